@@ -1,0 +1,76 @@
+//! Edits to an expectations file. Each is a set of splices: all other bytes stay.
+
+use super::labels::Label;
+use super::{Expectations, HistoryEntry, OverrideAuthor, OverrideClass, Wish};
+use crate::frontmatter::Frontmatter;
+use crate::markdown::escape;
+use crate::{Span, Splice, TaskId, Text};
+
+/// Moves `wish` to `entry.to` and adds the entry to its history.
+pub fn set_status(text: &Text, wish: &Wish, entry: &HistoryEntry<'_>) -> Vec<Splice> {
+    let values = wish.layout.status_values.iter().filter(|_| entry.to != wish.status);
+    let replaced = values.map(|span| Splice::replace(span.clone(), entry.to.as_str()));
+    replaced
+        .chain([sibling_after(text, &wish.layout.last_history_item, &entry.to_string())])
+        .collect()
+}
+
+pub struct NewOverride<'a> {
+    pub reason: &'a str,
+    pub by: OverrideAuthor,
+    pub class: Option<OverrideClass>,
+    pub artifact: Option<&'a TaskId>,
+}
+
+/// Writes the override's fields, in place of those of an earlier one.
+pub fn set_override(text: &Text, wish: &Wish, new: &NewOverride<'_>) -> Vec<Splice> {
+    let fields = [
+        (Label::Override, "override", Some(escape(new.reason))),
+        (Label::OverrideBy, "override_by", Some(new.by.to_string())),
+        (Label::OverrideClass, "override_class", new.class.map(|class| class.to_string())),
+        (Label::OverrideArtifact, "override_artifact", new.artifact.map(TaskId::to_string)),
+    ];
+    let write = |(label, name, value): (Label, &str, Option<String>)| {
+        let line = format!("{name}: {}", value?);
+        Some(match wish.layout.override_fields.iter().find(|(known, _)| *known == label) {
+            Some((_, span)) => Splice::replace(span.clone(), line),
+            None => sibling_after(text, &wish.layout.id_item, &line),
+        })
+    };
+    fields.into_iter().filter_map(write).collect()
+}
+
+/// Adds `items`, wishes rendered with `-` bullets, after the last wish. They take the place of
+/// a lone placeholder wish, which is nobody's text. `None` if the file has no place for them.
+pub fn append(text: &Text, file: &Expectations, items: &[String]) -> Option<Vec<Splice>> {
+    let last = file.wishes.last();
+    let bullet =
+        last.map_or("-", |wish| text.slice(&(wish.layout.item.start..wish.layout.item.start + 1)));
+    let bullet = if matches!(bullet, "*" | "+") { bullet } else { "-" };
+    let restyle = |line: &str| match line.trim_start().strip_prefix("- ") {
+        Some(rest) => format!("{}{bullet} {rest}", &line[..line.len() - line.trim_start().len()]),
+        None => line.to_owned(),
+    };
+    let items: Vec<String> = items
+        .iter()
+        .map(|item| item.trim_end().lines().map(restyle).collect::<Vec<_>>().join("\n"))
+        .collect();
+    let items = items.join("\n\n");
+    if let [only] = file.wishes.as_slice()
+        && only.is_placeholder()
+    {
+        return Some(vec![Splice::replace(only.layout.item.clone(), items)]);
+    }
+    let after = last.map(|wish| &wish.layout.item).or(file.section.as_ref())?;
+    let added = Splice::insert(text.line_span(after.end).end, format!("\n\n{items}"));
+    let amended = Frontmatter::find(text).ok()?.replace_word("status", "canonical", "amended");
+    Some(amended.into_iter().chain([added]).collect())
+}
+
+/// A new list item after `item`, with its indent and bullet.
+fn sibling_after(text: &Text, item: &Span, content: &str) -> Splice {
+    let line = text.slice(&text.line_span(item.start));
+    let after_bullet = line.trim_start().trim_start_matches(|c: char| !c.is_whitespace());
+    let prefix = &line[..line.len() - after_bullet.trim_start().len()];
+    Splice::insert(text.line_span(item.end).end, format!("\n{prefix}{content}"))
+}

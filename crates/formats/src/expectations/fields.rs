@@ -1,0 +1,125 @@
+//! The labelled bullets below a wish's header.
+
+use std::collections::BTreeMap;
+
+use super::labels::Label;
+use crate::markdown::{Block, Kind, Markdown, unescape};
+use crate::text::one_line;
+use crate::{Problem, Span};
+
+pub(super) struct Field<'a> {
+    pub(super) item: &'a Block,
+    /// The label and the value.
+    pub(super) span: Span,
+    pub(super) value: String,
+}
+
+impl Field<'_> {
+    /// The value of a field that holds one word, without backticks or quotes.
+    pub(super) fn word(&self) -> &str {
+        self.value.trim_matches(['`', '"', '\''])
+    }
+
+    /// The value as typed, for a path or a test name, in which `_` and `*` are no emphasis.
+    pub(super) fn literal(&self, markdown: &Markdown) -> String {
+        let typed = markdown.source(&self.span).split_once(':').map_or("", |(_, value)| value);
+        unescape(one_line(typed.trim_start_matches("** ")).trim_matches(['"', '\'']))
+    }
+}
+
+/// The label that a list item opens with, and the text after its colon.
+pub(super) fn label_of(item: &Block) -> Option<(Label, &str)> {
+    let text = &item.lead()?.text;
+    let (label, value) = text.split_once(':').unwrap_or((text, ""));
+    Some((Label::parse(label)?, value.trim()))
+}
+
+/// The fields of one wish, and the problems found in it so far.
+pub(super) struct Fields<'a> {
+    by_label: BTreeMap<Label, Field<'a>>,
+    number: usize,
+    header: Span,
+    problems: &'a mut Vec<Problem>,
+}
+
+impl<'a> Fields<'a> {
+    pub(super) fn collect(
+        wish: &'a Block,
+        header: Span,
+        number: usize,
+        markdown: &Markdown,
+        problems: &'a mut Vec<Problem>,
+    ) -> Self {
+        let mut fields = Self { by_label: BTreeMap::new(), number, header, problems };
+        for child in wish.children.iter().skip(1) {
+            match (label_of(child), child.lead()) {
+                (Some((label, value)), Some(lead)) if child.kind == Kind::Item => {
+                    let mut field =
+                        Field { item: child, span: lead.span.clone(), value: value.into() };
+                    for more in child.children.iter().skip(1).filter(|b| b.kind == Kind::Paragraph)
+                    {
+                        field.value = one_line(&format!("{} {}", field.value, more.text));
+                        field.span.end = more.span.end;
+                    }
+                    fields.add(label, field, &lead.text);
+                    fields.check_nested(child, markdown);
+                }
+                _ => fields.problems.extend(super::stray_wish(child, markdown, false)),
+            }
+        }
+        fields
+    }
+
+    fn add(&mut self, label: Label, field: Field<'a>, line: &str) {
+        let Some(first) = self.by_label.get(&label) else {
+            self.by_label.insert(label, field);
+            return;
+        };
+        let name = line.split(':').next().unwrap_or_default();
+        if first.value == field.value && !matches!(label, Label::History | Label::Status) {
+            self.advise(field.span, format!("repeats {name}"), "remove one of the two lines");
+        } else {
+            let message = format!("has {name} twice, and it is unclear which one holds");
+            self.refuse(field.span, message, "keep one, or give the second wish its own header");
+        }
+    }
+
+    /// Fields that were indented too far are not read as fields; say so.
+    fn check_nested(&mut self, field: &Block, markdown: &Markdown) {
+        for child in field.children.iter().skip(1) {
+            self.problems.extend(super::stray_wish(child, markdown, false));
+            if label_of(child).is_some_and(|(label, _)| label == Label::Override) {
+                let message = "has an override that is nested too deep, so it does not count";
+                let help = "indent the override lines as far as `wish_id`";
+                self.advise(child.span.clone(), message, help);
+            }
+        }
+    }
+
+    /// Takes a field out. One with an empty value counts as absent.
+    pub(super) fn take(&mut self, label: Label) -> Option<Field<'a>> {
+        self.take_even_if_empty(label).filter(|field| !field.word().is_empty())
+    }
+
+    pub(super) fn take_even_if_empty(&mut self, label: Label) -> Option<Field<'a>> {
+        self.by_label.remove(&label)
+    }
+
+    pub(super) fn refuse(&mut self, span: Span, what: impl AsRef<str>, help: impl Into<String>) {
+        let message = format!("item {} {}", self.number, what.as_ref());
+        self.problems.push(Problem::malformed(span, message, help));
+    }
+
+    pub(super) fn missing(&mut self, what: &str, help: impl Into<String>) {
+        self.refuse(self.header.clone(), format!("missing {what}"), help);
+    }
+
+    pub(super) fn advise(&mut self, span: Span, what: impl AsRef<str>, help: impl Into<String>) {
+        let message = format!("item {} {}", self.number, what.as_ref());
+        self.problems.push(Problem::advice(span, message, help));
+    }
+
+    pub(super) fn placeholder(&mut self, span: Span) {
+        self.problems.push(crate::markdown::placeholder(span));
+    }
+}

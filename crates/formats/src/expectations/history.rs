@@ -1,0 +1,143 @@
+//! A wish's status history, and its current status.
+
+use std::fmt;
+
+use super::WishStatus;
+use super::fields::{Fields, label_of};
+use super::labels::Label;
+use crate::markdown::{Block, Kind, escape};
+use crate::text::shortened;
+use crate::{Span, leading_date};
+
+/// A line of a wish's history as it was read.
+#[derive(Clone, Debug)]
+pub struct HistoryLine {
+    pub span: Span,
+    pub text: String,
+    /// The status that the line moved the wish to, if it says.
+    pub to: Option<WishStatus>,
+}
+
+impl HistoryLine {
+    fn parse(line: &Block) -> Option<Self> {
+        let text = &line.text;
+        let (third_dot, _) = text.match_indices('·').nth(2)?;
+        let reason = third_dot + text[third_dot..].to_ascii_lowercase().find("reason:")?;
+        // The stage and the transition come in either order.
+        let to = text[..reason].split('·').find_map(|part| {
+            let (_, to) = part.rsplit_once('→').or_else(|| part.rsplit_once("->"))?;
+            to.split_whitespace().next()?.parse().ok()
+        });
+        Some(Self { span: line.span.clone(), text: text.clone(), to })
+    }
+}
+
+/// A line to be added to a wish's history.
+pub struct HistoryEntry<'a> {
+    pub at: &'a jiff::ZonedDateTime,
+    pub stage: &'a str,
+    pub from: WishStatus,
+    pub to: WishStatus,
+    pub reason: &'a str,
+}
+
+impl fmt::Display for HistoryEntry<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { at, from, to, .. } = self;
+        let (utc, local) = (at.timestamp().strftime("%FT%TZ"), at.strftime("%H:%M %Z"));
+        // A separator or an arrow in the stage would be read as the transition.
+        let stage = escape(&self.stage.replace(['·', '→', '>'], " "));
+        write!(f, "{utc} / {local} · {stage} · {from} → {to} · reason: {}", escape(self.reason))
+    }
+}
+
+const LINE_SHAPE: &str = "write it as `<time> · <stage> · <old> → <new> · reason: <text>`";
+
+/// The lines, and the list item of the last one.
+pub(super) fn read_history(fields: &mut Fields<'_>) -> Option<(Vec<HistoryLine>, Span)> {
+    let Some(heading) = fields.take_even_if_empty(Label::History) else {
+        let help = "add `- #### Status history` with one line below it";
+        fields.missing("#### История статусов heading (Status history)", help);
+        return None;
+    };
+    let mut lines = Vec::new();
+    for item in entries(heading.item) {
+        match item.lead().and_then(HistoryLine::parse) {
+            Some(line) => {
+                if leading_date(&line.text).is_none() || line.text.ends_with("reason:") {
+                    fields.advise(
+                        line.span.clone(),
+                        "has a history line with no date or no reason",
+                        LINE_SHAPE,
+                    );
+                }
+                lines.push(line);
+            }
+            None => {
+                let text = shortened(item.lead().map_or("", |lead| &lead.text), 100);
+                let message = format!("malformed История статусов line: {text}");
+                fields.refuse(item.span.clone(), message, LINE_SHAPE);
+            }
+        }
+        // A line indented too far is still part of the record.
+        let below = item.walk().skip(2).filter(|block| block.kind == Kind::Paragraph);
+        lines.extend(below.filter_map(HistoryLine::parse));
+    }
+    let last = entries(heading.item).last();
+    if last.is_none() {
+        fields.refuse(
+            heading.span,
+            "has no line under История статусов (Status history)",
+            LINE_SHAPE,
+        );
+    }
+    Some((lines, last?.span.clone()))
+}
+
+/// The status, and each place where it is written.
+pub(super) fn read_status(fields: &mut Fields<'_>) -> Option<(WishStatus, Vec<Span>)> {
+    const SHAPE: &str = "write `- #### Current status` with the status in one bullet below it";
+    let Some(heading) = fields.take_even_if_empty(Label::Status) else {
+        fields.missing("#### Текущий статус heading (Current status)", SHAPE);
+        return None;
+    };
+    if !heading.value.is_empty() {
+        let message = "missing Текущий статус value: it must be a bullet below the heading";
+        fields.refuse(heading.span, message, SHAPE);
+        return None;
+    }
+    let mut found: Option<(WishStatus, Vec<Span>)> = None;
+    let values: Vec<&Block> = entries(heading.item).filter_map(Block::lead).collect();
+    let nested = entries(heading.item).flat_map(|item| item.walk().skip(2));
+    let nested = nested.filter(|block| block.text.parse::<WishStatus>().is_ok());
+    for value in values.iter().copied().chain(nested) {
+        let span = value.span.clone();
+        match (value.text.parse(), &mut found) {
+            (Err(help), _) => {
+                fields.refuse(
+                    span,
+                    format!("status not in enum: {}", shortened(&value.text, 60)),
+                    help,
+                );
+            }
+            (Ok(status), None) => found = Some((status, vec![span])),
+            (Ok(status), Some((first, spans))) if status == *first => {
+                fields.advise(span.clone(), "repeats its status", "remove one of the two lines");
+                spans.push(span);
+            }
+            (Ok(status), Some((first, _))) => {
+                let message = format!("has two statuses, {first} and {status}");
+                fields.refuse(span, message, "keep the one that is true");
+            }
+        }
+    }
+    if values.is_empty() {
+        fields.refuse(heading.span, "missing Текущий статус value (Current status)", SHAPE);
+    }
+    found
+}
+
+/// The bullets below a heading. A misplaced override is neither a line nor a status.
+fn entries(heading: &Block) -> impl Iterator<Item = &Block> {
+    heading.items().filter(|item| !label_of(item).is_some_and(|(label, _)| label.is_override()))
+}

@@ -1,0 +1,312 @@
+//! One wish.
+
+use super::fields::{Field, Fields};
+use super::history::{HistoryLine, read_history, read_status};
+use super::labels::Label;
+use super::{EvidenceType, WishStatus};
+use crate::keyword::spells;
+use crate::markdown::{Block, Kind, Markdown, PLACEHOLDER, is_stand_in};
+use crate::{CriterionId, Problem, Span, WishId};
+
+#[derive(Clone, Debug)]
+pub struct Wish {
+    /// Its place in the file, from 1. The number written in the header is not read.
+    pub number: usize,
+    pub id: WishId,
+    pub id_span: Span,
+    pub title: String,
+    pub wish: Option<String>,
+    pub criterion: Option<String>,
+    pub links: Vec<CriterionId>,
+    pub evidence_type: Option<EvidenceType>,
+    /// What makes a `reproducible` wish reproducible, from schema 3 on.
+    pub artifact: Option<(String, Span)>,
+    pub override_: Option<Override>,
+    pub history: Vec<HistoryLine>,
+    pub status: WishStatus,
+    pub status_span: Span,
+    pub(super) layout: Layout,
+}
+
+/// An override as it is written; the gate decides whether it counts.
+#[derive(Clone, Debug)]
+pub struct Override {
+    pub span: Span,
+    pub reason: String,
+    pub by: Option<String>,
+    pub class: Option<String>,
+    pub artifact: Option<String>,
+}
+
+/// The places that edits need.
+#[derive(Clone, Debug)]
+pub(super) struct Layout {
+    pub(super) item: Span,
+    pub(super) id_item: Span,
+    pub(super) last_history_item: Span,
+    pub(super) status_values: Vec<Span>,
+    pub(super) override_fields: Vec<(Label, Span)>,
+}
+
+impl Wish {
+    /// Whether this is the stand-in that `new` writes when it is given no wish.
+    pub fn is_placeholder(&self) -> bool {
+        [Some(&self.title), self.wish.as_ref(), self.criterion.as_ref()]
+            .iter()
+            .all(|text| text.is_none_or(|text| text.starts_with(PLACEHOLDER)))
+    }
+}
+
+pub(super) struct Context<'a> {
+    pub(super) markdown: &'a Markdown,
+    pub(super) schema: Option<u8>,
+    pub(super) task: &'a str,
+}
+
+/// The `**1. Title**` that a wish opens with, if `block` is one.
+pub(super) fn header<'a>(block: &'a Block, markdown: &Markdown) -> Option<&'a Block> {
+    let lead = block.lead().filter(|_| block.kind == Kind::Item)?;
+    let source = markdown.source(&lead.span);
+    let numbered = source.strip_prefix("**").or_else(|| source.strip_prefix("__"))?;
+    let rest = numbered.trim_start_matches(|c: char| c.is_ascii_digit());
+    let after_dot = rest.trim_start_matches('\\').strip_prefix('.')?;
+    (rest.len() < numbered.len() && after_dot.starts_with(char::is_whitespace)).then_some(lead)
+}
+
+pub(super) fn read(
+    item: &Block,
+    header: &Block,
+    number: usize,
+    context: &Context<'_>,
+    problems: &mut Vec<Problem>,
+) -> Option<Wish> {
+    let fields =
+        &mut Fields::collect(item, header.span.clone(), number, context.markdown, problems);
+    let title = header.text.split_once(". ").map_or("", |(_, title)| title).to_owned();
+    let id = read_id(fields);
+    let (wish, criterion) = (read_prose(fields, Label::Wish), read_prose(fields, Label::Criterion));
+    if wish.is_none() {
+        fields.advise(
+            header.span.clone(),
+            "does not say what is wanted",
+            "add `- What I want to verify: …`",
+        );
+    }
+    let mut links: Vec<CriterionId> = fields
+        .take(Label::Link)
+        .map(|link| CriterionId::all_in(&link.value).collect())
+        .unwrap_or_default();
+    links.dedup();
+    let evidence_type = read_evidence_type(fields, context.schema);
+    let artifact = match (context.schema, &id) {
+        (Some(3..), Some((id, field))) => {
+            let needs_mode = evidence_type == Some(EvidenceType::Empirical)
+                && criterion.as_deref().is_some_and(describes_the_world);
+            read_artifact(fields, id, needs_mode.then_some(&field.span), context.markdown)
+        }
+        _ => None,
+    };
+    if context.schema == Some(4) {
+        check_customer_fields(fields, context.task);
+    }
+    let (override_, override_fields) = read_override(fields);
+    let (history, status) = (read_history(fields), read_status(fields));
+    let ((id, id_field), (history, last_history_item), (status, status_values)) =
+        (id?, history?, status?);
+    let status_span = status_values.first()?.clone();
+    check_against_history(fields, &id, status, &status_span, &history, context.task);
+    let layout = Layout {
+        item: item.span.clone(),
+        id_item: id_field.item.span.clone(),
+        last_history_item,
+        status_values,
+        override_fields,
+    };
+    Some(Wish {
+        number,
+        id,
+        id_span: id_field.span,
+        title,
+        wish,
+        criterion,
+        links,
+        evidence_type,
+        artifact,
+        override_,
+        history,
+        status,
+        status_span,
+        layout,
+    })
+}
+
+fn read_id<'a>(fields: &mut Fields<'a>) -> Option<(WishId, Field<'a>)> {
+    let Some(field) = fields.take(Label::Id) else {
+        fields.missing("wish_id", "add `- wish_id: a-short-name`, indented below the header");
+        return None;
+    };
+    match field.word().parse() {
+        Ok(id) => Some((id, field)),
+        Err(help) => {
+            fields.refuse(field.span, format!("wish_id is not a slug: {}", field.value), help);
+            None
+        }
+    }
+}
+
+fn read_prose(fields: &mut Fields<'_>, label: Label) -> Option<String> {
+    let field = fields.take(label)?;
+    if is_stand_in(&field.value) && field.value.chars().any(char::is_alphanumeric) {
+        fields.placeholder(field.span);
+    }
+    Some(field.value)
+}
+
+fn read_evidence_type(fields: &mut Fields<'_>, schema: Option<u8>) -> Option<EvidenceType> {
+    let required = schema.is_some_and(|version| version >= 2);
+    let Some(field) = fields.take(Label::EvidenceType) else {
+        if required {
+            let help = format!("add `- evidence_type:` with one of: {}", EvidenceType::allowed());
+            fields.missing("evidence_type (required from schema_version 2 on)", help);
+        }
+        return None;
+    };
+    let parsed = field.word().parse();
+    if let (Err(help), true) = (&parsed, required) {
+        fields.refuse(
+            field.span.clone(),
+            format!("evidence_type not in enum: {}", field.value),
+            help,
+        );
+    }
+    parsed.ok()
+}
+
+/// `suggest_at` is where to advise a mode, if the wish should have one.
+fn read_artifact(
+    fields: &mut Fields<'_>,
+    id: &WishId,
+    suggest_at: Option<&Span>,
+    markdown: &Markdown,
+) -> Option<(String, Span)> {
+    const WIRE: &str = "add `- evidence_artifact:` with a path, a test name or a CI job name";
+    let Some(mode) = fields.take(Label::Mode) else {
+        let message = format!("verification-mode-suggested-reproducible: {id}");
+        let help =
+            "its criterion is about a live system; consider `verification_mode: reproducible`";
+        fields.advise(suggest_at?.clone(), message, help);
+        return None;
+    };
+    if !spells(mode.word(), "reproducible") {
+        if !spells(mode.word(), "one-off") {
+            let message = format!("verification_mode not in enum: {}", mode.value);
+            fields.refuse(mode.span, message, "use one of: one-off, reproducible");
+        }
+        return None;
+    }
+    let artifact = fields.take(Label::Artifact);
+    if artifact.is_none() {
+        let message =
+            format!("verification-not-wired: {id} (reproducible requires evidence_artifact)");
+        fields.refuse(mode.span, message, WIRE);
+    }
+    artifact.map(|field| (field.literal(markdown).trim_matches('`').to_owned(), field.span))
+}
+
+fn describes_the_world(criterion: &str) -> bool {
+    const PHRASES: [&str; 7] =
+        ["redirect", "production", "status", "статус", "перед тем как", "/app/", "deploy"];
+    let lower = criterion.to_lowercase();
+    let mut words = lower.split(|c: char| !c.is_alphanumeric());
+    words.any(|word| matches!(word, "http" | "curl" | "prod"))
+        || lower.contains("https://")
+        || PHRASES.iter().any(|phrase| lower.contains(phrase))
+}
+
+/// Schema 4: a wish that comes from a customer names the requirement and its receipt.
+fn check_customer_fields(fields: &mut Fields<'_>, task: &str) {
+    let Some(derived) = fields.take(Label::CustomerDerived) else {
+        return fields.missing(
+            "customer_derived (required in schema_version 4)",
+            "add `- customer_derived: false`, or `true`",
+        );
+    };
+    let required = spells(derived.word(), "true");
+    if !required && !spells(derived.word(), "false") {
+        let message = format!("customer_derived not in enum: {}", derived.value);
+        return fields.refuse(derived.span, message, "use one of: true, false");
+    }
+    let mut check = |label, name: &str, shape: &str, valid: &dyn Fn(&str) -> bool| {
+        let field = fields.take(label);
+        match (&field, required) {
+            (None, true) => {
+                fields.missing(name, format!("a customer_derived wish needs `{name}: {shape}`"))
+            }
+            (Some(field), false) => {
+                fields.refuse(
+                    field.span.clone(),
+                    format!("has {name} but is not customer_derived"),
+                    "remove the line",
+                );
+            }
+            (Some(field), true) if !valid(field.word()) => {
+                fields.refuse(
+                    field.span.clone(),
+                    format!("has an invalid {name}: {}", field.value),
+                    format!("write `{shape}`"),
+                );
+            }
+            _ => {}
+        }
+        field.map(|field| field.word().to_owned()).unwrap_or_default()
+    };
+    check(Label::RequirementId, "requirement_id", "req-0001", &|id| {
+        let digits = id.to_ascii_lowercase().strip_prefix("req-").map(str::to_owned);
+        digits.is_some_and(|digits| digits.len() == 4 && digits.bytes().all(|b| b.is_ascii_digit()))
+    });
+    let surface =
+        check(Label::SurfaceClass, "surface_class", "VISITOR_VISIBLE` or `ENABLING", &|class| {
+            spells(class, "VISITOR_VISIBLE") || spells(class, "ENABLING")
+        });
+    let visible = spells(&surface, "VISITOR_VISIBLE").to_string();
+    check(Label::VisitorVisible, "visitor_visible", &visible, &|value| spells(value, &visible));
+    let receipt = format!("datarim/receipts/{task}-customer-delivery.yaml");
+    check(Label::DeliveryReceipt, "delivery_receipt", &receipt, &|path| path == receipt);
+}
+
+fn read_override(fields: &mut Fields<'_>) -> (Option<Override>, Vec<(Label, Span)>) {
+    let mut places = Vec::new();
+    let mut take = |label| {
+        let field = fields.take_even_if_empty(label)?;
+        places.push((label, field.span.clone()));
+        Some(field).filter(|field| !field.word().is_empty())
+    };
+    let reason = take(Label::Override);
+    let mut word = |label| take(label).map(|field| field.word().to_owned());
+    let (by, class) = (word(Label::OverrideBy), word(Label::OverrideClass));
+    let artifact = word(Label::OverrideArtifact);
+    let written =
+        reason.map(|field| Override { span: field.span, reason: field.value, by, class, artifact });
+    (written, places)
+}
+
+fn check_against_history(
+    fields: &mut Fields<'_>,
+    id: &WishId,
+    status: WishStatus,
+    span: &Span,
+    history: &[HistoryLine],
+    task: &str,
+) {
+    let Some(recorded) = history.iter().rev().find_map(|line| line.to).filter(|to| *to != status)
+    else {
+        return;
+    };
+    let message = format!("has the status {status}, but its history ends in {recorded}");
+    let help = format!("record the change: accord expect set {task} {id} {status} --reason \"…\"");
+    if recorded.is_failing() && !status.is_failing() {
+        fields.refuse(span.clone(), message, help);
+    } else {
+        fields.advise(span.clone(), message, help);
+    }
+}

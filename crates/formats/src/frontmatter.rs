@@ -1,0 +1,106 @@
+//! YAML between two `---` lines. The YAML library is used here and nowhere else.
+
+use serde::de::DeserializeOwned;
+
+use crate::text::{MAX_DEPTH, trimmed_lines};
+use crate::{Problem, Span, Splice, Text};
+
+pub(crate) struct Frontmatter<'a> {
+    text: &'a Text,
+    /// The YAML, without its `---` lines. `None` if the document has no frontmatter.
+    yaml: Option<Span>,
+    /// Where the Markdown begins.
+    pub(crate) body_start: usize,
+}
+
+impl<'a> Frontmatter<'a> {
+    pub(crate) fn find(text: &'a Text) -> Result<Self, Problem> {
+        let whole = text.start()..text.as_str().len();
+        let mut lines = trimmed_lines(text.as_str(), &whole).skip_while(|(_, l)| l.is_empty());
+        let Some((opening, "---")) = lines.next() else {
+            return Ok(Self { text, yaml: None, body_start: whole.start });
+        };
+        let closes = |(span, line): &(Span, &str)| {
+            matches!(*line, "---" | "...") && text.as_str()[..span.start].ends_with('\n')
+        };
+        let (closing, _) = lines.find(closes).ok_or_else(|| {
+            let help = "end the frontmatter with a line of `---`";
+            Problem::malformed(opening.clone(), "the frontmatter is never closed", help)
+        })?;
+        let yaml = Some(opening.end..closing.start);
+        Ok(Self { text, yaml, body_start: text.line_span(closing.start).end })
+    }
+
+    pub(crate) fn is_present(&self) -> bool {
+        self.yaml.is_some()
+    }
+
+    /// Reads typed fields; a `String` field keeps its text, so `001` stays `001`.
+    pub(crate) fn read<T: DeserializeOwned + Default>(&self) -> Result<T, Problem> {
+        let Some(span) = &self.yaml else { return Ok(T::default()) };
+        let yaml: String = self.text.slice(span).split_inclusive('\n').map(lower_key).collect();
+        parse_yaml::<Option<T>>(&yaml).map(Option::unwrap_or_default).map_err(|(line, cause)| {
+            let line = self.text.numbered_line(self.text.line_number(span.start) + line - 1);
+            let help = "write each line as `key: value`, indent with spaces, and put a value in \
+                        double quotes if it has `: ` or starts with a symbol";
+            Problem::malformed(line, format!("the frontmatter is not valid YAML: {cause}"), help)
+        })
+    }
+
+    /// The line of a top-level key, or the document's first line.
+    pub(crate) fn line_of(&self, key: &str) -> Span {
+        self.find_key(key).unwrap_or_else(|| self.text.numbered_line(1))
+    }
+
+    fn find_key(&self, key: &str) -> Option<Span> {
+        trimmed_lines(self.text.as_str(), self.yaml.as_ref()?)
+            .filter(|(span, _)| self.text.as_str()[..span.start].ends_with('\n'))
+            .find(|(_, line)| {
+                line.split_once(':').is_some_and(|(k, _)| k.trim().eq_ignore_ascii_case(key))
+            })
+            .map(|(span, _)| span)
+    }
+
+    /// Replaces a word in the value of `key`, and leaves quotes and comments alone.
+    pub(crate) fn replace_word(&self, key: &str, old: &str, new: &str) -> Option<Splice> {
+        let line = self.find_key(key)?;
+        let start = line.start + self.text.slice(&line).find(old)?;
+        Some(Splice::replace(start..start + old.len(), new))
+    }
+}
+
+/// The line with its top-level key in lower case.
+fn lower_key(line: &str) -> String {
+    match line.split_once(':') {
+        Some((key, rest)) if key.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_') => {
+            format!("{}:{rest}", key.to_ascii_lowercase())
+        }
+        _ => line.to_owned(),
+    }
+}
+
+/// On failure, the 1-based line and the cause.
+pub fn parse_yaml<T: DeserializeOwned>(yaml: &str) -> Result<T, (usize, String)> {
+    let options = serde_saphyr::options! {
+        budget: serde_saphyr::budget! { max_depth: MAX_DEPTH, max_aliases: 100, max_anchors: 100 },
+    };
+    serde_saphyr::from_str_with_options(yaml, options).map_err(|error| {
+        let line = error.location().map_or(1, |at| at.line().max(1) as usize);
+        let cause =
+            error.without_snippet().render_with_formatter(&serde_saphyr::UserMessageFormatter);
+        (line, cause.split(" at line ").next().unwrap_or_default().to_owned())
+    })
+}
+
+/// `value` as a YAML scalar that reads back as the same string.
+pub fn yaml_string(value: &str) -> String {
+    // JSON strings are YAML strings, once the characters that YAML does not print are escaped.
+    let quoted = serde_json::Value::from(value).to_string();
+    let escape = |c: char| match c {
+        '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' => {
+            format!("\\u{:04x}", u32::from(c))
+        }
+        _ => c.to_string(),
+    };
+    quoted.chars().map(escape).collect()
+}

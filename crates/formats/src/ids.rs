@@ -1,0 +1,193 @@
+//! The names that documents use for tasks, wishes, criteria and specs.
+
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+
+macro_rules! text_id {
+    ($(#[$meta:meta])* $name:ident) => {
+        $(#[$meta])*
+        #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[serde(transparent)]
+        pub struct $name(String);
+
+        impl $name {
+            pub fn as_str(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(&self.0)
+            }
+        }
+    };
+}
+
+text_id! {
+    /// `AUTH-0001`, with optional suffixes such as `-FU-export`.
+    TaskId
+}
+text_id! {
+    /// A wish's permanent key: Latin or Cyrillic letters, digits and hyphens.
+    WishId
+}
+text_id! {
+    /// A spec's file name without its extension.
+    Slug
+}
+
+impl FromStr for TaskId {
+    type Err = String;
+
+    /// The prefix may be in any case; it is kept in capitals.
+    fn from_str(text: &str) -> Result<Self, String> {
+        let mut parts = text.split('-');
+        let prefix = parts.next().unwrap_or_default();
+        let number = parts.next().unwrap_or_default();
+        let valid = Self::is_prefix(prefix)
+            && number.len() == 4
+            && number.bytes().all(|b| b.is_ascii_digit())
+            && parts
+                .all(|part| !part.is_empty() && part.bytes().all(|b| b.is_ascii_alphanumeric()));
+        if !valid {
+            return Err(
+                "a task ID is 2 to 10 letters, a hyphen and 4 digits, like AUTH-0001".into()
+            );
+        }
+        Ok(Self(prefix.to_ascii_uppercase() + &text[prefix.len()..]))
+    }
+}
+
+impl TaskId {
+    pub(crate) fn is_prefix(text: &str) -> bool {
+        (2..=10).contains(&text.len()) && text.bytes().all(|b| b.is_ascii_alphabetic())
+    }
+
+    pub fn prefix(&self) -> &str {
+        self.0.split('-').next().unwrap_or_default()
+    }
+
+    pub fn number(&self) -> u32 {
+        self.0.split('-').nth(1).and_then(|digits| digits.parse().ok()).unwrap_or_default()
+    }
+
+    /// The IDs that stand in `text` as whole words, suffixes included.
+    pub fn all_in(text: &str) -> impl Iterator<Item = TaskId> + '_ {
+        text.split(|c: char| !c.is_alphanumeric() && c != '-').filter_map(|word| word.parse().ok())
+    }
+}
+
+impl FromStr for WishId {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let cyrillic = |c: char| c.is_alphabetic() && ('\u{400}'..='\u{52f}').contains(&c);
+        let allowed = |c: char| c.is_ascii_alphanumeric() || c == '-' || cyrillic(c);
+        if text.chars().any(char::is_alphanumeric) && text.chars().all(allowed) {
+            Ok(Self(text.to_owned()))
+        } else {
+            Err("a wish ID has only Latin or Cyrillic letters, digits and hyphens".into())
+        }
+    }
+}
+
+impl WishId {
+    /// An ID made of the wish's first words, which none of `taken` has.
+    pub fn from_title(title: &str, taken: &[WishId]) -> Self {
+        let stem = ascii_words(title, 40).unwrap_or_else(|| "wish".into());
+        let mut id = Self(stem.clone());
+        let mut copy = 1;
+        while taken.iter().any(|other| other.same_as(&id)) {
+            copy += 1;
+            id = Self(format!("{stem}-{copy}"));
+        }
+        id
+    }
+
+    pub fn same_as(&self, other: &WishId) -> bool {
+        self.0.to_lowercase() == other.0.to_lowercase()
+    }
+}
+
+impl Slug {
+    /// `None` if the title has no letter or digit in any script.
+    pub fn from_title(title: &str) -> Option<Self> {
+        ascii_words(title, 60).map(Self)
+    }
+
+    pub fn from_file_stem(stem: &str) -> Self {
+        Self(stem.to_owned())
+    }
+}
+
+/// The title's words in ASCII, joined by hyphens and cut between words.
+fn ascii_words(title: &str, limit: usize) -> Option<String> {
+    let ascii = deunicode::deunicode_with_tofu(title, " ").to_lowercase().replace('\'', "");
+    let mut words = ascii.split(|c: char| !c.is_ascii_alphanumeric()).filter(|w| !w.is_empty());
+    let mut slug: String = words.next()?.chars().take(limit).collect();
+    for word in words {
+        if slug.len() + 1 + word.len() > limit {
+            break;
+        }
+        slug.push('-');
+        slug.push_str(word);
+    }
+    Some(slug)
+}
+
+/// A criterion's number. `AC-3`, `ac-003` and `V-AC-3` are all `AC-003`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct CriterionId(pub u32);
+
+impl FromStr for CriterionId {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let upper = text.to_ascii_uppercase().replace(is_hyphen, "-");
+        let digits = upper.strip_prefix("V-").unwrap_or(&upper).strip_prefix("AC-");
+        digits
+            .filter(|digits| digits.bytes().all(|b| b.is_ascii_digit()))
+            .and_then(|digits| digits.parse().ok())
+            .map(Self)
+            .ok_or_else(|| "a criterion ID looks like AC-001".into())
+    }
+}
+
+fn is_hyphen(c: char) -> bool {
+    matches!(c, '-' | '\u{2010}'..='\u{2013}')
+}
+
+impl CriterionId {
+    /// The IDs that stand in `text` as whole words. `V-AC-1.2` is a part of `AC-001`.
+    pub fn all_in(text: &str) -> impl Iterator<Item = CriterionId> + '_ {
+        text.split(|c: char| !c.is_alphanumeric() && !is_hyphen(c)).filter_map(|w| w.parse().ok())
+    }
+
+    /// The form that an expectations file links with.
+    pub fn as_link(self) -> String {
+        format!("V-AC-{}", self.0)
+    }
+}
+
+impl fmt::Display for CriterionId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("AC-{:03}", self.0))
+    }
+}
+
+impl From<CriterionId> for String {
+    fn from(id: CriterionId) -> String {
+        id.to_string()
+    }
+}
+
+impl TryFrom<String> for CriterionId {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}

@@ -1,0 +1,27 @@
+//! Text to typed documents with spans, and edits as byte splices. No I/O.
+//!
+//! Internal to `cargo-accord`: this API changes without notice.
+
+pub mod config;
+pub mod expectations;
+mod frontmatter;
+mod ids;
+mod keyword;
+pub mod markdown;
+mod path;
+mod problem;
+pub mod source;
+pub mod spec;
+pub mod task;
+mod text;
+
+pub use frontmatter::{parse_yaml, yaml_string};
+pub use ids::{CriterionId, Slug, TaskId, WishId};
+pub use path::{Globs, RepoPath, entry_covers};
+pub use problem::{Problem, ProblemKind, Span};
+pub use text::{MAX_DOCUMENT_BYTES, Splice, Text, Undecodable, one_line, shortened, unformatted};
+
+/// The `YYYY-MM-DD` that `text` opens with.
+pub fn leading_date(text: &str) -> Option<jiff::civil::Date> {
+    jiff::civil::Date::strptime("%Y-%m-%d", text.trim().get(..10)?).ok()
+}

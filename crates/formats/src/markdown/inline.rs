@@ -1,0 +1,114 @@
+//! Reading inline Markdown as text, and writing text so that it stays text.
+
+use pulldown_cmark::{Event, Parser, Tag};
+
+use crate::text::one_line;
+
+/// Adds what a reader sees of an event. Code keeps its backticks and a link its target, since
+/// both are part of the wording; emphasis, which formatters respell, is dropped.
+pub(super) fn push_inline(text: &mut String, event: &Event<'_>) {
+    match event {
+        Event::Text(part) => text.push_str(part),
+        Event::Code(code) => text.extend(["`", code, "`"]),
+        Event::InlineHtml(html) if !html.starts_with("<!--") => text.push_str(html),
+        Event::Start(Tag::Link { link_type, dest_url, .. })
+            if !matches!(
+                link_type,
+                pulldown_cmark::LinkType::Autolink | pulldown_cmark::LinkType::Email
+            ) =>
+        {
+            text.extend(["(", dest_url, ") "]);
+        }
+        Event::SoftBreak | Event::HardBreak => text.push(' '),
+        _ => {}
+    }
+}
+
+/// What a reader sees of one line of inline Markdown.
+pub(crate) fn inline_text(markdown: &str) -> String {
+    let line = one_line(markdown);
+    if !line.contains(SPECIAL) {
+        return line;
+    }
+    // The leading word keeps a `#` or `-` from being read as the start of a block.
+    let mut text = String::new();
+    Parser::new(&format!("x {line}")).for_each(|event| push_inline(&mut text, &event));
+    one_line(text.get(1..).unwrap_or_default())
+}
+
+const SPECIAL: [char; 8] = ['\\', '`', '*', '_', '[', ']', '<', '&'];
+
+/// `text` as one line of Markdown that reads back as the same words. Text that needs no
+/// escaping, code spans included, is written as it was typed.
+pub fn escape(text: &str) -> String {
+    let line = one_line(text);
+    let outside_code: String = line.split('`').step_by(2).collect();
+    let unpaired_backtick = line.matches('`').count() % 2 == 1;
+    let opens_tag = outside_code.split('<').skip(1).any(|rest| {
+        rest.starts_with(|c: char| c.is_ascii_alphabetic() || matches!(c, '!' | '/' | '?'))
+    });
+    // A lone `*`, `\` or backtick is harmless by itself, but pairs with the text around it.
+    let risky =
+        opens_tag || unpaired_backtick || outside_code.contains('*') || line.ends_with('\\');
+    if !risky && inline_text(&line) == line {
+        return line;
+    }
+    let keeping_code: Vec<String> = (line.split('`').enumerate())
+        .map(|(index, part)| if index % 2 == 0 { escape_all(part) } else { part.to_owned() })
+        .collect();
+    let keeping_code = keeping_code.join("`");
+    if !unpaired_backtick && inline_text(&keeping_code) == line {
+        keeping_code
+    } else {
+        escape_all(&line)
+    }
+}
+
+fn escape_all(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
+        if SPECIAL.contains(&c) {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+    }
+    escaped
+}
+
+/// As [`escape`], for text that begins a paragraph or a list item.
+pub fn escape_block(text: &str) -> String {
+    let mut line = escape(text);
+    let digits = line.bytes().take_while(u8::is_ascii_digit).count();
+    let marks: &[char] =
+        if digits > 0 { &['.', ')'] } else { &['#', '-', '+', '>', '~', '=', '|', '<', '['] };
+    if line[digits..].starts_with(marks) {
+        line.insert(digits, '\\');
+    }
+    line
+}
+
+/// As [`escape`], for a table cell.
+pub fn escape_cell(text: &str) -> String {
+    escape(text).replace('|', "\\|")
+}
+
+/// `text` word for word in a code fence that nothing in it can close.
+pub fn fenced(text: &str, language: &str) -> String {
+    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or_default();
+    let fence = "`".repeat(longest_run.max(2) + 1);
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    format!("{fence}{language}\n{}\n{fence}", text.trim_end_matches('\n'))
+}
+
+/// Removes the backslashes that formatters put before punctuation, and nothing else. For paths
+/// and test names, where `__init__` is not bold.
+pub(crate) fn unescape(markdown: &str) -> String {
+    let mut text = String::with_capacity(markdown.len());
+    let mut chars = markdown.chars().peekable();
+    while let Some(c) = chars.next() {
+        let escaped =
+            if c == '\\' { chars.next_if(|next| "\\`*_[]<>&|#~()!".contains(*next)) } else { None };
+        text.push(escaped.unwrap_or(c));
+    }
+    text
+}

@@ -1,0 +1,147 @@
+//! Markdown as a tree of blocks with spans, and the checks that every document shares.
+
+mod inline;
+mod table;
+mod tree;
+
+pub use inline::{escape, escape_block, escape_cell, fenced};
+pub(crate) use inline::{inline_text, unescape};
+pub(crate) use table::{Row, split_row};
+pub(crate) use tree::{Block, Kind};
+
+use crate::text::trimmed_lines;
+use crate::{Problem, ProblemKind, Span, Text};
+
+/// What templates write where a person has yet to say something.
+pub const PLACEHOLDER: &str = "TODO(accord)";
+
+pub(crate) struct Markdown {
+    /// The document with its HTML comments blanked, so that offsets are the document's own.
+    pub(crate) visible: String,
+    pub(crate) blocks: Vec<Block>,
+    pub(crate) comments: Vec<Span>,
+    pub(crate) problems: Vec<Problem>,
+}
+
+impl Markdown {
+    /// Reads the body, which begins at `start`. Fails where reading on would only mislead.
+    pub(crate) fn parse(text: &Text, start: usize) -> Result<Self, Problem> {
+        let first = tree::build(text.as_str(), start)?;
+        let visible = blanked(text.as_str(), &first.comments);
+        // A comment between list items would end the list; without it the layout is what it was.
+        let blocks = if first.comments.is_empty() {
+            first.blocks
+        } else {
+            tree::build(&visible, start)?.blocks
+        };
+        let mut markdown =
+            Self { visible, blocks, comments: first.comments, problems: first.problems };
+        markdown.refuse_conflict_markers(text)?;
+        let unclosed = markdown.walk().filter_map(|block| match block.kind {
+            Kind::Fence { closed: false, .. } => Some(Problem::malformed(
+                text.line_span(block.span.start),
+                "this code fence is never closed, so it hides what follows",
+                "close the fence with a line of the same backticks or tildes",
+            )),
+            _ => None,
+        });
+        let unclosed: Vec<Problem> = unclosed.collect();
+        markdown.problems.extend(unclosed);
+        Ok(markdown)
+    }
+
+    /// Every block in document order, containers before their content.
+    pub(crate) fn walk(&self) -> impl Iterator<Item = &Block> {
+        self.blocks.iter().flat_map(Block::walk)
+    }
+
+    pub(crate) fn source(&self, span: &Span) -> &str {
+        self.visible.get(span.clone()).unwrap_or_default()
+    }
+
+    pub(crate) fn lines<'a>(
+        &'a self,
+        span: &Span,
+    ) -> impl Iterator<Item = (Span, &'a str)> + use<'a> {
+        trimmed_lines(&self.visible, span)
+    }
+
+    /// The first level-1 heading.
+    pub(crate) fn title(&self) -> Option<&str> {
+        self.blocks.iter().find(|block| block.kind == Kind::Heading(1)).map(|block| &*block.text)
+    }
+
+    /// The template text that is still there. Comments and quoted examples do not count.
+    pub(crate) fn placeholders(&self) -> Vec<Problem> {
+        let examples = self.example_fences();
+        self.visible
+            .match_indices(PLACEHOLDER)
+            .filter(|(at, _)| !self.visible[..*at].ends_with('`') && !covers(&examples, *at))
+            .map(|(at, _)| placeholder(at..at + PLACEHOLDER.len()))
+            .collect()
+    }
+
+    fn example_fences(&self) -> Vec<Span> {
+        let is_example = |block: &&Block| {
+            matches!(block.kind, Kind::Fence { closed: true, .. }) && !block.is_gherkin_fence()
+        };
+        self.walk().filter(is_example).map(|block| block.span.clone()).collect()
+    }
+
+    fn refuse_conflict_markers(&self, text: &Text) -> Result<(), Problem> {
+        let examples = self.example_fences();
+        let source = text.as_str();
+        let at_line_start = |at: usize| at <= text.start() || source[..at].ends_with('\n');
+        let marker = ["<<<<<<<", ">>>>>>> "]
+            .into_iter()
+            .flat_map(|marker| source.match_indices(marker))
+            .find(|(at, _)| at_line_start(*at) && !covers(&examples, *at));
+        match marker {
+            None => Ok(()),
+            Some((at, _)) => Err(Problem::malformed(
+                text.line_span(at),
+                "the file has unresolved merge conflict markers",
+                "resolve the conflict and remove the <<<<<<<, ======= and >>>>>>> lines",
+            )),
+        }
+    }
+}
+
+pub(crate) fn placeholder(span: Span) -> Problem {
+    let help = "replace it with what is really wanted";
+    Problem::new(ProblemKind::Placeholder, span, "this placeholder was never filled in", help)
+}
+
+/// Whether a whole value is a stand-in, as people and other tools' templates write them.
+pub(crate) fn is_stand_in(value: &str) -> bool {
+    let wrapped = |open: &str, close: &str| {
+        let inner = value.strip_prefix(open).and_then(|rest| rest.strip_suffix(close));
+        inner.is_some_and(|inner| !inner.contains(close))
+    };
+    let word = value.trim_matches(|c: char| !c.is_alphanumeric());
+    word.is_empty()
+        || ["todo", "tbd", "tba", "fixme", "xxx"].iter().any(|w| word.eq_ignore_ascii_case(w))
+        || value.starts_with("TODO:")
+        || value.contains("[NEEDS CLARIFICATION")
+        || wrapped("<", ">")
+        || wrapped("{{", "}}")
+        || wrapped("{", "}")
+        || wrapped("[", "]")
+}
+
+/// Whether one of `spans`, which are in order and apart, holds `offset`.
+fn covers(spans: &[Span], offset: usize) -> bool {
+    spans.get(spans.partition_point(|span| span.end <= offset)).is_some_and(|s| s.start <= offset)
+}
+
+fn blanked(source: &str, spans: &[Span]) -> String {
+    let mut visible = String::with_capacity(source.len());
+    for span in spans {
+        visible.push_str(source.get(visible.len()..span.start).unwrap_or_default());
+        let hidden = source.get(span.clone()).unwrap_or_default().bytes();
+        visible
+            .extend(hidden.map(|b| if matches!(b, b'\n' | b'\r') { char::from(b) } else { ' ' }));
+    }
+    visible.push_str(source.get(visible.len()..).unwrap_or_default());
+    visible
+}

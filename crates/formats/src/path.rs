@@ -1,0 +1,177 @@
+//! Paths that cannot leave the repository, and patterns over paths and branches.
+
+use std::fmt;
+
+use glob::{MatchOptions, Pattern};
+use serde::{Deserialize, Serialize};
+
+/// A path from the repository's root, with `/` between its parts and no `.` or `..`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct RepoPath(String);
+
+impl RepoPath {
+    /// Reads a path as a person typed it. `None` if it leads outside the work tree.
+    pub fn parse(text: &str) -> Option<Self> {
+        Self::default().resolve(text)
+    }
+
+    /// A path that git or the file system gave.
+    pub fn listed(path: impl Into<String>) -> Self {
+        Self(path.into())
+    }
+
+    /// `relative` as seen from this folder. `None` if it leads outside the work tree.
+    pub fn resolve(&self, relative: &str) -> Option<Self> {
+        let has_drive = relative.as_bytes().get(1) == Some(&b':');
+        if relative.starts_with(['/', '\\', '~']) || has_drive || relative.contains('\0') {
+            return None;
+        }
+        let mut parts: Vec<&str> = self.parts().collect();
+        for part in relative.split(['/', '\\']) {
+            match part {
+                "" | "." => {}
+                ".." => drop(parts.pop()?),
+                _ if part.eq_ignore_ascii_case(".git") => return None,
+                _ => parts.push(part),
+            }
+        }
+        Some(Self(parts.join("/")))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub fn is_root(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn parts(&self) -> impl Iterator<Item = &str> {
+        self.0.split('/').filter(|part| !part.is_empty())
+    }
+
+    pub fn join(&self, name: &str) -> Self {
+        Self(if self.is_root() { name.to_owned() } else { format!("{}/{name}", self.0) })
+    }
+
+    pub fn parent(&self) -> Self {
+        Self(self.0.rsplit_once('/').map(|(parent, _)| parent).unwrap_or_default().to_owned())
+    }
+
+    pub fn file_name(&self) -> &str {
+        self.0.rsplit('/').next().unwrap_or_default()
+    }
+
+    pub fn stem(&self) -> &str {
+        self.file_name().rsplit_once('.').map_or(self.file_name(), |(stem, _)| stem)
+    }
+
+    pub fn extension(&self) -> &str {
+        self.file_name().rsplit_once('.').map_or("", |(_, extension)| extension)
+    }
+
+    pub fn is_markdown(&self) -> bool {
+        ["md", "markdown"].iter().any(|known| self.extension().eq_ignore_ascii_case(known))
+    }
+
+    /// Whether this is `folder` or lies below it.
+    pub fn is_within(&self, folder: &RepoPath) -> bool {
+        let rest = self.0.strip_prefix(&folder.0);
+        folder.is_root() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    }
+}
+
+impl TryFrom<String> for RepoPath {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        Self::parse(&text).ok_or_else(|| format!("`{text}` is not a path inside the repository"))
+    }
+}
+
+impl fmt::Display for RepoPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+/// Glob patterns in order. The last one that matches decides, and a leading `!` negates.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "Vec<String>")]
+pub struct Globs(Vec<Glob>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Glob {
+    written: String,
+    negated: bool,
+    pattern: Pattern,
+}
+
+impl TryFrom<Vec<String>> for Globs {
+    type Error = String;
+
+    fn try_from(patterns: Vec<String>) -> Result<Self, String> {
+        let compile = |written: String| {
+            let bare = written.strip_prefix('!').unwrap_or(&written);
+            let pattern = Pattern::new(bare.trim_start_matches("./").trim_matches('/'))
+                .map_err(|error| format!("`{written}` is not a valid glob: {}", error.msg))?;
+            Ok(Glob { negated: written.starts_with('!'), written, pattern })
+        };
+        patterns.into_iter().map(compile).collect::<Result<_, _>>().map(Self)
+    }
+}
+
+const WITHIN_ONE_FOLDER: MatchOptions = MatchOptions {
+    case_sensitive: true,
+    require_literal_separator: true,
+    require_literal_leading_dot: false,
+};
+
+impl Globs {
+    /// The patterns that are valid; for lists that accord itself wrote.
+    pub fn of<S: AsRef<str>>(patterns: impl IntoIterator<Item = S>) -> Self {
+        let each = patterns.into_iter().map(|one| Self::try_from(vec![one.as_ref().to_owned()]));
+        Self(each.flatten().flat_map(|globs| globs.0).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn written(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|glob| glob.written.as_str())
+    }
+
+    /// In a branch pattern `*` also matches `/`.
+    pub fn matches_branch(&self, branch: &str) -> bool {
+        self.decide(|glob| glob.pattern.matches(branch))
+    }
+
+    /// As in `.gitignore`: a folder matches all below it, and a bare name matches at any depth.
+    pub fn matches_path(&self, path: &RepoPath) -> bool {
+        self.decide(|glob| {
+            let anywhere = !glob.written.trim_end_matches('/').contains('/');
+            (anywhere && path.parts().any(|part| glob.pattern.matches(part)))
+                || matches_self_or_folder(&glob.pattern, path)
+        })
+    }
+
+    fn decide(&self, matches: impl Fn(&Glob) -> bool) -> bool {
+        self.0.iter().rev().find(|glob| matches(glob)).is_some_and(|glob| !glob.negated)
+    }
+}
+
+fn matches_self_or_folder(pattern: &Pattern, path: &RepoPath) -> bool {
+    let text = path.as_str();
+    let ends = text.match_indices('/').map(|(at, _)| at).chain([text.len()]);
+    ends.into_iter().any(|end| pattern.matches_with(&text[..end], WITHIN_ONE_FOLDER))
+}
+
+/// Whether an entry of a spec's file list (a file, a folder or a glob) covers `path`.
+pub fn entry_covers(entry: &RepoPath, path: &RepoPath) -> bool {
+    // Tried as a plain path first: route folders such as `[id]` are not character classes.
+    path.is_within(entry)
+        || (entry.as_str().contains(['*', '?'])
+            && Pattern::new(entry.as_str()).is_ok_and(|glob| matches_self_or_folder(&glob, path)))
+}

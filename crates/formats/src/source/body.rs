@@ -1,0 +1,171 @@
+//! Whether a test's body could ever fail for a reason that concerns the code.
+//!
+//! This errs towards trust: calling an honest test hollow would hold up honest work.
+
+use std::ops::Range;
+
+use super::TestState;
+use super::tokens::{Token, TokenKind, Tokens};
+
+/// Statements that end a test as skipped.
+const SKIPS: [&str; 9] = [
+    "pytest.skip(",
+    "pytest.xfail(",
+    "self.skipTest(",
+    "raiseunittest.SkipTest",
+    "raiseSkipTest",
+    "t.Skip",
+    "t.skip()",
+    "t.todo(",
+    "this.skip(",
+];
+
+/// Statements that stand for work not done: nothing after them runs, and they never pass.
+const STUBS: [&str; 10] = [
+    "todo!",
+    "unimplemented!",
+    "panic!",
+    "panic(",
+    "raiseNotImplementedError",
+    "pytest.fail(",
+    "self.fail(",
+    "expect.fail(",
+    "assert.fail(",
+    "t.Fatal(\"\")",
+];
+
+/// Words that assert, print or do nothing. A statement of these and literals tests nothing.
+const IDLE_WORDS: [&str; 58] = [
+    "assert",
+    "assert_eq",
+    "assert_ne",
+    "debug_assert",
+    "debug_assert_eq",
+    "assertTrue",
+    "assertFalse",
+    "assertEqual",
+    "assertIsNone",
+    "expect",
+    "toBe",
+    "toEqual",
+    "toStrictEqual",
+    "toBeTruthy",
+    "toBeFalsy",
+    "toBeDefined",
+    "to",
+    "be",
+    "ok",
+    "equal",
+    "strictEqual",
+    "deepEqual",
+    "deepStrictEqual",
+    "require",
+    "Equal",
+    "true",
+    "false",
+    "True",
+    "False",
+    "None",
+    "null",
+    "nil",
+    "undefined",
+    "not",
+    "is",
+    "Ok",
+    "pass",
+    "self",
+    "t",
+    "_",
+    "let",
+    "const",
+    "var",
+    "print",
+    "println",
+    "eprintln",
+    "dbg",
+    "console",
+    "log",
+    "fmt",
+    "Println",
+    "Log",
+    "Logf",
+    "Parallel",
+    "Helper",
+    "done",
+    "await",
+    "return",
+];
+
+/// `by_line` is for languages in which a line's end can end a statement.
+pub(super) fn judge(tokens: &Tokens<'_>, body: Range<usize>, by_line: bool) -> TestState {
+    let mut does_something = false;
+    for statement in statements(tokens, body, by_line) {
+        let code = tokens.code(statement.clone());
+        if SKIPS.iter().any(|skip| code.starts_with(skip)) || code == "t.skip(\"\")" {
+            return TestState::Skipped;
+        }
+        if code.starts_with("todo!") || code.starts_with("unimplemented!") {
+            return TestState::Hollow;
+        }
+        // After real work, a closing `panic!` is how a test says "nothing above returned".
+        if !does_something
+            && (STUBS.iter().any(|stub| code.starts_with(stub))
+                || code.starts_with("thrownewError(\"\")"))
+        {
+            return TestState::Hollow;
+        }
+        does_something |= !is_idle(tokens.slice(statement.clone()));
+        if tokens.is(statement.start, "return") {
+            break;
+        }
+    }
+    if does_something { TestState::Runs } else { TestState::Hollow }
+}
+
+/// The statements that always run: those inside a block or an indented suite are part of another.
+fn statements(tokens: &Tokens<'_>, body: Range<usize>, by_line: bool) -> Vec<Range<usize>> {
+    let margin = tokens.get(body.start).and_then(|first| first.indent).unwrap_or(usize::MAX);
+    let (mut statements, mut start, mut nested) = (Vec::new(), body.start, false);
+    for index in tokens.outermost(body.clone()) {
+        if let Some(indent) = tokens.get(index).and_then(|token| token.indent).filter(|_| by_line) {
+            nested = indent > margin || (index > start && tokens.is(index - 1, ":"));
+            if !nested {
+                statements.push(start..index);
+                start = index;
+            }
+        }
+        if tokens.is(index, ";") && !nested {
+            statements.push(start..index);
+            start = index + 1;
+        }
+    }
+    statements.push(start..body.end);
+    statements.retain(|statement| !statement.is_empty());
+    statements
+}
+
+fn is_idle(statement: &[Token<'_>]) -> bool {
+    if statement.iter().any(|token| token.is_any(&["+", "-", "*", "/", "%", "<", ">"])) {
+        return false;
+    }
+    let is_own = |token: &Token<'_>| token.kind == TokenKind::Word && !token.is_any(&IDLE_WORDS);
+    let own: Vec<usize> =
+        (0..statement.len()).filter(|&at| is_own(&statement[at])).take(3).collect();
+    let next_is =
+        |at: usize, marks: &[&str]| statement.get(at + 1).is_some_and(|next| next.is_any(marks));
+    let declares = statement.first().is_some_and(|first| first.is_any(&["let", "const", "var"]));
+    match own[..] {
+        // A lone `ok()` or `log()` is the test's own helper, not an assertion of a constant.
+        [] => {
+            !matches!(statement, [name, open, _] if name.is_any(&["ok", "log", "expect", "equal"]) && open.is("("))
+        }
+        [name] => declares && name == 1,
+        // `assert_eq!(x, x)`
+        [left, right] => {
+            statement[left].text == statement[right].text
+                && !next_is(left, &["(", ".", "!"])
+                && !next_is(right, &["(", ".", "!"])
+        }
+        _ => false,
+    }
+}

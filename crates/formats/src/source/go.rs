@@ -1,0 +1,64 @@
+//! Go tests and their named subtests.
+
+use std::ops::Range;
+
+use super::tokens::{TokenKind, Tokens};
+use super::{Definition, TestState, body};
+use crate::RepoPath;
+
+pub(super) fn find(tokens: &Tokens<'_>, path: &RepoPath, source: &[u8]) -> Vec<Definition> {
+    let in_test_file = path.file_name().ends_with("_test.go");
+    let never_built =
+        source.split(|byte| *byte == b'\n').any(|line| line.trim_ascii() == b"//go:build ignore");
+    let mut found = Vec::new();
+    for index in tokens.outermost(tokens.all()).filter(|&index| tokens.is(index, "func")) {
+        let is_method = tokens.is(index + 1, "(");
+        let name_at = if is_method { tokens.after(index + 1) } else { index + 1 };
+        let Some(name) = tokens.word(name_at).filter(|_| tokens.is(name_at + 1, "(")) else {
+            continue;
+        };
+        let block_at = tokens.after(name_at + 1);
+        let named_as_test = ["Test", "Fuzz"]
+            .iter()
+            .filter_map(|prefix| name.strip_prefix(prefix))
+            .any(|rest| !rest.starts_with(char::is_lowercase));
+        let parameters = tokens.code(tokens.inside(name_at + 1));
+        let takes_test = is_method || parameters.ends_with(".T") || parameters.ends_with(".F");
+        let state = match in_test_file && named_as_test && takes_test && tokens.is(block_at, "{") {
+            false => TestState::NotATest,
+            true if never_built => TestState::Skipped,
+            true => body::judge(tokens, tokens.inside(block_at), true),
+        };
+        if state != TestState::NotATest {
+            found.extend(subtests(tokens, tokens.inside(block_at), &name, state));
+        }
+        found.push(Definition { scope: Vec::new(), name, state });
+    }
+    found
+}
+
+/// `t.Run("name", func(t *testing.T) { … })`, which `go test` reports as `Parent/name`.
+fn subtests(
+    tokens: &Tokens<'_>,
+    block: Range<usize>,
+    parent: &str,
+    state: TestState,
+) -> Vec<Definition> {
+    let subtest = |index: usize| {
+        let name = tokens.get(index + 2).filter(|name| name.kind == TokenKind::Literal)?;
+        let own_block = tokens.outermost(tokens.inside(index + 1)).find(|&at| tokens.is(at, "{"));
+        let state = match own_block {
+            Some(at) if state == TestState::Runs => body::judge(tokens, tokens.inside(at), true),
+            _ => state,
+        };
+        Some(Definition {
+            scope: vec![parent.to_owned()],
+            name: name.string().replace(' ', "_"),
+            state,
+        })
+    };
+    block
+        .filter(|&index| tokens.is(index, "Run") && tokens.is(index + 1, "("))
+        .filter_map(subtest)
+        .collect()
+}

@@ -1,0 +1,112 @@
+//! JavaScript and TypeScript tests: Jest, Vitest, Mocha, Playwright, Deno and `node:test`.
+
+use std::ops::Range;
+
+use super::tokens::{TokenKind, Tokens};
+use super::{Definition, TestState, body};
+use crate::text::{MAX_DEPTH, one_line};
+
+const SUITES: [&str; 6] = ["describe", "suite", "context", "xdescribe", "xcontext", "fdescribe"];
+const CASES: [&str; 6] = ["it", "test", "specify", "xit", "xtest", "fit"];
+const SKIPPING: [&str; 5] = ["skip", "todo", "fixme", "fails", "failing"];
+
+/// A call such as `it.skip.each(rows)("title", …)`.
+struct Call {
+    is_suite: bool,
+    skipped: bool,
+    only: bool,
+    title: String,
+    arguments: Range<usize>,
+}
+
+pub(super) fn find(tokens: &Tokens<'_>) -> Vec<Definition> {
+    let (mut found, mut open) = (Vec::new(), Vec::<Call>::new());
+    for index in tokens.all() {
+        while open.pop_if(|suite| suite.arguments.end <= index).is_some() {}
+        let Some(mut call) = call_at(tokens, index).filter(|_| open.len() < MAX_DEPTH) else {
+            continue;
+        };
+        call.skipped |= open.last().is_some_and(|suite| suite.skipped);
+        call.only |= open.last().is_some_and(|suite| suite.only);
+        if !call.is_suite {
+            let state = if call.skipped {
+                TestState::Skipped
+            } else {
+                judge_callback(tokens, &call.arguments)
+            };
+            let scope = open.iter().map(|suite| suite.title.clone()).collect();
+            found.push((call.only, Definition { scope, name: call.title.clone(), state }));
+        }
+        open.push(call);
+    }
+    // `.only` on one test skips all the others in its file.
+    let focused = found.iter().any(|(only, _)| *only);
+    let settle = |(only, test): (bool, Definition)| match focused && !only {
+        true => Definition { state: TestState::Skipped, ..test },
+        false => test,
+    };
+    found.into_iter().map(settle).collect()
+}
+
+fn call_at(tokens: &Tokens<'_>, index: usize) -> Option<Call> {
+    let first = tokens.get(index).filter(|token| token.is_any(&SUITES) || token.is_any(&CASES))?;
+    // `regex.test("x")` is no test, but `Deno.test` and the `t.test` of `node:test` are.
+    if index >= 2 && tokens.is(index - 1, ".") && !tokens.get(index - 2)?.is_any(&["Deno", "t"]) {
+        return None;
+    }
+    let mut is_suite = first.is_any(&SUITES);
+    let (mut skipped, mut only) = (first.text.starts_with(b"x"), first.text.starts_with(b"f"));
+    let mut at = index + 1;
+    while tokens.is(at, ".") {
+        let modifier = tokens.get(at + 1)?;
+        is_suite |= modifier.is("describe");
+        skipped |= modifier.is_any(&SKIPPING) || modifier.is("ignore");
+        only |= modifier.is("only");
+        at += 2;
+        if modifier.is_any(&["each", "for", "skipIf", "runIf"]) {
+            let condition = tokens.code(tokens.inside(at));
+            skipped |= (modifier.is("skipIf") && condition == "true")
+                || (modifier.is("runIf") && condition == "false");
+            at = tokens.after(at);
+            while tokens.get(at).is_some_and(|token| !token.is_any(&["(", "."]))
+                && at < index + 2000
+            {
+                at += 1;
+            }
+        } else if modifier.is_any(&["step", "use", "extend"]) {
+            return None;
+        }
+    }
+    let title = tokens.get(at + 1).filter(|_| tokens.is(at, "("))?;
+    if title.kind != TokenKind::Literal && !is_suite {
+        return None;
+    }
+    let arguments = tokens.inside(at);
+    let options = tokens
+        .outermost(arguments.clone())
+        .filter(|&at| tokens.is(at, "{") && tokens.is(at - 1, ","));
+    skipped |= options.map(|at| tokens.code(tokens.inside(at))).any(|options| {
+        options
+            .split(',')
+            .any(|option| ["skip:true", "skip:\"\"", "todo:true", "todo:\"\""].contains(&option))
+    });
+    let title = one_line(&title.string().replace("\\'", "'").replace("\\\"", "\""));
+    Some(Call { is_suite, skipped, only, title, arguments })
+}
+
+fn judge_callback(tokens: &Tokens<'_>, arguments: &Range<usize>) -> TestState {
+    let outermost = tokens.outermost(arguments.clone());
+    let arrow =
+        outermost.clone().find(|&at| tokens.is(at, "=") && tokens.is(at + 1, ">")).map(|at| at + 2);
+    let block = outermost
+        .clone()
+        .skip_while(|&at| !tokens.is(at, "function"))
+        .find(|&at| tokens.is(at, "{"));
+    match arrow.or(block) {
+        Some(at) if tokens.is(at, "{") => body::judge(tokens, tokens.inside(at), true),
+        Some(at) => body::judge(tokens, at..arguments.end, false),
+        // A title alone is a pending test; otherwise the function is defined elsewhere.
+        None if outermost.filter(|&at| !tokens.is(at, ",")).count() < 2 => TestState::Skipped,
+        None => TestState::Runs,
+    }
+}

@@ -1,0 +1,84 @@
+//! Source code, read as bytes: which tests a file defines, and whether they could fail.
+
+mod body;
+mod go;
+mod javascript;
+mod language;
+mod lexer;
+mod python;
+mod rust;
+mod tokens;
+
+use crate::RepoPath;
+use language::{Language, Tests};
+
+/// The largest source file that is read.
+pub const MAX_SOURCE_BYTES: u64 = 16 * 1024 * 1024;
+
+/// A function or test case that a file defines.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Definition {
+    /// The modules, classes or suites around it, outermost first.
+    pub scope: Vec<String>,
+    pub name: String,
+    pub state: TestState,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TestState {
+    Runs,
+    /// A function that no test runner would call.
+    NotATest,
+    /// Ignored, skipped or compiled out, whatever the machine.
+    Skipped,
+    /// Empty, a stub, or asserting only what is always true.
+    Hollow,
+}
+
+pub fn has_test_finder(path: &RepoPath) -> bool {
+    Language::of(path).is_some_and(|language| language.tests.is_some())
+}
+
+/// What the file defines; `None` for a language whose tests accord cannot find.
+pub fn definitions(path: &RepoPath, source: &[u8]) -> Option<Vec<Definition>> {
+    let language = Language::of(path)?;
+    let finder = language.tests?;
+    let tokens = tokens::Tokens::new(source, language);
+    Some(match finder {
+        Tests::Rust => rust::find(&tokens),
+        Tests::Python => python::find(&tokens),
+        Tests::JavaScript => javascript::find(&tokens),
+        Tests::Go => go::find(&tokens, path, source),
+    })
+}
+
+impl Definition {
+    /// Whether `cited` means this definition: its name, after any of its innermost scopes.
+    pub fn answers_to(&self, cited: &str) -> bool {
+        // `test_x[case]` and `test_x()` name `test_x`.
+        let bare =
+            cited.split_once('[').filter(|_| cited.ends_with(']')).map_or(cited, |(name, _)| name);
+        [cited, bare.trim_end_matches("()")].into_iter().any(|cited| self.is_named(cited))
+    }
+
+    fn is_named(&self, cited: &str) -> bool {
+        let Some(mut rest) = cited.strip_suffix(self.name.as_str()) else { return false };
+        for outer in self.scope.iter().rev() {
+            if rest.is_empty() {
+                break;
+            }
+            let separators = ["::", " > ", " › ", ".", "/", " "].iter();
+            let mut before =
+                separators.filter_map(|s| rest.strip_suffix(s)?.strip_suffix(outer.as_str()));
+            let Some(shorter) = before.next() else { return false };
+            rest = shorter;
+        }
+        // What is left can only be the modules that lead to the file itself.
+        rest.is_empty() || rest.ends_with("::")
+    }
+
+    /// The name with all its scopes.
+    pub fn full_name(&self) -> String {
+        self.scope.iter().chain([&self.name]).map(String::as_str).collect::<Vec<_>>().join("::")
+    }
+}

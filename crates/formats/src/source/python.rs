@@ -1,0 +1,116 @@
+//! pytest and unittest tests.
+
+use std::ops::Range;
+
+use super::tokens::Tokens;
+use super::{Definition, TestState, body};
+
+struct Line {
+    indent: usize,
+    tokens: Range<usize>,
+}
+
+/// A class or function whose suite is still open.
+struct Suite {
+    indent: usize,
+    /// `None` for a function, inside which nothing is collected.
+    class: Option<String>,
+    collected: bool,
+    skipped: bool,
+}
+
+pub(super) fn find(tokens: &Tokens<'_>) -> Vec<Definition> {
+    let lines = logical_lines(tokens);
+    let (mut found, mut open) = (Vec::<Definition>::new(), Vec::<Suite>::new());
+    let (mut decorated_skip, mut fixture, mut module_skipped) = (false, false, false);
+    for (number, line) in lines.iter().enumerate() {
+        while open.pop_if(|suite| suite.indent >= line.indent).is_some() {}
+        if open.last().is_some_and(|suite| suite.class.is_none()) {
+            continue;
+        }
+        let start = line.tokens.start + usize::from(tokens.is(line.tokens.start, "async"));
+        let code = tokens.code(line.tokens.clone());
+        if code.starts_with('@') {
+            decorated_skip |= always_skips(&code);
+            fixture |= code.starts_with("@pytest.fixture");
+            continue;
+        }
+        let skipped =
+            std::mem::take(&mut decorated_skip) || open.last().is_some_and(|suite| suite.skipped);
+        let is_fixture = std::mem::take(&mut fixture);
+        let name = tokens.word(start + 1).unwrap_or_default();
+        if tokens.is(start, "class") {
+            let collected = name.starts_with("Test") || tokens.is(start + 2, "(");
+            open.push(Suite { indent: line.indent, class: Some(name), collected, skipped });
+        } else if tokens.is(start, "def") {
+            let colon = tokens.outermost(line.tokens.clone()).find(|&index| tokens.is(index, ":"));
+            let suite =
+                lines[number + 1..].iter().take_while(|next| next.indent > line.indent).last();
+            let block =
+                colon.map_or(line.tokens.end, |at| at + 1)..suite.unwrap_or(line).tokens.end;
+            let state = match name.starts_with("test")
+                && !is_fixture
+                && open.iter().all(|suite| suite.collected)
+            {
+                false => TestState::NotATest,
+                true if skipped => TestState::Skipped,
+                true => body::judge(tokens, block, true),
+            };
+            let scope = open.iter().filter_map(|suite| suite.class.clone()).collect();
+            found.push(Definition { scope, name, state });
+            open.push(Suite { indent: line.indent, class: None, collected: false, skipped });
+        } else if (code.starts_with("pytestmark=") && always_skips(&code))
+            || code == "__test__=False"
+            || (line.indent == 0 && code.starts_with("pytest.skip("))
+        {
+            *open.last_mut().map_or(&mut module_skipped, |class| &mut class.skipped) = true;
+        }
+    }
+    // A later definition of a name replaces the earlier one.
+    let mut seen = std::collections::HashSet::new();
+    found.reverse();
+    found.retain(|test| seen.insert(test.full_name()));
+    found.reverse();
+    for test in found.iter_mut().filter(|test| module_skipped && test.state != TestState::NotATest)
+    {
+        test.state = TestState::Skipped;
+    }
+    found
+}
+
+/// A skip that depends on the machine is honest, and only running the test can judge it.
+fn always_skips(code: &str) -> bool {
+    // A mark on one case of `parametrize` leaves the others to run.
+    let own = code.split("parametrize(").next().unwrap_or_default();
+    own.split(['.', '@']).any(|part| {
+        let (name, arguments) = part.split_once(['(', ',', ']']).unwrap_or((part, ""));
+        match name {
+            "skip" | "expectedFailure" => true,
+            "xfail" => {
+                arguments.is_empty()
+                    || [")", "reason=", "strict=", "run=", "raises=", "True"]
+                        .iter()
+                        .any(|start| arguments.starts_with(start))
+            }
+            "skipif" | "skipIf" => arguments.starts_with("True"),
+            "skipUnless" => arguments.starts_with("False"),
+            _ => false,
+        }
+    })
+}
+
+fn logical_lines(tokens: &Tokens<'_>) -> Vec<Line> {
+    let mut lines: Vec<Line> = Vec::new();
+    for index in tokens.outermost(tokens.all()) {
+        let continued = index > 0 && tokens.is(index - 1, "\\");
+        match (
+            tokens.get(index).and_then(|token| token.indent).filter(|_| !continued),
+            lines.last_mut(),
+        ) {
+            (Some(indent), _) => lines.push(Line { indent, tokens: index..tokens.after(index) }),
+            (None, Some(line)) => line.tokens.end = tokens.after(index),
+            (None, None) => {}
+        }
+    }
+    lines
+}

@@ -1,0 +1,243 @@
+//! The list in an Evidence cell.
+
+use std::fmt;
+
+use crate::RepoPath;
+use crate::markdown::unescape;
+use crate::text::one_line;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Evidence {
+    /// `path::name`
+    Test {
+        path: RepoPath,
+        name: String,
+    },
+    /// A test name with no path, or a file with no extension.
+    Name(String),
+    /// `check:NAME`
+    Check(String),
+    File(RepoPath),
+    /// `manual: what was seen`
+    Manual(String),
+    /// A path or address outside the repository.
+    Outside(String),
+}
+
+impl Evidence {
+    pub fn path(&self) -> Option<&RepoPath> {
+        match self {
+            Self::Test { path, .. } | Self::File(path) => Some(path),
+            _ => None,
+        }
+    }
+
+    /// As a cell holds it: in backticks wherever Markdown or the list would change it.
+    pub(super) fn to_markdown(&self) -> String {
+        let text = self.to_string();
+        let plain = !text.contains([',', ';', '*', '[', ']', '<', '\\', '`', '&', '(', ')', '"'])
+            && crate::markdown::inline_text(&text) == text;
+        let written = match text.contains('`') {
+            _ if plain => text,
+            true => {
+                let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or_default();
+                let ticks = "`".repeat(longest_run + 1);
+                format!("{ticks} {text} {ticks}")
+            }
+            false => format!("`{text}`"),
+        };
+        written.replace('|', "\\|")
+    }
+
+    /// One item, with no Markdown around it.
+    fn classify(item: &str) -> Self {
+        if let Some(name) = after_label(item, "check") {
+            return Self::Check(name.trim_matches('`').to_owned());
+        }
+        if let Some(seen) = after_label(item, "manual") {
+            return Self::Manual(seen.to_owned());
+        }
+        let (first, name) =
+            item.split_once("::").map_or((item, None), |(path, name)| (path, Some(name)));
+        let first = without_line(first.trim());
+        let has_extension = first.rsplit_once('.').is_some_and(|(_, extension)| {
+            (1..=8).contains(&extension.len())
+                && extension.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit())
+        });
+        let spaced = first.contains(' ');
+        if !(has_extension || (first.contains(['/', '\\']) && !spaced)) {
+            return Self::Name(item.trim_end_matches("()").to_owned());
+        }
+        match RepoPath::parse(first).filter(|_| !first.contains("://")) {
+            Some(path) => Self::in_file(path, name),
+            None => Self::Outside(item.to_owned()),
+        }
+    }
+
+    fn in_file(path: RepoPath, name: Option<&str>) -> Self {
+        let Some(name) = name.map(str::trim) else { return Self::File(path) };
+        let quoted = name.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        Self::Test { path, name: quoted.unwrap_or(name).to_owned() }
+    }
+
+    /// `[text](target)`: the text may hold the whole reference, or just the test's name.
+    fn from_link(text: &str, target: &str, folder: &RepoPath) -> Self {
+        let shown = Self::classify(&without_marks(text));
+        let (file, name) =
+            target.split_once("::").map_or((target, None), |(file, name)| (file, Some(name)));
+        match (shown, link_target(file, folder)) {
+            (_, Some(path)) if name.is_some() => Self::in_file(path, name),
+            (Self::Test { path: short, name }, Some(path))
+                if path.as_str().ends_with(short.as_str()) =>
+            {
+                let whole = RepoPath::parse(file)
+                    .is_some_and(|from_root| from_root == short && short.as_str().contains('/'));
+                Self::Test { path: if whole { short } else { path }, name }
+            }
+            (Self::Name(name), Some(path))
+                if crate::source::has_test_finder(&path) && name.to_lowercase().ne("test") =>
+            {
+                Self::Test { path, name }
+            }
+            (shown @ (Self::Test { .. } | Self::Check(_) | Self::Manual(_)), _) => shown,
+            (_, Some(path)) => Self::File(path),
+            (shown @ Self::File(_), None) => shown,
+            (_, None) => Self::Outside(target.to_owned()),
+        }
+    }
+}
+
+impl fmt::Display for Evidence {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Test { path, name } => write!(f, "{path}::{name}"),
+            Self::Name(text) | Self::Outside(text) => f.write_str(text),
+            Self::Check(name) => write!(f, "check:{name}"),
+            Self::File(path) => path.fmt(f),
+            Self::Manual(seen) => write!(f, "manual: {seen}"),
+        }
+    }
+}
+
+impl serde::Serialize for Evidence {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+/// Reads a cell, or the value of `--evidence`. Links are relative to `folder`.
+pub fn parse_evidence(cell: &str, folder: &RepoPath) -> Vec<Evidence> {
+    let mut cell = one_line(&cell.replace("\\|", "|"));
+    for line_break in ["<br>", "<br/>", "<br />", "<BR>", "<BR/>", "<BR />"] {
+        cell = cell.replace(line_break, "\n");
+    }
+    let mut list = Vec::new();
+    for line in cell.lines() {
+        let mut in_prose = false;
+        for (separator, item) in split_list(line) {
+            let item = item.trim().trim_start_matches("- ").trim_start_matches("• ");
+            let evidence = match split_link(item) {
+                Some((text, target, "")) => Evidence::from_link(text, target, folder),
+                _ => Evidence::classify(&without_marks(item)),
+            };
+            // What a person saw is prose, and may have commas of its own.
+            let continues = matches!(evidence, Evidence::Name(_))
+                || (separator == ',' && item.contains(' ') && !item.contains(':'));
+            match list.last_mut() {
+                Some(Evidence::Manual(seen)) if in_prose && continues && !item.is_empty() => {
+                    seen.push_str(&format!("{separator} {}", unescape(item)));
+                }
+                _ if is_blank(item) => {}
+                _ => {
+                    in_prose = matches!(evidence, Evidence::Manual(_)) && !item.starts_with('`');
+                    list.push(evidence);
+                }
+            }
+        }
+    }
+    list
+}
+
+fn is_blank(item: &str) -> bool {
+    !item.chars().any(char::is_alphanumeric)
+        || ["n/a", "none", "tbd", "todo"].iter().any(|word| item.eq_ignore_ascii_case(word))
+}
+
+/// Splits at commas and semicolons outside backticks, quotes and brackets. Each item comes with
+/// the separator before it.
+fn split_list(line: &str) -> Vec<(char, &str)> {
+    let (mut items, mut start, mut separator) = (Vec::new(), 0, ',');
+    let (mut depth, mut open_ticks, mut quoted) = (0usize, 0, false);
+    let mut chars = line.char_indices().peekable();
+    while let Some((at, c)) = chars.next() {
+        match c {
+            '`' => {
+                let run =
+                    1 + std::iter::from_fn(|| chars.next_if(|(_, next)| *next == '`')).count();
+                open_ticks = match open_ticks {
+                    0 => run,
+                    open if open == run => 0,
+                    open => open,
+                };
+            }
+            _ if open_ticks > 0 => {}
+            '"' => quoted = !quoted,
+            '(' | '[' => depth += 1,
+            ')' | ']' => depth = depth.saturating_sub(1),
+            ',' | ';' if depth == 0 && !quoted => {
+                items.push((separator, &line[start..at]));
+                (start, separator) = (at + 1, c);
+            }
+            _ => {}
+        }
+    }
+    items.push((separator, &line[start..]));
+    items
+}
+
+/// The item without the backticks, bold marks or escapes around it.
+fn without_marks(item: &str) -> String {
+    let item = item.strip_prefix("**").and_then(|rest| rest.strip_suffix("**")).unwrap_or(item);
+    let ticks = &item[..item.len() - item.trim_start_matches('`').len()];
+    match item[ticks.len()..].strip_suffix(ticks).filter(|_| !ticks.is_empty()) {
+        Some(code) if ticks.len() > 1 => code.trim().to_owned(),
+        Some(code) => code.replace("`::`", "::").trim().to_owned(),
+        None => unescape(item),
+    }
+}
+
+/// What follows `label:`, which is not the module path `label::`.
+fn after_label<'a>(item: &'a str, label: &str) -> Option<&'a str> {
+    let (first, rest) = item.split_once(':')?;
+    (first.trim().eq_ignore_ascii_case(label) && !rest.starts_with(':')).then(|| rest.trim())
+}
+
+/// A path without a trailing `:12`, `:12-20` or `#L12`.
+fn without_line(path: &str) -> &str {
+    let is_line = |text: &str| {
+        text.chars().any(|c| c.is_ascii_digit())
+            && text.chars().all(|c| c.is_ascii_digit() || "L-:".contains(c))
+    };
+    path.split_once(['#', ':']).filter(|(_, suffix)| is_line(suffix)).map_or(path, |(path, _)| path)
+}
+
+/// The text, the target and what follows, if `item` opens with a link.
+pub(super) fn split_link(item: &str) -> Option<(&str, &str, &str)> {
+    let (text, rest) = item.strip_prefix('[')?.split_once("](")?;
+    let mut depth = 1;
+    let end = rest.find(|c| {
+        depth += i32::from(c == '(') - i32::from(c == ')');
+        depth == 0
+    })?;
+    Some((text, rest[..end].trim_matches(['<', '>']), &rest[end + 1..]))
+}
+
+/// Links that climb are relative to the document; people write the others from the root.
+pub(super) fn link_target(target: &str, folder: &RepoPath) -> Option<RepoPath> {
+    let target = unescape(without_line(target).split('#').next()?).replace("%20", " ");
+    match target.starts_with("..") {
+        _ if target.contains("://") => None,
+        true => folder.resolve(&target),
+        false => RepoPath::parse(target.trim_start_matches('/')),
+    }
+}

@@ -1,0 +1,176 @@
+//! A spec: the Acceptance Contract, its scenarios, and the lists around them.
+
+mod contract;
+pub mod edit;
+mod evidence;
+mod gherkin;
+mod sections;
+
+use std::collections::HashSet;
+
+use serde::Deserialize;
+
+pub use contract::{Criterion, CriterionStatus, Phase};
+pub use evidence::{Evidence, parse_evidence};
+pub use gherkin::Scenario;
+pub use sections::Route;
+
+use crate::frontmatter::Frontmatter;
+use crate::markdown::Markdown;
+use crate::{CriterionId, Problem, ProblemKind, RepoPath, Span, TaskId, Text};
+use sections::Section;
+
+const SCHEMA: &str = "1";
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Head {
+    schema: Option<String>,
+    task: Option<String>,
+    prd: Option<String>,
+    base_sha: Option<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct Spec {
+    pub title: Option<String>,
+    pub task: Option<TaskId>,
+    pub task_span: Span,
+    pub prd: Option<RepoPath>,
+    /// As written. Only approving and running need it to be a commit.
+    pub base_sha: Option<String>,
+    pub criteria: Vec<Criterion>,
+    pub scenarios: Vec<Scenario>,
+    /// The files, folders and globs that the work is expected to touch.
+    pub files: Vec<RepoPath>,
+    pub files_span: Span,
+    pub non_goals: Vec<String>,
+    pub routing: Vec<Route>,
+    pub problems: Vec<Problem>,
+}
+
+impl Spec {
+    /// `path` is where the spec lies; links in it are relative to that.
+    pub fn parse(text: &Text, path: &RepoPath) -> Self {
+        let mut spec = Self::default();
+        if let Err(problem) = spec.read(text, &path.parent()) {
+            spec.problems.push(problem);
+        }
+        spec.problems.sort_by_key(|problem| problem.span.start);
+        spec
+    }
+
+    pub fn is_malformed(&self) -> bool {
+        self.problems.iter().any(Problem::is_fatal)
+    }
+
+    pub fn criterion(&self, id: CriterionId) -> Option<&Criterion> {
+        self.criteria.iter().find(|criterion| criterion.id == id)
+    }
+
+    pub fn scenarios_of(&self, id: CriterionId) -> impl Iterator<Item = &Scenario> {
+        self.scenarios.iter().filter(move |scenario| scenario.criteria.contains(&id))
+    }
+
+    fn read(&mut self, text: &Text, folder: &RepoPath) -> Result<(), Problem> {
+        let frontmatter = Frontmatter::find(text)?;
+        let markdown = Markdown::parse(text, frontmatter.body_start)?;
+        if let Err(problem) = self.read_head(&frontmatter, folder) {
+            self.problems.push(problem);
+        }
+        self.title =
+            markdown.title().map(|title| title.trim_start_matches("Spec:").trim().to_owned());
+        self.problems.extend(markdown.problems.iter().cloned());
+        self.problems.extend(markdown.placeholders());
+
+        let blocks = sections::assign(&markdown);
+        let contract = contract::read(&markdown, &blocks, folder, &mut self.problems);
+        self.criteria = contract.criteria;
+        self.scenarios = gherkin::read(&markdown, &blocks);
+        sections::read_lists(&markdown, &blocks, folder, self);
+        if self.criteria.is_empty() && !self.is_malformed() {
+            let heading = blocks.iter().find(|(section, _)| *section == Section::Contract);
+            self.problems.push(Problem::malformed(
+                heading.map_or_else(|| text.numbered_line(1), |(_, block)| block.span.clone()),
+                "the spec has no criteria",
+                "under `## Acceptance Contract`, write a table with the columns ID, Requirement, \
+                 Status and Evidence, and a row for each criterion",
+            ));
+        }
+        if !self.criteria.is_empty() {
+            self.pair_scenarios(&contract.mentioned);
+        }
+        Ok(())
+    }
+
+    fn read_head(
+        &mut self,
+        frontmatter: &Frontmatter<'_>,
+        folder: &RepoPath,
+    ) -> Result<(), Problem> {
+        let head: Head = frontmatter.read()?;
+        let given =
+            |value: Option<String>| value.map(|v| v.trim().to_owned()).filter(|v| !v.is_empty());
+        let refuse =
+            |key, message, help| Problem::malformed(frontmatter.line_of(key), message, help);
+        self.base_sha = given(head.base_sha);
+        if let Some(task) = given(head.task) {
+            self.task_span = frontmatter.line_of("task");
+            self.task = Some(
+                task.parse()
+                    .map_err(|help| refuse("task", format!("`{task}` is not a task ID"), help))?,
+            );
+        }
+        if let Some(prd) = given(head.prd) {
+            let path =
+                if prd.starts_with("..") { folder.resolve(&prd) } else { RepoPath::parse(&prd) };
+            let help = "give the PRD's path from the repository's root".into();
+            self.prd = Some(path.ok_or_else(|| {
+                refuse("prd", format!("`{prd}` is outside the repository"), help)
+            })?);
+        }
+        match given(head.schema).filter(|schema| schema != SCHEMA) {
+            Some(schema) => {
+                let message =
+                    format!("the spec has schema {schema}, and this accord reads schema {SCHEMA}");
+                Err(refuse("schema", message, "update accord".into()))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// `mentioned` has the IDs of broken rows too, whose scenarios are not at fault.
+    fn pair_scenarios(&mut self, mentioned: &HashSet<CriterionId>) {
+        let mut unpaired = |span: &Span, message: String, help: String| {
+            self.problems.push(Problem::new(ProblemKind::Scenario, span.clone(), message, help));
+        };
+        let described: HashSet<&CriterionId> =
+            self.scenarios.iter().flat_map(|s| &s.criteria).collect();
+        for Criterion { id, id_span, .. } in
+            self.criteria.iter().filter(|c| !described.contains(&c.id))
+        {
+            let help =
+                format!("add `Scenario: {id} …` with a `Then` step under `## Acceptance criteria`");
+            unpaired(id_span, format!("{id} has no scenario"), help);
+        }
+        for scenario in &self.scenarios {
+            if scenario.criteria.is_empty() {
+                let help = "start its title with the criterion's ID, or tag it `@AC-001`";
+                unpaired(&scenario.span, "this scenario names no criterion".into(), help.into());
+            }
+            for id in scenario.criteria.iter().filter(|id| !mentioned.contains(id)) {
+                let message =
+                    format!("this scenario is for {id}, which the contract does not have");
+                unpaired(&scenario.span, message, format!("add a row for {id}, or correct the ID"));
+            }
+            if !scenario.has_steps {
+                let help = "add at least a `Then` step that says what is observed";
+                unpaired(&scenario.span, "this scenario has no steps".into(), help.into());
+            }
+        }
+        for scenario in &self.scenarios {
+            self.problems
+                .extend(scenario.stand_ins.iter().cloned().map(crate::markdown::placeholder));
+        }
+    }
+}
