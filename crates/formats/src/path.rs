@@ -23,8 +23,7 @@ impl RepoPath {
 
     /// `relative` as seen from this folder. `None` if it leads outside the work tree.
     pub fn resolve(&self, relative: &str) -> Option<Self> {
-        let has_drive = relative.as_bytes().get(1) == Some(&b':');
-        if relative.starts_with(['/', '\\', '~']) || has_drive || relative.contains('\0') {
+        if relative.starts_with(['/', '\\', '~']) || relative.contains('\0') {
             return None;
         }
         let mut parts: Vec<&str> = self.parts().collect();
@@ -36,7 +35,9 @@ impl RepoPath {
                 _ => parts.push(part),
             }
         }
-        Some(Self(parts.join("/")))
+        let path = parts.join("/");
+        let has_drive = path.as_bytes().get(1) == Some(&b':');
+        (!has_drive).then_some(Self(path))
     }
 
     pub fn as_str(&self) -> &str {

@@ -30,14 +30,23 @@ pub fn set_override(text: &Text, wish: &Wish, new: &NewOverride<'_>) -> Vec<Spli
         (Label::OverrideClass, "override_class", new.class.map(|class| class.to_string())),
         (Label::OverrideArtifact, "override_artifact", new.artifact.map(TaskId::to_string)),
     ];
-    let write = |(label, name, value): (Label, &str, Option<String>)| {
-        let line = format!("{name}: {}", value?);
-        Some(match wish.layout.override_fields.iter().find(|(known, _)| *known == label) {
-            Some((_, span)) => Splice::replace(span.clone(), line),
-            None => sibling_after(text, &wish.layout.id_item, &line),
-        })
-    };
-    fields.into_iter().filter_map(write).collect()
+    let mut splices = Vec::new();
+    for (label, name, value) in fields {
+        let old = wish.layout.override_fields.iter().find(|field| field.label == label);
+        splices.extend(old.iter().flat_map(|old| &old.repeats).map(|item| remove(text, item)));
+        splices.extend(match (old, value.map(|value| format!("{name}: {value}"))) {
+            (Some(old), Some(line)) => Some(Splice::replace(old.span.clone(), line)),
+            (Some(old), None) => Some(remove(text, &(old.bullet..old.span.end))),
+            (None, line) => line.map(|line| sibling_after(text, &wish.layout.id_item, &line)),
+        });
+    }
+    splices
+}
+
+/// Takes out a list item with the line end before it.
+fn remove(text: &Text, item: &Span) -> Splice {
+    let line_before = text.numbered_line(text.line_number(item.start) - 1);
+    Splice::replace(line_before.end..item.end, "")
 }
 
 /// Adds `items`, wishes rendered with `-` bullets, after the last wish. They take the place of

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::labels::Label;
-use crate::markdown::{Block, Kind, Markdown, unescape};
+use crate::markdown::{Block, Kind, Markdown, typed_name};
 use crate::text::one_line;
 use crate::{Problem, Span};
 
@@ -12,6 +12,8 @@ pub(super) struct Field<'a> {
     /// The label and the value.
     pub(super) span: Span,
     pub(super) value: String,
+    /// Later list items that say the same.
+    pub(super) repeats: Vec<Span>,
 }
 
 impl Field<'_> {
@@ -23,7 +25,7 @@ impl Field<'_> {
     /// The value as typed, for a path or a test name, in which `_` and `*` are no emphasis.
     pub(super) fn literal(&self, markdown: &Markdown) -> String {
         let typed = markdown.source(&self.span).split_once(':').map_or("", |(_, value)| value);
-        unescape(one_line(typed.trim_start_matches("** ")).trim_matches(['"', '\'']))
+        typed_name(one_line(typed.trim_start_matches("** ")).trim_matches(['"', '\'']))
     }
 }
 
@@ -54,8 +56,12 @@ impl<'a> Fields<'a> {
         for child in wish.children.iter().skip(1) {
             match (label_of(child), child.lead()) {
                 (Some((label, value)), Some(lead)) if child.kind == Kind::Item => {
-                    let mut field =
-                        Field { item: child, span: lead.span.clone(), value: value.into() };
+                    let mut field = Field {
+                        item: child,
+                        span: lead.span.clone(),
+                        value: value.into(),
+                        repeats: Vec::new(),
+                    };
                     for more in child.children.iter().skip(1).filter(|b| b.kind == Kind::Paragraph)
                     {
                         field.value = one_line(&format!("{} {}", field.value, more.text));
@@ -71,12 +77,13 @@ impl<'a> Fields<'a> {
     }
 
     fn add(&mut self, label: Label, field: Field<'a>, line: &str) {
-        let Some(first) = self.by_label.get(&label) else {
+        let Some(first) = self.by_label.get_mut(&label) else {
             self.by_label.insert(label, field);
             return;
         };
         let name = line.split(':').next().unwrap_or_default();
         if first.value == field.value && !matches!(label, Label::History | Label::Status) {
+            first.repeats.push(field.item.span.start..field.span.end);
             self.advise(field.span, format!("repeats {name}"), "remove one of the two lines");
         } else {
             let message = format!("has {name} twice, and it is unclear which one holds");
@@ -88,10 +95,12 @@ impl<'a> Fields<'a> {
     fn check_nested(&mut self, field: &Block, markdown: &Markdown) {
         for child in field.children.iter().skip(1) {
             self.problems.extend(super::stray_wish(child, markdown, false));
-            if label_of(child).is_some_and(|(label, _)| label == Label::Override) {
+            let is_override =
+                |block: &&Block| matches!(label_of(block), Some((Label::Override, _)));
+            if let Some(nested) = child.walk().find(is_override) {
                 let message = "has an override that is nested too deep, so it does not count";
                 let help = "indent the override lines as far as `wish_id`";
-                self.advise(child.span.clone(), message, help);
+                self.advise(nested.span.clone(), message, help);
             }
         }
     }

@@ -45,7 +45,16 @@ pub(super) struct Layout {
     pub(super) id_item: Span,
     pub(super) last_history_item: Span,
     pub(super) status_values: Vec<Span>,
-    pub(super) override_fields: Vec<(Label, Span)>,
+    pub(super) override_fields: Vec<FieldPlace>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct FieldPlace {
+    pub(super) label: Label,
+    pub(super) bullet: usize,
+    /// The label and the value.
+    pub(super) span: Span,
+    pub(super) repeats: Vec<Span>,
 }
 
 impl Wish {
@@ -116,9 +125,9 @@ pub(super) fn read(
     let status_span = status_values.first()?.clone();
     check_against_history(fields, &id, status, &status_span, &history, context.task);
     let layout = Layout {
-        item: item.span.clone(),
-        id_item: id_field.item.span.clone(),
-        last_history_item,
+        item: context.markdown.with_trailing_comments(&item.span),
+        id_item: context.markdown.with_trailing_comments(&id_field.item.span),
+        last_history_item: context.markdown.with_trailing_comments(&last_history_item),
         status_values,
         override_fields,
     };
@@ -274,11 +283,12 @@ fn check_customer_fields(fields: &mut Fields<'_>, task: &str) {
     check(Label::DeliveryReceipt, "delivery_receipt", &receipt, &|path| path == receipt);
 }
 
-fn read_override(fields: &mut Fields<'_>) -> (Option<Override>, Vec<(Label, Span)>) {
+fn read_override(fields: &mut Fields<'_>) -> (Option<Override>, Vec<FieldPlace>) {
     let mut places = Vec::new();
     let mut take = |label| {
         let field = fields.take_even_if_empty(label)?;
-        places.push((label, field.span.clone()));
+        let (span, repeats) = (field.span.clone(), field.repeats.clone());
+        places.push(FieldPlace { label, bullet: field.item.span.start, span, repeats });
         Some(field).filter(|field| !field.word().is_empty())
     };
     let reason = take(Label::Override);

@@ -100,6 +100,26 @@ pub fn fenced(text: &str, language: &str) -> String {
     format!("{fence}{language}\n{}\n{fence}", text.trim_end_matches('\n'))
 }
 
+/// A path or test name as it was typed, before a formatter made `__tests__` into `**tests**`.
+pub(crate) fn typed_name(markdown: &str) -> String {
+    let (mut name, mut rest) = (String::new(), markdown);
+    while let Some((before, after)) = rest.split_once("**") {
+        let word =
+            after.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
+        rest = match after[word.len()..].strip_prefix("**").filter(|_| !word.is_empty()) {
+            Some(rest) => {
+                name.extend([before, "__", word, "__"]);
+                rest
+            }
+            None => {
+                name.extend([before, "**"]);
+                after
+            }
+        };
+    }
+    unescape(&(name + rest))
+}
+
 /// Removes the backslashes that formatters put before punctuation, and nothing else. For paths
 /// and test names, where `__init__` is not bold.
 pub(crate) fn unescape(markdown: &str) -> String {

@@ -5,7 +5,7 @@ mod table;
 mod tree;
 
 pub use inline::{escape, escape_block, escape_cell, fenced};
-pub(crate) use inline::{inline_text, unescape};
+pub(crate) use inline::{inline_text, typed_name, unescape};
 pub(crate) use table::{Row, split_row};
 pub(crate) use tree::{Block, Kind};
 
@@ -64,6 +64,20 @@ impl Markdown {
         span: &Span,
     ) -> impl Iterator<Item = (Span, &'a str)> + use<'a> {
         trimmed_lines(&self.visible, span)
+    }
+
+    /// `span` with the comments that open on its last line, which may end on a later one.
+    pub(crate) fn with_trailing_comments(&self, span: &Span) -> Span {
+        let mut end = span.end;
+        let later =
+            self.comments.iter().skip(self.comments.partition_point(|c| c.start < span.end));
+        for comment in later {
+            if self.source(&(end..comment.start)).contains('\n') {
+                break;
+            }
+            end = comment.end;
+        }
+        span.start..end
     }
 
     /// The first level-1 heading.

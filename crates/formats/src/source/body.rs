@@ -8,7 +8,7 @@ use super::TestState;
 use super::tokens::{Token, TokenKind, Tokens};
 
 /// Statements that end a test as skipped.
-const SKIPS: [&str; 9] = [
+const SKIPS: [&str; 11] = [
     "pytest.skip(",
     "pytest.xfail(",
     "self.skipTest(",
@@ -18,6 +18,8 @@ const SKIPS: [&str; 9] = [
     "t.skip()",
     "t.todo(",
     "this.skip(",
+    "test.skip()",
+    "test.fixme()",
 ];
 
 /// Statements that stand for work not done: nothing after them runs, and they never pass.
@@ -96,6 +98,9 @@ const IDLE_WORDS: [&str; 58] = [
     "return",
 ];
 
+/// Idle words that people also name their own helpers.
+const HELPER_NAMES: [&str; 9] = ["t", "ok", "log", "equal", "to", "be", "require", "Equal", "Log"];
+
 /// `by_line` is for languages in which a line's end can end a statement.
 pub(super) fn judge(tokens: &Tokens<'_>, body: Range<usize>, by_line: bool) -> TestState {
     let mut does_something = false;
@@ -134,6 +139,11 @@ fn statements(tokens: &Tokens<'_>, body: Range<usize>, by_line: bool) -> Vec<Ran
                 start = index;
             }
         }
+        // Rust needs no `;` between a block and the next statement.
+        if !by_line && index > start && tokens.is(index - 1, "}") && tokens.is(index + 1, "!") {
+            statements.push(start..index);
+            start = index;
+        }
         if tokens.is(index, ";") && !nested {
             statements.push(start..index);
             start = index + 1;
@@ -145,27 +155,39 @@ fn statements(tokens: &Tokens<'_>, body: Range<usize>, by_line: bool) -> Vec<Ran
 }
 
 fn is_idle(statement: &[Token<'_>]) -> bool {
-    if statement.iter().any(|token| token.is_any(&["+", "-", "*", "/", "%", "<", ">"])) {
+    if (0..statement.len()).any(|at| computes(statement, at)) {
         return false;
     }
     let is_own = |token: &Token<'_>| token.kind == TokenKind::Word && !token.is_any(&IDLE_WORDS);
     let own: Vec<usize> =
         (0..statement.len()).filter(|&at| is_own(&statement[at])).take(3).collect();
-    let next_is =
-        |at: usize, marks: &[&str]| statement.get(at + 1).is_some_and(|next| next.is_any(marks));
+    let stands_alone =
+        |at: usize| statement.get(at + 1).is_none_or(|next| next.is_any(&[",", ")", "=", "is"]));
     let declares = statement.first().is_some_and(|first| first.is_any(&["let", "const", "var"]));
     match own[..] {
-        // A lone `ok()` or `log()` is the test's own helper, not an assertion of a constant.
-        [] => {
-            !matches!(statement, [name, open, _] if name.is_any(&["ok", "log", "expect", "equal"]) && open.is("("))
-        }
+        [] => true,
         [name] => declares && name == 1,
         // `assert_eq!(x, x)`
         [left, right] => {
             statement[left].text == statement[right].text
-                && !next_is(left, &["(", ".", "!"])
-                && !next_is(right, &["(", ".", "!"])
+                && stands_alone(left)
+                && stands_alone(right)
         }
         _ => false,
     }
+}
+
+/// Whether the token at `at` is an operator, an index or the call of a helper.
+fn computes(statement: &[Token<'_>], at: usize) -> bool {
+    let token = &statement[at];
+    let follows = |back: usize, codes: &[&str]| {
+        at.checked_sub(back).is_some_and(|before| statement[before].is_any(codes))
+    };
+    let called = statement.get(at + 1).is_some_and(|next| next.is_any(&["(", "!"]))
+        && (!follows(1, &["."]) || follows(2, &["self", "this"]));
+    // Jest's `expect` is nothing without a matcher after it.
+    let bare_expect = at == 0 && token.is("expect") && !statement.iter().any(|token| token.is("."));
+    token.is_any(&["+", "-", "*", "/", "%", "<", ">", "&", "|", "^", "~"])
+        || (token.is("[") && follows(1, &["]", ")"]))
+        || (called && (token.is_any(&HELPER_NAMES) || bare_expect))
 }

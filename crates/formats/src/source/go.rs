@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::tokens::{TokenKind, Tokens};
 use super::{Definition, TestState, body};
 use crate::RepoPath;
+use crate::text::MAX_DEPTH;
 
 pub(super) fn find(tokens: &Tokens<'_>, path: &RepoPath, source: &[u8]) -> Vec<Definition> {
     let in_test_file = path.file_name().ends_with("_test.go");
@@ -41,24 +42,28 @@ pub(super) fn find(tokens: &Tokens<'_>, path: &RepoPath, source: &[u8]) -> Vec<D
 fn subtests(
     tokens: &Tokens<'_>,
     block: Range<usize>,
-    parent: &str,
+    parent: &String,
     state: TestState,
 ) -> Vec<Definition> {
-    let subtest = |index: usize| {
-        let name = tokens.get(index + 2).filter(|name| name.kind == TokenKind::Literal)?;
-        let own_block = tokens.outermost(tokens.inside(index + 1)).find(|&at| tokens.is(at, "{"));
-        let state = match own_block {
-            Some(at) if state == TestState::Runs => body::judge(tokens, tokens.inside(at), true),
-            _ => state,
+    // The subtests that enclose the current token, each with where it ends.
+    let (mut found, mut open) = (Vec::new(), Vec::<(usize, Definition)>::new());
+    for index in block.filter(|&index| tokens.is(index, "Run") && tokens.is(index + 1, "(")) {
+        while open.pop_if(|(end, _)| *end <= index).is_some() {}
+        let name = tokens.get(index + 2).filter(|name| name.kind == TokenKind::Literal);
+        let Some(name) = name.filter(|_| open.len() < MAX_DEPTH) else { continue };
+        let inherited = open.last().map_or(state, |(_, outer)| outer.state);
+        let state = match tokens.outermost(tokens.inside(index + 1)).find(|&at| tokens.is(at, "{"))
+        {
+            Some(at) if inherited == TestState::Runs => {
+                body::judge(tokens, tokens.inside(at), true)
+            }
+            _ => inherited,
         };
-        Some(Definition {
-            scope: vec![parent.to_owned()],
-            name: name.string().replace(' ', "_"),
-            state,
-        })
-    };
-    block
-        .filter(|&index| tokens.is(index, "Run") && tokens.is(index + 1, "("))
-        .filter_map(subtest)
-        .collect()
+        let outer = open.iter().map(|(_, outer)| &outer.name);
+        let scope = super::scope([parent].into_iter().chain(outer));
+        let subtest = Definition { scope, name: name.string().replace(' ', "_"), state };
+        found.push(subtest.clone());
+        open.push((tokens.after(index + 1), subtest));
+    }
+    found
 }

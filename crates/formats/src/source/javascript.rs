@@ -9,6 +9,11 @@ use crate::text::{MAX_DEPTH, one_line};
 const SUITES: [&str; 6] = ["describe", "suite", "context", "xdescribe", "xcontext", "fdescribe"];
 const CASES: [&str; 6] = ["it", "test", "specify", "xit", "xtest", "fit"];
 const SKIPPING: [&str; 5] = ["skip", "todo", "fixme", "fails", "failing"];
+/// Modifiers that take arguments of their own.
+const CALLED: [&str; 4] = ["each", "for", "skipIf", "runIf"];
+/// What hangs off `test` and takes a title, but is no test.
+const NOT_CASES: [&str; 7] =
+    ["step", "use", "extend", "beforeEach", "afterEach", "beforeAll", "afterAll"];
 
 /// A call such as `it.skip.each(rows)("title", …)`.
 struct Call {
@@ -34,7 +39,7 @@ pub(super) fn find(tokens: &Tokens<'_>) -> Vec<Definition> {
             } else {
                 judge_callback(tokens, &call.arguments)
             };
-            let scope = open.iter().map(|suite| suite.title.clone()).collect();
+            let scope = super::scope(open.iter().map(|suite| &suite.title));
             found.push((call.only, Definition { scope, name: call.title.clone(), state }));
         }
         open.push(call);
@@ -58,22 +63,18 @@ fn call_at(tokens: &Tokens<'_>, index: usize) -> Option<Call> {
     let (mut skipped, mut only) = (first.text.starts_with(b"x"), first.text.starts_with(b"f"));
     let mut at = index + 1;
     while tokens.is(at, ".") {
-        let modifier = tokens.get(at + 1)?;
+        let modifier = tokens.get(at + 1).filter(|modifier| !modifier.is("t"))?;
         is_suite |= modifier.is("describe");
         skipped |= modifier.is_any(&SKIPPING) || modifier.is("ignore");
         only |= modifier.is("only");
         at += 2;
-        if modifier.is_any(&["each", "for", "skipIf", "runIf"]) {
+        if modifier.is_any(&CALLED) {
+            at = arguments_of_modifier(tokens, at);
             let condition = tokens.code(tokens.inside(at));
             skipped |= (modifier.is("skipIf") && condition == "true")
                 || (modifier.is("runIf") && condition == "false");
             at = tokens.after(at);
-            while tokens.get(at).is_some_and(|token| !token.is_any(&["(", "."]))
-                && at < index + 2000
-            {
-                at += 1;
-            }
-        } else if modifier.is_any(&["step", "use", "extend"]) {
+        } else if modifier.is_any(&NOT_CASES) {
             return None;
         }
     }
@@ -82,6 +83,8 @@ fn call_at(tokens: &Tokens<'_>, index: usize) -> Option<Call> {
         return None;
     }
     let arguments = tokens.inside(at);
+    // `fit("cover")` has no callback, so it is the project's own function and focuses nothing.
+    only &= tokens.outermost(arguments.clone()).any(|at| tokens.is(at, ","));
     let options = tokens
         .outermost(arguments.clone())
         .filter(|&at| tokens.is(at, "{") && tokens.is(at - 1, ","));
@@ -92,6 +95,23 @@ fn call_at(tokens: &Tokens<'_>, index: usize) -> Option<Call> {
     });
     let title = one_line(&title.string().replace("\\'", "'").replace("\\\"", "\""));
     Some(Call { is_suite, skipped, only, title, arguments })
+}
+
+/// Steps over type arguments to the `(`, or over a template table to its last piece.
+fn arguments_of_modifier(tokens: &Tokens<'_>, from: usize) -> usize {
+    let Some(first) = tokens.get(from).filter(|first| !first.is("(")) else { return from };
+    let is_table = first.kind == TokenKind::Literal;
+    let is_literal =
+        |at: usize| tokens.get(at).is_some_and(|token| token.kind == TokenKind::Literal);
+    tokens
+        .outermost(from..tokens.all().end)
+        .take_while(|&at| tokens.get(at).is_some_and(|token| !token.is_any(&CALLED)))
+        .find(
+            |&at| {
+                if is_table { is_literal(at) && tokens.is(at + 1, "(") } else { tokens.is(at, "(") }
+            },
+        )
+        .unwrap_or(from)
 }
 
 fn judge_callback(tokens: &Tokens<'_>, arguments: &Range<usize>) -> TestState {

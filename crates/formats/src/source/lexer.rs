@@ -24,10 +24,13 @@ struct Lexer<'a> {
     interpolations: Vec<usize>,
     /// Just after the last byte that was neither blank nor in a comment.
     code_end: usize,
+    /// Where the last pattern that nothing closed gave out; trying again before it is quadratic.
+    no_regex_until: usize,
 }
 
 pub(super) fn regions(source: &[u8], language: &Language) -> Vec<Region> {
-    let mut lexer = Lexer { source, language, interpolations: Vec::new(), code_end: 0 };
+    let mut lexer =
+        Lexer { source, language, interpolations: Vec::new(), code_end: 0, no_regex_until: 0 };
     let (mut regions, mut at) = (Vec::new(), 0);
     while let Some(&byte) = source.get(at) {
         let region = if byte.is_ascii_punctuation() {
@@ -98,6 +101,10 @@ impl Lexer<'_> {
             return Some(region);
         }
         let quote = self.language.quotes.iter().find(|quote| self.has(at, quote.open))?;
+        // An escaped quote outside a string is the rest of one that was not closed.
+        if self.source[..at].ends_with(b"\\") {
+            return None;
+        }
         self.quoted(at, quote)
     }
 
@@ -176,19 +183,18 @@ impl Lexer<'_> {
     }
 
     /// A `/` starts a regular expression where a value is expected, and divides elsewhere.
-    fn regex(&self, at: usize) -> Option<Region> {
+    fn regex(&mut self, at: usize) -> Option<Region> {
         let before = &self.source[..self.code_end];
         let expects_value = before.last().is_none_or(|byte| b"(,=:[!&|?;{+*%~^".contains(byte))
             || ["=>", "return", "typeof", "case"]
                 .iter()
                 .any(|word| before.ends_with(word.as_bytes()));
-        if self.source[at] != b'/' || !expects_value {
+        if self.source[at] != b'/' || !expects_value || at < self.no_regex_until {
             return None;
         }
         let (mut end, mut in_class) = (at + 1, false);
-        loop {
-            match *self.source.get(end)? {
-                b'\n' => return None,
+        while let Some(byte) = self.source.get(end).filter(|byte| **byte != b'\n') {
+            match byte {
                 b'\\' => end += 1,
                 b'[' => in_class = true,
                 b']' => in_class = false,
@@ -197,12 +203,10 @@ impl Lexer<'_> {
                 }
                 _ => {}
             }
-            // No real pattern is this long, and the bound keeps a line of `/[` from being quadratic.
-            if end > at + 2000 {
-                return None;
-            }
             end += 1;
         }
+        self.no_regex_until = end;
+        None
     }
 }
 

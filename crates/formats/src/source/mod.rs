@@ -52,6 +52,19 @@ pub fn definitions(path: &RepoPath, source: &[u8]) -> Option<Vec<Definition>> {
     })
 }
 
+/// The innermost of `names`, as many as any citation could spell out. Each definition gets a
+/// copy, so without a bound a small file could ask for any amount of memory.
+fn scope<'a>(names: impl DoubleEndedIterator<Item = &'a String>) -> Vec<String> {
+    let mut bytes = 0;
+    let fits = |name: &&String| {
+        bytes += size_of::<String>() + name.len();
+        bytes <= 1024
+    };
+    let mut kept: Vec<String> = names.rev().take_while(fits).cloned().collect();
+    kept.reverse();
+    kept
+}
+
 impl Definition {
     /// Whether `cited` means this definition: its name, after any of its innermost scopes.
     pub fn answers_to(&self, cited: &str) -> bool {

@@ -1,5 +1,6 @@
 //! pytest and unittest tests.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::tokens::Tokens;
@@ -13,6 +14,8 @@ struct Line {
 /// A class or function whose suite is still open.
 struct Suite {
     indent: usize,
+    /// The indent of its own statements.
+    margin: usize,
     /// `None` for a function, inside which nothing is collected.
     class: Option<String>,
     collected: bool,
@@ -21,6 +24,7 @@ struct Suite {
 
 pub(super) fn find(tokens: &Tokens<'_>) -> Vec<Definition> {
     let lines = logical_lines(tokens);
+    let bases = base_classes(tokens, &lines);
     let (mut found, mut open) = (Vec::<Definition>::new(), Vec::<Suite>::new());
     let (mut decorated_skip, mut fixture, mut module_skipped) = (false, false, false);
     for (number, line) in lines.iter().enumerate() {
@@ -39,9 +43,12 @@ pub(super) fn find(tokens: &Tokens<'_>) -> Vec<Definition> {
             std::mem::take(&mut decorated_skip) || open.last().is_some_and(|suite| suite.skipped);
         let is_fixture = std::mem::take(&mut fixture);
         let name = tokens.word(start + 1).unwrap_or_default();
+        let margin = lines.get(number + 1).map_or(0, |next| next.indent);
+        let unconditional = line.indent == open.last().map_or(0, |class| class.margin);
         if tokens.is(start, "class") {
-            let collected = name.starts_with("Test") || tokens.is(start + 2, "(");
-            open.push(Suite { indent: line.indent, class: Some(name), collected, skipped });
+            let collected =
+                name.starts_with("Test") || tokens.is(start + 2, "(") || bases.contains(&name);
+            open.push(Suite { indent: line.indent, margin, class: Some(name), collected, skipped });
         } else if tokens.is(start, "def") {
             let colon = tokens.outermost(line.tokens.clone()).find(|&index| tokens.is(index, ":"));
             let suite =
@@ -56,18 +63,25 @@ pub(super) fn find(tokens: &Tokens<'_>) -> Vec<Definition> {
                 true if skipped => TestState::Skipped,
                 true => body::judge(tokens, block, true),
             };
-            let scope = open.iter().filter_map(|suite| suite.class.clone()).collect();
+            let scope = super::scope(open.iter().filter_map(|suite| suite.class.as_ref()));
             found.push(Definition { scope, name, state });
-            open.push(Suite { indent: line.indent, class: None, collected: false, skipped });
-        } else if (code.starts_with("pytestmark=") && always_skips(&code))
-            || code == "__test__=False"
-            || (line.indent == 0 && code.starts_with("pytest.skip("))
+            open.push(Suite {
+                indent: line.indent,
+                margin,
+                class: None,
+                collected: false,
+                skipped,
+            });
+        } else if unconditional
+            && ((code.starts_with("pytestmark=") && always_skips(&code))
+                || code == "__test__=False"
+                || code.starts_with("pytest.skip("))
         {
             *open.last_mut().map_or(&mut module_skipped, |class| &mut class.skipped) = true;
         }
     }
     // A later definition of a name replaces the earlier one.
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     found.reverse();
     found.retain(|test| seen.insert(test.full_name()));
     found.reverse();
@@ -76,6 +90,12 @@ pub(super) fn find(tokens: &Tokens<'_>) -> Vec<Definition> {
         test.state = TestState::Skipped;
     }
     found
+}
+
+/// The tests of a mixin run in the classes that inherit from it.
+fn base_classes(tokens: &Tokens<'_>, lines: &[Line]) -> HashSet<String> {
+    let classes = lines.iter().map(|line| line.tokens.start).filter(|&at| tokens.is(at, "class"));
+    classes.flat_map(|at| tokens.inside(at + 2)).filter_map(|at| tokens.word(at)).collect()
 }
 
 /// A skip that depends on the machine is honest, and only running the test can judge it.

@@ -42,16 +42,20 @@ fn items(
             let raw = tokens.is(index + 1, "r") && tokens.is(index + 2, "#");
             item =
                 Some((keyword, tokens.word(index + if raw { 3 } else { 1 }).unwrap_or_default()));
-        } else if tokens.is(index, "{") || tokens.is(index, ";") {
+        } else if tokens.is(index, "{")
+            || tokens.is(index, ";")
+            || (tokens.is(index, "(") && follows(1, "!"))
+        {
             let (attributes, block) = (std::mem::take(&mut attributes), tokens.inside(index));
             let off = off || attributes.iter().any(|attribute| is_compiled_out(attribute));
             match item.take() {
-                Some((keyword, name)) if keyword == "fn" => {
+                Some((keyword, name)) if keyword == "fn" && !name.is_empty() => {
                     let state = state(tokens, &attributes, off, block);
                     found.push(Definition { scope: scope.to_vec(), name, state });
                 }
                 Some((keyword, name)) if keyword == "mod" => {
-                    items(tokens, block, &[scope, &[name]].concat(), off, depth + 1, found);
+                    let scope = super::scope(scope.iter().chain([&name]));
+                    items(tokens, block, &scope, off, depth + 1, found);
                 }
                 // Such as `proptest! { … }`, which leaves its tests as they are written.
                 None if follows(1, "!") && !follows(2, "quote") && !follows(2, "stringify") => {
@@ -64,11 +68,17 @@ fn items(
 }
 
 fn state(tokens: &Tokens<'_>, attributes: &[String], off: bool, block: Range<usize>) -> TestState {
-    let name_of = |attribute: &String| {
-        let path = attribute.split(['(', '=']).next().unwrap_or_default();
+    let name_of = |attribute: &str| {
+        let path = attribute.split(['(', ')', '=']).next().unwrap_or_default();
         path.rsplit("::").next().unwrap_or_default().to_owned()
     };
-    let names: Vec<String> = attributes.iter().map(name_of).collect();
+    let names: Vec<String> = attributes.iter().map(|attribute| name_of(attribute)).collect();
+    // `#[cfg_attr(unix, test)]` is a test on some machine.
+    let conditional = attributes.iter().filter_map(|attribute| {
+        let (when, applied) = attribute.strip_prefix("cfg_attr(")?.rsplit_once(',')?;
+        (!NEVER.contains(&when) && !applied.ends_with("))")).then(|| name_of(applied))
+    });
+    let conditional: Vec<String> = conditional.collect();
     let marks_a_test = |name: &String| {
         (name.ends_with("test") && name != "traced_test")
             || TEST_ATTRIBUTES.contains(&name.as_str())
@@ -76,7 +86,7 @@ fn state(tokens: &Tokens<'_>, attributes: &[String], off: bool, block: Range<usi
     let always_ignored = |attribute: &String| {
         ALWAYS.iter().any(|when| attribute.starts_with(&format!("cfg_attr({when},ignore")))
     };
-    if !names.iter().any(marks_a_test) {
+    if !names.iter().chain(&conditional).any(marks_a_test) {
         TestState::NotATest
     } else if off
         || names.iter().any(|name| name == "ignore")

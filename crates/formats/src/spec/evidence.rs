@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::RepoPath;
-use crate::markdown::unescape;
+use crate::markdown::{typed_name, unescape};
 use crate::text::one_line;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -127,12 +127,9 @@ impl serde::Serialize for Evidence {
 
 /// Reads a cell, or the value of `--evidence`. Links are relative to `folder`.
 pub fn parse_evidence(cell: &str, folder: &RepoPath) -> Vec<Evidence> {
-    let mut cell = one_line(&cell.replace("\\|", "|"));
-    for line_break in ["<br>", "<br/>", "<br />", "<BR>", "<BR/>", "<BR />"] {
-        cell = cell.replace(line_break, "\n");
-    }
+    let cell = one_line(&cell.replace("\\|", "|"));
     let mut list = Vec::new();
-    for line in cell.lines() {
+    for line in split_lines(&cell) {
         let mut in_prose = false;
         for (separator, item) in split_list(line) {
             let item = item.trim().trim_start_matches("- ").trim_start_matches("• ");
@@ -163,15 +160,13 @@ fn is_blank(item: &str) -> bool {
         || ["n/a", "none", "tbd", "todo"].iter().any(|word| item.eq_ignore_ascii_case(word))
 }
 
-/// Splits at commas and semicolons outside backticks, quotes and brackets. Each item comes with
-/// the separator before it.
-fn split_list(line: &str) -> Vec<(char, &str)> {
-    let (mut items, mut start, mut separator) = (Vec::new(), 0, ',');
-    let (mut depth, mut open_ticks, mut quoted) = (0usize, 0, false);
-    let mut chars = line.char_indices().peekable();
-    while let Some((at, c)) = chars.next() {
-        match c {
-            '`' => {
+/// The characters of `text` that no code span holds, with their offsets.
+fn outside_code(text: &str) -> impl Iterator<Item = (usize, char)> + '_ {
+    let (mut chars, mut open_ticks) = (text.char_indices().peekable(), 0);
+    std::iter::from_fn(move || {
+        loop {
+            let (at, c) = chars.next()?;
+            if c == '`' && (open_ticks > 0 || !text[..at].ends_with('\\')) {
                 let run =
                     1 + std::iter::from_fn(|| chars.next_if(|(_, next)| *next == '`')).count();
                 open_ticks = match open_ticks {
@@ -179,8 +174,35 @@ fn split_list(line: &str) -> Vec<(char, &str)> {
                     open if open == run => 0,
                     open => open,
                 };
+            } else if open_ticks == 0 {
+                return Some((at, c));
             }
-            _ if open_ticks > 0 => {}
+        }
+    })
+}
+
+/// Splits at each `<br>` outside backticks.
+fn split_lines(cell: &str) -> Vec<&str> {
+    let (mut lines, mut start) = (Vec::new(), 0);
+    for (at, _) in outside_code(cell).filter(|(_, c)| *c == '<') {
+        let is_here =
+            |tag: &&str| cell.get(at..at + tag.len()).is_some_and(|s| s.eq_ignore_ascii_case(tag));
+        if let Some(tag) = ["<br>", "<br/>", "<br />"].into_iter().find(is_here) {
+            lines.push(&cell[start..at]);
+            start = at + tag.len();
+        }
+    }
+    lines.push(&cell[start..]);
+    lines
+}
+
+/// Splits at commas and semicolons outside backticks, quotes and brackets. Each item comes with
+/// the separator before it.
+fn split_list(line: &str) -> Vec<(char, &str)> {
+    let (mut items, mut start, mut separator) = (Vec::new(), 0, ',');
+    let (mut depth, mut quoted) = (0usize, false);
+    for (at, c) in outside_code(line) {
+        match c {
             '"' => quoted = !quoted,
             '(' | '[' => depth += 1,
             ')' | ']' => depth = depth.saturating_sub(1),
@@ -202,7 +224,7 @@ fn without_marks(item: &str) -> String {
     match item[ticks.len()..].strip_suffix(ticks).filter(|_| !ticks.is_empty()) {
         Some(code) if ticks.len() > 1 => code.trim().to_owned(),
         Some(code) => code.replace("`::`", "::").trim().to_owned(),
-        None => unescape(item),
+        None => typed_name(item),
     }
 }
 
@@ -234,7 +256,7 @@ pub(super) fn split_link(item: &str) -> Option<(&str, &str, &str)> {
 
 /// Links that climb are relative to the document; people write the others from the root.
 pub(super) fn link_target(target: &str, folder: &RepoPath) -> Option<RepoPath> {
-    let target = unescape(without_line(target).split('#').next()?).replace("%20", " ");
+    let target = typed_name(without_line(target).split('#').next()?).replace("%20", " ");
     match target.starts_with("..") {
         _ if target.contains("://") => None,
         true => folder.resolve(&target),

@@ -7,7 +7,7 @@
 use super::sections::Section;
 use crate::markdown::{Block, Kind, Markdown, PLACEHOLDER, is_stand_in, unescape};
 use crate::text::one_line;
-use crate::{CriterionId, Span};
+use crate::{CriterionId, Problem, ProblemKind, Span};
 
 #[derive(Clone, Debug)]
 pub struct Scenario {
@@ -53,6 +53,9 @@ const STEPS: [&str; 14] = [
     "но",
 ];
 
+/// Each scenario gets a copy of its background, so a small file could ask for any amount.
+const MAX_COPIED_BYTES: usize = 32 * 1024 * 1024;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Open {
     Nothing,
@@ -66,6 +69,7 @@ struct Reader {
     tags: Vec<CriterionId>,
     background: Vec<String>,
     in_doc_string: bool,
+    copied_bytes: usize,
 }
 
 /// Where a line stands, which decides how readily it is taken for Gherkin.
@@ -79,18 +83,26 @@ struct Place {
     opens_block: bool,
 }
 
-pub(super) fn read(markdown: &Markdown, blocks: &[(Section, &Block)]) -> Vec<Scenario> {
-    let scenarios = scan(markdown, blocks, false);
-    if scenarios.is_empty() { scan(markdown, blocks, true) } else { scenarios }
+pub(super) fn read(
+    markdown: &Markdown,
+    blocks: &[(Section, &Block)],
+) -> Result<Vec<Scenario>, Problem> {
+    let scenarios = scan(markdown, blocks, false)?;
+    if scenarios.is_empty() { scan(markdown, blocks, true) } else { Ok(scenarios) }
 }
 
-fn scan(markdown: &Markdown, blocks: &[(Section, &Block)], bare_fences: bool) -> Vec<Scenario> {
+fn scan(
+    markdown: &Markdown,
+    blocks: &[(Section, &Block)],
+    bare_fences: bool,
+) -> Result<Vec<Scenario>, Problem> {
     let mut reader = Reader {
         scenarios: Vec::new(),
         open: Open::Nothing,
         tags: Vec::new(),
         background: Vec::new(),
         in_doc_string: false,
+        copied_bytes: 0,
     };
     for (section, block) in
         blocks.iter().flat_map(|(section, top)| top.walk().map(move |b| (section, b)))
@@ -118,35 +130,74 @@ fn scan(markdown: &Markdown, blocks: &[(Section, &Block)], bare_fences: bool) ->
         };
         reader.in_doc_string = false;
         let is_fence_line = |line: &str| fenced && line.chars().all(|c| matches!(c, '`' | '~'));
+        let mut lines = Vec::new();
         for (span, line) in markdown.lines(&block.span).skip(usize::from(fenced)) {
             if line.is_empty() || is_fence_line(line) {
                 continue;
             }
             let line = if fenced { line } else { line.trim_start_matches(['#', '>', ' ']) };
             let line = if fenced { line.to_owned() } else { unescape(line.trim_end_matches('\\')) };
-            for part in unwrapped(&one_line(&line.replace("**", "")), place.prose) {
-                reader.line(part, &span, place);
-            }
+            lines.push((span, one_line(&line.replace("**", ""))));
+        }
+        if block.kind == Kind::Paragraph {
+            lines = unwrapped(&lines);
+        }
+        for (span, line) in lines {
+            reader.line(&line, &span, place);
             place.opens_block = false;
+            if reader.copied_bytes > MAX_COPIED_BYTES {
+                let message = "the Background is too large to repeat for so many scenarios";
+                return Err(Problem::new(ProblemKind::Unreadable, span, message, "split the spec"));
+            }
         }
         if fenced {
             reader.open = Open::Nothing;
         }
     }
-    reader.scenarios.into_iter().map(Scenario::finished).collect()
+    Ok(reader.scenarios.into_iter().map(Scenario::finished).collect())
 }
 
-/// Splits a line that a formatter has joined from several, before each tag and `Scenario:`.
-fn unwrapped(line: &str, prose: bool) -> Vec<&str> {
-    let starts = ["@AC-", "Scenario:", "Scenario Outline:"]
+/// A paragraph's lines, with the breaks that carry meaning put back where a formatter moved them.
+fn unwrapped(lines: &[(Span, String)]) -> Vec<(Span, String)> {
+    let words: Vec<(&Span, &str)> = lines
         .iter()
-        .filter(|_| prose)
-        .flat_map(|mark| line.match_indices(mark));
-    let mut cuts: Vec<usize> =
-        starts.map(|(at, _)| at).filter(|&at| line[..at].ends_with(' ')).collect();
-    cuts.extend([0, line.len()]);
-    cuts.sort_unstable();
-    cuts.windows(2).map(|pair| line[pair[0]..pair[1]].trim()).collect()
+        .flat_map(|(span, line)| line.split(' ').map(move |word| (span, word)))
+        .collect();
+    let word = |at: usize| words.get(at).map_or("", |(_, word)| *word);
+    let is = |at: usize, keyword: &str| word(at).eq_ignore_ascii_case(keyword);
+    let mut opens: Vec<bool> =
+        (0..words.len()).map(|at| at == 0 || words[at - 1].0 != words[at].0).collect();
+    for at in 0..words.len() {
+        if word(at) == "Background:" && step_text(word(at + 1)).is_some() {
+            opens[at..=at + 1].fill(true);
+        }
+        let title = if is(at, "scenario:") || word(at) == "Сценарий:" {
+            at + 1
+        } else if is(at, "scenario") && (is(at + 1, "outline:") || is(at + 1, "template:")) {
+            at + 2
+        } else {
+            continue;
+        };
+        let tags = (0..at).rev().take_while(|&before| word(before).starts_with('@')).count();
+        let named = is_id(word(title));
+        // In the middle of a sentence, "scenario:" is just a word.
+        if opens[at] || named || tags > 0 || word(at).starts_with(char::is_uppercase) {
+            opens[at - tags..=at].fill(true);
+            opens[at + 1..title + usize::from(named)].fill(false);
+        }
+    }
+    let mut lines: Vec<(Span, String)> = Vec::new();
+    for ((span, word), opens) in words.into_iter().zip(opens) {
+        match lines.last_mut().filter(|_| !opens) {
+            Some((_, line)) => line.extend([" ", word]),
+            None => lines.push((span.clone(), word.to_owned())),
+        }
+    }
+    lines
+}
+
+fn is_id(word: &str) -> bool {
+    word.trim_matches(|c: char| !c.is_alphanumeric()).parse::<CriterionId>().is_ok()
 }
 
 impl Reader {
@@ -165,6 +216,8 @@ impl Reader {
             self.tags.extend(CriterionId::all_in(line));
         } else if SCENARIO.contains(&label.as_str()) && self.opens_scenario(&label, rest, place) {
             self.open = Open::Scenario;
+            self.copied_bytes +=
+                self.background.iter().map(|step| size_of::<String>() + step.len()).sum::<usize>();
             self.scenarios.push(Scenario {
                 span: span.clone(),
                 criteria: std::mem::take(&mut self.tags),
@@ -245,10 +298,7 @@ impl Scenario {
     /// Takes the IDs from the title, which is only whole once its last line was read.
     fn finished(mut self) -> Self {
         let title = one_line(&self.title);
-        let is_id = |word: &&str| {
-            word.trim_matches(|c: char| !c.is_alphanumeric()).parse::<CriterionId>().is_ok()
-        };
-        let leading: Vec<&str> = title.split(' ').take_while(is_id).collect();
+        let leading: Vec<&str> = title.split(' ').take_while(|word| is_id(word)).collect();
         let named = if leading.is_empty() && self.criteria.is_empty() {
             title.clone()
         } else {

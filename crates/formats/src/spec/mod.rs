@@ -78,15 +78,17 @@ impl Spec {
         if let Err(problem) = self.read_head(&frontmatter, folder) {
             self.problems.push(problem);
         }
-        self.title =
-            markdown.title().map(|title| title.trim_start_matches("Spec:").trim().to_owned());
+        self.title = markdown.title().map(|title| match title.split_once(':') {
+            Some((label, name)) if label.eq_ignore_ascii_case("spec") => name.trim().to_owned(),
+            _ => title.to_owned(),
+        });
         self.problems.extend(markdown.problems.iter().cloned());
         self.problems.extend(markdown.placeholders());
 
         let blocks = sections::assign(&markdown);
         let contract = contract::read(&markdown, &blocks, folder, &mut self.problems);
         self.criteria = contract.criteria;
-        self.scenarios = gherkin::read(&markdown, &blocks);
+        self.scenarios = gherkin::read(&markdown, &blocks)?;
         sections::read_lists(&markdown, &blocks, folder, self);
         if self.criteria.is_empty() && !self.is_malformed() {
             let heading = blocks.iter().find(|(section, _)| *section == Section::Contract);

@@ -1,10 +1,12 @@
 //! A spec's headings, and the plain lists below them.
 
+use std::collections::HashMap;
+
 use serde::Serialize;
 
 use super::Spec;
 use super::evidence::{link_target, split_link};
-use crate::markdown::{Block, Kind, Markdown, split_row, unescape};
+use crate::markdown::{Block, Kind, Markdown, split_row, typed_name};
 use crate::text::{label_key, one_line};
 use crate::{Problem, RepoPath};
 
@@ -72,6 +74,7 @@ pub(super) fn read_lists(
     folder: &RepoPath,
     spec: &mut Spec,
 ) {
+    let mut routed = HashMap::new();
     for (section, block) in blocks {
         let items =
             || block.walk().filter(|inner| inner.kind == Kind::Item).filter_map(Block::lead);
@@ -101,13 +104,14 @@ pub(super) fn read_lists(
                 let paragraphs = block.walk().filter(|inner| inner.kind == Kind::Paragraph);
                 spec.non_goals.extend(paragraphs.map(|paragraph| paragraph.text.clone()));
             }
-            Section::Routing => items().for_each(|item| read_route(item, spec)),
+            Section::Routing => items().for_each(|item| read_route(item, &mut routed, spec)),
             _ => {}
         }
     }
 }
 
-fn read_route(item: &Block, spec: &mut Spec) {
+/// `routed` has the choice made for each stage so far.
+fn read_route(item: &Block, routed: &mut HashMap<String, String>, spec: &mut Spec) {
     let Some((stage, choice)) = item.text.split_once(':') else {
         let message = "this line of the stage routing names no stage, so it has no effect";
         let help = "write it as `- editor: default`";
@@ -115,14 +119,17 @@ fn read_route(item: &Block, spec: &mut Spec) {
     };
     let stage = stage.trim().trim_matches('`').to_lowercase();
     let route = Route { stage, choice: choice.trim().to_owned() };
-    match spec.routing.iter().find(|earlier| earlier.stage == route.stage) {
-        Some(earlier) if *earlier != route => spec.problems.push(Problem::advice(
+    match routed.get(&route.stage) {
+        Some(earlier) if *earlier != route.choice => spec.problems.push(Problem::advice(
             item.span.clone(),
             format!("the stage `{}` is routed twice; the first line holds", route.stage),
             "keep one line for each stage",
         )),
         Some(_) => {}
-        None => spec.routing.push(route),
+        None => {
+            routed.insert(route.stage.clone(), route.choice.clone());
+            spec.routing.push(route);
+        }
     }
 }
 
@@ -153,7 +160,7 @@ fn paths_in(entry: &str, folder: &RepoPath) -> Vec<Result<RepoPath, String>> {
         };
         named.extend(words.clone().find(is_path).or(bare).filter(|word| !prose(word)));
     }
-    let resolve = |typed: &str| RepoPath::parse(&unescape(typed)).ok_or_else(|| typed.to_owned());
+    let resolve = |typed: &str| RepoPath::parse(&typed_name(typed)).ok_or_else(|| typed.to_owned());
     named
         .into_iter()
         .map(resolve)
