@@ -1,0 +1,10 @@
+//! The formats through their public API.
+#![cfg(test)]
+
+mod basics;
+mod expectations;
+mod expectations_edits;
+mod properties;
+mod samples;
+mod source;
+mod spec;

@@ -1,0 +1,126 @@
+use accord_formats::config::Config;
+use accord_formats::expectations::WishStatus;
+use accord_formats::markdown::{escape_block, escape_cell, fenced};
+use accord_formats::spec::{Evidence, edit};
+use accord_formats::{Text, one_line, parse_yaml, source, task, yaml_string};
+use proptest::prelude::*;
+use proptest::sample::{Index, select, subsequence};
+use proptest::test_runner::RngSeed;
+
+use crate::expectations_edits::{excuse, meet};
+use crate::samples::*;
+
+const MARKDOWN: &str = "a§b c§я§1§1.§ § §\n§\r\n§\t§    §- §*§**§_§___§`§``§```§~~~§\\§|§#§[§]§(§)§](§!§<§>§<b>§<br>§<!--§-->§&§&amp;§:§,§;§\"§'§---§=§·§\u{a0}§\u{feff}§AC-001§Scenario: §@§wish_id: §a@b.c";
+const CODE: &str = "#[test]§fn x§mod m§def test_x§class A§func TestX§it§it.each§t.Run§(§)§{§}§[§]§${§`§\"§'§'''§r#\"§\\§/§/*§*/§//§#§\n§ §:§;§,§.§=>§!§@§é";
+
+fn soup(pieces: &'static str) -> impl Strategy<Value = String> {
+    let piece = prop_oneof![
+        20 => select(pieces.split('§').collect::<Vec<_>>()).prop_map(String::from),
+        1 => any::<char>().prop_map(String::from),
+    ];
+    prop::collection::vec(piece, 0..14).prop_map(|pieces| pieces.concat())
+}
+
+fn words() -> impl Strategy<Value = String> {
+    soup(MARKDOWN).prop_filter("blank", |text| !one_line(text).is_empty())
+}
+
+fn mutated() -> impl Strategy<Value = String> {
+    let cuts = prop::collection::vec((any::<Index>(), 0..30usize, soup(MARKDOWN)), 1..4);
+    (select(vec![WISHES, SPEC, ""]), cuts).prop_map(|(sample, cuts)| {
+        cuts.into_iter().fold(sample.to_owned(), |mut text, (at, length, new)| {
+            let start = text.floor_char_boundary(at.index(text.len() + 1));
+            text.replace_range(start..text.floor_char_boundary(start + length), &new);
+            text
+        })
+    })
+}
+
+fn layouts() -> impl Strategy<Value = Vec<fn(&str) -> String>> {
+    subsequence(LAYOUTS.to_vec(), 0..5)
+}
+
+fn laid_out(text: &str, layouts: &[fn(&str) -> String]) -> String {
+    layouts.iter().fold(text.to_owned(), |text, layout| layout(&text))
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn damaged_documents_give_problems_with_real_places(source in mutated()) {
+        let text = Text::from(&*source);
+        let (file, spec) = (wishes(&source), spec(&source));
+        if !file.wishes.is_empty() {
+            prop_assert!(meet(&source, "fixed").contains("fixed"));
+            prop_assert!(excuse(&source, "agreed").contains("agreed"));
+        }
+        for row in &spec.criteria {
+            text.spliced(edit::set_evidence(&text, row, &[]).into_iter().collect());
+        }
+        task::listed_tasks(&text);
+        let others = [task::prose_problems(&text), task::Description::parse(&text).problems];
+        for problem in [file.problems, spec.problems, others.concat()].concat() {
+            prop_assert!(source.get(problem.span.clone()).is_some(), "{problem:?}");
+        }
+        prop_assert!(Config::parse(&text).err().is_none_or(|p| p.span.start <= source.len()));
+    }
+
+    #[test]
+    fn any_bytes_are_source(code in soup(CODE), more in soup(CODE), bytes in any::<Vec<u8>>()) {
+        for file in ["a.rs", "a.py", "a.ts", "a_test.go"] {
+            for input in [format!("{code}{more}").into_bytes(), [code.as_bytes(), &bytes].concat()] {
+                for test in source::definitions(&path(file), &input).unwrap() {
+                    prop_assert!(test.answers_to(&test.name));
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn layout_changes_no_meaning(layouts in layouts()) {
+        prop_assert_eq!(wishes_meaning(&laid_out(WISHES, &layouts)), wishes_meaning(WISHES));
+        prop_assert_eq!(spec_meaning(&laid_out(SPEC, &layouts)), spec_meaning(SPEC));
+    }
+
+    #[test]
+    fn a_reason_reads_back_and_moves_no_other_line(layouts in layouts(), reason in words()) {
+        let before = laid_out(WISHES, &layouts);
+        let after = meet(&excuse(&before, &format!("x {reason}")), &reason);
+        let file = wishes(&after);
+        prop_assert!(!file.is_malformed(), "{:?}", file.problems);
+        let wish = &file.wishes[0];
+        prop_assert_eq!(wish.status, WishStatus::Met);
+        prop_assert!(wish.history[1].text.ends_with(&one_line(&reason)));
+        prop_assert_eq!(&wish.override_.as_ref().unwrap().reason, &one_line(&format!("x {reason}")));
+        let is_old = |line: &&str| !line.contains("override") && !line.contains("08:00");
+        let kept: String = after.split_inclusive('\n').filter(is_old).collect();
+        let (head, tail) = before.rsplit_once("missed").unwrap();
+        prop_assert_eq!(kept, format!("{head}met{tail}"));
+    }
+
+    #[test]
+    fn text_stays_text(text in words()) {
+        let line = one_line(&text);
+        let read = spec(&with(&with(SPEC, "hard", &escape_cell(&text)), "No unlock e-mail.", &escape_block(&text)));
+        prop_assert_eq!((&read.criteria[0].notes, &read.non_goals), (&line, &vec![line.clone()]));
+        let quoted = format!("{}\n\n{SPEC}", fenced(&text, "text"));
+        prop_assert_eq!(spec_meaning(&quoted), spec_meaning(SPEC));
+        prop_assert_eq!(parse_yaml::<String>(&yaml_string(&text)), Ok(text));
+    }
+
+    #[test]
+    fn evidence_reads_back(seen in words()) {
+        let seen = one_line(&format!("saw {seen}"));
+        let list = [Evidence::Manual(seen.clone()), Evidence::Test { path: path("a.js"), name: seen }];
+        let text = Text::from(SPEC);
+        let splice = edit::set_evidence(&text, &spec(SPEC).criteria[1], &list).unwrap();
+        let after = spec(text.spliced(vec![splice]).as_str());
+        prop_assert_eq!(&after.problems, &[]);
+        prop_assert_eq!(&after.criteria[1].evidence, &list);
+    }
+}

@@ -1,0 +1,263 @@
+use accord_formats::source::TestState::{self, Hollow, NotATest, Runs, Skipped};
+use accord_formats::source::definitions;
+
+use crate::samples::path;
+
+fn state(file: &str, source: &str, cited: &str) -> Option<TestState> {
+    let found = definitions(&path(file), source.as_bytes()).unwrap();
+    found.iter().find(|test| test.answers_to(cited)).map(|test| test.state)
+}
+
+/// Puts each case in place of the `§` of `frame`, with either line end.
+#[track_caller]
+fn check(file: &str, cited: &str, frame: &str, want: Option<TestState>, cases: &[&str]) {
+    let sources = cases.iter().map(|case| frame.replace('§', case));
+    let sources = sources.flat_map(|source| [source.replace('\n', "\r\n"), source]);
+    let wrong: Vec<_> = sources.filter(|source| state(file, source, cited) != want).collect();
+    assert!(wrong.is_empty(), "not {want:?}: {wrong:#?}");
+}
+
+#[test]
+fn rust() {
+    let rs = |frame, want, cases: &[&str]| check("a.rs", "x", frame, want, cases);
+    let (body, head) = ("#[test]\nfn x() {\n§\n}", "§ fn x() { run(); }");
+    rs(
+        body,
+        Some(Runs),
+        &[
+            "assert_eq!(2 + 2, 4);",
+            "helper()",
+            "t(\"a\", \"b\");",
+            "expect(\"1\", 1);",
+            "assert_eq!(log(1), 0);",
+            "assert_eq!(V[0], V[1]);",
+            "assert_eq!(f(), f());",
+            "assert_eq!(6 & 3, 2);",
+            "let _ = parse();",
+            "if ok() { return; } panic!()",
+            "let c = '}'; run(c);",
+            "if rare() { todo!() }",
+        ],
+    );
+    rs(
+        body,
+        Some(Hollow),
+        &[
+            "",
+            "// run();",
+            "todo!()",
+            "run(); unimplemented!();",
+            "if a() { b() } todo!()",
+            "assert!(true);",
+            "assert_eq!(1, 1); Ok(())",
+            "assert_eq!(a, a);",
+            "println!(\"ok\");",
+            "return; run();",
+            "panic!(\"later\")",
+        ],
+    );
+    rs(
+        head,
+        Some(Runs),
+        &[
+            "#[test] #[should_panic(expected = \"ignore\")]",
+            "#[test] #[cfg_attr(miri, ignore)]",
+            "#[cfg(unix)] #[tokio::test] pub async",
+            "#[rstest]",
+            "#[cfg_attr(not(target_arch = \"wasm32\"), test)]",
+            "#[ignore] #[test] fn y<'a>() {} #[test]",
+        ],
+    );
+    rs(
+        head,
+        Some(Skipped),
+        &[
+            "#[test] #[ignore]",
+            "#[ignore = \"slow\"] #[test]",
+            "#[test] #[cfg(any())]",
+            "#![cfg(false)] #[test]",
+            "#[test] #[cfg_attr(all(), ignore)]",
+        ],
+    );
+    rs(head, Some(NotATest), &["", "// #[test]\n", "#[cfg(test)]", "#[cfg_attr(test, inline)]"]);
+    let around = |frame, want| rs(frame, want, &["#[test] fn x() { run(); }"]);
+    for frame in [
+        "// §",
+        "/* /* */ § */",
+        "const S: &str = r#\"\" §\"#;",
+        "fn y() { § }",
+        "macro_rules! m { () => { § } }",
+    ] {
+        around(frame, None);
+    }
+    for frame in ["\u{feff}mod a { mod b { § } }", "proptest! { § }", "proptest!(§);"] {
+        around(frame, Some(Runs));
+    }
+    around("#[cfg(any())] mod a { § }", Some(Skipped));
+    rs("#[test] #[should_panic] fn x() { § }", Some(Runs), &["let _ = [1][2];"]);
+}
+
+#[test]
+fn python() {
+    let py = |frame, want, cases: &[&str]| check("a.py", "test_x", frame, want, cases);
+    let (body, head) = ("def test_x(\n    a,\n) -> None:\n    §\n", "§def test_x(): run()\n");
+    py(
+        body,
+        Some(Runs),
+        &[
+            "assert 2 + 2 == 4",
+            "'''Doc.'''\n    helper()",
+            "self.ok('a')",
+            "assert f'{a}' == f'{b}'",
+            "if WIN:\n        pytest.skip('no')\n    run()",
+            "with pytest.raises(E):\n        raise E",
+        ],
+    );
+    py(
+        body,
+        Some(Hollow),
+        &[
+            "pass",
+            "...",
+            "'''run()'''",
+            "assert True",
+            "self.assertTrue(True)",
+            "assert a == a",
+            "raise NotImplementedError",
+        ],
+    );
+    py(body, Some(Skipped), &["pytest.skip('later')\n    run()", "self.skipTest('later')"]);
+    py(
+        head,
+        Some(Runs),
+        &[
+            "async ",
+            "@pytest.mark.skipif(sys.platform == 'win32', reason='x')\n",
+            "@pytest.mark.parametrize('a', [pytest.param(1, marks=pytest.mark.skip)])\n",
+            "if WIN:\n    pytestmark = pytest.mark.skip\n",
+            "class TestA:\n    ",
+            "class A(unittest.TestCase):\n\t",
+        ],
+    );
+    py(
+        head,
+        Some(Skipped),
+        &[
+            "@pytest.mark.skip\n",
+            "@unittest.skip('x')\n",
+            "@pytest.mark.xfail(reason='x')\n",
+            "@pytest.mark.skipif(True, reason='x')\n",
+            "pytestmark = [pytest.mark.skip]\n",
+            "@skip('x')\nclass TestA:\n    ",
+            "class TestA:\n    __test__ = False\n    ",
+        ],
+    );
+    py(head, Some(NotATest), &["@pytest.fixture\n", "class Helper:\n    "]);
+    py(head, None, &["# ", "def outer():\n    ", "'''\n"]);
+    let after = "class Shared:\n    def test_x(self): run()\n§";
+    py(after, Some(Runs), &["class A(Shared, unittest.TestCase): pass"]);
+    py(after, Some(Hollow), &["    def test_x(self): pass\nclass TestA(Shared): pass"]);
+}
+
+#[test]
+fn javascript() {
+    let js = |frame, want, cases: &[&str]| check("a.test.tsx", "x", frame, want, cases);
+    let (body, head) = ("it('x', async (t) => {\n  §\n})", "§('x', () => { run() })");
+    js(
+        body,
+        Some(Runs),
+        &[
+            "expect(2 + 2).toBe(4)",
+            "await helper()",
+            "require('./a')",
+            "expect(a[0]).toBe(a[1])",
+            "if (win)\n    t.skip()\n  run()",
+            "test.skip(win, 'no'); run()",
+            "render(<p>it's</p>)",
+        ],
+    );
+    js(
+        body,
+        Some(Hollow),
+        &[
+            "",
+            "expect(true).toBe(true)",
+            "assert.ok(true); done()",
+            "console.log('x')",
+            "throw new Error('todo')",
+        ],
+    );
+    js(body, Some(Skipped), &["t.skip('later')\n  run()", "test.fixme(); run()"]);
+    js(
+        head,
+        Some(Runs),
+        &[
+            "test",
+            "Deno.test",
+            "it.only",
+            "it.each([1])",
+            "it.each<[A, B]>([[1, 2]])",
+            "it.each`a ${b.c(1)}`",
+            "it.skipIf(win)",
+            "const r = /['`]/; it",
+            "fit('contain'); it",
+        ],
+    );
+    js(
+        head,
+        Some(Skipped),
+        &["xit", "it.skip", "it.skip.each([1])", "it.skipIf(true)", "it.only('y', () => y()); it"],
+    );
+    js(head, None, &["// it", "/* it", "`it", "pattern.test", "test.beforeEach"]);
+    js(
+        "§",
+        Some(Skipped),
+        &[
+            "it('x')",
+            "test('x', { skip: true }, run)",
+            "describe.skip('s', function () { it('x', run) })",
+        ],
+    );
+}
+
+#[test]
+fn go() {
+    let go = |frame, want, cases: &[&str]| check("a_test.go", "TestX", frame, want, cases);
+    let (body, head) = ("func TestX(t *testing.T) {\n\t§\n}", "§ { run(t) }");
+    go(
+        body,
+        Some(Runs),
+        &[
+            "helper(t)",
+            "for _, c := range cases {\n\t\tt.Run(c.name, c.run)\n\t}",
+            "if testing.Short() {\n\t\tt.Skip()\n\t}\n\trun(t)",
+            "equal(t, \"a\", \"b\")",
+        ],
+    );
+    go(
+        body,
+        Some(Hollow),
+        &["", "t.Parallel()\n\tt.Log(\"x\")", "assert.True(t, true)", "t.Fatal(\"todo\")"],
+    );
+    go(body, Some(Skipped), &["t.Skip(\"later\")\n\trun(t)"]);
+    go(head, Some(Skipped), &["//go:build ignore\nfunc TestX(t *testing.T)"]);
+    go(head, Some(NotATest), &["func TestX(n int)"]);
+    go(head, None, &["// func TestX(t *testing.T)", "var s = `\nfunc TestX(t *testing.T)"]);
+    let nested = body.replace('§', "t.Run(\"a b\", func(t *testing.T) {})");
+    assert_eq!(state("a_test.go", &nested, "TestX/a_b"), Some(Hollow));
+    let deeper = nested.replace("{})", "{ t.Run(\"c\", run) })");
+    assert_eq!(state("a_test.go", &deeper, "TestX/a_b/c"), Some(Runs));
+    assert_eq!(state("a.go", &nested, "TestX"), Some(NotATest));
+}
+
+#[test]
+fn a_citation_may_name_the_scopes() {
+    let source = "mod a { mod b { #[test] fn x() { run() } } }";
+    for cited in ["x", "x()", "x[1]", "b::x", "a.b.x", "a > b > x", "crate::a::b::x"] {
+        assert_eq!(state("a.rs", source, cited), Some(Runs), "{cited}");
+    }
+    for cited in ["", "ax", "c::x", "ab::x"] {
+        assert_eq!(state("a.rs", source, cited), None, "{cited}");
+    }
+    assert_eq!(definitions(&path("a.rb"), b""), None);
+}
