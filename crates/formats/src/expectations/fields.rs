@@ -12,8 +12,8 @@ pub(super) struct Field<'a> {
     /// The label and the value.
     pub(super) span: Span,
     pub(super) value: String,
-    /// Later list items that say the same.
-    pub(super) repeats: Vec<Span>,
+    /// Later fields with the same label and value.
+    pub(super) repeats: Vec<Field<'a>>,
 }
 
 impl Field<'_> {
@@ -82,9 +82,10 @@ impl<'a> Fields<'a> {
             return;
         };
         let name = line.split(':').next().unwrap_or_default();
-        if first.value == field.value && !matches!(label, Label::History | Label::Status) {
-            first.repeats.push(field.item.span.start..field.span.end);
-            self.advise(field.span, format!("repeats {name}"), "remove one of the two lines");
+        if first.value == field.value {
+            let span = field.span.clone();
+            first.repeats.push(field);
+            self.advise(span, format!("repeats {name}"), "remove one of the two lines");
         } else {
             let message = format!("has {name} twice, and it is unclear which one holds");
             self.refuse(field.span, message, "keep one, or give the second wish its own header");

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::WishStatus;
-use super::fields::{Fields, label_of};
+use super::fields::{Field, Fields, label_of};
 use super::labels::Label;
 use crate::markdown::{Block, Kind, escape};
 use crate::text::shortened;
@@ -61,7 +61,7 @@ pub(super) fn read_history(fields: &mut Fields<'_>) -> Option<(Vec<HistoryLine>,
         return None;
     };
     let mut lines = Vec::new();
-    for item in entries(heading.item) {
+    for item in entries(&heading) {
         match item.lead().and_then(HistoryLine::parse) {
             Some(line) => {
                 if leading_date(&line.text).is_none() || line.text.ends_with("reason:") {
@@ -83,10 +83,10 @@ pub(super) fn read_history(fields: &mut Fields<'_>) -> Option<(Vec<HistoryLine>,
         let below = item.walk().skip(2).filter(|block| block.kind == Kind::Paragraph);
         lines.extend(below.filter_map(HistoryLine::parse));
     }
-    let last = entries(heading.item).last();
+    let last = entries(&heading).last();
     if last.is_none() {
         fields.refuse(
-            heading.span,
+            heading.span.clone(),
             "has no line under История статусов (Status history)",
             LINE_SHAPE,
         );
@@ -103,12 +103,12 @@ pub(super) fn read_status(fields: &mut Fields<'_>) -> Option<(WishStatus, Vec<Sp
     };
     if !heading.value.is_empty() {
         let message = "missing Текущий статус value: it must be a bullet below the heading";
-        fields.refuse(heading.span, message, SHAPE);
+        fields.refuse(heading.span.clone(), message, SHAPE);
         return None;
     }
     let mut found: Option<(WishStatus, Vec<Span>)> = None;
-    let values: Vec<&Block> = entries(heading.item).filter_map(Block::lead).collect();
-    let nested = entries(heading.item).flat_map(|item| item.walk().skip(2));
+    let values: Vec<&Block> = entries(&heading).filter_map(Block::lead).collect();
+    let nested = entries(&heading).flat_map(|item| item.walk().skip(2));
     let nested = nested.filter(|block| block.text.parse::<WishStatus>().is_ok());
     for value in values.iter().copied().chain(nested) {
         let span = value.span.clone();
@@ -132,12 +132,13 @@ pub(super) fn read_status(fields: &mut Fields<'_>) -> Option<(WishStatus, Vec<Sp
         }
     }
     if values.is_empty() {
-        fields.refuse(heading.span, "missing Текущий статус value (Current status)", SHAPE);
+        fields.refuse(heading.span.clone(), "missing Текущий статус value (Current status)", SHAPE);
     }
     found
 }
 
-/// The bullets below a heading. A misplaced override is neither a line nor a status.
-fn entries(heading: &Block) -> impl Iterator<Item = &Block> {
-    heading.items().filter(|item| !label_of(item).is_some_and(|(label, _)| label.is_override()))
+/// The bullets below a heading and its repeats. A misplaced override is not one of them.
+fn entries<'a>(heading: &Field<'a>) -> impl Iterator<Item = &'a Block> {
+    let items = [heading].into_iter().chain(&heading.repeats).flat_map(|field| field.item.items());
+    items.filter(|item| !label_of(item).is_some_and(|(label, _)| label.is_override()))
 }

@@ -287,7 +287,9 @@ fn read_override(fields: &mut Fields<'_>) -> (Option<Override>, Vec<FieldPlace>)
     let mut places = Vec::new();
     let mut take = |label| {
         let field = fields.take_even_if_empty(label)?;
-        let (span, repeats) = (field.span.clone(), field.repeats.clone());
+        let span = field.span.clone();
+        let repeats =
+            field.repeats.iter().map(|same| same.item.span.start..same.span.end).collect();
         places.push(FieldPlace { label, bullet: field.item.span.start, span, repeats });
         Some(field).filter(|field| !field.word().is_empty())
     };

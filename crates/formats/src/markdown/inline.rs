@@ -42,8 +42,9 @@ const SPECIAL: [char; 8] = ['\\', '`', '*', '_', '[', ']', '<', '&'];
 /// escaping, code spans included, is written as it was typed.
 pub fn escape(text: &str) -> String {
     let line = one_line(text);
-    let outside_code: String = line.split('`').step_by(2).collect();
-    let unpaired_backtick = line.matches('`').count() % 2 == 1;
+    let parts = split_at_code(&line);
+    let outside_code: String = parts.iter().step_by(2).copied().collect();
+    let unpaired_backtick = outside_code.contains('`');
     let opens_tag = outside_code.split('<').skip(1).any(|rest| {
         rest.starts_with(|c: char| c.is_ascii_alphabetic() || matches!(c, '!' | '/' | '?'))
     });
@@ -53,15 +54,29 @@ pub fn escape(text: &str) -> String {
     if !risky && inline_text(&line) == line {
         return line;
     }
-    let keeping_code: Vec<String> = (line.split('`').enumerate())
-        .map(|(index, part)| if index % 2 == 0 { escape_all(part) } else { part.to_owned() })
+    let keeping_code: String = (parts.iter().enumerate())
+        .map(|(index, &part)| if index % 2 == 0 { escape_all(part) } else { part.to_owned() })
         .collect();
-    let keeping_code = keeping_code.join("`");
     if !unpaired_backtick && inline_text(&keeping_code) == line {
         keeping_code
     } else {
         escape_all(&line)
     }
+}
+
+/// Text and code spans in turn, text first.
+fn split_at_code(line: &str) -> Vec<&str> {
+    const LEAD: &str = "x ";
+    let (mut parts, mut done) = (Vec::new(), 0);
+    for (event, span) in Parser::new(&format!("{LEAD}{line}")).into_offset_iter() {
+        if let Event::Code(_) = event {
+            let (start, end) = (span.start - LEAD.len(), span.end - LEAD.len());
+            parts.extend([&line[done..start], &line[start..end]]);
+            done = end;
+        }
+    }
+    parts.push(&line[done..]);
+    parts
 }
 
 fn escape_all(text: &str) -> String {
@@ -78,6 +93,10 @@ fn escape_all(text: &str) -> String {
 /// As [`escape`], for text that begins a paragraph or a list item.
 pub fn escape_block(text: &str) -> String {
     let mut line = escape(text);
+    // Underscores alone would be a rule.
+    if line.bytes().all(|b| matches!(b, b'_' | b' ')) {
+        return escape_all(&line);
+    }
     let digits = line.bytes().take_while(u8::is_ascii_digit).count();
     let marks: &[char] =
         if digits > 0 { &['.', ')'] } else { &['#', '-', '+', '>', '~', '=', '|', '<', '['] };

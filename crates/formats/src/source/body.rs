@@ -101,6 +101,9 @@ const IDLE_WORDS: [&str; 58] = [
 /// Idle words that people also name their own helpers.
 const HELPER_NAMES: [&str; 9] = ["t", "ok", "log", "equal", "to", "be", "require", "Equal", "Log"];
 
+/// No stand-in is longer, and nested tests would each read a longer one again.
+const MAX_IDLE_TOKENS: usize = 100;
+
 /// `by_line` is for languages in which a line's end can end a statement.
 pub(super) fn judge(tokens: &Tokens<'_>, body: Range<usize>, by_line: bool) -> TestState {
     let mut does_something = false;
@@ -155,7 +158,7 @@ fn statements(tokens: &Tokens<'_>, body: Range<usize>, by_line: bool) -> Vec<Ran
 }
 
 fn is_idle(statement: &[Token<'_>]) -> bool {
-    if (0..statement.len()).any(|at| computes(statement, at)) {
+    if statement.len() > MAX_IDLE_TOKENS || (0..statement.len()).any(|at| computes(statement, at)) {
         return false;
     }
     let is_own = |token: &Token<'_>| token.kind == TokenKind::Word && !token.is_any(&IDLE_WORDS);

@@ -9,6 +9,7 @@ use crate::text::{MAX_DEPTH, one_line};
 const SUITES: [&str; 6] = ["describe", "suite", "context", "xdescribe", "xcontext", "fdescribe"];
 const CASES: [&str; 6] = ["it", "test", "specify", "xit", "xtest", "fit"];
 const SKIPPING: [&str; 5] = ["skip", "todo", "fixme", "fails", "failing"];
+const MAX_MODIFIERS: usize = 8;
 /// Modifiers that take arguments of their own.
 const CALLED: [&str; 4] = ["each", "for", "skipIf", "runIf"];
 /// What hangs off `test` and takes a title, but is no test.
@@ -62,8 +63,11 @@ fn call_at(tokens: &Tokens<'_>, index: usize) -> Option<Call> {
     let mut is_suite = first.is_any(&SUITES);
     let (mut skipped, mut only) = (first.text.starts_with(b"x"), first.text.starts_with(b"f"));
     let mut at = index + 1;
-    while tokens.is(at, ".") {
-        let modifier = tokens.get(at + 1).filter(|modifier| !modifier.is("t"))?;
+    for _ in 0..MAX_MODIFIERS {
+        if !tokens.is(at, ".") {
+            break;
+        }
+        let modifier = tokens.get(at + 1)?;
         is_suite |= modifier.is("describe");
         skipped |= modifier.is_any(&SKIPPING) || modifier.is("ignore");
         only |= modifier.is("only");

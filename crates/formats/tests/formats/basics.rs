@@ -77,6 +77,19 @@ fn names() {
 }
 
 #[test]
+fn only_what_markdown_would_change_is_escaped() {
+    for (text, written) in [
+        ("snake_case < `a * <b>`", "snake_case < `a * <b>`"),
+        ("*a* `*b*`", "\\*a\\* `*b*`"),
+        ("`<!--```", "\\`\\<!--\\`\\`\\`"),
+        ("___", "\\_\\_\\_"),
+        ("1. a\n# b", "1\\. a # b"),
+    ] {
+        assert_eq!(accord_formats::markdown::escape_block(text), written);
+    }
+}
+
+#[test]
 fn task_files() {
     assert_eq!(TaskFile::classify("AB-0001-Init-Task.md"), Some(("AB-0001", TaskFile::Request)));
     let head = "---\ncomplexity: 3\nstarted: 2026-01-02\nlegacy: true\nstatus: Cancelled\n---\n";

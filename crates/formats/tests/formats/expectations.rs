@@ -88,7 +88,7 @@ fn ambiguity_is_malformed() {
         (TYPE, "  - evidence_type: empirical\n  - evidence_type: static\n", "twice"),
         (MISSED, "    - missed\n    - met\n", "two statuses"),
         ("    - met\n", "    - met\n      - missed\n", "two statuses"),
-        (MISSED, "    - missed\n  - #### Текущий статус\n    - met\n", "twice"),
+        (MISSED, "    - missed\n  - #### Текущий статус\n    - met\n", "two statuses"),
         (MISSED, "    - closed\n", "status not in enum"),
         (MISSED, "", "missing Текущий статус value"),
         ("статус\n    - missed", "статус: missed", "bullet below"),
@@ -138,6 +138,15 @@ fn oddities_warn_and_keep_the_statuses() {
         let read: Vec<_> = file.wishes.iter().map(|w| (w.status, w.override_.is_some())).collect();
         assert_eq!(read, [(WishStatus::Missed, false), (WishStatus::Met, false)], "{new}");
     }
+}
+
+#[test]
+fn a_wish_pasted_twice_under_one_header_is_one_wish() {
+    let fields = &WISHES[WISHES.find("  - wish_id").unwrap()..WISHES.find(SECOND).unwrap()];
+    let text = with(WISHES, fields, &fields.repeat(2));
+    assert_reports(&wishes(&text).problems, Advice, "repeats Текущий статус", "a pasted copy");
+    let edited = wishes(&crate::expectations_edits::meet(&text, "fixed"));
+    assert_eq!((edited.is_malformed(), edited.wishes[0].status), (false, WishStatus::Met));
 }
 
 #[test]
