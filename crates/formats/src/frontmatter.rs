@@ -92,6 +92,11 @@ pub fn parse_yaml<T: DeserializeOwned>(yaml: &str) -> Result<T, (usize, String)>
     })
 }
 
+/// As [`parse_yaml`], for a file whose content does not matter.
+pub fn check_yaml(yaml: &str) -> Result<(), (usize, String)> {
+    parse_yaml::<serde::de::IgnoredAny>(yaml).map(drop)
+}
+
 /// `value` as a YAML scalar that reads back as the same string.
 pub fn yaml_string(value: &str) -> String {
     // JSON strings are YAML strings, once the characters that YAML does not print are escaped.

@@ -15,7 +15,7 @@ pub mod spec;
 pub mod task;
 mod text;
 
-pub use frontmatter::{parse_yaml, yaml_string};
+pub use frontmatter::{check_yaml, parse_yaml, yaml_string};
 pub use ids::{CriterionId, Slug, TaskId, WishId};
 pub use path::{Globs, RepoPath, entry_covers};
 pub use problem::{Problem, ProblemKind, Span};

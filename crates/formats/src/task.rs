@@ -23,7 +23,7 @@ pub enum TaskFile {
 impl TaskFile {
     pub const ALL: [Self; 3] = [Self::Request, Self::Description, Self::Expectations];
 
-    fn suffix(self) -> &'static str {
+    pub fn suffix(self) -> &'static str {
         match self {
             Self::Request => "-init-task.md",
             Self::Description => "-task-description.md",

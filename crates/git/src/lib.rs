@@ -1,1 +1,27 @@
+//! Snapshots, refs and hook installation.
+//!
+//! `git` itself answers for paths, refs and settings, so every repository format works; libgit2
+//! reads objects by ID, which is where the time goes.
+//!
+//! Internal to `cargo-accord`: this API changes without notice.
 
+mod disk;
+mod error;
+mod files;
+mod graph;
+pub mod hooks;
+mod objects;
+mod operation;
+mod recovery;
+mod refs;
+mod repo;
+
+pub use disk::{Disk, write_atomically};
+pub use error::{Error, Result};
+pub use files::Files;
+pub use git2::Oid;
+pub use graph::CommitInfo;
+pub use operation::Operation;
+pub use recovery::Undo;
+pub use refs::Branch;
+pub use repo::Repo;

@@ -1,1 +1,24 @@
+//! One function per user action. The terminal calls these and renders what they return.
+//!
+//! Internal to `cargo-accord`: this API changes without notice.
 
+mod cache;
+mod error;
+pub mod expect;
+pub mod gate;
+mod hearing;
+pub mod hooks;
+pub mod init;
+pub mod new;
+mod policy;
+mod project;
+pub mod spec;
+mod task_id;
+mod templates;
+pub mod validator;
+
+pub use accord_git::Oid;
+pub use accord_git::hooks::Scripts;
+pub use error::{Error, Fault, Result};
+pub use hearing::Judgement;
+pub use project::{Assets, Project};

@@ -6,6 +6,7 @@ mod tree;
 
 pub use inline::{escape, escape_block, escape_cell, fenced};
 pub(crate) use inline::{inline_text, typed_name, unescape};
+pub use table::table;
 pub(crate) use table::{Row, split_row};
 pub(crate) use tree::{Block, Kind};
 

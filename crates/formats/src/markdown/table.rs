@@ -24,3 +24,22 @@ pub(crate) fn split_row(span: Span, text: &str) -> Row {
     }
     Row { span, cells }
 }
+
+/// A table with its columns aligned. The cells are Markdown already.
+pub fn table(header: &[&str], rows: &[Vec<String>]) -> String {
+    // Past this, one long cell would push every row off the screen.
+    const WIDEST: usize = 72;
+    let header: Vec<String> = header.iter().map(|&name| name.to_owned()).collect();
+    let width = |column: usize| {
+        let cells = rows.iter().chain([&header]).filter_map(|row| row.get(column));
+        cells.map(|cell| cell.chars().count()).max().unwrap_or_default().clamp(3, WIDEST)
+    };
+    let widths: Vec<usize> = (0..header.len()).map(width).collect();
+    let rule: Vec<String> = widths.iter().map(|width| "-".repeat(*width)).collect();
+    let line = |row: &Vec<String>| {
+        let cells: Vec<String> =
+            row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}")).collect();
+        format!("| {} |", cells.join(" | "))
+    };
+    [&header, &rule].into_iter().chain(rows).map(line).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,91 @@
+//! The top of the command line. Each command's own flags are beside its code.
+
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand, ValueEnum};
+
+use crate::commands::{expect, gate, hook, hooks, init, new, spec, status};
+
+/// Refuses a merge until the work matches what was asked for.
+#[derive(Parser)]
+#[command(
+    name = "accord",
+    bin_name = "accord",
+    version,
+    after_help = "\
+Start here:
+  accord init
+  accord new \"Account lockout\" --criterion \"Five failed logins lock the account\"
+  accord gate
+
+Exit codes: 0 fine, 1 refused or failed, 2 could not judge."
+)]
+pub(crate) struct Cli {
+    /// Run as if started in DIR
+    #[arg(
+        short = 'C',
+        value_name = "DIR",
+        global = true,
+        default_value = ".",
+        hide_default_value = true,
+        help_heading = "Global options"
+    )]
+    pub(crate) folder: PathBuf,
+    /// When to use colour
+    #[arg(
+        long,
+        value_name = "WHEN",
+        global = true,
+        default_value = "auto",
+        help_heading = "Global options"
+    )]
+    pub(crate) color: clap::ColorChoice,
+    /// How to print the result
+    #[arg(long, global = true, default_value = "human", help_heading = "Global options")]
+    pub(crate) format: Format,
+    #[command(subcommand)]
+    pub(crate) command: Command,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Format {
+    Human,
+    Json,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Write accord.toml, wire `cargo xtask` and install the git hooks
+    Init(init::Args),
+    /// Write down a feature: its request, wishes, PRD and spec
+    New(new::Args),
+    /// Keep a task's wishes
+    #[command(subcommand)]
+    Expect(expect::Command),
+    /// Keep a spec
+    #[command(subcommand)]
+    Spec(spec::Command),
+    /// Judge a change: may it merge?
+    Gate(gate::Args),
+    /// Show each open task and spec
+    Status(status::Args),
+    /// Manage the git hooks
+    #[command(subcommand)]
+    Hooks(hooks::Command),
+    /// Explain a finding's code, or list all codes
+    Explain { code: Option<String> },
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// What the installed hooks call
+    #[command(hide = true)]
+    Hook(hook::Args),
+}
+
+/// For a value that must say something.
+pub(crate) fn text(value: &str) -> Result<String, String> {
+    if accord_formats::one_line(value).is_empty() {
+        Err("it cannot be empty".into())
+    } else {
+        Ok(value.to_owned())
+    }
+}

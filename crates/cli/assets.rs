@@ -1,0 +1,38 @@
+//! `hooks/` and `templates/`, embedded here because a package can only include its own files.
+
+use accord_project::{Assets, Scripts};
+
+macro_rules! hook {
+    ($name:literal) => {
+        include_str!(concat!("../../hooks/", $name, ".sh"))
+    };
+}
+
+macro_rules! templates {
+    ($($name:literal),+ $(,)?) => {
+        &[$(($name, include_str!(concat!("../../templates/", $name)))),+]
+    };
+}
+
+pub(crate) static ASSETS: Assets = Assets {
+    scripts: Scripts {
+        common: hook!("common"),
+        pre_merge_commit: hook!("pre-merge-commit"),
+        pre_push: hook!("pre-push"),
+        reference_transaction: hook!("reference-transaction"),
+        pre_receive: hook!("pre-receive"),
+        forward: hook!("forward"),
+        managed: hook!("managed"),
+    },
+    templates: templates![
+        "accord.toml",
+        "expectations.md",
+        "init-task.md",
+        "prd.md",
+        "spec.md",
+        "task-description.md",
+        "wish.md",
+        "xtask-main.rs",
+        "xtask-manifest.toml",
+    ],
+};

@@ -1,0 +1,234 @@
+use accord_formats::expectations::edit::NewOverride;
+use accord_formats::expectations::{EvidenceType, OverrideAuthor, OverrideClass, Wish, WishStatus};
+use accord_formats::{CriterionId, TaskId, WishId, shortened};
+use accord_project::Result;
+use accord_project::expect::{self, Edited, NewWish, StatusChange};
+use clap::ArgMatches;
+use owo_colors::OwoColorize;
+use serde_json::{Value, json};
+
+use super::{Context, validator};
+use crate::args::text;
+use crate::output::Exit;
+use crate::render::{self, columns, done, next, safe};
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// Add a wish to a task
+    Add(Add),
+    /// Change a wish's status, and record why in its history
+    Set(Set),
+    /// Accept a partial or missed wish as it is
+    Override(Override),
+    /// Add a wish for each criterion of the task's spec that has none
+    Sync {
+        /// [default: every task that has a spec]
+        #[arg(value_name = "ID")]
+        task: Option<TaskId>,
+    },
+    /// Show a task's wishes and their verdict
+    Show {
+        #[arg(value_name = "ID")]
+        task: TaskId,
+    },
+    /// Validate expectations files, in place of Datarim's check-expectations-checklist.sh
+    Check(validator::Args),
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Add {
+    #[arg(value_name = "ID")]
+    task: TaskId,
+    /// What is wanted, in the words of the person who asked
+    #[arg(value_parser = text)]
+    text: String,
+    /// What one would see once it is so [default: the text]
+    #[arg(long, value_name = "TEXT", value_parser = text, allow_hyphen_values = true)]
+    verify: Option<String>,
+    /// The wish's permanent ID [default: made from the text]
+    #[arg(long, value_name = "WISH")]
+    id: Option<WishId>,
+    /// empirical (run something), static (inspect files) or measurement (a number against a budget)
+    #[arg(long, value_name = "TYPE", default_value = "empirical")]
+    evidence_type: EvidenceType,
+    /// A criterion of the task's spec that delivers the wish; repeat for more
+    #[arg(long, value_name = "AC")]
+    link: Vec<CriterionId>,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Set {
+    #[arg(value_name = "ID")]
+    task: TaskId,
+    wish: WishId,
+    /// pending, met, partial, missed, n-a or deleted
+    status: WishStatus,
+    /// What was seen
+    #[arg(long, value_name = "TEXT", value_parser = text, allow_hyphen_values = true)]
+    reason: String,
+    /// The phase of the work that this belongs to
+    #[arg(long, value_parser = text)]
+    phase: Option<String>,
+    /// The pipeline step that the history line names, such as /dr-qa [default: accord]
+    #[arg(long, value_parser = text)]
+    stage: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Override {
+    #[arg(value_name = "ID")]
+    task: TaskId,
+    wish: WishId,
+    /// Why the wish may stay unmet; at least 10 characters
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    reason: String,
+    /// operator, or agent, who must also give --class and --artifact
+    #[arg(long, value_name = "WHO", default_value = "operator")]
+    by: OverrideAuthor,
+    /// time-dependent, external-blocker, operator-authorized or plan-scope-boundary
+    #[arg(long)]
+    class: Option<OverrideClass>,
+    /// The follow-up task, which the protected branch's backlog must list
+    #[arg(long, value_name = "ID")]
+    artifact: Option<TaskId>,
+}
+
+pub(super) fn run(command: Command, matches: &ArgMatches, context: &Context) -> Result<Exit> {
+    match command {
+        Command::Add(args) => add(args, context)?,
+        Command::Set(args) => set(&args, context)?,
+        Command::Override(args) => override_wish(&args, context)?,
+        Command::Sync { task } => sync(task.as_ref(), context)?,
+        Command::Show { task } => show(&task, context)?,
+        Command::Check(args) => return Ok(validator::run(&args, matches, context)),
+    }
+    Ok(Exit::Fine)
+}
+
+fn wish_data(wish: &Wish) -> Value {
+    json!({
+        "id": wish.id,
+        "title": wish.title,
+        "wish": wish.wish,
+        "verify": wish.criterion,
+        "status": wish.status,
+        "evidence_type": wish.evidence_type,
+        "links": wish.links,
+        "override": wish.override_.as_ref().map(|written| &written.reason),
+        "history": wish.history.iter().map(|line| &line.text).collect::<Vec<_>>(),
+    })
+}
+
+fn edited_data(edited: &Edited) -> Value {
+    json!({ "path": edited.path, "wishes": edited.wishes.iter().map(wish_data).collect::<Vec<_>>() })
+}
+
+fn added(edited: &Edited) -> String {
+    edited
+        .wishes
+        .iter()
+        .map(|wish| done("Added", format_args!("wish `{}` to {}", wish.id, edited.path)))
+        .collect()
+}
+
+fn add(args: Add, context: &Context) -> Result<()> {
+    let Add { task, text, verify, id, evidence_type, link } = args;
+    let edited = expect::add(
+        &context.project()?,
+        &task,
+        NewWish { text, verify, id, evidence_type, links: link },
+    )?;
+    let step = |wish: &Wish| {
+        next(format_args!(
+            "once you have seen it work: accord expect set {task} {} met --reason \"what you saw\"",
+            wish.id
+        ))
+    };
+    context.out.result(&edited_data(&edited), || {
+        added(&edited) + &edited.wishes.iter().map(step).collect::<String>()
+    });
+    Ok(())
+}
+
+fn set(args: &Set, context: &Context) -> Result<()> {
+    let change = StatusChange {
+        status: args.status,
+        reason: &args.reason,
+        phase: args.phase.as_deref(),
+        stage: args.stage.as_deref(),
+    };
+    let (before, edited) = expect::set(&context.project()?, &args.task, &args.wish, &change)?;
+    context.out.result(&edited_data(&edited), || {
+        done(
+            "Set",
+            format_args!(
+                "wish `{}` from {before} to {} in {}",
+                args.wish, args.status, edited.path
+            ),
+        )
+    });
+    Ok(())
+}
+
+fn override_wish(args: &Override, context: &Context) -> Result<()> {
+    let new = NewOverride {
+        reason: &args.reason,
+        by: args.by,
+        class: args.class,
+        artifact: args.artifact.as_ref(),
+    };
+    let edited = expect::override_wish(&context.project()?, &args.task, &args.wish, &new)?;
+    context.out.result(&edited_data(&edited), || {
+        done(
+            "Recorded",
+            format_args!("the {}'s override of wish `{}` in {}", args.by, args.wish, edited.path),
+        )
+    });
+    Ok(())
+}
+
+fn sync(task: Option<&TaskId>, context: &Context) -> Result<()> {
+    let all = expect::sync(&context.project()?, task)?;
+    context.out.result(
+        &json!({ "synced": all.iter().map(edited_data).collect::<Vec<_>>() }),
+        || {
+            let text: String = all.iter().map(added).collect();
+            if text.is_empty() {
+                done("Synced", "each criterion already has a wish; nothing was changed")
+            } else {
+                text
+            }
+        },
+    );
+    Ok(())
+}
+
+fn show(id: &TaskId, context: &Context) -> Result<()> {
+    let (wishes, judgement) = expect::show(&context.project()?, id)?;
+    let report = &judgement.report;
+    let (verdict, focus) =
+        report.expectations.first().map(|task| (task.verdict, &task.focus)).unzip();
+    let listed: Vec<Value> = wishes.iter().map(wish_data).collect();
+    let data = json!({ "task": id, "verdict": verdict, "focus": focus, "wishes": listed, "findings": report.findings });
+    context.out.result(&data, || {
+        let row = |wish: &Wish| {
+            let status = match wish.status {
+                WishStatus::Met => wish.status.green().to_string(),
+                status if status.is_failing() => status.red().to_string(),
+                status => status.to_string(),
+            };
+            let links: Vec<String> = wish.links.iter().map(ToString::to_string).collect();
+            vec![status, safe(&wish.id), safe(shortened(&wish.title, 70)), links.join(", ")]
+        };
+        let causes =
+            report.findings.iter().filter(|finding| finding.code != accord_gate::Code::WishPending);
+        let verdict = verdict.map(|verdict| verdict.to_string()).unwrap_or_default();
+        format!(
+            "{}{}: {verdict}\n{}",
+            render::findings(causes),
+            id.bold(),
+            columns(&wishes.iter().map(row).collect::<Vec<_>>())
+        )
+    });
+    Ok(())
+}

@@ -1,0 +1,96 @@
+//! `hook NAME`: what the shims run. All goes to stderr, among git's own messages.
+
+use std::io::Read;
+
+use accord_project::hooks::{self, Hook, PROBE_ANSWER, Ruling, Stance, WayBack};
+use accord_project::{Error, Result};
+use owo_colors::OwoColorize;
+
+use super::Context;
+use crate::output::Exit;
+use crate::render::{self, help, safe};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    name: String,
+    /// What git gave the hook
+    arguments: Vec<std::ffi::OsString>,
+}
+
+pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
+    if args.name == "probe" {
+        context.out.result(&(), || PROBE_ANSWER.into());
+        return Ok(Exit::Fine);
+    }
+    let unknown = || {
+        Error::cannot(format!("accord has no hook `{}`", args.name), "run `accord hooks install`")
+    };
+    let hook = Hook::ALL.into_iter().find(|hook| hook.name() == args.name).ok_or_else(unknown)?;
+    let mut input = Vec::new();
+    if hook != Hook::PreMergeCommit {
+        let read = std::io::stdin().read_to_end(&mut input);
+        read.map_err(|error| {
+            Error::cannot(format!("cannot read what git sent to {hook}: {error}"), "try again")
+        })?;
+    }
+    let remote = args.arguments.first().map(|name| name.to_string_lossy()).unwrap_or_default();
+    let skip = std::env::var_os("ACCORD_SKIP").map(|reason| reason.to_string_lossy().into_owned());
+    let run = hooks::run(
+        &context.project()?,
+        hook,
+        &remote,
+        &String::from_utf8_lossy(&input),
+        skip.as_deref(),
+    )?;
+    for branch in &run.skipped {
+        context.out.say(format_args!(
+            "{} {} was not judged, because ACCORD_SKIP is set; this is logged",
+            "accord:".bold(),
+            safe(branch)
+        ));
+    }
+    for text in run.rulings.iter().map(describe).filter(|text| !text.is_empty()) {
+        context.out.say(text.trim_end());
+    }
+    Ok(Exit::refused_if(run.rulings.iter().any(Ruling::refuses)))
+}
+
+fn describe(ruling: &Ruling) -> String {
+    let (name, branch) = ("accord:".bold(), safe(&ruling.branch));
+    let mut text = match &ruling.outcome {
+        Ok(judgement) if ruling.passes() => {
+            let (report, checked) = (&judgement.report, &judgement.report.checked);
+            // Work that concerns no spec or task goes by in silence.
+            let is_news = !report.findings.is_empty()
+                || checked.specs + checked.tasks + checked.rechecked > 0;
+            return if is_news {
+                format!(
+                    "{}{name} {}",
+                    render::findings(&report.findings),
+                    render::summary(judgement)
+                )
+            } else {
+                String::new()
+            };
+        }
+        Ok(judgement) => render::verdict(judgement),
+        Err(error) => render::error(error) + "\n",
+    };
+    text += &match ruling.stance {
+        Stance::Refuse => format!("{name} {}; {branch} has not moved\n", "refused".red().bold()),
+        Stance::Warn => format!(
+            "{name} {}: this is now on your {branch}, but a push of it will be refused\n",
+            "warning".yellow().bold()
+        ),
+        Stance::Report => {
+            format!("{name} this would be refused on {branch}, but mode is \"report\"\n")
+        }
+    };
+    text + &match &ruling.way_back {
+        None => String::new(),
+        Some(WayBack::Restored) => format!("{name} your index and work tree are back as they were"),
+        Some(WayBack::Recover(command)) => help(&format!(
+            "to get back to where you were, run `accord hooks recover` (or `{command}`)"
+        )),
+    }
+}

@@ -1,0 +1,72 @@
+use accord_project::Result;
+use accord_project::init::{Initialized, Options, Wiring, init};
+use serde_json::json;
+
+use super::Context;
+use crate::output::Exit;
+use crate::render::{done, next, safe};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Add an xtask crate to the workspace, so that teammates need not install accord
+    #[arg(long)]
+    xtask: bool,
+    /// Leave the git hooks out
+    #[arg(long)]
+    no_hooks: bool,
+    /// Refuse changes to the source folders that come with no spec or task
+    #[arg(long)]
+    strict: bool,
+}
+
+pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
+    let result = init(
+        &context.project()?,
+        &Options { xtask: args.xtask, hooks: !args.no_hooks, strict: args.strict },
+    )?;
+    context.out.warn(&result.warnings);
+    let xtask = match result.wiring {
+        Wiring::NoCargo => "none",
+        Wiring::Alias => "alias",
+        Wiring::Crate => "crate",
+        Wiring::Foreign(_) => "existing",
+    };
+    let warnings: Vec<&String> = result.warnings.iter().map(|(message, _)| message).collect();
+    let data = json!({ "written": result.written, "xtask": xtask, "hooks": result.hooks.is_some(), "warnings": warnings });
+    context.out.result(&data, || describe(&result));
+    Ok(Exit::Fine)
+}
+
+fn describe(result: &Initialized) -> String {
+    let mut text: String = result.written.iter().map(|path| done("Wrote", path)).collect();
+    text.extend(
+        result
+            .hooks
+            .iter()
+            .filter(|outcome| outcome.changed)
+            .map(|outcome| super::hooks::installed(outcome, false)),
+    );
+    if text.is_empty() {
+        text += &done("Ready", "accord is already set up here; nothing was changed");
+    }
+    match &result.wiring {
+        Wiring::NoCargo => {}
+        Wiring::Alias | Wiring::Crate => {
+            text += &done("Wired", "`cargo xtask gate` runs the gate, as `accord gate` does")
+        }
+        Wiring::Foreign(dependency) => {
+            text += &done(
+                "Kept",
+                "your own xtask. `cargo accord gate` works as it is; to mount accord in the xtask too, add",
+            );
+            text += &format!("              cargo-accord = {}\n", safe(dependency));
+            text += "          to its dependencies, and hand accord every command that it does not know:\n";
+            text += "              _ => accord::run(std::env::args_os()),\n";
+        }
+    }
+    if !result.written.is_empty() {
+        text +=
+            &next("commit these files to the protected branch, where the gate reads its policy");
+    }
+    text + &next("accord new \"Your feature\" --criterion \"Something that a test can show\"")
+}

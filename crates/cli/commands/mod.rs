@@ -1,0 +1,76 @@
+//! Arguments in, one action called, its result rendered.
+
+pub(crate) mod expect;
+mod explain;
+pub(crate) mod gate;
+pub(crate) mod hook;
+pub(crate) mod hooks;
+pub(crate) mod init;
+pub(crate) mod new;
+pub(crate) mod spec;
+pub(crate) mod status;
+mod validator;
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::path::PathBuf;
+
+use accord_project::{Project, Result};
+use clap::{ArgMatches, CommandFactory, FromArgMatches};
+
+use crate::args::{Cli, Command};
+use crate::assets::ASSETS;
+use crate::output::{Exit, Output};
+
+pub(crate) struct Context {
+    folder: PathBuf,
+    out: Output,
+}
+
+impl Context {
+    fn project(&self) -> Result<Project> {
+        Project::open(&self.folder, &ASSETS)
+    }
+}
+
+pub(crate) fn dispatch(args: &[OsString]) -> Exit {
+    let parsed = Cli::command()
+        .try_get_matches_from(args)
+        .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
+    let (cli, matches) = match parsed {
+        Ok(parsed) => parsed,
+        Err(error) => return usage_error(&error, args),
+    };
+    let context = Context { folder: cli.folder, out: Output::new(cli.format, cli.color) };
+    run(cli.command, &matches, &context).unwrap_or_else(|error| context.out.fail(&error))
+}
+
+fn run(command: Command, matches: &ArgMatches, context: &Context) -> Result<Exit> {
+    match command {
+        Command::Init(args) => init::run(&args, context),
+        Command::New(args) => new::run(args, context),
+        Command::Expect(command) => expect::run(command, matches, context),
+        Command::Spec(command) => spec::run(command, context),
+        Command::Gate(args) => gate::run(&args, context),
+        Command::Status(args) => status::run(&args, context),
+        Command::Hooks(command) => hooks::run(&command, context),
+        Command::Explain { code } => explain::run(code.as_deref(), context),
+        Command::Hook(args) => hook::run(&args, context),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "accord", &mut script);
+            let _ = std::io::stdout().write_all(&script);
+            Ok(Exit::Fine)
+        }
+    }
+}
+
+/// Also how clap answers `--help` and `--version`.
+fn usage_error(error: &clap::Error, args: &[OsString]) -> Exit {
+    let is_validator = args.windows(2).any(|pair| pair[0] == "expect" && pair[1] == "check");
+    if error.use_stderr() && is_validator {
+        return validator::usage_error(error);
+    }
+    let _ = error.print();
+    if error.use_stderr() { Exit::CannotJudge } else { Exit::Fine }
+}

@@ -1,0 +1,72 @@
+use accord_formats::TaskId;
+use accord_formats::markdown::PLACEHOLDER;
+use accord_formats::task::Level;
+use accord_project::Result;
+use accord_project::new::{Feature, Scaffold, scaffold};
+
+use super::Context;
+use crate::args::text;
+use crate::output::Exit;
+use crate::render::{done, next};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  accord new \"Account lockout\" --wish \"Guessing a password gets nowhere\" \\
+      --criterion \"Five failed logins lock the account\"
+
+If only wishes or only criteria are given, they stand for both.")]
+pub(crate) struct Args {
+    /// A few words, in any language
+    #[arg(value_parser = text)]
+    title: String,
+    /// The task's ID, such as AUTH-0001 [default: the next free one]
+    #[arg(long, value_name = "ID")]
+    task: Option<TaskId>,
+    /// L1: request and description. L2: also wishes. L3, L4: also PRD and spec
+    #[arg(long, default_value = "L3")]
+    level: Level,
+    /// The request, word for word [default: the title]
+    #[arg(long, value_name = "TEXT", value_parser = text, allow_hyphen_values = true)]
+    brief: Option<String>,
+    /// Something that the person who asked wants; repeat for more
+    #[arg(long = "wish", value_name = "TEXT", value_parser = text, allow_hyphen_values = true)]
+    wishes: Vec<String>,
+    /// Something that a test can show; repeat for more
+    #[arg(long = "criterion", value_name = "TEXT", value_parser = text, allow_hyphen_values = true)]
+    criteria: Vec<String>,
+}
+
+pub(super) fn run(args: Args, context: &Context) -> Result<Exit> {
+    let Args { title, task, level, brief, wishes, criteria } = args;
+    let result =
+        scaffold(&context.project()?, &Feature { title, task, level, brief, wishes, criteria })?;
+    context.out.warn(&result.warnings);
+    context.out.result(&result, || describe(&result));
+    Ok(Exit::Fine)
+}
+
+fn describe(result: &Scaffold) -> String {
+    let Scaffold { task, slug, .. } = result;
+    let mut text: String = result.files.iter().map(|path| done("Created", path)).collect();
+    if result.on_protected_branch {
+        let name = if result.spec.is_some() { slug.as_str() } else { task.as_str() };
+        text += &next(format_args!(
+            "move to a branch, since this one takes only finished work: git switch -c {name}"
+        ));
+    }
+    if !result.placeholders.is_empty() {
+        let files: Vec<&str> = result.placeholders.iter().map(|path| path.as_str()).collect();
+        text += &next(format_args!("replace each {PLACEHOLDER} in {}", files.join(", ")));
+    }
+    text += &match (&result.spec, result.files.len()) {
+        (Some(_), _) => next(format_args!(
+            "build it, and cite each criterion's test: accord spec set {slug} AC-001 implemented --evidence PATH::TEST"
+        )),
+        (None, 3..) => next(format_args!(
+            "build it, and record each wish: accord expect set {task} WISH met --reason \"what you saw\""
+        )),
+        (None, _) => String::new(),
+    };
+    text + &next("see whether it may merge: accord gate")
+}

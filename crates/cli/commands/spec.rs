@@ -1,0 +1,90 @@
+use accord_formats::CriterionId;
+use accord_formats::spec::CriterionStatus;
+use accord_gate::Severity;
+use accord_project::{Result, spec};
+use serde_json::json;
+
+use super::Context;
+use crate::output::Exit;
+use crate::render::{self, columns, count, done, next};
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// Check that specs are well formed and that their evidence resolves
+    ///
+    /// Criteria that are still open are listed, and are no error here.
+    Check {
+        /// [default: every spec]
+        #[arg(value_name = "SLUG")]
+        specs: Vec<String>,
+    },
+    /// Set one criterion's status and evidence
+    #[command(after_help = "\
+Example:
+  accord spec set account-lockout AC-001 implemented --evidence tests/lockout.rs::locks_on_fifth")]
+    Set {
+        #[arg(value_name = "SLUG")]
+        spec: String,
+        #[arg(value_name = "AC")]
+        criterion: CriterionId,
+        /// implemented, in-progress, partial, blocked or not-implemented
+        status: CriterionStatus,
+        /// PATH::TEST, a unique test name, check:NAME or a file; replaces the cell; repeat for more
+        #[arg(long, value_name = "E")]
+        evidence: Vec<String>,
+    },
+}
+
+pub(super) fn run(command: Command, context: &Context) -> Result<Exit> {
+    match command {
+        Command::Check { specs } => check(&specs, context),
+        Command::Set { spec, criterion, status, evidence } => {
+            set(&spec, criterion, &spec::RowChange { status, evidence: &evidence }, context)
+        }
+    }
+}
+
+fn check(names: &[String], context: &Context) -> Result<Exit> {
+    let report = spec::check(&context.project()?, names)?.report;
+    let errors = report.findings.iter().filter(|finding| finding.is_error()).count();
+    let data = json!({ "valid": errors == 0, "specs": report.specs, "acceptanceCoverage": report.acceptance_coverage, "findings": report.findings });
+    context.out.result(&data, || {
+        let rows: Vec<_> =
+            report.specs.iter().map(|spec| super::status::spec_row(spec, &report)).collect();
+        let specs = count(rows.len(), "spec", "specs");
+        format!(
+            "{}{}Checked {specs}: {}.",
+            render::findings(&report.findings),
+            columns(&rows),
+            count(errors, "error", "errors")
+        )
+    });
+    Ok(Exit::refused_if(errors > 0))
+}
+
+fn set(
+    name: &str,
+    id: CriterionId,
+    change: &spec::RowChange<'_>,
+    context: &Context,
+) -> Result<Exit> {
+    let result = spec::set(&context.project()?, name, id, change)?;
+    let doubts: Vec<_> =
+        result.doubts.into_iter().map(|finding| finding.with_severity(Severity::Warning)).collect();
+    if !doubts.is_empty() {
+        context.out.say(render::findings(&doubts).trim_end());
+    }
+    let data = json!({ "spec": result.slug, "path": result.path, "id": id, "status": change.status, "evidence": result.row.evidence, "findings": doubts });
+    context.out.result(&data, || {
+        let (covered, total) = (result.covered, result.criteria);
+        let line = done(
+            "Set",
+            format_args!(
+                "{id} to {} in {}; {covered} of {total} covered",
+                change.status, result.path
+            ),
+        );
+        if covered == total { line + &next("see whether it may merge: accord gate") } else { line }
+    });
+    Ok(Exit::Fine)
+}

@@ -1,0 +1,114 @@
+use accord_formats::expectations::WishStatus;
+use accord_formats::shortened;
+use accord_gate::{Report, SpecReport, TaskReport, WishVerdict};
+use accord_project::{Result, gate};
+use owo_colors::OwoColorize;
+use serde_json::json;
+
+use super::Context;
+use crate::output::Exit;
+use crate::render::{columns, count, safe};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Show finished tasks and specs too
+    #[arg(long)]
+    all: bool,
+}
+
+pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
+    let mut report = gate::status(&context.project()?)?.report;
+    let total = report.specs.len() + report.expectations.len();
+    report.specs.retain(|spec| args.all || spec.is_open());
+    report.expectations.retain(|task| {
+        args.all
+            || task.is_open()
+            || report
+                .specs
+                .iter()
+                .any(|spec| spec.task.as_ref().is_some_and(|id| id.as_str() == task.task))
+    });
+    report.acceptance_coverage.retain(|row| report.specs.iter().any(|spec| spec.spec == row.spec));
+    let finished = total - report.specs.len() - report.expectations.len();
+    let data = json!({
+        "tasks": report.expectations,
+        "specs": report.specs,
+        "acceptanceCoverage": report.acceptance_coverage,
+        "finished": finished,
+    });
+    context.out.result(&data, || describe(&report, finished));
+    Ok(Exit::Fine)
+}
+
+fn describe(report: &Report, finished: usize) -> String {
+    let mut text = String::new();
+    if !report.specs.is_empty() {
+        let rows: Vec<_> = report.specs.iter().map(|spec| spec_row(spec, report)).collect();
+        text += &format!("{}\n{}\n", "Specs".bold(), columns(&rows));
+    }
+    if !report.expectations.is_empty() {
+        let rows: Vec<_> = report.expectations.iter().map(task_row).collect();
+        text += &format!("{}\n{}\n", "Tasks".bold(), columns(&rows));
+    }
+    let hidden = format!(
+        "`accord status --all` also shows {}.",
+        count(finished, "finished spec or task", "finished specs and tasks")
+    );
+    match (text.is_empty(), finished) {
+        (true, 0) => "There is no spec or task yet. Start one with `accord new TITLE`.".into(),
+        (true, _) => format!("Nothing is open. {hidden}"),
+        (false, 0) => text + "`accord gate --all` gives each cause.",
+        (false, _) => format!("{text}`accord gate --all` gives each cause; {hidden}"),
+    }
+}
+
+fn bar(done: usize, total: usize) -> String {
+    const WIDTH: usize = 10;
+    let filled = (done * WIDTH).checked_div(total).unwrap_or(0);
+    format!("{}{} {done}/{total}", "█".repeat(filled).green(), "░".repeat(WIDTH - filled).dimmed())
+}
+
+pub(super) fn spec_row(spec: &SpecReport, report: &Report) -> Vec<String> {
+    let open =
+        report.acceptance_coverage.iter().filter(|row| row.spec == spec.spec && !row.covered);
+    let open: Vec<String> = open.map(|row| row.id.to_string()).collect();
+    let state = match spec.phase {
+        _ if spec.malformed => "has errors".red().to_string(),
+        _ if open.is_empty() => "covered".green().to_string(),
+        Some(phase) => format!("{phase} is next; open: {}", shortened(&open.join(", "), 47)),
+        None => format!("open: {}", shortened(&open.join(", "), 63)),
+    };
+    vec![
+        safe(&spec.spec),
+        spec.task.as_ref().map(safe).unwrap_or_default(),
+        bar(spec.covered, spec.criteria),
+        state,
+    ]
+}
+
+fn task_row(task: &TaskReport) -> Vec<String> {
+    let having = |status| {
+        task.wishes.iter().filter(move |wish| wish.status == status).map(|wish| wish.id.as_str())
+    };
+    let wanted = task.wishes.len()
+        - having(WishStatus::Deleted).count()
+        - having(WishStatus::NotApplicable).count();
+    let listed = |ids: Vec<&str>| safe(shortened(&ids.join(", "), 60));
+    let state = match task.verdict {
+        _ if !task.focus.is_empty() => format!(
+            "{}: {}",
+            task.verdict.red(),
+            listed(task.focus.iter().map(|id| id.as_str()).collect())
+        ),
+        WishVerdict::Blocked | WishVerdict::Malformed => task.verdict.red().to_string(),
+        _ if task.refused => "has errors".red().to_string(),
+        _ if task.is_open() => {
+            format!("pending: {}", listed(having(WishStatus::Pending).collect()))
+        }
+        verdict => verdict.green().to_string(),
+    };
+    let title = safe(shortened(task.title.as_deref().unwrap_or_default(), 40));
+    let progress =
+        if wanted == 0 { "no wishes".into() } else { bar(having(WishStatus::Met).count(), wanted) };
+    vec![safe(&task.task), title, progress, state]
+}

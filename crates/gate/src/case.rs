@@ -1,0 +1,97 @@
+//! What is put before the gate, and the order in which its rules apply.
+
+use accord_formats::RepoPath;
+use accord_formats::config::Config;
+
+use crate::document::Format;
+use crate::evidence::Resolver;
+use crate::{Checked, Document, Layout, ReadError, Report, Snapshot, TaskRef};
+use crate::{coverage, files, recheck, scope, tasks};
+
+pub struct Case<'a> {
+    /// From the protected branch, never from the change.
+    pub policy: &'a Config,
+    pub layout: &'a Layout,
+    pub head: &'a dyn Snapshot,
+    /// `None` if there is nothing to compare with; then everything is judged.
+    pub change: Option<&'a Change<'a>>,
+    pub selection: &'a Selection,
+}
+
+pub struct Change<'a> {
+    pub base: &'a dyn Snapshot,
+    /// Later states of the protected branch, whose content is no part of the change.
+    pub landed: Vec<&'a dyn Snapshot>,
+    /// The files that differ from the base and from all that has landed, in order.
+    pub paths: Vec<RepoPath>,
+    /// The branches that the change comes from.
+    pub branches: Vec<String>,
+    pub commits: Vec<Commit>,
+}
+
+pub struct Commit {
+    pub message: String,
+    pub is_merge: bool,
+}
+
+pub enum Selection {
+    /// What the change touches or names.
+    InScope,
+    All,
+    /// These documents and no others.
+    Only {
+        specs: Vec<RepoPath>,
+        tasks: Vec<TaskRef>,
+    },
+}
+
+impl Change<'_> {
+    /// Each version of a document from before the change, the base's first.
+    pub(crate) fn earlier<T: Format>(
+        &self,
+        path: &RepoPath,
+    ) -> Result<Vec<Document<T>>, ReadError> {
+        let snapshots = std::iter::once(&self.base).chain(&self.landed);
+        snapshots.filter_map(|snapshot| Document::read(*snapshot, path).transpose()).collect()
+    }
+}
+
+impl<'a> Case<'a> {
+    /// The change, where it limits what must be finished. `--all` wants everything done.
+    pub(crate) fn limiting_change(&self) -> Option<&'a Change<'a>> {
+        self.change.filter(|_| matches!(self.selection, Selection::InScope))
+    }
+}
+
+pub fn judge(case: &Case<'_>) -> Result<Report, ReadError> {
+    let mut report = Report {
+        mode: case.policy.gate.mode,
+        checked: Checked {
+            files: case.change.map(|change| change.paths.len()),
+            ..Checked::default()
+        },
+        expectations: Vec::new(),
+        specs: Vec::new(),
+        acceptance_coverage: Vec::new(),
+        findings: Vec::new(),
+    };
+    let index = case.head.spec_index(case.layout)?;
+    let scope = scope::find(case, &index, &mut report.findings)?;
+    let resolver = Resolver::new(case, case.head);
+    let mut specs = Vec::new();
+    for path in &scope.specs {
+        specs.extend(coverage::judge(case, &resolver, path, &mut report)?);
+    }
+    let mut has_open_work = specs.iter().any(|spec| spec.was_open);
+    for task in &scope.tasks {
+        has_open_work |= tasks::judge(case, task, &specs, &mut report)?;
+    }
+    if let Some(change) = case.change {
+        recheck::judge(case, change, &resolver, &index, &scope, &mut report)?;
+        files::judge(case, change, &index, &specs, has_open_work, &mut report.findings);
+    }
+    report.findings.sort_by(|a, b| {
+        (a.severity, &a.place.path, a.place.line).cmp(&(b.severity, &b.place.path, b.place.line))
+    });
+    Ok(report)
+}

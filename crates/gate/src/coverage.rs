@@ -1,0 +1,267 @@
+//! The rule for a spec in scope: every criterion that is due is covered.
+
+use std::collections::{BTreeMap, HashSet};
+
+use accord_formats::spec::{Criterion, CriterionStatus, Phase, Spec};
+use accord_formats::{CriterionId, RepoPath, Slug, TaskId, shortened};
+
+use crate::document::Prose;
+use crate::evidence::Resolver;
+use crate::finding::some_of;
+use crate::{Case, Code, Coverage, Document, Finding, Place, ReadError, Report, SpecReport};
+
+/// What the other rules need to know of a judged spec.
+pub(crate) struct JudgedSpec {
+    pub(crate) path: RepoPath,
+    pub(crate) slug: Slug,
+    pub(crate) task: Option<TaskId>,
+    pub(crate) rows: BTreeMap<CriterionId, RowState>,
+    /// The files that it lists, and where.
+    pub(crate) listed: Option<(Vec<RepoPath>, Place)>,
+    pub(crate) cited: Vec<RepoPath>,
+    /// New, or with something left to do, before the change.
+    pub(crate) was_open: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum RowState {
+    Covered,
+    Uncovered,
+    /// Uncovered, and not yet due.
+    Later,
+}
+
+/// Whether the row says that nothing is left to do, rightly or not.
+pub(crate) fn is_claimed(row: &Criterion) -> bool {
+    matches!(
+        row.status,
+        Some(CriterionStatus::Implemented | CriterionStatus::Waived | CriterionStatus::Deferred)
+    )
+}
+
+/// Which of a spec's open rows may stay open.
+struct Schedule {
+    claimed_before: HashSet<CriterionId>,
+    due: Option<Phase>,
+    planning: bool,
+}
+
+impl Schedule {
+    fn of(case: &Case<'_>, spec: &Spec, earlier: &[Document<Spec>]) -> Self {
+        let rows_before = earlier.iter().flat_map(|version| &version.parsed.criteria);
+        let claimed_before: HashSet<CriterionId> =
+            rows_before.filter(|row| is_claimed(row)).map(|row| row.id).collect();
+        let change = case.limiting_change();
+        let open_before = spec.criteria.iter().filter(|row| !claimed_before.contains(&row.id));
+        let is_prose = |path: &RepoPath| path.is_markdown() || case.layout.is_document(path);
+        Self {
+            due: open_before.filter_map(|row| row.phase).min().filter(|_| change.is_some()),
+            planning: case.policy.gate.planning_merges
+                && change.is_some_and(|change| {
+                    !change.paths.is_empty() && change.paths.iter().all(is_prose)
+                }),
+            claimed_before,
+        }
+    }
+
+    fn may_wait(&self, row: &Criterion) -> bool {
+        let in_later_phase = self.due.is_some() && row.phase > self.due;
+        !is_claimed(row)
+            && (self.planning || (in_later_phase && !self.claimed_before.contains(&row.id)))
+    }
+}
+
+pub(crate) fn judge(
+    case: &Case<'_>,
+    resolver: &Resolver<'_>,
+    path: &RepoPath,
+    report: &mut Report,
+) -> Result<Option<JudgedSpec>, ReadError> {
+    let Some(document) = Document::<Spec>::read(case.head, path)? else { return Ok(None) };
+    let (spec, slug) = (&document.parsed, document.slug());
+    let own_findings = document.findings();
+    let malformed = own_findings.iter().any(Finding::is_error);
+    report.findings.extend(own_findings);
+    check_references(case, &document, &mut report.findings)?;
+
+    let touched = case.change.filter(|change| {
+        case.limiting_change().is_some() || change.paths.binary_search(path).is_ok()
+    });
+    let earlier =
+        touched.map(|change| change.earlier::<Spec>(path)).transpose()?.unwrap_or_default();
+    let schedule = Schedule::of(case, spec, &earlier);
+    let mut rows = BTreeMap::new();
+    for row in &spec.criteria {
+        let state = if schedule.may_wait(row) {
+            RowState::Later
+        } else {
+            let findings = judge_row(resolver, &document, row)?;
+            let state = if findings.is_empty() { RowState::Covered } else { RowState::Uncovered };
+            report.findings.extend(findings);
+            state
+        };
+        rows.insert(row.id, state);
+        report.acceptance_coverage.push(coverage_of(&slug, row, state == RowState::Covered));
+    }
+    let is = |row: &Criterion, state| rows.get(&row.id) == Some(&state);
+    let later: Vec<&Criterion> =
+        spec.criteria.iter().filter(|row| is(row, RowState::Later)).collect();
+    report.findings.extend(note_later(&document, &later, schedule.planning));
+
+    report.checked.specs += 1;
+    report.checked.criteria += rows.len();
+    report.specs.push(SpecReport {
+        spec: slug.clone(),
+        path: path.clone(),
+        title: spec.title.clone(),
+        task: spec.task.clone(),
+        criteria: rows.len(),
+        covered: rows.values().filter(|state| **state == RowState::Covered).count(),
+        phase: spec
+            .criteria
+            .iter()
+            .filter(|row| !is(row, RowState::Covered))
+            .filter_map(|row| row.phase)
+            .min(),
+        malformed,
+    });
+    let cited =
+        spec.criteria.iter().flat_map(|row| &row.evidence).filter_map(|item| item.path().cloned());
+    let reworded = |row: &Criterion| {
+        !earlier.iter().any(|old| {
+            old.parsed.criterion(row.id).is_some_and(|was| was.requirement == row.requirement)
+        })
+    };
+    Ok(Some(JudgedSpec {
+        path: path.clone(),
+        slug,
+        task: spec.task.clone(),
+        rows,
+        listed: (!spec.files.is_empty())
+            .then(|| (spec.files.clone(), document.place(&spec.files_span))),
+        cited: cited.collect(),
+        was_open: touched.is_some()
+            && spec
+                .criteria
+                .iter()
+                .any(|row| !schedule.claimed_before.contains(&row.id) || reworded(row)),
+    }))
+}
+
+pub(crate) fn coverage_of(slug: &Slug, row: &Criterion, covered: bool) -> Coverage {
+    Coverage {
+        spec: slug.clone(),
+        id: row.id,
+        requirement: row.requirement.clone(),
+        status: row.status,
+        covered,
+        evidence: row.evidence.clone(),
+        phase: row.phase,
+    }
+}
+
+/// Why the row is not covered; nothing if it is.
+fn judge_row(
+    resolver: &Resolver<'_>,
+    document: &Document<Spec>,
+    row: &Criterion,
+) -> Result<Vec<Finding>, ReadError> {
+    let id = row.id;
+    let command =
+        format!("accord spec set {} {id} implemented --evidence PATH::TEST", document.slug());
+    let mut findings = Vec::new();
+    let place = || document.place(&row.evidence_span);
+    if row.status == Some(CriterionStatus::Implemented) {
+        if row.evidence.is_empty() {
+            let message = format!("{id} is marked implemented, but cites no evidence");
+            findings.push(Finding::new(
+                Code::NoEvidence,
+                place(),
+                message,
+                format!("cite its test: {command}"),
+            ));
+        }
+        for evidence in &row.evidence {
+            if let Err(flaw) = resolver.resolve(evidence)? {
+                let message = format!("{id} cites `{evidence}`, {}", flaw.reason);
+                findings.push(Finding::new(flaw.code, place(), message, flaw.help));
+            }
+        }
+        if findings.is_empty() {
+            return Ok(findings);
+        }
+    }
+    let state = match row.status {
+        Some(CriterionStatus::Implemented) | None => "not covered",
+        Some(CriterionStatus::NotImplemented) => "not implemented",
+        Some(CriterionStatus::InProgress) => "still in progress",
+        Some(CriterionStatus::Partial) => "only partly implemented",
+        Some(CriterionStatus::Blocked) => "blocked",
+        Some(CriterionStatus::Waived | CriterionStatus::Deferred) => {
+            "set aside, but no person has waived it"
+        }
+    };
+    let message = format!("{id} is {state}: {}", shortened(&row.requirement, 120));
+    let help = format!("finish it, then cite its test: {command}");
+    let follows = !findings.is_empty();
+    findings.push(Finding {
+        follows,
+        ..Finding::new(Code::IncompleteScope, document.place(&row.status_span), message, help)
+    });
+    Ok(findings)
+}
+
+fn note_later(document: &Document<Spec>, later: &[&Criterion], planning: bool) -> Option<Finding> {
+    let first = later.iter().min_by_key(|row| row.phase)?;
+    let (place, slug) = (document.place(&first.id_span), document.slug());
+    let ids = some_of(&later.iter().map(|row| row.id).collect::<Vec<_>>());
+    Some(match first.phase.filter(|_| !planning) {
+        Some(phase) => Finding::new(
+            Code::OpenPhase,
+            place,
+            format!("{slug} stays open from {phase} on: {ids}"),
+            format!("the next change to {slug} must finish {phase}"),
+        ),
+        None => Finding::new(
+            Code::PlanningMerge,
+            place,
+            format!("{slug} lands as a plan, with {ids} still open"),
+            "a change that also has code must cover them",
+        ),
+    })
+}
+
+fn check_references(
+    case: &Case<'_>,
+    document: &Document<Spec>,
+    findings: &mut Vec<Finding>,
+) -> Result<(), ReadError> {
+    let spec = &document.parsed;
+    if let Some(id) = &spec.task
+        && case.layout.find_task(case.head, id)?.is_none()
+    {
+        let message = format!("the task {id} has no files here, so its wishes were not checked");
+        let help = "commit the task's files, or correct `task:`";
+        findings.push(Finding::new(
+            Code::UnknownReference,
+            document.place(&spec.task_span),
+            message,
+            help,
+        ));
+    }
+    if let Some(path) = &spec.prd {
+        match Document::<Prose>::read(case.head, path)? {
+            Some(prd) => findings.extend(prd.findings()),
+            None => {
+                let message = format!("the PRD {path} is missing");
+                findings.push(Finding::new(
+                    Code::UnknownReference,
+                    Place::file(&document.path),
+                    message,
+                    "commit it, or correct `prd:`",
+                ));
+            }
+        }
+    }
+    Ok(())
+}

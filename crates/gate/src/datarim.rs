@@ -1,0 +1,129 @@
+//! What Datarim's validator decides, for `expect check`. It knows nothing of specs or branches.
+
+use accord_formats::expectations::{EvidenceType, Expectations};
+use accord_formats::task::{Description, Level, TaskFile};
+use accord_formats::{RepoPath, WishId, leading_date};
+use jiff::civil::Date;
+
+use crate::wishes::{self, FollowUps};
+use crate::{Code, Document, Finding, ReadError, Severity, Snapshot, TaskRef, WishVerdict};
+
+/// Datarim's root within a tree, and its tasks folder.
+pub struct Root<'a> {
+    pub tree: &'a dyn Snapshot,
+    pub folder: RepoPath,
+    pub tasks: RepoPath,
+}
+
+pub struct Validation {
+    pub verdict: WishVerdict,
+    pub focus: Vec<WishId>,
+    pub schema: Option<u8>,
+    /// What is wrong with the file's structure, or worth a look.
+    pub structure: Vec<Finding>,
+    /// Why each failing wish blocks or passes.
+    pub causes: Vec<Finding>,
+}
+
+impl Root<'_> {
+    /// `None` if the task has no expectations file. `top` is where the tree lies on disk, so that
+    /// absolute evidence paths within it resolve.
+    pub fn validate(
+        &self,
+        path: &RepoPath,
+        task: &str,
+        top: &str,
+    ) -> Result<Option<Validation>, ReadError> {
+        let Some(mut document) = Document::<Expectations>::read(self.tree, path)? else {
+            return Ok(None);
+        };
+        for (artifact, _) in
+            document.parsed.wishes.iter_mut().filter_map(|wish| wish.artifact.as_mut())
+        {
+            if let Some(within) =
+                artifact.strip_prefix(top).and_then(|rest| rest.strip_prefix(['/', '\\']))
+            {
+                *artifact = within.to_owned();
+            }
+        }
+        wishes::check_artifacts(&mut document.parsed, self.tree, &self.folder)?;
+        let soften = |finding: Finding| match finding.code {
+            Code::Placeholder => finding.with_severity(Severity::Warning),
+            _ => finding,
+        };
+        let indexes = ["backlog.md", "tasks.md"].map(|name| self.tasks.parent().join(name));
+        let follow_ups = FollowUps::read(&[self.tree], &indexes, "backlog.md or tasks.md")?;
+        let (mut focus, mut causes) = (Vec::new(), Vec::new());
+        for wish in document.parsed.wishes.iter().filter(|wish| wish.status.is_failing()) {
+            let found = wishes::judge_failing(&document, task, wish, &follow_ups);
+            focus.extend(found.iter().any(Finding::is_error).then(|| wish.id.clone()));
+            causes.extend(found);
+        }
+        let verdict = wishes::verdict(document.is_malformed(), !focus.is_empty(), &causes);
+        if verdict == WishVerdict::Malformed {
+            focus.clear();
+        }
+        let structure = document.findings().into_iter().map(soften).collect();
+        Ok(Some(Validation { verdict, focus, schema: document.parsed.schema, structure, causes }))
+    }
+
+    /// The lines of `--all`: large tasks with no expectations, and files that only inspect.
+    pub fn survey(&self, today: Date, pivot: Date) -> Result<Survey, ReadError> {
+        let mut survey = Survey::default();
+        for path in self.tree.list(&self.tasks)?.iter().filter(|path| path.parent() == self.tasks) {
+            let Some((name, TaskFile::Description)) = TaskFile::classify(path.file_name()) else {
+                continue;
+            };
+            let Some(description) = Document::<Description>::read(self.tree, path)? else {
+                continue;
+            };
+            if description.parsed.legacy {
+                continue;
+            }
+            survey
+                .unread
+                .extend(description.findings().into_iter().filter(|f| f.code != Code::Placeholder));
+            let task = TaskRef { name: name.to_owned(), folder: self.tasks.clone() };
+            survey.lines.extend(
+                match Document::<Expectations>::read(self.tree, &task.file(TaskFile::Expectations))?
+                {
+                    Some(file) => only_static(name, &file.parsed, pivot),
+                    None => missing(name, &description.parsed, today),
+                },
+            );
+        }
+        Ok(survey)
+    }
+}
+
+#[derive(Default)]
+pub struct Survey {
+    pub lines: Vec<String>,
+    /// Descriptions that could not be read, and so were not surveyed.
+    pub unread: Vec<Finding>,
+}
+
+fn missing(task: &str, description: &Description, today: Date) -> Option<String> {
+    const WINDOW_DAYS: i32 = 30;
+    let level = description.level.filter(|level| *level >= Level::L3 && !description.closed)?;
+    let Some(created) = description.created.as_deref().and_then(leading_date) else {
+        return Some(format!(
+            "info: {task} expectations missing (no 'created' date in description)"
+        ));
+    };
+    let age = today.since(created).map_or(0, |span| span.get_days().max(0));
+    let severity = if age < WINDOW_DAYS { "info" } else { "warn" };
+    Some(format!(
+        "{severity}: {task} expectations missing (task age {age}d; rolling {WINDOW_DAYS}d soft window, complexity {level})"
+    ))
+}
+
+fn only_static(task: &str, file: &Expectations, pivot: Date) -> Option<String> {
+    let predates =
+        file.captured_at.as_deref().and_then(leading_date).is_some_and(|date| date < pivot);
+    let all_static =
+        file.wishes.iter().all(|wish| wish.evidence_type == Some(EvidenceType::Static));
+    (file.wishes.len() >= 2 && all_static && !predates).then(|| {
+        format!("WARNING: {task} all wishes have evidence_type: static — consider adding empirical/measurement evidence")
+    })
+}

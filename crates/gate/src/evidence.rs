@@ -1,0 +1,238 @@
+//! Whether what a criterion cites is really there.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use accord_formats::RepoPath;
+use accord_formats::source::{self, Definition, MAX_SOURCE_BYTES, TestState};
+use accord_formats::spec::Evidence;
+
+use crate::finding::some_of;
+use crate::{Case, Code, Content, ReadError, Snapshot};
+
+/// Why a piece of evidence does not count.
+#[derive(Clone, Debug)]
+pub(crate) struct Flaw {
+    pub(crate) code: Code,
+    /// Continues "AC-001 cites `x`, …".
+    pub(crate) reason: String,
+    pub(crate) help: String,
+}
+
+fn flaw<T>(code: Code, reason: impl Into<String>, help: impl Into<String>) -> Result<T, Flaw> {
+    Err(Flaw { code, reason: reason.into(), help: help.into() })
+}
+
+pub(crate) type Resolution = Result<(), Flaw>;
+type Definitions = Result<Rc<[Definition]>, Flaw>;
+
+pub(crate) struct Resolver<'a> {
+    case: &'a Case<'a>,
+    snapshot: &'a dyn Snapshot,
+    files: RefCell<HashMap<RepoPath, Definitions>>,
+    /// Every test of the tree by its name; only evidence with no path needs it.
+    tests: OnceCell<HashMap<String, Vec<(RepoPath, Definition)>>>,
+}
+
+impl<'a> Resolver<'a> {
+    pub(crate) fn new(case: &'a Case<'a>, snapshot: &'a dyn Snapshot) -> Self {
+        Self { case, snapshot, files: RefCell::default(), tests: OnceCell::new() }
+    }
+
+    pub(crate) fn resolve(&self, evidence: &Evidence) -> Result<Resolution, ReadError> {
+        Ok(match evidence {
+            Evidence::Test { path, name } => {
+                self.definitions(path)?.and_then(|all| test_in(path, &all, name))
+            }
+            Evidence::Name(name) => self.bare_name(name)?,
+            Evidence::File(path) => self.file(path)?,
+            Evidence::Check(name) if self.case.policy.checks.contains_key(name) => Ok(()),
+            Evidence::Check(name) => flaw(
+                Code::EvidenceNotFound,
+                "but the protected branch's accord.toml defines no such check",
+                format!(
+                    "merge `[checks.{name}]` with its `command` first; a change cannot bring its own check"
+                ),
+            ),
+            Evidence::Manual(_) => flaw(
+                Code::EvidenceInvalid,
+                "which nothing can check",
+                "cite a test, a file or a check",
+            ),
+            Evidence::Outside(_) => flaw(
+                Code::EvidenceInvalid,
+                "which is outside the repository",
+                "give a path from the repository's root",
+            ),
+        })
+    }
+
+    fn file(&self, path: &RepoPath) -> Result<Resolution, ReadError> {
+        if self.case.layout.is_document(path) {
+            let reason = "which says what is wanted and shows nothing of what was done";
+            return Ok(flaw(
+                Code::EvidenceInvalid,
+                reason,
+                "cite the test or the file that delivers it",
+            ));
+        }
+        Ok(match self.snapshot.read(path, 0)? {
+            Some(Content::Bytes(_)) => flaw(
+                Code::EvidenceInvalid,
+                "which is an empty file",
+                "cite the test or the file that delivers it",
+            ),
+            Some(Content::TooLarge(_)) => Ok(()),
+            other => unreadable(other),
+        })
+    }
+
+    pub(crate) fn definitions(&self, path: &RepoPath) -> Result<Definitions, ReadError> {
+        if let Some(known) = self.files.borrow().get(path) {
+            return Ok(known.clone());
+        }
+        let found = match self.snapshot.read(path, MAX_SOURCE_BYTES)? {
+            Some(Content::Bytes(bytes)) => {
+                source::definitions(path, &bytes).map(Rc::from).map_or_else(
+                    || {
+                        let help = "cite the file alone, or a `check:NAME` that runs the test";
+                        flaw(
+                            Code::EvidenceInvalid,
+                            "but accord cannot find tests in this kind of file",
+                            help,
+                        )
+                    },
+                    Ok,
+                )
+            }
+            other => unreadable(other),
+        };
+        self.files.borrow_mut().insert(path.clone(), found.clone());
+        Ok(found)
+    }
+
+    fn bare_name(&self, name: &str) -> Result<Resolution, ReadError> {
+        let tests = self.all_tests()?;
+        // The test's own name is the whole of what is cited, or its end.
+        let own_names = name
+            .char_indices()
+            .map(|(at, _)| &name[at..])
+            .chain(name.split('[').next().filter(|n| *n != name));
+        let candidates = own_names.filter_map(|own| tests.get(own)).flatten();
+        let matches: Vec<_> = candidates.filter(|(_, test)| test.answers_to(name)).collect();
+        Ok(match matches[..] {
+            [(_, test)] => runs(test),
+            [] => match RepoPath::parse(name) {
+                Some(path) if self.snapshot.has(&path)? => self.file(&path)?,
+                _ => flaw(
+                    Code::EvidenceNotFound,
+                    "but no test or file has that name",
+                    "cite a test as `path::name`; put a name that has a comma in backticks",
+                ),
+            },
+            _ => ambiguous(matches.iter().map(|(path, test)| (path, test))),
+        })
+    }
+
+    fn all_tests(&self) -> Result<&HashMap<String, Vec<(RepoPath, Definition)>>, ReadError> {
+        if let Some(tests) = self.tests.get() {
+            return Ok(tests);
+        }
+        let mut tests: HashMap<String, Vec<_>> = HashMap::new();
+        let marks = ["test", "Test", "it(", "it.", "quickcheck"].map(memchr::memmem::Finder::new);
+        for path in
+            self.snapshot.list(&RepoPath::default())?.into_iter().filter(source::has_test_finder)
+        {
+            let Some(Content::Bytes(bytes)) = self.snapshot.read(&path, MAX_SOURCE_BYTES)? else {
+                continue;
+            };
+            if marks.iter().any(|mark| mark.find(&bytes).is_some()) {
+                let found = source::definitions(&path, &bytes).into_iter().flatten();
+                for test in found.filter(|test| test.state != TestState::NotATest) {
+                    tests.entry(test.name.clone()).or_default().push((path.clone(), test));
+                }
+            }
+        }
+        Ok(self.tests.get_or_init(|| tests))
+    }
+}
+
+fn unreadable<T>(content: Option<Content>) -> Result<T, Flaw> {
+    match content {
+        None => flaw(
+            Code::EvidenceNotFound,
+            "but there is no such file",
+            "give the path from the repository's root, and commit the file",
+        ),
+        Some(Content::Link) => flaw(
+            Code::EvidenceInvalid,
+            "which is a link or lies in a submodule",
+            "cite a file of this repository by its real path",
+        ),
+        Some(_) => flaw(
+            Code::EvidenceInvalid,
+            "but the file is larger than 16 MiB",
+            "move the test to a smaller file",
+        ),
+    }
+}
+
+fn test_in(path: &RepoPath, all: &[Definition], name: &str) -> Resolution {
+    let is_test = |definition: &&Definition| definition.state != TestState::NotATest;
+    let mut matches: Vec<&Definition> = all.iter().filter(|one| one.answers_to(name)).collect();
+    if matches.iter().any(is_test) {
+        matches.retain(is_test);
+    }
+    if matches.iter().any(|test| test.full_name() == name) {
+        matches.retain(|test| test.full_name() == name);
+    }
+    match matches[..] {
+        [] => {
+            let tests: Vec<String> =
+                all.iter().filter(is_test).map(|test| format!("`{}`", test.name)).collect();
+            let help = if tests.is_empty() {
+                "write the test; this file has none".into()
+            } else {
+                format!("the file's tests are {}", some_of(&tests))
+            };
+            flaw(Code::EvidenceNotFound, "but that file defines no such test", help)
+        }
+        // One name twice in one scope is a test written for two platforms.
+        [first, ..] if matches.iter().all(|test| test.scope == first.scope) || !is_test(&first) => {
+            matches.iter().try_for_each(|test| runs(test))
+        }
+        _ => ambiguous(matches.iter().map(|test| (path, *test))),
+    }
+}
+
+fn ambiguous<'a>(matches: impl Iterator<Item = (&'a RepoPath, &'a Definition)>) -> Resolution {
+    let names: Vec<String> =
+        matches.map(|(path, test)| format!("{path}::{}", test.full_name())).collect();
+    flaw(
+        Code::EvidenceAmbiguous,
+        format!("which fits {} tests", names.len()),
+        format!("cite one of {}", some_of(&names)),
+    )
+}
+
+fn runs(test: &Definition) -> Resolution {
+    match test.state {
+        TestState::Runs => Ok(()),
+        TestState::NotATest => flaw(
+            Code::NotATest,
+            "which is a function but not a test",
+            "mark or name it as a test, or cite a test that calls it",
+        ),
+        TestState::Skipped => flaw(
+            Code::TestSkipped,
+            "which is ignored or skipped, so it never runs",
+            "let the test run, and make it pass",
+        ),
+        TestState::Hollow => flaw(
+            Code::TestHollow,
+            "which is hollow: it is empty, a stub, or asserts only constants",
+            "make the test run the code and check the result",
+        ),
+    }
+}

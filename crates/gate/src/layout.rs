@@ -1,0 +1,145 @@
+//! Where accord's documents lie.
+
+use accord_formats::config::Paths;
+use accord_formats::task::TaskFile;
+use accord_formats::{RepoPath, TaskId};
+
+use crate::{ReadError, Snapshot};
+
+/// The folders of documents. A change that moves them is judged in the old and the new ones.
+#[derive(Clone, Debug)]
+pub struct Layout(Vec<Paths>);
+
+/// What a file is to accord.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Role {
+    Spec,
+    Plan,
+    Task(TaskRef, TaskFile),
+    /// Anything else: the work itself.
+    Other,
+}
+
+/// A task's files: those of one ID in one folder.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct TaskRef {
+    /// As the file names spell it, which need not be a valid ID.
+    pub name: String,
+    pub folder: RepoPath,
+}
+
+impl TaskRef {
+    pub fn file(&self, kind: TaskFile) -> RepoPath {
+        self.folder.join(&format!("{}{}", self.name, kind.suffix()))
+    }
+
+    pub fn is(&self, id: &TaskId) -> bool {
+        self.name.eq_ignore_ascii_case(id.as_str())
+    }
+
+    pub(crate) fn exists_in(&self, snapshot: &dyn Snapshot) -> Result<bool, ReadError> {
+        for kind in TaskFile::ALL {
+            if snapshot.has(&self.file(kind))? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+impl Layout {
+    pub fn new(paths: impl IntoIterator<Item = Paths>) -> Self {
+        let mut paths: Vec<Paths> = paths.into_iter().collect();
+        paths.dedup();
+        Self(paths)
+    }
+
+    fn folders(&self, pick: fn(&Paths) -> &RepoPath) -> Vec<&RepoPath> {
+        let mut folders: Vec<&RepoPath> = self.0.iter().map(pick).collect();
+        folders.sort();
+        folders.dedup_by(|inner, outer| inner.is_within(outer));
+        folders
+    }
+
+    pub fn spec_folders(&self) -> Vec<&RepoPath> {
+        self.folders(|paths| &paths.specs)
+    }
+
+    pub fn task_folders(&self) -> Vec<&RepoPath> {
+        self.folders(|paths| &paths.tasks)
+    }
+
+    pub fn plan_folders(&self) -> Vec<&RepoPath> {
+        self.folders(|paths| &paths.plans)
+    }
+
+    /// Datarim's lists of active and waiting tasks, beside the tasks folder.
+    pub fn task_indexes(&self) -> Vec<RepoPath> {
+        let folders = self.task_folders().into_iter().map(RepoPath::parent);
+        folders.flat_map(|folder| [folder.join("backlog.md"), folder.join("tasks.md")]).collect()
+    }
+
+    pub fn role(&self, path: &RepoPath) -> Role {
+        let within = |pick: fn(&Paths) -> &RepoPath| {
+            self.0
+                .iter()
+                .map(pick)
+                .filter(|folder| path.is_within(folder))
+                .map(|f| f.as_str().len())
+                .max()
+        };
+        if let Some((name, kind)) =
+            TaskFile::classify(path.file_name()).filter(|_| within(|p| &p.tasks).is_some())
+        {
+            return Role::Task(TaskRef { name: name.to_owned(), folder: path.parent() }, kind);
+        }
+        // If one folder lies in the other, the inner one decides.
+        match (within(|paths| &paths.specs), within(|paths| &paths.plans)) {
+            _ if !path.is_markdown() => Role::Other,
+            (None, None) => Role::Other,
+            (specs, plans) if specs >= plans => Role::Spec,
+            _ => Role::Plan,
+        }
+    }
+
+    pub fn is_spec(&self, path: &RepoPath) -> bool {
+        self.role(path) == Role::Spec
+    }
+
+    /// Whether `path` is one of accord's own documents, and so no part of the work.
+    pub fn is_document(&self, path: &RepoPath) -> bool {
+        self.role(path) != Role::Other
+            || path.is_within(&RepoPath::listed(".accord"))
+            || (path.is_markdown() && self.0.iter().any(|paths| path.is_within(&paths.tasks)))
+            || (matches!(path.file_name(), "backlog.md" | "tasks.md")
+                && self.task_indexes().contains(path))
+    }
+
+    /// Every task, those in archive subfolders included.
+    pub fn tasks(&self, snapshot: &dyn Snapshot) -> Result<Vec<TaskRef>, ReadError> {
+        let mut tasks = Vec::new();
+        for folder in self.task_folders() {
+            tasks.extend(snapshot.list(folder)?.iter().filter_map(|path| match self.role(path) {
+                Role::Task(task, _) => Some(task),
+                _ => None,
+            }));
+        }
+        tasks.sort();
+        tasks.dedup();
+        Ok(tasks)
+    }
+
+    pub fn find_task(
+        &self,
+        snapshot: &dyn Snapshot,
+        id: &TaskId,
+    ) -> Result<Option<TaskRef>, ReadError> {
+        for folder in self.task_folders() {
+            let usual = TaskRef { name: id.to_string(), folder: folder.clone() };
+            if usual.exists_in(snapshot)? {
+                return Ok(Some(usual));
+            }
+        }
+        Ok(self.tasks(snapshot)?.into_iter().find(|task| task.is(id)))
+    }
+}

@@ -1,0 +1,102 @@
+//! The specs and tasks that a change names, by its branch or in a trailer.
+
+use std::ops::Range;
+
+use crate::Change;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum TrailerKind {
+    Spec,
+    Task,
+}
+
+pub(crate) struct Names {
+    /// Each branch name as its words.
+    branches: Vec<Vec<String>>,
+    pub(crate) trailers: Vec<(TrailerKind, String)>,
+}
+
+impl Names {
+    pub(crate) fn of(change: &Change<'_>, is_protected: impl Fn(&str) -> bool) -> Self {
+        let merges = change.commits.iter().filter(|commit| commit.is_merge);
+        let merged = merges.filter_map(|commit| merged_branch(commit.message.lines().next()?));
+        let branches = change.branches.iter().map(String::as_str).chain(merged);
+        // Anywhere below the subject: a squash indents the messages that it gathers.
+        let lines = change.commits.iter().flat_map(|commit| commit.message.lines().skip(1));
+        let mut trailers = Vec::new();
+        for (key, value) in lines.filter_map(|line| line.split_once(':')) {
+            let kind = match key.trim() {
+                key if key.eq_ignore_ascii_case("spec") => TrailerKind::Spec,
+                key if key.eq_ignore_ascii_case("task") => TrailerKind::Task,
+                _ => continue,
+            };
+            for name in value.split(',').filter_map(|part| part.split_whitespace().next()) {
+                let named = (kind, name.trim_matches(['`', '"', '\'', '.']).to_owned());
+                if !trailers.contains(&named) {
+                    trailers.push(named);
+                }
+            }
+        }
+        Self {
+            branches: branches.filter(|name| !is_protected(name)).map(words).collect(),
+            trailers,
+        }
+    }
+
+    /// Whether a branch name has something of the shape of a task ID.
+    pub(crate) fn may_name_a_task(&self) -> bool {
+        self.branches
+            .iter()
+            .flatten()
+            .any(|word| word.len() == 4 && word.bytes().all(|b| b.is_ascii_digit()))
+    }
+
+    /// The candidates whose name stands in a branch name as whole words. A name inside a longer
+    /// one does not count: `login-page` is about that spec, not also about `login`.
+    pub(crate) fn in_branches<'a, T>(
+        &self,
+        candidates: &'a [T],
+        name: impl Fn(&T) -> &str,
+    ) -> Vec<&'a T> {
+        let mut named = Vec::new();
+        for branch in &self.branches {
+            let place = |candidate: &'a T| {
+                let wanted = words(name(candidate));
+                let start =
+                    branch.windows(wanted.len().max(1)).position(|window| window == wanted)?;
+                Some((start..start + wanted.len(), candidate))
+            };
+            let found: Vec<(Range<usize>, &T)> = candidates.iter().filter_map(place).collect();
+            let is_inside_another = |inner: &Range<usize>| {
+                found.iter().any(|(outer, _)| {
+                    outer != inner && outer.start <= inner.start && inner.end <= outer.end
+                })
+            };
+            named.extend(
+                found.iter().filter(|(span, _)| !is_inside_another(span)).map(|(_, one)| *one),
+            );
+        }
+        named
+    }
+}
+
+fn words(name: &str) -> Vec<String> {
+    name.split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .map(str::to_lowercase)
+        .collect()
+}
+
+/// The branch in a merge's subject, as git and the forges write it.
+fn merged_branch(subject: &str) -> Option<&str> {
+    match subject.strip_prefix("Merge pull request #") {
+        Some(rest) => rest.split_once(" from ")?.1.split_once('/').map(|(_, branch)| branch),
+        None if subject.starts_with("Merge branch '") => subject.split('\'').nth(1),
+        None => subject
+            .strip_prefix("Merge remote-tracking branch '")?
+            .split('\'')
+            .next()?
+            .split_once('/')
+            .map(|(_, branch)| branch),
+    }
+}

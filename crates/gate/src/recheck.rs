@@ -1,0 +1,110 @@
+//! Finished criteria out of scope: a change may not break the evidence that they rest on.
+
+use accord_formats::RepoPath;
+use accord_formats::source::{Definition, has_test_finder};
+use accord_formats::spec::{Criterion, CriterionStatus, Evidence, Spec};
+
+use crate::coverage::coverage_of;
+use crate::evidence::Resolver;
+use crate::scope::Scope;
+use crate::{Case, Change, Code, Document, Finding, ReadError, Report, Selection, SpecSummary};
+
+/// What the change did that evidence could depend on.
+struct Touched<'a> {
+    paths: &'a [RepoPath],
+    /// What the changed files defined before; only read if a spec cites a test with no path.
+    definitions: Vec<Definition>,
+}
+
+impl Touched<'_> {
+    fn path(&self, path: &RepoPath) -> bool {
+        self.paths.binary_search(path).is_ok()
+    }
+
+    fn name(&self, name: &str) -> bool {
+        self.definitions.iter().any(|test| test.answers_to(name))
+            || self.path(&RepoPath::listed(name))
+    }
+
+    fn evidence(&self, evidence: &Evidence) -> bool {
+        match evidence {
+            Evidence::Name(name) => self.name(name),
+            other => other.path().is_some_and(|path| self.path(path)),
+        }
+    }
+}
+
+pub(crate) fn judge(
+    case: &Case<'_>,
+    change: &Change<'_>,
+    head: &Resolver<'_>,
+    index: &[SpecSummary],
+    scope: &Scope,
+    report: &mut Report,
+) -> Result<(), ReadError> {
+    if !matches!(case.selection, Selection::InScope) {
+        return Ok(());
+    }
+    let base = Resolver::new(case, change.base);
+    let others = || index.iter().filter(|spec| !scope.specs.contains(&spec.path));
+    let mut touched = Touched { paths: &change.paths, definitions: Vec::new() };
+    if others().any(|spec| !spec.names.is_empty()) {
+        for path in change.paths.iter().filter(|path| has_test_finder(path)) {
+            touched
+                .definitions
+                .extend(base.definitions(path)?.iter().flat_map(|all| all.iter().cloned()));
+        }
+    }
+    let is_concerned = |spec: &&SpecSummary| {
+        scope.relinked.contains(&spec.path)
+            || spec.cites.iter().any(|path| touched.path(path))
+            || spec.names.iter().any(|name| touched.name(name))
+    };
+    for summary in others().filter(is_concerned) {
+        let Some(document) = Document::<Spec>::read(case.head, &summary.path)? else { continue };
+        let earlier = change.earlier::<Spec>(&summary.path)?;
+        for row in document
+            .parsed
+            .criteria
+            .iter()
+            .filter(|row| row.status == Some(CriterionStatus::Implemented))
+        {
+            let versions = earlier.iter().filter_map(|version| version.parsed.criterion(row.id));
+            let is_relinked = !versions.clone().any(|old| old.evidence == row.evidence);
+            if !is_relinked && !row.evidence.iter().any(|evidence| touched.evidence(evidence)) {
+                continue;
+            }
+            let mut covered = !row.evidence.is_empty();
+            if !covered {
+                report.findings.push(broken(&document, row, "no longer cites any evidence".into()));
+            }
+            for evidence in &row.evidence {
+                let Err(flaw) = head.resolve(evidence)? else { continue };
+                covered = false;
+                let was_cited = versions.clone().any(|old| old.evidence.contains(evidence));
+                if !was_cited || base.resolve(evidence)?.is_ok() {
+                    report.findings.push(broken(
+                        &document,
+                        row,
+                        format!("cites `{evidence}`, {}", flaw.reason),
+                    ));
+                }
+            }
+            report.checked.rechecked += 1;
+            report.acceptance_coverage.push(coverage_of(&document.slug(), row, covered));
+        }
+    }
+    Ok(())
+}
+
+fn broken(document: &Document<Spec>, row: &Criterion, what: String) -> Finding {
+    let (slug, id) = (document.slug(), row.id);
+    Finding::new(
+        Code::EvidenceBroken,
+        document.place(&row.evidence_span),
+        format!("this change breaks a finished criterion: {id} {what}"),
+        format!(
+            "restore it, or cite its new place: accord spec set {slug} {id} implemented --evidence PATH::TEST"
+        ),
+    )
+}

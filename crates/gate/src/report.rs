@@ -1,0 +1,125 @@
+//! The gate's answer. Its JSON is a public contract.
+
+use std::fmt;
+
+use accord_formats::config::Mode;
+use accord_formats::expectations::WishStatus;
+use accord_formats::spec::{CriterionStatus, Evidence, Phase};
+use accord_formats::{CriterionId, RepoPath, Slug, TaskId, WishId};
+use serde::Serialize;
+
+use crate::{Finding, WishVerdict};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Verdict {
+    Pass,
+    ConditionalPass,
+    Blocked,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Pass => "PASS",
+            Self::ConditionalPass => "CONDITIONAL_PASS",
+            Self::Blocked => "BLOCKED",
+        })
+    }
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    pub mode: Mode,
+    pub checked: Checked,
+    pub expectations: Vec<TaskReport>,
+    pub specs: Vec<SpecReport>,
+    pub acceptance_coverage: Vec<Coverage>,
+    pub findings: Vec<Finding>,
+}
+
+/// How much was looked at, so that a pass on nothing is plain to see.
+#[derive(Debug, Default, Serialize)]
+pub struct Checked {
+    /// `None` if there was no base to compare with.
+    pub files: Option<usize>,
+    pub tasks: usize,
+    pub wishes: usize,
+    pub specs: usize,
+    pub criteria: usize,
+    /// Criteria of specs out of scope, whose evidence the change touched.
+    pub rechecked: usize,
+}
+
+#[derive(Debug, Serialize)]
+pub struct TaskReport {
+    pub task: String,
+    pub title: Option<String>,
+    pub verdict: WishVerdict,
+    pub focus: Vec<WishId>,
+    pub wishes: Vec<WishReport>,
+    /// Whether the gate has an error for any of the task's files.
+    pub refused: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct WishReport {
+    pub id: WishId,
+    pub status: WishStatus,
+}
+
+#[derive(Debug, Serialize)]
+pub struct SpecReport {
+    pub spec: Slug,
+    pub path: RepoPath,
+    pub title: Option<String>,
+    pub task: Option<TaskId>,
+    pub criteria: usize,
+    pub covered: usize,
+    /// The lowest phase that has an uncovered criterion.
+    pub phase: Option<Phase>,
+    /// Whether the document itself has errors, apart from its coverage.
+    pub malformed: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Coverage {
+    pub spec: Slug,
+    pub id: CriterionId,
+    pub requirement: String,
+    /// `None` for a word that is no status.
+    pub status: Option<CriterionStatus>,
+    pub covered: bool,
+    pub evidence: Vec<Evidence>,
+    pub phase: Option<Phase>,
+}
+
+impl Report {
+    pub fn verdict(&self) -> Verdict {
+        if self.findings.iter().any(Finding::is_error) {
+            Verdict::Blocked
+        } else if self.findings.iter().any(|finding| finding.code.is_condition()) {
+            Verdict::ConditionalPass
+        } else {
+            Verdict::Pass
+        }
+    }
+
+    /// Whether the change is turned away, which in report mode it never is.
+    pub fn refuses(&self) -> bool {
+        self.mode == Mode::Enforce && self.verdict() == Verdict::Blocked
+    }
+}
+
+impl TaskReport {
+    pub fn is_open(&self) -> bool {
+        self.refused || self.wishes.iter().any(|wish| wish.status == WishStatus::Pending)
+    }
+}
+
+impl SpecReport {
+    pub fn is_open(&self) -> bool {
+        self.malformed || self.covered < self.criteria
+    }
+}

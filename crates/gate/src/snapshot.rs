@@ -1,0 +1,51 @@
+//! How the rules see a repository.
+
+use std::fmt;
+
+use accord_formats::RepoPath;
+
+use crate::{Layout, SpecSummary};
+
+/// What is at a path.
+#[derive(Debug)]
+pub enum Content {
+    Bytes(Vec<u8>),
+    /// A file of this many bytes, more than was asked for.
+    TooLarge(u64),
+    /// A symbolic link or a submodule, at the path or on the way to it.
+    Link,
+}
+
+/// A read that failed. It never means "absent": the gate stops and says that it cannot judge.
+#[derive(Debug)]
+pub struct ReadError(pub String);
+
+impl fmt::Display for ReadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// The files of one commit, index or work tree.
+pub trait Snapshot {
+    /// `None` if no file is there.
+    fn read(&self, path: &RepoPath, limit: u64) -> Result<Option<Content>, ReadError>;
+
+    /// Every file below `folder`, in order. A link on the way to it is an error.
+    fn list(&self, folder: &RepoPath) -> Result<Vec<RepoPath>, ReadError>;
+
+    /// What each spec refers to. An implementation may cache this, but not change it.
+    fn spec_index(&self, layout: &Layout) -> Result<Vec<SpecSummary>, ReadError> {
+        let mut index = Vec::new();
+        for folder in layout.spec_folders() {
+            for path in self.list(folder)?.into_iter().filter(|path| layout.is_spec(path)) {
+                index.extend(SpecSummary::read(self, &path)?);
+            }
+        }
+        Ok(index)
+    }
+
+    fn has(&self, path: &RepoPath) -> Result<bool, ReadError> {
+        Ok(self.read(path, 0)?.is_some())
+    }
+}

@@ -1,0 +1,119 @@
+//! Plain files: reading below a root without following links, and writing whole or not at all.
+
+use std::fs;
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use accord_formats::RepoPath;
+use accord_gate::{Content, ReadError, Snapshot};
+
+use crate::{Error, Result};
+
+/// A folder as it is on disk, whether or not git knows it.
+pub struct Disk(pub PathBuf);
+
+impl Snapshot for Disk {
+    fn read(&self, path: &RepoPath, limit: u64) -> Result<Option<Content>, ReadError> {
+        Ok(read_file(&self.0, path, limit)?)
+    }
+
+    /// Git's ignore rules apply to a listing of the root. A named folder is listed in full.
+    fn list(&self, folder: &RepoPath) -> Result<Vec<RepoPath>, ReadError> {
+        if matches!(read_file(&self.0, folder, 0)?, Some(Content::Link)) {
+            return Err(ReadError(format!(
+                "{folder} is a symbolic link, which accord does not follow"
+            )));
+        }
+        let start = self.0.join(folder.as_str());
+        let mut walk = ignore::WalkBuilder::new(&start);
+        walk.standard_filters(folder.is_root())
+            .hidden(false)
+            .ignore(false)
+            .filter_entry(|entry| entry.file_name() != ".git");
+        let mut paths = Vec::new();
+        for entry in walk.build().filter(|_| start.is_dir()) {
+            let entry = entry.map_err(|error| Error::io("list", &start, error))?;
+            if let (Ok(path), false) = (
+                entry.path().strip_prefix(&self.0),
+                entry.file_type().is_some_and(|kind| kind.is_dir()),
+            ) {
+                let parts: Vec<_> = path.iter().map(|part| part.to_string_lossy()).collect();
+                paths.push(RepoPath::listed(parts.join("/")));
+            }
+        }
+        paths.sort();
+        Ok(paths)
+    }
+}
+
+pub(crate) fn read_file(root: &Path, path: &RepoPath, limit: u64) -> Result<Option<Content>> {
+    let (mut full, mut size) = (root.to_owned(), None);
+    for part in path.parts() {
+        full.push(part);
+        size = match fs::symlink_metadata(&full) {
+            Ok(found) if found.is_symlink() => return Ok(Some(Content::Link)),
+            Ok(found) => found.is_file().then_some(found.len()),
+            Err(_) if part.contains(char::REPLACEMENT_CHARACTER) => {
+                return Err(Error::new(
+                    format!("the name of {path} is not UTF-8"),
+                    "rename the file",
+                ));
+            }
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename
+                ) =>
+            {
+                return Ok(None);
+            }
+            Err(error) => return Err(Error::io("read", &full, error)),
+        };
+    }
+    match size {
+        Some(size) if size > limit => Ok(Some(Content::TooLarge(size))),
+        Some(_) => fs::read(&full)
+            .map(|bytes| Some(Content::Bytes(bytes)))
+            .map_err(|error| Error::io("read", &full, error)),
+        None => Ok(None),
+    }
+}
+
+/// Replaces `path` in one step, and creates its folder. An existing file keeps its permissions.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    write(path, bytes, false)
+}
+
+pub(crate) fn write_executable(path: &Path, bytes: &[u8]) -> Result<()> {
+    write(path, bytes, true)
+}
+
+fn write(path: &Path, bytes: &[u8], executable: bool) -> Result<()> {
+    let attempt = || -> std::io::Result<()> {
+        let folder = path.parent().unwrap_or(Path::new("."));
+        fs::create_dir_all(folder)?;
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(if executable {
+            0o777
+        } else {
+            0o666
+        }));
+        let mut file = builder.prefix(".accord-").suffix(".tmp").tempfile_in(folder)?;
+        file.write_all(bytes)?;
+        if let (Ok(existing), false) = (fs::metadata(path), executable) {
+            file.as_file().set_permissions(existing.permissions())?;
+        }
+        file.persist(path).map(drop).map_err(|failure| failure.error)
+    };
+    attempt().map_err(|error| Error::io("write", path, error))
+}
+
+pub(crate) fn is_executable(path: &Path) -> bool {
+    #[cfg(unix)]
+    return fs::metadata(path).is_ok_and(|found| {
+        std::os::unix::fs::PermissionsExt::mode(&found.permissions()) & 0o111 != 0
+    });
+    #[cfg(not(unix))]
+    return path.is_file();
+}

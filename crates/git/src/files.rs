@@ -1,0 +1,165 @@
+//! The files of a commit, the index or the work tree, as one kind of snapshot.
+
+use std::collections::BTreeMap;
+
+use accord_formats::RepoPath;
+use accord_gate::{Content, ReadError, Snapshot};
+use git2::{ObjectType, Oid};
+
+use crate::disk::read_file;
+use crate::objects::{Entry, Mode};
+use crate::{Error, Repo, Result};
+
+/// A tree object, and for the work tree what differs from it on disk.
+#[derive(Clone)]
+pub struct Files<'r> {
+    repo: &'r Repo,
+    tree: Option<Oid>,
+    /// Paths whose content is not the tree's, and whether a file is there.
+    on_disk: BTreeMap<RepoPath, bool>,
+}
+
+impl<'r> Files<'r> {
+    pub fn of_commit(repo: &'r Repo, commit: Oid) -> Result<Self> {
+        Ok(Self::of_tree(repo, Some(repo.objects.find_commit(commit)?.tree_id())))
+    }
+
+    fn of_tree(repo: &'r Repo, tree: Option<Oid>) -> Self {
+        Self { repo, tree, on_disk: BTreeMap::new() }
+    }
+
+    /// What is staged. Git writes the tree, since libgit2 cannot read a sparse or split index.
+    pub fn of_index(repo: &'r Repo) -> Result<Self> {
+        let tree = repo.parse_oid(&repo.git(&["write-tree"])?);
+        let tree =
+            tree.ok_or_else(|| Error::new("`git write-tree` named no tree", "run `git status`"))?;
+        Ok(Self::of_tree(repo, Some(tree)))
+    }
+
+    /// With untracked files, and without ignored ones. `head` is the commit checked out.
+    pub fn of_work_tree(repo: &'r Repo, head: Option<Oid>) -> Result<Self> {
+        let mut files =
+            head.map_or(Ok(Self::of_tree(repo, None)), |commit| Self::of_commit(repo, commit))?;
+        let status = [
+            "status",
+            "--porcelain",
+            "-z",
+            "--untracked-files=all",
+            "--no-renames",
+            "--ignore-submodules=all",
+        ];
+        for record in repo.git_records(&status)? {
+            // An entry that ends in `/` is another repository.
+            let Some((code, path)) = record.split_at_checked(3).filter(|_| !record.ends_with('/'))
+            else {
+                continue;
+            };
+            let is_there = !matches!(code, " D " | "D  " | "MD " | "AD " | "TD " | "DD ");
+            *files.on_disk.entry(RepoPath::listed(path)).or_default() |= is_there;
+        }
+        Ok(files)
+    }
+
+    /// Reads `paths` from disk from now on.
+    pub fn overlay(&mut self, paths: impl IntoIterator<Item = RepoPath>) {
+        self.on_disk.extend(paths.into_iter().map(|path| (path, true)));
+    }
+
+    /// The tree object of `folder`, which says nothing of files read from disk.
+    pub fn folder_id(&self, folder: &RepoPath) -> Result<Option<Oid>> {
+        match self.repo.entry(self.tree, folder)? {
+            Some(Entry { mode: Mode::Link, .. }) => Err(Error::new(
+                format!(
+                    "{folder} is a symbolic link or lies in a submodule, so its documents cannot be judged"
+                ),
+                "make it a plain folder, or point `[paths]` in accord.toml at one",
+            )),
+            entry => Ok(entry.filter(|entry| entry.mode == Mode::Folder).map(|entry| entry.id)),
+        }
+    }
+
+    /// The files below `folder` in the tree object, with their blob IDs.
+    pub fn blobs(&self, folder: &RepoPath) -> Result<Vec<(RepoPath, Oid)>> {
+        let all = self.repo.diff(folder, None, self.folder_id(folder)?)?;
+        Ok(all.into_iter().filter_map(|(path, entry)| Some((path, entry?.id))).collect())
+    }
+
+    /// The tree object alone, and the paths where the disk overrides it.
+    pub fn split(&self) -> (Self, impl Iterator<Item = &RepoPath>) {
+        (Self::of_tree(self.repo, self.tree), self.on_disk.keys())
+    }
+
+    /// The paths that differ from `base`, in order.
+    pub fn changed_from(&self, base: &Self) -> Result<Vec<RepoPath>> {
+        let in_trees = self.repo.diff(&RepoPath::default(), base.tree, self.tree)?;
+        let mut changed: Vec<RepoPath> = in_trees.into_iter().map(|(path, _)| path).collect();
+        changed.retain(|path| !self.on_disk.contains_key(path));
+        for path in self.on_disk.keys() {
+            changed.extend((!self.same_at(base, path)?).then(|| path.clone()));
+        }
+        changed.sort();
+        changed.dedup();
+        Ok(changed)
+    }
+
+    /// Whether `path` has the content that it has in the tree object of `other`.
+    pub fn same_at(&self, other: &Self, path: &RepoPath) -> Result<bool> {
+        let file_in = |files: &Self| -> Result<Option<Entry>> {
+            Ok(self.repo.entry(files.tree, path)?.filter(|entry| entry.mode != Mode::Folder))
+        };
+        Ok(match (self.on_disk.get(path), file_in(other)?, self.repo.work_tree()) {
+            (Some(true), Some(theirs), Some(top)) => {
+                let ours =
+                    Oid::hash_file_ext(ObjectType::Blob, top.join(path.as_str()), self.repo.format);
+                theirs.mode != Mode::Link && ours.is_ok_and(|id| id == theirs.id)
+            }
+            (Some(is_there), theirs, _) => !is_there && theirs.is_none(),
+            (None, theirs, _) => file_in(self)? == theirs,
+        })
+    }
+}
+
+impl Snapshot for Files<'_> {
+    fn read(&self, path: &RepoPath, limit: u64) -> Result<Option<Content>, ReadError> {
+        Ok(match (self.on_disk.get(path), self.repo.work_tree()) {
+            (Some(true), Some(top)) => read_file(top, path, limit)?,
+            (Some(_), _) => None,
+            (None, _) => match self.repo.entry(self.tree, path)? {
+                None | Some(Entry { mode: Mode::Folder, .. }) => None,
+                Some(Entry { mode: Mode::Link, .. }) => Some(Content::Link),
+                Some(Entry { id, .. }) => Some(self.repo.blob(id, limit)?),
+            },
+        })
+    }
+
+    fn list(&self, folder: &RepoPath) -> Result<Vec<RepoPath>, ReadError> {
+        let in_tree = self.blobs(folder)?.into_iter().map(|(path, _)| path);
+        let mut paths: Vec<RepoPath> =
+            in_tree.filter(|path| !self.on_disk.contains_key(path)).collect();
+        paths.extend(
+            self.on_disk
+                .iter()
+                .filter(|(path, there)| **there && path.is_within(folder))
+                .map(|(path, _)| path.clone()),
+        );
+        paths.sort();
+        Ok(paths)
+    }
+}
+
+impl Repo {
+    /// The untracked files at or below `paths` that git ignores.
+    pub fn ignored_files(&self, paths: &[&RepoPath]) -> Result<Vec<RepoPath>> {
+        let mut args = vec![
+            "--literal-pathspecs",
+            "ls-files",
+            "-z",
+            "--others",
+            "--ignored",
+            "--exclude-standard",
+            "--",
+        ];
+        args.extend(paths.iter().map(|path| path.as_str()));
+        Ok(self.git_records(&args)?.into_iter().map(RepoPath::listed).collect())
+    }
+}

@@ -1,0 +1,99 @@
+//! Commits and their ancestry.
+//!
+//! libgit2 answers without starting a process. It does not know where a shallow clone is cut, so
+//! when it fails git is asked.
+
+use git2::Oid;
+
+use crate::{Repo, Result};
+
+pub struct CommitInfo {
+    pub id: Oid,
+    pub parents: Vec<Oid>,
+    pub message: String,
+    pub author: String,
+    /// Seconds since the epoch.
+    pub authored_at: i64,
+}
+
+impl Repo {
+    pub fn commit(&self, id: Oid) -> Result<CommitInfo> {
+        let commit = self.objects.find_commit(id)?;
+        let author = commit.author();
+        Ok(CommitInfo {
+            id,
+            parents: commit.parent_ids().collect(),
+            message: String::from_utf8_lossy(commit.message_bytes()).into_owned(),
+            author: String::from_utf8_lossy(author.name_bytes()).into_owned(),
+            authored_at: author.when().seconds(),
+        })
+    }
+
+    pub fn has_commit(&self, id: Oid) -> bool {
+        self.objects.find_commit(id).is_ok()
+    }
+
+    pub fn is_shallow(&self) -> bool {
+        self.common_dir().join("shallow").exists()
+    }
+
+    /// `None` for unrelated histories, or where a shallow clone ends first.
+    pub fn merge_base(&self, one: Oid, other: Oid) -> Result<Option<Oid>> {
+        if let Ok(base) = self.objects.merge_base(one, other) {
+            return Ok(Some(base));
+        }
+        let base = self.git_optional(&["merge-base", &one.to_string(), &other.to_string()])?;
+        Ok(base.and_then(|hex| self.parse_oid(&hex)))
+    }
+
+    /// Whether `commit` is `tip` or one of its ancestors.
+    pub fn contains(&self, tip: Oid, commit: Oid) -> Result<bool> {
+        Ok(tip == commit || self.merge_base(tip, commit)? == Some(commit))
+    }
+
+    /// The newest commit that `branch` itself has been at and `head` contains. Unlike a merge
+    /// base, it is never a commit from the middle of a merged feature, which was never judged.
+    pub fn fork_point(&self, branch: Oid, head: Oid) -> Result<Option<Oid>> {
+        match self.merge_base(branch, head)? {
+            Some(base) if base != branch => {}
+            base => return Ok(base),
+        }
+        let unshared = self.git(&[
+            "rev-list",
+            "--first-parent",
+            "--parents",
+            &branch.to_string(),
+            &format!("^{head}"),
+        ])?;
+        Ok(unshared.lines().last().and_then(|line| self.parse_oid(line.split(' ').nth(1)?)))
+    }
+
+    /// The commits that `tips` have and `known` lack, newest first.
+    pub fn commits_between(&self, known: &[Oid], tips: &[Oid]) -> Result<Vec<CommitInfo>> {
+        let walk = || -> Result<Vec<Oid>, git2::Error> {
+            let mut walk = self.objects.revwalk()?;
+            walk.set_sorting(git2::Sort::TOPOLOGICAL)?;
+            tips.iter().try_for_each(|tip| walk.push(*tip))?;
+            known.iter().try_for_each(|id| walk.hide(*id))?;
+            walk.collect()
+        };
+        let ids = match walk() {
+            Ok(ids) => ids,
+            Err(_) => {
+                let range =
+                    tips.iter().map(Oid::to_string).chain(known.iter().map(|id| format!("^{id}")));
+                let args: Vec<String> = ["rev-list", "--topo-order"]
+                    .map(String::from)
+                    .into_iter()
+                    .chain(range)
+                    .collect();
+                let listing = self.git_bytes(&args, None)?;
+                String::from_utf8_lossy(&listing)
+                    .lines()
+                    .filter_map(|hex| self.parse_oid(hex))
+                    .collect()
+            }
+        };
+        ids.into_iter().map(|id| self.commit(id)).collect()
+    }
+}

@@ -1,0 +1,199 @@
+//! Finding a repository, and running git in it.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use git2::{ObjectFormat, Odb, Oid};
+use xshell::{Shell, cmd};
+
+use crate::objects::Tree;
+use crate::{Branch, Error, Result};
+
+pub struct Repo {
+    shell: Shell,
+    work_tree: Option<PathBuf>,
+    git_dir: PathBuf,
+    common_dir: PathBuf,
+    pub(crate) format: ObjectFormat,
+    /// Made from the object folders alone: libgit2 cannot open every kind of repository.
+    pub(crate) objects: git2::Repository,
+    pub(crate) trees: RefCell<HashMap<Oid, Rc<Tree>>>,
+    pub(crate) branches: OnceCell<Vec<Branch>>,
+}
+
+impl Repo {
+    /// The repository that `folder` is in.
+    pub fn discover(folder: &Path) -> Result<Self> {
+        let folder = folder.canonicalize().map_err(|error| Error::io("open", folder, error))?;
+        let shell = Shell::new().map_err(|error| Error::io("open", &folder, error))?;
+        shell.change_dir(&folder);
+        let questions = [
+            "rev-parse",
+            "--path-format=absolute",
+            "--git-dir",
+            "--git-common-dir",
+            "--git-path",
+            "objects",
+            "--show-object-format",
+            "--is-inside-work-tree",
+            "--show-cdup",
+        ];
+        let output = run(&shell, &questions, None)?;
+        let answers = String::from_utf8_lossy(&output.stdout);
+        let answers: Vec<&str> = answers.lines().collect();
+        let (true, [git_dir, common_dir, objects, format, inside, up @ ..]) =
+            (output.status.success(), &answers[..])
+        else {
+            let said = String::from_utf8_lossy(&output.stderr);
+            let said = said.lines().next().unwrap_or_default().trim_start_matches("fatal: ");
+            let help = if said.contains("ownership") {
+                "trust it with `git config --global --add safe.directory PATH`"
+            } else {
+                "run accord inside a git repository, pass `-C DIR`, or create one with `git init`"
+            };
+            return Err(Error::new(
+                format!("no git repository at {}: {said}", folder.display()),
+                help,
+            ));
+        };
+        let levels_up = up.first().map_or(0, |path| path.matches("..").count());
+        // On the receiving side of a push, git takes its own directory for the work tree.
+        let work_tree = folder
+            .ancestors()
+            .nth(levels_up)
+            .filter(|top| *inside == "true" && *top != Path::new(git_dir));
+        if let Some(top) = work_tree.filter(|_| shell.var_os("GIT_DIR").is_none()) {
+            shell.change_dir(top);
+        }
+        let format = if *format == "sha256" { ObjectFormat::Sha256 } else { ObjectFormat::Sha1 };
+        // Git has checked the objects; hashing each one again would double the cost of a read.
+        git2::opts::strict_hash_verification(false);
+        let odb = Odb::new_ext(format)?;
+        odb.add_disk_alternate(objects)?;
+        // During pre-receive the pushed objects are in quarantine, and the others here.
+        for more in
+            shell.var_os("GIT_ALTERNATE_OBJECT_DIRECTORIES").iter().flat_map(std::env::split_paths)
+        {
+            odb.add_disk_alternate(&more.to_string_lossy())?;
+        }
+        odb.add_disk_alternate(&format!("{common_dir}/objects"))?;
+        Ok(Self {
+            work_tree: work_tree.map(Path::to_owned),
+            git_dir: git_dir.into(),
+            common_dir: common_dir.into(),
+            format,
+            objects: git2::Repository::from_odb(odb)?,
+            trees: RefCell::default(),
+            branches: OnceCell::new(),
+            shell,
+        })
+    }
+
+    /// `None` in a bare repository.
+    pub fn work_tree(&self) -> Option<&Path> {
+        self.work_tree.as_deref()
+    }
+
+    /// This work tree's own git directory.
+    pub fn git_dir(&self) -> &Path {
+        &self.git_dir
+    }
+
+    pub(crate) fn common_dir(&self) -> &Path {
+        &self.common_dir
+    }
+
+    /// Where accord keeps what is local and shared by all work trees.
+    pub fn state_dir(&self) -> PathBuf {
+        self.common_dir.join("accord")
+    }
+
+    pub fn parse_oid(&self, hex: &str) -> Option<Oid> {
+        let length = if self.format == ObjectFormat::Sha256 { 64 } else { 40 };
+        Oid::from_str_ext(hex, self.format).ok().filter(|_| hex.len() == length)
+    }
+
+    /// Git's output, or its own message if it failed.
+    pub(crate) fn git_bytes<S: AsRef<OsStr>>(
+        &self,
+        args: &[S],
+        input: Option<&[u8]>,
+    ) -> Result<Vec<u8>> {
+        let output = run(&self.shell, args, input)?;
+        if output.status.success() {
+            return Ok(output.stdout);
+        }
+        let command: Vec<_> =
+            args.iter().take(6).map(|arg| arg.as_ref().to_string_lossy()).collect();
+        let said = String::from_utf8_lossy(&output.stderr);
+        Err(Error::new(
+            format!("`git {}` failed: {}", command.join(" "), said.trim()),
+            "mend what git reports, and try again",
+        ))
+    }
+
+    pub(crate) fn git(&self, args: &[&str]) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.git_bytes(args, None)?).trim_end_matches('\n').to_owned())
+    }
+
+    /// For commands whose exit code 1, with no message, means "none".
+    pub(crate) fn git_optional(&self, args: &[&str]) -> Result<Option<String>> {
+        let output = run(&self.shell, args, None)?;
+        match output.status.code() {
+            Some(0) => {
+                Ok(Some(String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned()))
+            }
+            Some(1) => Ok(None),
+            _ => self.git(args).map(Some),
+        }
+    }
+
+    /// Each NUL-terminated record of git's output.
+    pub(crate) fn git_records(&self, args: &[&str]) -> Result<Vec<String>> {
+        let output = self.git_bytes(args, None)?;
+        let records = output.split(|byte| *byte == 0).filter(|record| !record.is_empty());
+        Ok(records.map(|record| String::from_utf8_lossy(record).into_owned()).collect())
+    }
+
+    pub fn setting(&self, key: &str) -> Result<Option<String>> {
+        self.git_optional(&["config", "--get", key])
+    }
+
+    /// Whether git would ignore a new file at `path`.
+    pub fn ignores(&self, path: &str) -> Result<bool> {
+        Ok(self.git_optional(&["check-ignore", "-q", "--no-index", "--", path])?.is_some())
+    }
+
+    /// Every work tree that exists on disk, the main one first.
+    pub fn work_trees(&self) -> Result<Vec<PathBuf>> {
+        let listing = self.git(&["worktree", "list", "--porcelain"])?;
+        let entries =
+            listing.split("\n\n").filter(|entry| !entry.lines().any(|line| line == "bare"));
+        let paths = entries.filter_map(|entry| entry.lines().next()?.strip_prefix("worktree "));
+        Ok(paths.map(PathBuf::from).filter(|path| path.join(".git").exists()).collect())
+    }
+}
+
+fn run<S: AsRef<OsStr>>(
+    shell: &Shell,
+    args: &[S],
+    input: Option<&[u8]>,
+) -> Result<std::process::Output> {
+    // libgit2 ignores replace refs; git must see the same objects.
+    let mut command = cmd!(shell, "git --no-replace-objects --no-optional-locks")
+        .args(args)
+        .quiet()
+        .ignore_status();
+    if let Some(input) = input {
+        command = command.stdin(input);
+    }
+    command.output().map_err(|error| {
+        Error::new(
+            format!("cannot run git: {error}"),
+            "install git 2.39 or later, and put it on PATH",
+        )
+    })
+}

@@ -1,0 +1,63 @@
+use accord_gate::{Finding, Place, ReadError};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why an action did not happen, and what to do next.
+#[derive(Debug)]
+pub struct Error {
+    pub fault: Fault,
+    pub message: String,
+    pub help: String,
+    pub place: Option<Box<Place>>,
+    /// What is wrong with the document that was to be edited.
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// The request was understood, and the answer is no.
+    Refused,
+    /// Usage, settings or git: there is no answer.
+    CannotJudge,
+}
+
+impl Error {
+    pub fn cannot(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self {
+            fault: Fault::CannotJudge,
+            message: message.into(),
+            help: help.into(),
+            place: None,
+            findings: Vec::new(),
+        }
+    }
+
+    pub fn refused(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { fault: Fault::Refused, ..Self::cannot(message, help) }
+    }
+
+    pub(crate) fn at(self, place: Place) -> Self {
+        Self { place: Some(Box::new(place)), ..self }
+    }
+
+    /// Keeps the errors among `findings` as the causes.
+    pub(crate) fn because(self, mut findings: Vec<Finding>) -> Self {
+        findings.retain(Finding::is_error);
+        Self { findings, ..self }
+    }
+}
+
+impl From<accord_git::Error> for Error {
+    fn from(error: accord_git::Error) -> Self {
+        Self::cannot(error.message, error.help)
+    }
+}
+
+impl From<ReadError> for Error {
+    fn from(error: ReadError) -> Self {
+        Self::cannot(
+            error.0,
+            "accord does not guess at what it cannot read; mend the cause and try again",
+        )
+    }
+}

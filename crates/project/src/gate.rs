@@ -1,0 +1,179 @@
+//! `gate` and `status`.
+
+use accord_formats::config::Config;
+use accord_gate::Selection;
+use accord_git::{Branch, Files, Oid, Repo};
+
+use crate::hearing::{Hearing, Venue};
+use crate::policy::{Policy, Protection, nearest, read_config, tips_seen};
+use crate::{Error, Judgement, Project, Result};
+
+/// What to judge. With no head it is the work tree; with no base, the protected branch.
+#[derive(Default)]
+pub struct Range<'a> {
+    pub base: Option<&'a str>,
+    pub head: Option<&'a str>,
+}
+
+pub fn judge(project: &Project, range: &Range<'_>, selection: Selection) -> Result<Judgement> {
+    hearing(project, range, selection)?.judge(&project.repo)
+}
+
+/// Every task and spec of the work tree.
+pub fn status(project: &Project) -> Result<Judgement> {
+    judge(project, &Range::default(), Selection::All)
+}
+
+/// The commit of the protected branch that the work tree was written against.
+pub(crate) fn base_of_work(project: &Project, settings: &Config) -> Result<Option<Oid>> {
+    let repo = &project.repo;
+    let [Some(head)] = repo.resolve(["HEAD"])? else { return Ok(None) };
+    let branches = Protection::find(repo, Some(settings))?.branches(repo)?;
+    Ok(nearest(repo, &branches, head)?.and_then(|(_, base)| base))
+}
+
+pub(crate) fn hearing<'r>(
+    project: &'r Project,
+    range: &Range<'_>,
+    selection: Selection,
+) -> Result<Hearing<'r>> {
+    let repo = &project.repo;
+    let revision = range.head.unwrap_or("HEAD");
+    let [tip, given_base] = repo.resolve([revision, range.base.unwrap_or("HEAD")])?;
+    let given_base = range
+        .base
+        .map(|name| given_base.ok_or_else(|| unknown(repo, "--base", name)))
+        .transpose()?;
+    let is_work_tree = range.head.is_none() && repo.work_tree().is_some();
+    let head_commit = if is_work_tree {
+        None
+    } else {
+        Some(tip.ok_or_else(|| unknown(repo, "--head", revision))?)
+    };
+    let head = head_commit
+        .map_or_else(|| Files::of_work_tree(repo, tip), |commit| Files::of_commit(repo, commit))?;
+
+    let own = repo.branch_named(revision)?;
+    let at_tip = repo
+        .branches()?
+        .iter()
+        .filter(|branch| own.map_or(Some(branch.tip) == tip, |own| own == *branch));
+    let branches = at_tip.map(|branch| branch.name.clone()).collect();
+    let protection = Protection::find(repo, read_config(&head)?.as_ref())?;
+    let trunk = Trunk::find(repo, &protection, own, range.base, tip)?;
+
+    let compared =
+        given_base.or(trunk.as_ref().filter(|trunk| !trunk.is_own).map(|trunk| trunk.tip));
+    let base = compared
+        .zip(tip)
+        .map(|(compared, tip)| repo.merge_base(compared, tip))
+        .transpose()?
+        .flatten();
+    let (mut policy_at, mut landed) = trunk
+        .as_ref()
+        .map_or((given_base, Vec::new()), |trunk| (Some(trunk.tip), trunk.states.clone()));
+    // A range that has landed already is judged as it was before, or it would hide behind itself.
+    if let Some((given, tip)) = given_base.zip(tip).filter(|(_, tip)| base != Some(*tip)) {
+        let mut before = Vec::new();
+        for state in landed {
+            before.extend((!repo.contains(state, tip)?).then_some(state));
+        }
+        landed = before;
+        if let Some(state) = policy_at.filter(|state| !landed.contains(state)) {
+            policy_at = repo.merge_base(state, given)?.or(Some(given));
+        }
+    }
+    Ok(Hearing {
+        venue: Venue::Command,
+        policy: Policy::at(repo, policy_at)?,
+        head,
+        head_commit,
+        tips: tip.into_iter().collect(),
+        base,
+        landed,
+        branches,
+        against: range
+            .base
+            .map(str::to_owned)
+            .or(trunk.filter(|trunk| !trunk.is_own).map(|trunk| trunk.label)),
+        selection,
+    })
+}
+
+/// The protected branch that a head is bound for.
+struct Trunk {
+    label: String,
+    tip: Oid,
+    /// Its tips here and on the remote.
+    states: Vec<Oid>,
+    /// The head is on this very branch, which has no upstream to compare with.
+    is_own: bool,
+}
+
+impl Trunk {
+    fn of(branch: &Branch, states: Vec<Oid>, is_own: bool) -> Self {
+        Self { label: branch.label(), tip: branch.tip, states, is_own }
+    }
+
+    fn find(
+        repo: &Repo,
+        protection: &Protection,
+        own: Option<&Branch>,
+        base: Option<&str>,
+        head: Option<Oid>,
+    ) -> Result<Option<Self>> {
+        let mut branches = protection.branches(repo)?;
+        if let Some(named) = base.map(|name| repo.branch_named(name)).transpose()?.flatten()
+            && (protection.covers(&named.name) || is_only_policy(repo, named, &branches)?)
+        {
+            return Ok(Some(Self::of(named, vec![named.tip], false)));
+        }
+        let own = own.filter(|own| branches.contains(own));
+        if let Some(own) = own {
+            branches.retain(|branch| {
+                branch.name == own.name && branch.remote.is_some() && *branch != own
+            });
+        }
+        let found = match head {
+            Some(head) => nearest(repo, &branches, head)?.map(|(branch, _)| branch),
+            None => branches.first().copied(),
+        };
+        let last_seen = || tips_seen(repo).into_iter().find(|(name, _)| protection.covers(name));
+        Ok(match (found, own) {
+            (Some(found), _) => {
+                let states = branches
+                    .iter()
+                    .filter(|branch| branch.name == found.name)
+                    .map(|branch| branch.tip);
+                Some(Self::of(found, states.collect(), false))
+            }
+            (None, Some(own)) => Some(Self::of(own, Vec::new(), true)),
+            (None, None) => last_seen().map(|(name, tip)| Self {
+                label: format!("{name} as last seen"),
+                tip,
+                states: vec![tip],
+                is_own: false,
+            }),
+        })
+    }
+}
+
+/// A team may work on `develop` and keep a `main` that has never had a policy.
+fn is_only_policy(repo: &Repo, base: &Branch, protected: &[&Branch]) -> Result<bool> {
+    for branch in protected {
+        if Policy::at(repo, Some(branch.tip))?.is_written {
+            return Ok(false);
+        }
+    }
+    let policy = Policy::at(repo, Some(base.tip))?;
+    Ok(policy.is_written && policy.protects(&base.name))
+}
+
+fn unknown(repo: &Repo, flag: &str, revision: &str) -> Error {
+    let help = if repo.is_shallow() {
+        "this clone is shallow; fetch the commit, or run `git fetch --unshallow`"
+    } else {
+        "name a branch, tag or commit of this repository; fetch it first if it is on a remote"
+    };
+    Error::cannot(format!("{flag} `{revision}` is not a commit here"), help)
+}

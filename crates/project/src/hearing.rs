@@ -1,0 +1,177 @@
+//! Puts a change before the gate. The command and the hooks differ only in how they find it.
+
+use accord_formats::RepoPath;
+use accord_gate::{
+    Case, Change, Code, Commit, Content, Finding, Layout, Place, Report, Selection, Snapshot,
+};
+use accord_git::{Files, Oid, Repo};
+
+use crate::Result;
+use crate::cache::Cached;
+use crate::policy::{Policy, config_path, read_config};
+
+/// Where the gate runs, which decides what it may look at besides git's objects.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Venue {
+    Command,
+    LocalHook,
+    Server,
+}
+
+pub(crate) struct Hearing<'r> {
+    pub(crate) venue: Venue,
+    pub(crate) policy: Policy,
+    pub(crate) head: Files<'r>,
+    /// `None` for the work tree or the index.
+    pub(crate) head_commit: Option<Oid>,
+    /// The commits that the head is made from.
+    pub(crate) tips: Vec<Oid>,
+    pub(crate) base: Option<Oid>,
+    /// Other states of the protected branch, whose content is no part of the change.
+    pub(crate) landed: Vec<Oid>,
+    /// The branches that the change comes from.
+    pub(crate) branches: Vec<String>,
+    /// What the base is called, or would be if the histories met.
+    pub(crate) against: Option<String>,
+    pub(crate) selection: Selection,
+}
+
+pub struct Judgement {
+    pub report: Report,
+    pub base: Option<Oid>,
+    pub head: Option<Oid>,
+    /// What the head was compared with. With no `base`, their histories do not meet.
+    pub against: Option<String>,
+    pub is_shallow: bool,
+}
+
+impl<'r> Hearing<'r> {
+    pub(crate) fn judge(mut self, repo: &'r Repo) -> Result<Judgement> {
+        let policy = &self.policy.config;
+        let proposed = read_config(&self.head)?.unwrap_or_default();
+        let layout = Layout::new([policy.paths.clone(), proposed.paths.clone()]);
+        self.landed.retain(|commit| Some(*commit) != self.base);
+        self.landed.dedup();
+        let mut base = self.base.map(|commit| Files::of_commit(repo, commit)).transpose()?;
+        let landed = self
+            .landed
+            .iter()
+            .map(|commit| Files::of_commit(repo, *commit))
+            .collect::<Result<Vec<_>, _>>()?;
+        let paths = base
+            .as_ref()
+            .map(|base| changed_paths(&self.head, base, &landed))
+            .transpose()?
+            .unwrap_or_default();
+
+        let mut notes: Vec<Finding> = self.policy.fallback.iter().cloned().collect();
+        let ignored = self.ignored_documents(repo, &layout)?;
+        notes.extend(ignored.first().map(ignored_warning));
+        let indexes = layout.task_indexes();
+        base.iter_mut().for_each(|base| {
+            base.overlay(ignored.iter().filter(|path| indexes.contains(path)).cloned())
+        });
+        self.head.overlay(ignored);
+        if self.venue == Venue::Command
+            && proposed.gate != policy.gate
+            && (base.is_none() || paths.contains(&config_path()))
+        {
+            notes.push(Finding::new(
+                Code::PolicyPending,
+                Place::file(&config_path()),
+                "this accord.toml is not the protected branch's, so its [gate] settings do not apply yet",
+                "they apply once the file is committed there",
+            ));
+        }
+
+        let known: Vec<Oid> = self.base.iter().chain(&self.landed).copied().collect();
+        let commits =
+            if base.is_some() { repo.commits_between(&known, &self.tips)? } else { Vec::new() };
+        let commits = commits
+            .into_iter()
+            .map(|commit| Commit { is_merge: commit.parents.len() > 1, message: commit.message });
+        let change = base.as_ref().map(|base| Change {
+            base,
+            landed: landed.iter().map(|files| files as &dyn Snapshot).collect(),
+            paths,
+            branches: self.branches,
+            commits: commits.collect(),
+        });
+        let head = Cached { repo, files: self.head };
+        let case = Case {
+            policy,
+            layout: &layout,
+            head: &head,
+            change: change.as_ref(),
+            selection: &self.selection,
+        };
+        let mut report = accord_gate::judge(&case)?;
+        report.findings.extend(notes);
+        let is_shallow = self.base.is_none() && repo.is_shallow();
+        Ok(Judgement {
+            report,
+            base: self.base,
+            head: self.head_commit,
+            against: self.against,
+            is_shallow,
+        })
+    }
+
+    /// Documents that git ignores, which local runs read from disk.
+    fn ignored_documents(&self, repo: &Repo, layout: &Layout) -> Result<Vec<RepoPath>> {
+        let Some(top) = repo.work_tree().filter(|_| self.venue != Venue::Server) else {
+            return Ok(Vec::new());
+        };
+        let rules = match self.head.read(&RepoPath::listed(".gitignore"), 1 << 20)? {
+            Some(Content::Bytes(bytes)) => String::from_utf8_lossy(&bytes).into_owned(),
+            _ => String::new(),
+        };
+        let indexes = layout.task_indexes();
+        let mut asked = Vec::new();
+        for folder in [layout.task_folders(), layout.spec_folders(), layout.plan_folders()].concat()
+        {
+            // Asking git walks the folder, so a hook asks only where there is a reason to.
+            let has_reason = self.venue == Venue::Command
+                || self.head.folder_id(folder)?.is_none()
+                || folder.parts().any(|part| rules.contains(part));
+            asked.extend((has_reason && top.join(folder.as_str()).is_dir()).then_some(folder));
+        }
+        if asked.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut ignored = Vec::new();
+        for path in repo.ignored_files(&[asked, indexes.iter().collect()].concat())? {
+            ignored.extend((layout.is_document(&path) && !self.head.has(&path)?).then_some(path));
+        }
+        Ok(ignored)
+    }
+}
+
+fn changed_paths(
+    head: &Files<'_>,
+    base: &Files<'_>,
+    landed: &[Files<'_>],
+) -> Result<Vec<RepoPath>> {
+    let mut paths = Vec::new();
+    'paths: for path in head.changed_from(base)? {
+        for other in landed {
+            if head.same_at(other, &path)? {
+                continue 'paths;
+            }
+        }
+        paths.push(path);
+    }
+    Ok(paths)
+}
+
+fn ignored_warning(example: &RepoPath) -> Finding {
+    Finding::new(
+        Code::IgnoredDocuments,
+        Place::file(example),
+        format!(
+            "git ignores {}/, so its documents were read from disk; CI cannot see them",
+            example.parent()
+        ),
+        "take the folder out of .gitignore and commit it; until then a task is judged only if the branch name, a trailer or a spec names it",
+    )
+}

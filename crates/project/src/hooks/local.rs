@@ -1,0 +1,234 @@
+//! `reference-transaction` and `pre-merge-commit`: a protected branch of this clone is to move.
+
+use accord_formats::config::Strictness;
+use accord_gate::Selection;
+use accord_git::{CommitInfo, Files, Oid, Operation, Repo};
+
+use super::{Session, Stance, commit_or_none, recover};
+use crate::hearing::{Hearing, Venue};
+use crate::policy::{Policy, Protection, nearest, remember_tip, tips_seen};
+use crate::{Error, Result};
+
+/// A protected branch, and where it has been.
+struct Target<'a> {
+    repo: &'a Repo,
+    name: &'a str,
+    current: Option<Oid>,
+    /// Its tips on the team's remote.
+    upstream: Vec<Oid>,
+}
+
+impl<'a> Target<'a> {
+    fn find<'s: 'a>(session: &Session<'s>, name: &'a str) -> Result<Option<Self>> {
+        let repo = session.repo;
+        let current = repo.local_branch(name)?.map(|branch| branch.tip);
+        // An update through a symbolic ref is listed again under the branch itself.
+        let is_alias =
+            current.is_none() && repo.symbolic_branch(&format!("refs/heads/{name}"))?.is_some();
+        if is_alias || !session.is_protected(name, &Policy::at(repo, current)?)? {
+            return Ok(None);
+        }
+        let mut upstream = Vec::new();
+        for branch in repo.branches()?.iter().filter(|branch| branch.name == name) {
+            upstream.extend(
+                branch
+                    .remote
+                    .as_ref()
+                    .map_or(Ok(false), |remote| repo.is_home_of(remote, name))?
+                    .then_some(branch.tip),
+            );
+        }
+        upstream.extend(
+            repo.fetched_tip(name)?.filter(|tip| repo.has_commit(*tip) && !upstream.contains(tip)),
+        );
+        Ok(Some(Self { repo, name, current, upstream }))
+    }
+
+    /// Whether the remote's branch has itself been at `commit`.
+    fn was_upstream(&self, commit: Oid) -> Result<bool> {
+        for &tip in &self.upstream {
+            if self.repo.fork_point(tip, commit)? == Some(commit) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn all_upstream(&self, commits: &[Oid]) -> Result<bool> {
+        commits.iter().try_fold(true, |all, commit| Ok(all && self.was_upstream(*commit)?))
+    }
+
+    /// The branch's tip; for one that is being created, the best stand-in.
+    fn before(&self, head: Oid) -> Result<Option<Oid>> {
+        let seen = || {
+            tips_seen(self.repo).into_iter().find(|(name, _)| name == self.name).map(|(_, tip)| tip)
+        };
+        if let Some(tip) = self.current.or_else(seen).or(self.upstream.first().copied()) {
+            return Ok(Some(tip));
+        }
+        let others = Protection::find(self.repo, None)?.branches(self.repo)?;
+        Ok(nearest(self.repo, &others, head)?.map(|(branch, _)| branch.tip))
+    }
+
+    /// `tips` are the commits that `head` is made from.
+    fn hearing(
+        &self,
+        head: Files<'a>,
+        head_commit: Option<Oid>,
+        tips: Vec<Oid>,
+        branches: Vec<String>,
+    ) -> Result<Hearing<'a>> {
+        let repo = self.repo;
+        let before = tips.first().map(|tip| self.before(*tip)).transpose()?.flatten();
+        let mut landed = Vec::new();
+        for state in before.iter().chain(&self.upstream) {
+            for tip in &tips {
+                landed.extend(repo.fork_point(*state, *tip)?);
+            }
+        }
+        let mut base = landed.first().copied();
+        for &later in &landed {
+            if base.map_or(Ok(false), |base| repo.contains(later, base))? {
+                base = Some(later);
+            }
+        }
+        // If the remote is ahead and the change builds on that, the remote's policy is the newer.
+        let is_newer =
+            base.zip(before).map_or(Ok(false), |(base, before)| repo.contains(base, before))?;
+        let mut current = Vec::new();
+        for state in landed.into_iter().chain(before) {
+            // A state that the base has moved on from, or that has the head in it, would hide the change.
+            let is_past = base.map_or(Ok(false), |base| repo.contains(base, state))?;
+            let is_ahead = head_commit.map_or(Ok(false), |head| repo.contains(state, head))?;
+            current.extend((!is_past && !is_ahead).then_some(state));
+        }
+        Ok(Hearing {
+            venue: Venue::LocalHook,
+            policy: Policy::at(repo, if is_newer { base } else { before })?,
+            head,
+            head_commit,
+            tips,
+            base,
+            landed: current,
+            branches,
+            against: before.map(|_| self.name.to_owned()),
+            selection: Selection::InScope,
+        })
+    }
+}
+
+/// The names of the branches that are coming in at `commits`.
+fn source_branches(repo: &Repo, commits: &[Oid]) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    for (_, given) in repo.merging() {
+        names.extend(repo.branch_named(&given)?.map(|branch| branch.name.clone()));
+    }
+    if names.is_empty() {
+        names.extend(
+            repo.branches()?
+                .iter()
+                .filter(|branch| commits.contains(&branch.tip))
+                .map(|branch| branch.name.clone()),
+        );
+    }
+    Ok(names)
+}
+
+/// One line of `<old> <new> <ref>`. The old value is often zeros although the ref exists.
+pub(super) fn before_update(session: &mut Session<'_>, line: &str) -> Result<()> {
+    let repo = session.repo;
+    let [_, new, name] = line.split(' ').collect::<Vec<_>>()[..] else { return Ok(()) };
+    let Some(name) = name.strip_prefix("refs/heads/") else { return Ok(()) };
+    let Some(target) = Target::find(session, name)? else { return Ok(()) };
+    if let Some(other) = new.strip_prefix("ref:") {
+        // A branch that is gone may live on as another name for a protected one.
+        let is_alias = other
+            .strip_prefix("refs/heads/")
+            .map_or(Ok(false), |other| session.is_protected(other, &Policy::default()))?;
+        if !is_alias && !session.is_skipped(name, None)? {
+            let refusal = Error::refused(
+                format!("{name} would become another name for {other}, and move unjudged with it"),
+                "merge that branch instead",
+            );
+            session.rule(name, Err(refusal), Stance::under(&Policy::at(repo, target.current)?));
+        }
+        return Ok(());
+    }
+    // `git gc` deletes each loose ref once it is packed, so a deletion must pass.
+    let Some(new) = commit_or_none(repo, new)? else {
+        target.current.inspect(|tip| remember_tip(repo, name, *tip));
+        return Ok(());
+    };
+    if target.current != Some(new)
+        && !target.was_upstream(new)?
+        && !session.is_skipped(name, Some(new))?
+    {
+        judge_update(session, &target, &repo.commit(new)?)?;
+    }
+    if !session.run.rulings.last().is_some_and(super::Ruling::refuses) {
+        remember_tip(repo, name, new);
+        session.note_patterns(new);
+    }
+    Ok(())
+}
+
+fn judge_update(session: &mut Session<'_>, target: &Target<'_>, new: &CommitInfo) -> Result<()> {
+    let repo = target.repo;
+    let operation = repo.operation(target.name, new)?;
+    let merged = new.parents.get(1..).unwrap_or_default();
+    let (sources, squashed) = match &operation {
+        Operation::Commit | Operation::CherryPick | Operation::Patch => (Vec::new(), &[][..]),
+        Operation::Merge => (merged.to_vec(), &[][..]),
+        Operation::Squash(commits) => (commits.iter().take(1).copied().collect(), &commits[..]),
+        _ => (vec![new.id], &[][..]),
+    };
+    let branches = if sources.is_empty() { Vec::new() } else { source_branches(repo, &sources)? };
+    let mut hearing =
+        target.hearing(Files::of_commit(repo, new.id)?, Some(new.id), vec![new.id], branches)?;
+    if hearing.base == Some(new.id) {
+        // Back to where the branch has been, or a new branch cut from a protected one.
+        return Ok(());
+    }
+    hearing.tips.extend(squashed.first().filter(|tip| repo.has_commit(**tip)));
+    let is_direct = match &operation {
+        Operation::Commit => true,
+        Operation::Merge => !merged.is_empty() && target.all_upstream(merged)?,
+        Operation::Rebase(Some(onto)) => target.was_upstream(*onto)?,
+        _ => false,
+    };
+    let stance = match Stance::under(&hearing.policy) {
+        Stance::Refuse
+            if is_direct && hearing.policy.config.gate.direct_commits == Strictness::Warn =>
+        {
+            Stance::Warn
+        }
+        stance => stance,
+    };
+    let ruling = session.rule(target.name, hearing.judge(repo), stance);
+    if ruling.refuses() {
+        ruling.way_back = recover::after_refusal(repo, &operation, Some(new.id))?;
+    }
+    Ok(())
+}
+
+/// Refuses before the message editor opens. Anything milder is left to `reference-transaction`.
+pub(super) fn before_merge_commit(session: &mut Session<'_>) -> Result<()> {
+    let repo = session.repo;
+    let Some(name) = repo.current_branch()? else { return Ok(()) };
+    let Some(target) = Target::find(session, &name)? else { return Ok(()) };
+    let merged: Vec<Oid> = repo.merging().into_iter().map(|(commit, _)| commit).collect();
+    if session.skip.is_some() || (!merged.is_empty() && target.all_upstream(&merged)?) {
+        return Ok(());
+    }
+    let tips = target.current.into_iter().chain(merged.iter().copied()).collect();
+    let hearing =
+        target.hearing(Files::of_index(repo)?, None, tips, source_branches(repo, &merged)?)?;
+    let stance = Stance::under(&hearing.policy);
+    let ruling = session.rule(&name, hearing.judge(repo), stance);
+    if ruling.refuses() {
+        ruling.way_back = recover::after_refusal(repo, &Operation::Merge, None)?;
+    } else {
+        session.run.rulings.clear();
+    }
+    Ok(())
+}

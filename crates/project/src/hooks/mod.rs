@@ -1,0 +1,244 @@
+//! `hooks install | uninstall | status | recover`, and what the hooks decide when git runs them.
+
+mod local;
+mod push;
+mod recover;
+
+use std::fs::OpenOptions;
+use std::io::Write;
+use std::path::PathBuf;
+
+use accord_formats::config::Mode;
+use accord_formats::one_line;
+pub use accord_git::hooks::{Hook, HookState, HookStatus, Outcome};
+use accord_git::{Oid, Repo, hooks};
+pub use recover::{Recovered, WayBack, recover};
+use xshell::{Shell, cmd};
+
+use crate::policy::{Policy, Protection};
+use crate::{Error, Judgement, Project, Result};
+
+/// What `accord hook probe` prints.
+pub const PROBE_ANSWER: &str = "accord hook 1";
+
+pub fn install(project: &Project, on_server: bool) -> Result<Outcome> {
+    let repo = &project.repo;
+    let settings = if on_server { None } else { Some(project.on_disk()?.1) };
+    let program = std::env::current_exe().map_err(|error| {
+        Error::cannot(
+            format!("cannot find accord's own program: {error}"),
+            "run it by its full path",
+        )
+    })?;
+    // The program may be someone's xtask, which must hand `hook` on to accord.
+    let answer = Shell::new()
+        .and_then(|shell| cmd!(shell, "{program} hook probe").quiet().ignore_stderr().read());
+    if answer.ok().as_deref() != Some(PROBE_ANSWER) {
+        let help = "pass every command that it does not know to `accord::run`, or install the hooks with the `accord` program";
+        return Err(Error::cannot(
+            format!(
+                "{} does not pass `hook` on to accord, so the hooks could not use it",
+                program.display()
+            ),
+            help,
+        ));
+    }
+    // A first accord.toml has not landed yet, and it is what says which branch it will land on.
+    let mut patterns = Protection::find(repo, None)?.patterns();
+    patterns.extend(
+        settings.iter().flat_map(|settings| settings.gate.protected.written()).map(str::to_owned),
+    );
+    if on_server && let [Some(head)] = repo.resolve(["HEAD"])? {
+        patterns.extend(
+            Policy::at(repo, Some(head))?.config.gate.protected.written().map(str::to_owned),
+        );
+    }
+    patterns.sort();
+    patterns.dedup();
+    let wanted: &[Hook] = if on_server { &[Hook::PreReceive] } else { &Hook::LOCAL };
+    let outcome = hooks::install(repo, wanted, &project.assets.scripts, &program, &patterns)?;
+
+    let is_here = |one: &&HookStatus| {
+        wanted.contains(&one.hook) && (on_server || one.work_tree.as_deref() == repo.work_tree())
+    };
+    match hooks::status(repo)?.iter().filter(is_here).find_map(|one| match &one.state {
+        HookState::Displaced(why) => Some((one.hook, why)),
+        _ => None,
+    }) {
+        Some((hook, why)) => Err(Error::refused(
+            format!("{hook} was written, but git will not run it: {why}"),
+            "see `git config --show-origin core.hooksPath`",
+        )),
+        None => Ok(outcome),
+    }
+}
+
+pub fn uninstall(project: &Project) -> Result<Outcome> {
+    Ok(hooks::uninstall(&project.repo)?)
+}
+
+pub struct Status {
+    pub hooks: Vec<HookStatus>,
+    pub binary: PathBuf,
+    pub has_binary: bool,
+    pub protected: Vec<String>,
+    /// The log of `ACCORD_SKIP`, and how many lines it has.
+    pub skipped: (PathBuf, usize),
+}
+
+impl Status {
+    pub fn is_healthy(&self) -> bool {
+        self.has_binary && self.hooks.iter().all(|one| matches!(one.state, HookState::Active(_)))
+    }
+}
+
+pub fn status(project: &Project) -> Result<Status> {
+    let repo = &project.repo;
+    let (binary, log) = (hooks::binary(repo), skip_log(repo));
+    let skips = std::fs::read_to_string(&log).unwrap_or_default().lines().count();
+    Ok(Status {
+        hooks: hooks::status(repo)?,
+        has_binary: binary.metadata().is_ok_and(|file| file.len() > 0),
+        binary,
+        protected: Protection::find(repo, None)?.patterns(),
+        skipped: (log, skips),
+    })
+}
+
+/// A hook's answer for one protected branch.
+pub struct Ruling {
+    pub branch: String,
+    pub outcome: Result<Judgement>,
+    pub stance: Stance,
+    pub way_back: Option<WayBack>,
+}
+
+/// What follows if the change does not pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stance {
+    Refuse,
+    /// A plain commit or a pull: the push will judge it.
+    Warn,
+    /// `mode = "report"`
+    Report,
+}
+
+impl Stance {
+    fn under(policy: &Policy) -> Self {
+        if policy.config.gate.mode == Mode::Report { Self::Report } else { Self::Refuse }
+    }
+}
+
+impl Ruling {
+    pub fn passes(&self) -> bool {
+        self.outcome
+            .as_ref()
+            .is_ok_and(|judgement| judgement.report.verdict() != accord_gate::Verdict::Blocked)
+    }
+
+    pub fn refuses(&self) -> bool {
+        self.stance == Stance::Refuse && !self.passes()
+    }
+}
+
+#[derive(Default)]
+pub struct HookRun {
+    pub rulings: Vec<Ruling>,
+    /// The branches that `ACCORD_SKIP` let through unjudged.
+    pub skipped: Vec<String>,
+}
+
+/// One call of a hook, and what it has decided so far.
+struct Session<'a> {
+    repo: &'a Repo,
+    hook: Hook,
+    skip: Option<&'a str>,
+    run: HookRun,
+}
+
+/// `remote` is pre-push's first argument; `skip` is the value of `ACCORD_SKIP`.
+pub fn run(
+    project: &Project,
+    hook: Hook,
+    remote: &str,
+    input: &str,
+    skip: Option<&str>,
+) -> Result<HookRun> {
+    let skip = skip.filter(|reason| hook != Hook::PreReceive && !reason.trim().is_empty());
+    let mut session = Session { repo: &project.repo, hook, skip, run: HookRun::default() };
+    match hook {
+        Hook::PreMergeCommit => local::before_merge_commit(&mut session)?,
+        Hook::ReferenceTransaction => {
+            input.lines().try_for_each(|line| local::before_update(&mut session, line))?
+        }
+        Hook::PrePush => {
+            input.lines().try_for_each(|line| push::before_push(&mut session, remote, line))?
+        }
+        Hook::PreReceive => {
+            input.lines().try_for_each(|line| push::before_receive(&mut session, line))?
+        }
+    }
+    Ok(session.run)
+}
+
+fn skip_log(repo: &Repo) -> PathBuf {
+    repo.state_dir().join("skipped.log")
+}
+
+impl Session<'_> {
+    /// Whether the user has asked to pass unjudged. A bypass that cannot be logged is none.
+    fn is_skipped(&mut self, branch: &str, new: Option<Oid>) -> Result<bool> {
+        let Some(reason) = self.skip else { return Ok(false) };
+        let (path, commit) = (skip_log(self.repo), new.map_or("-".into(), |id| id.to_string()));
+        let line = format!(
+            "{:.0}\t{}\t{branch}\t{commit}\t{}\n",
+            jiff::Timestamp::now(),
+            self.hook,
+            one_line(reason)
+        );
+        let logged = OpenOptions::new()
+            .create(true)
+            .append(true)
+            .open(&path)
+            .and_then(|mut log| log.write_all(line.as_bytes()));
+        logged.map_err(|error| accord_git::Error::io("write", &path, error))?;
+        self.run.skipped.push(branch.to_owned());
+        Ok(true)
+    }
+
+    /// A branch is protected if the policy at its own tip says so, or the repository's does.
+    fn is_protected(&self, branch: &str, at_tip: &Policy) -> Result<bool> {
+        Ok((at_tip.is_written && at_tip.protects(branch))
+            || Protection::find(self.repo, None)?.covers(branch))
+    }
+
+    fn rule(&mut self, branch: &str, outcome: Result<Judgement>, stance: Stance) -> &mut Ruling {
+        self.run.rulings.push_mut(Ruling {
+            branch: branch.to_owned(),
+            outcome,
+            stance,
+            way_back: None,
+        })
+    }
+
+    /// Keeps the shims' filter in step with a policy that is landing. Best effort.
+    fn note_patterns(&self, tip: Oid) {
+        let Ok(policy) = Policy::at(self.repo, Some(tip)) else { return };
+        let mut patterns = hooks::recorded_patterns(self.repo);
+        patterns.extend(policy.config.gate.protected.written().map(str::to_owned));
+        patterns.sort();
+        patterns.dedup();
+        let _ = hooks::record_patterns(self.repo, &patterns);
+    }
+}
+
+/// `None` for the zero ID, which is as long as the repository's hashes.
+fn commit_or_none(repo: &Repo, hex: &str) -> Result<Option<Oid>> {
+    let id = repo.parse_oid(hex).ok_or_else(|| {
+        Error::cannot(
+            format!("git gave the hook `{hex}` as an object ID"),
+            "run `accord hooks install` again",
+        )
+    })?;
+    Ok(Some(id).filter(|id| !id.is_zero()))
+}

@@ -1,0 +1,122 @@
+//! What a refusal leaves in the work tree, and `hooks recover`, which takes it away.
+
+use std::fs;
+use std::path::PathBuf;
+
+use accord_git::{Oid, Operation, Repo, Undo, write_atomically};
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Project, Result};
+
+/// What the user should know about the state of their files.
+pub enum WayBack {
+    /// The hook has put the index and the work tree back itself.
+    Restored,
+    /// `hooks recover` will do it; this is what it does, in git's terms.
+    Recover(String),
+}
+
+/// The last refusal in this work tree.
+#[derive(Serialize, Deserialize)]
+struct Refusal {
+    version: u32,
+    route: Route,
+    refused: Option<String>,
+    /// Where HEAD was. If it has moved since, the user has gone on and there is nothing to undo.
+    head: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Route {
+    Merge,
+    Squash(Option<String>),
+    FastForward,
+    Rebase,
+    CherryPick,
+    Patch,
+    Other,
+}
+
+fn record_file(repo: &Repo) -> PathBuf {
+    repo.git_dir().join("accord-refusal.json")
+}
+
+fn head(repo: &Repo) -> Result<Option<String>> {
+    Ok(repo.resolve(["HEAD"])?[0].map(|id| id.to_string()))
+}
+
+pub(super) fn after_refusal(
+    repo: &Repo,
+    operation: &Operation,
+    refused: Option<Oid>,
+) -> Result<Option<WayBack>> {
+    let _ = fs::remove_file(record_file(repo));
+    let Some(undo) = repo.undo_for(operation, refused)? else { return Ok(None) };
+    if *operation == Operation::FastForward && repo.undo(undo).is_ok() {
+        return Ok(Some(WayBack::Restored));
+    }
+    let route = match operation {
+        Operation::Merge => Route::Merge,
+        Operation::Squash(commits) => Route::Squash(commits.first().map(Oid::to_string)),
+        Operation::FastForward => Route::FastForward,
+        Operation::Rebase(_) => Route::Rebase,
+        Operation::CherryPick => Route::CherryPick,
+        Operation::Patch => Route::Patch,
+        Operation::Commit | Operation::Other => Route::Other,
+    };
+    let record =
+        Refusal { version: 1, route, refused: refused.map(|id| id.to_string()), head: head(repo)? };
+    write_atomically(&record_file(repo), &serde_json::to_vec(&record).unwrap_or_default())?;
+    Ok(Some(WayBack::Recover(describe(undo))))
+}
+
+fn describe(undo: Undo) -> String {
+    match undo {
+        Undo::Abort(command) => format!("git {command} --abort"),
+        Undo::PutBack(commit) | Undo::Unsquash { refused: commit, .. } => {
+            format!("git read-tree -mu {commit:.12} HEAD")
+        }
+        Undo::Unstash => "git merge --quit && git stash pop".into(),
+    }
+}
+
+pub struct Recovered {
+    /// The ref that keeps the refused commit, and with it any conflict resolution.
+    pub kept: Option<&'static str>,
+}
+
+/// `None` if there is nothing to undo.
+pub fn recover(project: &Project) -> Result<Option<Recovered>> {
+    let repo = &project.repo;
+    let Ok(bytes) = fs::read(record_file(repo)) else { return Ok(None) };
+    let record: Refusal = serde_json::from_slice(&bytes)
+        .ok()
+        .filter(|record: &Refusal| record.version == 1)
+        .ok_or_else(|| {
+            Error::cannot(
+                format!("{} cannot be read", record_file(repo).display()),
+                "`git status` says what is in progress, and how to abort it",
+            )
+        })?;
+    let id = |hex: &Option<String>| hex.as_deref().and_then(|hex| repo.parse_oid(hex));
+    let refused = id(&record.refused);
+    let operation = match &record.route {
+        Route::Merge => Operation::Merge,
+        Route::Squash(tip) => Operation::Squash(id(tip).into_iter().collect()),
+        Route::FastForward => Operation::FastForward,
+        Route::Rebase => Operation::Rebase(None),
+        Route::CherryPick => Operation::CherryPick,
+        Route::Patch => Operation::Patch,
+        Route::Other => Operation::Other,
+    };
+    let is_pending = record.head == head(repo)? && repo.is_in_progress(&operation)?;
+    let mut recovered = None;
+    if let Some(undo) = repo.undo_for(&operation, refused)?.filter(|_| is_pending) {
+        let kept = refused.map(|commit| repo.keep(commit)).transpose()?;
+        repo.undo(undo).map_err(|error| Error::refused(error.message, error.help))?;
+        recovered = Some(Recovered { kept });
+    }
+    let _ = fs::remove_file(record_file(repo));
+    Ok(recovered)
+}

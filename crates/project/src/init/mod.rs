@@ -1,0 +1,205 @@
+//! `init`: everything is planned first, so that bad input changes no file.
+
+mod cargo;
+
+use accord_formats::config::{CONFIG_FILE, Config};
+use accord_formats::task::TaskFile;
+use accord_formats::{RepoPath, Text};
+use accord_gate::{Snapshot, read_text};
+pub use cargo::Wiring;
+use serde_json::json;
+use toml_edit::{Array, DocumentMut};
+
+use crate::hooks::{self, Outcome};
+use crate::policy::config_path;
+use crate::project::Editor;
+use crate::templates::Templates;
+use crate::{Error, Project, Result};
+
+pub struct Options {
+    pub xtask: bool,
+    pub hooks: bool,
+    pub strict: bool,
+}
+
+pub struct Initialized {
+    pub written: Vec<RepoPath>,
+    pub wiring: Wiring,
+    pub hooks: Option<Outcome>,
+    /// Each with its help.
+    pub warnings: Vec<(String, String)>,
+}
+
+/// What `init` is going to do.
+#[derive(Default)]
+struct Plan {
+    files: Vec<(RepoPath, String)>,
+    warnings: Vec<(String, String)>,
+}
+
+pub fn init(project: &Project, options: &Options) -> Result<Initialized> {
+    let editor = project.editor()?;
+    let templates = Templates::new(project, &editor);
+    let mut plan = Plan::default();
+    let workspace = cargo::Workspace::find(project, &editor, options.xtask)?;
+    let sources = if options.strict {
+        source_folders(&editor, workspace.as_ref(), &mut plan)?
+    } else {
+        Array::new()
+    };
+    match TomlFile::read(&editor, &config_path())? {
+        None => {
+            let values = json!({ "protected": protected_names(project)?.to_string(), "require_spec": sources.to_string() });
+            plan.files.push((config_path(), templates.render(CONFIG_FILE, &values)?));
+        }
+        Some(mut file) if !sources.is_empty() && editor.settings.gate.require_spec.is_empty() => {
+            file.table("gate")?.insert("require_spec", toml_edit::value(sources));
+            plan.files.push(file.finish());
+        }
+        Some(_) => {}
+    }
+    let wiring = cargo::wire(&editor, &templates, workspace.as_ref(), options.xtask, &mut plan)?;
+    plan.warnings.extend(ignored_folders(project, &editor.settings)?);
+    plan.files.iter().try_for_each(|(path, content)| editor.write(path, content))?;
+    Ok(Initialized {
+        written: plan.files.into_iter().map(|(path, _)| path).collect(),
+        wiring,
+        hooks: options.hooks.then(|| hooks::install(project, false)).transpose()?,
+        warnings: plan.warnings,
+    })
+}
+
+/// A warning for each folder of documents that git would leave out of a commit.
+pub(crate) fn ignored_folders(
+    project: &Project,
+    settings: &Config,
+) -> Result<Vec<(String, String)>> {
+    let (paths, mut warnings) = (&settings.paths, Vec::new());
+    for (folder, name) in [
+        (&paths.tasks, format!("TASK-0001{}", TaskFile::Expectations.suffix())),
+        (&paths.plans, "a.md".into()),
+        (&paths.specs, "a.md".into()),
+    ] {
+        // Git cannot answer for a path behind a link, which the gate refuses in any case.
+        if project.repo.ignores(folder.join(&name).as_str()).unwrap_or(false) {
+            warnings.push((
+                format!("git ignores {folder}/, so CI and your teammates will not see what is written there"),
+                format!("`git check-ignore -v {folder}/` shows the rule; remove it"),
+            ));
+        }
+    }
+    Ok(warnings)
+}
+
+/// The default names, and the branch that this repository really works from if it has neither.
+fn protected_names(project: &Project) -> Result<Array> {
+    let defaults = Config::default().gate.protected;
+    let mut names: Array = defaults.written().collect();
+    let branches = project.repo.branches()?;
+    if !branches.iter().any(|branch| defaults.matches_branch(&branch.name)) {
+        let remote_default = branches
+            .iter()
+            .find(|branch| branch.is_remote_default)
+            .map(|branch| branch.name.clone());
+        let usual = branches
+            .iter()
+            .find(|branch| matches!(&*branch.name, "trunk" | "develop"))
+            .map(|branch| branch.name.clone());
+        names.extend(
+            remote_default
+                .or(usual)
+                .or(project.repo.current_branch()?)
+                .filter(|name| !defaults.matches_branch(name)),
+        );
+    }
+    Ok(names)
+}
+
+fn source_folders(
+    editor: &Editor,
+    workspace: Option<&cargo::Workspace>,
+    plan: &mut Plan,
+) -> Result<Array> {
+    const USUAL: [&str; 9] =
+        ["src", "lib", "app", "apps", "packages", "crates", "cmd", "internal", "pkg"];
+    let mut folders: Vec<RepoPath> =
+        workspace.map(cargo::Workspace::source_folders).unwrap_or_default();
+    if folders.is_empty() {
+        let files = editor.disk.list(&RepoPath::default())?;
+        let is_source = |path: &&RepoPath| {
+            let top = path.parts().next().unwrap_or_default();
+            let is_python_package = path.file_name() == "__init__.py"
+                && path.parent().as_str() == top
+                && !top.starts_with("test");
+            !path.parent().is_root() && (USUAL.contains(&top) || is_python_package)
+        };
+        folders.extend(
+            files
+                .iter()
+                .filter(is_source)
+                .filter_map(|path| path.parts().next())
+                .map(RepoPath::listed),
+        );
+    }
+    folders.sort();
+    folders.dedup_by(|inner, outer| inner.is_within(outer));
+    if folders.is_empty() {
+        plan.warnings.push((
+            "no source folder was found, so --strict guards src/".into(),
+            format!("correct `require_spec` in {CONFIG_FILE} if the code will lie elsewhere"),
+        ));
+        folders.push(RepoPath::listed("src"));
+    }
+    Ok(folders.iter().map(|folder| format!("{folder}/**")).collect())
+}
+
+/// A user's TOML file, edited with its comments, BOM and line ends kept.
+struct TomlFile {
+    path: RepoPath,
+    original: Text,
+    document: DocumentMut,
+}
+
+impl TomlFile {
+    fn empty(path: &RepoPath) -> Self {
+        Self { path: path.clone(), original: Text::default(), document: DocumentMut::new() }
+    }
+
+    fn read(editor: &Editor, path: &RepoPath) -> Result<Option<Self>> {
+        let unusable = |text: &Text, span, why: &str| {
+            Error::cannot(format!("{path} cannot be read: {why}"), "mend it, then try again")
+                .at(accord_gate::Place::within(path, text, &span))
+        };
+        let Some(text) = read_text(&editor.disk, path)? else { return Ok(None) };
+        let original = text.map_err(|fault| {
+            unusable(&fault.readable, fault.problem.span, &fault.problem.message)
+        })?;
+        let document = original.as_str().parse::<DocumentMut>();
+        let document = document.map_err(|error| {
+            unusable(&original, error.span().unwrap_or_default(), error.message())
+        })?;
+        Ok(Some(Self { path: path.clone(), original, document }))
+    }
+
+    fn table(&mut self, name: &str) -> Result<&mut dyn toml_edit::TableLike> {
+        let table = self.document.entry(name).or_insert_with(toml_edit::table).as_table_like_mut();
+        table.ok_or_else(|| {
+            Error::cannot(
+                format!("`{name}` in {} is not a table", self.path),
+                "mend it, then try again",
+            )
+        })
+    }
+
+    fn finish(self) -> (RepoPath, String) {
+        let original = self.original.as_str();
+        let mut text = self.document.to_string();
+        if original.contains("\r\n") {
+            text = text.replace("\r\n", "\n").replace('\n', "\r\n");
+        }
+        if original.starts_with('\u{feff}') && !text.starts_with('\u{feff}') {
+            text.insert(0, '\u{feff}');
+        }
+        (self.path, text)
+    }
+}

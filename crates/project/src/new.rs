@@ -1,0 +1,212 @@
+//! `new`: the documents of one feature.
+
+use accord_formats::expectations::Expectations;
+use accord_formats::markdown::{PLACEHOLDER, escape_cell, table};
+use accord_formats::spec::{CriterionStatus, Spec};
+use accord_formats::task::{Description, Level, TaskFile};
+use accord_formats::{CriterionId, RepoPath, Slug, TaskId, one_line, shortened};
+use accord_gate::{Snapshot, TaskRef};
+use serde::Serialize;
+use serde_json::json;
+
+use crate::expect::{NewWish, WishWriter};
+use crate::policy::Protection;
+use crate::project::Editor;
+use crate::templates::Templates;
+use crate::{Error, Project, Result, gate, init, task_id};
+
+pub struct Feature {
+    pub title: String,
+    pub task: Option<TaskId>,
+    pub level: Level,
+    pub brief: Option<String>,
+    pub wishes: Vec<String>,
+    pub criteria: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Scaffold {
+    pub task: TaskId,
+    pub slug: Slug,
+    pub level: Level,
+    pub files: Vec<RepoPath>,
+    pub prd: Option<RepoPath>,
+    pub spec: Option<RepoPath>,
+    /// The files that a person must still fill in.
+    pub placeholders: Vec<RepoPath>,
+    #[serde(skip)]
+    pub on_protected_branch: bool,
+    /// Each with its help.
+    #[serde(skip)]
+    pub warnings: Vec<(String, String)>,
+}
+
+pub fn scaffold(project: &Project, feature: &Feature) -> Result<Scaffold> {
+    let editor = project.editor()?;
+    let (templates, paths) = (Templates::new(project, &editor), &editor.settings.paths);
+    let now = jiff::ZonedDateTime::now();
+    let title = one_line(&feature.title);
+    let id = feature.task.clone().map_or_else(|| task_id::pick(project, &editor), Ok)?;
+    let task = TaskRef { name: id.to_string(), folder: paths.tasks.clone() };
+    let slug = Slug::from_title(&title)
+        .unwrap_or_else(|| Slug::from_file_stem(&id.as_str().to_lowercase()));
+    let has_spec = feature.level >= Level::L3;
+    refuse_taken(&editor, &id, has_spec.then_some(&slug))?;
+    let prd = has_spec.then(|| paths.plans.join(&format!("{slug}-{}.md", now.date())));
+    let spec = has_spec.then(|| paths.specs.join(&format!("{slug}.md")));
+    let base_sha = if has_spec { gate::base_of_work(project, &editor.settings)? } else { None };
+
+    let (wishes, criteria) = wishes_and_criteria(feature);
+    let writer = WishWriter {
+        templates: &templates,
+        labels: editor.settings.tasks.labels,
+        now: &now,
+        stage: "/dr-init",
+        reason: "written down from the request",
+    };
+    let brief = feature.brief.as_deref().unwrap_or(&feature.title);
+    let values = json!({
+        "task": id,
+        "title": title,
+        "short_title": shortened(&title, 80),
+        "slug": slug,
+        "level": feature.level,
+        "date": now.date(),
+        "operator": project.repo.setting("user.name")?.unwrap_or_else(|| "operator".into()),
+        "project": project.top()?.file_name().unwrap_or_default().to_string_lossy(),
+        "brief": brief,
+        "overview": one_line(brief),
+        "request": task.file(TaskFile::Request),
+        "prd": prd,
+        "spec": spec,
+        "base_sha": base_sha.map(|commit| commit.to_string()),
+        "labels": editor.settings.tasks.labels.set(),
+        "wishes": writer.render(&wishes, &Expectations::default())?.into_iter().map(|(_, item)| item).collect::<Vec<_>>(),
+        "criteria": criteria.iter().map(|(id, text)| json!({ "id": id, "text": text, "title": scenario_title(text) })).collect::<Vec<_>>(),
+        "contract": contract(&criteria),
+    });
+    let mut files = vec![
+        (task.file(TaskFile::Request), templates.render("init-task.md", &values)?),
+        templates.document::<Description>(
+            "task-description.md",
+            &task.file(TaskFile::Description),
+            &values,
+        )?,
+    ];
+    if !wishes.is_empty() {
+        files.push(templates.document::<Expectations>(
+            "expectations.md",
+            &task.file(TaskFile::Expectations),
+            &values,
+        )?);
+    }
+    if let Some((prd, spec)) = prd.as_ref().zip(spec.as_ref()) {
+        files.push((prd.clone(), templates.render("prd.md", &values)?));
+        files.push(templates.document::<Spec>("spec.md", spec, &values)?);
+    }
+    let mut warnings = init::ignored_folders(project, &editor.settings)?;
+    if has_spec && base_sha.is_none() {
+        let message = "the spec has no base_sha, because no protected branch has a commit in common with this one";
+        warnings.push((
+            message.into(),
+            "the gate does not need it; add it to the frontmatter once there is one".into(),
+        ));
+    }
+    let protection = Protection::find(&project.repo, Some(&editor.settings))?;
+    let on_protected_branch =
+        project.repo.current_branch()?.is_some_and(|branch| protection.covers(&branch));
+    editor.create(&files)?;
+    Ok(Scaffold {
+        task: id,
+        slug,
+        level: feature.level,
+        placeholders: files
+            .iter()
+            .filter(|(_, text)| text.contains(PLACEHOLDER))
+            .map(|(path, _)| path.clone())
+            .collect(),
+        files: files.into_iter().map(|(path, _)| path).collect(),
+        prd,
+        spec,
+        on_protected_branch,
+        warnings,
+    })
+}
+
+fn refuse_taken(editor: &Editor, id: &TaskId, slug: Option<&Slug>) -> Result<()> {
+    if let Some(task) = editor.layout.find_task(&editor.disk, id)? {
+        let message =
+            format!("the task {id} already exists in {}, and accord never overwrites", task.folder);
+        return Err(Error::refused(message, "leave out `--task` to get a free ID"));
+    }
+    let specs = editor.disk.list(&editor.settings.paths.specs)?;
+    match specs.iter().find(|path| {
+        path.is_markdown()
+            && slug.is_some_and(|slug| path.stem().eq_ignore_ascii_case(slug.as_str()))
+    }) {
+        Some(path) => Err(Error::refused(
+            format!("{path} already exists, and accord never overwrites"),
+            "choose another title, or edit that spec",
+        )),
+        None => Ok(()),
+    }
+}
+
+/// Either list stands in for the other if only one was given; with neither, a person must write them.
+fn wishes_and_criteria(feature: &Feature) -> (Vec<NewWish>, Vec<(CriterionId, String)>) {
+    let has_spec = feature.level >= Level::L3;
+    let lines = |texts: &[String]| texts.iter().map(|text| one_line(text)).collect::<Vec<_>>();
+    let (mut wishes, mut criteria) = (lines(&feature.wishes), lines(&feature.criteria));
+    if criteria.is_empty() && has_spec {
+        criteria.clone_from(&wishes);
+    }
+    if wishes.is_empty() && feature.level >= Level::L2 {
+        wishes.clone_from(&criteria);
+    }
+    let is_pair = wishes.len() == 1 && criteria.len() == 1;
+    let mut criteria: Vec<(CriterionId, String)> = (1..).map(CriterionId).zip(criteria).collect();
+    let wish = |text: String| {
+        let linked = criteria.iter().find(|(_, criterion)| is_pair || *criterion == text);
+        NewWish {
+            verify: linked.map(|(_, criterion)| criterion.clone()),
+            links: linked.filter(|_| has_spec).map(|(id, _)| *id).into_iter().collect(),
+            ..NewWish::new(text)
+        }
+    };
+    let mut wishes: Vec<NewWish> = wishes.into_iter().map(wish).collect();
+    if wishes.is_empty() && feature.level >= Level::L2 {
+        wishes.push(NewWish {
+            id: "first-wish".parse().ok(),
+            verify: Some(format!("{PLACEHOLDER}: what you would see once it is so")),
+            ..NewWish::new(format!("{PLACEHOLDER}: what you want, in your own words"))
+        });
+    }
+    if criteria.is_empty() && has_spec {
+        criteria.push((CriterionId(1), format!("{PLACEHOLDER}: one thing that a test can show")));
+    }
+    (wishes, criteria)
+}
+
+fn contract(criteria: &[(CriterionId, String)]) -> String {
+    let row = |(id, text): &(CriterionId, String)| {
+        vec![
+            id.to_string(),
+            escape_cell(text),
+            CriterionStatus::NotImplemented.to_string(),
+            String::new(),
+            String::new(),
+        ]
+    };
+    table(
+        &["ID", "Requirement", "Status", "Evidence", "Notes"],
+        &criteria.iter().map(row).collect::<Vec<_>>(),
+    )
+}
+
+fn scenario_title(requirement: &str) -> String {
+    let title = shortened(requirement.trim_end_matches('.'), 80);
+    // An ID at the start of a title would be read as a second criterion of the scenario.
+    let opens_with_id =
+        title.split(' ').next().is_some_and(|word| CriterionId::all_in(word).next().is_some());
+    if opens_with_id { format!("- {title}") } else { title }
+}

@@ -1,0 +1,146 @@
+//! A repository as actions see it, and the only way that they change its files.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use accord_formats::config::Config;
+use accord_formats::{MAX_DOCUMENT_BYTES, RepoPath, Text};
+use accord_gate::{Content, Document, Finding, Format, Layout, Snapshot};
+use accord_git::hooks::Scripts;
+use accord_git::{Disk, Repo, write_atomically};
+
+use crate::{Error, Result, policy};
+
+/// The files of `hooks/` and `templates/`, which the root package embeds.
+pub struct Assets {
+    pub scripts: Scripts,
+    /// Each template's name and text.
+    pub templates: &'static [(&'static str, &'static str)],
+}
+
+pub struct Project {
+    pub(crate) repo: Repo,
+    pub(crate) assets: &'static Assets,
+    /// Where the command was run.
+    pub(crate) folder: PathBuf,
+}
+
+/// The work tree, locked against other accord processes for as long as this lives.
+pub(crate) struct Editor {
+    pub(crate) disk: Disk,
+    /// The work tree's own `accord.toml`, which says where and how to write. It judges nothing.
+    pub(crate) settings: Config,
+    pub(crate) layout: Layout,
+    _lock: File,
+}
+
+impl Project {
+    pub fn open(folder: &Path, assets: &'static Assets) -> Result<Self> {
+        Ok(Self { repo: Repo::discover(folder)?, assets, folder: folder.to_owned() })
+    }
+
+    pub(crate) fn top(&self) -> Result<&Path> {
+        self.repo.work_tree().ok_or_else(|| {
+            Error::cannot(
+                "this needs a work tree, and there is none here",
+                "run it in a checkout; a bare repository takes `accord hooks install --server`",
+            )
+        })
+    }
+
+    /// The work tree's files and settings, for reading.
+    pub(crate) fn on_disk(&self) -> Result<(Disk, Config, Layout)> {
+        let disk = Disk(self.top()?.to_owned());
+        let settings = policy::read_config(&disk)?.unwrap_or_default();
+        let layout = Layout::new([settings.paths.clone()]);
+        Ok((disk, settings, layout))
+    }
+
+    pub(crate) fn editor(&self) -> Result<Editor> {
+        let (disk, settings, layout) = self.on_disk()?;
+        // A file of its own: a document is replaced when written, and its lock would go with it.
+        let path = self.repo.git_dir().join("accord.lock");
+        let lock = File::create(&path).and_then(|file| file.lock().map(|()| file));
+        Ok(Editor {
+            disk,
+            settings,
+            layout,
+            _lock: lock.map_err(|error| accord_git::Error::io("lock", &path, error))?,
+        })
+    }
+}
+
+impl Editor {
+    fn writable(&self, path: &RepoPath) -> Result<PathBuf> {
+        if matches!(self.disk.read(path, 0)?, Some(Content::Link)) {
+            let message = format!("{path} is, or lies behind, a symbolic link");
+            return Err(Error::cannot(
+                message,
+                "accord writes only to plain files and folders of the repository",
+            ));
+        }
+        Ok(self.disk.0.join(path.as_str()))
+    }
+
+    pub(crate) fn write(&self, path: &RepoPath, content: &str) -> Result<()> {
+        Ok(write_atomically(&self.writable(path)?, content.as_bytes())?)
+    }
+
+    /// Writes all of `files` or none, and never over an existing one.
+    pub(crate) fn create(&self, files: &[(RepoPath, String)]) -> Result<()> {
+        for (path, _) in files {
+            if self.writable(path)?.exists() {
+                return Err(Error::refused(
+                    format!("{path} already exists, and accord never overwrites"),
+                    "choose another title or task ID, or edit that file",
+                ));
+            }
+        }
+        for (done, (path, content)) in files.iter().enumerate() {
+            if let Err(error) = self.write(path, content) {
+                files[..done]
+                    .iter()
+                    .for_each(|(path, _)| drop(fs::remove_file(self.disk.0.join(path.as_str()))));
+                return Err(error);
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes `edited` in place of `old`, if it reads back sound and as `intended`.
+    pub(crate) fn save<T: Format>(
+        &self,
+        old: &Document<T>,
+        edited: Text,
+        intended: impl Fn(&T) -> bool,
+    ) -> Result<Document<T>> {
+        let new = Document::<T>::new(&old.path, edited);
+        if new.is_malformed() && old.is_malformed() {
+            return Err(malformed(old));
+        }
+        if new.text.as_str().len() as u64 > MAX_DOCUMENT_BYTES {
+            return Err(Error::refused(
+                format!("the edit would take {} past 4 MiB", old.path),
+                "use a shorter text",
+            ));
+        }
+        if new.is_malformed() || !intended(&new.parsed) {
+            let message =
+                format!("{} would not read back as intended, so it was left as it is", old.path);
+            return Err(Error::refused(message, "make this edit by hand").because(new.findings()));
+        }
+        if new.text.as_str() != old.text.as_str() {
+            self.write(&new.path, new.text.as_str())?;
+        }
+        Ok(new)
+    }
+}
+
+pub(crate) fn malformed<T: Format>(document: &Document<T>) -> Error {
+    let causes: Vec<Finding> = document.findings();
+    Error::refused(
+        format!("{} is malformed; nothing was changed", document.path),
+        "mend it, then try again",
+    )
+    .because(causes)
+}

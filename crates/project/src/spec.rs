@@ -1,0 +1,143 @@
+//! `spec check | set`.
+
+use accord_formats::spec::{Criterion, CriterionStatus, Evidence, Spec, edit, parse_evidence};
+use accord_formats::{CriterionId, RepoPath, Slug};
+use accord_gate::{Code, Document, Finding, Layout, Selection, Snapshot};
+
+use crate::project::malformed;
+use crate::{Error, Judgement, Project, Result, gate};
+
+/// The spec that `name` means: its slug, its path, or its task's ID.
+pub(crate) fn find(layout: &Layout, files: &dyn Snapshot, name: &str) -> Result<RepoPath> {
+    let mut all = Vec::new();
+    for folder in layout.spec_folders() {
+        all.extend(files.list(folder)?.into_iter().filter(|path| layout.is_spec(path)));
+    }
+    let typed =
+        format!("/{}", name.trim_start_matches("./").trim_end_matches(".md").to_lowercase());
+    let is_named = |path: &&RepoPath| {
+        format!("/{}/{}", path.parent(), path.stem()).to_lowercase().ends_with(&typed)
+    };
+    let mut found: Vec<RepoPath> = all.iter().filter(is_named).cloned().collect();
+    if let (true, Ok(id)) = (found.is_empty(), name.parse()) {
+        found.extend(
+            files
+                .spec_index(layout)?
+                .into_iter()
+                .filter(|spec| spec.task.as_ref() == Some(&id))
+                .map(|spec| spec.path),
+        );
+    }
+    let list = |paths: &[RepoPath], show: fn(&RepoPath) -> &str| {
+        paths.iter().take(10).map(show).collect::<Vec<_>>().join(", ")
+    };
+    match &found[..] {
+        [one] => Ok(one.clone()),
+        [] if all.is_empty() => Err(Error::cannot(
+            format!("there is no spec `{name}`, nor any other"),
+            "`accord new TITLE` starts one",
+        )),
+        [] => Err(Error::cannot(
+            format!("there is no spec `{name}`"),
+            format!("`accord status --all` lists them; some are: {}", list(&all, RepoPath::stem)),
+        )),
+        several => Err(Error::cannot(
+            format!("`{name}` fits several specs"),
+            format!("give one of the paths: {}", list(several, RepoPath::as_str)),
+        )),
+    }
+}
+
+/// Whether the named specs, or all, are sound and their claims hold. Open criteria are no fault here.
+pub fn check(project: &Project, names: &[String]) -> Result<Judgement> {
+    let (disk, _, layout) = project.on_disk()?;
+    let mut specs =
+        names.iter().map(|name| find(&layout, &disk, name)).collect::<Result<Vec<_>>>()?;
+    if names.is_empty() {
+        specs.extend(disk.spec_index(&layout)?.into_iter().map(|spec| spec.path));
+    }
+    if specs.is_empty() {
+        let message = format!(
+            "there is no spec to check in {}",
+            layout.spec_folders().first().map_or("", |folder| folder.as_str())
+        );
+        return Err(Error::cannot(message, "`accord new TITLE` starts one"));
+    }
+    let mut judgement = gate::judge(
+        project,
+        &gate::Range::default(),
+        Selection::Only { specs, tasks: Vec::new() },
+    )?;
+    judgement
+        .report
+        .findings
+        .retain(|finding| !matches!(finding.code, Code::IncompleteScope | Code::PolicyPending));
+    Ok(judgement)
+}
+
+pub struct RowChange<'a> {
+    pub status: CriterionStatus,
+    /// Each may be a list. With none, the cell stays as it is.
+    pub evidence: &'a [String],
+}
+
+pub struct EditedRow {
+    pub slug: Slug,
+    pub path: RepoPath,
+    pub row: Criterion,
+    pub criteria: usize,
+    pub covered: usize,
+    /// Why the gate would not accept what the row now claims.
+    pub doubts: Vec<Finding>,
+}
+
+pub fn set(
+    project: &Project,
+    name: &str,
+    id: CriterionId,
+    change: &RowChange<'_>,
+) -> Result<EditedRow> {
+    let editor = project.editor()?;
+    let path = find(&editor.layout, &editor.disk, name)?;
+    let old = Document::<Spec>::read(&editor.disk, &path)?
+        .ok_or_else(|| Error::cannot(format!("{path} is gone"), "try again"))?;
+    let Some(row) = old.parsed.criterion(id) else {
+        let known: Vec<String> = old.parsed.criteria.iter().map(|row| row.id.to_string()).collect();
+        let unknown = || {
+            Error::cannot(
+                format!("{} has no criterion {id}", old.slug()),
+                format!("its criteria are: {}", known.join(", ")),
+            )
+        };
+        return Err(if old.is_malformed() { malformed(&old) } else { unknown() });
+    };
+    let given: Vec<Evidence> =
+        change.evidence.iter().flat_map(|list| parse_evidence(list, &path.parent())).collect();
+    let evidence = if change.evidence.is_empty() { row.evidence.clone() } else { given };
+    let splices = edit::set_status(&old.text, row, change.status)
+        .into_iter()
+        .chain(edit::set_evidence(&old.text, row, &evidence));
+    let saved = editor.save(&old, old.text.spliced(splices.collect()), |new| {
+        new.criterion(id)
+            .is_some_and(|now| now.status == Some(change.status) && now.evidence == evidence)
+    })?;
+    let row = saved.parsed.criterion(id).unwrap_or(row).clone();
+    drop(editor);
+
+    let selection = Selection::Only { specs: vec![path.clone()], tasks: Vec::new() };
+    let report = gate::judge(project, &gate::Range::default(), selection)?.report;
+    let line = saved.text.line_number(row.id_span.start);
+    let is_doubt = |finding: &Finding| {
+        finding.place.path == path
+            && finding.place.line == line
+            && finding.code != Code::IncompleteScope
+    };
+    Ok(EditedRow {
+        slug: saved.slug(),
+        row,
+        criteria: report.acceptance_coverage.len(),
+        covered: report.acceptance_coverage.iter().filter(|row| row.covered).count(),
+        doubts: report.findings.into_iter().filter(is_doubt).collect(),
+        path,
+    })
+}

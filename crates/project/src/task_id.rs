@@ -1,0 +1,58 @@
+//! Picking a task ID that nobody has taken.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use accord_formats::task::{TaskFile, listed_tasks};
+use accord_formats::{RepoPath, TaskId};
+use accord_gate::{Snapshot, read_text};
+use accord_git::{Disk, Files};
+
+use crate::project::Editor;
+use crate::{Error, Project, Result};
+
+/// The next number after all that any branch or work tree uses. The prefix is the configured one,
+/// or the most used, or `TASK`.
+pub(crate) fn pick(project: &Project, editor: &Editor) -> Result<TaskId> {
+    let (repo, folder) = (&project.repo, &editor.settings.paths.tasks);
+    let ids_in = |files: &dyn Snapshot| -> Result<Vec<TaskId>> {
+        let id = |path: &RepoPath| TaskFile::classify(path.file_name())?.0.parse().ok();
+        let mut ids: Vec<TaskId> = files.list(folder)?.iter().filter_map(id).collect();
+        for index in editor.layout.task_indexes() {
+            ids.extend(
+                read_text(files, &index)?
+                    .iter()
+                    .flatten()
+                    .flat_map(listed_tasks)
+                    .map(|listed| listed.id),
+            );
+        }
+        Ok(ids)
+    };
+    let mut used = BTreeSet::new();
+    for top in repo.work_trees()? {
+        used.extend(ids_in(&Disk(top))?);
+    }
+    let mut seen = HashSet::new();
+    for branch in repo.branches()? {
+        let files = Files::of_commit(repo, branch.tip)?;
+        // Most branches share their tasks; one with a link in the folder's place has none.
+        if files.folder_id(folder).is_ok() && seen.insert(files.folder_id(&folder.parent())?) {
+            used.extend(ids_in(&files)?);
+        }
+    }
+    let mut counts = BTreeMap::new();
+    used.iter().for_each(|id| *counts.entry(id.prefix()).or_insert(0) += 1);
+    let most_used =
+        counts.into_iter().max_by_key(|(_, count)| *count).map_or("TASK", |(prefix, _)| prefix);
+    let prefix = editor.settings.tasks.prefix.as_deref().unwrap_or(most_used).to_owned();
+    used.extend(repo.branches()?.iter().flat_map(|branch| TaskId::all_in(&branch.name)));
+
+    let numbers: BTreeSet<u32> =
+        used.iter().filter(|id| id.prefix() == prefix).map(TaskId::number).collect();
+    let next = numbers.last().map_or(1, |last| last + 1);
+    let free = (next..10_000).chain(1..next).find(|number| !numbers.contains(number));
+    let id = free.and_then(|number| format!("{prefix}-{number:04}").parse().ok());
+    id.ok_or_else(|| {
+        Error::refused(format!("every {prefix} ID is taken"), "pass `--task` with another prefix")
+    })
+}

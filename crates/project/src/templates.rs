@@ -1,0 +1,102 @@
+//! Rendering templates. A project's `.accord/templates/NAME` takes the place of the built-in one.
+
+use accord_formats::markdown::{escape, escape_block, fenced};
+use accord_formats::{RepoPath, Text, yaml_string};
+use accord_gate::{Document, Format, Place, read_text};
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
+use minijinja::{AutoEscape, Environment, UndefinedBehavior};
+
+use crate::project::Editor;
+use crate::{Error, Project, Result};
+
+pub(crate) struct Templates<'a> {
+    project: &'a Project,
+    editor: &'a Editor,
+    engine: Environment<'static>,
+}
+
+impl<'a> Templates<'a> {
+    pub(crate) fn new(project: &'a Project, editor: &'a Editor) -> Self {
+        let mut engine = Environment::new();
+        let syntax = SyntaxConfig::builder()
+            .trim_blocks(true)
+            .lstrip_blocks(true)
+            .keep_trailing_newline(true)
+            .build();
+        engine.set_syntax(syntax.unwrap_or_default());
+        engine.set_auto_escape_callback(|_| AutoEscape::None);
+        engine.set_undefined_behavior(UndefinedBehavior::SemiStrict);
+        engine.add_filter("yaml", |text: &str| yaml_string(text));
+        engine.add_filter("inline", |text: &str| escape(text));
+        engine.add_filter("block", |text: &str| escape_block(text));
+        engine.add_filter("fenced", |text: &str| fenced(text, "text"));
+        Self { project, editor, engine }
+    }
+
+    fn override_path(name: &str) -> RepoPath {
+        RepoPath::listed(".accord/templates").join(name)
+    }
+
+    pub(crate) fn render(&self, name: &str, values: &serde_json::Value) -> Result<String> {
+        let path = Self::override_path(name);
+        let source = match read_text(&self.editor.disk, &path)? {
+            Some(Ok(text)) => text,
+            Some(Err(fault)) => {
+                return Err(
+                    Error::cannot(fault.problem.message, fault.problem.help).at(Place::file(&path))
+                );
+            }
+            None => {
+                let built_in =
+                    self.project.assets.templates.iter().find(|(known, _)| *known == name);
+                Text::from(
+                    built_in
+                        .ok_or_else(|| {
+                            Error::cannot(
+                                format!("there is no template {name}"),
+                                "reinstall accord",
+                            )
+                        })?
+                        .1,
+                )
+            }
+        };
+        let plain = source.as_str().trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        self.engine.render_named_str(name, &plain, Serde(values)).map_err(|error| {
+            let names: Vec<&str> = values
+                .as_object()
+                .into_iter()
+                .flat_map(|map| map.keys())
+                .map(String::as_str)
+                .collect();
+            let place = Place { line: error.line().unwrap_or(1), ..Place::file(&path) };
+            Error::cannot(
+                format!("the template cannot be rendered: {error}"),
+                format!("correct it; it can use {}", names.join(", ")),
+            )
+            .at(place)
+        })
+    }
+
+    /// Renders a document that is to lie at `path`, and refuses a malformed one.
+    pub(crate) fn document<T: Format>(
+        &self,
+        name: &str,
+        path: &RepoPath,
+        values: &serde_json::Value,
+    ) -> Result<(RepoPath, String)> {
+        let content = self.render(name, values)?;
+        let document = Document::<T>::new(path, Text::from(content.as_str()));
+        if document.is_malformed() {
+            let help = format!(
+                "correct {}, or remove it to use the built-in one",
+                Self::override_path(name)
+            );
+            let message =
+                format!("the template {name} gives a malformed document, so nothing was written");
+            return Err(Error::cannot(message, help).because(document.findings()));
+        }
+        Ok((path.clone(), content))
+    }
+}
