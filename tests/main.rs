@@ -1,1 +1,8 @@
+//! The real binary against real git. One test program, so that it is linked once.
 
+#![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
+
+mod commands;
+mod gate;
+mod hooks;
+mod sandbox;

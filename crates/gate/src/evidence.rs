@@ -25,6 +25,7 @@ fn flaw<T>(code: Code, reason: impl Into<String>, help: impl Into<String>) -> Re
 }
 
 pub(crate) type Resolution = Result<(), Flaw>;
+type TestsByName = HashMap<String, Vec<(RepoPath, Definition)>>;
 type Definitions = Result<Rc<[Definition]>, Flaw>;
 
 pub(crate) struct Resolver<'a> {
@@ -32,7 +33,7 @@ pub(crate) struct Resolver<'a> {
     snapshot: &'a dyn Snapshot,
     files: RefCell<HashMap<RepoPath, Definitions>>,
     /// Every test of the tree by its name; only evidence with no path needs it.
-    tests: OnceCell<HashMap<String, Vec<(RepoPath, Definition)>>>,
+    tests: OnceCell<TestsByName>,
 }
 
 impl<'a> Resolver<'a> {
@@ -135,7 +136,7 @@ impl<'a> Resolver<'a> {
         })
     }
 
-    fn all_tests(&self) -> Result<&HashMap<String, Vec<(RepoPath, Definition)>>, ReadError> {
+    fn all_tests(&self) -> Result<&TestsByName, ReadError> {
         if let Some(tests) = self.tests.get() {
             return Ok(tests);
         }
@@ -200,7 +201,7 @@ fn test_in(path: &RepoPath, all: &[Definition], name: &str) -> Resolution {
         }
         // One name twice in one scope is a test written for two platforms.
         [first, ..] if matches.iter().all(|test| test.scope == first.scope) || !is_test(&first) => {
-            matches.iter().try_for_each(|test| runs(test))
+            runs(matches.iter().find(|test| test.state == TestState::Runs).unwrap_or(&first))
         }
         _ => ambiguous(matches.iter().map(|test| (path, *test))),
     }

@@ -63,7 +63,7 @@ impl Scope {
         match case.layout.role(path) {
             Role::Spec => match versions::<Spec>(case, change, path)? {
                 Some((old, new)) if same_but_for_evidence(&old, &new) => {
-                    drop(self.relinked.insert(path.clone()))
+                    self.relinked.insert(path.clone());
                 }
                 _ => self.specs.extend(
                     index.iter().map(|spec| &spec.path).find(|known| *known == path).cloned(),

@@ -1,0 +1,1 @@
+//! What the gate refuses, and what it lets through.

@@ -1,0 +1,4 @@
+//! The hooks, run by git.
+
+mod install;
+mod routes;
