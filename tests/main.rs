@@ -3,6 +3,7 @@
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
 
 mod commands;
+mod docs;
 mod gate;
 mod hooks;
 mod sandbox;

@@ -1,0 +1,61 @@
+//! Pages that are made from the binary, so that they cannot drift. `UPDATE_DOCS=1` rewrites them.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use crate::sandbox::Sandbox;
+
+#[track_caller]
+fn assert_page(name: &str, wanted: &str) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs").join(name);
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        std::fs::write(&path, wanted).unwrap();
+    }
+    let found = std::fs::read_to_string(&path).unwrap_or_default().replace("\r\n", "\n");
+    assert!(found == wanted, "docs/{name} is out of date; run `UPDATE_DOCS=1 cargo test docs::`");
+}
+
+#[test]
+fn every_finding_code_is_documented() {
+    let mut page = "# Findings\n\nEach finding has one of these codes. `accord explain CODE` prints the same text.\n".to_owned();
+    let all = Sandbox::empty().accord("explain --format json").ok().json();
+    for (severity, title) in [("error", "Errors"), ("warning", "Warnings"), ("note", "Notes")] {
+        write!(page, "\n## {title}\n\n| Code | Meaning |\n| --- | --- |\n").unwrap();
+        for code in
+            all["codes"].as_array().unwrap().iter().filter(|code| code["severity"] == severity)
+        {
+            writeln!(
+                page,
+                "| `{}` | {} |",
+                code["code"].as_str().unwrap(),
+                code["explanation"].as_str().unwrap()
+            )
+            .unwrap();
+        }
+    }
+    assert_page("findings.md", &page);
+}
+
+#[test]
+fn every_command_is_documented() {
+    fn describe(sandbox: &Sandbox, command: &str, page: &mut String) {
+        let help = sandbox.accord(&format!("{command} -h")).ok().stdout;
+        let is_shown = |part: &&str| command.is_empty() || !part.starts_with("Global options:");
+        let parts: Vec<&str> = help.split("\n\n").filter(is_shown).collect();
+        let listed =
+            parts.iter().filter_map(|part| part.strip_prefix("Commands:\n")).flat_map(str::lines);
+        let children: Vec<&str> = listed
+            .filter_map(|line| line.split_whitespace().next())
+            .filter(|name| *name != "help")
+            .collect();
+        if command.is_empty() || children.is_empty() {
+            let text: Vec<String> =
+                parts.join("\n\n").lines().map(|line| line.trim_end().to_owned()).collect();
+            write!(page, "\n## accord{command}\n\n```text\n{}\n```\n", text.join("\n")).unwrap();
+        }
+        children.iter().for_each(|child| describe(sandbox, &format!("{command} {child}"), page));
+    }
+    let mut page = "# Commands\n\n`accord X`, `cargo accord X` and `cargo xtask X` are the same. All work from any subfolder.\nResults go to stdout and progress to stderr. With `--format json` the result is one object\nwith `\"schema\": 1`; a failure gives `error` with its `message`, `help`, `path` and `line`.\n".to_owned();
+    describe(&Sandbox::empty(), "", &mut page);
+    assert_page("commands.md", &page);
+}
