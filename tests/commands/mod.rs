@@ -1,1 +1,5 @@
-//! Commands that write and show documents.
+//! The commands that scaffold and keep the documents.
+
+mod expect;
+mod init;
+mod new;

@@ -1,1 +1,4 @@
-//! What the gate refuses, and what it lets through.
+//! The verdict of `accord gate`.
+
+mod scope;
+mod specs;

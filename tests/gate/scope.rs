@@ -1,0 +1,1 @@
+//! What is judged, and what is in scope.

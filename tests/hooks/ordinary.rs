@@ -1,0 +1,1 @@
+//! Work that the hooks must never hold up.

@@ -1,0 +1,1 @@
+//! Pushes, judged on the client and on the server.

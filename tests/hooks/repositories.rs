@@ -1,0 +1,1 @@
+//! Shallow, partial, sparse, reftable and SHA-256 repositories.
