@@ -54,11 +54,16 @@ fn describe(report: &Report, finished: usize) -> String {
         "`accord status --all` also shows {}.",
         count(finished, "finished spec or task", "finished specs and tasks")
     );
-    match (text.is_empty(), finished) {
-        (true, 0) => "There is no spec or task yet. Start one with `accord new TITLE`.".into(),
-        (true, _) => format!("Nothing is open. {hidden}"),
-        (false, 0) => text + "`accord gate --all` gives each cause.",
-        (false, _) => format!("{text}`accord gate --all` gives each cause; {hidden}"),
+    let is_open = report.specs.iter().any(SpecReport::is_open)
+        || report.expectations.iter().any(TaskReport::is_open);
+    match (is_open, finished) {
+        (false, 0) if text.is_empty() => {
+            "There is no spec or task yet. Start one with `accord new TITLE`.".into()
+        }
+        (false, 0) => text + "Nothing is open.",
+        (false, _) => format!("Nothing is open. {hidden}"),
+        (true, 0) => text + "`accord gate --all` gives each cause.",
+        (true, _) => format!("{text}`accord gate --all` gives each cause; {hidden}"),
     }
 }
 

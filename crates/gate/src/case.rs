@@ -5,7 +5,7 @@ use accord_formats::config::Config;
 
 use crate::document::Format;
 use crate::evidence::Resolver;
-use crate::{Checked, Document, Layout, ReadError, Report, Snapshot, TaskRef};
+use crate::{Checked, Code, Document, Layout, ReadError, Report, Snapshot, TaskRef};
 use crate::{coverage, files, recheck, scope, tasks};
 
 pub struct Case<'a> {
@@ -84,14 +84,17 @@ pub fn judge(case: &Case<'_>) -> Result<Report, ReadError> {
     }
     let mut has_open_work = specs.iter().any(|spec| spec.was_open);
     for task in &scope.tasks {
-        has_open_work |= tasks::judge(case, task, &specs, &mut report)?;
+        let is_own = !scope.bystanders.contains(task);
+        has_open_work |= tasks::judge(case, task, &specs, &mut report)? && is_own;
     }
     if let Some(change) = case.change {
         recheck::judge(case, change, &resolver, &index, &scope, &mut report)?;
         files::judge(case, change, &index, &specs, has_open_work, &mut report.findings);
     }
-    report.findings.sort_by(|a, b| {
-        (a.severity, &a.place.path, a.place.line).cmp(&(b.severity, &b.place.path, b.place.line))
+    report.findings.sort_by_cached_key(|finding| {
+        // Mending the spec clears these too, so the reader should meet the spec's errors first.
+        let is_effect = finding.code == Code::WishUncovered;
+        (finding.severity, is_effect, finding.place.path.clone(), finding.place.line)
     });
     Ok(report)
 }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use accord_formats::TaskId;
+
 use crate::Change;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,7 +21,8 @@ pub(crate) struct Names {
 impl Names {
     pub(crate) fn of(change: &Change<'_>, is_protected: impl Fn(&str) -> bool) -> Self {
         let merges = change.commits.iter().filter(|commit| commit.is_merge);
-        let merged = merges.filter_map(|commit| merged_branch(commit.message.lines().next()?));
+        let merged =
+            merges.filter_map(|commit| commit.message.lines().next()).flat_map(merged_branches);
         let branches = change.branches.iter().map(String::as_str).chain(merged);
         // Anywhere below the subject: a squash indents the messages that it gathers.
         let lines = change.commits.iter().flat_map(|commit| commit.message.lines().skip(1));
@@ -30,8 +33,8 @@ impl Names {
                 key if key.eq_ignore_ascii_case("task") => TrailerKind::Task,
                 _ => continue,
             };
-            for name in value.split(',').filter_map(|part| part.split_whitespace().next()) {
-                let named = (kind, name.trim_matches(['`', '"', '\'', '.']).to_owned());
+            for name in value.split([',', ';']).flat_map(leading_names) {
+                let named = (kind, name.to_owned());
                 if !trailers.contains(&named) {
                     trailers.push(named);
                 }
@@ -87,16 +90,28 @@ fn words(name: &str) -> Vec<String> {
         .collect()
 }
 
-/// The branch in a merge's subject, as git and the forges write it.
-fn merged_branch(subject: &str) -> Option<&str> {
-    match subject.strip_prefix("Merge pull request #") {
-        Some(rest) => rest.split_once(" from ")?.1.split_once('/').map(|(_, branch)| branch),
-        None if subject.starts_with("Merge branch '") => subject.split('\'').nth(1),
-        None => subject
-            .strip_prefix("Merge remote-tracking branch '")?
-            .split('\'')
-            .next()?
-            .split_once('/')
-            .map(|(_, branch)| branch),
+/// The first word, and the task IDs right after it. The rest is a remark.
+fn leading_names(text: &str) -> impl Iterator<Item = &str> {
+    let bare =
+        text.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
+    let mut words = bare.filter(|word| !word.is_empty());
+    words.next().into_iter().chain(words.take_while(|word| word.parse::<TaskId>().is_ok()))
+}
+
+/// The branches in a merge's subject, as git and the forges write it.
+fn merged_branches(subject: &str) -> Vec<&str> {
+    fn without_owner(name: &str) -> Option<&str> {
+        name.split_once('/').map(|(_, branch)| branch)
+    }
+    let sources = subject.split(" into ").next().unwrap_or_default();
+    let quoted = sources.split('\'').skip(1).step_by(2);
+    if subject.starts_with("Merge branch") {
+        quoted.collect()
+    } else if subject.starts_with("Merge remote-tracking branch") {
+        quoted.filter_map(without_owner).collect()
+    } else if subject.starts_with("Merge pull request #") {
+        sources.split(" from ").skip(1).filter_map(without_owner).collect()
+    } else {
+        Vec::new()
     }
 }

@@ -17,6 +17,8 @@ use crate::{
 pub(crate) struct Scope {
     pub(crate) specs: BTreeSet<RepoPath>,
     pub(crate) tasks: BTreeSet<TaskRef>,
+    /// Tasks that are here only because everything is judged.
+    pub(crate) bystanders: BTreeSet<TaskRef>,
     /// Specs in which the change edits Evidence cells and nothing else.
     pub(crate) relinked: BTreeSet<RepoPath>,
 }
@@ -32,22 +34,34 @@ pub(crate) fn find(
             scope.specs.extend(specs.iter().cloned());
             scope.tasks.extend(tasks.iter().cloned());
         }
-        (Selection::InScope, Some(change)) => {
-            for path in &change.paths {
-                scope.add_touched(case, change, index, path)?;
-            }
-            scope.add_named(case, change, index, findings)?;
-            scope.add_partners(case, index)?;
-        }
-        _ => {
+        (Selection::InScope, Some(change)) => scope = Scope::of(case, change, index, findings)?,
+        (_, change) => {
             scope.specs.extend(index.iter().map(|spec| spec.path.clone()));
             scope.tasks.extend(case.layout.tasks(case.head)?);
+            if let Some(change) = change {
+                scope.bystanders = &scope.tasks - &Scope::of(case, change, index, findings)?.tasks;
+            }
         }
     }
     Ok(scope)
 }
 
 impl Scope {
+    fn of(
+        case: &Case<'_>,
+        change: &Change<'_>,
+        index: &[SpecSummary],
+        findings: &mut Vec<Finding>,
+    ) -> Result<Self, ReadError> {
+        let mut scope = Self::default();
+        for path in &change.paths {
+            scope.add_touched(case, change, index, path)?;
+        }
+        scope.add_named(case, change, index, findings)?;
+        scope.add_partners(case, index)?;
+        Ok(scope)
+    }
+
     fn add_touched(
         &mut self,
         case: &Case<'_>,

@@ -13,7 +13,7 @@ use crate::{
     Case, Code, Document, Finding, ReadError, Report, Severity, TaskRef, TaskReport, WishVerdict,
 };
 
-/// Returns whether the change is work on this task: it was new or open before.
+/// Returns whether the task is new, or was open before the change.
 pub(crate) fn judge(
     case: &Case<'_>,
     task: &TaskRef,
@@ -77,7 +77,7 @@ fn missing_expectations(
     };
     // A change cannot excuse its own task by calling it closed.
     let is_exempt = |one: &Document<Description>| one.parsed.legacy || one.parsed.closed;
-    let exempt = match case.change {
+    let exempt = match case.change.filter(|change| change.paths.contains(&document.path)) {
         Some(change) => change.earlier(&document.path)?.iter().any(is_exempt),
         None => is_exempt(document),
     };
@@ -194,11 +194,6 @@ fn was_open(case: &Case<'_>, task: &TaskRef, wishes: &[Wish]) -> Result<bool, Re
     let Some(change) = case.change.filter(|_| !case.policy.gate.require_spec.is_empty()) else {
         return Ok(false);
     };
-    let touched =
-        TaskFile::ALL.iter().any(|kind| change.paths.binary_search(&task.file(*kind)).is_ok());
-    if !touched && case.limiting_change().is_none() {
-        return Ok(false);
-    }
     if !task.exists_in(change.base)? {
         return Ok(true);
     }

@@ -16,12 +16,27 @@ pub struct Range<'a> {
 }
 
 pub fn judge(project: &Project, range: &Range<'_>, selection: Selection) -> Result<Judgement> {
-    hearing(project, range, selection)?.judge(&project.repo)
+    let is_of_a_change = !matches!(selection, Selection::Only { .. });
+    let hearing = hearing(project, range, selection)?;
+    // Judging everything stands in for every rule but this one, which is about the change itself.
+    if let (Some(against), None) = (&hearing.against, hearing.base)
+        && is_of_a_change
+        && !hearing.policy.config.gate.require_spec.is_empty()
+    {
+        let help = if project.repo.is_shallow() {
+            "this clone is shallow; run `git fetch --unshallow`"
+        } else {
+            "rebase onto it, or name a commit of this history with --base"
+        };
+        let message = format!("there is no merge base with {against}, and require_spec needs one");
+        return Err(Error::cannot(message, help));
+    }
+    hearing.judge(&project.repo)
 }
 
 /// Every task and spec of the work tree.
 pub fn status(project: &Project) -> Result<Judgement> {
-    judge(project, &Range::default(), Selection::All)
+    hearing(project, &Range::default(), Selection::All)?.judge(&project.repo)
 }
 
 /// The commit of the protected branch that the work tree was written against.
