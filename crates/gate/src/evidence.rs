@@ -24,6 +24,9 @@ fn flaw<T>(code: Code, reason: impl Into<String>, help: impl Into<String>) -> Re
     Err(Flaw { code, reason: reason.into(), help: help.into() })
 }
 
+/// A larger file is not read to see whether it is blank.
+const MAX_BLANK_BYTES: u64 = 4096;
+
 pub(crate) type Resolution = Result<(), Flaw>;
 type TestsByName = HashMap<String, Vec<(RepoPath, Definition)>>;
 type Definitions = Result<Rc<[Definition]>, Flaw>;
@@ -78,15 +81,32 @@ impl<'a> Resolver<'a> {
                 "cite the test or the file that delivers it",
             ));
         }
-        Ok(match self.snapshot.read(path, 0)? {
-            Some(Content::Bytes(_)) => flaw(
+        Ok(match self.snapshot.read(path, MAX_BLANK_BYTES)? {
+            Some(Content::Bytes(bytes)) if bytes.trim_ascii().is_empty() => flaw(
                 Code::EvidenceInvalid,
                 "which is an empty file",
                 "cite the test or the file that delivers it",
             ),
-            Some(Content::TooLarge(_)) => Ok(()),
+            Some(Content::Bytes(_) | Content::TooLarge(_)) => self.some_test_runs(path)?,
             other => unreadable(other),
         })
+    }
+
+    /// Leaving out a test's name must not get a stub accepted.
+    fn some_test_runs(&self, path: &RepoPath) -> Result<Resolution, ReadError> {
+        if !source::has_test_finder(path) || !is_test_file(path) {
+            return Ok(Ok(()));
+        }
+        let Ok(all) = self.definitions(path)? else { return Ok(Ok(())) };
+        let tests = all.iter().filter(|test| test.state != TestState::NotATest);
+        let best = tests.min_by_key(|test| test.state != TestState::Runs);
+        Ok(best.map_or(Ok(()), |test| {
+            runs(test).map_err(|flaw| {
+                let reason =
+                    format!("where no test counts: it has `{}`, {}", test.name, flaw.reason);
+                Flaw { reason, ..flaw }
+            })
+        }))
     }
 
     pub(crate) fn definitions(&self, path: &RepoPath) -> Result<Definitions, ReadError> {
@@ -121,9 +141,17 @@ impl<'a> Resolver<'a> {
             .map(|(at, _)| &name[at..])
             .chain(name.split('[').next().filter(|n| *n != name));
         let candidates = own_names.filter_map(|own| tests.get(own)).flatten();
-        let matches: Vec<_> = candidates.filter(|(_, test)| test.answers_to(name)).collect();
+        let mut matches: Vec<_> = candidates.filter(|(_, test)| test.answers_to(name)).collect();
+        // `lockout::tests::locks` says which file is meant.
+        let in_named_module = |(path, _): &&(RepoPath, Definition)| {
+            let folder = path.parent();
+            let module = if path.stem() == "mod" { folder.file_name() } else { path.stem() };
+            name.rsplit([':', '.']).skip(1).any(|part| part == module)
+        };
+        if matches.iter().any(in_named_module) {
+            matches.retain(in_named_module);
+        }
         Ok(match matches[..] {
-            [(_, test)] => runs(test),
             [] => match RepoPath::parse(name) {
                 Some(path) if self.snapshot.has(&path)? => self.file(&path)?,
                 _ => flaw(
@@ -132,6 +160,10 @@ impl<'a> Resolver<'a> {
                     "cite a test as `path::name`; put a name that has a comma in backticks",
                 ),
             },
+            [(first, _), ..] if matches.iter().all(|(path, _)| path == first) => {
+                let tests: Vec<Definition> = matches.iter().map(|(_, test)| test.clone()).collect();
+                test_in(first, &tests, name)
+            }
             _ => ambiguous(matches.iter().map(|(path, test)| (path, test))),
         })
     }
@@ -159,6 +191,12 @@ impl<'a> Resolver<'a> {
     }
 }
 
+/// A source file is evidence for its code, whatever tests it also holds.
+fn is_test_file(path: &RepoPath) -> bool {
+    let path = path.as_str().to_lowercase();
+    path.split(['/', '.', '_', '-']).any(|word| matches!(word, "test" | "tests" | "spec"))
+}
+
 fn unreadable<T>(content: Option<Content>) -> Result<T, Flaw> {
     match content {
         None => flaw(
@@ -182,6 +220,9 @@ fn unreadable<T>(content: Option<Content>) -> Result<T, Flaw> {
 fn test_in(path: &RepoPath, all: &[Definition], name: &str) -> Resolution {
     let is_test = |definition: &&Definition| definition.state != TestState::NotATest;
     let mut matches: Vec<&Definition> = all.iter().filter(|one| one.answers_to(name)).collect();
+    if matches.is_empty() {
+        matches.extend(all.iter().filter(|one| one.is_spelled(name)));
+    }
     if matches.iter().any(is_test) {
         matches.retain(is_test);
     }

@@ -127,10 +127,12 @@ pub fn set(
     let selection = Selection::Only { specs: vec![path.clone()], tasks: Vec::new() };
     let report = gate::judge(project, &gate::Range::default(), selection)?.report;
     let line = saved.text.line_number(row.id_span.start);
+    // Typing `waived` covers nothing, which the person who typed it needs to hear.
+    let is_set_aside = matches!(change.status, CriterionStatus::Waived | CriterionStatus::Deferred);
     let is_doubt = |finding: &Finding| {
         finding.place.path == path
             && finding.place.line == line
-            && finding.code != Code::IncompleteScope
+            && (is_set_aside || finding.code != Code::IncompleteScope)
     };
     Ok(EditedRow {
         slug: saved.slug(),

@@ -8,7 +8,11 @@ use super::TestState;
 use super::tokens::{Token, TokenKind, Tokens};
 
 /// Statements that end a test as skipped.
-const SKIPS: [&str; 11] = [
+const SKIPS: [&str; 15] = [
+    "s.T().Skip",
+    "suite.T().Skip",
+    "ctx.skip()",
+    "test.skip(true",
     "pytest.skip(",
     "pytest.xfail(",
     "self.skipTest(",
@@ -37,7 +41,14 @@ const STUBS: [&str; 10] = [
 ];
 
 /// Words that assert, print or do nothing. A statement of these and literals tests nothing.
-const IDLE_WORDS: [&str; 58] = [
+const IDLE_WORDS: [&str; 65] = [
+    "mut",
+    "bool",
+    "assertNotEqual",
+    "assertIsNotNone",
+    "assertIs",
+    "toBeNull",
+    "NoError",
     "assert",
     "assert_eq",
     "assert_ne",
@@ -107,6 +118,8 @@ const MAX_IDLE_TOKENS: usize = 100;
 /// `by_line` is for languages in which a line's end can end a statement.
 pub(super) fn judge(tokens: &Tokens<'_>, body: Range<usize>, by_line: bool) -> TestState {
     let mut does_something = false;
+    // The variables that hold a literal: asserting one of them is asserting the literal.
+    let mut constants = Vec::new();
     for statement in statements(tokens, body, by_line) {
         let code = tokens.code(statement.clone());
         if SKIPS.iter().any(|skip| code.starts_with(skip)) || code == "t.skip(\"\")" {
@@ -122,7 +135,12 @@ pub(super) fn judge(tokens: &Tokens<'_>, body: Range<usize>, by_line: bool) -> T
         {
             return TestState::Hollow;
         }
-        does_something |= !is_idle(tokens.slice(statement.clone()));
+        if !does_something && !never_runs(tokens, statement.clone()) {
+            let statement = tokens.slice(statement.clone());
+            let declared = declared_name(statement);
+            constants.extend(declared.filter(|_| constants.len() < MAX_IDLE_TOKENS));
+            does_something = !is_idle(statement, &constants);
+        }
         if tokens.is(statement.start, "return") {
             break;
         }
@@ -157,19 +175,42 @@ fn statements(tokens: &Tokens<'_>, body: Range<usize>, by_line: bool) -> Vec<Ran
     statements
 }
 
-fn is_idle(statement: &[Token<'_>]) -> bool {
+/// `if false { … }` with no `else`, and nothing after it.
+fn never_runs(tokens: &Tokens<'_>, statement: Range<usize>) -> bool {
+    let start = statement.start;
+    let mut outermost = tokens.outermost(statement.clone());
+    match tokens.code(start..tokens.after(start + 1)).as_str() {
+        "iffalse" | "if(false)" => outermost.count() == 3,
+        "ifFalse" => tokens.is(start + 2, ":") && !outermost.any(|at| tokens.is(at, "else")),
+        _ => false,
+    }
+}
+
+/// The `x` of `let x = …`, `x = …` or `x := …`.
+fn declared_name<'a>(statement: &[Token<'a>]) -> Option<&'a [u8]> {
+    let at = statement.iter().position(|token| !token.is_any(&["let", "mut", "const", "var"]))?;
+    let name = statement.get(at).filter(|name| name.kind == TokenKind::Word)?;
+    let assigns = statement.get(at + 1)?.is_any(&["=", ":"]) && !statement.get(at + 2)?.is("=");
+    // `x = x` reads something from outside the test.
+    let reads_itself = statement[at + 1..].iter().any(|token| token.text == name.text);
+    (assigns && !reads_itself).then_some(name.text)
+}
+
+fn is_idle(statement: &[Token<'_>], constants: &[&[u8]]) -> bool {
     if statement.len() > MAX_IDLE_TOKENS || (0..statement.len()).any(|at| computes(statement, at)) {
         return false;
     }
-    let is_own = |token: &Token<'_>| token.kind == TokenKind::Word && !token.is_any(&IDLE_WORDS);
+    let is_own = |token: &Token<'_>| {
+        token.kind == TokenKind::Word
+            && !token.is_any(&IDLE_WORDS)
+            && !constants.contains(&token.text)
+    };
     let own: Vec<usize> =
         (0..statement.len()).filter(|&at| is_own(&statement[at])).take(3).collect();
     let stands_alone =
         |at: usize| statement.get(at + 1).is_none_or(|next| next.is_any(&[",", ")", "=", "is"]));
-    let declares = statement.first().is_some_and(|first| first.is_any(&["let", "const", "var"]));
     match own[..] {
         [] => true,
-        [name] => declares && name == 1,
         // `assert_eq!(x, x)`
         [left, right] => {
             statement[left].text == statement[right].text

@@ -25,17 +25,68 @@ pub(super) fn find(tokens: &Tokens<'_>, path: &RepoPath, source: &[u8]) -> Vec<D
             .any(|rest| !rest.starts_with(char::is_lowercase));
         let parameters = tokens.code(tokens.inside(name_at + 1));
         let takes_test = is_method || parameters.ends_with(".T") || parameters.ends_with(".F");
-        let state = match in_test_file && named_as_test && takes_test && tokens.is(block_at, "{") {
-            false => TestState::NotATest,
-            true if never_built => TestState::Skipped,
-            true => body::judge(tokens, tokens.inside(block_at), true),
-        };
+        let mut state =
+            match in_test_file && named_as_test && takes_test && tokens.is(block_at, "{") {
+                false => TestState::NotATest,
+                true if never_built => TestState::Skipped,
+                true => body::judge(tokens, tokens.inside(block_at), true),
+            };
         if state != TestState::NotATest {
-            found.extend(subtests(tokens, tokens.inside(block_at), &name, state));
+            let block = tokens.inside(block_at);
+            let subtests = subtests(tokens, block.clone(), &name, state);
+            let named_by_table = table_cases(tokens, block, &name, state);
+            // A parent is only as good as its subtests, unless it checks something itself.
+            if let Some(first) = subtests.first()
+                && subtests.iter().all(|subtest| subtest.state != TestState::Runs)
+                && only_starts_subtests(tokens, tokens.inside(block_at))
+            {
+                state = first.state;
+            }
+            found.extend(subtests);
+            found.extend(named_by_table);
         }
         found.push(Definition { scope: Vec::new(), name, state });
     }
     found
+}
+
+fn only_starts_subtests(tokens: &Tokens<'_>, block: Range<usize>) -> bool {
+    tokens.outermost(block).all(|at| {
+        tokens.get(at).is_some_and(|token| token.is_any(&["t", ".", "Run", "Parallel", "(", ";"]))
+            && !(tokens.is(at, "Run") && tokens.word(at + 2).is_some())
+    })
+}
+
+/// The subtests of `t.Run(c.name, …)`: each string that opens a row, is a key, or is its `name`.
+fn table_cases(
+    tokens: &Tokens<'_>,
+    block: Range<usize>,
+    parent: &String,
+    state: TestState,
+) -> Vec<Definition> {
+    let is_run = |&at: &usize| {
+        tokens.is(at, "Run") && tokens.is(at + 1, "(") && tokens.word(at + 2).is_some()
+    };
+    let Some(run) = block.clone().find(is_run) else { return Vec::new() };
+    let state = match tokens.outermost(tokens.inside(run + 1)).find(|&at| tokens.is(at, "{")) {
+        Some(at) if state == TestState::Runs => body::judge(tokens, tokens.inside(at), true),
+        _ => state,
+    };
+    let field = tokens.word(run + 4).filter(|_| tokens.is(run + 3, "."));
+    let names_a_case = |&at: &usize| {
+        tokens.is(at - 1, "{")
+            || tokens.is(at + 1, ":")
+            || (tokens.is(at - 1, ":") && field.is_some() && tokens.word(at - 2) == field)
+    };
+    (block.start..run)
+        .filter(names_a_case)
+        .filter_map(|at| tokens.get(at).filter(|token| token.kind == TokenKind::Literal))
+        .map(|name| Definition {
+            scope: super::scope([parent].into_iter()),
+            name: name.string().replace(' ', "_"),
+            state,
+        })
+        .collect()
 }
 
 /// `t.Run("name", func(t *testing.T) { … })`, which `go test` reports as `Parent/name`.

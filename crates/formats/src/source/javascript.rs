@@ -97,8 +97,25 @@ fn call_at(tokens: &Tokens<'_>, index: usize) -> Option<Call> {
             .split(',')
             .any(|option| ["skip:true", "skip:\"\"", "todo:true", "todo:\"\""].contains(&option))
     });
-    let title = one_line(&title.string().replace("\\'", "'").replace("\\\"", "\""));
+    let title = if is_suite { title.string() } else { whole_title(tokens, &arguments) };
+    let title = one_line(&title.replace("\\'", "'").replace("\\\"", "\""));
     Some(Call { is_suite, skipped, only, title, arguments })
+}
+
+/// The first argument, with `%s` for each value that a template or a `+` puts in it.
+fn whole_title(tokens: &Tokens<'_>, arguments: &Range<usize>) -> String {
+    let (mut title, mut in_value) = (String::new(), false);
+    let pieces = tokens.outermost(arguments.clone()).filter_map(|at| tokens.get(at));
+    for piece in pieces.take_while(|piece| !piece.is(",")).filter(|piece| !piece.is("+")) {
+        let is_text = piece.kind == TokenKind::Literal;
+        if is_text {
+            title.push_str(&piece.string());
+        } else if !in_value {
+            title.push_str("%s");
+        }
+        in_value = !is_text;
+    }
+    title
 }
 
 /// Steps over type arguments to the `(`, or over a template table to its last piece.

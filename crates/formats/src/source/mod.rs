@@ -65,6 +65,27 @@ fn scope<'a>(names: impl DoubleEndedIterator<Item = &'a String>) -> Vec<String> 
     kept
 }
 
+/// The text around each `%s` or `$field` of a title.
+fn fixed_pieces(title: &str) -> Vec<&str> {
+    let (mut pieces, mut start) = (Vec::new(), 0);
+    for (at, mark) in title.match_indices(['%', '$']) {
+        let rest = &title[at + 1..];
+        let length = match mark {
+            "%" => usize::from(rest.starts_with(['s', 'd', 'i', 'f', 'j', 'o', 'p', '#'])),
+            _ if rest.starts_with(char::is_alphabetic) => rest
+                .find(|c: char| !c.is_alphanumeric() && c != '_' && c != '.')
+                .unwrap_or(rest.len()),
+            _ => 0,
+        };
+        if length > 0 {
+            pieces.push(&title[start..at]);
+            start = at + 1 + length;
+        }
+    }
+    pieces.push(&title[start..]);
+    pieces
+}
+
 impl Definition {
     /// Whether `cited` means this definition: its name, after any of its innermost scopes.
     pub fn answers_to(&self, cited: &str) -> bool {
@@ -74,8 +95,34 @@ impl Definition {
         [cited, bare.trim_end_matches("()")].into_iter().any(|cited| self.is_named(cited))
     }
 
+    /// Whether `cited` is how a runner, or the source, spells this name: with the values of a
+    /// title such as `locks after %i failures` filled in, or with the spaces of a Go subtest.
+    pub fn is_spelled(&self, cited: &str) -> bool {
+        if cited.contains('/') && self.is_named(&cited.replace(' ', "_")) {
+            return true;
+        }
+        let pieces = fixed_pieces(&self.name);
+        let [first, middle @ .., last] = &pieces[..] else { return false };
+        // A title that is all values would fit any citation.
+        if !pieces.iter().any(|piece| piece.contains(char::is_alphabetic)) {
+            return false;
+        }
+        let Some(cited) = cited.strip_suffix(last) else { return false };
+        cited.match_indices(first).take(64).any(|(at, _)| {
+            let mut rest = Some(&cited[at + first.len()..]);
+            for piece in middle {
+                rest = rest.and_then(|rest| Some(rest.split_once(piece)?.1));
+            }
+            rest.is_some_and(|value| !value.is_empty()) && self.is_inside(&cited[..at])
+        })
+    }
+
     fn is_named(&self, cited: &str) -> bool {
-        let Some(mut rest) = cited.strip_suffix(self.name.as_str()) else { return false };
+        cited.strip_suffix(self.name.as_str()).is_some_and(|rest| self.is_inside(rest))
+    }
+
+    /// Whether `rest`, all that a citation has before the name, fits the scopes.
+    fn is_inside(&self, mut rest: &str) -> bool {
         for outer in self.scope.iter().rev() {
             if rest.is_empty() {
                 break;
@@ -87,7 +134,7 @@ impl Definition {
             rest = shorter;
         }
         // What is left can only be the modules that lead to the file itself.
-        rest.is_empty() || rest.ends_with("::")
+        rest.is_empty() || rest.ends_with("::") || (rest.ends_with('.') && !rest.contains(' '))
     }
 
     /// The name with all its scopes.

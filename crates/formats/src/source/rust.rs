@@ -1,5 +1,6 @@
 //! Rust tests.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::tokens::Tokens;
@@ -13,18 +14,76 @@ const ALWAYS: [&str; 4] = ["all()", "true", "test", "not(any())"];
 
 pub(super) fn find(tokens: &Tokens<'_>) -> Vec<Definition> {
     let mut found = Vec::new();
-    items(tokens, tokens.all(), &[], false, 0, &mut found);
+    let file = File { tokens, test_macros: test_macros(tokens) };
+    items(&file, tokens.all(), &[], false, 0, &mut found);
     found
 }
 
+struct File<'a> {
+    tokens: &'a Tokens<'a>,
+    /// The file's own macros, each with the state of the tests that it writes.
+    test_macros: HashMap<String, TestState>,
+}
+
+fn test_macros(tokens: &Tokens<'_>) -> HashMap<String, TestState> {
+    let (mut macros, mut at) = (HashMap::new(), 0);
+    while let Some(start) = (at..tokens.all().end).find(|&at| tokens.is(at, "macro_rules")) {
+        at = tokens.after(start + 3);
+        let has = |word: &str| {
+            tokens
+                .inside(start + 3)
+                .any(|at| tokens.is(at, word) && (tokens.is(at - 1, "[") || tokens.is(at - 1, ":")))
+        };
+        let state = match (has("test"), has("ignore")) {
+            (false, _) => TestState::NotATest,
+            (true, true) => TestState::Skipped,
+            (true, false) => TestState::Runs,
+        };
+        macros.extend(tokens.word(start + 2).map(|name| (name, state)));
+    }
+    macros
+}
+
+/// The tests of `cases! { one: 1, two: 2 }` or `cli_test!(one, …)`, whose `!` is before `open`.
+fn generated(file: &File<'_>, open: usize) -> Vec<(String, TestState)> {
+    let tokens = file.tokens;
+    let Some(name) = open.checked_sub(2).and_then(|at| tokens.word(at)) else { return Vec::new() };
+    // A macro from another file is known only by its name.
+    let by_name = if name.contains("test") { TestState::Runs } else { TestState::NotATest };
+    let state = file.test_macros.get(&name).copied().unwrap_or(by_name);
+    let opens_entry = |&at: &usize| {
+        let is_labelled = (tokens.is(at + 1, ":") && !tokens.is(at + 2, ":"))
+            || ["=", "(", "{"].iter().any(|mark| tokens.is(at + 1, mark));
+        (at == open + 1 && (is_labelled || tokens.is(at + 1, ",") || at + 2 == tokens.after(open)))
+            || (is_labelled && [",", ";", "}"].iter().any(|mark| tokens.is(at - 1, mark)))
+    };
+    let entries = tokens.outermost(tokens.inside(open)).filter(opens_entry);
+    let names = entries.filter_map(|at| tokens.word(at)).filter(|_| state != TestState::NotATest);
+    names.map(|name| (name, state)).collect()
+}
+
+/// What rstest calls each `#[case]`: `case_1`, or `case_1_label` for `#[case::label]`.
+fn case_names(attributes: &[String]) -> Vec<String> {
+    let paths = attributes.iter().filter_map(|attribute| attribute.split('(').next());
+    let labels: Vec<&str> = paths
+        .filter_map(|path| if path == "case" { Some("") } else { path.strip_prefix("case::") })
+        .collect();
+    let width = labels.len().to_string().len();
+    let name = |(label, number): (&&str, usize)| {
+        format!("case_{number:0width$}_{label}").trim_end_matches('_').to_owned()
+    };
+    labels.iter().zip(1..).map(name).collect()
+}
+
 fn items(
-    tokens: &Tokens<'_>,
+    file: &File<'_>,
     range: Range<usize>,
     scope: &[String],
     mut off: bool,
     depth: usize,
     found: &mut Vec<Definition>,
 ) {
+    let tokens = file.tokens;
     let mut attributes: Vec<String> = Vec::new();
     // The item that the next `{ … }` belongs to.
     let mut item: Option<(String, String)> = None;
@@ -51,15 +110,26 @@ fn items(
             match item.take() {
                 Some((keyword, name)) if keyword == "fn" && !name.is_empty() => {
                     let state = state(tokens, &attributes, off, block);
+                    for case in case_names(&attributes) {
+                        let scope = super::scope(scope.iter().chain([&name]));
+                        found.push(Definition { scope, name: case, state });
+                    }
                     found.push(Definition { scope: scope.to_vec(), name, state });
                 }
                 Some((keyword, name)) if keyword == "mod" => {
                     let scope = super::scope(scope.iter().chain([&name]));
-                    items(tokens, block, &scope, off, depth + 1, found);
+                    items(file, block, &scope, off, depth + 1, found);
                 }
                 // Such as `proptest! { … }`, which leaves its tests as they are written.
                 None if follows(1, "!") && !follows(2, "quote") && !follows(2, "stringify") => {
-                    items(tokens, block, scope, off, depth + 1, found);
+                    let before = found.len();
+                    items(file, block, scope, off, depth + 1, found);
+                    if found.len() == before {
+                        found.extend(generated(file, index).into_iter().map(|(name, state)| {
+                            let state = if off { TestState::Skipped } else { state };
+                            Definition { scope: scope.to_vec(), name, state }
+                        }));
+                    }
                 }
                 _ => {}
             }

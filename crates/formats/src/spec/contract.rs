@@ -275,6 +275,16 @@ impl Reader<'_> {
                     .map(|id| (id, block.span.clone())),
             );
         }
+        let is_open_box = checkbox(&block.text).is_some_and(|(state, _)| !"xX".contains(state));
+        if block.is_prose()
+            && section.holds_criteria()
+            && is_open_box
+            && CriterionId::all_in(&block.text).next().is_none()
+        {
+            let message = "this open checkbox looks like a criterion, but it has no ID";
+            let help = "make it a row of the Acceptance Contract, or move it under another heading";
+            self.refuse(&block.span, message.into(), help);
+        }
         for (id, span) in suspects {
             self.contract.mentioned.insert(id);
             let help = "make it a row of the Acceptance Contract, with no blank line or comment above it \
@@ -288,10 +298,16 @@ impl Reader<'_> {
     }
 }
 
+/// The state and the text of `[ ] text`, `[x] text` or `[~] text`.
+fn checkbox(text: &str) -> Option<(char, &str)> {
+    let mut chars = text.strip_prefix('[')?.chars();
+    let state = chars.next().filter(|state| !state.is_ascii_digit())?;
+    Some((state, chars.as_str().strip_prefix("] ")?))
+}
+
 /// The ID in `AC-003: text`. Among criteria no punctuation need follow it.
 fn opening_id(text: &str, among_criteria: bool) -> Option<CriterionId> {
-    let text =
-        ["[ ] ", "[x] ", "[X] "].iter().find_map(|tick| text.strip_prefix(tick)).unwrap_or(text);
+    let text = checkbox(text).map_or(text, |(_, rest)| rest);
     let (first, rest) = text.split_once(' ')?;
     let defines = first.ends_with([':', '.', ')', ']']) || rest.starts_with(['-', '—', '–', ':']);
     first

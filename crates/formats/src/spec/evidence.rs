@@ -57,15 +57,22 @@ impl Evidence {
         if let Some(seen) = after_label(item, "manual") {
             return Self::Manual(seen.to_owned());
         }
-        let (first, name) =
-            item.split_once("::").map_or((item, None), |(path, name)| (path, Some(name)));
+        // Vitest prints `file > suite > title`.
+        let reported = item.split_once(" > ").filter(|(path, _)| {
+            !path.contains("::")
+                && RepoPath::parse(path).is_some_and(|path| crate::source::has_test_finder(&path))
+        });
+        let (first, name) = reported
+            .or_else(|| item.split_once("::"))
+            .map_or((item, None), |(path, name)| (path, Some(name)));
         let first = without_line(first.trim());
         let has_extension = first.rsplit_once('.').is_some_and(|(_, extension)| {
             (1..=8).contains(&extension.len())
                 && extension.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit())
         });
         let spaced = first.contains(' ');
-        if !(has_extension || (first.contains(['/', '\\']) && !spaced)) {
+        let is_subtest = name.is_none() && first.starts_with("Test");
+        if !(has_extension || (first.contains(['/', '\\']) && !spaced && !is_subtest)) {
             return Self::Name(item.trim_end_matches("()").to_owned());
         }
         match RepoPath::parse(first).filter(|_| !first.contains("://")) {
@@ -135,7 +142,7 @@ pub fn parse_evidence(cell: &str, folder: &RepoPath) -> Vec<Evidence> {
             let item = item.trim().trim_start_matches("- ").trim_start_matches("• ");
             let evidence = match split_link(item) {
                 Some((text, target, "")) => Evidence::from_link(text, target, folder),
-                _ => Evidence::classify(&without_marks(item)),
+                _ => Evidence::classify(&without_marks(without_remark(item))),
             };
             // What a person saw is prose, and may have commas of its own.
             let continues = matches!(evidence, Evidence::Name(_))
@@ -153,6 +160,24 @@ pub fn parse_evidence(cell: &str, folder: &RepoPath) -> Vec<Evidence> {
         }
     }
     list
+}
+
+/// The reference in `` `reference` (remark) ``. With no backticks, only a file or a test that is
+/// a function can have a remark: a title may itself end in brackets.
+fn without_remark(item: &str) -> &str {
+    let mut opens = outside_code(item).filter(|&(at, c)| c == '(' && item[..at].ends_with(' '));
+    let Some((at, _)) = opens.next().filter(|_| item.ends_with(')')) else { return item };
+    let reference = item[..at].trim_end();
+    let is_whole = match Evidence::classify(&without_marks(reference)) {
+        Evidence::Manual(_) => false,
+        _ if reference.starts_with('`') && reference.ends_with('`') => true,
+        Evidence::File(_) => !reference.contains(' '),
+        Evidence::Test { path, name } => {
+            matches!(path.extension(), "rs" | "py" | "go") && !name.contains(['/', '['])
+        }
+        _ => false,
+    };
+    if is_whole { reference } else { item }
 }
 
 fn is_blank(item: &str) -> bool {
