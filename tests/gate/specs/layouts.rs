@@ -1,0 +1,114 @@
+//! One spec in many layouts, and specs in which a criterion could go unjudged.
+
+use super::{branch, finished, judge, spec};
+use crate::sandbox::EVIDENCE;
+
+fn layouts(text: &str) -> Vec<String> {
+    let unfenced = text.replace("```gherkin\n", "").replace("```\n", "");
+    let reordered = text.lines().map(|line| match line.split('|').collect::<Vec<_>>()[..] {
+        [_, id, requirement, status, evidence, _] => {
+            format!("|{status}|{evidence}|{id}|{requirement}|\n")
+        }
+        _ => format!("{line}\n"),
+    });
+    let before_contract = |block: &str| {
+        text.replace("## Acceptance Contract\n", &format!("## Acceptance Contract\n\n{block}\n"))
+    };
+    let example =
+        "| ID | Requirement | Status | Evidence |\n|-|-|-|-|\n| AC-009 | Example. | blocked | |";
+    vec![
+        text.replace('\n', "\r\n"),
+        format!("\u{feff}---\nschema: 1\n---\n{text}"),
+        unfenced.lines().map(|line| format!("{}\n", line.trim_start())).collect(),
+        unfenced.replace("Then rule", "Then\n    rule"),
+        reordered.collect(),
+        text.replace(
+            "## Acceptance criteria\n",
+            "## Acceptance criteria\n\n## Acceptance Criteria\n",
+        ),
+        text.replace("| AC-001 |", "| **AC-001** |"),
+        text.replace("Scenario: AC-001", "@AC-001\n  Scenario:"),
+        text.replace("Rule 1 holds.", "Пять ошибок блокируют вход."),
+        text.replace("Rule 1 holds.", "`a \\| b` is printed."),
+        text.replace(
+            "| AC-002",
+            "\n## Stray\n\n| ID | Requirement | Status | Evidence |\n|-|-|-|-|\n| AC-002",
+        ),
+        before_contract("```sh\n# a comment\n## Non-goals\n```"),
+        before_contract(&format!("~~~markdown\n{example}\n~~~")),
+        before_contract(&format!("````\n```\n{example}\n```\n````")),
+        before_contract(&format!("<!--\n{example}\n-->")),
+        format!("{text}\n- [x] Reviewed\n\n## Rollout\n\n- [ ] Tell support\n"),
+    ]
+}
+
+#[test]
+fn every_layout_passes_when_finished() {
+    let repo = branch();
+    for text in layouts(&spec(&[("done", EVIDENCE); 2])) {
+        let report = judge(&repo, &text).passes("PASS").json();
+        assert_eq!(report["acceptanceCoverage"].as_array().unwrap().len(), 2, "{text}");
+    }
+}
+
+#[test]
+fn no_layout_hides_an_open_criterion() {
+    let repo = branch();
+    for text in layouts(&spec(&[("done", EVIDENCE), ("partial", "")])) {
+        let run = judge(&repo, &text).says("AC-002 is only partly implemented");
+        assert_eq!(run.exits(1).codes("error"), ["incomplete-scope"], "{text}");
+    }
+}
+
+#[test]
+fn a_broken_structure_is_refused_with_its_cause() {
+    let (repo, text) = (branch(), finished());
+    let row = |row: &str| {
+        text.replace("\n\n## Acceptance criteria", &format!("\n{row}\n\n## Acceptance criteria"))
+    };
+    for (broken, cause) in [
+        (row("| AC-002 | Prints `a | b`. | blocked | |"), "5 cells"),
+        (row("| AC-002 | Short. |"), "2 cells"),
+        (row("\n| AC-002 | Cut off. | blocked | |"), "AC-002 looks like a criterion"),
+        (row("\n## Stray\n\n| AC-002 | Cut off. | blocked | |"), "AC-002 looks like a criterion"),
+        (row("| AC-001 | Again. | done | README.md |"), "used twice"),
+        (row("| two | No ID. | blocked | |"), "not a criterion ID"),
+        (row("\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other"), "conflict"),
+        (text.replace("| Status |", "| State |"), "no Status column"),
+        (text.replace("holds\n```", "holds"), "fence"),
+        (format!("---\nschema: 2\n---\n{text}"), "schema 2"),
+        ("# Spec: Nothing\n".into(), "no criteria"),
+        (String::new(), "no criteria"),
+    ] {
+        judge(&repo, broken).refuses("malformed-spec").says(cause);
+    }
+    judge(&repo, b"\xff\xfe#\0").refuses("unreadable-document").says("UTF-");
+}
+
+#[test]
+fn a_criterion_in_a_list_is_never_overlooked() {
+    let repo = branch();
+    for item in [
+        "- [ ] AC-002 The lock expires.",
+        "+ [x] AC-002 The lock expires.",
+        "1. [~] AC-002 The lock expires.",
+        "- More\n  - [ ] AC-002 The lock expires.",
+        "- [ ] The lock expires.",
+        "* [~] The lock expires.",
+    ] {
+        let run = judge(&repo, format!("{}\n{item}\n", finished()));
+        run.refuses("malformed-spec").says("looks like a criterion");
+    }
+}
+
+#[test]
+fn criteria_and_scenarios_must_pair_up() {
+    let (repo, text) = (branch(), spec(&[("done", EVIDENCE), ("blocked", "")]));
+    for (old, cause) in [
+        ("| AC-002 | Rule 2 holds. | blocked |  |\n", "which the contract does not have"),
+        ("  Scenario: AC-001 Rule 1\n    Then rule 1 holds\n", "AC-001 has no scenario"),
+        ("    Then rule 1 holds\n", "no steps"),
+    ] {
+        judge(&repo, text.replace(old, "")).refuses("scenario-mismatch").says(cause);
+    }
+}
