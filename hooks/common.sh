@@ -16,7 +16,7 @@ has_accord() {
 
 # The variable stops a stray copy of this file from calling itself without end.
 has_previous() {
-	[ -f "$previous" ] && [ -x "$previous" ] && [ "$ACCORD_CHAINED" != "$previous" ]
+	[ -f "$previous" ] && [ -x "$previous" ] && [ "$ACCORD_CHAINED" != "$PWD:$previous" ]
 }
 
 read_input() {
@@ -28,7 +28,7 @@ read_input() {
 
 run_previous() {
 	if has_previous; then
-		printf '%s' "$input" | ACCORD_CHAINED=$previous "$previous" "$@" || exit
+		printf '%s' "$input" | ACCORD_CHAINED=$PWD:$previous "$previous" "$@" || exit
 	fi
 }
 

@@ -6,7 +6,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::shim::{BESIDE_HOOKS, Shim, is_ours};
+use super::shim::{BESIDE_HOOKS, LAST_LINE, Shim, is_gate, is_ours};
 use super::{Hook, Outcome};
 use crate::{Error, Result};
 
@@ -25,6 +25,24 @@ fn rename(from: &Path, to: &Path) -> Result<()> {
     fs::rename(from, to).map_err(|error| Error::io("move", from, error))
 }
 
+fn free_name(path: &Path) -> PathBuf {
+    let mut names = (1..).map(|copy| path.with_added_extension(format!("{copy}")));
+    names.find(|name| !exists(name)).unwrap_or_else(|| path.to_owned())
+}
+
+/// People and tools append to hooks. Such lines never run, but they are not ours to delete.
+fn keep_additions(path: &Path, outcome: &mut Outcome) -> Result<()> {
+    if is_gate(path) && fs::read(path).is_ok_and(|text| !text.ends_with(LAST_LINE)) {
+        let kept = free_name(&path.with_added_extension("edited"));
+        fs::copy(path, &kept).map_err(|error| Error::io("copy", path, error))?;
+        outcome.notes.push(format!(
+            "lines were added at the end of accord's hook, where they never ran; it is kept as {}",
+            kept.display()
+        ));
+    }
+    Ok(())
+}
+
 /// `slot` is the file name under which the shim runs.
 pub(super) fn install(
     folder: &Path,
@@ -38,10 +56,7 @@ pub(super) fn install(
         let shelved = shelf.join(hook.name());
         fs::create_dir_all(&shelf).map_err(|error| Error::io("create", &shelf, error))?;
         if exists(&shelved) && fs::read(&shelved).ok() != fs::read(&path).ok() {
-            let older = (1..)
-                .map(|copy| shelved.with_added_extension(format!("{copy}")))
-                .find(|path| !exists(path));
-            let older = older.unwrap_or_else(|| shelved.clone());
+            let older = free_name(&shelved);
             rename(&shelved, &older)?;
             outcome.notes.push(format!(
                 "an older {hook} hook, which another had replaced, is kept as {}",
@@ -55,6 +70,7 @@ pub(super) fn install(
         ));
     }
     link_neighbours(folder, &shelf);
+    keep_additions(&path, outcome)?;
     let previous = format!("${{0%/*}}.pre-accord/{hook}");
     outcome.write_script(&path, &shim.render(hook, BESIDE_HOOKS, &previous))
 }
@@ -82,7 +98,10 @@ pub(super) fn uninstall(folder: &Path, outcome: &mut Outcome) -> Result<()> {
     for hook in Hook::ALL {
         let slots = SUFFIXES.map(|suffix| folder.join(format!("{hook}{suffix}")));
         let ours: Vec<&PathBuf> = slots.iter().filter(|slot| is_ours(slot)).collect();
-        ours.iter().try_for_each(|slot| outcome.remove(slot))?;
+        for slot in &ours {
+            keep_additions(slot, outcome)?;
+            outcome.remove(slot)?;
+        }
         let (shelved, home) = (shelf.join(hook.name()), ours.first().copied().unwrap_or(&slots[0]));
         if exists(&shelved) && exists(home) {
             outcome.notes.push(format!(

@@ -21,6 +21,17 @@ const LEFTHOOK_FILES: [&str; 6] = [
     ".config/lefthook.yaml",
 ];
 
+/// Settings that accord reads but does not edit.
+const OTHER_LEFTHOOK_FILES: [&str; 6] = [
+    "lefthook.toml",
+    ".lefthook.toml",
+    ".config/lefthook.toml",
+    "lefthook.json",
+    ".lefthook.json",
+    ".config/lefthook.json",
+];
+const BOM: &str = "\u{feff}";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Manager {
     Husky,
@@ -66,16 +77,28 @@ impl Manager {
                 is_ours(&legacy) && crate::disk::is_executable(&legacy)
             }
             Self::Husky => calls_us(husky_script(path.parent().unwrap_or(path), hook)),
-            Self::Lefthook => lefthook_settings(work_tree).is_some_and(|(_, settings)| {
-                section(&settings, hook).any(|(_, line)| line.contains("accord.sh"))
+            Self::Lefthook => {
+                let settings = lefthook_settings(work_tree).unwrap_or_default().1;
+                lefthook_lists_us(work_tree, hook)
                     && calls_us(lefthook_script(work_tree, &settings, hook))
-            }),
+            }
         }
     }
 }
 
 fn read(path: &Path) -> String {
     fs::read_to_string(path).unwrap_or_default()
+}
+
+/// Replacing a link would lose it, and writing through it could change other hooks or projects.
+fn refuse_link(repo: &Repo, path: &Path) -> Result<()> {
+    if path.is_symlink() {
+        return Err(Error::new(
+            format!("{} is a symbolic link, so accord cannot add itself to it", shown(repo, path)),
+            "replace it with a plain file, and install again",
+        ));
+    }
+    Ok(())
 }
 
 fn husky_script(folder: &Path, hook: Hook) -> PathBuf {
@@ -102,6 +125,7 @@ fn add_call(
     if text.contains(BEGIN) {
         return Ok(());
     }
+    refuse_link(repo, script)?;
     let (shebang, rest) =
         text.split_at(text.find('\n').filter(|_| text.starts_with("#!")).map_or(0, |end| end + 1));
     let content = format!("{shebang}{}{rest}", shim.scripts.managed.replace("@HOOK@", hook.name()));
@@ -153,7 +177,7 @@ pub(super) fn install_under_husky(
         );
         return Err(Error::new(message, "run `npx husky`, then `accord hooks install`"));
     }
-    for &hook in hooks {
+    for &hook in hooks.iter().rev() {
         let slot = folder.join(hook.name());
         // Husky has no shim for reference-transaction or pre-receive, and leaves ours alone.
         if slot.exists() && !is_ours(&slot) {
@@ -176,6 +200,25 @@ fn lefthook_settings(work_tree: &Path) -> Option<(PathBuf, String)> {
         .find_map(|path| Some((path.clone(), fs::read_to_string(path).ok()?)))
 }
 
+fn lefthook_lists_us(work_tree: &Path, hook: Hook) -> bool {
+    if let Some((_, settings)) = lefthook_settings(work_tree) {
+        return section(&settings, hook).any(|(_, line)| line.contains("accord.sh"));
+    }
+    OTHER_LEFTHOOK_FILES.iter().any(|name| {
+        let text = read(&work_tree.join(name));
+        let listed = if name.ends_with(".toml") {
+            text.parse::<toml_edit::DocumentMut>()
+                .ok()
+                .and_then(|all| all.get(hook.name())?.get("scripts")?.get("accord.sh").map(drop))
+        } else {
+            serde_json::from_str::<serde_json::Value>(&text)
+                .ok()
+                .and_then(|all| all.get(hook.name())?.get("scripts")?.get("accord.sh").map(drop))
+        };
+        listed.is_some()
+    })
+}
+
 fn lefthook_script(work_tree: &Path, settings: &str, hook: Hook) -> PathBuf {
     let custom = settings.lines().find_map(|line| line.strip_prefix("source_dir:"));
     let custom = custom
@@ -189,6 +232,7 @@ fn lefthook_script(work_tree: &Path, settings: &str, hook: Hook) -> PathBuf {
 /// The lines of a hook's section, its own key first, without blanks and comments.
 fn section(settings: &str, hook: Hook) -> impl Iterator<Item = (usize, &str)> {
     let lines = settings
+        .trim_start_matches(BOM)
         .lines()
         .enumerate()
         .filter(|(_, line)| !line.trim().is_empty() && !line.trim().starts_with('#'));
@@ -208,7 +252,7 @@ pub(super) fn install_under_lefthook(
     const ENTRY: &str = "accord.sh: { runner: sh, use_stdin: true }";
     let by_hand = || {
         let help = format!(
-            "lefthook's settings must be block-style YAML, in lefthook.yml; there, add `{ENTRY}` under `{hook}:` and `scripts:`"
+            "accord edits only block-style YAML; add `{ENTRY}` under `{hook}` and `scripts` yourself, and install again"
         );
         Error::new(
             format!("lefthook runs {hook}, and accord cannot add itself to its settings"),
@@ -216,12 +260,16 @@ pub(super) fn install_under_lefthook(
         )
     };
     let top = repo.work_tree().ok_or_else(by_hand)?;
-    let (path, settings) = lefthook_settings(top).ok_or_else(by_hand)?;
-    add_call(repo, &lefthook_script(top, &settings, hook), hook, shim, outcome)?;
-    let own: Vec<(usize, &str)> = section(&settings, hook).collect();
-    if own.iter().any(|(_, line)| line.contains("accord.sh")) {
+    let found = lefthook_settings(top);
+    let script = lefthook_script(top, found.as_ref().map_or("", |(_, text)| text), hook);
+    add_call(repo, &script, hook, shim, outcome)?;
+    if lefthook_lists_us(top, hook) {
         return Ok(());
     }
+    let (path, text) = found.ok_or_else(by_hand)?;
+    refuse_link(repo, &path)?;
+    let (bom, settings) = text.split_at(text.len() - text.trim_start_matches(BOM).len());
+    let own: Vec<(usize, &str)> = section(settings, hook).collect();
     let indent_of = |line: &str| " ".repeat(line.len() - line.trim_start().len());
     let step = own.get(1).map_or("  ".into(), |(_, line)| indent_of(line));
     let scripts = own.iter().position(|(_, line)| line.starts_with(&format!("{step}scripts:")));
@@ -254,7 +302,7 @@ pub(super) fn install_under_lefthook(
     outcome
         .notes
         .push(format!("{} now runs accord's {hook} script; commit it", shown(repo, &path)));
-    write_atomically(&path, edited.as_bytes())
+    write_atomically(&path, [bom, &edited].concat().as_bytes())
 }
 
 pub(super) fn uninstall(repo: &Repo, outcome: &mut Outcome) -> Result<()> {
@@ -264,11 +312,8 @@ pub(super) fn uninstall(repo: &Repo, outcome: &mut Outcome) -> Result<()> {
     let lefthook = lefthook_settings(top);
     for hook in Hook::ALL {
         remove_call(&husky_script(&husky, hook), outcome)?;
-        if let Some(script) = lefthook
-            .as_ref()
-            .map(|(_, settings)| lefthook_script(top, settings, hook))
-            .filter(|path| path.exists())
-        {
+        let script = lefthook_script(top, lefthook.as_ref().map_or("", |(_, text)| text), hook);
+        if script.exists() {
             remove_call(&script, outcome)?;
             // Its folders go too, if they held nothing else.
             let _ = script.ancestors().skip(1).take(2).try_for_each(fs::remove_dir);
@@ -278,9 +323,27 @@ pub(super) fn uninstall(repo: &Repo, outcome: &mut Outcome) -> Result<()> {
     else {
         return Ok(());
     };
-    let kept: String = settings
-        .split_inclusive('\n')
-        .filter(|line| !line.trim_end().ends_with(LINE_MARK))
-        .collect();
-    write_atomically(&path, kept.as_bytes())
+    outcome.changed = true;
+    write_atomically(&path, without_our_lines(&settings).as_bytes())
+}
+
+/// A key of ours stays, unmarked, if the user has since put something below it.
+fn without_our_lines(text: &str) -> String {
+    let (bom, settings) = text.split_at(text.len() - text.trim_start_matches(BOM).len());
+    let (mut kept, mut next_depth) = (Vec::new(), 0);
+    for line in settings.split_inclusive('\n').rev() {
+        let depth = line.len() - line.trim_start().len();
+        match line.trim_end().strip_suffix(LINE_MARK) {
+            Some(key) if key.ends_with(':') && next_depth > depth => {
+                kept.push(line.replacen(LINE_MARK, "", 1))
+            }
+            Some(_) => continue,
+            None => kept.push(line.to_owned()),
+        }
+        if !line.trim().is_empty() && !line.trim().starts_with('#') {
+            next_depth = depth;
+        }
+    }
+    kept.push(bom.to_owned());
+    kept.into_iter().rev().collect()
 }

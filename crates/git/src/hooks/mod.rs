@@ -84,6 +84,12 @@ pub fn binary(repo: &Repo) -> PathBuf {
     repo.state_dir().join("bin").join(format!("accord{}", std::env::consts::EXE_SUFFIX))
 }
 
+/// Whether the shims would accept that copy.
+pub fn has_binary(repo: &Repo) -> bool {
+    let path = binary(repo);
+    crate::disk::is_executable(&path) && path.metadata().is_ok_and(|file| file.len() > 0)
+}
+
 /// Where shims live that are not in git's own hooks folder.
 fn own_folder(repo: &Repo) -> PathBuf {
     repo.common_dir().join("accord-hooks")
@@ -129,7 +135,8 @@ pub fn install(
     } else if folder == own_folder(repo) || !is_private(&folder) {
         redirect::install(repo, &folder, hooks, &shim, &mut outcome)?;
     } else {
-        for &hook in hooks {
+        // Last to first: reference-transaction is the strongest, and must not wait on a manager.
+        for &hook in hooks.iter().rev() {
             match Manager::owning(&folder.join(hook.name())) {
                 Some(Manager::Lefthook) => {
                     managers::install_under_lefthook(repo, hook, &shim, &mut outcome)?
@@ -149,11 +156,19 @@ pub fn install(
 pub fn uninstall(repo: &Repo) -> Result<Outcome> {
     let mut outcome = Outcome::default();
     redirect::uninstall(repo, &mut outcome)?;
-    for folder in [active_folder(repo, repo.work_tree())?, repo.common_dir().join("hooks")] {
+    let mut folders = vec![active_folder(repo, None)?, repo.common_dir().join("hooks")];
+    // A shim left in another work tree would miss the binary, and refuse for good.
+    for top in repo.work_trees()?.iter().map(PathBuf::as_path).chain(repo.work_tree()) {
+        folders.extend([active_folder(repo, Some(top))?, top.join(".husky/_")]);
+    }
+    folders.sort();
+    folders.dedup();
+    for folder in folders {
         chain::uninstall(&folder, &mut outcome)?;
     }
     managers::uninstall(repo, &mut outcome)?;
-    for path in [own_folder(repo), repo.state_dir().join("bin"), shim::patterns_file(repo)] {
+    redirect::remove_folder(repo, &mut outcome)?;
+    for path in [repo.state_dir().join("bin"), shim::patterns_file(repo)] {
         outcome.remove(&path)?;
     }
     // Only if nothing else, such as the log of bypasses, is in it.

@@ -8,6 +8,8 @@ use super::Hook;
 use crate::{Repo, Result, write_atomically};
 
 const MARK: &str = "# accord-hook ";
+/// How every shim that runs the gate ends.
+pub(super) const LAST_LINE: &[u8] = b"\nexit 0\n";
 
 /// The files of `hooks/`, which the root package embeds.
 pub struct Scripts {
@@ -61,6 +63,11 @@ pub(super) fn opening(path: &Path) -> String {
 
 pub(super) fn is_ours(path: &Path) -> bool {
     opening(path).lines().nth(1).is_some_and(|line| line.starts_with(MARK))
+}
+
+/// Whether `path` is a shim that runs the gate, and not one that only forwards.
+pub(super) fn is_gate(path: &Path) -> bool {
+    is_ours(path) && opening(path).contains("\nhook=")
 }
 
 /// Patterns for sh's `case` that match at least what the globs do.

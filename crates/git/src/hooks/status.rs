@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::managers::Manager;
-use super::redirect::is_gate;
+use super::shim::is_gate;
 use super::{Hook, active_folder, own_folder};
 use crate::disk::is_executable;
 use crate::{Repo, Result};

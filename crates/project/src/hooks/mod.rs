@@ -98,7 +98,7 @@ pub fn status(project: &Project) -> Result<Status> {
     let skips = std::fs::read_to_string(&log).unwrap_or_default().lines().count();
     Ok(Status {
         hooks: hooks::status(repo)?,
-        has_binary: binary.metadata().is_ok_and(|file| file.len() > 0),
+        has_binary: hooks::has_binary(repo),
         binary,
         protected: Protection::find(repo, None)?.patterns(),
         skipped: (log, skips),

@@ -1,0 +1,111 @@
+//! The files that accord edits for a hook manager, with stand-ins for the managers' shims.
+
+use super::{assert_gated, assert_settled, script, shop};
+use crate::sandbox::Sandbox;
+
+fn add_husky(repo: &Sandbox) {
+    for hook in ["pre-push", "pre-merge-commit"] {
+        let body = format!("[ ! -f .husky/{hook} ] || exec sh -e .husky/{hook} \"$@\"");
+        script(repo, &format!(".husky/_/{hook}"), &body);
+    }
+    repo.git("config core.hooksPath .husky/_").ok();
+}
+
+fn under_lefthook() -> Sandbox {
+    let repo = Sandbox::repo();
+    script(&repo, ".git/hooks/pre-push", "call_lefthook run pre-push");
+    repo
+}
+
+#[test]
+fn a_husky_script_keeps_its_input_and_comes_back_exactly() {
+    let (repo, own) = (shop(), "#!/bin/sh\necho \"to $1: $(cat)\"");
+    add_husky(&repo);
+    repo.write(".husky/pre-push", own).accord("hooks install").ok();
+    repo.git("push origin feature").ok().says("to origin: refs/heads/feature");
+    assert_gated(&repo);
+    assert_settled(&repo);
+    repo.accord("hooks uninstall").ok();
+    assert_eq!(repo.read(".husky/pre-push"), own);
+    assert!(!repo.exists(".husky/pre-merge-commit"));
+}
+
+#[test]
+fn under_husky_each_work_tree_is_reported_and_uninstalled() {
+    let repo = shop();
+    add_husky(&repo);
+    repo.accord("hooks install").ok();
+    repo.git("worktree add -q -b other ../other").ok();
+    let other = repo.sibling("other");
+    repo.accord("hooks status").exits(1).says("displaced");
+    other.accord("hooks install").exits(2).says("npx husky");
+    add_husky(&other);
+    other.accord("hooks install").ok();
+    assert_gated(&other);
+    repo.accord("hooks uninstall").ok();
+    other.git("update-ref refs/heads/main feature").ok();
+}
+
+#[test]
+fn a_linked_husky_script_is_not_replaced() {
+    let repo = shop();
+    add_husky(&repo);
+    repo.write("check.sh", "true\n").sh("ln -s ../check.sh .husky/pre-push").ok();
+    repo.accord("hooks install").exits(2).says("symbolic link");
+    assert!(repo.dir.join(".husky/pre-push").is_symlink());
+    assert_eq!(repo.read("check.sh"), "true\n");
+}
+
+#[test]
+fn lefthook_settings_come_back_exactly_however_they_were_saved() {
+    let plain = "pre-push:\n  commands:\n    lint:\n      run: make lint\n";
+    for settings in [
+        plain.to_owned(),
+        format!("\u{feff}{plain}"),
+        plain.replace('\n', "\r\n"),
+        plain.replace("  ", "    "),
+        format!("# Ours\n---\n{}", plain.trim_end()),
+        plain.replace("pre-push", "pre-commit"),
+        "pre-push:\n  scripts:\n    lint.sh:\n      runner: sh\n".to_owned(),
+    ] {
+        let repo = under_lefthook();
+        repo.write("lefthook.yml", &settings).accord("hooks install").ok();
+        assert_eq!(repo.read("lefthook.yml").matches("pre-push:").count(), 1);
+        repo.accord("hooks status").ok().says("through lefthook");
+        repo.accord("hooks uninstall").ok();
+        assert_eq!(repo.read("lefthook.yml"), settings);
+        assert!(!repo.exists(".lefthook"));
+    }
+}
+
+#[test]
+fn what_the_user_put_below_our_lefthook_keys_keeps_its_place() {
+    let repo = under_lefthook();
+    repo.write("lefthook.yml", "colors: false\n").accord("hooks install").ok();
+    repo.edit("lefthook.yml", "colors", "    lint.sh: { runner: sh }\ncolors");
+    repo.accord("hooks uninstall").ok();
+    let wanted = "pre-push:\n  scripts:\n    lint.sh: { runner: sh }\ncolors: false\n";
+    assert_eq!(repo.read("lefthook.yml"), wanted);
+}
+
+#[test]
+fn lefthook_settings_in_other_formats_work_once_the_user_adds_the_entry() {
+    for (file, without, with) in [
+        (
+            "lefthook.toml",
+            "[pre-push]\n",
+            "[pre-push.scripts.\"accord.sh\"]\nrunner = \"sh\"\nuse_stdin = true\n",
+        ),
+        (
+            "lefthook.json",
+            "{}",
+            r#"{"pre-push": {"scripts": {"accord.sh": {"runner": "sh", "use_stdin": true}}}}"#,
+        ),
+    ] {
+        let repo = under_lefthook();
+        repo.write(file, without).accord("hooks install").exits(2).says("use_stdin");
+        assert!(repo.exists(".git/hooks/reference-transaction"));
+        repo.write(file, with).accord("hooks install").ok();
+        repo.accord("hooks status").ok().says("through lefthook");
+    }
+}
