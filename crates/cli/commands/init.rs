@@ -1,3 +1,4 @@
+use accord_formats::expectations::Labels;
 use accord_project::Result;
 use accord_project::init::{Initialized, Options, Wiring, init};
 use serde_json::json;
@@ -48,6 +49,16 @@ fn describe(result: &Initialized) -> String {
     );
     if text.is_empty() {
         text += &done("Ready", "accord is already set up here; nothing was changed");
+    }
+    if let Some(settings) = &result.settings {
+        let names: Vec<&str> = settings.gate.protected.written().collect();
+        text += &done("Protected", names.join(", "));
+        if settings.tasks.labels == Labels::Russian {
+            text += &done(
+                "Note",
+                "wishes get Datarim's Russian labels; for English, set `labels = \"en\"` in accord.toml",
+            );
+        }
     }
     match &result.wiring {
         Wiring::NoCargo => {}

@@ -49,24 +49,27 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Exit> {
 fn describe(result: &Scaffold) -> String {
     let Scaffold { task, slug, .. } = result;
     let mut text: String = result.files.iter().map(|path| done("Created", path)).collect();
-    if result.on_protected_branch {
-        let name = if result.spec.is_some() { slug.as_str() } else { task.as_str() };
+    if let Some(name) = &result.branch {
         text += &next(format_args!(
             "move to a branch, since this one takes only finished work: git switch -c {name}"
         ));
     }
     if !result.placeholders.is_empty() {
         let files: Vec<&str> = result.placeholders.iter().map(|path| path.as_str()).collect();
-        text += &next(format_args!("replace each {PLACEHOLDER} in {}", files.join(", ")));
+        text += &next(format_args!(
+            "replace each placeholder, such as {PLACEHOLDER}, in {}",
+            files.join(", ")
+        ));
     }
-    text += &match (&result.spec, result.files.len()) {
-        (Some(_), _) => next(format_args!(
+    if result.spec.is_some() {
+        text += &next(format_args!(
             "build it, and cite each criterion's test: accord spec set {slug} AC-001 implemented --evidence PATH::TEST"
-        )),
-        (None, 3..) => next(format_args!(
-            "build it, and record each wish: accord expect set {task} WISH met --reason \"what you saw\""
-        )),
-        (None, _) => String::new(),
-    };
+        ));
+    }
+    if let Some(wish) = result.wishes.first() {
+        text += &next(format_args!(
+            "check each wish, and record it: accord expect set {task} {wish} met --reason \"what you saw\""
+        ));
+    }
     text + &next("see whether it may merge: accord gate")
 }

@@ -53,7 +53,7 @@ macro_rules! impl_format {
 
 /// A task's request or a PRD.
 #[derive(Default)]
-pub(crate) struct Prose {
+pub struct Prose {
     problems: Vec<Problem>,
 }
 

@@ -22,7 +22,7 @@ mod wishes;
 
 pub use case::{Case, Change, Commit, Selection, judge};
 pub use code::Code;
-pub use document::{Document, Format, read_text};
+pub use document::{Document, Format, Prose, read_text};
 pub use finding::{Excerpt, Finding, Place, Severity};
 pub use index::SpecSummary;
 pub use layout::{Layout, Role, TaskRef};

@@ -4,8 +4,10 @@ use accord_formats::expectations::Expectations;
 use accord_formats::markdown::{PLACEHOLDER, escape_cell, table};
 use accord_formats::spec::{CriterionStatus, Spec};
 use accord_formats::task::{Description, Level, TaskFile};
-use accord_formats::{CriterionId, RepoPath, Slug, TaskId, one_line, shortened};
-use accord_gate::{Snapshot, TaskRef};
+use accord_formats::{
+    CriterionId, ProblemKind, RepoPath, Slug, TaskId, WishId, one_line, shortened,
+};
+use accord_gate::{Format, Prose, Snapshot, TaskRef};
 use serde::Serialize;
 use serde_json::json;
 
@@ -32,10 +34,12 @@ pub struct Scaffold {
     pub files: Vec<RepoPath>,
     pub prd: Option<RepoPath>,
     pub spec: Option<RepoPath>,
+    pub wishes: Vec<WishId>,
     /// The files that a person must still fill in.
     pub placeholders: Vec<RepoPath>,
+    /// The branch to move to, if this one is protected.
     #[serde(skip)]
-    pub on_protected_branch: bool,
+    pub branch: Option<String>,
     /// Each with its help.
     #[serde(skip)]
     pub warnings: Vec<(String, String)>,
@@ -64,6 +68,8 @@ pub fn scaffold(project: &Project, feature: &Feature) -> Result<Scaffold> {
         stage: "/dr-init",
         reason: "written down from the request",
     };
+    let (wish_ids, items): (Vec<WishId>, Vec<String>) =
+        writer.render(&wishes, &Expectations::default())?.into_iter().unzip();
     let brief = feature.brief.as_deref().unwrap_or(&feature.title);
     let values = json!({
         "task": id,
@@ -75,36 +81,32 @@ pub fn scaffold(project: &Project, feature: &Feature) -> Result<Scaffold> {
         "operator": project.repo.setting("user.name")?.unwrap_or_else(|| "operator".into()),
         "project": project.top()?.file_name().unwrap_or_default().to_string_lossy(),
         "brief": brief,
-        "overview": one_line(brief),
+        // As code, a request's mention of the placeholder is not taken for one.
+        "overview": one_line(brief).replace(PLACEHOLDER, &format!("`{PLACEHOLDER}`")),
         "request": task.file(TaskFile::Request),
         "prd": prd,
         "spec": spec,
         "base_sha": base_sha.map(|commit| commit.to_string()),
         "labels": editor.settings.tasks.labels.set(),
-        "wishes": writer.render(&wishes, &Expectations::default())?.into_iter().map(|(_, item)| item).collect::<Vec<_>>(),
-        "criteria": criteria.iter().map(|(id, text)| json!({ "id": id, "text": text, "title": scenario_title(text) })).collect::<Vec<_>>(),
+        "wishes": items,
+        "criteria": criteria.iter().map(|(id, text)| json!({ "id": id, "text": text, "title": scenario_title(text), "is_placeholder": text.starts_with(PLACEHOLDER) })).collect::<Vec<_>>(),
         "contract": contract(&criteria),
     });
-    let mut files = vec![
-        (task.file(TaskFile::Request), templates.render("init-task.md", &values)?),
-        templates.document::<Description>(
-            "task-description.md",
-            &task.file(TaskFile::Description),
-            &values,
-        )?,
-    ];
+    let mut drafts = Drafts { templates: &templates, values, files: vec![], unfilled: vec![] };
+    drafts.add::<Prose>("init-task.md", &task.file(TaskFile::Request))?;
+    drafts.add::<Description>("task-description.md", &task.file(TaskFile::Description))?;
     if !wishes.is_empty() {
-        files.push(templates.document::<Expectations>(
-            "expectations.md",
-            &task.file(TaskFile::Expectations),
-            &values,
-        )?);
+        drafts.add::<Expectations>("expectations.md", &task.file(TaskFile::Expectations))?;
     }
     if let Some((prd, spec)) = prd.as_ref().zip(spec.as_ref()) {
-        files.push((prd.clone(), templates.render("prd.md", &values)?));
-        files.push(templates.document::<Spec>("spec.md", spec, &values)?);
+        drafts.add::<Prose>("prd.md", prd)?;
+        drafts.add::<Spec>("spec.md", spec)?;
     }
     let mut warnings = init::ignored_folders(project, &editor.settings)?;
+    warnings.extend(templates.unused_overrides()?);
+    if !has_spec {
+        warnings.extend(unguarded(&id, &wishes, &criteria));
+    }
     if has_spec && base_sha.is_none() {
         let message = "the spec has no base_sha, because no protected branch has a commit in common with this one";
         warnings.push((
@@ -112,25 +114,76 @@ pub fn scaffold(project: &Project, feature: &Feature) -> Result<Scaffold> {
             "the gate does not need it; add it to the frontmatter once there is one".into(),
         ));
     }
-    let protection = Protection::find(&project.repo, Some(&editor.settings))?;
-    let on_protected_branch =
-        project.repo.current_branch()?.is_some_and(|branch| protection.covers(&branch));
-    editor.create(&files)?;
+    let branch = branch_to_start(project, &editor, &id, has_spec.then_some(&slug))?;
+    editor.create(&drafts.files)?;
     Ok(Scaffold {
         task: id,
         slug,
         level: feature.level,
-        placeholders: files
-            .iter()
-            .filter(|(_, text)| text.contains(PLACEHOLDER))
-            .map(|(path, _)| path.clone())
-            .collect(),
-        files: files.into_iter().map(|(path, _)| path).collect(),
+        files: drafts.files.into_iter().map(|(path, _)| path).collect(),
         prd,
         spec,
-        on_protected_branch,
+        wishes: wish_ids,
+        placeholders: drafts.unfilled,
+        branch,
         warnings,
     })
+}
+
+/// The documents, each read back as the gate will read it before any is written.
+struct Drafts<'a> {
+    templates: &'a Templates<'a>,
+    values: serde_json::Value,
+    files: Vec<(RepoPath, String)>,
+    unfilled: Vec<RepoPath>,
+}
+
+impl Drafts<'_> {
+    fn add<T: Format>(&mut self, template: &str, path: &RepoPath) -> Result<()> {
+        let (path, content) = self.templates.document::<T>(template, path, &self.values)?;
+        let parsed = T::parse(&content.as_str().into(), &path);
+        if parsed.problems().iter().any(|problem| problem.kind == ProblemKind::Placeholder) {
+            self.unfilled.push(path.clone());
+        }
+        self.files.push((path, content));
+        Ok(())
+    }
+}
+
+/// Without a spec, the gate holds the work to a criterion only through a wish.
+fn unguarded(
+    task: &TaskId,
+    wishes: &[NewWish],
+    criteria: &[(CriterionId, String)],
+) -> Vec<(String, String)> {
+    let has_wish = |text| wishes.iter().any(|wish| wish.verify.as_ref() == Some(text));
+    let warning = |(_, text): &(CriterionId, String)| {
+        (
+            format!("the gate will not check \"{text}\", because below L3 there is no spec"),
+            format!("make it a wish: accord expect add {task} TEXT"),
+        )
+    };
+    criteria.iter().filter(|(_, text)| !has_wish(text)).map(warning).collect()
+}
+
+/// On a protected branch, a free name for the branch that the work belongs on.
+fn branch_to_start(
+    project: &Project,
+    editor: &Editor,
+    task: &TaskId,
+    slug: Option<&Slug>,
+) -> Result<Option<String>> {
+    let (repo, settings) = (&project.repo, &editor.settings);
+    let protection = Protection::find(repo, Some(settings))?;
+    if !repo.current_branch()?.is_some_and(|branch| protection.covers(&branch)) {
+        return Ok(None);
+    }
+    let branches = repo.branches()?;
+    let is_free = |name: &&str| {
+        !protection.covers(name)
+            && branches.iter().all(|branch| branch.name.split('/').next() != Some(name))
+    };
+    Ok(Some(slug.map(Slug::as_str).filter(is_free).unwrap_or(task.as_str()).to_owned()))
 }
 
 fn refuse_taken(editor: &Editor, id: &TaskId, slug: Option<&Slug>) -> Result<()> {

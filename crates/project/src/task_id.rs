@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use accord_formats::task::{TaskFile, listed_tasks};
-use accord_formats::{RepoPath, TaskId};
+use accord_formats::TaskId;
+use accord_formats::task::listed_tasks;
 use accord_gate::{Snapshot, read_text};
 use accord_git::{Disk, Files};
 
@@ -15,8 +15,11 @@ use crate::{Error, Project, Result};
 pub(crate) fn pick(project: &Project, editor: &Editor) -> Result<TaskId> {
     let (repo, folder) = (&project.repo, &editor.settings.paths.tasks);
     let ids_in = |files: &dyn Snapshot| -> Result<Vec<TaskId>> {
-        let id = |path: &RepoPath| TaskFile::classify(path.file_name())?.0.parse().ok();
-        let mut ids: Vec<TaskId> = files.list(folder)?.iter().filter_map(id).collect();
+        let paths = files.list(folder)?;
+        let mut ids: Vec<TaskId> = paths
+            .iter()
+            .filter_map(|path| ids_in_name(path.file_name()).into_iter().next())
+            .collect();
         for index in editor.layout.task_indexes() {
             ids.extend(
                 read_text(files, &index)?
@@ -45,7 +48,7 @@ pub(crate) fn pick(project: &Project, editor: &Editor) -> Result<TaskId> {
     let most_used =
         counts.into_iter().max_by_key(|(_, count)| *count).map_or("TASK", |(prefix, _)| prefix);
     let prefix = editor.settings.tasks.prefix.as_deref().unwrap_or(most_used).to_owned();
-    used.extend(repo.branches()?.iter().flat_map(|branch| TaskId::all_in(&branch.name)));
+    used.extend(repo.branches()?.iter().flat_map(|branch| ids_in_name(&branch.name)));
 
     let numbers: BTreeSet<u32> =
         used.iter().filter(|id| id.prefix() == prefix).map(TaskId::number).collect();
@@ -55,4 +58,10 @@ pub(crate) fn pick(project: &Project, editor: &Editor) -> Result<TaskId> {
     id.ok_or_else(|| {
         Error::refused(format!("every {prefix} ID is taken"), "pass `--task` with another prefix")
     })
+}
+
+/// The IDs in a file's or branch's name, where hyphens join words too: `fix-auth-0007-typo`.
+fn ids_in_name(name: &str) -> Vec<TaskId> {
+    let words: Vec<&str> = name.split(|c: char| !c.is_alphanumeric()).collect();
+    words.windows(2).filter_map(|pair| pair.join("-").parse().ok()).collect()
 }

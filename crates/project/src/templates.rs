@@ -2,13 +2,15 @@
 
 use accord_formats::markdown::{escape, escape_block, fenced};
 use accord_formats::{RepoPath, Text, yaml_string};
-use accord_gate::{Document, Format, Place, read_text};
+use accord_gate::{Document, Format, Place, Snapshot, read_text};
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior};
 
 use crate::project::Editor;
 use crate::{Error, Project, Result};
+
+const OVERRIDES: &str = ".accord/templates";
 
 pub(crate) struct Templates<'a> {
     project: &'a Project,
@@ -35,7 +37,32 @@ impl<'a> Templates<'a> {
     }
 
     fn override_path(name: &str) -> RepoPath {
-        RepoPath::listed(".accord/templates").join(name)
+        RepoPath::listed(OVERRIDES).join(name)
+    }
+
+    /// A warning for each override that overrides nothing: most likely its name is mistyped.
+    pub(crate) fn unused_overrides(&self) -> Result<Vec<(String, String)>> {
+        let names: Vec<&str> =
+            self.project.assets.templates.iter().map(|(name, _)| *name).collect();
+        let mut files = self.editor.disk.list(&RepoPath::listed(OVERRIDES))?;
+        files.retain(|path| {
+            !path.file_name().starts_with('.')
+                && !path.stem().eq_ignore_ascii_case("readme")
+                && names.iter().all(|name| Self::override_path(name) != *path)
+        });
+        let warning = |path| {
+            let message = format!("{path} is not used, because no template has that name");
+            (message, format!("the templates are {}", names.join(", ")))
+        };
+        Ok(files.iter().map(warning).collect())
+    }
+
+    /// The error for a template whose result is no usable `what`.
+    pub(crate) fn unusable(name: &str, what: &str) -> Error {
+        Error::cannot(
+            format!("the template {name} gives {what}, so nothing was written"),
+            format!("correct {}, or remove it to use the built-in one", Self::override_path(name)),
+        )
     }
 
     pub(crate) fn render(&self, name: &str, values: &serde_json::Value) -> Result<String> {
@@ -89,13 +116,7 @@ impl<'a> Templates<'a> {
         let content = self.render(name, values)?;
         let document = Document::<T>::new(path, Text::from(content.as_str()));
         if document.is_malformed() {
-            let help = format!(
-                "correct {}, or remove it to use the built-in one",
-                Self::override_path(name)
-            );
-            let message =
-                format!("the template {name} gives a malformed document, so nothing was written");
-            return Err(Error::cannot(message, help).because(document.findings()));
+            return Err(Self::unusable(name, "a malformed document").because(document.findings()));
         }
         Ok((path.clone(), content))
     }

@@ -1,6 +1,7 @@
 //! Making `cargo xtask gate` work.
 
-use std::path::Path;
+use std::env;
+use std::path::{Path, PathBuf};
 
 use accord_formats::RepoPath;
 use accord_gate::Snapshot;
@@ -27,7 +28,7 @@ pub enum Wiring {
 
 pub(super) struct Workspace {
     root: RepoPath,
-    top: std::path::PathBuf,
+    top: PathBuf,
     /// `None` if cargo could not say, which an alias can do without.
     metadata: Option<Metadata>,
 }
@@ -92,6 +93,7 @@ fn within(top: &Path, path: &Path) -> Option<RepoPath> {
 }
 
 pub(super) fn wire(
+    project: &Project,
     editor: &Editor,
     templates: &Templates<'_>,
     workspace: Option<&Workspace>,
@@ -120,16 +122,60 @@ pub(super) fn wire(
         _ if existing.is_some() || has_folder || (has_alias && !is_plugin_alias) => {
             return Ok(Wiring::Foreign(dependency().to_string()));
         }
-        (_, true) if !as_crate => return Ok(Wiring::Alias),
-        _ if !as_crate => (Wiring::Alias, TO_PLUGIN),
+        _ if !as_crate => {
+            plan.warnings.extend(missing_plugin());
+            if is_plugin_alias {
+                return Ok(Wiring::Alias);
+            }
+            (Wiring::Alias, TO_PLUGIN)
+        }
         _ => {
             add_crate(editor, templates, &root, plan)?;
+            let target = root.join("target");
+            if !project.repo.ignores(target.join("debug").as_str()).unwrap_or(true) {
+                plan.warnings.push((
+                    format!("git does not ignore {target}/, where cargo will build the xtask"),
+                    format!("add `/{target}` to .gitignore"),
+                ));
+            }
             (Wiring::Crate, TO_CRATE)
         }
     };
-    settings.table("alias")?.insert("xtask", toml_edit::value(command));
+    settings.set("alias", "xtask", command.into())?;
     plan.files.push(settings.finish());
     Ok(wiring)
+}
+
+/// A warning if cargo will not find the program that the alias starts.
+fn missing_plugin() -> Option<(String, String)> {
+    let cargo_home = env::var_os("CARGO_HOME")
+        .map(PathBuf::from)
+        .or_else(|| Some(env::home_dir()?.join(".cargo")));
+    let path = env::var_os("PATH").unwrap_or_default();
+    let program = format!("cargo-accord{}", env::consts::EXE_SUFFIX);
+    let mut folders = env::split_paths(&path).chain(cargo_home.map(|home| home.join("bin")));
+    (!folders.any(|folder| folder.join(&program).is_file())).then(|| {
+        (
+            format!("`cargo xtask` needs {program}, which is not on PATH"),
+            "put it there, or run `accord init --xtask` to build accord with the project".into(),
+        )
+    })
+}
+
+/// The packages below `root` that stand alone. Cargo would refuse to build them once `root`
+/// became a workspace that neither lists nor excludes them.
+fn lone_packages(editor: &Editor, root: &RepoPath) -> Result<Array> {
+    let files = editor.disk.list(&RepoPath::default())?;
+    let manifests = files.iter().filter(|path| path.file_name() == "Cargo.toml");
+    let mut folders: Vec<RepoPath> = manifests.map(RepoPath::parent).collect();
+    folders.retain(|folder| folder != root && (root.is_root() || folder.is_within(root)));
+    folders.sort();
+    folders.dedup_by(|inner, outer| inner.is_within(outer));
+    let depth = root.parts().filter(|part| !part.is_empty()).count();
+    Ok(folders
+        .iter()
+        .map(|folder| folder.parts().skip(depth).collect::<Vec<_>>().join("/"))
+        .collect())
 }
 
 fn add_crate(
@@ -141,6 +187,7 @@ fn add_crate(
     let path = root.join("Cargo.toml");
     let mut manifest = TomlFile::read(editor, &path)?.unwrap_or_else(|| TomlFile::empty(&path));
     let is_new = manifest.document.is_empty();
+    let was_workspace = manifest.document.contains_key("workspace");
     let workspace = manifest.table("workspace")?;
     if is_new {
         workspace.insert("resolver", toml_edit::value("3"));
@@ -152,6 +199,10 @@ fn add_crate(
     })?;
     if !members.iter().any(|member| matches!(member.as_str(), Some("xtask" | "*"))) {
         push_in_style(members, "xtask");
+    }
+    let lone = if was_workspace { Array::new() } else { lone_packages(editor, root)? };
+    if !lone.is_empty() {
+        workspace.insert("exclude", toml_edit::value(lone));
     }
     let dependency = dependency();
     if dependency.contains_key("path") {
@@ -184,7 +235,7 @@ fn push_in_style(list: &mut Array, item: &str) {
 fn dependency() -> InlineTable {
     let installed = || {
         let record = std::fs::read_to_string(
-            std::env::current_exe().ok()?.parent()?.with_file_name(".crates.toml"),
+            env::current_exe().ok()?.parent()?.with_file_name(".crates.toml"),
         )
         .ok()?;
         let line = record.lines().find(|line| line.starts_with("\"cargo-accord "))?;

@@ -24,6 +24,8 @@ pub struct Options {
 
 pub struct Initialized {
     pub written: Vec<RepoPath>,
+    /// The settings that a new `accord.toml` was given.
+    pub settings: Option<Config>,
     pub wiring: Wiring,
     pub hooks: Option<Outcome>,
     /// Each with its help.
@@ -47,22 +49,31 @@ pub fn init(project: &Project, options: &Options) -> Result<Initialized> {
     } else {
         Array::new()
     };
+    let mut settings = None;
     match TomlFile::read(&editor, &config_path())? {
         None => {
             let values = json!({ "protected": protected_names(project)?.to_string(), "require_spec": sources.to_string() });
-            plan.files.push((config_path(), templates.render(CONFIG_FILE, &values)?));
+            let content = templates.render(CONFIG_FILE, &values)?;
+            settings = Some(Config::parse(&content.as_str().into()).map_err(|problem| {
+                let what = format!("settings that cannot be read ({})", problem.message);
+                Templates::unusable(CONFIG_FILE, &what)
+            })?);
+            plan.files.push((config_path(), content));
         }
         Some(mut file) if !sources.is_empty() && editor.settings.gate.require_spec.is_empty() => {
-            file.table("gate")?.insert("require_spec", toml_edit::value(sources));
+            file.set("gate", "require_spec", sources.into())?;
             plan.files.push(file.finish());
         }
         Some(_) => {}
     }
-    let wiring = cargo::wire(&editor, &templates, workspace.as_ref(), options.xtask, &mut plan)?;
-    plan.warnings.extend(ignored_folders(project, &editor.settings)?);
+    let wiring =
+        cargo::wire(project, &editor, &templates, workspace.as_ref(), options.xtask, &mut plan)?;
+    plan.warnings.extend(ignored_folders(project, settings.as_ref().unwrap_or(&editor.settings))?);
+    plan.warnings.extend(templates.unused_overrides()?);
     plan.files.iter().try_for_each(|(path, content)| editor.write(path, content))?;
     Ok(Initialized {
         written: plan.files.into_iter().map(|(path, _)| path).collect(),
+        settings,
         wiring,
         hooks: options.hooks.then(|| hooks::install(project, false)).transpose()?,
         warnings: plan.warnings,
@@ -91,27 +102,22 @@ pub(crate) fn ignored_folders(
     Ok(warnings)
 }
 
-/// The default names, and the branch that this repository really works from if it has neither.
+/// The default names, and the branch that this repository really works from if it is another.
 fn protected_names(project: &Project) -> Result<Array> {
     let defaults = Config::default().gate.protected;
-    let mut names: Array = defaults.written().collect();
     let branches = project.repo.branches()?;
-    if !branches.iter().any(|branch| defaults.matches_branch(&branch.name)) {
-        let remote_default = branches
-            .iter()
-            .find(|branch| branch.is_remote_default)
-            .map(|branch| branch.name.clone());
-        let usual = branches
-            .iter()
-            .find(|branch| matches!(&*branch.name, "trunk" | "develop"))
-            .map(|branch| branch.name.clone());
-        names.extend(
-            remote_default
-                .or(usual)
-                .or(project.repo.current_branch()?)
-                .filter(|name| !defaults.matches_branch(name)),
-        );
-    }
+    let is_usual = |name: &str| matches!(name, "trunk" | "develop" | "development" | "dev");
+    let remote_default = branches.iter().find(|branch| branch.is_remote_default);
+    let own = if branches.iter().any(|branch| defaults.matches_branch(&branch.name)) {
+        // A clone of a checkout takes whichever feature was checked out there for the default.
+        remote_default.map(|branch| branch.name.clone()).filter(|name| is_usual(name))
+    } else {
+        let known =
+            remote_default.or_else(|| branches.iter().find(|branch| is_usual(&branch.name)));
+        known.map(|branch| branch.name.clone()).or(project.repo.current_branch()?)
+    };
+    let mut names: Array = defaults.written().collect();
+    names.extend(own.filter(|name| !defaults.matches_branch(name)));
     Ok(names)
 }
 
@@ -189,6 +195,16 @@ impl TomlFile {
                 "mend it, then try again",
             )
         })
+    }
+
+    /// Keeps the comments around a value that is already there.
+    fn set(&mut self, table: &str, key: &str, mut value: toml_edit::Value) -> Result<()> {
+        let item = self.table(table)?.entry(key).or_insert(toml_edit::Item::None);
+        if let Some(old) = item.as_value() {
+            *value.decor_mut() = old.decor().clone();
+        }
+        *item = value.into();
+        Ok(())
     }
 
     fn finish(self) -> (RepoPath, String) {
