@@ -3,5 +3,6 @@
 mod install;
 mod ordinary;
 mod pushes;
+mod recovery;
 mod repositories;
 mod routes;
