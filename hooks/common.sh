@@ -46,11 +46,20 @@ may_be_protected() {
 	return 1
 }
 
+# A bypass that has no reason, or cannot be logged, is none.
+log_skip() (
+	set -f
+	branch=${1#refs/heads/}
+	set -- $ACCORD_SKIP
+	[ $# -gt 0 ] || exit 1
+	[ -d "$state" ] || mkdir "$state"
+	printf '%s\t%s\t%s\t%s\t%s\n' - "$hook" "$branch" "${new:--}" "$*" >>"$state/skipped.log"
+)
+
 # With no binary nothing can be judged, so a protected branch stays where it is.
 refuse_unjudged() {
-	if [ "$hook" != pre-receive ] && [ -n "$ACCORD_SKIP" ]; then
-		echo "accord: skipped by ACCORD_SKIP" >&2
-		printf '%s\t%s\t%s\n' "$hook" "$1" "$ACCORD_SKIP" 2>/dev/null >>"$state/skipped.log"
+	if [ "$hook" != pre-receive ] && log_skip "$1"; then
+		echo "accord: ${1#refs/heads/} was not judged, because ACCORD_SKIP is set; this is logged" >&2
 		return
 	fi
 	printf 'accord: cannot judge %s, because %s is missing\n' "${1#refs/heads/}" "$accord" >&2
@@ -59,4 +68,4 @@ refuse_unjudged() {
 	exit 1
 }
 
-state= input=
+state= input= new=

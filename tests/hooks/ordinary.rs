@@ -167,7 +167,7 @@ fn a_feature_is_not_excused_by_being_on_the_remote() {
     // Nor once it has landed: the remote's main was never at the unfinished commit.
     origin.git("switch -q feature").ok();
     origin.finish_feature().sh("git switch -q main && git merge --no-ff feature").ok();
-    clone.git("fetch").ok().never_says("accord");
+    clone.git("fetch -q").ok().never_says("accord");
     clone.git("merge origin/feature^").fails().says("incomplete-scope");
     clone.git("pull --ff-only").ok();
 }
@@ -206,7 +206,11 @@ fn hooks_need_neither_cargo_nor_path() {
         let run = shop.sh(&format!(
             "git=$(command -v git) && PATH=/nowhere exec \"$git\" merge --no-edit {flags} feature"
         ));
-        if is_finished { run.ok().says("PASS") } else { run.fails().says("incomplete-scope") };
+        if is_finished {
+            run.ok().says("PASS")
+        } else {
+            run.fails().says("incomplete-scope")
+        };
     }
 }
 

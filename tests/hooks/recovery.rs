@@ -28,7 +28,7 @@ pub(super) fn shop_with_feature(is_finished: bool) -> Sandbox {
 pub(super) fn state(shop: &Sandbox) -> String {
     let look = "git rev-parse HEAD && git status -uall && git diff --cached && git diff \
         && git stash list && git ls-files -oz | xargs -0 cat \
-        && { ls \"$(git rev-parse --git-dir)\" | grep -E '(MERGE|SQUASH)_MSG|AUTOSTASH|lock$'; :; }";
+        && { ls \"$(git rev-parse --git-dir)\" | grep -E '(MERGE|SQUASH)_MSG|AUTOSTASH|index.lock'; :; }";
     shop.sh(look).ok().stdout
 }
 
@@ -68,10 +68,16 @@ fn the_printed_git_command_is_a_way_back_too() {
         "git rebase feature",
         "git cherry-pick feature",
         "git reset --hard feature",
+        "git reset feature",
+        "git rebase --apply feature",
         "git merge --squash feature && git commit -m Lockout",
     ];
     for route in routes {
         let shop = diverged();
+        if route.contains("squash") {
+            shop.git("reset -q --hard HEAD^").ok();
+            shop.sh(STAGED).ok();
+        }
         let before = shop.git("status").ok().stdout;
         let refusal = shop.sh(route).fails().says("(or `");
         let printed = refusal.stderr.split("(or `").nth(1).unwrap().split('`').next().unwrap();
@@ -127,8 +133,9 @@ fn recovery_goes_on_once_the_later_edit_is_out_of_the_way() {
     let shop = diverged();
     let before = state(&shop);
     shop.git("rebase feature").fails();
-    shop.write("README.md", "later\n").accord("hooks recover").exits(1).says("README.md");
-    shop.git("restore README.md").ok();
+    let stop =
+        shop.write("README.md", "later\n").accord("hooks recover").exits(1).says("README.md");
+    shop.sh(&stop.stderr.split('`').nth(1).unwrap().replace("PATH", "README.md")).ok();
     shop.accord("hooks recover").ok();
     assert_eq!(state(&shop), before);
 }

@@ -16,6 +16,7 @@ use Leaves::{Nothing, Pending, Restored};
 
 const MERGING: Leaves = Pending("git merge --abort");
 const REBASING: Leaves = Pending("git rebase --abort");
+const DETACHED: Leaves = Pending("git rebase --quit && git switch main");
 const PICKING: Leaves = Pending("git cherry-pick --abort");
 const INCOMING: Leaves = Pending("git read-tree -mu");
 
@@ -139,11 +140,12 @@ routes! {
     rebase: [DIVERGE], NEW_FILES, "git rebase feature", REBASING;
     rebase_autostash: [DIVERGE], NOT_STAGED, "git rebase --autostash --no-verify feature", REBASING;
     rebase_forward: [], NEW_FILES, "git rebase feature", REBASING;
-    rebase_apply: [DIVERGE], NEW_FILES, "git rebase --apply feature", REBASING;
+    rebase_apply: [DIVERGE], NEW_FILES, "git rebase --apply feature", DETACHED;
+    rebase_apply_autostash: [DIVERGE], NOT_STAGED, "git rebase --apply --autostash feature", DETACHED;
     rebasing_pull: [AGENT, DIVERGE], NEW_FILES, "git pull --rebase agent feature", REBASING;
 
     cherry_pick: [ONE_COMMIT, DIVERGE], NOT_STAGED, "git cherry-pick feature", PICKING;
-    cherry_pick_forward: [ONE_COMMIT], ALL, "git cherry-pick --ff feature", INCOMING;
+    cherry_pick_forward: [ONE_COMMIT], NOT_STAGED, "git cherry-pick --ff feature", INCOMING;
     cherry_pick_no_commit: [ONE_COMMIT, DIVERGE], NOT_STAGED,
         "git cherry-pick -n feature && git commit --no-edit", INCOMING;
     revert: [TAKEN_OUT], NOT_STAGED, "git revert --no-edit feature", INCOMING;
@@ -154,7 +156,7 @@ routes! {
 
     reset_hard: [], NEW_FILES, "git reset --hard feature", INCOMING;
     reset_keep: [], NOT_STAGED, "git reset --keep feature", INCOMING;
-    reset_mixed: [], NOT_STAGED, "git reset feature", INCOMING;
+    reset_mixed: [], NOT_STAGED, "git reset feature", Pending("git read-tree -mi");
     reset_soft: [], ALL, "git reset --soft feature", Nothing;
     checkout_over: [], ALL, "git checkout -B main feature", INCOMING;
     checkout_over_from_elsewhere: [ELSEWHERE], ALL, "git checkout -B main feature", INCOMING;

@@ -30,10 +30,7 @@ impl<'r> Files<'r> {
 
     /// What is staged. Git writes the tree, since libgit2 cannot read a sparse or split index.
     pub fn of_index(repo: &'r Repo) -> Result<Self> {
-        let tree = repo.parse_oid(&repo.git(&["write-tree"])?);
-        let tree =
-            tree.ok_or_else(|| Error::new("`git write-tree` named no tree", "run `git status`"))?;
-        Ok(Self::of_tree(repo, Some(tree)))
+        Ok(Self::of_tree(repo, Some(repo.staged_tree()?)))
     }
 
     /// With untracked files, and without ignored ones. `head` is the commit checked out.

@@ -15,9 +15,15 @@ pub enum Operation {
     FastForward,
     /// The end of a rebase of the branch itself, onto this commit.
     Rebase(Option<Oid>),
+    /// The end of `git rebase --apply` of this branch, which git cannot abort at that point.
+    RebaseByPatches(String),
     CherryPick,
     Patch,
-    /// A revert, a reset, `branch -f`, a fetch into the branch, and all else.
+    /// `git reset`, which has changed the index and no file.
+    MixedReset,
+    /// `branch -f`, a fetch into the branch, and all else that leaves this work tree alone.
+    RefOnly,
+    /// A revert, another reset, `checkout -B`, and all else that may have changed files.
     Other,
 }
 
@@ -35,46 +41,85 @@ impl Repo {
     pub fn operation(&self, branch: &str, new: &CommitInfo) -> Result<Operation> {
         let read = |name: &str| std::fs::read_to_string(self.git_dir().join(name)).ok();
         let has = |name: &str| self.git_dir().join(name).exists();
-        if let Some(folder) = ["rebase-merge", "rebase-apply"]
-            .into_iter()
-            .find(|folder| has(&format!("{folder}/onto")))
-        {
-            let is_own = read(&format!("{folder}/head-name"))
-                .is_some_and(|name| name.trim() == format!("refs/heads/{branch}"));
-            let onto = read(&format!("{folder}/onto")).and_then(|hex| self.parse_oid(hex.trim()));
-            return Ok(Operation::Rebase(onto.filter(|_| is_own)));
+        let lists_branch = |name: &str| {
+            let full = format!("refs/heads/{branch}");
+            read(name).is_some_and(|refs| refs.lines().any(|line| line == full))
+        };
+        for folder in ["rebase-merge", "rebase-apply"] {
+            if lists_branch(&format!("{folder}/head-name")) {
+                let onto = read(&format!("{folder}/onto"));
+                return Ok(Operation::Rebase(onto.and_then(|hex| self.parse_oid(hex.trim()))));
+            }
         }
-        if self.work_tree().is_none() || self.current_branch()?.as_deref() != Some(branch) {
-            return Ok(Operation::Other);
+        if lists_branch("rebase-merge/update-refs") {
+            return Ok(Operation::Rebase(None));
+        }
+        if self.work_tree().is_none() {
+            return Ok(Operation::RefOnly);
+        }
+        if has("rebase-apply/rebasing") && !has("rebase-apply/head-name") {
+            return Ok(Operation::RebaseByPatches(branch.to_owned()));
+        }
+        if self.current_branch()?.as_deref() != Some(branch) {
+            // `checkout -B` brings the files in before it moves the branch and HEAD.
+            let has_arrived = self.arrival(new.id)?.is_all_staged;
+            return Ok(if has_arrived { Operation::Other } else { Operation::RefOnly });
         }
         let [picked] = self.resolve(["CHERRY_PICK_HEAD"])?;
         let is_new_commit = self.is_being_committed(new)?;
-        Ok(match read("SQUASH_MSG") {
+        Ok(match self.squashed() {
             _ if self.merging().iter().any(|(id, _)| *id == new.id) => Operation::FastForward,
             _ if has("MERGE_HEAD") => Operation::Merge,
             _ if picked.is_some() => Operation::CherryPick,
             _ if has("rebase-apply") => Operation::Patch,
-            Some(message) if is_new_commit => Operation::Squash(
-                message
-                    .lines()
-                    .filter_map(|line| self.parse_oid(line.strip_prefix("commit ")?))
-                    .collect(),
-            ),
+            Some(commits) if is_new_commit => Operation::Squash(commits),
             // `cherry-pick --no-commit` and `revert` leave their message here.
             _ if is_new_commit && !has("MERGE_MSG") => Operation::Commit,
+            _ if self.arrival(new.id)?.is_only_staged => Operation::MixedReset,
             _ => Operation::Other,
         })
     }
 
-    /// Whether git still shows `operation` as unfinished. One that leaves no mark always might be.
+    /// The commits that a pending `git merge --squash` gathers, newest first.
+    fn squashed(&self) -> Option<Vec<Oid>> {
+        let message = std::fs::read(self.git_dir().join("SQUASH_MSG")).ok()?;
+        let commit = |line: &str| self.parse_oid(line.strip_prefix("commit ")?);
+        Some(String::from_utf8_lossy(&message).lines().filter_map(commit).collect())
+    }
+
+    /// The commits that `operation` is bringing in, which tell it from a later one of its kind.
+    pub fn brought_by(&self, operation: &Operation) -> Result<Vec<Oid>> {
+        let mut commits = Vec::new();
+        match operation {
+            Operation::Merge => match std::fs::read_to_string(self.git_dir().join("MERGE_HEAD")) {
+                Ok(heads) => {
+                    for head in heads.lines() {
+                        commits.extend(self.resolve([head])?[0]);
+                    }
+                }
+                // pre-merge-commit runs before git writes that file.
+                Err(_) => commits.extend(self.merging().into_iter().map(|(commit, _)| commit)),
+            },
+            Operation::Squash(_) => commits.extend(self.squashed().into_iter().flatten().take(1)),
+            Operation::CherryPick => commits.extend(self.resolve(["CHERRY_PICK_HEAD"])?[0]),
+            _ => {}
+        }
+        commits.sort();
+        Ok(commits)
+    }
+
+    /// Whether git still shows `operation` as unfinished. One that leaves no mark might be, until
+    /// a merge begins.
     pub fn is_in_progress(&self, operation: &Operation) -> Result<bool> {
         let has = |name: &str| self.git_dir().join(name).exists();
         Ok(match operation {
             Operation::Merge => has("MERGE_HEAD"),
             Operation::Squash(_) => has("SQUASH_MSG"),
-            Operation::Rebase(_) | Operation::Patch => has("rebase-merge") || has("rebase-apply"),
+            Operation::Rebase(_) | Operation::RebaseByPatches(_) | Operation::Patch => {
+                has("rebase-merge") || has("rebase-apply")
+            }
             Operation::CherryPick => self.resolve(["CHERRY_PICK_HEAD"])?[0].is_some(),
-            Operation::Commit | Operation::FastForward | Operation::Other => true,
+            _ => !has("MERGE_HEAD"),
         })
     }
 

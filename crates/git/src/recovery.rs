@@ -1,5 +1,7 @@
 //! The way back after a refusal. No step overwrites an edit that is stored nowhere else.
 
+use std::collections::BTreeSet;
+
 use git2::Oid;
 
 use crate::{Error, Operation, Repo, Result};
@@ -8,16 +10,29 @@ use crate::{Error, Operation, Repo, Result};
 const KEPT: &str = "refs/accord/refused";
 
 /// What takes a work tree back to where it was.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Undo {
     /// `git <command> --abort`
     Abort(&'static str),
+    /// Ends a rebase that git cannot abort, and goes back to this branch.
+    LeaveRebase(String),
     /// The index and the work tree hold the files of this commit.
     PutBack(Oid),
-    /// A squash of `tip` is staged, and was refused as the commit `refused`.
-    Unsquash { tip: Oid, refused: Oid },
+    /// Only the index holds the files of this commit.
+    Unstage(Oid),
+    /// A squash is staged. `merged` is the tree that it made, if there was no conflict; `refused`
+    /// also has whatever else the user had staged.
+    Unsquash { merged: Option<Oid>, refused: Oid },
     /// Only the user's own edits are amiss: `--autostash` holds them.
     Unstash,
+}
+
+/// How far git has got with the files that a commit changes against HEAD.
+pub(crate) struct Arrival {
+    is_any_staged: bool,
+    pub(crate) is_all_staged: bool,
+    /// All are staged, and none is on disk.
+    pub(crate) is_only_staged: bool,
 }
 
 impl Repo {
@@ -26,13 +41,21 @@ impl Repo {
         Ok(match (operation, refused) {
             (Operation::Merge, _) => Some(Undo::Abort("merge")),
             (Operation::Rebase(_), _) => Some(Undo::Abort("rebase")),
+            (Operation::RebaseByPatches(branch), _) => Some(Undo::LeaveRebase(branch.clone())),
             (Operation::CherryPick, _) => Some(Undo::Abort("cherry-pick")),
             (Operation::Patch, _) => Some(Undo::Abort("am")),
             (Operation::Squash(commits), Some(refused)) => {
-                Some(Undo::Unsquash { tip: commits.first().copied().unwrap_or(refused), refused })
+                let merged = commits.first().and_then(|tip| {
+                    let tree = self.git(&["merge-tree", "--write-tree", "HEAD", &tip.to_string()]);
+                    self.parse_oid(&tree.ok()?)
+                });
+                Some(Undo::Unsquash { merged, refused })
+            }
+            (Operation::MixedReset, Some(refused)) if self.arrival(refused)?.is_any_staged => {
+                Some(Undo::Unstage(refused))
             }
             (Operation::FastForward | Operation::Other, Some(refused))
-                if self.index_holds(refused)? =>
+                if self.arrival(refused)?.is_any_staged =>
             {
                 Some(Undo::PutBack(refused))
             }
@@ -43,16 +66,11 @@ impl Repo {
         })
     }
 
-    /// The files that `commit` changes against HEAD.
-    fn incoming(&self, commit: Oid) -> Result<Vec<String>> {
-        self.git_records(&[
-            "diff-tree",
-            "-r",
-            "-z",
-            "--name-only",
-            &self.head_tree()?,
-            &commit.to_string(),
-        ])
+    /// The paths that `git diff` lists, whatever the user's settings for it.
+    fn differing(&self, sides: &[&str]) -> Result<BTreeSet<String>> {
+        let diff = ["-c", "diff.autoRefreshIndex=true", "diff", "-z", "--name-only"];
+        let plain = ["--no-renames", "--no-relative", "--ignore-submodules=dirty"];
+        Ok(self.git_records(&[&diff, &plain[..], sides, &["--"]].concat())?.into_iter().collect())
     }
 
     /// HEAD, or the empty tree on a branch with no commit.
@@ -65,44 +83,68 @@ impl Repo {
         }
     }
 
-    /// Whether git has already staged some of what `commit` brings.
-    fn index_holds(&self, commit: Oid) -> Result<bool> {
-        if self.work_tree().is_none() {
-            return Ok(false);
+    pub(crate) fn arrival(&self, commit: Oid) -> Result<Arrival> {
+        let (head, commit) = (self.head_tree()?, commit.to_string());
+        let incoming = self.differing(&[&head, &commit])?;
+        let unstaged = self.differing(&["--cached", &commit])?;
+        let is_any_staged = !incoming.is_subset(&unstaged);
+        let is_all_staged = is_any_staged && incoming.is_disjoint(&unstaged);
+        let mut is_only_staged = false;
+        if let Some(top) = self.work_tree().filter(|_| is_all_staged) {
+            let unwritten = self.differing(&[&commit])?;
+            let removed = self.differing(&["--diff-filter=D", &head, &commit])?;
+            is_only_staged = incoming.iter().all(|path| {
+                unwritten.contains(path) || (removed.contains(path) && top.join(path).is_file())
+            });
         }
-        let differing = self.git_records(&[
-            "diff-index",
-            "--cached",
-            "-z",
-            "--name-only",
-            &commit.to_string(),
-        ])?;
-        let differing: std::collections::HashSet<String> = differing.into_iter().collect();
-        Ok(self.incoming(commit)?.iter().any(|path| !differing.contains(path)))
+        Ok(Arrival { is_any_staged, is_all_staged, is_only_staged })
+    }
+
+    /// The tree that a commit made now would have.
+    pub fn staged_tree(&self) -> Result<Oid> {
+        let tree = self.parse_oid(&self.git(&["write-tree"])?);
+        tree.ok_or_else(|| Error::new("`git write-tree` named no tree", "run `git status`"))
+    }
+
+    /// The files edited since `refused`, a commit or a tree, whose edits `undo` would discard.
+    pub fn edits_at_risk(&self, undo: &Undo, refused: Oid) -> Result<Vec<String>> {
+        let Undo::Abort(command) = undo else { return Ok(Vec::new()) };
+        let mut edited = self.differing(&[&refused.to_string()])?;
+        // A rebase is aborted by a hard reset; the others spare files with nothing staged.
+        if *command != "rebase" {
+            edited = &edited & &self.differing(&["--cached", &self.head_tree()?])?;
+        }
+        Ok(edited.into_iter().collect())
     }
 
     /// Safe inside the hook that refuses a fast-forward, while git still holds its locks.
-    pub fn undo(&self, undo: Undo) -> Result<()> {
-        match undo {
+    pub fn undo(&self, undo: &Undo) -> Result<()> {
+        match *undo {
             Undo::Abort(command) => self.git(&[command, "--abort"]).map(drop),
+            Undo::LeaveRebase(ref branch) => {
+                let has_stash = self.git_dir().join("rebase-apply/autostash").exists();
+                self.git(&["rebase", "--quit"])?;
+                self.git(&["switch", branch])?;
+                if has_stash { self.git(&["stash", "pop"]).map(drop) } else { Ok(()) }
+            }
             Undo::PutBack(commit) => self.put_back(commit).and_then(|()| self.unstash()),
+            Undo::Unstage(commit) => self
+                .git(&["read-tree", "-m", "-i", &commit.to_string(), &self.head_tree()?])
+                .map(drop),
             Undo::Unstash => self.unstash(),
-            Undo::Unsquash { tip, refused } => {
-                // Undoing just the merge keeps whatever else the user had staged.
-                let merged =
-                    self.git(&["merge-tree", "--write-tree", "HEAD", &tip.to_string()]).ok();
-                let merged = merged.and_then(|tree| self.parse_oid(&tree));
+            Undo::Unsquash { merged, refused } => {
                 if merged.is_none_or(|tree| self.put_back(tree).is_err()) {
                     self.put_back(refused)?;
                 }
-                self.unstash()?;
-                for leftover in ["SQUASH_MSG", "MERGE_MSG"] {
-                    // Absent is as good as removed.
-                    let _ = std::fs::remove_file(self.git_dir().join(leftover));
-                }
-                Ok(())
+                self.unstash()
             }
         }
+    }
+
+    /// Drops the message and the marks of a squash, pick or revert that has been undone, which
+    /// git would attach to the next commit.
+    pub fn forget_pending_commit(&self) -> Result<()> {
+        self.git(&["cherry-pick", "--quit"]).map(drop)
     }
 
     /// Keeps `commit` reachable, and returns the ref's name.
@@ -114,22 +156,26 @@ impl Repo {
     /// and stops rather than overwrite a later edit.
     fn put_back(&self, incoming: Oid) -> Result<()> {
         let (from, to) = (incoming.to_string(), self.head_tree()?);
-        // A file that was merely touched would stop the merge.
-        self.git_optional(&["update-index", "-q", "--refresh"])?;
-        let Err(failure) = self.git(&["read-tree", "-m", "-u", &from, &to]) else { return Ok(()) };
-        // A mixed reset changed only the index.
-        let (on_disk, incoming) = (
-            self.git_records(&["diff-index", "-z", "--name-only", "--diff-filter=D", &from])?,
-            self.incoming(incoming)?,
-        );
-        let edited = self.git_records(&["diff", "-z", "--name-only", "--no-renames", &to])?;
-        if incoming.iter().all(|path| !edited.contains(path) || on_disk.contains(path)) {
-            return self.git(&["read-tree", "-m", "-i", &from, &to]).map(drop);
+        // A refused `commit -a` has rolled the index back to before it staged the last edits.
+        let behind =
+            &self.differing(&["--cached", &from])? & &self.differing(&["--cached", &to])?;
+        if !behind.is_empty() {
+            let conflicted = self.differing(&["--cached", "--diff-filter=U", &to])?;
+            let touched = &self.differing(&[&from, &to])? | &conflicted;
+            let committed = &touched - &self.differing(&[&from])?;
+            let paths: String =
+                (&behind & &committed).iter().map(|path| format!("{path}\0")).collect();
+            let stage = ["update-index", "--add", "--remove", "-z", "--stdin"];
+            self.git_bytes(&stage, Some(paths.as_bytes()))?;
         }
-        Err(Error::new(
-            failure.message,
-            "a file that came in was edited since; move it aside or `git restore` it, then try again",
-        ))
+        // A file that was merely touched would stop the merge.
+        self.git_optional(&["update-index", "-q", "--unmerged", "--refresh"])?;
+        self.git(&["read-tree", "-m", "-u", &from, &to]).map(drop).map_err(|failure| {
+            Error::new(
+                failure.message,
+                "a file that came in was edited since; copy it aside and `git restore` it, then try again",
+            )
+        })
     }
 
     /// Gives back what `--autostash` took. Plumbing only, since `git stash` would lock HEAD.

@@ -22,6 +22,10 @@ struct Refusal {
     version: u32,
     route: Route,
     refused: Option<String>,
+    /// The refused tree, where there is no commit yet.
+    staged: Option<String>,
+    /// The commits that were coming in.
+    brought: Vec<String>,
     /// Where HEAD was. If it has moved since, the user has gone on and there is nothing to undo.
     head: Option<String>,
 }
@@ -33,8 +37,10 @@ enum Route {
     Squash(Option<String>),
     FastForward,
     Rebase,
+    RebaseByPatches(String),
     CherryPick,
     Patch,
+    MixedReset,
     Other,
 }
 
@@ -46,14 +52,17 @@ fn head(repo: &Repo) -> Result<Option<String>> {
     Ok(repo.resolve(["HEAD"])?[0].map(|id| id.to_string()))
 }
 
+fn brought(repo: &Repo, operation: &Operation) -> Result<Vec<String>> {
+    Ok(repo.brought_by(operation)?.iter().map(Oid::to_string).collect())
+}
+
 pub(super) fn after_refusal(
     repo: &Repo,
     operation: &Operation,
     refused: Option<Oid>,
 ) -> Result<Option<WayBack>> {
-    let _ = fs::remove_file(record_file(repo));
     let Some(undo) = repo.undo_for(operation, refused)? else { return Ok(None) };
-    if *operation == Operation::FastForward && repo.undo(undo).is_ok() {
+    if *operation == Operation::FastForward && repo.undo(&undo).is_ok() {
         return Ok(Some(WayBack::Restored));
     }
     let route = match operation {
@@ -63,10 +72,18 @@ pub(super) fn after_refusal(
         Operation::Rebase(_) => Route::Rebase,
         Operation::CherryPick => Route::CherryPick,
         Operation::Patch => Route::Patch,
-        Operation::Commit | Operation::Other => Route::Other,
+        Operation::RebaseByPatches(branch) => Route::RebaseByPatches(branch.clone()),
+        Operation::MixedReset => Route::MixedReset,
+        Operation::Commit | Operation::RefOnly | Operation::Other => Route::Other,
     };
-    let record =
-        Refusal { version: 1, route, refused: refused.map(|id| id.to_string()), head: head(repo)? };
+    let record = Refusal {
+        version: 1,
+        route,
+        refused: refused.map(|id| id.to_string()),
+        staged: refused.is_none().then(|| repo.staged_tree()).transpose()?.map(|id| id.to_string()),
+        brought: brought(repo, operation)?,
+        head: head(repo)?,
+    };
     write_atomically(&record_file(repo), &serde_json::to_vec(&record).unwrap_or_default())?;
     Ok(Some(WayBack::Recover(describe(undo))))
 }
@@ -74,9 +91,13 @@ pub(super) fn after_refusal(
 fn describe(undo: Undo) -> String {
     match undo {
         Undo::Abort(command) => format!("git {command} --abort"),
-        Undo::PutBack(commit) | Undo::Unsquash { refused: commit, .. } => {
-            format!("git read-tree -mu {commit:.12} HEAD")
+        Undo::LeaveRebase(branch) => format!("git rebase --quit && git switch {branch}"),
+        Undo::PutBack(files)
+        | Undo::Unsquash { merged: Some(files), .. }
+        | Undo::Unsquash { refused: files, .. } => {
+            format!("git read-tree -mu {files:.12} HEAD")
         }
+        Undo::Unstage(commit) => format!("git read-tree -mi {commit:.12} HEAD"),
         Undo::Unstash => "git merge --quit && git stash pop".into(),
     }
 }
@@ -108,15 +129,38 @@ pub fn recover(project: &Project) -> Result<Option<Recovered>> {
         Route::Rebase => Operation::Rebase(None),
         Route::CherryPick => Operation::CherryPick,
         Route::Patch => Operation::Patch,
+        Route::RebaseByPatches(branch) => Operation::RebaseByPatches(branch.clone()),
+        Route::MixedReset => Operation::MixedReset,
         Route::Other => Operation::Other,
     };
-    let is_pending = record.head == head(repo)? && repo.is_in_progress(&operation)?;
+    let is_pending = record.head == head(repo)?
+        && repo.is_in_progress(&operation)?
+        && record.brought == brought(repo, &operation)?;
     let mut recovered = None;
-    if let Some(undo) = repo.undo_for(&operation, refused)?.filter(|_| is_pending) {
+    if is_pending && let Some(undo) = repo.undo_for(&operation, refused)? {
+        if let Some(files) = refused.or(id(&record.staged)) {
+            spare_later_edits(repo, &undo, files)?;
+        }
         let kept = refused.map(|commit| repo.keep(commit)).transpose()?;
-        repo.undo(undo).map_err(|error| Error::refused(error.message, error.help))?;
+        repo.undo(&undo).map_err(|error| Error::refused(error.message, error.help))?;
+        if matches!(undo, Undo::PutBack(_) | Undo::Unsquash { .. }) {
+            repo.forget_pending_commit()?;
+        }
         recovered = Some(Recovered { kept });
     }
     let _ = fs::remove_file(record_file(repo));
     Ok(recovered)
+}
+
+fn spare_later_edits(repo: &Repo, undo: &Undo, refused: Oid) -> Result<()> {
+    let edited = repo.edits_at_risk(undo, refused)?;
+    if edited.is_empty() {
+        return Ok(());
+    }
+    Err(Error::refused(
+        format!("going back would discard what you have since changed in {}", edited.join(", ")),
+        format!(
+            "copy what you need, run `git restore -SW --source {refused:.12} -- PATH` on each, and try again"
+        ),
+    ))
 }
