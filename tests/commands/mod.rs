@@ -3,3 +3,4 @@
 mod expect;
 mod init;
 mod new;
+mod validator;

@@ -158,6 +158,14 @@ fn set(args: &Set, context: &Context) -> Result<()> {
         stage: args.stage.as_deref(),
     };
     let (before, edited) = expect::set(&context.project()?, &args.task, &args.wish, &change)?;
+    let failing =
+        edited.wishes.iter().filter(|_| args.status.is_failing() && args.status != before);
+    for earlier in failing.filter_map(|wish| wish.override_.as_ref()) {
+        context.out.warn(&[(
+            format!("wish `{}` still has an earlier override: {}", args.wish, earlier.reason),
+            format!("if it should not excuse this, remove its lines from {}", edited.path),
+        )]);
+    }
     context.out.result(&edited_data(&edited), || {
         done(
             "Set",
@@ -177,7 +185,18 @@ fn override_wish(args: &Override, context: &Context) -> Result<()> {
         class: args.class,
         artifact: args.artifact.as_ref(),
     };
-    let edited = expect::override_wish(&context.project()?, &args.task, &args.wish, &new)?;
+    let project = context.project()?;
+    let edited = expect::override_wish(&project, &args.task, &args.wish, &new)?;
+    if let (OverrideAuthor::Agent, Some(follow_up)) = (args.by, &args.artifact)
+        && let Ok((_, judgement)) = expect::show(&project, &args.task)
+        && let Some(task) = judgement.report.expectations.first()
+        && task.focus.iter().any(|id| id.same_as(&args.wish))
+    {
+        context.out.warn(&[(
+            "the override does not count for the gate yet".into(),
+            format!("list {follow_up} in the protected branch's backlog.md or tasks.md"),
+        )]);
+    }
     context.out.result(&edited_data(&edited), || {
         done(
             "Recorded",
@@ -193,7 +212,9 @@ fn sync(task: Option<&TaskId>, context: &Context) -> Result<()> {
         &json!({ "synced": all.iter().map(edited_data).collect::<Vec<_>>() }),
         || {
             let text: String = all.iter().map(added).collect();
-            if text.is_empty() {
+            if all.is_empty() {
+                done("Synced", "no spec names a task of this project; nothing was changed")
+            } else if text.is_empty() {
                 done("Synced", "each criterion already has a wish; nothing was changed")
             } else {
                 text

@@ -82,6 +82,11 @@ impl Description {
         let mut problems = Markdown::parse(text, frontmatter.body_start)?.placeholders();
         let head: Head = frontmatter.read()?;
         let level_span = frontmatter.line_of("complexity");
+        if head.complexity.is_none() {
+            let message = "the task has no complexity, so it is not known to need expectations";
+            let help = "add `complexity:` with L1, L2, L3 or L4 to the frontmatter";
+            problems.push(Problem::advice(level_span.clone(), message, help));
+        }
         let level = head.complexity.as_ref().and_then(|written| {
             let first_word = written.split_whitespace().next()?;
             let level = first_word.parse().or_else(|_| format!("L{first_word}").parse());

@@ -1,12 +1,12 @@
 //! `expect add | set | override | sync | show`.
 
+mod sync;
+
 use accord_formats::expectations::edit::{self, NewOverride};
 use accord_formats::expectations::{
     EvidenceType, Expectations, HistoryEntry, Labels, MIN_REASON_CHARS, OverrideAuthor, Wish,
     WishStatus,
 };
-use accord_formats::markdown::PLACEHOLDER;
-use accord_formats::spec::Spec;
 use accord_formats::task::TaskFile;
 use accord_formats::{CriterionId, RepoPath, TaskId, WishId, one_line};
 use accord_gate::{Document, Layout, Selection, Snapshot, TaskRef};
@@ -15,6 +15,8 @@ use serde_json::json;
 use crate::project::{Editor, malformed};
 use crate::templates::Templates;
 use crate::{Error, Judgement, Project, Result, gate};
+
+pub use sync::sync;
 
 /// The stage of a history line, unless the user names one.
 const OWN_STAGE: &str = "accord";
@@ -55,7 +57,7 @@ impl WishWriter<'_> {
         wishes: &[NewWish],
         file: &Expectations,
     ) -> Result<Vec<(WishId, String)>> {
-        let is_replaced = matches!(&file.wishes[..], [only] if only.is_placeholder());
+        let is_replaced = matches!(&file.wishes[..], [only] if only.is_blank());
         let mut taken: Vec<WishId> =
             file.wishes.iter().filter(|_| !is_replaced).map(|wish| wish.id.clone()).collect();
         let history = HistoryEntry {
@@ -242,6 +244,12 @@ pub fn override_wish(
             "pass `--class` and `--artifact TASK-ID`",
         ));
     }
+    if new.artifact.is_some_and(|other| other.as_str().eq_ignore_ascii_case(task.as_str())) {
+        return Err(Error::cannot(
+            "a task cannot be its own follow-up",
+            "pass the task that will finish the wish as `--artifact`",
+        ));
+    }
     let editor = project.editor()?;
     let (old, wish) = open_wish(&editor, task, id)?;
     if !wish.status.is_failing() {
@@ -259,7 +267,7 @@ pub fn override_wish(
     let replaced = wish
         .override_
         .as_ref()
-        .map(|earlier| format!(" (in place of: {})", earlier.reason))
+        .map(|earlier| format!(" (in place of: {earlier})"))
         .unwrap_or_default();
     let logged = format!("overridden by the {}: {reason}{replaced}", new.by);
     let entry = HistoryEntry {
@@ -273,65 +281,11 @@ pub fn override_wish(
         [edit::set_override(&old.text, &wish, new), edit::set_status(&old.text, &wish, &entry)]
             .concat();
     let saved = editor.save(&old, old.text.spliced(splices), |new| {
-        new.wish(id).is_some_and(|now| now.override_.is_some())
+        new.wish(id).is_some_and(|now| {
+            now.override_.is_some() && now.history.len() == wish.history.len() + 1
+        })
     })?;
     Ok(Edited::of(saved, &[wish.id]))
-}
-
-/// Adds a wish for each criterion of the task's specs that no wish links to or repeats.
-/// With no `task`, does so for every task that has a spec.
-pub fn sync(project: &Project, task: Option<&TaskId>) -> Result<Vec<Edited>> {
-    let editor = project.editor()?;
-    let index = editor.disk.spec_index(&editor.layout)?;
-    let mut done: Vec<Edited> = Vec::new();
-    for summary in
-        index.iter().filter(|spec| task.is_none_or(|task| spec.task.as_ref() == Some(task)))
-    {
-        let (Some(id), Some(spec)) =
-            (&summary.task, Document::<Spec>::read(&editor.disk, &summary.path)?)
-        else {
-            continue;
-        };
-        if task.is_none() && editor.layout.find_task(&editor.disk, id)?.is_none() {
-            continue;
-        }
-        let (path, file) = open(&editor, id)?;
-        if let Some(broken) = [
-            spec.is_malformed().then(|| malformed(&spec)),
-            file.as_ref()
-                .filter(|f| f.is_malformed() && !f.parsed.wishes.is_empty())
-                .map(malformed),
-        ]
-        .into_iter()
-        .flatten()
-        .next()
-        {
-            return Err(broken);
-        }
-        let known = file.as_ref().map_or(&[][..], |file| &file.parsed.wishes);
-        let is_known = |id: CriterionId, text: &str| {
-            known.iter().any(|wish| wish.links.contains(&id) || wish.title == text)
-        };
-        let unknown = spec.parsed.criteria.iter().filter(|row| {
-            !is_known(row.id, &row.requirement) && !row.requirement.contains(PLACEHOLDER)
-        });
-        let wishes: Vec<NewWish> = unknown
-            .map(|row| NewWish { links: vec![row.id], ..NewWish::new(row.requirement.clone()) })
-            .collect();
-        let reason = format!("new criterion in {}", spec.path);
-        done.push(if wishes.is_empty() {
-            Edited { path, wishes: Vec::new() }
-        } else {
-            append(project, &editor, id, &wishes, "append-merge", &reason)?
-        });
-    }
-    match task {
-        Some(task) if done.is_empty() => Err(Error::cannot(
-            format!("no spec has `task: {task}`"),
-            "add that line to the spec's frontmatter",
-        )),
-        _ => Ok(done),
-    }
 }
 
 /// The task's wishes, and what the gate makes of them.

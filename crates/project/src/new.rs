@@ -1,6 +1,6 @@
 //! `new`: the documents of one feature.
 
-use accord_formats::expectations::Expectations;
+use accord_formats::expectations::{BLANK_CRITERION, BLANK_WISH, Expectations};
 use accord_formats::markdown::{PLACEHOLDER, escape_cell, table};
 use accord_formats::spec::{CriterionStatus, Spec};
 use accord_formats::task::{Description, Level, TaskFile};
@@ -230,8 +230,8 @@ fn wishes_and_criteria(feature: &Feature) -> (Vec<NewWish>, Vec<(CriterionId, St
     if wishes.is_empty() && feature.level >= Level::L2 {
         wishes.push(NewWish {
             id: "first-wish".parse().ok(),
-            verify: Some(format!("{PLACEHOLDER}: what you would see once it is so")),
-            ..NewWish::new(format!("{PLACEHOLDER}: what you want, in your own words"))
+            verify: Some(BLANK_CRITERION.into()),
+            ..NewWish::new(BLANK_WISH.into())
         });
     }
     if criteria.is_empty() && has_spec {

@@ -64,7 +64,7 @@ impl Validator {
 
     /// The task's file, and its validation if it exists.
     pub fn validate(&self, task: &str) -> Result<(RepoPath, Option<Validation>)> {
-        if task.contains(['/', '\\', '\0']) {
+        if task.trim().is_empty() || task.contains(['/', '\\', '\0']) {
             return Err(Error::cannot(
                 format!("`{task}` is not a task ID"),
                 "pass an ID such as AUTH-0001",

@@ -1,9 +1,9 @@
 //! Edits to an expectations file. Each is a set of splices: all other bytes stay.
 
+use super::history::escape_reason;
 use super::labels::Label;
 use super::{Expectations, HistoryEntry, OverrideAuthor, OverrideClass, Wish};
 use crate::frontmatter::Frontmatter;
-use crate::markdown::escape;
 use crate::{Span, Splice, TaskId, Text};
 
 /// Moves `wish` to `entry.to` and adds the entry to its history.
@@ -25,7 +25,7 @@ pub struct NewOverride<'a> {
 /// Writes the override's fields, in place of those of an earlier one.
 pub fn set_override(text: &Text, wish: &Wish, new: &NewOverride<'_>) -> Vec<Splice> {
     let fields = [
-        (Label::Override, "override", Some(escape(new.reason))),
+        (Label::Override, "override", Some(escape_reason(new.reason))),
         (Label::OverrideBy, "override_by", Some(new.by.to_string())),
         (Label::OverrideClass, "override_class", new.class.map(|class| class.to_string())),
         (Label::OverrideArtifact, "override_artifact", new.artifact.map(TaskId::to_string)),
@@ -66,7 +66,7 @@ pub fn append(text: &Text, file: &Expectations, items: &[String]) -> Option<Vec<
         .collect();
     let items = items.join("\n\n");
     if let [only] = file.wishes.as_slice()
-        && only.is_placeholder()
+        && only.is_blank()
     {
         return Some(vec![Splice::replace(only.layout.item.clone(), items)]);
     }

@@ -5,7 +5,7 @@ use std::fmt;
 use super::WishStatus;
 use super::fields::{Field, Fields, label_of};
 use super::labels::Label;
-use crate::markdown::{Block, Kind, escape};
+use crate::markdown::{Block, Kind, PLACEHOLDER, escape};
 use crate::text::shortened;
 use crate::{Span, leading_date};
 
@@ -46,9 +46,25 @@ impl fmt::Display for HistoryEntry<'_> {
         let Self { at, from, to, .. } = self;
         let (utc, local) = (at.timestamp().strftime("%FT%TZ"), at.strftime("%H:%M %Z"));
         // A separator or an arrow in the stage would be read as the transition.
-        let stage = escape(&self.stage.replace(['·', '→', '>'], " "));
-        write!(f, "{utc} / {local} · {stage} · {from} → {to} · reason: {}", escape(self.reason))
+        let stage = escape_reason(&self.stage.replace(['·', '→', '>'], " "));
+        write!(
+            f,
+            "{utc} / {local} · {stage} · {from} → {to} · reason: {}",
+            escape_reason(self.reason)
+        )
     }
+}
+
+/// A reason that speaks of the placeholder must not count as one: history is never rewritten.
+pub(super) fn escape_reason(reason: &str) -> String {
+    let mut line = escape(reason);
+    let starts: Vec<usize> = line.rmatch_indices(PLACEHOLDER).map(|(at, _)| at).collect();
+    for at in starts {
+        if !line[..at].ends_with('`') {
+            line.insert(at + PLACEHOLDER.len() - 1, '\\');
+        }
+    }
+    line
 }
 
 const LINE_SHAPE: &str = "write it as `<time> · <stage> · <old> → <new> · reason: <text>`";

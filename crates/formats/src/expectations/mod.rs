@@ -11,7 +11,7 @@ use std::collections::HashSet;
 
 pub use history::{HistoryEntry, HistoryLine};
 pub use labels::{LabelSet, Labels};
-pub use wish::{Override, Wish};
+pub use wish::{BLANK_CRITERION, BLANK_WISH, Override, Wish};
 
 use crate::frontmatter::Frontmatter;
 use crate::keyword::keywords;
@@ -68,6 +68,7 @@ pub struct Expectations {
     pub wishes: Vec<Wish>,
     pub problems: Vec<Problem>,
     section: Option<Span>,
+    has_no_items: bool,
 }
 
 impl Expectations {
@@ -83,6 +84,11 @@ impl Expectations {
 
     pub fn is_malformed(&self) -> bool {
         self.problems.iter().any(Problem::is_fatal)
+    }
+
+    /// Whether a first wish is all that the file needs to be sound.
+    pub fn only_lacks_wishes(&self) -> bool {
+        self.has_no_items && self.problems.iter().filter(|problem| problem.is_fatal()).count() == 1
     }
 
     pub fn wish(&self, id: &crate::WishId) -> Option<&Wish> {
@@ -110,7 +116,8 @@ impl Expectations {
                 "put that heading on a line of its own above the first wish",
             ));
         }
-        if items.is_empty() {
+        self.has_no_items = items.is_empty();
+        if self.has_no_items {
             self.problems.push(Problem::malformed(
                 self.section.clone().unwrap_or_else(first_line),
                 "no items found under ## Ожидания (file appears empty)",

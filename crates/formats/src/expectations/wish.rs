@@ -1,12 +1,18 @@
 //! One wish.
 
-use super::fields::{Field, Fields};
+use std::fmt;
+
+use super::fields::{Field, Fields, label_of};
 use super::history::{HistoryLine, read_history, read_status};
 use super::labels::Label;
 use super::{EvidenceType, WishStatus};
 use crate::keyword::spells;
 use crate::markdown::{Block, Kind, Markdown, PLACEHOLDER, is_stand_in};
 use crate::{CriterionId, Problem, Span, WishId};
+
+/// The words of the stand-in that `new` writes when it is given no wish.
+pub const BLANK_WISH: &str = "TODO(accord): what you want, in your own words";
+pub const BLANK_CRITERION: &str = "TODO(accord): what you would see once it is so";
 
 #[derive(Clone, Debug)]
 pub struct Wish {
@@ -38,6 +44,14 @@ pub struct Override {
     pub artifact: Option<String>,
 }
 
+impl fmt::Display for Override {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.reason)?;
+        let parts = [&self.by, &self.class, &self.artifact];
+        parts.into_iter().flatten().try_for_each(|part| write!(f, ", {part}"))
+    }
+}
+
 /// The places that edits need.
 #[derive(Clone, Debug)]
 pub(super) struct Layout {
@@ -46,6 +60,8 @@ pub(super) struct Layout {
     pub(super) last_history_item: Span,
     pub(super) status_values: Vec<Span>,
     pub(super) override_fields: Vec<FieldPlace>,
+    /// Whether it holds a comment, or text under no known label.
+    has_notes: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -58,7 +74,18 @@ pub(super) struct FieldPlace {
 }
 
 impl Wish {
-    /// Whether this is the stand-in that `new` writes when it is given no wish.
+    /// Whether this is the stand-in that `new` wrote, with nothing of a person's in it.
+    pub fn is_blank(&self) -> bool {
+        let is_stock =
+            |text: &String| [PLACEHOLDER, BLANK_WISH, BLANK_CRITERION].contains(&&**text);
+        [&self.title].into_iter().chain(&self.wish).chain(&self.criterion).all(is_stock)
+            && self.status == WishStatus::Pending
+            && self.history.len() == 1
+            && self.override_.is_none()
+            && !self.layout.has_notes
+    }
+
+    /// Whether the wish is still to be put into words.
     pub fn is_placeholder(&self) -> bool {
         [Some(&self.title), self.wish.as_ref(), self.criterion.as_ref()]
             .iter()
@@ -124,8 +151,11 @@ pub(super) fn read(
         (id?, history?, status?);
     let status_span = status_values.first()?.clone();
     check_against_history(fields, &id, status, &status_span, &history, context.task);
+    let whole = context.markdown.with_trailing_comments(&item.span);
     let layout = Layout {
-        item: context.markdown.with_trailing_comments(&item.span),
+        has_notes: item.children.iter().skip(1).any(|child| label_of(child).is_none())
+            || context.markdown.comments.iter().any(|comment| whole.contains(&comment.start)),
+        item: whole,
         id_item: context.markdown.with_trailing_comments(&id_field.item.span),
         last_history_item: context.markdown.with_trailing_comments(&last_history_item),
         status_values,
