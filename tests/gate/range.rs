@@ -142,3 +142,12 @@ fn any_folder_gives_one_report() {
     assert_eq!(repo.sibling("work/wiki/specs").gate("").json(), from_top);
     assert_eq!(repo.sibling("elsewhere").gate("-C ../work").json(), from_top);
 }
+
+#[test]
+fn an_upstream_may_have_another_name() {
+    let clone = clone_of(&landed_unfinished(), "");
+    clone.git("branch -m master").ok();
+    clone.write("notes.txt", "x").accord("gate").ok().says("against origin/main");
+    clone.git("branch --unset-upstream").ok();
+    clone.gate("").refuses("incomplete-scope");
+}

@@ -181,3 +181,28 @@ fn evidence_that_was_broken_before_is_not_held_against_a_change() {
     append(&repo, WISHES, "\nOne more thought.\n");
     repo.gate("").refuses("evidence-not-found");
 }
+
+#[test]
+fn a_trial_merge_stands_for_the_branch_that_it_merges() {
+    let repo = beside_unfinished();
+    repo.write("notes.txt", "x").commit("Work");
+    repo.sh("git switch -q --detach main && git merge -q --no-ff work -m 'Merge 1a2b into 3c4d'")
+        .ok();
+    repo.gate("--base main --head HEAD").passes("PASS");
+    repo.git("branch -m work account-lockout").ok();
+    repo.gate("--base main --head HEAD").refuses("incomplete-scope");
+    repo.git("branch -f main").ok();
+    repo.gate("--base main --head HEAD").passes("PASS");
+}
+
+#[test]
+fn a_prd_brings_in_its_task_with_no_spec_between_them() {
+    let repo = landed_unfinished();
+    repo.accord("expect set AUTH-0001 no-guessing missed --reason 'not yet'").ok();
+    repo.git(&format!("rm -q {SPEC}")).ok();
+    repo.commit("Do without a spec");
+    branch(&repo, "work");
+    repo.write("wiki/plans/other.md", "# Another plan\n").gate("").passes("PASS");
+    append(&repo, repo.git("ls-files wiki/plans").ok().stdout.trim(), "\nOne more thought.\n");
+    repo.gate("").refuses("expectations-blocked");
+}

@@ -120,6 +120,15 @@ pub fn prose_problems(text: &Text) -> Vec<Problem> {
     read().unwrap_or_else(|problem| vec![problem])
 }
 
+/// The task that a PRD's frontmatter names.
+pub fn task_of_prd(text: &Text) -> Option<TaskId> {
+    #[derive(Default, Deserialize)]
+    struct PrdHead {
+        task: Option<String>,
+    }
+    Frontmatter::find(text).ok()?.read::<PrdHead>().ok()?.task?.parse().ok()
+}
+
 /// A task as `backlog.md` or `tasks.md` mentions it.
 #[derive(Debug)]
 pub struct Listed {

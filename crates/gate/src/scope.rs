@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use accord_formats::expectations::Expectations;
 use accord_formats::spec::Spec;
-use accord_formats::task::TaskFile;
+use accord_formats::task::{TaskFile, task_of_prd};
 use accord_formats::{RepoPath, TaskId, Text, unformatted};
 
 use crate::document::Prose;
@@ -89,11 +89,17 @@ impl Scope {
                 }
             }
             Role::Task(task, _) => self.tasks.extend(prose_changed()?.then_some(task)),
-            Role::Plan | Role::Other => {
+            role @ (Role::Plan | Role::Other) => {
                 let mut children =
                     index.iter().filter(|spec| spec.prd.as_ref() == Some(path)).peekable();
-                if path.is_markdown() && children.peek().is_some() && prose_changed()? {
+                let is_prd =
+                    role == Role::Plan || (path.is_markdown() && children.peek().is_some());
+                if is_prd && prose_changed()? {
                     self.specs.extend(children.map(|spec| spec.path.clone()));
+                    let prd = Document::<Prose>::read(case.head, path)?;
+                    if let Some(id) = prd.and_then(|prd| task_of_prd(&prd.text)) {
+                        self.tasks.extend(case.layout.find_task(case.head, &id)?);
+                    }
                 }
             }
         }

@@ -69,11 +69,6 @@ pub(crate) fn hearing<'r>(
         .map_or_else(|| Files::of_work_tree(repo, tip), |commit| Files::of_commit(repo, commit))?;
 
     let own = repo.branch_named(revision)?;
-    let at_tip = repo
-        .branches()?
-        .iter()
-        .filter(|branch| own.map_or(Some(branch.tip) == tip, |own| own == *branch));
-    let branches = at_tip.map(|branch| branch.name.clone()).collect();
     let protection = Protection::find(repo, read_config(&head)?.as_ref())?;
     let trunk = Trunk::find(repo, &protection, own, range.base, tip)?;
 
@@ -98,6 +93,11 @@ pub(crate) fn hearing<'r>(
             policy_at = repo.merge_base(state, given)?.or(Some(given));
         }
     }
+    let branches = match (own, tip) {
+        (Some(own), _) => vec![own.name.clone()],
+        (None, Some(tip)) if base != Some(tip) => branches_behind(repo, tip)?,
+        (None, _) => Vec::new(),
+    };
     Ok(Hearing {
         venue: Venue::Command,
         policy: Policy::at(repo, policy_at)?,
@@ -113,6 +113,15 @@ pub(crate) fn hearing<'r>(
             .or(trunk.filter(|trunk| !trunk.is_own).map(|trunk| trunk.label)),
         selection,
     })
+}
+
+/// The branches that a detached commit stands for. For a pull request, CI checks out a trial merge
+/// whose subject has no name, so the branches that it merges count too.
+fn branches_behind(repo: &Repo, tip: Oid) -> Result<Vec<String>> {
+    let merged = repo.commit(tip)?.parents.into_iter().skip(1);
+    let tips: Vec<Oid> = merged.chain([tip]).collect();
+    let found = repo.branches()?.iter().filter(|branch| tips.contains(&branch.tip));
+    Ok(found.map(|branch| branch.name.clone()).collect())
 }
 
 /// The protected branch that a head is bound for.
@@ -145,9 +154,10 @@ impl Trunk {
         }
         let own = own.filter(|own| branches.contains(own));
         if let Some(own) = own {
-            branches.retain(|branch| {
-                branch.name == own.name && branch.remote.is_some() && *branch != own
-            });
+            branches.retain(|branch| branch.remote.is_some() && *branch != own);
+            let has_namesake = branches.iter().any(|branch| branch.name == own.name);
+            let upstream = if has_namesake { None } else { upstream_of(repo, own) };
+            branches.retain(|branch| branch.name == own.name || Some(branch.tip) == upstream);
         }
         let found = match head {
             Some(head) => nearest(repo, &branches, head)?.map(|(branch, _)| branch),
@@ -171,6 +181,12 @@ impl Trunk {
             }),
         })
     }
+}
+
+/// Git fails where there is no upstream. Then everything is judged, which lets nothing slip.
+fn upstream_of(repo: &Repo, branch: &Branch) -> Option<Oid> {
+    let [tip] = repo.resolve([&format!("{}@{{upstream}}", branch.label())]).ok()?;
+    tip
 }
 
 /// A team may work on `develop` and keep a `main` that has never had a policy.
