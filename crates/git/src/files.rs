@@ -21,7 +21,7 @@ pub struct Files<'r> {
 
 impl<'r> Files<'r> {
     pub fn of_commit(repo: &'r Repo, commit: Oid) -> Result<Self> {
-        Ok(Self::of_tree(repo, Some(repo.objects.find_commit(commit)?.tree_id())))
+        Ok(Self::of_tree(repo, Some(repo.find_commit(commit)?.tree_id())))
     }
 
     fn of_tree(repo: &'r Repo, tree: Option<Oid>) -> Self {

@@ -5,7 +5,7 @@
 
 use git2::Oid;
 
-use crate::{Repo, Result};
+use crate::{Error, Repo, Result};
 
 pub struct CommitInfo {
     pub id: Oid,
@@ -17,8 +17,20 @@ pub struct CommitInfo {
 }
 
 impl Repo {
+    pub(crate) fn find_commit(&self, id: Oid) -> Result<git2::Commit<'_>> {
+        self.objects.find_commit(id).map_err(|error| {
+            if error.code() == git2::ErrorCode::NotFound && self.is_shallow() {
+                let message =
+                    format!("commit {id} is needed, and this shallow clone ends before it");
+                Error::new(message, "run `git fetch --unshallow`")
+            } else {
+                error.into()
+            }
+        })
+    }
+
     pub fn commit(&self, id: Oid) -> Result<CommitInfo> {
-        let commit = self.objects.find_commit(id)?;
+        let commit = self.find_commit(id)?;
         let author = commit.author();
         Ok(CommitInfo {
             id,

@@ -109,7 +109,13 @@ impl Repo {
     fn fetching<T>(&self, id: Oid, read: impl Fn() -> Result<T, git2::Error>) -> Result<T> {
         match read() {
             Err(error) if error.code() == ErrorCode::NotFound => {
-                self.git(&["cat-file", "-t", &id.to_string()])?;
+                self.git(&["cat-file", "-t", &id.to_string()]).map_err(|failure| {
+                    let message = format!(
+                        "an object is missing here, as in a partial clone that cannot reach its remote: {}",
+                        failure.message
+                    );
+                    Error::new(message, "check that `git fetch` works, or run `git fsck`")
+                })?;
                 Ok(read()?)
             }
             other => Ok(other?),

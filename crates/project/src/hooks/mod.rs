@@ -174,9 +174,7 @@ pub fn run(
         Hook::PrePush => {
             input.lines().try_for_each(|line| push::before_push(&mut session, remote, line))?
         }
-        Hook::PreReceive => {
-            input.lines().try_for_each(|line| push::before_receive(&mut session, line))?
-        }
+        Hook::PreReceive => push::before_receive(&mut session, input)?,
     }
     Ok(session.run)
 }

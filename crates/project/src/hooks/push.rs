@@ -1,16 +1,26 @@
 //! `pre-push` and `pre-receive`: a protected branch of another repository is to move.
 
-use accord_gate::Selection;
-use accord_git::{Files, Oid};
+use accord_gate::{Layout, Selection, Snapshot, Verdict};
+use accord_git::{Branch, Files, Oid, Repo};
 
-use super::{Hook, Session, Stance, commit_or_none};
+use super::{Session, Stance, commit_or_none};
 use crate::hearing::{Hearing, Venue};
-use crate::policy::{Policy, Protection};
-use crate::{Error, Result};
+use crate::policy::{Policy, Protection, nearest, read_config};
+use crate::{Error, Judgement, Result};
+
+/// What is known of where a pushed commit comes from.
+enum Source<'a> {
+    /// What the user typed before the colon.
+    Typed(&'a str),
+    /// The receiving side sees only which branches the same push moves to that commit.
+    Alongside(Vec<&'a str>),
+}
 
 struct Push<'a> {
-    /// The remote's name or URL; empty on the receiving side.
-    remote: &'a str,
+    repo: &'a Repo,
+    /// The remote's name or URL; `None` on the receiving side.
+    remote: Option<&'a str>,
+    source: Source<'a>,
     branch: &'a str,
     old: Option<Oid>,
     new: Option<Oid>,
@@ -23,115 +33,211 @@ pub(super) fn before_push(session: &mut Session<'_>, remote: &str, line: &str) -
         return Ok(());
     };
     let Some(branch) = name.strip_prefix("refs/heads/") else { return Ok(()) };
-    let push =
-        Push { remote, branch, old: commit_or_none(repo, old)?, new: commit_or_none(repo, new)? };
-    judge(session, &push, || {
-        Ok(match source.strip_prefix("refs/heads/") {
-            Some(name) => vec![name.to_owned()],
-            None => {
-                repo.branch_named(source)?.map(|branch| branch.name.clone()).into_iter().collect()
-            }
-        })
-    })
+    let (old, new) = (commit_or_none(repo, old)?, commit_or_none(repo, new)?);
+    let source = Source::Typed(source);
+    rule_on(session, &Push { repo, remote: Some(remote), source, branch, old, new })
 }
 
-/// One line of `<old> <new> <ref>`.
-pub(super) fn before_receive(session: &mut Session<'_>, line: &str) -> Result<()> {
+/// Lines of `<old> <new> <ref>`.
+pub(super) fn before_receive(session: &mut Session<'_>, input: &str) -> Result<()> {
     let repo = session.repo;
-    let [old, new, name] = line.split(' ').collect::<Vec<_>>()[..] else { return Ok(()) };
-    // A push to a symbolic ref moves the branch behind it.
-    let real = repo.symbolic_branch(name)?;
-    let Some(branch) = real.as_deref().or(name.strip_prefix("refs/heads/")) else { return Ok(()) };
-    let push = Push {
-        remote: "",
-        branch,
-        old: commit_or_none(repo, old)?,
-        new: commit_or_none(repo, new)?,
-    };
-    judge(session, &push, || {
-        Ok(repo
-            .branches()?
-            .iter()
-            .filter(|other| Some(other.tip) == push.new)
-            .map(|other| other.name.clone())
-            .collect())
-    })?;
-    let is_accepted = session
-        .run
-        .rulings
-        .last()
-        .is_some_and(|ruling| ruling.branch == branch && !ruling.refuses());
-    push.new.filter(|_| is_accepted).inspect(|tip| session.note_patterns(*tip));
+    let updates: Vec<(&str, &str, &str)> = input
+        .lines()
+        .filter_map(|line| match line.split(' ').collect::<Vec<_>>()[..] {
+            [old, new, name] => Some((old, new, name.strip_prefix("refs/heads/")?)),
+            _ => None,
+        })
+        .collect();
+    for &(old, new, name) in &updates {
+        // A push to a symbolic ref moves the branch behind it.
+        let real = repo.symbolic_branch(&format!("refs/heads/{name}"))?;
+        let branch = real.as_deref().unwrap_or(name);
+        let alongside = updates.iter().filter(|other| other.1 == new).map(|other| other.2);
+        let source = Source::Alongside(alongside.collect());
+        let (old, new) = (commit_or_none(repo, old)?, commit_or_none(repo, new)?);
+        rule_on(session, &Push { repo, remote: None, source, branch, old, new })?;
+        let last = session.run.rulings.last();
+        let is_accepted = last.is_some_and(|ruling| ruling.branch == branch && !ruling.refuses());
+        new.filter(|_| is_accepted).inspect(|tip| session.note_patterns(*tip));
+    }
     Ok(())
 }
 
-fn judge(
-    session: &mut Session<'_>,
-    push: &Push<'_>,
-    sources: impl Fn() -> Result<Vec<String>>,
-) -> Result<()> {
-    let repo = session.repo;
-    // The remote's tip may never have been fetched.
-    let old = push.old.filter(|tip| repo.has_commit(*tip));
-    let mut policy = Policy::at(repo, old)?;
-    if !session.is_protected(push.branch, &policy)? || session.is_skipped(push.branch, push.new)? {
+fn rule_on(session: &mut Session<'_>, push: &Push<'_>) -> Result<()> {
+    let at_tip = Policy::at(push.repo, push.known_old())?;
+    let is_protected =
+        session.is_protected(push.branch, &at_tip)? || push.is_protected_by_default(&at_tip)?;
+    if !is_protected || session.is_skipped(push.branch, push.new)? {
         return Ok(());
     }
-    if old.is_none() {
-        policy = Policy::at(repo, stand_in(session, push)?)?;
-    }
+    let policy = if push.known_old().is_some() { at_tip } else { push.policy()? };
     let stance = Stance::under(&policy);
-    let Some(new) = push.new else {
-        let help = "take it out of `protected` in accord.toml first, or delete it on the server";
-        session.rule(
-            push.branch,
-            Err(Error::refused(
-                format!("{} is protected, and a push may not delete it", push.branch),
-                help,
-            )),
-            stance,
-        );
-        return Ok(());
+    let outcome = match push.new {
+        Some(new) => push.judge(new, policy),
+        None => Err(Error::refused(
+            format!("{} is protected, and a push may not delete it", push.branch),
+            "take it out of `protected` in accord.toml first",
+        )),
     };
-    let on_server = session.hook == Hook::PreReceive;
-    let outcome = (|| {
-        let base = old.map(|old| repo.fork_point(old, new)).transpose()?.flatten();
-        // After a forced push, what the old tip had is not this change's, unless it is being undone.
-        let landed = match old {
-            Some(old) if base != Some(old) && !repo.contains(old, new)? => vec![old],
-            _ => Vec::new(),
-        };
-        let hearing = Hearing {
-            venue: if on_server { Venue::Server } else { Venue::LocalHook },
-            policy,
-            head: Files::of_commit(repo, new)?,
-            head_commit: Some(new),
-            tips: vec![new],
-            base,
-            landed,
-            branches: sources()?,
-            against: push.old.map(|_| {
-                if on_server {
-                    push.branch.to_owned()
-                } else {
-                    format!("the remote's {}", push.branch)
-                }
-            }),
-            selection: Selection::InScope,
-        };
-        hearing.judge(repo)
-    })();
     session.rule(push.branch, outcome, stance);
     Ok(())
 }
 
-/// Whose policy applies when the branch is new there, or its tip is unknown here: the same
-/// branch as last fetched, or another protected one. Never the commit that is being pushed.
-fn stand_in(session: &Session<'_>, push: &Push<'_>) -> Result<Option<Oid>> {
-    let mut branches = Protection::find(session.repo, None)?.branches(session.repo)?;
-    branches.retain(|branch| branch.remote.is_some() || branch.name != push.branch);
-    branches.sort_by_key(|branch| {
-        (branch.remote.as_deref().unwrap_or_default() != push.remote, branch.name != push.branch)
-    });
-    Ok(branches.first().map(|branch| branch.tip))
+/// The commit that a push is compared with, and what to call it.
+struct Target {
+    tip: Option<Oid>,
+    label: Option<String>,
+}
+
+impl Push<'_> {
+    /// The remote's tip may never have been fetched.
+    fn known_old(&self) -> Option<Oid> {
+        self.old.filter(|tip| self.repo.has_commit(*tip))
+    }
+
+    fn is_on_receiver(&self, branch: &Branch) -> bool {
+        branch.remote.as_deref() == self.remote
+    }
+
+    fn protected_branches(&self) -> Result<Vec<&Branch>> {
+        Protection::find(self.repo, None)?.branches(self.repo)
+    }
+
+    /// Until the remote has a policy the defaults hold there, whatever a local branch says.
+    fn is_protected_by_default(&self, at_tip: &Policy) -> Result<bool> {
+        if self.remote.is_none() || at_tip.is_written || !at_tip.protects(self.branch) {
+            return Ok(false);
+        }
+        for branch in self.protected_branches()? {
+            if branch.remote.is_some() && Policy::at(self.repo, Some(branch.tip))?.is_written {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// If the branch is new there, or its tip is unknown here, the policy is that of the same
+    /// branch as last fetched, or of another protected one. Never that of the pushed commit.
+    fn policy(&self) -> Result<Policy> {
+        if let Some(old) = self.known_old() {
+            return Policy::at(self.repo, Some(old));
+        }
+        let is_being_pushed = |branch: &Branch| {
+            branch.remote.is_none()
+                && !self.is_on_receiver(branch)
+                && (branch.name == self.branch || Some(branch.tip) == self.new)
+        };
+        let stand_in = self
+            .protected_branches()?
+            .into_iter()
+            .filter(|branch| !is_being_pushed(branch))
+            .min_by_key(|branch| (!self.is_on_receiver(branch), branch.name != self.branch));
+        let mut policy = Policy::at(self.repo, stand_in.map(|branch| branch.tip))?;
+        // No check can have landed before the very first push.
+        if let (None, None, Some(new)) = (stand_in, self.old, self.new) {
+            policy.config.checks = Policy::at(self.repo, Some(new))?.config.checks;
+        }
+        Ok(policy)
+    }
+
+    /// A branch that is new there is compared with the protected one that it was cut from.
+    fn target(&self, new: Oid) -> Result<Target> {
+        let label = |name: &str| match self.remote {
+            Some(_) => format!("the remote's {name}"),
+            None => name.to_owned(),
+        };
+        if self.old.is_some() {
+            let tip = self.known_old();
+            let hint = if tip.is_none() { " (run `git fetch` to get its tip)" } else { "" };
+            return Ok(Target { tip, label: Some(label(self.branch) + hint) });
+        }
+        let mut others = self.protected_branches()?;
+        others.retain(|other| self.is_on_receiver(other) && other.name != self.branch);
+        let parent = nearest(self.repo, &others, new)?.map(|(branch, _)| branch);
+        Ok(Target {
+            tip: parent.map(|branch| branch.tip),
+            label: parent.map(|branch| label(&branch.name)),
+        })
+    }
+
+    /// The branch that was named as the source, or else those that are at `new`.
+    fn source_branches(&self, new: Oid) -> Result<Vec<String>> {
+        let alongside = match &self.source {
+            Source::Typed(revision) => match self.repo.branch_named(revision)? {
+                Some(branch) => return Ok(vec![branch.name.clone()]),
+                None => &[][..],
+            },
+            Source::Alongside(names) => names,
+        };
+        let at_new = self.repo.branches()?.iter().filter(|branch| branch.tip == new);
+        let names = at_new.map(|branch| branch.name.as_str()).chain(alongside.iter().copied());
+        Ok(names.map(str::to_owned).collect())
+    }
+
+    fn judge(&self, new: Oid, policy: Policy) -> Result<Judgement> {
+        let repo = self.repo;
+        let Target { tip, label } = self.target(new)?;
+        let hear = |policy, base, landed| {
+            let hearing = Hearing {
+                venue: if self.remote.is_some() { Venue::LocalHook } else { Venue::Server },
+                policy,
+                head: Files::of_commit(repo, new)?,
+                head_commit: Some(new),
+                tips: vec![new],
+                base,
+                landed,
+                branches: self.source_branches(new)?,
+                against: label.clone(),
+                selection: Selection::InScope,
+            };
+            hearing.judge(repo)
+        };
+        let base = tip.map(|tip| repo.fork_point(tip, new)).transpose()?.flatten();
+        let Some(left) = tip.filter(|tip| Some(*tip) != base) else {
+            return hear(policy, base, Vec::new());
+        };
+        // What the tip left behind had is not this change's, unless it is being undone.
+        let landed = if repo.contains(left, new)? { Vec::new() } else { vec![left] };
+        let proposed = read_config(&Files::of_commit(repo, new)?)?.unwrap_or_default();
+        let layout = Layout::new([policy.config.paths.clone(), proposed.paths]);
+        let added = hear(policy, base, landed)?;
+        let Some(base) = base.filter(|_| added.report.verdict() != Verdict::Blocked) else {
+            return Ok(added);
+        };
+        let earlier = before_reopened(repo, &layout, base, left, new)?;
+        if earlier == Some(base) {
+            return Ok(added);
+        }
+        let reopened = hear(self.policy()?, earlier, vec![left])?;
+        Ok(if reopened.report.verdict() == Verdict::Blocked { reopened } else { added })
+    }
+}
+
+/// A fast-forward leaves a feature's unfinished commits on the branch's own line, so going back
+/// to `base` may reopen documents that were finished by `left`. This finds the commit before
+/// their last edit, from which they show as part of the change. `None` if history ends first.
+fn before_reopened(
+    repo: &Repo,
+    layout: &Layout,
+    base: Oid,
+    left: Oid,
+    new: Oid,
+) -> Result<Option<Oid>> {
+    let (head, left) = (Files::of_commit(repo, new)?, Files::of_commit(repo, left)?);
+    let mut unseen = head.changed_from(&left)?;
+    unseen.retain(|path| layout.is_document(path));
+    let mut commit = base;
+    loop {
+        let files = Files::of_commit(repo, commit)?;
+        for path in std::mem::take(&mut unseen) {
+            unseen.extend((head.same_at(&files, &path)? && head.has(&path)?).then_some(path));
+        }
+        if unseen.is_empty() {
+            return Ok(Some(commit));
+        }
+        match repo.commit(commit)?.parents.first().filter(|parent| repo.has_commit(**parent)) {
+            Some(parent) => commit = *parent,
+            None => return Ok(None),
+        }
+    }
 }
