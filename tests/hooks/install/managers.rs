@@ -109,3 +109,26 @@ fn lefthook_settings_in_other_formats_work_once_the_user_adds_the_entry() {
         repo.accord("hooks status").ok().says("through lefthook");
     }
 }
+
+#[test]
+fn lefthook_settings_that_would_let_a_push_through_are_named() {
+    let entry = "pre-push:\n  scripts:\n    accord.sh:\n      runner: sh\n";
+    for (file, settings, cause) in [
+        ("lefthook.yml", "pre-push:\n  skip:\n    - ref: main\n", "`skip` or `only`"),
+        (
+            "lefthook.yml",
+            &format!("{entry}    other.sh:\n      use_stdin: true\n"),
+            "which branches",
+        ),
+        ("lefthook.toml", "[pre-push.scripts.\"accord.sh\"]\nrunner = \"sh\"\n", "which branches"),
+    ] {
+        let repo = under_lefthook();
+        repo.write(file, settings).accord("hooks install").exits(2).says(cause);
+        repo.accord("hooks status").exits(1).says(cause);
+    }
+    let repo = under_lefthook();
+    let sound =
+        format!("{entry}      use_stdin: true\n    other.sh:\n      skip: true\n  skip: false\n");
+    repo.write("lefthook.yml", sound).accord("hooks install").ok();
+    assert_settled(&repo);
+}

@@ -5,32 +5,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::shim::{BESIDE_HOOKS, BY_ASKING_GIT, Shim, is_ours, opening};
-use super::{Hook, Outcome, own_folder};
+use super::{Hook, Outcome, lefthook, own_folder};
 use crate::{Error, Repo, Result, write_atomically};
 
 const BEGIN: &str = "# accord: begin";
 const END: &str = "# accord: end\n";
-/// Ends each line that we add to lefthook's settings.
-const LINE_MARK: &str = " # accord";
-const LEFTHOOK_FILES: [&str; 6] = [
-    "lefthook.yml",
-    ".lefthook.yml",
-    "lefthook.yaml",
-    ".lefthook.yaml",
-    ".config/lefthook.yml",
-    ".config/lefthook.yaml",
-];
-
-/// Settings that accord reads but does not edit.
-const OTHER_LEFTHOOK_FILES: [&str; 6] = [
-    "lefthook.toml",
-    ".lefthook.toml",
-    ".config/lefthook.toml",
-    "lefthook.json",
-    ".lefthook.json",
-    ".config/lefthook.json",
-];
-const BOM: &str = "\u{feff}";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Manager {
@@ -77,21 +56,17 @@ impl Manager {
                 is_ours(&legacy) && crate::disk::is_executable(&legacy)
             }
             Self::Husky => calls_us(husky_script(path.parent().unwrap_or(path), hook)),
-            Self::Lefthook => {
-                let settings = lefthook_settings(work_tree).unwrap_or_default().1;
-                lefthook_lists_us(work_tree, hook)
-                    && calls_us(lefthook_script(work_tree, &settings, hook))
-            }
+            Self::Lefthook => lefthook::listed_script(work_tree, hook).is_some_and(calls_us),
         }
     }
 }
 
-fn read(path: &Path) -> String {
+pub(super) fn read(path: &Path) -> String {
     fs::read_to_string(path).unwrap_or_default()
 }
 
 /// Replacing a link would lose it, and writing through it could change other hooks or projects.
-fn refuse_link(repo: &Repo, path: &Path) -> Result<()> {
+pub(super) fn refuse_link(repo: &Repo, path: &Path) -> Result<()> {
     if path.is_symlink() {
         return Err(Error::new(
             format!("{} is a symbolic link, so accord cannot add itself to it", shown(repo, path)),
@@ -106,7 +81,7 @@ fn husky_script(folder: &Path, hook: Hook) -> PathBuf {
 }
 
 /// Puts the call to our shim at the top of a manager's script, below its `#!` line.
-fn add_call(
+pub(super) fn add_call(
     repo: &Repo,
     script: &Path,
     hook: Hook,
@@ -140,7 +115,7 @@ fn add_call(
     Ok(())
 }
 
-fn remove_call(script: &Path, outcome: &mut Outcome) -> Result<()> {
+pub(super) fn remove_call(script: &Path, outcome: &mut Outcome) -> Result<()> {
     let text = read(script);
     let Some((before, after)) =
         text.split_once(BEGIN).and_then(|(before, rest)| Some((before, rest.split_once(END)?.1)))
@@ -155,7 +130,7 @@ fn remove_call(script: &Path, outcome: &mut Outcome) -> Result<()> {
     }
 }
 
-fn shown(repo: &Repo, path: &Path) -> String {
+pub(super) fn shown(repo: &Repo, path: &Path) -> String {
     repo.work_tree()
         .and_then(|top| path.strip_prefix(top).ok())
         .unwrap_or(path)
@@ -193,157 +168,10 @@ pub(super) fn install_under_husky(
     Ok(())
 }
 
-fn lefthook_settings(work_tree: &Path) -> Option<(PathBuf, String)> {
-    LEFTHOOK_FILES
-        .iter()
-        .map(|name| work_tree.join(name))
-        .find_map(|path| Some((path.clone(), fs::read_to_string(path).ok()?)))
-}
-
-fn lefthook_lists_us(work_tree: &Path, hook: Hook) -> bool {
-    if let Some((_, settings)) = lefthook_settings(work_tree) {
-        return section(&settings, hook).any(|(_, line)| line.contains("accord.sh"));
-    }
-    OTHER_LEFTHOOK_FILES.iter().any(|name| {
-        let text = read(&work_tree.join(name));
-        let listed = if name.ends_with(".toml") {
-            text.parse::<toml_edit::DocumentMut>()
-                .ok()
-                .and_then(|all| all.get(hook.name())?.get("scripts")?.get("accord.sh").map(drop))
-        } else {
-            serde_json::from_str::<serde_json::Value>(&text)
-                .ok()
-                .and_then(|all| all.get(hook.name())?.get("scripts")?.get("accord.sh").map(drop))
-        };
-        listed.is_some()
-    })
-}
-
-fn lefthook_script(work_tree: &Path, settings: &str, hook: Hook) -> PathBuf {
-    let custom = settings.lines().find_map(|line| line.strip_prefix("source_dir:"));
-    let custom = custom
-        .and_then(|value| accord_formats::RepoPath::parse(value.trim().trim_matches(['"', '\''])));
-    work_tree
-        .join(custom.as_ref().map_or(".lefthook", |folder| folder.as_str()))
-        .join(hook.name())
-        .join("accord.sh")
-}
-
-/// The lines of a hook's section, its own key first, without blanks and comments.
-fn section(settings: &str, hook: Hook) -> impl Iterator<Item = (usize, &str)> {
-    let lines = settings
-        .trim_start_matches(BOM)
-        .lines()
-        .enumerate()
-        .filter(|(_, line)| !line.trim().is_empty() && !line.trim().starts_with('#'));
-    let opens = move |line: &str| line.starts_with(&format!("{hook}:"));
-    lines
-        .skip_while(move |(_, line)| !opens(line))
-        .take_while(move |(_, line)| opens(line) || line.starts_with(' '))
-}
-
-/// As a script: lefthook skips a `commands:` entry when HEAD has nothing unpushed.
-pub(super) fn install_under_lefthook(
-    repo: &Repo,
-    hook: Hook,
-    shim: &Shim<'_>,
-    outcome: &mut Outcome,
-) -> Result<()> {
-    const ENTRY: &str = "accord.sh: { runner: sh, use_stdin: true }";
-    let by_hand = || {
-        let help = format!(
-            "accord edits only block-style YAML; add `{ENTRY}` under `{hook}` and `scripts` yourself, and install again"
-        );
-        Error::new(
-            format!("lefthook runs {hook}, and accord cannot add itself to its settings"),
-            help,
-        )
-    };
-    let top = repo.work_tree().ok_or_else(by_hand)?;
-    let found = lefthook_settings(top);
-    let script = lefthook_script(top, found.as_ref().map_or("", |(_, text)| text), hook);
-    add_call(repo, &script, hook, shim, outcome)?;
-    if lefthook_lists_us(top, hook) {
-        return Ok(());
-    }
-    let (path, text) = found.ok_or_else(by_hand)?;
-    refuse_link(repo, &path)?;
-    let (bom, settings) = text.split_at(text.len() - text.trim_start_matches(BOM).len());
-    let own: Vec<(usize, &str)> = section(settings, hook).collect();
-    let indent_of = |line: &str| " ".repeat(line.len() - line.trim_start().len());
-    let step = own.get(1).map_or("  ".into(), |(_, line)| indent_of(line));
-    let scripts = own.iter().position(|(_, line)| line.starts_with(&format!("{step}scripts:")));
-    let (at, mut added) = match (own.first(), scripts) {
-        (_, Some(index)) => {
-            let inner = own
-                .get(index + 1)
-                .map(|(_, line)| indent_of(line))
-                .filter(|inner| inner.len() > step.len());
-            (own[index].0 + 1, vec![format!("{}{ENTRY}", inner.unwrap_or_else(|| step.repeat(2)))])
-        }
-        (Some((number, _)), None) => {
-            (number + 1, vec![format!("{step}scripts:"), format!("{step}{step}{ENTRY}")])
-        }
-        (None, None) => (0, vec![format!("{hook}:"), "  scripts:".into(), format!("    {ENTRY}")]),
-    };
-    let mut lines: Vec<String> = settings.split_inclusive('\n').map(str::to_owned).collect();
-    let end = if settings.contains("\r\n") { "\r\n" } else { "\n" };
-    let top_level =
-        lines.iter().position(|line| line.starts_with(|c: char| c.is_alphabetic())).unwrap_or(0);
-    added.iter_mut().for_each(|line| line.extend([LINE_MARK, end]));
-    lines.splice(at.max(top_level)..at.max(top_level), added);
-    // Without it, lefthook passes when its own binary is missing.
-    if !settings.contains("assert_lefthook_installed") {
-        lines.insert(top_level, format!("assert_lefthook_installed: true{LINE_MARK}{end}"));
-    }
-    let edited = lines.concat();
-    accord_formats::check_yaml(&edited).map_err(|_| by_hand())?;
-    outcome.changed = true;
-    outcome
-        .notes
-        .push(format!("{} now runs accord's {hook} script; commit it", shown(repo, &path)));
-    write_atomically(&path, [bom, &edited].concat().as_bytes())
-}
-
 pub(super) fn uninstall(repo: &Repo, outcome: &mut Outcome) -> Result<()> {
     let Some(top) = repo.work_tree() else { return Ok(()) };
     let active = super::active_folder(repo, Some(top))?;
     let husky = if Manager::is_husky_folder(&active) { active } else { top.join(".husky/_") };
-    let lefthook = lefthook_settings(top);
-    for hook in Hook::ALL {
-        remove_call(&husky_script(&husky, hook), outcome)?;
-        let script = lefthook_script(top, lefthook.as_ref().map_or("", |(_, text)| text), hook);
-        if script.exists() {
-            remove_call(&script, outcome)?;
-            // Its folders go too, if they held nothing else.
-            let _ = script.ancestors().skip(1).take(2).try_for_each(fs::remove_dir);
-        }
-    }
-    let Some((path, settings)) = lefthook.filter(|(_, settings)| settings.contains(LINE_MARK))
-    else {
-        return Ok(());
-    };
-    outcome.changed = true;
-    write_atomically(&path, without_our_lines(&settings).as_bytes())
-}
-
-/// A key of ours stays, unmarked, if the user has since put something below it.
-fn without_our_lines(text: &str) -> String {
-    let (bom, settings) = text.split_at(text.len() - text.trim_start_matches(BOM).len());
-    let (mut kept, mut next_depth) = (Vec::new(), 0);
-    for line in settings.split_inclusive('\n').rev() {
-        let depth = line.len() - line.trim_start().len();
-        match line.trim_end().strip_suffix(LINE_MARK) {
-            Some(key) if key.ends_with(':') && next_depth > depth => {
-                kept.push(line.replacen(LINE_MARK, "", 1))
-            }
-            Some(_) => continue,
-            None => kept.push(line.to_owned()),
-        }
-        if !line.trim().is_empty() && !line.trim().starts_with('#') {
-            next_depth = depth;
-        }
-    }
-    kept.push(bom.to_owned());
-    kept.into_iter().rev().collect()
+    Hook::ALL.into_iter().try_for_each(|hook| remove_call(&husky_script(&husky, hook), outcome))?;
+    lefthook::uninstall(top, outcome)
 }

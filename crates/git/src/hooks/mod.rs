@@ -1,6 +1,7 @@
 //! Installing the hooks beside whatever is there, and taking them out again.
 
 mod chain;
+mod lefthook;
 mod managers;
 mod redirect;
 mod shim;
@@ -138,9 +139,7 @@ pub fn install(
         // Last to first: reference-transaction is the strongest, and must not wait on a manager.
         for &hook in hooks.iter().rev() {
             match Manager::owning(&folder.join(hook.name())) {
-                Some(Manager::Lefthook) => {
-                    managers::install_under_lefthook(repo, hook, &shim, &mut outcome)?
-                }
+                Some(Manager::Lefthook) => lefthook::install(repo, hook, &shim, &mut outcome)?,
                 // They run `<hook>.legacy` first, with all its input; their own steps get only one ref.
                 Some(Manager::PreCommit) => {
                     chain::install(&folder, &format!("{hook}.legacy"), hook, &shim, &mut outcome)?

@@ -61,7 +61,11 @@ fn inspect(
             .zip(work_tree)
             .is_some_and(|(manager, top)| manager.runs_gate(repo, top, &path, hook));
     let usual = repo.common_dir().join("hooks");
+    let under_lefthook = work_tree.filter(|_| manager == Some(Manager::Lefthook));
     let state = match manager {
+        _ if let Some(gap) = under_lefthook.and_then(|top| super::lefthook::gap(top, hook)) => {
+            HookState::Displaced(gap.message)
+        }
         _ if runs_gate && is_executable(&path) => HookState::Active(manager.map(Manager::name)),
         _ if runs_gate => HookState::Displaced("its file is not executable".into()),
         _ if !was_installed && !is_gate(&usual.join(hook.name())) => HookState::NotInstalled,
