@@ -93,6 +93,16 @@ fn the_first_commit_of_a_repository_passes() {
     shop.git("commit --amend -m Begin").ok().never_says("accord");
 }
 
+#[test]
+fn a_protected_branch_can_be_renamed_or_cut_from_another() {
+    let shop = shop_with_feature(false);
+    shop.sh(TYPE_FEATURE).ok();
+    shop.commit("Describe the feature");
+    for step in ["branch master", "branch -D master", "branch -m master", "branch -m main"] {
+        shop.git(step).ok().never_says("accord");
+    }
+}
+
 const PLAIN_COMMITS: [&str; 6] = [
     "commit -m Describe",
     "commit -am Describe",

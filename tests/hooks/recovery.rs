@@ -62,6 +62,30 @@ fn a_refused_fast_forward_gives_back_a_stashed_edit_of_an_incoming_file() {
 }
 
 #[test]
+fn a_refused_fast_forward_puts_back_every_kind_of_incoming_change() {
+    let shop = shop_with_feature(false);
+    let reshape = "git switch -q feature && rm README.md notes/edited && mkdir README.md \
+        && echo inside > README.md/file && ln -s staged notes/edited && chmod +x notes/unstaged";
+    shop.sh(reshape).ok();
+    shop.commit("Reshape");
+    shop.sh(&format!("git switch -q main && {STAGED} && echo soon > soon && git add -N soon")).ok();
+    let before = state(&shop);
+    shop.git("merge feature").fails().says("back as they were");
+    assert_eq!(state(&shop), before);
+}
+
+#[test]
+fn a_fast_forward_that_cannot_be_judged_is_put_back_too() {
+    let shop = shop_with_feature(true);
+    shop.git("switch -q feature").ok();
+    shop.write("accord.toml", "[gate\n").commit("Break the settings");
+    shop.sh(&format!("git switch -q main && {STAGED} && {UNSTAGED}")).ok();
+    let before = state(&shop);
+    shop.git("merge feature").fails().says("accord.toml:1").says("back as they were");
+    assert_eq!(state(&shop), before);
+}
+
+#[test]
 fn the_printed_git_command_is_a_way_back_too() {
     let routes = [
         "git merge feature",

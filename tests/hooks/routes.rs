@@ -188,6 +188,22 @@ fn a_deleted_branch_cannot_come_back_with_unfinished_work() {
 }
 
 #[test]
+fn a_rebase_cannot_carry_the_branch_along() {
+    let shop = shop_with_feature(false);
+    shop.sh(&format!("{DIVERGE} && git switch -q -c stack && git commit --allow-empty -qm Top"))
+        .ok();
+    let main = shop.rev("main");
+    shop.git("rebase --update-refs feature").fails().says("incomplete-scope").says("hooks recover");
+    shop.accord("hooks recover").ok();
+    assert_eq!(shop.rev("main"), main);
+    assert_eq!(shop.rev("stack^"), main);
+
+    shop.git("switch -q feature").ok();
+    shop.finish_feature().git("rebase --update-refs feature stack").ok();
+    assert_eq!(shop.rev("main^"), shop.rev("feature"));
+}
+
+#[test]
 fn a_refused_merge_goes_through_once_the_work_is_finished() {
     let shop = shop_with_feature(false);
     shop.git("merge --no-ff feature").fails();
