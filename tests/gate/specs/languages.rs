@@ -31,6 +31,13 @@ fn helper() { run() }
 #[test] fn stub() { todo!() }
 #[test] fn always() { assert!(true); }
 #[test] fn renamed_true() { let locked = true; assert!(locked, "locks"); }
+#[test] fn short() { assert!(true || is_locked(5)); }
+#[test] fn imports() { use shop::is_locked; assert!(true); }
+#[test] fn exported() { use shop::is_locked; }
+#[test] fn early() { if true { return; } run(); }
+#[test] fn unwritten() { let locked = std::todo!(); check(locked) }
+#[cfg(all(test, any()))] #[test] fn off() { run() }
+#[cfg(all(test, any(unix, not(windows))))] #[test] fn on() { run() }
 #[test] fn dead() { if false { assert!(is_locked(5)); } }
 "##;
     cite(
@@ -57,6 +64,13 @@ fn helper() { run() }
             ("a.rs::always", HOLLOW),
             ("a.rs::renamed_true", HOLLOW),
             ("a.rs::dead", HOLLOW),
+            ("a.rs::short", HOLLOW),
+            ("a.rs::imports", HOLLOW),
+            ("a.rs::exported", COVERED),
+            ("a.rs::early", HOLLOW),
+            ("a.rs::unwritten", HOLLOW),
+            ("a.rs::off", SKIPPED),
+            ("a.rs::on", COVERED),
         ],
     );
 }
@@ -90,6 +104,20 @@ def test_documented():
 def test_renamed_true():
     locked = True
     assert locked
+def test_swallowed():
+    try:
+        assert is_locked(5)
+    except Exception:
+        pass
+def test_tolerant():
+    try:
+        assert is_locked(5)
+    except Busy:
+        pass
+if False:
+    def test_off(): run()
+class Helper(object):
+    def test_uncollected(self): run()
 def test_dead():
     if False:
         assert is_locked(5)
@@ -109,6 +137,10 @@ def test_dead():
             ("t/test_a.py::test_documented", HOLLOW),
             ("t/test_a.py::test_renamed_true", HOLLOW),
             ("t/test_a.py::test_dead", HOLLOW),
+            ("t/test_a.py::test_swallowed", HOLLOW),
+            ("t/test_a.py::test_tolerant", COVERED),
+            ("t/test_a.py::test_off", SKIPPED),
+            ("t/test_a.py::test_uncollected", "not-a-test"),
         ],
     );
 }
@@ -131,6 +163,12 @@ describe('lockout', () => {
     expect(locked).toBe(true)
   })
 })
+describe.each(roles)('as %s', () => { it('logs in', () => run()) })
+it('swallowed', () => { try { expect(lock()).toBe(true) } catch (e) {} })
+it('rethrows', () => { try { lock() } catch (e) { expect(e).toBe(busy) } })
+Deno.test({ name: 'by object', fn() { run() } })
+Deno.test({ name: 'empty object', fn() {} })
+Deno.test(async function byName() { await run() })
 describe.skip('off', () => { test('inside', () => run()) })
 "#;
     cite(
@@ -150,6 +188,12 @@ describe.skip('off', () => { test('inside', () => run()) })
             ("a.test.ts::planned", SKIPPED),
             ("a.test.ts::off > inside", SKIPPED),
             ("a.test.ts::always", HOLLOW),
+            ("a.test.ts::swallowed", HOLLOW),
+            ("a.test.ts::empty object", HOLLOW),
+            ("a.test.ts::rethrows", COVERED),
+            ("a.test.ts::by object, a.test.ts::byName", COVERED),
+            ("a.test.ts::as admin > logs in", COVERED),
+            ("a.test.ts::other > logs in", MISSING),
             ("a.test.ts::renamed true", HOLLOW),
         ],
     );

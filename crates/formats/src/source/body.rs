@@ -27,9 +27,8 @@ const SKIPS: [&str; 15] = [
 ];
 
 /// Statements that stand for work not done: nothing after them runs, and they never pass.
-const STUBS: [&str; 10] = [
-    "todo!",
-    "unimplemented!",
+const STUBS: [&str; 9] = [
+    "unreachable!",
     "panic!",
     "panic(",
     "raiseNotImplementedError",
@@ -41,7 +40,10 @@ const STUBS: [&str; 10] = [
 ];
 
 /// Words that assert, print or do nothing. A statement of these and literals tests nothing.
-const IDLE_WORDS: [&str; 65] = [
+const IDLE_WORDS: [&str; 68] = [
+    "assertions",
+    "Promise",
+    "resolve",
     "mut",
     "bool",
     "assertNotEqual",
@@ -110,7 +112,16 @@ const IDLE_WORDS: [&str; 65] = [
 ];
 
 /// Idle words that people also name their own helpers.
-const HELPER_NAMES: [&str; 9] = ["t", "ok", "log", "equal", "to", "be", "require", "Equal", "Log"];
+const HELPER_NAMES: [&str; 11] =
+    ["resolve", "assertions", "t", "ok", "log", "equal", "to", "be", "require", "Equal", "Log"];
+
+/// Assertions that hold before they reach the code.
+const SHORT_CIRCUITS: [&str; 4] =
+    ["assert!(true||", "assertTrueor", "assert(true||", "expect(true||"];
+
+/// Statements after which nothing runs.
+const EARLY_RETURNS: [&str; 4] =
+    ["iftrue{return", "if(true){return", "if(true)return", "ifTrue:return"];
 
 /// No stand-in is longer, and nested tests would each read a longer one again.
 const MAX_IDLE_TOKENS: usize = 100;
@@ -120,12 +131,24 @@ pub(super) fn judge(tokens: &Tokens<'_>, body: Range<usize>, by_line: bool) -> T
     let mut does_something = false;
     // The variables that hold a literal: asserting one of them is asserting the literal.
     let mut constants = Vec::new();
-    for statement in statements(tokens, body, by_line) {
+    let statements = statements(tokens, body, by_line);
+    // Imports alone test that names are exported; before anything else they are preparation.
+    let is_import = |statement: &Range<usize>| {
+        !by_line && tokens.is(statement.start, "use") && tokens.word(statement.start + 1).is_some()
+    };
+    let only_imports = statements.iter().all(|s| is_import(s) && !tokens.is(s.end - 1, "*"));
+    for (number, statement) in statements.iter().enumerate() {
+        if is_import(statement) && !only_imports {
+            continue;
+        }
         let code = tokens.code(statement.clone());
+        if EARLY_RETURNS.iter().any(|early| code.starts_with(early)) {
+            break;
+        }
         if SKIPS.iter().any(|skip| code.starts_with(skip)) || code == "t.skip(\"\")" {
             return TestState::Skipped;
         }
-        if code.starts_with("todo!") || code.starts_with("unimplemented!") {
+        if is_unwritten(&code) {
             return TestState::Hollow;
         }
         // After real work, a closing `panic!` is how a test says "nothing above returned".
@@ -135,7 +158,10 @@ pub(super) fn judge(tokens: &Tokens<'_>, body: Range<usize>, by_line: bool) -> T
         {
             return TestState::Hollow;
         }
-        if !does_something && !never_runs(tokens, statement.clone()) {
+        let cannot_fail = never_runs(tokens, statement.clone())
+            || SHORT_CIRCUITS.iter().any(|start| code.starts_with(start))
+            || swallows_failures(tokens, &statements, number);
+        if !does_something && !cannot_fail {
             let statement = tokens.slice(statement.clone());
             let declared = declared_name(statement);
             constants.extend(declared.filter(|_| constants.len() < MAX_IDLE_TOKENS));
@@ -173,6 +199,30 @@ fn statements(tokens: &Tokens<'_>, body: Range<usize>, by_line: bool) -> Vec<Ran
     statements.push(start..body.end);
     statements.retain(|statement| !statement.is_empty());
     statements
+}
+
+/// `todo!()`, also in a block of its own or as a variable's value.
+fn is_unwritten(code: &str) -> bool {
+    let value = code.split_once('=').filter(|_| code.starts_with("let")).map_or(code, |(_, v)| v);
+    let value = value.trim_start_matches('{');
+    let name = value.trim_start_matches("std::").trim_start_matches("core::");
+    name.starts_with("todo!") || name.starts_with("unimplemented!")
+}
+
+/// Whether `statements[at]` is part of a `try` whose one handler takes anything and does nothing.
+fn swallows_failures(tokens: &Tokens<'_>, statements: &[Range<usize>], at: usize) -> bool {
+    let opens = |at: usize, word| statements.get(at).is_some_and(|s| tokens.is(s.start, word));
+    let is_silent = |at: usize| {
+        let handlers = ["except:pass", "exceptException:pass", "exceptBaseException:pass"];
+        opens(at, "except") && handlers.contains(&&*tokens.code(statements[at].clone()))
+    };
+    let statement = &statements[at];
+    let catch = tokens.after(statement.start + 1);
+    let is_empty_catch = tokens.is(catch, "catch")
+        && catch < statement.end
+        && tokens.outermost(catch..statement.end).count() <= 3
+        && tokens.is(statement.end - 2, "{");
+    is_silent(at) || (opens(at, "try") && (is_silent(at + 1) || is_empty_catch))
 }
 
 /// `if false { … }` with no `else`, and nothing after it.

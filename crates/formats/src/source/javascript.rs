@@ -83,10 +83,12 @@ fn call_at(tokens: &Tokens<'_>, index: usize) -> Option<Call> {
         }
     }
     let title = tokens.get(at + 1).filter(|_| tokens.is(at, "("))?;
-    if title.kind != TokenKind::Literal && !is_suite {
-        return None;
-    }
     let arguments = tokens.inside(at);
+    if title.kind != TokenKind::Literal && !is_suite {
+        let is_deno = index >= 2 && tokens.is(index - 2, "Deno");
+        let call = deno_test(tokens, arguments).filter(|_| is_deno)?;
+        return Some(Call { skipped: skipped || call.skipped, only: only || call.only, ..call });
+    }
     // `fit("cover")` has no callback, so it is the project's own function and focuses nothing.
     only &= tokens.outermost(arguments.clone()).any(|at| tokens.is(at, ","));
     let options = tokens
@@ -100,6 +102,25 @@ fn call_at(tokens: &Tokens<'_>, index: usize) -> Option<Call> {
     let title = if is_suite { title.string() } else { whole_title(tokens, &arguments) };
     let title = one_line(&title.replace("\\'", "'").replace("\\\"", "\""));
     Some(Call { is_suite, skipped, only, title, arguments })
+}
+
+/// The arguments of `Deno.test(function name() { … })` or `Deno.test({ name: "…", fn() { … } })`.
+fn deno_test(tokens: &Tokens<'_>, arguments: Range<usize>) -> Option<Call> {
+    let start = arguments.start + usize::from(tokens.is(arguments.start, "async"));
+    if tokens.is(start, "function") {
+        let title = tokens.word(start + 1)?;
+        return Some(Call { is_suite: false, skipped: false, only: false, title, arguments });
+    }
+    let fields = tokens.inside(start);
+    let field = |name| tokens.outermost(fields.clone()).find(|&at| tokens.is(at, name));
+    let is_set = |name| field(name).is_some_and(|at| tokens.is(at + 2, "true"));
+    Some(Call {
+        is_suite: false,
+        skipped: is_set("ignore"),
+        only: is_set("only"),
+        title: whole_title(tokens, &(field("name")? + 2..fields.end)),
+        arguments: field("fn").map_or(arguments, |at| at..fields.end),
+    })
 }
 
 /// The first argument, with `%s` for each value that a template or a `+` puts in it.
@@ -141,7 +162,7 @@ fn judge_callback(tokens: &Tokens<'_>, arguments: &Range<usize>) -> TestState {
         outermost.clone().find(|&at| tokens.is(at, "=") && tokens.is(at + 1, ">")).map(|at| at + 2);
     let block = outermost
         .clone()
-        .skip_while(|&at| !tokens.is(at, "function"))
+        .skip_while(|&at| !tokens.is(at, "function") && !tokens.is(at, "fn"))
         .find(|&at| tokens.is(at, "{"));
     match arrow.or(block) {
         Some(at) if tokens.is(at, "{") => body::judge(tokens, tokens.inside(at), true),

@@ -65,6 +65,18 @@ fn scope<'a>(names: impl DoubleEndedIterator<Item = &'a String>) -> Vec<String> 
     kept
 }
 
+/// Whether `text` is `title` with some value for each of its placeholders.
+fn fills(title: &str, text: &str) -> bool {
+    let pieces = fixed_pieces(title);
+    let [first, middle @ .., last] = &pieces[..] else { return title == text };
+    let values = text.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
+    values
+        .and_then(|values| {
+            middle.iter().try_fold(values, |rest, piece| Some(rest.split_once(piece)?.1))
+        })
+        .is_some_and(|value| !value.is_empty())
+}
+
 /// The text around each `%s` or `$field` of a title.
 fn fixed_pieces(title: &str) -> Vec<&str> {
     let (mut pieces, mut start) = (Vec::new(), 0);
@@ -101,28 +113,17 @@ impl Definition {
         if cited.contains('/') && self.is_named(&cited.replace(' ', "_")) {
             return true;
         }
-        let pieces = fixed_pieces(&self.name);
-        let [first, middle @ .., last] = &pieces[..] else { return false };
         // A title that is all values would fit any citation.
-        if !pieces.iter().any(|piece| piece.contains(char::is_alphabetic)) {
+        if !fixed_pieces(&self.name).iter().any(|piece| piece.contains(char::is_alphabetic)) {
             return false;
         }
-        let Some(cited) = cited.strip_suffix(last) else { return false };
-        cited.match_indices(first).take(64).any(|(at, _)| {
-            let mut rest = Some(&cited[at + first.len()..]);
-            for piece in middle {
-                rest = rest.and_then(|rest| Some(rest.split_once(piece)?.1));
-            }
-            rest.is_some_and(|value| !value.is_empty()) && self.is_inside(&cited[..at])
-        })
+        let mut titles = self.scope.iter().chain([&self.name]).rev();
+        fills(&self.name, cited)
+            || cited.rsplit(" > ").all(|part| titles.next().is_some_and(|title| fills(title, part)))
     }
 
     fn is_named(&self, cited: &str) -> bool {
-        cited.strip_suffix(self.name.as_str()).is_some_and(|rest| self.is_inside(rest))
-    }
-
-    /// Whether `rest`, all that a citation has before the name, fits the scopes.
-    fn is_inside(&self, mut rest: &str) -> bool {
+        let Some(mut rest) = cited.strip_suffix(self.name.as_str()) else { return false };
         for outer in self.scope.iter().rev() {
             if rest.is_empty() {
                 break;

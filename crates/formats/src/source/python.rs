@@ -27,7 +27,10 @@ pub(super) fn find(tokens: &Tokens<'_>) -> Vec<Definition> {
     let bases = base_classes(tokens, &lines);
     let (mut found, mut open) = (Vec::<Definition>::new(), Vec::<Suite>::new());
     let (mut decorated_skip, mut fixture, mut module_skipped) = (false, false, false);
+    // The indent of the `if False:` that is open.
+    let mut dead: Option<usize> = None;
     for (number, line) in lines.iter().enumerate() {
+        dead = dead.filter(|indent| *indent < line.indent);
         while open.pop_if(|suite| suite.indent >= line.indent).is_some() {}
         if open.last().is_some_and(|suite| suite.class.is_none()) {
             continue;
@@ -39,15 +42,17 @@ pub(super) fn find(tokens: &Tokens<'_>) -> Vec<Definition> {
             fixture |= code.starts_with("@pytest.fixture");
             continue;
         }
-        let skipped =
-            std::mem::take(&mut decorated_skip) || open.last().is_some_and(|suite| suite.skipped);
+        dead = dead.or((code == "ifFalse:").then_some(line.indent));
+        let skipped = std::mem::take(&mut decorated_skip)
+            || dead.is_some()
+            || open.last().is_some_and(|suite| suite.skipped);
         let is_fixture = std::mem::take(&mut fixture);
         let name = tokens.word(start + 1).unwrap_or_default();
         let margin = lines.get(number + 1).map_or(0, |next| next.indent);
         let unconditional = line.indent == open.last().map_or(0, |class| class.margin);
         if tokens.is(start, "class") {
-            let collected =
-                name.starts_with("Test") || tokens.is(start + 2, "(") || bases.contains(&name);
+            let inherits = !["", "object"].contains(&&*tokens.code(tokens.inside(start + 2)));
+            let collected = name.starts_with("Test") || inherits || bases.contains(&name);
             open.push(Suite { indent: line.indent, margin, class: Some(name), collected, skipped });
         } else if tokens.is(start, "def") {
             let colon = tokens.outermost(line.tokens.clone()).find(|&index| tokens.is(index, ":"));

@@ -9,8 +9,6 @@ use crate::text::MAX_DEPTH;
 
 /// Attributes, besides those that end in `test`, that make a function a test.
 const TEST_ATTRIBUTES: [&str; 4] = ["test_case", "test_matrix", "quickcheck", "parameterized"];
-const NEVER: [&str; 4] = ["any()", "false", "FALSE", "not(test)"];
-const ALWAYS: [&str; 4] = ["all()", "true", "test", "not(any())"];
 
 pub(super) fn find(tokens: &Tokens<'_>) -> Vec<Definition> {
     let mut found = Vec::new();
@@ -146,7 +144,7 @@ fn state(tokens: &Tokens<'_>, attributes: &[String], off: bool, block: Range<usi
     // `#[cfg_attr(unix, test)]` is a test on some machine.
     let conditional = attributes.iter().filter_map(|attribute| {
         let (when, applied) = attribute.strip_prefix("cfg_attr(")?.rsplit_once(',')?;
-        (!NEVER.contains(&when) && !applied.ends_with("))")).then(|| name_of(applied))
+        (holds(when) != Some(false) && !applied.ends_with("))")).then(|| name_of(applied))
     });
     let conditional: Vec<String> = conditional.collect();
     let marks_a_test = |name: &String| {
@@ -154,7 +152,9 @@ fn state(tokens: &Tokens<'_>, attributes: &[String], off: bool, block: Range<usi
             || TEST_ATTRIBUTES.contains(&name.as_str())
     };
     let always_ignored = |attribute: &String| {
-        ALWAYS.iter().any(|when| attribute.starts_with(&format!("cfg_attr({when},ignore")))
+        let ignored =
+            attribute.strip_prefix("cfg_attr(").and_then(|rest| rest.split_once(",ignore"));
+        ignored.is_some_and(|(when, _)| holds(when) == Some(true))
     };
     if !names.iter().chain(&conditional).any(marks_a_test) {
         TestState::NotATest
@@ -169,5 +169,33 @@ fn state(tokens: &Tokens<'_>, attributes: &[String], off: bool, block: Range<usi
 }
 
 fn is_compiled_out(attribute: &str) -> bool {
-    NEVER.iter().any(|when| attribute == format!("cfg({when})"))
+    let when = attribute.strip_prefix("cfg(").and_then(|rest| rest.strip_suffix(')'));
+    when.and_then(holds) == Some(false)
+}
+
+/// The value of a `cfg` predicate in a test build; `None` if it depends on the machine.
+fn holds(predicate: &str) -> Option<bool> {
+    let Some((operator, list)) = predicate.strip_suffix(')').and_then(|p| p.split_once('(')) else {
+        return match predicate {
+            "test" | "true" => Some(true),
+            "false" | "FALSE" => Some(false),
+            _ => None,
+        };
+    };
+    let mut depth = 0;
+    let operands = list.split(|c| {
+        depth += i32::from(c == '(') - i32::from(c == ')');
+        c == ',' && depth == 0
+    });
+    let values: Vec<_> = operands.filter(|operand| !operand.is_empty()).map(holds).collect();
+    let deciding = match operator {
+        "not" => return values.first()?.map(|value| !value),
+        "any" => true,
+        "all" => false,
+        _ => return None,
+    };
+    if values.contains(&Some(deciding)) {
+        return Some(deciding);
+    }
+    (!values.contains(&None)).then_some(!deciding)
 }

@@ -57,9 +57,11 @@ impl Evidence {
         if let Some(seen) = after_label(item, "manual") {
             return Self::Manual(seen.to_owned());
         }
-        // Vitest prints `file > suite > title`.
-        let reported = item.split_once(" > ").filter(|(path, _)| {
-            !path.contains("::")
+        // Vitest prints `file > suite > title`, and people type `file#name` and `file: name`.
+        let splits = [" > ", "#", ":"].into_iter().filter_map(|mark| item.split_once(mark));
+        let reported = splits.min_by_key(|(path, _)| path.len()).filter(|(path, _)| {
+            let rest = item[path.len() + 1..].trim_start_matches('L');
+            !rest.starts_with(|c: char| c == ':' || c.is_ascii_digit())
                 && RepoPath::parse(path).is_some_and(|path| crate::source::has_test_finder(&path))
         });
         let (first, name) = reported
