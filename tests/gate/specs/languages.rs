@@ -116,7 +116,9 @@ def test_tolerant():
         pass
 if False:
     def test_off(): run()
-class Helper(object):
+class Shared(object):
+    def test_mixed_in(self): run()
+class Helper:
     def test_uncollected(self): run()
 def test_dead():
     if False:
@@ -140,6 +142,7 @@ def test_dead():
             ("t/test_a.py::test_swallowed", HOLLOW),
             ("t/test_a.py::test_tolerant", COVERED),
             ("t/test_a.py::test_off", SKIPPED),
+            ("t/test_a.py::test_mixed_in", COVERED),
             ("t/test_a.py::test_uncollected", "not-a-test"),
         ],
     );

@@ -51,7 +51,8 @@ pub(super) fn find(tokens: &Tokens<'_>) -> Vec<Definition> {
         let margin = lines.get(number + 1).map_or(0, |next| next.indent);
         let unconditional = line.indent == open.last().map_or(0, |class| class.margin);
         if tokens.is(start, "class") {
-            let inherits = !["", "object"].contains(&&*tokens.code(tokens.inside(start + 2)));
+            // Even `class Shared(object)` may be a mixin whose tests run in another file.
+            let inherits = tokens.is(start + 2, "(");
             let collected = name.starts_with("Test") || inherits || bases.contains(&name);
             open.push(Suite { indent: line.indent, margin, class: Some(name), collected, skipped });
         } else if tokens.is(start, "def") {

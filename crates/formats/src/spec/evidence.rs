@@ -74,7 +74,8 @@ impl Evidence {
         });
         let spaced = first.contains(' ');
         let is_subtest = name.is_none() && first.starts_with("Test");
-        if !(has_extension || (first.contains(['/', '\\']) && !spaced && !is_subtest)) {
+        let has_folder = first.contains(['/', '\\']) && !spaced && !is_subtest;
+        if !has_extension && !has_folder {
             return Self::Name(item.trim_end_matches("()").to_owned());
         }
         match RepoPath::parse(first).filter(|_| !first.contains("://")) {
