@@ -3,6 +3,7 @@
 pub(crate) mod expect;
 mod explain;
 pub(crate) mod gate;
+mod generate;
 pub(crate) mod hook;
 pub(crate) mod hooks;
 pub(crate) mod init;

@@ -10,9 +10,15 @@ use crate::render::{self, columns, count, done, next};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
+    /// Make a spec from its PRD, or bring it up to date
+    ///
+    /// Unchanged criteria keep their ID, status and evidence; reworded ones start again. Rows,
+    /// scenarios and list entries that a person wrote stay.
+    Generate(super::generate::Args),
     /// Check that specs are well formed and that their evidence resolves
     ///
-    /// Criteria that are still open are listed, and are no error here.
+    /// Criteria that are still open are listed, and are no error here. Criteria that only one of
+    /// the spec and its PRD has are warnings.
     Check {
         /// [default: every spec]
         #[arg(value_name = "SLUG")]
@@ -37,6 +43,7 @@ Example:
 
 pub(super) fn run(command: Command, context: &Context) -> Result<Exit> {
     match command {
+        Command::Generate(args) => super::generate::run(&args, context),
         Command::Check { specs } => check(&specs, context),
         Command::Set { spec, criterion, status, evidence } => {
             set(&spec, criterion, &spec::RowChange { status, evidence: &evidence }, context)

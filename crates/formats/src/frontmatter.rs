@@ -61,6 +61,17 @@ impl<'a> Frontmatter<'a> {
             .map(|(span, _)| span)
     }
 
+    /// Gives a top-level key this YAML as its value. A document with no frontmatter gets one.
+    pub(crate) fn set(&self, key: &str, yaml: &str) -> Splice {
+        match (self.find_key(key), &self.yaml) {
+            (Some(line), _) => Splice::replace(line, format!("{key}: {yaml}")),
+            (None, Some(span)) => Splice::insert(span.end, format!("{key}: {yaml}\n")),
+            (None, None) => {
+                Splice::insert(self.text.start(), format!("---\n{key}: {yaml}\n---\n\n"))
+            }
+        }
+    }
+
     /// Replaces a word in the value of `key`, and leaves quotes and comments alone.
     pub(crate) fn replace_word(&self, key: &str, old: &str, new: &str) -> Option<Splice> {
         let line = self.find_key(key)?;

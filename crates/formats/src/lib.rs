@@ -3,23 +3,31 @@
 //! Internal to `cargo-accord`: this API changes without notice.
 
 pub mod config;
+pub mod decision;
+mod digest;
 pub mod expectations;
 mod frontmatter;
 mod ids;
 mod keyword;
 pub mod markdown;
 mod path;
+pub mod prd;
 mod problem;
+pub mod record;
+pub mod review;
 pub mod source;
 pub mod spec;
 pub mod task;
 mod text;
 
+pub use digest::Digest;
 pub use frontmatter::{check_yaml, parse_yaml, yaml_string};
 pub use ids::{CriterionId, Slug, TaskId, WishId};
 pub use path::{Globs, RepoPath, entry_covers};
 pub use problem::{Problem, ProblemKind, Span};
-pub use text::{MAX_DOCUMENT_BYTES, Splice, Text, Undecodable, one_line, shortened, unformatted};
+pub use text::{
+    MAX_DOCUMENT_BYTES, Splice, Text, Undecodable, one_line, shortened, unformatted, wording,
+};
 
 /// The `YYYY-MM-DD` that `text` opens with.
 pub fn leading_date(text: &str) -> Option<jiff::civil::Date> {

@@ -202,3 +202,9 @@ pub(crate) fn label_key(label: &str) -> String {
 pub fn unformatted(text: &str) -> impl Iterator<Item = char> + '_ {
     text.chars().filter(|&c| !c.is_whitespace() && c != BOM && !"*_-+|:`~\\\"'#".contains(c))
 }
+
+/// What a sentence says, whatever its letter case, spacing, code marks or final stop.
+pub fn wording(text: &str) -> String {
+    let plain = text.replace("**", "").replace('`', "").to_lowercase();
+    one_line(&plain).trim_end_matches(['.', '。']).to_owned()
+}

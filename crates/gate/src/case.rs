@@ -5,7 +5,7 @@ use accord_formats::config::Config;
 
 use crate::document::Format;
 use crate::evidence::Resolver;
-use crate::{Checked, Code, Document, Layout, ReadError, Report, Snapshot, TaskRef};
+use crate::{Checked, Code, Document, History, Layout, ReadError, Report, Snapshot, TaskRef};
 use crate::{coverage, files, recheck, scope, tasks};
 
 pub struct Case<'a> {
@@ -27,6 +27,7 @@ pub struct Change<'a> {
     /// The branches that the change comes from.
     pub branches: Vec<String>,
     pub commits: Vec<Commit>,
+    pub history: &'a dyn History,
 }
 
 pub struct Commit {

@@ -91,6 +91,15 @@ codes! {
     "A document is not UTF-8, is larger than 4 MiB, is nested deeper than 64 levels, or is a link. \
      The gate refuses what it cannot read."
 
+    StaleSpec "stale-spec" Error
+    "A spec's PRD has changed so that it would give another contract: other criteria, scenarios or \
+     non-goals. `accord spec generate SLUG` shows the difference and brings the spec up to date. It \
+     keeps the status and evidence of unchanged criteria, and whatever a person added."
+
+    MalformedRecord "malformed-record" Error
+    "A decision or a review item under `.accord/` cannot be read, so the gate cannot tell what was \
+     decided. Restore the file from git. If its version is unknown, update accord."
+
     ExpectationsBlocked "expectations-blocked" Error
     "A wish is `partial` or `missed` and has no override that counts. Do the work and run \
      `accord expect set ID WISH met --reason …`, or have the person who asked accept it as it is \
@@ -121,6 +130,18 @@ codes! {
     WishPending "wish-pending" Warning
     "Nobody has checked a wish yet. With `pending = \"block\"` this is an error, except for a wish \
      whose criteria belong to a later phase."
+
+    PrdChanged "prd-changed" Warning
+    "A spec's PRD has changed, though it would give the same contract. Read the change, since prose \
+     can matter too, then run `accord spec generate SLUG` to take note of it."
+
+    NotInPrd "not-in-prd" Warning
+    "A spec has a criterion that its PRD does not ask for in those words. The spec is the truth, so \
+     only `accord spec check` reports this."
+
+    NotInSpec "not-in-spec" Warning
+    "A PRD asks for a criterion that its spec does not have. The spec is the truth, so only \
+     `accord spec check` reports this. `accord spec generate SLUG` adds the criterion."
 
     UnlistedFiles "unlisted-files" Warning
     "The change touches files that the specs in scope neither list nor cite. That may be scope \

@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, HashSet};
 use accord_formats::spec::{Criterion, CriterionStatus, Phase, Spec};
 use accord_formats::{CriterionId, RepoPath, Slug, TaskId, shortened};
 
-use crate::document::Prose;
 use crate::evidence::Resolver;
 use crate::finding::some_of;
 use crate::{Case, Code, Coverage, Document, Finding, Place, ReadError, Report, SpecReport};
@@ -89,6 +88,7 @@ pub(crate) fn judge(
     });
     let earlier =
         touched.map(|change| change.earlier::<Spec>(path)).transpose()?.unwrap_or_default();
+    crate::prd::judge(case, &document, &earlier, &mut report.findings)?;
     let schedule = Schedule::of(case, spec, &earlier);
     let mut rows = BTreeMap::new();
     for row in &spec.criteria {
@@ -248,20 +248,6 @@ fn check_references(
             message,
             help,
         ));
-    }
-    if let Some(path) = &spec.prd {
-        match Document::<Prose>::read(case.head, path)? {
-            Some(prd) => findings.extend(prd.findings()),
-            None => {
-                let message = format!("the PRD {path} is missing");
-                findings.push(Finding::new(
-                    Code::UnknownReference,
-                    Place::file(&document.path),
-                    message,
-                    "commit it, or correct `prd:`",
-                ));
-            }
-        }
     }
     Ok(())
 }

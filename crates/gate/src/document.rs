@@ -1,6 +1,7 @@
 //! A document read from a snapshot.
 
 use accord_formats::expectations::Expectations;
+use accord_formats::prd::Prd;
 use accord_formats::spec::Spec;
 use accord_formats::task::{Description, TaskFile, prose_problems};
 use accord_formats::{MAX_DOCUMENT_BYTES, Problem, RepoPath, Slug, Span, Text, Undecodable};
@@ -51,13 +52,14 @@ macro_rules! impl_format {
     };
 }
 
-/// A task's request or a PRD.
+/// A task's request.
 #[derive(Default)]
 pub struct Prose {
     problems: Vec<Problem>,
 }
 
 impl_format!(Spec, MalformedSpec, Spec::parse);
+impl_format!(Prd, MalformedTask, Prd::parse);
 impl_format!(Description, MalformedTask, |text, _| Description::parse(text));
 impl_format!(Prose, MalformedTask, |text, _| Prose { problems: prose_problems(text) });
 impl_format!(Expectations, MalformedExpectations, |text, path| {

@@ -10,7 +10,7 @@ use crate::{Document, ReadError, Snapshot};
 pub struct SpecSummary {
     pub path: RepoPath,
     pub task: Option<TaskId>,
-    pub(crate) prd: Option<RepoPath>,
+    pub prd: Option<RepoPath>,
     /// The files that finished criteria cite.
     pub(crate) cites: Vec<RepoPath>,
     /// The tests that finished criteria cite with no path.

@@ -49,3 +49,16 @@ pub trait Snapshot {
         Ok(self.read(path, 0)?.is_some())
     }
 }
+
+/// The change's own commits.
+pub trait History {
+    /// The commits that added, edited or removed a file below `folder`, oldest first.
+    fn written(&self, folder: &RepoPath) -> Result<Vec<Written<'_>>, ReadError>;
+}
+
+pub struct Written<'a> {
+    pub commit: String,
+    pub files: Box<dyn Snapshot + 'a>,
+    /// Those that differ from every parent, in order.
+    pub paths: Vec<RepoPath>,
+}

@@ -99,6 +99,20 @@ impl<'r> Files<'r> {
         Ok(changed)
     }
 
+    /// The paths below `folder` in which the two tree objects differ, in order.
+    pub(crate) fn changed_within(&self, folder: &RepoPath, other: &Self) -> Result<Vec<RepoPath>> {
+        let id = |files: &Self| -> Result<Option<Oid>> {
+            let entry = self.repo.entry(files.tree, folder)?;
+            Ok(entry.filter(|entry| entry.mode == Mode::Folder).map(|entry| entry.id))
+        };
+        Ok(self
+            .repo
+            .diff(folder, id(other)?, id(self)?)?
+            .into_iter()
+            .map(|(path, _)| path)
+            .collect())
+    }
+
     /// Whether `path` has the content that it has in the tree object of `other`.
     pub fn same_at(&self, other: &Self, path: &RepoPath) -> Result<bool> {
         let file_in = |files: &Self| -> Result<Option<Entry>> {

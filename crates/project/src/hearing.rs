@@ -4,7 +4,7 @@ use accord_formats::RepoPath;
 use accord_gate::{
     Case, Change, Code, Commit, Content, Finding, Layout, Place, Report, Selection, Snapshot,
 };
-use accord_git::{Files, Oid, Repo};
+use accord_git::{Commits, Files, Oid, Repo};
 
 use crate::Result;
 use crate::cache::Cached;
@@ -87,15 +87,18 @@ impl<'r> Hearing<'r> {
         let known: Vec<Oid> = self.base.iter().chain(&self.landed).copied().collect();
         let commits =
             if base.is_some() { repo.commits_between(&known, &self.tips)? } else { Vec::new() };
-        let commits = commits
-            .into_iter()
-            .map(|commit| Commit { is_merge: commit.parents.len() > 1, message: commit.message });
+        let history = Commits(repo, commits);
+        let commits = (history.1.iter()).map(|commit| Commit {
+            is_merge: commit.parents.len() > 1,
+            message: commit.message.clone(),
+        });
         let change = base.as_ref().map(|base| Change {
             base,
             landed: landed.iter().map(|files| files as &dyn Snapshot).collect(),
             paths,
             branches: self.branches,
             commits: commits.collect(),
+            history: &history,
         });
         let head = Cached { repo, files: self.head };
         let case = Case {

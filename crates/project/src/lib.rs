@@ -3,9 +3,11 @@
 //! Internal to `cargo-accord`: this API changes without notice.
 
 mod cache;
+mod decide;
 mod error;
 pub mod expect;
 pub mod gate;
+pub mod generate;
 mod hearing;
 pub mod hooks;
 pub mod init;

@@ -1,13 +1,13 @@
 //! `new`: the documents of one feature.
 
 use accord_formats::expectations::{BLANK_CRITERION, BLANK_WISH, Expectations};
-use accord_formats::markdown::{PLACEHOLDER, escape_cell, table};
-use accord_formats::spec::{CriterionStatus, Spec};
+use accord_formats::markdown::PLACEHOLDER;
+use accord_formats::prd::{Asked, Prd};
 use accord_formats::task::{Description, Level, TaskFile};
 use accord_formats::{
-    CriterionId, ProblemKind, RepoPath, Slug, TaskId, WishId, one_line, shortened,
+    CriterionId, ProblemKind, RepoPath, Slug, TaskId, WishId, one_line, shortened, wording,
 };
-use accord_gate::{Format, Prose, Snapshot, TaskRef};
+use accord_gate::{Document, Format, Prose, Snapshot, TaskRef};
 use serde::Serialize;
 use serde_json::json;
 
@@ -15,7 +15,7 @@ use crate::expect::{NewWish, WishWriter};
 use crate::policy::Protection;
 use crate::project::Editor;
 use crate::templates::Templates;
-use crate::{Error, Project, Result, gate, init, task_id};
+use crate::{Error, Project, Result, gate, generate, init, task_id};
 
 pub struct Feature {
     pub title: String,
@@ -89,8 +89,7 @@ pub fn scaffold(project: &Project, feature: &Feature) -> Result<Scaffold> {
         "base_sha": base_sha.map(|commit| commit.to_string()),
         "labels": editor.settings.tasks.labels.set(),
         "wishes": items,
-        "criteria": criteria.iter().map(|(id, text)| json!({ "id": id, "text": text, "title": scenario_title(text), "is_placeholder": text.starts_with(PLACEHOLDER) })).collect::<Vec<_>>(),
-        "contract": contract(&criteria),
+        "criteria": criteria.iter().map(|(id, text)| json!({ "id": id, "text": text, "is_placeholder": text.starts_with(PLACEHOLDER) })).collect::<Vec<_>>(),
     });
     let mut drafts = Drafts { templates: &templates, values, files: vec![], unfilled: vec![] };
     drafts.add::<Prose>("init-task.md", &task.file(TaskFile::Request))?;
@@ -99,8 +98,12 @@ pub fn scaffold(project: &Project, feature: &Feature) -> Result<Scaffold> {
         drafts.add::<Expectations>("expectations.md", &task.file(TaskFile::Expectations))?;
     }
     if let Some((prd, spec)) = prd.as_ref().zip(spec.as_ref()) {
-        drafts.add::<Prose>("prd.md", prd)?;
-        drafts.add::<Spec>("spec.md", spec)?;
+        let mut prd = drafts.add::<Prd>("prd.md", prd)?;
+        // They are taken as typed, whatever a project's PRD template makes of them.
+        let typed = criteria.iter().filter(|(_, text)| !text.starts_with(PLACEHOLDER));
+        prd.parsed.outline.criteria = typed.map(|(_, text)| Asked { text: text.clone(), ..Asked::default() }).collect();
+        let spec = generate::draft(&templates, &prd, spec, drafts.values.clone())?;
+        drafts.keep(&spec);
     }
     let mut warnings = init::ignored_folders(project, &editor.settings)?;
     warnings.extend(templates.unused_overrides()?);
@@ -139,14 +142,19 @@ struct Drafts<'a> {
 }
 
 impl Drafts<'_> {
-    fn add<T: Format>(&mut self, template: &str, path: &RepoPath) -> Result<()> {
+    fn add<T: Format>(&mut self, template: &str, path: &RepoPath) -> Result<Document<T>> {
         let (path, content) = self.templates.document::<T>(template, path, &self.values)?;
-        let parsed = T::parse(&content.as_str().into(), &path);
-        if parsed.problems().iter().any(|problem| problem.kind == ProblemKind::Placeholder) {
-            self.unfilled.push(path.clone());
+        let document = Document::new(&path, content.into());
+        self.keep(&document);
+        Ok(document)
+    }
+
+    fn keep<T: Format>(&mut self, document: &Document<T>) {
+        let mut problems = document.parsed.problems().iter();
+        if problems.any(|problem| problem.kind == ProblemKind::Placeholder) {
+            self.unfilled.push(document.path.clone());
         }
-        self.files.push((path, content));
-        Ok(())
+        self.files.push((document.path.clone(), document.text.as_str().to_owned()));
     }
 }
 
@@ -216,6 +224,8 @@ fn wishes_and_criteria(feature: &Feature) -> (Vec<NewWish>, Vec<(CriterionId, St
     if wishes.is_empty() && feature.level >= Level::L2 {
         wishes.clone_from(&criteria);
     }
+    let mut seen = std::collections::HashSet::new();
+    criteria.retain(|text| seen.insert(wording(text)));
     let is_pair = wishes.len() == 1 && criteria.len() == 1;
     let mut criteria: Vec<(CriterionId, String)> = (1..).map(CriterionId).zip(criteria).collect();
     let wish = |text: String| {
@@ -238,28 +248,4 @@ fn wishes_and_criteria(feature: &Feature) -> (Vec<NewWish>, Vec<(CriterionId, St
         criteria.push((CriterionId(1), format!("{PLACEHOLDER}: one thing that a test can show")));
     }
     (wishes, criteria)
-}
-
-fn contract(criteria: &[(CriterionId, String)]) -> String {
-    let row = |(id, text): &(CriterionId, String)| {
-        vec![
-            id.to_string(),
-            escape_cell(text),
-            CriterionStatus::NotImplemented.to_string(),
-            String::new(),
-            String::new(),
-        ]
-    };
-    table(
-        &["ID", "Requirement", "Status", "Evidence", "Notes"],
-        &criteria.iter().map(row).collect::<Vec<_>>(),
-    )
-}
-
-fn scenario_title(requirement: &str) -> String {
-    let title = shortened(requirement.trim_end_matches('.'), 80);
-    // An ID at the start of a title would be read as a second criterion of the scenario.
-    let opens_with_id =
-        title.split(' ').next().is_some_and(|word| CriterionId::all_in(word).next().is_some());
-    if opens_with_id { format!("- {title}") } else { title }
 }

@@ -48,6 +48,12 @@ impl Project {
         })
     }
 
+    /// A path as it was typed in the folder where the command runs. `None` outside the work tree.
+    pub(crate) fn path_of(&self, typed: impl AsRef<Path>) -> Option<RepoPath> {
+        let path = self.folder.join(typed).canonicalize().ok()?;
+        RepoPath::parse(path.strip_prefix(self.top().ok()?.canonicalize().ok()?).ok()?.to_str()?)
+    }
+
     /// The work tree's files and settings, for reading.
     pub(crate) fn on_disk(&self) -> Result<(Disk, Config, Layout)> {
         let disk = Disk(self.top()?.to_owned());

@@ -63,6 +63,8 @@ pub fn check(project: &Project, names: &[String]) -> Result<Judgement> {
         );
         return Err(Error::cannot(message, "`accord new TITLE` starts one"));
     }
+    let drift =
+        specs.iter().map(|path| accord_gate::drift(&disk, path)).collect::<Result<Vec<_>, _>>()?;
     let mut judgement = gate::judge(
         project,
         &gate::Range::default(),
@@ -72,6 +74,7 @@ pub fn check(project: &Project, names: &[String]) -> Result<Judgement> {
         .report
         .findings
         .retain(|finding| !matches!(finding.code, Code::IncompleteScope | Code::PolicyPending));
+    judgement.report.findings.extend(drift.into_iter().flatten());
     Ok(judgement)
 }
 

@@ -47,6 +47,7 @@ pub struct Criterion {
     pub phase: Option<Phase>,
     pub notes: String,
     /// The cells with their padding.
+    pub(super) requirement_cell: Span,
     pub(super) status_cell: Span,
     pub(super) evidence_cell: Span,
 }
@@ -56,16 +57,26 @@ pub(super) struct Contract {
     pub(super) criteria: Vec<Criterion>,
     /// The IDs of all rows, broken ones included.
     pub(super) mentioned: HashSet<CriterionId>,
+    pub(super) table: Option<Table>,
 }
 
-struct Columns {
+/// What adding a row needs.
+#[derive(Debug)]
+pub(super) struct Table {
+    pub(super) columns: Columns,
+    pub(super) header: Vec<Span>,
+    pub(super) end: usize,
+}
+
+#[derive(Debug)]
+pub(super) struct Columns {
     count: usize,
-    id: usize,
-    requirement: usize,
-    status: usize,
+    pub(super) id: usize,
+    pub(super) requirement: usize,
+    pub(super) status: usize,
     evidence: usize,
     phase: Option<usize>,
-    notes: Option<usize>,
+    pub(super) notes: Option<usize>,
 }
 
 struct Reader<'a> {
@@ -126,6 +137,8 @@ impl Reader<'_> {
         match self.columns(&header) {
             Ok(columns) if section == Section::Contract || !ids.is_empty() => {
                 rows.iter().for_each(|row| self.row(row, &columns));
+                self.contract.table =
+                    Some(Table { columns, header: header.cells, end: table.span.end });
             }
             Err(fault)
                 if section == Section::Contract
@@ -218,6 +231,7 @@ impl Reader<'_> {
             evidence_span: self.content(cell(columns.evidence)),
             phase: columns.phase.and_then(|column| self.phase(cell(column))),
             notes: columns.notes.map(|column| self.text(cell(column))).unwrap_or_default(),
+            requirement_cell: cell(columns.requirement).clone(),
             status_cell: cell(columns.status).clone(),
             evidence_cell: cell(columns.evidence).clone(),
         };

@@ -1,7 +1,10 @@
 //! Edits to one row of a spec.
 
+use super::contract::Table;
 use super::{Criterion, CriterionStatus, Evidence};
-use crate::{Span, Splice, Text};
+use crate::markdown::escape_cell;
+use crate::prd::Asked;
+use crate::{CriterionId, Span, Splice, Text};
 
 pub fn set_status(text: &Text, criterion: &Criterion, status: CriterionStatus) -> Option<Splice> {
     (criterion.status != Some(status))
@@ -15,6 +18,30 @@ pub fn set_evidence(text: &Text, criterion: &Criterion, evidence: &[Evidence]) -
     let list = items.join(if has_prose { "<br>" } else { ", " });
     (criterion.evidence != evidence)
         .then(|| fill(text, &criterion.evidence_cell, &criterion.evidence_span, &list))
+}
+
+pub(super) fn set_requirement(text: &Text, criterion: &Criterion, requirement: &str) -> Splice {
+    let cell = &criterion.requirement_cell;
+    let words =
+        text.slice(cell).find("<!--").map_or(cell.clone(), |at| cell.start..cell.start + at);
+    fill(text, &words, &words, &escape_cell(requirement))
+}
+
+/// A line break, and a row that is as wide as the table's header.
+pub(super) fn new_row(text: &Text, table: &Table, id: CriterionId, asked: &Asked) -> String {
+    let columns = &table.columns;
+    let cell = |(column, heading): (usize, &Span)| {
+        let value = match column {
+            _ if column == columns.id => id.to_string(),
+            _ if column == columns.requirement => escape_cell(&asked.text),
+            _ if column == columns.status => CriterionStatus::NotImplemented.to_string(),
+            _ if Some(column) == columns.notes => escape_cell(&asked.origin),
+            _ => String::new(),
+        };
+        let width = text.slice(heading).chars().count().saturating_sub(2);
+        format!(" {value:width$} |")
+    };
+    format!("\n|{}", table.header.iter().enumerate().map(cell).collect::<String>())
 }
 
 /// Replaces a cell's content. In an aligned table the cell keeps its width where the value fits.

@@ -20,6 +20,9 @@ pub struct Scenario {
     pub steps: Vec<String>,
     /// The steps of the `Background:` that precedes it.
     pub background: Vec<String>,
+    /// From its tags to its last step.
+    pub(super) extent: Span,
+    pub(super) is_fenced: bool,
     pub(super) has_steps: bool,
     pub(super) stand_ins: Vec<Span>,
 }
@@ -67,6 +70,7 @@ struct Reader {
     scenarios: Vec<Scenario>,
     open: Open,
     tags: Vec<CriterionId>,
+    tags_start: Option<usize>,
     background: Vec<String>,
     in_doc_string: bool,
     copied_bytes: usize,
@@ -100,6 +104,7 @@ fn scan(
         scenarios: Vec::new(),
         open: Open::Nothing,
         tags: Vec::new(),
+        tags_start: None,
         background: Vec::new(),
         in_doc_string: false,
         copied_bytes: 0,
@@ -214,6 +219,7 @@ impl Reader {
         if line.starts_with('#') && !place.prose {
         } else if line.starts_with('@') && line.split(' ').all(|word| word.starts_with('@')) {
             self.tags.extend(CriterionId::all_in(line));
+            self.tags_start.get_or_insert(span.start);
         } else if SCENARIO.contains(&label.as_str()) && self.opens_scenario(&label, rest, place) {
             self.open = Open::Scenario;
             self.copied_bytes +=
@@ -224,6 +230,8 @@ impl Reader {
                 title: rest.trim().to_owned(),
                 steps: Vec::new(),
                 background: self.background.clone(),
+                extent: self.tags_start.take().unwrap_or(span.start)..span.end,
+                is_fenced: !place.prose,
                 has_steps: false,
                 stand_ins: Vec::new(),
             });
@@ -233,6 +241,7 @@ impl Reader {
             self.open =
                 if BACKGROUND.contains(&label.as_str()) { Open::Background } else { Open::Nothing };
             self.tags.clear();
+            self.tags_start = None;
             self.background.clear();
         } else if step_text(line).is_some()
             || starred.is_some()
@@ -243,7 +252,7 @@ impl Reader {
         } else if place.opens_block && place.prose {
             self.open = Open::Nothing;
         } else {
-            self.continue_line(line);
+            self.continue_line(line, span);
         }
     }
 
@@ -258,6 +267,7 @@ impl Reader {
         match (self.open, self.scenarios.last_mut()) {
             (Open::Scenario, Some(scenario)) => {
                 scenario.has_steps = true;
+                scenario.extent.end = span.end;
                 // `<name>` is a parameter of an outline; a bare keyword may have been wrapped.
                 let stands_in = |text: &str| {
                     !text.is_empty() && !text.starts_with(['<', '{', '[']) && is_stand_in(text)
@@ -274,9 +284,10 @@ impl Reader {
         }
     }
 
-    fn continue_line(&mut self, line: &str) {
+    fn continue_line(&mut self, line: &str, span: &Span) {
         let last = match (self.open, self.scenarios.last_mut()) {
             (Open::Scenario, Some(scenario)) => {
+                scenario.extent.end = span.end;
                 Some(scenario.steps.last_mut().unwrap_or(&mut scenario.title))
             }
             (Open::Background, _) => self.background.last_mut(),

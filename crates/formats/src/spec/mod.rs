@@ -1,15 +1,19 @@
 //! A spec: the Acceptance Contract, its scenarios, and the lists around them.
 
+mod compare;
 mod contract;
 pub mod edit;
 mod evidence;
+pub mod generate;
 mod gherkin;
+mod provenance;
 mod sections;
 
 use std::collections::HashSet;
 
 use serde::Deserialize;
 
+pub use compare::Pair;
 pub use contract::{Criterion, CriterionStatus, Phase};
 pub use evidence::{Evidence, parse_evidence};
 pub use gherkin::Scenario;
@@ -17,8 +21,9 @@ pub use sections::Route;
 
 use crate::frontmatter::Frontmatter;
 use crate::markdown::Markdown;
-use crate::{CriterionId, Problem, ProblemKind, RepoPath, Span, TaskId, Text};
-use sections::Section;
+use crate::{CriterionId, Digest, Problem, ProblemKind, RepoPath, Span, TaskId, Text};
+use provenance::Provenance;
+use sections::{List, Section};
 
 const SCHEMA: &str = "1";
 
@@ -28,6 +33,7 @@ struct Head {
     schema: Option<String>,
     task: Option<String>,
     prd: Option<String>,
+    prd_digest: Option<String>,
     base_sha: Option<String>,
 }
 
@@ -37,6 +43,9 @@ pub struct Spec {
     pub task: Option<TaskId>,
     pub task_span: Span,
     pub prd: Option<RepoPath>,
+    pub prd_span: Span,
+    /// Of the PRD that the spec was generated from.
+    pub prd_digest: Option<Digest>,
     /// As written. Only approving and running need it to be a commit.
     pub base_sha: Option<String>,
     pub criteria: Vec<Criterion>,
@@ -47,6 +56,11 @@ pub struct Spec {
     pub non_goals: Vec<String>,
     pub routing: Vec<Route>,
     pub problems: Vec<Problem>,
+    provenance: Option<(Provenance, Span)>,
+    /// The contract's last table.
+    table: Option<contract::Table>,
+    file_list: List,
+    non_goal_list: List,
 }
 
 impl Spec {
@@ -88,6 +102,8 @@ impl Spec {
         let blocks = sections::assign(&markdown);
         let contract = contract::read(&markdown, &blocks, folder, &mut self.problems);
         self.criteria = contract.criteria;
+        self.table = contract.table;
+        self.provenance = Provenance::find(text, &markdown)?;
         self.scenarios = gherkin::read(&markdown, &blocks)?;
         sections::read_lists(&markdown, &blocks, folder, self);
         if self.criteria.is_empty() && !self.is_malformed() {
@@ -116,6 +132,8 @@ impl Spec {
         let refuse =
             |key, message, help| Problem::malformed(frontmatter.line_of(key), message, help);
         self.base_sha = given(head.base_sha);
+        self.prd_digest = given(head.prd_digest).map(|digest| Digest::written(&digest));
+        self.prd_span = frontmatter.line_of("prd");
         if let Some(task) = given(head.task) {
             self.task_span = frontmatter.line_of("task");
             self.task = Some(

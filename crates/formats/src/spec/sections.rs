@@ -1,14 +1,15 @@
 //! A spec's headings, and the plain lists below them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
 use super::Spec;
 use super::evidence::{link_target, split_link};
+use super::provenance::key;
 use crate::markdown::{Block, Kind, Markdown, split_row, typed_name};
 use crate::text::{label_key, one_line};
-use crate::{Problem, RepoPath};
+use crate::{Digest, Problem, RepoPath, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Section {
@@ -68,6 +69,37 @@ pub struct Route {
     pub choice: String,
 }
 
+/// Where the entries of the files or the non-goals stand.
+#[derive(Debug, Default)]
+pub(super) struct List {
+    entries: Vec<(Digest, Span)>,
+    /// `None` if the spec has no such section.
+    pub(super) end: Option<usize>,
+    pub(super) ends_in_item: bool,
+}
+
+impl List {
+    fn extend_to(&mut self, block: &Block) {
+        self.end = Some(block.span.end);
+        self.ends_in_item = block.kind == Kind::Item;
+    }
+
+    /// The entries that were `taken` from the PRD and have left it, and those that are new in it.
+    pub(super) fn difference<'a>(
+        &self,
+        taken: &[Digest],
+        asked: &'a [Digest],
+    ) -> (Vec<Span>, Vec<&'a Digest>) {
+        let (taken, wanted): (HashSet<_>, HashSet<_>) =
+            (taken.iter().collect(), asked.iter().collect());
+        let listed: HashSet<&Digest> = self.entries.iter().map(|(key, _)| key).collect();
+        let gone =
+            self.entries.iter().filter(|(key, _)| taken.contains(key) && !wanted.contains(key));
+        let new = asked.iter().filter(|key| !taken.contains(key) && !listed.contains(key));
+        (gone.map(|(_, span)| span.clone()).collect(), new.collect())
+    }
+}
+
 pub(super) fn read_lists(
     markdown: &Markdown,
     blocks: &[(Section, &Block)],
@@ -78,6 +110,11 @@ pub(super) fn read_lists(
     for (section, block) in blocks {
         let items =
             || block.walk().filter(|inner| inner.kind == Kind::Item).filter_map(Block::lead);
+        match section {
+            Section::Files => spec.file_list.extend_to(block),
+            Section::NonGoals => spec.non_goal_list.extend_to(block),
+            _ => {}
+        }
         match section {
             Section::Files if matches!(block.kind, Kind::Heading(_)) && spec.files.is_empty() => {
                 spec.files_span = block.span.clone();
@@ -90,7 +127,10 @@ pub(super) fn read_lists(
                 for span in items().map(|lead| lead.span.clone()).chain(first_cells) {
                     for entry in paths_in(markdown.source(&span), folder) {
                         match entry {
-                            Ok(path) => spec.files.push(path),
+                            Ok(path) => {
+                                spec.file_list.entries.push((key(path.as_str()), span.clone()));
+                                spec.files.push(path);
+                            }
                             Err(typed) => spec.problems.push(Problem::advice(
                                 span.clone(),
                                 format!("`{typed}` is not a path inside the repository, so it lists nothing"),
@@ -102,7 +142,10 @@ pub(super) fn read_lists(
             }
             Section::NonGoals => {
                 let paragraphs = block.walk().filter(|inner| inner.kind == Kind::Paragraph);
-                spec.non_goals.extend(paragraphs.map(|paragraph| paragraph.text.clone()));
+                for paragraph in paragraphs {
+                    spec.non_goal_list.entries.push((key(&paragraph.text), paragraph.span.clone()));
+                    spec.non_goals.push(paragraph.text.clone());
+                }
             }
             Section::Routing => items().for_each(|item| read_route(item, &mut routed, spec)),
             _ => {}

@@ -1,0 +1,70 @@
+//! A PRD: free Markdown, from which a spec's contract is derived.
+
+mod outline;
+
+use serde::Deserialize;
+
+pub use outline::{Asked, Basis, Outline, Story};
+
+use crate::frontmatter::Frontmatter;
+use crate::markdown::{Block, Kind, Markdown, inline_text, split_row};
+use crate::{Digest, Problem, RepoPath, TaskId, Text, wording};
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Head {
+    title: Option<String>,
+    task: Option<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct Prd {
+    pub title: Option<String>,
+    pub task: Option<TaskId>,
+    /// Of what the body says. Layout, frontmatter and ticked boxes leave it as it is.
+    pub digest: Digest,
+    pub outline: Outline,
+    pub problems: Vec<Problem>,
+}
+
+impl Prd {
+    /// `path` is where the PRD lies; links in it are relative to that.
+    pub fn parse(text: &Text, path: &RepoPath) -> Self {
+        Self::read(text, &path.parent())
+            .unwrap_or_else(|problem| Self { problems: vec![problem], ..Self::default() })
+    }
+
+    fn read(text: &Text, folder: &RepoPath) -> Result<Self, Problem> {
+        let frontmatter = Frontmatter::find(text)?;
+        let markdown = Markdown::parse(text, frontmatter.body_start)?;
+        let head: Head = frontmatter.read()?;
+        let words = markdown.walk().map(|block| words_of(&markdown, block));
+        Ok(Self {
+            title: head.title.or_else(|| markdown.title().map(str::to_owned)),
+            task: head.task.and_then(|task| task.trim().parse().ok()),
+            digest: Digest::of(words.filter(|words| !words.is_empty())).cut(16),
+            outline: Outline::read(&markdown, folder),
+            problems: markdown.placeholders(),
+        })
+    }
+}
+
+fn words_of(markdown: &Markdown, block: &Block) -> String {
+    let lines = markdown.lines(&block.span);
+    let parts: Vec<String> = match block.kind {
+        Kind::Heading(_) | Kind::Paragraph => {
+            vec![block.text.replace("[X]", "[x]").replace("[x]", "[ ]")]
+        }
+        Kind::Table => lines
+            .enumerate()
+            .filter(|(index, _)| *index != 1)
+            .flat_map(|(_, (span, line))| split_row(span, line).cells)
+            .map(|cell| inline_text(markdown.source(&cell)))
+            .collect(),
+        Kind::Fence { .. } | Kind::IndentedCode | Kind::Html => {
+            lines.map(|(_, line)| line.trim_start_matches(['`', '~']).to_owned()).collect()
+        }
+        Kind::Item | Kind::Quote | Kind::Rule => Vec::new(),
+    };
+    wording(&parts.join(" "))
+}

@@ -1,0 +1,292 @@
+//! A spec from its PRD: the parts of a new one, and the edits that bring an old one up to date.
+
+use std::collections::HashSet;
+
+use serde::Serialize;
+
+use super::compare::Pair;
+use super::provenance::{Mark, Provenance, key};
+use super::sections::List;
+use super::{Criterion, CriterionStatus, Scenario, Spec, edit};
+use crate::frontmatter::Frontmatter;
+use crate::markdown::{PLACEHOLDER, escape_block, escape_cell, fenced, table};
+use crate::prd::{Asked, Outline, Prd};
+use crate::{CriterionId, Digest, Problem, RepoPath, Span, Splice, Text, shortened, yaml_string};
+
+/// What the spec template is given. The lists hold Markdown.
+#[derive(Serialize)]
+pub struct Draft {
+    contract: String,
+    criteria: Vec<DraftCriterion>,
+    files: Vec<String>,
+    non_goals: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct DraftCriterion {
+    id: CriterionId,
+    text: String,
+    title: String,
+    scenarios: Vec<DraftScenario>,
+}
+
+#[derive(Serialize)]
+struct DraftScenario {
+    title: String,
+    steps: Vec<String>,
+}
+
+impl Draft {
+    /// With no criteria it has a placeholder, which the gate refuses.
+    pub fn of(outline: &Outline) -> Self {
+        let stand_in = [Asked {
+            text: format!("{PLACEHOLDER}: one thing that a test can show"),
+            ..Asked::default()
+        }];
+        let asked = if outline.criteria.is_empty() { &stand_in[..] } else { &outline.criteria };
+        let numbered = || (1..).map(CriterionId).zip(asked);
+        let row = |(id, asked): (CriterionId, &Asked)| {
+            let status = CriterionStatus::NotImplemented.to_string();
+            vec![
+                id.to_string(),
+                escape_cell(&asked.text),
+                status,
+                String::new(),
+                escape_cell(&asked.origin),
+            ]
+        };
+        let criterion = |(id, asked): (CriterionId, &Asked)| DraftCriterion {
+            id,
+            text: asked.text.clone(),
+            title: scenario_title(&asked.text),
+            scenarios: scenarios(asked),
+        };
+        Self {
+            contract: table(
+                &["ID", "Requirement", "Status", "Evidence", "Notes"],
+                &numbered().map(row).collect::<Vec<_>>(),
+            ),
+            criteria: numbered().map(criterion).collect(),
+            files: outline.files.iter().map(file_entry).collect(),
+            non_goals: outline.non_goals.iter().map(|text| escape_block(text)).collect(),
+        }
+    }
+}
+
+fn file_entry(path: &RepoPath) -> String {
+    format!("`{path}`")
+}
+
+/// The PRD's own scenarios, or else the `Then` line alone.
+fn scenarios(asked: &Asked) -> Vec<DraftScenario> {
+    let draft = |title: Option<&str>, steps| DraftScenario {
+        title: scenario_title(title.unwrap_or(&asked.text)),
+        steps,
+    };
+    if asked.stories.is_empty() {
+        return vec![draft(None, vec![format!("Then {}", asked.text)])];
+    }
+    asked.stories.iter().map(|story| draft(story.title.as_deref(), story.steps.clone())).collect()
+}
+
+fn scenario_title(requirement: &str) -> String {
+    let title = shortened(requirement.trim_end_matches(['.', '。']), 80);
+    // An ID at the start of a title would be read as a second criterion of the scenario.
+    let opens_with_id =
+        title.split(' ').next().is_some_and(|word| CriterionId::all_in(word).next().is_some());
+    if opens_with_id { format!("- {title}") } else { title }
+}
+
+/// The spec as `prd` would have it. A person's rows, scenarios and list entries stay.
+/// `used` is the highest ID that an earlier version is known to have had.
+pub fn regenerate(text: &Text, spec: &Spec, prd: &Prd, used: CriterionId) -> Result<Text, Problem> {
+    let old = spec.provenance.as_ref().map(|(old, _)| old.clone()).unwrap_or_default();
+    let highest = spec.criteria.iter().map(|row| row.id).chain(old.criteria.keys().copied()).max();
+    let mut editor = Regenerator {
+        text,
+        spec,
+        splices: Vec::new(),
+        appendix: String::new(),
+        rows: String::new(),
+        scenarios: String::new(),
+        provenance: Provenance {
+            last: old.last.max(used.0).max(highest.map_or(0, |id| id.0)),
+            ..Provenance::default()
+        },
+    };
+    spec.compare(&prd.outline).into_iter().for_each(|pair| editor.apply(pair));
+    editor.add_rows_and_scenarios();
+    let files = prd.outline.files.iter().map(|path| (key(path.as_str()), file_entry(path)));
+    editor.provenance.files =
+        editor.list("Files expected to be touched", &spec.file_list, &old.files, files.collect());
+    let non_goals = prd.outline.non_goals.iter().map(|text| (key(text), escape_block(text)));
+    editor.provenance.non_goals =
+        editor.list("Non-goals", &spec.non_goal_list, &old.non_goals, non_goals.collect());
+    editor.finish(&prd.digest)
+}
+
+struct Regenerator<'a> {
+    text: &'a Text,
+    spec: &'a Spec,
+    splices: Vec<Splice>,
+    /// Sections that the spec lacks.
+    appendix: String,
+    rows: String,
+    scenarios: String,
+    provenance: Provenance,
+}
+
+impl Regenerator<'_> {
+    fn apply(&mut self, pair: Pair<'_>) {
+        let (id, asked) = match pair {
+            Pair::Own(_) => return,
+            Pair::Withdrawn(row) => {
+                self.remove_line(&row.id_span);
+                // A scenario with no criterion is an error, so a person's own goes with its row.
+                let orphans = self.spec.scenarios_of(row.id).filter(|one| one.criteria.len() == 1);
+                return orphans.for_each(|scenario| self.remove_paragraph(&scenario.extent));
+            }
+            Pair::Same(row, asked) | Pair::Edited(row, asked) => {
+                if self.spec.has_other_stories(row.id, asked) {
+                    self.renew(row, asked);
+                }
+                (row.id, asked)
+            }
+            Pair::Reworded(row, asked) => {
+                self.splices.push(edit::set_requirement(self.text, row, &asked.text));
+                self.renew(row, asked);
+                (row.id, asked)
+            }
+            Pair::Dropped(id, asked) => (self.add(id, asked), asked),
+            Pair::New(asked) => {
+                self.provenance.last = self.provenance.last.saturating_add(1);
+                (self.add(CriterionId(self.provenance.last), asked), asked)
+            }
+        };
+        self.provenance.criteria.insert(id, Mark::of(asked));
+    }
+
+    fn add(&mut self, id: CriterionId, asked: &Asked) -> CriterionId {
+        self.rows
+            .extend(self.spec.table.iter().map(|table| edit::new_row(self.text, table, id, asked)));
+        if self.spec.scenarios_of(id).next().is_none() {
+            self.scenarios.push_str(&gherkin(id, asked));
+        }
+        id
+    }
+
+    /// What was shown for the old wording says nothing of the new.
+    fn renew(&mut self, row: &Criterion, asked: &Asked) {
+        self.splices.extend(edit::set_status(self.text, row, CriterionStatus::NotImplemented));
+        self.splices.extend(edit::set_evidence(self.text, row, &[]));
+        let is_generated = |scenario: &&Scenario| {
+            let steps = key(&scenario.steps.join(" "));
+            scenario.criteria.len() == 1
+                && (steps == key(&format!("Then {}", row.requirement))
+                    || self.spec.mark(row.id).is_some_and(|mark| mark.stories.contains(&steps)))
+        };
+        let mut generated: Vec<&Scenario> =
+            self.spec.scenarios_of(row.id).filter(is_generated).collect();
+        let has_own = self.spec.scenarios_of(row.id).count() > generated.len();
+        if !has_own || !asked.stories.is_empty() {
+            let new = gherkin(row.id, asked);
+            match generated.iter().position(|scenario| scenario.is_fenced) {
+                Some(index) => self
+                    .splices
+                    .push(Splice::replace(generated.remove(index).extent.clone(), new.trim())),
+                None => self.scenarios.push_str(&new),
+            }
+        }
+        generated.iter().for_each(|scenario| self.remove_paragraph(&scenario.extent));
+    }
+
+    fn add_rows_and_scenarios(&mut self) {
+        let rows = std::mem::take(&mut self.rows);
+        let end = self.spec.table.as_ref().map(|table| self.line_end(table.end));
+        self.splices.extend(end.map(|end| Splice::insert(end, rows)));
+        if self.scenarios.is_empty() {
+            return;
+        }
+        let fence = fenced(self.scenarios.trim_start_matches('\n'), "gherkin");
+        match self.spec.scenarios.last() {
+            Some(last) if last.is_fenced => {
+                self.splices.push(Splice::insert(self.line_end(last.extent.end), &self.scenarios))
+            }
+            Some(last) => self
+                .splices
+                .push(Splice::insert(self.line_end(last.extent.end), format!("\n\n{fence}\n"))),
+            None => self.appendix.push_str(&format!("## Acceptance criteria\n\n{fence}\n\n")),
+        }
+    }
+
+    /// Returns the keys of `asked`, each of which comes with its Markdown.
+    fn list(
+        &mut self,
+        heading: &str,
+        list: &List,
+        taken: &[Digest],
+        asked: Vec<(Digest, String)>,
+    ) -> Vec<Digest> {
+        let keys: Vec<Digest> = asked.iter().map(|(key, _)| key.clone()).collect();
+        let (gone, new) = list.difference(taken, &keys);
+        gone.iter().for_each(|span| self.remove_line(span));
+        let new: HashSet<&Digest> = new.into_iter().collect();
+        let bullets: String = asked
+            .iter()
+            .filter(|(key, _)| new.contains(key))
+            .map(|(_, entry)| format!("\n- {entry}"))
+            .collect();
+        match list.end {
+            _ if bullets.is_empty() => {}
+            Some(end) => {
+                let gap = if list.ends_in_item { "" } else { "\n" };
+                self.splices.push(Splice::insert(self.line_end(end), format!("{gap}{bullets}")));
+            }
+            None => self.appendix.push_str(&format!("## {heading}\n{bullets}\n\n")),
+        }
+        keys
+    }
+
+    fn line_end(&self, offset: usize) -> usize {
+        self.text.line_span(offset).end
+    }
+
+    /// Takes the line break before the lines, so that text can still be added after them.
+    fn remove_line(&mut self, span: &Span) {
+        let start = self.text.line_span(span.start).start;
+        let from = self.text.line_span(start.saturating_sub(1)).end.min(start);
+        self.splices.push(Splice::replace(from..self.line_end(span.end), ""));
+    }
+
+    /// As `remove_line`, with the blank lines before it.
+    fn remove_paragraph(&mut self, span: &Span) {
+        let before = self.text.slice(&(0..self.text.line_span(span.start).start)).trim_end().len();
+        self.splices.push(Splice::replace(self.line_end(before)..self.line_end(span.end), ""));
+    }
+
+    fn finish(mut self, digest: &Digest) -> Result<Text, Problem> {
+        if self.spec.prd_digest.as_ref() != Some(digest) {
+            self.splices.push(
+                Frontmatter::find(self.text)?.set("prd_digest", &yaml_string(digest.as_str())),
+            );
+        }
+        let ending = format!("{}{}", self.appendix, self.provenance.comment());
+        match &self.spec.provenance {
+            Some((old, _)) if *old == self.provenance && self.appendix.is_empty() => {}
+            Some((_, span)) => self.splices.push(Splice::replace(span.clone(), ending)),
+            None => {
+                let end = self.line_end(self.text.as_str().trim_end().len());
+                self.splices.push(Splice::insert(end, format!("\n\n{ending}")));
+            }
+        }
+        Ok(self.text.spliced(self.splices))
+    }
+}
+
+/// The criterion's scenarios, each after a blank line.
+fn gherkin(id: CriterionId, asked: &Asked) -> String {
+    let scenario = |DraftScenario { title, steps }| {
+        format!("\n\n  Scenario: {id} {title}\n    {}", steps.join("\n    "))
+    };
+    scenarios(asked).into_iter().map(scenario).collect()
+}

@@ -1,0 +1,221 @@
+//! `spec generate`: a spec from its PRD.
+
+use accord_formats::prd::{Basis, Prd};
+use accord_formats::spec::generate::{Draft, regenerate};
+use accord_formats::spec::{Pair, Spec};
+use accord_formats::{CriterionId, RepoPath, Slug, TaskId, Text, leading_date, one_line};
+use accord_gate::{Code, Document, Finding, Role, Snapshot};
+use accord_git::{Files, Oid};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::project::{Editor, malformed};
+use crate::templates::Templates;
+use crate::{Error, Project, Result, gate, spec};
+
+#[derive(Serialize)]
+pub struct Generated {
+    pub slug: Slug,
+    pub prd: RepoPath,
+    pub spec: RepoPath,
+    pub task: Option<TaskId>,
+    pub created: bool,
+    pub criteria: usize,
+    pub basis: Option<Basis>,
+    pub added: Vec<CriterionId>,
+    /// Reworded, so their status and evidence are cleared.
+    pub reset: Vec<CriterionId>,
+    pub removed: Vec<CriterionId>,
+    /// A unified diff; empty if the spec was up to date.
+    pub diff: String,
+}
+
+/// `name` is a spec, a task, or the path or slug of a PRD.
+pub fn generate(project: &Project, name: &str, dry_run: bool) -> Result<Generated> {
+    let editor = project.editor()?;
+    let (prd, path) = find(project, &editor, name)?;
+    let prd = Document::<Prd>::read(&editor.disk, &prd)?.ok_or_else(|| {
+        Error::cannot(
+            format!("the PRD {prd} is missing"),
+            format!("restore it, or correct `prd:` in {path}"),
+        )
+    })?;
+    if prd.is_malformed() {
+        return Err(malformed(&prd));
+    }
+    let base = gate::base_of_work(project, &editor.settings)?;
+    let old = Document::<Spec>::read(&editor.disk, &path)?;
+    let new = match &old {
+        Some(old) => update(old, &prd, highest_id(project, &path, base)?)?,
+        None => draft(&Templates::new(project, &editor), &prd, &path, template_values(&prd, &path, base))?,
+    };
+    let before = old.as_ref().map_or("", |old| old.text.as_str());
+    if !dry_run && before != new.text.as_str() {
+        editor.write(&path, new.text.as_str())?;
+    }
+    let old_rows = old.iter().flat_map(|old| &old.parsed.criteria);
+    let was = |id| old.as_ref().and_then(|old| old.parsed.criterion(id));
+    let rows = || new.parsed.criteria.iter();
+    let diff = similar::TextDiff::from_lines(before, new.text.as_str());
+    Ok(Generated {
+        slug: new.slug(),
+        task: new.parsed.task.clone(),
+        created: old.is_none(),
+        criteria: prd.parsed.outline.criteria.len(),
+        basis: prd.parsed.outline.basis,
+        added: rows().map(|row| row.id).filter(|id| was(*id).is_none()).collect(),
+        reset: rows()
+            .filter(|row| {
+                was(row.id).is_some_and(|was| {
+                    (&was.requirement, was.status) != (&row.requirement, row.status)
+                })
+            })
+            .map(|row| row.id)
+            .collect(),
+        removed: old_rows
+            .map(|row| row.id)
+            .filter(|id| new.parsed.criterion(*id).is_none())
+            .collect(),
+        diff: diff
+            .unified_diff()
+            .context_radius(1)
+            .header(path.as_str(), path.as_str())
+            .to_string(),
+        prd: prd.path,
+        spec: path,
+    })
+}
+
+/// What the spec template is told of a spec that a PRD alone describes.
+pub(crate) fn template_values(prd: &Document<Prd>, path: &RepoPath, base: Option<Oid>) -> Value {
+    json!({
+        "title": one_line(prd.parsed.title.as_deref().unwrap_or(path.stem())),
+        "slug": path.stem(),
+        "task": prd.parsed.task,
+        "prd": prd.path,
+        "spec": path,
+        "date": jiff::ZonedDateTime::now().date(),
+        "base_sha": base.map(|commit| commit.to_string()),
+    })
+}
+
+/// A new spec that is to lie at `path`. The PRD's outline is added to `values`.
+pub(crate) fn draft(templates: &Templates<'_>, prd: &Document<Prd>, path: &RepoPath, mut values: Value) -> Result<Document<Spec>> {
+    if let (Value::Object(values), Value::Object(outline)) = (&mut values, json!(Draft::of(&prd.parsed.outline))) {
+        values.extend(outline);
+    }
+    let (_, content) = templates.document::<Spec>("spec.md", path, &values)?;
+    let rendered = Document::new(path, Text::from(content));
+    // A spec that a person must fill in takes nothing from its PRD, so it cannot go stale.
+    if prd.parsed.outline.criteria.is_empty() {
+        Ok(rendered)
+    } else {
+        update(&rendered, prd, CriterionId(0))
+    }
+}
+
+/// `old` as the PRD would have it, if that reads back as intended.
+pub(crate) fn update(
+    old: &Document<Spec>,
+    prd: &Document<Prd>,
+    used: CriterionId,
+) -> Result<Document<Spec>> {
+    if old.is_malformed() {
+        return Err(malformed(old));
+    }
+    let outline = &prd.parsed.outline;
+    if outline.criteria.is_empty()
+        && !old.parsed.compare(outline).iter().any(|pair| matches!(pair, Pair::Own(_)))
+    {
+        return Err(Error::refused(
+            format!(
+                "{} has nothing to derive criteria from, so {} was left as it is",
+                prd.path, old.path
+            ),
+            "list them in the PRD under `## Acceptance criteria`",
+        ));
+    }
+    let by_hand = |causes| {
+        let message =
+            format!("{} would not read back as its PRD asks, so it was left as it is", old.path);
+        Error::refused(message, "edit the spec by hand, or remove it and generate it anew")
+            .because(causes)
+    };
+    let text = regenerate(&old.text, &old.parsed, &prd.parsed, used).map_err(|problem| {
+        by_hand(vec![Finding::from_problem(&old.path, &old.text, &problem, Code::MalformedSpec)])
+    })?;
+    let new = Document::<Spec>::new(&old.path, text);
+    if new.is_malformed() || !new.parsed.outdated_by(outline).is_empty() {
+        return Err(by_hand(new.findings()));
+    }
+    Ok(new)
+}
+
+/// A row that a person added and removed again is in no record but git's.
+fn highest_id(project: &Project, path: &RepoPath, base: Option<Oid>) -> Result<CriterionId> {
+    let [head] = project.repo.resolve(["HEAD"])?;
+    let mut highest = CriterionId(0);
+    for commit in head.into_iter().chain(base) {
+        let version = Document::<Spec>::read(&Files::of_commit(&project.repo, commit)?, path)?;
+        highest = version
+            .iter()
+            .flat_map(|version| &version.parsed.criteria)
+            .map(|row| row.id)
+            .fold(highest, Ord::max);
+    }
+    Ok(highest)
+}
+
+/// The PRD and the spec that `name` means.
+fn find(project: &Project, editor: &Editor, name: &str) -> Result<(RepoPath, RepoPath)> {
+    let index = editor.disk.spec_index(&editor.layout)?;
+    let mut plans = editor.disk.list(&editor.settings.paths.plans)?;
+    plans.retain(|path| editor.layout.role(path) == Role::Plan);
+    let typed =
+        project.path_of(name).filter(|path| !editor.layout.is_spec(path) && path.is_markdown());
+    let prd = match (typed, spec::find(&editor.layout, &editor.disk, name)) {
+        (Some(path), _) if editor.disk.has(&path)? => path,
+        (_, Ok(path)) => {
+            let prd = index.into_iter().find(|spec| spec.path == path).and_then(|spec| spec.prd);
+            let prd = prd.ok_or_else(|| {
+                Error::refused(format!("{path} names no PRD"), "add `prd: PATH` to its frontmatter")
+            })?;
+            return Ok((prd, path));
+        }
+        _ => {
+            let is_named = |path: &RepoPath| {
+                [path.stem(), undated(path.stem())]
+                    .iter()
+                    .any(|stem| stem.eq_ignore_ascii_case(name))
+            };
+            plans.into_iter().rfind(is_named).ok_or_else(|| {
+                Error::cannot(
+                    format!("there is no spec or PRD `{name}`"),
+                    "give a spec's slug or a PRD's path; `accord status --all` lists the specs",
+                )
+            })?
+        }
+    };
+    if let Some(spec) = index.iter().find(|spec| spec.prd.as_ref() == Some(&prd)) {
+        return Ok((prd, spec.path.clone()));
+    }
+    let slug =
+        Slug::from_title(undated(prd.stem())).unwrap_or_else(|| Slug::from_file_stem("spec"));
+    let path = editor.settings.paths.specs.join(&format!("{slug}.md"));
+    if editor.disk.has(&path)? {
+        return Err(Error::refused(
+            format!("{path} exists, and is not the spec of {prd}"),
+            format!("set `prd: {prd}` in it, or rename the PRD"),
+        ));
+    }
+    Ok((prd, path))
+}
+
+/// `lockout` of `lockout-2026-01-31`.
+fn undated(stem: &str) -> &str {
+    let split =
+        stem.len().checked_sub("-YYYY-MM-DD".len()).and_then(|at| stem.split_at_checked(at));
+    split
+        .filter(|(_, date)| date.strip_prefix('-').and_then(leading_date).is_some())
+        .map_or(stem, |(name, _)| name)
+}
