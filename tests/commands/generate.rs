@@ -14,7 +14,10 @@ fn generated() -> Sandbox {
     let lists = "## Files\n\n- `src/lib.rs`\n\n## Non-goals\n\n- No unlock e-mail.\n";
     repo.write(PRD, format!("{head}\n## Acceptance criteria\n\n{FIRST}{SECOND}\n{lists}"));
     repo.accord(&format!("spec generate {PRD}")).ok().says("2 criteria");
-    repo.write("tests/lockout.rs", "#[test]\nfn locks_on_fifth() {\n    assert!(shop::is_locked(5));\n}\n");
+    repo.write(
+        "tests/lockout.rs",
+        "#[test]\nfn locks_on_fifth() {\n    assert!(shop::is_locked(5));\n}\n",
+    );
     repo.accord(&format!("spec set account-lockout AC-001 implemented --evidence {EVIDENCE}")).ok();
     repo
 }
@@ -40,7 +43,12 @@ fn regenerate(repo: &Sandbox) -> crate::sandbox::Run {
 fn a_new_spec_has_the_criteria_lists_and_base() {
     let repo = generated();
     let spec = repo.read(SPEC);
-    for part in ["Then A good login resets the count.", "- `src/lib.rs`", "- No unlock e-mail.", &repo.rev("main")] {
+    for part in [
+        "Then A good login resets the count.",
+        "- `src/lib.rs`",
+        "- No unlock e-mail.",
+        &repo.rev("main"),
+    ] {
         assert!(spec.contains(part), "{part}: {spec}");
     }
     regenerate(&repo).says("up to date");
@@ -87,7 +95,10 @@ fn rewording_resets_a_row_and_no_id_is_used_twice() {
     regenerate(&repo).says("added AC-003");
     assert_eq!(
         rows(&repo),
-        ["AC-001 not-implemented Three failed logins lock the account.", "AC-003 not-implemented An admin can unlock it."]
+        [
+            "AC-001 not-implemented Three failed logins lock the account.",
+            "AC-003 not-implemented An admin can unlock it."
+        ]
     );
 }
 
@@ -99,10 +110,18 @@ fn what_a_person_wrote_stays() {
     repo.edit(SPEC, "| AC-002", "| AC-007 | Each lock is logged. | in-progress | | |\n| AC-002");
     repo.edit(SPEC, "- No unlock e-mail.", "- No unlock e-mail.\n- No audit page.");
     repo.write(SPEC, repo.read(SPEC).replace('\n', "\r\n"));
-    repo.edit(PRD, "Five failed", "Six failed").edit(PRD, SECOND, "- An admin can unlock it.\n").edit(PRD, "No unlock e-mail", "No captcha");
+    repo.edit(PRD, "Five failed", "Six failed")
+        .edit(PRD, SECOND, "- An admin can unlock it.\n")
+        .edit(PRD, "No unlock e-mail", "No captcha");
     regenerate(&repo).says("added AC-008; reset AC-001; removed AC-002");
     let spec = repo.read(SPEC);
-    for kept in ["Given four failures", "Each lock is logged.", "Then it is logged", "No audit page.", "No captcha."] {
+    for kept in [
+        "Given four failures",
+        "Each lock is logged.",
+        "Then it is logged",
+        "No audit page.",
+        "No captcha.",
+    ] {
         assert!(spec.contains(kept), "{kept}: {spec}");
     }
     assert!(!spec.contains("e-mail") && !spec.replace("\r\n", "").contains('\n'), "{spec}");
@@ -114,7 +133,9 @@ fn check_reports_drift_both_ways_and_the_gate_does_not() {
     repo.accord("spec check").ok().never_says("not-in-");
     let spec = repo.read(SPEC);
     let (body, comment) = spec.split_once("<!-- accord:generated").unwrap();
-    let body = body.replace("AC-002", "AC-005").replace("A good login resets the count", "Each lock is logged");
+    let body = body
+        .replace("AC-002", "AC-005")
+        .replace("A good login resets the count", "Each lock is logged");
     repo.write(SPEC, format!("{body}<!-- accord:generated{comment}"));
     let check = repo.accord("spec check --format json").ok();
     assert_eq!(check.codes("warning"), ["not-in-spec", "not-in-prd"]);
@@ -128,7 +149,8 @@ fn removing_the_digest_does_not_freshen_a_spec() {
     repo.commit("Describe");
     repo.git("branch -f main").ok();
     repo.edit(PRD, "Five failed", "Three failed");
-    let spec: String = repo.read(SPEC).split_inclusive('\n').filter(|line| !line.starts_with("prd")).collect();
+    let spec: String =
+        repo.read(SPEC).split_inclusive('\n').filter(|line| !line.starts_with("prd")).collect();
     repo.write(SPEC, spec).gate("").refuses("stale-spec");
 }
 

@@ -47,7 +47,12 @@ pub fn generate(project: &Project, name: &str, dry_run: bool) -> Result<Generate
     let old = Document::<Spec>::read(&editor.disk, &path)?;
     let new = match &old {
         Some(old) => update(old, &prd, highest_id(project, &path, base)?)?,
-        None => draft(&Templates::new(project, &editor), &prd, &path, template_values(&prd, &path, base))?,
+        None => draft(
+            &Templates::new(project, &editor),
+            &prd,
+            &path,
+            template_values(&prd, &path, base),
+        )?,
     };
     let before = old.as_ref().map_or("", |old| old.text.as_str());
     if !dry_run && before != new.text.as_str() {
@@ -100,8 +105,15 @@ pub(crate) fn template_values(prd: &Document<Prd>, path: &RepoPath, base: Option
 }
 
 /// A new spec that is to lie at `path`. The PRD's outline is added to `values`.
-pub(crate) fn draft(templates: &Templates<'_>, prd: &Document<Prd>, path: &RepoPath, mut values: Value) -> Result<Document<Spec>> {
-    if let (Value::Object(values), Value::Object(outline)) = (&mut values, json!(Draft::of(&prd.parsed.outline))) {
+pub(crate) fn draft(
+    templates: &Templates<'_>,
+    prd: &Document<Prd>,
+    path: &RepoPath,
+    mut values: Value,
+) -> Result<Document<Spec>> {
+    if let (Value::Object(values), Value::Object(outline)) =
+        (&mut values, json!(Draft::of(&prd.parsed.outline)))
+    {
         values.extend(outline);
     }
     let (_, content) = templates.document::<Spec>("spec.md", path, &values)?;

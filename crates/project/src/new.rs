@@ -101,7 +101,8 @@ pub fn scaffold(project: &Project, feature: &Feature) -> Result<Scaffold> {
         let mut prd = drafts.add::<Prd>("prd.md", prd)?;
         // They are taken as typed, whatever a project's PRD template makes of them.
         let typed = criteria.iter().filter(|(_, text)| !text.starts_with(PLACEHOLDER));
-        prd.parsed.outline.criteria = typed.map(|(_, text)| Asked { text: text.clone(), ..Asked::default() }).collect();
+        prd.parsed.outline.criteria =
+            typed.map(|(_, text)| Asked { text: text.clone(), ..Asked::default() }).collect();
         let spec = generate::draft(&templates, &prd, spec, drafts.values.clone())?;
         drafts.keep(&spec);
     }
