@@ -1,9 +1,13 @@
 //! Review remarks: the markers that people leave in comments, and the items made of them.
 
+mod classify;
+
 use serde::{Deserialize, Serialize};
 
 use crate::keyword::keywords;
 use crate::{Digest, RepoPath, wording};
+
+pub use classify::guess;
 
 keywords! {
     /// What a remark asks for, which decides where it is sent.

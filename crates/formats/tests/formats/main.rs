@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod basics;
+mod classify;
 mod expectations;
 mod expectations_edits;
 mod properties;

@@ -1,0 +1,60 @@
+//! Families of words and constructions. What the model learns from one member holds for all of
+//! them, in both languages.
+
+use super::{Class, entries};
+
+pub(super) struct Cues {
+    /// For each family, the class that it points to before training.
+    pub(super) leanings: Vec<Option<Class>>,
+    /// Sorted by first word.
+    phrases: Vec<Phrase>,
+}
+
+struct Phrase {
+    first: &'static str,
+    /// Whether `first` is only the start of a word.
+    open: bool,
+    rest: &'static str,
+    family: usize,
+}
+
+impl Cues {
+    pub(super) fn read(file: &'static str) -> Self {
+        let (mut leanings, mut phrases) = (Vec::new(), Vec::new());
+        for (family, (leaning, line)) in entries(file).enumerate() {
+            leanings.push(leaning);
+            let members = line.split_once(": ").map_or(line, |(_name, members)| members);
+            phrases.extend(members.split(", ").map(|phrase| {
+                let (first, rest) = phrase.split_once(' ').unwrap_or((phrase, ""));
+                let open = first.ends_with('*');
+                Phrase { first: first.trim_end_matches('*'), open, rest, family }
+            }));
+        }
+        phrases.sort_by_key(|phrase| phrase.first);
+        Self { leanings, phrases }
+    }
+
+    /// The families of the phrases that `words` starts with, and each one's length in words.
+    pub(super) fn at(&self, words: &[&str]) -> Vec<(usize, usize)> {
+        let Some((word, following)) = words.split_first() else { return Vec::new() };
+        // Every start of the word sorts between its first two letters and the word itself.
+        let start = word.char_indices().nth(2).map_or(*word, |(end, _)| &word[..end]);
+        let from = self.phrases.partition_point(|phrase| phrase.first < start);
+        self.phrases[from..]
+            .iter()
+            .take_while(|phrase| phrase.first <= *word)
+            .filter(|phrase| phrase.first == *word || phrase.open && word.starts_with(phrase.first))
+            .filter_map(|phrase| Some((phrase.family, 1 + matched(phrase.rest, following)?)))
+            .collect()
+    }
+}
+
+fn matched(patterns: &str, words: &[&str]) -> Option<usize> {
+    let mut count = 0;
+    for pattern in patterns.split_ascii_whitespace() {
+        let word = words.get(count)?;
+        let fits = pattern.strip_suffix('*').map_or(pattern == *word, |it| word.starts_with(it));
+        fits.then(|| count += 1)?;
+    }
+    Some(count)
+}

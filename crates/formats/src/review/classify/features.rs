@@ -1,0 +1,71 @@
+//! What the model sees of a remark.
+
+use super::cues::Cues;
+
+/// Words are hashed into this many slots; the families' slots follow them.
+pub(super) const WORD_SLOTS: usize = 1 << 15;
+/// The word that stands for the start of a clause.
+const CLAUSE: &str = "^";
+const STEM_LETTERS: usize = 5;
+/// How much a word counts beside a family.
+const WORD: f32 = 0.45;
+const PAIR: f32 = 0.3;
+
+/// A slot of the model, and how strongly the remark has it.
+pub(super) type Feature = (usize, f32);
+
+pub(super) fn of(text: &str, cues: &Cues) -> Vec<Feature> {
+    let text = spaced(text);
+    let words: Vec<&str> = text.split_ascii_whitespace().collect();
+    let mut features = Vec::with_capacity(words.len() * 3);
+    let (mut previous, mut covered) = (0, 0);
+    for (at, word) in words.iter().enumerate() {
+        // The longest phrase wins, so that "why not" is not also a "why".
+        let found = cues.at(&words[at..]);
+        let end = found.iter().map(|(_, length)| at + length).max().unwrap_or(0);
+        if end > covered {
+            covered = end;
+            let longest = found.iter().filter(|(_, length)| at + length == end);
+            features.extend(longest.map(|(family, _)| (WORD_SLOTS + family, 1.0)));
+        }
+        let stem = word.chars().take(STEM_LETTERS).fold(0, |hash, letter| mix(hash, letter.into()));
+        if *word != CLAUSE {
+            features.push((stem as usize % WORD_SLOTS, WORD));
+        }
+        if at > 0 {
+            features.push((mix(previous, stem) as usize % WORD_SLOTS, PAIR));
+        }
+        previous = stem;
+    }
+    features.sort_unstable_by_key(|(slot, _)| *slot);
+    features.dedup_by(|later, earlier| later == earlier);
+    features
+}
+
+/// Not the standard hasher, whose results may differ between versions of Rust.
+fn mix(hash: u32, value: u32) -> u32 {
+    (hash.rotate_left(5) ^ value).wrapping_mul(0x9e37_79b1).rotate_left(15)
+}
+
+/// Lower-case words without apostrophes, question marks and starts of clauses, between spaces.
+fn spaced(text: &str) -> String {
+    let mut spaced = format!("{CLAUSE} ");
+    let mut letters = text.chars().peekable();
+    let mut after_space = false;
+    while let Some(letter) = letters.next() {
+        let before_space = letters.peek().is_some_and(|next| next.is_whitespace());
+        match letter {
+            '\'' | '’' => {}
+            'ё' | 'Ё' => spaced.push('е'),
+            _ if letter.is_alphanumeric() => spaced.extend(letter.to_lowercase()),
+            '?' if before_space => spaced.push_str(" ? ^ "),
+            '?' if letters.peek().is_none() => spaced.push_str(" ? "),
+            ',' | ';' | ':' | '.' | '!' if before_space => spaced.push_str(" ^ "),
+            '-' if before_space && after_space => spaced.push_str(" ^ "),
+            '—' | '–' => spaced.push_str(" ^ "),
+            _ => spaced.push(' '),
+        }
+        after_space = letter.is_whitespace();
+    }
+    spaced
+}
