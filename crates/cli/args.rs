@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueEnum};
 
-use crate::commands::{expect, gate, hook, hooks, init, new, spec, status};
+use crate::commands::{expect, gate, hook, hooks, import, init, new, spec, status};
 
 /// Refuses a merge until the work matches what was asked for.
 #[derive(Parser)]
@@ -59,6 +59,8 @@ pub(crate) enum Command {
     Init(init::Args),
     /// Write down a feature: its request, wishes, PRD and spec
     New(new::Args),
+    /// Turn a plan into a PRD, a spec and wishes
+    Import(import::Args),
     /// Keep a task's wishes
     #[command(subcommand)]
     Expect(expect::Command),

@@ -27,6 +27,7 @@ pub(crate) static ASSETS: Assets = Assets {
     templates: templates![
         "accord.toml",
         "expectations.md",
+        "imported-prd.md",
         "init-task.md",
         "prd.md",
         "spec.md",

@@ -6,6 +6,7 @@ pub(crate) mod gate;
 mod generate;
 pub(crate) mod hook;
 pub(crate) mod hooks;
+pub(crate) mod import;
 pub(crate) mod init;
 pub(crate) mod new;
 pub(crate) mod spec;
@@ -50,6 +51,7 @@ fn run(command: Command, matches: &ArgMatches, context: &Context) -> Result<Exit
     match command {
         Command::Init(args) => init::run(&args, context),
         Command::New(args) => new::run(args, context),
+        Command::Import(args) => import::run(args, context),
         Command::Expect(command) => expect::run(command, matches, context),
         Command::Spec(command) => spec::run(command, context),
         Command::Gate(args) => gate::run(&args, context),

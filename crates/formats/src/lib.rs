@@ -11,6 +11,7 @@ mod ids;
 mod keyword;
 pub mod markdown;
 mod path;
+pub mod plan;
 pub mod prd;
 mod problem;
 pub mod record;

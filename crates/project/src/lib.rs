@@ -10,6 +10,7 @@ pub mod gate;
 pub mod generate;
 mod hearing;
 pub mod hooks;
+pub mod import;
 pub mod init;
 pub mod new;
 mod policy;

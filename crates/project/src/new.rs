@@ -51,7 +51,6 @@ pub fn scaffold(project: &Project, feature: &Feature) -> Result<Scaffold> {
     let now = jiff::ZonedDateTime::now();
     let title = one_line(&feature.title);
     let id = feature.task.clone().map_or_else(|| task_id::pick(project, &editor), Ok)?;
-    let task = TaskRef { name: id.to_string(), folder: paths.tasks.clone() };
     let slug = Slug::from_title(&title)
         .unwrap_or_else(|| Slug::from_file_stem(&id.as_str().to_lowercase()));
     let has_spec = feature.level >= Level::L3;
@@ -61,42 +60,21 @@ pub fn scaffold(project: &Project, feature: &Feature) -> Result<Scaffold> {
     let base_sha = if has_spec { gate::base_of_work(project, &editor.settings)? } else { None };
 
     let (wishes, criteria) = wishes_and_criteria(feature);
-    let writer = WishWriter {
-        templates: &templates,
-        labels: editor.settings.tasks.labels,
-        now: &now,
-        stage: "/dr-init",
+    let task = NewTask {
+        id: &id,
+        title: &title,
+        slug: &slug,
+        level: feature.level,
+        brief: feature.brief.as_deref().unwrap_or(&feature.title),
+        prd: prd.as_ref(),
+        spec: spec.as_ref(),
+        base: base_sha,
+        wishes: &wishes,
+        criteria: &criteria,
         reason: "written down from the request",
     };
-    let (wish_ids, items): (Vec<WishId>, Vec<String>) =
-        writer.render(&wishes, &Expectations::default())?.into_iter().unzip();
-    let brief = feature.brief.as_deref().unwrap_or(&feature.title);
-    let values = json!({
-        "task": id,
-        "title": title,
-        "short_title": shortened(&title, 80),
-        "slug": slug,
-        "level": feature.level,
-        "date": now.date(),
-        "operator": project.repo.setting("user.name")?.unwrap_or_else(|| "operator".into()),
-        "project": project.top()?.file_name().unwrap_or_default().to_string_lossy(),
-        "brief": brief,
-        // As code, a request's mention of the placeholder is not taken for one.
-        "overview": one_line(brief).replace(PLACEHOLDER, &format!("`{PLACEHOLDER}`")),
-        "request": task.file(TaskFile::Request),
-        "prd": prd,
-        "spec": spec,
-        "base_sha": base_sha.map(|commit| commit.to_string()),
-        "labels": editor.settings.tasks.labels.set(),
-        "wishes": items,
-        "criteria": criteria.iter().map(|(id, text)| json!({ "id": id, "text": text, "is_placeholder": text.starts_with(PLACEHOLDER) })).collect::<Vec<_>>(),
-    });
-    let mut drafts = Drafts { templates: &templates, values, files: vec![], unfilled: vec![] };
-    drafts.add::<Prose>("init-task.md", &task.file(TaskFile::Request))?;
-    drafts.add::<Description>("task-description.md", &task.file(TaskFile::Description))?;
-    if !wishes.is_empty() {
-        drafts.add::<Expectations>("expectations.md", &task.file(TaskFile::Expectations))?;
-    }
+    let mut drafts = Drafts::new(&templates);
+    let wish_ids = drafts.add_task(project, &editor, &task, &now)?;
     if let Some((prd, spec)) = prd.as_ref().zip(spec.as_ref()) {
         let mut prd = drafts.add::<Prd>("prd.md", prd)?;
         // They are taken as typed, whatever a project's PRD template makes of them.
@@ -134,15 +112,84 @@ pub fn scaffold(project: &Project, feature: &Feature) -> Result<Scaffold> {
     })
 }
 
+/// What a task's files are made from.
+#[derive(Clone, Copy)]
+pub(crate) struct NewTask<'a> {
+    pub(crate) id: &'a TaskId,
+    pub(crate) title: &'a str,
+    pub(crate) slug: &'a Slug,
+    pub(crate) level: Level,
+    pub(crate) brief: &'a str,
+    pub(crate) prd: Option<&'a RepoPath>,
+    pub(crate) spec: Option<&'a RepoPath>,
+    pub(crate) base: Option<crate::Oid>,
+    pub(crate) wishes: &'a [NewWish],
+    pub(crate) criteria: &'a [(CriterionId, String)],
+    /// For the first line of each wish's history.
+    pub(crate) reason: &'a str,
+}
+
 /// The documents, each read back as the gate will read it before any is written.
-struct Drafts<'a> {
+pub(crate) struct Drafts<'a> {
     templates: &'a Templates<'a>,
     values: serde_json::Value,
-    files: Vec<(RepoPath, String)>,
+    pub(crate) files: Vec<(RepoPath, String)>,
     unfilled: Vec<RepoPath>,
 }
 
-impl Drafts<'_> {
+impl<'a> Drafts<'a> {
+    pub(crate) fn new(templates: &'a Templates<'a>) -> Self {
+        Self { templates, values: json!({}), files: Vec::new(), unfilled: Vec::new() }
+    }
+
+    /// Adds the request, the description and the wishes, whose IDs it returns.
+    pub(crate) fn add_task(
+        &mut self,
+        project: &Project,
+        editor: &Editor,
+        task: &NewTask<'_>,
+        now: &jiff::ZonedDateTime,
+    ) -> Result<Vec<WishId>> {
+        let NewTask { id, title, slug, level, brief, prd, spec, base, wishes, criteria, reason } =
+            *task;
+        let task = TaskRef { name: id.to_string(), folder: editor.settings.paths.tasks.clone() };
+        let writer = WishWriter {
+            templates: self.templates,
+            labels: editor.settings.tasks.labels,
+            now,
+            stage: "/dr-init",
+            reason,
+        };
+        let (wish_ids, items): (Vec<WishId>, Vec<String>) =
+            writer.render(wishes, &Expectations::default())?.into_iter().unzip();
+        self.values = json!({
+            "task": id,
+            "title": title,
+            "short_title": shortened(title, 80),
+            "slug": slug,
+            "level": level,
+            "date": now.date(),
+            "operator": project.repo.setting("user.name")?.unwrap_or_else(|| "operator".into()),
+            "project": project.top()?.file_name().unwrap_or_default().to_string_lossy(),
+            "brief": brief,
+            // As code, a request's mention of the placeholder is not taken for one.
+            "overview": one_line(brief).replace(PLACEHOLDER, &format!("`{PLACEHOLDER}`")),
+            "request": task.file(TaskFile::Request),
+            "prd": prd,
+            "spec": spec,
+            "base_sha": base.map(|commit| commit.to_string()),
+            "labels": editor.settings.tasks.labels.set(),
+            "wishes": items,
+            "criteria": criteria.iter().map(|(id, text)| json!({ "id": id, "text": text, "is_placeholder": text.starts_with(PLACEHOLDER) })).collect::<Vec<_>>(),
+        });
+        self.add::<Prose>("init-task.md", &task.file(TaskFile::Request))?;
+        self.add::<Description>("task-description.md", &task.file(TaskFile::Description))?;
+        if !wishes.is_empty() {
+            self.add::<Expectations>("expectations.md", &task.file(TaskFile::Expectations))?;
+        }
+        Ok(wish_ids)
+    }
+
     fn add<T: Format>(&mut self, template: &str, path: &RepoPath) -> Result<Document<T>> {
         let (path, content) = self.templates.document::<T>(template, path, &self.values)?;
         let document = Document::new(&path, content.into());
@@ -150,7 +197,7 @@ impl Drafts<'_> {
         Ok(document)
     }
 
-    fn keep<T: Format>(&mut self, document: &Document<T>) {
+    pub(crate) fn keep<T: Format>(&mut self, document: &Document<T>) {
         let mut problems = document.parsed.problems().iter();
         if problems.any(|problem| problem.kind == ProblemKind::Placeholder) {
             self.unfilled.push(document.path.clone());
@@ -195,7 +242,7 @@ fn branch_to_start(
     Ok(Some(slug.map(Slug::as_str).filter(is_free).unwrap_or(task.as_str()).to_owned()))
 }
 
-fn refuse_taken(editor: &Editor, id: &TaskId, slug: Option<&Slug>) -> Result<()> {
+pub(crate) fn refuse_taken(editor: &Editor, id: &TaskId, slug: Option<&Slug>) -> Result<()> {
     if let Some(task) = editor.layout.find_task(&editor.disk, id)? {
         let message =
             format!("the task {id} already exists in {}, and accord never overwrites", task.folder);

@@ -1,0 +1,155 @@
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use accord_formats::{TaskId, shortened};
+use accord_project::import::{
+    Imported, Listed, Outcome, PLANS, Report, Request, Task, import, list,
+};
+use accord_project::{Error, Result};
+use serde_json::json;
+
+use super::Context;
+use crate::output::Exit;
+use crate::render::{self, columns, count, done, next, safe};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  accord import .cursor/plans/account_lockout_1a2b3c4d.plan.md
+
+With no PATH, offers the plans in .cursor/plans.")]
+pub(crate) struct Args {
+    /// A plan, or a folder of plans
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Take every plan but those whose to-dos are all done
+    #[arg(long)]
+    all: bool,
+    /// The task's ID, such as AUTH-0001 [default: the next free one]
+    #[arg(long, value_name = "ID")]
+    task: Option<TaskId>,
+    /// Write only the PRD and the spec
+    #[arg(long, conflicts_with = "task")]
+    no_task: bool,
+    /// Show what would be written, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub(super) fn run(args: Args, context: &Context) -> Result<Exit> {
+    let Args { mut paths, all, task, no_task, dry_run } = args;
+    let (project, out) = (context.project()?, &context.out);
+    if paths.is_empty() && !all {
+        let plans = list(&project)?;
+        let is_terminal = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
+        if plans.is_empty() || out.is_json() || !is_terminal {
+            out.result(&json!({ "imported": [], "plans": plans }), || listing(&plans));
+            return Ok(Exit::Fine);
+        }
+        paths = pick(&plans)?;
+        if paths.is_empty() {
+            out.say("Nothing was picked: Space picks a plan, and Enter imports those picked.");
+            return Ok(Exit::Fine);
+        }
+    }
+    let task = if no_task { Task::None } else { task.map_or(Task::NextFree, Task::Named) };
+    let report = import(&project, &Request { paths, only_open: all, task, dry_run })?;
+    out.warn(&report.warnings);
+    for failed in &report.failed {
+        let is_named = failed.message.contains(&failed.source);
+        let place = if is_named { String::new() } else { format!("{}: ", failed.source) };
+        out.say(render::error(&Error::refused(place + &failed.message, &failed.help)));
+    }
+    out.result(&report, || describe(&report));
+    Ok(Exit::refused_if(!report.failed.is_empty()))
+}
+
+fn rows(plans: &[Listed]) -> String {
+    let row = |plan: &Listed| {
+        let state = match (&plan.problem, plan.tasks) {
+            (Some(_), _) => "cannot be read".into(),
+            (None, 0) => "no to-dos".into(),
+            (None, tasks) => format!("{} of {tasks} open", plan.open),
+        };
+        vec![
+            safe(&plan.source),
+            state,
+            safe(shortened(plan.title.as_deref().unwrap_or_default(), 50)),
+        ]
+    };
+    columns(&plans.iter().map(row).collect::<Vec<_>>())
+}
+
+fn listing(plans: &[Listed]) -> String {
+    if plans.is_empty() {
+        return format!("There are no plans in {PLANS}.\n") + &next("name one: accord import PATH");
+    }
+    rows(plans)
+        + &next("import one, or all that are unfinished: accord import PATH, accord import --all")
+}
+
+fn pick(plans: &[Listed]) -> Result<Vec<PathBuf>> {
+    let picked = dialoguer::MultiSelect::new()
+        .with_prompt("Plans to import (Space picks, Enter confirms)")
+        .items(rows(plans).lines().map(str::trim))
+        .report(false)
+        .interact_opt()
+        .map_err(|error| {
+            Error::cannot(
+                format!("cannot ask which plans: {error}"),
+                "name them: accord import PATH",
+            )
+        })?;
+    Ok(picked.into_iter().flatten().filter_map(|at| Some(plans.get(at)?.path.clone())).collect())
+}
+
+fn describe(report: &Report) -> String {
+    let mut text: String = report.imported.iter().map(|plan| one(plan, report.dry_run)).collect();
+    if !report.finished.is_empty() {
+        let plans = count(report.finished.len(), "plan", "plans");
+        text += &done("Left", format_args!("{plans} with no open to-do; name one to import it"));
+    }
+    if text.is_empty() && report.failed.is_empty() {
+        return listing(&[]);
+    }
+    if !report.dry_run && report.imported.iter().any(|plan| plan.outcome == Outcome::Created) {
+        text +=
+            &next("read the criteria, which are the contract; then see what is open: accord gate");
+    }
+    text
+}
+
+fn one(plan: &Imported, dry_run: bool) -> String {
+    let Imported { source, prd, slug, .. } = plan;
+    let files = |verb| -> String {
+        plan.files
+            .iter()
+            .map(|path| done(if dry_run { "Would write" } else { verb }, path))
+            .collect()
+    };
+    match (plan.outcome, &plan.spec) {
+        (Outcome::Unchanged, Some(_)) => done("Fresh", format_args!("{source} is already {prd}")),
+        (Outcome::Unchanged, None) => {
+            done("Fresh", format_args!("{source} is already {prd}"))
+                + &next(format_args!("it has no spec; make one: accord spec generate {prd}"))
+        }
+        (Outcome::Updated, _) => {
+            done("Changed", source)
+                + &files("Updated")
+                + &next(format_args!("bring the spec up to date: accord spec generate {slug}"))
+        }
+        (Outcome::Created, spec) => {
+            let todos = count(plan.tasks, "to-do", "to-dos");
+            let criteria = count(plan.criteria, "criterion", "criteria");
+            let basis = plan.basis.map(|basis| format!(" from its {basis}")).unwrap_or_default();
+            let advice = spec.iter().filter(|_| plan.criteria == 0).map(|spec| {
+                next(format_args!(
+                    "the plan has nothing to derive criteria from; the gate refuses {spec} until you write them"
+                ))
+            });
+            done("Read", format_args!("{source}: {todos}, {criteria}{basis}"))
+                + &files("Created")
+                + &advice.collect::<String>()
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! A plan's Markdown: its title, its own list of to-dos, and what it leaves open.
+
+use super::Todo;
+use crate::markdown::{Block, Kind, Markdown};
+use crate::text::label_key;
+use crate::{Splice, Text};
+
+/// Each repair reads the body again, so their number is bounded.
+const MAX_REPAIRS: usize = 50;
+
+fn parse(body: &str) -> Option<Markdown> {
+    Markdown::parse(&Text::from(body), 0).ok()
+}
+
+pub(super) fn title(body: &str) -> Option<String> {
+    parse(body)?.title().map(str::to_owned).filter(|title| !title.is_empty())
+}
+
+/// The title that the body opens with, and the rest.
+pub(super) fn split_title(body: &str) -> Option<(&str, &str)> {
+    let markdown = parse(body)?;
+    let first = markdown.blocks.first().filter(|block| block.kind == Kind::Heading(1))?;
+    body.split_at_checked(markdown.with_trailing_comments(&first.span).end)
+}
+
+/// The top-level boxes below each To-dos heading.
+pub(super) fn todos(body: &str) -> Vec<Todo> {
+    let (mut todos, mut section, mut phase) = (Vec::new(), None, None);
+    for block in parse(body).iter().flat_map(|markdown| &markdown.blocks) {
+        match block.kind {
+            Kind::Heading(level) if is_todo_heading(&block.text) => {
+                (section, phase) = (Some(level), None);
+            }
+            Kind::Heading(level) if section.is_some_and(|own| level > own) => {
+                phase = Some(block.text.clone());
+            }
+            Kind::Heading(_) => section = None,
+            Kind::Item if section.is_some() => todos.extend(todo(block, phase.clone())),
+            _ => {}
+        }
+    }
+    todos
+}
+
+fn is_todo_heading(heading: &str) -> bool {
+    let key = label_key(heading.split('(').next().unwrap_or_default());
+    let key = key.trim_start_matches(char::is_numeric).trim_start_matches("implementation");
+    ["todo", "todos", "todolist"].contains(&key)
+}
+
+fn todo(item: &Block, phase: Option<String>) -> Option<Todo> {
+    let (mark, content) = item.lead()?.text.strip_prefix('[')?.split_once(']')?;
+    let content = content.trim();
+    let status = match mark {
+        " " | "" | "x" | "X" if content.starts_with("~~") && content.ends_with("~~") => "cancelled",
+        " " | "" => "pending",
+        "x" | "X" => "completed",
+        "-" | "~" | "/" => "in_progress",
+        _ => return None,
+    };
+    Some(Todo { content: content.to_owned(), status: status.into(), phase, ..Todo::default() })
+}
+
+/// The body with no fence or comment left open to hide what follows.
+pub(super) fn closed(body: &str) -> String {
+    let mut text = Text::from(format!("{}\n", body.trim_end()));
+    for _ in 0..MAX_REPAIRS {
+        let Some(repair) = first_repair(&text) else { break };
+        text = text.spliced(vec![repair]);
+    }
+    text.as_str().to_owned()
+}
+
+fn first_repair(text: &Text) -> Option<Splice> {
+    let markdown = Markdown::parse(text, 0).ok()?;
+    let source = text.as_str();
+    // An arrow in a later diagram closes a comment by accident.
+    let ends_in_fence =
+        markdown.comments.iter().filter(|span| text.slice(span).matches("\n```").count() % 2 == 1);
+    let comment = (markdown.problems.iter().map(|problem| &problem.span).chain(ends_in_fence))
+        .filter(|span| text.slice(span).starts_with("<!--"))
+        .map(|span| Splice::replace(span.start..span.start + 1, "&lt;"));
+    let fences = (markdown.walk())
+        .filter(|block| matches!(block.kind, Kind::Fence { closed: false, .. }))
+        .filter_map(|block| {
+            let code = text.slice(&block.span);
+            let mark = code.chars().next()?;
+            let fence: String = code.chars().take_while(|c| *c == mark).collect();
+            let margin = source.get(text.line_span(block.span.start).start..block.span.start)?;
+            let margin = margin.replace(|c: char| c != '>' && c != '\t', " ");
+            // One `#` opens a comment in many languages; two after a blank line open a section.
+            let length = code.find("\n\n##").unwrap_or(code.len());
+            Some(Splice::insert(block.span.start + length, format!("\n{margin}{fence}")))
+        });
+    comment.chain(fences).min_by_key(|splice| splice.span.start)
+}
