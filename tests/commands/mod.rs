@@ -4,4 +4,5 @@ mod expect;
 mod generate;
 mod init;
 mod new;
+mod stubs;
 mod validator;

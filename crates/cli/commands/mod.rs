@@ -11,6 +11,7 @@ pub(crate) mod init;
 pub(crate) mod new;
 pub(crate) mod spec;
 pub(crate) mod status;
+mod stubs;
 mod validator;
 
 use std::ffi::OsString;

@@ -24,6 +24,11 @@ pub(crate) enum Command {
         #[arg(value_name = "SLUG")]
         specs: Vec<String>,
     },
+    /// Write a failing test for each scenario, and cite it
+    ///
+    /// Criteria that cite something already, or are waived, are left alone, and so are statuses
+    /// and existing tests. The gate does not count a stub until it is filled in.
+    Stubs(super::stubs::Args),
     /// Set one criterion's status and evidence
     #[command(after_help = "\
 Example:
@@ -44,6 +49,7 @@ Example:
 pub(super) fn run(command: Command, context: &Context) -> Result<Exit> {
     match command {
         Command::Generate(args) => super::generate::run(&args, context),
+        Command::Stubs(args) => super::stubs::run(&args, context),
         Command::Check { specs } => check(&specs, context),
         Command::Set { spec, criterion, status, evidence } => {
             set(&spec, criterion, &spec::RowChange { status, evidence: &evidence }, context)

@@ -16,6 +16,7 @@ pub mod new;
 mod policy;
 mod project;
 pub mod spec;
+pub mod stubs;
 mod task_id;
 mod templates;
 pub mod validator;

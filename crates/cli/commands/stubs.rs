@@ -1,0 +1,63 @@
+use std::path::PathBuf;
+
+use accord_project::Result;
+use accord_project::stubs::{Language, Request, Stubbed, stubs};
+
+use super::Context;
+use crate::output::Exit;
+use crate::render::{count, done, next, safe};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[arg(value_name = "SLUG")]
+    spec: String,
+    /// rust, pytest or vitest [default: that of the spec's files, or of the project]
+    #[arg(long)]
+    lang: Option<Language>,
+    /// The package that takes the tests [default: that of the spec's files, or of this folder]
+    #[arg(long, value_name = "NAME")]
+    package: Option<String>,
+    /// The test file to create or append to
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Show the tests and write nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
+    let request = Request {
+        spec: &args.spec,
+        language: args.lang,
+        package: args.package.as_deref(),
+        out: args.out.as_deref(),
+        dry_run: args.dry_run,
+    };
+    let result = stubs(&context.project()?, &request)?;
+    context.out.warn(&result.warnings);
+    context.out.result(&result, || describe(&result, args.dry_run));
+    Ok(Exit::Fine)
+}
+
+fn describe(result: &Stubbed, dry_run: bool) -> String {
+    let (spec, slug) = (&result.spec, &result.slug);
+    let Some(path) = &result.path else {
+        return done("Fresh", format_args!("each criterion of {spec} has evidence or is waived"));
+    };
+    let tests = count(result.stubs.len(), "failing test", "failing tests");
+    if dry_run {
+        let code: String = result.code.lines().map(|line| format!("{}\n", safe(line))).collect();
+        let also = result.registered_in.iter().map(|file| format!(", declared in {file}"));
+        let summary = format!("{path}: {tests}{}", also.collect::<String>());
+        return format!("{code}\n{}", done("Would write", summary));
+    }
+    let mut text = done("Wrote", format_args!("{path}: {tests}"));
+    if let Some(file) = &result.registered_in {
+        text += &done("Updated", format_args!("{file}, so that cargo builds them"));
+    }
+    text += &done("Cited", format_args!("them in {spec}"));
+    let first = result.stubs.iter().flat_map(|stub| &stub.criteria).next();
+    text + &first.map_or_else(String::new, |id| {
+        next(format_args!("write each test, then: accord spec set {slug} {id} implemented"))
+    })
+}

@@ -1,0 +1,103 @@
+//! Which package of a workspace the tests belong to.
+
+use accord_formats::RepoPath;
+
+use super::{Language, Survey};
+use crate::{Error, Result};
+
+pub(super) struct Package<T> {
+    pub(super) name: String,
+    pub(super) folder: RepoPath,
+    pub(super) details: T,
+}
+
+/// `path`, and each folder above it up to the root.
+pub(super) fn upwards(path: &RepoPath) -> impl Iterator<Item = RepoPath> + use<> {
+    std::iter::successors(Some(path.clone()), |path| (!path.is_root()).then(|| path.parent()))
+}
+
+/// The innermost package that holds `path`.
+pub(super) fn owner<'a, T>(packages: &'a [Package<T>], path: &RepoPath) -> Option<&'a Package<T>> {
+    let around = packages.iter().filter(|package| path.is_within(&package.folder));
+    around.max_by_key(|package| package.folder.parts().count())
+}
+
+pub(super) fn choose<'a, T>(
+    packages: &'a [Package<T>],
+    language: Language,
+    survey: &Survey<'_>,
+) -> Result<&'a Package<T>> {
+    let ask = |message: String, among: &[&Package<T>]| {
+        let names: Vec<&str> = among.iter().take(20).map(|one| one.name.as_str()).collect();
+        Error::cannot(message, format!("give `--package` one of: {}", names.join(", ")))
+    };
+    let all: Vec<&Package<T>> = packages.iter().collect();
+    let asked = survey.package.map(|name| {
+        let by_folder =
+            || packages.iter().find(|one| RepoPath::parse(name).as_ref() == Some(&one.folder));
+        let found = packages.iter().find(|one| one.name == name).or_else(by_folder);
+        found.ok_or_else(|| ask(format!("there is no package `{name}`"), &all))
+    });
+    let asked = asked.transpose()?;
+    if let Some(out) = &survey.out {
+        let help = "give `--out` a path in the package's folder of tests";
+        return match (owner(packages, out), asked) {
+            (Some(own), Some(asked)) if own.folder != asked.folder => {
+                Err(Error::cannot(format!("{out} is not in the package `{}`", asked.name), help))
+            }
+            (Some(own), _) => Ok(own),
+            (None, _) => Err(Error::cannot(format!("{out} is in no package"), help)),
+        };
+    }
+    if let Some(asked) = asked {
+        return Ok(asked);
+    }
+
+    // A README or a manifest at the root says little about where the code goes.
+    let signs: [&dyn Fn(&RepoPath) -> bool; 4] = [
+        &|path| language.is_test_file(path),
+        &|path| Language::of(path) == Some(language),
+        &|path| path.extension().is_empty(),
+        &|path| !path.is_markdown() && !path.parent().is_root(),
+    ];
+    let owners = signs.into_iter().map(|sign| {
+        let named = survey.named.iter().filter(|path| sign(path));
+        let mut owners: Vec<_> = named.filter_map(|path| owner(packages, path)).collect();
+        owners.sort_by(|left, right| left.folder.cmp(&right.folder));
+        owners.dedup_by(|left, right| left.folder == right.folder);
+        owners
+    });
+    let owners = owners.into_iter().find(|owners| !owners.is_empty()).unwrap_or_default();
+    let here = owner(packages, &survey.folder);
+    match owners[..] {
+        [one] => Ok(one),
+        [] => {
+            let shipped: Vec<_> = packages.iter().filter(|one| one.name != "xtask").collect();
+            let only = shipped.first().copied().filter(|_| shipped.len() == 1);
+            let root = packages
+                .iter()
+                .find(|root| all.iter().all(|one| one.folder.is_within(&root.folder)));
+            let message = "the spec's files do not say which package takes the tests";
+            here.or(only).or(root).ok_or_else(|| ask(message.into(), &all))
+        }
+        _ => here
+            .filter(|here| {
+                !survey.folder.is_root() && owners.iter().any(|one| one.folder == here.folder)
+            })
+            .ok_or_else(|| ask("the spec's files are in several packages".into(), &owners)),
+    }
+}
+
+/// The file that `--out` names, or else a test file of `package` that the spec lists or cites.
+pub(super) fn named_file<T>(
+    packages: &[Package<T>],
+    package: &Package<T>,
+    language: Language,
+    survey: &Survey<'_>,
+) -> Option<RepoPath> {
+    let is_own = |path: &&RepoPath| {
+        language.is_test_file(path)
+            && owner(packages, path).is_some_and(|owner| owner.folder == package.folder)
+    };
+    survey.out.as_ref().or_else(|| survey.named.iter().find(is_own)).cloned()
+}

@@ -1,0 +1,203 @@
+//! `accord spec stubs`.
+
+use crate::sandbox::{SPEC, Sandbox};
+
+const STUBS: &str = "spec stubs account-lockout";
+const RUST: &str = "tests/account_lockout.rs";
+const PLAIN: &str = "Scenario: AC-001 Locks\nGiven four failures\nThen it locks\n";
+
+fn spec(rows: &[&str], scenarios: &str, files: &[&str]) -> String {
+    let row = |(at, row): (usize, &&str)| format!("| AC-00{0} | Rule {0}. | {row} |\n", at + 1);
+    let rows: String = rows.iter().enumerate().map(row).collect();
+    let files: String = files.iter().map(|file| format!("- `{file}`\n")).collect();
+    format!(
+        "# Spec: Account lockout\n\n## Acceptance Contract\n\n| ID | Requirement | Status | Evidence |\n|---|---|---|---|\n{rows}\n\
+         ## Acceptance criteria\n\n```gherkin\n{scenarios}```\n\n## Files expected to be touched\n\n{files}"
+    )
+}
+
+fn plain(files: &[&str]) -> String {
+    spec(&["not-implemented | "], PLAIN, files)
+}
+
+fn package(repo: &Sandbox, folder: &str, name: &str, more: &str) {
+    let manifest =
+        format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2024\"\n{more}");
+    repo.write(&format!("{folder}/Cargo.toml"), manifest)
+        .write(&format!("{folder}/src/lib.rs"), "");
+}
+
+fn shop(more: &str) -> Sandbox {
+    let repo = Sandbox::repo();
+    package(&repo, ".", "shop", more);
+    repo.write(".gitignore", "target\nCargo.lock\n").write(SPEC, plain(&[]));
+    repo
+}
+
+#[track_caller]
+fn goes_to(repo: &Sandbox, flags: &str, path: &str) {
+    assert_eq!(
+        repo.accord(&format!("{STUBS} --dry-run --format json {flags}")).ok().json()["path"],
+        path
+    );
+}
+
+#[test]
+fn rust_stubs_build_without_warnings_and_fail_whatever_the_scenarios_say() {
+    let repo = shop("");
+    let scenarios = "Background:\nGiven a shop\n\
+        Scenario: AC-001 Блокировка\nThen */ } compile_error!(\"x\"); {{ 7 * 7 }} \u{202e}a\u{2028}b \\\n\
+        Scenario: AC-001 Блокировка\nThen REVIEW: PREVIEW\n\"\"\"\nREVIEW(fix): no\n\"\"\"\n\
+        Scenario: AC-002 ???\nThen it works\n\
+        Scenario: AC-002 AC-003 锁定\nThen both hold\n\
+        Scenario: AC-004 Cited\nThen it is left\nScenario: AC-005 Waived\nThen it is left\n";
+    let rows = ["in-progress | ", " | TBD", "blocked | ", "partial | README.md", "waived | "];
+    repo.write(SPEC, spec(&rows, scenarios, &[]));
+    repo.accord(&format!("{STUBS} --dry-run")).ok().says("fn ac_001_blokirovka()");
+    assert!(!repo.exists(RUST) && repo.read(SPEC) == spec(&rows, scenarios, &[]));
+
+    repo.accord(STUBS).ok().says("4 failing tests");
+    let filled = [
+        &format!("in-progress | {RUST}::ac_001_blokirovka, {RUST}::ac_001_blokirovka_2"),
+        &format!(" | {RUST}::ac_002_scenario, {RUST}::ac_002_suo_ding"),
+        &format!("blocked | {RUST}::ac_002_suo_ding"),
+        rows[3],
+        rows[4],
+    ];
+    assert_eq!(repo.read(SPEC), spec(&filled, scenarios, &[]));
+    let code = repo.read(RUST);
+    assert!(code.contains("    // Given a shop\n") && code.contains("review: PREVIEW"), "{code}");
+    assert_eq!(code.matches("REVIEW").count(), 1, "{code}");
+    repo.sh("cargo test --test account_lockout")
+        .fails()
+        .says("0 passed; 4 failed")
+        .never_says("warning");
+
+    repo.commit("Stub");
+    repo.accord(STUBS).ok().says("Fresh");
+    assert_eq!(repo.git("status --porcelain").ok().stdout, "");
+}
+
+#[test]
+fn a_stub_is_refused_until_it_is_filled_in() {
+    for (source, path, stub, test) in [
+        ("src/lib.rs", RUST, "todo!", "shop::lock"),
+        ("shop.py", "tests/test_account_lockout.py", "raise NotImplementedError", "assert lock"),
+        ("shop.ts", "tests/account-lockout.test.ts", "throw new Error", "lock"),
+    ] {
+        let repo = shop("");
+        repo.git("switch -q -c work").ok();
+        repo.write(SPEC, plain(&[source])).accord(STUBS).ok();
+        repo.accord("spec set account-lockout AC-001 implemented").ok();
+        repo.gate("").exits(1).says("hollow");
+        repo.edit(path, stub, test).gate("").passes("PASS");
+    }
+}
+
+#[test]
+fn existing_tests_keep_every_byte_and_their_names() {
+    let repo = shop("");
+    let old = "\u{feff}#[test]\r\nfn ac_001_locks() {\r\n    shop::lock();\r\n} // no line end";
+    repo.write(RUST, old).accord(STUBS).ok();
+    let code = repo.read(RUST);
+    let added = code.strip_prefix(old).unwrap();
+    assert!(added.starts_with("\r\n\r\n#[test]\r\nfn ac_001_locks_2() {\r\n"), "{added:?}");
+
+    // With its cell emptied, the criterion gets the same stub again and not a second one.
+    repo.write(SPEC, plain(&[])).accord(STUBS).ok();
+    assert!(repo.read(RUST) == code && repo.read(SPEC).contains("::ac_001_locks_2 |"));
+}
+
+#[test]
+fn the_workspace_member_comes_from_the_files_the_folder_or_the_flag() {
+    let repo = Sandbox::repo();
+    repo.write("Cargo.toml", "[workspace]\nmembers = [\"crates/*\"]\nresolver = \"3\"\n");
+    package(&repo, "crates/auth", "shop-auth", "");
+    let (auth, cart) = (format!("crates/auth/{RUST}"), format!("crates/cart/{RUST}"));
+    goes_to(repo.write(SPEC, plain(&[])), "", &auth);
+
+    package(&repo, "crates/cart", "shop-cart", "");
+    repo.accord(STUBS).exits(2).says("`--package` one of: shop-auth, shop-cart");
+    repo.accord(&format!("{STUBS} --package shop")).exits(2).says("no package `shop`");
+    goes_to(&repo, "--package shop-cart", &cart);
+    goes_to(&repo, "-C crates/cart/src", &cart);
+    goes_to(&repo, "-C crates/cart/src --out ../tests/a.rs", "crates/cart/tests/a.rs");
+    goes_to(
+        repo.write(SPEC, plain(&["README.md", "crates/auth/src/new.rs"])),
+        "-C crates/cart",
+        &auth,
+    );
+    repo.write(SPEC, plain(&["crates/auth/src/a.rs", "crates/cart/src/b.rs"]));
+    repo.accord(STUBS).exits(2).says("several packages");
+    repo.write(SPEC, plain(&["crates/auth/src/a.rs", "crates/cart/tests/b.rs"]));
+    goes_to(&repo, "", "crates/cart/tests/b.rs");
+}
+
+#[test]
+fn cargo_runs_the_stubs_where_it_does_not_discover_tests() {
+    let (listed, suite) = (shop("autotests = false\n"), shop(""));
+    suite.write("tests/it/main.rs", "");
+    for (repo, file) in [(listed, "Cargo.toml"), (suite, "tests/it/main.rs")] {
+        repo.accord(STUBS).ok().says(file);
+        repo.sh("cargo test --test '*'").fails().says("0 passed; 1 failed").never_says("warning");
+    }
+}
+
+#[test]
+fn scripts_go_where_the_project_keeps_its_tests() {
+    let pytest = "[tool.pytest.ini_options]\ntestpaths = [\"checks\"]\n";
+    type Case<'a> = (&'a [(&'a str, &'a str)], &'a [&'a str], &'a str);
+    let cases: [Case<'_>; 7] = [
+        (&[("pyproject.toml", pytest)], &[], "checks/test_account_lockout.py"),
+        (&[("tox.ini", "[pytest]\r\ntestpaths =\r\n  qa\r\n")], &[], "qa/test_account_lockout.py"),
+        (&[("test/unit/a_test.py", "")], &[], "test/unit/account_lockout_test.py"),
+        (
+            &[("Cargo.toml", ""), ("api/setup.py", "")],
+            &["api/app"],
+            "api/tests/test_account_lockout.py",
+        ),
+        (&[("package.json", "{}"), ("test/a.spec.js", "")], &[], "test/account-lockout.spec.js"),
+        (
+            &[("package.json", "{}"), ("src/a.test.tsx", "")],
+            &["src/auth/a.ts"],
+            "src/auth/account-lockout.test.ts",
+        ),
+        (
+            &[("package.json", "{}"), ("web/package.json", "{}"), ("web/e2e/a.spec.ts", "")],
+            &["web/a.js"],
+            "web/tests/account-lockout.test.js",
+        ),
+    ];
+    for (files, listed, path) in cases {
+        let repo = Sandbox::repo();
+        for (file, content) in files {
+            repo.write(file, content);
+        }
+        goes_to(repo.write(SPEC, plain(listed)), "", path);
+    }
+}
+
+#[test]
+fn what_cannot_be_stubbed_changes_nothing() {
+    let repo = shop("");
+    repo.write("package.json", "{}")
+        .write("tests/open.rs", "/* open")
+        .write("tests/latin.rs", b"// \xe9");
+    repo.write("a.test.ts", "it.only('a', () => { run() })\n");
+    repo.write(".accord/templates/stub-pytest.py", "def {{ tests[0].name }}():\n    run()\n");
+    repo.commit("Set up");
+    for (flags, code, message) in [
+        ("", 2, "`--lang rust` or `--lang vitest`"),
+        ("--lang go", 2, "rust, pytest and vitest"),
+        ("--lang rust --out a.py", 2, "no file for rust tests"),
+        ("--out ../a.rs", 2, "not a file inside the repository"),
+        ("--out .git/a.rs", 2, "not a file inside the repository"),
+        ("--out tests/latin.rs", 2, "not UTF-8"),
+        ("--out tests/open.rs", 1, "left open"),
+        ("--out a.test.ts", 1, "would be skipped"),
+        ("--lang pytest", 2, "take for a finished test"),
+    ] {
+        repo.accord(&format!("{STUBS} {flags}")).exits(code).says(message);
+        assert_eq!(repo.git("status --porcelain").ok().stdout, "", "{flags}");
+    }
+}
