@@ -1,6 +1,14 @@
 //! A PRD: free Markdown, from which a spec's contract is derived.
 
+mod code;
+mod files;
+mod line;
+mod node;
 mod outline;
+mod statements;
+mod story;
+mod survey;
+mod topic;
 
 use serde::Deserialize;
 

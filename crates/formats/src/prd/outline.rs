@@ -1,9 +1,10 @@
 //! What a PRD asks for.
 
+use super::survey::Survey;
+use super::{files, node};
 use crate::RepoPath;
 use crate::keyword::keywords;
-use crate::markdown::{Kind, Markdown};
-use crate::text::label_key;
+use crate::markdown::Markdown;
 
 keywords! {
     /// The part of a PRD that its criteria come from.
@@ -44,23 +45,11 @@ pub struct Story {
 }
 
 impl Outline {
-    pub(super) fn read(markdown: &Markdown, _folder: &RepoPath) -> Self {
-        let (mut outline, mut heading) = (Self::default(), "");
-        for block in &markdown.blocks {
-            match (&block.kind, block.lead(), label_key(heading).as_str()) {
-                (Kind::Heading(_), ..) => heading = &block.text,
-                (Kind::Item, Some(lead), "acceptancecriteria") => {
-                    outline.basis = Some(Basis::Acceptance);
-                    let (text, origin) = (lead.text.clone(), heading.to_owned());
-                    outline.criteria.push(Asked { text, origin, stories: Vec::new() });
-                }
-                (Kind::Item, Some(lead), "nongoals") => outline.non_goals.push(lead.text.clone()),
-                (Kind::Item, Some(lead), "files") => {
-                    outline.files.extend(RepoPath::parse(lead.text.trim_matches('`')));
-                }
-                _ => {}
-            }
-        }
-        outline
+    pub(super) fn read(markdown: &Markdown, folder: &RepoPath) -> Self {
+        let nodes = node::read(markdown);
+        let survey = Survey::of(&nodes);
+        let (goals, non_goals) = (survey.goals(), survey.non_goals());
+        let (basis, criteria) = survey.criteria();
+        Self { basis, goals, criteria, files: files::read(&nodes, folder), non_goals }
     }
 }

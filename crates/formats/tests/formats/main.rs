@@ -5,6 +5,7 @@ mod basics;
 mod classify;
 mod expectations;
 mod expectations_edits;
+mod prd;
 mod properties;
 mod samples;
 mod source;

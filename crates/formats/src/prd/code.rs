@@ -1,0 +1,79 @@
+//! What a code fence says in a section of criteria: commands to run, or the boxes of a diagram.
+
+use crate::text::one_line;
+
+const SHELLS: [&str; 8] = ["bash", "sh", "shell", "zsh", "console", "powershell", "pwsh", "cmd"];
+const RUNNERS: &str = "npm pnpm yarn bun npx node deno cargo go make just pytest python python3 uv \
+    poetry ruff mvn gradle dotnet swift flutter bundle rake composer php docker curl";
+/// Lines that prepare a check and are none.
+const SETUP: &str = "cd export source set echo sleep mkdir cp rm pushd popd unset kill open . \
+    for while if then else fi do done";
+
+pub(super) struct Command {
+    pub(super) line: String,
+    /// The comment above or behind it.
+    pub(super) remark: Option<String>,
+}
+
+pub(super) fn commands(language: &str, lines: &[String]) -> Vec<Command> {
+    let is_shell = SHELLS.contains(&language);
+    if !is_shell && !matches!(language, "" | "text") {
+        return Vec::new();
+    }
+    let has_prompts = lines.iter().any(|line| line.starts_with("$ "));
+    let (mut found, mut above, mut command) = (Vec::<Command>::new(), None, String::new());
+    let (mut in_quotes, mut follows_command, mut here_end) = (false, false, None::<String>);
+    for line in lines {
+        if let Some(end) = &here_end {
+            here_end = (line != end).then(|| end.clone());
+            continue;
+        }
+        if command.is_empty() && (line.is_empty() || line.starts_with('#')) {
+            let comment = Some(one_line(line.trim_start_matches('#'))).filter(|c| !c.is_empty());
+            let is_outcome = comment.as_deref().is_some_and(tells_outcome);
+            match found.last_mut().filter(|_| follows_command && is_outcome) {
+                Some(last) => last.remark = comment,
+                None => above = comment,
+            }
+            follows_command = false;
+            continue;
+        }
+        if command.is_empty() && has_prompts && !line.starts_with("$ ") {
+            continue;
+        }
+        let line = line.strip_prefix("$ ").unwrap_or(line);
+        let (line, behind) = line.split_once(" # ").map_or((line, None), |(a, b)| (a, Some(b)));
+        command.extend([line.trim_end_matches('\\'), " "]);
+        in_quotes ^= line.matches(['"', '\'']).count() % 2 == 1;
+        if in_quotes || line.ends_with(['\\', '|']) || line.ends_with("&&") {
+            continue;
+        }
+        let line = one_line(&std::mem::take(&mut command));
+        here_end = line.split_once("<<").map(|(_, end)| end.trim_matches(['\'', '"', ' ']).into());
+        let program = line.split(' ').next().unwrap_or_default();
+        let among = |names: &str| names.split_whitespace().any(|name| name == program);
+        let runs = is_shell || has_prompts || among(RUNNERS) || program.starts_with("./");
+        let prepares =
+            (among(SETUP) && !line.contains("&&")) || line == program && line.contains('=');
+        follows_command = runs && !prepares && here_end.is_none();
+        if follows_command {
+            found.push(Command { remark: behind.map(one_line).or(above.take()), line });
+        }
+    }
+    found
+}
+
+fn tells_outcome(comment: &str) -> bool {
+    let comment = comment.to_lowercase();
+    ["expect", "should", "->", "=>", "→", "期望", "预期", "ожида"]
+        .iter()
+        .any(|w| comment.starts_with(w))
+}
+
+/// The words in the square boxes of a Mermaid diagram.
+pub(super) fn boxes(lines: &[String]) -> Vec<String> {
+    let nodes = lines.iter().filter(|line| !line.starts_with("subgraph"));
+    let labels =
+        nodes.flat_map(|line| line.split('[').skip(1)).filter_map(|rest| rest.split_once(']'));
+    labels.map(|(label, _)| one_line(&label.trim_matches('"').replace("<br/>", " "))).collect()
+}

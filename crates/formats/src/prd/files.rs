@@ -1,0 +1,186 @@
+//! The repository's files that a PRD expects to be touched.
+
+use std::collections::HashSet;
+
+use super::line::{Line, Piece};
+use super::node::{Form, Node};
+use super::topic::{Topic, spaced, without_asides};
+use crate::RepoPath;
+
+/// Tell a bare `main.rs` from a `config.timeout`.
+const EXTENSIONS: &str = "rs toml lock md mdc mdx txt json jsonc yaml yml xml ini cfg conf js jsx \
+    mjs cjs ts tsx mts vue svelte astro css scss html py pyi go mod sum java kt kts gradle swift \
+    plist c h cc cpp hpp cs csproj rb php sh ps1 sql prisma proto graphql tf dart gd tscn lua ex \
+    exs example properties";
+const NAMES: &str =
+    "Makefile Dockerfile Justfile Gemfile LICENSE .env .gitignore .dockerignore .npmrc";
+const EDITS: &str = "add create edit update modify extend change delete remove rewrite new in";
+
+pub(super) fn read(nodes: &[Node], folder: &RepoPath) -> Vec<RepoPath> {
+    let mut reader = Reader { folder, listed: Vec::new(), edited: Vec::new() };
+    reader.walk(nodes, false);
+    let mut files = reader.listed;
+    if files.is_empty() {
+        files = reader.edited;
+    }
+    let mut seen = HashSet::new();
+    files.retain(|path| !path.as_str().starts_with(".cursor/plans") && seen.insert(path.clone()));
+    files
+}
+
+struct Reader<'a> {
+    folder: &'a RepoPath,
+    /// In a section, label or column of files.
+    listed: Vec<RepoPath>,
+    /// The subjects of headings and steps, which stand in where the PRD has no list.
+    edited: Vec<RepoPath>,
+}
+
+impl Reader<'_> {
+    fn walk(&mut self, nodes: &[Node], in_list: bool) {
+        for node in nodes.iter().filter(|node| !node.line.is_struck) {
+            let is_listed = in_list || node.topic == Some(Topic::Files);
+            let words = spaced(node.name());
+            let is_untouched =
+                [" not ", " no changes ", " unchanged ", " reference", " 不 改 ", " 参 考 "]
+                    .iter()
+                    .any(|phrase| words.contains(phrase));
+            let groups = node.is_heading() || (node.is_paragraph() && node.line.label().is_some());
+            if node.topic == Some(Topic::NonGoals) || (is_untouched && groups) {
+                continue;
+            }
+            let paths = self.subjects(&node.line);
+            // What stands below a file describes it.
+            let lists_more = is_listed && (paths.is_empty() || node.topic == Some(Topic::Files));
+            match &node.form {
+                Form::Table(rows) => self.table(rows, in_list),
+                Form::Code { language, lines } if in_list && matches!(&**language, "" | "text") => {
+                    let words = lines.iter().filter_map(|line| line.split(' ').next());
+                    if !lines.iter().any(|line| line.contains(['├', '└'])) {
+                        self.listed.extend(words.flat_map(|word| typed(word, false)));
+                    }
+                }
+                _ if is_listed => self.listed.extend(paths),
+                _ if node.is_heading() || opens_with_edit(&node.line) => {
+                    self.edited
+                        .extend(paths.into_iter().filter(|path| path.as_str().contains('/')));
+                }
+                _ => {}
+            }
+            self.walk(&node.children, lists_more);
+        }
+    }
+
+    fn table(&mut self, rows: &[Vec<Line>], in_list: bool) {
+        let Some((header, rows)) = rows.split_first() else { return };
+        let names_files = |cell: &Line| {
+            Topic::of_label(&cell.text) == Some(Topic::Files)
+                || [" path ", " file path ", " 路 径 ", " 文 件 路 径 ", " путь "]
+                    .contains(&&*spaced(&cell.text))
+        };
+        let column = header.iter().position(names_files);
+        for row in rows {
+            let paths = match column {
+                Some(column) => row.get(column).map(|cell| self.subjects(cell)),
+                None if in_list => {
+                    row.iter().map(|cell| self.subjects(cell)).find(|p| !p.is_empty())
+                }
+                None => None,
+            };
+            self.listed.extend(paths.into_iter().flatten());
+        }
+    }
+
+    /// The first path of a line and those listed with it, but none from the description after.
+    fn subjects(&self, line: &Line) -> Vec<RepoPath> {
+        let mut paths = Vec::new();
+        let is_plain = matches!(line.pieces[..], [Piece::Words(_)]);
+        for piece in &line.pieces {
+            match piece {
+                Piece::Code(code) => paths.extend(typed(code, true)),
+                Piece::Target(target) => paths.extend(self.linked(target)),
+                Piece::Words(words) if paths.is_empty() => {
+                    let words = words.split([' ', ',', '：', '（', '、']);
+                    let words = words.map(|word| word.trim_end_matches([':', ';', '.']));
+                    let words = words.filter(|word| is_plain || word.contains('/'));
+                    paths.extend(words.flat_map(|word| typed(word, false)));
+                }
+                Piece::Words(words) => {
+                    let between = without_asides(words);
+                    let joins =
+                        matches!(&*spaced(&between), " " | " and " | " и " | " 和 " | " 与 ");
+                    let opens_aside =
+                        words.matches(['(', '（']).count() > words.matches([')', '）']).count();
+                    if !joins || opens_aside || between.contains([':', '：', '—', '–', '-']) {
+                        break;
+                    }
+                }
+            }
+        }
+        paths
+    }
+
+    /// Links that climb are relative to the PRD; plans write the others from the root.
+    fn linked(&self, target: &str) -> Option<RepoPath> {
+        let target = without_place(target).replace("%20", " ");
+        let path = if target.starts_with("..") {
+            self.folder.resolve(&target)
+        } else {
+            RepoPath::parse(&target)
+        };
+        path.filter(|path| !path.is_root() && !target.contains([':', '`']))
+    }
+}
+
+fn opens_with_edit(line: &Line) -> bool {
+    let Some(Piece::Words(first)) = line.pieces.first() else { return false };
+    let words = spaced(first);
+    let verb = words.split_whitespace().next();
+    words.split_whitespace().count() <= 3
+        && verb.is_none_or(|verb| EDITS.split(' ').any(|edit| edit == verb))
+}
+
+/// Without a suffix such as `:12-30`, `::name` or `#L12`.
+fn without_place(path: &str) -> &str {
+    let path = path.split('#').next().unwrap_or_default();
+    let is_place =
+        |rest: &str| rest.starts_with(|c: char| c.is_ascii_digit() || c == ':' || c == 'L');
+    path.split_once(':').filter(|(_, rest)| is_place(rest)).map_or(path, |(file, _)| file)
+}
+
+/// The paths that `word` names: one, or one for each name in a `{a,b}` set.
+fn typed(word: &str, is_code: bool) -> Vec<RepoPath> {
+    const LONGEST: usize = 300;
+    let word = without_place(word);
+    if word.len() > LONGEST {
+        return Vec::new();
+    }
+    let set = word.split_once('{').and_then(|(before, rest)| Some((before, rest.split_once('}')?)));
+    let names = match set.filter(|(_, (names, _))| names.contains(',')) {
+        Some((before, (names, after))) => {
+            names.split(',').map(|name| format!("{before}{}{after}", name.trim())).collect()
+        }
+        None => vec![word.to_owned()],
+    };
+    let paths = names.iter().filter(|name| is_path(name, is_code));
+    paths.filter_map(|name| RepoPath::parse(name)).filter(|path| !path.is_root()).collect()
+}
+
+fn is_path(word: &str, is_code: bool) -> bool {
+    let among = |names: &str, word: &str| names.split_whitespace().any(|name| name == word);
+    let (folder, name) = word.rsplit_once(['/', '\\']).unwrap_or(("", word));
+    let extension = name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map(|(_, end)| end);
+    let is_file = among(NAMES, name) || extension.is_some_and(|end| among(EXTENSIONS, end));
+    let is_product = !is_code
+        && folder.is_empty()
+        && name.starts_with(char::is_uppercase)
+        && extension == Some("js");
+    let is_host = [".com/", ".org/", ".io/"].iter().any(|end| word.contains(end));
+    word.chars().all(|c| c.is_alphanumeric() || "/\\._-*[]()+@$".contains(c))
+        && word.matches('(').count() == word.matches(')').count()
+        && !word.starts_with(['@', '$', '-'])
+        && !word.contains("...")
+        && !is_host
+        && !is_product
+        && (is_file || (!folder.is_empty() && (is_code || name.is_empty())))
+}

@@ -1,0 +1,155 @@
+//! One line of a PRD as a reader sees it, and the marks that plans put in front of it.
+
+use pulldown_cmark::{Event, Parser, Tag, TagEnd};
+
+use crate::text::one_line;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Line {
+    /// Words and code spans, without a checkbox or the plan's own ID.
+    pub(super) text: String,
+    pub(super) pieces: Vec<Piece>,
+    /// The number of a leading `AC-n`.
+    pub(super) id: Option<String>,
+    pub(super) has_checkbox: bool,
+    pub(super) is_struck: bool,
+    pub(super) is_bold: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Piece {
+    Words(String),
+    Code(String),
+    Target(String),
+}
+
+pub(super) const COLONS: [char; 2] = [':', '：'];
+
+impl Line {
+    pub(super) fn read(source: &str) -> Self {
+        let source = one_line(source);
+        let boxed = ["[ ]", "[x]", "[X]", "[-]", "[~]"].iter().find_map(|tick| {
+            source.strip_prefix(tick).filter(|rest| rest.is_empty() || rest.starts_with(' '))
+        });
+        let source = boxed.unwrap_or(&source).trim_start();
+        let bold =
+            |mark| source.strip_prefix(mark)?.strip_suffix(mark).filter(|s| !s.contains(mark));
+        let mut line = Self {
+            has_checkbox: boxed.is_some(),
+            is_struck: source.strip_prefix("~~").is_some_and(|rest| rest.contains("~~")),
+            is_bold: bold("**").or(bold("__")).is_some(),
+            ..Self::default()
+        };
+        line.read_inline(source);
+        // The first letter is the word that `read_inline` put in front.
+        let text = one_line(line.text.get(1..).unwrap_or_default());
+        let text = text.trim_start_matches(['✅', '☑', '✔', '✓', '☐', '⬜', '\u{fe0f}', ' ']);
+        let (id, text) = split_id(text).map_or((None, text), |(id, rest)| (Some(id), rest));
+        Self { id, text: text.to_owned(), ..line }
+    }
+
+    fn read_inline(&mut self, source: &str) {
+        // Next to Chinese punctuation, Markdown does not take `**` for emphasis; its author did.
+        let has_stray_bold = !source.is_ascii() && source.contains("**");
+        let mut in_link = false;
+        for event in Parser::new(&format!("x {source}")) {
+            match event {
+                Event::Start(Tag::Link { dest_url, .. }) => {
+                    self.pieces.push(Piece::Target(dest_url.to_string()));
+                    in_link = true;
+                }
+                Event::End(TagEnd::Link) => in_link = false,
+                Event::Code(code) => self.push_code(&code, in_link),
+                Event::InlineHtml(html) if html.starts_with("<br") => {
+                    self.push_words("; ", in_link)
+                }
+                Event::Text(words) if has_stray_bold && &*words == "*" => {}
+                Event::Text(words) if has_stray_bold => {
+                    self.push_words(&words.replace("**", ""), in_link);
+                }
+                Event::Text(words) | Event::InlineHtml(words) => self.push_words(&words, in_link),
+                _ => {}
+            }
+        }
+        if let Some(Piece::Words(first)) = self.pieces.first_mut() {
+            *first = first.get(1..).unwrap_or_default().to_owned();
+        }
+    }
+
+    fn push_words(&mut self, words: &str, in_link: bool) {
+        self.text.push_str(words);
+        match self.pieces.last_mut() {
+            _ if in_link => {}
+            Some(Piece::Words(last)) => last.push_str(words),
+            _ => self.pieces.push(Piece::Words(words.to_owned())),
+        }
+    }
+
+    /// Cursor's editor moves bold marks and whole links inside the backticks.
+    fn push_code(&mut self, code: &str, in_link: bool) {
+        let bold = code.strip_prefix("**").and_then(|rest| rest.strip_suffix("**"));
+        let code =
+            bold.filter(|inner| !inner.is_empty() && !inner.starts_with('/')).unwrap_or(code);
+        let link = code.strip_prefix('[').and_then(|rest| rest.strip_suffix(')')?.split_once("]("));
+        self.text.extend(["`", link.map_or(code, |(words, _)| words), "`"]);
+        match link {
+            _ if in_link => {}
+            Some((_, target)) => self.pieces.push(Piece::Target(target.to_owned())),
+            None => self.pieces.push(Piece::Code(code.to_owned())),
+        }
+    }
+
+    /// `Label: rest`, or a bold line, which is a label alone.
+    pub(super) fn label(&self) -> Option<(&str, &str)> {
+        let split = self.text.split_once(COLONS).or(self.is_bold.then_some((&self.text, "")));
+        let is_label = |label: &str| label.len() <= 100 && label.matches('`').count() % 2 == 0;
+        split.filter(|(label, _)| is_label(label)).map(|(label, rest)| (label.trim(), rest.trim()))
+    }
+
+    pub(super) fn leads_in(&self) -> bool {
+        self.is_bold || self.text.ends_with(COLONS)
+    }
+}
+
+/// `AC-2.1: text` as `2.1` and `text`.
+pub(super) fn split_id(text: &str) -> Option<(String, &str)> {
+    let text = text.strip_prefix(['[', '(']).unwrap_or(text);
+    let (letters, rest) = text.split_at_checked(2)?;
+    let rest = rest.strip_prefix(['-', '_', ' ']).unwrap_or(rest);
+    if !letters.eq_ignore_ascii_case("ac") || !rest.starts_with(|c: char| c.is_ascii_digit()) {
+        return None;
+    }
+    let after = rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || ".-".contains(c));
+    let number = rest[..rest.len() - after.len()].trim_end_matches(['.', '-']);
+    let after = after.trim_start_matches([':', '：', ')', ']', ' ', '—', '–']);
+    Some((number.trim_start_matches('0').to_owned(), after.strip_prefix("- ").unwrap_or(after)))
+}
+
+/// `text` cut at each of `separators` that stands outside brackets and code.
+pub(super) fn split_outside<'a>(text: &'a str, separators: &[char]) -> Vec<&'a str> {
+    let (mut depth, mut in_code) = (0_usize, false);
+    let parts = text.split(|c: char| {
+        match c {
+            '`' => in_code = !in_code,
+            '(' | '（' | '[' | '{' | '「' | '«' if !in_code => depth += 1,
+            ')' | '）' | ']' | '}' | '」' | '»' if !in_code => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        depth == 0 && !in_code && separators.contains(&c)
+    });
+    // Splitting from the front only, since the closure keeps state.
+    let mut found = Vec::new();
+    for part in parts.map(str::trim).filter(|part| !part.is_empty()) {
+        found.push(part);
+    }
+    found
+}
+
+pub(super) fn is_ideograph(c: char) -> bool {
+    matches!(c, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}')
+}
+
+/// About how many words `text` has, in any script.
+pub(super) fn word_count(text: &str) -> usize {
+    text.split(' ').count() + text.chars().filter(|&c| is_ideograph(c)).count() / 2
+}

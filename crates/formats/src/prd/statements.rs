@@ -1,0 +1,302 @@
+//! A section's lists, tables, paragraphs and fences as statements that each stand alone.
+
+use super::line::{COLONS, Line, split_id, split_outside, word_count};
+use super::node::{Form, Node};
+use super::topic::{Topic, spaced};
+use super::{Story, code, story};
+use crate::markdown::is_stand_in;
+use crate::text::label_key;
+
+#[derive(Debug, Default)]
+pub(super) struct Statement {
+    pub(super) text: String,
+    /// The plan's own number for it.
+    pub(super) id: Option<String>,
+    pub(super) stories: Vec<Story>,
+}
+
+impl Statement {
+    pub(super) fn plain(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+
+    fn sentence(text: &str) -> Self {
+        Self { stories: story::in_sentence(text).into_iter().collect(), ..Self::plain(text) }
+    }
+
+    fn told(mut story: Story) -> Self {
+        let title = story.title.take().unwrap_or_default();
+        let (id, title) = split_id(&title).map_or((None, &*title), |(id, rest)| (Some(id), rest));
+        story.title = (!title.is_empty()).then(|| title.to_owned());
+        let text = story.title.clone().unwrap_or_else(|| as_sentence(&story.steps));
+        Self { text, id, stories: vec![story] }
+    }
+
+    /// A scenario that has no words besides its steps.
+    fn is_untitled_story(&self) -> bool {
+        !self.stories.is_empty() && story::opening(&self.text).is_some()
+    }
+}
+
+fn as_sentence(steps: &[String]) -> String {
+    let clause = |(index, step): (usize, &String)| match step.split_once(' ') {
+        Some((keyword, rest)) if index > 0 => format!("{} {rest}", keyword.to_lowercase()),
+        _ => step.clone(),
+    };
+    steps.iter().enumerate().map(clause).collect::<Vec<_>>().join(", ")
+}
+
+/// A lead-in longer than this, in characters, is not repeated in front of each of its children.
+const LONGEST_PREFIX: usize = 100;
+
+/// What stands under the heading or label `node`, which announces `topic`.
+pub(super) fn under(node: &Node, topic: Topic) -> Vec<Statement> {
+    let rest = node.after_label();
+    let below = of_siblings(&node.children, topic);
+    let mut found = if rest.is_empty() || (node.is_heading() && !below.is_empty()) {
+        below
+    } else if below.is_empty() {
+        in_prose(rest, topic)
+    } else {
+        joined(rest, below)
+    };
+    if found.is_empty() && matches!(topic, Topic::Acceptance | Topic::NonGoals) {
+        for child in &node.children {
+            if let Form::Code { language, lines } = &child.form
+                && language == "mermaid"
+            {
+                found.extend(code::boxes(lines).into_iter().map(Statement::plain));
+            }
+        }
+    }
+    found
+}
+
+fn of_siblings(nodes: &[Node], topic: Topic) -> Vec<Statement> {
+    let is_list = |node: &Node| {
+        matches!(node.form, Form::Item | Form::Table(_))
+            || (node.is_paragraph() && node.children.iter().any(Node::is_item))
+    };
+    let has_list = nodes.iter().any(is_list);
+    let (mut found, mut at) = (Vec::new(), 0);
+    while let Some(node) = nodes.get(at) {
+        if let Some(steps) = steps_at(&nodes[at..]) {
+            at += steps.len();
+            found.push(Statement::told(Story { title: None, steps }));
+            continue;
+        }
+        at += 1;
+        let is_prose = node.is_paragraph() && node.children.is_empty() && node.line.id.is_none();
+        let is_remark = match topic {
+            Topic::Goals => !found.is_empty(),
+            Topic::Acceptance => has_list && announces_list(&node.line.text),
+            _ => has_list && story::in_sentence(&node.line.text).is_none(),
+        };
+        let is_detail = topic == Topic::Goals && !node.is_item() && !found.is_empty();
+        if !(is_prose && is_remark) && !is_detail && !belongs_elsewhere(node, topic) {
+            found.extend(of_node(node, topic));
+        }
+    }
+    found
+}
+
+/// The steps that `nodes` open with, one to a node, if they make a scenario.
+fn steps_at(nodes: &[Node]) -> Option<Vec<String>> {
+    const MOST_STEPS: usize = 40;
+    let (mut steps, mut has_then) = (Vec::new(), false);
+    for node in nodes.iter().take(MOST_STEPS).take_while(|node| node.children.is_empty()) {
+        match story::opening(&node.line.text) {
+            Some("Given" | "When")
+                if !has_then && story::in_sentence(&node.line.text).is_none() => {}
+            Some("Then") if !steps.is_empty() => has_then = true,
+            Some("And" | "But") if !steps.is_empty() => {}
+            _ => break,
+        }
+        steps.push(story::as_step(&node.line.text)?);
+    }
+    has_then.then_some(steps)
+}
+
+fn belongs_elsewhere(node: &Node, topic: Topic) -> bool {
+    const ASIDES: [&str; 9] =
+        ["note", "notes", "testdata", "prerequisites", "setup", "注", "注意", "说明", "примечание"];
+    let is_aside = (node.is_heading() || node.line.label().is_some())
+        && ASIDES.contains(&label_key(node.name()).as_str());
+    match node.topic {
+        _ if topic == Topic::Todos && !node.is_paragraph() => false,
+        Some(other) if other == topic => false,
+        Some(Topic::NonGoals) => true,
+        Some(Topic::Files) => !node.is_item() || topic != Topic::Acceptance,
+        Some(Topic::Goals | Topic::Scope | Topic::Todos) => !node.is_item(),
+        Some(_) => !node.is_item() && matches!(topic, Topic::Goals | Topic::NonGoals),
+        None => is_aside && !node.is_item(),
+    }
+}
+
+fn announces_list(text: &str) -> bool {
+    let words = spaced(text);
+    [" following ", " below ", " these ", " 以 下 ", " 如 下 ", " следующ"]
+        .iter()
+        .any(|w| words.contains(w))
+        || [" when ", " if ", " that ", " когда ", " если "].iter().any(|w| words.ends_with(w))
+}
+
+/// What `node` and all below it state.
+pub(super) fn of_node(node: &Node, topic: Topic) -> Vec<Statement> {
+    let text = node.line.text.as_str();
+    if node.line.is_struck {
+        return Vec::new();
+    }
+    let below = of_siblings(&node.children, topic);
+    let is_scenario = label_key(text).starts_with("scenario") && text.contains(COLONS);
+    let lead =
+        text.split_once(COLONS).filter(|_| is_scenario).map_or(text, |(_, rest)| rest.trim());
+    let only_stories = !below.is_empty() && below.iter().all(Statement::is_untitled_story);
+    let is_titled = node.line.id.is_some() || is_scenario || (only_stories && below.len() == 1);
+    let mut found = match &node.form {
+        Form::Table(rows) => of_table(rows, topic),
+        Form::Code { .. } if matches!(topic, Topic::Goals | Topic::NonGoals | Topic::Todos) => {
+            below
+        }
+        Form::Code { language, lines } => of_code(language, lines),
+        Form::Heading(_) | Form::Paragraph if node.topic == Some(topic) => under(node, topic),
+        Form::Heading(_) if !is_titled => below,
+        Form::Paragraph if below.is_empty() && node.line.id.is_none() => {
+            let is_pointer =
+                ["see ", "they are kept in "].iter().any(|w| text.to_lowercase().starts_with(w));
+            let is_fragment = text.ends_with(COLONS) || (node.line.is_bold && word_count(text) < 4);
+            if is_pointer || is_fragment { Vec::new() } else { in_prose(text, topic) }
+        }
+        Form::Paragraph if !is_titled && topic != Topic::Goals && !qualifies_children(node) => {
+            below
+        }
+        _ if below.is_empty() => vec![Statement::sentence(lead.trim_end_matches(COLONS))],
+        _ if node.topic == Some(topic) && node.after_label().is_empty() => below,
+        _ if only_stories && !lead.is_empty() => {
+            let stories = below.into_iter().flat_map(|one| one.stories).collect();
+            vec![Statement { stories, ..Statement::plain(lead.trim_end_matches(COLONS)) }]
+        }
+        _ => joined(lead, below),
+    };
+    if let ([only], Some(id)) = (&mut found[..], &node.line.id) {
+        only.id = Some(id.clone());
+    }
+    found.retain(|one| says_something(&one.text));
+    found
+}
+
+/// Whether a paragraph's children need its words: "For admins:" does, "Manual checks:" does not.
+fn qualifies_children(node: &Node) -> bool {
+    let text = &node.line.text;
+    let is_list = node.children.iter().any(Node::is_item);
+    let holds_table = node.children.iter().any(|child| matches!(child.form, Form::Table(_)));
+    let names_checks =
+        [" test", " check", " verif", " run "].iter().any(|w| spaced(text).contains(w));
+    node.topic.is_none()
+        && !holds_table
+        && !announces_list(text)
+        && !(names_checks && !text.contains('/'))
+        && (!is_list || text.chars().count() <= LONGEST_PREFIX)
+}
+
+fn says_something(text: &str) -> bool {
+    !is_stand_in(text) && !["none", "na", "无", "нет"].contains(&label_key(text).as_str())
+}
+
+fn joined(lead: &str, mut below: Vec<Statement>) -> Vec<Statement> {
+    let is_lead_in = lead.ends_with(COLONS);
+    let prefix = lead.trim_end_matches([':', '：', '.', '。', ' ']);
+    if prefix.is_empty() {
+        return below;
+    }
+    let is_long = prefix.chars().count() > LONGEST_PREFIX;
+    let is_sentence =
+        !is_lead_in && (is_long || word_count(prefix) > 7 || lead.ends_with(['.', '。']));
+    let are_fragments = below.iter().all(|one| word_count(&one.text) <= 4);
+    let has_stories = below.iter().any(|one| !one.stories.is_empty());
+    if !has_stories && (are_fragments || (is_long && is_lead_in)) {
+        let parts: Vec<&str> = below
+            .iter()
+            .map(|one| one.text.trim_end_matches(['.', '。', ';', '；', ',']))
+            .collect();
+        return vec![Statement::plain(format!("{prefix}: {}", parts.join("; ")))];
+    }
+    if is_sentence || is_long {
+        below.insert(0, Statement::sentence(lead.trim_end_matches(COLONS)));
+    } else {
+        below.iter_mut().for_each(|one| one.text = format!("{prefix}: {}", one.text));
+    }
+    below
+}
+
+/// Running text, cut where it is really a list.
+pub(super) fn in_prose(text: &str, topic: Topic) -> Vec<Statement> {
+    let whole = Statement::sentence(text);
+    let mut parts = split_outside(text.trim_end_matches(['.', '。']), &[';', '；']);
+    if let (Topic::NonGoals, [only]) = (topic, &parts[..]) {
+        let items = split_outside(only, &[',', '，', '、']);
+        let is_sentence = only.contains(". ") || only.contains(['。', '—']) || is_refusal(only);
+        if !is_sentence && items.iter().all(|item| word_count(item) <= 6) {
+            let bare = |item| ["and ", "or "].iter().find_map(|w| str::strip_prefix(item, w));
+            parts = items.into_iter().map(|item| bare(item).unwrap_or(item)).collect();
+        }
+    }
+    let is_list = parts.len() > 1 && topic != Topic::Goals && whole.stories.is_empty();
+    let mut found =
+        if is_list { parts.into_iter().map(Statement::plain).collect() } else { vec![whole] };
+    found.retain(|one| says_something(&one.text));
+    found
+}
+
+/// Whether `text` opens by saying that something is not done.
+pub(super) fn is_refusal(text: &str) -> bool {
+    let words = spaced(text);
+    [" no ", " not ", " do not ", " don t ", " does not ", " we will not ", " 不 ", " не ", " без "]
+        .iter()
+        .any(|opening| words.starts_with(opening))
+}
+
+fn of_code(language: &str, lines: &[String]) -> Vec<Statement> {
+    if matches!(language, "gherkin" | "" | "text") {
+        let stories = story::in_gherkin(lines);
+        if !stories.is_empty() {
+            return stories.into_iter().map(Statement::told).collect();
+        }
+    }
+    let statement = |command: code::Command| match command.remark {
+        Some(remark) => format!("`{}` ({remark})", command.line),
+        None => format!("`{}` succeeds", command.line),
+    };
+    code::commands(language, lines).into_iter().map(statement).map(Statement::plain).collect()
+}
+
+fn of_table(rows: &[Vec<Line>], topic: Topic) -> Vec<Statement> {
+    const BOOKKEEPING: &str = "id no ac status done priority owner 编号 序号 状态 статус";
+    let Some((header, rows)) = rows.split_first() else { return Vec::new() };
+    let is_out = |cell: &Line| Topic::of_label(&cell.text) == Some(Topic::NonGoals);
+    let out_column = header.iter().position(is_out).filter(|_| topic == Topic::NonGoals);
+    let keys: Vec<String> = header.iter().map(|cell| label_key(&cell.text)).collect();
+    let statement = |row: &Vec<Line>| {
+        let is_content = |(key, cell): &(&String, &Line)| {
+            !BOOKKEEPING.split(' ').any(|name| name == *key)
+                && cell.text.contains(char::is_alphabetic)
+        };
+        let cells = keys.iter().zip(row).skip(out_column.unwrap_or(0));
+        let cells = cells.take(if out_column.is_some() { 1 } else { usize::MAX });
+        let cells: Vec<(&String, &Line)> = cells.filter(is_content).collect();
+        let ((_, first), rest) = cells.split_first().filter(|((_, first), _)| !first.is_struck)?;
+        let step = |(key, cell): &(&String, &Line)| story::as_step(&format!("{key} {}", cell.text));
+        let steps: Vec<String> = cells.iter().filter_map(step).collect();
+        let rest: Vec<&str> = rest.iter().map(|(_, cell)| cell.text.as_str()).collect();
+        let statement = if steps.iter().any(|step| step.starts_with("Then")) {
+            let title = (steps.len() < cells.len()).then(|| first.text.clone());
+            Statement::told(Story { title, steps })
+        } else if rest.is_empty() || topic == Topic::NonGoals {
+            Statement::sentence(&first.text)
+        } else {
+            Statement::sentence(&format!("{}: {}", first.text, rest.join(" — ")))
+        };
+        Some(Statement { id: row.first().and_then(|cell| cell.id.clone()), ..statement })
+    };
+    rows.iter().filter_map(statement).collect()
+}

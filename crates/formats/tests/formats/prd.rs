@@ -1,0 +1,195 @@
+use accord_formats::prd::{Basis, Outline, Prd};
+use accord_formats::spec::{Spec, generate};
+use accord_formats::{CriterionId, RepoPath, Text, wording};
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
+
+const PLAN: &str = "\
+# Invoice export: tests
+
+**Goal:** Accountants download a month of invoices.
+**Out of scope:** PDF layout, e-mail delivery, and currency conversion
+
+## Phase 1
+
+**Goal:** Write the exporter.
+
+**Files:** [`export.rs`](../../src/export.rs#L10), `src/csv.rs:12-30` - calls `src/db.rs`
+
+- **Acceptance:** An empty month gives a header row
+
+```md
+## Acceptance criteria
+- An example
+```
+
+## Scope boundary
+
+| In scope | Out of scope |
+| --- | --- |
+| CSV | [Excel](https://example.com) files |
+
+## 3. Definition of Done (all phases)
+
+The following must hold:
+
+- [x] **AC-1:** Totals match the [ledger](docs/ledger.md)
+- [ ] ~~Exports are signed~~
+- An empty month gives a header row.
+- The file names:
+  - the customer
+  - the month
+- For a guest:
+  - the button is not shown at all
+  - the address answers with status 403
+
+| # | Case | Result |
+| --- | --- | --- |
+| 1 | No invoices | a warning |
+
+```bash
+cd app
+cargo test \\
+  --workspace
+```
+
+## Files to modify
+
+- `web/(shop)/[id]/page.tsx` (new)
+  - reads `web/api.ts`
+- `src/{a,b}.rs`
+- `/etc/hosts`, `config.timeout`, `@scope/name`
+
+## Verification
+
+- Look at it
+";
+
+fn prd(text: &str) -> Prd {
+    Prd::parse(&Text::from(text), &RepoPath::listed("wiki/plans/a.md"))
+}
+
+fn texts(outline: &Outline) -> Vec<&str> {
+    outline.criteria.iter().map(|asked| asked.text.as_str()).collect()
+}
+
+#[test]
+fn reads_each_part_of_a_plan() {
+    let outline = prd(PLAN).outline;
+    assert_eq!(outline.goals, ["Accountants download a month of invoices."]);
+    assert_eq!(
+        texts(&outline),
+        [
+            "An empty month gives a header row",
+            "Totals match the ledger",
+            "The file names: the customer; the month",
+            "For a guest: the button is not shown at all",
+            "For a guest: the address answers with status 403",
+            "No invoices: a warning",
+            "`cargo test --workspace` succeeds",
+        ]
+    );
+    assert_eq!(outline.criteria[0].origin, "Phase 1");
+    assert_eq!(outline.criteria[1].origin, "Definition of Done");
+    assert!(outline.criteria.iter().all(|asked| asked.stories.is_empty()));
+    assert_eq!(
+        outline.files.iter().map(RepoPath::as_str).collect::<Vec<_>>(),
+        ["src/export.rs", "src/csv.rs", "web/(shop)/[id]/page.tsx", "src/a.rs", "src/b.rs"]
+    );
+    assert_eq!(
+        outline.non_goals,
+        ["PDF layout", "e-mail delivery", "currency conversion", "Excel files"]
+    );
+}
+
+#[test]
+fn layout_changes_nothing() {
+    let read = |text: &str| format!("{:?}", prd(text).outline).to_lowercase();
+    for variant in [
+        format!("\u{feff}{}", PLAN.replace('\n', "\r\n")),
+        PLAN.replace("\n- ", "\n* "),
+        PLAN.replace("Definition of Done", "DEFINITION OF DONE"),
+        PLAN.replace("invoices.\n**Out", "invoices. **Out").replace("match the", "match\n  the"),
+    ] {
+        assert_eq!(read(&variant), read(PLAN), "{variant}");
+    }
+}
+
+#[test]
+fn criteria_come_from_the_best_source() {
+    const TODOS: &str =
+        "\n\n## To-dos\n\n### Testing\n\n- [x] Build it <!-- id: a -->\n- [ ] ~~Sign it~~\n";
+    let cases = [
+        ("## 四、验收标准\n\n1. AC-1：可以导出", Basis::Acceptance, "可以导出"),
+        ("**验收：**可以导出", Basis::Acceptance, "可以导出"),
+        ("## Критерии готовности\n\nФайл скачивается", Basis::Acceptance, "Файл скачивается"),
+        ("## Step 3 — Manual verification\n\n- It opens", Basis::Verification, "It opens"),
+        ("## Step 3 — Extend the tests\n\n- Mock it", Basis::Todos, "Build it"),
+        ("## Input validation\n\n- Verify: it trims", Basis::Todos, "Build it"),
+        ("## Acceptance criteria\n\n- TBD", Basis::Todos, "Build it"),
+    ];
+    for (body, basis, text) in cases {
+        let outline = prd(&format!("# Export\n\n{body}{TODOS}")).outline;
+        assert_eq!((outline.basis, texts(&outline)), (Some(basis), vec![text]), "{body}");
+    }
+    assert_eq!(prd("# Export\n\n## Notes\n\n- Think about it\n").outline.basis, None);
+}
+
+#[test]
+fn scenarios_are_the_plans_own() {
+    let cases = [
+        (
+            "- Given a cart, when I pay, then it is empty",
+            "Given a cart|When I pay|Then it is empty",
+        ),
+        ("- WHEN I pay THE shop SHALL thank me", "When I pay|Then THE shop SHALL thank me"),
+        ("- Paying\n  - **When** I pay\n  - **Then** it ends", "When I pay|Then it ends"),
+        (
+            "- Given a cart\n- Then it shows\n- And it sums",
+            "Given a cart|Then it shows|And it sums",
+        ),
+        (
+            "- AC-1: Paying works\n\n```gherkin\nScenario: AC-1 By card\n When I pay\n Then it ends\n```",
+            "When I pay|Then it ends",
+        ),
+        ("- When idle the shop sleeps", ""),
+    ];
+    for (body, steps) in cases {
+        let outline = prd(&format!("## Acceptance\n\n{body}\n")).outline;
+        assert_eq!(outline.criteria.len(), 1, "{body}");
+        let told: Vec<_> = outline.criteria[0].stories.iter().map(|s| s.steps.join("|")).collect();
+        assert_eq!(told.concat(), steps, "{body}");
+    }
+}
+
+fn assert_survives_generation(prd: &Prd) {
+    const EMPTY: &str = "---\nschema: 1\n---\n\n# Spec: A\n\n## Acceptance Contract\n\n\
+        | ID | Requirement | Status | Evidence | Notes |\n| --- | --- | --- | --- | --- |\n";
+    let (path, empty) = (RepoPath::listed("wiki/specs/a.md"), Text::from(EMPTY));
+    let text = generate::regenerate(&empty, &Spec::parse(&empty, &path), prd, CriterionId(0));
+    let text = text.unwrap();
+    let spec = Spec::parse(&text, &path);
+    let read: Vec<String> = spec.criteria.iter().map(|row| wording(&row.requirement)).collect();
+    let asked: Vec<String> = texts(&prd.outline).into_iter().map(wording).collect();
+    assert_eq!(read, asked, "{}", text.as_str());
+    assert!(asked.is_empty() || !spec.is_malformed(), "{:?}\n{}", spec.problems, text.as_str());
+}
+
+const PIECES: &str = "word§two words§я§验收§ § §\n§\n\n§\n- §\n  - §\n1. §\n## Tests\n§\n### §\n## Files\n§**Goal:** §**Out of scope:** §**§`§~~§[ ] §AC-1§: §：§; §, §|§\n| a | b |\n|-|-|\n| §Given §when §Then §shall §[a](../b.rs)§src/{a,b}.rs§(§)§\\§<b>§#§\n```sh\n§\n```gherkin\n§\n```\n§Scenario: ";
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 1000,
+        rng_seed: RngSeed::Fixed(3),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn any_outline_survives_generation(
+        pieces in prop::collection::vec(select(PIECES.split('§').collect::<Vec<_>>()), 0..30),
+    ) {
+        assert_survives_generation(&prd(&format!("## Acceptance\n\n- {}", pieces.concat())));
+    }
+}
