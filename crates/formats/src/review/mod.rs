@@ -2,10 +2,15 @@
 
 mod classify;
 
+mod markers;
+mod strip;
+
 use serde::{Deserialize, Serialize};
 
 use crate::keyword::keywords;
 use crate::{Digest, RepoPath, wording};
+pub use markers::{can_have_markers, markers};
+pub use strip::strip;
 
 pub use classify::guess;
 

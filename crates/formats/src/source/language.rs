@@ -1,35 +1,98 @@
-//! What each language calls a comment or a string.
-
-use crate::RepoPath;
+//! How a language's comments and strings are described.
 
 #[derive(Clone, Copy)]
 pub(super) struct Quote {
     pub(super) open: &'static str,
     pub(super) close: &'static str,
-    pub(super) escapes: bool,
+    pub(super) escape: Option<u8>,
     pub(super) multiline: bool,
+    /// The marks that open code inside the string. Each ends in a bracket.
+    pub(super) code: &'static [&'static str],
 }
 
-const fn quote(mark: &'static str) -> Quote {
-    Quote { open: mark, close: mark, escapes: true, multiline: false }
+pub(super) const fn quote(mark: &'static str) -> Quote {
+    Quote { open: mark, close: mark, escape: Some(b'\\'), multiline: false, code: &[] }
 }
 
-const fn long_quote(mark: &'static str) -> Quote {
+pub(super) const fn long_quote(mark: &'static str) -> Quote {
     Quote { multiline: true, ..quote(mark) }
 }
 
-const fn raw_quote(mark: &'static str) -> Quote {
-    Quote { escapes: false, ..long_quote(mark) }
+pub(super) const fn raw_quote(mark: &'static str) -> Quote {
+    long_quote(mark).raw()
+}
+
+impl Quote {
+    pub(super) const fn raw(self) -> Self {
+        Self { escape: None, ..self }
+    }
+
+    pub(super) const fn until(self, close: &'static str) -> Self {
+        Self { close, ..self }
+    }
+
+    pub(super) const fn with_code(self, code: &'static [&'static str]) -> Self {
+        Self { code, ..self }
+    }
 }
 
 /// Syntax that a pair of marks cannot describe.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Quirk {
-    /// `'a'` against `'a`, and `r#"…"#`.
-    RustLiterals,
-    /// `` `a ${code} b` `` and `/regex/`.
-    ScriptLiterals,
     NestedComments,
+    /// `a#b` is one word.
+    CommentsStartWords,
+    /// A line comment has no code before it.
+    CommentsStartLines,
+    /// A backslash in code takes the next byte with it: `\"`, `\#`.
+    CodeEscapes,
+    /// `'x'`, where a lone `'` is something else.
+    Characters,
+    /// `?x`, `?\x`
+    QuestionCharacters,
+    /// `$#`, `$"` and `$'` are not what they seem.
+    DollarNames,
+    /// `'` after a value transposes it.
+    Transposes,
+    /// `-->` and `|--` are operators.
+    DashOperators,
+    /// `/regex/`
+    Regexes,
+    Jsx,
+    /// `r#"…"#`
+    RustRawStrings,
+    /// `R"tag(…)tag"`
+    CppRawStrings,
+    /// `#"…"#`
+    SwiftRawStrings,
+    /// `r"…"` has no escapes.
+    PrefixedRawStrings,
+    /// `f"{a["b"]}"`
+    FormatStrings,
+    /// `[==[…]==]`, which is a comment after a comment mark.
+    LongBrackets,
+    /// `$tag$…$tag$`
+    DollarQuotes,
+    /// `{tag|…|tag}`
+    BraceQuotes,
+    /// `%w(…)`
+    PercentQuotes,
+    /// `qq{…}`, `s/…/…/`
+    QuoteOperators,
+    /// `~r/…/`
+    Sigils,
+    /// `url(http://…)`
+    BareUrls,
+    /// `<<END`
+    Heredocs,
+    /// `<< END` as well.
+    SpacedHeredocs,
+    /// `=pod` to `=cut`, and what follows `__END__`.
+    Pod,
+    /// Block scalars, and quotes that count only where a value starts.
+    Yaml,
+    /// `?>` ends the code, and `#[` starts an attribute.
+    Php,
 }
 
 #[derive(Clone, Copy)]
@@ -49,49 +112,7 @@ pub(super) struct Language {
     pub(super) tests: Option<Tests>,
 }
 
-const C_LIKE: Language = Language {
-    line_comments: &["//"],
-    block_comments: &[("/*", "*/")],
-    quotes: &[quote("\""), quote("'")],
-    quirks: &[],
-    tests: None,
-};
-
-const RUST: Language = Language {
-    quotes: &[long_quote("\"")],
-    quirks: &[Quirk::RustLiterals, Quirk::NestedComments],
-    tests: Some(Tests::Rust),
-    ..C_LIKE
-};
-
-const JAVASCRIPT: Language =
-    Language { quirks: &[Quirk::ScriptLiterals], tests: Some(Tests::JavaScript), ..C_LIKE };
-
-const GO: Language = Language {
-    quotes: &[quote("\""), quote("'"), raw_quote("`")],
-    tests: Some(Tests::Go),
-    ..C_LIKE
-};
-
-const PYTHON: Language = Language {
-    line_comments: &["#"],
-    block_comments: &[],
-    quotes: &[long_quote("\"\"\""), long_quote("'''"), quote("\""), quote("'")],
-    quirks: &[],
-    tests: Some(Tests::Python),
-};
-
 impl Language {
-    pub(super) fn of(path: &RepoPath) -> Option<&'static Self> {
-        Some(match path.extension().to_ascii_lowercase().as_str() {
-            "rs" => &RUST,
-            "py" => &PYTHON,
-            "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" => &JAVASCRIPT,
-            "go" => &GO,
-            _ => return None,
-        })
-    }
-
     pub(super) fn has(&self, quirk: Quirk) -> bool {
         self.quirks.contains(&quirk)
     }

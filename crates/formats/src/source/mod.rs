@@ -1,16 +1,24 @@
-//! Source code, read as bytes: which tests a file defines, and whether they could fail.
+//! Source code, read as bytes: its comments, the tests it defines, and whether they could fail.
 
 mod body;
 mod go;
+mod heredoc;
 mod javascript;
+mod jsx;
 mod language;
+mod languages;
 mod lexer;
+mod literals;
+mod markup;
 mod python;
 mod rust;
+mod syntax;
 mod tokens;
 
 use crate::RepoPath;
-use language::{Language, Tests};
+use language::Tests;
+pub(crate) use lexer::{Region, RegionKind, line_end};
+use syntax::Syntax;
 
 /// The largest source file that is read.
 pub const MAX_SOURCE_BYTES: u64 = 16 * 1024 * 1024;
@@ -36,12 +44,32 @@ pub enum TestState {
 }
 
 pub fn has_test_finder(path: &RepoPath) -> bool {
-    Language::of(path).is_some_and(|language| language.tests.is_some())
+    matches!(Syntax::of(path), Some(Syntax::Code(language)) if language.tests.is_some())
+}
+
+/// A file with no extension may be a script, which only its first line tells.
+pub(crate) fn can_have_comments(path: &RepoPath) -> bool {
+    path.extension().is_empty() || Syntax::of(path).is_some()
+}
+
+/// The file's comments in order; none in an unknown language.
+pub(crate) fn comments(path: &RepoPath, source: &[u8]) -> Vec<Region> {
+    let script = || Syntax::of_script(source).filter(|_| can_have_comments(path));
+    let mut regions = Vec::new();
+    match Syntax::of(path).or_else(script) {
+        Some(Syntax::Code(language)) => regions = lexer::regions(source, language),
+        Some(Syntax::Markup(markup)) => markup::html(source, 0, markup, &mut regions),
+        Some(Syntax::Markdown) => markup::markdown(source, false, &mut regions),
+        Some(Syntax::Mdx) => markup::markdown(source, true, &mut regions),
+        None => {}
+    }
+    regions.retain(|region| region.kind != RegionKind::Literal);
+    regions
 }
 
 /// What the file defines; `None` for a language whose tests accord cannot find.
 pub fn definitions(path: &RepoPath, source: &[u8]) -> Option<Vec<Definition>> {
-    let language = Language::of(path)?;
+    let Syntax::Code(language) = Syntax::of(path)? else { return None };
     let finder = language.tests?;
     let tokens = tokens::Tokens::new(source, language);
     Some(match finder {

@@ -51,7 +51,7 @@ impl<'a> Tokens<'a> {
             let (kind, text) =
                 if let Some(region) = regions.next_if(|region| region.span.start <= at) {
                     at = region.span.end;
-                    if region.kind == RegionKind::Comment {
+                    if region.kind != RegionKind::Literal {
                         continue;
                     }
                     (TokenKind::Literal, &source[region.content])

@@ -1,0 +1,219 @@
+//! Finds the `REVIEW:` markers in a file's comments.
+
+use std::collections::HashMap;
+
+use super::{Class, ItemId, Marker};
+use crate::source::{self, Region, RegionKind, line_end};
+use crate::{RepoPath, Span, one_line, wording};
+
+const WORD: &str = "REVIEW";
+/// What people and doc tools put between a comment's mark and its text.
+const DECORATION: &[u8] = b"/*!#;-%<|^'";
+/// Comment lines that a tool reads, or that start a note of their own: never part of a remark.
+const OTHER_NOTES: &str = "TODO FIXME XXX HACK NOTE: SAFETY: @ts- @param @return @throws @type \
+    @deprecated @example @see eslint- prettier-ignore biome-ignore noqa nolint NOLINT pylint: \
+    pyright: mypy: ruff: fmt: pragma: rubocop: shellcheck go: +build swiftlint: clang-format \
+    frozen_string_literal: -*- SPDX- yamllint hadolint istanbul #region #endregion";
+
+/// A marker with its continuation lines.
+pub(super) struct Remark {
+    pub(super) head: Head,
+    /// Indexes of its lines.
+    pub(super) lines: Span,
+}
+
+/// `REVIEW(@name, rule):`
+pub(super) struct Head {
+    pub(super) span: Span,
+    tag: Option<Class>,
+    author: Option<String>,
+}
+
+/// One line of a comment.
+pub(super) struct Line {
+    /// Index of the comment.
+    pub(super) comment: usize,
+    /// Without the comment's own marks.
+    pub(super) span: Span,
+    /// Without decoration and blanks either.
+    pub(super) text: Span,
+}
+
+/// A file's comments and the remarks in them. Offsets count from after the BOM.
+pub(super) struct Scan<'a> {
+    pub(super) source: &'a [u8],
+    pub(super) comments: Vec<Region>,
+    pub(super) lines: Vec<Line>,
+    pub(super) remarks: Vec<Remark>,
+}
+
+/// Whether the file's name is that of a known language, or could be a script's.
+pub fn can_have_markers(path: &RepoPath) -> bool {
+    source::can_have_comments(path)
+}
+
+/// The markers in the file's comments, in order.
+pub fn markers(path: &RepoPath, source: &[u8]) -> Vec<Marker> {
+    let Some(scan) = Scan::of(path, source) else { return Vec::new() };
+    let (mut line, mut counted, mut copies) = (1, 0, HashMap::new());
+    let marker = |remark: &Remark| {
+        let Head { span, tag, author } = &remark.head;
+        line += memchr::memchr_iter(b'\n', &scan.source[counted..span.start]).count();
+        counted = span.start;
+        let pieces: Vec<&[u8]> = (scan.lines[remark.lines.clone()].iter())
+            .map(|line| &scan.source[line.text.start.max(span.end)..line.text.end])
+            .collect();
+        let text = one_line(&String::from_utf8_lossy(&pieces.join(&b' ')));
+        let copy = *copies.entry(wording(&text)).and_modify(|copy| *copy += 1).or_insert(0);
+        Marker { id: ItemId::of(path, &text, copy), line, text, tag: *tag, author: author.clone() }
+    };
+    scan.remarks.iter().map(marker).collect()
+}
+
+impl<'a> Scan<'a> {
+    pub(super) fn of(path: &RepoPath, source: &'a [u8]) -> Option<Self> {
+        // Binary as git sees it.
+        let is_binary = memchr::memchr(0, &source[..source.len().min(8000)]).is_some();
+        if is_binary || memchr::memmem::find(source, WORD.as_bytes()).is_none() {
+            return None;
+        }
+        let source = source.strip_prefix("\u{feff}".as_bytes()).unwrap_or(source);
+        let comments = source::comments(path, source);
+        let lines = comments.iter().enumerate().flat_map(|(i, c)| lines_of(source, i, c)).collect();
+        let mut scan = Self { source, comments, lines, remarks: Vec::new() };
+        scan.remarks = scan.find_remarks();
+        Some(scan)
+    }
+
+    fn find_remarks(&self) -> Vec<Remark> {
+        let (mut remarks, mut in_fence) = (Vec::<Remark>::new(), false);
+        for (index, line) in self.lines.iter().enumerate() {
+            let text = &self.source[line.text.clone()];
+            let follows = index > 0 && self.follows(&self.lines[index - 1], line);
+            in_fence &= follows;
+            let is_fence = text.starts_with(b"```") && !text[3..].ends_with(b"```");
+            let open = remarks.last_mut().filter(|remark| follows && remark.lines.end == index);
+            let is_other = |note: &str| text.starts_with(note.as_bytes());
+            if let Some(head) = self.head(line).filter(|_| !in_fence) {
+                remarks.push(Remark { head, lines: index..index + 1 });
+            } else if let Some(remark) = open
+                && (in_fence || !(text.is_empty() || OTHER_NOTES.split(' ').any(is_other)))
+                && self.is_closed(line)
+            {
+                remark.lines.end += 1;
+            }
+            in_fence ^= is_fence;
+        }
+        remarks
+    }
+
+    /// What follows a block comment's missing end may be code.
+    fn is_closed(&self, line: &Line) -> bool {
+        let comment = &self.comments[line.comment];
+        comment.kind == RegionKind::LineComment || comment.content.end < comment.span.end
+    }
+
+    /// Whether `next` is the next line of the same run of comment lines.
+    fn follows(&self, line: &Line, next: &Line) -> bool {
+        if line.comment == next.comment {
+            return true;
+        }
+        let (above, below) = (&self.comments[line.comment], &self.comments[next.comment]);
+        let gap = &self.source[above.span.end..below.span.start];
+        if [above.kind, below.kind] != [RegionKind::LineComment; 2]
+            || !gap.trim_ascii().is_empty()
+            || memchr::memchr_iter(b'\n', gap).count() != 1
+            || self.mark(above) != self.mark(below)
+        {
+            return false;
+        }
+        // A comment left of this one, or not under a trailing one, is about the code below it.
+        let width = |text| String::from_utf8_lossy(text).chars().count();
+        width(self.left_of(below)) >= width(self.left_of(above))
+    }
+
+    /// `//`, `///` or `//!`
+    fn mark(&self, comment: &Region) -> &[u8] {
+        let more =
+            self.source[comment.content.clone()].iter().take_while(|b| DECORATION.contains(b));
+        &self.source[comment.span.start..comment.content.start + more.count()]
+    }
+
+    fn left_of(&self, comment: &Region) -> &'a [u8] {
+        let before = &self.source[..comment.span.start];
+        &before[memchr::memrchr2(b'\n', b'\r', before).map_or(0, |at| at + 1)..]
+    }
+
+    fn head(&self, line: &Line) -> Option<Head> {
+        let source = &self.source[..line.text.end];
+        head_at(source, line.text.start).or_else(|| {
+            // After a trailing comment that has to stay first: `x  # noqa  # REVIEW: why?`
+            let comment = &self.comments[line.comment];
+            let text = &source[line.text.clone()];
+            let lead = &text[..memchr::memmem::find(text, WORD.as_bytes())?];
+            let mark = &source[comment.span.start..comment.content.start];
+            let first = lead.trim_ascii_end().strip_suffix(mark)?;
+            let is_second = comment.kind == RegionKind::LineComment
+                && first.ends_with(b" ")
+                && !first.iter().any(|byte| b"`\"'".contains(byte))
+                && !self.left_of(comment).trim_ascii().is_empty();
+            head_at(source, line.text.start + lead.len()).filter(|_| is_second)
+        })
+    }
+}
+
+fn lines_of(source: &[u8], index: usize, comment: &Region) -> Vec<Line> {
+    let (source, mut start) = (&source[..comment.content.end], comment.content.start);
+    let mut lines = Vec::new();
+    loop {
+        let end = line_end(source, start);
+        let mut text = &source[start..end];
+        if comment.kind == RegionKind::BlockComment && end == source.len() {
+            // `**/`
+            text = &text[..text.len() - text.iter().rev().take_while(|b| **b == b'*').count()];
+        }
+        let text = text.trim_ascii_end();
+        let is_inner = !lines.is_empty();
+        let mut bare = if is_inner { text.trim_ascii_start() } else { text };
+        let decorates =
+            |byte: &&u8| if is_inner { **byte == b'*' } else { DECORATION.contains(byte) };
+        bare = bare[bare.iter().take_while(decorates).count()..].trim_ascii_start();
+        // Haddock's `-- | text`, and a rule of dashes, which ends a remark as a blank line does.
+        bare = bare.strip_prefix(b"| ").unwrap_or(bare);
+        if bare.iter().all(|byte| b"-=*#/~_".contains(byte)) {
+            bare = &[];
+        }
+        let text = start + text.len() - bare.len()..start + text.len();
+        lines.push(Line { comment: index, span: start..end, text });
+        if end == source.len() {
+            return lines;
+        }
+        start = end + if source[end..].starts_with(b"\r\n") { 2 } else { 1 };
+    }
+}
+
+fn head_at(source: &[u8], at: usize) -> Option<Head> {
+    let rest = source[at..].strip_prefix(WORD.as_bytes())?;
+    let colon = memchr::memchr(b':', rest)?;
+    let label = String::from_utf8_lossy(&rest[..colon]);
+    let (name, list) = match label.trim_end().split_once('(') {
+        Some((name, list)) => (name, list.strip_suffix(')')?),
+        None => (label.trim_end(), ""),
+    };
+    let is_name = |c: char| c.is_alphanumeric() || "@._-\u{fffd}".contains(c);
+    if !(name.is_empty() || name.starts_with([' ', '\t'])) || !name.trim().chars().all(is_name) {
+        return None;
+    }
+    let mut head = Head { span: at..at + WORD.len() + colon + 1, tag: None, author: None };
+    for part in list.split(',').chain([name]).map(str::trim).filter(|part| !part.is_empty()) {
+        match part.parse() {
+            // Of two classes the stricter one stands, so that a second tag never unblocks.
+            Ok(class) => head.tag = Some(head.tag.map_or(class, |tag: Class| tag.min(class))),
+            Err(_) if head.author.is_none() => {
+                head.author = Some(one_line(part.trim_start_matches('@')));
+            }
+            Err(_) => {}
+        }
+    }
+    Some(head)
+}

@@ -1,0 +1,181 @@
+//! Removes markers from a file, and nothing else.
+
+use super::markers::{Line, Remark, Scan};
+use crate::source::{Region, RegionKind, line_end};
+use crate::{RepoPath, Span};
+
+/// The file without its markers; `None` if it has none.
+pub fn strip(path: &RepoPath, source: &[u8]) -> Option<Vec<u8>> {
+    let scan = Scan::of(path, source).filter(|scan| !scan.remarks.is_empty())?;
+    let bom = &source[..source.len() - scan.source.len()];
+    let mut stripper = Stripper { source: scan.source, kept: Vec::new(), done: 0 };
+    for cut in merged(scan.source, cuts(&scan)) {
+        stripper.remove(cut);
+    }
+    Some([bom, &stripper.kept, &scan.source[stripper.done..]].concat())
+}
+
+struct Cut {
+    span: Span,
+    place: Place,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    /// A comment between tokens, which it keeps apart.
+    Code,
+    /// A comment within text, where it takes no room.
+    Text,
+    JsxBraces,
+    /// Part of a comment that stays.
+    Comment,
+}
+
+fn is_blank(byte: &u8) -> bool {
+    matches!(byte, b' ' | b'\t')
+}
+
+fn cuts(scan: &Scan) -> Vec<Cut> {
+    // The remark that each line belongs to.
+    let mut owners: Vec<Option<&Remark>> = vec![None; scan.lines.len()];
+    for remark in &scan.remarks {
+        owners[remark.lines.clone()].fill(Some(remark));
+    }
+    let lines: Vec<(&Line, Option<&Remark>)> = scan.lines.iter().zip(owners).collect();
+    let mut cuts = Vec::new();
+    for lines in lines.chunk_by(|(a, _), (b, _)| a.comment == b.comment) {
+        let comment = &scan.comments[lines[0].0.comment];
+        let is_spent = |(line, remark): &(&Line, Option<&Remark>)| {
+            remark.map_or(line.text.is_empty(), |remark| remark.head.span.start <= line.text.start)
+        };
+        if lines.iter().any(|(_, remark)| remark.is_some()) && lines.iter().all(is_spent) {
+            let place = match comment.in_jsx_braces {
+                true => Place::JsxBraces,
+                false if scan.source[comment.span.start..].starts_with(b"<!--") => Place::Text,
+                false => Place::Code,
+            };
+            cuts.push(Cut { span: comment.span.clone(), place });
+            continue;
+        }
+        for run in lines.chunk_by(|(_, a), (_, b)| a.is_some() == b.is_some()) {
+            if let (Some((first, Some(remark))), Some((last, _))) = (run.first(), run.last()) {
+                let span = part_of(scan.source, comment, remark, first, last);
+                let pieces = around_nested_marks(scan.source, comment, span);
+                cuts.extend(pieces.into_iter().map(|span| Cut { span, place: Place::Comment }));
+            }
+        }
+    }
+    cuts
+}
+
+/// The lines from `first` to `last` of a comment that has other text too.
+fn part_of(source: &[u8], comment: &Region, remark: &Remark, first: &Line, last: &Line) -> Span {
+    if comment.kind == RegionKind::LineComment {
+        let mark = comment.content.start - comment.span.start;
+        return source[..remark.head.span.start].trim_ascii_end().len() - mark..comment.span.end;
+    }
+    if first.span.start == comment.content.start {
+        return first.text.start..last.span.end;
+    }
+    first.span.end - source[first.span.clone()].trim_ascii_start().len()..last.span.end
+}
+
+/// `span`, or if it holds only one end of a nested comment, its pieces between such marks.
+fn around_nested_marks(source: &[u8], comment: &Region, span: Span) -> Vec<Span> {
+    let open = &source[comment.span.start..comment.content.start];
+    let close = &source[comment.content.end..comment.span.end];
+    let (mut pieces, mut start, mut at, mut depth) = (Vec::new(), span.start, span.start, 0isize);
+    while at < span.end && !close.is_empty() {
+        let mut marks = [(close, -1), (open, 1)].into_iter();
+        let Some((mark, step)) = marks.find(|(mark, _)| source[at..span.end].starts_with(mark))
+        else {
+            at += 1;
+            continue;
+        };
+        pieces.push(start..at);
+        (start, at, depth) = (at + mark.len(), at + mark.len(), depth + step);
+    }
+    if depth == 0 {
+        return vec![span];
+    }
+    pieces.push(start..span.end);
+    pieces.retain(|piece| !piece.is_empty());
+    pieces
+}
+
+/// Joins neighbours, and takes in the JSX braces that would be left empty.
+fn merged(source: &[u8], cuts: Vec<Cut>) -> Vec<Cut> {
+    let mut merged: Vec<Cut> = Vec::new();
+    for cut in cuts {
+        if let Some(last) = merged.last_mut()
+            && last.place == cut.place
+            && let gap = &source[last.span.end..cut.span.start]
+            && (gap.iter().all(is_blank)
+                || (cut.place == Place::JsxBraces
+                    && gap.trim_ascii().is_empty()
+                    && source[..last.span.start].trim_ascii_end().ends_with(b"{")))
+        {
+            last.span.end = cut.span.end;
+        } else {
+            merged.push(cut);
+        }
+    }
+    for cut in merged.iter_mut().filter(|cut| cut.place == Place::JsxBraces) {
+        let before = source[..cut.span.start].trim_ascii_end().strip_suffix(b"{");
+        let after = source[cut.span.end..].trim_ascii_start().strip_prefix(b"}");
+        if let (Some(before), Some(after)) = (before, after) {
+            *cut = Cut { span: before.len()..source.len() - after.len(), place: Place::Text };
+        }
+    }
+    merged
+}
+
+struct Stripper<'a> {
+    source: &'a [u8],
+    kept: Vec<u8>,
+    /// How much of the source has been kept or dropped.
+    done: usize,
+}
+
+impl Stripper<'_> {
+    fn remove(&mut self, Cut { span, place }: Cut) {
+        let source = self.source;
+        self.kept.extend(&source[self.done.min(span.start)..span.start]);
+        let code_end = self.kept.len() - self.kept.iter().rev().take_while(|b| is_blank(b)).count();
+        let next = span.end + source[span.end..].iter().take_while(|b| is_blank(b)).count();
+        let left = self.kept[..code_end].last().copied().filter(|byte| !b"\r\n".contains(byte));
+        let right = source.get(next).copied().filter(|byte| !b"\r\n".contains(byte));
+        self.done = next;
+        match (left, right) {
+            (None, None) => {
+                self.kept.truncate(code_end);
+                self.done += line_break(source, next).len();
+            }
+            // Without its blank, a backslash would join the next line to this one.
+            (Some(b'\\'), None) => self.kept.extend((code_end == self.kept.len()).then_some(b' ')),
+            (Some(_), None) => self.kept.truncate(code_end),
+            (None, Some(_)) => {}
+            (Some(left), Some(right)) => {
+                let first_break = line_end(&source[..span.end], span.start);
+                let (blank_left, blank_right) = (code_end < self.kept.len(), span.end < next);
+                let stay_apart = b")]},;".contains(&right)
+                    || (b"([{,;".contains(&left) && !b"*-".contains(&right));
+                self.done = span.end;
+                if first_break < span.end && place != Place::Text {
+                    // A line end inside a comment can end a statement.
+                    self.kept.truncate(code_end);
+                    self.kept.extend(line_break(source, first_break));
+                } else if blank_right || (stay_apart && place != Place::Text) {
+                    self.kept.truncate(code_end);
+                } else if !blank_left && place != Place::Text {
+                    self.kept.push(b' ');
+                }
+            }
+        }
+    }
+}
+
+fn line_break(source: &[u8], at: usize) -> &[u8] {
+    let rest = &source[at..];
+    &rest[..if rest.starts_with(b"\r\n") { 2 } else { rest.len().min(1) }]
+}
