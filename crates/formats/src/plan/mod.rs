@@ -1,6 +1,8 @@
 //! A plan that another tool wrote, and the Markdown that it becomes in a PRD.
 
 mod body;
+pub mod bundle;
+mod checklist;
 pub mod cursor;
 mod head;
 mod links;
@@ -20,6 +22,8 @@ use crate::{Digest, one_line};
 pub struct Plan {
     /// Plain text.
     pub title: Option<String>,
+    /// What the tool itself calls the plan, as in the names of branches.
+    pub slug: Option<String>,
     /// Plain text.
     pub overview: Option<String>,
     /// Markdown with LF line ends.

@@ -5,6 +5,7 @@ mod files;
 mod line;
 mod node;
 mod outline;
+mod requirements;
 mod statements;
 mod story;
 mod survey;

@@ -49,7 +49,10 @@ impl Outline {
         let nodes = node::read(markdown);
         let survey = Survey::of(&nodes);
         let (goals, non_goals) = (survey.goals(), survey.non_goals());
-        let (basis, criteria) = survey.criteria();
+        let (basis, criteria) = match super::requirements::read(markdown) {
+            none if none.is_empty() => survey.criteria(),
+            asked => (Some(Basis::Requirements), asked),
+        };
         Self { basis, goals, criteria, files: files::read(&nodes, folder), non_goals }
     }
 }

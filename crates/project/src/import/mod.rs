@@ -1,5 +1,6 @@
 //! `import`: another tool's plan becomes a PRD, a spec and a task.
 
+mod foreign;
 mod source;
 mod writer;
 
@@ -136,7 +137,7 @@ pub fn import(project: &Project, request: &Request) -> Result<Report> {
         match result {
             Ok(Some(imported)) => report.imported.push(imported),
             Ok(None) => report.finished.push(name_of(project, path)),
-            Err(error) if request.paths == paths && paths.len() == 1 => return Err(error),
+            Err(error) if request.paths.len() == 1 && paths.len() == 1 => return Err(error),
             Err(error) => report.fail(name_of(project, path), error),
         }
     }

@@ -8,34 +8,54 @@ use accord_formats::{Digest, MAX_DOCUMENT_BYTES, RepoPath, Text, Undecodable};
 use accord_gate::Snapshot;
 use accord_git::Disk;
 
+use super::foreign::Documents;
 use crate::{Error, Project, Result};
 
 /// The files that `typed` stands for, the main one first, and the plan in them.
 pub(super) fn read(project: &Project, typed: &Path) -> Result<(Vec<Source>, Plan)> {
     let source = Source::find(project, typed)?;
-    let plan = cursor::read(&source.text()?);
+    let name = source.name.clone();
+    let (sources, plan) = match Documents::around(project, typed)? {
+        Some(documents) => documents.read(project)?,
+        None => {
+            let plan = cursor::read(&source.text()?);
+            (vec![source], plan)
+        }
+    };
     if plan.is_empty() {
         return Err(Error::refused(
-            format!("{} has no overview, body or to-dos", source.name),
+            format!("{name} has no overview, body or to-dos"),
             "write the plan first, or leave this file out",
         ));
     }
-    Ok((vec![source], plan))
+    Ok((sources, plan))
 }
 
 /// The plans that `typed` names: itself, or those below it if it is a folder.
 pub(super) fn expand(project: &Project, typed: &Path) -> Result<Vec<PathBuf>> {
     let full = project.folder.join(typed);
+    if let Some(main) = main_document(project, typed)? {
+        return Ok(vec![main]);
+    }
     if !full.is_dir() {
         return Ok(vec![typed.to_owned()]);
     }
-    let mut plans = plans_below(&full)?;
+    let mut plans = Vec::new();
+    for plan in plans_below(&full)?.iter().map(|plan| typed.join(plan)) {
+        // Beside their specs, these tools keep instructions and steering notes.
+        let is_tools = plan.iter().any(|part| part == "openspec" || part == ".kiro");
+        plans.extend(main_document(project, &plan)?.or((!is_tools).then_some(plan)));
+    }
     if plans.is_empty() {
-        let message = format!("there is no Markdown file in {}", typed.display());
+        let message = format!("there is no plan or spec in {}", typed.display());
         return Err(Error::cannot(message, "give the path of a plan"));
     }
-    plans.iter_mut().for_each(|plan| *plan = typed.join(&plan));
     Ok(plans)
+}
+
+/// The one path that stands for all the files of another tool's spec.
+fn main_document(project: &Project, typed: &Path) -> Result<Option<PathBuf>> {
+    Ok(Documents::around(project, typed)?.and_then(|documents| documents.paths().next()))
 }
 
 /// Relative to `folder`. Git's ignore rules do not apply: plans are often ignored.

@@ -191,8 +191,8 @@ impl<'a> Writer<'a> {
 
     /// The spec's slug and the PRD's stem.
     fn free_names(&self, input: &Input<'_>, date: jiff::civil::Date) -> (Slug, String) {
-        let wanted =
-            Slug::from_title(&input.title).or_else(|| Slug::from_title(&input.main.title()));
+        let wanted = Slug::from_title(input.plan.slug.as_ref().unwrap_or(&input.title))
+            .or_else(|| Slug::from_title(&input.main.title()));
         let wanted = wanted.as_ref().map_or("plan", Slug::as_str);
         let (mut slug, mut copy) = (wanted.to_owned(), 1);
         while self.taken.contains(&slug) || self.taken.contains(&format!("{slug}-{date}")) {

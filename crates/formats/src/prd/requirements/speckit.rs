@@ -1,0 +1,128 @@
+//! spec-kit: one criterion for each acceptance scenario, `FR-nnn` and `SC-nnn`. Nothing in the
+//! format links a scenario to a requirement, so each stands alone.
+
+use super::steps::story;
+use super::{Section, append, line_of, mentions};
+use crate::markdown::{Block, Kind, Markdown, inline_text, split_row};
+use crate::prd::Asked;
+use crate::text::label_key;
+
+pub(super) fn read(markdown: &Markdown, sections: &[Section]) -> Vec<Asked> {
+    let mut asked = Vec::new();
+    let (mut has_ids, mut has_stories) = (false, false);
+    // OpenSpec's files have the same name, and their own reader.
+    let is_openspec = |section: &Section| section.titles().any(|t| t.starts_with("Requirement:"));
+    for section in sections.iter().filter(|section| !is_openspec(section)) {
+        let user_story = section.titles().find_map(story_number);
+        let mut accepting = section.is_under(&["acceptancescenario", "acceptancecriteria"]);
+        let mut count = 0;
+        if let Some((id, title)) = identified(section.title(), true) {
+            let mut text = title.to_owned();
+            section.blocks.iter().for_each(|block| append(&mut text, &line_of(markdown, block)));
+            asked.push(criterion(&text, id.to_owned()));
+            continue;
+        }
+        for block in section.blocks {
+            let line = line_of(markdown, block);
+            let defined = definitions(markdown, block);
+            if !defined.is_empty() {
+                has_ids = true;
+                asked.extend(defined);
+            } else if is_scenario(block, &line, accepting) {
+                count += 1;
+                has_stories |= user_story.is_some() && !story(&line).is_empty();
+                let origin = match user_story {
+                    Some(number) => format!("US{number}, scenario {count}"),
+                    None => format!("{} {count}", plain_title(section.title())),
+                };
+                asked.push(criterion(&line, origin));
+            } else if block.kind == Kind::Paragraph {
+                let label = line.split([':', '：']).next().unwrap_or_default();
+                if label.len() < 40 && label.len() < line.len() {
+                    accepting = mentions(label, &["acceptance"]);
+                }
+            }
+        }
+    }
+    let is_named = sections.iter().any(|section| {
+        section.file().is_some_and(|file| file.eq_ignore_ascii_case("spec.md"))
+            || label_key(section.title()).starts_with("featurespecification")
+    });
+    if is_named && has_ids || has_stories && (is_named || has_ids) { asked } else { Vec::new() }
+}
+
+fn criterion(text: &str, origin: String) -> Asked {
+    // A scenario may open with a name, as in "Happy path: Given …".
+    let unnamed = text.find("Given ").filter(|at| text[..*at].ends_with([' '])).unwrap_or(0);
+    let mut stories = story(text);
+    if stories.is_empty() && text[..unnamed].trim_end().ends_with([':', '—', '-', '.', ';']) {
+        stories = story(&text[unnamed..]);
+    }
+    Asked { text: text.to_owned(), origin, stories }
+}
+
+fn is_scenario(block: &Block, line: &str, accepting: bool) -> bool {
+    let is_told = line.get(..6).is_some_and(|word| word.eq_ignore_ascii_case("given "))
+        && !story(line).is_empty();
+    match block.kind {
+        Kind::Item => accepting || is_told,
+        Kind::Paragraph => is_told,
+        _ => false,
+    }
+}
+
+/// A heading without the template's remark, such as `(mandatory)`.
+fn plain_title(title: &str) -> &str {
+    title.split(" (").next().unwrap_or(title)
+}
+
+/// The N of `User Story N - title` or `USN`.
+fn story_number(title: &str) -> Option<&str> {
+    let (word, rest) = title.split_at(title.find(|c: char| c.is_ascii_digit())?);
+    let end = rest.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(rest.len());
+    let is_story = matches!(label_key(word).as_str(), "userstory" | "us" | "story");
+    (is_story || title.contains("(Priority: P")).then(|| &rest[..end])
+}
+
+/// The requirements that a block defines, in an item, a paragraph or the rows of a table.
+fn definitions(markdown: &Markdown, block: &Block) -> Vec<Asked> {
+    if block.kind == Kind::Table {
+        let rows = markdown.lines(&block.span).filter_map(|(span, line)| {
+            let cells = split_row(span, line).cells;
+            let cell =
+                |index: usize| cells.get(index).map(|cell| inline_text(markdown.source(cell)));
+            let line = format!("{}: {}", cell(0)?, cell(1)?);
+            identified(&line, false).map(|(id, text)| criterion(text, id.to_owned()))
+        });
+        return rows.collect();
+    }
+    let lead = block.lead().unwrap_or(block);
+    let is_bold = markdown.source(&lead.span).starts_with(['*', '_']);
+    let nested = || block.items().flat_map(|item| definitions(markdown, item));
+    let Some((id, text)) = identified(super::unboxed(&lead.text), is_bold) else {
+        return nested().collect();
+    };
+    // What is struck through was withdrawn.
+    if text.starts_with("~~") && text.ends_with("~~") {
+        return Vec::new();
+    }
+    let (mut text, mut below) = (text.to_owned(), Vec::new());
+    for child in block.children.iter().skip(1) {
+        match definitions(markdown, child) {
+            own if own.is_empty() => append(&mut text, &line_of(markdown, child)),
+            own => below.extend(own),
+        }
+    }
+    below.insert(0, criterion(&text, id.to_owned()));
+    below
+}
+
+/// `FR-001` and its text. Without a colon or bold type the ID is only a mention.
+fn identified(line: &str, stands_out: bool) -> Option<(&str, &str)> {
+    let end = line.find(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '-' | '.'))?;
+    let (id, rest) = (line[..end].trim_end_matches('.'), &line[end..]);
+    let is_id = ["FR-", "NFR-", "SC-"].iter().any(|prefix| id.starts_with(prefix))
+        && id.contains(|c: char| c.is_ascii_digit());
+    let is_defined = stands_out || rest.trim_start().starts_with([':', '：', '(']);
+    (is_id && is_defined).then(|| (id, rest.trim_start_matches([':', '：', ' ', '—', '–', '-'])))
+}
