@@ -89,7 +89,8 @@ fn a_stub_is_refused_until_it_is_filled_in() {
         repo.git("switch -q -c work").ok();
         repo.write(SPEC, plain(&[source])).accord(STUBS).ok();
         repo.accord("spec set account-lockout AC-001 implemented").ok();
-        repo.gate("").exits(1).says("hollow");
+        repo.gate("").refuses("test-hollow");
+        repo.edit(path, stub, &format!("prepare(); {stub}")).gate("").refuses("test-hollow");
         repo.edit(path, stub, test).gate("").passes("PASS");
     }
 }
@@ -144,6 +145,22 @@ fn cargo_runs_the_stubs_where_it_does_not_discover_tests() {
 }
 
 #[test]
+fn a_test_target_with_the_specs_name_takes_the_stubs_if_it_would_run_them() {
+    let root = "tests/account_lockout/main.rs";
+    let repo = shop("");
+    goes_to(repo.write(root, "").write("tests/other.rs", ""), "", root);
+    package(&repo, ".", "shop", "[[test]]\nname = \"account_lockout\"\nharness = false\n");
+    repo.accord(STUBS).exits(1).says("harness = false");
+}
+
+#[test]
+fn a_spec_about_another_language_asks_for_the_flag() {
+    let repo = shop("");
+    repo.write(SPEC, plain(&["lock.go"])).accord(STUBS).exits(2).says("--lang");
+    goes_to(&repo, "--lang rust", RUST);
+}
+
+#[test]
 fn scripts_go_where_the_project_keeps_its_tests() {
     let pytest = "[tool.pytest.ini_options]\ntestpaths = [\"checks\"]\n";
     type Case<'a> = (&'a [(&'a str, &'a str)], &'a [&'a str], &'a str);
@@ -175,6 +192,17 @@ fn scripts_go_where_the_project_keeps_its_tests() {
         }
         goes_to(repo.write(SPEC, plain(listed)), "", path);
     }
+}
+
+#[test]
+fn settings_that_would_keep_the_stubs_from_running_get_a_warning() {
+    let repo = shop("");
+    let run = |language| repo.accord(&format!("{STUBS} --dry-run --lang {language}")).ok();
+    run("pytest").never_says("warning");
+    repo.write("pyproject.toml", "[tool").write(".gitignore", "*.rs\n");
+    run("pytest").says("pyproject.toml is not valid TOML");
+    run("vitest").says("no package.json");
+    run("rust").says("git ignores");
 }
 
 #[test]

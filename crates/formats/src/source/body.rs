@@ -148,7 +148,7 @@ pub(super) fn judge(tokens: &Tokens<'_>, body: Range<usize>, by_line: bool) -> T
         if SKIPS.iter().any(|skip| code.starts_with(skip)) || code == "t.skip(\"\")" {
             return TestState::Skipped;
         }
-        if is_unwritten(&code) {
+        if is_unwritten(&code) || ends_a_stub(tokens.slice(statement.clone())) {
             return TestState::Hollow;
         }
         // After real work, a closing `panic!` is how a test says "nothing above returned".
@@ -207,6 +207,15 @@ fn is_unwritten(code: &str) -> bool {
     let value = value.trim_start_matches('{');
     let name = value.trim_start_matches("std::").trim_start_matches("core::");
     name.starts_with("todo!") || name.starts_with("unimplemented!")
+}
+
+/// The last line of what `spec stubs` writes. While it stands, code before it proves nothing.
+fn ends_a_stub(statement: &[Token<'_>]) -> bool {
+    let says_so = |token: &Token<'_>| {
+        token.kind == TokenKind::Literal && token.string().ends_with("has no test yet")
+    };
+    statement.first().is_some_and(|first| first.is_any(&["raise", "throw"]))
+        && statement.iter().take(MAX_IDLE_TOKENS).any(says_so)
 }
 
 /// Whether `statements[at]` is part of a `try` whose one handler takes anything and does nothing.

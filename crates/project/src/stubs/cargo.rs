@@ -2,7 +2,7 @@
 
 use accord_formats::{RepoPath, Text};
 use cargo_metadata::{Edition, MetadataCommand};
-use toml_edit::DocumentMut;
+use toml_edit::{DocumentMut, Item};
 
 use super::package::{self, Package};
 use super::{Language, Survey, Target, appended, words};
@@ -25,22 +25,32 @@ pub(super) fn target(survey: &Survey<'_>) -> Result<Target> {
         package.details.edition == Edition::E2015 && settings.contains_key("test");
     let discovers = (settings.get("package").and_then(|table| table.get("autotests")?.as_bool()))
         .unwrap_or(!is_2015_with_list);
-    let has_own_harness = (settings.get("test").and_then(|list| list.as_array_of_tables()))
-        .is_some_and(|list| list.iter().any(|test| test.contains_key("harness")));
+    let entries = settings.get("test").and_then(|list| list.as_array_of_tables());
+    let has_own_harness = |name: &str| {
+        entries.into_iter().flatten().any(|test| {
+            test.get("name").and_then(Item::as_str) == Some(name)
+                && test.get("harness").and_then(Item::as_bool) == Some(false)
+        })
+    };
     // A package that builds all its tests as one program gets one more module in it.
     let suite = match &tests[..] {
-        [(_, root)] if root.file_name() == "main.rs" && !has_own_harness => {
+        [(name, root)] if root.file_name() == "main.rs" && !has_own_harness(name) => {
             Some(root).filter(|root| !discovers || root.parent() != folder)
         }
         _ => None,
     };
-    let path =
-        package::named_file(&packages, package, Language::Rust, survey).unwrap_or_else(|| {
-            match suite {
-                Some(root) => root.parent().join(&format!("spec_{}.rs", survey.stem)),
-                None => folder.join(&format!("{}.rs", survey.stem)),
-            }
-        });
+    // Cargo refuses two tests of one name, so one that has the spec's name takes the stubs.
+    let namesake = tests.iter().find(|(name, _)| *name == survey.stem);
+    let path = package::named_file(&packages, package, Language::Rust, survey)
+        .or_else(|| namesake.map(|(_, root)| root.clone()))
+        .or_else(|| suite.map(|root| root.parent().join(&format!("spec_{}.rs", survey.stem))))
+        .unwrap_or_else(|| folder.join(&format!("{}.rs", survey.stem)));
+    if tests.iter().any(|(name, root)| *root == path && has_own_harness(name)) {
+        return Err(Error::refused(
+            format!("{path} has `harness = false`, so cargo would not run a `#[test]` in it"),
+            "choose another file with `--out`",
+        ));
+    }
 
     let mut target = Target { path: path.clone(), ..Target::default() };
     let module = path.stem();

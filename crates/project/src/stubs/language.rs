@@ -18,6 +18,10 @@ pub enum Language {
 
 const ALL: [Language; 3] = [Language::Rust, Language::Pytest, Language::Vitest];
 
+/// A spec about such code gets no stubs unasked, though the repository has a `package.json`.
+const OTHER_CODE: [&str; 12] =
+    ["go", "java", "kt", "scala", "cs", "c", "cc", "cpp", "rb", "php", "swift", "ex"];
+
 impl FromStr for Language {
     type Err = &'static str;
 
@@ -111,11 +115,12 @@ impl Language {
             &|one| files.iter().any(|path| one.manifests().contains(&path.file_name())),
             &|one| files.iter().any(|path| Self::of(path) == Some(one)),
         ];
-        match &signs.into_iter().map(those).find(|found| !found.is_empty()).unwrap_or_default()[..]
-        {
+        let is_other = named.iter().any(|path| OTHER_CODE.contains(&path.extension()));
+        let mut found = signs.into_iter().take(if is_other { 2 } else { signs.len() }).map(those);
+        match &found.find(|found| !found.is_empty()).unwrap_or_default()[..] {
             [one] => Ok(*one),
             [] => Err(Error::cannot(
-                "neither the spec's files nor the project are in Rust, Python or JavaScript",
+                "the spec's code does not seem to be Rust, Python or JavaScript",
                 "name the kind of test with `--lang rust`, `--lang pytest` or `--lang vitest`",
             )),
             several => {

@@ -47,6 +47,14 @@ pub(super) fn target(language: Language, survey: &Survey<'_>) -> Result<Target> 
     });
 
     let mut warnings = Vec::new();
+    let settings = folder.join("pyproject.toml");
+    let is_sound = || survey.read(&settings).is_ok() && pyproject(survey, folder).is_some();
+    if language == Language::Pytest && !is_sound() {
+        warnings.push((
+            format!("{settings} is not valid TOML, so its `testpaths` was not read"),
+            "mend it; pytest needs to read it too".into(),
+        ));
+    }
     let mut manifests =
         package::upwards(folder).map(|above| text_of(survey, &above, "package.json"));
     if language == Language::Vitest && !manifests.any(|text| text.contains("vitest")) {
