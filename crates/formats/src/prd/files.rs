@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::line::{Line, Piece};
 use super::node::{Form, Node};
-use super::topic::{Topic, spaced, without_asides};
+use super::topic::{Topic, mentions, spaced, without_asides};
 use crate::RepoPath;
 
 /// Tell a bare `main.rs` from a `config.timeout`.
@@ -15,63 +15,99 @@ const EXTENSIONS: &str = "rs toml lock md mdc mdx txt json jsonc yaml yml xml in
 const NAMES: &str =
     "Makefile Dockerfile Justfile Gemfile LICENSE .env .gitignore .dockerignore .npmrc";
 const EDITS: &str = "add create edit update modify extend change delete remove rewrite new in";
+const ROOTS: &str = "src app apps packages crates lib libs internal pkg cmd test tests docs scripts \
+    components services modules public config";
+const UNTOUCHED: &str =
+    " not | no changes | unchanged | reference| 不 改 | 参 考 | や ら な い | не ";
+const CONTEXT: &str = " context | background | current | problem | overview | related | risks \
+    | 背 景 | 现 状 | 根 因 | контекст | текущ";
 
 pub(super) fn read(nodes: &[Node], folder: &RepoPath) -> Vec<RepoPath> {
-    let mut reader = Reader { folder, listed: Vec::new(), edited: Vec::new() };
-    reader.walk(nodes, false);
+    let mut reader = Reader { folder, listed: Vec::new(), edited: Vec::new(), has_section: false };
+    reader.walk(nodes, Within::Steps);
     let mut files = reader.listed;
-    if files.is_empty() {
-        files = reader.edited;
+    if !reader.has_section {
+        files.extend(reader.edited);
     }
     let mut seen = HashSet::new();
-    files.retain(|path| !path.as_str().starts_with(".cursor/plans") && seen.insert(path.clone()));
+    files.retain(|path| !is_plan(path) && seen.insert(path.clone()));
     files
+}
+
+fn is_plan(path: &RepoPath) -> bool {
+    path.as_str().starts_with(".cursor/plans") || path.as_str().ends_with(".plan.md")
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Within {
+    FileList,
+    Steps,
+    /// Tells how things are, so the files in it may well stay as they are.
+    Context,
 }
 
 struct Reader<'a> {
     folder: &'a RepoPath,
     /// In a section, label or column of files.
     listed: Vec<RepoPath>,
-    /// The subjects of headings and steps, which stand in where the PRD has no list.
+    /// The subjects of headings and steps, which count where no section lists the files.
     edited: Vec<RepoPath>,
+    has_section: bool,
 }
 
 impl Reader<'_> {
-    fn walk(&mut self, nodes: &[Node], in_list: bool) {
+    fn walk(&mut self, nodes: &[Node], within: Within) {
+        let in_list = within == Within::FileList;
         for node in nodes.iter().filter(|node| !node.line.is_struck) {
-            let is_listed = in_list || node.topic == Some(Topic::Files);
-            let words = spaced(node.name());
-            let is_untouched =
-                [" not ", " no changes ", " unchanged ", " reference", " 不 改 ", " 参 考 "]
-                    .iter()
-                    .any(|phrase| words.contains(phrase));
-            let groups = node.is_heading() || (node.is_paragraph() && node.line.label().is_some());
-            if node.topic == Some(Topic::NonGoals) || (is_untouched && groups) {
+            let names_files = node.topic == Some(Topic::Files);
+            let groups = matches!(node.form, Form::Heading(2..))
+                || (node.is_paragraph() && node.line.label().is_some());
+            let says = |phrases| groups && mentions(&without_asides(node.name()), phrases);
+            if node.topic == Some(Topic::NonGoals) || says(UNTOUCHED) {
                 continue;
             }
             let paths = self.subjects(&node.line);
-            // What stands below a file describes it.
-            let lists_more = is_listed && (paths.is_empty() || node.topic == Some(Topic::Files));
+            let inner = match within {
+                // What stands below a file describes it.
+                _ if names_files || (in_list && paths.is_empty()) => Within::FileList,
+                Within::Steps if !says(CONTEXT) => Within::Steps,
+                _ => Within::Context,
+            };
+            let before = self.listed.len();
             match &node.form {
-                Form::Table(rows) => self.table(rows, in_list),
+                Form::Table(rows) => self.table(rows, within),
                 Form::Code { language, lines } if in_list && matches!(&**language, "" | "text") => {
                     let words = lines.iter().filter_map(|line| line.split(' ').next());
                     if !lines.iter().any(|line| line.contains(['├', '└'])) {
                         self.listed.extend(words.flat_map(|word| typed(word, false)));
                     }
                 }
-                _ if is_listed => self.listed.extend(paths),
+                _ if in_list || names_files => self.listed.extend(paths),
+                _ if within == Within::Context => {}
                 _ if node.is_heading() || opens_with_edit(&node.line) => {
                     self.edited
                         .extend(paths.into_iter().filter(|path| path.as_str().contains('/')));
                 }
+                Form::Item => self.note_links(&node.line),
                 _ => {}
             }
-            self.walk(&node.children, lists_more);
+            self.walk(&node.children, inner);
+            self.has_section |=
+                names_files && node.is_heading() && !self.listed[before..].iter().all(is_plan);
         }
     }
 
-    fn table(&mut self, rows: &[Vec<Line>], in_list: bool) {
+    /// A step links to the code that it changes, and to the documents that it follows.
+    fn note_links(&mut self, line: &Line) {
+        for piece in &line.pieces {
+            if let Piece::Target(target) = piece {
+                let path = self.linked(target);
+                self.edited.extend(path.filter(|path| !path.extension().starts_with("md")));
+            }
+        }
+    }
+
+    fn table(&mut self, rows: &[Vec<Line>], within: Within) {
         let Some((header, rows)) = rows.split_first() else { return };
         let names_files = |cell: &Line| {
             Topic::of_label(&cell.text) == Some(Topic::Files)
@@ -82,12 +118,15 @@ impl Reader<'_> {
         for row in rows {
             let paths = match column {
                 Some(column) => row.get(column).map(|cell| self.subjects(cell)),
-                None if in_list => {
+                None if within == Within::FileList => {
                     row.iter().map(|cell| self.subjects(cell)).find(|p| !p.is_empty())
                 }
                 None => None,
             };
             self.listed.extend(paths.into_iter().flatten());
+            if within == Within::Steps {
+                row.iter().for_each(|cell| self.note_links(cell));
+            }
         }
     }
 
@@ -175,6 +214,9 @@ fn is_path(word: &str, is_code: bool) -> bool {
         && folder.is_empty()
         && name.starts_with(char::is_uppercase)
         && extension == Some("js");
+    // `staging/production` and `text/html` are no folders.
+    let is_more_than_a_pair =
+        folder.contains(['/', '.']) || name.contains(['.', '*']) || among(ROOTS, folder);
     let is_host = [".com/", ".org/", ".io/"].iter().any(|end| word.contains(end));
     word.chars().all(|c| c.is_alphanumeric() || "/\\._-*[]()+@$".contains(c))
         && word.matches('(').count() == word.matches(')').count()
@@ -182,5 +224,6 @@ fn is_path(word: &str, is_code: bool) -> bool {
         && !word.contains("...")
         && !is_host
         && !is_product
-        && (is_file || (!folder.is_empty() && (is_code || name.is_empty())))
+        && (is_file
+            || (!folder.is_empty() && (name.is_empty() || (is_code && is_more_than_a_pair))))
 }

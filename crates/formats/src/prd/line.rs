@@ -113,14 +113,27 @@ impl Line {
 
 /// `AC-2.1: text` as `2.1` and `text`.
 pub(super) fn split_id(text: &str) -> Option<(String, &str)> {
+    split_number(text, "ac")
+}
+
+/// What follows `FR-1` or `NFR-1`.
+pub(super) fn requirement(text: &str) -> Option<&str> {
+    split_number(text, "fr").or_else(|| split_number(text, "nfr")).map(|(_, rest)| rest)
+}
+
+fn split_number<'a>(text: &'a str, prefix: &str) -> Option<(String, &'a str)> {
     let text = text.strip_prefix(['[', '(']).unwrap_or(text);
-    let (letters, rest) = text.split_at_checked(2)?;
+    let (letters, rest) = text.split_at_checked(prefix.len())?;
     let rest = rest.strip_prefix(['-', '_', ' ']).unwrap_or(rest);
-    if !letters.eq_ignore_ascii_case("ac") || !rest.starts_with(|c: char| c.is_ascii_digit()) {
+    if !letters.eq_ignore_ascii_case(prefix) || !rest.starts_with(|c: char| c.is_ascii_digit()) {
         return None;
     }
     let after = rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || ".-".contains(c));
     let number = rest[..rest.len() - after.len()].trim_end_matches(['.', '-']);
+    // A bracket between the ID and its colon is part of the label: `AC-1 (FR-2): text`.
+    let aside =
+        after.trim_start().strip_prefix(['(', '（']).and_then(|s| s.split_once([')', '）']));
+    let after = aside.map(|(_, rest)| rest).filter(|s| s.starts_with(COLONS)).unwrap_or(after);
     let after = after.trim_start_matches([':', '：', ')', ']', ' ', '—', '–']);
     Some((number.trim_start_matches('0').to_owned(), after.strip_prefix("- ").unwrap_or(after)))
 }
@@ -137,12 +150,7 @@ pub(super) fn split_outside<'a>(text: &'a str, separators: &[char]) -> Vec<&'a s
         }
         depth == 0 && !in_code && separators.contains(&c)
     });
-    // Splitting from the front only, since the closure keeps state.
-    let mut found = Vec::new();
-    for part in parts.map(str::trim).filter(|part| !part.is_empty()) {
-        found.push(part);
-    }
-    found
+    parts.map(str::trim).filter(|part| !part.is_empty()).collect()
 }
 
 pub(super) fn is_ideograph(c: char) -> bool {

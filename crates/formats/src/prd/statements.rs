@@ -2,7 +2,7 @@
 
 use super::line::{COLONS, Line, split_id, split_outside, word_count};
 use super::node::{Form, Node};
-use super::topic::{Topic, spaced};
+use super::topic::{Topic, mentions, spaced};
 use super::{Story, code, story};
 use crate::markdown::is_stand_in;
 use crate::text::label_key;
@@ -60,6 +60,7 @@ pub(super) fn under(node: &Node, topic: Topic) -> Vec<Statement> {
     } else {
         joined(rest, below)
     };
+    found.retain(|one| says_something(&one.text));
     if found.is_empty() && matches!(topic, Topic::Acceptance | Topic::NonGoals) {
         for child in &node.children {
             if let Form::Code { language, lines } = &child.form
@@ -73,11 +74,14 @@ pub(super) fn under(node: &Node, topic: Topic) -> Vec<Statement> {
 }
 
 fn of_siblings(nodes: &[Node], topic: Topic) -> Vec<Statement> {
-    let is_list = |node: &Node| {
-        matches!(node.form, Form::Item | Form::Table(_))
-            || (node.is_paragraph() && node.children.iter().any(Node::is_item))
+    let is_block = |node: &Node| matches!(node.form, Form::Table(_) | Form::Code { .. });
+    let is_list = |node: &Node| match &node.form {
+        Form::Code { language, lines } => !code::commands(language, lines).is_empty(),
+        form => matches!(form, Form::Item | Form::Table(_)),
     };
-    let has_list = nodes.iter().any(is_list);
+    let has_list = nodes
+        .iter()
+        .any(|node| is_list(node) || (node.is_paragraph() && node.children.iter().any(is_list)));
     let (mut found, mut at) = (Vec::new(), 0);
     while let Some(node) = nodes.get(at) {
         if let Some(steps) = steps_at(&nodes[at..]) {
@@ -86,18 +90,30 @@ fn of_siblings(nodes: &[Node], topic: Topic) -> Vec<Statement> {
             continue;
         }
         at += 1;
+        // A goal is said first; diagrams and further paragraphs explain it.
+        if topic == Topic::Goals && (is_block(node) || (!node.is_item() && !found.is_empty())) {
+            break;
+        }
         let is_prose = node.is_paragraph() && node.children.is_empty() && node.line.id.is_none();
-        let is_remark = match topic {
-            Topic::Goals => !found.is_empty(),
-            Topic::Acceptance => has_list && announces_list(&node.line.text),
-            _ => has_list && story::in_sentence(&node.line.text).is_none(),
-        };
-        let is_detail = topic == Topic::Goals && !node.is_item() && !found.is_empty();
-        if !(is_prose && is_remark) && !is_detail && !belongs_elsewhere(node, topic) {
+        if !(has_list && is_prose && is_remark(node, topic)) && !belongs_elsewhere(node, topic) {
             found.extend(of_node(node, topic));
         }
     }
     found
+}
+
+/// Whether a paragraph next to a list only comments on it.
+fn is_remark(paragraph: &Node, topic: Topic) -> bool {
+    const CHECKS: &str = " check | confirm | verify | should | must | expect| ensure | then | shall \
+        | 确 认 | 预 期 | 必 须 | 应 | проверить | убедит| долж";
+    let text = &paragraph.line.text;
+    let is_labelled = paragraph.line.label().is_some_and(|(label, _)| word_count(label) <= 3);
+    announces_list(text)
+        || match topic {
+            Topic::Acceptance | Topic::Goals => false,
+            Topic::Verification => !is_labelled && !mentions(text, CHECKS),
+            _ => true,
+        }
 }
 
 /// The steps that `nodes` open with, one to a node, if they make a scenario.
@@ -135,10 +151,15 @@ fn belongs_elsewhere(node: &Node, topic: Topic) -> bool {
 
 fn announces_list(text: &str) -> bool {
     let words = spaced(text);
-    [" following ", " below ", " these ", " 以 下 ", " 如 下 ", " следующ"]
-        .iter()
-        .any(|w| words.contains(w))
-        || [" when ", " if ", " that ", " когда ", " если "].iter().any(|w| words.ends_with(w))
+    (word_count(text) <= 16
+        && mentions(text, " following | below | these | 以 下 | 如 下 | следующ"))
+        || [" when ", " if ", " that ", " когда ", " если "].iter().any(|end| words.ends_with(end))
+}
+
+fn points_elsewhere(text: &str) -> bool {
+    let words = spaced(text);
+    [" see ", " they are kept in ", " 详 见 ", " 见 ", " см "].iter().any(|w| words.starts_with(w))
+        || words.ends_with(" を 参 照 ")
 }
 
 /// What `node` and all below it state.
@@ -146,6 +167,9 @@ pub(super) fn of_node(node: &Node, topic: Topic) -> Vec<Statement> {
     let text = node.line.text.as_str();
     if node.line.is_struck {
         return Vec::new();
+    }
+    if node.topic == Some(topic) && !node.is_item() {
+        return under(node, topic);
     }
     let below = of_siblings(&node.children, topic);
     let is_scenario = label_key(text).starts_with("scenario") && text.contains(COLONS);
@@ -159,13 +183,11 @@ pub(super) fn of_node(node: &Node, topic: Topic) -> Vec<Statement> {
             below
         }
         Form::Code { language, lines } => of_code(language, lines),
-        Form::Heading(_) | Form::Paragraph if node.topic == Some(topic) => under(node, topic),
+
         Form::Heading(_) if !is_titled => below,
         Form::Paragraph if below.is_empty() && node.line.id.is_none() => {
-            let is_pointer =
-                ["see ", "they are kept in "].iter().any(|w| text.to_lowercase().starts_with(w));
             let is_fragment = text.ends_with(COLONS) || (node.line.is_bold && word_count(text) < 4);
-            if is_pointer || is_fragment { Vec::new() } else { in_prose(text, topic) }
+            if points_elsewhere(text) || is_fragment { Vec::new() } else { in_prose(text, topic) }
         }
         Form::Paragraph if !is_titled && topic != Topic::Goals && !qualifies_children(node) => {
             below
@@ -190,8 +212,7 @@ fn qualifies_children(node: &Node) -> bool {
     let text = &node.line.text;
     let is_list = node.children.iter().any(Node::is_item);
     let holds_table = node.children.iter().any(|child| matches!(child.form, Form::Table(_)));
-    let names_checks =
-        [" test", " check", " verif", " run "].iter().any(|w| spaced(text).contains(w));
+    let names_checks = mentions(text, " test| check| verif| run | 测 试 | 验 证 | провер");
     node.topic.is_none()
         && !holds_table
         && !announces_list(text)
@@ -241,7 +262,12 @@ pub(super) fn in_prose(text: &str, topic: Topic) -> Vec<Statement> {
             parts = items.into_iter().map(|item| bare(item).unwrap_or(item)).collect();
         }
     }
-    let is_list = parts.len() > 1 && topic != Topic::Goals && whole.stories.is_empty();
+    // After a colon, a dash or a full stop, a semicolon divides only that part of the text.
+    let is_one_clause = split_outside(text, &['—', '。']).len() == 1
+        && !text.contains(". ")
+        && parts.first().is_some_and(|first| split_outside(first, &COLONS).len() == 1);
+    let is_list =
+        parts.len() > 1 && is_one_clause && topic != Topic::Goals && whole.stories.is_empty();
     let mut found =
         if is_list { parts.into_iter().map(Statement::plain).collect() } else { vec![whole] };
     found.retain(|one| says_something(&one.text));
@@ -274,15 +300,19 @@ fn of_table(rows: &[Vec<Line>], topic: Topic) -> Vec<Statement> {
     const BOOKKEEPING: &str = "id no ac status done priority owner 编号 序号 状态 статус";
     let Some((header, rows)) = rows.split_first() else { return Vec::new() };
     let is_out = |cell: &Line| Topic::of_label(&cell.text) == Some(Topic::NonGoals);
-    let out_column = header.iter().position(is_out).filter(|_| topic == Topic::NonGoals);
+    let only_column = header.iter().position(|cell| match topic {
+        Topic::NonGoals => is_out(cell),
+        Topic::Todos => ["task", "todo", "任务", "задача"].contains(&&*label_key(&cell.text)),
+        _ => false,
+    });
     let keys: Vec<String> = header.iter().map(|cell| label_key(&cell.text)).collect();
     let statement = |row: &Vec<Line>| {
         let is_content = |(key, cell): &(&String, &Line)| {
             !BOOKKEEPING.split(' ').any(|name| name == *key)
                 && cell.text.contains(char::is_alphabetic)
         };
-        let cells = keys.iter().zip(row).skip(out_column.unwrap_or(0));
-        let cells = cells.take(if out_column.is_some() { 1 } else { usize::MAX });
+        let cells = keys.iter().zip(row).skip(only_column.unwrap_or(0));
+        let cells = cells.take(if only_column.is_some() { 1 } else { usize::MAX });
         let cells: Vec<(&String, &Line)> = cells.filter(is_content).collect();
         let ((_, first), rest) = cells.split_first().filter(|((_, first), _)| !first.is_struck)?;
         let step = |(key, cell): &(&String, &Line)| story::as_step(&format!("{key} {}", cell.text));

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::line::{requirement, split_outside};
 use super::node::{Form, Node};
 use super::statements::{self, Statement, is_refusal};
 use super::topic::{Topic, without_asides};
@@ -19,8 +20,11 @@ pub(super) struct Survey {
     checkboxes: Placed,
     /// Labels such as `Verify:` speak of one step, so they rank below the to-dos.
     step_checks: Placed,
-    /// With the depth of each: a phase's goal counts only where the plan has none.
-    goals: Vec<(usize, Statement)>,
+    /// Lines that open with `FR-n`, and table rows with that or `AC-n`, wherever they stand.
+    numbered: Placed,
+    has_acceptance_section: bool,
+    /// Each section or label of goals, with its depth.
+    goals: Vec<(usize, Vec<Statement>)>,
     non_goals: Vec<Statement>,
 }
 
@@ -46,7 +50,12 @@ impl Survey {
         }
         let is_out = inside(Topic::Scope) && label_key(node.name()) == "out";
         let topic = if is_out { Some(Topic::NonGoals) } else { node.topic };
-        let topic = topic.filter(|topic| !inside(*topic));
+        let is_imported_list = node.is_heading() && node.name().eq_ignore_ascii_case("to-dos");
+        // "Tasks" with a section for each holds their descriptions, not a list.
+        let lists_todos =
+            is_imported_list || (node.is_heading() && !node.children.iter().any(Node::is_heading));
+        let topic = topic.filter(|&topic| !inside(topic) && (topic != Topic::Todos || lists_todos));
+        self.note_numbered(node, place.heading);
         let mut within = place.within.to_vec();
         within.extend(topic);
         let under = |topic| statements::under(node, topic);
@@ -57,26 +66,31 @@ impl Survey {
         let is_scenario = node.is_heading() && label_key(node.name()).starts_with("scenario");
         match topic {
             _ if node.line.id.is_some() || is_gherkin => {
+                self.has_acceptance_section |= is_gherkin;
                 if !inside(Topic::Acceptance) {
                     self.acceptance.extend(here(statements::of_node(node, Topic::Acceptance)));
                     within.push(Topic::Acceptance);
                 }
             }
-            Some(Topic::Acceptance) => self.acceptance.extend(named(under(Topic::Acceptance))),
+            Some(Topic::Acceptance) => {
+                self.has_acceptance_section = true;
+                self.acceptance.extend(named(under(Topic::Acceptance)));
+            }
             Some(Topic::Verification) if node.is_heading() => {
                 self.verification.extend(named(under(Topic::Verification)));
             }
             Some(Topic::Verification) => self.step_checks.extend(here(under(Topic::Verification))),
-            Some(Topic::Todos) if node.is_heading() => {
+            Some(Topic::Todos) => {
                 let found = named(under(Topic::Todos));
                 // An imported plan's own list comes last, and a list in its body retells it.
-                if node.name().eq_ignore_ascii_case("to-dos") && !found.is_empty() {
-                    self.todos.clear();
+                if is_imported_list && !found.is_empty() {
+                    self.todos = found;
+                    return;
                 }
-                return self.todos.extend(found);
+                self.todos.extend(found);
             }
             Some(Topic::Goals) if !node.is_item() || place.depth <= 2 => {
-                self.goals.extend(under(Topic::Goals).into_iter().map(|goal| (place.depth, goal)));
+                self.goals.push((place.depth, under(Topic::Goals)));
             }
             Some(Topic::NonGoals) => return self.non_goals.extend(under(Topic::NonGoals)),
             _ if node.line.has_checkbox && !inside(Topic::Todos) => {
@@ -86,6 +100,7 @@ impl Survey {
             None if is_scenario && !inside(Topic::Acceptance) => {
                 let mut told = statements::of_node(node, Topic::Acceptance);
                 told.retain(|one| !one.stories.is_empty());
+                self.has_acceptance_section |= !told.is_empty();
                 self.acceptance.extend(here(told));
                 within.push(Topic::Acceptance);
             }
@@ -96,6 +111,21 @@ impl Survey {
         let depth = place.depth + usize::from(!matches!(node.form, Form::Heading(1)));
         let place = Place { heading, depth, within: &within };
         node.children.iter().for_each(|child| self.visit(child, place));
+    }
+
+    fn note_numbered(&mut self, node: &Node, heading: &str) {
+        let is_leaf = node.children.is_empty();
+        if let Form::Table(rows) = &node.form {
+            let numbered = rows.iter().filter_map(|row| {
+                let (first, text) = (row.first()?, &row.get(1)?.text);
+                let is_numbered = first.id.is_some() || requirement(&first.text) == Some("");
+                (is_numbered && !text.is_empty()).then(|| Statement::plain(text))
+            });
+            self.numbered.extend(placed(heading, numbered.collect()));
+        } else if let Some(text) = requirement(&node.line.text).filter(|s| is_leaf && !s.is_empty())
+        {
+            self.numbered.extend(placed(heading, vec![Statement::plain(text)]));
+        }
     }
 
     fn note_exclusions(&mut self, node: &Node, in_scope_section: bool) {
@@ -113,21 +143,29 @@ impl Survey {
         }
     }
 
+    /// Goals that are given step by step are steps, not what the plan is for.
     pub(super) fn goals(&self) -> Vec<String> {
-        let top = self.goals.iter().map(|(depth, _)| *depth).min();
-        distinct(self.goals.iter().filter(|(depth, _)| Some(*depth) == top).map(|(_, goal)| goal))
+        let depth = self.goals.iter().map(|(depth, _)| *depth).min();
+        let top = || self.goals.iter().filter(|(own, _)| Some(*own) == depth);
+        let of_whole_plan = depth == Some(0) || top().count() == 1;
+        distinct(top().filter(|_| of_whole_plan).flat_map(|(_, goals)| goals))
     }
 
     pub(super) fn non_goals(&self) -> Vec<String> {
         distinct(self.non_goals.iter())
     }
 
-    pub(super) fn criteria(self) -> (Option<Basis>, Vec<Asked>) {
+    pub(super) fn criteria(mut self) -> (Option<Basis>, Vec<Asked>) {
+        // A stray `AC-1` among numbered requirements is one of them, not the whole contract.
+        if !self.has_acceptance_section && !self.acceptance.is_empty() {
+            self.acceptance.splice(..0, std::mem::take(&mut self.numbered));
+        }
         let ranked = [
             (Basis::Acceptance, self.acceptance),
             (Basis::Verification, self.verification),
             (Basis::Todos, self.todos),
             (Basis::Todos, self.checkboxes),
+            (Basis::Requirements, self.numbered),
             (Basis::Verification, self.step_checks),
         ];
         let best = ranked.into_iter().find(|(_, found)| !found.is_empty());
@@ -135,10 +173,16 @@ impl Survey {
     }
 }
 
+/// Of "Step 3 — Verification (manual)", the origin is "Verification"; of "Task 2: Parse", "Task 2".
 fn placed(heading: &str, found: Vec<Statement>) -> Placed {
-    let heading = one_line(&without_asides(heading));
-    let name = heading.trim_start_matches(|c: char| !c.is_alphabetic());
-    let origin = shortened(name.trim_end_matches([' ', ':', '：', '—', '-']), 40);
+    if found.is_empty() {
+        return Vec::new();
+    }
+    let heading = one_line(&without_asides(&shortened(heading, 200)));
+    let parts = split_outside(&heading, &[':', '：', '—', '–']);
+    let part = parts.iter().find(|part| Topic::of_label(part).is_some()).or(parts.first());
+    let name = part.map_or("", |part| part.trim_start_matches(|c: char| !c.is_alphabetic()));
+    let origin = shortened(name, 40);
     found.into_iter().map(|statement| (origin.clone(), statement)).collect()
 }
 

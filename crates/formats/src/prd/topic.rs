@@ -50,7 +50,7 @@ const PHRASES: [(Topic, &str, &str); 7] = [
          |テスト|動作確認|testes|verificação|validação|pruebas|verificación|verifikation|testy\
          |weryfikacja|kiểm thử",
     ),
-    (Topic::Todos, "", "to dos|to do|todos|todo|待办"),
+    (Topic::Todos, "", "to dos|to do|todos|todo|tasks|task list|待办|任务清单|任务列表|задачи"),
     (
         Topic::Files,
         "files to modify|files to create|files to change|files touched|files changed|涉及文件|改动文件\
@@ -167,6 +167,12 @@ pub(super) fn spaced(text: &str) -> String {
         }
     }
     words
+}
+
+/// Whether one of `phrases`, which are written as [`spaced`] gives them, is in `text`.
+pub(super) fn mentions(text: &str, phrases: &str) -> bool {
+    let words = spaced(text);
+    phrases.split('|').any(|phrase| words.contains(phrase))
 }
 
 /// Without what stands in brackets or backticks.

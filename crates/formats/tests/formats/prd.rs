@@ -163,6 +163,34 @@ fn scenarios_are_the_plans_own() {
     }
 }
 
+#[test]
+fn leaves_out_what_only_explains() {
+    let outline = prd("# Export\n\n## Context\n\n- See [old](src/old.rs)\n\n\
+        ## Step 1\n\n**Goal:** Parse.\n\n- Teach [it](src/parse.rs) dates\n- In `dev/prod` alike\n\n\
+        ## Step 2\n\n**Goal:** Print.\n\nUpdate `src/print.rs` too.\n\n\
+        ## Step 3: Quality gate\n\n```sh\nmake check\n```\n\nNo migrations.\n\nConfirm the total.\n")
+    .outline;
+    assert!(outline.goals.is_empty());
+    assert_eq!(texts(&outline), ["`make check` succeeds", "Confirm the total."]);
+    assert_eq!(outline.criteria[0].origin, "Quality gate");
+    let files: Vec<&str> = outline.files.iter().map(RepoPath::as_str).collect();
+    assert_eq!(files, ["src/parse.rs", "src/print.rs"]);
+}
+
+#[test]
+fn numbered_requirements_count_only_without_an_acceptance_section() {
+    let list = "## Needs\n\n- FR-1: It parses\n- AC-1 (FR-1): Dates are read\n";
+    assert_eq!(texts(&prd(list).outline), ["It parses", "Dates are read"]);
+    let outline = prd(&format!("{list}\n## Acceptance\n\n- It prints\n")).outline;
+    assert_eq!(texts(&outline), ["Dates are read", "It prints"]);
+}
+
+#[test]
+fn deep_labels_are_read_once() {
+    let level = |depth: usize| format!("{0}Acceptance:\n\n{0}- It works\n\n", "  ".repeat(depth));
+    assert!(!prd(&(0..40).map(level).collect::<String>()).outline.criteria.is_empty());
+}
+
 fn assert_survives_generation(prd: &Prd) {
     const EMPTY: &str = "---\nschema: 1\n---\n\n# Spec: A\n\n## Acceptance Contract\n\n\
         | ID | Requirement | Status | Evidence | Notes |\n| --- | --- | --- | --- | --- |\n";
