@@ -87,6 +87,11 @@ Kilns are fired on a schedule.
 1. WHILE it is hot, WHEN the door is pulled, THE Kiln SHALL beep
 1. THE Kiln SHALL log each firing
 
+### Requirement 3
+
+3.1. WHEN it is idle (cold, shut), `kilnd` SHALL sleep
+3.3. THE Kiln SHALL hum
+
 ## Requirement 2: Faults
 
 - [ ] IF the probe fails, THEN the kiln SHALL cool down
@@ -201,11 +206,15 @@ const EXAMPLES: [Example; 5] = [
             "WHEN a firing starts THEN the kiln SHALL lock its door",
             "WHILE it is hot, WHEN the door is pulled, THE Kiln SHALL beep",
             "THE Kiln SHALL log each firing",
+            "WHEN it is idle (cold, shut), `kilnd` SHALL sleep",
+            "THE Kiln SHALL hum",
             "IF the probe fails, THEN the kiln SHALL cool down",
         ],
         in_spec: &[
             "Given it is hot\n    When the door is pulled\n    Then THE Kiln SHALL beep\n",
+            "When it is idle (cold, shut)\n    Then `kilnd` SHALL sleep\n",
             "Requirement 1.3",
+            "Requirement 3.3",
             "Requirement 2.1",
         ],
         in_prd: &["Use a relay.", "Solder the relay", "Requirements: 1.1", "Paint it"],
@@ -301,4 +310,41 @@ fn an_unreadable_document_is_named_and_nothing_is_written() {
     repo.write(".kiro/specs/kiln/design.md", b"caf\xe9\n");
     repo.accord("import .kiro/specs/kiln").fails().says("design.md").says("UTF-8");
     assert!(!repo.exists("wiki/specs/kiln.md"));
+}
+
+#[test]
+fn a_folder_of_specs_gives_one_import_for_each() {
+    let repo = Sandbox::repo();
+    repo.git("switch -q -c 004-seed-swap").ok();
+    repo.write("specs/004-seed-swap/spec.md", FEATURE);
+    repo.write("specs/004-seed-swap/checklists/requirements.md", "- [x] It is clear\n");
+    repo.write("openspec/project.md", "# About\n\nParcels.\n");
+    repo.write("openspec/changes/late/proposal.md", PROPOSAL);
+    repo.write(
+        "openspec/changes/late/specs/post/spec.md",
+        format!("[Why](../../proposal.md)\n\n{DELTA}"),
+    );
+    repo.write("docs/kiln/requirements.md", REQUIREMENTS);
+    repo.write("docs/kiln/tasks.md", TASKS);
+    let report = repo.accord("import specs openspec docs/kiln/tasks.md --format json").ok().json();
+    let imported = report["imported"].as_array().unwrap();
+    let slugs: Vec<&str> = imported.iter().map(|one| one["slug"].as_str().unwrap()).collect();
+    assert_eq!(slugs, ["seed-swap", "late", "kiln"]);
+    let prd = repo.read(imported[1]["prd"].as_str().unwrap());
+    assert!(prd.contains("[Why](../../openspec/changes/late/proposal.md)"), "{prd}");
+    repo.gate("").refuses("incomplete-scope");
+}
+
+#[test]
+fn a_question_settled_in_the_source_leaves_the_spec() {
+    let repo = Sandbox::repo();
+    let path = "specs/001-loose/spec.md";
+    let question = "[NEEDS CLARIFICATION: which plants?]";
+    repo.write(path, format!("Swap {question}\n\n## Acceptance criteria\n\n- It swaps.\n"));
+    repo.accord("import specs --no-task").ok();
+    repo.accord("spec check loose").exits(1).says("never filled in");
+    repo.edit(path, question, "beans.");
+    repo.accord("import specs --no-task").ok();
+    repo.accord("spec generate loose").ok();
+    assert_eq!(criteria(&repo, "loose"), ["It swaps."]);
 }

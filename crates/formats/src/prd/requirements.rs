@@ -20,7 +20,8 @@ pub(super) fn read(markdown: &Markdown) -> Vec<Asked> {
     let sections = sections(markdown);
     let readers = [openspec::read, kiro::read, speckit::read];
     let asked: Vec<Asked> = readers.iter().flat_map(|read| read(markdown, &sections)).collect();
-    if asked.is_empty() {
+    // An open question counts even where a document has strayed from its format.
+    if asked.is_empty() && sections.iter().all(|section| section.file() != Some("spec.md")) {
         return asked;
     }
     let mut asked = unfinished::without_leftovers(asked);
@@ -96,6 +97,7 @@ fn line_of(markdown: &Markdown, block: &Block) -> String {
         match part.kind {
             Kind::Paragraph => append(&mut line, unboxed(&part.text)),
             Kind::Fence { .. } | Kind::IndentedCode => append(&mut line, &code(markdown, part)),
+            Kind::Table => append(&mut line, "(the table in the PRD)"),
             _ => {}
         }
     }

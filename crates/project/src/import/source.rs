@@ -43,7 +43,9 @@ pub(super) fn expand(project: &Project, typed: &Path) -> Result<Vec<PathBuf>> {
     let mut plans = Vec::new();
     for plan in plans_below(&full)?.iter().map(|plan| typed.join(plan)) {
         // Beside their specs, these tools keep instructions and steering notes.
-        let is_tools = plan.iter().any(|part| part == "openspec" || part == ".kiro");
+        let is_tools = plan.parent().is_some_and(|folder| {
+            folder.ends_with("openspec") || folder.ends_with(".kiro/steering")
+        });
         plans.extend(main_document(project, &plan)?.or((!is_tools).then_some(plan)));
     }
     if plans.is_empty() {

@@ -108,15 +108,36 @@ pub(super) fn story(text: &str) -> Vec<Story> {
     if steps.len() < 2 { Vec::new() } else { vec![Story { title: None, steps }] }
 }
 
-/// Where the outcome begins in "WHEN this, THE system SHALL that".
+/// Where the outcome begins in "WHEN this, THE system SHALL that" or "When this, that".
 fn subject(text: &str, words: &[Span]) -> Option<usize> {
     let typed = |word: &Span| &text[word.clone()];
-    let verb = words
-        .iter()
-        .position(|word| matches!(typed(word), "SHALL" | "shall" | "MUST" | "SHOULD" | "MAY"))?;
-    let before = || words[..verb].iter().skip(1).rev();
-    let article = before().find(|word| {
-        typed(word) == "THE" || typed(word).eq_ignore_ascii_case("the") && after_comma(text, word)
-    });
-    article.or_else(|| before().find(|word| after_comma(text, word))).map(|word| word.start)
+    let is_verb =
+        |word: &&Span| matches!(typed(word), "SHALL" | "shall" | "MUST" | "SHOULD" | "MAY");
+    let verb = words.iter().find(is_verb).map(|word| word.start);
+    let clauses = clauses(&text[..verb.unwrap_or(text.len())]);
+    let has_article =
+        |at: &&usize| text[**at..].get(..4).is_some_and(|w| w.eq_ignore_ascii_case("the "));
+    let Some(verb) = verb else {
+        let is_event = words.first().and_then(|word| keyword(typed(word))) == Some("When");
+        let only = clauses.first().filter(|_| clauses.len() == 1);
+        return clauses.iter().find(has_article).or(only).copied().filter(|_| is_event);
+    };
+    let capital = words.iter().skip(1).rfind(|word| word.start < verb && typed(word) == "THE");
+    let clause = clauses.iter().rfind(has_article).or(clauses.last());
+    capital.map(|word| word.start).or(clause.copied())
+}
+
+/// Where the text goes on after each comma that is outside code, quotes and brackets.
+fn clauses(text: &str) -> Vec<usize> {
+    let (mut starts, mut closer) = (Vec::new(), None);
+    for (at, c) in text.char_indices() {
+        match (closer, c) {
+            (Some(end), _) => closer = (end != c).then_some(end),
+            (None, '`' | '"') => closer = Some(c),
+            (None, '(') => closer = Some(')'),
+            (None, ',') if text[at..].starts_with(", ") => starts.push(at + 2),
+            _ => {}
+        }
+    }
+    starts
 }
