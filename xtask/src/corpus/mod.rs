@@ -1,6 +1,7 @@
 //! `cargo xtask corpus`: inputs with their right results, run through the real commands.
 
 mod expectations;
+mod remarks;
 
 use std::collections::HashMap;
 use std::fmt::Debug;
@@ -13,6 +14,7 @@ pub(crate) fn run(folder: &Path) -> Result<()> {
         folder.canonicalize().with_context(|| format!("no corpus at {}", folder.display()))?;
     let mut tally = Tally::default();
     expectations::run(&folder.join("expectations"), &mut tally)?;
+    remarks::run(&folder.join("remarks"), &mut tally)?;
     println!("corpus: {} passed, {} failed", tally.passed, tally.failed);
     ensure!(tally.failed == 0, "accord disagrees with the corpus");
     Ok(())

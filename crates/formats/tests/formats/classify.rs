@@ -2,6 +2,40 @@ use accord_formats::review::{Class, guess};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+/// Model-written and model-labelled; a class and a remark on each line.
+const UNSEEN: &str = include_str!("remarks.tsv");
+
+fn unseen() -> impl Iterator<Item = (Class, &'static str)> {
+    let rows = UNSEEN.lines().map(|line| line.split_once('\t').unwrap());
+    rows.map(|(class, text)| (class.parse().unwrap(), text))
+}
+
+fn assert_floor(group: &str, percent: usize, belongs: impl Fn(Class, &str) -> bool) {
+    let (right, wrong): (Vec<_>, Vec<_>) = unseen()
+        .filter(|(class, text)| belongs(*class, text))
+        .partition(|(class, text)| guess(text) == *class);
+    let all = right.len() + wrong.len();
+    println!("{group}: {} of {all}", right.len());
+    assert!(all > 0 && right.len() * 100 >= all * percent, "{group}: missed {wrong:#?}");
+}
+
+#[test]
+fn most_unseen_remarks_of_each_language_and_class_are_guessed_right() {
+    assert_floor("English", 75, |_, text| text.is_ascii());
+    assert_floor("Russian", 75, |_, text| !text.is_ascii());
+    for wanted in [Class::Fix, Class::Spec, Class::Question, Class::Rule, Class::Suggestion] {
+        assert_floor(wanted.as_str(), 60, |class, _| class == wanted);
+    }
+}
+
+#[test]
+fn the_unseen_remarks_are_not_trained_on() {
+    let examples = include_str!("../../src/review/classify/examples.txt");
+    for (_, text) in unseen() {
+        assert!(!examples.contains(text), "{text}");
+    }
+}
+
 #[test]
 fn a_remark_with_nothing_to_go_by_is_a_fix() {
     for text in ["", "  ", "…", "数据库"] {

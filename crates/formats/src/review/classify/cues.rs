@@ -11,6 +11,8 @@ pub(super) struct Cues {
 }
 
 struct Phrase {
+    /// Whether it counts only at the start of a clause.
+    leading: bool,
     first: &'static str,
     /// Whether `first` is only the start of a word.
     open: bool,
@@ -25,9 +27,11 @@ impl Cues {
             leanings.push(leaning);
             let members = line.split_once(": ").map_or(line, |(_name, members)| members);
             phrases.extend(members.split(", ").map(|phrase| {
+                let leading = phrase.starts_with('^');
+                let phrase = phrase.trim_start_matches(['^', ' ']);
                 let (first, rest) = phrase.split_once(' ').unwrap_or((phrase, ""));
                 let open = first.ends_with('*');
-                Phrase { first: first.trim_end_matches('*'), open, rest, family }
+                Phrase { leading, first: first.trim_end_matches('*'), open, rest, family }
             }));
         }
         phrases.sort_by_key(|phrase| phrase.first);
@@ -35,7 +39,7 @@ impl Cues {
     }
 
     /// The families of the phrases that `words` starts with, and each one's length in words.
-    pub(super) fn at(&self, words: &[&str]) -> Vec<(usize, usize)> {
+    pub(super) fn at(&self, words: &[&str], starts_clause: bool) -> Vec<(usize, usize)> {
         let Some((word, following)) = words.split_first() else { return Vec::new() };
         // Every start of the word sorts between its first two letters and the word itself.
         let start = word.char_indices().nth(2).map_or(*word, |(end, _)| &word[..end]);
@@ -43,6 +47,7 @@ impl Cues {
         self.phrases[from..]
             .iter()
             .take_while(|phrase| phrase.first <= *word)
+            .filter(|phrase| starts_clause || !phrase.leading)
             .filter(|phrase| phrase.first == *word || phrase.open && word.starts_with(phrase.first))
             .filter_map(|phrase| Some((phrase.family, 1 + matched(phrase.rest, following)?)))
             .collect()

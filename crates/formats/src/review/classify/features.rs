@@ -2,14 +2,19 @@
 
 use super::cues::Cues;
 
-/// Words are hashed into this many slots; the families' slots follow them.
+const PLURAL_OPENING: usize = 0;
+const OTHER_OPENING: usize = 1;
+const ENDS_ASKING: usize = 2;
+const FIRST_HASHED: usize = 3;
+/// Words are hashed into the slots below this one; the families' slots start here.
 pub(super) const WORD_SLOTS: usize = 1 << 15;
 /// The word that stands for the start of a clause.
 const CLAUSE: &str = "^";
 const STEM_LETTERS: usize = 5;
 /// How much a word counts beside a family.
-const WORD: f32 = 0.45;
-const PAIR: f32 = 0.3;
+const WORD: f32 = 0.6;
+const PAIR: f32 = 0.45;
+const OPENING: f32 = 0.7;
 
 /// A slot of the model, and how strongly the remark has it.
 pub(super) type Feature = (usize, f32);
@@ -21,7 +26,7 @@ pub(super) fn of(text: &str, cues: &Cues) -> Vec<Feature> {
     let (mut previous, mut covered) = (0, 0);
     for (at, word) in words.iter().enumerate() {
         // The longest phrase wins, so that "why not" is not also a "why".
-        let found = cues.at(&words[at..]);
+        let found = cues.at(&words[at..], words[..at].last() == Some(&CLAUSE));
         let end = found.iter().map(|(_, length)| at + length).max().unwrap_or(0);
         if end > covered {
             covered = end;
@@ -30,16 +35,33 @@ pub(super) fn of(text: &str, cues: &Cues) -> Vec<Feature> {
         }
         let stem = word.chars().take(STEM_LETTERS).fold(0, |hash, letter| mix(hash, letter.into()));
         if *word != CLAUSE {
-            features.push((stem as usize % WORD_SLOTS, WORD));
+            features.push((slot(stem), WORD));
         }
         if at > 0 {
-            features.push((mix(previous, stem) as usize % WORD_SLOTS, PAIR));
+            features.push((slot(mix(previous, stem)), PAIR));
         }
         previous = stem;
     }
+    if let Some(first) = words.get(1) {
+        features.push((if looks_plural(first) { PLURAL_OPENING } else { OTHER_OPENING }, OPENING));
+    }
+    if words.last() == Some(&"?") {
+        features.push((ENDS_ASKING, 1.0));
+    }
     features.sort_unstable_by_key(|(slot, _)| *slot);
-    features.dedup_by(|later, earlier| later == earlier);
+    features.dedup_by_key(|(slot, _)| *slot);
     features
+}
+
+/// Rules tend to open with a bare plural: "events carry a version".
+fn looks_plural(word: &str) -> bool {
+    word.chars().count() > 3
+        && word.ends_with(['s', 'ы', 'и'])
+        && !["this", "does", "whats", "thats", "theres"].contains(&word)
+}
+
+fn slot(hash: u32) -> usize {
+    FIRST_HASHED + hash as usize % (WORD_SLOTS - FIRST_HASHED)
 }
 
 /// Not the standard hasher, whose results may differ between versions of Rust.
