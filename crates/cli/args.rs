@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueEnum};
 
-use crate::commands::{expect, gate, hook, hooks, import, init, new, spec, status};
+use crate::commands::{expect, gate, hook, hooks, import, init, new, review, spec, status};
 
 /// Refuses a merge until the work matches what was asked for.
 #[derive(Parser)]
@@ -67,9 +67,12 @@ pub(crate) enum Command {
     /// Keep a spec
     #[command(subcommand)]
     Spec(spec::Command),
+    /// Turn REVIEW comments into items, and close them
+    #[command(subcommand)]
+    Review(review::Command),
     /// Judge a change: may it merge?
     Gate(gate::Args),
-    /// Show each open task and spec
+    /// Show each open task, spec and review item
     Status(status::Args),
     /// Manage the git hooks
     #[command(subcommand)]

@@ -5,5 +5,6 @@ mod generate;
 mod import_formats;
 mod init;
 mod new;
+pub(crate) mod review;
 mod stubs;
 mod validator;

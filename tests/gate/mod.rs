@@ -5,6 +5,7 @@ mod input;
 mod output;
 mod policy;
 mod range;
+mod review;
 mod scope;
 mod specs;
 mod tasks;

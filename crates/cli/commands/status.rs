@@ -34,6 +34,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
         "tasks": report.expectations,
         "specs": report.specs,
         "acceptanceCoverage": report.acceptance_coverage,
+        "reviews": report.reviews,
         "finished": finished,
     });
     context.out.result(&data, || describe(&report, finished));
@@ -50,12 +51,17 @@ fn describe(report: &Report, finished: usize) -> String {
         let rows: Vec<_> = report.expectations.iter().map(task_row).collect();
         text += &format!("{}\n{}\n", "Tasks".bold(), columns(&rows));
     }
+    if !report.reviews.is_empty() {
+        let rows: Vec<_> = report.reviews.iter().map(|item| super::review::row(item, 60)).collect();
+        text += &format!("{}\n{}\n", "Review items".bold(), columns(&rows));
+    }
     let hidden = format!(
         "`accord status --all` also shows {}.",
         count(finished, "finished spec or task", "finished specs and tasks")
     );
     let is_open = report.specs.iter().any(SpecReport::is_open)
-        || report.expectations.iter().any(TaskReport::is_open);
+        || report.expectations.iter().any(TaskReport::is_open)
+        || !report.reviews.is_empty();
     match (is_open, finished) {
         (false, 0) if text.is_empty() => {
             "There is no spec or task yet. Start one with `accord new TITLE`.".into()

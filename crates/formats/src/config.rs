@@ -17,6 +17,7 @@ pub struct Config {
     pub gate: Gate,
     pub paths: Paths,
     pub tasks: Tasks,
+    pub review: Review,
     pub checks: BTreeMap<String, Check>,
 }
 
@@ -44,6 +45,7 @@ pub struct Gate {
     pub planning_merges: bool,
     pub pending: Strictness,
     pub direct_commits: Strictness,
+    pub markers: Markers,
 }
 
 impl Default for Gate {
@@ -55,6 +57,7 @@ impl Default for Gate {
             planning_merges: false,
             pending: Strictness::Warn,
             direct_commits: Strictness::Warn,
+            markers: Markers::Block,
         }
     }
 }
@@ -98,6 +101,38 @@ fn folder<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<RepoPath,
     let path = RepoPath::deserialize(deserializer)?;
     if path.is_root() {
         return Err(serde::de::Error::custom("name a folder below the repository's root"));
+    }
+    Ok(path)
+}
+
+/// What the gate does about review markers and open review items.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Markers {
+    Off,
+    Warn,
+    Block,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Review {
+    pub exclude: Globs,
+    /// The page that `rule` items are appended to.
+    #[serde(deserialize_with = "page")]
+    pub rules: RepoPath,
+}
+
+impl Default for Review {
+    fn default() -> Self {
+        Self { exclude: Globs::default(), rules: RepoPath::listed("wiki/review-rules.md") }
+    }
+}
+
+fn page<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<RepoPath, D::Error> {
+    let path = RepoPath::deserialize(deserializer)?;
+    if !path.is_markdown() {
+        return Err(serde::de::Error::custom("name a Markdown file, like wiki/review-rules.md"));
     }
     Ok(path)
 }

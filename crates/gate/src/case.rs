@@ -6,7 +6,7 @@ use accord_formats::config::Config;
 use crate::document::Format;
 use crate::evidence::Resolver;
 use crate::{Checked, Code, Document, History, Layout, ReadError, Report, Snapshot, TaskRef};
-use crate::{coverage, files, recheck, scope, tasks};
+use crate::{coverage, files, recheck, review, scope, tasks};
 
 pub struct Case<'a> {
     /// From the protected branch, never from the change.
@@ -27,6 +27,8 @@ pub struct Change<'a> {
     /// The branches that the change comes from.
     pub branches: Vec<String>,
     pub commits: Vec<Commit>,
+    /// Whether the head is a commit, as opposed to the index or the work tree.
+    pub is_committed: bool,
     pub history: &'a dyn History,
 }
 
@@ -74,6 +76,7 @@ pub fn judge(case: &Case<'_>) -> Result<Report, ReadError> {
         expectations: Vec::new(),
         specs: Vec::new(),
         acceptance_coverage: Vec::new(),
+        reviews: Vec::new(),
         findings: Vec::new(),
     };
     let index = case.head.spec_index(case.layout)?;
@@ -92,6 +95,7 @@ pub fn judge(case: &Case<'_>) -> Result<Report, ReadError> {
         recheck::judge(case, change, &resolver, &index, &scope, &mut report)?;
         files::judge(case, change, &index, &specs, has_open_work, &mut report.findings);
     }
+    review::judge(case, &mut report)?;
     report.findings.sort_by_cached_key(|finding| {
         // Mending the spec clears these too, so the reader should meet the spec's errors first.
         let is_effect = finding.code == Code::WishUncovered;

@@ -127,6 +127,28 @@ codes! {
      Start one with `accord new` (`--level L1` for a small fix), or name an open one in the branch \
      name or in a `Spec:` or `Task:` trailer."
 
+    ReviewMarker "review-marker" Error
+    "The change adds a `REVIEW` comment that is not tagged or confirmed as `rule` or `suggestion`. \
+     Deal with it, run `accord review resolve ID --reason …`, and remove the comment with \
+     `accord review strip`. A guessed class never unblocks; confirm it with `--class`."
+
+    ReviewOpen "review-open" Error
+    "A recorded review item is open. Deleting its comment does not close it; \
+     `accord review resolve ID --reason …` does. It is only a warning if the item records a marker \
+     that the base already had."
+
+    ReviewRewritten "review-rewritten" Error
+    "The change deletes or edits a review item that the base or one of its own commits had. Restore \
+     the file, and close or reclassify the item with `accord review resolve`."
+
+    UnscannedFile "unscanned-file" Error
+    "A source file is larger than 64 MiB, so the gate did not search it for review markers. List it \
+     under `[review] exclude` in the `accord.toml` of the protected branch."
+
+    ReviewDropped "review-dropped" Warning
+    "A commit of the change added a `REVIEW` comment, and it was deleted again with no record. Make \
+     sure that it was dealt with. `accord review strip` records markers before it removes them."
+
     WishPending "wish-pending" Warning
     "Nobody has checked a wish yet. With `pending = \"block\"` this is an error, except for a wish \
      whose criteria belong to a later phase."

@@ -15,7 +15,11 @@ pub(crate) fn judge(
     has_open_work: bool,
     findings: &mut Vec<Finding>,
 ) {
-    let is_work = |path: &&RepoPath| !case.layout.is_document(path) && path.as_str() != CONFIG_FILE;
+    let is_work = |path: &&RepoPath| {
+        !case.layout.is_document(path)
+            && path.as_str() != CONFIG_FILE
+            && **path != case.policy.review.rules
+    };
     let work: Vec<&RepoPath> = change.paths.iter().filter(is_work).collect();
     if !has_open_work && !matches!(case.selection, Selection::Only { .. }) {
         findings.extend(spec_required(case, &work));

@@ -8,7 +8,7 @@ use accord_formats::spec::{CriterionStatus, Evidence, Phase};
 use accord_formats::{CriterionId, RepoPath, Slug, TaskId, WishId};
 use serde::Serialize;
 
-use crate::{Finding, WishVerdict};
+use crate::{Finding, Standing, WishVerdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
@@ -36,6 +36,8 @@ pub struct Report {
     pub expectations: Vec<TaskReport>,
     pub specs: Vec<SpecReport>,
     pub acceptance_coverage: Vec<Coverage>,
+    /// The open review items in scope.
+    pub reviews: Vec<Standing>,
     pub findings: Vec<Finding>,
 }
 

@@ -16,6 +16,7 @@ mod operation;
 mod recovery;
 mod refs;
 mod repo;
+mod search;
 
 pub use disk::{Disk, write_atomically};
 pub use error::{Error, Result};
@@ -27,3 +28,4 @@ pub use operation::Operation;
 pub use recovery::Undo;
 pub use refs::Branch;
 pub use repo::Repo;
+pub use search::Search;

@@ -98,6 +98,7 @@ impl<'r> Hearing<'r> {
             paths,
             branches: self.branches,
             commits: commits.collect(),
+            is_committed: self.head_commit.is_some(),
             history: &history,
         });
         let head = Cached { repo, files: self.head };

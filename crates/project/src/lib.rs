@@ -15,6 +15,7 @@ pub mod init;
 pub mod new;
 mod policy;
 mod project;
+pub mod review;
 pub mod spec;
 pub mod stubs;
 mod task_id;

@@ -32,7 +32,8 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     );
     println!("Medians of {} runs, taken in turns.\n", args.runs);
     println!("| Work | accord | Beside | Ratio | Target |\n| --- | --- | --- | --- | --- |");
-    pushes(&scratch, args.runs)
+    pushes(&scratch, args.runs)?;
+    scan(&scratch, args.runs)
 }
 
 fn release_build() -> Result<PathBuf> {
@@ -83,6 +84,23 @@ fn pushes(scratch: &Scratch, runs: u16) -> Result<()> {
         "an empty sh hook",
         "-",
     );
+    Ok(())
+}
+
+fn scan(scratch: &Scratch, runs: u16) -> Result<()> {
+    const FILES_PER_MARKER: usize = 150;
+    let sources = scratch.run(&["git", "ls-files", "*.rs"])?;
+    let marked: Vec<&str> = sources.lines().step_by(FILES_PER_MARKER).collect();
+    for path in &marked {
+        scratch.write(path, scratch.read(path)? + "// REVIEW: can this overflow?\n")?;
+    }
+    let (ours, theirs) = (["accord", "review", "scan"], ["rg", "-n", "REVIEW"]);
+    for words in [&ours, &theirs] {
+        let found = scratch.run(words)?.matches("can this overflow?").count();
+        ensure!(found == marked.len(), "{words:?} found {found} of {} markers", marked.len());
+    }
+    let times = medians([scratch.command(&ours), scratch.command(&theirs)], runs, || Ok(()))?;
+    row(&format!("`review scan`, {} markers", marked.len()), times, "`rg -n REVIEW`", "1.25");
     Ok(())
 }
 

@@ -1,6 +1,7 @@
 //! Review remarks: the markers that people leave in comments, and the items made of them.
 
 mod classify;
+mod item;
 
 mod markers;
 mod strip;
@@ -13,6 +14,7 @@ pub use markers::{can_have_markers, markers};
 pub use strip::strip;
 
 pub use classify::guess;
+pub use item::{ClassifiedBy, Item, Stripped};
 
 keywords! {
     /// What a remark asks for, which decides where it is sent.

@@ -1,0 +1,154 @@
+use std::path::PathBuf;
+
+use accord_formats::review::{Class, ClassifiedBy};
+use accord_formats::{RepoPath, shortened};
+use accord_gate::Standing;
+use accord_project::Result;
+use accord_project::review::{self, Reach, Submitted};
+use serde_json::{Value, json};
+
+use super::Context;
+use crate::output::Exit;
+use crate::render::{columns, count, done, next, safe};
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// List the REVIEW markers in comments
+    Scan(Files),
+    /// Record the markers as items under .accord/reviews/, and route each by its class
+    Submit(Files),
+    /// Close an item, or give it another class
+    #[command(after_help = "\
+Examples:
+  accord review resolve R-1a2b3c4d --reason \"The loop is bounded\"
+  accord review resolve 1a2b --class suggestion")]
+    Resolve {
+        /// Of an item or an unrecorded marker; a unique start is enough
+        id: String,
+        /// What was done, or the answer; at least 10 characters
+        #[arg(long, value_name = "TEXT", visible_aliases = ["note", "answer"])]
+        #[arg(required_unless_present = "class")]
+        reason: Option<String>,
+        /// Set or confirm the class and do not close: fix, spec, question, rule or suggestion
+        #[arg(long)]
+        class: Option<Class>,
+    },
+    /// Record the markers, then remove them from the code
+    Strip(Files),
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Files {
+    /// Files or folders [default: the whole work tree]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Pass over these paths too; repeat for more
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+}
+
+impl Files {
+    fn reach(&self) -> Reach<'_> {
+        Reach { paths: &self.paths, exclude: &self.exclude }
+    }
+}
+
+const NO_MARKERS: &str = "There is no REVIEW marker.";
+
+pub(super) fn run(command: Command, context: &Context) -> Result<Exit> {
+    let (project, out) = (context.project()?, &context.out);
+    match command {
+        Command::Scan(files) => {
+            let items = review::scan(&project, &files.reach())?;
+            out.result(&json!({ "items": items }), || listing(&items));
+        }
+        Command::Submit(files) => {
+            let submitted = review::submit(&project, &files.reach())?;
+            out.result(&data(&submitted), || routes(&submitted, ""));
+        }
+        Command::Strip(files) => {
+            let submitted = review::strip(&project, &files.reach())?;
+            let removed = done("Stripped", count(submitted.items.len(), "marker", "markers"));
+            out.result(&data(&submitted), || routes(&submitted, &removed));
+        }
+        Command::Resolve { id, reason, class } => {
+            let result = review::resolve(&project, &id, class, reason.as_deref())?;
+            let item = &result.item;
+            out.result(&json!({ "item": item, "changed": result.changed }), || {
+                let verb = match (result.changed, class) {
+                    (false, _) => "Unchanged",
+                    (true, None) => "Resolved",
+                    (true, Some(_)) => "Set",
+                };
+                let state =
+                    format!("{}, {}: {}", item.id, item.label(), route(item, &result.rules));
+                let line = done(verb, state);
+                if item.resolved && result.has_comment {
+                    line + &next("remove its comment: accord review strip")
+                } else {
+                    line
+                }
+            });
+        }
+    }
+    Ok(Exit::Fine)
+}
+
+pub(super) fn row(item: &Standing, limit: usize) -> Vec<String> {
+    let label = if item.resolved { "resolved".into() } else { item.label() };
+    let place = format!("{}:{}", item.path, item.line);
+    vec![safe(&item.id), safe(place), label, safe(shortened(&item.text, limit))]
+}
+
+fn listing(items: &[Standing]) -> String {
+    if items.is_empty() {
+        return NO_MARKERS.into();
+    }
+    let rows: Vec<_> = items.iter().map(|item| row(item, usize::MAX)).collect();
+    let new = items.iter().filter(|item| !item.recorded).count();
+    let step = if new > 0 { next("record them: accord review submit") } else { String::new() };
+    let found = format!("{}, {new} not on record", count(items.len(), "marker", "markers"));
+    columns(&rows) + &done("Found", found) + &step
+}
+
+fn route(item: &Standing, rules: &RepoPath) -> String {
+    match item.class {
+        _ if item.resolved => "closed".into(),
+        Class::Fix => "back to implementation".into(),
+        Class::Spec => "back to the spec".into(),
+        Class::Question => "needs an answer".into(),
+        Class::Rule => format!("a candidate for the standards, in {rules}"),
+        Class::Suggestion => "noted".into(),
+    }
+}
+
+fn data(submitted: &Submitted) -> Value {
+    let routed = submitted.items.iter().map(|item| {
+        let mut value = json!(item);
+        value["route"] = route(item, &submitted.rules).into();
+        value
+    });
+    json!({ "items": routed.collect::<Vec<_>>(), "recorded": submitted.recorded })
+}
+
+fn routes(submitted: &Submitted, also: &str) -> String {
+    if submitted.items.is_empty() {
+        return NO_MARKERS.into();
+    }
+    let routed = |item| {
+        let mut cells = row(item, 50);
+        cells.push(safe(format!("-> {}", route(item, &submitted.rules))));
+        cells
+    };
+    let mut text = columns(&submitted.items.iter().map(routed).collect::<Vec<_>>());
+    text += &done("Recorded", count(submitted.recorded.len(), "new item", "new items"));
+    text += also;
+    let mut open = submitted.items.iter().filter(|item| item.is_open()).peekable();
+    if open.peek().is_some() {
+        text += &next("close each open item: accord review resolve ID --reason TEXT");
+    }
+    if open.any(|item| item.classified_by == ClassifiedBy::Guess) {
+        text += &next("confirm or correct a guess: accord review resolve ID --class CLASS");
+    }
+    text
+}

@@ -1,0 +1,99 @@
+//! A remark on record. Its file is written once; what happens to it later is a decision.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Class, ItemId, Marker, guess};
+use crate::keyword::keywords;
+use crate::{Digest, RepoPath};
+
+const FOLDER: &str = ".accord/reviews";
+
+keywords! {
+    /// Where an item's class comes from.
+    ClassifiedBy {
+        Tag = "tag",
+        Guess = "guess",
+        Person = "person",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Item {
+    pub id: ItemId,
+    pub path: RepoPath,
+    pub line: usize,
+    pub text: String,
+    pub class: Class,
+    pub classified_by: ClassifiedBy,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub author: Option<String>,
+}
+
+/// Says that a resolved item's comment has left the code, so the same words there are a new remark.
+#[derive(Serialize)]
+pub struct Stripped<'a> {
+    pub id: &'a ItemId,
+}
+
+impl Item {
+    pub fn folder() -> RepoPath {
+        RepoPath::listed(FOLDER)
+    }
+
+    pub fn new(id: ItemId, path: &RepoPath, marker: &Marker) -> Self {
+        let (class, classified_by) = match marker.tag {
+            Some(tag) => (tag, ClassifiedBy::Tag),
+            None => (guess(&marker.text), ClassifiedBy::Guess),
+        };
+        let (text, author) = (marker.text.clone(), marker.author.clone());
+        Self { id, path: path.clone(), line: marker.line, text, class, classified_by, author }
+    }
+
+    /// The class that its comment named.
+    pub fn tag(&self) -> Option<Class> {
+        (self.classified_by == ClassifiedBy::Tag).then_some(self.class)
+    }
+
+    /// The line is left out: two branches may record one remark at different lines.
+    pub fn digest(&self) -> Digest {
+        let (class, by) = (self.class.as_str(), self.classified_by.as_str());
+        let author = self.author.as_deref().unwrap_or_default();
+        Digest::of([self.id.as_str(), self.path.as_str(), &self.text, class, by, author])
+    }
+}
+
+impl ItemId {
+    /// The ID of the item that `path` is the file of.
+    pub fn of_file(path: &RepoPath) -> Option<Self> {
+        let name = path.as_str().strip_prefix(FOLDER)?.strip_prefix('/')?.strip_suffix(".json")?;
+        (!name.contains('/')).then(|| Self(name.to_owned()))
+    }
+
+    pub fn file(&self) -> RepoPath {
+        Item::folder().join(&format!("{self}.json"))
+    }
+
+    /// Where its [`Stripped`] record lies.
+    pub fn stripped_file(&self) -> RepoPath {
+        Item::folder().join(&format!("stripped/{self}.json"))
+    }
+
+    /// The ID that the same words get when they are raised anew.
+    pub fn again(&self) -> Self {
+        Self(format!("R-{}", Digest::of([self.as_str(), "again"]).cut(8)))
+    }
+
+    /// Whether a person who typed this could mean it. Letter case and the `R-` do not matter.
+    pub fn starts_with(&self, typed: &str) -> bool {
+        let bare = |id: &str| id.trim().to_lowercase().trim_start_matches("r-").to_owned();
+        let typed = bare(typed);
+        !typed.is_empty() && bare(&self.0).starts_with(&typed)
+    }
+}
+
+impl Class {
+    /// Whether it must be dealt with before a merge.
+    pub fn needs_action(self) -> bool {
+        !matches!(self, Self::Rule | Self::Suggestion)
+    }
+}

@@ -1,0 +1,106 @@
+//! Remarks that a change once had and lost.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use accord_formats::review::{Item, ItemId};
+use accord_formats::{shortened, wording};
+
+use super::markers::{is_scanned, markers_in, new_in_file};
+use super::standing::read_item;
+use crate::{Case, Change, Code, Finding, Place, ReadError, Written};
+
+/// Items whose file is not as it was first written, on the base or in one of `commits`.
+pub(super) fn rewritten_items(
+    case: &Case<'_>,
+    change: &Change<'_>,
+    commits: &[Written<'_>],
+) -> Result<Vec<Finding>, ReadError> {
+    let on_base = ("the base".to_owned(), change.base, &change.paths);
+    let in_commits = commits.iter().map(|commit| (name(commit), &*commit.files, &commit.paths));
+    let mut first: BTreeMap<ItemId, (String, Item)> = BTreeMap::new();
+    for (source, files, paths) in std::iter::once(on_base).chain(in_commits) {
+        for id in paths.iter().filter_map(ItemId::of_file) {
+            if let (false, Some(Ok(item))) = (first.contains_key(&id), read_item(files, &id)?) {
+                first.insert(id, (source.clone(), item));
+            }
+        }
+    }
+    let mut findings = Vec::new();
+    'items: for (id, (source, item)) in first {
+        let verb = match read_item(case.head, &id)? {
+            None => "deletes",
+            Some(Ok(now)) if now.digest() == item.digest() => continue,
+            Some(Ok(now)) => {
+                // Two branches recorded one remark, and this one gave way to that which landed.
+                for files in &change.landed {
+                    if matches!(read_item(*files, &id)?, Some(Ok(landed)) if landed == now) {
+                        continue 'items;
+                    }
+                }
+                "edits"
+            }
+            Some(Err(_)) => "edits",
+        };
+        findings.push(Finding::new(
+            Code::ReviewRewritten,
+            Place::file(&id.file()),
+            format!("the change {verb} the review item {id}: {}", shortened(&item.text, 100)),
+            format!(
+                "restore the file from {source}; `accord review resolve {id}` closes or reclassifies an item"
+            ),
+        ));
+    }
+    Ok(findings)
+}
+
+/// Markers that one of `commits` added, and that the head has neither as a comment nor on record.
+pub(super) fn dropped_markers(
+    case: &Case<'_>,
+    change: &Change<'_>,
+    commits: &[Written<'_>],
+) -> Result<Vec<Finding>, ReadError> {
+    let mut seen = BTreeMap::new();
+    for commit in commits {
+        for path in commit.paths.iter().filter(|path| is_scanned(case, path)) {
+            let found = markers_in(&*commit.files, path)?;
+            if found.is_empty() {
+                continue;
+            }
+            for marker in new_in_file(change, path, found)? {
+                seen.entry(wording(&marker.text)).or_insert((commit, path, marker));
+            }
+        }
+    }
+    if seen.is_empty() {
+        return Ok(Vec::new());
+    }
+    // By their words alone, since the file may have been renamed on the way.
+    let touched = commits.iter().flat_map(|commit| &commit.paths).chain(&change.paths);
+    for path in touched.collect::<BTreeSet<_>>() {
+        for marker in [markers_in(case.head, path)?, markers_in(change.base, path)?].concat() {
+            seen.remove(&wording(&marker.text));
+        }
+        if let Some(id) = ItemId::of_file(path)
+            && let Some(Ok(item)) = read_item(case.head, &id)?
+        {
+            seen.remove(&wording(&item.text));
+        }
+    }
+    let findings = seen.into_values().map(|(commit, path, marker)| {
+        Finding::new(
+            Code::ReviewDropped,
+            Place { line: marker.line, ..Place::file(path) },
+            format!(
+                "{} added a review marker that was deleted with no record: {}",
+                name(commit),
+                shortened(&marker.text, 100)
+            ),
+            "make sure that it was dealt with; `accord review strip` removes markers and keeps a record",
+        )
+    });
+    Ok(findings.collect())
+}
+
+fn name(commit: &Written<'_>) -> String {
+    format!("commit {}", commit.commit.get(..10).unwrap_or(&commit.commit))
+}
