@@ -246,7 +246,8 @@ fn each_format_converts_from_its_folder_or_any_file_however_it_was_saved() {
     let as_typed = |text: &str| text.to_owned();
     let on_windows =
         |text: &str| format!("\u{feff}{}", text.replace("\n- ", "\n* ").replace('\n', "\r\n"));
-    for saved in [as_typed, on_windows] {
+    let pasted = |text: &str| text.replace("# ", "#\u{a0}").replace("\n1. ", "\n1.\u{a0}");
+    for saved in [as_typed, on_windows, pasted] {
         let repo = Sandbox::repo();
         for example in &EXAMPLES {
             let Example { folder, slug, .. } = example;

@@ -58,7 +58,7 @@ fn section(
     todos: &mut Vec<Todo>,
 ) -> Result<(Option<String>, String), Problem> {
     let start = Frontmatter::find(&part.text)?.body_start;
-    let mut source = body::closed(&part.text.as_str()[start..].replace("\r\n", "\n"));
+    let mut source = body::closed(&with_plain_margins(&part.text.as_str()[start..]));
     if let (Some(path), Some((below, _))) = (&folder.path, part.name.rsplit_once('/')) {
         let (from, to) = (path.resolve(below), path.clone());
         let places = Places { top: "", home: None, from, to, exists: folder.exists };
@@ -95,6 +95,17 @@ fn section(
     });
     let rest = text.spliced(lowered.chain(removed).collect());
     Ok((title.map(|title| title.text.clone()), rest.as_str().to_owned()))
+}
+
+/// Pasted text has no-break spaces after its bullets, where Markdown would see no list at all.
+fn with_plain_margins(text: &str) -> String {
+    let line = |line: &str| {
+        let is_margin =
+            |c: char| c.is_whitespace() || c.is_ascii_digit() || "#-*+.)>[]".contains(c);
+        let (margin, rest) = line.split_at(line.len() - line.trim_start_matches(is_margin).len());
+        format!("{}{rest}\n", margin.replace('\u{a0}', " "))
+    };
+    text.lines().map(line).collect()
 }
 
 /// A folder's name without the date or number that orders it among the others.
