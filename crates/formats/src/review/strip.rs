@@ -159,6 +159,7 @@ impl Stripper<'_> {
                 let first_break = line_end(&source[..span.end], span.start);
                 let (blank_left, blank_right) = (code_end < self.kept.len(), span.end < next);
                 let stay_apart = b")]},;".contains(&right)
+                    || (left == b'>' && source[next..].starts_with(b"</"))
                     || (b"([{,;".contains(&left) && !b"*-".contains(&right));
                 self.done = span.end;
                 if first_break < span.end && place != Place::Text {

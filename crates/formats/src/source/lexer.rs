@@ -253,7 +253,7 @@ impl Lexer<'_> {
         let quote = self.language.quotes.iter().find(|quote| self.has(at, quote.open))?;
         let before = self.before(at);
         // An escaped quote outside a string is the rest of one that was not closed.
-        if (before == b'\\' && !self.language.has(Quirk::CodeEscapes))
+        if (before == b'\\' && !quote.multiline && !self.language.has(Quirk::CodeEscapes))
             || (self.language.has(Quirk::Yaml) && !self.starts_yaml_value(at))
             || (quote.open == "'"
                 && self.language.has(Quirk::Transposes)

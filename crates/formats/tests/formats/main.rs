@@ -5,6 +5,8 @@ mod basics;
 mod classify;
 mod expectations;
 mod expectations_edits;
+mod marker_samples;
+mod markers;
 mod prd;
 mod properties;
 mod samples;
