@@ -2,6 +2,7 @@
 
 mod expect;
 mod generate;
+mod import;
 mod import_formats;
 mod init;
 mod new;

@@ -1,6 +1,7 @@
 //! `cargo xtask corpus`: inputs with their right results, run through the real commands.
 
 mod expectations;
+mod plans;
 mod remarks;
 
 use std::collections::HashMap;
@@ -15,6 +16,7 @@ pub(crate) fn run(folder: &Path) -> Result<()> {
     let mut tally = Tally::default();
     expectations::run(&folder.join("expectations"), &mut tally)?;
     remarks::run(&folder.join("remarks"), &mut tally)?;
+    plans::run(&folder.join("plans"), &mut tally)?;
     println!("corpus: {} passed, {} failed", tally.passed, tally.failed);
     ensure!(tally.failed == 0, "accord disagrees with the corpus");
     Ok(())

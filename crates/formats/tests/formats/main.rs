@@ -7,6 +7,7 @@ mod expectations;
 mod expectations_edits;
 mod marker_samples;
 mod markers;
+mod plan;
 mod prd;
 mod properties;
 mod samples;

@@ -107,12 +107,22 @@ impl<'a> Writer<'a> {
             RepoPath::parse(name)
                 .is_some_and(|path| self.editor.disk.0.join(path.as_str()).exists())
         };
-        let is_moved = |receipt: &Receipt| {
-            receipt.source_digest.as_ref() == Some(&input.digest)
+        let file_name = |name: &str| name.rsplit('/').next().map(str::to_owned);
+        // Archiving a plan often goes with ticking its last to-do.
+        let is_namesake = |path: &RepoPath, text: &Text, receipt: &Receipt| {
+            receipt.source_id.is_none()
+                && receipt.sources.first().is_some_and(|old| {
+                    !old.starts_with('~') && file_name(old) == file_name(&input.main.name)
+                })
+                && Prd::parse(text, path).title.as_ref() == Some(&input.title)
+        };
+        let is_moved = |(path, text, receipt): &&(RepoPath, Text, Receipt)| {
+            (receipt.source_digest.as_ref() == Some(&input.digest)
+                || is_namesake(path, text, receipt))
                 && !receipt.sources.iter().any(is_there)
         };
-        let find = |test: &dyn Fn(&Receipt) -> bool| self.earlier.iter().find(|(.., r)| test(r));
-        find(&is_named).or_else(|| find(&is_moved))
+        let earlier = || self.earlier.iter();
+        earlier().find(|(.., receipt)| is_named(receipt)).or_else(|| earlier().find(is_moved))
     }
 
     fn again(
