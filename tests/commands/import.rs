@@ -83,7 +83,7 @@ fn importing_again_changes_nothing() {
     let prd = import(&repo, PATH)[0]["prd"].as_str().unwrap().to_owned();
     // As if that had been on an earlier day.
     let old = "wiki/plans/account-lockout-2020-01-31.md";
-    repo.git(&format!("add -A && git mv {prd} {old}")).ok();
+    repo.sh(&format!("mv {prd} {old}")).ok();
     repo.edit(SPEC, &prd, old).edit(old, "Edit ", "Please edit ");
     repo.write(PATH, format!("\u{feff}{}", PLAN.replace('\n', "\r\n"))).commit("Import");
     assert_eq!(import(&repo, PATH)[0]["prd"], old);

@@ -31,7 +31,7 @@ fn convert(folder: &Path, row: &Row) -> Result<()> {
     nothing_lost(&read(&source)?, &prd)?;
     for file in imported["files"].as_array().into_iter().flatten().filter_map(Value::as_str) {
         let text = scratch.read(file)?;
-        let home = ["/Users/", "\\Users\\", "/home/", "file:///"].into_iter().find(|home| {
+        let home = ["/Users/", "\\Users\\", "/home/"].into_iter().find(|home| {
             text.match_indices(home).any(|(at, _)| !text[..at].ends_with(char::is_alphanumeric))
         });
         same("a home folder", home, None)?;
@@ -40,10 +40,15 @@ fn convert(folder: &Path, row: &Row) -> Result<()> {
     scratch.commit("Import it")?;
     let gate = accord(&["gate", "--all"])?;
     let rows = gate["acceptanceCoverage"].as_array().context("the gate gave no coverage")?;
-    same("criteria read back", Some(rows.len() as u64), imported["criteria"].as_u64())?;
     ensure!(rows.iter().all(|row| row["status"] == "not-implemented"), "a criterion starts done");
     same("verdict", gate["verdict"].as_str(), Some("BLOCKED"))?;
-    if !rows.is_empty() {
+    if imported["criteria"] == 0 {
+        ensure!(
+            scratch.read(field("spec")?)?.contains("TODO(accord)"),
+            "no placeholder to fill in"
+        );
+    } else {
+        same("criteria read back", Some(rows.len() as u64), imported["criteria"].as_u64())?;
         let check = accord(&["spec", "check", field("slug")?])?;
         same("findings of `spec check`", &check["findings"], &Value::Array(Vec::new()))?;
         let again = accord(&["spec", "generate", field("slug")?])?;

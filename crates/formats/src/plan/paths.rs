@@ -29,7 +29,8 @@ impl Places<'_> {
         let named = || (least.max(1)..=parts.len()).find(|at| parts[at - 1] == name);
         let with_folder = || starts().find(|at| at + 1 < parts.len() && self.has(&parts[*at..]));
         let in_folder = || starts().rfind(|at| at + 1 < parts.len() && self.has(&parts[*at..=*at]));
-        with_folder().or_else(named).or_else(in_folder)
+        let at_root = || starts().next_back().filter(|at| self.has(&parts[*at..]));
+        with_folder().or_else(named).or_else(in_folder).or_else(at_root)
     }
 }
 
@@ -172,7 +173,7 @@ impl<'a> Roots<'a> {
         let is_local = in_home.is_some() || has_drive || path.len() < text.len();
         let is_settings = parts.first().is_some_and(|first| first.starts_with('.'));
         let guessed = (is_local && !is_settings).then(|| self.places.root_length(&parts, 1));
-        match guessed.flatten().or(shown) {
+        match shown.or(guessed.flatten()) {
             Some(length) => Some((joined(&parts[length..], slash), after)),
             None => in_home.map(|_| (joined(&[&["~"], &parts[..]].concat(), slash), after)),
         }

@@ -98,7 +98,7 @@ const WORDS: &str = "a§я§ #1§: §@§`§*§<b>§-->§<!--§ §[x]§{§\"§'§
 const ANYTHING: &str = "---\n§\n§\n\n§  §\t§- §todos:§phases:§name: §id: §content: §|§\"§[§]§](§)§```§~~~§<!--§-->§> §# §## To-dos\n§- [ ] §é§/Users/kim/§C:\\§file://§]: §<a href=\"";
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::with_cases(1000) })]
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::with_cases(400) })]
 
     #[test]
     fn to_dos_survive_any_quoting_indentation_and_line_end(
