@@ -319,6 +319,7 @@ fn a_folder_of_specs_gives_one_import_for_each() {
     repo.git("switch -q -c 004-seed-swap").ok();
     repo.write("specs/004-seed-swap/spec.md", FEATURE);
     repo.write("specs/004-seed-swap/checklists/requirements.md", "- [x] It is clear\n");
+    repo.write("openspec/changes/notes.md", "# Notes\n\nLate ones first.\n");
     repo.write("openspec/project.md", "# About\n\nParcels.\n");
     repo.write("openspec/changes/late/proposal.md", PROPOSAL);
     repo.write(

@@ -40,13 +40,19 @@ pub(super) fn expand(project: &Project, typed: &Path) -> Result<Vec<PathBuf>> {
     if !full.is_dir() {
         return Ok(vec![typed.to_owned()]);
     }
-    let mut plans = Vec::new();
+    let (mut plans, mut loose) = (Vec::new(), Vec::new());
     for plan in plans_below(&full)?.iter().map(|plan| typed.join(plan)) {
-        // Beside their specs, these tools keep instructions and steering notes.
-        let is_tools = plan.parent().is_some_and(|folder| {
-            folder.ends_with("openspec") || folder.ends_with(".kiro/steering")
-        });
-        plans.extend(main_document(project, &plan)?.or((!is_tools).then_some(plan)));
+        match main_document(project, &plan)? {
+            Some(main) => plans.push(main),
+            None if plan.iter().any(|part| part == "openspec" || part == ".kiro") => {
+                loose.push(plan)
+            }
+            None => plans.push(plan),
+        }
+    }
+    // Beside their specs, these tools' folders hold instructions and notes.
+    if plans.is_empty() {
+        plans = loose;
     }
     if plans.is_empty() {
         let message = format!("there is no plan or spec in {}", typed.display());
