@@ -1,12 +1,18 @@
 //! `cargo xtask demo`. Every command really runs, and the demo fails if one ends otherwise than told.
 
 use anstream::println;
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use owo_colors::OwoColorize;
+use serde_json::Value;
 
 use crate::scratch::Scratch;
 
 const MANIFEST: &str = "[package]\nname = \"shop\"\nversion = \"0.1.0\"\nedition = \"2024\"\n";
+const PLAN: &str = ".cursor/plans/account_lockout.plan.md";
+const FEATURE: &str = "account-lockout";
+const TASK: &str = "AUTH-0001";
+const CODE: &str = "src/lib.rs";
+const TESTS: &str = "tests/account_lockout.rs";
 
 const HALF: &str = "\
 #[derive(Default)]
@@ -16,9 +22,7 @@ pub struct Account {
 
 impl Account {
     pub fn log_in(&mut self, password_is_right: bool) {
-        if !password_is_right {
-            self.failures += 1;
-        }
+        self.failures += u32::from(!password_is_right);
     }
 
     pub fn is_locked(&self) -> bool {
@@ -27,37 +31,19 @@ impl Account {
 }
 ";
 
-const FIRST_TEST: &str = "\
-#[test]
-fn locks_on_fifth() {
-    let mut account = shop::Account::default();
-    (0..5).for_each(|_| account.log_in(false));
-    assert!(account.is_locked());
-}
-";
+const RESET: &str = "
+        if password_is_right && !self.is_locked() {
+            self.failures = 0;
+        }";
 
-const HOLLOW_TEST: &str = "
-#[test]
-fn good_login_resets() {
-    assert!(true);
-}
-";
-
-const SECOND_TEST: &str = "
-#[test]
-fn good_login_resets() {
-    let mut account = shop::Account::default();
-    [false, false, false, false, true, false].into_iter().for_each(|right| account.log_in(right));
-    assert!(!account.is_locked());
-}
-";
+const REMARK: &str = "// REVIEW: this overflows after enough failures, use saturating_add";
 
 pub(crate) fn run() -> Result<()> {
     let demo = Demo(Scratch::new()?);
     let shop = &demo.0;
     shop.write("Cargo.toml", MANIFEST)?;
     shop.write(".gitignore", "/target\nCargo.lock\n")?;
-    shop.write("src/lib.rs", "")?;
+    shop.write(CODE, "")?;
     shop.run(&["git", "init", "-q"])?;
     shop.commit("Start the shop")?;
 
@@ -65,66 +51,70 @@ pub(crate) fn run() -> Result<()> {
     demo.works(&["accord", "init"])?;
     shop.commit("Add accord")?;
 
-    chapter("You write down what you want.");
-    demo.works(&["git", "switch", "-q", "-c", "account-lockout"])?;
-    let (first, second) =
-        ("Five failed logins lock the account.", "A good login resets the count.");
-    demo.works(&[
-        "accord",
-        "new",
-        "Account lockout",
-        "--task",
-        "AUTH-0001",
-        "--criterion",
-        first,
-        "--criterion",
-        second,
-    ])?;
-    shop.commit("Describe account lockout")?;
-
-    chapter("An agent builds half of it, writes `assert!(true)` for the rest, and says \"done\".");
-    shop.write("src/lib.rs", HALF)?;
-    shop.write("tests/lockout.rs", [FIRST_TEST, HOLLOW_TEST].concat())?;
-    for (id, test) in [("AC-001", "locks_on_fifth"), ("AC-002", "good_login_resets")] {
-        shop.run(&[
-            "accord",
-            "spec",
-            "set",
-            "account-lockout",
-            id,
-            "implemented",
-            "--evidence",
-            &format!("tests/lockout.rs::{test}"),
-        ])?;
-    }
-    for wish in ["five-failed-logins-lock-the-account", "a-good-login-resets-the-count"] {
-        shop.run(&[
-            "accord",
-            "expect",
-            "set",
-            "AUTH-0001",
-            wish,
-            "met",
-            "--reason",
-            "all tests pass",
-        ])?;
-    }
-    shop.commit("Lock accounts")?;
-    demo.works(&["git", "switch", "-q", "main"])?;
-    demo.is_refused(&["git", "merge", "account-lockout"])?;
-
-    chapter("The agent goes back and does the work.");
-    demo.works(&["git", "switch", "-q", "account-lockout"])?;
-    shop.write("src/lib.rs", HALF.replace("        }\n    }\n\n", "        } else if !self.is_locked() {\n            self.failures = 0;\n        }\n    }\n\n"))?;
-    shop.write("tests/lockout.rs", [FIRST_TEST, SECOND_TEST].concat())?;
-    demo.works(&["cargo", "test", "--quiet", "--test", "lockout"])?;
-    shop.commit("Reset the count on a good login")?;
-    demo.works(&["accord", "status", "--all"])?;
+    plan(&demo)?;
+    build_half(&demo)?;
+    build_the_rest(&demo)?;
+    review(&demo)?;
 
     chapter("Now git takes it.");
-    demo.works(&["git", "switch", "-q", "main"])?;
-    demo.works(&["git", "merge", "--no-stat", "account-lockout"])?;
+    shop.run(&["git", "switch", "-q", "main"])?;
+    demo.works(&["git", "merge", "--no-stat", FEATURE])?;
     demo.works(&["git", "log", "--oneline"])
+}
+
+fn plan(demo: &Demo) -> Result<()> {
+    chapter("You plan a feature in Cursor. The plan becomes a spec, and the spec failing tests.");
+    demo.0.run(&["git", "switch", "-q", "-c", FEATURE])?;
+    demo.0.write(PLAN, include_str!("../demo/account_lockout.plan.md"))?;
+    demo.excerpt(PLAN, "## Acceptance", 4)?;
+    demo.works(&["accord", "import", PLAN, "--task", TASK])?;
+    demo.works(&["accord", "spec", "stubs", FEATURE])?;
+    demo.excerpt(TESTS, "fn ac_002", 5)?;
+    demo.0.commit("Describe account lockout")
+}
+
+fn build_half(demo: &Demo) -> Result<()> {
+    chapter("An agent builds half of it, ticks every box, and says \"done\".");
+    let shop = &demo.0;
+    shop.write(CODE, HALF)?;
+    demo.write_test("AC-001", "[false; 5]", "account.is_locked()")?;
+    for id in ["AC-001", "AC-002"] {
+        shop.run(&["accord", "spec", "set", FEATURE, id, "implemented"])?;
+    }
+    for wish in demo.ids(&["accord", "expect", "show", TASK], "wishes")? {
+        shop.run(&["accord", "expect", "set", TASK, &wish, "met", "--reason", "all tests pass"])?;
+    }
+    shop.commit("Lock accounts")?;
+    demo.merge_is_refused("test-hollow")
+}
+
+fn build_the_rest(demo: &Demo) -> Result<()> {
+    chapter("The agent goes back and does the work.");
+    let counting = "u32::from(!password_is_right);";
+    demo.replace(CODE, counting, &[counting, RESET].concat())?;
+    demo.write_test("AC-002", "[false, false, false, false, true, false]", "!account.is_locked()")?;
+    demo.works(&["cargo", "test", "--quiet", "--test", "account_lockout"])?;
+    demo.0.commit("Reset the count on a good login")
+}
+
+fn review(demo: &Demo) -> Result<()> {
+    chapter("You read the code and leave a comment in it. That stops the merge too.");
+    let counting = "self.failures += u32::from(!password_is_right);";
+    demo.replace(CODE, counting, &format!("{REMARK}\n        {counting}"))?;
+    demo.0.commit("Review the lockout")?;
+    demo.merge_is_refused("review-marker")?;
+
+    chapter("The comment goes on record, is dealt with, and leaves the code.");
+    demo.works(&["accord", "review", "submit"])?;
+    let mended = "self.failures = self.failures.saturating_add(u32::from(!password_is_right));";
+    demo.replace(CODE, counting, mended)?;
+    demo.0.run(&["cargo", "test", "--quiet", "--test", "account_lockout"])?;
+    for id in demo.ids(&["accord", "review", "scan"], "items")? {
+        demo.works(&["accord", "review", "resolve", &id, "--reason", "The count saturates"])?;
+    }
+    demo.works(&["accord", "review", "strip"])?;
+    ensure!(!demo.0.read(CODE)?.contains(REMARK), "the comment should be gone");
+    demo.0.commit("Keep the count from overflowing")
 }
 
 fn chapter(title: &str) {
@@ -134,7 +124,7 @@ fn chapter(title: &str) {
 struct Demo(Scratch);
 
 impl Demo {
-    fn show(&self, words: &[&str]) -> Result<bool> {
+    fn works(&self, words: &[&str]) -> Result<()> {
         let quote = |word: &&str| {
             if word.contains(' ') { format!("\"{word}\"") } else { (*word).to_owned() }
         };
@@ -142,18 +132,55 @@ impl Demo {
             "{}",
             format_args!("$ {}", words.iter().map(quote).collect::<Vec<_>>().join(" ")).bold()
         );
-        Ok(self.0.command(words).status()?.success())
-    }
-
-    fn works(&self, words: &[&str]) -> Result<()> {
-        ensure!(self.show(words)?, "{words:?} should have worked");
+        ensure!(self.0.command(words).status()?.success(), "{words:?} should have worked");
         Ok(())
     }
 
-    fn is_refused(&self, words: &[&str]) -> Result<()> {
+    /// Tries the merge on main, which must stay where it is, and goes back to the feature.
+    fn merge_is_refused(&self, code: &str) -> Result<()> {
         let main = || self.0.run(&["git", "rev-parse", "main"]);
         let before = main()?;
-        ensure!(!self.show(words)? && main()? == before, "{words:?} should have been refused");
+        self.works(&["git", "switch", "-q", "main"])?;
+        let refused = self.works(&["git", "merge", FEATURE]).is_err();
+        ensure!(refused && main()? == before, "the merge should have been refused");
+        self.0.run(&["git", "switch", "-q", FEATURE])?;
+        let report = self.0.output(&["accord", "gate"])?.stdout;
+        ensure!(String::from_utf8_lossy(&report).contains(code), "the cause should be {code}");
         Ok(())
+    }
+
+    /// Prints `count` lines of a file, from the one that opens with `start`.
+    fn excerpt(&self, path: &str, start: &str, count: usize) -> Result<()> {
+        let text = self.0.read(path)?;
+        ensure!(text.contains(start), "{path} should have `{start}`");
+        println!("{}", format_args!("In {path}:").bold());
+        for line in text.lines().skip_while(|line| !line.starts_with(start)).take(count) {
+            println!("    {line}");
+        }
+        Ok(())
+    }
+
+    /// The IDs in one list of a command's JSON.
+    fn ids(&self, words: &[&str], list: &str) -> Result<Vec<String>> {
+        let data: Value =
+            serde_json::from_str(&self.0.run(&[words, &["--format", "json"]].concat())?)?;
+        let entries = data[list].as_array().with_context(|| format!("{words:?} has no {list}"))?;
+        entries.iter().map(|entry| Ok(entry["id"].as_str().context("no ID")?.to_owned())).collect()
+    }
+
+    fn replace(&self, path: &str, old: &str, new: &str) -> Result<()> {
+        let text = self.0.read(path)?;
+        ensure!(text.contains(old), "{path} should have `{old}`");
+        self.0.write(path, text.replacen(old, new, 1))
+    }
+
+    /// Fills in the stub of the criterion `id`.
+    fn write_test(&self, id: &str, logins: &str, outcome: &str) -> Result<()> {
+        let body = format!(
+            "let mut account = shop::Account::default();
+    {logins}.into_iter().for_each(|right| account.log_in(right));
+    assert!({outcome});"
+        );
+        self.replace(TESTS, &format!("todo!(\"{id} has no test yet\");"), &body)
     }
 }
