@@ -122,7 +122,9 @@ fn files_outside_the_list_warn_and_do_not_block() {
     let repo = branch();
     let text = finished()
         + "\n## Files expected to be touched\n\n- `src/lock.rs` (new)\n- docs/\n* web/**/*.ts\n";
-    for path in ["src/lock.rs", "docs/a/b.md", "web/a/b.ts", "Cargo.lock"] {
+    for path in
+        ["src/lock.rs", "docs/a/b.md", "web/a/b.ts", "Cargo.lock", ".cursor/plans/a.plan.md"]
+    {
         repo.write(path, "x\n");
     }
     judge(&repo, &text).passes("PASS").never_says("unlisted-files");
