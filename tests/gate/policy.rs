@@ -131,6 +131,8 @@ fn a_broken_policy_falls_back_on_the_last_readable_one() {
     set(&repo, "mode = ");
     branch(&repo, "work");
     set(&repo, "");
+    repo.gate("").refuses("policy-loosened");
+    set(&repo, GUARD_SOURCES);
     assert_eq!(repo.gate("").passes("PASS").codes("warning"), ["policy-fallback"]);
     repo.write("src/cart.rs", "\n").gate("").refuses("spec-required");
 }

@@ -90,7 +90,9 @@ fn no_other_status_does_even_with_evidence() {
         "deferred",
     ];
     let run = judge(&branch(), spec(&words.map(|word| (word, EVIDENCE))));
-    assert_eq!(run.exits(1).codes("error"), ["incomplete-scope"; 9]);
+    let mut codes = run.exits(1).codes("error");
+    codes.sort();
+    assert_eq!(codes, [&["incomplete-scope"; 9][..], &["waiver-missing"; 2]].concat());
 }
 
 #[test]

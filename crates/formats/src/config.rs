@@ -1,10 +1,12 @@
 //! `accord.toml`.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU32;
 
 use serde::Deserialize;
 
 use crate::expectations::Labels;
+use crate::signature::Approver;
 use crate::{Globs, Problem, RepoPath, TaskId, Text};
 
 pub const CONFIG_FILE: &str = "accord.toml";
@@ -19,6 +21,10 @@ pub struct Config {
     pub tasks: Tasks,
     pub review: Review,
     pub checks: BTreeMap<String, Check>,
+    pub proof: Proof,
+    pub approval: Approval,
+    /// If there are any, a decision counts only if one of them signed it.
+    pub approvers: Vec<Approver>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -41,6 +47,8 @@ impl TryFrom<u32> for Version {
 pub struct Gate {
     pub protected: Globs,
     pub mode: Mode,
+    pub require_approval: bool,
+    pub require_proof: bool,
     pub require_spec: Globs,
     pub planning_merges: bool,
     pub pending: Strictness,
@@ -53,6 +61,8 @@ impl Default for Gate {
         Self {
             protected: Globs::of(["main", "master"]),
             mode: Mode::Enforce,
+            require_approval: false,
+            require_proof: false,
             require_spec: Globs::default(),
             planning_merges: false,
             pending: Strictness::Warn,
@@ -159,6 +169,52 @@ fn prefix<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<St
 #[serde(deny_unknown_fields)]
 pub struct Check {
     pub command: String,
+    /// In seconds; by default `proof.timeout`.
+    pub timeout: Option<NonZeroU32>,
+}
+
+/// How evidence is run.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Proof {
+    /// Files that no receipt depends on.
+    pub ignore: Globs,
+    /// In seconds, for each command.
+    pub timeout: NonZeroU32,
+    /// Runs the tests that are not Rust's, and writes JUnit XML.
+    pub command: Option<String>,
+    /// Where `command` writes, if it does not take `{junit}`.
+    pub junit: Option<String>,
+    /// More arguments for `cargo test`, such as `--all-features`.
+    pub cargo_args: Vec<String>,
+    /// What becomes of a test that passes without the change.
+    pub red: Strictness,
+}
+
+impl Default for Proof {
+    fn default() -> Self {
+        Self {
+            ignore: Globs::of(["**/*.md"]),
+            timeout: NonZeroU32::MIN.saturating_add(599),
+            command: None,
+            junit: None,
+            cargo_args: Vec::new(),
+            red: Strictness::Warn,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Approval {
+    /// How often a spec may be returned before the next return escalates.
+    pub max_reworks: u32,
+}
+
+impl Default for Approval {
+    fn default() -> Self {
+        Self { max_reworks: 2 }
+    }
 }
 
 impl Config {

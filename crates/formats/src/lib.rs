@@ -2,7 +2,9 @@
 //!
 //! Internal to `cargo-accord`: this API changes without notice.
 
+pub mod command;
 pub mod config;
+pub mod contract;
 pub mod decision;
 mod digest;
 pub mod expectations;
@@ -16,6 +18,7 @@ pub mod prd;
 mod problem;
 pub mod record;
 pub mod review;
+pub mod signature;
 pub mod source;
 pub mod spec;
 pub mod task;

@@ -4,8 +4,9 @@ use serde::Deserialize;
 
 use crate::frontmatter::Frontmatter;
 use crate::keyword::keywords;
-use crate::markdown::{Kind, Markdown};
-use crate::{Problem, Span, TaskId, Text};
+use crate::markdown::{Block, Kind, Markdown};
+use crate::text::label_key;
+use crate::{Digest, Problem, Span, TaskId, Text};
 
 keywords! {
     /// A task's size, which decides the documents that it needs.
@@ -127,6 +128,18 @@ pub fn task_of_prd(text: &Text) -> Option<TaskId> {
         task: Option<String>,
     }
     Frontmatter::find(text).ok()?.read::<PrdHead>().ok()?.task?.parse().ok()
+}
+
+/// The digest of a request's own words, which end where its amendments begin.
+pub fn request_digest(text: &Text) -> Option<Digest> {
+    let markdown = Markdown::parse(text, Frontmatter::find(text).ok()?.body_start).ok()?;
+    let is_heading = |block: &Block| matches!(block.kind, Kind::Heading(_));
+    let is_log =
+        |block: &Block| is_heading(block) && label_key(&block.text).starts_with("appendlog");
+    let brief =
+        markdown.walk().take_while(|block| !is_log(block)).filter(|block| !is_heading(block));
+    let words: Vec<String> = brief.map(|block| markdown.words_of(block)).collect();
+    Some(Digest::of([crate::wording(&words.join(" "))]))
 }
 
 /// A task as `backlog.md` or `tasks.md` mentions it.

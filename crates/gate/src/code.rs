@@ -149,6 +149,150 @@ codes! {
     "A commit of the change added a `REVIEW` comment, and it was deleted again with no record. Make \
      sure that it was dealt with. `accord review strip` records markers before it removes them."
 
+    WaiverMissing "waiver-missing" Error
+    "A criterion is marked `waived` or `deferred`, and no person has waived it in this wording. A \
+     status is a claim that anyone can type. Finish the criterion, or have a person run `accord \
+     spec waive SLUG AC --reason …`."
+
+    AcceptanceMissing "acceptance-missing" Error
+    "A criterion cites `manual:` evidence that no person has accepted. An acceptance is bound to \
+     the requirement and its evidence. Have a person check it and run `accord spec accept SLUG AC \
+     --reason …`."
+
+    EvidenceUnprovable "evidence-unprovable" Error
+    "Under `require_proof`, a criterion cites only files. A path shows that something exists, not \
+     that it works. Cite a test or a `check:NAME`, or have a person run `accord spec accept`."
+
+    ProofMissing "proof-missing" Error
+    "A cited test or check has no result for this code. Run `accord prove`, or `accord gate \
+     --prove`. Receipts are local, so a fresh clone has none."
+
+    ProofStale "proof-stale" Error
+    "A cited test or check was last run on other code. A receipt is bound to the content of \
+     everything but accord's documents and `proof.ignore`. Run `accord prove` again."
+
+    TestFailed "test-failed" Error
+    "A cited test or check ran and failed, or a measurement missed its budget. Mend the code, \
+     then run `accord prove`."
+
+    TestTimedOut "test-timed-out" Error
+    "A cited test or check did not end in time, and was stopped with all that it had started. \
+     Mend it, or raise `proof.timeout` or the check's `timeout`."
+
+    TestNotRun "test-not-run" Error
+    "A cited test exists in the source, but its runner did not report that it passed. It was \
+     ignored, compiled out, in a file that no target builds, or ambiguous; or the build failed, \
+     or the runner ended early. An exit code of 0 is no proof."
+
+    ApprovalMissing "approval-missing" Error
+    "Under `require_approval`, a spec in scope is a draft or waits for review. A person reads it \
+     and runs `accord spec approve SLUG`."
+
+    ApprovalStale "approval-stale" Error
+    "A spec's contract has changed since it was approved. An approval is bound to the \
+     requirements, phases, scenarios, non-goals, the task's wishes and `base_sha`. Undo the \
+     change, or get a new approval. `accord spec rebase` moves `base_sha` and keeps the approval \
+     where it can."
+
+    SpecRejected "spec-rejected" Error
+    "A person has returned or rejected a spec. A returned one needs rework. After a rejection or \
+     an escalation only an approval lets the work merge. `accord spec log SLUG` shows the \
+     comments."
+
+    CriterionRemoved "criterion-removed" Error
+    "A criterion is gone that was on the protected branch, or was submitted or approved. A change \
+     cannot lower its own bar. Restore it, or have a person approve the new version with `accord \
+     spec approve SLUG`."
+
+    CriterionReworded "criterion-reworded" Error
+    "A criterion has other words than on the protected branch, or than were submitted or \
+     approved. Layout and letter case do not count. Restore it, or have a person approve the new \
+     version with `accord spec approve SLUG`."
+
+    CriterionPostponed "criterion-postponed" Error
+    "A criterion was moved to a later phase than it had on the protected branch, or when it was \
+     submitted or approved. Restore it, or have a person approve the new version with `accord \
+     spec approve SLUG`."
+
+    ScenarioChanged "scenario-changed" Error
+    "A scenario was removed or reworded that was on the protected branch, or was submitted or \
+     approved. Adding one is free. Restore it, or have a person approve the new version with \
+     `accord spec approve SLUG`."
+
+    SpecDetached "spec-detached" Error
+    "A spec's `task:` was removed or changed, so that task's wishes would not be held against it. \
+     Undo it, or have a person run `accord allow PATH --reason …`."
+
+    SpecDeleted "spec-deleted" Error
+    "A spec that was on the protected branch, or was submitted or approved, is deleted or moved \
+     out of the specs folder. Restore it, or have a person run `accord retire SLUG --reason …`. A \
+     subfolder such as `archive/` is fine, and is still checked."
+
+    TaskDeleted "task-deleted" Error
+    "A task's file is deleted that was on the protected branch, or held a failing or approved \
+     wish. Restore it, or have a person run `accord retire ID --reason …`."
+
+    RequestReworded "request-reworded" Error
+    "A task's word-for-word request was changed. Amendments belong in its append-log. Undo it, or \
+     have a person run `accord allow PATH --reason …`."
+
+    WishRemoved "wish-removed" Error
+    "A wish is gone that was on the protected branch, was submitted or approved, or has failed. \
+     To drop a wish, give it the status `deleted`. Undo it, or have a person run `accord allow \
+     PATH --reason …`."
+
+    WishReworded "wish-reworded" Error
+    "A wish has other words or another budget, or has lost the criterion or check that it rested \
+     on, since it was on the protected branch, was submitted or approved, or failed. Undo it, or \
+     have a person run `accord allow PATH --reason …`."
+
+    WishReset "wish-reset" Error
+    "A failing wish was moved to `pending`, `n-a` or `deleted`, which would hide it; or, with \
+     `[[approvers]]`, any wish was retired. Meet it, or have a person run `accord expect \
+     override`."
+
+    WishUnproven "wish-unproven" Error
+    "Under `require_proof`, a failing wish was set to `met` with neither a passing check nor a \
+     covered criterion. Give it a `proof:` field and run `accord prove`, or have a person run \
+     `accord expect override`."
+
+    HistoryRewritten "history-rewritten" Error
+    "A line of a wish's history was changed or removed. History is only ever added to. Undo it, \
+     or have a person run `accord allow PATH --reason …`."
+
+    DecisionRewritten "decision-rewritten" Error
+    "A record under `.accord/decisions/` was changed or deleted. Records are only ever added: a \
+     later decision replaces an earlier one. Undo it, or have a person run `accord allow PATH \
+     --reason …`."
+
+    PolicyLoosened "policy-loosened" Error
+    "The change makes `accord.toml` less strict, moves the documents' folders or edits the \
+     approvers. A first file is free, and so is tightening. Undo it, or have a person run `accord \
+     allow accord.toml --reason …`."
+
+    CheckChanged "check-changed" Error
+    "The change adds or edits a check, the test command, or a script that one of them starts, and \
+     so could judge itself. Once a person has run `accord allow PATH --reason …`, the change's \
+     own version runs."
+
+    UnsignedDecision "unsigned-decision" Warning
+    "A decision does not count, because `[[approvers]]` is set and none of them signed it. What \
+     it was meant to let through is refused. Decisions that are already on the protected branch \
+     stand."
+
+    TestNeverRed "test-never-red" Warning
+    "A cited test also passes against the code at `base_sha`, so it shows nothing about the \
+     change. With `proof.red = \"block\"` this is an error. If the criterion guards behaviour \
+     that was there before, tag its scenario `@guard`."
+
+    WishUnchecked "wish-unchecked" Warning
+    "Under `require_proof`, a wish is `met` on somebody's word alone: it names no check or test, \
+     and links to no criterion."
+
+    CriterionDropped "criterion-dropped" Warning
+    "A criterion that an earlier commit of the change had is gone from a draft. A draft is free \
+     to edit; check that it was not wanted."
+
     WishPending "wish-pending" Warning
     "Nobody has checked a wish yet. With `pending = \"block\"` this is an error, except for a wish \
      whose criteria belong to a later phase."
@@ -193,6 +337,13 @@ codes! {
     Overridden "overridden" Note
     "A failing wish is let through by an override. The verdict is CONDITIONAL_PASS."
 
+    Waived "waived" Note
+    "A person has waived or deferred a criterion. The verdict is CONDITIONAL_PASS."
+
+    Allowed "allowed" Note
+    "A person has allowed what the ratchet would refuse, or has retired a spec or task. The \
+     verdict is CONDITIONAL_PASS."
+
     OpenPhase "open-phase" Note
     "The change finishes the phase that was due, and later phases stay open. The verdict is \
      CONDITIONAL_PASS. They show in `accord status` and fail `accord gate --all`."
@@ -208,7 +359,7 @@ codes! {
 impl Code {
     /// Whether a finding with this code makes a pass conditional.
     pub(crate) fn is_condition(self) -> bool {
-        matches!(self, Self::Overridden | Self::OpenPhase)
+        matches!(self, Self::Overridden | Self::OpenPhase | Self::Waived | Self::Allowed)
     }
 }
 

@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, HashSet};
 
 use accord_formats::spec::{Criterion, CriterionStatus, Phase, Spec};
-use accord_formats::{CriterionId, RepoPath, Slug, TaskId, shortened};
+use accord_formats::{CriterionId, RepoPath, Slug, TaskId};
 
 use crate::evidence::Resolver;
 use crate::finding::some_of;
+use crate::row::Row;
 use crate::{Case, Code, Coverage, Document, Finding, Place, ReadError, Report, SpecReport};
 
 /// What the other rules need to know of a judged spec.
@@ -90,13 +91,29 @@ pub(crate) fn judge(
         touched.map(|change| change.earlier::<Spec>(path)).transpose()?.unwrap_or_default();
     crate::prd::judge(case, &document, &earlier, &mut report.findings)?;
     let schedule = Schedule::of(case, spec, &earlier);
+    let mut decisions = case.decisions(&document.subject())?;
+    report.findings.append(&mut decisions.findings);
+    let state = crate::approval::judge(case, &document, &decisions, &mut report.findings)?;
     let mut rows = BTreeMap::new();
     for row in &spec.criteria {
+        let is_new = !schedule.claimed_before.contains(&row.id);
+        let judge = Row {
+            case,
+            resolver,
+            document: &document,
+            decisions: &decisions,
+            criterion: row,
+            is_new,
+        };
         let state = if schedule.may_wait(row) {
             RowState::Later
         } else {
-            let findings = judge_row(resolver, &document, row)?;
-            let state = if findings.is_empty() { RowState::Covered } else { RowState::Uncovered };
+            let findings = judge.judge(&mut report.needs)?;
+            let state = if findings.iter().any(Finding::is_error) {
+                RowState::Uncovered
+            } else {
+                RowState::Covered
+            };
             report.findings.extend(findings);
             state
         };
@@ -115,6 +132,8 @@ pub(crate) fn judge(
         path: path.clone(),
         title: spec.title.clone(),
         task: spec.task.clone(),
+        state,
+        rules: decisions.binding_rules(),
         criteria: rows.len(),
         covered: rows.values().filter(|state| **state == RowState::Covered).count(),
         phase: spec
@@ -158,57 +177,6 @@ pub(crate) fn coverage_of(slug: &Slug, row: &Criterion, covered: bool) -> Covera
         evidence: row.evidence.clone(),
         phase: row.phase,
     }
-}
-
-/// Why the row is not covered; nothing if it is.
-fn judge_row(
-    resolver: &Resolver<'_>,
-    document: &Document<Spec>,
-    row: &Criterion,
-) -> Result<Vec<Finding>, ReadError> {
-    let id = row.id;
-    let command =
-        format!("accord spec set {} {id} implemented --evidence PATH::TEST", document.slug());
-    let mut findings = Vec::new();
-    let place = || document.place(&row.evidence_span);
-    if row.status == Some(CriterionStatus::Implemented) {
-        if row.evidence.is_empty() {
-            let message = format!("{id} is marked implemented, but cites no evidence");
-            findings.push(Finding::new(
-                Code::NoEvidence,
-                place(),
-                message,
-                format!("cite its test: {command}"),
-            ));
-        }
-        for evidence in &row.evidence {
-            if let Err(flaw) = resolver.resolve(evidence)? {
-                let message = format!("{id} cites `{evidence}`, {}", flaw.reason);
-                findings.push(Finding::new(flaw.code, place(), message, flaw.help));
-            }
-        }
-        if findings.is_empty() {
-            return Ok(findings);
-        }
-    }
-    let state = match row.status {
-        Some(CriterionStatus::Implemented) | None => "not covered",
-        Some(CriterionStatus::NotImplemented) => "not implemented",
-        Some(CriterionStatus::InProgress) => "still in progress",
-        Some(CriterionStatus::Partial) => "only partly implemented",
-        Some(CriterionStatus::Blocked) => "blocked",
-        Some(CriterionStatus::Waived | CriterionStatus::Deferred) => {
-            "set aside, but no person has waived it"
-        }
-    };
-    let message = format!("{id} is {state}: {}", shortened(&row.requirement, 120));
-    let help = format!("finish it, then cite its test: {command}");
-    let follows = !findings.is_empty();
-    findings.push(Finding {
-        follows,
-        ..Finding::new(Code::IncompleteScope, document.place(&row.status_span), message, help)
-    });
-    Ok(findings)
 }
 
 fn note_later(document: &Document<Spec>, later: &[&Criterion], planning: bool) -> Option<Finding> {

@@ -9,7 +9,7 @@ use accord_formats::source::{self, Definition, MAX_SOURCE_BYTES, TestState};
 use accord_formats::spec::Evidence;
 
 use crate::finding::some_of;
-use crate::{Case, Code, Content, ReadError, Snapshot};
+use crate::{Case, Code, Content, ReadError, Snapshot, Target};
 
 /// Why a piece of evidence does not count.
 #[derive(Clone, Debug)]
@@ -27,7 +27,8 @@ fn flaw<T>(code: Code, reason: impl Into<String>, help: impl Into<String>) -> Re
 /// A larger file is not read to see whether it is blank.
 const MAX_BLANK_BYTES: u64 = 4096;
 
-pub(crate) type Resolution = Result<(), Flaw>;
+/// What can be run of evidence that is really there; nothing, for a file.
+pub(crate) type Resolution = Result<Option<Target>, Flaw>;
 type TestsByName = HashMap<String, Vec<(RepoPath, Definition)>>;
 type Definitions = Result<Rc<[Definition]>, Flaw>;
 
@@ -51,12 +52,14 @@ impl<'a> Resolver<'a> {
             }
             Evidence::Name(name) => self.bare_name(name)?,
             Evidence::File(path) => self.file(path)?,
-            Evidence::Check(name) if self.case.policy.checks.contains_key(name) => Ok(()),
+            Evidence::Check(name) if self.case.policy.checks.contains_key(name) => {
+                Ok(Some(Target::Check(name.clone())))
+            }
             Evidence::Check(name) => flaw(
                 Code::EvidenceNotFound,
                 "but the protected branch's accord.toml defines no such check",
                 format!(
-                    "merge `[checks.{name}]` with its `command` first; a change cannot bring its own check"
+                    "add `[checks.{name}]` with its `command`, and have a person run `accord allow accord.toml --reason …`"
                 ),
             ),
             Evidence::Manual(_) => flaw(
@@ -95,13 +98,13 @@ impl<'a> Resolver<'a> {
     /// Leaving out a test's name must not get a stub accepted.
     fn some_test_runs(&self, path: &RepoPath) -> Result<Resolution, ReadError> {
         if !source::has_test_finder(path) || !is_test_file(path) {
-            return Ok(Ok(()));
+            return Ok(Ok(None));
         }
-        let Ok(all) = self.definitions(path)? else { return Ok(Ok(())) };
+        let Ok(all) = self.definitions(path)? else { return Ok(Ok(None)) };
         let tests = all.iter().filter(|test| test.state != TestState::NotATest);
         let best = tests.min_by_key(|test| test.state != TestState::Runs);
-        Ok(best.map_or(Ok(()), |test| {
-            runs(test).map_err(|flaw| {
+        Ok(best.map_or(Ok(None), |test| {
+            runs(path, test).map(|_| None).map_err(|flaw| {
                 let reason =
                     format!("where no test counts: it has `{}`, {}", test.name, flaw.reason);
                 Flaw { reason, ..flaw }
@@ -242,7 +245,7 @@ fn test_in(path: &RepoPath, all: &[Definition], name: &str) -> Resolution {
         }
         // One name twice in one scope is a test written for two platforms.
         [first, ..] if matches.iter().all(|test| test.scope == first.scope) || !is_test(&first) => {
-            runs(matches.iter().find(|test| test.state == TestState::Runs).unwrap_or(&first))
+            runs(path, matches.iter().find(|test| test.state == TestState::Runs).unwrap_or(&first))
         }
         _ => ambiguous(matches.iter().map(|test| (path, *test))),
     }
@@ -258,9 +261,13 @@ fn ambiguous<'a>(matches: impl Iterator<Item = (&'a RepoPath, &'a Definition)>) 
     )
 }
 
-fn runs(test: &Definition) -> Resolution {
+fn runs(path: &RepoPath, test: &Definition) -> Resolution {
     match test.state {
-        TestState::Runs => Ok(()),
+        TestState::Runs => Ok(Some(Target::Test {
+            path: path.clone(),
+            scope: test.scope.clone(),
+            name: test.name.clone(),
+        })),
         TestState::NotATest => flaw(
             Code::NotATest,
             "which is a function but not a test",

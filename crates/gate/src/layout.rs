@@ -10,6 +10,9 @@ use crate::{ReadError, Snapshot};
 #[derive(Clone, Debug)]
 pub struct Layout(Vec<Paths>);
 
+/// Ends the name of a returned version, which is kept beside its spec and never judged.
+const RETURNED: &str = ".rejected";
+
 /// What a file is to accord.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -97,9 +100,15 @@ impl Layout {
         match (within(|paths| &paths.specs), within(|paths| &paths.plans)) {
             _ if !path.is_markdown() => Role::Other,
             (None, None) => Role::Other,
+            _ if path.stem().ends_with(RETURNED) => Role::Other,
             (specs, plans) if specs >= plans => Role::Spec,
             _ => Role::Plan,
         }
+    }
+
+    /// Where the `number`th returned version of a spec is kept.
+    pub fn returned_copy(spec: &RepoPath, number: usize) -> RepoPath {
+        spec.parent().join(&format!("{}.v{number}{RETURNED}.md", spec.stem()))
     }
 
     pub fn is_spec(&self, path: &RepoPath) -> bool {
@@ -110,7 +119,11 @@ impl Layout {
     pub fn is_document(&self, path: &RepoPath) -> bool {
         self.role(path) != Role::Other
             || path.is_within(&RepoPath::listed(".accord"))
-            || (path.is_markdown() && self.0.iter().any(|paths| path.is_within(&paths.tasks)))
+            || (path.is_markdown()
+                && self
+                    .0
+                    .iter()
+                    .any(|paths| path.is_within(&paths.tasks) || path.is_within(&paths.specs)))
             || (matches!(path.file_name(), "backlog.md" | "tasks.md")
                 && self.task_indexes().contains(path))
     }

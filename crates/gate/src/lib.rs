@@ -2,6 +2,7 @@
 //!
 //! Internal to `cargo-accord`: this API changes without notice.
 
+mod approval;
 mod case;
 mod code;
 mod coverage;
@@ -11,18 +12,24 @@ mod document;
 mod evidence;
 mod files;
 mod finding;
+mod grounds;
 mod index;
 mod layout;
 mod naming;
 mod prd;
+mod proof;
+mod ratchet;
 mod recheck;
 mod report;
 mod review;
+mod row;
 mod scope;
 mod snapshot;
 mod tasks;
+mod trust;
 mod wishes;
 
+pub use approval::SpecState;
 pub use case::{Case, Change, Commit, Selection, judge};
 pub use code::Code;
 pub use decisions::{Decisions, read_record};
@@ -31,7 +38,8 @@ pub use finding::{Excerpt, Finding, Place, Severity};
 pub use index::SpecSummary;
 pub use layout::{Layout, Role, TaskRef};
 pub use prd::drift;
+pub use proof::{Need, Outcome, Owner, Proof, Target, Trial, Trials, Untried};
 pub use report::{Checked, Coverage, Report, SpecReport, TaskReport, Verdict, WishReport};
 pub use review::{Standing, recorded_items};
-pub use snapshot::{Content, History, ReadError, Snapshot, Written};
+pub use snapshot::{Content, History, ReadError, Snapshot, Written, content_digest};
 pub use wishes::WishVerdict;

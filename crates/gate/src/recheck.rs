@@ -6,6 +6,8 @@ use accord_formats::spec::{Criterion, CriterionStatus, Evidence, Spec};
 
 use crate::coverage::coverage_of;
 use crate::evidence::Resolver;
+use crate::proof;
+use crate::row::Row;
 use crate::scope::Scope;
 use crate::{Case, Change, Code, Document, Finding, ReadError, Report, Selection, SpecSummary};
 
@@ -63,6 +65,7 @@ pub(crate) fn judge(
     for summary in others().filter(is_concerned) {
         let Some(document) = Document::<Spec>::read(case.head, &summary.path)? else { continue };
         let earlier = change.earlier::<Spec>(&summary.path)?;
+        let decisions = case.decisions(&document.subject())?;
         for row in document
             .parsed
             .criteria
@@ -78,18 +81,49 @@ pub(crate) fn judge(
             if !covered {
                 report.findings.push(broken(&document, row, "no longer cites any evidence".into()));
             }
+            let judge = Row {
+                case,
+                resolver: head,
+                document: &document,
+                decisions: &decisions,
+                criterion: row,
+                is_new: false,
+            };
+            let (mut new, mut findings) = (Vec::new(), Vec::new());
             for evidence in &row.evidence {
-                let Err(flaw) = head.resolve(evidence)? else { continue };
-                covered = false;
                 let was_cited = versions.clone().any(|old| old.evidence.contains(evidence));
-                if !was_cited || base.resolve(evidence)?.is_ok() {
-                    report.findings.push(broken(
-                        &document,
-                        row,
-                        format!("cites `{evidence}`, {}", flaw.reason),
-                    ));
+                match head.resolve(evidence)? {
+                    _ if matches!(evidence, Evidence::Manual(_)) => {
+                        new.extend(is_relinked.then(|| evidence.clone()))
+                    }
+                    Ok(Some(target)) if was_cited => {
+                        let need = judge.need(target);
+                        findings.extend(proof::demand(
+                            case,
+                            &need,
+                            &document.place(&row.evidence_span),
+                            true,
+                        )?);
+                        report.needs.push(need);
+                    }
+                    Ok(_) => new.extend((!was_cited).then(|| evidence.clone())),
+                    Err(flaw) => {
+                        covered = false;
+                        if !was_cited || base.resolve(evidence)?.is_ok() {
+                            findings.push(broken(
+                                &document,
+                                row,
+                                format!("cites `{evidence}`, {}", flaw.reason),
+                            ));
+                        }
+                    }
                 }
             }
+            if is_relinked && covered {
+                findings.extend(judge.judge_evidence(&new, &mut report.needs)?);
+            }
+            covered &= !findings.iter().any(Finding::is_error);
+            report.findings.extend(findings);
             report.checked.rechecked += 1;
             report.acceptance_coverage.push(coverage_of(&document.slug(), row, covered));
         }
@@ -104,7 +138,7 @@ fn broken(document: &Document<Spec>, row: &Criterion, what: String) -> Finding {
         document.place(&row.evidence_span),
         format!("this change breaks a finished criterion: {id} {what}"),
         format!(
-            "restore it, or cite its new place: accord spec set {slug} {id} implemented --evidence PATH::TEST"
+            "restore it; if it has moved, run `accord spec relink {slug}`, or cite its new place: accord spec set {slug} {id} implemented --evidence PATH::TEST"
         ),
     )
 }

@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use accord_formats::config::Mode;
+use accord_formats::config::{Config, Mode};
 use accord_formats::expectations::WishStatus;
 use accord_formats::spec::{CriterionStatus, Evidence, Phase};
-use accord_formats::{CriterionId, RepoPath, Slug, TaskId, WishId};
+use accord_formats::{CriterionId, Digest, RepoPath, Slug, TaskId, WishId};
 use serde::Serialize;
 
-use crate::{Finding, Standing, WishVerdict};
+use crate::{Finding, Need, SpecState, Standing, WishVerdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
@@ -39,6 +39,15 @@ pub struct Report {
     /// The open review items in scope.
     pub reviews: Vec<Standing>,
     pub findings: Vec<Finding>,
+    /// What the change was judged by. Its checks are the only ones that may be run.
+    #[serde(skip)]
+    pub policy: Config,
+    /// What the judged work cites that can be run.
+    #[serde(skip)]
+    pub needs: Vec<Need>,
+    /// What the ratchet refused in each file, as `allow` records it.
+    #[serde(skip)]
+    pub breaches: Vec<(RepoPath, Digest)>,
 }
 
 /// How much was looked at, so that a pass on nothing is plain to see.
@@ -77,6 +86,9 @@ pub struct SpecReport {
     pub path: RepoPath,
     pub title: Option<String>,
     pub task: Option<TaskId>,
+    pub state: SpecState,
+    /// The comments of its approvals.
+    pub rules: Vec<String>,
     pub criteria: usize,
     pub covered: usize,
     /// The lowest phase that has an uncovered criterion.

@@ -30,7 +30,7 @@ pub(crate) fn judge(case: &Case<'_>, report: &mut Report) -> Result<(), ReadErro
         // A lone commit that is the head has nothing to show that the head does not.
         let has_past = change.commits.len() > usize::from(change.is_committed);
         let commits =
-            if has_past { change.history.written(&RepoPath::default())? } else { Vec::new() };
+            if has_past { change.history.written(&[&RepoPath::default()])? } else { Vec::new() };
         findings.extend(history::rewritten_items(case, change, &commits)?);
         findings.extend(history::dropped_markers(case, change, &commits)?);
     }

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use accord_formats::decision::{self, Decision, Subject};
 use accord_formats::expectations::Expectations;
 use accord_formats::spec::Spec;
 use accord_formats::task::{TaskFile, task_of_prd};
 use accord_formats::{RepoPath, TaskId, Text, unformatted};
 
+use crate::decisions::read_record;
 use crate::document::Prose;
 use crate::naming::{Names, TrailerKind};
 use crate::{
@@ -89,6 +91,24 @@ impl Scope {
                 }
             }
             Role::Task(task, _) => self.tasks.extend(prose_changed()?.then_some(task)),
+            Role::Other if path.is_within(&RepoPath::listed(decision::FOLDER)) => {
+                match read_record::<Decision>(case.head, path)?
+                    .and_then(Result::ok)
+                    .map(|decision| decision.subject)
+                {
+                    Some(Subject::Spec(slug)) => self.specs.extend(
+                        index
+                            .iter()
+                            .map(|spec| &spec.path)
+                            .filter(|path| path.stem() == slug.as_str())
+                            .cloned(),
+                    ),
+                    Some(Subject::Task(id)) => {
+                        self.tasks.extend(case.layout.find_task(case.head, &id)?)
+                    }
+                    _ => {}
+                }
+            }
             role @ (Role::Plan | Role::Other) => {
                 let mut children =
                     index.iter().filter(|spec| spec.prd.as_ref() == Some(path)).peekable();

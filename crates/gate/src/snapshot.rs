@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use accord_formats::RepoPath;
+use accord_formats::source::MAX_SOURCE_BYTES;
+use accord_formats::{Digest, RepoPath};
 
 use crate::{Layout, SpecSummary};
 
@@ -52,8 +53,11 @@ pub trait Snapshot {
 
 /// The change's own commits.
 pub trait History {
-    /// The commits that added, edited or removed a file below `folder`, oldest first.
-    fn written(&self, folder: &RepoPath) -> Result<Vec<Written<'_>>, ReadError>;
+    /// The commits that added, edited or removed a file below one of `folders`, oldest first.
+    fn written(&self, folders: &[&RepoPath]) -> Result<Vec<Written<'_>>, ReadError>;
+
+    /// The files in which two commits differ. `None` if one of them is not here.
+    fn changed_between(&self, old: &str, new: &str) -> Result<Option<Vec<RepoPath>>, ReadError>;
 }
 
 pub struct Written<'a> {
@@ -61,4 +65,14 @@ pub struct Written<'a> {
     pub files: Box<dyn Snapshot + 'a>,
     /// Those that differ from every parent, in order.
     pub paths: Vec<RepoPath>,
+}
+
+/// The digest of a file's bytes, whichever line ends the checkout gave it.
+pub fn content_digest(files: &dyn Snapshot, path: &RepoPath) -> Result<Option<Digest>, ReadError> {
+    Ok(files.read(path, MAX_SOURCE_BYTES)?.map(|content| match content {
+        Content::Bytes(bytes) => Digest::of(
+            bytes.split(|byte| *byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line)),
+        ),
+        other => Digest::of([format!("{other:?}")]),
+    }))
 }

@@ -7,15 +7,19 @@ use accord_formats::{CriterionId, RepoPath, WishId, shortened};
 
 use crate::coverage::{JudgedSpec, RowState};
 use crate::document::Prose;
+use crate::evidence::Resolver;
+use crate::grounds::Grounds;
 use crate::report::WishReport;
 use crate::wishes::{self, FollowUps};
 use crate::{
-    Case, Code, Document, Finding, ReadError, Report, Severity, TaskRef, TaskReport, WishVerdict,
+    Case, Code, Document, Finding, Need, ReadError, Report, Severity, TaskRef, TaskReport,
+    WishVerdict,
 };
 
 /// Returns whether the task is new, or was open before the change.
 pub(crate) fn judge(
     case: &Case<'_>,
+    resolver: &Resolver<'_>,
     task: &TaskRef,
     specs: &[JudgedSpec],
     report: &mut Report,
@@ -35,7 +39,8 @@ pub(crate) fn judge(
         Some(document) => {
             wishes::check_artifacts(&mut document.parsed, case.head, &RepoPath::default())?;
             findings.extend(document.findings());
-            let focus = judge_wishes(case, task, document, &specs, &mut findings)?;
+            let grounds = Grounds { case, resolver, task, document };
+            let focus = judge_wishes(&grounds, &specs, &mut findings, &mut report.needs)?;
             (wishes::verdict(document.is_malformed(), !focus.is_empty(), &findings), focus)
         }
         None => {
@@ -93,12 +98,12 @@ fn missing_expectations(
 
 /// Returns the wishes that block.
 fn judge_wishes(
-    case: &Case<'_>,
-    task: &TaskRef,
-    document: &Document<Expectations>,
+    grounds: &Grounds<'_>,
     specs: &[&JudgedSpec],
     findings: &mut Vec<Finding>,
+    needs: &mut Vec<Need>,
 ) -> Result<Vec<WishId>, ReadError> {
+    let Grounds { case, task, document, .. } = *grounds;
     let wishes = &document.parsed.wishes;
     let indexes = if wishes.iter().any(|wish| wish.override_.is_some()) {
         case.layout.task_indexes()
@@ -114,14 +119,16 @@ fn judge_wishes(
     };
     let mut focus = Vec::new();
     for wish in wishes {
-        let found = match wish.status {
-            WishStatus::Partial | WishStatus::Missed => {
-                wishes::judge_failing(document, &task.name, wish, &follow_ups)
-            }
+        let mut found = match wish.status {
+            WishStatus::Partial | WishStatus::Missed => grounds.judge_override(
+                wish,
+                wishes::judge_failing(document, &task.name, wish, &follow_ups),
+            )?,
             WishStatus::Pending => pending(case, task, document, wish, specs).into_iter().collect(),
             WishStatus::Met => uncovered_links(task, document, wish, specs),
             WishStatus::NotApplicable | WishStatus::Deleted => Vec::new(),
         };
+        found.extend(grounds.judge_proof(wish, !specs.is_empty(), needs)?);
         focus.extend(found.iter().any(Finding::is_error).then(|| wish.id.clone()));
         findings.extend(found);
     }

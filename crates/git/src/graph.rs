@@ -45,6 +45,15 @@ impl Repo {
         self.objects.find_commit(id).is_ok()
     }
 
+    /// The commit whose ID is `hex` or begins with it. A name such as `HEAD` is no ID.
+    pub fn commit_with_id(&self, hex: &str) -> Result<Option<Oid>> {
+        if hex.len() < 7 || !hex.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            return Ok(None);
+        }
+        let [found] = self.resolve([hex])?;
+        Ok(found.filter(|id| id.to_string().starts_with(&hex.to_ascii_lowercase())))
+    }
+
     pub fn is_shallow(&self) -> bool {
         self.common_dir().join("shallow").exists()
     }

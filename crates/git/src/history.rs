@@ -9,7 +9,7 @@ use crate::{CommitInfo, Files, Repo};
 pub struct Commits<'r>(pub &'r Repo, pub Vec<CommitInfo>);
 
 impl History for Commits<'_> {
-    fn written(&self, folder: &RepoPath) -> Result<Vec<Written<'_>>, ReadError> {
+    fn written(&self, folders: &[&RepoPath]) -> Result<Vec<Written<'_>>, ReadError> {
         let Self(repo, commits) = self;
         let mut written = Vec::new();
         for commit in commits.iter().rev() {
@@ -17,7 +17,12 @@ impl History for Commits<'_> {
             let mut paths = None;
             // Where a shallow clone ends, a commit's parents are not there.
             for parent in commit.parents.iter().filter(|parent| repo.has_commit(**parent)) {
-                let differing = files.changed_within(folder, &Files::of_commit(repo, *parent)?)?;
+                let (parent, mut differing) = (Files::of_commit(repo, *parent)?, Vec::new());
+                for folder in folders {
+                    differing.extend(files.changed_within(folder, &parent)?);
+                }
+                differing.sort();
+                differing.dedup();
                 let paths = paths.get_or_insert_with(|| differing.clone());
                 paths.retain(|path| differing.binary_search(path).is_ok());
             }
@@ -30,5 +35,13 @@ impl History for Commits<'_> {
             }
         }
         Ok(written)
+    }
+
+    fn changed_between(&self, old: &str, new: &str) -> Result<Option<Vec<RepoPath>>, ReadError> {
+        let repo = self.0;
+        let (Some(old), Some(new)) = (repo.commit_with_id(old)?, repo.commit_with_id(new)?) else {
+            return Ok(None);
+        };
+        Ok(Some(Files::of_commit(repo, new)?.changed_from(&Files::of_commit(repo, old)?)?))
     }
 }

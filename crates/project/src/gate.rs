@@ -34,6 +34,11 @@ pub fn judge(project: &Project, range: &Range<'_>, selection: Selection) -> Resu
     hearing.judge(&project.repo)
 }
 
+/// The settings that the work tree would be judged by.
+pub(crate) fn policy(project: &Project) -> Result<Config> {
+    Ok(hearing(project, &Range::default(), Selection::InScope)?.policy.config)
+}
+
 /// Every task and spec of the work tree.
 pub fn status(project: &Project) -> Result<Judgement> {
     hearing(project, &Range::default(), Selection::All)?.judge(&project.repo)

@@ -102,8 +102,13 @@ impl<'r> Hearing<'r> {
             history: &history,
         });
         let head = Cached { repo, files: self.head };
+        let trunk = self.policy.tip.map(|tip| Files::of_commit(repo, tip)).transpose()?;
         let case = Case {
             policy,
+            written_policy: policy,
+            proposed: &proposed,
+            trunk: trunk.as_ref().map(|files| files as &dyn Snapshot),
+            proof: accord_gate::Proof::Unchecked,
             layout: &layout,
             head: &head,
             change: change.as_ref(),

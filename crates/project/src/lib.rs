@@ -3,7 +3,7 @@
 //! Internal to `cargo-accord`: this API changes without notice.
 
 mod cache;
-mod decide;
+pub mod decide;
 mod error;
 pub mod expect;
 pub mod gate;
@@ -16,6 +16,7 @@ pub mod new;
 mod policy;
 mod project;
 pub mod review;
+mod signing;
 pub mod spec;
 pub mod stubs;
 mod task_id;

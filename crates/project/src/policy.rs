@@ -38,6 +38,8 @@ pub(crate) struct Policy {
     /// False if these are the built-in defaults.
     pub(crate) is_written: bool,
     pub(crate) fallback: Option<Finding>,
+    /// The protected branch's tip.
+    pub(crate) tip: Option<Oid>,
 }
 
 impl Policy {
@@ -51,6 +53,7 @@ impl Policy {
                         is_written: config.is_some(),
                         config: config.unwrap_or_default(),
                         fallback,
+                        tip,
                     });
                 }
                 Err(Error { place: Some(place), message, .. }) => {
@@ -67,7 +70,7 @@ impl Policy {
             }
             next = repo.commit(commit)?.parents.first().copied();
         }
-        Ok(Self { fallback, ..Self::default() })
+        Ok(Self { fallback, tip, ..Self::default() })
     }
 
     pub(crate) fn protects(&self, branch: &str) -> bool {

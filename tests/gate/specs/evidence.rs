@@ -47,7 +47,7 @@ fn a_file_counts_if_it_shows_work() {
             (SPEC, "evidence-invalid"),
             ("../home/.gitconfig", "evidence-invalid"),
             ("https://example.com/run/1", "evidence-invalid"),
-            ("manual: I saw it lock", "evidence-invalid"),
+            ("manual: I saw it lock", "acceptance-missing"),
             ("tests/", "evidence-not-found"),
             ("src/gone.rs", "evidence-not-found"),
         ],

@@ -57,9 +57,10 @@ fn a_bare_name_follows_its_test_unaided() {
 #[test]
 fn an_edited_evidence_cell_must_resolve() {
     let repo = landed(EVIDENCE);
-    for cell in ["tests/lockout.rs::gone", "", "manual: trust me"] {
+    let broken = "evidence-broken";
+    for (cell, code) in [("tests/lockout.rs::gone", broken), ("", broken), ("manual: trust me", "acceptance-missing")] {
         repo.write(SPEC, spec(&[("implemented", cell), ("blocked", "")]));
-        assert_eq!(repo.gate("").exits(1).codes("error"), ["evidence-broken"], "{cell}");
+        assert_eq!(repo.gate("").exits(1).codes("error"), [code], "{cell}");
     }
 }
 

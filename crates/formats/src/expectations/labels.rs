@@ -68,6 +68,8 @@ pub(super) enum Label {
     Criterion,
     Link,
     EvidenceType,
+    Proof,
+    Budget,
     Mode,
     Artifact,
     Override,
@@ -97,6 +99,8 @@ impl Label {
                 Self::Link
             }
             "evidencetype" => Self::EvidenceType,
+            "proof" | "check" | "test" | "verifiedby" => Self::Proof,
+            "budget" => Self::Budget,
             "verificationmode" => Self::Mode,
             "evidenceartifact" => Self::Artifact,
             "override" => Self::Override,

@@ -8,7 +8,8 @@ use super::labels::Label;
 use super::{EvidenceType, WishStatus};
 use crate::keyword::spells;
 use crate::markdown::{Block, Kind, Markdown, PLACEHOLDER, is_stand_in};
-use crate::{CriterionId, Problem, Span, WishId};
+use crate::spec::{Evidence, parse_evidence};
+use crate::{CriterionId, Problem, RepoPath, Span, WishId};
 
 /// The words of the stand-in that `new` writes when it is given no wish.
 pub const BLANK_WISH: &str = "TODO(accord): what you want, in your own words";
@@ -25,6 +26,10 @@ pub struct Wish {
     pub criterion: Option<String>,
     pub links: Vec<CriterionId>,
     pub evidence_type: Option<EvidenceType>,
+    /// The checks and tests that prove it.
+    pub proof: Vec<Evidence>,
+    /// What a measurement must keep to, such as `< 100 ms`.
+    pub budget: Option<String>,
     /// What makes a `reproducible` wish reproducible, from schema 3 on.
     pub artifact: Option<(String, Span)>,
     pub override_: Option<Override>,
@@ -85,6 +90,13 @@ impl Wish {
             && !self.layout.has_notes
     }
 
+    /// Whether its `proof` has a check or a test.
+    pub fn names_something_to_run(&self) -> bool {
+        self.proof.iter().any(|item| {
+            matches!(item, Evidence::Check(_) | Evidence::Test { .. } | Evidence::Name(_))
+        })
+    }
+
     /// Whether the wish is still to be put into words.
     pub fn is_placeholder(&self) -> bool {
         [Some(&self.title), self.wish.as_ref(), self.criterion.as_ref()]
@@ -134,6 +146,10 @@ pub(super) fn read(
         .unwrap_or_default();
     links.dedup();
     let evidence_type = read_evidence_type(fields, context.schema);
+    let proof = fields
+        .take(Label::Proof)
+        .map(|field| parse_evidence(&field.literal(context.markdown), &RepoPath::default()));
+    let budget = fields.take(Label::Budget).map(|field| field.value);
     let artifact = match (context.schema, &id) {
         (Some(3..), Some((id, field))) => {
             let needs_mode = evidence_type == Some(EvidenceType::Empirical)
@@ -170,6 +186,8 @@ pub(super) fn read(
         criterion,
         links,
         evidence_type,
+        proof: proof.unwrap_or_default(),
+        budget,
         artifact,
         override_,
         history,

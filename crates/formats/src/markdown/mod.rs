@@ -11,7 +11,7 @@ pub(crate) use table::{Row, split_row};
 pub(crate) use tree::{Block, Kind};
 
 use crate::text::trimmed_lines;
-use crate::{Problem, ProblemKind, Span, Text};
+use crate::{Problem, ProblemKind, Span, Text, wording};
 
 /// What templates write where a person has yet to say something.
 pub const PLACEHOLDER: &str = "TODO(accord)";
@@ -79,6 +79,27 @@ impl Markdown {
             end = comment.end;
         }
         span.start..end
+    }
+
+    /// What the block itself says, whatever its layout and whether its box is ticked.
+    pub(crate) fn words_of(&self, block: &Block) -> String {
+        let lines = self.lines(&block.span);
+        let parts: Vec<String> = match block.kind {
+            Kind::Heading(_) | Kind::Paragraph => {
+                vec![block.text.replace("[X]", "[x]").replace("[x]", "[ ]")]
+            }
+            Kind::Table => lines
+                .enumerate()
+                .filter(|(index, _)| *index != 1)
+                .flat_map(|(_, (span, line))| split_row(span, line).cells)
+                .map(|cell| inline_text(self.source(&cell)))
+                .collect(),
+            Kind::Fence { .. } | Kind::IndentedCode | Kind::Html => {
+                lines.map(|(_, line)| line.trim_start_matches(['`', '~']).to_owned()).collect()
+            }
+            Kind::Item | Kind::Quote | Kind::Rule => Vec::new(),
+        };
+        wording(&parts.join(" "))
     }
 
     /// The first level-1 heading.

@@ -16,8 +16,8 @@ use serde::Deserialize;
 pub use outline::{Asked, Basis, Outline, Story};
 
 use crate::frontmatter::Frontmatter;
-use crate::markdown::{Block, Kind, Markdown, inline_text, split_row};
-use crate::{Digest, Problem, RepoPath, TaskId, Text, wording};
+use crate::markdown::Markdown;
+use crate::{Digest, Problem, RepoPath, TaskId, Text};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -47,7 +47,7 @@ impl Prd {
         let frontmatter = Frontmatter::find(text)?;
         let markdown = Markdown::parse(text, frontmatter.body_start)?;
         let head: Head = frontmatter.read()?;
-        let words = markdown.walk().map(|block| words_of(&markdown, block));
+        let words = markdown.walk().map(|block| markdown.words_of(block));
         Ok(Self {
             title: head.title.or_else(|| markdown.title().map(str::to_owned)),
             task: head.task.and_then(|task| task.trim().parse().ok()),
@@ -56,24 +56,4 @@ impl Prd {
             problems: markdown.placeholders(),
         })
     }
-}
-
-fn words_of(markdown: &Markdown, block: &Block) -> String {
-    let lines = markdown.lines(&block.span);
-    let parts: Vec<String> = match block.kind {
-        Kind::Heading(_) | Kind::Paragraph => {
-            vec![block.text.replace("[X]", "[x]").replace("[x]", "[ ]")]
-        }
-        Kind::Table => lines
-            .enumerate()
-            .filter(|(index, _)| *index != 1)
-            .flat_map(|(_, (span, line))| split_row(span, line).cells)
-            .map(|cell| inline_text(markdown.source(&cell)))
-            .collect(),
-        Kind::Fence { .. } | Kind::IndentedCode | Kind::Html => {
-            lines.map(|(_, line)| line.trim_start_matches(['`', '~']).to_owned()).collect()
-        }
-        Kind::Item | Kind::Quote | Kind::Rule => Vec::new(),
-    };
-    wording(&parts.join(" "))
 }

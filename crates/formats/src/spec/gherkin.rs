@@ -20,6 +20,8 @@ pub struct Scenario {
     pub steps: Vec<String>,
     /// The steps of the `Background:` that precedes it.
     pub background: Vec<String>,
+    /// Tagged `@guard`: it holds before the change too.
+    pub is_guard: bool,
     /// From its tags to its last step.
     pub(super) extent: Span,
     pub(super) is_fenced: bool,
@@ -36,6 +38,7 @@ const SCENARIO: [&str; 7] = [
     "структура сценария",
     "пример",
 ];
+const GUARD: &str = "@guard";
 const BACKGROUND: [&str; 3] = ["background", "предыстория", "контекст"];
 const FEATURE: [&str; 6] =
     ["feature", "rule", "функция", "функционал", "функциональность", "правило"];
@@ -71,6 +74,7 @@ struct Reader {
     open: Open,
     tags: Vec<CriterionId>,
     tags_start: Option<usize>,
+    is_guard: bool,
     background: Vec<String>,
     in_doc_string: bool,
     copied_bytes: usize,
@@ -105,6 +109,7 @@ fn scan(
         open: Open::Nothing,
         tags: Vec::new(),
         tags_start: None,
+        is_guard: false,
         background: Vec::new(),
         in_doc_string: false,
         copied_bytes: 0,
@@ -219,6 +224,7 @@ impl Reader {
         if line.starts_with('#') && !place.prose {
         } else if line.starts_with('@') && line.split(' ').all(|word| word.starts_with('@')) {
             self.tags.extend(CriterionId::all_in(line));
+            self.is_guard |= line.split(' ').any(|tag| tag.eq_ignore_ascii_case(GUARD));
             self.tags_start.get_or_insert(span.start);
         } else if SCENARIO.contains(&label.as_str()) && self.opens_scenario(&label, rest, place) {
             self.open = Open::Scenario;
@@ -231,6 +237,7 @@ impl Reader {
                 steps: Vec::new(),
                 background: self.background.clone(),
                 extent: self.tags_start.take().unwrap_or(span.start)..span.end,
+                is_guard: std::mem::take(&mut self.is_guard),
                 is_fenced: !place.prose,
                 has_steps: false,
                 stand_ins: Vec::new(),
@@ -241,7 +248,7 @@ impl Reader {
             self.open =
                 if BACKGROUND.contains(&label.as_str()) { Open::Background } else { Open::Nothing };
             self.tags.clear();
-            self.tags_start = None;
+            (self.tags_start, self.is_guard) = (None, false);
             self.background.clear();
         } else if step_text(line).is_some()
             || starred.is_some()
@@ -329,6 +336,7 @@ impl Scenario {
     /// All that the scenario says, whatever its layout.
     pub fn wording(&self) -> String {
         let parts = self.background.iter().chain([&self.title]).chain(&self.steps);
-        one_line(&parts.map(String::as_str).collect::<Vec<_>>().join(" "))
+        let tag = self.is_guard.then_some(GUARD);
+        one_line(&tag.into_iter().chain(parts.map(String::as_str)).collect::<Vec<_>>().join(" "))
     }
 }

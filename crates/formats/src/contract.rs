@@ -1,0 +1,202 @@
+//! What an approval is about: all that says what is wanted, and nothing of how far the work is.
+
+use serde::{Deserialize, Serialize};
+
+use crate::expectations::Wish;
+use crate::spec::{Criterion, Phase, Spec};
+use crate::{CriterionId, Digest, RepoPath, TaskId, WishId, entry_covers, shortened, wording};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Contract {
+    pub base_sha: Option<String>,
+    pub task: Option<TaskId>,
+    pub criteria: Vec<Terms>,
+    pub non_goals: Vec<String>,
+    pub wishes: Vec<WishTerms>,
+    /// Of the task's word-for-word request. It is kept for the ratchet, and is not approved.
+    pub request: Option<Digest>,
+    /// The listed files. They decide whether a rebase keeps the approval, and are not approved.
+    pub files: Vec<RepoPath>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Terms {
+    pub id: CriterionId,
+    pub requirement: String,
+    pub phase: Option<Phase>,
+    pub scenarios: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct WishTerms {
+    pub id: WishId,
+    pub title: String,
+    pub wish: Option<String>,
+    pub criterion: Option<String>,
+    pub budget: Option<String>,
+}
+
+impl Terms {
+    pub fn of(spec: &Spec, row: &Criterion) -> Self {
+        let scenarios = spec.scenarios_of(row.id).map(|scenario| scenario.wording()).collect();
+        Self { id: row.id, requirement: row.requirement.clone(), phase: row.phase, scenarios }
+    }
+
+    /// Its scenarios that `other` does not have.
+    pub fn scenarios_not_in<'a>(&'a self, other: &Self) -> Vec<&'a String> {
+        let kept: std::collections::HashSet<String> =
+            other.scenarios.iter().map(|text| steps(text)).collect();
+        self.scenarios.iter().filter(|text| !kept.contains(&steps(text))).collect()
+    }
+
+    fn digest(&self) -> Digest {
+        let mut scenarios: Vec<String> = self.scenarios.iter().map(|text| steps(text)).collect();
+        scenarios.sort();
+        let phase = self.phase.map(|phase| phase.0.to_string()).unwrap_or_default();
+        Digest::of(
+            [self.id.to_string(), wording(&self.requirement), phase].into_iter().chain(scenarios),
+        )
+    }
+}
+
+/// A scenario's words. A formatter may respell its emphasis or pad its tables.
+fn steps(scenario: &str) -> String {
+    wording(&scenario.replace('_', "*").replace('|', " | "))
+}
+
+impl WishTerms {
+    pub fn of(wish: &Wish) -> Self {
+        Self {
+            id: wish.id.clone(),
+            title: wish.title.clone(),
+            wish: wish.wish.clone(),
+            criterion: wish.criterion.clone(),
+            budget: wish.budget.clone(),
+        }
+    }
+
+    pub fn digest(&self) -> Digest {
+        let texts = [&self.wish, &self.criterion, &self.budget]
+            .map(|text| text.as_deref().unwrap_or_default());
+        Digest::of([self.id.as_str(), &self.title].into_iter().chain(texts).map(wording))
+    }
+}
+
+impl Contract {
+    pub fn of(spec: &Spec, wishes: &[Wish], request: Option<Digest>) -> Self {
+        Self {
+            base_sha: spec.base_sha.as_deref().map(str::to_ascii_lowercase),
+            task: spec.task.clone(),
+            criteria: spec.criteria.iter().map(|row| Terms::of(spec, row)).collect(),
+            non_goals: spec.non_goals.clone(),
+            wishes: wishes.iter().map(WishTerms::of).collect(),
+            request,
+            files: spec.files.clone(),
+        }
+    }
+
+    pub fn criterion(&self, id: CriterionId) -> Option<&Terms> {
+        self.criteria.iter().find(|terms| terms.id == id)
+    }
+
+    pub fn wish(&self, id: &WishId) -> Option<&WishTerms> {
+        self.wishes.iter().find(|terms| terms.id.same_as(id))
+    }
+
+    /// Those of `changed` that the spec lists.
+    pub fn touched_by<'a>(&self, changed: &'a [RepoPath]) -> Vec<&'a RepoPath> {
+        changed
+            .iter()
+            .filter(|path| self.files.iter().any(|entry| entry_covers(entry, path)))
+            .collect()
+    }
+
+    /// Order and layout are no part of it.
+    pub fn digest(&self) -> Digest {
+        Digest::of([self.digest_of_terms().as_str(), self.base_sha.as_deref().unwrap_or_default()])
+    }
+
+    /// The same without `base_sha`.
+    pub fn digest_of_terms(&self) -> Digest {
+        let set = |mut digests: Vec<Digest>| {
+            digests.sort();
+            Digest::of(digests.iter().map(Digest::as_str))
+        };
+        let parts = [
+            set(self.criteria.iter().map(Terms::digest).collect()),
+            set(self.non_goals.iter().map(|text| Digest::of([wording(text)])).collect()),
+            set(self.wishes.iter().map(WishTerms::digest).collect()),
+        ];
+        Digest::of(parts.iter().map(Digest::as_str))
+    }
+
+    /// What differs from `old`, a phrase for each.
+    pub fn changes_since(&self, old: &Self) -> Vec<String> {
+        let quoted = |text: &str| format!("\"{}\"", shortened(text, 100));
+        let mut changes = Vec::new();
+        for now in &self.criteria {
+            let id = now.id;
+            changes.extend(match old.criterion(id) {
+                None => Some(format!("{id} was added: {}", quoted(&now.requirement))),
+                Some(was) if wording(&was.requirement) != wording(&now.requirement) => {
+                    Some(format!(
+                        "{id} was {} and is {}",
+                        quoted(&was.requirement),
+                        quoted(&now.requirement)
+                    ))
+                }
+                Some(was) if was.phase != now.phase => Some(format!(
+                    "{id} moved to {}",
+                    now.phase.map_or("no phase".into(), |phase| phase.to_string())
+                )),
+                Some(was) if was.digest() != now.digest() => {
+                    let new =
+                        now.scenarios_not_in(was).first().map(|text| format!(": {}", quoted(text)));
+                    Some(format!("the scenarios of {id} changed{}", new.unwrap_or_default()))
+                }
+                Some(_) => None,
+            });
+        }
+        let removed = old.criteria.iter().filter(|was| self.criterion(was.id).is_none());
+        changes.extend(
+            removed.map(|was| format!("{} was removed: {}", was.id, quoted(&was.requirement))),
+        );
+        for (these, others, verb) in [(self, old, "added"), (old, self, "removed")] {
+            let known: Vec<String> = others.non_goals.iter().map(|text| wording(text)).collect();
+            let non_goals = these.non_goals.iter().filter(|text| !known.contains(&wording(text)));
+            changes
+                .extend(non_goals.map(|text| format!("the non-goal {} was {verb}", quoted(text))));
+            let wishes = these.wishes.iter().filter(|wish| others.wish(&wish.id).is_none());
+            changes.extend(wishes.map(|wish| format!("the wish `{}` was {verb}", wish.id)));
+        }
+        let reworded = self
+            .wishes
+            .iter()
+            .filter(|now| old.wish(&now.id).is_some_and(|was| was.digest() != now.digest()));
+        changes.extend(reworded.map(|wish| format!("the wish `{}` was reworded", wish.id)));
+        if self.base_sha != old.base_sha {
+            let short = |sha: &Option<String>| {
+                sha.as_ref().map_or("none".into(), |sha| sha.chars().take(10).collect::<String>())
+            };
+            changes.push(format!(
+                "base_sha was {} and is {}",
+                short(&old.base_sha),
+                short(&self.base_sha)
+            ));
+        }
+        changes
+    }
+}
+
+/// What a waiver is bound to.
+pub fn waiver_digest(row: &Criterion) -> Digest {
+    Digest::of([row.id.to_string(), wording(&row.requirement)])
+}
+
+/// What accepting a criterion is bound to: its wording, and the evidence that was shown.
+pub fn acceptance_digest(row: &Criterion) -> Digest {
+    let mut evidence: Vec<String> =
+        row.evidence.iter().map(|item| wording(&item.to_string())).collect();
+    evidence.sort();
+    Digest::of([waiver_digest(row).to_string()].into_iter().chain(evidence))
+}

@@ -1,0 +1,158 @@
+//! Where a spec stands with the people who decide on it. It is derived, never typed.
+
+use std::fmt;
+
+use accord_formats::contract::Contract;
+use accord_formats::decision::{Act, Decision, Subject};
+use accord_formats::expectations::Expectations;
+use accord_formats::spec::Spec;
+use accord_formats::task::{TaskFile, request_digest};
+use accord_formats::{Digest, shortened};
+use serde::Serialize;
+
+use crate::finding::some_of;
+use crate::{
+    Case, Code, Decisions, Document, Finding, Layout, Place, ReadError, Snapshot, read_text,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SpecState {
+    Draft,
+    PendingReview,
+    Approved,
+    Rejected,
+    Escalated,
+}
+
+impl fmt::Display for SpecState {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Draft => "draft",
+            Self::PendingReview => "pending_review",
+            Self::Approved => "approved",
+            Self::Rejected => "rejected",
+            Self::Escalated => "escalated",
+        })
+    }
+}
+
+impl Document<Spec> {
+    pub fn subject(&self) -> Subject {
+        Subject::Spec(self.slug())
+    }
+
+    /// The contract, with the wishes and the request that the spec's task has in `files`.
+    pub fn contract(&self, layout: &Layout, files: &dyn Snapshot) -> Result<Contract, ReadError> {
+        let task =
+            self.parsed.task.as_ref().map(|id| layout.find_task(files, id)).transpose()?.flatten();
+        let Some(task) = task else { return Ok(Contract::of(&self.parsed, &[], None)) };
+        let wishes = Document::<Expectations>::read(files, &task.file(TaskFile::Expectations))?;
+        let request = read_text(files, &task.file(TaskFile::Request))?.and_then(Result::ok);
+        let wishes = wishes.as_ref().map_or(&[][..], |file| &file.parsed.wishes);
+        Ok(Contract::of(&self.parsed, wishes, request.as_ref().and_then(request_digest)))
+    }
+}
+
+impl Decisions {
+    /// The state of the version with this digest.
+    pub fn state(&self, version: &Digest) -> SpecState {
+        self.state_before(self.records.len(), version)
+    }
+
+    fn state_before(&self, end: usize, version: &Digest) -> SpecState {
+        let (mut end, mut version, mut is_submitted) = (end, version, false);
+        while let Some((_, decision)) = end.checked_sub(1).and_then(|last| self.records.get(last)) {
+            end -= 1;
+            match &decision.act {
+                // A later no ends an earlier yes, or going back to old words would undo it.
+                Act::Reject if decision.digest != *version => break,
+                _ if decision.digest != *version => {}
+                Act::Submit { .. } => is_submitted = true,
+                Act::Approve { .. } => return SpecState::Approved,
+                Act::Return | Act::Reject => return SpecState::Rejected,
+                Act::Escalate => return SpecState::Escalated,
+                Act::Rebase { from, contract } if self.is_rebase_of(from, contract, version) => {
+                    version = from
+                }
+                _ => {}
+            }
+        }
+        if is_submitted { SpecState::PendingReview } else { SpecState::Draft }
+    }
+
+    /// Whether `new`, which has the digest `claimed`, differs from `old` in its base alone.
+    fn is_rebase_of(&self, old: &Digest, new: &Contract, claimed: &Digest) -> bool {
+        let mut known = self.iter().filter_map(|decision| decision.act.contract());
+        new.digest() == *claimed
+            && known
+                .any(|was| was.digest() == *old && was.digest_of_terms() == new.digest_of_terms())
+    }
+
+    /// The comments of approvals, which bind all later work on the spec.
+    pub fn binding_rules(&self) -> Vec<String> {
+        let approvals = self.iter().filter(|decision| matches!(decision.act, Act::Approve { .. }));
+        let mut rules: Vec<String> =
+            approvals.map(|decision| decision.why.clone()).filter(|why| !why.is_empty()).collect();
+        rules.dedup();
+        rules
+    }
+
+    /// The last approval, return or rejection.
+    pub fn last_ruling(&self) -> Option<&Decision> {
+        self.iter().rfind(|decision| {
+            matches!(decision.act, Act::Approve { .. } | Act::Return | Act::Escalate | Act::Reject)
+        })
+    }
+}
+
+pub(crate) fn judge(
+    case: &Case<'_>,
+    document: &Document<Spec>,
+    decisions: &Decisions,
+    findings: &mut Vec<Finding>,
+) -> Result<SpecState, ReadError> {
+    let is_required = case.policy.gate.require_approval;
+    if decisions.records.is_empty() && !is_required {
+        return Ok(SpecState::Draft);
+    }
+    let (slug, contract) = (document.slug(), document.contract(case.layout, case.head)?);
+    let (state, place) = (decisions.state(&contract.digest()), Place::file(&document.path));
+    let approve = format!("a person reads it and runs: accord spec approve {slug}");
+    let refusal = decisions.last_ruling().filter(|last| match last.act {
+        Act::Approve { .. } => false,
+        Act::Return => state == SpecState::Rejected,
+        _ => true,
+    });
+    let approved = decisions.iter().rev().find_map(|decision| match &decision.act {
+        Act::Approve { contract } | Act::Rebase { contract, .. } => Some(contract),
+        _ => None,
+    });
+    findings.extend(match (state, refusal, approved) {
+        (SpecState::Approved, ..) => None,
+        (_, Some(last), _) => {
+            let (verb, help) = match last.act {
+                Act::Return => ("returned", format!("rework it, then: accord spec submit {slug}")),
+                Act::Escalate => ("returned once too often", format!("a person takes over, and then runs: accord spec approve {slug}")),
+                _ => ("rejected", format!("drop the work, with `accord retire {slug} --reason …`, or rework it until a person approves")),
+            };
+            let why = if last.why.is_empty() { String::new() } else { format!(": {}", shortened(&last.why, 200)) };
+            Some(Finding::new(Code::SpecRejected, place, format!("{slug} was {verb} by {}{why}", last.who), help))
+        }
+        (SpecState::Rejected | SpecState::Escalated, ..) => {
+            Some(Finding::new(Code::SpecRejected, place, format!("this version of {slug} was turned down"), "go back to the approved one"))
+        }
+        _ if !is_required || document.is_malformed() => None,
+        (_, _, Some(old)) => Some(Finding::new(
+            Code::ApprovalStale,
+            place,
+            format!("{slug} has changed since it was approved: {}", some_of(&contract.changes_since(old))),
+            format!("undo the change, or {approve}"),
+        )),
+        (state, ..) => {
+            let state = if state == SpecState::Draft { "is a draft" } else { "waits for review" };
+            Some(Finding::new(Code::ApprovalMissing, place, format!("{slug} {state}, and needs an approval"), approve))
+        }
+    });
+    Ok(state)
+}

@@ -1,0 +1,130 @@
+//! What a wish's status rests on: a result for `met`, and a person's decision for a failure.
+
+use accord_formats::contract::WishTerms;
+use accord_formats::decision::{Act, Subject};
+use accord_formats::expectations::{Expectations, Wish, WishStatus};
+use accord_formats::shortened;
+
+use crate::evidence::Resolver;
+use crate::proof::{self, Need, Owner};
+use crate::{Case, Code, Document, Finding, ReadError, TaskRef};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Grounds<'a> {
+    pub(crate) case: &'a Case<'a>,
+    pub(crate) resolver: &'a Resolver<'a>,
+    pub(crate) task: &'a TaskRef,
+    pub(crate) document: &'a Document<Expectations>,
+}
+
+impl Grounds<'_> {
+    /// `typed` is what the override's fields would give by themselves, which is all that it takes
+    /// without approvers.
+    pub(crate) fn judge_override(
+        &self,
+        wish: &Wish,
+        typed: Vec<Finding>,
+    ) -> Result<Vec<Finding>, ReadError> {
+        let Some(written) =
+            wish.override_.as_ref().filter(|_| !self.case.policy.approvers.is_empty())
+        else {
+            return Ok(typed);
+        };
+        let (id, status, digest) = (&wish.id, wish.status, WishTerms::of(wish).digest());
+        for protected in self.case.protected() {
+            let landed = Document::<Expectations>::read(protected, &self.document.path)?;
+            let stands = |old: &Wish| {
+                old.status == status
+                    && old.override_.as_ref().is_some_and(|old| old.reason == written.reason)
+            };
+            if landed.is_some_and(|file| file.parsed.wish(id).is_some_and(stands)) {
+                return Ok(typed);
+            }
+        }
+        let Ok(task) = self.task.name.parse() else { return Ok(typed) };
+        let decisions = self.case.decisions(&Subject::Task(task))?;
+        let place = self.document.place(&written.span);
+        let signed = decisions.iter().rfind(|decision| {
+            matches!(decision.act, Act::Override { .. }) && decision.digest == digest
+        });
+        let finding = match signed {
+            Some(decision) => Finding::new(
+                Code::Overridden,
+                place,
+                format!(
+                    "wish `{id}` is {status}, and passes by {}'s override: {}",
+                    decision.who,
+                    shortened(&decision.why, 120)
+                ),
+                format!(
+                    "once it is met: accord expect set {} {id} met --reason \"…\"",
+                    self.task.name
+                ),
+            ),
+            None => Finding::new(
+                Code::ExpectationsBlocked,
+                place,
+                format!(
+                    "wish `{id}` is {status}, and its override does not count: no approver has signed it for this wording"
+                ),
+                format!(
+                    "meet it, or have an approver run: accord expect override {} {id} --reason \"…\" --key FILE",
+                    self.task.name
+                ),
+            ),
+        };
+        Ok(decisions.findings.into_iter().chain([finding]).collect())
+    }
+
+    /// What is wrong with the proof of a `met` wish. `needs` gets what any live wish can run.
+    pub(crate) fn judge_proof(
+        &self,
+        wish: &Wish,
+        has_spec: bool,
+        needs: &mut Vec<Need>,
+    ) -> Result<Vec<Finding>, ReadError> {
+        if matches!(wish.status, WishStatus::NotApplicable | WishStatus::Deleted) {
+            return Ok(Vec::new());
+        }
+        let (id, place, is_met) =
+            (&wish.id, self.document.place(&wish.status_span), wish.status == WishStatus::Met);
+        let mut findings = Vec::new();
+        for item in &wish.proof {
+            match self.resolver.resolve(item)? {
+                Ok(Some(target)) => {
+                    let need = Need {
+                        target,
+                        owner: Owner::Wish { task: self.task.name.clone(), id: id.clone() },
+                    };
+                    findings.extend(if is_met {
+                        proof::demand(self.case, &need, &place, false)?
+                    } else {
+                        None
+                    });
+                    needs.push(need);
+                }
+                Err(flaw) if is_met => findings.push(Finding::new(
+                    flaw.code,
+                    place.clone(),
+                    format!("wish `{id}` cites `{item}`, {}", flaw.reason),
+                    flaw.help,
+                )),
+                _ => {}
+            }
+        }
+        if is_met
+            && self.case.policy.gate.require_proof
+            && wish.proof.is_empty()
+            && (wish.links.is_empty() || !has_spec)
+        {
+            let help = "give it a `proof:` field with a check or a test, or link it to a criterion";
+            findings.push(Finding::new(
+                Code::WishUnchecked,
+                place,
+                format!("wish `{id}` is met, but nothing proves it"),
+                help,
+            ));
+        }
+        Ok(findings)
+    }
+}

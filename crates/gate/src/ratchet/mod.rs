@@ -1,0 +1,149 @@
+//! A change cannot lower its own bar: what it takes away needs a person's decision.
+
+mod policy;
+mod records;
+mod specs;
+mod tasks;
+
+use std::collections::{BTreeMap, HashSet};
+
+use accord_formats::decision::{Act, Decision};
+use accord_formats::{Digest, RepoPath, shortened};
+
+use crate::{
+    Case, Change, Code, Finding, Place, ReadError, Report, Snapshot, SpecSummary, Written,
+};
+
+struct Ratchet<'a> {
+    case: &'a Case<'a>,
+    change: &'a Change<'a>,
+    index: &'a [SpecSummary],
+    /// The change's commits that touched a document or a record, oldest first.
+    commits: Vec<Written<'a>>,
+    /// The decisions that the change brings and that count.
+    decisions: Vec<Decision>,
+    report: &'a mut Report,
+    seen: HashSet<Digest>,
+}
+
+pub(crate) fn judge<'a>(
+    case: &'a Case<'a>,
+    change: &'a Change<'a>,
+    index: &'a [SpecSummary],
+    report: &'a mut Report,
+) -> Result<(), ReadError> {
+    let records = RepoPath::listed(".accord");
+    let folders = [case.layout.spec_folders(), case.layout.task_folders(), vec![&records]].concat();
+    let commits = change.history.written(&folders)?;
+    let mut ratchet = Ratchet {
+        case,
+        change,
+        index,
+        commits,
+        decisions: Vec::new(),
+        report,
+        seen: HashSet::new(),
+    };
+    ratchet.judge_records()?;
+    ratchet.judge_specs()?;
+    ratchet.judge_tasks()?;
+    ratchet.judge_policy()
+}
+
+impl<'a> Ratchet<'a> {
+    /// Every file that the change or one of its commits touched, grouped by `key`.
+    fn touched<K: Ord>(&self, key: impl Fn(&RepoPath) -> Option<K>) -> BTreeMap<K, Vec<RepoPath>> {
+        let mut groups: BTreeMap<K, Vec<RepoPath>> = BTreeMap::new();
+        let all =
+            self.change.paths.iter().chain(self.commits.iter().flat_map(|commit| &commit.paths));
+        for (key, path) in all.filter_map(|path| Some((key(path)?, path))) {
+            let paths = groups.entry(key).or_default();
+            paths.extend((!paths.contains(path)).then(|| path.clone()));
+        }
+        groups
+    }
+
+    /// The commits that wrote `path`.
+    fn commits_with<'s>(&'s self, path: &'s RepoPath) -> impl Iterator<Item = &'s dyn Snapshot> {
+        let wrote = |commit: &&Written<'_>| commit.paths.binary_search(path).is_ok();
+        self.commits.iter().filter(wrote).map(|commit| &*commit.files as &dyn Snapshot)
+    }
+
+    /// Whether the head has `path` otherwise than the protected branch does.
+    fn is_changed(&self, path: &RepoPath) -> bool {
+        self.change.paths.binary_search(path).is_ok()
+    }
+
+    /// Whether `path` came from the protected branch as it is, so that its past is not the change's.
+    fn has_landed(&self, path: &RepoPath) -> Result<bool, ReadError> {
+        Ok(!self.is_changed(path)
+            && self.case.head.has(path)?
+            && crate::content_digest(self.change.base, path)?
+                != crate::content_digest(self.case.head, path)?)
+    }
+
+    /// Refuses `finding`, unless a person has allowed it. `exactly` is what an `allow` is bound to.
+    fn breach(&mut self, finding: Finding, exactly: &[&str]) -> Result<(), ReadError> {
+        let path = finding.place.path.clone();
+        let digest = Digest::of([finding.code.as_str()].iter().chain(exactly));
+        if !self.seen.insert(Digest::of([path.as_str(), digest.as_str()])) {
+            return Ok(());
+        }
+        match self.case.allowance(&path, &digest)? {
+            Some(decision) => self.allowed(finding.place, &finding.message, &decision),
+            None => {
+                let help = format!(
+                    "{}, or have a person run: accord allow {path} --reason \"…\"",
+                    finding.help
+                );
+                self.report.findings.push(Finding { help, ..finding });
+                self.report.breaches.push((path, digest));
+            }
+        }
+        Ok(())
+    }
+
+    fn allowed(&mut self, place: Place, what: &str, decision: &Decision) {
+        let message =
+            format!("{what}; {} has allowed it: {}", decision.who, shortened(&decision.why, 120));
+        self.report.findings.push(Finding::new(
+            Code::Allowed,
+            place,
+            message,
+            format!("the decision is in {}", decision.path()),
+        ));
+    }
+
+    /// A document is gone, which takes `retire`.
+    fn deleted(&mut self, code: Code, path: &RepoPath, name: &str) -> Result<(), ReadError> {
+        let retires = |decision: &&Decision| matches!(&decision.act, Act::Retire { files } if files.contains(path));
+        let (place, message) = (
+            Place::file(path),
+            format!("{path} was deleted, or moved where the gate does not look"),
+        );
+        match self.decisions.iter().find(retires).cloned() {
+            Some(decision) => {
+                let message = format!(
+                    "{name} was retired by {}: {}",
+                    decision.who,
+                    shortened(&decision.why, 120)
+                );
+                if self.seen.insert(Digest::of([decision.path().as_str()])) {
+                    self.report.findings.push(Finding::new(
+                        Code::Allowed,
+                        place,
+                        message,
+                        format!("the decision is in {}", decision.path()),
+                    ));
+                }
+            }
+            None => {
+                let help = format!(
+                    "restore it, or have a person run: accord retire {name} --reason \"…\""
+                );
+                self.report.findings.push(Finding::new(code, place, message, help));
+            }
+        }
+        Ok(())
+    }
+}

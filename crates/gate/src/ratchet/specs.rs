@@ -1,0 +1,251 @@
+//! A spec keeps all that it promised on the base, or when it was submitted or approved.
+
+use accord_formats::contract::{Contract, Terms};
+use accord_formats::decision::{Act, Subject};
+use accord_formats::spec::Spec;
+use accord_formats::{RepoPath, Slug, shortened, wording};
+
+use super::Ratchet;
+use crate::{Code, Document, Finding, Place, ReadError, SpecState};
+
+/// A version that the change is held to.
+pub(super) struct Bar {
+    pub(super) contract: Contract,
+    /// Continues "as it was …".
+    pub(super) when: &'static str,
+}
+
+impl Ratchet<'_> {
+    pub(super) fn judge_specs(&mut self) -> Result<(), ReadError> {
+        let layout = self.case.layout;
+        let mut touched =
+            self.touched(|path| layout.is_spec(path).then(|| Slug::from_file_stem(path.stem())));
+        // A spec that was never committed may have left nothing but its decisions.
+        for decision in &self.decisions {
+            if let Subject::Spec(slug) = &decision.subject {
+                let known = self
+                    .index
+                    .iter()
+                    .map(|spec| spec.path.clone())
+                    .find(|path| path.stem() == slug.as_str());
+                let usual = || self.case.policy.paths.specs.join(&format!("{slug}.md"));
+                touched.entry(slug.clone()).or_insert_with(|| vec![known.unwrap_or_else(usual)]);
+            }
+        }
+        for (slug, paths) in &touched {
+            for path in paths {
+                if !self.has_landed(path)? {
+                    self.judge_spec(slug, path)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn judge_spec(&mut self, slug: &Slug, path: &RepoPath) -> Result<(), ReadError> {
+        let on_base =
+            Document::<Spec>::read(self.change.base, path)?.filter(|old| !old.is_folder_guide());
+        let on_base = on_base
+            .filter(|_| self.is_changed(path))
+            .map(|old| Contract::of(&old.parsed, &[], None));
+        let bars = self.bars(slug, on_base);
+        let Some(now) = self.successor(path, &bars)? else {
+            if !bars.is_empty() {
+                return self.deleted(Code::SpecDeleted, path, slug.as_str());
+            }
+            return self.note_dropped(path, None);
+        };
+        if now.is_malformed() {
+            return Ok(());
+        }
+        if !bars.is_empty() {
+            let contract = now.contract(self.case.layout, self.case.head)?;
+            if self.is_newly_approved(&now, &contract)? {
+                return Ok(());
+            }
+            for bar in &bars {
+                self.hold_to(bar, &now, &contract)?;
+                self.hold_wishes_to(bar, &contract)?;
+            }
+        }
+        self.note_dropped(path, Some(&now))
+    }
+
+    /// The base's version until one is approved, and each submitted one until it is returned.
+    fn bars(&self, slug: &Slug, on_base: Option<Contract>) -> Vec<Bar> {
+        let mut settled = on_base.map(|contract| Bar { contract, when: "on the protected branch" });
+        let (mut submitted, is_on_base) = (Vec::new(), settled.is_some());
+        for decision in
+            self.decisions.iter().filter(|decision| decision.subject == Subject::Spec(slug.clone()))
+        {
+            match &decision.act {
+                Act::Submit { contract } => submitted
+                    .push(Bar { contract: contract.clone(), when: "when it was submitted" }),
+                Act::Approve { contract } => {
+                    settled =
+                        Some(Bar { contract: contract.clone(), when: "when it was approved" });
+                    submitted.clear();
+                }
+                Act::Return | Act::Escalate | Act::Reject => {
+                    submitted.clear();
+                    settled = settled.filter(|_| is_on_base || decision.act != Act::Reject);
+                }
+                _ => {}
+            }
+        }
+        settled.into_iter().chain(submitted).collect()
+    }
+
+    /// The spec at `path`, or where it was moved to: the same name, or else the same criteria.
+    fn successor(
+        &self,
+        path: &RepoPath,
+        bars: &[Bar],
+    ) -> Result<Option<Document<Spec>>, ReadError> {
+        if let Some(same) =
+            Document::<Spec>::read(self.case.head, path)?.filter(|now| !now.is_folder_guide())
+        {
+            return Ok(Some(same));
+        }
+        let mut renamed = None;
+        for other in self.index.iter().map(|spec| &spec.path).filter(|other| self.is_changed(other))
+        {
+            let Some(now) = Document::<Spec>::read(self.case.head, other)? else { continue };
+            let has = |was: &Terms| {
+                now.parsed
+                    .criterion(was.id)
+                    .is_some_and(|row| wording(&row.requirement) == wording(&was.requirement))
+            };
+            if other.stem() == path.stem() {
+                return Ok(Some(now));
+            } else if bars.first().is_some_and(|bar| {
+                !bar.contract.criteria.is_empty() && bar.contract.criteria.iter().all(has)
+            }) {
+                renamed = Some(now);
+            }
+        }
+        Ok(renamed)
+    }
+
+    /// An approval from an earlier change is no licence to go back to what it approved.
+    pub(super) fn is_newly_approved(
+        &self,
+        spec: &Document<Spec>,
+        contract: &Contract,
+    ) -> Result<bool, ReadError> {
+        let (subject, terms) = (spec.subject(), contract.digest_of_terms());
+        let mut own = self.decisions.iter().filter(|decision| decision.subject == subject);
+        Ok(own.any(|decision| matches!(&decision.act, Act::Approve { contract } if contract.digest_of_terms() == terms))
+            && self.case.decisions(&subject)?.state(&contract.digest()) == SpecState::Approved)
+    }
+
+    fn hold_to(
+        &mut self,
+        bar: &Bar,
+        spec: &Document<Spec>,
+        contract: &Contract,
+    ) -> Result<(), ReadError> {
+        let (when, help) = (
+            bar.when,
+            format!(
+                "restore it, or get this version approved with `accord spec approve {}`",
+                spec.slug()
+            ),
+        );
+        let first_phase = contract.criteria.iter().filter_map(|terms| terms.phase).min();
+        for was in &bar.contract.criteria {
+            let (id, old) = (was.id, wording(&was.requirement));
+            let place = spec
+                .parsed
+                .criterion(id)
+                .map_or_else(|| Place::file(&spec.path), |row| spec.place(&row.id_span));
+            let finding = |code, message: String| Finding::new(code, place.clone(), message, &help);
+            let (name, quoted) = (id.to_string(), shortened(&was.requirement, 120));
+            let Some(now) = contract.criterion(id) else {
+                self.breach(
+                    finding(
+                        Code::CriterionRemoved,
+                        format!("{id} was removed; {when} it said: {quoted}"),
+                    ),
+                    &[&name, &old],
+                )?;
+                continue;
+            };
+            if wording(&now.requirement) != old {
+                let message = format!("{id} was reworded; {when} it said: {quoted}");
+                self.breach(
+                    finding(Code::CriterionReworded, message),
+                    &[&name, &wording(&now.requirement)],
+                )?;
+            }
+            if let Some(lost) = was.scenarios_not_in(now).first() {
+                let message = format!(
+                    "a scenario of {id} was removed or reworded; {when} it said: {}",
+                    shortened(lost, 160)
+                );
+                self.breach(
+                    finding(Code::ScenarioChanged, message),
+                    &[&name, &wording(&now.scenarios.join(" "))],
+                )?;
+            }
+            if let Some(phase) = now.phase.filter(|_| now.phase > was.phase.or(first_phase)) {
+                self.breach(
+                    finding(
+                        Code::CriterionPostponed,
+                        format!("{id} was put off to {phase}; {when} it was due sooner"),
+                    ),
+                    &[&name, &phase.to_string()],
+                )?;
+            }
+        }
+        if let Some(task) =
+            bar.contract.task.as_ref().filter(|task| contract.task.as_ref() != Some(task))
+        {
+            let message = format!("the spec was cut loose from {task}, its task {when}");
+            self.breach(
+                Finding::new(Code::SpecDetached, spec.place(&spec.parsed.task_span), message, help),
+                &[task.as_str()],
+            )?;
+        }
+        Ok(())
+    }
+
+    /// A draft is free to edit, but whoever reads the result should know what it lost.
+    fn note_dropped(
+        &mut self,
+        path: &RepoPath,
+        now: Option<&Document<Spec>>,
+    ) -> Result<(), ReadError> {
+        let is_refused = |finding: &Finding| {
+            matches!(finding.code, Code::CriterionRemoved | Code::Allowed)
+                && finding.place.path == *path
+        };
+        let is_decided = self.decisions.iter().any(|decision| {
+            decision.subject == Subject::Spec(Slug::from_file_stem(path.stem()))
+                && !matches!(decision.act, Act::Submit { .. })
+        });
+        if is_decided || self.report.findings.iter().any(is_refused) {
+            return Ok(());
+        }
+        let mut dropped = std::collections::BTreeMap::new();
+        for files in self.commits_with(path) {
+            let Some(text) = crate::read_text(files, path)?.and_then(Result::ok) else { continue };
+            if now.is_none_or(|now| now.text.as_str() != text.as_str()) {
+                let rows = Spec::parse(&text, path).criteria.into_iter();
+                let gone =
+                    rows.filter(|row| now.is_none_or(|now| now.parsed.criterion(row.id).is_none()));
+                dropped.extend(gone.map(|row| (row.id, row.requirement)));
+            }
+        }
+        self.report.findings.extend(dropped.iter().map(|(id, text)| {
+            let message = format!("{id} was dropped from the draft: {}", shortened(text, 120));
+            Finding::new(
+                Code::CriterionDropped,
+                Place::file(now.map_or(path, |now| &now.path)),
+                message,
+                "check that it was not wanted",
+            )
+        }));
+        Ok(())
+    }
+}

@@ -1,0 +1,176 @@
+//! Whether one criterion is covered.
+
+use accord_formats::contract::{acceptance_digest, waiver_digest};
+use accord_formats::decision::{Act, Decision};
+use accord_formats::shortened;
+use accord_formats::spec::{Criterion, CriterionStatus, Evidence, Spec};
+
+use crate::evidence::Resolver;
+use crate::proof::{self, Need, Owner};
+use crate::{Case, Code, Decisions, Document, Finding, ReadError};
+
+pub(crate) struct Row<'a> {
+    pub(crate) case: &'a Case<'a>,
+    pub(crate) resolver: &'a Resolver<'a>,
+    pub(crate) document: &'a Document<Spec>,
+    pub(crate) decisions: &'a Decisions,
+    pub(crate) criterion: &'a Criterion,
+    /// It was open before the change.
+    pub(crate) is_new: bool,
+}
+
+impl Row<'_> {
+    /// The row is covered if none of these is an error. `needs` gets what it cites that can be run.
+    pub(crate) fn judge(&self, needs: &mut Vec<Need>) -> Result<Vec<Finding>, ReadError> {
+        let (row, slug) = (self.criterion, self.document.slug());
+        let (id, place) = (row.id, self.document.place(&row.status_span));
+        let mut help = format!(
+            "finish it, then cite its test: accord spec set {slug} {id} implemented --evidence PATH::TEST"
+        );
+        let mut findings = Vec::new();
+        let state = match row.status {
+            Some(CriterionStatus::Implemented) => {
+                findings = self.judge_evidence(&row.evidence, needs)?;
+                if !findings.iter().any(Finding::is_error) {
+                    return Ok(findings);
+                }
+                "not covered"
+            }
+            Some(status @ (CriterionStatus::Waived | CriterionStatus::Deferred)) => {
+                if let Some(waiver) = self.decided(&Act::Waive { criterion: id }) {
+                    let message = format!(
+                        "{id} is {status} by {}: {}",
+                        waiver.who,
+                        shortened(&waiver.why, 120)
+                    );
+                    return Ok(vec![Finding::new(Code::Waived, place, message, help)]);
+                }
+                findings.push(Finding::new(
+                    Code::WaiverMissing,
+                    place.clone(),
+                    format!("{id} is marked {status}, but no person has waived it in this wording"),
+                    format!("finish it, or have a person run: accord spec waive {slug} {id} --reason \"…\""),
+                ));
+                "not covered"
+            }
+            None => "not covered",
+            Some(CriterionStatus::NotImplemented) => "not implemented",
+            Some(CriterionStatus::InProgress) => "still in progress",
+            Some(CriterionStatus::Partial) => "only partly implemented",
+            Some(CriterionStatus::Blocked) => "blocked",
+        };
+        if !self.is_claimed() && self.cite(&row.evidence, needs)? {
+            help = format!("finish it, then run what it cites: accord prove {slug}");
+        }
+        let message = format!("{id} is {state}: {}", shortened(&row.requirement, 120));
+        findings.push(Finding {
+            follows: !findings.is_empty(),
+            ..Finding::new(Code::IncompleteScope, place, message, help)
+        });
+        Ok(findings)
+    }
+
+    fn is_claimed(&self) -> bool {
+        crate::coverage::is_claimed(self.criterion)
+    }
+
+    /// The decision of this kind that is about the row as it stands.
+    fn decided(&self, act: &Act) -> Option<&Decision> {
+        let digest = if matches!(act, Act::Waive { .. }) {
+            waiver_digest(self.criterion)
+        } else {
+            acceptance_digest(self.criterion)
+        };
+        self.decisions.iter().rfind(|decision| decision.act == *act && decision.digest == digest)
+    }
+
+    pub(crate) fn need(&self, target: crate::Target) -> Need {
+        let id = self.criterion.id;
+        let is_guard = self.document.parsed.scenarios_of(id).any(|scenario| scenario.is_guard);
+        Need {
+            target,
+            owner: Owner::Criterion {
+                spec: self.document.path.clone(),
+                id,
+                is_new: self.is_new && !is_guard,
+            },
+        }
+    }
+
+    /// Notes what an open row cites, so that `prove` can try it. True if there is something.
+    pub(crate) fn cite(
+        &self,
+        evidence: &[Evidence],
+        needs: &mut Vec<Need>,
+    ) -> Result<bool, ReadError> {
+        let before = needs.len();
+        for item in evidence {
+            needs.extend(
+                self.resolver.resolve(item)?.ok().flatten().map(|target| self.need(target)),
+            );
+        }
+        Ok(needs.len() > before)
+    }
+
+    /// Judges `evidence`, which is all or part of what the row cites.
+    pub(crate) fn judge_evidence(
+        &self,
+        evidence: &[Evidence],
+        needs: &mut Vec<Need>,
+    ) -> Result<Vec<Finding>, ReadError> {
+        let (row, slug) = (self.criterion, self.document.slug());
+        let (id, place) = (row.id, self.document.place(&row.evidence_span));
+        let cite = format!("accord spec set {slug} {id} implemented --evidence PATH::TEST");
+        let accept = format!(
+            "have a person check it and run: accord spec accept {slug} {id} --reason \"…\""
+        );
+        if row.evidence.is_empty() {
+            let message = format!("{id} is marked implemented, but cites no evidence");
+            return Ok(vec![Finding::new(
+                Code::NoEvidence,
+                place,
+                message,
+                format!("cite its test: {cite}"),
+            )]);
+        }
+        let is_accepted = self.decided(&Act::Accept { criterion: id }).is_some();
+        let mut findings = Vec::new();
+        for item in evidence {
+            if let Evidence::Manual(_) = item {
+                let message = format!("{id} cites `{item}`, which no person has accepted");
+                findings.extend((!is_accepted).then(|| {
+                    Finding::new(Code::AcceptanceMissing, place.clone(), message, &accept)
+                }));
+                continue;
+            }
+            match self.resolver.resolve(item)? {
+                Err(flaw) => findings.push(Finding::new(
+                    flaw.code,
+                    place.clone(),
+                    format!("{id} cites `{item}`, {}", flaw.reason),
+                    flaw.help,
+                )),
+                Ok(Some(target)) => {
+                    let need = self.need(target);
+                    findings.extend(proof::demand(self.case, &need, &place, is_accepted)?);
+                    needs.push(need);
+                }
+                Ok(None) => {}
+            }
+        }
+        if findings.is_empty()
+            && self.case.policy.gate.require_proof
+            && !is_accepted
+            && !self.cite(&row.evidence, &mut Vec::new())?
+        {
+            let message = format!("{id} cites only files, and a file proves nothing");
+            findings.push(Finding::new(
+                Code::EvidenceUnprovable,
+                place,
+                message,
+                format!("cite a test or a check, with `{cite}`, or {accept}"),
+            ));
+        }
+        Ok(findings)
+    }
+}

@@ -1,0 +1,124 @@
+//! Which decisions count.
+
+use accord_formats::config::{CONFIG_FILE, Config};
+use accord_formats::decision::{Act, Decision, Subject};
+use accord_formats::signature::signer;
+use accord_formats::{Digest, RepoPath};
+
+use crate::decisions::{Decisions, read_record};
+use crate::{Case, Code, Finding, Place, ReadError};
+
+impl Case<'_> {
+    /// The subject's decisions without those that do not count, for which there are findings.
+    pub fn decisions(&self, subject: &Subject) -> Result<Decisions, ReadError> {
+        let mut all = Decisions::read(self.head, subject)?;
+        for (path, decision) in std::mem::take(&mut all.records) {
+            if self.is_trusted(&path, &decision)? {
+                all.records.push((path, decision));
+            } else {
+                all.findings.push(unsigned(&path, &decision));
+            }
+        }
+        Ok(all)
+    }
+
+    /// The same, without those that an earlier change has used up.
+    pub(crate) fn new_decisions(&self, subject: &Subject) -> Result<Decisions, ReadError> {
+        let mut all = self.decisions(subject)?;
+        if !all.records.is_empty() {
+            for before in self.change.iter().flat_map(|change| change.before()) {
+                let used = Decisions::read(before, subject)?;
+                all.records.retain(|(_, decision)| {
+                    !used.iter().any(|old| old.signed_bytes() == decision.signed_bytes())
+                });
+            }
+        }
+        Ok(all)
+    }
+
+    fn is_trusted(&self, path: &RepoPath, decision: &Decision) -> Result<bool, ReadError> {
+        let approvers = &self.policy.approvers;
+        if approvers.is_empty() || matches!(decision.act, Act::Submit { .. }) {
+            return Ok(true);
+        }
+        for protected in self.protected() {
+            if matches!(read_record::<Decision>(protected, path)?, Some(Ok(landed)) if landed == *decision)
+            {
+                return Ok(true);
+            }
+        }
+        let signature = decision.signature.as_deref().unwrap_or_default();
+        Ok(signer(approvers, &decision.signed_bytes(), signature).is_some()
+            || self.is_sound_rebase(decision)?)
+    }
+
+    /// A rebase needs nobody's word where history shows that no approved file changed.
+    fn is_sound_rebase(&self, decision: &Decision) -> Result<bool, ReadError> {
+        let (Act::Rebase { from, contract }, Some(change)) = (&decision.act, self.change) else {
+            return Ok(false);
+        };
+        let all = Decisions::read(self.head, &decision.subject)?;
+        let earlier = all.iter().filter_map(|earlier| match &earlier.act {
+            Act::Approve { contract } | Act::Rebase { contract, .. } if earlier.digest == *from => {
+                Some(contract)
+            }
+            _ => None,
+        });
+        // Every record with that digest must agree, or a forged one could shorten the list.
+        let mut is_sound = false;
+        for old in earlier {
+            let bases = old.base_sha.as_deref().zip(contract.base_sha.as_deref());
+            let changed = bases
+                .map(|(old, new)| change.history.changed_between(old, new))
+                .transpose()?
+                .flatten();
+            is_sound = old.files == contract.files
+                && changed.is_some_and(|changed| old.touched_by(&changed).is_empty());
+            if !is_sound {
+                break;
+            }
+        }
+        Ok(is_sound)
+    }
+
+    /// Whether `allow` has let the ratchet's finding with this digest through.
+    pub(crate) fn allowance(
+        &self,
+        path: &RepoPath,
+        breach: &Digest,
+    ) -> Result<Option<Decision>, ReadError> {
+        let covers = |decision: &&Decision| matches!(&decision.act, Act::Allow { breaches } if breaches.contains(breach));
+        Ok(self.new_decisions(&Subject::Path(path.clone()))?.iter().rfind(covers).cloned())
+    }
+
+    /// The policy, with the change's own commands if a person has allowed its `accord.toml`.
+    pub(crate) fn trusted_policy(&self) -> Result<Option<Config>, ReadError> {
+        let (policy, proposed, path) = (self.policy, self.proposed, RepoPath::listed(CONFIG_FILE));
+        if (&policy.checks, &policy.proof) == (&proposed.checks, &proposed.proof) {
+            return Ok(None);
+        }
+        let Some(content) = crate::content_digest(self.head, &path)? else { return Ok(None) };
+        let is_allowed = |decision: &Decision| {
+            matches!(decision.act, Act::Allow { .. }) && decision.digest == content
+        };
+        Ok(self.new_decisions(&Subject::Path(path))?.iter().any(is_allowed).then(|| {
+            let mut trusted = policy.clone();
+            trusted.checks.extend(proposed.checks.clone());
+            trusted.proof = proposed.proof.clone();
+            trusted
+        }))
+    }
+}
+
+fn unsigned(path: &RepoPath, decision: &Decision) -> Finding {
+    let why = match decision.signature {
+        Some(_) => "its signature is not an approver's, or is for other content",
+        None => "it is not signed",
+    };
+    Finding::new(
+        Code::UnsignedDecision,
+        Place::file(path),
+        format!("this `{}` by {} does not count: {why}", decision.act.name(), decision.who),
+        "have one of the `[[approvers]]` decide, with `--key FILE`",
+    )
+}
