@@ -23,14 +23,22 @@ impl Voice<'_> {
         if one_line(self.why).chars().count() >= MIN_REASON_CHARS {
             return Ok(());
         }
-        let message = format!("a decision takes a reason of at least {MIN_REASON_CHARS} characters");
+        let message =
+            format!("a decision takes a reason of at least {MIN_REASON_CHARS} characters");
         Err(Error::cannot(message, "say with --reason what a later reader needs to know"))
     }
 }
 
 /// The subject's next decision among `files`, signed where that is needed or asked for.
 /// `digest` is of exactly what is decided on.
-pub(crate) fn make(project: &Project, files: &dyn Snapshot, subject: Subject, act: Act, digest: Digest, voice: Voice<'_>) -> Result<Decision> {
+pub(crate) fn make(
+    project: &Project,
+    files: &dyn Snapshot,
+    subject: Subject,
+    act: Act,
+    digest: Digest,
+    voice: Voice<'_>,
+) -> Result<Decision> {
     let last = Decisions::read(files, &subject)?.iter().map(|earlier| earlier.sequence).max();
     let now = jiff::Timestamp::now();
     let decision = Decision {
@@ -51,7 +59,14 @@ pub(crate) fn write(editor: &Editor, decision: &Decision) -> Result<()> {
 }
 
 /// [`make`], then [`write`].
-pub(crate) fn record(project: &Project, editor: &Editor, subject: Subject, act: Act, digest: Digest, voice: Voice<'_>) -> Result<Decision> {
+pub(crate) fn record(
+    project: &Project,
+    editor: &Editor,
+    subject: Subject,
+    act: Act,
+    digest: Digest,
+    voice: Voice<'_>,
+) -> Result<Decision> {
     let decision = make(project, &editor.disk, subject, act, digest, voice)?;
     write(editor, &decision).map(|()| decision)
 }

@@ -115,7 +115,14 @@ pub fn resolve(
         rules::append(&editor, (class == Some(Class::Rule)).then_some(&before).as_slice())?;
         let act = class.map_or(Act::Resolve, |class| Act::Reclassify { class });
         let subject = Subject::Review(id.clone());
-        decide::record(project, &editor, subject, act, before.item.digest(), decide::Voice { why: reason, key: None })?;
+        decide::record(
+            project,
+            &editor,
+            subject,
+            act,
+            before.item.digest(),
+            decide::Voice { why: reason, key: None },
+        )?;
     }
     let has_comment = has_comment(&editor.disk, &before)?;
     if class.is_none() && !has_comment {

@@ -10,22 +10,37 @@ use xshell::{Shell, cmd};
 use crate::{Error, Project, Result, gate};
 
 /// Refuses a decision that the gate would not count.
-pub(crate) fn signed(project: &Project, mut decision: Decision, key: Option<&Path>) -> Result<Decision> {
+pub(crate) fn signed(
+    project: &Project,
+    mut decision: Decision,
+    key: Option<&Path>,
+) -> Result<Decision> {
     let approvers = gate::policy(project)?.approvers;
     let is_anyones = matches!(decision.act, Act::Submit { .. } | Act::Rebase { .. });
-    let names = approvers.iter().map(|approver| approver.name.as_str()).collect::<Vec<_>>().join(", ");
+    let names =
+        approvers.iter().map(|approver| approver.name.as_str()).collect::<Vec<_>>().join(", ");
     let key = match key {
         Some(path) => project.folder.join(path).to_string_lossy().into_owned(),
         None if approvers.is_empty() || is_anyones => return Ok(decision),
         None => project.repo.setting("user.signingkey")?.ok_or_else(|| {
             let message = format!("this decision counts only if an approver signs it: {names}");
-            Error::refused(message, "pass `--key FILE`, or set git's `user.signingkey` to an SSH key")
+            Error::refused(
+                message,
+                "pass `--key FILE`, or set git's `user.signingkey` to an SSH key",
+            )
         })?,
     };
     let signature = sign(&key, &decision.signed_bytes())?;
-    if !approvers.is_empty() && !is_anyones && signer(&approvers, &decision.signed_bytes(), &signature).is_none() {
-        let message = format!("{key} is not the key of an approver, so the decision would not count");
-        return Err(Error::refused(message, format!("the protected branch's approvers are: {names}")));
+    if !approvers.is_empty()
+        && !is_anyones
+        && signer(&approvers, &decision.signed_bytes(), &signature).is_none()
+    {
+        let message =
+            format!("{key} is not the key of an approver, so the decision would not count");
+        return Err(Error::refused(
+            message,
+            format!("the protected branch's approvers are: {names}"),
+        ));
     }
     decision.signature = Some(signature);
     Ok(decision)
@@ -40,12 +55,19 @@ fn sign(key: &str, message: &[u8]) -> Result<String> {
     let literal = key.strip_prefix("key::").or(key.starts_with("ssh-").then_some(key));
     let mut public = tempfile::NamedTempFile::new().map_err(|error| failed(&error))?;
     let path = match (literal, key.strip_prefix("~/").zip(std::env::home_dir())) {
-        (Some(line), _) => public.write_all(line.as_bytes()).map(|()| public.path().to_owned()).map_err(|error| failed(&error))?,
+        (Some(line), _) => public
+            .write_all(line.as_bytes())
+            .map(|()| public.path().to_owned())
+            .map_err(|error| failed(&error))?,
         (None, Some((below, home))) => home.join(below),
         (None, None) => PathBuf::from(key),
     };
     let shell = Shell::new().map_err(|error| failed(&error))?;
-    let output = cmd!(shell, "ssh-keygen -q -Y sign -n {NAMESPACE} -f {path}").stdin(message).ignore_status().output().map_err(|error| failed(&error))?;
+    let output = cmd!(shell, "ssh-keygen -q -Y sign -n {NAMESPACE} -f {path}")
+        .stdin(message)
+        .ignore_status()
+        .output()
+        .map_err(|error| failed(&error))?;
     if !output.status.success() {
         return Err(failed(&String::from_utf8_lossy(&output.stderr)));
     }

@@ -58,7 +58,11 @@ fn a_bare_name_follows_its_test_unaided() {
 fn an_edited_evidence_cell_must_resolve() {
     let repo = landed(EVIDENCE);
     let broken = "evidence-broken";
-    for (cell, code) in [("tests/lockout.rs::gone", broken), ("", broken), ("manual: trust me", "acceptance-missing")] {
+    for (cell, code) in [
+        ("tests/lockout.rs::gone", broken),
+        ("", broken),
+        ("manual: trust me", "acceptance-missing"),
+    ] {
         repo.write(SPEC, spec(&[("implemented", cell), ("blocked", "")]));
         assert_eq!(repo.gate("").exits(1).codes("error"), [code], "{cell}");
     }

@@ -9,7 +9,9 @@ use accord_formats::{Digest, shortened, wording};
 
 use super::Ratchet;
 use super::specs::Bar;
-use crate::{Code, Document, Finding, Place, ReadError, Role, Severity, Snapshot, TaskRef, read_text};
+use crate::{
+    Code, Document, Finding, Place, ReadError, Role, Severity, Snapshot, TaskRef, read_text,
+};
 
 const RESTORE: &str = "restore it";
 
@@ -297,12 +299,23 @@ impl Ratchet<'_> {
 }
 
 /// A failure that no commit holds may have been a slip of the hand, so hiding it is only pointed out.
-fn unrecorded_reset(wish: &Wish, known_lines: usize, file: &Document<Expectations>) -> Option<Finding> {
+fn unrecorded_reset(
+    wish: &Wish,
+    known_lines: usize,
+    file: &Document<Expectations>,
+) -> Option<Finding> {
     let mut moves = wish.history.iter().skip(known_lines).filter_map(|line| line.to).rev();
     let was = moves.find(|status| *status != wish.status).filter(|was| was.is_failing())?;
     (!wish.status.is_failing() && wish.status != WishStatus::Met).then(|| {
-        let message = format!("by its history, wish `{}` was moved from {was} to {}", wish.id, wish.status);
-        Finding::new(Code::WishReset, file.place(&wish.status_span), message, "check that no failure is hidden").with_severity(Severity::Warning)
+        let message =
+            format!("by its history, wish `{}` was moved from {was} to {}", wish.id, wish.status);
+        Finding::new(
+            Code::WishReset,
+            file.place(&wish.status_span),
+            message,
+            "check that no failure is hidden",
+        )
+        .with_severity(Severity::Warning)
     })
 }
 
