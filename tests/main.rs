@@ -3,7 +3,9 @@
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
 
 mod commands;
+mod decisions;
 mod docs;
 mod gate;
 mod hooks;
+mod prove;
 mod sandbox;

@@ -61,3 +61,9 @@ impl From<ReadError> for Error {
         )
     }
 }
+
+impl From<accord_prove::Interrupted> for Error {
+    fn from(_: accord_prove::Interrupted) -> Self {
+        Self::cannot("interrupted; all that was started has been stopped", "run the command again")
+    }
+}
