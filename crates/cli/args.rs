@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueEnum};
 
-use crate::commands::{expect, gate, hook, hooks, import, init, new, review, spec, status};
+use crate::commands::{expect, gate, hook, hooks, import, init, new, prove, review, spec, status};
 
 /// Refuses a merge until the work matches what was asked for.
 #[derive(Parser)]
@@ -70,6 +70,8 @@ pub(crate) enum Command {
     /// Turn REVIEW comments into items, and close them
     #[command(subcommand)]
     Review(review::Command),
+    /// Run the tests and checks that the work cites, and record the results
+    Prove(prove::Args),
     /// Judge a change: may it merge?
     Gate(gate::Args),
     /// Show each open task, spec and review item

@@ -9,6 +9,7 @@ pub(crate) mod hooks;
 pub(crate) mod import;
 pub(crate) mod init;
 pub(crate) mod new;
+pub(crate) mod prove;
 pub(crate) mod review;
 pub(crate) mod spec;
 pub(crate) mod status;
@@ -57,6 +58,7 @@ fn run(command: Command, matches: &ArgMatches, context: &Context) -> Result<Exit
         Command::Expect(command) => expect::run(command, matches, context),
         Command::Spec(command) => spec::run(command, context),
         Command::Review(command) => review::run(command, context),
+        Command::Prove(args) => prove::run(&args, context),
         Command::Gate(args) => gate::run(&args, context),
         Command::Status(args) => status::run(&args, context),
         Command::Hooks(command) => hooks::run(&command, context),

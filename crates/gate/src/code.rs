@@ -167,6 +167,10 @@ codes! {
     "A cited test or check has no result for this code. Run `accord prove`, or `accord gate \
      --prove`. Receipts are local, so a fresh clone has none."
 
+    ProofUnchecked "proof-unchecked" Note
+    "A server judged all but proof. Receipts are local and hooks run no code, so `require_proof` \
+     cannot be checked there. Run `accord gate --prove` as a required CI job."
+
     ProofStale "proof-stale" Error
     "A cited test or check was last run on other code. A receipt is bound to the content of \
      everything but accord's documents and `proof.ignore`. Run `accord prove` again."

@@ -106,6 +106,7 @@ pub(crate) fn judge(
             is_new,
         };
         let state = if schedule.may_wait(row) {
+            judge.cite(&row.evidence, &mut report.needs)?;
             RowState::Later
         } else {
             let findings = judge.judge(&mut report.needs)?;
@@ -118,7 +119,8 @@ pub(crate) fn judge(
             state
         };
         rows.insert(row.id, state);
-        report.acceptance_coverage.push(coverage_of(&slug, row, state == RowState::Covered));
+        let coverage = coverage_of(&slug, row, state == RowState::Covered);
+        report.acceptance_coverage.push(Coverage { flaw: judge.flaw()?, ..coverage });
     }
     let is = |row: &Criterion, state| rows.get(&row.id) == Some(&state);
     let later: Vec<&Criterion> =
@@ -176,6 +178,7 @@ pub(crate) fn coverage_of(slug: &Slug, row: &Criterion, covered: bool) -> Covera
         covered,
         evidence: row.evidence.clone(),
         phase: row.phase,
+        flaw: None,
     }
 }
 

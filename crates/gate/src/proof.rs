@@ -80,13 +80,18 @@ pub struct Trial {
 pub trait Trials {
     /// `Err` if there is no result for the judged content.
     fn trial(&self, target: &Target) -> Result<Result<Trial, Untried>, ReadError>;
+
+    /// For results that count for one owner and not for another.
+    fn trial_for(&self, need: &Need) -> Result<Result<Trial, Untried>, ReadError> {
+        self.trial(&need.target)
+    }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Untried {
     Never,
-    /// There is a result, but for other content.
-    Stale,
+    /// There is a result, but for content that differs in this file.
+    Stale(RepoPath),
 }
 
 #[derive(Clone, Copy)]
@@ -161,12 +166,15 @@ pub(crate) fn demand(
         Need { target: Target::Test { .. }, owner: Owner::Criterion { is_new: true, .. } }
     );
     let red_blocks = case.policy.proof.red == Strictness::Block;
-    Ok(match trials.trial(target)? {
+    Ok(match trials.trial_for(need)? {
         Err(_) if may_lack => None,
         Err(Untried::Never) => {
             Some(finding(Code::ProofMissing, "has not been run on this code", prove))
         }
-        Err(Untried::Stale) => Some(finding(Code::ProofStale, "was last run on other code", prove)),
+        Err(Untried::Stale(path)) => {
+            let what = format!("was last run on other code: {path} differs");
+            Some(finding(Code::ProofStale, &what, prove))
+        }
         Ok(Trial { outcome: Outcome::Passed, passed_before, .. }) => {
             match passed_before.filter(|_| wants_red) {
                 Some(true) => {

@@ -107,6 +107,9 @@ pub struct Coverage {
     pub covered: bool,
     pub evidence: Vec<Evidence>,
     pub phase: Option<Phase>,
+    /// Why no test result could cover the row. Continues "AC-001 …".
+    #[serde(skip)]
+    pub flaw: Option<String>,
 }
 
 impl Report {

@@ -70,6 +70,31 @@ impl Row<'_> {
         Ok(findings)
     }
 
+    /// What is wrong with the evidence, apart from how it fares when it is run.
+    pub(crate) fn flaw(&self) -> Result<Option<String>, ReadError> {
+        let row = self.criterion;
+        match row.status {
+            Some(CriterionStatus::Waived | CriterionStatus::Deferred) => return Ok(None),
+            Some(CriterionStatus::Implemented) if row.evidence.is_empty() => {
+                return Ok(Some("cites no evidence".into()));
+            }
+            _ => {}
+        }
+        for item in &row.evidence {
+            let reason = match item {
+                Evidence::Manual(_) => self
+                    .decided(&Act::Accept { criterion: row.id })
+                    .is_none()
+                    .then(|| "which no person has accepted".to_owned()),
+                _ => self.resolver.resolve(item)?.err().map(|flaw| flaw.reason),
+            };
+            if let Some(reason) = reason {
+                return Ok(Some(format!("cites `{item}`, {reason}")));
+            }
+        }
+        Ok(None)
+    }
+
     fn is_claimed(&self) -> bool {
         crate::coverage::is_claimed(self.criterion)
     }

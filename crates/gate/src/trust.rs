@@ -92,7 +92,7 @@ impl Case<'_> {
     }
 
     /// The policy, with the change's own commands if a person has allowed its `accord.toml`.
-    pub(crate) fn trusted_policy(&self) -> Result<Option<Config>, ReadError> {
+    pub fn trusted_policy(&self) -> Result<Option<Config>, ReadError> {
         let (policy, proposed, path) = (self.policy, self.proposed, RepoPath::listed(CONFIG_FILE));
         if (&policy.checks, &policy.proof) == (&proposed.checks, &proposed.proof) {
             return Ok(None);

@@ -28,6 +28,11 @@ impl<'r> Files<'r> {
         Self { repo, tree, on_disk: BTreeMap::new() }
     }
 
+    /// `None` if git has pruned the tree.
+    pub fn of_loose_tree(repo: &'r Repo, tree: Oid) -> Option<Self> {
+        repo.objects.odb().ok()?.exists(tree).then(|| Self::of_tree(repo, Some(tree)))
+    }
+
     /// What is staged. Git writes the tree, since libgit2 cannot read a sparse or split index.
     pub fn of_index(repo: &'r Repo) -> Result<Self> {
         Ok(Self::of_tree(repo, Some(repo.staged_tree()?)))

@@ -17,6 +17,7 @@ mod recovery;
 mod refs;
 mod repo;
 mod search;
+mod trees;
 
 pub use disk::{Disk, write_atomically};
 pub use error::{Error, Result};

@@ -151,6 +151,19 @@ impl Repo {
         }
     }
 
+    /// For commands that have something to say with exit code 1. `None` if git failed outright.
+    pub(crate) fn git_answer(&self, args: &[&str]) -> Result<Option<String>> {
+        let output = run(&self.shell, args, None)?;
+        let has_answered = matches!(output.status.code(), Some(0 | 1));
+        Ok(has_answered.then(|| String::from_utf8_lossy(&output.stdout).into_owned()))
+    }
+
+    /// Runs `work` with git using `index` in place of the user's.
+    pub(crate) fn with_index<T>(&self, index: &Path, work: impl FnOnce() -> T) -> T {
+        let _restored = self.shell.push_env("GIT_INDEX_FILE", index);
+        work()
+    }
+
     /// Each NUL-terminated record of git's output.
     pub(crate) fn git_records(&self, args: &[&str]) -> Result<Vec<String>> {
         let output = self.git_bytes(args, None)?;

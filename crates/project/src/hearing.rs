@@ -2,13 +2,15 @@
 
 use accord_formats::RepoPath;
 use accord_gate::{
-    Case, Change, Code, Commit, Content, Finding, Layout, Place, Report, Selection, Snapshot,
+    Case, Change, Code, Commit, Content, Finding, Layout, Place, Proof, Report, Selection, Snapshot,
 };
 use accord_git::{Commits, Files, Oid, Repo};
 
 use crate::Result;
 use crate::cache::Cached;
 use crate::policy::{Policy, config_path, read_config};
+use crate::prove::landings::Head;
+use crate::prove::{Binding, Receipts};
 
 /// Where the gate runs, which decides what it may look at besides git's objects.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -108,13 +110,33 @@ impl<'r> Hearing<'r> {
             written_policy: policy,
             proposed: &proposed,
             trunk: trunk.as_ref().map(|files| files as &dyn Snapshot),
-            proof: accord_gate::Proof::Unchecked,
+            proof: Proof::Unchecked,
             layout: &layout,
             head: &head,
             change: change.as_ref(),
             selection: &self.selection,
         };
-        let mut report = accord_gate::judge(&case)?;
+        let trusted = case.trusted_policy()?;
+        let is_commit = self.head_commit.is_some();
+        let receipts = Receipts::new(
+            repo,
+            Binding { policy: trusted.as_ref().unwrap_or(policy), layout: &layout },
+            Head { is_commit, tips: self.tips, known },
+            (is_commit || self.venue != Venue::Command).then(|| head.files.split().0),
+        );
+        let proof = match case.proof {
+            Proof::Unchecked if self.venue != Venue::Server => Proof::Receipts(&receipts),
+            given => given,
+        };
+        let mut report = accord_gate::judge(&Case { proof, ..case })?;
+        if self.venue == Venue::Server && policy.gate.require_proof && !report.needs.is_empty() {
+            notes.push(Finding::new(
+                Code::ProofUnchecked,
+                Place::file(&config_path()),
+                "a server has no receipts and runs no tests, so proof was not checked",
+                "run `accord gate --prove` as a required CI job",
+            ));
+        }
         report.findings.extend(notes);
         let is_shallow = self.base.is_none() && repo.is_shallow();
         Ok(Judgement {

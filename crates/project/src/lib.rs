@@ -15,6 +15,7 @@ pub mod init;
 pub mod new;
 mod policy;
 mod project;
+pub mod prove;
 pub mod review;
 mod signing;
 pub mod spec;

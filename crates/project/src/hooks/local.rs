@@ -7,6 +7,7 @@ use accord_git::{CommitInfo, Files, Oid, Operation, Repo};
 use super::{Session, Stance, commit_or_none, recover};
 use crate::hearing::{Hearing, Venue};
 use crate::policy::{Policy, Protection, nearest, remember_tip, tips_seen};
+use crate::prove::landings;
 use crate::{Error, Result};
 
 /// A protected branch, and where it has been.
@@ -204,9 +205,14 @@ fn judge_update(session: &mut Session<'_>, target: &Target<'_>, new: &CommitInfo
         }
         stance => stance,
     };
+    let wants_proof = hearing.policy.config.gate.require_proof;
     let ruling = session.rule(target.name, hearing.judge(repo), stance);
     if ruling.refuses() {
         ruling.way_back = recover::after_refusal(repo, &operation, Some(new.id))?;
+    } else if let Some(before) = target.current.filter(|_| wants_proof && !is_direct)
+        && operation != Operation::Merge
+    {
+        landings::remember(repo, before, squashed.first().copied().unwrap_or(new.id), new.id);
     }
     Ok(())
 }

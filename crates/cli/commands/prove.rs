@@ -1,0 +1,117 @@
+use std::path::PathBuf;
+
+use accord_gate::{Outcome, Target, Trial};
+use accord_project::Result;
+use accord_project::prove::{Proved, Request, prove};
+use owo_colors::OwoColorize;
+use serde_json::{Value, json};
+
+use super::Context;
+use crate::output::Exit;
+use crate::render::{count, done, help, next, safe};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  accord prove                  what the change touches or names
+  accord prove account-lockout  one spec and its task")]
+pub(crate) struct Args {
+    /// A spec or a task [default: those that the change touches or names]
+    #[arg(value_name = "SLUG | ID")]
+    name: Option<String>,
+    /// Run what every spec and task cites
+    #[arg(long, conflicts_with = "name")]
+    all: bool,
+    /// Read this JUnit report instead of running `proof.command`
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+}
+
+pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
+    let request = Request {
+        name: args.name.as_deref(),
+        all: args.all,
+        junit: args.junit.as_deref(),
+        progress: &|step| context.out.say(done("Running", step).trim_end()),
+    };
+    let proved = prove(&context.project()?, &request)?;
+    context.out.result(&data(&proved), || text(&proved));
+    Ok(Exit::refused_if(!proved.has_passed()))
+}
+
+fn owners(proved: &Proved, target: &Target) -> Vec<String> {
+    let needs = proved.report.needs.iter().filter(|need| need.target == *target);
+    let mut owners: Vec<String> = needs.map(|need| need.owner.to_string()).collect();
+    owners.dedup();
+    owners
+}
+
+fn data(proved: &Proved) -> Value {
+    let result = |(target, trial): (&Target, &Trial)| {
+        json!({
+            "target": target.to_string(),
+            "for": owners(proved, target),
+            "outcome": trial.outcome,
+            "command": trial.command,
+            "exit_code": trial.exit_code,
+            "output": trial.output,
+            "passed_before": trial.passed_before,
+        })
+    };
+    json!({
+        "passed": proved.has_passed(),
+        "results": proved.trials.iter().map(result).collect::<Vec<_>>(),
+        "flaws": proved.flaws(),
+        "statuses": proved.changes,
+        "edited": proved.edited,
+    })
+}
+
+fn failure(verb: &str, what: impl ToString) -> String {
+    format!("{:>9} {}\n", verb.red().bold(), safe(what))
+}
+
+fn text(proved: &Proved) -> String {
+    let mut text = String::new();
+    for (target, trial) in &proved.trials {
+        let owners = owners(proved, target).join(", ");
+        if trial.outcome == Outcome::Passed {
+            text += &done("Passed", format_args!("{target} ({owners})"));
+            continue;
+        }
+        text += &failure("Failed", format_args!("{target} ({owners}) {}", trial.outcome));
+        for line in anstream::adapter::strip_str(&trial.output).to_string().lines() {
+            text += &format!("{:>9} {}\n", "|", safe(line.replace('\t', "    ")));
+        }
+    }
+    text.extend(proved.flaws().iter().map(|flaw| failure("Unproven", flaw)));
+    for change in &proved.changes {
+        text += &done("Set", format_args!("{} {} to {}", change.spec, change.id, change.to));
+    }
+    text + &conclusion(proved)
+}
+
+fn conclusion(proved: &Proved) -> String {
+    if let Some(path) = &proved.edited {
+        return failure("Void", format_args!("{path} changed during the run, so no result counts"))
+            + &help(
+                "run it again; if the tests write that file, git-ignore it or list it in `proof.ignore`",
+            );
+    }
+    if proved.trials.is_empty() {
+        let step = if proved.report.checked.specs + proved.report.checked.tasks == 0 {
+            "no spec or task is in scope; name one, or pass --all"
+        } else {
+            "cite a test or a check: accord spec set SLUG AC in-progress --evidence PATH::TEST"
+        };
+        return format!("There is nothing to run.\n{}", help(step));
+    }
+    let passed = proved.trials.values().filter(|trial| trial.outcome == Outcome::Passed).count();
+    let total = count(proved.trials.len(), "test or check", "tests and checks");
+    let step = if proved.has_passed() {
+        "see whether it may merge: accord gate"
+    } else {
+        "mend what is listed above, then run this again"
+    };
+    format!("{passed} of {total} passed.\n{}", next(step))
+}

@@ -1,0 +1,74 @@
+//! Status cells that follow the results.
+
+use accord_formats::spec::{Criterion, CriterionStatus, Spec, edit};
+use accord_formats::{CriterionId, Slug};
+use accord_gate::{Coverage, Document, Outcome, Owner, Report, SpecReport};
+use accord_prove::Trials;
+use serde::Serialize;
+
+use crate::{Project, Result};
+
+#[derive(Serialize)]
+pub struct StatusChange {
+    pub spec: Slug,
+    pub id: CriterionId,
+    pub from: Option<CriterionStatus>,
+    pub to: CriterionStatus,
+}
+
+/// The status that the results give a row, if it is another.
+fn earned(
+    report: &Report,
+    spec: &SpecReport,
+    row: &Coverage,
+    trials: &Trials,
+) -> Option<CriterionStatus> {
+    let is_own = |owner: &Owner| matches!(owner, Owner::Criterion { spec: path, id, .. } if *path == spec.path && *id == row.id);
+    let passes: Vec<bool> = (report.needs.iter().filter(|need| is_own(&need.owner)))
+        .map(|need| trials.get(&need.target).is_some_and(|trial| trial.outcome == Outcome::Passed))
+        .collect();
+    let is_sound = row.flaw.is_none() && !passes.contains(&false);
+    match (row.status?, is_sound, passes.contains(&true)) {
+        (CriterionStatus::Waived | CriterionStatus::Deferred, ..) => None,
+        (CriterionStatus::Implemented, false, true) => Some(CriterionStatus::Partial),
+        (CriterionStatus::Implemented, false, false) => Some(CriterionStatus::InProgress),
+        (CriterionStatus::Implemented, true, _) => None,
+        (_, true, true) => Some(CriterionStatus::Implemented),
+        _ => None,
+    }
+}
+
+pub(super) fn update(
+    project: &Project,
+    report: &Report,
+    trials: &Trials,
+) -> Result<Vec<StatusChange>> {
+    let editor = project.editor()?;
+    let mut changes = Vec::new();
+    for spec in &report.specs {
+        let old = Document::<Spec>::read(&editor.disk, &spec.path)?;
+        let Some(old) = old.filter(|old| !old.is_malformed()) else { continue };
+        let mut edits: Vec<(&Criterion, CriterionStatus)> = Vec::new();
+        for judged in report.acceptance_coverage.iter().filter(|row| row.spec == spec.spec) {
+            // The results say nothing of a row that was edited while the tests ran.
+            let row = old.parsed.criterion(judged.id).filter(|row| {
+                (row.status, &row.evidence, &row.requirement)
+                    == (judged.status, &judged.evidence, &judged.requirement)
+            });
+            edits.extend(row.zip(earned(report, spec, judged, trials)));
+        }
+        let splices = edits.iter().filter_map(|(row, to)| edit::set_status(&old.text, row, *to));
+        editor.save(&old, old.text.spliced(splices.collect()), |new| {
+            edits
+                .iter()
+                .all(|(row, to)| new.criterion(row.id).and_then(|now| now.status) == Some(*to))
+        })?;
+        changes.extend(edits.iter().map(|&(row, to)| StatusChange {
+            spec: spec.spec.clone(),
+            id: row.id,
+            from: row.status,
+            to,
+        }));
+    }
+    Ok(changes)
+}
