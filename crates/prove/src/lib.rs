@@ -4,6 +4,7 @@
 
 mod check;
 pub mod process;
+mod rust;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -38,7 +39,7 @@ impl Job<'_> {
 
 /// One trial for each target.
 pub fn run(job: &Job<'_>, targets: &[Target]) -> Result<Trials, Interrupted> {
-    let mut trials = Trials::new();
+    let mut trials = rust::run(job, targets)?;
     for target in targets {
         if let Target::Check(name) = target
             && !trials.contains_key(target)

@@ -12,12 +12,14 @@ mod literals;
 mod markup;
 mod python;
 mod rust;
+mod rust_modules;
 mod syntax;
 mod tokens;
 
 use crate::RepoPath;
 use language::Tests;
 pub(crate) use lexer::{Region, RegionKind, line_end};
+pub use rust_modules::{RustPart, rust_parts};
 use syntax::Syntax;
 
 /// The largest source file that is read.

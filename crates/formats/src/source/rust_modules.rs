@@ -1,0 +1,67 @@
+//! The modules that a Rust file declares and the files that it includes.
+
+use std::ops::Range;
+
+use super::syntax::Syntax;
+use super::tokens::{TokenKind, Tokens};
+use crate::RepoPath;
+use crate::text::MAX_DEPTH;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum RustPart {
+    Module {
+        name: String,
+        /// What `#[path]` says under each `cfg`; `None` stands for the usual place.
+        paths: Vec<Option<String>>,
+        /// `None` if the module is in a file of its own.
+        inline: Option<Vec<RustPart>>,
+    },
+    Include(String),
+}
+
+/// The parts of `source`, whether or not a `cfg` leaves them out.
+pub fn rust_parts(source: &[u8]) -> Vec<RustPart> {
+    let Some(Syntax::Code(rust)) = Syntax::of(&RepoPath::listed("lib.rs")) else {
+        return Vec::new();
+    };
+    let tokens = Tokens::new(source, rust);
+    parts(&tokens, tokens.all(), 0)
+}
+
+fn parts(tokens: &Tokens<'_>, range: Range<usize>, depth: usize) -> Vec<RustPart> {
+    let (mut found, mut paths) = (Vec::new(), vec![None]);
+    for at in tokens.outermost(range).filter(|_| depth < MAX_DEPTH) {
+        let follows = |back, code| at.checked_sub(back).is_some_and(|at| tokens.is(at, code));
+        if tokens.is(at, "[") && follows(1, "#") {
+            if tokens.is(at + 1, "path") {
+                paths.retain(Option::is_some);
+            }
+            let named = tokens.inside(at).filter(|&at| tokens.is(at, "path"));
+            paths.extend(named.filter_map(|at| literal(tokens, at + 2)).map(Some));
+        } else if tokens.is(at, "mod") {
+            let name_at = at + if tokens.is(at + 2, "#") { 3 } else { 1 };
+            let (Some(name), body) = (tokens.word(name_at), name_at + 1) else { continue };
+            let inline =
+                tokens.is(body, "{").then(|| parts(tokens, tokens.inside(body), depth + 1));
+            found.push(RustPart::Module { name, paths: paths.clone(), inline });
+        } else if follows(1, "!") && follows(2, "include") {
+            found.extend(literal(tokens, at + 1).map(RustPart::Include));
+        } else if follows(1, "!") && follows(2, "cfg_if") {
+            for branch in tokens.outermost(tokens.inside(at)).filter(|&at| tokens.is(at, "{")) {
+                found.extend(parts(tokens, tokens.inside(branch), depth + 1));
+            }
+        } else if follows(1, "!") {
+            // Such as `cfg_net! { mod tcp; }`, which leaves its items as they are written.
+            found.extend(parts(tokens, tokens.inside(at), depth + 1));
+        }
+        if tokens.is(at, ";") || tokens.is(at, "{") {
+            paths = vec![None];
+        }
+    }
+    found
+}
+
+fn literal(tokens: &Tokens<'_>, at: usize) -> Option<String> {
+    let at = at + usize::from(tokens.is(at, "r"));
+    tokens.get(at).filter(|token| token.kind == TokenKind::Literal).map(|token| token.string())
+}

@@ -1,0 +1,188 @@
+//! From a cited file to the cargo targets that build it.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use accord_gate::{Outcome, Trial};
+use cargo_metadata::{Metadata, MetadataCommand, Package, TargetKind};
+
+use super::modules::{self, Module};
+use super::trial_of;
+use crate::process::{self, Interrupted};
+use crate::{Job, untried};
+
+/// A target that cargo can build as a test binary.
+pub(super) struct Unit {
+    pub(super) workspace: PathBuf,
+    pub(super) package: Package,
+    pub(super) target: cargo_metadata::Target,
+    pub(super) modules: Vec<Module>,
+}
+
+impl Unit {
+    /// What picks the target on cargo's command line.
+    pub(super) fn selector(&self) -> Vec<String> {
+        match kind(&self.target) {
+            "lib" => vec!["--lib".into()],
+            kind => vec![format!("--{kind}"), self.target.name.clone()],
+        }
+    }
+
+    /// False for `harness = false`, which cargo's metadata leaves out.
+    pub(super) fn has_libtest(&self) -> bool {
+        let manifest = std::fs::read_to_string(&self.package.manifest_path).unwrap_or_default();
+        let Ok(manifest) = manifest.parse::<toml_edit::DocumentMut>() else { return true };
+        let section = manifest.get(kind(&self.target));
+        let table = match kind(&self.target) {
+            "lib" => section,
+            _ => (0..).map_while(|index: usize| section?.get(index)).find(|table| {
+                table.get("name").and_then(|name| name.as_str()) == Some(self.target.name.as_str())
+            }),
+        };
+        table.and_then(|table| table.get("harness")?.as_bool()) != Some(false)
+    }
+}
+
+fn kind(target: &cargo_metadata::Target) -> &'static str {
+    match target.kind.first() {
+        Some(TargetKind::Bin) => "bin",
+        Some(TargetKind::Test) => "test",
+        Some(TargetKind::Example) => "example",
+        Some(TargetKind::Bench) => "bench",
+        _ => "lib",
+    }
+}
+
+/// Where a file may be compiled.
+pub(super) struct Home {
+    /// An index into `Locator::units`.
+    pub(super) unit: usize,
+    pub(super) module: Vec<String>,
+    /// False if no `mod` line was seen, and only the file's place speaks for it.
+    pub(super) is_declared: bool,
+}
+
+pub(super) struct Locator<'a> {
+    job: &'a Job<'a>,
+    root: &'a Path,
+    pub(super) units: Vec<Unit>,
+    /// By manifest: the packages whose targets are not in `units` yet, with their workspace.
+    unwalked: BTreeMap<PathBuf, (PathBuf, Package)>,
+    /// The manifests that cargo was asked about, with its complaint.
+    asked: BTreeMap<PathBuf, Option<Trial>>,
+}
+
+impl<'a> Locator<'a> {
+    pub(super) fn new(job: &'a Job<'a>, root: &'a Path) -> Self {
+        Self { job, root, units: Vec::new(), unwalked: BTreeMap::new(), asked: BTreeMap::new() }
+    }
+
+    /// `file` has its links resolved. The inner error is the trial of every test in it.
+    pub(super) fn homes(&mut self, file: &Path) -> Result<Result<Vec<Home>, Trial>, Interrupted> {
+        let folders = file.ancestors().skip(1).take_while(|folder| folder.starts_with(self.root));
+        let nearest = folders.map(|folder| folder.join("Cargo.toml")).find(|it| it.is_file());
+        if let Some(manifest) = &nearest {
+            if let Some(complaint) = self.open(manifest)? {
+                return Ok(Err(complaint));
+            }
+            let homes = self.declaring(file, Some(manifest));
+            if !homes.is_empty() {
+                return Ok(Ok(homes));
+            }
+        }
+        // A target's `path` and a module's `#[path]` can lead out of their package.
+        for manifest in self.all_manifests()? {
+            self.open(&manifest)?;
+        }
+        let mut homes = self.declaring(file, None);
+        if homes.is_empty() {
+            homes = self.guessed(file, nearest.as_deref());
+        }
+        let why = match nearest {
+            _ if !homes.is_empty() => return Ok(Ok(homes)),
+            Some(_) => super::NOT_BUILT,
+            None => "no Cargo.toml in the repository has a target that builds this file",
+        };
+        Ok(Err(untried(Outcome::Absent, why)))
+    }
+
+    fn units_of(&self, manifest: Option<&Path>) -> impl Iterator<Item = (usize, &Unit)> {
+        let units = self.units.iter().enumerate();
+        units.filter(move |(_, unit)| manifest.is_none_or(|it| unit.package.manifest_path == it))
+    }
+
+    fn declaring(&self, file: &Path, manifest: Option<&Path>) -> Vec<Home> {
+        let mut homes = Vec::new();
+        for (index, unit) in self.units_of(manifest) {
+            for module in unit.modules.iter().filter(|it| it.file.as_deref() == Some(file)) {
+                homes.push(Home { unit: index, module: module.path.clone(), is_declared: true });
+            }
+        }
+        // An example that borrows a file need not be built when a plain `cargo test` has it too.
+        let is_tested = |home: &Home| self.units[home.unit].target.test;
+        if homes.iter().any(is_tested) {
+            homes.retain(is_tested);
+        }
+        homes
+    }
+
+    fn guessed(&self, file: &Path, manifest: Option<&Path>) -> Vec<Home> {
+        let units = self.units_of(manifest).filter(|(_, unit)| unit.target.test);
+        units
+            .filter_map(|(index, unit)| {
+                let module = modules::usual_path(unit.target.src_path.as_std_path(), file)?;
+                Some(Home { unit: index, module, is_declared: false })
+            })
+            .collect()
+    }
+
+    fn all_manifests(&self) -> Result<Vec<PathBuf>, Interrupted> {
+        let mut git = Command::new("git");
+        git.args(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+        git.arg(":(glob)**/Cargo.toml").current_dir(self.root);
+        let ran = process::watch(git, b"", self.job.timeout(), &mut |_, _| {})?;
+        Ok(ran.stdout.split_terminator('\0').map(|path| self.root.join(path)).collect())
+    }
+
+    /// Adds the targets of the package at `manifest` to `units`, or says why cargo cannot read it.
+    fn open(&mut self, manifest: &Path) -> Result<Option<Trial>, Interrupted> {
+        if !self.asked.contains_key(manifest) {
+            let complaint = self.ask_cargo(manifest)?;
+            self.asked.insert(manifest.to_owned(), complaint);
+        }
+        if let Some((workspace, package)) = self.unwalked.remove(manifest) {
+            for target in package.targets.iter().filter(|target| !target.is_custom_build()) {
+                self.units.push(Unit {
+                    workspace: workspace.clone(),
+                    package: package.clone(),
+                    target: target.clone(),
+                    modules: modules::of_crate(target.src_path.as_std_path()),
+                });
+            }
+        }
+        Ok(self.asked.get(manifest).cloned().flatten())
+    }
+
+    fn ask_cargo(&mut self, manifest: &Path) -> Result<Option<Trial>, Interrupted> {
+        let mut cargo = Command::new("cargo");
+        cargo.args(["metadata", "--no-deps", "--format-version", "1", "--color", "never"]);
+        cargo.current_dir(manifest.parent().unwrap_or(self.root));
+        let ran = process::watch(cargo, b"", self.job.timeout(), &mut |_, _| {})?;
+        let Ok(Metadata { packages, workspace_root, .. }) = MetadataCommand::parse(&ran.stdout)
+        else {
+            return Ok(Some(trial_of(&ran, Outcome::Broken, "cargo metadata", &ran.stderr)));
+        };
+        self.asked.entry(workspace_root.join("Cargo.toml").into()).or_default();
+        for package in packages {
+            let manifest = PathBuf::from(&package.manifest_path);
+            let is_new = !self.units.iter().any(|unit| unit.package.id == package.id);
+            self.asked.entry(manifest.clone()).or_default();
+            if is_new && let Entry::Vacant(entry) = self.unwalked.entry(manifest) {
+                entry.insert((workspace_root.clone().into(), package));
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,95 @@
+//! Which file is which module of a crate, by rustc's rules.
+
+use std::path::{Path, PathBuf};
+
+use accord_formats::source::{MAX_SOURCE_BYTES, RustPart, rust_parts};
+
+/// Files that include each other twice over would otherwise never end.
+const MAX_MODULES: usize = 100_000;
+
+pub(super) struct Module {
+    /// From the crate's root, which has none.
+    pub(super) path: Vec<String>,
+    /// With links resolved; `None` for `mod name { … }`.
+    pub(super) file: Option<PathBuf>,
+}
+
+/// Every module that the crate has under any `cfg`.
+pub(super) fn of_crate(root: &Path) -> Vec<Module> {
+    let mut walk = Walk { found: Vec::new(), open: Vec::new() };
+    walk.file(root, &[], None);
+    walk.found
+}
+
+/// The module that `file` is if a macro declares it in the usual place.
+pub(super) fn usual_path(root: &Path, file: &Path) -> Option<Vec<String>> {
+    let below = file.strip_prefix(root.parent()?).ok()?.with_extension("");
+    let mut path: Vec<String> = below.iter().map(|part| part.display().to_string()).collect();
+    path.pop_if(|last| last == "mod");
+    (!path.is_empty()).then_some(path)
+}
+
+/// Empty for a file that cannot be read, of which the compiler will say more.
+pub(super) fn source(file: &Path) -> Vec<u8> {
+    let fits = file.metadata().is_ok_and(|it| it.is_file() && it.len() <= MAX_SOURCE_BYTES);
+    if fits { std::fs::read(file).unwrap_or_default() } else { Vec::new() }
+}
+
+struct Walk {
+    found: Vec<Module>,
+    open: Vec<PathBuf>,
+}
+
+/// The folders that names are looked up from.
+#[derive(Clone, Copy)]
+struct Folders<'a> {
+    includes: &'a Path,
+    path_attributes: &'a Path,
+    modules: &'a Path,
+}
+
+impl Walk {
+    /// `subfolder` holds the modules of a file that is neither a root nor a `mod.rs`.
+    fn file(&mut self, file: &Path, path: &[String], subfolder: Option<&str>) {
+        let (Ok(real), Some(folder)) = (file.canonicalize(), file.parent()) else { return };
+        if self.open.contains(&real) || self.found.len() >= MAX_MODULES {
+            return;
+        }
+        self.found.push(Module { path: path.to_vec(), file: Some(real.clone()) });
+        self.open.push(real);
+        let modules = &folder.join(subfolder.unwrap_or_default());
+        let folders = Folders { includes: folder, path_attributes: folder, modules };
+        self.parts(&rust_parts(&source(file)), path, folders);
+        self.open.pop();
+    }
+
+    fn parts(&mut self, parts: &[RustPart], outer: &[String], folders: Folders<'_>) {
+        for part in parts {
+            let (name, places, inline) = match part {
+                RustPart::Module { name, paths, inline } => (name, paths, inline),
+                RustPart::Include(file) => {
+                    self.file(&folders.includes.join(file), outer, None);
+                    continue;
+                }
+            };
+            let path = [outer, std::slice::from_ref(name)].concat();
+            for place in places {
+                let place = place.as_ref().map(|place| folders.path_attributes.join(place));
+                match (inline, place) {
+                    (Some(parts), place) if self.found.len() < MAX_MODULES => {
+                        self.found.push(Module { path: path.clone(), file: None });
+                        let folder = &place.unwrap_or_else(|| folders.modules.join(name));
+                        let inner = Folders { path_attributes: folder, modules: folder, ..folders };
+                        self.parts(parts, &path, inner);
+                    }
+                    (Some(_), _) => {}
+                    (None, Some(file)) => self.file(&file, &path, None),
+                    (None, None) => {
+                        self.file(&folders.modules.join(format!("{name}.rs")), &path, Some(name));
+                        self.file(&folders.modules.join(name).join("mod.rs"), &path, None);
+                    }
+                }
+            }
+        }
+    }
+}

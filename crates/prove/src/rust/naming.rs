@@ -1,0 +1,127 @@
+//! Which of a binary's tests a citation means.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use accord_formats::RepoPath;
+use accord_formats::source::{Definition, TestState, definitions};
+use accord_gate::{Outcome, Target, Trial};
+
+use super::build::Binary;
+use super::locate::{Home, Unit};
+use super::modules;
+use crate::untried;
+
+/// A cited test in one of the targets that may build its file.
+pub(super) struct Cited<'a> {
+    pub(super) target: &'a Target,
+    pub(super) is_declared: bool,
+    file: PathBuf,
+    /// From the crate's root.
+    path: Vec<String>,
+    /// How much of `path` leads to the file.
+    file_depth: usize,
+}
+
+impl<'a> Cited<'a> {
+    pub(super) fn new(target: &'a Target, file: &Path, home: &Home, name: &[&String]) -> Self {
+        Self {
+            target,
+            is_declared: home.is_declared,
+            file: file.to_owned(),
+            path: home.module.iter().chain(name.iter().copied()).cloned().collect(),
+            file_depth: home.module.len(),
+        }
+    }
+}
+
+/// For each of `cited` the names in `listed` that must all pass, or why there are none.
+pub(super) fn in_binary<'a>(
+    unit: &Unit,
+    binary: &Binary,
+    listed: &'a [String],
+    cited: &[Cited<'_>],
+) -> Vec<Result<Vec<&'a str>, Trial>> {
+    let mut names = Names { unit, binary, listed: BTreeMap::new(), defined: BTreeMap::new() };
+    for name in listed {
+        names.listed.entry(name.replace("r#", "")).or_default().push(name);
+    }
+    let refusal = |(outcome, why): (Outcome, String)| Trial {
+        command: format!("{} -- --list", binary.by_hand),
+        ..untried(outcome, why)
+    };
+    cited.iter().map(|cited| names.of(cited).map_err(refusal)).collect()
+}
+
+struct Names<'a, 'b> {
+    unit: &'b Unit,
+    binary: &'b Binary,
+    /// libtest's spellings of each name.
+    listed: BTreeMap<String, Vec<&'a str>>,
+    defined: BTreeMap<PathBuf, Vec<Definition>>,
+}
+
+impl<'a> Names<'a, '_> {
+    fn of(&mut self, cited: &Cited<'_>) -> Result<Vec<&'a str>, (Outcome, String)> {
+        const HINT: &str = "if it needs a feature, turn that on in `proof.cargo_args`";
+        let name = cited.path.join("::");
+        if !self.binary.sources.contains(&cited.file) {
+            return Err(if cited.is_declared {
+                (Outcome::CompiledOut, format!("a `cfg` leaves its file out of the build; {HINT}"))
+            } else {
+                (Outcome::Absent, super::NOT_BUILT.to_owned())
+            });
+        }
+        if !self.defines(&cited.file, &cited.path[cited.file_depth..]) {
+            return Err((Outcome::Absent, "its file defines no such test".to_owned()));
+        }
+        let found = match self.listed.get(&name) {
+            Some(same) if same.len() > 1 => {
+                return Err((Outcome::Ambiguous, format!("the binary has `{name}` twice")));
+            }
+            Some(same) => same.clone(),
+            None => self.cases(cited, &name),
+        };
+        if found.is_empty() {
+            let why = format!("its file is built, but the binary has no test `{name}`; {HINT}");
+            return Err((Outcome::CompiledOut, why));
+        }
+        match self.rival(cited) {
+            Some(rival) => {
+                let rival = rival.strip_prefix(&self.unit.workspace).unwrap_or(&rival).display();
+                Err((Outcome::Ambiguous, format!("{rival} defines `{name}` too: rename one")))
+            }
+            None => Ok(found),
+        }
+    }
+
+    /// rstest and test-case turn a function into a module of cases. A written module is none.
+    fn cases(&self, cited: &Cited<'_>, name: &str) -> Vec<&'a str> {
+        if self.unit.modules.iter().any(|module| module.path == cited.path) {
+            return Vec::new();
+        }
+        let prefix = format!("{name}::");
+        let below = self.listed.range(prefix.clone()..);
+        let cases = below.take_while(|(case, _)| case.starts_with(&prefix));
+        cases.flat_map(|(_, spellings)| spellings).copied().collect()
+    }
+
+    /// Another file of the binary that gives a test the same name, under some `cfg`.
+    fn rival(&mut self, cited: &Cited<'_>) -> Option<PathBuf> {
+        let (unit, binary) = (self.unit, self.binary);
+        unit.modules.iter().find_map(|module| {
+            let rest = cited.path.strip_prefix(&module.path[..])?;
+            let file = module.file.as_ref().filter(|file| **file != cited.file)?;
+            (binary.sources.contains(file) && self.defines(file, rest)).then(|| file.clone())
+        })
+    }
+
+    fn defines(&mut self, file: &Path, path: &[String]) -> bool {
+        let defined = self.defined.entry(file.to_owned()).or_insert_with(|| {
+            definitions(&RepoPath::listed("lib.rs"), &modules::source(file)).unwrap_or_default()
+        });
+        let Some((name, scope)) = path.split_last() else { return false };
+        let mut tests = defined.iter().filter(|it| it.state != TestState::NotATest);
+        tests.any(|it| it.name == *name && it.scope == scope)
+    }
+}
