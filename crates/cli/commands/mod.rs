@@ -1,5 +1,6 @@
 //! Arguments in, one action called, its result rendered.
 
+mod approval;
 pub(crate) mod expect;
 mod explain;
 pub(crate) mod gate;

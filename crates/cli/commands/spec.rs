@@ -29,6 +29,8 @@ pub(crate) enum Command {
     /// Criteria that cite something already, or are waived, are left alone, and so are statuses
     /// and existing tests. The gate does not count a stub until it is filled in.
     Stubs(super::stubs::Args),
+    #[command(flatten)]
+    Approval(super::approval::Command),
     /// Set one criterion's status and evidence
     #[command(after_help = "\
 Example:
@@ -50,6 +52,7 @@ pub(super) fn run(command: Command, context: &Context) -> Result<Exit> {
     match command {
         Command::Generate(args) => super::generate::run(&args, context),
         Command::Stubs(args) => super::stubs::run(&args, context),
+        Command::Approval(command) => super::approval::run(&command, context),
         Command::Check { specs } => check(&specs, context),
         Command::Set { spec, criterion, status, evidence } => {
             set(&spec, criterion, &spec::RowChange { status, evidence: &evidence }, context)
@@ -66,9 +69,10 @@ fn check(names: &[String], context: &Context) -> Result<Exit> {
             report.specs.iter().map(|spec| super::status::spec_row(spec, &report)).collect();
         let specs = count(rows.len(), "spec", "specs");
         format!(
-            "{}{}Checked {specs}: {}.",
+            "{}{}{}Checked {specs}: {}.",
             render::findings(&report.findings),
             columns(&rows),
+            super::status::rules(&report),
             count(errors, "error", "errors")
         )
     });

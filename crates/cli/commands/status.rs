@@ -1,6 +1,6 @@
 use accord_formats::expectations::WishStatus;
 use accord_formats::shortened;
-use accord_gate::{Report, SpecReport, TaskReport, WishVerdict};
+use accord_gate::{Report, SpecReport, SpecState, TaskReport, WishVerdict};
 use accord_project::{Result, gate};
 use owo_colors::OwoColorize;
 use serde_json::json;
@@ -19,7 +19,8 @@ pub(crate) struct Args {
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let mut report = gate::status(&context.project()?)?.report;
     let total = report.specs.len() + report.expectations.len();
-    report.specs.retain(|spec| args.all || spec.is_open());
+    let needs_approval = report.policy.gate.require_approval;
+    report.specs.retain(|spec| args.all || is_open(spec, needs_approval));
     report.expectations.retain(|task| {
         args.all
             || task.is_open()
@@ -41,11 +42,28 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     Ok(Exit::Fine)
 }
 
+/// A covered spec is open for as long as it waits for a person, or was turned down.
+fn is_open(spec: &SpecReport, needs_approval: bool) -> bool {
+    match spec.state {
+        SpecState::Approved => spec.is_open(),
+        SpecState::Draft => needs_approval || spec.is_open(),
+        _ => true,
+    }
+}
+
+pub(super) fn rules(report: &Report) -> String {
+    let of = |spec: &SpecReport| {
+        super::approval::section(&format!("Binding rules of {}", spec.spec), &spec.rules)
+    };
+    report.specs.iter().map(of).collect()
+}
+
 fn describe(report: &Report, finished: usize) -> String {
     let mut text = String::new();
     if !report.specs.is_empty() {
         let rows: Vec<_> = report.specs.iter().map(|spec| spec_row(spec, report)).collect();
         text += &format!("{}\n{}\n", "Specs".bold(), columns(&rows));
+        text += &rules(report);
     }
     if !report.expectations.is_empty() {
         let rows: Vec<_> = report.expectations.iter().map(task_row).collect();
@@ -59,9 +77,10 @@ fn describe(report: &Report, finished: usize) -> String {
         "`accord status --all` also shows {}.",
         count(finished, "finished spec or task", "finished specs and tasks")
     );
-    let is_open = report.specs.iter().any(SpecReport::is_open)
-        || report.expectations.iter().any(TaskReport::is_open)
-        || !report.reviews.is_empty();
+    let is_open =
+        report.specs.iter().any(|spec| is_open(spec, report.policy.gate.require_approval))
+            || report.expectations.iter().any(TaskReport::is_open)
+            || !report.reviews.is_empty();
     match (is_open, finished) {
         (false, 0) if text.is_empty() => {
             "There is no spec or task yet. Start one with `accord new TITLE`.".into()
@@ -92,6 +111,7 @@ pub(super) fn spec_row(spec: &SpecReport, report: &Report) -> Vec<String> {
     vec![
         safe(&spec.spec),
         spec.task.as_ref().map(safe).unwrap_or_default(),
+        super::approval::state(spec.state),
         bar(spec.covered, spec.criteria),
         state,
     ]

@@ -55,9 +55,25 @@ impl Document<Spec> {
 }
 
 impl Decisions {
-    /// The state of the version with this digest.
+    /// The state of a spec whose contract has this digest. No edit ends an escalation or a rejection.
     pub fn state(&self, version: &Digest) -> SpecState {
+        match (self.state_of_version(version), self.last_ruling().map(|last| &last.act)) {
+            (SpecState::Approved, _) => SpecState::Approved,
+            (_, Some(Act::Escalate)) => SpecState::Escalated,
+            (_, Some(Act::Reject)) => SpecState::Rejected,
+            (own, _) => own,
+        }
+    }
+
+    /// What was decided on that very version.
+    pub fn state_of_version(&self, version: &Digest) -> SpecState {
         self.state_before(self.records.len(), version)
+    }
+
+    /// The state that `decision` left its version in.
+    pub fn state_when(&self, decision: &Decision) -> SpecState {
+        let end = self.iter().position(|other| other == decision).map_or(0, |index| index + 1);
+        self.state_before(end, &decision.digest)
     }
 
     fn state_before(&self, end: usize, version: &Digest) -> SpecState {
@@ -65,8 +81,8 @@ impl Decisions {
         while let Some((_, decision)) = end.checked_sub(1).and_then(|last| self.records.get(last)) {
             end -= 1;
             match &decision.act {
-                // A later no ends an earlier yes, or going back to old words would undo it.
-                Act::Reject if decision.digest != *version => break,
+                // A later ruling ends an earlier yes, or going back to old words would undo it.
+                Act::Reject | Act::Approve { .. } if decision.digest != *version => break,
                 _ if decision.digest != *version => {}
                 Act::Submit { .. } => is_submitted = true,
                 Act::Approve { .. } => return SpecState::Approved,
@@ -94,8 +110,45 @@ impl Decisions {
         let approvals = self.iter().filter(|decision| matches!(decision.act, Act::Approve { .. }));
         let mut rules: Vec<String> =
             approvals.map(|decision| decision.why.clone()).filter(|why| !why.is_empty()).collect();
-        rules.dedup();
+        let mut seen = std::collections::HashSet::new();
+        rules.retain(|rule| seen.insert(rule.clone()));
         rules
+    }
+
+    /// The contract with this digest, from any record that has it.
+    pub fn contract(&self, version: &Digest) -> Option<&Contract> {
+        let claiming = self.iter().filter(|decision| decision.digest == *version);
+        claiming.filter_map(|decision| decision.act.contract()).find(|it| it.digest() == *version)
+    }
+
+    /// The contract with this digest, as each of its approvals and rebases has it.
+    pub fn approved(&self, version: &Digest) -> impl DoubleEndedIterator<Item = &Contract> {
+        self.iter().filter_map(move |decision| match &decision.act {
+            Act::Approve { contract } | Act::Rebase { contract, .. } => {
+                (decision.digest == *version).then_some(contract)
+            }
+            _ => None,
+        })
+    }
+
+    /// The decisions on whole versions, each with its version's number, from 1.
+    pub fn numbered(&self) -> impl Iterator<Item = (usize, &Decision)> {
+        let is_on_version = |decision: &&Decision| {
+            decision.act.contract().is_some()
+                || matches!(decision.act, Act::Return | Act::Escalate | Act::Reject)
+        };
+        self.iter().filter(is_on_version).scan((0, None), |(number, last), decision| {
+            let version = Some(&decision.digest);
+            *number += usize::from(std::mem::replace(last, version) != version);
+            Some((*number, decision))
+        })
+    }
+
+    /// How often the spec was returned since it was last approved.
+    pub fn reworks(&self) -> usize {
+        let acts = self.iter().rev().map(|decision| &decision.act);
+        let recent = acts.take_while(|act| !matches!(act, Act::Approve { .. }));
+        recent.filter(|act| **act == Act::Return).count()
     }
 
     /// The last approval, return or rejection.
@@ -103,6 +156,29 @@ impl Decisions {
         self.iter().rfind(|decision| {
             matches!(decision.act, Act::Approve { .. } | Act::Return | Act::Escalate | Act::Reject)
         })
+    }
+}
+
+impl Case<'_> {
+    /// The errors that keep a spec from review: its own, its wishes', and being stale.
+    pub fn flaws_of(&self, document: &Document<Spec>) -> Result<Vec<Finding>, ReadError> {
+        let mut findings = document.findings();
+        let earlier = self.change.map(|change| change.earlier::<Spec>(&document.path));
+        crate::prd::judge(
+            self,
+            document,
+            &earlier.transpose()?.unwrap_or_default(),
+            &mut findings,
+        )?;
+        if let Some(id) = &document.parsed.task
+            && let Some(task) = self.layout.find_task(self.head, id)?
+        {
+            let path = task.file(TaskFile::Expectations);
+            let wishes = Document::<Expectations>::read(self.head, &path)?;
+            findings.extend(wishes.iter().flat_map(Document::findings));
+        }
+        findings.retain(Finding::is_error);
+        Ok(findings)
     }
 }
 

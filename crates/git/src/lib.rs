@@ -5,6 +5,7 @@
 //!
 //! Internal to `cargo-accord`: this API changes without notice.
 
+mod commit;
 mod disk;
 mod error;
 mod files;

@@ -48,7 +48,32 @@ pub struct Judgement {
 }
 
 impl<'r> Hearing<'r> {
-    pub(crate) fn judge(mut self, repo: &'r Repo) -> Result<Judgement> {
+    pub(crate) fn judge(self, repo: &'r Repo) -> Result<Judgement> {
+        let (base, head, against) = (self.base, self.head_commit, self.against.clone());
+        let is_server = self.venue == Venue::Server;
+        let report = self.with_case(repo, |case, mut notes| {
+            let mut report = accord_gate::judge(case)?;
+            if is_server && case.policy.gate.require_proof && !report.needs.is_empty() {
+                notes.push(Finding::new(
+                    Code::ProofUnchecked,
+                    Place::file(&config_path()),
+                    "a server has no receipts and runs no tests, so proof was not checked",
+                    "run `accord gate --prove` as a required CI job",
+                ));
+            }
+            report.findings.extend(notes);
+            Ok(report)
+        })?;
+        let is_shallow = base.is_none() && repo.is_shallow();
+        Ok(Judgement { report, base, head, against, is_shallow })
+    }
+
+    /// Lends `ask` the case, with the findings that came up in putting it together.
+    pub(crate) fn with_case<T>(
+        mut self,
+        repo: &'r Repo,
+        ask: impl FnOnce(&Case<'_>, Vec<Finding>) -> Result<T>,
+    ) -> Result<T> {
         let policy = &self.policy.config;
         let proposed = read_config(&self.head)?.unwrap_or_default();
         let layout = Layout::new([policy.paths.clone(), proposed.paths.clone()]);
@@ -128,24 +153,7 @@ impl<'r> Hearing<'r> {
             Proof::Unchecked if self.venue != Venue::Server => Proof::Receipts(&receipts),
             given => given,
         };
-        let mut report = accord_gate::judge(&Case { proof, ..case })?;
-        if self.venue == Venue::Server && policy.gate.require_proof && !report.needs.is_empty() {
-            notes.push(Finding::new(
-                Code::ProofUnchecked,
-                Place::file(&config_path()),
-                "a server has no receipts and runs no tests, so proof was not checked",
-                "run `accord gate --prove` as a required CI job",
-            ));
-        }
-        report.findings.extend(notes);
-        let is_shallow = self.base.is_none() && repo.is_shallow();
-        Ok(Judgement {
-            report,
-            base: self.base,
-            head: self.head_commit,
-            against: self.against,
-            is_shallow,
-        })
+        ask(&Case { proof, ..case }, notes)
     }
 
     /// Documents that git ignores, which local runs read from disk.

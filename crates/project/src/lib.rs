@@ -2,6 +2,7 @@
 //!
 //! Internal to `cargo-accord`: this API changes without notice.
 
+pub mod approval;
 mod cache;
 pub mod decide;
 mod error;

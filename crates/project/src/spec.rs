@@ -74,6 +74,13 @@ pub fn check(project: &Project, names: &[String]) -> Result<Judgement> {
         .report
         .findings
         .retain(|finding| !matches!(finding.code, Code::IncompleteScope | Code::PolicyPending));
+    // A sound spec may yet wait for a person; its state says so.
+    judgement.report.findings.retain(|finding| finding.code != Code::ApprovalMissing);
+    for finding in &mut judgement.report.findings {
+        if matches!(finding.code, Code::ApprovalStale | Code::SpecRejected) {
+            finding.severity = accord_gate::Severity::Warning;
+        }
+    }
     judgement.report.findings.extend(drift.into_iter().flatten());
     Ok(judgement)
 }

@@ -1,7 +1,8 @@
-//! Edits to one row of a spec.
+//! Edits to one row of a spec, or to its base.
 
 use super::contract::Table;
-use super::{Criterion, CriterionStatus, Evidence};
+use super::{Criterion, CriterionStatus, Evidence, Spec};
+use crate::frontmatter::{Frontmatter, yaml_string};
 use crate::markdown::escape_cell;
 use crate::prd::Asked;
 use crate::{CriterionId, Span, Splice, Text};
@@ -18,6 +19,15 @@ pub fn set_evidence(text: &Text, criterion: &Criterion, evidence: &[Evidence]) -
     let list = items.join(if has_prose { "<br>" } else { ", " });
     (criterion.evidence != evidence)
         .then(|| fill(text, &criterion.evidence_cell, &criterion.evidence_span, &list))
+}
+
+/// Where it replaces a commit's ID, quotes and a comment on the line stay.
+pub fn set_base_sha(text: &Text, spec: &Spec, sha: &str) -> Option<Splice> {
+    let frontmatter = Frontmatter::find(text).ok()?;
+    let is_id = |old: &&str| old.len() >= 7 && old.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let old = spec.base_sha.as_deref().filter(is_id);
+    let in_place = old.and_then(|old| frontmatter.replace_word("base_sha", old, sha));
+    in_place.or_else(|| Some(frontmatter.set("base_sha", &yaml_string(sha))))
 }
 
 pub(super) fn set_requirement(text: &Text, criterion: &Criterion, requirement: &str) -> Splice {

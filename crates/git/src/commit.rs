@@ -1,0 +1,136 @@
+//! Adding a commit to a branch that need not be checked out.
+
+use std::fs;
+
+use accord_formats::RepoPath;
+use git2::Oid;
+
+use crate::{Branch, Error, Repo, Result};
+
+impl Repo {
+    /// A child of `parent` that has these files. No ref, index or work tree changes.
+    pub fn commit_files(
+        &self,
+        parent: Oid,
+        files: &[(RepoPath, String)],
+        message: &str,
+    ) -> Result<Oid> {
+        let mut tree = self.find_commit(parent)?.tree_id().to_string();
+        for (path, content) in files {
+            let blob = self.made(&["hash-object", "-w", "--stdin"], content.as_bytes())?;
+            tree = self.tree_with(Some(&tree), path.as_str(), &blob)?;
+        }
+        let id =
+            self.made(&["commit-tree", &tree, "-p", &parent.to_string()], message.as_bytes())?;
+        self.parse_oid(&id)
+            .ok_or_else(|| Error::new(format!("git made no commit: {id}"), "run `git fsck`"))
+    }
+
+    /// The ID of the object that git makes from `input`.
+    fn made(&self, args: &[&str], input: &[u8]) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.git_bytes(args, Some(input))?).trim().to_owned())
+    }
+
+    fn tree_with(&self, tree: Option<&str>, path: &str, blob: &str) -> Result<String> {
+        let (name, below) =
+            path.split_once('/').map_or((path, None), |(name, below)| (name, Some(below)));
+        let listing = tree.map(|id| self.git_bytes(&["ls-tree", "-z", "--full-tree", id], None));
+        let listing = listing.transpose()?.unwrap_or_default();
+        let (mut entries, mut old) = (Vec::new(), String::new());
+        for entry in listing.split_inclusive(|byte| *byte == 0) {
+            match String::from_utf8_lossy(entry).trim_end_matches('\0').split_once('\t') {
+                Some((head, found)) if found == name => head.clone_into(&mut old),
+                _ => entries.extend_from_slice(entry),
+            }
+        }
+        let folder = |id, below| -> Result<String> {
+            Ok(format!("040000 tree {}", self.tree_with(id, below, blob)?))
+        };
+        let new = match (&old.split_whitespace().collect::<Vec<_>>()[..], below) {
+            ([], None) => format!("100644 blob {blob}"),
+            ([mode @ ("100644" | "100755"), ..], None) => format!("{mode} blob {blob}"),
+            ([], Some(below)) => folder(None, below)?,
+            ([_, "tree", id], Some(below)) => folder(Some(*id), below)?,
+            _ => {
+                let message = format!("on that branch, `{name}` stands in the way of {path}");
+                let help = "accord writes only to plain files and folders of the repository";
+                return Err(Error::new(message, help));
+            }
+        };
+        entries.extend(format!("{new}\t{name}\0").bytes());
+        self.made(&["mktree", "-z", "--missing"], &entries)
+    }
+
+    /// Moves the local branch that `branch` is or stands for to `new`, unless it has moved since it
+    /// was read. A work tree that has it checked out follows, and keeps its own edits.
+    pub fn advance(&self, branch: &Branch, new: Oid, reason: &str) -> Result<()> {
+        let (name, new) = (&branch.name, new.to_string());
+        let full = format!("refs/heads/{name}");
+        if self.is_being_rebased(&full) {
+            let message = format!("{name} is in the middle of a rebase");
+            return Err(Error::new(message, "finish or abort the rebase, and try again"));
+        }
+        let Some(old) = self.local_branch(name)?.map(|local| local.tip.to_string()) else {
+            self.git(&["update-ref", "-m", reason, &full, &new, ""])?;
+            // It fails for a remote that is no longer set up, which leaves nothing to track.
+            let upstream = format!("--set-upstream-to=refs/remotes/{}", branch.label());
+            let _ = self.git(&["branch", &upstream, "--", name]);
+            return Ok(());
+        };
+        let mut moved = Vec::new();
+        let mut attempt = || -> Result<()> {
+            for folder in self.checkouts_of(&full)? {
+                self.move_checkout(&folder, &old, &new).map_err(|error| {
+                    Error::new(
+                        format!("{name} is checked out in {folder}, where {}", error.message),
+                        "commit or stash the edits there, or decide there without --branch",
+                    )
+                })?;
+                moved.push(folder);
+            }
+            self.git(&["update-ref", "-m", reason, &full, &new, &old]).map(drop)
+        };
+        let result = attempt();
+        if result.is_err() {
+            moved.iter().for_each(|folder| drop(self.move_checkout(folder, &new, &old)));
+        }
+        result
+    }
+
+    fn move_checkout(&self, folder: &str, from: &str, to: &str) -> Result<()> {
+        self.git_optional(&["-C", folder, "update-index", "-q", "--refresh"])?;
+        self.git(&["-C", folder, "read-tree", "-m", "-u", from, to]).map(drop)
+    }
+
+    fn checkouts_of(&self, full: &str) -> Result<Vec<String>> {
+        let (mut folders, mut folder) = (Vec::new(), String::new());
+        for record in self.git_records(&["worktree", "list", "--porcelain", "-z"])? {
+            match record.split_once(' ') {
+                Some(("worktree", path)) => path.clone_into(&mut folder),
+                Some(("branch", name)) if name == full => folders.push(folder.clone()),
+                _ => {}
+            }
+        }
+        folders.retain(|folder| std::path::Path::new(folder).join(".git").exists());
+        Ok(folders)
+    }
+
+    /// Git lists such a work tree as detached, and the rebase could not end on a branch that moved.
+    fn is_being_rebased(&self, full: &str) -> bool {
+        let linked = fs::read_dir(self.common_dir().join("worktrees")).into_iter().flatten();
+        let git_dirs = linked.flatten().map(|entry| entry.path());
+        git_dirs
+            .chain([self.common_dir().to_owned()])
+            .flat_map(|dir| ["rebase-merge", "rebase-apply"].map(|kind| dir.join(kind)))
+            .filter_map(|state| fs::read_to_string(state.join("head-name")).ok())
+            .any(|name| name.trim() == full)
+    }
+
+    /// The commits of `tip` that changed one of `paths`, oldest first.
+    pub fn commits_changing(&self, tip: Oid, paths: &[RepoPath]) -> Result<Vec<Oid>> {
+        let tip = tip.to_string();
+        let mut args = vec!["--literal-pathspecs", "rev-list", "--topo-order", "--reverse"];
+        args.extend([tip.as_str(), "--"].into_iter().chain(paths.iter().map(RepoPath::as_str)));
+        Ok(self.git(&args)?.lines().filter_map(|hex| self.parse_oid(hex)).collect())
+    }
+}

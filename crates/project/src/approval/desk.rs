@@ -1,0 +1,196 @@
+//! One spec as the gate sees it, in the work tree or on a branch, and what is to be written there.
+
+use accord_formats::contract::Contract;
+use accord_formats::decision::Act;
+use accord_formats::spec::Spec;
+use accord_formats::{RepoPath, record};
+use accord_gate::{Case, Content, Decisions, Document, ReadError, Selection, Snapshot};
+use accord_git::{Branch, Oid, Repo};
+use serde::Serialize;
+
+use super::Target;
+use crate::decide::{self, Voice};
+use crate::{Error, Project, Result, gate, spec};
+
+/// Fewer digits of a digest could fit another contract by design.
+const MIN_DIGITS: usize = 12;
+
+pub(super) struct Desk<'a> {
+    pub(super) project: &'a Project,
+    pub(super) case: &'a Case<'a>,
+    /// The commit that is checked out, or the branch's tip.
+    pub(super) tip: Option<Oid>,
+    pub(super) document: Document<Spec>,
+    pub(super) contract: Contract,
+    /// Those that count.
+    pub(super) decisions: Decisions,
+    /// The files to create.
+    pub(super) new: Vec<(RepoPath, String)>,
+    pub(super) is_edited: bool,
+    /// The slug, and the flag that finds it again.
+    pub(super) arguments: String,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Written {
+    /// Empty if there was nothing to do.
+    pub files: Vec<RepoPath>,
+    /// `None` if the files are in the work tree, and yet to be committed.
+    pub commit: Option<NewCommit>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct NewCommit {
+    pub id: String,
+    pub branch: String,
+}
+
+pub(super) fn read<T>(
+    project: &Project,
+    target: Target<'_>,
+    ask: impl FnOnce(&mut Desk<'_>) -> Result<T>,
+) -> Result<T> {
+    let branch = target.branch.map(|name| branch_meant(&project.repo, name)).transpose()?;
+    let revision = branch.map(|branch| {
+        let kind = if branch.remote.is_some() { "remotes" } else { "heads" };
+        format!("refs/{kind}/{}", branch.label())
+    });
+    let range = gate::Range { base: None, head: revision.as_deref() };
+    let hearing = gate::hearing(project, &range, Selection::InScope)?;
+    let tip = hearing.tips.first().copied();
+    hearing.with_case(&project.repo, |case, _| {
+        let path = spec::find(case.layout, case.head, target.spec)?;
+        let document = Document::<Spec>::read(case.head, &path)?
+            .ok_or_else(|| Error::cannot(format!("{path} is gone"), "try again"))?;
+        let flag = branch.map(|branch| format!(" --branch {}", branch.name)).unwrap_or_default();
+        let mut desk = Desk {
+            project,
+            case,
+            tip,
+            contract: document.contract(case.layout, case.head)?,
+            decisions: case.decisions(&document.subject())?,
+            arguments: format!("{}{flag}", document.slug()),
+            document,
+            new: Vec::new(),
+            is_edited: false,
+        };
+        target.digest.map_or(Ok(()), |expected| desk.require_digest(expected))?;
+        ask(&mut desk)
+    })
+}
+
+/// As [`read`], and then writes what `act` has left on the desk. `verb` starts a commit's subject.
+pub(super) fn write<T>(
+    project: &Project,
+    target: Target<'_>,
+    verb: &str,
+    act: impl FnOnce(&mut Desk<'_>) -> Result<T>,
+) -> Result<(T, Written)> {
+    let repo = &project.repo;
+    let editor = target.branch.is_none().then(|| project.editor()).transpose()?;
+    read(project, target, |desk| {
+        let answer = act(desk)?;
+        let (path, text) = (&desk.document.path, desk.document.text.as_str());
+        let mut files = desk.new.clone();
+        files.extend(desk.is_edited.then(|| (path.clone(), text.to_owned())));
+        let mut written =
+            Written { files: files.iter().map(|(path, _)| path.clone()).collect(), commit: None };
+        if let Some(editor) = &editor {
+            require_tracked(repo, &desk.new)?;
+            editor.create(&desk.new)?;
+            if desk.is_edited {
+                editor.write(path, text)?;
+            }
+        } else if let (Some(name), Some(tip), false) = (target.branch, desk.tip, files.is_empty()) {
+            let branch = branch_meant(repo, name)?;
+            let subject = format!("{verb} {}", desk.document.slug());
+            let id = repo.commit_files(tip, &files, &format!("{subject}\n"))?;
+            repo.advance(branch, id, &subject)?;
+            written.commit = Some(NewCommit { id: id.to_string(), branch: branch.name.clone() });
+        }
+        Ok((answer, written))
+    })
+}
+
+fn require_tracked(repo: &Repo, files: &[(RepoPath, String)]) -> Result<()> {
+    match files.iter().rfind(|(path, _)| !path.is_markdown()) {
+        Some((record, _)) if repo.ignores(record.as_str())? => Err(Error::cannot(
+            format!("git ignores {}/, so the gate would never see the decision", record.parent()),
+            "take .accord/ out of .gitignore",
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// The branch to read: a local one, or a remote's that the local one is behind or lacks.
+fn branch_meant<'r>(repo: &'r Repo, name: &str) -> Result<&'r Branch> {
+    let namesakes: Vec<&Branch> =
+        repo.branches()?.iter().filter(|branch| branch.name == name).collect();
+    let branch = match (repo.branch_named(name)?, &namesakes[..]) {
+        (Some(branch), _) | (None, &[branch]) => branch,
+        (None, []) => {
+            let help = "run `git fetch` if it is on a remote; `git branch --all` lists them";
+            return Err(Error::cannot(format!("there is no branch `{name}`"), help));
+        }
+        (None, several) => {
+            let labels: Vec<String> = several.iter().map(|branch| branch.label()).collect();
+            let help = format!("name one of: {}", labels.join(", "));
+            return Err(Error::cannot(format!("several remotes have `{name}`"), help));
+        }
+    };
+    match repo.local_branch(&branch.name)? {
+        Some(local) if repo.contains(local.tip, branch.tip)? => Ok(local),
+        Some(local) if !repo.contains(branch.tip, local.tip)? => Err(Error::cannot(
+            format!("{} and {} have diverged", local.name, branch.label()),
+            format!("merge them, or decide on your own with `--branch {}`", local.name),
+        )),
+        _ => Ok(branch),
+    }
+}
+
+impl Desk<'_> {
+    /// Makes a decision on the contract as it is on the desk.
+    pub(super) fn record(&mut self, act: Act, voice: Voice<'_>) -> Result<()> {
+        let (subject, digest) = (self.document.subject(), self.contract.digest());
+        let decision = decide::make(self.project, &*self, subject, act, digest, voice)?;
+        self.new.push((decision.path(), record::write(&decision)));
+        self.decisions.records.push((decision.path(), decision));
+        Ok(())
+    }
+
+    /// The command that takes `step` on this spec.
+    pub(super) fn command(&self, step: &str) -> String {
+        format!("accord spec {step} {}", self.arguments)
+    }
+
+    fn require_digest(&self, expected: &str) -> Result<()> {
+        let (expected, show) = (expected.trim().to_ascii_lowercase(), self.command("show"));
+        if expected.len() < MIN_DIGITS {
+            let message = format!("a digest has at least {MIN_DIGITS} digits");
+            return Err(Error::cannot(message, format!("take it from: {show}")));
+        }
+        if self.contract.digest().as_str().starts_with(&expected) {
+            return Ok(());
+        }
+        let message = format!("{} has changed since it was read", self.document.slug());
+        Err(Error::refused(message, format!("read it again: {show}")))
+    }
+}
+
+/// The files as they will be, so that a second decision follows the first.
+impl Snapshot for Desk<'_> {
+    fn read(&self, path: &RepoPath, limit: u64) -> Result<Option<Content>, ReadError> {
+        match self.new.iter().find(|(new, _)| new == path) {
+            Some((_, text)) => Ok(Some(Content::Bytes(text.clone().into_bytes()))),
+            None => self.case.head.read(path, limit),
+        }
+    }
+
+    fn list(&self, folder: &RepoPath) -> Result<Vec<RepoPath>, ReadError> {
+        let mut paths = self.case.head.list(folder)?;
+        let new = self.new.iter().map(|(path, _)| path);
+        paths.extend(new.filter(|path| path.is_within(folder)).cloned());
+        paths.sort();
+        Ok(paths)
+    }
+}
