@@ -3,6 +3,7 @@
 //! Internal to `cargo-accord`: this API changes without notice.
 
 mod check;
+mod junit;
 pub mod process;
 mod rust;
 
@@ -40,6 +41,7 @@ impl Job<'_> {
 /// One trial for each target.
 pub fn run(job: &Job<'_>, targets: &[Target]) -> Result<Trials, Interrupted> {
     let mut trials = rust::run(job, targets)?;
+    trials.extend(junit::run(job, targets)?);
     for target in targets {
         if let Target::Check(name) = target
             && !trials.contains_key(target)

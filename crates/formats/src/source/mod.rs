@@ -96,7 +96,7 @@ fn scope<'a>(names: impl DoubleEndedIterator<Item = &'a String>) -> Vec<String> 
 }
 
 /// Whether `text` is `title` with some value for each of its placeholders.
-fn fills(title: &str, text: &str) -> bool {
+pub fn fills(title: &str, text: &str) -> bool {
     let pieces = fixed_pieces(title);
     let [first, middle @ .., last] = &pieces[..] else { return title == text };
     let values = text.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
