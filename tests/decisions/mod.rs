@@ -1,1 +1,3 @@
 //! A person's decisions.
+
+mod approval;
