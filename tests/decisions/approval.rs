@@ -255,3 +255,18 @@ fn the_log_names_the_author_and_keeps_comments_as_text() {
     let run = spec(&repo, "log", "--color always").ok().says("by Writer").says("second line");
     run.says("\"No audit.\" was added").never_says("\u{1b}[31m");
 }
+
+#[test]
+fn an_approval_holds_in_a_clone_that_lacks_the_ignored_task() {
+    let repo = Sandbox::repo();
+    repo.write(".gitignore", "datarim/\n");
+    let repo = feature_in(repo, POLICY);
+    spec(&repo, "approve", "").ok().says("its wishes are no part of the contract");
+    repo.commit("Approve");
+    repo.gate("").passes("PASS");
+    let clone = repo.sibling("clone");
+    clone.git("clone -q ../work .").ok();
+    clone.gate("").passes("PASS");
+    rework(&clone, "No audit.");
+    clone.gate("").refuses("approval-stale");
+}

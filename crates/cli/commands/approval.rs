@@ -89,6 +89,10 @@ pub(super) fn run(command: &Command, context: &Context) -> Result<Exit> {
         let why = args.comment.as_deref().unwrap_or_default();
         let voice = Voice { why, key: args.key.as_deref() };
         let moved = approval::decide(&project, target, step, voice)?;
+        if let Some(path) = &moved.overview.ignored {
+            let message = format!("git ignores {path}, so its wishes are no part of the contract");
+            out.warn(&[(message, "take it out of .gitignore, commit it and decide again".into())]);
+        }
         out.result(&moved, || describe_move(step, &moved, &args.spec));
         Ok(())
     };
@@ -232,7 +236,7 @@ fn describe_spec(overview: &Overview, text: &str) -> String {
         overview.digest.cut(DIGITS),
         section("Binding rules", &overview.rules),
         section("Last decision", objection.as_slice()),
-        changes(overview),
+        if overview.state == SpecState::Approved { String::new() } else { changes(overview) },
         lines.map(|line| safe(line.replace('\t', "    ")) + "\n").collect::<String>()
     )
 }

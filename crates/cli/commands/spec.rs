@@ -69,7 +69,7 @@ fn check(names: &[String], context: &Context) -> Result<Exit> {
             report.specs.iter().map(|spec| super::status::spec_row(spec, &report)).collect();
         let specs = count(rows.len(), "spec", "specs");
         format!(
-            "{}{}{}Checked {specs}: {}.",
+            "{}{}\n{}Checked {specs}: {}.",
             render::findings(&report.findings),
             columns(&rows),
             super::status::rules(&report),

@@ -47,8 +47,13 @@ impl Document<Spec> {
         let task =
             self.parsed.task.as_ref().map(|id| layout.find_task(files, id)).transpose()?.flatten();
         let Some(task) = task else { return Ok(Contract::of(&self.parsed, &[], None)) };
-        let wishes = Document::<Expectations>::read(files, &task.file(TaskFile::Expectations))?;
-        let request = read_text(files, &task.file(TaskFile::Request))?.and_then(Result::ok);
+        // Every clone must find the same contract, so what git ignores is no part of it.
+        let shared = |kind| Some(task.file(kind)).filter(|path| !files.is_ignored(path));
+        let wishes =
+            shared(TaskFile::Expectations).map(|path| Document::<Expectations>::read(files, &path));
+        let request = shared(TaskFile::Request).map(|path| read_text(files, &path));
+        let (wishes, request) = (wishes.transpose()?.flatten(), request.transpose()?.flatten());
+        let request = request.and_then(Result::ok);
         let wishes = wishes.as_ref().map_or(&[][..], |file| &file.parsed.wishes);
         Ok(Contract::of(&self.parsed, wishes, request.as_ref().and_then(request_digest)))
     }

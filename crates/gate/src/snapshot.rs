@@ -46,6 +46,11 @@ pub trait Snapshot {
         Ok(index)
     }
 
+    /// Whether git ignores the file, which then is in no other clone.
+    fn is_ignored(&self, _path: &RepoPath) -> bool {
+        false
+    }
+
     fn has(&self, path: &RepoPath) -> Result<bool, ReadError> {
         Ok(self.read(path, 0)?.is_some())
     }

@@ -1,6 +1,6 @@
 //! The files of a commit, the index or the work tree, as one kind of snapshot.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use accord_formats::RepoPath;
 use accord_gate::{Content, ReadError, Snapshot};
@@ -17,6 +17,7 @@ pub struct Files<'r> {
     tree: Option<Oid>,
     /// Paths whose content is not the tree's, and whether a file is there.
     on_disk: BTreeMap<RepoPath, bool>,
+    ignored: BTreeSet<RepoPath>,
 }
 
 impl<'r> Files<'r> {
@@ -25,7 +26,7 @@ impl<'r> Files<'r> {
     }
 
     fn of_tree(repo: &'r Repo, tree: Option<Oid>) -> Self {
-        Self { repo, tree, on_disk: BTreeMap::new() }
+        Self { repo, tree, on_disk: BTreeMap::new(), ignored: BTreeSet::new() }
     }
 
     /// `None` if git has pruned the tree.
@@ -62,9 +63,10 @@ impl<'r> Files<'r> {
         Ok(files)
     }
 
-    /// Reads `paths` from disk from now on.
+    /// Reads `paths`, which git ignores, from disk from now on.
     pub fn overlay(&mut self, paths: impl IntoIterator<Item = RepoPath>) {
-        self.on_disk.extend(paths.into_iter().map(|path| (path, true)));
+        self.ignored.extend(paths);
+        self.on_disk.extend(self.ignored.iter().map(|path| (path.clone(), true)));
     }
 
     /// The tree object of `folder`, which says nothing of files read from disk.
@@ -146,6 +148,10 @@ impl Snapshot for Files<'_> {
                 Some(Entry { id, .. }) => Some(self.repo.blob(id, limit)?),
             },
         })
+    }
+
+    fn is_ignored(&self, path: &RepoPath) -> bool {
+        self.ignored.contains(path)
     }
 
     fn list(&self, folder: &RepoPath) -> Result<Vec<RepoPath>, ReadError> {

@@ -31,6 +31,10 @@ impl Snapshot for Cached<'_> {
         self.files.read(path, limit)
     }
 
+    fn is_ignored(&self, path: &RepoPath) -> bool {
+        self.files.is_ignored(path)
+    }
+
     fn list(&self, folder: &RepoPath) -> Result<Vec<RepoPath>, ReadError> {
         self.files.list(folder)
     }

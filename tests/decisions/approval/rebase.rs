@@ -51,10 +51,14 @@ fn a_rebase_changes_only_the_base_and_approves_nothing() {
     spec(&repo, "rebase", "--onto main").ok();
     assert_eq!(repo.read(SPEC), typed.replace(&old, &new));
     assert_state(&repo, "", "draft");
-    for wrong in ["", "base_sha:\n", "base_sha: a\n"] {
+    for wrong in ["base_sha:\n", "base_sha: a\n"] {
         repo.write(SPEC, &clean).edit(SPEC, &line, wrong);
         spec(&repo, "rebase", "").ok();
         assert_eq!(repo.read(SPEC), clean);
     }
+    repo.edit(SPEC, &line, "");
+    spec(&repo, "rebase", "").ok();
+    repo.edit(SPEC, &line, "");
+    assert_eq!(repo.read(SPEC), clean.replace(&line, ""));
     assert!(!repo.exists(".accord/decisions"));
 }

@@ -3,6 +3,7 @@
 use accord_formats::contract::Contract;
 use accord_formats::decision::Act;
 use accord_formats::spec::Spec;
+use accord_formats::task::TaskFile;
 use accord_formats::{RepoPath, record};
 use accord_gate::{Case, Content, Decisions, Document, ReadError, Selection, Snapshot};
 use accord_git::{Branch, Oid, Repo};
@@ -22,6 +23,8 @@ pub(super) struct Desk<'a> {
     pub(super) tip: Option<Oid>,
     pub(super) document: Document<Spec>,
     pub(super) contract: Contract,
+    /// The expectations file of its task.
+    pub(super) wishes: Option<RepoPath>,
     /// Those that count.
     pub(super) decisions: Decisions,
     /// The files to create.
@@ -63,7 +66,9 @@ pub(super) fn read<T>(
         let document = Document::<Spec>::read(case.head, &path)?
             .ok_or_else(|| Error::cannot(format!("{path} is gone"), "try again"))?;
         let flag = branch.map(|branch| format!(" --branch {}", branch.name)).unwrap_or_default();
+        let task = document.parsed.task.as_ref().map(|id| case.layout.find_task(case.head, id));
         let mut desk = Desk {
+            wishes: task.transpose()?.flatten().map(|task| task.file(TaskFile::Expectations)),
             project,
             case,
             tip,

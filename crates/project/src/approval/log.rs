@@ -3,7 +3,6 @@
 use accord_formats::contract::Contract;
 use accord_formats::decision::{Act, Decision};
 use accord_formats::spec::Spec;
-use accord_formats::task::TaskFile;
 use accord_formats::{CriterionId, Digest, RepoPath, Slug};
 use accord_gate::{Decisions, Document, Layout, Snapshot, SpecState};
 use accord_git::Files;
@@ -144,17 +143,12 @@ impl Desk<'_> {
     fn add_committed(&self, versions: &mut Vec<Version>) -> Result<()> {
         let (repo, layout, path) = (&self.project.repo, self.case.layout, &self.document.path);
         let Some(tip) = self.tip else { return Ok(()) };
-        let task = self.contract.task.as_ref().map(|id| layout.find_task(self.case.head, id));
-        let wishes = task.transpose()?.flatten().map(|task| task.file(TaskFile::Expectations));
-        let paths: Vec<RepoPath> = wishes.iter().chain([path]).cloned().collect();
+        let paths: Vec<RepoPath> = self.wishes.iter().chain([path]).cloned().collect();
         let mut next = 0;
         for id in repo.commits_changing(tip, &paths)? {
             let files = Files::of_commit(repo, id)?;
             let Some(document) = Document::<Spec>::read(&files, path)? else { continue };
-            // Wishes that git ignores are in no commit.
-            let has_wishes = wishes.as_ref().map_or(Ok(true), |wishes| files.has(wishes))?;
-            let source: &dyn Snapshot = if has_wishes { &files } else { self.case.head };
-            let contract = document.contract(layout, source)?;
+            let contract = document.contract(layout, &files)?;
             let digest = contract.digest();
             let known = versions.iter().position(|version| version.digest == digest);
             let index = known.unwrap_or_else(|| {

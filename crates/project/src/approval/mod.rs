@@ -39,6 +39,8 @@ pub struct Overview {
     pub state: SpecState,
     pub digest: Digest,
     pub contract: Contract,
+    /// The task's wishes, if git ignores them; then they are no part of the contract.
+    pub ignored: Option<RepoPath>,
     /// The comments of its approvals.
     pub rules: Vec<String>,
     /// The return or rejection that no approval has followed.
@@ -92,6 +94,7 @@ impl Desk<'_> {
             title: self.document.parsed.title.clone(),
             state,
             contract: self.contract.clone(),
+            ignored: self.wishes.clone().filter(|path| self.case.head.is_ignored(path)),
             rules: decisions.binding_rules(),
             objection: objection.map(|last| Entry::of(last, true)),
             changes: changes.next(),

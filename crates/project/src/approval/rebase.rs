@@ -86,6 +86,11 @@ impl Desk<'_> {
         if !changed.is_empty() {
             return Ok(Carried::Lost { changed });
         }
+        // With no signature, the gate takes a rebase only if every approval listed the same files.
+        let is_disputed = self.decisions.approved(&from).any(|other| other.files != approved.files);
+        if is_disputed && !self.case.policy.approvers.is_empty() {
+            return Ok(Carried::Lost { changed });
+        }
         let contract = Contract { base_sha: Some(new.to_string()), ..approved };
         self.record(Act::Rebase { from, contract }, Voice::default())?;
         Ok(Carried::Kept)
