@@ -37,15 +37,25 @@ fn assert_unchanged(repo: &Sandbox) {
 #[test]
 fn after_init_git_takes_only_finished_work_in_any_language() {
     let repo = Sandbox::repo();
-    repo.accord("init").ok().says("Protected main, master").says("accord new").never_says("cargo");
+    repo.accord("init")
+        .ok()
+        .says("Protected main, master")
+        .says("accord new")
+        .never_says("cargo")
+        .says("found no way to run tests");
     let config = repo.read("accord.toml");
-    assert!(config.starts_with('#') && config.lines().count() < 40, "{config}");
+    assert!(config.starts_with('#') && config.lines().count() < 50, "{config}");
     assert_eq!(repo.git("status --porcelain").ok().stdout, "?? accord.toml\n");
     repo.commit("Add accord");
     repo.start_feature("work").git("switch -q main").ok();
     repo.git("merge work").fails().says("incomplete-scope");
     repo.git("switch -q work").ok();
     repo.finish_feature().git("switch -q main").ok();
+    repo.git("merge work").fails().says("accord spec approve");
+    repo.git("switch -q work").ok();
+    repo.accord("spec approve account-lockout").ok();
+    repo.commit("Approve the spec");
+    repo.git("switch -q main").ok();
     repo.git("merge work").ok();
 }
 
@@ -58,6 +68,56 @@ fn the_commented_examples_are_valid_settings() {
     }
     repo.accord("new Search --wish Fast").ok();
     assert!(repo.read("datarim/tasks/TASK-0001-expectations.md").contains("Current status"));
+}
+
+#[test]
+fn proof_is_required_where_tests_can_be_run() {
+    let jest = r#"{"devDependencies": {"jest": "29", "jest-junit": "16", "vitest": "3"}, "scripts": {"test": "jest"}}"#;
+    let vitest = "\u{feff}{\r\n\"devDependencies\": {\"vitest\": \"3\"}}";
+    let node = r#"{"scripts": {"test": "node --import tsx --test test/"}}"#;
+    let go = "module shop\ntool gotest.tools/gotestsum\n";
+    for (files, runners, written) in [
+        (&[("Cargo.toml", PACKAGE), ("src/lib.rs", "")][..], json!(["cargo"]), "# command = "),
+        (&[("tests/test_a.py", "")], json!(["pytest"]), "--junitxml={junit} {files}"),
+        (&[("pytest.ini", "addopts = --cov"), ("uv.lock", "")], json!(["pytest"]), "--no-cov"),
+        (&[("package.json", vitest)], json!(["vitest"]), "--outputFile={junit} {files}"),
+        (&[("package.json", jest)], json!(["jest"]), "--reporters=jest-junit"),
+        (&[("package.json", node)], json!(["node"]), "node --import tsx --test --test-"),
+        (&[("test/a.js", "require('node:test')")], json!(["node"]), "node --test"),
+        (&[("go.mod", go)], json!(["gotestsum"]), "gotestsum --junitfile {junit}"),
+        (
+            &[("pytest.ini", ""), ("web/package.json", vitest)],
+            json!(["pytest", "vitest"]),
+            "--junitxml={junit}.1\n(cd web && ",
+        ),
+        (&[("package.json", "{")], json!([]), "# command = "),
+        (&[("examples/a/package.json", vitest)], json!([]), "# command = "),
+    ] {
+        let repo = Sandbox::repo();
+        for (path, content) in files {
+            repo.write(path, content);
+        }
+        let result = repo.accord("init --no-hooks --format json").ok().json();
+        assert_eq!(result["runners"], runners, "{files:?}");
+        let config = repo.read("accord.toml");
+        let required =
+            format!("require_approval = true\nrequire_proof = {}\n", runners != json!([]));
+        assert!(config.contains(&required) && config.contains(written), "{config}");
+    }
+    let repo = Sandbox::repo();
+    repo.write("package.json", r#"{"devDependencies": {"jest": "29"}}"#);
+    repo.accord("init --no-hooks").ok().says("--save-dev jest-junit").says("found no way");
+}
+
+#[test]
+fn the_next_steps_follow_the_policy() {
+    let repo = rust();
+    repo.accord("new Search --wish Fast").ok().never_says("approve").never_says("accord prove");
+    repo.accord("init --no-hooks").ok().says("found cargo test");
+    repo.write("plan.md", "# Export\n\n## Acceptance criteria\n\n- Orders are exported as CSV.\n");
+    for line in ["new Sorting --wish Stable", "import plan.md"] {
+        repo.accord(line).ok().says("accord spec approve ").says("accord prove ");
+    }
 }
 
 #[test]
@@ -100,7 +160,7 @@ fn a_second_run_changes_nothing() {
 fn no_hooks_leaves_them_out() {
     let repo = Sandbox::repo();
     let result = repo.accord("init --no-hooks --format json").ok().json();
-    let wanted = json!({ "schema": 1, "written": ["accord.toml"], "xtask": "none", "hooks": false, "warnings": [] });
+    let wanted = json!({ "schema": 1, "written": ["accord.toml"], "xtask": "none", "runners": [], "hooks": false, "warnings": [] });
     assert_eq!(result, wanted);
     assert!(!repo.exists(".git/hooks/pre-push"));
 }

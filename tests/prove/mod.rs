@@ -1,1 +1,3 @@
 //! Running the evidence.
+
+mod junit;

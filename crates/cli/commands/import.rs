@@ -9,6 +9,7 @@ use accord_project::{Error, Result};
 use serde_json::json;
 
 use super::Context;
+use super::new::{approve_next, prove_next};
 use crate::output::Exit;
 use crate::render::{self, columns, count, done, next, safe};
 
@@ -115,6 +116,12 @@ fn describe(report: &Report) -> String {
     if !report.dry_run && report.imported.iter().any(|plan| plan.outcome == Outcome::Created) {
         text +=
             &next("read the criteria, which are the contract; then see what is open: accord gate");
+        let slug = match &report.imported[..] {
+            [plan] => plan.slug.to_string(),
+            _ => "SLUG".into(),
+        };
+        text.extend(report.gate.require_approval.then(|| approve_next(&slug)));
+        text.extend(report.gate.require_proof.then(|| prove_next(&slug)));
     }
     text
 }

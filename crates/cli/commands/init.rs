@@ -33,7 +33,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
         Wiring::Foreign(_) => "existing",
     };
     let warnings: Vec<&String> = result.warnings.iter().map(|(message, _)| message).collect();
-    let data = json!({ "written": result.written, "xtask": xtask, "hooks": result.hooks.is_some(), "warnings": warnings });
+    let data = json!({ "written": result.written, "xtask": xtask, "runners": result.runners, "hooks": result.hooks.is_some(), "warnings": warnings });
     context.out.result(&data, || describe(&result));
     Ok(Exit::Fine)
 }
@@ -53,6 +53,20 @@ fn describe(result: &Initialized) -> String {
     if let Some(settings) = &result.settings {
         let names: Vec<&str> = settings.gate.protected.written().collect();
         text += &done("Protected", names.join(", "));
+        if settings.gate.require_approval {
+            text += &done("Approval", "a spec merges once a person has run `accord spec approve`");
+        }
+        let runners: Vec<&str> = result.runners.iter().map(|runner| runner.name()).collect();
+        if settings.gate.require_proof && !runners.is_empty() {
+            let found = runners.join(", ");
+            text +=
+                &done("Proof", format_args!("found {found}; cited tests must pass `accord prove`"));
+        } else if !settings.gate.require_proof && runners.is_empty() {
+            text += &done(
+                "Proof",
+                "found no way to run tests, so they are only read; set `proof.command` and `require_proof` in accord.toml",
+            );
+        }
         if settings.tasks.labels == Labels::Russian {
             text += &done(
                 "Note",

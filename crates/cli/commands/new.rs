@@ -1,3 +1,5 @@
+use std::fmt::Display;
+
 use accord_formats::TaskId;
 use accord_formats::markdown::PLACEHOLDER;
 use accord_formats::task::Level;
@@ -46,6 +48,14 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Exit> {
     Ok(Exit::Fine)
 }
 
+pub(super) fn approve_next(slug: impl Display) -> String {
+    next(format_args!("have a person read the spec and approve it: accord spec approve {slug}"))
+}
+
+pub(super) fn prove_next(slug: impl Display) -> String {
+    next(format_args!("once it is built, run the cited tests: accord prove {slug}"))
+}
+
 fn describe(result: &Scaffold) -> String {
     let Scaffold { task, slug, .. } = result;
     let mut text: String = result.files.iter().map(|path| done("Created", path)).collect();
@@ -61,10 +71,16 @@ fn describe(result: &Scaffold) -> String {
             files.join(", ")
         ));
     }
+    if result.spec.is_some() && result.gate.require_approval {
+        text += &approve_next(slug);
+    }
     if result.spec.is_some() {
         text += &next(format_args!(
             "build it, and cite each criterion's test: accord spec set {slug} AC-001 implemented --evidence PATH::TEST"
         ));
+    }
+    if result.spec.is_some() && result.gate.require_proof {
+        text += &prove_next(slug);
     }
     if let Some(wish) = result.wishes.first() {
         text += &next(format_args!(

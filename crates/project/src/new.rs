@@ -40,6 +40,9 @@ pub struct Scaffold {
     /// The branch to move to, if this one is protected.
     #[serde(skip)]
     pub branch: Option<String>,
+    /// What the gate is going to ask for.
+    #[serde(skip)]
+    pub gate: accord_formats::config::Gate,
     /// Each with its help.
     #[serde(skip)]
     pub warnings: Vec<(String, String)>,
@@ -108,6 +111,7 @@ pub fn scaffold(project: &Project, feature: &Feature) -> Result<Scaffold> {
         wishes: wish_ids,
         placeholders: drafts.unfilled,
         branch,
+        gate: editor.settings.gate.clone(),
         warnings,
     })
 }

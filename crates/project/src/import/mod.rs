@@ -39,6 +39,9 @@ pub struct Report {
     /// Left out because no to-do is open.
     pub finished: Vec<String>,
     pub dry_run: bool,
+    /// What the gate is going to ask for.
+    #[serde(skip)]
+    pub gate: accord_formats::config::Gate,
     /// Each with its help.
     #[serde(skip)]
     pub warnings: Vec<(String, String)>,
@@ -109,7 +112,11 @@ pub fn list(project: &Project) -> Result<Vec<Listed>> {
 
 pub fn import(project: &Project, request: &Request) -> Result<Report> {
     let editor = project.editor()?;
-    let mut report = Report { dry_run: request.dry_run, ..Report::default() };
+    let mut report = Report {
+        dry_run: request.dry_run,
+        gate: editor.settings.gate.clone(),
+        ..Report::default()
+    };
     let mut paths = if request.paths.is_empty() { cursor_plans(project)? } else { Vec::new() };
     for typed in &request.paths {
         match source::expand(project, typed) {

@@ -1,12 +1,14 @@
 //! `init`: everything is planned first, so that bad input changes no file.
 
 mod cargo;
+mod runners;
 
 use accord_formats::config::{CONFIG_FILE, Config};
 use accord_formats::task::TaskFile;
 use accord_formats::{RepoPath, Text};
 use accord_gate::{Snapshot, read_text};
 pub use cargo::Wiring;
+pub use runners::Runner;
 use serde_json::json;
 use toml_edit::{Array, DocumentMut};
 
@@ -26,6 +28,8 @@ pub struct Initialized {
     pub written: Vec<RepoPath>,
     /// The settings that a new `accord.toml` was given.
     pub settings: Option<Config>,
+    /// The ways to run tests that a new `accord.toml` was written for.
+    pub runners: Vec<Runner>,
     pub wiring: Wiring,
     pub hooks: Option<Outcome>,
     /// Each with its help.
@@ -49,10 +53,18 @@ pub fn init(project: &Project, options: &Options) -> Result<Initialized> {
     } else {
         Array::new()
     };
-    let mut settings = None;
+    let (mut settings, mut runners) = (None, Vec::new());
     match TomlFile::read(&editor, &config_path())? {
         None => {
-            let values = json!({ "protected": protected_names(project)?.to_string(), "require_spec": sources.to_string() });
+            let found = runners::find(&editor, workspace.is_some())?;
+            let values = json!({
+                "protected": protected_names(project)?.to_string(),
+                "require_spec": sources.to_string(),
+                "require_proof": (!found.runners.is_empty()).to_string(),
+                "proof_command": found.command.map(|line| toml_edit::Value::from(line).to_string()),
+            });
+            runners = found.runners;
+            plan.warnings.extend(found.warnings);
             let content = templates.render(CONFIG_FILE, &values)?;
             settings = Some(Config::parse(&content.as_str().into()).map_err(|problem| {
                 let what = format!("settings that cannot be read ({})", problem.message);
@@ -74,6 +86,7 @@ pub fn init(project: &Project, options: &Options) -> Result<Initialized> {
     Ok(Initialized {
         written: plan.files.into_iter().map(|(path, _)| path).collect(),
         settings,
+        runners,
         wiring,
         hooks: options.hooks.then(|| hooks::install(project, false)).transpose()?,
         warnings: plan.warnings,
