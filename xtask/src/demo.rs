@@ -68,6 +68,7 @@ fn plan(demo: &Demo) -> Result<()> {
     demo.0.write(PLAN, include_str!("../demo/account_lockout.plan.md"))?;
     demo.excerpt(PLAN, "## Acceptance", 4)?;
     demo.works(&["accord", "import", PLAN, "--task", TASK])?;
+    demo.works(&["accord", "spec", "approve", FEATURE])?;
     demo.works(&["accord", "spec", "stubs", FEATURE])?;
     demo.excerpt(TESTS, "fn ac_002", 5)?;
     demo.0.commit("Describe account lockout")
@@ -93,7 +94,7 @@ fn build_the_rest(demo: &Demo) -> Result<()> {
     let counting = "u32::from(!password_is_right);";
     demo.replace(CODE, counting, &[counting, RESET].concat())?;
     demo.write_test("AC-002", "[false, false, false, false, true, false]", "!account.is_locked()")?;
-    demo.works(&["cargo", "test", "--quiet", "--test", "account_lockout"])?;
+    demo.works(&["accord", "prove", FEATURE])?;
     demo.0.commit("Reset the count on a good login")
 }
 
@@ -108,12 +109,12 @@ fn review(demo: &Demo) -> Result<()> {
     demo.works(&["accord", "review", "submit"])?;
     let mended = "self.failures = self.failures.saturating_add(u32::from(!password_is_right));";
     demo.replace(CODE, counting, mended)?;
-    demo.0.run(&["cargo", "test", "--quiet", "--test", "account_lockout"])?;
     for id in demo.ids(&["accord", "review", "scan"], "items")? {
         demo.works(&["accord", "review", "resolve", &id, "--reason", "The count saturates"])?;
     }
     demo.works(&["accord", "review", "strip"])?;
     ensure!(!demo.0.read(CODE)?.contains(REMARK), "the comment should be gone");
+    demo.works(&["accord", "prove", FEATURE])?;
     demo.0.commit("Keep the count from overflowing")
 }
 
