@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueEnum};
 
-use crate::commands::{expect, gate, hook, hooks, import, init, new, prove, review, spec, status};
+use crate::commands::{
+    allow, expect, gate, hook, hooks, import, init, new, prove, retire, review, spec, status,
+};
 
 /// Refuses a merge until the work matches what was asked for.
 #[derive(Parser)]
@@ -72,6 +74,16 @@ pub(crate) enum Command {
     Review(review::Command),
     /// Run the tests and checks that the work cites, and record the results
     Prove(prove::Args),
+    /// Decide that a spec or task is dropped, and delete its files
+    ///
+    /// A slug means the spec, its returned copies, and its PRD and task unless another spec uses
+    /// them. An ID means the task with all its specs. The files may be deleted already.
+    Retire(retire::Args),
+    /// Decide that what the ratchet refuses in a file may merge
+    ///
+    /// It covers what the gate refuses at this moment, and prints each thing. For accord.toml it
+    /// also lets the change's own checks run.
+    Allow(allow::Args),
     /// Judge a change: may it merge?
     Gate(gate::Args),
     /// Show each open task, spec and review item

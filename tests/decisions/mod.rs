@@ -1,3 +1,7 @@
 //! A person's decisions.
 
+mod allow;
 mod approval;
+mod retire;
+mod signatures;
+mod waivers;

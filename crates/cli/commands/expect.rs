@@ -7,7 +7,7 @@ use clap::ArgMatches;
 use owo_colors::OwoColorize;
 use serde_json::{Value, json};
 
-use super::{Context, validator};
+use super::{Context, decision, validator};
 use crate::args::text;
 use crate::output::Exit;
 use crate::render::{self, columns, done, next, safe};
@@ -18,7 +18,7 @@ pub(crate) enum Command {
     Add(Add),
     /// Change a wish's status, and record why in its history
     Set(Set),
-    /// Accept a partial or missed wish as it is
+    /// Accept a partial or missed wish as it is, or one that was reset or retired
     Override(Override),
     /// Add a wish for each criterion of the task's spec that has none
     Sync {
@@ -91,6 +91,8 @@ pub(crate) struct Override {
     /// The follow-up task, which the protected branch's backlog must list
     #[arg(long, value_name = "ID")]
     artifact: Option<TaskId>,
+    #[command(flatten)]
+    key: decision::Key,
 }
 
 pub(super) fn run(command: Command, matches: &ArgMatches, context: &Context) -> Result<Exit> {
@@ -186,7 +188,8 @@ fn override_wish(args: &Override, context: &Context) -> Result<()> {
         artifact: args.artifact.as_ref(),
     };
     let project = context.project()?;
-    let edited = expect::override_wish(&project, &args.task, &args.wish, &new)?;
+    let (edited, decided) =
+        expect::override_wish(&project, &args.task, &args.wish, &new, args.key.file())?;
     if let (OverrideAuthor::Agent, Some(follow_up)) = (args.by, &args.artifact)
         && let Ok((_, judgement)) = expect::show(&project, &args.task)
         && let Some(task) = judgement.report.expectations.first()
@@ -197,11 +200,13 @@ fn override_wish(args: &Override, context: &Context) -> Result<()> {
             format!("list {follow_up} in the protected branch's backlog.md or tasks.md"),
         )]);
     }
-    context.out.result(&edited_data(&edited), || {
-        done(
-            "Recorded",
-            format_args!("the {}'s override of wish `{}` in {}", args.by, args.wish, edited.path),
-        )
+    let mut data = edited_data(&edited);
+    data["decision"] = json!(decided.as_ref().map(decision::data));
+    context.out.result(&data, || {
+        let what = format!("the {}'s override of wish `{}` in {}", args.by, args.wish, edited.path);
+        let is_written = edited.wishes.iter().any(|wish| wish.status.is_failing());
+        let written = if is_written { done("Recorded", what) } else { String::new() };
+        written + &decided.as_ref().map(decision::recorded).unwrap_or_default()
     });
     Ok(())
 }

@@ -1,6 +1,8 @@
 //! Arguments in, one action called, its result rendered.
 
+pub(crate) mod allow;
 mod approval;
+mod decision;
 pub(crate) mod expect;
 mod explain;
 pub(crate) mod gate;
@@ -11,11 +13,13 @@ pub(crate) mod import;
 pub(crate) mod init;
 pub(crate) mod new;
 pub(crate) mod prove;
+pub(crate) mod retire;
 pub(crate) mod review;
 pub(crate) mod spec;
 pub(crate) mod status;
 mod stubs;
 mod validator;
+mod waive;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -60,6 +64,8 @@ fn run(command: Command, matches: &ArgMatches, context: &Context) -> Result<Exit
         Command::Spec(command) => spec::run(command, context),
         Command::Review(command) => review::run(command, context),
         Command::Prove(args) => prove::run(&args, context),
+        Command::Retire(args) => retire::run(&args, context),
+        Command::Allow(args) => allow::run(&args, context),
         Command::Gate(args) => gate::run(&args, context),
         Command::Status(args) => status::run(&args, context),
         Command::Hooks(command) => hooks::run(&command, context),

@@ -8,6 +8,7 @@ use accord_project::review::{self, Reach, Submitted};
 use serde_json::{Value, json};
 
 use super::Context;
+use super::decision::Key;
 use crate::output::Exit;
 use crate::render::{columns, count, done, next, safe};
 
@@ -32,6 +33,8 @@ Examples:
         /// Set or confirm the class and do not close: fix, spec, question, rule or suggestion
         #[arg(long)]
         class: Option<Class>,
+        #[command(flatten)]
+        key: Key,
     },
     /// Record the markers, then remove them from the code
     Strip(Files),
@@ -71,8 +74,9 @@ pub(super) fn run(command: Command, context: &Context) -> Result<Exit> {
             let removed = done("Stripped", count(submitted.items.len(), "marker", "markers"));
             out.result(&data(&submitted), || routes(&submitted, &removed));
         }
-        Command::Resolve { id, reason, class } => {
-            let result = review::resolve(&project, &id, class, reason.as_deref())?;
+        Command::Resolve { id, reason, class, key } => {
+            let voice = key.voice(reason.as_deref().unwrap_or_default());
+            let result = review::resolve(&project, &id, class, voice)?;
             let item = &result.item;
             out.result(&json!({ "item": item, "changed": result.changed }), || {
                 let verb = match (result.changed, class) {

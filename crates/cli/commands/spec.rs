@@ -4,7 +4,7 @@ use accord_gate::Severity;
 use accord_project::{Result, spec};
 use serde_json::json;
 
-use super::Context;
+use super::{Context, decision};
 use crate::output::Exit;
 use crate::render::{self, columns, count, done, next};
 
@@ -46,6 +46,10 @@ Example:
         #[arg(long, value_name = "E")]
         evidence: Vec<String>,
     },
+    /// Decide that a criterion, in this wording, need not be met
+    Waive(super::waive::Waive),
+    /// Decide that a criterion is met, though no test or check shows it
+    Accept(super::waive::Accept),
 }
 
 pub(super) fn run(command: Command, context: &Context) -> Result<Exit> {
@@ -53,9 +57,12 @@ pub(super) fn run(command: Command, context: &Context) -> Result<Exit> {
         Command::Generate(args) => super::generate::run(&args, context),
         Command::Stubs(args) => super::stubs::run(&args, context),
         Command::Approval(command) => super::approval::run(&command, context),
+        Command::Waive(args) => super::waive::waive(&args, context),
+        Command::Accept(args) => super::waive::accept(&args, context),
         Command::Check { specs } => check(&specs, context),
         Command::Set { spec, criterion, status, evidence } => {
-            set(&spec, criterion, &spec::RowChange { status, evidence: &evidence }, context)
+            let change = spec::RowChange { status, evidence: &evidence };
+            Ok(show_row(spec::set(&context.project()?, &spec, criterion, &change)?, context))
         }
     }
 }
@@ -79,29 +86,21 @@ fn check(names: &[String], context: &Context) -> Result<Exit> {
     Ok(Exit::refused_if(errors > 0))
 }
 
-fn set(
-    name: &str,
-    id: CriterionId,
-    change: &spec::RowChange<'_>,
-    context: &Context,
-) -> Result<Exit> {
-    let result = spec::set(&context.project()?, name, id, change)?;
+pub(super) fn show_row(result: spec::EditedRow, context: &Context) -> Exit {
+    let (id, status) = (result.row.id, result.row.status.map_or("", CriterionStatus::as_str));
     let doubts: Vec<_> =
         result.doubts.into_iter().map(|finding| finding.with_severity(Severity::Warning)).collect();
     if !doubts.is_empty() {
         context.out.say(render::findings(&doubts).trim_end());
     }
-    let data = json!({ "spec": result.slug, "path": result.path, "id": id, "status": change.status, "evidence": result.row.evidence, "findings": doubts });
+    let data = json!({ "spec": result.slug, "path": result.path, "id": id, "status": status, "evidence": result.row.evidence, "findings": doubts, "decision": result.decision.as_ref().map(decision::data) });
     context.out.result(&data, || {
         let (covered, total) = (result.covered, result.criteria);
         let line = done(
             "Set",
-            format_args!(
-                "{id} to {} in {}; {covered} of {total} covered",
-                change.status, result.path
-            ),
-        );
+            format_args!("{id} to {status} in {}; {covered} of {total} covered", result.path),
+        ) + &result.decision.as_ref().map(decision::recorded).unwrap_or_default();
         if covered == total { line + &next("see whether it may merge: accord gate") } else { line }
     });
-    Ok(Exit::Fine)
+    Exit::Fine
 }

@@ -42,4 +42,5 @@ pub use proof::{Need, Outcome, Owner, Proof, Target, Trial, Trials, Untried};
 pub use report::{Checked, Coverage, Report, SpecReport, TaskReport, Verdict, WishReport};
 pub use review::{Standing, recorded_items};
 pub use snapshot::{Content, History, ReadError, Snapshot, Written, content_digest};
+pub use trust::{Trust, is_vouched_for};
 pub use wishes::WishVerdict;

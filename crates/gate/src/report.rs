@@ -45,9 +45,9 @@ pub struct Report {
     /// What the judged work cites that can be run.
     #[serde(skip)]
     pub needs: Vec<Need>,
-    /// What the ratchet refused in each file, as `allow` records it.
+    /// What the ratchet refused, each with the digest that `allow` records.
     #[serde(skip)]
-    pub breaches: Vec<(RepoPath, Digest)>,
+    pub breaches: Vec<(Finding, Digest)>,
 }
 
 /// How much was looked at, so that a pass on nothing is plain to see.

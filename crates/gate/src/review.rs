@@ -8,10 +8,10 @@ use std::collections::BTreeSet;
 
 use accord_formats::config::Markers;
 use accord_formats::review::{Class, ClassifiedBy, ItemId};
-use accord_formats::{RepoPath, shortened};
+use accord_formats::{Digest, RepoPath, shortened};
 pub use standing::{Standing, recorded_items};
 
-use crate::{Case, Change, Code, Finding, Place, ReadError, Report, Selection, Severity};
+use crate::{Case, Change, Code, Finding, Place, ReadError, Report, Selection, Severity, Trust};
 
 pub(crate) fn judge(case: &Case<'_>, report: &mut Report) -> Result<(), ReadError> {
     let setting = case.policy.gate.markers;
@@ -31,13 +31,32 @@ pub(crate) fn judge(case: &Case<'_>, report: &mut Report) -> Result<(), ReadErro
         let has_past = change.commits.len() > usize::from(change.is_committed);
         let commits =
             if has_past { change.history.written(&[&RepoPath::default()])? } else { Vec::new() };
-        findings.extend(history::rewritten_items(case, change, &commits)?);
+        for finding in history::rewritten_items(case, change, &commits)? {
+            findings.push(unless_allowed(case, finding, report)?);
+        }
         findings.extend(history::dropped_markers(case, change, &commits)?);
     }
     let gravest = if setting == Markers::Warn { Severity::Warning } else { Severity::Error };
     findings.iter_mut().for_each(|finding| finding.severity = finding.severity.max(gravest));
     report.findings.extend(findings);
     Ok(())
+}
+
+/// An item that was edited or deleted takes `allow`, which is bound to what is left of its file.
+fn unless_allowed(
+    case: &Case<'_>,
+    finding: Finding,
+    report: &mut Report,
+) -> Result<Finding, ReadError> {
+    let content = crate::content_digest(case.head, &finding.place.path)?.unwrap_or_default();
+    let digest = Digest::of([finding.code.as_str(), content.as_str()]);
+    Ok(match case.allowance(&finding.place.path, &digest)? {
+        Some(decision) => crate::trust::allowed(finding.place, &finding.message, &decision),
+        None => {
+            report.breaches.push((finding.clone(), digest));
+            finding
+        }
+    })
 }
 
 /// The open items that the change adds, or all of them.
@@ -53,7 +72,7 @@ fn open_items(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<Vec<Standi
     }
     let mut open = Vec::new();
     for id in ids {
-        match Standing::read(case.head, &id)? {
+        match Standing::read(case.head, &|path, decision| case.is_trusted(path, decision), &id)? {
             Some(Ok(mut item)) => {
                 findings.append(&mut item.faults);
                 open.extend(item.is_open().then_some(item));
@@ -72,11 +91,13 @@ fn judge_markers(
     findings: &mut Vec<Finding>,
 ) -> Result<BTreeSet<ItemId>, ReadError> {
     let mut refused = BTreeSet::new();
+    let trust: Trust<'_> = &|path, decision| case.is_trusted(path, decision);
     for (path, marker) in markers::added(case, findings)? {
         let had_left = |id: &ItemId| {
-            case.change.map_or(Ok(false), |change| Standing::is_gone_in(change.base, id, &marker))
+            case.change
+                .map_or(Ok(false), |change| Standing::is_gone_in(change.base, trust, id, &marker))
         };
-        let item = Standing::of_marker(case.head, &path, &marker, &had_left)?;
+        let item = Standing::of_marker(case.head, trust, &path, &marker, &had_left)?;
         if item.is_harmless() {
             continue;
         }

@@ -2,11 +2,34 @@
 
 use accord_formats::config::{CONFIG_FILE, Config};
 use accord_formats::decision::{Act, Decision, Subject};
-use accord_formats::signature::signer;
-use accord_formats::{Digest, RepoPath};
+use accord_formats::signature::{Approver, signer};
+use accord_formats::{Digest, RepoPath, shortened};
 
 use crate::decisions::{Decisions, read_record};
-use crate::{Case, Code, Finding, Place, ReadError};
+use crate::{Case, Code, Finding, Place, ReadError, Snapshot};
+
+/// Says whether the decision in this file counts.
+pub type Trust<'a> = &'a dyn Fn(&RepoPath, &Decision) -> Result<bool, ReadError>;
+
+/// Whether the decision needs no signature, has an approver's, or has landed in one of `protected`.
+pub fn is_vouched_for<'a>(
+    approvers: &[Approver],
+    protected: impl IntoIterator<Item = &'a dyn Snapshot>,
+    path: &RepoPath,
+    decision: &Decision,
+) -> Result<bool, ReadError> {
+    if approvers.is_empty() || matches!(decision.act, Act::Submit { .. }) {
+        return Ok(true);
+    }
+    for files in protected {
+        if matches!(read_record::<Decision>(files, path)?, Some(Ok(landed)) if landed == *decision)
+        {
+            return Ok(true);
+        }
+    }
+    let signature = decision.signature.as_deref().unwrap_or_default();
+    Ok(signer(approvers, &decision.signed_bytes(), signature).is_some())
+}
 
 impl Case<'_> {
     /// The subject's decisions without those that do not count, for which there are findings.
@@ -36,19 +59,12 @@ impl Case<'_> {
         Ok(all)
     }
 
-    fn is_trusted(&self, path: &RepoPath, decision: &Decision) -> Result<bool, ReadError> {
-        let approvers = &self.policy.approvers;
-        if approvers.is_empty() || matches!(decision.act, Act::Submit { .. }) {
-            return Ok(true);
-        }
-        for protected in self.protected() {
-            if matches!(read_record::<Decision>(protected, path)?, Some(Ok(landed)) if landed == *decision)
-            {
-                return Ok(true);
-            }
-        }
-        let signature = decision.signature.as_deref().unwrap_or_default();
-        Ok(signer(approvers, &decision.signed_bytes(), signature).is_some()
+    pub(crate) fn is_trusted(
+        &self,
+        path: &RepoPath,
+        decision: &Decision,
+    ) -> Result<bool, ReadError> {
+        Ok(is_vouched_for(&self.policy.approvers, self.protected(), path, decision)?
             || self.is_sound_rebase(decision)?)
     }
 
@@ -108,6 +124,13 @@ impl Case<'_> {
             trusted
         }))
     }
+}
+
+/// Says that `what` would be refused but for `decision`.
+pub(crate) fn allowed(place: Place, what: &str, decision: &Decision) -> Finding {
+    let message =
+        format!("{what}; {} has allowed it: {}", decision.who, shortened(&decision.why, 120));
+    Finding::new(Code::Allowed, place, message, format!("the decision is in {}", decision.path()))
 }
 
 fn unsigned(path: &RepoPath, decision: &Decision) -> Finding {

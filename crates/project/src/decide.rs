@@ -1,14 +1,17 @@
 //! Putting a person's decision on record.
 
+use std::cell::LazyCell;
 use std::path::Path;
 
 use accord_formats::decision::{Act, Decision, Subject};
 use accord_formats::expectations::MIN_REASON_CHARS;
-use accord_formats::{Digest, one_line, record};
-use accord_gate::{Decisions, Snapshot};
+use accord_formats::signature::Approver;
+use accord_formats::{Digest, RepoPath, one_line, record};
+use accord_gate::{Decisions, ReadError, Selection, Snapshot, is_vouched_for};
+use accord_git::Files;
 
 use crate::project::Editor;
-use crate::{Error, Project, Result, signing};
+use crate::{Error, Project, Result, gate, signing};
 
 /// What the person says, and signs with.
 #[derive(Clone, Copy, Default)]
@@ -51,11 +54,52 @@ pub(crate) fn make(
         why: voice.why.trim().to_owned(),
         signature: None,
     };
-    signing::signed(project, decision, voice.key)
+    let decision = signing::signed(project, decision, voice.key)?;
+    if project.repo.ignores(decision.path().as_str())? {
+        let message = format!("git ignores {}, so the gate would never see it", decision.path());
+        return Err(Error::refused(
+            message,
+            "take .accord/ out of .gitignore; decisions are committed",
+        ));
+    }
+    Ok(decision)
 }
 
 pub(crate) fn write(editor: &Editor, decision: &Decision) -> Result<()> {
     editor.create(&[(decision.path(), record::write(decision))])
+}
+
+/// Writes the decision and does `edit`, or does neither.
+pub(crate) fn write_with<T>(
+    editor: &Editor,
+    decision: Option<&Decision>,
+    edit: impl FnOnce() -> Result<T>,
+) -> Result<T> {
+    let Some(decision) = decision else { return edit() };
+    write(editor, decision)?;
+    edit().inspect_err(|_| drop(std::fs::remove_file(editor.disk.0.join(decision.path().as_str()))))
+}
+
+/// Says which decisions the gate would count. Git is asked only once there is one.
+pub(crate) fn trust(project: &Project) -> impl Fn(&RepoPath, &Decision) -> Result<bool, ReadError> {
+    let known = LazyCell::new(move || -> Result<(Vec<Approver>, Vec<Files<'_>>)> {
+        let hearing = gate::hearing(project, &gate::Range::default(), Selection::InScope)?;
+        let mut protected = Vec::new();
+        for commit in hearing.base.iter().chain(&hearing.landed).chain(&hearing.policy.tip) {
+            protected.push(Files::of_commit(&project.repo, *commit)?);
+        }
+        Ok((hearing.policy.config.approvers, protected))
+    });
+    move |path: &RepoPath, decision: &Decision| {
+        let (approvers, protected) =
+            known.as_ref().map_err(|error| ReadError(error.message.clone()))?;
+        is_vouched_for(
+            approvers,
+            protected.iter().map(|files| files as &dyn Snapshot),
+            path,
+            decision,
+        )
+    }
 }
 
 /// [`make`], then [`write`].

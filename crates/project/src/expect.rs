@@ -1,14 +1,14 @@
 //! `expect add | set | override | sync | show`.
 
+mod overrides;
 mod sync;
 
-use accord_formats::expectations::edit::{self, NewOverride};
+use accord_formats::expectations::edit;
 use accord_formats::expectations::{
-    EvidenceType, Expectations, HistoryEntry, Labels, MIN_REASON_CHARS, OverrideAuthor, Wish,
-    WishStatus,
+    EvidenceType, Expectations, HistoryEntry, Labels, Wish, WishStatus,
 };
 use accord_formats::task::TaskFile;
-use accord_formats::{CriterionId, RepoPath, TaskId, WishId, one_line};
+use accord_formats::{CriterionId, RepoPath, TaskId, WishId};
 use accord_gate::{Document, Layout, Selection, Snapshot, TaskRef};
 use serde_json::json;
 
@@ -16,6 +16,7 @@ use crate::project::{Editor, malformed};
 use crate::templates::Templates;
 use crate::{Error, Judgement, Project, Result, gate};
 
+pub use overrides::override_wish;
 pub use sync::sync;
 
 /// The stage of a history line, unless the user names one.
@@ -223,69 +224,6 @@ pub fn set(
         })
     })?;
     Ok((wish.status, Edited::of(saved, &[wish.id])))
-}
-
-pub fn override_wish(
-    project: &Project,
-    task: &TaskId,
-    id: &WishId,
-    new: &NewOverride<'_>,
-) -> Result<Edited> {
-    let reason = one_line(new.reason);
-    if reason.chars().count() < MIN_REASON_CHARS {
-        return Err(Error::cannot(
-            format!("an override needs a reason of at least {MIN_REASON_CHARS} characters"),
-            "say why the wish may stay unmet",
-        ));
-    }
-    if new.by == OverrideAuthor::Agent && (new.class.is_none() || new.artifact.is_none()) {
-        return Err(Error::cannot(
-            "an agent's override needs a class and a follow-up task",
-            "pass `--class` and `--artifact TASK-ID`",
-        ));
-    }
-    if new.artifact.is_some_and(|other| other.as_str().eq_ignore_ascii_case(task.as_str())) {
-        return Err(Error::cannot(
-            "a task cannot be its own follow-up",
-            "pass the task that will finish the wish as `--artifact`",
-        ));
-    }
-    let editor = project.editor()?;
-    let (old, wish) = open_wish(&editor, task, id)?;
-    if !wish.status.is_failing() {
-        let message = format!(
-            "wish `{id}` is {}, and only a partial or missed wish can be overridden",
-            wish.status
-        );
-        return Err(Error::refused(
-            message,
-            format!(
-                "record what happened first: accord expect set {task} {id} missed --reason \"…\""
-            ),
-        ));
-    }
-    let replaced = wish
-        .override_
-        .as_ref()
-        .map(|earlier| format!(" (in place of: {earlier})"))
-        .unwrap_or_default();
-    let logged = format!("overridden by the {}: {reason}{replaced}", new.by);
-    let entry = HistoryEntry {
-        at: &jiff::ZonedDateTime::now(),
-        stage: OWN_STAGE,
-        from: wish.status,
-        to: wish.status,
-        reason: &logged,
-    };
-    let splices =
-        [edit::set_override(&old.text, &wish, new), edit::set_status(&old.text, &wish, &entry)]
-            .concat();
-    let saved = editor.save(&old, old.text.spliced(splices), |new| {
-        new.wish(id).is_some_and(|now| {
-            now.override_.is_some() && now.history.len() == wish.history.len() + 1
-        })
-    })?;
-    Ok(Edited::of(saved, &[wish.id]))
 }
 
 /// The task's wishes, and what the gate makes of them.

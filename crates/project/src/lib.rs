@@ -2,6 +2,7 @@
 //!
 //! Internal to `cargo-accord`: this API changes without notice.
 
+pub mod allow;
 pub mod approval;
 mod cache;
 pub mod decide;
@@ -17,6 +18,7 @@ pub mod new;
 mod policy;
 mod project;
 pub mod prove;
+pub mod retire;
 pub mod review;
 mod signing;
 pub mod spec;

@@ -6,9 +6,10 @@ use accord_formats::config::Config;
 use accord_formats::decision::{Act, Subject};
 use accord_formats::review::{self, Class, ClassifiedBy, ItemId, Marker, Stripped};
 use accord_formats::{Globs, RepoPath, one_line, record, wording};
-use accord_gate::{Content, Finding, ReadError, Snapshot, Standing, recorded_items};
+use accord_gate::{Content, Finding, ReadError, Snapshot, Standing, Trust, recorded_items};
 use accord_git::{Disk, Files, Search, write_atomically};
 
+use crate::decide::Voice;
 use crate::project::Editor;
 use crate::{Error, Project, Result, decide, gate};
 
@@ -80,20 +81,33 @@ pub fn resolve(
     project: &Project,
     typed: &str,
     class: Option<Class>,
-    reason: Option<&str>,
+    voice: Voice<'_>,
 ) -> Result<Resolved> {
-    let reason = reason.unwrap_or_default();
-    if class.is_none() && one_line(reason).chars().count() < MIN_REASON_CHARS {
+    if class.is_none() && one_line(voice.why).chars().count() < MIN_REASON_CHARS {
         return Err(Error::cannot(
             format!("closing an item takes a reason of at least {MIN_REASON_CHARS} characters"),
             "say with --reason what was done, or give the answer",
         ));
     }
-    let editor = project.editor()?;
+    let (editor, trust) = (project.editor()?, decide::trust(project));
     let files = marked_files(project, &editor.disk, &editor.settings, &Reach::default())?;
     let marked = standings(project, &editor.disk, &editor.settings, &files)?;
     let id = identify(&editor.disk, &marked, typed)?;
-    if let Some(own) = marked.iter().find(|item| item.id == id) {
+    let own = marked.iter().find(|item| item.id == id);
+    let before = own.cloned().map_or_else(|| read(&editor.disk, &trust, &id), Ok)?;
+    if before.resolved && class.is_some() {
+        let message = format!("{id} is resolved, so its class has no effect");
+        return Err(Error::refused(message, "to raise it again, write a new REVIEW comment"));
+    }
+    let changed = class.map_or(!before.resolved, |class| {
+        (before.class, before.classified_by) != (class, ClassifiedBy::Person)
+    });
+    let act = class.map_or(Act::Resolve, |class| Act::Reclassify { class });
+    let (subject, digest) = (Subject::Review(id.clone()), before.item.digest());
+    let decision = changed
+        .then(|| decide::make(project, &editor.disk, subject, act, digest, voice))
+        .transpose()?;
+    if let Some(own) = own {
         // Once its comment is gone, a twin takes over its ID, and would pass as resolved.
         let twins = (marked.iter())
             .filter(|item| item.path == own.path && wording(&item.text) == wording(&own.text));
@@ -103,33 +117,16 @@ pub fn resolve(
             .for_each(|item| item.class = class.unwrap_or(item.class));
         record_all(&editor, twins)?;
     }
-    let before = read(&editor.disk, &id)?;
-    if before.resolved && class.is_some() {
-        let message = format!("{id} is resolved, so its class has no effect");
-        return Err(Error::refused(message, "to raise it again, write a new REVIEW comment"));
-    }
-    let changed = class.map_or(!before.resolved, |class| {
-        (before.class, before.classified_by) != (class, ClassifiedBy::Person)
-    });
-    if changed {
+    if let Some(decision) = &decision {
         rules::append(&editor, (class == Some(Class::Rule)).then_some(&before).as_slice())?;
-        let act = class.map_or(Act::Resolve, |class| Act::Reclassify { class });
-        let subject = Subject::Review(id.clone());
-        decide::record(
-            project,
-            &editor,
-            subject,
-            act,
-            before.item.digest(),
-            decide::Voice { why: reason, key: None },
-        )?;
+        decide::write(&editor, decision)?;
     }
     let has_comment = has_comment(&editor.disk, &before)?;
     if class.is_none() && !has_comment {
         note_stripped(&editor, &id)?;
     }
     let rules = editor.settings.review.rules.clone();
-    Ok(Resolved { item: read(&editor.disk, &id)?, changed, has_comment, rules })
+    Ok(Resolved { item: read(&editor.disk, &trust, &id)?, changed, has_comment, rules })
 }
 
 type MarkedFiles = Vec<(RepoPath, Vec<Marker>)>;
@@ -175,18 +172,18 @@ fn standings(
         let commits = head.into_iter().chain(gate::base_of_work(project, settings)?);
         commits.map(|commit| Ok(Files::of_commit(&project.repo, commit)?)).collect()
     });
-    let mut items = Vec::new();
+    let (mut items, trust) = (Vec::new(), decide::trust(project));
     for (path, markers) in files {
         for marker in markers {
             let had_left = |id: &ItemId| -> Result<bool, ReadError> {
                 for then in earlier.as_ref().map_err(|error| ReadError(error.message.clone()))? {
-                    if Standing::is_gone_in(then, id, marker)? {
+                    if Standing::is_gone_in(then, &trust, id, marker)? {
                         return Ok(true);
                     }
                 }
                 Ok(false)
             };
-            items.push(sound(Standing::of_marker(disk, path, marker, &had_left)?)?);
+            items.push(sound(Standing::of_marker(disk, &trust, path, marker, &had_left)?)?);
         }
     }
     Ok(items)
@@ -230,8 +227,8 @@ fn identify(disk: &Disk, marked: &[Standing], typed: &str) -> Result<ItemId> {
     }
 }
 
-fn read(disk: &Disk, id: &ItemId) -> Result<Standing> {
-    let found = Standing::read(disk, id)?.ok_or_else(|| unknown(id.as_str()))?;
+fn read(disk: &Disk, trust: Trust<'_>, id: &ItemId) -> Result<Standing> {
+    let found = Standing::read(disk, trust, id)?.ok_or_else(|| unknown(id.as_str()))?;
     sound(found.map_err(|fault| unreadable(id, vec![fault]))?)
 }
 

@@ -1,7 +1,7 @@
 //! Signing goes through `ssh-keygen`, so that ssh-agent and hardware keys work.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use accord_formats::decision::{Act, Decision};
 use accord_formats::signature::{NAMESPACE, signer};
@@ -19,6 +19,8 @@ pub(crate) fn signed(
     let is_anyones = matches!(decision.act, Act::Submit { .. } | Act::Rebase { .. });
     let names =
         approvers.iter().map(|approver| approver.name.as_str()).collect::<Vec<_>>().join(", ");
+    // Git reads its own setting from the top of the work tree.
+    let folder = if key.is_some() { Path::new("") } else { project.top()? };
     let key = match key {
         Some(path) => project.folder.join(path).to_string_lossy().into_owned(),
         None if approvers.is_empty() || is_anyones => return Ok(decision),
@@ -30,7 +32,7 @@ pub(crate) fn signed(
             )
         })?,
     };
-    let signature = sign(&key, &decision.signed_bytes())?;
+    let signature = sign(&key, folder, &decision.signed_bytes())?;
     if !approvers.is_empty()
         && !is_anyones
         && signer(&approvers, &decision.signed_bytes(), &signature).is_none()
@@ -47,7 +49,7 @@ pub(crate) fn signed(
 }
 
 /// `key` is as git takes it: a path, or a public key whose private half an agent holds.
-fn sign(key: &str, message: &[u8]) -> Result<String> {
+fn sign(key: &str, folder: &Path, message: &[u8]) -> Result<String> {
     let failed = |cause: &dyn std::fmt::Display| {
         let help = "give an SSH private key, or a public one that ssh-agent holds; signing needs OpenSSH's ssh-keygen";
         Error::cannot(format!("cannot sign with {key}: {}", cause.to_string().trim()), help)
@@ -60,8 +62,11 @@ fn sign(key: &str, message: &[u8]) -> Result<String> {
             .map(|()| public.path().to_owned())
             .map_err(|error| failed(&error))?,
         (None, Some((below, home))) => home.join(below),
-        (None, None) => PathBuf::from(key),
+        (None, None) => folder.join(key),
     };
+    if !path.is_file() {
+        return Err(failed(&"there is no such file"));
+    }
     let shell = Shell::new().map_err(|error| failed(&error))?;
     let output = cmd!(shell, "ssh-keygen -q -Y sign -n {NAMESPACE} -f {path}")
         .stdin(message)

@@ -1,11 +1,21 @@
-//! `spec check | set`.
+//! `spec check | set | waive | accept`.
 
+use accord_formats::contract::{acceptance_digest, waiver_digest};
+use accord_formats::decision::{Act, Decision};
 use accord_formats::spec::{Criterion, CriterionStatus, Evidence, Spec, edit, parse_evidence};
-use accord_formats::{CriterionId, RepoPath, Slug};
+use accord_formats::{CriterionId, Digest, RepoPath, Slug};
 use accord_gate::{Code, Document, Finding, Layout, Selection, Snapshot};
 
+use crate::decide::{self, Voice};
 use crate::project::malformed;
 use crate::{Error, Judgement, Project, Result, gate};
+
+/// Whether `name` is the slug of the spec at `path`, or the end of that path.
+pub(crate) fn is_named(path: &RepoPath, name: &str) -> bool {
+    let typed =
+        format!("/{}", name.trim_start_matches("./").trim_end_matches(".md").to_lowercase());
+    format!("/{}/{}", path.parent(), path.stem()).to_lowercase().ends_with(&typed)
+}
 
 /// The spec that `name` means: its slug, its path, or its task's ID.
 pub(crate) fn find(layout: &Layout, files: &dyn Snapshot, name: &str) -> Result<RepoPath> {
@@ -13,12 +23,8 @@ pub(crate) fn find(layout: &Layout, files: &dyn Snapshot, name: &str) -> Result<
     for folder in layout.spec_folders() {
         all.extend(files.list(folder)?.into_iter().filter(|path| layout.is_spec(path)));
     }
-    let typed =
-        format!("/{}", name.trim_start_matches("./").trim_end_matches(".md").to_lowercase());
-    let is_named = |path: &&RepoPath| {
-        format!("/{}/{}", path.parent(), path.stem()).to_lowercase().ends_with(&typed)
-    };
-    let mut found: Vec<RepoPath> = all.iter().filter(is_named).cloned().collect();
+    let mut found: Vec<RepoPath> =
+        all.iter().filter(|path| is_named(path, name)).cloned().collect();
     if let (true, Ok(id)) = (found.is_empty(), name.parse()) {
         found.extend(
             files
@@ -99,6 +105,7 @@ pub struct EditedRow {
     pub covered: usize,
     /// Why the gate would not accept what the row now claims.
     pub doubts: Vec<Finding>,
+    pub decision: Option<Decision>,
 }
 
 pub fn set(
@@ -106,6 +113,55 @@ pub fn set(
     name: &str,
     id: CriterionId,
     change: &RowChange<'_>,
+) -> Result<EditedRow> {
+    edit_row(project, name, id, change, None)
+}
+
+/// Sets a criterion aside, for good or, with `defer`, for later.
+pub fn waive(
+    project: &Project,
+    name: &str,
+    id: CriterionId,
+    defer: bool,
+    voice: Voice<'_>,
+) -> Result<EditedRow> {
+    voice.require_reason()?;
+    let status = if defer { CriterionStatus::Deferred } else { CriterionStatus::Waived };
+    edit_row(project, name, id, &RowChange { status, evidence: &[] }, Some(voice))
+}
+
+/// Takes a criterion as shown by `evidence`, or else by what it cites.
+pub fn accept(
+    project: &Project,
+    name: &str,
+    id: CriterionId,
+    evidence: &[String],
+    voice: Voice<'_>,
+) -> Result<EditedRow> {
+    voice.require_reason()?;
+    let change = RowChange { status: CriterionStatus::Implemented, evidence };
+    edit_row(project, name, id, &change, Some(voice))
+}
+
+/// What a person decides by giving `row` its status.
+fn ruling_on(row: &Criterion) -> Result<(Act, Digest)> {
+    if row.status != Some(CriterionStatus::Implemented) {
+        return Ok((Act::Waive { criterion: row.id }, waiver_digest(row)));
+    }
+    if row.evidence.is_empty() {
+        let message = format!("{} cites no evidence, so there is nothing to accept", row.id);
+        return Err(Error::refused(message, "say what you saw: --evidence \"manual: …\""));
+    }
+    Ok((Act::Accept { criterion: row.id }, acceptance_digest(row)))
+}
+
+/// With a `voice`, the edit is a person's decision too.
+fn edit_row(
+    project: &Project,
+    name: &str,
+    id: CriterionId,
+    change: &RowChange<'_>,
+    voice: Option<Voice<'_>>,
 ) -> Result<EditedRow> {
     let editor = project.editor()?;
     let path = find(&editor.layout, &editor.disk, name)?;
@@ -127,9 +183,18 @@ pub fn set(
     let splices = edit::set_status(&old.text, row, change.status)
         .into_iter()
         .chain(edit::set_evidence(&old.text, row, &evidence));
-    let saved = editor.save(&old, old.text.spliced(splices.collect()), |new| {
-        new.criterion(id)
-            .is_some_and(|now| now.status == Some(change.status) && now.evidence == evidence)
+    let decide = |voice| {
+        let mut edited = row.clone();
+        (edited.status, edited.evidence) = (Some(change.status), evidence.clone());
+        let (act, digest) = ruling_on(&edited)?;
+        decide::make(project, &editor.disk, old.subject(), act, digest, voice)
+    };
+    let decision = voice.map(decide).transpose()?;
+    let saved = decide::write_with(&editor, decision.as_ref(), || {
+        editor.save(&old, old.text.spliced(splices.collect()), |new| {
+            new.criterion(id)
+                .is_some_and(|now| now.status == Some(change.status) && now.evidence == evidence)
+        })
     })?;
     let row = saved.parsed.criterion(id).unwrap_or(row).clone();
     drop(editor);
@@ -142,10 +207,12 @@ pub fn set(
     let is_doubt = |finding: &Finding| {
         finding.place.path == path
             && finding.place.line == line
+            && finding.code != Code::Waived
             && (is_set_aside || finding.code != Code::IncompleteScope)
     };
     Ok(EditedRow {
         slug: saved.slug(),
+        decision,
         row,
         criteria: report.acceptance_coverage.len(),
         covered: report.acceptance_coverage.iter().filter(|row| row.covered).count(),

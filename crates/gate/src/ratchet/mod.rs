@@ -96,22 +96,15 @@ impl<'a> Ratchet<'a> {
                     "{}, or have a person run: accord allow {path} --reason \"…\"",
                     finding.help
                 );
-                self.report.findings.push(Finding { help, ..finding });
-                self.report.breaches.push((path, digest));
+                self.report.findings.push(Finding { help, ..finding.clone() });
+                self.report.breaches.push((finding, digest));
             }
         }
         Ok(())
     }
 
     fn allowed(&mut self, place: Place, what: &str, decision: &Decision) {
-        let message =
-            format!("{what}; {} has allowed it: {}", decision.who, shortened(&decision.why, 120));
-        self.report.findings.push(Finding::new(
-            Code::Allowed,
-            place,
-            message,
-            format!("the decision is in {}", decision.path()),
-        ));
+        self.report.findings.push(crate::trust::allowed(place, what, decision));
     }
 
     /// A document is gone, which takes `retire`.

@@ -147,12 +147,20 @@ impl Ratchet<'_> {
             )
         };
         keys.extend(holds(&|old| runner(old) != runner(proposed)).then(|| "proof".to_owned()));
+        // A new script is allowed together with the config that starts it, as it is at that time.
+        let mut scripts = Vec::new();
+        let commands = proposed.checks.values().map(|check| &check.command);
+        for script in commands.chain(&proposed.proof.command).flat_map(|line| scripts_of(line)) {
+            if !self.change.base.has(&script)? {
+                scripts.extend(started_part(case.head, &script)?);
+            }
+        }
         for key in keys {
             let message =
                 format!("the change adds or edits what `[{key}]` runs, and so would judge itself");
             self.breach(
                 Finding::new(Code::CheckChanged, place(&key), message, "undo it"),
-                &[&key, content.as_str()],
+                &[&key, content.as_str(), &scripts.join(" ")],
             )?;
         }
         Ok(())

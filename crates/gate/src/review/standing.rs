@@ -6,7 +6,7 @@ use accord_formats::review::{Class, ClassifiedBy, Item, ItemId, Marker};
 use serde::Serialize;
 
 use super::markers::markers_in;
-use crate::{Code, Decisions, Finding, Place, ReadError, Snapshot, read_record};
+use crate::{Code, Decisions, Finding, Place, ReadError, Snapshot, Trust, read_record};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Standing {
@@ -35,7 +35,11 @@ impl Standing {
             line: item.line,
             text: item.text.clone(),
             class: item.class,
-            classified_by: item.classified_by,
+            // Only a decision shows that a person confirmed a class. Anyone can write an item.
+            classified_by: match item.classified_by {
+                ClassifiedBy::Person => ClassifiedBy::Guess,
+                other => other,
+            },
             recorded: false,
             resolved: false,
             item,
@@ -46,6 +50,7 @@ impl Standing {
     /// `None` if there is no such item.
     pub fn read(
         files: &dyn Snapshot,
+        trust: Trust<'_>,
         id: &ItemId,
     ) -> Result<Option<Result<Self, Finding>>, ReadError> {
         let item = match read_item(files, id)? {
@@ -56,7 +61,10 @@ impl Standing {
         let digest = item.digest();
         let mut standing = Self { recorded: true, ..Self::unrecorded(item) };
         let decisions = Decisions::read(files, &Subject::Review(id.clone()))?;
-        for decision in decisions.iter().filter(|decision| decision.digest == digest) {
+        for (path, decision) in &decisions.records {
+            if decision.digest != digest || !trust(path, decision)? {
+                continue;
+            }
             if let Act::Reclassify { class } = decision.act {
                 (standing.class, standing.classified_by) = (class, ClassifiedBy::Person);
             }
@@ -71,6 +79,7 @@ impl Standing {
     /// some earlier time.
     pub fn of_marker(
         files: &dyn Snapshot,
+        trust: Trust<'_>,
         path: &RepoPath,
         marker: &Marker,
         had_left: &dyn Fn(&ItemId) -> Result<bool, ReadError>,
@@ -79,7 +88,7 @@ impl Standing {
         // IDs are short, so a chain of them could close on itself.
         let mut passed = Vec::new();
         while !passed.contains(&id) {
-            let standing = match Self::read(files, &id)? {
+            let standing = match Self::read(files, trust, &id)? {
                 Some(Ok(standing)) => standing,
                 Some(Err(fault)) => {
                     let fresh = Self::unrecorded(Item::new(id, path, marker));
@@ -105,10 +114,11 @@ impl Standing {
     /// Whether `files` has the item `id` resolved, and lacks the comment `marker`.
     pub fn is_gone_in(
         files: &dyn Snapshot,
+        trust: Trust<'_>,
         id: &ItemId,
         marker: &Marker,
     ) -> Result<bool, ReadError> {
-        let Some(Ok(then)) = Self::read(files, id)? else { return Ok(false) };
+        let Some(Ok(then)) = Self::read(files, trust, id)? else { return Ok(false) };
         Ok(then.resolved && markers_in(files, &then.path)?.iter().all(|old| old.id != marker.id))
     }
 
