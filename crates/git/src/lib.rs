@@ -19,6 +19,7 @@ mod refs;
 mod repo;
 mod search;
 mod trees;
+mod worktree;
 
 pub use disk::{Disk, write_atomically};
 pub use error::{Error, Result};
@@ -31,3 +32,4 @@ pub use recovery::Undo;
 pub use refs::Branch;
 pub use repo::Repo;
 pub use search::Search;
+pub use worktree::{Scratch, Turn};

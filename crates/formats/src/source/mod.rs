@@ -15,6 +15,7 @@ mod rust;
 mod rust_modules;
 mod syntax;
 mod tokens;
+pub mod transplant;
 
 use crate::RepoPath;
 use language::Tests;

@@ -13,3 +13,4 @@ mod properties;
 mod samples;
 mod source;
 mod spec;
+mod transplant;

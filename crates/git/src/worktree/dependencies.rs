@@ -1,0 +1,130 @@
+//! Lends the user's `node_modules` and virtual environments to a scratch checkout.
+//!
+//! A link to the whole folder would do harm: workspace links and editable installs in it lead back
+//! to the user's own code. So the upper levels are rebuilt, with those pointing at the scratch.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use crate::{Error, Repo, Result};
+
+/// What runners write for themselves, which must stay out of the user's folders.
+const CACHES: [&str; 5] = [".cache", ".vite", ".vite-temp", ".vitest", "__pycache__"];
+const MAX_SCRIPT_BYTES: u64 = 256 * 1024;
+
+pub(super) fn lend(repo: &Repo, top: &Path, root: &Path) -> Result<()> {
+    let git_dir = repo.git_dir().to_string_lossy();
+    let list = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
+    let own = ["--git-dir", &git_dir, "--work-tree", "."];
+    let ignored = super::git(top, &[&own[..], &list].concat())?;
+    let ignored = String::from_utf8_lossy(&ignored);
+    let is_lent = |folder: &&Path| {
+        folder.ends_with("node_modules") || top.join(folder).join("pyvenv.cfg").is_file()
+    };
+    let folders: BTreeSet<&Path> = ignored
+        .split_terminator('\0')
+        .filter_map(|path| Path::new(path).ancestors().filter(is_lent).last())
+        .collect();
+    for folder in folders {
+        let (theirs, ours) = (top.join(folder), root.join(folder));
+        if theirs.is_dir() && !ours.exists() && ours.parent().is_some_and(Path::is_dir) {
+            let loan = Loan { top, root, is_node: folder.ends_with("node_modules") };
+            loan.mirror(&theirs, &ours).map_err(|error| Error::io("link to", &theirs, error))?;
+        }
+    }
+    Ok(())
+}
+
+struct Loan<'a> {
+    top: &'a Path,
+    root: &'a Path,
+    is_node: bool,
+}
+
+impl Loan<'_> {
+    fn mirror(&self, theirs: &Path, ours: &Path) -> io::Result<()> {
+        fs::create_dir(ours)?;
+        for entry in fs::read_dir(theirs)? {
+            let entry = entry?;
+            let (from, to, found) = (entry.path(), ours.join(entry.file_name()), entry.metadata()?);
+            let name = entry.file_name().to_string_lossy().into_owned();
+            if CACHES.contains(&name.as_str()) {
+                continue;
+            }
+            if found.is_symlink() {
+                if let Ok(real) = from.canonicalize() {
+                    link(&moved(&real, self.top, self.root).unwrap_or(real), &to)?;
+                }
+            } else if found.is_dir() && self.holds_packages(theirs, &name) {
+                self.mirror(&from, &to)?;
+            } else if found.is_file()
+                && found.len() <= MAX_SCRIPT_BYTES
+                && let Ok(text) = fs::read_to_string(&from)
+            {
+                fs::write(&to, self.redirected(&text))?;
+                fs::set_permissions(&to, found.permissions())?;
+            } else {
+                link(&from, &to)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn holds_packages(&self, parent: &Path, name: &str) -> bool {
+        if self.is_node {
+            return name == ".bin" || name.starts_with('@');
+        }
+        !parent.ends_with("site-packages") && !["include", "share"].contains(&name)
+    }
+
+    /// A launcher or `.pth` file, with the scratch in place of the user's checkout.
+    fn redirected(&self, text: &str) -> String {
+        let (top, root) = (self.top.to_string_lossy(), self.root.to_string_lossy());
+        let is_name = |c: char| c.is_alphanumeric() || "-_.".contains(c);
+        let (mut result, mut done) = (String::new(), 0);
+        for (at, _) in text.match_indices(&*top) {
+            let end = at + top.len();
+            if !text[..at].ends_with(is_name) && !text[end..].starts_with(is_name) {
+                result.extend([&text[done..at], &root]);
+                done = end;
+            }
+        }
+        result + &text[done..]
+    }
+}
+
+fn moved(path: &Path, top: &Path, root: &Path) -> Option<PathBuf> {
+    Some(root.join(path.strip_prefix(top).ok()?))
+}
+
+pub(super) fn environment(top: Option<&Path>, root: &Path) -> Vec<(&'static str, String)> {
+    let is_python = ["pyproject.toml", "setup.py"].iter().any(|name| root.join(name).exists());
+    let mut changed = Vec::new();
+    for name in ["PATH", "VIRTUAL_ENV", "PYTHONPATH", "NODE_PATH"] {
+        let old: Vec<PathBuf> = env::var_os(name).iter().flat_map(env::split_paths).collect();
+        let mut new = Vec::new();
+        // An editable install in an environment outside the repository names the user's checkout.
+        if name == "PYTHONPATH" && is_python {
+            let sources = root.join("src");
+            new.push(if sources.is_dir() { sources } else { root.to_owned() });
+        }
+        new.extend(old.iter().map(|path| {
+            let ours = top.and_then(|top| moved(path, top, root));
+            ours.filter(|ours| name != "PATH" || ours.exists()).unwrap_or_else(|| path.clone())
+        }));
+        if new != old
+            && let Ok(joined) = env::join_paths(new)
+        {
+            changed.push((name, joined.to_string_lossy().into_owned()));
+        }
+    }
+    changed
+}
+
+fn link(target: &Path, at: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    return std::os::unix::fs::symlink(target, at);
+    #[cfg(not(unix))]
+    return Err(io::Error::other(format!("{at:?} cannot link to {target:?} on this system")));
+}

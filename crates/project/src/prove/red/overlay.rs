@@ -1,0 +1,144 @@
+//! Today's tests and test helpers, as files to lay over older code.
+
+use std::collections::BTreeMap;
+
+use accord_formats::source::{self, MAX_SOURCE_BYTES, TestState, transplant};
+use accord_formats::{Globs, RepoPath};
+use accord_gate::{Content, Snapshot};
+use accord_git::{Files, Repo, Scratch};
+
+use super::{is_rust, manifest};
+use crate::Result;
+
+const TEST_PATHS: &str = "tests test __tests__ __mocks__ __snapshots__ __fixtures__ testdata \
+    fixtures *.snap e2e testutil* test_util* test-util* test_helper* test-helper* test_support* \
+    test-support* test_*.py *_test.py conftest.py pytest.ini *_test.go *.test.* *.spec.* \
+    jest.config.* jest.setup.* vitest.config.* vitest.setup.* setupTests.*";
+
+struct Laid {
+    old: Option<Vec<u8>>,
+    new: Option<Vec<u8>>,
+    is_executable: bool,
+    /// As opposed to code with tests in it.
+    is_test_file: bool,
+}
+
+pub(super) struct Overlay(BTreeMap<RepoPath, Laid>);
+
+impl Overlay {
+    pub(super) fn new(
+        repo: &Repo,
+        base: &Files<'_>,
+        head: &Files<'_>,
+        cited: &[&RepoPath],
+    ) -> Result<Self> {
+        let test_paths = Globs::of(TEST_PATHS.split_whitespace());
+        let mut files = BTreeMap::new();
+        for path in head.changed_from(base)? {
+            let is_test_file = if is_rust(&path) {
+                // Below `src`, a name tells nothing: `src/fixtures/` may be the product.
+                let above = path.parts().take_while(|part| *part != "src").collect::<Vec<_>>();
+                test_paths.matches_path(&RepoPath::listed(above.join("/")))
+                    || is_test_module(head, &path)?
+            } else {
+                test_paths.matches_path(&path) || cited.contains(&&path)
+            };
+            let name = path.file_name();
+            if !is_test_file && !is_rust(&path) && !["Cargo.toml", "Cargo.lock"].contains(&name) {
+                continue;
+            }
+            let (old, today) = (bytes(base, &path)?, bytes(head, &path)?);
+            let new = match (&old, today) {
+                (_, None) if is_test_file && !head.has(&path)? => None,
+                (_, Some(today)) if is_test_file && path.extension() == "py" => {
+                    Some(transplant::with_lenient_imports(&today))
+                }
+                (_, Some(today)) if is_test_file || name == "Cargo.lock" => Some(today),
+                (Some(old), Some(today)) if is_rust(&path) => {
+                    Some(transplant::with_tests_of(old, &today))
+                }
+                (Some(old), Some(today)) => {
+                    let exists = |folder: &str| {
+                        let folder = path.parent().resolve(folder);
+                        folder.is_none_or(|folder| {
+                            let manifest = folder.join("Cargo.toml");
+                            test_paths.matches_path(&manifest) || base.has(&manifest).is_ok_and(|has| has)
+                        })
+                    };
+                    manifest::with_test_settings_of(old, &today, &exists).or(Some(old.clone()))
+                }
+                _ => continue,
+            };
+            let is_executable = head.is_executable(repo, &path)?;
+            files.insert(path, Laid { old, new, is_executable, is_test_file });
+        }
+        Ok(Self(files))
+    }
+
+    pub(super) fn lay(&self, checkout: &Scratch<'_>) -> Result<()> {
+        // Removals go first: a folder may stand where a removed file was.
+        let (written, removed): (Vec<_>, Vec<_>) =
+            self.0.iter().partition(|(_, file)| file.new.is_some());
+        for (path, file) in removed.into_iter().chain(written) {
+            checkout.put(path, file.new.as_deref(), file.is_executable)?;
+        }
+        Ok(())
+    }
+
+    /// Takes back every file with tests in the language of `kept` but that one. False if there is none.
+    pub(super) fn lay_alone(&self, checkout: &Scratch<'_>, kept: &RepoPath) -> Result<bool> {
+        let mut has_others = false;
+        for (path, file) in self.0.iter().filter(|(path, _)| path.extension() == kept.extension()) {
+            let defined = file.new.as_ref().and_then(|new| source::definitions(path, new));
+            let has_tests = defined.iter().flatten().any(|it| it.state != TestState::NotATest);
+            let is_other = has_tests && path != kept;
+            let content = if is_other { &file.old } else { &file.new };
+            checkout.put(path, content.as_deref(), file.is_executable)?;
+            has_others |= is_other;
+        }
+        Ok(has_others)
+    }
+
+    /// Blanks out the Rust test code around these byte offsets. False if there is none.
+    pub(super) fn drop_faults(
+        &mut self,
+        checkout: &Scratch<'_>,
+        path: &RepoPath,
+        faults: &[usize],
+    ) -> Result<bool> {
+        let Some(Laid { new: Some(new), is_test_file, .. }) = self.0.get_mut(path) else {
+            return Ok(false);
+        };
+        let rest = transplant::without_faults(new, faults, *is_test_file);
+        if rest == *new {
+            return Ok(false);
+        }
+        *new = rest;
+        checkout.put(path, Some(new), false)?;
+        Ok(true)
+    }
+}
+
+fn bytes(files: &Files<'_>, path: &RepoPath) -> Result<Option<Vec<u8>>> {
+    Ok(match files.read(path, MAX_SOURCE_BYTES)? {
+        Some(Content::Bytes(bytes)) => Some(bytes),
+        _ => None,
+    })
+}
+
+/// Whether the Rust file is, or lies in, a module that is declared under `#[cfg(test)]`.
+fn is_test_module(head: &Files<'_>, path: &RepoPath) -> Result<bool> {
+    let mut module = path.parent().join(path.stem());
+    while !module.is_root() {
+        let folder = module.parent();
+        let beside = RepoPath::listed(format!("{folder}.rs"));
+        for parent in ["mod.rs", "lib.rs", "main.rs"].map(|name| folder.join(name)).iter().chain([&beside]) {
+            let declared = bytes(head, parent)?.map(|source| transplant::test_modules(&source));
+            if declared.iter().flatten().any(|name| name == module.file_name()) {
+                return Ok(true);
+            }
+        }
+        module = folder;
+    }
+    Ok(false)
+}
