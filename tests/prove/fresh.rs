@@ -89,7 +89,10 @@ fn lent_dependencies_lead_to_the_commits_code() {
     let tool = "#!/bin/sh\ngrep -qx locked \"$(cat \"$VIRTUAL_ENV\"/lib/python3/site-packages/shop.pth)/state\" && test \"$0\" -ef .venv/bin/from-venv\n";
     repo.write("node_modules/dep/index.js", "").write(".venv/pyvenv.cfg", "");
     repo.write(".venv/bin/from-venv", tool);
-    repo.write(".venv/lib/python3/site-packages/shop.pth", format!("{}/lock\n", repo.dir.display()));
+    repo.write(
+        ".venv/lib/python3/site-packages/shop.pth",
+        format!("{}/lock\n", repo.dir.display()),
+    );
     repo.sh("chmod +x .venv/bin/* && mkdir node_modules/@shop && ln -s ../../lock node_modules/@shop/lock").ok();
     repo.write("lock/state", "wide open\n");
     let activated = "export VIRTUAL_ENV=\"$PWD/.venv\" PATH=\"$PWD/.venv/bin:$PATH\"";

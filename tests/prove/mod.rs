@@ -1,3 +1,5 @@
 //! Running the evidence.
 
+mod fresh;
 mod junit;
+mod red;

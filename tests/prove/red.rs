@@ -90,7 +90,8 @@ fn a_test_that_passed_before_is_a_warning_and_the_base_is_never_guessed() {
     repo.write("run.sh", RUNNER).write("old.js", "").commit("Add a runner");
     cite(&repo, &["tests/idle.test.js::idle", "tests/locks.test.js::locks"]);
     for (name, module) in [("idle", "old.js"), ("locks", "new.js")] {
-        let test = format!("// needs {module}\ntest('{name}', () => {{ expect(f()).toBe(1); }});\n");
+        let test =
+            format!("// needs {module}\ntest('{name}', () => {{ expect(f()).toBe(1); }});\n");
         repo.write(&format!("tests/{name}.test.js"), test).write(module, "");
     }
     let run = repo.accord("prove --red --format json").ok();

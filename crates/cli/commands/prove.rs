@@ -1,6 +1,7 @@
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use accord_gate::{Outcome, Target, Trial};
+use accord_gate::{Outcome, Report, Target, Trial};
 use accord_project::Result;
 use accord_project::prove::{Proved, Request, prove};
 use owo_colors::OwoColorize;
@@ -22,6 +23,9 @@ pub(crate) struct Args {
     /// Run what every spec and task cites
     #[arg(long, conflicts_with = "name")]
     all: bool,
+    /// Also check that the tests of new criteria fail against the code at `base_sha`
+    #[arg(long)]
+    red: bool,
     /// Read this JUnit report instead of running `proof.command`
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
@@ -31,6 +35,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let request = Request {
         name: args.name.as_deref(),
         all: args.all,
+        red: args.red,
         junit: args.junit.as_deref(),
         progress: &|step| context.out.say(done("Running", step).trim_end()),
     };
@@ -39,18 +44,18 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     Ok(Exit::refused_if(!proved.has_passed()))
 }
 
-fn owners(proved: &Proved, target: &Target) -> Vec<String> {
-    let needs = proved.report.needs.iter().filter(|need| need.target == *target);
+fn owners(report: &Report, target: &Target) -> Vec<String> {
+    let needs = report.needs.iter().filter(|need| need.target == *target);
     let mut owners: Vec<String> = needs.map(|need| need.owner.to_string()).collect();
     owners.dedup();
     owners
 }
 
-fn data(proved: &Proved) -> Value {
+pub(super) fn results(report: &Report, trials: &BTreeMap<Target, Trial>) -> Value {
     let result = |(target, trial): (&Target, &Trial)| {
         json!({
             "target": target.to_string(),
-            "for": owners(proved, target),
+            "for": owners(report, target),
             "outcome": trial.outcome,
             "command": trial.command,
             "exit_code": trial.exit_code,
@@ -58,31 +63,48 @@ fn data(proved: &Proved) -> Value {
             "passed_before": trial.passed_before,
         })
     };
+    trials.iter().map(result).collect()
+}
+
+fn data(proved: &Proved) -> Value {
     json!({
         "passed": proved.has_passed(),
-        "results": proved.trials.iter().map(result).collect::<Vec<_>>(),
+        "results": results(&proved.report, &proved.trials),
         "flaws": proved.flaws(),
         "statuses": proved.changes,
         "edited": proved.edited,
     })
 }
 
-fn failure(verb: &str, what: impl ToString) -> String {
+/// What a test printed, below its name.
+pub(super) fn quoted(output: &str) -> String {
+    let plain = anstream::adapter::strip_str(output).to_string();
+    plain.lines().map(|line| format!("{:>9} {}\n", "|", safe(line.replace('\t', "    ")))).collect()
+}
+
+pub(super) fn failure(verb: &str, what: impl ToString) -> String {
     format!("{:>9} {}\n", verb.red().bold(), safe(what))
 }
 
 fn text(proved: &Proved) -> String {
     let mut text = String::new();
     for (target, trial) in &proved.trials {
-        let owners = owners(proved, target).join(", ");
+        let owners = owners(&proved.report, target).join(", ");
         if trial.outcome == Outcome::Passed {
-            text += &done("Passed", format_args!("{target} ({owners})"));
+            let test = format!("{target} ({owners})");
+            text += &match trial.passed_before {
+                None => done("Passed", test),
+                Some(false) => {
+                    done("Passed", format_args!("{test}, and is red without the change"))
+                }
+                Some(true) => {
+                    failure("Not red", format_args!("{test} passes without the change too"))
+                }
+            };
             continue;
         }
         text += &failure("Failed", format_args!("{target} ({owners}) {}", trial.outcome));
-        for line in anstream::adapter::strip_str(&trial.output).to_string().lines() {
-            text += &format!("{:>9} {}\n", "|", safe(line.replace('\t', "    ")));
-        }
+        text += &quoted(&trial.output);
     }
     text.extend(proved.flaws().iter().map(|flaw| failure("Unproven", flaw)));
     for change in &proved.changes {
@@ -108,7 +130,9 @@ fn conclusion(proved: &Proved) -> String {
     }
     let passed = proved.trials.values().filter(|trial| trial.outcome == Outcome::Passed).count();
     let total = count(proved.trials.len(), "test or check", "tests and checks");
-    let step = if proved.has_passed() {
+    let step = if proved.has_never_red() {
+        "make each test that is not red check what the change adds, or tag its scenario `@guard`"
+    } else if proved.has_passed() {
         "see whether it may merge: accord gate"
     } else {
         "mend what is listed above, then run this again"

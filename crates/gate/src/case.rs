@@ -47,6 +47,7 @@ pub struct Commit {
     pub is_merge: bool,
 }
 
+#[derive(Clone)]
 pub enum Selection {
     /// What the change touches or names.
     InScope,

@@ -16,6 +16,14 @@ pub struct Range<'a> {
 }
 
 pub fn judge(project: &Project, range: &Range<'_>, selection: Selection) -> Result<Judgement> {
+    hearing_of_change(project, range, selection)?.judge(&project.repo)
+}
+
+pub(crate) fn hearing_of_change<'r>(
+    project: &'r Project,
+    range: &Range<'_>,
+    selection: Selection,
+) -> Result<Hearing<'r>> {
     let is_of_a_change = !matches!(selection, Selection::Only { .. });
     let hearing = hearing(project, range, selection)?;
     // Judging everything stands in for every rule but this one, which is about the change itself.
@@ -31,7 +39,7 @@ pub fn judge(project: &Project, range: &Range<'_>, selection: Selection) -> Resu
         let message = format!("there is no merge base with {against}, and require_spec needs one");
         return Err(Error::cannot(message, help));
     }
-    hearing.judge(&project.repo)
+    Ok(hearing)
 }
 
 /// The settings that the work tree would be judged by.

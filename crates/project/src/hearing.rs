@@ -49,10 +49,16 @@ pub struct Judgement {
 
 impl<'r> Hearing<'r> {
     pub(crate) fn judge(self, repo: &'r Repo) -> Result<Judgement> {
+        self.judge_by(repo, None)
+    }
+
+    /// With `fresh` results, receipts are not looked at.
+    pub(crate) fn judge_by(self, repo: &'r Repo, fresh: Option<Proof<'_>>) -> Result<Judgement> {
         let (base, head, against) = (self.base, self.head_commit, self.against.clone());
         let is_server = self.venue == Venue::Server;
         let report = self.with_case(repo, |case, mut notes| {
-            let mut report = accord_gate::judge(case)?;
+            let mut report =
+                accord_gate::judge(&Case { proof: fresh.unwrap_or(case.proof), ..*case })?;
             if is_server && case.policy.gate.require_proof && !report.needs.is_empty() {
                 notes.push(Finding::new(
                     Code::ProofUnchecked,

@@ -7,7 +7,8 @@ fn words(bytes: &[u8]) -> String {
 
 #[test]
 fn test_code_moves_and_other_code_stays() {
-    let old = "#![deny(x)] fn f() { 1 } mod a { fn g() {} #[test] fn old() {} } #[cfg(test)] use b::{c};";
+    let old =
+        "#![deny(x)] fn f() { 1 } mod a { fn g() {} #[test] fn old() {} } #[cfg(test)] use b::{c};";
     let new = "\u{feff}fn f() { \"#[test]\" }\r\nmod a { #[tokio::test] async fn t() {} } #[cfg(test)] mod tests;";
     assert_eq!(
         words(&with_tests_of(old.as_bytes(), new.as_bytes())),
@@ -28,7 +29,8 @@ fn a_fault_takes_out_the_least_test_code_and_no_other() {
 #[test]
 fn each_python_import_may_fail_alone() {
     let kept = "\"\"\"\nimport this\n\"\"\"\nfrom __future__ import annotations\n";
-    let source = format!("{kept}from shop import (  # both\r\n  a,\r\n  b as c,\r\n)\r\nimport d\n");
+    let source =
+        format!("{kept}from shop import (  # both\r\n  a,\r\n  b as c,\r\n)\r\nimport d\n");
     let lenient = |import| format!("try:\n    {import}\nexcept ImportError:\n    pass\n");
     let imports = ["from shop import a", "from shop import b as c", "import d"].map(lenient);
     assert_eq!(

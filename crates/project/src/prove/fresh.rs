@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use accord_formats::config::Strictness;
-use accord_gate::{ReadError, Selection, Target, Trial, Untried};
+use accord_gate::{Proof, ReadError, Selection, Target, Trial, Untried};
 use accord_prove::{Job, Trials};
 
 use super::red;
@@ -41,7 +41,7 @@ pub fn judge(
     }
     let head = first.head.clone();
     let Judgement { report, head: commit, .. } =
-        first.judge_by(repo, Some(&JustRun(&Trials::new())))?;
+        first.judge_by(repo, Some(Proof::Fresh(&JustRun(&Trials::new()))))?;
     let targets: BTreeSet<Target> = report.needs.iter().map(|need| need.target.clone()).collect();
     let targets = Vec::from_iter(targets);
     let (policy, junit) = (&report.policy, junit.as_deref());
@@ -56,5 +56,5 @@ pub fn judge(
     if policy.proof.red == Strictness::Block {
         red::run(repo, &head, &report, &mut trials, progress)?;
     }
-    Ok((second.judge_by(repo, Some(&JustRun(&trials)))?, trials))
+    Ok((second.judge_by(repo, Some(Proof::Fresh(&JustRun(&trials))))?, trials))
 }

@@ -1,15 +1,19 @@
 //! `prove`: run what the work cites, and keep the results.
 
 mod content;
+pub mod fresh;
 pub(crate) mod landings;
 mod receipt;
 mod receipts;
+mod red;
+mod scratch;
 mod statuses;
 mod store;
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use accord_formats::config::Strictness;
 use accord_formats::{RepoPath, TaskId};
 use accord_gate::{Layout, Outcome, Report, Selection, Snapshot, Target};
 use accord_prove::{Job, Trials};
@@ -25,6 +29,8 @@ pub struct Request<'a> {
     /// A spec or a task. With none, what the change touches or names.
     pub name: Option<&'a str>,
     pub all: bool,
+    /// Also run the tests of new criteria against the code at `base_sha`.
+    pub red: bool,
     /// A report to read instead of running `proof.command`.
     pub junit: Option<&'a Path>,
     pub progress: &'a dyn Fn(&str),
@@ -50,9 +56,14 @@ impl Proved {
         malformed.chain(rows).collect()
     }
 
+    pub fn has_never_red(&self) -> bool {
+        self.trials.values().any(|trial| trial.passed_before == Some(true))
+    }
+
     pub fn has_passed(&self) -> bool {
         !self.trials.is_empty()
             && self.trials.values().all(|trial| trial.outcome == Outcome::Passed)
+            && !(self.report.policy.proof.red == Strictness::Block && self.has_never_red())
             && self.edited.is_none()
             && self.flaws().is_empty()
     }
@@ -66,7 +77,9 @@ pub fn prove(project: &Project, request: &Request<'_>) -> Result<Proved> {
         None => Selection::InScope,
     };
     let before = repo.write_work_tree()?;
-    let judgement = gate::hearing(project, &gate::Range::default(), selection)?.judge(repo)?;
+    let hearing = gate::hearing(project, &gate::Range::default(), selection)?;
+    let head = hearing.head.clone();
+    let judgement = hearing.judge(repo)?;
     let (report, policy) = (&judgement.report, &judgement.report.policy);
     let targets: BTreeSet<&Target> = report.needs.iter().map(|need| &need.target).collect();
     let targets: Vec<Target> = targets.into_iter().cloned().collect();
@@ -74,7 +87,10 @@ pub fn prove(project: &Project, request: &Request<'_>) -> Result<Proved> {
     let junit = request.junit.map(|typed| project.folder.join(typed));
     let job =
         Job { root, policy, junit: junit.as_deref(), target_dir: None, progress: request.progress };
-    let trials = accord_prove::run(&job, &targets)?;
+    let mut trials = accord_prove::run(&job, &targets)?;
+    if request.red {
+        red::run(repo, &head, report, &mut trials, request.progress)?;
+    }
 
     let mut edited = None;
     if !trials.is_empty() {

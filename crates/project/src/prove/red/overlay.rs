@@ -62,7 +62,8 @@ impl Overlay {
                         let folder = path.parent().resolve(folder);
                         folder.is_none_or(|folder| {
                             let manifest = folder.join("Cargo.toml");
-                            test_paths.matches_path(&manifest) || base.has(&manifest).is_ok_and(|has| has)
+                            test_paths.matches_path(&manifest)
+                                || base.has(&manifest).is_ok_and(|has| has)
                         })
                     };
                     manifest::with_test_settings_of(old, &today, &exists).or(Some(old.clone()))
@@ -132,7 +133,9 @@ fn is_test_module(head: &Files<'_>, path: &RepoPath) -> Result<bool> {
     while !module.is_root() {
         let folder = module.parent();
         let beside = RepoPath::listed(format!("{folder}.rs"));
-        for parent in ["mod.rs", "lib.rs", "main.rs"].map(|name| folder.join(name)).iter().chain([&beside]) {
+        for parent in
+            ["mod.rs", "lib.rs", "main.rs"].map(|name| folder.join(name)).iter().chain([&beside])
+        {
             let declared = bytes(head, parent)?.map(|source| transplant::test_modules(&source));
             if declared.iter().flatten().any(|name| name == module.file_name()) {
                 return Ok(true);
