@@ -56,7 +56,7 @@ fn the_checkout_is_full_fires_no_hook_and_leaves_the_index_alone() {
     vendor.write("README.md", "# Vendor\n").commit("Start");
     repo.git("-c protocol.file.allow=always submodule -q add ../vendor vendor").ok();
     repo.commit("Add a submodule");
-    repo.git("sparse-checkout set wiki datarim vendor").ok();
+    repo.git("sparse-checkout set wiki datarim").ok();
     assert!(!repo.exists("lock/state"));
     for hook in ["post-checkout", "reference-transaction", "post-index-change"] {
         repo.write(&format!(".git/hooks/{hook}"), "#!/bin/sh\ntouch \"$HOME/fired\"\n");

@@ -61,7 +61,11 @@ fn rust_tests_that_do_not_compile_hide_none_that_pass() {
     cite(&repo, &tests);
     let name = "pub const NAME: &str = \"shop\";\n";
     repo.write("src/lib.rs", NEW).write("src/support.rs", name);
-    repo.write("tests/lockout.rs", OUTER).write("tests/common/mod.rs", name);
+    repo.write("tests/lockout.rs", OUTER).write("tests/common/mod.rs", "pub use kit::NAME;\n");
+    repo.write("testutil/Cargo.toml", MANIFEST.replace("shop", "kit"))
+        .write("testutil/src/lib.rs", name);
+    repo.write("Cargo.toml", format!("{MANIFEST}[dev-dependencies]\nkit.path = \"testutil\"\n"));
+    repo.sh("cargo generate-lockfile").ok();
 
     let run = repo.accord("prove --red --format json").exits(1);
     assert_eq!(with_passed_before(&run, true), ["unit_idle", "outer_idle"], "{run:?}");

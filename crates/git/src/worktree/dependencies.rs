@@ -107,7 +107,8 @@ pub(super) fn environment(top: Option<&Path>, root: &Path) -> Vec<(&'static str,
         // An editable install in an environment outside the repository names the user's checkout.
         if name == "PYTHONPATH" && is_python {
             let sources = root.join("src");
-            new.push(if sources.is_dir() { sources } else { root.to_owned() });
+            let holds_packages = sources.is_dir() && !sources.join("__init__.py").exists();
+            new.push(if holds_packages { sources } else { root.to_owned() });
         }
         new.extend(old.iter().map(|path| {
             let ours = top.and_then(|top| moved(path, top, root));
