@@ -1,5 +1,10 @@
 //! Running the evidence.
 
+mod checks;
+mod command;
 mod fresh;
 mod junit;
+mod merges;
+mod receipts;
 mod red;
+mod shop;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::Context;
 use crate::output::Exit;
-use crate::render::{count, done, help, next, safe};
+use crate::render::{done, help, next, safe};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -103,7 +103,10 @@ fn text(proved: &Proved) -> String {
             };
             continue;
         }
-        text += &failure("Failed", format_args!("{target} ({owners}) {}", trial.outcome));
+        text += &match trial.outcome {
+            Outcome::Failed => failure("Failed", format_args!("{target} ({owners})")),
+            other => failure("Unproven", format_args!("{target} ({owners}) {other}")),
+        };
         text += &quoted(&trial.output);
     }
     text.extend(proved.flaws().iter().map(|flaw| failure("Unproven", flaw)));
@@ -129,7 +132,7 @@ fn conclusion(proved: &Proved) -> String {
         return format!("There is nothing to run.\n{}", help(step));
     }
     let passed = proved.trials.values().filter(|trial| trial.outcome == Outcome::Passed).count();
-    let total = count(proved.trials.len(), "test or check", "tests and checks");
+    let total = proved.trials.len();
     let step = if proved.has_never_red() {
         "make each test that is not red check what the change adds, or tag its scenario `@guard`"
     } else if proved.has_passed() {
