@@ -63,7 +63,11 @@ fn it_runs_what_is_in_scope_or_named_and_fails_on_nothing() {
 fn rows_of_later_phases_are_tried() {
     let work = shop("");
     start(&work, "lock", "lock");
-    write_spec(&work, "lock", &[("in-progress", "check:lock | 1"), ("in-progress", "check:cart | 2")]);
+    write_spec(
+        &work,
+        "lock",
+        &[("in-progress", "check:lock | 1"), ("in-progress", "check:cart | 2")],
+    );
     work.edit(&spec_path("lock"), "Evidence |\n", "Evidence | Phase |\n| - ");
     prove(&work, "").exits(1);
     assert_eq!(statuses(&work, "lock"), ["implemented", "in-progress"]);
@@ -99,7 +103,10 @@ fn a_first_cargo_test_leaves_a_receipt_that_holds() {
     work.gate("").passes("PASS");
     work.gate("--head HEAD").passes("PASS");
     work.commit("Add the lockfile");
-    work.edit("src/lib.rs", ">= 5", ">= 6").gate("").refuses("proof-stale").says("src/lib.rs differs");
+    work.edit("src/lib.rs", ">= 5", ">= 6")
+        .gate("")
+        .refuses("proof-stale")
+        .says("src/lib.rs differs");
     work.accord("prove").exits(1).says("assertion failed");
     work.git("restore .").ok();
     work.git("switch -q main").ok();

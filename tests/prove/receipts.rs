@@ -16,6 +16,7 @@ fn code_makes_it_stale_and_documents_do_not() {
         ("echo more >> lock.txt", Some("lock.txt")),
         ("echo more >> README.md", Some("README.md")),
         ("echo new > new.rs", Some("new.rs")),
+        ("mkdir .accord; echo true > .accord/check.sh", Some(".accord/check.sh")),
         ("rm shared.txt", Some("shared.txt")),
         ("chmod +x shared.txt", Some("shared.txt")),
     ] {
@@ -85,7 +86,8 @@ fn a_damaged_or_pruned_receipt_is_absent() {
     for damage in [
         "for file in .git/accord/receipts/*; do echo '{\"version\": 1,' > $file; done",
         "for file in .git/accord/receipts/*; do sed 's/\"version\": 1/\"version\": 2/' $file > ../new; mv ../new $file; done",
-        "git prune --expire now",
+        // With the work tree as it was, the gate would write the pruned tree again.
+        "git prune --expire now; echo more >> README.md",
     ] {
         prove(&work, "").ok();
         work.gate("").passes("PASS");

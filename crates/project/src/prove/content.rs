@@ -15,7 +15,9 @@ pub(crate) struct Binding<'a> {
 
 impl Binding<'_> {
     pub(super) fn covers(&self, path: &RepoPath) -> bool {
-        !self.layout.is_document(path)
+        // A script may be kept under `.accord/` too.
+        let is_record = path.is_markdown() || path.extension() == "json";
+        !(is_record && self.layout.is_document(path))
             && *path != self.policy.review.rules
             && !self.policy.proof.ignore.matches_path(path)
     }
