@@ -8,3 +8,4 @@ mod merges;
 mod receipts;
 mod red;
 mod shop;
+mod wishes;

@@ -7,6 +7,7 @@ use clap::ArgMatches;
 use owo_colors::OwoColorize;
 use serde_json::{Value, json};
 
+use super::expect_link::{self, Link, ProofFlags};
 use super::{Context, decision, validator};
 use crate::args::text;
 use crate::output::Exit;
@@ -16,6 +17,8 @@ use crate::render::{self, columns, done, next, safe};
 pub(crate) enum Command {
     /// Add a wish to a task
     Add(Add),
+    /// Give a wish a check, test or file that proves it
+    Link(Link),
     /// Change a wish's status, and record why in its history
     Set(Set),
     /// Accept a partial or missed wish as it is, or one that was reset or retired
@@ -48,9 +51,8 @@ pub(crate) struct Add {
     /// The wish's permanent ID [default: made from the text]
     #[arg(long, value_name = "WISH")]
     id: Option<WishId>,
-    /// empirical (run something), static (inspect files) or measurement (a number against a budget)
-    #[arg(long, value_name = "TYPE", default_value = "empirical")]
-    evidence_type: EvidenceType,
+    #[command(flatten)]
+    proof: ProofFlags,
     /// A criterion of the task's spec that delivers the wish; repeat for more
     #[arg(long, value_name = "AC")]
     link: Vec<CriterionId>,
@@ -98,6 +100,7 @@ pub(crate) struct Override {
 pub(super) fn run(command: Command, matches: &ArgMatches, context: &Context) -> Result<Exit> {
     match command {
         Command::Add(args) => add(args, context)?,
+        Command::Link(args) => expect_link::run(args, context)?,
         Command::Set(args) => set(&args, context)?,
         Command::Override(args) => override_wish(&args, context)?,
         Command::Sync { task } => sync(task.as_ref(), context)?,
@@ -116,12 +119,16 @@ fn wish_data(wish: &Wish) -> Value {
         "status": wish.status,
         "evidence_type": wish.evidence_type,
         "links": wish.links,
+        "proof": wish.proof,
+        "budget": wish.budget,
+        "contains": wish.contains,
+        "lacks": wish.lacks,
         "override": wish.override_.as_ref().map(|written| &written.reason),
         "history": wish.history.iter().map(|line| &line.text).collect::<Vec<_>>(),
     })
 }
 
-fn edited_data(edited: &Edited) -> Value {
+pub(super) fn edited_data(edited: &Edited) -> Value {
     json!({ "path": edited.path, "wishes": edited.wishes.iter().map(wish_data).collect::<Vec<_>>() })
 }
 
@@ -134,13 +141,19 @@ fn added(edited: &Edited) -> String {
 }
 
 fn add(args: Add, context: &Context) -> Result<()> {
-    let Add { task, text, verify, id, evidence_type, link } = args;
+    let Add { task, text, verify, id, proof, link } = args;
+    let proof = proof.into_proof();
+    let evidence_type = proof.evidence_type.unwrap_or(EvidenceType::Empirical);
     let edited = expect::add(
         &context.project()?,
         &task,
         NewWish { text, verify, id, evidence_type, links: link },
+        &proof,
     )?;
     let step = |wish: &Wish| {
+        if wish.has_own_proof() {
+            return next(format_args!("once it should hold: accord prove {task}"));
+        }
         next(format_args!(
             "once you have seen it work: accord expect set {task} {} met --reason \"what you saw\"",
             wish.id

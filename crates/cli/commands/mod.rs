@@ -4,6 +4,7 @@ pub(crate) mod allow;
 mod approval;
 mod decision;
 pub(crate) mod expect;
+mod expect_link;
 mod explain;
 pub(crate) mod gate;
 mod generate;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::Context;
 use crate::output::Exit;
-use crate::render::{done, help, next, safe};
+use crate::render::{count, done, help, next, safe};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -72,6 +72,7 @@ fn data(proved: &Proved) -> Value {
         "results": results(&proved.report, &proved.trials),
         "flaws": proved.flaws(),
         "statuses": proved.changes,
+        "wishes": proved.wishes,
         "edited": proved.edited,
     })
 }
@@ -113,6 +114,10 @@ fn text(proved: &Proved) -> String {
     for change in &proved.changes {
         text += &done("Set", format_args!("{} {} to {}", change.spec, change.id, change.to));
     }
+    for wish in &proved.wishes {
+        let line = format!("{} `{}` is {}: {}", wish.task, wish.id, wish.status, wish.summary);
+        text += &if wish.status.is_failing() { failure("Wish", line) } else { done("Wish", line) };
+    }
     text + &conclusion(proved)
 }
 
@@ -123,7 +128,7 @@ fn conclusion(proved: &Proved) -> String {
                 "run it again; if the tests write that file, git-ignore it or list it in `proof.ignore`",
             );
     }
-    if proved.trials.is_empty() {
+    if proved.trials.is_empty() && proved.wishes.is_empty() {
         let step = if proved.report.checked.specs + proved.report.checked.tasks == 0 {
             "no spec or task is in scope; name one, or pass --all"
         } else {
@@ -140,5 +145,11 @@ fn conclusion(proved: &Proved) -> String {
     } else {
         "mend what is listed above, then run this again"
     };
-    format!("{passed} of {total} passed.\n{}", next(step))
+    let met = proved.wishes.iter().filter(|wish| !wish.status.is_failing()).count();
+    let wishes = count(proved.wishes.len(), "wish", "wishes");
+    let tallies = [
+        (!proved.trials.is_empty()).then(|| format!("{passed} of {total} passed.\n")),
+        (!proved.wishes.is_empty()).then(|| format!("{met} of {wishes} met.\n")),
+    ];
+    tallies.into_iter().flatten().collect::<String>() + &next(step)
 }

@@ -34,6 +34,8 @@ pub struct WishTerms {
     pub wish: Option<String>,
     pub criterion: Option<String>,
     pub budget: Option<String>,
+    pub contains: Option<String>,
+    pub lacks: Option<String>,
 }
 
 impl Terms {
@@ -71,14 +73,32 @@ impl WishTerms {
             title: wish.title.clone(),
             wish: wish.wish.clone(),
             criterion: wish.criterion.clone(),
-            budget: wish.budget.clone(),
+            // One in the success criterion holds only while the wish is a measurement.
+            budget: match wish.stated_budget() {
+                Some(Ok(budget)) => Some(budget.to_string()),
+                _ => wish.budget.clone(),
+            },
+            contains: wish.contains.clone(),
+            lacks: wish.lacks.clone(),
         }
     }
 
     pub fn digest(&self) -> Digest {
         let texts = [&self.wish, &self.criterion, &self.budget]
             .map(|text| text.as_deref().unwrap_or_default());
-        Digest::of([self.id.as_str(), &self.title].into_iter().chain(texts).map(wording))
+        let words = [self.id.as_str(), &self.title].into_iter().chain(texts).map(wording);
+        // Letter case counts in what a file is searched for.
+        let sought = [&self.contains, &self.lacks].map(|text| text.clone().unwrap_or_default());
+        Digest::of(words.chain(sought))
+    }
+
+    /// Whether these terms ask all that `old` did, in its words. A first budget or text check
+    /// only adds to them.
+    pub fn keeps(&self, old: &Self) -> bool {
+        let contains = old.contains.as_ref().and(self.contains.clone());
+        let lacks = old.lacks.as_ref().and(self.lacks.clone());
+        let budget = old.budget.as_ref().and(self.budget.clone());
+        Self { contains, lacks, budget, ..self.clone() }.digest() == old.digest()
     }
 }
 

@@ -122,6 +122,18 @@ codes! {
     "A wish is `met`, but a criterion that it links to is not covered or not in the task's spec. \
      `V-AC-3` links to `AC-003`. Cover the criterion, or correct the wish's status or link."
 
+    WishCheckFailed "wish-check-failed" Error
+    "A wish is `met`, but a file in its `proof` does not have the text of `contains`, has the text \
+     of `lacks`, or cannot be searched. The gate reads the file itself, so this needs no receipt."
+
+    OverBudget "over-budget" Error
+    "A wish is `met`, but the number that its check printed is outside its budget. Mend the code \
+     and run `accord prove`, or record the miss and have a person run `accord expect override`."
+
+    MeasurementUnclear "measurement-unclear" Error
+    "A measurement is `met`, but it has no clear budget, or its check printed no number, several, \
+     or one with a comma or a unit that does not fit. Have the check print one, such as `12.5 ms`."
+
     SpecRequired "spec-required" Error
     "The change touches files that `require_spec` names, and comes with no new or open spec or task. \
      Start one with `accord new` (`--level L1` for a small fix), or name an open one in the branch \

@@ -5,8 +5,10 @@ use accord_formats::decision::{Act, Subject};
 use accord_formats::expectations::{Expectations, Wish, WishStatus};
 use accord_formats::shortened;
 
+use crate::coverage::JudgedSpec;
 use crate::evidence::Resolver;
 use crate::proof::{self, Need, Owner};
+use crate::showing::State;
 use crate::{Case, Code, Document, Finding, ReadError, TaskRef};
 
 #[derive(Clone, Copy)]
@@ -80,7 +82,7 @@ impl Grounds<'_> {
     pub(crate) fn judge_proof(
         &self,
         wish: &Wish,
-        has_spec: bool,
+        specs: &[&JudgedSpec],
         needs: &mut Vec<Need>,
     ) -> Result<Vec<Finding>, ReadError> {
         if matches!(wish.status, WishStatus::NotApplicable | WishStatus::Deleted) {
@@ -112,10 +114,18 @@ impl Grounds<'_> {
                 _ => {}
             }
         }
-        if is_met
-            && self.case.policy.gate.require_proof
-            && wish.proof.is_empty()
-            && (wish.links.is_empty() || !has_spec)
+        if !is_met {
+            return Ok(findings);
+        }
+        for sign in self.signs(wish, specs, needs)? {
+            if let State::Breaks(code, help) = sign.state {
+                let message = format!("wish `{id}` is met, but {}", sign.summary);
+                findings.push(Finding::new(code, place.clone(), message, help));
+            }
+        }
+        if self.case.policy.gate.require_proof
+            && !wish.has_own_proof()
+            && (wish.links.is_empty() || specs.is_empty())
         {
             let help = "give it a `proof:` field with a check or a test, or link it to a criterion";
             findings.push(Finding::new(

@@ -78,6 +78,9 @@ pub struct TaskReport {
 pub struct WishReport {
     pub id: WishId,
     pub status: WishStatus,
+    /// What fresh results make of it.
+    #[serde(skip)]
+    pub shown: Option<crate::Showing>,
 }
 
 #[derive(Debug, Serialize)]

@@ -35,12 +35,18 @@ pub(crate) fn judge(
         specs.iter().filter(|spec| spec.task.as_ref().is_some_and(|id| task.is(id))).collect();
     let mut findings: Vec<Finding> = request.iter().flat_map(Document::findings).collect();
     findings.extend(description.iter().flat_map(Document::findings));
+    let mut listed = Vec::new();
     let (verdict, focus) = match &mut expectations {
         Some(document) => {
             wishes::check_artifacts(&mut document.parsed, case.head, &RepoPath::default())?;
             findings.extend(document.findings());
             let grounds = Grounds { case, resolver, task, document };
             let focus = judge_wishes(&grounds, &specs, &mut findings, &mut report.needs)?;
+            let shows = matches!(case.proof, crate::Proof::Fresh(_)) && !document.is_malformed();
+            for wish in &document.parsed.wishes {
+                let shown = if shows { grounds.show(wish, &specs, report)? } else { None };
+                listed.push(WishReport { id: wish.id.clone(), status: wish.status, shown });
+            }
             (wishes::verdict(document.is_malformed(), !focus.is_empty(), &findings), focus)
         }
         None => {
@@ -62,10 +68,7 @@ pub(crate) fn judge(
         title: description.and_then(|description| description.parsed.title),
         verdict,
         focus,
-        wishes: wishes
-            .iter()
-            .map(|wish| WishReport { id: wish.id.clone(), status: wish.status })
-            .collect(),
+        wishes: listed,
         refused: findings.iter().any(Finding::is_error),
     });
     report.findings.extend(findings);
@@ -128,7 +131,7 @@ fn judge_wishes(
             WishStatus::Met => uncovered_links(task, document, wish, specs),
             WishStatus::NotApplicable | WishStatus::Deleted => Vec::new(),
         };
-        found.extend(grounds.judge_proof(wish, !specs.is_empty(), needs)?);
+        found.extend(grounds.judge_proof(wish, specs, needs)?);
         focus.extend(found.iter().any(Finding::is_error).then(|| wish.id.clone()));
         findings.extend(found);
     }

@@ -1,9 +1,10 @@
 //! `expect add | set | override | sync | show`.
 
+mod link;
 mod overrides;
 mod sync;
 
-use accord_formats::expectations::edit;
+use accord_formats::expectations::edit::{self, NewProof};
 use accord_formats::expectations::{
     EvidenceType, Expectations, HistoryEntry, Labels, Wish, WishStatus,
 };
@@ -16,6 +17,7 @@ use crate::project::{Editor, malformed};
 use crate::templates::Templates;
 use crate::{Error, Judgement, Project, Result, gate};
 
+pub use link::link;
 pub use overrides::override_wish;
 pub use sync::sync;
 
@@ -145,8 +147,14 @@ fn open_wish(
     }
 }
 
-pub fn add(project: &Project, task: &TaskId, wish: NewWish) -> Result<Edited> {
-    append(project, &project.editor()?, task, &[wish], OWN_STAGE, "added to the task")
+pub fn add(project: &Project, task: &TaskId, wish: NewWish, proof: &NewProof) -> Result<Edited> {
+    link::check(proof)?;
+    let editor = project.editor()?;
+    let added = append(project, &editor, task, &[wish], OWN_STAGE, "added to the task")?;
+    match added.wishes.first() {
+        Some(wish) if !proof.is_in(wish) => link::write(&editor, task, &wish.id, proof),
+        _ => Ok(added),
+    }
 }
 
 fn append(

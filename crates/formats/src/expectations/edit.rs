@@ -2,9 +2,10 @@
 
 use super::history::escape_reason;
 use super::labels::Label;
-use super::{Expectations, HistoryEntry, OverrideAuthor, OverrideClass, Wish};
+use super::{EvidenceType, Expectations, HistoryEntry, OverrideAuthor, OverrideClass, Wish};
 use crate::frontmatter::Frontmatter;
-use crate::{Span, Splice, TaskId, Text};
+use crate::spec::Evidence;
+use crate::{Span, Splice, TaskId, Text, one_line};
 
 /// Moves `wish` to `entry.to` and adds the entry to its history.
 pub fn set_status(text: &Text, wish: &Wish, entry: &HistoryEntry<'_>) -> Vec<Splice> {
@@ -30,9 +31,54 @@ pub fn set_override(text: &Text, wish: &Wish, new: &NewOverride<'_>) -> Vec<Spli
         (Label::OverrideClass, "override_class", new.class.map(|class| class.to_string())),
         (Label::OverrideArtifact, "override_artifact", new.artifact.map(TaskId::to_string)),
     ];
+    set_fields(text, wish, fields)
+}
+
+/// How a wish is proven. What is absent here stays as the wish has it.
+pub struct NewProof {
+    pub proof: Vec<Evidence>,
+    pub budget: Option<String>,
+    pub contains: Option<String>,
+    pub lacks: Option<String>,
+    pub evidence_type: Option<EvidenceType>,
+}
+
+impl NewProof {
+    pub fn is_in(&self, wish: &Wish) -> bool {
+        let texts = [(&self.contains, &wish.contains), (&self.lacks, &wish.lacks)];
+        (self.proof.is_empty() || self.proof == wish.proof)
+            && (self.budget.is_none() || wish.budget.is_some())
+            && texts.iter().all(|(new, now)| new.is_none() || new.as_deref().map(one_line) == **now)
+    }
+}
+
+pub fn set_proof(text: &Text, wish: &Wish, new: &NewProof) -> Vec<Splice> {
+    let list: Vec<String> = new.proof.iter().map(Evidence::to_markdown).collect();
+    let fields = [
+        (Label::EvidenceType, "evidence_type", new.evidence_type.map(|kind| kind.to_string())),
+        (Label::Proof, "proof", (!list.is_empty()).then(|| list.join(", "))),
+        (Label::Budget, "budget", new.budget.as_deref().map(escape_reason)),
+        (Label::Contains, "contains", new.contains.as_deref().map(code_span)),
+        (Label::Lacks, "lacks", new.lacks.as_deref().map(code_span)),
+    ];
+    set_fields(text, wish, fields.into_iter().filter(|(_, _, value)| value.is_some()))
+}
+
+fn code_span(text: &str) -> String {
+    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or_default();
+    let (ticks, pad) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
+    format!("{ticks}{pad}{}{pad}{ticks}", one_line(text))
+}
+
+/// Writes each field in place of the wish's own, and removes one that has no value.
+fn set_fields(
+    text: &Text,
+    wish: &Wish,
+    fields: impl IntoIterator<Item = (Label, &'static str, Option<String>)>,
+) -> Vec<Splice> {
     let mut splices = Vec::new();
     for (label, name, value) in fields {
-        let old = wish.layout.override_fields.iter().find(|field| field.label == label);
+        let old = wish.layout.fields.iter().find(|field| field.label == label);
         splices.extend(old.iter().flat_map(|old| &old.repeats).map(|item| remove(text, item)));
         splices.extend(match (old, value.map(|value| format!("{name}: {value}"))) {
             (Some(old), Some(line)) => Some(Splice::replace(old.span.clone(), line)),

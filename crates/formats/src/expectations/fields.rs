@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::labels::Label;
+use super::wish::FieldPlace;
 use crate::markdown::{Block, Kind, Markdown, typed_name};
 use crate::text::one_line;
 use crate::{Problem, Span};
@@ -104,6 +105,17 @@ impl<'a> Fields<'a> {
                 self.advise(nested.span.clone(), message, help);
             }
         }
+    }
+
+    /// Where those of `labels` stand that have not been taken yet.
+    pub(super) fn places(&self, labels: impl Fn(Label) -> bool) -> Vec<FieldPlace> {
+        let place = |(label, field): (&Label, &Field<'_>)| FieldPlace {
+            label: *label,
+            bullet: field.item.span.start,
+            span: field.span.clone(),
+            repeats: field.repeats.iter().map(|same| same.item.span.start..same.span.end).collect(),
+        };
+        self.by_label.iter().filter(|(label, _)| labels(**label)).map(place).collect()
     }
 
     /// Takes a field out. One with an empty value counts as absent.

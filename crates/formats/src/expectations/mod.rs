@@ -1,10 +1,13 @@
 //! `<ID>-expectations.md`: the wishes by which a person accepts a task.
 
+pub mod budget;
 pub mod edit;
 mod fields;
 mod head;
 mod history;
 mod labels;
+mod proof;
+mod quantity;
 mod wish;
 
 use std::collections::HashSet;

@@ -5,11 +5,12 @@ use std::fmt;
 use super::fields::{Field, Fields, label_of};
 use super::history::{HistoryLine, read_history, read_status};
 use super::labels::Label;
+use super::proof::{read_proof, read_text};
 use super::{EvidenceType, WishStatus};
 use crate::keyword::spells;
 use crate::markdown::{Block, Kind, Markdown, PLACEHOLDER, is_stand_in};
-use crate::spec::{Evidence, parse_evidence};
-use crate::{CriterionId, Problem, RepoPath, Span, WishId};
+use crate::spec::Evidence;
+use crate::{CriterionId, Problem, Span, WishId};
 
 /// The words of the stand-in that `new` writes when it is given no wish.
 pub const BLANK_WISH: &str = "TODO(accord): what you want, in your own words";
@@ -30,6 +31,10 @@ pub struct Wish {
     pub proof: Vec<Evidence>,
     /// What a measurement must keep to, such as `< 100 ms`.
     pub budget: Option<String>,
+    /// Text that each file of `proof` must have.
+    pub contains: Option<String>,
+    /// Text that none of them may have.
+    pub lacks: Option<String>,
     /// What makes a `reproducible` wish reproducible, from schema 3 on.
     pub artifact: Option<(String, Span)>,
     pub override_: Option<Override>,
@@ -64,7 +69,7 @@ pub(super) struct Layout {
     pub(super) id_item: Span,
     pub(super) last_history_item: Span,
     pub(super) status_values: Vec<Span>,
-    pub(super) override_fields: Vec<FieldPlace>,
+    pub(super) fields: Vec<FieldPlace>,
     /// Whether it holds a comment, or text under no known label.
     has_notes: bool,
 }
@@ -88,13 +93,6 @@ impl Wish {
             && self.history.len() == 1
             && self.override_.is_none()
             && !self.layout.has_notes
-    }
-
-    /// Whether its `proof` has a check or a test.
-    pub fn names_something_to_run(&self) -> bool {
-        self.proof.iter().any(|item| {
-            matches!(item, Evidence::Check(_) | Evidence::Test { .. } | Evidence::Name(_))
-        })
     }
 
     /// Whether the wish is still to be put into words.
@@ -131,6 +129,7 @@ pub(super) fn read(
     let fields =
         &mut Fields::collect(item, header.span.clone(), number, context.markdown, problems);
     let title = header.text.split_once(". ").map_or("", |(_, title)| title).to_owned();
+    let places = fields.places(Label::is_checked);
     let id = read_id(fields);
     let (wish, criterion) = (read_prose(fields, Label::Wish), read_prose(fields, Label::Criterion));
     if wish.is_none() {
@@ -146,9 +145,9 @@ pub(super) fn read(
         .unwrap_or_default();
     links.dedup();
     let evidence_type = read_evidence_type(fields, context.schema);
-    let proof = fields
-        .take(Label::Proof)
-        .map(|field| parse_evidence(&field.literal(context.markdown), &RepoPath::default()));
+    let proof = read_proof(fields, context.markdown);
+    let [contains, lacks] =
+        [Label::Contains, Label::Lacks].map(|label| read_text(fields, label, context.markdown));
     let budget = fields.take(Label::Budget).map(|field| field.value);
     let artifact = match (context.schema, &id) {
         (Some(3..), Some((id, field))) => {
@@ -161,7 +160,7 @@ pub(super) fn read(
     if context.schema == Some(4) {
         check_customer_fields(fields, context.task);
     }
-    let (override_, override_fields) = read_override(fields);
+    let override_ = read_override(fields);
     let (history, status) = (read_history(fields), read_status(fields));
     let ((id, id_field), (history, last_history_item), (status, status_values)) =
         (id?, history?, status?);
@@ -175,7 +174,7 @@ pub(super) fn read(
         id_item: context.markdown.with_trailing_comments(&id_field.item.span),
         last_history_item: context.markdown.with_trailing_comments(&last_history_item),
         status_values,
-        override_fields,
+        fields: places,
     };
     Some(Wish {
         number,
@@ -186,8 +185,10 @@ pub(super) fn read(
         criterion,
         links,
         evidence_type,
-        proof: proof.unwrap_or_default(),
+        proof,
         budget,
+        contains,
+        lacks,
         artifact,
         override_,
         history,
@@ -331,23 +332,12 @@ fn check_customer_fields(fields: &mut Fields<'_>, task: &str) {
     check(Label::DeliveryReceipt, "delivery_receipt", &receipt, &|path| path == receipt);
 }
 
-fn read_override(fields: &mut Fields<'_>) -> (Option<Override>, Vec<FieldPlace>) {
-    let mut places = Vec::new();
-    let mut take = |label| {
-        let field = fields.take_even_if_empty(label)?;
-        let span = field.span.clone();
-        let repeats =
-            field.repeats.iter().map(|same| same.item.span.start..same.span.end).collect();
-        places.push(FieldPlace { label, bullet: field.item.span.start, span, repeats });
-        Some(field).filter(|field| !field.word().is_empty())
-    };
-    let reason = take(Label::Override);
-    let mut word = |label| take(label).map(|field| field.word().to_owned());
+fn read_override(fields: &mut Fields<'_>) -> Option<Override> {
+    let reason = fields.take(Label::Override);
+    let mut word = |label| fields.take(label).map(|field| field.word().to_owned());
     let (by, class) = (word(Label::OverrideBy), word(Label::OverrideClass));
     let artifact = word(Label::OverrideArtifact);
-    let written =
-        reason.map(|field| Override { span: field.span, reason: field.value, by, class, artifact });
-    (written, places)
+    reason.map(|field| Override { span: field.span, reason: field.value, by, class, artifact })
 }
 
 fn check_against_history(

@@ -33,7 +33,7 @@ impl Evidence {
     }
 
     /// As a cell holds it: in backticks wherever Markdown or the list would change it.
-    pub(super) fn to_markdown(&self) -> String {
+    pub(crate) fn to_markdown(&self) -> String {
         let text = self.to_string();
         let plain = !text.contains([',', ';', '*', '[', ']', '<', '\\', '`', '&', '(', ')', '"'])
             && crate::markdown::inline_text(&text) == text;

@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod basics;
+mod budget;
 mod classify;
 mod expectations;
 mod expectations_edits;

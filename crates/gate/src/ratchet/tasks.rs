@@ -3,7 +3,7 @@
 use accord_formats::contract::{Contract, WishTerms};
 use accord_formats::decision::{Act, Decision, Subject};
 use accord_formats::expectations::{Expectations, Wish, WishStatus};
-use accord_formats::spec::Spec;
+use accord_formats::spec::{Evidence, Spec};
 use accord_formats::task::{TaskFile, request_digest};
 use accord_formats::{Digest, shortened, wording};
 
@@ -117,8 +117,9 @@ impl Ratchet<'_> {
                 &[id.as_str()],
             );
         };
-        let digest = WishTerms::of(now).digest();
-        if digest == was.digest() {
+        let terms = WishTerms::of(now);
+        let digest = terms.digest();
+        if terms.keeps(was) {
             return Ok(());
         }
         let message = format!("wish `{id}` was reworded; {when} it said: {said}");
@@ -234,7 +235,7 @@ impl Ratchet<'_> {
         }
         let is_unlinked = old.links.iter().any(|link| !now.links.contains(link))
             && now.links.len() < old.links.len();
-        if is_unlinked || (!old.proof.is_empty() && now.proof.is_empty()) {
+        if is_unlinked || has_weaker_proof(old, now) {
             let message =
                 format!("wish `{id}` has lost a criterion or a check that it rested on {when}");
             self.breach(
@@ -258,7 +259,7 @@ impl Ratchet<'_> {
         // Other rules see to it that a cited check has passed, and that a linked criterion is covered.
         let has_spec =
             || self.index.iter().any(|spec| spec.task.as_ref().is_some_and(|id| task.is(id)));
-        let is_backed = || wish.names_something_to_run() || (!wish.links.is_empty() && has_spec());
+        let is_backed = || wish.has_own_proof() || (!wish.links.is_empty() && has_spec());
         let (code, message, help) = if has_failed && (is_retired || status == WishStatus::Pending) {
             (
                 Code::WishReset,
@@ -296,6 +297,19 @@ impl Ratchet<'_> {
         }
         self.breach(Finding::new(code, place, message, help), &[digest.as_str(), status.as_str()])
     }
+}
+
+/// Tests move and files are renamed, but a failing wish keeps the check or file that it failed on.
+fn has_weaker_proof(old: &Wish, now: &Wish) -> bool {
+    let is_dropped = |item: &Evidence| {
+        matches!(item, Evidence::Check(_) | Evidence::File(_)) && !now.proof.contains(item)
+    };
+    let is_swapped = old.proof.iter().any(is_dropped)
+        || (!old.is_about_files() && now.is_about_files() && !now.names_something_to_run());
+    (!old.proof.is_empty() && now.proof.is_empty())
+        || (old.has_own_proof() && !now.has_own_proof())
+        || (old.names_something_to_run() && !now.names_something_to_run())
+        || (old.status.is_failing() && is_swapped)
 }
 
 /// A failure that no commit holds may have been a slip of the hand, so hiding it is only pointed out.

@@ -9,6 +9,7 @@ mod red;
 mod scratch;
 mod statuses;
 mod store;
+mod wishes;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -22,6 +23,7 @@ pub(crate) use content::Binding;
 use receipt::{Receipt, Run};
 pub(crate) use receipts::Receipts;
 pub use statuses::StatusChange;
+pub use wishes::ProvenWish;
 
 use crate::{Project, Result, gate, spec};
 
@@ -41,6 +43,7 @@ pub struct Proved {
     pub report: Report,
     pub trials: Trials,
     pub changes: Vec<StatusChange>,
+    pub wishes: Vec<ProvenWish>,
     /// A file that was edited during the run, which voids the results.
     pub edited: Option<RepoPath>,
 }
@@ -61,7 +64,8 @@ impl Proved {
     }
 
     pub fn has_passed(&self) -> bool {
-        !self.trials.is_empty()
+        (!self.trials.is_empty() || !self.wishes.is_empty())
+            && self.wishes.iter().all(|wish| !wish.status.is_failing())
             && self.trials.values().all(|trial| trial.outcome == Outcome::Passed)
             && !(self.report.policy.proof.red == Strictness::Block && self.has_never_red())
             && self.edited.is_none()
@@ -77,7 +81,7 @@ pub fn prove(project: &Project, request: &Request<'_>) -> Result<Proved> {
         None => Selection::InScope,
     };
     let before = repo.write_work_tree()?;
-    let hearing = gate::hearing(project, &gate::Range::default(), selection)?;
+    let hearing = gate::hearing(project, &gate::Range::default(), selection.clone())?;
     let head = hearing.head.clone();
     let judgement = hearing.judge(repo)?;
     let (report, policy) = (&judgement.report, &judgement.report.policy);
@@ -101,11 +105,12 @@ pub fn prove(project: &Project, request: &Request<'_>) -> Result<Proved> {
             Run { before, trials: &trials, reports: given.into_iter().chain(configured).collect() };
         edited = Receipt::write(repo, Binding { policy, layout: &layout }, &run)?.edited;
     }
-    let mut changes = Vec::new();
+    let (mut changes, mut wishes) = (Vec::new(), Vec::new());
     if edited.is_none() {
         changes = statuses::update(project, report, &trials)?;
+        wishes = wishes::record(project, selection, &trials)?;
     }
-    Ok(Proved { report: judgement.report, trials, changes, edited })
+    Ok(Proved { report: judgement.report, trials, changes, wishes, edited })
 }
 
 /// A task with all its specs, or a spec with its task.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use accord_formats::config::Config;
 use accord_formats::{Digest, RepoPath};
-use accord_gate::{Outcome, Snapshot, Target, Trial};
+use accord_gate::{Snapshot, Target, Trial};
 use accord_git::{Files, Oid, Repo};
 use accord_prove::Trials;
 use serde::{Deserialize, Serialize};
@@ -160,10 +160,8 @@ impl Receipt {
             .filter(|old| matches!(old.fit(repo, binding, &before), Fit::Holds))
             .collect();
         for (target, trial) in run.trials {
+            // The output of a pass is kept too: the gate holds it against a wish's budget.
             let mut trial = trial.clone();
-            if trial.outcome == Outcome::Passed {
-                trial.output.clear();
-            }
             // A plain run does not undo what `--red` found out.
             let known = |old: &&Self| old.trial(binding.policy, target)?.passed_before;
             trial.passed_before =

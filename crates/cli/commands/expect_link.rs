@@ -1,0 +1,73 @@
+//! `expect link`, and the flags that it shares with `expect add`.
+
+use accord_formats::expectations::EvidenceType;
+use accord_formats::expectations::edit::NewProof;
+use accord_formats::spec::{Evidence, parse_evidence};
+use accord_formats::{RepoPath, TaskId, WishId};
+use accord_project::{Result, expect};
+
+use super::Context;
+use super::expect::edited_data;
+use crate::args::text;
+use crate::render::{done, next};
+
+#[derive(clap::Args)]
+pub(crate) struct ProofFlags {
+    /// What proves the wish: check:NAME, PATH::TEST or a file; repeat for more
+    #[arg(long, value_name = "EVIDENCE", value_parser = evidence)]
+    proof: Vec<String>,
+    /// The limit for the number that the check prints, such as "< 100 ms"
+    #[arg(long, value_name = "LIMIT", value_parser = text)]
+    budget: Option<String>,
+    /// Text that each file of the proof must have
+    #[arg(long, value_name = "TEXT", value_parser = text, allow_hyphen_values = true)]
+    contains: Option<String>,
+    /// Text that no file of the proof may have
+    #[arg(long, value_name = "TEXT", value_parser = text, allow_hyphen_values = true)]
+    lacks: Option<String>,
+    /// empirical (run something), static (inspect files) or measurement (a number against a budget) [default: what the other flags imply]
+    #[arg(long, value_name = "TYPE")]
+    evidence_type: Option<EvidenceType>,
+}
+
+fn evidence(typed: &str) -> Result<String, String> {
+    match parse_evidence(typed, &RepoPath::default()).is_empty() {
+        true => Err("it names no check, test or file".into()),
+        false => Ok(typed.to_owned()),
+    }
+}
+
+impl ProofFlags {
+    pub(super) fn into_proof(self) -> NewProof {
+        let Self { proof, budget, contains, lacks, evidence_type } = self;
+        let proof: Vec<Evidence> =
+            proof.iter().flat_map(|list| parse_evidence(list, &RepoPath::default())).collect();
+        let is_file = |item: &Evidence| matches!(item, Evidence::File(_));
+        let is_static = contains.is_some()
+            || lacks.is_some()
+            || (!proof.is_empty() && proof.iter().all(is_file));
+        let evidence_type = evidence_type
+            .or(budget.as_ref().map(|_| EvidenceType::Measurement))
+            .or(is_static.then_some(EvidenceType::Static));
+        NewProof { proof, budget, contains, lacks, evidence_type }
+    }
+}
+
+#[derive(clap::Args)]
+#[command(mut_group("ProofFlags", |group| group.required(true)))]
+pub(crate) struct Link {
+    #[arg(value_name = "ID")]
+    task: TaskId,
+    wish: WishId,
+    #[command(flatten)]
+    flags: ProofFlags,
+}
+
+pub(super) fn run(Link { task, wish, flags }: Link, context: &Context) -> Result<()> {
+    let edited = expect::link(&context.project()?, &task, &wish, &flags.into_proof())?;
+    context.out.result(&edited_data(&edited), || {
+        done("Linked", format_args!("wish `{wish}` to its proof in {}", edited.path))
+            + &next(format_args!("accord prove {task}"))
+    });
+    Ok(())
+}

@@ -1,0 +1,76 @@
+//! The fields that say how a wish is proven.
+
+use super::budget::Budget;
+use super::fields::{Field, Fields};
+use super::labels::Label;
+use super::{EvidenceType, Wish};
+use crate::RepoPath;
+use crate::markdown::Markdown;
+use crate::spec::{Evidence, parse_evidence};
+use crate::text::{label_key, one_line};
+
+impl Wish {
+    /// Whether its `proof` has a check or a test.
+    pub fn names_something_to_run(&self) -> bool {
+        self.proof.iter().any(|item| {
+            matches!(item, Evidence::Check(_) | Evidence::Test { .. } | Evidence::Name(_))
+        })
+    }
+
+    /// Whether a file in its `proof` shows something. To other wishes a file is only a pointer.
+    pub fn is_about_files(&self) -> bool {
+        self.evidence_type == Some(EvidenceType::Static) || self.checks_text()
+    }
+
+    pub fn checks_text(&self) -> bool {
+        self.contains.is_some() || self.lacks.is_some()
+    }
+
+    /// Whether its own fields give a result.
+    pub fn has_own_proof(&self) -> bool {
+        self.names_something_to_run() || (self.is_about_files() && !self.proof.is_empty())
+    }
+
+    /// Its `budget`, or else the one in a measurement's success criterion.
+    pub fn stated_budget(&self) -> Option<Result<Budget, String>> {
+        match &self.budget {
+            Some(field) => Some(Budget::parse(field)),
+            None if self.is_measurement() => Budget::within(self.criterion.as_deref()?),
+            None => None,
+        }
+    }
+
+    pub fn is_measurement(&self) -> bool {
+        self.budget.is_some() || self.evidence_type == Some(EvidenceType::Measurement)
+    }
+}
+
+pub(super) fn read_proof(fields: &mut Fields<'_>, markdown: &Markdown) -> Vec<Evidence> {
+    let Some(field) = fields.take(Label::Proof) else { return Vec::new() };
+    let label = markdown.source(&field.span).split(':').next().map(label_key);
+    let list = parse_evidence(&field.literal(markdown), &RepoPath::default());
+    let read = |item| match item {
+        Evidence::Name(name) if label.as_deref() == Some("check") => Evidence::Check(name),
+        other => other,
+    };
+    list.into_iter().map(read).collect()
+}
+
+/// The text of `contains` or `lacks`. In backticks it is taken exactly as typed.
+pub(super) fn read_text(
+    fields: &mut Fields<'_>,
+    label: Label,
+    markdown: &Markdown,
+) -> Option<String> {
+    let field = fields.take_even_if_empty(label)?;
+    let text = code_span(&field, markdown).unwrap_or_else(|| field.literal(markdown));
+    Some(text).filter(|text| !text.is_empty())
+}
+
+fn code_span(field: &Field<'_>, markdown: &Markdown) -> Option<String> {
+    let (_, typed) = markdown.source(&field.span).split_once(':')?;
+    let typed = one_line(typed.trim_start_matches("** "));
+    let inner = typed.trim_start_matches('`');
+    let ticks = &typed[..typed.len() - inner.len()];
+    inner.strip_suffix(ticks).filter(|_| !ticks.is_empty()).map(|code| code.trim().to_owned())
+}

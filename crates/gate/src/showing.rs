@@ -1,0 +1,252 @@
+//! What its checks, tests and files show of a wish.
+
+use accord_formats::expectations::budget::Budget;
+use accord_formats::expectations::{Wish, WishStatus};
+use accord_formats::source::MAX_SOURCE_BYTES;
+use accord_formats::spec::Evidence;
+use accord_formats::{RepoPath, Slug, one_line};
+
+use crate::coverage::{JudgedSpec, RowState};
+use crate::grounds::Grounds;
+use crate::{Code, Content, Need, Outcome, Owner, ReadError, Report, Target, Trial};
+
+const BUDGET_HELP: &str = "write one limit, such as `- budget: < 100 ms`";
+
+/// The status that the results give a wish.
+#[derive(Clone, Debug)]
+pub struct Showing {
+    /// Of the expectations file.
+    pub path: RepoPath,
+    pub status: WishStatus,
+    pub signs: Vec<Sign>,
+}
+
+/// One result.
+#[derive(Clone, Debug)]
+pub struct Sign {
+    /// It reads the same for as long as the result is the same.
+    pub summary: String,
+    pub trial: Option<Trial>,
+    pub(crate) state: State,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum State {
+    Holds,
+    /// The rules for all evidence report it.
+    Fails,
+    /// It breaks a rule for wishes alone; with the help for that.
+    Breaks(Code, String),
+    Untried,
+}
+
+impl Sign {
+    fn new(state: State, summary: String) -> Self {
+        Self { summary, trial: None, state }
+    }
+
+    fn broken(code: Code, summary: String, help: &str) -> Self {
+        Self::new(State::Breaks(code, help.into()), summary)
+    }
+}
+
+impl Grounds<'_> {
+    /// `None` if the results say nothing of the wish.
+    pub(crate) fn show(
+        &self,
+        wish: &Wish,
+        specs: &[&JudgedSpec],
+        report: &Report,
+    ) -> Result<Option<Showing>, ReadError> {
+        if matches!(wish.status, WishStatus::NotApplicable | WishStatus::Deleted) {
+            return Ok(None);
+        }
+        let signs = self.signs(wish, specs, &report.needs)?;
+        let count = |state| signs.iter().filter(|sign| sign.state == state).count();
+        let (held, untried) = (count(State::Holds), count(State::Untried));
+        let failed = signs.len() - held - untried;
+        let status = match (held, failed) {
+            (1.., 0) if untried == 0 => WishStatus::Met,
+            (_, 0) => return Ok(None),
+            (1.., _) if wish.has_own_proof() => WishStatus::Partial,
+            _ => WishStatus::Missed,
+        };
+        // A miss would block the phases before the wish's own.
+        let is_later = |spec: &&JudgedSpec| {
+            let rows = report.acceptance_coverage.iter().filter(|row| row.spec == spec.slug);
+            let first = rows.clone().filter_map(|row| row.phase).min();
+            rows.into_iter()
+                .any(|row| wish.links.contains(&row.id) && !row.covered && row.phase > first)
+        };
+        if wish.status == WishStatus::Pending && specs.iter().any(is_later) {
+            return Ok(None);
+        }
+        Ok(Some(Showing { path: self.document.path.clone(), status, signs }))
+    }
+
+    pub(crate) fn signs(
+        &self,
+        wish: &Wish,
+        specs: &[&JudgedSpec],
+        needs: &[Need],
+    ) -> Result<Vec<Sign>, ReadError> {
+        if wish.has_own_proof() || wish.checks_text() {
+            self.own_signs(wish)
+        } else {
+            self.linked_signs(wish, specs, needs)
+        }
+    }
+
+    fn own_signs(&self, wish: &Wish) -> Result<Vec<Sign>, ReadError> {
+        let (mut signs, mut targets, mut has_file) = (Vec::new(), Vec::new(), false);
+        for item in &wish.proof {
+            match self.resolver.resolve(item)? {
+                Ok(Some(target)) => targets.push(target),
+                Ok(None) if wish.is_about_files() => {
+                    signs.extend(self.inspect(wish, item)?);
+                    has_file = true;
+                }
+                Ok(None) => {}
+                Err(flaw) => {
+                    let summary = format!("it cites `{item}`, {}", flaw.reason);
+                    signs.push(Sign::new(State::Fails, summary));
+                }
+            }
+        }
+        let is_resolved = signs.iter().all(|sign| sign.state != State::Fails);
+        if wish.checks_text() && !has_file && is_resolved {
+            let summary = "its `proof` names no file to look for the text in".into();
+            signs.push(Sign::broken(Code::WishCheckFailed, summary, "add `- proof: PATH`"));
+        }
+        let budget = match wish.stated_budget() {
+            None if wish.is_measurement() => Some(Err("it names no limit".into())),
+            Some(Ok(_)) if targets.is_empty() && is_resolved => {
+                Some(Err("its `proof` names no check that prints a number".into()))
+            }
+            stated => stated,
+        };
+        // Beside a check that gives the number, a test only has to pass.
+        let has_check = targets.iter().any(is_check);
+        for target in &targets {
+            let budget = budget.as_ref().filter(|_| is_check(target) || !has_check);
+            let owner = Owner::Wish { task: self.task.name.clone(), id: wish.id.clone() };
+            signs.push(self.tried(&Need { target: target.clone(), owner }, budget)?);
+        }
+        if let Some(Err(cause)) = budget.filter(|_| targets.is_empty()) {
+            signs.push(unusable_budget(&cause));
+        }
+        Ok(signs)
+    }
+
+    fn linked_signs(
+        &self,
+        wish: &Wish,
+        specs: &[&JudgedSpec],
+        needs: &[Need],
+    ) -> Result<Vec<Sign>, ReadError> {
+        let (mut signs, mut has_check, budget) = (Vec::new(), false, wish.stated_budget());
+        for link in &wish.links {
+            let holder = specs.iter().find(|spec| spec.rows.contains_key(link));
+            let is_cited = |need: &&Need| {
+                matches!(&need.owner, Owner::Criterion { spec, id, .. } if id == link
+                    && holder.is_some_and(|holder| holder.slug == Slug::from_file_stem(spec.stem())))
+            };
+            let known = signs.len();
+            for need @ Need { target, .. } in needs.iter().filter(is_cited) {
+                has_check |= is_check(target);
+                let mut sign = self.tried(need, budget.as_ref().filter(|_| is_check(target)))?;
+                let has_failed =
+                    |trial: &Trial| matches!(trial.outcome, Outcome::Failed | Outcome::TimedOut);
+                if sign.state == State::Fails && !sign.trial.as_ref().is_some_and(has_failed) {
+                    sign.state = State::Untried;
+                }
+                signs.push(Sign { summary: format!("{link}: {}", sign.summary), ..sign });
+            }
+            let is_covered = holder.is_some_and(|spec| spec.rows[link] == RowState::Covered);
+            if signs.len() == known || !is_covered {
+                signs.push(Sign::new(State::Untried, format!("{link} is not proven")));
+            }
+        }
+        if wish.budget.is_some() && !has_check {
+            signs.push(Sign::new(State::Untried, "nothing measures it".into()));
+        }
+        Ok(signs)
+    }
+
+    fn tried(
+        &self,
+        need: &Need,
+        budget: Option<&Result<Budget, String>>,
+    ) -> Result<Sign, ReadError> {
+        let trial = self.case.trials().map(|trials| trials.trial_for(need)).transpose()?;
+        let (target, trial) = (&need.target, trial.and_then(Result::ok));
+        let sign = match (&trial, budget) {
+            (_, Some(Err(cause))) => unusable_budget(cause),
+            (None, _) => Sign::new(State::Untried, format!("`{target}` has not been run")),
+            (Some(Trial { outcome, .. }), _) if *outcome != Outcome::Passed => {
+                Sign::new(State::Fails, format!("`{target}` {outcome}"))
+            }
+            (Some(_), None) => Sign::new(State::Holds, format!("`{target}` passed")),
+            (Some(trial), Some(Ok(budget))) => self.measured(target, budget, &trial.output),
+        };
+        Ok(Sign { trial, ..sign })
+    }
+
+    fn measured(&self, target: &Target, budget: &Budget, output: &str) -> Sign {
+        match budget.measure(output) {
+            Ok(measured) => {
+                let said = format!("`{target}` measured {}", measured.value);
+                if measured.is_within {
+                    return Sign::new(State::Holds, format!("{said}, within the budget {budget}"));
+                }
+                let help = format!("mend it, then run: accord prove {}", self.task.name);
+                Sign::broken(
+                    Code::OverBudget,
+                    format!("{said}, outside the budget {budget}"),
+                    &help,
+                )
+            }
+            Err(cause) => Sign::broken(
+                Code::MeasurementUnclear,
+                format!("`{target}` gave no clear number for {budget}: {cause}"),
+                "have the check print one number with its unit, such as `12.5 ms`, or name the \
+                 word before it: `- budget: p95 < 100 ms`",
+            ),
+        }
+    }
+
+    /// The static check of a file that is there.
+    fn inspect(&self, wish: &Wish, item: &Evidence) -> Result<Option<Sign>, ReadError> {
+        let Some(path) = RepoPath::parse(&item.to_string()) else { return Ok(None) };
+        if !wish.checks_text() {
+            return Ok(Some(Sign::new(State::Holds, format!("`{path}` is there"))));
+        }
+        let help = format!("mend {path}, or record the miss: accord prove {}", self.task.name);
+        let text = match self.case.head.read(&path, MAX_SOURCE_BYTES)? {
+            Some(Content::Bytes(bytes)) if !bytes.contains(&0) => String::from_utf8(bytes).ok(),
+            _ => None,
+        };
+        let Some(text) = text.as_deref().map(one_line) else {
+            let summary =
+                format!("`{path}` cannot be searched: it is not UTF-8 text of up to 16 MiB");
+            return Ok(Some(Sign::broken(Code::WishCheckFailed, summary, &help)));
+        };
+        let (mut said, mut holds) = (Vec::new(), true);
+        for (sought, is_wanted) in [(&wish.contains, true), (&wish.lacks, false)] {
+            let Some(sought) = sought else { continue };
+            let is_there = text.contains(sought.as_str());
+            said.push(format!("{} \"{sought}\"", if is_there { "contains" } else { "lacks" }));
+            holds &= is_there == is_wanted;
+        }
+        let state = if holds { State::Holds } else { State::Breaks(Code::WishCheckFailed, help) };
+        Ok(Some(Sign::new(state, format!("`{path}` {}", said.join(" and ")))))
+    }
+}
+
+fn is_check(target: &Target) -> bool {
+    matches!(target, Target::Check(_))
+}
+
+fn unusable_budget(cause: &str) -> Sign {
+    Sign::broken(Code::MeasurementUnclear, format!("it has no usable budget: {cause}"), BUDGET_HELP)
+}

@@ -1,0 +1,38 @@
+//! `expect link`: saying how a wish is proven.
+
+use accord_formats::expectations::budget::Budget;
+use accord_formats::expectations::edit::{self, NewProof};
+use accord_formats::spec::Evidence;
+use accord_formats::{TaskId, WishId};
+
+use super::{Edited, open_wish};
+use crate::project::Editor;
+use crate::{Error, Project, Result};
+
+pub fn link(project: &Project, task: &TaskId, id: &WishId, new: &NewProof) -> Result<Edited> {
+    check(new)?;
+    write(&project.editor()?, task, id, new)
+}
+
+/// Refuses what could never give a result.
+pub(super) fn check(new: &NewProof) -> Result<()> {
+    if let Some(Err(cause)) = new.budget.as_deref().map(Budget::parse) {
+        let help = "write it like `< 100 ms`, `>= 99.5 %` or `p95 <= 2 s`";
+        return Err(Error::cannot(format!("the budget is unclear: {cause}"), help));
+    }
+    match new.proof.iter().find(|item| matches!(item, Evidence::Manual(_) | Evidence::Outside(_))) {
+        Some(item) => Err(Error::cannot(
+            format!("`{item}` is nothing that accord can run or read"),
+            "name `check:NAME`, `path::test` or a file, from the repository's root",
+        )),
+        None => Ok(()),
+    }
+}
+
+pub(super) fn write(editor: &Editor, task: &TaskId, id: &WishId, new: &NewProof) -> Result<Edited> {
+    let (old, wish) = open_wish(editor, task, id)?;
+    let edited = old.text.spliced(edit::set_proof(&old.text, &wish, new));
+    let saved =
+        editor.save(&old, edited, |file| file.wish(id).is_some_and(|now| new.is_in(now)))?;
+    Ok(Edited::of(saved, &[wish.id]))
+}

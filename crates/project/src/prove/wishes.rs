@@ -1,0 +1,145 @@
+//! Writing what the results show into the expectations files.
+
+use std::path::{Path, PathBuf};
+
+use accord_formats::expectations::budget::plain_output;
+use accord_formats::expectations::{Expectations, HistoryEntry, Wish, WishStatus, edit};
+use accord_formats::{WishId, one_line, shortened, wording};
+use accord_gate::{
+    Case, Document, Proof, ReadError, Selection, Showing, Sign, Target, TaskReport, Trial, Trials,
+    Untried,
+};
+use serde::Serialize;
+
+use crate::project::Editor;
+use crate::{Project, Result, gate};
+
+const STAGE: &str = "accord prove";
+/// How much of a command, and of the end of its output, a history line keeps.
+const KEPT_CHARS: usize = 300;
+
+/// A wish that the results say something of.
+#[derive(Debug, Serialize)]
+pub struct ProvenWish {
+    pub task: String,
+    pub id: WishId,
+    pub before: WishStatus,
+    pub status: WishStatus,
+    pub summary: String,
+    /// Whether its history got a line.
+    pub recorded: bool,
+}
+
+struct Results<'a>(&'a accord_prove::Trials);
+
+impl Trials for Results<'_> {
+    fn trial(&self, target: &Target) -> Result<Result<Trial, Untried>, ReadError> {
+        Ok(self.0.get(target).cloned().ok_or(Untried::Never))
+    }
+}
+
+/// Comes after the Status cells, which decide whether a linked criterion is covered.
+pub(super) fn record(
+    project: &Project,
+    selection: Selection,
+    trials: &accord_prove::Trials,
+) -> Result<Vec<ProvenWish>> {
+    let hearing = gate::hearing(project, &gate::Range::default(), selection)?;
+    let report = hearing.with_case(&project.repo, |case, _| {
+        Ok(accord_gate::judge(&Case { proof: Proof::Fresh(&Results(trials)), ..*case })?)
+    })?;
+    let (editor, folders) = (project.editor()?, private_folders(project.top()?));
+    let mut proven = Vec::new();
+    for task in &report.expectations {
+        proven.extend(record_task(&editor, task, &folders)?);
+    }
+    Ok(proven)
+}
+
+fn record_task(
+    editor: &Editor,
+    task: &TaskReport,
+    folders: &[(String, &str)],
+) -> Result<Vec<ProvenWish>> {
+    let shown: Vec<(&WishId, &Showing)> =
+        task.wishes.iter().filter_map(|wish| Some((&wish.id, wish.shown.as_ref()?))).collect();
+    let Some((_, first)) = shown.first() else { return Ok(Vec::new()) };
+    let Some(old) = Document::<Expectations>::read(&editor.disk, &first.path)? else {
+        return Ok(Vec::new());
+    };
+    let (now, mut splices, mut proven) = (jiff::ZonedDateTime::now(), Vec::new(), Vec::new());
+    for (id, Showing { status, signs, .. }) in shown {
+        let Some(wish) = old.parsed.wish(id) else { continue };
+        let summaries: Vec<String> =
+            signs.iter().map(|sign| public(&sign.summary, folders)).collect();
+        let recorded = !is_on_record(wish, *status, &summaries);
+        if recorded {
+            let reason: Vec<String> = signs.iter().map(|sign| describe(sign, folders)).collect();
+            let entry = HistoryEntry {
+                at: &now,
+                stage: STAGE,
+                from: wish.history.iter().rev().find_map(|line| line.to).unwrap_or(wish.status),
+                to: *status,
+                reason: &reason.join("; "),
+            };
+            splices.extend(edit::set_status(&old.text, wish, &entry));
+        }
+        proven.push(ProvenWish {
+            task: task.task.clone(),
+            id: id.clone(),
+            before: wish.status,
+            status: *status,
+            summary: summaries.join("; "),
+            recorded,
+        });
+    }
+    editor.save(&old, old.text.spliced(splices), |new| {
+        proven.iter().all(|one| new.wish(&one.id).is_some_and(|wish| wish.status == one.status))
+    })?;
+    Ok(proven)
+}
+
+/// Whether the last run's line says the same. Output is not compared: its timings always differ.
+fn is_on_record(wish: &Wish, status: WishStatus, summaries: &[String]) -> bool {
+    let mut unchanged = wish.history.iter().rev().take_while(|line| line.to == Some(status));
+    let last_run = unchanged.find(|line| line.text.split('·').any(|part| part.trim() == STAGE));
+    wish.status == status
+        && last_run.is_some_and(|line| {
+            summaries.iter().all(|summary| wording(&line.text).contains(&wording(summary)))
+        })
+}
+
+fn describe(sign: &Sign, folders: &[(String, &str)]) -> String {
+    let summary = public(&sign.summary, folders);
+    let Some(trial) = &sign.trial else { return summary };
+    let (command, output) = (public(&trial.command, folders), public(&trial.output, folders));
+    let end = output.char_indices().rev().nth(KEPT_CHARS - 1).map_or(0, |(at, _)| at);
+    let details = [
+        (!command.is_empty()).then(|| format!("command: {}", shortened(&command, KEPT_CHARS))),
+        trial.exit_code.map(|code| format!("exit {code}")),
+        Some(match (output.as_str(), end) {
+            ("", _) => "no output".to_owned(),
+            (_, 0) => format!("output: {output}"),
+            _ => format!("output: …{}", &output[end..]),
+        }),
+    ];
+    format!("{summary} ({})", details.into_iter().flatten().collect::<Vec<_>>().join(", "))
+}
+
+/// The folders that no committed line should name, longest first, each with its stand-in.
+fn private_folders(top: &Path) -> Vec<(String, &'static str)> {
+    let mut folders = Vec::new();
+    for (folder, mark) in [(Some(top.to_owned()), "."), (std::env::home_dir(), "~")] {
+        let real = folder.as_ref().and_then(|folder| folder.canonicalize().ok());
+        for folder in folder.into_iter().chain(real).filter(|folder| folder.parent().is_some()) {
+            folders.push((folder.components().collect::<PathBuf>().display().to_string(), mark));
+        }
+    }
+    folders.sort_by_key(|(folder, _)| std::cmp::Reverse(folder.len()));
+    folders
+}
+
+fn public(text: &str, folders: &[(String, &str)]) -> String {
+    let replace = |text: String, (folder, mark): &(String, &str)| text.replace(folder, mark);
+    one_line(&folders.iter().fold(plain_output(text), replace))
+}
