@@ -113,7 +113,7 @@ fn a_decision_that_cannot_be_made_changes_nothing() {
     }
     repo.write(".gitignore", ".accord/\n").commit("Ignore");
     repo.accord(&format!("spec waive account-lockout AC-001 {WHY}"))
-        .exits(1)
+        .exits(2)
         .says("git ignores .accord/");
     assert_untouched(&repo);
 }

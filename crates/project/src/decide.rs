@@ -57,7 +57,7 @@ pub(crate) fn make(
     let decision = signing::signed(project, decision, voice.key)?;
     if project.repo.ignores(decision.path().as_str())? {
         let message = format!("git ignores {}, so the gate would never see it", decision.path());
-        return Err(Error::refused(
+        return Err(Error::cannot(
             message,
             "take .accord/ out of .gitignore; decisions are committed",
         ));
