@@ -9,3 +9,4 @@ mod receipts;
 mod red;
 mod shop;
 mod wishes;
+mod rust;

@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: a release build beside what it is to be compared with, in one run.
 
 mod fixture;
+mod proof;
 
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -22,7 +23,8 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let scratch = Scratch::with(release_build()?)?;
+    let accord = release_build()?;
+    let scratch = Scratch::with(accord.clone())?;
     fixture::build(&scratch, args.features)?;
     let files = scratch.run(&["git", "ls-files"])?.lines().count();
     println!(
@@ -33,7 +35,8 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     println!("Medians of {} runs, taken in turns.\n", args.runs);
     println!("| Work | accord | Beside | Ratio | Target |\n| --- | --- | --- | --- | --- |");
     pushes(&scratch, args.runs)?;
-    scan(&scratch, args.runs)
+    scan(&scratch, args.runs)?;
+    proof::rows(&Scratch::with(accord)?, args.runs)
 }
 
 fn release_build() -> Result<PathBuf> {

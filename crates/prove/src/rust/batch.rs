@@ -95,8 +95,8 @@ fn start(
     command.args(given.filter(|word| !["--exact", "--show-output"].contains(&word.as_str())));
     command.arg("--logfile").arg(log.path()).args(["--show-output", "--exact"]).args(names);
     let label = match names.first() {
-        Some(name) if names.len() == 1 => format!("running {name}"),
-        _ => format!("running {} tests of {}", names.len(), binary.by_hand),
+        Some(name) if names.len() == 1 => format!("{} -- --exact {name}", binary.by_hand),
+        _ => format!("{} tests of {}", names.len(), binary.by_hand),
     };
     let ran = process::run(command, &label, job.timeout(), job.progress)?;
     Ok(std::fs::read_to_string(log.path()).map(|log| (ran, log)))

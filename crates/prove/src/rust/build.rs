@@ -1,7 +1,7 @@
 //! One cargo build for all the needed targets of a workspace.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use accord_gate::{Outcome, Trial};
@@ -10,10 +10,10 @@ use cargo_metadata::{Artifact, Message};
 
 use super::launch::{IDLE, Launch};
 use super::locate::Unit;
-use super::options::Options;
-use super::trial_of;
-use crate::Job;
+use super::options::{self, Options};
+use super::{modules, stale, trial_of};
 use crate::process::{self, Ending, Interrupted, Ran};
+use crate::{Job, untried};
 
 pub(super) struct Binary {
     pub(super) launch: Launch,
@@ -34,12 +34,23 @@ pub(super) fn build(
     let Some(first) = units.first() else { return Ok(Vec::new()) };
     let options = Options::new(&job.policy.proof.cargo_args, units);
     let label = by_hand(&options);
-    let mut cargo = Command::new("cargo");
-    cargo.args(["test", "-vv", "--no-fail-fast", "--message-format=json", "--color=never"]);
-    cargo.args(&options.cargo).args(target_dir(job)).arg("--").args(IDLE);
-    cargo.current_dir(&first.workspace);
-    let ran = process::run(cargo, &label, job.timeout(), job.progress)?;
-    let built = Built::read(&ran);
+    let compile = || {
+        let mut cargo = Command::new("cargo");
+        cargo.args(["test", "-vv", "--no-fail-fast", "--message-format=json", "--color=never"]);
+        cargo.args(&options.cargo).args(target_dir(job)).arg("--").args(IDLE);
+        cargo.current_dir(&first.workspace);
+        let ran = process::run(cargo, &label, job.timeout(), job.progress)?;
+        Ok((Built::read(&ran), ran))
+    };
+    let (mut built, mut ran) = compile()?;
+    let stale = stale::sources(&built.artifacts, &first.workspace, job.root);
+    if let Err(why) = stale.iter().try_for_each(|file| stale::touch(file)) {
+        return Ok(units.iter().map(|_| Err(untried(Outcome::Broken, &why))).collect());
+    }
+    if !stale.is_empty() {
+        (built, ran) = compile()?;
+    }
+    stale::claim(&built.artifacts, job.root);
     if built.has_succeeded {
         return Ok(units.iter().map(|unit| binary(job, unit, &built, &ran)).collect());
     }
@@ -54,9 +65,11 @@ pub(super) fn build(
     Ok(units.iter().map(|_| Err(trial.clone())).collect())
 }
 
-fn target_dir(job: &Job<'_>) -> Option<String> {
-    let folder = std::path::absolute(job.target_dir?).ok()?;
-    Some(format!("--target-dir={}", folder.display()))
+fn target_dir(job: &Job<'_>) -> Vec<String> {
+    let Some(Ok(folder)) = job.target_dir.map(std::path::absolute) else { return Vec::new() };
+    let folder = folder.display().to_string();
+    let quoted = toml_edit::Value::from(&folder);
+    vec![format!("--target-dir={folder}"), format!("--config=build.build-dir={quoted}")]
 }
 
 fn by_hand(options: &Options) -> String {
@@ -117,23 +130,24 @@ fn binary(job: &Job<'_>, unit: &Unit, built: &Built, ran: &Ran) -> Result<Binary
     let dep_info = std::fs::read_to_string(&dep_info)
         .map_err(|error| broken(&format!("cannot read {dep_info}: {error}")))?;
     let package = unit.package.manifest_path.as_std_path().parent().unwrap_or(&unit.workspace);
-    let launch = Launch::shown(&ran.stderr, executable.as_str(), package).unwrap_or_else(|| {
-        // Other targets that the settings name would be run too, and are told by the counts.
-        let arguments: Vec<String> = alone.cargo.iter().cloned().chain(target_dir(job)).collect();
-        Launch::through_cargo(&arguments, &unit.workspace)
-    });
+    let launch = match Launch::shown(&ran.stderr, executable.as_str(), package) {
+        Some(launch) => launch,
+        // Another binary would write over this one's log.
+        None if options::picks_targets(&job.policy.proof.cargo_args) => {
+            return Err(broken(
+                "cargo must start this binary itself, and alone: take what picks packages or targets out of `proof.cargo_args`",
+            ));
+        }
+        None => {
+            let arguments: Vec<_> = alone.cargo.iter().cloned().chain(target_dir(job)).collect();
+            Launch::through_cargo(&arguments, &unit.workspace)
+        }
+    };
     Ok(Binary {
         launch,
-        sources: sources(&dep_info, &unit.workspace).collect(),
+        sources: modules::compiled(&dep_info, &unit.workspace).collect(),
         folder: executable.parent().unwrap_or(executable).into(),
         by_hand,
         libtest_arguments: alone.libtest,
     })
-}
-
-/// A dep-info file ends with an empty make rule for each source.
-fn sources(dep_info: &str, workspace: &Path) -> impl Iterator<Item = PathBuf> {
-    let rules = dep_info.lines().filter(|line| !line.starts_with("# "));
-    let files = rules.filter_map(|line| line.strip_suffix(':'));
-    files.filter_map(|file| workspace.join(file.replace("\\ ", " ")).canonicalize().ok())
 }

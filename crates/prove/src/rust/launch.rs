@@ -20,7 +20,12 @@ impl Launch {
         let ending = format!(" {}`\n", IDLE.join(" "));
         stderr.rmatch_indices(&ending).find_map(|(end, _)| {
             let (_, line) = stderr[..end].rsplit_once("     Running `")?;
-            let mut words = shlex::split(line)?.into_iter().peekable();
+            // Cargo quotes variables and arguments, but not the program.
+            let words = match line.strip_suffix(executable).filter(|it| it.ends_with(' ')) {
+                Some(before) => [shlex::split(before)?, vec![executable.to_owned()]].concat(),
+                None => shlex::split(line)?,
+            };
+            let mut words = words.into_iter().peekable();
             let variables: Vec<_> = std::iter::from_fn(|| {
                 let variable = assignment(words.peek()?)?;
                 words.next();
@@ -28,7 +33,10 @@ impl Launch {
             })
             .collect();
             let words: Vec<String> = words.collect();
-            (!variables.is_empty() && words.last()? == executable).then(|| Self {
+            let program = words.first()?;
+            let is_whole =
+                program == executable || !program.contains('/') || Path::new(program).is_file();
+            (!variables.is_empty() && is_whole && words.last()? == executable).then(|| Self {
                 folder: folder.to_owned(),
                 variables,
                 words,
@@ -36,7 +44,7 @@ impl Launch {
         })
     }
 
-    /// For a cargo that does not show the environment which it gives to tests.
+    /// For a cargo that does not show the environment, or a runner whose path has a space.
     pub(super) fn through_cargo(arguments: &[String], workspace: &Path) -> Self {
         let mut words = vec!["cargo".to_owned(), "test".to_owned()];
         words.extend_from_slice(arguments);
@@ -87,6 +95,13 @@ mod tests {
         assert_eq!(launch.variables, [("A".into(), "it's\n`x`".into()), ("B".into(), "".into())]);
         assert_eq!(launch.words, ["valgrind", "--tool=none", "/a b/one"]);
         assert_eq!(Launch::shown(stderr, "/three", Path::new("/p")), None);
+    }
+
+    #[test]
+    fn a_binary_with_no_runner_is_not_quoted() {
+        let stderr = "     Running `A=1 /it's here/one --list --exact accord-probe`\n";
+        let launch = Launch::shown(stderr, "/it's here/one", Path::new("/p")).unwrap();
+        assert_eq!(launch.words, ["/it's here/one"]);
     }
 
     #[test]

@@ -66,7 +66,6 @@ pub(super) struct Home {
 
 pub(super) struct Locator<'a> {
     job: &'a Job<'a>,
-    root: &'a Path,
     pub(super) units: Vec<Unit>,
     /// By manifest: the packages whose targets are not in `units` yet, with their workspace.
     unwalked: BTreeMap<PathBuf, (PathBuf, Package)>,
@@ -75,13 +74,14 @@ pub(super) struct Locator<'a> {
 }
 
 impl<'a> Locator<'a> {
-    pub(super) fn new(job: &'a Job<'a>, root: &'a Path) -> Self {
-        Self { job, root, units: Vec::new(), unwalked: BTreeMap::new(), asked: BTreeMap::new() }
+    pub(super) fn new(job: &'a Job<'a>) -> Self {
+        Self { job, units: Vec::new(), unwalked: BTreeMap::new(), asked: BTreeMap::new() }
     }
 
     /// `file` has its links resolved. The inner error is the trial of every test in it.
     pub(super) fn homes(&mut self, file: &Path) -> Result<Result<Vec<Home>, Trial>, Interrupted> {
-        let folders = file.ancestors().skip(1).take_while(|folder| folder.starts_with(self.root));
+        let folders =
+            file.ancestors().skip(1).take_while(|folder| folder.starts_with(self.job.root));
         let nearest = folders.map(|folder| folder.join("Cargo.toml")).find(|it| it.is_file());
         if let Some(manifest) = &nearest {
             if let Some(complaint) = self.open(manifest)? {
@@ -141,9 +141,9 @@ impl<'a> Locator<'a> {
     fn all_manifests(&self) -> Result<Vec<PathBuf>, Interrupted> {
         let mut git = Command::new("git");
         git.args(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
-        git.arg(":(glob)**/Cargo.toml").current_dir(self.root);
+        git.arg(":(glob)**/Cargo.toml").current_dir(self.job.root);
         let ran = process::watch(git, b"", self.job.timeout(), &mut |_, _| {})?;
-        Ok(ran.stdout.split_terminator('\0').map(|path| self.root.join(path)).collect())
+        Ok(ran.stdout.split_terminator('\0').map(|path| self.job.root.join(path)).collect())
     }
 
     /// Adds the targets of the package at `manifest` to `units`, or says why cargo cannot read it.
@@ -168,7 +168,7 @@ impl<'a> Locator<'a> {
     fn ask_cargo(&mut self, manifest: &Path) -> Result<Option<Trial>, Interrupted> {
         let mut cargo = Command::new("cargo");
         cargo.args(["metadata", "--no-deps", "--format-version", "1", "--color", "never"]);
-        cargo.current_dir(manifest.parent().unwrap_or(self.root));
+        cargo.current_dir(manifest.parent().unwrap_or(self.job.root));
         let ran = process::watch(cargo, b"", self.job.timeout(), &mut |_, _| {})?;
         let Ok(Metadata { packages, workspace_root, .. }) = MetadataCommand::parse(&ran.stdout)
         else {

@@ -8,6 +8,7 @@ mod locate;
 mod modules;
 mod naming;
 mod options;
+mod stale;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -34,7 +35,8 @@ pub(crate) fn run(job: &Job<'_>, targets: &[Target]) -> Result<Trials, Interrupt
         }
     }
     let root = job.root.canonicalize().unwrap_or_else(|_| job.root.to_owned());
-    let mut locator = Locator::new(job, &root);
+    let job = &Job { root: &root, ..*job };
+    let mut locator = Locator::new(job);
     let mut by_unit: BTreeMap<usize, Vec<Cited<'_>>> = BTreeMap::new();
     let mut results: Vec<(&Target, Trial)> = Vec::new();
     for (path, tests) in by_file {

@@ -35,6 +35,13 @@ pub(super) fn source(file: &Path) -> Vec<u8> {
     if fits { std::fs::read(file).unwrap_or_default() } else { Vec::new() }
 }
 
+/// The files that rustc read, for each of which its dep-info file has an empty make rule.
+pub(super) fn compiled(dep_info: &str, workspace: &Path) -> impl Iterator<Item = PathBuf> {
+    let rules = dep_info.lines().filter(|line| !line.starts_with("# "));
+    let files = rules.filter_map(|line| line.strip_suffix(':'));
+    files.filter_map(|file| workspace.join(file.replace("\\ ", " ")).canonicalize().ok())
+}
+
 struct Walk {
     found: Vec<Module>,
     open: Vec<PathBuf>,

@@ -45,6 +45,14 @@ impl Options {
     }
 }
 
+/// Whether `configured` makes cargo run more binaries than the one that it is asked for.
+pub(super) fn picks_targets(configured: &[String]) -> bool {
+    const PICKS: [&str; 8] =
+        ["-p", "--package", "--all-targets", "--lib", "--bin", "--test", "--example", "--bench"];
+    let mut words = configured.iter().take_while(|word| *word != "--");
+    takes_all(configured) || words.any(|word| PICKS.iter().any(|pick| word.starts_with(pick)))
+}
+
 fn takes_all(configured: &[String]) -> bool {
     configured.iter().any(|word| word == "--workspace" || word == "--all")
 }
