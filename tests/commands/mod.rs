@@ -6,6 +6,7 @@ mod import;
 mod import_formats;
 mod init;
 mod new;
+mod relink;
 pub(crate) mod review;
 mod stubs;
 mod validator;

@@ -1,11 +1,14 @@
 //! The verdict of `accord gate`.
 
 mod cache;
+mod honest;
 mod input;
 mod output;
 mod policy;
 mod range;
+mod revert;
 mod review;
 mod scope;
 mod specs;
+mod squash;
 mod tasks;

@@ -14,6 +14,7 @@ pub(crate) mod import;
 pub(crate) mod init;
 pub(crate) mod new;
 pub(crate) mod prove;
+mod relink;
 pub(crate) mod retire;
 pub(crate) mod review;
 pub(crate) mod spec;

@@ -31,6 +31,11 @@ pub(crate) enum Command {
     Stubs(super::stubs::Args),
     #[command(flatten)]
     Approval(super::approval::Command),
+    /// Follow cited tests that were moved or renamed
+    ///
+    /// Edits Evidence cells and the `proof:` fields of wishes, and nothing else. A test that is
+    /// gone, or that may be one of several, is reported and left as it is cited (exit 1).
+    Relink(super::relink::Args),
     /// Set one criterion's status and evidence
     #[command(after_help = "\
 Example:
@@ -59,6 +64,7 @@ pub(super) fn run(command: Command, context: &Context) -> Result<Exit> {
         Command::Approval(command) => super::approval::run(&command, context),
         Command::Waive(args) => super::waive::waive(&args, context),
         Command::Accept(args) => super::waive::accept(&args, context),
+        Command::Relink(args) => super::relink::run(&args, context),
         Command::Check { specs } => check(&specs, context),
         Command::Set { spec, criterion, status, evidence } => {
             let change = spec::RowChange { status, evidence: &evidence };

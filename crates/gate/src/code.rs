@@ -360,6 +360,11 @@ codes! {
     "A person has allowed what the ratchet would refuse, or has retired a spec or task. The \
      verdict is CONDITIONAL_PASS."
 
+    Reverted "reverted" Note
+    "The change is the exact revert of commits of the protected branch, and needs no decision. The \
+     verdict is CONDITIONAL_PASS, unless it loosens the policy or changes a check. What else would \
+     be refused is shown as a warning."
+
     OpenPhase "open-phase" Note
     "The change finishes the phase that was due, and later phases stay open. The verdict is \
      CONDITIONAL_PASS. They show in `accord status` and fail `accord gate --all`."
@@ -375,7 +380,10 @@ codes! {
 impl Code {
     /// Whether a finding with this code makes a pass conditional.
     pub(crate) fn is_condition(self) -> bool {
-        matches!(self, Self::Overridden | Self::OpenPhase | Self::Waived | Self::Allowed)
+        matches!(
+            self,
+            Self::Overridden | Self::OpenPhase | Self::Waived | Self::Allowed | Self::Reverted
+        )
     }
 }
 

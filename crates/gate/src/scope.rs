@@ -92,10 +92,10 @@ impl Scope {
             }
             Role::Task(task, _) => self.tasks.extend(prose_changed()?.then_some(task)),
             Role::Other if path.is_within(&RepoPath::listed(decision::FOLDER)) => {
-                match read_record::<Decision>(case.head, path)?
-                    .and_then(Result::ok)
-                    .map(|decision| decision.subject)
-                {
+                let old = read_record::<Decision>(change.base, path)?.and_then(Result::ok);
+                let new = read_record::<Decision>(case.head, path)?.and_then(Result::ok);
+                // A record that was only reformatted decides nothing new.
+                match new.filter(|new| old.as_ref() != Some(new)).map(|new| new.subject) {
                     Some(Subject::Spec(slug)) => self.specs.extend(
                         index
                             .iter()

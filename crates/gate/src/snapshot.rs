@@ -68,6 +68,8 @@ pub trait History {
 pub struct Written<'a> {
     pub commit: String,
     pub files: Box<dyn Snapshot + 'a>,
+    /// Those of its first parent.
+    pub before: Box<dyn Snapshot + 'a>,
     /// Those that differ from every parent, in order.
     pub paths: Vec<RepoPath>,
 }

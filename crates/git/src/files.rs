@@ -14,9 +14,9 @@ use crate::{Error, Repo, Result};
 #[derive(Clone)]
 pub struct Files<'r> {
     repo: &'r Repo,
-    tree: Option<Oid>,
+    pub(crate) tree: Option<Oid>,
     /// Paths whose content is not the tree's, and whether a file is there.
-    on_disk: BTreeMap<RepoPath, bool>,
+    pub(crate) on_disk: BTreeMap<RepoPath, bool>,
     ignored: BTreeSet<RepoPath>,
 }
 

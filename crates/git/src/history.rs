@@ -14,7 +14,7 @@ impl History for Commits<'_> {
         let mut written = Vec::new();
         for commit in commits.iter().rev() {
             let files = Files::of_commit(repo, commit.id)?;
-            let mut paths = None;
+            let (mut paths, mut before) = (None, None);
             // Where a shallow clone ends, a commit's parents are not there.
             for parent in commit.parents.iter().filter(|parent| repo.has_commit(**parent)) {
                 let (parent, mut differing) = (Files::of_commit(repo, *parent)?, Vec::new());
@@ -25,11 +25,13 @@ impl History for Commits<'_> {
                 differing.dedup();
                 let paths = paths.get_or_insert_with(|| differing.clone());
                 paths.retain(|path| differing.binary_search(path).is_ok());
+                before.get_or_insert(parent);
             }
-            if let Some(paths) = paths.filter(|paths| !paths.is_empty()) {
+            if let Some((paths, before)) = paths.filter(|paths| !paths.is_empty()).zip(before) {
                 written.push(Written {
                     commit: commit.id.to_string(),
                     files: Box::new(files),
+                    before: Box::new(before),
                     paths,
                 });
             }

@@ -17,6 +17,7 @@ mod operation;
 mod recovery;
 mod refs;
 mod repo;
+mod revert;
 mod search;
 mod trees;
 mod worktree;

@@ -81,7 +81,7 @@ impl Repo {
     }
 
     /// The commits that a pending `git merge --squash` gathers, newest first.
-    fn squashed(&self) -> Option<Vec<Oid>> {
+    pub fn squashed(&self) -> Option<Vec<Oid>> {
         let message = std::fs::read(self.git_dir().join("SQUASH_MSG")).ok()?;
         let commit = |line: &str| self.parse_oid(line.strip_prefix("commit ")?);
         Some(String::from_utf8_lossy(&message).lines().filter_map(commit).collect())

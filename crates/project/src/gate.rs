@@ -85,8 +85,11 @@ pub(crate) fn hearing<'r>(
     let protection = Protection::find(repo, read_config(&head)?.as_ref())?;
     let trunk = Trunk::find(repo, &protection, own, range.base, tip)?;
 
-    let compared =
-        given_base.or(trunk.as_ref().filter(|trunk| !trunk.is_own).map(|trunk| trunk.tip));
+    // A pending `git merge --squash` is a change even on a branch with no upstream.
+    let mut squashed = repo.squashed().filter(|_| is_work_tree).unwrap_or_default();
+    squashed.retain(|commit| repo.has_commit(*commit));
+    let other = trunk.as_ref().filter(|trunk| !trunk.is_own || !squashed.is_empty());
+    let compared = given_base.or(other.map(|trunk| trunk.tip));
     let base = compared
         .zip(tip)
         .map(|(compared, tip)| repo.merge_base(compared, tip))
@@ -106,17 +109,21 @@ pub(crate) fn hearing<'r>(
             policy_at = repo.merge_base(state, given)?.or(Some(given));
         }
     }
-    let branches = match (own, tip) {
+    let mut branches = match (own, tip) {
         (Some(own), _) => vec![own.name.clone()],
         (None, Some(tip)) if base != Some(tip) => branches_behind(repo, tip)?,
         (None, _) => Vec::new(),
     };
+    if let Some(newest) = squashed.first() {
+        let sources = repo.branches()?.iter().filter(|branch| branch.tip == *newest);
+        branches.extend(sources.map(|branch| branch.name.clone()));
+    }
     Ok(Hearing {
         venue: Venue::Command,
         policy: Policy::at(repo, policy_at)?,
         head,
         head_commit,
-        tips: tip.into_iter().collect(),
+        tips: tip.into_iter().chain(squashed).collect(),
         base,
         landed,
         branches,

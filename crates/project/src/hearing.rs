@@ -11,6 +11,7 @@ use crate::cache::Cached;
 use crate::policy::{Policy, config_path, read_config};
 use crate::prove::landings::Head;
 use crate::prove::{Binding, Receipts};
+use crate::revert::Revert;
 
 /// Where the gate runs, which decides what it may look at besides git's objects.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,9 +57,11 @@ impl<'r> Hearing<'r> {
     pub(crate) fn judge_by(self, repo: &'r Repo, fresh: Option<Proof<'_>>) -> Result<Judgement> {
         let (base, head, against) = (self.base, self.head_commit, self.against.clone());
         let is_server = self.venue == Venue::Server;
+        let revert = Revert { repo, trunk: self.policy.tip, base, head: self.head.clone() };
         let report = self.with_case(repo, |case, mut notes| {
             let mut report =
                 accord_gate::judge(&Case { proof: fresh.unwrap_or(case.proof), ..*case })?;
+            revert.excuse(case.selection, &mut report)?;
             if is_server && case.policy.gate.require_proof && !report.needs.is_empty() {
                 notes.push(Finding::new(
                     Code::ProofUnchecked,

@@ -45,8 +45,7 @@ impl Wish {
     }
 }
 
-pub(super) fn read_proof(fields: &mut Fields<'_>, markdown: &Markdown) -> Vec<Evidence> {
-    let Some(field) = fields.take(Label::Proof) else { return Vec::new() };
+pub(super) fn read_proof(field: &Field<'_>, markdown: &Markdown) -> Vec<Evidence> {
     let label = markdown.source(&field.span).split(':').next().map(label_key);
     let list = parse_evidence(&field.literal(markdown), &RepoPath::default());
     let read = |item| match item {

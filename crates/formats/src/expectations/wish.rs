@@ -29,6 +29,8 @@ pub struct Wish {
     pub evidence_type: Option<EvidenceType>,
     /// The checks and tests that prove it.
     pub proof: Vec<Evidence>,
+    /// The label and the value of `proof`.
+    pub proof_span: Option<Span>,
     /// What a measurement must keep to, such as `< 100 ms`.
     pub budget: Option<String>,
     /// Text that each file of `proof` must have.
@@ -145,7 +147,9 @@ pub(super) fn read(
         .unwrap_or_default();
     links.dedup();
     let evidence_type = read_evidence_type(fields, context.schema);
-    let proof = read_proof(fields, context.markdown);
+    let proof = fields.take(Label::Proof);
+    let proof_span = proof.as_ref().map(|field| field.span.clone());
+    let proof = proof.map(|field| read_proof(&field, context.markdown)).unwrap_or_default();
     let [contains, lacks] =
         [Label::Contains, Label::Lacks].map(|label| read_text(fields, label, context.markdown));
     let budget = fields.take(Label::Budget).map(|field| field.value);
@@ -186,6 +190,7 @@ pub(super) fn read(
         links,
         evidence_type,
         proof,
+        proof_span,
         budget,
         contains,
         lacks,

@@ -1,5 +1,6 @@
 //! Source code, read as bytes: its comments, the tests it defines, and whether they could fail.
 
+mod bodies;
 mod body;
 mod go;
 mod heredoc;
@@ -18,6 +19,7 @@ mod tokens;
 pub mod transplant;
 
 use crate::RepoPath;
+pub use bodies::tests_with_bodies;
 use language::Tests;
 pub(crate) use lexer::{Region, RegionKind, line_end};
 pub use rust_modules::{RustPart, rust_parts};

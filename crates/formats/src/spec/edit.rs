@@ -1,11 +1,11 @@
 //! Edits to one row of a spec, or to its base.
 
 use super::contract::Table;
-use super::{Criterion, CriterionStatus, Evidence, Spec};
+use super::{Criterion, CriterionStatus, Evidence, Spec, parse_evidence};
 use crate::frontmatter::{Frontmatter, yaml_string};
 use crate::markdown::escape_cell;
 use crate::prd::Asked;
-use crate::{CriterionId, Span, Splice, Text};
+use crate::{CriterionId, RepoPath, Span, Splice, Text};
 
 pub fn set_status(text: &Text, criterion: &Criterion, status: CriterionStatus) -> Option<Splice> {
     (criterion.status != Some(status))
@@ -28,6 +28,51 @@ pub fn set_base_sha(text: &Text, spec: &Spec, sha: &str) -> Option<Splice> {
     let old = spec.base_sha.as_deref().filter(is_id);
     let in_place = old.and_then(|old| frontmatter.replace_word("base_sha", old, sha));
     in_place.or_else(|| Some(frontmatter.set("base_sha", &yaml_string(sha))))
+}
+
+/// As [`set_evidence`] for items that have moved, keeping the cell's marks and remarks if it can.
+pub fn relink_evidence(
+    text: &Text,
+    row: &Criterion,
+    evidence: &[Evidence],
+    folder: &RepoPath,
+) -> Option<Splice> {
+    let whole = set_evidence(text, row, evidence)?;
+    let kept = with_moved(text.slice(&row.evidence_span), &row.evidence, evidence, folder);
+    Some(kept.map_or(whole, |list| fill(text, &row.evidence_cell, &row.evidence_span, list.trim())))
+}
+
+/// The same for a `label: list` field at `span`, which cites `old`.
+pub fn relink_field(
+    text: &Text,
+    span: &Span,
+    old: &[Evidence],
+    new: &[Evidence],
+) -> Option<Splice> {
+    let (_, value) = text.slice(span).split_once(':').filter(|_| old != new)?;
+    let value = value.strip_prefix("** ").unwrap_or(value).trim_start();
+    let list = with_moved(value, old, new, &RepoPath::default())
+        .unwrap_or_else(|| new.iter().map(Evidence::to_markdown).collect::<Vec<_>>().join(", "));
+    Some(Splice::replace(span.end - value.len()..span.end, list))
+}
+
+/// `written` with each of `old` swapped for its place in `new`, if that reads as `new`.
+fn with_moved(
+    written: &str,
+    old: &[Evidence],
+    new: &[Evidence],
+    folder: &RepoPath,
+) -> Option<String> {
+    let (mut list, mut rest) = (String::new(), written);
+    for (old, new) in old.iter().zip(new) {
+        let (before, after) = rest.split_once(&old.to_string())?;
+        list.push_str(&format!("{before}{new}"));
+        rest = after;
+    }
+    list.push_str(rest);
+    // A link's target would still lead to the old place, and a bar would end the cell.
+    (!list.contains("](") && !list.contains('|') && parse_evidence(&list, folder) == new)
+        .then_some(list)
 }
 
 pub(super) fn set_requirement(text: &Text, criterion: &Criterion, requirement: &str) -> Splice {

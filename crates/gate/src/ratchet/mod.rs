@@ -76,10 +76,15 @@ impl<'a> Ratchet<'a> {
 
     /// Whether `path` came from the protected branch as it is, so that its past is not the change's.
     fn has_landed(&self, path: &RepoPath) -> Result<bool, ReadError> {
-        Ok(!self.is_changed(path)
-            && self.case.head.has(path)?
-            && crate::content_digest(self.change.base, path)?
-                != crate::content_digest(self.case.head, path)?)
+        if self.is_changed(path) || !self.case.head.has(path)? {
+            return Ok(false);
+        }
+        // After a squash merge the base has what the change's first commits wrote.
+        let first = self.commits.iter().find(|commit| commit.paths.binary_search(path).is_ok());
+        let now = crate::content_digest(self.case.head, path)?;
+        let start = first.map_or(self.change.base, |commit| &*commit.before);
+        Ok(crate::content_digest(self.change.base, path)? != now
+            || crate::content_digest(start, path)? != now)
     }
 
     /// Refuses `finding`, unless a person has allowed it. `exactly` is what an `allow` is bound to.

@@ -190,7 +190,7 @@ fn judge_update(session: &mut Session<'_>, target: &Target<'_>, new: &CommitInfo
         // Back to where the branch has been, or a new branch cut from a protected one.
         return Ok(());
     }
-    hearing.tips.extend(squashed.first().filter(|tip| repo.has_commit(**tip)));
+    hearing.tips.extend(squashed.iter().filter(|commit| repo.has_commit(**commit)));
     let is_direct = match &operation {
         Operation::Commit => true,
         Operation::Merge => !merged.is_empty() && target.all_upstream(merged)?,

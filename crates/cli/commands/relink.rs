@@ -1,0 +1,56 @@
+use accord_project::Result;
+use accord_project::relink::{Citation, Likeness, Relinked, relink};
+
+use super::Context;
+use crate::output::Exit;
+use crate::render::{count, done, next};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// [default: every spec and task]
+    #[arg(value_name = "SLUG")]
+    specs: Vec<String>,
+    /// Show what would change and write nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
+    let result = relink(&context.project()?, &args.specs, args.dry_run)?;
+    context.out.result(&result, || describe(&result, args.dry_run));
+    Ok(Exit::refused_if(!result.unresolved.is_empty()))
+}
+
+fn describe(result: &Relinked, dry_run: bool) -> String {
+    let cited = |Citation { path, line, id, evidence }: &Citation| {
+        format!("{path}:{line} {id}: {evidence}")
+    };
+    let mut text = String::new();
+    for moved in &result.relinked {
+        let why = match moved.by {
+            Likeness::SameName => "same name",
+            Likeness::SameBody => "same content",
+            Likeness::SimilarBody => "similar content; check it",
+        };
+        let verb = if dry_run { "Would relink" } else { "Relinked" };
+        text += &done(verb, format_args!("{} -> {} ({why})", cited(&moved.citation), moved.to));
+    }
+    for lost in &result.unresolved {
+        let (what, names) = (cited(&lost.citation), lost.candidates.iter().map(|c| c.to_string()));
+        text += &match names.collect::<Vec<_>>().join(" or ") {
+            names if names.is_empty() => done("Gone", what),
+            names => done("Ambiguous", format_args!("{what} may be {names}")),
+        };
+    }
+    match (result.relinked.len(), result.unresolved.len()) {
+        (0, 0) => done("Fresh", "all evidence is where it is cited"),
+        (_, 0) if dry_run => text,
+        (_, 0) => text + &next("run the tests in their new place: accord prove"),
+        (_, left) => {
+            let left = count(left, "citation", "citations");
+            text + &next(format_args!(
+                "mend {left} by hand: accord spec set SLUG AC implemented --evidence PATH::TEST"
+            ))
+        }
+    }
+}
