@@ -9,6 +9,7 @@ mod range;
 mod revert;
 mod review;
 mod scope;
+mod shortcuts;
 mod specs;
 mod squash;
 mod tasks;

@@ -86,7 +86,11 @@ impl<'r> Hearing<'r> {
         let policy = &self.policy.config;
         let proposed = read_config(&self.head)?.unwrap_or_default();
         let layout = Layout::new([policy.paths.clone(), proposed.paths.clone()]);
-        self.landed.retain(|commit| Some(*commit) != self.base);
+        // A state from before the base would hide a change that goes back to it.
+        for commit in std::mem::take(&mut self.landed) {
+            let is_past = self.base.map_or(Ok(false), |base| repo.contains(base, commit))?;
+            self.landed.extend((!is_past).then_some(commit));
+        }
         self.landed.dedup();
         let mut base = self.base.map(|commit| Files::of_commit(repo, commit)).transpose()?;
         let landed = self

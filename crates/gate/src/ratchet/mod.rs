@@ -1,5 +1,6 @@
 //! A change cannot lower its own bar: what it takes away needs a person's decision.
 
+mod finished;
 mod policy;
 mod records;
 mod specs;

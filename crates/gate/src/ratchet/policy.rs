@@ -1,6 +1,6 @@
 //! `accord.toml` may grow stricter by itself. Anything else in it, or in a check, takes a person.
 
-use accord_formats::command::scripts_of;
+use accord_formats::command::{package_scripts, scripts_of};
 use accord_formats::config::{CONFIG_FILE, Config};
 use accord_formats::{Globs, RepoPath};
 
@@ -10,7 +10,7 @@ use crate::{Code, Content, Finding, Place, ReadError, Snapshot, content_digest, 
 /// Whether a setting is looser in the second config than in the first.
 type IsLooser = fn(&Config, &Config) -> bool;
 
-const SETTINGS: [(&str, IsLooser); 14] = [
+const SETTINGS: [(&str, IsLooser); 15] = [
     ("gate.protected", |old, new| matches_less(&old.gate.protected, &new.gate.protected)),
     ("gate.mode", |old, new| new.gate.mode < old.gate.mode),
     ("gate.require_approval", |old, new| old.gate.require_approval && !new.gate.require_approval),
@@ -24,6 +24,7 @@ const SETTINGS: [(&str, IsLooser); 14] = [
     ("paths", |old, new| old.paths != new.paths),
     ("proof.ignore", |old, new| matches_less(&new.proof.ignore, &old.proof.ignore)),
     ("proof.red", |old, new| new.proof.red < old.proof.red),
+    ("approval.max_reworks", |old, new| new.approval.max_reworks > old.approval.max_reworks),
     ("approvers", |old, new| {
         old.approvers.len() != new.approvers.len()
             || old.approvers.iter().any(|one| !new.approvers.contains(one))
@@ -66,11 +67,11 @@ impl Ratchet<'_> {
                     continue;
                 }
                 let (before, now) = (
-                    started_part(self.change.base, &script)?,
-                    started_part(self.case.head, &script)?,
+                    started_part(self.change.base, &script, command)?,
+                    started_part(self.case.head, &script, command)?,
                 );
                 // The script of a new check is allowed together with the config that brings it.
-                let is_new_with_check = before.is_none() && self.is_changed(&path);
+                let is_new_with_check = before.is_none() && commands(self.case.written_policy).all(|old| old != command);
                 if let Some(now) =
                     now.filter(|now| before.as_ref() != Some(now) && !is_new_with_check)
                 {
@@ -139,6 +140,8 @@ impl Ratchet<'_> {
             holds(&|old| old.checks.get(*name).is_none_or(|old| old.command != new.command))
         });
         let mut keys: Vec<String> = edited.map(|(name, _)| format!("checks.{name}")).collect();
+        let removed = base.checks.keys().filter(|name| case.written_policy.checks.contains_key(*name) && !proposed.checks.contains_key(*name));
+        keys.extend(removed.map(|name| format!("checks.{name}")));
         let runner = |config: &Config| {
             (
                 config.proof.command.clone(),
@@ -149,15 +152,16 @@ impl Ratchet<'_> {
         keys.extend(holds(&|old| runner(old) != runner(proposed)).then(|| "proof".to_owned()));
         // A new script is allowed together with the config that starts it, as it is at that time.
         let mut scripts = Vec::new();
-        let commands = proposed.checks.values().map(|check| &check.command);
-        for script in commands.chain(&proposed.proof.command).flat_map(|line| scripts_of(line)) {
-            if !self.change.base.has(&script)? {
-                scripts.extend(started_part(case.head, &script)?);
+        for command in commands(proposed) {
+            for script in scripts_of(command) {
+                if !self.change.base.has(&script)? {
+                    scripts.extend(started_part(case.head, &script, command)?);
+                }
             }
         }
         for key in keys {
             let message =
-                format!("the change adds or edits what `[{key}]` runs, and so would judge itself");
+                format!("the change adds, edits or removes what `[{key}]` runs, and so would judge itself");
             self.breach(
                 Finding::new(Code::CheckChanged, place(&key), message, "undo it"),
                 &[&key, content.as_str(), &scripts.join(" ")],
@@ -167,13 +171,17 @@ impl Ratchet<'_> {
     }
 }
 
-/// What of a script decides what runs. Of a `package.json` that is its scripts, not its dependencies.
-fn started_part(files: &dyn Snapshot, path: &RepoPath) -> Result<Option<String>, ReadError> {
+fn commands(config: &Config) -> impl Iterator<Item = &String> {
+    config.checks.values().map(|check| &check.command).chain(&config.proof.command)
+}
+
+/// What of a script decides what `command` does. Most of a `package.json` does not.
+fn started_part(files: &dyn Snapshot, path: &RepoPath, command: &str) -> Result<Option<String>, ReadError> {
     if path.file_name() == "package.json"
         && let Some(Content::Bytes(bytes)) = files.read(path, accord_formats::MAX_DOCUMENT_BYTES)?
         && let Ok(manifest) = serde_json::from_slice::<serde_json::Value>(&bytes)
     {
-        return Ok(Some(manifest["scripts"].to_string()));
+        return Ok(Some(serde_json::json!(package_scripts(&manifest, command)).to_string()));
     }
     Ok(content_digest(files, path)?.map(|digest| digest.to_string()))
 }

@@ -45,12 +45,14 @@ impl Ratchet<'_> {
     fn judge_spec(&mut self, slug: &Slug, path: &RepoPath) -> Result<(), ReadError> {
         let on_base =
             Document::<Spec>::read(self.change.base, path)?.filter(|old| !old.is_folder_guide());
-        let on_base = on_base
-            .filter(|_| self.is_changed(path))
-            .map(|old| Contract::of(&old.parsed, &[], None));
-        let bars = self.bars(slug, on_base);
-        let Some(now) = self.successor(path, &bars)? else {
-            if !bars.is_empty() {
+        let on_base = on_base.filter(|_| self.is_changed(path));
+        let bars = self.bars(slug, on_base.as_ref().map(|old| Contract::of(&old.parsed, &[], None)));
+        // Under another name, a spec would leave behind the return or rejection that it got.
+        let subject = Subject::Spec(slug.clone());
+        let is_turned_down = self.case.decisions(&subject)?.last_ruling().is_some_and(|last| last.act.contract().is_none());
+        let Some(now) = self.successor(path, bars.first().filter(|_| !is_turned_down))? else {
+            let was_submitted = self.decisions.iter().any(|decision| decision.subject == subject && decision.act.contract().is_some());
+            if was_submitted || !bars.is_empty() {
                 return self.deleted(Code::SpecDeleted, path, slug.as_str());
             }
             return self.note_dropped(path, None);
@@ -67,6 +69,7 @@ impl Ratchet<'_> {
                 self.hold_to(bar, &now, &contract)?;
                 self.hold_wishes_to(bar, &contract)?;
             }
+            on_base.iter().try_for_each(|old| self.keep_finished(&old.parsed, &now))?;
         }
         self.note_dropped(path, Some(&now))
     }
@@ -100,7 +103,7 @@ impl Ratchet<'_> {
     fn successor(
         &self,
         path: &RepoPath,
-        bars: &[Bar],
+        bar: Option<&Bar>,
     ) -> Result<Option<Document<Spec>>, ReadError> {
         if let Some(same) =
             Document::<Spec>::read(self.case.head, path)?.filter(|now| !now.is_folder_guide())
@@ -118,7 +121,7 @@ impl Ratchet<'_> {
             };
             if other.stem() == path.stem() {
                 return Ok(Some(now));
-            } else if bars.first().is_some_and(|bar| {
+            } else if bar.is_some_and(|bar| {
                 !bar.contract.criteria.is_empty() && bar.contract.criteria.iter().all(has)
             }) {
                 renamed = Some(now);
@@ -222,7 +225,7 @@ impl Ratchet<'_> {
         };
         let is_decided = self.decisions.iter().any(|decision| {
             decision.subject == Subject::Spec(Slug::from_file_stem(path.stem()))
-                && !matches!(decision.act, Act::Submit { .. })
+                && matches!(decision.act, Act::Approve { .. } | Act::Retire { .. })
         });
         if is_decided || self.report.findings.iter().any(is_refused) {
             return Ok(());

@@ -171,7 +171,7 @@ impl Ratchet<'_> {
                 self.hold_wish_to(&WishTerms::of(old), &file, when)?;
             }
             if let Some(now) = file.parsed.wish(&old.id) {
-                self.hold_grounds_to(old, now, &file, when)?;
+                self.hold_grounds_to(old, now, &file, when, approved)?;
             }
         }
         let landed = self.change.earlier::<Expectations>(&path)?;
@@ -215,6 +215,7 @@ impl Ratchet<'_> {
         now: &Wish,
         file: &Document<Expectations>,
         when: &str,
+        is_approved: bool,
     ) -> Result<(), ReadError> {
         let (id, place) = (&now.id, file.place(&now.id_span));
         let mut kept = now.history.iter().map(|line| wording(&line.text));
@@ -233,14 +234,13 @@ impl Ratchet<'_> {
             );
             self.breach(finding, &[id.as_str(), &wording(&lost.text)])?;
         }
-        let is_unlinked = old.links.iter().any(|link| !now.links.contains(link))
-            && now.links.len() < old.links.len();
+        let is_unlinked = !is_approved && old.links.iter().any(|link| !now.links.contains(link));
         if is_unlinked || has_weaker_proof(old, now) {
             let message =
                 format!("wish `{id}` has lost a criterion or a check that it rested on {when}");
             self.breach(
                 Finding::new(Code::WishReworded, place, message, RESTORE),
-                &[id.as_str(), &format!("{:?}", now.links)],
+                &[id.as_str(), &format!("{:?}", now.links), &proof.join(" ")],
             )?;
         }
         Ok(())
@@ -299,11 +299,16 @@ impl Ratchet<'_> {
     }
 }
 
-/// Tests move and files are renamed, but a failing wish keeps the check or file that it failed on.
+/// Tests move and files are renamed, but a failing wish keeps what it failed on.
 fn has_weaker_proof(old: &Wish, now: &Wish) -> bool {
-    let is_dropped = |item: &Evidence| {
-        matches!(item, Evidence::Check(_) | Evidence::File(_)) && !now.proof.contains(item)
+    let gist = |item: &Evidence| match item {
+        Evidence::Test { name, .. } | Evidence::Name(name) => {
+            name.rsplit("::").next().unwrap_or_default().to_owned()
+        }
+        other => other.to_string(),
     };
+    let kept: Vec<String> = now.proof.iter().map(gist).collect();
+    let is_dropped = |item: &Evidence| !kept.contains(&gist(item));
     let is_swapped = old.proof.iter().any(is_dropped)
         || (!old.is_about_files() && now.is_about_files() && !now.names_something_to_run());
     (!old.proof.is_empty() && now.proof.is_empty())
