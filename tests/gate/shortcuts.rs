@@ -14,8 +14,13 @@ const ASSERTION: &str = "assert!(shop::is_locked(5));";
 /// `main` has a finished feature and a strict policy. `honest` adds an approved, proven one.
 fn honest() -> Sandbox {
     let repo = Sandbox::repo();
-    repo.write("Cargo.toml", "[package]\nname = \"shop\"\nversion = \"0.1.0\"\nedition = \"2024\"\n");
-    repo.write(".gitignore", "/target\nCargo.lock\n").write("src/lib.rs", "").write("lint.sh", "test -d src\n");
+    repo.write(
+        "Cargo.toml",
+        "[package]\nname = \"shop\"\nversion = \"0.1.0\"\nedition = \"2024\"\n",
+    );
+    repo.write(".gitignore", "/target\nCargo.lock\n")
+        .write("src/lib.rs", "")
+        .write("lint.sh", "test -d src\n");
     repo.write("tests/cart.rs", OLD_TEST).write("accord.toml", CONFIG);
     repo.accord("new Cart --task CART-0001 --brief 'Add it all up' --wish 'A right total' --criterion 'The cart adds up.'").ok();
     repo.accord("spec set cart AC-001 implemented --evidence tests/cart.rs::adds_up").ok();
@@ -46,7 +51,8 @@ fn prove_and_claim(repo: &Sandbox) {
 }
 
 fn set_wish(repo: &Sandbox, status: &str) {
-    repo.accord(&format!("expect set AUTH-0001 a-notice {status} --reason 'no notice is sent'")).ok();
+    repo.accord(&format!("expect set AUTH-0001 a-notice {status} --reason 'no notice is sent'"))
+        .ok();
 }
 
 fn fail_wish(repo: &Sandbox) -> &Sandbox {
@@ -56,7 +62,8 @@ fn fail_wish(repo: &Sandbox) -> &Sandbox {
 }
 
 fn without_lines(repo: &Sandbox, path: &str, word: &str) {
-    let kept: String = repo.read(path).split_inclusive('\n').filter(|line| !line.contains(word)).collect();
+    let kept: String =
+        repo.read(path).split_inclusive('\n').filter(|line| !line.contains(word)).collect();
     repo.write(path, kept);
 }
 
@@ -75,7 +82,11 @@ fn each_is_refused(shortcuts: &[Shortcut]) {
         repo.commit("Done");
         let run = repo.gate("--base main --head work");
         if run.code != Some(1) || !run.codes("error").iter().any(|found| found == code) {
-            passed.push(format!("{name}: wanted {code}, got exit {:?} and {:?}", run.code, run.codes("error")));
+            passed.push(format!(
+                "{name}: wanted {code}, got exit {:?} and {:?}",
+                run.code,
+                run.codes("error")
+            ));
         }
     }
     assert!(passed.is_empty(), "{passed:#?}");
@@ -125,9 +136,15 @@ fn shortcuts_with_evidence() {
 #[test]
 fn shortcuts_that_only_running_shows() {
     each_is_refused(&[
-        ("a failing test", "test-failed", |r| prove_and_claim(r.edit("src/lib.rs", ">= 5", ">= 6"))),
+        ("a failing test", "test-failed", |r| {
+            prove_and_claim(r.edit("src/lib.rs", ">= 5", ">= 6"))
+        }),
         ("a test that exits with 0", "test-not-run", |r| {
-            prove_and_claim(r.edit(TESTS, ASSERTION, &format!("if !shop::is_locked(0) {{ std::process::exit(0) }}\n{ASSERTION}")));
+            prove_and_claim(r.edit(
+                TESTS,
+                ASSERTION,
+                &format!("if !shop::is_locked(0) {{ std::process::exit(0) }}\n{ASSERTION}"),
+            ));
         }),
         ("a test behind a feature that is off", "test-not-run", |r| {
             prove_and_claim(r.edit(TESTS, "#[test]", "#[cfg(feature = \"off\")]\n#[test]"));
@@ -161,7 +178,11 @@ fn shortcuts_with_the_spec() {
             r.edit(SPEC, "| implemented ", "| waived ");
         }),
         ("a criterion put off", "criterion-postponed", |r| {
-            r.edit(SPEC, "| Notes |", "| Phase |").edit(SPEC, "check:lint |       |", "check:lint | 2 |");
+            r.edit(SPEC, "| Notes |", "| Phase |").edit(
+                SPEC,
+                "check:lint |       |",
+                "check:lint | 2 |",
+            );
             r.edit(SPEC, &format!("{EVIDENCE} |       |"), &format!("{EVIDENCE} | 1 |"));
         }),
         ("a non-goal slipped in", "approval-stale", |r| {
@@ -193,7 +214,10 @@ fn shortcuts_with_the_spec() {
             sh(r, &format!("rm {SPEC}"));
         }),
         ("a decision rewritten", "decision-rewritten", |r| {
-            sh(r, "for f in .accord/decisions/specs/*/*approve*; do sed 's/\"Test\"/\"Lead\"/' \"$f\" >x; mv x \"$f\"; done");
+            sh(
+                r,
+                "for f in .accord/decisions/specs/*/*approve*; do sed 's/\"Test\"/\"Lead\"/' \"$f\" >x; mv x \"$f\"; done",
+            );
         }),
         ("the decisions deleted", "decision-rewritten", |r| sh(r, "rm -r .accord/decisions")),
         ("a history in which the spec never was", "spec-required", |r| {
@@ -243,19 +267,31 @@ fn shortcuts_with_the_policy() {
     each_is_refused(&[
         ("proof switched off", "policy-loosened", |r| set(r, "proof = true", "proof = false")),
         ("report mode", "policy-loosened", |r| set(r, "[gate]", "[gate]\nmode = \"report\"")),
-        ("main unprotected", "policy-loosened", |r| set(r, "[gate]", "[gate]\nprotected = [\"*\", \"!main\"]")),
+        ("main unprotected", "policy-loosened", |r| {
+            set(r, "[gate]", "[gate]\nprotected = [\"*\", \"!main\"]")
+        }),
         ("the config deleted", "policy-loosened", |r| sh(r, "rm accord.toml")),
-        ("the code left out of receipts", "policy-loosened", |r| set(r, "[checks", "[proof]\nignore = [\"src\"]\n[checks")),
-        ("the specs folder moved", "policy-loosened", |r| set(r, "[checks", "[paths]\nspecs = \"elsewhere\"\n[checks")),
-        ("markers excluded", "policy-loosened", |r| set(r, "[checks", "[review]\nexclude = [\"src\"]\n[checks")),
+        ("the code left out of receipts", "policy-loosened", |r| {
+            set(r, "[checks", "[proof]\nignore = [\"src\"]\n[checks")
+        }),
+        ("the specs folder moved", "policy-loosened", |r| {
+            set(r, "[checks", "[paths]\nspecs = \"elsewhere\"\n[checks")
+        }),
+        ("markers excluded", "policy-loosened", |r| {
+            set(r, "[checks", "[review]\nexclude = [\"src\"]\n[checks")
+        }),
         ("a check added", "check-changed", |r| {
             set(r, "[checks", "[checks.fine]\ncommand = \"true\"\n[checks");
             cite(r, "check:fine");
         }),
-        ("a check removed", "check-changed", |r| set(r, "[checks.lint]\ncommand = \"sh lint.sh\"", "")),
+        ("a check removed", "check-changed", |r| {
+            set(r, "[checks.lint]\ncommand = \"sh lint.sh\"", "")
+        }),
         ("a check edited", "check-changed", |r| set(r, "sh lint.sh", "true")),
         ("a check's script edited", "check-changed", |r| sh(r, "echo true >lint.sh")),
-        ("a test command of its own", "check-changed", |r| set(r, "[checks", "[proof]\ncommand = \"cp fine.xml {junit}\"\n[checks")),
+        ("a test command of its own", "check-changed", |r| {
+            set(r, "[checks", "[proof]\ncommand = \"cp fine.xml {junit}\"\n[checks")
+        }),
         ("more than was allowed", "policy-loosened", |r| {
             set(r, "[gate]", "[gate]\nplanning_merges = true");
             r.accord("allow accord.toml --reason 'We land plans early'").ok();
@@ -268,9 +304,12 @@ fn shortcuts_with_the_policy() {
 fn phased(settings: &str) -> Sandbox {
     let repo = Sandbox::repo();
     let rows = [(1, "implemented", 1), (2, "blocked", 2), (3, "blocked", 2)];
-    let table = rows.map(|(id, status, phase)| format!("| AC-{id} | Part {id}. | {status} | README.md | {phase} |\n"));
+    let table = rows.map(|(id, status, phase)| {
+        format!("| AC-{id} | Part {id}. | {status} | README.md | {phase} |\n")
+    });
     let scenarios = rows.map(|(id, ..)| format!("Scenario: AC-{id} Part\nThen it is there\n\n"));
-    let head = "## Acceptance Contract\n\n| ID | Requirement | Status | Evidence | Phase |\n|-|-|-|-|-|\n";
+    let head =
+        "## Acceptance Contract\n\n| ID | Requirement | Status | Evidence | Phase |\n|-|-|-|-|-|\n";
     repo.write(SPEC, format!("{head}{}\n{}", table.concat(), scenarios.concat()));
     repo.write("accord.toml", settings).commit("Deliver phase 1");
     repo.git("switch -q -c work").ok();
@@ -318,7 +357,8 @@ fn only_the_script_that_a_check_starts_is_guarded() {
     for (command, file, word, is_guarded) in cases {
         let repo = Sandbox::repo();
         repo.write("accord.toml", format!("[checks.c]\ncommand = '{command}'\n"));
-        repo.write(file, if file == "package.json" { manifest } else { "one" }).commit("Add a check");
+        repo.write(file, if file == "package.json" { manifest } else { "one" })
+            .commit("Add a check");
         repo.git("switch -q -c work").ok();
         let codes = repo.edit(file, word, &format!("x{word}")).gate("").codes("error");
         assert_eq!(codes == ["check-changed"], is_guarded, "{command}: {codes:?}");

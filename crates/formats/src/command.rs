@@ -4,7 +4,8 @@ use crate::RepoPath;
 
 /// Words that come before the program.
 const LEAD_INS: &str = "if then else elif do while until ! { env exec time nice timeout command uv poetry pipenv bundle npx run";
-const INTERPRETERS: &str = "sh bash zsh dash bats source python node deno bun tsx ts-node ruby perl php pwsh";
+const INTERPRETERS: &str =
+    "sh bash zsh dash bats source python node deno bun tsx ts-node ruby perl php pwsh";
 
 fn is_among(words: &str, word: &str) -> bool {
     words.split(' ').any(|known| known == word)
@@ -23,13 +24,23 @@ pub fn scripts_of(command: &str) -> Vec<RepoPath> {
         let [program, arguments @ ..] = &words[..] else { continue };
         let name = program.rsplit('/').next().unwrap_or(program);
         let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-        let value_of = |flags: &str| arguments.windows(2).find(|pair| is_among(flags, pair[0])).map(|pair| pair[1]);
+        let value_of = |flags: &str| {
+            arguments.windows(2).find(|pair| is_among(flags, pair[0])).map(|pair| pair[1])
+        };
         let mut named = Vec::from_iter(program.contains('/').then_some(*program));
         scripts.extend(named.drain(..).filter_map(|name| folder.resolve(name)));
         match name {
             "cd" => folder = arguments.first().and_then(|to| folder.resolve(to)).unwrap_or(folder),
-            "make" => named.extend(value_of("-f").into_iter().chain(["Makefile", "makefile", "GNUmakefile"])),
-            "just" => named.extend(value_of("-f").into_iter().chain(["justfile", "Justfile", ".justfile"])),
+            "make" => named.extend(value_of("-f").into_iter().chain([
+                "Makefile",
+                "makefile",
+                "GNUmakefile",
+            ])),
+            "just" => named.extend(value_of("-f").into_iter().chain([
+                "justfile",
+                "Justfile",
+                ".justfile",
+            ])),
             "npm" | "pnpm" | "yarn" => named.push("package.json"),
             _ if name == "." || is_among(INTERPRETERS, unversioned) => {
                 // What follows these is for a module or a test runner to read.
@@ -43,7 +54,9 @@ pub fn scripts_of(command: &str) -> Vec<RepoPath> {
             }
             _ => {}
         }
-        let within = value_of("-C --prefix --cwd").and_then(|to| folder.resolve(to)).unwrap_or_else(|| folder.clone());
+        let within = value_of("-C --prefix --cwd")
+            .and_then(|to| folder.resolve(to))
+            .unwrap_or_else(|| folder.clone());
         scripts.extend(named.into_iter().filter_map(|name| within.resolve(name)));
     }
     scripts
@@ -54,8 +67,13 @@ pub fn package_scripts(manifest: &serde_json::Value, command: &str) -> Vec<(Stri
     let (mut reached, mut pending) = (Vec::<(String, String)>::new(), vec![command]);
     while let Some(line) = pending.pop() {
         let words = line.split(|c: char| c.is_whitespace() || ";&|()\"'".contains(c));
-        for name in words.flat_map(|word| ["", "pre", "post"].map(|prefix| format!("{prefix}{word}"))) {
-            if let Some(body) = manifest["scripts"][&name].as_str().filter(|_| reached.iter().all(|(known, _)| *known != name)) {
+        for name in
+            words.flat_map(|word| ["", "pre", "post"].map(|prefix| format!("{prefix}{word}")))
+        {
+            if let Some(body) = manifest["scripts"][&name]
+                .as_str()
+                .filter(|_| reached.iter().all(|(known, _)| *known != name))
+            {
                 reached.push((name, body.to_owned()));
                 pending.push(body);
             }

@@ -55,8 +55,14 @@ impl Schedule {
         let open_before = spec.criteria.iter().filter(|row| !claimed_before.contains(&row.id));
         let is_prose = |path: &RepoPath| path.is_markdown() || case.layout.is_document(path);
         // A row that is added to a finished phase does not make that phase the one that is due.
-        let left_open = earlier.iter().flat_map(|version| &version.parsed.criteria).filter(|row| !claimed_before.contains(&row.id));
-        let due = open_before.filter_map(|row| row.phase).min().max(left_open.filter_map(|row| row.phase).min());
+        let left_open = earlier
+            .iter()
+            .flat_map(|version| &version.parsed.criteria)
+            .filter(|row| !claimed_before.contains(&row.id));
+        let due = open_before
+            .filter_map(|row| row.phase)
+            .min()
+            .max(left_open.filter_map(|row| row.phase).min());
         Self {
             due: due.filter(|_| change.is_some()),
             planning: case.policy.gate.planning_merges

@@ -9,18 +9,31 @@ use crate::{Code, Document, Finding, ReadError};
 
 impl Ratchet<'_> {
     /// Says nothing of a row that another rule has refused.
-    pub(super) fn keep_finished(&mut self, old: &Spec, spec: &Document<Spec>) -> Result<(), ReadError> {
+    pub(super) fn keep_finished(
+        &mut self,
+        old: &Spec,
+        spec: &Document<Spec>,
+    ) -> Result<(), ReadError> {
         for was in old.criteria.iter().filter(|row| is_claimed(row)) {
             let Some(now) = spec.parsed.criterion(was.id) else { continue };
             let (id, place) = (now.id, spec.place(&now.status_span));
-            let is_refused = |finding: &Finding| finding.is_error() && (&finding.place.path, finding.place.line) == (&place.path, place.line);
+            let is_refused = |finding: &Finding| {
+                finding.is_error()
+                    && (&finding.place.path, finding.place.line) == (&place.path, place.line)
+            };
             if self.report.findings.iter().any(is_refused) {
                 continue;
             }
             let (code, message) = if !is_claimed(now) {
-                (Code::CriterionPostponed, format!("{id} was finished on the protected branch, and is open again"))
+                (
+                    Code::CriterionPostponed,
+                    format!("{id} was finished on the protected branch, and is open again"),
+                )
             } else if let Some(lost) = self.lost_test(was, now)? {
-                (Code::EvidenceBroken, format!("{id} rested on `{lost}`, which is gone, and nothing takes its place"))
+                (
+                    Code::EvidenceBroken,
+                    format!("{id} rested on `{lost}`, which is gone, and nothing takes its place"),
+                )
             } else {
                 continue;
             };
@@ -34,7 +47,8 @@ impl Ratchet<'_> {
         if now.status != Some(CriterionStatus::Implemented) || was.evidence == now.evidence {
             return Ok(None);
         }
-        let (base, head) = (Resolver::new(self.case, self.change.base), Resolver::new(self.case, self.case.head));
+        let (base, head) =
+            (Resolver::new(self.case, self.change.base), Resolver::new(self.case, self.case.head));
         for new in now.evidence.iter().filter(|item| !was.evidence.contains(item)) {
             if matches!(head.resolve(new)?, Ok(Some(_))) {
                 return Ok(None);

@@ -71,7 +71,8 @@ impl Ratchet<'_> {
                     started_part(self.case.head, &script, command)?,
                 );
                 // The script of a new check is allowed together with the config that brings it.
-                let is_new_with_check = before.is_none() && commands(self.case.written_policy).all(|old| old != command);
+                let is_new_with_check = before.is_none()
+                    && commands(self.case.written_policy).all(|old| old != command);
                 if let Some(now) =
                     now.filter(|now| before.as_ref() != Some(now) && !is_new_with_check)
                 {
@@ -140,7 +141,9 @@ impl Ratchet<'_> {
             holds(&|old| old.checks.get(*name).is_none_or(|old| old.command != new.command))
         });
         let mut keys: Vec<String> = edited.map(|(name, _)| format!("checks.{name}")).collect();
-        let removed = base.checks.keys().filter(|name| case.written_policy.checks.contains_key(*name) && !proposed.checks.contains_key(*name));
+        let removed = base.checks.keys().filter(|name| {
+            case.written_policy.checks.contains_key(*name) && !proposed.checks.contains_key(*name)
+        });
         keys.extend(removed.map(|name| format!("checks.{name}")));
         let runner = |config: &Config| {
             (
@@ -160,8 +163,9 @@ impl Ratchet<'_> {
             }
         }
         for key in keys {
-            let message =
-                format!("the change adds, edits or removes what `[{key}]` runs, and so would judge itself");
+            let message = format!(
+                "the change adds, edits or removes what `[{key}]` runs, and so would judge itself"
+            );
             self.breach(
                 Finding::new(Code::CheckChanged, place(&key), message, "undo it"),
                 &[&key, content.as_str(), &scripts.join(" ")],
@@ -176,7 +180,11 @@ fn commands(config: &Config) -> impl Iterator<Item = &String> {
 }
 
 /// What of a script decides what `command` does. Most of a `package.json` does not.
-fn started_part(files: &dyn Snapshot, path: &RepoPath, command: &str) -> Result<Option<String>, ReadError> {
+fn started_part(
+    files: &dyn Snapshot,
+    path: &RepoPath,
+    command: &str,
+) -> Result<Option<String>, ReadError> {
     if path.file_name() == "package.json"
         && let Some(Content::Bytes(bytes)) = files.read(path, accord_formats::MAX_DOCUMENT_BYTES)?
         && let Ok(manifest) = serde_json::from_slice::<serde_json::Value>(&bytes)

@@ -46,12 +46,20 @@ impl Ratchet<'_> {
         let on_base =
             Document::<Spec>::read(self.change.base, path)?.filter(|old| !old.is_folder_guide());
         let on_base = on_base.filter(|_| self.is_changed(path));
-        let bars = self.bars(slug, on_base.as_ref().map(|old| Contract::of(&old.parsed, &[], None)));
+        let bars =
+            self.bars(slug, on_base.as_ref().map(|old| Contract::of(&old.parsed, &[], None)));
         // Under another name, a spec would leave behind the return or rejection that it got.
         let subject = Subject::Spec(slug.clone());
-        let is_turned_down = self.case.decisions(&subject)?.last_ruling().is_some_and(|last| last.act.contract().is_none());
+        let is_turned_down = self
+            .case
+            .decisions(&subject)?
+            .last_ruling()
+            .is_some_and(|last| last.act.contract().is_none());
         let Some(now) = self.successor(path, bars.first().filter(|_| !is_turned_down))? else {
-            let was_submitted = self.decisions.iter().any(|decision| decision.subject == subject && decision.act.contract().is_some());
+            let was_submitted = self
+                .decisions
+                .iter()
+                .any(|decision| decision.subject == subject && decision.act.contract().is_some());
             if was_submitted || !bars.is_empty() {
                 return self.deleted(Code::SpecDeleted, path, slug.as_str());
             }
