@@ -8,4 +8,5 @@ mod docs;
 mod gate;
 mod hooks;
 mod prove;
+mod run;
 mod sandbox;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand, ValueEnum};
 
 use crate::commands::{
-    allow, expect, gate, hook, hooks, import, init, new, prove, retire, review, spec, status,
+    allow, expect, gate, hook, hooks, import, init, new, prove, retire, review, run, spec, status,
 };
 
 /// Refuses a merge until the work matches what was asked for.
@@ -20,7 +20,7 @@ Start here:
   accord new \"Account lockout\" --criterion \"Five failed logins lock the account\"
   accord gate
 
-Exit codes: 0 fine, 1 refused or failed, 2 could not judge."
+Exit codes: 0 fine, 1 refused or failed, 2 could not judge, 3 a run waits for a person."
 )]
 pub(crate) struct Cli {
     /// Run as if started in DIR
@@ -86,6 +86,12 @@ pub(crate) enum Command {
     Allow(allow::Args),
     /// Judge a change: may it merge?
     Gate(gate::Args),
+    /// Drive a coding agent from a task or a spec to approved code
+    Run(run::Args),
+    /// Go on with a run that stopped or was interrupted
+    Resume { run: String },
+    /// Answer what a run waits for, and go on
+    Decide(run::DecideArgs),
     /// Show each open task, spec and review item
     Status(status::Args),
     /// Manage the git hooks

@@ -17,6 +17,8 @@ pub(crate) enum Exit {
     Fine = 0,
     Refused = 1,
     CannotJudge = 2,
+    /// A run waits for a person.
+    Waiting = 3,
 }
 
 impl Exit {

@@ -17,6 +17,7 @@ pub(crate) mod prove;
 mod relink;
 pub(crate) mod retire;
 pub(crate) mod review;
+pub(crate) mod run;
 pub(crate) mod spec;
 pub(crate) mod status;
 mod stubs;
@@ -69,6 +70,9 @@ fn run(command: Command, matches: &ArgMatches, context: &Context) -> Result<Exit
         Command::Retire(args) => retire::run(&args, context),
         Command::Allow(args) => allow::run(&args, context),
         Command::Gate(args) => gate::run(&args, context),
+        Command::Run(args) => run::run(args, context),
+        Command::Resume { run } => run::resume(&run, context),
+        Command::Decide(args) => run::decide(&args, context),
         Command::Status(args) => status::run(&args, context),
         Command::Hooks(command) => hooks::run(&command, context),
         Command::Explain { code } => explain::run(code.as_deref(), context),

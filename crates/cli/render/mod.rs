@@ -2,6 +2,7 @@
 
 mod finding;
 mod report;
+pub(crate) mod run;
 
 pub(crate) use finding::{error, findings};
 use owo_colors::OwoColorize;

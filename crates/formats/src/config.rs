@@ -5,6 +5,7 @@ use std::num::NonZeroU32;
 
 use serde::Deserialize;
 
+use crate::delivery::{Agent, Budget, Delivery, Human};
 use crate::expectations::Labels;
 use crate::signature::Approver;
 use crate::{Globs, Problem, RepoPath, TaskId, Text};
@@ -25,6 +26,10 @@ pub struct Config {
     pub approval: Approval,
     /// If there are any, a decision counts only if one of them signed it.
     pub approvers: Vec<Approver>,
+    pub agent: Agent,
+    pub human: Human,
+    pub budget: Budget,
+    pub delivery: Delivery,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]

@@ -6,6 +6,7 @@ pub mod command;
 pub mod config;
 pub mod contract;
 pub mod decision;
+pub mod delivery;
 mod digest;
 pub mod expectations;
 mod frontmatter;

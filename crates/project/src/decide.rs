@@ -49,7 +49,7 @@ pub(crate) fn make(
         sequence: last.unwrap_or_default().saturating_add(1),
         act,
         digest,
-        who: project.repo.setting("user.name")?.unwrap_or_else(|| "operator".into()),
+        who: project.user()?,
         when: jiff::Timestamp::from_second(now.as_second()).unwrap_or(now),
         why: voice.why.trim().to_owned(),
         signature: None,

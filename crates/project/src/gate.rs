@@ -53,7 +53,7 @@ pub fn status(project: &Project) -> Result<Judgement> {
 }
 
 /// The commit of the protected branch that the work tree was written against.
-pub(crate) fn base_of_work(project: &Project, settings: &Config) -> Result<Option<Oid>> {
+pub fn base_of_work(project: &Project, settings: &Config) -> Result<Option<Oid>> {
     let repo = &project.repo;
     let [Some(head)] = repo.resolve(["HEAD"])? else { return Ok(None) };
     let branches = Protection::find(repo, Some(settings))?.branches(repo)?;

@@ -4,6 +4,7 @@
 
 pub mod allow;
 pub mod approval;
+pub mod bundle;
 mod cache;
 pub mod decide;
 mod error;

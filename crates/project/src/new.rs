@@ -173,7 +173,7 @@ impl<'a> Drafts<'a> {
             "slug": slug,
             "level": level,
             "date": now.date(),
-            "operator": project.repo.setting("user.name")?.unwrap_or_else(|| "operator".into()),
+            "operator": project.user()?,
             "project": project.top()?.file_name().unwrap_or_default().to_string_lossy(),
             "brief": brief,
             // As code, a request's mention of the placeholder is not taken for one.

@@ -39,7 +39,42 @@ impl Project {
         Ok(Self { repo: Repo::discover(folder)?, assets, folder: folder.to_owned() })
     }
 
-    pub(crate) fn top(&self) -> Result<&Path> {
+    /// Another checkout, such as a run's worktree.
+    pub fn at(&self, folder: &Path) -> Result<Self> {
+        Self::open(folder, self.assets)
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Where accord keeps what is local and shared by all work trees.
+    pub fn state_dir(&self) -> PathBuf {
+        self.repo.state_dir()
+    }
+
+    /// The work tree's own `accord.toml`.
+    pub fn settings(&self) -> Result<Config> {
+        Ok(self.on_disk()?.1)
+    }
+
+    /// Who is at work, as git knows them.
+    pub fn user(&self) -> Result<String> {
+        Ok(self.repo.setting("user.name")?.unwrap_or_else(|| "operator".into()))
+    }
+
+    /// A file of the work tree. `None` unless it is text that a document could be.
+    pub fn read(&self, path: &RepoPath) -> Result<Option<String>> {
+        let text = accord_gate::read_text(&Disk(self.top()?.to_owned()), path)?;
+        Ok(text.and_then(|text| text.ok()).map(|text| text.as_str().to_owned()))
+    }
+
+    /// The template `name`, or the project's own in its place.
+    pub fn render(&self, name: &str, values: &serde_json::Value) -> Result<String> {
+        crate::templates::Templates::new(self, &self.editor()?).render(name, values)
+    }
+
+    pub fn top(&self) -> Result<&Path> {
         self.repo.work_tree().ok_or_else(|| {
             Error::cannot(
                 "this needs a work tree, and there is none here",

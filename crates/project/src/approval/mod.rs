@@ -70,6 +70,11 @@ pub fn show(project: &Project, target: Target<'_>) -> Result<Shown> {
     })
 }
 
+/// The commit that the spec was written against, if the spec is fit for review.
+pub fn ready_base(project: &Project, target: Target<'_>) -> Result<crate::Oid> {
+    desk::read(project, target, |desk| desk.require_ready())
+}
+
 impl Desk<'_> {
     fn overview(&self) -> Overview {
         let (decisions, digest) = (&self.decisions, self.contract.digest());

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::desk::{self, Desk};
 use super::{Overview, Target, Written};
 use crate::decide::Voice;
-use crate::{Error, Project, Result};
+use crate::{Error, Oid, Project, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Move {
@@ -63,7 +63,7 @@ impl Desk<'_> {
                 self.require_ready()?;
                 self.record(Act::Submit { contract: self.contract.clone() }, voice)
             }
-            SpecState::PendingReview => self.require_ready(),
+            SpecState::PendingReview => self.require_ready().map(drop),
             _ => Err(self.illegal("submitted", state)),
         }
     }
@@ -157,7 +157,7 @@ impl Desk<'_> {
     }
 
     /// Nobody is asked to decide on a contract that is unsound, or written against nothing.
-    fn require_ready(&self) -> Result<()> {
+    pub(super) fn require_ready(&self) -> Result<Oid> {
         let slug = self.document.slug();
         let flaws = self.case.flaws_of(&self.document)?;
         if !flaws.is_empty() {
@@ -168,11 +168,12 @@ impl Desk<'_> {
         let repo = &self.project.repo;
         match &self.document.parsed.base_sha {
             None => Err(Error::refused(format!("{slug} has no base_sha"), set)),
-            Some(sha) if repo.commit_with_id(sha)?.is_none() => Err(Error::refused(
-                format!("the base_sha of {slug}, `{sha}`, is not the ID of a commit here"),
-                format!("fetch that commit, or {set}"),
-            )),
-            Some(_) => Ok(()),
+            Some(sha) => repo.commit_with_id(sha)?.ok_or_else(|| {
+                Error::refused(
+                    format!("the base_sha of {slug}, `{sha}`, is not the ID of a commit here"),
+                    format!("fetch that commit, or {set}"),
+                )
+            }),
         }
     }
 }

@@ -1,0 +1,193 @@
+//! `run`, `resume` and `decide`: the commands that drive a run.
+
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+
+use accord_formats::delivery::{Backend, Limits};
+use accord_project::Result;
+use accord_project::decide::Voice;
+use accord_run::engine::{Choice, Event, State, Status};
+use accord_run::{Journal, Request, Source};
+use clap::ValueEnum;
+
+use super::Context;
+use crate::output::Exit;
+use crate::render::run as render;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  accord run AUTH-0001          from a task: an agent drafts the spec first
+  accord run account-lockout    from an approved spec
+  accord run --spec goal.yaml   from a file with a goal and checks")]
+pub(crate) struct Args {
+    /// An approved spec, or a task that has none
+    #[arg(value_name = "SLUG | ID", required_unless_present = "spec", conflicts_with = "spec")]
+    name: Option<String>,
+    /// A JSON or YAML file with a goal and checks
+    #[arg(long, value_name = "FILE")]
+    spec: Option<PathBuf>,
+    /// A value for the file's `{NAME}`; repeat for more
+    #[arg(long, value_name = "NAME=VALUE", value_parser = variable, requires = "spec")]
+    var: Vec<(String, String)>,
+    /// claude, codex, opencode or command [default: `agent.backend`]
+    #[arg(long, value_name = "B")]
+    backend: Option<Backend>,
+    /// How many rounds the builder gets
+    #[arg(long, value_name = "N")]
+    max_iterations: Option<NonZeroU32>,
+    /// Wait for nobody; approvals are recorded as automatic
+    #[arg(long)]
+    autonomous: bool,
+    /// What to do with the result
+    #[arg(long, value_name = "HOW")]
+    deliver: Option<Deliver>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Deliver {
+    /// Push it and open a pull request
+    Pr,
+}
+
+fn variable(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=')
+        .map(|(name, value)| (name.to_owned(), value.to_owned()))
+        .ok_or("write it as NAME=VALUE")
+}
+
+#[derive(clap::Args)]
+pub(crate) struct DecideArgs {
+    run: String,
+    choice: Answer,
+    /// Why, or a hint for the agent
+    #[arg(
+        long,
+        visible_alias = "hint",
+        value_name = "TEXT",
+        default_value = "",
+        hide_default_value = true
+    )]
+    comment: String,
+    /// Sign a decision on a spec with this SSH key
+    #[arg(long, value_name = "FILE")]
+    key: Option<PathBuf>,
+    /// For `skip` [default: each that fails]
+    #[arg(long, value_name = "NAME")]
+    check: Vec<String>,
+    /// For `add-budget` [default: as much again]
+    #[arg(long, value_name = "USD")]
+    cost: Option<f64>,
+    /// For `add-budget`
+    #[arg(long, value_name = "N")]
+    tokens: Option<u64>,
+    /// For `add-budget`
+    #[arg(long, value_name = "N")]
+    seconds: Option<u64>,
+    /// Record the decision, and leave the run for `accord resume`
+    #[arg(long)]
+    no_resume: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Answer {
+    #[value(alias = "accept")]
+    Approve,
+    Return,
+    Reject,
+    Retry,
+    TestIsWrong,
+    FixByHand,
+    Skip,
+    BackToSpec,
+    OneMoreRound,
+    AddBudget,
+    FinishIncomplete,
+    Mine,
+    Theirs,
+    Merge,
+    Continue,
+}
+
+impl DecideArgs {
+    fn choice(&self) -> Choice {
+        match self.choice {
+            Answer::Approve => Choice::Approve,
+            Answer::Return => Choice::Return,
+            Answer::Reject => Choice::Reject,
+            Answer::Retry => Choice::Retry,
+            Answer::TestIsWrong => Choice::TestIsWrong,
+            Answer::FixByHand => Choice::FixByHand,
+            Answer::Skip => Choice::Skip(self.check.clone()),
+            Answer::BackToSpec => Choice::BackToSpec,
+            Answer::OneMoreRound => Choice::OneMoreRound,
+            Answer::AddBudget => Choice::AddBudget(Limits {
+                cost_usd: self.cost,
+                tokens: self.tokens,
+                seconds: self.seconds,
+            }),
+            Answer::FinishIncomplete => Choice::FinishIncomplete,
+            Answer::Mine => Choice::Mine,
+            Answer::Theirs => Choice::Theirs,
+            Answer::Merge => Choice::Merge,
+            Answer::Continue => Choice::Continue,
+        }
+    }
+}
+
+pub(super) fn run(args: Args, context: &Context) -> Result<Exit> {
+    let source = match &args.spec {
+        Some(file) => Source::File(file, args.var.into_iter().collect()),
+        None => Source::Named(args.name.as_deref().unwrap_or_default()),
+    };
+    let request = Request {
+        source,
+        backend: args.backend,
+        max_iterations: args.max_iterations,
+        autonomous: args.autonomous,
+        opens_pr: args.deliver.is_some(),
+    };
+    let journal = accord_run::start(&context.project()?, &request)?;
+    context.out.say(render::opening(&journal.state()?));
+    drive(&journal, context)
+}
+
+pub(super) fn resume(run: &str, context: &Context) -> Result<Exit> {
+    let project = context.project()?;
+    let state = accord_run::resume(&project, &Journal::find(&project, run)?, &progress(context))?;
+    Ok(conclude(&state, context))
+}
+
+pub(super) fn decide(args: &DecideArgs, context: &Context) -> Result<Exit> {
+    let project = context.project()?;
+    let journal = Journal::find(&project, &args.run)?;
+    let key = args.key.as_ref().map(|key| project.folder().join(key));
+    let state = accord_run::decide(
+        &project,
+        &journal,
+        args.choice(),
+        Voice { why: &args.comment, key: key.as_deref() },
+    )?;
+    if args.no_resume {
+        context.out.result(&state.summary(), || render::conclusion(&state));
+        return Ok(Exit::Fine);
+    }
+    drive(&journal, context)
+}
+
+pub(super) fn drive(journal: &Journal, context: &Context) -> Result<Exit> {
+    Ok(conclude(&accord_run::drive(&context.project()?, journal, &progress(context))?, context))
+}
+
+fn progress(context: &Context) -> impl Fn(&Event, &State) {
+    |event, state| render::event(event, state).into_iter().for_each(|line| context.out.say(line))
+}
+
+fn conclude(state: &State, context: &Context) -> Exit {
+    context.out.result(&state.summary(), || render::conclusion(state));
+    match state.status() {
+        Status::Success => Exit::Fine,
+        Status::Running | Status::Waiting | Status::AwaitingApproval => Exit::Waiting,
+        Status::IncompleteScope | Status::Escalated | Status::Failed => Exit::Refused,
+    }
+}

@@ -1,0 +1,40 @@
+//! The `command` back end: any program that takes the prompt on stdin.
+
+use accord_project::{Error, Result};
+use accord_prove::process::{self, Ending as Exit};
+use accord_prove::tail;
+
+use super::{Answer, Call, Ending, Reply};
+use crate::engine::Usage;
+
+pub(super) fn call(call: &Call<'_>) -> Result<Reply> {
+    let line = call.agent.program.as_deref();
+    let line = line.ok_or_else(|| {
+        Error::cannot(
+            "the `command` back end has no command",
+            "set `command` under `[agent]` in accord.toml",
+        )
+    })?;
+    let mut command = process::shell(line, call.worktree);
+    call.prepare(&mut command);
+    command.env("ACCORD_ALLOWED_TOOLS", call.agent.allowed_tools.join(","));
+    let ran = process::watch(command, call.prompt.as_bytes(), call.timeout, &mut |_, _| {})?;
+    let answer = Answer::in_text(&ran.stdout);
+    let usage = Usage {
+        cost_usd: answer.cost_usd,
+        tokens: answer.tokens,
+        read_web: answer.read_web,
+        millis: 0,
+    };
+    let ending = match ran.ending {
+        Exit::Exited(Some(0)) => Ending::Said(ran.stdout),
+        Exit::TimedOut => Ending::TimedOut,
+        Exit::Exited(Some(code)) => {
+            Ending::Failed(format!("it exited with {code}: {}", tail(&ran.output())))
+        }
+        Exit::Exited(None) | Exit::NotStarted => {
+            Ending::Failed(format!("it did not run to its end: {}", tail(&ran.output())))
+        }
+    };
+    Ok(Reply { ending, usage })
+}

@@ -1,0 +1,18 @@
+//! State and event in, next step out. No disk, process or clock, so anything can drive it.
+//!
+//! [`State::apply`] folds in an [`Event`]; [`State::next`] says what is to happen now.
+
+mod choices;
+mod event;
+mod next;
+mod outcome;
+mod state;
+mod steps;
+mod summary;
+mod wait;
+
+pub use event::{Brief, BriefCheck, Event, Goal, RunId, Settings, SpecRuling, Start, Switch};
+pub use next::Next;
+pub use outcome::{CheckResult, Checks, Outcome, Question, Remark, Review, Step, Usage};
+pub use state::{End, Spent, State, Status};
+pub use wait::{Choice, Decider, Wait};

@@ -1,0 +1,107 @@
+//! What is to happen now.
+
+use accord_formats::delivery::PrPolicy;
+use accord_formats::wording;
+
+use super::steps::{MAX_STUMBLES, exceeded};
+use super::{Choice, Decider, Event, State, Step, Wait};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Next {
+    Perform(Step),
+    /// The run decides by itself, and says so in its journal.
+    Record(Event),
+    /// It has ended, or waits for a person.
+    Stop,
+}
+
+impl State {
+    pub fn next(&self) -> Next {
+        if self.end.is_some() {
+            return Next::Stop;
+        }
+        let Some(wait) = self.waits_for() else { return Next::Perform(self.step) };
+        match self.automatic_answer(&wait) {
+            Some((choice, comment)) => {
+                Next::Record(Event::Decided { choice, comment, by: Decider::Automatic })
+            }
+            None => Next::Stop,
+        }
+    }
+
+    /// The state with the wait that keeps its next step from starting, if there is one.
+    /// Only for a run that no process is driving, since a begun step is taken for interrupted.
+    pub fn at_rest(mut self) -> Self {
+        if self.end.is_none() {
+            self.wait = self.waits_for();
+        }
+        self
+    }
+
+    pub(super) fn waits_for(&self) -> Option<Wait> {
+        let budget =
+            || exceeded(self.run_limits, self.spent.usage).filter(|_| self.step.role().is_some());
+        (self.wait.clone())
+            .or_else(|| {
+                budget().map(|what| Wait::OutOfBudget { what: format!("the run took {what}") })
+            })
+            .or_else(|| self.outward_risk().map(|why| Wait::Outward { why: why.into() }))
+    }
+
+    fn outward_risk(&self) -> Option<&'static str> {
+        if self.step != Step::Publish || self.may_publish {
+            None
+        } else if self.is_begun {
+            Some("the last attempt was cut off, and its outcome is unknown")
+        } else if self.spent.usage.read_web {
+            Some("an agent has read from the web")
+        } else {
+            (self.start.settings.delivery.pr == PrPolicy::Approve)
+                .then_some("`delivery.pr` is \"approve\"")
+        }
+    }
+
+    fn automatic_answer(&self, wait: &Wait) -> Option<(Choice, String)> {
+        let settings = &self.start.settings;
+        let (autonomous, may_go_on) = (settings.autonomous, self.stumbles <= MAX_STUMBLES);
+        match wait {
+            Wait::SpecApproval { .. } if autonomous || !settings.human.spec => {
+                Some((Choice::Approve, String::new()))
+            }
+            Wait::CodeApproval if autonomous || !settings.human.code => {
+                Some((Choice::Approve, String::new()))
+            }
+            Wait::Question { question } if may_go_on => {
+                let known = self.answered.iter().find(|(text, _)| *text == wording(&question.text));
+                let assumed = || {
+                    let cautious = question
+                        .options
+                        .first()
+                        .or(Some(&question.reading))
+                        .filter(|text| !text.is_empty());
+                    format!(
+                        "Assumed: {}",
+                        cautious.map_or(
+                            "whatever changes least and is easiest to undo",
+                            String::as_str
+                        )
+                    )
+                };
+                known
+                    .map(|(_, rule)| rule.clone())
+                    .or_else(|| autonomous.then(assumed))
+                    .map(|rule| (Choice::Answer, rule))
+            }
+            Wait::Question { .. }
+            | Wait::OutOfRounds
+            | Wait::OutOfBudget { .. }
+            | Wait::StepFailed { .. }
+            | Wait::SpecEscalated
+                if autonomous =>
+            {
+                Some((Choice::Reject, self.clone().at_rest().reason().unwrap_or_default()))
+            }
+            _ => None,
+        }
+    }
+}

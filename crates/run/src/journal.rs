@@ -1,0 +1,192 @@
+//! A run's events, one JSON line each, only ever appended.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{Read, Write};
+use std::path::PathBuf;
+
+use accord_project::{Error, Project, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::engine::{Event, RunId, State};
+
+const VERSION: u32 = 1;
+const FILE: &str = "journal.jsonl";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Entry {
+    version: u32,
+    pub at: jiff::Timestamp,
+    #[serde(flatten)]
+    pub event: Event,
+}
+
+#[derive(Clone, Debug)]
+pub struct Journal {
+    pub id: RunId,
+    /// It also holds the run's prompts and replies.
+    pub(crate) folder: PathBuf,
+}
+
+/// While this lives, no other process drives the run. The system frees it if its process dies.
+pub(crate) struct Seat {
+    _lock: File,
+}
+
+fn runs_folder(project: &Project) -> PathBuf {
+    project.state_dir().join("runs")
+}
+
+impl Journal {
+    /// A journal with no events, under the first free `NAME-n`.
+    pub(crate) fn create(
+        project: &Project,
+        name: &str,
+        is_taken: &dyn Fn(&RunId) -> bool,
+    ) -> Result<Self> {
+        let runs = runs_folder(project);
+        let failed = |error| {
+            Error::cannot(
+                format!("cannot create a run in {}: {error}", runs.display()),
+                "check that it can be written",
+            )
+        };
+        fs::create_dir_all(&runs).map_err(failed)?;
+        for id in (1..=u32::MAX)
+            .map(|number| RunId(format!("{name}-{number}")))
+            .filter(|id| !is_taken(id))
+        {
+            let folder = runs.join(&id.0);
+            match fs::create_dir(&folder) {
+                Ok(()) => return Ok(Self { id, folder }),
+                Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => {}
+                Err(error) => return Err(failed(error)),
+            }
+        }
+        Err(failed(std::io::ErrorKind::AlreadyExists.into()))
+    }
+
+    /// Every run, the oldest first.
+    pub fn all(project: &Project) -> Vec<Self> {
+        let folders = fs::read_dir(runs_folder(project)).into_iter().flatten().flatten();
+        let journal = |folder: fs::DirEntry| Self {
+            id: RunId(folder.file_name().to_string_lossy().into_owned()),
+            folder: folder.path(),
+        };
+        let mut all: Vec<Self> =
+            folders.map(journal).filter(|journal| journal.path().exists()).collect();
+        all.sort_by_cached_key(|journal| {
+            journal.entries().ok().and_then(|entries| Some(entries.first()?.at))
+        });
+        all
+    }
+
+    /// `name` is a run's ID, or what it was started on, which means the latest such run.
+    pub fn find(project: &Project, name: &str) -> Result<Self> {
+        let all = Self::all(project);
+        let is_of = |journal: &&Self| {
+            journal.id.0.rsplit_once('-').is_some_and(|(goal, _)| goal.eq_ignore_ascii_case(name))
+        };
+        let found = all.iter().find(|journal| journal.id.0 == name).or(all.iter().rfind(is_of));
+        found.cloned().ok_or_else(|| {
+            Error::cannot(format!("there is no run `{name}`"), "`accord runs` lists them")
+        })
+    }
+
+    fn path(&self) -> PathBuf {
+        self.folder.join(FILE)
+    }
+
+    fn failed(&self, cause: impl std::fmt::Display) -> Error {
+        Error::cannot(
+            format!("the journal {} cannot be used: {cause}", self.path().display()),
+            "mend the cause, then `accord resume`",
+        )
+    }
+
+    /// A last line with no end was cut off by a crash, and never happened.
+    pub fn entries(&self) -> Result<Vec<Entry>> {
+        let bytes = fs::read(self.path()).map_err(|error| self.failed(error))?;
+        let lines =
+            bytes.split_inclusive(|byte| *byte == b'\n').filter(|line| line.ends_with(b"\n"));
+        let entry = |(index, line): (usize, &[u8])| {
+            let value: serde_json::Value = serde_json::from_slice(line)
+                .map_err(|error| self.failed(format!("line {}: {error}", index + 1)))?;
+            if value["version"] != VERSION {
+                return Err(Error::cannot(
+                    format!(
+                        "the run {} has version {}, and this accord reads {VERSION}",
+                        self.id, value["version"]
+                    ),
+                    "update accord",
+                ));
+            }
+            serde_json::from_value(value)
+                .map_err(|error| self.failed(format!("line {}: {error}", index + 1)))
+        };
+        lines.enumerate().map(entry).collect()
+    }
+
+    pub(crate) fn replay(&self) -> Result<State> {
+        let mut events = self.entries()?.into_iter().map(|entry| entry.event);
+        let Some(Event::Started(start)) = events.next() else {
+            return Err(self.failed("it does not begin with the run's start"));
+        };
+        let mut state = State::new(*start);
+        events.for_each(|event| state.apply(&event));
+        Ok(state)
+    }
+
+    pub fn state(&self) -> Result<State> {
+        let (is_driven, state) = (self.is_driven(), self.replay()?);
+        Ok(if is_driven { state } else { state.at_rest() })
+    }
+
+    pub(crate) fn append(&self, event: &Event) -> Result<()> {
+        let entry = Entry { version: VERSION, at: jiff::Timestamp::now(), event: event.clone() };
+        let line = serde_json::to_string(&entry).map_err(|error| self.failed(error))? + "\n";
+        let write = || {
+            let mut file =
+                File::options().read(true).append(true).create(true).open(self.path())?;
+            file.lock()?;
+            let mut old = Vec::new();
+            file.read_to_end(&mut old)?;
+            let whole = old.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
+            if whole < old.len() {
+                file.set_len(whole as u64)?;
+            }
+            file.write_all(line.as_bytes())?;
+            if matches!(event, Event::Activity { .. }) { Ok(()) } else { file.sync_data() }
+        };
+        write().map_err(|error: std::io::Error| self.failed(error))
+    }
+
+    fn seat_file(&self) -> std::io::Result<File> {
+        File::options().append(true).create(true).open(self.folder.join("driver.lock"))
+    }
+
+    pub(crate) fn take_seat(&self) -> Result<Seat> {
+        let file = self.seat_file().map_err(|error| self.failed(error))?;
+        // `is_driven` holds the lock for a moment too.
+        for _ in 0..10 {
+            match file.try_lock() {
+                Ok(()) => return Ok(Seat { _lock: file }),
+                Err(TryLockError::WouldBlock) => {
+                    std::thread::sleep(std::time::Duration::from_millis(10))
+                }
+                Err(TryLockError::Error(error)) => return Err(self.failed(error)),
+            }
+        }
+        Err(Error::refused(
+            format!("another process is driving the run {}", self.id),
+            format!(
+                "follow it with `accord log {0}`, or steer it with `accord note {0} TEXT`",
+                self.id
+            ),
+        ))
+    }
+
+    pub fn is_driven(&self) -> bool {
+        self.seat_file()
+            .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+}

@@ -1,0 +1,18 @@
+//! The delivery loop: a pure state machine, its journal, and the effects that it asks for.
+//!
+//! Internal to `cargo-accord`: this API changes without notice.
+
+mod agent;
+mod driver;
+pub mod engine;
+mod goal_file;
+mod journal;
+mod local;
+mod person;
+mod start;
+mod worktree;
+
+pub use driver::{Observer, drive};
+pub use journal::{Entry, Journal};
+pub use person::{decide, resume, tell};
+pub use start::{Request, Source, start};

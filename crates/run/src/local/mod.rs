@@ -1,0 +1,101 @@
+//! The effects of a run on this machine: a git worktree, agents and checks.
+
+mod architect;
+mod ask;
+mod checks;
+mod documents;
+mod finish;
+mod review;
+mod tests;
+mod watch;
+
+use accord_project::bundle::{self, Bundle};
+use accord_project::{Project, Result};
+
+use crate::driver::Effects;
+use crate::engine::{Event, Outcome, State, Step, Usage};
+use crate::journal::Journal;
+use crate::worktree::Checkout;
+
+pub(crate) struct Local<'a> {
+    /// The user's checkout.
+    home: Project,
+    journal: &'a Journal,
+}
+
+/// One step being done.
+struct Turn<'a> {
+    local: &'a Local<'a>,
+    state: &'a State,
+    /// The run's worktree, as a project and as a checkout.
+    work: Project,
+    tree: Checkout<'a>,
+    report: &'a dyn Fn(&str),
+}
+
+type Performed = Result<(Outcome, Usage)>;
+
+impl<'a> Local<'a> {
+    pub(crate) fn new(project: &Project, journal: &'a Journal) -> Result<Self> {
+        Ok(Self { home: project.at(&journal.replay()?.start.checkout)?, journal })
+    }
+
+    pub(crate) fn work(&self, state: &State) -> Result<Project> {
+        self.home.at(&state.start.worktree)
+    }
+}
+
+impl Turn<'_> {
+    /// The feature's documents in the worktree; none for a run from a file.
+    fn bundle(&self) -> Result<Option<Bundle>> {
+        self.state.start.goal.document().map(|name| bundle::find(&self.work, name)).transpose()
+    }
+
+    fn read(&self, path: &accord_formats::RepoPath) -> Option<String> {
+        self.work.read(path).ok().flatten()
+    }
+}
+
+impl Effects for Local<'_> {
+    fn inspect(&self, state: &State) -> Result<Option<Event>> {
+        watch::inspect(self, state)
+    }
+
+    fn perform(&self, state: &State, report: &dyn Fn(&str)) -> Performed {
+        let unaided = |outcome| (outcome, Usage::default());
+        if state.step == Step::Open {
+            return documents::open(self, state).map(unaided);
+        }
+        let turn = Turn {
+            local: self,
+            state,
+            work: self.work(state)?,
+            tree: Checkout(&state.start.worktree),
+            report,
+        };
+        match state.step {
+            Step::Spec => architect::draft(&turn),
+            Step::Review => review::review(&turn),
+            Step::Triage => review::triage(&turn),
+            Step::Red => tests::see_them_fail(&turn).map(unaided),
+            Step::Checks => checks::run(&turn).map(Outcome::Checked).map(unaided),
+            Step::Finish => finish::strip(&turn).map(unaided),
+            Step::Publish => finish::publish(&turn).map(unaided),
+            Step::Open | Step::Plan | Step::Tests | Step::Build => turn
+                .ask(serde_json::json!({}), |answer| Ok(Outcome::Done { reply: answer.words() })),
+        }
+    }
+
+    fn checkpoint(&self, state: &State) -> Result<String> {
+        let subject = match state.step {
+            Step::Spec => "Draft the spec".into(),
+            Step::Tests => "Write the tests".into(),
+            Step::Build => format!("Build, round {}", state.iteration),
+            Step::Triage => "Record the review's remarks".into(),
+            Step::Finish => "Strip the review markers".into(),
+            _ => "Record the results".to_owned(),
+        };
+        Checkout(&state.start.worktree)
+            .commit_all(&format!("{subject}\n\nRun: {}", state.start.run))
+    }
+}

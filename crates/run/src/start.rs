@@ -1,0 +1,140 @@
+//! `run`: all that can be wrong with a request is found before any agent starts.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+use std::path::{Path, PathBuf};
+
+use accord_formats::delivery::Backend;
+use accord_formats::{Digest, Slug};
+use accord_gate::SpecState;
+use accord_project::approval::{self, Target};
+use accord_project::bundle::{self, Bundle};
+use accord_project::{Error, Project, Result, gate};
+
+use crate::engine::{Event, Goal, RunId, Settings, Start};
+use crate::goal_file;
+use crate::journal::Journal;
+use crate::worktree::Checkout;
+
+pub enum Source<'a> {
+    /// A spec, or a task.
+    Named(&'a str),
+    File(&'a Path, BTreeMap<String, String>),
+}
+
+pub struct Request<'a> {
+    pub source: Source<'a>,
+    pub backend: Option<Backend>,
+    pub max_iterations: Option<NonZeroU32>,
+    pub autonomous: bool,
+    pub opens_pr: bool,
+}
+
+/// Puts a new run on record. Nothing else happens until it is driven.
+pub fn start(project: &Project, request: &Request<'_>) -> Result<Journal> {
+    let (config, top) = (project.settings()?, project.top()?);
+    let checkout = Checkout(top);
+    let mut settings = Settings {
+        agent: config.agent,
+        human: config.human,
+        budget: config.budget,
+        delivery: config.delivery,
+        autonomous: request.autonomous,
+        opens_pr: request.opens_pr,
+    };
+    let head = || {
+        checkout.head().map_err(|_| {
+            Error::cannot("a run starts from a commit, and there is none", "commit something first")
+        })
+    };
+    let (name, goal, base) = match &request.source {
+        Source::File(typed, variables) => {
+            let brief = goal_file::read(&project.folder().join(typed), variables, &mut settings)?;
+            let stem = typed.file_stem().unwrap_or_default().to_string_lossy();
+            (stem.into_owned(), Goal::File(brief), head()?)
+        }
+        Source::Named(name) => match bundle::find(project, name)? {
+            Bundle { spec: None, task: Some(task), slug, .. } => {
+                let base = gate::base_of_work(project, &project.settings()?)?
+                    .map_or_else(head, |base| Ok(base.to_string()))?;
+                (task.to_string(), Goal::Task { task, spec: slug }, base)
+            }
+            bundle => {
+                let base = base_of(project, &bundle, &settings)?;
+                (bundle.slug.to_string(), Goal::Spec { spec: bundle.slug }, base)
+            }
+        },
+    };
+    settings.agent.backend = request.backend.unwrap_or(settings.agent.backend);
+    settings.agent.max_iterations = request.max_iterations.unwrap_or(settings.agent.max_iterations);
+    if settings.agent.backend == Backend::Command && settings.agent.command.is_none() {
+        return Err(Error::cannot(
+            "the `command` back end has no command",
+            "set `command` under `[agent]` in accord.toml",
+        ));
+    }
+    let home = worktrees_folder(project, &settings, top);
+    let branch = |id: &RunId| format!("accord/{id}");
+    let is_taken = |id: &RunId| {
+        home.join(&id.0).exists()
+            || checkout
+                .git(&["show-ref", "--verify", &format!("refs/heads/{}", branch(id))])
+                .is_ok()
+    };
+    let name = Slug::from_title(&name).map_or("run".into(), |slug| slug.to_string());
+    let journal = Journal::create(project, &name, &is_taken)?;
+    let run = journal.id.clone();
+    let start = Start {
+        worktree: home.join(&run.0),
+        branch: branch(&run),
+        checkout: top.to_owned(),
+        run,
+        goal,
+        settings,
+        base,
+    };
+    journal.append(&Event::Started(Box::new(start)))?;
+    Ok(journal)
+}
+
+/// The commit that the spec was written against, if the spec may go into development.
+pub(crate) fn base_of(project: &Project, bundle: &Bundle, settings: &Settings) -> Result<String> {
+    let slug = &bundle.slug;
+    let base = approval::ready_base(
+        project,
+        Target { spec: bundle.spec_path.as_str(), ..Target::default() },
+    )?;
+    let state =
+        approval::show(project, Target { spec: bundle.spec_path.as_str(), ..Target::default() })?
+            .overview
+            .state;
+    match state {
+        SpecState::Approved => Ok(base.to_string()),
+        SpecState::Draft | SpecState::PendingReview
+            if settings.autonomous || !settings.human.spec =>
+        {
+            Ok(base.to_string())
+        }
+        _ => Err(Error::refused(
+            format!("{slug} is {state}, and only an approved spec goes into development"),
+            format!("a person reads it and runs: accord spec approve {slug}"),
+        )),
+    }
+}
+
+/// Outside the repository: cargo would take a folder in it for part of the user's workspace, and
+/// agents refuse to write below `.git`.
+fn worktrees_folder(project: &Project, settings: &Settings, top: &Path) -> PathBuf {
+    if let Some(folder) = &settings.agent.worktrees {
+        return top.join(folder);
+    }
+    let state =
+        std::env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
+    let state = state
+        .or_else(|| Some(std::env::home_dir()?.join(".local/state")))
+        .unwrap_or_else(std::env::temp_dir);
+    let unique = Digest::of([project.state_dir().as_os_str().as_encoded_bytes()]).cut(8);
+    state
+        .join("accord/worktrees")
+        .join(format!("{}-{unique}", top.file_name().unwrap_or_default().display()))
+}
