@@ -7,6 +7,6 @@ mod junit;
 mod merges;
 mod receipts;
 mod red;
+mod rust;
 mod shop;
 mod wishes;
-mod rust;

@@ -40,7 +40,9 @@ impl Revert<'_> {
             finding.severity = Severity::Warning;
         }
         let Report { findings, breaches, .. } = report;
-        breaches.retain(|(path, _)| findings.iter().any(|f| f.is_error() && f.place.path == *path));
+        breaches.retain(|(breach, _)| {
+            findings.iter().any(|kept| kept.is_error() && kept.place.path == breach.place.path)
+        });
         findings.push(note);
         findings.sort_by_key(|finding| finding.severity);
         Ok(())

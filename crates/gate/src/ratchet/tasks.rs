@@ -240,7 +240,11 @@ impl Ratchet<'_> {
                 format!("wish `{id}` has lost a criterion or a check that it rested on {when}");
             self.breach(
                 Finding::new(Code::WishReworded, place, message, RESTORE),
-                &[id.as_str(), &format!("{:?}", now.links), &proof.join(" ")],
+                &[
+                    id.as_str(),
+                    &format!("{:?}", now.links),
+                    &now.proof.iter().map(ToString::to_string).collect::<String>(),
+                ],
             )?;
         }
         Ok(())

@@ -95,7 +95,7 @@ impl Turn<'_> {
         let name = self.state.start.goal.spec().map(|slug| slug.as_str());
         prove::prove(
             &self.work,
-            &prove::Request { name, all: false, junit: None, progress: self.report },
+            &prove::Request { name, all: false, red: false, junit: None, progress: self.report },
         )
     }
 

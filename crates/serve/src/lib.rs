@@ -1,0 +1,1 @@
+//! Internal to cargo-accord: the approval page and the MCP server. The only async code.
