@@ -26,6 +26,13 @@ impl Scratch {
         Ok(Self { root, accord })
     }
 
+    /// Stays on disk afterwards.
+    pub(crate) fn kept(mut self) -> Self {
+        self.root.disable_cleanup(true);
+        eprintln!("Keeping {}", self.folder().display());
+        self
+    }
+
     /// Where commands run.
     pub(crate) fn folder(&self) -> PathBuf {
         self.beside("shop")

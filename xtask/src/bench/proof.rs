@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use anyhow::{Result, ensure};
 
-use super::{medians, row};
+use super::timing::{medians, row};
 use crate::scratch::Scratch;
 
 const FILES: usize = 4;
@@ -21,7 +21,8 @@ pub(super) fn rows(scratch: &Scratch, runs: u16) -> Result<()> {
     ensure!(passed == TESTS, "cargo passed {passed} of {TESTS} tests");
 
     let commands = || [scratch.command(&ours), scratch.command(&theirs)];
-    let edit = || File::open(scratch.folder().join("src/lib.rs"))?.set_modified(SystemTime::now());
+    let edit =
+        || Ok(File::open(scratch.folder().join("src/lib.rs"))?.set_modified(SystemTime::now())?);
     let work = format!("`prove`, {TESTS} cited tests");
     let times = medians(commands(), runs.min(10), edit)?;
     row(&format!("{work}, after an edit"), times, "`cargo test`", "1.2");

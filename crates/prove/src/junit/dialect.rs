@@ -70,11 +70,14 @@ pub(super) fn places<'a>(
     let package = package.unwrap_or_else(|| path.parent().to_string());
     let by_path = |file: &str| place_of(path.as_str(), &sources.relative(file));
     let place = |case: &Case| match dialect {
-        Dialect::Python if case.file.as_deref().is_some_and(|file| by_path(file).is_none()) => None,
-        Dialect::Python if case.class.is_empty() => {
-            in_module(path, &case.name).map(|(place, _)| place)
+        Dialect::Python => {
+            let dotted = if case.class.is_empty() { &case.name } else { &case.class };
+            let by_module = in_module(path, dotted).map(|(place, _)| place);
+            match case.file.as_deref() {
+                Some(file) => by_path(file).map(|place| by_module.unwrap_or(place)),
+                None => by_module,
+            }
         }
-        Dialect::Python => in_module(path, &case.class).map(|(place, _)| place),
         Dialect::Go => {
             let names = case.suites.last().into_iter().chain([&case.class]);
             // The suite has the import path, and the class often only its end.
@@ -143,7 +146,9 @@ fn unescaped(title: &str) -> String {
 pub(super) fn fit(case: &Case, test: Test<'_>) -> Option<Fit> {
     match Dialect::of(test.path) {
         Dialect::Python => {
-            let (_, classes) = in_module(test.path, &case.class)?;
+            // A report that has the file may leave the module out of the class.
+            let bare = case.file.as_ref().map(|_| case.class.as_str());
+            let classes = in_module(test.path, &case.class).map(|(_, classes)| classes).or(bare)?;
             // `[…]` holds parameters, and `@…` a group of pytest-xdist.
             let name = case.name.split(['[', '@']).next()?;
             (name == test.name && classes == test.scope.join(".")).then_some(Fit::Exact)
@@ -197,7 +202,7 @@ pub(super) fn is_inside(case: &Case, parent: &Case, dialect: Dialect) -> bool {
 /// Whether `case` stands for the test's whole file or package, or for the hooks of its suite.
 pub(super) fn surrounds(case: &Case, test: Test<'_>) -> bool {
     match Dialect::of(test.path) {
-        Dialect::Python => case.class.is_empty(),
+        Dialect::Python => case.class.is_empty() && in_module(test.path, &case.name).is_some(),
         Dialect::Go => case.name == "TestMain" || case.name.starts_with('['),
         Dialect::Script => {
             let is_suite =

@@ -1,0 +1,79 @@
+//! What the hooks add to git's own commands.
+
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+
+use super::timing::{medians, row, shown};
+use crate::scratch::Scratch;
+
+const EMPTY: &str = "an empty sh hook";
+
+/// Makes `../empty-hooks`, which has `hook` and nothing else.
+fn write_empty(scratch: &Scratch, hook: &str) -> Result<()> {
+    let path = format!("../empty-hooks/{hook}");
+    scratch.write(&path, "#!/bin/sh\n")?;
+    scratch.run(&["chmod", "+x", &path]).map(drop)
+}
+
+/// A git command with the hooks of `folder`, or with accord's.
+fn git(scratch: &Scratch, folder: Option<&str>, words: &[&str]) -> Command {
+    let mut command = scratch.command(&["git"]);
+    if let Some(folder) = folder {
+        command.arg("-c").arg(format!("core.hooksPath={}", scratch.beside(folder).display()));
+    }
+    command.args(words);
+    command
+}
+
+pub(super) fn pushes(scratch: &Scratch, runs: u16) -> Result<()> {
+    write_empty(scratch, "pre-push")?;
+    let both = |refspec| {
+        [None, Some("empty-hooks")]
+            .map(|hooks| git(scratch, hooks, &["push", "--dry-run", "origin", refspec]))
+    };
+    let [mut gated, _] = both("feature:main");
+    let said = String::from_utf8(gated.output()?.stderr)?;
+    ensure!(said.contains("checked 1 spec, 8 criteria"), "the hook did not judge it:\n{said}");
+    for (work, refspec) in [
+        ("`git push --dry-run` of a finished feature", "feature:main"),
+        ("the same of a fix to a cited test", "hotfix:main"),
+    ] {
+        row(work, medians(both(refspec), runs, || Ok(()))?, EMPTY, "3");
+    }
+    let cache = scratch.folder().join(".git/accord/cache");
+    let clear = || Ok(if cache.exists() { std::fs::remove_dir_all(&cache) } else { Ok(()) }?);
+    let times = medians(both("feature:main"), runs.min(10), clear)?;
+    row("the first push in a clone, which builds the cache", times, EMPTY, "none");
+    Ok(())
+}
+
+/// Git starts the `reference-transaction` hook for every update of every ref.
+pub(super) fn transactions(scratch: &Scratch, runs: u16) -> Result<()> {
+    let run = |line: &str| scratch.run(&["sh", "-c", line]).map(drop);
+    write_empty(scratch, "reference-transaction")?;
+    run("git init -q && git commit -q --allow-empty -m Start && git switch -q -c long &&
+        for n in $(seq 20); do echo $n >$n.txt && git add . && git commit -q -m $n; done &&
+        git switch -q main && echo moved >moved.txt && git add . && git commit -q -m Move &&
+        git clone -q --bare . ../remote.git && git remote add origin ../remote.git &&
+        for n in $(seq 98); do git -C ../remote.git branch topic-$n long; done")?;
+    scratch.run(&["accord", "hooks", "install"])?;
+    let reset = "git -c core.hooksPath=../none switch -q -C work long";
+    let forget = "git for-each-ref --format='delete %(refname)' refs/remotes |
+        git -c core.hooksPath=../none update-ref --stdin";
+    for (work, words, before, most) in [
+        (
+            "a commit on a feature branch",
+            &["commit", "--allow-empty", "-m", "More"][..],
+            reset,
+            100,
+        ),
+        ("a rebase of 20 commits", &["rebase", "main"], reset, 20),
+        ("a fetch of 100 new refs", &["fetch", "origin"], forget, 20),
+    ] {
+        let commands = [None, Some("empty-hooks"), Some("none")].map(|of| git(scratch, of, words));
+        let [ours, empty, none] = medians(commands, runs.min(most), || run(before))?;
+        row(&format!("{work} ({} with no hook)", shown(none)), [ours, empty], EMPTY, "none");
+    }
+    Ok(())
+}

@@ -1,0 +1,127 @@
+//! accord beside the tools that do part of its job. One that is not there gets a row that says so.
+
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use super::timing::{medians, row, time};
+use crate::scratch::Scratch;
+
+const ALL: [&str; 3] = ["accord", "gate", "--all"];
+
+#[derive(clap::Args)]
+pub(super) struct Peers {
+    /// OpenSpec's program
+    #[arg(long, value_name = "FILE", default_value = "openspec")]
+    openspec: String,
+    /// Datarim's check-expectations-checklist.sh
+    #[arg(long, value_name = "FILE")]
+    datarim: Option<PathBuf>,
+    /// ripgrep
+    #[arg(long, value_name = "FILE", default_value = "rg")]
+    rg: String,
+}
+
+fn absent(work: &str, flag: &str) -> Result<()> {
+    println!("| {work} | | not measured: name the peer with `--{flag} FILE` | | |");
+    Ok(())
+}
+
+/// Gives `scratch` a commit with these folders of `usual`, and nothing else.
+fn copy_of(usual: &Scratch, scratch: &Scratch, folders: &[&str]) -> Result<()> {
+    scratch.run(&["git", "init", "-q"])?;
+    folders.iter().try_for_each(|folder| scratch.copy(&usual.folder().join(folder), folder))?;
+    scratch.commit("Start")?;
+    scratch.run(&["git", "gc", "-q"]).map(drop)
+}
+
+impl Peers {
+    /// accord judges the usual repository, so it also reads the tasks, PRDs and cited tests.
+    pub(super) fn openspec(
+        &self,
+        usual: &Scratch,
+        theirs: &Scratch,
+        features: usize,
+        runs: u16,
+    ) -> Result<()> {
+        let work = format!("`gate --all` on {features} specs, {}", peak_memory(usual)?);
+        let validate = || {
+            let mut command = theirs.command(&[&self.openspec, "validate", "--all"]);
+            command.env("OPENSPEC_TELEMETRY", "0").env("DO_NOT_TRACK", "1");
+            command
+        };
+        for feature in 0..features {
+            theirs.write(&format!("openspec/specs/feature-{feature}/spec.md"), spec(feature)?)?;
+        }
+        let Ok(output) = validate().output() else { return absent(&work, "openspec") };
+        let said = String::from_utf8_lossy(&output.stdout);
+        ensure!(said.contains(&format!("{features} passed")), "OpenSpec did not pass all:\n{said}");
+        let times = medians([usual.command(&ALL), validate()], runs.min(10), || Ok(()))?;
+        row(&work, times, "`openspec validate --all`", "1/10, 64 MiB");
+        Ok(())
+    }
+
+    /// The loop is long enough to be timed once.
+    pub(super) fn datarim(&self, usual: &Scratch, scratch: &Scratch, runs: u16) -> Result<()> {
+        copy_of(usual, scratch, &["datarim"])?;
+        let count = scratch.run(&["git", "ls-files", "*-expectations.md"])?.lines().count();
+        let work = format!("`gate --all` on {count} expectations files");
+        let Some(validator) = &self.datarim else { return absent(&work, "datarim") };
+        let each = r#"for file in datarim/tasks/*-expectations.md; do
+            file=${file##*/}; bash "$0" --verify "${file%-expectations.md}" || exit
+        done"#;
+        let theirs = time(scratch.command(&["sh", "-c", each]).arg(validator.canonicalize()?))?;
+        let [ours] = medians([scratch.command(&ALL)], runs.min(30), || Ok(()))?;
+        row(&work, [ours, theirs], "Datarim's validator in a loop", "1/500");
+        Ok(())
+    }
+
+    pub(super) fn ripgrep(&self, scratch: &Scratch, runs: u16) -> Result<()> {
+        const FILES_PER_MARKER: usize = 150;
+        let sources = scratch.run(&["git", "ls-files", "*.rs"])?;
+        let marked: Vec<&str> = sources.lines().step_by(FILES_PER_MARKER).collect();
+        let work = format!("`review scan`, {} markers", marked.len());
+        let (ours, theirs) = (["accord", "review", "scan"], [&self.rg, "-n", "REVIEW"]);
+        if scratch.output(&theirs).is_err() {
+            return absent(&work, "rg");
+        }
+        for path in &marked {
+            scratch.write(path, scratch.read(path)? + "// REVIEW: can this overflow?\n")?;
+        }
+        for words in [&ours, &theirs] {
+            let found = scratch.run(words)?.matches("can this overflow?").count();
+            ensure!(found == marked.len(), "{words:?} found {found} of {} markers", marked.len());
+        }
+        let commands = [scratch.command(&ours), scratch.command(&theirs)];
+        row(&work, medians(commands, runs.min(30), || Ok(()))?, "`rg -n REVIEW`", "1.25");
+        Ok(())
+    }
+}
+
+/// The most that `gate --all` holds in memory, as GNU time reports it.
+fn peak_memory(scratch: &Scratch) -> Result<String> {
+    let ours = scratch.command(&ALL);
+    let mut timed = scratch.command(&["time", "-f", "%M"]);
+    let Ok(output) = timed.arg(ours.get_program()).args(ours.get_args()).output() else {
+        return Ok("memory not measured without GNU time".into());
+    };
+    let kib: f64 = String::from_utf8(output.stderr)?.lines().last().unwrap_or_default().parse()?;
+    Ok(format!("in {:.0} MiB", kib / 1024.0))
+}
+
+/// The fixture's spec, as OpenSpec has it.
+fn spec(feature: usize) -> Result<String> {
+    let mut text = format!(
+        "# Feature {feature}\n\n## Purpose\n\nFeature {feature} handles each of its eight cases in the way that was agreed.\n\n## Requirements\n"
+    );
+    for case in 1..=8 {
+        writeln!(
+            text,
+            "\n### Requirement: Case {case}\n\nThe feature SHALL handle case {case}.\n"
+        )?;
+        writeln!(text, "#### Scenario: Case {case}\n\n- **WHEN** case {case} comes up")?;
+        writeln!(text, "- **THEN** it is handled as agreed")?;
+    }
+    Ok(text)
+}
