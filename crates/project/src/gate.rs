@@ -60,6 +60,22 @@ pub fn base_of_work(project: &Project, settings: &Config) -> Result<Option<Oid>>
     Ok(nearest(repo, &branches, head)?.and_then(|(_, base)| base))
 }
 
+/// Whether the local `branch` takes only what the gate lets through.
+pub fn protects(project: &Project, branch: &str) -> Result<bool> {
+    let repo = &project.repo;
+    let at_tip = Policy::at(repo, repo.local_branch(branch)?.map(|branch| branch.tip))?;
+    Ok((at_tip.is_written && at_tip.protects(branch))
+        || Protection::find(repo, None)?.covers(branch))
+}
+
+/// The name of the protected branch that `revision` is bound for.
+pub fn trunk_of(project: &Project, revision: &str) -> Result<Option<String>> {
+    let repo = &project.repo;
+    let [Some(head)] = repo.resolve([revision])? else { return Ok(None) };
+    let branches = Protection::find(repo, None)?.branches(repo)?;
+    Ok(nearest(repo, &branches, head)?.map(|(branch, _)| branch.name.clone()))
+}
+
 pub(crate) fn hearing<'r>(
     project: &'r Project,
     range: &Range<'_>,

@@ -3,6 +3,7 @@
 //! Internal to `cargo-accord`: this API changes without notice.
 
 mod agent;
+mod deliver;
 mod driver;
 pub mod engine;
 mod goal_file;
@@ -12,6 +13,7 @@ mod person;
 mod start;
 mod worktree;
 
+pub use deliver::{Applied, PullRequest, apply, diff, pull_request, request_pr};
 pub use driver::{Observer, drive};
 pub use journal::{Entry, Journal};
 pub use person::{decide, resume, tell};

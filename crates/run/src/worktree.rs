@@ -1,7 +1,7 @@
 //! Git in a checkout: the run's worktree, or the user's own.
 
 use std::ffi::OsStr;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use accord_project::{Error, Result};
 use xshell::Shell;
@@ -9,9 +9,31 @@ use xshell::Shell;
 #[derive(Clone, Copy)]
 pub(crate) struct Checkout<'a>(pub(crate) &'a Path);
 
+/// How a git command is run.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Manner<'a> {
+    /// A run's own commits are checkpoints, so only what is delivered meets the user's hooks.
+    pub(crate) with_hooks: bool,
+    /// In place of the checkout's own.
+    pub(crate) index: Option<&'a Path>,
+    pub(crate) input: &'a str,
+    /// Exit code 1 is an answer too.
+    pub(crate) may_say_no: bool,
+}
+
+/// The outcome of a three-way merge. Where there are conflicts, `tree` has git's markers.
+pub(crate) struct Merged {
+    pub(crate) tree: String,
+    pub(crate) conflicts: Vec<String>,
+}
+
 impl Checkout<'_> {
-    /// Git's output. No hook runs: a run's own commits are checkpoints, and the gate comes later.
+    /// Git's output. No hook runs.
     pub(crate) fn git<S: AsRef<OsStr>>(self, args: &[S]) -> Result<String> {
+        self.git_in(Manner::default(), args)
+    }
+
+    pub(crate) fn git_in<S: AsRef<OsStr>>(self, manner: Manner<'_>, args: &[S]) -> Result<String> {
         let failed = |cause: &dyn std::fmt::Display| {
             let command =
                 args.first().map(|word| word.as_ref().display().to_string()).unwrap_or_default();
@@ -25,18 +47,18 @@ impl Checkout<'_> {
             )
         };
         let shell = Shell::new().map_err(|error| failed(&error))?;
-        let mut command = shell.cmd("git").arg("-C").arg(self.0).args([
-            "-c",
-            "core.hooksPath=/dev/null",
-            "-c",
-            "commit.gpgSign=false",
-            "--literal-pathspecs",
-        ]);
+        let mut command = shell.cmd("git").arg("-C").arg(self.0).stdin(manner.input);
+        if !manner.with_hooks {
+            command = command.args(["-c", "core.hooksPath=/dev/null"]);
+            command = command.args(["-c", "commit.gpgSign=false"]);
+            command = command.args(["--literal-pathspecs", "--no-optional-locks"]);
+        }
         for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
             command = command.env_remove(variable);
         }
+        command = command.envs(manner.index.map(|index| ("GIT_INDEX_FILE", index)));
         let output = command.args(args).ignore_status().output().map_err(|error| failed(&error))?;
-        if !output.status.success() {
+        if !(output.status.success() || (manner.may_say_no && output.status.code() == Some(1))) {
             return Err(failed(&String::from_utf8_lossy(&output.stderr)));
         }
         Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned())
@@ -75,4 +97,79 @@ impl Checkout<'_> {
         }
         Ok(())
     }
+
+    /// The paths in which two commits or trees differ.
+    pub(crate) fn between(self, one: &str, other: &str) -> Result<Vec<String>> {
+        self.paths(&["diff-tree", "-r", "--name-only", "-z", one, other])
+    }
+
+    /// What is staged, edited or untracked. The index is left alone.
+    pub(crate) fn unsaved(self) -> Result<Vec<String>> {
+        let entries = self.paths(&["status", "--porcelain", "-z", "--no-renames", "-uall"])?;
+        Ok(entries.iter().filter_map(|entry| entry.get(3..)).map(str::to_owned).collect())
+    }
+
+    pub(crate) fn contains(self, commit: &str, ancestor: &str) -> Result<bool> {
+        Ok(self.git(&["rev-list", "-1", ancestor, "--not", commit, "--"])?.is_empty())
+    }
+
+    pub(crate) fn git_path(self, name: &str) -> Result<PathBuf> {
+        Ok(self.git(&["rev-parse", "--path-format=absolute", "--git-path", name])?.into())
+    }
+
+    /// The tree of `start`, with `paths` as `source` has them, or as they are on disk.
+    pub(crate) fn tree_with(
+        self,
+        start: &str,
+        paths: &[String],
+        source: Option<&str>,
+    ) -> Result<String> {
+        let folder = tempfile::tempdir().map_err(|error| {
+            Error::cannot(format!("cannot make a temporary folder: {error}"), "check TMPDIR")
+        })?;
+        let (index, input) = (folder.path().join("index"), listed(paths));
+        let manner = Manner { index: Some(&index), input: &input, ..Manner::default() };
+        self.git_in(Manner { input: "", ..manner }, &["read-tree", start])?;
+        match source {
+            _ if paths.is_empty() => String::new(),
+            None => self.git_in(manner, &STAGE)?,
+            Some(source) => self.git_in(
+                manner,
+                &["reset", "-q", "--pathspec-from-file=-", "--pathspec-file-nul", source],
+            )?,
+        };
+        self.git_in(Manner { input: "", ..manner }, &["write-tree"])
+    }
+
+    /// Puts `paths` into the index as they are on disk, ignored or not.
+    pub(crate) fn stage(self, paths: &[String]) -> Result<()> {
+        self.git_in(Manner { input: &listed(paths), ..Manner::default() }, &STAGE).map(drop)
+    }
+
+    /// A commit that is on no branch. `tree` may be a commit's.
+    pub(crate) fn commit_tree(self, tree: &str, parents: &[&str], message: &str) -> Result<String> {
+        let tree = format!("{tree}^{{tree}}");
+        let parents = parents.iter().flat_map(|parent| ["-p", parent]);
+        let args: Vec<&str> = ["commit-tree", &tree].into_iter().chain(parents).collect();
+        self.git_in(Manner { input: &format!("{message}\n"), ..Manner::default() }, &args)
+    }
+
+    /// Merges trees, and touches no file. Commits stand in for them, which git 2.39 needs.
+    pub(crate) fn merge(self, base: &str, ours: &str, theirs: &str) -> Result<Merged> {
+        let base = self.commit_tree(base, &[], "base")?;
+        let ours = self.commit_tree(ours, &[&base], "ours")?;
+        let theirs = self.commit_tree(theirs, &[&base], "theirs")?;
+        let said = self.git_in(
+            Manner { may_say_no: true, ..Manner::default() },
+            &["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", &ours, &theirs],
+        )?;
+        let mut fields = said.split_terminator('\0').map(str::to_owned);
+        Ok(Merged { tree: fields.next().unwrap_or_default(), conflicts: fields.collect() })
+    }
+}
+
+const STAGE: [&str; 6] = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
+
+fn listed(paths: &[String]) -> String {
+    paths.iter().flat_map(|path| [path, "\0"]).collect()
 }

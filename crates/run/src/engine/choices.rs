@@ -73,6 +73,7 @@ impl State {
             }
             (Choice::Approve, wait) => {
                 self.bind(comment);
+                self.approver = (wait == Wait::CodeApproval).then(|| by.clone());
                 self.go_to(if wait == Wait::CodeApproval { Step::Finish } else { Step::Plan });
             }
             (Choice::Answer, Wait::Question { question }) => {

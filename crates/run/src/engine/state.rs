@@ -81,6 +81,8 @@ pub struct State {
     pub opens_pr: bool,
     pub pr_url: Option<String>,
     pub is_applied: bool,
+    /// Who last approved the code.
+    pub approver: Option<super::Decider>,
     /// Each question that was answered, with its rule.
     pub(super) answered: Vec<(String, String)>,
     /// How often in a row a step has asked or was unfit, with no person involved.
@@ -119,6 +121,7 @@ impl State {
             opens_pr: settings.opens_pr,
             pr_url: None,
             is_applied: false,
+            approver: None,
             answered: Vec::new(),
             stumbles: 0,
             may_publish: false,

@@ -66,6 +66,9 @@ impl Effects for Local<'_> {
         if state.step == Step::Open {
             return documents::open(self, state).map(unaided);
         }
+        if state.step == Step::Publish {
+            return crate::deliver::publish(&self.home, state, report).map(unaided);
+        }
         let turn = Turn {
             local: self,
             state,
@@ -80,14 +83,14 @@ impl Effects for Local<'_> {
             Step::Red => tests::see_them_fail(&turn).map(unaided),
             Step::Checks => checks::run(&turn).map(Outcome::Checked).map(unaided),
             Step::Finish => finish::strip(&turn).map(unaided),
-            Step::Publish => finish::publish(&turn).map(unaided),
-            Step::Open | Step::Plan | Step::Tests | Step::Build => turn
+            Step::Open | Step::Publish | Step::Plan | Step::Tests | Step::Build => turn
                 .ask(serde_json::json!({}), |answer| Ok(Outcome::Done { reply: answer.words() })),
         }
     }
 
     fn checkpoint(&self, state: &State) -> Result<String> {
         let subject = match state.step {
+            Step::Publish => return Ok(state.commit.clone()),
             Step::Spec => "Draft the spec".into(),
             Step::Tests => "Write the tests".into(),
             Step::Build => format!("Build, round {}", state.iteration),

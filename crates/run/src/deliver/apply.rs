@@ -1,0 +1,172 @@
+//! `apply`: the one moment at which a run writes to the user's checkout.
+
+use std::fs;
+use std::path::PathBuf;
+
+use accord_gate::{Code, Selection, Verdict};
+use accord_project::gate::{self, Range};
+use accord_project::{Error, Judgement, Project, Result, prove};
+use serde::Serialize;
+
+use super::combine::{Combined, combine};
+use crate::engine::{Event, RunId, State};
+use crate::journal::Journal;
+use crate::worktree::{Checkout, Manner};
+
+#[derive(Debug, Serialize)]
+pub struct Applied {
+    pub run: RunId,
+    /// The branch that has the result, and its tip.
+    pub branch: String,
+    pub commit: String,
+    /// False if the branch had the result already.
+    pub changed: bool,
+    pub files: Vec<String>,
+    /// What the gate said, if the branch is protected.
+    pub verdict: Option<Verdict>,
+    pub worktree: PathBuf,
+    /// Why the worktree is still there. `None` if it is gone.
+    pub worktree_kept: Option<String>,
+}
+
+/// Brings the approved result to the current branch, or leaves the checkout as it is.
+pub fn apply(project: &Project, journal: &Journal) -> Result<Applied> {
+    let (_seat, state) = (journal.take_seat()?, super::approved(journal)?);
+    let here = Checkout(project.top()?);
+    let (branch, head) = (current_branch(here, &state)?, here.head()?);
+    let (mut commit, mut verdict) = (head.clone(), None);
+    if !here.contains(&head, &state.commit)? {
+        let combined = combine(here, journal, &state, (&branch, &head))?;
+        verdict = pass_gate(project, &state, &branch, &combined.commit)?;
+        advance(here, &state, (&branch, &head), &combined)?;
+        commit = combined.commit;
+    }
+    if commit != head || !state.is_applied {
+        journal.append(&Event::Applied { branch: branch.clone(), commit: commit.clone() })?;
+    }
+    Ok(Applied {
+        run: journal.id.clone(),
+        changed: commit != head,
+        files: here.between(&head, &commit)?,
+        worktree_kept: remove_worktree(here, &state).err().map(|error| error.message),
+        worktree: state.start.worktree,
+        branch,
+        commit,
+        verdict,
+    })
+}
+
+fn current_branch(here: Checkout<'_>, state: &State) -> Result<String> {
+    let (id, branch) = (&state.start.run, here.git(&["branch", "--show-current"])?);
+    if branch.is_empty() || branch == state.start.branch {
+        let place = if branch.is_empty() { "on no branch" } else { "the run's own" };
+        return Err(Error::refused(
+            format!("this checkout is {place}, so there is nowhere to apply {id}"),
+            "run this in your own checkout, on the branch that is to get the result",
+        ));
+    }
+    for name in ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"] {
+        if here.git_path(name)?.exists() {
+            return Err(Error::refused(
+                "a merge, pick or revert is under way in this checkout",
+                format!("finish or abort it, then: accord apply {id}"),
+            ));
+        }
+    }
+    Ok(branch)
+}
+
+/// Hooks would judge the update too, but need not be installed.
+fn pass_gate(
+    project: &Project,
+    state: &State,
+    branch: &str,
+    commit: &str,
+) -> Result<Option<Verdict>> {
+    let project = project.at(project.top()?)?;
+    if !gate::protects(&project, branch)? {
+        return Ok(None);
+    }
+    let base = format!("refs/heads/{branch}");
+    let range = Range { base: Some(&base), head: Some(commit) };
+    let mut judgement = gate::judge(&project, &range, Selection::InScope)?;
+    if lacks_only_proof(&judgement) && is_as_approved(state) {
+        prove_again(&project, state)?;
+        judgement = gate::judge(&project, &range, Selection::InScope)?;
+    }
+    let mut report = judgement.report;
+    if !report.refuses() {
+        return Ok(Some(report.verdict()));
+    }
+    report.findings.retain(accord_gate::Finding::is_error);
+    let id = &state.start.run;
+    let refusal = Error::refused(
+        format!("the gate refuses {id} for {branch}, which is protected; nothing was changed"),
+        format!("apply it on another branch and mend it there, or: accord apply {id} --pr"),
+    );
+    Err(Error { findings: report.findings, ..refusal })
+}
+
+fn lacks_only_proof(judgement: &Judgement) -> bool {
+    let is_of_proof = |code| matches!(code, Code::ProofMissing | Code::ProofStale);
+    let mut errors = judgement.report.findings.iter().filter(|it| it.is_error() && !it.follows);
+    judgement.report.refuses() && errors.all(|finding| is_of_proof(finding.code))
+}
+
+/// Receipts are local, and can be gone by the time of delivery.
+fn prove_again(project: &Project, state: &State) -> Result<()> {
+    let name = state.start.goal.spec().map(|slug| slug.as_str());
+    let request = prove::Request { name, all: false, red: false, junit: None, progress: &|_| {} };
+    prove::prove(&project.at(&state.start.worktree)?, &request).map(drop)
+}
+
+fn is_as_approved(state: &State) -> bool {
+    let tree = Checkout(&state.start.worktree);
+    tree.0.join(".git").exists()
+        && tree.head().is_ok_and(|head| head == state.commit)
+        && tree.unsaved().is_ok_and(|paths| paths.is_empty())
+}
+
+/// Files first and then the branch, as git does it: after a crash between the two, the files are
+/// the run's own, and the next attempt goes through.
+fn advance(
+    here: Checkout<'_>,
+    state: &State,
+    (branch, head): (&str, &str),
+    Combined { commit, superseded }: &Combined,
+) -> Result<()> {
+    let index = here.git_path("index")?;
+    let saved_index = fs::read(&index).map_err(|error| {
+        Error::cannot(format!("cannot read {}: {error}", index.display()), "run `git status`")
+    })?;
+    let before = here.tree_with(head, superseded, None)?;
+    let (name, reason) = (format!("refs/heads/{branch}"), format!("apply {}", state.start.run));
+    here.stage(superseded)?;
+    let moved = here.git(&["update-index", "-q", "--unmerged", "--refresh"]).and_then(|_| {
+        here.git(&["read-tree", "-m", "-u", &before, commit])?;
+        let manner = Manner { with_hooks: true, ..Manner::default() };
+        here.git_in(manner, &["update-ref", "-m", &reason, &name, commit, head]).or_else(|error| {
+            here.git(&["read-tree", "-m", "-u", commit, &before])?;
+            Err(error)
+        })
+    });
+    moved.map(drop).map_err(|error| match fs::write(&index, saved_index) {
+        Ok(()) => Error::refused(format!("nothing was changed: {}", error.message), error.help),
+        Err(_) => error,
+    })
+}
+
+/// The error says why it stays. Its branch always does.
+fn remove_worktree(here: Checkout<'_>, state: &State) -> Result<()> {
+    let folder = &state.start.worktree;
+    let stays = |why: &str| Err(Error::refused(why, ""));
+    if !folder.exists() {
+        Ok(())
+    } else if state.end.is_none() {
+        stays("the run has a pull request still to open")
+    } else if !is_as_approved(state) {
+        stays("it has changes from after the approval, which were not applied")
+    } else {
+        here.git(&["worktree".as_ref(), "remove".as_ref(), folder.as_os_str()]).map(drop)
+    }
+}

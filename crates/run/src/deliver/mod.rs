@@ -1,0 +1,52 @@
+//! Bringing an approved result to a branch, or to a pull request.
+
+mod apply;
+mod combine;
+mod pull_request;
+
+use accord_project::{Error, Result};
+pub use apply::{Applied, apply};
+pub(crate) use pull_request::publish;
+pub use pull_request::{PullRequest, pull_request, request_pr};
+
+use crate::engine::{State, Status, Step};
+use crate::journal::Journal;
+use crate::worktree::Checkout;
+
+/// The run's change up to its last finished step, as a unified diff.
+pub fn diff(journal: &Journal) -> Result<String> {
+    let state = journal.replay()?;
+    let (base, commit) = (&state.start.base, &state.commit);
+    // The journal lies in the git directory, which outlives the worktree.
+    let text = Checkout(&journal.folder).git(&[
+        "-c",
+        "core.quotePath=false",
+        "diff-tree",
+        "-p",
+        "-M",
+        base,
+        commit,
+    ])?;
+    Ok(if text.is_empty() { text } else { text + "\n" })
+}
+
+/// The run's state, if `state.commit` is an approved result with its markers stripped.
+fn approved(journal: &Journal) -> Result<State> {
+    let (id, state) = (&journal.id, journal.replay()?.at_rest());
+    let status = state.status();
+    if status == Status::Success || (state.end.is_none() && state.step == Step::Publish) {
+        return Ok(state);
+    }
+    let help = match state.choices().first() {
+        Some(choice) => state.command_for(choice),
+        None if state.end.is_none() => format!("accord resume {id}"),
+        None => format!("see why it ended: accord log {id}"),
+    };
+    Err(Error::refused(format!("{id} is {status}, and only an approved result is delivered"), help))
+}
+
+/// A commit message's last paragraph. It puts the run's spec in the gate's scope.
+fn trailers(state: &State) -> String {
+    let spec = state.start.goal.spec().map(|spec| format!("\nSpec: {spec}"));
+    format!("Run: {}{}", state.start.run, spec.unwrap_or_default())
+}
