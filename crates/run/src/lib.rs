@@ -11,6 +11,7 @@ mod journal;
 mod local;
 mod person;
 mod start;
+mod submitted;
 mod worktree;
 
 pub use deliver::{Applied, PullRequest, apply, diff, pull_request, request_pr};
@@ -18,3 +19,4 @@ pub use driver::{Observer, drive};
 pub use journal::{Entry, Journal};
 pub use person::{decide, resume, tell};
 pub use start::{Request, Source, start};
+pub use submitted::{Resolution, Submitted, return_comment};
