@@ -42,7 +42,7 @@ pub(crate) struct Cli {
         help_heading = "Global options"
     )]
     pub(crate) color: clap::ColorChoice,
-    /// How to print the result
+    /// How to print the result; all but human and json are for `gate` alone
     #[arg(long, global = true, default_value = "human", help_heading = "Global options")]
     pub(crate) format: Format,
     #[command(subcommand)]
@@ -53,6 +53,11 @@ pub(crate) struct Cli {
 pub(crate) enum Format {
     Human,
     Json,
+    Github,
+    Sarif,
+    Junit,
+    Markdown,
+    Html,
 }
 
 #[derive(Subcommand)]

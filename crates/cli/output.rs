@@ -7,9 +7,10 @@ use accord_project::{Error, Fault};
 use anstream::{AutoStream, ColorChoice};
 use owo_colors::OwoColorize;
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::args::Format;
+use crate::render::ci::text::Syntax;
 use crate::render::{self, safe};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,6 +31,8 @@ impl Exit {
 pub(crate) struct Output {
     format: Format,
     color: ColorChoice,
+    /// GitHub Actions takes commands from both streams.
+    is_read_by_runner: bool,
 }
 
 impl Output {
@@ -39,7 +42,13 @@ impl Output {
             clap::ColorChoice::Always => ColorChoice::Always,
             clap::ColorChoice::Never => ColorChoice::Never,
         };
-        Self { format, color }
+        let is_read_by_runner =
+            format == Format::Github || std::env::var_os("GITHUB_ACTIONS").is_some();
+        Self { format, color, is_read_by_runner }
+    }
+
+    pub(crate) fn format(&self) -> Format {
+        self.format
     }
 
     pub(crate) fn is_json(&self) -> bool {
@@ -48,33 +57,34 @@ impl Output {
 
     /// Prints a command's result in the format that was asked for.
     pub(crate) fn result(&self, data: &impl Serialize, human: impl FnOnce() -> String) {
-        #[derive(Serialize)]
-        struct Versioned<T> {
-            schema: u32,
-            #[serde(flatten)]
-            data: T,
+        if self.is_json() {
+            self.document(&self.for_log(Syntax::Json, versioned(data)));
+        } else {
+            self.print(&human());
         }
-        match self.format {
-            Format::Human => self.print(&human()),
-            Format::Json => {
-                let text = serde_json::to_string_pretty(&Versioned { schema: 1, data })
-                    .unwrap_or_default();
-                let _ = writeln!(std::io::stdout(), "{text}");
-            }
-        }
+    }
+
+    /// Writes to stdout as it is.
+    pub(crate) fn document(&self, text: &str) {
+        let _ = std::io::stdout().write_all(text.as_bytes());
     }
 
     fn print(&self, text: &str) {
         if !text.is_empty() {
-            let _ = AutoStream::new(std::io::stdout().lock(), self.color)
-                .write_all(format!("{}\n", text.trim_end()).as_bytes());
+            let text = self.for_log(Syntax::Plain, format!("{}\n", text.trim_end()));
+            let _ =
+                AutoStream::new(std::io::stdout().lock(), self.color).write_all(text.as_bytes());
         }
     }
 
     /// Writes to stderr.
     pub(crate) fn say(&self, text: impl Display) {
-        let _ = AutoStream::new(std::io::stderr().lock(), self.color)
-            .write_all(format!("{text}\n").as_bytes());
+        let text = self.for_log(Syntax::Plain, format!("{text}\n"));
+        let _ = AutoStream::new(std::io::stderr().lock(), self.color).write_all(text.as_bytes());
+    }
+
+    fn for_log(&self, syntax: Syntax, text: String) -> String {
+        if self.is_read_by_runner { syntax.defuse(&text) } else { text }
     }
 
     pub(crate) fn warn(&self, warnings: &[(String, String)]) {
@@ -90,9 +100,23 @@ impl Output {
 
     pub(crate) fn fail(&self, error: &Error) -> Exit {
         self.say(render::error(error));
-        let (path, line) = error.place.as_ref().map(|place| (&place.path, place.line)).unzip();
-        let data = json!({ "error": { "message": error.message, "help": error.help, "path": path, "line": line }, "findings": error.findings });
-        self.result(&data, String::new);
+        self.result(&failure(error), String::new);
         if error.fault == Fault::Refused { Exit::Refused } else { Exit::CannotJudge }
     }
+}
+
+/// The text of `--format json`.
+pub(crate) fn versioned(data: &impl Serialize) -> String {
+    #[derive(Serialize)]
+    struct Versioned<T> {
+        schema: u32,
+        #[serde(flatten)]
+        data: T,
+    }
+    serde_json::to_string_pretty(&Versioned { schema: 1, data }).unwrap_or_default() + "\n"
+}
+
+pub(crate) fn failure(error: &Error) -> Value {
+    let (path, line) = error.place.as_ref().map(|place| (&place.path, place.line)).unzip();
+    json!({ "error": { "message": error.message, "help": error.help, "path": path, "line": line }, "findings": error.findings })
 }

@@ -1,11 +1,14 @@
+mod reports;
+
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use accord_gate::{Outcome, Selection, Target, Trial};
-use accord_project::Result;
+use accord_project::ci::Change;
 use accord_project::gate::{Range, judge};
 use accord_project::prove::fresh;
-use serde_json::json;
+use accord_project::{Judgement, Result};
+use serde_json::{Value, json};
 
 use super::{Context, prove};
 use crate::output::Exit;
@@ -15,7 +18,9 @@ use crate::render::{self, count};
 #[command(after_help = "\
 Examples:
   accord gate                                 the work tree against the protected branch
-  accord gate --base origin/main --head HEAD  a commit, as CI would judge it")]
+  accord gate --base origin/main --head HEAD  a commit, as CI would judge it
+  accord gate --ci --prove --format github    in GitHub Actions, with annotations
+  accord gate --prove --report junit=gate.xml --report html=gate.html")]
 pub(crate) struct Args {
     /// What the change is to merge into [default: the protected branch]
     #[arg(long, value_name = "REV")]
@@ -32,24 +37,66 @@ pub(crate) struct Args {
     /// Read this JUnit report instead of running `proof.command`
     #[arg(long, value_name = "FILE", requires = "prove")]
     junit: Option<PathBuf>,
+    /// Judge what this GitHub Actions or GitLab CI job is about, after fetching what its clone lacks
+    #[arg(long, conflicts_with_all = ["base", "head"])]
+    ci: bool,
+    /// With --ci: the clone has every branch and its history already
+    #[arg(long, requires = "ci")]
+    no_fetch: bool,
+    /// Also write the result to FILE, in any format of --format; may be repeated
+    #[arg(long = "report", value_name = "FORMAT=FILE")]
+    reports: Vec<reports::Wanted>,
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
+    let ready = reports::prepare(&args.reports, &context.folder);
+    let files = if ready.is_ok() { &args.reports[..] } else { &[] };
+    let answer = ready.and_then(|()| hear(args, context));
+    let unwritten = reports::write(&answer, files, context);
+    let exit = reports::print(&answer, &context.out)?;
+    unwritten.iter().for_each(|error| context.out.say(render::error(error)));
+    Ok(if unwritten.is_empty() { exit } else { Exit::CannotJudge })
+}
+
+struct Heard {
+    judgement: Judgement,
+    /// `None` without `--prove`.
+    trials: Option<BTreeMap<Target, Trial>>,
+}
+
+fn hear(args: &Args, context: &Context) -> Result<Heard> {
     let project = context.project()?;
     let range = Range { base: args.base.as_deref(), head: args.head.as_deref() };
     let selection = if args.all { Selection::All } else { Selection::InScope };
-    if !args.prove {
-        let judgement = judge(&project, &range, selection)?;
-        context.out.result(&render::Json::from(&judgement), || render::verdict(&judgement));
-        return Ok(Exit::refused_if(judgement.report.refuses()));
-    }
     let progress = |step: &str| context.out.say(render::done("Running", step).trim_end());
-    let (judgement, trials) =
-        fresh::judge(&project, &range, &selection, args.junit.as_deref(), &progress)?;
-    let mut data = json!(render::Json::from(&judgement));
-    data["results"] = prove::results(&judgement.report, &trials);
-    context.out.result(&data, || what_ran(&trials) + &render::verdict(&judgement));
-    Ok(Exit::refused_if(judgement.report.refuses()))
+    let change = args.ci.then(|| Change::find(&project, !args.no_fetch, &progress)).transpose()?;
+    if !args.prove {
+        let judgement = match change {
+            Some(change) => change.judge(&selection)?,
+            None => judge(&project, &range, selection)?,
+        };
+        return Ok(Heard { judgement, trials: None });
+    }
+    let junit = args.junit.as_deref();
+    let (judgement, trials) = match change {
+        Some(change) => change.prove(&selection, junit, &progress)?,
+        None => fresh::judge(&project, &range, &selection, junit, &progress)?,
+    };
+    Ok(Heard { judgement, trials: Some(trials) })
+}
+
+impl Heard {
+    fn data(&self) -> Value {
+        let mut data = json!(render::Json::from(&self.judgement));
+        if let Some(trials) = &self.trials {
+            data["results"] = prove::results(&self.judgement.report, trials);
+        }
+        data
+    }
+
+    fn text(&self) -> String {
+        self.trials.as_ref().map(what_ran).unwrap_or_default() + &render::verdict(&self.judgement)
+    }
 }
 
 /// Each failure with its output, then how much ran.

@@ -29,9 +29,10 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use accord_project::{Project, Result};
+use clap::error::ErrorKind;
 use clap::{ArgMatches, CommandFactory, FromArgMatches};
 
-use crate::args::{Cli, Command};
+use crate::args::{Cli, Command, Format};
 use crate::assets::ASSETS;
 use crate::output::{Exit, Output};
 
@@ -54,6 +55,13 @@ pub(crate) fn dispatch(args: &[OsString]) -> Exit {
         Ok(parsed) => parsed,
         Err(error) => return usage_error(&error, args),
     };
+    if !matches!(cli.format, Format::Human | Format::Json)
+        && !matches!(cli.command, Command::Gate(_))
+    {
+        let message =
+            "only `accord gate` has this --format; use `--format human` or `--format json`";
+        return usage_error(&Cli::command().error(ErrorKind::InvalidValue, message), args);
+    }
     let context = Context { folder: cli.folder, out: Output::new(cli.format, cli.color) };
     run(cli.command, &matches, &context).unwrap_or_else(|error| context.out.fail(&error))
 }

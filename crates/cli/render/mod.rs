@@ -1,5 +1,6 @@
 //! Results as text for a terminal.
 
+pub(crate) mod ci;
 mod finding;
 mod report;
 pub(crate) mod run;

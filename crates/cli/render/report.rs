@@ -48,12 +48,16 @@ pub(crate) fn verdict(judgement: &Judgement) -> String {
 
 /// One line: the verdict, and how much it rests on.
 pub(crate) fn summary(judgement: &Judgement) -> String {
-    let (report, checked) = (&judgement.report, &judgement.report.checked);
-    let verdict = match report.verdict() {
+    let verdict = match judgement.report.verdict() {
         verdict @ Verdict::Pass => verdict.green().bold().to_string(),
         verdict @ Verdict::ConditionalPass => verdict.yellow().bold().to_string(),
         verdict @ Verdict::Blocked => verdict.red().bold().to_string(),
     };
+    format!("{verdict}: {}", safe(grounds(judgement)))
+}
+
+pub(super) fn grounds(judgement: &Judgement) -> String {
+    let (report, checked) = (&judgement.report, &judgement.report.checked);
     let of = |severity| {
         report
             .findings
@@ -111,5 +115,5 @@ pub(crate) fn summary(judgement: &Judgement) -> String {
         .into_iter()
         .filter(|part| !part.is_empty())
         .collect();
-    format!("{verdict}: {}", safe(parts.join("; ")))
+    parts.join("; ")
 }

@@ -8,6 +8,7 @@
 mod commit;
 mod disk;
 mod error;
+mod fetch;
 mod files;
 mod graph;
 mod history;

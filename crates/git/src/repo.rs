@@ -13,7 +13,7 @@ use crate::objects::Tree;
 use crate::{Branch, Error, Result};
 
 pub struct Repo {
-    shell: Shell,
+    pub(crate) shell: Shell,
     work_tree: Option<PathBuf>,
     git_dir: PathBuf,
     common_dir: PathBuf,

@@ -24,14 +24,16 @@ pub(crate) fn hearing_of_change<'r>(
     range: &Range<'_>,
     selection: Selection,
 ) -> Result<Hearing<'r>> {
-    let is_of_a_change = !matches!(selection, Selection::Only { .. });
-    let hearing = hearing(project, range, selection)?;
-    // Judging everything stands in for every rule but this one, which is about the change itself.
+    demand_base(&project.repo, hearing(project, range, selection)?)
+}
+
+/// Judging everything stands in for every rule but `require_spec`, which is about the change itself.
+pub(crate) fn demand_base<'r>(repo: &Repo, hearing: Hearing<'r>) -> Result<Hearing<'r>> {
     if let (Some(against), None) = (&hearing.against, hearing.base)
-        && is_of_a_change
+        && !matches!(hearing.selection, Selection::Only { .. })
         && !hearing.policy.config.gate.require_spec.is_empty()
     {
-        let help = if project.repo.is_shallow() {
+        let help = if repo.is_shallow() {
             "this clone is shallow; run `git fetch --unshallow`"
         } else {
             "rebase onto it, or name a commit of this history with --base"

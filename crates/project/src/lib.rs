@@ -6,6 +6,7 @@ pub mod allow;
 pub mod approval;
 pub mod bundle;
 mod cache;
+pub mod ci;
 pub mod decide;
 mod error;
 pub mod expect;

@@ -10,6 +10,7 @@ use accord_prove::{Job, Trials};
 use super::red;
 use super::scratch::Bench;
 use crate::gate::{Range, hearing_of_change};
+use crate::hearing::Hearing;
 use crate::{Error, Judgement, Project, Result};
 
 struct JustRun<'a>(&'a Trials);
@@ -27,6 +28,15 @@ pub fn judge(
     junit: Option<&Path>,
     progress: &dyn Fn(&str),
 ) -> Result<(Judgement, Trials)> {
+    judge_heard(project, &|| hearing_of_change(project, range, selection.clone()), junit, progress)
+}
+
+pub(crate) fn judge_heard<'r>(
+    project: &'r Project,
+    hearing: &dyn Fn() -> Result<Hearing<'r>>,
+    junit: Option<&Path>,
+    progress: &dyn Fn(&str),
+) -> Result<(Judgement, Trials)> {
     let repo = &project.repo;
     let junit = junit.map(|path| project.folder.join(path));
     if let Some(path) = junit.as_ref().filter(|path| !path.is_file()) {
@@ -34,8 +44,7 @@ pub fn judge(
         return Err(Error::cannot(message, "run the tests first, and name the report they wrote"));
     }
     // Both are made before anything runs, so that what the tests leave behind is not judged.
-    let first = hearing_of_change(project, range, selection.clone())?;
-    let second = hearing_of_change(project, range, selection.clone())?;
+    let (first, second) = (hearing()?, hearing()?);
     if first.head_commit != second.head_commit {
         return Err(Error::cannot("--head moved while it was read", "try again"));
     }

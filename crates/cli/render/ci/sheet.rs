@@ -1,0 +1,267 @@
+//! What every report shows: the gate's answer, or why there is none, with all text cleaned.
+
+use std::collections::{BTreeMap, HashMap};
+
+use accord_formats::Digest;
+use accord_formats::expectations::WishStatus;
+use accord_gate::{
+    Code, Finding, Outcome, Owner, Place, Report, Severity, SpecReport, Target, TaskReport, Trial,
+    Verdict,
+};
+use accord_project::{Error, Judgement};
+use serde::Serialize;
+
+use super::text::{line, lines};
+use crate::render::report::grounds;
+
+const NO_VERDICT: &str = "The gate could not judge the change. The cause is its usage, its \
+    settings or git, and the change must not merge until it is mended.";
+
+#[derive(Serialize)]
+pub(crate) struct Sheet {
+    /// `None` if the gate could not judge.
+    pub(super) verdict: Option<Verdict>,
+    pub(super) headline: String,
+    pub(super) grounds: String,
+    /// Whether the command fails, which for BLOCKED in report mode it does not.
+    pub(super) fails: bool,
+    pub(super) base: Option<String>,
+    pub(super) head: Option<String>,
+    pub(super) findings: Vec<Entry>,
+    /// Each spec with its criteria, then each task with its wishes.
+    pub(super) matrix: Vec<Group>,
+    pub(super) results: Vec<Ran>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Entry {
+    pub(super) code: &'static str,
+    pub(super) explanation: &'static str,
+    pub(super) usual_severity: Severity,
+    pub(super) severity: Severity,
+    pub(super) place: Option<Spot>,
+    pub(super) message: String,
+    pub(super) help: String,
+    /// The same for the same finding when lines move or a test prints something else.
+    pub(super) fingerprint: Digest,
+}
+
+#[derive(Serialize)]
+pub(super) struct Spot {
+    /// Not cleaned, since a service looks the file up by it.
+    #[serde(skip)]
+    pub(super) exact_path: String,
+    pub(super) path: String,
+    pub(super) line: usize,
+    source: Option<String>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Group {
+    pub(super) kind: &'static str,
+    pub(super) name: String,
+    pub(super) title: Option<String>,
+    pub(super) tally: String,
+    pub(super) rows: Vec<Row>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Row {
+    pub(super) id: String,
+    /// A wish has none.
+    pub(super) requirement: Option<String>,
+    pub(super) status: String,
+    pub(super) evidence: Vec<String>,
+    /// What came of each thing that was run for it.
+    pub(super) outcomes: Vec<String>,
+    pub(super) mark: Mark,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Mark {
+    Done,
+    /// Unfinished, and no reason to refuse this change.
+    Open,
+    Failing,
+}
+
+#[derive(Serialize)]
+pub(super) struct Ran {
+    pub(super) target: String,
+    pub(super) outcome: String,
+    pub(super) passed: bool,
+    pub(super) command: String,
+    pub(super) output: String,
+}
+
+impl Sheet {
+    pub(crate) fn of(judgement: &Judgement, trials: Option<&BTreeMap<Target, Trial>>) -> Self {
+        let (report, none) = (&judgement.report, BTreeMap::new());
+        let matrix = Matrix { report, trials: trials.unwrap_or(&none) };
+        let specs = report.specs.iter().map(|spec| matrix.of_spec(spec));
+        let tasks = report.expectations.iter().map(|task| matrix.of_task(task));
+        let ran = |(target, trial): (&Target, &Trial)| Ran {
+            target: line(target),
+            outcome: trial.outcome.to_string(),
+            passed: trial.outcome == Outcome::Passed,
+            command: line(&trial.command),
+            output: lines(&trial.output),
+        };
+        Self {
+            verdict: Some(report.verdict()),
+            headline: report.verdict().to_string(),
+            grounds: line(grounds(judgement)),
+            fails: report.refuses(),
+            base: judgement.base.map(|id| id.to_string()),
+            head: judgement.head.map(|id| id.to_string()),
+            findings: told_apart(report.findings.iter().map(Entry::from)),
+            matrix: specs.chain(tasks).collect(),
+            results: matrix.trials.iter().map(ran).collect(),
+        }
+    }
+
+    pub(crate) fn of_error(error: &Error) -> Self {
+        let cause = Entry {
+            code: "cannot-judge",
+            explanation: NO_VERDICT,
+            usual_severity: Severity::Error,
+            severity: Severity::Error,
+            place: error.place.as_deref().map(Spot::from),
+            message: line(&error.message),
+            help: line(&error.help),
+            fingerprint: Digest::of(["cannot-judge"]),
+        };
+        Self {
+            verdict: None,
+            headline: "COULD NOT JUDGE".into(),
+            grounds: cause.message.clone(),
+            fails: true,
+            base: None,
+            head: None,
+            findings: told_apart([cause].into_iter().chain(error.findings.iter().map(Entry::from))),
+            matrix: Vec::new(),
+            results: Vec::new(),
+        }
+    }
+}
+
+/// Counts findings that are alike into their fingerprints.
+fn told_apart(entries: impl Iterator<Item = Entry>) -> Vec<Entry> {
+    let mut seen = HashMap::new();
+    let number = |entry: Entry| {
+        let alike = entry.fingerprint.to_string();
+        let count: &mut usize = seen.entry(alike.clone()).or_default();
+        *count += 1;
+        Entry { fingerprint: Digest::of([alike, count.to_string()]).cut(32), ..entry }
+    };
+    entries.map(number).collect()
+}
+
+impl From<&Finding> for Entry {
+    fn from(finding: &Finding) -> Self {
+        let Finding { code, place, message, .. } = finding;
+        // After the colon comes what is quoted: a requirement, a remark, a test's output.
+        let subject = message.split(": ").next().unwrap_or_default();
+        Self {
+            code: code.as_str(),
+            explanation: code.explanation(),
+            usual_severity: code.severity(),
+            severity: finding.severity,
+            place: Some(place.into()),
+            message: line(message),
+            help: line(&finding.help),
+            fingerprint: Digest::of([code.as_str(), place.path.as_str(), subject]),
+        }
+    }
+}
+
+impl From<&Place> for Spot {
+    fn from(place: &Place) -> Self {
+        Self {
+            exact_path: place.path.as_str().to_owned(),
+            path: line(&place.path),
+            line: place.line.max(1),
+            source: place.excerpt.as_ref().map(|excerpt| line(&excerpt.text)),
+        }
+    }
+}
+
+struct Matrix<'a> {
+    report: &'a Report,
+    trials: &'a BTreeMap<Target, Trial>,
+}
+
+impl Matrix<'_> {
+    fn of_spec(&self, spec: &SpecReport) -> Group {
+        let refused: Vec<&str> = (self.report.findings.iter())
+            .filter(|found| found.is_error() && found.code == Code::IncompleteScope)
+            .filter(|found| found.place.path == spec.path)
+            .filter_map(|found| found.message.split(' ').next())
+            .collect();
+        let criteria = self.report.acceptance_coverage.iter().filter(|row| row.spec == spec.spec);
+        let rows = criteria.map(|row| Row {
+            id: row.id.to_string(),
+            requirement: Some(line(&row.requirement)),
+            status: row.status.map_or_else(|| "unknown".into(), |status| status.to_string()),
+            evidence: row.evidence.iter().map(line).collect(),
+            outcomes: self.outcomes(&self.targets(|owner| {
+                matches!(owner, Owner::Criterion { spec: path, id, .. } if *path == spec.path && *id == row.id)
+            })),
+            mark: Mark::of(refused.contains(&row.id.to_string().as_str()), row.covered),
+        });
+        Group {
+            kind: "Spec",
+            name: line(&spec.spec),
+            title: spec.title.as_ref().map(line),
+            tally: format!("{} of {} covered", spec.covered, spec.criteria),
+            rows: rows.collect(),
+        }
+    }
+
+    fn of_task(&self, task: &TaskReport) -> Group {
+        let rows = task.wishes.iter().map(|wish| {
+            let targets = self.targets(|owner| {
+                matches!(owner, Owner::Wish { task: name, id } if *name == task.task && *id == wish.id)
+            });
+            let has_failed = (targets.iter().filter_map(|target| self.trials.get(*target)))
+                .any(|trial| trial.outcome != Outcome::Passed);
+            let is_open = has_failed || wish.status == WishStatus::Pending || wish.status.is_failing();
+            Row {
+                id: line(&wish.id),
+                requirement: None,
+                status: wish.status.to_string(),
+                evidence: targets.iter().map(line).collect(),
+                outcomes: self.outcomes(&targets),
+                mark: Mark::of(task.focus.contains(&wish.id) || has_failed && task.refused, !is_open),
+            }
+        });
+        Group {
+            kind: "Task",
+            name: line(&task.task),
+            title: task.title.as_ref().map(line),
+            tally: task.verdict.to_string(),
+            rows: rows.collect(),
+        }
+    }
+
+    fn targets(&self, is_wanted: impl Fn(&Owner) -> bool) -> Vec<&Target> {
+        let needs = self.report.needs.iter().filter(|need| is_wanted(&need.owner));
+        needs.map(|need| &need.target).collect()
+    }
+
+    fn outcomes(&self, targets: &[&Target]) -> Vec<String> {
+        let trials = targets.iter().filter_map(|target| self.trials.get(*target));
+        trials.map(|trial| trial.outcome.to_string()).collect()
+    }
+}
+
+impl Mark {
+    fn of(is_refused: bool, is_done: bool) -> Self {
+        match (is_refused, is_done) {
+            (true, _) => Self::Failing,
+            (false, true) => Self::Done,
+            (false, false) => Self::Open,
+        }
+    }
+}

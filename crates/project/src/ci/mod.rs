@@ -1,0 +1,192 @@
+//! `gate --ci`: the change that a CI job is about.
+//!
+//! Only the remote's branches count. A runner's local ones are left over from other jobs, or are
+//! the very commit that is to be judged.
+
+mod event;
+
+use std::path::Path;
+
+use accord_gate::Selection;
+use accord_git::{Branch, Files, Oid, Repo};
+use accord_prove::Trials;
+
+use self::event::{BY_HAND, Event, Occasion};
+use crate::gate::demand_base;
+use crate::hearing::{Hearing, Venue};
+use crate::policy::{Policy, nearest};
+use crate::prove::fresh;
+use crate::{Error, Judgement, Project, Result};
+
+pub struct Change<'p> {
+    project: &'p Project,
+    head: Oid,
+    branch: Option<String>,
+    /// What the head is compared with, and its name.
+    against: Option<(Oid, String)>,
+    /// The state of the protected branch whose policy applies.
+    trunk: Oid,
+}
+
+impl<'p> Change<'p> {
+    /// Reads the job's variables and, with `may_fetch`, completes its clone.
+    pub fn find(project: &'p Project, may_fetch: bool, progress: &dyn Fn(&str)) -> Result<Self> {
+        let (repo, event) = (&project.repo, Event::from_environment()?);
+        let name = if event.upstream.is_some() { "upstream" } else { "origin" };
+        let remote = Remote { repo, name, may_fetch };
+        if may_fetch {
+            progress("git fetch, for the branches and their history");
+            remote.fetch(event.upstream.as_deref())?;
+        } else if repo.is_shallow() {
+            let help = "check out the whole history, or leave out --no-fetch";
+            return Err(Error::cannot("this clone is shallow", help));
+        }
+        let head = checked_out(repo, &event.commit)?;
+        let (against, trunk) = remote.place(&event, head)?;
+        Ok(Self { project, head, branch: event.branch, against, trunk })
+    }
+
+    pub fn judge(&self, selection: &Selection) -> Result<Judgement> {
+        self.hearing(selection)?.judge(&self.project.repo)
+    }
+
+    pub fn prove(
+        &self,
+        selection: &Selection,
+        junit: Option<&Path>,
+        progress: &dyn Fn(&str),
+    ) -> Result<(Judgement, Trials)> {
+        fresh::judge_heard(self.project, &|| self.hearing(selection), junit, progress)
+    }
+
+    fn hearing(&self, selection: &Selection) -> Result<Hearing<'p>> {
+        let repo = &self.project.repo;
+        let (compared, against) = self.against.clone().unzip();
+        let hearing = Hearing {
+            venue: Venue::Command,
+            policy: Policy::at(repo, Some(self.trunk))?,
+            head: Files::of_commit(repo, self.head)?,
+            head_commit: Some(self.head),
+            tips: vec![self.head],
+            base: compared.map(|tip| repo.merge_base(tip, self.head)).transpose()?.flatten(),
+            landed: compared.map(|_| self.trunk).into_iter().collect(),
+            branches: self.branch.iter().cloned().collect(),
+            against,
+            selection: selection.clone(),
+        };
+        demand_base(repo, hearing)
+    }
+}
+
+/// `HEAD`. A checkout of something else would pass for lack of any change.
+fn checked_out(repo: &Repo, commit: &str) -> Result<Oid> {
+    match repo.resolve(["HEAD", commit])? {
+        [Some(head), Some(commit)] if repo.contains(head, commit)? => Ok(head),
+        _ => Err(Error::cannot(
+            format!("this job is for the commit {commit}, which is not what is checked out"),
+            "let the job check out its own commit, or pass --base and --head in place of --ci",
+        )),
+    }
+}
+
+struct Remote<'r> {
+    repo: &'r Repo,
+    name: &'static str,
+    may_fetch: bool,
+}
+
+impl<'r> Remote<'r> {
+    fn fetch(&self, upstream: Option<&str>) -> Result<()> {
+        // In a fork, only its own remote has the history of the change.
+        let sources =
+            [("origin", "origin")].into_iter().chain(upstream.map(|url| (url, self.name)));
+        for (source, name) in sources {
+            self.repo.fetch_branches(source, name).map_err(|error| {
+                let help = "let the job read the repository, or check out every branch with its history and pass --no-fetch";
+                Error::cannot(error.message, help)
+            })?;
+        }
+        Ok(())
+    }
+
+    /// What to compare `head` with, and where its policy is.
+    fn place(&self, event: &Event, head: Oid) -> Result<(Option<(Oid, String)>, Oid)> {
+        let default = self.branch(&event.default_branch)?;
+        let own = event.branch.as_deref();
+        let mut root = default.tip;
+        if let Occasion::Push { before: Some(before) } = &event.occasion
+            && own == Some(&default.name)
+        {
+            // The push has landed, and must not say for itself whether the branch is protected.
+            root = self.former_tip(before)?;
+        }
+        let root = Policy::at(self.repo, Some(root))?;
+        let mut protected: Vec<&Branch> =
+            self.branches()?.filter(|branch| root.protects(&branch.name)).collect();
+        if protected.is_empty() {
+            protected.push(default);
+        }
+        // Of two that are as near, the first counts.
+        protected.sort_by_key(|branch| *branch != default);
+        let is_protected = |name: &str| protected.iter().any(|branch| branch.name == name);
+        let nearest_of = |branches: &[&'r Branch]| -> Result<&'r Branch> {
+            Ok(nearest(self.repo, branches, head)?.map_or(default, |(branch, _)| branch))
+        };
+        let named = |branch: &Branch| Some((branch.tip, branch.label()));
+
+        match (&event.occasion, own) {
+            (Occasion::Request { target }, _) => {
+                let target = self.branch(target)?;
+                // A team may work on `develop` and keep a default branch that has no policy.
+                let is_trunk = is_protected(&target.name)
+                    || !root.is_written
+                        && Policy::at(self.repo, Some(target.tip))?.protects(&target.name);
+                let trunk = if is_trunk { target } else { nearest_of(&protected)? };
+                Ok((named(target), trunk.tip))
+            }
+            (Occasion::Push { before: Some(before) }, Some(own)) if is_protected(own) => {
+                let before = self.former_tip(before)?;
+                Ok((Some((before, format!("{own} before the push"))), before))
+            }
+            (Occasion::Push { .. }, Some(own)) if is_protected(own) && own == default.name => {
+                Ok((None, default.tip))
+            }
+            (Occasion::Push { .. }, _) => {
+                let mut others = protected.clone();
+                others.retain(|branch| Some(branch.name.as_str()) != own);
+                let trunk = nearest_of(&others)?;
+                Ok((named(trunk), trunk.tip))
+            }
+        }
+    }
+
+    fn branches(&self) -> Result<impl Iterator<Item = &'r Branch>> {
+        let all = self.repo.branches()?.iter();
+        Ok(all.filter(|branch| branch.remote.as_deref() == Some(self.name)))
+    }
+
+    fn branch(&self, name: &str) -> Result<&'r Branch> {
+        self.branches()?.find(|branch| branch.name == name).ok_or_else(|| {
+            let help = if self.may_fetch { BY_HAND } else { "fetch it, or leave out --no-fetch" };
+            Error::cannot(format!("there is no branch {}/{name}", self.name), help)
+        })
+    }
+
+    /// After a force push, no branch leads to it.
+    fn former_tip(&self, id: &str) -> Result<Oid> {
+        let lost = |cause: &str| {
+            let message = format!(
+                "the branch was at {id} before this push, and its policy is needed, but {cause}"
+            );
+            Error::cannot(message, BY_HAND)
+        };
+        let commit = self.repo.parse_oid(id).ok_or_else(|| lost("that is no commit ID"))?;
+        if !self.repo.has_commit(commit) {
+            if !self.may_fetch {
+                return Err(lost("this clone lacks that commit"));
+            }
+            self.repo.fetch_commit(self.name, commit).map_err(|error| lost(&error.message))?;
+        }
+        Ok(commit)
+    }
+}
