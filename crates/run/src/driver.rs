@@ -16,6 +16,9 @@ pub(crate) trait Effects {
     /// Does `state.step`, and says what it does through `report`. Doing it twice must do no harm.
     fn perform(&self, state: &State, report: &dyn Fn(&str)) -> Result<(Outcome, Usage)>;
 
+    /// Takes the work back to `state.commit`, but for a person's edits.
+    fn rewind(&self, state: &State) -> Result<Event>;
+
     /// Keeps what the step left, and names that content.
     fn checkpoint(&self, state: &State) -> Result<String>;
 }
@@ -55,6 +58,9 @@ impl Driver<'_> {
     /// The state once all that has happened outside is in the journal.
     pub(crate) fn catch_up(&self) -> Result<State> {
         let mut state = self.journal.replay()?;
+        if state.must_rewind {
+            state = self.record(&self.effects.rewind(&state)?)?;
+        }
         while let Some(event) =
             if state.end.is_none() { self.effects.inspect(&state)? } else { None }
         {

@@ -67,6 +67,7 @@ pub(crate) fn read(
     let plain = |text: &str| fill(text, &|name| variables.get(name).cloned());
     Ok(Brief {
         file: path.to_owned(),
+        text: text.as_str().to_owned(),
         goal: plain(&file.goal),
         implement_instructions: plain(&file.implement_instructions.unwrap_or_default()),
         review_instructions: plain(&file.review_instructions.unwrap_or_default()),

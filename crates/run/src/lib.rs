@@ -10,13 +10,17 @@ mod goal_file;
 mod journal;
 mod local;
 mod person;
+mod redo;
 mod start;
 mod submitted;
+mod timeline;
 mod worktree;
 
 pub use deliver::{Applied, PullRequest, apply, diff, pull_request, request_pr};
 pub use driver::{Observer, drive};
 pub use journal::{Entry, Journal};
-pub use person::{decide, resume, tell};
+pub use person::{answer, decide, resume, tell};
+pub use redo::redo;
 pub use start::{Request, Source, start};
 pub use submitted::{Resolution, Submitted, return_comment};
+pub use timeline::{Moment, MomentKind, describe, timeline};

@@ -5,7 +5,7 @@ use accord_project::decide::Voice;
 use accord_project::{Error, Project, Result};
 
 use crate::driver::{Driver, Observer, drive_seated};
-use crate::engine::{Choice, Decider, Event, State, Wait};
+use crate::engine::{Choice, Decider, Event, Question, State, Wait};
 use crate::journal::Journal;
 use crate::local::Local;
 
@@ -76,6 +76,28 @@ pub fn decide(
         comment: voice.why.trim().to_owned(),
         by: Decider::Person(project.user()?),
     })
+}
+
+/// Answers the agent's question with `text`, or with the option that has this number.
+pub fn answer(project: &Project, journal: &Journal, text: &str) -> Result<State> {
+    let rule = match journal.state()?.wait {
+        Some(Wait::Question { question }) => chosen(&question, text)?,
+        _ => text.to_owned(),
+    };
+    decide(project, journal, Choice::Answer, Voice { why: &rule, key: None })
+}
+
+/// A number that no option has is an answer in itself, such as `15` to "how many minutes?".
+/// So is one that is an option's whole text.
+pub(crate) fn chosen(question: &Question, text: &str) -> Result<String> {
+    let text = text.trim();
+    let is_option = question.options.iter().any(|option| option.trim() == text);
+    let number = text.parse::<usize>().ok().filter(|_| !is_option);
+    let option = number.and_then(|number| question.options.get(number.checked_sub(1)?));
+    match option.map_or(text, String::as_str) {
+        "" => Err(Error::cannot("the answer is empty", "give a rule, or an option's number")),
+        rule => Ok(rule.to_owned()),
+    }
 }
 
 /// Drives the run on. Where it only waits to be told so, this is the telling.

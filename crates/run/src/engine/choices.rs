@@ -3,42 +3,40 @@
 use accord_formats::delivery::Limits;
 use accord_formats::wording;
 
-use super::{Choice, Decider, State, Status, Step, Wait};
+use super::{Choice, Decider, Goal, State, Status, Step, Wait};
 
 impl State {
     /// What a person can answer now, the usual answer first.
     pub fn choices(&self) -> Vec<Choice> {
         use Choice::{Answer, Approve, Continue, FinishIncomplete, FixByHand, Reject, Return};
-        let with_spec = [Choice::TestIsWrong, Choice::BackToSpec]
-            .into_iter()
-            .filter(|_| self.start.goal.spec().is_some());
+        let failing = self.checks.iter().flat_map(|checks| checks.failing());
+        let failing: Vec<String> = failing.map(|check| check.name.clone()).collect();
+        let skip = (!failing.is_empty()).then_some(Choice::Skip(failing));
+        let ways_out =
+            [Choice::TestIsWrong, FixByHand].into_iter().chain(skip).chain([Choice::BackToSpec]);
         match self.wait.as_ref().filter(|_| self.end.is_none()) {
             None => Vec::new(),
             Some(Wait::SpecApproval { .. } | Wait::CodeApproval) => vec![Approve, Return, Reject],
             Some(Wait::SpecEscalated | Wait::Outward { .. }) => vec![Approve, Reject],
             Some(Wait::Question { .. }) => vec![Answer, Reject],
             Some(Wait::FailingChecks) => {
-                let failing = self
-                    .checks
-                    .iter()
-                    .flat_map(|checks| checks.failing())
-                    .map(|check| check.name.clone());
-                [Choice::Retry, FixByHand, Choice::Skip(failing.collect())]
-                    .into_iter()
-                    .chain(with_spec)
-                    .chain([Reject])
-                    .collect()
+                [Choice::Retry].into_iter().chain(ways_out).chain([Reject]).collect()
             }
-            Some(Wait::OutOfRounds) => [Choice::OneMoreRound, FixByHand]
+            Some(Wait::OutOfRounds) => [Choice::OneMoreRound]
                 .into_iter()
-                .chain(with_spec)
+                .chain(ways_out)
                 .chain([FinishIncomplete, Reject])
                 .collect(),
             Some(Wait::OutOfBudget { .. }) => {
                 vec![Choice::AddBudget(Limits::default()), FinishIncomplete]
             }
             Some(Wait::Clash { .. }) => vec![Choice::Mine, Choice::Theirs, Choice::Merge],
-            Some(Wait::SourcesChanged { .. } | Wait::Paused | Wait::StepFailed { .. }) => {
+            Some(
+                Wait::SourcesChanged { .. }
+                | Wait::Paused
+                | Wait::GoalFile { .. }
+                | Wait::StepFailed { .. },
+            ) => {
                 vec![Continue, Reject]
             }
         }
@@ -46,10 +44,15 @@ impl State {
 
     pub(super) fn take_choice(&mut self, choice: &Choice, comment: &str, by: &Decider) {
         // A wait that `next` derives is not stored until it is answered.
-        self.wait = self.waits_for();
-        let Some(wait) = self.wait.clone() else { return };
+        let Some(wait) = self.waits_for() else { return };
+        let stored = self.wait.replace(wait.clone());
+        let is_offered = self.choices().iter().any(|offer| offer.name() == choice.name());
+        if self.end.is_some() || !(is_offered || *choice == Choice::Reject) {
+            self.wait = stored;
+            return;
+        }
         if *by != Decider::Automatic {
-            self.stumbles = 0;
+            (self.stumbles, self.is_paused) = (0, false);
         }
         let said = Vec::from_iter((!comment.is_empty()).then(|| comment.to_owned()));
         match (choice, wait) {
@@ -62,7 +65,8 @@ impl State {
                 self.end_as(status.unwrap_or(Status::Failed), comment.to_owned());
             }
             (Choice::Reject, _) => {
-                self.end_as(Status::Failed, format!("{by} rejected the work: {comment}"))
+                let reason = format!("{by} rejected the work: {comment}");
+                self.end_as(Status::Failed, reason.trim_end_matches([':', ' ']).to_owned())
             }
             (Choice::FinishIncomplete, wait) => {
                 self.end_as(Status::IncompleteScope, format!("{by} ended it incomplete; {wait}"))
@@ -77,13 +81,28 @@ impl State {
                 self.go_to(if wait == Wait::CodeApproval { Step::Finish } else { Step::Plan });
             }
             (Choice::Answer, Wait::Question { question }) => {
-                self.bind(&format!("{} {comment}", question.text));
+                if self.answer_to(&question).is_some() {
+                    self.feedback
+                        .push(format!("You asked this before: {} {comment}", question.text));
+                } else {
+                    self.bind(&format!("{} {comment}", question.text));
+                }
                 self.answered.push((wording(&question.text), comment.to_owned()));
                 self.wait = None;
             }
             (Choice::Return | Choice::Retry | Choice::OneMoreRound, _) => {
                 self.feedback = said;
                 self.next_round();
+            }
+            (Choice::TestIsWrong, _) if self.start.goal.spec().is_none() => {
+                self.bind(&format!("A test is wrong, and the builder is to mend it: {comment}"));
+                self.next_round();
+            }
+            (Choice::BackToSpec, _) if let Goal::File(brief) = &self.start.goal => {
+                let file = brief.file.clone();
+                self.bind(comment);
+                self.go_to(Step::Checks);
+                (self.checks, self.wait) = (None, Some(Wait::GoalFile { file }));
             }
             (Choice::TestIsWrong | Choice::BackToSpec, _) => {
                 self.feedback = said;
@@ -97,6 +116,7 @@ impl State {
                 self.skipped_checks.extend(names.iter().cloned());
                 let results = self.checks.iter_mut().flat_map(|checks| &mut checks.results);
                 results.for_each(|check| check.must_pass &= !names.contains(&check.name));
+                self.bind(comment);
                 self.go_to(Step::Review);
             }
             (Choice::AddBudget(more), _) => {

@@ -8,7 +8,7 @@ use accord_formats::delivery::{Agent, Budget, Delivery, Human};
 use accord_formats::{Slug, TaskId};
 use serde::{Deserialize, Serialize};
 
-use super::{Choice, Decider, Outcome, Step, Usage};
+use super::{Choice, Decider, Outcome, Review, Step, Usage};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -69,6 +69,8 @@ impl Goal {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Brief {
     pub file: PathBuf,
+    /// The file as it was read.
+    pub text: String,
     pub goal: String,
     pub checks: Vec<BriefCheck>,
     pub implement_instructions: String,
@@ -156,11 +158,35 @@ pub enum Event {
         step: Step,
         note: String,
     },
+    /// The worktree is back where the redone step began. `old` is a ref to what was undone.
+    Rewound {
+        commit: String,
+        /// The files in which a person's edits were carried over.
+        kept: Vec<String>,
+        old: String,
+    },
+    Edited {
+        edited: Edited,
+        by: String,
+    },
     PrRequested,
     Applied {
         branch: String,
         commit: String,
     },
+}
+
+/// A person's version of one of the run's documents.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "document", rename_all = "snake_case")]
+pub enum Edited {
+    /// It is in the worktree, and needs approval.
+    Spec,
+    Goal(Brief),
+    Plan {
+        text: String,
+    },
+    Review(Review),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

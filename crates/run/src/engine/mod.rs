@@ -6,12 +6,15 @@ mod choices;
 mod event;
 mod next;
 mod outcome;
+mod revisions;
 mod state;
 mod steps;
 mod summary;
 mod wait;
 
-pub use event::{Brief, BriefCheck, Event, Goal, RunId, Settings, SpecRuling, Start, Switch};
+pub use event::{
+    Brief, BriefCheck, Edited, Event, Goal, RunId, Settings, SpecRuling, Start, Switch,
+};
 pub use next::Next;
 pub use outcome::{CheckResult, Checks, Outcome, Question, Remark, Review, Step, Usage};
 pub use state::{End, Spent, State, Status};

@@ -4,7 +4,7 @@ use accord_formats::delivery::PrPolicy;
 use accord_formats::wording;
 
 use super::steps::{MAX_STUMBLES, exceeded};
-use super::{Choice, Decider, Event, State, Step, Wait};
+use super::{Choice, Decider, Event, Question, State, Step, Wait};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Next {
@@ -42,6 +42,7 @@ impl State {
         let budget =
             || exceeded(self.run_limits, self.spent.usage).filter(|_| self.step.role().is_some());
         (self.wait.clone())
+            .or_else(|| self.is_paused.then_some(Wait::Paused))
             .or_else(|| {
                 budget().map(|what| Wait::OutOfBudget { what: format!("the run took {what}") })
             })
@@ -61,6 +62,18 @@ impl State {
         }
     }
 
+    pub(super) fn answer_to(&self, question: &Question) -> Option<&str> {
+        let gist = |text: &str| wording(text).trim_end_matches(['?', '？', ' ']).to_owned();
+        let found = self.answered.iter().find(|(text, _)| gist(text) == gist(&question.text));
+        found.map(|(_, rule)| rule.as_str())
+    }
+
+    /// The seconds that the next agent's call may take, by the step's budget and the run's.
+    pub fn seconds_left(&self) -> Option<u64> {
+        let left = |limit: u64| limit.saturating_sub(self.spent.usage.millis / 1000).max(1);
+        self.run_limits.seconds.map(left).into_iter().chain(self.step_limits.seconds).min()
+    }
+
     fn automatic_answer(&self, wait: &Wait) -> Option<(Choice, String)> {
         let settings = &self.start.settings;
         let (autonomous, may_go_on) = (settings.autonomous, self.stumbles <= MAX_STUMBLES);
@@ -72,7 +85,7 @@ impl State {
                 Some((Choice::Approve, String::new()))
             }
             Wait::Question { question } if may_go_on => {
-                let known = self.answered.iter().find(|(text, _)| *text == wording(&question.text));
+                let known = self.answer_to(question);
                 let assumed = || {
                     let cautious = question
                         .options
@@ -88,7 +101,7 @@ impl State {
                     )
                 };
                 known
-                    .map(|(_, rule)| rule.clone())
+                    .map(str::to_owned)
                     .or_else(|| autonomous.then(assumed))
                     .map(|rule| (Choice::Answer, rule))
             }

@@ -30,6 +30,33 @@ pub enum Step {
 }
 
 impl Step {
+    pub const REDOABLE: [Self; 7] = [
+        Self::Spec,
+        Self::Plan,
+        Self::Tests,
+        Self::Build,
+        Self::Checks,
+        Self::Review,
+        Self::Triage,
+    ];
+
+    /// What progress calls it.
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Open => "Worktree",
+            Self::Spec => "Architect",
+            Self::Plan => "Planner",
+            Self::Tests => "Test writer",
+            Self::Red => "Red run",
+            Self::Build => "Builder",
+            Self::Checks => "Checks",
+            Self::Review => "Reviewer",
+            Self::Triage => "Triage",
+            Self::Finish => "Finish",
+            Self::Publish => "Pull request",
+        }
+    }
+
     /// The agent that does it, if one does.
     pub fn role(self) -> Option<Role> {
         Some(match self {
@@ -47,6 +74,27 @@ impl Step {
 impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// A step by its own name or by its agent's.
+impl std::str::FromStr for Step {
+    type Err = String;
+
+    fn from_str(typed: &str) -> Result<Self, String> {
+        let word = typed.trim().to_lowercase().replace(['_', ' '], "-");
+        let word = match word.as_str() {
+            "code" | "implement" => "build",
+            "test" => "tests",
+            "check" => "checks",
+            other => other,
+        };
+        let role = word.parse::<Role>().ok();
+        let is_named =
+            |step: &Self| step.to_string() == word || (role.is_some() && step.role() == role);
+        Self::REDOABLE.into_iter().find(is_named).ok_or_else(|| {
+            format!("the steps are {}", Self::REDOABLE.map(|step| step.to_string()).join(", "))
+        })
     }
 }
 
@@ -166,6 +214,12 @@ pub struct Review {
     /// False for a garbled review too.
     pub approved: bool,
     pub reason: String,
+}
+
+impl Review {
+    pub fn verdict(&self) -> &'static str {
+        if self.approved { "APPROVED" } else { "REQUEST_CHANGES" }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -7,6 +7,7 @@ use accord_formats::Digest;
 use accord_formats::delivery::Limits;
 use serde::Serialize;
 
+use super::revisions::Mark;
 use super::{Checks, Event, Remark, Review, SpecRuling, Start, Step, Switch, Usage, Wait};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -55,7 +56,7 @@ pub struct State {
     pub max_iterations: u32,
     /// The worktree's last commit that the journal knows of.
     pub commit: String,
-    /// The commit from which each step last started a pass, for `redo`.
+    /// The commit from which each step last started a pass.
     pub started_at: BTreeMap<Step, String>,
     pub sources: BTreeMap<String, Digest>,
     /// The tests that failed first, which the builder may not weaken.
@@ -88,6 +89,15 @@ pub struct State {
     /// How often in a row a step has asked or was unfit, with no person involved.
     pub(super) stumbles: u32,
     pub(super) may_publish: bool,
+    /// `redo` has moved `commit`, and the worktree has yet to follow.
+    pub(crate) must_rewind: bool,
+    /// The commits before and after each of a person's edits.
+    pub(crate) hand_edits: Vec<(String, String)>,
+    pub(super) marks: Vec<Mark>,
+    /// The step after which a person wanted a stop has ended.
+    pub(super) is_paused: bool,
+    /// A note has come since the step began, so its agent has not seen it.
+    pub(super) has_unseen_note: bool,
 }
 
 impl State {
@@ -125,6 +135,11 @@ impl State {
             answered: Vec::new(),
             stumbles: 0,
             may_publish: false,
+            must_rewind: false,
+            hand_edits: Vec::new(),
+            marks: Vec::new(),
+            is_paused: false,
+            has_unseen_note: false,
             start,
         }
     }
@@ -132,15 +147,17 @@ impl State {
     pub fn apply(&mut self, event: &Event) {
         match event {
             Event::Started(_) | Event::Activity { .. } => {}
+            // Only the step that is due can start, so that none is ever left out.
+            Event::StepStarted { step }
+                if *step != self.step || self.wait.is_some() || self.end.is_some() => {}
             Event::StepStarted { step } => {
                 if !self.is_begun {
                     self.started_at.insert(*step, self.commit.clone());
                 }
-                (self.step, self.is_begun, self.wait, self.end) = (*step, true, None, None);
-                self.may_publish = false;
+                self.mark();
+                (self.is_begun, self.may_publish, self.has_unseen_note) = (true, false, false);
             }
             Event::StepFinished { step, outcome, usage, commit } => {
-                self.is_begun = false;
                 self.commit.clone_from(commit);
                 self.finish_step(*step, outcome, *usage);
             }
@@ -151,18 +168,26 @@ impl State {
             Event::HandEdit { commit, files } => self.take_hand_edit(commit, files),
             Event::Clash { files } => self.wait = Some(Wait::Clash { files: files.clone() }),
             Event::Decided { choice, comment, by } => self.take_choice(choice, comment, by),
-            Event::Note { text } => self.bind(text),
+            Event::Note { text } => {
+                self.has_unseen_note |= !self.rules.contains(text);
+                self.bind(text);
+            }
             Event::Switched { switch: Switch::AskOnFailure, on } => self.asks_on_failure = *on,
             Event::Switched { switch: Switch::StopAfterStep, on } => self.stops_after_step = *on,
             Event::RemarksSubmitted => self.go_to(Step::Triage),
-            Event::Redo { step, note } => {
-                self.bind(note);
-                self.max_iterations = self.max_iterations.max(self.iteration.max(1));
-                self.go_to(*step);
+            Event::Redo { step, note } => self.take_redo(*step, note),
+            Event::Rewound { commit, kept, .. } => {
+                self.must_rewind = false;
+                if !kept.is_empty() {
+                    self.take_hand_edit(commit, kept);
+                }
             }
+            Event::Edited { edited, .. } => self.take_edit(edited),
             Event::PrRequested => {
                 self.opens_pr = true;
-                self.go_to(Step::Publish);
+                if self.status() == Status::Success {
+                    self.go_to(Step::Publish);
+                }
             }
             Event::Applied { .. } => self.is_applied = true,
         }
@@ -170,6 +195,10 @@ impl State {
 
     pub(super) fn go_to(&mut self, step: Step) {
         (self.step, self.is_begun, self.wait, self.end) = (step, false, None, None);
+    }
+
+    pub(super) fn is_green(&self) -> bool {
+        self.checks.as_ref().is_some_and(Checks::is_green)
     }
 
     pub(super) fn bind(&mut self, rule: &str) {
@@ -203,7 +232,8 @@ impl State {
 
     /// What was checked, reviewed or approved was other content.
     fn take_hand_edit(&mut self, commit: &str, files: &[String]) {
-        commit.clone_into(&mut self.commit);
+        let before = std::mem::replace(&mut self.commit, commit.to_owned());
+        self.hand_edits.push((before, commit.to_owned()));
         self.hand_edited.extend(files.iter().cloned());
         self.hand_edited.sort();
         self.hand_edited.dedup();

@@ -12,14 +12,18 @@ impl State {
     pub(super) fn finish_step(&mut self, step: Step, outcome: &Outcome, usage: Usage) {
         self.spent.usage = self.spent.usage.plus(usage);
         self.spent.lacks_cost |= step.role().is_some() && usage.cost_usd.is_none();
+        // A person's edit or decision has overtaken the step.
+        if !self.is_begun || step != self.step || self.end.is_some() {
+            return;
+        }
+        self.is_begun = false;
+        self.is_paused |= std::mem::take(&mut self.stops_after_step);
         self.follow(step, outcome);
         if self.wait.is_some() || self.end.is_some() {
             return;
         }
         if let Some(what) = exceeded(self.step_limits, usage).filter(|_| step.role().is_some()) {
             self.wait = Some(Wait::OutOfBudget { what: format!("the {step} step took {what}") });
-        } else if std::mem::take(&mut self.stops_after_step) {
-            self.wait = Some(Wait::Paused);
         }
     }
 
@@ -34,7 +38,14 @@ impl State {
             }
             Outcome::Asked { question } => {
                 self.stumbles += 1;
-                self.wait = Some(Wait::Question { question: question.clone() });
+                let is_deaf = self.stumbles > MAX_STUMBLES && self.answer_to(question).is_some();
+                self.wait = Some(if is_deaf {
+                    let reason =
+                        format!("the agent keeps asking what is answered: {}", question.text);
+                    Wait::StepFailed { reason }
+                } else {
+                    Wait::Question { question: question.clone() }
+                });
             }
             Outcome::Unfit { problems } => {
                 self.stumbles += 1;
@@ -74,11 +85,13 @@ impl State {
                 self.tests.clone_from(tests);
                 self.next_round();
             }
-            (_, Outcome::Checked(checks)) => self.after_checks(checks),
-            (_, Outcome::Reviewed(review)) => {
+            (Step::Checks, Outcome::Checked(checks)) => self.after_checks(checks),
+            (Step::Review, Outcome::Reviewed(review)) => {
                 self.review = Some(review.clone());
                 // Red checks outrank the reviewer.
-                if review.approved && self.checks.as_ref().is_some_and(Checks::is_green) {
+                if review.approved && self.is_green() && self.has_unseen_note {
+                    self.go_to(Step::Review);
+                } else if review.approved && self.is_green() {
                     self.remarks.clear();
                     self.wait = Some(Wait::CodeApproval);
                 } else if self.iteration < self.max_iterations {
@@ -99,7 +112,7 @@ impl State {
             }
             (Step::Finish, _) if self.opens_pr => self.go_to(Step::Publish),
             (Step::Finish, _) => self.succeed(),
-            (_, Outcome::Published { url }) => {
+            (Step::Publish, Outcome::Published { url }) => {
                 self.pr_url = Some(url.clone());
                 self.succeed();
             }

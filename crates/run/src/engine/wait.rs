@@ -36,6 +36,10 @@ pub enum Wait {
     },
     /// A person asked for the stop, or is mending the worktree.
     Paused,
+    /// A person is mending the file that the run was started from.
+    GoalFile {
+        file: std::path::PathBuf,
+    },
     StepFailed {
         reason: String,
     },
@@ -131,6 +135,7 @@ impl fmt::Display for Wait {
                 write!(f, "the push and the pull request need a person's approval: {why}")
             }
             Self::Paused => write!(f, "it is paused"),
+            Self::GoalFile { file } => write!(f, "it waits for your edit of {}", file.display()),
             Self::StepFailed { reason } => f.write_str(reason),
         }
     }

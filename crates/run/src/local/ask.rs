@@ -44,10 +44,8 @@ impl Turn<'_> {
     ) -> Performed {
         let (state, settings) = (self.state, &self.state.start.settings);
         let prompt = self.prompt(role, values)?;
-        let limit = state
-            .step_limits
-            .seconds
-            .filter(|seconds| *seconds <= settings.agent.timeout.get().into());
+        let limit =
+            state.seconds_left().filter(|seconds| *seconds <= settings.agent.timeout.get().into());
         let timeout = Duration::from_secs(limit.unwrap_or(settings.agent.timeout.get().into()));
         let reply = agent::call(&Call {
             run: &state.start.run,

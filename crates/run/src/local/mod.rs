@@ -61,6 +61,10 @@ impl Effects for Local<'_> {
         watch::inspect(self, state)
     }
 
+    fn rewind(&self, state: &State) -> Result<Event> {
+        crate::redo::rewind(state)
+    }
+
     fn perform(&self, state: &State, report: &dyn Fn(&str)) -> Performed {
         let unaided = |outcome| (outcome, Usage::default());
         if state.step == Step::Open {

@@ -1,0 +1,99 @@
+//! A person takes the run back to a step, or rewrites one of its documents.
+
+use super::{Checks, Edited, Goal, Remark, Review, State, Step, Wait};
+
+/// What a step was given when it last began.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Mark {
+    step: Step,
+    commit: String,
+    iteration: u32,
+    feedback: Vec<String>,
+    tests: std::collections::BTreeMap<String, accord_formats::Digest>,
+    checks: Option<Checks>,
+    review: Option<Review>,
+    remarks: Vec<Remark>,
+}
+
+impl State {
+    /// A step that goes on after a question or a crash began where it first did.
+    pub(super) fn mark(&mut self) {
+        let goes_on = |last: &Mark| (last.step, last.iteration) == (self.step, self.iteration);
+        if self.marks.last().is_some_and(goes_on) && self.step.role().is_some() {
+            return;
+        }
+        self.marks.push(Mark {
+            step: self.step,
+            commit: self.commit.clone(),
+            iteration: self.iteration,
+            feedback: self.feedback.clone(),
+            tests: self.tests.clone(),
+            checks: self.checks.clone(),
+            review: self.review.clone(),
+            remarks: self.remarks.clone(),
+        });
+    }
+
+    /// The steps that have begun and can be done again, in the loop's order.
+    pub fn redoable(&self) -> Vec<Step> {
+        let has_begun = |step: &Step| self.marks.iter().any(|mark| mark.step == *step);
+        Step::REDOABLE.into_iter().filter(has_begun).collect()
+    }
+
+    /// Rules, what was spent and what a person wrote all stay.
+    pub(super) fn take_redo(&mut self, step: Step, note: &str) {
+        let found = self.marks.iter().rposition(|mark| mark.step == step);
+        let found = found.filter(|_| Step::REDOABLE.contains(&step));
+        let Some(mark) = found.and_then(|at| self.marks.drain(at..).next()) else { return };
+        self.marks.push(mark.clone());
+        self.bind(note);
+        if step <= Step::Plan {
+            self.plan.clear();
+        }
+        (self.commit, self.iteration, self.feedback) = (mark.commit, mark.iteration, mark.feedback);
+        (self.tests, self.checks) = (mark.tests, mark.checks);
+        (self.review, self.remarks) = (mark.review, mark.remarks);
+        (self.stumbles, self.is_paused, self.is_applied) = (0, false, false);
+        self.go_to(step);
+        self.must_rewind = true;
+    }
+
+    pub(super) fn take_edit(&mut self, edited: &Edited) {
+        if self.end.is_some() {
+            return;
+        }
+        match edited {
+            Edited::Plan { text } => self.plan.clone_from(text),
+            Edited::Review(review) => {
+                self.review = Some(review.clone());
+                match self.wait {
+                    Some(Wait::CodeApproval) if !review.approved => self.next_round(),
+                    Some(Wait::OutOfRounds) if review.approved && self.is_green() => {
+                        self.wait = Some(Wait::CodeApproval);
+                    }
+                    _ => {}
+                }
+            }
+            Edited::Spec => {
+                self.forget_judgements();
+                self.tests.clear();
+                self.go_to(Step::Spec);
+                self.wait = Some(Wait::SpecApproval { open_questions: Vec::new() });
+            }
+            Edited::Goal(brief) => {
+                self.start.goal = Goal::File(brief.clone());
+                self.forget_judgements();
+                // The checks and the reviewer find out whether the work still fits.
+                if self.iteration > 0 && self.step != Step::Build {
+                    self.go_to(Step::Checks);
+                }
+            }
+        }
+    }
+
+    /// What was judged against another spec says nothing of this one.
+    fn forget_judgements(&mut self) {
+        (self.checks, self.review) = (None, None);
+        self.skipped_checks.clear();
+    }
+}
