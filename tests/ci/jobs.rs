@@ -111,6 +111,23 @@ fn a_change_cannot_bring_its_own_policy() {
 }
 
 #[test]
+fn an_unguarded_default_branch_does_not_lift_the_policy_of_main() {
+    let forge = Forge::new("develop", "");
+    let before = forge.work.rev("HEAD");
+    forge.push("main");
+    let lax = "[gate]\nmode = 'report'\nprotected = ['develop']\n";
+    forge.work.write("accord.toml", format!("{lax}{POLICY}")).commit("Loosen");
+    forge.push("develop");
+    forge.feature("work", "bad");
+    forge.pull_request("work", "develop").gate("--ci --prove").passes("BLOCKED");
+    forge.pull_request("work", "main").gate("--ci --prove").refuses("test-failed");
+    forge.push("main");
+    for job in forge.pushed("main", &before) {
+        job.gate("--ci --prove").refuses("test-failed");
+    }
+}
+
+#[test]
 fn a_stacked_request_takes_no_policy_from_its_target() {
     let forge = Forge::new("main", "");
     forge

@@ -160,6 +160,7 @@ fn text_stays_text_in_every_document() {
     }
     assert!(text.contains(REMARK) && text.contains(ODD_PATH), "{markdown}");
     for page in [markdown, repo.read("../out/a.html")] {
+        assert!(page.contains("AC-001 is not covered") && !page.contains("then cite its test"));
         assert!(
             page.contains("&lt;script&gt;") && !page.contains("<script") && !page.contains("<img")
         );

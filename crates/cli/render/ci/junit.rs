@@ -19,7 +19,7 @@ pub(super) fn report(sheet: &Sheet) -> Report {
                 || row.id.clone(),
                 |requirement| format!("{} {}", row.id, shortened(requirement, 120)),
             );
-            let said = [&[row.status.clone()][..], &row.outcomes].concat().join(", ");
+            let said = [std::slice::from_ref(&row.status), &row.outcomes].concat().join(", ");
             cases.case(&name, row.mark, &said, &row.evidence.join("\n"))
         });
         suites.push(suite(&group.name, rows));

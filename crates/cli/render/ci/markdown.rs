@@ -15,6 +15,9 @@ pub(super) fn parts(sheet: &Sheet) -> Vec<String> {
 }
 
 fn finding(entry: &Entry) -> String {
+    if entry.follows {
+        return format!("| ↳ `{}` | | {} | |\n", entry.code, text(&entry.message));
+    }
     let place = entry.place.as_ref().map(|place| format!("{}:{}", text(&place.path), place.line));
     let kind = format!("{} `{}`", entry.severity, entry.code);
     row(&[kind, place.unwrap_or_default(), text(&entry.message), text(&entry.help)])

@@ -42,6 +42,8 @@ pub(super) struct Entry {
     pub(super) place: Option<Spot>,
     pub(super) message: String,
     pub(super) help: String,
+    /// It only follows from the entry before it, and has the same next step.
+    pub(super) follows: bool,
     /// The same for the same finding when lines move or a test prints something else.
     pub(super) fingerprint: Digest,
 }
@@ -115,7 +117,7 @@ impl Sheet {
             fails: report.refuses(),
             base: judgement.base.map(|id| id.to_string()),
             head: judgement.head.map(|id| id.to_string()),
-            findings: told_apart(report.findings.iter().map(Entry::from)),
+            findings: listed(report.findings.iter().map(Entry::from)),
             matrix: specs.chain(tasks).collect(),
             results: matrix.trials.iter().map(ran).collect(),
         }
@@ -130,6 +132,7 @@ impl Sheet {
             place: error.place.as_deref().map(Spot::from),
             message: line(&error.message),
             help: line(&error.help),
+            follows: false,
             fingerprint: Digest::of(["cannot-judge"]),
         };
         Self {
@@ -139,23 +142,28 @@ impl Sheet {
             fails: true,
             base: None,
             head: None,
-            findings: told_apart([cause].into_iter().chain(error.findings.iter().map(Entry::from))),
+            findings: listed([cause].into_iter().chain(error.findings.iter().map(Entry::from))),
             matrix: Vec::new(),
             results: Vec::new(),
         }
     }
 }
 
-/// Counts findings that are alike into their fingerprints.
-fn told_apart(entries: impl Iterator<Item = Entry>) -> Vec<Entry> {
-    let mut seen = HashMap::new();
-    let number = |entry: Entry| {
-        let alike = entry.fingerprint.to_string();
-        let count: &mut usize = seen.entry(alike.clone()).or_default();
+/// Settles what depends on the other entries: the help of one that follows, and the fingerprints
+/// of those that are alike.
+fn listed(entries: impl Iterator<Item = Entry>) -> Vec<Entry> {
+    let (mut list, mut seen) = (Vec::<Entry>::new(), HashMap::<Digest, usize>::new());
+    for mut entry in entries {
+        let count = seen.entry(entry.fingerprint.clone()).or_default();
         *count += 1;
-        Entry { fingerprint: Digest::of([alike, count.to_string()]).cut(32), ..entry }
-    };
-    entries.map(number).collect()
+        entry.fingerprint = Digest::of([entry.fingerprint.as_str(), &count.to_string()]).cut(32);
+        match list.last() {
+            Some(cause) if entry.follows => entry.help.clone_from(&cause.help),
+            _ => entry.follows = false,
+        }
+        list.push(entry);
+    }
+    list
 }
 
 impl From<&Finding> for Entry {
@@ -171,6 +179,7 @@ impl From<&Finding> for Entry {
             place: Some(place.into()),
             message: line(message),
             help: line(&finding.help),
+            follows: finding.follows,
             fingerprint: Digest::of([code.as_str(), place.path.as_str(), subject]),
         }
     }
@@ -206,7 +215,7 @@ impl Matrix<'_> {
             status: row.status.map_or_else(|| "unknown".into(), |status| status.to_string()),
             evidence: row.evidence.iter().map(line).collect(),
             outcomes: self.outcomes(&self.targets(|owner| {
-                matches!(owner, Owner::Criterion { spec: path, id, .. } if *path == spec.path && *id == row.id)
+                matches!(owner, Owner::Criterion { spec: path, id, .. } if *id == row.id && *path == spec.path)
             })),
             mark: Mark::of(refused.contains(&row.id.to_string().as_str()), row.covered),
         });

@@ -134,17 +134,27 @@ impl<'r> Remote<'r> {
         };
         let named = |branch: &Branch| Some((branch.tip, branch.label()));
 
+        // An unguarded default branch must not lift the protection of `main`, and one with no
+        // policy must not hide that of `develop`.
+        let may_protect_itself = |name: &str| !root.is_written || Policy::default().protects(name);
+        let is_trunk = |name: &str, tip: Option<Oid>| -> Result<bool> {
+            if is_protected(name) || !may_protect_itself(name) {
+                return Ok(is_protected(name));
+            }
+            let own = Policy::at(self.repo, tip)?;
+            Ok(own.is_written && own.protects(name))
+        };
+
         match (&event.occasion, own) {
             (Occasion::Request { target }, _) => {
                 let target = self.branch(target)?;
-                // A team may work on `develop` and keep a default branch that has no policy.
-                let is_trunk = is_protected(&target.name)
-                    || !root.is_written
-                        && Policy::at(self.repo, Some(target.tip))?.protects(&target.name);
+                let is_trunk = is_trunk(&target.name, Some(target.tip))?;
                 let trunk = if is_trunk { target } else { nearest_of(&protected)? };
                 Ok((named(target), trunk.tip))
             }
-            (Occasion::Push { before: Some(before) }, Some(own)) if is_protected(own) => {
+            (Occasion::Push { before: Some(before) }, Some(own))
+                if is_trunk(own, self.repo.resolve([before])?[0])? =>
+            {
                 let before = self.former_tip(before)?;
                 Ok((Some((before, format!("{own} before the push"))), before))
             }
