@@ -102,6 +102,12 @@ pub(crate) enum Command {
     /// Manage the git hooks
     #[command(subcommand)]
     Hooks(hooks::Command),
+    /// Connect coding agents: the MCP server and the Stop hook
+    #[command(subcommand)]
+    Agents(crate::commands::agents::Command),
+    /// Serve tools to a coding agent over MCP
+    #[cfg(feature = "serve")]
+    Mcp(crate::commands::mcp::Args),
     /// Explain a finding's code, or list all codes
     Explain { code: Option<String> },
     /// Print a completion script for a shell

@@ -1,5 +1,6 @@
 //! Arguments in, one action called, its result rendered.
 
+pub(crate) mod agents;
 pub(crate) mod allow;
 mod approval;
 mod decision;
@@ -12,6 +13,8 @@ pub(crate) mod hook;
 pub(crate) mod hooks;
 pub(crate) mod import;
 pub(crate) mod init;
+#[cfg(feature = "serve")]
+pub(crate) mod mcp;
 pub(crate) mod new;
 pub(crate) mod prove;
 mod relink;
@@ -83,6 +86,9 @@ fn run(command: Command, matches: &ArgMatches, context: &Context) -> Result<Exit
         Command::Decide(args) => run::decide(&args, context),
         Command::Status(args) => status::run(&args, context),
         Command::Hooks(command) => hooks::run(&command, context),
+        Command::Agents(command) => agents::run(command, context),
+        #[cfg(feature = "serve")]
+        Command::Mcp(_) => Ok(mcp::run(context)),
         Command::Explain { code } => explain::run(code.as_deref(), context),
         Command::Hook(args) => hook::run(&args, context),
         Command::Completions { shell } => {
@@ -99,6 +105,9 @@ fn usage_error(error: &clap::Error, args: &[OsString]) -> Exit {
     let is_validator = args.windows(2).any(|pair| pair[0] == "expect" && pair[1] == "check");
     if error.use_stderr() && is_validator {
         return validator::usage_error(error);
+    }
+    if error.use_stderr() && args.windows(2).any(|pair| pair[0] == "agents" && pair[1] == "stop") {
+        return agents::usage_error(error);
     }
     let _ = error.print();
     if error.use_stderr() { Exit::CannotJudge } else { Exit::Fine }

@@ -1,9 +1,9 @@
 use accord_formats::expectations::WishStatus;
 use accord_formats::shortened;
-use accord_gate::{Report, SpecReport, SpecState, TaskReport, WishVerdict};
-use accord_project::{Result, gate};
+use accord_gate::{Report, SpecReport, TaskReport, WishVerdict};
+use accord_project::Result;
+use accord_project::status::{self, is_open};
 use owo_colors::OwoColorize;
-use serde_json::json;
 
 use super::Context;
 use crate::output::Exit;
@@ -17,38 +17,11 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
-    let mut report = gate::status(&context.project()?)?.report;
-    let total = report.specs.len() + report.expectations.len();
-    let needs_approval = report.policy.gate.require_approval;
-    report.specs.retain(|spec| args.all || is_open(spec, needs_approval));
-    report.expectations.retain(|task| {
-        args.all
-            || task.is_open()
-            || report
-                .specs
-                .iter()
-                .any(|spec| spec.task.as_ref().is_some_and(|id| id.as_str() == task.task))
+    let status = status::read(&context.project()?, args.all)?;
+    context.out.result(&status.data(), || {
+        super::agents::questions(&status.questions) + &describe(&status.report, status.finished)
     });
-    report.acceptance_coverage.retain(|row| report.specs.iter().any(|spec| spec.spec == row.spec));
-    let finished = total - report.specs.len() - report.expectations.len();
-    let data = json!({
-        "tasks": report.expectations,
-        "specs": report.specs,
-        "acceptanceCoverage": report.acceptance_coverage,
-        "reviews": report.reviews,
-        "finished": finished,
-    });
-    context.out.result(&data, || describe(&report, finished));
     Ok(Exit::Fine)
-}
-
-/// A covered spec is open for as long as it waits for a person, or was turned down.
-fn is_open(spec: &SpecReport, needs_approval: bool) -> bool {
-    match spec.state {
-        SpecState::Approved => spec.is_open(),
-        SpecState::Draft => needs_approval || spec.is_open(),
-        _ => true,
-    }
 }
 
 pub(super) fn rules(report: &Report) -> String {

@@ -2,12 +2,14 @@
 //!
 //! Internal to `cargo-accord`: this API changes without notice.
 
+pub mod agents;
 pub mod allow;
 pub mod approval;
 pub mod bundle;
 mod cache;
 pub mod ci;
 pub mod decide;
+pub mod draft;
 mod error;
 pub mod expect;
 pub mod gate;
@@ -26,6 +28,7 @@ mod revert;
 pub mod review;
 mod signing;
 pub mod spec;
+pub mod status;
 pub mod stubs;
 mod task_id;
 mod templates;

@@ -252,11 +252,15 @@ pub(crate) fn refuse_taken(editor: &Editor, id: &TaskId, slug: Option<&Slug>) ->
             format!("the task {id} already exists in {}, and accord never overwrites", task.folder);
         return Err(Error::refused(message, "leave out `--task` to get a free ID"));
     }
+    slug.map_or(Ok(()), |slug| refuse_taken_slug(editor, slug))
+}
+
+pub(crate) fn refuse_taken_slug(editor: &Editor, slug: &Slug) -> Result<()> {
     let specs = editor.disk.list(&editor.settings.paths.specs)?;
-    match specs.iter().find(|path| {
-        path.is_markdown()
-            && slug.is_some_and(|slug| path.stem().eq_ignore_ascii_case(slug.as_str()))
-    }) {
+    match specs
+        .iter()
+        .find(|path| path.is_markdown() && path.stem().eq_ignore_ascii_case(slug.as_str()))
+    {
         Some(path) => Err(Error::refused(
             format!("{path} already exists, and accord never overwrites"),
             "choose another title, or edit that spec",

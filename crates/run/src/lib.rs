@@ -10,6 +10,7 @@ mod goal_file;
 mod journal;
 mod local;
 mod person;
+mod question;
 mod redo;
 mod start;
 mod submitted;

@@ -58,6 +58,9 @@ impl Turn<'_> {
             report: self.report,
         })?;
         let trespassed = self.undo_trespass(role)?;
+        if let Some(question) = self.local.journal.take_question() {
+            return Ok((Outcome::Asked { question }, reply.usage));
+        }
         let outcome = match reply.ending {
             Ending::TimedOut if limit.is_some() => Outcome::OutOfTime,
             Ending::TimedOut => Outcome::Failed {

@@ -1,0 +1,173 @@
+//! `agents install | uninstall | answer | stop`.
+
+use std::io::{IsTerminal, Read, Write};
+
+use accord_project::agents::questions::{self, Question};
+use accord_project::agents::stop::{self, Reply, Stop};
+use accord_project::agents::{self, Agent, GUIDE, Installed, Touch};
+use accord_project::{Error, Project, Result};
+use owo_colors::OwoColorize;
+use serde_json::{Value, json};
+
+use super::Context;
+use crate::assets::ASSETS;
+use crate::output::Exit;
+use crate::render::{done, next, safe};
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// Register the MCP server and the Stop hook in this project's settings for an agent
+    #[command(after_help = "\
+Examples:
+  accord agents install                     for each agent that the repository shows signs of
+  accord agents install codex --agents-md   for Codex, with a few lines in AGENTS.md")]
+    Install {
+        /// claude, codex or cursor
+        #[arg(value_name = "AGENT")]
+        agents: Vec<Agent>,
+        /// Also add a few lines on accord to AGENTS.md
+        #[arg(long)]
+        agents_md: bool,
+    },
+    /// Take out what `install` added
+    #[command(after_help = "\
+Examples:
+  accord agents uninstall          for every agent
+  accord agents uninstall cursor")]
+    Uninstall {
+        /// claude, codex or cursor
+        #[arg(value_name = "AGENT")]
+        agents: Vec<Agent>,
+    },
+    /// Answer a question that an agent asked outside a run
+    #[command(after_help = "\
+Examples:
+  accord agents answer 1 \"Lock it for 15 minutes\"")]
+    Answer {
+        /// The question's number in `accord status`
+        id: u32,
+        #[arg(value_parser = crate::args::text)]
+        text: String,
+    },
+    /// The Stop hook: send an agent back if the gate refuses its work
+    #[command(after_help = "\
+The agent starts this with a JSON object on stdin, and reads one from stdout. It always exits 0.
+
+Examples:
+  echo '{\"session_id\": \"trial\"}' | accord agents stop claude")]
+    Stop {
+        /// claude, codex or cursor
+        agent: Agent,
+        /// How often in a row to send the agent back
+        #[arg(long, value_name = "N", default_value_t = 3)]
+        limit: u32,
+    },
+}
+
+pub(super) fn run(command: Command, context: &Context) -> Result<Exit> {
+    let out = &context.out;
+    match command {
+        Command::Install { agents, agents_md } => {
+            let mut outcome = agents::install(&context.project()?, &agents, agents_md)?;
+            if !cfg!(feature = "serve") {
+                let message =
+                    "this accord was built without `mcp`, so only the hook will work here";
+                outcome.warnings.push((message.into(), "build it with the feature `serve`".into()));
+            }
+            out.warn(&outcome.warnings);
+            let mut data = json!(outcome);
+            data["notes"] = outcome.agents.iter().map(|agent| agent.first_use()).collect();
+            out.result(&data, || installed(&outcome));
+        }
+        Command::Uninstall { agents } => {
+            let outcome = agents::uninstall(&context.project()?, &agents)?;
+            out.result(&outcome, || {
+                if outcome.changed { files(&outcome) } else { done("Nothing", "to remove") }
+            });
+        }
+        Command::Answer { id, text } => {
+            let question = questions::answer(&context.project()?, id, &text)?;
+            out.result(&json!({ "question": question }), || {
+                done("Answered", &question.text)
+                    + &next("tell the agent to go on; its `status` tool gives it the answer")
+            });
+        }
+        Command::Stop { agent, limit } => print(&stop_hook(agent, limit, context)),
+    }
+    Ok(Exit::Fine)
+}
+
+fn files(outcome: &Installed) -> String {
+    let lines = outcome.files.iter().map(|file| match file.action {
+        Touch::Added => done("Added", format_args!("{} to {}", file.what, file.path)),
+        Touch::Removed => done("Removed", format_args!("{} from {}", file.what, file.path)),
+        Touch::Unchanged => done("Ready", format_args!("{} has {}", file.path, file.what)),
+    });
+    lines.collect()
+}
+
+fn installed(outcome: &Installed) -> String {
+    let mut text = files(outcome);
+    if !outcome.changed {
+        return text;
+    }
+    text.extend(outcome.agents.iter().map(|agent| next(agent.first_use())));
+    text +=
+        &next("commit these files; a teammate needs accord on PATH, or its git hooks installed");
+    if !outcome.has_guide {
+        text +=
+            &format!("\n`accord agents install --agents-md` adds this to AGENTS.md:\n\n{GUIDE}");
+    }
+    text
+}
+
+/// The open questions, for `status`.
+pub(super) fn questions(open: &[Question]) -> String {
+    let mut text = String::new();
+    for Question { id, text: asked, reading, options, .. } in open {
+        text += &format!("  {id}  {}\n", safe(asked));
+        text.extend(
+            (!reading.is_empty()).then(|| format!("     Its reading: {}\n", safe(reading))),
+        );
+        text.extend(options.iter().map(|option| format!("     - {}\n", safe(option))));
+        text += &format!("     To answer: accord agents answer {id} TEXT\n");
+    }
+    if text.is_empty() { text } else { format!("{}\n{text}\n", "Questions from agents".bold()) }
+}
+
+/// Never fails: to an agent, exit 2 means "go back to work", with no limit.
+fn stop_hook(agent: Agent, limit: u32, context: &Context) -> Value {
+    let (mut input, mut stdin) = (Vec::new(), std::io::stdin());
+    if !stdin.is_terminal() {
+        // What could not be read does not parse.
+        let _ = stdin.read_to_end(&mut input);
+    }
+    if agents::enclosing_run().is_some() {
+        return Reply::Quiet.for_agent(agent);
+    }
+    let stop = Stop::parse(agent, &String::from_utf8_lossy(&input));
+    let agent = stop.as_ref().map_or(agent, Stop::agent);
+    let reply = stop.and_then(|stop| {
+        if stop.is_excused() {
+            return Ok(Reply::Quiet);
+        }
+        // The agent may have stepped out of the repository.
+        let own = stop.folder().and_then(|folder| Project::open(folder, &ASSETS).ok());
+        stop::judge(&own.map_or_else(|| context.project(), Ok)?, &stop, limit)
+    });
+    let failed = |error: Error| {
+        context.out.say(crate::render::error(&error));
+        Reply::of_failure(&error)
+    };
+    reply.unwrap_or_else(failed).for_agent(agent)
+}
+
+pub(super) fn usage_error(error: &clap::Error) -> Exit {
+    let _ = error.print();
+    print(&json!({}));
+    Exit::Fine
+}
+
+fn print(reply: &Value) {
+    let _ = writeln!(std::io::stdout(), "{reply}");
+}

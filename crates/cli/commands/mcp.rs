@@ -1,0 +1,31 @@
+//! `mcp`. Stdout belongs to the protocol, whatever `--format` says.
+
+use super::Context;
+use crate::assets::ASSETS;
+use crate::output::Exit;
+use crate::render;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+An MCP client starts this and speaks to it on stdin and stdout. No tool approves, waives or
+overrides.
+
+Examples:
+  accord agents install claude   register it with an agent
+  accord -C path/to/repo mcp     the command to give any other client")]
+pub(crate) struct Args {}
+
+pub(super) fn run(context: &Context) -> Exit {
+    if std::io::IsTerminal::is_terminal(&std::io::stdin()) {
+        context
+            .out
+            .say("Waiting for an MCP client on stdin. `accord agents install` registers one.");
+    }
+    match accord_serve::mcp::serve(&context.folder, &ASSETS) {
+        Ok(()) => Exit::Fine,
+        Err(error) => {
+            context.out.say(render::error(&error));
+            Exit::CannotJudge
+        }
+    }
+}

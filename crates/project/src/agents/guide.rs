@@ -1,0 +1,53 @@
+//! A few lines for AGENTS.md, between markers.
+
+use std::ops::Range;
+
+use super::lines::{appended, without};
+
+pub(super) const FILE: &str = "AGENTS.md";
+const BEGIN: &str = "<!-- accord:begin 1 -->";
+const END: &str = "<!-- accord:end -->";
+
+pub const GUIDE: &str = "\
+## accord
+
+accord refuses a merge until the work matches its spec and wishes. Use its MCP tools or commands.
+
+- Before you start, read the spec and its binding rules: `accord status`, `accord spec show SLUG`.
+- Back each criterion with a test: `accord spec set SLUG AC implemented --evidence PATH::TEST`.
+- Say how each wish stands, truthfully: `accord expect set ID WISH met|partial|missed --reason TEXT`.
+- Before you say that you are done, run `accord prove` and `accord gate`, and follow each help line.
+- Only a person approves, waives, accepts, allows, overrides, retires or resolves. Ask for it.
+- Never drop or reword a criterion or wish, or loosen `accord.toml`, to get a pass.
+";
+
+/// The lines from marker to marker, with the last line end.
+fn block(text: &str) -> Result<Option<Range<usize>>, String> {
+    let (mut at, mut start) = (0, None);
+    for line in text.split_inclusive('\n') {
+        match (line.trim(), start) {
+            (BEGIN, None) => start = Some(at),
+            (END, Some(start)) => return Ok(Some(start..at + line.len())),
+            (BEGIN | END, _) => break,
+            _ => {}
+        }
+        at += line.len();
+    }
+    if start.is_none() && at == text.len() {
+        Ok(None)
+    } else {
+        Err(format!("the markers `{BEGIN}` and `{END}` do not pair up"))
+    }
+}
+
+/// Lines that are there already stay as they are, since a person may have edited them.
+pub(super) fn add(text: &str) -> Result<String, String> {
+    Ok(match block(text)? {
+        Some(_) => text.to_owned(),
+        None => appended(text, &format!("{BEGIN}\n{GUIDE}{END}\n")),
+    })
+}
+
+pub(super) fn remove(text: &str) -> Result<String, String> {
+    Ok(block(text)?.map_or_else(|| text.to_owned(), |block| without(text, block)))
+}

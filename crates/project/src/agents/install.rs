@@ -1,0 +1,228 @@
+//! `agents install | uninstall`: every file is edited, or none.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::PathBuf;
+
+use accord_formats::{Digest, RepoPath};
+use accord_gate::{Place, read_text};
+use serde::{Deserialize, Serialize};
+
+use super::local::{self, Held};
+use super::registration::{Agent, Part};
+use crate::project::Editor;
+use crate::{Error, Project, Result};
+
+const BOM: &str = "\u{feff}";
+
+#[derive(Serialize)]
+pub struct Installed {
+    pub agents: Vec<Agent>,
+    pub changed: bool,
+    pub files: Vec<Touched>,
+    /// Whether AGENTS.md has accord's lines.
+    #[serde(skip)]
+    pub has_guide: bool,
+    /// Each with its help.
+    #[serde(skip)]
+    pub warnings: Vec<(String, String)>,
+}
+
+#[derive(Serialize)]
+pub struct Touched {
+    pub path: &'static str,
+    pub what: &'static str,
+    pub action: Touch,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Touch {
+    Added,
+    Removed,
+    Unchanged,
+}
+
+/// Taking an entry out cannot tell whether its empty list, or file, was there before. Where that
+/// would lose bytes, the file is kept here as it was.
+#[derive(Default, Serialize, Deserialize)]
+struct Originals {
+    files: BTreeMap<String, Original>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Original {
+    text: String,
+    /// Of the file as `install` left it.
+    installed: Digest,
+}
+
+/// `None` is no file.
+struct Edit {
+    part: Part,
+    old: Option<String>,
+    new: Option<String>,
+}
+
+fn originals_path(project: &Project) -> PathBuf {
+    project.repo.git_dir().join("accord/agent-settings.json")
+}
+
+/// With no `agents`, those that the repository shows signs of.
+pub fn install(project: &Project, agents: &[Agent], with_guide: bool) -> Result<Installed> {
+    let (editor, top) = (project.editor()?, project.top()?);
+    let agents = chosen(agents, |agent| agent.has_left_signs_in(top));
+    if agents.is_empty() {
+        return Err(Error::cannot(
+            "this repository shows no sign of Claude Code, Codex or Cursor",
+            "name the one that you use: accord agents install claude|codex|cursor",
+        ));
+    }
+    let held = Held::take(&originals_path(project))?;
+    let mut originals: Originals = local::read(&originals_path(project)).unwrap_or_default();
+    let (mut edits, mut warnings) = (Vec::new(), Vec::new());
+    for part in Part::of(&agents).into_iter().chain(with_guide.then_some(Part::Guide)) {
+        let old = read(&editor, part)?;
+        let new = edited(part, old.as_deref().unwrap_or_default(), Part::add)?;
+        if let Some(text) = old.clone().filter(|old| *old != new)
+            && removed(part, &new)? != old
+        {
+            let original = Original { text, installed: Digest::of([&new]) };
+            originals.files.insert(part.file().to_owned(), original);
+        } else if old.as_ref() != Some(&new) {
+            originals.files.remove(part.file());
+        }
+        if project.repo.ignores(part.file())? {
+            let message = format!("git ignores {}, so teammates will not get it", part.file());
+            warnings.push((message, "each of them can run `accord agents install`".to_owned()));
+        }
+        edits.push(Edit { part, old, new: Some(new) });
+    }
+    held.write(&originals)?;
+    apply(&editor, &edits)?;
+    warnings.extend(unreachable(project));
+    Ok(Installed { warnings, ..report(&editor, agents, &edits, Touch::Added) })
+}
+
+/// With no `agents`, all. The lines in AGENTS.md go with the last agent.
+pub fn uninstall(project: &Project, agents: &[Agent]) -> Result<Installed> {
+    let (editor, agents) = (project.editor()?, chosen(agents, |_| true));
+    let held = Held::take(&originals_path(project))?;
+    let mut originals: Originals = local::read(&originals_path(project)).unwrap_or_default();
+    let others: Vec<Agent> = Agent::ALL.into_iter().filter(|it| !agents.contains(it)).collect();
+    let is_last = !Part::of(&others).into_iter().any(|part| has(&editor, part));
+    let mut edits = Vec::new();
+    for part in Part::of(&agents).into_iter().chain(is_last.then_some(Part::Guide)) {
+        // A file that accord is not in need not be readable.
+        let bytes = fs::read(editor.disk.0.join(part.file())).unwrap_or_default();
+        let is_mentioned =
+            ["accord", "xtask"].iter().any(|it| String::from_utf8_lossy(&bytes).contains(it));
+        if !is_mentioned || (matches!(part, Part::Guide) && read(&editor, part).is_err()) {
+            continue;
+        }
+        let Some(old) = read(&editor, part)? else { continue };
+        let new = match originals.files.remove(part.file()) {
+            Some(original) if original.installed == Digest::of([&old]) => Some(original.text),
+            _ => removed(part, &old)?,
+        };
+        edits.push(Edit { part, old: Some(old), new });
+    }
+    edits.retain(|edit| edit.old != edit.new);
+    apply(&editor, &edits)?;
+    held.write(&originals)?;
+    Ok(report(&editor, agents, &edits, Touch::Removed))
+}
+
+/// Each once, in a fixed order.
+fn chosen(named: &[Agent], by_default: impl Fn(Agent) -> bool) -> Vec<Agent> {
+    let is_meant = |it: &Agent| if named.is_empty() { by_default(*it) } else { named.contains(it) };
+    Agent::ALL.into_iter().filter(is_meant).collect()
+}
+
+fn left_alone(part: Part, cause: &str, help: &str) -> Error {
+    Error::cannot(
+        format!("{} cannot be edited, so nothing was changed: {cause}", part.file()),
+        help,
+    )
+    .at(Place::file(&RepoPath::listed(part.file())))
+}
+
+fn read(editor: &Editor, part: Part) -> Result<Option<String>> {
+    let text = read_text(&editor.disk, &RepoPath::listed(part.file()))?.transpose();
+    let text =
+        text.map_err(|fault| left_alone(part, &fault.problem.message, &fault.problem.help))?;
+    Ok(text.map(|text| text.as_str().to_owned()))
+}
+
+fn has(editor: &Editor, part: Part) -> bool {
+    read(editor, part).ok().flatten().is_some_and(|text| part.is_in(&text))
+}
+
+fn edited(
+    part: Part,
+    text: &str,
+    edit: fn(Part, &str) -> Result<String, String>,
+) -> Result<String> {
+    let (bom, rest) = text.split_at(if text.starts_with(BOM) { BOM.len() } else { 0 });
+    let new =
+        edit(part, rest).map_err(|cause| left_alone(part, &cause, "mend it, then try again"))?;
+    Ok(format!("{bom}{new}"))
+}
+
+/// `None` if the file holds nothing else.
+fn removed(part: Part, text: &str) -> Result<Option<String>> {
+    Ok(Some(edited(part, text, Part::remove)?).filter(|rest| !matches!(rest.as_str(), "" | BOM)))
+}
+
+fn apply(editor: &Editor, edits: &[Edit]) -> Result<()> {
+    let edits: Vec<&Edit> = edits.iter().filter(|edit| edit.old != edit.new).collect();
+    for (done, edit) in edits.iter().enumerate() {
+        if let Err(error) = put(editor, edit.part, edit.new.as_deref()) {
+            edits[..done].iter().for_each(|edit| drop(put(editor, edit.part, edit.old.as_deref())));
+            return Err(error);
+        }
+    }
+    Ok(())
+}
+
+fn put(editor: &Editor, part: Part, content: Option<&str>) -> Result<()> {
+    let path = RepoPath::listed(part.file());
+    if let Some(content) = content {
+        return editor.write(&path, content);
+    }
+    let file = editor.disk.0.join(part.file());
+    fs::remove_file(&file).map_err(|error| accord_git::Error::io("remove", &file, error))?;
+    if !path.parent().is_root() {
+        // This fails, as it should, unless the folder is empty.
+        let _ = fs::remove_dir(editor.disk.0.join(path.parent().as_str()));
+    }
+    Ok(())
+}
+
+fn report(editor: &Editor, agents: Vec<Agent>, edits: &[Edit], action: Touch) -> Installed {
+    let touched = |edit: &Edit| Touched {
+        path: edit.part.file(),
+        what: edit.part.what(),
+        action: if edit.old == edit.new { Touch::Unchanged } else { action },
+    };
+    Installed {
+        agents,
+        changed: edits.iter().any(|edit| edit.old != edit.new),
+        files: edits.iter().map(touched).collect(),
+        has_guide: has(editor, Part::Guide),
+        warnings: Vec::new(),
+    }
+}
+
+/// A warning if the registered command would find no accord on this machine.
+fn unreachable(project: &Project) -> Option<(String, String)> {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let mut folders = std::env::split_paths(&path).chain([project.state_dir().join("bin")]);
+    let name = format!("accord{}", std::env::consts::EXE_SUFFIX);
+    (!folders.any(|folder| folder.join(&name).is_file())).then(|| {
+        (
+            "agents will not find accord: it is not on PATH, and the git hooks have no copy".into(),
+            "run `accord hooks install`, which keeps a copy in the git directory".into(),
+        )
+    })
+}

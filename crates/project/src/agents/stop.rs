@@ -1,0 +1,205 @@
+//! The Stop hook: an agent that stops on unfinished work is sent back with the gate's findings.
+
+use std::path::{Path, PathBuf};
+
+use accord_formats::{Digest, RepoPath, one_line, shortened};
+use accord_gate::Finding;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::local::{self, Held};
+use super::registration::{Agent, Part};
+use super::{questions, unfinished};
+use crate::{Error, Project, Result};
+
+/// Claude Code cuts a hook's text at 10,000 characters. This leaves room for the words around it.
+const MAX_LIST_BYTES: usize = 8_500;
+const SESSIONS_KEPT: usize = 50;
+
+/// What the agent's program says of the stop.
+pub struct Stop {
+    /// Whose settings the hook was found in.
+    registered_for: Agent,
+    payload: Value,
+}
+
+pub enum Reply {
+    /// The agent stops, and nothing is said.
+    Quiet,
+    /// The agent stops, and the person is told this.
+    Notice(String),
+    SendBack(String),
+}
+
+impl Stop {
+    pub fn parse(registered_for: Agent, input: &str) -> Result<Self> {
+        let input = input.trim_start_matches('\u{feff}').trim();
+        let payload = serde_json::from_str(if input.is_empty() { "{}" } else { input });
+        let payload = payload.ok().filter(Value::is_object).ok_or_else(|| {
+            Error::cannot("the hook's input is not a JSON object", "let the agent start the hook")
+        })?;
+        Ok(Self { registered_for, payload })
+    }
+
+    /// Cursor also runs the hooks in Claude Code's settings.
+    pub fn agent(&self) -> Agent {
+        let is_cursor =
+            ["conversation_id", "cursor_version"].iter().any(|key| self.text(key).is_some());
+        if is_cursor { Agent::Cursor } else { self.registered_for }
+    }
+
+    /// Where the agent works, which may be another work tree than the one it was started in.
+    pub fn folder(&self) -> Option<&Path> {
+        self.text("cwd").map(Path::new)
+    }
+
+    /// Whether the agent claims nothing by stopping: it was interrupted, failed, or only plans.
+    pub fn is_excused(&self) -> bool {
+        self.text("status").is_some_and(|status| status != "completed")
+            || self.text("permission_mode") == Some("plan")
+    }
+
+    fn text(&self, key: &str) -> Option<&str> {
+        self.payload[key].as_str().filter(|text| !text.is_empty())
+    }
+
+    /// Whether a person spoke last, and not a hook.
+    fn is_first_of_turn(&self) -> bool {
+        self.payload["stop_hook_active"] != true
+            && self.payload["loop_count"].as_u64().unwrap_or(0) == 0
+    }
+
+    /// What tells one stop of Cursor's from the next, however many hooks it fires.
+    fn occasion(&self) -> Option<String> {
+        Some(format!("{} {}", self.text("generation_id")?, self.payload["loop_count"]))
+    }
+}
+
+impl Reply {
+    /// In the agent's own protocol, for stdout with exit 0.
+    pub fn for_agent(&self, agent: Agent) -> Value {
+        match (self, agent) {
+            (Self::SendBack(text), Agent::Cursor) => json!({ "followup_message": text }),
+            (Self::SendBack(text), _) => json!({ "decision": "block", "reason": text }),
+            (Self::Quiet, _) | (Self::Notice(_), Agent::Cursor) => json!({}),
+            (Self::Notice(text), _) => json!({ "systemMessage": text }),
+        }
+    }
+
+    /// Nothing is known to be unfinished, so the agent may stop.
+    pub fn of_failure(error: &Error) -> Self {
+        let place = error.place.as_ref().map(|at| format!("{}:{}: ", at.path, at.line));
+        let cause = format!("{}{}; {}", place.unwrap_or_default(), error.message, error.help);
+        Self::Notice(format!(
+            "accord could not judge the work: {}",
+            shortened(&one_line(&cause), 1000)
+        ))
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Ledger {
+    /// The newest question that has let an agent stop.
+    question: u32,
+    /// The latest last.
+    sessions: Vec<Session>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Session {
+    id: Digest,
+    occasion: Option<String>,
+    sent_back: u32,
+    /// Of the findings at its last stop.
+    findings: Digest,
+}
+
+fn ledger_path(project: &Project) -> PathBuf {
+    project.repo.git_dir().join("accord/stops.json")
+}
+
+/// An agent is sent back at most `limit` times in a row, and then not again for the same findings.
+pub fn judge(project: &Project, stop: &Stop, limit: u32) -> Result<Reply> {
+    if stop.agent() != stop.registered_for && has_own_hook(project, stop.agent())? {
+        return Ok(Reply::Quiet);
+    }
+    // With no count there would be no limit, so a ledger that cannot be written is an error.
+    let held = Held::take(&ledger_path(project))?;
+    let mut ledger: Ledger = local::read(&ledger_path(project)).unwrap_or_default();
+    let id = Digest::of(stop.text("conversation_id").or(stop.text("session_id"))).cut(16);
+    let known = ledger.sessions.iter().position(|session| session.id == id);
+    let mut session =
+        known.map_or(Session { id, ..Session::default() }, |at| ledger.sessions.remove(at));
+    if stop.occasion().is_some() && stop.occasion() == session.occasion {
+        return Ok(Reply::Quiet);
+    }
+    session.occasion = stop.occasion();
+    let asked = questions::asked_here(project)?.into_iter().rfind(|it| it.is_open());
+    let reply = match asked.filter(|question| question.id > ledger.question) {
+        Some(question) => {
+            ledger.question = question.id;
+            let text = shortened(&question.text, 1000);
+            Reply::Notice(format!("accord: the agent asks: {text}"))
+        }
+        None => rule(project, stop, &mut session, limit)?,
+    };
+    ledger.sessions.push(session);
+    ledger.sessions.drain(..ledger.sessions.len().saturating_sub(SESSIONS_KEPT));
+    held.write(&ledger).map(|()| reply)
+}
+
+fn has_own_hook(project: &Project, agent: Agent) -> Result<bool> {
+    let part = Part::Hook(agent);
+    Ok(project.read(&RepoPath::listed(part.file()))?.is_some_and(|text| part.is_in(&text)))
+}
+
+fn rule(project: &Project, stop: &Stop, session: &mut Session, limit: u32) -> Result<Reply> {
+    let work = unfinished::find(project)?;
+    let all = work.for_agent.iter().chain(&work.for_person);
+    let findings = Digest::of(all.flat_map(|it| [it.place.path.as_str(), it.message.as_str()]));
+    let is_news = std::mem::replace(&mut session.findings, findings.clone()) != findings;
+    if is_news && stop.is_first_of_turn() {
+        session.sent_back = 0;
+    }
+    if work.for_agent.is_empty() {
+        return Ok(if is_news && !work.for_person.is_empty() {
+            Reply::Notice(format!("accord: this waits for a person.\n{}", listed(&work.for_person)))
+        } else {
+            Reply::Quiet
+        });
+    }
+    if session.sent_back >= limit {
+        let text = "accord: the agent has stopped, and the gate still refuses the work. \
+                    `accord gate` gives each cause.";
+        return Ok(Reply::Notice(text.into()));
+    }
+    session.sent_back += 1;
+    let draft = if work.has_draft {
+        " If you were asked only to draft the spec, submit it with `accord spec submit SLUG` and stop."
+    } else {
+        ""
+    };
+    Ok(Reply::SendBack(format!(
+        "accord's gate refuses this work (reminder {} of {limit}):\n\n{}\n\
+         Finish it, and check with `accord gate`. Do not drop or reword what was asked for, and \
+         do not approve, waive or override: a person decides those. If you cannot finish, or this \
+         is not your work, say so plainly.{draft}",
+        session.sent_back,
+        listed(&work.for_agent)
+    )))
+}
+
+fn listed(findings: &[Finding]) -> String {
+    let mut list = String::new();
+    for (shown, Finding { code, place, message, help, .. }) in findings.iter().enumerate() {
+        let line = |text: &str| shortened(&one_line(text), 500);
+        let (path, message, help) = (line(place.path.as_str()), line(message), line(help));
+        let entry = format!("- {path}:{} [{code}] {message}\n  help: {help}\n", place.line);
+        if list.len() + entry.len() > MAX_LIST_BYTES {
+            return list
+                + &format!("- and {} more; `accord gate` lists all\n", findings.len() - shown);
+        }
+        list += &entry;
+    }
+    list
+}

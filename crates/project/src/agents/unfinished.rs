@@ -1,0 +1,171 @@
+//! Which of the gate's errors an agent can mend, and which wait for a person.
+
+use accord_formats::RepoPath;
+use accord_formats::config::CONFIG_FILE;
+use accord_formats::spec::CriterionStatus;
+use accord_formats::task::TaskFile;
+use accord_gate::{Code, Finding, Report, Selection, SpecReport, SpecState};
+
+use crate::approval::{self, Target};
+use crate::gate::{self, Range};
+use crate::review::{self, Reach};
+use crate::{Project, Result};
+
+#[derive(Default)]
+pub(super) struct Unfinished {
+    pub(super) for_agent: Vec<Finding>,
+    pub(super) for_person: Vec<Finding>,
+    /// Whether a spec with work left is a draft, which may be all that was asked for.
+    pub(super) has_draft: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Whose {
+    Agent,
+    Person,
+    /// It is not due yet, or only follows from what a person has to decide.
+    Nobody,
+}
+
+/// It reads files and receipts, and runs nothing.
+pub(super) fn find(project: &Project) -> Result<Unfinished> {
+    let report = gate::judge(project, &Range::default(), Selection::InScope)?.report;
+    if !report.refuses() {
+        return Ok(Unfinished::default());
+    }
+    let mut waiting = Vec::new();
+    for spec in &report.specs {
+        waiting.extend(waits_for_approval(project, &report, spec)?.then_some(spec));
+    }
+    let sorter = Sorter { project, report: &report, waiting };
+    let mut unfinished = Unfinished::default();
+    for finding in report.findings.iter().filter(|finding| finding.is_error() && !finding.follows) {
+        match sorter.whose(finding)? {
+            Whose::Agent => unfinished.for_agent.push(finding.clone()),
+            Whose::Person => unfinished.for_person.push(finding.clone()),
+            Whose::Nobody => {}
+        }
+    }
+    unfinished.has_draft = report.specs.iter().any(|spec| {
+        spec.state == SpecState::Draft
+            && unfinished.for_agent.iter().any(|finding| finding.place.path == spec.path)
+    });
+    Ok(unfinished)
+}
+
+/// Whether building the spec is not due, because a person has yet to say yes to it.
+fn waits_for_approval(project: &Project, report: &Report, spec: &SpecReport) -> Result<bool> {
+    let mut rows = report.acceptance_coverage.iter().filter(|row| row.spec == spec.spec);
+    Ok(match spec.state {
+        SpecState::Approved => false,
+        SpecState::Draft => {
+            report.policy.gate.require_approval
+                && rows.all(|row| row.status == Some(CriterionStatus::NotImplemented))
+                && !changes_code(project)?
+        }
+        SpecState::PendingReview | SpecState::Rejected | SpecState::Escalated => true,
+    })
+}
+
+fn changes_code(project: &Project) -> Result<bool> {
+    let is_setting =
+        |path: &RepoPath| path.as_str() == CONFIG_FILE || path.as_str().starts_with('.');
+    let hearing = gate::hearing(project, &Range::default(), Selection::InScope)?;
+    hearing.with_case(&project.repo, |case, _| {
+        let mut paths = case.change.iter().flat_map(|change| &change.paths);
+        Ok(paths
+            .any(|path| !path.is_markdown() && !is_setting(path) && !case.layout.is_document(path)))
+    })
+}
+
+struct Sorter<'a> {
+    project: &'a Project,
+    report: &'a Report,
+    waiting: Vec<&'a SpecReport>,
+}
+
+impl Sorter<'_> {
+    fn whose(&self, finding: &Finding) -> Result<Whose> {
+        let (path, agent_if) =
+            (&finding.place.path, |is: bool| if is { Whose::Agent } else { Whose::Person });
+        let is_waiting = self.waiting.iter().any(|spec| is_about(spec, path));
+        Ok(match finding.code {
+            code if needs_decision(code) => Whose::Person,
+            Code::SpecRejected => agent_if(self.is_returned(path)?),
+            Code::ReviewMarker => agent_if(self.is_resolved(finding)?),
+            Code::IncompleteScope | Code::WishPending if is_waiting => Whose::Nobody,
+            Code::WishUncovered if self.has_row_for_person(path) => Whose::Nobody,
+            // The change's own check is unknown until a person allows it.
+            Code::EvidenceNotFound
+                if finding.message.contains("`check:") && self.has(Code::CheckChanged) =>
+            {
+                Whose::Nobody
+            }
+            _ => Whose::Agent,
+        })
+    }
+
+    fn has(&self, code: Code) -> bool {
+        self.report.findings.iter().any(|finding| finding.code == code && finding.is_error())
+    }
+
+    /// A returned spec is the agent's to rework. A rejected or escalated one is not.
+    fn is_returned(&self, path: &RepoPath) -> Result<bool> {
+        let shown =
+            approval::show(self.project, Target { spec: path.as_str(), ..Target::default() })?;
+        Ok(shown.overview.objection.is_some_and(|objection| objection.kind == "return"))
+    }
+
+    /// A resolved marker only has to be stripped.
+    fn is_resolved(&self, marker: &Finding) -> Result<bool> {
+        let paths = [self.project.top()?.join(marker.place.path.as_str())];
+        let items = review::scan(self.project, &Reach { paths: &paths, exclude: &[] })?;
+        Ok(items.iter().any(|item| item.line == marker.place.line && item.resolved))
+    }
+
+    /// Whether the spec of this task's file has a criterion that a decision would cover.
+    fn has_row_for_person(&self, wishes: &RepoPath) -> bool {
+        let is_open = |spec: &SpecReport| {
+            self.report.findings.iter().any(|finding| {
+                finding.place.path == spec.path
+                    && matches!(finding.code, Code::WaiverMissing | Code::AcceptanceMissing)
+            })
+        };
+        self.has(Code::CheckChanged)
+            || self.report.specs.iter().any(|spec| is_about(spec, wishes) && is_open(spec))
+    }
+}
+
+/// Whether `path` is the spec, or a file of its task.
+fn is_about(spec: &SpecReport, path: &RepoPath) -> bool {
+    let task = TaskFile::classify(path.file_name()).zip(spec.task.as_ref());
+    spec.path == *path || task.is_some_and(|((name, _), id)| name.eq_ignore_ascii_case(id.as_str()))
+}
+
+/// An agent could undo some of these, but a person may have asked for the very change.
+fn needs_decision(code: Code) -> bool {
+    matches!(
+        code,
+        Code::ApprovalMissing
+            | Code::ApprovalStale
+            | Code::WaiverMissing
+            | Code::AcceptanceMissing
+            | Code::ReviewOpen
+            | Code::UnscannedFile
+            | Code::CriterionRemoved
+            | Code::CriterionReworded
+            | Code::CriterionPostponed
+            | Code::ScenarioChanged
+            | Code::SpecDetached
+            | Code::SpecDeleted
+            | Code::TaskDeleted
+            | Code::RequestReworded
+            | Code::WishRemoved
+            | Code::WishReworded
+            | Code::WishReset
+            | Code::HistoryRewritten
+            | Code::DecisionRewritten
+            | Code::PolicyLoosened
+            | Code::CheckChanged
+    )
+}

@@ -1,0 +1,57 @@
+//! `status`: what is open.
+
+use accord_gate::{Report, SpecReport, SpecState};
+use serde_json::{Value, json};
+
+use crate::agents::questions::{self, Question};
+use crate::{Project, Result, gate};
+
+pub struct Status {
+    pub report: Report,
+    /// How many specs and tasks were left out.
+    pub finished: usize,
+    /// What agents have asked outside a run, and nobody has answered.
+    pub questions: Vec<Question>,
+}
+
+/// With `all`, what is finished stays in.
+pub fn read(project: &Project, all: bool) -> Result<Status> {
+    let mut report = gate::status(project)?.report;
+    let total = report.specs.len() + report.expectations.len();
+    let needs_approval = report.policy.gate.require_approval;
+    report.specs.retain(|spec| all || is_open(spec, needs_approval));
+    report.expectations.retain(|task| {
+        all || task.is_open()
+            || report
+                .specs
+                .iter()
+                .any(|spec| spec.task.as_ref().is_some_and(|id| id.as_str() == task.task))
+    });
+    report.acceptance_coverage.retain(|row| report.specs.iter().any(|spec| spec.spec == row.spec));
+    let finished = total - report.specs.len() - report.expectations.len();
+    let mut questions = questions::all(project)?;
+    questions.retain(Question::is_open);
+    Ok(Status { report, finished, questions })
+}
+
+impl Status {
+    pub fn data(&self) -> Value {
+        json!({
+            "tasks": self.report.expectations,
+            "specs": self.report.specs,
+            "acceptanceCoverage": self.report.acceptance_coverage,
+            "reviews": self.report.reviews,
+            "questions": self.questions,
+            "finished": self.finished,
+        })
+    }
+}
+
+/// A covered spec is open for as long as it waits for a person, or was turned down.
+pub fn is_open(spec: &SpecReport, needs_approval: bool) -> bool {
+    match spec.state {
+        SpecState::Approved => spec.is_open(),
+        SpecState::Draft => needs_approval || spec.is_open(),
+        _ => true,
+    }
+}

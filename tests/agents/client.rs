@@ -1,0 +1,86 @@
+//! An MCP client of raw JSON-RPC lines.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, ChildStdout, Command, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{ACCORD, Sandbox};
+
+pub(super) const HELLO: &str = r#"{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}
+{"jsonrpc":"2.0","method":"notifications/initialized"}"#;
+
+pub(super) struct Client {
+    server: Child,
+    replies: BufReader<ChildStdout>,
+    last_id: u32,
+}
+
+impl Client {
+    pub(super) fn of(repo: &Sandbox) -> Self {
+        Self::start(repo.command(ACCORD).arg("mcp"))
+    }
+
+    pub(super) fn start(command: &mut Command) -> Self {
+        let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let replies = BufReader::new(server.stdout.take().unwrap());
+        let mut client = Self { server, replies, last_id: 0 };
+        client.send(HELLO);
+        assert_eq!(client.reply()["result"]["serverInfo"]["name"], "accord");
+        client
+    }
+
+    pub(super) fn send(&mut self, line: &str) {
+        writeln!(self.server.stdin.as_ref().unwrap(), "{line}").unwrap();
+    }
+
+    /// Every line of stdout must be the reply that is due.
+    fn reply(&mut self) -> Value {
+        let mut line = String::new();
+        self.replies.read_line(&mut line).unwrap();
+        let reply: Value = serde_json::from_str(&line).unwrap_or_else(|_| panic!("{line:?}"));
+        assert_eq!((&reply["jsonrpc"], &reply["id"]), (&json!("2.0"), &json!(self.last_id)));
+        reply
+    }
+
+    pub(super) fn request(&mut self, method: &str, params: Value) -> Value {
+        self.last_id += 1;
+        let request =
+            json!({ "jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params });
+        self.send(&request.to_string());
+        self.reply()
+    }
+
+    #[track_caller]
+    fn outcome(&mut self, tool: &str, arguments: Value, is_error: bool) -> Value {
+        let reply = self.request("tools/call", json!({ "name": tool, "arguments": arguments }));
+        let result = &reply["result"];
+        assert_eq!(result["isError"], is_error, "{reply:#}");
+        let text: Value =
+            serde_json::from_str(result["content"][0]["text"].as_str().unwrap()).unwrap();
+        assert_eq!((&text, &text["schema"]), (&result["structuredContent"], &json!(1)));
+        text
+    }
+
+    #[track_caller]
+    pub(super) fn call(&mut self, tool: &str, arguments: Value) -> Value {
+        self.outcome(tool, arguments, false)
+    }
+
+    /// The tool says no, with `cause` and a next step.
+    #[track_caller]
+    pub(super) fn refused(&mut self, tool: &str, arguments: Value, cause: &str) -> Value {
+        let refusal = self.outcome(tool, arguments, true);
+        assert!(refusal["error"]["message"].as_str().unwrap().contains(cause), "{refusal:#}");
+        assert!(!refusal["error"]["help"].as_str().unwrap().is_empty());
+        refusal
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        drop(self.server.stdin.take());
+        let ended = self.server.wait().unwrap();
+        assert!(ended.success() || std::thread::panicking(), "{ended}");
+    }
+}
