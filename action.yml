@@ -43,7 +43,7 @@ runs:
       uses: actions/cache/save@v4
       with:
         path: ${{ steps.locate.outputs.root }}
-        key: ${{ steps.cached.outputs.cache-primary-key }}
+        key: accord-${{ runner.os }}-${{ runner.arch }}-${{ steps.locate.outputs.source }}
 
     - shell: bash
       working-directory: ${{ inputs.working-directory }}
