@@ -35,6 +35,7 @@ pub(crate) static ASSETS: Assets = Assets {
         "prompt-common.md",
         "prompt-planner.md",
         "prompt-reviewer.md",
+        "prompt-scenarios.md",
         "prompt-test-writer.md",
         "prompt-triage.md",
         "spec.md",

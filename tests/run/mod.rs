@@ -1,5 +1,7 @@
 //! The delivery loop, with a scripted agent.
 
+mod architect;
+mod contract;
 mod spine;
 
 use crate::sandbox::{Run, SPEC, Sandbox};

@@ -3,11 +3,12 @@ use std::path::PathBuf;
 use accord_formats::contract::Contract;
 use accord_formats::one_line;
 use accord_gate::SpecState;
-use accord_project::Result;
 use accord_project::approval::{
     self, Carried, Entry, Log, Move, Moved, Overview, Rebased, Target, Written,
 };
 use accord_project::decide::Voice;
+use accord_project::{Error, Project, Result};
+use accord_run::engine::RunId;
 use owo_colors::OwoColorize;
 
 use super::Context;
@@ -82,8 +83,33 @@ impl SpecArgs {
     }
 }
 
+impl Command {
+    /// The run that has the spec, and its worktree, if it is not this checkout's spec that is meant.
+    fn drafted(&self, project: &Project) -> Result<Option<(RunId, Project)>> {
+        let (spec, decides) = match self {
+            Self::Approve(args) | Self::Return(args) | Self::Reject(args) => (&args.spec, true),
+            Self::Show(spec) | Self::Log(spec) => (spec, false),
+            Self::Submit(_) | Self::Rebase { .. } => return Ok(None),
+        };
+        let found = spec.branch.is_none().then(|| accord_run::run_with_spec(project, &spec.spec));
+        let Some((journal, worktree)) = found.flatten() else { return Ok(None) };
+        let run = journal.id.clone();
+        if decides && journal.is_driven() {
+            return Err(Error::refused(
+                format!("the run {run} is at work on this spec"),
+                format!("wait until it stops, or steer it: accord note {run} TEXT"),
+            ));
+        }
+        Ok(Some((run, worktree)))
+    }
+}
+
 pub(super) fn run(command: &Command, context: &Context) -> Result<Exit> {
     let (project, out) = (context.project()?, &context.out);
+    let (run, project) = match command.drafted(&project)? {
+        Some((run, worktree)) => (Some(run), worktree),
+        None => (None, project),
+    };
     let decide = |step, args: &MoveArgs| -> Result<()> {
         let target = Target { digest: args.digest.as_deref(), ..args.spec.target() };
         let why = args.comment.as_deref().unwrap_or_default();
@@ -93,7 +119,7 @@ pub(super) fn run(command: &Command, context: &Context) -> Result<Exit> {
             let message = format!("git ignores {path}, so its wishes are no part of the contract");
             out.warn(&[(message, "take it out of .gitignore, commit it and decide again".into())]);
         }
-        out.result(&moved, || describe_move(step, &moved, &args.spec));
+        out.result(&moved, || describe_move(step, &moved, &args.spec, run.as_ref()));
         Ok(())
     };
     match command {
@@ -177,7 +203,7 @@ fn saved(written: &Written) -> String {
     }
 }
 
-fn describe_move(step: Move, moved: &Moved, args: &SpecArgs) -> String {
+fn describe_move(step: Move, moved: &Moved, args: &SpecArgs, run: Option<&RunId>) -> String {
     let Moved { overview, written } = moved;
     if written.files.is_empty() {
         let (spec, state) = (safe(&overview.spec), state(overview.state));
@@ -201,7 +227,10 @@ fn describe_move(step: Move, moved: &Moved, args: &SpecArgs) -> String {
     }
     let (spec, digest) = (&overview.spec, overview.digest.cut(DIGITS));
     text += &done(verb, format_args!("{spec}, contract {digest}; it is {}", overview.state));
-    text + &saved(written) + &then.map(next).unwrap_or_default()
+    match run {
+        Some(run) => text + &next(format_args!("let its run go on: accord resume {run}")),
+        None => text + &saved(written) + &then.map(next).unwrap_or_default(),
+    }
 }
 
 fn describe_rebase(rebased: &Rebased, args: &SpecArgs) -> String {

@@ -1,11 +1,12 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use accord_formats::{TaskId, shortened};
+use accord_formats::{TaskId, one_line, shortened};
+use accord_gate::Finding;
 use accord_project::import::{
-    Imported, Listed, Outcome, PLANS, Report, Request, Task, import, list,
+    Failed, Imported, Listed, Outcome, PLANS, Report, Request, Task, import, list,
 };
-use accord_project::{Error, Result};
+use accord_project::{Error, Project, Result};
 use serde_json::json;
 
 use super::Context;
@@ -35,10 +36,13 @@ pub(crate) struct Args {
     /// Show what would be written, and write nothing
     #[arg(long)]
     dry_run: bool,
+    /// Have the architect of `[agent]` fill in the scenarios, and report drift from the PRD
+    #[arg(long, conflicts_with = "dry_run")]
+    agent: bool,
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Exit> {
-    let Args { mut paths, all, task, no_task, dry_run } = args;
+    let Args { mut paths, all, task, no_task, dry_run, agent } = args;
     let (project, out) = (context.project()?, &context.out);
     if paths.is_empty() && !all {
         let plans = list(&project)?;
@@ -54,7 +58,10 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Exit> {
         }
     }
     let task = if no_task { Task::None } else { task.map_or(Task::NextFree, Task::Named) };
-    let report = import(&project, &Request { paths, only_open: all, task, dry_run })?;
+    let mut report = import(&project, &Request { paths, only_open: all, task, dry_run })?;
+    if agent {
+        ask_architect(&project, &mut report, context);
+    }
     out.warn(&report.warnings);
     for failed in &report.failed {
         let is_named = failed.message.contains(&failed.source);
@@ -63,6 +70,29 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Exit> {
     }
     out.result(&report, || describe(&report));
     Ok(Exit::refused_if(!report.failed.is_empty()))
+}
+
+/// Only a spec that was just made: another may hold a person's words.
+fn ask_architect(project: &Project, report: &mut Report, context: &Context) {
+    let say = |text: &str| context.out.say(format!("  {}", safe(one_line(text))));
+    for plan in &mut report.imported {
+        let Some(spec) = plan.spec.clone().filter(|_| plan.outcome == Outcome::Created) else {
+            let message =
+                format!("{} was imported earlier, so no agent edits its spec", plan.source);
+            report.warnings.push((message, "edit its scenarios by hand".into()));
+            continue;
+        };
+        context.out.say(format!("The architect fills in the scenarios of {}", safe(&spec)));
+        match accord_run::fill_in_scenarios(project, &spec, &say) {
+            Ok(drift) => {
+                let warning =
+                    |found: &Finding| (format!("{spec}: {}", found.message), found.help.clone());
+                report.warnings.extend(drift.iter().map(warning));
+                plan.drift = Some(drift);
+            }
+            Err(error) => report.failed.push(Failed::of(plan.source.clone(), error)),
+        }
+    }
 }
 
 fn rows(plans: &[Listed]) -> String {

@@ -7,7 +7,7 @@ use accord_formats::delivery::{Backend, Limits};
 use accord_project::Result;
 use accord_project::decide::Voice;
 use accord_run::engine::{Choice, Event, State, Status};
-use accord_run::{Journal, Request, Source};
+use accord_run::{Journal, Request, Resolution, Source, Submitted};
 use clap::ValueEnum;
 
 use super::Context;
@@ -56,6 +56,13 @@ fn variable(text: &str) -> Result<(String, String), &'static str> {
         .ok_or("write it as NAME=VALUE")
 }
 
+fn resolution(text: &str) -> Result<(usize, Resolution), &'static str> {
+    let pair = text
+        .split_once('=')
+        .and_then(|(number, answer)| Some((number.trim().parse().ok()?, answer.parse().ok()?)));
+    pair.ok_or("write it as N=ANSWER, such as 1=a")
+}
+
 #[derive(clap::Args)]
 pub(crate) struct DecideArgs {
     run: String,
@@ -69,6 +76,10 @@ pub(crate) struct DecideArgs {
         hide_default_value = true
     )]
     comment: String,
+    /// Answer open question N of a spec: an option's letter, your own words, `analyst` or
+    /// `not-in-this-task`; repeat for more
+    #[arg(long, value_name = "N=ANSWER", value_parser = resolution)]
+    answer: Vec<(usize, Resolution)>,
     /// Sign a decision on a spec with this SSH key
     #[arg(long, value_name = "FILE")]
     key: Option<PathBuf>,
@@ -162,11 +173,14 @@ pub(super) fn decide(args: &DecideArgs, context: &Context) -> Result<Exit> {
     let project = context.project()?;
     let journal = Journal::find(&project, &args.run)?;
     let key = args.key.as_ref().map(|key| project.folder().join(key));
+    let asked = Submitted::of(&project, journal.clone()).map(|found| found.open_questions);
+    let answers = args.answer.iter().cloned().collect();
+    let comment = accord_run::return_comment(&args.comment, &asked.unwrap_or_default(), &answers)?;
     let state = accord_run::decide(
         &project,
         &journal,
         args.choice(),
-        Voice { why: &args.comment, key: key.as_deref() },
+        Voice { why: &comment, key: key.as_deref() },
     )?;
     if args.no_resume {
         context.out.result(&state.summary(), || render::conclusion(&state));

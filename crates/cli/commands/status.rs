@@ -1,8 +1,10 @@
 use accord_formats::expectations::WishStatus;
-use accord_formats::shortened;
+use accord_formats::{one_line, shortened};
 use accord_gate::{Report, SpecReport, TaskReport, WishVerdict};
-use accord_project::Result;
 use accord_project::status::{self, is_open};
+use accord_project::{Project, Result};
+use accord_run::Journal;
+use accord_run::engine::State;
 use owo_colors::OwoColorize;
 
 use super::Context;
@@ -17,11 +19,27 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
-    let status = status::read(&context.project()?, args.all)?;
-    context.out.result(&status.data(), || {
-        super::agents::questions(&status.questions) + &describe(&status.report, status.finished)
+    let project = context.project()?;
+    let (status, runs) = (status::read(&project, args.all)?, waiting_runs(&project));
+    let mut data = status.data();
+    data["runs"] = runs.iter().map(State::summary).collect();
+    context.out.result(&data, || {
+        super::agents::questions(&status.questions)
+            + &describe(&status.report, &runs, status.finished)
     });
     Ok(Exit::Fine)
+}
+
+/// The runs that cannot go on without a person.
+fn waiting_runs(project: &Project) -> Vec<State> {
+    let states = Journal::all(project).into_iter().filter_map(|journal| journal.state().ok());
+    states.filter(|state| !state.choices().is_empty()).collect()
+}
+
+fn run_row(state: &State) -> Vec<String> {
+    let command = state.choices().first().map(|choice| state.command_for(choice));
+    let reason = shortened(&one_line(&state.reason().unwrap_or_default()), 50);
+    vec![safe(&state.start.run), safe(reason), safe(command.unwrap_or_default())]
 }
 
 pub(super) fn rules(report: &Report) -> String {
@@ -31,8 +49,12 @@ pub(super) fn rules(report: &Report) -> String {
     report.specs.iter().map(of).collect()
 }
 
-fn describe(report: &Report, finished: usize) -> String {
+fn describe(report: &Report, runs: &[State], finished: usize) -> String {
     let mut text = String::new();
+    if !runs.is_empty() {
+        let rows: Vec<_> = runs.iter().map(run_row).collect();
+        text += &format!("{}\n{}\n", "Runs that wait".bold(), columns(&rows));
+    }
     if !report.specs.is_empty() {
         let rows: Vec<_> = report.specs.iter().map(|spec| spec_row(spec, report)).collect();
         text += &format!("{}\n{}\n", "Specs".bold(), columns(&rows));
@@ -55,6 +77,7 @@ fn describe(report: &Report, finished: usize) -> String {
             || report.expectations.iter().any(TaskReport::is_open)
             || !report.reviews.is_empty();
     match (is_open, finished) {
+        (false, _) if !runs.is_empty() => text + "Nothing else is open.",
         (false, 0) if text.is_empty() => {
             "There is no spec or task yet. Start one with `accord new TITLE`.".into()
         }

@@ -2,6 +2,7 @@
 
 pub(crate) mod ci;
 mod finding;
+mod questions;
 mod report;
 pub(crate) mod run;
 

@@ -61,7 +61,7 @@ pub(crate) fn event(event: &Event, state: &State) -> Vec<String> {
             "spec {} by {who} {comment}",
             format!("{ruling:?}").to_lowercase()
         ))],
-        Event::HandEdit { files, .. } => {
+        Event::HandEdit { files, .. } if !files.is_empty() => {
             vec![indented(format!("kept your edits to {}", files.join(", ")))]
         }
         _ => Vec::new(),
@@ -98,6 +98,7 @@ pub(crate) fn conclusion(state: &State) -> String {
         .reason()
         .map(|reason| format!("{}\n", safe(accord_formats::one_line(&reason))))
         .unwrap_or_default();
+    text += &(super::questions::assumed(state) + &super::questions::of_spec(state));
     text.extend(state.choices().iter().map(|choice| next(state.command_for(choice))));
     match status {
         Status::Success if !state.is_applied && state.pr_url.is_none() => {

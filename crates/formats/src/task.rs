@@ -57,6 +57,11 @@ struct Head {
     legacy: Option<String>,
 }
 
+#[derive(Default, Deserialize)]
+struct Kin {
+    parent: Option<String>,
+}
+
 /// `<ID>-task-description.md`.
 #[derive(Debug, Default)]
 pub struct Description {
@@ -65,6 +70,8 @@ pub struct Description {
     pub level_span: Span,
     /// The value of `created`, or else of `started`.
     pub created: Option<String>,
+    /// The task that this is a subtask of.
+    pub parent: Option<TaskId>,
     /// From before expectations files existed.
     pub legacy: bool,
     /// Archived, completed or cancelled.
@@ -104,6 +111,8 @@ impl Description {
             level,
             level_span,
             created: head.created.or(head.started),
+            // Read by itself, so that a list there does not make the task malformed.
+            parent: frontmatter.read::<Kin>().ok().and_then(|kin| kin.parent?.trim().parse().ok()),
             legacy: head.legacy.is_some_and(|value| value.eq_ignore_ascii_case("true")),
             closed: matches!(status.as_str(), "archived" | "completed" | "cancelled"),
             problems,

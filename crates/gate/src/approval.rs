@@ -91,6 +91,8 @@ impl Decisions {
                 _ if decision.digest != *version => {}
                 Act::Submit { .. } => is_submitted = true,
                 Act::Approve { .. } => return SpecState::Approved,
+                // A run puts a rework up again even if it changed only what is no contract.
+                Act::Return if is_submitted => break,
                 Act::Return | Act::Reject => return SpecState::Rejected,
                 Act::Escalate => return SpecState::Escalated,
                 Act::Rebase { from, contract } if self.is_rebase_of(from, contract, version) => {
@@ -143,8 +145,11 @@ impl Decisions {
                 || matches!(decision.act, Act::Return | Act::Escalate | Act::Reject)
         };
         self.iter().filter(is_on_version).scan((0, None), |(number, last), decision| {
-            let version = Some(&decision.digest);
-            *number += usize::from(std::mem::replace(last, version) != version);
+            let is_new = last.replace(decision).is_none_or(|last: &Decision| {
+                last.digest != decision.digest
+                    || matches!((&last.act, &decision.act), (Act::Return, Act::Submit { .. }))
+            });
+            *number += usize::from(is_new);
             Some((*number, decision))
         })
     }

@@ -75,6 +75,9 @@ pub struct Trial {
     pub output: String,
     /// Whether it also passed against the code at `base_sha`; `None` if that was not tried.
     pub passed_before: Option<bool>,
+    /// How long the command took. Tests that ran together share one time.
+    #[serde(default)]
+    pub millis: u64,
 }
 
 pub trait Trials {

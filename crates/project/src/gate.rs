@@ -45,7 +45,7 @@ pub(crate) fn demand_base<'r>(repo: &Repo, hearing: Hearing<'r>) -> Result<Heari
 }
 
 /// The settings that the work tree would be judged by.
-pub(crate) fn policy(project: &Project) -> Result<Config> {
+pub fn policy(project: &Project) -> Result<Config> {
     Ok(hearing(project, &Range::default(), Selection::InScope)?.policy.config)
 }
 
@@ -138,7 +138,7 @@ pub(crate) fn hearing<'r>(
     }
     Ok(Hearing {
         venue: Venue::Command,
-        policy: Policy::at(repo, policy_at)?,
+        policy: Policy::at(repo, policy_at)?.filled_from(project.starter.as_ref()),
         head,
         head_commit,
         tips: tip.into_iter().chain(squashed).collect(),

@@ -73,6 +73,20 @@ impl Policy {
         Ok(Self { fallback, tip, ..Self::default() })
     }
 
+    /// With the folders of `own`, and the commands that only it has. Nothing is loosened.
+    pub(crate) fn filled_from(mut self, own: Option<&Config>) -> Self {
+        let (config, Some(own)) = (&mut self.config, own) else { return self };
+        config.paths = own.paths.clone();
+        for (name, check) in &own.checks {
+            config.checks.entry(name.clone()).or_insert_with(|| check.clone());
+        }
+        if config.proof.command.is_none() {
+            config.proof.command.clone_from(&own.proof.command);
+            config.proof.junit.clone_from(&own.proof.junit);
+        }
+        self
+    }
+
     pub(crate) fn protects(&self, branch: &str) -> bool {
         self.config.gate.protected.matches_branch(branch)
     }

@@ -23,6 +23,8 @@ pub struct Project {
     pub(crate) assets: &'static Assets,
     /// Where the command was run.
     pub(crate) folder: PathBuf,
+    /// For a run's worktree, the `accord.toml` of the checkout that the run was started in.
+    pub(crate) starter: Option<Config>,
 }
 
 /// The work tree, locked against other accord processes for as long as this lives.
@@ -36,12 +38,18 @@ pub(crate) struct Editor {
 
 impl Project {
     pub fn open(folder: &Path, assets: &'static Assets) -> Result<Self> {
-        Ok(Self { repo: Repo::discover(folder)?, assets, folder: folder.to_owned() })
+        Ok(Self { repo: Repo::discover(folder)?, assets, folder: folder.to_owned(), starter: None })
     }
 
     /// Another checkout, such as a run's worktree.
     pub fn at(&self, folder: &Path) -> Result<Self> {
         Self::open(folder, self.assets)
+    }
+
+    /// A run's worktree. It starts at an older commit, so this checkout's `accord.toml` says where
+    /// documents are, and supplies the commands that the protected branch lacks.
+    pub fn worktree_at(&self, folder: &Path) -> Result<Self> {
+        Ok(Self { starter: Some(self.settings()?), ..self.at(folder)? })
     }
 
     pub fn folder(&self) -> &Path {
@@ -69,6 +77,11 @@ impl Project {
         Ok(text.and_then(|text| text.ok()).map(|text| text.as_str().to_owned()))
     }
 
+    /// Replaces or creates a document of the work tree.
+    pub fn write(&self, path: &RepoPath, content: &str) -> Result<()> {
+        self.editor()?.write(path, content)
+    }
+
     /// The template `name`, or the project's own in its place.
     pub fn render(&self, name: &str, values: &serde_json::Value) -> Result<String> {
         crate::templates::Templates::new(self, &self.editor()?).render(name, values)
@@ -92,7 +105,10 @@ impl Project {
     /// The work tree's files and settings, for reading.
     pub(crate) fn on_disk(&self) -> Result<(Disk, Config, Layout)> {
         let disk = Disk(self.top()?.to_owned());
-        let settings = policy::read_config(&disk)?.unwrap_or_default();
+        let settings = match &self.starter {
+            Some(settings) => settings.clone(),
+            None => policy::read_config(&disk)?.unwrap_or_default(),
+        };
         let layout = Layout::new([settings.paths.clone()]);
         Ok((disk, settings, layout))
     }

@@ -35,6 +35,10 @@ pub struct Ran {
 }
 
 impl Ran {
+    pub fn millis(&self) -> u64 {
+        u64::try_from(self.took.as_millis()).unwrap_or(u64::MAX)
+    }
+
     pub fn exit_code(&self) -> Option<i32> {
         match self.ending {
             Ending::Exited(code) => code,

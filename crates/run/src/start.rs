@@ -5,15 +5,17 @@ use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use accord_formats::delivery::Backend;
-use accord_formats::{Digest, Slug};
-use accord_gate::SpecState;
-use accord_project::approval::{self, Target};
+use accord_formats::spec::{CriterionStatus, Spec};
+use accord_formats::{CriterionId, Digest, RepoPath, Slug, TaskId};
+use accord_gate::{Code, SpecState};
+use accord_project::approval::{self, Overview, Target};
 use accord_project::bundle::{self, Bundle};
 use accord_project::{Error, Project, Result, gate};
 
 use crate::engine::{Event, Goal, RunId, Settings, Start};
 use crate::goal_file;
 use crate::journal::Journal;
+use crate::local::is_claimed;
 use crate::worktree::Checkout;
 
 pub enum Source<'a> {
@@ -54,13 +56,15 @@ pub fn start(project: &Project, request: &Request<'_>) -> Result<Journal> {
             (stem.into_owned(), Goal::File(brief), head()?)
         }
         Source::Named(name) => match bundle::find(project, name)? {
-            Bundle { spec: None, task: Some(task), slug, .. } => {
+            Bundle { spec: None, task: Some(task), slug, task_files, prd, .. } => {
+                require_sound(project, &task, task_files.iter().chain(&prd))?;
                 let base = gate::base_of_work(project, &project.settings()?)?
                     .map_or_else(head, |base| Ok(base.to_string()))?;
                 (task.to_string(), Goal::Task { task, spec: slug }, base)
             }
             bundle => {
                 let base = base_of(project, &bundle, &settings)?;
+                require_earlier_phases(project, &bundle, &base)?;
                 (bundle.slug.to_string(), Goal::Spec { spec: bundle.slug }, base)
             }
         },
@@ -100,24 +104,70 @@ pub fn start(project: &Project, request: &Request<'_>) -> Result<Journal> {
 /// The commit that the spec was written against, if the spec may go into development.
 pub(crate) fn base_of(project: &Project, bundle: &Bundle, settings: &Settings) -> Result<String> {
     let slug = &bundle.slug;
-    let base = approval::ready_base(
-        project,
-        Target { spec: bundle.spec_path.as_str(), ..Target::default() },
-    )?;
-    let state =
-        approval::show(project, Target { spec: bundle.spec_path.as_str(), ..Target::default() })?
-            .overview
-            .state;
-    match state {
-        SpecState::Approved => Ok(base.to_string()),
-        SpecState::Draft | SpecState::PendingReview
-            if settings.autonomous || !settings.human.spec =>
-        {
-            Ok(base.to_string())
-        }
-        _ => Err(Error::refused(
-            format!("{slug} is {state}, and only an approved spec goes into development"),
-            format!("a person reads it and runs: accord spec approve {slug}"),
+    let target = Target { spec: bundle.spec_path.as_str(), ..Target::default() };
+    let base = approval::ready_base(project, target)?.to_string();
+    let Overview { state, changes, .. } = approval::show(project, target)?.overview;
+    // No automatic approval takes the place of one that a person gave to other words.
+    let may_pass = (settings.autonomous || !settings.human.spec)
+        && changes.is_none_or(|changes| changes.since != "approved");
+    let help = match state {
+        SpecState::Approved => return Ok(base),
+        SpecState::Draft | SpecState::PendingReview if may_pass => return Ok(base),
+        SpecState::Rejected => format!("see why: accord spec show {slug}"),
+        _ => format!("a person reads it and runs: accord spec approve {slug}"),
+    };
+    let message = format!("{slug} is {state}, and only an approved spec goes into development");
+    Err(Error::refused(message, help))
+}
+
+/// No agent may mend a task's files, and the gate would refuse the work for them.
+fn require_sound<'a>(
+    project: &Project,
+    task: &TaskId,
+    paths: impl Iterator<Item = &'a RepoPath>,
+) -> Result<()> {
+    let paths: Vec<&RepoPath> = paths.collect();
+    let mut findings = gate::status(project)?.report.findings;
+    findings.retain(|finding| {
+        let is_flaw = matches!(
+            finding.code,
+            Code::Placeholder
+                | Code::MalformedExpectations
+                | Code::MalformedTask
+                | Code::UnreadableDocument
+        );
+        is_flaw && finding.is_error() && paths.contains(&&finding.place.path)
+    });
+    if findings.is_empty() {
+        return Ok(());
+    }
+    let message = format!("{task} is not ready for the architect");
+    Err(Error { findings, ..Error::refused(message, "mend it, then try again") })
+}
+
+/// A later phase cannot be built on a base that lacks the phases which have landed.
+fn require_earlier_phases(project: &Project, bundle: &Bundle, base: &str) -> Result<()> {
+    let (checkout, path, slug) = (Checkout(project.top()?), &bundle.spec_path, &bundle.slug);
+    let done_at = |commit: &str| {
+        let text = checkout.git(&["cat-file", "blob", &format!("{commit}:{path}")]);
+        let rows = Spec::parse(&text.unwrap_or_default().into(), path).criteria;
+        rows.into_iter().filter(is_claimed).map(|row| row.id).collect::<Vec<_>>()
+    };
+    let Some(landed) = gate::base_of_work(project, &project.settings()?)? else { return Ok(()) };
+    let at_base = done_at(base);
+    let is_implemented = |id: &CriterionId| {
+        let row = bundle.spec.as_ref().and_then(|spec| spec.parsed.criterion(*id));
+        row.is_some_and(|row| row.status == Some(CriterionStatus::Implemented))
+    };
+    match done_at(&landed.to_string())
+        .into_iter()
+        .filter(is_implemented)
+        .find(|id| !at_base.contains(id))
+    {
+        None => Ok(()),
+        Some(id) => Err(Error::refused(
+            format!("{id} has landed since the base_sha of {slug}, so a run there would lack it"),
+            format!("move the base first: accord spec rebase {slug}"),
         )),
     }
 }

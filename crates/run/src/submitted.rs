@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use accord_formats::{Slug, one_line};
+use accord_project::approval::{self, Target};
 use accord_project::{Error, Project, Result};
 use serde::Deserialize;
 
-use crate::engine::{Question, Wait};
+use crate::engine::{Goal, Question, Wait};
 use crate::journal::Journal;
 
 /// A run that waits for a decision on its spec.
@@ -44,8 +45,33 @@ impl Submitted {
             Wait::SpecEscalated => Vec::new(),
             _ => return None,
         };
-        let worktree = project.at(&state.start.worktree).ok()?;
+        let worktree = project.worktree_at(&state.start.worktree).ok()?;
         Some(Self { journal, spec: state.start.goal.spec()?.clone(), worktree, open_questions })
+    }
+}
+
+/// The run whose worktree has the spec that a person means by `name`, and that worktree: the
+/// person's checkout has no such spec, or only the version that the waiting run has reworked.
+pub fn run_with_spec(project: &Project, name: &str) -> Option<(Journal, Project)> {
+    let target = Target { spec: name, ..Target::default() };
+    let (own, waiting) = (approval::show(project, target).ok(), Submitted::find(project, name));
+    match (own.map(|shown| shown.overview), waiting) {
+        (None, Some(found)) => Some((found.journal, found.worktree)),
+        (Some(own), Some(found)) => {
+            let sources = found.journal.replay().ok()?.sources;
+            let is_inside = project.top().ok() == found.worktree.top().ok();
+            (is_inside || sources.get(own.path.as_str()) == Some(&own.digest))
+                .then_some((found.journal, found.worktree))
+        }
+        (Some(_), None) => None,
+        (None, None) => Journal::all(project).into_iter().rev().find_map(|journal| {
+            let start = journal.replay().ok()?.start;
+            let names = [start.goal.spec()?.as_str(), start.goal.document()?];
+            let is_drafted = matches!(start.goal, Goal::Task { .. });
+            (is_drafted && names.iter().any(|known| known.eq_ignore_ascii_case(name)))
+                .then_some(())?;
+            Some((journal, project.worktree_at(&start.worktree).ok()?))
+        }),
     }
 }
 

@@ -30,6 +30,11 @@ pub fn set_base_sha(text: &Text, spec: &Spec, sha: &str) -> Option<Splice> {
     in_place.or_else(|| Some(frontmatter.set("base_sha", &yaml_string(sha))))
 }
 
+/// Gives a key of the frontmatter a value, which is one line of YAML.
+pub fn set_field(text: &Text, key: &str, yaml: &str) -> Option<Splice> {
+    Some(Frontmatter::find(text).ok()?.set(key, yaml))
+}
+
 /// As [`set_evidence`] for items that have moved, keeping the cell's marks and remarks if it can.
 pub fn relink_evidence(
     text: &Text,

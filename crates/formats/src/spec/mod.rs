@@ -6,6 +6,7 @@ pub mod edit;
 mod evidence;
 pub mod generate;
 mod gherkin;
+pub mod notes;
 mod provenance;
 mod sections;
 

@@ -13,7 +13,7 @@ use serde::Serialize;
 
 pub use desk::{NewCommit, Written};
 pub use log::{Entry, Log, Version, log};
-pub use moves::{Move, Moved, decide};
+pub use moves::{Move, Moved, decide, submit_rework};
 pub use rebase::{Carried, Rebased, rebase};
 
 use crate::{Project, Result};

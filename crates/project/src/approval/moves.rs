@@ -56,6 +56,17 @@ pub fn decide(
     Ok(Moved { overview, written })
 }
 
+/// Puts an agent's rework up for review, even if its contract is the one that was returned: the
+/// return may have been about the list of files, or have only answered a question.
+pub fn submit_rework(project: &Project, target: Target<'_>, voice: Voice<'_>) -> Result<()> {
+    let submit = |desk: &mut Desk<'_>| match desk.decisions.state(&desk.contract.digest()) {
+        SpecState::Rejected if !desk.is_ended() => desk.submit(SpecState::Draft, voice),
+        SpecState::Approved | SpecState::Escalated => desk.require_ready().map(drop),
+        state => desk.submit(state, voice),
+    };
+    desk::write(project, target, "Submit", submit).map(drop)
+}
+
 impl Desk<'_> {
     fn submit(&mut self, state: SpecState, voice: Voice<'_>) -> Result<()> {
         match state {
@@ -94,8 +105,8 @@ impl Desk<'_> {
             last.digest == digest && matches!(last.act, Act::Return | Act::Escalate)
         });
         match state {
-            _ if is_done => return Ok(()),
             SpecState::PendingReview => {}
+            _ if is_done => return Ok(()),
             _ => return Err(self.illegal("returned", state)),
         }
         let is_spent = self.decisions.reworks() >= self.case.policy.approval.max_reworks as usize;

@@ -62,6 +62,9 @@ pub struct Imported {
     pub outcome: Outcome,
     /// What was written, or would be.
     pub files: Vec<RepoPath>,
+    /// Once an agent has filled in the spec, how it differs from the PRD.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub drift: Option<Vec<accord_gate::Finding>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -156,9 +159,14 @@ pub fn import(project: &Project, request: &Request) -> Result<Report> {
 
 impl Report {
     fn fail(&mut self, source: String, error: Error) {
+        self.failed.push(Failed::of(source, error));
+    }
+}
+
+impl Failed {
+    pub fn of(source: String, error: Error) -> Self {
         let causes = error.findings.iter().map(|finding| format!("; {}", finding.message));
-        let message = error.message + &causes.collect::<String>();
-        self.failed.push(Failed { source, message, help: error.help });
+        Self { source, message: error.message + &causes.collect::<String>(), help: error.help }
     }
 }
 

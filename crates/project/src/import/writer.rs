@@ -271,6 +271,7 @@ fn summary(input: &Input<'_>, slug: Slug, prd: Document<Prd>, outcome: Outcome) 
         task: prd.parsed.task,
         outcome,
         files: Vec::new(),
+        drift: None,
     }
 }
 

@@ -14,7 +14,7 @@ mod wishes;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use accord_formats::config::Strictness;
+use accord_formats::config::{Config, Strictness};
 use accord_formats::{RepoPath, TaskId};
 use accord_gate::{Layout, Outcome, Report, Selection, Snapshot, Target};
 use accord_prove::{Job, Trials};
@@ -74,6 +74,15 @@ impl Proved {
 }
 
 pub fn prove(project: &Project, request: &Request<'_>) -> Result<Proved> {
+    prove_those(project, request, &|_, _| true)
+}
+
+/// Runs only what `is_wanted` under the policy. A row that cites anything else keeps its status.
+pub fn prove_those(
+    project: &Project,
+    request: &Request<'_>,
+    is_wanted: &dyn Fn(&Target, &Config) -> bool,
+) -> Result<Proved> {
     let (repo, root) = (&project.repo, project.top()?);
     let selection = match request.name {
         Some(name) => named(project, name)?,
@@ -86,7 +95,8 @@ pub fn prove(project: &Project, request: &Request<'_>) -> Result<Proved> {
     let judgement = hearing.judge(repo)?;
     let (report, policy) = (&judgement.report, &judgement.report.policy);
     let targets: BTreeSet<&Target> = report.needs.iter().map(|need| &need.target).collect();
-    let targets: Vec<Target> = targets.into_iter().cloned().collect();
+    let targets: Vec<Target> =
+        targets.into_iter().filter(|target| is_wanted(target, policy)).cloned().collect();
 
     let junit = request.junit.map(|typed| project.folder.join(typed));
     let job =

@@ -25,8 +25,8 @@ fn earned(
 ) -> Option<CriterionStatus> {
     let is_own = |owner: &Owner| matches!(owner, Owner::Criterion { spec: path, id, .. } if *path == spec.path && *id == row.id);
     let passes: Vec<bool> = (report.needs.iter().filter(|need| is_own(&need.owner)))
-        .map(|need| trials.get(&need.target).is_some_and(|trial| trial.outcome == Outcome::Passed))
-        .collect();
+        .map(|need| trials.get(&need.target).map(|trial| trial.outcome == Outcome::Passed))
+        .collect::<Option<_>>()?;
     let is_sound = row.flaw.is_none() && !passes.contains(&false);
     match (row.status?, is_sound, passes.contains(&true)) {
         (CriterionStatus::Waived | CriterionStatus::Deferred, ..) => None,

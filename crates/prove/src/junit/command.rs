@@ -24,6 +24,7 @@ const VARIABLES: [(&str, &str); 3] = [
 pub(super) struct Run {
     pub(super) command: String,
     pub(super) exit_code: Option<i32>,
+    pub(super) millis: u64,
     pub(super) output: String,
     /// The command was told which files to run.
     pub(super) picks_files: bool,
@@ -34,7 +35,14 @@ pub(super) struct Run {
 impl Run {
     fn without_process(command: String, report: Result<Report, String>) -> Self {
         let report = report.map_err(|why| (Outcome::Broken, why));
-        Self { command, exit_code: None, output: String::new(), picks_files: false, report }
+        Self {
+            command,
+            exit_code: None,
+            millis: 0,
+            output: String::new(),
+            picks_files: false,
+            report,
+        }
     }
 
     pub(super) fn given(path: &Path) -> Self {
@@ -69,6 +77,7 @@ impl Run {
         Ok(Self {
             command: shown,
             exit_code: ran.exit_code(),
+            millis: ran.millis(),
             output: ran.output(),
             picks_files: line.contains(FILES),
             report,

@@ -79,5 +79,6 @@ fn trial(run: &Run, sources: &Sources<'_>, test: Test<'_>, is_alone: bool) -> Tr
         exit_code: run.exit_code,
         output: format!("{}\n{output}", tail(&why)).trim().to_owned(),
         passed_before: None,
+        millis: run.millis,
     }
 }

@@ -125,5 +125,6 @@ fn trial_of(ran: &Ran, outcome: Outcome, command: &str, output: &str) -> Trial {
         exit_code: ran.exit_code(),
         output: tail(output),
         passed_before: None,
+        millis: ran.millis(),
     }
 }

@@ -20,6 +20,8 @@ pub(crate) struct Call<'a> {
     pub(crate) iteration: u32,
     pub(crate) prompt: &'a str,
     pub(crate) worktree: &'a Path,
+    /// Where the spec is in the worktree, or is to be written.
+    pub(crate) spec: Option<&'a accord_formats::RepoPath>,
     pub(crate) agent: &'a Agent,
     pub(crate) timeout: Duration,
     /// Takes a line for each thing that the agent reads, edits or runs.
@@ -60,6 +62,7 @@ impl Call<'_> {
             .env("ACCORD_RUN", self.run.to_string())
             .env("ACCORD_ROLE", self.role.as_str())
             .env("ACCORD_ITERATION", self.iteration.to_string());
+        command.envs(self.spec.map(|path| ("ACCORD_SPEC", path.as_str())));
         command.envs(self.agent.model.iter().map(|model| ("ACCORD_MODEL", model)));
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! [`State::apply`] folds in an [`Event`]; [`State::next`] says what is to happen now.
 
+mod assumptions;
 mod choices;
 mod event;
 mod next;

@@ -86,20 +86,7 @@ impl State {
             }
             Wait::Question { question } if may_go_on => {
                 let known = self.answer_to(question);
-                let assumed = || {
-                    let cautious = question
-                        .options
-                        .first()
-                        .or(Some(&question.reading))
-                        .filter(|text| !text.is_empty());
-                    format!(
-                        "Assumed: {}",
-                        cautious.map_or(
-                            "whatever changes least and is easiest to undo",
-                            String::as_str
-                        )
-                    )
-                };
+                let assumed = || question.assumption();
                 known
                     .map(str::to_owned)
                     .or_else(|| autonomous.then(assumed))

@@ -19,6 +19,7 @@ impl State {
             "reason": self.reason(),
             "waiting_for": self.wait,
             "choices": self.choices().iter().map(choice).collect::<Vec<_>>(),
+            "assumptions": self.assumptions(),
             "cost_usd": self.spent.usage.cost_usd,
             "cost_is_partial": self.spent.lacks_cost,
             "tokens": self.spent.usage.tokens,

@@ -1,43 +1,110 @@
 //! The architect drafts a spec from all that is known of the task, and the draft is submitted.
 
-use accord_project::approval::{self, Move, Target};
+mod packet;
+
+use std::collections::BTreeMap;
+
+use accord_formats::spec::{edit, notes};
+use accord_formats::{RepoPath, Text, wording, yaml_string};
+use accord_project::approval::{self, Target};
 use accord_project::decide::Voice;
-use accord_project::{Fault, Result};
+use accord_project::{Error, Fault, Result, bundle};
 use serde_json::json;
 
 use super::{Performed, Turn};
 use crate::agent::Answer;
-use crate::engine::Outcome;
+use crate::engine::{Outcome, Question};
 
 pub(super) fn draft(turn: &Turn<'_>) -> Performed {
-    let bundle = turn.bundle()?;
-    let paths = bundle.iter().flat_map(|bundle| bundle.task_files.iter().chain(&bundle.prd));
-    let packet: Vec<_> =
-        paths.filter_map(|path| Some(json!({ "path": path, "text": turn.read(path)? }))).collect();
-    turn.ask(json!({ "packet": packet }), |answer| submit(turn, &answer))
+    let (home, goal) = (&turn.local.home, &turn.state.start.goal);
+    let name = goal.document().unwrap_or_default();
+    // The user's checkout has more than the worktree, unless its owner has switched branches.
+    let (project, bundle) = match bundle::find(home, name) {
+        Ok(bundle) => (home, bundle),
+        Err(_) => (&turn.work, bundle::find(&turn.work, name)?),
+    };
+    let packet = packet::gather(project, &bundle)?;
+    let versions: BTreeMap<_, _> =
+        packet.iter().filter_map(|it| Some((it.name.as_str(), it.version.as_ref()?))).collect();
+    let prd_digest = bundle.prd.as_ref().and_then(|prd| versions.get(prd.as_str()));
+    let head = [
+        ("task", bundle.task.as_ref().map(ToString::to_string)),
+        ("prd", bundle.prd.as_ref().map(|prd| yaml_string(prd.as_str()))),
+        ("prd_digest", prd_digest.map(|digest| yaml_string(digest.as_str()))),
+        ("base_sha", Some(yaml_string(&turn.state.start.base))),
+        ("source_versions", Some(json!(versions).to_string())),
+    ];
+    turn.ask(json!({ "packet": packet }), |answer| {
+        let Some(spec) = turn.spec()? else {
+            let path = turn.spec_path()?.unwrap_or_default();
+            return Ok(Outcome::Unfit { problems: format!("no spec was written to {path}") });
+        };
+        let text = stamped(spec.text, &head);
+        turn.work.write(&spec.path, text.as_str())?;
+        submit(turn, &spec.path, open_questions(&answer, &text))
+    })
 }
 
-fn submit(turn: &Turn<'_>, answer: &Answer) -> Result<Outcome> {
-    let slug = turn.state.start.goal.spec().map_or("", |slug| slug.as_str());
-    match approval::decide(
-        &turn.work,
-        Target { spec: slug, ..Target::default() },
-        Move::Submit,
-        Voice::default(),
-    ) {
-        Ok(_) => Ok(Outcome::Submitted { open_questions: answer.open_questions() }),
-        Err(error) if error.fault == Fault::Refused || error.place.is_none() => {
-            let causes = error.findings.iter().map(|finding| {
-                format!("\n- line {}: {}; {}", finding.place.line, finding.message, finding.help)
-            });
-            Ok(Outcome::Unfit {
-                problems: format!(
-                    "the spec cannot be submitted: {}{}",
-                    error.message,
-                    causes.collect::<String>()
-                ),
-            })
+/// `text` with the frontmatter that accord knows better than any agent.
+pub(crate) fn stamped(text: Text, head: &[(&str, Option<String>)]) -> Text {
+    let fields = head.iter().filter_map(|(key, value)| Some((key, value.as_ref()?)));
+    fields.fold(text, |text, (key, value)| {
+        text.spliced(edit::set_field(&text, key, value).into_iter().collect())
+    })
+}
+
+/// Takes the one new file in the specs folder for the spec, whatever the architect called it.
+pub(super) fn adopt(turn: &Turn<'_>) -> Result<()> {
+    let (Some(own), layout, commit) = (turn.spec_path()?, turn.layout()?, &turn.state.commit)
+    else {
+        return Ok(());
+    };
+    let mut changed: Vec<RepoPath> =
+        turn.tree.changed_since(commit)?.into_iter().map(RepoPath::listed).collect();
+    changed.retain(|path| {
+        *path == own || (layout.is_spec(path) && turn.text_at(commit, path).is_none())
+    });
+    match &changed[..] {
+        [new] if *new != own => turn.tree.git(&["mv", "-f", new.as_str(), own.as_str()]).map(drop),
+        _ => Ok(()),
+    }
+}
+
+fn open_questions(answer: &Answer, spec: &Text) -> Vec<Question> {
+    let mut questions = answer.open_questions();
+    for notes::OpenQuestion { text, reading, options } in notes::open_questions(spec) {
+        match questions.iter_mut().find(|known| wording(&known.text) == wording(&text)) {
+            Some(known) if known.options.is_empty() => known.options = options,
+            Some(_) => {}
+            None => questions.push(Question { text, reading, options }),
+        }
+    }
+    questions
+}
+
+fn submit(turn: &Turn<'_>, path: &RepoPath, open_questions: Vec<Question>) -> Result<Outcome> {
+    let start = &turn.state.start;
+    if start.settings.autonomous || !start.settings.human.spec {
+        let assumed = |one: &Question| format!("{} {}", one.text, one.assumption());
+        turn.write_assumptions(&open_questions.iter().map(assumed).collect::<Vec<_>>())?;
+    }
+    if turn.tree.changed_since(&turn.state.commit)?.is_empty() {
+        (turn.report)("the architect left the spec as it was");
+    }
+    let why = format!("drafted by the architect of the run {}", start.run);
+    let target = Target { spec: path.as_str(), ..Target::default() };
+    match approval::submit_rework(&turn.work, target, Voice { why: &why, key: None }) {
+        Ok(()) => Ok(Outcome::Submitted { open_questions }),
+        Err(error) if error.fault == Fault::Refused => {
+            Ok(Outcome::Unfit { problems: with_causes(&error) })
         }
         Err(error) => Err(error),
     }
+}
+
+/// The error's message, and a line for each of its findings.
+pub(super) fn with_causes(error: &Error) -> String {
+    let causes =
+        error.findings.iter().map(|finding| format!("\n- {}", super::checks::line(finding)));
+    format!("{}{}", error.message, causes.collect::<String>())
 }

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use accord_formats::config::CONFIG_FILE;
-use accord_gate::{Code, Finding, Outcome, Selection, Target};
+use accord_formats::config::{CONFIG_FILE, Config, Strictness};
+use accord_gate::{Code, Finding, Need, Outcome, Owner, Selection, Target, Trial};
 use accord_project::gate::{self, Range};
 use accord_project::prove::{self, Proved};
 use accord_project::{Fault, Result};
@@ -11,7 +11,7 @@ use accord_prove::process::{self, Ending};
 use accord_prove::tail;
 
 use super::{Turn, tests};
-use crate::engine::{Brief, CheckResult, Checks, Goal};
+use crate::engine::{Brief, CheckResult, Checks, Goal, Step};
 use crate::goal_file;
 
 pub(super) fn run(turn: &Turn<'_>) -> Result<Checks> {
@@ -25,7 +25,11 @@ pub(super) fn run(turn: &Turn<'_>) -> Result<Checks> {
             if error.fault == Fault::Refused
                 || error.place.as_ref().is_some_and(|place| place.path.as_str() != CONFIG_FILE) =>
         {
-            Ok(Checks { refusals: vec![error.message], is_incomplete: true, ..Checks::default() })
+            Ok(Checks {
+                refusals: vec![super::architect::with_causes(&error)],
+                is_incomplete: true,
+                ..Checks::default()
+            })
         }
         checks => checks,
     }
@@ -49,22 +53,27 @@ fn of_brief(turn: &Turn<'_>, brief: &Brief) -> Result<Vec<CheckResult>> {
 }
 
 fn of_spec(turn: &Turn<'_>) -> Result<Checks> {
-    let proved = turn.prove()?;
-    let result = |(target, trial): (&Target, &accord_gate::Trial)| CheckResult {
+    let (proved, later) = (turn.prove()?, turn.later()?);
+    let range = Range { base: Some(&turn.state.start.base), head: None };
+    let report = gate::judge(&turn.work, &range, Selection::InScope)?.report;
+    let focus: Vec<_> = report.expectations.iter().flat_map(|task| task.focus.clone()).collect();
+    let is_due = |need: &Need| match &need.owner {
+        Owner::Criterion { id, .. } => !later.contains(id),
+        Owner::Wish { id, .. } => focus.contains(id),
+    };
+    let result = |(target, trial): (&Target, &Trial)| CheckResult {
         name: target.to_string(),
         command: trial.command.clone(),
         passed: trial.outcome == Outcome::Passed,
-        started: !matches!((target, trial.outcome), (Target::Check(_), Outcome::Broken)),
-        must_pass: true,
-        millis: 0,
-        output: if trial.outcome == Outcome::Passed {
-            String::new()
-        } else {
-            format!("it {}\n{}", trial.outcome, trial.output)
+        started: turn.can_run(target, &report.policy)
+            && !matches!((target, trial.outcome), (Target::Check(_), Outcome::Broken)),
+        must_pass: proved.report.needs.iter().any(|need| need.target == *target && is_due(need)),
+        millis: trial.millis,
+        output: match trial.outcome {
+            Outcome::Passed => String::new(),
+            outcome => format!("it {outcome}\n{}", trial.output),
         },
     };
-    let range = Range { base: Some(&turn.state.start.base), head: None };
-    let report = gate::judge(&turn.work, &range, Selection::InScope)?.report;
     // Approvals are a person's, and markers are stripped on delivery.
     let is_for_agent = |finding: &&Finding| {
         finding.is_error()
@@ -73,30 +82,60 @@ fn of_spec(turn: &Turn<'_>) -> Result<Checks> {
                 Code::ApprovalMissing | Code::ReviewMarker | Code::ReviewOpen
             )
     };
-    let line = |finding: &Finding| {
+    let mut refusals = tests::weakened(turn, &proved.report.needs)?;
+    refusals.extend(proved.edited.iter().map(|path| {
         format!(
-            "{}:{}: {}; {}",
-            finding.place.path, finding.place.line, finding.message, finding.help
+            "{path} changed while the tests ran, so no result counts; tests must leave it alone"
         )
-    };
-    let refusals = report.findings.iter().filter(is_for_agent).map(line);
+    }));
+    refusals.extend(report.findings.iter().filter(is_for_agent).map(line));
+    let slug = turn.state.start.goal.spec();
+    let own: Vec<_> =
+        report.acceptance_coverage.iter().filter(|row| Some(&row.spec) == slug).collect();
     Ok(Checks {
         results: proved.trials.iter().map(result).collect(),
-        coverage: report.acceptance_coverage.iter().map(|row| serde_json::json!(row)).collect(),
-        is_incomplete: report.acceptance_coverage.is_empty()
-            || report.findings.iter().any(|finding| finding.code == Code::IncompleteScope),
-        focus: report.expectations.iter().flat_map(|task| task.focus.clone()).collect(),
-        refusals: tests::weakened(turn, &proved.report.needs).into_iter().chain(refusals).collect(),
+        coverage: own.iter().map(|row| serde_json::json!(row)).collect(),
+        is_incomplete: own.is_empty()
+            || own.iter().any(|row| !row.covered && !later.contains(&row.id)),
+        focus: focus.clone(),
+        refusals,
     })
 }
 
+pub(super) fn line(finding: &Finding) -> String {
+    let Finding { place, message, help, .. } = finding;
+    format!("{}:{}: {message}; {help}", place.path, place.line)
+}
+
 impl Turn<'_> {
+    /// A test that nothing can run is left to the gate, unless the gate asks for proof.
     pub(super) fn prove(&self) -> Result<Proved> {
-        let name = self.state.start.goal.spec().map(|slug| slug.as_str());
-        prove::prove(
-            &self.work,
-            &prove::Request { name, all: false, red: false, junit: None, progress: self.report },
-        )
+        let path = self.spec_path()?;
+        let red = self.state.step == Step::Checks
+            && gate::policy(&self.work)?.proof.red == Strictness::Block;
+        let name = path.as_ref().map(|path| path.as_str());
+        let request = prove::Request { name, all: false, red, junit: None, progress: self.report };
+        let proved = prove::prove_those(&self.work, &request, &|target, policy| {
+            let is_run = policy.gate.require_proof || self.can_run(target, policy);
+            if !is_run {
+                (self.report)(&format!(
+                    "{target} is not run: no Cargo.toml or `proof.command` covers it"
+                ));
+            }
+            is_run
+        });
+        self.hide_caches().and(proved)
+    }
+
+    pub(super) fn can_run(&self, target: &Target, policy: &Config) -> bool {
+        match target {
+            Target::Check(_) => true,
+            Target::Test { path, .. } if path.extension() == "rs" => {
+                let mut folders = std::path::Path::new(path.as_str()).ancestors().skip(1);
+                folders.any(|folder| self.tree.0.join(folder).join("Cargo.toml").exists())
+            }
+            Target::Test { .. } => policy.proof.command.is_some(),
+        }
     }
 
     fn check(
@@ -111,7 +150,7 @@ impl Turn<'_> {
             name: name.to_owned(),
             passed: ran.exit_code() == Some(0),
             started: !matches!(ran.ending, Ending::NotStarted | Ending::Exited(Some(126 | 127))),
-            millis: u64::try_from(ran.took.as_millis()).unwrap_or(u64::MAX),
+            millis: ran.millis(),
             output: tail(&ran.output()),
             command,
             must_pass,

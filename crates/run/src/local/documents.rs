@@ -3,19 +3,25 @@
 use std::collections::BTreeMap;
 use std::fs;
 
+use accord_formats::contract::WishTerms;
+use accord_formats::expectations::Expectations;
 use accord_formats::prd::Prd;
+use accord_formats::task::TaskFile;
 use accord_formats::{Digest, RepoPath};
+use accord_gate::{Document, SpecState};
 use accord_project::approval::{self, Move, Target};
+use accord_project::bundle::{self, Bundle};
 use accord_project::decide::Voice;
-use accord_project::{Error, Project, Result, bundle};
+use accord_project::{Error, Fault, Project, Result};
 
 use super::Local;
+use super::architect::with_causes;
 use crate::engine::{Goal, Outcome, State};
 use crate::worktree::Checkout;
 
 pub(super) fn open(local: &Local<'_>, state: &State) -> Result<Outcome> {
-    let (start, home) = (&state.start, &local.home);
-    let (checkout, tree) = (Checkout(&start.checkout), Checkout(&start.worktree));
+    let start = &state.start;
+    let checkout = Checkout(&start.checkout);
     if state.started_at.len() <= 1 {
         // Nothing has happened in it yet, so whatever a crash left of it can go.
         let _ = fs::remove_dir_all(&start.worktree);
@@ -23,9 +29,17 @@ pub(super) fn open(local: &Local<'_>, state: &State) -> Result<Outcome> {
         let _ = checkout.git(&["worktree", "remove", "--force", "--force", &folder]);
         checkout.git(&["worktree", "add", "-q", "-B", &start.branch, &folder, &start.base])?;
     }
-    let Some(name) = start.goal.document() else {
-        return Ok(Outcome::Opened { sources: BTreeMap::new() });
-    };
+    match start.goal.document().map_or(Ok(()), |name| bring_in(local, state, name)) {
+        Ok(()) => Ok(Outcome::Opened { sources: sources(&local.home, &start.goal)? }),
+        Err(error) if error.fault == Fault::Refused => {
+            Ok(Outcome::Failed { reason: format!("{}; {}", with_causes(&error), error.help) })
+        }
+        Err(error) => Err(error),
+    }
+}
+
+fn bring_in(local: &Local<'_>, state: &State, name: &str) -> Result<()> {
+    let (start, home, work) = (&state.start, &local.home, local.work(state)?);
     let found = bundle::find(home, name)?;
     let is_given = matches!(start.goal, Goal::Spec { .. });
     if is_given && crate::start::base_of(home, &found, &start.settings)? != start.base {
@@ -34,53 +48,63 @@ pub(super) fn open(local: &Local<'_>, state: &State) -> Result<Outcome> {
             format!("start a new run: accord run {name}"),
         ));
     }
-    // The PRD comes along so that the branch is whole. Only the architect is shown it.
-    let documents = found
-        .spec
-        .iter()
-        .map(|spec| &spec.path)
-        .chain(&found.task_files)
-        .chain(&found.prd)
-        .chain(&found.records);
-    for path in documents {
-        let (Some(text), target) = (home.read(path)?, start.worktree.join(path.as_str())) else {
-            continue;
-        };
-        let copied = target
-            .parent()
-            .map_or(Ok(()), fs::create_dir_all)
-            .and_then(|()| fs::write(&target, text));
-        copied.map_err(|error| {
-            Error::cannot(
-                format!("cannot write {}: {error}", target.display()),
-                "mend the cause, then `accord resume`",
-            )
-        })?;
+    let is_again = state.started_at.len() > 1;
+    for path in documents(&found) {
+        let Some(text) = home.read(path)? else { continue };
+        // Wishes that ask the same keep the history that the run has given them.
+        let is_kept = is_again
+            && has_wishes(path)
+            && work
+                .read(path)?
+                .is_some_and(|own| version_of(path, &own) == version_of(path, &text));
+        if !is_kept {
+            work.write(path, &text)?;
+        }
     }
-    let (work, target) = (local.work(state)?, Target { spec: name, ..Target::default() });
-    if is_given && approval::show(&work, target)?.overview.state == accord_gate::SpecState::Draft {
+    let target = Target { spec: name, ..Target::default() };
+    if is_given && approval::show(&work, target)?.overview.state == SpecState::Draft {
         // What is submitted is what the ratchet holds the work to.
-        approval::decide(&work, target, Move::Submit, Voice::default())?;
+        let why = format!("taken up by the run {}", start.run);
+        approval::decide(&work, target, Move::Submit, Voice { why: &why, key: None })?;
     }
-    tree.commit_all(&format!("Bring in the documents of {name}\n\nRun: {}", start.run))?;
-    Ok(Outcome::Opened { sources: sources(home, &start.goal)? })
+    let message = format!("Bring in the documents of {name}\n\nRun: {}", start.run);
+    Checkout(&start.worktree).commit_all(&message).map(drop)
 }
 
-/// The digest of each document in the user's checkout that the run rests on. One that is not
+/// The PRD comes along so that the branch is whole. Only the architect is shown it.
+pub(crate) fn documents(bundle: &Bundle) -> impl Iterator<Item = &RepoPath> {
+    let spec = bundle.spec.iter().map(|spec| &spec.path);
+    spec.chain(&bundle.task_files).chain(&bundle.prd).chain(&bundle.records)
+}
+
+fn has_wishes(path: &RepoPath) -> bool {
+    matches!(TaskFile::classify(path.file_name()), Some((_, TaskFile::Expectations)))
+}
+
+/// A digest of what a source asks for. Layout, frontmatter and statuses leave it as it is.
+pub(super) fn version_of(path: &RepoPath, text: &str) -> Digest {
+    if !has_wishes(path) {
+        return Prd::parse(&text.into(), path).digest;
+    }
+    let wishes = Document::<Expectations>::new(path, text.into()).parsed.wishes;
+    Digest::of(wishes.iter().map(|wish| WishTerms::of(wish).digest().to_string())).cut(16)
+}
+
+/// The version of each document in the user's checkout that the run rests on. One that is not
 /// there is left out: its owner may only have switched branches.
 pub(super) fn sources(home: &Project, goal: &Goal) -> Result<BTreeMap<String, Digest>> {
     let mut sources = BTreeMap::new();
     let Some(found) = goal.document().and_then(|name| bundle::find(home, name).ok()) else {
         return Ok(sources);
     };
-    let prd_digest = |path: &RepoPath, text: String| Prd::parse(&text.into(), path).digest;
-    if let Some(path) = &found.prd {
-        sources.extend(home.read(path)?.map(|text| (path.to_string(), prd_digest(path, text))));
+    // Once there is a spec, its contract has all that counts of the task.
+    let task_files = found.task_files.iter().filter(|_| found.spec.is_none());
+    for path in found.prd.iter().chain(task_files) {
+        sources.extend(home.read(path)?.map(|text| (path.to_string(), version_of(path, &text))));
     }
     if found.spec.is_some() {
-        let shown =
-            approval::show(home, Target { spec: found.spec_path.as_str(), ..Target::default() })?;
-        sources.insert(found.spec_path.to_string(), shown.overview.digest);
+        let target = Target { spec: found.spec_path.as_str(), ..Target::default() };
+        sources.insert(found.spec_path.to_string(), approval::show(home, target)?.overview.digest);
     }
     Ok(sources)
 }

@@ -3,19 +3,28 @@
 mod architect;
 mod ask;
 mod checks;
+mod contract;
 mod documents;
 mod finish;
+mod guard;
+mod prompt;
 mod review;
+mod routing;
+mod ruling;
 mod tests;
 mod watch;
 
-use accord_project::bundle::{self, Bundle};
 use accord_project::{Project, Result};
 
 use crate::driver::Effects;
 use crate::engine::{Event, Outcome, State, Step, Usage};
 use crate::journal::Journal;
 use crate::worktree::Checkout;
+
+pub(crate) use architect::stamped;
+pub(crate) use ask::agent_for;
+pub(crate) use contract::is_claimed;
+pub(crate) use documents::documents as documents_of;
 
 pub(crate) struct Local<'a> {
     /// The user's checkout.
@@ -41,16 +50,11 @@ impl<'a> Local<'a> {
     }
 
     pub(crate) fn work(&self, state: &State) -> Result<Project> {
-        self.home.at(&state.start.worktree)
+        self.home.worktree_at(&state.start.worktree)
     }
 }
 
 impl Turn<'_> {
-    /// The feature's documents in the worktree; none for a run from a file.
-    fn bundle(&self) -> Result<Option<Bundle>> {
-        self.state.start.goal.document().map(|name| bundle::find(&self.work, name)).transpose()
-    }
-
     fn read(&self, path: &accord_formats::RepoPath) -> Option<String> {
         self.work.read(path).ok().flatten()
     }

@@ -2,12 +2,12 @@
 
 use accord_formats::delivery::Role;
 use accord_formats::review::ClassifiedBy;
-use accord_formats::shortened;
-use accord_formats::spec::Route;
+use accord_formats::{RepoPath, shortened};
 use accord_project::review::{self, Reach};
 use serde_json::json;
 
-use super::{Performed, Turn};
+use super::routing::{self, ExtraReviewer};
+use super::{Performed, Turn, tests};
 use crate::agent::{Answer, Verdict};
 use crate::engine::{Outcome, Remark, Review};
 
@@ -15,10 +15,7 @@ use crate::engine::{Outcome, Remark, Review};
 const MAX_DIFF: usize = 100_000;
 
 pub(super) fn review(turn: &Turn<'_>) -> Performed {
-    let diff = shortened(
-        &turn.tree.git(&["diff", "--no-ext-diff", "--no-color", &turn.state.start.base, "HEAD"])?,
-        MAX_DIFF,
-    );
+    let (diff, touched) = (diff(turn)?, tests::touched(turn)?);
     let judged = |answer: Answer| {
         let reason = match answer.verdict {
             None => format!("the review gave no verdict, which is no approval. {}", answer.words()),
@@ -30,21 +27,18 @@ pub(super) fn review(turn: &Turn<'_>) -> Performed {
             reason,
         }))
     };
-    let (mut outcome, mut usage) = turn.ask(json!({ "diff": diff, "focus": null }), judged)?;
-    for route in turn.routing()?.iter().filter(|route| is_extra_reviewer(route)) {
+    let values = |focus| json!({ "diff": diff, "touched_tests": touched, "focus": focus });
+    let (mut outcome, mut usage) = turn.ask(values(json!(null)), judged)?;
+    for ExtraReviewer { name, brief, pick } in routing::extra_reviewers(&turn.routing()?) {
         let Outcome::Reviewed(so_far) = &outcome else { break };
-        (turn.report)(&route.stage);
-        let (extra, used) = turn.ask_as(
-            Role::Reviewer,
-            Some(route),
-            json!({ "diff": diff, "focus": route }),
-            judged,
-        )?;
+        (turn.report)(&format!("also reviewed by the {name}"));
+        let focus = json!({ "name": name, "brief": brief });
+        let (extra, used) = turn.ask_as(Role::Reviewer, pick, values(focus), judged)?;
         usage = usage.plus(used);
         outcome = match extra {
             Outcome::Reviewed(own) => Outcome::Reviewed(Review {
                 approved: so_far.approved && own.approved,
-                reason: format!("{}\n{}: {}", so_far.reason, route.stage, own.reason),
+                reason: format!("{}\n{name}: {}", so_far.reason, own.reason),
             }),
             other => other,
         };
@@ -52,17 +46,21 @@ pub(super) fn review(turn: &Turn<'_>) -> Performed {
     Ok((outcome, usage))
 }
 
-/// A stage that is none of the roles, such as `security-reviewer: required`.
-fn is_extra_reviewer(route: &Route) -> bool {
-    let choice = route.choice.to_lowercase();
-    let declines = choice
-        .split(|c: char| !c.is_alphanumeric())
-        .any(|word| ["not", "no", "none", "skip", "off"].contains(&word));
-    route.stage.parse::<Role>().is_err()
-        && (route.stage.contains("review")
-            || route.stage.contains("verif")
-            || choice.contains("required"))
-        && !declines
+/// The work, without accord's own documents: a reviewer sees the spec, and not the PRD.
+fn diff(turn: &Turn<'_>) -> accord_project::Result<String> {
+    let (base, layout) = (turn.state.start.base.as_str(), turn.layout()?);
+    let mut files = turn.tree.changed_since(base)?;
+    files.retain(|path| {
+        turn.state.start.goal.spec().is_none()
+            || !layout.is_document(&RepoPath::listed(path.as_str()))
+    });
+    let mut diff = String::new();
+    for some in files.chunks(200) {
+        let command = ["diff", "--cached", "--no-ext-diff", "--no-color", base, "--"];
+        let args: Vec<&str> = command.into_iter().chain(some.iter().map(String::as_str)).collect();
+        diff += &(turn.tree.git(&args)? + "\n");
+    }
+    Ok(shortened(&diff, MAX_DIFF))
 }
 
 pub(super) fn triage(turn: &Turn<'_>) -> Performed {

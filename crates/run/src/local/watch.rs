@@ -1,11 +1,9 @@
 //! What has happened to a run between its steps.
 
-use accord_gate::SpecState;
 use accord_project::Result;
-use accord_project::approval::{self, Target};
 
-use super::{Local, documents};
-use crate::engine::{Event, SpecRuling, State, Step, Wait};
+use super::{Local, documents, ruling};
+use crate::engine::{Event, State, Step, Wait};
 use crate::worktree::Checkout;
 
 pub(super) fn inspect(local: &Local<'_>, state: &State) -> Result<Option<Event>> {
@@ -14,7 +12,7 @@ pub(super) fn inspect(local: &Local<'_>, state: &State) -> Result<Option<Event>>
     {
         return Ok(None);
     }
-    if let Some(event) = ruling(local, state)? {
+    if let Some(event) = ruling::on_record(local, state)? {
         return Ok(Some(event));
     }
     let now = documents::sources(&local.home, &state.start.goal)?;
@@ -26,32 +24,6 @@ pub(super) fn inspect(local: &Local<'_>, state: &State) -> Result<Option<Event>>
         return Ok(Some(Event::SourcesChanged { what: what.clone() }));
     }
     hand_edit(state)
-}
-
-/// A signal's word is never taken: the decision is read from the record.
-fn ruling(local: &Local<'_>, state: &State) -> Result<Option<Event>> {
-    let (Some(wait @ (Wait::SpecApproval { .. } | Wait::SpecEscalated)), Some(spec)) =
-        (&state.wait, state.start.goal.spec())
-    else {
-        return Ok(None);
-    };
-    let log =
-        approval::log(&local.work(state)?, Target { spec: spec.as_str(), ..Target::default() })?;
-    let current = log.versions.iter().filter(|version| version.current);
-    let Some(last) = current
-        .flat_map(|version| &version.decisions)
-        .rfind(|entry| entry.counts && entry.criterion.is_none())
-    else {
-        return Ok(None);
-    };
-    let ruling = match log.state {
-        SpecState::Approved => SpecRuling::Approved,
-        SpecState::Escalated if *wait != Wait::SpecEscalated => SpecRuling::Escalated,
-        SpecState::Rejected if last.kind == "return" => SpecRuling::Returned,
-        SpecState::Rejected => SpecRuling::Rejected,
-        _ => return Ok(None),
-    };
-    Ok(Some(Event::SpecDecided { ruling, who: last.who.clone(), comment: last.why.clone() }))
 }
 
 /// What an interrupted step left is that step's, and stays for its next attempt.

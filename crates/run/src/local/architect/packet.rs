@@ -1,0 +1,90 @@
+//! All that is written down about a task, for the architect.
+
+use std::collections::BTreeSet;
+
+use accord_formats::task::{Description, TaskFile};
+use accord_formats::{Digest, RepoPath, TaskId, shortened};
+use accord_gate::Layout;
+use accord_project::bundle::Bundle;
+use accord_project::{Project, Result};
+use serde::Serialize;
+
+use crate::local::documents::version_of;
+use crate::worktree::Checkout;
+
+/// Past this many characters of one source, the rest is left out.
+const MAX_SOURCE: usize = 100_000;
+const MAX_FILES: usize = 40;
+const TEXT_FILES: [&str; 7] = ["md", "markdown", "txt", "feature", "csv", "yaml", "yml"];
+
+#[derive(Serialize)]
+pub(super) struct Source {
+    pub(super) name: String,
+    text: String,
+    /// `None` for what is no file.
+    pub(super) version: Option<Digest>,
+}
+
+/// The task's files and PRD, every text file with its ID in its name, its subtasks, and its history.
+pub(super) fn gather(home: &Project, bundle: &Bundle) -> Result<Vec<Source>> {
+    let (checkout, layout) = (Checkout(home.top()?), Layout::new([home.settings()?.paths]));
+    let mut paths: Vec<RepoPath> = bundle.task_files.iter().chain(&bundle.prd).cloned().collect();
+    let mut history = Vec::new();
+    if let Some(id) = &bundle.task {
+        let related = files(checkout, &layout)?.into_iter().filter(|path| {
+            let is_described =
+                matches!(TaskFile::classify(path.file_name()), Some((_, TaskFile::Description)));
+            let is_subtask = || {
+                let text = home.read(path).ok().flatten().unwrap_or_default();
+                Description::parse(&text.into()).parent.as_ref() == Some(id)
+            };
+            TEXT_FILES.contains(&path.extension().to_lowercase().as_str())
+                && !paths.contains(path)
+                && *path != bundle.spec_path
+                && !bundle.records.contains(path)
+                && (mentions(path.as_str(), id) || (is_described && is_subtask()))
+        });
+        let related: Vec<RepoPath> = related.take(MAX_FILES).collect();
+        paths.extend(related);
+        for index in layout.task_indexes() {
+            let text = home.read(&index)?.unwrap_or_default();
+            let lines = text.lines().filter(|line| mentions(line, id));
+            history.extend(lines.map(|line| format!("{index}: {line}")));
+        }
+        let grep = format!("--grep={id}");
+        let log = checkout.git(&["log", "-20", "-F", "-i", &grep, "--format=%h %as %an: %s"]);
+        history.extend(log.unwrap_or_default().lines().map(str::to_owned));
+    }
+    let mut sources = Vec::new();
+    for path in paths {
+        sources.extend(home.read(&path)?.map(|text| Source {
+            name: path.to_string(),
+            version: Some(version_of(&path, &text)),
+            text: shortened(&text, MAX_SOURCE),
+        }));
+    }
+    sources.extend((!history.is_empty()).then(|| Source {
+        name: "the task's history".into(),
+        text: history.join("\n"),
+        version: None,
+    }));
+    Ok(sources)
+}
+
+/// What git knows or would add, and what it ignores beside the tasks, as Datarim has it by default.
+fn files(checkout: Checkout<'_>, layout: &Layout) -> Result<BTreeSet<RepoPath>> {
+    let mut found = checkout.paths(&["ls-files", "-z", "-co", "--exclude-standard"])?;
+    for tasks in layout.task_folders() {
+        let around = Some(tasks.parent()).filter(|up| !up.is_root()).unwrap_or(tasks.clone());
+        found.extend(checkout.paths(&["ls-files", "-z", "-o", "--", around.as_str()])?);
+    }
+    Ok(found.into_iter().map(RepoPath::listed).collect())
+}
+
+fn mentions(text: &str, id: &TaskId) -> bool {
+    let text = text.to_uppercase();
+    text.match_indices(&id.as_str().to_uppercase()).any(|(at, found)| {
+        !text[..at].ends_with(char::is_alphanumeric)
+            && !text[at + found.len()..].starts_with(char::is_alphanumeric)
+    })
+}

@@ -1,0 +1,110 @@
+//! Undoing what an agent had no right to do: no agent decides or lowers the bar, and some only read.
+
+use std::collections::BTreeSet;
+
+use accord_formats::RepoPath;
+use accord_formats::config::CONFIG_FILE;
+use accord_formats::contract::{Contract, Terms, WishTerms};
+use accord_formats::decision::FOLDER;
+use accord_formats::delivery::Role;
+use accord_formats::expectations::{Expectations, WishStatus};
+use accord_formats::spec::{Spec, edit};
+use accord_formats::task::TaskFile;
+use accord_gate::{Document, Format, Role as Kind};
+use accord_project::Result;
+
+use super::Turn;
+
+impl Turn<'_> {
+    /// Keeps what a build leaves out of the run's commits, in a project that does not ignore it.
+    pub(super) fn hide_caches(&self) -> Result<()> {
+        let new = self.tree.paths(&["ls-files", "-z", "-o", "--exclude-standard"])?;
+        let cache = |path: RepoPath| {
+            let folder = path.parent();
+            let is_cache =
+                path.file_name() == "CACHEDIR.TAG" || folder.file_name() == "__pycache__";
+            (is_cache && !folder.is_root()).then_some(folder)
+        };
+        let caches: BTreeSet<RepoPath> =
+            new.into_iter().map(RepoPath::listed).filter_map(cache).collect();
+        caches.iter().try_for_each(|folder| self.work.write(&folder.join(".gitignore"), "*\n"))
+    }
+
+    /// Whether anything had to be undone.
+    pub(super) fn undo_trespass(&self, role: Role) -> Result<bool> {
+        let (commit, own, layout) = (&self.state.commit, self.spec_path()?, self.layout()?);
+        let is_barred = |path: &String| {
+            let path = RepoPath::listed(path.as_str());
+            let is_own = Some(&path) == own.as_ref();
+            match role {
+                Role::Reviewer | Role::Planner | Role::Triage => true,
+                Role::Architect => !is_own,
+                _ if path.is_within(&RepoPath::listed(FOLDER)) => true,
+                _ if own.is_none() => false,
+                _ if is_own => self.differs(&path, terms_of_spec),
+                _ => match layout.role(&path) {
+                    Kind::Task(_, TaskFile::Expectations) => self.differs(&path, terms_of_wishes),
+                    Kind::Task(..) | Kind::Plan => true,
+                    Kind::Spec | Kind::Other => path.as_str() == CONFIG_FILE,
+                },
+            }
+        };
+        let barred: Vec<String> =
+            self.tree.changed_since(commit)?.into_iter().filter(is_barred).collect();
+        if barred.is_empty() {
+            return Ok(false);
+        }
+        (self.report)(&format!("undid what the {role} may not change: {}", barred.join(", ")));
+        let edited = own.filter(|path| barred.iter().any(|it| it == path.as_str()));
+        let edited = edited.and_then(|path| self.document::<Spec>(&path));
+        // The gate would hold the agent's own commits against the run, too.
+        self.tree.git(&["reset", "-q", "--soft", commit])?;
+        self.tree.restore(commit, &barred)?;
+        if let (Role::Builder | Role::TestWriter, Some(edited)) = (role, edited) {
+            self.keep_progress(&edited)?;
+        }
+        Ok(true)
+    }
+
+    /// Whether the step has changed the `terms` of a document that was there before it.
+    fn differs<T: Format, U: PartialEq>(&self, path: &RepoPath, terms: fn(&T) -> U) -> bool {
+        self.document_at::<T>(&self.state.commit, path).is_some_and(|old| {
+            self.document::<T>(path).is_none_or(|new| {
+                terms(&new.parsed) != terms(&old.parsed)
+                    || (new.is_malformed() && !old.is_malformed())
+            })
+        })
+    }
+
+    /// Carries status and evidence over from `edited`, for each criterion that it left as it was.
+    fn keep_progress(&self, edited: &Document<Spec>) -> Result<()> {
+        let Some(Document { path, text, parsed }) = self.document::<Spec>(&edited.path) else {
+            return Ok(());
+        };
+        let mut splices = Vec::new();
+        for row in &parsed.criteria {
+            let same = (edited.parsed.criterion(row.id))
+                .filter(|new| Terms::of(&edited.parsed, new) == Terms::of(&parsed, row));
+            let Some(new) = same else { continue };
+            splices.extend(new.status.and_then(|status| edit::set_status(&text, row, status)));
+            splices.extend(edit::set_evidence(&text, row, &new.evidence));
+        }
+        self.work.write(&path, text.spliced(splices).as_str())
+    }
+}
+
+/// The contract, and all else in a spec that says how the work is judged.
+fn terms_of_spec(spec: &Spec) -> impl PartialEq + use<> {
+    let guards: Vec<bool> = spec.scenarios.iter().map(|scenario| scenario.is_guard).collect();
+    let sources = (spec.task.clone(), spec.prd.clone(), spec.prd_digest.clone());
+    (Contract::of(spec, &[], None).digest(), guards, spec.routing.clone(), sources)
+}
+
+/// What is wished for, and what excuses it.
+fn terms_of_wishes(file: &Expectations) -> impl PartialEq + use<> {
+    let terms = file.wishes.iter().map(|wish| {
+        let is_retired = matches!(wish.status, WishStatus::NotApplicable | WishStatus::Deleted);
+        (WishTerms::of(wish).digest(), wish.override_.as_ref().map(ToString::to_string), is_retired)
+    });
+    terms.collect::<Vec<_>>()
+}

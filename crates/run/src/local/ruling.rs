@@ -1,0 +1,77 @@
+//! What has been decided on a run's spec. A signal's word is never taken: the record is read.
+
+use accord_formats::{RepoPath, Slug};
+use accord_gate::SpecState;
+use accord_project::approval::{self, Target};
+use accord_project::{Project, Result, bundle};
+
+use super::Local;
+use crate::engine::{Decider, Event, Goal, SpecRuling, State, Step, Wait};
+use crate::worktree::Checkout;
+
+pub(super) fn on_record(local: &Local<'_>, state: &State) -> Result<Option<Event>> {
+    let (wait, spec) = match (&state.wait, state.start.goal.spec()) {
+        (Some(wait @ (Wait::SpecApproval { .. } | Wait::SpecEscalated)), Some(spec)) => {
+            (wait, spec)
+        }
+        (None, Some(spec)) => return passed_by_itself(local, state, spec),
+        _ => return Ok(None),
+    };
+    let work = local.work(state)?;
+    if let Some(event) = commit_records(&work, state, spec)? {
+        return Ok(Some(event));
+    }
+    let log = approval::log(&work, Target { spec: spec.as_str(), ..Target::default() })?;
+    let mut entries = log.versions.iter().flat_map(|version| &version.decisions);
+    let Some(last) = entries.rfind(|entry| entry.counts && entry.criterion.is_none()) else {
+        return Ok(None);
+    };
+    let ruling = match log.state {
+        SpecState::Approved => SpecRuling::Approved,
+        SpecState::Escalated if *wait != Wait::SpecEscalated => SpecRuling::Escalated,
+        // An edit since the return has made a draft of it, which the architect starts from.
+        SpecState::Rejected | SpecState::Draft if last.kind == "return" => SpecRuling::Returned,
+        SpecState::Rejected => SpecRuling::Rejected,
+        _ => return Ok(None),
+    };
+    Ok(Some(Event::SpecDecided { ruling, who: last.who.clone(), comment: last.why.clone() }))
+}
+
+/// New decisions are a person's commit, though of no file that an agent needs to be told of.
+fn commit_records(work: &Project, state: &State, spec: &Slug) -> Result<Option<Event>> {
+    let tree = Checkout(&state.start.worktree);
+    let (changed, records) =
+        (tree.changed_since(&state.commit)?, bundle::find(work, spec.as_str())?.records);
+    if changed.is_empty()
+        || !changed.iter().all(|path| records.contains(&RepoPath::listed(path.as_str())))
+    {
+        return Ok(None);
+    }
+    let commit =
+        tree.commit_all(&format!("Record the decision on {spec}\n\nRun: {}", state.start.run))?;
+    Ok(Some(Event::HandEdit { commit, files: Vec::new() }))
+}
+
+/// A spec that went in unapproved is approved in the journal alone, where the gate never looks.
+fn passed_by_itself(local: &Local<'_>, state: &State, spec: &Slug) -> Result<Option<Event>> {
+    if !matches!(
+        (&state.start.goal, state.step, state.is_begun),
+        (Goal::Spec { .. }, Step::Plan, false)
+    ) {
+        return Ok(None);
+    }
+    let events = local.journal.entries()?.into_iter().rev().map(|entry| entry.event);
+    let is_noted = events
+        .take_while(|event| !matches!(event, Event::StepFinished { step: Step::Open, .. }))
+        .any(|event| matches!(event, Event::SpecDecided { .. }));
+    let target = Target { spec: spec.as_str(), ..Target::default() };
+    let settings = &state.start.settings;
+    let is_automatic = !is_noted
+        && (settings.autonomous || !settings.human.spec)
+        && approval::show(&local.work(state)?, target)?.overview.state == SpecState::PendingReview;
+    Ok(is_automatic.then(|| Event::SpecDecided {
+        ruling: SpecRuling::Approved,
+        who: Decider::Automatic.to_string(),
+        comment: String::new(),
+    }))
+}
