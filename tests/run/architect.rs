@@ -187,13 +187,16 @@ fn with_approvers_only_a_signed_approval_moves_the_run() {
     repo.driven("run AUTH-0001").stops("waiting", 3);
     repo.accord("decide auth-0001-1 approve").fails().says("--key");
     repo.driven("resume auth-0001-1").stops("waiting", 3);
+    repo.accord("spec return lockout --comment Again --key ../key").ok();
+    repo.driven("resume auth-0001-1").stops("waiting", 3);
     repo.driven("decide auth-0001-1 approve --key ../key").stops("awaiting_approval", 3);
 }
 
 #[test]
 fn an_autonomous_run_writes_down_what_it_assumed_and_approves_nothing_for_the_gate() {
     let asks = r#"echo '{"question": {"text": "Which log?", "options": ["None", "Syslog"]}}'"#;
-    let script = format!("{WRITES} ;;\nplanner-*) grep -q 'log? Assumed' \"$NOTES/$turn\" || {asks}");
+    let script =
+        format!("{WRITES} ;;\nplanner-*) grep -q 'log? Assumed' \"$NOTES/$turn\" || {asks}");
     let repo = task(&script, "[gate]\nrequire_approval = true");
     repo.sibling("notes").write("draft", [DRAFT, QUESTIONS].concat());
     let run = repo.driven("run AUTH-0001 --autonomous").stops("success", 0).says("(automatic)");
@@ -208,7 +211,9 @@ fn an_autonomous_run_writes_down_what_it_assumed_and_approves_nothing_for_the_ga
 fn a_run_from_a_file_shows_what_it_assumed() {
     let asks = r#"echo '{"question": {"text": "Which log?", "options": ["None"]}}'"#;
     let repo = scripted(
-        &format!("builder-*) echo five >lock.txt; grep -q 'log? Assumed' \"$NOTES/$turn\" || {asks} ;;"),
+        &format!(
+            "builder-*) echo five >lock.txt; grep -q 'log? Assumed' \"$NOTES/$turn\" || {asks} ;;"
+        ),
         "",
     );
     let run = repo.accord("run --spec goal.yaml --autonomous").ok();

@@ -113,7 +113,8 @@ pub(super) fn run(command: &Command, context: &Context) -> Result<Exit> {
     let decide = |step, args: &MoveArgs| -> Result<()> {
         let target = Target { digest: args.digest.as_deref(), ..args.spec.target() };
         let why = args.comment.as_deref().unwrap_or_default();
-        let voice = Voice { why, key: args.key.as_deref() };
+        let key = args.key.as_deref().map(|key| context.typed_path(key));
+        let voice = Voice { why, key: key.as_deref() };
         let moved = approval::decide(&project, target, step, voice)?;
         if let Some(path) = &moved.overview.ignored {
             let message = format!("git ignores {path}, so its wishes are no part of the contract");

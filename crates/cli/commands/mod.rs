@@ -48,6 +48,12 @@ impl Context {
     fn project(&self) -> Result<Project> {
         Project::open(&self.folder, &ASSETS)
     }
+
+    /// A path that still leads to the same file from a run's worktree.
+    fn typed_path(&self, typed: &std::path::Path) -> PathBuf {
+        let path = self.folder.join(typed);
+        std::path::absolute(&path).unwrap_or(path)
+    }
 }
 
 pub(crate) fn dispatch(args: &[OsString]) -> Exit {

@@ -172,7 +172,7 @@ pub(super) fn resume(run: &str, context: &Context) -> Result<Exit> {
 pub(super) fn decide(args: &DecideArgs, context: &Context) -> Result<Exit> {
     let project = context.project()?;
     let journal = Journal::find(&project, &args.run)?;
-    let key = args.key.as_ref().map(|key| project.folder().join(key));
+    let key = args.key.as_deref().map(|key| context.typed_path(key));
     let asked = Submitted::of(&project, journal.clone()).map(|found| found.open_questions);
     let answers = args.answer.iter().cloned().collect();
     let comment = accord_run::return_comment(&args.comment, &asked.unwrap_or_default(), &answers)?;
