@@ -89,6 +89,28 @@ fn a_builder_that_lowers_the_bar_gets_nowhere() {
 }
 
 #[test]
+fn a_person_can_waive_what_the_builder_left_open() {
+    let repo = drafted(&format!("builder-*) {BUILDS} ;;"), "");
+    let work = approve(&repo).driven(RUN).stops("incomplete_scope", 1).worktree(&repo);
+    work.accord("spec waive account-lockout AC-002 --reason 'Support unlocks by hand'").ok();
+    repo.driven("resume account-lockout-1").stops("awaiting_approval", 3);
+}
+
+#[test]
+fn a_test_that_nothing_can_run_counts_only_where_the_gate_asks_for_no_proof() {
+    let writes = "printf 'def test_ac_001_locks():\\n    assert locks(5)\\n' >test_lock.py";
+    let claims = "accord spec set account-lockout AC-001 implemented";
+    for (policy, status, exit) in [("false", "awaiting_approval", 3), ("true", "failed", 1)] {
+        let arms = format!("test-writer-*) {writes} ;;\nbuilder-*) {claims} ;;");
+        let repo = scripted(&arms, &format!("[gate]\nrequire_proof = {policy}"));
+        approve(repo.start_feature("feature"))
+            .driven(RUN)
+            .stops(status, exit)
+            .says("test_lock.py::test_ac_001_locks");
+    }
+}
+
+#[test]
 fn a_missed_wish_goes_back_in_focus_and_no_agent_can_override_it() {
     let set = |status| {
         format!("accord expect set AUTH-0001 no-guessing {status} --reason 'as the logs show'")

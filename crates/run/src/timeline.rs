@@ -89,6 +89,9 @@ pub fn describe(event: &Event) -> (MomentKind, String) {
             (Decision, format!("the {document} was edited by a person ({by})"))
         }
         Event::SourcesChanged { what, .. } => (Notice, format!("{what} changed")),
+        Event::HandEdit { files, .. } if files.is_empty() => {
+            (Notice, "committed the decision on the spec".into())
+        }
         Event::HandEdit { files, .. } => (Notice, kept_edits(files)),
         Event::Clash { files, .. } => {
             (Notice, format!("a person and the agent both changed {}", files.join(", ")))
