@@ -1,6 +1,7 @@
 //! The delivery loop, with a scripted agent.
 
 mod architect;
+mod backends;
 mod contract;
 mod spine;
 

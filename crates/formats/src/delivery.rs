@@ -36,6 +36,8 @@ pub struct Agent {
     pub max_iterations: NonZeroU32,
     /// In seconds, for one call.
     pub timeout: NonZeroU32,
+    /// In seconds, for an agent CLI that says nothing.
+    pub idle_timeout: NonZeroU32,
     /// The folder that holds the runs' worktrees.
     pub worktrees: Option<String>,
 }
@@ -51,6 +53,7 @@ impl Default for Agent {
             allowed_tools: Vec::new(),
             max_iterations: NonZeroU32::MIN.saturating_add(4),
             timeout: NonZeroU32::MIN.saturating_add(3599),
+            idle_timeout: NonZeroU32::MIN.saturating_add(899),
             worktrees: None,
         }
     }

@@ -1,7 +1,11 @@
-//! A command in a process group of its own, which ends with it: at its exit, its deadline or Ctrl-C.
+//! A command in a process group of its own, which ends with it: at its exit, its deadline, Ctrl-C
+//! or accord's own death.
+
+mod watchdog;
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::ops::ControlFlow;
 use std::path::Path;
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -10,9 +14,13 @@ use std::time::{Duration, Instant};
 
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
+use watchdog::Watchdog;
+
 /// How much of each stream's end is read.
 const MAX_OUTPUT_BYTES: u64 = 64 * 1024 * 1024;
 const HEARTBEAT: Duration = Duration::from_secs(10);
+/// From being asked to stop to being killed.
+const GRACE: Duration = Duration::from_secs(2);
 
 /// The user stopped accord. All that it had started is gone.
 #[derive(Clone, Copy, Debug)]
@@ -22,6 +30,7 @@ pub struct Interrupted;
 pub enum Ending {
     /// With no code if a signal ended it.
     Exited(Option<i32>),
+    /// Or stopped by whoever supervised it.
     TimedOut,
     /// `stderr` says why.
     NotStarted,
@@ -81,6 +90,19 @@ pub fn watch(
     timeout: Duration,
     tick: &mut dyn FnMut(Duration, &[u8]),
 ) -> Result<Ran, Interrupted> {
+    supervise(command, input, timeout, &mut |elapsed, new| {
+        tick(elapsed, new);
+        ControlFlow::Continue(())
+    })
+}
+
+/// As [`watch`], and `tick` can stop the command.
+pub fn supervise(
+    command: Command,
+    input: &[u8],
+    timeout: Duration,
+    tick: &mut dyn FnMut(Duration, &[u8]) -> ControlFlow<()>,
+) -> Result<Ran, Interrupted> {
     let (guard, start) = (SignalGuard::new(), Instant::now());
     let ran =
         Running::start(command, input).and_then(|running| running.finish(start, timeout, tick));
@@ -99,6 +121,7 @@ pub fn watch(
 /// Its streams are files, not pipes, so that nothing it leaves behind can hold them open.
 struct Running {
     child: Box<dyn ChildWrapper>,
+    watchdog: Watchdog,
     stdout: File,
     stderr: File,
 }
@@ -121,26 +144,28 @@ impl Running {
         let mut wrapped = CommandWrap::from(command);
         #[cfg(unix)]
         wrapped.wrap(process_wrap::std::ProcessGroup::leader());
+        let mut watchdog = Watchdog::start()?;
         let child = wrapped
             .spawn()
             .map_err(|error| io::Error::other(format!("cannot start {program}: {error}")))?;
-        Ok(Self { child, stdout: stdout.into_file(), stderr: stderr.into_file() })
+        watchdog.guard(child.id());
+        Ok(Self { child, watchdog, stdout: stdout.into_file(), stderr: stderr.into_file() })
     }
 
     fn finish(
         mut self,
         start: Instant,
         timeout: Duration,
-        tick: &mut dyn FnMut(Duration, &[u8]),
+        tick: &mut dyn FnMut(Duration, &[u8]) -> ControlFlow<()>,
     ) -> io::Result<Ran> {
         let ending = loop {
             let status = self.child.inner_mut().try_wait()?;
             let mut new = Vec::new();
             (&mut self.stdout).take(MAX_OUTPUT_BYTES).read_to_end(&mut new)?;
-            tick(start.elapsed(), &new);
+            let is_due = tick(start.elapsed(), &new).is_break() || start.elapsed() >= timeout;
             match status {
                 Some(status) => break Ending::Exited(status.code()),
-                None if start.elapsed() >= timeout || SIGNALS.arrived.load(Ordering::SeqCst) => {
+                None if is_due || SIGNALS.arrived.load(Ordering::SeqCst) => {
                     break Ending::TimedOut;
                 }
                 None => std::thread::sleep(
@@ -149,11 +174,26 @@ impl Running {
                 ),
             }
         };
+        let took = start.elapsed();
+        if ending == Ending::TimedOut {
+            self.stop()?;
+        }
         let (stdout, mut stderr) = (end_of(&mut self.stdout)?, end_of(&mut self.stderr)?);
         if ending == Ending::TimedOut {
-            stderr.push_str(&format!("\nstopped after {} s", timeout.as_secs()));
+            stderr.push_str(&format!("\nstopped after {} s", took.min(timeout).as_secs()));
         }
-        Ok(Ran { ending, stdout, stderr, took: start.elapsed() })
+        Ok(Ran { ending, stdout, stderr, took })
+    }
+
+    /// Asks first, so that the command can remove its lock files.
+    fn stop(&mut self) -> io::Result<()> {
+        self.watchdog.terminate();
+        let asked = Instant::now();
+        while asked.elapsed() < GRACE && self.child.inner_mut().try_wait()?.is_none() {
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        self.watchdog.kill();
+        Ok(())
     }
 }
 

@@ -18,6 +18,7 @@ mod submitted;
 mod timeline;
 mod worktree;
 
+pub use agent::Stream;
 pub use deliver::{Applied, PullRequest, apply, diff, pull_request, request_pr};
 pub use driver::{Observer, drive};
 pub use journal::{Entry, Journal};

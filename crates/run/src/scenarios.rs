@@ -21,7 +21,9 @@ pub fn fill_in_scenarios(
     path: &RepoPath,
     report: &dyn Fn(&str),
 ) -> Result<Vec<Finding>> {
-    let (found, settings) = (bundle::find(project, path.as_str())?, project.settings()?.agent);
+    let (found, config) = (bundle::find(project, path.as_str())?, project.settings()?);
+    let (mut settings, budget) = (config.agent, config.budget.step);
+    agent::anchor_programs(&mut settings, project.top()?);
     let kept = |why: String| {
         Error::refused(
             format!("{why}, so {path} is as it was derived"),
@@ -48,10 +50,13 @@ pub fn fill_in_scenarios(
         spec: Some(path),
         agent: &agent_for(&settings, Role::Architect, Default::default()),
         timeout: Duration::from_secs(settings.timeout.get().into()),
+        idle_timeout: Duration::from_secs(settings.idle_timeout.get().into()),
+        budget,
         report,
     })?;
     match reply.ending {
         Ending::TimedOut => return Err(kept("the architect timed out".into())),
+        Ending::OverBudget => return Err(kept("the architect ran out of budget".into())),
         Ending::Failed(why) => return Err(kept(format!("the architect failed: {why}"))),
         Ending::Said(text) => {
             if let Some(question) = Answer::in_text(&text).question {

@@ -12,10 +12,11 @@ use accord_project::approval::{self, Overview, Target};
 use accord_project::bundle::{self, Bundle};
 use accord_project::{Error, Project, Result, gate};
 
+use crate::agent;
 use crate::engine::{Event, Goal, RunId, Settings, Start};
 use crate::goal_file;
 use crate::journal::Journal;
-use crate::local::is_claimed;
+use crate::local::{cast, is_claimed};
 use crate::worktree::Checkout;
 
 pub enum Source<'a> {
@@ -71,12 +72,8 @@ pub fn start(project: &Project, request: &Request<'_>) -> Result<Journal> {
     };
     settings.agent.backend = request.backend.unwrap_or(settings.agent.backend);
     settings.agent.max_iterations = request.max_iterations.unwrap_or(settings.agent.max_iterations);
-    if settings.agent.backend == Backend::Command && settings.agent.command.is_none() {
-        return Err(Error::cannot(
-            "the `command` back end has no command",
-            "set `command` under `[agent]` in accord.toml",
-        ));
-    }
+    agent::anchor_programs(&mut settings.agent, top);
+    agent::ensure_present(cast(project, &goal, &settings.agent)?, top)?;
     let home = worktrees_folder(project, &settings, top);
     let branch = |id: &RunId| format!("accord/{id}");
     let is_taken = |id: &RunId| {

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::stream::dollars;
 use crate::engine::Question;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,10 +32,10 @@ impl Answer {
         let text = text.trim();
         let body = text.trim_end_matches('`').trim_end();
         let line_starts = body.rmatch_indices('\n').map(|(at, _)| at + 1).chain([0]);
-        let mut candidates =
-            line_starts.filter(|at| body[*at..].trim_start().starts_with('{')).take(50);
+        let from = |at: usize| body[at..].trim_start_matches([' ', '\t', '`', '\u{feff}']);
+        let mut candidates = line_starts.filter(|at| from(*at).starts_with('{')).take(50);
         let Some((at, object)) =
-            candidates.find_map(|at| Some((at, serde_json::from_str::<Value>(&body[at..]).ok()?)))
+            candidates.find_map(|at| Some((at, serde_json::from_str::<Value>(from(at)).ok()?)))
         else {
             return Self { prose: text.to_owned(), ..Self::default() };
         };
@@ -52,7 +53,7 @@ impl Answer {
             verdict,
             reason: object["reason"].as_str().unwrap_or_default().to_owned(),
             question: question(&object["question"]),
-            cost_usd: object["cost_usd"].as_f64().filter(|cost| *cost >= 0.0),
+            cost_usd: dollars(&object["cost_usd"]),
             tokens: object["tokens"].as_u64(),
             read_web: object["read_web"] == true,
             object,

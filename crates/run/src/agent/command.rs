@@ -4,18 +4,20 @@ use accord_project::{Error, Result};
 use accord_prove::process::{self, Ending as Exit};
 use accord_prove::tail;
 
-use super::{Answer, Call, Ending, Reply};
+use super::{Agent, Answer, Call, Ending, Reply};
 use crate::engine::Usage;
 
-pub(super) fn call(call: &Call<'_>) -> Result<Reply> {
-    let line = call.agent.program.as_deref();
-    let line = line.ok_or_else(|| {
+pub(super) fn line(agent: &Agent) -> Result<&str> {
+    agent.program.as_deref().filter(|line| !line.trim().is_empty()).ok_or_else(|| {
         Error::cannot(
             "the `command` back end has no command",
             "set `command` under `[agent]` in accord.toml",
         )
-    })?;
-    let mut command = process::shell(line, call.worktree);
+    })
+}
+
+pub(super) fn call(call: &Call<'_>) -> Result<Reply> {
+    let mut command = process::shell(line(call.agent)?, call.worktree);
     call.prepare(&mut command);
     command.env("ACCORD_ALLOWED_TOOLS", call.agent.allowed_tools.join(","));
     let ran = process::watch(command, call.prompt.as_bytes(), call.timeout, &mut |_, _| {})?;

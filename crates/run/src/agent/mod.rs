@@ -1,15 +1,25 @@
 //! Calling a coding agent, whichever it is.
 
+mod action;
 mod answer;
+mod cast;
+mod claude;
+mod cli;
+mod codex;
 mod command;
+mod opencode;
+mod stream;
+mod tools;
 
 use std::path::Path;
 use std::time::Duration;
 
-use accord_formats::delivery::{Backend, Role};
+use accord_formats::delivery::{Backend, Limits, Role};
 use accord_project::Result;
 
 pub(crate) use answer::{Answer, Verdict};
+pub(crate) use cast::{Agent, anchor_programs, ensure_present};
+pub use stream::Stream;
 
 use crate::engine::{RunId, Usage};
 
@@ -24,18 +34,11 @@ pub(crate) struct Call<'a> {
     pub(crate) spec: Option<&'a accord_formats::RepoPath>,
     pub(crate) agent: &'a Agent,
     pub(crate) timeout: Duration,
+    pub(crate) idle_timeout: Duration,
+    /// The cost and tokens past which a CLI is stopped.
+    pub(crate) budget: Limits,
     /// Takes a line for each thing that the agent reads, edits or runs.
     pub(crate) report: &'a dyn Fn(&str),
-}
-
-/// Who takes a role.
-#[derive(Clone, Debug)]
-pub(crate) struct Agent {
-    pub(crate) backend: Backend,
-    /// The line for sh, or the path of the back end's program.
-    pub(crate) program: Option<String>,
-    pub(crate) model: Option<String>,
-    pub(crate) allowed_tools: Vec<String>,
 }
 
 pub(crate) struct Reply {
@@ -47,11 +50,15 @@ pub(crate) enum Ending {
     /// The agent's last message.
     Said(String),
     TimedOut,
+    OverBudget,
     Failed(String),
 }
 
 pub(crate) fn call(call: &Call<'_>) -> Result<Reply> {
-    command::call(call)
+    match call.agent.backend {
+        Backend::Command => command::call(call),
+        Backend::Claude | Backend::Codex | Backend::Opencode => cli::call(call),
+    }
 }
 
 impl Call<'_> {

@@ -2,15 +2,15 @@
 
 use std::time::Duration;
 
-use accord_formats::delivery::{self, Backend, Role};
+use accord_formats::delivery::{self, Backend, Limits, Role};
 use accord_formats::spec::Route;
-use accord_project::Result;
+use accord_project::{Project, Result, bundle};
 use serde_json::Value;
 
 use super::routing::{self, Pick};
 use super::{Performed, Turn, architect, tests};
 use crate::agent::{self, Agent, Answer, Call, Ending};
-use crate::engine::Outcome;
+use crate::engine::{Goal, Outcome};
 
 impl Turn<'_> {
     pub(super) fn routing(&self) -> Result<Vec<Route>> {
@@ -48,6 +48,8 @@ impl Turn<'_> {
             spec: self.spec_path()?.as_ref(),
             agent: &agent_for(&settings.agent, role, pick),
             timeout,
+            idle_timeout: Duration::from_secs(settings.agent.idle_timeout.get().into()),
+            budget: self.budget(),
             report: self.report,
         })?;
         let trespassed = self.tidy_after(role)?;
@@ -62,6 +64,7 @@ impl Turn<'_> {
                     timeout.as_secs()
                 ),
             },
+            Ending::OverBudget => Outcome::OutOfTime,
             Ending::Failed(why) => Outcome::Failed { reason: format!("the {role} failed: {why}") },
             Ending::Said(text) => match Answer::in_text(&text) {
                 Answer { question: Some(question), .. } => Outcome::Asked { question },
@@ -77,6 +80,18 @@ impl Turn<'_> {
         Ok((outcome, reply.usage))
     }
 
+    /// The cost and tokens that this call may take: a step's, or less if the run has less left.
+    fn budget(&self) -> Limits {
+        let (run, step, spent) = (self.state.run_limits, self.state.step_limits, self.state.spent.usage);
+        let cost = run.cost_usd.map(|limit| limit - spent.cost_usd.unwrap_or_default());
+        let tokens = run.tokens.map(|limit| limit.saturating_sub(spent.tokens.unwrap_or_default()));
+        Limits {
+            cost_usd: cost.into_iter().chain(step.cost_usd).reduce(f64::min),
+            tokens: tokens.into_iter().chain(step.tokens).min(),
+            seconds: None,
+        }
+    }
+
     /// Whether the agent had changed what it may not.
     fn tidy_after(&self, role: Role) -> Result<bool> {
         self.hide_caches()?;
@@ -90,6 +105,20 @@ impl Turn<'_> {
         self.write_assumptions(&[])?;
         Ok(trespassed)
     }
+}
+
+/// The agents that a run will call, as far as that is known before it starts.
+pub(crate) fn cast(project: &Project, goal: &Goal, all: &delivery::Agent) -> Result<Vec<Agent>> {
+    let roles = [Role::Builder, Role::Reviewer, Role::Planner, Role::TestWriter, Role::Architect];
+    let (roles, spec) = match goal {
+        Goal::File(_) => (&roles[..2], None),
+        Goal::Spec { spec } => (&roles[..4], bundle::find(project, spec.as_str())?.spec),
+        Goal::Task { .. } => (&roles[..], None),
+    };
+    let routes = spec.map(|spec| spec.parsed.routing).unwrap_or_default();
+    let extra = routing::extra_reviewers(&routes).into_iter().map(|one| (Role::Reviewer, one.pick));
+    let parts = roles.iter().map(|role| (*role, routing::pick(&routes, *role))).chain(extra);
+    Ok(parts.map(|(role, pick)| agent_for(all, role, pick)).collect())
 }
 
 /// The settings' agent, then the role's, then what the spec picks.

@@ -22,7 +22,7 @@ use crate::journal::Journal;
 use crate::worktree::Checkout;
 
 pub(crate) use architect::stamped;
-pub(crate) use ask::agent_for;
+pub(crate) use ask::{agent_for, cast};
 pub(crate) use contract::is_claimed;
 pub(crate) use documents::documents as documents_of;
 

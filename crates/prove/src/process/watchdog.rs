@@ -1,0 +1,52 @@
+//! A small process that ends a command and its descendants, even if accord is killed outright.
+
+use std::io::{self, Write};
+use std::process::{Child, Command, Stdio};
+
+/// There is none where there are no process groups.
+pub(super) struct Watchdog(Option<Child>);
+
+impl Watchdog {
+    pub(super) fn start() -> io::Result<Self> {
+        let mut command = Command::new("/bin/sh");
+        command.args(["-c", include_str!("watchdog.sh"), "accord-watchdog"]);
+        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        // What is sent to accord's group must not reach it.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        cfg!(unix).then(|| command.spawn()).transpose().map(Self)
+    }
+
+    pub(super) fn guard(&mut self, group: u32) {
+        self.tell(&format!("{group}\n"));
+    }
+
+    pub(super) fn terminate(&mut self) {
+        self.tell("\n");
+    }
+
+    /// Returns once everything has been sent KILL.
+    pub(super) fn kill(&mut self) {
+        if let Some(mut child) = self.0.take() {
+            // Waiting closes its input.
+            let _ = child.wait();
+        }
+    }
+
+    fn tell(&mut self, line: &str) {
+        if let Some(input) = self.0.as_mut().and_then(|child| child.stdin.as_mut()) {
+            // If someone has killed it, the command's own group is still ended by its owner.
+            let _ = input.write_all(line.as_bytes());
+        }
+    }
+}
+
+/// Dismisses it: the command has ended by itself.
+impl Drop for Watchdog {
+    fn drop(&mut self) {
+        if let Some(child) = &mut self.0 {
+            let _ = child.kill();
+            let _ = child.wait();
+        }
+    }
+}

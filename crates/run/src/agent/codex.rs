@@ -1,0 +1,91 @@
+//! Codex: `codex exec --json`.
+
+use std::process::Command;
+
+use serde_json::Value;
+
+use super::Call;
+use super::action::Action;
+use super::stream::{Event, list, sum, text};
+use super::tools::{EDITING, SHELL, Tools};
+use crate::engine::Usage;
+
+pub(super) fn arrange(command: &mut Command, call: &Call<'_>, tools: &Tools) {
+    let writes = tools.has_any(&EDITING) || tools.has_in_full(&[SHELL]);
+    if writes && !tools.has_in_full(&[SHELL]) {
+        (call.report)("codex has no list of allowed tools: only its sandbox limits what it runs");
+    }
+    command.args(["exec", "--json", "--ephemeral", "--sandbox"]);
+    command.arg(if writes { "workspace-write" } else { "read-only" });
+    // Otherwise the user's settings could let it out of the sandbox on request.
+    command.args(["-c", "approval_policy=\"never\""]);
+    if !tools.has_in_full(&["WebSearch"]) {
+        command.args(["-c", "web_search=\"disabled\""]);
+    }
+    command.arg("-C").arg(call.worktree).arg("-");
+}
+
+pub(super) fn read(line: &Value) -> Vec<Event> {
+    match text(&line["type"]) {
+        "turn.started" => vec![Event::Working],
+        "item.started" => started(&line["item"]),
+        "item.completed" => completed(&line["item"]),
+        "turn.completed" => {
+            // Cached tokens are part of the input, and reasoning is part of the output.
+            let tokens = sum(&line["usage"], &["/input_tokens", "/output_tokens"]);
+            vec![Event::UsedInAll(Usage { tokens, ..Usage::default() }), Event::Done]
+        }
+        "turn.failed" => {
+            vec![Event::Failed(format!(
+                "it reported an error: {}",
+                cause(&line["error"]["message"])
+            ))]
+        }
+        // It may be no more than a notice that it reconnects.
+        "error" => vec![Event::Trouble(cause(&line["message"]))],
+        _ => Vec::new(),
+    }
+}
+
+fn started(item: &Value) -> Vec<Event> {
+    match text(&item["type"]) {
+        "command_execution" => vec![Event::Did(Action::Run(unwrapped(text(&item["command"]))))],
+        "mcp_tool_call" => {
+            vec![Event::Did(Action::Other(format!(
+                "{}.{}",
+                text(&item["server"]),
+                text(&item["tool"])
+            )))]
+        }
+        // The query comes with its end, which a stopped call never reaches.
+        "web_search" => vec![Event::UsedInAll(Usage { read_web: true, ..Usage::default() })],
+        _ => Vec::new(),
+    }
+}
+
+fn completed(item: &Value) -> Vec<Event> {
+    match text(&item["type"]) {
+        // Earlier messages can look like an answer too.
+        "agent_message" => vec![Event::Working, Event::Said(text(&item["text"]).to_owned())],
+        "file_change" => list(&item["changes"])
+            .map(|change| Event::Did(Action::Edit(text(&change["path"]).to_owned())))
+            .collect(),
+        "web_search" => vec![Event::Did(Action::Web(text(&item["query"]).to_owned()))],
+        "error" => vec![Event::Note(format!("warning: {}", text(&item["message"])))],
+        _ => Vec::new(),
+    }
+}
+
+/// `cargo test` for `/bin/bash -lc 'cargo test'`.
+fn unwrapped(line: &str) -> String {
+    match shlex::split(line).as_deref() {
+        Some([_, flag, script]) if flag == "-lc" => script.clone(),
+        _ => line.to_owned(),
+    }
+}
+
+/// A message may be the API's whole JSON reply.
+fn cause(message: &Value) -> String {
+    let reply: Value = serde_json::from_str(text(message)).unwrap_or_default();
+    reply["error"]["message"].as_str().unwrap_or(text(message)).to_owned()
+}
