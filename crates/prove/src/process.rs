@@ -19,8 +19,6 @@ use watchdog::Watchdog;
 /// How much of each stream's end is read.
 const MAX_OUTPUT_BYTES: u64 = 64 * 1024 * 1024;
 const HEARTBEAT: Duration = Duration::from_secs(10);
-/// From being asked to stop to being killed.
-const GRACE: Duration = Duration::from_secs(2);
 
 /// The user stopped accord. All that it had started is gone.
 #[derive(Clone, Copy, Debug)]
@@ -185,14 +183,13 @@ impl Running {
         Ok(Ran { ending, stdout, stderr, took })
     }
 
-    /// Asks first, so that the command can remove its lock files.
     fn stop(&mut self) -> io::Result<()> {
         self.watchdog.terminate();
-        let asked = Instant::now();
-        while asked.elapsed() < GRACE && self.child.inner_mut().try_wait()?.is_none() {
-            std::thread::sleep(Duration::from_millis(10));
+        while !self.watchdog.is_done() {
+            // Until it is reaped, the command looks alive to the watchdog.
+            self.child.inner_mut().try_wait()?;
+            std::thread::sleep(Duration::from_millis(5));
         }
-        self.watchdog.kill();
         Ok(())
     }
 }

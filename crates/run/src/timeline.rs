@@ -148,6 +148,7 @@ fn results(outcome: &Outcome) -> Vec<String> {
         Outcome::Unfit { problems } => one_line(problems),
         Outcome::Asked { question } => with("asks".into(), &question.text),
         Outcome::Published { url } => url.clone(),
+        Outcome::OverBudget => "ran out of budget".into(),
         Outcome::OutOfTime => "ran out of time".into(),
         Outcome::Failed { reason } => accord_formats::shortened(&one_line(reason), 300),
     };

@@ -100,6 +100,6 @@ fn a_budget_is_passed_on_and_its_end_waits_for_a_person() {
         "builder",
         &[result(json!({ "subtype": "error_max_budget_usd", "is_error": true }))],
     );
-    fake.run().stops("waiting", 3).says("budget").never_says("Reviewer");
+    fake.run().stops("waiting", 3).says("limit of cost or tokens").never_says("Reviewer");
     fake.was_given("builder", "--max-budget-usd=0.2000");
 }

@@ -79,7 +79,7 @@ fn a_cli_that_lives_on_after_its_result_has_succeeded() {
 fn a_cli_is_stopped_when_its_tokens_pass_the_budget() {
     let fake = claude::fake("[budget.run]\ntokens = 200");
     fake.prints("builder", &claude::says("{}")[..5]).then("sleep 100; touch \"$NOTES/outlived\"");
-    fake.run().stops("waiting", 3).says("budget").says("330 tokens");
+    fake.run().stops("waiting", 3).says("limit of cost or tokens").says("330 tokens");
     assert!(!fake.notes.exists("outlived"));
 }
 

@@ -21,16 +21,13 @@ impl Watchdog {
         self.tell(&format!("{group}\n"));
     }
 
+    /// Has TERM sent, so that the command can remove its lock files, and soon after KILL.
     pub(super) fn terminate(&mut self) {
         self.tell("\n");
     }
 
-    /// Returns once everything has been sent KILL.
-    pub(super) fn kill(&mut self) {
-        if let Some(mut child) = self.0.take() {
-            // Waiting closes its input.
-            let _ = child.wait();
-        }
+    pub(super) fn is_done(&mut self) -> bool {
+        self.0.as_mut().is_none_or(|child| !matches!(child.try_wait(), Ok(None)))
     }
 
     fn tell(&mut self, line: &str) {

@@ -1,5 +1,5 @@
-# Reads the ID of a process group, then perhaps a line that asks for TERM. When the input ends,
-# because accord has closed it or has died, the group is killed.
+# Reads the ID of a process group, and kills that group when a second line comes or the input ends,
+# which means that accord has died. After a line the group has two seconds to end by itself.
 read -r groups || exit
 
 # A line for each: its ID, its parent and its group. Small containers have no ps.
@@ -25,15 +25,19 @@ widen() {
 		}')"
 }
 
+# Fails if no group is left.
 signal() {
-	for group in $groups; do [ "$group" -gt 1 ] && kill -s "$1" -- "-$group"; done
+	status=1
+	for group in $groups; do [ "$group" -gt 1 ] && kill -s "$1" -- "-$group" && status=0; done
+	return $status
 }
 
-if read -r _; then
-	widen
-	signal TERM
-	read -r _
-fi
-signal STOP
+read -r _ && patience=40 || patience=
+# Before any signal: once a parent has died, nothing leads to its children.
 widen
+if [ "$patience" ]; then
+	signal TERM
+	while [ $((patience -= 1)) -ge 0 ] && signal 0; do sleep 0.05; done
+fi
+signal STOP && widen
 signal KILL

@@ -59,6 +59,14 @@ pub(super) fn read(line: &Value) -> Vec<Event> {
             let goes_on = (!is_subagent).then_some(Event::Working);
             goes_on.into_iter().chain(message(&line["message"])).collect()
         }
+        // The call of a tool that is not offered shows like any other.
+        ("user", _) => list(&line["message"]["content"])
+            .filter(|block| block["is_error"] == true)
+            .filter_map(|block| text(&block["content"]).strip_prefix("<tool_use_error>"))
+            .map(|error| {
+                Event::Note(format!("refused: {}", error.trim_end_matches("</tool_use_error>")))
+            })
+            .collect(),
         ("result", _) if !is_subagent => result(line),
         _ => Vec::new(),
     }

@@ -132,6 +132,8 @@ pub enum Outcome {
     },
     /// The step's own time budget ran out.
     OutOfTime,
+    /// The agent was stopped for its cost or its tokens.
+    OverBudget,
     Failed {
         reason: String,
     },

@@ -36,6 +36,10 @@ impl State {
                 self.wait =
                     Some(Wait::OutOfBudget { what: format!("the {step} step ran out of time") })
             }
+            Outcome::OverBudget => {
+                let what = format!("the {step} step was stopped at its limit of cost or tokens");
+                self.wait = Some(Wait::OutOfBudget { what })
+            }
             Outcome::Asked { question } => {
                 self.stumbles += 1;
                 let is_deaf = self.stumbles > MAX_STUMBLES && self.answer_to(question).is_some();

@@ -64,7 +64,7 @@ impl Turn<'_> {
                     timeout.as_secs()
                 ),
             },
-            Ending::OverBudget => Outcome::OutOfTime,
+            Ending::OverBudget => Outcome::OverBudget,
             Ending::Failed(why) => Outcome::Failed { reason: format!("the {role} failed: {why}") },
             Ending::Said(text) => match Answer::in_text(&text) {
                 Answer { question: Some(question), .. } => Outcome::Asked { question },
