@@ -20,7 +20,9 @@ pub(crate) struct Agent {
 /// Fails unless the program of each of `agents` can be started.
 pub(crate) fn ensure_present(agents: Vec<Agent>, folder: &Path) -> Result<()> {
     let mut seen = BTreeSet::new();
-    for agent in agents.into_iter().filter(|agent| seen.insert((agent.backend, agent.program.clone()))) {
+    for agent in
+        agents.into_iter().filter(|agent| seen.insert((agent.backend, agent.program.clone())))
+    {
         match agent.backend {
             Backend::Command => command::line(&agent).map(drop)?,
             _ => cli::version(&agent, folder).map(drop)?,

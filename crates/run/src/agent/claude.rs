@@ -18,7 +18,9 @@ pub(super) fn arrange(command: &mut Command, call: &Call<'_>, tools: &Tools) {
         .iter()
         .map(|rule| rule.tool.as_str())
         .partition(|tool| tool.starts_with("mcp__"));
-    let approved: BTreeSet<_> = tools.rules.iter().map(approval).collect();
+    let mut approved: BTreeSet<_> = tools.rules.iter().map(approval).collect();
+    // accord's own MCP server, where the project has it.
+    approved.extend((!tools.is_limited).then(|| "mcp__accord".to_owned()));
     // `--allowedTools` only approves, and `--tools` only offers.
     command.args(["--permission-mode", "dontAsk"]);
     command.arg(format!("--tools={}", Vec::from_iter(built_in).join(",")));

@@ -82,7 +82,8 @@ impl Turn<'_> {
 
     /// The cost and tokens that this call may take: a step's, or less if the run has less left.
     fn budget(&self) -> Limits {
-        let (run, step, spent) = (self.state.run_limits, self.state.step_limits, self.state.spent.usage);
+        let (run, step, spent) =
+            (self.state.run_limits, self.state.step_limits, self.state.spent.usage);
         let cost = run.cost_usd.map(|limit| limit - spent.cost_usd.unwrap_or_default());
         let tokens = run.tokens.map(|limit| limit.saturating_sub(spent.tokens.unwrap_or_default()));
         Limits {
