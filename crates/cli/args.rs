@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand, ValueEnum};
 
 use crate::commands::{
-    allow, expect, gate, hook, hooks, import, init, new, prove, retire, review, run, spec, status,
+    allow, apply, expect, gate, hook, hooks, import, init, new, prove, retire, review, run, spec,
+    status,
 };
 
 /// Refuses a merge until the work matches what was asked for.
@@ -97,6 +98,8 @@ pub(crate) enum Command {
     Resume { run: String },
     /// Answer what a run waits for, and go on
     Decide(run::DecideArgs),
+    /// Bring a run's approved result to the current branch, or open a pull request for it
+    Apply(apply::Args),
     /// Show each open task, spec and review item
     Status(status::Args),
     /// Manage the git hooks

@@ -2,6 +2,7 @@
 
 pub(crate) mod agents;
 pub(crate) mod allow;
+pub(crate) mod apply;
 mod approval;
 mod decision;
 pub(crate) mod expect;
@@ -90,6 +91,7 @@ fn run(command: Command, matches: &ArgMatches, context: &Context) -> Result<Exit
         Command::Run(args) => run::run(args, context),
         Command::Resume { run } => run::resume(&run, context),
         Command::Decide(args) => run::decide(&args, context),
+        Command::Apply(args) => apply::run(&args, context),
         Command::Status(args) => status::run(&args, context),
         Command::Hooks(command) => hooks::run(&command, context),
         Command::Agents(command) => agents::run(command, context),

@@ -1,0 +1,50 @@
+use accord_project::Result;
+use accord_run::{Applied, Journal};
+use serde_json::json;
+
+use super::Context;
+use crate::output::Exit;
+use crate::render::{count, done};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  accord apply account-lockout-1       to the current branch
+  accord apply account-lockout-1 --pr  push it, and open a pull request")]
+pub(crate) struct Args {
+    /// A run whose code is approved
+    run: String,
+    /// Push the run's branch and open a pull request with `gh`; the checkout stays as it is
+    #[arg(long)]
+    pr: bool,
+}
+
+pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
+    let project = context.project()?;
+    let journal = Journal::find(&project, &args.run)?;
+    if args.pr {
+        accord_run::request_pr(&project, &journal)?;
+        return super::run::drive(&journal, context);
+    }
+    let applied = accord_run::apply(&project, &journal)?;
+    let mut data = json!(applied);
+    data["status"] = json!(journal.state()?.status());
+    context.out.result(&data, || text(&applied));
+    Ok(Exit::Fine)
+}
+
+fn text(applied: &Applied) -> String {
+    let (run, branch, folder) = (&applied.run, &applied.branch, applied.worktree.display());
+    let mut text = applied.verdict.map(|verdict| done("Gate", verdict)).unwrap_or_default();
+    text += &if applied.changed {
+        let files = count(applied.files.len(), "file", "files");
+        done("Applied", format_args!("{run} to {branch}: {files} changed"))
+    } else {
+        done("Unchanged", format_args!("{branch} has {run} already"))
+    };
+    text + &match &applied.worktree_kept {
+        Some(why) => done("Kept", format_args!("the worktree {folder}: {why}")),
+        None if applied.changed => done("Removed", format_args!("the worktree {folder}")),
+        None => String::new(),
+    }
+}
