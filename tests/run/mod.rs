@@ -1,8 +1,13 @@
 //! The delivery loop, with a scripted agent.
 
+mod apply;
 mod architect;
 mod backends;
 mod contract;
+mod crashes;
+mod hands;
+mod pull_request;
+mod remarks;
 mod spine;
 
 use crate::sandbox::{Run, SPEC, Sandbox};

@@ -1,10 +1,11 @@
 use accord_project::Result;
-use accord_run::{Applied, Journal};
+use accord_run::engine::{State, Wait};
+use accord_run::{Applied, Journal, PullRequest};
 use serde_json::json;
 
 use super::Context;
 use crate::output::Exit;
-use crate::render::{count, done};
+use crate::render::{count, done, safe};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -31,6 +32,24 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     data["status"] = json!(journal.state()?.status());
     context.out.result(&data, || text(&applied));
     Ok(Exit::Fine)
+}
+
+/// The pull request that the run waits to have approved.
+pub(super) fn awaited_request(state: &State, context: &Context) -> Option<PullRequest> {
+    let Some(Wait::Outward { .. }) = state.wait else { return None };
+    let drafted = context.project().and_then(|project| {
+        let journal = Journal::find(&project, &state.start.run.to_string())?;
+        accord_run::pull_request(&project, &journal)
+    });
+    drafted.map_err(|error| context.out.warn(&[(error.message, error.help)])).ok()
+}
+
+pub(super) fn preview(request: &PullRequest) -> String {
+    let base = request.base.as_deref().unwrap_or("the default branch");
+    let body: String = request.body.lines().map(|line| format!("  {}\n", safe(line))).collect();
+    done("To push", format_args!("{} to {}, for {base}", request.head, request.remote))
+        + &done("Title", &request.title)
+        + &format!("\n{body}\n")
 }
 
 fn text(applied: &Applied) -> String {

@@ -3,8 +3,9 @@ use std::path::PathBuf;
 use accord_formats::review::{Class, ClassifiedBy};
 use accord_formats::{RepoPath, shortened};
 use accord_gate::Standing;
-use accord_project::Result;
 use accord_project::review::{self, Reach, Submitted};
+use accord_project::{Error, Project, Result};
+use accord_run::Journal;
 use serde_json::{Value, json};
 
 use super::Context;
@@ -17,7 +18,17 @@ pub(crate) enum Command {
     /// List the REVIEW markers in comments
     Scan(Files),
     /// Record the markers as items under .accord/reviews/, and route each by its class
-    Submit(Files),
+    #[command(after_help = "\
+Examples:
+  accord review submit                             the markers of this work tree
+  accord review submit account-lockout-1 --resume  those in a run's worktree, and go on with it")]
+    Submit {
+        #[command(flatten)]
+        files: Files,
+        /// PATH names a run: its triage agent classifies the markers, and the run goes on
+        #[arg(long, requires = "paths", conflicts_with = "exclude")]
+        resume: bool,
+    },
     /// Close an item, or give it another class
     #[command(after_help = "\
 Examples:
@@ -65,7 +76,15 @@ pub(super) fn run(command: Command, context: &Context) -> Result<Exit> {
             let items = review::scan(&project, &files.reach())?;
             out.result(&json!({ "items": items }), || listing(&items));
         }
-        Command::Submit(files) => {
+        Command::Submit { files, resume } => {
+            if let Some(journal) = run_named(&project, &files, resume)? {
+                let state = accord_run::submit_remarks(&project, &journal)?;
+                if resume {
+                    return super::run::drive(&journal, context);
+                }
+                out.result(&state.summary(), || crate::render::run::conclusion(&state));
+                return Ok(Exit::Fine);
+            }
             let submitted = review::submit(&project, &files.reach())?;
             out.result(&data(&submitted), || routes(&submitted, ""));
         }
@@ -96,6 +115,18 @@ pub(super) fn run(command: Command, context: &Context) -> Result<Exit> {
         }
     }
     Ok(Exit::Fine)
+}
+
+/// Without `--resume`, a file or folder of the same name goes first.
+fn run_named(project: &Project, files: &Files, resume: bool) -> Result<Option<Journal>> {
+    match files.paths.as_slice() {
+        [name] if resume => Journal::find(project, &name.to_string_lossy()).map(Some),
+        [name] if !project.folder().join(name).exists() => {
+            Ok(Journal::find(project, &name.to_string_lossy()).ok())
+        }
+        _ if resume => Err(Error::cannot("--resume takes one run", "`accord runs` lists them")),
+        _ => Ok(None),
+    }
 }
 
 pub(super) fn row(item: &Standing, limit: usize) -> Vec<String> {

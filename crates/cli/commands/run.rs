@@ -198,7 +198,10 @@ fn progress(context: &Context) -> impl Fn(&Event, &State) {
 }
 
 fn conclude(state: &State, context: &Context) -> Exit {
-    context.out.result(&state.summary(), || render::conclusion(state));
+    let (mut summary, shown) = (state.summary(), super::apply::awaited_request(state, context));
+    summary["pull_request"] = serde_json::json!(shown);
+    let preview = shown.as_ref().map(super::apply::preview).unwrap_or_default();
+    context.out.result(&summary, || preview + &render::conclusion(state));
     match state.status() {
         Status::Success => Exit::Fine,
         Status::Running | Status::Waiting | Status::AwaitingApproval => Exit::Waiting,

@@ -10,6 +10,9 @@ use crate::local::Local;
 
 /// All that a run does to the world. Another engine can do it on another machine.
 pub(crate) trait Effects {
+    /// Makes the place of work fit for use, whatever a crash has left of it.
+    fn mend(&self, state: &State) -> Result<()>;
+
     /// What has happened outside the journal: a decision on record, a hand edit, a changed source.
     fn inspect(&self, state: &State) -> Result<Option<Event>>;
 
@@ -21,6 +24,9 @@ pub(crate) trait Effects {
 
     /// Keeps what the step left, and names that content.
     fn checkpoint(&self, state: &State) -> Result<String>;
+
+    /// What a person did while the step that left `commit` ran: an edit, and a clash with it.
+    fn overlaps(&self, state: &State, commit: &str) -> Result<Vec<Event>>;
 }
 
 /// Is told each event, with the state that it led to.
@@ -58,6 +64,10 @@ impl Driver<'_> {
     /// The state once all that has happened outside is in the journal.
     pub(crate) fn catch_up(&self) -> Result<State> {
         let mut state = self.journal.replay()?;
+        // Publishing takes only the commit, and may come after the worktree was cleared away.
+        if state.end.is_none() && state.step != Step::Publish {
+            self.effects.mend(&state)?;
+        }
         if state.must_rewind {
             state = self.record(&self.effects.rewind(&state)?)?;
         }
@@ -96,6 +106,9 @@ impl Driver<'_> {
             ..usage
         };
         let commit = self.effects.checkpoint(&state)?;
+        for event in self.effects.overlaps(&state, &commit)? {
+            self.record(&event)?;
+        }
         self.record(&Event::StepFinished { step, outcome, usage, commit }).map(drop)
     }
 }

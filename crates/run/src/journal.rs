@@ -1,7 +1,7 @@
 //! A run's events, one JSON line each, only ever appended.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{Read, Write};
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 
 use accord_project::{Error, Project, Result};
@@ -34,6 +34,18 @@ pub(crate) struct Seat {
 
 fn runs_folder(project: &Project) -> PathBuf {
     project.state_dir().join("runs")
+}
+
+fn drop_torn_line(file: &mut File) -> std::io::Result<()> {
+    let (mut tail, length) = (Vec::new(), file.metadata()?.len());
+    file.seek(SeekFrom::Start(length.saturating_sub(1)))?;
+    file.read_to_end(&mut tail)?;
+    if tail.iter().all(|byte| *byte == b'\n') {
+        return Ok(());
+    }
+    let mut all = Vec::new();
+    file.rewind().and_then(|()| file.read_to_end(&mut all))?;
+    file.set_len(all.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end as u64 + 1))
 }
 
 impl Journal {
@@ -72,12 +84,19 @@ impl Journal {
             id: RunId(folder.file_name().to_string_lossy().into_owned()),
             folder: folder.path(),
         };
-        let mut all: Vec<Self> =
-            folders.map(journal).filter(|journal| journal.path().exists()).collect();
-        all.sort_by_cached_key(|journal| {
-            journal.entries().ok().and_then(|entries| Some(entries.first()?.at))
+        let mut all: Vec<_> =
+            folders.map(journal).filter_map(|it| Some((it.first_line()?, it))).collect();
+        all.sort_by_cached_key(|(line, _)| {
+            serde_json::from_slice(line).ok().map(|it: Entry| it.at)
         });
-        all
+        all.into_iter().map(|(_, journal)| journal).collect()
+    }
+
+    /// `None` if a crash came before the run's start was written.
+    fn first_line(&self) -> Option<Vec<u8>> {
+        let mut line = Vec::new();
+        BufReader::new(File::open(self.path()).ok()?).read_until(b'\n', &mut line).ok()?;
+        line.ends_with(b"\n").then_some(line)
     }
 
     /// `name` is a run's ID, or what it was started on, which means the latest such run.
@@ -148,12 +167,7 @@ impl Journal {
             let mut file =
                 File::options().read(true).append(true).create(true).open(self.path())?;
             file.lock()?;
-            let mut old = Vec::new();
-            file.read_to_end(&mut old)?;
-            let whole = old.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
-            if whole < old.len() {
-                file.set_len(whole as u64)?;
-            }
+            drop_torn_line(&mut file)?;
             file.write_all(line.as_bytes())?;
             if matches!(event, Event::Activity { .. }) { Ok(()) } else { file.sync_data() }
         };

@@ -22,6 +22,7 @@ pub use agent::Stream;
 pub use deliver::{Applied, PullRequest, apply, diff, pull_request, request_pr};
 pub use driver::{Observer, drive};
 pub use journal::{Entry, Journal};
+pub use local::submit_remarks;
 pub use person::{answer, decide, resume, tell};
 pub use redo::redo;
 pub use scenarios::fill_in_scenarios;

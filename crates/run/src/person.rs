@@ -70,6 +70,9 @@ pub fn decide(
         )?;
         return driver.catch_up();
     }
+    if choice == Choice::Approve && state.wait == Some(Wait::CodeApproval) {
+        local.close_remarks(&state, voice)?;
+    }
     let choice = if choice == Choice::Skip(Vec::new()) { usual.clone() } else { choice };
     driver.record(&Event::Decided {
         choice,

@@ -4,7 +4,7 @@ use accord_formats::RepoPath;
 use accord_formats::decision::FOLDER;
 use accord_project::{Error, Project, Result};
 
-use crate::driver::Driver;
+use crate::driver::{Driver, Effects};
 use crate::engine::{Event, State, Step};
 use crate::journal::Journal;
 use crate::local::Local;
@@ -24,13 +24,7 @@ pub fn redo(project: &Project, journal: &Journal, step: Step, note: &str) -> Res
         };
         return Err(Error::refused(format!("{id} has no {step} step to redo"), help));
     }
-    let start = &state.start;
-    if !start.worktree.exists() {
-        let (checkout, folder) = (Checkout(&start.checkout), start.worktree.to_string_lossy());
-        checkout.git(&["worktree", "add", "-q", "-f", "--detach", &folder, &state.commit])?;
-        Checkout(&start.worktree).git(&["branch", "-f", &start.branch])?;
-        Checkout(&start.worktree).git(&["switch", "-q", &start.branch])?;
-    }
+    local.mend(&state)?;
     if !state.is_begun && !state.must_rewind {
         keep_edits(journal, &state)?;
     }

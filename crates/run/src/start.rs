@@ -37,6 +37,7 @@ pub struct Request<'a> {
 pub fn start(project: &Project, request: &Request<'_>) -> Result<Journal> {
     let (config, top) = (project.settings()?, project.top()?);
     let checkout = Checkout(top);
+    checkout.require_identity()?;
     let mut settings = Settings {
         agent: config.agent,
         human: config.human,

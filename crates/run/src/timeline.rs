@@ -93,7 +93,7 @@ pub fn describe(event: &Event) -> (MomentKind, String) {
             (Notice, "committed the decision on the spec".into())
         }
         Event::HandEdit { files, .. } => (Notice, kept_edits(files)),
-        Event::Clash { files, .. } => {
+        Event::Clash(crate::engine::Clash { files, .. }) => {
             (Notice, format!("a person and the agent both changed {}", files.join(", ")))
         }
         Event::Note { text } => (Notice, with("note".into(), text)),

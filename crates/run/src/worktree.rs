@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 use accord_project::{Error, Result};
 use xshell::Shell;
 
+/// The committer of whatever an agent commits, which tells its commits from a person's.
+pub(crate) const AGENT_EMAIL: &str = "agent@accord.invalid";
+
 #[derive(Clone, Copy)]
 pub(crate) struct Checkout<'a>(pub(crate) &'a Path);
 
@@ -67,6 +70,18 @@ impl Checkout<'_> {
     /// The paths that a git command with `-z` lists.
     pub(crate) fn paths(self, args: &[&str]) -> Result<Vec<String>> {
         Ok(self.git(args)?.split_terminator('\0').map(str::to_owned).collect())
+    }
+
+    /// A run commits after every step, and must not find out only then that it cannot.
+    pub(crate) fn require_identity(self) -> Result<()> {
+        let is_known = |who| self.git(&["-c", "user.useConfigOnly=true", "var", who]).is_ok();
+        if is_known("GIT_AUTHOR_IDENT") && is_known("GIT_COMMITTER_IDENT") {
+            return Ok(());
+        }
+        Err(Error::cannot(
+            "a run makes commits, and git has no user.name or user.email here",
+            "set both: git config --global user.name NAME; git config --global user.email ADDRESS",
+        ))
     }
 
     pub(crate) fn head(self) -> Result<String> {

@@ -66,6 +66,7 @@ impl Call<'_> {
     fn prepare(&self, command: &mut std::process::Command) {
         command.current_dir(self.worktree).env("PWD", self.worktree);
         command
+            .env("GIT_COMMITTER_EMAIL", crate::worktree::AGENT_EMAIL)
             .env("ACCORD_RUN", self.run.to_string())
             .env("ACCORD_ROLE", self.role.as_str())
             .env("ACCORD_ITERATION", self.iteration.to_string());

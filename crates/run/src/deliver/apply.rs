@@ -3,9 +3,10 @@
 use std::fs;
 use std::path::PathBuf;
 
+use accord_formats::RepoPath;
 use accord_gate::{Code, Selection, Verdict};
 use accord_project::gate::{self, Range};
-use accord_project::{Error, Judgement, Project, Result, prove};
+use accord_project::{Error, Judgement, Project, Result, bundle, prove};
 use serde::Serialize;
 
 use super::combine::{Combined, combine};
@@ -48,7 +49,7 @@ pub fn apply(project: &Project, journal: &Journal) -> Result<Applied> {
         run: journal.id.clone(),
         changed: commit != head,
         files: here.between(&head, &commit)?,
-        worktree_kept: remove_worktree(here, &state).err().map(|error| error.message),
+        worktree_kept: remove_worktree(project, &state).err().map(|error| error.message),
         worktree: state.start.worktree,
         branch,
         commit,
@@ -90,7 +91,7 @@ fn pass_gate(
     let base = format!("refs/heads/{branch}");
     let range = Range { base: Some(&base), head: Some(commit) };
     let mut judgement = gate::judge(&project, &range, Selection::InScope)?;
-    if lacks_only_proof(&judgement) && is_as_approved(state) {
+    if lacks_proof(&judgement) && is_as_approved(state) {
         prove_again(&project, state)?;
         judgement = gate::judge(&project, &range, Selection::InScope)?;
     }
@@ -107,10 +108,9 @@ fn pass_gate(
     Err(Error { findings: report.findings, ..refusal })
 }
 
-fn lacks_only_proof(judgement: &Judgement) -> bool {
+fn lacks_proof(Judgement { report, .. }: &Judgement) -> bool {
     let is_of_proof = |code| matches!(code, Code::ProofMissing | Code::ProofStale);
-    let mut errors = judgement.report.findings.iter().filter(|it| it.is_error() && !it.follows);
-    judgement.report.refuses() && errors.all(|finding| is_of_proof(finding.code))
+    report.refuses() && report.findings.iter().any(|finding| is_of_proof(finding.code))
 }
 
 /// Receipts are local, and can be gone by the time of delivery.
@@ -157,8 +157,8 @@ fn advance(
 }
 
 /// The error says why it stays. Its branch always does.
-fn remove_worktree(here: Checkout<'_>, state: &State) -> Result<()> {
-    let folder = &state.start.worktree;
+fn remove_worktree(project: &Project, state: &State) -> Result<()> {
+    let (here, folder) = (Checkout(project.top()?), &state.start.worktree);
     let stays = |why: &str| Err(Error::refused(why, ""));
     if !folder.exists() {
         Ok(())
@@ -166,7 +166,22 @@ fn remove_worktree(here: Checkout<'_>, state: &State) -> Result<()> {
         stays("the run has a pull request still to open")
     } else if !is_as_approved(state) {
         stays("it has changes from after the approval, which were not applied")
+    } else if let Some(path) = undelivered_document(project, state)? {
+        stays(&format!("git ignores {path}, so the run's version of it is only there"))
     } else {
         here.git(&["worktree".as_ref(), "remove".as_ref(), folder.as_os_str()]).map(drop)
     }
+}
+
+fn undelivered_document(project: &Project, state: &State) -> Result<Option<RepoPath>> {
+    let Some(name) = state.start.goal.document() else { return Ok(None) };
+    let work = project.at(&state.start.worktree)?;
+    let found = bundle::find(&work, name)?;
+    for path in found.task_files.into_iter().chain([found.spec_path]) {
+        let is_tracked = !Checkout(work.top()?).git(&["ls-files", "--", path.as_str()])?.is_empty();
+        if !is_tracked && work.read(&path)? != project.read(&path)? {
+            return Ok(Some(path));
+        }
+    }
+    Ok(None)
 }

@@ -99,7 +99,10 @@ fn common_ground(here: Checkout<'_>, journal: &Journal, fork: &str, head: &str) 
                 }
                 before = commit;
             }
-            Event::StepFinished { commit, .. } | Event::HandEdit { commit, .. } => before = commit,
+            Event::StepFinished { commit, .. }
+            | Event::HandEdit { commit, .. }
+            | Event::ClashSettled { commit, .. }
+            | Event::Rewound { commit, .. } => before = commit,
             _ => {}
         }
     }

@@ -11,7 +11,7 @@ use accord_project::{Error, Project, Result};
 use accord_prove::process::{self, Ending, Ran};
 use serde::Serialize;
 
-use crate::engine::{Decider, Event, Goal, Outcome, State};
+use crate::engine::{Choice, Decider, Event, Goal, Outcome, State, Wait};
 use crate::journal::Journal;
 use crate::worktree::{Checkout, Manner};
 
@@ -37,11 +37,14 @@ pub fn pull_request(project: &Project, journal: &Journal) -> Result<PullRequest>
 }
 
 /// Asks for a pull request. It is opened, or waits for approval, when the run is next driven.
-pub fn request_pr(_: &Project, journal: &Journal) -> Result<State> {
+pub fn request_pr(project: &Project, journal: &Journal) -> Result<State> {
     let (_seat, state) = (journal.take_seat()?, super::approved(journal)?);
     // Asking again must not wipe out an attempt whose outcome is unknown.
     if state.end.is_some() && !state.opens_pr {
         journal.append(&Event::PrRequested)?;
+    } else if let Some(Wait::StepFailed { .. }) = state.wait {
+        let by = Decider::Person(project.user()?);
+        journal.append(&Event::Decided { choice: Choice::Continue, comment: String::new(), by })?;
     }
     Ok(journal.replay()?.at_rest())
 }

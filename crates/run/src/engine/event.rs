@@ -135,9 +135,12 @@ pub enum Event {
         commit: String,
         files: Vec<String>,
     },
-    /// A person and the step that just ran changed the same files.
-    Clash {
-        files: Vec<String>,
+    /// The step that just ran has not kept what a person committed meanwhile.
+    Clash(Clash),
+    /// The worktree is as the person chose. `conflicts` are left for the step's agent to merge.
+    ClashSettled {
+        commit: String,
+        conflicts: Vec<String>,
     },
     /// The answer to what the run waits for. `comment` binds all later steps.
     Decided {
@@ -174,6 +177,16 @@ pub enum Event {
         branch: String,
         commit: String,
     },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Clash {
+    pub step: Step,
+    pub files: Vec<String>,
+    /// The content before the step, with the person's edits, and as the step left it.
+    pub base: String,
+    pub mine: String,
+    pub theirs: String,
 }
 
 /// A person's version of one of the run's documents.

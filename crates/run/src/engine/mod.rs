@@ -14,7 +14,7 @@ mod summary;
 mod wait;
 
 pub use event::{
-    Brief, BriefCheck, Edited, Event, Goal, RunId, Settings, SpecRuling, Start, Switch,
+    Brief, BriefCheck, Clash, Edited, Event, Goal, RunId, Settings, SpecRuling, Start, Switch,
 };
 pub use next::Next;
 pub use outcome::{CheckResult, Checks, Outcome, Question, Remark, Review, Step, Usage};

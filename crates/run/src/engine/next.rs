@@ -41,7 +41,9 @@ impl State {
     pub(super) fn waits_for(&self) -> Option<Wait> {
         let budget =
             || exceeded(self.run_limits, self.spent.usage).filter(|_| self.step.role().is_some());
-        (self.wait.clone())
+        let clash = self.clash.as_ref().filter(|_| self.settlement.is_none());
+        (clash.map(|clash| Wait::Clash { files: clash.files.clone() }))
+            .or_else(|| self.wait.clone())
             .or_else(|| self.is_paused.then_some(Wait::Paused))
             .or_else(|| {
                 budget().map(|what| Wait::OutOfBudget { what: format!("the run took {what}") })

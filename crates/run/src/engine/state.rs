@@ -8,7 +8,9 @@ use accord_formats::delivery::Limits;
 use serde::Serialize;
 
 use super::revisions::Mark;
-use super::{Checks, Event, Remark, Review, SpecRuling, Start, Step, Switch, Usage, Wait};
+use super::{
+    Checks, Choice, Clash, Event, Remark, Review, SpecRuling, Start, Step, Switch, Usage, Wait,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -74,6 +76,12 @@ pub struct State {
     pub remarks: Vec<Remark>,
     pub skipped_checks: Vec<String>,
     pub hand_edited: Vec<String>,
+    /// It is asked about before all else that the run waits for.
+    pub(crate) clash: Option<Clash>,
+    /// The answer to `clash`, until the worktree has followed it.
+    pub(crate) settlement: Option<Choice>,
+    /// The files that the merge of a clash left with conflict markers.
+    pub(crate) conflicts: Vec<String>,
     pub spent: Spent,
     pub run_limits: Limits,
     pub step_limits: Limits,
@@ -123,6 +131,9 @@ impl State {
             remarks: Vec::new(),
             skipped_checks: Vec::new(),
             hand_edited: Vec::new(),
+            clash: None,
+            settlement: None,
+            conflicts: Vec::new(),
             spent: Spent::default(),
             run_limits: settings.budget.run,
             step_limits: settings.budget.step,
@@ -166,7 +177,12 @@ impl State {
                 self.wait = Some(Wait::SourcesChanged { what: what.clone() })
             }
             Event::HandEdit { commit, files } => self.take_hand_edit(commit, files),
-            Event::Clash { files } => self.wait = Some(Wait::Clash { files: files.clone() }),
+            Event::Clash(clash) => self.clash = Some(clash.clone()),
+            Event::Decided {
+                choice: choice @ (Choice::Mine | Choice::Theirs | Choice::Merge),
+                ..
+            } => self.settlement = self.clash.is_some().then(|| choice.clone()),
+            Event::ClashSettled { commit, conflicts } => self.take_settlement(commit, conflicts),
             Event::Decided { choice, comment, by } => self.take_choice(choice, comment, by),
             Event::Note { text } => {
                 self.has_unseen_note |= !self.rules.contains(text);
@@ -243,9 +259,27 @@ impl State {
                 Wait::CodeApproval | Wait::FailingChecks | Wait::OutOfRounds | Wait::Outward { .. }
             )
         );
-        if is_judged || matches!(self.step, Step::Review | Step::Finish | Step::Publish) {
+        let is_checking = self.step == Step::Checks && self.is_begun;
+        if is_judged
+            || is_checking
+            || matches!(self.step, Step::Review | Step::Finish | Step::Publish)
+        {
             self.checks = None;
             self.go_to(Step::Checks);
+        }
+    }
+
+    fn take_settlement(&mut self, commit: &str, conflicts: &[String]) {
+        let Some(clash) = self.clash.take() else { return };
+        (self.commit, self.settlement) = (commit.to_owned(), None);
+        if !conflicts.is_empty() && self.end.is_none() {
+            self.conflicts.extend_from_slice(conflicts);
+            self.feedback.push(format!(
+                "A person's edits (the first side) and yours conflict in {}. Keep what both \
+                 sides mean, and remove the conflict markers.",
+                conflicts.join(", ")
+            ));
+            self.go_to(clash.step);
         }
     }
 

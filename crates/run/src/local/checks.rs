@@ -31,7 +31,10 @@ pub(super) fn run(turn: &Turn<'_>) -> Result<Checks> {
                 ..Checks::default()
             })
         }
-        checks => checks,
+        checks => checks.map(|mut checks| {
+            checks.refusals.extend(turn.unmerged());
+            checks
+        }),
     }
 }
 
@@ -48,7 +51,7 @@ fn of_brief(turn: &Turn<'_>, brief: &Brief) -> Result<Vec<CheckResult>> {
         results.push(turn.check(&check.name, command, check.must_pass, timeout)?);
     }
     // What a check leaves behind is no part of the work.
-    turn.tree.restore(&turn.state.commit, &turn.tree.changed_since(&turn.state.commit)?)?;
+    turn.set_aside("what changed while the checks ran", |_| true)?;
     Ok(results)
 }
 

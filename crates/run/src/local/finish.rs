@@ -1,18 +1,20 @@
-//! The last steps of a run.
+//! Makes the approved code ready to deliver. Its markers go, and nothing else changes.
 
 use accord_project::Result;
 use accord_project::review::{self, Reach};
 
-use super::Turn;
+use super::{Turn, hands, remarks};
 use crate::engine::Outcome;
 
 pub(super) fn strip(turn: &Turn<'_>) -> Result<Outcome> {
-    let worktree = &turn.state.start.worktree;
-    let changed = turn.tree.changed_since(&turn.state.start.base)?;
-    let paths: Vec<_> =
-        changed.iter().map(|path| worktree.join(path)).filter(|path| path.is_file()).collect();
-    if !paths.is_empty() {
+    if let Some(paths) = remarks::changed_files(turn.state)? {
         review::strip(&turn.work, &Reach { paths: &paths, exclude: &[] })?;
+    }
+    let stripped = turn.tree.commit_all(&hands::message("Strip the review markers", turn.state))?;
+    // Receipts are bound to the content, comments included.
+    if stripped != turn.state.commit && turn.state.start.goal.spec().is_some() {
+        turn.prove()?;
+        turn.set_aside_since(&stripped, "what changed after the approval", |_| true)?;
     }
     Ok(Outcome::Done { reply: String::new() })
 }

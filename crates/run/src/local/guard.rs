@@ -32,7 +32,7 @@ impl Turn<'_> {
 
     /// Whether anything had to be undone.
     pub(super) fn undo_trespass(&self, role: Role) -> Result<bool> {
-        let (commit, own, layout) = (&self.state.commit, self.spec_path()?, self.layout()?);
+        let (own, layout) = (self.spec_path()?, self.layout()?);
         let is_barred = |path: &String| {
             let path = RepoPath::listed(path.as_str());
             let is_own = Some(&path) == own.as_ref();
@@ -49,21 +49,13 @@ impl Turn<'_> {
                 },
             }
         };
-        let barred: Vec<String> =
-            self.tree.changed_since(commit)?.into_iter().filter(is_barred).collect();
-        if barred.is_empty() {
-            return Ok(false);
-        }
-        (self.report)(&format!("undid what the {role} may not change: {}", barred.join(", ")));
-        let edited = own.filter(|path| barred.iter().any(|it| it == path.as_str()));
-        let edited = edited.and_then(|path| self.document::<Spec>(&path));
-        // The gate would hold the agent's own commits against the run, too.
-        self.tree.git(&["reset", "-q", "--soft", commit])?;
-        self.tree.restore(commit, &barred)?;
+        let edited = own.as_ref().and_then(|path| self.document::<Spec>(path));
+        let barred = self.set_aside(&format!("what the {role} may not change"), is_barred)?;
+        let edited = edited.filter(|spec| barred.iter().any(|it| it == spec.path.as_str()));
         if let (Role::Builder | Role::TestWriter, Some(edited)) = (role, edited) {
             self.keep_progress(&edited)?;
         }
-        Ok(true)
+        Ok(!barred.is_empty())
     }
 
     /// Whether the step has changed the `terms` of a document that was there before it.

@@ -7,7 +7,10 @@ mod contract;
 mod documents;
 mod finish;
 mod guard;
+mod hands;
 mod prompt;
+mod recovery;
+mod remarks;
 mod review;
 mod routing;
 mod ruling;
@@ -15,6 +18,7 @@ mod tests;
 mod watch;
 
 use accord_project::{Project, Result};
+pub use remarks::submit_remarks;
 
 use crate::driver::Effects;
 use crate::engine::{Event, Outcome, State, Step, Usage};
@@ -61,6 +65,17 @@ impl Turn<'_> {
 }
 
 impl Effects for Local<'_> {
+    fn mend(&self, state: &State) -> Result<()> {
+        recovery::mend(self, state)
+    }
+
+    fn overlaps(&self, state: &State, commit: &str) -> Result<Vec<Event>> {
+        if matches!(state.step, Step::Open | Step::Publish) {
+            return Ok(Vec::new());
+        }
+        Ok(hands::committed(state)?.into_iter().chain(hands::clash(state, commit)?).collect())
+    }
+
     fn inspect(&self, state: &State) -> Result<Option<Event>> {
         watch::inspect(self, state)
     }
@@ -70,8 +85,10 @@ impl Effects for Local<'_> {
     }
 
     fn perform(&self, state: &State, report: &dyn Fn(&str)) -> Performed {
+        let _pulse = recovery::start_pulse(self.journal);
         let unaided = |outcome| (outcome, Usage::default());
         if state.step == Step::Open {
+            let _lock = recovery::lock_worktrees(self)?;
             return documents::open(self, state).map(unaided);
         }
         if state.step == Step::Publish {
@@ -87,7 +104,7 @@ impl Effects for Local<'_> {
         match state.step {
             Step::Spec => architect::draft(&turn),
             Step::Review => review::review(&turn),
-            Step::Triage => review::triage(&turn),
+            Step::Triage => remarks::triage(&turn),
             Step::Red => tests::see_them_fail(&turn).map(unaided),
             Step::Checks => checks::run(&turn).map(Outcome::Checked).map(unaided),
             Step::Finish => finish::strip(&turn).map(unaided),
@@ -106,7 +123,7 @@ impl Effects for Local<'_> {
             Step::Finish => "Strip the review markers".into(),
             _ => "Record the results".to_owned(),
         };
-        Checkout(&state.start.worktree)
-            .commit_all(&format!("{subject}\n\nRun: {}", state.start.run))
+        recovery::clear_locks(state)?;
+        Checkout(&state.start.worktree).commit_all(&hands::message(&subject, state))
     }
 }

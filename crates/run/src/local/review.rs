@@ -1,15 +1,13 @@
-//! Reviews: by agents, and by a person's `REVIEW:` comments.
+//! Reviews by agents.
 
 use accord_formats::delivery::Role;
-use accord_formats::review::ClassifiedBy;
 use accord_formats::{RepoPath, shortened};
-use accord_project::review::{self, Reach};
 use serde_json::json;
 
 use super::routing::{self, ExtraReviewer};
 use super::{Performed, Turn, tests};
 use crate::agent::{Answer, Verdict};
-use crate::engine::{Outcome, Remark, Review};
+use crate::engine::{Outcome, Review};
 
 /// Past this many characters of the diff, a reviewer reads the files themselves.
 const MAX_DIFF: usize = 100_000;
@@ -61,28 +59,4 @@ fn diff(turn: &Turn<'_>) -> accord_project::Result<String> {
         diff += &(turn.tree.git(&args)? + "\n");
     }
     Ok(shortened(&diff, MAX_DIFF))
-}
-
-pub(super) fn triage(turn: &Turn<'_>) -> Performed {
-    let mut items = review::scan(&turn.work, &Reach::default())?;
-    let changed = turn.tree.changed_since(&turn.state.start.base)?;
-    items.retain(|item| !item.resolved && changed.iter().any(|path| path == item.path.as_str()));
-    turn.ask(json!({ "items": items }), |answer| {
-        review::submit(&turn.work, &Reach::default())?;
-        let remark = |item: &accord_gate::Standing| {
-            let said = answer.object["classes"][item.id.as_str()]
-                .as_str()
-                .and_then(|class| class.parse().ok());
-            // A person's own tag outranks the agent.
-            let class =
-                said.filter(|_| item.classified_by == ClassifiedBy::Guess).unwrap_or(item.class);
-            Remark {
-                id: item.id.clone(),
-                place: format!("{}:{}", item.path, item.line),
-                text: item.text.clone(),
-                class,
-            }
-        };
-        Ok(Outcome::Triaged { remarks: items.iter().map(remark).collect() })
-    })
 }

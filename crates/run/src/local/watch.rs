@@ -2,14 +2,18 @@
 
 use accord_project::Result;
 
-use super::{Local, documents, ruling};
+use super::{Local, documents, hands, ruling};
 use crate::engine::{Event, State, Step, Wait};
-use crate::worktree::Checkout;
 
 pub(super) fn inspect(local: &Local<'_>, state: &State) -> Result<Option<Event>> {
-    if state.step == Step::Open
-        || matches!(state.wait, Some(Wait::SourcesChanged { .. } | Wait::Clash { .. }))
-    {
+    if let Some((clash, choice)) = state.clash.as_ref().zip(state.settlement.as_ref()) {
+        return hands::settle(state, clash, choice).map(Some);
+    }
+    let is_reopening = state.step == Step::Open && state.started_at.len() > 1 && !state.is_begun;
+    if is_reopening || state.clash.is_some() {
+        return hands::found(local, state);
+    }
+    if state.step == Step::Open || matches!(state.wait, Some(Wait::SourcesChanged { .. })) {
         return Ok(None);
     }
     if let Some(event) = ruling::on_record(local, state)? {
@@ -23,16 +27,5 @@ pub(super) fn inspect(local: &Local<'_>, state: &State) -> Result<Option<Event>>
     if let Some((what, _)) = changed {
         return Ok(Some(Event::SourcesChanged { what: what.clone() }));
     }
-    hand_edit(state)
-}
-
-/// What an interrupted step left is that step's, and stays for its next attempt.
-fn hand_edit(state: &State) -> Result<Option<Event>> {
-    let tree = Checkout(&state.start.worktree);
-    let files = if state.is_begun { Vec::new() } else { tree.changed_since(&state.commit)? };
-    if files.is_empty() {
-        return Ok(None);
-    }
-    let commit = tree.commit_all(&format!("Keep a person's edits\n\nRun: {}", state.start.run))?;
-    Ok(Some(Event::HandEdit { commit, files }))
+    hands::found(local, state)
 }

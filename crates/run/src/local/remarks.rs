@@ -1,0 +1,129 @@
+//! A person's `REVIEW:` comments in the worktree: triaged by an agent, closed by an approval.
+
+use std::path::PathBuf;
+
+use accord_formats::review::{Class, ClassifiedBy, markers};
+use accord_formats::{one_line, shortened};
+use accord_gate::{Selection, Standing};
+use accord_project::decide::Voice;
+use accord_project::gate::{self, Range};
+use accord_project::review::{self, Reach};
+use accord_project::{Error, Project, Result};
+use serde_json::json;
+
+use super::{Local, Performed, Turn, hands};
+use crate::driver::Driver;
+use crate::engine::{Event, Outcome, Remark, State, Status, Step, Wait};
+use crate::journal::Journal;
+use crate::worktree::Checkout;
+
+/// Hands the comments in the worktree to the run. Triage comes when it is next driven.
+pub fn submit_remarks(project: &Project, journal: &Journal) -> Result<State> {
+    let (_seat, local) = (journal.take_seat()?, Local::new(project, journal)?);
+    let driver = Driver { journal, effects: &local, observer: &|_, _| {} };
+    let (id, state) = (&journal.id, driver.catch_up()?.at_rest());
+    // Triage leads on to the builder, and must not lead past a spec that has no approval.
+    let has_code = state.step >= Step::Build
+        && !state.is_begun
+        && !matches!(state.wait, Some(Wait::SourcesChanged { .. } | Wait::Clash { .. }));
+    if !has_code || (state.end.is_some() && state.status() != Status::Success) {
+        return Err(Error::refused(
+            format!("{id} has no code that waits for a review"),
+            format!("see where it stands: accord log {id}"),
+        ));
+    }
+    if !state.start.worktree.exists() || untriaged(&local, &state)?.is_empty() {
+        return Err(Error::refused(
+            format!("there is no new REVIEW comment in {}", state.start.worktree.display()),
+            "write one in the code there, such as `// REVIEW: handle the empty list`",
+        ));
+    }
+    driver.record(&Event::RemarksSubmitted)
+}
+
+/// The files that the run has changed, for `review` to look in. `None` if there is none.
+pub(super) fn changed_files(state: &State) -> Result<Option<Vec<PathBuf>>> {
+    let tree = Checkout(&state.start.worktree);
+    let changed = tree.changed_since(&state.start.base)?.into_iter().map(|path| tree.0.join(path));
+    let is_file = |path: &PathBuf| path.symlink_metadata().is_ok_and(|it| it.is_file());
+    Ok(Some(changed.filter(is_file).collect::<Vec<_>>()).filter(|paths| !paths.is_empty()))
+}
+
+/// Whether its comment was there before the run, which makes it none of the run's business.
+fn is_inherited(state: &State, item: &Standing) -> bool {
+    let name = format!("{}:{}", state.start.base, item.path);
+    let before = Checkout(&state.start.worktree).git(&["cat-file", "blob", &name]);
+    before.is_ok_and(|text| markers(&item.path, text.as_bytes()).iter().any(|it| it.id == item.id))
+}
+
+fn triaged(journal: &Journal) -> Result<Vec<Remark>> {
+    let remarks = journal.entries()?.into_iter().filter_map(|entry| match entry.event {
+        Event::StepFinished { outcome: Outcome::Triaged { remarks }, .. } => Some(remarks),
+        _ => None,
+    });
+    Ok(remarks.flatten().collect())
+}
+
+fn untriaged(local: &Local<'_>, state: &State) -> Result<Vec<Standing>> {
+    let Some(paths) = changed_files(state)? else { return Ok(Vec::new()) };
+    let mut items = review::scan(&local.work(state)?, &Reach { paths: &paths, exclude: &[] })?;
+    let known = triaged(local.journal)?;
+    items.retain(|item| {
+        !item.resolved && known.iter().all(|it| it.id != item.id) && !is_inherited(state, item)
+    });
+    Ok(items)
+}
+
+pub(super) fn triage(turn: &Turn<'_>) -> Performed {
+    let items = untriaged(turn.local, turn.state)?;
+    turn.ask(json!({ "items": items }), |answer| {
+        if let Some(paths) = changed_files(turn.state)? {
+            review::submit(&turn.work, &Reach { paths: &paths, exclude: &[] })?;
+        }
+        let remark = |item: &Standing| {
+            let said = answer.object["classes"][item.id.as_str()].as_str();
+            let class = match said.and_then(|class| class.parse().ok()) {
+                // A person's own tag outranks the agent.
+                _ if item.classified_by != ClassifiedBy::Guess => item.class,
+                Some(class) => class,
+                // A guess alone never lets a remark go unanswered.
+                None if item.class == Class::Question => Class::Question,
+                None => Class::Fix,
+            };
+            let place = format!("{}:{}", item.path, item.line);
+            Remark { id: item.id.clone(), place, text: item.text.clone(), class }
+        };
+        Ok(Outcome::Triaged { remarks: items.iter().map(remark).collect() })
+    })
+}
+
+impl Local<'_> {
+    /// A person who approves the code closes its open items, in their own name and with their key.
+    pub(crate) fn close_remarks(&self, state: &State, voice: Voice<'_>) -> Result<()> {
+        let tree = Checkout(&state.start.worktree);
+        if let Err(error) = self.resolve_all(state, voice) {
+            tree.restore("HEAD", &tree.changed_since("HEAD")?)?;
+            return Err(error);
+        }
+        tree.commit_all(&hands::message("Close the review's remarks", state)).map(drop)
+    }
+
+    fn resolve_all(&self, state: &State, voice: Voice<'_>) -> Result<()> {
+        let (work, known) = (self.work(state)?, triaged(self.journal)?);
+        if let Some(paths) = changed_files(state)? {
+            review::submit(&work, &Reach { paths: &paths, exclude: &[] })?;
+        }
+        let range = Range { base: Some(&state.start.base), head: None };
+        let open = gate::judge(&work, &range, Selection::InScope)?.report.reviews;
+        for item in open.iter().filter(|item| !is_inherited(state, item)) {
+            let class = known.iter().find(|it| it.id == item.id).map(|it| it.class);
+            let mut why = format!("Approved with the code of {}. {}", state.start.run, voice.why);
+            if class == Some(Class::Question) && !state.reply.is_empty() {
+                why += &format!(" The builder said: {}", shortened(&one_line(&state.reply), 2000));
+            }
+            let harmless = class.filter(|class| !class.needs_action());
+            review::resolve(&work, item.id.as_str(), harmless, Voice { why: &why, ..voice })?;
+        }
+        Ok(())
+    }
+}
