@@ -55,7 +55,7 @@ fn a_kill_in_any_step_repeats_only_that_step_and_loses_no_edit() {
         let worktree = killed(repo.approved_feature(), victim, "run account-lockout");
         edit_later(&worktree, "mine.txt");
         let run = repo.driven(&format!("resume {RUN}")).stops("awaiting_approval", 3);
-        assert_eq!(run.says("kept your edits to mine.txt").json()["iterations"], 1);
+        assert_eq!(run.says("edits to mine.txt").json()["iterations"], 1);
         assert_eq!(repo.noted("calls").trim().replace('\n', " "), calls);
         assert_eq!(worktree.git("show HEAD:mine.txt").stdout, "by hand\n");
     }

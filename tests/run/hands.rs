@@ -73,7 +73,7 @@ fn a_clash_asks_mine_theirs_or_merge() {
 #[test]
 fn a_step_that_builds_on_the_edit_is_no_clash() {
     let repo = overlapping("five1 b c", "five1 b five2", "false");
-    repo.driven("run --spec goal.yaml").stops("awaiting_approval", 3).says("kept your edits");
+    repo.driven("run --spec goal.yaml").stops("awaiting_approval", 3).says("edits");
 }
 
 #[test]

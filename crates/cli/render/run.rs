@@ -87,10 +87,6 @@ fn results(outcome: &Outcome) -> Vec<String> {
             review.reason
         )],
         Outcome::Unfit { problems } => vec![problems.clone()],
-        Outcome::Triaged { remarks } => remarks
-            .iter()
-            .map(|remark| format!("{} at {}: {}", remark.class, remark.place, remark.text))
-            .collect(),
         Outcome::Published { url } => vec![url.clone()],
         _ => Vec::new(),
     }

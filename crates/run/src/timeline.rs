@@ -96,6 +96,12 @@ pub fn describe(event: &Event) -> (MomentKind, String) {
         Event::Clash(crate::engine::Clash { files, .. }) => {
             (Notice, format!("a person and the agent both changed {}", files.join(", ")))
         }
+        Event::ClashSettled { conflicts, .. } if conflicts.is_empty() => {
+            (Notice, "the clash is settled".into())
+        }
+        Event::ClashSettled { conflicts, .. } => {
+            (Notice, format!("the agent is to merge {}", conflicts.join(", ")))
+        }
         Event::Note { text } => (Notice, with("note".into(), text)),
         Event::Switched { switch, on } => {
             let name = match switch {
