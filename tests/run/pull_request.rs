@@ -98,3 +98,12 @@ fn a_failed_push_can_be_tried_again_also_once_the_worktree_is_gone() {
     repo.driven("apply goal-1 --pr").stops("success", 0);
     assert!(pushed(&repo));
 }
+
+#[test]
+fn a_run_that_gave_up_on_its_request_keeps_its_result() {
+    let repo = hosted(BUILDS, "", "[ -e up ] || { rm created; echo 'HTTP 502' >&2; exit 1; }");
+    repo.driven("run --spec goal.yaml --autonomous --deliver pr").stops("failed", 1).says("502");
+    repo.accord("apply goal-1").ok();
+    repo.sibling("notes").write("up", "");
+    assert_eq!(repo.driven("apply goal-1 --pr").stops("success", 0).json()["pr"], URL);
+}

@@ -34,7 +34,7 @@ pub fn diff(journal: &Journal) -> Result<String> {
 fn approved(journal: &Journal) -> Result<State> {
     let (id, state) = (&journal.id, journal.replay()?.at_rest());
     let status = state.status();
-    if status == Status::Success || (state.end.is_none() && state.step == Step::Publish) {
+    if status == Status::Success || state.step == Step::Publish {
         return Ok(state);
     }
     let help = match state.choices().first() {

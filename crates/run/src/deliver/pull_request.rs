@@ -11,7 +11,7 @@ use accord_project::{Error, Project, Result};
 use accord_prove::process::{self, Ending, Ran};
 use serde::Serialize;
 
-use crate::engine::{Choice, Decider, Event, Goal, Outcome, State, Wait};
+use crate::engine::{Choice, Decider, Event, Goal, Outcome, State, Status, Wait};
 use crate::journal::Journal;
 use crate::worktree::{Checkout, Manner};
 
@@ -40,7 +40,7 @@ pub fn pull_request(project: &Project, journal: &Journal) -> Result<PullRequest>
 pub fn request_pr(project: &Project, journal: &Journal) -> Result<State> {
     let (_seat, state) = (journal.take_seat()?, super::approved(journal)?);
     // Asking again must not wipe out an attempt whose outcome is unknown.
-    if state.end.is_some() && !state.opens_pr {
+    if state.end.is_some() && !(state.opens_pr && state.status() == Status::Success) {
         journal.append(&Event::PrRequested)?;
     } else if let Some(Wait::StepFailed { .. }) = state.wait {
         let by = Decider::Person(project.user()?);

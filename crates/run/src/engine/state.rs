@@ -201,7 +201,8 @@ impl State {
             Event::Edited { edited, .. } => self.take_edit(edited),
             Event::PrRequested => {
                 self.opens_pr = true;
-                if self.status() == Status::Success {
+                let has_given_up = self.end.is_some() && self.step == Step::Publish;
+                if self.status() == Status::Success || has_given_up {
                     self.go_to(Step::Publish);
                 }
             }
