@@ -111,10 +111,30 @@ pub(crate) enum Command {
     /// Serve tools to a coding agent over MCP
     #[cfg(feature = "serve")]
     Mcp(crate::commands::mcp::Args),
+    /// Check this clone's setup, and say how to mend it
+    ///
+    /// It looks at the config, the hooks in each work tree and their copy of accord, ignored
+    /// documents, test runners and agent CLIs. It changes nothing. Exit 1 if it finds an error.
+    Doctor,
     /// Explain a finding's code, or list all codes
+    #[command(after_help = "Example:\n  accord explain incomplete-scope")]
     Explain { code: Option<String> },
     /// Print a completion script for a shell
+    #[command(after_help = "\
+Examples:
+  accord completions bash >~/.local/share/bash-completion/completions/accord
+  accord completions fish >~/.config/fish/completions/accord.fish")]
     Completions { shell: clap_complete::Shell },
+    /// Print the man page, or write one for each command
+    #[command(after_help = "\
+Examples:
+  accord man | man -l -
+  accord man ~/.local/share/man/man1")]
+    Man {
+        /// Where to write the pages
+        #[arg(value_name = "DIR")]
+        pages: Option<PathBuf>,
+    },
     /// What the installed hooks call
     #[command(hide = true)]
     Hook(hook::Args),

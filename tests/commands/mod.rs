@@ -1,5 +1,6 @@
 //! The commands that scaffold and keep the documents.
 
+mod doctor;
 mod expect;
 mod generate;
 mod import;

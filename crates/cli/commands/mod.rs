@@ -5,6 +5,7 @@ pub(crate) mod allow;
 pub(crate) mod apply;
 mod approval;
 mod decision;
+mod doctor;
 pub(crate) mod expect;
 mod expect_link;
 mod explain;
@@ -14,6 +15,7 @@ pub(crate) mod hook;
 pub(crate) mod hooks;
 pub(crate) mod import;
 pub(crate) mod init;
+mod manual;
 #[cfg(feature = "serve")]
 pub(crate) mod mcp;
 pub(crate) mod new;
@@ -29,7 +31,6 @@ mod validator;
 mod waive;
 
 use std::ffi::OsString;
-use std::io::Write;
 use std::path::PathBuf;
 
 use accord_project::{Project, Result};
@@ -99,12 +100,9 @@ fn run(command: Command, matches: &ArgMatches, context: &Context) -> Result<Exit
         Command::Mcp(_) => Ok(mcp::run(context)),
         Command::Explain { code } => explain::run(code.as_deref(), context),
         Command::Hook(args) => hook::run(&args, context),
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "accord", &mut script);
-            let _ = std::io::stdout().write_all(&script);
-            Ok(Exit::Fine)
-        }
+        Command::Doctor => doctor::run(context),
+        Command::Completions { shell } => Ok(manual::completions(shell)),
+        Command::Man { pages } => manual::man(pages.as_deref(), context),
     }
 }
 

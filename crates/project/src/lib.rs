@@ -9,6 +9,7 @@ pub mod bundle;
 mod cache;
 pub mod ci;
 pub mod decide;
+pub mod doctor;
 pub mod draft;
 mod error;
 pub mod expect;

@@ -1,0 +1,120 @@
+//! The programs that proof, signing and runs start. They are looked up, never started.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use accord_formats::config::Config;
+use accord_formats::delivery::{Agent, Backend};
+use xshell::{Shell, cmd};
+
+use super::{Diagnosis, Health, Topic};
+use crate::{Project, Result};
+
+/// Asks sh, which is what would start it.
+fn exists(top: &Path, program: &str) -> bool {
+    let test = r#"case $1 in */*) [ -x "$1" ] ;; *) command -v "$1" ;; esac"#;
+    Shell::new().is_ok_and(|shell| {
+        shell.change_dir(top);
+        cmd!(shell, "sh -c {test} sh {program}").quiet().ignore_stderr().read().is_ok()
+    })
+}
+
+/// The programs that a line for sh plainly names. What only sh could work out is left alone.
+fn programs_of(command: &str) -> Vec<String> {
+    let words = shlex::split(command).unwrap_or_default();
+    let moves = words.iter().any(|word| word.trim_start_matches('(') == "cd");
+    let simple = words.split(|word| ["&&", "|"].contains(&word.as_str()));
+    let programs = simple.filter_map(|words| words.iter().find(|word| !word.contains('=')));
+    let is_plain = |word: &&String| {
+        word.chars().all(|c| c.is_alphanumeric() || "/._-+".contains(c))
+            && !(moves && word.contains('/'))
+    };
+    programs.filter(is_plain).cloned().collect()
+}
+
+fn missing(top: &Path, command: &str) -> Option<String> {
+    programs_of(command).into_iter().find(|program| !exists(top, program))
+}
+
+pub(super) fn runners(project: &Project, config: &Config) -> Result<Vec<Diagnosis>> {
+    let top = project.top()?;
+    let cargo = top.join("Cargo.toml").exists().then(|| ("cargo test".to_owned(), "cargo"));
+    let other = config.proof.command.as_deref().map(|line| ("`proof.command`".to_owned(), line));
+    let checks =
+        config.checks.iter().map(|(name, check)| (format!("check:{name}"), &*check.command));
+    let all: Vec<(String, &str)> = cargo.into_iter().chain(other).chain(checks).collect();
+    if all.is_empty() {
+        let message = "accord knows no way to run this project's tests";
+        let fix =
+            "set `proof.command` to one that writes JUnit XML to {junit}, or add a `[checks.NAME]`";
+        return Ok(vec![Topic::Tests.ails(Health::Warning, message, fix)]);
+    }
+    let lacks_packages = top.join("package.json").exists() && !top.join("node_modules").exists();
+    let fault = |(name, command): &(String, &str)| {
+        let (what, fix) = match missing(top, command) {
+            Some(program) if program.contains('/') => (
+                format!("{program}, which is not an executable file"),
+                format!("add it, or run `chmod +x {program}`"),
+            ),
+            Some(program) => (
+                format!("`{program}`, which is not on PATH"),
+                format!("install {program}, or activate the environment that has it"),
+            ),
+            None if lacks_packages && command.contains("npx ") => {
+                ("packages that are not installed".into(), "run `npm install`".into())
+            }
+            None => return None,
+        };
+        Some(Topic::Tests.ails(Health::Error, format!("{name} needs {what}"), fix))
+    };
+    let names: Vec<&str> = all.iter().map(|(name, _)| name.as_str()).collect();
+    let fine = format!("found what {} needs", names.join(", "));
+    Ok(Topic::Tests.unless(all.iter().filter_map(fault).collect(), fine))
+}
+
+/// Only an approver signs, so nothing here is an error.
+pub(super) fn signing(project: &Project, config: &Config) -> Result<Option<Diagnosis>> {
+    if config.approvers.is_empty() {
+        return Ok(None);
+    }
+    Ok(Some(if exists(project.top()?, "ssh-keygen") {
+        Topic::Signing.fine("ssh-keygen is there for approvers to sign with")
+    } else {
+        let message = "decisions must be signed, and `ssh-keygen` is not on PATH";
+        Topic::Signing.ails(Health::Warning, message, "to decide here, install OpenSSH")
+    }))
+}
+
+pub(super) fn agents(project: &Project, config: &Config) -> Result<Vec<Diagnosis>> {
+    let (top, agent) = (project.top()?, &config.agent);
+    // A project that has chosen no agent may never start a run.
+    let health = if *agent == Agent::default() { Health::Warning } else { Health::Error };
+    let roles = agent.roles.values().map(|role| (role.backend, role.command.as_ref()));
+    let cast = roles.chain([(None, None)]).map(|(backend, command)| {
+        let backend = backend.unwrap_or(agent.backend);
+        (backend, command.or(agent.command.as_ref()).filter(|_| backend == Backend::Command))
+    });
+    let examine = |(backend, command): (Backend, Option<&String>)| {
+        let program = agent.programs.get(&backend).map_or(backend.as_str(), String::as_str);
+        let (lack, fix) = match (backend, command) {
+            (Backend::Command, None) => {
+                (Some("a command".to_owned()), "set `command` under `[agent]`".to_owned())
+            }
+            (_, Some(line)) => (
+                missing(top, line).map(|program| format!("`{program}`, which was not found")),
+                "install it, or correct `command` under `[agent]`".to_owned(),
+            ),
+            _ => (
+                (!exists(top, program)).then(|| format!("`{program}`, which was not found")),
+                format!(
+                    "install it, give its path as `agent.programs.{backend}`, or set `agent.backend`"
+                ),
+            ),
+        };
+        match lack {
+            Some(lack) => Topic::Agents.ails(health, format!("`accord run` needs {lack}"), fix),
+            None => Topic::Agents.fine(format!("found the `{backend}` back end for `accord run`")),
+        }
+    };
+    Ok(cast.collect::<BTreeSet<_>>().into_iter().map(examine).collect())
+}
