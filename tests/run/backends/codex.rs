@@ -33,7 +33,10 @@ fn a_reconnect_is_no_failure_and_the_cost_is_unknown() {
     let run = fake.is_approved().says("codex-cli 0.177.3, large").never_says("$0");
     run.says("edit lock.txt\n  run cargo test\n  330 tokens, cost unknown");
     fake.was_given("builder", "--sandbox workspace-write").was_given("builder", " - --model=large");
-    fake.was_given("reviewer", "--sandbox read-only -c approval_policy=\"never\" -C");
+    fake.was_given(
+        "reviewer",
+        "--sandbox read-only -c allow_login_shell=false -c approval_policy=\"never\" -C",
+    );
 }
 
 #[test]

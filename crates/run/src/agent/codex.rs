@@ -17,6 +17,8 @@ pub(super) fn arrange(command: &mut Command, call: &Call<'_>, tools: &Tools) {
     }
     command.args(["exec", "--json", "--ephemeral", "--sandbox"]);
     command.arg(if writes { "workspace-write" } else { "read-only" });
+    // A login shell would reset PATH, and lose the tools that the checks are run with.
+    command.args(["-c", "allow_login_shell=false"]);
     // Otherwise the user's settings could let it out of the sandbox on request.
     command.args(["-c", "approval_policy=\"never\""]);
     if !tools.has_in_full(&["WebSearch"]) {
@@ -79,7 +81,7 @@ fn completed(item: &Value) -> Vec<Event> {
 /// `cargo test` for `/bin/bash -lc 'cargo test'`.
 fn unwrapped(line: &str) -> String {
     match shlex::split(line).as_deref() {
-        Some([_, flag, script]) if flag == "-lc" => script.clone(),
+        Some([_, flag, script]) if flag == "-c" || flag == "-lc" => script.clone(),
         _ => line.to_owned(),
     }
 }
