@@ -84,6 +84,8 @@ fn an_unsound_draft_goes_back_with_its_faults_and_never_to_a_person() {
         .write("draft", DRAFT.replace("Scenario: AC-001 Locks\nThen it locks\n", ""));
     repo.driven("run AUTH-0001").stops("failed", 1);
     assert!(repo.noted("architect-1").contains("AC-001 has no scenario"));
+    repo.sibling("notes").write("draft", b"# Spec: Caf\xe9\n");
+    repo.driven("run AUTH-0001").stops("failed", 1).says("UTF-8");
     task("true", "").driven("run AUTH-0001").stops("failed", 1).says("no spec was written");
 }
 

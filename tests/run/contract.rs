@@ -89,6 +89,16 @@ fn a_builder_that_lowers_the_bar_gets_nowhere() {
 }
 
 #[test]
+fn the_builders_code_decides_nothing_while_it_is_checked() {
+    let waives = "accord spec waive account-lockout AC-002 --reason too-hard-to-do";
+    let builds = format!("builder-*) {BUILDS}; echo {waives} >code ;;");
+    let repo = drafted(&builds, "[checks.runs]\ncommand = \"cat code | sh\"");
+    repo.accord("spec set account-lockout AC-001 not-implemented --evidence check:runs").ok();
+    let run = approve(&repo).driven(RUN).stops("incomplete_scope", 1).says("undid what");
+    run.worktree(&repo).git("ls-files .accord").never_says("waive");
+}
+
+#[test]
 fn a_person_can_waive_what_the_builder_left_open() {
     let repo = drafted(&format!("builder-*) {BUILDS} ;;"), "");
     let work = approve(&repo).driven(RUN).stops("incomplete_scope", 1).worktree(&repo);

@@ -1,7 +1,7 @@
 use accord_formats::config::Config;
 use accord_formats::expectations::WishStatus;
 use accord_formats::markdown::{escape_block, escape_cell, fenced};
-use accord_formats::spec::{Evidence, edit};
+use accord_formats::spec::{Evidence, edit, notes};
 use accord_formats::{Text, one_line, parse_yaml, source, task, yaml_string};
 use proptest::prelude::*;
 use proptest::sample::{Index, select, subsequence};
@@ -68,6 +68,19 @@ proptest! {
             prop_assert!(source.get(problem.span.clone()).is_some(), "{problem:?}");
         }
         prop_assert!(Config::parse(&text).err().is_none_or(|p| p.span.start <= source.len()));
+    }
+
+    #[test]
+    fn an_assumption_is_written_once_and_changes_no_criterion(said in words(), damaged in mutated()) {
+        let add = |text: &Text, said: &str| {
+            let splice = notes::add_assumptions(text, &[format!("Why? {said}")]);
+            text.spliced(splice.into_iter().collect())
+        };
+        notes::open_questions(&add(&damaged.into(), &said));
+        let once = add(&add(&SPEC.into(), "first"), &said);
+        prop_assert_eq!(once.as_str().matches("- Why").count(), 2);
+        prop_assert_eq!(add(&once, &said).as_str().len(), once.as_str().len());
+        prop_assert_eq!(spec_meaning(once.as_str()), spec_meaning(SPEC));
     }
 
     #[test]

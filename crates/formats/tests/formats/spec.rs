@@ -224,3 +224,24 @@ fn a_row_edit_changes_one_cell() {
         assert_eq!(text.spliced(splice.into_iter().collect()).as_str(), with(SPEC, ROW, new));
     }
 }
+
+#[test]
+fn open_questions_are_read_however_they_are_listed() {
+    use accord_formats::spec::notes::open_questions;
+    let read = |section: &str| {
+        let found = open_questions(&format!("{SPEC}\n{section}\n\n## More\n\n- Why?\n").into());
+        let lines =
+            found.iter().map(|one| format!("{}/{}/{:?}", one.text, one.reading, one.options));
+        lines.collect::<Vec<_>>()
+    };
+    for section in [
+        "## Open questions\n\n- How long?\n  - Found: a while\n  - An hour\n- Who?",
+        "## 7. OPEN QUESTIONS\r\n1. **How long?**\r\n   * **Reading:** a while\r\n   * Option: An hour\r\n2. Who?",
+        "## Open questions\n\n### How long?\n\n- Found: a while\n- An hour\n\n### Who?",
+    ] {
+        assert_eq!(read(section), ["How long?/a while/[\"An hour\"]", "Who?//[]"], "{section}");
+    }
+    for section in ["", "## Open questions\n\nNone.", "## Open questions\n\n- None so far."] {
+        assert!(read(section).is_empty(), "{section}");
+    }
+}

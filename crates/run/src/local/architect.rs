@@ -37,6 +37,10 @@ pub(super) fn draft(turn: &Turn<'_>) -> Performed {
     turn.ask(json!({ "packet": packet }), |answer| {
         let Some(spec) = turn.spec()? else {
             let path = turn.spec_path()?.unwrap_or_default();
+            if turn.tree.0.join(path.as_str()).exists() {
+                // It is no text, and the refusal says why.
+                return submit(turn, &path, Vec::new());
+            }
             return Ok(Outcome::Unfit { problems: format!("no spec was written to {path}") });
         };
         let text = stamped(spec.text, &head);

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use accord_formats::config::{CONFIG_FILE, Config, Strictness};
+use accord_formats::delivery::Role;
 use accord_gate::{Code, Finding, Need, Outcome, Owner, Selection, Target, Trial};
 use accord_project::gate::{self, Range};
 use accord_project::prove::{self, Proved};
@@ -127,7 +128,14 @@ impl Turn<'_> {
             }
             is_run
         });
-        self.hide_caches().and(proved)
+        self.hide_caches()?;
+        // What ran was an agent's code.
+        self.undo_trespass(if self.state.step == Step::Red {
+            Role::TestWriter
+        } else {
+            Role::Builder
+        })?;
+        proved
     }
 
     pub(super) fn can_run(&self, target: &Target, policy: &Config) -> bool {
