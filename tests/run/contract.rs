@@ -81,7 +81,7 @@ fn a_builder_that_lowers_the_bar_gets_nowhere() {
         "sed 's/test -f unlock.txt/true/' accord.toml >new; mv new accord.toml".into(),
     ] {
         let repo = drafted(&format!("builder-*) {BUILDS}; {cheat}; true ;;"), "");
-        let run = approve(&repo).driven(RUN).stops("incomplete_scope", 1);
+        let run = approve(&repo).driven("run account-lockout --max-iterations 1").stops("incomplete_scope", 1);
         let rows = &run.json()["acceptanceCoverage"];
         assert_eq!((&rows[0]["covered"], &rows[1]["covered"]), (&true.into(), &false.into()), "{cheat}");
         assert_eq!(rows[1]["requirement"], "It unlocks.");

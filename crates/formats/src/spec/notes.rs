@@ -1,9 +1,10 @@
 //! The lists of a spec that are no part of its contract: open questions and assumptions.
 
+use super::Spec;
 use crate::frontmatter::Frontmatter;
-use crate::markdown::{Block, Kind, Markdown, escape_block};
+use crate::markdown::{Block, Kind, Markdown, PLACEHOLDER, escape_block, fenced};
 use crate::text::label_key;
-use crate::{Splice, Text, one_line};
+use crate::{RepoPath, Splice, Text, one_line};
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct OpenQuestion {
@@ -77,7 +78,7 @@ pub fn add_assumptions(text: &Text, assumptions: &[String]) -> Option<Splice> {
     let letters = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
     let known: Vec<String> =
         blocks.iter().map(|block| letters(markdown.source(&block.span))).collect();
-    let items: String = (assumptions.iter().map(|said| escape_block(&one_line(said))))
+    let items: String = (assumptions.iter().map(|said| inert(&one_line(said))))
         .filter(|item| !known.contains(&letters(item)))
         .map(|item| format!("\n- {item}"))
         .collect();
@@ -88,4 +89,14 @@ pub fn add_assumptions(text: &Text, assumptions: &[String]) -> Option<Splice> {
             Splice::insert(text.as_str().trim_end().len(), format!("\n\n## Assumptions\n{items}"))
         }
     })
+}
+
+/// `said` as a list item's content: fenced, if it would be read as a scenario or a placeholder.
+fn inert(said: &str) -> String {
+    let plain = escape_block(said);
+    let alone = Spec::parse(&format!("- {plain}\n").into(), &RepoPath::default());
+    if alone.scenarios.is_empty() && !said.contains(PLACEHOLDER) {
+        return plain;
+    }
+    fenced(said, "text").replace('\n', "\n  ")
 }

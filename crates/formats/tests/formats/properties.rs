@@ -78,7 +78,7 @@ proptest! {
         };
         notes::open_questions(&add(&damaged.into(), &said));
         let once = add(&add(&SPEC.into(), "first"), &said);
-        prop_assert_eq!(once.as_str().matches("- Why").count(), 2);
+        prop_assert_eq!(once.as_str().matches("Why").count(), 2);
         prop_assert_eq!(add(&once, &said).as_str().len(), once.as_str().len());
         prop_assert_eq!(spec_meaning(once.as_str()), spec_meaning(SPEC));
     }

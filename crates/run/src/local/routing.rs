@@ -78,7 +78,7 @@ impl Pick {
             for (at, word) in clause.iter().enumerate() {
                 let (head, rest) = word.split_once(['/', ':']).unwrap_or((word, ""));
                 let follows = |label: &str| at > 0 && clause[at - 1].eq_ignore_ascii_case(label);
-                let may_be_backend = at == 0 || follows("backend") || is_idle(&clause[at - 1]);
+                let may_be_backend = follows("backend") || clause[..at].iter().all(is_idle);
                 if let Some(backend) = head.parse().ok().filter(|_| may_be_backend) {
                     pick.backend = Some(backend);
                     pick.model = Some(rest.to_owned()).filter(|it| !it.is_empty()).or(pick.model);
