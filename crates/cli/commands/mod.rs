@@ -33,8 +33,8 @@ mod waive;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use accord_project::{Project, Result};
-use clap::error::ErrorKind;
+use accord_project::{Error, Project, Result};
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{ArgMatches, CommandFactory, FromArgMatches};
 
 use crate::args::{Cli, Command, Format};
@@ -114,6 +114,14 @@ fn usage_error(error: &clap::Error, args: &[OsString]) -> Exit {
     }
     if error.use_stderr() && args.windows(2).any(|pair| pair[0] == "agents" && pair[1] == "stop") {
         return agents::usage_error(error);
+    }
+    if let Some(ContextValue::String(name)) = error.get(ContextKind::InvalidSubcommand)
+        && !cfg!(feature = "serve")
+        && ["ui", "mcp"].contains(&name.as_str())
+    {
+        let message = format!("this accord was built without `{name}`");
+        let error = Error::cannot(message, "install it without `--no-default-features`");
+        return Output::new(Format::Human, clap::ColorChoice::Auto).fail(&error);
     }
     let _ = error.print();
     if error.use_stderr() { Exit::CannotJudge } else { Exit::Fine }
