@@ -101,6 +101,30 @@ fn settings_are_merged_and_a_teammate_restores_them_to_the_byte() {
 }
 
 #[test]
+fn every_layout_of_json_keeps_its_values_and_comes_back() {
+    let theirs = json!({ "hooks": [{ "command": "lint" }] });
+    let contents = [
+        json!({ "a": [], "b": { "hooks": 1 } }),
+        json!({ "hooks": { "Start": [theirs] }, "z": "accord agents stop" }),
+        json!({ "a": null, "hooks": { "Stop": [theirs, theirs], "Start": [] } }),
+    ];
+    let repo = Sandbox::repo();
+    for content in &contents {
+        for (indent, end, last) in [(" ", "\n", ""), ("\t", "\r\n", "\r\n"), ("    ", "\n", "\n\n")]
+        {
+            let text = format!("{content:#}").replace("  ", indent).replace('\n', end) + last;
+            repo.write(SETTINGS, &text).accord("agents install").ok();
+            let mut merged = repo.settings(SETTINGS);
+            let ours = merged["hooks"]["Stop"].as_array_mut().unwrap().pop().unwrap();
+            assert!(ours.to_string().contains("agents stop claude"));
+            assert!(repo.read(SETTINGS).contains(&format!("{end}{}\"timeout\"", indent.repeat(6))));
+            repo.sh("rm .git/accord/agent-settings.json && accord agents uninstall").ok();
+            assert_eq!(repo.read(SETTINGS), text);
+        }
+    }
+}
+
+#[test]
 fn odd_files_come_back_to_the_byte_where_they_were_installed() {
     let repo = Sandbox::repo();
     let json = [

@@ -205,7 +205,10 @@ fn trouble_is_a_result_and_the_server_goes_on() {
     client.refused("read_spec", json!({ "spec": 1 }), "cannot take these arguments");
     folder.write("accord.toml", "").commit("Start");
     client.refused("gate", json!({ "base": "--help" }), "not a commit");
-    assert_eq!(client.call("gate", json!({ "base": "", "all": true }))["verdict"], "PASS");
+    assert_eq!(
+        client.call("gate", json!({ "base": "", "head": null, "all": true }))["verdict"],
+        "PASS"
+    );
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use accord_formats::expectations::WishStatus;
 use accord_formats::{one_line, shortened};
 use accord_gate::{Report, SpecReport, TaskReport, WishVerdict};
-use accord_project::status::{self, is_open};
+use accord_project::status::{self, Status, is_open};
 use accord_project::{Project, Result};
 use accord_run::Journal;
 use accord_run::engine::State;
@@ -23,10 +23,9 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let (status, runs) = (status::read(&project, args.all)?, waiting_runs(&project));
     let mut data = status.data();
     data["runs"] = runs.iter().map(State::summary).collect();
-    context.out.result(&data, || {
-        super::agents::questions(&status.questions)
-            + &describe(&status.report, &runs, status.finished)
-    });
+    context
+        .out
+        .result(&data, || super::agents::questions(&status.questions) + &describe(&status, &runs));
     Ok(Exit::Fine)
 }
 
@@ -49,7 +48,8 @@ pub(super) fn rules(report: &Report) -> String {
     report.specs.iter().map(of).collect()
 }
 
-fn describe(report: &Report, runs: &[State], finished: usize) -> String {
+fn describe(status: &Status, runs: &[State]) -> String {
+    let (report, finished) = (&status.report, status.finished);
     let mut text = String::new();
     if !runs.is_empty() {
         let rows: Vec<_> = runs.iter().map(run_row).collect();
@@ -77,7 +77,9 @@ fn describe(report: &Report, runs: &[State], finished: usize) -> String {
             || report.expectations.iter().any(TaskReport::is_open)
             || !report.reviews.is_empty();
     match (is_open, finished) {
-        (false, _) if !runs.is_empty() => text + "Nothing else is open.",
+        (false, _) if !runs.is_empty() || !status.questions.is_empty() => {
+            text + "Nothing else is open."
+        }
         (false, 0) if text.is_empty() => {
             "There is no spec or task yet. Start one with `accord new TITLE`.".into()
         }

@@ -59,7 +59,7 @@ fn input(value: &Value) -> CstInputValue {
 
 fn is_our_server(entry: &CstObject) -> bool {
     let part = |key| entry.get(key).and_then(|it| it.value()).map(|value| value.to_string());
-    runs(&["command", "args"].into_iter().filter_map(part).collect::<Vec<_>>().join(" "), "mcp")
+    runs(&["command", "args"].into_iter().filter_map(part).collect::<Vec<_>>().join(" "), &["mcp"])
 }
 
 pub(super) fn add_server(text: &str, server: &Value) -> Result<String, String> {
@@ -96,7 +96,7 @@ fn remove(parent: &CstObject, key: &str) {
 
 fn is_our_hook(entry: &CstNode) -> bool {
     let command = entry.as_object().and_then(|entry| entry.get("command")?.value());
-    command.is_some_and(|command| runs(&command.to_string(), "agents stop"))
+    command.is_some_and(|command| runs(&command.to_string(), &["agents", "stop"]))
 }
 
 /// Claude Code and Codex keep hooks in groups.

@@ -25,9 +25,9 @@ pub enum Agent {
 }
 
 impl Agent {
-    pub const ALL: [Self; 3] = [Self::Claude, Self::Codex, Self::Cursor];
+    pub(super) const ALL: [Self; 3] = [Self::Claude, Self::Codex, Self::Cursor];
 
-    pub fn name(self) -> &'static str {
+    fn name(self) -> &'static str {
         match self {
             Self::Claude => "claude",
             Self::Codex => "codex",
@@ -105,12 +105,10 @@ impl FromStr for Agent {
 }
 
 /// Whether a command line, however a person has rewritten it, has accord and then `subcommand`.
-pub(super) fn runs(line: &str, subcommand: &str) -> bool {
-    let words: Vec<&str> = line.split(|c: char| !c.is_alphanumeric()).collect();
-    let line =
-        words.into_iter().filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ") + " ";
-    let after = ["accord ", "xtask "].into_iter().filter_map(|name| line.split_once(name));
-    after.into_iter().any(|(_, rest)| format!(" {rest}").contains(&format!(" {subcommand} ")))
+pub(super) fn runs(line: &str, subcommand: &[&str]) -> bool {
+    let words = line.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let rest: Vec<&str> = words.skip_while(|word| !matches!(*word, "accord" | "xtask")).collect();
+    rest.windows(subcommand.len()).any(|words| words == subcommand)
 }
 
 pub(super) fn name_taken() -> String {

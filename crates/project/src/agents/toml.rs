@@ -24,7 +24,7 @@ fn entry(settings: &DocumentMut) -> Option<&Item> {
 
 fn is_ours(entry: &Item) -> bool {
     let parts = ["command", "args"].into_iter().filter_map(|key| entry.get(key));
-    runs(&parts.map(Item::to_string).collect::<Vec<_>>().join(" "), "mcp")
+    runs(&parts.map(Item::to_string).collect::<Vec<_>>().join(" "), &["mcp"])
 }
 
 fn inline(server: &Value) -> InlineTable {

@@ -93,7 +93,7 @@ impl ServerHandler for Server {
             return Err(ErrorData::invalid_params(message, None));
         };
         let (call, folder, assets) = (entry.call, self.folder.clone(), self.assets);
-        let arguments = Value::Object(request.arguments.unwrap_or_default());
+        let arguments = request.arguments.unwrap_or_default();
         // Opened anew for each call, since branches and settings change while the server lives.
         let act = move || call(&Project::open(&folder, assets)?, arguments);
         let outcome = tokio::task::spawn_blocking(act).await;

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use accord_project::{Error, Project, Result};
 use rmcp::handler::server::common::schema_for_type;
-use rmcp::model::ToolAnnotations;
+use rmcp::model::{JsonObject, ToolAnnotations};
 use rmcp::schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -29,7 +29,7 @@ pub(super) enum Effect {
 
 pub(super) struct Entry {
     pub(super) listing: rmcp::model::Tool,
-    pub(super) call: fn(&Project, Value) -> Result<Value>,
+    pub(super) call: fn(&Project, JsonObject) -> Result<Value>,
 }
 
 impl Entry {
@@ -37,7 +37,13 @@ impl Entry {
         let mut schema = schema_for_type::<T>().as_ref().clone();
         schema.shift_remove("title");
         // Some models' APIs refuse an object with no `properties`.
-        schema.entry("properties").or_insert(json!({}));
+        let properties = schema.entry("properties").or_insert(json!({})).as_object_mut();
+        // `uint32` is no format of JSON Schema's, and strict validators refuse it.
+        for property in properties.into_iter().flat_map(|all| all.values_mut()) {
+            if let Value::Object(property) = property {
+                property.shift_remove("format");
+            }
+        }
         let hints = ToolAnnotations::new()
             .read_only(T::EFFECT == Effect::Reads)
             .destructive(T::EFFECT == Effect::Replaces)
@@ -47,8 +53,9 @@ impl Entry {
     }
 }
 
-fn call<T: Tool>(project: &Project, arguments: Value) -> Result<Value> {
-    let tool: T = serde_json::from_value(arguments).map_err(|error| {
+fn call<T: Tool>(project: &Project, mut arguments: JsonObject) -> Result<Value> {
+    arguments.retain(|_, value| !value.is_null());
+    let tool: T = serde_json::from_value(arguments.into()).map_err(|error| {
         let help = "call it again with the arguments that its input schema lists";
         Error::cannot(format!("`{}` cannot take these arguments: {error}", T::NAME), help)
     })?;
