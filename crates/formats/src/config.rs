@@ -30,6 +30,16 @@ pub struct Config {
     pub human: Human,
     pub budget: Budget,
     pub delivery: Delivery,
+    #[serde(rename = "try")]
+    pub try_it: TryIt,
+}
+
+/// How a person starts the work to try it. accord shows these, and runs neither.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct TryIt {
+    pub command: Option<String>,
+    pub url: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]

@@ -32,6 +32,18 @@ impl Voice<'_> {
     }
 }
 
+/// Who must sign a decision, and whether git names a key to sign with.
+#[derive(serde::Serialize)]
+pub struct Signers {
+    pub approvers: Vec<String>,
+    pub has_key: bool,
+}
+
+pub fn signers(project: &Project) -> Result<Signers> {
+    let approvers = gate::policy(project)?.approvers.into_iter().map(|it| it.name).collect();
+    Ok(Signers { approvers, has_key: project.repo.setting("user.signingkey")?.is_some() })
+}
+
 /// The subject's next decision among `files`, signed where that is needed or asked for.
 /// `digest` is of exactly what is decided on.
 pub(crate) fn make(

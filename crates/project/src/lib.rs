@@ -33,6 +33,8 @@ pub mod status;
 pub mod stubs;
 mod task_id;
 mod templates;
+pub mod trace;
+pub mod try_it;
 pub mod validator;
 
 pub use accord_git::Oid;

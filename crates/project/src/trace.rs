@@ -1,0 +1,118 @@
+//! One spec followed from wish to criterion to scenario to test to result. Nothing is run.
+
+use accord_formats::expectations::{Expectations, Wish, WishStatus};
+use accord_formats::spec::{Scenario, Spec};
+use accord_formats::task::TaskFile;
+use accord_formats::{CriterionId, RepoPath, WishId};
+use accord_gate::{
+    Case, Coverage, Document, Finding, Need, Outcome, Owner, Proof, Selection, Untried, Verdict,
+};
+use serde::Serialize;
+
+use crate::{Project, Result, gate, spec};
+
+#[derive(Serialize)]
+pub struct Trace {
+    /// Of the spec and its task alone.
+    pub verdict: Verdict,
+    pub rows: Vec<Row>,
+    /// The task's wishes that lead to no criterion of this spec.
+    pub unlinked: Vec<Wanted>,
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Serialize)]
+pub struct Row {
+    #[serde(flatten)]
+    pub criterion: Coverage,
+    pub wishes: Vec<Wanted>,
+    pub scenarios: Vec<Steps>,
+    pub results: Vec<Tried>,
+}
+
+#[derive(Serialize)]
+pub struct Wanted {
+    pub id: WishId,
+    pub title: String,
+    pub wish: Option<String>,
+    pub criterion: Option<String>,
+    pub status: WishStatus,
+    pub links: Vec<CriterionId>,
+}
+
+#[derive(Serialize)]
+pub struct Steps {
+    pub title: String,
+    pub steps: Vec<String>,
+}
+
+/// A cited test or check, and what its receipt says.
+#[derive(Serialize)]
+pub struct Tried {
+    pub target: String,
+    /// `None` if it has not run on this content.
+    pub outcome: Option<Outcome>,
+    /// The file that has changed since it last ran.
+    pub stale: Option<RepoPath>,
+    pub output: String,
+}
+
+impl From<&Wish> for Wanted {
+    fn from(wish: &Wish) -> Self {
+        let Wish { id, title, wish, criterion, status, links, .. } = wish.clone();
+        Self { id, title, wish, criterion, status, links }
+    }
+}
+
+impl From<&Scenario> for Steps {
+    fn from(scenario: &Scenario) -> Self {
+        let steps = scenario.background.iter().chain(&scenario.steps).cloned().collect();
+        Self { title: scenario.title.clone(), steps }
+    }
+}
+
+pub fn of_spec(project: &Project, name: &str) -> Result<Trace> {
+    let (disk, _, layout) = project.on_disk()?;
+    let path = spec::find(&layout, &disk, name)?;
+    let spec = Document::<Spec>::read(&disk, &path)?.map(|it| it.parsed).unwrap_or_default();
+    let task = spec.task.as_ref().map(|id| layout.find_task(&disk, id)).transpose()?.flatten();
+    let file = task.as_ref().map(|task| task.file(TaskFile::Expectations));
+    let file = file.map(|path| Document::<Expectations>::read(&disk, &path)).transpose()?;
+    let wishes = file.flatten().map(|file| file.parsed.wishes).unwrap_or_default();
+
+    let selection = Selection::Only { specs: vec![path], tasks: task.into_iter().collect() };
+    let hearing = gate::hearing(project, &gate::Range::default(), selection)?;
+    hearing.with_case(&project.repo, |case, _| {
+        let report = accord_gate::judge(case)?;
+        let (verdict, mut rows) = (report.verdict(), Vec::new());
+        for criterion in report.acceptance_coverage {
+            let own = criterion.id;
+            let is_own =
+                |need: &&Need| matches!(need.owner, Owner::Criterion { id, .. } if id == own);
+            let needs = report.needs.iter().filter(is_own);
+            let linked = wishes.iter().filter(|wish| wish.links.contains(&own));
+            rows.push(Row {
+                criterion,
+                wishes: linked.map(Wanted::from).collect(),
+                scenarios: spec.scenarios_of(own).map(Steps::from).collect(),
+                results: needs.map(|need| tried(case, need)).collect::<Result<_>>()?,
+            });
+        }
+        let is_unlinked = |wish: &&Wish| wish.links.iter().all(|id| spec.criterion(*id).is_none());
+        let unlinked = wishes.iter().filter(is_unlinked).map(Wanted::from).collect();
+        Ok(Trace { verdict, rows, unlinked, findings: report.findings })
+    })
+}
+
+fn tried(case: &Case<'_>, need: &Need) -> Result<Tried> {
+    let trial = match case.proof {
+        Proof::Receipts(trials) | Proof::Fresh(trials) => trials.trial_for(need)?,
+        Proof::Unchecked => Err(Untried::Never),
+    };
+    let (outcome, stale, output) = match trial {
+        Ok(trial) => (Some(trial.outcome), None, trial.output),
+        Err(Untried::Stale(path)) => (None, Some(path), String::new()),
+        Err(Untried::Never) => (None, None, String::new()),
+    };
+    Ok(Tried { target: need.target.to_string(), outcome, stale, output })
+}
