@@ -12,3 +12,5 @@ mod hooks;
 mod prove;
 mod run;
 mod sandbox;
+#[cfg(feature = "serve")]
+mod serve;

@@ -102,6 +102,9 @@ pub(crate) enum Command {
     Apply(apply::Args),
     /// Show each open task, spec and review item
     Status(status::Args),
+    /// Serve a page for approving specs and code, and following runs
+    #[cfg(feature = "serve")]
+    Ui(crate::commands::ui::Args),
     /// Manage the git hooks
     #[command(subcommand)]
     Hooks(hooks::Command),

@@ -9,8 +9,9 @@ macro_rules! hook {
 }
 
 macro_rules! templates {
-    ($($name:literal),+ $(,)?) => {
-        &[$(($name, include_str!(concat!("../../templates/", $name)))),+]
+    ($($name:literal),+ $(,)?) => { templates!(in "" $($name),+) };
+    (in $folder:literal $($name:literal),+ $(,)?) => {
+        &[$(($name, include_str!(concat!("../../templates/", $folder, $name)))),+]
     };
 }
 
@@ -48,3 +49,22 @@ pub(crate) static ASSETS: Assets = Assets {
         "xtask-manifest.toml",
     ],
 };
+
+/// Apart from the templates, so that a repository cannot override one and put script in the page.
+#[cfg(feature = "serve")]
+pub(crate) static PAGES: &[(&str, &str)] = templates![
+    in "pages/"
+    "error.html",
+    "icon.svg",
+    "layout.html",
+    "matrix.html",
+    "overview.html",
+    "page.css",
+    "page.js",
+    "parts.html",
+    "run-wait.html",
+    "run-work.html",
+    "run.html",
+    "spec.html",
+    "task.html",
+];

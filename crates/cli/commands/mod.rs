@@ -27,6 +27,8 @@ pub(crate) mod run;
 pub(crate) mod spec;
 pub(crate) mod status;
 mod stubs;
+#[cfg(feature = "serve")]
+pub(crate) mod ui;
 mod validator;
 mod waive;
 
@@ -94,6 +96,8 @@ fn run(command: Command, matches: &ArgMatches, context: &Context) -> Result<Exit
         Command::Decide(args) => run::decide(&args, context),
         Command::Apply(args) => apply::run(&args, context),
         Command::Status(args) => status::run(&args, context),
+        #[cfg(feature = "serve")]
+        Command::Ui(args) => ui::run(args, context),
         Command::Hooks(command) => hooks::run(&command, context),
         Command::Agents(command) => agents::run(command, context),
         #[cfg(feature = "serve")]

@@ -1,0 +1,132 @@
+// The browser's half of .ci/page. It runs in the scratch repository.
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import { createInterface } from "node:readline";
+import { chromium } from "playwright-core";
+
+const { CHROMIUM, HOME, SHOTS } = process.env;
+const server = spawn("accord", ["ui", "--format", "json"], { stdio: ["ignore", "pipe", "ignore"] });
+process.on("exit", () => server.kill());
+const [line] = await once(createInterface(server.stdout), "line");
+const link = new URL(JSON.parse(line).url);
+
+const args = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
+const browser = await chromium.launch({ executablePath: CHROMIUM, args });
+const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+page.setDefaultTimeout(90_000);
+const faults = [];
+page.on("pageerror", (error) => faults.push(error.message));
+page.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
+page.on("request", (request) => new URL(request.url()).origin === link.origin || faults.push(request.url()));
+
+const press = (name) => page.getByRole("button", { name, exact: true }).click();
+const shows = (text) => page.getByText(text).locator("visible=true").first().waitFor();
+const hold = (on) => (on ? fs.writeFileSync(`${HOME}/hold`, "") : fs.rmSync(`${HOME}/hold`));
+
+// Each page must fit a phone's width.
+async function look(name) {
+  for (const [width, colorScheme] of [[390, "light"], [1280, "dark"], [1280, "light"]]) {
+    await page.setViewportSize({ width, height: 800 });
+    await page.emulateMedia({ colorScheme });
+    assert.ok((await page.evaluate(() => document.documentElement.scrollWidth)) <= width, `${name} overflows at ${width}`);
+    await page.evaluate(() => scrollTo(0, 0));
+    if (SHOTS) await page.screenshot({ path: `${SHOTS}/${name}-${width}-${colorScheme}.png`, fullPage: true });
+  }
+}
+
+try {
+  await page.goto(link.href);
+  assert.equal(page.url(), `${link.origin}/`);
+  assert.equal(await page.evaluate(() => document.cookie), "");
+  await shows("Nothing waits for you");
+  await look("empty");
+  await page.keyboard.press("n");
+  await page.keyboard.type("Account lockout");
+  await page.getByLabel("What do you want?").fill("People guess passwords. Lock the account after five failed logins.");
+  await page.getByLabel("Wishes").fill("Guessing a password gets nowhere");
+  await press("Create and start");
+  await shows("The spec needs your decision");
+  const run = page.url();
+
+  // The spec: returned with an answer, reworked, approved.
+  await page.goto(link.origin);
+  await look("overview");
+  await page.keyboard.press("j");
+  await page.keyboard.press("Enter");
+  await shows("How long does a lock last?");
+  await look("spec");
+  await press("Return");
+  await shows("Say what the agent needs to know");
+  await page.getByLabel("15 minutes", { exact: true }).check();
+  await page.getByLabel("Comment").fill("A lock has to end by itself.");
+  await press("Return");
+  await shows("Changed since the returned version");
+  await page.getByRole("button", { name: "Approve" }).waitFor();
+  await shows("A lock ends after 15 minutes.");
+  await look("reworked");
+  hold(true);
+  await press("Approve");
+
+  // The page follows the run, and leaves alone what is being typed.
+  await shows("The run is at work");
+  const note = page.getByLabel("Note to the agent");
+  await note.pressSequentially("Keep it ");
+  await look("running");
+  hold(false);
+  await shows("The agent has a question");
+  await page.keyboard.type("small");
+  assert.equal(await note.inputValue(), "Keep it small");
+  await press("Send the note");
+  await page.locator("#rules").getByText("Keep it small").waitFor();
+  for (const checked of [true, false]) {
+    await page.getByRole("switch", { name: "Ask me when tests fail" }).click();
+    await page.getByRole("switch", { name: "Ask me when tests fail", checked }).waitFor();
+  }
+  await look("question");
+  await press("Only failed passwords");
+
+  // The code: returned, reworked, changed behind the page's back, approved, applied.
+  await shows("The code needs your approval");
+  await shows("has read from the web");
+  await shows("a guess from package.json");
+  await page.getByLabel("Comment").fill("Name the limit.");
+  await press("Return");
+  await shows("+const MAX_FAILURES = 5;");
+  await shows("The code needs your approval");
+  await look("code");
+
+  await page.getByLabel("Comment").fill("Good to go.");
+  const decide = ["decide", run.split("/").pop(), "return", "--comment", "Once more."];
+  await once(spawn("accord", decide, { stdio: "ignore" }), "exit");
+  await shows("This changed since you opened the page");
+  await press("Approve");
+  await shows("has changed since it was read");
+  await press("Reload");
+  await page.locator("#stale").waitFor({ state: "hidden" });
+  await page.waitForFunction(() => document.getElementById("comment")?.value === "Good to go.");
+  await press("Approve");
+  await shows("Approved, and ready to deliver");
+  await look("deliver");
+  assert.ok(!fs.existsSync("src/lockout.js"));
+  await press("Apply");
+  await shows("Applied to lockout.");
+  assert.match(execFileSync("git", ["show", "HEAD:src/lockout.js"], { encoding: "utf8" }), /MAX_FAILURES/);
+
+  await page.goto(link.origin);
+  await shows("Nothing waits for you");
+  await look("done");
+  await page.locator("#tasks a.row").click();
+  await shows("People guess passwords.");
+  await look("task");
+  server.kill();
+  await shows("accord ui does not answer");
+  assert.deepEqual(faults, []);
+} catch (error) {
+  console.error(faults, await page.locator("body").innerText());
+  throw error;
+} finally {
+  fs.rmSync(`${HOME}/hold`, { force: true });
+  await browser.close();
+}

@@ -1,0 +1,68 @@
+//! A run's moments as the page lists them: a step, with all that it did, is one item.
+
+use accord_run::engine::{Event, Outcome, Spent, Step};
+use accord_run::{Entry, Moment, MomentKind};
+use serde::Serialize;
+
+use super::costs;
+
+const MAX_ACTIVITY: usize = 100;
+
+#[derive(Serialize)]
+pub(super) struct Item {
+    #[serde(flatten)]
+    moment: Moment,
+    /// The last things that its agent read, edited or ran.
+    activity: Vec<String>,
+    result: Option<String>,
+    /// `None` unless it is a step that has finished.
+    went_well: Option<bool>,
+    cost: Option<String>,
+    can_redo: bool,
+}
+
+fn went_well(outcome: &Outcome) -> bool {
+    match outcome {
+        Outcome::Checked(checks) => checks.is_green(),
+        Outcome::Reviewed(review) => review.approved,
+        Outcome::Unfit { .. } | Outcome::OutOfTime | Outcome::Failed { .. } => false,
+        _ => true,
+    }
+}
+
+/// `entries` are those that `moments` were made from, and maybe more.
+pub(super) fn items(moments: &[Moment], entries: &[Entry], redoable: &[Step]) -> Vec<Item> {
+    let mut items: Vec<Item> = Vec::new();
+    for (moment, entry) in moments.iter().zip(entries) {
+        let step = items.iter_mut().rfind(|item| item.moment.kind == MomentKind::Began);
+        match (&entry.event, step) {
+            (Event::Activity { .. }, Some(step)) => {
+                step.activity.drain(..(step.activity.len() + 1).saturating_sub(MAX_ACTIVITY));
+                step.activity.push(moment.text.clone());
+            }
+            (Event::StepFinished { outcome, usage, .. }, Some(step)) => {
+                let spent = Spent { usage: *usage, lacks_cost: false };
+                step.cost = moment.step.role().map(|_| costs::in_words(spent));
+                step.result = Some(moment.text.clone());
+                step.went_well = Some(went_well(outcome));
+                step.moment.usage = moment.usage;
+            }
+            _ => items.push(Item {
+                moment: moment.clone(),
+                activity: Vec::new(),
+                result: None,
+                went_well: None,
+                cost: None,
+                can_redo: false,
+            }),
+        }
+    }
+    // A redo goes back to where its step last began.
+    for step in redoable {
+        let began = |it: &&mut Item| it.moment.kind == MomentKind::Began && it.moment.step == *step;
+        if let Some(item) = items.iter_mut().rfind(began) {
+            item.can_redo = true;
+        }
+    }
+    items
+}

@@ -1,0 +1,204 @@
+// Sends forms to the JSON API, and keeps the page current without touching what is being typed.
+"use strict";
+
+const root = document.documentElement;
+const byId = (id) => document.getElementById(id);
+if (localStorage.theme) root.dataset.theme = localStorage.theme;
+
+// The link's token has become a cookie; keep it out of the history.
+const address = new URL(location);
+address.searchParams.delete("token");
+history.replaceState(null, "", address);
+
+// For each thing to decide, the digest that it had when this page first showed it. A decision
+// names that one, so the server refuses it if an update has since put other content on the page.
+const seen = new Map();
+
+function noteDigest() {
+  const { subject, digest } = byId("main").dataset;
+  if (digest && !seen.has(subject)) seen.set(subject, digest);
+  byId("stale").hidden = !digest || seen.get(subject) === digest;
+}
+
+const draftKey = (field) => `${location.pathname}#${field.id}`;
+const drafts = (scope) => scope.querySelectorAll("textarea[id], input[type=text][id]");
+
+function settle() {
+  noteDigest();
+  for (const field of drafts(document)) field.value ||= sessionStorage[draftKey(field)] ?? "";
+}
+
+// Makes `node` like `fresh` in place, so that fields keep their text, focus and selection.
+function morph(node, fresh) {
+  if (node.nodeType !== Node.ELEMENT_NODE) {
+    if (node.data !== fresh.data) node.data = fresh.data;
+    return;
+  }
+  if (node.hasAttribute("data-keep")) return;
+  for (const name of new Set([...node.getAttributeNames(), ...fresh.getAttributeNames()])) {
+    const value = fresh.getAttribute(name);
+    if (name === "open" || name === "aria-busy" || value === node.getAttribute(name)) continue;
+    if (value === null) node.removeAttribute(name);
+    else node.setAttribute(name, value);
+  }
+  const kind = (child) => `${child.nodeName}#${child.getAttribute?.("id") ?? ""}`;
+  const waiting = new Map();
+  for (const child of [...node.childNodes].reverse()) {
+    if (!waiting.has(kind(child))) waiting.set(kind(child), []);
+    waiting.get(kind(child)).push(child);
+  }
+  const pairs = [...fresh.childNodes].map((child) => [waiting.get(kind(child))?.pop(), child]);
+  for (const child of [...waiting.values()].flat()) child.remove();
+  // Moving an element would take its focus away, so only text is put in order around it.
+  let last = null;
+  for (const [old, child] of pairs) {
+    if (old) morph(old, child);
+    const next = old ?? child;
+    const follows = !last || last.compareDocumentPosition(next) & Node.DOCUMENT_POSITION_FOLLOWING;
+    if (old?.nodeType !== Node.ELEMENT_NODE || !follows) {
+      if ((last ? last.nextSibling : node.firstChild) !== next) last ? last.after(next) : node.prepend(next);
+    }
+    last = next;
+  }
+}
+
+let served;
+let latest = 0;
+
+async function refresh() {
+  const turn = ++latest;
+  const response = await fetch(location.pathname).catch(() => null);
+  const text = await response?.text().catch(() => null);
+  if (turn !== latest) return;
+  byId("offline").hidden = Boolean(text) && response.status !== 401;
+  if (!text || !response.ok || text === served) return;
+  served = text;
+  const fresh = new DOMParser().parseFromString(text, "text/html");
+  document.title = fresh.title;
+  morph(byId("main"), fresh.getElementById("main"));
+  settle();
+}
+
+async function poll() {
+  if (!document.hidden) await refresh();
+  setTimeout(poll, Number(byId("main").dataset.poll ?? 3000));
+}
+
+// An answer is an option's number, a mark, or the person's own words.
+function answersOf(form) {
+  const answers = {};
+  for (const question of form.querySelectorAll("[data-question]")) {
+    const picked = question.querySelector(":checked")?.value;
+    const words = question.querySelector("input[type=text]").value.trim();
+    if (picked === "words") answers[question.dataset.question] = { words };
+    else if (picked) answers[question.dataset.question] = Number(picked) ? { option: Number(picked) } : picked;
+  }
+  return answers;
+}
+
+function bodyOf(form, button) {
+  const body = {};
+  for (const field of form.elements) {
+    const { name, type, value, dataset } = field;
+    if (!name || field.closest("[data-question]") || (type === "submit" && field !== button)) continue;
+    if ("list" in dataset) body[name] = [...(body[name] ?? []), ...(field.checked ? [value] : [])];
+    else if ("lines" in dataset) body[name] = value.split("\n").filter((line) => line.trim());
+    else if (type === "checkbox") body[name] = field.checked;
+    else if (type === "number") body[name] = value ? Number(value) : null;
+    else body[name] = value;
+  }
+  if (form.querySelector("[data-question]")) body.answers = answersOf(form);
+  if ("decides" in form.dataset) body.digest = seen.get(byId("main").dataset.subject);
+  return { ...body, ...JSON.parse(button?.dataset.send ?? "{}") };
+}
+
+function say(form, tone, message, ...details) {
+  const box = form.querySelector("[role=alert]") ?? byId("said");
+  const part = (tag, text) => Object.assign(document.createElement(tag), { textContent: text });
+  box.replaceChildren(part("b", message), ...details.filter(Boolean).map((text) => part("p", text)));
+  box.className = `banner words ${tone}`;
+  box.hidden = false;
+  box.scrollIntoView({ block: "nearest" });
+}
+
+const sentence = (text) => text && text.replace(/^[a-z]+\b(?![-_.])/, (word) => word[0].toUpperCase() + word.slice(1));
+
+async function send(form, button) {
+  const body = bodyOf(form, button);
+  const needed = button?.dataset.needs && form.elements[button.dataset.needs];
+  if (needed && !needed.value.trim() && !Object.keys(body.answers ?? {}).length) {
+    say(form, "warn", "Say what the agent needs to know first.");
+    return needed.focus();
+  }
+  if (button?.dataset.confirm && !confirm(button.dataset.confirm)) return;
+  const headers = { "Content-Type": "application/json" };
+  const response = await fetch(form.dataset.post, { method: "POST", headers, body: JSON.stringify(body) });
+  const { error, findings = [], page, message } = await response.json();
+  if (error) {
+    const causes = findings.map((finding) => `${finding.path}:${finding.line}: ${finding.message}`);
+    say(form, "bad", sentence(error.message), ...causes, sentence(error.help), error.command);
+    await refresh();
+    // The refusal may be the news that the form is no longer called for.
+    if (!form.isConnected) say(document.querySelector(".notices"), "bad", sentence(error.message));
+    return;
+  }
+  for (const field of drafts(form)) sessionStorage.removeItem(draftKey(field));
+  for (const box of document.querySelectorAll("[role=alert]")) box.hidden = true;
+  form.reset();
+  form.closest("details")?.removeAttribute("open");
+  if (page && page !== location.pathname) return location.assign(page);
+  if ("decides" in form.dataset) seen.clear();
+  await refresh();
+  if (message) {
+    say(document.querySelector(".notices"), "good", message);
+    setTimeout(() => (byId("said").hidden = true), 5000);
+  }
+}
+
+addEventListener("submit", async (event) => {
+  event.preventDefault();
+  const form = event.target;
+  if (form.ariaBusy === "true") return;
+  form.ariaBusy = "true";
+  await send(form, event.submitter).catch(() => say(form, "bad", "accord ui does not answer.", "What you typed is kept."));
+  form.ariaBusy = null;
+});
+
+addEventListener("input", ({ target }) => {
+  if (target.matches("textarea[id], input[type=text][id]")) sessionStorage[draftKey(target)] = target.value;
+  if (target.type === "text") target.closest("[data-question]")?.querySelector("[value=words]").click();
+});
+
+addEventListener("click", async ({ target }) => {
+  if (target.id === "reload") location.reload();
+  if (target.id === "said") target.hidden = true;
+  if (target.id === "theme") {
+    const isDark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+    root.dataset.theme = localStorage.theme = isDark ? "light" : "dark";
+  }
+  if (target.matches("[data-copy]")) {
+    await navigator.clipboard.writeText(target.previousElementSibling.textContent);
+    target.textContent = "Copied";
+    setTimeout(() => (target.textContent = "Copy"), 1500);
+  }
+});
+
+// No key decides anything: each only moves the focus.
+addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  if (key === "Escape") return target.blur();
+  // Enter in a one-line field would press the form's first button, which may be Approve.
+  if (key === "Enter" && target.matches("[data-decides] input")) return event.preventDefault();
+  if (target.matches("input, textarea, select") || event.ctrlKey || event.metaKey || event.altKey) return;
+  const rows = [...document.querySelectorAll("a.row, .diff > summary")];
+  const step = { j: 1, k: -1 }[key];
+  const next = step ? rows[Math.max(0, rows.indexOf(target) + step)] : document.querySelector(`[data-key="${CSS.escape(key)}"]`);
+  if (!next) return;
+  event.preventDefault();
+  next.focus();
+});
+
+addEventListener("DOMContentLoaded", () => {
+  settle();
+  if ("poll" in byId("main").dataset) setTimeout(poll, 1000);
+});

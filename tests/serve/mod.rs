@@ -1,0 +1,6 @@
+//! `accord ui`.
+
+mod web;
+mod web_guards;
+mod web_runs;
+mod web_specs;

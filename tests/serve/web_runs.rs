@@ -1,0 +1,194 @@
+//! Following and steering a run through the API.
+
+use serde_json::{Value, json};
+
+use super::web::{Reply, Ui, eventually};
+use crate::run::scripted;
+use crate::sandbox::Sandbox;
+
+const BUILDS: &str = "builder-*) echo five $ACCORD_ITERATION >lock.txt ;;";
+const DRAFTS: &str = r#"architect-*) mkdir -p wiki/specs
+printf -- '---\ntask: AUTH-0001\nbase_sha: "%s"\n---\n## Acceptance Contract\n\n| ID | Requirement | Status | Evidence |\n|-|-|-|-|\n| AC-001 | It locks, take %s. | | check:locks |\n\nScenario: AC-001 Locks\nThen it locks\n' \
+  $(git rev-parse main) $(grep -c architect "$NOTES/calls") >wiki/specs/lockout.md
+echo '{"open_questions": [{"text": "How long?", "options": ["An hour", "A day"]}]}' ;;"#;
+
+/// `goal-1`, as far as it goes by itself.
+fn goal(arms: &str, settings: &str) -> (Sandbox, Ui) {
+    let repo = scripted(arms, settings);
+    repo.driven("run --spec goal.yaml");
+    let ui = Ui::start(&repo);
+    (repo, ui)
+}
+
+fn decide(ui: &Ui, body: Value) -> Reply {
+    ui.post("/api/runs/goal-1/decision", body)
+}
+
+#[test]
+fn a_task_goes_from_the_form_through_a_return_to_applied_code() {
+    let repo = scripted(&format!("{DRAFTS}\n{BUILDS}"), "");
+    repo.git("switch -qc work").ok();
+    let (ui, run) = (Ui::start(&repo), "auth-0001-1");
+    let form = json!({ "title": "Lockout", "task": "AUTH-0001", "start": true });
+    assert_eq!(ui.post("/api/tasks", form).is(200).json()["run"], run);
+    assert_eq!(ui.settled(run)["waiting_for"]["kind"], "spec_approval");
+    assert_eq!(ui.get("/api/overview").json()["waiting"][0]["page"], "/specs/lockout");
+    ui.get("/specs/lockout").is(200).says("How long?").says("take 1");
+
+    let (status, first) = ("/api/specs/lockout/status", ui.get("/api/specs/lockout").json());
+    ui.post(status, json!({ "status": "returned", "answers": { "1": { "option": 3 } } })).is(400);
+    ui.post(status, json!({ "status": "returned", "answers": { "1": { "option": 2 } } })).is(200);
+    ui.settled(run);
+    assert!(repo.noted("architect-1").contains("Answer: A day"));
+    ui.post(status, json!({ "status": "approved", "digest": first["digest"] })).is(409);
+    ui.post(status, json!({ "status": "approved" })).is(200);
+
+    assert_eq!(ui.settled(run)["status"], "awaiting_approval");
+    ui.get("/specs/lockout").is(200).says("take 2").never_says("Your decision");
+    ui.post(status, json!({ "status": "rejected" })).is(409);
+    ui.post(&format!("/api/runs/{run}/apply"), json!({})).is(409);
+    ui.post(&format!("/api/runs/{run}/decision"), json!({ "choice": "approve" })).is(200);
+    assert_eq!(ui.settled(run)["status"], "success");
+    assert!(!repo.exists("lock.txt"));
+    ui.post(&format!("/api/runs/{run}/apply"), json!({})).is(200);
+    assert_eq!(repo.read("lock.txt"), "five 1\n");
+    ui.get(&format!("/runs/{run}")).is(200).says("Applied");
+    ui.get("/").is(200).says("Nothing waits for you");
+}
+
+#[test]
+fn an_autonomous_run_shows_each_decision_that_it_took() {
+    let repo = scripted(&format!("{DRAFTS}\n{BUILDS}"), "");
+    let ui = Ui::start(&repo);
+    let form = json!({ "title": "Lockout", "task": "AUTH-0001", "autonomous": true });
+    ui.post("/api/tasks", form).is(200);
+    let run = ui.settled("auth-0001-1");
+    assert_eq!(run["status"], "success", "{}", run["reason"]);
+    let moments = run["timeline"].as_array().unwrap();
+    assert!(moments.iter().filter(|moment| moment["automatic"] == true).count() >= 2);
+    ui.get("/runs/auth-0001-1").says(">automatic<");
+}
+
+#[test]
+fn code_that_changed_since_it_was_read_cannot_be_approved() {
+    let (repo, ui) = goal(BUILDS, "");
+    let first = ui.settled("goal-1");
+    assert_eq!(
+        first["diff"][0]["lines"][1],
+        json!({"kind": "added", "number": 1, "text": "+five 1"})
+    );
+    repo.driven("decide goal-1 return --comment Again").exits(3);
+    decide(&ui, json!({ "choice": "approve", "digest": first["digest"] })).is(409).says("changed");
+
+    // An edit that no page has shown yet.
+    let second = ui.settled("goal-1");
+    repo.sibling(second["worktree"].as_str().unwrap()).write("lock.txt", "five by hand\n");
+    decide(&ui, json!({ "choice": "approve", "digest": second["digest"] })).is(409).says("changed");
+    let third = ui.settled("goal-1");
+    assert_eq!(third["diff"][0]["lines"][1]["text"], "+five by hand");
+    decide(&ui, json!({ "choice": "approve", "digest": third["digest"] })).is(200);
+    assert_eq!(ui.settled("goal-1")["status"], "success");
+}
+
+#[test]
+fn a_woken_run_takes_notes_and_outlives_the_page() {
+    let waits = "builder-2) until [ -e \"$NOTES/go\" ]; do sleep 0.1; done; echo five >lock.txt ;;";
+    let (repo, ui) = goal(&format!("{waits}\n{BUILDS}"), "");
+    decide(&ui, json!({ "choice": "return", "comment": "Again" })).is(200);
+    eventually(|| repo.noted("calls").contains("builder-2").then_some(()));
+    ui.get("/runs/goal-1").is(200).says("The run is at work");
+    decide(&ui, json!({ "choice": "approve" })).is(409);
+    ui.post("/api/runs/goal-1/note", json!({ "text": " " })).is(400);
+    ui.post("/api/runs/goal-1/note", json!({ "text": "Mind the logs" })).is(200);
+    ui.post("/api/runs/goal-1/switch", json!({ "switch": "stop-after-step", "on": true })).is(200);
+    drop(ui);
+    repo.sibling("notes").write("go", "");
+    let ui = Ui::start(&repo);
+    let run = ui.settled("goal-1");
+    assert_eq!(run["waiting_for"]["kind"], "paused");
+    assert_eq!(run["rules"], json!(["Mind the logs"]));
+    decide(&ui, json!({ "choice": "continue" })).is(200);
+    assert_eq!(ui.settled("goal-1")["status"], "awaiting_approval");
+}
+
+#[test]
+fn a_question_is_answered_and_an_agents_words_stay_text() {
+    let asks = r#"builder-*) [ -e "$NOTES/asked" ] && echo 'five <script>' >lock.txt && exit
+        touch "$NOTES/asked"; echo '{"question": {"text": "<b>Who?", "options": ["\"><i>All"]}}' ;;"#;
+    let (repo, ui) = goal(asks, "");
+    ui.get("/runs/goal-1").is(200).says("&lt;b&gt;Who?").never_says("<i>");
+    decide(&ui, json!({ "choice": "approve" })).is(409).says("answer, reject");
+    decide(&ui, json!({ "choice": "maybe" })).is(400);
+    decide(&ui, json!({ "choice": "answer", "comment": "Only guests" })).is(200);
+    assert_eq!(ui.settled("goal-1")["status"], "awaiting_approval");
+    assert!(repo.noted("builder-1").contains("Only guests"));
+    ui.get("/runs/goal-1").says("five &lt;script&gt;").never_says("<script>");
+}
+
+#[test]
+fn incomplete_scope_bars_approval_and_says_why() {
+    let repo = scripted("builder-*) echo four >lock.txt ;;", "[human.checks]\nask = 'always'");
+    let (ui, run) = (Ui::start(repo.approved_feature()), "account-lockout-1");
+    ui.post("/api/runs", json!({ "name": "account-lockout" })).is(200);
+    assert_eq!(ui.settled(run)["waiting_for"]["kind"], "failing_checks");
+    let page = ui.get(&format!("/runs/{run}")).says("<button disabled");
+    page.says("the scope is incomplete; not covered: AC-001").says("The test is wrong");
+    let decision = format!("/api/runs/{run}/decision");
+    ui.post(&decision, json!({ "choice": "approve" })).is(409);
+    ui.post(&decision, json!({ "choice": "skip", "checks": [] })).is(400);
+    // The person is at work now, so the page must not wake the run.
+    ui.post(&decision, json!({ "choice": "fix-by-hand" })).is(200);
+    assert_eq!(ui.settled(run)["waiting_for"]["kind"], "paused");
+}
+
+#[test]
+fn budget_is_added_and_an_unknown_cost_is_not_zero() {
+    let builds = r#"builder-1) echo five >lock.txt; echo '{"cost_usd": 2}' ;;"#;
+    let (repo, ui) = goal(&format!("{builds}\n{BUILDS}"), "[budget.run]\ncost_usd = 1.0");
+    ui.get("/runs/goal-1").is(200).says("The budget is used up");
+    decide(&ui, json!({ "choice": "add-budget", "cost_usd": -1 })).is(400);
+    decide(&ui, json!({ "choice": "add-budget", "cost_usd": 5 })).is(200);
+    ui.settled("goal-1");
+    repo.driven("decide goal-1 return --comment Again").exits(3);
+    let costs = &ui.settled("goal-1")["costs"];
+    assert_eq!([&costs[0]["cost"], &costs[1]["cost"]], ["≥ $2.00", "unknown"]);
+    ui.get("/runs/goal-1").says("<rect class=\"unknown\"").never_says("$0");
+}
+
+#[test]
+fn a_step_is_redone_with_a_note() {
+    let (repo, ui) = goal(BUILDS, "");
+    ui.get("/runs/goal-1").is(200).says("id=\"redo-build\"").never_says("id=\"redo-plan\"");
+    ui.post("/api/runs/goal-1/redo", json!({ "step": "plan" })).is(409);
+    ui.post("/api/runs/goal-1/redo", json!({ "step": "build", "note": "Use a table" })).is(200);
+    assert_eq!(ui.settled("goal-1")["status"], "awaiting_approval");
+    assert!(repo.noted("builder-1").contains("Use a table"));
+}
+
+#[test]
+fn a_pull_request_is_shown_before_it_is_sent() {
+    let (_repo, ui) = goal(BUILDS, "[delivery]\npr = 'approve'");
+    decide(&ui, json!({ "choice": "approve" })).is(200);
+    ui.settled("goal-1");
+    ui.post("/api/runs/goal-1/pr", json!({})).is(200);
+    assert_eq!(ui.settled("goal-1")["waiting_for"]["kind"], "outward");
+    ui.get("/runs/goal-1").says("Push and open it").says("approved by Test");
+}
+
+#[test]
+fn try_it_comes_from_the_settings_or_is_marked_as_a_guess() {
+    let (repo, ui) = goal(BUILDS, "");
+    let tried = || ui.get("/api/runs/goal-1").json()["try_it"].clone();
+    let guess = |text: &str, file: &str| json!({ "text": text, "guessed_from": file });
+    assert_eq!(tried(), json!({ "command": null, "url": null }));
+    let worktree = repo.sibling(ui.settled("goal-1")["worktree"].as_str().unwrap());
+    worktree.write("package.json", "\u{feff}{\"scripts\": {\"dev\": \"vite --port=4000\"}}\r\n");
+    assert_eq!(tried()["command"], guess("npm install && npm run dev", "package.json"));
+    assert_eq!(tried()["url"], guess("http://localhost:4000", "package.json"));
+    worktree.write("Cargo.toml", "[package]\r\nname = 'shop'\r\n").write("src/main.rs", "");
+    assert_eq!(tried(), json!({ "command": guess("cargo run", "Cargo.toml"), "url": null }));
+    ui.get("/runs/goal-1").says("a guess from Cargo.toml");
+    let given = "[try]\ncommand = 'make up'\nurl = 'javascript:up()'\n";
+    repo.write("accord.toml", repo.read("accord.toml") + given);
+    ui.get("/runs/goal-1").says("make up").never_says("a guess").never_says("href=\"javascript");
+}
