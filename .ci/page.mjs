@@ -15,7 +15,7 @@ const link = new URL(JSON.parse(line).url);
 const args = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
 const browser = await chromium.launch({ executablePath: CHROMIUM, args });
 const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
-page.setDefaultTimeout(90_000);
+page.setDefaultTimeout(60_000);
 const faults = [];
 page.on("pageerror", (error) => faults.push(error.message));
 page.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));

@@ -100,13 +100,14 @@ function bodyOf(form, button) {
   const body = {};
   for (const field of form.elements) {
     const { name, type, value, dataset } = field;
-    if (!name || field.closest("[data-question]") || (type === "submit" && field !== button)) continue;
+    if (!name || field.closest("[data-question]") || type === "submit") continue;
     if ("list" in dataset) body[name] = [...(body[name] ?? []), ...(field.checked ? [value] : [])];
     else if ("lines" in dataset) body[name] = value.split("\n").filter((line) => line.trim());
     else if (type === "checkbox") body[name] = field.checked;
     else if (type === "number") body[name] = value ? Number(value) : null;
     else body[name] = value;
   }
+  if (button?.name) body[button.name] = button.value;
   if (form.querySelector("[data-question]")) body.answers = answersOf(form);
   if ("decides" in form.dataset) body.digest = seen.get(byId("main").dataset.subject);
   return { ...body, ...JSON.parse(button?.dataset.send ?? "{}") };

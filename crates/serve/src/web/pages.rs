@@ -35,6 +35,7 @@ impl Pages {
         engine.add_filter("moment", |at: &str| local(at, "%b %-d, %H:%M"));
         engine.add_filter("clock", |at: &str| local(at, "%H:%M:%S"));
         engine.add_filter("sentence", sentence);
+        engine.add_filter("ticked", ticked);
         engine.add_test("web_address", markdown::is_web_address);
         for (name, source) in files.iter().filter(|(name, _)| name.ends_with(".html")) {
             engine.add_template(name, source).map_err(|error| {
@@ -85,6 +86,12 @@ fn sentence(text: &str) -> String {
         }
         _ => text.to_owned(),
     }
+}
+
+/// The parts of a message that lie between backticks, every second one being code.
+fn ticked(text: &str) -> Vec<String> {
+    let is_paired = text.matches('`').count().is_multiple_of(2);
+    if is_paired { text.split('`').map(str::to_owned).collect() } else { vec![text.to_owned()] }
 }
 
 /// Spells out the characters that would make code or a criterion read other than it is.

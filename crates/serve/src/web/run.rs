@@ -90,7 +90,7 @@ pub(super) fn view(visit: &Visit<'_>) -> Answer {
     let redoable = if run.is_driven { Vec::new() } else { state.redoable() };
     let wait = state.wait.as_ref().filter(|_| !run.is_driven && state.end.is_none());
     // An agent's worktree is left alone while it works.
-    let worktree = (!run.is_driven).then(|| project.at(&start.worktree).ok()).flatten();
+    let worktree = (!run.is_driven).then(|| project.worktree_at(&start.worktree).ok()).flatten();
     let tried = worktree.as_ref().filter(|_| wait == Some(&Wait::CodeApproval));
     let settings = project.settings()?;
     let launch = tried.map(|work| try_it::launch(settings.try_it, work)).transpose()?;

@@ -6,6 +6,7 @@ use accord_gate::SpecState;
 use accord_project::approval::{self, Log, Move, Target};
 use accord_project::decide::{self, Signers, Voice};
 use accord_project::{Error, Project, bundle, trace};
+use accord_run::engine::Question;
 use accord_run::{Resolution, Submitted, return_comment};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -14,45 +15,33 @@ use super::reply::{Answer, Failure};
 use super::run::Run;
 use super::{Visit, address, merged};
 
-/// Where the spec that a name means is.
-enum Home {
-    Checkout,
-    /// In a run's worktree, and the run waits for a decision on it.
-    Submitted(Box<Submitted>),
-    /// Only in the worktree of a run that is still drafting it, or has gone past its approval.
-    Run(Box<(Run, Project)>),
+/// A spec that is in a run's worktree, and not in the person's checkout.
+struct Drafted {
+    run: Run,
+    worktree: Project,
+    /// The open questions, if the run has stopped for a decision on the spec.
+    awaited: Option<Vec<Question>>,
 }
 
-impl Home {
-    fn find(visit: &Visit<'_>) -> Answer<Self> {
-        let (project, name) = (&visit.project, &visit.name);
-        if let Some(submitted) = Submitted::find(project, name) {
-            return Ok(Self::Submitted(Box::new(submitted)));
-        }
-        let has_spec = |project: &Project| bundle::find(project, name).map(|it| it.spec.is_some());
-        let unknown = match has_spec(project) {
-            Ok(true) => return Ok(Self::Checkout),
-            Ok(false) => Error::cannot(format!("{name} has no spec"), format!("accord run {name}")),
-            Err(error) => error,
-        };
-        let holding = |run: Run| {
-            run.state.start.goal.spec().filter(|spec| spec.as_str().eq_ignore_ascii_case(name))?;
-            let worktree = project.at(&run.state.start.worktree).ok()?;
-            has_spec(&worktree).ok()?.then(|| Self::Run(Box::new((run, worktree))))
-        };
-        let mut runs = Run::all(visit).into_iter().flatten();
-        runs.find_map(holding).ok_or_else(|| Failure::not_found(unknown))
+/// `None` if the checkout's own spec is meant.
+fn drafted(visit: &Visit<'_>) -> Answer<Option<Drafted>> {
+    let (project, name) = (&visit.project, &visit.name);
+    let Some((journal, worktree)) = accord_run::run_with_spec(project, name) else {
+        bundle::find(project, name).map_err(Failure::not_found)?;
+        return Ok(None);
+    };
+    let submitted = Submitted::of(project, journal.clone());
+    let run = Run::read(visit, journal)?;
+    if bundle::find(&worktree, name).is_ok_and(|found| found.spec.is_some()) {
+        let awaited = submitted.map(|submitted| submitted.open_questions);
+        return Ok(Some(Drafted { run, worktree, awaited }));
     }
-
-    /// The checkout that has the spec, and its name there.
-    fn place<'a>(&'a self, visit: &'a Visit<'_>) -> (&'a Project, Target<'a>) {
-        let (project, spec) = match self {
-            Self::Checkout => (&visit.project, visit.name.as_str()),
-            Self::Submitted(submitted) => (&submitted.worktree, submitted.spec.as_str()),
-            Self::Run(held) => (&held.1, visit.name.as_str()),
-        };
-        (project, Target { spec, ..Target::default() })
-    }
+    let run = &run.journal.id;
+    let message = format!("the run {run} has not drafted the spec yet");
+    Err(Failure::not_found(Error::cannot(
+        message,
+        format!("see where it stands: accord log {run}"),
+    )))
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
@@ -101,19 +90,15 @@ fn lacks_key(visit: &Visit<'_>, signers: &Signers) -> bool {
 }
 
 pub(super) fn view(visit: &Visit<'_>) -> Answer {
-    let home = Home::find(visit)?;
-    let (project, target) = home.place(visit);
+    let drafted = drafted(visit)?;
+    let project = drafted.as_ref().map_or(&visit.project, |drafted| &drafted.worktree);
+    let target = Target { spec: &visit.name, ..Target::default() };
     let shown = approval::show(project, target)?;
     let (log, signers) = (approval::log(project, target)?, decide::signers(project)?);
     let (slug, digest) = (&shown.overview.spec, &shown.overview.digest);
-    let (moves, questions, run) = match &home {
-        Home::Checkout => (Status::offered(&log), &[][..], None),
-        Home::Submitted(submitted) => {
-            let run = Run::read(visit, submitted.journal.clone())?;
-            (Status::offered(&log), &submitted.open_questions[..], Some(run.row()))
-        }
-        Home::Run(held) => (&[][..], &[][..], Some(held.0.row())),
-    };
+    let questions = drafted.as_ref().and_then(|drafted| drafted.awaited.as_ref());
+    let is_open = drafted.as_ref().is_none_or(|it| it.awaited.is_some() && !it.run.is_driven);
+    let moves = if is_open { Status::offered(&log) } else { &[] };
     let signed = moves.iter().filter(|it| **it != Status::PendingReview);
     let commands = signed.map(|it| it.command(slug.as_str(), digest.as_str(), ""));
     let more = json!({
@@ -121,9 +106,9 @@ pub(super) fn view(visit: &Visit<'_>) -> Answer {
         "trace": trace::of_spec(project, target.spec)?,
         "versions": log.versions,
         "moves": moves,
-        "open_questions": questions,
-        "run": run,
-        "is_awaited": matches!(home, Home::Submitted(_)),
+        "open_questions": questions.cloned().unwrap_or_default(),
+        "run": drafted.as_ref().map(|drafted| drafted.run.row()),
+        "is_awaited": questions.is_some(),
         "runs": Run::rows(visit, |goal| goal.spec() == Some(slug)),
         "commands": lacks_key(visit, &signers).then(|| commands.collect::<Vec<_>>()),
         "signers": signers.approvers,
@@ -145,24 +130,22 @@ pub(super) struct Decision {
 
 pub(super) fn decide(visit: &Visit<'_>, decision: Decision) -> Answer {
     let Decision { status, comment, digest, answers } = decision;
-    let home = Home::find(visit)?;
-    let (project, target) = home.place(visit);
-    let submitted = match &home {
-        Home::Checkout => None,
-        Home::Submitted(submitted) => Some(submitted),
-        Home::Run(held) => {
-            let run = &held.0.journal.id;
-            let message = format!("{} is in the run {run}, which does not wait on it", target.spec);
-            return Err(
-                Error::refused(message, format!("see where it stands: accord log {run}")).into()
-            );
+    let drafted = drafted(visit)?;
+    let project = drafted.as_ref().map_or(&visit.project, |drafted| &drafted.worktree);
+    let questions = match &drafted {
+        None => &[][..],
+        Some(Drafted { awaited: Some(questions), .. }) => questions,
+        Some(Drafted { run: Run { journal, .. }, .. }) => {
+            let message =
+                format!("the spec is in the run {}, which does not wait on it", journal.id);
+            let help = format!("see where it stands: accord log {}", journal.id);
+            return Err(Error::refused(message, help).into());
         }
     };
-    let questions = submitted.map_or(&[][..], |submitted| &submitted.open_questions);
     let why = return_comment(&comment.unwrap_or_default(), questions, &answers)?;
     let is_signed = status != Status::PendingReview;
     let voice = Voice { why: &why, key: visit.app.options.key.as_deref().filter(|_| is_signed) };
-    let target = Target { digest: digest.as_deref(), ..target };
+    let target = Target { spec: &visit.name, digest: digest.as_deref(), branch: None };
     let moved = approval::decide(project, target, status.step().0, voice).map_err(|error| {
         let mut failure = Failure::from(error);
         if is_signed && decide::signers(project).is_ok_and(|it| !it.approvers.is_empty()) {
@@ -170,7 +153,7 @@ pub(super) fn decide(visit: &Visit<'_>, decision: Decision) -> Answer {
         }
         failure
     })?;
-    let run = submitted.filter(|_| is_signed).map(|submitted| &submitted.journal);
+    let run = drafted.as_ref().map(|drafted| &drafted.run.journal);
     if let Some(journal) = run {
         visit.app.waker.resume(&visit.project, journal)?;
     }
