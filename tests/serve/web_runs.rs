@@ -39,7 +39,7 @@ fn a_task_goes_from_the_form_through_a_return_to_applied_code() {
     ui.post(status, json!({ "status": "returned", "answers": { "1": { "option": 3 } } })).is(400);
     ui.post(status, json!({ "status": "returned", "answers": { "1": { "option": 2 } } })).is(200);
     ui.settled(run);
-    assert!(repo.noted("architect-1").contains("Answer: A day"));
+    assert!(repo.noted("architect-2").contains("Answer: A day"));
     ui.post(status, json!({ "status": "approved", "digest": first["digest"] })).is(409);
     ui.post(status, json!({ "status": "approved" })).is(200);
 
