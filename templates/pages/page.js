@@ -71,7 +71,7 @@ async function refresh() {
   const text = await response?.text().catch(() => null);
   if (turn !== latest) return;
   byId("offline").hidden = Boolean(text) && response.status !== 401;
-  if (!text || !response.ok || text === served) return;
+  if (!response?.headers.get("Content-Type")?.startsWith("text/html") || !text || text === served) return;
   served = text;
   const fresh = new DOMParser().parseFromString(text, "text/html");
   document.title = fresh.title;
@@ -191,7 +191,7 @@ addEventListener("keydown", (event) => {
   // Enter in a one-line field would press the form's first button, which may be Approve.
   if (key === "Enter" && target.matches("[data-decides] input")) return event.preventDefault();
   if (target.matches("input, textarea, select") || event.ctrlKey || event.metaKey || event.altKey) return;
-  const rows = [...document.querySelectorAll("a.row, .diff > summary")];
+  const rows = [...document.querySelectorAll("a.row, .diff > summary")].filter((row) => row.checkVisibility());
   const step = { j: 1, k: -1 }[key];
   const next = step ? rows[Math.max(0, rows.indexOf(target) + step)] : document.querySelector(`[data-key="${CSS.escape(key)}"]`);
   if (!next) return;

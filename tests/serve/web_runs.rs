@@ -41,6 +41,9 @@ fn a_task_goes_from_the_form_through_a_return_to_applied_code() {
     ui.settled(run);
     assert!(repo.noted("architect-2").contains("Answer: A day"));
     ui.post(status, json!({ "status": "approved", "digest": first["digest"] })).is(409);
+    ui.post(&format!("/api/runs/{run}/decision"), json!({ "choice": "approve" }))
+        .is(409)
+        .says(status);
     ui.post(status, json!({ "status": "approved" })).is(200);
 
     assert_eq!(ui.settled(run)["status"], "awaiting_approval");
@@ -153,6 +156,18 @@ fn budget_is_added_and_an_unknown_cost_is_not_zero() {
     let costs = &ui.settled("goal-1")["costs"];
     assert_eq!([&costs[0]["cost"], &costs[1]["cost"]], ["≥ $2.00", "unknown"]);
     ui.get("/runs/goal-1").says("<rect class=\"unknown\"").never_says("$0");
+}
+
+#[test]
+fn review_comments_are_listed_and_sent_to_the_agent() {
+    let (repo, ui) = goal("builder-1) echo five | tee lock.txt >lock.py ;;", "");
+    ui.post("/api/runs/goal-1/review", json!({})).is(409).says("no new REVIEW comment");
+    let worktree = repo.sibling(ui.settled("goal-1")["worktree"].as_str().unwrap());
+    worktree.write("lock.py", "five\n# REVIEW: this crashes on an empty name\n");
+    ui.get("/runs/goal-1").is(200).says("lock.py:2").says("Send these to the agent");
+    ui.post("/api/runs/goal-1/review", json!({})).is(200);
+    ui.settled("goal-1");
+    assert!(repo.noted("builder-2").contains("crashes on an empty name"));
 }
 
 #[test]

@@ -121,6 +121,7 @@ fn routes(app: Arc<App>) -> Router {
         .route("/api/runs/{name}/switch", action(steer::switch))
         .route("/api/runs/{name}/redo", action(steer::redo))
         .route("/api/runs/{name}/resume", action(steer::resume))
+        .route("/api/runs/{name}/review", action(steer::submit_remarks))
         .route("/api/runs/{name}/apply", action(steer::apply))
         .route("/api/runs/{name}/pr", action(steer::request_pr))
         .fallback(unknown)

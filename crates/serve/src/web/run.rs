@@ -80,7 +80,9 @@ fn obstacles(checks: &Checks) -> Vec<String> {
     let mut reasons = Vec::from_iter(checks.is_incomplete.then_some(scope));
     reasons.extend(checks.focus.iter().map(|wish| format!("the wish {wish} is not met")));
     reasons.extend(checks.failing().map(|check| format!("the check {} fails", check.name)));
-    if reasons.is_empty() { checks.refusals.clone() } else { reasons }
+    let is_refused = reasons.is_empty() && !checks.refusals.is_empty();
+    reasons.extend(is_refused.then(|| "the gate refuses it, as Checks shows".into()));
+    reasons
 }
 
 pub(super) fn view(visit: &Visit<'_>) -> Answer {

@@ -4,7 +4,7 @@ use accord_formats::delivery::Limits;
 use accord_project::decide::Voice;
 use accord_project::{Error, Result};
 use accord_run::engine::{Choice, Event, RunId, State, Step, Switch};
-use accord_run::{Request, Source};
+use accord_run::{Request, Source, Submitted};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -85,8 +85,13 @@ impl Decision {
 
 pub(super) fn decide(visit: &Visit<'_>, decision: Decision) -> Answer {
     let (choice, run) = (decision.choice()?, as_seen(visit, decision.digest.as_deref())?);
+    // The run's digest does not cover a contract that was edited in its worktree.
+    if let Some(submitted) = Submitted::of(&visit.project, run.journal.clone()) {
+        let help = format!("POST to /api{}/status", address("specs", &submitted.spec));
+        return Err(Error::refused("the run waits for a decision on its spec", help).into());
+    }
     let why = decision.comment.as_deref().unwrap_or_default();
-    let voice = Voice { why, key: visit.app.options.key.as_deref() };
+    let voice = Voice { why, key: None };
     match accord_run::decide(&visit.project, &run.journal, choice, voice) {
         Ok(state) => go_on(visit, &run, &state),
         Err(error) => {
@@ -149,6 +154,11 @@ pub(super) fn resume(visit: &Visit<'_>, seen: Seen) -> Answer {
     let run = as_seen(visit, seen.digest.as_deref())?;
     visit.app.waker.resume(&visit.project, &run.journal)?;
     Ok(run.state.summary())
+}
+
+pub(super) fn submit_remarks(visit: &Visit<'_>, seen: Seen) -> Answer {
+    let run = as_seen(visit, seen.digest.as_deref())?;
+    go_on(visit, &run, &accord_run::submit_remarks(&visit.project, &run.journal)?)
 }
 
 pub(super) fn apply(visit: &Visit<'_>, seen: Seen) -> Answer {
