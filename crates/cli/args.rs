@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand, ValueEnum};
 
 use crate::commands::{
-    allow, apply, expect, gate, hook, hooks, import, init, new, prove, retire, review, run, spec,
-    status,
+    allow, apply, attach, expect, gate, hook, hooks, import, init, new, prove, retire, review, run,
+    runs, spec, status, steer,
 };
 
 /// Refuses a merge until the work matches what was asked for.
@@ -95,7 +95,23 @@ pub(crate) enum Command {
     /// Drive a coding agent from a task or a spec to approved code
     Run(run::Args),
     /// Go on with a run that stopped or was interrupted
+    #[command(after_help = "Examples:\n  accord resume account-lockout-1")]
     Resume { run: String },
+    /// List the runs, and where each stands
+    #[command(after_help = "Examples:\n  accord runs\n  accord runs --format json")]
+    Runs,
+    /// Show a run's steps and decisions, beside the last run of its spec
+    Log(runs::LogArgs),
+    /// Answer an agent's question, and go on
+    Answer(steer::AnswerArgs),
+    /// Follow a run, and talk its question over with the agent
+    Attach(attach::Args),
+    /// Give a run a rule or set a switch, also while it works
+    Note(steer::NoteArgs),
+    /// Write your own version of a run's spec, plan or review
+    Edit(steer::EditArgs),
+    /// Take a run back to a step, and go on from there
+    Redo(steer::RedoArgs),
     /// Answer what a run waits for, and go on
     Decide(run::DecideArgs),
     /// Bring a run's approved result to the current branch, or open a pull request for it

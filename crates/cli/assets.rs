@@ -32,6 +32,7 @@ pub(crate) static ASSETS: Assets = Assets {
         "init-task.md",
         "prd.md",
         "prompt-architect.md",
+        "prompt-attach.md",
         "prompt-builder.md",
         "prompt-common.md",
         "prompt-planner.md",

@@ -5,10 +5,13 @@ mod architect;
 mod backends;
 mod contract;
 mod crashes;
+mod goal_file;
 mod hands;
 mod pull_request;
 mod remarks;
+mod rounds;
 mod spine;
+mod steering;
 
 use crate::sandbox::{Run, SPEC, Sandbox};
 

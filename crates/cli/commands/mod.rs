@@ -4,6 +4,7 @@ pub(crate) mod agents;
 pub(crate) mod allow;
 pub(crate) mod apply;
 mod approval;
+pub(crate) mod attach;
 mod decision;
 mod doctor;
 pub(crate) mod expect;
@@ -24,8 +25,10 @@ mod relink;
 pub(crate) mod retire;
 pub(crate) mod review;
 pub(crate) mod run;
+pub(crate) mod runs;
 pub(crate) mod spec;
 pub(crate) mod status;
+pub(crate) mod steer;
 mod stubs;
 #[cfg(feature = "serve")]
 pub(crate) mod ui;
@@ -93,6 +96,13 @@ fn run(command: Command, matches: &ArgMatches, context: &Context) -> Result<Exit
         Command::Gate(args) => gate::run(&args, context),
         Command::Run(args) => run::run(args, context),
         Command::Resume { run } => run::resume(&run, context),
+        Command::Runs => runs::list(context),
+        Command::Log(args) => runs::log(&args, context),
+        Command::Answer(args) => steer::answer(&args, context),
+        Command::Attach(args) => attach::attach(&args, context),
+        Command::Note(args) => steer::note(&args, context),
+        Command::Edit(args) => steer::edit(&args, context),
+        Command::Redo(args) => steer::redo(&args, context),
         Command::Decide(args) => run::decide(&args, context),
         Command::Apply(args) => apply::run(&args, context),
         Command::Status(args) => status::run(&args, context),

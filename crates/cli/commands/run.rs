@@ -50,6 +50,11 @@ enum Deliver {
     Pr,
 }
 
+fn dollars(text: &str) -> Result<f64, &'static str> {
+    let amount = text.trim_start_matches('$').parse::<f64>().ok();
+    amount.filter(|amount| amount.is_finite() && *amount > 0.0).ok_or("give an amount above 0")
+}
+
 fn variable(text: &str) -> Result<(String, String), &'static str> {
     text.split_once('=')
         .map(|(name, value)| (name.to_owned(), value.to_owned()))
@@ -64,13 +69,22 @@ fn resolution(text: &str) -> Result<(usize, Resolution), &'static str> {
 }
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  accord decide goal-1 approve
+  accord decide goal-1 return --comment \"Name the constant\"
+  accord decide goal-1 skip --check lint
+  accord decide goal-1 add-budget --cost 5")]
 pub(crate) struct DecideArgs {
     run: String,
+    /// One of the choices that the waiting run printed
+    #[arg(ignore_case = true)]
     choice: Answer,
     /// Why, or a hint for the agent
     #[arg(
         long,
         visible_alias = "hint",
+        aliases = ["note", "reason"],
         value_name = "TEXT",
         default_value = "",
         hide_default_value = true
@@ -87,7 +101,7 @@ pub(crate) struct DecideArgs {
     #[arg(long, value_name = "NAME")]
     check: Vec<String>,
     /// For `add-budget` [default: as much again]
-    #[arg(long, value_name = "USD")]
+    #[arg(long, value_name = "USD", value_parser = dollars)]
     cost: Option<f64>,
     /// For `add-budget`
     #[arg(long, value_name = "N")]
@@ -106,13 +120,17 @@ enum Answer {
     Approve,
     Return,
     Reject,
+    #[value(alias = "hint")]
     Retry,
     TestIsWrong,
+    #[value(alias = "fix")]
     FixByHand,
     Skip,
     BackToSpec,
+    #[value(alias = "one-more")]
     OneMoreRound,
     AddBudget,
+    #[value(alias = "finish")]
     FinishIncomplete,
     Mine,
     Theirs,
@@ -193,11 +211,11 @@ pub(super) fn drive(journal: &Journal, context: &Context) -> Result<Exit> {
     Ok(conclude(&accord_run::drive(&context.project()?, journal, &progress(context))?, context))
 }
 
-fn progress(context: &Context) -> impl Fn(&Event, &State) {
+pub(super) fn progress(context: &Context) -> impl Fn(&Event, &State) {
     |event, state| render::event(event, state).into_iter().for_each(|line| context.out.say(line))
 }
 
-fn conclude(state: &State, context: &Context) -> Exit {
+pub(super) fn conclude(state: &State, context: &Context) -> Exit {
     let (mut summary, shown) = (state.summary(), super::apply::awaited_request(state, context));
     summary["pull_request"] = serde_json::json!(shown);
     let preview = shown.as_ref().map(super::apply::preview).unwrap_or_default();
@@ -205,6 +223,7 @@ fn conclude(state: &State, context: &Context) -> Exit {
     match state.status() {
         Status::Success => Exit::Fine,
         Status::Running | Status::Waiting | Status::AwaitingApproval => Exit::Waiting,
+        Status::IncompleteScope | Status::Escalated if state.end.is_none() => Exit::Waiting,
         Status::IncompleteScope | Status::Escalated | Status::Failed => Exit::Refused,
     }
 }

@@ -5,6 +5,7 @@ mod finding;
 mod questions;
 mod report;
 pub(crate) mod run;
+pub(crate) mod waiting;
 
 pub(crate) use finding::{error, findings};
 use owo_colors::OwoColorize;

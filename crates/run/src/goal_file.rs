@@ -1,27 +1,42 @@
 //! The file of `run --spec`: a goal and its checks, in JSON or YAML.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroU32;
 use std::path::Path;
 
 use accord_formats::{Text, parse_yaml};
 use accord_project::{Error, Result};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use crate::engine::{Brief, BriefCheck, Settings};
+use crate::placeholders::{fill_command, fill_text, in_command, quoted};
 
 const PYTHON: &str = "python";
 const TARGET_FILE: &str = "target_file";
 
+/// An unknown key is refused: a misspelt `checks` would let anything through.
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 struct File {
     goal: String,
     max_iterations: Option<NonZeroU32>,
-    #[serde(default)]
-    checks: Vec<BriefCheck>,
+    checks: Option<Vec<BriefCheck>>,
     implement_instructions: Option<String>,
     review_instructions: Option<String>,
-    allowed_tools: Option<Vec<String>>,
+    allowed_tools: Option<Tools>,
+    version: Option<u32>,
+    #[serde(rename = "name")]
+    _name: Option<IgnoredAny>,
+    #[serde(rename = "description")]
+    _description: Option<IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "`allowed_tools` must be a list of names")]
+enum Tools {
+    List(Vec<String>),
+    Line(String),
 }
 
 /// Reads the file, and puts what it says of the agent into `settings`.
@@ -30,84 +45,92 @@ pub(crate) fn read(
     variables: &BTreeMap<String, String>,
     settings: &mut Settings,
 ) -> Result<Brief> {
-    let unusable = |cause: String, help: &str| {
+    let unusable = |cause: &str, help: &str| {
         Error::cannot(format!("{} cannot be used: {cause}", path.display()), help)
     };
     let bytes = std::fs::read(path)
-        .map_err(|error| unusable(error.to_string(), "give the path of a JSON or YAML file"))?;
+        .map_err(|error| unusable(&error.to_string(), "give the path of a JSON or YAML file"))?;
     let text = Text::decode(bytes)
-        .map_err(|fault| unusable(fault.problem.message, &fault.problem.help))?;
-    let file: File = parse_yaml(text.as_str()).map_err(|(line, cause)| {
-        unusable(
-            format!("line {line}: {cause}"),
-            "it needs a `goal`, and `checks` that each have a `name` and a `command`",
-        )
+        .map_err(|fault| unusable(&fault.problem.message, &fault.problem.help))?;
+    let file = parse(text.as_str()).map_err(|cause| {
+        unusable(&cause, "it needs a `goal`, and `checks` that each have a `name` and a `command`")
     })?;
-    if file.goal.trim().is_empty() {
-        return Err(unusable("its goal is empty".into(), "say what the agent is to do"));
-    }
-    let is_known =
-        |name: &&str| [PYTHON, TARGET_FILE].contains(name) || variables.contains_key(*name);
-    if let Some(name) = file
-        .checks
-        .iter()
-        .flat_map(|check| placeholders(&check.command))
-        .map(|(_, name)| name)
-        .find(|name| !is_known(name))
-    {
-        return Err(unusable(
-            format!("nothing gives `{{{name}}}` a value"),
-            &format!("pass --var {name}=VALUE"),
-        ));
+    if let Some((cause, help)) = fault_in(&file, variables) {
+        return Err(unusable(&cause, &help));
     }
     settings.agent.max_iterations = file.max_iterations.unwrap_or(settings.agent.max_iterations);
-    if let Some(tools) = file.allowed_tools {
-        settings.agent.allowed_tools = tools;
+    match file.allowed_tools {
+        Some(Tools::List(tools)) => settings.agent.allowed_tools = tools,
+        Some(Tools::Line(line)) => {
+            settings.agent.allowed_tools = line.split(',').map(|tool| tool.trim().into()).collect();
+        }
+        None => {}
     }
-    let plain = |text: &str| fill(text, &|name| variables.get(name).cloned());
+    let plain = |text: &str| fill_text(text, &|name| variables.get(name).cloned());
     Ok(Brief {
-        file: path.to_owned(),
+        file: path.canonicalize().unwrap_or_else(|_| path.to_owned()),
         text: text.as_str().to_owned(),
         goal: plain(&file.goal),
         implement_instructions: plain(&file.implement_instructions.unwrap_or_default()),
         review_instructions: plain(&file.review_instructions.unwrap_or_default()),
-        checks: file.checks,
+        checks: file.checks.unwrap_or_default(),
         variables: variables.clone(),
     })
 }
 
-/// Each `{name}` with its offset. The shell's own `${name}` is none.
-fn placeholders(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    text.match_indices('{').filter(|(at, _)| !text[..*at].ends_with('$')).filter_map(|(at, _)| {
-        let (name, _) = text[at + 1..].split_once('}')?;
-        let is_name = name.starts_with(|c: char| c.is_ascii_alphabetic())
-            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        is_name.then_some((at, name))
-    })
+/// YAML reads most JSON, but not all of its escapes.
+fn parse(text: &str) -> Result<File, String> {
+    let text = text.trim_start_matches('\u{feff}');
+    if serde_json::from_str::<IgnoredAny>(text).is_ok() {
+        serde_json::from_str(text).map_err(|error| error.to_string())
+    } else {
+        parse_yaml(text).map_err(|(line, cause)| format!("line {line}: {cause}"))
+    }
 }
 
-fn fill(text: &str, value: &dyn Fn(&str) -> Option<String>) -> String {
-    let (mut filled, mut done) = (String::new(), 0);
-    for (at, name) in placeholders(text) {
-        if let Some(value) = value(name) {
-            filled.extend([&text[done..at], &value]);
-            done = at + name.len() + 2;
+/// What is wrong, and the help for it.
+fn fault_in(file: &File, variables: &BTreeMap<String, String>) -> Option<(String, String)> {
+    if let Some(version) = file.version.filter(|version| *version != 1) {
+        return Some((
+            format!("it has version {version}, and this accord reads 1"),
+            "update accord".into(),
+        ));
+    }
+    if file.goal.trim().is_empty() {
+        return Some(("its goal is empty".into(), "say what the agent is to do".into()));
+    }
+    let mut names = BTreeSet::new();
+    for BriefCheck { name, command, .. } in file.checks.iter().flatten() {
+        if name.trim().is_empty() || command.trim().is_empty() {
+            return Some(("a check has an empty name or command".into(), "fill in both".into()));
+        }
+        if !names.insert(name) {
+            return Some((format!("two checks are named `{name}`"), "rename one".into()));
+        }
+        let is_known = |name| [PYTHON, TARGET_FILE].contains(&name) || variables.contains_key(name);
+        let mut used = in_command(command).into_iter();
+        if let Some(open) = used.find(|used| !used.may_be_literal && !is_known(used.name)) {
+            return Some((
+                format!("nothing gives `{{{}}}` in the check `{name}` a value", open.name),
+                format!("pass --var {}=VALUE, or quote the braces if they are meant", open.name),
+            ));
         }
     }
-    filled + &text[done..]
+    None
 }
 
 /// A check's command for sh. `changed` has the files that the run has changed.
 pub(crate) fn command(check: &BriefCheck, brief: &Brief, changed: &[String]) -> String {
-    let quoted = |word: &str| format!("'{}'", word.replace('\'', "'\\''"));
-    fill(&check.command, &|name| match (brief.variables.get(name), name) {
+    // The agent names the files, and none may pass for an option.
+    let operand = |path: &String| {
+        quoted(&format!("{}{path}", if path.starts_with(['-', '+', '@']) { "./" } else { "" }))
+    };
+    fill_command(&check.command, &|name| match (brief.variables.get(name), name) {
         (Some(given), _) => Some(quoted(given)),
         (None, PYTHON) => {
             Some("\"$(command -v python3 || command -v python || echo python3)\"".into())
         }
-        (None, TARGET_FILE) => {
-            Some(changed.iter().map(|path| quoted(path)).collect::<Vec<_>>().join(" "))
-        }
+        (None, TARGET_FILE) => Some(changed.iter().map(operand).collect::<Vec<_>>().join(" ")),
         _ => None,
     })
 }

@@ -5,7 +5,7 @@ use accord_project::decide::Voice;
 use accord_project::{Error, Project, Result};
 
 use crate::driver::{Driver, Observer, drive_seated};
-use crate::engine::{Choice, Decider, Event, Question, State, Wait};
+use crate::engine::{Choice, Decider, Event, Goal, State, Wait};
 use crate::journal::Journal;
 use crate::local::Local;
 
@@ -19,13 +19,14 @@ pub fn decide(
     let (_seat, local) = (journal.take_seat()?, Local::new(project, journal)?);
     let driver = Driver { journal, effects: &local, observer: &|_, _| {} };
     let (id, before) = (&journal.id, journal.replay()?.at_rest());
-    let state = driver.catch_up()?.at_rest();
+    // Only an approval vouches for content. Other answers hold whatever was edited meanwhile.
+    let is_on_code =
+        matches!(before.wait, Some(Wait::CodeApproval | Wait::FailingChecks | Wait::OutOfRounds));
+    let holds = is_on_code && choice != Choice::Approve;
+    let state = if holds { before.clone() } else { driver.catch_up()?.at_rest() };
     let offered = state.choices();
-    let Some(usual) = offered
-        .iter()
-        .find(|offer| offer.name() == choice.name())
-        .filter(|_| state.wait == before.wait)
-    else {
+    let choice = meant(choice, &offered)?;
+    if state.wait != before.wait || offered.iter().all(|offer| offer.name() != choice.name()) {
         let (message, help) = match state.reason() {
             _ if state.wait != before.wait => (
                 format!(
@@ -46,7 +47,7 @@ pub fn decide(
             ),
         };
         return Err(Error::refused(message, help));
-    };
+    }
     if choice.needs_comment() && voice.why.trim().is_empty() {
         return Err(Error::cannot(
             format!("`{}` needs a comment", choice.name()),
@@ -73,7 +74,6 @@ pub fn decide(
     if choice == Choice::Approve && state.wait == Some(Wait::CodeApproval) {
         local.close_remarks(&state, voice)?;
     }
-    let choice = if choice == Choice::Skip(Vec::new()) { usual.clone() } else { choice };
     driver.record(&Event::Decided {
         choice,
         comment: voice.why.trim().to_owned(),
@@ -83,30 +83,32 @@ pub fn decide(
 
 /// Answers the agent's question with `text`, or with the option that has this number.
 pub fn answer(project: &Project, journal: &Journal, text: &str) -> Result<State> {
-    let rule = match journal.state()?.wait {
-        Some(Wait::Question { question }) => chosen(&question, text)?,
-        _ => text.to_owned(),
+    let option = match journal.state()?.wait {
+        Some(Wait::Question { question }) => question.option(text).map(str::to_owned),
+        _ => None,
     };
-    decide(project, journal, Choice::Answer, Voice { why: &rule, key: None })
-}
-
-/// A number that no option has is an answer in itself, such as `15` to "how many minutes?".
-/// So is one that is an option's whole text.
-pub(crate) fn chosen(question: &Question, text: &str) -> Result<String> {
-    let text = text.trim();
-    let is_option = question.options.iter().any(|option| option.trim() == text);
-    let number = text.parse::<usize>().ok().filter(|_| !is_option);
-    let option = number.and_then(|number| question.options.get(number.checked_sub(1)?));
-    match option.map_or(text, String::as_str) {
-        "" => Err(Error::cannot("the answer is empty", "give a rule, or an option's number")),
-        rule => Ok(rule.to_owned()),
+    if text.trim().is_empty() {
+        return Err(Error::cannot("the answer is empty", "give a rule, or an option's number"));
     }
+    decide(
+        project,
+        journal,
+        Choice::Answer,
+        Voice { why: option.as_deref().unwrap_or(text), key: None },
+    )
 }
 
 /// Drives the run on. Where it only waits to be told so, this is the telling.
 pub fn resume(project: &Project, journal: &Journal, observer: Observer<'_>) -> Result<State> {
     let seat = journal.take_seat()?;
-    if journal.replay()?.choices().contains(&Choice::Continue) {
+    let state = journal.replay()?;
+    if let (Some(Wait::GoalFile { file }), Goal::File(brief)) = (&state.wait, &state.start.goal) {
+        journal.append(&Event::Edited {
+            edited: crate::edit::goal(brief, file)?,
+            by: project.user()?,
+        })?;
+    }
+    if journal.replay()?.at_rest().choices().contains(&Choice::Continue) {
         journal.append(&Event::Decided {
             choice: Choice::Continue,
             comment: String::new(),
@@ -118,13 +120,40 @@ pub fn resume(project: &Project, journal: &Journal, observer: Observer<'_>) -> R
 
 /// Adds a note or a switch, also while another process drives the run.
 pub fn tell(journal: &Journal, event: &Event) -> Result<State> {
-    if journal.replay()?.end.is_some() {
-        let id = &journal.id;
+    unfinished(journal)?;
+    journal.append(event)?;
+    journal.state()
+}
+
+pub(crate) fn unfinished(journal: &Journal) -> Result<State> {
+    let (id, state) = (&journal.id, journal.replay()?);
+    if state.end.is_some() {
         return Err(Error::refused(
             format!("{id} has ended"),
             format!("to take it up again: accord redo {id} STEP --note TEXT"),
         ));
     }
-    journal.append(event)?;
-    journal.state()
+    Ok(state)
+}
+
+/// The offer that `typed` means, with its checks filled in.
+fn meant(typed: Choice, offered: &[Choice]) -> Result<Choice> {
+    let again = [Choice::Retry, Choice::OneMoreRound, Choice::Return];
+    if again.contains(&typed) && !offered.contains(&typed) {
+        let same = offered.iter().find(|offer| again[..2].contains(offer));
+        return Ok(same.cloned().unwrap_or(typed));
+    }
+    let (Choice::Skip(names), Some(Choice::Skip(failing))) =
+        (&typed, offered.iter().find(|offer| offer.name() == typed.name()))
+    else {
+        return Ok(typed);
+    };
+    match names.iter().find(|name| !failing.contains(name)) {
+        Some(name) => Err(Error::refused(
+            format!("`{name}` is no failing check"),
+            format!("these fail: {}", failing.join(", ")),
+        )),
+        None if names.is_empty() => Ok(Choice::Skip(failing.clone())),
+        None => Ok(typed),
+    }
 }

@@ -20,6 +20,30 @@ pub struct Moment {
     /// A decision that the run took by itself.
     pub automatic: bool,
     pub usage: Option<Usage>,
+    /// Whether an agent was called, so that tokens and cost mean something.
+    pub by_agent: bool,
+}
+
+impl Moment {
+    pub fn of(event: &Event, at: jiff::Timestamp, state: &State) -> Self {
+        let (kind, text) = describe(event);
+        let (usage, by_agent) = match *event {
+            Event::StepFinished { step, usage, .. } => (Some(usage), step.role().is_some()),
+            Event::Talked { usage, .. } => (Some(usage), true),
+            _ => (None, false),
+        };
+        let automatic = matches!(event, Event::Decided { by: Decider::Automatic, .. });
+        Self {
+            at,
+            iteration: state.iteration,
+            step: state.step,
+            kind,
+            text,
+            automatic,
+            usage,
+            by_agent,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -42,17 +66,10 @@ pub fn timeline(journal: &Journal) -> Result<Vec<Moment>> {
     };
     let mut state = State::new((**start).clone());
     let moment = |entry: &crate::Entry| {
-        let before = (state.iteration, state.step);
+        // An outcome or a decision belongs to the step that it ends, not to the one that it leads to.
+        let moment = Moment::of(&entry.event, entry.at, &state);
         state.apply(&entry.event);
-        let is_jump = matches!(entry.event, Event::Redo { .. });
-        let (iteration, step) = if is_jump { (state.iteration, state.step) } else { before };
-        let (kind, text) = describe(&entry.event);
-        let usage = match entry.event {
-            Event::StepFinished { usage, .. } => Some(usage),
-            _ => None,
-        };
-        let automatic = matches!(entry.event, Event::Decided { by: Decider::Automatic, .. });
-        Moment { at: entry.at, iteration, step, kind, text, automatic, usage }
+        moment
     };
     Ok(entries.iter().map(moment).collect())
 }
@@ -101,6 +118,9 @@ pub fn describe(event: &Event) -> (MomentKind, String) {
         }
         Event::ClashSettled { conflicts, .. } => {
             (Notice, format!("the agent is to merge {}", conflicts.join(", ")))
+        }
+        Event::Talked { said, reply, .. } => {
+            (Notice, with("a person".into(), said) + "\n" + &with("the agent".into(), reply))
         }
         Event::Note { text } => (Notice, with("note".into(), text)),
         Event::Switched { switch, on } => {

@@ -148,6 +148,12 @@ pub enum Event {
         comment: String,
         by: Decider,
     },
+    /// A turn of the conversation about the open question.
+    Talked {
+        said: String,
+        reply: String,
+        usage: Usage,
+    },
     Note {
         text: String,
     },

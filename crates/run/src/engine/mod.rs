@@ -7,6 +7,8 @@ mod choices;
 mod event;
 mod next;
 mod outcome;
+#[cfg(test)]
+mod properties;
 mod revisions;
 mod state;
 mod steps;

@@ -149,6 +149,20 @@ pub struct Question {
     pub options: Vec<String>,
 }
 
+impl Question {
+    /// The option that `typed` is, or else the one that it numbers. Any other number is an answer
+    /// in itself, such as `15` to "how many minutes?".
+    pub fn option(&self, typed: &str) -> Option<&str> {
+        let typed = typed.trim();
+        let numbered = || self.options.get(typed.parse::<usize>().ok()?.checked_sub(1)?);
+        self.options
+            .iter()
+            .find(|option| option.trim() == typed)
+            .or_else(numbered)
+            .map(String::as_str)
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Checks {

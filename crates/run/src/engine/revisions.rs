@@ -66,8 +66,10 @@ impl State {
             Edited::Plan { text } => self.plan.clone_from(text),
             Edited::Review(review) => {
                 self.review = Some(review.clone());
+                let is_past_review = self.wait == Some(Wait::CodeApproval)
+                    || matches!(self.step, Step::Finish | Step::Publish);
                 match self.wait {
-                    Some(Wait::CodeApproval) if !review.approved => self.next_round(),
+                    _ if is_past_review && !review.approved => self.next_round(),
                     Some(Wait::OutOfRounds) if review.approved && self.is_green() => {
                         self.wait = Some(Wait::CodeApproval);
                     }

@@ -44,6 +44,13 @@ pub struct Spent {
     pub lacks_cost: bool,
 }
 
+impl Spent {
+    pub(super) fn add(&mut self, usage: Usage, by_agent: bool) {
+        self.usage = self.usage.plus(usage);
+        self.lacks_cost |= by_agent && usage.cost_usd.is_none();
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct State {
     pub start: Start,
@@ -92,6 +99,8 @@ pub struct State {
     pub is_applied: bool,
     /// Who last approved the code.
     pub approver: Option<super::Decider>,
+    /// What the person and the agent have said of the open question, in turns.
+    pub(crate) conversation: Vec<(String, String)>,
     /// Each question that was answered, with its rule.
     pub(super) answered: Vec<(String, String)>,
     /// How often in a row a step has asked or was unfit, with no person involved.
@@ -143,6 +152,7 @@ impl State {
             pr_url: None,
             is_applied: false,
             approver: None,
+            conversation: Vec::new(),
             answered: Vec::new(),
             stumbles: 0,
             may_publish: false,
@@ -166,6 +176,7 @@ impl State {
                     self.started_at.insert(*step, self.commit.clone());
                 }
                 self.mark();
+                self.conversation.clear();
                 (self.is_begun, self.may_publish, self.has_unseen_note) = (true, false, false);
             }
             Event::StepFinished { step, outcome, usage, commit } => {
@@ -184,6 +195,10 @@ impl State {
             } => self.settlement = self.clash.is_some().then(|| choice.clone()),
             Event::ClashSettled { commit, conflicts } => self.take_settlement(commit, conflicts),
             Event::Decided { choice, comment, by } => self.take_choice(choice, comment, by),
+            Event::Talked { said, reply, usage } => {
+                self.conversation.push((said.clone(), reply.clone()));
+                self.spent.add(*usage, true);
+            }
             Event::Note { text } => {
                 self.has_unseen_note |= !self.rules.contains(text);
                 self.bind(text);

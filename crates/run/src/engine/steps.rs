@@ -10,8 +10,7 @@ pub(super) const MAX_STUMBLES: u32 = 3;
 
 impl State {
     pub(super) fn finish_step(&mut self, step: Step, outcome: &Outcome, usage: Usage) {
-        self.spent.usage = self.spent.usage.plus(usage);
-        self.spent.lacks_cost |= step.role().is_some() && usage.cost_usd.is_none();
+        self.spent.add(usage, step.role().is_some());
         // A person's edit or decision has overtaken the step.
         if !self.is_begun || step != self.step || self.end.is_some() {
             return;

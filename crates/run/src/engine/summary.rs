@@ -2,15 +2,16 @@
 
 use serde_json::{Value, json};
 
-use super::{Choice, State};
+use super::{Choice, State, Wait};
 
 impl State {
     pub fn summary(&self) -> Value {
-        let choice = |choice: &Choice| json!({ "choice": choice.name(), "command": self.command_for(choice) });
+        let choice = |choice: &Choice| json!({ "choice": choice.name(), "command": self.command_for(choice), "effect": self.effect_of(choice) });
         json!({
             "run": self.start.run,
             "status": self.status(),
             "iterations": self.iteration,
+            "step": self.step,
             "worktree": self.start.worktree,
             "branch": self.start.branch,
             "spec": self.start.goal.spec(),
@@ -23,8 +24,37 @@ impl State {
             "cost_usd": self.spent.usage.cost_usd,
             "cost_is_partial": self.spent.lacks_cost,
             "tokens": self.spent.usage.tokens,
+            "millis": self.spent.usage.millis,
             "pr": self.pr_url,
         })
+    }
+
+    /// What the choice does, in a few words.
+    pub fn effect_of(&self, choice: &Choice) -> &'static str {
+        let has_spec = self.start.goal.spec().is_some();
+        match (choice, &self.wait) {
+            (Choice::Approve, Some(Wait::Outward { .. })) => "push, and open the pull request",
+            (Choice::Approve, _) => "accept it as it stands; a --comment binds all later steps",
+            (Choice::Return, _) => "send it back to the agent",
+            (Choice::Reject, Some(Wait::Outward { .. })) => "keep the work on this machine",
+            (Choice::Reject, _) => "end the run, and deliver nothing",
+            (Choice::Answer, _) => "give a rule, or an option's number",
+            (Choice::Retry, _) => "back to the builder; add a --hint",
+            (Choice::TestIsWrong, _) if has_spec => "have the test writer mend it",
+            (Choice::TestIsWrong, _) => "have the builder mend the test",
+            (Choice::FixByHand, _) => "pause while you mend the worktree",
+            (Choice::Skip(_), _) => "go on without the failing checks",
+            (Choice::BackToSpec, _) if has_spec => "have the architect rework the spec",
+            (Choice::BackToSpec, _) => "pause while you mend the goal file",
+            (Choice::OneMoreRound, _) => "give the builder another round; add a --hint",
+            (Choice::AddBudget(_), _) => "as much again, or --cost, --tokens, --seconds",
+            (Choice::FinishIncomplete, _) => "end the run, marked incomplete",
+            (Choice::Mine, _) => "keep your version",
+            (Choice::Theirs, _) => "keep the agent's version",
+            (Choice::Merge, _) => "merge the two",
+            (Choice::Continue, Some(Wait::StepFailed { .. })) => "try the step again",
+            (Choice::Continue, _) => "go on",
+        }
     }
 
     pub fn command_for(&self, choice: &Choice) -> String {

@@ -149,6 +149,18 @@ impl Turn<'_> {
         }
     }
 
+    /// The output's end, and where to read the rest.
+    fn kept(&self, check: &str, output: &str) -> String {
+        let name = accord_formats::Digest::of([check.as_bytes()]).cut(8);
+        let (end, file) =
+            (tail(output), self.local.journal.folder.join(format!("check-{name}.log")));
+        if end.len() < output.len() && std::fs::write(&file, output).is_ok() {
+            format!("[the whole output is in {}]\n{end}", file.display())
+        } else {
+            end
+        }
+    }
+
     fn check(
         &self,
         name: &str,
@@ -162,7 +174,7 @@ impl Turn<'_> {
             passed: ran.exit_code() == Some(0),
             started: !matches!(ran.ending, Ending::NotStarted | Ending::Exited(Some(126 | 127))),
             millis: ran.millis(),
-            output: tail(&ran.output()),
+            output: self.kept(name, &ran.output()),
             command,
             must_pass,
         })

@@ -14,6 +14,7 @@ mod remarks;
 mod review;
 mod routing;
 mod ruling;
+pub(crate) mod talk;
 mod tests;
 mod watch;
 

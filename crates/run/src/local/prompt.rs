@@ -53,7 +53,8 @@ impl Turn<'_> {
         if let (Value::Object(values), Value::Object(common)) = (&mut values, common) {
             values.extend(common);
         }
-        let own = self.local.home.render(&format!("prompt-{role}.md"), &values)?;
+        let name = values["template"].as_str().unwrap_or(role.as_str());
+        let own = self.local.home.render(&format!("prompt-{name}.md"), &values)?;
         let common = self.local.home.render("prompt-common.md", &values)?;
         let prompt = format!("{}\n\n{common}", own.trim_end());
         // Only for a person who wants to see what was said.

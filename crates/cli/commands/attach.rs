@@ -1,0 +1,104 @@
+//! `attach`: follow a run, and talk its questions over with the agent.
+
+use std::io::{BufRead, IsTerminal, Write};
+use std::time::Duration;
+
+use accord_formats::one_line;
+use accord_project::{Project, Result};
+use accord_run::Journal;
+use accord_run::engine::{Question, Wait};
+
+use super::{Context, run};
+use crate::output::Exit;
+use crate::render::{run as render, safe, waiting};
+
+const HOW: &str = "Talk to the agent, or type an option's number. `/rule TEXT` words the rule \
+                   yourself, and `/quit` leaves the run waiting.";
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  accord attach goal-1
+  printf 'Which is safer?\\nyes\\n' | accord attach goal-1")]
+pub(crate) struct Args {
+    run: String,
+}
+
+pub(super) fn attach(args: &Args, context: &Context) -> Result<Exit> {
+    let project = context.project()?;
+    let journal = Journal::find(&project, &args.run)?;
+    follow(&journal, context)?;
+    loop {
+        let state = journal.state()?;
+        let Some(Wait::Question { question }) = &state.wait else {
+            return Ok(run::conclude(&state, context));
+        };
+        let Some(rule) = converse(&project, &journal, question, context)? else {
+            return Ok(run::conclude(&journal.state()?, context));
+        };
+        let voice = accord_project::decide::Voice { why: &rule, key: None };
+        accord_run::decide(&project, &journal, accord_run::engine::Choice::Answer, voice)?;
+        accord_run::drive(&project, &journal, &run::progress(context))?;
+    }
+}
+
+/// Shows the progress for as long as another process drives the run.
+fn follow(journal: &Journal, context: &Context) -> Result<()> {
+    let (mut shown, mut is_driven) = (0, journal.is_driven());
+    while is_driven {
+        is_driven = journal.is_driven();
+        let (moments, rounds) = (accord_run::timeline(journal)?, journal.state()?.max_iterations);
+        let lines =
+            moments.iter().skip(shown).flat_map(|moment| render::moment(moment, Some(rounds)));
+        lines.for_each(|line| context.out.say(line));
+        shown = moments.len();
+        std::thread::sleep(Duration::from_millis(200));
+    }
+    Ok(())
+}
+
+/// The rule that the person accepts, unless they leave first.
+fn converse(
+    project: &Project,
+    journal: &Journal,
+    question: &Question,
+    context: &Context,
+) -> Result<Option<String>> {
+    let asked = safe(one_line(&question.text));
+    context.out.say(format_args!("The agent asks: {asked}\n{}{HOW}", waiting::question(question)));
+    let mut proposed: Option<String> = None;
+    while let Some(line) = next_line() {
+        match line.to_lowercase().trim_start_matches('/') {
+            "" => continue,
+            "quit" | "exit" | "q" => break,
+            "y" | "yes" | "ok" | "accept" if proposed.is_some() => return Ok(proposed),
+            "n" | "no" if proposed.take().is_some() => {
+                context.out.say(HOW);
+                continue;
+            }
+            _ => {}
+        }
+        let rule = if let Some(own) = line.strip_prefix("/rule ") {
+            own.trim().to_owned()
+        } else if let Some(option) = question.option(&line) {
+            option.to_owned()
+        } else {
+            let reply = accord_run::talk(project, journal, &line)?;
+            context.out.say(waiting::quoted(&reply.text).trim_end());
+            reply.rule.unwrap_or(line)
+        };
+        let shown = safe(one_line(&rule));
+        context.out.say(format_args!("Rule: {shown}\nType `yes` to accept it, or go on talking."));
+        proposed = Some(rule);
+    }
+    Ok(None)
+}
+
+fn next_line() -> Option<String> {
+    if std::io::stdin().is_terminal() {
+        let _ = write!(std::io::stderr(), "> ");
+    }
+    let mut line = Vec::new();
+    std::io::stdin().lock().read_until(b'\n', &mut line).ok().filter(|count| *count > 0)?;
+    Some(String::from_utf8_lossy(&line).trim().to_owned())
+}

@@ -1,0 +1,130 @@
+//! `runs` and `log`: what runs there are, and what each has done.
+
+use accord_formats::{one_line, shortened};
+use accord_project::Result;
+use accord_run::engine::{Goal, State, Status};
+use accord_run::{Journal, Moment, MomentKind};
+use owo_colors::OwoColorize;
+use serde_json::{Value, json};
+
+use super::Context;
+use crate::output::Exit;
+use crate::render::run::{self as render, cost, seconds};
+use crate::render::{columns, count, safe};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  accord log account-lockout-2   that run
+  accord log account-lockout     the spec's latest run
+  accord log --all               the latest run, with all that its agents read and edited")]
+pub(crate) struct LogArgs {
+    /// A run, or what it was started on [default: the latest run]
+    run: Option<String>,
+    /// Also what the agents read, edited and ran
+    #[arg(long)]
+    all: bool,
+}
+
+/// A run that is neither driven, waiting nor over: its process died, or was never started again.
+fn is_interrupted(journal: &Journal, state: &State) -> bool {
+    state.status() == Status::Running && !journal.is_driven()
+}
+
+fn summary(journal: &Journal, state: &State) -> Value {
+    let mut summary = state.summary();
+    if is_interrupted(journal, state) {
+        summary["status"] = json!("interrupted");
+    }
+    summary
+}
+
+pub(super) fn list(context: &Context) -> Result<Exit> {
+    let (mut runs, mut rows) = (Vec::new(), Vec::new());
+    for journal in Journal::all(&context.project()?) {
+        let id = safe(&journal.id);
+        match journal.state() {
+            Ok(state) => {
+                let summary = summary(&journal, &state);
+                let note = match state.status() {
+                    Status::Running if summary["status"] == "running" => state.step.title().into(),
+                    Status::Running => format!("next is {}: accord resume {id}", state.step),
+                    _ => shortened(&one_line(&state.reason().unwrap_or_default()), 60),
+                };
+                let status = summary["status"].as_str().unwrap_or_default().to_owned();
+                let rounds = format!("{}/{}", state.iteration, state.max_iterations);
+                rows.push(vec![id, status, rounds, cost(state.spent), safe(note)]);
+                runs.push(summary);
+            }
+            Err(error) => {
+                runs.push(
+                    json!({ "run": journal.id, "status": "unreadable", "reason": error.message }),
+                );
+                rows.push(vec![id, "unreadable".into()]);
+                context.out.warn(&[(error.message, error.help)]);
+            }
+        }
+    }
+    context.out.result(&json!({ "runs": runs }), || {
+        if rows.is_empty() {
+            "There is no run yet. Start one with `accord run`.".into()
+        } else {
+            columns(&rows)
+        }
+    });
+    Ok(Exit::Fine)
+}
+
+pub(super) fn log(args: &LogArgs, context: &Context) -> Result<Exit> {
+    let project = context.project()?;
+    let all = Journal::all(&project);
+    let journal = match (&args.run, all.last()) {
+        (None, Some(latest)) => latest.clone(),
+        (None, None) => return list(context),
+        (Some(name), _) => Journal::find(&project, name)?,
+    };
+    let (state, mut trace) = (journal.state()?, accord_run::timeline(&journal)?);
+    trace.retain(|moment| args.all || moment.kind != MomentKind::Activity);
+    let earlier = all.iter().take_while(|other| other.id != journal.id);
+    let previous = earlier
+        .filter_map(|other| Some((other, other.state().ok()?)))
+        .filter(|(_, other)| is_same_spec(&other.start.goal, &state.start.goal))
+        .last();
+    let mut data = summary(&journal, &state);
+    data["trace"] = json!(trace);
+    data["previous"] = json!(previous.as_ref().map(|(other, state)| summary(other, state)));
+    context.out.result(&data, || {
+        let compared =
+            previous.iter().map(|before| comparison([(before.0, &before.1), (&journal, &state)]));
+        let text: String = trace.iter().flat_map(lines).chain(compared).collect();
+        format!("{text}\n{}", render::conclusion_of(&state, is_interrupted(&journal, &state)))
+    });
+    Ok(Exit::Fine)
+}
+
+fn is_same_spec(one: &Goal, other: &Goal) -> bool {
+    match (one, other) {
+        (Goal::File(one), Goal::File(other)) => one.file == other.file,
+        _ => one.spec() == other.spec(),
+    }
+}
+
+fn lines(moment: &Moment) -> Vec<String> {
+    let time =
+        moment.at.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%H:%M:%S").to_string();
+    let lines = render::moment(moment, None).into_iter();
+    lines.map(|line| format!("{} {line}\n", time.dimmed())).collect()
+}
+
+fn comparison(runs: [(&Journal, &State); 2]) -> String {
+    let rows = runs.map(|(journal, state)| {
+        vec![
+            safe(&journal.id),
+            summary(journal, state)["status"].as_str().unwrap_or_default().to_owned(),
+            count(state.iteration as usize, "iteration", "iterations"),
+            cost(state.spent),
+            seconds(state.spent.usage.millis),
+        ]
+    });
+    format!("\n{}\n{}", "Compared with the last run of this spec".bold(), columns(&rows))
+}

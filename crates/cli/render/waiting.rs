@@ -1,0 +1,91 @@
+//! What a waiting run needs from a person, and the commands that give it.
+
+use accord_run::engine::{Choice, Question, State, Wait};
+use owo_colors::OwoColorize;
+
+use super::{columns, safe};
+
+/// Text of many lines, set off from accord's own.
+pub(crate) fn quoted(text: &str) -> String {
+    let plain = anstream::adapter::strip_str(text).to_string().replace('\t', "    ");
+    plain.lines().map(|line| format!("  | {}\n", safe(line))).collect()
+}
+
+/// The agent's reading and its options.
+pub(crate) fn question(question: &Question) -> String {
+    let plain = |text: &str| safe(accord_formats::one_line(text));
+    let mut text = String::new();
+    if !question.reading.is_empty() {
+        text += &format!("  Its reading: {}\n", plain(&question.reading));
+    }
+    let option = |(number, option): (u32, &String)| format!("  {number}. {}\n", plain(option));
+    text.extend((1..).zip(&question.options).map(option));
+    text
+}
+
+/// What a person needs to see in order to choose.
+pub(super) fn evidence(state: &State) -> String {
+    let section = |title: String, body: &str| match body.trim() {
+        "" => String::new(),
+        body => format!("\n{}\n{}", safe(accord_formats::one_line(&title)).bold(), quoted(body)),
+    };
+    let start = &state.start;
+    let review = || {
+        let of = |review: &accord_run::engine::Review| {
+            section(format!("The review: {}", review.verdict()), &review.reason)
+        };
+        state.review.as_ref().map(of).unwrap_or_default()
+    };
+    match &state.wait {
+        Some(Wait::Question { question: asked }) => question(asked),
+        Some(wait @ (Wait::FailingChecks | Wait::OutOfRounds)) => {
+            let mut text = section("The builder's reply".into(), &state.reply);
+            let checks = state.checks.clone().unwrap_or_default();
+            for check in checks.failing() {
+                let how = if check.started { "fails" } else { "does not start" };
+                let output = if check.output.is_empty() { "(no output)" } else { &check.output };
+                text += &section(format!("{} {how}: {}", check.name, check.command), output);
+            }
+            text += &section("The gate refuses".into(), &checks.refusals.join("\n"));
+            if *wait == Wait::OutOfRounds { text + &review() } else { text }
+        }
+        Some(Wait::CodeApproval) => {
+            let skipped =
+                section("Checks that were skipped".into(), &state.skipped_checks.join("\n"));
+            let diff = safe(format_args!("git diff {:.12} {}", start.base, start.branch));
+            format!("{skipped}{}\nRead it: {diff}\n", review())
+        }
+        _ => String::new(),
+    }
+}
+
+pub(super) fn choices(state: &State) -> String {
+    let run = &state.start.run;
+    let row = |command: String, effect: &str| vec![safe(command).cyan().to_string(), effect.into()];
+    let mut rows: Vec<_> = state
+        .choices()
+        .iter()
+        .map(|choice| row(state.command_for(choice), state.effect_of(choice)))
+        .collect();
+    match state.wait {
+        _ if rows.is_empty() => return String::new(),
+        Some(Wait::Question { .. }) => {
+            rows.insert(1, row(format!("accord attach {run}"), "talk it over with the agent"));
+        }
+        Some(Wait::CodeApproval) => rows.push(row(
+            format!("accord review submit {run} --resume"),
+            "send the REVIEW: comments that you left in the worktree",
+        )),
+        _ => {}
+    }
+    let is_by_hand =
+        matches!(state.wait, Some(Wait::CodeApproval | Wait::Paused | Wait::Clash { .. }))
+            || state.choices().contains(&Choice::FixByHand);
+    let worktree = format!("The worktree: {}\n", safe(state.start.worktree.display()));
+    format!(
+        "{}\n{}\n{}\n",
+        if is_by_hand { &worktree } else { "" },
+        "Choose".bold(),
+        columns(&rows)
+    )
+}

@@ -1,0 +1,159 @@
+//! `edit`: a person's own version of a run's spec, plan or review.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use accord_formats::Text;
+use accord_gate::SpecState;
+use accord_project::approval::{self, Move, Target};
+use accord_project::decide::Voice;
+use accord_project::{Error, Project, Result, bundle};
+
+use crate::engine::{Brief, Edited, Event, Goal, Review, State};
+use crate::goal_file;
+use crate::journal::Journal;
+use crate::local::Local;
+use crate::redo::keep_edits;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Document {
+    Spec,
+    Plan,
+    Review,
+}
+
+/// Hands `editor` a copy of the document, and records what it makes of it. Returns `None` if it
+/// changed nothing. A copy that cannot be used stays, and the next edit starts from it.
+pub fn edit(
+    project: &Project,
+    journal: &Journal,
+    document: Document,
+    editor: &dyn Fn(&Path) -> Result<()>,
+) -> Result<Option<State>> {
+    let (_seat, local) = (journal.take_seat()?, Local::new(project, journal)?);
+    let state = crate::person::unfinished(journal)?;
+    let (name, old) = current(&local, &state, document)?;
+    let old_digest = accord_formats::Digest::of([old.as_bytes()]).cut(8);
+    let copy = journal.folder.join(format!("edit-{old_digest}-{name}"));
+    if !copy.exists() {
+        write(&copy, &old)?;
+    }
+    editor(&copy)?;
+    let kept = |error: Error| Error {
+        help: format!("{}; your text is kept for the next `accord edit`", error.help),
+        ..error
+    };
+    let new = read(&copy).map_err(kept)?;
+    let is_changed = new.lines().ne(old.lines());
+    if is_changed {
+        let edited = match (document, &state.start.goal) {
+            (Document::Plan, _) => Ok(Some(Edited::Plan { text: new })),
+            (Document::Review, _) => review(&new).map(|review| Some(Edited::Review(review))),
+            (Document::Spec, Goal::File(brief)) => goal(brief, &copy).map(Some),
+            (Document::Spec, _) => spec(&local, journal, &state, (&old, &new)),
+        };
+        if let Some(edited) = edited.map_err(kept)? {
+            journal.append(&Event::Edited { edited, by: project.user()? })?;
+        }
+    }
+    let _ = fs::remove_file(&copy);
+    is_changed.then(|| journal.replay().map(State::at_rest)).transpose()
+}
+
+/// A name for the document's copy, and its text.
+fn current(local: &Local<'_>, state: &State, document: Document) -> Result<(String, String)> {
+    let run = &state.start.run;
+    Ok(match (document, &state.start.goal) {
+        (Document::Plan, _) => ("plan.md".into(), state.plan.clone()),
+        (Document::Review, _) => {
+            let review = state.review.as_ref().ok_or_else(|| {
+                Error::refused(
+                    format!("{run} has no review yet"),
+                    format!("to tell the agents something: accord note {run} TEXT"),
+                )
+            })?;
+            ("review.md".into(), format!("{}\n\n{}\n", review.verdict(), review.reason))
+        }
+        (Document::Spec, Goal::File(brief)) => {
+            (brief.file.file_name().unwrap_or_default().display().to_string(), brief.text.clone())
+        }
+        (Document::Spec, _) => ("spec.md".into(), read(&spec_file(local, state)?)?),
+    })
+}
+
+fn spec_file(local: &Local<'_>, state: &State) -> Result<PathBuf> {
+    let (run, slug) = (&state.start.run, state.start.goal.spec().map_or("", |slug| slug.as_str()));
+    let found = local.work(state).and_then(|work| bundle::find(&work, slug));
+    let spec = found.ok().and_then(|bundle| bundle.spec).ok_or_else(|| {
+        Error::refused(format!("{run} has no spec yet"), format!("accord resume {run}"))
+    })?;
+    Ok(state.start.worktree.join(spec.path.as_str()))
+}
+
+/// An edit that leaves the approved contract as it is, such as a note, is a plain hand edit.
+fn spec(
+    local: &Local<'_>,
+    journal: &Journal,
+    state: &State,
+    (old, new): (&str, &str),
+) -> Result<Option<Edited>> {
+    let (file, work) = (spec_file(local, state)?, local.work(state)?);
+    let slug = state.start.goal.spec().map_or("", |slug| slug.as_str());
+    let target = Target { spec: slug, ..Target::default() };
+    let submit = || -> Result<bool> {
+        let standing = approval::show(&work, target)?.overview.state;
+        if standing == SpecState::Approved {
+            return Ok(false);
+        }
+        if standing != SpecState::Escalated {
+            approval::decide(&work, target, Move::Submit, Voice::default())?;
+        }
+        Ok(true)
+    };
+    write(&file, new)?;
+    let needs_approval = submit().or_else(|error| write(&file, old).and(Err(error)))?;
+    keep_edits(journal, state)?;
+    Ok(needs_approval.then_some(Edited::Spec))
+}
+
+/// The run's goal as `path` has it. Rounds and tools stay as they were when the run began.
+pub(crate) fn goal(old: &Brief, path: &Path) -> Result<Edited> {
+    let new = goal_file::read(path, &old.variables, &mut Default::default())?;
+    Ok(Edited::Goal(Brief { file: old.file.clone(), ..new }))
+}
+
+fn review(text: &str) -> Result<Review> {
+    let text = text.trim();
+    let (first, reason) = text.split_once(['\n', ':']).unwrap_or((text, ""));
+    let approved = match first.trim().to_uppercase().replace([' ', '-'], "_").as_str() {
+        "APPROVED" | "APPROVE" => true,
+        "REQUEST_CHANGES" => false,
+        _ => {
+            return Err(Error::cannot(
+                "the review has no verdict",
+                "make its first line APPROVED or REQUEST_CHANGES",
+            ));
+        }
+    };
+    Ok(Review { approved, reason: reason.trim().to_owned() })
+}
+
+fn read(path: &Path) -> Result<String> {
+    let unreadable = |cause: String, help: String| {
+        Error::cannot(format!("cannot read {}: {cause}", path.display()), help)
+    };
+    let bytes =
+        fs::read(path).map_err(|error| unreadable(error.to_string(), "try again".into()))?;
+    let text = Text::decode(bytes)
+        .map_err(|fault| unreadable(fault.problem.message, fault.problem.help))?;
+    Ok(text.as_str().trim_start_matches('\u{feff}').to_owned())
+}
+
+fn write(path: &Path, text: &str) -> Result<()> {
+    fs::write(path, text).map_err(|error| {
+        Error::cannot(
+            format!("cannot write {}: {error}", path.display()),
+            "check that it can be written",
+        )
+    })
+}

@@ -1,0 +1,56 @@
+//! A conversation with the agent that has asked a question.
+
+use accord_project::{Error, Project, Result};
+use serde_json::json;
+
+use super::{Local, Turn};
+use crate::engine::{Event, Outcome, Usage, Wait};
+use crate::journal::Journal;
+use crate::redo::keep_edits;
+use crate::worktree::Checkout;
+
+pub struct Reply {
+    pub text: String,
+    /// The rule that the agent takes from the conversation so far.
+    pub rule: Option<String>,
+}
+
+/// Says one thing to the asking agent. It settles nothing, and what the agent changes is undone.
+pub fn talk(project: &Project, journal: &Journal, said: &str) -> Result<Reply> {
+    let (_seat, local) = (journal.take_seat()?, Local::new(project, journal)?);
+    let (id, state) = (&journal.id, journal.replay()?);
+    let Some(Wait::Question { question }) = state.wait.clone() else {
+        return Err(Error::refused(format!("{id} asks nothing"), format!("accord log {id}")));
+    };
+    keep_edits(journal, &state)?;
+    let state = journal.replay()?;
+    let tree = Checkout(&state.start.worktree);
+    let turn =
+        Turn { local: &local, state: &state, work: local.work(&state)?, tree, report: &|_| {} };
+    let (mut rule, began) = (None, std::time::Instant::now());
+    let values = json!({
+        "template": "attach",
+        "role": state.step.role(),
+        "question": question,
+        "conversation": state.conversation,
+        "said": said,
+    });
+    let asked = turn.ask(values, |answer| {
+        let offered = answer.object["rule"].as_str().map(str::trim);
+        rule = offered.filter(|rule| !rule.is_empty()).map(str::to_owned);
+        Ok(Outcome::Done { reply: answer.words() })
+    });
+    tree.git(&["add", "-A"])?;
+    tree.git(&["reset", "-q", "--hard", &state.commit])?;
+    let (outcome, usage) = asked?;
+    let text = match outcome {
+        Outcome::Done { reply } => reply,
+        Outcome::Asked { question } => question.text,
+        Outcome::Failed { reason } => reason,
+        _ => "the agent ran out of time".into(),
+    };
+    let millis = u64::try_from(began.elapsed().as_millis()).unwrap_or(u64::MAX);
+    let usage = Usage { millis, ..usage };
+    journal.append(&Event::Talked { said: said.to_owned(), reply: text.clone(), usage })?;
+    Ok(Reply { text, rule })
+}
