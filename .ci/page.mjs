@@ -98,7 +98,7 @@ try {
   await look("code");
 
   await page.getByLabel("Comment").fill("Good to go.");
-  const decide = ["decide", run.split("/").pop(), "return", "--comment", "Once more."];
+  const decide = ["decide", run.split("/").pop(), "return", "--comment", "Name the limit, still."];
   await once(spawn("accord", decide, { stdio: "ignore" }), "exit");
   await shows("This changed since you opened the page");
   await press("Approve");
