@@ -102,7 +102,8 @@ impl Line {
     /// `Label: rest`, or a bold line, which is a label alone.
     pub(super) fn label(&self) -> Option<(&str, &str)> {
         let split = self.text.split_once(COLONS).or(self.is_bold.then_some((&self.text, "")));
-        let is_label = |label: &str| label.len() <= 100 && label.matches('`').count() % 2 == 0;
+        let is_label =
+            |label: &str| label.len() <= 100 && label.matches('`').count().is_multiple_of(2);
         split.filter(|(label, _)| is_label(label)).map(|(label, rest)| (label.trim(), rest.trim()))
     }
 

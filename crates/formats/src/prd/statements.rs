@@ -95,7 +95,8 @@ fn of_siblings(nodes: &[Node], topic: Topic) -> Vec<Statement> {
             break;
         }
         let is_prose = node.is_paragraph() && node.children.is_empty() && node.line.id.is_none();
-        if !(has_list && is_prose && is_remark(node, topic)) && !belongs_elsewhere(node, topic) {
+        let is_aside = has_list && is_prose && is_remark(node, topic);
+        if !is_aside && !belongs_elsewhere(node, topic) {
             found.extend(of_node(node, topic));
         }
     }
@@ -213,10 +214,11 @@ fn qualifies_children(node: &Node) -> bool {
     let is_list = node.children.iter().any(Node::is_item);
     let holds_table = node.children.iter().any(|child| matches!(child.form, Form::Table(_)));
     let names_checks = mentions(text, " test| check| verif| run | 测 试 | 验 证 | провер");
+    let is_checklist = names_checks && !text.contains('/');
     node.topic.is_none()
         && !holds_table
         && !announces_list(text)
-        && !(names_checks && !text.contains('/'))
+        && !is_checklist
         && (!is_list || text.chars().count() <= LONGEST_PREFIX)
 }
 
