@@ -46,3 +46,38 @@ fn the_index_follows_the_judged_tree() {
     repo.git("rm -q tests/moved.rs").ok();
     repo.gate("").refuses("evidence-broken");
 }
+
+/// Enough specs for several threads, of which every seventh cites a test that is not there.
+fn with_many_specs() -> Sandbox {
+    let repo = Sandbox::repo();
+    repo.write("tests/all.rs", "#[test]\nfn holds() {\n    assert!(shop::holds());\n}\n");
+    for number in 0..100 {
+        let test = if number % 7 == 0 { "gone" } else { "holds" };
+        let spec = format!(
+            "# Spec {number}\n\n## Acceptance Contract\n\n| ID | Requirement | Status | Evidence |\n\
+             |-|-|-|-|\n| AC-001 | It holds. | implemented | tests/all.rs::{test} |\n\n\
+             ## Acceptance criteria\n\nScenario: AC-001 Holds\nThen it holds\n"
+        );
+        repo.write(&format!("wiki/specs/s{number:03}.md"), spec);
+    }
+    repo.write("wiki/specs/README.md", "# Our specs\n").commit("Add specs");
+    repo
+}
+
+#[test]
+fn many_specs_are_reported_in_order_whichever_thread_reads_them() {
+    let repo = with_many_specs();
+    let report = repo.gate("--all").refuses("evidence-not-found").json();
+    let specs = report["specs"].as_array().unwrap().iter();
+    let found: Vec<_> =
+        specs.map(|spec| (spec["title"].clone(), spec["covered"].clone())).collect();
+    let wanted = |number| (format!("Spec {number}").into(), u8::from(number % 7 != 0).into());
+    assert_eq!(found, (0..100).map(wanted).collect::<Vec<_>>());
+    assert_eq!(report["checked"]["criteria"], 100);
+
+    branch(&repo, "work");
+    repo.edit("tests/all.rs", "fn holds", "fn stands").commit("Rename");
+    let cold = repo.gate("").refuses("evidence-broken").json();
+    assert_eq!(cold["checked"]["rechecked"], 100);
+    assert_eq!(repo.gate("").json(), cold);
+}

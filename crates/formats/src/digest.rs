@@ -18,7 +18,10 @@ impl Digest {
             hasher.update((part.as_ref().len() as u64).to_le_bytes());
             hasher.update(part);
         }
-        Self(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
+        let digits = hasher.finalize().into_iter().flat_map(|byte| [byte >> 4, byte & 15]);
+        let mut hex = String::with_capacity(64);
+        hex.extend(digits.filter_map(|digit| char::from_digit(digit.into(), 16)));
+        Self(hex)
     }
 
     /// A digest as a document holds it.

@@ -38,7 +38,7 @@ impl<'a> Frontmatter<'a> {
     /// Reads typed fields; a `String` field keeps its text, so `001` stays `001`.
     pub(crate) fn read<T: DeserializeOwned + Default>(&self) -> Result<T, Problem> {
         let Some(span) = &self.yaml else { return Ok(T::default()) };
-        let yaml: String = self.text.slice(span).split_inclusive('\n').map(lower_key).collect();
+        let yaml = with_lower_keys(self.text.slice(span));
         parse_yaml::<Option<T>>(&yaml).map(Option::unwrap_or_default).map_err(|(line, cause)| {
             let line = self.text.numbered_line(self.text.line_number(span.start) + line - 1);
             let help = "write each line as `key: value`, indent with spaces, and put a value in \
@@ -80,14 +80,18 @@ impl<'a> Frontmatter<'a> {
     }
 }
 
-/// The line with its top-level key in lower case.
-fn lower_key(line: &str) -> String {
-    match line.split_once(':') {
-        Some((key, rest)) if key.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_') => {
-            format!("{}:{rest}", key.to_ascii_lowercase())
+fn with_lower_keys(yaml: &str) -> String {
+    let mut lowered = String::with_capacity(yaml.len());
+    for line in yaml.split_inclusive('\n') {
+        let start = lowered.len();
+        lowered.push_str(line);
+        if let Some((key, _)) = line.split_once(':')
+            && key.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
+        {
+            lowered[start..start + key.len()].make_ascii_lowercase();
         }
-        _ => line.to_owned(),
     }
+    lowered
 }
 
 /// On failure, the 1-based line and the cause.

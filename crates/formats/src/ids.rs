@@ -146,13 +146,7 @@ impl FromStr for CriterionId {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let upper = text.to_ascii_uppercase().replace(is_hyphen, "-");
-        let digits = upper.strip_prefix("V-").unwrap_or(&upper).strip_prefix("AC-");
-        digits
-            .filter(|digits| digits.bytes().all(|b| b.is_ascii_digit()))
-            .and_then(|digits| digits.parse().ok())
-            .map(Self)
-            .ok_or_else(|| "a criterion ID looks like AC-001".into())
+        Self::read(text).ok_or_else(|| "a criterion ID looks like AC-001".into())
     }
 }
 
@@ -161,9 +155,19 @@ fn is_hyphen(c: char) -> bool {
 }
 
 impl CriterionId {
+    /// As `parse`, for the many words that are tried and are no ID.
+    pub(crate) fn read(text: &str) -> Option<Self> {
+        fn after<'a>(word: &str, text: &'a str) -> Option<&'a str> {
+            let (start, rest) = text.split_at_checked(word.len())?;
+            rest.strip_prefix(is_hyphen).filter(|_| start.eq_ignore_ascii_case(word))
+        }
+        let digits = after("AC", after("V", text).unwrap_or(text))?;
+        digits.bytes().all(|b| b.is_ascii_digit()).then(|| digits.parse().ok().map(Self))?
+    }
+
     /// The IDs that stand in `text` as whole words. `V-AC-1.2` is a part of `AC-001`.
     pub fn all_in(text: &str) -> impl Iterator<Item = CriterionId> + '_ {
-        text.split(|c: char| !c.is_alphanumeric() && !is_hyphen(c)).filter_map(|w| w.parse().ok())
+        text.split(|c: char| !c.is_alphanumeric() && !is_hyphen(c)).filter_map(Self::read)
     }
 
     /// The form that an expectations file links with.

@@ -26,6 +26,9 @@ macro_rules! keywords {
             type Err = String;
 
             fn from_str(text: &str) -> Result<Self, String> {
+                $(if text == $word {
+                    return Ok(Self::$variant);
+                })+
                 $(if [$word $(, $alias)*].iter().any(|word| $crate::keyword::spells(text, word)) {
                     return Ok(Self::$variant);
                 })+

@@ -87,14 +87,6 @@ impl TryFrom<String> for RepoPath {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        // The index of specs holds thousands of these, nearly all in need of no work.
-        let is_plain = |part: &str| {
-            part.starts_with(|c: char| c.is_ascii_alphanumeric())
-                && !part.bytes().any(|byte| matches!(byte, b'\\' | b':' | 0))
-        };
-        if text.split('/').all(is_plain) {
-            return Ok(Self(text));
-        }
         Self::parse(&text).ok_or_else(|| format!("`{text}` is not a path inside the repository"))
     }
 }

@@ -57,11 +57,6 @@ struct Head {
     legacy: Option<String>,
 }
 
-#[derive(Default, Deserialize)]
-struct Kin {
-    parent: Option<String>,
-}
-
 /// `<ID>-task-description.md`.
 #[derive(Debug, Default)]
 pub struct Description {
@@ -70,8 +65,6 @@ pub struct Description {
     pub level_span: Span,
     /// The value of `created`, or else of `started`.
     pub created: Option<String>,
-    /// The task that this is a subtask of.
-    pub parent: Option<TaskId>,
     /// From before expectations files existed.
     pub legacy: bool,
     /// Archived, completed or cancelled.
@@ -111,8 +104,6 @@ impl Description {
             level,
             level_span,
             created: head.created.or(head.started),
-            // Read by itself, so that a list there does not make the task malformed.
-            parent: frontmatter.read::<Kin>().ok().and_then(|kin| kin.parent?.trim().parse().ok()),
             legacy: head.legacy.is_some_and(|value| value.eq_ignore_ascii_case("true")),
             closed: matches!(status.as_str(), "archived" | "completed" | "cancelled"),
             problems,
@@ -128,6 +119,15 @@ pub fn prose_problems(text: &Text) -> Vec<Problem> {
         frontmatter.read::<serde::de::IgnoredAny>().map(|_| placeholders)
     };
     read().unwrap_or_else(|problem| vec![problem])
+}
+
+/// The task that a description's task is a subtask of.
+pub fn parent_task(description: &Text) -> Option<TaskId> {
+    #[derive(Default, Deserialize)]
+    struct Kin {
+        parent: Option<String>,
+    }
+    Frontmatter::find(description).ok()?.read::<Kin>().ok()?.parent?.trim().parse().ok()
 }
 
 /// The task that a PRD's frontmatter names.

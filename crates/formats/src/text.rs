@@ -1,5 +1,6 @@
 //! A document's text: decoding, lines and byte splices.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use crate::{Problem, ProblemKind, Span};
@@ -163,16 +164,32 @@ pub(crate) fn trimmed_lines<'a>(
     source: &'a str,
     span: &Span,
 ) -> impl Iterator<Item = (Span, &'a str)> + use<'a> {
-    let mut next = span.start;
-    source.get(span.clone()).unwrap_or_default().split_inclusive('\n').map(move |line| {
-        let start = next + (line.len() - line.trim_start().len());
+    let (mut next, mut left) = (span.start, source.get(span.clone()).unwrap_or_default());
+    std::iter::from_fn(move || {
+        let length = memchr::memchr(b'\n', left.as_bytes()).map_or(left.len(), |at| at + 1);
+        let line;
+        (line, left) = left.split_at_checked(length).filter(|_| length > 0)?;
+        let rest = line.trim_start();
+        let (start, trimmed) = (next + line.len() - rest.len(), rest.trim_end());
         next += line.len();
-        (start..start + line.trim().len(), line.trim())
+        Some((start..start + trimmed.len(), trimmed))
     })
 }
 
 /// `text` on one line, with single spaces and no control characters.
 pub fn one_line(text: &str) -> String {
+    // Every cell and line of every document comes through here, and most need no work.
+    let text = text.trim_ascii();
+    let is_plain = |(byte, next): (&u8, &u8)| {
+        (b' '..=b'~').contains(byte) & ((*byte != b' ') | (*next != b' '))
+    };
+    let bytes = text.as_bytes();
+    let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
+    if bytes.last().is_none_or(u8::is_ascii_graphic)
+        && pairs.fold(true, |all, it| all & is_plain(it))
+    {
+        return text.to_owned();
+    }
     let words = text.split(|c: char| c.is_whitespace() || c.is_control());
     let mut line = String::with_capacity(text.len());
     for word in words.filter(|word| !word.is_empty()) {
@@ -182,6 +199,17 @@ pub fn one_line(text: &str) -> String {
         line.push_str(word);
     }
     line
+}
+
+/// As `str::replace`, which is slow to find that there is nothing to replace.
+pub(crate) fn replaced<'a>(text: &'a str, old: &str, new: &str) -> Cow<'a, str> {
+    if split_at_mark(text, old).is_some() { text.replace(old, new).into() } else { text.into() }
+}
+
+/// As `str::split_once`, which takes longer to prepare its search than a short text is worth.
+pub(crate) fn split_at_mark<'a>(text: &'a str, mark: &str) -> Option<(&'a str, &'a str)> {
+    let mut starts = memchr::memchr_iter(mark.bytes().next()?, text.as_bytes());
+    starts.find_map(|at| Some((text.get(..at)?, text.get(at..)?.strip_prefix(mark)?)))
 }
 
 /// `text` cut to `limit` characters, with an ellipsis where it was cut.
@@ -205,6 +233,6 @@ pub fn unformatted(text: &str) -> impl Iterator<Item = char> + '_ {
 
 /// What a sentence says, whatever its letter case, spacing, code marks or final stop.
 pub fn wording(text: &str) -> String {
-    let plain = text.replace("**", "").replace('`', "").to_lowercase();
+    let plain = replaced(&replaced(text, "**", ""), "`", "").to_lowercase();
     one_line(&plain).trim_end_matches(['.', '。']).to_owned()
 }

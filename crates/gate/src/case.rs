@@ -3,12 +3,12 @@
 use accord_formats::RepoPath;
 use accord_formats::config::Config;
 
+use crate::coverage::{Judged, JudgedSpec};
 use crate::document::Format;
 use crate::evidence::Resolver;
-use crate::{
-    Checked, Code, Document, History, Layout, Proof, ReadError, Report, Snapshot, TaskRef,
-};
-use crate::{coverage, files, ratchet, recheck, review, scope, tasks};
+use crate::scope::Scope;
+use crate::{Code, Document, History, Layout, Proof, ReadError, Report, Snapshot, TaskRef};
+use crate::{coverage, files, parallel, ratchet, recheck, review, scope, tasks};
 
 #[derive(Clone, Copy)]
 pub struct Case<'a> {
@@ -89,33 +89,23 @@ impl<'a> Case<'a> {
 pub fn judge(case: &Case<'_>) -> Result<Report, ReadError> {
     let trusted = case.trusted_policy()?;
     let case = &Case { policy: trusted.as_ref().unwrap_or(case.policy), ..*case };
-    let mut report = Report {
-        policy: case.policy.clone(),
-        needs: Vec::new(),
-        breaches: Vec::new(),
-        mode: case.policy.gate.mode,
-        checked: Checked {
-            files: case.change.map(|change| change.paths.len()),
-            ..Checked::default()
-        },
-        expectations: Vec::new(),
-        specs: Vec::new(),
-        acceptance_coverage: Vec::new(),
-        reviews: Vec::new(),
-        findings: Vec::new(),
-    };
-    let index = case.head.spec_index(case.layout)?;
-    let scope = scope::find(case, &index, &mut report.findings)?;
+    let mut report = Report::empty(case.policy);
+    report.checked.files = case.change.map(|change| change.paths.len());
     let resolver = Resolver::new(case, case.head);
-    let mut specs = Vec::new();
-    for path in &scope.specs {
-        specs.extend(coverage::judge(case, &resolver, path, &mut report)?);
+    let (index, scope, specs);
+    if case.limiting_change().is_none() && !matches!(case.selection, Selection::Only { .. }) {
+        // Each spec is read anyway, and that gives the index.
+        specs = judge_specs(case, &resolver, &case.layout.specs(case.head)?, &mut report)?;
+        index = specs.iter().map(|spec| spec.summary.clone()).collect::<Vec<_>>();
+        scope = scope::find(case, &index, &mut report.findings)?;
+    } else {
+        index = case.head.spec_index(case.layout)?;
+        scope = scope::find(case, &index, &mut report.findings)?;
+        let paths: Vec<RepoPath> = scope.specs.iter().cloned().collect();
+        specs = judge_specs(case, &resolver, &paths, &mut report)?;
     }
-    let mut has_open_work = specs.iter().any(|spec| spec.was_open);
-    for task in &scope.tasks {
-        let is_own = !scope.bystanders.contains(task);
-        has_open_work |= tasks::judge(case, &resolver, task, &specs, &mut report)? && is_own;
-    }
+    let has_open_task = judge_tasks(case, &resolver, &scope, &specs, &mut report)?;
+    let has_open_work = has_open_task || specs.iter().any(|spec| spec.was_open);
     if let Some(change) = case.change {
         recheck::judge(case, change, &resolver, &index, &scope, &mut report)?;
         if !matches!(case.selection, Selection::Only { .. }) {
@@ -135,4 +125,47 @@ pub fn judge(case: &Case<'_>) -> Result<Report, ReadError> {
             == (b.code, &b.place.path, b.place.line, &b.message)
     });
     Ok(report)
+}
+
+fn judge_specs(
+    case: &Case<'_>,
+    resolver: &Resolver<'_>,
+    paths: &[RepoPath],
+    report: &mut Report,
+) -> Result<Vec<JudgedSpec>, ReadError> {
+    let parts = parallel::in_batches(paths, |paths| {
+        let (mut specs, mut part) = (Vec::new(), Report::empty(case.policy));
+        for path in paths {
+            specs.extend(coverage::judge(case, resolver, path, &mut part)?);
+        }
+        Ok::<_, ReadError>((specs, part))
+    })?;
+    let mut all = Vec::with_capacity(paths.len());
+    for (specs, part) in parts {
+        all.extend(specs);
+        report.append(part);
+    }
+    Ok(all)
+}
+
+/// Returns whether one of the change's own tasks is new or was open.
+fn judge_tasks(
+    case: &Case<'_>,
+    resolver: &Resolver<'_>,
+    scope: &Scope,
+    specs: &[JudgedSpec],
+    report: &mut Report,
+) -> Result<bool, ReadError> {
+    let (judged, tasks) = (Judged::of(specs, report), Vec::from_iter(&scope.tasks));
+    let parts = parallel::in_batches(&tasks, |tasks| {
+        let (mut has_open, mut part) = (false, Report::empty(case.policy));
+        for task in tasks {
+            let is_own = !scope.bystanders.contains(*task);
+            has_open |= tasks::judge(case, resolver, task, &judged, &mut part)? && is_own;
+        }
+        Ok::<_, ReadError>((has_open, part))
+    })?;
+    let has_open = parts.iter().any(|(has_open, _)| *has_open);
+    parts.into_iter().for_each(|(_, part)| report.append(part));
+    Ok(has_open)
 }

@@ -1,26 +1,62 @@
 //! The rule for a spec in scope: every criterion that is due is covered.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use accord_formats::spec::{Criterion, CriterionStatus, Phase, Spec};
-use accord_formats::{CriterionId, RepoPath, Slug, TaskId};
+use accord_formats::{CriterionId, RepoPath, Slug};
 
 use crate::evidence::Resolver;
 use crate::finding::some_of;
 use crate::row::Row;
-use crate::{Case, Code, Coverage, Document, Finding, Place, ReadError, Report, SpecReport};
+use crate::{
+    Case, Code, Coverage, Document, Finding, Need, Owner, Place, ReadError, Report, Selection,
+    SpecReport, SpecSummary, TaskRef,
+};
 
 /// What the other rules need to know of a judged spec.
 pub(crate) struct JudgedSpec {
-    pub(crate) path: RepoPath,
+    pub(crate) summary: SpecSummary,
     pub(crate) slug: Slug,
-    pub(crate) task: Option<TaskId>,
     pub(crate) rows: BTreeMap<CriterionId, RowState>,
     /// The files that it lists, and where.
     pub(crate) listed: Option<(Vec<RepoPath>, Place)>,
     pub(crate) cited: Vec<RepoPath>,
     /// New, or with something left to do, before the change.
     pub(crate) was_open: bool,
+}
+
+/// The judged specs, as the rule for tasks looks them up.
+pub(crate) struct Judged<'a> {
+    /// By the task's ID in capitals.
+    by_task: HashMap<String, Vec<&'a JudgedSpec>>,
+    /// By the spec's slug.
+    needs: HashMap<&'a str, Vec<&'a Need>>,
+    pub(crate) coverage: &'a [Coverage],
+}
+
+impl<'a> Judged<'a> {
+    pub(crate) fn of(specs: &'a [JudgedSpec], report: &'a Report) -> Self {
+        let (mut by_task, mut needs) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
+        for spec in specs {
+            if let Some(id) = &spec.summary.task {
+                by_task.entry(id.as_str().to_ascii_uppercase()).or_default().push(spec);
+            }
+        }
+        for need in &report.needs {
+            if let Owner::Criterion { spec, .. } = &need.owner {
+                needs.entry(spec.stem()).or_default().push(need);
+            }
+        }
+        Self { by_task, needs, coverage: &report.acceptance_coverage }
+    }
+
+    pub(crate) fn specs_of(&self, task: &TaskRef) -> &[&'a JudgedSpec] {
+        self.by_task.get(&task.name.to_ascii_uppercase()).map_or(&[], Vec::as_slice)
+    }
+
+    pub(crate) fn needs_of(&self, spec: &JudgedSpec) -> &[&'a Need] {
+        self.needs.get(spec.slug.as_str()).map_or(&[], Vec::as_slice)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -87,6 +123,9 @@ pub(crate) fn judge(
     report: &mut Report,
 ) -> Result<Option<JudgedSpec>, ReadError> {
     let Some(document) = Document::<Spec>::read(case.head, path)? else { return Ok(None) };
+    if document.is_folder_guide() && !matches!(case.selection, Selection::Only { .. }) {
+        return Ok(None);
+    }
     let (spec, slug) = (&document.parsed, document.slug());
     let own_findings = document.findings();
     let malformed = own_findings.iter().any(Finding::is_error);
@@ -114,6 +153,7 @@ pub(crate) fn judge(
             criterion: row,
             is_new,
         };
+        let mut is_flawless = false;
         let state = if schedule.may_wait(row) {
             judge.cite(&row.evidence, &mut report.needs)?;
             RowState::Later
@@ -124,12 +164,14 @@ pub(crate) fn judge(
             } else {
                 RowState::Covered
             };
+            is_flawless = findings.is_empty();
             report.findings.extend(findings);
             state
         };
         rows.insert(row.id, state);
         let coverage = coverage_of(&slug, row, state == RowState::Covered);
-        report.acceptance_coverage.push(Coverage { flaw: judge.flaw()?, ..coverage });
+        let flaw = if is_flawless { None } else { judge.flaw()? };
+        report.acceptance_coverage.push(Coverage { flaw, ..coverage });
     }
     let is = |row: &Criterion, state| rows.get(&row.id) == Some(&state);
     let later: Vec<&Criterion> =
@@ -163,9 +205,8 @@ pub(crate) fn judge(
         })
     };
     Ok(Some(JudgedSpec {
-        path: path.clone(),
+        summary: SpecSummary::of(&document),
         slug,
-        task: spec.task.clone(),
         rows,
         listed: (!spec.files.is_empty())
             .then(|| (spec.files.clone(), document.place(&spec.files_span))),

@@ -1,7 +1,7 @@
 //! A document read from a snapshot.
 
 use accord_formats::expectations::Expectations;
-use accord_formats::prd::Prd;
+use accord_formats::prd::{Gist, Prd};
 use accord_formats::spec::Spec;
 use accord_formats::task::{Description, TaskFile, prose_problems};
 use accord_formats::{MAX_DOCUMENT_BYTES, Problem, RepoPath, Slug, Span, Text, Undecodable};
@@ -60,6 +60,7 @@ pub struct Prose {
 
 impl_format!(Spec, MalformedSpec, Spec::parse);
 impl_format!(Prd, MalformedTask, Prd::parse);
+impl_format!(Gist, MalformedTask, |text, _| Gist::parse(text));
 impl_format!(Description, MalformedTask, |text, _| Description::parse(text));
 impl_format!(Prose, MalformedTask, |text, _| Prose { problems: prose_problems(text) });
 impl_format!(Expectations, MalformedExpectations, |text, path| {

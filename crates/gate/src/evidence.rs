@@ -1,14 +1,14 @@
 //! Whether what a criterion cites is really there.
 
-use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
-use std::rc::Rc;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use accord_formats::RepoPath;
 use accord_formats::source::{self, Definition, MAX_SOURCE_BYTES, TestState};
 use accord_formats::spec::Evidence;
 
 use crate::finding::some_of;
+use crate::parallel::{self, lock};
 use crate::{Case, Code, Content, ReadError, Snapshot, Target};
 
 /// Why a piece of evidence does not count.
@@ -30,19 +30,19 @@ const MAX_BLANK_BYTES: u64 = 4096;
 /// What can be run of evidence that is really there; nothing, for a file.
 pub(crate) type Resolution = Result<Option<Target>, Flaw>;
 type TestsByName = HashMap<String, Vec<(RepoPath, Definition)>>;
-type Definitions = Result<Rc<[Definition]>, Flaw>;
+type Definitions = Result<Arc<[Definition]>, Flaw>;
 
 pub(crate) struct Resolver<'a> {
     case: &'a Case<'a>,
     snapshot: &'a dyn Snapshot,
-    files: RefCell<HashMap<RepoPath, Definitions>>,
+    files: Mutex<HashMap<RepoPath, Definitions>>,
     /// Every test of the tree by its name; only evidence with no path needs it.
-    tests: OnceCell<TestsByName>,
+    tests: OnceLock<Result<TestsByName, ReadError>>,
 }
 
 impl<'a> Resolver<'a> {
     pub(crate) fn new(case: &'a Case<'a>, snapshot: &'a dyn Snapshot) -> Self {
-        Self { case, snapshot, files: RefCell::default(), tests: OnceCell::new() }
+        Self { case, snapshot, files: Mutex::default(), tests: OnceLock::new() }
     }
 
     pub(crate) fn resolve(&self, evidence: &Evidence) -> Result<Resolution, ReadError> {
@@ -113,12 +113,12 @@ impl<'a> Resolver<'a> {
     }
 
     pub(crate) fn definitions(&self, path: &RepoPath) -> Result<Definitions, ReadError> {
-        if let Some(known) = self.files.borrow().get(path) {
+        if let Some(known) = lock(&self.files).get(path) {
             return Ok(known.clone());
         }
         let found = match self.snapshot.read(path, MAX_SOURCE_BYTES)? {
             Some(Content::Bytes(bytes)) => {
-                source::definitions(path, &bytes).map(Rc::from).map_or_else(
+                source::definitions(path, &bytes).map(Arc::from).map_or_else(
                     || {
                         let help = "cite the file alone, or a `check:NAME` that runs the test";
                         flaw(
@@ -132,7 +132,7 @@ impl<'a> Resolver<'a> {
             }
             other => unreadable(other),
         };
-        self.files.borrow_mut().insert(path.clone(), found.clone());
+        lock(&self.files).insert(path.clone(), found.clone());
         Ok(found)
     }
 
@@ -172,25 +172,31 @@ impl<'a> Resolver<'a> {
     }
 
     fn all_tests(&self) -> Result<&TestsByName, ReadError> {
-        if let Some(tests) = self.tests.get() {
-            return Ok(tests);
-        }
-        let mut tests: HashMap<String, Vec<_>> = HashMap::new();
+        let tests = self.tests.get_or_init(|| self.find_all_tests());
+        tests.as_ref().map_err(|error| ReadError(error.0.clone()))
+    }
+
+    fn find_all_tests(&self) -> Result<TestsByName, ReadError> {
         let marks = ["test", "Test", "it(", "it.", "quickcheck"].map(memchr::memmem::Finder::new);
-        for path in
-            self.snapshot.list(&RepoPath::default())?.into_iter().filter(source::has_test_finder)
-        {
-            let Some(Content::Bytes(bytes)) = self.snapshot.read(&path, MAX_SOURCE_BYTES)? else {
-                continue;
-            };
-            if marks.iter().any(|mark| mark.find(&bytes).is_some()) {
-                let found = source::definitions(&path, &bytes).into_iter().flatten();
-                for test in found.filter(|test| test.state != TestState::NotATest) {
-                    tests.entry(test.name.clone()).or_default().push((path.clone(), test));
+        let mut paths = self.snapshot.list(&RepoPath::default())?;
+        paths.retain(source::has_test_finder);
+        let found = parallel::each(&paths, |path| {
+            Ok::<_, ReadError>(match self.snapshot.read(path, MAX_SOURCE_BYTES)? {
+                Some(Content::Bytes(bytes)) if marks.iter().any(|it| it.find(&bytes).is_some()) => {
+                    let mut all = source::definitions(path, &bytes).unwrap_or_default();
+                    all.retain(|test| test.state != TestState::NotATest);
+                    all
                 }
+                _ => Vec::new(),
+            })
+        })?;
+        let mut tests = TestsByName::new();
+        for (path, found) in paths.iter().zip(found) {
+            for test in found {
+                tests.entry(test.name.clone()).or_default().push((path.clone(), test));
             }
         }
-        Ok(self.tests.get_or_init(|| tests))
+        Ok(tests)
     }
 }
 
@@ -229,7 +235,7 @@ fn test_in(path: &RepoPath, all: &[Definition], name: &str) -> Resolution {
     if matches.iter().any(is_test) {
         matches.retain(is_test);
     }
-    if matches.iter().any(|test| test.full_name() == name) {
+    if matches.len() > 1 && matches.iter().any(|test| test.full_name() == name) {
         matches.retain(|test| test.full_name() == name);
     }
     match matches[..] {

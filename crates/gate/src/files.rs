@@ -27,7 +27,7 @@ pub(crate) fn judge(
     if case.limiting_change().is_some() {
         findings.extend(unlisted(specs, &work));
         let others = index.iter().filter(|other| {
-            !other.claims.is_empty() && !specs.iter().any(|spec| spec.path == other.path)
+            !other.claims.is_empty() && !specs.iter().any(|spec| spec.summary.path == other.path)
         });
         let unclaimed: Vec<&RepoPath> = work
             .iter()

@@ -5,7 +5,7 @@ use accord_formats::decision::{Act, Subject};
 use accord_formats::expectations::{Expectations, Wish, WishStatus};
 use accord_formats::shortened;
 
-use crate::coverage::JudgedSpec;
+use crate::coverage::{Judged, JudgedSpec};
 use crate::evidence::Resolver;
 use crate::proof::{self, Need, Owner};
 use crate::showing::State;
@@ -15,6 +15,7 @@ use crate::{Case, Code, Document, Finding, ReadError, TaskRef};
 pub(crate) struct Grounds<'a> {
     pub(crate) case: &'a Case<'a>,
     pub(crate) resolver: &'a Resolver<'a>,
+    pub(crate) judged: &'a Judged<'a>,
     pub(crate) task: &'a TaskRef,
     pub(crate) document: &'a Document<Expectations>,
 }
@@ -117,7 +118,7 @@ impl Grounds<'_> {
         if !is_met {
             return Ok(findings);
         }
-        for sign in self.signs(wish, specs, needs)? {
+        for sign in self.signs(wish, specs)? {
             if let State::Breaks(code, help) = sign.state {
                 let message = format!("wish `{id}` is met, but {}", sign.summary);
                 findings.push(Finding::new(code, place.clone(), message, help));

@@ -128,8 +128,21 @@ impl Layout {
                 && self.task_indexes().contains(path))
     }
 
+    /// Every file that has a spec's place and name.
+    pub(crate) fn specs<S: Snapshot + ?Sized>(
+        &self,
+        snapshot: &S,
+    ) -> Result<Vec<RepoPath>, ReadError> {
+        let mut paths = Vec::new();
+        for folder in self.spec_folders() {
+            paths.extend(snapshot.list(folder)?.into_iter().filter(|path| self.is_spec(path)));
+        }
+        paths.sort();
+        Ok(paths)
+    }
+
     /// Every task, those in archive subfolders included.
-    pub fn tasks(&self, snapshot: &dyn Snapshot) -> Result<Vec<TaskRef>, ReadError> {
+    pub fn tasks<S: Snapshot + ?Sized>(&self, snapshot: &S) -> Result<Vec<TaskRef>, ReadError> {
         let mut tasks = Vec::new();
         for folder in self.task_folders() {
             tasks.extend(snapshot.list(folder)?.iter().filter_map(|path| match self.role(path) {
@@ -153,6 +166,6 @@ impl Layout {
                 return Ok(Some(usual));
             }
         }
-        Ok(self.tasks(snapshot)?.into_iter().find(|task| task.is(id)))
+        Ok(snapshot.tasks(self)?.iter().find(|task| task.is(id)).cloned())
     }
 }

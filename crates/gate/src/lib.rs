@@ -16,6 +16,7 @@ mod grounds;
 mod index;
 mod layout;
 mod naming;
+pub mod parallel;
 mod prd;
 mod proof;
 mod ratchet;

@@ -64,6 +64,13 @@ impl Names {
         let mut named = Vec::new();
         for branch in &self.branches {
             let place = |candidate: &'a T| {
+                // Most candidates are ruled out before anything is allocated.
+                let is_absent = |word: &str| {
+                    word.is_ascii() && !branch.iter().any(|own| own.eq_ignore_ascii_case(word))
+                };
+                if written_words(name(candidate)).any(is_absent) {
+                    return None;
+                }
                 let wanted = words(name(candidate));
                 let start =
                     branch.windows(wanted.len().max(1)).position(|window| window == wanted)?;
@@ -83,11 +90,12 @@ impl Names {
     }
 }
 
+fn written_words(name: &str) -> impl Iterator<Item = &str> {
+    name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
 fn words(name: &str) -> Vec<String> {
-    name.split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .map(str::to_lowercase)
-        .collect()
+    written_words(name).map(str::to_lowercase).collect()
 }
 
 /// The first word, and the task IDs right after it. The rest is a remark.

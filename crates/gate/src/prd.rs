@@ -1,6 +1,6 @@
 //! A spec beside its PRD: stale if the PRD would give another contract, adrift if they differ.
 
-use accord_formats::prd::Prd;
+use accord_formats::prd::{Gist, Prd};
 use accord_formats::spec::{Pair, Spec};
 use accord_formats::{RepoPath, shortened};
 
@@ -19,7 +19,7 @@ pub(crate) fn judge(
     let versions = || std::iter::once(spec).chain(earlier.iter().map(|old| &old.parsed));
     let Some(path) = versions().find_map(|version| version.prd.as_ref()) else { return Ok(()) };
     let place = || document.place(&spec.prd_span);
-    let Some(prd) = Document::<Prd>::read(case.head, path)? else {
+    let Some(prd) = Document::<Gist>::read(case.head, path)? else {
         let (message, help) =
             (format!("the PRD {path} is missing"), "commit it, or correct `prd:`");
         findings.extend(
@@ -38,7 +38,7 @@ pub(crate) fn judge(
         return Ok(());
     }
     let command = format!("accord spec generate {}", document.slug());
-    findings.push(match &spec.outdated_by(&prd.parsed.outline)[..] {
+    findings.push(match &spec.outdated_by(&Prd::parse(&prd.text, path).outline)[..] {
         [] => Finding::new(
             Code::PrdChanged,
             place(),

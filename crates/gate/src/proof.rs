@@ -80,7 +80,7 @@ pub struct Trial {
     pub millis: u64,
 }
 
-pub trait Trials {
+pub trait Trials: Sync {
     /// `Err` if there is no result for the judged content.
     fn trial(&self, target: &Target) -> Result<Result<Trial, Untried>, ReadError>;
 

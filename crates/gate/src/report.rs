@@ -116,6 +116,38 @@ pub struct Coverage {
 }
 
 impl Report {
+    pub(crate) fn empty(policy: &Config) -> Self {
+        Self {
+            mode: policy.gate.mode,
+            checked: Checked::default(),
+            expectations: Vec::new(),
+            specs: Vec::new(),
+            acceptance_coverage: Vec::new(),
+            reviews: Vec::new(),
+            findings: Vec::new(),
+            policy: policy.clone(),
+            needs: Vec::new(),
+            breaches: Vec::new(),
+        }
+    }
+
+    /// Adds the report on some more documents of the same change.
+    pub(crate) fn append(&mut self, part: Self) {
+        let Checked { files: _, tasks, wishes, specs, criteria, rechecked } = part.checked;
+        self.checked.tasks += tasks;
+        self.checked.wishes += wishes;
+        self.checked.specs += specs;
+        self.checked.criteria += criteria;
+        self.checked.rechecked += rechecked;
+        self.expectations.extend(part.expectations);
+        self.specs.extend(part.specs);
+        self.acceptance_coverage.extend(part.acceptance_coverage);
+        self.reviews.extend(part.reviews);
+        self.findings.extend(part.findings);
+        self.needs.extend(part.needs);
+        self.breaches.extend(part.breaches);
+    }
+
     pub fn verdict(&self) -> Verdict {
         if self.findings.iter().any(Finding::is_error) {
             Verdict::Blocked

@@ -22,20 +22,19 @@ pub(crate) struct Row<'a> {
 impl Row<'_> {
     /// The row is covered if none of these is an error. `needs` gets what it cites that can be run.
     pub(crate) fn judge(&self, needs: &mut Vec<Need>) -> Result<Vec<Finding>, ReadError> {
-        let (row, slug) = (self.criterion, self.document.slug());
-        let (id, place) = (row.id, self.document.place(&row.status_span));
+        let (row, mut findings) = (self.criterion, Vec::new());
+        if row.status == Some(CriterionStatus::Implemented) {
+            findings = self.judge_evidence(&row.evidence, needs)?;
+            if !findings.iter().any(Finding::is_error) {
+                return Ok(findings);
+            }
+        }
+        let (id, slug) = (row.id, self.document.slug());
+        let place = self.document.place(&row.status_span);
         let mut help = format!(
             "finish it, then cite its test: accord spec set {slug} {id} implemented --evidence PATH::TEST"
         );
-        let mut findings = Vec::new();
         let state = match row.status {
-            Some(CriterionStatus::Implemented) => {
-                findings = self.judge_evidence(&row.evidence, needs)?;
-                if !findings.iter().any(Finding::is_error) {
-                    return Ok(findings);
-                }
-                "not covered"
-            }
             Some(status @ (CriterionStatus::Waived | CriterionStatus::Deferred)) => {
                 if let Some(waiver) = self.decided(&Act::Waive { criterion: id }) {
                     let message = format!(
@@ -53,7 +52,7 @@ impl Row<'_> {
                 ));
                 "not covered"
             }
-            None => "not covered",
+            Some(CriterionStatus::Implemented) | None => "not covered",
             Some(CriterionStatus::NotImplemented) => "not implemented",
             Some(CriterionStatus::InProgress) => "still in progress",
             Some(CriterionStatus::Partial) => "only partly implemented",
@@ -101,12 +100,11 @@ impl Row<'_> {
 
     /// The decision of this kind that is about the row as it stands.
     fn decided(&self, act: &Act) -> Option<&Decision> {
-        let digest = if matches!(act, Act::Waive { .. }) {
-            waiver_digest(self.criterion)
-        } else {
-            acceptance_digest(self.criterion)
+        let digest = || match act {
+            Act::Waive { .. } => waiver_digest(self.criterion),
+            _ => acceptance_digest(self.criterion),
         };
-        self.decisions.iter().rfind(|decision| decision.act == *act && decision.digest == digest)
+        self.decisions.iter().rfind(|decision| decision.act == *act && decision.digest == digest())
     }
 
     pub(crate) fn need(&self, target: crate::Target) -> Need {
@@ -145,17 +143,17 @@ impl Row<'_> {
     ) -> Result<Vec<Finding>, ReadError> {
         let (row, slug) = (self.criterion, self.document.slug());
         let (id, place) = (row.id, self.document.place(&row.evidence_span));
-        let cite = format!("accord spec set {slug} {id} implemented --evidence PATH::TEST");
-        let accept = format!(
-            "have a person check it and run: accord spec accept {slug} {id} --reason \"…\""
-        );
+        let cite = || format!("accord spec set {slug} {id} implemented --evidence PATH::TEST");
+        let accept = || {
+            format!("have a person check it and run: accord spec accept {slug} {id} --reason \"…\"")
+        };
         if row.evidence.is_empty() {
             let message = format!("{id} is marked implemented, but cites no evidence");
             return Ok(vec![Finding::new(
                 Code::NoEvidence,
                 place,
                 message,
-                format!("cite its test: {cite}"),
+                format!("cite its test: {}", cite()),
             )]);
         }
         let is_accepted = self.decided(&Act::Accept { criterion: id }).is_some();
@@ -164,7 +162,7 @@ impl Row<'_> {
             if let Evidence::Manual(_) = item {
                 let message = format!("{id} cites `{item}`, which no person has accepted");
                 findings.extend((!is_accepted).then(|| {
-                    Finding::new(Code::AcceptanceMissing, place.clone(), message, &accept)
+                    Finding::new(Code::AcceptanceMissing, place.clone(), message, accept())
                 }));
                 continue;
             }
@@ -193,7 +191,7 @@ impl Row<'_> {
                 Code::EvidenceUnprovable,
                 place,
                 message,
-                format!("cite a test or a check, with `{cite}`, or {accept}"),
+                format!("cite a test or a check, with `{}`, or {}", cite(), accept()),
             ));
         }
         Ok(findings)

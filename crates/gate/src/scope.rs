@@ -39,7 +39,7 @@ pub(crate) fn find(
         (Selection::InScope, Some(change)) => scope = Scope::of(case, change, index, findings)?,
         (_, change) => {
             scope.specs.extend(index.iter().map(|spec| spec.path.clone()));
-            scope.tasks.extend(case.layout.tasks(case.head)?);
+            scope.tasks.extend(case.head.tasks(case.layout)?.iter().cloned());
             if let Some(change) = change {
                 scope.bystanders = &scope.tasks - &Scope::of(case, change, index, findings)?.tasks;
             }
@@ -141,7 +141,7 @@ impl Scope {
                 .map(|spec| spec.path.clone()),
         );
         if names.may_name_a_task() {
-            let tasks = case.layout.tasks(case.head)?;
+            let tasks = case.head.tasks(case.layout)?;
             self.tasks.extend(names.in_branches(&tasks, |task| &task.name).into_iter().cloned());
             // The task's own files may be git-ignored, and so absent.
             let by_task =

@@ -4,11 +4,11 @@ use accord_formats::expectations::budget::Budget;
 use accord_formats::expectations::{Wish, WishStatus};
 use accord_formats::source::MAX_SOURCE_BYTES;
 use accord_formats::spec::Evidence;
-use accord_formats::{RepoPath, Slug, one_line};
+use accord_formats::{RepoPath, one_line};
 
 use crate::coverage::{JudgedSpec, RowState};
 use crate::grounds::Grounds;
-use crate::{Code, Content, Need, Outcome, Owner, ReadError, Report, Target, Trial};
+use crate::{Code, Content, Need, Outcome, Owner, ReadError, Target, Trial};
 
 const BUDGET_HELP: &str = "write one limit, such as `- budget: < 100 ms`";
 
@@ -56,12 +56,11 @@ impl Grounds<'_> {
         &self,
         wish: &Wish,
         specs: &[&JudgedSpec],
-        report: &Report,
     ) -> Result<Option<Showing>, ReadError> {
         if matches!(wish.status, WishStatus::NotApplicable | WishStatus::Deleted) {
             return Ok(None);
         }
-        let signs = self.signs(wish, specs, &report.needs)?;
+        let signs = self.signs(wish, specs)?;
         let count = |state| signs.iter().filter(|sign| sign.state == state).count();
         let (held, untried) = (count(State::Holds), count(State::Untried));
         let failed = signs.len() - held - untried;
@@ -73,7 +72,7 @@ impl Grounds<'_> {
         };
         // A miss would block the phases before the wish's own.
         let is_later = |spec: &&JudgedSpec| {
-            let rows = report.acceptance_coverage.iter().filter(|row| row.spec == spec.slug);
+            let rows = self.judged.coverage.iter().filter(|row| row.spec == spec.slug);
             let first = rows.clone().filter_map(|row| row.phase).min();
             rows.into_iter()
                 .any(|row| wish.links.contains(&row.id) && !row.covered && row.phase > first)
@@ -84,16 +83,11 @@ impl Grounds<'_> {
         Ok(Some(Showing { path: self.document.path.clone(), status, signs }))
     }
 
-    pub(crate) fn signs(
-        &self,
-        wish: &Wish,
-        specs: &[&JudgedSpec],
-        needs: &[Need],
-    ) -> Result<Vec<Sign>, ReadError> {
+    pub(crate) fn signs(&self, wish: &Wish, specs: &[&JudgedSpec]) -> Result<Vec<Sign>, ReadError> {
         if wish.has_own_proof() || wish.checks_text() {
             self.own_signs(wish)
         } else {
-            self.linked_signs(wish, specs, needs)
+            self.linked_signs(wish, specs)
         }
     }
 
@@ -138,21 +132,15 @@ impl Grounds<'_> {
         Ok(signs)
     }
 
-    fn linked_signs(
-        &self,
-        wish: &Wish,
-        specs: &[&JudgedSpec],
-        needs: &[Need],
-    ) -> Result<Vec<Sign>, ReadError> {
+    fn linked_signs(&self, wish: &Wish, specs: &[&JudgedSpec]) -> Result<Vec<Sign>, ReadError> {
         let (mut signs, mut has_check, budget) = (Vec::new(), false, wish.stated_budget());
         for link in &wish.links {
             let holder = specs.iter().find(|spec| spec.rows.contains_key(link));
-            let is_cited = |need: &&Need| {
-                matches!(&need.owner, Owner::Criterion { spec, id, .. } if id == link
-                    && holder.is_some_and(|holder| holder.slug == Slug::from_file_stem(spec.stem())))
-            };
+            let needs = holder.into_iter().flat_map(|spec| self.judged.needs_of(spec)).copied();
+            let is_cited =
+                |need: &&Need| matches!(&need.owner, Owner::Criterion { id, .. } if id == link);
             let known = signs.len();
-            for need @ Need { target, .. } in needs.iter().filter(is_cited) {
+            for need @ Need { target, .. } in needs.filter(is_cited) {
                 has_check |= is_check(target);
                 let mut sign = self.tried(need, budget.as_ref().filter(|_| is_check(target)))?;
                 let has_failed =

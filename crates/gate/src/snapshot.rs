@@ -1,11 +1,12 @@
 //! How the rules see a repository.
 
 use std::fmt;
+use std::sync::Arc;
 
 use accord_formats::source::MAX_SOURCE_BYTES;
 use accord_formats::{Digest, RepoPath};
 
-use crate::{Layout, SpecSummary};
+use crate::{Layout, SpecSummary, TaskRef, parallel};
 
 /// What is at a path.
 #[derive(Debug)]
@@ -28,7 +29,7 @@ impl fmt::Display for ReadError {
 }
 
 /// The files of one commit, index or work tree.
-pub trait Snapshot {
+pub trait Snapshot: Send + Sync {
     /// `None` if no file is there.
     fn read(&self, path: &RepoPath, limit: u64) -> Result<Option<Content>, ReadError>;
 
@@ -37,13 +38,13 @@ pub trait Snapshot {
 
     /// What each spec refers to. An implementation may cache this, but not change it.
     fn spec_index(&self, layout: &Layout) -> Result<Vec<SpecSummary>, ReadError> {
-        let mut index = Vec::new();
-        for folder in layout.spec_folders() {
-            for path in self.list(folder)?.into_iter().filter(|path| layout.is_spec(path)) {
-                index.extend(SpecSummary::read(self, &path)?);
-            }
-        }
-        Ok(index)
+        let paths = layout.specs(self)?;
+        Ok(parallel::each(&paths, |path| SpecSummary::read(self, path))?.flatten().collect())
+    }
+
+    /// Every task. An implementation may cache this too.
+    fn tasks(&self, layout: &Layout) -> Result<Arc<[TaskRef]>, ReadError> {
+        Ok(layout.tasks(self)?.into())
     }
 
     /// Whether git ignores the file, which then is in no other clone.
@@ -57,7 +58,7 @@ pub trait Snapshot {
 }
 
 /// The change's own commits.
-pub trait History {
+pub trait History: Sync {
     /// The commits that added, edited or removed a file below one of `folders`, oldest first.
     fn written(&self, folders: &[&RepoPath]) -> Result<Vec<Written<'_>>, ReadError>;
 

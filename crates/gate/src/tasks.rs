@@ -5,7 +5,7 @@ use accord_formats::expectations::{Expectations, Wish, WishStatus};
 use accord_formats::task::{Description, Level, TaskFile};
 use accord_formats::{CriterionId, RepoPath, WishId, shortened};
 
-use crate::coverage::{JudgedSpec, RowState};
+use crate::coverage::{Judged, JudgedSpec, RowState};
 use crate::document::Prose;
 use crate::evidence::Resolver;
 use crate::grounds::Grounds;
@@ -21,7 +21,7 @@ pub(crate) fn judge(
     case: &Case<'_>,
     resolver: &Resolver<'_>,
     task: &TaskRef,
-    specs: &[JudgedSpec],
+    judged: &Judged<'_>,
     report: &mut Report,
 ) -> Result<bool, ReadError> {
     let request = Document::<Prose>::read(case.head, &task.file(TaskFile::Request))?;
@@ -31,8 +31,7 @@ pub(crate) fn judge(
     if request.is_none() && description.is_none() && expectations.is_none() {
         return Ok(false);
     }
-    let specs: Vec<&JudgedSpec> =
-        specs.iter().filter(|spec| spec.task.as_ref().is_some_and(|id| task.is(id))).collect();
+    let specs = judged.specs_of(task);
     let mut findings: Vec<Finding> = request.iter().flat_map(Document::findings).collect();
     findings.extend(description.iter().flat_map(Document::findings));
     let mut listed = Vec::new();
@@ -40,11 +39,11 @@ pub(crate) fn judge(
         Some(document) => {
             wishes::check_artifacts(&mut document.parsed, case.head, &RepoPath::default())?;
             findings.extend(document.findings());
-            let grounds = Grounds { case, resolver, task, document };
-            let focus = judge_wishes(&grounds, &specs, &mut findings, &mut report.needs)?;
+            let grounds = Grounds { case, resolver, judged, task, document };
+            let focus = judge_wishes(&grounds, specs, &mut findings, &mut report.needs)?;
             let shows = matches!(case.proof, crate::Proof::Fresh(_)) && !document.is_malformed();
             for wish in &document.parsed.wishes {
-                let shown = if shows { grounds.show(wish, &specs, report)? } else { None };
+                let shown = if shows { grounds.show(wish, specs)? } else { None };
                 listed.push(WishReport { id: wish.id.clone(), status: wish.status, shown });
             }
             (wishes::verdict(document.is_malformed(), !focus.is_empty(), &findings), focus)

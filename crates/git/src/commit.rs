@@ -15,7 +15,7 @@ impl Repo {
         files: &[(RepoPath, String)],
         message: &str,
     ) -> Result<Oid> {
-        let mut tree = self.find_commit(parent)?.tree_id().to_string();
+        let mut tree = self.tree_of(parent)?.to_string();
         for (path, content) in files {
             let blob = self.made(&["hash-object", "-w", "--stdin"], content.as_bytes())?;
             tree = self.tree_with(Some(&tree), path.as_str(), &blob)?;

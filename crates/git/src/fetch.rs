@@ -19,8 +19,8 @@ impl Repo {
     }
 
     fn fetch(&self, flags: &[&str], source: &str, wanted: &str) -> Result<()> {
-        let _restored = self.shell.push_env("GIT_TERMINAL_PROMPT", "0");
         let plain = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc"];
-        self.git(&[&plain, flags, &["--", source, wanted]].concat()).map(drop)
+        let args = [&plain, flags, &["--", source, wanted]].concat();
+        self.git_with(("GIT_TERMINAL_PROMPT", "0".as_ref()), &args).map(drop)
     }
 }

@@ -1,6 +1,7 @@
 //! The files of a commit, the index or the work tree, as one kind of snapshot.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 
 use accord_formats::RepoPath;
 use accord_gate::{Content, ReadError, Snapshot};
@@ -22,7 +23,7 @@ pub struct Files<'r> {
 
 impl<'r> Files<'r> {
     pub fn of_commit(repo: &'r Repo, commit: Oid) -> Result<Self> {
-        Ok(Self::of_tree(repo, Some(repo.find_commit(commit)?.tree_id())))
+        Ok(Self::of_tree(repo, Some(repo.tree_of(commit)?)))
     }
 
     fn of_tree(repo: &'r Repo, tree: Option<Oid>) -> Self {
@@ -31,7 +32,8 @@ impl<'r> Files<'r> {
 
     /// `None` if git has pruned the tree.
     pub fn of_loose_tree(repo: &'r Repo, tree: Oid) -> Option<Self> {
-        repo.objects.odb().ok()?.exists(tree).then(|| Self::of_tree(repo, Some(tree)))
+        let exists = repo.objects.with(|objects| Ok(objects.odb()?.exists(tree)));
+        exists.ok()?.then(|| Self::of_tree(repo, Some(tree)))
     }
 
     /// What is staged. Git writes the tree, since libgit2 cannot read a sparse or split index.
@@ -86,6 +88,38 @@ impl<'r> Files<'r> {
     pub fn blobs(&self, folder: &RepoPath) -> Result<Vec<(RepoPath, Oid)>> {
         let all = self.repo.diff(folder, None, self.folder_id(folder)?)?;
         Ok(all.into_iter().filter_map(|(path, entry)| Some((path, entry?.id))).collect())
+    }
+
+    /// Whether the disk may have a file below `folder` that is not among these. Finding that it
+    /// has none costs a fraction of asking git, which first reads its whole index.
+    pub fn may_lack_some_on_disk(&self, folder: &RepoPath) -> Result<bool> {
+        let Some(top) = self.repo.work_tree() else { return Ok(false) };
+        if self.on_disk.iter().any(|(path, is_there)| !is_there && path.is_within(folder)) {
+            return Ok(true);
+        }
+        let id = match self.repo.entry(self.tree, folder)? {
+            Some(Entry { mode: Mode::Folder, id }) => id,
+            _ => return Ok(true),
+        };
+        let mut pending = vec![(top.join(folder.as_str()), id)];
+        while let Some((folder, id)) = pending.pop() {
+            let Ok(listing) = fs::read_dir(folder) else { return Ok(true) };
+            let tree = self.repo.tree(Some(id))?;
+            for found in listing {
+                let Ok((found, kind)) = found.and_then(|it| it.file_type().map(|kind| (it, kind)))
+                else {
+                    return Ok(true);
+                };
+                match tree.get(&found.file_name().to_string_lossy())? {
+                    Some(Entry { mode: Mode::Folder, id }) if kind.is_dir() => {
+                        pending.push((found.path(), id))
+                    }
+                    Some(entry) if entry.mode != Mode::Folder && !kind.is_dir() => {}
+                    _ => return Ok(true),
+                }
+            }
+        }
+        Ok(false)
     }
 
     /// The tree object alone, and the paths where the disk overrides it.
@@ -148,6 +182,13 @@ impl Snapshot for Files<'_> {
                 Some(Entry { id, .. }) => Some(self.repo.blob(id, limit)?),
             },
         })
+    }
+
+    fn has(&self, path: &RepoPath) -> Result<bool, ReadError> {
+        if self.on_disk.contains_key(path) {
+            return Ok(self.read(path, 0)?.is_some());
+        }
+        Ok(self.repo.entry(self.tree, path)?.is_some_and(|entry| entry.mode != Mode::Folder))
     }
 
     fn is_ignored(&self, path: &RepoPath) -> bool {

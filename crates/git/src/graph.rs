@@ -17,8 +17,8 @@ pub struct CommitInfo {
 }
 
 impl Repo {
-    pub(crate) fn find_commit(&self, id: Oid) -> Result<git2::Commit<'_>> {
-        self.objects.find_commit(id).map_err(|error| {
+    fn read_commit<T>(&self, id: Oid, read: impl FnOnce(&git2::Commit<'_>) -> T) -> Result<T> {
+        self.objects.with(|objects| Ok(read(&objects.find_commit(id)?))).map_err(|error| {
             if error.code() == git2::ErrorCode::NotFound && self.is_shallow() {
                 let message =
                     format!("commit {id} is needed, and this shallow clone ends before it");
@@ -30,19 +30,24 @@ impl Repo {
     }
 
     pub fn commit(&self, id: Oid) -> Result<CommitInfo> {
-        let commit = self.find_commit(id)?;
-        let author = commit.author();
-        Ok(CommitInfo {
-            id,
-            parents: commit.parent_ids().collect(),
-            message: String::from_utf8_lossy(commit.message_bytes()).into_owned(),
-            author: String::from_utf8_lossy(author.name_bytes()).into_owned(),
-            authored_at: author.when().seconds(),
+        self.read_commit(id, |commit| {
+            let author = commit.author();
+            CommitInfo {
+                id,
+                parents: commit.parent_ids().collect(),
+                message: String::from_utf8_lossy(commit.message_bytes()).into_owned(),
+                author: String::from_utf8_lossy(author.name_bytes()).into_owned(),
+                authored_at: author.when().seconds(),
+            }
         })
     }
 
+    pub fn tree_of(&self, commit: Oid) -> Result<Oid> {
+        self.read_commit(commit, |commit| commit.tree_id())
+    }
+
     pub fn has_commit(&self, id: Oid) -> bool {
-        self.objects.find_commit(id).is_ok()
+        self.read_commit(id, |_| ()).is_ok()
     }
 
     /// The commit whose ID is `hex` or begins with it. A name such as `HEAD` is no ID.
@@ -60,7 +65,7 @@ impl Repo {
 
     /// `None` for unrelated histories, or where a shallow clone ends first.
     pub fn merge_base(&self, one: Oid, other: Oid) -> Result<Option<Oid>> {
-        if let Ok(base) = self.objects.merge_base(one, other) {
+        if let Ok(base) = self.objects.with(|objects| objects.merge_base(one, other)) {
             return Ok(Some(base));
         }
         let base = self.git_optional(&["merge-base", &one.to_string(), &other.to_string()])?;
@@ -91,14 +96,14 @@ impl Repo {
 
     /// The commits that `tips` have and `known` lack, newest first.
     pub fn commits_between(&self, known: &[Oid], tips: &[Oid]) -> Result<Vec<CommitInfo>> {
-        let walk = || -> Result<Vec<Oid>, git2::Error> {
-            let mut walk = self.objects.revwalk()?;
+        let walk = |objects: &git2::Repository| -> Result<Vec<Oid>, git2::Error> {
+            let mut walk = objects.revwalk()?;
             walk.set_sorting(git2::Sort::TOPOLOGICAL)?;
             tips.iter().try_for_each(|tip| walk.push(*tip))?;
             known.iter().try_for_each(|id| walk.hide(*id))?;
             walk.collect()
         };
-        let ids = match walk() {
+        let ids = match self.objects.with(walk) {
             Ok(ids) => ids,
             Err(_) => {
                 let range =

@@ -20,6 +20,7 @@ mod refs;
 mod repo;
 mod revert;
 mod search;
+mod store;
 mod trees;
 mod worktree;
 

@@ -2,13 +2,17 @@
 
 use std::cmp::Ordering;
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::{Arc, Mutex};
 
 use accord_formats::RepoPath;
 use accord_gate::Content;
-use git2::{ErrorCode, ObjectFormat, Oid};
+use accord_gate::parallel::{self, lock};
+use git2::{ErrorCode, ObjectFormat, Odb, Oid};
 
 use crate::{Error, Repo, Result};
+
+/// Inflating a tree of this size takes several times as long as starting a thread.
+const LARGE_TREE_BYTES: usize = 128 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Mode {
@@ -33,6 +37,9 @@ pub(crate) struct Tree {
     names: Vec<(Mode, Range<usize>)>,
     id_length: usize,
 }
+
+/// A thread that wants a tree which another is reading waits for it.
+pub(crate) type KnownTree = Arc<Mutex<Option<Arc<Tree>>>>;
 
 impl Tree {
     fn parse(bytes: Vec<u8>, id_length: usize) -> Option<Self> {
@@ -80,6 +87,11 @@ impl Tree {
         String::from_utf8_lossy(self.key(index).0)
     }
 
+    /// What has this name.
+    pub(crate) fn get(&self, name: &str) -> Result<Option<Entry>> {
+        self.find(name).map(|index| self.entry(index)).transpose()
+    }
+
     fn find(&self, name: &str) -> Option<usize> {
         if name.contains(char::REPLACEMENT_CHARACTER) {
             return (0..self.len()).find(|&index| self.name(index) == name);
@@ -106,7 +118,8 @@ fn order((a, a_is_folder): (&[u8], bool), (b, b_is_folder): (&[u8], bool)) -> Or
 
 impl Repo {
     /// In a partial clone an object may be yet to come; git fetches it when asked.
-    fn fetching<T>(&self, id: Oid, read: impl Fn() -> Result<T, git2::Error>) -> Result<T> {
+    fn fetching<T>(&self, id: Oid, read: impl Fn(&Odb<'_>) -> Result<T, git2::Error>) -> Result<T> {
+        let read = || self.objects.with(|objects| read(&objects.odb()?));
         match read() {
             Err(error) if error.code() == ErrorCode::NotFound => {
                 self.git(&["cat-file", "-t", &id.to_string()]).map_err(|failure| {
@@ -123,29 +136,39 @@ impl Repo {
     }
 
     pub(crate) fn blob(&self, id: Oid, limit: u64) -> Result<Content> {
-        let odb = self.objects.odb()?;
-        let (size, _) = self.fetching(id, || odb.read_header(id))?;
-        if size as u64 > limit {
-            return Ok(Content::TooLarge(size as u64));
-        }
-        Ok(Content::Bytes(odb.read(id)?.data().to_vec()))
+        self.fetching(id, |odb| {
+            Ok(match odb.read_header(id)?.0 as u64 {
+                size if size > limit => Content::TooLarge(size),
+                _ => Content::Bytes(odb.read(id)?.data().to_vec()),
+            })
+        })
     }
 
     /// `None` stands for the empty tree.
-    fn tree(&self, id: Option<Oid>) -> Result<Rc<Tree>> {
-        let Some(id) = id else { return Ok(Rc::default()) };
-        if let Some(known) = self.trees.borrow().get(&id) {
-            return Ok(Rc::clone(known));
+    pub(crate) fn tree(&self, id: Option<Oid>) -> Result<Arc<Tree>> {
+        let Some(id) = id else { return Ok(Arc::default()) };
+        let slot = Arc::clone(lock(&self.trees).entry(id).or_default());
+        let mut known = lock(&slot);
+        if let Some(known) = &*known {
+            return Ok(Arc::clone(known));
         }
-        let odb = self.objects.odb()?;
-        let bytes = self.fetching(id, || Ok(odb.read(id)?.data().to_vec()))?;
+        let bytes = self.fetching(id, |odb| Ok(odb.read(id)?.data().to_vec()))?;
         let tree = Tree::parse(bytes, if self.format == ObjectFormat::Sha256 { 32 } else { 20 });
         let tree =
-            Rc::new(tree.ok_or_else(|| {
-                Error::new(format!("the tree {id} is corrupt"), "run `git fsck`")
-            })?);
-        self.trees.borrow_mut().insert(id, Rc::clone(&tree));
-        Ok(tree)
+            tree.ok_or_else(|| Error::new(format!("the tree {id} is corrupt"), "run `git fsck`"))?;
+        Ok(Arc::clone(known.insert(Arc::new(tree))))
+    }
+
+    /// Two versions of a folder. Large ones are most of a gate's time, and are read side by side.
+    fn both_trees(&self, old: Option<Oid>, new: Option<Oid>) -> Result<(Arc<Tree>, Arc<Tree>)> {
+        let is_unread = |id: &Oid| !lock(&self.trees).contains_key(id);
+        let (old, new) = match old.filter(is_unread).zip(new.filter(is_unread)) {
+            Some((id, _)) if self.fetching(id, |odb| odb.read_header(id))?.0 > LARGE_TREE_BYTES => {
+                parallel::both(|| self.tree(old), || self.tree(new))
+            }
+            _ => (self.tree(old), self.tree(new)),
+        };
+        Ok((old?, new?))
     }
 
     /// What is at `path`, or the link that stands in the way.
@@ -153,10 +176,7 @@ impl Repo {
         let mut found = root.map(|id| Entry { mode: Mode::Folder, id });
         for name in path.parts() {
             found = match found {
-                Some(Entry { mode: Mode::Folder, id }) => {
-                    let tree = self.tree(Some(id))?;
-                    tree.find(name).map(|index| tree.entry(index)).transpose()?
-                }
+                Some(Entry { mode: Mode::Folder, id }) => self.tree(Some(id))?.get(name)?,
                 Some(Entry { mode: Mode::Link, .. }) => break,
                 _ => None,
             };
@@ -177,7 +197,7 @@ impl Repo {
             if old == new {
                 continue;
             }
-            let (old, new) = (self.tree(old)?, self.tree(new)?);
+            let (old, new) = self.both_trees(old, new)?;
             let (mut left, mut right) = (0, 0);
             while left < old.len() || right < new.len() {
                 let side = match (left < old.len(), right < new.len()) {

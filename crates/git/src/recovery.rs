@@ -102,7 +102,11 @@ impl Repo {
 
     /// The tree that a commit made now would have.
     pub fn staged_tree(&self) -> Result<Oid> {
-        let tree = self.parse_oid(&self.git(&["write-tree"])?);
+        self.written_tree(&self.git(&["write-tree"])?)
+    }
+
+    pub(crate) fn written_tree(&self, answer: &str) -> Result<Oid> {
+        let tree = self.parse_oid(answer);
         tree.ok_or_else(|| Error::new("`git write-tree` named no tree", "run `git status`"))
     }
 

@@ -1,27 +1,27 @@
 //! Finding a repository, and running git in it.
 
-use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::{Mutex, OnceLock};
 
-use git2::{ObjectFormat, Odb, Oid};
+use accord_gate::parallel::lock;
+use git2::{ObjectFormat, Oid};
 use xshell::{Shell, cmd};
 
-use crate::objects::Tree;
+use crate::objects::KnownTree;
+use crate::store::Store;
 use crate::{Branch, Error, Result};
 
 pub struct Repo {
-    pub(crate) shell: Shell,
+    shell: Mutex<Shell>,
     work_tree: Option<PathBuf>,
     git_dir: PathBuf,
     common_dir: PathBuf,
     pub(crate) format: ObjectFormat,
-    /// Made from the object folders alone: libgit2 cannot open every kind of repository.
-    pub(crate) objects: git2::Repository,
-    pub(crate) trees: RefCell<HashMap<Oid, Rc<Tree>>>,
-    pub(crate) branches: OnceCell<Vec<Branch>>,
+    pub(crate) objects: Store,
+    pub(crate) trees: Mutex<HashMap<Oid, KnownTree>>,
+    pub(crate) branches: OnceLock<Vec<Branch>>,
 }
 
 impl Repo {
@@ -69,26 +69,21 @@ impl Repo {
             shell.change_dir(top);
         }
         let format = if *format == "sha256" { ObjectFormat::Sha256 } else { ObjectFormat::Sha1 };
-        // Git has checked the objects; hashing each one again would double the cost of a read.
-        git2::opts::strict_hash_verification(false);
-        let odb = Odb::new_ext(format)?;
-        odb.add_disk_alternate(objects)?;
+        let mut folders = vec![(*objects).to_owned()];
         // During pre-receive the pushed objects are in quarantine, and the others here.
-        for more in
-            shell.var_os("GIT_ALTERNATE_OBJECT_DIRECTORIES").iter().flat_map(std::env::split_paths)
-        {
-            odb.add_disk_alternate(&more.to_string_lossy())?;
-        }
-        odb.add_disk_alternate(&format!("{common_dir}/objects"))?;
+        let alternates = shell.var_os("GIT_ALTERNATE_OBJECT_DIRECTORIES");
+        let alternates = alternates.iter().flat_map(std::env::split_paths);
+        folders.extend(alternates.map(|more| more.to_string_lossy().into_owned()));
+        folders.push(format!("{common_dir}/objects"));
         Ok(Self {
             work_tree: work_tree.map(Path::to_owned),
             git_dir: git_dir.into(),
             common_dir: common_dir.into(),
             format,
-            objects: git2::Repository::from_odb(odb)?,
-            trees: RefCell::default(),
-            branches: OnceCell::new(),
-            shell,
+            objects: Store::new(folders, format),
+            trees: Mutex::default(),
+            branches: OnceLock::new(),
+            shell: Mutex::new(shell),
         })
     }
 
@@ -122,7 +117,27 @@ impl Repo {
         args: &[S],
         input: Option<&[u8]>,
     ) -> Result<Vec<u8>> {
-        let output = run(&self.shell, args, input)?;
+        Self::output_of(&self.shell(), args, input)
+    }
+
+    /// As [`Repo::git`], with one variable of its environment set.
+    pub(crate) fn git_with(&self, (name, value): (&str, &OsStr), args: &[&str]) -> Result<String> {
+        let shell = self.shell();
+        shell.set_var(name, value);
+        let output = Self::output_of(&shell, args, None)?;
+        Ok(String::from_utf8_lossy(&output).trim_end_matches('\n').to_owned())
+    }
+
+    fn shell(&self) -> Shell {
+        lock(&self.shell).clone()
+    }
+
+    fn output_of<S: AsRef<OsStr>>(
+        shell: &Shell,
+        args: &[S],
+        input: Option<&[u8]>,
+    ) -> Result<Vec<u8>> {
+        let output = run(shell, args, input)?;
         if output.status.success() {
             return Ok(output.stdout);
         }
@@ -141,7 +156,7 @@ impl Repo {
 
     /// For commands whose exit code 1, with no message, means "none".
     pub(crate) fn git_optional(&self, args: &[&str]) -> Result<Option<String>> {
-        let output = run(&self.shell, args, None)?;
+        let output = run(&self.shell(), args, None)?;
         match output.status.code() {
             Some(0) => {
                 Ok(Some(String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned()))
@@ -153,15 +168,9 @@ impl Repo {
 
     /// For commands that have something to say with exit code 1. `None` if git failed outright.
     pub(crate) fn git_answer(&self, args: &[&str]) -> Result<Option<String>> {
-        let output = run(&self.shell, args, None)?;
+        let output = run(&self.shell(), args, None)?;
         let has_answered = matches!(output.status.code(), Some(0 | 1));
         Ok(has_answered.then(|| String::from_utf8_lossy(&output.stdout).into_owned()))
-    }
-
-    /// Runs `work` with git using `index` in place of the user's.
-    pub(crate) fn with_index<T>(&self, index: &Path, work: impl FnOnce() -> T) -> T {
-        let _restored = self.shell.push_env("GIT_INDEX_FILE", index);
-        work()
     }
 
     /// Each NUL-terminated record of git's output.

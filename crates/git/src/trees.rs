@@ -8,10 +8,6 @@ use git2::Oid;
 use crate::{Error, Repo, Result};
 
 impl Repo {
-    pub fn tree_of(&self, commit: Oid) -> Result<Oid> {
-        Ok(self.find_commit(commit)?.tree_id())
-    }
-
     /// What `git add -A` would stage, less other repositories. The user's index is left alone.
     pub fn write_work_tree(&self) -> Result<Oid> {
         let own = self.git_dir().join("index");
@@ -24,19 +20,16 @@ impl Repo {
             let copy = File::options().write(true).open(&index);
             copy.and_then(|copy| copy.set_modified(written)).map_err(failed)?;
         }
-        self.with_index(&index, || {
-            let untracked =
-                ["ls-files", "-z", "--others", "--exclude-standard", "--full-name", ":/"];
-            let nested: Vec<String> = (self.git_records(&untracked)?.iter())
-                .filter_map(|path| {
-                    Some(format!(":(top,exclude,literal){}", path.strip_suffix('/')?))
-                })
-                .collect();
-            let mut add = vec!["-c", "core.safecrlf=false", "add", "--all", "--sparse", "--", ":/"];
-            add.extend(nested.iter().map(String::as_str));
-            self.git(&add)?;
-            self.staged_tree()
-        })
+        let git = |args: &[&str]| self.git_with(("GIT_INDEX_FILE", index.as_os_str()), args);
+        let untracked =
+            git(&["ls-files", "-z", "--others", "--exclude-standard", "--full-name", ":/"])?;
+        let nested: Vec<String> = (untracked.split('\0'))
+            .filter_map(|path| Some(format!(":(top,exclude,literal){}", path.strip_suffix('/')?)))
+            .collect();
+        let mut add = vec!["-c", "core.safecrlf=false", "add", "--all", "--sparse", "--", ":/"];
+        add.extend(nested.iter().map(String::as_str));
+        git(&add)?;
+        self.written_tree(&git(&["write-tree"])?)
     }
 
     /// The tree that git's own merge of `incoming` into `onto` gives, and the files in conflict.

@@ -4,31 +4,42 @@
 
 use std::collections::HashMap;
 use std::fs;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use accord_formats::RepoPath;
-use accord_gate::{Content, Layout, ReadError, Snapshot, SpecSummary};
+use accord_gate::parallel::{self, lock};
+use accord_gate::{Content, Layout, ReadError, Snapshot, SpecSummary, TaskRef};
 use accord_git::{Files, Repo, write_atomically};
-use serde::{Deserialize, Serialize};
 
 /// Raise the number with any change to what a summary says of a spec.
-const FORMAT: &str = concat!("accord spec index 1 ", env!("CARGO_PKG_VERSION"));
+const FORMAT: &str = concat!("accord spec index 2 ", env!("CARGO_PKG_VERSION"));
+/// The letter of the field that opens a spec's record.
+const BLOB: char = 'b';
 
-#[derive(Default, Serialize, Deserialize)]
-struct Index {
-    /// The layout, and the tree ID of each specs folder.
-    key: String,
-    /// With each spec's blob ID, so that the next tree reads only the specs that differ.
-    specs: Vec<(String, SpecSummary)>,
+type Index = Result<Vec<SpecSummary>, ReadError>;
+
+/// The head of one hearing, and so of one layout.
+pub(crate) struct Cached<'r> {
+    repo: &'r Repo,
+    pub(crate) files: Files<'r>,
+    /// What [`index_of`] gave, until it is asked for.
+    ready: Mutex<Option<Index>>,
+    tasks: OnceLock<Arc<[TaskRef]>>,
 }
 
-pub(crate) struct Cached<'r> {
-    pub(crate) repo: &'r Repo,
-    pub(crate) files: Files<'r>,
+impl<'r> Cached<'r> {
+    pub(crate) fn new(repo: &'r Repo, files: Files<'r>, index: Option<Index>) -> Self {
+        Self { repo, files, ready: Mutex::new(index), tasks: OnceLock::new() }
+    }
 }
 
 impl Snapshot for Cached<'_> {
     fn read(&self, path: &RepoPath, limit: u64) -> Result<Option<Content>, ReadError> {
         self.files.read(path, limit)
+    }
+
+    fn has(&self, path: &RepoPath) -> Result<bool, ReadError> {
+        self.files.has(path)
     }
 
     fn is_ignored(&self, path: &RepoPath) -> bool {
@@ -39,62 +50,94 @@ impl Snapshot for Cached<'_> {
         self.files.list(folder)
     }
 
-    fn spec_index(&self, layout: &Layout) -> Result<Vec<SpecSummary>, ReadError> {
-        let (tree, on_disk) = self.files.split();
-        let mut specs = self.index_of(&tree, layout)?;
-        let edited: Vec<&RepoPath> = on_disk.filter(|path| layout.is_spec(path)).collect();
+    fn tasks(&self, layout: &Layout) -> Result<Arc<[TaskRef]>, ReadError> {
+        if let Some(known) = self.tasks.get() {
+            return Ok(Arc::clone(known));
+        }
+        let tasks = self.files.tasks(layout)?;
+        Ok(Arc::clone(self.tasks.get_or_init(|| tasks)))
+    }
+
+    fn spec_index(&self, layout: &Layout) -> Index {
+        let ready = lock(&self.ready).take();
+        let mut specs = ready.unwrap_or_else(|| index_of(self.repo, &self.files, layout))?;
+        let edited: Vec<&RepoPath> =
+            self.files.split().1.filter(|path| layout.is_spec(path)).collect();
         if !edited.is_empty() {
             specs.retain(|spec| edited.binary_search(&&spec.path).is_err());
-            for path in edited {
-                specs.extend(SpecSummary::read(&self.files, path)?);
-            }
+            let read = parallel::each(&edited, |path| SpecSummary::read(&self.files, path))?;
+            specs.extend(read.flatten());
             specs.sort_by(|a, b| a.path.cmp(&b.path));
         }
         Ok(specs)
     }
 }
 
-impl Cached<'_> {
-    fn index_of(&self, tree: &Files<'_>, layout: &Layout) -> Result<Vec<SpecSummary>, ReadError> {
-        let folders = layout.spec_folders();
-        let ids =
-            folders.iter().map(|folder| tree.folder_id(folder)).collect::<Result<Vec<_>, _>>()?;
-        if ids.iter().all(Option::is_none) {
-            return Ok(Vec::new());
-        }
-        let (key, file) =
-            (format!("{layout:?} {ids:?}"), self.repo.state_dir().join("cache/specs"));
-        let mut index = fs::read(&file).ok().and_then(|bytes| decode(&bytes)).unwrap_or_default();
-        if index.key != key {
-            let mut known: HashMap<RepoPath, _> =
-                index.specs.into_iter().map(|entry| (entry.1.path.clone(), entry)).collect();
-            index = Index { key, specs: Vec::new() };
-            for folder in folders {
-                for (path, blob) in
-                    tree.blobs(folder)?.into_iter().filter(|(path, _)| layout.is_spec(path))
-                {
-                    let blob = blob.to_string();
-                    match known.remove(&path).filter(|(was, _)| *was == blob) {
-                        Some(entry) => index.specs.push(entry),
-                        None => index
-                            .specs
-                            .extend(SpecSummary::read(tree, &path)?.map(|summary| (blob, summary))),
-                    }
-                }
-            }
-            if let Ok(json) = serde_json::to_vec(&index) {
-                let _ = write_atomically(&file, &[header(&json).into_bytes(), json].concat());
-            }
-        }
-        Ok(index.specs.into_iter().map(|(_, summary)| summary).collect())
+/// The index of the tree object of `files`, without what they have on disk.
+pub(crate) fn index_of(repo: &Repo, files: &Files<'_>, layout: &Layout) -> Index {
+    let (tree, folders) = (files.split().0, layout.spec_folders());
+    let ids = folders.iter().map(|folder| tree.folder_id(folder)).collect::<Result<Vec<_>, _>>()?;
+    if ids.iter().all(Option::is_none) {
+        return Ok(Vec::new());
     }
+    let (key, file) = (format!("{layout:?} {ids:?}"), repo.state_dir().join("cache/specs"));
+    let stored = fs::read_to_string(&file).unwrap_or_default();
+    let (stored_key, old_blobs, old_specs) = decode(&stored).unwrap_or_default();
+    if stored_key == key {
+        return Ok(old_specs);
+    }
+    let known: HashMap<_, _> = (old_blobs.iter().zip(&old_specs))
+        .map(|(blob, spec)| (&spec.path, (*blob, spec)))
+        .collect();
+    let mut blobs = Vec::new();
+    for folder in folders {
+        blobs.extend(tree.blobs(folder)?.into_iter().filter(|(path, _)| layout.is_spec(path)));
+    }
+    let records = parallel::each(&blobs, |(path, blob)| {
+        let blob = blob.to_string();
+        let summary = match known.get(path) {
+            Some((was, summary)) if *was == blob => Some((*summary).clone()),
+            _ => SpecSummary::read(&tree, path)?,
+        };
+        Ok::<_, ReadError>(summary.map(|summary| (blob, summary)))
+    })?;
+    let records: Vec<(String, SpecSummary)> = records.flatten().collect();
+    let _ = write_atomically(&file, encode(&key, &records).as_bytes());
+    Ok(records.into_iter().map(|(_, summary)| summary).collect())
 }
 
-fn header(json: &[u8]) -> String {
-    format!("{FORMAT} {:08x}\n", crc32fast::hash(json))
+fn header(body: &str) -> String {
+    format!("{FORMAT} {:08x}\n", crc32fast::hash(body.as_bytes()))
 }
 
-fn decode(bytes: &[u8]) -> Option<Index> {
-    let (found, json) = bytes.split_at_checked(header(b"").len())?;
-    serde_json::from_slice(json).ok().filter(|_| found == header(json).as_bytes())
+/// The key, then each field as its letter and its value, with NULs between. Every push reads this,
+/// and JSON would take several times as long.
+fn encode(key: &str, records: &[(String, SpecSummary)]) -> String {
+    let mut body = key.to_owned();
+    for (blob, summary) in records {
+        for (field, value) in std::iter::once((BLOB, blob.as_str())).chain(summary.fields()) {
+            body.extend(['\0', field]);
+            body.push_str(value);
+        }
+    }
+    header(&body) + &body
+}
+
+/// The key, and each spec's blob ID and summary.
+fn decode(stored: &str) -> Option<(&str, Vec<&str>, Vec<SpecSummary>)> {
+    let (found, body) = stored.split_at_checked(header("").len())?;
+    let mut parts = body.split('\0');
+    let key = parts.next().filter(|_| found == header(body))?;
+    let (mut blobs, mut specs) = (Vec::new(), Vec::<SpecSummary>::new());
+    for part in parts {
+        let mut letters = part.chars();
+        match (letters.next()?, letters.as_str()) {
+            (BLOB, id) => {
+                blobs.push(id);
+                specs.push(SpecSummary::default());
+            }
+            (field, value) => specs.last_mut()?.set(field, value)?,
+        }
+    }
+    Some((key, blobs, specs))
 }

@@ -1,7 +1,7 @@
 //! `gate` and `status`.
 
 use accord_formats::config::Config;
-use accord_gate::Selection;
+use accord_gate::{Selection, parallel};
 use accord_git::{Branch, Files, Oid, Repo};
 
 use crate::hearing::{Hearing, Venue};
@@ -85,21 +85,24 @@ pub(crate) fn hearing<'r>(
 ) -> Result<Hearing<'r>> {
     let repo = &project.repo;
     let revision = range.head.unwrap_or("HEAD");
-    let [tip, given_base] = repo.resolve([revision, range.base.unwrap_or("HEAD")])?;
-    let given_base = range
-        .base
-        .map(|name| given_base.ok_or_else(|| unknown(repo, "--base", name)))
-        .transpose()?;
     let is_work_tree = range.head.is_none() && repo.work_tree().is_some();
-    let head_commit = if is_work_tree {
-        None
-    } else {
-        Some(tip.ok_or_else(|| unknown(repo, "--head", revision))?)
+    let find_ends = || -> Result<_> {
+        let [tip, given_base] = repo.resolve([revision, range.base.unwrap_or("HEAD")])?;
+        let given_base = range
+            .base
+            .map(|name| given_base.ok_or_else(|| unknown(repo, "--base", name)))
+            .transpose()?;
+        let head = if is_work_tree {
+            Files::of_work_tree(repo, tip)?
+        } else {
+            Files::of_commit(repo, tip.ok_or_else(|| unknown(repo, "--head", revision))?)?
+        };
+        Ok((tip, given_base, head))
     };
-    let head = head_commit
-        .map_or_else(|| Files::of_work_tree(repo, tip), |commit| Files::of_commit(repo, commit))?;
+    let (ends, own) = parallel::both(find_ends, || repo.branch_named(revision));
+    let ((tip, given_base, head), own) = (ends?, own?);
+    let head_commit = tip.filter(|_| !is_work_tree);
 
-    let own = repo.branch_named(revision)?;
     let protection = Protection::find(repo, read_config(&head)?.as_ref())?;
     let trunk = Trunk::find(repo, &protection, own, range.base, tip)?;
 

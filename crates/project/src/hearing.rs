@@ -2,12 +2,13 @@
 
 use accord_formats::RepoPath;
 use accord_gate::{
-    Case, Change, Code, Commit, Content, Finding, Layout, Place, Proof, Report, Selection, Snapshot,
+    Case, Change, Code, Commit, Content, Finding, Layout, Place, Proof, Report, Selection,
+    Snapshot, parallel,
 };
 use accord_git::{Commits, Files, Oid, Repo};
 
 use crate::Result;
-use crate::cache::Cached;
+use crate::cache::{self, Cached};
 use crate::policy::{Policy, config_path, read_config};
 use crate::prove::landings::Head;
 use crate::prove::{Binding, Receipts};
@@ -98,14 +99,17 @@ impl<'r> Hearing<'r> {
             .iter()
             .map(|commit| Files::of_commit(repo, *commit))
             .collect::<Result<Vec<_>, _>>()?;
-        let paths = base
-            .as_ref()
-            .map(|base| changed_paths(&self.head, base, &landed))
-            .transpose()?
-            .unwrap_or_default();
+        let is_scoped = base.is_some() && matches!(self.selection, Selection::InScope);
+        let (paths, (ignored, index)) = parallel::both(
+            || base.as_ref().map(|base| changed_paths(&self.head, base, &landed)).transpose(),
+            || {
+                let ignored = self.ignored_documents(repo, &layout);
+                (ignored, is_scoped.then(|| cache::index_of(repo, &self.head, &layout)))
+            },
+        );
+        let (paths, ignored) = (paths?.unwrap_or_default(), ignored?);
 
         let mut notes: Vec<Finding> = self.policy.fallback.iter().cloned().collect();
-        let ignored = self.ignored_documents(repo, &layout)?;
         notes.extend(ignored.first().map(ignored_warning));
         let indexes = layout.task_indexes();
         base.iter_mut().for_each(|base| {
@@ -141,7 +145,7 @@ impl<'r> Hearing<'r> {
             is_committed: self.head_commit.is_some(),
             history: &history,
         });
-        let head = Cached { repo, files: self.head };
+        let head = Cached::new(repo, self.head, index);
         let trunk = self.policy.tip.map(|tip| Files::of_commit(repo, tip)).transpose()?;
         let case = Case {
             policy,
@@ -182,13 +186,21 @@ impl<'r> Hearing<'r> {
         let mut asked = Vec::new();
         for folder in [layout.task_folders(), layout.spec_folders(), layout.plan_folders()].concat()
         {
-            // Asking git walks the folder, so a hook asks only where there is a reason to.
+            // Looking walks the folder, so a hook looks only where there is a reason to.
             let has_reason = self.venue == Venue::Command
                 || self.head.folder_id(folder)?.is_none()
                 || folder.parts().any(|part| rules.contains(part));
             asked.extend((has_reason && top.join(folder.as_str()).is_dir()).then_some(folder));
         }
-        if asked.is_empty() {
+        let mut may_have_some = false;
+        for index in indexes.iter().filter(|_| !asked.is_empty()) {
+            may_have_some |=
+                top.join(index.as_str()).symlink_metadata().is_ok() && !self.head.has(index)?;
+        }
+        for folder in &asked {
+            may_have_some = may_have_some || self.head.may_lack_some_on_disk(folder)?;
+        }
+        if !may_have_some {
             return Ok(Vec::new());
         }
         let mut ignored = Vec::new();

@@ -82,7 +82,8 @@ pub(super) fn print(answer: &Result<Heard>, out: &Output) -> Result<Exit> {
             if is_document && out.format() != Format::Github {
                 out.say(render::summary(&heard.judgement));
             } else {
-                out.result(&heard.data(), || heard.text());
+                let data = out.is_json().then(|| heard.data());
+                out.result(&data, || heard.text());
             }
             Exit::refused_if(heard.judgement.report.refuses())
         }

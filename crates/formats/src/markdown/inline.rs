@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{Event, Parser, Tag};
 
-use crate::text::one_line;
+use crate::text::{one_line, split_at_mark};
 
 /// Adds what a reader sees of an event. Code keeps its backticks and a link its target, since
 /// both are part of the wording; emphasis, which formatters respell, is dropped.
@@ -122,7 +122,7 @@ pub fn fenced(text: &str, language: &str) -> String {
 /// A path or test name as it was typed, before a formatter made `__tests__` into `**tests**`.
 pub(crate) fn typed_name(markdown: &str) -> String {
     let (mut name, mut rest) = (String::new(), markdown);
-    while let Some((before, after)) = rest.split_once("**") {
+    while let Some((before, after)) = split_at_mark(rest, "**") {
         let word =
             after.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
         rest = match after[word.len()..].strip_prefix("**").filter(|_| !word.is_empty()) {
@@ -142,6 +142,9 @@ pub(crate) fn typed_name(markdown: &str) -> String {
 /// Removes the backslashes that formatters put before punctuation, and nothing else. For paths
 /// and test names, where `__init__` is not bold.
 pub(crate) fn unescape(markdown: &str) -> String {
+    if memchr::memchr(b'\\', markdown.as_bytes()).is_none() {
+        return markdown.to_owned();
+    }
     let mut text = String::with_capacity(markdown.len());
     let mut chars = markdown.chars().peekable();
     while let Some(c) = chars.next() {

@@ -10,7 +10,7 @@ pub use table::table;
 pub(crate) use table::{Row, split_row};
 pub(crate) use tree::{Block, Kind};
 
-use crate::text::trimmed_lines;
+use crate::text::{replaced, trimmed_lines};
 use crate::{Problem, ProblemKind, Span, Text, wording};
 
 /// What templates write where a person has yet to say something.
@@ -30,10 +30,9 @@ impl Markdown {
         let first = tree::build(text.as_str(), start)?;
         let visible = blanked(text.as_str(), &first.comments);
         // A comment between list items would end the list; without it the layout is what it was.
-        let blocks = if first.comments.is_empty() {
-            first.blocks
-        } else {
-            tree::build(&visible, start)?.blocks
+        let blocks = match without_lone_comments(first.blocks, &first.comments, &visible) {
+            Some(blocks) => blocks,
+            None => tree::build(&visible, start)?.blocks,
         };
         let mut markdown =
             Self { visible, blocks, comments: first.comments, problems: first.problems };
@@ -86,7 +85,7 @@ impl Markdown {
         let lines = self.lines(&block.span);
         let parts: Vec<String> = match block.kind {
             Kind::Heading(_) | Kind::Paragraph => {
-                vec![block.text.replace("[X]", "[x]").replace("[x]", "[ ]")]
+                vec![replaced(&replaced(&block.text, "[X]", "[x]"), "[x]", "[ ]").into_owned()]
             }
             Kind::Table => lines
                 .enumerate()
@@ -110,10 +109,9 @@ impl Markdown {
     /// The template text that is still there. Comments and quoted examples do not count.
     pub(crate) fn placeholders(&self) -> Vec<Problem> {
         let examples = self.example_fences();
-        self.visible
-            .match_indices(PLACEHOLDER)
-            .filter(|(at, _)| !self.visible[..*at].ends_with('`') && !covers(&examples, *at))
-            .map(|(at, _)| placeholder(at..at + PLACEHOLDER.len()))
+        memchr::memmem::find_iter(self.visible.as_bytes(), PLACEHOLDER)
+            .filter(|at| !self.visible[..*at].ends_with('`') && !covers(&examples, *at))
+            .map(|at| placeholder(at..at + PLACEHOLDER.len()))
             .collect()
     }
 
@@ -130,11 +128,11 @@ impl Markdown {
         let at_line_start = |at: usize| at <= text.start() || source[..at].ends_with('\n');
         let marker = ["<<<<<<<", ">>>>>>> "]
             .into_iter()
-            .flat_map(|marker| source.match_indices(marker))
-            .find(|(at, _)| at_line_start(*at) && !covers(&examples, *at));
+            .flat_map(|marker| memchr::memmem::find_iter(source.as_bytes(), marker))
+            .find(|at| at_line_start(*at) && !covers(&examples, *at));
         match marker {
             None => Ok(()),
-            Some((at, _)) => Err(Problem::malformed(
+            Some(at) => Err(Problem::malformed(
                 text.line_span(at),
                 "the file has unresolved merge conflict markers",
                 "resolve the conflict and remove the <<<<<<<, ======= and >>>>>>> lines",
@@ -170,6 +168,39 @@ fn covers(spans: &[Span], offset: usize) -> bool {
     spans.get(spans.partition_point(|span| span.end <= offset)).is_some_and(|s| s.start <= offset)
 }
 
+/// The blocks that `visible` has, if that is plain without parsing it: each comment is a block of
+/// its own, and what follows it cannot continue what comes before. Every generated spec is so.
+fn without_lone_comments(
+    mut blocks: Vec<Block>,
+    comments: &[Span],
+    visible: &str,
+) -> Option<Vec<Block>> {
+    if comments.is_empty() {
+        return Some(blocks);
+    }
+    let mut unmet = comments.iter().peekable();
+    let (mut follows_item, mut follows_comment, mut may_join) = (false, false, false);
+    blocks.retain(|block| {
+        let is_comment =
+            block.kind == Kind::Html && unmet.next_if(|span| **span == block.span).is_some();
+        if !is_comment {
+            may_join |= follows_item && follows_comment && block.kind == Kind::Item;
+            follows_item = block.kind == Kind::Item;
+        }
+        follows_comment = is_comment;
+        !is_comment
+    });
+    let mut checked = 0;
+    for comment in comments {
+        if comment.end > checked {
+            let rest = visible.get(comment.end..)?.trim_start_matches([' ', '\t', '\r', '\n']);
+            checked = visible.len() - rest.len();
+            may_join |= !rest.is_empty() && !visible[..checked].ends_with('\n');
+        }
+    }
+    (unmet.next().is_none() && !may_join).then_some(blocks)
+}
+
 fn blanked(source: &str, spans: &[Span]) -> String {
     let mut visible = String::with_capacity(source.len());
     for span in spans {
@@ -180,4 +211,48 @@ fn blanked(source: &str, spans: &[Span]) -> String {
     }
     visible.push_str(source.get(visible.len()..).unwrap_or_default());
     visible
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn leaving_out_lone_comments_gives_what_parsing_again_does() {
+        let lines = &[
+            "",
+            "text",
+            "- item",
+            "-",
+            "  more",
+            "    code",
+            "1. one",
+            "> quote",
+            "===",
+            "- ```",
+            "|a|\n|-|",
+            "[a]: b",
+            "<div>",
+            " <!-- b\n\n-->",
+        ];
+        let (mut spared, mut all) = (0, 0);
+        for (a, b, c) in (lines.iter())
+            .flat_map(|a| lines.iter().flat_map(move |b| lines.iter().map(move |c| (a, b, c))))
+        {
+            for source in
+                [format!("{a}\n<!-- a -->\n{b}\n{c}\n"), format!("{a}\n{b}\n<!-- a -->\n{c}")]
+            {
+                let first = tree::build(&source, 0).unwrap();
+                let visible = blanked(&source, &first.comments);
+                all += 1;
+                if let Some(blocks) = without_lone_comments(first.blocks, &first.comments, &visible)
+                {
+                    let again = tree::build(&visible, 0).unwrap().blocks;
+                    assert_eq!(format!("{blocks:?}"), format!("{again:?}"), "{source:?}");
+                    spared += 1;
+                }
+            }
+        }
+        assert!(all / 3 < spared && spared < all, "{spared} of {all}");
+    }
 }

@@ -10,7 +10,8 @@ pub(crate) struct Row {
 
 /// Splits the trimmed line `text`, which lies at `span`, at each pipe that is not escaped.
 pub(crate) fn split_row(span: Span, text: &str) -> Row {
-    let pipes = text.match_indices('|').map(|(at, _)| at).filter(|&at| !text[..at].ends_with('\\'));
+    let pipes =
+        memchr::memchr_iter(b'|', text.as_bytes()).filter(|&at| !text[..at].ends_with('\\'));
     let mut cells = Vec::new();
     let mut start = 0;
     for at in pipes {

@@ -37,9 +37,9 @@ impl Block {
 
     /// This block and all below it, in document order.
     pub(crate) fn walk(&self) -> impl Iterator<Item = &Block> {
-        let mut pending = vec![self];
+        let (mut first, mut pending) = (Some(self), Vec::new());
         std::iter::from_fn(move || {
-            let block = pending.pop()?;
+            let block = first.take().or_else(|| pending.pop())?;
             pending.extend(block.children.iter().rev());
             Some(block)
         })
@@ -181,7 +181,7 @@ impl Builder<'_> {
     /// `<!--` that Markdown reads as text, though its author meant to hide what follows.
     fn refuse_open_comment(&mut self, span: &Span) {
         let text = self.source.get(span.clone()).unwrap_or_default();
-        for (at, _) in text.match_indices('<') {
+        for at in memchr::memchr_iter(b'<', text.as_bytes()) {
             let (before, rest) = self.source.split_at(span.start + at);
             let hidden = self.tree.comments.last().is_some_and(|last| last.end > before.len());
             if rest.starts_with("<!--") && !before.ends_with('\\') && !hidden {

@@ -208,6 +208,10 @@ fn typed(word: &str, is_code: bool) -> Vec<RepoPath> {
 fn is_path(word: &str, is_code: bool) -> bool {
     let among = |names: &str, word: &str| names.split_whitespace().any(|name| name == word);
     let (folder, name) = word.rsplit_once(['/', '\\']).unwrap_or(("", word));
+    // Nearly every word of a PRD is asked about.
+    if folder.is_empty() && !name.contains('.') && !name.starts_with(char::is_uppercase) {
+        return false;
+    }
     let extension = name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map(|(_, end)| end);
     let is_file = among(NAMES, name) || extension.is_some_and(|end| among(EXTENSIONS, end));
     let is_product = !is_code

@@ -44,16 +44,42 @@ impl Prd {
     }
 
     fn read(text: &Text, folder: &RepoPath) -> Result<Self, Problem> {
-        let frontmatter = Frontmatter::find(text)?;
-        let markdown = Markdown::parse(text, frontmatter.body_start)?;
-        let head: Head = frontmatter.read()?;
-        let words = markdown.walk().map(|block| markdown.words_of(block));
+        let (head, markdown) = parts(text)?;
+        let Gist { digest, problems } = Gist::of(&markdown);
         Ok(Self {
             title: head.title.or_else(|| markdown.title().map(str::to_owned)),
             task: head.task.and_then(|task| task.trim().parse().ok()),
-            digest: Digest::of(words.filter(|words| !words.is_empty())).cut(16),
+            digest,
             outline: Outline::read(&markdown, folder),
-            problems: markdown.placeholders(),
+            problems,
         })
     }
+}
+
+/// As much of a [`Prd`] as tells whether it is sound and unchanged, at a fraction of the cost.
+#[derive(Debug, Default)]
+pub struct Gist {
+    pub digest: Digest,
+    pub problems: Vec<Problem>,
+}
+
+impl Gist {
+    pub fn parse(text: &Text) -> Self {
+        match parts(text) {
+            Ok((_, markdown)) => Self::of(&markdown),
+            Err(problem) => Self { problems: vec![problem], ..Self::default() },
+        }
+    }
+
+    fn of(markdown: &Markdown) -> Self {
+        let words = markdown.walk().map(|block| markdown.words_of(block));
+        let digest = Digest::of(words.filter(|words| !words.is_empty())).cut(16);
+        Self { digest, problems: markdown.placeholders() }
+    }
+}
+
+fn parts(text: &Text) -> Result<(Head, Markdown), Problem> {
+    let frontmatter = Frontmatter::find(text)?;
+    let markdown = Markdown::parse(text, frontmatter.body_start)?;
+    Ok((frontmatter.read()?, markdown))
 }

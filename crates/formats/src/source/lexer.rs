@@ -115,6 +115,9 @@ impl Lexer<'_> {
             self.line_start = at + 1;
             return body.map(Step::Region);
         }
+        if byte.is_ascii_alphanumeric() && !self.language.has(Quirk::QuoteOperators) {
+            return Some(Step::Skip(at + self.run(at, |byte| byte.is_ascii_alphanumeric())));
+        }
         if !byte.is_ascii_punctuation() {
             return self.quote_operator(at).map(Step::Region);
         }
@@ -137,7 +140,8 @@ impl Lexer<'_> {
     }
 
     pub(super) fn has(&self, at: usize, mark: &str) -> bool {
-        self.rest(at).starts_with(mark.as_bytes())
+        let (rest, mark) = (self.rest(at), mark.as_bytes());
+        mark.first().is_none_or(|first| rest.first() == Some(first)) && rest.starts_with(mark)
     }
 
     /// The byte before `at`; a line end at the start of the file.

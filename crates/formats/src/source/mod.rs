@@ -134,6 +134,9 @@ fn fixed_pieces(title: &str) -> Vec<&str> {
 impl Definition {
     /// Whether `cited` means this definition: its name, after any of its innermost scopes.
     pub fn answers_to(&self, cited: &str) -> bool {
+        if !cited.ends_with([']', ')']) {
+            return self.is_named(cited);
+        }
         // `test_x[case]` and `test_x()` name `test_x`.
         let bare =
             cited.split_once('[').filter(|_| cited.ends_with(']')).map_or(cited, |(name, _)| name);

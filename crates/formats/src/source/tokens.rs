@@ -26,7 +26,10 @@ pub(super) struct Token<'a> {
 
 impl Token<'_> {
     pub(super) fn is(&self, code: &str) -> bool {
-        self.kind != TokenKind::Literal && self.text == code.as_bytes()
+        // The first byte settles nearly every comparison, and spares a call.
+        self.text.first() == code.as_bytes().first()
+            && self.kind != TokenKind::Literal
+            && self.text == code.as_bytes()
     }
 
     pub(super) fn is_any(&self, codes: &[&str]) -> bool {
@@ -134,9 +137,14 @@ impl<'a> Tokens<'a> {
 
     /// The code of `range` with no blanks, and `""` for each literal.
     pub(super) fn code(&self, range: Range<usize>) -> String {
-        let text = |token: &Token<'_>| {
-            if token.kind == TokenKind::Literal { "\"\"".into() } else { token.string() }
-        };
-        self.slice(range).iter().take(200).map(text).collect()
+        let mut code = String::with_capacity(64);
+        for token in self.slice(range).iter().take(200) {
+            match token.kind {
+                TokenKind::Literal => code.push_str("\"\""),
+                TokenKind::Mark if let [byte @ ..0x80] = token.text => code.push(char::from(*byte)),
+                _ => code.push_str(&String::from_utf8_lossy(token.text)),
+            }
+        }
+        code
     }
 }

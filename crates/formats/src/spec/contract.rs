@@ -9,7 +9,7 @@ use super::evidence::{Evidence, parse_evidence};
 use super::sections::Section;
 use crate::keyword::keywords;
 use crate::markdown::{self, Block, Kind, Markdown, Row, inline_text, is_stand_in, split_row};
-use crate::text::{label_key, shortened};
+use crate::text::{label_key, replaced, shortened};
 use crate::{CriterionId, Problem, RepoPath, Span};
 
 keywords! {
@@ -112,7 +112,7 @@ impl Reader<'_> {
     }
 
     fn text(&self, cell: &Span) -> String {
-        inline_text(&self.markdown.source(cell).replace("\\|", "|"))
+        inline_text(&replaced(self.markdown.source(cell), "\\|", "|"))
     }
 
     /// The cell's content, or the empty cell itself.
@@ -122,7 +122,7 @@ impl Reader<'_> {
     }
 
     fn id_in(&self, cell: &Span) -> Option<CriterionId> {
-        self.text(cell).trim_matches(['`', '@', ':', '.']).parse().ok()
+        CriterionId::read(self.text(cell).trim_matches(['`', '@', ':', '.']))
     }
 
     /// Reads `table` if it is meant as a contract, and says whether it was.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::RepoPath;
 use crate::markdown::{typed_name, unescape};
-use crate::text::one_line;
+use crate::text::{one_line, replaced, split_at_mark};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Evidence {
@@ -58,14 +58,14 @@ impl Evidence {
             return Self::Manual(seen.to_owned());
         }
         // Vitest prints `file > suite > title`, and people type `file#name` and `file: name`.
-        let splits = [" > ", "#", ":"].into_iter().filter_map(|mark| item.split_once(mark));
+        let splits = [" > ", "#", ":"].into_iter().filter_map(|mark| split_at_mark(item, mark));
         let reported = splits.min_by_key(|(path, _)| path.len()).filter(|(path, _)| {
             let rest = item[path.len() + 1..].trim_start_matches('L');
             !rest.starts_with(|c: char| c == ':' || c.is_ascii_digit())
                 && RepoPath::parse(path).is_some_and(|path| crate::source::has_test_finder(&path))
         });
         let (first, name) = reported
-            .or_else(|| item.split_once("::"))
+            .or_else(|| split_at_mark(item, "::"))
             .map_or((item, None), |(path, name)| (path, Some(name)));
         let first = without_line(first.trim());
         let has_extension = first.rsplit_once('.').is_some_and(|(_, extension)| {
@@ -137,7 +137,7 @@ impl serde::Serialize for Evidence {
 
 /// Reads a cell, or the value of `--evidence`. Links are relative to `folder`.
 pub fn parse_evidence(cell: &str, folder: &RepoPath) -> Vec<Evidence> {
-    let cell = one_line(&cell.replace("\\|", "|"));
+    let cell = one_line(&replaced(cell, "\\|", "|"));
     let mut list = Vec::new();
     for line in split_lines(&cell) {
         let mut in_prose = false;
@@ -168,8 +168,11 @@ pub fn parse_evidence(cell: &str, folder: &RepoPath) -> Vec<Evidence> {
 /// The reference in `` `reference` (remark) ``. With no backticks, only a file or a test that is
 /// a function can have a remark: a title may itself end in brackets.
 fn without_remark(item: &str) -> &str {
+    if !item.ends_with(')') {
+        return item;
+    }
     let mut opens = outside_code(item).filter(|&(at, c)| c == '(' && item[..at].ends_with(' '));
-    let Some((at, _)) = opens.next().filter(|_| item.ends_with(')')) else { return item };
+    let Some((at, _)) = opens.next() else { return item };
     let reference = item[..at].trim_end();
     let is_whole = match Evidence::classify(&without_marks(reference)) {
         Evidence::Manual(_) => false,
@@ -211,6 +214,9 @@ fn outside_code(text: &str) -> impl Iterator<Item = (usize, char)> + '_ {
 
 /// Splits at each `<br>` outside backticks.
 fn split_lines(cell: &str) -> Vec<&str> {
+    if !cell.contains('<') {
+        return vec![cell];
+    }
     let (mut lines, mut start) = (Vec::new(), 0);
     for (at, _) in outside_code(cell).filter(|(_, c)| *c == '<') {
         let is_here =
@@ -227,6 +233,9 @@ fn split_lines(cell: &str) -> Vec<&str> {
 /// Splits at commas and semicolons outside backticks, quotes and brackets. Each item comes with
 /// the separator before it.
 fn split_list(line: &str) -> Vec<(char, &str)> {
+    if memchr::memchr2(b',', b';', line.as_bytes()).is_none() {
+        return vec![(',', line)];
+    }
     let (mut items, mut start, mut separator) = (Vec::new(), 0, ',');
     let (mut depth, mut quoted) = (0usize, false);
     for (at, c) in outside_code(line) {
@@ -258,7 +267,7 @@ fn without_marks(item: &str) -> String {
 
 /// What follows `label:`, which is not the module path `label::`.
 fn after_label<'a>(item: &'a str, label: &str) -> Option<&'a str> {
-    let (first, rest) = item.split_once(':')?;
+    let (first, rest) = split_at_mark(item, ":")?;
     (first.trim().eq_ignore_ascii_case(label) && !rest.starts_with(':')).then(|| rest.trim())
 }
 

@@ -6,7 +6,7 @@
 
 use super::sections::Section;
 use crate::markdown::{Block, Kind, Markdown, PLACEHOLDER, is_stand_in, unescape};
-use crate::text::one_line;
+use crate::text::{one_line, replaced};
 use crate::{CriterionId, Problem, ProblemKind, Span};
 
 #[derive(Clone, Debug)]
@@ -145,9 +145,9 @@ fn scan(
             if line.is_empty() || is_fence_line(line) {
                 continue;
             }
-            let line = if fenced { line } else { line.trim_start_matches(['#', '>', ' ']) };
-            let line = if fenced { line.to_owned() } else { unescape(line.trim_end_matches('\\')) };
-            lines.push((span, one_line(&line.replace("**", ""))));
+            let prose = (!fenced)
+                .then(|| unescape(line.trim_start_matches(['#', '>', ' ']).trim_end_matches('\\')));
+            lines.push((span, one_line(&replaced(prose.as_deref().unwrap_or(line), "**", ""))));
         }
         if block.kind == Kind::Paragraph {
             lines = unwrapped(&lines);
@@ -207,7 +207,7 @@ fn unwrapped(lines: &[(Span, String)]) -> Vec<(Span, String)> {
 }
 
 fn is_id(word: &str) -> bool {
-    word.trim_matches(|c: char| !c.is_alphanumeric()).parse::<CriterionId>().is_ok()
+    CriterionId::read(word.trim_matches(|c: char| !c.is_alphanumeric())).is_some()
 }
 
 impl Reader {
@@ -309,14 +309,18 @@ impl Reader {
 /// What follows a step's keyword, if the line opens with one.
 fn step_text(line: &str) -> Option<&str> {
     let (keyword, text) = line.split_once(' ').unwrap_or((line, ""));
-    STEPS.contains(&keyword.trim_matches([':', ',', '_']).to_lowercase().as_str()).then_some(text)
+    let keyword = keyword.trim_matches([':', ',', '_']);
+    let is_step = STEPS.iter().any(|step| step.eq_ignore_ascii_case(keyword))
+        || (!keyword.is_ascii() && STEPS.contains(&keyword.to_lowercase().as_str()));
+    is_step.then_some(text)
 }
 
 impl Scenario {
     /// Takes the IDs from the title, which is only whole once its last line was read.
     fn finished(mut self) -> Self {
         let title = one_line(&self.title);
-        let leading: Vec<&str> = title.split(' ').take_while(|word| is_id(word)).collect();
+        let leading: Vec<&str> =
+            title.split_ascii_whitespace().take_while(|word| is_id(word)).collect();
         let named = if leading.is_empty() && self.criteria.is_empty() {
             title.clone()
         } else {
@@ -325,7 +329,7 @@ impl Scenario {
         self.criteria.extend(CriterionId::all_in(&named));
         self.criteria.sort_unstable();
         self.criteria.dedup();
-        let rest: Vec<&str> = title.split(' ').skip(leading.len()).collect();
+        let rest: Vec<&str> = title.split_ascii_whitespace().skip(leading.len()).collect();
         self.title = rest.join(" ").trim_start_matches(['-', '—', '–', ':', ' ']).to_owned();
         // A formatter may have joined the steps onto the title's line.
         self.has_steps |=

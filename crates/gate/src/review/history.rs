@@ -7,7 +7,7 @@ use accord_formats::{shortened, wording};
 
 use super::markers::{is_scanned, markers_in, new_in_file};
 use super::standing::read_item;
-use crate::{Case, Change, Code, Finding, Place, ReadError, Written};
+use crate::{Case, Change, Code, Finding, Place, ReadError, Written, parallel};
 
 /// Items whose file is not as it was first written, on the base or in one of `commits`.
 pub(super) fn rewritten_items(
@@ -59,16 +59,17 @@ pub(super) fn dropped_markers(
     change: &Change<'_>,
     commits: &[Written<'_>],
 ) -> Result<Vec<Finding>, ReadError> {
+    let written = commits.iter().flat_map(|commit| commit.paths.iter().map(move |it| (commit, it)));
+    let written: Vec<_> = written.filter(|(_, path)| is_scanned(case, path)).collect();
+    let added =
+        parallel::each(&written, |(commit, path)| match markers_in(&*commit.files, path)? {
+            none if none.is_empty() => Ok(none),
+            found => new_in_file(change, path, found),
+        })?;
     let mut seen = BTreeMap::new();
-    for commit in commits {
-        for path in commit.paths.iter().filter(|path| is_scanned(case, path)) {
-            let found = markers_in(&*commit.files, path)?;
-            if found.is_empty() {
-                continue;
-            }
-            for marker in new_in_file(change, path, found)? {
-                seen.entry(wording(&marker.text)).or_insert((commit, path, marker));
-            }
+    for (&(commit, path), markers) in written.iter().zip(added) {
+        for marker in markers {
+            seen.entry(wording(&marker.text)).or_insert((commit, path, marker));
         }
     }
     if seen.is_empty() {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use accord_formats::review::{Class, Marker, can_have_markers, markers};
 use accord_formats::{RepoPath, wording};
 
-use crate::{Case, Change, Code, Content, Finding, Place, ReadError, Snapshot};
+use crate::{Case, Change, Code, Content, Finding, Place, ReadError, Snapshot, parallel};
 
 const MAX_SOURCE_BYTES: u64 = 64 << 20;
 
@@ -51,20 +51,24 @@ pub(super) fn added(
     case: &Case<'_>,
     findings: &mut Vec<Finding>,
 ) -> Result<Vec<(RepoPath, Marker)>, ReadError> {
-    let paths = match case.change {
+    let mut paths = match case.change {
         Some(change) => change.paths.clone(),
         None => case.head.list(&RepoPath::default())?,
     };
-    let mut added = Vec::new();
-    for path in paths.iter().filter(|path| is_scanned(case, path)) {
-        let mut found = match case.head.read(path, MAX_SOURCE_BYTES)? {
-            Some(Content::Bytes(bytes)) => markers(path, &bytes),
+    paths.retain(|path| is_scanned(case, path));
+    let scanned = parallel::each(&paths, |path| {
+        Ok::<_, ReadError>(match case.head.read(path, MAX_SOURCE_BYTES)? {
+            Some(Content::Bytes(bytes)) => Some(markers(path, &bytes)),
             // With no extension, a file of that size is a program or data, and no script.
-            Some(Content::TooLarge(_)) if !path.extension().is_empty() => {
-                findings.push(too_large(path));
-                continue;
-            }
-            _ => continue,
+            Some(Content::TooLarge(_)) if !path.extension().is_empty() => None,
+            _ => Some(Vec::new()),
+        })
+    })?;
+    let mut added = Vec::new();
+    for (path, found) in paths.iter().zip(scanned) {
+        let Some(mut found) = found else {
+            findings.push(too_large(path));
+            continue;
         };
         if let Some(change) = case.change.filter(|_| !found.is_empty()) {
             found = new_in_file(change, path, found)?;

@@ -163,6 +163,10 @@ impl Push<'_> {
     /// The branch that was named as the source, or else those that are at `new`.
     fn source_branches(&self, new: Oid) -> Result<Vec<String>> {
         let alongside = match &self.source {
+            // Git spells out a branch's name, which spares listing them all.
+            Source::Typed(revision) if let Some(name) = revision.strip_prefix("refs/heads/") => {
+                return Ok(vec![name.to_owned()]);
+            }
             Source::Typed(revision) => match self.repo.branch_named(revision)? {
                 Some(branch) => return Ok(vec![branch.name.clone()]),
                 None => &[][..],

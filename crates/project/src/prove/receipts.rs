@@ -1,12 +1,13 @@
 //! Earlier results, as the gate asks for them. Nothing is read until it does.
 
-use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::{Mutex, OnceLock};
 
 use accord_formats::expectations::{Expectations, WishStatus};
 use accord_formats::spec::{CriterionStatus, Spec};
 use accord_formats::task::TaskFile;
+use accord_gate::parallel::lock;
 use accord_gate::{Document, Need, Owner, ReadError, Target, Trial, Trials, Untried};
 use accord_git::{Files, Oid, Repo};
 
@@ -24,13 +25,15 @@ pub(crate) struct Receipts<'a> {
     binding: Binding<'a>,
     head: Head,
     /// The work tree is written as a tree when first needed, so that git's filters apply to it.
-    content: OnceCell<Files<'a>>,
-    stored: OnceCell<Vec<(PathBuf, OnceCell<Option<Receipt>>)>>,
-    sources: OnceCell<Sources>,
-    fits: RefCell<HashMap<Pair, Fit>>,
+    content: OnceLock<Files<'a>>,
+    stored: OnceLock<Vec<(PathBuf, OnceLock<Option<Receipt>>)>>,
+    sources: OnceLock<Sources>,
+    fits: Mutex<HashMap<Pair, Fit>>,
+    /// Held for each search, so that no two threads have git write the same tree.
+    turn: Mutex<()>,
 }
 
-fn get_or_try<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+fn get_or_try<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
     match cell.get() {
         Some(known) => Ok(known),
         None => make().map(|made| cell.get_or_init(|| made)),
@@ -49,10 +52,11 @@ impl<'a> Receipts<'a> {
             repo,
             binding,
             head,
-            content: content.map(OnceCell::from).unwrap_or_default(),
-            stored: OnceCell::new(),
-            sources: OnceCell::new(),
-            fits: RefCell::default(),
+            content: content.map(OnceLock::from).unwrap_or_default(),
+            stored: OnceLock::new(),
+            sources: OnceLock::new(),
+            fits: Mutex::default(),
+            turn: Mutex::default(),
         }
     }
 
@@ -67,7 +71,7 @@ impl<'a> Receipts<'a> {
     /// The newest result for the content of `commit`, or of the head.
     fn at(&self, commit: Option<Oid>, target: &Target) -> Result<Result<Trial, Untried>> {
         let stored = self.stored.get_or_init(|| {
-            receipt::files(self.repo).into_iter().map(|file| (file, OnceCell::new())).collect()
+            receipt::files(self.repo).into_iter().map(|file| (file, OnceLock::new())).collect()
         });
         let mut stale = None;
         for (place, (file, receipt)) in stored.iter().enumerate() {
@@ -77,7 +81,7 @@ impl<'a> Receipts<'a> {
                 Some(commit) => Files::of_commit(self.repo, commit)?,
                 None => self.content()?.clone(),
             };
-            let mut fits = self.fits.borrow_mut();
+            let mut fits = lock(&self.fits);
             let compare = || receipt.fit(self.repo, self.binding, &content);
             match &*fits.entry((place, commit)).or_insert_with(compare) {
                 Fit::Holds => return Ok(Ok(trial.clone())),
@@ -89,6 +93,7 @@ impl<'a> Receipts<'a> {
     }
 
     fn find(&self, target: &Target, owner: Option<&Owner>) -> Result<Result<Trial, Untried>> {
+        let _turn = lock(&self.turn);
         let at_head = match self.at(None, target)? {
             Err(Untried::Stale(path)) => path,
             settled => return Ok(settled),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use accord_formats::task::{Description, TaskFile};
+use accord_formats::task::{TaskFile, parent_task};
 use accord_formats::{Digest, RepoPath, TaskId, shortened};
 use accord_gate::Layout;
 use accord_project::bundle::Bundle;
@@ -36,7 +36,7 @@ pub(super) fn gather(home: &Project, bundle: &Bundle) -> Result<Vec<Source>> {
                 matches!(TaskFile::classify(path.file_name()), Some((_, TaskFile::Description)));
             let is_subtask = || {
                 let text = home.read(path).ok().flatten().unwrap_or_default();
-                Description::parse(&text.into()).parent.as_ref() == Some(id)
+                parent_task(&text.into()).as_ref() == Some(id)
             };
             TEXT_FILES.contains(&path.extension().to_lowercase().as_str())
                 && !paths.contains(path)

@@ -1,0 +1,80 @@
+//! Work spread over the cores. Results come in the order of the input, whichever thread was first.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread::{self, Scope, ScopedJoinHandle};
+
+/// Enough items to pay for a thread's start, and few enough for all threads to end together.
+const BATCH: usize = 16;
+/// Each thread holds a document of up to the size limit, and all share libgit2's locks.
+const MAX_THREADS: usize = 8;
+/// As much as the main thread has.
+const STACK_BYTES: usize = 8 << 20;
+
+/// What `work` makes of each run of `items`, or the error of the first run that has one.
+pub fn in_batches<T: Sync, R: Send, E: Send>(
+    items: &[T],
+    work: impl Fn(&[T]) -> Result<R, E> + Sync,
+) -> Result<Vec<R>, E> {
+    let batches: Vec<&[T]> = items.chunks(BATCH).collect();
+    if batches.len() <= 2 {
+        return batches.into_iter().map(work).collect();
+    }
+    let next = AtomicUsize::new(0);
+    let take_turns = || {
+        let mut done = Vec::new();
+        loop {
+            let place = next.fetch_add(1, Ordering::Relaxed);
+            let Some(batch) = batches.get(place) else { return done };
+            let result = work(batch);
+            if result.is_err() {
+                next.store(batches.len(), Ordering::Relaxed);
+            }
+            done.push((place, result));
+        }
+    };
+    let threads = thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
+    let mut done = thread::scope(|scope| {
+        let others: Vec<_> =
+            (1..threads.min(batches.len())).filter_map(|_| spawn(scope, &take_turns)).collect();
+        let mut done = take_turns();
+        done.extend(others.into_iter().flat_map(join));
+        done
+    });
+    done.sort_by_key(|(place, _)| *place);
+    done.into_iter().map(|(_, result)| result).collect()
+}
+
+/// What `work` makes of each item, or the error of the first item that has one.
+pub fn each<T: Sync, R: Send, E: Send>(
+    items: &[T],
+    work: impl Fn(&T) -> Result<R, E> + Sync,
+) -> Result<impl Iterator<Item = R>, E> {
+    let batches = in_batches(items, |batch| batch.iter().map(&work).collect::<Result<Vec<R>, E>>());
+    Ok(batches?.into_iter().flatten())
+}
+
+/// Does two things at once.
+pub fn both<A, B: Send>(one: impl FnOnce() -> A, other: impl Fn() -> B + Sync) -> (A, B) {
+    thread::scope(|scope| {
+        let started = spawn(scope, &other);
+        (one(), started.map_or_else(&other, join))
+    })
+}
+
+/// Nothing under these locks is ever half written, so a panic elsewhere does not spoil it.
+pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// `None` where the system allows no more threads; the caller's own then does the work.
+fn spawn<'scope, R: Send + 'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    work: &'scope (impl Fn() -> R + Sync),
+) -> Option<ScopedJoinHandle<'scope, R>> {
+    thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok()
+}
+
+fn join<R>(thread: ScopedJoinHandle<'_, R>) -> R {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
