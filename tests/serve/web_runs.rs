@@ -171,6 +171,19 @@ fn review_comments_are_listed_and_sent_to_the_agent() {
 }
 
 #[test]
+fn the_diff_names_renamed_and_binary_files_and_says_what_it_leaves_out() {
+    let builds = "builder-*) echo five >lock.txt; mv README.md 'read me.md'; printf '\\0' >a.bin
+        seq 1600 >long.txt ;;";
+    let (_repo, ui) = goal(builds, "");
+    let diff = ui.settled("goal-1")["diff"].clone();
+    let file = |path: &str| diff.as_array().unwrap().iter().find(|it| it["path"] == path).unwrap();
+    assert_eq!(file("read me.md")["notes"], json!(["rename from README.md"]));
+    assert_eq!(file("a.bin")["notes"], json!(["new", "binary"]));
+    assert_eq!(file("long.txt")["added"], 1600);
+    ui.get("/runs/goal-1").says("101 more lines are not shown");
+}
+
+#[test]
 fn a_step_is_redone_with_a_note() {
     let (repo, ui) = goal(BUILDS, "");
     ui.get("/runs/goal-1").is(200).says("id=\"redo-build\"").never_says("id=\"redo-plan\"");

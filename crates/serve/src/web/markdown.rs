@@ -25,8 +25,12 @@ pub(super) fn to_html(text: &str) -> String {
         match event {
             // Comments too: an agent reads them, so whoever approves must see them.
             Event::Html(raw) | Event::InlineHtml(raw) => Event::Text(raw),
-            Event::Start(Tag::HtmlBlock | Tag::MetadataBlock(_)) => markup("<pre class=\"raw\">"),
-            Event::End(TagEnd::HtmlBlock | TagEnd::MetadataBlock(_)) => markup("</pre>"),
+            Event::Start(Tag::MetadataBlock(_)) => {
+                markup("<details><summary class=\"muted\">Frontmatter</summary><pre class=\"raw\">")
+            }
+            Event::End(TagEnd::MetadataBlock(_)) => markup("</pre></details>"),
+            Event::Start(Tag::HtmlBlock) => markup("<pre class=\"raw\">"),
+            Event::End(TagEnd::HtmlBlock) => markup("</pre>"),
             Event::Start(Tag::CodeBlock(_)) => {
                 Event::Start(Tag::CodeBlock(CodeBlockKind::Indented))
             }
