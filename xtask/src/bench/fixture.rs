@@ -1,6 +1,8 @@
 //! A large repository with a remote, the hooks, and two branches that are ready to land.
 
-use anyhow::Result;
+use accord_formats::RepoPath;
+use accord_formats::prd::Prd;
+use anyhow::{Context, Result};
 
 use crate::scratch::Scratch;
 
@@ -86,7 +88,14 @@ fn write_feature(scratch: &Scratch, model: &[(String, String)], number: usize) -
         text.replace("9999", &format!("{number:04}"))
             .replace("AREA", &format!("area{}", number / 25))
     };
-    model.iter().try_for_each(|(path, text)| scratch.write(&own(path), own(text)))?;
+    let (_, prd) = (model.iter().find(|(path, _)| path.starts_with("wiki/plans/")))
+        .context("the model has no PRD")?;
+    let digest = |text: &str| Prd::parse(&text.into(), &RepoPath::default()).digest.to_string();
+    let (old, new) = (digest(prd), digest(&own(prd)));
+    for (path, text) in model {
+        let parts: Vec<String> = text.split(&old).map(own).collect();
+        scratch.write(&own(path), parts.join(&new))?;
+    }
     let test = |n| {
         format!(
             "#[test]\nfn case_{n}() {{\n    assert_eq!(shop::feature_9999::part_{n}({n}), {n});\n}}\n\n"

@@ -35,6 +35,7 @@ pub(super) fn pushes(scratch: &Scratch, runs: u16) -> Result<()> {
     let [mut gated, _] = both("feature:main");
     let said = String::from_utf8(gated.output()?.stderr)?;
     ensure!(said.contains("checked 1 spec, 8 criteria"), "the hook did not judge it:\n{said}");
+    ensure!(!said.contains("warning"), "the fixture is not sound:\n{said}");
     for (work, refspec) in [
         ("`git push --dry-run` of a finished feature", "feature:main"),
         ("the same of a fix to a cited test", "hotfix:main"),

@@ -70,7 +70,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         growth::ten_times(&usual, &fresh()?, args.features, args.runs)?;
     }
     if wants(Group::Peers) {
-        args.peers.openspec(&usual, &fresh()?, args.features, args.runs)?;
+        args.peers.openspec(&usual, [&fresh()?, &fresh()?], args.features, args.runs)?;
         args.peers.datarim(&usual, &fresh()?, args.runs)?;
         args.peers.ripgrep(&usual, args.runs)?;
     }

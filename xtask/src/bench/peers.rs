@@ -28,24 +28,43 @@ fn absent(work: &str, flag: &str) -> Result<()> {
     Ok(())
 }
 
-/// Gives `scratch` a commit with these folders of `usual`, and nothing else.
-fn copy_of(usual: &Scratch, scratch: &Scratch, folders: &[&str]) -> Result<()> {
+/// Gives `scratch` a commit with these folders of `usual` as `edit` leaves them, and nothing else.
+fn copy_of(
+    usual: &Scratch,
+    scratch: &Scratch,
+    folders: &[&str],
+    edit: fn(&Scratch) -> Result<()>,
+) -> Result<()> {
     scratch.run(&["git", "init", "-q"])?;
     folders.iter().try_for_each(|folder| scratch.copy(&usual.folder().join(folder), folder))?;
+    edit(scratch)?;
     scratch.commit("Start")?;
     scratch.run(&["git", "gc", "-q"]).map(drop)
 }
 
+fn without_task_and_prd(scratch: &Scratch) -> Result<()> {
+    for path in scratch.run(&["git", "ls-files", "--others", "wiki/specs"])?.lines() {
+        let is_kept = |line: &&str| !line.starts_with("task:") && !line.starts_with("prd");
+        let text: String = scratch.read(path)?.split_inclusive('\n').filter(is_kept).collect();
+        scratch.write(path, text)?;
+    }
+    Ok(())
+}
+
 impl Peers {
-    /// accord judges the usual repository, so it also reads the tasks, PRDs and cited tests.
+    /// Like with like, accord has the specs and the tests that they cite. In the usual repository
+    /// it also reads the tasks and PRDs, and git looks at every file.
     pub(super) fn openspec(
         &self,
         usual: &Scratch,
-        theirs: &Scratch,
+        [ours, theirs]: [&Scratch; 2],
         features: usize,
         runs: u16,
     ) -> Result<()> {
-        let work = format!("`gate --all` on {features} specs, {}", peak_memory(usual)?);
+        copy_of(usual, ours, &["wiki/specs", "tests"], without_task_and_prd)?;
+        let said = ours.run(&ALL)?;
+        ensure!(said.contains("PASS: checked"), "accord did not pass all:\n{said}");
+        let work = format!("`gate --all` on {features} specs, {}", peak_memory(ours)?);
         let validate = || {
             let mut command = theirs.command(&[&self.openspec, "validate", "--all"]);
             command.env("OPENSPEC_TELEMETRY", "0").env("DO_NOT_TRACK", "1");
@@ -57,14 +76,17 @@ impl Peers {
         let Ok(output) = validate().output() else { return absent(&work, "openspec") };
         let said = String::from_utf8_lossy(&output.stdout);
         ensure!(said.contains(&format!("{features} passed")), "OpenSpec did not pass all:\n{said}");
-        let times = medians([usual.command(&ALL), validate()], runs.min(10), || Ok(()))?;
-        row(&work, times, "`openspec validate --all`", "1/10, 64 MiB");
+        let commands = [ours.command(&ALL), usual.command(&ALL), validate()];
+        let [specs, whole, peer] = medians(commands, runs.min(10), || Ok(()))?;
+        row(&work, [specs, peer], "`openspec validate --all`", "1/10, 64 MiB");
+        let work = format!("the same with their tasks, PRDs and code, {}", peak_memory(usual)?);
+        row(&work, [whole, peer], "the same", "none");
         Ok(())
     }
 
     /// The loop is long enough to be timed once.
     pub(super) fn datarim(&self, usual: &Scratch, scratch: &Scratch, runs: u16) -> Result<()> {
-        copy_of(usual, scratch, &["datarim"])?;
+        copy_of(usual, scratch, &["datarim"], |_| Ok(()))?;
         let count = scratch.run(&["git", "ls-files", "*-expectations.md"])?.lines().count();
         let work = format!("`gate --all` on {count} expectations files");
         let Some(validator) = &self.datarim else { return absent(&work, "datarim") };
