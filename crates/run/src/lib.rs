@@ -20,7 +20,7 @@ mod submitted;
 mod timeline;
 mod worktree;
 
-pub use agent::Stream;
+pub use agent::{Answer, Stream};
 pub use deliver::{Applied, PullRequest, apply, diff, pull_request, request_pr};
 pub use driver::{Observer, drive};
 pub use edit::{Document, edit};

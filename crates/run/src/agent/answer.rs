@@ -13,7 +13,7 @@ pub(crate) enum Verdict {
 
 /// Each field is read by itself, so that one of the wrong type does not hide the others.
 #[derive(Debug, Default)]
-pub(crate) struct Answer {
+pub struct Answer {
     /// What the agent said before the object.
     pub(crate) prose: String,
     pub(crate) verdict: Option<Verdict>,
@@ -23,12 +23,12 @@ pub(crate) struct Answer {
     pub(crate) tokens: Option<u64>,
     pub(crate) read_web: bool,
     /// The whole object, for the fields that only one role has.
-    pub(crate) object: Value,
+    pub object: Value,
 }
 
 impl Answer {
     /// The object must be the last thing said: one that is only quoted is no answer.
-    pub(crate) fn in_text(text: &str) -> Self {
+    pub fn in_text(text: &str) -> Self {
         let text = text.trim();
         let body = text.trim_end_matches('`').trim_end();
         let line_starts = body.rmatch_indices('\n').map(|(at, _)| at + 1).chain([0]);
@@ -60,12 +60,12 @@ impl Answer {
         }
     }
 
-    pub(crate) fn words(&self) -> String {
+    pub fn words(&self) -> String {
         accord_prove::tail(&[self.prose.as_str(), &self.reason].join("\n"))
     }
 
     /// The questions that a document leaves open.
-    pub(crate) fn open_questions(&self) -> Vec<Question> {
+    pub fn open_questions(&self) -> Vec<Question> {
         self.object["open_questions"]
             .as_array()
             .into_iter()

@@ -17,7 +17,8 @@ use std::time::Duration;
 use accord_formats::delivery::{Backend, Limits, Role};
 use accord_project::Result;
 
-pub(crate) use answer::{Answer, Verdict};
+pub use answer::Answer;
+pub(crate) use answer::Verdict;
 pub(crate) use cast::{Agent, anchor_programs, ensure_present};
 pub use stream::Stream;
 
