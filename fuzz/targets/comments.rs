@@ -49,7 +49,11 @@ fn check(input: &[u8]) {
     if let Some(stripped) = stripped {
         assert!(stripped.len() < code.len());
         assert!(str::from_utf8(code).is_err() || str::from_utf8(&stripped).is_ok());
-        assert_eq!(markers(&path, &stripped), []);
+        // In code that is not valid, what is left can be read anew and show another marker.
+        let heads = |code: &[u8]| {
+            code.windows(6).filter(|word| word.eq_ignore_ascii_case(b"review")).count()
+        };
+        assert!(heads(&stripped) + found.len() <= heads(code));
     }
 
     let tests = source::definitions(&path, code);

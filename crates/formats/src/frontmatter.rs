@@ -64,12 +64,26 @@ impl<'a> Frontmatter<'a> {
     /// Gives a top-level key this YAML as its value. A document with no frontmatter gets one.
     pub(crate) fn set(&self, key: &str, yaml: &str) -> Splice {
         match (self.find_key(key), &self.yaml) {
-            (Some(line), _) => Splice::replace(line, format!("{key}: {yaml}")),
+            (Some(line), _) => {
+                Splice::replace(self.with_continuation(line), format!("{key}: {yaml}"))
+            }
             (None, Some(span)) => Splice::insert(span.end, format!("{key}: {yaml}\n")),
             (None, None) => {
                 Splice::insert(self.text.start(), format!("---\n{key}: {yaml}\n---\n\n"))
             }
         }
+    }
+
+    /// A key's line, and the lines over which its value runs on.
+    fn with_continuation(&self, line: Span) -> Span {
+        let rest = line.end..self.yaml.as_ref().map_or(line.end, |yaml| yaml.end);
+        let is_new_key = |(span, text): &(Span, &str)| {
+            self.text.as_str()[..span.start].ends_with('\n') && !text.starts_with("- ")
+        };
+        let below = trimmed_lines(self.text.as_str(), &rest)
+            .filter(|(_, text)| !text.is_empty() && !text.starts_with('#'))
+            .take_while(|line| !is_new_key(line));
+        line.start..below.last().map_or(line.end, |(span, _)| span.end)
     }
 
     /// Replaces a word in the value of `key`, and leaves quotes and comments alone.

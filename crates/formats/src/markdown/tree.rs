@@ -153,7 +153,15 @@ impl Builder<'_> {
         }
         if block.is_prose() {
             block.span.end = block.span.end.max(span.end);
-            push_inline(&mut block.text, event);
+            match event {
+                // The parser makes two spaces of a CRLF, which shows at the ends of a code span.
+                Event::Code(code)
+                    if self.source.get(span.clone()).is_some_and(|it| it.contains('\n')) =>
+                {
+                    push_inline(&mut block.text, &Event::Code(code.trim().into()));
+                }
+                _ => push_inline(&mut block.text, event),
+            }
         }
         match event {
             Event::InlineHtml(html) if html.starts_with("<!--") => self.note_comments(&span),

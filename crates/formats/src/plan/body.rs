@@ -48,17 +48,31 @@ fn is_todo_heading(heading: &str) -> bool {
     ["todo", "todos", "todolist"].contains(&key)
 }
 
+/// A ticked to-do is not done while a box below it is open.
 fn todo(item: &Block, phase: Option<String>) -> Option<Todo> {
-    let (mark, content) = item.lead()?.text.strip_prefix('[')?.split_once(']')?;
-    let content = content.trim();
-    let status = match mark {
-        " " | "" | "x" | "X" if content.starts_with("~~") && content.ends_with("~~") => "cancelled",
-        " " | "" => "pending",
-        "x" | "X" => "completed",
-        "-" | "~" | "/" => "in_progress",
-        _ => return None,
-    };
+    let (status, content) = checkbox(item)?;
+    let is_open = |(status, _): (&str, &str)| matches!(status, "pending" | "in_progress");
+    let is_partial = status == "completed" && item.walk().filter_map(checkbox).any(is_open);
+    let status = if is_partial { "in_progress" } else { status };
     Some(Todo { content: content.to_owned(), status: status.into(), phase, ..Todo::default() })
+}
+
+/// An item's status, and its words.
+fn checkbox(item: &Block) -> Option<(&'static str, &str)> {
+    let (mark, content) = item.lead()?.text.strip_prefix('[')?.split_once(']')?;
+    let (status, content) = (status_of(mark)?, content.trim());
+    let is_struck = status != "in_progress" && content.starts_with("~~") && content.ends_with("~~");
+    Some((if is_struck { "cancelled" } else { status }, content))
+}
+
+/// What the mark in a box says. A sign that has no known meaning leaves the work open.
+pub(super) fn status_of(mark: &str) -> Option<&'static str> {
+    match mark.trim().as_bytes() {
+        [] => Some("pending"),
+        [b'x' | b'X'] => Some("completed"),
+        [sign] if sign.is_ascii_punctuation() => Some("in_progress"),
+        _ => None,
+    }
 }
 
 /// The body with no fence or comment left open to hide what follows.

@@ -60,12 +60,7 @@ fn collect(markdown: &Markdown, item: &Block, phase: Option<&str>, todos: &mut V
 fn todo(item: &Block, phase: Option<&str>) -> Option<Todo> {
     let lead = item.lead().filter(|_| item.kind == Kind::Item)?;
     let (mark, rest) = lead.text.strip_prefix('[')?.split_once(']')?;
-    let status = match mark.trim() {
-        "" => "pending",
-        "x" | "X" => "completed",
-        "-" | "~" | "/" => "in_progress",
-        _ => return None,
-    };
+    let status = super::body::status_of(mark)?;
     let (rest, remark) = rest.strip_prefix('*').map_or((rest, ""), |rest| (rest, " (optional)"));
     let is_id = |word: &str| {
         let number = word.strip_prefix('T').unwrap_or(word);

@@ -63,6 +63,11 @@ impl Lexer<'_> {
         Some(self.literal_until(at, quote + mark.len(), &close))
     }
 
+    /// How many bytes the backslash at `at` takes with it: a CRLF is one line end.
+    fn escaped_bytes(&self, at: usize) -> usize {
+        if self.has(at + 1, "\r\n") { 2 } else { 1 }
+    }
+
     /// `'x'` or `'\n'`, but not the lifetime `'x`.
     fn character(&self, at: usize) -> Option<Region> {
         let rest = self.rest(at + 1);
@@ -94,7 +99,7 @@ impl Lexer<'_> {
         let (mut end, mut in_class) = (at + 1, false);
         while let Some(byte) = self.source.get(end).filter(|byte| **byte != b'\n') {
             match byte {
-                b'\\' => end += 1,
+                b'\\' => end += self.escaped_bytes(end),
                 b'[' => in_class = true,
                 b']' => in_class = false,
                 // A guess must not take the first slash of a comment.
@@ -228,7 +233,7 @@ impl Lexer<'_> {
         let (mut end, mut depth, mut inner) = (from, 0usize, None);
         while let Some(&byte) = self.source.get(end).filter(|byte| **byte != b'\n') {
             match byte {
-                b'\\' if !self.has(end + 1, "{") => end += 1,
+                b'\\' if !self.has(end + 1, "{") => end += self.escaped_bytes(end),
                 _ if inner.is_some() => inner = inner.filter(|mark| *mark != byte),
                 b'{' if depth == 0 && self.has(end, "{{") => end += 1,
                 b'{' => depth += 1,

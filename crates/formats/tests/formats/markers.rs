@@ -203,3 +203,13 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_string_that_a_backslash_continues_reads_the_same_with_crlf() {
+    let (file, word) = (crate::samples::path("a.py"), concat!("REV", "IEW"));
+    let code = format!("x = f\"{{d[\"# {word}: no \\\n b\"]}}\"\n# {word}: yes\n");
+    for code in [code.replace('\n', "\r\n"), code] {
+        let found = accord_formats::review::markers(&file, code.as_bytes());
+        assert_eq!(found.iter().map(|marker| &*marker.text).collect::<Vec<_>>(), ["yes"]);
+    }
+}

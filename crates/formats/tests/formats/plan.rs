@@ -135,3 +135,13 @@ proptest! {
         prop_assert!(contents(&read(&written)).contains(&"Last"), "{written}");
     }
 }
+
+// https://github.com/Fission-AI/OpenSpec/issues/1485 and /1761
+#[test]
+fn an_open_box_counts_at_any_depth_under_any_marker_and_with_any_sign() {
+    let done = "# Plan\n\n## To-dos\n\n- [x] Count\n";
+    assert!(read(done).is_finished());
+    for item in ["  - [ ] Lock", "+ [ ] Lock", "1. [ ] Lock", "- [~] Lock", "- [?] Lock"] {
+        assert!(!read(&format!("{done}{item}\n")).is_finished(), "{item}");
+    }
+}

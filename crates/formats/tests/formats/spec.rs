@@ -245,3 +245,21 @@ fn open_questions_are_read_however_they_are_listed() {
         assert!(read(section).is_empty(), "{section}");
     }
 }
+
+#[test]
+fn a_code_span_that_wraps_reads_the_same_with_crlf() {
+    for wrapped in ["No ` e-mail\n  `.", "No `\n  e-mail `.", "No `an\n  e-mail`."] {
+        let text = with(SPEC, "No unlock e-mail.", wrapped);
+        assert_eq!(spec_meaning(&text.replace('\n', "\r\n")), spec_meaning(&text), "{wrapped}");
+    }
+}
+
+#[test]
+fn a_base_on_the_line_below_its_key_is_replaced_whole() {
+    let head = |base: &str| format!("---\nbase_sha:{base}\n\n# why\ntask: AUTH-0001\n---\n{SPEC}");
+    for old in ["\n  abcdef1", " >-\n  abcdef1", " main"] {
+        let text = Text::from(head(old));
+        let splice = edit::set_base_sha(&text, &spec(text.as_str()), "1234567").unwrap();
+        assert_eq!(text.spliced(vec![splice]).as_str(), head(" \"1234567\""));
+    }
+}
