@@ -14,3 +14,4 @@ mod run;
 mod sandbox;
 #[cfg(feature = "serve")]
 mod serve;
+mod stored;

@@ -1,6 +1,7 @@
 //! Scratch repositories, sealed off from the machine's git settings.
 //!
 //! `ACCORD_TEST_GIT` names the git to test with; by default it is the one on PATH.
+//! `ACCORD_TEST_KEEP` keeps the folders, to be looked at afterwards.
 
 use std::ffi::OsString;
 use std::fs;
@@ -28,7 +29,9 @@ pub(crate) struct Sandbox {
 impl Sandbox {
     /// A folder that is no repository. Its path has a space and a quote, as users' paths do.
     pub(crate) fn empty() -> Self {
-        let root = Rc::new(tempfile::Builder::new().prefix("accord test's ").tempdir().unwrap());
+        let mut root = tempfile::Builder::new().prefix("accord test's ").tempdir().unwrap();
+        root.disable_cleanup(std::env::var_os("ACCORD_TEST_KEEP").is_some());
+        let root = Rc::new(root);
         let sandbox = Self { root, dir: PathBuf::new(), env: Vec::new() };
         let settings = "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n";
         sandbox.sibling("home").write(".gitconfig", settings);
