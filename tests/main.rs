@@ -10,6 +10,7 @@ mod docs;
 mod gate;
 mod hooks;
 mod prove;
+mod robust;
 mod run;
 mod sandbox;
 #[cfg(feature = "serve")]

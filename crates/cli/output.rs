@@ -113,7 +113,8 @@ pub(crate) fn versioned(data: &impl Serialize) -> String {
         #[serde(flatten)]
         data: T,
     }
-    serde_json::to_string_pretty(&Versioned { schema: 1, data }).unwrap_or_default() + "\n"
+    let json = serde_json::to_string_pretty(&Versioned { schema: 1, data });
+    render::safe_json(&json.unwrap_or_default()) + "\n"
 }
 
 pub(crate) fn failure(error: &Error) -> Value {

@@ -181,3 +181,12 @@ fn outside_a_repository_nothing_is_written() {
     folder.accord("hooks install").exits(2).says("no git repository");
     assert_eq!(files(&folder, ".").len(), 1);
 }
+
+// https://github.com/evilmartians/lefthook/issues/901
+#[test]
+fn when_git_fails_its_own_words_are_shown() {
+    let repo = Sandbox::repo();
+    repo.git("config core.hooksPath ../shared").ok();
+    repo.write(".git/config.lock", "");
+    repo.accord("hooks install").exits(2).says("git config").says("could not lock config file");
+}

@@ -283,3 +283,16 @@ fn the_gate_command_ignores_a_skip() {
     let shop = shop_with_feature(false).with_env("ACCORD_SKIP", "the site is down");
     shop.gate("--base main --head feature").refuses("incomplete-scope");
 }
+
+// https://github.com/arxanas/git-branchless/issues/1543
+#[test]
+fn a_fetch_of_many_refs_never_starts_the_binary() {
+    let repo = Sandbox::gated();
+    repo.sh("for n in $(seq 20); do git branch topic-$n; done").ok();
+    repo.write(BINARY, "#!/bin/sh\necho started >&2\n");
+    repo.git("fetch . 'refs/heads/*:refs/remotes/mirror/*'")
+        .ok()
+        .says("topic-20")
+        .never_says("started");
+    repo.commit("On main").says("started");
+}

@@ -268,10 +268,12 @@ fn each_way_that_a_command_can_go_wrong_is_told_apart() {
         ("command = 'cp old.xml {junit}; sleep 30'\ntimeout = 1", "timed-out", "proof.timeout"),
         ("command = 'true'\njunit = 'old.xml'", "broken", "wrote no report"),
         ("command = 'true'\njunit = '../home/report.xml'", "broken", "inside the repository"),
+        ("command = 'true'\njunit = 'way/report.xml'", "broken", "symbolic link"),
         ("command = 'cp old.xml new.xml'\njunit = 'new.xml'", "passed", "cp old.xml"),
         ("command = 'echo \"<testsuite/>\" > {junit}.1; cp old.xml {junit}.2'", "passed", "cp"),
     ] {
         let repo = one_test(proof);
+        repo.sh("ln -s ../home way").ok();
         assert_eq!(outcome(&prove(&repo, passing()).says(said), "test_locks"), wanted, "{proof}");
         assert_eq!(repo.git("status --porcelain -- '*.xml'").ok().stdout, "", "{proof}");
     }

@@ -49,7 +49,7 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
-    let ready = reports::prepare(&args.reports, &context.folder);
+    let ready = reports::prepare(&args.reports, context);
     let files = if ready.is_ok() { &args.reports[..] } else { &[] };
     let answer = ready.and_then(|()| hear(args, context));
     let unwritten = reports::write(&answer, files, context);

@@ -19,6 +19,19 @@ pub(crate) fn safe(text: impl ToString) -> String {
         .collect()
 }
 
+/// JSON that reads the same, with escapes for what JSON allows and a terminal obeys.
+pub(crate) fn safe_json(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for c in json.chars() {
+        if c != '\n' && is_unsafe(c) {
+            escaped += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped
+}
+
 fn is_unsafe(c: char) -> bool {
     c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

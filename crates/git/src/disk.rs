@@ -1,7 +1,7 @@
 //! Plain files: reading below a root without following links, and writing whole or not at all.
 
 use std::fs;
-use std::io::{ErrorKind, Write};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use accord_formats::RepoPath;
@@ -81,32 +81,60 @@ pub(crate) fn read_file(root: &Path, path: &RepoPath, limit: u64) -> Result<Opti
 
 /// Replaces `path` in one step, and creates its folder. An existing file keeps its permissions.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
-    write(path, bytes, false)
+    write(path, bytes, false, None).map_err(|error| Error::io("write", path, error))
 }
 
 pub(crate) fn write_executable(path: &Path, bytes: &[u8]) -> Result<()> {
-    write(path, bytes, true)
+    write(path, bytes, true, None).map_err(|error| Error::io("write", path, error))
 }
 
-fn write(path: &Path, bytes: &[u8], executable: bool) -> Result<()> {
-    let attempt = || -> std::io::Result<()> {
-        let folder = path.parent().unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(if executable {
-            0o777
-        } else {
-            0o666
-        }));
-        let mut file = builder.prefix(".accord-").suffix(".tmp").tempfile_in(folder)?;
-        file.write_all(bytes)?;
-        if let (Ok(existing), false) = (fs::metadata(path), executable) {
-            file.as_file().set_permissions(existing.permissions())?;
-        }
-        file.persist(path).map(drop).map_err(|failure| failure.error)
+/// As [`write_atomically`], for a file of a work tree. The temporary file lies in git's folder, so
+/// that one left by a killed process is never committed.
+pub fn write_in_work_tree(git_dir: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
+    match write(path, bytes, false, Some(git_dir)) {
+        Err(error) if error.kind() == ErrorKind::CrossesDevices => write_atomically(path, bytes),
+        written => written.map_err(|error| Error::io("write", path, error)),
+    }
+}
+
+fn write(path: &Path, bytes: &[u8], executable: bool, staging: Option<&Path>) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(if executable {
+        0o777
+    } else {
+        0o666
+    }));
+    let mut file =
+        builder.prefix(".accord-").suffix(".tmp").tempfile_in(staging.unwrap_or(folder))?;
+    file.as_file_mut().write_all(bytes)?;
+    if let (Ok(existing), false) = (fs::metadata(path), executable) {
+        file.as_file().set_permissions(existing.permissions())?;
+    }
+    file.persist(path).map(drop).map_err(|failure| failure.error)
+}
+
+/// Refuses a path that a symbolic link of the work tree `top` leads out of it. A change can bring
+/// such a link, and whoever types the path does not see it.
+pub fn refuse_way_out(top: &Path, path: &Path) -> Result<()> {
+    let top = top.canonicalize().map_err(|error| Error::io("find", top, error))?;
+    let is_inside = |path: &Path| {
+        path.canonicalize()
+            .is_ok_and(|real| real.starts_with(&top) && !real.starts_with(top.join(".git")))
     };
-    attempt().map_err(|error| Error::io("write", path, error))
+    let leads_out = |link: &&Path| {
+        link.is_symlink() && link.parent().is_some_and(is_inside) && !is_inside(link)
+    };
+    // Without a slash at its end, which would make the system follow the last link.
+    let path: PathBuf = path.components().collect();
+    path.ancestors().find(leads_out).map_or(Ok(()), |link| {
+        Err(Error::new(
+            format!("{} is a symbolic link that leads out of the work tree", link.display()),
+            "if you mean what it leads to, give that path",
+        ))
+    })
 }
 
 pub(crate) fn is_executable(path: &Path) -> bool {

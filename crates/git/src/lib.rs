@@ -24,7 +24,7 @@ mod store;
 mod trees;
 mod worktree;
 
-pub use disk::{Disk, write_atomically};
+pub use disk::{Disk, refuse_way_out, write_atomically, write_in_work_tree};
 pub use error::{Error, Result};
 pub use files::Files;
 pub use git2::Oid;

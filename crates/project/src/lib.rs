@@ -5,6 +5,7 @@
 pub mod agents;
 pub mod allow;
 pub mod approval;
+mod batch;
 pub mod bundle;
 mod cache;
 pub mod ci;

@@ -1,15 +1,15 @@
 //! A repository as actions see it, and the only way that they change its files.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use accord_formats::config::Config;
 use accord_formats::{MAX_DOCUMENT_BYTES, RepoPath, Text};
 use accord_gate::{Content, Document, Finding, Format, Layout, Snapshot};
 use accord_git::hooks::Scripts;
-use accord_git::{Disk, Repo, write_atomically};
+use accord_git::{Disk, Repo, refuse_way_out, write_in_work_tree};
 
-use crate::{Error, Result, policy};
+use crate::{Error, Result, batch, policy};
 
 /// The files of `hooks/` and `templates/`, which the root package embeds.
 pub struct Assets {
@@ -33,6 +33,7 @@ pub(crate) struct Editor {
     /// The work tree's own `accord.toml`, which says where and how to write. It judges nothing.
     pub(crate) settings: Config,
     pub(crate) layout: Layout,
+    git_dir: PathBuf,
     _lock: File,
 }
 
@@ -102,6 +103,15 @@ impl Project {
         RepoPath::parse(path.strip_prefix(self.top().ok()?.canonicalize().ok()?).ok()?.to_str()?)
     }
 
+    /// The full form of a path that a person typed. It may name something outside the work tree,
+    /// but no link of the work tree may lead it there.
+    pub fn reach(&self, typed: &Path) -> Result<PathBuf> {
+        let path = std::path::absolute(self.folder.join(typed))
+            .map_err(|error| accord_git::Error::io("find", typed, error))?;
+        self.repo.work_tree().map_or(Ok(()), |top| refuse_way_out(top, &path))?;
+        Ok(path)
+    }
+
     /// The work tree's files and settings, for reading.
     pub(crate) fn on_disk(&self) -> Result<(Disk, Config, Layout)> {
         let disk = Disk(self.top()?.to_owned());
@@ -118,12 +128,9 @@ impl Project {
         // A file of its own: a document is replaced when written, and its lock would go with it.
         let path = self.repo.git_dir().join("accord.lock");
         let lock = File::create(&path).and_then(|file| file.lock().map(|()| file));
-        Ok(Editor {
-            disk,
-            settings,
-            layout,
-            _lock: lock.map_err(|error| accord_git::Error::io("lock", &path, error))?,
-        })
+        let _lock = lock.map_err(|error| accord_git::Error::io("lock", &path, error))?;
+        batch::undo_unfinished(&self.repo, &disk)?;
+        Ok(Editor { disk, settings, layout, git_dir: self.repo.git_dir().to_owned(), _lock })
     }
 }
 
@@ -140,25 +147,27 @@ impl Editor {
     }
 
     pub(crate) fn write(&self, path: &RepoPath, content: &str) -> Result<()> {
-        Ok(write_atomically(&self.writable(path)?, content.as_bytes())?)
+        Ok(write_in_work_tree(&self.git_dir, &self.writable(path)?, content.as_bytes())?)
     }
 
-    /// Writes all of `files` or none, and never over an existing one.
+    /// Writes all of `files` or none.
+    pub(crate) fn write_together(&self, files: &[(RepoPath, impl AsRef<[u8]>)]) -> Result<()> {
+        files.iter().try_for_each(|(path, _)| self.writable(path).map(drop))?;
+        batch::write(&self.git_dir, &self.disk, files)
+    }
+
+    /// As [`Editor::write_together`], and never over an existing file.
     pub(crate) fn create(&self, files: &[(RepoPath, String)]) -> Result<()> {
+        self.require_absent(files).and_then(|()| self.write_together(files))
+    }
+
+    pub(crate) fn require_absent(&self, files: &[(RepoPath, String)]) -> Result<()> {
         for (path, _) in files {
             if self.writable(path)?.exists() {
                 return Err(Error::refused(
                     format!("{path} already exists, and accord never overwrites"),
                     "choose another title or task ID, or edit that file",
                 ));
-            }
-        }
-        for (done, (path, content)) in files.iter().enumerate() {
-            if let Err(error) = self.write(path, content) {
-                files[..done]
-                    .iter()
-                    .for_each(|(path, _)| drop(fs::remove_file(self.disk.0.join(path.as_str()))));
-                return Err(error);
             }
         }
         Ok(())

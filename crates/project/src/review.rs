@@ -7,7 +7,7 @@ use accord_formats::decision::{Act, Subject};
 use accord_formats::review::{self, Class, ClassifiedBy, ItemId, Marker, Stripped};
 use accord_formats::{Globs, RepoPath, one_line, record, wording};
 use accord_gate::{Content, Finding, ReadError, Snapshot, Standing, Trust, recorded_items};
-use accord_git::{Disk, Files, Search, write_atomically};
+use accord_git::{Disk, Files, Search};
 
 use crate::decide::Voice;
 use crate::project::Editor;
@@ -68,10 +68,9 @@ pub fn strip(project: &Project, reach: &Reach<'_>) -> Result<Submitted> {
             let message = format!("{path} changed while it was read, and was left as it is");
             Error::refused(message, "run `accord review strip` again")
         })?;
-        write_atomically(&editor.disk.0.join(path.as_str()), &stripped)?;
-        for item in done.items.iter().filter(|item| item.resolved && item.path == *path) {
-            note_stripped(&editor, &item.id)?;
-        }
+        let closed = done.items.iter().filter(|item| item.resolved && item.path == *path);
+        let notes = closed.map(|item| stripped_note(&item.id));
+        editor.write_together(&notes.chain([(path.clone(), stripped)]).collect::<Vec<_>>())?;
     }
     Ok(done)
 }
@@ -123,7 +122,7 @@ pub fn resolve(
     }
     let has_comment = has_comment(&editor.disk, &before)?;
     if class.is_none() && !has_comment {
-        note_stripped(&editor, &id)?;
+        editor.write_together(&[stripped_note(&id)])?;
     }
     let rules = editor.settings.review.rules.clone();
     Ok(Resolved { item: read(&editor.disk, &trust, &id)?, changed, has_comment, rules })
@@ -201,8 +200,8 @@ fn record_all(editor: &Editor, mut items: Vec<Standing>) -> Result<Submitted> {
     Ok(Submitted { items, recorded, rules: editor.settings.review.rules.clone() })
 }
 
-fn note_stripped(editor: &Editor, id: &ItemId) -> Result<()> {
-    editor.write(&id.stripped_file(), &record::write(&Stripped { id }))
+fn stripped_note(id: &ItemId) -> (RepoPath, Vec<u8>) {
+    (id.stripped_file(), record::write(&Stripped { id }).into_bytes())
 }
 
 /// Its file is read directly, since a search passes over ignored and excluded ones.

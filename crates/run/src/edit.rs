@@ -1,9 +1,9 @@
 //! `edit`: a person's own version of a run's spec, plan or review.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use accord_formats::Text;
+use accord_formats::{RepoPath, Text};
 use accord_gate::SpecState;
 use accord_project::approval::{self, Move, Target};
 use accord_project::decide::Voice;
@@ -77,17 +77,19 @@ fn current(local: &Local<'_>, state: &State, document: Document) -> Result<(Stri
         (Document::Spec, Goal::File(brief)) => {
             (brief.file.file_name().unwrap_or_default().display().to_string(), brief.text.clone())
         }
-        (Document::Spec, _) => ("spec.md".into(), read(&spec_file(local, state)?)?),
+        (Document::Spec, _) => {
+            ("spec.md".into(), read(&state.start.worktree.join(spec_file(local, state)?.as_str()))?)
+        }
     })
 }
 
-fn spec_file(local: &Local<'_>, state: &State) -> Result<PathBuf> {
+fn spec_file(local: &Local<'_>, state: &State) -> Result<RepoPath> {
     let (run, slug) = (&state.start.run, state.start.goal.spec().map_or("", |slug| slug.as_str()));
     let found = local.work(state).and_then(|work| bundle::find(&work, slug));
     let spec = found.ok().and_then(|bundle| bundle.spec).ok_or_else(|| {
         Error::refused(format!("{run} has no spec yet"), format!("accord resume {run}"))
     })?;
-    Ok(state.start.worktree.join(spec.path.as_str()))
+    Ok(spec.path)
 }
 
 /// An edit that leaves the approved contract as it is, such as a note, is a plain hand edit.
@@ -110,8 +112,8 @@ fn spec(
         }
         Ok(true)
     };
-    write(&file, new)?;
-    let needs_approval = submit().or_else(|error| write(&file, old).and(Err(error)))?;
+    work.write(&file, new)?;
+    let needs_approval = submit().or_else(|error| work.write(&file, old).and(Err(error)))?;
     keep_edits(journal, state)?;
     Ok(needs_approval.then_some(Edited::Spec))
 }

@@ -1,10 +1,11 @@
 //! The file of `run --spec`: a goal and its checks, in JSON or YAML.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::Read;
 use std::num::NonZeroU32;
 use std::path::Path;
 
-use accord_formats::{Text, parse_yaml};
+use accord_formats::{MAX_DOCUMENT_BYTES, Text, parse_yaml};
 use accord_project::{Error, Result};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -48,8 +49,13 @@ pub(crate) fn read(
     let unusable = |cause: &str, help: &str| {
         Error::cannot(format!("{} cannot be used: {cause}", path.display()), help)
     };
-    let bytes = std::fs::read(path)
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)
+        .and_then(|file| file.take(MAX_DOCUMENT_BYTES + 1).read_to_end(&mut bytes))
         .map_err(|error| unusable(&error.to_string(), "give the path of a JSON or YAML file"))?;
+    if bytes.len() as u64 > MAX_DOCUMENT_BYTES {
+        return Err(unusable("it is larger than 4 MiB", "refer to long texts by their path"));
+    }
     let text = Text::decode(bytes)
         .map_err(|fault| unusable(&fault.problem.message, &fault.problem.help))?;
     let file = parse(text.as_str()).map_err(|cause| {

@@ -53,7 +53,7 @@ pub fn start(project: &Project, request: &Request<'_>) -> Result<Journal> {
     };
     let (name, goal, base) = match &request.source {
         Source::File(typed, variables) => {
-            let brief = goal_file::read(&project.folder().join(typed), variables, &mut settings)?;
+            let brief = goal_file::read(&project.reach(typed)?, variables, &mut settings)?;
             let stem = typed.file_stem().unwrap_or_default().to_string_lossy();
             (stem.into_owned(), Goal::File(brief), head()?)
         }

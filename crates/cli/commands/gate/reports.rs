@@ -36,10 +36,12 @@ impl FromStr for Wanted {
 }
 
 /// Makes the folders, so that a mistyped path fails before the tests and not after them.
-pub(super) fn prepare(wanted: &[Wanted], folder: &Path) -> Result<()> {
-    let mut paths = Vec::new();
+pub(super) fn prepare(wanted: &[Wanted], context: &Context) -> Result<()> {
+    let (folder, mut paths) = (&context.folder, Vec::new());
     for Wanted { file, .. } in wanted {
-        let path = folder.join(file);
+        // Outside a repository the report is still written: it holds that error.
+        let path =
+            context.project().map_or(Ok(folder.join(file)), |project| project.reach(file))?;
         if paths.contains(&path) {
             let message = format!("--report names {} twice", file.display());
             return Err(Error::cannot(message, "give each report a file of its own"));

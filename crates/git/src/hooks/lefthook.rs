@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::managers::{add_call, read, refuse_link, remove_call, shown};
 use super::shim::Shim;
 use super::{Hook, Outcome};
-use crate::{Error, Repo, Result, write_atomically};
+use crate::{Error, Repo, Result, write_in_work_tree};
 
 /// Ends each line that we add to lefthook's settings.
 const LINE_MARK: &str = " # accord";
@@ -200,16 +200,16 @@ pub(super) fn install(
     outcome
         .notes
         .push(format!("{} now runs accord's {hook} script; commit it", shown(repo, &path)));
-    write_atomically(&path, [bom, &edited].concat().as_bytes())?;
+    write_in_work_tree(repo.git_dir(), &path, [bom, &edited].concat().as_bytes())?;
     gap(top, hook).map_or(Ok(()), Err)
 }
 
-pub(super) fn uninstall(top: &Path, outcome: &mut Outcome) -> Result<()> {
+pub(super) fn uninstall(repo: &Repo, top: &Path, outcome: &mut Outcome) -> Result<()> {
     let lefthook = lefthook_settings(top);
     for hook in Hook::ALL {
         let script = lefthook_script(top, lefthook.as_ref().map_or("", |(_, text)| text), hook);
         if script.exists() {
-            remove_call(&script, outcome)?;
+            remove_call(repo, &script, outcome)?;
             // Its folders go too, if they held nothing else.
             let _ = script.ancestors().skip(1).take(2).try_for_each(fs::remove_dir);
         }
@@ -219,7 +219,7 @@ pub(super) fn uninstall(top: &Path, outcome: &mut Outcome) -> Result<()> {
         return Ok(());
     };
     outcome.changed = true;
-    write_atomically(&path, without_our_lines(&settings).as_bytes())
+    write_in_work_tree(repo.git_dir(), &path, without_our_lines(&settings).as_bytes())
 }
 
 /// A key of ours stays, unmarked, if the user has since put something below it.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::shim::{BESIDE_HOOKS, BY_ASKING_GIT, Shim, is_ours, opening};
 use super::{Hook, Outcome, lefthook, own_folder};
-use crate::{Error, Repo, Result, write_atomically};
+use crate::{Error, Repo, Result, write_in_work_tree};
 
 const BEGIN: &str = "# accord: begin";
 const END: &str = "# accord: end\n";
@@ -73,7 +73,7 @@ pub(super) fn refuse_link(repo: &Repo, path: &Path) -> Result<()> {
             "replace it with a plain file, and install again",
         ));
     }
-    Ok(())
+    repo.work_tree().map_or(Ok(()), |top| crate::refuse_way_out(top, path))
 }
 
 fn husky_script(folder: &Path, hook: Hook) -> PathBuf {
@@ -106,7 +106,7 @@ pub(super) fn add_call(
     let content = format!("{shebang}{}{rest}", shim.scripts.managed.replace("@HOOK@", hook.name()));
     // Lefthook makes its scripts executable, which would show as a change.
     if script.exists() {
-        write_atomically(script, content.as_bytes())?
+        write_in_work_tree(repo.git_dir(), script, content.as_bytes())?
     } else {
         outcome.write_script(script, content.as_bytes())?
     }
@@ -115,7 +115,7 @@ pub(super) fn add_call(
     Ok(())
 }
 
-pub(super) fn remove_call(script: &Path, outcome: &mut Outcome) -> Result<()> {
+pub(super) fn remove_call(repo: &Repo, script: &Path, outcome: &mut Outcome) -> Result<()> {
     let text = read(script);
     let Some((before, after)) =
         text.split_once(BEGIN).and_then(|(before, rest)| Some((before, rest.split_once(END)?.1)))
@@ -126,7 +126,7 @@ pub(super) fn remove_call(script: &Path, outcome: &mut Outcome) -> Result<()> {
     if before.is_empty() && after.is_empty() {
         outcome.remove(script)
     } else {
-        write_atomically(script, [before, after].concat().as_bytes())
+        write_in_work_tree(repo.git_dir(), script, [before, after].concat().as_bytes())
     }
 }
 
@@ -172,6 +172,8 @@ pub(super) fn uninstall(repo: &Repo, outcome: &mut Outcome) -> Result<()> {
     let Some(top) = repo.work_tree() else { return Ok(()) };
     let active = super::active_folder(repo, Some(top))?;
     let husky = if Manager::is_husky_folder(&active) { active } else { top.join(".husky/_") };
-    Hook::ALL.into_iter().try_for_each(|hook| remove_call(&husky_script(&husky, hook), outcome))?;
-    lefthook::uninstall(top, outcome)
+    Hook::ALL
+        .into_iter()
+        .try_for_each(|hook| remove_call(repo, &husky_script(&husky, hook), outcome))?;
+    lefthook::uninstall(repo, top, outcome)
 }

@@ -102,10 +102,8 @@ pub(super) fn write<T>(
             Written { files: files.iter().map(|(path, _)| path.clone()).collect(), commit: None };
         if let Some(editor) = &editor {
             require_tracked(repo, &desk.new)?;
-            editor.create(&desk.new)?;
-            if desk.is_edited {
-                editor.write(path, text)?;
-            }
+            editor.require_absent(&desk.new)?;
+            editor.write_together(&files)?;
         } else if let (Some(name), Some(tip), false) = (target.branch, desk.tip, files.is_empty()) {
             let branch = branch_meant(repo, name)?;
             let subject = format!("{verb} {}", desk.document.slug());

@@ -5,6 +5,7 @@ mod log;
 mod moves;
 mod rebase;
 
+use accord_formats::ProblemKind;
 use accord_formats::contract::Contract;
 use accord_formats::decision::Act;
 use accord_formats::{Digest, RepoPath, Slug};
@@ -66,6 +67,9 @@ pub struct Shown {
 
 pub fn show(project: &Project, target: Target<'_>) -> Result<Shown> {
     desk::read(project, target, |desk| {
+        if desk.document.parsed.problems.iter().any(|it| it.kind == ProblemKind::Unreadable) {
+            return Err(crate::project::malformed(&desk.document));
+        }
         Ok(Shown { overview: desk.overview(), text: desk.document.text.as_str().to_owned() })
     })
 }

@@ -33,7 +33,7 @@ pub(super) fn read(project: &Project, typed: &Path) -> Result<(Vec<Source>, Plan
 
 /// The plans that `typed` names: itself, or those below it if it is a folder.
 pub(super) fn expand(project: &Project, typed: &Path) -> Result<Vec<PathBuf>> {
-    let full = project.folder.join(typed);
+    let full = project.reach(typed)?;
     if let Some(main) = main_document(project, typed)? {
         return Ok(vec![main]);
     }
@@ -88,7 +88,7 @@ pub(super) struct Source {
 
 impl Source {
     pub(super) fn find(project: &Project, typed: &Path) -> Result<Self> {
-        let full = project.folder.join(typed).canonicalize().map_err(|error| {
+        let full = project.reach(typed)?.canonicalize().map_err(|error| {
             Error::cannot(
                 format!("cannot read {}: {error}", typed.display()),
                 "check the path; `accord import` alone lists the plans",

@@ -82,7 +82,7 @@ pub fn init(project: &Project, options: &Options) -> Result<Initialized> {
         cargo::wire(project, &editor, &templates, workspace.as_ref(), options.xtask, &mut plan)?;
     plan.warnings.extend(ignored_folders(project, settings.as_ref().unwrap_or(&editor.settings))?);
     plan.warnings.extend(templates.unused_overrides()?);
-    plan.files.iter().try_for_each(|(path, content)| editor.write(path, content))?;
+    editor.write_together(&plan.files)?;
     Ok(Initialized {
         written: plan.files.into_iter().map(|(path, _)| path).collect(),
         settings,

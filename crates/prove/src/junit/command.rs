@@ -127,6 +127,11 @@ fn quoted(word: &str) -> String {
     format!("'{}'", word.replace('\'', r"'\''"))
 }
 
+fn is_within(path: &Path, root: &Path) -> bool {
+    root.canonicalize()
+        .is_ok_and(|root| path.canonicalize().is_ok_and(|real| real.starts_with(root)))
+}
+
 /// Where the command writes. Nothing is there when it starts, and dropping this undoes its writing.
 enum Outlet {
     Fresh(tempfile::TempDir),
@@ -149,6 +154,15 @@ impl Outlet {
         let path = RepoPath::parse(name).filter(|_| Path::new(name).is_relative());
         let path = path.ok_or("`proof.junit` must be a path inside the repository")?;
         let path = job.root.join(path.as_str());
+        if path
+            .ancestors()
+            .take_while(|part| *part != job.root)
+            .any(|part| part.is_symlink() && !is_within(part, job.root))
+        {
+            return Err(format!(
+                "`proof.junit` ({name}) leads out of the repository through a symbolic link"
+            ));
+        }
         let take_away = || -> io::Result<Vec<u8>> {
             let earlier = fs::read(&path)?;
             fs::remove_file(&path).map(|()| earlier)

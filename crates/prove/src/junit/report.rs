@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use roxmltree::{Document, Node};
 
 const MAX_BYTES: u64 = 256 * 1024 * 1024;
+const TOO_LARGE: &str = "is larger than 256 MiB";
 const MAX_DEPTH: usize = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,6 +39,9 @@ impl Report {
     pub(super) fn read(paths: &[PathBuf]) -> Result<Self, String> {
         let mut report = Self::default();
         for path in paths {
+            if path.metadata().is_ok_and(|about| about.len() > MAX_BYTES) {
+                return Err(format!("the report {TOO_LARGE}"));
+            }
             let mut bytes = Vec::new();
             File::open(path)
                 .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
@@ -61,7 +65,7 @@ impl Report {
 
 fn cases(bytes: &[u8]) -> Result<Vec<Case>, String> {
     if bytes.len() as u64 > MAX_BYTES {
-        return Err("is larger than 256 MiB".into());
+        return Err(TOO_LARGE.into());
     }
     if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
         return Err("is in UTF-16; have it written in UTF-8".into());

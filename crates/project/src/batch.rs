@@ -1,0 +1,131 @@
+//! Files that are of use only together, such as a task's, change together even across a crash.
+//!
+//! While they are written, a note in git's folder lists them, beside copies of what they replace.
+//! If the writer fails or dies, they are put back, so that the same command can be given again.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use accord_formats::{Digest, RepoPath, Text, record};
+use accord_gate::{Content, Snapshot};
+use accord_git::{Disk, Files, Repo, write_atomically, write_in_work_tree};
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+
+#[derive(Deserialize, Serialize)]
+struct Note {
+    files: Vec<Change>,
+}
+
+#[derive(Deserialize, Serialize)]
+struct Change {
+    path: RepoPath,
+    /// It also names the copy.
+    old: Option<Digest>,
+    new: Digest,
+}
+
+fn folder(git_dir: &Path) -> PathBuf {
+    git_dir.join("accord-batch")
+}
+
+fn note_file(git_dir: &Path) -> PathBuf {
+    folder(git_dir).join("note.json")
+}
+
+fn bytes_of(files: &dyn Snapshot, path: &RepoPath) -> Result<Option<Vec<u8>>> {
+    Ok(match files.read(path, u64::MAX)? {
+        Some(Content::Bytes(bytes)) => Some(bytes),
+        _ => None,
+    })
+}
+
+fn digest_of(files: &dyn Snapshot, path: &RepoPath) -> Result<Option<Digest>> {
+    Ok(bytes_of(files, path)?.map(|bytes| Digest::of([bytes])))
+}
+
+/// Writes all of `files` or none.
+pub(crate) fn write(
+    git_dir: &Path,
+    disk: &Disk,
+    files: &[(RepoPath, impl AsRef<[u8]>)],
+) -> Result<()> {
+    let changes = if files.len() > 1 { take_note(git_dir, disk, files)? } else { Vec::new() };
+    let written = files.iter().try_for_each(|(path, content)| {
+        write_in_work_tree(git_dir, &disk.0.join(path.as_str()), content.as_ref())
+    });
+    // On a full disk the note may have to wait for the next command.
+    if written.is_ok() || put_back(git_dir, disk, &changes).is_ok() {
+        forget(git_dir);
+    }
+    Ok(written?)
+}
+
+fn take_note(
+    git_dir: &Path,
+    disk: &Disk,
+    files: &[(RepoPath, impl AsRef<[u8]>)],
+) -> Result<Vec<Change>> {
+    let mut note = Note { files: Vec::new() };
+    for (path, content) in files {
+        let old = bytes_of(disk, path)?.map(|bytes| (Digest::of([&bytes]), bytes));
+        if let Some((name, bytes)) = &old {
+            write_atomically(&folder(git_dir).join(name.as_str()), bytes)?;
+        }
+        let (old, new) = (old.map(|(digest, _)| digest), Digest::of([content]));
+        note.files.push(Change { path: path.clone(), old, new });
+    }
+    write_atomically(&note_file(git_dir), record::write(&note).as_bytes())?;
+    Ok(note.files)
+}
+
+fn put_back(git_dir: &Path, disk: &Disk, changes: &[Change]) -> Result<()> {
+    for Change { path, old, .. } in changes {
+        if digest_of(disk, path)? == *old {
+            continue;
+        }
+        let file = disk.0.join(path.as_str());
+        let failed = |error| accord_git::Error::io("put back", &file, error);
+        match old {
+            None => fs::remove_file(&file).map_err(failed)?,
+            Some(name) => {
+                let bytes = fs::read(folder(git_dir).join(name.as_str())).map_err(failed)?;
+                write_in_work_tree(git_dir, &file, &bytes)?;
+            }
+        }
+    }
+    // Only an empty folder goes. One that is left would pass for the user's own, as `xtask/` does.
+    for file in changes.iter().map(|change| disk.0.join(change.path.as_str())) {
+        let _ = file.ancestors().skip(1).try_for_each(fs::remove_dir);
+    }
+    Ok(())
+}
+
+fn forget(git_dir: &Path) {
+    let _ = fs::remove_file(note_file(git_dir));
+    let _ = fs::remove_dir_all(folder(git_dir));
+}
+
+/// A batch that is whole stays, and so does one of which anything has been edited or committed.
+pub(crate) fn undo_unfinished(repo: &Repo, disk: &Disk) -> Result<()> {
+    let Ok(note) = fs::read_to_string(note_file(repo.git_dir())) else { return Ok(()) };
+    let changes = record::parse(&Text::from(note)).map_or(Vec::new(), |note: Note| note.files);
+    let [head] = repo.resolve(["HEAD"])?;
+    let head = head.map(|commit| Files::of_commit(repo, commit)).transpose()?;
+    let (mut is_whole, mut is_taken_up) = (true, false);
+    for Change { path, old, new } in &changes {
+        let now = digest_of(disk, path)?;
+        let is_new = now.as_ref() == Some(new);
+        is_whole &= is_new;
+        if now != *old {
+            let committed = head.as_ref().map(|head| digest_of(head, path)).transpose()?;
+            is_taken_up |= !is_new || committed.flatten() == now;
+        }
+    }
+    if !is_whole && !is_taken_up {
+        put_back(repo.git_dir(), disk, &changes)?;
+    }
+    forget(repo.git_dir());
+    Ok(())
+}

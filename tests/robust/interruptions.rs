@@ -1,0 +1,208 @@
+//! Each command that writes is killed, and finds the disk full, at each of its writes in turn.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use crate::sandbox::{ACCORD, EVIDENCE, Run, SPEC, Sandbox, TESTS, WISHES};
+
+const WHY: &str = "--reason 'Agreed with the team'";
+const PLAN: &str = "# Cart\n\n## Acceptance criteria\n\n- The total is shown.\n";
+
+type Files = BTreeMap<String, String>;
+
+/// The work tree, and the hooks.
+fn files(repo: &Sandbox) -> Files {
+    fn add(root: &Path, folder: &Path, files: &mut Files) {
+        for path in fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path()) {
+            if path.is_file() {
+                let name = path.strip_prefix(root).unwrap().display().to_string();
+                files.insert(name, String::from_utf8_lossy(&fs::read(path).unwrap()).into());
+            } else if !path.ends_with(".git") {
+                add(root, &path, files);
+            }
+        }
+    }
+    let mut files = Files::new();
+    for folder in ["", ".git/hooks", ".git/hooks.pre-accord"] {
+        add(&repo.dir, &repo.dir.join(folder), &mut files);
+    }
+    files.retain(|name, _| !(name.starts_with(".git/") && name.ends_with(".tmp")));
+    files
+}
+
+struct Bench {
+    repo: Sandbox,
+    lab: Sandbox,
+}
+
+impl Bench {
+    fn new(repo: &Sandbox) -> Self {
+        let lab = repo.sibling("lab");
+        lab.write("faults.c", include_str!("faults.c"));
+        lab.sh("cc -w -shared -fPIC -o faults.so faults.c -ldl").ok();
+        Self { repo: repo.with_env("LAB", &lab.dir).with_env("ACCORD", ACCORD), lab }
+    }
+
+    /// Step 0 is no fault. Says whether the command got as far as the fault.
+    fn run(&self, line: &str, fault: &str, step: u32) -> (Run, bool) {
+        let shim = "LD_LIBRARY_PATH=\"$LAB\" LD_PRELOAD=faults.so FAULT_SEEN=\"$LAB/seen\"";
+        let run =
+            self.repo.sh(&format!("exec env {shim} {fault} FAULT_AT={step} \"$ACCORD\" {line}"));
+        (run, fs::remove_dir(self.lab.dir.join("seen")).is_ok())
+    }
+
+    /// Leaves the repository as `line` does.
+    fn survives(&self, line: &str) -> &Self {
+        let restore = || self.lab.sh("rm -rf ../work && cp -a saved ../work").ok();
+        self.lab.sh("rm -rf saved && cp -a ../work saved").ok();
+        let before = files(&self.repo);
+        self.run(line, "", 0).0.ok();
+        let after = files(&self.repo);
+        assert_ne!(before, after, "{line} writes nothing");
+        for fault in ["", "FAULT_FULL=1"] {
+            for step in 1.. {
+                restore();
+                let (run, is_hit) = self.run(line, fault, step);
+                if !is_hit {
+                    assert!(step > 1 || line.starts_with("hooks un"), "{line}: no write was seen");
+                    break;
+                }
+                let (case, left) = (format!("{line} {fault} at {step}"), files(&self.repo));
+                for (name, text) in &left {
+                    let is_whole = [&before, &after].iter().any(|all| all.get(name) == Some(text));
+                    assert!(is_whole, "{case}: {name} is neither old nor new:\n{text}");
+                }
+                if left == after {
+                    continue;
+                }
+                if !fault.is_empty() {
+                    run.fails().says("No space left");
+                }
+                self.run(line, "", 0).0.ok();
+                assert_finished(&case, &files(&self.repo), &after);
+            }
+        }
+        self
+    }
+}
+
+/// A decision that was on record before the crash may be recorded again.
+fn assert_finished(case: &str, found: &Files, wanted: &Files) {
+    for name in found.keys().chain(wanted.keys()) {
+        if wanted.contains_key(name) || !name.starts_with(".accord/decisions/") {
+            assert_eq!(found.get(name), wanted.get(name), "{case}, then again: {name}");
+        }
+    }
+}
+
+fn feature() -> Sandbox {
+    let repo = Sandbox::repo_with("--template=");
+    repo.start_feature("work");
+    repo
+}
+
+#[test]
+fn creating_documents() {
+    let repo = Sandbox::repo_with("--template=");
+    repo.write("cart.md", PLAN)
+        .write("Cargo.toml", "[package]\nname = 'shop'\nversion = '0.1.0'\n");
+    repo.write("src/lib.rs", "");
+    Bench::new(&repo)
+        .survives("init --no-hooks --xtask")
+        .survives("new Lockout --criterion 'It locks.'")
+        .survives("import cart.md")
+        .survives("spec stubs lockout")
+        .survives("agents install claude cursor --agents-md")
+        .survives("agents uninstall");
+}
+
+#[test]
+fn editing_wishes() {
+    let repo = feature();
+    repo.edit(SPEC, "AC-001", "AC-002").edit(SPEC, "Five", "Six");
+    Bench::new(&repo)
+        .survives("expect add AUTH-0001 'A mail is sent'")
+        .survives("expect sync")
+        .survives(&format!("expect link AUTH-0001 no-guessing --proof {EVIDENCE}"))
+        .survives(&format!("expect set AUTH-0001 no-guessing missed {WHY}"))
+        .survives(&format!("expect override AUTH-0001 no-guessing {WHY}"));
+}
+
+#[test]
+fn editing_a_spec() {
+    let repo = feature();
+    repo.sh("git switch -q main && printf '[checks.lock]\\ncommand = \"true\"\\n' >accord.toml")
+        .ok();
+    repo.commit("Add a check");
+    repo.sh("git switch -q work && git merge -q main").ok();
+    repo.finish_feature().git(&format!("mv {TESTS} tests/moved.rs")).ok();
+    let bench = Bench::new(&repo);
+    bench
+        .survives("spec relink")
+        .survives("spec set account-lockout AC-001 in-progress --evidence check:lock")
+        .survives("prove")
+        .survives(&format!("spec accept account-lockout AC-001 --evidence 'manual: saw it' {WHY}"))
+        .survives(&format!("spec waive account-lockout AC-001 {WHY}"));
+    repo.sh("sed -i 's/Five failed/Six failed/' wiki/plans/*").ok();
+    bench.survives("spec generate account-lockout");
+}
+
+#[test]
+fn deciding() {
+    let repo = feature();
+    let bench = Bench::new(&repo);
+    bench
+        .survives("spec submit account-lockout")
+        .survives("spec return account-lockout --comment Six");
+    repo.edit(SPEC, "Five failed", "Six failed");
+    bench
+        .survives("spec approve account-lockout")
+        .survives(&format!("retire account-lockout {WHY}"));
+}
+
+#[test]
+fn reviewing() {
+    let repo = Sandbox::repo_with("--template=");
+    repo.write("a.py", "a = 1  # REVIEW(rule): name each number\n");
+    repo.write("b.py", "b = 2  # REVIEW(fix): it is three\n");
+    let id = crate::commands::review::first_id(&repo);
+    Bench::new(&repo)
+        .survives("review submit")
+        .survives(&format!("review resolve {id} {WHY}"))
+        .survives("review strip");
+}
+
+#[test]
+fn installing_hooks_beside_a_users_own() {
+    let repo = Sandbox::repo_with("--template=");
+    repo.write(".git/hooks/pre-push", "#!/bin/sh\necho mine\n");
+    Bench::new(&repo).survives("hooks install").survives("hooks uninstall");
+}
+
+#[test]
+fn what_a_killed_command_left_stays_once_a_person_has_taken_it_up() {
+    for take_up in ["echo More. >>datarim/tasks/*", "git add -A && git commit -qm Keep"] {
+        let repo = Sandbox::repo();
+        let bench = Bench::new(&repo);
+        bench.run("new Lockout --task AUTH-0001", "", 3).0.fails();
+        repo.sh(&take_up.replace('*', "AUTH-0001-init-task.md")).ok();
+        let left = files(&repo);
+        assert!(!repo.exists(WISHES) && repo.exists("datarim/tasks/AUTH-0001-init-task.md"));
+        repo.accord("new Cart --task CART-0001").ok();
+        assert!(left.iter().all(|(name, text)| repo.read(name) == *text));
+    }
+}
+
+#[test]
+fn a_run_goes_on_after_a_fault_in_its_journal_or_prompts() {
+    let repo = crate::run::scripted("builder-*) echo five >lock.txt ;;", "");
+    let (bench, line) = (Bench::new(&repo), "run --spec goal.yaml --backend command");
+    assert!(bench.run(line, "", 1).1);
+    for (fault, step) in [("", 4), ("", 7), ("", 10), ("FAULT_FULL=1", 3), ("FAULT_FULL=1", 8)] {
+        let (run, is_hit) = bench.run(line, fault, step);
+        assert!(is_hit && run.code != Some(3), "{run:#?}");
+        let run = repo.driven("resume goal").stops("awaiting_approval", 3);
+        assert_eq!(run.worktree(&repo).read("lock.txt"), "five\n", "{fault} at {step}");
+    }
+}

@@ -1,0 +1,9 @@
+//! Crashes, full disks, crowds, oversized input and paths that lead astray.
+
+#![cfg(target_os = "linux")]
+
+mod confinement;
+mod crowds;
+mod interruptions;
+mod limits;
+mod terminal;
