@@ -4,14 +4,14 @@ use super::scripted;
 use crate::sandbox::Sandbox;
 
 const SPEC: &str = "wiki/specs/lockout.md";
-const DRAFT: &str = "# Spec: Lockout\n\n## Acceptance Contract\n\n\
+pub(super) const DRAFT: &str = "# Spec: Lockout\n\n## Acceptance Contract\n\n\
     | ID | Requirement | Status | Evidence |\n|-|-|-|-|\n| AC-001 | It locks. | | check:locks |\n\n\
     Scenario: AC-001 Locks\nThen it locks\n";
-const WRITES: &str = r#"mkdir -p wiki/specs; cp "$NOTES/draft" "$ACCORD_SPEC""#;
-const QUESTIONS: &str = "\n## Open questions\n\n- For how long?\n  - Found: a while\n  - 15 minutes\n  - For good\n- Who unlocks?\n- Is there an e-mail?\n";
+pub(super) const WRITES: &str = r#"mkdir -p wiki/specs; cp "$NOTES/draft" "$ACCORD_SPEC""#;
+pub(super) const QUESTIONS: &str = "\n## Open questions\n\n- For how long?\n  - Found: a while\n  - 15 minutes\n  - For good\n- Who unlocks?\n- Is there an e-mail?\n";
 
 /// A repository with the uncommitted task AUTH-0001, whose architect runs `script`.
-fn task(script: &str, settings: &str) -> Sandbox {
+pub(super) fn task(script: &str, settings: &str) -> Sandbox {
     let repo =
         scripted(&format!("architect-*) {script} ;;\nbuilder-*) echo five >lock.txt ;;"), settings);
     repo.accord(

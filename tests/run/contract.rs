@@ -9,7 +9,7 @@ const NEW: &str = "new 'Account lockout' --task AUTH-0001 --wish 'No guessing' -
 const UNLOCKS: &str = "[checks.unlocks]\ncommand = \"test -f unlock.txt\"";
 
 /// An uncommitted draft whose two criteria cite `check:locks` and `check:unlocks`.
-fn drafted(arms: &str, settings: &str) -> Sandbox {
+pub(super) fn drafted(arms: &str, settings: &str) -> Sandbox {
     let repo = scripted(arms, &format!("{UNLOCKS}\n{settings}"));
     repo.accord(NEW).ok();
     repo.accord("spec set account-lockout AC-001 not-implemented --evidence check:locks").ok();
@@ -17,7 +17,7 @@ fn drafted(arms: &str, settings: &str) -> Sandbox {
     repo
 }
 
-fn approve(repo: &Sandbox) -> &Sandbox {
+pub(super) fn approve(repo: &Sandbox) -> &Sandbox {
     repo.accord("spec approve account-lockout --comment 'Log each lock'").ok();
     repo
 }

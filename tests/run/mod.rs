@@ -3,12 +3,14 @@
 mod apply;
 mod architect;
 mod backends;
+mod citations;
 mod contract;
 mod crashes;
 mod goal_file;
 mod hands;
 mod pull_request;
 mod remarks;
+mod rework;
 mod rounds;
 mod spine;
 mod steering;

@@ -28,7 +28,8 @@ fn submit(repo: &Sandbox) -> crate::sandbox::Run {
 }
 
 fn deliver_to_main(repo: &Sandbox) {
-    repo.driven(&format!("decide {RUN} approve")).stops("success", 0);
+    repo.driven(&format!("decide {RUN} approve")).stops("success", 0).never_says("undid");
+    repo.git("for-each-ref refs/accord/undone").ok().never_says("undone");
     repo.sh("git switch -q main && accord hooks install").ok();
     repo.accord(&format!("apply {RUN}")).ok();
     assert_eq!(repo.read("lock.rs"), CODE);
@@ -83,9 +84,33 @@ fn a_remark_that_triage_leaves_out_is_not_dropped() {
 
 #[test]
 fn an_automatic_approval_strips_a_marker_but_closes_nothing() {
-    let repo = scripted("builder-*) printf '// REVIEW(fix): unsure\\n// five\\n' >a.rs ;;", "");
-    repo.driven("run --spec goal.yaml --autonomous").stops("success", 0);
+    let repo = scripted("builder-*) accord note $ACCORD_RUN --stop-after-step ;;", "");
+    let paused = repo.driven("run --spec goal.yaml --autonomous").stops("waiting", 3);
+    paused.worktree(&repo).write("a.rs", "// REVIEW(fix): unsure\n// five\n");
+    repo.driven("resume goal-1").stops("success", 0);
     repo.accord("apply goal-1").exits(1).says("review-open");
     repo.sh("git switch -q -c feature && accord apply goal-1").ok();
     assert!(!repo.read("a.rs").contains("REVIEW") && !repo.exists(".accord/decisions"));
+}
+
+#[test]
+fn the_builders_own_blocking_marker_goes_back_to_it() {
+    let writes = |tag| format!("printf '// REVIEW({tag}): XX; echo five >lock.txt");
+    let arms = format!("builder-1) {} ;;\nbuilder-2) {} ;;", writes("fix"), writes("suggestion"));
+    for start in ["run --spec goal.yaml", "run account-lockout"] {
+        let repo = scripted(&arms, "");
+        let run = repo.approved_feature().driven(start).stops("awaiting_approval", 3);
+        assert!(repo.noted("builder-2").contains("lock.rs:1 (fix, a REVIEW comment that an agent"));
+        assert_eq!(run.json()["open_items"][0], "lock.rs:1 (suggestion, left by an agent): unsure");
+    }
+}
+
+#[test]
+fn what_an_approval_would_close_is_listed_first() {
+    let (repo, _) = commented("// REVIEW(fix): five is a magic number\n", "fix");
+    let resume = || repo.accord(&format!("resume {RUN}")).exits(3).says("Approving closes these");
+    resume().says("lock.rs:1 (fix, never submitted");
+    assert!(!repo.noted("calls").contains("builder"));
+    submit(&repo).stops("awaiting_approval", 3);
+    resume().says("lock.rs:1 (fix): five is a magic number");
 }

@@ -142,7 +142,7 @@ fn a_person_s_review_and_plan_reach_the_builder() {
     edit("", "plan").ok().says("Nothing was changed");
     edit("s/counter/ledger/", "plan").ok();
     edit("s/APPROVED/Hmm/; s/right/wrong/", "review").exits(2).says("your text is kept");
-    edit("s/Hmm/request changes/", "review").ok();
+    edit("s/Hmm/request changes/", "review").ok().says("accord resume").never_says("running");
     repo.driven("resume account-lockout").stops("awaiting_approval", 3);
     let prompt = repo.noted("builder-2");
     assert!(prompt.contains("Use a ledger") && prompt.contains("It is wrong"));

@@ -8,7 +8,7 @@ use accord_project::approval::{
 };
 use accord_project::decide::Voice;
 use accord_project::{Error, Project, Result};
-use accord_run::engine::RunId;
+use accord_run::engine::{State, Status};
 use owo_colors::OwoColorize;
 
 use super::Context;
@@ -85,7 +85,7 @@ impl SpecArgs {
 
 impl Command {
     /// The run that has the spec, and its worktree, if it is not this checkout's spec that is meant.
-    fn drafted(&self, project: &Project) -> Result<Option<(RunId, Project)>> {
+    fn drafted(&self, project: &Project) -> Result<Option<(State, Project)>> {
         let (spec, decides) = match self {
             Self::Approve(args) | Self::Return(args) | Self::Reject(args) => (&args.spec, true),
             Self::Show(spec) | Self::Log(spec) => (spec, false),
@@ -100,7 +100,7 @@ impl Command {
                 format!("wait until it stops, or steer it: accord note {run} TEXT"),
             ));
         }
-        Ok(Some((run, worktree)))
+        Ok(Some((journal.state()?, worktree)))
     }
 }
 
@@ -204,7 +204,7 @@ fn saved(written: &Written) -> String {
     }
 }
 
-fn describe_move(step: Move, moved: &Moved, args: &SpecArgs, run: Option<&RunId>) -> String {
+fn describe_move(step: Move, moved: &Moved, args: &SpecArgs, run: Option<&State>) -> String {
     let Moved { overview, written } = moved;
     if written.files.is_empty() {
         let (spec, state) = (safe(&overview.spec), state(overview.state));
@@ -228,8 +228,16 @@ fn describe_move(step: Move, moved: &Moved, args: &SpecArgs, run: Option<&RunId>
     }
     let (spec, digest) = (&overview.spec, overview.digest.cut(DIGITS));
     text += &done(verb, format_args!("{spec}, contract {digest}; it is {}", overview.state));
-    match run {
-        Some(run) => text + &next(format_args!("let its run go on: accord resume {run}")),
+    match run.map(|state| (&state.start.run, state.end.as_ref().map(|end| end.status))) {
+        Some((run, None)) => text + &next(format_args!("let its run go on: accord resume {run}")),
+        Some((run, Some(Status::Success))) if step == Move::Approve => {
+            text + &next(format_args!("deliver it with its run: accord apply {run}"))
+        }
+        Some((run, Some(_))) => {
+            text + &next(format_args!(
+                "its run has ended; to take it up again: accord redo {run} STEP"
+            ))
+        }
         None => text + &saved(written) + &then.map(next).unwrap_or_default(),
     }
 }

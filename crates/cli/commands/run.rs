@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use accord_formats::delivery::{Backend, Limits};
 use accord_project::Result;
+use accord_project::approval::Move;
 use accord_project::decide::Voice;
 use accord_run::engine::{Choice, Event, State, Status};
 use accord_run::{Journal, Request, Resolution, Source, Submitted};
@@ -176,8 +177,17 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Exit> {
         autonomous: args.autonomous,
         opens_pr: args.deliver.is_some(),
     };
-    let journal = accord_run::start(&context.project()?, &request)?;
-    context.out.say(render::opening(&journal.state()?));
+    let project = context.project()?;
+    let journal = accord_run::start(&project, &request)?;
+    let state = journal.state()?;
+    context.out.say(render::opening(&state));
+    let lacking = accord_run::commands_to_land(&project, &state.start.goal)?.join(", ");
+    if !lacking.is_empty() {
+        context.out.warn(&[(
+            format!("the run takes {lacking} from your accord.toml, and the protected branch has no such command"),
+            "a merge that rests on one needs it committed there first, or brought along and allowed: accord allow accord.toml --reason TEXT".into(),
+        )]);
+    }
     drive(&journal, context)
 }
 
@@ -193,7 +203,9 @@ pub(super) fn decide(args: &DecideArgs, context: &Context) -> Result<Exit> {
     let key = args.key.as_deref().map(|key| context.typed_path(key));
     let asked = Submitted::of(&project, journal.clone()).map(|found| found.open_questions);
     let answers = args.answer.iter().cloned().collect();
-    let comment = accord_run::return_comment(&args.comment, &asked.unwrap_or_default(), &answers)?;
+    let step = if args.choice() == Choice::Approve { Move::Approve } else { Move::Return };
+    let comment =
+        accord_run::decision_comment(step, &args.comment, &asked.unwrap_or_default(), &answers)?;
     let state = accord_run::decide(
         &project,
         &journal,
@@ -201,7 +213,7 @@ pub(super) fn decide(args: &DecideArgs, context: &Context) -> Result<Exit> {
         Voice { why: &comment, key: key.as_deref() },
     )?;
     if args.no_resume {
-        context.out.result(&state.summary(), || render::conclusion(&state));
+        context.out.result(&super::runs::summary(&journal, &state), || render::conclusion(&state));
         return Ok(Exit::Fine);
     }
     drive(&journal, context)

@@ -31,7 +31,7 @@ fn is_interrupted(journal: &Journal, state: &State) -> bool {
     state.status() == Status::Running && !journal.is_driven()
 }
 
-fn summary(journal: &Journal, state: &State) -> Value {
+pub(super) fn summary(journal: &Journal, state: &State) -> Value {
     let mut summary = state.summary();
     if is_interrupted(journal, state) {
         summary["status"] = json!("interrupted");

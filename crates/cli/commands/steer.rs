@@ -8,7 +8,7 @@ use accord_run::{Document, Journal};
 use clap::ValueEnum;
 use clap::builder::BoolishValueParser;
 
-use super::{Context, run};
+use super::{Context, run, runs};
 use crate::output::Exit;
 use crate::render::{done, run as render};
 
@@ -111,7 +111,7 @@ fn go_on(journal: &Journal, stays: bool, context: &Context) -> Result<Exit> {
         return run::drive(journal, context);
     }
     let state = journal.state()?;
-    context.out.result(&state.summary(), || render::conclusion(&state));
+    context.out.result(&runs::summary(journal, &state), || render::conclusion(&state));
     Ok(Exit::Fine)
 }
 
@@ -142,7 +142,7 @@ pub(super) fn edit(args: &EditArgs, context: &Context) -> Result<Exit> {
         Which::Review => Document::Review,
     };
     let edited = accord_run::edit(&project, &journal, document, &open_editor)?;
-    let mut data = journal.state()?.summary();
+    let mut data = runs::summary(&journal, &journal.state()?);
     data["edited"] = edited.is_some().into();
     context.out.result(&data, || match &edited {
         Some(state) => done("Saved", "your version") + &render::conclusion(state),

@@ -49,8 +49,9 @@ pub(crate) fn moment(moment: &Moment, rounds: Option<u32>) -> Vec<String> {
     lines.map(|line| format!("  {line}")).collect()
 }
 
+/// For a run that no process drives.
 pub(crate) fn conclusion(state: &State) -> String {
-    conclusion_of(state, false)
+    conclusion_of(state, state.status() == Status::Running)
 }
 
 pub(crate) fn conclusion_of(state: &State, is_interrupted: bool) -> String {

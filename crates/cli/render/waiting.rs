@@ -1,6 +1,6 @@
 //! What a waiting run needs from a person, and the commands that give it.
 
-use accord_run::engine::{Choice, Question, State, Wait};
+use accord_run::engine::{Choice, Question, State, Status, Wait};
 use owo_colors::OwoColorize;
 
 use super::{columns, safe};
@@ -36,25 +36,33 @@ pub(super) fn evidence(state: &State) -> String {
         };
         state.review.as_ref().map(of).unwrap_or_default()
     };
+    let checks = state.checks.clone().unwrap_or_default();
+    let unproven = section("Criteria to check yourself".into(), &checks.unproven.join("\n"));
     match &state.wait {
         Some(Wait::Question { question: asked }) => question(asked),
         Some(wait @ (Wait::FailingChecks | Wait::OutOfRounds)) => {
             let mut text = section("The builder's reply".into(), &state.reply);
-            let checks = state.checks.clone().unwrap_or_default();
             for check in checks.failing() {
                 let how = if check.started { "fails" } else { "does not start" };
                 let output = if check.output.is_empty() { "(no output)" } else { &check.output };
                 text += &section(format!("{} {how}: {}", check.name, check.command), output);
             }
             text += &section("The gate refuses".into(), &checks.refusals.join("\n"));
+            if !checks.refusals.is_empty() {
+                let example = safe(state.in_worktree("..."));
+                text += &format!("Run these commands in the worktree, not here: {example}\n");
+            }
             if *wait == Wait::OutOfRounds { text + &review() } else { text }
         }
         Some(Wait::CodeApproval) => {
             let skipped =
                 section("Checks that were skipped".into(), &state.skipped_checks.join("\n"));
             let diff = safe(format_args!("git diff {:.12} {}", start.base, start.branch));
-            format!("{skipped}{}\nRead it: {diff}\n", review())
+            let title = "Approving closes these review items in your name";
+            let closed = section(title.into(), &checks.open_items.join("\n"));
+            format!("{skipped}{unproven}{closed}{}\nRead it: {diff}\n", review())
         }
+        None if state.status() == Status::Success => unproven,
         _ => String::new(),
     }
 }
@@ -67,6 +75,7 @@ pub(super) fn choices(state: &State) -> String {
         .iter()
         .map(|choice| row(state.command_for(choice), state.effect_of(choice)))
         .collect();
+    let mut waiver = String::new();
     match state.wait {
         _ if rows.is_empty() => return String::new(),
         Some(Wait::Question { .. }) => {
@@ -78,12 +87,23 @@ pub(super) fn choices(state: &State) -> String {
         )),
         _ => {}
     }
+    if let (Status::IncompleteScope, Some(spec)) = (state.status(), state.start.goal.spec()) {
+        let coverage = state.checks.iter().flat_map(|checks| &checks.coverage);
+        let mut open = coverage.filter(|row| row["covered"] == false);
+        if let Some(id) = open.find_map(|row| row["id"].as_str()) {
+            let command = state.in_worktree(&format!("spec waive {spec} {id} --reason TEXT"));
+            waiver = format!(
+                "To go on without a criterion: {}\nThen: accord resume {run}\n",
+                safe(command)
+            );
+        }
+    }
     let is_by_hand =
         matches!(state.wait, Some(Wait::CodeApproval | Wait::Paused | Wait::Clash { .. }))
             || state.choices().contains(&Choice::FixByHand);
     let worktree = format!("The worktree: {}\n", safe(state.start.worktree.display()));
     format!(
-        "{}\n{}\n{}\n",
+        "{}{waiver}\n{}\n{}\n",
         if is_by_hand { &worktree } else { "" },
         "Choose".bold(),
         columns(&rows)

@@ -68,7 +68,7 @@ impl Driver<'_> {
         if state.end.is_none() && state.step != Step::Publish {
             self.effects.mend(&state)?;
         }
-        if state.must_rewind {
+        if state.rewinds_from.is_some() {
             state = self.record(&self.effects.rewind(&state)?)?;
         }
         while let Some(event) =

@@ -148,12 +148,17 @@ fn meant(typed: Choice, offered: &[Choice]) -> Result<Choice> {
     else {
         return Ok(typed);
     };
+    let in_full = |name: &String| {
+        let mut forms = [name.clone(), format!("check:{name}")].into_iter();
+        forms.find(|form| failing.contains(form)).unwrap_or_else(|| name.clone())
+    };
+    let names: Vec<String> = names.iter().map(in_full).collect();
     match names.iter().find(|name| !failing.contains(name)) {
         Some(name) => Err(Error::refused(
             format!("`{name}` is no failing check"),
             format!("these fail: {}", failing.join(", ")),
         )),
         None if names.is_empty() => Ok(Choice::Skip(failing.clone())),
-        None => Ok(typed),
+        None => Ok(Choice::Skip(names)),
     }
 }

@@ -1,13 +1,12 @@
 //! `redo`: the run, and its worktree, go back to where a step began.
 
-use accord_formats::RepoPath;
-use accord_formats::decision::FOLDER;
 use accord_project::{Error, Project, Result};
 
 use crate::driver::{Driver, Effects};
-use crate::engine::{Event, State, Step};
+use crate::engine::{Event, State, Step, Wait};
 use crate::journal::Journal;
 use crate::local::Local;
+use crate::records::is_record;
 use crate::worktree::Checkout;
 
 /// Takes the run back, also one that has ended. It goes on when it is next driven.
@@ -25,10 +24,15 @@ pub fn redo(project: &Project, journal: &Journal, step: Step, note: &str) -> Res
         return Err(Error::refused(format!("{id} has no {step} step to redo"), help));
     }
     local.mend(&state)?;
-    if !state.is_begun && !state.must_rewind {
+    let driver = Driver { journal, effects: &local, observer: &|_, _| {} };
+    if matches!(state.wait, Some(Wait::SpecApproval { .. } | Wait::SpecEscalated)) {
+        // A return may be on record that the run has yet to hear of.
+        driver.catch_up()?;
+    }
+    let state = journal.replay()?;
+    if !state.is_begun && state.rewinds_from.is_none() {
         keep_edits(journal, &state)?;
     }
-    let driver = Driver { journal, effects: &local, observer: &|_, _| {} };
     driver.record(&Event::Redo { step, note: note.trim().to_owned() })?;
     driver.catch_up()
 }
@@ -36,15 +40,17 @@ pub fn redo(project: &Project, journal: &Journal, step: Step, note: &str) -> Res
 /// Commits what a person has changed in the worktree, and puts that on record.
 pub(crate) fn keep_edits(journal: &Journal, state: &State) -> Result<()> {
     let tree = Checkout(&state.start.worktree);
-    let files = tree.changed_since(&state.commit)?;
+    let mut files = tree.changed_since(&state.commit)?;
     if files.is_empty() {
         return Ok(());
     }
     let commit = tree.commit_all(&format!("Keep a person's edits\n\nRun: {}", state.start.run))?;
+    files.retain(|path| !is_record(state, path));
     journal.append(&Event::HandEdit { commit, files })
 }
 
-/// Puts the worktree at `state.commit`, with a person's later edits on top. It may be done twice.
+/// Puts the worktree at `state.commit`, with the later decisions and a person's edits on top.
+/// It may be done twice.
 pub(crate) fn rewind(state: &State) -> Result<Event> {
     let (tree, run) = (Checkout(&state.start.worktree), &state.start.run);
     let last = tree.commit_all(&format!("Keep an unfinished step\n\nRun: {run}"))?;
@@ -56,15 +62,17 @@ pub(crate) fn rewind(state: &State) -> Result<Event> {
             replay_edit(tree, before, after)?;
         }
     }
-    if state.step == Step::Spec {
-        // They were about the spec that is undone.
-        let mut decisions = tree.changed_since(&state.commit)?;
-        decisions
-            .retain(|path| RepoPath::listed(path.as_str()).is_within(&RepoPath::listed(FOLDER)));
-        tree.restore(&state.commit, &decisions)?;
+    if let Some(from) = &state.rewinds_from {
+        let written =
+            ["diff-tree", "-r", "--name-only", "--diff-filter=d", "-z", &state.commit, from];
+        let mut records = tree.paths(&written)?;
+        records.retain(|path| is_record(state, path));
+        tree.restore(from, &records)?;
     }
-    let kept = tree.changed_since(&state.commit)?;
-    let commit = tree.commit_all(&format!("Keep a person's edits\n\nRun: {run}"))?;
+    let mut kept = tree.changed_since(&state.commit)?;
+    kept.retain(|path| !is_record(state, path));
+    let subject = if kept.is_empty() { "Keep the decisions" } else { "Keep a person's edits" };
+    let commit = tree.commit_all(&format!("{subject}\n\nRun: {run}"))?;
     Ok(Event::Rewound { commit, kept, old })
 }
 

@@ -99,6 +99,18 @@ pub fn start(project: &Project, request: &Request<'_>) -> Result<Journal> {
     Ok(journal)
 }
 
+/// The commands that a run of `goal` takes from this checkout, since the protected branch lacks them.
+pub fn commands_to_land(project: &Project, goal: &Goal) -> Result<Vec<String>> {
+    if goal.spec().is_none() {
+        return Ok(Vec::new());
+    }
+    let (own, landed) = (project.settings()?, gate::policy(project)?);
+    let checks = own.checks.keys().filter(|name| !landed.checks.contains_key(*name));
+    let lacks_runner = own.proof.command.is_some() && landed.proof.command.is_none();
+    let runner = lacks_runner.then(|| "`proof.command`".to_owned());
+    Ok(checks.map(|name| format!("check:{name}")).chain(runner).collect())
+}
+
 /// The commit that the spec was written against, if the spec may go into development.
 pub(crate) fn base_of(project: &Project, bundle: &Bundle, settings: &Settings) -> Result<String> {
     let slug = &bundle.slug;

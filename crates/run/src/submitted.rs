@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use accord_formats::{Slug, one_line};
-use accord_project::approval::{self, Target};
+use accord_project::approval::{self, Move, Target};
 use accord_project::{Error, Project, Result};
 use serde::Deserialize;
 
@@ -102,9 +102,10 @@ impl FromStr for Resolution {
     }
 }
 
-/// The comment of a return: the person's own, then a line for each answer. The keys of `answers`
+/// The comment of a decision: the person's own, then a line for each answer. The keys of `answers`
 /// count `questions` from 1.
-pub fn return_comment(
+pub fn decision_comment(
+    step: Move,
     comment: &str,
     questions: &[Question],
     answers: &BTreeMap<usize, Resolution>,
@@ -124,6 +125,13 @@ pub fn return_comment(
                 return Err(refuse(format!("the answer to question {number} is empty")));
             }
             Resolution::Words(words) => words,
+            // An approval's comment binds agents that may not change the spec.
+            Resolution::AskTheAnalyst if step == Move::Approve => {
+                "It is left to the analyst. Build nothing that depends on the answer."
+            }
+            Resolution::NotInThisTask if step == Move::Approve => {
+                "Not in this task. Build and test nothing for it."
+            }
             Resolution::AskTheAnalyst => "Ask the analyst. Keep it open, and assume nothing.",
             Resolution::NotInThisTask => "Not in this task. Make it a non-goal.",
         };

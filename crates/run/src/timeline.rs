@@ -131,6 +131,7 @@ pub fn describe(event: &Event) -> (MomentKind, String) {
             (Notice, format!("{name}: {}", if *on { "on" } else { "off" }))
         }
         Event::RemarksSubmitted => (Decision, "a person's remarks were submitted".into()),
+        Event::LateDecisions { .. } => (Notice, "took in the decisions made since".into()),
         Event::PrRequested => (Decision, "a pull request was asked for".into()),
         Event::Applied { branch, commit, .. } => {
             (Notice, format!("applied to {branch} as {commit:.12}"))
@@ -158,7 +159,8 @@ fn results(outcome: &Outcome) -> Vec<String> {
                 let seconds = check.millis as f64 / 1000.0;
                 format!("{word} {} ({seconds:.1} s{aside})", one_line(&check.name))
             });
-            return results.chain(checks.refusals.iter().map(|line| one_line(line))).collect();
+            let lines = checks.refusals.iter().chain(&checks.unproven);
+            return results.chain(lines.map(|line| one_line(line))).collect();
         }
         Outcome::Triaged { remarks } => {
             let line = |remark: &crate::engine::Remark| {

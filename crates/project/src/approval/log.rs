@@ -103,7 +103,7 @@ pub fn log(project: &Project, target: Target<'_>) -> Result<Log> {
         desk.add_other_decisions(&mut versions)?;
         Ok(Log {
             spec: desk.document.slug(),
-            state: decisions.state(&digest),
+            state: desk.state(),
             versions,
             rules: decisions.binding_rules(),
         })

@@ -93,7 +93,7 @@ impl Desk<'_> {
             let old = decisions.contract(&decision.digest)?;
             Some(Changes { since, list: self.contract.changes_since(old) })
         });
-        let state = decisions.state(&digest);
+        let state = self.state();
         let objection = decisions.last_ruling().filter(|last| {
             state != SpecState::Approved && !matches!(last.act, Act::Approve { .. })
         });

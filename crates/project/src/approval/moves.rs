@@ -44,7 +44,7 @@ pub fn decide(
         Move::Reject => "Reject",
     };
     let (overview, written) = desk::write(project, target, verb, |desk| {
-        let state = desk.decisions.state(&desk.contract.digest());
+        let state = desk.state();
         match step {
             Move::Submit => desk.submit(state, voice),
             Move::Approve => desk.approve(state, voice),
@@ -56,18 +56,30 @@ pub fn decide(
     Ok(Moved { overview, written })
 }
 
-/// Puts an agent's rework up for review, even if its contract is the one that was returned: the
-/// return may have been about the list of files, or have only answered a question.
+/// Puts an agent's rework up for review, even if its contract is one that was ruled on: it may
+/// differ in its list of files, its routing or its open questions.
 pub fn submit_rework(project: &Project, target: Target<'_>, voice: Voice<'_>) -> Result<()> {
-    let submit = |desk: &mut Desk<'_>| match desk.decisions.state(&desk.contract.digest()) {
-        SpecState::Rejected if !desk.is_ended() => desk.submit(SpecState::Draft, voice),
-        SpecState::Approved | SpecState::Escalated => desk.require_ready().map(drop),
+    let submit = |desk: &mut Desk<'_>| match desk.state() {
+        SpecState::Rejected | SpecState::Approved => desk.submit(SpecState::Draft, voice),
+        SpecState::Escalated => desk.require_ready().map(drop),
         state => desk.submit(state, voice),
     };
     desk::write(project, target, "Submit", submit).map(drop)
 }
 
 impl Desk<'_> {
+    /// As the gate has it, but a rework that was put up again waits for a person's word.
+    pub(super) fn state(&self) -> SpecState {
+        let digest = self.contract.digest();
+        let is_put_up = self.decisions.numbered().last().is_some_and(|(_, last)| {
+            last.digest == digest && matches!(last.act, Act::Submit { .. })
+        });
+        match self.decisions.state(&digest) {
+            SpecState::Approved | SpecState::Rejected if is_put_up => SpecState::PendingReview,
+            state => state,
+        }
+    }
+
     fn submit(&mut self, state: SpecState, voice: Voice<'_>) -> Result<()> {
         match state {
             SpecState::Draft => {
@@ -127,7 +139,7 @@ impl Desk<'_> {
 
     fn reject(&mut self, state: SpecState, voice: Voice<'_>) -> Result<()> {
         match state {
-            _ if self.is_ended() => Ok(()),
+            _ if self.is_ended() && state != SpecState::PendingReview => Ok(()),
             SpecState::Draft | SpecState::Approved => Err(self.illegal("rejected", state)),
             _ => self.record(Act::Reject, voice),
         }

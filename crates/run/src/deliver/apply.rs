@@ -35,6 +35,7 @@ pub fn apply(project: &Project, journal: &Journal) -> Result<Applied> {
     let (_seat, state) = (journal.take_seat()?, super::approved(journal)?);
     let here = Checkout(project.top()?);
     let (branch, head) = (current_branch(here, &state)?, here.head()?);
+    let state = crate::records::take_in_late(project, journal, state)?;
     let (mut commit, mut verdict) = (head.clone(), None);
     if !here.contains(&head, &state.commit)? {
         let combined = combine(here, journal, &state, (&branch, &head))?;

@@ -102,6 +102,7 @@ fn common_ground(here: Checkout<'_>, journal: &Journal, fork: &str, head: &str) 
             Event::StepFinished { commit, .. }
             | Event::HandEdit { commit, .. }
             | Event::ClashSettled { commit, .. }
+            | Event::LateDecisions { commit }
             | Event::Rewound { commit, .. } => before = commit,
             _ => {}
         }

@@ -39,6 +39,7 @@ pub fn pull_request(project: &Project, journal: &Journal) -> Result<PullRequest>
 /// Asks for a pull request. It is opened, or waits for approval, when the run is next driven.
 pub fn request_pr(project: &Project, journal: &Journal) -> Result<State> {
     let (_seat, state) = (journal.take_seat()?, super::approved(journal)?);
+    let state = crate::records::take_in_late(project, journal, state)?;
     // Asking again must not wipe out an attempt whose outcome is unknown.
     if state.end.is_some() && !(state.opens_pr && state.status() == Status::Success) {
         journal.append(&Event::PrRequested)?;
@@ -90,6 +91,8 @@ fn body(state: &State, report: &Report) -> String {
     if !state.skipped_checks.is_empty() {
         lines.push(format!("It went on without {}.", text(state.skipped_checks.join(", "))));
     }
+    let unproven = state.checks.iter().flat_map(|checks| &checks.unproven);
+    lines.extend(unproven.map(|line| format!("Note: {}.", text(line))));
     let refusals = report.findings.iter().filter(|finding| finding.is_error());
     let parts = [
         lines.join("\n") + "\n",

@@ -179,6 +179,10 @@ pub enum Event {
         by: String,
     },
     PrRequested,
+    /// `commit` is the approved result with the decisions that people have made since.
+    LateDecisions {
+        commit: String,
+    },
     Applied {
         branch: String,
         commit: String,

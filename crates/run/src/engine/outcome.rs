@@ -175,6 +175,10 @@ pub struct Checks {
     pub focus: Vec<WishId>,
     /// What the gate refuses and an agent can mend, a line for each.
     pub refusals: Vec<String>,
+    /// A line for each criterion that rests only on an agent's word, such as a file that it cited.
+    pub unproven: Vec<String>,
+    /// A line for each review item that a person's approval would close.
+    pub open_items: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

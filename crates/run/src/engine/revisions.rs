@@ -13,12 +13,16 @@ pub(super) struct Mark {
     checks: Option<Checks>,
     review: Option<Review>,
     remarks: Vec<Remark>,
+    /// The step has handed in its work, so that its next start is another pass.
+    is_over: bool,
 }
 
 impl State {
     /// A step that goes on after a question or a crash began where it first did.
     pub(super) fn mark(&mut self) {
-        let goes_on = |last: &Mark| (last.step, last.iteration) == (self.step, self.iteration);
+        let goes_on = |last: &Mark| {
+            !last.is_over && (last.step, last.iteration) == (self.step, self.iteration)
+        };
         if self.marks.last().is_some_and(goes_on) && self.step.role().is_some() {
             return;
         }
@@ -31,7 +35,14 @@ impl State {
             checks: self.checks.clone(),
             review: self.review.clone(),
             remarks: self.remarks.clone(),
+            is_over: false,
         });
+    }
+
+    pub(super) fn end_pass(&mut self) {
+        if let Some(last) = self.marks.last_mut() {
+            last.is_over = true;
+        }
     }
 
     /// The steps that have begun and can be done again, in the loop's order.
@@ -45,7 +56,8 @@ impl State {
         let found = self.marks.iter().rposition(|mark| mark.step == step);
         let found = found.filter(|_| Step::REDOABLE.contains(&step));
         let Some(mark) = found.and_then(|at| self.marks.drain(at..).next()) else { return };
-        self.marks.push(mark.clone());
+        self.marks.push(Mark { is_over: false, ..mark.clone() });
+        self.rewinds_from.get_or_insert_with(|| self.commit.clone());
         self.bind(note);
         if step <= Step::Plan {
             self.plan.clear();
@@ -54,8 +66,9 @@ impl State {
         (self.tests, self.checks) = (mark.tests, mark.checks);
         (self.review, self.remarks) = (mark.review, mark.remarks);
         (self.stumbles, self.is_paused, self.is_applied) = (0, false, false);
+        let objection = self.objection.clone().filter(|it| !self.feedback.contains(it));
+        self.feedback.extend(objection.filter(|_| step == Step::Spec));
         self.go_to(step);
-        self.must_rewind = true;
     }
 
     pub(super) fn take_edit(&mut self, edited: &Edited) {

@@ -106,8 +106,10 @@ pub struct State {
     /// How often in a row a step has asked or was unfit, with no person involved.
     pub(super) stumbles: u32,
     pub(super) may_publish: bool,
-    /// `redo` has moved `commit`, and the worktree has yet to follow.
-    pub(crate) must_rewind: bool,
+    /// `redo` has moved `commit` away from this one, and the worktree has yet to follow.
+    pub(crate) rewinds_from: Option<String>,
+    /// Why a person last turned the spec down, until they approve one.
+    pub(super) objection: Option<String>,
     /// The commits before and after each of a person's edits.
     pub(crate) hand_edits: Vec<(String, String)>,
     pub(super) marks: Vec<Mark>,
@@ -156,7 +158,8 @@ impl State {
             answered: Vec::new(),
             stumbles: 0,
             may_publish: false,
-            must_rewind: false,
+            rewinds_from: None,
+            objection: None,
             hand_edits: Vec::new(),
             marks: Vec::new(),
             is_paused: false,
@@ -208,10 +211,11 @@ impl State {
             Event::RemarksSubmitted => self.go_to(Step::Triage),
             Event::Redo { step, note } => self.take_redo(*step, note),
             Event::Rewound { commit, kept, .. } => {
-                self.must_rewind = false;
+                self.rewinds_from = None;
                 if !kept.is_empty() {
                     self.take_hand_edit(commit, kept);
                 }
+                self.commit.clone_from(commit);
             }
             Event::Edited { edited, .. } => self.take_edit(edited),
             Event::PrRequested => {
@@ -221,6 +225,7 @@ impl State {
                     self.go_to(Step::Publish);
                 }
             }
+            Event::LateDecisions { commit } => self.commit.clone_from(commit),
             Event::Applied { .. } => self.is_applied = true,
         }
     }
@@ -246,6 +251,8 @@ impl State {
     }
 
     fn take_ruling(&mut self, ruling: SpecRuling, who: &str, comment: &str) {
+        let objects = ruling != SpecRuling::Approved && !comment.is_empty();
+        self.objection = objects.then(|| comment.to_owned());
         match ruling {
             SpecRuling::Approved => {
                 self.bind(comment);
@@ -257,7 +264,8 @@ impl State {
             }
             SpecRuling::Escalated => self.wait = Some(Wait::SpecEscalated),
             SpecRuling::Rejected => {
-                self.end_as(Status::Failed, format!("{who} rejected the spec: {comment}"))
+                let reason = format!("{who} rejected the spec: {comment}");
+                self.end_as(Status::Failed, reason.trim_end_matches([':', ' ']).to_owned())
             }
         }
     }

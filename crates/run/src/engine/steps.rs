@@ -82,6 +82,7 @@ impl State {
                 }
             }
             (_, Outcome::Submitted { open_questions }) => {
+                self.end_pass();
                 self.wait = Some(Wait::SpecApproval { open_questions: open_questions.clone() })
             }
             (_, Outcome::Red { tests }) => {

@@ -16,6 +16,8 @@ impl State {
             "branch": self.start.branch,
             "spec": self.start.goal.spec(),
             "acceptanceCoverage": self.checks.as_ref().map_or(&[][..], |checks| &checks.coverage),
+            "unproven": self.checks.as_ref().map_or(&[][..], |checks| &checks.unproven),
+            "open_items": self.checks.as_ref().filter(|_| self.end.is_none()).map_or(&[][..], |checks| &checks.open_items),
             "failed_step": self.failed_step(),
             "reason": self.reason(),
             "waiting_for": self.wait,
@@ -55,6 +57,12 @@ impl State {
             (Choice::Continue, Some(Wait::StepFailed { .. })) => "try the step again",
             (Choice::Continue, _) => "go on",
         }
+    }
+
+    /// The command line that runs accord with `arguments` in the run's worktree.
+    pub fn in_worktree(&self, arguments: &str) -> String {
+        let folder = self.start.worktree.to_string_lossy();
+        format!("accord -C {} {arguments}", shlex::try_quote(&folder).unwrap_or_default())
     }
 
     pub fn command_for(&self, choice: &Choice) -> String {

@@ -11,7 +11,7 @@ use accord_project::{Fault, Result};
 use accord_prove::process::{self, Ending};
 use accord_prove::tail;
 
-use super::{Turn, tests};
+use super::{Turn, citations, remarks, tests};
 use crate::engine::{Brief, CheckResult, Checks, Goal, Step};
 use crate::goal_file;
 
@@ -20,6 +20,7 @@ pub(super) fn run(turn: &Turn<'_>) -> Result<Checks> {
         Goal::File(brief) => Ok(Checks { results: of_brief(turn, brief)?, ..Checks::default() }),
         _ => of_spec(turn),
     };
+    let checks = checks.and_then(|checks| remarks::account_for(turn, checks));
     match checks {
         // The builder can break what the gate needs, and then has to mend it.
         Err(error)
@@ -78,7 +79,7 @@ fn of_spec(turn: &Turn<'_>) -> Result<Checks> {
             outcome => format!("it {outcome}\n{}", trial.output),
         },
     };
-    // Approvals are a person's, and markers are stripped on delivery.
+    // Approvals are a person's, and only a marker's author is asked to mend it.
     let is_for_agent = |finding: &&Finding| {
         finding.is_error()
             && !matches!(
@@ -87,6 +88,7 @@ fn of_spec(turn: &Turn<'_>) -> Result<Checks> {
             )
     };
     let mut refusals = tests::weakened(turn, &proved.report.needs)?;
+    refusals.extend(citations::dropped_checks(turn, &[Step::Plan, Step::Red])?);
     refusals.extend(proved.edited.iter().map(|path| {
         format!(
             "{path} changed while the tests ran, so no result counts; tests must leave it alone"
@@ -103,6 +105,8 @@ fn of_spec(turn: &Turn<'_>) -> Result<Checks> {
             || own.iter().any(|row| !row.covered && !later.contains(&row.id)),
         focus: focus.clone(),
         refusals,
+        unproven: citations::unproven(turn, &own, &proved.report.needs)?,
+        open_items: Vec::new(),
     })
 }
 

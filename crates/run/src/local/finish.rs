@@ -13,8 +13,12 @@ pub(super) fn strip(turn: &Turn<'_>) -> Result<Outcome> {
     let stripped = turn.tree.commit_all(&hands::message("Strip the review markers", turn.state))?;
     // Receipts are bound to the content, comments included.
     if stripped != turn.state.commit && turn.state.start.goal.spec().is_some() {
+        // The approver's decisions are in that commit, and must not be taken for an agent's.
+        let mut state = turn.state.clone();
+        state.commit = stripped;
+        let turn = Turn { state: &state, work: turn.local.work(&state)?, ..*turn };
         turn.prove()?;
-        turn.set_aside_since(&stripped, "what changed after the approval", |_| true)?;
+        turn.set_aside("what changed after the approval", |_| true)?;
     }
     Ok(Outcome::Done { reply: String::new() })
 }

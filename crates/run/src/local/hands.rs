@@ -131,15 +131,7 @@ impl Turn<'_> {
         what: &str,
         is_barred: impl Fn(&String) -> bool,
     ) -> Result<Vec<String>> {
-        self.set_aside_since(&self.state.commit, what, is_barred)
-    }
-
-    pub(super) fn set_aside_since(
-        &self,
-        since: &str,
-        what: &str,
-        is_barred: impl Fn(&String) -> bool,
-    ) -> Result<Vec<String>> {
+        let since = self.state.commit.as_str();
         recovery::clear_locks(self.state)?;
         let ground = with_hand_edits(self.state, since)?;
         let mut barred = self.tree.changed_since(&ground)?;

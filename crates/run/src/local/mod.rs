@@ -3,6 +3,7 @@
 mod architect;
 mod ask;
 mod checks;
+mod citations;
 mod contract;
 mod documents;
 mod finish;

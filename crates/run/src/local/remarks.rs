@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use accord_formats::review::{Class, ClassifiedBy, markers};
-use accord_formats::{one_line, shortened};
+use accord_formats::{RepoPath, one_line, shortened, wording};
 use accord_gate::{Selection, Standing};
 use accord_project::decide::Voice;
 use accord_project::gate::{self, Range};
@@ -13,7 +13,7 @@ use serde_json::json;
 
 use super::{Local, Performed, Turn, hands};
 use crate::driver::Driver;
-use crate::engine::{Event, Outcome, Remark, State, Status, Step, Wait};
+use crate::engine::{Checks, Event, Outcome, Remark, State, Status, Step, Wait};
 use crate::journal::Journal;
 use crate::worktree::Checkout;
 
@@ -74,6 +74,57 @@ fn untriaged(local: &Local<'_>, state: &State) -> Result<Vec<Standing>> {
     Ok(items)
 }
 
+/// The wording of each comment that a person has written during the run.
+fn written_by_hand(turn: &Turn<'_>) -> Result<Vec<String>> {
+    let mut written = Vec::new();
+    for (before, after) in &turn.state.hand_edits {
+        for path in turn.tree.between(before, after)?.into_iter().map(RepoPath::listed) {
+            let at = |commit: &str| -> Vec<String> {
+                let text = turn.text_at(commit, &path).unwrap_or_default();
+                markers(&path, text.as_bytes()).iter().map(|it| wording(&it.text)).collect()
+            };
+            let old = at(before);
+            written.extend(at(after).into_iter().filter(|text| !old.contains(text)));
+        }
+    }
+    Ok(written)
+}
+
+/// The run's items that are on record and open.
+fn open_on_record(work: &Project, state: &State) -> Result<Vec<Standing>> {
+    let range = Range { base: Some(&state.start.base), head: None };
+    let mut open = gate::judge(work, &range, Selection::InScope)?.report.reviews;
+    open.retain(|item| !is_inherited(state, item));
+    Ok(open)
+}
+
+/// An agent's own blocking comment goes back to the builder. All else is for the approver to see.
+pub(super) fn account_for(turn: &Turn<'_>, mut checks: Checks) -> Result<Checks> {
+    let new = untriaged(turn.local, turn.state)?;
+    let by_hand = if new.is_empty() { Vec::new() } else { written_by_hand(turn)? };
+    let mut open = open_on_record(&turn.work, turn.state)?;
+    open.retain(|item| !item.resolved && new.iter().all(|it| it.id != item.id));
+    let line = |item: &Standing, aside: &str| {
+        format!("{}:{} ({}{aside}): {}", item.path, item.line, item.class, one_line(&item.text))
+    };
+    let known = triaged(turn.local.journal)?;
+    for mut item in open {
+        item.class = known.iter().find(|it| it.id == item.id).map_or(item.class, |it| it.class);
+        checks.open_items.push(line(&item, ""));
+    }
+    for item in &new {
+        if by_hand.contains(&wording(&item.text)) {
+            checks.open_items.push(line(item, ", never submitted, so no agent was asked"));
+        } else if item.class.needs_action() {
+            let what = line(item, ", a REVIEW comment that an agent left");
+            checks.refusals.push(format!("{what}; settle it and remove the comment, or ask"));
+        } else {
+            checks.open_items.push(line(item, ", left by an agent"));
+        }
+    }
+    Ok(checks)
+}
+
 pub(super) fn triage(turn: &Turn<'_>) -> Performed {
     let items = untriaged(turn.local, turn.state)?;
     turn.ask(json!({ "items": items }), |answer| {
@@ -113,9 +164,7 @@ impl Local<'_> {
         if let Some(paths) = changed_files(state)? {
             review::submit(&work, &Reach { paths: &paths, exclude: &[] })?;
         }
-        let range = Range { base: Some(&state.start.base), head: None };
-        let open = gate::judge(&work, &range, Selection::InScope)?.report.reviews;
-        for item in open.iter().filter(|item| !is_inherited(state, item)) {
+        for item in open_on_record(&work, state)? {
             let class = known.iter().find(|it| it.id == item.id).map(|it| it.class);
             let mut why = format!("Approved with the code of {}. {}", state.start.run, voice.why);
             if class == Some(Class::Question) && !state.reply.is_empty() {

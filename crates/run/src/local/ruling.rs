@@ -1,12 +1,13 @@
 //! What has been decided on a run's spec. A signal's word is never taken: the record is read.
 
-use accord_formats::{RepoPath, Slug};
+use accord_formats::Slug;
 use accord_gate::SpecState;
+use accord_project::Result;
 use accord_project::approval::{self, Target};
-use accord_project::{Project, Result, bundle};
 
 use super::Local;
 use crate::engine::{Decider, Event, Goal, SpecRuling, State, Step, Wait};
+use crate::records::is_record;
 use crate::worktree::Checkout;
 
 pub(super) fn on_record(local: &Local<'_>, state: &State) -> Result<Option<Event>> {
@@ -18,7 +19,7 @@ pub(super) fn on_record(local: &Local<'_>, state: &State) -> Result<Option<Event
         _ => return Ok(None),
     };
     let work = local.work(state)?;
-    if let Some(event) = commit_records(&work, state, spec)? {
+    if let Some(event) = commit_records(state, spec)? {
         return Ok(Some(event));
     }
     let log = approval::log(&work, Target { spec: spec.as_str(), ..Target::default() })?;
@@ -38,13 +39,10 @@ pub(super) fn on_record(local: &Local<'_>, state: &State) -> Result<Option<Event
 }
 
 /// New decisions are a person's commit, though of no file that an agent needs to be told of.
-fn commit_records(work: &Project, state: &State, spec: &Slug) -> Result<Option<Event>> {
+fn commit_records(state: &State, spec: &Slug) -> Result<Option<Event>> {
     let tree = Checkout(&state.start.worktree);
-    let (changed, records) =
-        (tree.changed_since(&state.commit)?, bundle::find(work, spec.as_str())?.records);
-    if changed.is_empty()
-        || !changed.iter().all(|path| records.contains(&RepoPath::listed(path.as_str())))
-    {
+    let changed = tree.changed_since(&state.commit)?;
+    if changed.is_empty() || !changed.iter().all(|path| is_record(state, path)) {
         return Ok(None);
     }
     let commit =

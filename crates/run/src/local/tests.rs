@@ -8,8 +8,8 @@ use accord_formats::{CriterionId, Digest, RepoPath};
 use accord_gate::{Document, Need, Outcome as Verdict, Owner, Target};
 use accord_project::Result;
 
-use super::Turn;
 use super::contract::is_set_aside;
+use super::{Turn, citations};
 use crate::engine::{Event, Outcome, Step};
 
 pub(super) fn see_them_fail(turn: &Turn<'_>) -> Result<Outcome> {
@@ -22,7 +22,8 @@ pub(super) fn see_them_fail(turn: &Turn<'_>) -> Result<Outcome> {
         let row = approved.as_ref().and_then(|spec| spec.parsed.criterion(id));
         row.is_some_and(|row| !row.evidence.is_empty()) && !is_written(path)
     };
-    let (mut tests, mut problems) = (BTreeMap::new(), Vec::new());
+    let (mut tests, mut problems) =
+        (BTreeMap::new(), citations::dropped_checks(turn, &[Step::Plan])?);
     for Need { target, owner } in &proved.report.needs {
         let (Target::Test { path, .. }, &Owner::Criterion { id, is_new, .. }) = (target, owner)
         else {

@@ -7,7 +7,7 @@ use accord_project::approval::{self, Log, Move, Target};
 use accord_project::decide::{self, Signers, Voice};
 use accord_project::{Error, Project, bundle, trace};
 use accord_run::engine::Question;
-use accord_run::{Resolution, Submitted, return_comment};
+use accord_run::{Resolution, Submitted, decision_comment};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -142,7 +142,7 @@ pub(super) fn decide(visit: &Visit<'_>, decision: Decision) -> Answer {
             return Err(Error::refused(message, help).into());
         }
     };
-    let why = return_comment(&comment.unwrap_or_default(), questions, &answers)?;
+    let why = decision_comment(status.step().0, &comment.unwrap_or_default(), questions, &answers)?;
     let is_signed = status != Status::PendingReview;
     let voice = Voice { why: &why, key: visit.app.options.key.as_deref().filter(|_| is_signed) };
     let target = Target { spec: &visit.name, digest: digest.as_deref(), branch: None };

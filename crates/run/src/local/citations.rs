@@ -1,0 +1,71 @@
+//! What a criterion cites is no part of its contract, so an agent could cite something easier.
+
+use accord_formats::spec::{Evidence, Spec};
+use accord_formats::{CriterionId, RepoPath};
+use accord_gate::{Coverage, Need, Owner};
+use accord_project::Result;
+
+use super::Turn;
+use super::contract::is_set_aside;
+use crate::engine::Step;
+
+type Citation = (CriterionId, Evidence);
+
+/// A line for each check that a criterion cited when one of `steps` began, and does not cite now.
+pub(super) fn dropped_checks(turn: &Turn<'_>, steps: &[Step]) -> Result<Vec<String>> {
+    let Some(spec) = turn.spec()? else { return Ok(Vec::new()) };
+    let mut lines = Vec::new();
+    for commit in steps.iter().filter_map(|step| turn.state.started_at.get(step)) {
+        for (id, evidence) in settled(turn, &spec.path, commit)? {
+            let is_dropped = (spec.parsed.criterion(id))
+                .is_some_and(|row| !is_set_aside(row) && !row.evidence.contains(&evidence));
+            let line = format!(
+                "{id} must go on citing {evidence}; put it back under Evidence in {}",
+                spec.path
+            );
+            if matches!(evidence, Evidence::Check(_)) && is_dropped && !lines.contains(&line) {
+                lines.push(line);
+            }
+        }
+    }
+    Ok(lines)
+}
+
+/// A line for each covered criterion that no test or check shows, unless a person cited it so.
+pub(super) fn unproven(turn: &Turn<'_>, rows: &[&Coverage], needs: &[Need]) -> Result<Vec<String>> {
+    let Some((path, approved)) = turn.spec_path()?.zip(turn.state.started_at.get(&Step::Plan))
+    else {
+        return Ok(Vec::new());
+    };
+    let by_person = settled(turn, &path, approved)?;
+    let is_run = |row: &Coverage| {
+        needs.iter().any(
+            |need| matches!(&need.owner, Owner::Criterion { spec, id, .. } if *spec == path && *id == row.id),
+        )
+    };
+    let is_agents =
+        |row: &Coverage| row.evidence.iter().any(|it| !by_person.contains(&(row.id, it.clone())));
+    let line = |row: &&Coverage| {
+        let cited: Vec<String> = row.evidence.iter().map(Evidence::to_string).collect();
+        format!("no test or check shows {}; an agent cited only {}", row.id, cited.join(", "))
+    };
+    Ok(rows.iter().filter(|row| row.covered && !is_run(row) && is_agents(row)).map(line).collect())
+}
+
+/// The citations at `commit`, with those that a person has added or removed since.
+fn settled(turn: &Turn<'_>, path: &RepoPath, commit: &str) -> Result<Vec<Citation>> {
+    let at = |commit: &str| -> Vec<Citation> {
+        let rows = turn.document_at::<Spec>(commit, path).map(|spec| spec.parsed.criteria);
+        let rows = rows.into_iter().flatten();
+        rows.flat_map(|row| row.evidence.into_iter().map(move |it| (row.id, it))).collect()
+    };
+    let mut citations = at(commit);
+    for (before, after) in &turn.state.hand_edits {
+        if turn.tree.contains(after, commit)? && turn.tree.contains("HEAD", after)? {
+            let (before, after) = (at(before), at(after));
+            citations.retain(|it| after.contains(it) || !before.contains(it));
+            citations.extend(after.into_iter().filter(|it| !before.contains(it)));
+        }
+    }
+    Ok(citations)
+}
