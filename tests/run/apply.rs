@@ -142,7 +142,7 @@ fn only_an_approved_result_is_delivered() {
     repo.will_not_apply("goal-1", "goal-1 is failed");
     repo.will_not_apply("goal-1 --pr", "goal-1 is failed");
     let idle = scripted("", "");
-    idle.approved_feature().driven("run account-lockout --max-iterations 1").exits(1);
+    idle.approved_feature().driven("run account-lockout --max-iterations 1").exits(3);
     idle.will_not_apply(RUN, "incomplete_scope");
 }
 

@@ -125,9 +125,9 @@ fn the_third_return_escalates_even_if_nothing_was_reworked() {
     for _ in 0..2 {
         repo.driven("decide auth-0001-1 return --comment Again").stops("waiting", 3);
     }
-    let run = repo.driven("decide auth-0001-1 return --comment Again").stops("escalated", 1);
+    let run = repo.driven("decide auth-0001-1 return --comment Again").stops("escalated", 3);
     assert_eq!(run.json()["failed_step"], "spec-review");
-    repo.driven("resume auth-0001-1").stops("escalated", 1);
+    repo.driven("resume auth-0001-1").stops("escalated", 3);
     assert_eq!(repo.noted("calls"), "architect-1\narchitect-2\narchitect-3\n");
     repo.driven("decide auth-0001-1 approve").stops("awaiting_approval", 3);
 }

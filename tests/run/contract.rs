@@ -81,7 +81,7 @@ fn a_builder_that_lowers_the_bar_gets_nowhere() {
         "sed 's/test -f unlock.txt/true/' accord.toml >new; mv new accord.toml".into(),
     ] {
         let repo = drafted(&format!("builder-*) {BUILDS}; {cheat}; true ;;"), "");
-        let run = approve(&repo).driven("run account-lockout --max-iterations 1").stops("incomplete_scope", 1);
+        let run = approve(&repo).driven("run account-lockout --max-iterations 1").stops("incomplete_scope", 3);
         let rows = &run.json()["acceptanceCoverage"];
         assert_eq!((&rows[0]["covered"], &rows[1]["covered"]), (&true.into(), &false.into()), "{cheat}");
         assert_eq!(rows[1]["requirement"], "It unlocks.");
@@ -94,14 +94,14 @@ fn the_builders_code_decides_nothing_while_it_is_checked() {
     let builds = format!("builder-*) {BUILDS}; echo {waives} >code ;;");
     let repo = drafted(&builds, "[checks.runs]\ncommand = \"cat code | sh\"");
     repo.accord("spec set account-lockout AC-001 not-implemented --evidence check:runs").ok();
-    let run = approve(&repo).driven(RUN).stops("incomplete_scope", 1).says("undid what");
+    let run = approve(&repo).driven(RUN).stops("incomplete_scope", 3).says("undid what");
     run.worktree(&repo).git("ls-files .accord").never_says("waive");
 }
 
 #[test]
 fn a_person_can_waive_what_the_builder_left_open() {
     let repo = drafted(&format!("builder-*) {BUILDS} ;;"), "");
-    let work = approve(&repo).driven(RUN).stops("incomplete_scope", 1).worktree(&repo);
+    let work = approve(&repo).driven(RUN).stops("incomplete_scope", 3).worktree(&repo);
     work.accord("spec waive account-lockout AC-002 --reason 'Support unlocks by hand'").ok();
     repo.driven("resume account-lockout-1").stops("awaiting_approval", 3);
 }
@@ -129,7 +129,7 @@ fn a_missed_wish_goes_back_in_focus_and_no_agent_can_override_it() {
     let overrides =
         "accord expect override AUTH-0001 no-guessing --reason 'It does not matter much'";
     for (second, status, exit) in
-        [(set("met"), "awaiting_approval", 3), (overrides.into(), "escalated", 1)]
+        [(set("met"), "awaiting_approval", 3), (overrides.into(), "escalated", 3)]
     {
         let repo = drafted(&format!("{first}\nbuilder-2) {second} ;;"), "");
         approve(&repo).driven(RUN).stops(status, exit);
@@ -198,7 +198,7 @@ fn a_run_finishes_one_phase_and_the_next_needs_a_base_that_has_it() {
     repo.git("merge -q accord/account-lockout-1").ok();
     repo.accord(RUN).exits(1).says("accord spec rebase account-lockout");
     repo.accord("spec rebase account-lockout").ok();
-    repo.driven(RUN).stops("incomplete_scope", 1);
+    repo.driven(RUN).stops("incomplete_scope", 3);
 }
 
 #[test]
@@ -272,7 +272,7 @@ fn a_test_that_a_person_has_changed_is_not_taken_for_weakened() {
     let repo = shop(TEST, "");
     let work = repo
         .driven("run account-lockout --max-iterations 1")
-        .stops("incomplete_scope", 1)
+        .stops("incomplete_scope", 3)
         .worktree(&repo);
     work.edit("tests/lockout.rs", "(5)", "(9)");
     repo.driven("resume account-lockout-1").stops("awaiting_approval", 3);

@@ -95,7 +95,11 @@ fn an_automatic_approval_strips_a_marker_but_closes_nothing() {
 
 #[test]
 fn the_builders_own_blocking_marker_goes_back_to_it() {
-    let writes = |tag| format!("printf '// REVIEW({tag}): XX; echo five >lock.txt");
+    let writes = |tag| {
+        format!(
+            "printf '// REVIEW({tag}): unsure\\nfn five() {{}}\\n' >lock.rs; echo five >lock.txt"
+        )
+    };
     let arms = format!("builder-1) {} ;;\nbuilder-2) {} ;;", writes("fix"), writes("suggestion"));
     for start in ["run --spec goal.yaml", "run account-lockout"] {
         let repo = scripted(&arms, "");
