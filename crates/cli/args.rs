@@ -64,6 +64,10 @@ pub(crate) enum Format {
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Write accord.toml, wire `cargo xtask` and install the git hooks
+    #[command(after_help = "\
+Examples:
+  accord init
+  accord init --xtask --strict")]
     Init(init::Args),
     /// Write down a feature: its request, wishes, PRD and spec
     New(new::Args),
@@ -84,11 +88,17 @@ pub(crate) enum Command {
     ///
     /// A slug means the spec, its returned copies, and its PRD and task unless another spec uses
     /// them. An ID means the task with all its specs. The files may be deleted already.
+    #[command(after_help = "\
+Example:
+  accord retire account-lockout --reason \"Logins moved to the identity service\"")]
     Retire(retire::Args),
     /// Decide that what the ratchet refuses in a file may merge
     ///
     /// It covers what the gate refuses at this moment, and prints each thing. For accord.toml it
     /// also lets the change's own checks run.
+    #[command(after_help = "\
+Example:
+  accord allow accord.toml --reason \"The latency check is agreed\"")]
     Allow(allow::Args),
     /// Judge a change: may it merge?
     Gate(gate::Args),
@@ -117,6 +127,10 @@ pub(crate) enum Command {
     /// Bring a run's approved result to the current branch, or open a pull request for it
     Apply(apply::Args),
     /// Show each open task, spec and review item
+    #[command(after_help = "\
+Examples:
+  accord status
+  accord status --all")]
     Status(status::Args),
     /// Serve a page for approving specs and code, and following runs
     #[cfg(feature = "serve")]
@@ -134,6 +148,7 @@ pub(crate) enum Command {
     ///
     /// It looks at the config, the hooks in each work tree and their copy of accord, ignored
     /// documents, test runners and agent CLIs. It changes nothing. Exit 1 if it finds an error.
+    #[command(after_help = "Example:\n  accord doctor")]
     Doctor,
     /// Explain a finding's code, or list all codes
     #[command(after_help = "Example:\n  accord explain incomplete-scope")]

@@ -18,6 +18,8 @@
 mod args;
 mod assets;
 mod commands;
+#[cfg(test)]
+mod examples;
 mod output;
 mod render;
 

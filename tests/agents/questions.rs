@@ -56,4 +56,5 @@ fn a_run_waits_with_the_question() {
 
     let mut late = Client::of(&repo.with_env("ACCORD_RUN", "goal-1"));
     late.refused("ask_question", arguments, "not at work");
+    repo.driven("answer goal-1 'An hour'").stops("awaiting_approval", 3);
 }

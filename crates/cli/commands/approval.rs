@@ -21,20 +21,32 @@ const DIGITS: usize = 12;
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     /// Put a spec up for review
+    #[command(after_help = "Example:\n  accord spec submit account-lockout")]
     Submit(MoveArgs),
     /// Approve a spec's contract; a comment becomes a binding rule
     ///
     /// The approval is of the requirements, phases, scenarios, non-goals, the task's wishes and
     /// base_sha. A draft is submitted too.
+    #[command(after_help = "\
+Examples:
+  accord spec approve account-lockout --comment \"Log every lock\"
+  accord spec approve account-lockout --branch lockout --key ~/.ssh/id_ed25519")]
     Approve(MoveArgs),
     /// Send a submitted spec back for rework, with a comment
     ///
     /// The returned version is kept beside the spec. After `approval.max_reworks` reworks the next
     /// return escalates: a person takes over.
+    #[command(after_help = "\
+Example:
+  accord spec return account-lockout --comment \"Three attempts, not five\"")]
     Return(MoveArgs),
     /// Turn a submitted spec down, which ends the work
+    #[command(after_help = "\
+Example:
+  accord spec reject account-lockout --comment \"The identity service does this\"")]
     Reject(MoveArgs),
     /// Move base_sha, and keep the approval if none of the listed files changed in between
+    #[command(after_help = "Example:\n  accord spec rebase account-lockout")]
     Rebase {
         #[command(flatten)]
         spec: SpecArgs,
@@ -43,8 +55,10 @@ pub(crate) enum Command {
         onto: Option<String>,
     },
     /// Show a spec with its state and binding rules
+    #[command(after_help = "Example:\n  accord spec show account-lockout")]
     Show(SpecArgs),
     /// Show every version of a spec, its author and each decision
+    #[command(after_help = "Example:\n  accord spec log account-lockout")]
     Log(SpecArgs),
 }
 

@@ -16,25 +16,43 @@ use crate::render::{self, columns, done, next, safe};
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     /// Add a wish to a task
+    #[command(after_help = "\
+Example:
+  accord expect add AUTH-0001 \"Guessing passwords is slow\" --link AC-001")]
     Add(Add),
     /// Give a wish a check, test or file that proves it
+    #[command(after_help = "\
+Example:
+  accord expect link AUTH-0001 fast-login --proof check:latency --budget \"< 100 ms\"")]
     Link(Link),
     /// Change a wish's status, and record why in its history
+    #[command(after_help = "\
+Example:
+  accord expect set AUTH-0001 no-guessing met --reason \"The sixth login was refused\"")]
     Set(Set),
     /// Accept a partial or missed wish as it is, or one that was reset or retired
+    #[command(after_help = "\
+Example:
+  accord expect override AUTH-0001 no-guessing --reason \"Admins follow next week\"")]
     Override(Override),
     /// Add a wish for each criterion of the task's spec that has none
+    #[command(after_help = "Example:\n  accord expect sync AUTH-0001")]
     Sync {
         /// [default: every task that has a spec]
         #[arg(value_name = "ID")]
         task: Option<TaskId>,
     },
     /// Show a task's wishes and their verdict
+    #[command(after_help = "Example:\n  accord expect show AUTH-0001")]
     Show {
         #[arg(value_name = "ID")]
         task: TaskId,
     },
     /// Validate expectations files, in place of Datarim's check-expectations-checklist.sh
+    #[command(after_help = "\
+Examples:
+  accord expect check --task AUTH-0001
+  accord expect check --verify AUTH-0001")]
     Check(validator::Args),
 }
 

@@ -10,16 +10,23 @@ use crate::render::{columns, count, done, help, safe};
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     /// Install the hooks, or update them to this version of accord
+    #[command(after_help = "\
+Examples:
+  accord hooks install
+  accord -C /srv/git/shop.git hooks install --server")]
     Install {
         /// Install pre-receive, on a repository that others push to
         #[arg(long)]
         server: bool,
     },
     /// Remove the hooks, and put back those that were there before
+    #[command(after_help = "Example:\n  accord hooks uninstall")]
     Uninstall,
     /// Say whether git would run the gate, in each work tree
+    #[command(after_help = "Example:\n  accord hooks status")]
     Status,
     /// Undo what a refused merge, rebase, pick or reset left behind
+    #[command(after_help = "Example:\n  accord hooks recover")]
     Recover,
 }
 

@@ -16,6 +16,10 @@ use crate::render::{columns, count, done, next, safe};
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     /// List the REVIEW markers in comments
+    #[command(after_help = "\
+Examples:
+  accord review scan
+  accord review scan src --format json")]
     Scan(Files),
     /// Record the markers as items under .accord/reviews/, and route each by its class
     #[command(after_help = "\
@@ -48,6 +52,7 @@ Examples:
         key: Key,
     },
     /// Record the markers, then remove them from the code
+    #[command(after_help = "Example:\n  accord review strip src/lockout.rs")]
     Strip(Files),
 }
 

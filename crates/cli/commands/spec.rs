@@ -14,11 +14,13 @@ pub(crate) enum Command {
     ///
     /// Unchanged criteria keep their ID, status and evidence; reworded ones start again. Rows,
     /// scenarios and list entries that a person wrote stay.
+    #[command(after_help = "Example:\n  accord spec generate account-lockout")]
     Generate(super::generate::Args),
     /// Check that specs are well formed and that their evidence resolves
     ///
     /// Criteria that are still open are listed, and are no error here. Criteria that only one of
     /// the spec and its PRD has are warnings.
+    #[command(after_help = "Example:\n  accord spec check account-lockout")]
     Check {
         /// [default: every spec]
         #[arg(value_name = "SLUG")]
@@ -28,6 +30,7 @@ pub(crate) enum Command {
     ///
     /// Criteria that cite something already, or are waived, are left alone, and so are statuses
     /// and existing tests. The gate does not count a stub until it is filled in.
+    #[command(after_help = "Example:\n  accord spec stubs account-lockout")]
     Stubs(super::stubs::Args),
     #[command(flatten)]
     Approval(super::approval::Command),
@@ -35,6 +38,7 @@ pub(crate) enum Command {
     ///
     /// Edits Evidence cells and the `proof:` fields of wishes, and nothing else. A test that is
     /// gone, or that may be one of several, is reported and left as it is cited (exit 1).
+    #[command(after_help = "Example:\n  accord spec relink")]
     Relink(super::relink::Args),
     /// Set one criterion's status and evidence
     #[command(after_help = "\
@@ -52,8 +56,14 @@ Example:
         evidence: Vec<String>,
     },
     /// Decide that a criterion, in this wording, need not be met
+    #[command(after_help = "\
+Example:
+  accord spec waive account-lockout AC-003 --reason \"Support unlocks by hand\"")]
     Waive(super::waive::Waive),
     /// Decide that a criterion is met, though no test or check shows it
+    #[command(after_help = "\
+Example:
+  accord spec accept account-lockout AC-002 --reason \"Seen on the staging site\"")]
     Accept(super::waive::Accept),
 }
 

@@ -25,7 +25,10 @@ fn went_well(outcome: &Outcome) -> bool {
     match outcome {
         Outcome::Checked(checks) => checks.is_green(),
         Outcome::Reviewed(review) => review.approved,
-        Outcome::Unfit { .. } | Outcome::OutOfTime | Outcome::Failed { .. } => false,
+        Outcome::Unfit { .. }
+        | Outcome::OutOfTime
+        | Outcome::OverBudget { .. }
+        | Outcome::Failed { .. } => false,
         _ => true,
     }
 }
