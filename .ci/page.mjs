@@ -32,7 +32,13 @@ async function look(name) {
     await page.emulateMedia({ colorScheme });
     assert.ok((await page.evaluate(() => document.documentElement.scrollWidth)) <= width, `${name} overflows at ${width}`);
     await page.evaluate(() => scrollTo(0, 0));
-    if (SHOTS) await page.screenshot({ path: `${SHOTS}/${name}-${width}-${colorScheme}.png`, fullPage: true });
+    if (!SHOTS) continue;
+    // A picture is for readers, who have another home folder.
+    await page.evaluate((home) => {
+      const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+      while (texts.nextNode()) texts.currentNode.data = texts.currentNode.data.replaceAll(home, "~");
+    }, HOME);
+    await page.screenshot({ path: `${SHOTS}/${name}-${width}-${colorScheme}.png`, fullPage: true });
   }
 }
 
