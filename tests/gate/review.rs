@@ -131,6 +131,7 @@ fn a_committed_item_cannot_be_deleted_or_edited() {
 #[test]
 fn a_marker_deleted_with_no_record_is_a_warning() {
     let (repo, _) = with_marker();
+    repo.edit("a.rs", "(fix)", "(suggestion)").gate("").passes("PASS").says("review-dropped");
     repo.write("a.rs", CLEAN);
     assert_eq!(repo.gate("").passes("PASS").codes("warning"), ["review-dropped"]);
     repo.commit("Drop it");

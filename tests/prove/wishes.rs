@@ -178,3 +178,44 @@ fn a_proof_that_could_give_no_result_is_not_written() {
     repo.accord("expect link AUTH-0001 no-guessing").exits(2).says("--proof");
     assert_eq!(repo.read(WISHES), before);
 }
+
+#[test]
+fn leaving_a_wish_pending_is_no_way_around_its_proof() {
+    let repo = feature(true, false);
+    link(&repo, "--proof check:ready");
+    repo.commit("Describe it");
+    repo.gate("").refuses("proof-missing").says("run its proof: accord prove AUTH-0001");
+    repo.gate("--prove").refuses("test-failed");
+    repo.write("ready", "yes").commit("Make it so");
+    repo.gate("--prove").passes("PASS");
+
+    let unasked = feature(false, false);
+    link(&unasked, "--proof check:ready");
+    assert_eq!(unasked.gate("").passes("PASS").codes("warning"), ["wish-pending"]);
+}
+
+#[test]
+fn an_approved_wish_keeps_its_check() {
+    let repo = feature(false, true);
+    repo.finish_feature();
+    link(&repo, "--proof check:ready");
+    repo.accord("spec approve account-lockout").ok();
+    repo.commit("Approve it");
+    link(&repo, "--proof check:ready --proof check:show");
+    repo.gate("").passes("PASS");
+    for swap in ["check:show", "README.md"] {
+        link(&repo, &format!("--proof {swap}"));
+        repo.gate("").refuses("wish-reworded").says("has lost `check:ready`");
+    }
+}
+
+#[test]
+fn a_mistyped_check_may_be_corrected() {
+    let repo = feature(true, false);
+    link(&repo, "--proof check:raedy");
+    prove(&repo, 1, "missed");
+    repo.write("ready", "yes").commit("Record the miss");
+    link(&repo, "--proof check:ready");
+    prove(&repo, 0, "met");
+    repo.gate("").passes("PASS");
+}

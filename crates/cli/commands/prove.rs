@@ -132,7 +132,7 @@ fn conclusion(proved: &Proved) -> String {
         let step = if proved.report.checked.specs + proved.report.checked.tasks == 0 {
             "no spec or task is in scope; name one, or pass --all"
         } else {
-            "cite a test or a check: accord spec set SLUG AC in-progress --evidence PATH::TEST"
+            "write each cited test, or cite a test or a check: accord spec set SLUG AC in-progress --evidence PATH::TEST"
         };
         return format!("There is nothing to run.\n{}", help(step));
     }

@@ -36,6 +36,9 @@ pub struct WishTerms {
     pub budget: Option<String>,
     pub contains: Option<String>,
     pub lacks: Option<String>,
+    /// The checks and tests that prove it. They are kept for the ratchet, and are not approved.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub runs: Vec<String>,
 }
 
 impl Terms {
@@ -80,6 +83,7 @@ impl WishTerms {
             },
             contains: wish.contains.clone(),
             lacks: wish.lacks.clone(),
+            runs: wish.to_run().map(ToString::to_string).collect(),
         }
     }
 

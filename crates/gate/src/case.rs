@@ -80,6 +80,14 @@ impl<'a> Case<'a> {
         self.change.into_iter().flat_map(Change::before).chain(self.trunk)
     }
 
+    /// Whether this is a change of documents alone, which the policy lets land unfinished.
+    pub(crate) fn is_planning(&self) -> bool {
+        let is_prose = |path: &RepoPath| path.is_markdown() || self.layout.is_document(path);
+        let is_plan =
+            |change: &Change<'_>| !change.paths.is_empty() && change.paths.iter().all(is_prose);
+        self.policy.gate.planning_merges && self.limiting_change().is_some_and(is_plan)
+    }
+
     /// The change, where it limits what must be finished. `--all` wants everything done.
     pub(crate) fn limiting_change(&self) -> Option<&'a Change<'a>> {
         self.change.filter(|_| matches!(self.selection, Selection::InScope))

@@ -89,7 +89,6 @@ impl Schedule {
             rows_before.filter(|row| is_claimed(row)).map(|row| row.id).collect();
         let change = case.limiting_change();
         let open_before = spec.criteria.iter().filter(|row| !claimed_before.contains(&row.id));
-        let is_prose = |path: &RepoPath| path.is_markdown() || case.layout.is_document(path);
         // A row that is added to a finished phase does not make that phase the one that is due.
         let left_open = earlier
             .iter()
@@ -99,14 +98,7 @@ impl Schedule {
             .filter_map(|row| row.phase)
             .min()
             .max(left_open.filter_map(|row| row.phase).min());
-        Self {
-            due: due.filter(|_| change.is_some()),
-            planning: case.policy.gate.planning_merges
-                && change.is_some_and(|change| {
-                    !change.paths.is_empty() && change.paths.iter().all(is_prose)
-                }),
-            claimed_before,
-        }
+        Self { due: due.filter(|_| change.is_some()), planning: case.is_planning(), claimed_before }
     }
 
     fn may_wait(&self, row: &Criterion) -> bool {

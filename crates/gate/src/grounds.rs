@@ -79,18 +79,18 @@ impl Grounds<'_> {
         Ok(decisions.findings.into_iter().chain([finding]).collect())
     }
 
-    /// What is wrong with the proof of a `met` wish. `needs` gets what any live wish can run.
+    /// What is wrong with the proof of a wish that `is_due`. `needs` gets what any live wish can run.
     pub(crate) fn judge_proof(
         &self,
         wish: &Wish,
         specs: &[&JudgedSpec],
+        is_due: bool,
         needs: &mut Vec<Need>,
     ) -> Result<Vec<Finding>, ReadError> {
         if matches!(wish.status, WishStatus::NotApplicable | WishStatus::Deleted) {
             return Ok(Vec::new());
         }
-        let (id, place, is_met) =
-            (&wish.id, self.document.place(&wish.status_span), wish.status == WishStatus::Met);
+        let (id, place, status) = (&wish.id, self.document.place(&wish.status_span), wish.status);
         let mut findings = Vec::new();
         for item in &wish.proof {
             match self.resolver.resolve(item)? {
@@ -99,14 +99,14 @@ impl Grounds<'_> {
                         target,
                         owner: Owner::Wish { task: self.task.name.clone(), id: id.clone() },
                     };
-                    findings.extend(if is_met {
+                    findings.extend(if is_due {
                         proof::demand(self.case, &need, &place, false)?
                     } else {
                         None
                     });
                     needs.push(need);
                 }
-                Err(flaw) if is_met => findings.push(Finding::new(
+                Err(flaw) if is_due => findings.push(Finding::new(
                     flaw.code,
                     place.clone(),
                     format!("wish `{id}` cites `{item}`, {}", flaw.reason),
@@ -115,12 +115,12 @@ impl Grounds<'_> {
                 _ => {}
             }
         }
-        if !is_met {
+        if !is_due {
             return Ok(findings);
         }
         for sign in self.signs(wish, specs)? {
             if let State::Breaks(code, help) = sign.state {
-                let message = format!("wish `{id}` is met, but {}", sign.summary);
+                let message = format!("wish `{id}` is {status}, but {}", sign.summary);
                 findings.push(Finding::new(code, place.clone(), message, help));
             }
         }

@@ -1,15 +1,18 @@
 //! Finished criteria out of scope: a change may not break the evidence that they rest on.
 
-use accord_formats::RepoPath;
-use accord_formats::source::{Definition, has_test_finder};
+use accord_formats::source::{Definition, has_test_finder, tests_with_bodies};
 use accord_formats::spec::{Criterion, CriterionStatus, Evidence, Spec};
+use accord_formats::{MAX_DOCUMENT_BYTES, RepoPath};
 
 use crate::coverage::coverage_of;
 use crate::evidence::Resolver;
 use crate::proof;
 use crate::row::Row;
 use crate::scope::Scope;
-use crate::{Case, Change, Code, Document, Finding, ReadError, Report, Selection, SpecSummary};
+use crate::{
+    Case, Change, Code, Content, Document, Finding, Need, Place, ReadError, Report, Selection,
+    Severity, Snapshot, SpecSummary, Target,
+};
 
 /// What the change did that evidence could depend on.
 struct Touched<'a> {
@@ -98,12 +101,8 @@ pub(crate) fn judge(
                     }
                     Ok(Some(target)) if was_cited => {
                         let need = judge.need(target);
-                        findings.extend(proof::demand(
-                            case,
-                            &need,
-                            &document.place(&row.evidence_span),
-                            true,
-                        )?);
+                        let place = document.place(&row.evidence_span);
+                        findings.extend(demand_again(case, change, &need, &place)?);
                         report.needs.push(need);
                     }
                     Ok(_) => new.extend((!was_cited).then(|| evidence.clone())),
@@ -129,6 +128,28 @@ pub(crate) fn judge(
         }
     }
     Ok(())
+}
+
+/// An old test needs no new result. If the test itself was edited, the lack is pointed out.
+fn demand_again(
+    case: &Case<'_>,
+    change: &Change<'_>,
+    need: &Need,
+    place: &Place,
+) -> Result<Option<Finding>, ReadError> {
+    let Some(fault) = proof::demand(case, need, place, false)? else { return Ok(None) };
+    if !matches!(fault.code, Code::ProofMissing | Code::ProofStale) {
+        return Ok(Some(fault));
+    }
+    let Target::Test { path, scope, name } = &need.target else { return Ok(None) };
+    let body = |files: &dyn Snapshot| -> Result<_, ReadError> {
+        let Some(Content::Bytes(source)) = files.read(path, MAX_DOCUMENT_BYTES)? else {
+            return Ok(None);
+        };
+        let mut tests = tests_with_bodies(path, &source).into_iter();
+        Ok(tests.find(|(test, _)| (&test.scope, &test.name) == (scope, name)).map(|(_, body)| body))
+    };
+    Ok((body(change.base)? != body(case.head)?).then(|| fault.with_severity(Severity::Warning)))
 }
 
 fn broken(document: &Document<Spec>, row: &Criterion, what: String) -> Finding {

@@ -127,10 +127,10 @@ fn judge_wishes(
                 wishes::judge_failing(document, &task.name, wish, &follow_ups),
             )?,
             WishStatus::Pending => pending(case, task, document, wish, specs).into_iter().collect(),
-            WishStatus::Met => uncovered_links(task, document, wish, specs),
+            WishStatus::Met => uncovered_links(document, wish, specs),
             WishStatus::NotApplicable | WishStatus::Deleted => Vec::new(),
         };
-        found.extend(grounds.judge_proof(wish, specs, needs)?);
+        found.extend(grounds.judge_proof(wish, specs, is_due(case, wish, specs), needs)?);
         focus.extend(found.iter().any(Finding::is_error).then(|| wish.id.clone()));
         findings.extend(found);
     }
@@ -142,6 +142,27 @@ fn states<'a>(specs: &'a [&JudgedSpec], id: CriterionId) -> impl Iterator<Item =
     specs.iter().filter_map(move |spec| spec.rows.get(&id).copied())
 }
 
+fn waits(wish: &Wish, specs: &[&JudgedSpec]) -> bool {
+    match wish.links.as_slice() {
+        // With no link it may belong to any phase, so it is due with the last.
+        [] => specs.iter().any(|spec| spec.rows.values().any(|state| *state == RowState::Later)),
+        links => links.iter().any(|id| states(specs, *id).any(|state| state == RowState::Later)),
+    }
+}
+
+/// Whether the wish's proof must hold. Leaving a wish pending is no way around a failing check.
+fn is_due(case: &Case<'_>, wish: &Wish, specs: &[&JudgedSpec]) -> bool {
+    match wish.status {
+        WishStatus::Pending => {
+            wish.has_own_proof()
+                && case.trials().is_some()
+                && !case.is_planning()
+                && !waits(wish, specs)
+        }
+        status => status == WishStatus::Met,
+    }
+}
+
 fn pending(
     case: &Case<'_>,
     task: &TaskRef,
@@ -149,11 +170,7 @@ fn pending(
     wish: &Wish,
     specs: &[&JudgedSpec],
 ) -> Option<Finding> {
-    let waits = match wish.links.as_slice() {
-        // With no link it may belong to any phase, so it is due with the last.
-        [] => specs.iter().any(|spec| spec.rows.values().any(|state| *state == RowState::Later)),
-        links => links.iter().any(|id| states(specs, *id).any(|state| state == RowState::Later)),
-    };
+    let waits = waits(wish, specs);
     if wish.is_placeholder() || (waits && !wish.links.is_empty()) {
         return None;
     }
@@ -161,17 +178,18 @@ fn pending(
         Code::WishPending,
         document.place(&wish.status_span),
         format!("wish `{}` has not been checked: {}", wish.id, shortened(&wish.title, 120)),
-        format!(
-            "check it, then: accord expect set {} {} met --reason \"what you saw\"",
-            task.name, wish.id
-        ),
+        if wish.has_own_proof() {
+            format!("run its proof: accord prove {}", task.name)
+        } else {
+            let (task, id) = (&task.name, &wish.id);
+            format!("check it, then: accord expect set {task} {id} met --reason \"what you saw\"")
+        },
     );
     let blocks = case.policy.gate.pending == Strictness::Block && !waits;
     Some(if blocks { finding.with_severity(Severity::Error) } else { finding })
 }
 
 fn uncovered_links(
-    task: &TaskRef,
     document: &Document<Expectations>,
     wish: &Wish,
     specs: &[&JudgedSpec],
@@ -187,10 +205,7 @@ fn uncovered_links(
             Some(_) if states(specs, *id).any(|state| state == RowState::Covered) => return None,
             Some(spec) => (
                 format!("which is not covered in {}", spec.slug),
-                format!(
-                    "cover {id}, or correct the wish: accord expect set {} {} pending --reason \"…\"",
-                    task.name, wish.id
-                ),
+                format!("this clears once {id} is covered; see the finding about {id} itself"),
             ),
         };
         let message = format!("wish `{}` is met, but it rests on {id}, {why}", wish.id);

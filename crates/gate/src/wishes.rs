@@ -64,8 +64,13 @@ pub(crate) fn judge_failing(
 ) -> Vec<Finding> {
     let (id, status) = (&wish.id, wish.status);
     let blocked = |span, why: &str| {
+        let step = if wish.has_own_proof() {
+            format!("accord prove {task}")
+        } else {
+            format!("accord expect set {task} {id} met --reason \"…\"")
+        };
         let help = format!(
-            "finish it and run `accord expect set {task} {id} met --reason \"…\"`, or have the person who asked run \
+            "finish it and run `{step}`, or have the person who asked run \
              `accord expect override {task} {id} --reason \"…\"`"
         );
         vec![Finding::new(

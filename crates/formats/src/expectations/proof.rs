@@ -12,7 +12,11 @@ use crate::text::{label_key, one_line};
 impl Wish {
     /// Whether its `proof` has a check or a test.
     pub fn names_something_to_run(&self) -> bool {
-        self.proof.iter().any(|item| {
+        self.to_run().next().is_some()
+    }
+
+    pub(crate) fn to_run(&self) -> impl Iterator<Item = &Evidence> {
+        self.proof.iter().filter(|item| {
             matches!(item, Evidence::Check(_) | Evidence::Test { .. } | Evidence::Name(_))
         })
     }

@@ -2,6 +2,7 @@
 
 mod finished;
 mod policy;
+mod proofs;
 mod records;
 mod specs;
 mod tasks;

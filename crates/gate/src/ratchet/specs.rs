@@ -70,6 +70,7 @@ impl Ratchet<'_> {
         }
         if !bars.is_empty() {
             let contract = now.contract(self.case.layout, self.case.head)?;
+            bars.iter().try_for_each(|bar| self.hold_proofs_to(bar))?;
             if self.is_newly_approved(&now, &contract)? {
                 return Ok(());
             }

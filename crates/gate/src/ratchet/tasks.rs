@@ -3,7 +3,7 @@
 use accord_formats::contract::{Contract, WishTerms};
 use accord_formats::decision::{Act, Decision, Subject};
 use accord_formats::expectations::{Expectations, Wish, WishStatus};
-use accord_formats::spec::{Evidence, Spec};
+use accord_formats::spec::Spec;
 use accord_formats::task::{TaskFile, request_digest};
 use accord_formats::{Digest, shortened, wording};
 
@@ -235,7 +235,7 @@ impl Ratchet<'_> {
             self.breach(finding, &[id.as_str(), &wording(&lost.text)])?;
         }
         let is_unlinked = !is_approved && old.links.iter().any(|link| !now.links.contains(link));
-        if is_unlinked || has_weaker_proof(old, now) {
+        if is_unlinked || self.has_weaker_proof(old, now) {
             let message =
                 format!("wish `{id}` has lost a criterion or a check that it rested on {when}");
             self.breach(
@@ -301,24 +301,6 @@ impl Ratchet<'_> {
         }
         self.breach(Finding::new(code, place, message, help), &[digest.as_str(), status.as_str()])
     }
-}
-
-/// Tests move and files are renamed, but a failing wish keeps what it failed on.
-fn has_weaker_proof(old: &Wish, now: &Wish) -> bool {
-    let gist = |item: &Evidence| match item {
-        Evidence::Test { name, .. } | Evidence::Name(name) => {
-            name.rsplit("::").next().unwrap_or_default().to_owned()
-        }
-        other => other.to_string(),
-    };
-    let kept: Vec<String> = now.proof.iter().map(gist).collect();
-    let is_dropped = |item: &Evidence| !kept.contains(&gist(item));
-    let is_swapped = old.proof.iter().any(is_dropped)
-        || (!old.is_about_files() && now.is_about_files() && !now.names_something_to_run());
-    (!old.proof.is_empty() && now.proof.is_empty())
-        || (old.has_own_proof() && !now.has_own_proof())
-        || (old.names_something_to_run() && !now.names_something_to_run())
-        || (old.status.is_failing() && is_swapped)
 }
 
 /// A failure that no commit holds may have been a slip of the hand, so hiding it is only pointed out.

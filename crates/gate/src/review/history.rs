@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use accord_formats::review::{Item, ItemId};
+use accord_formats::review::{Class, Item, ItemId, Marker};
 use accord_formats::{shortened, wording};
 
 use super::markers::{is_scanned, markers_in, new_in_file};
@@ -79,7 +79,14 @@ pub(super) fn dropped_markers(
     let touched = commits.iter().flat_map(|commit| &commit.paths).chain(&change.paths);
     for path in touched.collect::<BTreeSet<_>>() {
         for marker in [markers_in(case.head, path)?, markers_in(change.base, path)?].concat() {
-            seen.remove(&wording(&marker.text));
+            let words = wording(&marker.text);
+            let blocks = |tag: Option<Class>| tag.map(Class::needs_action);
+            let is_softened = seen.get(&words).is_some_and(|(_, _, was): &(_, _, Marker)| {
+                (blocks(was.tag), blocks(marker.tag)) == (Some(true), Some(false))
+            });
+            if !is_softened {
+                seen.remove(&words);
+            }
         }
         if let Some(id) = ItemId::of_file(path)
             && let Some(Ok(item)) = read_item(case.head, &id)?
@@ -92,7 +99,7 @@ pub(super) fn dropped_markers(
             Code::ReviewDropped,
             Place { line: marker.line, ..Place::file(path) },
             format!(
-                "{} added a review marker that was deleted with no record: {}",
+                "{} added a review marker that was deleted or softened with no record: {}",
                 name(commit),
                 shortened(&marker.text, 100)
             ),

@@ -27,7 +27,7 @@ fn went_well(outcome: &Outcome) -> bool {
         Outcome::Reviewed(review) => review.approved,
         Outcome::Unfit { .. }
         | Outcome::OutOfTime
-        | Outcome::OverBudget { .. }
+        | Outcome::OverBudget
         | Outcome::Failed { .. } => false,
         _ => true,
     }
