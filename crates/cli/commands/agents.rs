@@ -54,7 +54,7 @@ Examples:
 The agent starts this with a JSON object on stdin, and reads one from stdout. It always exits 0.
 
 Examples:
-  echo '{\"session_id\": \"trial\"}' | accord agents stop claude")]
+  accord agents stop claude --limit 5")]
     Stop {
         /// claude, codex or cursor
         agent: Agent,

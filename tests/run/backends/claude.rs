@@ -40,7 +40,8 @@ pub(super) fn says(text: &str) -> Vec<Value> {
 fn progress_shows_the_version_the_tools_and_the_usage() {
     let fake = fake("model = 'large'");
     let run = fake.is_approved().says("claude 2.1.358 (Claude Code), large");
-    let run = run.says("read README.md\n  edit lock.txt\n  run cargo test\n  3334 tokens, $0.25");
+    let run =
+        run.says("read README.md\n  edit lock.txt\n  run cargo test\n").says("3334 tokens, $0.25");
     run.says("the MCP server docs did not start").says("APPROVED: It is right");
     fake.was_given("builder", "--model=large").was_given("builder", "--permission-mode dontAsk");
     fake.was_given("builder", "--allowedTools=Bash,Edit(./**),");

@@ -31,7 +31,7 @@ pub(super) fn says(text: &str) -> Vec<Value> {
 fn a_reconnect_is_no_failure_and_the_cost_is_unknown() {
     let fake = fake("model = 'large'");
     let run = fake.is_approved().says("codex-cli 0.177.3, large").never_says("$0");
-    run.says("edit lock.txt\n  run cargo test\n  330 tokens, cost unknown");
+    run.says("edit lock.txt\n  run cargo test\n").says("330 tokens, cost unknown");
     fake.was_given("builder", "--sandbox workspace-write").was_given("builder", " - --model=large");
     fake.was_given(
         "reviewer",

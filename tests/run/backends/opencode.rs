@@ -39,7 +39,7 @@ fn permissions(fake: &Fake, role: &str) -> Value {
 fn steps_add_up_and_only_the_builder_may_write() {
     let fake = fake("model = 'mock/m'");
     let run = fake.is_approved().says("opencode 1.19.5, mock/m");
-    run.says("edit lock.txt\n  read README.md\n  run cargo test\n  330 tokens, $0.75");
+    run.says("edit lock.txt\n  read README.md\n  run cargo test\n").says("330 tokens, $0.75");
     assert!(!fake.arguments("builder").contains("--standalone"));
     for tool in ["edit", "bash", "task"] {
         assert_eq!(permissions(&fake, "builder")[tool], Value::Null);

@@ -213,3 +213,12 @@ fn a_string_that_a_backslash_continues_reads_the_same_with_crlf() {
         assert_eq!(found.iter().map(|marker| &*marker.text).collect::<Vec<_>>(), ["yes"]);
     }
 }
+
+#[test]
+fn a_quoted_heredoc_label_ends_on_its_line() {
+    let (path, marker) =
+        (accord_formats::RepoPath::listed("a.php"), concat!("# REV", "IEW: fix it"));
+    let code = format!("<?php\n$a = <<<'T\n$b = 1; // it's\n{marker}\n");
+    let count = |code: &str| accord_formats::review::markers(&path, code.as_bytes()).len();
+    assert_eq!([count(&code), count(&code.replace('\n', "\r\n"))], [1, 1]);
+}
