@@ -7,6 +7,7 @@ use super::steps::{MAX_STUMBLES, exceeded};
 use super::{Choice, Decider, Event, Question, State, Step, Wait};
 
 #[derive(Clone, Debug, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "one exists at a time")]
 pub enum Next {
     Perform(Step),
     /// The run decides by itself, and says so in its journal.

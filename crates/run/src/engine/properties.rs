@@ -9,6 +9,7 @@ use super::*;
 
 /// Most moves do what the run asks for, or it would never get far.
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "only tests make these")]
 enum Move {
     Obey { flaw: u8, pick: usize },
     Any(Event),
