@@ -9,10 +9,10 @@ use crate::sandbox::{ACCORD, EVIDENCE, Run, SPEC, Sandbox, TESTS, WISHES};
 const WHY: &str = "--reason 'Agreed with the team'";
 const PLAN: &str = "# Cart\n\n## Acceptance criteria\n\n- The total is shown.\n";
 
-type Files = BTreeMap<String, String>;
+pub(super) type Files = BTreeMap<String, String>;
 
 /// The work tree, and the hooks.
-fn files(repo: &Sandbox) -> Files {
+pub(super) fn files(repo: &Sandbox) -> Files {
     fn add(root: &Path, folder: &Path, files: &mut Files) {
         for path in fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path()) {
             if path.is_file() {
@@ -31,13 +31,13 @@ fn files(repo: &Sandbox) -> Files {
     files
 }
 
-struct Bench {
+pub(super) struct Bench {
     repo: Sandbox,
     lab: Sandbox,
 }
 
 impl Bench {
-    fn new(repo: &Sandbox) -> Self {
+    pub(super) fn new(repo: &Sandbox) -> Self {
         let lab = repo.sibling("lab");
         lab.write("faults.c", include_str!("faults.c"));
         lab.sh("cc -w -shared -fPIC -o faults.so faults.c -ldl").ok();
@@ -45,7 +45,7 @@ impl Bench {
     }
 
     /// Step 0 is no fault. Says whether the command got as far as the fault.
-    fn run(&self, line: &str, fault: &str, step: u32) -> (Run, bool) {
+    pub(super) fn run(&self, line: &str, fault: &str, step: u32) -> (Run, bool) {
         let shim = "LD_LIBRARY_PATH=\"$LAB\" LD_PRELOAD=faults.so FAULT_SEEN=\"$LAB/seen\"";
         let run =
             self.repo.sh(&format!("exec env {shim} {fault} FAULT_AT={step} \"$ACCORD\" {line}"));
