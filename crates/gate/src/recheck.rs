@@ -1,6 +1,6 @@
 //! Finished criteria out of scope: a change may not break the evidence that they rest on.
 
-use accord_formats::source::{Definition, has_test_finder, tests_with_bodies};
+use accord_formats::source::{Definition, has_test_finder, test_body};
 use accord_formats::spec::{Criterion, CriterionStatus, Evidence, Spec};
 use accord_formats::{MAX_DOCUMENT_BYTES, RepoPath};
 
@@ -146,8 +146,7 @@ fn demand_again(
         let Some(Content::Bytes(source)) = files.read(path, MAX_DOCUMENT_BYTES)? else {
             return Ok(None);
         };
-        let mut tests = tests_with_bodies(path, &source).into_iter();
-        Ok(tests.find(|(test, _)| (&test.scope, &test.name) == (scope, name)).map(|(_, body)| body))
+        Ok(test_body(path, &source, scope, name))
     };
     Ok((body(change.base)? != body(case.head)?).then(|| fault.with_severity(Severity::Warning)))
 }

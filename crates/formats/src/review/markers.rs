@@ -77,7 +77,7 @@ impl<'a> Scan<'a> {
         if is_binary || memchr::memmem::find(source, WORD.as_bytes()).is_none() {
             return None;
         }
-        let source = source.strip_prefix("\u{feff}".as_bytes()).unwrap_or(source);
+        let source = source::without_bom(source);
         let comments = source::comments(path, source);
         let lines = comments.iter().enumerate().flat_map(|(i, c)| lines_of(source, i, c)).collect();
         let mut scan = Self { source, comments, lines, remarks: Vec::new() };

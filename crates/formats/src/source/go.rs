@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use super::tokens::{TokenKind, Tokens};
-use super::{Definition, TestState, body};
+use super::hollow::{self, Ends};
+use super::tokens::Tokens;
+use super::{Definition, Found, TestState};
 use crate::RepoPath;
 use crate::text::MAX_DEPTH;
 
-pub(super) fn find(tokens: &Tokens<'_>, path: &RepoPath, source: &[u8]) -> Vec<Definition> {
+pub(super) fn find(tokens: &Tokens<'_>, path: &RepoPath, source: &[u8]) -> Vec<Found> {
     let in_test_file = path.file_name().ends_with("_test.go");
     let never_built =
         source.split(|byte| *byte == b'\n').any(|line| line.trim_ascii() == b"//go:build ignore");
@@ -19,6 +20,7 @@ pub(super) fn find(tokens: &Tokens<'_>, path: &RepoPath, source: &[u8]) -> Vec<D
             continue;
         };
         let block_at = tokens.after(name_at + 1);
+        let block = tokens.inside(block_at);
         let named_as_test = ["Test", "Fuzz"]
             .iter()
             .filter_map(|prefix| name.strip_prefix(prefix))
@@ -29,23 +31,22 @@ pub(super) fn find(tokens: &Tokens<'_>, path: &RepoPath, source: &[u8]) -> Vec<D
             match in_test_file && named_as_test && takes_test && tokens.is(block_at, "{") {
                 false => TestState::NotATest,
                 true if never_built => TestState::Skipped,
-                true => body::judge(tokens, tokens.inside(block_at), true),
+                true => hollow::judge(tokens, block.clone(), Ends::SemicolonOrLine),
             };
         if state != TestState::NotATest {
-            let block = tokens.inside(block_at);
             let subtests = subtests(tokens, block.clone(), &name, state);
-            let named_by_table = table_cases(tokens, block, &name, state);
+            let named_by_table = table_cases(tokens, block.clone(), &name, state);
             // A parent is only as good as its subtests, unless it checks something itself.
             if let Some(first) = subtests.first()
-                && subtests.iter().all(|subtest| subtest.state != TestState::Runs)
-                && only_starts_subtests(tokens, tokens.inside(block_at))
+                && subtests.iter().all(|subtest| subtest.definition.state != TestState::Runs)
+                && only_starts_subtests(tokens, block.clone())
             {
-                state = first.state;
+                state = first.definition.state;
             }
             found.extend(subtests);
             found.extend(named_by_table);
         }
-        found.push(Definition { scope: Vec::new(), name, state });
+        found.push(Found::new(Vec::new(), name, state, block));
     }
     found
 }
@@ -63,15 +64,12 @@ fn table_cases(
     block: Range<usize>,
     parent: &String,
     state: TestState,
-) -> Vec<Definition> {
+) -> Vec<Found> {
     let is_run = |&at: &usize| {
         tokens.is(at, "Run") && tokens.is(at + 1, "(") && tokens.word(at + 2).is_some()
     };
     let Some(run) = block.clone().find(is_run) else { return Vec::new() };
-    let state = match tokens.outermost(tokens.inside(run + 1)).find(|&at| tokens.is(at, "{")) {
-        Some(at) if state == TestState::Runs => body::judge(tokens, tokens.inside(at), true),
-        _ => state,
-    };
+    let state = state_of_run(tokens, run, state);
     let field = tokens.word(run + 4).filter(|_| tokens.is(run + 3, "."));
     let names_a_case = |&at: &usize| {
         tokens.is(at - 1, "{")
@@ -80,11 +78,9 @@ fn table_cases(
     };
     (block.start..run)
         .filter(names_a_case)
-        .filter_map(|at| tokens.get(at).filter(|token| token.kind == TokenKind::Literal))
-        .map(|name| Definition {
-            scope: super::scope([parent].into_iter()),
-            name: name.string().replace(' ', "_"),
-            state,
+        .filter_map(|at| tokens.literal(at))
+        .map(|name| {
+            Found::new(super::scope([parent].into_iter()), name.replace(' ', "_"), state, 0..0)
         })
         .collect()
 }
@@ -95,26 +91,32 @@ fn subtests(
     block: Range<usize>,
     parent: &String,
     state: TestState,
-) -> Vec<Definition> {
+) -> Vec<Found> {
     // The subtests that enclose the current token, each with where it ends.
     let (mut found, mut open) = (Vec::new(), Vec::<(usize, Definition)>::new());
     for index in block.filter(|&index| tokens.is(index, "Run") && tokens.is(index + 1, "(")) {
         while open.pop_if(|(end, _)| *end <= index).is_some() {}
-        let name = tokens.get(index + 2).filter(|name| name.kind == TokenKind::Literal);
-        let Some(name) = name.filter(|_| open.len() < MAX_DEPTH) else { continue };
-        let inherited = open.last().map_or(state, |(_, outer)| outer.state);
-        let state = match tokens.outermost(tokens.inside(index + 1)).find(|&at| tokens.is(at, "{"))
-        {
-            Some(at) if inherited == TestState::Runs => {
-                body::judge(tokens, tokens.inside(at), true)
-            }
-            _ => inherited,
+        let Some(name) = tokens.literal(index + 2).filter(|_| open.len() < MAX_DEPTH) else {
+            continue;
         };
+        let state =
+            state_of_run(tokens, index, open.last().map_or(state, |(_, outer)| outer.state));
         let outer = open.iter().map(|(_, outer)| &outer.name);
         let scope = super::scope([parent].into_iter().chain(outer));
-        let subtest = Definition { scope, name: name.string().replace(' ', "_"), state };
-        found.push(subtest.clone());
-        open.push((tokens.after(index + 1), subtest));
+        let after_name = index + 3..tokens.inside(index + 1).end;
+        let subtest = Found::new(scope, name.replace(' ', "_"), state, after_name);
+        open.push((tokens.after(index + 1), subtest.definition.clone()));
+        found.push(subtest);
     }
     found
+}
+
+/// Of the function that the `Run` at `run` is given, within a test whose state is `outer`.
+fn state_of_run(tokens: &Tokens<'_>, run: usize, outer: TestState) -> TestState {
+    match tokens.find(tokens.inside(run + 1), "{") {
+        Some(at) if outer == TestState::Runs => {
+            hollow::judge(tokens, tokens.inside(at), Ends::SemicolonOrLine)
+        }
+        _ => outer,
+    }
 }

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::hollow::{self, Ends};
 use super::tokens::{TokenKind, Tokens};
-use super::{Definition, TestState, body};
+use super::{Found, TestState};
 use crate::text::{MAX_DEPTH, one_line};
 
 const SUITES: [&str; 6] = ["describe", "suite", "context", "xdescribe", "xcontext", "fdescribe"];
@@ -23,9 +24,11 @@ struct Call {
     only: bool,
     title: String,
     arguments: Range<usize>,
+    /// The arguments after the title.
+    body: Range<usize>,
 }
 
-pub(super) fn find(tokens: &Tokens<'_>) -> Vec<Definition> {
+pub(super) fn find(tokens: &Tokens<'_>) -> Vec<Found> {
     let (mut found, mut open) = (Vec::new(), Vec::<Call>::new());
     for index in tokens.all() {
         while open.pop_if(|suite| suite.arguments.end <= index).is_some() {}
@@ -41,15 +44,18 @@ pub(super) fn find(tokens: &Tokens<'_>) -> Vec<Definition> {
                 judge_callback(tokens, &call.arguments)
             };
             let scope = super::scope(open.iter().map(|suite| &suite.title));
-            found.push((call.only, Definition { scope, name: call.title.clone(), state }));
+            found
+                .push((call.only, Found::new(scope, call.title.clone(), state, call.body.clone())));
         }
         open.push(call);
     }
     // `.only` on one test skips all the others in its file.
     let focused = found.iter().any(|(only, _)| *only);
-    let settle = |(only, test): (bool, Definition)| match focused && !only {
-        true => Definition { state: TestState::Skipped, ..test },
-        false => test,
+    let settle = |(only, mut test): (bool, Found)| {
+        if focused && !only {
+            test.definition.state = TestState::Skipped;
+        }
+        test
     };
     found.into_iter().map(settle).collect()
 }
@@ -85,12 +91,13 @@ fn call_at(tokens: &Tokens<'_>, index: usize) -> Option<Call> {
     let title = tokens.get(at + 1).filter(|_| tokens.is(at, "("))?;
     let arguments = tokens.inside(at);
     if title.kind != TokenKind::Literal && !is_suite {
-        let is_deno = index >= 2 && tokens.is(index - 2, "Deno");
+        let is_deno = tokens.is_before(index, 2, "Deno");
         let call = deno_test(tokens, arguments).filter(|_| is_deno)?;
         return Some(Call { skipped: skipped || call.skipped, only: only || call.only, ..call });
     }
+    let comma = tokens.find(arguments.clone(), ",");
     // `fit("cover")` has no callback, so it is the project's own function and focuses nothing.
-    only &= tokens.outermost(arguments.clone()).any(|at| tokens.is(at, ","));
+    only &= comma.is_some();
     let options = tokens
         .outermost(arguments.clone())
         .filter(|&at| tokens.is(at, "{") && tokens.is(at - 1, ","));
@@ -101,7 +108,8 @@ fn call_at(tokens: &Tokens<'_>, index: usize) -> Option<Call> {
     });
     let title = if is_suite { title.string() } else { whole_title(tokens, &arguments) };
     let title = one_line(&title.replace("\\'", "'").replace("\\\"", "\""));
-    Some(Call { is_suite, skipped, only, title, arguments })
+    let body = comma.map_or(0..0, |comma| comma + 1..arguments.end);
+    Some(Call { is_suite, skipped, only, title, arguments, body })
 }
 
 /// The arguments of `Deno.test(function name() { … })` or `Deno.test({ name: "…", fn() { … } })`.
@@ -109,17 +117,20 @@ fn deno_test(tokens: &Tokens<'_>, arguments: Range<usize>) -> Option<Call> {
     let start = arguments.start + usize::from(tokens.is(arguments.start, "async"));
     if tokens.is(start, "function") {
         let title = tokens.word(start + 1)?;
-        return Some(Call { is_suite: false, skipped: false, only: false, title, arguments });
+        let body = start + 2..arguments.end;
+        return Some(Call { is_suite: false, skipped: false, only: false, title, arguments, body });
     }
     let fields = tokens.inside(start);
-    let field = |name| tokens.outermost(fields.clone()).find(|&at| tokens.is(at, name));
+    let field = |name| tokens.find(fields.clone(), name);
     let is_set = |name| field(name).is_some_and(|at| tokens.is(at + 2, "true"));
+    let arguments = field("fn").map_or(arguments, |at| at..fields.end);
     Some(Call {
         is_suite: false,
         skipped: is_set("ignore"),
         only: is_set("only"),
         title: whole_title(tokens, &(field("name")? + 2..fields.end)),
-        arguments: field("fn").map_or(arguments, |at| at..fields.end),
+        body: arguments.clone(),
+        arguments,
     })
 }
 
@@ -165,8 +176,10 @@ fn judge_callback(tokens: &Tokens<'_>, arguments: &Range<usize>) -> TestState {
         .skip_while(|&at| !tokens.is(at, "function") && !tokens.is(at, "fn"))
         .find(|&at| tokens.is(at, "{"));
     match arrow.or(block) {
-        Some(at) if tokens.is(at, "{") => body::judge(tokens, tokens.inside(at), true),
-        Some(at) => body::judge(tokens, at..arguments.end, false),
+        Some(at) if tokens.is(at, "{") => {
+            hollow::judge(tokens, tokens.inside(at), Ends::SemicolonOrLine)
+        }
+        Some(at) => hollow::judge(tokens, at..arguments.end, Ends::Semicolon),
         // A title alone is a pending test; otherwise the function is defined elsewhere.
         None if outermost.filter(|&at| !tokens.is(at, ",")).count() < 2 => TestState::Skipped,
         None => TestState::Runs,

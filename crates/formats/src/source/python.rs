@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use super::hollow::{self, Ends};
 use super::tokens::Tokens;
-use super::{Definition, TestState, body};
+use super::{Found, TestState};
 
 struct Line {
     indent: usize,
@@ -22,10 +23,10 @@ struct Suite {
     skipped: bool,
 }
 
-pub(super) fn find(tokens: &Tokens<'_>) -> Vec<Definition> {
+pub(super) fn find(tokens: &Tokens<'_>) -> Vec<Found> {
     let lines = logical_lines(tokens);
     let bases = base_classes(tokens, &lines);
-    let (mut found, mut open) = (Vec::<Definition>::new(), Vec::<Suite>::new());
+    let (mut found, mut open) = (Vec::<Found>::new(), Vec::<Suite>::new());
     let (mut decorated_skip, mut fixture, mut module_skipped) = (false, false, false);
     // The indent of the `if False:` that is open.
     let mut dead: Option<usize> = None;
@@ -56,7 +57,7 @@ pub(super) fn find(tokens: &Tokens<'_>) -> Vec<Definition> {
             let collected = name.starts_with("Test") || inherits || bases.contains(&name);
             open.push(Suite { indent: line.indent, margin, class: Some(name), collected, skipped });
         } else if tokens.is(start, "def") {
-            let colon = tokens.outermost(line.tokens.clone()).find(|&index| tokens.is(index, ":"));
+            let colon = tokens.find(line.tokens.clone(), ":");
             let suite =
                 lines[number + 1..].iter().take_while(|next| next.indent > line.indent).last();
             let block =
@@ -67,10 +68,10 @@ pub(super) fn find(tokens: &Tokens<'_>) -> Vec<Definition> {
             {
                 false => TestState::NotATest,
                 true if skipped => TestState::Skipped,
-                true => body::judge(tokens, block, true),
+                true => hollow::judge(tokens, block.clone(), Ends::SemicolonOrLine),
             };
             let scope = super::scope(open.iter().filter_map(|suite| suite.class.as_ref()));
-            found.push(Definition { scope, name, state });
+            found.push(Found::new(scope, name, state, block));
             open.push(Suite {
                 indent: line.indent,
                 margin,
@@ -86,15 +87,19 @@ pub(super) fn find(tokens: &Tokens<'_>) -> Vec<Definition> {
             *open.last_mut().map_or(&mut module_skipped, |class| &mut class.skipped) = true;
         }
     }
-    // A later definition of a name replaces the earlier one.
-    let mut seen = HashSet::new();
-    found.reverse();
-    found.retain(|test| seen.insert(test.full_name()));
-    found.reverse();
-    for test in found.iter_mut().filter(|test| module_skipped && test.state != TestState::NotATest)
-    {
+    let tests = found.iter_mut().map(|found| &mut found.definition);
+    for test in tests.filter(|test| module_skipped && test.state != TestState::NotATest) {
         test.state = TestState::Skipped;
     }
+    without_replaced(found)
+}
+
+/// A later definition of a name replaces the earlier one.
+fn without_replaced(mut found: Vec<Found>) -> Vec<Found> {
+    let mut seen = HashSet::new();
+    found.reverse();
+    found.retain(|found| seen.insert(found.definition.full_name()));
+    found.reverse();
     found
 }
 
@@ -128,7 +133,7 @@ fn always_skips(code: &str) -> bool {
 fn logical_lines(tokens: &Tokens<'_>) -> Vec<Line> {
     let mut lines: Vec<Line> = Vec::new();
     for index in tokens.outermost(tokens.all()) {
-        let continued = index > 0 && tokens.is(index - 1, "\\");
+        let continued = tokens.is_before(index, 1, "\\");
         match (
             tokens.get(index).and_then(|token| token.indent).filter(|_| !continued),
             lines.last_mut(),

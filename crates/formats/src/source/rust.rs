@@ -3,14 +3,15 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use super::hollow::{self, Ends};
 use super::tokens::Tokens;
-use super::{Definition, TestState, body};
+use super::{Found, TestState};
 use crate::text::MAX_DEPTH;
 
 /// Attributes, besides those that end in `test`, that make a function a test.
 const TEST_ATTRIBUTES: [&str; 4] = ["test_case", "test_matrix", "quickcheck", "parameterized"];
 
-pub(super) fn find(tokens: &Tokens<'_>) -> Vec<Definition> {
+pub(super) fn find(tokens: &Tokens<'_>) -> Vec<Found> {
     let mut found = Vec::new();
     let file = File { tokens, test_macros: test_macros(tokens) };
     items(&file, tokens.all(), &[], false, 0, &mut found);
@@ -73,25 +74,25 @@ fn case_names(attributes: &[String]) -> Vec<String> {
     labels.iter().zip(1..).map(name).collect()
 }
 
+/// `is_off` is whether a `cfg` around `range` compiles it out.
 fn items(
     file: &File<'_>,
     range: Range<usize>,
     scope: &[String],
-    mut off: bool,
+    mut is_off: bool,
     depth: usize,
-    found: &mut Vec<Definition>,
+    found: &mut Vec<Found>,
 ) {
     let tokens = file.tokens;
     let mut attributes: Vec<String> = Vec::new();
     // The item that the next `{ … }` belongs to.
     let mut item: Option<(String, String)> = None;
     for index in tokens.outermost(range).filter(|_| depth < MAX_DEPTH) {
-        let follows =
-            |back: usize, code| index.checked_sub(back).is_some_and(|at| tokens.is(at, code));
+        let follows = |back, code| tokens.is_before(index, back, code);
         if tokens.is(index, "[") && follows(1, "#") {
             attributes.push(tokens.code(tokens.inside(index)));
         } else if tokens.is(index, "[") && follows(1, "!") && follows(2, "#") {
-            off |= is_compiled_out(&tokens.code(tokens.inside(index)));
+            is_off |= is_compiled_out(&tokens.code(tokens.inside(index)));
         } else if let Some(keyword) = tokens
             .word(index)
             .filter(|word| item.is_none() && matches!(&**word, "fn" | "mod" | "macro_rules"))
@@ -104,28 +105,28 @@ fn items(
             || (tokens.is(index, "(") && follows(1, "!"))
         {
             let (attributes, block) = (std::mem::take(&mut attributes), tokens.inside(index));
-            let off = off || attributes.iter().any(|attribute| is_compiled_out(attribute));
+            let is_off = is_off || attributes.iter().any(|attribute| is_compiled_out(attribute));
             match item.take() {
                 Some((keyword, name)) if keyword == "fn" && !name.is_empty() => {
-                    let state = state(tokens, &attributes, off, block);
+                    let state = state(tokens, &attributes, is_off, block.clone());
                     for case in case_names(&attributes) {
                         let scope = super::scope(scope.iter().chain([&name]));
-                        found.push(Definition { scope, name: case, state });
+                        found.push(Found::new(scope, case, state, 0..0));
                     }
-                    found.push(Definition { scope: scope.to_vec(), name, state });
+                    found.push(Found::new(scope.to_vec(), name, state, block));
                 }
                 Some((keyword, name)) if keyword == "mod" => {
                     let scope = super::scope(scope.iter().chain([&name]));
-                    items(file, block, &scope, off, depth + 1, found);
+                    items(file, block, &scope, is_off, depth + 1, found);
                 }
                 // Such as `proptest! { … }`, which leaves its tests as they are written.
                 None if follows(1, "!") && !follows(2, "quote") && !follows(2, "stringify") => {
                     let before = found.len();
-                    items(file, block, scope, off, depth + 1, found);
+                    items(file, block, scope, is_off, depth + 1, found);
                     if found.len() == before {
                         found.extend(generated(file, index).into_iter().map(|(name, state)| {
-                            let state = if off { TestState::Skipped } else { state };
-                            Definition { scope: scope.to_vec(), name, state }
+                            let state = if is_off { TestState::Skipped } else { state };
+                            Found::new(scope.to_vec(), name, state, 0..0)
                         }));
                     }
                 }
@@ -135,7 +136,12 @@ fn items(
     }
 }
 
-fn state(tokens: &Tokens<'_>, attributes: &[String], off: bool, block: Range<usize>) -> TestState {
+fn state(
+    tokens: &Tokens<'_>,
+    attributes: &[String],
+    is_off: bool,
+    block: Range<usize>,
+) -> TestState {
     let name_of = |attribute: &str| {
         let path = attribute.split(['(', ')', '=']).next().unwrap_or_default();
         path.rsplit("::").next().unwrap_or_default().to_owned()
@@ -158,13 +164,13 @@ fn state(tokens: &Tokens<'_>, attributes: &[String], off: bool, block: Range<usi
     };
     if !names.iter().chain(&conditional).any(marks_a_test) {
         TestState::NotATest
-    } else if off
+    } else if is_off
         || names.iter().any(|name| name == "ignore")
         || attributes.iter().any(always_ignored)
     {
         TestState::Skipped
     } else {
-        body::judge(tokens, block, false)
+        hollow::judge(tokens, block, Ends::Semicolon)
     }
 }
 

@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use super::syntax::Syntax;
-use super::tokens::{TokenKind, Tokens};
-use crate::RepoPath;
+use super::languages::RUST;
+use super::tokens::Tokens;
 use crate::text::MAX_DEPTH;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,17 +20,14 @@ pub enum RustPart {
 
 /// The parts of `source`, whether or not a `cfg` leaves them out.
 pub fn rust_parts(source: &[u8]) -> Vec<RustPart> {
-    let Some(Syntax::Code(rust)) = Syntax::of(&RepoPath::listed("lib.rs")) else {
-        return Vec::new();
-    };
-    let tokens = Tokens::new(source, rust);
+    let tokens = Tokens::new(source, &RUST);
     parts(&tokens, tokens.all(), 0)
 }
 
 fn parts(tokens: &Tokens<'_>, range: Range<usize>, depth: usize) -> Vec<RustPart> {
     let (mut found, mut paths) = (Vec::new(), vec![None]);
     for at in tokens.outermost(range).filter(|_| depth < MAX_DEPTH) {
-        let follows = |back, code| at.checked_sub(back).is_some_and(|at| tokens.is(at, code));
+        let follows = |back, code| tokens.is_before(at, back, code);
         if tokens.is(at, "[") && follows(1, "#") {
             if tokens.is(at + 1, "path") {
                 paths.retain(Option::is_some);
@@ -62,6 +58,5 @@ fn parts(tokens: &Tokens<'_>, range: Range<usize>, depth: usize) -> Vec<RustPart
 }
 
 fn literal(tokens: &Tokens<'_>, at: usize) -> Option<String> {
-    let at = at + usize::from(tokens.is(at, "r"));
-    tokens.get(at).filter(|token| token.kind == TokenKind::Literal).map(|token| token.string())
+    tokens.literal(at + usize::from(tokens.is(at, "r")))
 }

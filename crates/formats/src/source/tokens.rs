@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::language::Language;
-use super::lexer::{RegionKind, is_word, regions};
+use super::lexer::{RegionKind, closer, is_word, regions};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum TokenKind {
@@ -45,7 +45,7 @@ pub(super) struct Tokens<'a>(Vec<Token<'a>>);
 
 impl<'a> Tokens<'a> {
     pub(super) fn new(source: &'a [u8], language: &Language) -> Self {
-        let source = source.strip_prefix("\u{feff}".as_bytes()).unwrap_or(source);
+        let source = super::without_bom(source);
         let mut regions = regions(source, language).into_iter().peekable();
         let (mut tokens, mut open) = (Vec::<Token<'a>>::new(), Vec::new());
         let (mut at, mut line_start) = (0, Some(0));
@@ -82,9 +82,7 @@ impl<'a> Tokens<'a> {
                 closer: index,
             });
             match (kind, byte) {
-                (TokenKind::Mark, b'(' | b'[' | b'{') => {
-                    open.push((index, if byte == b'(' { b')' } else { byte + 2 }))
-                }
+                (TokenKind::Mark, b'(' | b'[' | b'{') => open.push((index, closer(byte))),
                 (TokenKind::Mark, _)
                     if let Some((opener, _)) = open.pop_if(|(_, closer)| *closer == byte) =>
                 {
@@ -112,6 +110,15 @@ impl<'a> Tokens<'a> {
         self.get(index).is_some_and(|token| token.is(code))
     }
 
+    /// Whether the token `back` places before `index` is `code`.
+    pub(super) fn is_before(&self, index: usize, back: usize, code: &str) -> bool {
+        index.checked_sub(back).is_some_and(|at| self.is(at, code))
+    }
+
+    pub(super) fn literal(&self, index: usize) -> Option<String> {
+        self.get(index).filter(|token| token.kind == TokenKind::Literal).map(Token::string)
+    }
+
     pub(super) fn word(&self, index: usize) -> Option<String> {
         self.get(index).filter(|token| token.kind == TokenKind::Word).map(Token::string)
     }
@@ -133,6 +140,11 @@ impl<'a> Tokens<'a> {
     ) -> impl Iterator<Item = usize> + Clone + '_ {
         std::iter::successors(Some(range.start), |index| Some(self.after(*index)))
             .take_while(move |index| *index < range.end)
+    }
+
+    /// The first `code` in `range` that no bracket within it encloses.
+    pub(super) fn find(&self, range: Range<usize>, code: &str) -> Option<usize> {
+        self.outermost(range).find(|&at| self.is(at, code))
     }
 
     /// The code of `range` with no blanks, and `""` for each literal.

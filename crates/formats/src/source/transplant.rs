@@ -44,7 +44,7 @@ impl<'a> Rust<'a> {
             let after = tokens.after(at);
             if tokens.is(at, "[") && at == start + 2 && tokens.is(start + 1, "!") {
                 start = after;
-            } else if tokens.is(at, "[") && at > 0 && tokens.is(at - 1, "#") {
+            } else if tokens.is(at, "[") && tokens.is_before(at, 1, "#") {
                 let code = tokens.code(tokens.inside(at));
                 let name = code.split('(').next().unwrap_or_default();
                 is_for_tests |= name.ends_with("test")
@@ -72,7 +72,7 @@ impl<'a> Rust<'a> {
     /// What the braces of a `mod` enclose, and the byte at which they close.
     fn body(&self, item: &Item) -> Option<(Range<usize>, usize)> {
         item.module.as_ref()?;
-        let open = self.tokens.outermost(item.whole.clone()).find(|at| self.tokens.is(*at, "{"))?;
+        let open = self.tokens.find(item.whole.clone(), "{")?;
         Some((self.tokens.inside(open), self.bytes(&item.whole).end.checked_sub(1)?))
     }
 
@@ -157,14 +157,12 @@ pub fn without_faults(source: &[u8], faults: &[usize], is_test_file: bool) -> Ve
 
 /// Python source in which an import that fails takes down only the tests that use the name.
 pub fn with_lenient_imports(source: &[u8]) -> Vec<u8> {
+    let source = super::without_bom(source);
     let mut code = source.to_vec();
     for region in regions(source, &PYTHON) {
         code[region.span].fill(b' ');
     }
     let (mut result, mut at) = (Vec::new(), 0);
-    if source.starts_with("\u{feff}".as_bytes()) {
-        at = 3;
-    }
     while at < code.len() {
         let (mut depth, mut last) = (0, b' ');
         let length = code[at..].iter().position(|&byte| {

@@ -1,5 +1,5 @@
 use accord_formats::source::TestState::{self, Hollow, NotATest, Runs, Skipped};
-use accord_formats::source::definitions;
+use accord_formats::source::{definitions, test_body, tests_with_bodies};
 
 use crate::samples::path;
 
@@ -260,4 +260,26 @@ fn a_citation_may_name_the_scopes() {
         assert_eq!(state("a.rs", source, cited), None, "{cited}");
     }
     assert_eq!(definitions(&path("a.rb"), b""), None);
+}
+
+#[test]
+fn a_body_is_that_of_the_very_test() {
+    for (file, source) in [
+        ("a.rs", "impl A { fn x() { other() } } #[test] fn x() { own(); }"),
+        ("a.rs", "fn y() { fn x() { other() } } mod m { #[test] fn r#x() { own() } }"),
+        ("a.py", "def test_x(): other()\ndef test_x():\n    own()\nother()"),
+        ("a.ts", "describe('x', () => { other(); it('x', () => own()) })"),
+        ("a.ts", "on('x', other); it('x', own)"),
+        ("a.ts", "it('it\\'s  x', () => own())"),
+        ("a.ts", "it(`x ${other}`, () => own())"),
+        ("a.ts", "Deno.test({ name: 'other', fn() { own() }, })"),
+        ("a_test.go", "func TestX(t *testing.T) { f(\"a\", other); t.Run(\"a\", own) }"),
+    ] {
+        let (file, bytes) = (path(file), source.as_bytes());
+        let (test, body) = tests_with_bodies(&file, bytes).remove(0);
+        let has = |word: &str| body.iter().any(|token| token == word);
+        assert!(has("own") && !has("other"), "{source}: {body:?}");
+        assert_eq!(test_body(&file, bytes, &test.scope, &test.name), Some(body));
+        assert_eq!(test_body(&file, bytes, &["elsewhere".into()], &test.name), None);
+    }
 }

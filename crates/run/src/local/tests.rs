@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use accord_formats::source::{Definition, tests_with_bodies};
+use accord_formats::source::{Definition, test_body, tests_with_bodies};
 use accord_formats::spec::{Evidence, Spec, edit};
 use accord_formats::{CriterionId, Digest, RepoPath};
 use accord_gate::{Document, Need, Outcome as Verdict, Owner, Target};
@@ -68,8 +68,7 @@ fn key(target: &Target, id: CriterionId) -> String {
 /// Of the test's body, and of the attributes and decorators that could turn its result around.
 fn digest(target: &Target, text: &str) -> Option<Digest> {
     let Target::Test { path, scope, name } = target else { return None };
-    let mut tests = tests_with_bodies(path, text.as_bytes()).into_iter();
-    let (_, body) = tests.find(|(test, _)| (&test.scope, &test.name) == (scope, name))?;
+    let body = test_body(path, text.as_bytes(), scope, name)?;
     let lines: Vec<&str> = text.lines().map(str::trim).collect();
     let heads = [format!("fn {name}("), format!("def {name}(")];
     let head = lines.iter().position(|line| heads.iter().any(|head| line.contains(head)));

@@ -126,8 +126,15 @@ const EARLY_RETURNS: [&str; 4] =
 /// No stand-in is longer, and nested tests would each read a longer one again.
 const MAX_IDLE_TOKENS: usize = 100;
 
-/// `by_line` is for languages in which a line's end can end a statement.
-pub(super) fn judge(tokens: &Tokens<'_>, body: Range<usize>, by_line: bool) -> TestState {
+/// What ends a statement.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Ends {
+    Semicolon,
+    SemicolonOrLine,
+}
+
+pub(super) fn judge(tokens: &Tokens<'_>, body: Range<usize>, ends: Ends) -> TestState {
+    let by_line = ends == Ends::SemicolonOrLine;
     let mut does_something = false;
     // The variables that hold a literal: asserting one of them is asserting the literal.
     let mut constants = Vec::new();
