@@ -62,10 +62,7 @@ impl<'a> Lexer<'a> {
         let quote = source.get(start).filter(|byte| b"\"'`".contains(byte));
         start += usize::from(quote.is_some());
         let length = match quote {
-            Some(quote) => {
-                let line = self.rest(start).iter().take_while(|byte| **byte != b'\n');
-                line.take(80).position(|byte| byte == quote)?
-            }
+            Some(quote) => self.line_ahead(start, 80).iter().position(|byte| byte == quote)?,
             None => self.run(start, |byte| is_word(byte) || (spaced && byte == b'-')),
         };
         let name = source.get(start..start + length).filter(|name| !name.is_empty())?;

@@ -139,6 +139,13 @@ impl Lexer<'_> {
         self.source.get(at..).unwrap_or_default()
     }
 
+    /// At most `limit` bytes from `at` on. Past a line end, CRLF would reach less far than LF.
+    pub(super) fn line_ahead(&self, at: usize, limit: usize) -> &[u8] {
+        let rest = self.rest(at);
+        let ahead = rest.get(..limit).unwrap_or(rest);
+        &ahead[..line_end(ahead, 0)]
+    }
+
     pub(super) fn has(&self, at: usize, mark: &str) -> bool {
         let (rest, mark) = (self.rest(at), mark.as_bytes());
         mark.first().is_none_or(|first| rest.first() == Some(first)) && rest.starts_with(mark)
@@ -330,7 +337,7 @@ impl Lexer<'_> {
             b'?' if language.has(Quirk::QuestionCharacters) && !is_word(self.before(at)) => {
                 let ends = self.source.get(at + 2).is_none_or(|byte| b" \r\n,)]".contains(byte));
                 if next == b'\\' {
-                    return Some(Step::Skip(at + 3));
+                    return Some(Step::Skip(at + 2 + self.line_ahead(at + 2, 1).len()));
                 }
                 ends && next.is_ascii_punctuation()
             }

@@ -70,14 +70,14 @@ impl Lexer<'_> {
 
     /// `'x'` or `'\n'`, but not the lifetime `'x`.
     fn character(&self, at: usize) -> Option<Region> {
-        let rest = self.rest(at + 1);
+        let rest = self.line_ahead(at + 1, 12);
         let length = match *rest.first()? {
-            b'\\' => 2 + rest.get(2..)?.iter().take(10).position(|byte| *byte == b'\'')?,
+            b'\\' => 2 + rest.get(2..)?.iter().position(|byte| *byte == b'\'')?,
             // In Latin-1 any byte is a whole character.
             _ if rest.get(1) == Some(&b'\'') => 1,
             first => (first.leading_ones() as usize).max(1),
         };
-        self.has(at + 1 + length, "'")
+        (rest.get(length) == Some(&b'\''))
             .then(|| self.region(RegionKind::Literal, at, at + 1..at + 1 + length, 1))
     }
 

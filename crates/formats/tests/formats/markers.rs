@@ -200,25 +200,36 @@ proptest! {
             let mut bytes = source.bytes();
             prop_assert!(left.bytes().filter(|b| *b != b' ').all(|b| bytes.any(|old| old == b)));
             prop_assert_eq!(stripped(name, &left), left, "{} {:?}", name, source);
+            let lf = source.replace('\r', "");
+            prop_assert_eq!(found(name, &lf.replace('\n', "\r\n")), found(name, &lf), "{:?}", lf);
         }
     }
 }
 
 #[test]
-fn a_string_that_a_backslash_continues_reads_the_same_with_crlf() {
-    let (file, word) = (crate::samples::path("a.py"), concat!("REV", "IEW"));
-    let code = format!("x = f\"{{d[\"# {word}: no \\\n b\"]}}\"\n# {word}: yes\n");
-    for code in [code.replace('\n', "\r\n"), code] {
-        let found = accord_formats::review::markers(&file, code.as_bytes());
-        assert_eq!(found.iter().map(|marker| &*marker.text).collect::<Vec<_>>(), ["yes"]);
+fn a_literal_ends_in_the_same_place_with_crlf() {
+    // The next quote is in reach of a label with LF line ends, and out of it with CRLF.
+    let far = format!("<?php\n$a = <<<'T{}';\n# REVIEW: yes\n", "\n".repeat(50));
+    for (name, source) in [
+        ("a.py", "x = f\"{d[\"# REVIEW: no \\\n b\"]}\"\n# REVIEW: yes\n"),
+        ("a.php", "<?php\n$a = <<<'T\n$b = 1; // it's\n# REVIEW: yes\n"),
+        ("a.php", &far),
+        ("a.rs", "'\\a\n\n\n\n\n/*'\nREVIEW: yes */"),
+        ("a.rb", "a(<<T, ?\\\n# REVIEW: no\nT\n# REVIEW: yes\n"),
+    ] {
+        for source in [source, &source.replace('\n', "\r\n")] {
+            assert_eq!(texts(name, source), ["yes"], "{source:?}");
+        }
     }
 }
 
 #[test]
-fn a_quoted_heredoc_label_ends_on_its_line() {
-    let (path, marker) =
-        (accord_formats::RepoPath::listed("a.php"), concat!("# REV", "IEW: fix it"));
-    let code = format!("<?php\n$a = <<<'T\n$b = 1; // it's\n{marker}\n");
-    let count = |code: &str| accord_formats::review::markers(&path, code.as_bytes()).len();
-    assert_eq!([count(&code), count(&code.replace('\n', "\r\n"))], [1, 1]);
+fn fuzzed_php_with_open_labels_reads_the_same_with_crlf() {
+    let source = b"<pit</p><?php #[REVIEW: fix it #[REVIEW: fix it]\n$a = <<<'T\x99\n// x iT\nT;\n\
+        // b ?>\n# REVIEW: fixit\n<REVIEW: fix iT\nT;\n// b ?>\n#]\n$a = <<<'T\x99\n// REVIEW\n\
+        # REVIEW: fixit\n< = \"{ # Rx it\n";
+    let lines: Vec<&[u8]> = source.split(|byte| *byte == b'\n').collect();
+    let [lf, crlf] =
+        ["\n", "\r\n"].map(|end| markers(&RepoPath::listed("a.php"), &lines.join(end.as_bytes())));
+    assert_eq!((lf.len(), &crlf), (1, &lf));
 }
