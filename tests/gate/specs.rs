@@ -135,3 +135,16 @@ fn files_outside_the_list_warn_and_do_not_block() {
     assert_eq!(run.codes("warning"), ["unlisted-files"]);
     judge(&repo, finished()).passes("PASS").never_says("unlisted-files");
 }
+
+#[test]
+fn a_title_with_a_comma_is_cited_as_one_test() {
+    let repo = Sandbox::repo();
+    repo.start_feature("lockout");
+    repo.write("a.test.ts", "it('locks, then unlocks', () => { lock() })\n");
+    let title = "a.test.ts::locks, then unlocks";
+    repo.accord(&format!("spec set account-lockout AC-001 implemented --evidence '{title}'")).ok();
+    repo.accord(&format!("expect link AUTH-0001 no-guessing --proof '{title}'")).ok();
+    assert!(repo.read("datarim/tasks/AUTH-0001-expectations.md").contains(&format!("`{title}`")));
+    let row = repo.gate("").json()["acceptanceCoverage"][0].clone();
+    assert_eq!((&row["evidence"][0], &row["covered"]), (&title.into(), &true.into()));
+}

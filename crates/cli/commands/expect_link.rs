@@ -2,7 +2,7 @@
 
 use accord_formats::expectations::EvidenceType;
 use accord_formats::expectations::edit::NewProof;
-use accord_formats::spec::{Evidence, parse_evidence};
+use accord_formats::spec::Evidence;
 use accord_formats::{RepoPath, TaskId, WishId};
 use accord_project::{Result, expect};
 
@@ -31,7 +31,7 @@ pub(crate) struct ProofFlags {
 }
 
 fn evidence(typed: &str) -> Result<String, String> {
-    match parse_evidence(typed, &RepoPath::default()).is_empty() {
+    match Evidence::parse_argument(typed, &RepoPath::default()).is_empty() {
         true => Err("it names no check, test or file".into()),
         false => Ok(typed.to_owned()),
     }
@@ -40,8 +40,10 @@ fn evidence(typed: &str) -> Result<String, String> {
 impl ProofFlags {
     pub(super) fn into_proof(self) -> NewProof {
         let Self { proof, budget, contains, lacks, evidence_type } = self;
-        let proof: Vec<Evidence> =
-            proof.iter().flat_map(|list| parse_evidence(list, &RepoPath::default())).collect();
+        let proof: Vec<Evidence> = proof
+            .iter()
+            .flat_map(|list| Evidence::parse_argument(list, &RepoPath::default()))
+            .collect();
         let is_file = |item: &Evidence| matches!(item, Evidence::File(_));
         let is_static = contains.is_some()
             || lacks.is_some()

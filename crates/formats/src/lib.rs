@@ -2,6 +2,7 @@
 //!
 //! Internal to `cargo-accord`: this API changes without notice.
 
+mod code_span;
 pub mod command;
 pub mod config;
 pub mod contract;

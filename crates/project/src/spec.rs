@@ -2,7 +2,7 @@
 
 use accord_formats::contract::{acceptance_digest, waiver_digest};
 use accord_formats::decision::{Act, Decision};
-use accord_formats::spec::{Criterion, CriterionStatus, Evidence, Spec, edit, parse_evidence};
+use accord_formats::spec::{Criterion, CriterionStatus, Evidence, Spec, edit};
 use accord_formats::{CriterionId, Digest, RepoPath, Slug};
 use accord_gate::{Code, Document, Finding, Layout, Selection, Snapshot};
 
@@ -177,8 +177,11 @@ fn edit_row(
         };
         return Err(if old.is_malformed() { malformed(&old) } else { unknown() });
     };
-    let given: Vec<Evidence> =
-        change.evidence.iter().flat_map(|list| parse_evidence(list, &path.parent())).collect();
+    let given: Vec<Evidence> = change
+        .evidence
+        .iter()
+        .flat_map(|list| Evidence::parse_argument(list, &path.parent()))
+        .collect();
     let evidence = if change.evidence.is_empty() { row.evidence.clone() } else { given };
     let splices = edit::set_status(&old.text, row, change.status)
         .into_iter()

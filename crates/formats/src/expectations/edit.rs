@@ -5,7 +5,7 @@ use super::labels::Label;
 use super::{EvidenceType, Expectations, HistoryEntry, OverrideAuthor, OverrideClass, Wish};
 use crate::frontmatter::Frontmatter;
 use crate::spec::Evidence;
-use crate::{Span, Splice, TaskId, Text, one_line};
+use crate::{Span, Splice, TaskId, Text, code_span, one_line};
 
 /// Moves `wish` to `entry.to` and adds the entry to its history.
 pub fn set_status(text: &Text, wish: &Wish, entry: &HistoryEntry<'_>) -> Vec<Splice> {
@@ -53,21 +53,16 @@ impl NewProof {
 }
 
 pub fn set_proof(text: &Text, wish: &Wish, new: &NewProof) -> Vec<Splice> {
+    let as_code = |text| code_span::around(&one_line(text));
     let list: Vec<String> = new.proof.iter().map(Evidence::to_markdown).collect();
     let fields = [
         (Label::EvidenceType, "evidence_type", new.evidence_type.map(|kind| kind.to_string())),
         (Label::Proof, "proof", (!list.is_empty()).then(|| list.join(", "))),
         (Label::Budget, "budget", new.budget.as_deref().map(escape_reason)),
-        (Label::Contains, "contains", new.contains.as_deref().map(code_span)),
-        (Label::Lacks, "lacks", new.lacks.as_deref().map(code_span)),
+        (Label::Contains, "contains", new.contains.as_deref().map(as_code)),
+        (Label::Lacks, "lacks", new.lacks.as_deref().map(as_code)),
     ];
     set_fields(text, wish, fields.into_iter().filter(|(_, _, value)| value.is_some()))
-}
-
-fn code_span(text: &str) -> String {
-    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or_default();
-    let (ticks, pad) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
-    format!("{ticks}{pad}{}{pad}{ticks}", one_line(text))
 }
 
 /// Writes each field in place of the wish's own, and removes one that has no value.

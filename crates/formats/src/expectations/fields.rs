@@ -23,10 +23,15 @@ impl Field<'_> {
         self.value.trim_matches(['`', '"', '\''])
     }
 
-    /// The value as typed, for a path or a test name, in which `_` and `*` are no emphasis.
-    pub(super) fn literal(&self, markdown: &Markdown) -> String {
+    /// The value's Markdown, on one line.
+    pub(super) fn typed(&self, markdown: &Markdown) -> String {
         let typed = markdown.source(&self.span).split_once(':').map_or("", |(_, value)| value);
-        typed_name(one_line(typed.trim_start_matches("** ")).trim_matches(['"', '\'']))
+        one_line(typed.trim_start_matches("** "))
+    }
+
+    /// The value as a path or a name, in which `_` and `*` are no emphasis.
+    pub(super) fn literal(&self, markdown: &Markdown) -> String {
+        typed_name(self.typed(markdown).trim_matches(['"', '\'']))
     }
 }
 

@@ -4,10 +4,10 @@ use super::budget::Budget;
 use super::fields::{Field, Fields};
 use super::labels::Label;
 use super::{EvidenceType, Wish};
-use crate::RepoPath;
 use crate::markdown::Markdown;
 use crate::spec::{Evidence, parse_evidence};
-use crate::text::{label_key, one_line};
+use crate::text::label_key;
+use crate::{RepoPath, code_span};
 
 impl Wish {
     /// Whether its `proof` has a check or a test.
@@ -51,7 +51,10 @@ impl Wish {
 
 pub(super) fn read_proof(field: &Field<'_>, markdown: &Markdown) -> Vec<Evidence> {
     let label = markdown.source(&field.span).split(':').next().map(label_key);
-    let list = parse_evidence(&field.literal(markdown), &RepoPath::default());
+    let typed = field.typed(markdown);
+    let unquoted =
+        ['"', '\''].into_iter().find_map(|mark| typed.strip_prefix(mark)?.strip_suffix(mark));
+    let list = parse_evidence(unquoted.unwrap_or(&typed), &RepoPath::default());
     let read = |item| match item {
         Evidence::Name(name) if label.as_deref() == Some("check") => Evidence::Check(name),
         other => other,
@@ -66,14 +69,7 @@ pub(super) fn read_text(
     markdown: &Markdown,
 ) -> Option<String> {
     let field = fields.take_even_if_empty(label)?;
-    let text = code_span(&field, markdown).unwrap_or_else(|| field.literal(markdown));
+    let text = code_span::within(&field.typed(markdown))
+        .map_or_else(|| field.literal(markdown), str::to_owned);
     Some(text).filter(|text| !text.is_empty())
-}
-
-fn code_span(field: &Field<'_>, markdown: &Markdown) -> Option<String> {
-    let (_, typed) = markdown.source(&field.span).split_once(':')?;
-    let typed = one_line(typed.trim_start_matches("** "));
-    let inner = typed.trim_start_matches('`');
-    let ticks = &typed[..typed.len() - inner.len()];
-    inner.strip_suffix(ticks).filter(|_| !ticks.is_empty()).map(|code| code.trim().to_owned())
 }

@@ -1,10 +1,14 @@
-//! The list in an Evidence cell.
+//! What a criterion or a wish cites.
+
+mod list;
 
 use std::fmt;
 
-use crate::RepoPath;
-use crate::markdown::{typed_name, unescape};
-use crate::text::{one_line, replaced, split_at_mark};
+pub use list::parse_evidence;
+
+use crate::markdown::typed_name;
+use crate::text::split_at_mark;
+use crate::{RepoPath, code_span};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Evidence {
@@ -37,15 +41,7 @@ impl Evidence {
         let text = self.to_string();
         let plain = !text.contains([',', ';', '*', '[', ']', '<', '\\', '`', '&', '(', ')', '"'])
             && crate::markdown::inline_text(&text) == text;
-        let written = match text.contains('`') {
-            _ if plain => text,
-            true => {
-                let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or_default();
-                let ticks = "`".repeat(longest_run + 1);
-                format!("{ticks} {text} {ticks}")
-            }
-            false => format!("`{text}`"),
-        };
+        let written = if plain { text } else { code_span::around(&text) };
         written.replace('|', "\\|")
     }
 
@@ -135,132 +131,12 @@ impl serde::Serialize for Evidence {
     }
 }
 
-/// Reads a cell, or the value of `--evidence`. Links are relative to `folder`.
-pub fn parse_evidence(cell: &str, folder: &RepoPath) -> Vec<Evidence> {
-    let cell = one_line(&replaced(cell, "\\|", "|"));
-    let mut list = Vec::new();
-    for line in split_lines(&cell) {
-        let mut in_prose = false;
-        for (separator, item) in split_list(line) {
-            let item = item.trim().trim_start_matches("- ").trim_start_matches("• ");
-            let evidence = match split_link(item) {
-                Some((text, target, "")) => Evidence::from_link(text, target, folder),
-                _ => Evidence::classify(&without_marks(without_remark(item))),
-            };
-            // What a person saw is prose, and may have commas of its own.
-            let continues = matches!(evidence, Evidence::Name(_))
-                || (separator == ',' && item.contains(' ') && !item.contains(':'));
-            match list.last_mut() {
-                Some(Evidence::Manual(seen)) if in_prose && continues && !item.is_empty() => {
-                    seen.push_str(&format!("{separator} {}", unescape(item)));
-                }
-                _ if is_blank(item) => {}
-                _ => {
-                    in_prose = matches!(evidence, Evidence::Manual(_)) && !item.starts_with('`');
-                    list.push(evidence);
-                }
-            }
-        }
-    }
-    list
-}
-
-/// The reference in `` `reference` (remark) ``. With no backticks, only a file or a test that is
-/// a function can have a remark: a title may itself end in brackets.
-fn without_remark(item: &str) -> &str {
-    if !item.ends_with(')') {
-        return item;
-    }
-    let mut opens = outside_code(item).filter(|&(at, c)| c == '(' && item[..at].ends_with(' '));
-    let Some((at, _)) = opens.next() else { return item };
-    let reference = item[..at].trim_end();
-    let is_whole = match Evidence::classify(&without_marks(reference)) {
-        Evidence::Manual(_) => false,
-        _ if reference.starts_with('`') && reference.ends_with('`') => true,
-        Evidence::File(_) => !reference.contains(' '),
-        Evidence::Test { path, name } => {
-            matches!(path.extension(), "rs" | "py" | "go") && !name.contains(['/', '['])
-        }
-        _ => false,
-    };
-    if is_whole { reference } else { item }
-}
-
-fn is_blank(item: &str) -> bool {
-    !item.chars().any(char::is_alphanumeric)
-        || ["n/a", "none", "tbd", "todo"].iter().any(|word| item.eq_ignore_ascii_case(word))
-}
-
-/// The characters of `text` that no code span holds, with their offsets.
-fn outside_code(text: &str) -> impl Iterator<Item = (usize, char)> + '_ {
-    let (mut chars, mut open_ticks) = (text.char_indices().peekable(), 0);
-    std::iter::from_fn(move || {
-        loop {
-            let (at, c) = chars.next()?;
-            if c == '`' && (open_ticks > 0 || !text[..at].ends_with('\\')) {
-                let run =
-                    1 + std::iter::from_fn(|| chars.next_if(|(_, next)| *next == '`')).count();
-                open_ticks = match open_ticks {
-                    0 => run,
-                    open if open == run => 0,
-                    open => open,
-                };
-            } else if open_ticks == 0 {
-                return Some((at, c));
-            }
-        }
-    })
-}
-
-/// Splits at each `<br>` outside backticks.
-fn split_lines(cell: &str) -> Vec<&str> {
-    if !cell.contains('<') {
-        return vec![cell];
-    }
-    let (mut lines, mut start) = (Vec::new(), 0);
-    for (at, _) in outside_code(cell).filter(|(_, c)| *c == '<') {
-        let is_here =
-            |tag: &&str| cell.get(at..at + tag.len()).is_some_and(|s| s.eq_ignore_ascii_case(tag));
-        if let Some(tag) = ["<br>", "<br/>", "<br />"].into_iter().find(is_here) {
-            lines.push(&cell[start..at]);
-            start = at + tag.len();
-        }
-    }
-    lines.push(&cell[start..]);
-    lines
-}
-
-/// Splits at commas and semicolons outside backticks, quotes and brackets. Each item comes with
-/// the separator before it.
-fn split_list(line: &str) -> Vec<(char, &str)> {
-    if memchr::memchr2(b',', b';', line.as_bytes()).is_none() {
-        return vec![(',', line)];
-    }
-    let (mut items, mut start, mut separator) = (Vec::new(), 0, ',');
-    let (mut depth, mut quoted) = (0usize, false);
-    for (at, c) in outside_code(line) {
-        match c {
-            '"' => quoted = !quoted,
-            '(' | '[' => depth += 1,
-            ')' | ']' => depth = depth.saturating_sub(1),
-            ',' | ';' if depth == 0 && !quoted => {
-                items.push((separator, &line[start..at]));
-                (start, separator) = (at + 1, c);
-            }
-            _ => {}
-        }
-    }
-    items.push((separator, &line[start..]));
-    items
-}
-
 /// The item without the backticks, bold marks or escapes around it.
 fn without_marks(item: &str) -> String {
     let item = item.strip_prefix("**").and_then(|rest| rest.strip_suffix("**")).unwrap_or(item);
-    let ticks = &item[..item.len() - item.trim_start_matches('`').len()];
-    match item[ticks.len()..].strip_suffix(ticks).filter(|_| !ticks.is_empty()) {
-        Some(code) if ticks.len() > 1 => code.trim().to_owned(),
-        Some(code) => code.replace("`::`", "::").trim().to_owned(),
+    match code_span::within(item) {
+        Some(code) if item.starts_with("``") => code.to_owned(),
+        Some(code) => code.replace("`::`", "::"),
         None => typed_name(item),
     }
 }

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
-use crate::samples::{LAYOUTS, WISHES, wishes, with};
+use crate::samples::{LAYOUTS, WISHES, path, wishes, with};
 
 fn keeps(budget: &str, output: &str) -> Result<bool, String> {
     Ok(Budget::parse(budget)?.measure(output)?.is_within)
@@ -84,7 +84,12 @@ fn a_sentence_gives_its_one_budget() {
 
 #[test]
 fn proof_fields_read_alike_in_any_layout_and_under_any_label() {
-    for field in ["check: fast", "Proof: `check:fast`", "**verified_by:** check:fast"] {
+    for field in [
+        "check: fast",
+        "Proof: `check:fast`",
+        "proof: \"check:fast\"",
+        "**verified_by:** check:fast",
+    ] {
         let fields = format!("id: lock\n  - {field}\n  - budget: < 9 ms\n  - lacks: `a\\_b`\n");
         for layout in LAYOUTS {
             let file = wishes(&layout(&with(WISHES, "id: lock\n", &fields)));
@@ -93,6 +98,18 @@ fn proof_fields_read_alike_in_any_layout_and_under_any_label() {
             assert_eq!(wish.stated_budget().unwrap().unwrap().to_string(), "< 9 ms");
             assert_eq!(wish.lacks.as_deref(), Some("a\\_b"));
         }
+    }
+}
+
+#[test]
+fn a_title_in_a_proof_reads_back_as_it_was_given() {
+    for name in ["says 'hi'", "keeps **bold**", "keeps a\\_b", "locks, then | unlocks"] {
+        let proof = vec![Evidence::Test { path: path("a.test.ts"), name: name.into() }];
+        let new =
+            NewProof { proof, budget: None, contains: None, lacks: None, evidence_type: None };
+        let text = Text::from(WISHES);
+        let after = text.spliced(set_proof(&text, &wishes(WISHES).wishes[0], &new));
+        assert_eq!(wishes(after.as_str()).wishes[0].proof, new.proof);
     }
 }
 

@@ -207,6 +207,44 @@ fn evidence_lists_are_read_and_written() {
 }
 
 #[test]
+fn a_title_in_an_argument_keeps_its_commas() {
+    let read = |typed| {
+        let list = Evidence::parse_argument(typed, &path("wiki/specs"));
+        let text = Text::from(SPEC);
+        let splice = edit::set_evidence(&text, &spec(SPEC).criteria[1], &list);
+        let after = spec(text.spliced(splice.into_iter().collect()).as_str());
+        assert_eq!(after.criteria[1].evidence, list);
+        list.iter().map(ToString::to_string).collect::<Vec<_>>()
+    };
+    for one in [
+        "a.test.ts::locks, then unlocks",
+        "a.test.ts::lockout > locks, waits; unlocks",
+        "a.test.ts::rounds 1,000.5, then reads config.json",
+        "a_test.go::TestLock/locks, then unlocks",
+        "locks, then unlocks",
+        "manual: red, then green, then off",
+    ] {
+        assert_eq!(read(one), [one]);
+    }
+    let title = "a.test.ts::locks, then unlocks";
+    for (typed, items) in [
+        ("a.rs::x, b.rs::y", ["a.rs::x", "b.rs::y"]),
+        ("a.rs::x, unlocks", ["a.rs::x", "unlocks"]),
+        ("a_test.go::TestX, unlocks", ["a_test.go::TestX", "unlocks"]),
+        ("locks, unlocks", ["locks", "unlocks"]),
+        ("a.ts::x, test_y", ["a.ts::x", "test_y"]),
+        ("a.ts::x, b.md (the manual)", ["a.ts::x", "b.md"]),
+        ("`a.ts::x`, y z", ["a.ts::x", "y z"]),
+        ("a.ts::x, `y z`", ["a.ts::x", "y z"]),
+        ("a.ts::\"x\", y z", ["a.ts::x", "y z"]),
+        ("a.test.ts::locks, then unlocks, b.test.ts::a, b", [title, "b.test.ts::a, b"]),
+        ("a.test.ts::locks, then unlocks; check:fast,", [title, "check:fast"]),
+    ] {
+        assert_eq!(read(typed), items);
+    }
+}
+
+#[test]
 fn a_row_edit_changes_one_cell() {
     for (old, new) in [
         (ROW, "| AC-002 | A login resets. | waived | | |\n"),
