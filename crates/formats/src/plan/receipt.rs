@@ -36,10 +36,10 @@ impl Receipt {
     /// The frontmatter of `prd` and the body of `from`, as the import of the plan `source`.
     pub fn write(prd: &Text, from: &Text, source: &Digest, id: Option<&Digest>) -> Option<Text> {
         let head = Frontmatter::find(prd).ok()?;
-        let body = &from.as_str()[Frontmatter::find(from).ok()?.body_start..];
+        let body = from.as_str()[Frontmatter::find(from).ok()?.body_start..].replace("\r\n", "\n");
+        let written = body_digest(&body);
         let mut text =
             prd.spliced(vec![Splice::replace(head.body_start..prd.as_str().len(), body)]);
-        let written = body_digest(body);
         for (key, digest) in
             [("source_id", id), ("source_digest", Some(source)), ("body_digest", Some(&written))]
         {

@@ -56,7 +56,8 @@ pub fn relink_field(
 ) -> Option<Splice> {
     let (_, value) = text.slice(span).split_once(':').filter(|_| old != new)?;
     let value = value.strip_prefix("** ").unwrap_or(value).trim_start();
-    let list = with_moved(value, old, new, &RepoPath::default())
+    // A splice gets the document's line ends, so it must have none of its own.
+    let list = with_moved(&value.replace("\r\n", "\n"), old, new, &RepoPath::default())
         .unwrap_or_else(|| new.iter().map(Evidence::to_markdown).collect::<Vec<_>>().join(", "));
     Some(Splice::replace(span.end - value.len()..span.end, list))
 }

@@ -1,6 +1,7 @@
 use accord_formats::Text;
 use accord_formats::expectations::edit::{NewOverride, append, set_override, set_status};
 use accord_formats::expectations::{HistoryEntry, OverrideAuthor, OverrideClass, WishStatus};
+use accord_formats::spec::edit::relink_field;
 
 use crate::samples::{LAYOUTS, WISHES, wishes, wishes_meaning, with};
 
@@ -92,4 +93,18 @@ fn an_edit_never_lands_in_a_comment() {
         });
     let edit_all = |text: &str| wishes_meaning(&add(&excuse(&meet(text, "fixed"), "agreed")));
     assert_eq!(edit_all(&commented), edit_all(WISHES));
+}
+
+#[test]
+fn a_wrapped_proof_is_relinked_with_its_line_ends() {
+    let citing = |file| {
+        with(WISHES, "id: lock\n", &format!("id: lock\n  - proof: a.rs::x,\n    {file}::y\n"))
+    };
+    for layout in LAYOUTS {
+        let (before, after) = (layout(&citing("b.rs")), layout(&citing("c.rs")));
+        let (text, wish) = (Text::from(&*before), &wishes(&before).wishes[0]);
+        let span = wish.proof_span.as_ref().unwrap();
+        let splice = relink_field(&text, span, &wish.proof, &wishes(&after).wishes[0].proof);
+        assert_eq!(text.spliced(vec![splice.unwrap()]).as_str(), after);
+    }
 }
