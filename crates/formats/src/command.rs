@@ -1,65 +1,60 @@
 //! Which scripts a configured command starts. Editing one is editing the command.
 
 use crate::RepoPath;
+use crate::keyword::is_among;
 
 /// Words that come before the program.
 const LEAD_INS: &str = "if then else elif do while until ! { env exec time nice timeout command uv poetry pipenv bundle npx run";
 const INTERPRETERS: &str =
     "sh bash zsh dash bats source python node deno bun tsx ts-node ruby perl php pwsh";
 
-fn is_among(words: &str, word: &str) -> bool {
-    words.split(' ').any(|known| known == word)
-}
-
 /// The files that `command` may run, whether or not they exist. Its data files are not among them.
 pub fn scripts_of(command: &str) -> Vec<RepoPath> {
     let (mut folder, mut scripts) = (RepoPath::default(), Vec::new());
     for simple in command.split([';', '&', '|', '\n', '(', ')', '`']) {
-        let is_lead_in = |word: &&str| {
-            let is_duration = word.trim_end_matches(['s', 'm', 'h']).parse::<f64>().is_ok();
-            word.contains('=') || word.starts_with('-') || is_duration || is_among(LEAD_INS, word)
-        };
         let words = simple.split_whitespace().map(|word| word.trim_matches(['"', '\'']));
-        let words: Vec<&str> = words.skip_while(is_lead_in).collect();
+        let words: Vec<&str> = words.skip_while(|word| is_lead_in(word)).collect();
         let [program, arguments @ ..] = &words[..] else { continue };
+        scripts.extend(folder.resolve(program).filter(|_| program.contains('/')));
         let name = program.rsplit('/').next().unwrap_or(program);
-        let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-        let value_of = |flags: &str| {
-            arguments.windows(2).find(|pair| is_among(flags, pair[0])).map(|pair| pair[1])
-        };
-        let mut named = Vec::from_iter(program.contains('/').then_some(*program));
-        scripts.extend(named.drain(..).filter_map(|name| folder.resolve(name)));
-        match name {
-            "cd" => folder = arguments.first().and_then(|to| folder.resolve(to)).unwrap_or(folder),
-            "make" => named.extend(value_of("-f").into_iter().chain([
-                "Makefile",
-                "makefile",
-                "GNUmakefile",
-            ])),
-            "just" => named.extend(value_of("-f").into_iter().chain([
-                "justfile",
-                "Justfile",
-                ".justfile",
-            ])),
-            "npm" | "pnpm" | "yarn" => named.push("package.json"),
-            _ if name == "." || is_among(INTERPRETERS, unversioned) => {
-                // What follows these is for a module or a test runner to read.
-                let own = arguments.iter().take_while(|word| !is_among("-m --test test", word));
-                for word in own.filter(|word| !word.starts_with('-')) {
-                    named.push(word);
-                    if word.contains(['.', '/']) {
-                        break;
-                    }
-                }
-            }
-            _ => {}
+        if name == "cd" {
+            folder = arguments.first().and_then(|to| folder.resolve(to)).unwrap_or(folder);
         }
-        let within = value_of("-C --prefix --cwd")
-            .and_then(|to| folder.resolve(to))
-            .unwrap_or_else(|| folder.clone());
-        scripts.extend(named.into_iter().filter_map(|name| within.resolve(name)));
+        let within = value_of("-C --prefix --cwd", arguments).and_then(|to| folder.resolve(to));
+        let within = within.as_ref().unwrap_or(&folder);
+        scripts.extend(run_by(name, arguments).into_iter().filter_map(|file| within.resolve(file)));
     }
     scripts
+}
+
+fn is_lead_in(word: &str) -> bool {
+    let is_duration = word.trim_end_matches(['s', 'm', 'h']).parse::<f64>().is_ok();
+    word.contains('=') || word.starts_with('-') || is_duration || is_among(LEAD_INS, word)
+}
+
+fn value_of<'a>(flags: &str, arguments: &[&'a str]) -> Option<&'a str> {
+    arguments.windows(2).find(|pair| is_among(flags, pair[0])).map(|pair| pair[1])
+}
+
+/// The files that `program` takes its own commands from.
+fn run_by<'a>(program: &str, arguments: &[&'a str]) -> Vec<&'a str> {
+    let given_or =
+        |usual: [&'a str; 3]| value_of("-f", arguments).into_iter().chain(usual).collect();
+    let unversioned = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    match program {
+        "make" => given_or(["Makefile", "makefile", "GNUmakefile"]),
+        "just" => given_or(["justfile", "Justfile", ".justfile"]),
+        "npm" | "pnpm" | "yarn" => vec!["package.json"],
+        _ if program == "." || is_among(INTERPRETERS, unversioned) => {
+            // What follows these is for a module or a test runner to read.
+            let own = arguments.iter().take_while(|word| !is_among("-m --test test", word));
+            let mut words: Vec<&str> = own.filter(|word| !word.starts_with('-')).copied().collect();
+            let script = words.iter().position(|word| word.contains(['.', '/']));
+            words.truncate(script.map_or(words.len(), |at| at + 1));
+            words
+        }
+        _ => Vec::new(),
+    }
 }
 
 /// Of the `scripts` of a `package.json`, those that `command` reaches, with their own commands.

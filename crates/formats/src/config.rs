@@ -210,7 +210,7 @@ impl Default for Proof {
     fn default() -> Self {
         Self {
             ignore: Globs::of(["**/*.md"]),
-            timeout: NonZeroU32::MIN.saturating_add(599),
+            timeout: const { NonZeroU32::new(600).unwrap() },
             command: None,
             junit: None,
             cargo_args: Vec::new(),

@@ -62,6 +62,26 @@ impl Terms {
             [self.id.to_string(), wording(&self.requirement), phase].into_iter().chain(scenarios),
         )
     }
+
+    fn change_since(&self, was: Option<&Self>) -> Option<String> {
+        let (id, requirement) = (self.id, quoted(&self.requirement));
+        let Some(was) = was else { return Some(format!("{id} was added: {requirement}")) };
+        if wording(&was.requirement) != wording(&self.requirement) {
+            return Some(format!("{id} was {} and is {requirement}", quoted(&was.requirement)));
+        }
+        if was.phase != self.phase {
+            let phase = self.phase.map_or("no phase".into(), |phase| phase.to_string());
+            return Some(format!("{id} moved to {phase}"));
+        }
+        (was.digest() != self.digest()).then(|| {
+            let new = self.scenarios_not_in(was).first().map(|text| format!(": {}", quoted(text)));
+            format!("the scenarios of {id} changed{}", new.unwrap_or_default())
+        })
+    }
+}
+
+fn quoted(text: &str) -> String {
+    format!("\"{}\"", shortened(text, 100))
 }
 
 /// A scenario's words. A formatter may respell its emphasis or pad its tables.
@@ -156,31 +176,11 @@ impl Contract {
 
     /// What differs from `old`, a phrase for each.
     pub fn changes_since(&self, old: &Self) -> Vec<String> {
-        let quoted = |text: &str| format!("\"{}\"", shortened(text, 100));
-        let mut changes = Vec::new();
-        for now in &self.criteria {
-            let id = now.id;
-            changes.extend(match old.criterion(id) {
-                None => Some(format!("{id} was added: {}", quoted(&now.requirement))),
-                Some(was) if wording(&was.requirement) != wording(&now.requirement) => {
-                    Some(format!(
-                        "{id} was {} and is {}",
-                        quoted(&was.requirement),
-                        quoted(&now.requirement)
-                    ))
-                }
-                Some(was) if was.phase != now.phase => Some(format!(
-                    "{id} moved to {}",
-                    now.phase.map_or("no phase".into(), |phase| phase.to_string())
-                )),
-                Some(was) if was.digest() != now.digest() => {
-                    let new =
-                        now.scenarios_not_in(was).first().map(|text| format!(": {}", quoted(text)));
-                    Some(format!("the scenarios of {id} changed{}", new.unwrap_or_default()))
-                }
-                Some(_) => None,
-            });
-        }
+        let mut changes: Vec<String> = self
+            .criteria
+            .iter()
+            .filter_map(|now| now.change_since(old.criterion(now.id)))
+            .collect();
         let removed = old.criteria.iter().filter(|was| self.criterion(was.id).is_none());
         changes.extend(
             removed.map(|was| format!("{} was removed: {}", was.id, quoted(&was.requirement))),
@@ -202,11 +202,8 @@ impl Contract {
             let short = |sha: &Option<String>| {
                 sha.as_ref().map_or("none".into(), |sha| sha.chars().take(10).collect::<String>())
             };
-            changes.push(format!(
-                "base_sha was {} and is {}",
-                short(&old.base_sha),
-                short(&self.base_sha)
-            ));
+            let (was, is) = (short(&old.base_sha), short(&self.base_sha));
+            changes.push(format!("base_sha was {was} and is {is}"));
         }
         changes
     }

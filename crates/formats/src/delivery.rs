@@ -51,9 +51,9 @@ impl Default for Agent {
             programs: BTreeMap::new(),
             roles: BTreeMap::new(),
             allowed_tools: Vec::new(),
-            max_iterations: NonZeroU32::MIN.saturating_add(4),
-            timeout: NonZeroU32::MIN.saturating_add(3599),
-            idle_timeout: NonZeroU32::MIN.saturating_add(899),
+            max_iterations: const { NonZeroU32::new(5).unwrap() },
+            timeout: const { NonZeroU32::new(3600).unwrap() },
+            idle_timeout: const { NonZeroU32::new(900).unwrap() },
             worktrees: None,
         }
     }

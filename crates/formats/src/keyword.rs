@@ -1,4 +1,4 @@
-//! Enums that documents spell as one of a few words.
+//! Words from a fixed list, and the enums that documents spell with them.
 
 /// Declares an enum with its spellings. The first is the one written; reading ignores letter
 /// case and punctuation, so `Not_Implemented` is `not-implemented`.
@@ -53,4 +53,9 @@ pub(crate) fn spells(text: &str, word: &str) -> bool {
         text.trim_end_matches('.').chars().filter(significant).flat_map(char::to_lowercase)
     }
     letters(text).eq(letters(word))
+}
+
+/// Whether `word` is one of `words`, a list that has blanks between them.
+pub(crate) fn is_among(words: &str, word: &str) -> bool {
+    words.split_ascii_whitespace().any(|known| known == word)
 }

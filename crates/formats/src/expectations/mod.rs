@@ -8,6 +8,7 @@ mod history;
 mod labels;
 mod proof;
 mod quantity;
+mod schemas;
 mod wish;
 
 use std::collections::HashSet;

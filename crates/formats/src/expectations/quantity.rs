@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use crate::Span;
+use crate::keyword::is_among;
 
 /// What a unit measures, its size in the smallest of its kind, and its spellings in lower case.
 const UNITS: [(&str, f64, &str); 17] = [
@@ -71,7 +72,7 @@ impl<'a> Quantity<'a> {
     fn known_unit(&self) -> Option<(&'static str, f64, &'a str)> {
         let (unit, per) = self.unit.split_once('/').unwrap_or((self.unit, ""));
         let lower = unit.to_lowercase();
-        let known = UNITS.iter().find(|(_, _, names)| names.split(' ').any(|name| name == lower));
+        let known = UNITS.iter().find(|(_, _, names)| is_among(names, &lower));
         known.map(|(kind, size, _)| (*kind, *size, per))
     }
 

@@ -6,8 +6,10 @@ use super::fields::{Field, Fields, label_of};
 use super::history::{HistoryLine, read_history, read_status};
 use super::labels::Label;
 use super::proof::{read_proof, read_text};
+use super::schemas::{
+    check_customer_fields, describes_the_world, read_artifact, read_evidence_type,
+};
 use super::{EvidenceType, WishStatus};
-use crate::keyword::spells;
 use crate::markdown::{Block, Kind, Markdown, PLACEHOLDER, is_stand_in};
 use crate::spec::Evidence;
 use crate::{CriterionId, Problem, Span, WishId};
@@ -223,118 +225,6 @@ fn read_prose(fields: &mut Fields<'_>, label: Label) -> Option<String> {
         fields.placeholder(field.span);
     }
     Some(field.value)
-}
-
-fn read_evidence_type(fields: &mut Fields<'_>, schema: Option<u8>) -> Option<EvidenceType> {
-    let required = schema.is_some_and(|version| version >= 2);
-    let Some(field) = fields.take(Label::EvidenceType) else {
-        if required {
-            let help = format!("add `- evidence_type:` with one of: {}", EvidenceType::allowed());
-            fields.missing("evidence_type (required from schema_version 2 on)", help);
-        }
-        return None;
-    };
-    let parsed = field.word().parse();
-    if let (Err(help), true) = (&parsed, required) {
-        fields.refuse(
-            field.span.clone(),
-            format!("evidence_type not in enum: {}", field.value),
-            help,
-        );
-    }
-    parsed.ok()
-}
-
-/// `suggest_at` is where to advise a mode, if the wish should have one.
-fn read_artifact(
-    fields: &mut Fields<'_>,
-    id: &WishId,
-    suggest_at: Option<&Span>,
-    markdown: &Markdown,
-) -> Option<(String, Span)> {
-    const WIRE: &str = "add `- evidence_artifact:` with a path, a test name or a CI job name";
-    let Some(mode) = fields.take(Label::Mode) else {
-        let message = format!("verification-mode-suggested-reproducible: {id}");
-        let help =
-            "its criterion is about a live system; consider `verification_mode: reproducible`";
-        fields.advise(suggest_at?.clone(), message, help);
-        return None;
-    };
-    if !spells(mode.word(), "reproducible") {
-        if !spells(mode.word(), "one-off") {
-            let message = format!("verification_mode not in enum: {}", mode.value);
-            fields.refuse(mode.span, message, "use one of: one-off, reproducible");
-        }
-        return None;
-    }
-    let artifact = fields.take(Label::Artifact);
-    if artifact.is_none() {
-        let message =
-            format!("verification-not-wired: {id} (reproducible requires evidence_artifact)");
-        fields.refuse(mode.span, message, WIRE);
-    }
-    artifact.map(|field| (field.literal(markdown).trim_matches('`').to_owned(), field.span))
-}
-
-fn describes_the_world(criterion: &str) -> bool {
-    const PHRASES: [&str; 7] =
-        ["redirect", "production", "status", "статус", "перед тем как", "/app/", "deploy"];
-    let lower = criterion.to_lowercase();
-    let mut words = lower.split(|c: char| !c.is_alphanumeric());
-    words.any(|word| matches!(word, "http" | "curl" | "prod"))
-        || lower.contains("https://")
-        || PHRASES.iter().any(|phrase| lower.contains(phrase))
-}
-
-/// Schema 4: a wish that comes from a customer names the requirement and its receipt.
-fn check_customer_fields(fields: &mut Fields<'_>, task: &str) {
-    let Some(derived) = fields.take(Label::CustomerDerived) else {
-        return fields.missing(
-            "customer_derived (required in schema_version 4)",
-            "add `- customer_derived: false`, or `true`",
-        );
-    };
-    let required = spells(derived.word(), "true");
-    if !required && !spells(derived.word(), "false") {
-        let message = format!("customer_derived not in enum: {}", derived.value);
-        return fields.refuse(derived.span, message, "use one of: true, false");
-    }
-    let mut check = |label, name: &str, shape: &str, valid: &dyn Fn(&str) -> bool| {
-        let field = fields.take(label);
-        match (&field, required) {
-            (None, true) => {
-                fields.missing(name, format!("a customer_derived wish needs `{name}: {shape}`"))
-            }
-            (Some(field), false) => {
-                fields.refuse(
-                    field.span.clone(),
-                    format!("has {name} but is not customer_derived"),
-                    "remove the line",
-                );
-            }
-            (Some(field), true) if !valid(field.word()) => {
-                fields.refuse(
-                    field.span.clone(),
-                    format!("has an invalid {name}: {}", field.value),
-                    format!("write `{shape}`"),
-                );
-            }
-            _ => {}
-        }
-        field.map(|field| field.word().to_owned()).unwrap_or_default()
-    };
-    check(Label::RequirementId, "requirement_id", "req-0001", &|id| {
-        let digits = id.to_ascii_lowercase().strip_prefix("req-").map(str::to_owned);
-        digits.is_some_and(|digits| digits.len() == 4 && digits.bytes().all(|b| b.is_ascii_digit()))
-    });
-    let surface =
-        check(Label::SurfaceClass, "surface_class", "VISITOR_VISIBLE` or `ENABLING", &|class| {
-            spells(class, "VISITOR_VISIBLE") || spells(class, "ENABLING")
-        });
-    let visible = spells(&surface, "VISITOR_VISIBLE").to_string();
-    check(Label::VisitorVisible, "visitor_visible", &visible, &|value| spells(value, &visible));
-    let receipt = format!("datarim/receipts/{task}-customer-delivery.yaml");
-    check(Label::DeliveryReceipt, "delivery_receipt", &receipt, &|path| path == receipt);
 }
 
 fn read_override(fields: &mut Fields<'_>) -> Option<Override> {

@@ -2,6 +2,7 @@
 
 use super::{Places, Plan, Todo, body, checklist, links};
 use crate::frontmatter::Frontmatter;
+use crate::keyword::is_among;
 use crate::markdown::{Kind, Markdown, escape};
 use crate::prd::{Basis, Prd};
 use crate::text::label_key;
@@ -132,7 +133,7 @@ fn own_title(heading: &str, name: &str) -> Option<String> {
     const KINDS: &str = "feature specification spec requirements document bugfix change proposal \
         why featurename 需求文档 要件定義書 要件定義";
     let is_kind = |text: &str| {
-        let is_known = |word: &str| KINDS.split(' ').any(|kind| kind == label_key(word));
+        let is_known = |word: &str| is_among(KINDS, &label_key(word));
         text.split(' ').all(|word| is_known(word) || !word.contains(char::is_alphabetic))
     };
     let after_kind = [":", "：", " - ", " — ", " – "].iter().find_map(|mark| {

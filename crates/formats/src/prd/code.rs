@@ -1,5 +1,6 @@
 //! What a code fence says in a section of criteria: commands to run, or the boxes of a diagram.
 
+use crate::keyword::is_among;
 use crate::text::one_line;
 
 const SHELLS: [&str; 8] = ["bash", "sh", "shell", "zsh", "console", "powershell", "pwsh", "cmd"];
@@ -51,10 +52,10 @@ pub(super) fn commands(language: &str, lines: &[String]) -> Vec<Command> {
         let line = one_line(&std::mem::take(&mut command));
         here_end = line.split_once("<<").map(|(_, end)| end.trim_matches(['\'', '"', ' ']).into());
         let program = line.split(' ').next().unwrap_or_default();
-        let among = |names: &str| names.split_whitespace().any(|name| name == program);
-        let runs = is_shell || has_prompts || among(RUNNERS) || program.starts_with("./");
-        let prepares =
-            (among(SETUP) && !line.contains("&&")) || line == program && line.contains('=');
+        let runs =
+            is_shell || has_prompts || is_among(RUNNERS, program) || program.starts_with("./");
+        let prepares = (is_among(SETUP, program) && !line.contains("&&"))
+            || line == program && line.contains('=');
         follows_command = runs && !prepares && here_end.is_none();
         if follows_command {
             found.push(Command { remark: behind.map(one_line).or(above.take()), line });

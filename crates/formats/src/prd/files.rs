@@ -6,6 +6,7 @@ use super::line::{Line, Piece};
 use super::node::{Form, Node};
 use super::topic::{Topic, mentions, spaced, without_asides};
 use crate::RepoPath;
+use crate::keyword::is_among;
 
 /// Tell a bare `main.rs` from a `config.timeout`.
 const EXTENSIONS: &str = "rs toml lock md mdc mdx txt json jsonc yaml yml xml ini cfg conf js jsx \
@@ -175,8 +176,7 @@ fn opens_with_edit(line: &Line) -> bool {
     let Some(Piece::Words(first)) = line.pieces.first() else { return false };
     let words = spaced(first);
     let verb = words.split_whitespace().next();
-    words.split_whitespace().count() <= 3
-        && verb.is_none_or(|verb| EDITS.split(' ').any(|edit| edit == verb))
+    words.split_whitespace().count() <= 3 && verb.is_none_or(|verb| is_among(EDITS, verb))
 }
 
 /// Without a suffix such as `:12-30`, `::name` or `#L12`.
@@ -206,21 +206,20 @@ fn typed(word: &str, is_code: bool) -> Vec<RepoPath> {
 }
 
 fn is_path(word: &str, is_code: bool) -> bool {
-    let among = |names: &str, word: &str| names.split_whitespace().any(|name| name == word);
     let (folder, name) = word.rsplit_once(['/', '\\']).unwrap_or(("", word));
     // Nearly every word of a PRD is asked about.
     if folder.is_empty() && !name.contains('.') && !name.starts_with(char::is_uppercase) {
         return false;
     }
     let extension = name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map(|(_, end)| end);
-    let is_file = among(NAMES, name) || extension.is_some_and(|end| among(EXTENSIONS, end));
+    let is_file = is_among(NAMES, name) || extension.is_some_and(|end| is_among(EXTENSIONS, end));
     let is_product = !is_code
         && folder.is_empty()
         && name.starts_with(char::is_uppercase)
         && extension == Some("js");
     // `staging/production` and `text/html` are no folders.
     let is_more_than_a_pair =
-        folder.contains(['/', '.']) || name.contains(['.', '*']) || among(ROOTS, folder);
+        folder.contains(['/', '.']) || name.contains(['.', '*']) || is_among(ROOTS, folder);
     let is_host = [".com/", ".org/", ".io/"].iter().any(|end| word.contains(end));
     word.chars().all(|c| c.is_alphanumeric() || "/\\._-*[]()+@$".contains(c))
         && word.matches('(').count() == word.matches(')').count()

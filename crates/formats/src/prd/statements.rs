@@ -4,6 +4,7 @@ use super::line::{COLONS, Line, split_id, split_outside, word_count};
 use super::node::{Form, Node};
 use super::topic::{Topic, mentions, spaced};
 use super::{Story, code, story};
+use crate::keyword::is_among;
 use crate::markdown::is_stand_in;
 use crate::text::label_key;
 
@@ -184,7 +185,6 @@ pub(super) fn of_node(node: &Node, topic: Topic) -> Vec<Statement> {
             below
         }
         Form::Code { language, lines } => of_code(language, lines),
-
         Form::Heading(_) if !is_titled => below,
         Form::Paragraph if below.is_empty() && node.line.id.is_none() => {
             let is_fragment = text.ends_with(COLONS) || (node.line.is_bold && word_count(text) < 4);
@@ -310,8 +310,7 @@ fn of_table(rows: &[Vec<Line>], topic: Topic) -> Vec<Statement> {
     let keys: Vec<String> = header.iter().map(|cell| label_key(&cell.text)).collect();
     let statement = |row: &Vec<Line>| {
         let is_content = |(key, cell): &(&String, &Line)| {
-            !BOOKKEEPING.split(' ').any(|name| name == *key)
-                && cell.text.contains(char::is_alphabetic)
+            !is_among(BOOKKEEPING, key) && cell.text.contains(char::is_alphabetic)
         };
         let cells = keys.iter().zip(row).skip(only_column.unwrap_or(0));
         let cells = cells.take(if only_column.is_some() { 1 } else { usize::MAX });

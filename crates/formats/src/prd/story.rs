@@ -1,6 +1,7 @@
 //! Scenarios in a PRD's own words: Given/When/Then, WHEN … SHALL, and Gherkin.
 
 use super::Story;
+use crate::keyword::is_among;
 use crate::text::one_line;
 
 const KEYWORDS: [(&str, &str); 5] = [
@@ -13,7 +14,7 @@ const KEYWORDS: [(&str, &str); 5] = [
 
 fn keyword(word: &str) -> Option<&'static str> {
     let word = word.trim_end_matches([':', ',']).to_lowercase();
-    let found = KEYWORDS.iter().find(|(_, spellings)| spellings.split(' ').any(|s| s == word));
+    let found = KEYWORDS.iter().find(|(_, spellings)| is_among(spellings, &word));
     found.map(|(keyword, _)| *keyword)
 }
 

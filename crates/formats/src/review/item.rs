@@ -6,7 +6,7 @@ use super::{Class, ItemId, Marker, guess};
 use crate::keyword::keywords;
 use crate::{Digest, RepoPath};
 
-const FOLDER: &str = ".accord/reviews";
+pub(super) const FOLDER: &str = ".accord/reviews";
 
 keywords! {
     /// Where an item's class comes from.
@@ -59,41 +59,5 @@ impl Item {
         let (class, by) = (self.class.as_str(), self.classified_by.as_str());
         let author = self.author.as_deref().unwrap_or_default();
         Digest::of([self.id.as_str(), self.path.as_str(), &self.text, class, by, author])
-    }
-}
-
-impl ItemId {
-    /// The ID of the item that `path` is the file of.
-    pub fn of_file(path: &RepoPath) -> Option<Self> {
-        let name = path.as_str().strip_prefix(FOLDER)?.strip_prefix('/')?.strip_suffix(".json")?;
-        (!name.contains('/')).then(|| Self(name.to_owned()))
-    }
-
-    pub fn file(&self) -> RepoPath {
-        Item::folder().join(&format!("{self}.json"))
-    }
-
-    /// Where its [`Stripped`] record lies.
-    pub fn stripped_file(&self) -> RepoPath {
-        Item::folder().join(&format!("stripped/{self}.json"))
-    }
-
-    /// The ID that the same words get when they are raised anew.
-    pub fn again(&self) -> Self {
-        Self(format!("R-{}", Digest::of([self.as_str(), "again"]).cut(8)))
-    }
-
-    /// Whether a person who typed this could mean it. Letter case and the `R-` do not matter.
-    pub fn starts_with(&self, typed: &str) -> bool {
-        let bare = |id: &str| id.trim().to_lowercase().trim_start_matches("r-").to_owned();
-        let typed = bare(typed);
-        !typed.is_empty() && bare(&self.0).starts_with(&typed)
-    }
-}
-
-impl Class {
-    /// Whether it must be dealt with before a merge.
-    pub fn needs_action(self) -> bool {
-        !matches!(self, Self::Rule | Self::Suggestion)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Class, ItemId, Marker};
+use super::{Class, ItemId};
 use crate::source::{self, Region, RegionKind, line_end};
 use crate::{RepoPath, Span, one_line, wording};
 
@@ -14,6 +14,18 @@ const OTHER_NOTES: &str = "TODO FIXME XXX HACK NOTE: SAFETY: @ts- @param @return
     @deprecated @example @see eslint- prettier-ignore biome-ignore noqa nolint NOLINT pylint: \
     pyright: type: mypy: ruff: fmt: pragma: rubocop: shellcheck go: +build swiftlint: clang-format \
     frozen_string_literal: -*- SPDX- yamllint hadolint istanbul #region #endregion";
+
+/// A marker in a comment.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Marker {
+    pub id: ItemId,
+    /// From 1.
+    pub line: usize,
+    /// The remark on one line, continuation lines included.
+    pub text: String,
+    pub tag: Option<Class>,
+    pub author: Option<String>,
+}
 
 /// A marker with its continuation lines.
 pub(super) struct Remark {

@@ -20,7 +20,7 @@ pub(super) const C_LIKE: Language = Language {
     tests: None,
 };
 
-pub(super) const HASH: Language = Language { line_comments: &["#"], block_comments: &[], ..C_LIKE };
+const HASH: Language = Language { line_comments: &["#"], block_comments: &[], ..C_LIKE };
 
 pub(super) const RUST: Language = Language {
     quotes: &[LONG_DOUBLE],

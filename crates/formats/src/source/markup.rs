@@ -5,6 +5,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag};
 use super::language::Language;
 use super::languages::{CSS, PHP, SCSS, TYPESCRIPT};
 use super::lexer::{Region, RegionKind, find, lex};
+use super::syntax::Syntax;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Markup {
@@ -115,8 +116,8 @@ impl Page<'_> {
     }
 }
 
-/// HTML comments outside code spans and blocks; with `is_mdx`, `{/* … */}` too.
-pub(super) fn markdown(source: &[u8], is_mdx: bool, regions: &mut Vec<Region>) {
+/// HTML comments outside code spans and blocks; in MDX, `{/* … */}` too.
+pub(super) fn markdown(source: &[u8], syntax: Syntax, regions: &mut Vec<Region>) {
     // One letter for each other byte keeps the offsets, whatever the encoding.
     let ascii: String = source.iter().map(|&b| if b.is_ascii() { b.into() } else { 'x' }).collect();
     let mut done = 0;
@@ -126,7 +127,7 @@ pub(super) fn markdown(source: &[u8], is_mdx: bool, regions: &mut Vec<Region>) {
                 html(&source[..span.end], span.start, Markup::Html, regions);
                 done = span.end;
             }
-            Event::Text(_) if is_mdx && span.end > done => {
+            Event::Text(_) if matches!(syntax, Syntax::Mdx) && span.end > done => {
                 let from = span.start.max(done);
                 let braces = memchr::memchr_iter(b'{', &source[from..span.end]);
                 for at in braces.map(|length| from + length) {

@@ -48,8 +48,9 @@ pub(crate) fn comments(path: &RepoPath, source: &[u8]) -> Vec<Region> {
     match Syntax::of(path).or_else(script) {
         Some(Syntax::Code(language)) => regions = lexer::regions(source, language),
         Some(Syntax::Markup(markup)) => markup::html(source, 0, markup, &mut regions),
-        Some(Syntax::Markdown) => markup::markdown(source, false, &mut regions),
-        Some(Syntax::Mdx) => markup::markdown(source, true, &mut regions),
+        Some(syntax @ (Syntax::Markdown | Syntax::Mdx)) => {
+            markup::markdown(source, syntax, &mut regions)
+        }
         None => {}
     }
     regions.retain(|region| region.kind != RegionKind::Literal);

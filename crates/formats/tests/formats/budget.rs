@@ -3,9 +3,8 @@ use accord_formats::expectations::edit::{NewProof, set_proof};
 use accord_formats::spec::Evidence;
 use accord_formats::{Text, one_line};
 use proptest::prelude::*;
-use proptest::sample::select;
-use proptest::test_runner::RngSeed;
 
+use crate::random::{seeded, soup};
 use crate::samples::{LAYOUTS, WISHES, path, wishes, with};
 
 fn keeps(budget: &str, output: &str) -> Result<bool, String> {
@@ -113,16 +112,10 @@ fn a_title_in_a_proof_reads_back_as_it_was_given() {
     }
 }
 
-fn soup() -> impl Strategy<Value = String> {
-    let pieces = "1§050§.§,§ §\u{a0}§\n§-§−§e§ms§µs§%§/§<§>=§≤§p95§under§İ§`§*§\\§\"§<!--§:";
-    prop::collection::vec(select(pieces.split('§').collect::<Vec<_>>()), 0..9)
-        .prop_map(|pieces| pieces.concat())
-}
+const NOISE: &str = "1§050§.§,§ §\u{a0}§\n§-§−§e§ms§µs§%§/§<§>=§≤§p95§under§İ§`§*§\\§\"§<!--§:";
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded(4, 256))]
 
     #[test]
     fn units_convert_exactly(limit in 0..10_000_000u64, step in 0..3u64, sign in 0..4usize) {
@@ -143,7 +136,7 @@ proptest! {
     }
 
     #[test]
-    fn no_noise_hides_a_number_that_is_too_large(before in soup(), after in soup()) {
+    fn no_noise_hides_a_number_that_is_too_large(before in soup(NOISE, 9), after in soup(NOISE, 9)) {
         let output = format!("{before}\ntook 500 ms\n{after}");
         prop_assert_ne!(keeps("< 100 ms", &output), Ok(true));
         for budget in [Budget::parse(&before).ok(), Budget::within(&after).and_then(Result::ok)] {
@@ -154,7 +147,7 @@ proptest! {
     }
 
     #[test]
-    fn sought_text_reads_back_as_it_was_given(sought in soup()) {
+    fn sought_text_reads_back_as_it_was_given(sought in soup(NOISE, 9)) {
         let sought = format!("{sought}x{sought}");
         let new = NewProof {
             proof: Vec::new(), budget: None, contains: Some(sought.clone()), lacks: None, evidence_type: None,

@@ -1,6 +1,7 @@
 use accord_formats::review::{Class, guess};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+
+use crate::random::seeded;
 
 /// Model-written and model-labelled; a class and a remark on each line.
 const UNSEEN: &str = include_str!("remarks.tsv");
@@ -54,7 +55,7 @@ fn letter_case_and_typography_do_not_matter() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+    #![proptest_config(seeded(1, 256))]
 
     #[test]
     fn any_text_has_a_class_that_indentation_does_not_change(

@@ -4,6 +4,7 @@
 mod basics;
 mod budget;
 mod classify;
+mod command;
 mod expectations;
 mod expectations_edits;
 mod marker_samples;
@@ -11,6 +12,7 @@ mod markers;
 mod plan;
 mod prd;
 mod properties;
+mod random;
 mod samples;
 mod source;
 mod spec;

@@ -2,9 +2,9 @@ use accord_formats::RepoPath;
 use accord_formats::review::{Class, Marker, can_have_markers, markers, strip};
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::RngSeed;
 
 use crate::marker_samples::LANGUAGES;
+use crate::random::{seeded, soup};
 
 fn found(name: &str, source: &str) -> Vec<Marker> {
     markers(&RepoPath::listed(name), source.as_bytes())
@@ -133,12 +133,7 @@ fn latin_1_is_read_and_kept() {
 const CODE: &str = "REVIEW: a§REVIEW(§\n§\n§\r\n§ § §a§é§//§/*§*/§*§#§--§<!--§-->§<a>§</a>§<§>§/§{§}§(§)§[[§]]§${§#{§\"§'§\"\"\"§`§```§\\§<<A§<<<A§A§: |§<?php§?>§<script>§r§s§%w§$§$$§=§;§?";
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 400,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded(1, 400))]
 
     #[test]
     fn strip_undoes_adding_markers_and_ids_survive_moves(
@@ -189,12 +184,10 @@ proptest! {
     }
 
     #[test]
-    fn any_text_is_read_and_strip_only_removes(
-        pieces in prop::collection::vec(select(CODE.split('§').collect::<Vec<_>>()), 0..30),
-    ) {
+    fn any_text_is_read_and_strip_only_removes(text in soup(CODE, 30)) {
         for (names, comment, _) in LANGUAGES {
             let name = names.split(' ').next().unwrap();
-            let source = pieces.concat().replace("REVIEW(", &comment.replace('§', "REVIEW: a"));
+            let source = text.replace("REVIEW(", &comment.replace('§', "REVIEW: a"));
             let left = stripped(name, &source);
             prop_assert_eq!(found(name, &source).is_empty(), left == source);
             let mut bytes = source.bytes();

@@ -3,7 +3,8 @@ use accord_formats::prd::Prd;
 use accord_formats::{RepoPath, Text, one_line, yaml_string};
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::RngSeed;
+
+use crate::random::{seeded, soup};
 
 fn read(text: &str) -> Plan {
     cursor::read(&Text::from(text))
@@ -100,16 +101,11 @@ fn a_receipt_keeps_the_line_ends_of_its_prd() {
     assert_eq!(write("\r\n"), write("\n").replace('\n', "\r\n"));
 }
 
-fn soup(pieces: &'static str, most: usize) -> impl Strategy<Value = String> {
-    let pieces: Vec<&str> = pieces.split('§').collect();
-    prop::collection::vec(select(pieces), 0..most).prop_map(|pieces| pieces.concat())
-}
-
 const WORDS: &str = "a§я§ #1§: §@§`§*§<b>§-->§<!--§ §[x]§{§\"§'§\\§|§- §%§&§!";
 const ANYTHING: &str = "---\n§\n§\n\n§  §\t§- §todos:§phases:§name: §id: §content: §|§\"§[§]§](§)§```§~~~§<!--§-->§> §# §## To-dos\n§- [ ] §é§/Users/kim/§C:\\§file://§]: §<a href=\"";
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::with_cases(400) })]
+    #![proptest_config(seeded(7, 400))]
 
     #[test]
     fn to_dos_survive_any_quoting_indentation_and_line_end(

@@ -2,8 +2,8 @@ use accord_formats::prd::{Basis, Outline, Prd};
 use accord_formats::spec::{Spec, generate};
 use accord_formats::{CriterionId, RepoPath, Text, wording};
 use proptest::prelude::*;
-use proptest::sample::select;
-use proptest::test_runner::RngSeed;
+
+use crate::random::{seeded, soup};
 
 const PLAN: &str = "\
 # Invoice export: tests
@@ -207,17 +207,10 @@ fn assert_survives_generation(prd: &Prd) {
 const PIECES: &str = "word§two words§я§验收§ § §\n§\n\n§\n- §\n  - §\n1. §\n## Tests\n§\n### §\n## Files\n§**Goal:** §**Out of scope:** §**§`§~~§[ ] §AC-1§: §：§; §, §|§\n| a | b |\n|-|-|\n| §Given §when §Then §shall §[a](../b.rs)§src/{a,b}.rs§(§)§\\§<b>§#§\n```sh\n§\n```gherkin\n§\n```\n§Scenario: ";
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 1000,
-        rng_seed: RngSeed::Fixed(3),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded(3, 1000))]
 
     #[test]
-    fn any_outline_survives_generation(
-        pieces in prop::collection::vec(select(PIECES.split('§').collect::<Vec<_>>()), 0..30),
-    ) {
-        assert_survives_generation(&prd(&format!("## Acceptance\n\n- {}", pieces.concat())));
+    fn any_outline_survives_generation(text in soup(PIECES, 30)) {
+        assert_survives_generation(&prd(&format!("## Acceptance\n\n- {text}")));
     }
 }

@@ -5,9 +5,9 @@ use accord_formats::spec::{Evidence, edit, notes};
 use accord_formats::{Text, one_line, parse_yaml, source, task, yaml_string};
 use proptest::prelude::*;
 use proptest::sample::{Index, select, subsequence};
-use proptest::test_runner::RngSeed;
 
 use crate::expectations_edits::{excuse, meet};
+use crate::random::seeded;
 use crate::samples::*;
 
 const MARKDOWN: &str = "a§b c§я§1§1.§ § §\n§\r\n§\t§    §- §*§**§_§___§`§``§```§~~~§\\§|§#§[§]§(§)§](§!§<§>§<b>§<br>§<!--§-->§&§&amp;§:§,§;§\"§'§---§=§·§\u{a0}§\u{feff}§AC-001§Scenario: §@§wish_id: §a@b.c";
@@ -45,11 +45,7 @@ fn laid_out(text: &str, layouts: &[fn(&str) -> String]) -> String {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded(1, 256))]
 
     #[test]
     fn damaged_documents_give_problems_with_real_places(source in mutated()) {

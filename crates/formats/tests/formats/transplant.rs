@@ -1,6 +1,8 @@
 use accord_formats::source::transplant::{with_lenient_imports, with_tests_of, without_faults};
 use proptest::prelude::*;
 
+use crate::random::seeded;
+
 fn words(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).split_whitespace().collect::<Vec<_>>().join(" ")
 }
@@ -40,7 +42,7 @@ fn each_python_import_may_fail_alone() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
+    #![proptest_config(seeded(1, 256))]
 
     #[test]
     fn broken_source_keeps_its_offsets_and_takes_no_tests_from_nothing(

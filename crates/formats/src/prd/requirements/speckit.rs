@@ -53,7 +53,7 @@ pub(super) fn read(markdown: &Markdown, sections: &[Section]) -> Vec<Asked> {
 
 fn criterion(text: &str, origin: String) -> Asked {
     // A scenario may open with a name, as in "Happy path: Given …".
-    let unnamed = text.find("Given ").filter(|at| text[..*at].ends_with([' '])).unwrap_or(0);
+    let unnamed = text.find("Given ").filter(|at| text[..*at].ends_with(' ')).unwrap_or(0);
     let mut stories = story(text);
     if stories.is_empty() && text[..unnamed].trim_end().ends_with([':', '—', '-', '.', ';']) {
         stories = story(&text[unnamed..]);

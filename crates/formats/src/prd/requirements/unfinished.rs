@@ -1,6 +1,7 @@
 //! What the author has yet to decide or fill in. Either becomes a row that the gate refuses.
 
 use super::{Section, unboxed};
+use crate::keyword::is_among;
 use crate::markdown::{Block, Kind, PLACEHOLDER};
 use crate::prd::Asked;
 
@@ -52,7 +53,7 @@ pub(super) fn without_leftovers(mut asked: Vec<Asked>) -> Vec<Asked> {
     let is_untouched = |asked: &Asked| {
         around_blanks(&asked.text).is_some_and(|rest| {
             let mut words = rest.split(|c: char| !c.is_alphanumeric()).filter(|w| !w.is_empty());
-            words.all(|word| FRAME.split(' ').any(|frame| word.eq_ignore_ascii_case(frame)))
+            words.all(|word| is_among(FRAME, &word.to_ascii_lowercase()))
         })
     };
     if !asked.iter().all(is_untouched) {
