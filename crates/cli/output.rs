@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::Write;
 
-use accord_project::{Error, Fault};
+use accord_project::{Error, Fault, Warning};
 use anstream::{AutoStream, ColorChoice};
 use owo_colors::OwoColorize;
 use serde::Serialize;
@@ -87,8 +87,8 @@ impl Output {
         if self.is_read_by_runner { syntax.defuse(&text) } else { text }
     }
 
-    pub(crate) fn warn(&self, warnings: &[(String, String)]) {
-        for (message, help) in warnings {
+    pub(crate) fn warn(&self, warnings: &[Warning]) {
+        for Warning { message, help } in warnings {
             self.say(format_args!(
                 "{}: {}\n{}",
                 "warning".yellow().bold(),

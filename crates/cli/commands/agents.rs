@@ -5,7 +5,7 @@ use std::io::{IsTerminal, Read, Write};
 use accord_project::agents::questions::{self, Question};
 use accord_project::agents::stop::{self, Reply, Stop};
 use accord_project::agents::{self, Agent, GUIDE, Installed, Touch};
-use accord_project::{Error, Project, Result};
+use accord_project::{Error, Project, Result, Warning};
 use owo_colors::OwoColorize;
 use serde_json::{Value, json};
 
@@ -72,7 +72,7 @@ pub(super) fn run(command: Command, context: &Context) -> Result<Exit> {
             if !cfg!(feature = "serve") {
                 let message =
                     "this accord was built without `mcp`, so only the hook will work here";
-                outcome.warnings.push((message.into(), "build it with the feature `serve`".into()));
+                outcome.warnings.push(Warning::new(message, "build it with the feature `serve`"));
             }
             out.warn(&outcome.warnings);
             let mut data = json!(outcome);

@@ -41,7 +41,7 @@ pub(super) fn awaited_request(state: &State, context: &Context) -> Option<PullRe
         let journal = Journal::find(&project, &state.start.run.to_string())?;
         accord_run::pull_request(&project, &journal)
     });
-    drafted.map_err(|error| context.out.warn(&[(error.message, error.help)])).ok()
+    drafted.map_err(|error| context.out.warn(&[error.into()])).ok()
 }
 
 pub(super) fn preview(request: &PullRequest) -> String {

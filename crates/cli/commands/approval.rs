@@ -7,7 +7,7 @@ use accord_project::approval::{
     self, Carried, Entry, Log, Move, Moved, Overview, Rebased, Target, Written,
 };
 use accord_project::decide::Voice;
-use accord_project::{Error, Project, Result};
+use accord_project::{Error, Project, Result, Warning};
 use accord_run::engine::{State, Status};
 use owo_colors::OwoColorize;
 
@@ -132,7 +132,10 @@ pub(super) fn run(command: &Command, context: &Context) -> Result<Exit> {
         let moved = approval::decide(&project, target, step, voice)?;
         if let Some(path) = &moved.overview.ignored {
             let message = format!("git ignores {path}, so its wishes are no part of the contract");
-            out.warn(&[(message, "take it out of .gitignore, commit it and decide again".into())]);
+            out.warn(&[Warning::new(
+                message,
+                "take it out of .gitignore, commit it and decide again",
+            )]);
         }
         out.result(&moved, || describe_move(step, &moved, &args.spec, run.as_ref()));
         Ok(())

@@ -1,8 +1,8 @@
 use accord_formats::expectations::edit::NewOverride;
 use accord_formats::expectations::{EvidenceType, OverrideAuthor, OverrideClass, Wish, WishStatus};
 use accord_formats::{CriterionId, TaskId, WishId, shortened};
-use accord_project::Result;
 use accord_project::expect::{self, Edited, NewWish, StatusChange};
+use accord_project::{Result, Warning};
 use clap::ArgMatches;
 use owo_colors::OwoColorize;
 use serde_json::{Value, json};
@@ -194,7 +194,7 @@ fn set(args: &Set, context: &Context) -> Result<()> {
     let failing =
         edited.wishes.iter().filter(|_| args.status.is_failing() && args.status != before);
     for earlier in failing.filter_map(|wish| wish.override_.as_ref()) {
-        context.out.warn(&[(
+        context.out.warn(&[Warning::new(
             format!("wish `{}` still has an earlier override: {}", args.wish, earlier.reason),
             format!("if it should not excuse this, remove its lines from {}", edited.path),
         )]);
@@ -226,8 +226,8 @@ fn override_wish(args: &Override, context: &Context) -> Result<()> {
         && let Some(task) = judgement.report.expectations.first()
         && task.focus.iter().any(|id| id.same_as(&args.wish))
     {
-        context.out.warn(&[(
-            "the override does not count for the gate yet".into(),
+        context.out.warn(&[Warning::new(
+            "the override does not count for the gate yet",
             format!("list {follow_up} in the protected branch's backlog.md or tasks.md"),
         )]);
     }

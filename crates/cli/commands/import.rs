@@ -6,7 +6,7 @@ use accord_gate::Finding;
 use accord_project::import::{
     Failed, Imported, Listed, Outcome, PLANS, Report, Request, Task, import, list,
 };
-use accord_project::{Error, Project, Result};
+use accord_project::{Error, Project, Result, Warning};
 use serde_json::json;
 
 use super::Context;
@@ -79,14 +79,15 @@ fn ask_architect(project: &Project, report: &mut Report, context: &Context) {
         let Some(spec) = plan.spec.clone().filter(|_| plan.outcome == Outcome::Created) else {
             let message =
                 format!("{} was imported earlier, so no agent edits its spec", plan.source);
-            report.warnings.push((message, "edit its scenarios by hand".into()));
+            report.warnings.push(Warning::new(message, "edit its scenarios by hand"));
             continue;
         };
         context.out.say(format!("The architect fills in the scenarios of {}", safe(&spec)));
         match accord_run::fill_in_scenarios(project, &spec, &say) {
             Ok(drift) => {
-                let warning =
-                    |found: &Finding| (format!("{spec}: {}", found.message), found.help.clone());
+                let warning = |found: &Finding| {
+                    Warning::new(format!("{spec}: {}", found.message), &found.help)
+                };
                 report.warnings.extend(drift.iter().map(warning));
                 plan.drift = Some(drift);
             }

@@ -1,4 +1,4 @@
-use accord_project::{Result, retire};
+use accord_project::{Result, Warning, retire};
 use serde_json::json;
 
 use super::Context;
@@ -18,7 +18,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let result = retire::retire(&context.project()?, &args.name, args.why.voice())?;
     for (path, copy) in &result.copies {
         let message = format!("{path} had text that was not committed");
-        context.out.warn(&[(message, format!("a copy is kept at {}", copy.display()))]);
+        context.out.warn(&[Warning::new(message, format!("a copy is kept at {}", copy.display()))]);
     }
     let copies = result
         .copies

@@ -4,9 +4,9 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use accord_formats::delivery::{Backend, Limits};
-use accord_project::Result;
 use accord_project::approval::Move;
 use accord_project::decide::Voice;
+use accord_project::{Result, Warning};
 use accord_run::engine::{Choice, Event, State, Status};
 use accord_run::{Journal, Request, Resolution, Source, Submitted};
 use clap::ValueEnum;
@@ -183,9 +183,9 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Exit> {
     context.out.say(render::opening(&state));
     let lacking = accord_run::commands_to_land(&project, &state.start.goal)?.join(", ");
     if !lacking.is_empty() {
-        context.out.warn(&[(
+        context.out.warn(&[Warning::new(
             format!("the run takes {lacking} from your accord.toml, and the protected branch has no such command"),
-            "a merge that rests on one needs it committed there first, or brought along and allowed: accord allow accord.toml --reason TEXT".into(),
+            "a merge that rests on one needs it committed there first, or brought along and allowed: accord allow accord.toml --reason TEXT",
         )]);
     }
     drive(&journal, context)

@@ -61,7 +61,7 @@ pub(super) fn list(context: &Context) -> Result<Exit> {
                     json!({ "run": journal.id, "status": "unreadable", "reason": error.message }),
                 );
                 rows.push(vec![id, "unreadable".into()]);
-                context.out.warn(&[(error.message, error.help)]);
+                context.out.warn(&[error.into()]);
             }
         }
     }

@@ -56,8 +56,9 @@ pub fn allow(project: &Project, typed: &Path, voice: Voice<'_>) -> Result<Allowe
     let digest = content_digest(&editor.disk, &path)?.unwrap_or_default();
     let (subject, act) = (Subject::Path(path.clone()), Act::Allow { breaches });
     let decision = (!things.is_empty())
-        .then(|| decide::record(project, &editor, subject, act, digest, voice))
+        .then(|| decide::make(project, &editor.disk, subject, act, digest, voice))
         .transpose()?;
+    decision.iter().try_for_each(|decision| decide::write(&editor, decision))?;
     let elsewhere = refused.into_iter().filter(|other| *other != path).collect();
     Ok(Allowed { path, things, decision, elsewhere })
 }

@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 
 use accord_formats::{Digest, RepoPath, Text, record};
 use accord_gate::{Content, Snapshot};
-use accord_git::{Disk, Files, Repo, write_atomically, write_in_work_tree};
+use accord_git::{Disk, write_atomically, write_in_work_tree};
 use serde::{Deserialize, Serialize};
 
-use crate::Result;
+use crate::{Project, Result};
 
 #[derive(Deserialize, Serialize)]
 struct Note {
@@ -108,11 +108,11 @@ fn forget(git_dir: &Path) {
 }
 
 /// A batch that is whole stays, and so does one of which anything has been edited or committed.
-pub(crate) fn undo_unfinished(repo: &Repo, disk: &Disk) -> Result<()> {
-    let Ok(note) = fs::read_to_string(note_file(repo.git_dir())) else { return Ok(()) };
+pub(crate) fn undo_unfinished(project: &Project, disk: &Disk) -> Result<()> {
+    let git_dir = project.repo.git_dir();
+    let Ok(note) = fs::read_to_string(note_file(git_dir)) else { return Ok(()) };
     let changes = record::parse(&Text::from(note)).map_or(Vec::new(), |note: Note| note.files);
-    let [head] = repo.resolve(["HEAD"])?;
-    let head = head.map(|commit| Files::of_commit(repo, commit)).transpose()?;
+    let head = project.committed()?;
     let (mut is_whole, mut is_taken_up) = (true, false);
     for Change { path, old, new } in &changes {
         let now = digest_of(disk, path)?;
@@ -124,8 +124,8 @@ pub(crate) fn undo_unfinished(repo: &Repo, disk: &Disk) -> Result<()> {
         }
     }
     if !is_whole && !is_taken_up {
-        put_back(repo.git_dir(), disk, &changes)?;
+        put_back(git_dir, disk, &changes)?;
     }
-    forget(repo.git_dir());
+    forget(git_dir);
     Ok(())
 }

@@ -22,8 +22,12 @@ pub struct Voice<'a> {
 }
 
 impl Voice<'_> {
+    pub(crate) fn has_reason(&self) -> bool {
+        one_line(self.why).chars().count() >= MIN_REASON_CHARS
+    }
+
     pub(crate) fn require_reason(&self) -> Result<()> {
-        if one_line(self.why).chars().count() >= MIN_REASON_CHARS {
+        if self.has_reason() {
             return Ok(());
         }
         let message =
@@ -112,17 +116,4 @@ pub(crate) fn trust(project: &Project) -> impl Fn(&RepoPath, &Decision) -> Resul
             decision,
         )
     }
-}
-
-/// [`make`], then [`write`].
-pub(crate) fn record(
-    project: &Project,
-    editor: &Editor,
-    subject: Subject,
-    act: Act,
-    digest: Digest,
-    voice: Voice<'_>,
-) -> Result<Decision> {
-    let decision = make(project, &editor.disk, subject, act, digest, voice)?;
-    write(editor, &decision).map(|()| decision)
 }

@@ -47,6 +47,25 @@ impl Error {
     }
 }
 
+/// Something amiss that stops nothing, and what to do about it.
+#[derive(Debug)]
+pub struct Warning {
+    pub message: String,
+    pub help: String,
+}
+
+impl Warning {
+    pub fn new(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { message: message.into(), help: help.into() }
+    }
+}
+
+impl From<Error> for Warning {
+    fn from(error: Error) -> Self {
+        Self::new(error.message, error.help)
+    }
+}
+
 impl From<accord_git::Error> for Error {
     fn from(error: accord_git::Error) -> Self {
         Self::cannot(error.message, error.help)

@@ -1,101 +1,26 @@
-//! `expect add | set | override | sync | show`.
+//! `expect set | show`, and what all edits of a task's wishes share.
 
+mod add;
 mod link;
 mod overrides;
 mod sync;
 
-use accord_formats::expectations::edit::{self, NewProof};
-use accord_formats::expectations::{
-    EvidenceType, Expectations, HistoryEntry, Labels, Wish, WishStatus,
-};
+use accord_formats::expectations::{Expectations, HistoryEntry, Wish, WishStatus, edit};
 use accord_formats::task::TaskFile;
-use accord_formats::{CriterionId, RepoPath, TaskId, WishId};
+use accord_formats::{RepoPath, TaskId, WishId};
 use accord_gate::{Document, Layout, Selection, Snapshot, TaskRef};
-use serde_json::json;
 
 use crate::project::{Editor, malformed};
-use crate::templates::Templates;
 use crate::{Error, Judgement, Project, Result, gate};
 
+pub(crate) use add::WishWriter;
+pub use add::{NewWish, add};
 pub use link::link;
 pub use overrides::override_wish;
 pub use sync::sync;
 
 /// The stage of a history line, unless the user names one.
 const OWN_STAGE: &str = "accord";
-
-pub struct NewWish {
-    pub text: String,
-    /// The sign that it is fulfilled; the wish's own words if there is no other.
-    pub verify: Option<String>,
-    pub id: Option<WishId>,
-    pub evidence_type: EvidenceType,
-    pub links: Vec<CriterionId>,
-}
-
-impl NewWish {
-    pub(crate) fn new(text: String) -> Self {
-        Self {
-            text,
-            verify: None,
-            id: None,
-            evidence_type: EvidenceType::Empirical,
-            links: Vec::new(),
-        }
-    }
-}
-
-pub(crate) struct WishWriter<'a> {
-    pub(crate) templates: &'a Templates<'a>,
-    pub(crate) labels: Labels,
-    pub(crate) now: &'a jiff::ZonedDateTime,
-    pub(crate) stage: &'a str,
-    pub(crate) reason: &'a str,
-}
-
-impl WishWriter<'_> {
-    /// Each wish as a list item, numbered and named to follow those of `file`.
-    pub(crate) fn render(
-        &self,
-        wishes: &[NewWish],
-        file: &Expectations,
-    ) -> Result<Vec<(WishId, String)>> {
-        let is_replaced = matches!(&file.wishes[..], [only] if only.is_blank());
-        let mut taken: Vec<WishId> =
-            file.wishes.iter().filter(|_| !is_replaced).map(|wish| wish.id.clone()).collect();
-        let history = HistoryEntry {
-            at: self.now,
-            stage: self.stage,
-            from: WishStatus::Pending,
-            to: WishStatus::Pending,
-            reason: self.reason,
-        };
-        let mut items = Vec::new();
-        for wish in wishes {
-            let id = wish.id.clone().unwrap_or_else(|| WishId::from_title(&wish.text, &taken));
-            if taken.iter().any(|other| other.same_as(&id)) {
-                return Err(Error::refused(
-                    format!("there is already a wish `{id}`"),
-                    "choose another ID, or leave out `--id`",
-                ));
-            }
-            taken.push(id.clone());
-            let values = json!({
-                "number": taken.len(),
-                "id": id,
-                "text": wish.text,
-                "verify": wish.verify.as_ref().unwrap_or(&wish.text),
-                "links": wish.links.iter().map(|link| link.as_link()).collect::<Vec<_>>(),
-                "evidence_type": wish.evidence_type,
-                "schema": file.schema.unwrap_or(2),
-                "labels": self.labels.set(),
-                "history": history.to_string(),
-            });
-            items.push((id, self.templates.render("wish.md", &values)?));
-        }
-        Ok(items)
-    }
-}
 
 /// The wishes that an edit touched, as they now are.
 pub struct Edited {
@@ -145,51 +70,6 @@ fn open_wish(
             ))
         }
     }
-}
-
-pub fn add(project: &Project, task: &TaskId, wish: NewWish, proof: &NewProof) -> Result<Edited> {
-    link::check(proof)?;
-    let editor = project.editor()?;
-    let added = append(project, &editor, task, &[wish], OWN_STAGE, "added to the task")?;
-    match added.wishes.first() {
-        Some(wish) if !proof.is_in(wish) => link::write(&editor, task, &wish.id, proof),
-        _ => Ok(added),
-    }
-}
-
-fn append(
-    project: &Project,
-    editor: &Editor,
-    task: &TaskId,
-    wishes: &[NewWish],
-    stage: &str,
-    reason: &str,
-) -> Result<Edited> {
-    let (path, existing) = open(editor, task)?;
-    let (templates, now, empty) =
-        (Templates::new(project, editor), jiff::ZonedDateTime::now(), Expectations::default());
-    let labels =
-        existing.as_ref().map_or(editor.settings.tasks.labels, |document| document.parsed.labels);
-    let writer = WishWriter { templates: &templates, labels, now: &now, stage, reason };
-    let rendered =
-        writer.render(wishes, existing.as_ref().map_or(&empty, |document| &document.parsed))?;
-    let (ids, items): (Vec<WishId>, Vec<String>) = rendered.into_iter().unzip();
-    let saved = match existing {
-        Some(old) => {
-            let splices =
-                edit::append(&old.text, &old.parsed, &items).ok_or_else(|| malformed(&old))?;
-            editor.save(&old, old.text.spliced(splices), |new| {
-                ids.iter().all(|id| new.wish(id).is_some())
-            })?
-        }
-        None => {
-            let values = json!({ "task": task, "date": now.date(), "prd": null, "labels": labels.set(), "wishes": items });
-            let file = templates.document::<Expectations>("expectations.md", &path, &values)?;
-            editor.create(std::slice::from_ref(&file))?;
-            Document::new(&path, file.1.into())
-        }
-    };
-    Ok(Edited::of(saved, &ids))
 }
 
 pub struct StatusChange<'a> {

@@ -3,7 +3,7 @@
 use accord_formats::prd::{Basis, Prd};
 use accord_formats::spec::generate::{Draft, regenerate};
 use accord_formats::spec::{Pair, Spec};
-use accord_formats::{CriterionId, RepoPath, Slug, TaskId, Text, leading_date, one_line};
+use accord_formats::{CriterionId, RepoPath, Slug, TaskId, leading_date, one_line};
 use accord_gate::{Code, Document, Finding, Role, Snapshot};
 use accord_git::{Files, Oid};
 use serde::Serialize;
@@ -48,47 +48,45 @@ pub fn generate(project: &Project, name: &str, dry_run: bool) -> Result<Generate
     let new = match &old {
         Some(old) => update(old, &prd, highest_id(project, &path, base)?)?,
         None => draft(
-            &Templates::new(project, &editor),
+            &Templates::new(project, &editor.disk),
             &prd,
             &path,
             template_values(&prd, &path, base),
         )?,
     };
-    let before = old.as_ref().map_or("", |old| old.text.as_str());
-    if !dry_run && before != new.text.as_str() {
+    if !dry_run && old.as_ref().is_none_or(|old| old.text.as_str() != new.text.as_str()) {
         editor.write(&path, new.text.as_str())?;
     }
-    let old_rows = old.iter().flat_map(|old| &old.parsed.criteria);
-    let was = |id| old.as_ref().and_then(|old| old.parsed.criterion(id));
-    let rows = || new.parsed.criteria.iter();
-    let diff = similar::TextDiff::from_lines(before, new.text.as_str());
-    Ok(Generated {
-        slug: new.slug(),
-        task: new.parsed.task.clone(),
-        created: old.is_none(),
-        criteria: prd.parsed.outline.criteria.len(),
-        basis: prd.parsed.outline.basis,
-        added: rows().map(|row| row.id).filter(|id| was(*id).is_none()).collect(),
-        reset: rows()
-            .filter(|row| {
-                was(row.id).is_some_and(|was| {
-                    (&was.requirement, was.status) != (&row.requirement, row.status)
-                })
-            })
-            .map(|row| row.id)
-            .collect(),
-        removed: old_rows
-            .map(|row| row.id)
-            .filter(|id| new.parsed.criterion(*id).is_none())
-            .collect(),
-        diff: diff
-            .unified_diff()
-            .context_radius(1)
-            .header(path.as_str(), path.as_str())
-            .to_string(),
-        prd: prd.path,
-        spec: path,
-    })
+    Ok(Generated::of(prd, old.as_ref(), &new))
+}
+
+impl Generated {
+    fn of(prd: Document<Prd>, old: Option<&Document<Spec>>, new: &Document<Spec>) -> Self {
+        let (mut added, mut reset) = (Vec::new(), Vec::new());
+        for row in &new.parsed.criteria {
+            match old.and_then(|old| old.parsed.criterion(row.id)) {
+                None => added.push(row.id),
+                Some(was) if (&was.requirement, was.status) == (&row.requirement, row.status) => {}
+                Some(_) => reset.push(row.id),
+            }
+        }
+        let old_ids = old.iter().flat_map(|old| &old.parsed.criteria).map(|row| row.id);
+        let (before, path) = (old.map_or("", |old| old.text.as_str()), new.path.as_str());
+        let diff = similar::TextDiff::from_lines(before, new.text.as_str());
+        Self {
+            slug: new.slug(),
+            spec: new.path.clone(),
+            task: new.parsed.task.clone(),
+            created: old.is_none(),
+            criteria: prd.parsed.outline.criteria.len(),
+            basis: prd.parsed.outline.basis,
+            prd: prd.path,
+            added,
+            reset,
+            removed: old_ids.filter(|id| new.parsed.criterion(*id).is_none()).collect(),
+            diff: diff.unified_diff().context_radius(1).header(path, path).to_string(),
+        }
+    }
 }
 
 /// What the spec template is told of a spec that a PRD alone describes.
@@ -116,8 +114,7 @@ pub(crate) fn draft(
     {
         values.extend(outline);
     }
-    let (_, content) = templates.document::<Spec>("spec.md", path, &values)?;
-    let rendered = Document::new(path, Text::from(content));
+    let rendered = templates.document("spec.md", path, &values)?;
     // A spec that a person must fill in takes nothing from its PRD, so it cannot go stale.
     if prd.parsed.outline.criteria.is_empty() {
         Ok(rendered)

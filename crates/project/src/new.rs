@@ -1,21 +1,21 @@
 //! `new`: the documents of one feature.
 
-use accord_formats::expectations::{BLANK_CRITERION, BLANK_WISH, Expectations};
+mod drafts;
+
+use accord_formats::expectations::{BLANK_CRITERION, BLANK_WISH};
 use accord_formats::markdown::PLACEHOLDER;
 use accord_formats::prd::{Asked, Prd};
-use accord_formats::task::{Description, Level, TaskFile};
-use accord_formats::{
-    CriterionId, ProblemKind, RepoPath, Slug, TaskId, WishId, one_line, shortened, wording,
-};
-use accord_gate::{Document, Format, Prose, Snapshot, TaskRef};
+use accord_formats::task::Level;
+use accord_formats::{CriterionId, RepoPath, Slug, TaskId, WishId, one_line, wording};
+use accord_gate::Snapshot;
 use serde::Serialize;
-use serde_json::json;
 
-use crate::expect::{NewWish, WishWriter};
+pub(crate) use self::drafts::{Drafts, NewTask};
+use crate::expect::NewWish;
 use crate::policy::Protection;
 use crate::project::Editor;
 use crate::templates::Templates;
-use crate::{Error, Project, Result, gate, generate, init, task_id};
+use crate::{Error, Project, Result, Warning, gate, generate, init, task_id};
 
 pub struct Feature {
     pub title: String,
@@ -43,14 +43,13 @@ pub struct Scaffold {
     /// What the gate is going to ask for.
     #[serde(skip)]
     pub gate: accord_formats::config::Gate,
-    /// Each with its help.
     #[serde(skip)]
-    pub warnings: Vec<(String, String)>,
+    pub warnings: Vec<Warning>,
 }
 
 pub fn scaffold(project: &Project, feature: &Feature) -> Result<Scaffold> {
     let editor = project.editor()?;
-    let (templates, paths) = (Templates::new(project, &editor), &editor.settings.paths);
+    let (templates, paths) = (Templates::new(project, &editor.disk), &editor.settings.paths);
     let now = jiff::ZonedDateTime::now();
     let title = one_line(&feature.title);
     let id = feature.task.clone().map_or_else(|| task_id::pick(project, &editor), Ok)?;
@@ -94,9 +93,9 @@ pub fn scaffold(project: &Project, feature: &Feature) -> Result<Scaffold> {
     }
     if has_spec && base_sha.is_none() {
         let message = "the spec has no base_sha, because no protected branch has a commit in common with this one";
-        warnings.push((
-            message.into(),
-            "the gate does not need it; add it to the frontmatter once there is one".into(),
+        warnings.push(Warning::new(
+            message,
+            "the gate does not need it; add it to the frontmatter once there is one",
         ));
     }
     let branch = branch_to_start(project, &editor, &id, has_spec.then_some(&slug))?;
@@ -116,109 +115,15 @@ pub fn scaffold(project: &Project, feature: &Feature) -> Result<Scaffold> {
     })
 }
 
-/// What a task's files are made from.
-#[derive(Clone, Copy)]
-pub(crate) struct NewTask<'a> {
-    pub(crate) id: &'a TaskId,
-    pub(crate) title: &'a str,
-    pub(crate) slug: &'a Slug,
-    pub(crate) level: Level,
-    pub(crate) brief: &'a str,
-    pub(crate) prd: Option<&'a RepoPath>,
-    pub(crate) spec: Option<&'a RepoPath>,
-    pub(crate) base: Option<crate::Oid>,
-    pub(crate) wishes: &'a [NewWish],
-    pub(crate) criteria: &'a [(CriterionId, String)],
-    /// For the first line of each wish's history.
-    pub(crate) reason: &'a str,
-}
-
-/// The documents, each read back as the gate will read it before any is written.
-pub(crate) struct Drafts<'a> {
-    templates: &'a Templates<'a>,
-    values: serde_json::Value,
-    pub(crate) files: Vec<(RepoPath, String)>,
-    unfilled: Vec<RepoPath>,
-}
-
-impl<'a> Drafts<'a> {
-    pub(crate) fn new(templates: &'a Templates<'a>) -> Self {
-        Self { templates, values: json!({}), files: Vec::new(), unfilled: Vec::new() }
-    }
-
-    /// Adds the request, the description and the wishes, whose IDs it returns.
-    pub(crate) fn add_task(
-        &mut self,
-        project: &Project,
-        editor: &Editor,
-        task: &NewTask<'_>,
-        now: &jiff::ZonedDateTime,
-    ) -> Result<Vec<WishId>> {
-        let NewTask { id, title, slug, level, brief, prd, spec, base, wishes, criteria, reason } =
-            *task;
-        let task = TaskRef { name: id.to_string(), folder: editor.settings.paths.tasks.clone() };
-        let writer = WishWriter {
-            templates: self.templates,
-            labels: editor.settings.tasks.labels,
-            now,
-            stage: "/dr-init",
-            reason,
-        };
-        let (wish_ids, items): (Vec<WishId>, Vec<String>) =
-            writer.render(wishes, &Expectations::default())?.into_iter().unzip();
-        self.values = json!({
-            "task": id,
-            "title": title,
-            "short_title": shortened(title, 80),
-            "slug": slug,
-            "level": level,
-            "date": now.date(),
-            "operator": project.user()?,
-            "project": project.top()?.file_name().unwrap_or_default().to_string_lossy(),
-            "brief": brief,
-            // As code, a request's mention of the placeholder is not taken for one.
-            "overview": one_line(brief).replace(PLACEHOLDER, &format!("`{PLACEHOLDER}`")),
-            "request": task.file(TaskFile::Request),
-            "prd": prd,
-            "spec": spec,
-            "base_sha": base.map(|commit| commit.to_string()),
-            "labels": editor.settings.tasks.labels.set(),
-            "wishes": items,
-            "criteria": criteria.iter().map(|(id, text)| json!({ "id": id, "text": text, "is_placeholder": text.starts_with(PLACEHOLDER) })).collect::<Vec<_>>(),
-        });
-        self.add::<Prose>("init-task.md", &task.file(TaskFile::Request))?;
-        self.add::<Description>("task-description.md", &task.file(TaskFile::Description))?;
-        if !wishes.is_empty() {
-            self.add::<Expectations>("expectations.md", &task.file(TaskFile::Expectations))?;
-        }
-        Ok(wish_ids)
-    }
-
-    fn add<T: Format>(&mut self, template: &str, path: &RepoPath) -> Result<Document<T>> {
-        let (path, content) = self.templates.document::<T>(template, path, &self.values)?;
-        let document = Document::new(&path, content.into());
-        self.keep(&document);
-        Ok(document)
-    }
-
-    pub(crate) fn keep<T: Format>(&mut self, document: &Document<T>) {
-        let mut problems = document.parsed.problems().iter();
-        if problems.any(|problem| problem.kind == ProblemKind::Placeholder) {
-            self.unfilled.push(document.path.clone());
-        }
-        self.files.push((document.path.clone(), document.text.as_str().to_owned()));
-    }
-}
-
 /// Without a spec, the gate holds the work to a criterion only through a wish.
 fn unguarded(
     task: &TaskId,
     wishes: &[NewWish],
     criteria: &[(CriterionId, String)],
-) -> Vec<(String, String)> {
+) -> Vec<Warning> {
     let has_wish = |text| wishes.iter().any(|wish| wish.verify.as_ref() == Some(text));
     let warning = |(_, text): &(CriterionId, String)| {
-        (
+        Warning::new(
             format!("the gate will not check \"{text}\", because below L3 there is no spec"),
             format!("make it a wish: accord expect add {task} TEXT"),
         )

@@ -1,15 +1,16 @@
 //! A repository as actions see it, and the only way that they change its files.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use accord_formats::config::Config;
 use accord_formats::{MAX_DOCUMENT_BYTES, RepoPath, Text};
-use accord_gate::{Content, Document, Finding, Format, Layout, Snapshot};
+use accord_gate::{Content, Document, Format, Layout, Snapshot, read_text};
 use accord_git::hooks::Scripts;
-use accord_git::{Disk, Repo, refuse_way_out, write_in_work_tree};
+use accord_git::{Disk, Files, Repo, refuse_way_out, write_in_work_tree};
 
-use crate::{Error, Result, batch, policy};
+use crate::templates::Templates;
+use crate::{Error, Result, batch, policy, workspace};
 
 /// The files of `hooks/` and `templates/`, which the root package embeds.
 pub struct Assets {
@@ -74,7 +75,7 @@ impl Project {
 
     /// A file of the work tree. `None` unless it is text that a document could be.
     pub fn read(&self, path: &RepoPath) -> Result<Option<String>> {
-        let text = accord_gate::read_text(&Disk(self.top()?.to_owned()), path)?;
+        let text = read_text(&Disk(self.top()?.to_owned()), path)?;
         Ok(text.and_then(|text| text.ok()).map(|text| text.as_str().to_owned()))
     }
 
@@ -85,7 +86,7 @@ impl Project {
 
     /// The template `name`, or the project's own in its place.
     pub fn render(&self, name: &str, values: &serde_json::Value) -> Result<String> {
-        crate::templates::Templates::new(self, &self.editor()?).render(name, values)
+        Templates::new(self, &Disk(self.top()?.to_owned())).render(name, values)
     }
 
     pub fn top(&self) -> Result<&Path> {
@@ -99,8 +100,7 @@ impl Project {
 
     /// A path as it was typed in the folder where the command runs. `None` outside the work tree.
     pub(crate) fn path_of(&self, typed: impl AsRef<Path>) -> Option<RepoPath> {
-        let path = self.folder.join(typed).canonicalize().ok()?;
-        RepoPath::parse(path.strip_prefix(self.top().ok()?.canonicalize().ok()?).ok()?.to_str()?)
+        workspace::within(self.top().ok()?, self.folder.join(typed).canonicalize().ok()?)
     }
 
     /// The full form of a path that a person typed. It may name something outside the work tree,
@@ -123,18 +123,41 @@ impl Project {
         Ok((disk, settings, layout))
     }
 
+    /// The files of `HEAD`. `None` before the first commit.
+    pub(crate) fn committed(&self) -> Result<Option<Files<'_>>> {
+        let [head] = self.repo.resolve(["HEAD"])?;
+        Ok(head.map(|commit| Files::of_commit(&self.repo, commit)).transpose()?)
+    }
+
     pub(crate) fn editor(&self) -> Result<Editor> {
-        let (disk, settings, layout) = self.on_disk()?;
-        // A file of its own: a document is replaced when written, and its lock would go with it.
-        let path = self.repo.git_dir().join("accord.lock");
-        let lock = File::create(&path).and_then(|file| file.lock().map(|()| file));
-        let _lock = lock.map_err(|error| accord_git::Error::io("lock", &path, error))?;
-        batch::undo_unfinished(&self.repo, &disk)?;
-        Ok(Editor { disk, settings, layout, git_dir: self.repo.git_dir().to_owned(), _lock })
+        let (disk, git_dir) = (Disk(self.top()?.to_owned()), self.repo.git_dir().to_owned());
+        let _lock = lock(&git_dir.join("accord"))?;
+        // Before the settings are read, since they may be among what is put back.
+        batch::undo_unfinished(self, &disk)?;
+        let (_, settings, layout) = self.on_disk()?;
+        Ok(Editor { disk, settings, layout, git_dir, _lock })
     }
 }
 
+/// Waits for the lock beside `path`. It is a file of its own: what it guards is replaced when
+/// written, and a lock on that would go with it.
+pub(crate) fn lock(path: &Path) -> Result<File> {
+    let path = path.with_extension("lock");
+    let take = || {
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        let file = File::create(&path)?;
+        file.lock().map(|()| file)
+    };
+    Ok(take().map_err(|error| accord_git::Error::io("lock", &path, error))?)
+}
+
 impl Editor {
+    /// Another tool's settings only give hints, so a file that cannot be read gives none.
+    pub(crate) fn hints(&self, folder: &RepoPath, name: &str) -> String {
+        let text = read_text(&self.disk, &folder.join(name)).ok().flatten().and_then(Result::ok);
+        text.unwrap_or_default().as_str().trim_start_matches('\u{feff}').to_owned()
+    }
+
     fn writable(&self, path: &RepoPath) -> Result<PathBuf> {
         if matches!(self.disk.read(path, 0)?, Some(Content::Link)) {
             let message = format!("{path} is, or lies behind, a symbolic link");
@@ -147,6 +170,7 @@ impl Editor {
     }
 
     pub(crate) fn write(&self, path: &RepoPath, content: &str) -> Result<()> {
+        require_readable(path, content)?;
         Ok(write_in_work_tree(&self.git_dir, &self.writable(path)?, content.as_bytes())?)
     }
 
@@ -158,11 +182,12 @@ impl Editor {
 
     /// As [`Editor::write_together`], and never over an existing file.
     pub(crate) fn create(&self, files: &[(RepoPath, String)]) -> Result<()> {
-        self.require_absent(files).and_then(|()| self.write_together(files))
+        self.require_creatable(files).and_then(|()| self.write_together(files))
     }
 
-    pub(crate) fn require_absent(&self, files: &[(RepoPath, String)]) -> Result<()> {
-        for (path, _) in files {
+    pub(crate) fn require_creatable(&self, files: &[(RepoPath, String)]) -> Result<()> {
+        for (path, content) in files {
+            require_readable(path, content)?;
             if self.writable(path)?.exists() {
                 return Err(Error::refused(
                     format!("{path} already exists, and accord never overwrites"),
@@ -184,12 +209,6 @@ impl Editor {
         if new.is_malformed() && old.is_malformed() {
             return Err(malformed(old));
         }
-        if new.text.as_str().len() as u64 > MAX_DOCUMENT_BYTES {
-            return Err(Error::refused(
-                format!("the edit would take {} past 4 MiB", old.path),
-                "use a shorter text",
-            ));
-        }
         if new.is_malformed() || !intended(&new.parsed) {
             let message =
                 format!("{} would not read back as intended, so it was left as it is", old.path);
@@ -202,11 +221,19 @@ impl Editor {
     }
 }
 
+fn require_readable(path: &RepoPath, content: &str) -> Result<()> {
+    if content.len() as u64 <= MAX_DOCUMENT_BYTES {
+        return Ok(());
+    }
+    let message =
+        format!("this would take {path} past 4 MiB, where accord could not read it again");
+    Err(Error::refused(message, "shorten the text, or split the work into smaller parts"))
+}
+
 pub(crate) fn malformed<T: Format>(document: &Document<T>) -> Error {
-    let causes: Vec<Finding> = document.findings();
     Error::refused(
         format!("{} is malformed; nothing was changed", document.path),
         "mend it, then try again",
     )
-    .because(causes)
+    .because(document.findings())
 }

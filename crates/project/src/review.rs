@@ -4,16 +4,15 @@ mod rules;
 
 use accord_formats::config::Config;
 use accord_formats::decision::{Act, Subject};
+use accord_formats::expectations::MIN_REASON_CHARS;
 use accord_formats::review::{self, Class, ClassifiedBy, ItemId, Marker, Stripped};
-use accord_formats::{Globs, RepoPath, one_line, record, wording};
+use accord_formats::{Globs, RepoPath, record, wording};
 use accord_gate::{Content, Finding, ReadError, Snapshot, Standing, Trust, recorded_items};
 use accord_git::{Disk, Files, Search};
 
 use crate::decide::Voice;
 use crate::project::Editor;
 use crate::{Error, Project, Result, decide, gate};
-
-const MIN_REASON_CHARS: usize = 10;
 
 /// Which files to look at.
 #[derive(Default)]
@@ -82,7 +81,7 @@ pub fn resolve(
     class: Option<Class>,
     voice: Voice<'_>,
 ) -> Result<Resolved> {
-    if class.is_none() && one_line(voice.why).chars().count() < MIN_REASON_CHARS {
+    if class.is_none() && !voice.has_reason() {
         return Err(Error::cannot(
             format!("closing an item takes a reason of at least {MIN_REASON_CHARS} characters"),
             "say with --reason what was done, or give the answer",

@@ -54,6 +54,13 @@ pub(crate) fn find(layout: &Layout, files: &dyn Snapshot, name: &str) -> Result<
     }
 }
 
+/// As [`find`], and reads it.
+pub(crate) fn open(layout: &Layout, files: &dyn Snapshot, name: &str) -> Result<Document<Spec>> {
+    let path = find(layout, files, name)?;
+    Document::read(files, &path)?
+        .ok_or_else(|| Error::cannot(format!("{path} is gone"), "try again"))
+}
+
 /// Whether the named specs, or all, are sound and their claims hold. Open criteria are no fault here.
 pub fn check(project: &Project, names: &[String]) -> Result<Judgement> {
     let (disk, _, layout) = project.on_disk()?;
@@ -76,18 +83,17 @@ pub fn check(project: &Project, names: &[String]) -> Result<Judgement> {
         &gate::Range::default(),
         Selection::Only { specs, tasks: Vec::new() },
     )?;
-    judgement
-        .report
-        .findings
-        .retain(|finding| !matches!(finding.code, Code::IncompleteScope | Code::PolicyPending));
-    // A sound spec may yet wait for a person; its state says so.
-    judgement.report.findings.retain(|finding| finding.code != Code::ApprovalMissing);
-    for finding in &mut judgement.report.findings {
+    let findings = &mut judgement.report.findings;
+    // A sound spec may yet be open or wait for a person; its row says so.
+    findings.retain(|finding| {
+        !matches!(finding.code, Code::IncompleteScope | Code::PolicyPending | Code::ApprovalMissing)
+    });
+    for finding in findings.iter_mut() {
         if matches!(finding.code, Code::ApprovalStale | Code::SpecRejected) {
             finding.severity = accord_gate::Severity::Warning;
         }
     }
-    judgement.report.findings.extend(drift.into_iter().flatten());
+    findings.extend(drift.into_iter().flatten());
     Ok(judgement)
 }
 
@@ -164,9 +170,7 @@ fn edit_row(
     voice: Option<Voice<'_>>,
 ) -> Result<EditedRow> {
     let editor = project.editor()?;
-    let path = find(&editor.layout, &editor.disk, name)?;
-    let old = Document::<Spec>::read(&editor.disk, &path)?
-        .ok_or_else(|| Error::cannot(format!("{path} is gone"), "try again"))?;
+    let old = open(&editor.layout, &editor.disk, name)?;
     let Some(row) = old.parsed.criterion(id) else {
         let known: Vec<String> = old.parsed.criteria.iter().map(|row| row.id.to_string()).collect();
         let unknown = || {
@@ -177,11 +181,9 @@ fn edit_row(
         };
         return Err(if old.is_malformed() { malformed(&old) } else { unknown() });
     };
-    let given: Vec<Evidence> = change
-        .evidence
-        .iter()
-        .flat_map(|list| Evidence::parse_argument(list, &path.parent()))
-        .collect();
+    let folder = old.path.parent();
+    let given: Vec<Evidence> =
+        change.evidence.iter().flat_map(|list| Evidence::parse_argument(list, &folder)).collect();
     let evidence = if change.evidence.is_empty() { row.evidence.clone() } else { given };
     let splices = edit::set_status(&old.text, row, change.status)
         .into_iter()
@@ -201,12 +203,23 @@ fn edit_row(
     })?;
     let row = saved.parsed.criterion(id).unwrap_or(row).clone();
     drop(editor);
+    assess(project, &saved, row, decision)
+}
 
+/// What the gate makes of `row`, now that it is saved.
+fn assess(
+    project: &Project,
+    saved: &Document<Spec>,
+    row: Criterion,
+    decision: Option<Decision>,
+) -> Result<EditedRow> {
+    let path = saved.path.clone();
     let selection = Selection::Only { specs: vec![path.clone()], tasks: Vec::new() };
     let report = gate::judge(project, &gate::Range::default(), selection)?.report;
     let line = saved.text.line_number(row.id_span.start);
     // Typing `waived` covers nothing, which the person who typed it needs to hear.
-    let is_set_aside = matches!(change.status, CriterionStatus::Waived | CriterionStatus::Deferred);
+    let is_set_aside =
+        matches!(row.status, Some(CriterionStatus::Waived | CriterionStatus::Deferred));
     let is_doubt = |finding: &Finding| {
         finding.place.path == path
             && finding.place.line == line

@@ -3,23 +3,23 @@
 use accord_formats::markdown::{escape, escape_block, fenced};
 use accord_formats::{RepoPath, Text, yaml_string};
 use accord_gate::{Document, Format, Place, Snapshot, read_text};
+use accord_git::Disk;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior};
 
-use crate::project::Editor;
-use crate::{Error, Project, Result};
+use crate::{Error, Project, Result, Warning};
 
 const OVERRIDES: &str = ".accord/templates";
 
 pub(crate) struct Templates<'a> {
-    project: &'a Project,
-    editor: &'a Editor,
+    built_in: &'static [(&'static str, &'static str)],
+    disk: &'a Disk,
     engine: Environment<'static>,
 }
 
 impl<'a> Templates<'a> {
-    pub(crate) fn new(project: &'a Project, editor: &'a Editor) -> Self {
+    pub(crate) fn new(project: &Project, disk: &'a Disk) -> Self {
         let mut engine = Environment::new();
         let syntax = SyntaxConfig::builder()
             .trim_blocks(true)
@@ -33,7 +33,7 @@ impl<'a> Templates<'a> {
         engine.add_filter("inline", |text: &str| escape(text));
         engine.add_filter("block", |text: &str| escape_block(text));
         engine.add_filter("fenced", |text: &str| fenced(text, "text"));
-        Self { project, editor, engine }
+        Self { built_in: project.assets.templates, disk, engine }
     }
 
     fn override_path(name: &str) -> RepoPath {
@@ -41,10 +41,9 @@ impl<'a> Templates<'a> {
     }
 
     /// A warning for each override that overrides nothing: most likely its name is mistyped.
-    pub(crate) fn unused_overrides(&self) -> Result<Vec<(String, String)>> {
-        let names: Vec<&str> =
-            self.project.assets.templates.iter().map(|(name, _)| *name).collect();
-        let mut files = self.editor.disk.list(&RepoPath::listed(OVERRIDES))?;
+    pub(crate) fn unused_overrides(&self) -> Result<Vec<Warning>> {
+        let names: Vec<&str> = self.built_in.iter().map(|(name, _)| *name).collect();
+        let mut files = self.disk.list(&RepoPath::listed(OVERRIDES))?;
         files.retain(|path| {
             !path.file_name().starts_with('.')
                 && !path.stem().eq_ignore_ascii_case("readme")
@@ -52,7 +51,7 @@ impl<'a> Templates<'a> {
         });
         let warning = |path| {
             let message = format!("{path} is not used, because no template has that name");
-            (message, format!("the templates are {}", names.join(", ")))
+            Warning::new(message, format!("the templates are {}", names.join(", ")))
         };
         Ok(files.iter().map(warning).collect())
     }
@@ -65,30 +64,19 @@ impl<'a> Templates<'a> {
         )
     }
 
-    pub(crate) fn render(&self, name: &str, values: &serde_json::Value) -> Result<String> {
+    fn source(&self, name: &str) -> Result<Text> {
         let path = Self::override_path(name);
-        let source = match read_text(&self.editor.disk, &path)? {
-            Some(Ok(text)) => text,
-            Some(Err(fault)) => {
-                return Err(
-                    Error::cannot(fault.problem.message, fault.problem.help).at(Place::file(&path))
-                );
-            }
-            None => {
-                let built_in =
-                    self.project.assets.templates.iter().find(|(known, _)| *known == name);
-                Text::from(
-                    built_in
-                        .ok_or_else(|| {
-                            Error::cannot(
-                                format!("there is no template {name}"),
-                                "reinstall accord",
-                            )
-                        })?
-                        .1,
-                )
-            }
-        };
+        let own = read_text(self.disk, &path)?.transpose().map_err(|fault| {
+            Error::cannot(fault.problem.message, fault.problem.help).at(Place::file(&path))
+        })?;
+        let built_in = self.built_in.iter().find(|(known, _)| *known == name);
+        own.or_else(|| built_in.map(|(_, text)| Text::from(*text))).ok_or_else(|| {
+            Error::cannot(format!("there is no template {name}"), "reinstall accord")
+        })
+    }
+
+    pub(crate) fn render(&self, name: &str, values: &serde_json::Value) -> Result<String> {
+        let source = self.source(name)?;
         let plain = source.as_str().trim_start_matches('\u{feff}').replace("\r\n", "\n");
         self.engine.render_named_str(name, &plain, Serde(values)).map_err(|error| {
             let names: Vec<&str> = values
@@ -97,7 +85,10 @@ impl<'a> Templates<'a> {
                 .flat_map(|map| map.keys())
                 .map(String::as_str)
                 .collect();
-            let place = Place { line: error.line().unwrap_or(1), ..Place::file(&path) };
+            let place = Place {
+                line: error.line().unwrap_or(1),
+                ..Place::file(&Self::override_path(name))
+            };
             Error::cannot(
                 format!("the template cannot be rendered: {error}"),
                 format!("correct it; it can use {}", names.join(", ")),
@@ -112,12 +103,11 @@ impl<'a> Templates<'a> {
         name: &str,
         path: &RepoPath,
         values: &serde_json::Value,
-    ) -> Result<(RepoPath, String)> {
-        let content = self.render(name, values)?;
-        let document = Document::<T>::new(path, Text::from(content.as_str()));
+    ) -> Result<Document<T>> {
+        let document = Document::<T>::new(path, self.render(name, values)?.into());
         if document.is_malformed() {
             return Err(Self::unusable(name, "a malformed document").because(document.findings()));
         }
-        Ok((path.clone(), content))
+        Ok(document)
     }
 }

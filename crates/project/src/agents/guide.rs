@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::lines::{appended, without};
+use crate::lines::{appended, without};
 
 pub(super) const FILE: &str = "AGENTS.md";
 const BEGIN: &str = "<!-- accord:begin 1 -->";

@@ -8,10 +8,10 @@ use accord_formats::{Digest, RepoPath};
 use accord_gate::{Place, read_text};
 use serde::{Deserialize, Serialize};
 
-use super::local::{self, Held};
+use super::local::Held;
 use super::registration::{Agent, Part};
 use crate::project::Editor;
-use crate::{Error, Project, Result};
+use crate::{Error, Project, Result, Warning, program};
 
 const BOM: &str = "\u{feff}";
 
@@ -23,9 +23,8 @@ pub struct Installed {
     /// Whether AGENTS.md has accord's lines.
     #[serde(skip)]
     pub has_guide: bool,
-    /// Each with its help.
     #[serde(skip)]
-    pub warnings: Vec<(String, String)>,
+    pub warnings: Vec<Warning>,
 }
 
 #[derive(Serialize)]
@@ -79,7 +78,7 @@ pub fn install(project: &Project, agents: &[Agent], with_guide: bool) -> Result<
         ));
     }
     let held = Held::take(&originals_path(project))?;
-    let mut originals: Originals = local::read(&originals_path(project)).unwrap_or_default();
+    let mut originals: Originals = held.read().unwrap_or_default();
     let (mut edits, mut warnings) = (Vec::new(), Vec::new());
     for part in Part::of(&agents).into_iter().chain(with_guide.then_some(Part::Guide)) {
         let old = read(&editor, part)?;
@@ -94,13 +93,18 @@ pub fn install(project: &Project, agents: &[Agent], with_guide: bool) -> Result<
         }
         if project.repo.ignores(part.file())? {
             let message = format!("git ignores {}, so teammates will not get it", part.file());
-            warnings.push((message, "each of them can run `accord agents install`".to_owned()));
+            warnings.push(Warning::new(message, "each of them can run `accord agents install`"));
         }
         edits.push(Edit { part, old, new: Some(new) });
     }
     held.write(&originals)?;
     apply(&editor, &edits)?;
-    warnings.extend(unreachable(project));
+    if !program::exists(top, "accord") && !accord_git::hooks::has_binary(&project.repo) {
+        warnings.push(Warning::new(
+            "agents will not find accord: it is not on PATH, and the git hooks have no copy",
+            "run `accord hooks install`, which keeps a copy in the git directory",
+        ));
+    }
     Ok(Installed { warnings, ..report(&editor, agents, &edits, Touch::Added) })
 }
 
@@ -108,7 +112,7 @@ pub fn install(project: &Project, agents: &[Agent], with_guide: bool) -> Result<
 pub fn uninstall(project: &Project, agents: &[Agent]) -> Result<Installed> {
     let (editor, agents) = (project.editor()?, chosen(agents, |_| true));
     let held = Held::take(&originals_path(project))?;
-    let mut originals: Originals = local::read(&originals_path(project)).unwrap_or_default();
+    let mut originals: Originals = held.read().unwrap_or_default();
     let others: Vec<Agent> = Agent::ALL.into_iter().filter(|it| !agents.contains(it)).collect();
     let is_last = !Part::of(&others).into_iter().any(|part| has(&editor, part));
     let mut edits = Vec::new();
@@ -212,17 +216,4 @@ fn report(editor: &Editor, agents: Vec<Agent>, edits: &[Edit], action: Touch) ->
         has_guide: has(editor, Part::Guide),
         warnings: Vec::new(),
     }
-}
-
-/// A warning if the registered command would find no accord on this machine.
-fn unreachable(project: &Project) -> Option<(String, String)> {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let mut folders = std::env::split_paths(&path).chain([project.state_dir().join("bin")]);
-    let name = format!("accord{}", std::env::consts::EXE_SUFFIX);
-    (!folders.any(|folder| folder.join(&name).is_file())).then(|| {
-        (
-            "agents will not find accord: it is not on PATH, and the git hooks have no copy".into(),
-            "run `accord hooks install`, which keeps a copy in the git directory".into(),
-        )
-    })
 }

@@ -4,8 +4,8 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::Value;
 
-use super::lines::ended_like;
 use super::registration::{SERVER, name_taken, runs};
+use crate::lines::ended_like;
 
 const SERVERS: &str = "mcpServers";
 const HOOKS: &str = "hooks";

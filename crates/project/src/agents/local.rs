@@ -9,6 +9,7 @@ use accord_git::write_atomically;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::project::lock;
 use crate::{Error, Result};
 
 /// `T::default()` if there is no such file.
@@ -34,13 +35,11 @@ pub(super) struct Held {
 
 impl Held {
     pub(super) fn take(path: &Path) -> Result<Self> {
-        let lock = || {
-            path.parent().map_or(Ok(()), fs::create_dir_all)?;
-            let file = File::create(path.with_extension("lock"))?;
-            file.lock().map(|()| file)
-        };
-        let lock = lock().map_err(|error| accord_git::Error::io("lock", path, error))?;
-        Ok(Self { path: path.to_owned(), _lock: lock })
+        Ok(Self { path: path.to_owned(), _lock: lock(path)? })
+    }
+
+    pub(super) fn read<T: DeserializeOwned + Default>(&self) -> Result<T> {
+        read(&self.path)
     }
 
     pub(super) fn write(&self, record: &impl Serialize) -> Result<()> {

@@ -4,7 +4,6 @@
 mod guide;
 mod install;
 mod json;
-mod lines;
 mod local;
 pub mod questions;
 mod registration;

@@ -48,7 +48,7 @@ fn path(project: &Project) -> PathBuf {
 
 fn edit<T>(project: &Project, change: impl FnOnce(&mut Book) -> Result<T>) -> Result<T> {
     let held = Held::take(&path(project))?;
-    let mut book = local::read(&path(project))?;
+    let mut book = held.read()?;
     let changed = change(&mut book)?;
     held.write(&book).map(|()| changed)
 }

@@ -7,7 +7,7 @@ use accord_gate::Finding;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::local::{self, Held};
+use super::local::Held;
 use super::registration::{Agent, Part};
 use super::{questions, unfinished};
 use crate::{Error, Project, Result};
@@ -125,7 +125,7 @@ pub fn judge(project: &Project, stop: &Stop, limit: u32) -> Result<Reply> {
     }
     // With no count there would be no limit, so a ledger that cannot be written is an error.
     let held = Held::take(&ledger_path(project))?;
-    let mut ledger: Ledger = local::read(&ledger_path(project)).unwrap_or_default();
+    let mut ledger: Ledger = held.read().unwrap_or_default();
     let id = Digest::of(stop.text("conversation_id").or(stop.text("session_id"))).cut(16);
     let known = ledger.sessions.iter().position(|session| session.id == id);
     let mut session =

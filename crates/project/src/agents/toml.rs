@@ -5,8 +5,8 @@ use serde_json::Value;
 use toml_edit::ser::ValueSerializer;
 use toml_edit::{DocumentMut, InlineTable, Item};
 
-use super::lines::{appended, ended_like, without};
 use super::registration::{SERVER, name_taken, runs};
+use crate::lines::{appended, ended_like, without};
 
 const SERVERS: &str = "mcp_servers";
 

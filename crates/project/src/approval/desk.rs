@@ -62,9 +62,7 @@ pub(super) fn read<T>(
     let hearing = gate::hearing(project, &range, Selection::InScope)?;
     let tip = hearing.tips.first().copied();
     hearing.with_case(&project.repo, |case, _| {
-        let path = spec::find(case.layout, case.head, target.spec)?;
-        let document = Document::<Spec>::read(case.head, &path)?
-            .ok_or_else(|| Error::cannot(format!("{path} is gone"), "try again"))?;
+        let document = spec::open(case.layout, case.head, target.spec)?;
         let flag = branch.map(|branch| format!(" --branch {}", branch.name)).unwrap_or_default();
         let task = document.parsed.task.as_ref().map(|id| case.layout.find_task(case.head, id));
         let mut desk = Desk {
@@ -101,8 +99,7 @@ pub(super) fn write<T>(
         let mut written =
             Written { files: files.iter().map(|(path, _)| path.clone()).collect(), commit: None };
         if let Some(editor) = &editor {
-            require_tracked(repo, &desk.new)?;
-            editor.require_absent(&desk.new)?;
+            editor.require_creatable(&desk.new)?;
             editor.write_together(&files)?;
         } else if let (Some(name), Some(tip), false) = (target.branch, desk.tip, files.is_empty()) {
             let branch = branch_meant(repo, name)?;
@@ -113,16 +110,6 @@ pub(super) fn write<T>(
         }
         Ok((answer, written))
     })
-}
-
-fn require_tracked(repo: &Repo, files: &[(RepoPath, String)]) -> Result<()> {
-    match files.iter().rfind(|(path, _)| !path.is_markdown()) {
-        Some((record, _)) if repo.ignores(record.as_str())? => Err(Error::cannot(
-            format!("git ignores {}/, so the gate would never see the decision", record.parent()),
-            "take .accord/ out of .gitignore",
-        )),
-        _ => Ok(()),
-    }
 }
 
 /// The branch to read: a local one, or a remote's that the local one is behind or lacks.

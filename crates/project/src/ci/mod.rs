@@ -113,21 +113,15 @@ impl<'r> Remote<'r> {
     fn place(&self, event: &Event, head: Oid) -> Result<(Option<(Oid, String)>, Oid)> {
         let default = self.branch(&event.default_branch)?;
         let own = event.branch.as_deref();
-        let mut root = default.tip;
-        if let Occasion::Push { before: Some(before) } = &event.occasion
-            && own == Some(&default.name)
-        {
+        let root = match &event.occasion {
             // The push has landed, and must not say for itself whether the branch is protected.
-            root = self.former_tip(before)?;
-        }
+            Occasion::Push { before: Some(before) } if own == Some(&default.name) => {
+                self.former_tip(before)?
+            }
+            _ => default.tip,
+        };
         let root = Policy::at(self.repo, Some(root))?;
-        let mut protected: Vec<&Branch> =
-            self.branches()?.filter(|branch| root.protects(&branch.name)).collect();
-        if protected.is_empty() {
-            protected.push(default);
-        }
-        // Of two that are as near, the first counts.
-        protected.sort_by_key(|branch| *branch != default);
+        let protected = self.protected(&root, default)?;
         let is_protected = |name: &str| protected.iter().any(|branch| branch.name == name);
         let nearest_of = |branches: &[&'r Branch]| -> Result<&'r Branch> {
             Ok(nearest(self.repo, branches, head)?.map_or(default, |(branch, _)| branch))
@@ -168,6 +162,14 @@ impl<'r> Remote<'r> {
                 Ok((named(trunk), trunk.tip))
             }
         }
+    }
+
+    /// Never empty. The default branch goes first, since of two that are as near the first counts.
+    fn protected(&self, policy: &Policy, default: &'r Branch) -> Result<Vec<&'r Branch>> {
+        let mut protected: Vec<&Branch> =
+            self.branches()?.filter(|branch| policy.protects(&branch.name)).collect();
+        protected.sort_by_key(|branch| *branch != default);
+        Ok(if protected.is_empty() { vec![default] } else { protected })
     }
 
     fn branches(&self) -> Result<impl Iterator<Item = &'r Branch>> {

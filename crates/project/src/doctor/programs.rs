@@ -5,19 +5,10 @@ use std::path::Path;
 
 use accord_formats::config::Config;
 use accord_formats::delivery::{Agent, Backend};
-use xshell::{Shell, cmd};
 
 use super::{Diagnosis, Health, Topic};
+use crate::program::exists;
 use crate::{Project, Result};
-
-/// Asks sh, which is what would start it.
-fn exists(top: &Path, program: &str) -> bool {
-    let test = r#"case $1 in */*) [ -x "$1" ] ;; *) command -v "$1" ;; esac"#;
-    Shell::new().is_ok_and(|shell| {
-        shell.change_dir(top);
-        cmd!(shell, "sh -c {test} sh {program}").quiet().ignore_stderr().read().is_ok()
-    })
-}
 
 /// The programs that a line for sh plainly names. What only sh could work out is left alone.
 fn programs_of(command: &str) -> Vec<String> {

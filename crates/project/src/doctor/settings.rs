@@ -48,7 +48,7 @@ pub(super) fn examine(project: &Project) -> Result<(Vec<Diagnosis>, Option<Confi
 pub(super) fn documents(project: &Project, config: &Config) -> Result<Vec<Diagnosis>> {
     let ignored = init::ignored_folders(project, config)?.into_iter();
     let mut faults: Vec<Diagnosis> = ignored
-        .map(|(message, fix)| Topic::Documents.ails(Health::Warning, message, fix))
+        .map(|warning| Topic::Documents.ails(Health::Warning, warning.message, warning.help))
         .collect();
     for path in [format!("{}/a.json", decision::FOLDER), CONFIG_FILE.to_owned()] {
         if project.repo.ignores(&path).unwrap_or(false) {

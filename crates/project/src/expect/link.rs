@@ -6,12 +6,16 @@ use accord_formats::spec::Evidence;
 use accord_formats::{TaskId, WishId};
 
 use super::{Edited, open_wish};
-use crate::project::Editor;
 use crate::{Error, Project, Result};
 
 pub fn link(project: &Project, task: &TaskId, id: &WishId, new: &NewProof) -> Result<Edited> {
     check(new)?;
-    write(&project.editor()?, task, id, new)
+    let editor = project.editor()?;
+    let (old, wish) = open_wish(&editor, task, id)?;
+    let edited = old.text.spliced(edit::set_proof(&old.text, &wish, new));
+    let saved =
+        editor.save(&old, edited, |file| file.wish(id).is_some_and(|now| new.is_in(now)))?;
+    Ok(Edited::of(saved, &[wish.id]))
 }
 
 /// Refuses what could never give a result.
@@ -27,12 +31,4 @@ pub(super) fn check(new: &NewProof) -> Result<()> {
         )),
         None => Ok(()),
     }
-}
-
-pub(super) fn write(editor: &Editor, task: &TaskId, id: &WishId, new: &NewProof) -> Result<Edited> {
-    let (old, wish) = open_wish(editor, task, id)?;
-    let edited = old.text.spliced(edit::set_proof(&old.text, &wish, new));
-    let saved =
-        editor.save(&old, edited, |file| file.wish(id).is_some_and(|now| new.is_in(now)))?;
-    Ok(Edited::of(saved, &[wish.id]))
 }

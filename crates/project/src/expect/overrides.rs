@@ -24,29 +24,8 @@ pub fn override_wish(
     key: Option<&Path>,
 ) -> Result<(Edited, Option<Decision>)> {
     let is_decision = new.by == OverrideAuthor::Operator;
-    if key.is_some() && !is_decision {
-        let message = "an agent's override is no person's decision, so it cannot be signed";
-        return Err(Error::cannot(message, "leave out `--key`, or `--by agent`"));
-    }
-    let reason = one_line(new.reason);
-    if reason.chars().count() < MIN_REASON_CHARS {
-        return Err(Error::cannot(
-            format!("an override needs a reason of at least {MIN_REASON_CHARS} characters"),
-            "say why the wish may stay unmet",
-        ));
-    }
-    if new.by == OverrideAuthor::Agent && (new.class.is_none() || new.artifact.is_none()) {
-        return Err(Error::cannot(
-            "an agent's override needs a class and a follow-up task",
-            "pass `--class` and `--artifact TASK-ID`",
-        ));
-    }
-    if new.artifact.is_some_and(|other| other.as_str().eq_ignore_ascii_case(task.as_str())) {
-        return Err(Error::cannot(
-            "a task cannot be its own follow-up",
-            "pass the task that will finish the wish as `--artifact`",
-        ));
-    }
+    let voice = Voice { why: new.reason, key };
+    check(task, new, voice)?;
     let editor = project.editor()?;
     let (old, wish) = open_wish(&editor, task, id)?;
     if !(wish.status.is_failing() || is_decision && is_move_refused(project, &old, &wish)?) {
@@ -69,7 +48,6 @@ pub fn override_wish(
             .unwrap_or_else(|_| task.clone()),
     );
     let (act, digest) = (Act::Override { wish: wish.id.clone() }, WishTerms::of(&wish).digest());
-    let voice = Voice { why: new.reason, key };
     let decision = is_decision
         .then(|| decide::make(project, &editor.disk, subject, act, digest, voice))
         .transpose()?;
@@ -82,7 +60,7 @@ pub fn override_wish(
         .as_ref()
         .map(|earlier| format!(" (in place of: {earlier})"))
         .unwrap_or_default();
-    let logged = format!("overridden by the {}: {reason}{replaced}", new.by);
+    let logged = format!("overridden by the {}: {}{replaced}", new.by, one_line(new.reason));
     let entry = HistoryEntry {
         at: &jiff::ZonedDateTime::now(),
         stage: OWN_STAGE,
@@ -101,6 +79,33 @@ pub fn override_wish(
         })
     })?;
     Ok((Edited::of(saved, &[wish.id]), decision))
+}
+
+/// Refuses an override that would not count.
+fn check(task: &TaskId, new: &NewOverride<'_>, voice: Voice<'_>) -> Result<()> {
+    if voice.key.is_some() && new.by != OverrideAuthor::Operator {
+        let message = "an agent's override is no person's decision, so it cannot be signed";
+        return Err(Error::cannot(message, "leave out `--key`, or `--by agent`"));
+    }
+    if !voice.has_reason() {
+        return Err(Error::cannot(
+            format!("an override needs a reason of at least {MIN_REASON_CHARS} characters"),
+            "say why the wish may stay unmet",
+        ));
+    }
+    if new.by == OverrideAuthor::Agent && (new.class.is_none() || new.artifact.is_none()) {
+        return Err(Error::cannot(
+            "an agent's override needs a class and a follow-up task",
+            "pass `--class` and `--artifact TASK-ID`",
+        ));
+    }
+    if new.artifact.is_some_and(|other| other.as_str().eq_ignore_ascii_case(task.as_str())) {
+        return Err(Error::cannot(
+            "a task cannot be its own follow-up",
+            "pass the task that will finish the wish as `--artifact`",
+        ));
+    }
+    Ok(())
 }
 
 /// Whether the gate refuses the move that gave `wish` its status.

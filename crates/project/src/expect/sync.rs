@@ -8,7 +8,8 @@ use accord_formats::markdown::PLACEHOLDER;
 use accord_formats::spec::Spec;
 use accord_gate::{Document, Snapshot};
 
-use super::{Edited, NewWish, append, open};
+use super::add::Addition;
+use super::{Edited, NewWish, open};
 use crate::project::{Editor, malformed};
 use crate::{Error, Project, Result};
 
@@ -35,7 +36,8 @@ pub fn sync(project: &Project, task: Option<&TaskId>) -> Result<Vec<Edited>> {
         done.push(if wishes.is_empty() {
             Edited { path, wishes: Vec::new() }
         } else {
-            append(project, &editor, &id, &wishes, "append-merge", &reason)?
+            Addition::of(project, &editor, &id, &wishes, "append-merge", &reason)?
+                .save(&editor, None)?
         });
     }
     Ok(done)

@@ -1,8 +1,10 @@
 //! What a refusal leaves in the work tree, and `hooks recover`, which takes it away.
 
 use std::fs;
+use std::io::ErrorKind;
 use std::path::PathBuf;
 
+use accord_formats::{Text, record};
 use accord_git::{Oid, Operation, Repo, Undo, write_atomically};
 use serde::{Deserialize, Serialize};
 
@@ -19,7 +21,6 @@ pub enum WayBack {
 /// The last refusal in this work tree.
 #[derive(Serialize, Deserialize)]
 struct Refusal {
-    version: u32,
     route: Route,
     refused: Option<String>,
     /// The refused tree, where there is no commit yet.
@@ -46,6 +47,20 @@ enum Route {
 
 fn record_file(repo: &Repo) -> PathBuf {
     repo.git_dir().join("accord-refusal.json")
+}
+
+fn last_refusal(repo: &Repo) -> Result<Option<Refusal>> {
+    let path = record_file(repo);
+    let text = match fs::read_to_string(&path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        read => read.ok().map(Text::from),
+    };
+    text.and_then(|text| record::parse(&text).ok()).map(Some).ok_or_else(|| {
+        Error::cannot(
+            format!("{} cannot be read", path.display()),
+            "`git status` says what is in progress, and how to abort it",
+        )
+    })
 }
 
 fn head(repo: &Repo) -> Result<Option<String>> {
@@ -76,15 +91,14 @@ pub(super) fn after_refusal(
         Operation::MixedReset => Route::MixedReset,
         Operation::Commit | Operation::RefOnly | Operation::Other => Route::Other,
     };
-    let record = Refusal {
-        version: 1,
+    let refusal = Refusal {
         route,
         refused: refused.map(|id| id.to_string()),
         staged: refused.is_none().then(|| repo.staged_tree()).transpose()?.map(|id| id.to_string()),
         brought: brought(repo, operation)?,
         head: head(repo)?,
     };
-    write_atomically(&record_file(repo), &serde_json::to_vec(&record).unwrap_or_default())?;
+    write_atomically(&record_file(repo), record::write(&refusal).as_bytes())?;
     Ok(Some(WayBack::Recover(describe(undo))))
 }
 
@@ -110,19 +124,10 @@ pub struct Recovered {
 /// `None` if there is nothing to undo.
 pub fn recover(project: &Project) -> Result<Option<Recovered>> {
     let repo = &project.repo;
-    let Ok(bytes) = fs::read(record_file(repo)) else { return Ok(None) };
-    let record: Refusal = serde_json::from_slice(&bytes)
-        .ok()
-        .filter(|record: &Refusal| record.version == 1)
-        .ok_or_else(|| {
-            Error::cannot(
-                format!("{} cannot be read", record_file(repo).display()),
-                "`git status` says what is in progress, and how to abort it",
-            )
-        })?;
+    let Some(refusal) = last_refusal(repo)? else { return Ok(None) };
     let id = |hex: &Option<String>| hex.as_deref().and_then(|hex| repo.parse_oid(hex));
-    let refused = id(&record.refused);
-    let operation = match &record.route {
+    let refused = id(&refusal.refused);
+    let operation = match &refusal.route {
         Route::Merge => Operation::Merge,
         Route::Squash(tip) => Operation::Squash(id(tip).into_iter().collect()),
         Route::FastForward => Operation::FastForward,
@@ -133,12 +138,12 @@ pub fn recover(project: &Project) -> Result<Option<Recovered>> {
         Route::MixedReset => Operation::MixedReset,
         Route::Other => Operation::Other,
     };
-    let is_pending = record.head == head(repo)?
+    let is_pending = refusal.head == head(repo)?
         && repo.is_in_progress(&operation)?
-        && record.brought == brought(repo, &operation)?;
+        && refusal.brought == brought(repo, &operation)?;
     let mut recovered = None;
     if is_pending && let Some(undo) = repo.undo_for(&operation, refused)? {
-        if let Some(files) = refused.or(id(&record.staged)) {
+        if let Some(files) = refused.or(id(&refusal.staged)) {
             spare_later_edits(repo, &undo, files)?;
         }
         let kept = refused.map(|commit| repo.keep(commit)).transpose()?;

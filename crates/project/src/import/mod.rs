@@ -10,7 +10,7 @@ use accord_formats::prd::Basis;
 use accord_formats::{RepoPath, Slug, TaskId};
 use serde::Serialize;
 
-use crate::{Error, Project, Result, init};
+use crate::{Error, Project, Result, Warning, init};
 use source::Source;
 use writer::Writer;
 
@@ -42,9 +42,8 @@ pub struct Report {
     /// What the gate is going to ask for.
     #[serde(skip)]
     pub gate: accord_formats::config::Gate,
-    /// Each with its help.
     #[serde(skip)]
-    pub warnings: Vec<(String, String)>,
+    pub warnings: Vec<Warning>,
 }
 
 #[derive(Serialize)]

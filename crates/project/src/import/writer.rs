@@ -57,7 +57,7 @@ impl<'a> Writer<'a> {
                 earlier.extend(Receipt::read(&text).map(|receipt| (path, text, receipt)));
             }
         }
-        let templates = Templates::new(project, editor);
+        let templates = Templates::new(project, &editor.disk);
         Ok(Self { project, editor, request, templates, earlier, taken, last_task: None })
     }
 

@@ -5,14 +5,16 @@ use std::path::{Path, PathBuf};
 
 use accord_formats::RepoPath;
 use accord_gate::Snapshot;
-use cargo_metadata::{Metadata, MetadataCommand};
+use cargo_metadata::Metadata;
 use serde_json::json;
 use toml_edit::{Array, InlineTable};
 
-use super::{Plan, TomlFile};
+use super::Plan;
+use super::toml_file::TomlFile;
 use crate::project::Editor;
 use crate::templates::Templates;
-use crate::{Error, Project, Result};
+use crate::workspace::{describe, within};
+use crate::{Error, Project, Result, Warning, program};
 
 const TO_PLUGIN: &str = "accord";
 const TO_CRATE: &str = "run --quiet --package xtask --";
@@ -47,19 +49,9 @@ impl Workspace {
             .find(|folder| top.join(folder.as_str()).join("Cargo.toml").is_file());
         let Some(folder) = nearest else { return Ok(None) };
         TomlFile::read(editor, &folder.join("Cargo.toml"))?;
-        let metadata =
-            match MetadataCommand::new().no_deps().current_dir(top.join(folder.as_str())).exec() {
-                Err(error) if is_needed => {
-                    return Err(Error::cannot(
-                        format!("cargo cannot describe the workspace: {error}"),
-                        "make `cargo metadata` work, then try again",
-                    ));
-                }
-                other => other.ok(),
-            };
-        let root = metadata
-            .as_ref()
-            .and_then(|metadata| within(&top, metadata.workspace_root.as_std_path()));
+        let metadata = describe(&top, &folder);
+        let metadata = if is_needed { Some(metadata?) } else { metadata.ok() };
+        let root = metadata.as_ref().and_then(|metadata| within(&top, &metadata.workspace_root));
         Ok(Some(Self { root: root.unwrap_or(folder), top, metadata }))
     }
 
@@ -82,14 +74,10 @@ impl Workspace {
                 || target.is_custom_build())
         });
         shipped
-            .filter_map(|target| within(&self.top, target.src_path.parent()?.as_std_path()))
+            .filter_map(|target| within(&self.top, target.src_path.parent()?))
             .filter(|folder| !folder.is_root())
             .collect()
     }
-}
-
-fn within(top: &Path, path: &Path) -> Option<RepoPath> {
-    RepoPath::parse(path.strip_prefix(top).ok()?.to_str()?)
 }
 
 pub(super) fn wire(
@@ -123,7 +111,7 @@ pub(super) fn wire(
             return Ok(Wiring::Foreign(dependency().to_string()));
         }
         _ if !as_crate => {
-            plan.warnings.extend(missing_plugin());
+            plan.warnings.extend(missing_plugin(project.top()?));
             if is_plugin_alias {
                 return Ok(Wiring::Alias);
             }
@@ -133,7 +121,7 @@ pub(super) fn wire(
             add_crate(editor, templates, &root, plan)?;
             let target = root.join("target");
             if !project.repo.ignores(target.join("debug").as_str()).unwrap_or(true) {
-                plan.warnings.push((
+                plan.warnings.push(Warning::new(
                     format!("git does not ignore {target}/, where cargo will build the xtask"),
                     format!("add `/{target}` to .gitignore"),
                 ));
@@ -147,17 +135,17 @@ pub(super) fn wire(
 }
 
 /// A warning if cargo will not find the program that the alias starts.
-fn missing_plugin() -> Option<(String, String)> {
+fn missing_plugin(top: &Path) -> Option<Warning> {
+    let plugin = format!("cargo-accord{}", env::consts::EXE_SUFFIX);
     let cargo_home = env::var_os("CARGO_HOME")
         .map(PathBuf::from)
         .or_else(|| Some(env::home_dir()?.join(".cargo")));
-    let path = env::var_os("PATH").unwrap_or_default();
-    let program = format!("cargo-accord{}", env::consts::EXE_SUFFIX);
-    let mut folders = env::split_paths(&path).chain(cargo_home.map(|home| home.join("bin")));
-    (!folders.any(|folder| folder.join(&program).is_file())).then(|| {
-        (
-            format!("`cargo xtask` needs {program}, which is not on PATH"),
-            "put it there, or run `accord init --xtask` to build accord with the project".into(),
+    let is_there = program::exists(top, &plugin)
+        || cargo_home.is_some_and(|home| program::exists(top, home.join("bin").join(&plugin)));
+    (!is_there).then(|| {
+        Warning::new(
+            format!("`cargo xtask` needs {plugin}, which is not on PATH"),
+            "put it there, or run `accord init --xtask` to build accord with the project",
         )
     })
 }
@@ -206,9 +194,9 @@ fn add_crate(
     }
     let dependency = dependency();
     if dependency.contains_key("path") {
-        plan.warnings.push((
-            "xtask depends on accord by a path on this machine, because that is where this accord was built".into(),
-            "for your teammates, change it in xtask/Cargo.toml to a `git` or `version` dependency".into(),
+        plan.warnings.push(Warning::new(
+            "xtask depends on accord by a path on this machine, because that is where this accord was built",
+            "for your teammates, change it in xtask/Cargo.toml to a `git` or `version` dependency",
         ));
     }
     let values = json!({ "dependency": dependency.to_string() });

@@ -2,21 +2,23 @@
 
 mod cargo;
 mod runners;
+mod toml_file;
 
+use accord_formats::RepoPath;
 use accord_formats::config::{CONFIG_FILE, Config};
 use accord_formats::task::TaskFile;
-use accord_formats::{RepoPath, Text};
-use accord_gate::{Snapshot, read_text};
+use accord_gate::Snapshot;
 pub use cargo::Wiring;
 pub use runners::Runner;
 use serde_json::json;
-use toml_edit::{Array, DocumentMut};
+use toml_edit::Array;
 
+use self::toml_file::TomlFile;
 use crate::hooks::{self, Outcome};
 use crate::policy::config_path;
 use crate::project::Editor;
 use crate::templates::Templates;
-use crate::{Error, Project, Result};
+use crate::{Project, Result, Warning};
 
 pub struct Options {
     pub xtask: bool,
@@ -32,20 +34,19 @@ pub struct Initialized {
     pub runners: Vec<Runner>,
     pub wiring: Wiring,
     pub hooks: Option<Outcome>,
-    /// Each with its help.
-    pub warnings: Vec<(String, String)>,
+    pub warnings: Vec<Warning>,
 }
 
 /// What `init` is going to do.
 #[derive(Default)]
 struct Plan {
     files: Vec<(RepoPath, String)>,
-    warnings: Vec<(String, String)>,
+    warnings: Vec<Warning>,
 }
 
 pub fn init(project: &Project, options: &Options) -> Result<Initialized> {
     let editor = project.editor()?;
-    let templates = Templates::new(project, &editor);
+    let templates = Templates::new(project, &editor.disk);
     let mut plan = Plan::default();
     let workspace = cargo::Workspace::find(project, &editor, options.xtask)?;
     let sources = if options.strict {
@@ -94,10 +95,7 @@ pub fn init(project: &Project, options: &Options) -> Result<Initialized> {
 }
 
 /// A warning for each folder of documents that git would leave out of a commit.
-pub(crate) fn ignored_folders(
-    project: &Project,
-    settings: &Config,
-) -> Result<Vec<(String, String)>> {
+pub(crate) fn ignored_folders(project: &Project, settings: &Config) -> Result<Vec<Warning>> {
     let (paths, mut warnings) = (&settings.paths, Vec::new());
     for (folder, name) in [
         (&paths.tasks, format!("TASK-0001{}", TaskFile::Expectations.suffix())),
@@ -106,7 +104,7 @@ pub(crate) fn ignored_folders(
     ] {
         // Git cannot answer for a path behind a link, which the gate refuses in any case.
         if project.repo.ignores(folder.join(&name).as_str()).unwrap_or(false) {
-            warnings.push((
+            warnings.push(Warning::new(
                 format!("git ignores {folder}/, so CI and your teammates will not see what is written there"),
                 format!("`git check-ignore -v {folder}/` shows the rule; remove it"),
             ));
@@ -163,72 +161,11 @@ fn source_folders(
     folders.sort();
     folders.dedup_by(|inner, outer| inner.is_within(outer));
     if folders.is_empty() {
-        plan.warnings.push((
-            "no source folder was found, so --strict guards src/".into(),
+        plan.warnings.push(Warning::new(
+            "no source folder was found, so --strict guards src/",
             format!("correct `require_spec` in {CONFIG_FILE} if the code will lie elsewhere"),
         ));
         folders.push(RepoPath::listed("src"));
     }
     Ok(folders.iter().map(|folder| format!("{folder}/**")).collect())
-}
-
-/// A user's TOML file, edited with its comments, BOM and line ends kept.
-struct TomlFile {
-    path: RepoPath,
-    original: Text,
-    document: DocumentMut,
-}
-
-impl TomlFile {
-    fn empty(path: &RepoPath) -> Self {
-        Self { path: path.clone(), original: Text::default(), document: DocumentMut::new() }
-    }
-
-    fn read(editor: &Editor, path: &RepoPath) -> Result<Option<Self>> {
-        let unusable = |text: &Text, span, why: &str| {
-            Error::cannot(format!("{path} cannot be read: {why}"), "mend it, then try again")
-                .at(accord_gate::Place::within(path, text, &span))
-        };
-        let Some(text) = read_text(&editor.disk, path)? else { return Ok(None) };
-        let original = text.map_err(|fault| {
-            unusable(&fault.readable, fault.problem.span, &fault.problem.message)
-        })?;
-        let document = original.as_str().parse::<DocumentMut>();
-        let document = document.map_err(|error| {
-            unusable(&original, error.span().unwrap_or_default(), error.message())
-        })?;
-        Ok(Some(Self { path: path.clone(), original, document }))
-    }
-
-    fn table(&mut self, name: &str) -> Result<&mut dyn toml_edit::TableLike> {
-        let table = self.document.entry(name).or_insert_with(toml_edit::table).as_table_like_mut();
-        table.ok_or_else(|| {
-            Error::cannot(
-                format!("`{name}` in {} is not a table", self.path),
-                "mend it, then try again",
-            )
-        })
-    }
-
-    /// Keeps the comments around a value that is already there.
-    fn set(&mut self, table: &str, key: &str, mut value: toml_edit::Value) -> Result<()> {
-        let item = self.table(table)?.entry(key).or_insert(toml_edit::Item::None);
-        if let Some(old) = item.as_value() {
-            *value.decor_mut() = old.decor().clone();
-        }
-        *item = value.into();
-        Ok(())
-    }
-
-    fn finish(self) -> (RepoPath, String) {
-        let original = self.original.as_str();
-        let mut text = self.document.to_string();
-        if original.contains("\r\n") {
-            text = text.replace("\r\n", "\n").replace('\n', "\r\n");
-        }
-        if original.starts_with('\u{feff}') && !text.starts_with('\u{feff}') {
-            text.insert(0, '\u{feff}');
-        }
-        (self.path, text)
-    }
 }

@@ -1,12 +1,12 @@
 //! Finding out how a project runs its tests.
 
 use accord_formats::RepoPath;
-use accord_gate::{Snapshot, read_text};
+use accord_gate::Snapshot;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::Result;
 use crate::project::Editor;
+use crate::{Result, Warning, program};
 
 /// How far below the root a package is looked for, where the root has none.
 const MAX_DEPTH: usize = 2;
@@ -41,8 +41,8 @@ pub(super) struct Found {
     pub(super) runners: Vec<Runner>,
     /// For `proof.command`; cargo needs none.
     pub(super) command: Option<String>,
-    /// Tests that cannot be run as things are, each with its help.
-    pub(super) warnings: Vec<(String, String)>,
+    /// Tests that cannot be run as things are.
+    pub(super) warnings: Vec<Warning>,
 }
 
 /// A command that writes to `{junit}`, and what follows it to run only the cited files.
@@ -55,7 +55,7 @@ struct Recipe {
 struct Survey<'a> {
     editor: &'a Editor,
     files: Vec<RepoPath>,
-    warnings: Vec<(String, String)>,
+    warnings: Vec<Warning>,
 }
 
 pub(super) fn find(editor: &Editor, has_cargo: bool) -> Result<Found> {
@@ -107,13 +107,6 @@ pub(super) fn find(editor: &Editor, has_cargo: bool) -> Result<Found> {
 }
 
 impl Survey<'_> {
-    /// A manifest only gives hints, so one that cannot be read gives none.
-    fn text(&self, folder: &RepoPath, name: &str) -> String {
-        let text = read_text(&self.editor.disk, &folder.join(name)).ok().flatten();
-        let text = text.and_then(std::result::Result::ok).unwrap_or_default();
-        text.as_str().trim_start_matches('\u{feff}').to_owned()
-    }
-
     fn has(&self, folder: &RepoPath, name: &str) -> bool {
         self.files.contains(&folder.join(name))
     }
@@ -125,7 +118,7 @@ impl Survey<'_> {
         if !is_package && !folder.is_root() {
             return None;
         }
-        let texts = settings.iter().chain(&others).map(|name| self.text(folder, name));
+        let texts = settings.iter().chain(&others).map(|name| self.editor.hints(folder, name));
         let text = texts.collect::<Vec<_>>().join("\n");
         let is_test = |path: &RepoPath| {
             let stem = path.stem();
@@ -157,7 +150,7 @@ impl Survey<'_> {
     fn script(&mut self, folder: &RepoPath) -> Option<Recipe> {
         let path = folder.join("package.json");
         let manifest: Value =
-            serde_json::from_str(&self.text(folder, "package.json")).unwrap_or_default();
+            serde_json::from_str(&self.editor.hints(folder, "package.json")).unwrap_or_default();
         let script = manifest["scripts"]["test"].as_str().unwrap_or_default();
         let words: Vec<&str> = script.split_whitespace().collect();
         let depends_on = |name: &str| {
@@ -172,7 +165,7 @@ impl Survey<'_> {
                 path.as_str().contains("test") && ["js", "mjs", "cjs"].contains(&path.extension())
             });
             let mut tests = tests.take(20);
-            tests.any(|path| self.text(folder, path.as_str()).contains("node:test"))
+            tests.any(|path| self.editor.hints(folder, path.as_str()).contains("node:test"))
         };
         let (runner, line, selection) = if uses("vitest") {
             let line = "CI=true NO_COLOR=1 npx --no-install vitest run --no-cache \
@@ -183,9 +176,9 @@ impl Survey<'_> {
                 --reporters=default --reporters=jest-junit";
             (Runner::Jest, line.to_owned(), " --runTestsByPath {files}")
         } else if uses("jest") {
-            self.warnings.push((
+            self.warnings.push(Warning::new(
                 format!("{path} has jest but not jest-junit, so accord cannot read its results"),
-                "run `npm install --save-dev jest-junit`, then set `proof.command`".into(),
+                "run `npm install --save-dev jest-junit`, then set `proof.command`",
             ));
             return None;
         } else if is_node || folder.is_root() && imports_node_test() {
@@ -204,15 +197,14 @@ impl Survey<'_> {
         if !self.has(folder, "go.mod") {
             return None;
         }
-        let path = std::env::var_os("PATH").unwrap_or_default();
-        let program = if self.text(folder, "go.mod").contains("gotest.tools/gotestsum") {
+        let program = if self.editor.hints(folder, "go.mod").contains("gotest.tools/gotestsum") {
             "go run gotest.tools/gotestsum"
-        } else if std::env::split_paths(&path).any(|bin| bin.join("gotestsum").is_file()) {
+        } else if program::exists(&self.editor.disk.0, "gotestsum") {
             "gotestsum"
         } else {
-            self.warnings.push((
+            self.warnings.push(Warning::new(
                 format!("accord reads the results of {} through gotestsum, which is not on PATH", folder.join("go.mod")),
-                "install it, then set `proof.command` to `gotestsum --junitfile {junit} -- -count=1 ./...`".into(),
+                "install it, then set `proof.command` to `gotestsum --junitfile {junit} -- -count=1 ./...`",
             ));
             return None;
         };

@@ -5,11 +5,10 @@ mod documents;
 use std::fs;
 use std::path::PathBuf;
 
-use accord_formats::Digest;
-use accord_formats::RepoPath;
 use accord_formats::decision::{Act, Decision};
+use accord_formats::{Digest, RepoPath};
 use accord_gate::{Content, Decisions, Snapshot, content_digest};
-use accord_git::{Files, write_atomically};
+use accord_git::write_atomically;
 
 use self::documents::{Documents, Parting};
 use crate::decide::{self, Voice};
@@ -73,8 +72,7 @@ fn keep_uncommitted(
     editor: &Editor,
     files: &[(RepoPath, Vec<u8>)],
 ) -> Result<Vec<(RepoPath, PathBuf)>> {
-    let [head] = project.repo.resolve(["HEAD"])?;
-    let head = head.map(|commit| Files::of_commit(&project.repo, commit)).transpose()?;
+    let head = project.committed()?;
     let name = Digest::of(files.iter().map(|(_, bytes)| bytes)).cut(12);
     let folder = project.repo.state_dir().join("retired").join(name.as_str());
     let mut copies = Vec::new();

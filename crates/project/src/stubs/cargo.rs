@@ -1,12 +1,12 @@
 //! Where Rust stubs go, so that `cargo test` builds them.
 
 use accord_formats::{RepoPath, Text};
-use cargo_metadata::{Edition, MetadataCommand};
+use cargo_metadata::Edition;
 use toml_edit::{DocumentMut, Item};
 
 use super::package::{self, Package};
 use super::{Language, Survey, Target, appended, words};
-use crate::{Error, Result};
+use crate::{Error, Result, Warning, workspace};
 
 struct Crate {
     /// The name and the root file of each integration test.
@@ -71,9 +71,9 @@ pub(super) fn target(survey: &Survey<'_>) -> Result<Target> {
     } else if let Some(text) = with_test(&manifest, package, &path) {
         target.registration = Some((manifest_path, text));
     } else {
-        target.warnings.push((
+        target.warnings.push(Warning::new(
             format!("cargo will not build {path} until a module declares it"),
-            "add its `mod` line, or give it a `[[test]]` entry in Cargo.toml".into(),
+            "add its `mod` line, or give it a `[[test]]` entry in Cargo.toml",
         ));
     }
     Ok(target)
@@ -105,29 +105,19 @@ fn packages(survey: &Survey<'_>) -> Result<Vec<Package<Crate>>> {
     starts.dedup();
 
     let top = &survey.editor.disk.0;
-    let top = top.canonicalize().unwrap_or_else(|_| top.clone());
-    let within = |path: &cargo_metadata::camino::Utf8Path| {
-        RepoPath::parse(path.as_std_path().strip_prefix(&top).ok()?.to_str()?)
-    };
+    let within = |path| workspace::within(top, path);
     let mut packages: Vec<Package<Crate>> = Vec::new();
     for start in starts {
         if packages.iter().any(|known| known.folder == start) {
             continue;
         }
-        let metadata =
-            MetadataCommand::new().no_deps().current_dir(top.join(start.as_str())).exec();
-        let metadata = metadata.map_err(|error| {
-            Error::cannot(
-                format!("cargo cannot describe the workspace: {error}"),
-                "make `cargo metadata` work, then try again",
-            )
-        })?;
-        packages.extend(metadata.packages.iter().filter_map(|member| {
-            let tests = member.targets.iter().filter(|target| target.is_test());
-            let tests = tests.filter_map(|test| Some((test.name.clone(), within(&test.src_path)?)));
+        let members = workspace::describe(top, &start)?.packages;
+        packages.extend(members.into_iter().filter_map(|member| {
+            let tests = member.targets.into_iter().filter(|target| target.is_test());
+            let tests = tests.filter_map(|test| Some((test.name, within(test.src_path)?)));
             Some(Package {
                 name: member.name.to_string(),
-                folder: within(&member.manifest_path)?.parent(),
+                folder: within(member.manifest_path)?.parent(),
                 details: Crate { tests: tests.collect(), edition: member.edition },
             })
         }));

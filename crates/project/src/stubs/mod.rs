@@ -19,7 +19,7 @@ use writer::Writer;
 
 use crate::project::{Editor, malformed};
 use crate::templates::Templates;
-use crate::{Error, Project, Result, spec};
+use crate::{Error, Project, Result, Warning, spec};
 
 pub struct Request<'a> {
     pub spec: &'a str,
@@ -44,7 +44,7 @@ pub struct Stubbed {
     /// The file that was edited so that cargo builds the tests.
     pub registered_in: Option<RepoPath>,
     #[serde(skip)]
-    pub warnings: Vec<(String, String)>,
+    pub warnings: Vec<Warning>,
 }
 
 #[derive(Serialize)]
@@ -74,14 +74,12 @@ struct Target {
     path: RepoPath,
     /// Another file and its new text, without which the runner would not see this one.
     registration: Option<(RepoPath, Text)>,
-    warnings: Vec<(String, String)>,
+    warnings: Vec<Warning>,
 }
 
 pub fn stubs(project: &Project, request: &Request<'_>) -> Result<Stubbed> {
     let editor = project.editor()?;
-    let path = spec::find(&editor.layout, &editor.disk, request.spec)?;
-    let spec = Document::<Spec>::read(&editor.disk, &path)?
-        .ok_or_else(|| Error::cannot(format!("{path} is gone"), "try again"))?;
+    let spec = spec::open(&editor.layout, &editor.disk, request.spec)?;
     if spec.is_malformed() {
         return Err(malformed(&spec));
     }
@@ -94,7 +92,7 @@ pub fn stubs(project: &Project, request: &Request<'_>) -> Result<Stubbed> {
     }
     let mut result = Stubbed {
         slug: spec.slug(),
-        spec: path,
+        spec: spec.path.clone(),
         language: None,
         path: None,
         stubs: Vec::new(),
@@ -116,10 +114,11 @@ pub fn stubs(project: &Project, request: &Request<'_>) -> Result<Stubbed> {
     let file = &target.path;
     if project.repo.ignores(file.as_str()).unwrap_or(false) {
         let message = format!("git ignores {file}, so the gate will not see its tests");
-        target.warnings.push((message, "change .gitignore, or move the tests".into()));
+        target.warnings.push(Warning::new(message, "change .gitignore, or move the tests"));
     }
     let old = survey.read(file)?.unwrap_or_default();
-    let writer = Writer { templates: Templates::new(project, &editor), language, file, old: &old };
+    let writer =
+        Writer { templates: Templates::new(project, &editor.disk), language, file, old: &old };
     (result.stubs, result.code) = writer.compose(&spec, &open)?;
     let new = appended(&old, &result.code);
     writer.check(&new, &result.stubs)?;

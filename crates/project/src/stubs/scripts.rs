@@ -7,7 +7,7 @@ use toml_edit::DocumentMut;
 
 use super::package::{self, Package};
 use super::{Language, Survey, Target};
-use crate::Result;
+use crate::{Result, Warning};
 
 const TEST_FOLDERS: [&str; 4] = ["tests", "test", "__tests__", "spec"];
 
@@ -50,17 +50,17 @@ pub(super) fn target(language: Language, survey: &Survey<'_>) -> Result<Target> 
     let settings = folder.join("pyproject.toml");
     let is_sound = || survey.read(&settings).is_ok() && pyproject(survey, folder).is_some();
     if language == Language::Pytest && !is_sound() {
-        warnings.push((
+        warnings.push(Warning::new(
             format!("{settings} is not valid TOML, so its `testpaths` was not read"),
-            "mend it; pytest needs to read it too".into(),
+            "mend it; pytest needs to read it too",
         ));
     }
     let mut manifests =
-        package::upwards(folder).map(|above| text_of(survey, &above, "package.json"));
+        package::upwards(folder).map(|above| survey.editor.hints(&above, "package.json"));
     if language == Language::Vitest && !manifests.any(|text| text.contains("vitest")) {
-        warnings.push((
-            "the stubs are for vitest, which no package.json around them mentions".into(),
-            "run `npm install --save-dev vitest`, or write your runner's stub in .accord/templates/stub-vitest.ts".into(),
+        warnings.push(Warning::new(
+            "the stubs are for vitest, which no package.json around them mentions",
+            "run `npm install --save-dev vitest`, or write your runner's stub in .accord/templates/stub-vitest.ts",
         ));
     }
     Ok(Target { path, registration: None, warnings })
@@ -79,7 +79,7 @@ fn packages(language: Language, survey: &Survey<'_>) -> Vec<Package<()>> {
     }
     let declared_name = |folder: &RepoPath| match language {
         Language::Vitest => {
-            let manifest = text_of(survey, folder, "package.json");
+            let manifest = survey.editor.hints(folder, "package.json");
             Some(
                 serde_json::from_str::<serde_json::Value>(&manifest).ok()?["name"]
                     .as_str()?
@@ -97,20 +97,14 @@ fn packages(language: Language, survey: &Survey<'_>) -> Vec<Package<()>> {
     folders.into_iter().map(package).collect()
 }
 
-/// A settings file only gives hints, so one that cannot be read gives none.
-fn text_of(survey: &Survey<'_>, folder: &RepoPath, name: &str) -> String {
-    let text = survey.read(&folder.join(name)).ok().flatten().unwrap_or_default();
-    text.as_str().trim_start_matches('\u{feff}').to_owned()
-}
-
 fn pyproject(survey: &Survey<'_>, folder: &RepoPath) -> Option<DocumentMut> {
-    text_of(survey, folder, "pyproject.toml").parse().ok()
+    survey.editor.hints(folder, "pyproject.toml").parse().ok()
 }
 
 /// The first folder in pytest's `testpaths` setting.
 fn test_paths(survey: &Survey<'_>, folder: &RepoPath) -> Option<RepoPath> {
     let from_ini = |name: &str| {
-        let text = text_of(survey, folder, name);
+        let text = survey.editor.hints(folder, name);
         let mut lines = text.lines().skip_while(|line| !line.starts_with("testpaths"));
         let first = lines.next()?.split_once(['=', ':'])?.1;
         let more = lines.take_while(|line| line.starts_with([' ', '\t']));

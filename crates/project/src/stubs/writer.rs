@@ -80,30 +80,26 @@ impl Writer<'_> {
     /// A stub is never evidence, whatever a project's template or the file around it says.
     pub(super) fn check(&self, new: &Text, stubs: &[Stub]) -> Result<()> {
         let found = source::definitions(self.file, new.as_str().as_bytes()).unwrap_or_default();
-        for Stub { name, .. } in stubs {
-            let help = "mend that, or choose another file with `--out`";
-            return Err(
-                match found.iter().find(|test| test.name == *name).map(|test| test.state) {
-                    Some(TestState::Hollow) => continue,
-                    Some(TestState::Runs) => Templates::unusable(
-                        self.language.template(),
-                        "a stub that the gate would take for a finished test",
+        let (file, help) = (self.file, "mend that, or choose another file with `--out`");
+        stubs.iter().try_for_each(|Stub { name, .. }| {
+            match found.iter().find(|test| test.name == *name).map(|test| test.state) {
+                Some(TestState::Hollow) => Ok(()),
+                Some(TestState::Runs) => Err(Templates::unusable(
+                    self.language.template(),
+                    "a stub that the gate would take for a finished test",
+                )),
+                Some(TestState::Skipped) => Err(Error::refused(
+                    format!("{name} would be skipped in {file}, so nothing was written"),
+                    help,
+                )),
+                Some(TestState::NotATest) | None => Err(Error::refused(
+                    format!(
+                        "{name} would be no test at the end of {file}: something is left open \
+                         there, or the template is at fault"
                     ),
-                    Some(TestState::Skipped) => Error::refused(
-                        format!("{name} would be skipped in {}, so nothing was written", self.file),
-                        help,
-                    ),
-                    Some(TestState::NotATest) | None => Error::refused(
-                        format!(
-                            "{name} would be no test at the end of {}: something is left open there, \
-                         or the template is at fault",
-                            self.file
-                        ),
-                        help,
-                    ),
-                },
-            );
-        }
-        Ok(())
+                    help,
+                )),
+            }
+        })
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 /// `lines` with the line ends of `text`.
-pub(super) fn ended_like(text: &str, lines: &str) -> String {
+pub(crate) fn ended_like(text: &str, lines: &str) -> String {
     if text.contains("\r\n") {
         lines.replace("\r\n", "\n").replace('\n', "\r\n")
     } else {
@@ -12,7 +12,7 @@ pub(super) fn ended_like(text: &str, lines: &str) -> String {
 }
 
 /// `text`, a blank line, and `lines`.
-pub(super) fn appended(text: &str, lines: &str) -> String {
+pub(crate) fn appended(text: &str, lines: &str) -> String {
     let gap = match text.chars().next_back() {
         None => "",
         Some('\n') => "\n",
@@ -22,7 +22,7 @@ pub(super) fn appended(text: &str, lines: &str) -> String {
 }
 
 /// `text` less these lines and the blank one before them.
-pub(super) fn without(text: &str, lines: Range<usize>) -> String {
+pub(crate) fn without(text: &str, lines: Range<usize>) -> String {
     let before = &text[..lines.start];
     let closer = before.strip_suffix("\r\n").or(before.strip_suffix('\n'));
     closer.filter(|closer| closer.ends_with('\n')).unwrap_or(before).to_owned() + &text[lines.end..]
