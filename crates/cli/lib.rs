@@ -27,7 +27,8 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 /// Runs one accord command and returns its exit code: 0 if fine, 1 if refused, 2 if it could not
-/// judge, 3 if a run waits for a person. As in [`std::env::args_os`], the first argument is the program's name.
+/// judge, 3 if a run waits for a person. As in [`std::env::args_os`], the first argument is the
+/// program's name.
 pub fn run<I>(args: I) -> ExitCode
 where
     I: IntoIterator,

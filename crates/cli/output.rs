@@ -1,7 +1,8 @@
 //! Where text goes. Results go to stdout and all else to stderr; a closed pipe is no error.
 
 use std::fmt::Display;
-use std::io::Write;
+use std::io::{self, ErrorKind, Write};
+use std::sync::OnceLock;
 
 use accord_project::{Error, Fault, Warning};
 use anstream::{AutoStream, ColorChoice};
@@ -33,6 +34,8 @@ pub(crate) struct Output {
     color: ColorChoice,
     /// GitHub Actions takes commands from both streams.
     is_read_by_runner: bool,
+    /// Why a result did not reach stdout.
+    lost: OnceLock<io::Error>,
 }
 
 impl Output {
@@ -44,7 +47,7 @@ impl Output {
         };
         let is_read_by_runner =
             format == Format::Github || std::env::var_os("GITHUB_ACTIONS").is_some();
-        Self { format, color, is_read_by_runner }
+        Self { format, color, is_read_by_runner, lost: OnceLock::new() }
     }
 
     pub(crate) fn format(&self) -> Format {
@@ -66,21 +69,36 @@ impl Output {
 
     /// Writes to stdout as it is.
     pub(crate) fn document(&self, text: &str) {
-        let _ = std::io::stdout().write_all(text.as_bytes());
+        self.send(io::stdout(), text);
     }
 
-    fn print(&self, text: &str) {
+    pub(crate) fn print(&self, text: &str) {
         if !text.is_empty() {
             let text = self.for_log(Syntax::Plain, format!("{}\n", text.trim_end()));
-            let _ =
-                AutoStream::new(std::io::stdout().lock(), self.color).write_all(text.as_bytes());
+            self.send(AutoStream::new(io::stdout().lock(), self.color), &text);
         }
+    }
+
+    fn send(&self, mut stdout: impl Write, text: &str) {
+        if let Err(error) = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush())
+            && error.kind() != ErrorKind::BrokenPipe
+        {
+            self.lost.get_or_init(|| error);
+        }
+    }
+
+    /// `exit`, unless a result was lost: a script must not take a cut-off file for a whole one.
+    pub(crate) fn finish(&self, exit: Exit) -> Exit {
+        let Some(cause) = self.lost.get() else { return exit };
+        let message = format!("cannot print the result: {cause}");
+        self.say(render::error(&Error::cannot(message, "check the file that stdout leads to")));
+        Exit::CannotJudge
     }
 
     /// Writes to stderr.
     pub(crate) fn say(&self, text: impl Display) {
         let text = self.for_log(Syntax::Plain, format!("{text}\n"));
-        let _ = AutoStream::new(std::io::stderr().lock(), self.color).write_all(text.as_bytes());
+        let _ = AutoStream::new(io::stderr().lock(), self.color).write_all(text.as_bytes());
     }
 
     fn for_log(&self, syntax: Syntax, text: String) -> String {
@@ -119,5 +137,8 @@ pub(crate) fn versioned(data: &impl Serialize) -> String {
 
 pub(crate) fn failure(error: &Error) -> Value {
     let (path, line) = error.place.as_ref().map(|place| (&place.path, place.line)).unzip();
-    json!({ "error": { "message": error.message, "help": error.help, "path": path, "line": line }, "findings": error.findings })
+    json!({
+        "error": { "message": error.message, "help": error.help, "path": path, "line": line },
+        "findings": error.findings,
+    })
 }

@@ -89,10 +89,36 @@ fn annotations_are_on_their_lines_and_the_summary_is_appended() {
         .says("\n::warning file=datarim/");
     let summary = repo.read("../summary");
     assert!(summary.starts_with("earlier\n## accord: BLOCKED"), "{summary}");
-    assert!(
-        summary.contains("| ❌ AC-001 | Five failed logins lock the account. | not-implemented |")
+    assert!(summary.contains("| no-guessing | ❌ AC-001 | Five failed logins lock the account. |"));
+    assert!(summary.contains("| ⏳ no-guessing | No guessing | AC-001 | pending |"), "{summary}");
+}
+
+#[test]
+fn the_matrix_leads_from_wish_to_scenario_as_the_judged_commit_has_them() {
+    let repo = Sandbox::repo();
+    repo.start_feature("work");
+    repo.edit(
+        SPEC,
+        "Scenario: AC-001 Five failed logins lock the account",
+        "Scenario: AC-001 <Fifth> try",
     );
-    assert!(summary.contains("| ⏳ no-guessing | pending |"), "{summary}");
+    repo.accord("expect add AUTH-0001 'Slow & steady' --id slow --link AC-001").ok();
+    repo.accord("expect add AUTH-0001 'A mail is sent' --id mail").ok();
+    repo.commit("Add wishes");
+    for flags in ["", "--head work"] {
+        let report =
+            |format: &str| repo.accord(&format!("gate {flags} --format {format}")).exits(1);
+        report("markdown")
+            .says("| no-guessing<br>slow | ❌ AC-001 | Five failed logins lock the account. | &lt;Fifth&gt; try")
+            .says("| ⏳ slow | Slow &amp; steady | AC-001 | pending |")
+            .says("| ⏳ mail | A mail is sent |  | pending |");
+        report("junit").says("Wish: no-guessing\nWish: slow\nScenario: &lt;Fifth&gt; try");
+        report("html")
+            .says("<td><div><code>no-guessing</code></div><div><code>slow</code></div></td>")
+            .says("<summary>&lt;Fifth&gt; try")
+            .says("<li>Then ");
+        repo.git("switch -q main").ok();
+    }
 }
 
 #[test]

@@ -74,6 +74,10 @@ fn each_fault_is_named() {
             "check:b needs ./README.md, which is not an executable",
         ),
         (
+            format!("mkdir tools && {}", setting("[checks.b]\\ncommand = \"./tools\"")),
+            "check:b needs ./tools, which is not an executable",
+        ),
+        (
             setting("[agent.roles.reviewer]\\ncommand = \"no-agent -p\""),
             "error agents: `accord run` needs `no-agent`",
         ),
@@ -115,14 +119,4 @@ fn a_server_needs_only_its_hook() {
     server.accord("doctor").exits(1).says("accord hooks install --server");
     server.accord("hooks install --server").ok();
     assert_eq!(ailments(&server), [""; 0]);
-}
-
-#[test]
-fn man_pages_cover_every_command() {
-    let folder = Sandbox::empty();
-    folder.accord("man").ok().says(".TH accord 1").says("doctor");
-    folder.accord("man pages").ok();
-    assert!(folder.read("pages/accord-spec-approve.1").contains("comment"));
-    assert!(!folder.exists("pages/accord-hook.1"));
-    folder.accord("man pages/accord.1/x").exits(2).says("cannot write");
 }

@@ -9,5 +9,6 @@ mod init;
 mod new;
 mod relink;
 pub(crate) mod review;
+mod shell;
 mod stubs;
 mod validator;

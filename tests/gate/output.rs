@@ -78,7 +78,7 @@ fn status_shows_a_broken_spec_as_open() {
 #[test]
 fn explain_needs_no_repository() {
     let folder = Sandbox::empty();
-    folder.accord("explain").ok().says("spec-required");
+    folder.accord("explain").ok().says("spec-required").never_says("..\n");
     folder.accord("explain incomplete-scope").ok().says("(error)").says("Phase");
     folder.accord("explain no-such-code").exits(2).says("`accord explain` lists");
 }

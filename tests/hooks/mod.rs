@@ -3,6 +3,6 @@
 mod install;
 mod ordinary;
 mod pushes;
-mod recovery;
+pub(crate) mod recovery;
 mod repositories;
 mod routes;

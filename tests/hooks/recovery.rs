@@ -2,13 +2,13 @@
 
 use crate::sandbox::{SPEC, Sandbox};
 
-pub(super) const STAGED: &str = "echo staged >> notes/staged && echo new > notes/added \
+pub(crate) const STAGED: &str = "echo staged >> notes/staged && echo new > notes/added \
     && git add notes/staged notes/added";
-pub(super) const UNSTAGED: &str = "echo unstaged >> notes/unstaged";
-pub(super) const UNTRACKED: &str = "echo untracked > notes/untracked";
+pub(crate) const UNSTAGED: &str = "echo unstaged >> notes/unstaged";
+pub(crate) const UNTRACKED: &str = "echo untracked > notes/untracked";
 
 /// A gated repository on `main`, with the branch `feature` ahead of it.
-pub(super) fn shop_with_feature(is_finished: bool) -> Sandbox {
+pub(crate) fn shop_with_feature(is_finished: bool) -> Sandbox {
     let shop = Sandbox::repo();
     for name in ["staged", "unstaged", "edited", "removed"] {
         shop.write(&format!("notes/{name}"), format!("{name}\n"));
@@ -25,14 +25,14 @@ pub(super) fn shop_with_feature(is_finished: bool) -> Sandbox {
 }
 
 /// All that a user can see of a work tree: HEAD, index, files, stashes and what is in progress.
-pub(super) fn state(shop: &Sandbox) -> String {
+pub(crate) fn state(shop: &Sandbox) -> String {
     let look = "git rev-parse HEAD && git status -uall && git diff --cached && git diff \
         && git stash list && git ls-files -oz | xargs -0 cat \
         && { ls \"$(git rev-parse --git-dir)\" | grep -E '(MERGE|SQUASH)_MSG|AUTOSTASH|index.lock'; :; }";
     shop.sh(look).ok().stdout
 }
 
-fn diverged() -> Sandbox {
+pub(crate) fn diverged() -> Sandbox {
     let shop = shop_with_feature(false);
     shop.write("NEWS", "news\n").commit("News");
     shop

@@ -11,7 +11,7 @@ const PLAN: &str = "# Cart\n\n## Acceptance criteria\n\n- The total is shown.\n"
 
 pub(super) type Files = BTreeMap<String, String>;
 
-/// The work tree, and the hooks.
+/// The work tree, the hooks, and the agents' questions.
 pub(super) fn files(repo: &Sandbox) -> Files {
     fn add(root: &Path, folder: &Path, files: &mut Files) {
         for path in fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path()) {
@@ -27,6 +27,8 @@ pub(super) fn files(repo: &Sandbox) -> Files {
     for folder in ["", ".git/hooks", ".git/hooks.pre-accord"] {
         add(&repo.dir, &repo.dir.join(folder), &mut files);
     }
+    let questions = ".git/accord/questions.json";
+    files.extend(repo.exists(questions).then(|| (questions.to_owned(), repo.read(questions))));
     files.retain(|name, _| !(name.starts_with(".git/") && name.ends_with(".tmp")));
     files
 }
@@ -118,11 +120,22 @@ fn creating_documents() {
 }
 
 #[test]
+fn importing_several_plans_and_a_changed_one() {
+    let repo = Sandbox::repo_with("--template=");
+    repo.write("plans/cart.md", PLAN).write("plans/till.md", PLAN.replace("Cart", "Till"));
+    let bench = Bench::new(&repo);
+    bench.survives("import plans --no-task");
+    repo.edit("plans/cart.md", "total", "sum");
+    bench.survives("import plans/cart.md");
+}
+
+#[test]
 fn editing_wishes() {
     let repo = feature();
     repo.edit(SPEC, "AC-001", "AC-002").edit(SPEC, "Five", "Six");
     Bench::new(&repo)
         .survives("expect add AUTH-0001 'A mail is sent'")
+        .survives("expect add AUTH-0001 'It is fast' --proof check:speed --budget '< 1 s'")
         .survives("expect sync")
         .survives(&format!("expect link AUTH-0001 no-guessing --proof {EVIDENCE}"))
         .survives(&format!("expect set AUTH-0001 no-guessing missed {WHY}"))
@@ -162,6 +175,82 @@ fn deciding() {
 }
 
 #[test]
+fn rebasing_and_rejecting_a_spec() {
+    let repo = feature();
+    repo.accord("spec approve account-lockout").ok();
+    repo.commit("Approve");
+    repo.sh("git switch -q main && git commit -q --allow-empty -m Other && git switch -q work")
+        .ok();
+    let bench = Bench::new(&repo);
+    bench.survives("spec rebase account-lockout --onto main");
+    repo.accord("spec show account-lockout").ok().says("is approved");
+    repo.edit(SPEC, "Five failed", "Six failed").accord("spec submit account-lockout").ok();
+    bench.survives("spec reject account-lockout --comment 'Not wanted'");
+}
+
+#[test]
+fn allowing() {
+    let repo = feature();
+    repo.finish_feature().sh("git branch -f main && git switch -q -c change").ok();
+    repo.edit(SPEC, "Five failed", "Six failed");
+    Bench::new(&repo).survives(&format!("allow {SPEC} {WHY}"));
+    repo.gate("").passes("CONDITIONAL_PASS");
+}
+
+#[test]
+fn answering_an_agent() {
+    let repo = Sandbox::repo_with("--template=");
+    let questions = include_str!("../stored/1/state/questions.json");
+    repo.write(".git/accord/questions.json", questions);
+    Bench::new(&repo).survives("agents answer 1 'An hour'");
+}
+
+#[test]
+fn the_stop_hook_keeps_its_count() {
+    let repo = feature();
+    let (bench, line) = (Bench::new(&repo), "agents stop claude --limit 9");
+    repo.accord(line).ok().says("reminder 1 of 9");
+    bench.run(line, "", 1).0.fails();
+    bench.run(line, "", 2).0.fails();
+    bench.run(line, "FAULT_FULL=1", 1).0.ok().says("No space left").never_says("reminder");
+    repo.accord(line).ok().says("reminder 2 of 9");
+}
+
+/// These are written in place, and hold nothing that cannot be made again.
+#[test]
+fn reports_and_man_pages() {
+    let repo = feature();
+    repo.finish_feature();
+    let bench = Bench::new(&repo);
+    repo.write(".gitignore", "gate.md\n");
+    for line in ["gate --report markdown=gate.md", "man pages"] {
+        bench.run(line, "", 0).0.ok();
+        let whole = files(&repo);
+        bench.run(line, "FAULT_FULL=1", 1).0.exits(2).says("No space left");
+        bench.run(line, "", 1).0.fails();
+        bench.run(line, "", 0).0.ok();
+        assert_eq!(files(&repo), whole, "{line}");
+    }
+}
+
+#[test]
+fn settings_that_a_killed_init_left_are_not_taken_for_the_projects() {
+    let repo = Sandbox::repo();
+    let settings = "[paths]\nspecs = 'elsewhere'\n";
+    repo.write(".accord/templates/accord.toml", settings);
+    repo.write("Cargo.toml", "[package]\nname = 'shop'\nversion = '0.1.0'\n")
+        .write("src/lib.rs", "");
+    let bench = Bench::new(&repo);
+    let is_half_done = |step| {
+        bench.run("init --no-hooks", "", step).0.fails();
+        repo.exists("accord.toml")
+    };
+    assert!((1..).any(is_half_done));
+    repo.accord("new 'Account lockout'").ok();
+    assert!(repo.exists(SPEC) && !repo.exists("accord.toml"));
+}
+
+#[test]
 fn reviewing() {
     let repo = Sandbox::repo_with("--template=");
     repo.write("a.py", "a = 1  # REVIEW(rule): name each number\n");
@@ -169,6 +258,7 @@ fn reviewing() {
     let id = crate::commands::review::first_id(&repo);
     Bench::new(&repo)
         .survives("review submit")
+        .survives(&format!("review resolve {id} --class suggestion"))
         .survives(&format!("review resolve {id} {WHY}"))
         .survives("review strip");
 }
@@ -177,6 +267,14 @@ fn reviewing() {
 fn installing_hooks_beside_a_users_own() {
     let repo = Sandbox::repo_with("--template=");
     repo.write(".git/hooks/pre-push", "#!/bin/sh\necho mine\n");
+    Bench::new(&repo).survives("hooks install").survives("hooks uninstall");
+}
+
+#[test]
+fn installing_hooks_under_a_manager() {
+    let repo = Sandbox::repo_with("--template=");
+    repo.write(".git/hooks/pre-push", "#!/bin/sh\ncall_lefthook run pre-push\n");
+    repo.write("lefthook.yml", "pre-push:\n  commands:\n    lint:\n      run: make lint\n");
     Bench::new(&repo).survives("hooks install").survives("hooks uninstall");
 }
 

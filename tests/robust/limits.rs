@@ -62,6 +62,14 @@ fn documents() {
 }
 
 #[test]
+fn nothing_is_written_that_could_not_be_read_again() {
+    let repo = Sandbox::repo();
+    repo.write("a.py", format!("# {}(fix): {}\n", "REVIEW", "x".repeat(4 << 20)));
+    repo.accord("review strip").exits(1).says("past 4 MiB");
+    assert!(!repo.exists(".accord") && repo.read("a.py").len() > 4 << 20);
+}
+
+#[test]
 fn one_long_line_is_read_and_shown_in_part() {
     let repo = feature();
     let spec = repo.read(SPEC);

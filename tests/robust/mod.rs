@@ -4,6 +4,7 @@
 
 mod confinement;
 mod crowds;
+mod git_writes;
 mod interruptions;
 mod limits;
 mod terminal;

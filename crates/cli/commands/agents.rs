@@ -2,17 +2,16 @@
 
 use std::io::{IsTerminal, Read, Write};
 
-use accord_project::agents::questions::{self, Question};
+use accord_project::agents::questions;
 use accord_project::agents::stop::{self, Reply, Stop};
 use accord_project::agents::{self, Agent, GUIDE, Installed, Touch};
 use accord_project::{Error, Project, Result, Warning};
-use owo_colors::OwoColorize;
 use serde_json::{Value, json};
 
 use super::Context;
 use crate::assets::ASSETS;
 use crate::output::Exit;
-use crate::render::{done, next, safe};
+use crate::render::{done, next};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -121,20 +120,6 @@ fn installed(outcome: &Installed) -> String {
     text
 }
 
-/// The open questions, for `status`.
-pub(super) fn questions(open: &[Question]) -> String {
-    let mut text = String::new();
-    for Question { id, text: asked, reading, options, .. } in open {
-        text += &format!("  {id}  {}\n", safe(asked));
-        text.extend(
-            (!reading.is_empty()).then(|| format!("     Its reading: {}\n", safe(reading))),
-        );
-        text.extend(options.iter().map(|option| format!("     - {}\n", safe(option))));
-        text += &format!("     To answer: accord agents answer {id} TEXT\n");
-    }
-    if text.is_empty() { text } else { format!("{}\n{text}\n", "Questions from agents".bold()) }
-}
-
 /// Never fails: to an agent, exit 2 means "go back to work", with no limit.
 fn stop_hook(agent: Agent, limit: u32, context: &Context) -> Value {
     let (mut input, mut stdin) = (Vec::new(), std::io::stdin());
@@ -162,8 +147,8 @@ fn stop_hook(agent: Agent, limit: u32, context: &Context) -> Value {
     reply.unwrap_or_else(failed).for_agent(agent)
 }
 
-pub(super) fn usage_error(error: &clap::Error) -> Exit {
-    let _ = error.print();
+/// The Stop hook's answer to a wrong command line.
+pub(super) fn let_stop() -> Exit {
     print(&json!({}));
     Exit::Fine
 }

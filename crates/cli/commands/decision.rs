@@ -41,7 +41,12 @@ impl Reason {
 }
 
 pub(super) fn data(decision: &Decision) -> Value {
-    json!({ "path": decision.path(), "kind": decision.act.name(), "who": decision.who, "signed": decision.signature.is_some() })
+    json!({
+        "path": decision.path(),
+        "kind": decision.act.name(),
+        "who": decision.who,
+        "signed": decision.signature.is_some(),
+    })
 }
 
 pub(super) fn recorded(decision: &Decision) -> String {

@@ -147,7 +147,10 @@ fn wish_data(wish: &Wish) -> Value {
 }
 
 pub(super) fn edited_data(edited: &Edited) -> Value {
-    json!({ "path": edited.path, "wishes": edited.wishes.iter().map(wish_data).collect::<Vec<_>>() })
+    json!({
+        "path": edited.path,
+        "wishes": edited.wishes.iter().map(wish_data).collect::<Vec<_>>(),
+    })
 }
 
 fn added(edited: &Edited) -> String {
@@ -266,7 +269,13 @@ fn show(id: &TaskId, context: &Context) -> Result<()> {
     let (verdict, focus) =
         report.expectations.first().map(|task| (task.verdict, &task.focus)).unzip();
     let listed: Vec<Value> = wishes.iter().map(wish_data).collect();
-    let data = json!({ "task": id, "verdict": verdict, "focus": focus, "wishes": listed, "findings": report.findings });
+    let data = json!({
+        "task": id,
+        "verdict": verdict,
+        "focus": focus,
+        "wishes": listed,
+        "findings": report.findings,
+    });
     context.out.result(&data, || {
         let row = |wish: &Wish| {
             let status = match wish.status {

@@ -5,16 +5,19 @@ use serde_json::json;
 
 use super::Context;
 use crate::output::Exit;
-use crate::render::{columns, wrapped};
+use crate::render::{columns, first_sentence, wrapped};
 
 pub(super) fn run(name: Option<&str>, context: &Context) -> Result<Exit> {
-    let data = |code: &Code| json!({ "code": code, "severity": code.severity(), "explanation": code.explanation() });
+    let data = |code: &Code| {
+        json!({
+            "code": code,
+            "severity": code.severity(),
+            "explanation": code.explanation(),
+        })
+    };
     let Some(name) = name else {
         let row = |code: &Code| {
-            vec![
-                code.bold().to_string(),
-                format!("{}.", code.explanation().split(". ").next().unwrap_or_default()),
-            ]
+            vec![code.bold().to_string(), first_sentence(code.explanation()).to_owned()]
         };
         let all: Vec<_> = Code::ALL.iter().map(data).collect();
         context.out.result(&json!({ "codes": all }), || {

@@ -7,6 +7,7 @@ use accord_gate::{Outcome, Selection, Target, Trial};
 use accord_project::ci::Change;
 use accord_project::gate::{Range, judge};
 use accord_project::prove::fresh;
+use accord_project::trace::Origins;
 use accord_project::{Judgement, Result};
 use serde_json::{Value, json};
 
@@ -60,6 +61,8 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
 
 struct Heard {
     judgement: Judgement,
+    /// Empty unless a report shows them.
+    origins: Origins,
     /// `None` without `--prove`.
     trials: Option<BTreeMap<Target, Trial>>,
 }
@@ -70,19 +73,24 @@ fn hear(args: &Args, context: &Context) -> Result<Heard> {
     let selection = if args.all { Selection::All } else { Selection::InScope };
     let progress = |step: &str| context.out.say(render::done("Running", step).trim_end());
     let change = args.ci.then(|| Change::find(&project, !args.no_fetch, &progress)).transpose()?;
-    if !args.prove {
-        let judgement = match change {
-            Some(change) => change.judge(&selection)?,
-            None => judge(&project, &range, selection)?,
-        };
-        return Ok(Heard { judgement, trials: None });
-    }
     let junit = args.junit.as_deref();
-    let (judgement, trials) = match change {
-        Some(change) => change.prove(&selection, junit, &progress)?,
-        None => fresh::judge(&project, &range, &selection, junit, &progress)?,
+    let (judgement, trials) = match (change, args.prove) {
+        (Some(change), false) => (change.judge(&selection)?, None),
+        (None, false) => (judge(&project, &range, selection)?, None),
+        (change, true) => {
+            let (judgement, trials) = match change {
+                Some(change) => change.prove(&selection, junit, &progress)?,
+                None => fresh::judge(&project, &range, &selection, junit, &progress)?,
+            };
+            (judgement, Some(trials))
+        }
     };
-    Ok(Heard { judgement, trials: Some(trials) })
+    let origins = if reports::show_matrix(&args.reports, &context.out) {
+        Origins::of(&project, &judgement)?
+    } else {
+        Origins::default()
+    };
+    Ok(Heard { judgement, origins, trials })
 }
 
 impl Heard {

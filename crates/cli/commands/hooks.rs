@@ -58,17 +58,12 @@ pub(super) fn run(command: &Command, context: &Context) -> Result<Exit> {
             let recovered = hooks::recover(&project)?;
             let kept = recovered.as_ref().and_then(|recovered| recovered.kept);
             out.result(&json!({ "recovered": recovered.is_some(), "kept": kept }), || {
-                match recovered {
-                    None => done("Nothing", "to recover: no refused operation is pending here"),
-                    Some(_) => {
-                        done("Restored", "the index and the work tree")
-                            + &kept
-                                .map(|name| {
-                                    done("Kept", format_args!("the refused commit as {name}"))
-                                })
-                                .unwrap_or_default()
-                    }
+                if recovered.is_none() {
+                    return done("Nothing", "to recover: no refused operation is pending here");
                 }
+                let kept =
+                    kept.map(|name| done("Kept", format_args!("the refused commit as {name}")));
+                done("Restored", "the index and the work tree") + &kept.unwrap_or_default()
             });
         }
         Command::Status => {
@@ -107,7 +102,13 @@ fn status_data(status: &Status) -> serde_json::Value {
     let hook = |one: &HookStatus| {
         let (state, detail) = state_words(&one.state);
         let work_tree = one.work_tree.as_ref().map(|path| path.to_string_lossy());
-        json!({ "hook": one.hook.name(), "worktree": work_tree, "path": one.path.to_string_lossy(), "state": state.replace(' ', "-"), "detail": detail })
+        json!({
+            "hook": one.hook.name(),
+            "worktree": work_tree,
+            "path": one.path.to_string_lossy(),
+            "state": state.replace(' ', "-"),
+            "detail": detail,
+        })
     };
     json!({
         "healthy": status.is_healthy(),

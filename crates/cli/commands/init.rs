@@ -33,7 +33,13 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
         Wiring::Foreign(_) => "existing",
     };
     let warnings: Vec<&String> = result.warnings.iter().map(|warning| &warning.message).collect();
-    let data = json!({ "written": result.written, "xtask": xtask, "runners": result.runners, "hooks": result.hooks.is_some(), "warnings": warnings });
+    let data = json!({
+        "written": result.written,
+        "xtask": xtask,
+        "runners": result.runners,
+        "hooks": result.hooks.is_some(),
+        "warnings": warnings,
+    });
     context.out.result(&data, || describe(&result));
     Ok(Exit::Fine)
 }

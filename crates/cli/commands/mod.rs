@@ -40,7 +40,7 @@ use std::path::PathBuf;
 
 use accord_project::{Error, Project, Result};
 use clap::error::{ContextKind, ContextValue, ErrorKind};
-use clap::{ArgMatches, CommandFactory, FromArgMatches};
+use clap::{ArgMatches, ColorChoice, CommandFactory, FromArgMatches};
 
 use crate::args::{Cli, Command, Format};
 use crate::assets::ASSETS;
@@ -79,7 +79,8 @@ pub(crate) fn dispatch(args: &[OsString]) -> Exit {
         return usage_error(&Cli::command().error(ErrorKind::InvalidValue, message), args);
     }
     let context = Context { folder: cli.folder, out: Output::new(cli.format, cli.color) };
-    run(cli.command, &matches, &context).unwrap_or_else(|error| context.out.fail(&error))
+    let exit = run(cli.command, &matches, &context);
+    context.out.finish(exit.unwrap_or_else(|error| context.out.fail(&error)))
 }
 
 fn run(command: Command, matches: &ArgMatches, context: &Context) -> Result<Exit> {
@@ -115,28 +116,38 @@ fn run(command: Command, matches: &ArgMatches, context: &Context) -> Result<Exit
         Command::Explain { code } => explain::run(code.as_deref(), context),
         Command::Hook(args) => hook::run(&args, context),
         Command::Doctor => doctor::run(context),
-        Command::Completions { shell } => Ok(manual::completions(shell)),
+        Command::Completions { shell } => Ok(manual::completions(shell, context)),
         Command::Man { pages } => manual::man(pages.as_deref(), context),
     }
 }
 
 /// Also how clap answers `--help` and `--version`.
 fn usage_error(error: &clap::Error, args: &[OsString]) -> Exit {
-    let is_validator = args.windows(2).any(|pair| pair[0] == "expect" && pair[1] == "check");
-    if error.use_stderr() && is_validator {
-        return validator::usage_error(error);
+    let follows = |first: &str, second: &str| {
+        args.windows(2).any(|pair| pair[0] == first && pair[1] == second)
+    };
+    // Clap stops at an error, before it has a value for any flag.
+    let is_asked = |choice: &ColorChoice| {
+        follows("--color", &choice.to_string())
+            || args.contains(&format!("--color={choice}").into())
+    };
+    let color = [ColorChoice::Never, ColorChoice::Always].into_iter().find(is_asked);
+    let out = Output::new(Format::Human, color.unwrap_or_default());
+    let text = error.render().ansi().to_string();
+    if !error.use_stderr() {
+        out.print(&text);
+        return out.finish(Exit::Fine);
     }
-    if error.use_stderr() && args.windows(2).any(|pair| pair[0] == "agents" && pair[1] == "stop") {
-        return agents::usage_error(error);
+    if follows("expect", "check") {
+        return validator::usage_error(error, &out);
     }
     if let Some(ContextValue::String(name)) = error.get(ContextKind::InvalidSubcommand)
         && !cfg!(feature = "serve")
         && ["ui", "mcp"].contains(&name.as_str())
     {
         let message = format!("this accord was built without `{name}`");
-        let error = Error::cannot(message, "install it without `--no-default-features`");
-        return Output::new(Format::Human, clap::ColorChoice::Auto).fail(&error);
+        return out.fail(&Error::cannot(message, "install it without `--no-default-features`"));
     }
-    let _ = error.print();
-    if error.use_stderr() { Exit::CannotJudge } else { Exit::Fine }
+    out.say(text.trim_end());
+    if follows("agents", "stop") { agents::let_stop() } else { Exit::CannotJudge }
 }

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::Context;
 use crate::output::Exit;
+use crate::render::ci::text::lines;
 use crate::render::{count, done, help, next, safe};
 
 #[derive(clap::Args)]
@@ -79,8 +80,7 @@ fn data(proved: &Proved) -> Value {
 
 /// What a test printed, below its name.
 pub(super) fn quoted(output: &str) -> String {
-    let plain = anstream::adapter::strip_str(output).to_string();
-    plain.lines().map(|line| format!("{:>9} {}\n", "|", safe(line.replace('\t', "    ")))).collect()
+    lines(output).lines().map(|line| format!("{:>9} {line}\n", "|")).collect()
 }
 
 pub(super) fn failure(verb: &str, what: impl ToString) -> String {

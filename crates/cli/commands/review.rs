@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
+use accord_formats::RepoPath;
 use accord_formats::review::{Class, ClassifiedBy};
-use accord_formats::{RepoPath, shortened};
 use accord_gate::Standing;
 use accord_project::review::{self, Reach, Submitted};
 use accord_project::{Error, Project, Result};
@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use super::Context;
 use super::decision::Key;
 use crate::output::Exit;
+use crate::render::status::review_row;
 use crate::render::{columns, count, done, next, safe};
 
 #[derive(clap::Subcommand)]
@@ -134,17 +135,11 @@ fn run_named(project: &Project, files: &Files, resume: bool) -> Result<Option<Jo
     }
 }
 
-pub(super) fn row(item: &Standing, limit: usize) -> Vec<String> {
-    let label = if item.resolved { "resolved".into() } else { item.label() };
-    let place = format!("{}:{}", item.path, item.line);
-    vec![safe(&item.id), safe(place), label, safe(shortened(&item.text, limit))]
-}
-
 fn listing(items: &[Standing]) -> String {
     if items.is_empty() {
         return NO_MARKERS.into();
     }
-    let rows: Vec<_> = items.iter().map(|item| row(item, usize::MAX)).collect();
+    let rows: Vec<_> = items.iter().map(|item| review_row(item, usize::MAX)).collect();
     let new = items.iter().filter(|item| !item.recorded).count();
     let step = if new > 0 { next("record them: accord review submit") } else { String::new() };
     let found = format!("{}, {new} not on record", count(items.len(), "marker", "markers"));
@@ -176,7 +171,7 @@ fn routes(submitted: &Submitted, also: &str) -> String {
         return NO_MARKERS.into();
     }
     let routed = |item| {
-        let mut cells = row(item, 50);
+        let mut cells = review_row(item, 50);
         cells.push(safe(format!("-> {}", route(item, &submitted.rules))));
         cells
     };

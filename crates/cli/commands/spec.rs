@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::{Context, decision};
 use crate::output::Exit;
+use crate::render::status::{rules, spec_row};
 use crate::render::{self, columns, count, done, next};
 
 #[derive(clap::Subcommand)]
@@ -86,16 +87,20 @@ pub(super) fn run(command: Command, context: &Context) -> Result<Exit> {
 fn check(names: &[String], context: &Context) -> Result<Exit> {
     let report = spec::check(&context.project()?, names)?.report;
     let errors = report.findings.iter().filter(|finding| finding.is_error()).count();
-    let data = json!({ "valid": errors == 0, "specs": report.specs, "acceptanceCoverage": report.acceptance_coverage, "findings": report.findings });
+    let data = json!({
+        "valid": errors == 0,
+        "specs": report.specs,
+        "acceptanceCoverage": report.acceptance_coverage,
+        "findings": report.findings,
+    });
     context.out.result(&data, || {
-        let rows: Vec<_> =
-            report.specs.iter().map(|spec| super::status::spec_row(spec, &report)).collect();
+        let rows: Vec<_> = report.specs.iter().map(|spec| spec_row(spec, &report)).collect();
         let specs = count(rows.len(), "spec", "specs");
         format!(
             "{}{}\n{}Checked {specs}: {}.",
             render::findings(&report.findings),
             columns(&rows),
-            super::status::rules(&report),
+            rules(&report),
             count(errors, "error", "errors")
         )
     });
@@ -109,7 +114,15 @@ pub(super) fn show_row(result: spec::EditedRow, context: &Context) -> Exit {
     if !doubts.is_empty() {
         context.out.say(render::findings(&doubts).trim_end());
     }
-    let data = json!({ "spec": result.slug, "path": result.path, "id": id, "status": status, "evidence": result.row.evidence, "findings": doubts, "decision": result.decision.as_ref().map(decision::data) });
+    let data = json!({
+        "spec": result.slug,
+        "path": result.path,
+        "id": id,
+        "status": status,
+        "evidence": result.row.evidence,
+        "findings": doubts,
+        "decision": result.decision.as_ref().map(decision::data),
+    });
     context.out.result(&data, || {
         let (covered, total) = (result.covered, result.criteria);
         let line = done(

@@ -1,6 +1,5 @@
-use accord_formats::expectations::WishStatus;
 use accord_formats::{one_line, shortened};
-use accord_gate::{Report, SpecReport, TaskReport, WishVerdict};
+use accord_gate::TaskReport;
 use accord_project::status::{self, Status, is_open};
 use accord_project::{Project, Result};
 use accord_run::Journal;
@@ -9,6 +8,7 @@ use owo_colors::OwoColorize;
 
 use super::Context;
 use crate::output::Exit;
+use crate::render::status::{questions, review_row, rules, spec_row, task_row};
 use crate::render::{columns, count, safe};
 
 #[derive(clap::Args)]
@@ -23,9 +23,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let (status, runs) = (status::read(&project, args.all)?, waiting_runs(&project));
     let mut data = status.data();
     data["runs"] = runs.iter().map(State::summary).collect();
-    context
-        .out
-        .result(&data, || super::agents::questions(&status.questions) + &describe(&status, &runs));
+    context.out.result(&data, || questions(&status.questions) + &describe(&status, &runs));
     Ok(Exit::Fine)
 }
 
@@ -39,13 +37,6 @@ fn run_row(state: &State) -> Vec<String> {
     let command = state.choices().first().map(|choice| state.command_for(choice));
     let reason = shortened(&one_line(&state.reason().unwrap_or_default()), 50);
     vec![safe(&state.start.run), safe(reason), safe(command.unwrap_or_default())]
-}
-
-pub(super) fn rules(report: &Report) -> String {
-    let of = |spec: &SpecReport| {
-        super::approval::section(&format!("Binding rules of {}", spec.spec), &spec.rules)
-    };
-    report.specs.iter().map(of).collect()
 }
 
 fn describe(status: &Status, runs: &[State]) -> String {
@@ -65,7 +56,7 @@ fn describe(status: &Status, runs: &[State]) -> String {
         text += &format!("{}\n{}\n", "Tasks".bold(), columns(&rows));
     }
     if !report.reviews.is_empty() {
-        let rows: Vec<_> = report.reviews.iter().map(|item| super::review::row(item, 60)).collect();
+        let rows: Vec<_> = report.reviews.iter().map(|item| review_row(item, 60)).collect();
         text += &format!("{}\n{}\n", "Review items".bold(), columns(&rows));
     }
     let hidden = format!(
@@ -88,56 +79,4 @@ fn describe(status: &Status, runs: &[State]) -> String {
         (true, 0) => text + "`accord gate --all` gives each cause.",
         (true, _) => format!("{text}`accord gate --all` gives each cause; {hidden}"),
     }
-}
-
-fn bar(done: usize, total: usize) -> String {
-    const WIDTH: usize = 10;
-    let filled = (done * WIDTH).checked_div(total).unwrap_or(0);
-    format!("{}{} {done}/{total}", "█".repeat(filled).green(), "░".repeat(WIDTH - filled).dimmed())
-}
-
-pub(super) fn spec_row(spec: &SpecReport, report: &Report) -> Vec<String> {
-    let open =
-        report.acceptance_coverage.iter().filter(|row| row.spec == spec.spec && !row.covered);
-    let open: Vec<String> = open.map(|row| row.id.to_string()).collect();
-    let state = match spec.phase {
-        _ if spec.malformed => "has errors".red().to_string(),
-        _ if open.is_empty() => "covered".green().to_string(),
-        Some(phase) => format!("{phase} is next; open: {}", shortened(&open.join(", "), 47)),
-        None => format!("open: {}", shortened(&open.join(", "), 63)),
-    };
-    vec![
-        safe(&spec.spec),
-        spec.task.as_ref().map(safe).unwrap_or_default(),
-        super::approval::state(spec.state),
-        bar(spec.covered, spec.criteria),
-        state,
-    ]
-}
-
-fn task_row(task: &TaskReport) -> Vec<String> {
-    let having = |status| {
-        task.wishes.iter().filter(move |wish| wish.status == status).map(|wish| wish.id.as_str())
-    };
-    let wanted = task.wishes.len()
-        - having(WishStatus::Deleted).count()
-        - having(WishStatus::NotApplicable).count();
-    let listed = |ids: Vec<&str>| safe(shortened(&ids.join(", "), 60));
-    let state = match task.verdict {
-        _ if !task.focus.is_empty() => format!(
-            "{}: {}",
-            task.verdict.red(),
-            listed(task.focus.iter().map(|id| id.as_str()).collect())
-        ),
-        WishVerdict::Blocked | WishVerdict::Malformed => task.verdict.red().to_string(),
-        _ if task.refused => "has errors".red().to_string(),
-        _ if task.is_open() => {
-            format!("pending: {}", listed(having(WishStatus::Pending).collect()))
-        }
-        verdict => verdict.green().to_string(),
-    };
-    let title = safe(shortened(task.title.as_deref().unwrap_or_default(), 40));
-    let progress =
-        if wanted == 0 { "no wishes".into() } else { bar(having(WishStatus::Met).count(), wanted) };
-    vec![safe(&task.task), title, progress, state]
 }

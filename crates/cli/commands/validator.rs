@@ -17,6 +17,11 @@ use crate::render::safe;
 
 const PIVOT_VARIABLE: &str = "DATARIM_TUNE_0266_PIVOT_DATE";
 const PIVOT: Date = jiff::civil::date(2026, 5, 23);
+const ABSENT: &str = "BLOCKED: expectations checklist absent — run /dr-prd or /dr-plan first";
+const MALFORMED: &str =
+    "BLOCKED: expectations file fails structural validation; run --task --report for detail";
+const OVERRIDDEN: &str = "CONDITIONAL_PASS: all partial/missed items carry an operator-authored \
+    or artefact-backed override";
 
 #[derive(clap::Args)]
 #[command(
@@ -53,17 +58,11 @@ enum Mode<'a> {
     Survey,
 }
 
-pub(super) fn usage_error(error: &clap::Error) -> Exit {
+pub(super) fn usage_error(error: &clap::Error, out: &Output) -> Exit {
     let text = error.to_string();
-    let lines = text
-        .trim_start_matches("error: ")
-        .trim_end()
-        .lines()
-        .map(safe)
-        .collect::<Vec<_>>()
-        .join("\n");
-    Output::new(crate::args::Format::Human, clap::ColorChoice::Never)
-        .say(format_args!("ERROR: {lines}"));
+    let lines: Vec<String> =
+        text.trim_start_matches("error: ").trim_end().lines().map(safe).collect();
+    out.say(format_args!("ERROR: {}", lines.join("\n")));
     Exit::CannotJudge
 }
 
@@ -119,30 +118,31 @@ fn check(args: &Args, matches: &ArgMatches, context: &Context) -> Result<Exit> {
     let (path, validation) = validator.validate(task)?;
     let file = validator.on_disk(&path);
     let Some(validation) = validation else {
+        let file = file.display();
         out.say(safe(format_args!(
-            "ERROR: expectations file missing for {task} (expected {})",
-            file.display()
+            "ERROR: expectations file missing for {task} (expected {file})"
         )));
-        out.result(
-            &json!({ "task": task, "verdict": WishVerdict::Blocked, "focus": [], "findings": [] }),
-            || match (verifies, args.report) {
-                (true, _) => {
-                    "BLOCKED: expectations checklist absent — run /dr-prd or /dr-plan first".into()
-                }
-                (false, true) => {
-                    safe(format_args!("  Create it: accord expect add {task} \"what you want\""))
-                }
-                (false, false) => String::new(),
-            },
-        );
+        let data =
+            json!({ "task": task, "verdict": WishVerdict::Blocked, "focus": [], "findings": [] });
+        out.result(&data, || match (verifies, args.report) {
+            (true, _) => ABSENT.into(),
+            (false, true) => {
+                safe(format!("  Create it: accord expect add {task} \"what you want\""))
+            }
+            (false, false) => String::new(),
+        });
         return Ok(Exit::Refused);
     };
     let is_malformed = validation.verdict == WishVerdict::Malformed;
     if verifies && is_malformed {
-        out.say("BLOCKED: expectations file fails structural validation; run --task --report for detail");
+        out.say(MALFORMED);
     }
     if !verifies && validation.schema == Some(1) {
-        out.say(safe(format_args!("DEPRECATION: {}: schema_version=1 ends on 2027-05-23; give each wish an evidence_type and write 2", file.display())));
+        let advice = "give each wish an evidence_type and write 2";
+        let file = file.display();
+        out.say(safe(format!(
+            "DEPRECATION: {file}: schema_version=1 ends on 2027-05-23; {advice}"
+        )));
     }
     let causes = validation
         .causes
@@ -150,7 +150,12 @@ fn check(args: &Args, matches: &ArgMatches, context: &Context) -> Result<Exit> {
         .filter(|finding| verifies && !is_malformed && finding.code != Code::Overridden);
     let findings: Vec<&Finding> = validation.structure.iter().chain(causes).collect();
     findings.iter().for_each(|finding| out.say(line(&validator, finding)));
-    let data = json!({ "task": task, "verdict": validation.verdict, "focus": validation.focus, "findings": findings });
+    let data = json!({
+        "task": task,
+        "verdict": validation.verdict,
+        "focus": validation.focus,
+        "findings": findings,
+    });
     out.result(&data, || match (verifies, args.report) {
         (true, _) => verdict_lines(task, &validation),
         (false, true) => findings
@@ -178,9 +183,10 @@ fn verdict_lines(task: &str, validation: &Validation) -> String {
     let focus = validation.focus.iter().map(|id| id.as_str()).collect::<Vec<_>>().join(",");
     match validation.verdict {
         WishVerdict::Pass => "PASS: all expectation items met / n-a / pending / deleted".into(),
-        WishVerdict::ConditionalPass => "CONDITIONAL_PASS: all partial/missed items carry an operator-authored or artefact-backed override".into(),
+        WishVerdict::ConditionalPass => OVERRIDDEN.into(),
         WishVerdict::Blocked => format!(
-            "BLOCKED: {} expectation(s) require resolution\nFocus items: {focus}\nNext step:   /dr-do {task} --focus-items {focus}",
+            "BLOCKED: {} expectation(s) require resolution\nFocus items: {focus}\n\
+            Next step:   /dr-do {task} --focus-items {focus}",
             validation.focus.len()
         ),
         WishVerdict::Malformed => String::new(),

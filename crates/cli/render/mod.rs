@@ -1,10 +1,12 @@
 //! Results as text for a terminal.
 
+pub(crate) mod approval;
 pub(crate) mod ci;
 mod finding;
 mod questions;
 mod report;
 pub(crate) mod run;
+pub(crate) mod status;
 pub(crate) mod waiting;
 
 pub(crate) use finding::{error, findings};
@@ -47,6 +49,10 @@ pub(crate) fn done(verb: &str, what: impl ToString) -> String {
 
 pub(crate) fn next(step: impl ToString) -> String {
     format!("{:>9} {}\n", "Next".cyan().bold(), safe(step))
+}
+
+pub(crate) fn first_sentence(text: &str) -> &str {
+    text.split_inclusive(". ").next().unwrap_or_default().trim_end()
 }
 
 /// `1 wish`, `2 wishes`

@@ -37,7 +37,10 @@ impl Edited {
 
 pub(crate) fn find_task(layout: &Layout, files: &dyn Snapshot, id: &TaskId) -> Result<TaskRef> {
     layout.find_task(files, id)?.ok_or_else(|| {
-        Error::cannot(format!("there is no task {id}"), format!("`accord status --all` lists the tasks; `accord new TITLE --task {id}` starts this one"))
+        let help = format!(
+            "`accord status --all` lists the tasks; `accord new TITLE --task {id}` starts this one"
+        );
+        Error::cannot(format!("there is no task {id}"), help)
     })
 }
 

@@ -1,15 +1,20 @@
-//! One spec followed from wish to criterion to scenario to test to result. Nothing is run.
+//! The work followed from wish to criterion to scenario to test to result. Nothing is run.
+
+use std::collections::BTreeMap;
 
 use accord_formats::expectations::{Expectations, Wish, WishStatus};
 use accord_formats::spec::{Scenario, Spec};
 use accord_formats::task::TaskFile;
-use accord_formats::{CriterionId, RepoPath, WishId};
+use accord_formats::{CriterionId, RepoPath, Slug, WishId};
 use accord_gate::{
-    Case, Coverage, Document, Finding, Need, Outcome, Owner, Proof, Selection, Untried, Verdict,
+    Case, Coverage, Document, Finding, Layout, Need, Outcome, Owner, Proof, Selection, Snapshot,
+    Untried, Verdict,
 };
+use accord_git::{Disk, Files};
 use serde::Serialize;
 
-use crate::{Project, Result, gate, spec};
+use crate::policy::read_config;
+use crate::{Judgement, Project, Result, gate, spec};
 
 #[derive(Serialize)]
 pub struct Trace {
@@ -68,6 +73,54 @@ impl From<&Scenario> for Steps {
     fn from(scenario: &Scenario) -> Self {
         let steps = scenario.background.iter().chain(&scenario.steps).cloned().collect();
         Self { title: scenario.title.clone(), steps }
+    }
+}
+
+/// What leads up to the criteria of a judgement, which its report does not say.
+#[derive(Default)]
+pub struct Origins {
+    /// By their task's name in upper case.
+    wishes: BTreeMap<String, Vec<Wanted>>,
+    scenarios: BTreeMap<(Slug, CriterionId), Vec<Steps>>,
+}
+
+impl Origins {
+    /// Reads the documents that were judged, which need not be those of the work tree.
+    pub fn of(project: &Project, judgement: &Judgement) -> Result<Self> {
+        let files: Box<dyn Snapshot> = match judgement.head {
+            Some(commit) => Box::new(Files::of_commit(&project.repo, commit)?),
+            None => Box::new(Disk(project.top()?.to_owned())),
+        };
+        let (files, report, mut origins) = (&*files, &judgement.report, Self::default());
+        for spec in &report.specs {
+            let document = Document::<Spec>::read(files, &spec.path)?;
+            for scenario in document.iter().flat_map(|document| &document.parsed.scenarios) {
+                for id in &scenario.criteria {
+                    let own = origins.scenarios.entry((spec.spec.clone(), *id)).or_default();
+                    own.push(scenario.into());
+                }
+            }
+        }
+        let names = report.expectations.iter().map(|task| task.task.to_uppercase());
+        origins.wishes = names.map(|name| (name, Vec::new())).collect();
+        let proposed = read_config(files)?.unwrap_or_default();
+        for task in Layout::new([report.policy.paths.clone(), proposed.paths]).tasks(files)? {
+            if let Some(wishes) = origins.wishes.get_mut(&task.name.to_uppercase())
+                && let Some(file) =
+                    Document::<Expectations>::read(files, &task.file(TaskFile::Expectations))?
+            {
+                wishes.extend(file.parsed.wishes.iter().map(Wanted::from));
+            }
+        }
+        Ok(origins)
+    }
+
+    pub fn wishes(&self, task: &str) -> &[Wanted] {
+        self.wishes.get(&task.to_uppercase()).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn scenarios(&self, spec: &Slug, id: CriterionId) -> &[Steps] {
+        self.scenarios.get(&(spec.clone(), id)).map_or(&[], Vec::as_slice)
     }
 }
 

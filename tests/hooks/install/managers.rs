@@ -64,6 +64,7 @@ fn lefthook_settings_come_back_exactly_however_they_were_saved() {
         format!("\u{feff}{plain}"),
         plain.replace('\n', "\r\n"),
         plain.replace("  ", "    "),
+        plain.replace("make lint", "sh check-accord.sh"),
         format!("# Ours\n---\n{}", plain.trim_end()),
         plain.replace("pre-push", "pre-commit"),
         "pre-push:\n  scripts:\n    lint.sh:\n      runner: sh\n".to_owned(),
@@ -75,6 +76,24 @@ fn lefthook_settings_come_back_exactly_however_they_were_saved() {
         repo.accord("hooks uninstall").ok();
         assert_eq!(repo.read("lefthook.yml"), settings);
         assert!(!repo.exists(".lefthook"));
+    }
+}
+
+#[test]
+fn lefthook_settings_are_read_as_lefthook_reads_them() {
+    let job = "pre-push:\n  jobs:\n    - group:\n        jobs:\n          - script: accord.sh\n            runner: sh\n            use_stdin: true\n";
+    let toml =
+        "source_dir = 'tools'\n[pre-push.scripts.'accord.sh']\nrunner = 'sh'\nuse_stdin = true\n";
+    for (file, settings, is_edited) in [
+        ("lefthook.yml", "source_dir: tools # ours\n", true),
+        ("lefthook.yml", &format!("source_dir: 'tools'\n{job}"), false),
+        ("lefthook.toml", toml, false),
+    ] {
+        let repo = under_lefthook();
+        repo.write(file, settings).accord("hooks install").ok();
+        assert!(repo.exists("tools/pre-push/accord.sh"), "{settings}");
+        assert_eq!(repo.read(file) != settings, is_edited, "{settings}");
+        repo.accord("hooks status").ok().says("through lefthook");
     }
 }
 
@@ -121,6 +140,18 @@ fn lefthook_settings_that_would_let_a_push_through_are_named() {
             "which branches",
         ),
         ("lefthook.toml", "[pre-push.scripts.\"accord.sh\"]\nrunner = \"sh\"\n", "which branches"),
+        (
+            "lefthook.yml",
+            &format!(
+                "{entry}      # use_stdin: true\n      stage_fixed: false # use_stdin: true\n"
+            ),
+            "which branches",
+        ),
+        (
+            "lefthook.yml",
+            &format!("{entry}      use_stdin: true\n      skip: true\n"),
+            "`skip` or `only`",
+        ),
     ] {
         let repo = under_lefthook();
         repo.write(file, settings).accord("hooks install").exits(2).says(cause);

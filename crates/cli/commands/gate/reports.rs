@@ -1,5 +1,6 @@
 //! Where the gate's one answer goes: stdout, the files of `--report`, and GitHub's job summary.
 
+use std::collections::BTreeMap;
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -33,6 +34,11 @@ impl FromStr for Wanted {
         })?;
         Ok(Self { format, file: file.into() })
     }
+}
+
+pub(super) fn show_matrix(wanted: &[Wanted], out: &Output) -> bool {
+    let mut formats = wanted.iter().map(|wanted| wanted.format).chain([out.format()]);
+    formats.any(|format| !matches!(format, Format::Human | Format::Json | Format::Sarif))
 }
 
 /// Makes the folders, so that a mistyped path fails before the tests and not after them.
@@ -112,8 +118,12 @@ fn document(answer: &Result<Heard>, format: Format) -> Result<String> {
 }
 
 fn sheet(answer: &Result<Heard>) -> Sheet {
-    (answer.as_ref())
-        .map_or_else(Sheet::of_error, |heard| Sheet::of(&heard.judgement, heard.trials.as_ref()))
+    match answer {
+        Ok(Heard { judgement, origins, trials }) => {
+            Sheet::of(judgement, origins, trials.as_ref().unwrap_or(&BTreeMap::new()))
+        }
+        Err(error) => Sheet::of_error(error),
+    }
 }
 
 fn unwritable(file: &Path, cause: &io::Error) -> Error {

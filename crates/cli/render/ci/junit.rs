@@ -4,7 +4,8 @@ use accord_formats::shortened;
 use accord_gate::{Severity, Verdict};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::sheet::{Entry, Mark, Sheet};
+use super::matrix::{Kind, Mark, Row};
+use super::sheet::{Entry, Sheet};
 
 pub(super) fn report(sheet: &Sheet) -> Report {
     let cases = Cases(sheet);
@@ -14,14 +15,7 @@ pub(super) fn report(sheet: &Sheet) -> Report {
     let mut suites = vec![suite("gate", [cases.case("verdict", mark, &said, &said)])];
     suites.push(suite("findings", sheet.findings.iter().map(|entry| cases.of_finding(entry))));
     for group in &sheet.matrix {
-        let rows = group.rows.iter().map(|row| {
-            let name = row.requirement.as_ref().map_or_else(
-                || row.id.clone(),
-                |requirement| format!("{} {}", row.id, shortened(requirement, 120)),
-            );
-            let said = [std::slice::from_ref(&row.status), &row.outcomes].concat().join(", ");
-            cases.case(&name, row.mark, &said, &row.evidence.join("\n"))
-        });
+        let rows = group.rows.iter().map(|row| cases.of_row(group.kind, row));
         suites.push(suite(&group.name, rows));
     }
     let results = sheet.results.iter().map(|ran| {
@@ -56,6 +50,19 @@ impl Cases<'_> {
         let mut case = self.case(&name, mark, &entry.message, &detail);
         case.extra.extend(entry.place.iter().map(|at| ("file".into(), at.path.as_str().into())));
         case
+    }
+
+    fn of_row(&self, kind: Kind, row: &Row) -> TestCase {
+        let (name, linked) = match kind {
+            Kind::Spec => (format!("{} {}", row.id, shortened(&row.text, 120)), "Wish"),
+            Kind::Task => (row.id.clone(), "Criterion"),
+        };
+        let mut detail: Vec<String> =
+            row.links.iter().map(|id| format!("{linked}: {id}")).collect();
+        detail.extend(row.scenarios.iter().map(|it| format!("Scenario: {}", it.title)));
+        detail.extend(row.evidence.iter().cloned());
+        let said = [std::slice::from_ref(&row.status), &row.outcomes].concat().join(", ");
+        self.case(&name, row.mark, &said, &detail.join("\n"))
     }
 
     fn case(&self, name: &str, mark: Mark, message: &str, detail: &str) -> TestCase {

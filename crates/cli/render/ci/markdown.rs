@@ -1,6 +1,7 @@
 //! GitHub-flavoured Markdown: the verdict, the findings and the matrix.
 
-use super::sheet::{Entry, Group, Mark, Ran, Sheet};
+use super::matrix::{Group, Kind, Mark};
+use super::sheet::{Entry, Ran, Sheet};
 
 /// The document, in parts after any of which it may be cut.
 pub(super) fn parts(sheet: &Sheet) -> Vec<String> {
@@ -25,11 +26,15 @@ fn finding(entry: &Entry) -> String {
 
 fn group(group: &Group) -> Vec<String> {
     let title = group.title.as_ref().map(|title| format!(": {}", text(title))).unwrap_or_default();
-    let heading = format!("{} {}{title} ({})", group.kind, text(&group.name), group.tally);
-    let columns: &[&str] = match group.rows.first().map(|first| &first.requirement) {
-        None => return vec![format!("\n### {heading}\n")],
-        Some(Some(_)) => &["Criterion", "Requirement", "Status", "Evidence", "Result"],
-        Some(None) => &["Wish", "Status", "Evidence", "Result"],
+    let heading = format!("{:?} {}{title} ({})", group.kind, text(&group.name), group.tally);
+    if group.rows.is_empty() {
+        return vec![format!("\n### {heading}\n")];
+    }
+    let columns: &[&str] = match group.kind {
+        Kind::Spec => {
+            &["Wishes", "Criterion", "Requirement", "Scenarios", "Status", "Evidence", "Result"]
+        }
+        Kind::Task => &["Wish", "Wanted", "Criteria", "Status", "Evidence", "Result"],
     };
     let stacked =
         |items: &[String]| items.iter().map(|item| text(item)).collect::<Vec<_>>().join("<br>");
@@ -39,8 +44,12 @@ fn group(group: &Group) -> Vec<String> {
             Mark::Open => '⏳',
             Mark::Failing => '❌',
         };
-        let mut cells = vec![format!("{mark} {}", text(&one.id))];
-        cells.extend(one.requirement.as_deref().map(text));
+        let (id, links) = (format!("{mark} {}", text(&one.id)), stacked(&one.links));
+        let scenarios: Vec<String> = one.scenarios.iter().map(|it| it.title.clone()).collect();
+        let mut cells = match group.kind {
+            Kind::Spec => vec![links, id, text(&one.text), stacked(&scenarios)],
+            Kind::Task => vec![id, text(&one.text), links],
+        };
         cells.extend([text(&one.status), stacked(&one.evidence), stacked(&one.outcomes)]);
         row(&cells)
     });

@@ -3,6 +3,7 @@
 pub(crate) mod github;
 mod junit;
 mod markdown;
+mod matrix;
 mod sarif;
 mod sheet;
 pub(crate) mod text;

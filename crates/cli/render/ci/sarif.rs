@@ -5,6 +5,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::sheet::{Entry, Sheet};
+use crate::render::first_sentence;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -55,10 +56,9 @@ pub(super) fn log(sheet: &Sheet) -> Value {
 }
 
 fn rule(entry: &Entry) -> Value {
-    let first = entry.explanation.split_inclusive(". ").next().unwrap_or_default();
     json!({
         "id": entry.code,
-        "shortDescription": message(first.trim_end()),
+        "shortDescription": message(first_sentence(entry.explanation)),
         "fullDescription": message(entry.explanation),
         "help": message(entry.explanation),
         "defaultConfiguration": { "level": entry.usual_severity },

@@ -3,14 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 
 use accord_formats::Digest;
-use accord_formats::expectations::WishStatus;
-use accord_gate::{
-    Code, Finding, Outcome, Owner, Place, Report, Severity, SpecReport, Target, TaskReport, Trial,
-    Verdict,
-};
+use accord_gate::{Finding, Outcome, Place, Severity, Target, Trial, Verdict};
+use accord_project::trace::Origins;
 use accord_project::{Error, Judgement};
 use serde::Serialize;
 
+use super::matrix::{self, Group};
 use super::text::{line, lines};
 use crate::render::report::grounds;
 
@@ -59,36 +57,6 @@ pub(super) struct Spot {
 }
 
 #[derive(Serialize)]
-pub(super) struct Group {
-    pub(super) kind: &'static str,
-    pub(super) name: String,
-    pub(super) title: Option<String>,
-    pub(super) tally: String,
-    pub(super) rows: Vec<Row>,
-}
-
-#[derive(Serialize)]
-pub(super) struct Row {
-    pub(super) id: String,
-    /// A wish has none.
-    pub(super) requirement: Option<String>,
-    pub(super) status: String,
-    pub(super) evidence: Vec<String>,
-    /// What came of each thing that was run for it.
-    pub(super) outcomes: Vec<String>,
-    pub(super) mark: Mark,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Mark {
-    Done,
-    /// Unfinished, and no reason to refuse this change.
-    Open,
-    Failing,
-}
-
-#[derive(Serialize)]
 pub(super) struct Ran {
     pub(super) target: String,
     pub(super) outcome: String,
@@ -98,11 +66,12 @@ pub(super) struct Ran {
 }
 
 impl Sheet {
-    pub(crate) fn of(judgement: &Judgement, trials: Option<&BTreeMap<Target, Trial>>) -> Self {
-        let (report, none) = (&judgement.report, BTreeMap::new());
-        let matrix = Matrix { report, trials: trials.unwrap_or(&none) };
-        let specs = report.specs.iter().map(|spec| matrix.of_spec(spec));
-        let tasks = report.expectations.iter().map(|task| matrix.of_task(task));
+    pub(crate) fn of(
+        judgement: &Judgement,
+        origins: &Origins,
+        trials: &BTreeMap<Target, Trial>,
+    ) -> Self {
+        let report = &judgement.report;
         let ran = |(target, trial): (&Target, &Trial)| Ran {
             target: line(target),
             outcome: trial.outcome.to_string(),
@@ -118,8 +87,8 @@ impl Sheet {
             base: judgement.base.map(|id| id.to_string()),
             head: judgement.head.map(|id| id.to_string()),
             findings: listed(report.findings.iter().map(Entry::from)),
-            matrix: specs.chain(tasks).collect(),
-            results: matrix.trials.iter().map(ran).collect(),
+            matrix: matrix::groups(report, origins, trials),
+            results: trials.iter().map(ran).collect(),
         }
     }
 
@@ -192,85 +161,6 @@ impl From<&Place> for Spot {
             path: line(&place.path),
             line: place.line.max(1),
             source: place.excerpt.as_ref().map(|excerpt| line(&excerpt.text)),
-        }
-    }
-}
-
-struct Matrix<'a> {
-    report: &'a Report,
-    trials: &'a BTreeMap<Target, Trial>,
-}
-
-impl Matrix<'_> {
-    fn of_spec(&self, spec: &SpecReport) -> Group {
-        let refused: Vec<&str> = (self.report.findings.iter())
-            .filter(|found| found.is_error() && found.code == Code::IncompleteScope)
-            .filter(|found| found.place.path == spec.path)
-            .filter_map(|found| found.message.split(' ').next())
-            .collect();
-        let criteria = self.report.acceptance_coverage.iter().filter(|row| row.spec == spec.spec);
-        let rows = criteria.map(|row| Row {
-            id: row.id.to_string(),
-            requirement: Some(line(&row.requirement)),
-            status: row.status.map_or_else(|| "unknown".into(), |status| status.to_string()),
-            evidence: row.evidence.iter().map(line).collect(),
-            outcomes: self.outcomes(&self.targets(|owner| {
-                matches!(owner, Owner::Criterion { spec: path, id, .. } if *id == row.id && *path == spec.path)
-            })),
-            mark: Mark::of(refused.contains(&row.id.to_string().as_str()), row.covered),
-        });
-        Group {
-            kind: "Spec",
-            name: line(&spec.spec),
-            title: spec.title.as_ref().map(line),
-            tally: format!("{} of {} covered", spec.covered, spec.criteria),
-            rows: rows.collect(),
-        }
-    }
-
-    fn of_task(&self, task: &TaskReport) -> Group {
-        let rows = task.wishes.iter().map(|wish| {
-            let targets = self.targets(|owner| {
-                matches!(owner, Owner::Wish { task: name, id } if *name == task.task && *id == wish.id)
-            });
-            let has_failed = (targets.iter().filter_map(|target| self.trials.get(*target)))
-                .any(|trial| trial.outcome != Outcome::Passed);
-            let is_open = has_failed || wish.status == WishStatus::Pending || wish.status.is_failing();
-            Row {
-                id: line(&wish.id),
-                requirement: None,
-                status: wish.status.to_string(),
-                evidence: targets.iter().map(line).collect(),
-                outcomes: self.outcomes(&targets),
-                mark: Mark::of(task.focus.contains(&wish.id) || has_failed && task.refused, !is_open),
-            }
-        });
-        Group {
-            kind: "Task",
-            name: line(&task.task),
-            title: task.title.as_ref().map(line),
-            tally: task.verdict.to_string(),
-            rows: rows.collect(),
-        }
-    }
-
-    fn targets(&self, is_wanted: impl Fn(&Owner) -> bool) -> Vec<&Target> {
-        let needs = self.report.needs.iter().filter(|need| is_wanted(&need.owner));
-        needs.map(|need| &need.target).collect()
-    }
-
-    fn outcomes(&self, targets: &[&Target]) -> Vec<String> {
-        let trials = targets.iter().filter_map(|target| self.trials.get(*target));
-        trials.map(|trial| trial.outcome.to_string()).collect()
-    }
-}
-
-impl Mark {
-    fn of(is_refused: bool, is_done: bool) -> Self {
-        match (is_refused, is_done) {
-            (true, _) => Self::Failing,
-            (false, true) => Self::Done,
-            (false, false) => Self::Open,
         }
     }
 }

@@ -9,7 +9,7 @@ pub(super) fn line(text: impl ToString) -> String {
 }
 
 /// What a program printed, without its colours.
-pub(super) fn lines(output: &str) -> String {
+pub(crate) fn lines(output: &str) -> String {
     let plain = anstream::adapter::strip_str(output).to_string().replace('\t', "    ");
     plain.lines().map(line).collect::<Vec<_>>().join("\n")
 }

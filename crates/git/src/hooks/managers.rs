@@ -56,12 +56,15 @@ impl Manager {
                 is_ours(&legacy) && crate::disk::is_executable(&legacy)
             }
             Self::Husky => calls_us(husky_script(path.parent().unwrap_or(path), hook)),
-            Self::Lefthook => lefthook::listed_script(work_tree, hook).is_some_and(calls_us),
+            Self::Lefthook => {
+                let settings = lefthook::Settings::read(work_tree);
+                settings.lists_script(hook) && calls_us(settings.script(hook))
+            }
         }
     }
 }
 
-pub(super) fn read(path: &Path) -> String {
+fn read(path: &Path) -> String {
     fs::read_to_string(path).unwrap_or_default()
 }
 

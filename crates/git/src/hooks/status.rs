@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::lefthook::Settings;
 use super::managers::Manager;
 use super::shim::is_gate;
 use super::{Hook, active_folder, own_folder};
@@ -63,7 +64,7 @@ fn inspect(
     let usual = repo.common_dir().join("hooks");
     let under_lefthook = work_tree.filter(|_| manager == Some(Manager::Lefthook));
     let state = match manager {
-        _ if let Some(gap) = under_lefthook.and_then(|top| super::lefthook::gap(top, hook)) => {
+        _ if let Some(gap) = under_lefthook.and_then(|top| Settings::read(top).gap(hook)) => {
             HookState::Displaced(gap.message)
         }
         _ if runs_gate && is_executable(&path) => HookState::Active(manager.map(Manager::name)),

@@ -127,7 +127,13 @@ impl Addition {
         let (ids, items): (Vec<WishId>, Vec<String>) =
             writer.render(wishes, &old.parsed)?.into_iter().unzip();
         let text = if is_first {
-            let values = json!({ "task": task, "date": now.date(), "prd": null, "labels": labels.set(), "wishes": items });
+            let values = json!({
+                "task": task,
+                "date": now.date(),
+                "prd": null,
+                "labels": labels.set(),
+                "wishes": items,
+            });
             templates.document::<Expectations>("expectations.md", &old.path, &values)?.text
         } else {
             let splices = edit::append(&old.text, &old.parsed, &items);

@@ -202,9 +202,13 @@ impl Survey<'_> {
         } else if program::exists(&self.editor.disk.0, "gotestsum") {
             "gotestsum"
         } else {
+            let module = folder.join("go.mod");
             self.warnings.push(Warning::new(
-                format!("accord reads the results of {} through gotestsum, which is not on PATH", folder.join("go.mod")),
-                "install it, then set `proof.command` to `gotestsum --junitfile {junit} -- -count=1 ./...`",
+                format!(
+                    "accord reads the results of {module} through gotestsum, which is not on PATH"
+                ),
+                "install it, then set `proof.command` to \
+                `gotestsum --junitfile {junit} -- -count=1 ./...`",
             ));
             return None;
         };

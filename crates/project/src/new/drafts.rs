@@ -63,6 +63,9 @@ impl<'a> Drafts<'a> {
         };
         let (wish_ids, items): (Vec<WishId>, Vec<String>) =
             writer.render(wishes, &Expectations::default())?.into_iter().unzip();
+        let criteria = criteria.iter().map(|(id, text)| {
+            json!({ "id": id, "text": text, "is_placeholder": text.starts_with(PLACEHOLDER) })
+        });
         self.values = json!({
             "task": id,
             "title": title,
@@ -81,7 +84,7 @@ impl<'a> Drafts<'a> {
             "base_sha": base.map(|commit| commit.to_string()),
             "labels": editor.settings.tasks.labels.set(),
             "wishes": items,
-            "criteria": criteria.iter().map(|(id, text)| json!({ "id": id, "text": text, "is_placeholder": text.starts_with(PLACEHOLDER) })).collect::<Vec<_>>(),
+            "criteria": criteria.collect::<Vec<_>>(),
         });
         self.add::<Prose>("init-task.md", &task.file(TaskFile::Request))?;
         self.add::<Description>("task-description.md", &task.file(TaskFile::Description))?;

@@ -167,7 +167,9 @@ impl<'a> Documents<'a> {
     }
 
     fn files_of(&self, id: &TaskId) -> Vec<RepoPath> {
-        let is_its = |path: &&RepoPath| matches!(self.editor.layout.role(path), Role::Task(task, _) if task.is(id));
+        let layout = &self.editor.layout;
+        let is_its =
+            |path: &&RepoPath| matches!(layout.role(path), Role::Task(task, _) if task.is(id));
         self.paths.iter().filter(is_its).cloned().collect()
     }
 

@@ -47,7 +47,8 @@ pub fn retire(project: &Project, name: &str, voice: Voice<'_>) -> Result<Retired
     if present.is_empty() && !files.iter().any(|path| documents.is_on_base(path)) {
         let trust = decide::trust(project);
         if let Some((path, earlier)) = Decisions::read(&editor.disk, &subject)?.records.last() {
-            let covers = matches!(&earlier.act, Act::Retire { files: old } if files.iter().all(|path| old.contains(path)));
+            let covers = matches!(&earlier.act, Act::Retire { files: old }
+                if files.iter().all(|path| old.contains(path)));
             if covers && trust(path, earlier)? {
                 return Ok(Retired { files, kept, ..Retired::default() });
             }

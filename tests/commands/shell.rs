@@ -1,0 +1,89 @@
+//! Completions, man pages, colour, and a stdout that takes nothing.
+
+use std::process::Stdio;
+
+use crate::sandbox::{ACCORD, Sandbox};
+
+const ESCAPE: &str = "\u{1b}[";
+
+#[test]
+fn completions_offer_each_command_but_the_hooks_own() {
+    let folder = Sandbox::empty();
+    for shell in ["bash", "zsh", "fish", "elvish", "powershell"] {
+        let run = folder.accord(&format!("completions {shell}")).ok();
+        let run = run.says("relink").says("no-fetch").says("color");
+        let mut words = run.stdout.split(|c: char| !c.is_alphanumeric());
+        // `hook` is also a word of the descriptions, which bash's script lacks.
+        assert!(shell != "bash" || words.all(|word| word != "hook"));
+        let json = folder.accord(&format!("completions {shell} --format json")).ok().json();
+        assert_eq!(json["script"], run.never_says("What the installed hooks call").stdout);
+    }
+    folder.accord("completions csh").exits(2).says("zsh");
+}
+
+#[test]
+fn man_pages_cover_every_command() {
+    let folder = Sandbox::empty();
+    folder.accord("man").ok().says(".TH accord 1").says("doctor");
+    assert_eq!(folder.accord("man --format json").json()["page"], folder.accord("man").stdout);
+    folder.accord("man pages").ok();
+    assert!(folder.read("pages/accord-spec-approve.1").contains("comment"));
+    assert!(!folder.exists("pages/accord-hook.1"));
+    folder.accord("man pages/accord.1/x").exits(2).says("cannot write");
+}
+
+/// One line for each way that text is printed.
+const LINES: [&str; 6] = ["gate", "status", "doctor", "spec show nothing", "--help", "nonsense"];
+
+#[test]
+fn colour_is_for_terminals_unless_it_is_turned_off() {
+    let repo = Sandbox::repo();
+    repo.start_feature("work");
+    // This stands for a terminal.
+    let terminal = repo.with_env("CLICOLOR_FORCE", "1");
+    for line in LINES {
+        repo.accord(line).never_says(ESCAPE);
+        repo.accord(&format!("--color always {line}")).says(ESCAPE);
+        terminal.accord(line).says(ESCAPE);
+        terminal.accord(&format!("--color=never {line}")).never_says(ESCAPE);
+        terminal.with_env("NO_COLOR", "1").accord(line).never_says(ESCAPE);
+        terminal.with_env("NO_COLOR", "").accord(line).says(ESCAPE);
+    }
+    terminal.accord("gate --format json --report human=../report").never_says(ESCAPE);
+    assert!(!repo.read("../report").contains(ESCAPE));
+}
+
+const PRINTING: [&str; 7] = [
+    "gate",
+    "gate --format json",
+    "gate --format html",
+    "explain",
+    "--help",
+    "man",
+    "completions zsh",
+];
+
+#[test]
+fn a_closed_pipe_changes_nothing() {
+    let repo = Sandbox::repo();
+    repo.start_feature("work");
+    let closed = || Stdio::from(std::io::pipe().unwrap().1);
+    for line in PRINTING.into_iter().chain(LINES) {
+        let usual = repo.accord(line);
+        let mut command = repo.command(ACCORD);
+        let output = command.args(line.split(' ')).stdout(closed()).output().unwrap();
+        assert_eq!(output.status.code(), usual.code, "{line}");
+        assert_eq!(String::from_utf8_lossy(&output.stderr), usual.stderr, "{line}");
+        assert_eq!(command.stderr(closed()).status().unwrap().code(), usual.code, "{line}");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_result_that_is_lost_to_a_full_disk_is_an_error() {
+    let repo = Sandbox::repo();
+    for line in PRINTING {
+        repo.accord(line).ok();
+        repo.accord(&format!("{line} >/dev/full")).exits(2).says("No space left");
+    }
+}

@@ -1,0 +1,136 @@
+//! Commands that write through git are killed after each of those writes, and git finds no room
+//! for each in turn.
+
+use std::fs;
+
+use crate::hooks::recovery::{STAGED, UNSTAGED, UNTRACKED, diverged, state};
+use crate::sandbox::{ACCORD, Run, Sandbox};
+
+/// In git's place. From its FAULT_AT-th write on, it kills its caller or may fill no file.
+const GIT: &str = r#"#!/bin/sh
+PATH=${PATH#*:}
+case " $* " in
+*" --get"* | *" list "*) exec git "$@" ;;
+*" --abort "* | *" --quit "* | *" update-ref "* | *" read-tree "* | *" switch "* | *" stash "*) ;;
+*" config "* | *" hash-object "* | *" commit-tree "*) ;;
+*) exec git "$@" ;;
+esac
+echo >>"$LAB/writes"
+[ "$(wc -l <"$LAB/writes")" -ge "$FAULT_AT" ] || exec git "$@"
+mkdir -p "$LAB/seen"
+if [ "$FAULT" = full ]; then
+    trap '' XFSZ
+    ulimit -f 0
+    exec git "$@"
+fi
+git "$@"
+kill -9 $PPID
+"#;
+
+/// Gives `check` what `line` left at each fault, and leaves the repository as it was.
+fn at_each_write(repo: &Sandbox, line: &str, fault: &str, mut check: impl FnMut(Run, &str)) {
+    let lab = repo.sibling("lab");
+    lab.write("git", GIT).sh("chmod +x git && rm -rf saved && cp -a ../work saved").ok();
+    let faulty = repo.with_env("LAB", &lab.dir).with_env("ACCORD", ACCORD);
+    for step in 1.. {
+        let variables = format!("PATH=\"$LAB:$PATH\" FAULT={fault} FAULT_AT={step}");
+        let run = faulty.sh(&format!("exec env {variables} \"$ACCORD\" {line}"));
+        let is_hit = fs::remove_dir(lab.dir.join("seen")).is_ok();
+        assert!(is_hit || step > 1, "{line}: no write was seen");
+        if is_hit {
+            check(run, &format!("{line}, {fault} at {step}"));
+        }
+        lab.sh("rm -rf writes ../work && cp -a saved ../work").ok();
+        if !is_hit {
+            break;
+        }
+    }
+}
+
+#[test]
+fn recovering() {
+    let unstaged = format!("{UNSTAGED} && {UNTRACKED}");
+    let mut faults = Vec::new();
+    for (own_work, route) in [
+        (&*unstaged, "git merge feature"),
+        (&unstaged, "git cherry-pick feature"),
+        (&unstaged, "git reset feature"),
+        (&unstaged, "git reset --keep feature"),
+        (&unstaged, "git rebase --autostash feature"),
+        (&unstaged, "git rebase --apply --autostash feature"),
+        (&unstaged, "git merge --squash --autostash feature && git commit -m Lockout"),
+        (STAGED, "git merge --squash --autostash feature && git commit -m Lockout"),
+    ] {
+        let shop = diverged().with_env("ACCORD", ACCORD);
+        // The hooks' copy is too large to be copied at each step.
+        shop.sh(&format!("ln -sf \"$ACCORD\" .git/accord/bin/accord && {own_work}")).ok();
+        let edits = shop.git("diff HEAD").ok().stdout;
+        shop.sh(route).fails().says("hooks recover");
+        shop.sh("cp -a . ../sound").ok();
+        let sound = shop.sibling("sound");
+        sound.accord("hooks recover").ok();
+        let wanted = state(&sound);
+        for fault in ["kill", "full"] {
+            at_each_write(&shop, "hooks recover", fault, |run, case| {
+                let again = shop.accord("hooks recover");
+                if again.code != Some(0) || state(&shop) != wanted {
+                    let found = shop.sh("git status; git stash list; git diff HEAD --stat").stdout;
+                    faults.push(format!(
+                        "### {route}: {case}\n{}{}{}{found}{}",
+                        run.stderr,
+                        again.stdout,
+                        again.stderr,
+                        edits.len()
+                    ));
+                }
+            });
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn deciding_on_a_branch() {
+    let repo = Sandbox::repo();
+    repo.start_feature("work").write("README.md", "# Mine\n");
+    let (line, before) = ("spec approve account-lockout --branch work", repo.rev("work"));
+    for fault in ["kill", "full"] {
+        at_each_write(&repo, line, fault, |run, case| {
+            run.fails();
+            let is_decided = repo.rev("work") != before;
+            repo.accord(line).ok().says(if is_decided {
+                "nothing was written"
+            } else {
+                "Committed"
+            });
+            repo.accord("spec show account-lockout --branch work").ok().says("is approved");
+            assert_eq!(repo.rev("work^"), before, "{case}");
+            assert_eq!(repo.git("status -s").ok().stdout, " M README.md\n", "{case}");
+        });
+    }
+}
+
+#[test]
+fn redirecting_the_hooks_folder() {
+    let repo = Sandbox::repo();
+    repo.write("hooks/pre-commit", "#!/bin/sh\n").git("config core.hooksPath hooks").ok();
+    let settings = || repo.git("config --local --list").ok().stdout;
+    let before = settings();
+    for fault in ["kill", "full"] {
+        at_each_write(&repo, "hooks install", fault, |run, case| {
+            run.fails();
+            repo.accord("hooks install").ok();
+            repo.accord("hooks status").ok();
+            repo.accord("hooks uninstall").ok();
+            assert_eq!(settings(), before, "{case}");
+        });
+    }
+    repo.accord("hooks install").ok();
+    for fault in ["kill", "full"] {
+        at_each_write(&repo, "hooks uninstall", fault, |run, case| {
+            run.fails();
+            repo.accord("hooks uninstall").ok();
+            assert_eq!(settings(), before, "{case}");
+        });
+    }
+}
