@@ -63,9 +63,7 @@ pub(crate) fn conclusion_of(state: &State, is_interrupted: bool) -> String {
     text += &(super::questions::assumed(state) + &super::questions::of_spec(state));
     text += &(waiting::evidence(state) + &waiting::choices(state));
     match status {
-        Status::Success if !state.is_applied && state.pr_url.is_none() => {
-            text += &next(format_args!("accord apply {run}"))
-        }
+        _ if state.awaits_delivery() => text += &next(format_args!("accord apply {run}")),
         Status::Running => text += &next(format_args!("accord resume {run}")),
         _ => {}
     }

@@ -87,16 +87,12 @@ pub(super) fn choices(state: &State) -> String {
         )),
         _ => {}
     }
-    if let (Status::IncompleteScope, Some(spec)) = (state.status(), state.start.goal.spec()) {
-        let coverage = state.checks.iter().flat_map(|checks| &checks.coverage);
-        let mut open = coverage.filter(|row| row["covered"] == false);
-        if let Some(id) = open.find_map(|row| row["id"].as_str()) {
-            let command = state.in_worktree(&format!("spec waive {spec} {id} --reason TEXT"));
-            waiver = format!(
-                "To go on without a criterion: {}\nThen: accord resume {run}\n",
-                safe(command)
-            );
-        }
+    if state.status() == Status::IncompleteScope
+        && let (Some(spec), Some(checks)) = (state.start.goal.spec(), &state.checks)
+        && let Some(id) = checks.uncovered().first()
+    {
+        let command = safe(state.in_worktree(&format!("spec waive {spec} {id} --reason TEXT")));
+        waiver = format!("To go on without a criterion: {command}\nThen: accord resume {run}\n");
     }
     let is_by_hand =
         matches!(state.wait, Some(Wait::CodeApproval | Wait::Paused | Wait::Clash { .. }))

@@ -5,6 +5,7 @@
 //!
 //! Internal to `cargo-accord`: this API changes without notice.
 
+mod apart;
 mod commit;
 mod disk;
 mod error;
@@ -24,6 +25,7 @@ mod store;
 mod trees;
 mod worktree;
 
+pub use apart::{Manner, git_in};
 pub use disk::{Disk, refuse_way_out, write_atomically, write_in_work_tree};
 pub use error::{Error, Result};
 pub use files::Files;

@@ -6,27 +6,16 @@ use std::cell::Cell;
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::time::SystemTime;
 
 use accord_formats::RepoPath;
 use git2::Oid;
 
 use crate::objects::Mode;
-use crate::{Error, Files, Repo, Result};
+use crate::{Error, Files, Manner, Repo, Result};
 
 const PREFIX: &str = "accord-scratch-";
-/// What a hook's git leaves in the environment about the user's own checkout.
-const INHERITED: [&str; 6] = [
-    "GIT_DIR",
-    "GIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-    "GIT_COMMON_DIR",
-    "GIT_PREFIX",
-    "GIT_IMPLICIT_WORK_TREE",
-];
-const SETTINGS: [&str; 5] = [
-    "core.hooksPath=/dev/null",
+const SETTINGS: [&str; 4] = [
     "core.fsmonitor=false",
     "core.sparseCheckout=false",
     "index.sparse=false",
@@ -116,7 +105,7 @@ impl<'r> Turn<'r> {
         let _ = fs::remove_file(self.note());
     }
 
-    fn git(&self, args: &[&OsStr]) -> Result<Vec<u8>> {
+    fn git(&self, args: &[&OsStr]) -> Result<String> {
         let own = ["--git-dir".as_ref(), self.repo.git_dir().as_os_str()];
         git(self.repo.work_tree().unwrap_or(self.repo.git_dir()), &[&own, args].concat())
     }
@@ -220,7 +209,7 @@ fn check_out_submodules(top: &Path, root: &Path) -> Result<()> {
         return Ok(());
     }
     let listing = git(root, &["ls-files", "-z", "--stage"])?;
-    for record in String::from_utf8_lossy(&listing).split('\0') {
+    for record in listing.split('\0') {
         let link = record.strip_prefix("160000 ").and_then(|rest| rest.split_once(" 0\t"));
         let Some((commit, path)) = link else { continue };
         let (theirs, ours) = (top.join(path), root.join(path));
@@ -234,20 +223,6 @@ fn check_out_submodules(top: &Path, root: &Path) -> Result<()> {
     Ok(())
 }
 
-fn git<S: AsRef<OsStr>>(folder: &Path, args: &[S]) -> Result<Vec<u8>> {
-    let mut command = Command::new("git");
-    command.current_dir(folder).stdin(Stdio::null()).arg("--no-replace-objects");
-    command.args(SETTINGS.iter().flat_map(|setting| ["-c", setting])).args(args);
-    for variable in INHERITED {
-        command.env_remove(variable);
-    }
-    let output = command.output().map_err(|error| Error::io("run git in", folder, error))?;
-    if output.status.success() {
-        return Ok(output.stdout);
-    }
-    let said = String::from_utf8_lossy(&output.stderr);
-    Err(Error::new(
-        format!("cannot make a scratch checkout: {}", said.trim()),
-        "mend what git reports, and try again",
-    ))
+fn git<S: AsRef<OsStr>>(folder: &Path, args: &[S]) -> Result<String> {
+    crate::git_in(folder, Manner { settings: &SETTINGS, ..Manner::default() }, args)
 }

@@ -101,10 +101,7 @@ impl Driver<'_> {
             (self.observer)(&event, &state);
         };
         let (outcome, usage) = self.effects.perform(&state, &report)?;
-        let usage = Usage {
-            millis: u64::try_from(began.elapsed().as_millis()).unwrap_or(u64::MAX),
-            ..usage
-        };
+        let usage = usage.lasting(began.elapsed());
         let commit = self.effects.checkpoint(&state)?;
         for event in self.effects.overlaps(&state, &commit)? {
             self.record(&event)?;

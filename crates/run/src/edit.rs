@@ -12,8 +12,7 @@ use accord_project::{Error, Project, Result, bundle};
 use crate::engine::{Brief, Edited, Event, Goal, Review, State};
 use crate::goal_file;
 use crate::journal::Journal;
-use crate::local::Local;
-use crate::redo::keep_edits;
+use crate::local::{Local, keep_edits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Document {

@@ -4,7 +4,7 @@ use accord_project::approval::{self, Move, Target};
 use accord_project::decide::Voice;
 use accord_project::{Error, Project, Result};
 
-use crate::driver::{Driver, Observer, drive_seated};
+use crate::driver::{Observer, drive_seated};
 use crate::engine::{Choice, Decider, Event, Goal, State, Wait};
 use crate::journal::Journal;
 use crate::local::Local;
@@ -17,7 +17,7 @@ pub fn decide(
     voice: Voice<'_>,
 ) -> Result<State> {
     let (_seat, local) = (journal.take_seat()?, Local::new(project, journal)?);
-    let driver = Driver { journal, effects: &local, observer: &|_, _| {} };
+    let driver = local.driver();
     let (id, before) = (&journal.id, journal.replay()?.at_rest());
     // Only an approval vouches for content. Other answers hold whatever was edited meanwhile.
     let is_on_code =
@@ -54,9 +54,7 @@ pub fn decide(
             "say with --comment what the agent needs to know",
         ));
     }
-    if let (Some(Wait::SpecApproval { .. } | Wait::SpecEscalated), Some(spec)) =
-        (&state.wait, state.start.goal.spec())
-    {
+    if let Some(spec) = state.start.goal.spec().filter(|_| state.awaits_spec_decision()) {
         // A spec is decided on record, and the run takes only the record's word.
         let step = match choice {
             Choice::Approve => Move::Approve,

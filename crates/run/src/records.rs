@@ -7,7 +7,7 @@ use accord_project::{Project, Result, bundle};
 
 use crate::engine::{Event, State};
 use crate::journal::Journal;
-use crate::worktree::Checkout;
+use crate::worktree::{Checkout, commit_work, message};
 
 /// Whether `path` is a decision, or a returned version of the run's spec.
 pub(crate) fn is_record(state: &State, path: &str) -> bool {
@@ -44,12 +44,13 @@ pub(crate) fn take_in_late(project: &Project, journal: &Journal, state: State) -
     if records.is_empty() {
         return Ok(state);
     }
-    let message = format!("Record the decisions made after the run\n\nRun: {}", state.start.run);
+    let subject = "Record the decisions made after the run";
     let commit = if edits.is_empty() && tree.contains("HEAD", &state.commit)? {
-        tree.commit_all(&message)?
+        commit_work(subject, &state)?
     } else {
         let with_records = tree.tree_with(&state.commit, &records, None)?;
-        let commit = tree.commit_tree(&with_records, &[&state.commit], &message)?;
+        let commit =
+            tree.commit_tree(&with_records, &[&state.commit], &message(subject, &state))?;
         if tree.head()? == state.commit {
             tree.git(&["update-ref", "HEAD", &commit])?;
         }

@@ -11,8 +11,8 @@ use serde_json::json;
 
 use crate::agent::{self, Answer, Call, Ending};
 use crate::engine::RunId;
-use crate::local::{agent_for, documents_of, stamped};
-use crate::worktree::Checkout;
+use crate::local::{documents_of, stamped};
+use crate::worktree::{Checkout, temporary_folder};
 
 /// Returns how the spec then differs from its PRD. The agent works in a checkout of its own, from
 /// which only a sound spec is taken.
@@ -48,7 +48,7 @@ pub fn fill_in_scenarios(
         prompt: &prompt,
         worktree: scratch.folder.path(),
         spec: Some(path),
-        agent: &agent_for(&settings, Role::Architect, Default::default()),
+        agent: &agent::agent_for(&settings, Role::Architect, Default::default()),
         timeout: Duration::from_secs(settings.timeout.get().into()),
         idle_timeout: Duration::from_secs(settings.idle_timeout.get().into()),
         budget,
@@ -102,9 +102,7 @@ impl<'a> Scratch<'a> {
                 "commit something first",
             )
         })?;
-        let folder = tempfile::tempdir().map_err(|error| {
-            Error::cannot(format!("cannot make a temporary folder: {error}"), "check TMPDIR")
-        })?;
+        let folder = temporary_folder()?;
         home.git(&["worktree", "add", "-q", "--detach", &folder.path().to_string_lossy(), &head])?;
         Ok(Self { home, folder })
     }

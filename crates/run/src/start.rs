@@ -16,7 +16,7 @@ use crate::agent;
 use crate::engine::{Event, Goal, RunId, Settings, Start};
 use crate::goal_file;
 use crate::journal::Journal;
-use crate::local::{cast, is_claimed};
+use crate::local::is_claimed;
 use crate::worktree::Checkout;
 
 pub enum Source<'a> {
@@ -46,35 +46,11 @@ pub fn start(project: &Project, request: &Request<'_>) -> Result<Journal> {
         autonomous: request.autonomous,
         opens_pr: request.opens_pr,
     };
-    let head = || {
-        checkout.head().map_err(|_| {
-            Error::cannot("a run starts from a commit, and there is none", "commit something first")
-        })
-    };
-    let (name, goal, base) = match &request.source {
-        Source::File(typed, variables) => {
-            let brief = goal_file::read(&project.reach(typed)?, variables, &mut settings)?;
-            let stem = typed.file_stem().unwrap_or_default().to_string_lossy();
-            (stem.into_owned(), Goal::File(brief), head()?)
-        }
-        Source::Named(name) => match bundle::find(project, name)? {
-            Bundle { spec: None, task: Some(task), slug, task_files, prd, .. } => {
-                require_sound(project, &task, task_files.iter().chain(&prd))?;
-                let base = gate::base_of_work(project, &project.settings()?)?
-                    .map_or_else(head, |base| Ok(base.to_string()))?;
-                (task.to_string(), Goal::Task { task, spec: slug }, base)
-            }
-            bundle => {
-                let base = base_of(project, &bundle, &settings)?;
-                require_earlier_phases(project, &bundle, &base)?;
-                (bundle.slug.to_string(), Goal::Spec { spec: bundle.slug }, base)
-            }
-        },
-    };
+    let (name, goal, base) = aim(project, &request.source, &mut settings)?;
     settings.agent.backend = request.backend.unwrap_or(settings.agent.backend);
     settings.agent.max_iterations = request.max_iterations.unwrap_or(settings.agent.max_iterations);
     agent::anchor_programs(&mut settings.agent, top);
-    agent::ensure_present(cast(project, &goal, &settings.agent)?, top)?;
+    agent::ensure_present(agent::cast(project, &goal, &settings.agent)?, top)?;
     let home = worktrees_folder(project, &settings, top);
     let branch = |id: &RunId| format!("accord/{id}");
     let is_taken = |id: &RunId| {
@@ -99,6 +75,40 @@ pub fn start(project: &Project, request: &Request<'_>) -> Result<Journal> {
     Ok(journal)
 }
 
+/// What the run is named after, its goal, and the commit that it starts at.
+fn aim(
+    project: &Project,
+    source: &Source<'_>,
+    settings: &mut Settings,
+) -> Result<(String, Goal, String)> {
+    let checkout = Checkout(project.top()?);
+    let head = || {
+        checkout.head().map_err(|_| {
+            Error::cannot("a run starts from a commit, and there is none", "commit something first")
+        })
+    };
+    Ok(match source {
+        Source::File(typed, variables) => {
+            let brief = goal_file::read(&project.reach(typed)?, variables, settings)?;
+            let stem = typed.file_stem().unwrap_or_default().to_string_lossy();
+            (stem.into_owned(), Goal::File(brief), head()?)
+        }
+        Source::Named(name) => match bundle::find(project, name)? {
+            Bundle { spec: None, task: Some(task), slug, task_files, prd, .. } => {
+                require_sound(project, &task, task_files.iter().chain(&prd))?;
+                let base = gate::base_of_work(project, &project.settings()?)?
+                    .map_or_else(head, |base| Ok(base.to_string()))?;
+                (task.to_string(), Goal::Task { task, spec: slug }, base)
+            }
+            bundle => {
+                let base = base_of(project, &bundle, settings)?;
+                require_earlier_phases(project, &bundle, &base)?;
+                (bundle.slug.to_string(), Goal::Spec { spec: bundle.slug }, base)
+            }
+        },
+    })
+}
+
 /// The commands that a run of `goal` takes from this checkout, since the protected branch lacks them.
 pub fn commands_to_land(project: &Project, goal: &Goal) -> Result<Vec<String>> {
     if goal.spec().is_none() {
@@ -118,8 +128,8 @@ pub(crate) fn base_of(project: &Project, bundle: &Bundle, settings: &Settings) -
     let base = approval::ready_base(project, target)?.to_string();
     let Overview { state, changes, .. } = approval::show(project, target)?.overview;
     // No automatic approval takes the place of one that a person gave to other words.
-    let may_pass = (settings.autonomous || !settings.human.spec)
-        && changes.is_none_or(|changes| changes.since != "approved");
+    let may_pass =
+        settings.passes_specs() && changes.is_none_or(|changes| changes.since != "approved");
     let help = match state {
         SpecState::Approved => return Ok(base),
         SpecState::Draft | SpecState::PendingReview if may_pass => return Ok(base),

@@ -22,15 +22,20 @@ pub struct Moment {
     pub usage: Option<Usage>,
     /// Whether an agent was called, so that tokens and cost mean something.
     pub by_agent: bool,
+    /// `None` unless it ends a step.
+    #[serde(skip)]
+    pub went_well: Option<bool>,
 }
 
 impl Moment {
     pub fn of(event: &Event, at: jiff::Timestamp, state: &State) -> Self {
         let (kind, text) = describe(event);
-        let (usage, by_agent) = match *event {
-            Event::StepFinished { step, usage, .. } => (Some(usage), step.role().is_some()),
-            Event::Talked { usage, .. } => (Some(usage), true),
-            _ => (None, false),
+        let (usage, by_agent, went_well) = match event {
+            Event::StepFinished { step, usage, outcome, .. } => {
+                (Some(*usage), step.role().is_some(), Some(went_well(outcome)))
+            }
+            Event::Talked { usage, .. } => (Some(*usage), true, None),
+            _ => (None, false, None),
         };
         let automatic = matches!(event, Event::Decided { by: Decider::Automatic, .. });
         Self {
@@ -42,6 +47,7 @@ impl Moment {
             automatic,
             usage,
             by_agent,
+            went_well,
         }
     }
 }
@@ -136,6 +142,18 @@ pub fn describe(event: &Event) -> (MomentKind, String) {
         Event::Applied { branch, commit, .. } => {
             (Notice, format!("applied to {branch} as {commit:.12}"))
         }
+    }
+}
+
+fn went_well(outcome: &Outcome) -> bool {
+    match outcome {
+        Outcome::Checked(checks) => checks.is_green(),
+        Outcome::Reviewed(review) => review.approved,
+        Outcome::Unfit { .. }
+        | Outcome::OutOfTime
+        | Outcome::OverBudget
+        | Outcome::Failed { .. } => false,
+        _ => true,
     }
 }
 

@@ -3,26 +3,17 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use accord_git::Manner;
 use accord_project::{Error, Result};
-use xshell::Shell;
+use tempfile::TempDir;
+
+use crate::engine::State;
 
 /// The committer of whatever an agent commits, which tells its commits from a person's.
 pub(crate) const AGENT_EMAIL: &str = "agent@accord.invalid";
 
 #[derive(Clone, Copy)]
 pub(crate) struct Checkout<'a>(pub(crate) &'a Path);
-
-/// How a git command is run.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Manner<'a> {
-    /// A run's own commits are checkpoints, so only what is delivered meets the user's hooks.
-    pub(crate) with_hooks: bool,
-    /// In place of the checkout's own.
-    pub(crate) index: Option<&'a Path>,
-    pub(crate) input: &'a str,
-    /// Exit code 1 is an answer too.
-    pub(crate) may_say_no: bool,
-}
 
 /// The outcome of a three-way merge. Where there are conflicts, `tree` has git's markers.
 pub(crate) struct Merged {
@@ -31,40 +22,14 @@ pub(crate) struct Merged {
 }
 
 impl Checkout<'_> {
-    /// Git's output. No hook runs.
+    /// Git's output. No hook runs: a run's commits are checkpoints, and only what is delivered
+    /// meets the user's hooks.
     pub(crate) fn git<S: AsRef<OsStr>>(self, args: &[S]) -> Result<String> {
         self.git_in(Manner::default(), args)
     }
 
     pub(crate) fn git_in<S: AsRef<OsStr>>(self, manner: Manner<'_>, args: &[S]) -> Result<String> {
-        let failed = |cause: &dyn std::fmt::Display| {
-            let command =
-                args.first().map(|word| word.as_ref().display().to_string()).unwrap_or_default();
-            Error::cannot(
-                format!(
-                    "`git {command}` failed in {}: {}",
-                    self.0.display(),
-                    cause.to_string().trim()
-                ),
-                "mend what git reports, and try again",
-            )
-        };
-        let shell = Shell::new().map_err(|error| failed(&error))?;
-        let mut command = shell.cmd("git").arg("-C").arg(self.0).stdin(manner.input);
-        if !manner.with_hooks {
-            command = command.args(["-c", "core.hooksPath=/dev/null"]);
-            command = command.args(["-c", "commit.gpgSign=false"]);
-            command = command.args(["--literal-pathspecs", "--no-optional-locks"]);
-        }
-        for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
-            command = command.env_remove(variable);
-        }
-        command = command.envs(manner.index.map(|index| ("GIT_INDEX_FILE", index)));
-        let output = command.args(args).ignore_status().output().map_err(|error| failed(&error))?;
-        if !(output.status.success() || (manner.may_say_no && output.status.code() == Some(1))) {
-            return Err(failed(&String::from_utf8_lossy(&output.stderr)));
-        }
-        Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned())
+        Ok(accord_git::git_in(self.0, manner, args)?)
     }
 
     /// The paths that a git command with `-z` lists.
@@ -74,7 +39,8 @@ impl Checkout<'_> {
 
     /// A run commits after every step, and must not find out only then that it cannot.
     pub(crate) fn require_identity(self) -> Result<()> {
-        let is_known = |who| self.git(&["-c", "user.useConfigOnly=true", "var", who]).is_ok();
+        let manner = Manner { settings: &["user.useConfigOnly=true"], ..Manner::default() };
+        let is_known = |who| self.git_in(manner, &["var", who]).is_ok();
         if is_known("GIT_AUTHOR_IDENT") && is_known("GIT_COMMITTER_IDENT") {
             return Ok(());
         }
@@ -89,7 +55,7 @@ impl Checkout<'_> {
     }
 
     /// Commits whatever has changed, and returns the commit that is then checked out.
-    pub(crate) fn commit_all(self, message: &str) -> Result<String> {
+    fn commit_all(self, message: &str) -> Result<String> {
         if !self.changed_since("HEAD")?.is_empty() {
             self.git(&["commit", "-q", "-m", message])?;
         }
@@ -104,13 +70,21 @@ impl Checkout<'_> {
 
     /// Makes `paths` what they were at `commit`, removing those that it does not have.
     pub(crate) fn restore(self, commit: &str, paths: &[String]) -> Result<()> {
-        for some in paths.chunks(200) {
-            let command = ["restore", "--staged", "--worktree", "--source", commit, "--"];
-            self.git(
-                &command.into_iter().chain(some.iter().map(String::as_str)).collect::<Vec<_>>(),
-            )?;
+        self.git_on(paths, None, &["restore", "--staged", "--worktree", "--source", commit])
+    }
+
+    /// Runs a command that takes pathspecs. With no path it would take all, so it is not run.
+    pub(crate) fn git_on(
+        self,
+        paths: &[String],
+        index: Option<&Path>,
+        command: &[&str],
+    ) -> Result<()> {
+        if paths.is_empty() {
+            return Ok(());
         }
-        Ok(())
+        let args = [command, &["--pathspec-from-file=-", "--pathspec-file-nul"]].concat();
+        self.git_in(Manner { index, input: &listed(paths), ..Manner::default() }, &args).map(drop)
     }
 
     /// The paths in which two commits or trees differ.
@@ -139,21 +113,22 @@ impl Checkout<'_> {
         paths: &[String],
         source: Option<&str>,
     ) -> Result<String> {
-        let folder = tempfile::tempdir().map_err(|error| {
-            Error::cannot(format!("cannot make a temporary folder: {error}"), "check TMPDIR")
-        })?;
-        let (index, input) = (folder.path().join("index"), listed(paths));
-        let manner = Manner { index: Some(&index), input: &input, ..Manner::default() };
-        self.git_in(Manner { input: "", ..manner }, &["read-tree", start])?;
-        match source {
-            _ if paths.is_empty() => String::new(),
-            None => self.git_in(manner, &STAGE)?,
-            Some(source) => self.git_in(
-                manner,
-                &["reset", "-q", "--pathspec-from-file=-", "--pathspec-file-nul", source],
-            )?,
-        };
-        self.git_in(Manner { input: "", ..manner }, &["write-tree"])
+        self.with_index_of(start, |manner| {
+            match source {
+                Some(source) => self.git_on(paths, manner.index, &["reset", "-q", source])?,
+                None => drop(self.git_in(Manner { input: &listed(paths), ..manner }, &STAGE)?),
+            }
+            self.git_in(manner, &["write-tree"])
+        })
+    }
+
+    /// Calls `work` with the manner that uses a throwaway index of `tree`.
+    fn with_index_of<T>(self, tree: &str, work: impl FnOnce(Manner<'_>) -> Result<T>) -> Result<T> {
+        let folder = temporary_folder()?;
+        let index = folder.path().join("index");
+        let manner = Manner { index: Some(&index), ..Manner::default() };
+        self.git_in(manner, &["read-tree", tree])?;
+        work(manner)
     }
 
     /// Puts `paths` into the index as they are on disk, ignored or not.
@@ -181,6 +156,22 @@ impl Checkout<'_> {
         let mut fields = said.split_terminator('\0').map(str::to_owned);
         Ok(Merged { tree: fields.next().unwrap_or_default(), conflicts: fields.collect() })
     }
+}
+
+/// A commit message that names the run, which tells its commits from those made by hand.
+pub(crate) fn message(subject: &str, state: &State) -> String {
+    format!("{subject}\n\nRun: {}", state.start.run)
+}
+
+/// Commits whatever has changed in the run's worktree, and returns its commit.
+pub(crate) fn commit_work(subject: &str, state: &State) -> Result<String> {
+    Checkout(&state.start.worktree).commit_all(&message(subject, state))
+}
+
+pub(crate) fn temporary_folder() -> Result<TempDir> {
+    tempfile::tempdir().map_err(|error| {
+        Error::cannot(format!("cannot make a temporary folder: {error}"), "check TMPDIR")
+    })
 }
 
 const STAGE: [&str; 6] = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];

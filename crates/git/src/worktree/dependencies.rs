@@ -18,7 +18,6 @@ pub(super) fn lend(repo: &Repo, top: &Path, root: &Path) -> Result<()> {
     let list = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
     let own = ["--git-dir", &git_dir, "--work-tree", "."];
     let ignored = super::git(top, &[&own[..], &list].concat())?;
-    let ignored = String::from_utf8_lossy(&ignored);
     let is_lent = |folder: &&Path| {
         folder.ends_with("node_modules") || top.join(folder).join("pyvenv.cfg").is_file()
     };

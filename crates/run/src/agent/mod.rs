@@ -8,6 +8,7 @@ mod cli;
 mod codex;
 mod command;
 mod opencode;
+pub(crate) mod routing;
 mod stream;
 mod tools;
 
@@ -19,7 +20,7 @@ use accord_project::Result;
 
 pub use answer::Answer;
 pub(crate) use answer::Verdict;
-pub(crate) use cast::{Agent, anchor_programs, ensure_present};
+pub(crate) use cast::{Agent, agent_for, anchor_programs, cast, ensure_present};
 pub use stream::Stream;
 
 use crate::engine::{RunId, Usage};

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use accord_formats::RepoPath;
 use accord_gate::{Code, Selection, Verdict};
+use accord_git::Manner;
 use accord_project::gate::{self, Range};
 use accord_project::{Error, Judgement, Project, Result, bundle, prove};
 use serde::Serialize;
@@ -12,7 +13,7 @@ use serde::Serialize;
 use super::combine::{Combined, combine};
 use crate::engine::{Event, RunId, State};
 use crate::journal::Journal;
-use crate::worktree::{Checkout, Manner};
+use crate::worktree::Checkout;
 
 #[derive(Debug, Serialize)]
 pub struct Applied {

@@ -6,7 +6,7 @@ use accord_project::{Error, Result};
 
 use crate::engine::{Event, State, Step};
 use crate::journal::Journal;
-use crate::worktree::Checkout;
+use crate::worktree::{Checkout, message};
 
 pub(super) struct Combined {
     pub(super) commit: String,
@@ -46,7 +46,9 @@ pub(super) fn combine(
                 format!("merge it by hand: git merge {}", state.start.branch),
             ));
         }
-        let message = format!("Merge the run {id}\n\n{}", super::trailers(state));
+        // The trailer puts the run's spec in the gate's scope.
+        let spec = state.start.goal.spec().map(|spec| format!("\nSpec: {spec}"));
+        let message = message(&format!("Merge the run {id}"), state) + &spec.unwrap_or_default();
         here.commit_tree(&merged.tree, &[head, result], &message)?
     };
     let mut in_the_way = here.between(head, &commit)?;

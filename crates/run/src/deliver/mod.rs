@@ -4,6 +4,7 @@ mod apply;
 mod combine;
 mod pull_request;
 
+use accord_git::Manner;
 use accord_project::{Error, Result};
 pub use apply::{Applied, apply};
 pub(crate) use pull_request::publish;
@@ -18,15 +19,9 @@ pub fn diff(journal: &Journal) -> Result<String> {
     let state = journal.replay()?;
     let (base, commit) = (&state.start.base, &state.commit);
     // The journal lies in the git directory, which outlives the worktree.
-    let text = Checkout(&journal.folder).git(&[
-        "-c",
-        "core.quotePath=false",
-        "diff-tree",
-        "-p",
-        "-M",
-        base,
-        commit,
-    ])?;
+    let manner = Manner { settings: &["core.quotePath=false"], ..Manner::default() };
+    let text =
+        Checkout(&journal.folder).git_in(manner, &["diff-tree", "-p", "-M", base, commit])?;
     Ok(if text.is_empty() { text } else { text + "\n" })
 }
 
@@ -43,10 +38,4 @@ fn approved(journal: &Journal) -> Result<State> {
         None => format!("see why it ended: accord log {id}"),
     };
     Err(Error::refused(format!("{id} is {status}, and only an approved result is delivered"), help))
-}
-
-/// A commit message's last paragraph. It puts the run's spec in the gate's scope.
-fn trailers(state: &State) -> String {
-    let spec = state.start.goal.spec().map(|spec| format!("\nSpec: {spec}"));
-    format!("Run: {}{}", state.start.run, spec.unwrap_or_default())
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use accord_formats::markdown::escape_cell;
 use accord_formats::{one_line, shortened};
 use accord_gate::{Report, Selection};
+use accord_git::Manner;
 use accord_project::gate::{self, Range};
 use accord_project::{Error, Project, Result};
 use accord_prove::process::{self, Ending, Ran};
@@ -13,7 +14,7 @@ use serde::Serialize;
 
 use crate::engine::{Choice, Decider, Event, Goal, Outcome, State, Status, Wait};
 use crate::journal::Journal;
-use crate::worktree::{Checkout, Manner};
+use crate::worktree::Checkout;
 
 /// GitHub takes 65,536 characters.
 const MAX_BODY: usize = 60_000;

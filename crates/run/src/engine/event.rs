@@ -50,12 +50,16 @@ pub enum Goal {
 
 impl Goal {
     /// The name by which its documents are found.
-    pub fn document(&self) -> Option<&str> {
+    pub(crate) fn document(&self) -> Option<&str> {
         match self {
             Self::Task { task, .. } => Some(task.as_str()),
             Self::Spec { spec } => Some(spec.as_str()),
             Self::File(_) => None,
         }
+    }
+
+    pub fn brief(&self) -> Option<&Brief> {
+        if let Self::File(brief) = self { Some(brief) } else { None }
     }
 
     pub fn spec(&self) -> Option<&Slug> {
@@ -101,6 +105,13 @@ pub struct Settings {
     pub delivery: Delivery,
     pub autonomous: bool,
     pub opens_pr: bool,
+}
+
+impl Settings {
+    /// Whether a spec goes on with no person's approval.
+    pub(crate) fn passes_specs(&self) -> bool {
+        self.autonomous || !self.human.spec
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

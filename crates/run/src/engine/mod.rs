@@ -11,6 +11,7 @@ mod outcome;
 mod properties;
 mod revisions;
 mod state;
+mod status;
 mod steps;
 mod summary;
 mod wait;
@@ -20,5 +21,6 @@ pub use event::{
 };
 pub use next::Next;
 pub use outcome::{CheckResult, Checks, Outcome, Question, Remark, Review, Step, Usage};
-pub use state::{End, Spent, State, Status};
+pub use state::{Spent, State};
+pub use status::{End, Status};
 pub use wait::{Choice, Decider, Wait};

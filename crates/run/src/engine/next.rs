@@ -7,11 +7,10 @@ use super::steps::{MAX_STUMBLES, exceeded};
 use super::{Choice, Decider, Event, Question, State, Step, Wait};
 
 #[derive(Clone, Debug, PartialEq)]
-#[expect(clippy::large_enum_variant, reason = "one exists at a time")]
 pub enum Next {
     Perform(Step),
     /// The run decides by itself, and says so in its journal.
-    Record(Event),
+    Record(Box<Event>),
     /// It has ended, or waits for a person.
     Stop,
 }
@@ -24,7 +23,7 @@ impl State {
         let Some(wait) = self.waits_for() else { return Next::Perform(self.step) };
         match self.automatic_answer(&wait) {
             Some((choice, comment)) => {
-                Next::Record(Event::Decided { choice, comment, by: Decider::Automatic })
+                Next::Record(Box::new(Event::Decided { choice, comment, by: Decider::Automatic }))
             }
             None => Next::Stop,
         }
@@ -72,7 +71,7 @@ impl State {
     }
 
     /// The seconds that the next agent's call may take, by the step's budget and the run's.
-    pub fn seconds_left(&self) -> Option<u64> {
+    pub(crate) fn seconds_left(&self) -> Option<u64> {
         let left = |limit: u64| limit.saturating_sub(self.spent.usage.millis / 1000).max(1);
         self.run_limits.seconds.map(left).into_iter().chain(self.step_limits.seconds).min()
     }
@@ -81,7 +80,7 @@ impl State {
         let settings = &self.start.settings;
         let (autonomous, may_go_on) = (settings.autonomous, self.stumbles <= MAX_STUMBLES);
         match wait {
-            Wait::SpecApproval { .. } if autonomous || !settings.human.spec => {
+            Wait::SpecApproval { .. } if settings.passes_specs() => {
                 Some((Choice::Approve, String::new()))
             }
             Wait::CodeApproval if autonomous || !settings.human.code => {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::time::Duration;
 
 use accord_formats::delivery::Role;
 use accord_formats::review::{Class, ItemId};
@@ -30,7 +31,7 @@ pub enum Step {
 }
 
 impl Step {
-    pub const REDOABLE: [Self; 7] = [
+    pub(super) const REDOABLE: [Self; 7] = [
         Self::Spec,
         Self::Plan,
         Self::Tests,
@@ -57,8 +58,13 @@ impl Step {
         }
     }
 
+    /// Whether its agent is to change files.
+    pub(crate) fn writes(self) -> bool {
+        matches!(self, Self::Spec | Self::Tests | Self::Build)
+    }
+
     /// The agent that does it, if one does.
-    pub fn role(self) -> Option<Role> {
+    pub(crate) fn role(self) -> Option<Role> {
         Some(match self {
             Self::Spec => Role::Architect,
             Self::Plan => Role::Planner,
@@ -197,7 +203,13 @@ impl Checks {
         self.results.iter().filter(|check| check.must_pass && !check.passed)
     }
 
-    pub fn is_green(&self) -> bool {
+    /// The IDs of the criteria that are not covered, those of later phases too.
+    pub fn uncovered(&self) -> Vec<&str> {
+        let open = self.coverage.iter().filter(|row| row["covered"] != true);
+        open.filter_map(|row| row["id"].as_str()).collect()
+    }
+
+    pub(crate) fn is_green(&self) -> bool {
         self.failing().next().is_none()
             && !self.is_incomplete
             && self.focus.is_empty()
@@ -261,7 +273,11 @@ pub struct Usage {
 }
 
 impl Usage {
-    pub fn plus(self, other: Self) -> Self {
+    pub(crate) fn lasting(self, time: Duration) -> Self {
+        Self { millis: u64::try_from(time.as_millis()).unwrap_or(u64::MAX), ..self }
+    }
+
+    pub(crate) fn plus(self, other: Self) -> Self {
         Self {
             tokens: self.tokens.into_iter().chain(other.tokens).reduce(u64::saturating_add),
             cost_usd: self.cost_usd.into_iter().chain(other.cost_usd).reduce(|a, b| a + b),

@@ -9,10 +9,9 @@ use super::*;
 
 /// Most moves do what the run asks for, or it would never get far.
 #[derive(Clone, Debug)]
-#[expect(clippy::large_enum_variant, reason = "only tests make these")]
 enum Move {
     Obey { flaw: u8, pick: usize },
-    Any(Event),
+    Any(Box<Event>),
 }
 
 fn checks(flaw: u8) -> Checks {
@@ -99,7 +98,10 @@ fn any_event() -> impl Strategy<Value = Event> {
 
 fn moves() -> impl Strategy<Value = Vec<Move>> {
     let obey = (0..14u8, 0..12usize).prop_map(|(flaw, pick)| Move::Obey { flaw, pick });
-    prop::collection::vec(prop_oneof![5 => obey, 1 => any_event().prop_map(Move::Any)], 0..120)
+    prop::collection::vec(
+        prop_oneof![5 => obey, 1 => any_event().prop_map(Box::new).prop_map(Move::Any)],
+        0..120,
+    )
 }
 
 fn starts() -> impl Strategy<Value = Start> {
@@ -124,7 +126,7 @@ fn obey(state: &State, flaw: u8, pick: Option<usize>) -> Option<Event> {
     match state.next() {
         Next::Perform(step) if state.is_begun => Some(finished(step, outcome(step, flaw))),
         Next::Perform(step) => Some(Event::StepStarted { step }),
-        Next::Record(event) => Some(event),
+        Next::Record(event) => Some(*event),
         Next::Stop => {
             let choices = state.clone().at_rest().choices();
             choices.get(pick?).or(choices.first()).cloned().map(decided)
@@ -140,7 +142,7 @@ proptest! {
         let (mut state, mut replayed) = (State::new(start.clone()), State::new(start));
         for next in moves {
             let event = match next {
-                Move::Any(event) => Some(event),
+                Move::Any(event) => Some(*event),
                 Move::Obey { flaw, pick } => obey(&state, flaw, Some(pick)),
             };
             let Some(event) = event else { continue };

@@ -1,41 +1,15 @@
 //! What a run's events add up to.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use accord_formats::Digest;
 use accord_formats::delivery::Limits;
-use serde::Serialize;
 
 use super::revisions::Mark;
 use super::{
-    Checks, Choice, Clash, Event, Remark, Review, SpecRuling, Start, Step, Switch, Usage, Wait,
+    Checks, Choice, Clash, End, Event, Remark, Review, SpecRuling, Start, Status, Step, Switch,
+    Usage, Wait,
 };
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Status {
-    Running,
-    Waiting,
-    AwaitingApproval,
-    IncompleteScope,
-    Escalated,
-    Failed,
-    Success,
-}
-
-impl fmt::Display for Status {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(serde_json::json!(self).as_str().unwrap_or_default())
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct End {
-    pub status: Status,
-    pub failed_step: Option<String>,
-    pub reason: Option<String>,
-}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Spent {
@@ -45,9 +19,10 @@ pub struct Spent {
 }
 
 impl Spent {
-    pub(super) fn add(&mut self, usage: Usage, by_agent: bool) {
+    /// Counts one call of an agent.
+    pub fn add_call(&mut self, usage: Usage) {
         self.usage = self.usage.plus(usage);
-        self.lacks_cost |= by_agent && usage.cost_usd.is_none();
+        self.lacks_cost |= usage.cost_usd.is_none();
     }
 }
 
@@ -57,7 +32,7 @@ pub struct State {
     /// The step that is running, or is to run once nothing is waited for.
     pub step: Step,
     /// `step` was started and has not finished: it is running, or its process died.
-    pub is_begun: bool,
+    pub(crate) is_begun: bool,
     pub wait: Option<Wait>,
     pub end: Option<End>,
     /// The builder's round, from 1; 0 before the first.
@@ -66,23 +41,23 @@ pub struct State {
     /// The worktree's last commit that the journal knows of.
     pub commit: String,
     /// The commit from which each step last started a pass.
-    pub started_at: BTreeMap<Step, String>,
-    pub sources: BTreeMap<String, Digest>,
+    pub(crate) started_at: BTreeMap<Step, String>,
+    pub(crate) sources: BTreeMap<String, Digest>,
     /// The tests that failed first, which the builder may not weaken.
-    pub tests: BTreeMap<String, Digest>,
+    pub(crate) tests: BTreeMap<String, Digest>,
     /// Answers, notes and the comments of approvals. They bind every later step.
     pub rules: Vec<String>,
     /// Why the work came back, for the step that it came back to.
-    pub feedback: Vec<String>,
+    pub(crate) feedback: Vec<String>,
     pub plan: String,
     /// The builder's last reply.
     pub reply: String,
     pub checks: Option<Checks>,
     pub review: Option<Review>,
     /// The remarks that the work has yet to answer.
-    pub remarks: Vec<Remark>,
+    pub(crate) remarks: Vec<Remark>,
     pub skipped_checks: Vec<String>,
-    pub hand_edited: Vec<String>,
+    pub(crate) hand_edited: Vec<String>,
     /// It is asked about before all else that the run waits for.
     pub(crate) clash: Option<Clash>,
     /// The answer to `clash`, until the worktree has followed it.
@@ -90,15 +65,17 @@ pub struct State {
     /// The files that the merge of a clash left with conflict markers.
     pub(crate) conflicts: Vec<String>,
     pub spent: Spent,
-    pub run_limits: Limits,
-    pub step_limits: Limits,
+    pub(crate) run_limits: Limits,
+    pub(crate) step_limits: Limits,
     pub asks_on_failure: bool,
     pub stops_after_step: bool,
-    pub opens_pr: bool,
+    pub(crate) opens_pr: bool,
     pub pr_url: Option<String>,
     pub is_applied: bool,
     /// Who last approved the code.
-    pub approver: Option<super::Decider>,
+    pub(crate) approver: Option<super::Decider>,
+    /// How often a person has returned the spec.
+    pub(crate) returns: u32,
     /// What the person and the agent have said of the open question, in turns.
     pub(crate) conversation: Vec<(String, String)>,
     /// Each question that was answered, with its rule.
@@ -154,6 +131,7 @@ impl State {
             pr_url: None,
             is_applied: false,
             approver: None,
+            returns: 0,
             conversation: Vec::new(),
             answered: Vec::new(),
             stumbles: 0,
@@ -200,7 +178,7 @@ impl State {
             Event::Decided { choice, comment, by } => self.take_choice(choice, comment, by),
             Event::Talked { said, reply, usage } => {
                 self.conversation.push((said.clone(), reply.clone()));
-                self.spent.add(*usage, true);
+                self.spent.add_call(*usage);
             }
             Event::Note { text } => {
                 self.has_unseen_note |= !self.rules.contains(text);
@@ -234,6 +212,11 @@ impl State {
         (self.step, self.is_begun, self.wait, self.end) = (step, false, None, None);
     }
 
+    /// Whether a step has begun in the worktree, beyond its opening.
+    pub(crate) fn has_worked(&self) -> bool {
+        self.started_at.keys().any(|step| *step != Step::Open)
+    }
+
     pub(super) fn is_green(&self) -> bool {
         self.checks.as_ref().is_some_and(Checks::is_green)
     }
@@ -242,12 +225,6 @@ impl State {
         if !rule.trim().is_empty() && !self.rules.iter().any(|known| known == rule) {
             self.rules.push(rule.to_owned());
         }
-    }
-
-    /// Ends the run where it stands, for `reason`.
-    pub(super) fn end_as(&mut self, status: Status, reason: String) {
-        self.end = Some(End { status, failed_step: Some(self.stage()), reason: Some(reason) });
-        self.wait = None;
     }
 
     fn take_ruling(&mut self, ruling: SpecRuling, who: &str, comment: &str) {
@@ -259,6 +236,7 @@ impl State {
                 self.go_to(Step::Plan);
             }
             SpecRuling::Returned => {
+                self.returns += 1;
                 self.feedback = vec![comment.to_owned()];
                 self.go_to(Step::Spec);
             }
@@ -305,58 +283,5 @@ impl State {
             ));
             self.go_to(clash.step);
         }
-    }
-
-    pub fn status(&self) -> Status {
-        let is_incomplete = self.checks.as_ref().is_some_and(|checks| checks.is_incomplete);
-        match (&self.end, &self.wait) {
-            (Some(end), _) => end.status,
-            (None, None) => Status::Running,
-            (None, Some(Wait::CodeApproval)) => Status::AwaitingApproval,
-            (None, Some(Wait::OutOfRounds)) if is_incomplete => Status::IncompleteScope,
-            (None, Some(Wait::OutOfRounds | Wait::SpecEscalated)) => Status::Escalated,
-            (None, Some(Wait::StepFailed { .. })) => Status::Failed,
-            (None, Some(_)) => Status::Waiting,
-        }
-    }
-
-    /// Where the run stands, as `failed_step` names it.
-    fn stage(&self) -> String {
-        match (&self.wait, &self.checks) {
-            (Some(Wait::SpecApproval { .. } | Wait::SpecEscalated), _) => "spec-review".into(),
-            (Some(Wait::CodeApproval), _) => "code-review".into(),
-            (Some(Wait::OutOfRounds), Some(checks)) if !checks.is_green() => {
-                Step::Checks.to_string()
-            }
-            (Some(Wait::OutOfRounds), _) => Step::Review.to_string(),
-            _ => self.step.to_string(),
-        }
-    }
-
-    pub fn failed_step(&self) -> Option<String> {
-        match (&self.end, self.status()) {
-            (Some(end), _) => end.failed_step.clone(),
-            (None, Status::Escalated | Status::Failed | Status::IncompleteScope) => {
-                Some(self.stage())
-            }
-            _ => None,
-        }
-    }
-
-    pub fn reason(&self) -> Option<String> {
-        let wait = self.wait.as_ref().map(|wait| match wait {
-            Wait::OutOfRounds | Wait::FailingChecks => format!("{wait}: {}", self.shortfall()),
-            _ => wait.to_string(),
-        });
-        self.end.as_ref().map_or(wait, |end| end.reason.clone())
-    }
-
-    /// The first thing that keeps the work from approval.
-    fn shortfall(&self) -> String {
-        let checks = self.checks.clone().unwrap_or_default();
-        let failing: Vec<&str> = checks.failing().map(|check| check.name.as_str()).collect();
-        let found =
-            (!failing.is_empty()).then(|| failing.join(", ")).or(checks.refusals.first().cloned());
-        found.or(self.review.as_ref().map(|review| review.reason.clone())).unwrap_or_default()
     }
 }

@@ -3,14 +3,17 @@
 use accord_formats::delivery::{Ask, Limits};
 use accord_formats::review::Class;
 
-use super::{Checks, End, Goal, Outcome, Remark, State, Status, Step, Usage, Wait};
+use super::{Checks, Goal, Outcome, Remark, State, Step, Usage, Wait};
 
 /// How often a step may be unfit or ask what was answered, before a person must look.
 pub(super) const MAX_STUMBLES: u32 = 3;
 
 impl State {
     pub(super) fn finish_step(&mut self, step: Step, outcome: &Outcome, usage: Usage) {
-        self.spent.add(usage, step.role().is_some());
+        match step.role() {
+            Some(_) => self.spent.add_call(usage),
+            None => self.spent.usage = self.spent.usage.plus(usage),
+        }
         // A person's edit or decision has overtaken the step.
         if !self.is_begun || step != self.step || self.end.is_some() {
             return;
@@ -126,11 +129,6 @@ impl State {
                 })
             }
         }
-    }
-
-    pub(super) fn succeed(&mut self) {
-        (self.wait, self.end) =
-            (None, Some(End { status: Status::Success, failed_step: None, reason: None }));
     }
 
     /// A round that a person's decision calls for is granted with it.

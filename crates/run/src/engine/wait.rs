@@ -92,7 +92,7 @@ impl Choice {
         }
     }
 
-    pub fn needs_comment(&self) -> bool {
+    pub(crate) fn needs_comment(&self) -> bool {
         matches!(self, Self::Return | Self::Answer | Self::TestIsWrong | Self::BackToSpec)
     }
 }

@@ -8,9 +8,10 @@ use accord_formats::spec::{edit, notes};
 use accord_formats::{RepoPath, Text, wording, yaml_string};
 use accord_project::approval::{self, Target};
 use accord_project::decide::Voice;
-use accord_project::{Error, Fault, Result, bundle};
+use accord_project::{Fault, Result, bundle};
 use serde_json::json;
 
+use super::causes::with_causes;
 use super::{Performed, Turn};
 use crate::agent::Answer;
 use crate::engine::{Outcome, Question};
@@ -88,7 +89,7 @@ fn open_questions(answer: &Answer, spec: &Text) -> Vec<Question> {
 
 fn submit(turn: &Turn<'_>, path: &RepoPath, open_questions: Vec<Question>) -> Result<Outcome> {
     let start = &turn.state.start;
-    if start.settings.autonomous || !start.settings.human.spec {
+    if start.settings.passes_specs() {
         let assumed = |one: &Question| format!("{} {}", one.text, one.assumption());
         turn.write_assumptions(&open_questions.iter().map(assumed).collect::<Vec<_>>())?;
     }
@@ -104,11 +105,4 @@ fn submit(turn: &Turn<'_>, path: &RepoPath, open_questions: Vec<Question>) -> Re
         }
         Err(error) => Err(error),
     }
-}
-
-/// The error's message, and a line for each of its findings.
-pub(super) fn with_causes(error: &Error) -> String {
-    let causes =
-        error.findings.iter().map(|finding| format!("\n- {}", super::checks::line(finding)));
-    format!("{}{}", error.message, causes.collect::<String>())
 }

@@ -2,15 +2,15 @@
 
 use std::time::Duration;
 
-use accord_formats::delivery::{self, Backend, Limits, Role};
+use accord_formats::delivery::{Limits, Role};
 use accord_formats::spec::Route;
-use accord_project::{Project, Result, bundle};
+use accord_project::Result;
 use serde_json::Value;
 
-use super::routing::{self, Pick};
 use super::{Performed, Turn, architect, tests};
-use crate::agent::{self, Agent, Answer, Call, Ending};
-use crate::engine::{Goal, Outcome};
+use crate::agent::routing::{self, Pick};
+use crate::agent::{self, Answer, Call, Ending, agent_for};
+use crate::engine::Outcome;
 
 impl Turn<'_> {
     pub(super) fn routing(&self) -> Result<Vec<Route>> {
@@ -42,7 +42,7 @@ impl Turn<'_> {
         let reply = agent::call(&Call {
             run: &state.start.run,
             role,
-            iteration: self.round(role)?,
+            iteration: self.round(role),
             prompt: &prompt,
             worktree: &state.start.worktree,
             spec: self.spec_path()?.as_ref(),
@@ -105,39 +105,5 @@ impl Turn<'_> {
         }
         self.write_assumptions(&[])?;
         Ok(trespassed)
-    }
-}
-
-/// The agents that a run will call, as far as that is known before it starts.
-pub(crate) fn cast(project: &Project, goal: &Goal, all: &delivery::Agent) -> Result<Vec<Agent>> {
-    let roles = [Role::Builder, Role::Reviewer, Role::Planner, Role::TestWriter, Role::Architect];
-    let (roles, spec) = match goal {
-        Goal::File(_) => (&roles[..2], None),
-        Goal::Spec { spec } => (&roles[..4], bundle::find(project, spec.as_str())?.spec),
-        Goal::Task { .. } => (&roles[..], None),
-    };
-    let routes = spec.map(|spec| spec.parsed.routing).unwrap_or_default();
-    let extra = routing::extra_reviewers(&routes).into_iter().map(|one| (Role::Reviewer, one.pick));
-    let parts = roles.iter().map(|role| (*role, routing::pick(&routes, *role))).chain(extra);
-    Ok(parts.map(|(role, pick)| agent_for(all, role, pick)).collect())
-}
-
-/// The settings' agent, then the role's, then what the spec picks.
-pub(crate) fn agent_for(all: &delivery::Agent, role: Role, pick: Pick) -> Agent {
-    let own = all.roles.get(&role).cloned().unwrap_or_default();
-    let backend = pick.backend.or(own.backend).unwrap_or(all.backend);
-    // A model's name means nothing to another back end.
-    let configured = (own.model.filter(|_| backend == own.backend.unwrap_or(all.backend)))
-        .or(all.model.clone().filter(|_| backend == all.backend));
-    let program = if backend == Backend::Command {
-        own.command.or(all.command.clone())
-    } else {
-        all.programs.get(&backend).cloned()
-    };
-    Agent {
-        backend,
-        program,
-        model: pick.model.or(configured),
-        allowed_tools: all.allowed_tools.clone(),
     }
 }

@@ -11,7 +11,7 @@ use accord_project::{Fault, Result};
 use accord_prove::process::{self, Ending};
 use accord_prove::tail;
 
-use super::{Turn, citations, remarks, tests};
+use super::{Turn, causes, citations, clash, remarks, tests};
 use crate::engine::{Brief, CheckResult, Checks, Goal, Step};
 use crate::goal_file;
 
@@ -28,13 +28,13 @@ pub(super) fn run(turn: &Turn<'_>) -> Result<Checks> {
                 || error.place.as_ref().is_some_and(|place| place.path.as_str() != CONFIG_FILE) =>
         {
             Ok(Checks {
-                refusals: vec![super::architect::with_causes(&error)],
+                refusals: vec![causes::with_causes(&error)],
                 is_incomplete: true,
                 ..Checks::default()
             })
         }
         checks => checks.map(|mut checks| {
-            checks.refusals.extend(turn.unmerged());
+            checks.refusals.extend(clash::unmerged(turn.state));
             checks
         }),
     }
@@ -94,7 +94,7 @@ fn of_spec(turn: &Turn<'_>) -> Result<Checks> {
             "{path} changed while the tests ran, so no result counts; tests must leave it alone"
         )
     }));
-    refusals.extend(report.findings.iter().filter(is_for_agent).map(line));
+    refusals.extend(report.findings.iter().filter(is_for_agent).map(causes::line));
     let slug = turn.state.start.goal.spec();
     let own: Vec<_> =
         report.acceptance_coverage.iter().filter(|row| Some(&row.spec) == slug).collect();
@@ -108,11 +108,6 @@ fn of_spec(turn: &Turn<'_>) -> Result<Checks> {
         unproven: citations::unproven(turn, &own, &proved.report.needs)?,
         open_items: Vec::new(),
     })
-}
-
-pub(super) fn line(finding: &Finding) -> String {
-    let Finding { place, message, help, .. } = finding;
-    format!("{}:{}: {message}; {help}", place.path, place.line)
 }
 
 impl Turn<'_> {

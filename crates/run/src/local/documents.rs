@@ -14,15 +14,15 @@ use accord_project::bundle::{self, Bundle};
 use accord_project::decide::Voice;
 use accord_project::{Error, Fault, Project, Result};
 
-use super::Local;
-use super::architect::with_causes;
+use super::causes::with_causes;
+use super::{Local, recovery};
 use crate::engine::{Goal, Outcome, State};
-use crate::worktree::Checkout;
+use crate::worktree::{Checkout, commit_work};
 
 pub(super) fn open(local: &Local<'_>, state: &State) -> Result<Outcome> {
-    let start = &state.start;
+    let (_lock, start) = (recovery::lock_worktrees(local)?, &state.start);
     let checkout = Checkout(&start.checkout);
-    if state.started_at.len() <= 1 {
+    if !state.has_worked() {
         // Nothing has happened in it yet, so whatever a crash left of it can go.
         let _ = fs::remove_dir_all(&start.worktree);
         let folder = start.worktree.to_string_lossy();
@@ -48,11 +48,11 @@ fn bring_in(local: &Local<'_>, state: &State, name: &str) -> Result<()> {
             format!("start a new run: accord run {name}"),
         ));
     }
-    let is_again = state.started_at.len() > 1;
-    for path in documents(&found) {
+
+    for path in documents_of(&found) {
         let Some(text) = home.read(path)? else { continue };
         // Wishes that ask the same keep the history that the run has given them.
-        let is_kept = is_again
+        let is_kept = state.has_worked()
             && has_wishes(path)
             && work
                 .read(path)?
@@ -67,12 +67,11 @@ fn bring_in(local: &Local<'_>, state: &State, name: &str) -> Result<()> {
         let why = format!("taken up by the run {}", start.run);
         approval::decide(&work, target, Move::Submit, Voice { why: &why, key: None })?;
     }
-    let message = format!("Bring in the documents of {name}\n\nRun: {}", start.run);
-    Checkout(&start.worktree).commit_all(&message).map(drop)
+    commit_work(&format!("Bring in the documents of {name}"), state).map(drop)
 }
 
 /// The PRD comes along so that the branch is whole. Only the architect is shown it.
-pub(crate) fn documents(bundle: &Bundle) -> impl Iterator<Item = &RepoPath> {
+pub(crate) fn documents_of(bundle: &Bundle) -> impl Iterator<Item = &RepoPath> {
     let spec = bundle.spec.iter().map(|spec| &spec.path);
     spec.chain(&bundle.task_files).chain(&bundle.prd).chain(&bundle.records)
 }

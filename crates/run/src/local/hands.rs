@@ -4,17 +4,18 @@
 //! what was written after the step's process died.
 
 use std::collections::BTreeSet;
-use std::fs;
 
 use accord_formats::RepoPath;
 use accord_formats::decision::FOLDER;
 use accord_project::Result;
 
 use super::{Local, Turn, recovery};
-use crate::engine::{Choice, Clash, Event, State, Step};
-use crate::worktree::{AGENT_EMAIL, Checkout};
+use crate::engine::{Event, State, Step};
+use crate::journal::Journal;
+use crate::records::is_record;
+use crate::worktree::{AGENT_EMAIL, Checkout, commit_work, message};
 
-const HAND_EDIT: &str = "Keep a person's edits";
+pub(super) const HAND_EDIT: &str = "Keep a person's edits";
 
 /// What has changed since the journal last knew the worktree, while no step was running.
 pub(super) fn found(local: &Local<'_>, state: &State) -> Result<Option<Event>> {
@@ -30,11 +31,23 @@ pub(super) fn found(local: &Local<'_>, state: &State) -> Result<Option<Event>> {
     let is_own = state.step == Step::Finish
         && tree.contains("HEAD", &state.commit)?
         && tree.unsaved()?.is_empty()
-        && commits_by_hand(state, &state.commit)?.is_empty();
+        && commits_by_hand(state)?.is_empty();
     if files.is_empty() || is_own {
         return Ok(None);
     }
-    Ok(Some(Event::HandEdit { commit: tree.commit_all(&message(HAND_EDIT, state))?, files }))
+    Ok(Some(Event::HandEdit { commit: commit_work(HAND_EDIT, state)?, files }))
+}
+
+/// Commits what a person has changed in the worktree, and puts that on record.
+pub(crate) fn keep_edits(journal: &Journal, state: &State) -> Result<()> {
+    let tree = Checkout(&state.start.worktree);
+    let mut files = tree.changed_since(&state.commit)?;
+    if files.is_empty() {
+        return Ok(());
+    }
+    let commit = commit_work(HAND_EDIT, state)?;
+    files.retain(|path| !is_record(state, path));
+    journal.append(&Event::HandEdit { commit, files })
 }
 
 /// What a writing step left stays for its next attempt.
@@ -54,7 +67,7 @@ fn after_interruption(local: &Local<'_>, state: &State) -> Result<Option<Event>>
         let commit = tree.commit_tree(&edited, &["HEAD"], &message(HAND_EDIT, state))?;
         tree.git(&["update-ref", "HEAD", &commit])?;
     }
-    if !left.is_empty() && !writes(state.step) {
+    if !left.is_empty() && !state.step.writes() {
         let what = format!("what the interrupted {} step left", state.step);
         let text = undo(state, "HEAD", &left, &what)?;
         // A repository within the worktree stays, and would be found again and again.
@@ -65,13 +78,9 @@ fn after_interruption(local: &Local<'_>, state: &State) -> Result<Option<Event>>
     committed(state)
 }
 
-fn writes(step: Step) -> bool {
-    matches!(step, Step::Spec | Step::Tests | Step::Build)
-}
-
 /// The commits that a person has made during the step.
 pub(super) fn committed(state: &State) -> Result<Option<Event>> {
-    let mut commits = commits_by_hand(state, &state.commit)?;
+    let mut commits = commits_by_hand(state)?;
     let files: BTreeSet<String> = commits.iter().flat_map(|it| it.files.clone()).collect();
     Ok(commits.pop().map(|last| Event::HandEdit { commit: last.id, files: Vec::from_iter(files) }))
 }
@@ -81,9 +90,9 @@ struct Commit {
     files: Vec<String>,
 }
 
-/// The oldest first.
-fn commits_by_hand(state: &State, since: &str) -> Result<Vec<Commit>> {
-    let (tree, range) = (Checkout(&state.start.worktree), format!("{since}..HEAD"));
+/// Those that the journal does not know of, the oldest first.
+fn commits_by_hand(state: &State) -> Result<Vec<Commit>> {
+    let (tree, range) = (Checkout(&state.start.worktree), format!("{}..HEAD", state.commit));
     let own = format!("\nRun: {}\n", state.start.run);
     let log = ["log", "--no-show-signature", "--first-parent", "--reverse", "-z"];
     let mut commits = Vec::new();
@@ -97,16 +106,12 @@ fn commits_by_hand(state: &State, since: &str) -> Result<Vec<Commit>> {
     Ok(commits)
 }
 
-/// The tree of `since`, with each file as a person has last committed it.
-fn with_hand_edits(state: &State, since: &str) -> Result<String> {
+/// The tree that the step began with, with each file as a person has last committed it.
+pub(super) fn with_hand_edits(state: &State) -> Result<String> {
     let tree = Checkout(&state.start.worktree);
-    commits_by_hand(state, since)?.iter().try_fold(since.to_owned(), |so_far, commit| {
+    commits_by_hand(state)?.iter().try_fold(state.commit.clone(), |so_far, commit| {
         tree.tree_with(&so_far, &commit.files, Some(&commit.id))
     })
-}
-
-pub(super) fn message(subject: &str, state: &State) -> String {
-    format!("{subject}\n\nRun: {}", state.start.run)
 }
 
 /// Takes `paths` back to `ground`, and says where the undone content is kept.
@@ -131,67 +136,21 @@ impl Turn<'_> {
         what: &str,
         is_barred: impl Fn(&String) -> bool,
     ) -> Result<Vec<String>> {
-        let since = self.state.commit.as_str();
         recovery::clear_locks(self.state)?;
-        let ground = with_hand_edits(self.state, since)?;
+        let ground = with_hand_edits(self.state)?;
         let mut barred = self.tree.changed_since(&ground)?;
         barred.retain(is_barred);
         if !barred.is_empty() {
             (self.report)(&undo(self.state, &ground, &barred, what)?);
             // The gate would hold the agent's own commits against the run, too.
-            let last = commits_by_hand(self.state, since)?.pop().map(|commit| commit.id);
-            self.tree.git(&["reset", "-q", "--soft", last.as_deref().unwrap_or(since)])?;
+            let last = commits_by_hand(self.state)?.pop().map(|commit| commit.id);
+            self.tree.git(&[
+                "reset",
+                "-q",
+                "--soft",
+                last.as_ref().unwrap_or(&self.state.commit),
+            ])?;
         }
         Ok(barred)
     }
-
-    /// A line for each file in which a merge of a clash was left unfinished.
-    pub(super) fn unmerged(&self) -> Vec<String> {
-        let has_markers = |path: &&String| {
-            let text = fs::read_to_string(self.tree.0.join(path)).unwrap_or_default();
-            ["<<<<<<< ", ">>>>>>> "].iter().all(|it| text.lines().any(|line| line.starts_with(it)))
-        };
-        let marked = self.state.conflicts.iter().filter(has_markers);
-        marked.map(|path| format!("{path} still has conflict markers; merge both sides")).collect()
-    }
-}
-
-/// The files in which the step, whose result is `theirs`, has not kept a person's edit.
-pub(super) fn clash(state: &State, theirs: &str) -> Result<Option<Event>> {
-    let tree = Checkout(&state.start.worktree);
-    let (base, mine) = (&state.commit, with_hand_edits(state, &state.commit)?);
-    if mine == *base || !writes(state.step) {
-        return Ok(None);
-    }
-    // Merging an edit that was kept changes nothing.
-    let merged = tree.merge(base, &mine, theirs)?;
-    let files: BTreeSet<String> =
-        tree.between(theirs, &merged.tree)?.into_iter().chain(merged.conflicts).collect();
-    let clash = Clash {
-        step: state.step,
-        files: Vec::from_iter(files),
-        base: base.clone(),
-        mine,
-        theirs: theirs.to_owned(),
-    };
-    Ok((!clash.files.is_empty()).then_some(Event::Clash(clash)))
-}
-
-/// Does what the person chose. A file that they have edited again since stays as it is.
-pub(super) fn settle(state: &State, clash: &Clash, choice: &Choice) -> Result<Event> {
-    let tree = Checkout(&state.start.worktree);
-    let since = tree.changed_since(&clash.theirs)?;
-    let files: Vec<String> = clash.files.iter().filter(|it| !since.contains(it)).cloned().collect();
-    let mut conflicts = Vec::new();
-    match choice {
-        Choice::Mine => tree.restore(&clash.mine, &files)?,
-        Choice::Merge => {
-            let merged = tree.merge(&clash.base, &clash.mine, &clash.theirs)?;
-            tree.restore(&merged.tree, &files)?;
-            conflicts.extend(merged.conflicts.into_iter().filter(|path| files.contains(path)));
-        }
-        _ => {}
-    }
-    let subject = format!("Settle a clash: {}", choice.name());
-    Ok(Event::ClashSettled { commit: tree.commit_all(&message(&subject, state))?, conflicts })
 }

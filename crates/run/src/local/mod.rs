@@ -2,8 +2,10 @@
 
 mod architect;
 mod ask;
+mod causes;
 mod checks;
 mod citations;
+mod clash;
 mod contract;
 mod documents;
 mod finish;
@@ -13,7 +15,7 @@ mod prompt;
 mod recovery;
 mod remarks;
 mod review;
-mod routing;
+mod rewind;
 mod ruling;
 pub(crate) mod talk;
 mod tests;
@@ -22,15 +24,16 @@ mod watch;
 use accord_project::{Project, Result};
 pub use remarks::submit_remarks;
 
-use crate::driver::Effects;
+use crate::driver::{Driver, Effects};
 use crate::engine::{Event, Outcome, State, Step, Usage};
 use crate::journal::Journal;
-use crate::worktree::Checkout;
+use crate::worktree::{Checkout, commit_work};
 
 pub(crate) use architect::stamped;
-pub(crate) use ask::{agent_for, cast};
+
 pub(crate) use contract::is_claimed;
-pub(crate) use documents::documents as documents_of;
+pub(crate) use documents::documents_of;
+pub(crate) use hands::keep_edits;
 
 pub(crate) struct Local<'a> {
     /// The user's checkout.
@@ -58,6 +61,16 @@ impl<'a> Local<'a> {
     pub(crate) fn work(&self, state: &State) -> Result<Project> {
         self.home.worktree_at(&state.start.worktree)
     }
+
+    /// For a person's action, which reports by itself.
+    pub(crate) fn driver(&self) -> Driver<'_> {
+        Driver { journal: self.journal, effects: self, observer: &|_, _| {} }
+    }
+
+    fn turn(&'a self, state: &'a State, report: &'a dyn Fn(&str)) -> Result<Turn<'a>> {
+        let (work, tree) = (self.work(state)?, Checkout(&state.start.worktree));
+        Ok(Turn { local: self, state, work, tree, report })
+    }
 }
 
 impl Turn<'_> {
@@ -75,7 +88,7 @@ impl Effects for Local<'_> {
         if matches!(state.step, Step::Open | Step::Publish) {
             return Ok(Vec::new());
         }
-        Ok(hands::committed(state)?.into_iter().chain(hands::clash(state, commit)?).collect())
+        Ok(hands::committed(state)?.into_iter().chain(clash::found(state, commit)?).collect())
     }
 
     fn inspect(&self, state: &State) -> Result<Option<Event>> {
@@ -83,35 +96,24 @@ impl Effects for Local<'_> {
     }
 
     fn rewind(&self, state: &State) -> Result<Event> {
-        crate::redo::rewind(state)
+        rewind::rewind(state)
     }
 
     fn perform(&self, state: &State, report: &dyn Fn(&str)) -> Performed {
         let _pulse = recovery::start_pulse(self.journal);
         let unaided = |outcome| (outcome, Usage::default());
-        if state.step == Step::Open {
-            let _lock = recovery::lock_worktrees(self)?;
-            return documents::open(self, state).map(unaided);
-        }
-        if state.step == Step::Publish {
-            return crate::deliver::publish(&self.home, state, report).map(unaided);
-        }
-        let turn = Turn {
-            local: self,
-            state,
-            work: self.work(state)?,
-            tree: Checkout(&state.start.worktree),
-            report,
-        };
+        let turn = || self.turn(state, report);
         match state.step {
-            Step::Spec => architect::draft(&turn),
-            Step::Review => review::review(&turn),
-            Step::Triage => remarks::triage(&turn),
-            Step::Red => tests::see_them_fail(&turn).map(unaided),
-            Step::Checks => checks::run(&turn).map(Outcome::Checked).map(unaided),
-            Step::Finish => finish::strip(&turn).map(unaided),
-            Step::Open | Step::Publish | Step::Plan | Step::Tests | Step::Build => turn
+            Step::Open => documents::open(self, state).map(unaided),
+            Step::Spec => architect::draft(&turn()?),
+            Step::Plan | Step::Tests | Step::Build => turn()?
                 .ask(serde_json::json!({}), |answer| Ok(Outcome::Done { reply: answer.words() })),
+            Step::Red => tests::see_them_fail(&turn()?).map(unaided),
+            Step::Checks => checks::run(&turn()?).map(Outcome::Checked).map(unaided),
+            Step::Review => review::review(&turn()?),
+            Step::Triage => remarks::triage(&turn()?),
+            Step::Finish => finish::strip(&turn()?).map(unaided),
+            Step::Publish => crate::deliver::publish(&self.home, state, report).map(unaided),
         }
     }
 
@@ -126,6 +128,6 @@ impl Effects for Local<'_> {
             _ => "Record the results".to_owned(),
         };
         recovery::clear_locks(state)?;
-        Checkout(&state.start.worktree).commit_all(&hands::message(&subject, state))
+        commit_work(&subject, state)
     }
 }

@@ -6,32 +6,24 @@ use accord_project::approval::{self, Target};
 use serde_json::{Value, json};
 
 use super::Turn;
-use crate::engine::{Event, Goal, SpecRuling};
+use crate::engine::Goal;
 
 impl Turn<'_> {
     /// The builder's round, from 1. For the architect, each return starts another.
-    pub(super) fn round(&self, role: Role) -> Result<u32> {
-        let mut drafts = 1;
-        for entry in
-            if role == Role::Architect { self.local.journal.entries()? } else { Vec::new() }
-        {
-            drafts += u32::from(matches!(
-                entry.event,
-                Event::SpecDecided { ruling: SpecRuling::Returned, .. }
-            ));
-        }
-        Ok(self.state.iteration.max(drafts))
+    pub(super) fn round(&self, role: Role) -> u32 {
+        let drafts = if role == Role::Architect { self.state.returns + 1 } else { 1 };
+        self.state.iteration.max(drafts)
     }
 
     pub(super) fn prompt(&self, role: Role, mut values: Value) -> Result<String> {
-        let (state, round, spec) = (self.state, self.round(role)?, self.spec()?);
-        let brief = if let Goal::File(brief) = &state.start.goal { Some(brief) } else { None };
+        let (state, round, spec) = (self.state, self.round(role), self.spec()?);
+
         let task = match &state.start.goal {
             Goal::Task { task, .. } => Some(task),
             _ => spec.as_ref().and_then(|spec| spec.parsed.task.as_ref()),
         };
         let common = json!({
-            "brief": brief,
+            "brief": state.start.goal.brief(),
             "slug": state.start.goal.spec(),
             "spec": spec.as_ref().map(|spec| spec.text.as_str()),
             "spec_path": self.spec_path()?,

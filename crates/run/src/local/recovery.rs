@@ -46,7 +46,7 @@ pub(super) fn lock_worktrees(local: &Local<'_>) -> Result<File> {
 /// A worktree that is gone is made anew from the run's branch.
 pub(super) fn mend(local: &Local<'_>, state: &State) -> Result<()> {
     let (start, checkout) = (&state.start, Checkout(&state.start.checkout));
-    if state.step == Step::Open && state.started_at.len() <= 1 {
+    if state.step == Step::Open && !state.has_worked() {
         return Ok(());
     }
     if start.worktree.join(".git").exists() {

@@ -11,16 +11,16 @@ use accord_project::review::{self, Reach};
 use accord_project::{Error, Project, Result};
 use serde_json::json;
 
-use super::{Local, Performed, Turn, hands};
-use crate::driver::Driver;
+use super::{Local, Performed, Turn};
+
 use crate::engine::{Checks, Event, Outcome, Remark, State, Status, Step, Wait};
 use crate::journal::Journal;
-use crate::worktree::Checkout;
+use crate::worktree::{Checkout, commit_work};
 
 /// Hands the comments in the worktree to the run. Triage comes when it is next driven.
 pub fn submit_remarks(project: &Project, journal: &Journal) -> Result<State> {
     let (_seat, local) = (journal.take_seat()?, Local::new(project, journal)?);
-    let driver = Driver { journal, effects: &local, observer: &|_, _| {} };
+    let driver = local.driver();
     let (id, state) = (&journal.id, driver.catch_up()?.at_rest());
     // Triage leads on to the builder, and must not lead past a spec that has no approval.
     let has_code = state.step >= Step::Build
@@ -156,7 +156,7 @@ impl Local<'_> {
             tree.restore("HEAD", &tree.changed_since("HEAD")?)?;
             return Err(error);
         }
-        tree.commit_all(&hands::message("Close the review's remarks", state)).map(drop)
+        commit_work("Close the review's remarks", state).map(drop)
     }
 
     fn resolve_all(&self, state: &State, voice: Voice<'_>) -> Result<()> {

@@ -4,8 +4,8 @@ use accord_formats::delivery::Role;
 use accord_formats::{RepoPath, shortened};
 use serde_json::json;
 
-use super::routing::{self, ExtraReviewer};
 use super::{Performed, Turn, tests};
+use crate::agent::routing::{self, ExtraReviewer};
 use crate::agent::{Answer, Verdict};
 use crate::engine::{Outcome, Review};
 

@@ -8,16 +8,13 @@ use accord_project::approval::{self, Target};
 use super::Local;
 use crate::engine::{Decider, Event, Goal, SpecRuling, State, Step, Wait};
 use crate::records::is_record;
-use crate::worktree::Checkout;
+use crate::worktree::{Checkout, commit_work};
 
 pub(super) fn on_record(local: &Local<'_>, state: &State) -> Result<Option<Event>> {
-    let (wait, spec) = match (&state.wait, state.start.goal.spec()) {
-        (Some(wait @ (Wait::SpecApproval { .. } | Wait::SpecEscalated)), Some(spec)) => {
-            (wait, spec)
-        }
-        (None, Some(spec)) => return passed_by_itself(local, state, spec),
-        _ => return Ok(None),
-    };
+    let Some(spec) = state.start.goal.spec() else { return Ok(None) };
+    if !state.awaits_spec_decision() {
+        return passed_by_itself(local, state, spec);
+    }
     let work = local.work(state)?;
     if let Some(event) = commit_records(state, spec)? {
         return Ok(Some(event));
@@ -29,7 +26,7 @@ pub(super) fn on_record(local: &Local<'_>, state: &State) -> Result<Option<Event
     };
     let ruling = match log.state {
         SpecState::Approved => SpecRuling::Approved,
-        SpecState::Escalated if *wait != Wait::SpecEscalated => SpecRuling::Escalated,
+        SpecState::Escalated if state.wait != Some(Wait::SpecEscalated) => SpecRuling::Escalated,
         // An edit since the return has made a draft of it, which the architect starts from.
         SpecState::Rejected | SpecState::Draft if last.kind == "return" => SpecRuling::Returned,
         SpecState::Rejected => SpecRuling::Rejected,
@@ -45,16 +42,15 @@ fn commit_records(state: &State, spec: &Slug) -> Result<Option<Event>> {
     if changed.is_empty() || !changed.iter().all(|path| is_record(state, path)) {
         return Ok(None);
     }
-    let commit =
-        tree.commit_all(&format!("Record the decision on {spec}\n\nRun: {}", state.start.run))?;
+    let commit = commit_work(&format!("Record the decision on {spec}"), state)?;
     Ok(Some(Event::HandEdit { commit, files: Vec::new() }))
 }
 
 /// A spec that went in unapproved is approved in the journal alone, where the gate never looks.
 fn passed_by_itself(local: &Local<'_>, state: &State, spec: &Slug) -> Result<Option<Event>> {
     if !matches!(
-        (&state.start.goal, state.step, state.is_begun),
-        (Goal::Spec { .. }, Step::Plan, false)
+        (&state.start.goal, state.step, state.is_begun, &state.wait),
+        (Goal::Spec { .. }, Step::Plan, false, None)
     ) {
         return Ok(None);
     }
@@ -63,9 +59,9 @@ fn passed_by_itself(local: &Local<'_>, state: &State, spec: &Slug) -> Result<Opt
         .take_while(|event| !matches!(event, Event::StepFinished { step: Step::Open, .. }))
         .any(|event| matches!(event, Event::SpecDecided { .. }));
     let target = Target { spec: spec.as_str(), ..Target::default() };
-    let settings = &state.start.settings;
+
     let is_automatic = !is_noted
-        && (settings.autonomous || !settings.human.spec)
+        && state.start.settings.passes_specs()
         && approval::show(&local.work(state)?, target)?.overview.state == SpecState::PendingReview;
     Ok(is_automatic.then(|| Event::SpecDecided {
         ruling: SpecRuling::Approved,

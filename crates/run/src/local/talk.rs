@@ -3,10 +3,10 @@
 use accord_project::{Error, Project, Result};
 use serde_json::json;
 
-use super::{Local, Turn};
-use crate::engine::{Event, Outcome, Usage, Wait};
+use super::{Local, keep_edits};
+use crate::engine::{Event, Outcome, Wait};
 use crate::journal::Journal;
-use crate::redo::keep_edits;
+
 use crate::worktree::Checkout;
 
 pub struct Reply {
@@ -25,8 +25,7 @@ pub fn talk(project: &Project, journal: &Journal, said: &str) -> Result<Reply> {
     keep_edits(journal, &state)?;
     let state = journal.replay()?;
     let tree = Checkout(&state.start.worktree);
-    let turn =
-        Turn { local: &local, state: &state, work: local.work(&state)?, tree, report: &|_| {} };
+    let turn = local.turn(&state, &|_| {})?;
     let (mut rule, began) = (None, std::time::Instant::now());
     let values = json!({
         "template": "attach",
@@ -49,8 +48,7 @@ pub fn talk(project: &Project, journal: &Journal, said: &str) -> Result<Reply> {
         Outcome::Failed { reason } => reason,
         _ => "the agent ran out of time".into(),
     };
-    let millis = u64::try_from(began.elapsed().as_millis()).unwrap_or(u64::MAX);
-    let usage = Usage { millis, ..usage };
+    let usage = usage.lasting(began.elapsed());
     journal.append(&Event::Talked { said: said.to_owned(), reply: text.clone(), usage })?;
     Ok(Reply { text, rule })
 }

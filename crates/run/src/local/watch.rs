@@ -2,14 +2,14 @@
 
 use accord_project::Result;
 
-use super::{Local, documents, hands, ruling};
+use super::{Local, clash, documents, hands, ruling};
 use crate::engine::{Event, State, Step, Wait};
 
 pub(super) fn inspect(local: &Local<'_>, state: &State) -> Result<Option<Event>> {
     if let Some((clash, choice)) = state.clash.as_ref().zip(state.settlement.as_ref()) {
-        return hands::settle(state, clash, choice).map(Some);
+        return clash::settle(state, clash, choice).map(Some);
     }
-    let is_reopening = state.step == Step::Open && state.started_at.len() > 1 && !state.is_begun;
+    let is_reopening = state.step == Step::Open && state.has_worked() && !state.is_begun;
     if is_reopening || state.clash.is_some() {
         return hands::found(local, state);
     }

@@ -14,8 +14,9 @@ use rmcp::model::{
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use crate::json::{failure, versioned};
 use tool::Entry;
 
 const INSTRUCTIONS: &str = "\
@@ -104,20 +105,8 @@ impl ServerHandler for Server {
 
 /// A refusal is a result, which the model reads, and no protocol error, which it may never see.
 fn result(outcome: Result<Value>) -> CallToolResult {
-    let versioned = |mut data: Value| {
-        if let Value::Object(fields) = &mut data {
-            fields.shift_insert(0, "schema".into(), 1.into());
-        }
-        data
-    };
     match outcome {
         Ok(data) => CallToolResult::structured(versioned(data)),
-        Err(Error { message, help, place, findings, .. }) => {
-            let (path, line) = place.map(|place| (place.path, place.line)).unzip();
-            let error = json!({ "message": message, "help": help, "path": path, "line": line });
-            CallToolResult::structured_error(versioned(
-                json!({ "error": error, "findings": findings }),
-            ))
-        }
+        Err(error) => CallToolResult::structured_error(versioned(failure(&error))),
     }
 }

@@ -21,11 +21,8 @@ pub(super) fn in_words(spent: Spent) -> String {
 /// One entry for each round in which an agent was called. Round 0 is all before the builder.
 pub(super) fn by_iteration(moments: &[Moment]) -> Vec<Value> {
     let mut rounds = BTreeMap::<u32, Spent>::new();
-    for moment in moments.iter().filter(|moment| moment.step.role().is_some()) {
-        let Some(usage) = moment.usage else { continue };
-        let spent = rounds.entry(moment.iteration).or_default();
-        spent.usage = spent.usage.plus(usage);
-        spent.lacks_cost |= usage.cost_usd.is_none();
+    for moment in moments.iter().filter(|moment| moment.by_agent) {
+        rounds.entry(moment.iteration).or_default().add_call(moment.usage.unwrap_or_default());
     }
     let entry = |(iteration, spent): (u32, Spent)| {
         json!({

@@ -24,8 +24,8 @@ use axum::http::{StatusCode, Uri};
 use axum::routing::{MethodRouter, get, post};
 use axum::{Router, middleware};
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 
+use crate::json::merged;
 use guard::Guard;
 use pages::Pages;
 use reply::{Answer, Body, Failure};
@@ -178,13 +178,4 @@ fn address(kind: &str, name: impl ToString) -> String {
     const ESCAPED: &percent_encoding::AsciiSet =
         &percent_encoding::NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
     format!("/{kind}/{}", percent_encoding::utf8_percent_encode(&name.to_string(), ESCAPED))
-}
-
-/// The fields of `base`, and those of `more`.
-fn merged(base: impl serde::Serialize, more: Value) -> Value {
-    let mut base = serde_json::json!(base);
-    if let (Some(fields), Value::Object(more)) = (base.as_object_mut(), more) {
-        fields.extend(more);
-    }
-    base
 }

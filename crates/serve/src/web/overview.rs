@@ -3,7 +3,7 @@
 use accord_formats::expectations::WishStatus;
 use accord_gate::{SpecReport, SpecState, TaskReport, WishVerdict};
 use accord_project::{gate, spec};
-use accord_run::engine::{Goal, State, Status, Wait};
+use accord_run::engine::{Goal, State, Wait};
 use accord_run::{Journal, Submitted};
 use serde_json::{Value, json};
 
@@ -109,7 +109,7 @@ fn run_wait(run: &Run) -> Option<Value> {
     let said = state.reason();
     let (action, reason) = match (&state.wait, state.start.goal.spec()) {
         _ if run.is_driven => return None,
-        _ if state.status() == Status::Success && !state.is_applied && state.pr_url.is_none() => {
+        _ if state.awaits_delivery() => {
             ("Deliver", Some("the work is approved, and not yet on your branch".into()))
         }
         _ if state.end.is_some() => return None,

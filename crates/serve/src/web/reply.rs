@@ -9,7 +9,7 @@ use axum::response::{IntoResponse, Response};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::merged;
+use crate::json::{failure, versioned};
 
 pub(super) const MAX_BODY_BYTES: usize = 256 * 1024;
 
@@ -38,12 +38,9 @@ impl Failure {
     }
 
     pub(super) fn data(&self) -> Value {
-        let Error { message, help, place, findings, .. } = &*self.error;
-        let (path, line) = place.as_ref().map(|place| (&place.path, place.line)).unzip();
-        let error = json!({
-            "message": message, "help": help, "path": path, "line": line, "command": self.command,
-        });
-        json!({ "error": error, "findings": findings })
+        let mut data = failure(&self.error);
+        data["error"]["command"] = json!(self.command);
+        data
     }
 }
 
@@ -63,7 +60,7 @@ impl IntoResponse for Failure {
 }
 
 pub(super) fn json(data: Value) -> Json<Value> {
-    Json(merged(json!({ "schema": 1 }), data))
+    Json(versioned(data))
 }
 
 /// A JSON object; an empty body is an empty one.

@@ -71,11 +71,9 @@ impl Run {
 
 /// Why the code cannot be approved as it is.
 fn obstacles(checks: &Checks) -> Vec<String> {
-    let open = checks.coverage.iter().filter(|row| row["covered"] != true);
-    let open: Vec<&str> = open.filter_map(|row| row["id"].as_str()).collect();
-    let scope = match &open[..] {
+    let scope = match &checks.uncovered()[..] {
         [] => "the scope is incomplete".into(),
-        _ => format!("the scope is incomplete; not covered: {}", open.join(", ")),
+        open => format!("the scope is incomplete; not covered: {}", open.join(", ")),
     };
     let mut reasons = Vec::from_iter(checks.is_incomplete.then_some(scope));
     reasons.extend(checks.focus.iter().map(|wish| format!("the wish {wish} is not met")));
@@ -96,19 +94,18 @@ pub(super) fn view(visit: &Visit<'_>) -> Answer {
     let tried = worktree.as_ref().filter(|_| wait == Some(&Wait::CodeApproval));
     let settings = project.settings()?;
     let launch = tried.map(|work| try_it::launch(settings.try_it, work)).transpose()?;
-    let everywhere = Reach { paths: &[], exclude: &[] };
-    let reviews = worktree.and_then(|work| review::scan(&work, &everywhere).ok());
+
+    let reviews = worktree.and_then(|work| review::scan(&work, &Reach::default()).ok());
     let is_deliverable = state.status() == Status::Success && !run.is_driven;
     let shows_pr = matches!(wait, Some(Wait::Outward { .. })) || is_deliverable;
-    let brief = if let Goal::File(brief) = &start.goal { Some(&brief.goal) } else { None };
+
     let facts = json!({
         "title": overview::title(state),
-        "goal": brief,
+        "goal": start.goal.brief().map(|brief| &brief.goal),
         "spec_page": start.goal.spec().map(|spec| address("specs", spec)),
         "digest": run.digest(),
         "is_driven": run.is_driven,
         "waiting_for": wait,
-        "step": state.step,
         "max_iterations": state.max_iterations,
         "autonomous": start.settings.autonomous,
         "read_web": state.spent.usage.read_web,
@@ -127,7 +124,7 @@ pub(super) fn view(visit: &Visit<'_>) -> Answer {
         "pull_request": shows_pr.then(|| accord_run::pull_request(project, journal).ok()),
         "driver_error": waker::last_error(project, &journal.id),
         "costs": costs::by_iteration(&moments),
-        "timeline": timeline::items(&moments, &journal.entries()?, &redoable),
+        "timeline": timeline::items(&moments,  &redoable),
         "base": start.base,
         "commit": state.commit,
         "diff": diff::files(&accord_run::diff(journal)?, &Layout::new([settings.paths])),

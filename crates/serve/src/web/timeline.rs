@@ -1,7 +1,7 @@
 //! A run's moments as the page lists them: a step, with all that it did, is one item.
 
-use accord_run::engine::{Event, Outcome, Spent, Step};
-use accord_run::{Entry, Moment, MomentKind};
+use accord_run::engine::{Spent, Step};
+use accord_run::{Moment, MomentKind};
 use serde::Serialize;
 
 use super::costs;
@@ -21,33 +21,20 @@ pub(super) struct Item {
     can_redo: bool,
 }
 
-fn went_well(outcome: &Outcome) -> bool {
-    match outcome {
-        Outcome::Checked(checks) => checks.is_green(),
-        Outcome::Reviewed(review) => review.approved,
-        Outcome::Unfit { .. }
-        | Outcome::OutOfTime
-        | Outcome::OverBudget
-        | Outcome::Failed { .. } => false,
-        _ => true,
-    }
-}
-
-/// `entries` are those that `moments` were made from, and maybe more.
-pub(super) fn items(moments: &[Moment], entries: &[Entry], redoable: &[Step]) -> Vec<Item> {
+pub(super) fn items(moments: &[Moment], redoable: &[Step]) -> Vec<Item> {
     let mut items: Vec<Item> = Vec::new();
-    for (moment, entry) in moments.iter().zip(entries) {
+    for moment in moments {
         let step = items.iter_mut().rfind(|item| item.moment.kind == MomentKind::Began);
-        match (&entry.event, step) {
-            (Event::Activity { .. }, Some(step)) => {
+        match (moment.kind, step) {
+            (MomentKind::Activity, Some(step)) => {
                 step.activity.drain(..(step.activity.len() + 1).saturating_sub(MAX_ACTIVITY));
                 step.activity.push(moment.text.clone());
             }
-            (Event::StepFinished { outcome, usage, .. }, Some(step)) => {
-                let spent = Spent { usage: *usage, lacks_cost: false };
-                step.cost = moment.step.role().map(|_| costs::in_words(spent));
+            (MomentKind::Finished, Some(step)) => {
+                let spent = Spent { usage: moment.usage.unwrap_or_default(), lacks_cost: false };
+                step.cost = moment.by_agent.then(|| costs::in_words(spent));
                 step.result = Some(moment.text.clone());
-                step.went_well = Some(went_well(outcome));
+                step.went_well = moment.went_well;
                 step.moment.usage = moment.usage;
             }
             _ => items.push(Item {

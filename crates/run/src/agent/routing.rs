@@ -16,55 +16,58 @@ pub(crate) struct Pick {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct ExtraReviewer {
-    pub(super) name: String,
+pub(crate) struct ExtraReviewer {
+    pub(crate) name: String,
     /// What the spec says of it.
-    pub(super) brief: String,
-    pub(super) pick: Pick,
+    pub(crate) brief: String,
+    pub(crate) pick: Pick,
 }
 
-pub(super) fn pick(routes: &[Route], role: Role) -> Pick {
-    let own = routes.iter().find(|route| route.stage.replace([' ', '_'], "-").parse() == Ok(role));
+pub(crate) fn pick(routes: &[Route], role: Role) -> Pick {
+    let own = routes.iter().find(|route| role_of(&route.stage) == Some(role));
     own.map(|route| Pick::of(&route.choice)).unwrap_or_default()
 }
 
 /// Those with a line of their own, as `security-reviewer: required`, and those on the verifier's
 /// line, as `verifier: default + security-reviewer`.
-pub(super) fn extra_reviewers(routes: &[Route]) -> Vec<ExtraReviewer> {
-    let mut found: Vec<ExtraReviewer> = Vec::new();
-    for Route { stage, choice } in routes {
-        let (clauses, first) = (clauses(choice), |clause: &Vec<&str>| !declines(clause));
-        match stage.replace([' ', '_'], "-").parse::<Role>() {
-            Ok(Role::Reviewer) => {
-                // In `ui-reviewer (NOT required)` the refusal is a clause of its own.
-                let is_refusal =
-                    |clause: &Vec<&str>| declines(clause) && clause.iter().all(is_idle);
-                let wanted = clauses.iter().enumerate().filter(|(at, clause)| {
-                    first(clause) && !clauses.get(at + 1).is_some_and(is_refusal)
-                });
-                found.extend(wanted.filter_map(|(_, clause)| {
-                    let at = clause.iter().position(names_reviewer)?;
-                    let name: Vec<&str> =
-                        clause[..=at].iter().copied().filter(|word| !is_idle(word)).collect();
-                    let name = Some(name.join(" ")).filter(|name| name.parse::<Role>().is_err())?;
-                    Some(ExtraReviewer { name, brief: clause.join(" "), pick: Pick::default() })
-                }));
-            }
-            Ok(_) => {}
-            Err(_) => {
-                let is_reviewer =
-                    names_reviewer(&stage.as_str()) || choice.to_lowercase().contains("required");
-                let is_wanted = clauses.first().is_none_or(first)
-                    && !choice.to_lowercase().contains("not required");
-                found.extend((is_reviewer && is_wanted).then(|| ExtraReviewer {
-                    name: stage.clone(),
-                    brief: choice.clone(),
-                    pick: Pick::of(choice),
-                }));
-            }
-        }
-    }
-    found
+pub(crate) fn extra_reviewers(routes: &[Route]) -> Vec<ExtraReviewer> {
+    let of_route = |Route { stage, choice }: &Route| match role_of(stage) {
+        Some(Role::Reviewer) => named_in(choice),
+        Some(_) => Vec::new(),
+        None => Vec::from_iter(of_own_line(stage, choice)),
+    };
+    routes.iter().flat_map(of_route).collect()
+}
+
+fn role_of(stage: &str) -> Option<Role> {
+    stage.replace([' ', '_'], "-").parse().ok()
+}
+
+fn named_in(choice: &str) -> Vec<ExtraReviewer> {
+    let clauses = clauses(choice);
+    // In `ui-reviewer (NOT required)` the refusal is a clause of its own.
+    let is_refusal = |clause: &Vec<&str>| declines(clause) && clause.iter().all(is_idle);
+    let wanted = (clauses.iter().enumerate())
+        .filter(|(at, clause)| !declines(clause) && !clauses.get(at + 1).is_some_and(is_refusal));
+    let reviewers = wanted.filter_map(|(_, clause)| {
+        let at = clause.iter().position(names_reviewer)?;
+        let name: Vec<&str> = clause[..=at].iter().copied().filter(|word| !is_idle(word)).collect();
+        let name = Some(name.join(" ")).filter(|name| name.parse::<Role>().is_err())?;
+        Some(ExtraReviewer { name, brief: clause.join(" "), pick: Pick::default() })
+    });
+    reviewers.collect()
+}
+
+fn of_own_line(stage: &str, choice: &str) -> Option<ExtraReviewer> {
+    let said = choice.to_lowercase();
+    let is_reviewer = names_reviewer(&stage) || said.contains("required");
+    let is_declined = clauses(choice).first().is_some_and(|first| declines(first))
+        || said.contains("not required");
+    (is_reviewer && !is_declined).then(|| ExtraReviewer {
+        name: stage.to_owned(),
+        brief: choice.to_owned(),
+        pick: Pick::of(choice),
+    })
 }
 
 impl Pick {

@@ -1,0 +1,61 @@
+//! Git in a folder that is named outright, whichever repository the environment points to.
+
+use std::ffi::OsStr;
+use std::path::Path;
+
+use xshell::Shell;
+
+use crate::{Error, Result};
+
+/// What a hook's git leaves in the environment about the user's own checkout.
+const INHERITED: [&str; 6] = [
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_PREFIX",
+    "GIT_IMPLICIT_WORK_TREE",
+];
+
+/// How a git command is run.
+#[derive(Clone, Copy, Default)]
+pub struct Manner<'a> {
+    /// Without, no hook runs, nothing is signed, and paths are no patterns.
+    pub with_hooks: bool,
+    /// Each is `name=value`.
+    pub settings: &'a [&'a str],
+    /// In place of the checkout's own.
+    pub index: Option<&'a Path>,
+    pub input: &'a str,
+    /// Exit code 1 is an answer too.
+    pub may_say_no: bool,
+}
+
+/// Git's output without its last line end, or its own message if it failed.
+pub fn git_in<S: AsRef<OsStr>>(folder: &Path, manner: Manner<'_>, args: &[S]) -> Result<String> {
+    let failed = |cause: &str| {
+        // Options and their absolute paths may stand before the command's name.
+        let mut words = args.iter().filter_map(|word| word.as_ref().to_str());
+        let name = words.find(|word| word.starts_with(char::is_lowercase)).unwrap_or_default();
+        let message = format!("`git {name}` failed in {}: {}", folder.display(), cause.trim());
+        Error::new(message, "mend what git reports, and try again")
+    };
+    let shell = Shell::new().map_err(|error| failed(&error.to_string()))?;
+    let mut command = shell.cmd("git").arg("-C").arg(folder).stdin(manner.input);
+    if !manner.with_hooks {
+        command = command.args(["-c", "core.hooksPath=/dev/null", "-c", "commit.gpgSign=false"]);
+        command = command.args(["--literal-pathspecs", "--no-optional-locks"]);
+    }
+    let output = (INHERITED.iter().fold(command, |command, name| command.env_remove(name)))
+        .envs(manner.index.map(|index| ("GIT_INDEX_FILE", index)))
+        .args(manner.settings.iter().flat_map(|setting| ["-c", setting]))
+        .arg("--no-replace-objects")
+        .args(args)
+        .ignore_status()
+        .output()
+        .map_err(|error| failed(&error.to_string()))?;
+    if !(output.status.success() || (manner.may_say_no && output.status.code() == Some(1))) {
+        return Err(failed(&String::from_utf8_lossy(&output.stderr)));
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned())
+}
