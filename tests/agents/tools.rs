@@ -110,6 +110,17 @@ fn an_agent_takes_a_task_from_draft_to_pass() {
 }
 
 #[test]
+fn status_lists_the_runs_that_wait_for_a_person() {
+    let repo = crate::run::scripted("builder-*) echo five >lock.txt ;;", "");
+    repo.driven("run --spec goal.yaml").stops("awaiting_approval", 3);
+    let mut client = Client::of(&repo);
+    let runs = client.call("status", json!({}))["runs"].clone();
+    assert_eq!((&runs[0]["run"], &runs), (&json!("goal-1"), &repo.driven("status").json()["runs"]));
+    repo.driven("decide goal-1 approve").stops("success", 0);
+    assert_eq!(client.call("status", json!({}))["runs"], json!([]));
+}
+
+#[test]
 fn a_draft_is_written_whole_and_new_or_not_at_all() {
     let repo = Sandbox::repo();
     repo.start_feature("feature");

@@ -7,4 +7,5 @@ mod crowds;
 mod git_writes;
 mod interruptions;
 mod limits;
+mod runs;
 mod terminal;

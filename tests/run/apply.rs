@@ -163,3 +163,18 @@ fn a_worktree_with_the_only_copy_of_an_ignored_document_stays() {
     repo.accord(&format!("apply {RUN}")).ok().says(&format!("git ignores {WISHES}"));
     assert_ne!(worktree.read(WISHES), repo.read(WISHES));
 }
+
+#[test]
+fn files_arrive_as_git_would_check_them_out() {
+    let builds = "builder-*) echo five >lock.txt; chmod +x lock.txt; ln -s lock.txt link
+        mkdir far; echo a >far/a; echo b >b.bat; eval \"$ALSO\" ;;";
+    for (also, line_end) in [("", "\r\n"), ("echo '*.bat eol=lf' >.gitattributes", "\n")] {
+        let repo = scripted(builds, "").with_env("ALSO", also);
+        repo.write(".gitattributes", "*.bat eol=crlf\n").commit("Set the line ends");
+        repo.approved_goal();
+        repo.git("sparse-checkout set near").ok();
+        repo.accord("apply goal-1").ok();
+        repo.sh("test -x lock.txt && test -L link && test ! -e far/a").ok();
+        assert_eq!((repo.read("b.bat"), repo.dirt()), (format!("b{line_end}"), String::new()));
+    }
+}

@@ -94,3 +94,29 @@ fn a_file_that_is_mended_by_hand_during_a_clash_stays() {
     repo.driven("decide goal-1 mine").stops("awaiting_approval", 3);
     assert_eq!(worktree.read("lock.txt"), "five3\n");
 }
+
+#[test]
+fn an_uncommitted_edit_that_the_builder_overwrites_is_kept_under_a_ref() {
+    let kept = "refs/accord/seen/goal-1";
+    let arms = format!(
+        "builder-*) echo mine >lock.txt
+        until git show {kept}:lock.txt | grep -q mine; do sleep 0.05; done; echo five >lock.txt ;;"
+    );
+    let repo = scripted(&arms, "timeout = 120");
+    let run = repo.driven("run --spec goal.yaml").stops("awaiting_approval", 3);
+    let run = run.says(&format!("`git log -p {kept}` has earlier versions of lock.txt"));
+    assert_eq!(run.worktree(&repo).read("lock.txt"), "five\n");
+    repo.git(&format!("log -p {kept}")).ok().says("+mine");
+    repo.git("log -p accord/goal-1").ok().never_says("+mine");
+}
+
+#[test]
+fn an_uncommitted_edit_that_the_builder_leaves_alone_is_part_of_the_work() {
+    let arms = "builder-*) echo five >lock.txt; echo mine >draft; mv draft mine.txt
+        until git show refs/accord/seen/goal-1:mine.txt; do sleep 0.05; done ;;";
+    let repo = scripted(arms, "timeout = 120");
+    let run = repo.driven("run --spec goal.yaml").stops("awaiting_approval", 3);
+    let said = run.stderr.lines().find(|line| line.contains("earlier versions"));
+    assert!(said.is_none_or(|line| !line.contains("mine.txt")), "{run:#?}");
+    assert_eq!(repo.git("show accord/goal-1:mine.txt").stdout, "mine\n");
+}

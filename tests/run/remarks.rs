@@ -76,10 +76,26 @@ fn a_tag_outranks_the_agent_and_a_spec_remark_goes_to_the_architect() {
 #[test]
 fn a_remark_that_triage_leaves_out_is_not_dropped() {
     let (repo, _) = commented("// REVIEW: maybe consider a nicer name, optional\n", "nonsense");
-    repo.driven(&format!("review submit {RUN}")).ok();
+    repo.driven(&format!("review submit {RUN}")).stops("interrupted", 0);
+    repo.driven(&format!("note {RUN} Hurry")).stops("interrupted", 0);
     assert_eq!(repo.noted("calls"), "");
     repo.driven(&format!("resume {RUN}")).stops("awaiting_approval", 3);
     assert!(repo.noted("calls").contains("builder-2"));
+}
+
+#[test]
+fn a_triage_that_is_redone_classifies_the_same_remarks_anew() {
+    let (repo, _) = commented("// REVIEW: five is a magic number\n", "suggestion");
+    repo.accord(&format!("redo {RUN} triage")).exits(1).says("no triage step");
+    submit(&repo).stops("awaiting_approval", 3);
+    let notes = repo.sibling("notes");
+    notes.edit("agent.sh", "suggestion", "fix").write("calls", "");
+    let redo = format!("redo {RUN} triage --note 'Numbers matter'");
+    let run = repo.driven(&redo).stops("awaiting_approval", 3);
+    assert_eq!(repo.noted("calls"), "triage-1\nbuilder-2\nreviewer-2\n");
+    assert!(repo.noted("triage-1").contains("Numbers matter"));
+    assert_eq!(run.json()["open_items"][0], "lock.rs:1 (fix): five is a magic number");
+    deliver_to_main(&repo);
 }
 
 #[test]

@@ -75,11 +75,13 @@ fn each_mode_asks_about_failing_checks_in_its_round() {
 
 #[test]
 fn a_check_that_does_not_start_is_mended_in_the_goal_file() {
-    let repo = looping(BUILDS, "");
-    repo.edit("goal.yaml", "grep", "gerp").accord(RUN).exits(3).says("locks does not start");
-    repo.driven("decide goal back-to-spec --comment 'A typo'").stops("waiting", 3);
-    repo.edit("goal.yaml", "gerp", "grep").driven("resume goal").stops("awaiting_approval", 3);
-    assert_eq!(repo.noted("calls"), "builder-1\nreviewer-1\n");
+    for go_on in ["resume goal", "decide goal continue"] {
+        let repo = looping(BUILDS, "");
+        repo.edit("goal.yaml", "grep", "gerp").accord(RUN).exits(3).says("locks does not start");
+        repo.driven("decide goal back-to-spec --comment 'A typo'").stops("waiting", 3);
+        repo.edit("goal.yaml", "gerp", "grep").driven(go_on).stops("awaiting_approval", 3);
+        assert_eq!(repo.noted("calls"), "builder-1\nreviewer-1\n");
+    }
 }
 
 #[test]

@@ -54,7 +54,10 @@ fn a_conversation_ends_in_the_rule_that_the_person_accepts() {
     let worktree = repo.driven(RUN).worktree(&repo);
     let attach =
         |lines: &str| repo.sh(&format!("printf '{lines}' | accord attach goal --format json"));
-    attach("Which is kinder?\\n").stops("waiting", 3).says("An hour is kinder.");
+    let talked = attach("Which is kinder?\\n").stops("waiting", 3).says("An hour is kinder.");
+    talked.says("kept it as refs/accord/undone/goal-1/1: stray");
+    let prompt = |name| repo.read(&format!(".git/accord/runs/goal-1/{name}-1.md"));
+    assert!(prompt("attach").contains("kinder?") && !prompt("builder").contains("kinder?"));
     attach("2\\nno\\n/quit\\nyes\\n").stops("waiting", 3).says("Rule: A day");
     let run = attach("And safer?\\r\\nYes\\r\\n").stops("awaiting_approval", 3);
     assert_eq!(run.json()["cost_usd"], 2.0);
@@ -158,6 +161,17 @@ fn an_edited_spec_needs_approval_again() {
     assert_eq!(run.json()["waiting_for"]["kind"], "spec_approval");
     repo.driven("decide account-lockout approve").stops("awaiting_approval", 3);
     assert!(repo.noted("builder-2").contains("Six failed") && !repo.read(SPEC).contains("Six"));
+}
+
+#[test]
+fn a_spec_that_changes_while_the_editor_is_open_is_not_overwritten() {
+    let repo = scripted(BUILDS, "");
+    let worktree = repo.approved_feature().driven("run account-lockout").worktree(&repo);
+    let editor = format!("echo Meanwhile. >>\"$WORKTREE/{SPEC}\"; sed -i.old s/Five/Six/");
+    let editing = repo.with_env("WORKTREE", &worktree.dir).with_env("VISUAL", editor);
+    editing.accord("edit account-lockout spec").exits(1).says("while your editor was open");
+    assert!(worktree.read(SPEC).ends_with("Meanwhile.\n"));
+    repo.sh("grep -q 'Six failed' .git/accord/runs/*/edit-*-spec.md").ok();
 }
 
 #[test]

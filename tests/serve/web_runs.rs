@@ -171,6 +171,48 @@ fn review_comments_are_listed_and_sent_to_the_agent() {
 }
 
 #[test]
+fn the_approver_sees_what_no_test_shows_and_what_approving_closes() {
+    let builds = "builder-*) echo five >lock.txt; echo '# REVIEW(suggestion): <log> it' >a.py
+        accord spec set account-lockout AC-001 implemented --evidence lock.txt ;;";
+    let (repo, run) = (scripted(builds, ""), "account-lockout-1");
+    repo.start_feature("feature").accord("spec approve account-lockout").ok();
+    repo.driven("run account-lockout").stops("awaiting_approval", 3);
+    let (ui, page) = (Ui::start(&repo), format!("/runs/{run}"));
+    let shown = ui.get(&page).says("Criteria to check yourself").says("Approving closes these");
+    shown.says("left by an agent): &lt;log&gt; it").never_says("Checks that were skipped");
+    ui.post(&format!("/api{page}/decision"), json!({ "choice": "approve" })).is(200);
+    assert_eq!(ui.settled(run)["status"], "success");
+    ui.get(&page).says("Criteria to check yourself").never_says("Approving closes these");
+}
+
+#[test]
+fn the_approver_sees_which_checks_were_skipped() {
+    let (_repo, ui) = goal("builder-*) echo four >lock.txt ;;", "[human.checks]\nask = 'always'");
+    decide(&ui, json!({ "choice": "skip" })).is(200);
+    assert_eq!(ui.settled("goal-1")["skipped_checks"], json!(["locks"]));
+    ui.get("/runs/goal-1").says("Checks that were skipped").never_says("Criteria to check");
+}
+
+#[test]
+fn the_pages_key_signs_what_an_approval_of_code_closes() {
+    let builds = "builder-*) echo five >lock.txt; echo '# REVIEW(suggestion): log it' >a.py ;;";
+    let repo = scripted(builds, "");
+    if repo.sh("ssh-keygen -q -N '' -t ed25519 -f ../lead").code != Some(0) {
+        assert!(std::env::var_os("ACCORD_TEST_NO_SKIP").is_none(), "OpenSSH is not installed");
+        return eprintln!("skipped: OpenSSH is not installed");
+    }
+    let lead =
+        format!("[[approvers]]\nname = 'lead'\nkey = '{}'\n", repo.read("../lead.pub").trim());
+    repo.write("accord.toml", repo.read("accord.toml") + &lead).commit("Name the lead");
+    repo.driven("run --spec goal.yaml").stops("awaiting_approval", 3);
+    decide(&Ui::start(&repo), json!({ "choice": "approve" })).is(409).says("signs it");
+    let ui = Ui::start_with(&repo, &["--key", "../lead"]);
+    decide(&ui, json!({ "choice": "approve" })).is(200);
+    assert_eq!(ui.settled("goal-1")["status"], "success");
+    repo.git("grep -l 'SSH SIGNATURE' accord/goal-1 -- .accord/decisions").ok();
+}
+
+#[test]
 fn the_diff_names_renamed_and_binary_files_and_says_what_it_leaves_out() {
     let builds = "builder-*) echo five >lock.txt; mv README.md 'read me.md'; printf '\\0' >a.bin
         seq 1600 >long.txt ;;";

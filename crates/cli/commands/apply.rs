@@ -35,12 +35,13 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
 }
 
 /// The pull request that the run waits to have approved.
-pub(super) fn awaited_request(state: &State, context: &Context) -> Option<PullRequest> {
+pub(super) fn awaited_request(
+    journal: &Journal,
+    state: &State,
+    context: &Context,
+) -> Option<PullRequest> {
     let Some(Wait::Outward { .. }) = state.wait else { return None };
-    let drafted = context.project().and_then(|project| {
-        let journal = Journal::find(&project, &state.start.run.to_string())?;
-        accord_run::pull_request(&project, &journal)
-    });
+    let drafted = context.project().and_then(|project| accord_run::pull_request(&project, journal));
     drafted.map_err(|error| context.out.warn(&[error.into()])).ok()
 }
 

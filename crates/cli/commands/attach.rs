@@ -31,10 +31,10 @@ pub(super) fn attach(args: &Args, context: &Context) -> Result<Exit> {
     loop {
         let state = journal.state()?;
         let Some(Wait::Question { question }) = &state.wait else {
-            return Ok(run::conclude(&state, context));
+            return Ok(run::conclude(&journal, &state, context));
         };
         let Some(rule) = converse(&project, &journal, question, context)? else {
-            return Ok(run::conclude(&journal.state()?, context));
+            return Ok(run::conclude(&journal, &journal.state()?, context));
         };
         let voice = accord_project::decide::Voice { why: &rule, key: None };
         accord_run::decide(&project, &journal, accord_run::engine::Choice::Answer, voice)?;
@@ -83,7 +83,8 @@ fn converse(
         } else if let Some(option) = question.option(&line) {
             option.to_owned()
         } else {
-            let reply = accord_run::talk(project, journal, &line)?;
+            let report = |text: &str| context.out.say(format_args!("  {}", safe(one_line(text))));
+            let reply = accord_run::talk(project, journal, &line, &report)?;
             context.out.say(waiting::quoted(&reply.text).trim_end());
             reply.rule.unwrap_or(line)
         };

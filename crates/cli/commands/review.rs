@@ -84,12 +84,11 @@ pub(super) fn run(command: Command, context: &Context) -> Result<Exit> {
         }
         Command::Submit { files, resume } => {
             if let Some(journal) = run_named(&project, &files, resume)? {
-                let state = accord_run::submit_remarks(&project, &journal)?;
+                accord_run::submit_remarks(&project, &journal)?;
                 if resume {
                     return super::run::drive(&journal, context);
                 }
-                out.result(&state.summary(), || crate::render::run::conclusion(&state));
-                return Ok(Exit::Fine);
+                return super::runs::recorded(&journal, context);
             }
             let submitted = review::submit(&project, &files.reach())?;
             out.result(&data(&submitted), || routes(&submitted, ""));

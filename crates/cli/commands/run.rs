@@ -11,7 +11,7 @@ use accord_run::engine::{Choice, Event, State, Status};
 use accord_run::{Journal, Request, Resolution, Source, Submitted};
 use clap::ValueEnum;
 
-use super::Context;
+use super::{Context, apply, runs};
 use crate::output::Exit;
 use crate::render::run as render;
 
@@ -193,8 +193,9 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Exit> {
 
 pub(super) fn resume(run: &str, context: &Context) -> Result<Exit> {
     let project = context.project()?;
-    let state = accord_run::resume(&project, &Journal::find(&project, run)?, &progress(context))?;
-    Ok(conclude(&state, context))
+    let journal = Journal::find(&project, run)?;
+    let state = accord_run::resume(&project, &journal, &progress(context))?;
+    Ok(conclude(&journal, &state, context))
 }
 
 pub(super) fn decide(args: &DecideArgs, context: &Context) -> Result<Exit> {
@@ -206,32 +207,30 @@ pub(super) fn decide(args: &DecideArgs, context: &Context) -> Result<Exit> {
     let step = if args.choice() == Choice::Approve { Move::Approve } else { Move::Return };
     let comment =
         accord_run::decision_comment(step, &args.comment, &asked.unwrap_or_default(), &answers)?;
-    let state = accord_run::decide(
+    accord_run::decide(
         &project,
         &journal,
         args.choice(),
         Voice { why: &comment, key: key.as_deref() },
     )?;
-    if args.no_resume {
-        context.out.result(&super::runs::summary(&journal, &state), || render::conclusion(&state));
-        return Ok(Exit::Fine);
-    }
-    drive(&journal, context)
+    if args.no_resume { runs::recorded(&journal, context) } else { drive(&journal, context) }
 }
 
 pub(super) fn drive(journal: &Journal, context: &Context) -> Result<Exit> {
-    Ok(conclude(&accord_run::drive(&context.project()?, journal, &progress(context))?, context))
+    let state = accord_run::drive(&context.project()?, journal, &progress(context))?;
+    Ok(conclude(journal, &state, context))
 }
 
 pub(super) fn progress(context: &Context) -> impl Fn(&Event, &State) {
     |event, state| render::event(event, state).into_iter().for_each(|line| context.out.say(line))
 }
 
-pub(super) fn conclude(state: &State, context: &Context) -> Exit {
-    let (mut summary, shown) = (state.summary(), super::apply::awaited_request(state, context));
+pub(super) fn conclude(journal: &Journal, state: &State, context: &Context) -> Exit {
+    let (mut summary, shown) =
+        (runs::summary(journal, state), apply::awaited_request(journal, state, context));
     summary["pull_request"] = serde_json::json!(shown);
-    let preview = shown.as_ref().map(super::apply::preview).unwrap_or_default();
-    context.out.result(&summary, || preview + &render::conclusion(state));
+    let preview = shown.as_ref().map(apply::preview).unwrap_or_default();
+    context.out.result(&summary, || preview + &runs::conclusion(journal, state));
     match state.status() {
         Status::Success => Exit::Fine,
         Status::Running | Status::Waiting | Status::AwaitingApproval => Exit::Waiting,

@@ -26,17 +26,32 @@ pub(crate) struct LogArgs {
     all: bool,
 }
 
-/// A run that is neither driven, waiting nor over: its process died, or was never started again.
-fn is_interrupted(journal: &Journal, state: &State) -> bool {
-    state.status() == Status::Running && !journal.is_driven()
+const INTERRUPTED: &str = "interrupted";
+
+/// A run that is neither driven, waiting nor over is interrupted: its process died, or was never
+/// started again.
+fn status(journal: &Journal, state: &State) -> String {
+    match state.status() {
+        Status::Running if !journal.is_driven() => INTERRUPTED.into(),
+        status => status.to_string(),
+    }
 }
 
 pub(super) fn summary(journal: &Journal, state: &State) -> Value {
     let mut summary = state.summary();
-    if is_interrupted(journal, state) {
-        summary["status"] = json!("interrupted");
-    }
+    summary["status"] = status(journal, state).into();
     summary
+}
+
+pub(super) fn conclusion(journal: &Journal, state: &State) -> String {
+    render::conclusion(state, &status(journal, state))
+}
+
+/// The result of a command that has told the run something, and leaves it for `accord resume`.
+pub(super) fn recorded(journal: &Journal, context: &Context) -> Result<Exit> {
+    let state = journal.state()?;
+    context.out.result(&summary(journal, &state), || conclusion(journal, &state));
+    Ok(Exit::Fine)
 }
 
 pub(super) fn list(context: &Context) -> Result<Exit> {
@@ -45,16 +60,15 @@ pub(super) fn list(context: &Context) -> Result<Exit> {
         let id = safe(&journal.id);
         match journal.state() {
             Ok(state) => {
-                let summary = summary(&journal, &state);
+                let status = status(&journal, &state);
                 let note = match state.status() {
-                    Status::Running if summary["status"] == "running" => state.step.title().into(),
+                    Status::Running if status != INTERRUPTED => state.step.title().into(),
                     Status::Running => format!("next is {}: accord resume {id}", state.step),
                     _ => shortened(&one_line(&state.reason().unwrap_or_default()), 60),
                 };
-                let status = summary["status"].as_str().unwrap_or_default().to_owned();
                 let rounds = format!("{}/{}", state.iteration, state.max_iterations);
                 rows.push(vec![id, status, rounds, cost(state.spent), safe(note)]);
-                runs.push(summary);
+                runs.push(summary(&journal, &state));
             }
             Err(error) => {
                 runs.push(
@@ -97,7 +111,7 @@ pub(super) fn log(args: &LogArgs, context: &Context) -> Result<Exit> {
         let compared =
             previous.iter().map(|before| comparison([(before.0, &before.1), (&journal, &state)]));
         let text: String = trace.iter().flat_map(lines).chain(compared).collect();
-        format!("{text}\n{}", render::conclusion_of(&state, is_interrupted(&journal, &state)))
+        format!("{text}\n{}", conclusion(&journal, &state))
     });
     Ok(Exit::Fine)
 }
@@ -120,7 +134,7 @@ fn comparison(runs: [(&Journal, &State); 2]) -> String {
     let rows = runs.map(|(journal, state)| {
         vec![
             safe(&journal.id),
-            summary(journal, state)["status"].as_str().unwrap_or_default().to_owned(),
+            status(journal, state),
             count(state.iteration as usize, "iteration", "iterations"),
             cost(state.spent),
             seconds(state.spent.usage.millis),

@@ -1,9 +1,9 @@
 use accord_formats::{one_line, shortened};
 use accord_gate::TaskReport;
+use accord_project::Result;
 use accord_project::status::{self, Status, is_open};
-use accord_project::{Project, Result};
-use accord_run::Journal;
 use accord_run::engine::State;
+use accord_run::waiting_runs;
 use owo_colors::OwoColorize;
 
 use super::Context;
@@ -25,12 +25,6 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     data["runs"] = runs.iter().map(State::summary).collect();
     context.out.result(&data, || questions(&status.questions) + &describe(&status, &runs));
     Ok(Exit::Fine)
-}
-
-/// The runs that cannot go on without a person.
-fn waiting_runs(project: &Project) -> Vec<State> {
-    let states = Journal::all(project).into_iter().filter_map(|journal| journal.state().ok());
-    states.filter(|state| !state.choices().is_empty()).collect()
 }
 
 fn run_row(state: &State) -> Vec<String> {

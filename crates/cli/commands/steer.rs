@@ -10,7 +10,7 @@ use clap::builder::BoolishValueParser;
 
 use super::{Context, run, runs};
 use crate::output::Exit;
-use crate::render::{done, run as render};
+use crate::render::done;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -91,7 +91,7 @@ pub(super) fn answer(args: &AnswerArgs, context: &Context) -> Result<Exit> {
     let project = context.project()?;
     let journal = Journal::find(&project, &args.run)?;
     accord_run::answer(&project, &journal, &args.text.join(" "))?;
-    go_on(&journal, args.no_resume, context)
+    if args.no_resume { runs::recorded(&journal, context) } else { run::drive(&journal, context) }
 }
 
 pub(super) fn redo(args: &RedoArgs, context: &Context) -> Result<Exit> {
@@ -103,16 +103,7 @@ pub(super) fn redo(args: &RedoArgs, context: &Context) -> Result<Exit> {
     {
         context.out.say(done("Rewound", accord_run::describe(&entry.event).1).trim_end());
     }
-    go_on(&journal, args.no_resume, context)
-}
-
-fn go_on(journal: &Journal, stays: bool, context: &Context) -> Result<Exit> {
-    if !stays {
-        return run::drive(journal, context);
-    }
-    let state = journal.state()?;
-    context.out.result(&runs::summary(journal, &state), || render::conclusion(&state));
-    Ok(Exit::Fine)
+    if args.no_resume { runs::recorded(&journal, context) } else { run::drive(&journal, context) }
 }
 
 pub(super) fn note(args: &NoteArgs, context: &Context) -> Result<Exit> {
@@ -129,7 +120,7 @@ pub(super) fn note(args: &NoteArgs, context: &Context) -> Result<Exit> {
         accord_run::tell(&journal, &event)?;
         text += &done("Recorded", accord_run::describe(&event).1);
     }
-    context.out.result(&journal.state()?.summary(), || text);
+    context.out.result(&runs::summary(&journal, &journal.state()?), || text);
     Ok(Exit::Fine)
 }
 
@@ -145,7 +136,7 @@ pub(super) fn edit(args: &EditArgs, context: &Context) -> Result<Exit> {
     let mut data = runs::summary(&journal, &journal.state()?);
     data["edited"] = edited.is_some().into();
     context.out.result(&data, || match &edited {
-        Some(state) => done("Saved", "your version") + &render::conclusion(state),
+        Some(state) => done("Saved", "your version") + &runs::conclusion(&journal, state),
         None => "Nothing was changed.".into(),
     });
     Ok(Exit::Fine)

@@ -49,25 +49,20 @@ pub(crate) fn moment(moment: &Moment, rounds: Option<u32>) -> Vec<String> {
     lines.map(|line| format!("  {line}")).collect()
 }
 
-/// For a run that no process drives.
-pub(crate) fn conclusion(state: &State) -> String {
-    conclusion_of(state, state.status() == Status::Running)
-}
-
-pub(crate) fn conclusion_of(state: &State, is_interrupted: bool) -> String {
-    let (run, status) = (&state.start.run, state.status());
+/// `status` is the word for where it stands.
+pub(crate) fn conclusion(state: &State, status: &str) -> String {
+    let run = &state.start.run;
     let mut text = state
         .reason()
         .map(|reason| format!("{}\n", safe(accord_formats::one_line(&reason))))
         .unwrap_or_default();
     text += &(super::questions::assumed(state) + &super::questions::of_spec(state));
     text += &(waiting::evidence(state) + &waiting::choices(state));
-    match status {
+    match state.status() {
         _ if state.awaits_delivery() => text += &next(format_args!("accord apply {run}")),
         Status::Running => text += &next(format_args!("accord resume {run}")),
         _ => {}
     }
-    let status = if is_interrupted { "interrupted".into() } else { status.to_string() };
     let rounds = count(state.iteration as usize, "iteration", "iterations");
     text + &format!(
         "{run}: {} after {rounds}, {}, {}",

@@ -1,10 +1,11 @@
 //! `edit`: a person's own version of a run's spec, plan or review.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use accord_formats::{RepoPath, Text};
 use accord_gate::SpecState;
+use accord_git::write_atomically;
 use accord_project::approval::{self, Move, Target};
 use accord_project::decide::Voice;
 use accord_project::{Error, Project, Result, bundle};
@@ -35,7 +36,7 @@ pub fn edit(
     let old_digest = accord_formats::Digest::of([old.as_bytes()]).cut(8);
     let copy = journal.folder.join(format!("edit-{old_digest}-{name}"));
     if !copy.exists() {
-        write(&copy, &old)?;
+        write_atomically(&copy, old.as_bytes())?;
     }
     editor(&copy)?;
     let kept = |error: Error| Error {
@@ -43,7 +44,14 @@ pub fn edit(
         ..error
     };
     let new = read(&copy).map_err(kept)?;
-    let is_changed = new.lines().ne(old.lines());
+    if current(&local, &state, document)?.1 != old {
+        return Err(Error::refused(
+            "the spec was changed in the worktree while your editor was open",
+            format!("edit it again; what you wrote is in {}", copy.display()),
+        ));
+    }
+    let half_saved = half_saved(journal, &copy, &name, &old);
+    let is_changed = new.lines().ne(old.lines()) || half_saved.is_some();
     if is_changed {
         let edited = match (document, &state.start.goal) {
             (Document::Plan, _) => Ok(Some(Edited::Plan { text: new })),
@@ -55,8 +63,20 @@ pub fn edit(
             journal.append(&Event::Edited { edited, by: project.user()? })?;
         }
     }
-    let _ = fs::remove_file(&copy);
+    for file in half_saved.into_iter().chain([copy]) {
+        let _ = fs::remove_file(file);
+    }
     is_changed.then(|| journal.replay().map(State::at_rest)).transpose()
+}
+
+/// The copy of an edit that was cut off once the document had its `text`, but the journal no word
+/// of it.
+fn half_saved(journal: &Journal, copy: &Path, name: &str, text: &str) -> Option<PathBuf> {
+    let files = fs::read_dir(&journal.folder).into_iter().flatten().flatten();
+    let copies = files.filter(|file| {
+        file.file_name().to_str().is_some_and(|it| it.starts_with("edit-") && it.ends_with(name))
+    });
+    copies.map(|file| file.path()).find(|it| it != copy && read(it).is_ok_and(|own| own == text))
 }
 
 /// A name for the document's copy, and its text.
@@ -148,13 +168,4 @@ fn read(path: &Path) -> Result<String> {
     let text = Text::decode(bytes)
         .map_err(|fault| unreadable(fault.problem.message, fault.problem.help))?;
     Ok(text.as_str().trim_start_matches('\u{feff}').to_owned())
-}
-
-fn write(path: &Path, text: &str) -> Result<()> {
-    fs::write(path, text).map_err(|error| {
-        Error::cannot(
-            format!("cannot write {}: {error}", path.display()),
-            "check that it can be written",
-        )
-    })
 }

@@ -28,7 +28,7 @@ pub use edit::{Document, edit};
 pub use journal::{Entry, Journal};
 pub use local::submit_remarks;
 pub use local::talk::{Reply, talk};
-pub use person::{answer, decide, resume, tell};
+pub use person::{answer, decide, resume, tell, waiting_runs};
 pub use redo::redo;
 pub use scenarios::fill_in_scenarios;
 pub use start::{Request, Source, commands_to_land, start};

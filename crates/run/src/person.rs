@@ -5,7 +5,7 @@ use accord_project::decide::Voice;
 use accord_project::{Error, Project, Result};
 
 use crate::driver::{Observer, drive_seated};
-use crate::engine::{Choice, Decider, Event, Goal, State, Wait};
+use crate::engine::{Choice, Decider, Edited, Event, State, Wait};
 use crate::journal::Journal;
 use crate::local::Local;
 
@@ -18,36 +18,15 @@ pub fn decide(
 ) -> Result<State> {
     let (_seat, local) = (journal.take_seat()?, Local::new(project, journal)?);
     let driver = local.driver();
-    let (id, before) = (&journal.id, journal.replay()?.at_rest());
+    let before = journal.replay()?.at_rest();
     // Only an approval vouches for content. Other answers hold whatever was edited meanwhile.
     let is_on_code =
         matches!(before.wait, Some(Wait::CodeApproval | Wait::FailingChecks | Wait::OutOfRounds));
     let holds = is_on_code && choice != Choice::Approve;
     let state = if holds { before.clone() } else { driver.catch_up()?.at_rest() };
-    let offered = state.choices();
-    let choice = meant(choice, &offered)?;
-    if state.wait != before.wait || offered.iter().all(|offer| offer.name() != choice.name()) {
-        let (message, help) = match state.reason() {
-            _ if state.wait != before.wait => (
-                format!(
-                    "{id} has changed since it stopped, so the answer would be about something else"
-                ),
-                format!("accord resume {id}"),
-            ),
-            Some(reason) if !offered.is_empty() => {
-                let names: Vec<&str> = offered.iter().map(Choice::name).collect();
-                (
-                    format!("`{}` is no answer here: {reason}", choice.name()),
-                    format!("choose one of: {}", names.join(", ")),
-                )
-            }
-            _ => (
-                format!("{id} waits for no decision"),
-                format!("see where it stands: accord log {id}"),
-            ),
-        };
-        return Err(Error::refused(message, help));
-    }
+    require_same_wait(&before, &state)?;
+    let choice = meant(choice, &state.choices())?;
+    require_offered(&state, &choice)?;
     if choice.needs_comment() && voice.why.trim().is_empty() {
         return Err(Error::cannot(
             format!("`{}` needs a comment", choice.name()),
@@ -72,11 +51,55 @@ pub fn decide(
     if choice == Choice::Approve && state.wait == Some(Wait::CodeApproval) {
         local.close_remarks(&state, voice)?;
     }
-    driver.record(&Event::Decided {
-        choice,
-        comment: voice.why.trim().to_owned(),
-        by: Decider::Person(project.user()?),
-    })
+    let (comment, by) = (voice.why.trim().to_owned(), project.user()?);
+    if choice == Choice::Continue
+        && let Some(edited) = mended_goal(&state)?
+    {
+        let state = driver.record(&Event::Edited { edited, by })?;
+        return if comment.is_empty() {
+            Ok(state)
+        } else {
+            driver.record(&Event::Note { text: comment })
+        };
+    }
+    driver.record(&Event::Decided { choice, comment, by: Decider::Person(by) })
+}
+
+fn require_same_wait(before: &State, now: &State) -> Result<()> {
+    let id = &now.start.run;
+    let message = if now.wait == before.wait {
+        return Ok(());
+    } else if before.awaits_spec_decision() && now.wait.is_none() {
+        format!("a decision on the spec of {id} is on record already")
+    } else {
+        format!("{id} has changed since it stopped, so the answer would be about something else")
+    };
+    Err(Error::refused(message, format!("accord resume {id}")))
+}
+
+fn require_offered(state: &State, choice: &Choice) -> Result<()> {
+    let (id, typed) = (&state.start.run, choice.name());
+    let names: Vec<&str> = state.choices().iter().map(Choice::name).collect();
+    if names.contains(&typed) {
+        return Ok(());
+    }
+    if !names.is_empty() {
+        let message =
+            format!("`{typed}` is no answer here: {}", state.reason().unwrap_or_default());
+        return Err(Error::refused(message, format!("choose one of: {}", names.join(", "))));
+    }
+    let help = match state.end {
+        None => format!("accord resume {id}"),
+        Some(_) => format!("see where it stands: accord log {id}"),
+    };
+    Err(Error::refused(format!("{id} waits for no decision"), help))
+}
+
+/// The goal file as it is now, if the run waits for a person to mend it.
+fn mended_goal(state: &State) -> Result<Option<Edited>> {
+    let brief =
+        state.start.goal.brief().filter(|_| matches!(state.wait, Some(Wait::GoalFile { .. })));
+    brief.map(|brief| crate::edit::goal(brief, &brief.file)).transpose()
 }
 
 /// Answers the agent's question with `text`, or with the option that has this number.
@@ -99,12 +122,8 @@ pub fn answer(project: &Project, journal: &Journal, text: &str) -> Result<State>
 /// Drives the run on. Where it only waits to be told so, this is the telling.
 pub fn resume(project: &Project, journal: &Journal, observer: Observer<'_>) -> Result<State> {
     let seat = journal.take_seat()?;
-    let state = journal.replay()?;
-    if let (Some(Wait::GoalFile { file }), Goal::File(brief)) = (&state.wait, &state.start.goal) {
-        journal.append(&Event::Edited {
-            edited: crate::edit::goal(brief, file)?,
-            by: project.user()?,
-        })?;
+    if let Some(edited) = mended_goal(&journal.replay()?)? {
+        journal.append(&Event::Edited { edited, by: project.user()? })?;
     }
     if journal.replay()?.at_rest().choices().contains(&Choice::Continue) {
         journal.append(&Event::Decided {
@@ -114,6 +133,12 @@ pub fn resume(project: &Project, journal: &Journal, observer: Observer<'_>) -> R
         })?;
     }
     drive_seated(project, journal, &seat, observer)
+}
+
+/// The runs that cannot go on without a person, the oldest first.
+pub fn waiting_runs(project: &Project) -> Vec<State> {
+    let states = Journal::all(project).into_iter().filter_map(|journal| journal.state().ok());
+    states.filter(|state| !state.choices().is_empty()).collect()
 }
 
 /// Adds a note or a switch, also while another process drives the run.

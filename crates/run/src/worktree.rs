@@ -65,7 +65,7 @@ impl Checkout<'_> {
     /// Stages everything, and lists what differs from `commit`.
     pub(crate) fn changed_since(self, commit: &str) -> Result<Vec<String>> {
         self.git(&["add", "-A"])?;
-        self.paths(&["diff", "--cached", "--name-only", "--no-renames", "-z", commit])
+        self.paths(&["diff", "--cached", "--name-only", "--no-renames", "-z", commit, "--"])
     }
 
     /// Makes `paths` what they were at `commit`, removing those that it does not have.
@@ -89,7 +89,13 @@ impl Checkout<'_> {
 
     /// The paths in which two commits or trees differ.
     pub(crate) fn between(self, one: &str, other: &str) -> Result<Vec<String>> {
-        self.paths(&["diff-tree", "-r", "--name-only", "-z", one, other])
+        self.paths(&["diff-tree", "-r", "--name-only", "-z", one, other, "--"])
+    }
+
+    /// Those of them that git's `--diff-filter` picks.
+    pub(crate) fn between_as(self, filter: &str, one: &str, other: &str) -> Result<Vec<String>> {
+        let filter = format!("--diff-filter={filter}");
+        self.paths(&["diff-tree", "-r", "--name-only", &filter, "-z", one, other, "--"])
     }
 
     /// What is staged, edited or untracked. The index is left alone.
@@ -131,9 +137,12 @@ impl Checkout<'_> {
         work(manner)
     }
 
-    /// Puts `paths` into the index as they are on disk, ignored or not.
-    pub(crate) fn stage(self, paths: &[String]) -> Result<()> {
-        self.git_in(Manner { input: &listed(paths), ..Manner::default() }, &STAGE).map(drop)
+    /// Writes `paths` of `tree` below `folder`, as a checkout would have them.
+    pub(crate) fn export(self, tree: &str, paths: &[String], folder: &Path) -> Result<()> {
+        let (prefix, input) = (format!("--prefix={}/", folder.display()), listed(paths));
+        let command = ["checkout-index", "-f", &prefix, "-z", "--stdin"];
+        self.with_index_of(tree, |manner| self.git_in(Manner { input: &input, ..manner }, &command))
+            .map(drop)
     }
 
     /// A commit that is on no branch. `tree` may be a commit's.

@@ -1,16 +1,15 @@
 //! `apply`: the one moment at which a run writes to the user's checkout.
 
-use std::fs;
 use std::path::PathBuf;
 
 use accord_formats::RepoPath;
 use accord_gate::{Code, Selection, Verdict};
-use accord_git::Manner;
 use accord_project::gate::{self, Range};
 use accord_project::{Error, Judgement, Project, Result, bundle, prove};
 use serde::Serialize;
 
-use super::combine::{Combined, combine};
+use super::advance::advance;
+use super::combine::combine;
 use crate::engine::{Event, RunId, State};
 use crate::journal::Journal;
 use crate::worktree::Checkout;
@@ -41,7 +40,7 @@ pub fn apply(project: &Project, journal: &Journal) -> Result<Applied> {
     if !here.contains(&head, &state.commit)? {
         let combined = combine(here, journal, &state, (&branch, &head))?;
         verdict = pass_gate(project, &state, &branch, &combined.commit)?;
-        advance(here, &state, (&branch, &head), &combined)?;
+        advance(here, journal, (&branch, &head), &combined)?;
         commit = combined.commit;
     }
     if commit != head || !state.is_applied {
@@ -127,35 +126,6 @@ fn is_as_approved(state: &State) -> bool {
     tree.0.join(".git").exists()
         && tree.head().is_ok_and(|head| head == state.commit)
         && tree.unsaved().is_ok_and(|paths| paths.is_empty())
-}
-
-/// Files first and then the branch, as git does it: after a crash between the two, the files are
-/// the run's own, and the next attempt goes through.
-fn advance(
-    here: Checkout<'_>,
-    state: &State,
-    (branch, head): (&str, &str),
-    Combined { commit, superseded }: &Combined,
-) -> Result<()> {
-    let index = here.git_path("index")?;
-    let saved_index = fs::read(&index).map_err(|error| {
-        Error::cannot(format!("cannot read {}: {error}", index.display()), "run `git status`")
-    })?;
-    let before = here.tree_with(head, superseded, None)?;
-    let (name, reason) = (format!("refs/heads/{branch}"), format!("apply {}", state.start.run));
-    here.stage(superseded)?;
-    let moved = here.git(&["update-index", "-q", "--unmerged", "--refresh"]).and_then(|_| {
-        here.git(&["read-tree", "-m", "-u", &before, commit])?;
-        let manner = Manner { with_hooks: true, ..Manner::default() };
-        here.git_in(manner, &["update-ref", "-m", &reason, &name, commit, head]).or_else(|error| {
-            here.git(&["read-tree", "-m", "-u", commit, &before])?;
-            Err(error)
-        })
-    });
-    moved.map(drop).map_err(|error| match fs::write(&index, saved_index) {
-        Ok(()) => Error::refused(format!("nothing was changed: {}", error.message), error.help),
-        Err(_) => error,
-    })
 }
 
 /// The error says why it stays. Its branch always does.

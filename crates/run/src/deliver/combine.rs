@@ -53,6 +53,9 @@ pub(super) fn combine(
     };
     let mut in_the_way = here.between(head, &commit)?;
     in_the_way.retain(|path| unsaved.contains(path) && !superseded.contains(path));
+    // An attempt that was cut off has left some as they are to be.
+    let differing = here.between(&here.tree_with(head, &in_the_way, None)?, &commit)?;
+    superseded.extend(in_the_way.extract_if(.., |path| !differing.contains(path)));
     if !in_the_way.is_empty() {
         return Err(Error::refused(
             format!(
@@ -67,8 +70,7 @@ pub(super) fn combine(
 
 /// What is not committed, with the ignored files that lie where the result has one.
 fn unsaved(here: Checkout<'_>, head: &str, result: &str) -> Result<BTreeSet<String>> {
-    let added =
-        here.paths(&["diff-tree", "-r", "--name-only", "--diff-filter=A", "-z", head, result])?;
+    let added = here.between_as("A", head, result)?;
     let is_there =
         |path: &String| here.0.join(path).symlink_metadata().is_ok_and(|it| !it.is_dir());
     Ok(added.into_iter().filter(is_there).chain(here.unsaved()?).collect())

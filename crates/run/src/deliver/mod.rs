@@ -1,5 +1,6 @@
 //! Bringing an approved result to a branch, or to a pull request.
 
+mod advance;
 mod apply;
 mod combine;
 mod pull_request;

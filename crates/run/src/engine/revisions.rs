@@ -13,6 +13,7 @@ pub(super) struct Mark {
     checks: Option<Checks>,
     review: Option<Review>,
     remarks: Vec<Remark>,
+    triaged: Vec<Remark>,
     /// The step has handed in its work, so that its next start is another pass.
     is_over: bool,
 }
@@ -35,6 +36,7 @@ impl State {
             checks: self.checks.clone(),
             review: self.review.clone(),
             remarks: self.remarks.clone(),
+            triaged: self.triaged.clone(),
             is_over: false,
         });
     }
@@ -64,7 +66,7 @@ impl State {
         }
         (self.commit, self.iteration, self.feedback) = (mark.commit, mark.iteration, mark.feedback);
         (self.tests, self.checks) = (mark.tests, mark.checks);
-        (self.review, self.remarks) = (mark.review, mark.remarks);
+        (self.review, self.remarks, self.triaged) = (mark.review, mark.remarks, mark.triaged);
         (self.stumbles, self.is_paused, self.is_applied) = (0, false, false);
         let objection = self.objection.clone().filter(|it| !self.feedback.contains(it));
         self.feedback.extend(objection.filter(|_| step == Step::Spec));

@@ -56,6 +56,8 @@ pub struct State {
     pub review: Option<Review>,
     /// The remarks that the work has yet to answer.
     pub(crate) remarks: Vec<Remark>,
+    /// Every remark that triage has classified.
+    pub(crate) triaged: Vec<Remark>,
     pub skipped_checks: Vec<String>,
     pub(crate) hand_edited: Vec<String>,
     /// It is asked about before all else that the run waits for.
@@ -117,6 +119,7 @@ impl State {
             checks: None,
             review: None,
             remarks: Vec::new(),
+            triaged: Vec::new(),
             skipped_checks: Vec::new(),
             hand_edited: Vec::new(),
             clash: None,

@@ -160,11 +160,11 @@ impl State {
     }
 
     fn route(&mut self, remarks: &[Remark]) {
+        self.triaged.extend_from_slice(remarks);
         self.remarks =
             remarks.iter().filter(|remark| remark.class.needs_action()).cloned().collect();
-        let rules: Vec<&Remark> =
-            remarks.iter().filter(|remark| remark.class == Class::Rule).collect();
-        rules.iter().for_each(|remark| self.bind(&remark.text));
+        let rules = remarks.iter().filter(|remark| remark.class == Class::Rule);
+        rules.for_each(|remark| self.bind(&remark.text));
         if self.start.goal.spec().is_some()
             && remarks.iter().any(|remark| remark.class == Class::Spec)
         {

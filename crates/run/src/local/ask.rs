@@ -7,7 +7,7 @@ use accord_formats::spec::Route;
 use accord_project::Result;
 use serde_json::Value;
 
-use super::{Performed, Turn, architect, tests};
+use super::{Performed, Turn, architect, tests, versions};
 use crate::agent::routing::{self, Pick};
 use crate::agent::{self, Answer, Call, Ending, agent_for};
 use crate::engine::Outcome;
@@ -39,19 +39,21 @@ impl Turn<'_> {
         let limit =
             state.seconds_left().filter(|seconds| *seconds <= settings.agent.timeout.get().into());
         let timeout = Duration::from_secs(limit.unwrap_or(settings.agent.timeout.get().into()));
-        let reply = agent::call(&Call {
+        let (spec, agent) = (self.spec_path()?, agent_for(&settings.agent, role, pick));
+        let call = Call {
             run: &state.start.run,
             role,
             iteration: self.round(role),
             prompt: &prompt,
             worktree: &state.start.worktree,
-            spec: self.spec_path()?.as_ref(),
-            agent: &agent_for(&settings.agent, role, pick),
+            spec: spec.as_ref(),
+            agent: &agent,
             timeout,
             idle_timeout: Duration::from_secs(settings.agent.idle_timeout.get().into()),
             budget: self.budget(),
             report: self.report,
-        })?;
+        };
+        let reply = versions::keep_during(state, self.report, || agent::call(&call))?;
         let trespassed = self.tidy_after(role)?;
         if let Some(question) = self.local.journal.take_question() {
             return Ok((Outcome::Asked { question }, reply.usage));

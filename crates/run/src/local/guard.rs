@@ -19,14 +19,7 @@ impl Turn<'_> {
     /// Keeps what a build leaves out of the run's commits, in a project that does not ignore it.
     pub(super) fn hide_caches(&self) -> Result<()> {
         let new = self.tree.paths(&["ls-files", "-z", "-o", "--exclude-standard"])?;
-        let cache = |path: RepoPath| {
-            let folder = path.parent();
-            let is_cache =
-                path.file_name() == "CACHEDIR.TAG" || folder.file_name() == "__pycache__";
-            (is_cache && !folder.is_root()).then_some(folder)
-        };
-        let caches: BTreeSet<RepoPath> =
-            new.into_iter().map(RepoPath::listed).filter_map(cache).collect();
+        let caches = caches_among(&new);
         caches.iter().try_for_each(|folder| self.work.write(&folder.join(".gitignore"), "*\n"))
     }
 
@@ -83,6 +76,16 @@ impl Turn<'_> {
         }
         self.work.write(&path, text.spliced(splices).as_str())
     }
+}
+
+/// The folders that `paths` show to be a build's.
+pub(super) fn caches_among(paths: &[String]) -> BTreeSet<RepoPath> {
+    let cache = |path: RepoPath| {
+        let folder = path.parent();
+        let is_cache = path.file_name() == "CACHEDIR.TAG" || folder.file_name() == "__pycache__";
+        (is_cache && !folder.is_root()).then_some(folder)
+    };
+    paths.iter().map(RepoPath::listed).filter_map(cache).collect()
 }
 
 /// The contract, and all else in a spec that says how the work is judged.

@@ -115,7 +115,7 @@ pub(super) fn with_hand_edits(state: &State) -> Result<String> {
 }
 
 /// Takes `paths` back to `ground`, and says where the undone content is kept.
-fn undo(state: &State, ground: &str, paths: &[String], what: &str) -> Result<String> {
+pub(super) fn undo(state: &State, ground: &str, paths: &[String], what: &str) -> Result<String> {
     let tree = Checkout(&state.start.worktree);
     let subject = message(&format!("Set aside {what}"), state);
     let kept = tree.commit_tree(&tree.tree_with("HEAD", paths, None)?, &["HEAD"], &subject)?;

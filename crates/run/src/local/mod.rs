@@ -19,6 +19,7 @@ mod rewind;
 mod ruling;
 pub(crate) mod talk;
 mod tests;
+mod versions;
 mod watch;
 
 use accord_project::{Project, Result};
@@ -30,7 +31,6 @@ use crate::journal::Journal;
 use crate::worktree::{Checkout, commit_work};
 
 pub(crate) use architect::stamped;
-
 pub(crate) use contract::is_claimed;
 pub(crate) use documents::documents_of;
 pub(crate) use hands::keep_edits;

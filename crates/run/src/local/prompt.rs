@@ -17,7 +17,6 @@ impl Turn<'_> {
 
     pub(super) fn prompt(&self, role: Role, mut values: Value) -> Result<String> {
         let (state, round, spec) = (self.state, self.round(role), self.spec()?);
-
         let task = match &state.start.goal {
             Goal::Task { task, .. } => Some(task),
             _ => spec.as_ref().and_then(|spec| spec.parsed.task.as_ref()),
@@ -51,7 +50,7 @@ impl Turn<'_> {
         let prompt = format!("{}\n\n{common}", own.trim_end());
         // Only for a person who wants to see what was said.
         let _ =
-            std::fs::write(self.local.journal.folder.join(format!("{role}-{round}.md")), &prompt);
+            std::fs::write(self.local.journal.folder.join(format!("{name}-{round}.md")), &prompt);
         Ok(prompt)
     }
 

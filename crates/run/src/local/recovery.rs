@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 
 use accord_project::{Error, Result};
 
-use super::Local;
+use super::{Local, versions};
 use crate::engine::{State, Step};
 use crate::journal::Journal;
 use crate::worktree::Checkout;
@@ -60,11 +60,14 @@ pub(super) fn mend(local: &Local<'_>, state: &State) -> Result<()> {
     checkout.git(&["worktree", "add", "-q", "-B", &start.branch, &folder, &tip]).map(drop)
 }
 
-/// Removes the locks that a killed git has left on the worktree and its branch.
+/// Removes the locks that a killed git has left on the worktree and its refs.
 pub(super) fn clear_locks(state: &State) -> Result<()> {
     let branch = format!("refs/heads/{}.lock", state.start.branch);
+    let seen = format!("{}.lock", versions::ref_of(state));
     let mut question = vec!["rev-parse", "--path-format=absolute"];
-    question.extend(["index.lock", "HEAD.lock", &branch].iter().flat_map(|it| ["--git-path", it]));
+    question.extend(
+        ["index.lock", "HEAD.lock", &branch, &seen].iter().flat_map(|it| ["--git-path", it]),
+    );
     for lock in Checkout(&state.start.worktree).git(&question)?.lines().map(Path::new) {
         let age = || Some(lock.metadata().ok()?.modified().ok()?.elapsed().unwrap_or(STALE));
         while let Some(age) = age() {

@@ -11,8 +11,7 @@ use accord_project::review::{self, Reach};
 use accord_project::{Error, Project, Result};
 use serde_json::json;
 
-use super::{Local, Performed, Turn};
-
+use super::{Local, Performed, Turn, hands};
 use crate::engine::{Checks, Event, Outcome, Remark, State, Status, Step, Wait};
 use crate::journal::Journal;
 use crate::worktree::{Checkout, commit_work};
@@ -56,20 +55,15 @@ fn is_inherited(state: &State, item: &Standing) -> bool {
     before.is_ok_and(|text| markers(&item.path, text.as_bytes()).iter().any(|it| it.id == item.id))
 }
 
-fn triaged(journal: &Journal) -> Result<Vec<Remark>> {
-    let remarks = journal.entries()?.into_iter().filter_map(|entry| match entry.event {
-        Event::StepFinished { outcome: Outcome::Triaged { remarks }, .. } => Some(remarks),
-        _ => None,
-    });
-    Ok(remarks.flatten().collect())
+fn triaged_as(state: &State, item: &Standing) -> Option<Class> {
+    state.triaged.iter().find(|remark| remark.id == item.id).map(|remark| remark.class)
 }
 
 fn untriaged(local: &Local<'_>, state: &State) -> Result<Vec<Standing>> {
     let Some(paths) = changed_files(state)? else { return Ok(Vec::new()) };
     let mut items = review::scan(&local.work(state)?, &Reach { paths: &paths, exclude: &[] })?;
-    let known = triaged(local.journal)?;
     items.retain(|item| {
-        !item.resolved && known.iter().all(|it| it.id != item.id) && !is_inherited(state, item)
+        !item.resolved && triaged_as(state, item).is_none() && !is_inherited(state, item)
     });
     Ok(items)
 }
@@ -107,9 +101,8 @@ pub(super) fn account_for(turn: &Turn<'_>, mut checks: Checks) -> Result<Checks>
     let line = |item: &Standing, aside: &str| {
         format!("{}:{} ({}{aside}): {}", item.path, item.line, item.class, one_line(&item.text))
     };
-    let known = triaged(turn.local.journal)?;
     for mut item in open {
-        item.class = known.iter().find(|it| it.id == item.id).map_or(item.class, |it| it.class);
+        item.class = triaged_as(turn.state, &item).unwrap_or(item.class);
         checks.open_items.push(line(&item, ""));
     }
     for item in &new {
@@ -153,19 +146,23 @@ impl Local<'_> {
     pub(crate) fn close_remarks(&self, state: &State, voice: Voice<'_>) -> Result<()> {
         let tree = Checkout(&state.start.worktree);
         if let Err(error) = self.resolve_all(state, voice) {
-            tree.restore("HEAD", &tree.changed_since("HEAD")?)?;
+            let written = tree.changed_since("HEAD")?;
+            if !written.is_empty() {
+                let text = hands::undo(state, "HEAD", &written, "what the failed approval left")?;
+                self.journal.append(&Event::Activity { text })?;
+            }
             return Err(error);
         }
         commit_work("Close the review's remarks", state).map(drop)
     }
 
     fn resolve_all(&self, state: &State, voice: Voice<'_>) -> Result<()> {
-        let (work, known) = (self.work(state)?, triaged(self.journal)?);
+        let work = self.work(state)?;
         if let Some(paths) = changed_files(state)? {
             review::submit(&work, &Reach { paths: &paths, exclude: &[] })?;
         }
         for item in open_on_record(&work, state)? {
-            let class = known.iter().find(|it| it.id == item.id).map(|it| it.class);
+            let class = triaged_as(state, &item);
             let mut why = format!("Approved with the code of {}. {}", state.start.run, voice.why);
             if class == Some(Class::Question) && !state.reply.is_empty() {
                 why += &format!(" The builder said: {}", shortened(&one_line(&state.reply), 2000));

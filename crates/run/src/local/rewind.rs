@@ -21,9 +21,7 @@ pub(super) fn rewind(state: &State) -> Result<Event> {
         }
     }
     if let Some(from) = &state.rewinds_from {
-        let written =
-            ["diff-tree", "-r", "--name-only", "--diff-filter=d", "-z", &state.commit, from];
-        let mut records = tree.paths(&written)?;
+        let mut records = tree.between_as("d", &state.commit, from)?;
         records.retain(|path| is_record(state, path));
         tree.restore(from, &records)?;
     }

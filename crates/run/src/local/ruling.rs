@@ -59,7 +59,6 @@ fn passed_by_itself(local: &Local<'_>, state: &State, spec: &Slug) -> Result<Opt
         .take_while(|event| !matches!(event, Event::StepFinished { step: Step::Open, .. }))
         .any(|event| matches!(event, Event::SpecDecided { .. }));
     let target = Target { spec: spec.as_str(), ..Target::default() };
-
     let is_automatic = !is_noted
         && state.start.settings.passes_specs()
         && approval::show(&local.work(state)?, target)?.overview.state == SpecState::PendingReview;

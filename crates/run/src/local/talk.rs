@@ -7,8 +7,6 @@ use super::{Local, keep_edits};
 use crate::engine::{Event, Outcome, Wait};
 use crate::journal::Journal;
 
-use crate::worktree::Checkout;
-
 pub struct Reply {
     pub text: String,
     /// The rule that the agent takes from the conversation so far.
@@ -16,7 +14,12 @@ pub struct Reply {
 }
 
 /// Says one thing to the asking agent. It settles nothing, and what the agent changes is undone.
-pub fn talk(project: &Project, journal: &Journal, said: &str) -> Result<Reply> {
+pub fn talk(
+    project: &Project,
+    journal: &Journal,
+    said: &str,
+    report: &dyn Fn(&str),
+) -> Result<Reply> {
     let (_seat, local) = (journal.take_seat()?, Local::new(project, journal)?);
     let (id, state) = (&journal.id, journal.replay()?);
     let Some(Wait::Question { question }) = state.wait.clone() else {
@@ -24,8 +27,7 @@ pub fn talk(project: &Project, journal: &Journal, said: &str) -> Result<Reply> {
     };
     keep_edits(journal, &state)?;
     let state = journal.replay()?;
-    let tree = Checkout(&state.start.worktree);
-    let turn = local.turn(&state, &|_| {})?;
+    let turn = local.turn(&state, report)?;
     let (mut rule, began) = (None, std::time::Instant::now());
     let values = json!({
         "template": "attach",
@@ -39,13 +41,13 @@ pub fn talk(project: &Project, journal: &Journal, said: &str) -> Result<Reply> {
         rule = offered.filter(|rule| !rule.is_empty()).map(str::to_owned);
         Ok(Outcome::Done { reply: answer.words() })
     });
-    tree.git(&["add", "-A"])?;
-    tree.git(&["reset", "-q", "--hard", &state.commit])?;
+    turn.set_aside("what changed during the conversation", |_| true)?;
     let (outcome, usage) = asked?;
     let text = match outcome {
         Outcome::Done { reply } => reply,
         Outcome::Asked { question } => question.text,
         Outcome::Failed { reason } => reason,
+        Outcome::OverBudget => "the agent ran out of budget".into(),
         _ => "the agent ran out of time".into(),
     };
     let usage = usage.lasting(began.elapsed());

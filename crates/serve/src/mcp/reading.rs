@@ -6,6 +6,7 @@ use accord_project::approval::{self, Target};
 use accord_project::gate::{self, Range};
 use accord_project::review::{self, Reach};
 use accord_project::{Project, Result, status};
+use accord_run::engine::State;
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -60,12 +61,14 @@ impl Tool for Status {
     const NAME: &str = "status";
     const TITLE: &str = "See what is open";
     const DESCRIPTION: &str = "What is open in the repository: specs with their state and \
-        criteria, tasks with their wishes, review items, and your `questions` with the latest \
-        `answers`. Also gives the `base_sha` for a new spec. Start here to learn names and IDs.";
+        criteria, tasks with their wishes, review items, `runs` that wait for a person, and your \
+        `questions` with the latest `answers`. Also gives the `base_sha` for a new spec. Start \
+        here to learn names and IDs.";
     const EFFECT: Effect = Effect::Reads;
 
     fn call(self, project: &Project) -> Result<Value> {
         let mut data = status::read(project, self.all)?.data();
+        data["runs"] = accord_run::waiting_runs(project).iter().map(State::summary).collect();
         let answered = questions::asked_here(project)?.into_iter().rev().filter(|it| !it.is_open());
         data["answers"] = json!(answered.take(ANSWERS_SHOWN).collect::<Vec<_>>());
         let base = gate::base_of_work(project, &project.settings()?)?;

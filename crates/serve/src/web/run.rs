@@ -116,6 +116,7 @@ pub(super) fn view(visit: &Visit<'_>) -> Answer {
         "reply": state.reply,
         "review": state.review,
         "checks": state.checks,
+        "skipped_checks": state.skipped_checks,
         "obstacles": state.checks.as_ref().map(obstacles).unwrap_or_default(),
     });
     let more = json!({
@@ -124,7 +125,7 @@ pub(super) fn view(visit: &Visit<'_>) -> Answer {
         "pull_request": shows_pr.then(|| accord_run::pull_request(project, journal).ok()),
         "driver_error": waker::last_error(project, &journal.id),
         "costs": costs::by_iteration(&moments),
-        "timeline": timeline::items(&moments,  &redoable),
+        "timeline": timeline::items(&moments, &redoable),
         "base": start.base,
         "commit": state.commit,
         "diff": diff::files(&accord_run::diff(journal)?, &Layout::new([settings.paths])),

@@ -91,7 +91,7 @@ pub(super) fn decide(visit: &Visit<'_>, decision: Decision) -> Answer {
         return Err(Error::refused("the run waits for a decision on its spec", help).into());
     }
     let why = decision.comment.as_deref().unwrap_or_default();
-    let voice = Voice { why, key: None };
+    let voice = Voice { why, key: visit.app.options.key.as_deref() };
     match accord_run::decide(&visit.project, &run.journal, choice, voice) {
         Ok(state) => go_on(visit, &run, &state),
         Err(error) => {
