@@ -178,6 +178,11 @@ pub(crate) fn trimmed_lines<'a>(
 
 /// `text` on one line, with single spaces and no control characters.
 pub fn one_line(text: &str) -> String {
+    as_one_line(text).into_owned()
+}
+
+/// As [`one_line`], with no copy of a text that is one already.
+pub(crate) fn as_one_line(text: &str) -> Cow<'_, str> {
     // Every cell and line of every document comes through here, and most need no work.
     let text = text.trim_ascii();
     let is_plain = |(byte, next): (&u8, &u8)| {
@@ -188,7 +193,7 @@ pub fn one_line(text: &str) -> String {
     if bytes.last().is_none_or(u8::is_ascii_graphic)
         && pairs.fold(true, |all, it| all & is_plain(it))
     {
-        return text.to_owned();
+        return text.into();
     }
     let words = text.split(|c: char| c.is_whitespace() || c.is_control());
     let mut line = String::with_capacity(text.len());
@@ -198,7 +203,15 @@ pub fn one_line(text: &str) -> String {
         }
         line.push_str(word);
     }
-    line
+    line.into()
+}
+
+/// [`as_one_line`] of `text` with each `old` replaced.
+pub(crate) fn one_line_replacing<'a>(text: &'a str, old: &str, new: &str) -> Cow<'a, str> {
+    match replaced(text, old, new) {
+        Cow::Borrowed(same) => as_one_line(same),
+        Cow::Owned(changed) => one_line(&changed).into(),
+    }
 }
 
 /// As `str::replace`, which is slow to find that there is nothing to replace.

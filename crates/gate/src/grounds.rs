@@ -100,7 +100,7 @@ impl Grounds<'_> {
                         owner: Owner::Wish { task: self.task.name.clone(), id: id.clone() },
                     };
                     findings.extend(if is_due {
-                        proof::demand(self.case, &need, &place, false)?
+                        proof::demand(self.case, &need, &|| place.clone(), false)?
                     } else {
                         None
                     });

@@ -151,7 +151,7 @@ impl Case<'_> {
 pub(crate) fn demand(
     case: &Case<'_>,
     need: &Need,
-    place: &Place,
+    place: &dyn Fn() -> Place,
     may_lack: bool,
 ) -> Result<Option<Finding>, ReadError> {
     let Some(trials) = case.trials() else { return Ok(None) };
@@ -161,7 +161,7 @@ pub(crate) fn demand(
         Owner::Wish { task, .. } => task.clone(),
     };
     let finding = |code, what: &str, help: String| {
-        Finding::new(code, place.clone(), format!("{owner} cites `{target}`, which {what}"), help)
+        Finding::new(code, place(), format!("{owner} cites `{target}`, which {what}"), help)
     };
     let prove = format!("run it: accord prove {name}");
     let wants_red = matches!(

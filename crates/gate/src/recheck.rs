@@ -101,7 +101,7 @@ pub(crate) fn judge(
                     }
                     Ok(Some(target)) if was_cited => {
                         let need = judge.need(target);
-                        let place = document.place(&row.evidence_span);
+                        let place = || document.place(&row.evidence_span);
                         findings.extend(demand_again(case, change, &need, &place)?);
                         report.needs.push(need);
                     }
@@ -135,7 +135,7 @@ fn demand_again(
     case: &Case<'_>,
     change: &Change<'_>,
     need: &Need,
-    place: &Place,
+    place: &dyn Fn() -> Place,
 ) -> Result<Option<Finding>, ReadError> {
     let Some(fault) = proof::demand(case, need, place, false)? else { return Ok(None) };
     if !matches!(fault.code, Code::ProofMissing | Code::ProofStale) {

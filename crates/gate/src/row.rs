@@ -141,8 +141,8 @@ impl Row<'_> {
         evidence: &[Evidence],
         needs: &mut Vec<Need>,
     ) -> Result<Vec<Finding>, ReadError> {
-        let (row, slug) = (self.criterion, self.document.slug());
-        let (id, place) = (row.id, self.document.place(&row.evidence_span));
+        let (row, slug) = (self.criterion, self.document.path.stem());
+        let (id, place) = (row.id, || self.document.place(&row.evidence_span));
         let cite = || format!("accord spec set {slug} {id} implemented --evidence PATH::TEST");
         let accept = || {
             format!("have a person check it and run: accord spec accept {slug} {id} --reason \"…\"")
@@ -151,7 +151,7 @@ impl Row<'_> {
             let message = format!("{id} is marked implemented, but cites no evidence");
             return Ok(vec![Finding::new(
                 Code::NoEvidence,
-                place,
+                place(),
                 message,
                 format!("cite its test: {}", cite()),
             )]);
@@ -162,14 +162,14 @@ impl Row<'_> {
             if let Evidence::Manual(_) = item {
                 let message = format!("{id} cites `{item}`, which no person has accepted");
                 findings.extend((!is_accepted).then(|| {
-                    Finding::new(Code::AcceptanceMissing, place.clone(), message, accept())
+                    Finding::new(Code::AcceptanceMissing, place(), message, accept())
                 }));
                 continue;
             }
             match self.resolver.resolve(item)? {
                 Err(flaw) => findings.push(Finding::new(
                     flaw.code,
-                    place.clone(),
+                    place(),
                     format!("{id} cites `{item}`, {}", flaw.reason),
                     flaw.help,
                 )),
@@ -189,7 +189,7 @@ impl Row<'_> {
             let message = format!("{id} cites only files, and a file proves nothing");
             findings.push(Finding::new(
                 Code::EvidenceUnprovable,
-                place,
+                place(),
                 message,
                 format!("cite a test or a check, with `{}`, or {}", cite(), accept()),
             ));

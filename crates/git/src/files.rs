@@ -26,7 +26,7 @@ impl<'r> Files<'r> {
         Ok(Self::of_tree(repo, Some(repo.tree_of(commit)?)))
     }
 
-    fn of_tree(repo: &'r Repo, tree: Option<Oid>) -> Self {
+    pub(crate) fn of_tree(repo: &'r Repo, tree: Option<Oid>) -> Self {
         Self { repo, tree, on_disk: BTreeMap::new(), ignored: BTreeSet::new() }
     }
 

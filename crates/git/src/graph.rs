@@ -3,12 +3,14 @@
 //! libgit2 answers without starting a process. It does not know where a shallow clone is cut, so
 //! when it fails git is asked.
 
+use accord_gate::parallel::lock;
 use git2::Oid;
 
 use crate::{Error, Repo, Result};
 
 pub struct CommitInfo {
     pub id: Oid,
+    pub(crate) tree: Oid,
     pub parents: Vec<Oid>,
     pub message: String,
     pub author: String,
@@ -34,6 +36,7 @@ impl Repo {
             let author = commit.author();
             CommitInfo {
                 id,
+                tree: commit.tree_id(),
                 parents: commit.parent_ids().collect(),
                 message: String::from_utf8_lossy(commit.message_bytes()).into_owned(),
                 author: String::from_utf8_lossy(author.name_bytes()).into_owned(),
@@ -65,6 +68,15 @@ impl Repo {
 
     /// `None` for unrelated histories, or where a shallow clone ends first.
     pub fn merge_base(&self, one: Oid, other: Oid) -> Result<Option<Oid>> {
+        if let Some(known) = lock(&self.merge_bases).get(&(one, other)) {
+            return Ok(Some(*known));
+        }
+        let base = self.find_merge_base(one, other)?;
+        lock(&self.merge_bases).extend(base.map(|base| ((one, other), base)));
+        Ok(base)
+    }
+
+    fn find_merge_base(&self, one: Oid, other: Oid) -> Result<Option<Oid>> {
         if let Ok(base) = self.objects.with(|objects| objects.merge_base(one, other)) {
             return Ok(Some(base));
         }
@@ -96,6 +108,9 @@ impl Repo {
 
     /// The commits that `tips` have and `known` lack, newest first.
     pub fn commits_between(&self, known: &[Oid], tips: &[Oid]) -> Result<Vec<CommitInfo>> {
+        if tips.is_empty() {
+            return Ok(Vec::new());
+        }
         let walk = |objects: &git2::Repository| -> Result<Vec<Oid>, git2::Error> {
             let mut walk = objects.revwalk()?;
             walk.set_sorting(git2::Sort::TOPOLOGICAL)?;

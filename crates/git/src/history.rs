@@ -1,26 +1,52 @@
 //! The commits of a change, as the rules see them.
 
+use std::collections::HashMap;
+
 use accord_formats::RepoPath;
-use accord_gate::{History, ReadError, Written, parallel};
+use accord_gate::{Commit, History, ReadError, Written, parallel};
+use git2::Oid;
 
 use crate::{CommitInfo, Files, Repo};
 
-/// Commits, newest first.
-pub struct Commits<'r>(pub &'r Repo, pub Vec<CommitInfo>);
+pub struct Commits<'r> {
+    repo: &'r Repo,
+    newest_first: Vec<CommitInfo>,
+    trees: HashMap<Oid, Oid>,
+}
 
 impl<'r> Commits<'r> {
+    /// Those that `tips` have and `known` lack.
+    pub fn between(repo: &'r Repo, known: &[Oid], tips: &[Oid]) -> crate::Result<Self> {
+        let newest_first = repo.commits_between(known, tips)?;
+        let trees = newest_first.iter().map(|commit| (commit.id, commit.tree)).collect();
+        Ok(Self { repo, newest_first, trees })
+    }
+
+    /// Newest first.
+    pub fn summaries(&self) -> Vec<Commit> {
+        let summary = |commit: &CommitInfo| Commit {
+            is_merge: commit.parents.len() > 1,
+            message: commit.message.clone(),
+        };
+        self.newest_first.iter().map(summary).collect()
+    }
+
+    /// `None` where a shallow clone ends before `parent`.
+    fn files_of(&self, parent: Oid) -> Option<Files<'r>> {
+        let tree = self.trees.get(&parent).copied().or_else(|| self.repo.tree_of(parent).ok())?;
+        Some(Files::of_tree(self.repo, Some(tree)))
+    }
+
     /// `None` if `commit` has nothing below `folders` that its parents lack.
     fn written_by(
         &self,
         commit: &CommitInfo,
         folders: &[&RepoPath],
     ) -> crate::Result<Option<Written<'r>>> {
-        let repo = self.0;
-        let files = Files::of_commit(repo, commit.id)?;
+        let files = Files::of_tree(self.repo, Some(commit.tree));
         let (mut paths, mut before) = (None, None);
-        // Where a shallow clone ends, a commit's parents are not there.
-        for parent in commit.parents.iter().filter(|parent| repo.has_commit(**parent)) {
-            let (parent, mut differing) = (Files::of_commit(repo, *parent)?, Vec::new());
+        for parent in commit.parents.iter().filter_map(|parent| self.files_of(*parent)) {
+            let mut differing = Vec::new();
             for folder in folders {
                 differing.extend(files.changed_within(folder, &parent)?);
             }
@@ -41,14 +67,14 @@ impl<'r> Commits<'r> {
 
 impl History for Commits<'_> {
     fn written(&self, folders: &[&RepoPath]) -> Result<Vec<Written<'_>>, ReadError> {
-        let oldest_first: Vec<&CommitInfo> = self.1.iter().rev().collect();
+        let oldest_first: Vec<&CommitInfo> = self.newest_first.iter().rev().collect();
         Ok(parallel::each(&oldest_first, |commit| self.written_by(commit, folders))?
             .flatten()
             .collect())
     }
 
     fn changed_between(&self, old: &str, new: &str) -> Result<Option<Vec<RepoPath>>, ReadError> {
-        let repo = self.0;
+        let repo = self.repo;
         let (Some(old), Some(new)) = (repo.commit_with_id(old)?, repo.commit_with_id(new)?) else {
             return Ok(None);
         };

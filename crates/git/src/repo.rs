@@ -21,6 +21,8 @@ pub struct Repo {
     pub(crate) format: ObjectFormat,
     pub(crate) objects: Store,
     pub(crate) trees: Mutex<HashMap<Oid, KnownTree>>,
+    /// Each costs a walk over the whole branch, and several rules ask for the same one.
+    pub(crate) merge_bases: Mutex<HashMap<(Oid, Oid), Oid>>,
     pub(crate) branches: OnceLock<Vec<Branch>>,
 }
 
@@ -82,6 +84,7 @@ impl Repo {
             format,
             objects: Store::new(folders, format),
             trees: Mutex::default(),
+            merge_bases: Mutex::default(),
             branches: OnceLock::new(),
             shell: Mutex::new(shell),
         })
@@ -187,6 +190,11 @@ impl Repo {
     /// Whether git would ignore a new file at `path`.
     pub fn ignores(&self, path: &str) -> Result<bool> {
         Ok(self.git_optional(&["check-ignore", "-q", "--no-index", "--", path])?.is_some())
+    }
+
+    /// The ignore rules that this clone alone has.
+    pub fn private_ignore_rules(&self) -> String {
+        std::fs::read_to_string(self.common_dir.join("info/exclude")).unwrap_or_default()
     }
 
     /// Every work tree that exists on disk, the main one first.

@@ -2,7 +2,7 @@
 
 use accord_formats::RepoPath;
 use accord_gate::{
-    Case, Change, Code, Commit, Content, Finding, Layout, Place, Proof, Report, Selection,
+    Case, Change, Code, Content, Finding, Layout, Place, Proof, Report, Selection,
     Snapshot, parallel,
 };
 use accord_git::{Commits, Files, Oid, Repo};
@@ -129,19 +129,13 @@ impl<'r> Hearing<'r> {
         }
 
         let known: Vec<Oid> = self.base.iter().chain(&self.landed).copied().collect();
-        let commits =
-            if base.is_some() { repo.commits_between(&known, &self.tips)? } else { Vec::new() };
-        let history = Commits(repo, commits);
-        let commits = (history.1.iter()).map(|commit| Commit {
-            is_merge: commit.parents.len() > 1,
-            message: commit.message.clone(),
-        });
+        let history = Commits::between(repo, &known, if base.is_some() { &self.tips } else { &[] })?;
         let change = base.as_ref().map(|base| Change {
             base,
             landed: landed.iter().map(|files| files as &dyn Snapshot).collect(),
             paths,
             branches: self.branches,
-            commits: commits.collect(),
+            commits: history.summaries(),
             is_committed: self.head_commit.is_some(),
             history: &history,
         });
@@ -178,16 +172,17 @@ impl<'r> Hearing<'r> {
         let Some(top) = repo.work_tree().filter(|_| self.venue != Venue::Server) else {
             return Ok(Vec::new());
         };
-        let rules = match self.head.read(&RepoPath::listed(".gitignore"), 1 << 20)? {
+        let mut rules = match self.head.read(&RepoPath::listed(".gitignore"), 1 << 20)? {
             Some(Content::Bytes(bytes)) => String::from_utf8_lossy(&bytes).into_owned(),
             _ => String::new(),
         };
+        rules.push_str(&repo.private_ignore_rules());
         let indexes = layout.task_indexes();
         let mut asked = Vec::new();
         for folder in [layout.task_folders(), layout.spec_folders(), layout.plan_folders()].concat()
         {
-            // Looking walks the folder, so a hook looks only where there is a reason to.
-            let has_reason = self.venue == Venue::Command
+            // Looking walks the folder, which only judging the work tree does anyway.
+            let has_reason = (self.venue == Venue::Command && self.head_commit.is_none())
                 || self.head.folder_id(folder)?.is_none()
                 || folder.parts().any(|part| rules.contains(part));
             asked.extend((has_reason && top.join(folder.as_str()).is_dir()).then_some(folder));

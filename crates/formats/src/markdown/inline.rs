@@ -1,8 +1,10 @@
 //! Reading inline Markdown as text, and writing text so that it stays text.
 
+use std::borrow::Cow;
+
 use pulldown_cmark::{Event, Parser, Tag};
 
-use crate::text::{one_line, split_at_mark};
+use crate::text::{as_one_line, one_line, one_line_replacing, split_at_mark};
 
 /// Adds what a reader sees of an event. Code keeps its backticks and a link its target, since
 /// both are part of the wording; emphasis, which formatters respell, is dropped.
@@ -26,14 +28,23 @@ pub(super) fn push_inline(text: &mut String, event: &Event<'_>) {
 
 /// What a reader sees of one line of inline Markdown.
 pub(crate) fn inline_text(markdown: &str) -> String {
-    let line = one_line(markdown);
-    if !line.contains(SPECIAL) {
+    without_markup(as_one_line(markdown)).into_owned()
+}
+
+/// What a reader sees of a table's cell.
+pub(crate) fn cell_text(markdown: &str) -> Cow<'_, str> {
+    without_markup(one_line_replacing(markdown, "\\|", "|"))
+}
+
+fn without_markup(line: Cow<'_, str>) -> Cow<'_, str> {
+    // With no early way out, the compiler looks at many bytes at once.
+    if !line.bytes().fold(false, |found, byte| found | SPECIAL.contains(&char::from(byte))) {
         return line;
     }
     // The leading word keeps a `#` or `-` from being read as the start of a block.
     let mut text = String::new();
     Parser::new(&format!("x {line}")).for_each(|event| push_inline(&mut text, &event));
-    one_line(text.get(1..).unwrap_or_default())
+    one_line(text.get(1..).unwrap_or_default()).into()
 }
 
 const SPECIAL: [char; 8] = ['\\', '`', '*', '_', '[', ']', '<', '&'];

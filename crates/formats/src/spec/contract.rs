@@ -1,5 +1,6 @@
 //! The Acceptance Contract: the table of criteria, and whatever should have been in it.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::fmt;
 
@@ -8,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::evidence::{Evidence, parse_evidence};
 use super::sections::Section;
 use crate::keyword::keywords;
-use crate::markdown::{self, Block, Kind, Markdown, Row, inline_text, is_stand_in, split_row};
-use crate::text::{label_key, replaced, shortened};
+use crate::markdown::{self, Block, Kind, Markdown, Row, cell_text, is_stand_in, split_row};
+use crate::text::{label_key, shortened};
 use crate::{CriterionId, Problem, RepoPath, Span};
 
 keywords! {
@@ -106,13 +107,13 @@ pub(super) fn read(
     reader.contract
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
     fn refuse(&mut self, span: &Span, message: String, help: impl Into<String>) {
         self.problems.push(Problem::malformed(span.clone(), message, help));
     }
 
-    fn text(&self, cell: &Span) -> String {
-        inline_text(&replaced(self.markdown.source(cell), "\\|", "|"))
+    fn text(&self, cell: &Span) -> Cow<'a, str> {
+        cell_text(self.markdown.source(cell))
     }
 
     /// The cell's content, or the empty cell itself.
@@ -125,25 +126,27 @@ impl Reader<'_> {
         CriterionId::read(self.text(cell).trim_matches(['`', '@', ':', '.']))
     }
 
+    fn id_among(&self, row: &Row) -> Option<CriterionId> {
+        row.cells.iter().find_map(|cell| self.id_in(cell))
+    }
+
     /// Reads `table` if it is meant as a contract, and says whether it was.
     fn table(&mut self, table: &Block, section: Section) -> bool {
         let mut rows = self.markdown.lines(&table.span).map(|(span, line)| split_row(span, line));
         let Some(header) = rows.next() else { return false };
         let rows: Vec<Row> = rows.skip(1).collect();
-        let ids: Vec<CriterionId> = rows
-            .iter()
-            .filter_map(|row| row.cells.iter().find_map(|cell| self.id_in(cell)))
-            .collect();
+        let ids = || rows.iter().filter_map(|row| self.id_among(row));
         match self.columns(&header) {
-            Ok(columns) if section == Section::Contract || !ids.is_empty() => {
+            Ok(columns) if section == Section::Contract || ids().next().is_some() => {
                 rows.iter().for_each(|row| self.row(row, &columns));
                 self.contract.table =
                     Some(Table { columns, header: header.cells, end: table.span.end });
             }
             Err(fault)
                 if section == Section::Contract
-                    && ids.iter().any(|id| !self.contract.mentioned.contains(id)) =>
+                    && ids().any(|id| !self.contract.mentioned.contains(&id)) =>
             {
+                let ids: Vec<CriterionId> = ids().collect();
                 let help =
                     "the contract has one column each named ID, Requirement, Status and Evidence";
                 self.refuse(&header.span, format!("the contract's table {fault}"), help);
@@ -183,7 +186,7 @@ impl Reader<'_> {
             return;
         }
         if row.cells.len() != columns.count {
-            let id = row.cells.iter().find_map(|cell| self.id_in(cell));
+            let id = self.id_among(row);
             self.contract.mentioned.extend(id);
             let message = format!(
                 "this row has {} cells, and the table has {} columns",
@@ -207,7 +210,7 @@ impl Reader<'_> {
                 "give each criterion an ID of its own",
             );
         }
-        let requirement = self.text(cell(columns.requirement));
+        let requirement = self.text(cell(columns.requirement)).into_owned();
         if is_stand_in(&requirement) {
             self.problems.push(markdown::placeholder(self.content(cell(columns.requirement))));
         }
@@ -230,7 +233,7 @@ impl Reader<'_> {
             evidence,
             evidence_span: self.content(cell(columns.evidence)),
             phase: columns.phase.and_then(|column| self.phase(cell(column))),
-            notes: columns.notes.map(|column| self.text(cell(column))).unwrap_or_default(),
+            notes: columns.notes.map(|column| self.text(cell(column)).into()).unwrap_or_default(),
             requirement_cell: cell(columns.requirement).clone(),
             status_cell: cell(columns.status).clone(),
             evidence_cell: cell(columns.evidence).clone(),
@@ -265,7 +268,7 @@ impl Reader<'_> {
                 self.markdown.lines(&block.span).filter(|(_, line)| line.contains('|'))
             {
                 let row = split_row(span, line);
-                let id = row.cells.iter().find_map(|cell| self.id_in(cell));
+                let id = self.id_among(&row);
                 // Another table may well speak of the contract's criteria; a loose row may not.
                 let loose = block.kind != Kind::Table;
                 suspects.extend(

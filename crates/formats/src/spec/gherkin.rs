@@ -4,9 +4,11 @@
 //! under an acceptance heading of a spec that has scenarios nowhere else. Any other fence is an
 //! example.
 
+use std::borrow::Cow;
+
 use super::sections::Section;
 use crate::markdown::{Block, Kind, Markdown, PLACEHOLDER, is_stand_in, unescape};
-use crate::text::{one_line, replaced};
+use crate::text::{as_one_line, one_line, one_line_replacing};
 use crate::{CriterionId, Problem, ProblemKind, Span};
 
 #[derive(Clone, Debug)]
@@ -145,9 +147,7 @@ fn scan(
             if line.is_empty() || is_fence_line(line) {
                 continue;
             }
-            let prose = (!fenced)
-                .then(|| unescape(line.trim_start_matches(['#', '>', ' ']).trim_end_matches('\\')));
-            lines.push((span, one_line(&replaced(prose.as_deref().unwrap_or(line), "**", ""))));
+            lines.push((span, if fenced { without_bold(line) } else { prose_line(line) }));
         }
         if block.kind == Kind::Paragraph {
             lines = unwrapped(&lines);
@@ -167,8 +167,17 @@ fn scan(
     Ok(reader.scenarios.into_iter().map(Scenario::finished).collect())
 }
 
+fn without_bold(line: &str) -> Cow<'_, str> {
+    one_line_replacing(line, "**", "")
+}
+
+fn prose_line(line: &str) -> Cow<'_, str> {
+    let line = line.trim_start_matches(['#', '>', ' ']).trim_end_matches('\\');
+    if line.contains('\\') { without_bold(&unescape(line)).into_owned().into() } else { without_bold(line) }
+}
+
 /// A paragraph's lines, with the breaks that carry meaning put back where a formatter moved them.
-fn unwrapped(lines: &[(Span, String)]) -> Vec<(Span, String)> {
+fn unwrapped(lines: &[(Span, Cow<'_, str>)]) -> Vec<(Span, Cow<'static, str>)> {
     let words: Vec<(&Span, &str)> = lines
         .iter()
         .flat_map(|(span, line)| line.split(' ').map(move |word| (span, word)))
@@ -196,11 +205,11 @@ fn unwrapped(lines: &[(Span, String)]) -> Vec<(Span, String)> {
             opens[at + 1..title + usize::from(named)].fill(false);
         }
     }
-    let mut lines: Vec<(Span, String)> = Vec::new();
+    let mut lines: Vec<(Span, Cow<'_, str>)> = Vec::new();
     for ((span, word), opens) in words.into_iter().zip(opens) {
         match lines.last_mut().filter(|_| !opens) {
-            Some((_, line)) => line.extend([" ", word]),
-            None => lines.push((span.clone(), word.to_owned())),
+            Some((_, line)) => line.to_mut().extend([" ", word]),
+            None => lines.push((span.clone(), word.to_owned().into())),
         }
     }
     lines
@@ -318,22 +327,18 @@ fn step_text(line: &str) -> Option<&str> {
 impl Scenario {
     /// Takes the IDs from the title, which is only whole once its last line was read.
     fn finished(mut self) -> Self {
-        let title = one_line(&self.title);
-        let leading: Vec<&str> =
-            title.split_ascii_whitespace().take_while(|word| is_id(word)).collect();
-        let named = if leading.is_empty() && self.criteria.is_empty() {
-            title.clone()
-        } else {
-            leading.join(" ")
-        };
-        self.criteria.extend(CriterionId::all_in(&named));
+        let title = as_one_line(&self.title);
+        let ids = title.split(' ').take_while(|word| is_id(word));
+        let length = ids.map(|word| word.len() + 1).sum::<usize>().min(title.len());
+        let (leading, rest) = title.split_at(length);
+        let named = if leading.is_empty() && self.criteria.is_empty() { rest } else { leading };
+        self.criteria.extend(CriterionId::all_in(named));
         self.criteria.sort_unstable();
         self.criteria.dedup();
-        let rest: Vec<&str> = title.split_ascii_whitespace().skip(leading.len()).collect();
-        self.title = rest.join(" ").trim_start_matches(['-', '—', '–', ':', ' ']).to_owned();
         // A formatter may have joined the steps onto the title's line.
-        self.has_steps |=
-            rest.iter().skip(1).any(|word| matches!(*word, "Then" | "THEN" | "Тогда"));
+        self.has_steps = self.has_steps
+            || rest.split(' ').skip(1).any(|word| matches!(word, "Then" | "THEN" | "Тогда"));
+        self.title = rest.trim_start_matches(['-', '—', '–', ':', ' ']).to_owned();
         self
     }
 

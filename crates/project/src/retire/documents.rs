@@ -55,7 +55,7 @@ impl<'a> Documents<'a> {
             all.add(&files, &listed(&files)?, false)?;
         }
         if let Some(base) = hearing.base {
-            let history = Commits(repo, repo.commits_between(&[base], &hearing.tips)?);
+            let history = Commits::between(repo, &[base], &hearing.tips)?;
             for commit in history.written(&folders)?.iter().rev() {
                 all.add(&*commit.files, &commit.paths, false)?;
             }

@@ -3,7 +3,7 @@
 use super::{Evidence, split_link, without_marks};
 use crate::RepoPath;
 use crate::markdown::unescape;
-use crate::text::{one_line, replaced};
+use crate::text::one_line_replacing;
 
 /// The items of a line, each with the separator before it.
 type Items<'a> = Vec<(char, &'a str)>;
@@ -22,7 +22,7 @@ impl Evidence {
 }
 
 fn parse(cell: &str, folder: &RepoPath, split: fn(&str) -> Items<'_>) -> Vec<Evidence> {
-    let cell = one_line(&replaced(cell, "\\|", "|"));
+    let cell = one_line_replacing(cell, "\\|", "|");
     let mut list = Vec::new();
     for line in split_lines(&cell) {
         let mut in_prose = false;
