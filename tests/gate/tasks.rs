@@ -143,3 +143,16 @@ fn a_closed_task_that_git_ignores_needs_no_expectations() {
     repo.gate("--all").refuses("expectations-missing");
     repo.edit(DESCRIPTION, "in_progress", "archived").gate("--all").passes("PASS");
 }
+
+#[test]
+fn a_hook_reads_a_task_that_only_this_clone_ignores() {
+    let repo = Sandbox::repo();
+    repo.write("datarim/tasks/README.md", "Tasks.\n").commit("Track the folder");
+    repo.write(".git/info/exclude", "datarim/tasks/*\n").accord("hooks install").ok();
+    let repo = on_a_branch(repo);
+    set(&repo, "no-guessing", "missed");
+    repo.git("branch -m auth-0001").ok();
+    repo.git("commit --allow-empty -m Work").ok();
+    repo.git("switch main").ok();
+    repo.git("merge --no-ff auth-0001").fails().says("expectations-blocked");
+}

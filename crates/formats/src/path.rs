@@ -76,6 +76,21 @@ impl RepoPath {
         ["md", "markdown"].iter().any(|known| self.extension().eq_ignore_ascii_case(known))
     }
 
+    /// Build tools bring these up to date as they run.
+    pub fn is_lockfile(&self) -> bool {
+        const NAMES: [&str; 7] = [
+            "package-lock.json",
+            "npm-shrinkwrap.json",
+            "pnpm-lock.yaml",
+            "packages.lock.json",
+            "go.sum",
+            "go.work.sum",
+            "Package.resolved",
+        ];
+        matches!(self.extension(), "lock" | "lockb" | "lockfile")
+            || NAMES.contains(&self.file_name())
+    }
+
     /// Whether this is `folder` or lies below it.
     pub fn is_within(&self, folder: &RepoPath) -> bool {
         let rest = self.0.strip_prefix(&folder.0);

@@ -67,15 +67,12 @@ fn unlisted(specs: &[JudgedSpec], work: &[&RepoPath]) -> Option<Finding> {
         .listed
         .as_ref()
         .filter(|_| specs.iter().all(|spec| spec.listed.is_some()))?;
-    let is_lockfile = |path: &RepoPath| {
-        path.extension() == "lock" || path.stem().ends_with("-lock") || path.file_name() == "go.sum"
-    };
     // The plan that a spec was imported from is no part of the work.
     let is_plan = |path: &RepoPath| path.file_name().ends_with(".plan.md");
     let outside: Vec<&&RepoPath> = work
         .iter()
         .filter(|path| !is_plan(path))
-        .filter(|path| !is_lockfile(path) && !specs.iter().any(|spec| expects(spec, path)))
+        .filter(|path| !path.is_lockfile() && !specs.iter().any(|spec| expects(spec, path)))
         .collect();
     (!outside.is_empty()).then(|| {
         let message =

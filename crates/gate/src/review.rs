@@ -140,8 +140,8 @@ fn is_inherited(
     if moved.take(&item.text, tag) {
         return Ok(true);
     }
-    for files in std::iter::once(&change.base).chain(&change.landed) {
-        let before = markers::markers_in(*files, &item.path)?;
+    for files in change.before() {
+        let before = markers::markers_in(files, &item.path)?;
         if before.iter().any(|marker| marker.id == item.id && marker.tag == tag) {
             return Ok(true);
         }

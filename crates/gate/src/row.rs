@@ -161,9 +161,10 @@ impl Row<'_> {
         for item in evidence {
             if let Evidence::Manual(_) = item {
                 let message = format!("{id} cites `{item}`, which no person has accepted");
-                findings.extend((!is_accepted).then(|| {
-                    Finding::new(Code::AcceptanceMissing, place(), message, accept())
-                }));
+                findings
+                    .extend((!is_accepted).then(|| {
+                        Finding::new(Code::AcceptanceMissing, place(), message, accept())
+                    }));
                 continue;
             }
             match self.resolver.resolve(item)? {

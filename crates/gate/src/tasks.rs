@@ -114,7 +114,7 @@ fn judge_wishes(
     };
     let follow_ups = match case.change {
         Some(change) => {
-            let before = [&[change.base], &change.landed[..]].concat();
+            let before: Vec<_> = change.before().collect();
             FollowUps::read(&before, &indexes, "the protected branch's backlog.md or tasks.md")?
         }
         None => FollowUps::read(&[case.head], &indexes, "backlog.md or tasks.md")?,

@@ -3,19 +3,10 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
+use accord_gate::CHECKOUT_VARIABLES;
 use xshell::Shell;
 
 use crate::{Error, Result};
-
-/// What a hook's git leaves in the environment about the user's own checkout.
-const INHERITED: [&str; 6] = [
-    "GIT_DIR",
-    "GIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-    "GIT_COMMON_DIR",
-    "GIT_PREFIX",
-    "GIT_IMPLICIT_WORK_TREE",
-];
 
 /// How a git command is run.
 #[derive(Clone, Copy, Default)]
@@ -46,14 +37,15 @@ pub fn git_in<S: AsRef<OsStr>>(folder: &Path, manner: Manner<'_>, args: &[S]) ->
         command = command.args(["-c", "core.hooksPath=/dev/null", "-c", "commit.gpgSign=false"]);
         command = command.args(["--literal-pathspecs", "--no-optional-locks"]);
     }
-    let output = (INHERITED.iter().fold(command, |command, name| command.env_remove(name)))
-        .envs(manner.index.map(|index| ("GIT_INDEX_FILE", index)))
-        .args(manner.settings.iter().flat_map(|setting| ["-c", setting]))
-        .arg("--no-replace-objects")
-        .args(args)
-        .ignore_status()
-        .output()
-        .map_err(|error| failed(&error.to_string()))?;
+    let output =
+        (CHECKOUT_VARIABLES.iter().fold(command, |command, name| command.env_remove(name)))
+            .envs(manner.index.map(|index| ("GIT_INDEX_FILE", index)))
+            .args(manner.settings.iter().flat_map(|setting| ["-c", setting]))
+            .arg("--no-replace-objects")
+            .args(args)
+            .ignore_status()
+            .output()
+            .map_err(|error| failed(&error.to_string()))?;
     if !(output.status.success() || (manner.may_say_no && output.status.code() == Some(1))) {
         return Err(failed(&String::from_utf8_lossy(&output.stderr)));
     }

@@ -2,8 +2,8 @@
 
 use accord_formats::RepoPath;
 use accord_gate::{
-    Case, Change, Code, Content, Finding, Layout, Place, Proof, Report, Selection,
-    Snapshot, parallel,
+    Case, Change, Code, Content, Finding, Layout, Place, Proof, Report, Selection, Snapshot,
+    parallel,
 };
 use accord_git::{Commits, Files, Oid, Repo};
 
@@ -129,7 +129,8 @@ impl<'r> Hearing<'r> {
         }
 
         let known: Vec<Oid> = self.base.iter().chain(&self.landed).copied().collect();
-        let history = Commits::between(repo, &known, if base.is_some() { &self.tips } else { &[] })?;
+        let history =
+            Commits::between(repo, &known, if base.is_some() { &self.tips } else { &[] })?;
         let change = base.as_ref().map(|base| Change {
             base,
             landed: landed.iter().map(|files| files as &dyn Snapshot).collect(),
@@ -181,8 +182,8 @@ impl<'r> Hearing<'r> {
         let mut asked = Vec::new();
         for folder in [layout.task_folders(), layout.spec_folders(), layout.plan_folders()].concat()
         {
-            // Looking walks the folder, which only judging the work tree does anyway.
-            let has_reason = (self.venue == Venue::Command && self.head_commit.is_none())
+            // Looking walks the folder, so a hook looks only where there is a reason to.
+            let has_reason = self.venue == Venue::Command
                 || self.head.folder_id(folder)?.is_none()
                 || folder.parts().any(|part| rules.contains(part));
             asked.extend((has_reason && top.join(folder.as_str()).is_dir()).then_some(folder));

@@ -132,10 +132,7 @@ impl Running {
         let appending =
             |file: &tempfile::NamedTempFile| File::options().append(true).open(file.path());
         command.stdin(stdin).stdout(appending(&stdout)?).stderr(appending(&stderr)?);
-        // Inside a git hook these would point the command's own git calls at the wrong repository.
-        for variable in
-            ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR"]
-        {
+        for variable in accord_gate::CHECKOUT_VARIABLES {
             command.env_remove(variable);
         }
         let program = command.get_program().display().to_string();

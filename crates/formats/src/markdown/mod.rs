@@ -4,8 +4,8 @@ mod inline;
 mod table;
 mod tree;
 
-pub use inline::{escape, escape_block, escape_cell, fenced};
 pub(crate) use inline::{cell_text, inline_text, typed_name, unescape};
+pub use inline::{escape, escape_block, escape_cell, fenced};
 pub use table::table;
 pub(crate) use table::{Row, split_row};
 pub(crate) use tree::{Block, Kind};

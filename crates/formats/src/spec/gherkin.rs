@@ -173,7 +173,11 @@ fn without_bold(line: &str) -> Cow<'_, str> {
 
 fn prose_line(line: &str) -> Cow<'_, str> {
     let line = line.trim_start_matches(['#', '>', ' ']).trim_end_matches('\\');
-    if line.contains('\\') { without_bold(&unescape(line)).into_owned().into() } else { without_bold(line) }
+    if line.contains('\\') {
+        without_bold(&unescape(line)).into_owned().into()
+    } else {
+        without_bold(line)
+    }
 }
 
 /// A paragraph's lines, with the breaks that carry meaning put back where a formatter moved them.

@@ -7,7 +7,7 @@ use accord_formats::{RepoPath, wording};
 
 use crate::{Case, Change, Code, Content, Finding, Place, ReadError, Snapshot, parallel};
 
-const MAX_SOURCE_BYTES: u64 = 64 << 20;
+const MAX_SCANNED_BYTES: u64 = 64 << 20;
 
 /// Remarks by their words and tag, wherever they stand, each with its number of copies.
 #[derive(Default)]
@@ -36,7 +36,7 @@ pub(super) fn markers_in(files: &dyn Snapshot, path: &RepoPath) -> Result<Vec<Ma
     if !can_have_markers(path) {
         return Ok(Vec::new());
     }
-    Ok(match files.read(path, MAX_SOURCE_BYTES)? {
+    Ok(match files.read(path, MAX_SCANNED_BYTES)? {
         Some(Content::Bytes(bytes)) => markers(path, &bytes),
         _ => Vec::new(),
     })
@@ -57,7 +57,7 @@ pub(super) fn added(
     };
     paths.retain(|path| is_scanned(case, path));
     let scanned = parallel::each(&paths, |path| {
-        Ok::<_, ReadError>(match case.head.read(path, MAX_SOURCE_BYTES)? {
+        Ok::<_, ReadError>(match case.head.read(path, MAX_SCANNED_BYTES)? {
             Some(Content::Bytes(bytes)) => Some(markers(path, &bytes)),
             // With no extension, a file of that size is a program or data, and no script.
             Some(Content::TooLarge(_)) if !path.extension().is_empty() => None,
@@ -89,8 +89,8 @@ pub(super) fn new_in_file(
     mut found: Vec<Marker>,
 ) -> Result<Vec<Marker>, ReadError> {
     let mut old = BTreeSet::new();
-    for files in std::iter::once(&change.base).chain(&change.landed) {
-        let mut before = Remarks::of(&markers_in(*files, path)?);
+    for files in change.before() {
+        let mut before = Remarks::of(&markers_in(files, path)?);
         let kept = found.iter().filter(|marker| before.take(&marker.text, marker.tag));
         old.extend(kept.map(|marker| marker.id.clone()));
     }

@@ -29,18 +29,3 @@ impl Binding<'_> {
         Ok(paths)
     }
 }
-
-/// Build tools bring these up to date as they run.
-pub(super) fn is_lockfile(path: &RepoPath) -> bool {
-    matches!(path.extension(), "lock" | "lockb" | "lockfile")
-        || matches!(
-            path.file_name(),
-            "package-lock.json"
-                | "npm-shrinkwrap.json"
-                | "pnpm-lock.yaml"
-                | "packages.lock.json"
-                | "go.sum"
-                | "go.work.sum"
-                | "Package.resolved"
-        )
-}

@@ -11,7 +11,7 @@ use accord_git::{Files, Oid, Repo};
 use accord_prove::Trials;
 use serde::{Deserialize, Serialize};
 
-use super::content::{Binding, is_lockfile};
+use super::content::Binding;
 use super::store;
 use crate::{Error, Result};
 
@@ -152,7 +152,7 @@ impl Receipt {
         for path in binding.differences(&after, &before)? {
             if !before.has(&path)? {
                 receipt.made.insert(path);
-            } else if !is_lockfile(&path) && !receipt.made.contains(&path) {
+            } else if !path.is_lockfile() && !receipt.made.contains(&path) {
                 receipt.edited.get_or_insert(path);
             }
         }
