@@ -1,4 +1,4 @@
-//! `cargo xtask demo`. Every command really runs, and the demo fails if one ends otherwise than told.
+//! `cargo xtask demo`. Every command really runs, and the demo fails if one ends unexpectedly.
 
 use anstream::println;
 use anyhow::{Context, Result, ensure};

@@ -20,7 +20,8 @@ impl Scratch {
 
     pub(crate) fn with(accord: PathBuf) -> Result<Self> {
         let root = tempfile::Builder::new().prefix("accord-").tempdir()?;
-        let settings = "[user]\nname = Demo\nemail = demo@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n";
+        let settings = "[user]\nname = Demo\nemail = demo@example.com\n[init]\ndefaultBranch = \
+                        main\n[gc]\nauto = 0\n";
         std::fs::write(root.path().join("gitconfig"), settings)?;
         std::fs::create_dir(root.path().join("shop"))?;
         Ok(Self { root, accord })

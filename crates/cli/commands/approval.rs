@@ -84,7 +84,7 @@ impl SpecArgs {
 }
 
 impl Command {
-    /// The run that has the spec, and its worktree, if it is not this checkout's spec that is meant.
+    /// The run that has the spec, and its worktree, unless this checkout's spec is meant.
     fn drafted(&self, project: &Project) -> Result<Option<(State, Project)>> {
         let (spec, decides) = match self {
             Self::Approve(args) | Self::Return(args) | Self::Reject(args) => (&args.spec, true),

@@ -25,7 +25,8 @@ pub(crate) struct ProofFlags {
     /// Text that no file of the proof may have
     #[arg(long, value_name = "TEXT", value_parser = text, allow_hyphen_values = true)]
     lacks: Option<String>,
-    /// empirical (run something), static (inspect files) or measurement (a number against a budget) [default: what the other flags imply]
+    /// empirical (run something), static (inspect files) or measurement (a number against a
+    /// budget) [default: what the other flags imply]
     #[arg(long, value_name = "TYPE")]
     evidence_type: Option<EvidenceType>,
 }

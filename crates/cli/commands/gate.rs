@@ -38,7 +38,8 @@ pub(crate) struct Args {
     /// Read this JUnit report instead of running `proof.command`
     #[arg(long, value_name = "FILE", requires = "prove")]
     junit: Option<PathBuf>,
-    /// Judge what this GitHub Actions or GitLab CI job is about, after fetching what its clone lacks
+    /// Judge what this GitHub Actions or GitLab CI job is about, after fetching what its clone
+    /// lacks
     #[arg(long, conflicts_with_all = ["base", "head"])]
     ci: bool,
     /// With --ci: the clone has every branch and its history already

@@ -182,7 +182,8 @@ fn one(plan: &Imported, dry_run: bool) -> String {
             let basis = plan.basis.map(|basis| format!(" from its {basis}")).unwrap_or_default();
             let advice = spec.iter().filter(|_| plan.criteria == 0).map(|spec| {
                 next(format_args!(
-                    "the plan has nothing to derive criteria from; the gate refuses {spec} until you write them"
+                    "the plan has nothing to derive criteria from; the gate refuses {spec} until \
+                     you write them"
                 ))
             });
             done("Read", format_args!("{source}: {todos}, {criteria}{basis}"))

@@ -70,13 +70,15 @@ fn describe(result: &Initialized) -> String {
         } else if !settings.gate.require_proof && runners.is_empty() {
             text += &done(
                 "Proof",
-                "found no way to run tests, so they are only read; set `proof.command` and `require_proof` in accord.toml",
+                "found no way to run tests, so they are only read; set `proof.command` and \
+                 `require_proof` in accord.toml",
             );
         }
         if settings.tasks.labels == Labels::Russian {
             text += &done(
                 "Note",
-                "wishes get Datarim's Russian labels; for English, set `labels = \"en\"` in accord.toml",
+                "wishes get Datarim's Russian labels; for English, set `labels = \"en\"` in \
+                 accord.toml",
             );
         }
     }
@@ -88,10 +90,12 @@ fn describe(result: &Initialized) -> String {
         Wiring::Foreign(dependency) => {
             text += &done(
                 "Kept",
-                "your own xtask. `cargo accord gate` works as it is; to mount accord in the xtask too, add",
+                "your own xtask. `cargo accord gate` works as it is; to mount accord in the xtask \
+                 too, add",
             );
             text += &format!("              cargo-accord = {}\n", safe(dependency));
-            text += "          to its dependencies, and hand accord every command that it does not know:\n";
+            text += "          to its dependencies, and hand accord every command that it does \
+                     not know:\n";
             text += "              _ => accord::run(std::env::args_os()),\n";
         }
     }

@@ -76,7 +76,8 @@ fn describe(result: &Scaffold) -> String {
     }
     if result.spec.is_some() {
         text += &next(format_args!(
-            "build it, and cite each criterion's test: accord spec set {slug} AC-001 implemented --evidence PATH::TEST"
+            "build it, and cite each criterion's test: accord spec set {slug} AC-001 implemented \
+             --evidence PATH::TEST"
         ));
     }
     if result.spec.is_some() && result.gate.require_proof {
@@ -84,7 +85,8 @@ fn describe(result: &Scaffold) -> String {
     }
     if let Some(wish) = result.wishes.first() {
         text += &next(format_args!(
-            "check each wish, and record it: accord expect set {task} {wish} met --reason \"what you saw\""
+            "check each wish, and record it: accord expect set {task} {wish} met --reason \"what \
+             you saw\""
         ));
     }
     text + &next("see whether it may merge: accord gate")

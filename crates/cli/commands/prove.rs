@@ -125,14 +125,16 @@ fn conclusion(proved: &Proved) -> String {
     if let Some(path) = &proved.edited {
         return failure("Void", format_args!("{path} changed during the run, so no result counts"))
             + &help(
-                "run it again; if the tests write that file, git-ignore it or list it in `proof.ignore`",
+                "run it again; if the tests write that file, git-ignore it or list it in \
+                 `proof.ignore`",
             );
     }
     if proved.trials.is_empty() && proved.wishes.is_empty() {
         let step = if proved.report.checked.specs + proved.report.checked.tasks == 0 {
             "no spec or task is in scope; name one, or pass --all"
         } else {
-            "write each cited test, or cite a test or a check: accord spec set SLUG AC in-progress --evidence PATH::TEST"
+            "write each cited test, or cite a test or a check: accord spec set SLUG AC in-progress \
+             --evidence PATH::TEST"
         };
         return format!("There is nothing to run.\n{}", help(step));
     }

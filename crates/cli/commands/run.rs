@@ -184,8 +184,12 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Exit> {
     let lacking = accord_run::commands_to_land(&project, &state.start.goal)?.join(", ");
     if !lacking.is_empty() {
         context.out.warn(&[Warning::new(
-            format!("the run takes {lacking} from your accord.toml, and the protected branch has no such command"),
-            "a merge that rests on one needs it committed there first, or brought along and allowed: accord allow accord.toml --reason TEXT",
+            format!(
+                "the run takes {lacking} from your accord.toml, and the protected branch has no \
+                 such command"
+            ),
+            "a merge that rests on one needs it committed there first, or brought along and \
+             allowed: accord allow accord.toml --reason TEXT",
         )]);
     }
     drive(&journal, context)

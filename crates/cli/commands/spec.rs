@@ -52,7 +52,8 @@ Example:
         criterion: CriterionId,
         /// implemented, in-progress, partial, blocked or not-implemented
         status: CriterionStatus,
-        /// PATH::TEST, a unique test name, check:NAME or a file; replaces the cell; repeat for more
+        /// PATH::TEST, a unique test name, check:NAME or a file; replaces the cell; repeat for
+        /// more
         #[arg(long, value_name = "E")]
         evidence: Vec<String>,
     },

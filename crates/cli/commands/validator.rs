@@ -21,7 +21,7 @@ const ABSENT: &str = "BLOCKED: expectations checklist absent — run /dr-prd or 
 const MALFORMED: &str =
     "BLOCKED: expectations file fails structural validation; run --task --report for detail";
 const OVERRIDDEN: &str = "CONDITIONAL_PASS: all partial/missed items carry an operator-authored \
-    or artefact-backed override";
+                          or artefact-backed override";
 
 #[derive(clap::Args)]
 #[command(
@@ -185,8 +185,8 @@ fn verdict_lines(task: &str, validation: &Validation) -> String {
         WishVerdict::Pass => "PASS: all expectation items met / n-a / pending / deleted".into(),
         WishVerdict::ConditionalPass => OVERRIDDEN.into(),
         WishVerdict::Blocked => format!(
-            "BLOCKED: {} expectation(s) require resolution\nFocus items: {focus}\n\
-            Next step:   /dr-do {task} --focus-items {focus}",
+            "BLOCKED: {} expectation(s) require resolution\nFocus items: {focus}\nNext step:   \
+             /dr-do {task} --focus-items {focus}",
             validation.focus.len()
         ),
         WishVerdict::Malformed => String::new(),

@@ -25,7 +25,8 @@ pub(crate) struct Accept {
     spec: String,
     #[arg(value_name = "AC")]
     criterion: CriterionId,
-    /// Such as "manual: what was seen"; replaces the cell; repeat for more [default: what it cites]
+    /// Such as "manual: what was seen"; replaces the cell; repeat for more [default: what it
+    /// cites]
     #[arg(long, value_name = "E")]
     evidence: Vec<String>,
     #[command(flatten)]

@@ -99,7 +99,8 @@ pub(super) fn grounds(judgement: &Judgement) -> String {
             against.as_deref().unwrap_or("the base")
         ),
         (None, Some(against)) if judgement.is_shallow => format!(
-            "this shallow clone has no merge base with {against} (`git fetch --unshallow` gets it), so all was judged"
+            "this shallow clone has no merge base with {against} (`git fetch --unshallow` gets \
+             it), so all was judged"
         ),
         (None, Some(against)) => {
             format!("there is no merge base with {against} here, so all was judged")

@@ -4,7 +4,8 @@ use crate::RepoPath;
 use crate::keyword::is_among;
 
 /// Words that come before the program.
-const LEAD_INS: &str = "if then else elif do while until ! { env exec time nice timeout command uv poetry pipenv bundle npx run";
+const LEAD_INS: &str = "if then else elif do while until ! { env exec time nice timeout command \
+                        uv poetry pipenv bundle npx run";
 const INTERPRETERS: &str =
     "sh bash zsh dash bats source python node deno bun tsx ts-node ruby perl php pwsh";
 

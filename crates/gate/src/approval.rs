@@ -60,7 +60,7 @@ impl Document<Spec> {
 }
 
 impl Decisions {
-    /// The state of a spec whose contract has this digest. No edit ends an escalation or a rejection.
+    /// A spec's state at this digest of its contract. No edit ends an escalation or a rejection.
     pub fn state(&self, version: &Digest) -> SpecState {
         match (self.state_of_version(version), self.last_ruling().map(|last| &last.act)) {
             (SpecState::Approved, _) => SpecState::Approved,
@@ -219,25 +219,54 @@ pub(crate) fn judge(
         (_, Some(last), _) => {
             let (verb, help) = match last.act {
                 Act::Return => ("returned", format!("rework it, then: accord spec submit {slug}")),
-                Act::Escalate => ("returned once too often", format!("a person takes over, and then runs: accord spec approve {slug}")),
-                _ => ("rejected", format!("drop the work, with `accord retire {slug} --reason …`, or rework it until a person approves")),
+                Act::Escalate => (
+                    "returned once too often",
+                    format!("a person takes over, and then runs: accord spec approve {slug}"),
+                ),
+                _ => (
+                    "rejected",
+                    format!(
+                        "drop the work, with `accord retire {slug} --reason …`, or rework it \
+                         until a person approves"
+                    ),
+                ),
             };
-            let why = if last.why.is_empty() { String::new() } else { format!(": {}", shortened(&last.why, 200)) };
-            Some(Finding::new(Code::SpecRejected, place, format!("{slug} was {verb} by {}{why}", last.who), help))
+            let why = if last.why.is_empty() {
+                String::new()
+            } else {
+                format!(": {}", shortened(&last.why, 200))
+            };
+            Some(Finding::new(
+                Code::SpecRejected,
+                place,
+                format!("{slug} was {verb} by {}{why}", last.who),
+                help,
+            ))
         }
-        (SpecState::Rejected | SpecState::Escalated, ..) => {
-            Some(Finding::new(Code::SpecRejected, place, format!("this version of {slug} was turned down"), "go back to the approved one"))
-        }
+        (SpecState::Rejected | SpecState::Escalated, ..) => Some(Finding::new(
+            Code::SpecRejected,
+            place,
+            format!("this version of {slug} was turned down"),
+            "go back to the approved one",
+        )),
         _ if !is_required || document.is_malformed() => None,
         (_, _, Some(old)) => Some(Finding::new(
             Code::ApprovalStale,
             place,
-            format!("{slug} has changed since it was approved: {}", some_of(&contract.changes_since(old))),
+            format!(
+                "{slug} has changed since it was approved: {}",
+                some_of(&contract.changes_since(old))
+            ),
             format!("undo the change, or {approve}"),
         )),
         (state, ..) => {
             let state = if state == SpecState::Draft { "is a draft" } else { "waits for review" };
-            Some(Finding::new(Code::ApprovalMissing, place, format!("{slug} {state}, and needs an approval"), approve))
+            Some(Finding::new(
+                Code::ApprovalMissing,
+                place,
+                format!("{slug} {state}, and needs an approval"),
+                approve,
+            ))
         }
     });
     Ok(state)

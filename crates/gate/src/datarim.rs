@@ -114,7 +114,8 @@ fn missing(task: &str, description: &Description, today: Date) -> Option<String>
     let age = today.since(created).map_or(0, |span| span.get_days().max(0));
     let severity = if age < WINDOW_DAYS { "info" } else { "warn" };
     Some(format!(
-        "{severity}: {task} expectations missing (task age {age}d; rolling {WINDOW_DAYS}d soft window, complexity {level})"
+        "{severity}: {task} expectations missing (task age {age}d; rolling {WINDOW_DAYS}d soft \
+         window, complexity {level})"
     ))
 }
 
@@ -124,6 +125,9 @@ fn only_static(task: &str, file: &Expectations, pivot: Date) -> Option<String> {
     let all_static =
         file.wishes.iter().all(|wish| wish.evidence_type == Some(EvidenceType::Static));
     (file.wishes.len() >= 2 && all_static && !predates).then(|| {
-        format!("WARNING: {task} all wishes have evidence_type: static — consider adding empirical/measurement evidence")
+        format!(
+            "WARNING: {task} all wishes have evidence_type: static — consider adding \
+             empirical/measurement evidence"
+        )
     })
 }

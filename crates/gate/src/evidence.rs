@@ -59,7 +59,8 @@ impl<'a> Resolver<'a> {
                 Code::EvidenceNotFound,
                 "but the protected branch's accord.toml defines no such check",
                 format!(
-                    "add `[checks.{name}]` with its `command`, and have a person run `accord allow accord.toml --reason …`"
+                    "add `[checks.{name}]` with its `command`, and have a person run `accord \
+                     allow accord.toml --reason …`"
                 ),
             ),
             Evidence::Manual(_) => flaw(

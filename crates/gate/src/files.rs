@@ -51,7 +51,8 @@ fn spec_required(case: &Case<'_>, work: &[&RepoPath]) -> Option<Finding> {
             "the change touches {} and comes with no new or open spec or task",
             some_of(&guarded)
         ),
-        "start one with `accord new TITLE` (add `--level L1` for a small fix), or name an open one in a `Spec:` or `Task:` trailer",
+        "start one with `accord new TITLE` (add `--level L1` for a small fix), or name an open \
+         one in a `Spec:` or `Task:` trailer",
     ))
 }
 

@@ -68,10 +68,12 @@ impl Grounds<'_> {
                 Code::ExpectationsBlocked,
                 place,
                 format!(
-                    "wish `{id}` is {status}, and its override does not count: no approver has signed it for this wording"
+                    "wish `{id}` is {status}, and its override does not count: no approver has \
+                     signed it for this wording"
                 ),
                 format!(
-                    "meet it, or have an approver run: accord expect override {} {id} --reason \"…\" --key FILE",
+                    "meet it, or have an approver run: accord expect override {} {id} --reason \
+                     \"…\" --key FILE",
                     self.task.name
                 ),
             ),
@@ -79,7 +81,7 @@ impl Grounds<'_> {
         Ok(decisions.findings.into_iter().chain([finding]).collect())
     }
 
-    /// What is wrong with the proof of a wish that `is_due`. `needs` gets what any live wish can run.
+    /// What is wrong with the proof of a wish that `is_due`. `needs` gets what a live one can run.
     pub(crate) fn judge_proof(
         &self,
         wish: &Wish,

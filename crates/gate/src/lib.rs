@@ -48,8 +48,8 @@ pub use snapshot::{Content, History, ReadError, Snapshot, Written, content_diges
 pub use trust::{Trust, is_vouched_for};
 pub use wishes::WishVerdict;
 
-/// What git tells a hook about the user's checkout. Handed on to a test or to git in another folder,
-/// these would point it at the wrong repository.
+/// What git tells a hook about the user's checkout. Handed on to a test or to git in another
+/// folder, these would point it at the wrong repository.
 pub const CHECKOUT_VARIABLES: [&str; 6] = [
     "GIT_DIR",
     "GIT_WORK_TREE",

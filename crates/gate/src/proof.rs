@@ -128,6 +128,12 @@ pub enum Owner {
     },
 }
 
+impl Owner {
+    pub fn is_criterion(&self, of_spec: &RepoPath, criterion: CriterionId) -> bool {
+        matches!(self, Self::Criterion { spec, id, .. } if spec == of_spec && *id == criterion)
+    }
+}
+
 impl fmt::Display for Owner {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -181,7 +187,8 @@ pub(crate) fn demand(
         Ok(Trial { outcome: Outcome::Passed, passed_before, .. }) => {
             match passed_before.filter(|_| wants_red) {
                 Some(true) => {
-                    let help = "make it check what the change adds; if it guards behaviour that was there, tag its scenario `@guard`";
+                    let help = "make it check what the change adds; if it guards behaviour that \
+                                was there, tag its scenario `@guard`";
                     let severity = if red_blocks { Severity::Error } else { Severity::Warning };
                     Some(
                         finding(Code::TestNeverRed, "passes without the change too", help.into())

@@ -158,7 +158,8 @@ fn broken(document: &Document<Spec>, row: &Criterion, what: String) -> Finding {
         document.place(&row.evidence_span),
         format!("this change breaks a finished criterion: {id} {what}"),
         format!(
-            "restore it; if it has moved, run `accord spec relink {slug}`, or cite its new place: accord spec set {slug} {id} implemented --evidence PATH::TEST"
+            "restore it; if it has moved, run `accord spec relink {slug}`, or cite its new place: \
+             accord spec set {slug} {id} implemented --evidence PATH::TEST"
         ),
     )
 }

@@ -32,7 +32,8 @@ impl Row<'_> {
         let (id, slug) = (row.id, self.document.slug());
         let place = self.document.place(&row.status_span);
         let mut help = format!(
-            "finish it, then cite its test: accord spec set {slug} {id} implemented --evidence PATH::TEST"
+            "finish it, then cite its test: accord spec set {slug} {id} implemented --evidence \
+             PATH::TEST"
         );
         let state = match row.status {
             Some(status @ (CriterionStatus::Waived | CriterionStatus::Deferred)) => {
@@ -48,7 +49,10 @@ impl Row<'_> {
                     Code::WaiverMissing,
                     place.clone(),
                     format!("{id} is marked {status}, but no person has waived it in this wording"),
-                    format!("finish it, or have a person run: accord spec waive {slug} {id} --reason \"…\""),
+                    format!(
+                        "finish it, or have a person run: accord spec waive {slug} {id} --reason \
+                         \"…\""
+                    ),
                 ));
                 "not covered"
             }

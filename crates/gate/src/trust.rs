@@ -103,7 +103,10 @@ impl Case<'_> {
         path: &RepoPath,
         breach: &Digest,
     ) -> Result<Option<Decision>, ReadError> {
-        let covers = |decision: &&Decision| matches!(&decision.act, Act::Allow { breaches } if breaches.contains(breach));
+        let covers = |decision: &&Decision| match &decision.act {
+            Act::Allow { breaches } => breaches.contains(breach),
+            _ => false,
+        };
         Ok(self.new_decisions(&Subject::Path(path.clone()))?.iter().rfind(covers).cloned())
     }
 

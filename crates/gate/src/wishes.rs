@@ -70,8 +70,8 @@ pub(crate) fn judge_failing(
             format!("accord expect set {task} {id} met --reason \"…\"")
         };
         let help = format!(
-            "finish it and run `{step}`, or have the person who asked run \
-             `accord expect override {task} {id} --reason \"…\"`"
+            "finish it and run `{step}`, or have the person who asked run `accord expect override \
+             {task} {id} --reason \"…\"`"
         );
         vec![Finding::new(
             Code::ExpectationsBlocked,
@@ -159,7 +159,8 @@ pub(crate) fn check_artifacts(
                     line.trim().is_empty() || STUBS.iter().any(|stub| line.contains(stub))
                 }) {
                     let message = format!(
-                        "{item} evidence-artifact-is-stub: {} (all non-blank lines are stub literals)",
+                        "{item} evidence-artifact-is-stub: {} (all non-blank lines are stub \
+                         literals)",
                         wish.id
                     );
                     file.problems.push(Problem::advice(span.clone(), message, "write the test"));
@@ -187,7 +188,8 @@ fn is_mentioned(text: &str, tree: &dyn Snapshot) -> Result<bool, ReadError> {
             && !path.parts().any(|part| part == "target")
     };
     for path in tree.list(&RepoPath::default())?.into_iter().filter(is_searched) {
-        if matches!(tree.read(&path, MAX_SOURCE_BYTES)?, Some(Content::Bytes(bytes)) if finder.find(&bytes).is_some())
+        if let Some(Content::Bytes(bytes)) = tree.read(&path, MAX_SOURCE_BYTES)?
+            && finder.find(&bytes).is_some()
         {
             return Ok(true);
         }

@@ -76,7 +76,8 @@ impl<'r> Files<'r> {
         match self.repo.entry(self.tree, folder)? {
             Some(Entry { mode: Mode::Link, .. }) => Err(Error::new(
                 format!(
-                    "{folder} is a symbolic link or lies in a submodule, so its documents cannot be judged"
+                    "{folder} is a symbolic link or lies in a submodule, so its documents cannot \
+                     be judged"
                 ),
                 "make it a plain folder, or point `[paths]` in accord.toml at one",
             )),

@@ -124,7 +124,8 @@ impl Repo {
             Err(error) if error.code() == ErrorCode::NotFound => {
                 self.git(&["cat-file", "-t", &id.to_string()]).map_err(|failure| {
                     let message = format!(
-                        "an object is missing here, as in a partial clone that cannot reach its remote: {}",
+                        "an object is missing here, as in a partial clone that cannot reach its \
+                         remote: {}",
                         failure.message
                     );
                     Error::new(message, "check that `git fetch` works, or run `git fsck`")

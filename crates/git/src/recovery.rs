@@ -177,7 +177,8 @@ impl Repo {
         self.git(&["read-tree", "-m", "-u", &from, &to]).map(drop).map_err(|failure| {
             Error::new(
                 failure.message,
-                "a file that came in was edited since; copy it aside and `git restore` it, then try again",
+                "a file that came in was edited since; copy it aside and `git restore` it, then \
+                 try again",
             )
         })
     }

@@ -70,7 +70,7 @@ impl Repo {
         let (mut passed, mut rolled_back) = (Vec::new(), Some(State::new()));
         for commit in self.first_parents(branch).take(MAX_COMMITS) {
             let Some(step) = self.step(&commit)? else { break };
-            // The newest commits may undo each other's files, so that the change does not show them.
+            // The newest commits may undo each other's files, which the change then does not show.
             passed.push(commit.id);
             if let Some(state) = rolled_back.take().filter(|_| passed.len() <= 50) {
                 rolled_back = search.undo(&step, &state)?;

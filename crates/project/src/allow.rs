@@ -63,7 +63,7 @@ pub fn allow(project: &Project, typed: &Path, voice: Voice<'_>) -> Result<Allowe
     Ok(Allowed { path, things, decision, elsewhere })
 }
 
-/// `typed` as seen from here, then from the top, which is how the gate prints it. It need not exist.
+/// `typed` as seen from here, then from the top, as the gate prints it. It need not exist.
 fn meanings(project: &Project, typed: &Path) -> Result<Vec<RepoPath>> {
     let (top, text) =
         (project.top()?, typed.strip_prefix(project.top()?).unwrap_or(typed).to_str());

@@ -27,7 +27,7 @@ pub(crate) fn hearing_of_change<'r>(
     demand_base(&project.repo, hearing(project, range, selection)?)
 }
 
-/// Judging everything stands in for every rule but `require_spec`, which is about the change itself.
+/// Judging everything stands in for every rule but `require_spec`, which is about the change.
 pub(crate) fn demand_base<'r>(repo: &Repo, hearing: Hearing<'r>) -> Result<Hearing<'r>> {
     if let (Some(against), None) = (&hearing.against, hearing.base)
         && !matches!(hearing.selection, Selection::Only { .. })

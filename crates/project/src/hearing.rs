@@ -123,7 +123,8 @@ impl<'r> Hearing<'r> {
             notes.push(Finding::new(
                 Code::PolicyPending,
                 Place::file(&config_path()),
-                "this accord.toml is not the protected branch's, so its [gate] settings do not apply yet",
+                "this accord.toml is not the protected branch's, so its [gate] settings do not \
+                 apply yet",
                 "they apply once the file is committed there",
             ));
         }
@@ -232,6 +233,7 @@ fn ignored_warning(example: &RepoPath) -> Finding {
             "git ignores {}/, so its documents were read from disk; CI cannot see them",
             example.parent()
         ),
-        "take the folder out of .gitignore and commit it; until then a task is judged only if the branch name, a trailer or a spec names it",
+        "take the folder out of .gitignore and commit it; until then a task is judged only if the \
+         branch name, a trailer or a spec names it",
     )
 }

@@ -92,7 +92,8 @@ pub fn scaffold(project: &Project, feature: &Feature) -> Result<Scaffold> {
         warnings.extend(unguarded(&id, &wishes, &criteria));
     }
     if has_spec && base_sha.is_none() {
-        let message = "the spec has no base_sha, because no protected branch has a commit in common with this one";
+        let message = "the spec has no base_sha, because no protected branch has a commit in \
+                       common with this one";
         warnings.push(Warning::new(
             message,
             "the gate does not need it; add it to the frontmatter once there is one",
@@ -174,7 +175,7 @@ pub(crate) fn refuse_taken_slug(editor: &Editor, slug: &Slug) -> Result<()> {
     }
 }
 
-/// Either list stands in for the other if only one was given; with neither, a person must write them.
+/// Either list stands in for the other if only one was given; with neither, a person writes them.
 fn wishes_and_criteria(feature: &Feature) -> (Vec<NewWish>, Vec<(CriterionId, String)>) {
     let has_spec = feature.level >= Level::L3;
     let lines = |texts: &[String]| texts.iter().map(|text| one_line(text)).collect::<Vec<_>>();

@@ -242,6 +242,7 @@ fn unreadable(id: &ItemId, faults: Vec<Finding>) -> Error {
 fn unknown(typed: &str) -> Error {
     Error::cannot(
         format!("no review item or marker has the ID `{typed}`"),
-        "`accord review scan` lists markers and `accord status` open items; for an ignored file, run `accord review submit PATH` first",
+        "`accord review scan` lists markers and `accord status` open items; for an ignored file, \
+         run `accord review submit PATH` first",
     )
 }

@@ -51,7 +51,8 @@ pub(crate) fn signed(
 /// `key` is as git takes it: a path, or a public key whose private half an agent holds.
 fn sign(key: &str, folder: &Path, message: &[u8]) -> Result<String> {
     let failed = |cause: &dyn std::fmt::Display| {
-        let help = "give an SSH private key, or a public one that ssh-agent holds; signing needs OpenSSH's ssh-keygen";
+        let help = "give an SSH private key, or a public one that ssh-agent holds; signing needs \
+                    OpenSSH's ssh-keygen";
         Error::cannot(format!("cannot sign with {key}: {}", cause.to_string().trim()), help)
     };
     let literal = key.strip_prefix("key::").or(key.starts_with("ssh-").then_some(key));

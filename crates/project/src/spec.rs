@@ -61,7 +61,7 @@ pub(crate) fn open(layout: &Layout, files: &dyn Snapshot, name: &str) -> Result<
         .ok_or_else(|| Error::cannot(format!("{path} is gone"), "try again"))
 }
 
-/// Whether the named specs, or all, are sound and their claims hold. Open criteria are no fault here.
+/// Whether the named specs, or all, are sound and their claims hold. Open criteria are no fault.
 pub fn check(project: &Project, names: &[String]) -> Result<Judgement> {
     let (disk, _, layout) = project.on_disk()?;
     let mut specs =

@@ -35,7 +35,7 @@ impl Validator {
                 .any(|name| folder.join("datarim").join(name).is_file())
         };
         let candidates = || top.as_deref().into_iter().chain(start.ancestors());
-        // Datarim would settle for the working directory; accord's commands work from any subfolder.
+        // Datarim would settle for the working directory; accord works from any subfolder.
         let fallback = top.as_deref().filter(|_| !start.join("datarim").is_dir()).unwrap_or(&start);
         let root =
             if root.is_some() { &start } else { candidates().find(has_index).unwrap_or(fallback) };

@@ -109,7 +109,7 @@ fn aim(
     })
 }
 
-/// The commands that a run of `goal` takes from this checkout, since the protected branch lacks them.
+/// The commands that a run of `goal` takes from this checkout, as the protected branch lacks them.
 pub fn commands_to_land(project: &Project, goal: &Goal) -> Result<Vec<String>> {
     if goal.spec().is_none() {
         return Ok(Vec::new());

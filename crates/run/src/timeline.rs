@@ -72,7 +72,7 @@ pub fn timeline(journal: &Journal) -> Result<Vec<Moment>> {
     };
     let mut state = State::new((**start).clone());
     let moment = |entry: &crate::Entry| {
-        // An outcome or a decision belongs to the step that it ends, not to the one that it leads to.
+        // An outcome or a decision belongs to the step that it ends, not to the next one.
         let moment = Moment::of(&entry.event, entry.at, &state);
         state.apply(&entry.event);
         moment

@@ -98,7 +98,8 @@ fn write_feature(scratch: &Scratch, model: &[(String, String)], number: usize) -
     }
     let test = |n| {
         format!(
-            "#[test]\nfn case_{n}() {{\n    assert_eq!(shop::feature_9999::part_{n}({n}), {n});\n}}\n\n"
+            "#[test]\nfn case_{n}() {{\n    assert_eq!(shop::feature_9999::part_{n}({n}), \
+             {n});\n}}\n\n"
         )
     };
     scratch.write(
@@ -108,7 +109,8 @@ fn write_feature(scratch: &Scratch, model: &[(String, String)], number: usize) -
     for part in 0..FILES_PER_FEATURE - model.len() - 1 {
         let function = |n| {
             format!(
-                "/// Step {n} of feature 9999.\npub fn step_{part}_{n}(value: u32) -> u32 {{\n    value.saturating_add({n})\n}}\n\n"
+                "/// Step {n} of feature 9999.\npub fn step_{part}_{n}(value: u32) -> u32 {{\n    \
+                 value.saturating_add({n})\n}}\n\n"
             )
         };
         scratch.write(

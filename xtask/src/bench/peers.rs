@@ -135,7 +135,8 @@ fn peak_memory(scratch: &Scratch) -> Result<String> {
 /// The fixture's spec, as OpenSpec has it.
 fn spec(feature: usize) -> Result<String> {
     let mut text = format!(
-        "# Feature {feature}\n\n## Purpose\n\nFeature {feature} handles each of its eight cases in the way that was agreed.\n\n## Requirements\n"
+        "# Feature {feature}\n\n## Purpose\n\nFeature {feature} handles each of its eight cases \
+         in the way that was agreed.\n\n## Requirements\n"
     );
     for case in 1..=8 {
         writeln!(

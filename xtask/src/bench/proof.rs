@@ -56,7 +56,8 @@ fn fixture(scratch: &Scratch) -> Result<()> {
     }
     let head = "| ID | Requirement | Status | Evidence |\n| --- | --- | --- | --- |";
     let spec = format!(
-        "# Spec: Sums\n\n## Acceptance Contract\n\n{head}\n{rows}\n## Acceptance criteria\n\n```gherkin\nFeature: Sums\n{scenarios}```\n"
+        "# Spec: Sums\n\n## Acceptance Contract\n\n{head}\n{rows}\n## Acceptance \
+         criteria\n\n```gherkin\nFeature: Sums\n{scenarios}```\n"
     );
     scratch.write("wiki/specs/sums.md", spec)?;
     scratch.run(&["cargo", "generate-lockfile"])?;

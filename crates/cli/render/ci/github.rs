@@ -38,7 +38,8 @@ pub(crate) fn summary(sheet: &Sheet) -> String {
     for part in markdown::parts(sheet) {
         if text.len() + part.len() > SUMMARY_BYTES {
             return text
-                + "\nThe rest is too long for a job summary. `--report html=FILE` has all of it.\n";
+                + "\nThe rest is too long for a job summary. `--report html=FILE` has all of \
+                   it.\n";
         }
         text += &part;
     }

@@ -13,7 +13,7 @@ use super::text::{line, lines};
 use crate::render::report::grounds;
 
 const NO_VERDICT: &str = "The gate could not judge the change. The cause is its usage, its \
-    settings or git, and the change must not merge until it is mended.";
+                          settings or git, and the change must not merge until it is mended.";
 
 #[derive(Serialize)]
 pub(crate) struct Sheet {

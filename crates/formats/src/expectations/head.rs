@@ -22,7 +22,8 @@ pub(super) fn read(frontmatter: &Frontmatter<'_>, named: &str, file: &mut Expect
     if !frontmatter.is_present() {
         return problems.push(Problem::malformed(
             frontmatter.line_of("task_id"),
-            "frontmatter missing: task_id, artifact, schema_version, captured_at, captured_by and status are required",
+            "frontmatter missing: task_id, artifact, schema_version, captured_at, captured_by and \
+             status are required",
             "open the file with these keys between two `---` lines",
         ));
     }

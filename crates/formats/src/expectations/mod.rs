@@ -156,7 +156,11 @@ impl Expectations {
                 if !in_section && self.section.is_some() {
                     self.problems.push(Problem::advice(
                         header.span.clone(),
-                        format!("item {} stands outside the expectations section; it counts all the same", items.len()),
+                        format!(
+                            "item {} stands outside the expectations section; it counts all the \
+                             same",
+                            items.len()
+                        ),
                         "move it up to the other wishes",
                     ));
                 }

@@ -131,7 +131,7 @@ fn as_words(name: &str) -> String {
 /// What a heading says beyond the kind of document and the folder's name.
 fn own_title(heading: &str, name: &str) -> Option<String> {
     const KINDS: &str = "feature specification spec requirements document bugfix change proposal \
-        why featurename 需求文档 要件定義書 要件定義";
+                         why featurename 需求文档 要件定義書 要件定義";
     let is_kind = |text: &str| {
         let is_known = |word: &str| is_among(KINDS, &label_key(word));
         text.split(' ').all(|word| is_known(word) || !word.contains(char::is_alphabetic))

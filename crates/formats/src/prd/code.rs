@@ -4,11 +4,12 @@ use crate::keyword::is_among;
 use crate::text::one_line;
 
 const SHELLS: [&str; 8] = ["bash", "sh", "shell", "zsh", "console", "powershell", "pwsh", "cmd"];
-const RUNNERS: &str = "npm pnpm yarn bun npx node deno cargo go make just pytest python python3 uv \
-    poetry ruff mvn gradle dotnet swift flutter bundle rake composer php docker curl";
+const RUNNERS: &str = "npm pnpm yarn bun npx node deno cargo go make just pytest python python3 \
+                       uv poetry ruff mvn gradle dotnet swift flutter bundle rake composer php \
+                       docker curl";
 /// Lines that prepare a check and are none.
-const SETUP: &str = "cd export source set echo sleep mkdir cp rm pushd popd unset kill open . \
-    for while if then else fi do done";
+const SETUP: &str = "cd export source set echo sleep mkdir cp rm pushd popd unset kill open . for \
+                     while if then else fi do done";
 
 pub(super) struct Command {
     pub(super) line: String,

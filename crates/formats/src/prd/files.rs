@@ -10,18 +10,18 @@ use crate::keyword::is_among;
 
 /// Tell a bare `main.rs` from a `config.timeout`.
 const EXTENSIONS: &str = "rs toml lock md mdc mdx txt json jsonc yaml yml xml ini cfg conf js jsx \
-    mjs cjs ts tsx mts vue svelte astro css scss html py pyi go mod sum java kt kts gradle swift \
-    plist c h cc cpp hpp cs csproj rb php sh ps1 sql prisma proto graphql tf dart gd tscn lua ex \
-    exs example properties";
+                          mjs cjs ts tsx mts vue svelte astro css scss html py pyi go mod sum \
+                          java kt kts gradle swift plist c h cc cpp hpp cs csproj rb php sh ps1 \
+                          sql prisma proto graphql tf dart gd tscn lua ex exs example properties";
 const NAMES: &str =
     "Makefile Dockerfile Justfile Gemfile LICENSE .env .gitignore .dockerignore .npmrc";
 const EDITS: &str = "add create edit update modify extend change delete remove rewrite new in";
-const ROOTS: &str = "src app apps packages crates lib libs internal pkg cmd test tests docs scripts \
-    components services modules public config";
+const ROOTS: &str = "src app apps packages crates lib libs internal pkg cmd test tests docs \
+                     scripts components services modules public config";
 const UNTOUCHED: &str =
     " not | no changes | unchanged | reference| 不 改 | 参 考 | や ら な い | не ";
-const CONTEXT: &str = " context | background | current | problem | overview | related | risks \
-    | 背 景 | 现 状 | 根 因 | контекст | текущ";
+const CONTEXT: &str = " context | background | current | problem | overview | related | risks | \
+                       背 景 | 现 状 | 根 因 | контекст | текущ";
 
 pub(super) fn read(nodes: &[Node], folder: &RepoPath) -> Vec<RepoPath> {
     let mut reader = Reader { folder, listed: Vec::new(), edited: Vec::new(), has_section: false };

@@ -106,8 +106,8 @@ fn of_siblings(nodes: &[Node], topic: Topic) -> Vec<Statement> {
 
 /// Whether a paragraph next to a list only comments on it.
 fn is_remark(paragraph: &Node, topic: Topic) -> bool {
-    const CHECKS: &str = " check | confirm | verify | should | must | expect| ensure | then | shall \
-        | 确 认 | 预 期 | 必 须 | 应 | проверить | убедит| долж";
+    const CHECKS: &str = " check | confirm | verify | should | must | expect| ensure | then | \
+                          shall | 确 认 | 预 期 | 必 须 | 应 | проверить | убедит| долж";
     let text = &paragraph.line.text;
     let is_labelled = paragraph.line.label().is_some_and(|(label, _)| word_count(label) <= 3);
     announces_list(text)

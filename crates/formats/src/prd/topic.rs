@@ -70,19 +70,19 @@ const PHRASES: [(Topic, &str, &str); 7] = [
     ),
 ];
 
-const QUALIFIERS: &str = "a an the and or of for to in on this these that be is are we what how it \
-    plan phase step steps stage task epic story sprint slice pr mvp part per after before final \
-    overall main primary key core explicit explicitly intentionally now later items manual \
-    automated automatic visual local quick unit integration end regression browser build checklist \
-    checks check list strategy approach gate criteria cases commands flows notes summary new \
-    modified modify create created change changes changed touch touched affected edit edited \
-    update updated add added delete deleted remove removed expected involved likely relevant \
-    critical review adjust implementation boundary functional business \
-    и для на что этап фаза шаг план ручная ручные ручное новые ключевые основные затронутые \
-    изменяемые измененные изменённые список осознанно явно de e o modificar criar crear novos \
-    principais manuais zu \
-    一二三四五六七八九十 与和及的 最终整体总 本期次轮阶段 明确 事项 清单 步骤 方式法案 计划 策略 手动工 \
-    单元 集成 冒烟 回归 用例 关键 核心 主要 新增建 修改 变更 涉及 相 列表 句话 要点 建议 内容 対象 変 順";
+const QUALIFIERS: &str = "a an the and or of for to in on this these that be is are we what how it plan phase step \
+     steps stage task epic story sprint slice pr mvp part per after before final overall main \
+     primary key core explicit explicitly intentionally now later items manual automated \
+     automatic visual local quick unit integration end regression browser build checklist checks \
+     check list strategy approach gate criteria cases commands flows notes summary new modified \
+     modify create created change changes changed touch touched affected edit edited update \
+     updated add added delete deleted remove removed expected involved likely relevant critical \
+     review adjust implementation boundary functional business и для на что этап фаза шаг план \
+     ручная ручные ручное новые ключевые основные затронутые изменяемые измененные изменённые \
+     список осознанно явно de e o modificar criar crear novos principais manuais zu \
+     一二三四五六七八九十 与和及的 最终整体总 本期次轮阶段 明确 事项 清单 步骤 方式法案 计划 策略 \
+     手动工 单元 集成 冒烟 回归 用例 关键 核心 主要 新增建 修改 变更 涉及 相 列表 句话 要点 建议 \
+     内容 対象 変 順";
 
 struct Words {
     topics: Vec<(Topic, Vec<String>, Vec<String>)>,

@@ -11,9 +11,10 @@ const WORD: &str = "REVIEW";
 const DECORATION: &[u8] = b"/*!#;-%<|^'";
 /// Comment lines that a tool reads, or that start a note of their own: never part of a remark.
 const OTHER_NOTES: &str = "TODO FIXME XXX HACK NOTE: SAFETY: @ts- @param @return @throws @type \
-    @deprecated @example @see eslint- prettier-ignore biome-ignore noqa nolint NOLINT pylint: \
-    pyright: type: mypy: ruff: fmt: pragma: rubocop: shellcheck go: +build swiftlint: clang-format \
-    frozen_string_literal: -*- SPDX- yamllint hadolint istanbul #region #endregion";
+                           @deprecated @example @see eslint- prettier-ignore biome-ignore noqa \
+                           nolint NOLINT pylint: pyright: type: mypy: ruff: fmt: pragma: rubocop: \
+                           shellcheck go: +build swiftlint: clang-format frozen_string_literal: \
+                           -*- SPDX- yamllint hadolint istanbul #region #endregion";
 
 /// A marker in a comment.
 #[derive(Clone, Debug, PartialEq, Eq)]

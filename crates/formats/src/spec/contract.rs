@@ -193,7 +193,8 @@ impl<'a> Reader<'a> {
                 row.cells.len(),
                 columns.count
             );
-            let help = "give the row one cell per column, on one line; write a `|` in a cell as `\\|`, even in backticks";
+            let help = "give the row one cell per column, on one line; write a `|` in a cell as \
+                        `\\|`, even in backticks";
             return self.refuse(&row.span, message, help);
         }
         let cell = |column: usize| &row.cells[column];
@@ -304,8 +305,8 @@ impl<'a> Reader<'a> {
         }
         for (id, span) in suspects {
             self.contract.mentioned.insert(id);
-            let help = "make it a row of the Acceptance Contract, with no blank line or comment above it \
-                        and a `|---|` line below the table's header";
+            let help = "make it a row of the Acceptance Contract, with no blank line or comment \
+                        above it and a `|---|` line below the table's header";
             self.refuse(
                 &span,
                 format!("{id} looks like a criterion, but it is not in the contract's table"),

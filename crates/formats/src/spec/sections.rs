@@ -133,7 +133,10 @@ pub(super) fn read_lists(
                             }
                             Err(typed) => spec.problems.push(Problem::advice(
                                 span.clone(),
-                                format!("`{typed}` is not a path inside the repository, so it lists nothing"),
+                                format!(
+                                    "`{typed}` is not a path inside the repository, so it lists \
+                                     nothing"
+                                ),
                                 "write the path from the repository's root",
                             )),
                         }

@@ -76,7 +76,7 @@ impl<'a> Ratchet<'a> {
         self.change.paths.binary_search(path).is_ok()
     }
 
-    /// Whether `path` came from the protected branch as it is, so that its past is not the change's.
+    /// Whether `path` came from the protected branch as it is, with a past of its own.
     fn has_landed(&self, path: &RepoPath) -> Result<bool, ReadError> {
         if self.is_changed(path) || !self.case.head.has(path)? {
             return Ok(false);
@@ -116,7 +116,10 @@ impl<'a> Ratchet<'a> {
 
     /// A document is gone, which takes `retire`.
     fn deleted(&mut self, code: Code, path: &RepoPath, name: &str) -> Result<(), ReadError> {
-        let retires = |decision: &&Decision| matches!(&decision.act, Act::Retire { files } if files.contains(path));
+        let retires = |decision: &&Decision| match &decision.act {
+            Act::Retire { files } => files.contains(path),
+            _ => false,
+        };
         let (place, message) = (
             Place::file(path),
             format!("{path} was deleted, or moved where the gate does not look"),

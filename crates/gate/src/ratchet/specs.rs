@@ -147,8 +147,10 @@ impl Ratchet<'_> {
     ) -> Result<bool, ReadError> {
         let (subject, terms) = (spec.subject(), contract.digest_of_terms());
         let mut own = self.decisions.iter().filter(|decision| decision.subject == subject);
-        Ok(own.any(|decision| matches!(&decision.act, Act::Approve { contract } if contract.digest_of_terms() == terms))
-            && self.case.decisions(&subject)?.state(&contract.digest()) == SpecState::Approved)
+        Ok(own.any(|decision| match &decision.act {
+            Act::Approve { contract } => contract.digest_of_terms() == terms,
+            _ => false,
+        }) && self.case.decisions(&subject)?.state(&contract.digest()) == SpecState::Approved)
     }
 
     fn hold_to(

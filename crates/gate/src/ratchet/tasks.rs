@@ -260,7 +260,7 @@ impl Ratchet<'_> {
     ) -> Result<(), ReadError> {
         let (policy, id, status) = (self.case.policy, &wish.id, wish.status);
         let is_retired = matches!(status, WishStatus::NotApplicable | WishStatus::Deleted);
-        // Other rules see to it that a cited check has passed, and that a linked criterion is covered.
+        // Other rules see that a cited check has passed, and that a linked criterion is covered.
         let has_spec =
             || self.index.iter().any(|spec| spec.task.as_ref().is_some_and(|id| task.is(id)));
         let is_backed = || wish.has_own_proof() || (!wish.links.is_empty() && has_spec());
@@ -303,7 +303,7 @@ impl Ratchet<'_> {
     }
 }
 
-/// A failure that no commit holds may have been a slip of the hand, so hiding it is only pointed out.
+/// A failure that no commit holds may have been a slip, so hiding it is only pointed out.
 fn unrecorded_reset(
     wish: &Wish,
     known_lines: usize,

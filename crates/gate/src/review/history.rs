@@ -46,7 +46,8 @@ pub(super) fn rewritten_items(
             Place::file(&id.file()),
             format!("the change {verb} the review item {id}: {}", shortened(&item.text, 100)),
             format!(
-                "restore the file from {source}; `accord review resolve {id}` closes or reclassifies an item"
+                "restore the file from {source}; `accord review resolve {id}` closes or \
+                 reclassifies an item"
             ),
         ));
     }
@@ -103,7 +104,8 @@ pub(super) fn dropped_markers(
                 name(commit),
                 shortened(&marker.text, 100)
             ),
-            "make sure that it was dealt with; `accord review strip` removes markers and keeps a record",
+            "make sure that it was dealt with; `accord review strip` removes markers and keeps a \
+             record",
         )
     });
     Ok(findings.collect())

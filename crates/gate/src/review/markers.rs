@@ -117,6 +117,7 @@ fn too_large(path: &RepoPath) -> Finding {
         Code::UnscannedFile,
         Place::file(path),
         "this source file is larger than 64 MiB, so it was not searched for review markers",
-        "if it is generated, list it under `[review] exclude` in the protected branch's accord.toml",
+        "if it is generated, list it under `[review] exclude` in the protected branch's \
+         accord.toml",
     )
 }

@@ -99,7 +99,8 @@ pub(super) fn install(
     let entry = format!("{SCRIPT}: {{ runner: sh, use_stdin: true }}");
     let by_hand = || {
         let help = format!(
-            "accord edits only block-style YAML; add `{entry}` under `{hook}` and `scripts` yourself, and install again"
+            "accord edits only block-style YAML; add `{entry}` under `{hook}` and `scripts` \
+             yourself, and install again"
         );
         Error::new(
             format!("lefthook runs {hook}, and accord cannot add itself to its settings"),

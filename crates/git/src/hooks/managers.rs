@@ -165,7 +165,8 @@ pub(super) fn install_under_husky(
         }
     }
     if outcome.changed {
-        let note = "husky runs no hook in a new worktree or after `git clean -X`: there, run `npx husky` and `accord hooks install`";
+        let note = "husky runs no hook in a new worktree or after `git clean -X`: there, run `npx \
+                    husky` and `accord hooks install`";
         outcome.notes.push(note.into());
     }
     Ok(())

@@ -140,7 +140,7 @@ pub fn install(
         for &hook in hooks.iter().rev() {
             match Manager::owning(&folder.join(hook.name())) {
                 Some(Manager::Lefthook) => lefthook::install(repo, hook, &shim, &mut outcome)?,
-                // They run `<hook>.legacy` first, with all its input; their own steps get only one ref.
+                // They run `<hook>.legacy` first, with all its input; their steps get only one ref.
                 Some(Manager::PreCommit) => {
                     chain::install(&folder, &format!("{hook}.legacy"), hook, &shim, &mut outcome)?
                 }

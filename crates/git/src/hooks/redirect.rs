@@ -83,9 +83,11 @@ fn earlier_folder(repo: &Repo) -> Result<String> {
     if let Some((scope @ ("worktree" | "command"), path)) = last {
         return Err(Error::new(
             format!(
-                "{HOOKS_PATH} is set to {path} for this {scope} alone, so git would not run accord's hooks"
+                "{HOOKS_PATH} is set to {path} for this {scope} alone, so git would not run \
+                 accord's hooks"
             ),
-            "move that setting to the repository's config, or unset it; `git config --show-origin core.hooksPath` says where it is",
+            "move that setting to the repository's config, or unset it; `git config --show-origin \
+             core.hooksPath` says where it is",
         ));
     }
     let was_local = points_at_us(repo)? && local(repo, RESTORE)?.is_some();
@@ -137,8 +139,8 @@ pub(super) fn install(
             None => unset(repo, RESTORE)?,
         }
         outcome.notes.push(format!(
-            "git took its hooks from {earlier}, which accord leaves untouched; this repository's {HOOKS_PATH} now \
-             points at {}, which runs them too",
+            "git took its hooks from {earlier}, which accord leaves untouched; this repository's \
+             {HOOKS_PATH} now points at {}, which runs them too",
             ours.display()
         ));
     }

@@ -15,8 +15,10 @@ accord refuses a merge until the work matches its spec and wishes. Use its MCP t
 
 - Before you start, read the spec and its binding rules: `accord status`, `accord spec show SLUG`.
 - Back each criterion with a test: `accord spec set SLUG AC implemented --evidence PATH::TEST`.
-- Say how each wish stands, truthfully: `accord expect set ID WISH met|partial|missed --reason TEXT`.
-- Before you say that you are done, run `accord prove` and `accord gate`, and follow each help line.
+- Say how each wish stands, truthfully: `accord expect set ID WISH met|partial|missed --reason \
+                         TEXT`.
+- Before you say that you are done, run `accord prove` and `accord gate`, and follow each help \
+                         line.
 - Only a person approves, waives, accepts, allows, overrides, retires or resolves. Ask for it.
 - Never drop or reword a criterion or wish, or loosen `accord.toml`, to get a pass.
 ";

@@ -50,7 +50,8 @@ impl Agent {
         match self {
             Self::Claude => "in Claude Code, start a new session and approve the server `accord`",
             Self::Codex => {
-                "in Codex, trust this project, then trust the hook in /hooks; until then it is skipped"
+                "in Codex, trust this project, then trust the hook in /hooks; until then it is \
+                 skipped"
             }
             Self::Cursor => "in Cursor, switch on the server `accord` in the MCP settings",
         }

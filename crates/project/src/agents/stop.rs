@@ -169,21 +169,22 @@ fn rule(project: &Project, stop: &Stop, session: &mut Session, limit: u32) -> Re
         });
     }
     if session.sent_back >= limit {
-        let text = "accord: the agent has stopped, and the gate still refuses the work. \
-                    `accord gate` gives each cause.";
+        let text = "accord: the agent has stopped, and the gate still refuses the work. `accord \
+                    gate` gives each cause.";
         return Ok(Reply::Notice(text.into()));
     }
     session.sent_back += 1;
     let draft = if work.has_draft {
-        " If you were asked only to draft the spec, submit it with `accord spec submit SLUG` and stop."
+        " If you were asked only to draft the spec, submit it with `accord spec submit SLUG` and \
+         stop."
     } else {
         ""
     };
     Ok(Reply::SendBack(format!(
-        "accord's gate refuses this work (reminder {} of {limit}):\n\n{}\n\
-         Finish it, and check with `accord gate`. Do not drop or reword what was asked for, and \
-         do not approve, waive or override: a person decides those. If you cannot finish, or this \
-         is not your work, say so plainly.{draft}",
+        "accord's gate refuses this work (reminder {} of {limit}):\n\n{}\nFinish it, and check \
+         with `accord gate`. Do not drop or reword what was asked for, and do not approve, waive \
+         or override: a person decides those. If you cannot finish, or this is not your work, say \
+         so plainly.{draft}",
         session.sent_back,
         listed(&work.for_agent)
     )))

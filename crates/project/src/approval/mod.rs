@@ -25,7 +25,7 @@ use desk::Desk;
 pub struct Target<'a> {
     /// Its slug, its path, or its task's ID.
     pub spec: &'a str,
-    /// Read from this branch, and commit to it. By default the work tree, and nothing is committed.
+    /// Read from this branch, and commit to it. By default the work tree, with no commit.
     pub branch: Option<&'a str>,
     /// The digest of the contract that the person read, or its start. Any other is refused.
     pub digest: Option<&'a str>,

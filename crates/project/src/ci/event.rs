@@ -40,7 +40,8 @@ impl Event {
         let (name, path) = (required("GITHUB_EVENT_NAME")?, required("GITHUB_EVENT_PATH")?);
         if name == "pull_request_target" {
             return Err(Error::cannot(
-                "a pull_request_target job checks out the target, and would lend its secrets to the change's tests",
+                "a pull_request_target job checks out the target, and would lend its secrets to \
+                 the change's tests",
                 "run the workflow on `pull_request`",
             ));
         }

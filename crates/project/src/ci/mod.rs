@@ -102,7 +102,8 @@ impl<'r> Remote<'r> {
             [("origin", "origin")].into_iter().chain(upstream.map(|url| (url, self.name)));
         for (source, name) in sources {
             self.repo.fetch_branches(source, name).map_err(|error| {
-                let help = "let the job read the repository, or check out every branch with its history and pass --no-fetch";
+                let help = "let the job read the repository, or check out every branch with its \
+                            history and pass --no-fetch";
                 Error::cannot(error.message, help)
             })?;
         }

@@ -98,7 +98,8 @@ pub(super) fn agents(project: &Project, config: &Config) -> Result<Vec<Diagnosis
             _ => (
                 (!exists(top, program)).then(|| format!("`{program}`, which was not found")),
                 format!(
-                    "install it, give its path as `agent.programs.{backend}`, or set `agent.backend`"
+                    "install it, give its path as `agent.programs.{backend}`, or set \
+                     `agent.backend`"
                 ),
             ),
         };

@@ -98,7 +98,7 @@ impl<'a> Target<'a> {
             base.zip(before).map_or(Ok(false), |(base, before)| repo.contains(base, before))?;
         let mut current = Vec::new();
         for state in landed.into_iter().chain(before) {
-            // A state that the base has moved on from, or that has the head in it, would hide the change.
+            // A state that the base has left behind, or that holds the head, would hide the change.
             let is_past = base.map_or(Ok(false), |base| repo.contains(base, state))?;
             let is_ahead = head_commit.map_or(Ok(false), |head| repo.contains(state, head))?;
             current.extend((!is_past && !is_ahead).then_some(state));

@@ -34,7 +34,8 @@ pub fn install(project: &Project, on_server: bool) -> Result<Outcome> {
     let answer = Shell::new()
         .and_then(|shell| cmd!(shell, "{program} hook probe").quiet().ignore_stderr().read());
     if answer.ok().as_deref() != Some(PROBE_ANSWER) {
-        let help = "pass every command that it does not know to `accord::run`, or install the hooks with the `accord` program";
+        let help = "pass every command that it does not know to `accord::run`, or install the \
+                    hooks with the `accord` program";
         return Err(Error::cannot(
             format!(
                 "{} does not pass `hook` on to accord, so the hooks could not use it",

@@ -165,7 +165,8 @@ fn spare_later_edits(repo: &Repo, undo: &Undo, refused: Oid) -> Result<()> {
     Err(Error::refused(
         format!("going back would discard what you have since changed in {}", edited.join(", ")),
         format!(
-            "copy what you need, run `git restore -SW --source {refused:.12} -- PATH` on each, and try again"
+            "copy what you need, run `git restore -SW --source {refused:.12} -- PATH` on each, \
+             and try again"
         ),
     ))
 }

@@ -27,7 +27,7 @@ pub(super) struct Writer<'a> {
     templates: Templates<'a>,
     /// The PRDs that were there at the start.
     earlier: Vec<(RepoPath, Text, Receipt)>,
-    /// The stems of specs and PRDs in lower case, with those that a dry run only pretends to write.
+    /// The stems of specs and PRDs in lower case, with those that a dry run would write.
     taken: HashSet<String>,
     last_task: Option<TaskId>,
 }
@@ -146,7 +146,8 @@ impl<'a> Writer<'a> {
                         input.main.name, prd.path
                     ),
                     format!(
-                        "carry the plan's changes into the PRD, set `source_digest: \"{}\"` in its frontmatter, then run: accord spec generate {slug}",
+                        "carry the plan's changes into the PRD, set `source_digest: \"{}\"` in \
+                         its frontmatter, then run: accord spec generate {slug}",
                         input.digest
                     ),
                 ));

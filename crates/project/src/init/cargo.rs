@@ -195,7 +195,8 @@ fn add_crate(
     let dependency = dependency();
     if dependency.contains_key("path") {
         plan.warnings.push(Warning::new(
-            "xtask depends on accord by a path on this machine, because that is where this accord was built",
+            "xtask depends on accord by a path on this machine, because that is where this accord \
+             was built",
             "for your teammates, change it in xtask/Cargo.toml to a `git` or `version` dependency",
         ));
     }

@@ -106,8 +106,8 @@ pub(crate) fn ignored_folders(project: &Project, settings: &Config) -> Result<Ve
         if project.repo.ignores(folder.join(&name).as_str()).unwrap_or(false) {
             warnings.push(Warning::new(
                 format!(
-                    "git ignores {folder}/, so CI and your teammates will not see what is \
-                    written there"
+                    "git ignores {folder}/, so CI and your teammates will not see what is written \
+                     there"
                 ),
                 format!("`git check-ignore -v {folder}/` shows the rule; remove it"),
             ));

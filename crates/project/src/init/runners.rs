@@ -169,11 +169,11 @@ impl Survey<'_> {
         };
         let (runner, line, selection) = if uses("vitest") {
             let line = "CI=true NO_COLOR=1 npx --no-install vitest run --no-cache \
-                --coverage.enabled=false --reporter=junit --outputFile={junit}";
+                        --coverage.enabled=false --reporter=junit --outputFile={junit}";
             (Runner::Vitest, line.to_owned(), " {files}")
         } else if uses("jest") && depends_on("jest-junit") {
-            let line = "JEST_JUNIT_OUTPUT_FILE={junit} npx --no-install jest --ci --coverage=false \
-                --reporters=default --reporters=jest-junit";
+            let line = "JEST_JUNIT_OUTPUT_FILE={junit} npx --no-install jest --ci \
+                        --coverage=false --reporters=default --reporters=jest-junit";
             (Runner::Jest, line.to_owned(), " --runTestsByPath {files}")
         } else if uses("jest") {
             self.warnings.push(Warning::new(
@@ -207,8 +207,8 @@ impl Survey<'_> {
                 format!(
                     "accord reads the results of {module} through gotestsum, which is not on PATH"
                 ),
-                "install it, then set `proof.command` to \
-                `gotestsum --junitfile {junit} -- -count=1 ./...`",
+                "install it, then set `proof.command` to `gotestsum --junitfile {junit} -- \
+                 -count=1 ./...`",
             ));
             return None;
         };

@@ -76,7 +76,7 @@ impl Step {
         })
     }
 
-    /// The files of `result` that are not as git's own merge would have it. `None` if git cannot say.
+    /// The files of `result` that differ from git's own merge. `None` if git cannot say.
     fn own_edits(
         &self,
         repo: &Repo,

@@ -2,7 +2,7 @@
 
 use accord_formats::spec::{Criterion, CriterionStatus, Spec, edit};
 use accord_formats::{CriterionId, Slug};
-use accord_gate::{Coverage, Document, Outcome, Owner, Report, SpecReport};
+use accord_gate::{Coverage, Document, Outcome, Report, SpecReport};
 use accord_prove::Trials;
 use serde::Serialize;
 
@@ -23,10 +23,10 @@ fn earned(
     row: &Coverage,
     trials: &Trials,
 ) -> Option<CriterionStatus> {
-    let is_own = |owner: &Owner| matches!(owner, Owner::Criterion { spec: path, id, .. } if *path == spec.path && *id == row.id);
-    let passes: Vec<bool> = (report.needs.iter().filter(|need| is_own(&need.owner)))
-        .map(|need| trials.get(&need.target).map(|trial| trial.outcome == Outcome::Passed))
-        .collect::<Option<_>>()?;
+    let passes: Vec<bool> =
+        (report.needs.iter().filter(|need| need.owner.is_criterion(&spec.path, row.id)))
+            .map(|need| trials.get(&need.target).map(|trial| trial.outcome == Outcome::Passed))
+            .collect::<Option<_>>()?;
     let is_sound = row.flaw.is_none() && !passes.contains(&false);
     match (row.status?, is_sound, passes.contains(&true)) {
         (CriterionStatus::Waived | CriterionStatus::Deferred, ..) => None,

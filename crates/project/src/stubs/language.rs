@@ -88,7 +88,8 @@ impl Language {
                 let kind = asked.map_or("rust, pytest or vitest", Self::name);
                 Error::cannot(
                     format!("{out} is no file for {kind} tests"),
-                    "give `--out` a name that ends in .rs for rust, .py for pytest, or .ts or .js for vitest",
+                    "give `--out` a name that ends in .rs for rust, .py for pytest, or .ts or .js \
+                     for vitest",
                 )
             });
         }

@@ -60,7 +60,8 @@ pub(super) fn target(language: Language, survey: &Survey<'_>) -> Result<Target> 
     if language == Language::Vitest && !manifests.any(|text| text.contains("vitest")) {
         warnings.push(Warning::new(
             "the stubs are for vitest, which no package.json around them mentions",
-            "run `npm install --save-dev vitest`, or write your runner's stub in .accord/templates/stub-vitest.ts",
+            "run `npm install --save-dev vitest`, or write your runner's stub in \
+             .accord/templates/stub-vitest.ts",
         ));
     }
     Ok(Target { path, registration: None, warnings })

@@ -148,7 +148,7 @@ impl Outlet {
         }
         let Some(name) = &job.policy.proof.junit else {
             return Err("accord cannot tell where `proof.command` writes its report: put \
-                `{junit}` in the command, or name the file in `proof.junit`"
+                        `{junit}` in the command, or name the file in `proof.junit`"
                 .into());
         };
         let path = RepoPath::parse(name).filter(|_| Path::new(name).is_relative());

@@ -95,7 +95,7 @@ fn place_of(path: &str, named: &str) -> Option<Place> {
     }
 }
 
-/// pytest's `tests.test_login.TestLockout`: how much of `path` it names, and the classes after that.
+/// pytest's `tests.test_login.TestLockout`: how much of `path` it names, and the classes after it.
 fn in_module<'a>(path: &RepoPath, dotted: &'a str) -> Option<(Place, &'a str)> {
     let module = path.as_str().strip_suffix(".py")?;
     let ends = module.match_indices('/').map(|(at, _)| &module[at + 1..]);

@@ -18,8 +18,8 @@ use matching::Search;
 use sources::Sources;
 
 const NO_COMMAND: &str = "no command runs it. Under `[proof]` in the protected branch's \
-    accord.toml, set one such as `command = \"pytest --junitxml={junit} {files}\"`, or give a \
-    report with `accord prove --junit FILE`";
+                          accord.toml, set one such as `command = \"pytest --junitxml={junit} \
+                          {files}\"`, or give a report with `accord prove --junit FILE`";
 
 /// A trial for each of `targets` that is a test, and not one in Rust.
 pub(crate) fn run(job: &Job<'_>, targets: &[Target]) -> Result<Trials, Interrupted> {

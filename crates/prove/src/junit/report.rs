@@ -181,8 +181,9 @@ mod tests {
 
     use super::*;
 
-    const REPORT: &str = "<testsuites><testsuite name='a>'><testcase name='x'/><testcase name='y'>\
-        <failure><![CDATA[<at>]]></failure></testcase></testsuite></testsuites>";
+    const REPORT: &str = "<testsuites><testsuite name='a>'><testcase name='x'/><testcase \
+                          name='y'><failure><![CDATA[<at>]]></failure></testcase></testsuite></\
+                          testsuites>";
 
     proptest! {
         #![proptest_config(ProptestConfig {

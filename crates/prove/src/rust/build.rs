@@ -135,7 +135,8 @@ fn binary(job: &Job<'_>, unit: &Unit, built: &Built, ran: &Ran) -> Result<Binary
         // Another binary would write over this one's log.
         None if options::picks_targets(&job.policy.proof.cargo_args) => {
             return Err(broken(
-                "cargo must start this binary itself, and alone: take what picks packages or targets out of `proof.cargo_args`",
+                "cargo must start this binary itself, and alone: take what picks packages or \
+                 targets out of `proof.cargo_args`",
             ));
         }
         None => {

@@ -90,7 +90,9 @@ mod tests {
 
     #[test]
     fn the_line_of_the_asked_binary_is_read_with_its_runner_and_quoting() {
-        let stderr = "     Running `A=1 rustc --test`\n     Running `A='it'\\''s\n`x`' B='' valgrind --tool=none '/a b/one' --list --exact accord-probe`\n     Running `A=2 /two --list --exact accord-probe`\n";
+        let stderr = "     Running `A=1 rustc --test`\n     Running `A='it'\\''s\n`x`' B='' \
+                      valgrind --tool=none '/a b/one' --list --exact accord-probe`\n     Running \
+                      `A=2 /two --list --exact accord-probe`\n";
         let launch = Launch::shown(stderr, "/a b/one", Path::new("/p")).unwrap();
         assert_eq!(launch.variables, [("A".into(), "it's\n`x`".into()), ("B".into(), "".into())]);
         assert_eq!(launch.words, ["valgrind", "--tool=none", "/a b/one"]);

@@ -59,7 +59,8 @@ pub(crate) fn run(job: &Job<'_>, targets: &[Target]) -> Result<Trials, Interrupt
             by_workspace.entry(&unit.workspace).or_default().push((unit, cited));
         } else {
             let why = format!(
-                "the target `{}` has `harness = false`, so libtest does not run it: cite a `check:NAME` that does",
+                "the target `{}` has `harness = false`, so libtest does not run it: cite a \
+                 `check:NAME` that does",
                 unit.target.name
             );
             let trial = |cited: &Cited<'_>| {

@@ -33,7 +33,7 @@ pub(super) fn arrange(command: &mut Command, call: &Call<'_>, tools: &Tools) {
         .args(call.budget.cost_usd.map(|cost| format!("--max-budget-usd={:.4}", cost.max(0.0001))));
 }
 
-/// A rule for `Edit` holds for every tool that edits. Without a path it would reach past the worktree.
+/// A rule for `Edit` holds for every tool that edits. With no path it reaches past the worktree.
 fn approval(rule: &Rule) -> String {
     if EDITING.contains(&rule.tool.as_str()) {
         format!("Edit({})", rule.only.as_deref().unwrap_or("./**"))

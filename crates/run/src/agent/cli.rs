@@ -42,8 +42,8 @@ pub(super) fn version(agent: &Agent, folder: &Path) -> Result<String> {
     Err(Error::cannot(
         format!("the {backend} back end cannot be used: {cause}"),
         format!(
-            "install it with `npm install -g {package}`, set its path as `programs.{backend}` under \
-             `[agent]` in accord.toml, or choose another with --backend"
+            "install it with `npm install -g {package}`, set its path as `programs.{backend}` \
+             under `[agent]` in accord.toml, or choose another with --backend"
         ),
     ))
 }
@@ -95,7 +95,8 @@ fn follow(command: Command, call: &Call<'_>) -> Result<Reply> {
         Err(_) if stream.is_over_budget() => Ending::OverBudget,
         Err(_) if was_stopped && exceeds(stream.usage(), call.budget) => Ending::OverBudget,
         Err(_) if was_stopped && is_idle => Ending::Failed(format!(
-            "it said nothing for {} s, and was stopped; `idle_timeout` under `[agent]` sets that limit",
+            "it said nothing for {} s, and was stopped; `idle_timeout` under `[agent]` sets that \
+             limit",
             call.idle_timeout.as_secs()
         )),
         Err(_) if was_stopped => Ending::TimedOut,

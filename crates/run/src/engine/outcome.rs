@@ -216,7 +216,7 @@ impl Checks {
             && self.refusals.is_empty()
     }
 
-    /// Whether a check fails in the words of `earlier`. Times and thread IDs differ from run to run.
+    /// Whether a check fails in the words of `earlier`. Times and thread IDs differ on each run.
     pub(super) fn fails_as(&self, earlier: &Self) -> bool {
         let gist = |checks: &Self| -> Vec<(String, Vec<String>)> {
             let lines = |check: &CheckResult| {

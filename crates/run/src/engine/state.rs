@@ -280,8 +280,8 @@ impl State {
         if !conflicts.is_empty() && self.end.is_none() {
             self.conflicts.extend_from_slice(conflicts);
             self.feedback.push(format!(
-                "A person's edits (the first side) and yours conflict in {}. Keep what both \
-                 sides mean, and remove the conflict markers.",
+                "A person's edits (the first side) and yours conflict in {}. Keep what both sides \
+                 mean, and remove the conflict markers.",
                 conflicts.join(", ")
             ));
             self.go_to(clash.step);

@@ -6,7 +6,11 @@ use super::{Choice, State, Wait};
 
 impl State {
     pub fn summary(&self) -> Value {
-        let choice = |choice: &Choice| json!({ "choice": choice.name(), "command": self.command_for(choice), "effect": self.effect_of(choice) });
+        let choice = |choice: &Choice| {
+            let (command, effect) = (self.command_for(choice), self.effect_of(choice));
+            json!({ "choice": choice.name(), "command": command, "effect": effect })
+        };
+        let current_checks = self.checks.as_ref().filter(|_| self.end.is_none());
         json!({
             "run": self.start.run,
             "status": self.status(),
@@ -17,7 +21,7 @@ impl State {
             "spec": self.start.goal.spec(),
             "acceptanceCoverage": self.checks.as_ref().map_or(&[][..], |checks| &checks.coverage),
             "unproven": self.checks.as_ref().map_or(&[][..], |checks| &checks.unproven),
-            "open_items": self.checks.as_ref().filter(|_| self.end.is_none()).map_or(&[][..], |checks| &checks.open_items),
+            "open_items": current_checks.map_or(&[][..], |checks| &checks.open_items),
             "failed_step": self.failed_step(),
             "reason": self.reason(),
             "waiting_for": self.wait,

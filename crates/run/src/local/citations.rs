@@ -2,7 +2,7 @@
 
 use accord_formats::spec::{Evidence, Spec};
 use accord_formats::{CriterionId, RepoPath};
-use accord_gate::{Coverage, Need, Owner};
+use accord_gate::{Coverage, Need};
 use accord_project::Result;
 
 use super::Turn;
@@ -38,11 +38,7 @@ pub(super) fn unproven(turn: &Turn<'_>, rows: &[&Coverage], needs: &[Need]) -> R
         return Ok(Vec::new());
     };
     let by_person = settled(turn, &path, approved)?;
-    let is_run = |row: &Coverage| {
-        needs.iter().any(
-            |need| matches!(&need.owner, Owner::Criterion { spec, id, .. } if *spec == path && *id == row.id),
-        )
-    };
+    let is_run = |row: &Coverage| needs.iter().any(|need| need.owner.is_criterion(&path, row.id));
     let is_agents =
         |row: &Coverage| row.evidence.iter().any(|it| !by_person.contains(&(row.id, it.clone())));
     let line = |row: &&Coverage| {

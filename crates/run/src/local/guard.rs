@@ -1,4 +1,4 @@
-//! Undoing what an agent had no right to do: no agent decides or lowers the bar, and some only read.
+//! Undoing what an agent had no right to do: none decides or lowers the bar, and some only read.
 
 use std::collections::BTreeSet;
 

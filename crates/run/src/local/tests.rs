@@ -90,12 +90,13 @@ pub(super) fn weakened(turn: &Turn<'_>, needs: &[Need]) -> Result<Vec<String>> {
     let written = turn.state.started_at.get(&Step::Red).map_or("", |it| it.get(..10).unwrap_or(it));
     let mut lines = Vec::new();
     for (name, was) in &turn.state.tests {
-        let need = needs.iter().find(
-            |need| matches!(need.owner, Owner::Criterion { id, .. } if key(&need.target, id) == *name),
-        );
+        let need = needs.iter().find(|need| match need.owner {
+            Owner::Criterion { id, .. } => key(&need.target, id) == *name,
+            Owner::Wish { .. } => false,
+        });
         let path = RepoPath::listed(name.split("::").next().unwrap_or_default());
         let now = need.and_then(|need| digest(&need.target, &turn.read(&path)?));
-        // A person may change a test, or set its criterion aside. Their version is then the one to keep.
+        // A person may change a test, or set its criterion aside. Their version is then kept.
         let is_theirs = by_hand
             .get(path.as_str())
             .and_then(|commit| turn.text_at(commit, &path))
@@ -111,7 +112,8 @@ pub(super) fn weakened(turn: &Turn<'_>, needs: &[Need]) -> Result<Vec<String>> {
             .and_then(|id| spec.as_ref()?.parsed.criterion(id.parse().ok()?));
         if now.as_ref() != Some(was) && !is_theirs && !row.is_some_and(is_set_aside) {
             lines.push(format!(
-                "the test {name} was changed, skipped, removed or is no longer cited; restore it from `git show {written}:{path}`, and cite it"
+                "the test {name} was changed, skipped, removed or is no longer cited; restore it \
+                 from `git show {written}:{path}`, and cite it"
             ));
         }
     }

@@ -30,8 +30,8 @@ impl Tool for AskQuestion {
     const NAME: &str = "ask_question";
     const TITLE: &str = "Ask a person";
     const DESCRIPTION: &str = "Ask a person when the spec and its rules leave something open that \
-        you cannot safely assume, or when only they can decide. It does not wait for the answer: \
-        end your turn after it.";
+                               you cannot safely assume, or when only they can decide. It does \
+                               not wait for the answer: end your turn after it.";
     const EFFECT: Effect = Effect::Adds;
 
     fn call(self, project: &Project) -> Result<Value> {
@@ -50,9 +50,9 @@ impl Tool for AskQuestion {
         }
         let id = questions::ask(project, &text, &reading, &options)?.id;
         let next = format!(
-            "put the question in your reply too, and end your turn. `accord status` shows it until \
-             a person runs `accord agents answer {id} TEXT`, and `status` then gives you the \
-             answer. If they answer you directly, call `withdraw_question`"
+            "put the question in your reply too, and end your turn. `accord status` shows it \
+             until a person runs `accord agents answer {id} TEXT`, and `status` then gives you \
+             the answer. If they answer you directly, call `withdraw_question`"
         );
         Ok(json!({ "id": id, "next": next }))
     }
@@ -69,7 +69,7 @@ impl Tool for WithdrawQuestion {
     const NAME: &str = "withdraw_question";
     const TITLE: &str = "Withdraw a question";
     const DESCRIPTION: &str = "Take an open question off a person's list, because they have \
-        answered you directly or it does not matter any more.";
+                               answered you directly or it does not matter any more.";
     const EFFECT: Effect = Effect::Replaces;
 
     fn call(self, project: &Project) -> Result<Value> {

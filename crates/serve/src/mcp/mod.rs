@@ -21,9 +21,11 @@ use tool::Entry;
 
 const INSTRUCTIONS: &str = "\
 accord refuses a merge until the work matches what was asked for: a spec's criteria and a task's \
-wishes. Call `status` to see what is open, and `read_spec` before you build; its `rules` bind you. \
-As you finish, call `set_criterion` and `set_wish`. Call `gate` before you say that you are done. \
-Only a person approves, waives, allows, overrides or resolves, so no tool does: use `ask_question`.";
+                            wishes. Call `status` to see what is open, and `read_spec` before you \
+                            build; its `rules` bind you. As you finish, call `set_criterion` and \
+                            `set_wish`. Call `gate` before you say that you are done. Only a \
+                            person approves, waives, allows, overrides or resolves, so no tool \
+                            does: use `ask_question`.";
 
 struct Server {
     folder: PathBuf,

@@ -30,8 +30,9 @@ impl Tool for Gate {
     const NAME: &str = "gate";
     const TITLE: &str = "Judge the change";
     const DESCRIPTION: &str = "Would this change be allowed to merge? Call it before you say that \
-        you are done. Gives `verdict` (PASS, CONDITIONAL_PASS or BLOCKED) and `findings`, each with \
-        its file, line and `help`. It runs no tests: where proof is missing, run `accord prove`.";
+                               you are done. Gives `verdict` (PASS, CONDITIONAL_PASS or BLOCKED) \
+                               and `findings`, each with its file, line and `help`. It runs no \
+                               tests: where proof is missing, run `accord prove`.";
     const EFFECT: Effect = Effect::Reads;
 
     fn call(self, project: &Project) -> Result<Value> {
@@ -61,9 +62,10 @@ impl Tool for Status {
     const NAME: &str = "status";
     const TITLE: &str = "See what is open";
     const DESCRIPTION: &str = "What is open in the repository: specs with their state and \
-        criteria, tasks with their wishes, review items, `runs` that wait for a person, and your \
-        `questions` with the latest `answers`. Also gives the `base_sha` for a new spec. Start \
-        here to learn names and IDs.";
+                               criteria, tasks with their wishes, review items, `runs` that wait \
+                               for a person, and your `questions` with the latest `answers`. Also \
+                               gives the `base_sha` for a new spec. Start here to learn names and \
+                               IDs.";
     const EFFECT: Effect = Effect::Reads;
 
     fn call(self, project: &Project) -> Result<Value> {
@@ -88,8 +90,9 @@ impl Tool for ReadSpec {
     const NAME: &str = "read_spec";
     const TITLE: &str = "Read a spec";
     const DESCRIPTION: &str = "A spec's `text`, its `state`, its `contract` with the task's \
-        wishes, and its binding `rules`: what a person said when approving it, which your work \
-        must follow. `objection` says why it was returned or rejected.";
+                               wishes, and its binding `rules`: what a person said when approving \
+                               it, which your work must follow. `objection` says why it was \
+                               returned or rejected.";
     const EFFECT: Effect = Effect::Reads;
 
     fn call(self, project: &Project) -> Result<Value> {
@@ -122,8 +125,9 @@ impl Tool for ListReviews {
     const NAME: &str = "list_reviews";
     const TITLE: &str = "List review items";
     const DESCRIPTION: &str = "A person's remarks on the code: each `REVIEW:` comment, and each \
-        recorded item that is still open, with its file, line and class. Mend the code or answer \
-        in your reply, and leave the comment: a person resolves it.";
+                               recorded item that is still open, with its file, line and class. \
+                               Mend the code or answer in your reply, and leave the comment: a \
+                               person resolves it.";
     const EFFECT: Effect = Effect::Reads;
 
     fn call(self, project: &Project) -> Result<Value> {

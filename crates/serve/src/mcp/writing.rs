@@ -23,7 +23,8 @@ const MAX_REASON_CHARS: usize = 2000;
 pub(super) struct CreateSpec {
     /// The spec as Markdown, with no frontmatter.
     body: String,
-    /// The ID of the protected branch's commit that the spec is written against; `status` gives it.
+    /// The ID of the protected branch's commit that the spec is written against; `status` gives
+    /// it.
     base_sha: String,
     /// The ID of the task that it belongs to, such as AUTH-0001.
     #[serde(default)]
@@ -38,7 +39,8 @@ impl Tool for CreateSpec {
     const TITLE: &str = "Create a draft spec";
     const DESCRIPTION: &str = "\
 Write a new draft spec. It never overwrites: to revise a spec, edit its file. If the body has \
-errors, nothing is written and you get each with its line. Each criterion needs a scenario:
+                               errors, nothing is written and you get each with its line. Each \
+                               criterion needs a scenario:
 
 # Spec: Account lockout
 
@@ -87,7 +89,8 @@ impl Tool for SubmitSpec {
     const NAME: &str = "submit_spec";
     const TITLE: &str = "Submit a spec for review";
     const DESCRIPTION: &str = "Put a draft spec up for a person's review. This does not approve \
-        it. From then on, dropping or rewording a criterion takes a person's decision.";
+                               it. From then on, dropping or rewording a criterion takes a \
+                               person's decision.";
     const EFFECT: Effect = Effect::Adds;
 
     fn call(self, project: &Project) -> Result<Value> {
@@ -95,9 +98,14 @@ impl Tool for SubmitSpec {
         let moved = approval::decide(project, target, Move::Submit, Voice::default())?;
         let approval::Overview { spec, path, state, digest, .. } = moved.overview;
         let (files, next) = (moved.written.files, next_step(state));
-        Ok(
-            json!({ "spec": spec, "path": path, "state": state, "digest": digest, "files": files, "next": next }),
-        )
+        Ok(json!({
+            "spec": spec,
+            "path": path,
+            "state": state,
+            "digest": digest,
+            "files": files,
+            "next": next,
+        }))
     }
 }
 
@@ -120,8 +128,8 @@ impl Tool for SetCriterion {
     const NAME: &str = "set_criterion";
     const TITLE: &str = "Set a criterion's status and evidence";
     const DESCRIPTION: &str = "Record how a criterion stands, and the tests that show it. \
-        `findings` says why the gate would not accept the claim, such as a test that is missing, \
-        skipped or hollow. It cannot waive or defer.";
+                               `findings` says why the gate would not accept the claim, such as a \
+                               test that is missing, skipped or hollow. It cannot waive or defer.";
     const EFFECT: Effect = Effect::Replaces;
 
     fn call(self, project: &Project) -> Result<Value> {
@@ -159,8 +167,9 @@ pub(super) struct SetWish {
 impl Tool for SetWish {
     const NAME: &str = "set_wish";
     const TITLE: &str = "Set a wish's status";
-    const DESCRIPTION: &str = "Record truthfully whether one of a task's wishes is met. `findings` \
-        says what the gate has against the task. It cannot override, drop or reset a wish.";
+    const DESCRIPTION: &str = "Record truthfully whether one of a task's wishes is met. \
+                               `findings` says what the gate has against the task. It cannot \
+                               override, drop or reset a wish.";
     const EFFECT: Effect = Effect::Replaces;
 
     fn call(self, project: &Project) -> Result<Value> {
@@ -178,8 +187,13 @@ impl Tool for SetWish {
         let (from, edited) = expect::set(project, &task, &wish, &change)?;
         let mut findings = expect::show(project, &task)?.1.report.findings;
         findings.retain(|finding| finding.place.path == edited.path);
-        Ok(
-            json!({ "task": task, "wish": wish, "path": edited.path, "from": from, "status": status, "findings": findings }),
-        )
+        Ok(json!({
+            "task": task,
+            "wish": wish,
+            "path": edited.path,
+            "from": from,
+            "status": status,
+            "findings": findings,
+        }))
     }
 }

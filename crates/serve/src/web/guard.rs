@@ -12,7 +12,8 @@ use super::Shared;
 use super::reply::Failure;
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
-    connect-src 'self'; form-action 'none'; base-uri 'none'; frame-ancestors 'none'";
+                      connect-src 'self'; form-action 'none'; base-uri 'none'; frame-ancestors \
+                      'none'";
 
 const HEADERS: [(&str, &str); 6] = [
     ("content-security-policy", POLICY),
@@ -61,7 +62,7 @@ impl Guard {
             && (name == "127.0.0.1" || name.eq_ignore_ascii_case("localhost"))
     }
 
-    /// A foreign Host is a name that was pointed at loopback; a foreign Origin, another site's page.
+    /// A foreign Host is a name that was pointed at loopback; a foreign Origin, another site.
     fn is_foreign(&self, headers: &HeaderMap) -> bool {
         let [host] = values(headers, header::HOST).collect::<Vec<_>>()[..] else { return true };
         let origin = format!("http://{host}");

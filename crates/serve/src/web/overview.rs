@@ -123,7 +123,11 @@ fn run_wait(run: &Run) -> Option<Value> {
         (None, _) => ("Resume", Some("nothing is driving the run".into())),
     };
     Some(json!({
-        "title": title(state), "run": run.journal.id, "reason": reason, "action": action, "page": page,
+        "title": title(state),
+        "run": run.journal.id,
+        "reason": reason,
+        "action": action,
+        "page": page,
     }))
 }
 

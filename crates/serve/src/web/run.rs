@@ -110,7 +110,10 @@ pub(super) fn view(visit: &Visit<'_>) -> Answer {
         "autonomous": start.settings.autonomous,
         "read_web": state.spent.usage.read_web,
         "seconds": state.spent.usage.millis / 1000,
-        "switches": { "ask-on-failure": state.asks_on_failure, "stop-after-step": state.stops_after_step },
+        "switches": {
+            "ask-on-failure": state.asks_on_failure,
+            "stop-after-step": state.stops_after_step,
+        },
         "rules": state.rules,
         "plan": state.plan,
         "reply": state.reply,

@@ -1,4 +1,4 @@
-//! Rust tests that do not compile against older code are taken out, so that their neighbours can run.
+//! Rust tests that do not compile against older code are taken out, so that the others can run.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;

@@ -2,7 +2,7 @@
 
 use toml_edit::{DocumentMut, Item, table};
 
-/// `old` with the test targets and dev-dependencies of `new`, but for packages that `exists` denies.
+/// `old` with the test targets and dev-dependencies of `new`, of those packages that `exists`.
 pub(super) fn with_test_settings_of(
     old: &[u8],
     new: &[u8],

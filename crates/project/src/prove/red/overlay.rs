@@ -11,9 +11,10 @@ use super::{is_rust, manifest};
 use crate::Result;
 
 const TEST_PATHS: &str = "tests test __tests__ __mocks__ __snapshots__ __fixtures__ testdata \
-    fixtures *.snap e2e testutil* test_util* test-util* test_helper* test-helper* test_support* \
-    test-support* test_*.py *_test.py conftest.py pytest.ini *_test.go *.test.* *.spec.* \
-    jest.config.* jest.setup.* vitest.config.* vitest.setup.* setupTests.*";
+                          fixtures *.snap e2e testutil* test_util* test-util* test_helper* \
+                          test-helper* test_support* test-support* test_*.py *_test.py \
+                          conftest.py pytest.ini *_test.go *.test.* *.spec.* jest.config.* \
+                          jest.setup.* vitest.config.* vitest.setup.* setupTests.*";
 
 struct Laid {
     old: Option<Vec<u8>>,
@@ -86,7 +87,7 @@ impl Overlay {
         Ok(())
     }
 
-    /// Takes back every file with tests in the language of `kept` but that one. False if there is none.
+    /// Takes back every other file with tests in the language of `kept`. False if there is none.
     pub(super) fn lay_alone(&self, checkout: &Scratch<'_>, kept: &RepoPath) -> Result<bool> {
         let mut has_others = false;
         for (path, file) in self.0.iter().filter(|(path, _)| path.extension() == kept.extension()) {

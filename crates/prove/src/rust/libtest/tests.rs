@@ -9,13 +9,15 @@ fn asked() -> BTreeSet<&'static str> {
 
 fn summary(passed: usize, failed: usize, ignored: usize) -> String {
     format!(
-        "\ntest result: ok. {passed} passed; {failed} failed; {ignored} ignored; 0 measured; 3 filtered out; finished in 0.00s\n"
+        "\ntest result: ok. {passed} passed; {failed} failed; {ignored} ignored; 0 measured; 3 \
+         filtered out; finished in 0.00s\n"
     )
 }
 
 #[test]
 fn each_kind_of_entry_is_read() {
-    let log = "ok a\nignored: too slow c\nfailed: panic did not contain expected string\n      panic message: \"y\"\n expected substring: \"z\" m::b\n";
+    let log = "ok a\nignored: too slow c\nfailed: panic did not contain expected string\n      \
+               panic message: \"y\"\n expected substring: \"z\" m::b\n";
     let expected =
         [("a", Verdict::Ok), ("c", Verdict::Ignored("too slow".into())), ("m::b", Verdict::Failed)];
     assert_eq!(logged(log, &asked()), Some(expected.into()));
@@ -51,7 +53,9 @@ fn the_summary_and_the_exit_code_must_agree() {
 
 #[test]
 fn each_test_gets_its_own_output() {
-    let stdout = "successes:\n\n---- a stdout ----\nhi\n\n\nsuccesses:\n    a\n\nfailures:\n\n---- b stdout ----\nboom\n\n---- c stdout ----\nbang\n\nfailures:\n    b\n    c\n";
+    let stdout = "successes:\n\n---- a stdout ----\nhi\n\n\nsuccesses:\n    \
+                  a\n\nfailures:\n\n---- b stdout ----\nboom\n\n---- c stdout \
+                  ----\nbang\n\nfailures:\n    b\n    c\n";
     assert_eq!(captured(stdout), [("a", "hi"), ("b", "boom"), ("c", "bang")].into());
 }
 

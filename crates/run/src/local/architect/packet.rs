@@ -25,7 +25,7 @@ pub(super) struct Source {
     pub(super) version: Option<Digest>,
 }
 
-/// The task's files and PRD, every text file with its ID in its name, its subtasks, and its history.
+/// The task's files and PRD, every text file with its ID in its name, its subtasks and history.
 pub(super) fn gather(home: &Project, bundle: &Bundle) -> Result<Vec<Source>> {
     let (checkout, layout) = (Checkout(home.top()?), Layout::new([home.settings()?.paths]));
     let mut paths: Vec<RepoPath> = bundle.task_files.iter().chain(&bundle.prd).cloned().collect();
