@@ -47,10 +47,14 @@ fn at_each_write(repo: &Sandbox, line: &str, fault: &str, mut check: impl FnMut(
     }
 }
 
+/// The user's own lines, in the work tree or wherever git shows that it has put them aside.
+const OWN_LINES: &str = "{ git diff HEAD; sed 's/^/+/' notes/untracked
+    for stash in stash MERGE_AUTOSTASH $(cat .git/rebase-*/autostash); do git diff $stash^ $stash; done
+} | sed -nE 's/^[+](staged|unstaged|untracked)$/\\1/p' | sort -u";
+
 #[test]
-fn recovering() {
+fn recovering_loses_no_edit_and_says_if_it_is_not_done() {
     let unstaged = format!("{UNSTAGED} && {UNTRACKED}");
-    let mut faults = Vec::new();
     for (own_work, route) in [
         (&*unstaged, "git merge feature"),
         (&unstaged, "git cherry-pick feature"),
@@ -64,29 +68,26 @@ fn recovering() {
         let shop = diverged().with_env("ACCORD", ACCORD);
         // The hooks' copy is too large to be copied at each step.
         shop.sh(&format!("ln -sf \"$ACCORD\" .git/accord/bin/accord && {own_work}")).ok();
-        let edits = shop.git("diff HEAD").ok().stdout;
         shop.sh(route).fails().says("hooks recover");
         shop.sh("cp -a . ../sound").ok();
         let sound = shop.sibling("sound");
         sound.accord("hooks recover").ok();
         let wanted = state(&sound);
+        let own_lines =
+            if own_work == STAGED { &["staged"][..] } else { &["unstaged", "untracked"] };
         for fault in ["kill", "full"] {
-            at_each_write(&shop, "hooks recover", fault, |run, case| {
+            at_each_write(&shop, "hooks recover", fault, |_, case| {
                 let again = shop.accord("hooks recover");
-                if again.code != Some(0) || state(&shop) != wanted {
-                    let found = shop.sh("git status; git stash list; git diff HEAD --stat").stdout;
-                    faults.push(format!(
-                        "### {route}: {case}\n{}{}{}{found}{}",
-                        run.stderr,
-                        again.stdout,
-                        again.stderr,
-                        edits.len()
-                    ));
+                if again.code == Some(0) {
+                    assert_eq!(state(&shop), wanted, "{route}: {case}");
+                } else {
+                    again.says("help:");
                 }
+                let found = shop.sh(OWN_LINES).stdout;
+                assert_eq!(found.lines().collect::<Vec<_>>(), own_lines, "{route}: {case}");
             });
         }
     }
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
 #[test]
@@ -105,6 +106,9 @@ fn deciding_on_a_branch() {
             });
             repo.accord("spec show account-lockout --branch work").ok().says("is approved");
             assert_eq!(repo.rev("work^"), before, "{case}");
+            // Killed between the checkout and the branch, it has left its decisions staged.
+            repo.git("commit --allow-empty -m Keep").ok();
+            repo.accord("spec show account-lockout").ok().says("is approved");
             assert_eq!(repo.git("status -s").ok().stdout, " M README.md\n", "{case}");
         });
     }

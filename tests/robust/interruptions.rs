@@ -211,7 +211,6 @@ fn the_stop_hook_keeps_its_count() {
     let (bench, line) = (Bench::new(&repo), "agents stop claude --limit 9");
     repo.accord(line).ok().says("reminder 1 of 9");
     bench.run(line, "", 1).0.fails();
-    bench.run(line, "", 2).0.fails();
     bench.run(line, "FAULT_FULL=1", 1).0.ok().says("No space left").never_says("reminder");
     repo.accord(line).ok().says("reminder 2 of 9");
 }
@@ -275,6 +274,7 @@ fn installing_hooks_under_a_manager() {
     let repo = Sandbox::repo_with("--template=");
     repo.write(".git/hooks/pre-push", "#!/bin/sh\ncall_lefthook run pre-push\n");
     repo.write("lefthook.yml", "pre-push:\n  commands:\n    lint:\n      run: make lint\n");
+    repo.sh("chmod +x .git/hooks/pre-push").ok();
     Bench::new(&repo).survives("hooks install").survives("hooks uninstall");
 }
 

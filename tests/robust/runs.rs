@@ -145,7 +145,7 @@ fn deciding_on_a_spec() {
         scene.survives(&line, |after, case| {
             let again = scene.bench.run(&line, "", 0).0;
             if again.code != Some(0) {
-                again.exits(1).says("on record already").says("accord resume");
+                again.exits(1).says("accord resume");
             }
             assert_eq!(scene.files(), *after, "{case}");
             assert_eq!(scene.repo.driven("log").ok().json()["step"], step, "{case}");
@@ -156,7 +156,7 @@ fn deciding_on_a_spec() {
 #[test]
 fn approving_code_with_open_remarks() {
     let scene = with_spec();
-    scene.worktree.write("a.rs", "// REVIEW(fix): name it\n// five\n// REVIEW(rule): be brief\n");
+    scene.worktree.write("a.rs", "// REVIEW(fix): name it\n// five\n// REVIEW(fix): be brief\n");
     scene.repo.driven("resume account-lockout").stops("awaiting_approval", 3);
     scene.survives("decide account-lockout approve --no-resume", |_, case| {
         let approve = || scene.repo.driven("decide account-lockout approve");

@@ -187,19 +187,16 @@ impl Repo {
     fn unstash(&self) -> Result<()> {
         let [Some(stash)] = self.resolve(["MERGE_AUTOSTASH"])? else { return Ok(()) };
         let saved = stash.to_string();
-        // First, or git would apply it again after the next commit.
-        self.git(&["update-ref", "--no-deref", "-d", "MERGE_AUTOSTASH"])?;
         let restore = || {
             self.git_optional(&["update-index", "-q", "--refresh"])?;
             self.git(&["read-tree", "-m", "-u", &format!("{saved}^1"), &saved])?;
             self.git(&["read-tree", "-m", "-i", &saved, &format!("{saved}^2")])
         };
-        restore().map(drop).map_err(|failure| {
-            let _ = self.git(&["update-ref", "--no-deref", "MERGE_AUTOSTASH", &saved]);
-            Error::new(
-                failure.message,
-                "your edits are safe; get them with `git merge --quit && git stash pop`",
-            )
-        })
+        restore().map_err(|failure| {
+            let help = "your edits are safe; get them with `git merge --quit && git stash pop`";
+            Error::new(failure.message, help)
+        })?;
+        // Git would apply it again after the next commit. Last, since no other ref has the edits.
+        self.git(&["update-ref", "--no-deref", "-d", "MERGE_AUTOSTASH"]).map(drop)
     }
 }

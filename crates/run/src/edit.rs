@@ -51,7 +51,9 @@ pub fn edit(
         ));
     }
     let half_saved = half_saved(journal, &copy, &name, &old);
-    let is_changed = new.lines().ne(old.lines()) || half_saved.is_some();
+    // Any other document lives in the journal, and has changed only if that says so.
+    let is_file = document == Document::Spec && state.start.goal.brief().is_none();
+    let is_changed = new.lines().ne(old.lines()) || (is_file && half_saved.is_some());
     if is_changed {
         let edited = match (document, &state.start.goal) {
             (Document::Plan, _) => Ok(Some(Edited::Plan { text: new })),

@@ -122,10 +122,28 @@ impl Checkout<'_> {
         self.with_index_of(start, |manner| {
             match source {
                 Some(source) => self.git_on(paths, manner.index, &["reset", "-q", source])?,
-                None => drop(self.git_in(Manner { input: &listed(paths), ..manner }, &STAGE)?),
+                None => self.stage_from_disk(paths, manner)?,
             }
             self.git_in(manner, &["write-tree"])
         })
+    }
+
+    fn stage_from_disk(self, paths: &[String], manner: Manner<'_>) -> Result<()> {
+        let is_plain_folder = |path: &String| {
+            let path = self.0.join(path);
+            path.symlink_metadata().is_ok_and(|it| it.is_dir()) && !path.join(".git").exists()
+        };
+        // Git refuses to look at a file that has become a folder.
+        let (gone, files): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(is_plain_folder);
+        for (paths, flags) in
+            [(gone, &["--force-remove"][..]), (files, &["--add", "--remove", "--replace"])]
+        {
+            if !paths.is_empty() {
+                let args = [&["update-index"], flags, &["-z", "--stdin"]].concat();
+                self.git_in(Manner { input: &listed(&paths), ..manner }, &args)?;
+            }
+        }
+        Ok(())
     }
 
     /// Calls `work` with the manner that uses a throwaway index of `tree`.
@@ -182,8 +200,6 @@ pub(crate) fn temporary_folder() -> Result<TempDir> {
         Error::cannot(format!("cannot make a temporary folder: {error}"), "check TMPDIR")
     })
 }
-
-const STAGE: [&str; 6] = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
 
 fn listed(paths: &[String]) -> String {
     paths.iter().flat_map(|path| [path, "\0"]).collect()

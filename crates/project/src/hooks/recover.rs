@@ -29,6 +29,15 @@ struct Refusal {
     brought: Vec<String>,
     /// Where HEAD was. If it has moved since, the user has gone on and there is nothing to undo.
     head: Option<String>,
+    /// What a recovery has set out to do, in git's terms.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    begun: Option<String>,
+}
+
+impl Refusal {
+    fn save(&self, repo: &Repo) -> Result<()> {
+        Ok(write_atomically(&record_file(repo), record::write(self).as_bytes())?)
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -97,12 +106,13 @@ pub(super) fn after_refusal(
         staged: refused.is_none().then(|| repo.staged_tree()).transpose()?.map(|id| id.to_string()),
         brought: brought(repo, operation)?,
         head: head(repo)?,
+        begun: None,
     };
-    write_atomically(&record_file(repo), record::write(&refusal).as_bytes())?;
-    Ok(Some(WayBack::Recover(describe(undo))))
+    refusal.save(repo)?;
+    Ok(Some(WayBack::Recover(describe(&undo))))
 }
 
-fn describe(undo: Undo) -> String {
+fn describe(undo: &Undo) -> String {
     match undo {
         Undo::Abort(command) => format!("git {command} --abort"),
         Undo::LeaveRebase(branch) => format!("git rebase --quit && git switch {branch}"),
@@ -124,7 +134,7 @@ pub struct Recovered {
 /// `None` if there is nothing to undo.
 pub fn recover(project: &Project) -> Result<Option<Recovered>> {
     let repo = &project.repo;
-    let Some(refusal) = last_refusal(repo)? else { return Ok(None) };
+    let Some(mut refusal) = last_refusal(repo)? else { return Ok(None) };
     let id = |hex: &Option<String>| hex.as_deref().and_then(|hex| repo.parse_oid(hex));
     let refused = id(&refusal.refused);
     let operation = match &refusal.route {
@@ -146,6 +156,9 @@ pub fn recover(project: &Project) -> Result<Option<Recovered>> {
         if let Some(files) = refused.or(id(&refusal.staged)) {
             spare_later_edits(repo, &undo, files)?;
         }
+        // On a full disk this fails before git has touched a file.
+        refusal.begun = Some(describe(&undo));
+        refusal.save(repo)?;
         let kept = refused.map(|commit| repo.keep(commit)).transpose()?;
         repo.undo(&undo).map_err(|error| Error::refused(error.message, error.help))?;
         if matches!(undo, Undo::PutBack(_) | Undo::Unsquash { .. }) {
@@ -154,7 +167,13 @@ pub fn recover(project: &Project) -> Result<Option<Recovered>> {
         recovered = Some(Recovered { kept });
     }
     let _ = fs::remove_file(record_file(repo));
-    Ok(recovered)
+    match refusal.begun.filter(|_| recovered.is_none()) {
+        Some(steps) => Err(Error::refused(
+            format!("an earlier recovery stopped part of the way through `{steps}`"),
+            "`git status` shows what is left to do, and `git stash list` edits that were put aside",
+        )),
+        None => Ok(recovered),
+    }
 }
 
 fn spare_later_edits(repo: &Repo, undo: &Undo, refused: Oid) -> Result<()> {
