@@ -47,9 +47,11 @@ fn at_each_write(repo: &Sandbox, line: &str, fault: &str, mut check: impl FnMut(
     }
 }
 
-/// The user's own lines, in the work tree or wherever git shows that it has put them aside.
+/// The user's own lines, in the work tree or in a stash that git or accord has named.
 const OWN_LINES: &str = "{ git diff HEAD; sed 's/^/+/' notes/untracked
-    for stash in stash MERGE_AUTOSTASH $(cat .git/rebase-*/autostash); do git diff $stash^ $stash; done
+    for stash in stash MERGE_AUTOSTASH $(cat .git/rebase-*/autostash) $NAMED; do
+        git diff $stash^ $stash
+    done
 } | sed -nE 's/^[+](staged|unstaged|untracked)$/\\1/p' | sort -u";
 
 #[test]
@@ -76,14 +78,15 @@ fn recovering_loses_no_edit_and_says_if_it_is_not_done() {
         let own_lines =
             if own_work == STAGED { &["staged"][..] } else { &["unstaged", "untracked"] };
         for fault in ["kill", "full"] {
-            at_each_write(&shop, "hooks recover", fault, |_, case| {
+            at_each_write(&shop, "hooks recover", fault, |run, case| {
                 let again = shop.accord("hooks recover");
                 if again.code == Some(0) {
                     assert_eq!(state(&shop), wanted, "{route}: {case}");
                 } else {
                     again.says("help:");
                 }
-                let found = shop.sh(OWN_LINES).stdout;
+                let named = run.stderr.split("stash apply ").nth(1).map_or("", |rest| &rest[..40]);
+                let found = shop.with_env("NAMED", named).sh(OWN_LINES).stdout;
                 assert_eq!(found.lines().collect::<Vec<_>>(), own_lines, "{route}: {case}");
             });
         }

@@ -52,7 +52,9 @@ impl Scene {
                     break;
                 }
                 let case = format!("{line} {fault} at {step}");
-                if !fault.is_empty() {
+                if run.code == Some(0) {
+                    assert!(self.files() == after, "{case}: it claims to be done");
+                } else if !fault.is_empty() {
                     run.fails().says("No space left");
                 }
                 for ((left, old), new) in self.files().iter().zip(&before).zip(&after) {

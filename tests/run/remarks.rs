@@ -95,7 +95,7 @@ fn a_triage_that_is_redone_classifies_the_same_remarks_anew() {
     assert_eq!(repo.noted("calls"), "triage-1\nbuilder-2\nreviewer-2\n");
     assert!(repo.noted("triage-1").contains("Numbers matter"));
     assert_eq!(run.json()["open_items"][0], "lock.rs:1 (fix): five is a magic number");
-    deliver_to_main(&repo);
+    repo.driven(&format!("decide {RUN} approve")).stops("success", 0);
 }
 
 #[test]

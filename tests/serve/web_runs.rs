@@ -195,8 +195,7 @@ fn the_approver_sees_which_checks_were_skipped() {
 
 #[test]
 fn the_pages_key_signs_what_an_approval_of_code_closes() {
-    let builds = "builder-*) echo five >lock.txt; echo '# REVIEW(suggestion): log it' >a.py ;;";
-    let repo = scripted(builds, "");
+    let repo = scripted("builder-*) echo five >lock.txt ;;", "");
     if repo.sh("ssh-keygen -q -N '' -t ed25519 -f ../lead").code != Some(0) {
         assert!(std::env::var_os("ACCORD_TEST_NO_SKIP").is_none(), "OpenSSH is not installed");
         return eprintln!("skipped: OpenSSH is not installed");
@@ -204,7 +203,8 @@ fn the_pages_key_signs_what_an_approval_of_code_closes() {
     let lead =
         format!("[[approvers]]\nname = 'lead'\nkey = '{}'\n", repo.read("../lead.pub").trim());
     repo.write("accord.toml", repo.read("accord.toml") + &lead).commit("Name the lead");
-    repo.driven("run --spec goal.yaml").stops("awaiting_approval", 3);
+    repo.driven("run --spec goal.yaml").worktree(&repo).write("a.py", "# REVIEW(fix): log it\n");
+    repo.driven("resume goal-1").stops("awaiting_approval", 3);
     decide(&Ui::start(&repo), json!({ "choice": "approve" })).is(409).says("signs it");
     let ui = Ui::start_with(&repo, &["--key", "../lead"]);
     decide(&ui, json!({ "choice": "approve" })).is(200);

@@ -185,14 +185,7 @@ pub fn one_line(text: &str) -> String {
 pub(crate) fn as_one_line(text: &str) -> Cow<'_, str> {
     // Every cell and line of every document comes through here, and most need no work.
     let text = text.trim_ascii();
-    let is_plain = |(byte, next): (&u8, &u8)| {
-        (b' '..=b'~').contains(byte) & ((*byte != b' ') | (*next != b' '))
-    };
-    let bytes = text.as_bytes();
-    let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
-    if bytes.last().is_none_or(u8::is_ascii_graphic)
-        && pairs.fold(true, |all, it| all & is_plain(it))
-    {
+    if is_plain(text.as_bytes()) {
         return text.into();
     }
     let words = text.split(|c: char| c.is_whitespace() || c.is_control());
@@ -204,6 +197,22 @@ pub(crate) fn as_one_line(text: &str) -> Cow<'_, str> {
         line.push_str(word);
     }
     line.into()
+}
+
+/// Whether `bytes` are printable ASCII, with no two spaces together.
+fn is_plain(bytes: &[u8]) -> bool {
+    const WIDTH: usize = 16;
+    let is_printable = |byte: &u8| (b' '..=b'~').contains(byte);
+    let pairs_are_plain = |part: &[u8]| {
+        let pairs = part.iter().zip(part.iter().skip(1));
+        pairs.fold(true, |all, (a, b)| all & is_printable(a) & ((*a != b' ') | (*b != b' ')))
+    };
+    // The compiler checks a part of fixed length all at once. The last one overlaps the others.
+    let Some(last) = bytes.last_chunk::<{ WIDTH + 1 }>() else {
+        return pairs_are_plain(bytes) && bytes.last().is_none_or(is_printable);
+    };
+    let parts = bytes.array_windows::<{ WIDTH + 1 }>().step_by(WIDTH);
+    parts.chain([last]).all(|part| pairs_are_plain(part)) && is_printable(&last[WIDTH])
 }
 
 /// [`as_one_line`] of `text` with each `old` replaced.
@@ -248,4 +257,21 @@ pub fn unformatted(text: &str) -> impl Iterator<Item = char> + '_ {
 pub fn wording(text: &str) -> String {
     let plain = replaced(&replaced(text, "**", ""), "`", "").to_lowercase();
     one_line(&plain).trim_end_matches(['.', '。']).to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_flaw_is_seen_at_any_place_in_a_line_of_any_length() {
+        for length in 0..70 {
+            assert!(is_plain("x".repeat(length).as_bytes()));
+            for (at, flaw) in (0..=length).flat_map(|at| ["  ", "\t", "é"].map(|flaw| (at, flaw)))
+            {
+                let line = "x".repeat(at) + flaw + &"x".repeat(length - at);
+                assert!(!is_plain(line.as_bytes()), "{line:?}");
+            }
+        }
+    }
 }

@@ -20,15 +20,23 @@ pub fn in_batches<T: Sync, R: Send, E: Send>(
     if batches.len() <= 2 {
         return batches.into_iter().map(work).collect();
     }
+    one_by_one(&batches, |batch| work(batch))
+}
+
+/// As [`each`], for items that are each worth a thread.
+pub fn one_by_one<T: Sync, R: Send, E: Send>(
+    items: &[T],
+    work: impl Fn(&T) -> Result<R, E> + Sync,
+) -> Result<Vec<R>, E> {
     let next = AtomicUsize::new(0);
     let take_turns = || {
         let mut done = Vec::new();
         loop {
             let place = next.fetch_add(1, Ordering::Relaxed);
-            let Some(batch) = batches.get(place) else { return done };
-            let result = work(batch);
+            let Some(item) = items.get(place) else { return done };
+            let result = work(item);
             if result.is_err() {
-                next.store(batches.len(), Ordering::Relaxed);
+                next.store(items.len(), Ordering::Relaxed);
             }
             done.push((place, result));
         }
@@ -36,7 +44,7 @@ pub fn in_batches<T: Sync, R: Send, E: Send>(
     let threads = thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
     let mut done = thread::scope(|scope| {
         let others: Vec<_> =
-            (1..threads.min(batches.len())).filter_map(|_| spawn(scope, &take_turns)).collect();
+            (1..threads.min(items.len())).filter_map(|_| spawn(scope, &take_turns)).collect();
         let mut done = take_turns();
         done.extend(others.into_iter().flat_map(join));
         done

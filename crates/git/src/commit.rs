@@ -1,6 +1,7 @@
 //! Adding a commit to a branch that need not be checked out.
 
 use std::fs;
+use std::path::Path;
 
 use accord_formats::RepoPath;
 use git2::Oid;
@@ -99,7 +100,18 @@ impl Repo {
 
     fn move_checkout(&self, folder: &str, from: &str, to: &str) -> Result<()> {
         self.git_optional(&["-C", folder, "update-index", "-q", "--refresh"])?;
-        self.git(&["-C", folder, "read-tree", "-m", "-u", from, to]).map(drop)
+        let added = ["diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", from, to];
+        let file = |path: &str| Path::new(folder).join(path);
+        let mut new = self.git_records(&added)?;
+        new.retain(|path| file(path).symlink_metadata().is_err());
+        // On a full disk git leaves new files cut short, or in the index alone.
+        self.git(&["-C", folder, "read-tree", "-m", "-u", from, to])
+            .inspect_err(|_| new.iter().for_each(|path| drop(fs::remove_file(file(path)))))?;
+        for path in new.iter().filter(|path| !file(path).exists()) {
+            // It fails for what a sparse checkout leaves out.
+            let _ = self.git(&["-C", folder, "checkout-index", "-u", "--", path]);
+        }
+        Ok(())
     }
 
     fn checkouts_of(&self, full: &str) -> Result<Vec<String>> {
@@ -111,7 +123,7 @@ impl Repo {
                 _ => {}
             }
         }
-        folders.retain(|folder| std::path::Path::new(folder).join(".git").exists());
+        folders.retain(|folder| Path::new(folder).join(".git").exists());
         Ok(folders)
     }
 

@@ -91,10 +91,21 @@ pub(crate) fn write_executable(path: &Path, bytes: &[u8]) -> Result<()> {
 /// As [`write_atomically`], for a file of a work tree. The temporary file lies in git's folder, so
 /// that one left by a killed process is never committed.
 pub fn write_in_work_tree(git_dir: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
-    match write(path, bytes, false, Some(git_dir)) {
-        Err(error) if error.kind() == ErrorKind::CrossesDevices => write_atomically(path, bytes),
-        written => written.map_err(|error| Error::io("write", path, error)),
+    write_through(git_dir, path, bytes, false)
+}
+
+pub(crate) fn write_script_in_work_tree(git_dir: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
+    write_through(git_dir, path, bytes, true)
+}
+
+fn write_through(git_dir: &Path, path: &Path, bytes: &[u8], executable: bool) -> Result<()> {
+    match write(path, bytes, executable, Some(git_dir)) {
+        Err(error) if error.kind() == ErrorKind::CrossesDevices => {
+            write(path, bytes, executable, None)
+        }
+        written => written,
     }
+    .map_err(|error| Error::io("write", path, error))
 }
 
 fn write(path: &Path, bytes: &[u8], executable: bool, staging: Option<&Path>) -> io::Result<()> {

@@ -125,12 +125,7 @@ impl Repo {
     pub fn undo(&self, undo: &Undo) -> Result<()> {
         match *undo {
             Undo::Abort(command) => self.git(&[command, "--abort"]).map(drop),
-            Undo::LeaveRebase(ref branch) => {
-                let has_stash = self.git_dir().join("rebase-apply/autostash").exists();
-                self.git(&["rebase", "--quit"])?;
-                self.git(&["switch", branch])?;
-                if has_stash { self.git(&["stash", "pop"]).map(drop) } else { Ok(()) }
-            }
+            Undo::LeaveRebase(ref branch) => self.leave_rebase(branch),
             Undo::PutBack(commit) => self.put_back(commit).and_then(|()| self.unstash()),
             Undo::Unstage(commit) => self
                 .git(&["read-tree", "-m", "-i", &commit.to_string(), &self.head_tree()?])
@@ -143,6 +138,25 @@ impl Repo {
                 self.unstash()
             }
         }
+    }
+
+    fn leave_rebase(&self, branch: &str) -> Result<()> {
+        let leave = || self.git(&["rebase", "--quit"]).and_then(|_| self.git(&["switch", branch]));
+        let Ok(stash) = std::fs::read_to_string(self.git_dir().join("rebase-apply/autostash"))
+        else {
+            return leave().map(drop);
+        };
+        let stash = stash.trim();
+        let restore = || {
+            leave()?;
+            // Git quits even where it cannot store the edits, and the top stash is then another.
+            let is_stored = self.resolve(["refs/stash"])?[0] == self.parse_oid(stash);
+            self.git(&if is_stored { ["stash", "pop", "-q"] } else { ["stash", "apply", stash] })
+        };
+        restore().map(drop).map_err(|failure| {
+            let help = format!("`git switch {branch} && git stash apply {stash}` gets your edits");
+            Error::new(failure.message, help)
+        })
     }
 
     /// Drops the message and the marks of a squash, pick or revert that has been undone, which

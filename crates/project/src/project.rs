@@ -129,6 +129,12 @@ impl Project {
         Ok(head.map(|commit| Files::of_commit(&self.repo, commit)).transpose()?)
     }
 
+    /// Puts back the files of a command that was killed between two of them.
+    pub fn undo_unfinished_write(&self) -> Result<()> {
+        let _lock = lock(&self.repo.git_dir().join("accord"))?;
+        batch::undo_unfinished(self, &Disk(self.top()?.to_owned()))
+    }
+
     pub(crate) fn editor(&self) -> Result<Editor> {
         let (disk, git_dir) = (Disk(self.top()?.to_owned()), self.repo.git_dir().to_owned());
         let _lock = lock(&git_dir.join("accord"))?;

@@ -164,8 +164,8 @@ impl Running {
                     break Ending::TimedOut;
                 }
                 None => std::thread::sleep(
-                    (start.elapsed() / 50)
-                        .clamp(Duration::from_millis(1), Duration::from_millis(50)),
+                    (start.elapsed() / 200)
+                        .clamp(Duration::from_micros(250), Duration::from_millis(50)),
                 ),
             }
         };

@@ -19,6 +19,10 @@ pub fn decide(
     let (_seat, local) = (journal.take_seat()?, Local::new(project, journal)?);
     let driver = local.driver();
     let before = journal.replay()?.at_rest();
+    if before.awaits_spec_decision() && before.start.worktree.join(".git").exists() {
+        // Or half of a decision that was cut off would be committed as a hand edit.
+        local.work(&before)?.undo_unfinished_write()?;
+    }
     // Only an approval vouches for content. Other answers hold whatever was edited meanwhile.
     let is_on_code =
         matches!(before.wait, Some(Wait::CodeApproval | Wait::FailingChecks | Wait::OutOfRounds));

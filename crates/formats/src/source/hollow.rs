@@ -263,7 +263,7 @@ fn declared_name<'a>(statement: &[Token<'a>]) -> Option<&'a [u8]> {
 }
 
 fn is_idle(statement: &[Token<'_>], constants: &[&[u8]]) -> bool {
-    if statement.len() > MAX_IDLE_TOKENS || (0..statement.len()).any(|at| computes(statement, at)) {
+    if statement.len() > MAX_IDLE_TOKENS {
         return false;
     }
     let is_own = |token: &Token<'_>| {
@@ -275,7 +275,7 @@ fn is_idle(statement: &[Token<'_>], constants: &[&[u8]]) -> bool {
         (0..statement.len()).filter(|&at| is_own(&statement[at])).take(3).collect();
     let stands_alone =
         |at: usize| statement.get(at + 1).is_none_or(|next| next.is_any(&[",", ")", "=", "is"]));
-    match own[..] {
+    let names_nothing = match own[..] {
         [] => true,
         // `assert_eq!(x, x)`
         [left, right] => {
@@ -284,7 +284,8 @@ fn is_idle(statement: &[Token<'_>], constants: &[&[u8]]) -> bool {
                 && stands_alone(right)
         }
         _ => false,
-    }
+    };
+    names_nothing && !(0..statement.len()).any(|at| computes(statement, at))
 }
 
 /// Whether the token at `at` is an operator, an index or the call of a helper.

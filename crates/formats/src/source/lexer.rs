@@ -115,6 +115,9 @@ impl Lexer<'_> {
             self.line_start = at + 1;
             return body.map(Step::Region);
         }
+        if byte == b' ' {
+            return Some(Step::Skip(at + self.run(at, |byte| byte == b' ')));
+        }
         if byte.is_ascii_alphanumeric() && !self.language.has(Quirk::QuoteOperators) {
             return Some(Step::Skip(at + self.run(at, |byte| byte.is_ascii_alphanumeric())));
         }

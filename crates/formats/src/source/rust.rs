@@ -10,6 +10,7 @@ use crate::text::MAX_DEPTH;
 
 /// Attributes, besides those that end in `test`, that make a function a test.
 const TEST_ATTRIBUTES: [&str; 4] = ["test_case", "test_matrix", "quickcheck", "parameterized"];
+const ITEMS: [&str; 3] = ["fn", "mod", "macro_rules"];
 
 pub(super) fn find(tokens: &Tokens<'_>) -> Vec<Found> {
     let mut found = Vec::new();
@@ -86,16 +87,15 @@ fn items(
     let tokens = file.tokens;
     let mut attributes: Vec<String> = Vec::new();
     // The item that the next `{ … }` belongs to.
-    let mut item: Option<(String, String)> = None;
+    let mut item: Option<(&str, String)> = None;
     for index in tokens.outermost(range).filter(|_| depth < MAX_DEPTH) {
         let follows = |back, code| tokens.is_before(index, back, code);
         if tokens.is(index, "[") && follows(1, "#") {
             attributes.push(tokens.code(tokens.inside(index)));
         } else if tokens.is(index, "[") && follows(1, "!") && follows(2, "#") {
             is_off |= is_compiled_out(&tokens.code(tokens.inside(index)));
-        } else if let Some(keyword) = tokens
-            .word(index)
-            .filter(|word| item.is_none() && matches!(&**word, "fn" | "mod" | "macro_rules"))
+        } else if item.is_none()
+            && let Some(keyword) = ITEMS.into_iter().find(|keyword| tokens.is(index, keyword))
         {
             let raw = tokens.is(index + 1, "r") && tokens.is(index + 2, "#");
             item =
@@ -107,7 +107,7 @@ fn items(
             let (attributes, block) = (std::mem::take(&mut attributes), tokens.inside(index));
             let is_off = is_off || attributes.iter().any(|attribute| is_compiled_out(attribute));
             match item.take() {
-                Some((keyword, name)) if keyword == "fn" && !name.is_empty() => {
+                Some(("fn", name)) if !name.is_empty() => {
                     let state = state(tokens, &attributes, is_off, block.clone());
                     for case in case_names(&attributes) {
                         let scope = super::scope(scope.iter().chain([&name]));
@@ -115,7 +115,7 @@ fn items(
                     }
                     found.push(Found::new(scope.to_vec(), name, state, block));
                 }
-                Some((keyword, name)) if keyword == "mod" => {
+                Some(("mod", name)) => {
                     let scope = super::scope(scope.iter().chain([&name]));
                     items(file, block, &scope, is_off, depth + 1, found);
                 }

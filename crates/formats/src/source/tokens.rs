@@ -47,7 +47,8 @@ impl<'a> Tokens<'a> {
     pub(super) fn new(source: &'a [u8], language: &Language) -> Self {
         let source = super::without_bom(source);
         let mut regions = regions(source, language).into_iter().peekable();
-        let (mut tokens, mut open) = (Vec::<Token<'a>>::new(), Vec::new());
+        let (mut tokens, mut open) =
+            (Vec::<Token<'a>>::with_capacity((source.len() / 4).min(1024)), Vec::new());
         let (mut at, mut line_start) = (0, Some(0));
         while let Some(&byte) = source.get(at) {
             let start = at;

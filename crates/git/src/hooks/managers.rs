@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::shim::{BESIDE_HOOKS, BY_ASKING_GIT, Shim, is_ours, opening};
 use super::{Hook, Outcome, lefthook, own_folder};
+use crate::disk::write_script_in_work_tree;
 use crate::{Error, Repo, Result, write_in_work_tree};
 
 const BEGIN: &str = "# accord: begin";
@@ -111,7 +112,7 @@ pub(super) fn add_call(
     if script.exists() {
         write_in_work_tree(repo.git_dir(), script, content.as_bytes())?
     } else {
-        outcome.write_script(script, content.as_bytes())?
+        write_script_in_work_tree(repo.git_dir(), script, content.as_bytes())?
     }
     outcome.changed = true;
     outcome.notes.push(format!("{} now calls accord; commit it", shown(repo, script)));

@@ -16,7 +16,7 @@ use std::path::Path;
 
 use accord_formats::config::{Config, Strictness};
 use accord_formats::{RepoPath, TaskId};
-use accord_gate::{Layout, Outcome, Report, Selection, Snapshot, Target};
+use accord_gate::{Layout, Outcome, Report, Selection, Snapshot, Target, parallel};
 use accord_prove::{Job, Trials};
 
 pub(crate) use content::Binding;
@@ -89,10 +89,12 @@ pub fn prove_those(
         None if request.all => Selection::All,
         None => Selection::InScope,
     };
-    let before = repo.write_work_tree()?;
-    let hearing = gate::hearing(project, &gate::Range::default(), selection.clone())?;
-    let head = hearing.head.clone();
-    let judgement = hearing.judge(repo)?;
+    let hear = || -> Result<_> {
+        let hearing = gate::hearing(project, &gate::Range::default(), selection.clone())?;
+        Ok((hearing.head.clone(), hearing.judge(repo)?))
+    };
+    let (heard, before) = parallel::both(hear, || repo.write_work_tree());
+    let (before, (head, judgement)) = (before?, heard?);
     let (report, policy) = (&judgement.report, &judgement.report.policy);
     let targets: BTreeSet<&Target> = report.needs.iter().map(|need| &need.target).collect();
     let targets: Vec<Target> =
@@ -118,7 +120,9 @@ pub fn prove_those(
     let (mut changes, mut wishes) = (Vec::new(), Vec::new());
     if edited.is_none() {
         changes = statuses::update(project, report, &trials)?;
-        wishes = wishes::record(project, selection, &trials)?;
+        if !report.expectations.is_empty() {
+            wishes = wishes::record(project, selection, &trials)?;
+        }
     }
     Ok(Proved { report: judgement.report, trials, changes, wishes, edited })
 }

@@ -44,9 +44,6 @@ pub(super) fn record(
     selection: Selection,
     trials: &accord_prove::Trials,
 ) -> Result<Vec<ProvenWish>> {
-    if matches!(&selection, Selection::Only { tasks, .. } if tasks.is_empty()) {
-        return Ok(Vec::new());
-    }
     let hearing = gate::hearing(project, &gate::Range::default(), selection)?;
     let report = hearing.with_case(&project.repo, |case, _| {
         Ok(accord_gate::judge(&Case { proof: Proof::Fresh(&Results(trials)), ..*case })?)

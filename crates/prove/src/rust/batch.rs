@@ -1,25 +1,37 @@
 //! Running the tests of one binary together, and apart when one of them spoils the run.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
-use accord_gate::{Outcome, Trial};
+use accord_gate::{Outcome, Trial, parallel};
 
 use super::build::Binary;
 use super::libtest::{self, Verdict};
 use super::trial_of;
-use crate::process::{self, Ending, Interrupted, Ran};
+use crate::process::{self, Ending, Interrupted, Ran, SignalGuard};
 use crate::{Job, untried};
 
-/// The names of the binary's tests, or the trial of them all.
-pub(super) fn list(
+/// A binary with the names of its tests, or the trial of them all.
+type Listed<'a> = Result<(&'a Binary, Vec<String>), Trial>;
+
+/// Listing runs no test, so the binaries can do it side by side.
+pub(super) fn list_all<'a>(
     job: &Job<'_>,
-    binary: &Binary,
-) -> Result<Result<Vec<String>, Trial>, Interrupted> {
+    binaries: &'a [Result<Binary, Trial>],
+) -> Result<Vec<Listed<'a>>, Interrupted> {
+    let (_guard, timeout) = (SignalGuard::new(), job.timeout());
+    parallel::one_by_one(&Vec::from_iter(binaries), |binary| match binary {
+        Ok(binary) => list(binary, timeout),
+        Err(trial) => Ok(Err(trial.clone())),
+    })
+}
+
+fn list(binary: &Binary, timeout: Duration) -> Result<Listed<'_>, Interrupted> {
     let mut command = binary.launch.command();
     command.args(["--list", "--format", "terse"]);
-    let ran = process::watch(command, b"", job.timeout(), &mut |_, _| {})?;
+    let ran = process::watch(command, b"", timeout, &mut |_, _| {})?;
     if ran.exit_code() == Some(0) {
-        return Ok(Ok(libtest::listed(&ran.stdout).map(str::to_owned).collect()));
+        return Ok(Ok((binary, libtest::listed(&ran.stdout).map(str::to_owned).collect())));
     }
     let why = format!("the test binary could not list its tests\n{}", ran.output());
     Ok(Err(trial_of(&ran, Outcome::Broken, &format!("{} -- --list", binary.by_hand), &why)))

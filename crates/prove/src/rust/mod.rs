@@ -71,9 +71,10 @@ pub(crate) fn run(job: &Job<'_>, targets: &[Target]) -> Result<Trials, Interrupt
     }
     for needed in by_workspace.values() {
         let units: Vec<&Unit> = needed.iter().map(|(unit, _)| *unit).collect();
-        for ((unit, cited), binary) in needed.iter().zip(build::build(job, &units)?) {
-            let trials = match binary {
-                Ok(binary) => run_binary(job, unit, &binary, cited)?,
+        let binaries = build::build(job, &units)?;
+        for ((unit, cited), listed) in needed.iter().zip(batch::list_all(job, &binaries)?) {
+            let trials = match listed {
+                Ok((binary, listed)) => run_binary(job, unit, binary, &listed, cited)?,
                 Err(trial) => vec![trial; cited.len()],
             };
             results.extend(cited.iter().map(|cited| cited.target).zip(trials));
@@ -89,13 +90,10 @@ fn run_binary(
     job: &Job<'_>,
     unit: &Unit,
     binary: &Binary,
+    listed: &[String],
     cited: &[Cited<'_>],
 ) -> Result<Vec<Trial>, Interrupted> {
-    let listed = match batch::list(job, binary)? {
-        Ok(listed) => listed,
-        Err(trial) => return Ok(vec![trial; cited.len()]),
-    };
-    let names = naming::in_binary(unit, binary, &listed, cited);
+    let names = naming::in_binary(unit, binary, listed, cited);
     let all: BTreeSet<&str> = names.iter().flatten().flatten().copied().collect();
     let trials = batch::run(job, binary, all)?;
     let of_cases = |cases: Vec<&str>| {
