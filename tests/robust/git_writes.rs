@@ -109,8 +109,8 @@ fn deciding_on_a_branch() {
             });
             repo.accord("spec show account-lockout --branch work").ok().says("is approved");
             assert_eq!(repo.rev("work^"), before, "{case}");
-            // Killed between the checkout and the branch, it has left its decisions staged.
-            repo.git("commit --allow-empty -m Keep").ok();
+            // Cut off between the checkout and the branch, it may have left its decisions there.
+            repo.sh("git add .accord && git commit --allow-empty -m Keep").ok();
             repo.accord("spec show account-lockout").ok().says("is approved");
             assert_eq!(repo.git("status -s").ok().stdout, " M README.md\n", "{case}");
         });
