@@ -47,7 +47,7 @@ fn documents() {
     let spec = repo.read(SPEC);
     for yaml in yaml_bombs() {
         repo.write(SPEC, spec.replacen("---\n", &format!("---\n{yaml}"), 1));
-        repo.capped("gate").exits(1).says("not valid YAML");
+        repo.capped("gate").exits(1).says("YAML: it is too large").never_says("double quotes");
     }
     for mark in ["> ", "- "] {
         repo.write(SPEC, format!("{spec}\n{}x\n", mark.repeat(100_000)));

@@ -1,8 +1,9 @@
-//! YAML between two `---` lines. The YAML library is used here and nowhere else.
+//! YAML between two `---` lines.
 
 use serde::de::DeserializeOwned;
 
-use crate::text::{MAX_DEPTH, trimmed_lines};
+use crate::text::trimmed_lines;
+use crate::yaml::{YamlFault, parse_yaml};
 use crate::{Problem, Span, Splice, Text};
 
 pub(crate) struct Frontmatter<'a> {
@@ -39,10 +40,9 @@ impl<'a> Frontmatter<'a> {
     pub(crate) fn read<T: DeserializeOwned + Default>(&self) -> Result<T, Problem> {
         let Some(span) = &self.yaml else { return Ok(T::default()) };
         let yaml = with_lower_keys(self.text.slice(span));
-        parse_yaml::<Option<T>>(&yaml).map(Option::unwrap_or_default).map_err(|(line, cause)| {
+        parse_yaml::<Option<T>>(&yaml).map(Option::unwrap_or_default).map_err(|fault| {
+            let YamlFault { line, cause, help } = fault;
             let line = self.text.numbered_line(self.text.line_number(span.start) + line - 1);
-            let help = "write each line as `key: value`, indent with spaces, and put a value in \
-                        double quotes if it has `: ` or starts with a symbol";
             Problem::malformed(line, format!("the frontmatter is not valid YAML: {cause}"), help)
         })
     }
@@ -106,35 +106,4 @@ fn with_lower_keys(yaml: &str) -> String {
         }
     }
     lowered
-}
-
-/// On failure, the 1-based line and the cause.
-pub fn parse_yaml<T: DeserializeOwned>(yaml: &str) -> Result<T, (usize, String)> {
-    let options = serde_saphyr::options! {
-        budget: serde_saphyr::budget! { max_depth: MAX_DEPTH, max_aliases: 100, max_anchors: 100 },
-    };
-    serde_saphyr::from_str_with_options(yaml, options).map_err(|error| {
-        let line = error.location().map_or(1, |at| at.line().max(1) as usize);
-        let cause =
-            error.without_snippet().render_with_formatter(&serde_saphyr::UserMessageFormatter);
-        (line, cause.split(" at line ").next().unwrap_or_default().to_owned())
-    })
-}
-
-/// As [`parse_yaml`], for a file whose content does not matter.
-pub fn check_yaml(yaml: &str) -> Result<(), (usize, String)> {
-    parse_yaml::<serde::de::IgnoredAny>(yaml).map(drop)
-}
-
-/// `value` as a YAML scalar that reads back as the same string.
-pub fn yaml_string(value: &str) -> String {
-    // JSON strings are YAML strings, once the characters that YAML does not print are escaped.
-    let quoted = serde_json::Value::from(value).to_string();
-    let escape = |c: char| match c {
-        '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' => {
-            format!("\\u{:04x}", u32::from(c))
-        }
-        _ => c.to_string(),
-    };
-    quoted.chars().map(escape).collect()
 }

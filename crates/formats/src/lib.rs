@@ -25,15 +25,16 @@ pub mod source;
 pub mod spec;
 pub mod task;
 mod text;
+mod yaml;
 
 pub use digest::Digest;
-pub use frontmatter::{check_yaml, parse_yaml, yaml_string};
 pub use ids::{CriterionId, Slug, TaskId, WishId};
 pub use path::{Globs, RepoPath, entry_covers};
 pub use problem::{Problem, ProblemKind, Span};
 pub use text::{
     MAX_DOCUMENT_BYTES, Splice, Text, Undecodable, one_line, shortened, unformatted, wording,
 };
+pub use yaml::{YamlFault, parse_yaml, yaml_string};
 
 /// The `YYYY-MM-DD` that `text` opens with.
 pub fn leading_date(text: &str) -> Option<jiff::civil::Date> {

@@ -90,7 +90,7 @@ fn parse(text: &str) -> Result<File, String> {
     if serde_json::from_str::<IgnoredAny>(text).is_ok() {
         serde_json::from_str(text).map_err(|error| error.to_string())
     } else {
-        parse_yaml(text).map_err(|(line, cause)| format!("line {line}: {cause}"))
+        parse_yaml(text).map_err(|fault| format!("line {}: {}", fault.line, fault.cause))
     }
 }
 

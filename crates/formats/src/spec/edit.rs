@@ -2,9 +2,10 @@
 
 use super::contract::Table;
 use super::{Criterion, CriterionStatus, Evidence, Spec, parse_evidence};
-use crate::frontmatter::{Frontmatter, yaml_string};
+use crate::frontmatter::Frontmatter;
 use crate::markdown::escape_cell;
 use crate::prd::Asked;
+use crate::yaml::yaml_string;
 use crate::{CriterionId, RepoPath, Span, Splice, Text};
 
 pub fn set_status(text: &Text, criterion: &Criterion, status: CriterionStatus) -> Option<Splice> {
