@@ -66,6 +66,12 @@ impl Markdown {
         trimmed_lines(&self.visible, span)
     }
 
+    /// The comments that open within `span`.
+    pub(crate) fn comments_in(&self, span: &Span) -> &[Span] {
+        let first_from = |at| self.comments.partition_point(|comment| comment.start < at);
+        self.comments.get(first_from(span.start)..first_from(span.end)).unwrap_or_default()
+    }
+
     /// `span` with the comments that open on its last line, which may end on a later one.
     pub(crate) fn with_trailing_comments(&self, span: &Span) -> Span {
         let mut end = span.end;

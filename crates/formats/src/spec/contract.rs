@@ -47,10 +47,18 @@ pub struct Criterion {
     pub evidence_span: Span,
     pub phase: Option<Phase>,
     pub notes: String,
-    /// The cells with their padding.
-    pub(super) requirement_cell: Span,
-    pub(super) status_cell: Span,
-    pub(super) evidence_cell: Span,
+    pub(super) requirement_cell: Cell,
+    pub(super) status_cell: Cell,
+    pub(super) evidence_cell: Cell,
+}
+
+/// What editing a cell needs.
+#[derive(Clone, Debug)]
+pub(super) struct Cell {
+    /// With its padding.
+    pub(super) span: Span,
+    /// Only the parser can tell a comment from a `<!--` in backticks.
+    pub(super) comments: Vec<Span>,
 }
 
 #[derive(Default)]
@@ -120,6 +128,10 @@ impl<'a> Reader<'a> {
     fn content(&self, cell: &Span) -> Span {
         let content = self.markdown.lines(cell).next().filter(|(_, text)| !text.is_empty());
         content.map_or_else(|| cell.clone(), |(span, _)| span)
+    }
+
+    fn editable(&self, cell: &Span) -> Cell {
+        Cell { span: cell.clone(), comments: self.markdown.comments_in(cell).to_vec() }
     }
 
     fn id_in(&self, cell: &Span) -> Option<CriterionId> {
@@ -235,9 +247,9 @@ impl<'a> Reader<'a> {
             evidence_span: self.content(cell(columns.evidence)),
             phase: columns.phase.and_then(|column| self.phase(cell(column))),
             notes: columns.notes.map(|column| self.text(cell(column)).into()).unwrap_or_default(),
-            requirement_cell: cell(columns.requirement).clone(),
-            status_cell: cell(columns.status).clone(),
-            evidence_cell: cell(columns.evidence).clone(),
+            requirement_cell: self.editable(cell(columns.requirement)),
+            status_cell: self.editable(cell(columns.status)),
+            evidence_cell: self.editable(cell(columns.evidence)),
         };
         self.contract.criteria.push(criterion);
     }

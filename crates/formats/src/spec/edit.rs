@@ -1,6 +1,6 @@
 //! Edits to one row of a spec, or to its base.
 
-use super::contract::Table;
+use super::contract::{Cell, Table};
 use super::{Criterion, CriterionStatus, Evidence, Spec, parse_evidence};
 use crate::frontmatter::Frontmatter;
 use crate::markdown::escape_cell;
@@ -9,8 +9,7 @@ use crate::yaml::yaml_string;
 use crate::{CriterionId, RepoPath, Span, Splice, Text};
 
 pub fn set_status(text: &Text, criterion: &Criterion, status: CriterionStatus) -> Option<Splice> {
-    (criterion.status != Some(status))
-        .then(|| fill(text, &criterion.status_cell, &criterion.status_span, status.as_str()))
+    (criterion.status != Some(status)).then(|| fill(text, &criterion.status_cell, status.as_str()))
 }
 
 pub fn set_evidence(text: &Text, criterion: &Criterion, evidence: &[Evidence]) -> Option<Splice> {
@@ -18,8 +17,7 @@ pub fn set_evidence(text: &Text, criterion: &Criterion, evidence: &[Evidence]) -
     // What a person saw runs on over commas, so it needs a firmer end.
     let has_prose = evidence.iter().any(|item| matches!(item, Evidence::Manual(_)));
     let list = items.join(if has_prose { "<br>" } else { ", " });
-    (criterion.evidence != evidence)
-        .then(|| fill(text, &criterion.evidence_cell, &criterion.evidence_span, &list))
+    (criterion.evidence != evidence).then(|| fill(text, &criterion.evidence_cell, &list))
 }
 
 /// Where it replaces a commit's ID, quotes and a comment on the line stay.
@@ -44,8 +42,11 @@ pub fn relink_evidence(
     folder: &RepoPath,
 ) -> Option<Splice> {
     let whole = set_evidence(text, row, evidence)?;
-    let kept = with_moved(text.slice(&row.evidence_span), &row.evidence, evidence, folder);
-    Some(kept.map_or(whole, |list| fill(text, &row.evidence_cell, &row.evidence_span, list.trim())))
+    let Cell { span, comments } = &row.evidence_cell;
+    let without = |cell: String, comment| cell.replacen(text.slice(comment), "", 1);
+    let shown = comments.iter().fold(text.slice(span).to_owned(), without);
+    let kept = with_moved(&shown, &row.evidence, evidence, folder);
+    Some(kept.map_or(whole, |list| fill(text, &row.evidence_cell, list.trim())))
 }
 
 /// The same for a `label: list` field at `span`, which cites `old`.
@@ -83,10 +84,7 @@ fn with_moved(
 }
 
 pub(super) fn set_requirement(text: &Text, criterion: &Criterion, requirement: &str) -> Splice {
-    let cell = &criterion.requirement_cell;
-    let words =
-        text.slice(cell).find("<!--").map_or(cell.clone(), |at| cell.start..cell.start + at);
-    fill(text, &words, &words, &escape_cell(requirement))
+    fill(text, &criterion.requirement_cell, &escape_cell(requirement))
 }
 
 /// A line break, and a row that is as wide as the table's header.
@@ -106,17 +104,12 @@ pub(super) fn new_row(text: &Text, table: &Table, id: CriterionId, asked: &Asked
     format!("\n|{}", table.header.iter().enumerate().map(cell).collect::<String>())
 }
 
-/// Replaces a cell's content. In an aligned table the cell keeps its width where the value fits.
-fn fill(text: &Text, cell: &Span, content: &Span, value: &str) -> Splice {
+/// Replaces what a cell shows, and keeps its comments after that. In an aligned table the cell
+/// keeps its width where the value fits.
+fn fill(text: &Text, Cell { span: cell, comments }: &Cell, value: &str) -> Splice {
+    let comments: String = comments.iter().flat_map(|span| [" ", text.slice(span)]).collect();
+    let content = format!("{value}{comments}");
     let old = text.slice(cell);
-    if let Some(comment) = old.find("<!--") {
-        let span = if content == cell {
-            cell.start + comment..cell.start + comment
-        } else {
-            content.clone()
-        };
-        return Splice::replace(span, value);
-    }
     let line = text.slice(&text.line_span(cell.start));
     let width = if line.contains("  |") { old.chars().count().saturating_sub(2) } else { 0 };
     // A row with no outer pipes would lose an empty first or last cell, or be read as code.
@@ -134,5 +127,5 @@ fn fill(text: &Text, cell: &Span, content: &Span, value: &str) -> Splice {
     } else {
         ""
     };
-    Splice::replace(cell.clone(), format!("{before}{value:width$}{after}"))
+    Splice::replace(cell.clone(), format!("{before}{:width$}{after}", content.trim_start()))
 }

@@ -245,6 +245,20 @@ fn a_title_in_an_argument_keeps_its_commas() {
 }
 
 #[test]
+fn an_edit_keeps_a_cells_comments_and_nothing_that_only_looks_like_one() {
+    for (old, new) in [
+        ("`a.js::strips <!-- x -->`", " b.js::y "),
+        ("a.js::x<!-- why -->,a.js::z", " b.js::y <!-- why --> "),
+        (" <!-- one --> a.js::x <!-- two --> ", " b.js::y <!-- one --> <!-- two --> "),
+    ] {
+        let row = |cell: &str| with(SPEC, ROW, &format!("|AC-002|R||{cell}||\n"));
+        let text = Text::from(row(old));
+        let splice = edit::set_evidence(&text, &spec(&row(old)).criteria[1], &[test("b.js", "y")]);
+        assert_eq!(text.spliced(splice.into_iter().collect()).as_str(), row(new));
+    }
+}
+
+#[test]
 fn a_row_edit_changes_one_cell() {
     for (old, new) in [
         (ROW, "| AC-002 | A login resets. | waived | | |\n"),
@@ -254,6 +268,8 @@ fn a_row_edit_changes_one_cell() {
         ),
         ("|AC-002|R||||\n", "|AC-002|R| waived |||\n"),
         ("AC-002 | R | **done** <!-- x --> | | n\n", "AC-002 | R | waived <!-- x --> | | n\n"),
+        ("|AC-002|R|not<!-- x -->-implemented|||\n", "|AC-002|R| waived <!-- x --> |||\n"),
+        ("|AC-002|R|<!-- x -->|||\n", "|AC-002|R| waived <!-- x --> |||\n"),
         ("| AC-002 | R | Waived | | |\n", "| AC-002 | R | Waived | | |\n"),
     ] {
         let text = Text::from(with(SPEC, ROW, old));
