@@ -191,13 +191,29 @@ fn deep_labels_are_read_once() {
     assert!(!prd(&(0..40).map(level).collect::<String>()).outline.criteria.is_empty());
 }
 
-fn assert_survives_generation(prd: &Prd) {
-    const EMPTY: &str = "---\nschema: 1\n---\n\n# Spec: A\n\n## Acceptance Contract\n\n\
-        | ID | Requirement | Status | Evidence | Notes |\n| --- | --- | --- | --- | --- |\n";
-    let (path, empty) = (RepoPath::listed("wiki/specs/a.md"), Text::from(EMPTY));
-    let text = generate::regenerate(&empty, &Spec::parse(&empty, &path), prd, CriterionId(0));
-    let text = text.unwrap();
+const EMPTY_SPEC: &str = "---\nschema: 1\n---\n\n# Spec: A\n\n## Acceptance Contract\n\n\
+    | ID | Requirement | Status | Evidence | Notes |\n| --- | --- | --- | --- | --- |\n";
+
+fn regenerated(old: &Text, prd: &Prd) -> (Text, Spec) {
+    let path = RepoPath::listed("wiki/specs/a.md");
+    let text = generate::regenerate(old, &Spec::parse(old, &path), prd, CriterionId(0)).unwrap();
     let spec = Spec::parse(&text, &path);
+    (text, spec)
+}
+
+#[test]
+fn a_requirement_that_quotes_a_comment_is_reworded_whole() {
+    let asking =
+        |verb| prd(&format!("## Acceptance\n\n- It {verb} each `<!-- x -->` in a page.\n"));
+    let (first, _) = regenerated(&Text::from(EMPTY_SPEC), &asking("strips"));
+    let (text, spec) = regenerated(&first, &asking("keeps"));
+    let rows: Vec<_> = spec.criteria.iter().map(|row| (row.id, &*row.requirement)).collect();
+    let want = (CriterionId(1), "It keeps each `<!-- x -->` in a page.");
+    assert_eq!(rows, [want], "{}", text.as_str());
+}
+
+fn assert_survives_generation(prd: &Prd) {
+    let (text, spec) = regenerated(&Text::from(EMPTY_SPEC), prd);
     let read: Vec<String> = spec.criteria.iter().map(|row| wording(&row.requirement)).collect();
     let asked: Vec<String> = texts(&prd.outline).into_iter().map(wording).collect();
     assert_eq!(read, asked, "{}", text.as_str());
