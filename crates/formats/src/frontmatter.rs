@@ -77,13 +77,20 @@ impl<'a> Frontmatter<'a> {
     /// A key's line, and the lines over which its value runs on.
     fn with_continuation(&self, line: Span) -> Span {
         let rest = line.end..self.yaml.as_ref().map_or(line.end, |yaml| yaml.end);
-        let is_new_key = |(span, text): &(Span, &str)| {
-            self.text.as_str()[..span.start].ends_with('\n') && !text.starts_with("- ")
-        };
-        let below = trimmed_lines(self.text.as_str(), &rest)
-            .filter(|(_, text)| !text.is_empty() && !text.starts_with('#'))
-            .take_while(|line| !is_new_key(line));
-        line.start..below.last().map_or(line.end, |(span, _)| span.end)
+        let (mut at, mut end) = (line.end, line.end);
+        for part in self.text.slice(&rest).split_inclusive('\n') {
+            // To YAML, a no-break space is part of the value.
+            let content = part.trim_ascii();
+            if !content.is_empty() && !content.starts_with('#') {
+                let is_new_key = !part.starts_with([' ', '\t']) && !part.starts_with("- ");
+                if at > line.end && is_new_key {
+                    break;
+                }
+                end = at + part.trim_ascii_end().len();
+            }
+            at += part.len();
+        }
+        line.start..end
     }
 
     /// Replaces a word in the value of `key`, and leaves quotes and comments alone.

@@ -311,7 +311,7 @@ fn a_code_span_that_wraps_reads_the_same_with_crlf() {
 #[test]
 fn a_base_on_the_line_below_its_key_is_replaced_whole() {
     let head = |base: &str| format!("---\nbase_sha:{base}\n\n# why\ntask: AUTH-0001\n---\n{SPEC}");
-    for old in ["\n  abcdef1", " >-\n  abcdef1", " main"] {
+    for old in ["\n  abcdef1", " >-\n  abcdef1", " main", " main\u{a0}", " a\n  \u{a0}"] {
         let text = Text::from(head(old));
         let splice = edit::set_base_sha(&text, &spec(text.as_str()), "1234567").unwrap();
         assert_eq!(text.spliced(vec![splice]).as_str(), head(" \"1234567\""));
