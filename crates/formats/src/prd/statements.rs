@@ -6,7 +6,7 @@ use super::topic::{Topic, mentions, spaced};
 use super::{Story, code, story};
 use crate::keyword::is_among;
 use crate::markdown::is_stand_in;
-use crate::text::label_key;
+use crate::text::{label_key, one_line};
 
 #[derive(Debug, Default)]
 pub(super) struct Statement {
@@ -17,8 +17,9 @@ pub(super) struct Statement {
 }
 
 impl Statement {
-    pub(super) fn plain(text: impl Into<String>) -> Self {
-        Self { text: text.into(), ..Self::default() }
+    /// Cutting off a mark may leave a space, as in "Export it :", which no cell would keep.
+    pub(super) fn plain(text: impl AsRef<str>) -> Self {
+        Self { text: one_line(text.as_ref()), ..Self::default() }
     }
 
     fn sentence(text: &str) -> Self {

@@ -125,6 +125,7 @@ fn criteria_come_from_the_best_source() {
         ("**验收：**可以导出", Basis::Acceptance, "可以导出"),
         ("## Критерии готовности\n\nФайл скачивается", Basis::Acceptance, "Файл скачивается"),
         ("## Step 3 — Manual verification\n\n- It opens", Basis::Verification, "It opens"),
+        ("## Acceptance criteria\n\n- It opens :", Basis::Acceptance, "It opens"),
         ("## Step 3 — Extend the tests\n\n- Mock it", Basis::Todos, "Build it"),
         ("## Input validation\n\n- Verify: it trims", Basis::Todos, "Build it"),
         ("## Acceptance criteria\n\n- TBD", Basis::Todos, "Build it"),
