@@ -103,7 +103,15 @@ fn escape_all(text: &str) -> String {
 
 /// As [`escape`], for text that begins a paragraph or a list item.
 pub fn escape_block(text: &str) -> String {
-    let mut line = escape(text);
+    opening_no_block(escape(text))
+}
+
+/// As [`escape_block`], with no bar that could end a cell. In a code span none can be escaped.
+pub(crate) fn escape_block_and_bars(text: &str) -> String {
+    opening_no_block(escape_all(&one_line(text)).replace('|', "\\|"))
+}
+
+fn opening_no_block(mut line: String) -> String {
     // Underscores alone would be a rule.
     if line.bytes().all(|b| matches!(b, b'_' | b' ')) {
         return escape_all(&line);

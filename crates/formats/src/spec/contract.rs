@@ -135,7 +135,7 @@ impl<'a> Reader<'a> {
     }
 
     fn id_in(&self, cell: &Span) -> Option<CriterionId> {
-        CriterionId::read(self.text(cell).trim_matches(['`', '@', ':', '.']))
+        id_of_cell(self.markdown.source(cell))
     }
 
     fn id_among(&self, row: &Row) -> Option<CriterionId> {
@@ -326,6 +326,17 @@ impl<'a> Reader<'a> {
             );
         }
     }
+}
+
+fn id_of_cell(markdown: &str) -> Option<CriterionId> {
+    CriterionId::read(cell_text(markdown).trim_matches(['`', '@', ':', '.']))
+}
+
+/// `text` as a list item's content, which nobody takes for a row that has left the table.
+pub(super) fn list_item(text: &str) -> String {
+    let plain = markdown::escape_block(text);
+    let is_like_row = plain.split('|').skip(1).any(|cell| id_of_cell(cell).is_some());
+    if is_like_row { markdown::escape_block_and_bars(text) } else { plain }
 }
 
 /// The state and the text of `[ ] text`, `[x] text` or `[~] text`.

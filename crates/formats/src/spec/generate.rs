@@ -8,11 +8,12 @@ pub use draft::Draft;
 use draft::{file_entry, gherkin};
 
 use super::compare::Pair;
+use super::contract::list_item;
 use super::provenance::{Mark, Provenance, key};
 use super::sections::List;
 use super::{Criterion, CriterionStatus, Scenario, Spec, edit};
 use crate::frontmatter::Frontmatter;
-use crate::markdown::{escape_block, fenced};
+use crate::markdown::fenced;
 use crate::prd::{Asked, Prd};
 use crate::{CriterionId, Digest, Problem, Span, Splice, Text, yaml_string};
 
@@ -38,7 +39,7 @@ pub fn regenerate(text: &Text, spec: &Spec, prd: &Prd, used: CriterionId) -> Res
     let files = prd.outline.files.iter().map(|path| (key(path.as_str()), file_entry(path)));
     editor.provenance.files =
         editor.list("Files expected to be touched", &spec.file_list, &old.files, files.collect());
-    let non_goals = prd.outline.non_goals.iter().map(|text| (key(text), escape_block(text)));
+    let non_goals = prd.outline.non_goals.iter().map(|text| (key(text), list_item(text)));
     editor.provenance.non_goals =
         editor.list("Non-goals", &spec.non_goal_list, &old.non_goals, non_goals.collect());
     editor.finish(&prd.digest)

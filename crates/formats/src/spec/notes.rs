@@ -1,8 +1,9 @@
 //! The lists of a spec that are no part of its contract: open questions and assumptions.
 
 use super::Spec;
+use super::contract::list_item;
 use crate::frontmatter::Frontmatter;
-use crate::markdown::{Block, Kind, Markdown, PLACEHOLDER, escape_block, fenced};
+use crate::markdown::{Block, Kind, Markdown, PLACEHOLDER, fenced};
 use crate::text::label_key;
 use crate::{RepoPath, Splice, Text, one_line};
 
@@ -93,7 +94,7 @@ pub fn add_assumptions(text: &Text, assumptions: &[String]) -> Option<Splice> {
 
 /// `said` as a list item's content: fenced, if it would be read as a scenario or a placeholder.
 fn inert(said: &str) -> String {
-    let plain = escape_block(said);
+    let plain = list_item(said);
     let alone = Spec::parse(&format!("- {plain}\n").into(), &RepoPath::default());
     if alone.scenarios.is_empty() && !said.contains(PLACEHOLDER) {
         return plain;

@@ -213,6 +213,17 @@ fn a_requirement_that_quotes_a_comment_is_reworded_whole() {
     assert_eq!(rows, [want], "{}", text.as_str());
 }
 
+#[test]
+fn a_non_goal_that_looks_like_a_row_stays_a_non_goal() {
+    for said in ["Reading a | AC-7 | b", "Rows such as `| AC-1 | x |`"] {
+        let prd = prd(&format!("## Acceptance\n\n- It opens\n\n## Non-goals\n\n- {said}\n"));
+        let (text, spec) = regenerated(&Text::from(EMPTY_SPEC), &prd);
+        assert!(!spec.is_malformed(), "{:?}", spec.problems);
+        assert!(text.as_str().replace('\\', "").contains(said), "{}", text.as_str());
+        assert_eq!(regenerated(&text, &prd).0.as_str(), text.as_str());
+    }
+}
+
 fn assert_survives_generation(prd: &Prd) {
     let (text, spec) = regenerated(&Text::from(EMPTY_SPEC), prd);
     let read: Vec<String> = spec.criteria.iter().map(|row| wording(&row.requirement)).collect();

@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 
-use crate::markdown::{PLACEHOLDER, escape_block, escape_cell, table};
+use crate::markdown::{PLACEHOLDER, escape_cell, table};
 use crate::prd::{Asked, Outline};
 use crate::spec::CriterionStatus;
+use crate::spec::contract::list_item;
 use crate::{CriterionId, RepoPath, shortened};
 
 /// What the spec template is given. The lists hold Markdown.
@@ -62,7 +63,7 @@ impl Draft {
             ),
             criteria: numbered().map(criterion).collect(),
             files: outline.files.iter().map(file_entry).collect(),
-            non_goals: outline.non_goals.iter().map(|text| escape_block(text)).collect(),
+            non_goals: outline.non_goals.iter().map(|text| list_item(text)).collect(),
         }
     }
 }
