@@ -52,12 +52,19 @@ impl<'a> Frontmatter<'a> {
         self.find_key(key).unwrap_or_else(|| self.text.numbered_line(1))
     }
 
+    /// The spaces before each top-level key: YAML lets all of them be indented alike.
+    fn margin(&self) -> &str {
+        let yaml = self.yaml.as_ref().map_or("", |span| self.text.slice(span));
+        let first = yaml.lines().find(|line| says_something(line)).unwrap_or_default();
+        &first[..first.len() - first.trim_start_matches(' ').len()]
+    }
+
     fn find_key(&self, key: &str) -> Option<Span> {
+        let opening = format!("\n{}", self.margin());
+        let is_key = |name: &str| name.trim().trim_matches(['"', '\'']).eq_ignore_ascii_case(key);
         trimmed_lines(self.text.as_str(), self.yaml.as_ref()?)
-            .filter(|(span, _)| self.text.as_str()[..span.start].ends_with('\n'))
-            .find(|(_, line)| {
-                line.split_once(':').is_some_and(|(k, _)| k.trim().eq_ignore_ascii_case(key))
-            })
+            .filter(|(span, _)| self.text.as_str()[..span.start].ends_with(&opening))
+            .find(|(_, line)| line.split_once(':').is_some_and(|(name, _)| is_key(name)))
             .map(|(span, _)| span)
     }
 
@@ -67,7 +74,9 @@ impl<'a> Frontmatter<'a> {
             (Some(line), _) => {
                 Splice::replace(self.with_continuation(line), format!("{key}: {yaml}"))
             }
-            (None, Some(span)) => Splice::insert(span.end, format!("{key}: {yaml}\n")),
+            (None, Some(span)) => {
+                Splice::insert(span.end, format!("{}{key}: {yaml}\n", self.margin()))
+            }
             (None, None) => {
                 Splice::insert(self.text.start(), format!("---\n{key}: {yaml}\n---\n\n"))
             }
@@ -77,12 +86,11 @@ impl<'a> Frontmatter<'a> {
     /// A key's line, and the lines over which its value runs on.
     fn with_continuation(&self, line: Span) -> Span {
         let rest = line.end..self.yaml.as_ref().map_or(line.end, |yaml| yaml.end);
-        let (mut at, mut end) = (line.end, line.end);
+        let (mut at, mut end, margin) = (line.end, line.end, self.margin());
         for part in self.text.slice(&rest).split_inclusive('\n') {
-            // To YAML, a no-break space is part of the value.
-            let content = part.trim_ascii();
-            if !content.is_empty() && !content.starts_with('#') {
-                let is_new_key = !part.starts_with([' ', '\t']) && !part.starts_with("- ");
+            if says_something(part) {
+                let own = part.strip_prefix(margin).unwrap_or(part);
+                let is_new_key = !own.starts_with([' ', '\t']) && !own.starts_with("- ");
                 if at > line.end && is_new_key {
                     break;
                 }
@@ -99,6 +107,11 @@ impl<'a> Frontmatter<'a> {
         let start = line.start + self.text.slice(&line).find(old)?;
         Some(Splice::replace(start..start + old.len(), new))
     }
+}
+
+/// Whether a line is neither blank nor a comment. To YAML, a no-break space is no blank.
+fn says_something(line: &str) -> bool {
+    line.trim_ascii().chars().next().is_some_and(|first| first != '#')
 }
 
 fn with_lower_keys(yaml: &str) -> String {

@@ -317,3 +317,18 @@ fn a_base_on_the_line_below_its_key_is_replaced_whole() {
         assert_eq!(text.spliced(vec![splice]).as_str(), head(" \"1234567\""));
     }
 }
+
+#[test]
+fn a_base_is_set_among_indented_or_quoted_keys() {
+    for (old, new) in [
+        ("# why\n  schema: 1", "# why\n  schema: 1\n  base_sha: \"1234567\""),
+        ("  base_sha:\n    main\n  schema: 1", "  base_sha: \"1234567\"\n  schema: 1"),
+        ("\"base_sha\": abcdef1", "\"base_sha\": 1234567"),
+    ] {
+        let document = |head: &str| format!("---\n{head}\n---\n{SPEC}");
+        let text = Text::from(document(old));
+        let splice = edit::set_base_sha(&text, &spec(text.as_str()), "1234567").unwrap();
+        assert_eq!(text.spliced(vec![splice]).as_str(), document(new));
+        assert_eq!(spec(&document(new)).base_sha.as_deref(), Some("1234567"));
+    }
+}
