@@ -274,6 +274,51 @@ fn code_moved_in_with_an_old_date_is_built_afresh() {
     proves(&repo, &[("tests/limit.rs::is_five", "failed", "left: 4")]);
 }
 
+/// Moves an older file over each thing that a build reads besides Rust code.
+fn data_moved_in_is_built_afresh(repo: &Sandbox) {
+    repo.write("Cargo.toml", manifest("shop", ""));
+    repo.write("src/lib.rs", "pub const TEXT: &str = include_str!(\"../lib.txt\");\n");
+    repo.write("src/main.rs", "fn main() { print!(\"{}\", include_str!(\"../bin.txt\")) }\n");
+    repo.write(
+        "build.rs",
+        r#"fn main() {
+            println!("cargo:rerun-if-changed=data");
+            let read = std::fs::read_to_string("data/read.txt").unwrap();
+            println!("cargo:rustc-env=BUILT={read}{}", include_str!("script.txt"));
+        }"#,
+    );
+    let body = r#"let ran = std::process::Command::new(env!("CARGO_BIN_EXE_shop")).output().unwrap();
+        println!("<{}{}{}>", shop::TEXT, String::from_utf8(ran.stdout).unwrap(), env!("BUILT"));"#;
+    repo.write("tests/all.rs", test("shows", body));
+    let files = ["lib.txt", "bin.txt", "data/read.txt", "script.txt"];
+    for (number, file) in files.iter().enumerate() {
+        repo.write(file, "a").write(&format!("../old{number}"), "b");
+    }
+    proves(repo, &[("tests/all.rs::shows", "passed", "<aaaa>")]);
+    for (number, shown) in ["<baaa>", "<bbaa>", "<bbba>", "<bbbb>"].iter().enumerate() {
+        repo.sh(&format!("mv ../old{number} {}", files[number])).ok();
+        proves(repo, &[("tests/all.rs::shows", "passed", shown)]);
+    }
+    let date = |file| repo.dir.join(file).metadata().unwrap().modified().unwrap();
+    let dates = || ["build.rs", "src/main.rs", "src/lib.rs"].map(date);
+    let before = dates();
+    proves(repo, &[("tests/all.rs::shows", "passed", "<bbbb>")]);
+    assert_eq!(dates(), before, "nothing changed, so nothing is built again");
+}
+
+#[test]
+fn data_moved_in_with_an_old_date_is_built_afresh() {
+    data_moved_in_is_built_afresh(&repo(""));
+}
+
+#[test]
+fn so_it_is_in_the_build_folder_of_newer_cargo() {
+    let repo = repo("").with_env("RUSTC_BOOTSTRAP", "1");
+    let repo = repo.with_env("CARGO_UNSTABLE_BUILD_DIR_NEW_LAYOUT", "true");
+    data_moved_in_is_built_afresh(&repo);
+    assert!(repo.exists("target/debug/build/shop") && !repo.exists("target/debug/deps"));
+}
+
 #[test]
 fn another_checkouts_build_in_a_shared_target_folder_is_not_reused() {
     let repo = repo("").with_env("CARGO_TARGET_DIR", "../shared target");

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use accord_gate::{Outcome, Trial};
 use cargo_metadata::diagnostic::DiagnosticLevel;
-use cargo_metadata::{Artifact, Message};
+use cargo_metadata::{Artifact, BuildScript, Message};
 
 use super::launch::{IDLE, Launch};
 use super::locate::Unit;
@@ -43,7 +43,7 @@ pub(super) fn build(
         Ok((Built::read(&ran), ran))
     };
     let (mut built, mut ran) = compile()?;
-    let stale = stale::sources(&built.artifacts, &first.workspace, job.root);
+    let stale = stale::sources(&built.artifacts, &built.scripts, &first.workspace, job.root);
     if let Err(why) = stale.iter().try_for_each(|file| stale::touch(file)) {
         return Ok(units.iter().map(|_| Err(untried(Outcome::Broken, &why))).collect());
     }
@@ -79,6 +79,7 @@ fn by_hand(options: &Options) -> String {
 #[derive(Default)]
 struct Built {
     artifacts: Vec<Artifact>,
+    scripts: Vec<BuildScript>,
     errors: Vec<String>,
     has_succeeded: bool,
 }
@@ -89,6 +90,7 @@ impl Built {
         for message in Message::parse_stream(ran.stdout.as_bytes()).map_while(Result::ok) {
             match message {
                 Message::CompilerArtifact(artifact) => built.artifacts.push(artifact),
+                Message::BuildScriptExecuted(script) => built.scripts.push(script),
                 Message::CompilerMessage(said) if said.message.level == DiagnosticLevel::Error => {
                     built.errors.extend(said.message.rendered);
                 }

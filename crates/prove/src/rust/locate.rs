@@ -1,9 +1,10 @@
 //! From a cited file to the cargo targets that build it.
 
-use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::rc::Rc;
 
 use accord_gate::{Outcome, Trial};
 use cargo_metadata::{Metadata, MetadataCommand, Package, TargetKind};
@@ -16,7 +17,7 @@ use crate::{Job, untried};
 /// A target that cargo can build as a test binary.
 pub(super) struct Unit {
     pub(super) workspace: PathBuf,
-    pub(super) package: Package,
+    pub(super) package: Rc<Package>,
     pub(super) target: cargo_metadata::Target,
     pub(super) modules: Vec<Module>,
 }
@@ -67,6 +68,8 @@ pub(super) struct Home {
 pub(super) struct Locator<'a> {
     job: &'a Job<'a>,
     pub(super) units: Vec<Unit>,
+    /// The modules that each file is, as indices into `units` and into that unit's `modules`.
+    by_file: HashMap<PathBuf, Vec<(usize, usize)>>,
     /// By manifest: the packages whose targets are not in `units` yet, with their workspace.
     unwalked: BTreeMap<PathBuf, (PathBuf, Package)>,
     /// The manifests that cargo was asked about, with its complaint.
@@ -75,7 +78,13 @@ pub(super) struct Locator<'a> {
 
 impl<'a> Locator<'a> {
     pub(super) fn new(job: &'a Job<'a>) -> Self {
-        Self { job, units: Vec::new(), unwalked: BTreeMap::new(), asked: BTreeMap::new() }
+        Self {
+            job,
+            units: Vec::new(),
+            by_file: HashMap::new(),
+            unwalked: BTreeMap::new(),
+            asked: BTreeMap::new(),
+        }
     }
 
     /// `file` has its links resolved. The inner error is the trial of every test in it.
@@ -115,9 +124,11 @@ impl<'a> Locator<'a> {
 
     fn declaring(&self, file: &Path, manifest: Option<&Path>) -> Vec<Home> {
         let mut homes = Vec::new();
-        for (index, unit) in self.units_of(manifest) {
-            for module in unit.modules.iter().filter(|it| it.file.as_deref() == Some(file)) {
-                homes.push(Home { unit: index, module: module.path.clone(), is_declared: true });
+        for &(index, module) in self.by_file.get(file).into_iter().flatten() {
+            let unit = &self.units[index];
+            if manifest.is_none_or(|it| unit.package.manifest_path == it) {
+                let module = unit.modules[module].path.clone();
+                homes.push(Home { unit: index, module, is_declared: true });
             }
         }
         // An example that borrows a file need not be built when a plain `cargo test` has it too.
@@ -153,12 +164,19 @@ impl<'a> Locator<'a> {
             self.asked.insert(manifest.to_owned(), complaint);
         }
         if let Some((workspace, package)) = self.unwalked.remove(manifest) {
+            let package = Rc::new(package);
             for target in package.targets.iter().filter(|target| !target.is_custom_build()) {
+                let modules = modules::of_crate(target.src_path.as_std_path());
+                let files =
+                    modules.iter().zip(0..).filter_map(|(it, at)| Some((it.file.clone()?, at)));
+                for (file, module) in files {
+                    self.by_file.entry(file).or_default().push((self.units.len(), module));
+                }
                 self.units.push(Unit {
                     workspace: workspace.clone(),
-                    package: package.clone(),
+                    package: Rc::clone(&package),
                     target: target.clone(),
-                    modules: modules::of_crate(target.src_path.as_std_path()),
+                    modules,
                 });
             }
         }

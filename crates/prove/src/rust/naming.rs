@@ -1,10 +1,10 @@
 //! Which of a binary's tests a citation means.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use accord_formats::RepoPath;
-use accord_formats::source::{Definition, TestState, definitions};
+use accord_formats::source::{TestState, definitions};
 use accord_gate::{Outcome, Target, Trial};
 
 use super::build::Binary;
@@ -42,7 +42,16 @@ pub(super) fn in_binary<'a>(
     listed: &'a [String],
     cited: &[Cited<'_>],
 ) -> Vec<Result<Vec<&'a str>, Trial>> {
-    let mut names = Names { unit, binary, listed: BTreeMap::new(), defined: BTreeMap::new() };
+    let mut names = Names {
+        unit,
+        binary,
+        listed: BTreeMap::new(),
+        modules: BTreeMap::new(),
+        defined: BTreeMap::new(),
+    };
+    for module in &unit.modules {
+        names.modules.entry(&module.path).or_default().extend(&module.file);
+    }
     for name in listed {
         names.listed.entry(name.replace("r#", "")).or_default().push(name);
     }
@@ -58,7 +67,10 @@ struct Names<'a, 'b> {
     binary: &'b Binary,
     /// libtest's spellings of each name.
     listed: BTreeMap<String, Vec<&'a str>>,
-    defined: BTreeMap<PathBuf, Vec<Definition>>,
+    /// The files of each module; none for `mod name { … }`.
+    modules: BTreeMap<&'b [String], Vec<&'b PathBuf>>,
+    /// The full names of each file's tests.
+    defined: BTreeMap<PathBuf, HashSet<String>>,
 }
 
 impl<'a> Names<'a, '_> {
@@ -97,7 +109,7 @@ impl<'a> Names<'a, '_> {
 
     /// rstest and test-case turn a function into a module of cases. A written module is none.
     fn cases(&self, cited: &Cited<'_>, name: &str) -> Vec<&'a str> {
-        if self.unit.modules.iter().any(|module| module.path == cited.path) {
+        if self.modules.contains_key(&cited.path[..]) {
             return Vec::new();
         }
         let prefix = format!("{name}::");
@@ -108,20 +120,24 @@ impl<'a> Names<'a, '_> {
 
     /// Another file of the binary that gives a test the same name, under some `cfg`.
     fn rival(&mut self, cited: &Cited<'_>) -> Option<PathBuf> {
-        let (unit, binary) = (self.unit, self.binary);
-        unit.modules.iter().find_map(|module| {
-            let rest = cited.path.strip_prefix(&module.path[..])?;
-            let file = module.file.as_ref().filter(|file| **file != cited.file)?;
-            (binary.sources.contains(file) && self.defines(file, rest)).then(|| file.clone())
+        (0..cited.path.len()).find_map(|depth| {
+            let (module, rest) = cited.path.split_at(depth);
+            let mut files = self.modules.get(module)?.clone().into_iter();
+            let rival = files.find(|file| {
+                **file != cited.file
+                    && self.binary.sources.contains(*file)
+                    && self.defines(file, rest)
+            });
+            rival.cloned()
         })
     }
 
     fn defines(&mut self, file: &Path, path: &[String]) -> bool {
         let defined = self.defined.entry(file.to_owned()).or_insert_with(|| {
-            definitions(&RepoPath::listed("lib.rs"), &modules::source(file)).unwrap_or_default()
+            let all = definitions(&RepoPath::listed("lib.rs"), &modules::source(file));
+            let tests = all.iter().flatten().filter(|it| it.state != TestState::NotATest);
+            tests.map(|test| test.full_name()).collect()
         });
-        let Some((name, scope)) = path.split_last() else { return false };
-        let mut tests = defined.iter().filter(|it| it.state != TestState::NotATest);
-        tests.any(|it| it.name == *name && it.scope == scope)
+        defined.contains(&path.join("::"))
     }
 }

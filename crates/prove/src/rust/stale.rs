@@ -3,25 +3,49 @@
 //! Cargo goes by modification times, which `mv`, `cp -p` and archives carry over from the past, and
 //! does not tell apart checkouts that share a target folder. A binary built from other code must
 //! not speak for this code.
+//!
+//! The layout of cargo's build folder differs between versions. Where the list of what a build
+//! read is not found, every file of the checkout counts.
 
+use std::cell::LazyCell;
 use std::fs::{File, Metadata};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use cargo_metadata::Artifact;
+use cargo_metadata::{Artifact, BuildScript};
 
 use super::modules;
 
 /// The sources in `root` that an artifact which cargo reused may not have been built from.
-pub(super) fn sources(artifacts: &[Artifact], workspace: &Path, root: &Path) -> Vec<PathBuf> {
+pub(super) fn sources(
+    artifacts: &[Artifact],
+    scripts: &[BuildScript],
+    workspace: &Path,
+    root: &Path,
+) -> Vec<PathBuf> {
     let mut stale = Vec::new();
+    let in_checkout = LazyCell::new(|| backdated(root));
+    let any_unnoticed = |built| in_checkout.iter().any(|file| file.is_unnoticed_by(built));
     for (artifact, output, built) in own(artifacts, root).filter(|(it, ..)| it.fresh) {
+        let crate_root = || artifact.target.src_path.canonicalize();
+        let inputs = inputs(artifact, workspace);
+        if inputs.is_none() && any_unnoticed(built) {
+            stale.extend(crate_root());
+        }
         let is_newer = |file: &PathBuf| file.metadata().is_ok_and(|it| changed(&it) > built);
-        stale.extend(inputs(artifact, output, workspace).into_iter().filter(is_newer));
+        let inputs = inputs.unwrap_or_else(|| module_files(artifact));
+        stale.extend(inputs.into_iter().filter(is_newer));
+        let runs = scripts.iter().filter(|script| script.package_id == artifact.package_id);
+        for script in runs.filter(|_| artifact.target.is_custom_build()) {
+            let package = artifact.manifest_path.as_std_path().parent().unwrap_or(root);
+            if has_missed_a_change(script, package).unwrap_or_else(|| any_unnoticed(built)) {
+                stale.extend(crate_root());
+            }
+        }
         if let Some((file, text)) = stamp(output, built, root)
             && std::fs::read_to_string(file).ok() != Some(text)
         {
-            stale.extend(artifact.target.src_path.canonicalize());
+            stale.extend(crate_root());
         }
     }
     stale.retain(|file| file.starts_with(root));
@@ -67,18 +91,76 @@ pub(super) fn touch(file: &Path) -> Result<(), String> {
     })
 }
 
-fn inputs(artifact: &Artifact, output: &Path, workspace: &Path) -> Vec<PathBuf> {
-    let stem = output.file_stem().unwrap_or_default().display().to_string();
-    let stem = stem.strip_prefix("lib").filter(|_| artifact.executable.is_none()).unwrap_or(&stem);
-    let in_deps = output.parent().is_some_and(|folder| folder.ends_with("deps"));
-    match std::fs::read_to_string(output.with_file_name(format!("{stem}.d"))) {
-        Ok(dep_info) if in_deps => modules::compiled(&dep_info, workspace).collect(),
-        // Cargo names a program by its copy, which has no dep-info of rustc's beside it.
-        _ => {
-            let modules = modules::of_crate(artifact.target.src_path.as_std_path());
-            modules.into_iter().filter_map(|module| module.file).collect()
-        }
+/// The files that rustc read for `artifact`. Cargo names a program by its copy, which has no
+/// dep-info of rustc's beside it.
+fn inputs(artifact: &Artifact, workspace: &Path) -> Option<Vec<PathBuf>> {
+    let beside = artifact.filenames.iter().map(|output| {
+        let stem = output.file_stem().unwrap_or_default();
+        let stem =
+            stem.strip_prefix("lib").filter(|_| artifact.executable.is_none()).unwrap_or(stem);
+        output.with_file_name(format!("{stem}.d")).into_std_path_buf()
+    });
+    // A build script's copy has another name than its dep-info, in a folder of their own.
+    let folder = artifact.filenames.first()?.parent().filter(|_| artifact.target.is_custom_build());
+    let in_folder = folder.into_iter().flat_map(std::fs::read_dir).flatten().flatten();
+    let in_folder = in_folder.map(|entry| entry.path());
+    let mut lists =
+        beside.chain(in_folder).filter(|file| file.extension().is_some_and(|it| it == "d"));
+    lists.find_map(|file| {
+        let inputs: Vec<_> =
+            modules::compiled(&std::fs::read_to_string(file).ok()?, workspace).collect();
+        // Cargo writes dep-info of its own, in which `compiled` finds nothing.
+        (!inputs.is_empty()).then_some(inputs)
+    })
+}
+
+/// These may be ignored by git, as generated code is.
+fn module_files(artifact: &Artifact) -> Vec<PathBuf> {
+    let modules = modules::of_crate(artifact.target.src_path.as_std_path());
+    modules.into_iter().filter_map(|module| module.file).collect()
+}
+
+/// Whether a file that the script depends on was put in place after it ran; `None` if what it
+/// printed is not found.
+fn has_missed_a_change(script: &BuildScript, package: &Path) -> Option<bool> {
+    let printed = ["output", "run/stdout"].map(|name| script.out_dir.with_file_name(name));
+    let printed = printed.iter().find(|file| file.is_file())?;
+    let (ran, printed) = (printed.metadata().ok()?.modified().ok()?, std::fs::read(printed).ok()?);
+    let printed = String::from_utf8_lossy(&printed);
+    let conditions = printed.lines().filter_map(|line| {
+        line.trim().strip_prefix("cargo:")?.trim_start_matches(':').strip_prefix("rerun-if-")
+    });
+    let conditions: Vec<&str> = conditions.collect();
+    let named = conditions.iter().filter_map(|condition| condition.strip_prefix("changed="));
+    // A script that names no condition depends on its whole package.
+    let mut places = named.chain(conditions.is_empty().then_some("")).map(|it| package.join(it));
+    Some(places.any(|place| backdated(&place).iter().any(|file| file.is_unnoticed_by(ran))))
+}
+
+/// A file whose modification time is older than its arrival.
+struct Backdated {
+    modified: SystemTime,
+    arrived: SystemTime,
+}
+
+impl Backdated {
+    fn is_unnoticed_by(&self, build: SystemTime) -> bool {
+        self.modified <= build && build < self.arrived
     }
+}
+
+/// Those at or below `place`, but for what git ignores there and cargo's own folders.
+fn backdated(place: &Path) -> Vec<Backdated> {
+    let mut walk = ignore::WalkBuilder::new(place);
+    walk.hidden(false).ignore(false).filter_entry(|entry| {
+        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+        entry.file_name() != ".git" && !(is_folder && entry.path().join("CACHEDIR.TAG").exists())
+    });
+    let files = walk.build().flatten().filter_map(|entry| entry.path().metadata().ok());
+    let dated = files.filter(Metadata::is_file).filter_map(|file| {
+        Some(Backdated { modified: file.modified().ok()?, arrived: changed(&file) })
+    });
+    dated.filter(|file| file.modified < file.arrived).collect()
 }
 
 #[cfg(unix)]
