@@ -192,6 +192,78 @@ fn node_names_no_files_and_hides_a_failing_parent() {
 }
 
 #[test]
+fn newer_node_names_the_files_of_subtests_only() {
+    let source = "test('good', async t => { await t.test('child', () => { f() }) })
+        test('bad', async t => { await t.test('mid', t => t.test('leaf', () => { f() })) })
+        test('shared', async t => { await checks(t) })\n";
+    let files = [("a.test.js", source), ("b.test.js", source)];
+    let leaf = |file: &str, name: &str, inside: &str| {
+        format!("<testcase name='{name}' classname='x' file='/ci/{file}'>{inside}</testcase>")
+    };
+    let good = |file, inside| suite("good", &[leaf(file, "child", inside)]);
+    let bad = suite("bad", &[suite("mid", &[leaf("a.test.js", "leaf", "<skipped/>")])]);
+    check(
+        &files,
+        &format!("{}{bad}{}<!-- fail 1 -->", good("a.test.js", ""), good("b.test.js", FAILURE)),
+        &[
+            ("a.test.js::good", "passed"),
+            ("a.test.js::good::child", "passed"),
+            ("a.test.js::bad", "ignored"),
+            ("b.test.js::good", "failed"),
+            ("b.test.js::bad", "absent"),
+        ],
+    );
+    // A test whose subtests are all written in a helper is known from a run of its file alone.
+    let command = r#"command = '(echo "<testsuites>"; cd; cat {files}; echo "<!-- fail 0 --></testsuites>") > {junit}'"#;
+    let repo = project(command, &files, &["a.test.js::shared", "b.test.js::shared"]);
+    let shared = suite("shared", &[leaf("checks.js", "child", "")]);
+    repo.sibling("home").write("a.test.js", good("a.test.js", "") + &shared);
+    repo.sibling("home").write("b.test.js", good("b.test.js", ""));
+    let run = prove(&repo, "");
+    assert_eq!(outcome(&run, "a.test.js::shared"), "passed");
+    assert_eq!(outcome(&run, "b.test.js::shared"), "absent");
+}
+
+#[test]
+fn a_method_of_a_go_suite_has_the_results_of_the_function_that_starts_it() {
+    let method = |suite: &str, name: &str| format!("func (s *{suite}) Test{name}() {{ s.f() }}\n");
+    let start = |name: &str, value: &str| {
+        format!("func Test{name}(t *testing.T) {{ suite.Run(t, {value}) }}\n")
+    };
+    let methods = ["Cash", "Card", "Idle", "Gift", "Bank"].map(|suite| method(suite, "Pays"));
+    let source = methods.concat() + &method("Base", "Opens") + &method("Cash", "Rounds");
+    let source = source + "func TestOpens(t *testing.T) { f(t) }\n";
+    let starts = [
+        start("A", "new(Cash)"),
+        start("B", "&Card{}"),
+        start("C", "newGift()"),
+        "func (s *Idle) TestRounds() {}\n".into(),
+    ];
+    let own = |name, inside| case("shop", name, inside);
+    let cases = [
+        own("TestA/TestPays", ""),
+        own("TestA/TestOpens", ""),
+        own("TestA/TestRounds", ""),
+        own("TestB/TestPays", FAILURE),
+        own("TestC/TestPays", ""),
+        own("TestC/TestPays/twice", "<skipped/>"),
+    ];
+    check(
+        &[("go.mod", "module shop\n"), ("a_test.go", &source), ("b_test.go", &starts.concat())],
+        &suite("shop", &cases),
+        &[
+            ("a_test.go::Cash::TestPays", "passed"),
+            ("a_test.go::Cash::TestRounds", "passed"),
+            ("a_test.go::Card::TestPays", "failed"),
+            ("a_test.go::Gift::TestPays", "ignored"),
+            ("a_test.go::Idle::TestPays", "absent"),
+            ("a_test.go::Base::TestOpens", "passed"),
+            ("a_test.go::TestOpens", "absent"),
+        ],
+    );
+}
+
+#[test]
 fn go() {
     let test = |name: &str| {
         format!(
@@ -285,4 +357,51 @@ fn a_given_report_takes_the_place_of_the_command() {
     repo.accord("prove lockout --junit old.xml").ok();
     repo.gate("").passes("PASS");
     repo.accord("prove lockout --junit none.xml").fails().says("none.xml");
+}
+
+#[test]
+fn a_result_names_its_own_file_however_many_are_run() {
+    // Together these are longer than one argument may be.
+    let folder = vec!["d".repeat(200); 3].join("/");
+    let paths: Vec<String> = (0..250).map(|n| format!("{folder}/test_{n}.py")).collect();
+    let files: Vec<(&str, &str)> = paths.iter().map(|path| (path.as_str(), PYTHON)).collect();
+    let cited: Vec<String> = paths.iter().map(|path| format!("{path}::test_locks")).collect();
+    let command = "command = 'ls {files} >/dev/null && cp \"$HOME/report.xml\" {junit}'";
+    let repo = project(command, &files, &Vec::from_iter(cited.iter().map(String::as_str)));
+    let cases: Vec<_> = (0..250).map(|n| case(&format!("test_{n}"), "test_locks", "")).collect();
+    let run = prove(&repo, suite("pytest", &cases)).ok();
+    let command = run.json()["results"][0]["command"].as_str().unwrap().to_owned();
+    assert!(command.starts_with(&format!("ls '{}' >", paths[0])), "{command}");
+}
+
+/// Its command writes `out.xml`, and then runs what the file `then` in the home folder says.
+fn with_earlier_report() -> Sandbox {
+    let repo = one_test("command = 'cp old.xml out.xml; . \"$HOME/then\"'\njunit = 'out.xml'");
+    repo.write(".git/info/exclude", "out.xml\n").write("out.xml", "earlier");
+    repo
+}
+
+#[test]
+fn the_file_of_proof_junit_is_put_back_when_accord_is_killed() {
+    let repo = with_earlier_report();
+    repo.sibling("home").write("then", "kill -9 $PPID; sleep 60");
+    assert_eq!(repo.accord("prove lockout").code, None);
+    // The lock is free once the file is back.
+    std::fs::File::open(repo.dir.join(".git/accord/report/lock")).unwrap().lock().unwrap();
+    assert_eq!(repo.read("out.xml"), "earlier");
+    repo.sibling("home").write("then", "");
+    repo.accord("prove lockout").ok();
+    assert_eq!(repo.read("out.xml"), "earlier");
+}
+
+#[test]
+fn after_a_power_cut_the_next_run_puts_it_back() {
+    let repo = with_earlier_report();
+    repo.sibling("home").write("then", "cp -R .git/accord/report \"$HOME/cut\"");
+    repo.accord("prove lockout").ok();
+    repo.sh("cp \"$HOME\"/cut/* .git/accord/report").ok();
+    repo.write("out.xml", "made since").sibling("home").write("then", "");
+    repo.accord("prove lockout").ok().says("putting back out.xml");
+    assert_eq!(repo.read("out.xml"), "earlier");
+    assert_eq!(repo.read(".git/accord/report/replaced"), "made since");
 }

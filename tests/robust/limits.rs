@@ -1,4 +1,5 @@
-//! Input past each limit of docs/limits.md is refused by name, within a small address space.
+//! Input past each limit of docs/limits.md is refused by name, and large input within the limits
+//! is read, both within a small address space.
 
 use std::fs::File;
 
@@ -140,4 +141,35 @@ fn a_junit_report() {
     prove().says("64");
     repo.inflate("../report.xml");
     prove().says("256 MiB");
+}
+
+#[test]
+fn dense_source_files_take_little_memory() {
+    let repo = feature();
+    let (title, test) = ("t".repeat(900), "it('locks', () => lock())");
+    for (path, source) in [
+        ("test_a.py::test_a", format!("def test_a(): f()\nx = [{}]", "1,".repeat(4 << 20))),
+        (
+            "a.test.js::locks",
+            format!("{test}; describe('{title}', () => {{{}}})", "it('');".repeat(400_000)),
+        ),
+    ] {
+        repo.write(path.split("::").next().unwrap(), source);
+        let cite = format!("spec set account-lockout AC-001 implemented --evidence {path}");
+        repo.capped(&cite).ok();
+        repo.capped("gate").ok();
+    }
+}
+
+#[test]
+fn the_cases_of_a_report_are_not_kept() {
+    let repo = feature();
+    repo.write("a.py", "def test_a():\n    assert a()\n");
+    repo.accord("spec set account-lockout AC-001 implemented --evidence a.py::test_a").ok();
+    // Each case is in a suite whose name takes a gibibyte if each has a copy of it.
+    let (name, others) = ("s".repeat(20_000), "<testcase file='b.py' name='b'/>".repeat(50_000));
+    let own = "<testsuite><testcase classname='a' name='test_a'/></testsuite>";
+    let others = format!("<testsuite name='{name}'><testsuite>{others}</testsuite></testsuite>");
+    repo.write("../report.xml", format!("<testsuites>{others}{own}</testsuites>"));
+    repo.capped("prove --junit ../report.xml").says("Passed a.py::test_a");
 }

@@ -1,10 +1,11 @@
 //! Whether what a criterion cites is really there.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::fmt;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use accord_formats::RepoPath;
-use accord_formats::source::{self, Definition, MAX_SOURCE_BYTES, TestState};
+use accord_formats::source::{self, Catalog, Definition, MAX_SOURCE_BYTES, TestState};
 use accord_formats::spec::Evidence;
 
 use crate::finding::some_of;
@@ -26,23 +27,39 @@ fn flaw<T>(code: Code, reason: impl Into<String>, help: impl Into<String>) -> Re
 
 /// A larger file is not read to see whether it is blank.
 const MAX_BLANK_BYTES: u64 = 4096;
+/// Finding tests takes many times a file's size, so larger files are not read side by side.
+const MAX_PARALLEL_BYTES: usize = 1024 * 1024;
 
 /// What can be run of evidence that is really there; nothing, for a file.
 pub(crate) type Resolution = Result<Option<Target>, Flaw>;
-type TestsByName = HashMap<String, Vec<(RepoPath, Definition)>>;
-type Definitions = Result<Arc<[Definition]>, Flaw>;
+type Definitions = Result<Arc<Catalog>, Flaw>;
+
+/// Every test of the tree.
+struct AllTests {
+    tests: Catalog,
+    /// Each file, with the place in `tests` at which its own end.
+    files: Vec<(RepoPath, usize)>,
+}
 
 pub(crate) struct Resolver<'a> {
     case: &'a Case<'a>,
     snapshot: &'a dyn Snapshot,
     files: Mutex<HashMap<RepoPath, Definitions>>,
-    /// Every test of the tree by its name; only evidence with no path needs it.
-    tests: OnceLock<Result<TestsByName, ReadError>>,
+    /// Held while a large file is searched for tests.
+    large_file: Mutex<()>,
+    /// Only evidence with no path needs it.
+    tests: OnceLock<Result<AllTests, ReadError>>,
 }
 
 impl<'a> Resolver<'a> {
     pub(crate) fn new(case: &'a Case<'a>, snapshot: &'a dyn Snapshot) -> Self {
-        Self { case, snapshot, files: Mutex::default(), tests: OnceLock::new() }
+        Self {
+            case,
+            snapshot,
+            files: Mutex::default(),
+            large_file: Mutex::default(),
+            tests: OnceLock::new(),
+        }
     }
 
     pub(crate) fn resolve(&self, evidence: &Evidence) -> Result<Resolution, ReadError> {
@@ -117,37 +134,45 @@ impl<'a> Resolver<'a> {
         if let Some(known) = lock(&self.files).get(path) {
             return Ok(known.clone());
         }
-        let found = match self.snapshot.read(path, MAX_SOURCE_BYTES)? {
+        Ok(match self.snapshot.read(path, MAX_SOURCE_BYTES)? {
             Some(Content::Bytes(bytes)) => {
-                source::definitions(path, &bytes).map(Arc::from).map_or_else(
-                    || {
-                        let help = "cite the file alone, or a `check:NAME` that runs the test";
-                        flaw(
-                            Code::EvidenceInvalid,
-                            "but accord cannot find tests in this kind of file",
-                            help,
-                        )
-                    },
-                    Ok,
-                )
+                let _turn = self.turn_for(&bytes);
+                // Another thread may have read the same file while this one waited.
+                if let Some(known) = lock(&self.files).get(path) {
+                    return Ok(known.clone());
+                }
+                let found =
+                    source::definitions(path, &bytes).map(Catalog::new).map(Arc::new).map_or_else(
+                        || {
+                            let help = "cite the file alone, or a `check:NAME` that runs the test";
+                            flaw(
+                                Code::EvidenceInvalid,
+                                "but accord cannot find tests in this kind of file",
+                                help,
+                            )
+                        },
+                        Ok,
+                    );
+                lock(&self.files).insert(path.clone(), found.clone());
+                found
             }
             other => unreadable(other),
-        };
-        lock(&self.files).insert(path.clone(), found.clone());
-        Ok(found)
+        })
+    }
+
+    fn turn_for(&self, source: &[u8]) -> Option<MutexGuard<'_, ()>> {
+        (source.len() > MAX_PARALLEL_BYTES).then(|| lock(&self.large_file))
     }
 
     fn bare_name(&self, name: &str) -> Result<Resolution, ReadError> {
-        let tests = self.all_tests()?;
-        // The test's own name is the whole of what is cited, or its end.
-        let own_names = name
-            .char_indices()
-            .map(|(at, _)| &name[at..])
-            .chain(name.split('[').next().filter(|n| *n != name));
-        let candidates = own_names.filter_map(|own| tests.get(own)).flatten();
-        let mut matches: Vec<_> = candidates.filter(|(_, test)| test.answers_to(name)).collect();
+        let AllTests { tests, files } = self.all_tests()?;
+        let with_path = |at: usize| {
+            let (path, _) = files.get(files.partition_point(|(_, end)| *end <= at))?;
+            Some((path, &tests[at])).filter(|(path, test)| is_about(path, test, name))
+        };
+        let mut matches: Vec<_> = tests.answering(name).into_iter().filter_map(with_path).collect();
         // `lockout::tests::locks` says which file is meant.
-        let in_named_module = |(path, _): &&(RepoPath, Definition)| {
+        let in_named_module = |(path, _): &(&RepoPath, &Definition)| {
             let folder = path.parent();
             let module = if path.stem() == "mod" { folder.file_name() } else { path.stem() };
             name.rsplit([':', '.']).skip(1).any(|part| part == module)
@@ -164,40 +189,40 @@ impl<'a> Resolver<'a> {
                     "cite a test as `path::name`; put a name that has a comma in backticks",
                 ),
             },
-            [(first, _), ..] if matches.iter().all(|(path, _)| path == first) => {
-                let tests: Vec<Definition> = matches.iter().map(|(_, test)| test.clone()).collect();
-                test_in(first, &tests, name)
+            [(first, _), ..] if matches.iter().all(|(path, _)| *path == first) => {
+                chosen(first, matches.iter().map(|(_, test)| *test).collect(), name)
             }
-            _ => ambiguous(matches.iter().map(|(path, test)| (path, test))),
+            _ => ambiguous(&matches),
         })
     }
 
-    fn all_tests(&self) -> Result<&TestsByName, ReadError> {
+    fn all_tests(&self) -> Result<&AllTests, ReadError> {
         let tests = self.tests.get_or_init(|| self.find_all_tests());
         tests.as_ref().map_err(|error| ReadError(error.0.clone()))
     }
 
-    fn find_all_tests(&self) -> Result<TestsByName, ReadError> {
+    fn find_all_tests(&self) -> Result<AllTests, ReadError> {
         let marks = ["test", "Test", "it(", "it.", "quickcheck"].map(memchr::memmem::Finder::new);
         let mut paths = self.snapshot.list(&RepoPath::default())?;
         paths.retain(source::has_test_finder);
         let found = parallel::each(&paths, |path| {
             Ok::<_, ReadError>(match self.snapshot.read(path, MAX_SOURCE_BYTES)? {
                 Some(Content::Bytes(bytes)) if marks.iter().any(|it| it.find(&bytes).is_some()) => {
+                    let _turn = self.turn_for(&bytes);
                     let mut all = source::definitions(path, &bytes).unwrap_or_default();
                     all.retain(|test| test.state != TestState::NotATest);
+                    all.shrink_to_fit();
                     all
                 }
                 _ => Vec::new(),
             })
         })?;
-        let mut tests = TestsByName::new();
+        let (mut tests, mut files) = (Vec::new(), Vec::new());
         for (path, found) in paths.iter().zip(found) {
-            for test in found {
-                tests.entry(test.name.clone()).or_default().push((path.clone(), test));
-            }
+            tests.extend(found);
+            files.push((path.clone(), tests.len()));
         }
-        Ok(tests)
+        Ok(AllTests { tests: Catalog::new(tests), files })
     }
 }
 
@@ -227,12 +252,46 @@ fn unreadable<T>(content: Option<Content>) -> Result<T, Flaw> {
     }
 }
 
-fn test_in(path: &RepoPath, all: &[Definition], name: &str) -> Resolution {
-    let is_test = |definition: &&Definition| definition.state != TestState::NotATest;
-    let mut matches: Vec<&Definition> = all.iter().filter(|one| one.answers_to(name)).collect();
+fn is_test(definition: &&Definition) -> bool {
+    definition.state != TestState::NotATest
+}
+
+/// False if `cited` puts the test in a class or suite that it is not in. A capital letter tells
+/// those from the modules that lead to its file.
+fn is_about(path: &RepoPath, test: &Definition, cited: &str) -> bool {
+    let modules = test.modules_in(cited).unwrap_or_default();
+    modules
+        .rsplit([':', '.'])
+        .find(|part| !part.is_empty())
+        .is_none_or(|last| !last.starts_with(char::is_uppercase) || path.as_str().contains(last))
+}
+
+fn test_in(path: &RepoPath, all: &Catalog, name: &str) -> Resolution {
+    let answering = all.answering(name).into_iter().map(|at| &all[at]);
+    let mut matches: Vec<_> = answering.filter(|test| is_about(path, test, name)).collect();
     if matches.is_empty() {
-        matches.extend(all.iter().filter(|one| one.is_spelled(name)));
+        matches.extend(all.spelled(name).into_iter().map(|at| &all[at]));
     }
+    if !matches.is_empty() {
+        return chosen(path, matches, name);
+    }
+    // Of many tests only a few are shown, so a name is written out only then.
+    let tests = all.iter().filter(is_test);
+    let tests: Vec<_> = tests.map(|test| fmt::from_fn(|f| write!(f, "`{}`", test.name))).collect();
+    let help = if tests.is_empty() {
+        "write the test; this file has none".into()
+    } else {
+        format!("the file's tests are {}", some_of(&tests))
+    };
+    flaw(Code::EvidenceNotFound, "but that file defines no such test", help)
+}
+
+/// What `name` means, of the definitions in `path` that it fits.
+fn chosen(path: &RepoPath, mut matches: Vec<&Definition>, name: &str) -> Resolution {
+    // `Card.test_pays` is the one in `Card`, though `Card` could also be a module's name.
+    let unexplained = |test: &&Definition| test.modules_in(name).map(str::len);
+    let least = matches.iter().map(unexplained).min();
+    matches.retain(|test| Some(unexplained(test)) == least);
     if matches.iter().any(is_test) {
         matches.retain(is_test);
     }
@@ -240,27 +299,29 @@ fn test_in(path: &RepoPath, all: &[Definition], name: &str) -> Resolution {
         matches.retain(|test| test.full_name() == name);
     }
     match matches[..] {
-        [] => {
-            let tests: Vec<String> =
-                all.iter().filter(is_test).map(|test| format!("`{}`", test.name)).collect();
-            let help = if tests.is_empty() {
-                "write the test; this file has none".into()
-            } else {
-                format!("the file's tests are {}", some_of(&tests))
-            };
-            flaw(Code::EvidenceNotFound, "but that file defines no such test", help)
-        }
-        // One name twice in one scope is a test written for two platforms.
+        [only] => runs(path, only),
+        // One name twice in one scope, as for two platforms. Either may be the one that is run.
         [first, ..] if matches.iter().all(|test| test.scope == first.scope) || !is_test(&first) => {
-            runs(path, matches.iter().find(|test| test.state == TestState::Runs).unwrap_or(&first))
+            let worst = matches.iter().find(|test| test.state != TestState::Runs);
+            runs(path, worst.unwrap_or(&first)).map_err(|mut flaw| {
+                if matches.iter().any(|test| test.state == TestState::Runs) {
+                    flaw.help = format!(
+                        "{} tests here have this name, and each must count: mend, rename or remove \
+                         the one that does not",
+                        matches.len()
+                    );
+                }
+                flaw
+            })
         }
-        _ => ambiguous(matches.iter().map(|test| (path, *test))),
+        _ => ambiguous(&Vec::from_iter(matches.iter().map(|test| (path, *test)))),
     }
 }
 
-fn ambiguous<'a>(matches: impl Iterator<Item = (&'a RepoPath, &'a Definition)>) -> Resolution {
-    let names: Vec<String> =
-        matches.map(|(path, test)| format!("{path}::{}", test.full_name())).collect();
+fn ambiguous(matches: &[(&RepoPath, &Definition)]) -> Resolution {
+    let names: Vec<_> = (matches.iter())
+        .map(|(path, test)| fmt::from_fn(move |f| write!(f, "{path}::{}", test.full_name())))
+        .collect();
     flaw(
         Code::EvidenceAmbiguous,
         format!("which fits {} tests", names.len()),
@@ -272,7 +333,7 @@ fn runs(path: &RepoPath, test: &Definition) -> Resolution {
     match test.state {
         TestState::Runs => Ok(Some(Target::Test {
             path: path.clone(),
-            scope: test.scope.clone(),
+            scope: test.scope.to_vec(),
             name: test.name.clone(),
         })),
         TestState::NotATest => flaw(
@@ -282,7 +343,7 @@ fn runs(path: &RepoPath, test: &Definition) -> Resolution {
         ),
         TestState::Skipped => flaw(
             Code::TestSkipped,
-            "which is ignored or skipped, so it never runs",
+            "which is ignored, skipped or expected to fail",
             "let the test run, and make it pass",
         ),
         TestState::Hollow => flaw(

@@ -14,6 +14,7 @@ use std::time::{Duration, Instant};
 
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
+pub(crate) use watchdog::Undo;
 use watchdog::Watchdog;
 
 /// How much of each stream's end is read.
@@ -71,13 +72,25 @@ pub fn run(
     timeout: Duration,
     progress: &dyn Fn(&str),
 ) -> Result<Ran, Interrupted> {
+    run_with_undo(command, label, timeout, progress, None)
+}
+
+/// As [`run`]. If accord is killed meanwhile, `undo` is done once the command has been ended.
+pub(crate) fn run_with_undo(
+    command: Command,
+    label: &str,
+    timeout: Duration,
+    progress: &dyn Fn(&str),
+    undo: Option<Undo<'_>>,
+) -> Result<Ran, Interrupted> {
     progress(label);
     let mut beats = 1;
-    watch(command, b"", timeout, &mut |elapsed, _| {
+    supervise_with_undo(command, b"", timeout, undo, &mut |elapsed, _| {
         if elapsed >= HEARTBEAT * beats {
             beats += 1;
             progress(&format!("{label} ({} s so far)", elapsed.as_secs()));
         }
+        ControlFlow::Continue(())
     })
 }
 
@@ -101,9 +114,19 @@ pub fn supervise(
     timeout: Duration,
     tick: &mut dyn FnMut(Duration, &[u8]) -> ControlFlow<()>,
 ) -> Result<Ran, Interrupted> {
+    supervise_with_undo(command, input, timeout, None, tick)
+}
+
+fn supervise_with_undo(
+    command: Command,
+    input: &[u8],
+    timeout: Duration,
+    undo: Option<Undo<'_>>,
+    tick: &mut dyn FnMut(Duration, &[u8]) -> ControlFlow<()>,
+) -> Result<Ran, Interrupted> {
     let (guard, start) = (SignalGuard::new(), Instant::now());
-    let ran =
-        Running::start(command, input).and_then(|running| running.finish(start, timeout, tick));
+    let ran = Running::start(command, input, undo)
+        .and_then(|running| running.finish(start, timeout, tick));
     drop(guard);
     if SIGNALS.arrived.load(Ordering::SeqCst) {
         return Err(Interrupted);
@@ -125,7 +148,7 @@ struct Running {
 }
 
 impl Running {
-    fn start(mut command: Command, input: &[u8]) -> io::Result<Self> {
+    fn start(mut command: Command, input: &[u8], undo: Option<Undo<'_>>) -> io::Result<Self> {
         let mut stdin = tempfile::tempfile()?;
         stdin.write_all(input).and_then(|()| stdin.rewind())?;
         let [stdout, stderr] = [tempfile::NamedTempFile::new()?, tempfile::NamedTempFile::new()?];
@@ -139,7 +162,7 @@ impl Running {
         let mut wrapped = CommandWrap::from(command);
         #[cfg(unix)]
         wrapped.wrap(process_wrap::std::ProcessGroup::leader());
-        let mut watchdog = Watchdog::start()?;
+        let mut watchdog = Watchdog::start(undo)?;
         let child = wrapped
             .spawn()
             .map_err(|error| io::Error::other(format!("cannot start {program}: {error}")))?;

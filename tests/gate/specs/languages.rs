@@ -243,3 +243,69 @@ func helper(t *testing.T) { run(t) }
         ],
     );
 }
+
+#[test]
+fn a_real_test_does_not_speak_for_its_namesake() {
+    let rust = r#"
+#[cfg(feature = "full")] #[test] fn pays() { assert!(pay()) }
+#[cfg(not(feature = "full"))] #[test] fn pays() {}
+#[cfg(unix)] #[test] fn opens() { assert!(open("/")) }
+#[cfg(windows)] #[test] fn opens() { assert!(open("C:")) }
+#[test] fn sums() { assert!(sum()) }
+mod cart { fn sums() {} }
+"#;
+    let python = "
+if FAST:
+    def test_pays(): pass
+else:
+    def test_pays(): assert pay()
+def test_redone(): pass
+def test_redone(): assert redo()
+def test_sums(): assert total()
+class TestCart:
+    def test_sums(self): pass
+class TestCard(Shared): pass
+";
+    let script = "
+it('pays', () => pay()); it('pays', () => {})
+it('mails', () => mail()); it.skip('mails', () => mail())
+it('opens', () => open(1)); it('opens', () => open(2))
+it.each(rows)('waits %i s', wait); it.skip.each(rows)('waits %s', wait)
+";
+    let go = r#"package shop
+func (s *CashSuite) TestPays() { s.Equal(5, Pay("cash")) }
+func (s CardSuite[T]) TestPays() {}
+func (*GiftSuite) TestPays() { s.T().Skip() }
+func TestSums(t *testing.T) {
+	t.Run("twice", func(t *testing.T) { sum(t) })
+	t.Run("twice", func(t *testing.T) {})
+}
+"#;
+    let repo = branch();
+    repo.write("a.rs", rust).write("test_a.py", python).write("a.test.js", script);
+    cite(
+        repo.write("a_test.go", go),
+        &[
+            ("a.rs::pays", HOLLOW),
+            ("a.rs::opens", COVERED),
+            ("a.rs::sums", COVERED),
+            ("a.rs::cart::sums", "not-a-test"),
+            ("test_a.py::test_pays", HOLLOW),
+            ("test_a.py::test_redone", COVERED),
+            ("test_a.py::test_sums", COVERED),
+            ("test_a.py::TestCart.test_sums", HOLLOW),
+            ("test_a.py::TestCard::test_sums", MISSING),
+            ("TestCard.test_sums", MISSING),
+            ("a.test.js::pays", HOLLOW),
+            ("a.test.js::mails", SKIPPED),
+            ("a.test.js::opens", COVERED),
+            ("a.test.js::waits 5 s", SKIPPED),
+            ("a_test.go::CashSuite.TestPays", COVERED),
+            ("a_test.go::CardSuite.TestPays", HOLLOW),
+            ("a_test.go::GiftSuite::TestPays", SKIPPED),
+            ("a_test.go::TestPays", "evidence-ambiguous"),
+            ("a_test.go::OtherSuite.TestSums", MISSING),
+            ("a_test.go::TestSums/twice", HOLLOW),
+        ],
+    );
+}

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::tokens::{Token, Tokens};
+use super::tokens::Tokens;
 use super::{Definition, Found, TestState, find};
 use crate::RepoPath;
 
@@ -35,7 +35,7 @@ fn is_test(found: &Found) -> bool {
 }
 
 fn words(tokens: &Tokens<'_>, body: Range<usize>) -> Vec<String> {
-    let body = tokens.slice(body).iter().take(MAX_TOKENS);
+    let body = tokens.iter(body).take(MAX_TOKENS);
     // A formatter adds and removes these at will.
-    body.filter(|token| !token.is_any(&[",", ";"])).map(Token::string).collect()
+    body.filter(|token| !token.is_any(&[",", ";"])).map(|token| token.string()).collect()
 }

@@ -2,11 +2,16 @@
 
 use std::ops::Range;
 
+use super::Scope;
+
+/// What a citation may have between a scope and what is in it.
+pub(super) const SEPARATORS: [&str; 6] = ["::", " > ", " › ", ".", "/", " "];
+
 /// A function or test case that a file defines.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Definition {
-    /// The modules, classes or suites around it, outermost first.
-    pub scope: Vec<String>,
+    /// In Go, the parents of a subtest, or the type of a suite's method.
+    pub scope: Scope,
     pub name: String,
     pub state: TestState,
 }
@@ -16,7 +21,7 @@ pub enum TestState {
     Runs,
     /// A function that no test runner would call.
     NotATest,
-    /// Ignored, skipped or compiled out, whatever the machine.
+    /// Ignored, skipped or compiled out, whatever the machine; or expected to fail.
     Skipped,
     /// Empty, a stub, or asserting only what is always true.
     Hollow,
@@ -29,27 +34,9 @@ pub(super) struct Found {
 }
 
 impl Found {
-    pub(super) fn new(
-        scope: Vec<String>,
-        name: String,
-        state: TestState,
-        body: Range<usize>,
-    ) -> Self {
+    pub(super) fn new(scope: Scope, name: String, state: TestState, body: Range<usize>) -> Self {
         Self { definition: Definition { scope, name, state }, body }
     }
-}
-
-/// The innermost of `names`, as many as any citation could spell out. Each definition gets a
-/// copy, so without a bound a small file could ask for any amount of memory.
-pub(super) fn scope<'a>(names: impl DoubleEndedIterator<Item = &'a String>) -> Vec<String> {
-    let mut bytes = 0;
-    let fits = |name: &&String| {
-        bytes += size_of::<String>() + name.len();
-        bytes <= 1024
-    };
-    let mut kept: Vec<String> = names.rev().take_while(fits).cloned().collect();
-    kept.reverse();
-    kept
 }
 
 /// Whether `text` is `title` with some value for each of its placeholders.
@@ -65,7 +52,7 @@ pub fn fills(title: &str, text: &str) -> bool {
 }
 
 /// The text around each `%s` or `$field` of a title.
-fn fixed_pieces(title: &str) -> Vec<&str> {
+pub fn fixed_pieces(title: &str) -> Vec<&str> {
     let (mut pieces, mut start) = (Vec::new(), 0);
     for (at, mark) in title.match_indices(['%', '$']) {
         let rest = &title[at + 1..];
@@ -85,51 +72,61 @@ fn fixed_pieces(title: &str) -> Vec<&str> {
     pieces
 }
 
+/// `test_x[case]` and `test_x()` name `test_x`.
+pub(super) fn without_arguments(cited: &str) -> &str {
+    let case = cited.split_once('[').filter(|_| cited.ends_with(']'));
+    case.map_or(cited, |(name, _)| name).trim_end_matches("()")
+}
+
 impl Definition {
     /// Whether `cited` means this definition: its name, after any of its innermost scopes.
     pub fn answers_to(&self, cited: &str) -> bool {
-        if !cited.ends_with([']', ')']) {
-            return self.is_named(cited);
-        }
-        // `test_x[case]` and `test_x()` name `test_x`.
-        let bare =
-            cited.split_once('[').filter(|_| cited.ends_with(']')).map_or(cited, |(name, _)| name);
-        [cited, bare.trim_end_matches("()")].into_iter().any(|cited| self.is_named(cited))
+        self.modules_in(cited).is_some()
+    }
+
+    /// What `cited` has before this name and its scopes, if it means this definition.
+    pub fn modules_in<'a>(&self, cited: &'a str) -> Option<&'a str> {
+        self.before_name(cited).or_else(|| self.before_name(without_arguments(cited)))
     }
 
     /// Whether `cited` is how a runner, or the source, spells this name: with the values of a
     /// title such as `locks after %i failures` filled in, or with the spaces of a Go subtest.
     pub fn is_spelled(&self, cited: &str) -> bool {
-        if cited.contains('/') && self.is_named(&cited.replace(' ', "_")) {
+        if cited.contains('/') && self.before_name(&cited.replace(' ', "_")).is_some() {
             return true;
         }
         // A title that is all values would fit any citation.
         if !fixed_pieces(&self.name).iter().any(|piece| piece.contains(char::is_alphabetic)) {
             return false;
         }
-        let mut titles = self.scope.iter().chain([&self.name]).rev();
+        let mut titles = [self.name.as_str()].into_iter().chain(self.scope.outwards());
         fills(&self.name, cited)
             || cited.rsplit(" > ").all(|part| titles.next().is_some_and(|title| fills(title, part)))
     }
 
-    fn is_named(&self, cited: &str) -> bool {
-        let Some(mut rest) = cited.strip_suffix(self.name.as_str()) else { return false };
-        for outer in self.scope.iter().rev() {
+    fn before_name<'a>(&self, cited: &'a str) -> Option<&'a str> {
+        let mut rest = cited.strip_suffix(self.name.as_str())?;
+        for outer in self.scope.outwards() {
             if rest.is_empty() {
                 break;
             }
-            let separators = ["::", " > ", " › ", ".", "/", " "].iter();
-            let mut before =
-                separators.filter_map(|s| rest.strip_suffix(s)?.strip_suffix(outer.as_str()));
-            let Some(shorter) = before.next() else { return false };
-            rest = shorter;
+            rest =
+                SEPARATORS.iter().find_map(|mark| rest.strip_suffix(mark)?.strip_suffix(outer))?;
         }
         // What is left can only be the modules that lead to the file itself.
-        rest.is_empty() || rest.ends_with("::") || (rest.ends_with('.') && !rest.contains(' '))
+        (rest.is_empty() || rest.ends_with("::") || (rest.ends_with('.') && !rest.contains(' ')))
+            .then_some(rest)
+    }
+
+    /// The names of its scopes, outermost first, and then its own.
+    pub fn titles(&self) -> Vec<&str> {
+        let mut titles = self.scope.names();
+        titles.push(&self.name);
+        titles
     }
 
     /// The name with all its scopes.
     pub fn full_name(&self) -> String {
-        self.scope.iter().chain([&self.name]).map(String::as_str).collect::<Vec<_>>().join("::")
+        self.titles().join("::")
     }
 }

@@ -1,10 +1,12 @@
-//! Go tests and their named subtests.
+//! Go tests, their named subtests, and the methods of suites.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::hollow::{self, Ends};
-use super::tokens::Tokens;
-use super::{Definition, Found, TestState};
+use super::languages::GO;
+use super::tokens::{TokenKind, Tokens};
+use super::{Found, Scope, TestState};
 use crate::RepoPath;
 use crate::text::MAX_DEPTH;
 
@@ -33,9 +35,12 @@ pub(super) fn find(tokens: &Tokens<'_>, path: &RepoPath, source: &[u8]) -> Vec<F
                 true if never_built => TestState::Skipped,
                 true => hollow::judge(tokens, block.clone(), Ends::SemicolonOrLine),
             };
+        let receiver = receiver(tokens, index + 1).filter(|_| is_method);
+        let scope = receiver.map(|name| Scope::default().inner(&name)).unwrap_or_default();
         if state != TestState::NotATest {
-            let subtests = subtests(tokens, block.clone(), &name, state);
-            let named_by_table = table_cases(tokens, block.clone(), &name, state);
+            let own = scope.inner(&name);
+            let subtests = subtests(tokens, block.clone(), &own, state);
+            let named_by_table = table_cases(tokens, block.clone(), &own, state);
             // A parent is only as good as its subtests, unless it checks something itself.
             if let Some(first) = subtests.first()
                 && subtests.iter().all(|subtest| subtest.definition.state != TestState::Runs)
@@ -46,9 +51,31 @@ pub(super) fn find(tokens: &Tokens<'_>, path: &RepoPath, source: &[u8]) -> Vec<F
             found.extend(subtests);
             found.extend(named_by_table);
         }
-        found.push(Found::new(Vec::new(), name, state, block));
+        found.push(Found::new(scope, name, state, block));
     }
     found
+}
+
+/// The `Suite` of `(s *Suite)` or `(s Suite[T])`, which opens at `open`.
+fn receiver(tokens: &Tokens<'_>, open: usize) -> Option<String> {
+    tokens.outermost(tokens.inside(open)).filter_map(|at| tokens.word(at)).last()
+}
+
+/// Each test function that calls a `Run`, with the names that it mentions, in lower case. A suite's
+/// methods are reported under the function that starts the suite, and not under their type.
+pub fn go_suite_starts(source: &[u8]) -> Vec<(String, HashSet<String>)> {
+    let tokens = &Tokens::new(source, &GO);
+    let start = |func: usize| {
+        let name = tokens.word(func + 1).filter(|name| name.starts_with("Test"))?;
+        let words = || tokens.iter(tokens.inside(tokens.after(func + 2)));
+        words().find(|word| word.text.starts_with(b"Run"))?;
+        let mut names = HashSet::new();
+        for word in words().filter(|word| word.kind == TokenKind::Word) {
+            names.insert(word.string().to_lowercase());
+        }
+        Some((name, names))
+    };
+    tokens.outermost(tokens.all()).filter(|&at| tokens.is(at, "func")).filter_map(start).collect()
 }
 
 fn only_starts_subtests(tokens: &Tokens<'_>, block: Range<usize>) -> bool {
@@ -62,7 +89,7 @@ fn only_starts_subtests(tokens: &Tokens<'_>, block: Range<usize>) -> bool {
 fn table_cases(
     tokens: &Tokens<'_>,
     block: Range<usize>,
-    parent: &String,
+    parent: &Scope,
     state: TestState,
 ) -> Vec<Found> {
     let is_run = |&at: &usize| {
@@ -79,9 +106,7 @@ fn table_cases(
     (block.start..run)
         .filter(names_a_case)
         .filter_map(|at| tokens.literal(at))
-        .map(|name| {
-            Found::new(super::scope([parent].into_iter()), name.replace(' ', "_"), state, 0..0)
-        })
+        .map(|name| Found::new(parent.clone(), name.replace(' ', "_"), state, 0..0))
         .collect()
 }
 
@@ -89,24 +114,22 @@ fn table_cases(
 fn subtests(
     tokens: &Tokens<'_>,
     block: Range<usize>,
-    parent: &String,
+    parent: &Scope,
     state: TestState,
 ) -> Vec<Found> {
     // The subtests that enclose the current token, each with where it ends.
-    let (mut found, mut open) = (Vec::new(), Vec::<(usize, Definition)>::new());
+    let (mut found, mut open) = (Vec::new(), Vec::<(usize, Scope, TestState)>::new());
     for index in block.filter(|&index| tokens.is(index, "Run") && tokens.is(index + 1, "(")) {
-        while open.pop_if(|(end, _)| *end <= index).is_some() {}
+        while open.pop_if(|(end, ..)| *end <= index).is_some() {}
         let Some(name) = tokens.literal(index + 2).filter(|_| open.len() < MAX_DEPTH) else {
             continue;
         };
-        let state =
-            state_of_run(tokens, index, open.last().map_or(state, |(_, outer)| outer.state));
-        let outer = open.iter().map(|(_, outer)| &outer.name);
-        let scope = super::scope([parent].into_iter().chain(outer));
-        let after_name = index + 3..tokens.inside(index + 1).end;
-        let subtest = Found::new(scope, name.replace(' ', "_"), state, after_name);
-        open.push((tokens.after(index + 1), subtest.definition.clone()));
-        found.push(subtest);
+        let (scope, outer) =
+            open.last().map_or((parent, state), |(_, scope, state)| (scope, *state));
+        let (scope, name) = (scope.clone(), name.replace(' ', "_"));
+        let state = state_of_run(tokens, index, outer);
+        open.push((tokens.after(index + 1), scope.inner(&name), state));
+        found.push(Found::new(scope, name, state, index + 3..tokens.inside(index + 1).end));
     }
     found
 }

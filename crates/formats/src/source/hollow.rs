@@ -155,7 +155,7 @@ pub(super) fn judge(tokens: &Tokens<'_>, body: Range<usize>, ends: Ends) -> Test
         if SKIPS.iter().any(|skip| code.starts_with(skip)) || code == "t.skip(\"\")" {
             return TestState::Skipped;
         }
-        if is_unwritten(&code) || ends_a_stub(tokens.slice(statement.clone())) {
+        if is_unwritten(&code) || ends_a_stub(tokens, statement.clone()) {
             return TestState::Hollow;
         }
         // After real work, a closing `panic!` is how a test says "nothing above returned".
@@ -169,7 +169,8 @@ pub(super) fn judge(tokens: &Tokens<'_>, body: Range<usize>, ends: Ends) -> Test
             || SHORT_CIRCUITS.iter().any(|start| code.starts_with(start))
             || swallows_failures(tokens, &statements, number);
         if !does_something && !cannot_fail {
-            let statement = tokens.slice(statement.clone());
+            let statement =
+                &Vec::from_iter(tokens.iter(statement.clone()).take(MAX_IDLE_TOKENS + 1));
             let declared = declared_name(statement);
             constants.extend(declared.filter(|_| constants.len() < MAX_IDLE_TOKENS));
             does_something = !is_idle(statement, &constants);
@@ -185,26 +186,28 @@ pub(super) fn judge(tokens: &Tokens<'_>, body: Range<usize>, ends: Ends) -> Test
 fn statements(tokens: &Tokens<'_>, body: Range<usize>, by_line: bool) -> Vec<Range<usize>> {
     let margin = tokens.get(body.start).and_then(|first| first.indent).unwrap_or(usize::MAX);
     let (mut statements, mut start, mut nested) = (Vec::new(), body.start, false);
+    let mut add = |statement: Range<usize>| {
+        statements.extend(Some(statement).filter(|statement| !statement.is_empty()));
+    };
     for index in tokens.outermost(body.clone()) {
         if let Some(indent) = tokens.get(index).and_then(|token| token.indent).filter(|_| by_line) {
             nested = indent > margin || (index > start && tokens.is(index - 1, ":"));
             if !nested {
-                statements.push(start..index);
+                add(start..index);
                 start = index;
             }
         }
         // Rust needs no `;` between a block and the next statement.
         if !by_line && index > start && tokens.is(index - 1, "}") && tokens.is(index + 1, "!") {
-            statements.push(start..index);
+            add(start..index);
             start = index;
         }
         if tokens.is(index, ";") && !nested {
-            statements.push(start..index);
+            add(start..index);
             start = index + 1;
         }
     }
-    statements.push(start..body.end);
-    statements.retain(|statement| !statement.is_empty());
+    add(start..body.end);
     statements
 }
 
@@ -217,12 +220,12 @@ fn is_unwritten(code: &str) -> bool {
 }
 
 /// The last line of what `spec stubs` writes. While it stands, code before it proves nothing.
-fn ends_a_stub(statement: &[Token<'_>]) -> bool {
-    let says_so = |token: &Token<'_>| {
-        token.kind == TokenKind::Literal && token.string().ends_with("has no test yet")
+fn ends_a_stub(tokens: &Tokens<'_>, statement: Range<usize>) -> bool {
+    let says_so = |token: Token<'_>| {
+        token.kind == TokenKind::Literal && token.text.ends_with(b"has no test yet")
     };
-    statement.first().is_some_and(|first| first.is_any(&["raise", "throw"]))
-        && statement.iter().take(MAX_IDLE_TOKENS).any(says_so)
+    tokens.get(statement.start).is_some_and(|first| first.is_any(&["raise", "throw"]))
+        && tokens.iter(statement).take(MAX_IDLE_TOKENS).any(says_so)
 }
 
 /// Whether `statements[at]` is part of a `try` whose one handler takes anything and does nothing.

@@ -3,13 +3,16 @@
 use std::ops::Range;
 
 use super::hollow::{self, Ends};
+use super::javascript_options::Options;
 use super::tokens::{TokenKind, Tokens};
-use super::{Found, TestState};
+use super::{Found, Scope, TestState};
 use crate::text::{MAX_DEPTH, one_line};
 
 const SUITES: [&str; 6] = ["describe", "suite", "context", "xdescribe", "xcontext", "fdescribe"];
 const CASES: [&str; 6] = ["it", "test", "specify", "xit", "xtest", "fit"];
-const SKIPPING: [&str; 5] = ["skip", "todo", "fixme", "fails", "failing"];
+/// Modifiers that skip a test, or expect it to fail.
+const SKIPPING: [&str; 8] =
+    ["skip", "todo", "fixme", "ignore", "fail", "fails", "failing", "expectFailure"];
 const MAX_MODIFIERS: usize = 8;
 /// Modifiers that take arguments of their own.
 const CALLED: [&str; 4] = ["each", "for", "skipIf", "runIf"];
@@ -28,36 +31,72 @@ struct Call {
     body: Range<usize>,
 }
 
+/// A suite or test whose arguments have not ended yet.
+struct Open {
+    call: Call,
+    /// Of the tests inside it.
+    scope: Scope,
+    /// How many tests were found before it.
+    first: usize,
+    /// A statement inside it has switched it off, with the tests that came before that statement.
+    is_switched_off: bool,
+}
+
 pub(super) fn find(tokens: &Tokens<'_>) -> Vec<Found> {
-    let (mut found, mut open) = (Vec::new(), Vec::<Call>::new());
-    for index in tokens.all() {
-        while open.pop_if(|suite| suite.arguments.end <= index).is_some() {}
+    let options = Options::of_file(tokens);
+    let (mut found, mut open) = (Vec::<Found>::new(), Vec::<Open>::new());
+    let (mut focused, mut is_file_off) = (Vec::new(), false);
+    for index in 0..=tokens.all().end {
+        while let Some(ended) = open.pop_if(|outer| outer.call.arguments.end <= index) {
+            if ended.is_switched_off {
+                found[ended.first..].iter_mut().for_each(skip);
+            }
+        }
+        if is_failure_expected(tokens, index) {
+            *open.last_mut().map_or(&mut is_file_off, |outer| &mut outer.is_switched_off) = true;
+            continue;
+        }
         let Some(mut call) = call_at(tokens, index).filter(|_| open.len() < MAX_DEPTH) else {
             continue;
         };
-        call.skipped |= open.last().is_some_and(|suite| suite.skipped);
-        call.only |= open.last().is_some_and(|suite| suite.only);
+        call.skipped |= options.disable(call.arguments.clone())
+            || open.last().is_some_and(|outer| outer.call.skipped);
+        call.only |= open.last().is_some_and(|outer| outer.call.only);
+        let outer = open.last().map(|outer| outer.scope.clone()).unwrap_or_default();
+        let (scope, first) = (outer.inner(&call.title), found.len());
         if !call.is_suite {
             let state = if call.skipped {
                 TestState::Skipped
             } else {
                 judge_callback(tokens, &call.arguments)
             };
-            let scope = super::scope(open.iter().map(|suite| &suite.title));
-            found
-                .push((call.only, Found::new(scope, call.title.clone(), state, call.body.clone())));
+            found.push(Found::new(outer, call.title.clone(), state, call.body.clone()));
+            focused.push(call.only);
         }
-        open.push(call);
+        open.push(Open { call, scope, first, is_switched_off: false });
     }
     // `.only` on one test skips all the others in its file.
-    let focused = found.iter().any(|(only, _)| *only);
-    let settle = |(only, mut test): (bool, Found)| {
-        if focused && !only {
-            test.definition.state = TestState::Skipped;
+    let has_focus = focused.contains(&true);
+    for (test, is_focused) in found.iter_mut().zip(focused) {
+        if is_file_off || (has_focus && !is_focused) {
+            skip(test);
         }
-        test
-    };
-    found.into_iter().map(settle).collect()
+    }
+    found
+}
+
+fn skip(test: &mut Found) {
+    test.definition.state = TestState::Skipped;
+}
+
+/// Playwright's `test.fail()` or `test.fail(condition, …)`, which is about the test, suite or file
+/// around it. The report calls an expected failure a pass, so it counts under any condition.
+fn is_failure_expected(tokens: &Tokens<'_>, index: usize) -> bool {
+    (index..).zip(["test", ".", "fail", "("]).all(|(at, code)| tokens.is(at, code))
+        && !tokens.is_before(index, 1, ".")
+        && tokens.literal(index + 4).is_none()
+        // tape's `test.fail(error)` fails the test there and then.
+        && (tokens.is(index + 4, ")") || tokens.find(tokens.inside(index + 3), ",").is_some())
 }
 
 fn call_at(tokens: &Tokens<'_>, index: usize) -> Option<Call> {
@@ -75,7 +114,7 @@ fn call_at(tokens: &Tokens<'_>, index: usize) -> Option<Call> {
         }
         let modifier = tokens.get(at + 1)?;
         is_suite |= modifier.is("describe");
-        skipped |= modifier.is_any(&SKIPPING) || modifier.is("ignore");
+        skipped |= modifier.is_any(&SKIPPING);
         only |= modifier.is("only");
         at += 2;
         if modifier.is_any(&CALLED) {
@@ -98,14 +137,6 @@ fn call_at(tokens: &Tokens<'_>, index: usize) -> Option<Call> {
     let comma = tokens.find(arguments.clone(), ",");
     // `fit("cover")` has no callback, so it is the project's own function and focuses nothing.
     only &= comma.is_some();
-    let options = tokens
-        .outermost(arguments.clone())
-        .filter(|&at| tokens.is(at, "{") && tokens.is(at - 1, ","));
-    skipped |= options.map(|at| tokens.code(tokens.inside(at))).any(|options| {
-        options
-            .split(',')
-            .any(|option| ["skip:true", "skip:\"\"", "todo:true", "todo:\"\""].contains(&option))
-    });
     let title = if is_suite { title.string() } else { whole_title(tokens, &arguments) };
     let title = one_line(&title.replace("\\'", "'").replace("\\\"", "\""));
     let body = comma.map_or(0..0, |comma| comma + 1..arguments.end);

@@ -60,18 +60,12 @@ pub(super) enum Step {
     Skip(usize),
 }
 
-pub(super) fn regions(source: &[u8], language: &Language) -> Vec<Region> {
-    let mut regions = Vec::new();
-    lex(source, 0, language, &mut regions);
-    regions
-}
-
-/// Adds the regions from `at` on, and returns where the code ends.
+/// Hands `out` the regions from `at` on, and returns where the code ends.
 pub(super) fn lex(
     source: &[u8],
     mut at: usize,
     language: &Language,
-    out: &mut Vec<Region>,
+    out: &mut dyn FnMut(Region),
 ) -> usize {
     let mut lexer = Lexer {
         source,
@@ -92,7 +86,7 @@ pub(super) fn lex(
             Some(Step::Region(region)) => {
                 let end = region.span.end;
                 is_code &= region.kind == RegionKind::Literal;
-                out.push(region);
+                out(region);
                 end
             }
             Some(Step::Skip(end)) => end.min(source.len()),

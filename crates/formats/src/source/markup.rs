@@ -29,10 +29,10 @@ fn comment(source: &[u8], at: usize, open: &str, close: &str) -> Region {
 struct Page<'a> {
     source: &'a [u8],
     markup: Markup,
-    regions: &'a mut Vec<Region>,
+    regions: &'a mut dyn FnMut(Region),
 }
 
-pub(super) fn html(source: &[u8], mut at: usize, markup: Markup, regions: &mut Vec<Region>) {
+pub(super) fn html(source: &[u8], mut at: usize, markup: Markup, regions: &mut dyn FnMut(Region)) {
     let mut page = Page { source, markup, regions };
     while at < source.len() {
         at = page.embedded(at).or_else(|| page.element(at)).unwrap_or(at + 1);
@@ -66,8 +66,10 @@ impl Page<'_> {
             return None;
         }
         if has(source, at, "<!--") {
-            self.regions.push(comment(source, at, "<!--", "-->"));
-            return self.regions.last().map(|comment| comment.span.end);
+            let comment = comment(source, at, "<!--", "-->");
+            let end = comment.span.end;
+            (self.regions)(comment);
+            return Some(end);
         }
         if has(source, at, "<![CDATA[") {
             return Some(find(source, at, b"]]>"));
@@ -117,7 +119,7 @@ impl Page<'_> {
 }
 
 /// HTML comments outside code spans and blocks; in MDX, `{/* … */}` too.
-pub(super) fn markdown(source: &[u8], syntax: Syntax, regions: &mut Vec<Region>) {
+pub(super) fn markdown(source: &[u8], syntax: Syntax, regions: &mut dyn FnMut(Region)) {
     // One letter for each other byte keeps the offsets, whatever the encoding.
     let ascii: String = source.iter().map(|&b| if b.is_ascii() { b.into() } else { 'x' }).collect();
     let mut done = 0;
@@ -134,7 +136,7 @@ pub(super) fn markdown(source: &[u8], syntax: Syntax, regions: &mut Vec<Region>)
                     if at >= done && has(source, at, "{/*") {
                         let comment = comment(source, at + 1, "/*", "*/");
                         done = comment.span.end;
-                        regions.push(Region { in_jsx_braces: true, ..comment });
+                        regions(Region { in_jsx_braces: true, ..comment });
                     }
                 }
             }

@@ -1,11 +1,13 @@
 //! Source code, read as bytes: its comments, the tests it defines, and whether they could fail.
 
 mod bodies;
+mod catalog;
 mod definition;
 mod go;
 mod heredoc;
 mod hollow;
 mod javascript;
+mod javascript_options;
 mod jsx;
 mod language;
 mod languages;
@@ -15,17 +17,21 @@ mod markup;
 mod python;
 mod rust;
 mod rust_modules;
+mod scope;
 mod syntax;
 mod tokens;
 pub mod transplant;
 
 use crate::RepoPath;
 pub use bodies::{test_body, tests_with_bodies};
-pub use definition::{Definition, TestState, fills};
-use definition::{Found, scope};
+pub use catalog::Catalog;
+use definition::Found;
+pub use definition::{Definition, TestState, fills, fixed_pieces};
+pub use go::go_suite_starts;
 use language::Tests;
 pub(crate) use lexer::{Region, RegionKind, line_end};
 pub use rust_modules::{RustPart, rust_parts};
+pub use scope::Scope;
 use syntax::Syntax;
 use tokens::Tokens;
 
@@ -44,22 +50,24 @@ pub(crate) fn can_have_comments(path: &RepoPath) -> bool {
 /// The file's comments in order; none in an unknown language.
 pub(crate) fn comments(path: &RepoPath, source: &[u8]) -> Vec<Region> {
     let script = || Syntax::of_script(source).filter(|_| can_have_comments(path));
-    let mut regions = Vec::new();
-    match Syntax::of(path).or_else(script) {
-        Some(Syntax::Code(language)) => regions = lexer::regions(source, language),
-        Some(Syntax::Markup(markup)) => markup::html(source, 0, markup, &mut regions),
-        Some(syntax @ (Syntax::Markdown | Syntax::Mdx)) => {
-            markup::markdown(source, syntax, &mut regions)
+    let mut comments = Vec::new();
+    let keep = &mut |region: Region| {
+        if region.kind != RegionKind::Literal {
+            comments.push(region);
         }
+    };
+    match Syntax::of(path).or_else(script) {
+        Some(Syntax::Code(language)) => _ = lexer::lex(source, 0, language, keep),
+        Some(Syntax::Markup(markup)) => markup::html(source, 0, markup, keep),
+        Some(syntax @ (Syntax::Markdown | Syntax::Mdx)) => markup::markdown(source, syntax, keep),
         None => {}
     }
-    regions.retain(|region| region.kind != RegionKind::Literal);
-    regions
+    comments
 }
 
 /// What the file defines; `None` for a language whose tests accord cannot find.
 pub fn definitions(path: &RepoPath, source: &[u8]) -> Option<Vec<Definition>> {
-    let (_, found) = find(path, source)?;
+    let found = find(path, source)?.1;
     Some(found.into_iter().map(|found| found.definition).collect())
 }
 

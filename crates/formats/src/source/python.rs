@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::hollow::{self, Ends};
 use super::tokens::Tokens;
-use super::{Found, TestState};
+use super::{Found, Scope, TestState};
 
 struct Line {
     indent: usize,
@@ -18,19 +18,22 @@ struct Suite {
     /// The indent of its own statements.
     margin: usize,
     /// `None` for a function, inside which nothing is collected.
-    class: Option<String>,
+    class: Option<Scope>,
+    /// It and the classes around it are under no `if`, `try` or the like.
+    is_certain: bool,
     collected: bool,
     skipped: bool,
 }
 
 pub(super) fn find(tokens: &Tokens<'_>) -> Vec<Found> {
-    let lines = logical_lines(tokens);
-    let bases = base_classes(tokens, &lines);
+    let bases = base_classes(tokens);
+    // For each of `found`, whether the module always defines it.
+    let mut certain = Vec::new();
     let (mut found, mut open) = (Vec::<Found>::new(), Vec::<Suite>::new());
     let (mut decorated_skip, mut fixture, mut module_skipped) = (false, false, false);
     // The indent of the `if False:` that is open.
     let mut dead: Option<usize> = None;
-    for (number, line) in lines.iter().enumerate() {
+    for line in logical_lines(tokens, 0) {
         dead = dead.filter(|indent| *indent < line.indent);
         while open.pop_if(|suite| suite.indent >= line.indent).is_some() {}
         if open.last().is_some_and(|suite| suite.class.is_none()) {
@@ -49,33 +52,37 @@ pub(super) fn find(tokens: &Tokens<'_>) -> Vec<Found> {
             || open.last().is_some_and(|suite| suite.skipped);
         let is_fixture = std::mem::take(&mut fixture);
         let name = tokens.word(start + 1).unwrap_or_default();
-        let margin = lines.get(number + 1).map_or(0, |next| next.indent);
+        let margin = tokens.get(line.tokens.end).and_then(|next| next.indent).unwrap_or(0);
         let unconditional = line.indent == open.last().map_or(0, |class| class.margin);
+        let is_certain = unconditional && open.last().is_none_or(|class| class.is_certain);
+        let scope = open.last().and_then(|suite| suite.class.clone()).unwrap_or_default();
+        let in_collected = open.last().is_none_or(|class| class.collected);
         if tokens.is(start, "class") {
             // Even `class Shared(object)` may be a mixin whose tests run in another file.
             let inherits = tokens.is(start + 2, "(");
-            let collected = name.starts_with("Test") || inherits || bases.contains(&name);
-            open.push(Suite { indent: line.indent, margin, class: Some(name), collected, skipped });
+            let collected = in_collected
+                && (name.starts_with("Test") || inherits || bases.contains(name.as_bytes()));
+            let class = Some(scope.inner(&name));
+            open.push(Suite { indent: line.indent, margin, class, is_certain, collected, skipped });
         } else if tokens.is(start, "def") {
             let colon = tokens.find(line.tokens.clone(), ":");
-            let suite =
-                lines[number + 1..].iter().take_while(|next| next.indent > line.indent).last();
-            let block =
-                colon.map_or(line.tokens.end, |at| at + 1)..suite.unwrap_or(line).tokens.end;
-            let state = match name.starts_with("test")
-                && !is_fixture
-                && open.iter().all(|suite| suite.collected)
-            {
+            let suite = logical_lines(tokens, line.tokens.end)
+                .take_while(|next| next.indent > line.indent)
+                .last();
+            let block = colon.map_or(line.tokens.end, |at| at + 1)
+                ..suite.as_ref().unwrap_or(&line).tokens.end;
+            let state = match name.starts_with("test") && !is_fixture && in_collected {
                 false => TestState::NotATest,
                 true if skipped => TestState::Skipped,
                 true => hollow::judge(tokens, block.clone(), Ends::SemicolonOrLine),
             };
-            let scope = super::scope(open.iter().filter_map(|suite| suite.class.as_ref()));
+            certain.push(is_certain);
             found.push(Found::new(scope, name, state, block));
             open.push(Suite {
                 indent: line.indent,
                 margin,
                 class: None,
+                is_certain,
                 collected: false,
                 skipped,
             });
@@ -91,22 +98,28 @@ pub(super) fn find(tokens: &Tokens<'_>) -> Vec<Found> {
     for test in tests.filter(|test| module_skipped && test.state != TestState::NotATest) {
         test.state = TestState::Skipped;
     }
-    without_replaced(found)
+    without_replaced(found, &certain)
 }
 
-/// A later definition of a name replaces the earlier one.
-fn without_replaced(mut found: Vec<Found>) -> Vec<Found> {
-    let mut seen = HashSet::new();
-    found.reverse();
-    found.retain(|found| seen.insert(found.definition.full_name()));
-    found.reverse();
+/// A later definition of a name replaces the earlier ones, unless it is under a condition.
+fn without_replaced(mut found: Vec<Found>, certain: &[bool]) -> Vec<Found> {
+    let (mut later, mut stays) = (HashSet::new(), Vec::new());
+    for (Found { definition, .. }, is_certain) in found.iter().zip(certain).rev() {
+        let name = (&definition.scope, &definition.name);
+        stays.push(if *is_certain { later.insert(name) } else { !later.contains(&name) });
+    }
+    found.retain(|_| stays.pop() == Some(true));
     found
 }
 
 /// The tests of a mixin run in the classes that inherit from it.
-fn base_classes(tokens: &Tokens<'_>, lines: &[Line]) -> HashSet<String> {
-    let classes = lines.iter().map(|line| line.tokens.start).filter(|&at| tokens.is(at, "class"));
-    classes.flat_map(|at| tokens.inside(at + 2)).filter_map(|at| tokens.word(at)).collect()
+fn base_classes<'a>(tokens: &Tokens<'a>) -> HashSet<&'a [u8]> {
+    let classes = tokens.outermost(tokens.all()).filter(|&at| tokens.is(at, "class"));
+    let mut bases = HashSet::new();
+    for token in classes.flat_map(|at| tokens.iter(tokens.inside(at + 2))) {
+        bases.insert(token.text);
+    }
+    bases
 }
 
 /// A skip that depends on the machine is honest, and only running the test can judge it.
@@ -130,18 +143,15 @@ fn always_skips(code: &str) -> bool {
     })
 }
 
-fn logical_lines(tokens: &Tokens<'_>) -> Vec<Line> {
-    let mut lines: Vec<Line> = Vec::new();
-    for index in tokens.outermost(tokens.all()) {
-        let continued = tokens.is_before(index, 1, "\\");
-        match (
-            tokens.get(index).and_then(|token| token.indent).filter(|_| !continued),
-            lines.last_mut(),
-        ) {
-            (Some(indent), _) => lines.push(Line { indent, tokens: index..tokens.after(index) }),
-            (None, Some(line)) => line.tokens.end = tokens.after(index),
-            (None, None) => {}
-        }
-    }
-    lines
+/// The lines from the token `start` on.
+fn logical_lines(tokens: &Tokens<'_>, mut start: usize) -> impl Iterator<Item = Line> {
+    std::iter::from_fn(move || {
+        let (indent, end) = (tokens.get(start)?.indent.unwrap_or(0), tokens.all().end);
+        let next = tokens.outermost(tokens.after(start)..end).find(|&at| {
+            tokens.get(at).is_some_and(|token| token.indent.is_some()) && !tokens.is(at - 1, "\\")
+        });
+        let line = Line { indent, tokens: start..next.unwrap_or(end) };
+        start = line.tokens.end;
+        Some(line)
+    })
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::hollow::{self, Ends};
 use super::tokens::Tokens;
-use super::{Found, TestState};
+use super::{Found, Scope, TestState};
 use crate::text::MAX_DEPTH;
 
 /// Attributes, besides those that end in `test`, that make a function a test.
@@ -15,7 +15,7 @@ const ITEMS: [&str; 3] = ["fn", "mod", "macro_rules"];
 pub(super) fn find(tokens: &Tokens<'_>) -> Vec<Found> {
     let mut found = Vec::new();
     let file = File { tokens, test_macros: test_macros(tokens) };
-    items(&file, tokens.all(), &[], false, 0, &mut found);
+    items(&file, tokens.all(), &Scope::default(), false, 0, &mut found);
     found
 }
 
@@ -79,7 +79,7 @@ fn case_names(attributes: &[String]) -> Vec<String> {
 fn items(
     file: &File<'_>,
     range: Range<usize>,
-    scope: &[String],
+    scope: &Scope,
     mut is_off: bool,
     depth: usize,
     found: &mut Vec<Found>,
@@ -109,15 +109,15 @@ fn items(
             match item.take() {
                 Some(("fn", name)) if !name.is_empty() => {
                     let state = state(tokens, &attributes, is_off, block.clone());
+                    let mut inner = None;
                     for case in case_names(&attributes) {
-                        let scope = super::scope(scope.iter().chain([&name]));
-                        found.push(Found::new(scope, case, state, 0..0));
+                        let inner = inner.get_or_insert_with(|| scope.inner(&name));
+                        found.push(Found::new(inner.clone(), case, state, 0..0));
                     }
-                    found.push(Found::new(scope.to_vec(), name, state, block));
+                    found.push(Found::new(scope.clone(), name, state, block));
                 }
                 Some(("mod", name)) => {
-                    let scope = super::scope(scope.iter().chain([&name]));
-                    items(file, block, &scope, is_off, depth + 1, found);
+                    items(file, block, &scope.inner(&name), is_off, depth + 1, found);
                 }
                 // Such as `proptest! { … }`, which leaves its tests as they are written.
                 None if follows(1, "!") && !follows(2, "quote") && !follows(2, "stringify") => {
@@ -126,7 +126,7 @@ fn items(
                     if found.len() == before {
                         found.extend(generated(file, index).into_iter().map(|(name, state)| {
                             let state = if is_off { TestState::Skipped } else { state };
-                            Found::new(scope.to_vec(), name, state, 0..0)
+                            Found::new(scope.clone(), name, state, 0..0)
                         }));
                     }
                 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::languages::{PYTHON, RUST};
-use super::lexer::regions;
+use super::lexer::lex;
 use super::tokens::Tokens;
 use crate::text::MAX_DEPTH;
 
@@ -30,9 +30,8 @@ impl<'a> Rust<'a> {
 
     fn bytes(&self, tokens: &Range<usize>) -> Range<usize> {
         let start = |text: &[u8]| text.as_ptr().addr() - self.source.as_ptr().addr();
-        let all = self.tokens.slice(tokens.clone());
-        all.first()
-            .zip(all.last())
+        let all = || self.tokens.iter(tokens.clone());
+        (all().next().zip(all().next_back()))
             .map_or(0..0, |(first, last)| start(first.text)..start(last.text) + last.text.len())
     }
 
@@ -159,9 +158,7 @@ pub fn without_faults(source: &[u8], faults: &[usize], is_test_file: bool) -> Ve
 pub fn with_lenient_imports(source: &[u8]) -> Vec<u8> {
     let source = super::without_bom(source);
     let mut code = source.to_vec();
-    for region in regions(source, &PYTHON) {
-        code[region.span].fill(b' ');
-    }
+    lex(source, 0, &PYTHON, &mut |region| code[region.span].fill(b' '));
     let (mut result, mut at) = (Vec::new(), 0);
     while at < code.len() {
         let (mut depth, mut last) = (0, b' ');

@@ -1,5 +1,5 @@
 use accord_formats::source::TestState::{self, Hollow, NotATest, Runs, Skipped};
-use accord_formats::source::{definitions, test_body, tests_with_bodies};
+use accord_formats::source::{Catalog, definitions, test_body, tests_with_bodies};
 
 use crate::samples::path;
 
@@ -221,6 +221,84 @@ fn javascript() {
 }
 
 #[test]
+fn a_test_that_is_expected_to_fail_does_not_count() {
+    let js = |frame, want, cases: &[&str]| check("a.test.ts", "x", frame, want, cases);
+    let off = [
+        "{ fails: true }",
+        "{ timeout: 5, 'fails': !fixed, }",
+        "{ fails }",
+        "{ expectFailure: 'not yet' }",
+        "{ expectFailure: /not found/ }",
+        "{ expectFailure: { label: 'a', match: b } }",
+        "{\n  todo: 'later',\n}",
+        "{ skip: 1 } as const",
+        "broken ? { fails: true } : {}",
+        "known",
+        "{ ...known, retry: 2 }",
+    ];
+    let on = [
+        "{ fails: false }",
+        "{ expectFailure: undefined }",
+        "{ skip: isWindows }",
+        "{ skip: 'win32' === platform }",
+        "{ meta: { fails: true } }",
+        "{ tag: 'fails' }",
+        "slow",
+        "known.timeout",
+    ];
+    for frame in [
+        "const known: Options = { fails: true }, slow = { timeout: 9 }; test('x', §, run)",
+        "const known = { skip: true }; it.each(rows)('x', () => { run() }, §)",
+        "let known = { fails: true }; describe('s', §, () => { describe('t', () => it('x', run)) })",
+    ] {
+        js(frame, Some(Skipped), &off);
+        js(frame, Some(Runs), &on);
+    }
+    let heads =
+        ["it.fails", "test.failing", "test.concurrent.failing", "it.expectFailure", "test.fail"];
+    js("§('x', run)", Some(Skipped), &heads);
+    js(
+        "§",
+        Some(Skipped),
+        &[
+            "test('x', () => { run(); test.fail() })",
+            "test('x', () => { test.fail(isWebkit, 'known'); run() })",
+            "test.describe('s', () => { test('x', run); test.fail() })",
+            "test.fail(); test('x', run)",
+        ],
+    );
+    js(
+        "§",
+        Some(Runs),
+        &[
+            "test('x', () => { run({ fails: true }) })",
+            "test('y', () => { test.fail() }); test('x', run)",
+            "test('x', (test) => { run().catch((error) => test.fail(error)) })",
+        ],
+    );
+}
+
+#[test]
+fn a_catalog_finds_what_reading_every_definition_does() {
+    let source = "it('a', f); it('', f); it.each(r)('b %i c', f); it('a_b', f); it('a()', f)
+        describe('s', () => { it('a', f); it('s a', f); describe('t u', () => it('a', f)) })
+        describe.each(r)('as %s', () => it('a', f))";
+    let all = Catalog::new(definitions(&path("a.js"), source.as_bytes()).unwrap());
+    let parts = ["", "a", "s", "t u", "as x", "b 1 c", "a b", "m", "a[1]", "a()"];
+    let joined = |inner: &[String]| -> Vec<String> {
+        let marks = ["::", " > ", " ", ".", "/"];
+        let starts = parts.iter().flat_map(|part| marks.map(|mark| format!("{part}{mark}")));
+        starts.flat_map(|start| inner.iter().map(move |end| format!("{start}{end}"))).collect()
+    };
+    let names = parts.map(String::from);
+    for cited in [&names[..], &joined(&names), &joined(&joined(&names[..2]))].concat() {
+        let answering = Vec::from_iter((0..all.len()).filter(|&at| all[at].answers_to(&cited)));
+        let spelled = Vec::from_iter((0..all.len()).filter(|&at| all[at].is_spelled(&cited)));
+        assert_eq!((all.answering(&cited), all.spelled(&cited)), (answering, spelled), "{cited}");
+    }
+}
+
+#[test]
 fn go() {
     let go = |frame, want, cases: &[&str]| check("a_test.go", "TestX", frame, want, cases);
     let (body, head) = ("func TestX(t *testing.T) {\n\t§\n}", "§ { run(t) }");
@@ -279,7 +357,7 @@ fn a_body_is_that_of_the_very_test() {
         let (test, body) = tests_with_bodies(&file, bytes).remove(0);
         let has = |word: &str| body.iter().any(|token| token == word);
         assert!(has("own") && !has("other"), "{source}: {body:?}");
-        assert_eq!(test_body(&file, bytes, &test.scope, &test.name), Some(body));
+        assert_eq!(test_body(&file, bytes, &test.scope.to_vec(), &test.name), Some(body));
         assert_eq!(test_body(&file, bytes, &["elsewhere".into()], &test.name), None);
     }
 }

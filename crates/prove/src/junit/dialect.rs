@@ -1,25 +1,25 @@
 //! How each family of runners spells a test's file and name.
 
-use accord_formats::source::{Definition, fills};
+use std::borrow::Cow;
+
+use accord_formats::source::{Definition, fills, fixed_pieces};
 use accord_formats::{RepoPath, one_line};
 
 use super::report::Case;
-use super::sources::Sources;
+use super::sources::SuiteStarts;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(super) struct Test<'a> {
     pub(super) path: &'a RepoPath,
-    pub(super) scope: &'a [String],
-    pub(super) name: &'a str,
+    pub(super) definition: &'a Definition,
+    /// For a method of a Go suite and its subtests, the functions of its package that start suites.
+    pub(super) suite_starts: Option<&'a SuiteStarts>,
 }
 
 impl<'a> Test<'a> {
-    pub(super) fn defined(path: &'a RepoPath, definition: &'a Definition) -> Self {
-        Self { path, scope: &definition.scope, name: &definition.name }
-    }
-
-    fn titles(&self) -> Vec<&'a str> {
-        self.scope.iter().map(String::as_str).chain([self.name]).collect()
+    /// Those that a report shows, which a Go suite's type is not among.
+    pub(super) fn titles(&self) -> Vec<&'a str> {
+        self.definition.titles().split_off(usize::from(self.suite_starts.is_some()))
     }
 }
 
@@ -30,20 +30,13 @@ pub(super) enum Dialect {
     Script,
 }
 
-/// How much of a file's path a case names; the better is the greater.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Place {
-    Unnamed,
-    /// So many bytes of its end, as from a runner that was started in a subfolder.
-    End(usize),
-    Whole,
-}
-
 /// How well a case's name fits a test; the better is the greater.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Fit {
     /// Only the name fits, inside suites whose titles the source does not spell out.
     Loose,
+    /// A Go suite's method, under a function that is not known to start this suite.
+    Method,
     /// With values for the placeholders of a title of this length.
     Filled(usize),
     Exact,
@@ -59,75 +52,42 @@ impl Dialect {
     }
 }
 
-/// The cases that may be from `path`, each with how much of that it names.
-pub(super) fn places<'a>(
-    cases: &'a [Case],
-    path: &RepoPath,
-    sources: &Sources<'_>,
-) -> Vec<(&'a Case, Place)> {
-    let dialect = Dialect::of(path);
-    let package = if dialect == Dialect::Go { sources.go_package(path) } else { None };
-    let package = package.unwrap_or_else(|| path.parent().to_string());
-    let by_path = |file: &str| place_of(path.as_str(), &sources.relative(file));
-    let place = |case: &Case| match dialect {
-        Dialect::Python => {
-            let dotted = if case.class.is_empty() { &case.name } else { &case.class };
-            let by_module = in_module(path, dotted).map(|(place, _)| place);
-            match case.file.as_deref() {
-                Some(file) => by_path(file).map(|place| by_module.unwrap_or(place)),
-                None => by_module,
-            }
-        }
-        Dialect::Go => {
-            let names = case.suites.last().into_iter().chain([&case.class]);
-            // The suite has the import path, and the class often only its end.
-            names.filter(|name| !name.is_empty()).take(1).find_map(|name| place_of(&package, name))
-        }
-        Dialect::Script => script_file(case).map_or(Some(Place::Unnamed), by_path),
-    };
-    cases.iter().filter_map(|case| Some((case, place(case)?))).collect()
+/// `path`, and what is left of it as each leading folder is dropped.
+pub(super) fn ends(path: &str) -> impl Iterator<Item = &str> {
+    let ends = path.match_indices('/').map(|(at, _)| &path[at + 1..]);
+    [path].into_iter().chain(ends).filter(|end| !end.is_empty())
 }
 
-fn place_of(path: &str, named: &str) -> Option<Place> {
-    match path.strip_suffix(named)? {
-        "" => Some(Place::Whole),
-        before => before.ends_with('/').then_some(Place::End(named.len())),
-    }
-}
-
-/// pytest's `tests.test_login.TestLockout`: how much of `path` it names, and the classes after it.
-fn in_module<'a>(path: &RepoPath, dotted: &'a str) -> Option<(Place, &'a str)> {
-    let module = path.as_str().strip_suffix(".py")?;
-    let ends = module.match_indices('/').map(|(at, _)| &module[at + 1..]);
-    [module].into_iter().chain(ends).find_map(|end| {
+/// What follows the module of `path` in pytest's `tests.test_login.TestLockout`.
+fn classes<'a>(path: &RepoPath, dotted: &'a str) -> Option<&'a str> {
+    ends(path.as_str().strip_suffix(".py")?).find_map(|end| {
         let rest = dotted.strip_prefix(&end.replace('/', "."))?;
-        let classes = if rest.is_empty() { rest } else { rest.strip_prefix('.')? };
-        Some((place_of(module, end)?, classes))
+        if rest.is_empty() { Some(rest) } else { rest.strip_prefix('.') }
     })
 }
 
 /// Vitest and Playwright put the file in the class. Jest repeats the title there.
-fn script_file(case: &Case) -> Option<&str> {
+pub(super) fn script_file<'a>(case: &Case<'a>) -> Option<&'a str> {
     let is_script = |name: &str| {
         let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
         ["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"].contains(&extension)
     };
-    let is_title = case.class == case.name && case.suites.first() != Some(&case.class);
-    let in_class = (is_script(&case.class) && !is_title).then_some(case.class.as_str());
+    let is_title = case.class == case.name && case.suites.first().is_none_or(|it| it != case.class);
+    let in_class = (is_script(case.class) && !is_title).then_some(case.class);
     // Node reports a file that does not load as a test, named by its path.
-    let is_node_file = case.is_from_node && case.name.starts_with('/') && is_script(&case.name);
-    case.file.as_deref().or(in_class).or(is_node_file.then_some(case.name.as_str()))
+    let is_node_file = case.is_from_node && case.name.starts_with('/') && is_script(case.name);
+    case.file.or(in_class).or(is_node_file.then_some(case.name))
 }
 
 /// The whole title of a script's case, and what stands between its parts.
-fn script_title(case: &Case) -> (String, &'static [&'static str]) {
-    let (class, name) = (one_line(&case.class), one_line(&case.name));
+fn script_title(case: &Case<'_>) -> (String, &'static [&'static str]) {
+    let (class, name) = (one_line(case.class), one_line(case.name));
     if case.is_from_node {
         let suites = case.suites.iter().map(|suite| one_line(suite));
         (suites.chain([name]).collect::<Vec<_>>().join(" > "), &[" > "])
     } else if name.ends_with(&class) {
         (name, &[" ", " > ", " › "])
-    } else if script_file(case).is_some_and(|file| file.ends_with(&case.class)) {
+    } else if script_file(case).is_some_and(|file| file.ends_with(case.class)) {
         (name, &[" > ", " › "])
     } else {
         (format!("{class} {name}"), &[" "])
@@ -142,29 +102,57 @@ fn unescaped(title: &str) -> String {
     one_line(&pieces.collect::<Vec<_>>().join("\\"))
 }
 
+fn is_in_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c| !is_in_word(c)).filter(|word| !word.is_empty())
+}
+
+/// A title with only the words that every run of its test has: none that touches a placeholder.
+pub(super) fn fixed_text(title: &str, dialect: Dialect) -> Cow<'_, str> {
+    if dialect != Dialect::Script {
+        return title.into();
+    }
+    let title = unescaped(title);
+    let mut pieces = fixed_pieces(&title);
+    for at in 1..pieces.len() {
+        pieces[at - 1] = pieces[at - 1].trim_end_matches(is_in_word);
+        pieces[at] = pieces[at].trim_start_matches(is_in_word);
+    }
+    pieces.join(" ").into()
+}
+
 /// Whether `case`, if it is from the test's file, is a run of `test`.
-pub(super) fn fit(case: &Case, test: Test<'_>) -> Option<Fit> {
-    match Dialect::of(test.path) {
+pub(super) fn fit(case: &Case<'_>, test: Test<'_>, dialect: Dialect) -> Option<Fit> {
+    let Definition { scope, name, .. } = test.definition;
+    match dialect {
         Dialect::Python => {
-            // A report that has the file may leave the module out of the class.
-            let bare = case.file.as_ref().map(|_| case.class.as_str());
-            let classes = in_module(test.path, &case.class).map(|(_, classes)| classes).or(bare)?;
             // `[…]` holds parameters, and `@…` a group of pytest-xdist.
-            let name = case.name.split(['[', '@']).next()?;
-            (name == test.name && classes == test.scope.join(".")).then_some(Fit::Exact)
+            case.name.split(['[', '@']).next().filter(|reported| reported == name)?;
+            // A report that has the file may leave the module out of the class.
+            let classes = classes(test.path, case.class).or(case.file.map(|_| case.class))?;
+            (classes == scope.names().join(".")).then_some(Fit::Exact)
         }
         Dialect::Go => {
             let whole = test.titles().join("/");
             // `#01` tells apart subtests with one name.
-            let rest = case.name.strip_prefix(&whole);
-            let is_numbered = |rest: &str| {
-                rest.strip_prefix('#').is_some_and(|number| number.parse::<u32>().is_ok())
+            let numbered = case.name.rsplit_once('#').filter(|(_, it)| it.parse::<u32>().is_ok());
+            let mut names = [case.name].into_iter().chain(numbered.map(|(name, _)| name));
+            let before = names.find_map(|name| name.strip_suffix(&whole))?;
+            let Some(starts) = test.suite_starts else {
+                return before.is_empty().then_some(Fit::Exact);
             };
-            if rest.is_some_and(|rest| rest.is_empty() || is_numbered(rest)) {
-                return Some(Fit::Exact);
-            }
             // A method of a suite runs as a subtest of the function that starts the suite.
-            (case.name.split_once('/')?.1 == whole).then_some(Fit::Loose)
+            let function = before.strip_suffix('/')?.split('/').next()?;
+            let suite = scope.outwards().last()?;
+            let is_started = starts.get(function).is_some_and(|names| {
+                ["", "new"]
+                    .iter()
+                    .any(|new| names.contains(&format!("{new}{suite}").to_lowercase()))
+            });
+            Some(if is_started { Fit::Exact } else { Fit::Method })
         }
         Dialect::Script => {
             let (title, separators) = script_title(case);
@@ -177,7 +165,7 @@ pub(super) fn fit(case: &Case, test: Test<'_>) -> Option<Fit> {
                     Some(Fit::Filled(whole.len()))
                 } else {
                     let suites = title.strip_suffix(titles.last()?.as_str())?;
-                    (!test.scope.is_empty() && suites.ends_with(separator)).then_some(Fit::Loose)
+                    (!scope.is_empty() && suites.ends_with(separator)).then_some(Fit::Loose)
                 }
             };
             separators.iter().filter_map(fit).max()
@@ -185,31 +173,28 @@ pub(super) fn fit(case: &Case, test: Test<'_>) -> Option<Fit> {
     }
 }
 
-/// Whether `case` is a subtest of `parent`.
-pub(super) fn is_inside(case: &Case, parent: &Case, dialect: Dialect) -> bool {
+/// Whether `case` stands for the whole of its file or package, as one that did not load does.
+pub(super) fn is_whole_file(case: &Case<'_>, file_name: &str, dialect: Dialect) -> bool {
     match dialect {
-        Dialect::Go => {
-            case.name.strip_prefix(&parent.name).is_some_and(|rest| rest.starts_with('/'))
+        Dialect::Python => {
+            let module = case.name.rsplit('.').next();
+            case.class.is_empty() && module == file_name.strip_suffix(".py")
         }
-        Dialect::Script if case.is_from_node => {
-            let below = case.suites.strip_prefix(parent.suites.as_slice());
-            below.is_some_and(|below| below.first() == Some(&parent.name))
+        Dialect::Go => case.name == "TestMain" || case.name.starts_with('['),
+        Dialect::Script => {
+            script_file(case).is_some() && case.name.ends_with(file_name) && case.suites.len() <= 1
         }
-        _ => false,
     }
 }
 
-/// Whether `case` stands for the test's whole file or package, or for the hooks of its suite.
-pub(super) fn surrounds(case: &Case, test: Test<'_>) -> bool {
-    match Dialect::of(test.path) {
-        Dialect::Python => case.class.is_empty() && in_module(test.path, &case.name).is_some(),
-        Dialect::Go => case.name == "TestMain" || case.name.starts_with('['),
-        Dialect::Script => {
-            let is_suite =
-                |depth| case.file.is_none() && test.scope[..depth].join(" > ") == case.name;
-            script_file(case).is_some()
-                && (case.name.ends_with(test.path.file_name()) && case.suites.len() <= 1
-                    || (1..=test.scope.len()).any(is_suite))
-        }
-    }
+/// Vitest reports the hooks of a suite as a case that has the suite's title.
+pub(super) fn may_be_hooks(case: &Case<'_>) -> bool {
+    case.file.is_none() && script_file(case).is_some()
+}
+
+/// The titles under which the hooks around `test` would be reported.
+pub(super) fn suite_titles(test: Test<'_>, dialect: Dialect) -> Vec<String> {
+    let suites =
+        if dialect == Dialect::Script { test.definition.scope.names() } else { Vec::new() };
+    (1..=suites.len()).map(|depth| suites[..depth].join(" > ")).collect()
 }

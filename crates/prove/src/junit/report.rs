@@ -1,178 +1,323 @@
-//! JUnit XML, which has no standard, as a flat list of cases.
+//! JUnit XML, which has no standard, as a sequence of cases. A report can have millions, so only
+//! its text is kept, and the cases are read from that one at a time.
 
 use std::fs::File;
-use std::io::Read;
-use std::path::PathBuf;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
 
-use roxmltree::{Document, Node};
+use quick_xml::events::{BytesStart, Event};
+use quick_xml::{Reader, XmlVersion};
+
+use crate::tail;
 
 const MAX_BYTES: u64 = 256 * 1024 * 1024;
-const TOO_LARGE: &str = "is larger than 256 MiB";
 const MAX_DEPTH: usize = 64;
+/// How much of the end of a failure's text is kept.
+const DETAIL_BYTES: usize = 64 * 1024;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// The worse is the greater.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Status {
+    #[default]
     Passed,
     Skipped,
     Failed,
-    /// A parent test of `node --test`, in a run with a failure that no element shows.
-    Untold,
 }
 
-pub(super) struct Case {
+pub(super) struct Case<'a> {
     /// The names of the suites around it, outermost first.
-    pub(super) suites: Vec<String>,
-    pub(super) class: String,
-    pub(super) name: String,
-    pub(super) file: Option<String>,
+    pub(super) suites: &'a [String],
+    pub(super) class: &'a str,
+    pub(super) name: &'a str,
+    pub(super) file: Option<&'a str>,
     pub(super) status: Status,
-    pub(super) detail: String,
+    /// Why it did not pass.
+    pub(super) detail: &'a str,
     pub(super) is_from_node: bool,
+    /// Node writes a test that has subtests as a suite, with no file and no result. This case has
+    /// the file of its first subtest, and the result of its worst.
+    pub(super) is_parent: bool,
 }
 
 #[derive(Default)]
-pub(super) struct Report {
-    pub(super) cases: Vec<Case>,
+pub(super) struct Summary {
+    pub(super) has_cases: bool,
+    pub(super) has_passes: bool,
+    pub(super) has_failures: bool,
+    /// Node counted a failure that no element shows, which is that of a test with subtests.
+    pub(super) hides_failure: bool,
 }
+
+/// The text of each of its files.
+pub(super) struct Report(Vec<String>);
 
 impl Report {
     pub(super) fn read(paths: &[PathBuf]) -> Result<Self, String> {
-        let mut report = Self::default();
-        for path in paths {
-            if path.metadata().is_ok_and(|about| about.len() > MAX_BYTES) {
-                return Err(format!("the report {TOO_LARGE}"));
-            }
-            let mut bytes = Vec::new();
-            File::open(path)
-                .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
-                .map_err(|error| {
-                    format!("the report {} cannot be read: {error}", path.display())
-                })?;
-            let cases = cases(&bytes).map_err(|why| format!("the report {why}"))?;
-            report.cases.extend(cases);
+        let text = |path: &PathBuf| match bytes_within_limit(path) {
+            Ok(Some(bytes)) => decoded(bytes),
+            Ok(None) => Err("the report is larger than 256 MiB".into()),
+            Err(error) => Err(format!("the report {} cannot be read: {error}", path.display())),
+        };
+        paths.iter().map(text).collect::<Result<_, _>>().map(Self)
+    }
+
+    pub(super) fn is_from_node(&self) -> bool {
+        self.0.iter().any(|xml| node_failures(xml).is_some())
+    }
+
+    /// After an error, the cases that `visit` was given do not count.
+    pub(super) fn each_case(&self, visit: &mut dyn FnMut(&Case<'_>)) -> Result<Summary, String> {
+        let mut summary = Summary::default();
+        for xml in &self.0 {
+            let (counted, mut shown) = (node_failures(xml), 0);
+            let visit = &mut |case: &Case<'_>| {
+                summary.has_cases = true;
+                summary.has_passes |= case.status == Status::Passed;
+                shown += usize::from(case.status == Status::Failed && !case.is_parent);
+                visit(case);
+            };
+            let is_from_node = counted.is_some();
+            let walk = Walk { open: Vec::new(), suites: Vec::new(), is_from_node, visit };
+            walk.through(xml).map_err(|why| format!("the report {why}"))?;
+            summary.hides_failure |= counted > Some(shown);
+            summary.has_failures |= shown > 0 || summary.hides_failure;
         }
-        Ok(report)
-    }
-
-    pub(super) fn has_passes(&self) -> bool {
-        self.cases.iter().any(|case| case.status == Status::Passed)
-    }
-
-    pub(super) fn has_failures(&self) -> bool {
-        self.cases.iter().any(|case| matches!(case.status, Status::Failed | Status::Untold))
+        Ok(summary)
     }
 }
 
-fn cases(bytes: &[u8]) -> Result<Vec<Case>, String> {
-    if bytes.len() as u64 > MAX_BYTES {
-        return Err(TOO_LARGE.into());
+fn bytes_within_limit(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    let file = File::open(path)?;
+    let length = file.metadata()?.len();
+    if length > MAX_BYTES {
+        return Ok(None);
     }
+    let mut bytes = Vec::with_capacity(length as usize);
+    file.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+    Ok((bytes.len() as u64 <= MAX_BYTES).then_some(bytes))
+}
+
+/// Runners copy a test's output into the report, with colour codes and other bytes that XML
+/// forbids. They are blanked in place, since a copy would double the memory.
+fn decoded(mut bytes: Vec<u8>) -> Result<String, String> {
     if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
-        return Err("is in UTF-16; have it written in UTF-8".into());
+        return Err("the report is in UTF-16; have it written in UTF-8".into());
     }
-    // Runners copy a test's output into the report, with colour codes that XML forbids.
-    let text = String::from_utf8_lossy(bytes)
-        .replace(|c: char| c.is_ascii_control() && !matches!(c, '\t' | '\n' | '\r'), " ");
-    if is_too_deep(&text) {
-        return Err(format!("is nested deeper than {MAX_DEPTH}"));
+    for byte in &mut bytes {
+        if *byte < b' ' && !matches!(*byte, b'\t' | b'\n' | b'\r') {
+            *byte = b' ';
+        }
     }
-    let document = Document::parse(text.trim_start_matches('\u{feff}').trim_start())
-        .map_err(|error| format!("is not well-formed XML: {error}"))?;
-    let root = document.root_element();
-    if !is(root, "testsuites") && !is(root, "testsuite") {
-        return Err(format!("is not JUnit XML: its root is <{}>", root.tag_name().name()));
+    let mut done = 0;
+    while let Err(error) = str::from_utf8(&bytes[done..]) {
+        done += error.valid_up_to();
+        bytes[done] = b' ';
     }
-    let elements = |tag: &'static str| root.descendants().filter(move |node| is(*node, tag));
-    let node_failures = node_failures(root);
-    let mut cases: Vec<Case> =
-        elements("testcase").map(|node| case(node, node_failures.is_some())).collect();
-    // Node writes a test that has subtests as a suite, and leaves out how it ended.
-    if let Some(counted) = node_failures {
-        let shown = cases.iter().filter(|case| case.status == Status::Failed).count();
-        let status = if counted > shown { Status::Untold } else { Status::Passed };
-        cases.extend(elements("testsuite").map(|node| Case { status, ..case(node, true) }));
-    }
-    Ok(cases)
+    String::from_utf8(bytes).map_err(|error| format!("the report is not UTF-8: {error}"))
 }
 
 /// From the comments, such as `<!-- fail 3 -->`, that end a report of `node --test`.
-fn node_failures(root: Node<'_, '_>) -> Option<usize> {
+fn node_failures(xml: &str) -> Option<usize> {
     let count = |label: &str| -> Option<usize> {
-        let mut comments = root.children().rev().filter(Node::is_comment);
-        comments.find_map(|node| node.text()?.trim().strip_prefix(label)?.parse().ok())
+        let (mut rest, _) = xml.rsplit_once("</testsuite")?;
+        loop {
+            let comment;
+            (rest, comment) = rest.trim_end().strip_suffix("-->")?.rsplit_once("<!--")?;
+            if let Some(Ok(count)) = comment.trim().strip_prefix(label).map(str::parse) {
+                return Some(count);
+            }
+        }
     };
     Some(count("fail ")?.saturating_add(count("cancelled ").unwrap_or(0)))
 }
 
-fn case(node: Node<'_, '_>, is_from_node: bool) -> Case {
-    let text = |node: Node<'_, '_>, attribute: &str| {
-        let text = node.attribute(attribute).unwrap_or_default();
-        // Node escapes quotes twice.
-        if is_from_node { text.replace("&quot;", "\"") } else { text.to_owned() }
-    };
-    let around = node.ancestors().skip(1).filter(|outer| is(*outer, "testsuite"));
-    let mut suites: Vec<String> = around.map(|suite| text(suite, "name")).collect();
-    suites.reverse();
-    let child = |tags: &[&str]| node.children().find(|one| tags.iter().any(|tag| is(*one, tag)));
-    let (failure, skip) = (child(&["failure", "error"]), child(&["skipped"]));
-    let status = match text(node, "status").to_ascii_lowercase().as_str() {
-        // Node's failing `todo` has both, and is not among the failures that it counts.
-        _ if is_from_node && skip.is_some() => Status::Skipped,
-        _ if failure.is_some() => Status::Failed,
-        "fail" | "failed" | "failure" | "error" => Status::Failed,
-        "skipped" | "disabled" | "notrun" | "todo" | "pending" => Status::Skipped,
-        _ if skip.is_some() => Status::Skipped,
-        _ => Status::Passed,
-    };
-    let detail = failure.or(skip).map(|cause| {
-        let (message, body) = (text(cause, "message"), cause.text().unwrap_or_default().trim());
-        if body.starts_with(&message) { body.to_owned() } else { format!("{message}\n{body}") }
-    });
-    Case {
-        suites,
-        class: text(node, "classname"),
-        name: text(node, "name"),
-        file: node.ancestors().find_map(|one| one.attribute("file")).map(str::to_owned),
-        status,
-        detail: detail.unwrap_or_default(),
-        is_from_node,
-    }
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Tag {
+    Suites,
+    Suite,
+    Case,
+    Failure,
+    Skip,
+    #[default]
+    Other,
 }
 
-fn is(node: Node<'_, '_>, tag: &str) -> bool {
-    node.is_element() && node.tag_name().name() == tag
+/// An element that has not ended yet.
+#[derive(Default)]
+struct Element {
+    tag: Tag,
+    name: String,
+    class: String,
+    file: Option<String>,
+    status: Status,
+    /// Of a failure or a skip, its message.
+    detail: String,
+    /// The end of the text in a failure or a skip.
+    text: String,
+    /// In Node's report, the file of the first case inside it.
+    inner_file: Option<String>,
 }
 
-/// The parser recurses for each element, with no limit of its own.
-fn is_too_deep(mut text: &str) -> bool {
-    let mut depth = 0_usize;
-    while let Some((_, tag)) = text.split_once('<') {
-        let plain = [("![CDATA[", "]]>"), ("!--", "-->"), ("?", "?>")];
-        if let Some((_, end)) = plain.into_iter().find(|(start, _)| tag.starts_with(start)) {
-            text = tag.split_once(end).map_or("", |(_, rest)| rest);
-            continue;
-        }
-        let mut quote = None;
-        let end = tag.find(|c: char| {
-            match quote {
-                None if c == '"' || c == '\'' => quote = Some(c),
-                Some(open) if c == open => quote = None,
+struct Walk<'a> {
+    open: Vec<Element>,
+    suites: Vec<String>,
+    is_from_node: bool,
+    visit: &'a mut dyn FnMut(&Case<'_>),
+}
+
+fn malformed(cause: impl std::fmt::Display) -> String {
+    format!("is not well-formed XML: {cause}")
+}
+
+impl Walk<'_> {
+    fn through(mut self, xml: &str) -> Result<(), String> {
+        let mut reader = Reader::from_str(xml);
+        reader.config_mut().expand_empty_elements = true;
+        let mut has_root = false;
+        loop {
+            match reader.read_event().map_err(malformed)? {
+                Event::Start(_) if has_root && self.open.is_empty() => {
+                    return Err(malformed("it has more than one root"));
+                }
+                Event::Start(tag) => {
+                    has_root = true;
+                    self.start(&tag)?;
+                }
+                Event::End(_) => self.end(),
+                Event::Text(text) => self.text(&text.xml10_content().map_err(malformed)?)?,
+                Event::CData(text) => self.text(&text.xml10_content().map_err(malformed)?)?,
+                Event::GeneralRef(name) => {
+                    let reference = format!("&{};", name.decode().map_err(malformed)?);
+                    self.text(&quick_xml::escape::unescape(&reference).map_err(malformed)?)?;
+                }
+                Event::DocType(_) => return Err("has a DTD, which accord does not read".into()),
+                Event::Eof if has_root && self.open.is_empty() => return Ok(()),
+                Event::Eof => return Err(malformed("it ends too early")),
                 _ => {}
             }
-            c == '>' && quote.is_none()
-        });
-        let (tag, rest) = tag.split_at(end.unwrap_or(tag.len()));
-        if tag.starts_with('/') {
-            depth = depth.saturating_sub(1);
-        } else if !tag.ends_with('/') {
-            depth += 1;
         }
-        if depth > MAX_DEPTH {
-            return true;
-        }
-        text = rest;
     }
-    false
+
+    fn start(&mut self, start: &BytesStart<'_>) -> Result<(), String> {
+        let tag = match start.local_name().as_ref() {
+            b"testsuites" => Tag::Suites,
+            b"testsuite" => Tag::Suite,
+            other if self.open.is_empty() => {
+                let root = String::from_utf8_lossy(other);
+                return Err(format!("is not JUnit XML: its root is <{root:.80}>"));
+            }
+            b"testcase" => Tag::Case,
+            b"failure" | b"error" => Tag::Failure,
+            b"skipped" => Tag::Skip,
+            _ => Tag::Other,
+        };
+        if self.open.len() >= MAX_DEPTH {
+            return Err(format!("is nested deeper than {MAX_DEPTH}"));
+        }
+        let mut element = Element { tag, ..Element::default() };
+        for attribute in start.attributes() {
+            let attribute = attribute.map_err(malformed)?;
+            let value = || {
+                let value =
+                    attribute.normalized_value(XmlVersion::Implicit1_0).map_err(malformed)?;
+                // Older versions of Node escape quotes twice.
+                let text =
+                    if self.is_from_node { value.replace("&quot;", "\"") } else { value.into() };
+                Ok::<_, String>(text)
+            };
+            match attribute.key.as_ref() {
+                b"name" => element.name = value()?,
+                b"classname" => element.class = value()?,
+                b"file" => element.file = Some(value()?),
+                b"message" => element.detail = tail(&value()?),
+                b"status" if tag == Tag::Case => element.status = status(&value()?),
+                _ => {}
+            }
+        }
+        if tag == Tag::Suite {
+            self.suites.push(std::mem::take(&mut element.name));
+        }
+        self.open.push(element);
+        Ok(())
+    }
+
+    fn text(&mut self, text: &str) -> Result<(), String> {
+        let end_of = |text: &str| text.ceil_char_boundary(text.len().saturating_sub(DETAIL_BYTES));
+        match self.open.last_mut() {
+            None if !text.trim().is_empty() => {
+                return Err(malformed("it has text outside its root"));
+            }
+            Some(Element { tag: Tag::Failure | Tag::Skip, text: kept, .. }) => {
+                kept.push_str(&text[end_of(text)..]);
+                if kept.len() > 2 * DETAIL_BYTES {
+                    kept.drain(..end_of(kept));
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn end(&mut self) {
+        let Some(mut element) = self.open.pop() else { return };
+        match element.tag {
+            Tag::Failure | Tag::Skip => self.end_cause(&element),
+            Tag::Case => self.end_case(element),
+            Tag::Suite => {
+                element.name = self.suites.pop().unwrap_or_default();
+                if self.is_from_node {
+                    self.end_case(element);
+                }
+            }
+            Tag::Suites | Tag::Other => {}
+        }
+    }
+
+    fn end_cause(&mut self, cause: &Element) {
+        let Some(case) = self.open.last_mut().filter(|outer| outer.tag == Tag::Case) else {
+            return;
+        };
+        let status = if cause.tag == Tag::Skip { Status::Skipped } else { Status::Failed };
+        // Node's failing `todo` has both, and is not among the failures that it counts.
+        let is_todo = self.is_from_node && [status, case.status].contains(&Status::Skipped);
+        if status > case.status || case.detail.is_empty() {
+            let (message, body) = (&cause.detail, cause.text.trim());
+            case.detail =
+                if body.starts_with(message) { body.into() } else { format!("{message}\n{body}") };
+        }
+        case.status = if is_todo { Status::Skipped } else { status.max(case.status) };
+    }
+
+    fn end_case(&mut self, element: Element) {
+        let own_file = element.file.or(element.inner_file);
+        let outer_file = || self.open.iter().rev().find_map(|outer| outer.file.as_deref());
+        (self.visit)(&Case {
+            suites: &self.suites,
+            class: &element.class,
+            name: &element.name,
+            file: own_file.as_deref().or_else(outer_file),
+            status: element.status,
+            detail: &element.detail,
+            is_from_node: self.is_from_node,
+            is_parent: element.tag == Tag::Suite,
+        });
+        let is_parent = |outer: &&mut Element| self.is_from_node && outer.tag == Tag::Suite;
+        if let Some(parent) = self.open.last_mut().filter(is_parent) {
+            parent.inner_file = parent.inner_file.take().or(own_file);
+            if element.status > parent.status {
+                parent.status = element.status;
+                parent.detail = tail(&format!("{}: {}", element.name, element.detail));
+            }
+        }
+    }
+}
+
+fn status(attribute: &str) -> Status {
+    match attribute.to_ascii_lowercase().as_str() {
+        "fail" | "failed" | "failure" | "error" => Status::Failed,
+        "skipped" | "disabled" | "notrun" | "todo" | "pending" => Status::Skipped,
+        _ => Status::Passed,
+    }
 }
 
 #[cfg(test)]
@@ -182,8 +327,15 @@ mod tests {
     use super::*;
 
     const REPORT: &str = "<testsuites><testsuite name='a>'><testcase name='x'/><testcase \
-                          name='y'><failure><![CDATA[<at>]]></failure></testcase></testsuite></\
-                          testsuites>";
+                          name='y'><failure>1 &lt; <![CDATA[<at>]]></failure></testcase></\
+                          testsuite></testsuites>";
+
+    fn cases(bytes: &[u8]) -> Result<Vec<String>, String> {
+        let mut cases = Vec::new();
+        let note = &mut |case: &Case<'_>| cases.push(format!("{} {}", case.name, case.detail));
+        Report(vec![decoded(bytes.into())?]).each_case(note)?;
+        Ok(cases)
+    }
 
     proptest! {
         #![proptest_config(ProptestConfig {
@@ -194,8 +346,16 @@ mod tests {
 
         #[test]
         fn a_report_that_was_cut_off_is_never_read(at in 0..REPORT.len()) {
-            prop_assert_eq!(cases(REPORT.as_bytes()).map(|cases| cases.len()), Ok(2));
+            prop_assert_eq!(cases(REPORT.as_bytes()), Ok(vec!["x ".into(), "y 1 < <at>".into()]));
             prop_assert!(cases(&REPORT.as_bytes()[..at]).is_err());
+        }
+
+        #[test]
+        fn a_test_may_print_any_bytes(mut printed in any::<Vec<u8>>()) {
+            printed.retain(|byte| !b"<&".contains(byte));
+            let (start, end) = ("<testsuite><testcase name='x'><system-out>", "</system-out>");
+            let report = [start.as_bytes(), &printed, end.as_bytes(), b"</testcase></testsuite>"];
+            prop_assert_eq!(cases(&report.concat()), Ok(vec!["x ".into()]));
         }
     }
 }

@@ -1,16 +1,30 @@
 //! A small process that ends a command and its descendants, even if accord is killed outright.
 
+use std::fs::File;
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
+
+/// A file that the command writes, and that must be as it was if accord is killed.
+pub(crate) struct Undo<'a> {
+    pub(crate) path: &'a Path,
+    /// Where what was at `path` is kept; nothing is there if there was nothing.
+    pub(crate) aside: &'a Path,
+    /// A locked file, whose lock is held until the work is done.
+    pub(crate) lock: &'a File,
+}
 
 /// There is none where there are no process groups.
 pub(super) struct Watchdog(Option<Child>);
 
 impl Watchdog {
-    pub(super) fn start() -> io::Result<Self> {
+    pub(super) fn start(undo: Option<Undo<'_>>) -> io::Result<Self> {
         let mut command = Command::new("/bin/sh");
         command.args(["-c", include_str!("watchdog.sh"), "accord-watchdog"]);
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        if let Some(undo) = undo {
+            command.args([undo.path, undo.aside]).stdout(undo.lock.try_clone()?);
+        }
         // What is sent to accord's group must not reach it.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);

@@ -1,5 +1,6 @@
 # Reads the ID of a process group, and kills that group when a second line comes or the input ends,
 # which means that accord has died. After a line the group has two seconds to end by itself.
+# If accord has died, the file $1 is then removed, and $2 is put in its place if it exists.
 read -r groups || exit
 
 # A line for each: its ID, its parent and its group. Small containers have no ps.
@@ -41,3 +42,7 @@ if [ "$patience" ]; then
 fi
 signal STOP && widen
 signal KILL
+if [ $# = 2 ] && [ -z "$patience" ]; then
+	rm -f -- "$1"
+	if [ -e "$2" ] || [ -L "$2" ]; then mv -- "$2" "$1"; fi
+fi

@@ -166,7 +166,7 @@ pub(super) fn link(turn: &Turn<'_>) -> Result<()> {
         let own = written.iter().filter(|(_, test)| is_named_after(&test.name, row.id));
         let cite = |(file, test): &(RepoPath, Definition)| Evidence::Test {
             path: file.clone(),
-            name: [&test.scope[..], std::slice::from_ref(&test.name)].concat().join("::"),
+            name: test.full_name(),
         };
         edit::set_evidence(&text, row, &own.map(cite).collect::<Vec<_>>())
     });
