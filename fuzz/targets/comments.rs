@@ -44,7 +44,7 @@ fn check(input: &[u8]) {
     if let [marker] = found.as_slice() {
         guess(&marker.text);
     }
-    let stripped = strip(&path, code);
+    let stripped = strip(&path, code, &[code[code.len() / 2..].to_vec()]);
     assert_eq!(stripped.is_none(), found.is_empty());
     if let Some(stripped) = stripped {
         assert!(stripped.len() < code.len());

@@ -89,28 +89,41 @@ fn importing_again_changes_nothing() {
     assert_eq!(import(&repo, PATH)[0]["prd"], old);
     assert_eq!(changes(&repo), "");
 
-    repo.git(&format!("mv {PATH} moved.md")).ok();
+    let archived = PATH.replace("plans/", "plans/done/");
+    repo.sh(&format!("mkdir .cursor/plans/done && mv {PATH} {archived}")).ok();
     repo.commit("Archive");
-    assert_eq!(import(&repo, "moved.md")[0]["outcome"], "unchanged");
+    assert_eq!(import(&repo, &archived)[0]["outcome"], "unchanged");
     assert_eq!(changes(&repo), "");
+}
+
+#[test]
+fn a_renamed_plan_is_watched_again_once_it_is_imported() {
+    let repo = with_plan();
+    let prd = import(&repo, PATH)[0]["prd"].take();
+    repo.git(&format!("mv {PATH} moved.md")).ok();
+    assert_eq!(import(&repo, "moved.md")[0]["files"][0], prd);
+    repo.edit("moved.md", "Five", "Six").gate("").refuses("stale-spec");
 }
 
 #[test]
 fn a_changed_plan_loses_nobodys_edits() {
     let repo = with_plan();
-    let prd = import(&repo, PATH)[0]["prd"].as_str().unwrap().to_owned();
+    let prd =
+        import(&repo, &format!("{PATH} --task AUTH-0001"))[0]["prd"].as_str().unwrap().to_owned();
     repo.edit(&prd, "not-started", "in-progress").edit(PATH, "Five", "Six");
-    repo.accord(&format!("import {PATH}")).ok().says("accord spec generate account-lockout");
+    repo.accord(&format!("import {PATH}")).ok().says("reset AC-001");
     assert!(repo.read(&prd).contains("Six") && repo.read(&prd).contains("in-progress"));
-    repo.gate("").refuses("stale-spec");
+    assert!(repo.read(SPEC).contains("Six") && repo.read(WISHES).contains("Six"));
 
-    repo.edit(&prd, "Edit ", "Please edit ").edit(PATH, "Six", "Ten").commit("Edit both");
+    repo.edit(&prd, "Six", "Nine").edit(PATH, "Six", "Ten").commit("Edit both");
     let refusal = repo.accord(&format!("import {PATH}")).exits(1).says("have both changed");
     assert_eq!(changes(&repo), "");
     let advised = refusal.stderr.split('`').find(|part| part.starts_with("source_digest")).unwrap();
     let text = repo.read(&prd);
     repo.edit(&prd, text.lines().find(|line| line.starts_with("source_digest")).unwrap(), advised);
-    assert_eq!(import(&repo, PATH)[0]["outcome"], "unchanged");
+    import(&repo, PATH);
+    assert!(repo.read(SPEC).contains("Nine"));
+    repo.edit(PATH, "dnf", "done").gate("").never_says("stale-spec");
 }
 
 #[test]

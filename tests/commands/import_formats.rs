@@ -260,6 +260,9 @@ fn each_format_converts_from_its_folder_or_any_file_however_it_was_saved() {
             assert_eq!(imported["slug"], *slug);
             assert_eq!(imported["tasks"], example.todos, "{slug}");
             assert_eq!(criteria(&repo, slug), example.criteria);
+            let has_design = example.files.contains(&("design.md", DESIGN));
+            let left_out = imported["left_out"].as_array().unwrap();
+            assert_eq!(left_out.len(), usize::from(has_design), "{left_out:?}");
             let read = |key: &str| repo.read(imported[key].as_str().unwrap());
             let (spec, prd) = (read("spec"), read("prd"));
             assert!(spec.contains(&format!("# Spec: {}\n", example.title)), "{spec}");
@@ -347,6 +350,115 @@ fn a_question_settled_in_the_source_leaves_the_spec() {
     repo.accord("spec check loose").exits(1).says("never filled in");
     repo.edit(path, question, "beans.");
     repo.accord("import specs --no-task").ok();
-    repo.accord("spec generate loose").ok();
     assert_eq!(criteria(&repo, "loose"), ["It swaps."]);
+}
+
+#[test]
+fn a_change_is_found_at_any_depth_with_every_delta_wherever_it_was_saved() {
+    let repo = Sandbox::repo();
+    let delta = |what: &str| {
+        format!("## ADDED Requirements\n\n### Requirement: {what}\nIt SHALL {what}.\n")
+    };
+    let folder = "openspec/changes/depot/north/weigh";
+    for (name, what) in
+        [("specs/scales.md", "weigh"), ("specs/a/more.md", "tare"), ("extra.md", "beep")]
+    {
+        repo.write(&format!("{folder}/{name}"), delta(what));
+    }
+    repo.write(&format!("{folder}/proposal.md"), PROPOSAL);
+    repo.write(&format!("{folder}/specs/README.md"), "One file for each capability.\n");
+    repo.write("openspec/changes/depot/sort/specs/belt/spec.md", delta("sort"));
+    repo.write("openspec/specs/post/spec.md", delta("post"));
+    repo.write("openspec/specs/post/air/spec.md", delta("fly"));
+    repo.accord("import openspec/changes/depot openspec/specs/post --no-task")
+        .ok()
+        .never_says("Left out");
+    assert_eq!(criteria(&repo, "weigh"), ["It SHALL beep.", "It SHALL tare.", "It SHALL weigh."]);
+    assert_eq!(criteria(&repo, "sort"), ["It SHALL sort."]);
+    assert_eq!(criteria(&repo, "air"), ["It SHALL fly."]);
+}
+
+#[test]
+fn what_strays_from_its_format_is_still_taken_in() {
+    let story = "# Feature Specification: A\n\n### User Story 1 - B (Priority: P1)\n\n";
+    let translated = "### 用户故事 1 - 借书（优先级：P1）\n\n";
+    for (name, text, expected) in [
+        (
+            "spec.md",
+            format!("{translated}**验收场景**：\n\n1. 读者借书后显示期限\n"),
+            "读者借书后显示期限",
+        ),
+        ("spec.md", format!("{story}#### Escenarios de aceptación\n\n- Se presta\n"), "Se presta"),
+        (
+            "spec.md",
+            format!("{story}1. **Jos** a, **kun** b, **niin** c\n"),
+            "Jos a, kun b, niin c",
+        ),
+        (
+            "spec.md",
+            format!("{story}**Why**: So.\n**Acceptance Scenarios**:\n- It lends\n"),
+            "It lends",
+        ),
+        (
+            "spec.md",
+            "## Requirements\n\n- **FR-1**: A\n- **SEC-1**: Keys rotate\n".into(),
+            "Keys rotate",
+        ),
+        ("spec.md", "## Requirements\n\n- **FR-1**: A\n- It MUST lend\n".into(), "It MUST lend"),
+        (
+            "spec.md",
+            "## ADDED Requirements\n\n### Loans\nIt SHALL lend.\n".into(),
+            "It SHALL lend.",
+        ),
+        ("spec.md", "### 需求：借书\n可以借书。\n\n#### 场景：借\n- 借出\n".into(), "可以借书。"),
+        (
+            "requirements.md",
+            "## Requirement 1\n\n### Acceptance\n\nIt shall lend.\n".into(),
+            "It shall lend.",
+        ),
+    ] {
+        let repo = Sandbox::repo();
+        repo.write(&format!("specs/001-a/{name}"), &text);
+        repo.accord("import specs/001-a --no-task").ok().never_says("Left out");
+        assert_eq!(criteria(&repo, "a").last().unwrap(), expected, "{text}");
+    }
+}
+
+#[test]
+fn what_looks_like_a_requirement_and_is_left_out_is_named_with_its_place() {
+    let plan = "## Acceptance criteria\n\n- It lends.\n\n## Notes\n\n";
+    let kiro = "### Requirement 1\n\n1. THE desk SHALL lend\n\n";
+    let delta = "## ADDED Requirements\n\n### Requirement: A\nIt SHALL lend.\n\n";
+    for (path, before, lost) in [
+        ("a.plan.md", plan, "- FR-1: fines are due"),
+        ("a.plan.md", plan, "Given a late book, when it is back, then fines are due"),
+        ("a.plan.md", "---\ntodos:\n  - content: Lend\nacceptance:\n", "  - fines are due\n---"),
+        ("a.plan.md", "## To-dos\n\n- [ ] Lend\n\n## Requirements\n\n", "- fines are due"),
+        ("a.plan.md", "## Acceptance criteria\n\n- It lends.\n", "- ~~Fees~~ fines are due"),
+        (".kiro/specs/a/requirements.md", kiro, "> Then fines SHALL be due"),
+        (
+            ".kiro/specs/a/requirements.md",
+            &format!("{kiro}| No | Rule |\n|-|-|\n"),
+            "| 2 | all fines are due |",
+        ),
+        (
+            ".kiro/specs/a/requirements.md",
+            &format!("{kiro}## Other requirements\n\n"),
+            "1. fines are due",
+        ),
+        (".kiro/specs/a/more.md", "# More\n\n", "All fines SHALL be due."),
+        ("openspec/specs/a/spec.md", &format!("{delta}## Notes\n\n"), "**Requirement: fines**"),
+        ("openspec/specs/a/spec.md", &format!("{delta}## Success criteria\n\n"), "- fines are due"),
+    ] {
+        let repo = Sandbox::repo();
+        repo.write(".kiro/specs/a/requirements.md", kiro).write(path, format!("{before}{lost}\n"));
+        let line = before.lines().count() + 1;
+        repo.accord(&format!("import {path} --dry-run")).ok().says(&format!("{path}:{line}: "));
+        let report = repo.accord(&format!("import {path} --format json")).ok().json();
+        let [found] = &report["imported"][0]["left_out"].as_array().unwrap()[..] else {
+            panic!("{lost}: {report}")
+        };
+        assert_eq!((&found["path"], &found["line"]), (&path.into(), &line.into()));
+        assert!(found["text"].as_str().unwrap().contains("fines"), "{found}");
+    }
 }

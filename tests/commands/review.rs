@@ -169,3 +169,22 @@ fn a_prefix_that_fits_several_items_closes_none() {
     repo.accord(&format!("review resolve {shared} --class rule")).exits(2).says("several items");
     assert!(!repo.exists(".accord"));
 }
+
+#[test]
+fn strip_leaves_the_comments_that_were_not_written_with_a_marker() {
+    let old = "# The bank drops the first call.\n# So there are two.\ntries = 2\n";
+    let marked = format!("# REVIEW: is this so\n# in the new API?\n{old}");
+    for steps in [
+        "git commit -qm old && cp ../marked pay.py",
+        "cp ../marked pay.py",
+        "git commit -qm old && cp ../marked pay.py && git commit -qam mark && git switch -qc later",
+        "git commit -qm old && git mv pay.py a.py && cp ../marked a.py && git commit -qam move && mv a.py pay.py",
+        "head -2 ../marked >pay.py && echo 'tries = 2' >>pay.py && git commit -qam mark && cp ../marked pay.py",
+    ] {
+        let repo = Sandbox::repo();
+        repo.write("../marked", &marked).write("pay.py", old);
+        repo.sh(&format!("git add pay.py && {steps}")).ok();
+        repo.accord("review strip").ok();
+        assert_eq!(repo.read("pay.py"), old, "{steps}");
+    }
+}

@@ -2,6 +2,7 @@
 
 mod cache;
 mod honest;
+mod imported;
 mod input;
 mod output;
 mod policy;

@@ -10,6 +10,7 @@ use accord_project::{Error, Project, Result, Warning};
 use serde_json::json;
 
 use super::Context;
+use super::generate::{changed_rows, left_out};
 use super::new::{approve_next, prove_next};
 use crate::output::Exit;
 use crate::render::{self, columns, count, done, next, safe};
@@ -136,7 +137,8 @@ fn pick(plans: &[Listed]) -> Result<Vec<PathBuf>> {
 }
 
 fn describe(report: &Report) -> String {
-    let mut text: String = report.imported.iter().map(|plan| one(plan, report.dry_run)).collect();
+    let whole = |plan: &Imported| one(plan, report.dry_run) + &left_out(&plan.left_out);
+    let mut text: String = report.imported.iter().map(whole).collect();
     if !report.finished.is_empty() {
         let plans = count(report.finished.len(), "plan", "plans");
         text += &done("Left", format_args!("{plans} with no open to-do; name one to import it"));
@@ -144,7 +146,10 @@ fn describe(report: &Report) -> String {
     if text.is_empty() && report.failed.is_empty() {
         return listing(&[]);
     }
-    if !report.dry_run && report.imported.iter().any(|plan| plan.outcome == Outcome::Created) {
+    let has_new_contract = |plan: &Imported| {
+        plan.outcome == Outcome::Created || !changed_rows(&plan.changes).is_empty()
+    };
+    if !report.dry_run && report.imported.iter().any(has_new_contract) {
         text +=
             &next("read the criteria, which are the contract; then see what is open: accord gate");
         let slug = match &report.imported[..] {
@@ -158,7 +163,7 @@ fn describe(report: &Report) -> String {
 }
 
 fn one(plan: &Imported, dry_run: bool) -> String {
-    let Imported { source, prd, slug, .. } = plan;
+    let Imported { source, prd, .. } = plan;
     let files = |verb| -> String {
         plan.files
             .iter()
@@ -171,10 +176,14 @@ fn one(plan: &Imported, dry_run: bool) -> String {
             done("Fresh", format_args!("{source} is already {prd}"))
                 + &next(format_args!("it has no spec; make one: accord spec generate {prd}"))
         }
-        (Outcome::Updated, _) => {
-            done("Changed", source)
-                + &files("Updated")
-                + &next(format_args!("bring the spec up to date: accord spec generate {slug}"))
+        (Outcome::Updated, spec) => {
+            let rows = changed_rows(&plan.changes);
+            let advice = next(format_args!("it has no spec; make one: accord spec generate {prd}"));
+            done(
+                "Changed",
+                if rows.is_empty() { source.clone() } else { format!("{source}: {rows}") },
+            ) + &files("Updated")
+                + if spec.is_none() { &advice } else { "" }
         }
         (Outcome::Created, spec) => {
             let todos = count(plan.tasks, "to-do", "to-dos");

@@ -60,6 +60,18 @@ impl RepoPath {
         Self(self.0.rsplit_once('/').map(|(parent, _)| parent).unwrap_or_default().to_owned())
     }
 
+    /// The folders above it, the nearest first and the root last.
+    pub fn ancestors(&self) -> impl Iterator<Item = Self> + use<> {
+        let above = |path: &Self| (!path.is_root()).then(|| path.parent());
+        std::iter::successors(above(self), above)
+    }
+
+    /// Its path from `folder`. `None` if it does not lie below that.
+    pub fn name_within(&self, folder: &Self) -> Option<&str> {
+        let rest = self.0.strip_prefix(&folder.0)?;
+        if folder.is_root() { Some(rest) } else { rest.strip_prefix('/') }
+    }
+
     pub fn file_name(&self) -> &str {
         self.0.rsplit('/').next().unwrap_or_default()
     }

@@ -92,8 +92,9 @@ codes! {
      The gate refuses what it cannot read."
 
     StaleSpec "stale-spec" Error
-    "A spec's PRD has changed so that it would give another contract: other criteria, scenarios or \
-     non-goals. `accord spec generate SLUG` shows the difference and brings the spec up to date. It \
+    "A spec's PRD, or the plan that it was imported from, has changed so that it would give another \
+     contract: other criteria, scenarios or non-goals. `accord spec generate SLUG` brings the spec \
+     up to date with its PRD, and `accord import PATH` brings both up to date with the plan. Each \
      keeps the status and evidence of unchanged criteria, and whatever a person added."
 
     MalformedRecord "malformed-record" Error
@@ -314,8 +315,9 @@ codes! {
      whose criteria belong to a later phase."
 
     PrdChanged "prd-changed" Warning
-    "A spec's PRD has changed, though it would give the same contract. Read the change, since prose \
-     can matter too, then run `accord spec generate SLUG` to take note of it."
+    "A spec's PRD, or the plan that it was imported from, has changed, though it would give the same \
+     contract. Read the change, since prose can matter too. Then take note of it with `accord spec \
+     generate SLUG`, or for a plan with `accord import PATH`."
 
     NotInPrd "not-in-prd" Warning
     "A spec has a criterion that its PRD does not ask for in those words. The spec is the truth, so \

@@ -129,7 +129,7 @@ pub(crate) fn judge(
     });
     let earlier =
         touched.map(|change| change.earlier::<Spec>(path)).transpose()?.unwrap_or_default();
-    crate::prd::judge(case, &document, &earlier, &mut report.findings)?;
+    let malformed = malformed | crate::prd::judge(case, &document, &earlier, &mut report.findings)?;
     let schedule = Schedule::of(case, spec, &earlier);
     let mut decisions = case.decisions(&document.subject())?;
     report.findings.append(&mut decisions.findings);

@@ -7,8 +7,19 @@ use accord_formats::{RepoPath, shortened};
 use crate::finding::some_of;
 use crate::{Case, Code, Document, Finding, ReadError, Snapshot};
 
-/// `earlier` holds the spec's versions from before the change.
+/// Returns whether the spec is stale. `earlier` holds its versions from before the change.
 pub(crate) fn judge(
+    case: &Case<'_>,
+    document: &Document<Spec>,
+    earlier: &[Document<Spec>],
+    findings: &mut Vec<Finding>,
+) -> Result<bool, ReadError> {
+    let known = findings.len();
+    compare(case, document, earlier, findings)?;
+    Ok(findings[known..].iter().any(|finding| finding.code == Code::StaleSpec))
+}
+
+fn compare(
     case: &Case<'_>,
     document: &Document<Spec>,
     earlier: &[Document<Spec>],
@@ -30,6 +41,9 @@ pub(crate) fn judge(
         return Ok(());
     };
     findings.extend(prd.findings());
+    if !prd.is_malformed() {
+        findings.extend(crate::import::judge(case, document, path, &prd.text)?);
+    }
     let digest = versions().find_map(|version| version.prd_digest.as_ref());
     if prd.is_malformed()
         || document.is_malformed()

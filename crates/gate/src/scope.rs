@@ -36,7 +36,10 @@ pub(crate) fn find(
             scope.specs.extend(specs.iter().cloned());
             scope.tasks.extend(tasks.iter().cloned());
         }
-        (Selection::InScope, Some(change)) => scope = Scope::of(case, change, index, findings)?,
+        (Selection::InScope, Some(change)) => {
+            scope = Scope::of(case, change, index, findings)?;
+            findings.extend(crate::import::judge_touched(case, change, index, &scope.specs)?);
+        }
         (_, change) => {
             scope.specs.extend(index.iter().map(|spec| spec.path.clone()));
             scope.tasks.extend(case.head.tasks(case.layout)?.iter().cloned());

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use accord_formats::source::MAX_SOURCE_BYTES;
 use accord_formats::{Digest, RepoPath};
 
-use crate::{Layout, SpecSummary, TaskRef, parallel};
+use crate::{Layout, PrdSummary, SpecSummary, Summary, TaskRef, parallel};
 
 /// What is at a path.
 #[derive(Debug)]
@@ -40,6 +40,21 @@ pub trait Snapshot: Send + Sync {
     fn spec_index(&self, layout: &Layout) -> Result<Vec<SpecSummary>, ReadError> {
         let paths = layout.specs(self)?;
         Ok(parallel::each(&paths, |path| SpecSummary::read(self, path))?.flatten().collect())
+    }
+
+    /// Where each PRD was imported from. An implementation may cache this too.
+    fn prd_index(&self, layout: &Layout) -> Result<Vec<PrdSummary>, ReadError> {
+        let mut paths = Vec::new();
+        for folder in layout.plan_folders() {
+            paths.extend(self.list(folder)?);
+        }
+        paths.retain(|path| layout.role(path) == PrdSummary::ROLE);
+        Ok(parallel::each(&paths, |path| PrdSummary::at(self, path))?.flatten().collect())
+    }
+
+    /// As [`Snapshot::list`], for a folder that is asked for again and again.
+    fn shared_list(&self, folder: &RepoPath) -> Result<Arc<[RepoPath]>, ReadError> {
+        Ok(self.list(folder)?.into())
     }
 
     /// Every task. An implementation may cache this too.

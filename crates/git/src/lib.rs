@@ -23,6 +23,7 @@ mod revert;
 mod search;
 mod store;
 mod trees;
+mod versions;
 mod worktree;
 
 pub use apart::{Manner, git_in};

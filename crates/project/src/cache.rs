@@ -1,4 +1,4 @@
-//! The index of specs, cached by tree ID so that a gate's work is in proportion to the change.
+//! The indexes of specs and PRDs, cached by tree ID so that a gate's work is in proportion to the change.
 //!
 //! The cache only ever saves time: one that is absent, damaged, stale or unwritable is rebuilt.
 
@@ -8,12 +8,14 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use accord_formats::RepoPath;
 use accord_gate::parallel::{self, lock};
-use accord_gate::{Content, Layout, ReadError, Snapshot, SpecSummary, TaskRef};
+use accord_gate::{
+    Content, Layout, PrdSummary, ReadError, Snapshot, SpecSummary, Summary, TaskRef,
+};
 use accord_git::{Files, Repo, write_atomically};
 
-/// Raise the number with any change to what a summary says of a spec.
+/// Raise the number with any change to what a summary says of a spec or a PRD.
 const FORMAT: &str = concat!("accord spec index 2 ", env!("CARGO_PKG_VERSION"));
-/// The letter of the field that opens a spec's record.
+/// The letter of the field that opens a document's record.
 const BLOB: char = 'b';
 
 type Index = Result<Vec<SpecSummary>, ReadError>;
@@ -25,11 +27,34 @@ pub(crate) struct Cached<'r> {
     /// What [`index_of`] gave, until it is asked for.
     ready: Mutex<Option<Index>>,
     tasks: OnceLock<Arc<[TaskRef]>>,
+    lists: Mutex<HashMap<RepoPath, Arc<[RepoPath]>>>,
 }
 
 impl<'r> Cached<'r> {
     pub(crate) fn new(repo: &'r Repo, files: Files<'r>, index: Option<Index>) -> Self {
-        Self { repo, files, ready: Mutex::new(index), tasks: OnceLock::new() }
+        Self {
+            repo,
+            files,
+            ready: Mutex::new(index),
+            tasks: OnceLock::new(),
+            lists: Mutex::default(),
+        }
+    }
+
+    /// `index` with the documents that are edited on disk read from there.
+    fn with_edits<T: Summary>(
+        &self,
+        mut index: Vec<T>,
+        layout: &Layout,
+    ) -> Result<Vec<T>, ReadError> {
+        let edited: Vec<&RepoPath> =
+            self.files.split().1.filter(|path| layout.role(path) == T::ROLE).collect();
+        if !edited.is_empty() {
+            index.retain(|summary| edited.binary_search(&summary.path()).is_err());
+            index.extend(parallel::each(&edited, |path| T::at(&self.files, path))?.flatten());
+            index.sort_by(|a, b| a.path().cmp(b.path()));
+        }
+        Ok(index)
     }
 }
 
@@ -60,48 +85,64 @@ impl Snapshot for Cached<'_> {
 
     fn spec_index(&self, layout: &Layout) -> Index {
         let ready = lock(&self.ready).take();
-        let mut specs = ready.unwrap_or_else(|| index_of(self.repo, &self.files, layout))?;
-        let edited: Vec<&RepoPath> =
-            self.files.split().1.filter(|path| layout.is_spec(path)).collect();
-        if !edited.is_empty() {
-            specs.retain(|spec| edited.binary_search(&&spec.path).is_err());
-            let read = parallel::each(&edited, |path| SpecSummary::read(&self.files, path))?;
-            specs.extend(read.flatten());
-            specs.sort_by(|a, b| a.path.cmp(&b.path));
+        self.with_edits(ready.unwrap_or_else(|| index_of(self.repo, &self.files, layout))?, layout)
+    }
+
+    fn prd_index(&self, layout: &Layout) -> Result<Vec<PrdSummary>, ReadError> {
+        self.with_edits(cached(self.repo, &self.files, layout, "cache/prds")?, layout)
+    }
+
+    fn shared_list(&self, folder: &RepoPath) -> Result<Arc<[RepoPath]>, ReadError> {
+        let mut lists = lock(&self.lists);
+        if let Some(known) = lists.get(folder) {
+            return Ok(Arc::clone(known));
         }
-        Ok(specs)
+        let listed = self.files.shared_list(folder)?;
+        lists.insert(folder.clone(), Arc::clone(&listed));
+        Ok(listed)
     }
 }
 
-/// The index of the tree object of `files`, without what they have on disk.
+/// The specs of the tree object of `files`, without what they have on disk.
 pub(crate) fn index_of(repo: &Repo, files: &Files<'_>, layout: &Layout) -> Index {
-    let (tree, folders) = (files.split().0, layout.spec_folders());
+    cached(repo, files, layout, "cache/specs")
+}
+
+fn cached<T: Summary>(
+    repo: &Repo,
+    files: &Files<'_>,
+    layout: &Layout,
+    name: &str,
+) -> Result<Vec<T>, ReadError> {
+    let (tree, folders) = (files.split().0, T::folders(layout));
     let ids = folders.iter().map(|folder| tree.folder_id(folder)).collect::<Result<Vec<_>, _>>()?;
     if ids.iter().all(Option::is_none) {
         return Ok(Vec::new());
     }
-    let (key, file) = (format!("{layout:?} {ids:?}"), repo.state_dir().join("cache/specs"));
+    let (key, file) = (format!("{layout:?} {ids:?}"), repo.state_dir().join(name));
     let stored = fs::read_to_string(&file).unwrap_or_default();
-    let (stored_key, old_blobs, old_specs) = decode(&stored).unwrap_or_default();
+    let (stored_key, old_blobs, old) = decode::<T>(&stored).unwrap_or_default();
     if stored_key == key {
-        return Ok(old_specs);
+        return Ok(old);
     }
-    let known: HashMap<_, _> = (old_blobs.iter().zip(&old_specs))
-        .map(|(blob, spec)| (&spec.path, (*blob, spec)))
+    let known: HashMap<_, _> = old_blobs
+        .iter()
+        .zip(&old)
+        .map(|(blob, summary)| (summary.path(), (*blob, summary)))
         .collect();
     let mut blobs = Vec::new();
     for folder in folders {
-        blobs.extend(tree.blobs(folder)?.into_iter().filter(|(path, _)| layout.is_spec(path)));
+        blobs.extend(tree.blobs(folder)?.into_iter().filter(|(it, _)| layout.role(it) == T::ROLE));
     }
     let records = parallel::each(&blobs, |(path, blob)| {
         let blob = blob.to_string();
         let summary = match known.get(path) {
             Some((was, summary)) if *was == blob => Some((*summary).clone()),
-            _ => SpecSummary::read(&tree, path)?,
+            _ => T::at(&tree, path)?,
         };
         Ok::<_, ReadError>(summary.map(|summary| (blob, summary)))
     })?;
-    let records: Vec<(String, SpecSummary)> = records.flatten().collect();
+    let records: Vec<(String, T)> = records.flatten().collect();
     let _ = write_atomically(&file, encode(&key, &records).as_bytes());
     Ok(records.into_iter().map(|(_, summary)| summary).collect())
 }
@@ -112,7 +153,7 @@ fn header(body: &str) -> String {
 
 /// The key, then each field as its letter and its value, with NULs between. Every push reads this,
 /// and JSON would take several times as long.
-fn encode(key: &str, records: &[(String, SpecSummary)]) -> String {
+fn encode(key: &str, records: &[(String, impl Summary)]) -> String {
     let mut body = key.to_owned();
     for (blob, summary) in records {
         for (field, value) in std::iter::once((BLOB, blob.as_str())).chain(summary.fields()) {
@@ -123,21 +164,21 @@ fn encode(key: &str, records: &[(String, SpecSummary)]) -> String {
     header(&body) + &body
 }
 
-/// The key, and each spec's blob ID and summary.
-fn decode(stored: &str) -> Option<(&str, Vec<&str>, Vec<SpecSummary>)> {
+/// The key, and each document's blob ID and summary.
+fn decode<T: Summary>(stored: &str) -> Option<(&str, Vec<&str>, Vec<T>)> {
     let (found, body) = stored.split_at_checked(header("").len())?;
     let mut parts = body.split('\0');
     let key = parts.next().filter(|_| found == header(body))?;
-    let (mut blobs, mut specs) = (Vec::new(), Vec::<SpecSummary>::new());
+    let (mut blobs, mut index) = (Vec::new(), Vec::<T>::new());
     for part in parts {
         let mut letters = part.chars();
         match (letters.next()?, letters.as_str()) {
             (BLOB, id) => {
                 blobs.push(id);
-                specs.push(SpecSummary::default());
+                index.push(T::default());
             }
-            (field, value) => specs.last_mut()?.set(field, value)?,
+            (field, value) => index.last_mut()?.set(field, value)?,
         }
     }
-    Some((key, blobs, specs))
+    Some((key, blobs, index))
 }

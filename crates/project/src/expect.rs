@@ -17,6 +17,7 @@ pub(crate) use add::WishWriter;
 pub use add::{NewWish, add};
 pub use link::link;
 pub use overrides::override_wish;
+pub(crate) use sync::follow_spec;
 pub use sync::sync;
 
 /// The stage of a history line, unless the user names one.

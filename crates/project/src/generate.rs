@@ -1,9 +1,9 @@
 //! `spec generate`: a spec from its PRD.
 
-use accord_formats::prd::{Basis, Prd};
-use accord_formats::spec::generate::{Draft, regenerate};
+use accord_formats::prd::{Basis, Prd, Taken};
+use accord_formats::spec::generate::{self, Draft};
 use accord_formats::spec::{Pair, Spec};
-use accord_formats::{CriterionId, RepoPath, Slug, TaskId, leading_date, one_line};
+use accord_formats::{CriterionId, Problem, RepoPath, Slug, TaskId, Text, leading_date, one_line};
 use accord_gate::{Code, Document, Finding, Role, Snapshot};
 use accord_git::{Files, Oid};
 use serde::Serialize;
@@ -22,12 +22,35 @@ pub struct Generated {
     pub created: bool,
     pub criteria: usize,
     pub basis: Option<Basis>,
+    #[serde(flatten)]
+    pub changes: Changes,
+    pub left_out: Vec<LeftOut>,
+    /// A unified diff; empty if the spec was up to date.
+    pub diff: String,
+}
+
+/// What regenerating did to a spec's rows.
+#[derive(Default, Serialize)]
+pub struct Changes {
     pub added: Vec<CriterionId>,
     /// Reworded, so their status and evidence are cleared.
     pub reset: Vec<CriterionId>,
     pub removed: Vec<CriterionId>,
-    /// A unified diff; empty if the spec was up to date.
-    pub diff: String,
+}
+
+/// A line that looks like a requirement, and is in no criterion.
+#[derive(Clone, Serialize)]
+pub struct LeftOut {
+    pub path: String,
+    pub line: usize,
+    pub text: String,
+}
+
+impl LeftOut {
+    pub(crate) fn all(taken: &Taken, path: &str, text: &Text) -> Vec<Self> {
+        let found = taken.left_out_of(text).into_iter();
+        found.map(|it| Self { path: path.to_owned(), line: it.line, text: it.text }).collect()
+    }
 }
 
 /// `name` is a spec, a task, or the path or slug of a PRD.
@@ -60,17 +83,23 @@ pub fn generate(project: &Project, name: &str, dry_run: bool) -> Result<Generate
     Ok(Generated::of(prd, old.as_ref(), &new))
 }
 
-impl Generated {
-    fn of(prd: Document<Prd>, old: Option<&Document<Spec>>, new: &Document<Spec>) -> Self {
+impl Changes {
+    pub(crate) fn between(old: Option<&Spec>, new: &Spec) -> Self {
         let (mut added, mut reset) = (Vec::new(), Vec::new());
-        for row in &new.parsed.criteria {
-            match old.and_then(|old| old.parsed.criterion(row.id)) {
+        for row in &new.criteria {
+            match old.and_then(|old| old.criterion(row.id)) {
                 None => added.push(row.id),
                 Some(was) if (&was.requirement, was.status) == (&row.requirement, row.status) => {}
                 Some(_) => reset.push(row.id),
             }
         }
-        let old_ids = old.iter().flat_map(|old| &old.parsed.criteria).map(|row| row.id);
+        let old_ids = old.iter().flat_map(|old| &old.criteria).map(|row| row.id);
+        Self { added, reset, removed: old_ids.filter(|id| new.criterion(*id).is_none()).collect() }
+    }
+}
+
+impl Generated {
+    fn of(prd: Document<Prd>, old: Option<&Document<Spec>>, new: &Document<Spec>) -> Self {
         let (before, path) = (old.map_or("", |old| old.text.as_str()), new.path.as_str());
         let diff = similar::TextDiff::from_lines(before, new.text.as_str());
         Self {
@@ -80,10 +109,9 @@ impl Generated {
             created: old.is_none(),
             criteria: prd.parsed.outline.criteria.len(),
             basis: prd.parsed.outline.basis,
+            left_out: LeftOut::all(&Taken::of(&prd.parsed.outline), prd.path.as_str(), &prd.text),
             prd: prd.path,
-            added,
-            reset,
-            removed: old_ids.filter(|id| new.parsed.criterion(*id).is_none()).collect(),
+            changes: Changes::between(old.map(|old| &old.parsed), &new.parsed),
             diff: diff.unified_diff().context_radius(1).header(path, path).to_string(),
         }
     }
@@ -129,6 +157,23 @@ pub(crate) fn update(
     prd: &Document<Prd>,
     used: CriterionId,
 ) -> Result<Document<Spec>> {
+    rewritten(old, prd, generate::regenerate(&old.text, &old.parsed, &prd.parsed, used))
+}
+
+/// As [`update`], but a row that a person removed stays out.
+pub(crate) fn refresh(
+    old: &Document<Spec>,
+    prd: &Document<Prd>,
+    used: CriterionId,
+) -> Result<Document<Spec>> {
+    rewritten(old, prd, generate::refresh(&old.text, &old.parsed, &prd.parsed, used))
+}
+
+fn rewritten(
+    old: &Document<Spec>,
+    prd: &Document<Prd>,
+    text: Result<Text, Problem>,
+) -> Result<Document<Spec>> {
     if old.is_malformed() {
         return Err(malformed(old));
     }
@@ -150,7 +195,7 @@ pub(crate) fn update(
         Error::refused(message, "edit the spec by hand, or remove it and generate it anew")
             .because(causes)
     };
-    let text = regenerate(&old.text, &old.parsed, &prd.parsed, used).map_err(|problem| {
+    let text = text.map_err(|problem| {
         by_hand(vec![Finding::from_problem(&old.path, &old.text, &problem, Code::MalformedSpec)])
     })?;
     let new = Document::<Spec>::new(&old.path, text);
@@ -161,7 +206,11 @@ pub(crate) fn update(
 }
 
 /// A row that a person added and removed again is in no record but git's.
-fn highest_id(project: &Project, path: &RepoPath, base: Option<Oid>) -> Result<CriterionId> {
+pub(crate) fn highest_id(
+    project: &Project,
+    path: &RepoPath,
+    base: Option<Oid>,
+) -> Result<CriterionId> {
     let [head] = project.repo.resolve(["HEAD"])?;
     let mut highest = CriterionId(0);
     for commit in head.into_iter().chain(base) {

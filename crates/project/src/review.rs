@@ -59,7 +59,9 @@ pub fn strip(project: &Project, reach: &Reach<'_>) -> Result<Submitted> {
     for (path, recorded) in &files {
         let stripped = match editor.disk.read(path, u64::MAX)? {
             Some(Content::Bytes(bytes)) if review::markers(path, &bytes) == *recorded => {
-                review::strip(path, &bytes)
+                let runs_on = review::has_long_remark(path, &bytes);
+                let earlier = runs_on.then(|| project.repo.earlier_versions(path)).transpose()?;
+                review::strip(path, &bytes, &earlier.unwrap_or_default())
             }
             _ => None,
         };

@@ -62,11 +62,16 @@ pub fn escape(text: &str) -> String {
     // A lone `*`, `\` or backtick is harmless by itself, but pairs with the text around it.
     let risky =
         opens_tag || unpaired_backtick || outside_code.contains('*') || line.ends_with('\\');
-    if !risky && inline_text(&line) == line {
+    let marks = github_marks(&outside_code);
+    if !risky && marks.is_empty() && inline_text(&line) == line {
         return line;
     }
     let keeping_code: String = (parts.iter().enumerate())
-        .map(|(index, &part)| if index % 2 == 0 { escape_all(part) } else { part.to_owned() })
+        .map(
+            |(index, &part)| {
+                if index % 2 == 0 { escape_marks(part, &marks) } else { part.to_owned() }
+            },
+        )
         .collect();
     if !unpaired_backtick && inline_text(&keeping_code) == line {
         keeping_code
@@ -90,13 +95,49 @@ fn split_at_code(line: &str) -> Vec<&str> {
     parts
 }
 
+/// The characters that GitHub would take for markup in `text`, though CommonMark would not.
+pub(crate) fn github_marks(text: &str) -> Vec<char> {
+    let tildes = text.split(|c| c != '~').filter(|run| !run.is_empty()).count();
+    // "$5 or $10" is no formula.
+    let mut dollars = text.match_indices('$').skip(1);
+    let has_formula =
+        text.matches("$$").nth(1).is_some() || dollars.any(|(at, _)| !text[..at].ends_with(' '));
+    let is_emoji = |(at, _): (usize, &str)| {
+        let is_name = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || "_+-".contains(c);
+        let after = text[at + 1..].trim_start_matches(is_name);
+        !text[..at].ends_with(|c: char| c.is_alphanumeric() || c == ':')
+            && after.starts_with(':')
+            && after.len() < text.len() - at - 1
+    };
+    let marks = [
+        ('~', tildes > 1),
+        ('$', has_formula),
+        (':', text.match_indices(':').any(is_emoji)),
+        // A footnote.
+        ('[', text.contains("[^")),
+        // At the end of a heading, these are dropped.
+        ('#', text.ends_with('#') && text.trim_end_matches('#').ends_with(' ')),
+    ];
+    marks.into_iter().filter_map(|(mark, is_markup)| is_markup.then_some(mark)).collect()
+}
+
 fn escape_all(text: &str) -> String {
+    escape_marks(text, &github_marks(text))
+}
+
+fn escape_marks(text: &str, marks: &[char]) -> String {
+    let is_mark = |c: char| SPECIAL.contains(&c) || marks.contains(&c);
     let mut escaped = String::with_capacity(text.len());
-    for c in text.chars() {
-        if SPECIAL.contains(&c) {
-            escaped.push('\\');
+    for word in text.split_inclusive(' ') {
+        // In an address that GitHub makes a link of, it shows each backslash. So this one is none.
+        let link = word.find("://").or_else(|| word.find("www.").map(|at| at + "www".len()));
+        let link = link.filter(|at| word[*at..].contains(is_mark));
+        for (at, c) in word.char_indices() {
+            if is_mark(c) || link == Some(at) {
+                escaped.push('\\');
+            }
+            escaped.push(c);
         }
-        escaped.push(c);
     }
     escaped
 }

@@ -4,7 +4,9 @@ mod inline;
 mod table;
 mod tree;
 
-pub(crate) use inline::{cell_text, escape_block_and_bars, inline_text, typed_name, unescape};
+pub(crate) use inline::{
+    cell_text, escape_block_and_bars, github_marks, inline_text, typed_name, unescape,
+};
 pub use inline::{escape, escape_block, escape_cell, fenced};
 pub use table::table;
 pub(crate) use table::{Row, split_row};

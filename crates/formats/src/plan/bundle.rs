@@ -21,6 +21,13 @@ pub struct Folder<'a> {
     pub exists: &'a dyn Fn(&RepoPath) -> bool,
 }
 
+impl<'a> Folder<'a> {
+    /// One whose documents keep their links as they were typed.
+    pub fn anywhere(name: &'a str) -> Self {
+        Self { name, path: None, exists: &|_| false }
+    }
+}
+
 /// Whether a document has the structure of one of the three formats.
 pub fn has_requirements(text: &Text) -> bool {
     Prd::parse(text, &RepoPath::listed("spec.md")).outline.basis == Some(Basis::Requirements)

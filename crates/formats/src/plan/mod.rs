@@ -4,19 +4,22 @@ mod body;
 pub mod bundle;
 mod checklist;
 pub mod cursor;
+pub mod folder;
 mod head;
 mod links;
 mod paths;
 mod receipt;
+mod terms;
 
 use std::collections::HashSet;
 
 pub use paths::Places;
-pub use receipt::Receipt;
+pub use receipt::{Receipt, body_of};
+pub use terms::Term;
 
 use crate::markdown::escape_block;
 use crate::text::label_key;
-use crate::{Digest, one_line};
+use crate::{Digest, Text, one_line};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Plan {
@@ -118,6 +121,15 @@ impl Plan {
 
     /// All of the plan below one title, with links that work from the PRD's folder.
     pub fn markdown(&self, title: &str, places: &Places<'_>) -> String {
+        links::moved(&self.joined(title), places)
+    }
+
+    /// As [`Plan::markdown`], with links as they were typed, so that it is the same on any machine.
+    pub fn as_typed(&self) -> Text {
+        self.joined(self.title.as_deref().unwrap_or("Plan")).into()
+    }
+
+    fn joined(&self, title: &str) -> String {
         let body = body::closed(&self.body);
         let (heading, rest) = match body::split_title(&body) {
             Some((heading, rest)) => (heading.to_owned(), rest),
@@ -128,7 +140,7 @@ impl Plan {
         let parts: Vec<&str> = (parts.iter().map(|part| part.trim_start_matches('\n').trim_end()))
             .filter(|part| !part.is_empty())
             .collect();
-        links::moved(&(parts.join("\n\n") + "\n"), places)
+        parts.join("\n\n") + "\n"
     }
 
     /// The to-dos that the body does not list itself.

@@ -1,51 +1,112 @@
-//! What an imported PRD remembers of its plan, so that a second import knows what has changed.
+//! What an imported PRD remembers of its plan, so that a later change to either can be told.
 
 use serde::Deserialize;
 
+use super::Term;
+use super::folder::{FOLLOWING, LEADING, Location, is_one_of};
 use crate::frontmatter::Frontmatter;
-use crate::{Digest, Splice, Text, yaml_string};
+use crate::prd::Gist;
+use crate::{Digest, RepoPath, Splice, Text, unformatted, yaml_string};
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Receipt {
+    /// The main one first.
     pub sources: Vec<String>,
     /// Tells apart plans of one name outside the repository.
     pub source_id: Option<Digest>,
     /// Of the plan as it was imported.
     pub source_digest: Option<Digest>,
+    /// The key of each [`Term`] that the plan had, with spaces between. Older PRDs lack it.
+    source_terms: Option<String>,
     /// Of the PRD's body as it was written.
     body_digest: Option<Digest>,
+    /// The same of its words alone. Older PRDs lack it.
+    body_words: Option<Digest>,
 }
 
 fn body_digest(body: &str) -> Digest {
     Digest::of(body.trim().lines()).cut(16)
 }
 
+/// What follows the frontmatter, with LF line ends.
+pub fn body_of(prd: &Text) -> Option<String> {
+    Some(prd.as_str()[Frontmatter::find(prd).ok()?.body_start..].replace("\r\n", "\n"))
+}
+
 impl Receipt {
+    /// For the PRD `written`, which was made from a plan with this digest and these terms.
+    pub fn new(written: &Text, source_digest: Digest, terms: &[Term]) -> Self {
+        let keys: Vec<&str> = terms.iter().map(|term| term.key.as_str()).collect();
+        Self {
+            source_digest: Some(source_digest),
+            source_terms: Some(keys.join(" ")),
+            body_digest: body_of(written).map(|body| body_digest(&body)),
+            body_words: Some(Gist::parse(written).digest),
+            ..Self::default()
+        }
+    }
+
     /// `None` if the frontmatter cannot be read.
     pub fn read(prd: &Text) -> Option<Self> {
         Frontmatter::find(prd).ok()?.read().ok()
     }
 
-    /// Whether the body of `prd` is as the import left it.
-    pub fn is_unedited(&self, prd: &Text) -> bool {
-        let body = Frontmatter::find(prd).map(|head| &prd.as_str()[head.body_start..]);
-        body.is_ok_and(|body| self.body_digest == Some(body_digest(body)))
+    pub fn terms(&self) -> Option<Vec<Digest>> {
+        Some(self.source_terms.as_ref()?.split_whitespace().map(Digest::written).collect())
     }
 
-    /// The frontmatter of `prd` and the body of `from`, as the import of the plan `source`.
-    pub fn write(prd: &Text, from: &Text, source: &Digest, id: Option<&Digest>) -> Option<Text> {
-        let head = Frontmatter::find(prd).ok()?;
-        let body = from.as_str()[Frontmatter::find(from).ok()?.body_start..].replace("\r\n", "\n");
-        let written = body_digest(&body);
-        let mut text =
-            prd.spliced(vec![Splice::replace(head.body_start..prd.as_str().len(), body)]);
-        for (key, digest) in
-            [("source_id", id), ("source_digest", Some(source)), ("body_digest", Some(&written))]
-        {
-            let Some(digest) = digest else { continue };
-            let splice = Frontmatter::find(&text).ok()?.set(key, &yaml_string(digest.as_str()));
-            text = text.spliced(vec![splice]);
+    /// Whether the body of `prd` is as the import left it.
+    pub fn is_unedited(&self, prd: &Text) -> bool {
+        body_of(prd).is_some_and(|body| self.body_digest == Some(body_digest(&body)))
+    }
+
+    /// Whether `prd` says what the import wrote, though perhaps in another layout.
+    pub fn has_same_words(&self, prd: &Text) -> bool {
+        self.is_unedited(prd)
+            || self.body_words.as_ref().is_some_and(|words| *words == Gist::parse(prd).digest)
+    }
+
+    /// Where `prd` was imported from. `None` if it was not, or from outside the repository.
+    pub fn location(&self, prd: &Text) -> Option<Location> {
+        let is_inside = self.source_digest.is_some() && self.source_id.is_none();
+        let main = RepoPath::parse(self.sources.first().filter(|_| is_inside)?)?;
+        // The PRD of a folder heads each document with its name from there.
+        let plain = |text: &str| unformatted(text).collect::<String>();
+        let headings = || prd.as_str().lines().filter(|line| line.starts_with("## "));
+        let by_heading = main.ancestors().find(|folder| {
+            let name = plain(&format!("({})", main.name_within(folder).unwrap_or_default()));
+            headings().any(|heading| plain(heading).ends_with(&name))
+        });
+        let folder = Location::Folder(main.parent());
+        let has_siblings = (self.sources.iter().skip(1).filter_map(|name| RepoPath::parse(name)))
+            .any(|other| other.is_within(folder.path()));
+        let is_part = (has_siblings && is_one_of(main.file_name(), &LEADING))
+            || (folder.is_openspec_change() && is_one_of(main.file_name(), &FOLLOWING));
+        Some(match by_heading {
+            Some(folder) => Location::Folder(folder),
+            None if is_part => folder,
+            None => Location::File(main),
+        })
+    }
+
+    /// `prd` with this receipt in its frontmatter, and with `body` below that.
+    pub fn write(&self, prd: &Text, body: &str) -> Option<Text> {
+        let start = Frontmatter::find(prd).ok()?.body_start;
+        let mut text = prd.spliced(vec![Splice::replace(start..prd.as_str().len(), body)]);
+        let digest = |digest: &Option<Digest>| digest.as_ref().map(|it| yaml_string(it.as_str()));
+        let names: Vec<String> = self.sources.iter().map(|name| yaml_string(name)).collect();
+        let has_other_sources = Self::read(prd).is_some_and(|old| old.sources != self.sources);
+        for (key, yaml) in [
+            ("sources", has_other_sources.then(|| format!("[{}]", names.join(", ")))),
+            ("source_id", digest(&self.source_id)),
+            ("source_digest", digest(&self.source_digest)),
+            ("source_terms", self.source_terms.as_deref().map(yaml_string)),
+            ("body_digest", digest(&self.body_digest)),
+            ("body_words", digest(&self.body_words)),
+        ] {
+            let Some(yaml) = yaml else { continue };
+            text = text.spliced(vec![Frontmatter::find(&text).ok()?.set(key, &yaml)]);
         }
         Some(text)
     }

@@ -2,6 +2,7 @@
 
 mod code;
 mod files;
+mod left_out;
 mod line;
 mod node;
 mod outline;
@@ -11,12 +12,17 @@ mod story;
 mod survey;
 mod topic;
 
+use std::collections::HashSet;
+
 use serde::Deserialize;
 
+pub use left_out::{LeftOut, Taken};
 pub use outline::{Asked, Basis, Outline, Story};
+pub(crate) use requirements::{has_delta_heading, has_requirement_heading};
 
 use crate::frontmatter::Frontmatter;
-use crate::markdown::Markdown;
+use crate::markdown::{Kind, Markdown};
+use crate::text::label_key;
 use crate::{Digest, Problem, RepoPath, TaskId, Text};
 
 #[derive(Default, Deserialize)]
@@ -76,6 +82,24 @@ impl Gist {
         let digest = Digest::of(words.filter(|words| !words.is_empty())).cut(16);
         Self { digest, problems: markdown.placeholders() }
     }
+}
+
+/// The first paragraph or list item of `new` whose words `old` does not have.
+pub fn first_addition(old: &Text, new: &Text) -> Option<String> {
+    let lines = |text: &Text| -> Vec<String> {
+        let Ok((_, markdown)) = parts(text) else { return Vec::new() };
+        let paragraphs = markdown.walk().filter(|block| block.kind == Kind::Paragraph);
+        paragraphs.map(|block| line::Line::read(markdown.source(&block.span)).text).collect()
+    };
+    let key = |line: &String| label_key(&without_paths(line));
+    let known: HashSet<String> = lines(old).iter().map(key).collect();
+    lines(new).into_iter().find(|line| !known.contains(&key(line)))
+}
+
+/// `text` with each path cut down to its last part.
+pub(crate) fn without_paths(text: &str) -> String {
+    let pieces = text.split_inclusive([' ', '`', '(', '"']);
+    pieces.filter_map(|piece| piece.rsplit(['/', '\\']).next()).collect()
 }
 
 fn parts(text: &Text) -> Result<(Head, Markdown), Problem> {

@@ -7,8 +7,15 @@ mod openspec;
 mod speckit;
 mod steps;
 mod unfinished;
+mod words;
 
 use std::collections::HashMap;
+
+pub(crate) use openspec::{has_delta_heading, has_requirement_heading};
+pub(super) use unfinished::is_template;
+pub(super) use words::{
+    asks_nothing, is_named, is_normative, lists_requirements, opening_id, without_id,
+};
 
 use super::Asked;
 use crate::markdown::{Block, Kind, Markdown};
@@ -85,11 +92,6 @@ fn mentions(text: &str, words: &[&str]) -> bool {
     words.iter().any(|word| key.contains(word))
 }
 
-/// Whether `text` has SHALL or MUST, in the capitals that make them normative.
-fn is_normative(text: &str) -> bool {
-    text.split(|c: char| !c.is_ascii_alphabetic()).any(|word| matches!(word, "SHALL" | "MUST"))
-}
-
 /// A block and all below it on one line, without a checkbox.
 fn line_of(markdown: &Markdown, block: &Block) -> String {
     let mut line = String::new();
@@ -127,8 +129,9 @@ fn append(line: &mut String, part: &str) {
     line.push_str(part);
 }
 
-fn unboxed(text: &str) -> &str {
-    let rest = ["[ ] ", "[x] ", "[X] ", "[-] "].iter().find_map(|mark| text.strip_prefix(mark));
+pub(super) fn unboxed(text: &str) -> &str {
+    let rest =
+        ["[ ] ", "[x] ", "[X] ", "[-] ", "[~] "].iter().find_map(|mark| text.strip_prefix(mark));
     rest.unwrap_or(text)
 }
 

@@ -85,9 +85,13 @@ pub fn markers(path: &RepoPath, source: &[u8]) -> Vec<Marker> {
 
 impl<'a> Scan<'a> {
     pub(super) fn of(path: &RepoPath, source: &'a [u8]) -> Option<Self> {
+        memchr::memmem::find(source, WORD.as_bytes()).and_then(|_| Self::of_any(path, source))
+    }
+
+    /// As [`Scan::of`], for a file with no marker too.
+    pub(super) fn of_any(path: &RepoPath, source: &'a [u8]) -> Option<Self> {
         // Binary as git sees it.
-        let is_binary = memchr::memchr(0, &source[..source.len().min(8000)]).is_some();
-        if is_binary || memchr::memmem::find(source, WORD.as_bytes()).is_none() {
+        if memchr::memchr(0, &source[..source.len().min(8000)]).is_some() {
             return None;
         }
         let source = source::without_bom(source);
@@ -96,6 +100,11 @@ impl<'a> Scan<'a> {
         let mut scan = Self { source, comments, lines, remarks: Vec::new() };
         scan.remarks = scan.find_remarks();
         Some(scan)
+    }
+
+    /// What each of these lines says.
+    pub(super) fn texts(&self, lines: Span) -> impl Iterator<Item = &'a [u8]> + use<'a, '_> {
+        self.lines[lines].iter().map(|line| &self.source[line.text.clone()])
     }
 
     fn find_remarks(&self) -> Vec<Remark> {

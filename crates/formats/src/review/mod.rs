@@ -4,12 +4,14 @@ mod classify;
 mod id;
 mod item;
 mod markers;
+mod neighbours;
 mod strip;
 
 pub use classify::guess;
 pub use id::ItemId;
 pub use item::{ClassifiedBy, Item, Stripped};
 pub use markers::{Marker, can_have_markers, markers};
+pub use neighbours::has_long_remark;
 pub use strip::strip;
 
 use crate::keyword::keywords;

@@ -4,9 +4,11 @@ use super::markers::{Line, Remark, Scan};
 use crate::source::{Region, RegionKind, line_end};
 use crate::{RepoPath, Span};
 
-/// The file without its markers; `None` if it has none.
-pub fn strip(path: &RepoPath, source: &[u8]) -> Option<Vec<u8>> {
-    let scan = Scan::of(path, source).filter(|scan| !scan.remarks.is_empty())?;
+/// The file without its markers; `None` if it has none. Its `earlier` versions show which comment
+/// lines below a marker were not written with it, and those stay.
+pub fn strip(path: &RepoPath, source: &[u8], earlier: &[Vec<u8>]) -> Option<Vec<u8>> {
+    let mut scan = Scan::of(path, source).filter(|scan| !scan.remarks.is_empty())?;
+    super::neighbours::leave_out(&mut scan, path, earlier);
     let bom = &source[..source.len() - scan.source.len()];
     let mut stripper = Stripper { source: scan.source, kept: Vec::new(), done: 0 };
     for cut in merged(scan.source, cuts(&scan)) {

@@ -40,6 +40,7 @@ impl Evidence {
     pub(crate) fn to_markdown(&self) -> String {
         let text = self.to_string();
         let plain = !text.contains([',', ';', '*', '[', ']', '<', '\\', '`', '&', '(', ')', '"'])
+            && crate::markdown::github_marks(&text).is_empty()
             && crate::markdown::inline_text(&text) == text;
         let written = if plain { text } else { code_span::around(&text) };
         written.replace('|', "\\|")

@@ -20,11 +20,27 @@ use crate::{CriterionId, Digest, Problem, Span, Splice, Text, yaml_string};
 /// The spec as `prd` would have it. A person's rows, scenarios and list entries stay.
 /// `used` is the highest ID that an earlier version is known to have had.
 pub fn regenerate(text: &Text, spec: &Spec, prd: &Prd, used: CriterionId) -> Result<Text, Problem> {
+    rewrite(text, spec, prd, used, true)
+}
+
+/// As [`regenerate`], but a row that a person removed stays out.
+pub fn refresh(text: &Text, spec: &Spec, prd: &Prd, used: CriterionId) -> Result<Text, Problem> {
+    rewrite(text, spec, prd, used, false)
+}
+
+fn rewrite(
+    text: &Text,
+    spec: &Spec,
+    prd: &Prd,
+    used: CriterionId,
+    restores_rows: bool,
+) -> Result<Text, Problem> {
     let old = spec.provenance.as_ref().map(|(old, _)| old.clone()).unwrap_or_default();
     let highest = spec.criteria.iter().map(|row| row.id).chain(old.criteria.keys().copied()).max();
     let mut editor = Regenerator {
         text,
         spec,
+        restores_rows,
         splices: Vec::new(),
         appendix: String::new(),
         rows: String::new(),
@@ -48,6 +64,7 @@ pub fn regenerate(text: &Text, spec: &Spec, prd: &Prd, used: CriterionId) -> Res
 struct Regenerator<'a> {
     text: &'a Text,
     spec: &'a Spec,
+    restores_rows: bool,
     splices: Vec<Splice>,
     /// Sections that the spec lacks.
     appendix: String,
@@ -77,7 +94,8 @@ impl Regenerator<'_> {
                 self.renew(row, asked);
                 (row.id, asked)
             }
-            Pair::Dropped(id, asked) => (self.add(id, asked), asked),
+            Pair::Dropped(id, asked) if self.restores_rows => (self.add(id, asked), asked),
+            Pair::Dropped(id, asked) => (id, asked),
             Pair::New(asked) => {
                 self.provenance.last = self.provenance.last.saturating_add(1);
                 (self.add(CriterionId(self.provenance.last), asked), asked)

@@ -82,6 +82,13 @@ fn only_what_markdown_would_change_is_escaped() {
         ("snake_case < `a * <b>`", "snake_case < `a * <b>`"),
         ("*a* `*b*`", "\\*a\\* `*b*`"),
         ("`<!--```", "\\`\\<!--\\`\\`\\`"),
+        ("a ~~b~~ ~c~ `~d~`", "a \\~\\~b\\~\\~ \\~c\\~ `~d~`"),
+        (
+            "in ~/a, $5 or $10 at 10:30:00, a::b::c, C#",
+            "in ~/a, $5 or $10 at 10:30:00, a::b::c, C#",
+        ),
+        ("a $x$ :tada: b[^1] #", "a \\$x\\$ \\:tada\\: b\\[^1\\] \\#"),
+        ("a * http://a.b/c_d http://a.b/c", "a \\* http\\://a.b/c\\_d http://a.b/c"),
         ("___", "\\_\\_\\_"),
         ("1. a\n# b", "1\\. a # b"),
     ] {

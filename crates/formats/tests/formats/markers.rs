@@ -15,7 +15,7 @@ fn texts(name: &str, source: &str) -> Vec<String> {
 }
 
 fn stripped(name: &str, source: &str) -> String {
-    let bytes = strip(&RepoPath::listed(name), source.as_bytes());
+    let bytes = strip(&RepoPath::listed(name), source.as_bytes(), &[]);
     bytes.map_or(source.to_owned(), |bytes| String::from_utf8(bytes).unwrap())
 }
 
@@ -76,7 +76,7 @@ fn a_mention_is_no_marker() {
         "\0// REVIEW: a",
     ] {
         assert_eq!(found("a.rs", source), [], "{source}");
-        assert_eq!(strip(&RepoPath::listed("a.rs"), source.as_bytes()), None);
+        assert_eq!(strip(&RepoPath::listed("a.rs"), source.as_bytes(), &[]), None);
     }
     assert!(!can_have_markers(&RepoPath::listed("a.png")));
     assert_eq!(found("NOTES", "# REVIEW: a"), []);
@@ -127,7 +127,7 @@ fn strip_takes_the_remark_and_nothing_else() {
 fn latin_1_is_read_and_kept() {
     let (path, source) = (RepoPath::listed("a.c"), b"c = '\xe9'; // REVIEW: caf\xe9\n// \xfc\n");
     assert!(markers(&path, source)[0].text.starts_with("caf"));
-    assert_eq!(strip(&path, source).unwrap(), b"c = '\xe9';\n// \xfc\n");
+    assert_eq!(strip(&path, source, &[]).unwrap(), b"c = '\xe9';\n// \xfc\n");
 }
 
 const CODE: &str = "REVIEW: a§REVIEW(§\n§\n§\r\n§ § §a§é§//§/*§*/§*§#§--§<!--§-->§<a>§</a>§<§>§/§{§}§(§)§[[§]]§${§#{§\"§'§\"\"\"§`§```§\\§<<A§<<<A§A§: |§<?php§?>§<script>§r§s§%w§$§$$§=§;§?";
@@ -180,7 +180,7 @@ proptest! {
         };
         let once = stripped(name, &write(" /* REVIEW: e */", trailing));
         prop_assert_eq!(&once, &write("", ""));
-        prop_assert_eq!(strip(&RepoPath::listed(name), once.as_bytes()), None);
+        prop_assert_eq!(strip(&RepoPath::listed(name), once.as_bytes(), &[]), None);
     }
 
     #[test]
@@ -225,4 +225,24 @@ fn fuzzed_php_with_open_labels_reads_the_same_with_crlf() {
     let [lf, crlf] =
         ["\n", "\r\n"].map(|end| markers(&RepoPath::listed("a.php"), &lines.join(end.as_bytes())));
     assert_eq!((lf.len(), &crlf), (1, &lf));
+}
+
+#[test]
+fn a_directive_or_an_older_line_below_a_marker_is_not_stripped() {
+    for (name, source, earlier, expected) in [
+        ("a.sql", "-- REVIEW: safe?\n-- migrate:down\nx;\n", "", "-- migrate:down\nx;\n"),
+        (
+            "a.js",
+            "/**\n * REVIEW: a\n * b\n * Adds.\n */\n",
+            "/** Adds. */",
+            "/**\n * Adds.\n */\n",
+        ),
+        ("a.py", "# REVIEW: a\r\n# Old\r\n", "  # Old\n", "# Old\r\n"),
+        // The remark only repeats a comment that stays.
+        ("a.py", "# b\nx\n# REVIEW: a\n# b\n", "# b\nx\n", "# b\nx\n"),
+        ("a.py", "# REVIEW: a\n# b\nx\n", "# REVIEW: aa\n# b\nx\n", "x\n"),
+    ] {
+        let left = strip(&RepoPath::listed(name), source.as_bytes(), &[earlier.into()]);
+        assert_eq!(String::from_utf8(left.unwrap()).unwrap(), expected);
+    }
 }

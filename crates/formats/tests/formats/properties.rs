@@ -10,7 +10,7 @@ use crate::expectations_edits::{excuse, meet};
 use crate::random::seeded;
 use crate::samples::*;
 
-const MARKDOWN: &str = "a§b c§я§1§1.§ § §\n§\r\n§\t§    §- §*§**§_§___§`§``§```§~~~§\\§|§#§[§]§(§)§](§!§<§>§<b>§<br>§<!--§-->§&§&amp;§:§,§;§\"§'§---§=§·§\u{a0}§\u{feff}§AC-001§Scenario: §@§wish_id: §a@b.c";
+const MARKDOWN: &str = "a§b c§я§1§1.§ § §\n§\r\n§\t§    §- §*§**§_§___§`§``§```§~~~§\\§|§#§[§]§(§)§](§!§<§>§<b>§<br>§<!--§-->§&§&amp;§:§,§;§\"§'§---§=§·§\u{a0}§\u{feff}§AC-001§Scenario: §@§wish_id: §a@b.c§~§~~§$§:a:§[^§http://§www.";
 const CODE: &str = "#[test]§fn x§mod m§def test_x§class A§func TestX§it§it.each§t.Run§(§)§{§}§[§]§${§`§\"§'§'''§r#\"§\\§/§/*§*/§//§#§\n§ §:§;§,§.§=>§!§@§é";
 
 fn soup(pieces: &'static str) -> impl Strategy<Value = String> {
@@ -120,6 +120,19 @@ proptest! {
         let quoted = format!("{}\n\n{SPEC}", fenced(&text, "text"));
         prop_assert_eq!(spec_meaning(&quoted), spec_meaning(SPEC));
         prop_assert_eq!(parse_yaml::<String>(&yaml_string(&text)), Ok(text));
+    }
+
+    #[test]
+    fn text_stays_text_with_githubs_extensions(text in words()) {
+        use pulldown_cmark::{Event, Options, Parser, Tag};
+        let options = Options::ENABLE_STRIKETHROUGH | Options::ENABLE_MATH | Options::ENABLE_TASKLISTS
+            | Options::ENABLE_FOOTNOTES | Options::ENABLE_GFM | Options::ENABLE_TABLES;
+        let item = format!("- {}", escape_block(&text));
+        let is_text = |event: &Event<'_>| {
+            use Event::*;
+            matches!(event, Text(_) | Code(_) | End(_) | Start(Tag::List(_) | Tag::Item))
+        };
+        prop_assert!(Parser::new_ext(&item, options).all(|event| is_text(&event)), "{item}");
     }
 
     #[test]

@@ -2,15 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use accord_formats::TaskId;
-use accord_formats::expectations::Wish;
+use accord_formats::expectations::{Expectations, HistoryEntry, Wish, WishStatus, edit};
 use accord_formats::markdown::PLACEHOLDER;
-use accord_formats::spec::Spec;
+use accord_formats::spec::{Criterion, Spec};
+use accord_formats::task::TaskFile;
+use accord_formats::{RepoPath, TaskId, wording};
 use accord_gate::{Document, Snapshot};
 
 use super::add::Addition;
-use super::{Edited, NewWish, open};
+use super::{Edited, NewWish, WishWriter, open};
 use crate::project::{Editor, malformed};
+use crate::templates::Templates;
 use crate::{Error, Project, Result};
 
 /// Adds a wish for each criterion of the task's specs that no wish links to or repeats.
@@ -41,6 +43,70 @@ pub fn sync(project: &Project, task: Option<&TaskId>) -> Result<Vec<Edited>> {
         });
     }
     Ok(done)
+}
+
+/// The wishes of a spec's task, yet to be written, once the spec has gone from `old` to `new`.
+/// A wish that only repeats a criterion's old words is marked deleted, and each new wording gets
+/// one. `None` if nothing changes.
+pub(crate) fn follow_spec(
+    project: &Project,
+    editor: &Editor,
+    old: &Spec,
+    new: &Spec,
+) -> Result<Option<(RepoPath, String)>> {
+    const REASON: &str = "the plan has changed";
+    let task = new.task.as_ref().map(|id| editor.layout.find_task(&editor.disk, id)).transpose()?;
+    let Some(path) = task.flatten().map(|task| task.file(TaskFile::Expectations)) else {
+        return Ok(None);
+    };
+    let Some(file) = Document::<Expectations>::read(&editor.disk, &path)? else { return Ok(None) };
+    let is_in = |spec: &Spec, row: &Criterion| {
+        spec.criterion(row.id)
+            .is_some_and(|it| wording(&it.requirement) == wording(&row.requirement))
+    };
+    let is_outdated = |wish: &&Wish| {
+        let row = wish.links.first().and_then(|id| old.criterion(*id));
+        let mut words =
+            [Some(&wish.title), wish.wish.as_ref(), wish.criterion.as_ref()].into_iter();
+        wish.links.len() == 1
+            && row.filter(|row| !is_in(new, row)).is_some_and(|row| {
+                words.all(|text| text.is_none_or(|it| wording(it) == wording(&row.requirement)))
+            })
+    };
+    let wanted = file.parsed.wishes.iter().filter(|wish| wish.status != WishStatus::Deleted);
+    let (outdated, kept): (Vec<&Wish>, Vec<&Wish>) = wanted.partition(is_outdated);
+    let needs_wish = |row: &&Criterion| {
+        let is_for = |wish: &&Wish| wish.links.contains(&row.id) || wish.title == row.requirement;
+        !is_in(old, row) && !kept.iter().any(is_for) && !row.requirement.contains(PLACEHOLDER)
+    };
+    let wishes: Vec<NewWish> = new.criteria.iter().filter(needs_wish).map(wish_for).collect();
+    if outdated.is_empty() && wishes.is_empty() {
+        return Ok(None);
+    }
+    if file.is_malformed() && !file.parsed.only_lacks_wishes() {
+        return Err(malformed(&file));
+    }
+    let (templates, now) = (Templates::new(project, &editor.disk), jiff::ZonedDateTime::now());
+    let (stage, labels, to) = ("append-merge", file.parsed.labels, WishStatus::Deleted);
+    let deleted = outdated.iter().flat_map(|wish| {
+        let entry = HistoryEntry { at: &now, stage, from: wish.status, to, reason: REASON };
+        edit::set_status(&file.text, wish, &entry)
+    });
+    let mut file = Document::<Expectations>::new(&path, file.text.spliced(deleted.collect()));
+    if !wishes.is_empty() {
+        let writer = WishWriter { templates: &templates, labels, now: &now, stage, reason: REASON };
+        let items = writer.render(&wishes, &file.parsed)?.into_iter().map(|(_, item)| item);
+        let splices = edit::append(&file.text, &file.parsed, &items.collect::<Vec<_>>());
+        file = Document::new(&path, file.text.spliced(splices.ok_or_else(|| malformed(&file))?));
+    }
+    if file.is_malformed() {
+        return Err(Templates::unusable("wish.md", "a malformed document").because(file.findings()));
+    }
+    Ok(Some((path, file.text.as_str().to_owned())))
+}
+
+fn wish_for(row: &Criterion) -> NewWish {
+    NewWish { links: vec![row.id], ..NewWish::new(row.requirement.clone()) }
 }
 
 fn specs_by_task(
@@ -89,8 +155,7 @@ fn unknown_criteria<'a>(
                 (owns_number && wish.links.contains(&row.id)) || wish.title == row.requirement
             });
             if !is_known && !row.requirement.contains(PLACEHOLDER) {
-                wishes
-                    .push(NewWish { links: vec![row.id], ..NewWish::new(row.requirement.clone()) });
+                wishes.push(wish_for(row));
                 sources.push(spec.path.as_str());
             }
         }

@@ -1,17 +1,13 @@
-//! Which files make up one OpenSpec, spec-kit or Kiro spec.
+//! Finding an OpenSpec, spec-kit or Kiro spec on disk, and reading it.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use accord_formats::plan::Plan;
 use accord_formats::plan::bundle::{self, Folder, Part};
+use accord_formats::plan::folder::{self, FOLLOWING, LEADING, is_one_of};
 
-use super::source::{Source, plans_below};
+use super::source::{Reading, Source, markdown_below};
 use crate::{Error, Project, Result};
-
-/// A folder with one of these is a spec. The first that it has is its main document.
-const LEADING: [&str; 4] = ["proposal.md", "spec.md", "requirements.md", "bugfix.md"];
-const FOLLOWING: [&str; 3] = ["design.md", "plan.md", "tasks.md"];
 
 pub(super) struct Documents {
     folder: PathBuf,
@@ -29,35 +25,30 @@ impl Documents {
         let folders = || start.ancestors().take_while(within);
         // A change comes first: its deltas look like the specs of capabilities.
         let change = folders().find(|folder| {
-            is_change(folder) || has_proposal(folder) && full.starts_with(folder.join("specs"))
+            has_proposal(folder)
+                && (is_among_changes(folder) || full.starts_with(folder.join("specs")))
         });
+        let change =
+            change.or_else(|| folders().filter(|it| is_change_without_proposal(it)).last());
         if let Some(folder) = change.or_else(|| folders().find(|folder| is_in_its_place(folder))) {
-            return Self::of(folder);
+            return Self::of(project, folder);
         }
         // Elsewhere these file names are common, so the content decides.
-        let Some(found) = Self::of(start)? else { return Ok(None) };
+        let Some(found) = Self::of(project, start)? else { return Ok(None) };
         let is_meant = within(&&*full) || found.paths().any(|path| path == full);
-        let has_requirements = |path: PathBuf| {
-            let text = Source::find(project, &path).and_then(|source| source.text());
-            !is_one_of(&path, &FOLLOWING) && text.is_ok_and(|text| bundle::has_requirements(&text))
+        let has_requirements = |name: &String| {
+            let text = Source::find(project, &start.join(name)).and_then(|source| source.text());
+            !is_one_of(name, &FOLLOWING) && text.is_ok_and(|text| bundle::has_requirements(&text))
         };
-        let is_spec = is_meant && found.paths().any(has_requirements);
+        let is_spec = is_meant && found.names.iter().any(has_requirements);
         Ok(is_spec.then_some(found))
     }
 
-    fn of(folder: &Path) -> Result<Option<Self>> {
-        let mut names = present(folder, &LEADING);
-        if is_change(folder) || has_proposal(folder) {
-            let mut deltas = plans_below(&folder.join("specs"))?;
-            deltas.retain(|path| is_one_of(path, &["spec.md"]));
-            deltas.sort();
-            let name =
-                |path: &PathBuf| format!("specs/{}", path.to_string_lossy().replace('\\', "/"));
-            names.extend(deltas.iter().map(name));
-        } else if names.is_empty() {
-            return Ok(None);
-        }
-        names.extend(present(folder, &FOLLOWING));
+    fn of(project: &Project, folder: &Path) -> Result<Option<Self>> {
+        let is_change = is_change_without_proposal(folder) || has_proposal(folder);
+        let files = if is_change { names_below(folder)? } else { entries(folder) };
+        let read = |name: &str| Source::find(project, &folder.join(name)).ok()?.text().ok();
+        let names = folder::documents(&files, is_change, read);
         Ok((!names.is_empty()).then(|| Self { folder: folder.to_owned(), names }))
     }
 
@@ -66,7 +57,7 @@ impl Documents {
         self.names.iter().map(|name| self.folder.join(name))
     }
 
-    pub(super) fn read(&self, project: &Project) -> Result<(Vec<Source>, Plan)> {
+    pub(super) fn read(&self, project: &Project) -> Result<Reading> {
         let sources: Vec<Source> =
             self.paths().map(|path| Source::find(project, &path)).collect::<Result<_>>()?;
         let parts: Vec<Part> = (self.names.iter().zip(&sources))
@@ -78,42 +69,72 @@ impl Documents {
             path: project.path_of(&self.folder),
             exists: &|path| top.join(path.as_str()).exists(),
         };
-        let plan = bundle::read(&folder, &parts).map_err(|(name, problem)| {
-            Error::refused(format!("{}/{name}: {}", folder.name, problem.message), problem.help)
-        })?;
-        Ok((sources, plan))
+        let read = |folder: &Folder<'_>| {
+            bundle::read(folder, &parts).map_err(|(name, problem)| {
+                Error::refused(format!("{}/{name}: {}", folder.name, problem.message), problem.help)
+            })
+        };
+        let as_typed = read(&Folder::anywhere(folder.name))?.as_typed();
+        Ok(Reading { plan: read(&folder)?, as_typed, sources, others: self.others(project)? })
+    }
+
+    /// The Markdown files of the spec's own folder that are not imported.
+    fn others(&self, project: &Project) -> Result<Vec<Source>> {
+        if !is_among_changes(&self.folder) && !is_in_its_place(&self.folder) {
+            return Ok(Vec::new());
+        }
+        let is_own = |name: &String| {
+            let path = self.folder.join(name);
+            let mut above = path.ancestors().skip(1).take_while(|it| *it != self.folder);
+            // spec-kit's checklists ask about the requirements, and make none.
+            !name.starts_with("checklists/") && !above.any(is_in_its_place)
+        };
+        let names = names_below(&self.folder)?;
+        let others = names.iter().filter(|name| !self.names.contains(name) && is_own(name));
+        Ok(others.filter_map(|name| Source::find(project, &self.folder.join(name)).ok()).collect())
     }
 }
 
-/// Those of `wanted` that `folder` has, as it spells them.
-fn present(folder: &Path, wanted: &[&str]) -> Vec<String> {
+fn names_below(folder: &Path) -> Result<Vec<String>> {
+    let name = |path: &PathBuf| path.to_string_lossy().replace('\\', "/");
+    Ok(markdown_below(folder)?.iter().map(name).collect())
+}
+
+fn entries(folder: &Path) -> Vec<String> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let mut names: Vec<String> = entries.filter_map(|e| e.file_name().into_string().ok()).collect();
     names.sort();
-    let spelled = |name: &&str| names.iter().find(|own| own.eq_ignore_ascii_case(name)).cloned();
-    wanted.iter().filter_map(spelled).collect()
+    names
 }
 
-fn is_one_of(path: &Path, names: &[&str]) -> bool {
-    names.iter().any(|name| path.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name)))
+fn has_one_of(folder: &Path, names: &[&str]) -> bool {
+    entries(folder).iter().any(|name| is_one_of(name, names))
 }
 
 fn has_proposal(folder: &Path) -> bool {
-    !present(folder, &["proposal.md"]).is_empty()
+    has_one_of(folder, &["proposal.md"])
 }
 
-fn is_change(folder: &Path) -> bool {
-    let parent = folder.parent().unwrap_or(folder);
-    parent.ends_with("openspec/changes") && !folder.ends_with("archive")
-        || parent.ends_with("openspec/changes/archive")
+fn is_below(folder: &Path, place: &str) -> bool {
+    folder.ancestors().skip(1).any(|above| above.ends_with(place))
+}
+
+fn is_among_changes(folder: &Path) -> bool {
+    is_below(folder, "openspec/changes") && !folder.ends_with("archive")
+}
+
+/// A folder with none of a change's files only groups changes, and so does one that holds any.
+fn is_change_without_proposal(folder: &Path) -> bool {
+    is_among_changes(folder)
+        && has_one_of(folder, &[".openspec.yaml", "specs", "spec.md", "design.md", "tasks.md"])
+        && !entries(folder).iter().any(|name| has_proposal(&folder.join(name)))
 }
 
 /// Whether `folder` is a spec where OpenSpec, Kiro or spec-kit keeps them.
 fn is_in_its_place(folder: &Path) -> bool {
-    let is_below = |place: &str| folder.ancestors().skip(1).any(|above| above.ends_with(place));
     let name = folder.file_name().unwrap_or_default().to_string_lossy();
     let is_numbered = name.starts_with(|c: char| c.is_ascii_digit())
         && folder.parent().is_some_and(|parent| parent.ends_with("specs"));
-    (is_numbered || is_below("openspec/specs") || is_below(".kiro/specs"))
-        && !present(folder, &LEADING).is_empty()
+    (is_numbered || is_below(folder, "openspec/specs") || is_below(folder, ".kiro/specs"))
+        && has_one_of(folder, &LEADING)
 }

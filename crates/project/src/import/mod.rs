@@ -1,6 +1,7 @@
 //! `import`: another tool's plan becomes a PRD, a spec and a task.
 
 mod foreign;
+mod refresh;
 mod source;
 mod writer;
 
@@ -10,6 +11,7 @@ use accord_formats::prd::Basis;
 use accord_formats::{RepoPath, Slug, TaskId};
 use serde::Serialize;
 
+use crate::generate::{Changes, LeftOut};
 use crate::{Error, Project, Result, Warning, init};
 use source::Source;
 use writer::Writer;
@@ -61,6 +63,10 @@ pub struct Imported {
     pub outcome: Outcome,
     /// What was written, or would be.
     pub files: Vec<RepoPath>,
+    /// What importing again did to the spec's rows.
+    #[serde(flatten)]
+    pub changes: Changes,
+    pub left_out: Vec<LeftOut>,
     /// Once an agent has filled in the spec, how it differs from the PRD.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub drift: Option<Vec<accord_gate::Finding>>,
@@ -70,7 +76,7 @@ pub struct Imported {
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
     Created,
-    /// The plan had changed and its PRD had not, so the PRD took the change.
+    /// The PRD, the spec or the wishes took a change of the plan.
     Updated,
     Unchanged,
 }
@@ -98,7 +104,7 @@ pub struct Listed {
 pub fn list(project: &Project) -> Result<Vec<Listed>> {
     let listed = |path: PathBuf| {
         let read = source::read(project, &path);
-        let plan = read.as_ref().ok().map(|(_, plan)| plan);
+        let plan = read.as_ref().ok().map(|reading| &reading.plan);
         let todos = || plan.iter().flat_map(|plan| &plan.todos);
         Listed {
             source: name_of(project, &path),
@@ -139,9 +145,9 @@ pub fn import(project: &Project, request: &Request) -> Result<Report> {
     }
     let mut writer = Writer::new(project, &editor, request)?;
     for path in &paths {
-        let result = source::read(project, path).and_then(|(sources, plan)| {
-            let is_wanted = !(request.only_open && plan.is_finished());
-            is_wanted.then(|| writer.import(&sources, plan)).transpose()
+        let result = source::read(project, path).and_then(|reading| {
+            let is_wanted = !(request.only_open && reading.plan.is_finished());
+            is_wanted.then(|| writer.import(&reading)).transpose()
         });
         match result {
             Ok(Some(imported)) => report.imported.push(imported),

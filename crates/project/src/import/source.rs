@@ -11,31 +11,48 @@ use accord_git::Disk;
 use super::foreign::Documents;
 use crate::{Error, Project, Result};
 
-/// The files that `typed` stands for, the main one first, and the plan in them.
-pub(super) fn read(project: &Project, typed: &Path) -> Result<(Vec<Source>, Plan)> {
+/// One plan, from all its files.
+pub(super) struct Reading {
+    /// The main one first.
+    pub(super) sources: Vec<Source>,
+    pub(super) plan: Plan,
+    /// The PRD's body with links and paths as they were typed, which is how the gate reads it.
+    pub(super) as_typed: Text,
+    /// The documents beside them that are not imported.
+    pub(super) others: Vec<Source>,
+}
+
+/// The plan that `typed` is, or is a part of.
+pub(super) fn read(project: &Project, typed: &Path) -> Result<Reading> {
     let source = Source::find(project, typed)?;
     let name = source.name.clone();
-    let (sources, plan) = match Documents::around(project, typed)? {
+    let reading = match Documents::around(project, typed)? {
         Some(documents) => documents.read(project)?,
         None => {
             let plan = cursor::read(&source.text()?);
-            (vec![source], plan)
+            Reading { sources: vec![source], as_typed: plan.as_typed(), plan, others: Vec::new() }
         }
     };
-    if plan.is_empty() {
+    if reading.plan.is_empty() {
         return Err(Error::refused(
             format!("{name} has no overview, body or to-dos"),
             "write the plan first, or leave this file out",
         ));
     }
-    Ok((sources, plan))
+    Ok(reading)
 }
 
 /// The plans that `typed` names: itself, or those below it if it is a folder.
 pub(super) fn expand(project: &Project, typed: &Path) -> Result<Vec<PathBuf>> {
     let full = project.reach(typed)?;
     if let Some(main) = main_document(project, typed)? {
-        return Ok(vec![main]);
+        // A capability may have others in the folders below it.
+        let is_nested = |file: &PathBuf| file.iter().count() > 1 && file.ends_with("spec.md");
+        let mut mains = vec![main];
+        for file in plans_below(&full)?.iter().filter(|file| is_nested(file)) {
+            mains.extend(main_document(project, &typed.join(file))?);
+        }
+        return Ok(mains);
     }
     if !full.is_dir() {
         return Ok(vec![typed.to_owned()]);
@@ -66,16 +83,21 @@ fn main_document(project: &Project, typed: &Path) -> Result<Option<PathBuf>> {
     Ok(Documents::around(project, typed)?.and_then(|documents| documents.paths().next()))
 }
 
-/// Relative to `folder`. Git's ignore rules do not apply: plans are often ignored.
 pub(super) fn plans_below(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = markdown_below(folder)?;
+    files.retain(|file| !file.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("readme")));
+    Ok(files)
+}
+
+/// Relative to `folder`. Git's ignore rules do not apply: plans are often ignored.
+pub(super) fn markdown_below(folder: &Path) -> Result<Vec<PathBuf>> {
     let Ok(folder) = folder.canonicalize() else { return Ok(Vec::new()) };
     let (Some(parent), Some(name)) = (folder.parent(), folder.file_name()) else {
         return Ok(Vec::new());
     };
     let files = Disk(parent.to_owned()).list(&RepoPath::listed(name.to_string_lossy()))?;
-    let is_plan =
-        |file: &&RepoPath| file.is_markdown() && !file.stem().eq_ignore_ascii_case("readme");
-    Ok(files.iter().filter(is_plan).map(|file| file.parts().skip(1).collect()).collect())
+    let documents = files.iter().filter(|file| file.is_markdown());
+    Ok(documents.map(|file| file.parts().skip(1).collect()).collect())
 }
 
 pub(super) struct Source {

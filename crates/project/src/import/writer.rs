@@ -2,17 +2,19 @@
 
 use std::collections::HashSet;
 
-use accord_formats::plan::{Places, Plan, Receipt};
-use accord_formats::prd::Prd;
+use accord_formats::plan::folder::Location;
+use accord_formats::plan::{Places, Plan, Receipt, Term, body_of};
+use accord_formats::prd::{Prd, Taken};
 use accord_formats::spec::Spec;
 use accord_formats::task::Level;
 use accord_formats::{Digest, RepoPath, Slug, TaskId, Text, one_line, wording};
-use accord_gate::{Document, Snapshot, read_text};
+use accord_gate::{Document, Import, Snapshot, read_text};
 use serde_json::json;
 
-use super::source::Source;
+use super::source::{Reading, Source};
 use super::{Imported, Outcome, Request, Task};
 use crate::expect::NewWish;
+use crate::generate::{Changes, LeftOut};
 use crate::new::{Drafts, NewTask, refuse_taken};
 use crate::project::Editor;
 use crate::templates::Templates;
@@ -21,9 +23,9 @@ use crate::{Error, Project, Result, gate, generate, task_id};
 const TEMPLATE: &str = "imported-prd.md";
 
 pub(super) struct Writer<'a> {
-    project: &'a Project,
-    editor: &'a Editor,
-    request: &'a Request,
+    pub(super) project: &'a Project,
+    pub(super) editor: &'a Editor,
+    pub(super) request: &'a Request,
     templates: Templates<'a>,
     /// The PRDs that were there at the start.
     earlier: Vec<(RepoPath, Text, Receipt)>,
@@ -32,14 +34,48 @@ pub(super) struct Writer<'a> {
     last_task: Option<TaskId>,
 }
 
+#[derive(Clone)]
+struct Move {
+    from: RepoPath,
+    to: RepoPath,
+}
+
+impl Move {
+    fn back(&self, path: &RepoPath) -> Option<RepoPath> {
+        self.from.resolve(path.as_str().strip_prefix(self.to.as_str())?.trim_start_matches('/'))
+    }
+
+    fn on(&self, path: &RepoPath) -> Option<RepoPath> {
+        Some(self.to.join(path.name_within(&self.from)?))
+    }
+}
+
 /// A plan that is ready to be written.
-struct Input<'a> {
+pub(super) struct Input<'a> {
     sources: &'a [Source],
-    main: &'a Source,
+    pub(super) main: &'a Source,
     plan: Plan,
     title: String,
     body: String,
-    digest: Digest,
+    pub(super) digest: Digest,
+    /// For a plan that was archived, where it was imported from and where it is now.
+    moved: Option<Move>,
+    terms: Vec<Term>,
+    left_out: Vec<LeftOut>,
+}
+
+impl Input<'_> {
+    /// What the PRD `written` is to remember of this plan.
+    pub(super) fn receipt(&self, written: &Text) -> Receipt {
+        let mut receipt = Receipt::new(written, self.digest.clone(), &self.terms);
+        let name = |source: &Source| {
+            let old = self.moved.as_ref().and_then(|moved| moved.back(source.path.as_ref()?));
+            old.map_or_else(|| source.name.clone(), |path| path.to_string())
+        };
+        receipt.sources = self.sources.iter().map(name).collect();
+        receipt.source_id = self.main.id();
+        receipt
+    }
 }
 
 impl<'a> Writer<'a> {
@@ -61,7 +97,8 @@ impl<'a> Writer<'a> {
         Ok(Self { project, editor, request, templates, earlier, taken, last_task: None })
     }
 
-    pub(super) fn import(&mut self, sources: &[Source], plan: Plan) -> Result<Imported> {
+    pub(super) fn import(&mut self, reading: &Reading) -> Result<Imported> {
+        let sources = &reading.sources;
         let main =
             sources.first().ok_or_else(|| Error::cannot("there is no plan", "give its path"))?;
         if main.path.as_ref().is_some_and(|path| self.is_own(path)) {
@@ -70,25 +107,64 @@ impl<'a> Writer<'a> {
                 format!("to make a spec from a PRD: accord spec generate {}", main.name),
             ));
         }
+        let outline = Prd::parse(&reading.as_typed, &RepoPath::default()).outline;
+        let (taken, mut left_out) = (Taken::of(&outline), Vec::new());
+        for source in sources.iter().chain(&reading.others) {
+            left_out.extend(match source.text() {
+                Ok(text) => LeftOut::all(&taken, &source.name, &text),
+                Err(error) => {
+                    vec![LeftOut { path: source.name.clone(), line: 1, text: error.message }]
+                }
+            });
+        }
+        let terms = Term::all(&outline);
+        let input = self.converted(sources, main, reading.plan.clone(), None)?;
+        let Some((path, text, receipt)) = self.earlier_import(&input)? else {
+            return self.create(&Input { terms, left_out, ..input });
+        };
+        let now = self.source_of(path, text, main)?;
+        let moved = receipt.location(text).zip(now).filter(|(from, to)| from != to);
+        let moved =
+            moved.map(|(from, to)| Move { from: from.path().clone(), to: to.path().clone() });
+        let input = self.converted(sources, main, reading.plan.clone(), moved)?;
+        self.refresh(
+            &Input { terms, left_out, ..input },
+            &Document::new(path, text.clone()),
+            receipt,
+        )
+    }
+
+    fn converted<'s>(
+        &self,
+        sources: &'s [Source],
+        main: &'s Source,
+        plan: Plan,
+        moved: Option<Move>,
+    ) -> Result<Input<'s>> {
         let (top, home) = (self.project.top()?, std::env::home_dir());
+        // An archived plan is read from its old place: a link that moved would reword its criterion.
+        let path = main.path.as_ref();
+        let old_path = path.zip(moved.as_ref()).and_then(|(path, moved)| moved.back(path));
         let places = Places {
             top: top.to_str().unwrap_or_default().trim_end_matches('/'),
             home: home.as_deref().and_then(|home| home.to_str()),
-            from: main.path.as_ref().map(RepoPath::parent),
+            from: old_path.as_ref().or(path).map(RepoPath::parent),
             to: self.editor.settings.paths.plans.clone(),
-            exists: &|path| top.join(path.as_str()).exists(),
+            exists: &|path| {
+                let now = moved.as_ref().and_then(|moved| moved.on(path));
+                top.join(now.as_ref().unwrap_or(path).as_str()).exists()
+            },
         };
         let digest = plan.digest();
         let plan = plan.without_local_paths(&places);
         let title = one_line(&plan.title.clone().unwrap_or_else(|| main.title()));
-        let input =
-            Input { body: plan.markdown(&title, &places), sources, main, plan, title, digest };
-        match self.earlier_import(&input) {
-            Some((path, text, receipt)) => {
-                self.again(&input, Document::new(path, text.clone()), receipt)
-            }
-            None => self.create(&input),
-        }
+        let (body, terms, left_out) = (plan.markdown(&title, &places), Vec::new(), Vec::new());
+        Ok(Input { sources, main, plan, title, body, digest, moved, terms, left_out })
+    }
+
+    /// The PRD that an import would make of another version of the plan.
+    pub(super) fn render_version(&self, input: &Input<'_>, plan: Plan) -> Result<Text> {
+        self.render(&self.converted(input.sources, input.main, plan, input.moved.clone())?, None)
     }
 
     fn is_own(&self, path: &RepoPath) -> bool {
@@ -99,10 +175,21 @@ impl<'a> Writer<'a> {
     }
 
     /// The PRD that names this plan, or that of the same plan before it was moved.
-    fn earlier_import(&self, input: &Input<'_>) -> Option<&(RepoPath, Text, Receipt)> {
-        let is_named = |receipt: &Receipt| {
-            receipt.sources.contains(&input.main.name) && receipt.source_id == input.main.id()
-        };
+    fn earlier_import(&self, input: &Input<'_>) -> Result<Option<&(RepoPath, Text, Receipt)>> {
+        for earlier @ (path, text, receipt) in &self.earlier {
+            let is_its = match receipt.location(text).zip(input.main.path.as_ref()) {
+                Some((location, main)) => {
+                    location.may_have(main) && self.source_of(path, text, input.main)?.is_some()
+                }
+                None => {
+                    receipt.sources.contains(&input.main.name)
+                        && receipt.source_id == input.main.id()
+                }
+            };
+            if is_its {
+                return Ok(Some(earlier));
+            }
+        }
         let is_there = |name: &String| {
             RepoPath::parse(name)
                 .is_some_and(|path| self.editor.disk.0.join(path.as_str()).exists())
@@ -121,45 +208,19 @@ impl<'a> Writer<'a> {
                 || is_namesake(path, text, receipt))
                 && !receipt.sources.iter().any(is_there)
         };
-        let earlier = || self.earlier.iter();
-        earlier().find(|(.., receipt)| is_named(receipt)).or_else(|| earlier().find(is_moved))
+        Ok(self.earlier.iter().find(is_moved))
     }
 
-    fn again(
+    /// Where the gate finds the source of the PRD at `path`, if `main` is a part of that.
+    pub(super) fn source_of(
         &self,
-        input: &Input<'_>,
-        mut prd: Document<Prd>,
-        receipt: &Receipt,
-    ) -> Result<Imported> {
-        let index = self.editor.disk.spec_index(&self.editor.layout)?;
-        let spec = index
-            .into_iter()
-            .find(|spec| spec.prd.as_ref() == Some(&prd.path))
-            .map(|spec| spec.path);
-        let slug = Slug::from_file_stem(spec.as_ref().unwrap_or(&prd.path).stem());
-        let is_changed = receipt.source_digest.as_ref() != Some(&input.digest);
-        if is_changed {
-            if !receipt.is_unedited(&prd.text) {
-                return Err(Error::refused(
-                    format!(
-                        "{} and its PRD {} have both changed, so nothing was written",
-                        input.main.name, prd.path
-                    ),
-                    format!(
-                        "carry the plan's changes into the PRD, set `source_digest: \"{}\"` in \
-                         its frontmatter, then run: accord spec generate {slug}",
-                        input.digest
-                    ),
-                ));
-            }
-            prd = self.prd(input, &prd.path, prd.parsed.task.as_ref(), Some(&prd.text))?;
-            if !self.request.dry_run {
-                self.editor.write(&prd.path, prd.text.as_str())?;
-            }
-        }
-        let outcome = if is_changed { Outcome::Updated } else { Outcome::Unchanged };
-        let files = is_changed.then(|| prd.path.clone()).into_iter().collect();
-        Ok(Imported { spec, files, ..summary(input, slug, prd, outcome) })
+        path: &RepoPath,
+        text: &Text,
+        main: &Source,
+    ) -> Result<Option<Location>> {
+        let source = Import::of(path, text).map(|import| import.source(&self.editor.disk, &[]));
+        let has_main = |paths: &[RepoPath]| main.path.as_ref().is_some_and(|it| paths.contains(it));
+        Ok(source.transpose()?.flatten().filter(|it| has_main(&it.paths)).map(|it| it.location))
     }
 
     fn create(&mut self, input: &Input<'_>) -> Result<Imported> {
@@ -168,7 +229,9 @@ impl<'a> Writer<'a> {
         let paths = &editor.settings.paths;
         let spec_path = paths.specs.join(&format!("{slug}.md"));
         let task = self.task()?;
-        let prd = self.prd(input, &paths.plans.join(&format!("{stem}.md")), task.as_ref(), None)?;
+        let fresh = self.render(input, task.as_ref())?;
+        let text = body_of(&fresh).and_then(|body| input.receipt(&fresh).write(&fresh, &body));
+        let prd = checked_prd(input, &paths.plans.join(&format!("{stem}.md")), text)?;
         let base = gate::base_of_work(project, &editor.settings)?;
         let values = generate::template_values(&prd, &spec_path, base);
         let spec = generate::draft(&self.templates, &prd, &spec_path, values)?;
@@ -227,14 +290,8 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// With `old`, its frontmatter is kept.
-    fn prd(
-        &self,
-        input: &Input<'_>,
-        path: &RepoPath,
-        task: Option<&TaskId>,
-        old: Option<&Text>,
-    ) -> Result<Document<Prd>> {
+    /// The PRD as its template has it, with no receipt yet.
+    pub(super) fn render(&self, input: &Input<'_>, task: Option<&TaskId>) -> Result<Text> {
         let values = json!({
             "title": input.title,
             "date": jiff::ZonedDateTime::now().date(),
@@ -243,24 +300,38 @@ impl<'a> Writer<'a> {
             "details": input.plan.details,
             "body": input.body.trim_end(),
         });
-        let new = Text::from(self.templates.render(TEMPLATE, &values)?);
-        let text =
-            Receipt::write(old.unwrap_or(&new), &new, &input.digest, input.main.id().as_ref())
-                .ok_or_else(|| {
-                    Templates::unusable(TEMPLATE, "a frontmatter that is never closed")
-                })?;
-        let prd = Document::<Prd>::new(path, text);
-        if prd.is_malformed() {
-            let cause = prd.parsed.problems.iter().find(|problem| problem.is_fatal());
-            let (message, help) =
-                cause.map(|cause| (&*cause.message, &*cause.help)).unwrap_or_default();
-            return Err(Error::refused(format!("{}: {message}", input.main.name), help));
-        }
-        Ok(prd)
+        Ok(self.templates.render(TEMPLATE, &values)?.into())
     }
 }
 
-fn summary(input: &Input<'_>, slug: Slug, prd: Document<Prd>, outcome: Outcome) -> Imported {
+/// `text` is `None` if the receipt could not be written into it.
+pub(super) fn checked_prd(
+    input: &Input<'_>,
+    path: &RepoPath,
+    text: Option<Text>,
+) -> Result<Document<Prd>> {
+    let text =
+        text.ok_or_else(|| Templates::unusable(TEMPLATE, "a frontmatter that is never closed"))?;
+    let prd = Document::<Prd>::new(
+        path,
+        Text::decode(text.as_str().into()).map_err(|fault| {
+            Error::refused(format!("{path}: {}", fault.problem.message), fault.problem.help)
+        })?,
+    );
+    match prd.parsed.problems.iter().find(|problem| problem.is_fatal()) {
+        Some(cause) => {
+            Err(Error::refused(format!("{}: {}", input.main.name, cause.message), &cause.help))
+        }
+        None => Ok(prd),
+    }
+}
+
+pub(super) fn summary(
+    input: &Input<'_>,
+    slug: Slug,
+    prd: Document<Prd>,
+    outcome: Outcome,
+) -> Imported {
     Imported {
         source: input.main.name.clone(),
         slug,
@@ -272,6 +343,8 @@ fn summary(input: &Input<'_>, slug: Slug, prd: Document<Prd>, outcome: Outcome) 
         task: prd.parsed.task,
         outcome,
         files: Vec::new(),
+        changes: Changes::default(),
+        left_out: input.left_out.clone(),
         drift: None,
     }
 }

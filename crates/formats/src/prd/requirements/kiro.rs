@@ -2,38 +2,11 @@
 //! behaviour of a bug fix.
 
 use super::steps::story;
+use super::words::{ACCEPTANCE, number};
 use super::{Section, append, is_normative, line_of, mentions, unboxed};
 use crate::markdown::{Block, Kind, Markdown};
 use crate::prd::Asked;
 use crate::text::label_key;
-
-/// Kiro writes in its user's language.
-const REQUIREMENT: [&str; 11] = [
-    "requirement",
-    "требование",
-    "requisito",
-    "requerimiento",
-    "exigence",
-    "anforderung",
-    "要件",
-    "要求",
-    "需求",
-    "요구사항",
-    "req",
-];
-const ACCEPTANCE: [&str; 11] = [
-    "acceptance",
-    "приёмк",
-    "приемк",
-    "acepta",
-    "aceit",
-    "akzeptanz",
-    "受け入れ",
-    "受入",
-    "验收",
-    "驗收",
-    "수용",
-];
 
 pub(super) fn read(markdown: &Markdown, sections: &[Section]) -> Vec<Asked> {
     let mut asked = requirements(markdown, sections);
@@ -47,13 +20,6 @@ fn criterion(text: &str, origin: String) -> Asked {
 
 fn is_from(section: &Section, file: &str) -> bool {
     section.file().is_some_and(|name| name.eq_ignore_ascii_case(file))
-}
-
-/// The N of `Requirement N: title`.
-fn number(title: &str) -> Option<&str> {
-    let (word, rest) = title.split_at(title.find(|c: char| c.is_ascii_digit())?);
-    let end = rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '.').unwrap_or(rest.len());
-    REQUIREMENT.contains(&label_key(word).as_str()).then(|| rest[..end].trim_end_matches('.'))
 }
 
 fn requirements(markdown: &Markdown, sections: &[Section]) -> Vec<Asked> {
@@ -82,9 +48,10 @@ fn requirements(markdown: &Markdown, sections: &[Section]) -> Vec<Asked> {
             let line = line_of(markdown, block);
             let is_story = label_key(&line).starts_with("userstory");
             recognised |= is_story || is_normative(&line);
+            let binds = is_normative(&line) || (accepting && line.contains(" shall "));
             let lines = match block.kind {
                 Kind::Paragraph if numbered(&line).is_some() => numbered_lines(&line),
-                Kind::Paragraph if is_normative(&line) && !is_story => vec![(None, line.as_str())],
+                Kind::Paragraph if binds && !is_story => vec![(None, line.as_str())],
                 Kind::Paragraph => {
                     let is_label = line.ends_with([':', '：']) || line.chars().count() < 30;
                     accepting |= is_label && mentions(&line, &ACCEPTANCE);

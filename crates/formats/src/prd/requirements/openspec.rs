@@ -1,7 +1,9 @@
 //! OpenSpec: one criterion for each `Requirement: name`, with the scenarios below it.
 
 use super::steps::steps;
+use super::words::{REQUIREMENT, SCENARIO, labelled, number};
 use super::{Section, append, is_normative, line_of};
+use crate::Text;
 use crate::markdown::{Block, Kind, Markdown};
 use crate::prd::{Asked, Story};
 use crate::text::label_key;
@@ -18,23 +20,26 @@ pub(super) fn read(markdown: &Markdown, sections: &[Section]) -> Vec<Asked> {
     let (mut all, mut recognised) = (Vec::new(), false);
     for (index, section) in sections.iter().enumerate() {
         let delta = section.titles().find_map(delta);
-        let Some(name) = labelled(section.title(), "requirement") else {
+        let Some(name) = name(section) else {
             if delta == Some(Delta::Removed) && self::delta(section.title()).is_some() {
                 let items = section.blocks.iter().filter_map(Block::lead);
                 let names =
-                    items.filter_map(|lead| labelled(lead.text.trim_matches('`'), "requirement"));
+                    items.filter_map(|lead| labelled(lead.text.trim_matches('`'), REQUIREMENT));
                 all.extend(names.map(|name| removal(section, name)));
             }
             continue;
         };
         let below = sections[index + 1..].iter();
-        let below: Vec<&Section> =
-            below.take_while(|next| next.path.len() > section.path.len()).collect();
+        // A scenario's heading often has one `#` too few.
+        let is_below = |next: &&Section| {
+            next.path.len() > section.path.len() || labelled(next.title(), SCENARIO).is_some()
+        };
+        let below: Vec<&Section> = below.take_while(is_below).collect();
         let mut text = String::new();
         section.blocks.iter().for_each(|block| append(&mut text, &line_of(markdown, block)));
         recognised |= delta.is_some()
             || is_normative(&text)
-            || below.iter().any(|next| labelled(next.title(), "scenario").is_some());
+            || below.iter().any(|next| labelled(next.title(), SCENARIO).is_some());
         match delta {
             // A new name asks for no behaviour; a changed one is listed under MODIFIED as well.
             Some(Delta::Renamed) => {}
@@ -64,14 +69,40 @@ fn delta(title: &str) -> Option<Delta> {
     })
 }
 
-/// What follows `label:` in a title.
-fn labelled<'a>(title: &'a str, label: &str) -> Option<&'a str> {
-    let (before, name) = title.split_once([':', '：'])?;
-    (label_key(before) == label).then(|| name.trim())
+/// Whether the requirements below this heading are quoted as they were.
+pub(super) fn keeps_old_wording(title: &str) -> bool {
+    matches!(delta(title), Some(Delta::Removed | Delta::Renamed))
+}
+
+fn has_heading(text: &Text, fits: fn(&str) -> bool) -> bool {
+    let is_it = |block: &Block| matches!(block.kind, Kind::Heading(_)) && fits(&block.text);
+    Markdown::parse(text, text.start()).is_ok_and(|markdown| markdown.blocks.iter().any(is_it))
+}
+
+pub(crate) fn has_delta_heading(text: &Text) -> bool {
+    has_heading(text, |title| delta(title).is_some())
+}
+
+pub(crate) fn has_requirement_heading(text: &Text) -> bool {
+    has_heading(text, |title| labelled(title, REQUIREMENT).is_some())
+}
+
+/// The name of the requirement that `section` is. Directly below a delta's heading, one that says
+/// SHALL or MUST needs no label.
+fn name<'a>(section: &Section<'a>) -> Option<&'a str> {
+    let title = section.title();
+    let is_unlabelled = || {
+        section.titles().nth(1).and_then(delta).is_some()
+            && number(title).is_none()
+            && labelled(title, SCENARIO).is_none()
+            && section.blocks.iter().any(|block| is_normative(&block.text))
+    };
+    labelled(title, REQUIREMENT).or_else(|| is_unlabelled().then_some(title))
 }
 
 fn capability<'a>(section: &Section<'a>) -> Option<&'a str> {
-    section.file()?.strip_prefix("specs/")?.strip_suffix("/spec.md")
+    let file = section.file()?.strip_prefix("specs/")?;
+    file.strip_suffix("/spec.md").or(file.strip_suffix(".md"))
 }
 
 fn origin(section: &Section, name: &str, change: Option<&str>) -> String {
@@ -93,7 +124,7 @@ fn removal(section: &Section, name: &str) -> Asked {
 fn scenario(markdown: &Markdown, section: &Section) -> Option<Story> {
     let mut found = Vec::new();
     section.blocks.iter().for_each(|block| add_steps(markdown, block, &mut found));
-    let title = labelled(section.title(), "scenario").unwrap_or(section.title());
+    let title = labelled(section.title(), SCENARIO).unwrap_or(section.title());
     let title = (!title.is_empty()).then(|| title.to_owned());
     (!found.is_empty()).then_some(Story { title, steps: found })
 }

@@ -2,19 +2,30 @@
 //! format links a scenario to a requirement, so each stands alone.
 
 use super::steps::story;
-use super::{Section, append, line_of, mentions};
+use super::words::{self, ACCEPTANCE, GUIDANCE, REQUIREMENT, labelled, lists_requirements};
+use super::{Section, append, is_normative, line_of, mentions};
+use crate::keyword::is_among;
 use crate::markdown::{Block, Kind, Markdown, inline_text, split_row};
 use crate::prd::Asked;
+use crate::prd::topic::Topic;
 use crate::text::label_key;
 
 pub(super) fn read(markdown: &Markdown, sections: &[Section]) -> Vec<Asked> {
     let mut asked = Vec::new();
     let (mut has_ids, mut has_stories) = (false, false);
+    let is_named = sections.iter().any(|section| {
+        section.file().is_some_and(|file| file.eq_ignore_ascii_case("spec.md"))
+            || label_key(section.title()).starts_with("featurespecification")
+    });
     // OpenSpec's files have the same name, and their own reader.
-    let is_openspec = |section: &Section| section.titles().any(|t| t.starts_with("Requirement:"));
+    let is_openspec =
+        |section: &Section| section.titles().any(|t| labelled(t, REQUIREMENT).is_some());
     for section in sections.iter().filter(|section| !is_openspec(section)) {
         let user_story = section.titles().find_map(story_number);
-        let mut accepting = section.is_under(&["acceptancescenario", "acceptancecriteria"]);
+        let mut accepting = section.is_under(&["acceptancescenario", "acceptancecriteria"])
+            || (user_story.is_some()
+                && story_number(section.title()).is_none()
+                && mentions(section.title(), &ACCEPTANCE));
         let mut count = 0;
         if let Some((id, title)) = identified(section.title(), true) {
             let mut text = title.to_owned();
@@ -25,30 +36,63 @@ pub(super) fn read(markdown: &Markdown, sections: &[Section]) -> Vec<Asked> {
         for block in section.blocks {
             let line = line_of(markdown, block);
             let defined = definitions(markdown, block);
+            let has_steps = user_story.is_some() && has_bold_steps(markdown, block);
             if !defined.is_empty() {
                 has_ids = true;
                 asked.extend(defined);
-            } else if is_scenario(block, &line, accepting) {
+            } else if has_steps || is_scenario(block, &line, accepting) {
                 count += 1;
-                has_stories |= user_story.is_some() && !story(&line).is_empty();
+                has_stories |=
+                    user_story.is_some() && (has_steps || is_named || !story(&line).is_empty());
                 let origin = match user_story {
                     Some(number) => format!("US{number}, scenario {count}"),
                     None => format!("{} {count}", plain_title(section.title())),
                 };
                 asked.push(criterion(&line, origin));
             } else if block.kind == Kind::Paragraph {
-                let label = line.split([':', '：']).next().unwrap_or_default();
-                if label.len() < 40 && label.len() < line.len() {
-                    accepting = mentions(label, &["acceptance"]);
-                }
+                accepting = announces_scenarios(&line).unwrap_or(accepting);
+            } else if block.kind == Kind::Item && is_named {
+                asked.extend(other_requirement(section, &line));
             }
         }
     }
-    let is_named = sections.iter().any(|section| {
-        section.file().is_some_and(|file| file.eq_ignore_ascii_case("spec.md"))
-            || label_key(section.title()).starts_with("featurespecification")
-    });
     if is_named && has_ids || has_stories && (is_named || has_ids) { asked } else { Vec::new() }
+}
+
+/// Whether the label that a paragraph is, opens with or ends in is that of acceptance scenarios.
+/// `None` if it has no label.
+fn announces_scenarios(line: &str) -> Option<bool> {
+    let is_short = |label: &&str| label.chars().count() < 40;
+    let last = line.strip_suffix([':', '：']).and_then(|rest| rest.rsplit(['.', '。']).next());
+    let first = line.split([':', '：']).next().filter(is_short);
+    if [first, last.filter(is_short)].iter().flatten().any(|label| mentions(label, &ACCEPTANCE)) {
+        return Some(true);
+    }
+    first.filter(|label| label.len() < line.len()).map(|_| false)
+}
+
+/// Whether an item has its three keywords in bold, in whatever language.
+fn has_bold_steps(markdown: &Markdown, block: &Block) -> bool {
+    let typed = block.lead().map_or("", |lead| markdown.source(&lead.span));
+    let is_numbered = markdown.source(&block.span).starts_with(|c: char| c.is_ascii_digit());
+    is_numbered && typed.starts_with("**") && typed.matches("**").count() >= 6
+}
+
+/// An item among the requirements that has an ID of the author's own, or none.
+fn other_requirement(section: &Section, line: &str) -> Option<Asked> {
+    let is_among_requirements =
+        section.titles().any(lists_requirements) || section.is_under(&["successcriteria"]);
+    let is_unwanted = |title| Topic::of_heading(title) == Some(Topic::NonGoals);
+    let is_excluded = section.is_under(&GUIDANCE) || section.titles().any(is_unwanted);
+    if !is_among_requirements || is_excluded || words::without_id(line).starts_with("~~") {
+        return None;
+    }
+    match words::split_id(line).filter(|(_, rest)| rest.trim_start().starts_with([':', '：'])) {
+        Some((id, _)) => Some(criterion(words::without_id(line), id.to_owned())),
+        None => (is_normative(line)
+            || mentions(section.title(), &["functionalrequirements", "measurableoutcomes"]))
+        .then(|| criterion(line, plain_title(section.title()).to_owned())),
+    }
 }
 
 fn criterion(text: &str, origin: String) -> Asked {
@@ -80,8 +124,11 @@ fn plain_title(title: &str) -> &str {
 fn story_number(title: &str) -> Option<&str> {
     let (word, rest) = title.split_at(title.find(|c: char| c.is_ascii_digit())?);
     let end = rest.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(rest.len());
-    let is_story = matches!(label_key(word).as_str(), "userstory" | "us" | "story");
-    (is_story || title.contains("(Priority: P")).then(|| &rest[..end])
+    const STORY: &str = "userstory us story 用户故事 使用者故事 ユーザーストーリー 사용자스토리 \
+                         historiadeusuario históriadeusuário пользовательскаяистория";
+    let has_priority =
+        ["(Priority: P", ": P1)", ": P2)", ": P3)"].iter().any(|it| title.contains(it));
+    (is_among(STORY, &label_key(word)) || has_priority).then(|| &rest[..end])
 }
 
 /// The requirements that a block defines, in an item, a paragraph or the rows of a table.
@@ -119,10 +166,8 @@ fn definitions(markdown: &Markdown, block: &Block) -> Vec<Asked> {
 
 /// `FR-001` and its text. Without a colon or bold type the ID is only a mention.
 fn identified(line: &str, stands_out: bool) -> Option<(&str, &str)> {
-    let end = line.find(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '-' | '.'))?;
-    let (id, rest) = (line[..end].trim_end_matches('.'), &line[end..]);
-    let is_id = ["FR-", "NFR-", "SC-"].iter().any(|prefix| id.starts_with(prefix))
-        && id.contains(|c: char| c.is_ascii_digit());
+    let (id, rest) = words::split_id(line)?;
+    let is_id = ["FR-", "NFR-", "SC-"].iter().any(|prefix| id.starts_with(prefix));
     let is_defined = stands_out || rest.trim_start().starts_with([':', '：', '(']);
     (is_id && is_defined).then(|| (id, rest.trim_start_matches([':', '：', ' ', '—', '–', '-'])))
 }

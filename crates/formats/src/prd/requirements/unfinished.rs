@@ -1,5 +1,6 @@
 //! What the author has yet to decide or fill in. Either becomes a row that the gate refuses.
 
+use super::words::GUIDANCE;
 use super::{Section, unboxed};
 use crate::keyword::is_among;
 use crate::markdown::{Block, Kind, PLACEHOLDER};
@@ -46,16 +47,19 @@ fn around_blanks(text: &str) -> Option<String> {
     found.then_some(rest)
 }
 
+/// Whether a line is still the template's, with nothing filled in.
+pub(in crate::prd) fn is_template(text: &str) -> bool {
+    const FRAME: &str = "given when if then and the system users must shall be able to continue";
+    around_blanks(text).is_some_and(|rest| {
+        let mut words = rest.split(|c: char| !c.is_alphanumeric()).filter(|w| !w.is_empty());
+        words.all(|word| is_among(FRAME, &word.to_ascii_lowercase()))
+    })
+}
+
 /// A line that is still the template's says nothing and is dropped, unless all are like that.
 /// One that is half filled in is marked.
 pub(super) fn without_leftovers(mut asked: Vec<Asked>) -> Vec<Asked> {
-    const FRAME: &str = "given when if then and the system users must shall be able to continue";
-    let is_untouched = |asked: &Asked| {
-        around_blanks(&asked.text).is_some_and(|rest| {
-            let mut words = rest.split(|c: char| !c.is_alphanumeric()).filter(|w| !w.is_empty());
-            words.all(|word| is_among(FRAME, &word.to_ascii_lowercase()))
-        })
-    };
+    let is_untouched = |asked: &Asked| is_template(&asked.text);
     if !asked.iter().all(is_untouched) {
         asked.retain(|asked| !is_untouched(asked));
     }
@@ -68,8 +72,7 @@ pub(super) fn without_leftovers(mut asked: Vec<Asked>) -> Vec<Asked> {
 /// The questions that stand outside the criteria. One inside a criterion refuses it already.
 pub(super) fn open_questions(sections: &[Section], asked: &[Asked]) -> Vec<Asked> {
     let mut open = Vec::new();
-    let guidance = ["quickguidelines", "foraigeneration", "executionflow"];
-    for section in sections.iter().filter(|section| !section.is_under(&guidance)) {
+    for section in sections.iter().filter(|section| !section.is_under(&GUIDANCE)) {
         let blocks = section.blocks.iter().flat_map(Block::walk);
         for paragraph in blocks.filter(|block| block.kind == Kind::Paragraph) {
             let text = unboxed(&paragraph.text);

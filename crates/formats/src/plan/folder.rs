@@ -1,0 +1,102 @@
+//! Which files make up an OpenSpec, spec-kit or Kiro spec, and where those tools archive one.
+
+use crate::prd::{has_delta_heading, has_requirement_heading};
+use crate::{RepoPath, Text, leading_date};
+
+/// A folder with one of these is a spec. The first that it has is its main document.
+pub const LEADING: [&str; 4] = ["proposal.md", "spec.md", "requirements.md", "bugfix.md"];
+pub const FOLLOWING: [&str; 3] = ["design.md", "plan.md", "tasks.md"];
+
+pub fn is_one_of(name: &str, names: &[&str]) -> bool {
+    names.iter().any(|known| known.eq_ignore_ascii_case(name))
+}
+
+/// Those of a folder's `files` that are imported, in reading order. All are named from the folder.
+/// `is_change` says that the folder is an OpenSpec change, even if it has no proposal.
+pub fn documents(
+    files: &[String],
+    is_change: bool,
+    mut read: impl FnMut(&str) -> Option<Text>,
+) -> Vec<String> {
+    let spelled = |name: &&str| files.iter().find(|own| own.eq_ignore_ascii_case(name)).cloned();
+    let mut names: Vec<String> = LEADING.iter().filter_map(spelled).collect();
+    if is_change || spelled(&LEADING[0]).is_some() {
+        let is_delta = |name: &&String| {
+            let (path, in_specs) = (RepoPath::listed(*name), name.starts_with("specs/"));
+            if !path.is_markdown() || is_one_of(name, &LEADING) || is_one_of(name, &FOLLOWING) {
+                return false;
+            }
+            // One that cannot be read is listed too, so that the import says why.
+            (in_specs && is_one_of(path.file_name(), &["spec.md"]))
+                || read(name).map_or(in_specs, |text| {
+                    has_delta_heading(&text) || (in_specs && has_requirement_heading(&text))
+                })
+        };
+        let mut deltas: Vec<String> = files.iter().filter(is_delta).cloned().collect();
+        deltas.sort_by(|a, b| a.split('/').cmp(b.split('/')));
+        names.extend(deltas);
+    } else if names.is_empty() {
+        return names;
+    }
+    names.extend(FOLLOWING.iter().filter_map(spelled));
+    names
+}
+
+/// What an import was made from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Location {
+    /// A plan in one file.
+    File(RepoPath),
+    Folder(RepoPath),
+}
+
+impl Location {
+    pub fn path(&self) -> &RepoPath {
+        let (Self::File(path) | Self::Folder(path)) = self;
+        path
+    }
+
+    /// The folder above it whose path ends in `name`.
+    pub fn below(&self, name: &str) -> Option<RepoPath> {
+        let is_named = |folder: &RepoPath| {
+            let rest = folder.as_str().strip_suffix(name);
+            rest.is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+        };
+        self.path().ancestors().find(is_named)
+    }
+
+    pub fn is_openspec_change(&self) -> bool {
+        self.below("openspec/changes").is_some()
+    }
+
+    /// The folder within which it may be archived. `None` if that would be the whole repository.
+    pub fn archive(&self) -> Option<RepoPath> {
+        let own = ["openspec/changes", ".cursor", ".kiro"].iter().find_map(|it| self.below(it));
+        Some(own.unwrap_or_else(|| self.path().parent())).filter(|folder| !folder.is_root())
+    }
+
+    /// Its namesake that `file` is part of. OpenSpec puts the date in front of an archived name.
+    pub fn namesake(&self, file: &RepoPath) -> Option<Self> {
+        let name = self.path().file_name();
+        if !file.as_str().contains(name) {
+            return None;
+        }
+        match self {
+            Self::File(_) => (file.file_name() == name).then(|| Self::File(file.clone())),
+            Self::Folder(_) => {
+                let is_namesake = |folder: &RepoPath| {
+                    let own = folder.file_name();
+                    own == name || (leading_date(own).is_some() && own.get(11..) == Some(name))
+                };
+                file.ancestors().filter(is_namesake).last().map(Self::Folder)
+            }
+        }
+    }
+
+    /// Whether `file` may be part of it, where it was imported from or in an archive.
+    pub fn may_have(&self, file: &RepoPath) -> bool {
+        file.is_within(self.path())
+            || (self.namesake(file).is_some()
+                && self.archive().is_some_and(|archive| file.is_within(&archive)))
+    }
+}
