@@ -234,6 +234,17 @@ pub(crate) fn split_at_mark<'a>(text: &'a str, mark: &str) -> Option<(&'a str, &
     starts.find_map(|at| Some((text.get(..at)?, text.get(at..)?.strip_prefix(mark)?)))
 }
 
+/// Pasted text has no-break spaces after its bullets, where Markdown would see no list at all.
+pub(crate) fn with_plain_margins(text: &str) -> String {
+    let line = |line: &str| {
+        let is_margin =
+            |c: char| c.is_whitespace() || c.is_ascii_digit() || "#-*+.)>[]".contains(c);
+        let (margin, rest) = line.split_at(line.len() - line.trim_start_matches(is_margin).len());
+        format!("{}{rest}\n", margin.replace('\u{a0}', " "))
+    };
+    text.lines().map(line).collect()
+}
+
 /// `text` cut to `limit` characters, with an ellipsis where it was cut.
 pub fn shortened(text: &str, limit: usize) -> String {
     if text.chars().count() <= limit {

@@ -105,13 +105,12 @@ impl<'a> Import<'a> {
         if in_place.as_ref().is_some_and(|source| self.is_as_imported(source, files)) {
             return Ok(in_place);
         }
-        let of_prd = || Term::all(&self.prd().outline).into_iter().map(|term| term.key).collect();
+        let in_prd = Term::all(&self.prd().outline).into_iter().map(|term| term.key_without_paths);
         let known: HashSet<Digest> =
-            self.receipt.terms().unwrap_or_else(of_prd).into_iter().collect();
-        let shared = |source: &Source| {
-            let terms = source.terms().unwrap_or_default();
-            terms.iter().filter(|term| known.contains(&term.key)).count()
-        };
+            self.receipt.terms().into_iter().flatten().chain(in_prd).collect();
+        let is_known =
+            |it: &&Term| known.contains(&it.key) || known.contains(&it.key_without_paths);
+        let shared = |source: &Source| source.terms().iter().flatten().filter(is_known).count();
         if in_place.as_ref().is_some_and(|source| shared(source) > 0) {
             return Ok(in_place);
         }

@@ -5,7 +5,7 @@ use crate::frontmatter::Frontmatter;
 use crate::keyword::is_among;
 use crate::markdown::{Kind, Markdown, escape};
 use crate::prd::{Basis, Prd};
-use crate::text::label_key;
+use crate::text::{label_key, with_plain_margins};
 use crate::{Problem, RepoPath, Splice, Text, leading_date};
 
 pub struct Part {
@@ -103,17 +103,6 @@ fn section(
     });
     let rest = text.spliced(lowered.chain(removed).collect());
     Ok((title.map(|title| title.text.clone()), rest.as_str().to_owned()))
-}
-
-/// Pasted text has no-break spaces after its bullets, where Markdown would see no list at all.
-fn with_plain_margins(text: &str) -> String {
-    let line = |line: &str| {
-        let is_margin =
-            |c: char| c.is_whitespace() || c.is_ascii_digit() || "#-*+.)>[]".contains(c);
-        let (margin, rest) = line.split_at(line.len() - line.trim_start_matches(is_margin).len());
-        format!("{}{rest}\n", margin.replace('\u{a0}', " "))
-    };
-    text.lines().map(line).collect()
 }
 
 /// A folder's name without the date or number that orders it among the others.

@@ -12,7 +12,7 @@ use super::{Outline, story};
 use crate::frontmatter::Frontmatter;
 use crate::keyword::is_among;
 use crate::markdown::{Block, Kind, Markdown, inline_text, is_stand_in};
-use crate::text::{label_key, trimmed_lines};
+use crate::text::{label_key, trimmed_lines, with_plain_margins};
 use crate::{Span, Text, one_line};
 
 /// "Must" as specs in other languages write it.
@@ -61,9 +61,10 @@ impl Taken {
     }
 
     pub fn left_out_of(&self, document: &Text) -> Vec<LeftOut> {
-        let start = Frontmatter::find(document).map_or(document.start(), |head| head.body_start);
+        let document = &Text::from(with_plain_margins(&document.as_str()[document.start()..]));
+        let start = Frontmatter::find(document).map_or(0, |head| head.body_start);
         let mut scan = Scan { taken: self, document, found: Vec::new() };
-        scan.frontmatter(&(document.start()..start));
+        scan.frontmatter(&(0..start));
         if let Ok(markdown) = Markdown::parse(document, start) {
             scan.sections(&markdown);
         }
