@@ -1,17 +1,21 @@
 #!/bin/sh
-# accord-hook 1: written by `accord hooks install`, removed by `accord hooks uninstall`.
+# accord-hook 2: written by `accord hooks install`, removed by `accord hooks uninstall`.
 # It uses shell builtins and git only, and runs a copy of accord kept in the git directory.
 hook=@HOOK@
-previous=@PREVIOUS@
-
-locate() {
-	[ -n "$state" ] || state=@STATE@
-	accord=$state/bin/accord
-}
+common=${0%/*}/..
+previous=${0%/*}.pre-accord/$hook
+is_judged_elsewhere() { return 1; }
+@PLACE@
+state=$common/accord
+accord=$state/bin/accord
+input= new=
 
 has_accord() {
-	locate
 	[ -x "$accord" ] && [ -s "$accord" ]
+}
+
+judge() {
+	printf '%s' "$input" | "$accord" hook "$hook" -- "$@"
 }
 
 # The variable stops a stray copy of this file from calling itself without end.
@@ -26,10 +30,11 @@ read_input() {
 	done
 }
 
+# ACCORD_JUDGES tells a hook manager's call of accord that this script will judge.
 run_previous() {
-	if has_previous; then
-		printf '%s' "$input" | ACCORD_CHAINED=$PWD:$previous "$previous" "$@" || exit
-	fi
+	has_previous || return 0
+	printf '%s' "$input" |
+		ACCORD_CHAINED=$PWD:$previous ACCORD_JUDGES=$PWD:$hook "$previous" "$@" || exit
 }
 
 # A quick filter that may say yes too often; accord itself decides.
@@ -38,7 +43,6 @@ may_be_protected() {
 	for pattern in @PROTECTED@; do
 		case ${1#refs/heads/} in $pattern) return 0 ;; esac
 	done
-	locate
 	[ -r "$state/protected" ] || return 1
 	while IFS= read -r pattern; do
 		case ${1#refs/heads/} in $pattern) return 0 ;; esac
@@ -68,4 +72,8 @@ refuse_unjudged() {
 	exit 1
 }
 
-state= input= new=
+@GATE@
+gate "$@" || exit
+[ -z "$input" ] || exec <<END
+${input%?}
+END

@@ -1,5 +1,6 @@
 #!/bin/sh
-# accord-hook 1: keeps a hook of the earlier core.hooksPath running.
-previous=@PREVIOUS@
+# accord-hook 2: keeps a hook of the earlier core.hooksPath running.
+common=${0%/*}/..
+@PLACE@
 [ -f "$previous" ] && [ -x "$previous" ] || exit 0
 exec "$previous" "$@"

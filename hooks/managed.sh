@@ -1,12 +1,14 @@
 # accord: begin (`accord hooks uninstall` removes these lines)
 accord_hook=$(git rev-parse --git-common-dir)/accord-hooks/@HOOK@
+accord_input=$(cat)
 if [ -f "$accord_hook" ]; then
-	accord_input=$(cat)
 	printf '%s' "$accord_input" | sh "$accord_hook" "$@" || exit
-	[ -z "$accord_input" ] || exec <<END
+elif command -v accord >/dev/null; then
+	printf '%s' "$accord_input" | ACCORD_INSTALL=1 accord hook @HOOK@ -- "$@" || exit
+else
+	echo "accord: this clone is not gated; install accord, and run \`accord hooks install\`" >&2
+fi
+[ -z "$accord_input" ] || exec <<END
 $accord_input
 END
-else
-	echo "accord: this clone is not gated; run \`accord hooks install\`" >&2
-fi
 # accord: end

@@ -33,7 +33,8 @@ impl Sandbox {
         root.disable_cleanup(std::env::var_os("ACCORD_TEST_KEEP").is_some());
         let root = Rc::new(root);
         let sandbox = Self { root, dir: PathBuf::new(), env: Vec::new() };
-        let settings = "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n";
+        // Most tests have no hooks, and do not want to be told so.
+        let settings = "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n[accord]\nhooks = false\n";
         sandbox.sibling("home").write(".gitconfig", settings);
         sandbox.sibling("work")
     }
@@ -56,6 +57,14 @@ impl Sandbox {
         let sandbox = Self::repo();
         sandbox.accord("hooks install").ok();
         sandbox
+    }
+
+    /// Leaves the gate to the hooks folder, as a git without config hooks does.
+    pub(crate) fn without_config_hooks(self) -> Self {
+        for hook in ["pre-merge-commit", "pre-push", "reference-transaction"] {
+            self.git(&format!("config --global hook.accord-{hook}.enabled false")).ok();
+        }
+        self
     }
 
     pub(crate) fn sibling(&self, name: &str) -> Self {

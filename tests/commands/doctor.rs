@@ -5,7 +5,7 @@ use crate::sandbox::Sandbox;
 const AGENT: &str = "[agent]\nbackend = \"command\"\ncommand = \"sh agent.sh\"\n";
 
 fn healthy() -> Sandbox {
-    let repo = Sandbox::gated();
+    let repo = Sandbox::gated().without_config_hooks();
     repo.write(
         "accord.toml",
         format!("[checks.fast]\ncommand = \"X=1 true && sh -c 'a; b'\"\n{AGENT}"),

@@ -4,6 +4,9 @@
 mod existing;
 mod hooks_path;
 mod managers;
+mod moved;
+mod notice;
+mod upgrade;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -49,6 +52,24 @@ fn shop() -> Sandbox {
     repo
 }
 
+/// Whether the git under test runs hooks from its config. `.ci/run` tests with both kinds.
+fn has_config_hooks(repo: &Sandbox) -> bool {
+    repo.git("-c hook.probe.event=pre-push -c hook.probe.command=true hook list pre-push").code
+        == Some(0)
+}
+
+#[track_caller]
+fn assert_judged_once(repo: &Sandbox) {
+    let log = ".git/accord/skipped.log";
+    let skipping = repo.with_env("ACCORD_SKIP", "counting");
+    for line in ["push --dry-run origin feature:main", "branch master feature"] {
+        repo.write(log, "");
+        skipping.git(line).ok();
+        assert_eq!(repo.read(log).lines().count(), 1, "{line}");
+    }
+    repo.git("branch -D master").ok();
+}
+
 #[track_caller]
 fn assert_gated(repo: &Sandbox) {
     let before = repo.rev("main");
@@ -80,7 +101,7 @@ fn a_second_install_changes_nothing_and_uninstall_leaves_nothing() {
 
 #[test]
 fn status_names_each_way_of_being_displaced_and_install_mends_it() {
-    let repo = shop();
+    let repo = shop().without_config_hooks();
     repo.accord("hooks install").ok();
     for (damage, cause) in [
         ("rm .git/hooks/pre-push", "its file is gone"),
@@ -95,6 +116,25 @@ fn status_names_each_way_of_being_displaced_and_install_mends_it() {
         repo.accord("hooks install").ok();
         assert_eq!(repo.accord("hooks status --format json").ok().json()["healthy"], true);
         assert_gated(&repo);
+    }
+}
+
+#[test]
+fn a_git_with_config_hooks_stays_gated_whatever_becomes_of_the_hooks_folder() {
+    for damage in
+        ["true", "rm -r .git/hooks", "chmod -x .git/hooks/*", "git config core.hooksPath x"]
+    {
+        let repo = shop();
+        repo.accord("hooks install").ok();
+        repo.sh(&format!("{damage} && git worktree add -q -b other ../other")).ok();
+        if damage == "true" || has_config_hooks(&repo) {
+            assert_gated(&repo);
+            assert_gated(&repo.sibling("other"));
+            assert_judged_once(&repo);
+            repo.accord("hooks status").ok();
+        } else {
+            repo.accord("hooks status").exits(1).says("displaced");
+        }
     }
 }
 
@@ -145,7 +185,7 @@ fn pushes_with_no_base_are_judged_and_deleting_a_feature_branch_passes() {
     // The remote moves to unrelated history that this clone has never fetched.
     let origin = repo.sibling("origin");
     origin.sh("git update-ref refs/heads/main $(git commit-tree -m Other 'main^{tree}')").ok();
-    repo.git("push -f origin feature:main").fails().says(REFUSAL);
+    repo.git("push -f origin feature:main").fails().says("fetch first");
     repo.git("fetch -q origin").ok();
     repo.git("push -f origin feature:main").fails().says(REFUSAL);
     repo.git("push -f origin main").ok();

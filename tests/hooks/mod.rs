@@ -1,5 +1,6 @@
 //! The hooks, run by git.
 
+mod ignored;
 mod install;
 mod ordinary;
 mod pushes;

@@ -2,7 +2,8 @@
 
 use std::io::Read;
 
-use accord_project::hooks::{self, Hook, PROBE_ANSWER, Ruling, Stance, WayBack};
+use accord_formats::RepoPath;
+use accord_project::hooks::{self, Adoption, Hook, Ignored, PROBE_ANSWER, Ruling, Stance, WayBack};
 use accord_project::{Error, Result};
 use owo_colors::OwoColorize;
 
@@ -22,6 +23,9 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
         context.out.result(&(), || PROBE_ANSWER.into());
         return Ok(Exit::Fine);
     }
+    if args.name == "moved" {
+        return hooks::follow_move(&context.project()?).map(|()| Exit::Fine);
+    }
     let unknown = || {
         Error::cannot(format!("accord has no hook `{}`", args.name), "run `accord hooks install`")
     };
@@ -33,15 +37,25 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
             Error::cannot(format!("cannot read what git sent to {hook}: {error}"), "try again")
         })?;
     }
-    let remote = args.arguments.first().map(|name| name.to_string_lossy()).unwrap_or_default();
+    let first = args.arguments.first().map(|name| name.to_string_lossy()).unwrap_or_default();
     let skip = std::env::var_os("ACCORD_SKIP").map(|reason| reason.to_string_lossy().into_owned());
-    let run = hooks::run(
-        &context.project()?,
-        hook,
-        &remote,
-        &String::from_utf8_lossy(&input),
-        skip.as_deref(),
-    )?;
+    // A hook manager passes on every state of a transaction.
+    if hook == Hook::ReferenceTransaction && first != "prepared" {
+        return Ok(Exit::Fine);
+    }
+    let project = context.project()?;
+    if std::env::var_os("ACCORD_INSTALL").is_some() {
+        match hooks::adopt(&project, hook)? {
+            Adoption::Declined => return Ok(Exit::Fine),
+            Adoption::NotInstalled(warning) => context.out.warn(warning.as_slice()),
+            Adoption::Installed => context.out.say(format_args!(
+                "{} installed its hooks in this clone, as the project's hook settings ask",
+                "accord:".bold()
+            )),
+        }
+    }
+    let run =
+        hooks::run(&project, hook, &first, &String::from_utf8_lossy(&input), skip.as_deref())?;
     for branch in &run.skipped {
         context.out.say(format_args!(
             "{} {} was not judged, because ACCORD_SKIP is set; this is logged",
@@ -52,7 +66,40 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     for text in run.rulings.iter().map(describe).filter(|text| !text.is_empty()) {
         context.out.say(text.trim_end());
     }
+    for news in &run.ignored {
+        context.out.say(format_args!("{} {}", "accord:".bold(), safe(describe_ignored(news))));
+    }
     Ok(Exit::refused_if(run.rulings.iter().any(Ruling::refuses)))
+}
+
+fn describe_ignored(news: &Ignored) -> String {
+    let names = |paths: &[RepoPath]| {
+        const MOST: usize = 10;
+        let shown: Vec<&str> = paths.iter().take(MOST).map(RepoPath::as_str).collect();
+        match paths.len().saturating_sub(MOST) {
+            0 => shown.join(", "),
+            more => format!("{} and {more} more", shown.join(", ")),
+        }
+    };
+    match news {
+        Ignored::Back(paths) => format!("your own ignored {} is back", names(paths)),
+        Ignored::Waiting(copies) => format!(
+            "the merge has written over your ignored {}; going back restores it from {}",
+            names(&copies.paths),
+            copies.folder.display()
+        ),
+        Ignored::Kept(copies) => format!(
+            "a merge has written over your ignored {}; your own is kept in {}",
+            names(&copies.paths),
+            copies.folder.display()
+        ),
+        Ignored::MaybeLost(paths) => format!(
+            "git has written {}, which you ignore, before any hook ran; if you had your own there, \
+             it is gone",
+            names(paths)
+        ),
+        Ignored::Failed(error) => format!("your ignored files may be at risk: {}", error.message),
+    }
 }
 
 fn describe(ruling: &Ruling) -> String {

@@ -124,11 +124,8 @@ fn describe(status: &Status) -> String {
     for group in status.hooks.chunk_by(|a, b| a.work_tree == b.work_tree) {
         let row = |one: &HookStatus| {
             let (state, detail) = state_words(&one.state);
-            let state = if matches!(one.state, HookState::Active(_)) {
-                state.green().to_string()
-            } else {
-                state.red().to_string()
-            };
+            let state =
+                if one.is_active() { state.green().to_string() } else { state.red().to_string() };
             vec![one.hook.to_string(), state, safe(detail)]
         };
         let place = group

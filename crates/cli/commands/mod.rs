@@ -37,6 +37,7 @@ mod waive;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use accord_project::{Error, Project, Result};
 use clap::error::{ContextKind, ContextValue, ErrorKind};
@@ -49,11 +50,17 @@ use crate::output::{Exit, Output};
 pub(crate) struct Context {
     folder: PathBuf,
     out: Output,
+    /// Whether the user is yet to be told if the gate is off.
+    owes_notice: AtomicBool,
 }
 
 impl Context {
     fn project(&self) -> Result<Project> {
-        Project::open(&self.folder, &ASSETS)
+        let project = Project::open(&self.folder, &ASSETS)?;
+        if self.owes_notice.swap(false, Ordering::Relaxed) {
+            self.out.warn(accord_project::hooks::notice(&project).as_slice());
+        }
+        Ok(project)
     }
 
     /// A path that still leads to the same file from a run's worktree.
@@ -78,14 +85,28 @@ pub(crate) fn dispatch(args: &[OsString]) -> Exit {
             "only `accord gate` has this --format; use `--format human` or `--format json`";
         return usage_error(&Cli::command().error(ErrorKind::InvalidValue, message), args);
     }
-    let context = Context { folder: cli.folder, out: Output::new(cli.format, cli.color) };
+    // These speak of the hooks themselves, or to a program.
+    let is_quiet = matches!(
+        cli.command,
+        Command::Init(_)
+            | Command::Hooks(_)
+            | Command::Hook(_)
+            | Command::Doctor
+            | Command::Agents(agents::Command::Stop { .. })
+    );
+    let out = Output::new(cli.format, cli.color);
+    let context = Context { folder: cli.folder, out, owes_notice: AtomicBool::new(!is_quiet) };
     let exit = run(cli.command, &matches, &context);
     context.out.finish(exit.unwrap_or_else(|error| context.out.fail(&error)))
 }
 
 fn run(command: Command, matches: &ArgMatches, context: &Context) -> Result<Exit> {
     match command {
-        Command::Init(args) => init::run(&args, context),
+        Command::Init(args) => {
+            let exit = init::run(&args, context)?;
+            accord_project::hooks::decline_unless_installed(&context.project()?)?;
+            Ok(exit)
+        }
         Command::New(args) => new::run(args, context),
         Command::Import(args) => import::run(args, context),
         Command::Expect(command) => expect::run(command, matches, context),

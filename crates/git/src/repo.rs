@@ -5,6 +5,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
+use accord_formats::RepoPath;
 use accord_gate::parallel::lock;
 use git2::{ObjectFormat, Oid};
 use xshell::{Shell, cmd};
@@ -18,6 +19,7 @@ pub struct Repo {
     work_tree: Option<PathBuf>,
     git_dir: PathBuf,
     common_dir: PathBuf,
+    hooks_folder: PathBuf,
     pub(crate) format: ObjectFormat,
     pub(crate) objects: Store,
     pub(crate) trees: Mutex<HashMap<Oid, KnownTree>>,
@@ -34,6 +36,9 @@ impl Repo {
         shell.change_dir(&folder);
         let questions = [
             "rev-parse",
+            // Before the next flag, with which git fails for a folder that does not exist.
+            "--git-path",
+            "hooks",
             "--path-format=absolute",
             "--git-dir",
             "--git-common-dir",
@@ -46,7 +51,7 @@ impl Repo {
         let output = run(&shell, &questions, None)?;
         let answers = String::from_utf8_lossy(&output.stdout);
         let answers: Vec<&str> = answers.lines().collect();
-        let (true, [git_dir, common_dir, objects, format, inside, up @ ..]) =
+        let (true, [hooks, git_dir, common_dir, objects, format, inside, up @ ..]) =
             (output.status.success(), &answers[..])
         else {
             let said = String::from_utf8_lossy(&output.stderr);
@@ -81,6 +86,7 @@ impl Repo {
             work_tree: work_tree.map(Path::to_owned),
             git_dir: git_dir.into(),
             common_dir: common_dir.into(),
+            hooks_folder: folder.join(hooks),
             format,
             objects: Store::new(folders, format),
             trees: Mutex::default(),
@@ -102,6 +108,11 @@ impl Repo {
 
     pub(crate) fn common_dir(&self) -> &Path {
         &self.common_dir
+    }
+
+    /// Where git looks for this work tree's hooks, as of when the repository was opened.
+    pub(crate) fn hooks_folder(&self) -> &Path {
+        &self.hooks_folder
     }
 
     /// Where accord keeps what is local and shared by all work trees.
@@ -185,6 +196,40 @@ impl Repo {
 
     pub fn setting(&self, key: &str) -> Result<Option<String>> {
         self.git_optional(&["config", "--get", key])
+    }
+
+    /// A boolean setting, in any of git's spellings.
+    pub fn switch(&self, key: &str) -> Result<Option<bool>> {
+        let value = self.git_optional(&["config", "--type=bool", "--get", key])?;
+        Ok(value.map(|value| value == "true"))
+    }
+
+    /// A setting of this repository's own config file.
+    pub(crate) fn local_setting(&self, key: &str) -> Result<Option<String>> {
+        self.git_optional(&["config", "--local", "--get", key])
+    }
+
+    /// `None` unsets it.
+    pub fn set_local(&self, key: &str, value: Option<&str>) -> Result<()> {
+        match value {
+            _ if self.local_setting(key)?.as_deref() == value => Ok(()),
+            Some(value) => self.git(&["config", "--local", "--", key, value]).map(drop),
+            None => self.git(&["config", "--local", "--unset-all", key]).map(drop),
+        }
+    }
+
+    /// Those of `paths` that the ignore rules match, whether or not they are tracked.
+    pub(crate) fn ignored_among(&self, paths: &[RepoPath]) -> Result<Vec<RepoPath>> {
+        // With the dot, a name that starts with a colon is no pathspec magic.
+        let input: String = paths.iter().map(|path| format!("./{}\0", path.as_str())).collect();
+        let args = ["check-ignore", "--no-index", "-z", "--stdin"];
+        let output = run(&self.shell(), &args, Some(input.as_bytes()))?;
+        let listing = String::from_utf8_lossy(&output.stdout);
+        Ok(listing
+            .split('\0')
+            .filter_map(|path| path.strip_prefix("./"))
+            .map(RepoPath::listed)
+            .collect())
     }
 
     /// Whether git would ignore a new file at `path`.

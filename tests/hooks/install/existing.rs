@@ -78,14 +78,17 @@ fn a_hook_that_replaced_ours_is_chained_and_the_older_one_kept() {
 }
 
 #[test]
-fn lines_appended_to_our_hook_are_not_lost() {
+fn lines_appended_to_our_hook_run_and_are_not_lost() {
     let repo = shop();
     repo.accord("hooks install").ok();
-    for (command, kept) in [("install", "pre-push.edited.1"), ("uninstall", "pre-push.edited.2")] {
-        repo.sh("echo 'make lint' >>.git/hooks/pre-push").ok();
-        repo.accord(&format!("hooks {command}")).ok().says(kept);
-        assert!(repo.read(&format!(".git/hooks/{kept}")).ends_with("make lint\n"));
-    }
+    let added = "echo \"to $1: $(cat)\"; [ ! -e veto ]\n";
+    repo.write(".git/hooks/pre-push", repo.read(".git/hooks/pre-push") + added);
+    assert_settled(&repo);
+    repo.git("push origin feature").ok().says("to origin: refs/heads/feature");
+    assert_gated(&repo);
+    repo.write("veto", "").git("push origin feature:copy").fails();
+    repo.accord("hooks uninstall").ok().says("pre-push.edited.1");
+    assert!(repo.read(".git/hooks/pre-push.edited.1").ends_with(added));
 }
 
 #[test]

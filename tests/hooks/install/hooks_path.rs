@@ -1,6 +1,6 @@
 //! `core.hooksPath`.
 
-use super::{REFUSAL, assert_gated, assert_settled, files, script, shop};
+use super::{REFUSAL, assert_gated, assert_settled, files, has_config_hooks, script, shop};
 
 #[test]
 fn a_shared_folder_is_never_written_and_its_hooks_still_run() {
@@ -20,7 +20,7 @@ fn a_shared_folder_is_never_written_and_its_hooks_still_run() {
         assert_settled(&repo);
         repo.accord("hooks uninstall").ok();
         assert_eq!((files(&home, "."), repo.read(".git/config")), before);
-        assert!(!repo.exists(".git/accord-hooks"));
+        assert!(!repo.exists(".git/accord-hooks") && !repo.exists(".git/accord-hooks-path"));
     }
 }
 
@@ -68,18 +68,33 @@ fn a_hooks_folder_that_links_into_the_work_tree_is_not_written() {
 }
 
 #[test]
-fn installing_again_follows_a_changed_global_folder_and_a_moved_repository() {
+fn a_changed_setting_is_followed_at_once() {
     let repo = shop();
+    let home = repo.sibling("home");
     repo.git("config --global core.hooksPath '~/old'").ok();
     repo.accord("hooks install").ok();
-    script(&repo.sibling("home"), "new/pre-push", "echo new scanner");
-    repo.git("config --global core.hooksPath '~/new'").ok();
-    let moved = repo.sibling("moved");
-    std::fs::rename(&repo.dir, &moved.dir).unwrap();
-    moved.accord("hooks status").exits(1).says("core.hooksPath");
-    moved.accord("hooks install").ok();
-    moved.git("push origin feature").ok().says("new scanner");
-    assert_gated(&moved);
+    for (scope, folder) in [("--global", "new"), ("--local", "newer")] {
+        repo.git("switch -q feature").ok();
+        script(&home, &format!("{folder}/post-checkout"), &format!("echo {folder} scanner"));
+        repo.git(&format!("config {scope} core.hooksPath '~/{folder}'")).ok();
+        repo.git("switch -q main").ok().says(&format!("{folder} scanner"));
+        assert_gated(&repo);
+        assert_settled(&repo);
+    }
+}
+
+#[test]
+fn a_setting_that_is_included_later_is_outranked_by_installing_again() {
+    let repo = shop().without_config_hooks();
+    repo.git("config core.hooksPath githooks").ok();
+    repo.accord("hooks install").ok();
+    script(&repo, "team/pre-push", "echo team scanner");
+    repo.write("team.config", "[core]\nhooksPath = team\n");
+    repo.git("config --add include.path ../team.config").ok();
+    repo.accord("hooks status").exits(1).says("displaced");
+    repo.accord("hooks install").ok();
+    repo.git("push origin feature").ok().says("team scanner");
+    assert_gated(&repo);
 }
 
 #[test]
@@ -99,22 +114,26 @@ fn one_work_trees_own_setting_is_named_and_not_spread_to_the_others() {
     let repo = shop();
     repo.git("config extensions.worktreeConfig true").ok();
     repo.git("config --worktree core.hooksPath mine").ok();
-    let before = repo.read(".git/config");
-    repo.accord("hooks install").exits(2).says("for this worktree alone");
-    assert_eq!(repo.read(".git/config"), before);
+    if has_config_hooks(&repo) {
+        repo.accord("hooks install").ok();
+        assert_gated(&repo);
+    } else {
+        repo.accord("hooks install").exits(2).says("for this worktree alone");
+    }
+    repo.git("config --local --includes core.hooksPath").exits(1);
 }
 
 #[test]
 fn hooks_that_other_tools_put_in_our_folder_are_never_lost() {
-    let repo = shop();
+    let repo = shop().without_config_hooks();
     repo.git("config core.hooksPath githooks").ok();
     repo.accord("hooks install").ok();
-    script(&repo, ".git/accord-hooks/post-commit", "echo theirs");
+    script(&repo, ".git/accord-hooks-path/post-commit", "echo theirs");
     repo.accord("hooks install").ok();
     repo.commit("More").says("theirs");
-    script(&repo, ".git/accord-hooks/pre-push", "echo theirs");
+    script(&repo, ".git/accord-hooks-path/pre-push", "echo theirs");
     repo.accord("hooks status").exits(1).says("another hook");
     repo.accord("hooks install").exits(2).says("move it to githooks");
     repo.accord("hooks uninstall").ok().says("not accord's");
-    assert_eq!(files(&repo, ".git/accord-hooks").len(), 3);
+    assert_eq!(files(&repo, ".git/accord-hooks-path").len(), 3);
 }

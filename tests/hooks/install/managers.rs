@@ -1,18 +1,18 @@
 //! The files that accord edits for a hook manager, with stand-ins for the managers' shims.
 
-use super::{assert_gated, assert_settled, script, shop};
+use super::{REFUSAL, assert_gated, assert_judged_once, assert_settled, script, shop};
 use crate::sandbox::Sandbox;
 
-fn add_husky(repo: &Sandbox) {
+pub(super) fn add_husky(repo: &Sandbox) {
     for hook in ["pre-push", "pre-merge-commit"] {
         let body = format!("[ ! -f .husky/{hook} ] || exec sh -e .husky/{hook} \"$@\"");
         script(repo, &format!(".husky/_/{hook}"), &body);
     }
-    repo.git("config core.hooksPath .husky/_").ok();
+    repo.write(".husky/_/.gitignore", "*").git("config core.hooksPath .husky/_").ok();
 }
 
 fn under_lefthook() -> Sandbox {
-    let repo = Sandbox::repo();
+    let repo = Sandbox::repo().without_config_hooks();
     script(&repo, ".git/hooks/pre-push", "call_lefthook run pre-push");
     repo
 }
@@ -24,6 +24,7 @@ fn a_husky_script_keeps_its_input_and_comes_back_exactly() {
     repo.write(".husky/pre-push", own).accord("hooks install").ok();
     repo.git("push origin feature").ok().says("to origin: refs/heads/feature");
     assert_gated(&repo);
+    assert_judged_once(&repo);
     assert_settled(&repo);
     repo.accord("hooks uninstall").ok();
     assert_eq!(repo.read(".husky/pre-push"), own);
@@ -31,19 +32,70 @@ fn a_husky_script_keeps_its_input_and_comes_back_exactly() {
 }
 
 #[test]
-fn under_husky_each_work_tree_is_reported_and_uninstalled() {
+fn the_gate_does_not_depend_on_husky_being_there() {
+    let repo = shop().without_config_hooks();
+    add_husky(&repo);
+    repo.accord("hooks install").ok();
+    add_husky(&repo);
+    repo.git("worktree add -q -b other ../other").ok();
+    let other = repo.sibling("other");
+    assert_gated(&other);
+    assert_gated(&repo);
+    repo.git("clean -qfdx").ok();
+    assert_gated(&repo);
+    repo.accord("hooks status").ok();
+    repo.accord("hooks uninstall").ok();
+    other.git("update-ref refs/heads/main feature").ok();
+}
+
+#[test]
+fn a_husky_that_the_project_has_yet_to_set_up_displaces_nothing_and_runs() {
+    for (file, text) in
+        [(".husky/pre-commit", "true\n"), ("package.json", r#"{"scripts": {"prepare": "husky"}}"#)]
+    {
+        let repo = shop().without_config_hooks();
+        script(&repo, ".git/hooks/pre-push", "echo before husky");
+        repo.write(file, text).accord("hooks install").ok().says(".husky/pre-push now calls");
+        repo.git("push origin feature").ok().says("before husky");
+        repo.sh("echo 'echo under husky' >>.husky/pre-push").ok();
+        add_husky(&repo);
+        repo.git("push origin feature:copy").ok().says("under husky");
+        assert_gated(&repo);
+        assert_judged_once(&repo);
+        assert_settled(&repo);
+    }
+}
+
+#[test]
+fn the_committed_call_gates_another_clone_unless_its_user_declines() {
     let repo = shop();
     add_husky(&repo);
     repo.accord("hooks install").ok();
-    repo.git("worktree add -q -b other ../other").ok();
-    let other = repo.sibling("other");
-    repo.accord("hooks status").exits(1).says("displaced");
-    other.accord("hooks install").exits(2).says("npx husky");
-    add_husky(&other);
-    other.accord("hooks install").ok();
-    assert_gated(&other);
-    repo.accord("hooks uninstall").ok();
-    other.git("update-ref refs/heads/main feature").ok();
+    repo.commit("Call accord");
+    repo.git("push -q origin main feature").ok();
+    let clone = repo.sibling("clone");
+    clone.sh("git clone -q ../origin . && git branch -q feature origin/feature").ok();
+    add_husky(&clone);
+    clone.git("push -f --dry-run origin feature:main").ok().never_says("accord:");
+    clone.git("config --global --unset accord.hooks").ok();
+    clone.git("push -f origin feature:main").fails().says(REFUSAL).says("installed its hooks");
+    clone.git("update-ref refs/heads/main feature").fails().says(REFUSAL);
+    assert_eq!(clone.git("status --porcelain").ok().stdout, "");
+    assert_settled(&clone);
+}
+
+#[test]
+fn lefthook_settings_call_accord_before_lefthook_takes_the_hooks() {
+    let repo = shop();
+    script(&repo, ".git/hooks/pre-push", "echo own scanner");
+    repo.write("lefthook.yml", "colors: false\n").accord("hooks install").ok().says("commit it");
+    assert!(!repo.read("lefthook.yml").contains("reference-transaction"));
+    repo.sh("mv .git/hooks/pre-push .git/hooks/pre-push.old").ok();
+    script(&repo, ".git/hooks/pre-push", "sh .lefthook/pre-push/accord.sh \"$@\" # call_lefthook");
+    repo.git("push origin feature").ok().says("own scanner");
+    assert_gated(&repo);
+    assert_judged_once(&repo);
+    assert_settled(&repo);
 }
 
 #[test]
@@ -51,7 +103,8 @@ fn a_linked_husky_script_is_not_replaced() {
     let repo = shop();
     add_husky(&repo);
     repo.write("check.sh", "true\n").sh("ln -s ../check.sh .husky/pre-push").ok();
-    repo.accord("hooks install").exits(2).says("symbolic link");
+    repo.accord("hooks install").ok().says("symbolic link");
+    assert_gated(&repo);
     assert!(repo.dir.join(".husky/pre-push").is_symlink());
     assert_eq!(repo.read("check.sh"), "true\n");
 }
@@ -92,7 +145,8 @@ fn lefthook_settings_are_read_as_lefthook_reads_them() {
         let repo = under_lefthook();
         repo.write(file, settings).accord("hooks install").ok();
         assert!(repo.exists("tools/pre-push/accord.sh"), "{settings}");
-        assert_eq!(repo.read(file) != settings, is_edited, "{settings}");
+        let is_added = repo.read(file).contains("pre-push: # accord");
+        assert_eq!(is_added, is_edited, "{settings}");
         repo.accord("hooks status").ok().says("through lefthook");
     }
 }
@@ -103,7 +157,7 @@ fn what_the_user_put_below_our_lefthook_keys_keeps_its_place() {
     repo.write("lefthook.yml", "colors: false\n").accord("hooks install").ok();
     repo.edit("lefthook.yml", "colors", "    lint.sh: { runner: sh }\ncolors");
     repo.accord("hooks uninstall").ok();
-    let wanted = "pre-push:\n  scripts:\n    lint.sh: { runner: sh }\ncolors: false\n";
+    let wanted = "pre-merge-commit:\n  scripts:\n    lint.sh: { runner: sh }\ncolors: false\n";
     assert_eq!(repo.read("lefthook.yml"), wanted);
 }
 

@@ -21,13 +21,27 @@ fn a_forced_push_over_a_tip_that_was_never_fetched_is_judged() {
     each_guard(|guard| {
         let team = mid_feature(guard);
         team.colleague().sh("git commit -q --allow-empty -m Theirs && git push -q").ok();
-        let refusal = team.refused_as_unfinished("--force origin feature:main");
         if guard == Guard::Client {
-            refusal.says("git fetch");
+            team.refused("--force origin feature:main").says("git fetch origin main");
+            team.work.git("fetch -q origin main").ok();
         }
+        team.refused_as_unfinished("--force origin feature:main");
         team.work.finish_feature();
         team.lands("--force origin feature:main", "feature");
     });
+}
+
+#[test]
+fn pushing_while_behind_says_only_to_fetch_first() {
+    let team = Team::around(with_old_debt(), Guard::Client);
+    team.colleague().sh("git commit -q --allow-empty -m Theirs && git push -q").ok();
+    team.work.commit("Ours");
+    let refusal = team.refused("").says("fetch first").never_says(SPEC);
+    assert!(refusal.stderr.lines().count() < 8, "{refusal:#?}");
+    team.work.git("fetch -q").ok();
+    team.work.git("push").fails().says("non-fast-forward").never_says("accord").never_says(SPEC);
+    team.work.git("pull -q --rebase").ok();
+    team.lands("", "main");
 }
 
 #[test]

@@ -6,7 +6,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::shim::{BESIDE_HOOKS, LAST_LINE, Shim, is_gate, is_ours};
+use super::shim::{LAST_LINE, Place, Shim, is_gate, is_ours};
 use super::{Hook, Outcome};
 use crate::{Error, Result};
 
@@ -21,7 +21,7 @@ fn exists(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
 }
 
-fn rename(from: &Path, to: &Path) -> Result<()> {
+pub(super) fn rename(from: &Path, to: &Path) -> Result<()> {
     fs::rename(from, to).map_err(|error| Error::io("move", from, error))
 }
 
@@ -30,17 +30,45 @@ fn free_name(path: &Path) -> PathBuf {
     names.find(|name| !exists(name)).unwrap_or_else(|| path.to_owned())
 }
 
-/// People and tools append to hooks. Such lines never run, but they are not ours to delete.
-fn keep_additions(path: &Path, outcome: &mut Outcome) -> Result<()> {
-    if is_gate(path) && fs::read(path).is_ok_and(|text| !text.ends_with(LAST_LINE)) {
+/// What people and tools have appended to our hook at `path`. `None` if it does not end as a hook
+/// of this format does.
+fn additions(path: &Path) -> Option<Vec<u8>> {
+    let text = fs::read(path).ok()?;
+    let start = memchr::memmem::find(&text, LAST_LINE.as_bytes())? + LAST_LINE.len();
+    Some(text[start..].to_vec())
+}
+
+/// Added lines are not ours to delete.
+fn keep_copy_if_edited(path: &Path, outcome: &mut Outcome) -> Result<()> {
+    let is_untouched = match additions(path) {
+        Some(lines) => lines.is_empty(),
+        // How the first format ended.
+        None => fs::read(path).is_ok_and(|text| text.ends_with(b"\nexit 0\n")),
+    };
+    if is_gate(path) && !is_untouched {
         let kept = free_name(&path.with_added_extension("edited"));
         fs::copy(path, &kept).map_err(|error| Error::io("copy", path, error))?;
         outcome.notes.push(format!(
-            "lines were added at the end of accord's hook, where they never ran; it is kept as {}",
+            "lines were added at the end of accord's hook; it is kept as {}, which does not run",
             kept.display()
         ));
     }
     Ok(())
+}
+
+/// Lines that were added to the script at `path` stay at its end.
+pub(super) fn write_gate(path: &Path, script: String, outcome: &mut Outcome) -> Result<()> {
+    let mut script = script.into_bytes();
+    match additions(path) {
+        Some(lines) => script.extend(lines),
+        None => keep_copy_if_edited(path, outcome)?,
+    }
+    outcome.write_script(path, &script)
+}
+
+pub(super) fn remove_gate(path: &Path, outcome: &mut Outcome) -> Result<()> {
+    keep_copy_if_edited(path, outcome)?;
+    outcome.remove(path)
 }
 
 /// `slot` is the file name under which the shim runs.
@@ -70,9 +98,12 @@ pub(super) fn install(
         ));
     }
     link_neighbours(folder, &shelf);
-    keep_additions(&path, outcome)?;
-    let previous = format!("${{0%/*}}.pre-accord/{hook}");
-    outcome.write_script(&path, &shim.render(hook, BESIDE_HOOKS, &previous))
+    // lefthook has put it there, and refuses to install over a second one.
+    let stale = folder.join(format!("{hook}.old"));
+    if is_ours(&stale) {
+        remove_gate(&stale, outcome)?;
+    }
+    write_gate(&path, shim.render(hook, Place::Hooks), outcome)
 }
 
 /// Best effort: most hooks have no helpers.
@@ -99,8 +130,7 @@ pub(super) fn uninstall(folder: &Path, outcome: &mut Outcome) -> Result<()> {
         let slots = SUFFIXES.map(|suffix| folder.join(format!("{hook}{suffix}")));
         let ours: Vec<&PathBuf> = slots.iter().filter(|slot| is_ours(slot)).collect();
         for slot in &ours {
-            keep_additions(slot, outcome)?;
-            outcome.remove(slot)?;
+            remove_gate(slot, outcome)?;
         }
         let (shelved, home) = (shelf.join(hook.name()), ours.first().copied().unwrap_or(&slots[0]));
         if exists(&shelved) && exists(home) {

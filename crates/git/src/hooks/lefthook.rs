@@ -43,6 +43,18 @@ impl<'a> Settings<'a> {
         Self { top, values, yaml: Some((path, text)) }
     }
 
+    /// Whether the project has settings for lefthook.
+    pub(super) fn is_written(&self) -> bool {
+        self.yaml.is_some() || !self.values.is_null()
+    }
+
+    /// Whether accord belongs in these settings. lefthook is too slow to start for every ref,
+    /// unless the project has it do so anyway.
+    pub(super) fn should_call(&self, hook: Hook) -> bool {
+        let is_cheap = matches!(hook, Hook::PreMergeCommit | Hook::PrePush);
+        !self.values[hook.name()].is_null() || (is_cheap && self.yaml.is_some())
+    }
+
     /// Where lefthook looks for our script.
     pub(super) fn script(&self, hook: Hook) -> PathBuf {
         let custom = self.values["source_dir"].as_str().and_then(RepoPath::parse);
@@ -102,10 +114,7 @@ pub(super) fn install(
             "accord edits only block-style YAML; add `{entry}` under `{hook}` and `scripts` \
              yourself, and install again"
         );
-        Error::new(
-            format!("lefthook runs {hook}, and accord cannot add itself to its settings"),
-            help,
-        )
+        Error::new(format!("accord cannot add its {hook} hook to lefthook's settings"), help)
     };
     let top = repo.work_tree().ok_or_else(by_hand)?;
     let mut settings = Settings::read(top);

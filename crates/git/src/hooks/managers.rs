@@ -2,15 +2,16 @@
 //! its script by its own name, and all of them rewrite theirs on the next install.
 
 use std::fs;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::shim::{BESIDE_HOOKS, BY_ASKING_GIT, Shim, is_ours, opening};
-use super::{Hook, Outcome, lefthook, own_folder};
+use super::shim::{Shim, is_ours, opening};
+use super::{Hook, Outcome, entry, husky, lefthook};
 use crate::disk::write_script_in_work_tree;
 use crate::{Error, Repo, Result, write_in_work_tree};
 
 const BEGIN: &str = "# accord: begin";
-const END: &str = "# accord: end\n";
+const END: &str = "# accord: end";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Manager {
@@ -48,15 +49,16 @@ impl Manager {
 
     /// Whether the manager's shim at `path` leads to ours.
     pub(super) fn runs_gate(self, repo: &Repo, work_tree: &Path, path: &Path, hook: Hook) -> bool {
-        let calls_us = |script: PathBuf| {
-            read(&script).contains(BEGIN) && is_ours(&own_folder(repo).join(hook.name()))
-        };
+        let calls_us =
+            |script: PathBuf| read(&script).contains(BEGIN) && is_ours(&entry(repo, hook));
         match self {
             Self::PreCommit => {
                 let legacy = path.with_added_extension("legacy");
                 is_ours(&legacy) && crate::disk::is_executable(&legacy)
             }
-            Self::Husky => calls_us(husky_script(path.parent().unwrap_or(path), hook)),
+            Self::Husky => {
+                path.ancestors().nth(2).is_some_and(|folder| calls_us(husky::script(folder, hook)))
+            }
             Self::Lefthook => {
                 let settings = lefthook::Settings::read(work_tree);
                 settings.lists_script(hook) && calls_us(settings.script(hook))
@@ -80,8 +82,11 @@ pub(super) fn refuse_link(repo: &Repo, path: &Path) -> Result<()> {
     repo.work_tree().map_or(Ok(()), |top| crate::refuse_way_out(top, path))
 }
 
-fn husky_script(folder: &Path, hook: Hook) -> PathBuf {
-    folder.with_file_name(hook.name())
+/// The lines of `text` that call accord.
+fn call_within(text: &str) -> Option<Range<usize>> {
+    let start = text.find(BEGIN)?;
+    let last = start + text[start..].find(END)?;
+    Some(start..text[last..].find('\n').map_or(text.len(), |end| last + end + 1))
 }
 
 /// Puts the call to our shim at the top of a manager's script, below its `#!` line.
@@ -92,22 +97,20 @@ pub(super) fn add_call(
     shim: &Shim<'_>,
     outcome: &mut Outcome,
 ) -> Result<()> {
-    outcome.write_script(
-        &own_folder(repo).join(hook.name()),
-        &shim.render(hook, BESIDE_HOOKS, "''"),
-    )?;
     let text = if script.exists() {
         fs::read_to_string(script).map_err(|error| Error::io("read", script, error))?
     } else {
         String::new()
     };
-    if text.contains(BEGIN) {
+    let call = shim.scripts.managed.replace("@HOOK@", hook.name());
+    let top = text.find('\n').filter(|_| text.starts_with("#!")).map_or(0, |end| end + 1);
+    let lines = call_within(&text).unwrap_or(top..top);
+    if text[lines.clone()].lines().eq(call.lines()) {
         return Ok(());
     }
     refuse_link(repo, script)?;
-    let (shebang, rest) =
-        text.split_at(text.find('\n').filter(|_| text.starts_with("#!")).map_or(0, |end| end + 1));
-    let content = format!("{shebang}{}{rest}", shim.scripts.managed.replace("@HOOK@", hook.name()));
+    let mut content = text;
+    content.replace_range(lines, &call);
     // Lefthook makes its scripts executable, which would show as a change.
     if script.exists() {
         write_in_work_tree(repo.git_dir(), script, content.as_bytes())?
@@ -121,11 +124,8 @@ pub(super) fn add_call(
 
 pub(super) fn remove_call(repo: &Repo, script: &Path, outcome: &mut Outcome) -> Result<()> {
     let text = read(script);
-    let Some((before, after)) =
-        text.split_once(BEGIN).and_then(|(before, rest)| Some((before, rest.split_once(END)?.1)))
-    else {
-        return Ok(());
-    };
+    let Some(lines) = call_within(&text) else { return Ok(()) };
+    let (before, after) = (&text[..lines.start], &text[lines.end..]);
     outcome.changed = true;
     if before.is_empty() && after.is_empty() {
         outcome.remove(script)
@@ -140,45 +140,4 @@ pub(super) fn shown(repo: &Repo, path: &Path) -> String {
         .unwrap_or(path)
         .display()
         .to_string()
-}
-
-pub(super) fn install_under_husky(
-    repo: &Repo,
-    folder: &Path,
-    hooks: &[Hook],
-    shim: &Shim<'_>,
-    outcome: &mut Outcome,
-) -> Result<()> {
-    if !folder.is_dir() {
-        let message = format!(
-            "husky's hooks folder {} does not exist, so git runs no hook here",
-            shown(repo, folder)
-        );
-        return Err(Error::new(message, "run `npx husky`, then `accord hooks install`"));
-    }
-    for &hook in hooks.iter().rev() {
-        let slot = folder.join(hook.name());
-        // Husky has no shim for reference-transaction or pre-receive, and leaves ours alone.
-        if slot.exists() && !is_ours(&slot) {
-            add_call(repo, &husky_script(folder, hook), hook, shim, outcome)?;
-        } else {
-            outcome.write_script(&slot, &shim.render(hook, BY_ASKING_GIT, "''"))?;
-        }
-    }
-    if outcome.changed {
-        let note = "husky runs no hook in a new worktree or after `git clean -X`: there, run `npx \
-                    husky` and `accord hooks install`";
-        outcome.notes.push(note.into());
-    }
-    Ok(())
-}
-
-pub(super) fn uninstall(repo: &Repo, outcome: &mut Outcome) -> Result<()> {
-    let Some(top) = repo.work_tree() else { return Ok(()) };
-    let active = super::active_folder(repo, Some(top))?;
-    let husky = if Manager::is_husky_folder(&active) { active } else { top.join(".husky/_") };
-    Hook::ALL
-        .into_iter()
-        .try_for_each(|hook| remove_call(repo, &husky_script(&husky, hook), outcome))?;
-    lefthook::uninstall(repo, top, outcome)
 }

@@ -1,25 +1,24 @@
 //! Hooks in a folder that is not ours to write: shared between repositories, or in the work tree,
-//! where the change being judged could delete them.
+//! where the change being judged could delete them and a new work tree may lack them.
 //!
-//! This repository's `core.hooksPath` then points at a folder of ours, whose scripts run the
-//! hooks of the earlier one.
+//! An included file then points `core.hooksPath` at a folder of ours. Its scripts run the hooks of
+//! the folder that git would use otherwise, which they look up each time.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::managers::Manager;
-use super::shim::{BESIDE_HOOKS, Shim, is_gate, is_ours, quoted};
-use super::{Hook, Outcome, own_folder};
+use super::include::{self, quoted};
+use super::managers::{Manager, shown};
+use super::shim::{Place, Shim, is_gate, is_ours};
+use super::{Hook, Outcome, active_folder, chain, configured};
 use crate::{Error, Repo, Result};
 
 const HOOKS_PATH: &str = "core.hooksPath";
-/// The folder that git used before.
-const FORWARD_TO: &str = "accord.forwardHooksTo";
-/// This repository's own `core.hooksPath` from before, if it had one.
-const RESTORE: &str = "accord.restoreHooksPath";
+const FOLDER: &str = "accord-hooks-path";
+const CONFIG: &str = "accord-hooks-path/settings/config";
 
-/// Forwarded even if absent today, since a tracked folder may gain them.
-const USUAL: [&str; 14] = [
+/// Forwarded even if absent today, since the earlier folder may gain them.
+const USUAL: [&str; 23] = [
     "applypatch-msg",
     "pre-applypatch",
     "post-applypatch",
@@ -34,71 +33,55 @@ const USUAL: [&str; 14] = [
     "pre-auto-gc",
     "pre-merge-commit",
     "pre-push",
-];
-/// Forwarded only if present: these run often, or change what git does by being there.
-const RARE: [&str; 9] = [
-    "reference-transaction",
-    "post-index-change",
     "sendemail-validate",
     "pre-receive",
     "update",
-    "proc-receive",
     "post-receive",
     "post-update",
-    "push-to-checkout",
+    "p4-changelist",
+    "p4-prepare-changelist",
+    "p4-post-changelist",
+    "p4-pre-submit",
 ];
+/// Forwarded only if present: these run often, or change what git does by being there.
+const RARE: [&str; 4] =
+    ["reference-transaction", "post-index-change", "proc-receive", "push-to-checkout"];
 
-fn local(repo: &Repo, key: &str) -> Result<Option<String>> {
-    repo.git_optional(&["config", "--local", "--get", key])
+pub(super) fn folder(repo: &Repo) -> PathBuf {
+    repo.common_dir().join(FOLDER)
 }
 
-fn set(repo: &Repo, key: &str, value: &str) -> Result<()> {
-    repo.git(&["config", "--local", "--", key, value]).map(drop)
-}
-
-fn unset(repo: &Repo, key: &str) -> Result<()> {
-    if local(repo, key)?.is_some() {
-        repo.git(&["config", "--local", "--unset", key])?;
-    }
-    Ok(())
-}
-
-/// Whether `path` names our folder, here or where the repository lay before.
-fn is_our_folder(path: &str) -> bool {
-    Path::new(path).ends_with("accord-hooks")
-}
-
-fn points_at_us(repo: &Repo) -> Result<bool> {
-    Ok(local(repo, HOOKS_PATH)?.is_some_and(|path| is_our_folder(&path)))
-}
-
-/// The folder that git would use without accord. A relative path stays so: it means each work
-/// tree's own folder.
-fn earlier_folder(repo: &Repo) -> Result<String> {
+/// The user's own `core.hooksPath`, for all work trees.
+pub(super) fn earlier_setting(repo: &Repo) -> Result<Option<String>> {
     let all =
         repo.git_optional(&["config", "--show-scope", "--type=path", "--get-all", HOOKS_PATH])?;
     let all = all.unwrap_or_default();
-    let mut settings = all.lines().filter_map(|line| line.split_once('\t'));
-    let last = settings.rfind(|(_, path)| !is_our_folder(path));
-    if let Some((scope @ ("worktree" | "command"), path)) = last {
-        return Err(Error::new(
-            format!(
-                "{HOOKS_PATH} is set to {path} for this {scope} alone, so git would not run \
-                 accord's hooks"
-            ),
-            "move that setting to the repository's config, or unset it; `git config --show-origin \
-             core.hooksPath` says where it is",
-        ));
+    let settings = all.lines().filter_map(|line| line.split_once('\t'));
+    for (scope, path) in settings.rev().filter(|(_, path)| !path.ends_with(FOLDER)) {
+        if !matches!(scope, "worktree" | "command") {
+            return Ok(Some(path.to_owned()));
+        }
+        if !configured::runs(repo, repo.work_tree(), Hook::ReferenceTransaction)? {
+            return Err(Error::new(
+                format!(
+                    "{HOOKS_PATH} is set to {path} for this {scope} alone, so git would not run \
+                     accord's hooks"
+                ),
+                "move that setting to the repository's config, or unset it; `git config \
+                 --show-origin core.hooksPath` says where it is",
+            ));
+        }
     }
-    let was_local = points_at_us(repo)? && local(repo, RESTORE)?.is_some();
-    let recorded = if was_local { local(repo, FORWARD_TO)? } else { None };
-    Ok(recorded
-        .or(last.map(|(_, path)| path.to_owned()))
-        .unwrap_or_else(|| repo.common_dir().join("hooks").to_string_lossy().into_owned()))
+    Ok(None)
 }
 
-/// Where our script for the hook `name` goes. `None` if another tool, which followed
-/// `core.hooksPath` into our folder, has put a hook there.
+/// Whether a tool has followed `core.hooksPath` into our folder, and put a hook there.
+pub(super) fn has_foreign_hooks(repo: &Repo) -> bool {
+    let files = fs::read_dir(folder(repo)).into_iter().flatten().flatten();
+    files.map(|file| file.path()).any(|path| path.is_file() && !is_ours(&path))
+}
+
+/// Where our script for the hook `name` goes. `None` if another tool has put a hook there.
 fn slot(ours: &Path, name: &str) -> Option<PathBuf> {
     let mut path = ours.join(name);
     if Manager::owning(&path) == Some(Manager::PreCommit) {
@@ -107,60 +90,110 @@ fn slot(ours: &Path, name: &str) -> Option<PathBuf> {
     (path.symlink_metadata().is_err() || is_ours(&path)).then_some(path)
 }
 
+/// `earlier` is the folder that git would use without accord.
 pub(super) fn install(
     repo: &Repo,
-    active: &Path,
+    earlier: &Path,
     hooks: &[Hook],
     shim: &Shim<'_>,
     outcome: &mut Outcome,
 ) -> Result<()> {
-    let (ours, earlier) = (own_folder(repo), earlier_folder(repo)?);
-    let previous = |name: &str| quoted(&format!("{}/{name}", earlier.trim_end_matches('/')));
+    let ours = folder(repo);
     for &hook in hooks {
-        let path = slot(&ours, hook.name()).ok_or_else(|| {
-            Error::new(
-                format!("another {hook} hook has taken accord's place in {}", ours.display()),
-                format!("move it to {earlier}, whose hooks accord runs, and install again"),
-            )
-        })?;
-        outcome.write_script(&path, &shim.render(hook, BESIDE_HOOKS, &previous(hook.name())))?;
+        match slot(&ours, hook.name()) {
+            Some(path) => chain::write_gate(&path, shim.render(hook, Place::Redirect), outcome)?,
+            // Its settings call accord.
+            None if Manager::owning(&ours.join(hook.name())) == Some(Manager::Lefthook) => {}
+            None => {
+                return Err(Error::new(
+                    format!("another {hook} hook has taken accord's place in {}", ours.display()),
+                    format!(
+                        "move it to {}, whose hooks accord runs, and install again",
+                        shown(repo, earlier)
+                    ),
+                ));
+            }
+        }
     }
-    let on_disk = repo.work_tree().unwrap_or(repo.git_dir()).join(&earlier);
-    for name in USUAL.into_iter().chain(RARE.into_iter().filter(|name| on_disk.join(name).exists()))
+    for name in USUAL.into_iter().chain(RARE.into_iter().filter(|name| earlier.join(name).exists()))
     {
         if let Some(path) = slot(&ours, name).filter(|path| !is_gate(path)) {
-            let script = shim.scripts.forward.replace("@PREVIOUS@", &previous(name));
-            outcome.write_script(&path, script.as_bytes())?;
+            outcome.write_script(&path, shim.forward(name).as_bytes())?;
         }
     }
-    if !points_at_us(repo)? {
-        match local(repo, HOOKS_PATH)? {
-            Some(own) => set(repo, RESTORE, &own)?,
-            None => unset(repo, RESTORE)?,
+    write_settings(repo, outcome)?;
+    let _ = fs::remove_file(ours.join("settings/earlier"));
+    if active_folder(repo, None)? != ours {
+        // The last setting counts, and another include may have come after ours.
+        if !include::remove(repo, CONFIG, outcome)? {
+            outcome.notes.push(format!(
+                "{HOOKS_PATH} now leads to {}; the hooks in {}, which accord leaves untouched, \
+                 run from there",
+                shown(repo, &ours),
+                shown(repo, earlier)
+            ));
         }
-        outcome.notes.push(format!(
-            "git took its hooks from {earlier}, which accord leaves untouched; this repository's \
-             {HOOKS_PATH} now points at {}, which runs them too",
-            ours.display()
-        ));
-    }
-    if local(repo, FORWARD_TO)?.as_ref() != Some(&earlier) {
-        set(repo, FORWARD_TO, &earlier)?;
-    }
-    if active != ours {
-        set(repo, HOOKS_PATH, &ours.to_string_lossy())?;
-        outcome.changed = true;
+        include::add(repo, CONFIG, outcome)?;
     }
     Ok(())
 }
 
-/// Empties our folder of our own scripts, and keeps what other tools have put there.
-pub(super) fn remove_folder(repo: &Repo, outcome: &mut Outcome) -> Result<()> {
-    let ours = own_folder(repo);
-    for entry in fs::read_dir(&ours).into_iter().flatten().flatten() {
-        if is_ours(&entry.path()) {
-            outcome.remove(&entry.path())?;
-        }
+/// Only a full path leads to our folder from every work tree. It counts while the repository is
+/// where it was; after a move, a relative one keeps the main work tree gated.
+fn write_settings(repo: &Repo, outcome: &mut Outcome) -> Result<()> {
+    let (ours, common) = (folder(repo), repo.common_dir());
+    let place = common.to_string_lossy();
+    let mut pattern = String::new();
+    for letter in place.chars() {
+        pattern.extend(matches!(letter, '*' | '?' | '[' | '\\').then_some('\\'));
+        pattern.push(letter);
+    }
+    // A linked work tree is better off with the user's own setting than with a path to nowhere.
+    let (main_tree, relative) = match repo.work_tree().filter(|_| repo.git_dir() == common) {
+        _ if common.ends_with(".git") => ("**/.git", Path::new(".git").join(FOLDER)),
+        Some(top) => ("**", relative_to(top, &ours)),
+        None => ("**", FOLDER.into()),
+    };
+    let hooks_path =
+        |path: &Path| format!("[core]\n\thooksPath = {}\n", quoted(&path.to_string_lossy()));
+    let include_if = |pattern: &str, file: &str| {
+        format!("[includeIf {}]\n\tpath = {file}\n", quoted(&format!("gitdir:{pattern}")))
+    };
+    let config = include_if(main_tree, "relative")
+        + &include_if(&pattern, "absolute")
+        + &include_if(&format!("{pattern}/worktrees/"), "absolute");
+    for (name, text) in [
+        ("relative", hooks_path(&relative)),
+        ("absolute", hooks_path(&ours)),
+        ("config", config),
+        ("place", format!("{place}\n")),
+    ] {
+        outcome.write_file(&ours.join("settings").join(name), &text)?;
+    }
+    Ok(())
+}
+
+fn relative_to(start: &Path, path: &Path) -> PathBuf {
+    let shared = start.iter().zip(path).take_while(|(one, other)| one == other).count();
+    let up = start.iter().skip(shared).map(|_| "..".as_ref());
+    up.chain(path.iter().skip(shared)).collect()
+}
+
+/// For our scripts to call when they find that the repository was moved or copied.
+pub fn follow_move(repo: &Repo) -> Result<()> {
+    if folder(repo).is_dir() { write_settings(repo, &mut Outcome::default()) } else { Ok(()) }
+}
+
+/// Keeps what other tools have put in our folder.
+pub(super) fn uninstall(repo: &Repo, outcome: &mut Outcome) -> Result<()> {
+    if include::remove(repo, CONFIG, outcome)? {
+        outcome.notes.push(format!("{HOOKS_PATH} is as it was before"));
+    }
+    let ours = folder(repo);
+    outcome.remove(&ours.join("settings"))?;
+    let files: Vec<_> = fs::read_dir(&ours).into_iter().flatten().flatten().collect();
+    for path in files.iter().map(|file| file.path()).filter(|path| is_ours(path)) {
+        chain::remove_gate(&path, outcome)?;
     }
     if fs::remove_dir(&ours).is_err() && ours.exists() {
         outcome.notes.push(format!(
@@ -169,16 +202,4 @@ pub(super) fn remove_folder(repo: &Repo, outcome: &mut Outcome) -> Result<()> {
         ));
     }
     Ok(())
-}
-
-pub(super) fn uninstall(repo: &Repo, outcome: &mut Outcome) -> Result<()> {
-    if points_at_us(repo)? {
-        match local(repo, RESTORE)? {
-            Some(own) => set(repo, HOOKS_PATH, &own)?,
-            None => unset(repo, HOOKS_PATH)?,
-        }
-        outcome.changed = true;
-        outcome.notes.push(format!("{HOOKS_PATH} is as it was before"));
-    }
-    [FORWARD_TO, RESTORE].into_iter().try_for_each(|key| unset(repo, key))
 }

@@ -8,8 +8,8 @@ use super::Hook;
 use crate::{Repo, Result, write_atomically};
 
 const MARK: &str = "# accord-hook ";
-/// How every shim that runs the gate ends.
-pub(super) const LAST_LINE: &[u8] = b"\nexit 0\n";
+/// Ends each shim that runs the gate.
+pub(super) const LAST_LINE: &str = "# accord: lines that you add below run after the gate\n";
 
 /// The files of `hooks/`, which the root package embeds.
 pub struct Scripts {
@@ -18,6 +18,9 @@ pub struct Scripts {
     pub pre_push: &'static str,
     pub reference_transaction: &'static str,
     pub pre_receive: &'static str,
+    pub entry: &'static str,
+    pub configured: &'static str,
+    pub redirect: &'static str,
     pub forward: &'static str,
     pub managed: &'static str,
 }
@@ -27,30 +30,46 @@ pub(super) struct Shim<'a> {
     pub(super) protected: &'a [String],
 }
 
-/// How a shim finds accord's state. Never by a fixed path, so that a repository can be moved.
-pub(super) const BESIDE_HOOKS: &str = "${0%/*}/../accord";
-pub(super) const BY_ASKING_GIT: &str = "$(git rev-parse --git-common-dir)/accord";
+/// Where a shim lies. Each is a folder of the git directory, so a shim finds accord's state by a
+/// relative path, and the repository can be moved.
+#[derive(Clone, Copy)]
+pub(super) enum Place {
+    /// Git's own hooks folder.
+    Hooks,
+    /// The folder that we point `core.hooksPath` at.
+    Redirect,
+    /// The folder that git's config and the hook managers call.
+    Entry,
+}
 
 impl Shim<'_> {
-    /// `state` and `previous` are shell words.
-    pub(super) fn render(&self, hook: Hook, state: &str, previous: &str) -> Vec<u8> {
-        let body = match hook {
+    pub(super) fn render(&self, hook: Hook, place: Place) -> String {
+        let gate = match hook {
             Hook::PreMergeCommit => self.scripts.pre_merge_commit,
             Hook::PrePush => self.scripts.pre_push,
             Hook::ReferenceTransaction => self.scripts.reference_transaction,
             Hook::PreReceive => self.scripts.pre_receive,
         };
+        let place = match place {
+            Place::Hooks => "",
+            Place::Redirect => self.scripts.redirect,
+            Place::Entry => self.scripts.entry,
+        };
         let patterns: Vec<String> =
             filter_patterns(self.protected).map(|pattern| quoted(&pattern)).collect();
-        let filled = (self.scripts.common.replace("@HOOK@", hook.name()).replace("@STATE@", state))
-            .replace("@PROTECTED@", &patterns.join(" "))
-            .replace("@PREVIOUS@", previous);
-        (filled + body).into_bytes()
+        let script = self.scripts.common.replace("@PLACE@", place).replace("@GATE@", gate);
+        script.replace("@HOOK@", hook.name()).replace("@PROTECTED@", &patterns.join(" "))
+            + LAST_LINE
+    }
+
+    /// A script that only runs the earlier folder's hook `name`.
+    pub(super) fn forward(&self, name: &str) -> String {
+        self.scripts.forward.replace("@PLACE@", self.scripts.redirect).replace("@HOOK@", name)
     }
 }
 
 /// One shell word that stands for exactly `text`.
-pub(super) fn quoted(text: &str) -> String {
+fn quoted(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
 }
 

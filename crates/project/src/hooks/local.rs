@@ -4,7 +4,7 @@ use accord_formats::config::Strictness;
 use accord_gate::Selection;
 use accord_git::{CommitInfo, Files, Oid, Operation, Repo};
 
-use super::{Session, Stance, commit_or_none, recover};
+use super::{Session, Stance, commit_or_none, ignored, recover};
 use crate::hearing::{Hearing, Venue};
 use crate::policy::{Policy, Protection, nearest, remember_tip, tips_seen};
 use crate::prove::landings;
@@ -139,6 +139,10 @@ fn source_branches(repo: &Repo, commits: &[Oid]) -> Result<Vec<String>> {
 pub(super) fn before_update(session: &mut Session<'_>, line: &str) -> Result<()> {
     let repo = session.repo;
     let [_, new, name] = line.split(' ').collect::<Vec<_>>()[..] else { return Ok(()) };
+    if name == "ORIG_HEAD" {
+        ignored::at_orig_head(session, new);
+        return Ok(());
+    }
     let Some(name) = name.strip_prefix("refs/heads/") else { return Ok(()) };
     let Some(target) = Target::find(session, name)? else { return Ok(()) };
     if let Some(other) = new.strip_prefix("ref:") {
@@ -169,6 +173,9 @@ pub(super) fn before_update(session: &mut Session<'_>, line: &str) -> Result<()>
     if !session.run.rulings.last().is_some_and(super::Ruling::refuses) {
         remember_tip(repo, name, new);
         session.note_patterns(new);
+        if target.current != Some(new) {
+            ignored::after_landing(session);
+        }
     }
     Ok(())
 }
@@ -209,6 +216,7 @@ fn judge_update(session: &mut Session<'_>, target: &Target<'_>, new: &CommitInfo
     let ruling = session.rule(target.name, hearing.judge(repo), stance);
     if ruling.refuses() {
         ruling.way_back = recover::after_refusal(repo, &operation, Some(new.id))?;
+        ignored::after_refusal(session, &operation, target.current.map(|before| (before, new.id)));
     } else if let Some(before) = target.current.filter(|_| wants_proof && !is_direct)
         && operation != Operation::Merge
     {
@@ -233,6 +241,7 @@ pub(super) fn before_merge_commit(session: &mut Session<'_>) -> Result<()> {
     let ruling = session.rule(&name, hearing.judge(repo), stance);
     if ruling.refuses() {
         ruling.way_back = recover::after_refusal(repo, &Operation::Merge, None)?;
+        ignored::after_refusal(session, &Operation::Merge, None);
     } else {
         session.run.rulings.clear();
     }

@@ -1,8 +1,11 @@
-//! `hooks install | uninstall | status | recover`, and what the hooks decide when git runs them.
+//! What the hooks decide when git runs them.
 
+mod ignored;
 mod local;
+mod notice;
 mod push;
 mod recover;
+mod setup;
 
 use std::fs::OpenOptions;
 use std::io::Write;
@@ -12,99 +15,13 @@ use accord_formats::config::Mode;
 use accord_formats::one_line;
 pub use accord_git::hooks::{Hook, HookState, HookStatus, Outcome};
 use accord_git::{Oid, Repo, hooks};
+pub use ignored::Ignored;
+pub use notice::{decline_unless_installed, notice};
 pub use recover::{Recovered, WayBack, recover};
-use xshell::{Shell, cmd};
+pub use setup::{Adoption, PROBE_ANSWER, Status, adopt, follow_move, install, status, uninstall};
 
 use crate::policy::{Policy, Protection};
 use crate::{Error, Judgement, Project, Result};
-
-/// What `accord hook probe` prints.
-pub const PROBE_ANSWER: &str = "accord hook 1";
-
-pub fn install(project: &Project, on_server: bool) -> Result<Outcome> {
-    let repo = &project.repo;
-    let settings = if on_server { None } else { Some(project.on_disk()?.1) };
-    let program = std::env::current_exe().map_err(|error| {
-        Error::cannot(
-            format!("cannot find accord's own program: {error}"),
-            "run it by its full path",
-        )
-    })?;
-    // The program may be someone's xtask, which must hand `hook` on to accord.
-    let answer = Shell::new()
-        .and_then(|shell| cmd!(shell, "{program} hook probe").quiet().ignore_stderr().read());
-    if answer.ok().as_deref() != Some(PROBE_ANSWER) {
-        let help = "pass every command that it does not know to `accord::run`, or install the \
-                    hooks with the `accord` program";
-        return Err(Error::cannot(
-            format!(
-                "{} does not pass `hook` on to accord, so the hooks could not use it",
-                program.display()
-            ),
-            help,
-        ));
-    }
-    // A first accord.toml has not landed yet, and it is what says which branch it will land on.
-    let mut patterns = Protection::find(repo, None)?.patterns();
-    patterns.extend(
-        settings.iter().flat_map(|settings| settings.gate.protected.written()).map(str::to_owned),
-    );
-    if on_server && let [Some(head)] = repo.resolve(["HEAD"])? {
-        patterns.extend(
-            Policy::at(repo, Some(head))?.config.gate.protected.written().map(str::to_owned),
-        );
-    }
-    patterns.sort();
-    patterns.dedup();
-    let wanted: &[Hook] = if on_server { &[Hook::PreReceive] } else { &Hook::LOCAL };
-    let outcome = hooks::install(repo, wanted, &project.assets.scripts, &program, &patterns)?;
-
-    let is_here = |one: &&HookStatus| {
-        wanted.contains(&one.hook) && (on_server || one.work_tree.as_deref() == repo.work_tree())
-    };
-    match hooks::status(repo)?.iter().filter(is_here).find_map(|one| match &one.state {
-        HookState::Displaced(why) => Some((one.hook, why)),
-        _ => None,
-    }) {
-        Some((hook, why)) => Err(Error::refused(
-            format!("{hook} was written, but git will not run it: {why}"),
-            "see `git config --show-origin core.hooksPath`",
-        )),
-        None => Ok(outcome),
-    }
-}
-
-pub fn uninstall(project: &Project) -> Result<Outcome> {
-    Ok(hooks::uninstall(&project.repo)?)
-}
-
-pub struct Status {
-    pub hooks: Vec<HookStatus>,
-    pub binary: PathBuf,
-    pub has_binary: bool,
-    pub protected: Vec<String>,
-    /// The log of `ACCORD_SKIP`, and how many lines it has.
-    pub skipped: (PathBuf, usize),
-}
-
-impl Status {
-    pub fn is_healthy(&self) -> bool {
-        self.has_binary && self.hooks.iter().all(|one| matches!(one.state, HookState::Active(_)))
-    }
-}
-
-pub fn status(project: &Project) -> Result<Status> {
-    let repo = &project.repo;
-    let (binary, log) = (hooks::binary(repo), skip_log(repo));
-    let skips = std::fs::read_to_string(&log).unwrap_or_default().lines().count();
-    Ok(Status {
-        hooks: hooks::status(repo)?,
-        has_binary: hooks::has_binary(repo),
-        binary,
-        protected: Protection::find(repo, None)?.patterns(),
-        skipped: (log, skips),
-    })
-}
 
 /// A hook's answer for one protected branch.
 pub struct Ruling {
@@ -147,6 +64,7 @@ pub struct HookRun {
     pub rulings: Vec<Ruling>,
     /// The branches that `ACCORD_SKIP` let through unjudged.
     pub skipped: Vec<String>,
+    pub ignored: Vec<Ignored>,
 }
 
 /// One call of a hook, and what it has decided so far.

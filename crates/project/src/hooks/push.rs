@@ -73,6 +73,8 @@ fn rule_on(session: &mut Session<'_>, push: &Push<'_>) -> Result<()> {
     let policy = if push.known_old().is_some() { at_tip } else { push.policy()? };
     let stance = Stance::under(&policy);
     let outcome = match push.new {
+        // A hook is not told whether the push is forced. A plain one would fail in any case.
+        Some(_) if push.old != push.known_old() => Err(push.fetch_first()),
         Some(new) => push.judge(new, policy),
         None => Err(Error::refused(
             format!("{} is protected, and a push may not delete it", push.branch),
@@ -93,6 +95,15 @@ impl Push<'_> {
     /// The remote's tip may never have been fetched.
     fn known_old(&self) -> Option<Oid> {
         self.old.filter(|tip| self.repo.has_commit(*tip))
+    }
+
+    fn fetch_first(&self) -> Error {
+        // A URL may have a password in it.
+        let remote = self.remote.filter(|name| !name.contains([':', '@'])).unwrap_or("URL");
+        Error::refused(
+            format!("the remote's {} has commits that this clone lacks", self.branch),
+            format!("fetch first, with `git fetch {remote} {}`, and merge or rebase", self.branch),
+        )
     }
 
     fn is_on_receiver(&self, branch: &Branch) -> bool {
@@ -147,9 +158,7 @@ impl Push<'_> {
             None => name.to_owned(),
         };
         if self.old.is_some() {
-            let tip = self.known_old();
-            let hint = if tip.is_none() { " (run `git fetch` to get its tip)" } else { "" };
-            return Ok(Target { tip, label: Some(label(self.branch) + hint) });
+            return Ok(Target { tip: self.old, label: Some(label(self.branch)) });
         }
         let mut others = self.protected_branches()?;
         others.retain(|other| self.is_on_receiver(other) && other.name != self.branch);

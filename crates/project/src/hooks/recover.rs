@@ -164,6 +164,7 @@ pub fn recover(project: &Project) -> Result<Option<Recovered>> {
         if matches!(undo, Undo::PutBack(_) | Undo::Unsquash { .. }) {
             repo.forget_pending_commit()?;
         }
+        repo.restore_ignored()?;
         recovered = Some(Recovered { kept });
     }
     let _ = fs::remove_file(record_file(repo));

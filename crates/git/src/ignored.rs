@@ -1,0 +1,163 @@
+//! A merge writes over ignored files without asking, and undoing it deletes them. So they are
+//! saved first, as hard links where the disk allows: git replaces a file, and never edits it.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use accord_formats::RepoPath;
+use accord_gate::Snapshot;
+use git2::Oid;
+
+use crate::{Disk, Error, Files, Repo, Result};
+
+/// In the work tree's git directory. The hook looks for this name.
+const SAVED: &str = "accord-ignored";
+
+/// Files of the user's that are safe in `folder`, under their own paths.
+pub struct Copies {
+    pub paths: Vec<RepoPath>,
+    pub folder: PathBuf,
+}
+
+impl Repo {
+    fn saved_folder(&self) -> PathBuf {
+        self.git_dir().join(SAVED)
+    }
+
+    /// Each saved file's path, its copy, and its place in the work tree.
+    fn saved(&self) -> Result<Vec<(RepoPath, PathBuf, PathBuf)>> {
+        let folder = self.saved_folder();
+        let Some(top) = self.work_tree().filter(|_| folder.is_dir()) else { return Ok(Vec::new()) };
+        let listing = Disk(self.git_dir().to_owned()).list(&RepoPath::listed(SAVED));
+        let listing = listing.map_err(|error| Error::io("list", &folder, error.0))?;
+        let paths = listing.iter().filter_map(|path| Some(path.as_str().split_once('/')?.1));
+        Ok(paths.map(|path| (RepoPath::listed(path), folder.join(path), top.join(path))).collect())
+    }
+
+    /// The paths that `incoming` has and `head` lacks.
+    fn added(&self, head: Oid, incoming: Oid) -> Result<Vec<RepoPath>> {
+        let (head, mut added) = (Files::of_commit(self, head)?, Vec::new());
+        for path in Files::of_commit(self, incoming)?.changed_from(&head)? {
+            let is_tracked =
+                head.has(&path).map_err(|error| Error::new(error.0, "run `git fsck`"))?;
+            added.extend((!is_tracked).then_some(path));
+        }
+        Ok(added)
+    }
+
+    /// Saves the ignored files that are in the way of merging `incoming` into `head`.
+    pub fn save_ignored(&self, head: Oid, incoming: Oid) -> Result<()> {
+        let Some(top) = self.work_tree() else { return Ok(()) };
+        let tracked = Files::of_commit(self, head)?;
+        let changed = Files::of_commit(self, incoming)?.changed_from(&tracked)?;
+        let taken: BTreeSet<RepoPath> =
+            changed.iter().filter_map(|path| in_the_way(top, path)).collect();
+        // Most merges end here, without a call of git.
+        let is_own = |path: &&RepoPath| {
+            top.join(path.as_str()).is_dir() || !tracked.has(path).unwrap_or_default()
+        };
+        let taken: Vec<&RepoPath> = taken.iter().filter(is_own).collect();
+        // Few enough for one command line.
+        for paths in taken.chunks(200) {
+            for path in self.ignored_files(paths)? {
+                let (own, copy) =
+                    (top.join(path.as_str()), self.saved_folder().join(path.as_str()));
+                // Git lists a repository of its own as one folder, and does not replace that.
+                if !path.as_str().ends_with('/') && copy.symlink_metadata().is_err() {
+                    link(&own, &copy).map_err(|error| Error::io("save", &own, error))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Puts back each saved file whose place is free.
+    pub fn restore_ignored(&self) -> Result<Vec<RepoPath>> {
+        let (Some(top), saved) = (self.work_tree(), self.saved()?) else { return Ok(Vec::new()) };
+        let (count, mut restored) = (saved.len(), Vec::new());
+        for (path, copy, own) in saved {
+            if in_the_way(top, &path).is_none() {
+                move_file(&copy, &own)?;
+                restored.push(path);
+            }
+        }
+        if restored.len() == count {
+            self.remove_saved_folder()?;
+        }
+        Ok(restored)
+    }
+
+    /// The saved files that something else has replaced in the work tree.
+    pub fn replaced_ignored(&self) -> Result<Option<Copies>> {
+        let replaced = self.saved()?.into_iter().filter(|(_, copy, own)| !is_same(copy, own));
+        let paths: Vec<RepoPath> = replaced.map(|(path, ..)| path).collect();
+        Ok((!paths.is_empty()).then(|| Copies { paths, folder: self.saved_folder() }))
+    }
+
+    /// The merge is over. What it has replaced moves to a folder where it stays for good.
+    pub fn keep_replaced_ignored(&self) -> Result<Option<Copies>> {
+        let mut replaced = self.replaced_ignored()?;
+        if let Some(Copies { paths, folder }) = &mut replaced {
+            let kept = self.state_dir().join("replaced");
+            let mut folders = (1_u32..).map(|number| kept.join(number.to_string()));
+            let free = folders.find(|folder| !folder.exists()).unwrap_or_default();
+            for path in paths.iter().map(RepoPath::as_str) {
+                move_file(&folder.join(path), &free.join(path))?;
+            }
+            *folder = free;
+        }
+        self.remove_saved_folder()?;
+        Ok(replaced)
+    }
+
+    fn remove_saved_folder(&self) -> Result<()> {
+        match fs::remove_dir_all(self.saved_folder()) {
+            Err(error) if error.kind() != ErrorKind::NotFound => {
+                Err(Error::io("remove", &self.saved_folder(), error))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The ignored paths at which going from `before` to `after` has written a file.
+    pub fn ignored_and_added(&self, before: Oid, after: Oid) -> Result<Vec<RepoPath>> {
+        self.ignored_among(&self.added(before, after)?)
+    }
+}
+
+/// What git must remove to write `path`: whatever is there, or a file where it needs a folder.
+fn in_the_way(top: &Path, path: &RepoPath) -> Option<RepoPath> {
+    let mut reached = RepoPath::listed("");
+    for part in path.parts() {
+        reached = reached.join(part);
+        if !top.join(reached.as_str()).symlink_metadata().ok()?.is_dir() {
+            break;
+        }
+    }
+    Some(reached)
+}
+
+fn is_same(one: &Path, other: &Path) -> bool {
+    let size = |path: &Path| path.symlink_metadata().map(|about| about.len()).ok();
+    if one.is_symlink() || other.is_symlink() {
+        return fs::read_link(one).ok() == fs::read_link(other).ok();
+    }
+    size(one) == size(other) && fs::read(one).is_ok_and(|bytes| fs::read(other).ok() == Some(bytes))
+}
+
+fn link(from: &Path, to: &Path) -> io::Result<()> {
+    to.parent().map_or(Ok(()), fs::create_dir_all)?;
+    #[cfg(unix)]
+    if let Ok(target) = fs::read_link(from) {
+        return std::os::unix::fs::symlink(target, to);
+    }
+    fs::hard_link(from, to).or_else(|_| fs::copy(from, to).map(drop))
+}
+
+fn move_file(from: &Path, to: &Path) -> Result<()> {
+    link(from, to)
+        .and_then(|()| fs::remove_file(from))
+        .map_err(|error| Error::io("move", from, error))
+}

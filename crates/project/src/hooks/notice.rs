@@ -1,0 +1,62 @@
+//! Telling the user that the gate is off, whichever command they run.
+
+use accord_formats::config::CONFIG_FILE;
+use accord_git::Repo;
+use accord_git::hooks::{self, Hook, HookState};
+
+use crate::agents::enclosing_run;
+use crate::{Project, Result, Warning};
+
+/// The git setting that is false in a clone whose user wants no hooks.
+const WANTED: &str = "accord.hooks";
+/// One of these is set in a CI job.
+const CI: [&str; 6] =
+    ["CI", "GITHUB_ACTIONS", "GITLAB_CI", "JENKINS_URL", "TF_BUILD", "TEAMCITY_VERSION"];
+
+fn uses_accord(repo: &Repo) -> bool {
+    repo.work_tree().is_some_and(|top| top.join(CONFIG_FILE).exists())
+}
+
+pub(super) fn is_declined(repo: &Repo) -> Result<bool> {
+    Ok(repo.switch(WANTED)? == Some(false))
+}
+
+pub(super) fn accept(repo: &Repo) -> Result<()> {
+    Ok(repo.set_local(WANTED, None)?)
+}
+
+/// After a command that leaves the hooks out on purpose, so that no later one warns of it.
+pub fn decline_unless_installed(project: &Project) -> Result<()> {
+    let repo = &project.repo;
+    if uses_accord(repo) && !hooks::has_binary(repo) {
+        repo.set_local(WANTED, Some("false"))?;
+    }
+    Ok(())
+}
+
+/// `None` while the gate is on or is not meant to be, and if that cannot be told.
+pub fn notice(project: &Project) -> Option<Warning> {
+    let repo = &project.repo;
+    let gap = uses_accord(repo).then(|| hooks::first_gap(repo).ok())???;
+    let is_run = enclosing_run().is_some()
+        || repo.current_branch().ok()?.is_some_and(|name| name.starts_with("accord/"));
+    let is_ci = CI.iter().any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()));
+    match gap.state {
+        _ if is_run => None,
+        HookState::Displaced(why) => {
+            let route = if gap.hook == Hook::PrePush { "pushes" } else { "merges" };
+            Some(Warning::new(
+                format!(
+                    "the gate is off for {route}: git does not run the {} hook, as {why}",
+                    gap.hook
+                ),
+                "run `accord hooks install`",
+            ))
+        }
+        _ if is_ci || is_declined(repo).ok()? => None,
+        _ => Some(Warning::new(
+            "the gate is off: this clone does not have accord's git hooks",
+            format!("run `accord hooks install`, or `git config {WANTED} false` to do without"),
+        )),
+    }
+}
