@@ -175,3 +175,21 @@ fn a_prd_with_nothing_to_derive_gives_a_refused_spec_and_never_empties_one() {
     repo.gate("").refuses("placeholder");
     repo.accord("spec generate nothing").exits(2).says("no spec or PRD");
 }
+
+#[test]
+fn a_persons_scenario_outlives_its_criterion_as_text() {
+    let repo = Sandbox::repo();
+    let prd = "wiki/plans/shelf-2026-01-31.md";
+    repo.write(
+        prd,
+        "# Shelf\n\n## Acceptance criteria\n\n- It stands.\n- Books fit.\n- No wobble.\n",
+    );
+    repo.accord("spec generate shelf").ok();
+    let spec = "wiki/specs/shelf.md";
+    repo.edit(spec, "Then Books fit.", "Given an atlas\n    Then it fits upright");
+    repo.edit(prd, "- Books fit.\n- No wobble.\n", "");
+    repo.accord("spec generate shelf").ok().says("removed AC-002, AC-003");
+    assert!(repo.read(spec).contains("it fits upright") && !repo.read(spec).contains("wobble"));
+    repo.accord("spec check shelf").ok().never_says("AC-002");
+    repo.accord("spec generate shelf").ok().says("up to date");
+}

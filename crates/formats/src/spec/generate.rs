@@ -77,12 +77,7 @@ impl Regenerator<'_> {
     fn apply(&mut self, pair: Pair<'_>) {
         let (id, asked) = match pair {
             Pair::Own(_) => return,
-            Pair::Withdrawn(row) => {
-                self.remove_line(&row.id_span);
-                // A scenario with no criterion is an error, so a person's own goes with its row.
-                let orphans = self.spec.scenarios_of(row.id).filter(|one| one.criteria.len() == 1);
-                return orphans.for_each(|scenario| self.remove_paragraph(&scenario.extent));
-            }
+            Pair::Withdrawn(row) => return self.withdraw(row),
             Pair::Same(row, asked) | Pair::Edited(row, asked) => {
                 if self.spec.has_other_stories(row.id, asked) {
                     self.renew(row, asked);
@@ -113,18 +108,31 @@ impl Regenerator<'_> {
         id
     }
 
+    /// A scenario with no criterion is an error, so a person's own is kept as plain text.
+    fn withdraw(&mut self, row: &Criterion) {
+        self.remove_line(&row.id_span);
+        for scenario in self.spec.scenarios_of(row.id).filter(|one| one.criteria.len() == 1) {
+            self.remove_paragraph(&scenario.extent);
+            if !self.is_generated(row, scenario) && scenario.stand_ins.is_empty() {
+                let said = fenced(self.text.slice(&scenario.extent), "text");
+                self.appendix.push_str(&format!("## No longer asked for\n\n{said}\n\n"));
+            }
+        }
+    }
+
+    fn is_generated(&self, row: &Criterion, scenario: &Scenario) -> bool {
+        let steps = key(&scenario.steps.join(" "));
+        scenario.criteria.len() == 1
+            && (steps == key(&format!("Then {}", row.requirement))
+                || self.spec.mark(row.id).is_some_and(|mark| mark.stories.contains(&steps)))
+    }
+
     /// What was shown for the old wording says nothing of the new.
     fn renew(&mut self, row: &Criterion, asked: &Asked) {
         self.splices.extend(edit::set_status(self.text, row, CriterionStatus::NotImplemented));
         self.splices.extend(edit::set_evidence(self.text, row, &[]));
-        let is_generated = |scenario: &&Scenario| {
-            let steps = key(&scenario.steps.join(" "));
-            scenario.criteria.len() == 1
-                && (steps == key(&format!("Then {}", row.requirement))
-                    || self.spec.mark(row.id).is_some_and(|mark| mark.stories.contains(&steps)))
-        };
         let mut generated: Vec<&Scenario> =
-            self.spec.scenarios_of(row.id).filter(is_generated).collect();
+            self.spec.scenarios_of(row.id).filter(|it| self.is_generated(row, it)).collect();
         let has_own = self.spec.scenarios_of(row.id).count() > generated.len();
         if !has_own || !asked.stories.is_empty() {
             let new = gherkin(row.id, asked);
