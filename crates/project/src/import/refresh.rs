@@ -1,29 +1,22 @@
 //! Importing again: the PRD, the spec and the wishes follow the plan, and a person's text stays.
 
-use accord_formats::plan::{Receipt, body_of};
+use accord_formats::plan::body_of;
 use accord_formats::prd::{Gist, Prd};
 use accord_formats::spec::Spec;
 use accord_formats::{RepoPath, Slug};
-use accord_gate::{Document, Import, Snapshot, read_text};
+use accord_gate::{Document, Import, read_text};
 
-use super::writer::{Input, Writer, checked_prd, summary};
+use super::writer::{Earlier, Input, Writer, checked_prd, summary};
 use super::{Imported, Outcome};
 use crate::generate::{self, Changes};
 use crate::{Error, Result, expect, gate};
 
 impl Writer<'_> {
-    pub(super) fn refresh(
-        &self,
-        input: &Input<'_>,
-        old: &Document<Prd>,
-        receipt: &Receipt,
-    ) -> Result<Imported> {
-        let (project, editor) = (self.project, self.editor);
-        let index = editor.disk.spec_index(&editor.layout)?;
-        let spec = index.into_iter().find(|spec| spec.prd.as_ref() == Some(&old.path));
-        let spec = spec.map(|spec| spec.path);
+    pub(super) fn refresh(&self, input: &Input<'_>, earlier: &Earlier) -> Result<Imported> {
+        let (project, editor, spec) = (self.project, self.editor, earlier.spec.clone());
+        let old = &Document::<Prd>::new(&earlier.path, earlier.text.clone());
         let slug = Slug::from_file_stem(spec.as_ref().unwrap_or(&old.path).stem());
-        let prd = self.refreshed_prd(input, old, receipt)?;
+        let prd = self.refreshed_prd(input, old, earlier)?;
         let (mut files, mut changes) = (Vec::new(), Changes::default());
         if prd.text.as_str() != old.text.as_str() {
             files.push((prd.path.clone(), prd.text.as_str().to_owned()));
@@ -52,12 +45,11 @@ impl Writer<'_> {
         &self,
         input: &Input<'_>,
         old: &Document<Prd>,
-        receipt: &Receipt,
+        earlier @ Earlier { receipt, location, .. }: &Earlier,
     ) -> Result<Document<Prd>> {
         let fresh = self.render(input, old.parsed.task.as_ref())?;
         let mut now = input.receipt(&fresh);
         // Whatever a person has listed beside the plan's own files stays listed.
-        let location = receipt.location(&old.text);
         let is_own = |name: &&String| {
             let path = RepoPath::listed(*name);
             location.as_ref().is_some_and(|it| path.is_within(it.path()))
@@ -68,11 +60,11 @@ impl Writer<'_> {
         now.sources.extend(added);
         let own = body_of(&old.text).unwrap_or_default();
         let body = if receipt.source_digest != now.source_digest {
-            self.merged(input, old, receipt, &body_of(&fresh).unwrap_or_default())?
+            self.merged(input, old, earlier, &body_of(&fresh).unwrap_or_default())?
         } else if receipt.terms().is_some_and(|terms| Some(terms) != now.terms())
             || (location.is_some()
                 && input.main.path.is_some()
-                && self.source_of(&old.path, &old.text, input.main)?.is_none())
+                && self.source_of(earlier, input.main)?.is_none())
         {
             own
         } else {
@@ -86,7 +78,7 @@ impl Writer<'_> {
         &self,
         input: &Input<'_>,
         old: &Document<Prd>,
-        receipt: &Receipt,
+        Earlier { receipt, location, .. }: &Earlier,
         fresh: &str,
     ) -> Result<String> {
         if receipt.is_unedited(&old.text) {
@@ -94,7 +86,6 @@ impl Writer<'_> {
         }
         let own = body_of(&old.text).unwrap_or_default();
         let mut is_only_reformatted = receipt.has_same_words(&old.text);
-        let location = receipt.location(&old.text);
         let paths: Vec<&RepoPath> =
             location.iter().map(|it| it.path()).chain([&old.path]).collect();
         let import = Import::of(&old.path, &old.text);

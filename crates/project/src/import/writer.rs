@@ -1,6 +1,6 @@
 //! Writing the documents of one plan after another.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use accord_formats::plan::folder::Location;
 use accord_formats::plan::{Places, Plan, Receipt, Term, body_of};
@@ -28,10 +28,18 @@ pub(super) struct Writer<'a> {
     pub(super) request: &'a Request,
     templates: Templates<'a>,
     /// The PRDs that were there at the start.
-    earlier: Vec<(RepoPath, Text, Receipt)>,
+    earlier: Vec<Earlier>,
     /// The stems of specs and PRDs in lower case, with those that a dry run would write.
     taken: HashSet<String>,
     last_task: Option<TaskId>,
+}
+
+pub(super) struct Earlier {
+    pub(super) path: RepoPath,
+    pub(super) text: Text,
+    pub(super) receipt: Receipt,
+    pub(super) location: Option<Location>,
+    pub(super) spec: Option<RepoPath>,
 }
 
 #[derive(Clone)]
@@ -88,9 +96,14 @@ impl<'a> Writer<'a> {
         let (prds, specs) = (disk.list(&paths.plans)?, disk.list(&paths.specs)?);
         let taken = prds.iter().chain(&specs).map(|path| path.stem().to_lowercase()).collect();
         let mut earlier = Vec::new();
+        let index = disk.spec_index(&editor.layout)?.into_iter().rev();
+        let mut specs: HashMap<_, _> = index.filter_map(|it| Some((it.prd?, it.path))).collect();
         for path in prds.into_iter().filter(RepoPath::is_markdown) {
-            if let Some(Ok(text)) = read_text(disk, &path)? {
-                earlier.extend(Receipt::read(&text).map(|receipt| (path, text, receipt)));
+            if let Some(Ok(text)) = read_text(disk, &path)?
+                && let Some(receipt) = Receipt::read(&text)
+            {
+                let (location, spec) = (receipt.location(&text), specs.remove(&path));
+                earlier.push(Earlier { path, text, receipt, location, spec });
             }
         }
         let templates = Templates::new(project, &editor.disk);
@@ -119,19 +132,15 @@ impl<'a> Writer<'a> {
         }
         let terms = Term::all(&outline);
         let input = self.converted(sources, main, reading.plan.clone(), None)?;
-        let Some((path, text, receipt)) = self.earlier_import(&input)? else {
+        let Some(earlier) = self.earlier_import(&input)? else {
             return self.create(&Input { terms, left_out, ..input });
         };
-        let now = self.source_of(path, text, main)?;
-        let moved = receipt.location(text).zip(now).filter(|(from, to)| from != to);
-        let moved =
-            moved.map(|(from, to)| Move { from: from.path().clone(), to: to.path().clone() });
+        let places = earlier.location.as_ref().zip(self.source_of(earlier, main)?);
+        let moved = places
+            .filter(|(from, to)| *from != to)
+            .map(|(from, to)| Move { from: from.path().clone(), to: to.path().clone() });
         let input = self.converted(sources, main, reading.plan.clone(), moved)?;
-        self.refresh(
-            &Input { terms, left_out, ..input },
-            &Document::new(path, text.clone()),
-            receipt,
-        )
+        self.refresh(&Input { terms, left_out, ..input }, earlier)
     }
 
     fn converted<'s>(
@@ -168,23 +177,19 @@ impl<'a> Writer<'a> {
     }
 
     fn is_own(&self, path: &RepoPath) -> bool {
-        let is_imported = |(prd, _, receipt): &(RepoPath, Text, Receipt)| {
-            prd == path && receipt.source_digest.is_some()
-        };
+        let is_imported = |prd: &Earlier| prd.path == *path && prd.receipt.source_digest.is_some();
         self.editor.layout.is_spec(path) || self.earlier.iter().any(is_imported)
     }
 
     /// The PRD that names this plan, or that of the same plan before it was moved.
-    fn earlier_import(&self, input: &Input<'_>) -> Result<Option<&(RepoPath, Text, Receipt)>> {
-        for earlier @ (path, text, receipt) in &self.earlier {
-            let is_its = match receipt.location(text).zip(input.main.path.as_ref()) {
-                Some((location, main)) => {
-                    location.may_have(main) && self.source_of(path, text, input.main)?.is_some()
+    fn earlier_import(&self, input: &Input<'_>) -> Result<Option<&Earlier>> {
+        let Input { main, .. } = input;
+        for earlier @ Earlier { receipt, location, .. } in &self.earlier {
+            let is_its = match location.as_ref().zip(main.path.as_ref()) {
+                Some((location, path)) => {
+                    location.may_have(path) && self.source_of(earlier, main)?.is_some()
                 }
-                None => {
-                    receipt.sources.contains(&input.main.name)
-                        && receipt.source_id == input.main.id()
-                }
+                None => receipt.sources.contains(&main.name) && receipt.source_id == main.id(),
             };
             if is_its {
                 return Ok(Some(earlier));
@@ -203,22 +208,17 @@ impl<'a> Writer<'a> {
                 })
                 && Prd::parse(text, path).title.as_ref() == Some(&input.title)
         };
-        let is_moved = |(path, text, receipt): &&(RepoPath, Text, Receipt)| {
-            (receipt.source_digest.as_ref() == Some(&input.digest)
-                || is_namesake(path, text, receipt))
-                && !receipt.sources.iter().any(is_there)
+        let is_moved = |Earlier { path, text, receipt, .. }: &&Earlier| {
+            !receipt.sources.iter().any(is_there)
+                && (receipt.source_digest.as_ref() == Some(&input.digest)
+                    || is_namesake(path, text, receipt))
         };
         Ok(self.earlier.iter().find(is_moved))
     }
 
-    /// Where the gate finds the source of the PRD at `path`, if `main` is a part of that.
-    pub(super) fn source_of(
-        &self,
-        path: &RepoPath,
-        text: &Text,
-        main: &Source,
-    ) -> Result<Option<Location>> {
-        let source = Import::of(path, text).map(|import| import.source(&self.editor.disk, &[]));
+    /// Where the gate finds the source of `prd`, if `main` is a part of that.
+    pub(super) fn source_of(&self, prd: &Earlier, main: &Source) -> Result<Option<Location>> {
+        let source = Import::of(&prd.path, &prd.text).map(|it| it.source(&self.editor.disk, &[]));
         let has_main = |paths: &[RepoPath]| main.path.as_ref().is_some_and(|it| paths.contains(it));
         Ok(source.transpose()?.flatten().filter(|it| has_main(&it.paths)).map(|it| it.location))
     }
