@@ -78,6 +78,13 @@ fn a_plan_becomes_a_contract_that_the_gate_holds() {
 }
 
 #[test]
+fn a_pasted_plan_keeps_its_lists_and_headings() {
+    let repo = Sandbox::repo();
+    repo.write("a.md", "# A\n\n##\u{a0}Acceptance criteria\n\n-\u{a0}One.\n-\u{a0}Two.\n");
+    assert_eq!(import(&repo, "a.md")[0]["criteria"], 2);
+}
+
+#[test]
 fn importing_again_changes_nothing() {
     let repo = with_plan();
     let prd = import(&repo, PATH)[0]["prd"].as_str().unwrap().to_owned();

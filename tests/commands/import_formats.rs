@@ -412,6 +412,17 @@ fn what_strays_from_its_format_is_still_taken_in() {
         ),
         ("spec.md", "### 需求：借书\n可以借书。\n\n#### 场景：借\n- 借出\n".into(), "可以借书。"),
         (
+            "spec.md",
+            "## ADDED Requirements\n\n### Loans\nIt lends.\n#### Scenario: A\n- THEN b\n".into(),
+            "It lends.",
+        ),
+        ("spec.md", "## REMOVED Requirements\n\n### Fax\n".into(), "“Fax” is removed."),
+        (
+            "spec.md",
+            format!("{story}- **Given** a\n- **When** b\n- **Then** c\n"),
+            "Given a, When b, Then c",
+        ),
+        (
             "requirements.md",
             "## Requirement 1\n\n### Acceptance\n\nIt shall lend.\n".into(),
             "It shall lend.",
@@ -446,7 +457,17 @@ fn what_looks_like_a_requirement_and_is_left_out_is_named_with_its_place() {
             &format!("{kiro}## Other requirements\n\n"),
             "1. fines are due",
         ),
-        (".kiro/specs/a/more.md", "# More\n\n", "All fines SHALL be due."),
+        (
+            ".kiro/specs/a/requirements.md",
+            &format!("{kiro}#### Acceptance\n\n"),
+            "All fines are due.",
+        ),
+        (
+            "specs/001-a/spec.md",
+            "# A\n\n## Requirements\n\n| ID | A | B |\n|-|-|-|\n",
+            "| FR-1 | Pay | all fines are due |",
+        ),
+        (".kiro/specs/a/more.txt", "# More\n\n", "All fines SHALL be due."),
         ("openspec/specs/a/spec.md", &format!("{delta}## Notes\n\n"), "**Requirement: fines**"),
         ("openspec/specs/a/spec.md", &format!("{delta}## Success criteria\n\n"), "- fines are due"),
     ] {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::{Map, Value};
 
 use super::{Plan, Todo, body, head};
-use crate::text::label_key;
+use crate::text::{label_key, with_plain_margins};
 use crate::{Text, one_line};
 
 /// Any text is a plan; what cannot be read as frontmatter stays in the body.
@@ -20,7 +20,7 @@ pub fn read(text: &Text) -> Plan {
             break;
         }
     }
-    plan.body = body::closed(rest.trim_start_matches('\n'));
+    plan.body = body::closed(&with_plain_margins(rest.trim_start_matches('\n')));
     plan.title = plan.title.or_else(|| body::title(&plan.body));
     drop_repeats(&mut plan.todos);
     if plan.todos.is_empty() {

@@ -7,6 +7,7 @@ use std::collections::HashSet;
 
 use super::line::{COLONS, Line, word_count};
 use super::requirements::{self, is_normative};
+use super::statements::announces_list;
 use super::topic::{Topic, mentions, spaced};
 use super::{Outline, story};
 use crate::frontmatter::Frontmatter;
@@ -41,8 +42,16 @@ enum Context {
     Plain,
     /// Every item is a requirement.
     Asks,
+    /// So is every paragraph.
+    Accepts,
     /// What stands here is not wanted, or only quoted.
     AsksNothing,
+}
+
+impl Context {
+    fn asks(self) -> bool {
+        matches!(self, Self::Asks | Self::Accepts)
+    }
 }
 
 impl Taken {
@@ -119,7 +128,8 @@ fn context_of(title: &str) -> Option<Context> {
     match Topic::of_heading(title) {
         _ if requirements::asks_nothing(title) => Some(Context::AsksNothing),
         Some(Topic::NonGoals) => Some(Context::AsksNothing),
-        Some(Topic::Acceptance) => Some(Context::Asks),
+        Some(Topic::Acceptance) => Some(Context::Accepts),
+        _ if mentions(title, " expected behavio| unchanged behavio") => Some(Context::Accepts),
         _ => requirements::lists_requirements(title).then_some(Context::Asks),
     }
 }
@@ -137,7 +147,7 @@ impl Scan<'_> {
         for (span, line) in trimmed_lines(self.document.as_str(), yaml) {
             let pair = line.split_once(':').filter(|(key, _)| !key.contains(' '));
             if self.document.line_span(span.start).start == span.start && !line.starts_with("- ") {
-                asks = pair.is_some_and(|(key, _)| context_of(key) == Some(Context::Asks));
+                asks = pair.is_some_and(|(key, _)| context_of(key).is_some_and(Context::asks));
             }
             let value = pair.map_or(line.trim_start_matches("- "), |(_, value)| value);
             self.check(span.start, &[value], asks && !line.starts_with("- id:"));
@@ -180,7 +190,9 @@ impl Scan<'_> {
                     context = label.unwrap_or(outer);
                     let asks = match label {
                         Some(_) => has_value,
-                        None => is_item && index == 0 && outer == Context::Asks && !line.leads_in(),
+                        None if line.leads_in() => false,
+                        None if is_item => index == 0 && outer.asks(),
+                        None => outer == Context::Accepts && !announces_list(&line.text),
                     };
                     if context != Context::AsksNothing {
                         self.check(block.span.start, &typed, asks);
@@ -192,7 +204,7 @@ impl Scan<'_> {
                 }
                 Kind::Table => {
                     let header = lines().next().map_or("", |(_, line)| line);
-                    let asks = context == Context::Asks || mentions(header, " then ");
+                    let asks = context.asks() || mentions(header, " then ");
                     lines().skip(2).for_each(|(span, row)| self.check(span.start, &[row], asks));
                 }
                 Kind::Fence { language, .. }
@@ -213,11 +225,12 @@ impl Scan<'_> {
         let is_withdrawn = said.starts_with("~~") && said.ends_with("~~");
         let is_mention = requirements::opening_id(text)
             .is_some_and(|it| self.taken.ids.contains(it))
-            && !is_normative(text);
+            && !(asks || is_normative(text));
         let says_nothing = is_stand_in(said.trim_end_matches(COLONS))
             || text.ends_with(['?', '？'])
             || requirements::is_template(said);
-        if !(asks || binds(&whole)) || is_withdrawn || is_mention || says_nothing {
+        let is_outcome = typed.first().is_some_and(|line| line.starts_with("**Then"));
+        if !(asks || is_outcome || binds(&whole)) || is_withdrawn || is_mention || says_nothing {
             return;
         }
         // Some readers keep the target of a link, and some only its words.

@@ -152,7 +152,7 @@ fn belongs_elsewhere(node: &Node, topic: Topic) -> bool {
     }
 }
 
-fn announces_list(text: &str) -> bool {
+pub(super) fn announces_list(text: &str) -> bool {
     let words = spaced(text);
     (word_count(text) <= 16
         && mentions(text, " following | below | these | 以 下 | 如 下 | следующ"))

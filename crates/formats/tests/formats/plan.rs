@@ -154,3 +154,26 @@ fn an_open_box_counts_at_any_depth_under_any_marker_and_with_any_sign() {
         assert!(!read(&format!("{done}{item}\n")).is_finished(), "{item}");
     }
 }
+
+proptest::proptest! {
+    #![proptest_config(crate::random::seeded(7, 256))]
+
+    #[test]
+    fn what_is_left_out_has_a_real_line_whatever_the_line_ends(
+        pieces in proptest::collection::vec(proptest::sample::select(PIECES.split('§').collect::<Vec<_>>()), 0..24),
+    ) {
+        use accord_formats::prd::{Prd, Taken};
+        let source = pieces.concat();
+        let left_out = |source: &str| {
+            let text = Text::from(source);
+            let prd = Prd::parse(&cursor::read(&text).as_typed(), &Default::default());
+            Taken::of(&prd.outline).left_out_of(&text)
+        };
+        let found = left_out(&source);
+        assert!(found.iter().all(|it| (1..=source.lines().count()).contains(&it.line)));
+        assert_eq!(found, left_out(&format!("\u{feff}{}", source.replace('\n', "\r\n"))));
+    }
+}
+
+const PIECES: &str = "\n§\n\n§\n## §\n- §\n1. §---\n§Acceptance§Requirement: §FR-1: §it SHALL go§\
+    Given a, Then b§ §**§~~§`§```§|§\n|-|\n§:§必须§<!--§\u{a0}";

@@ -3,10 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use accord_formats::RepoPath;
 use accord_formats::plan::bundle::{self, Folder, Part};
 use accord_formats::plan::folder::{self, FOLLOWING, LEADING, is_one_of};
 
-use super::source::{Reading, Source, markdown_below};
+use super::source::{Reading, Source, files_below};
 use crate::{Error, Project, Result};
 
 pub(super) struct Documents {
@@ -78,7 +79,7 @@ impl Documents {
         Ok(Reading { plan: read(&folder)?, as_typed, sources, others: self.others(project)? })
     }
 
-    /// The Markdown files of the spec's own folder that are not imported.
+    /// The documents of the spec's own folder that are not imported.
     fn others(&self, project: &Project) -> Result<Vec<Source>> {
         if !is_among_changes(&self.folder) && !is_in_its_place(&self.folder) {
             return Ok(Vec::new());
@@ -97,7 +98,9 @@ impl Documents {
 
 fn names_below(folder: &Path) -> Result<Vec<String>> {
     let name = |path: &PathBuf| path.to_string_lossy().replace('\\', "/");
-    Ok(markdown_below(folder)?.iter().map(name).collect())
+    let is_prose =
+        |file: &RepoPath| file.is_markdown() || matches!(file.extension(), "txt" | "mdx");
+    Ok(files_below(folder, is_prose)?.iter().map(name).collect())
 }
 
 fn entries(folder: &Path) -> Vec<String> {

@@ -84,19 +84,17 @@ fn main_document(project: &Project, typed: &Path) -> Result<Option<PathBuf>> {
 }
 
 pub(super) fn plans_below(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut files = markdown_below(folder)?;
-    files.retain(|file| !file.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("readme")));
-    Ok(files)
+    files_below(folder, |file| file.is_markdown() && !file.stem().eq_ignore_ascii_case("readme"))
 }
 
 /// Relative to `folder`. Git's ignore rules do not apply: plans are often ignored.
-pub(super) fn markdown_below(folder: &Path) -> Result<Vec<PathBuf>> {
+pub(super) fn files_below(folder: &Path, is_wanted: fn(&RepoPath) -> bool) -> Result<Vec<PathBuf>> {
     let Ok(folder) = folder.canonicalize() else { return Ok(Vec::new()) };
     let (Some(parent), Some(name)) = (folder.parent(), folder.file_name()) else {
         return Ok(Vec::new());
     };
     let files = Disk(parent.to_owned()).list(&RepoPath::listed(name.to_string_lossy()))?;
-    let documents = files.iter().filter(|file| file.is_markdown());
+    let documents = files.iter().filter(|file| is_wanted(file));
     Ok(documents.map(|file| file.parts().skip(1).collect()).collect())
 }
 

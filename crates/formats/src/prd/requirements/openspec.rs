@@ -20,7 +20,7 @@ pub(super) fn read(markdown: &Markdown, sections: &[Section]) -> Vec<Asked> {
     let (mut all, mut recognised) = (Vec::new(), false);
     for (index, section) in sections.iter().enumerate() {
         let delta = section.titles().find_map(delta);
-        let Some(name) = name(section) else {
+        let Some(name) = name(section, sections.get(index + 1)) else {
             if delta == Some(Delta::Removed) && self::delta(section.title()).is_some() {
                 let items = section.blocks.iter().filter_map(Block::lead);
                 let names =
@@ -87,17 +87,18 @@ pub(crate) fn has_requirement_heading(text: &Text) -> bool {
     has_heading(text, |title| labelled(title, REQUIREMENT).is_some())
 }
 
-/// The name of the requirement that `section` is. Directly below a delta's heading, one that says
-/// SHALL or MUST needs no label.
-fn name<'a>(section: &Section<'a>) -> Option<&'a str> {
+/// The name of the requirement that `section` is. Directly below a delta's heading it needs no
+/// label, if it is removed, says SHALL or MUST, or has a scenario `next`.
+fn name<'a>(section: &Section<'a>, next: Option<&Section>) -> Option<&'a str> {
     let title = section.title();
-    let is_unlabelled = || {
-        section.titles().nth(1).and_then(delta).is_some()
-            && number(title).is_none()
-            && labelled(title, SCENARIO).is_none()
-            && section.blocks.iter().any(|block| is_normative(&block.text))
-    };
-    labelled(title, REQUIREMENT).or_else(|| is_unlabelled().then_some(title))
+    let is_scenario = |section: &Section| labelled(section.title(), SCENARIO).is_some();
+    let is_unlabelled = section.titles().nth(1).and_then(delta).is_some_and(|delta| {
+        let binds = section.blocks.iter().any(|block| is_normative(&block.text));
+        number(title).is_none()
+            && !is_scenario(section)
+            && (delta == Delta::Removed || binds || next.is_some_and(is_scenario))
+    });
+    labelled(title, REQUIREMENT).or(is_unlabelled.then_some(title))
 }
 
 fn capability<'a>(section: &Section<'a>) -> Option<&'a str> {

@@ -33,8 +33,15 @@ pub(super) fn read(markdown: &Markdown, sections: &[Section]) -> Vec<Asked> {
             asked.push(criterion(&text, id.to_owned()));
             continue;
         }
-        for block in section.blocks {
-            let line = line_of(markdown, block);
+        let mut blocks = section.blocks.iter().peekable();
+        while let Some(block) = blocks.next() {
+            let mut line = line_of(markdown, block);
+            // A scenario may have an item for each step.
+            if !accepting && line.starts_with("Given ") && story(&line).is_empty() {
+                while let Some(next) = blocks.next_if(|next| is_later_step(next)) {
+                    line = format!("{line}, {}", line_of(markdown, next));
+                }
+            }
             let defined = definitions(markdown, block);
             let has_steps = user_story.is_some() && has_bold_steps(markdown, block);
             if !defined.is_empty() {
@@ -69,6 +76,11 @@ fn announces_scenarios(line: &str) -> Option<bool> {
         return Some(true);
     }
     first.filter(|label| label.len() < line.len()).map(|_| false)
+}
+
+fn is_later_step(block: &Block) -> bool {
+    let text = &block.lead().unwrap_or(block).text;
+    ["When ", "Then ", "And ", "But "].iter().any(|keyword| text.starts_with(keyword))
 }
 
 /// Whether an item has its three keywords in bold, in whatever language.

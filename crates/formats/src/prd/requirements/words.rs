@@ -38,8 +38,10 @@ pub(in crate::prd) fn is_normative(text: &str) -> bool {
 
 /// What follows `label:` in a title, where the label is one of `labels`.
 pub(super) fn labelled<'a>(title: &'a str, labels: &str) -> Option<&'a str> {
-    let (before, name) = title.split_once([':', '：'])?;
-    is_among(labels, &label_key(before)).then(|| name.trim())
+    [":", "：", " - ", " — ", " – "].iter().find_map(|mark| {
+        let (before, name) = title.split_once(mark)?;
+        is_among(labels, &label_key(before)).then(|| name.trim())
+    })
 }
 
 /// Whether `text` is `Requirement: name` or `Scenario: name`.
