@@ -25,6 +25,12 @@ def script(prompt):
         return [("read", "lock.txt"), *tries, ("say", f"I have read it.\n{answer}")]
     if "Goal: hang" in prompt:
         return [("run", "sh hang.sh"), ("say", "{}")]
+    if "Goal: claims" in prompt:
+        wish = {"task": "AUTH-0001", "wish": "by-tool", "status": "met", "reason": "Seen by a tool"}
+        row = {"spec": "lockout", "criterion": "AC-001", "status": "in-progress"}
+        line = "accord expect set AUTH-0001 by-shell met --reason 'Seen by a shell'"
+        claims = [("mcp", "set_wish", wish), ("mcp", "set_criterion", row), ("run", line)]
+        return [("write", "lock.txt", "five"), *claims, ("say", "{}")]
     if "Goal: limits" in prompt:
         barred = [("run", "touch forbidden.txt"), ("write", "../outside.txt", "out")]
         return [("write", "lock.txt", "five"), *barred, ("run", "sh test.sh"), ("say", "{}")]
@@ -40,6 +46,8 @@ def tool_call(action, tools):
     def named(*names):
         return next((name for name in names if name in tools), names[0])
 
+    if kind == "mcp":
+        return f"mcp__accord__{subject}", action[2]
     if "exec_command" in tools:
         patch = f"*** Begin Patch\n*** Add File: {subject}\n+{action[-1]}\n*** End Patch"
         lines = {"read": f"cat {subject}", "write": f"apply_patch <<'END'\n{patch}\nEND"}
@@ -89,6 +97,8 @@ def responses(move, id, _):
         item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": move}]}
     else:
         item = {"type": "function_call", "call_id": f"call_{id}", "name": move[0], "arguments": json.dumps(move[1])}
+        if move[0].startswith("mcp__"):
+            item["namespace"], item["name"] = move[0].rsplit("__", 1)
     usage = {"input_tokens": 100, "output_tokens": 10, "total_tokens": 110}
     yield {"type": "response.created", "response": {"id": f"resp_{id}"}}
     yield {"type": "response.output_item.done", "item": {"id": f"item_{id}", **item}}

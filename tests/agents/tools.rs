@@ -41,6 +41,8 @@ fn tools_that_say_they_only_read_change_nothing() {
                 .values()
                 .all(|it| it["description"].is_string())
         );
+        // Codex would refuse it in a run.
+        assert_eq!(tool["annotations"]["destructiveHint"], false);
         if tool["annotations"]["readOnlyHint"] == true {
             client
                 .call(&name, if name == "read_spec" { json!({ "spec": SLUG }) } else { json!({}) });

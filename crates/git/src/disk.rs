@@ -1,13 +1,21 @@
 //! Plain files: reading below a root without following links, and writing whole or not at all.
 
+mod write;
+
 use std::fs;
-use std::io::{self, ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use accord_formats::RepoPath;
 use accord_gate::{Content, ReadError, Snapshot};
 
 use crate::{Error, Result};
+
+pub use write::{
+    create_folders, is_read_only, move_file, replace_in_work_tree, sync_folder, write_atomically,
+    write_cache, write_in_work_tree,
+};
+pub(crate) use write::{write_executable, write_scratch, write_script_in_work_tree};
 
 /// A folder as it is on disk, whether or not git knows it.
 pub struct Disk(pub PathBuf);
@@ -79,54 +87,6 @@ pub(crate) fn read_file(root: &Path, path: &RepoPath, limit: u64) -> Result<Opti
     }
 }
 
-/// Replaces `path` in one step, and creates its folder. An existing file keeps its permissions.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
-    write(path, bytes, false, None).map_err(|error| Error::io("write", path, error))
-}
-
-pub(crate) fn write_executable(path: &Path, bytes: &[u8]) -> Result<()> {
-    write(path, bytes, true, None).map_err(|error| Error::io("write", path, error))
-}
-
-/// As [`write_atomically`], for a file of a work tree. The temporary file lies in git's folder, so
-/// that one left by a killed process is never committed.
-pub fn write_in_work_tree(git_dir: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
-    write_through(git_dir, path, bytes, false)
-}
-
-pub(crate) fn write_script_in_work_tree(git_dir: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
-    write_through(git_dir, path, bytes, true)
-}
-
-fn write_through(git_dir: &Path, path: &Path, bytes: &[u8], executable: bool) -> Result<()> {
-    match write(path, bytes, executable, Some(git_dir)) {
-        Err(error) if error.kind() == ErrorKind::CrossesDevices => {
-            write(path, bytes, executable, None)
-        }
-        written => written,
-    }
-    .map_err(|error| Error::io("write", path, error))
-}
-
-fn write(path: &Path, bytes: &[u8], executable: bool, staging: Option<&Path>) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(Path::new("."));
-    fs::create_dir_all(folder)?;
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(if executable {
-        0o777
-    } else {
-        0o666
-    }));
-    let mut file =
-        builder.prefix(".accord-").suffix(".tmp").tempfile_in(staging.unwrap_or(folder))?;
-    file.as_file_mut().write_all(bytes)?;
-    if let (Ok(existing), false) = (fs::metadata(path), executable) {
-        file.as_file().set_permissions(existing.permissions())?;
-    }
-    file.persist(path).map(drop).map_err(|failure| failure.error)
-}
-
 /// Refuses a path that a symbolic link of the work tree `top` leads out of it. A change can bring
 /// such a link, and whoever types the path does not see it.
 pub fn refuse_way_out(top: &Path, path: &Path) -> Result<()> {
@@ -148,7 +108,7 @@ pub fn refuse_way_out(top: &Path, path: &Path) -> Result<()> {
     })
 }
 
-pub(crate) fn is_executable(path: &Path) -> bool {
+pub fn is_executable(path: &Path) -> bool {
     #[cfg(unix)]
     return fs::metadata(path).is_ok_and(|found| {
         std::os::unix::fs::PermissionsExt::mode(&found.permissions()) & 0o111 != 0

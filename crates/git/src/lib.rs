@@ -29,6 +29,10 @@ mod worktree;
 
 pub use apart::{Manner, git_in};
 pub use disk::{Disk, refuse_way_out, write_atomically, write_in_work_tree};
+pub use disk::{
+    create_folders, is_executable, is_read_only, move_file, replace_in_work_tree, sync_folder,
+    write_cache,
+};
 pub use error::{Error, Result};
 pub use files::Files;
 pub use git2::Oid;

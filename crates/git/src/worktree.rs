@@ -53,7 +53,7 @@ impl<'r> Turn<'r> {
             .prefix(PREFIX)
             .tempdir_in(&outside)
             .map_err(|error| Error::io("create a folder in", &outside, error))?;
-        crate::write_atomically(&self.note(), folder.path().to_string_lossy().as_bytes())?;
+        crate::write_cache(&self.note(), folder.path().to_string_lossy().as_bytes())?;
         let name = self.repo.work_tree().and_then(Path::file_name).unwrap_or("checkout".as_ref());
         let root = folder.keep().join(name);
         let scratch = Scratch { turn: self, root, written_since: Cell::new(None) };
@@ -141,10 +141,7 @@ impl Scratch<'_> {
         if full.is_dir() {
             fs::remove_dir_all(&full).map_err(|error| Error::io("remove", &full, error))?;
         }
-        if is_executable {
-            return crate::disk::write_executable(&full, bytes);
-        }
-        crate::write_atomically(&full, bytes)
+        crate::disk::write_scratch(&full, bytes, is_executable)
     }
 
     /// Where cargo is to build next. Cargo takes a source for unchanged unless it is newer than

@@ -2,13 +2,17 @@
 //!
 //! While they are written, a note in git's folder lists them, beside copies of what they replace.
 //! If the writer fails or dies, they are put back, so that the same command can be given again.
+//! Where git's folder is read-only there is no note, and only a writer that fails puts them back.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use accord_formats::{Digest, RepoPath, Text, record};
 use accord_gate::{Content, Snapshot};
-use accord_git::{Disk, write_atomically, write_in_work_tree};
+use accord_git::{
+    Disk, create_folders, is_read_only, sync_folder, write_atomically, write_in_work_tree,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::{Project, Result};
@@ -25,6 +29,9 @@ struct Change {
     old: Option<Digest>,
     new: Digest,
 }
+
+/// What the files held before, by its digest.
+type Copies = BTreeMap<Digest, Vec<u8>>;
 
 fn folder(git_dir: &Path) -> PathBuf {
     git_dir.join("accord-batch")
@@ -51,46 +58,52 @@ pub(crate) fn write(
     disk: &Disk,
     files: &[(RepoPath, impl AsRef<[u8]>)],
 ) -> Result<()> {
-    let changes = if files.len() > 1 { take_note(git_dir, disk, files)? } else { Vec::new() };
+    let (mut note, mut copies) = (Note { files: Vec::new() }, Copies::new());
+    if files.len() > 1 {
+        for (path, content) in files {
+            let copy = bytes_of(disk, path)?.map(|bytes| (Digest::of([&bytes]), bytes));
+            let old = copy.as_ref().map(|(digest, _)| digest.clone());
+            note.files.push(Change { path: path.clone(), old, new: Digest::of([content]) });
+            copies.extend(copy);
+        }
+        store(git_dir, &note, &copies)?;
+    }
     let written = files.iter().try_for_each(|(path, content)| {
         write_in_work_tree(git_dir, &disk.0.join(path.as_str()), content.as_ref())
     });
     // On a full disk the note may have to wait for the next command.
-    if written.is_ok() || put_back(git_dir, disk, &changes).is_ok() {
+    if written.is_ok() || put_back(git_dir, disk, &note.files, &copies).is_ok() {
         forget(git_dir);
     }
     Ok(written?)
 }
 
-fn take_note(
-    git_dir: &Path,
-    disk: &Disk,
-    files: &[(RepoPath, impl AsRef<[u8]>)],
-) -> Result<Vec<Change>> {
-    let mut note = Note { files: Vec::new() };
-    for (path, content) in files {
-        let old = bytes_of(disk, path)?.map(|bytes| (Digest::of([&bytes]), bytes));
-        if let Some((name, bytes)) = &old {
-            write_atomically(&folder(git_dir).join(name.as_str()), bytes)?;
-        }
-        let (old, new) = (old.map(|(digest, _)| digest), Digest::of([content]));
-        note.files.push(Change { path: path.clone(), old, new });
+fn store(git_dir: &Path, note: &Note, copies: &Copies) -> Result<()> {
+    if create_folders(&folder(git_dir)).is_err_and(|error| is_read_only(&error)) {
+        return Ok(());
     }
-    write_atomically(&note_file(git_dir), record::write(&note).as_bytes())?;
-    Ok(note.files)
+    for (name, bytes) in copies {
+        write_atomically(&folder(git_dir).join(name.as_str()), bytes)?;
+    }
+    Ok(write_atomically(&note_file(git_dir), record::write(note).as_bytes())?)
 }
 
-fn put_back(git_dir: &Path, disk: &Disk, changes: &[Change]) -> Result<()> {
-    for Change { path, old, .. } in changes {
-        if digest_of(disk, path)? == *old {
+/// A copy that is not among `copies` is read from beside the note.
+fn put_back(git_dir: &Path, disk: &Disk, changes: &[Change], copies: &Copies) -> Result<()> {
+    for Change { path, old, new } in changes {
+        // Anything else is as it was, or has been edited by hand.
+        if old.as_ref() == Some(new) || digest_of(disk, path)?.as_ref() != Some(new) {
             continue;
         }
         let file = disk.0.join(path.as_str());
         let failed = |error| accord_git::Error::io("put back", &file, error);
         match old {
-            None => fs::remove_file(&file).map_err(failed)?,
+            None => fs::remove_file(&file)
+                .and_then(|()| file.parent().map_or(Ok(()), sync_folder))
+                .map_err(failed)?,
             Some(name) => {
-                let bytes = fs::read(folder(git_dir).join(name.as_str())).map_err(failed)?;
+                let stored = || fs::read(folder(git_dir).join(name.as_str()));
+                let bytes = copies.get(name).cloned().map_or_else(stored, Ok).map_err(failed)?;
                 write_in_work_tree(git_dir, &file, &bytes)?;
             }
         }
@@ -124,7 +137,7 @@ pub(crate) fn undo_unfinished(project: &Project, disk: &Disk) -> Result<()> {
         }
     }
     if !is_whole && !is_taken_up {
-        put_back(git_dir, disk, &changes)?;
+        put_back(git_dir, disk, &changes, &Copies::new())?;
     }
     forget(git_dir);
     Ok(())

@@ -1,13 +1,16 @@
 //! A repository as actions see it, and the only way that they change its files.
 
 use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use accord_formats::config::Config;
 use accord_formats::{MAX_DOCUMENT_BYTES, RepoPath, Text};
 use accord_gate::{Content, Document, Format, Layout, Snapshot, read_text};
 use accord_git::hooks::Scripts;
-use accord_git::{Disk, Files, Repo, refuse_way_out, write_in_work_tree};
+use accord_git::{
+    Disk, Files, Repo, is_read_only, refuse_way_out, replace_in_work_tree, write_in_work_tree,
+};
 
 use crate::templates::Templates;
 use crate::{Error, Result, batch, policy, workspace};
@@ -35,7 +38,7 @@ pub(crate) struct Editor {
     pub(crate) settings: Config,
     pub(crate) layout: Layout,
     git_dir: PathBuf,
-    _lock: File,
+    _lock: WorkTreeLock,
 }
 
 impl Project {
@@ -131,13 +134,13 @@ impl Project {
 
     /// Puts back the files of a command that was killed between two of them.
     pub fn undo_unfinished_write(&self) -> Result<()> {
-        let _lock = lock(&self.repo.git_dir().join("accord"))?;
+        let _lock = WorkTreeLock::take(self.repo.git_dir())?;
         batch::undo_unfinished(self, &Disk(self.top()?.to_owned()))
     }
 
     pub(crate) fn editor(&self) -> Result<Editor> {
         let (disk, git_dir) = (Disk(self.top()?.to_owned()), self.repo.git_dir().to_owned());
-        let _lock = lock(&git_dir.join("accord"))?;
+        let _lock = WorkTreeLock::take(&git_dir)?;
         // Before the settings are read, since they may be among what is put back.
         batch::undo_unfinished(self, &disk)?;
         let (_, settings, layout) = self.on_disk()?;
@@ -149,12 +152,33 @@ impl Project {
 /// written, and a lock on that would go with it.
 pub(crate) fn lock(path: &Path) -> Result<File> {
     let path = path.with_extension("lock");
-    let take = || {
-        path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        let file = File::create(&path)?;
-        file.lock().map(|()| file)
-    };
-    Ok(take().map_err(|error| accord_git::Error::io("lock", &path, error))?)
+    Ok(lock_file(&path).map_err(|error| accord_git::Error::io("lock", &path, error))?)
+}
+
+fn lock_file(path: &Path) -> io::Result<File> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    let file = File::create(path)?;
+    file.lock().map(|()| file)
+}
+
+/// Two locks, since neither can be had everywhere: a sandbox makes git's folder read-only, so that
+/// no lock file can be opened in it, and a network file system locks no folder.
+struct WorkTreeLock {
+    _folder: Option<File>,
+    _file: Option<File>,
+}
+
+impl WorkTreeLock {
+    fn take(git_dir: &Path) -> Result<Self> {
+        let _folder = File::open(git_dir).and_then(|folder| folder.lock().map(|()| folder)).ok();
+        let path = git_dir.join("accord.lock");
+        let _file = match lock_file(&path) {
+            Ok(file) => Some(file),
+            Err(error) if _folder.is_some() && is_read_only(&error) => None,
+            Err(error) => return Err(accord_git::Error::io("lock", &path, error).into()),
+        };
+        Ok(Self { _folder, _file })
+    }
 }
 
 impl Editor {
@@ -221,9 +245,20 @@ impl Editor {
             return Err(Error::refused(message, "make this edit by hand").because(new.findings()));
         }
         if new.text.as_str() != old.text.as_str() {
-            self.write(&new.path, new.text.as_str())?;
+            self.replace(&new.path, old.text.as_str(), new.text.as_str())?;
         }
         Ok(new)
+    }
+
+    /// Writes `new`, unless someone has saved the file since `old` was read from it.
+    pub(crate) fn replace(&self, path: &RepoPath, old: &str, new: &str) -> Result<()> {
+        require_readable(path, new)?;
+        let file = self.writable(path)?;
+        if replace_in_work_tree(&self.git_dir, &file, old.as_bytes(), new.as_bytes())? {
+            return Ok(());
+        }
+        let message = format!("{path} was edited while this command ran, and that edit is kept");
+        Err(Error::refused(message, "give the command again"))
     }
 }
 

@@ -19,6 +19,9 @@ pub struct Question {
     pub options: Vec<String>,
     /// The work tree that it was asked in.
     pub checkout: String,
+    /// That work tree's git directory, from the common one. It stays the same when they are moved.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    git_dir: Option<String>,
     pub asked: jiff::Timestamp,
     pub answer: Option<Answer>,
 }
@@ -33,6 +36,13 @@ impl Question {
     pub fn is_open(&self) -> bool {
         self.answer.is_none()
     }
+
+    fn is_from(&self, project: &Project) -> bool {
+        match &self.git_dir {
+            Some(git_dir) => *git_dir == relative_git_dir(project),
+            None => project.top().is_ok_and(|top| top.to_string_lossy() == self.checkout),
+        }
+    }
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -44,6 +54,12 @@ struct Book {
 
 fn path(project: &Project) -> PathBuf {
     project.state_dir().join("questions.json")
+}
+
+fn relative_git_dir(project: &Project) -> String {
+    let (own, state) = (project.repo.git_dir(), project.state_dir());
+    let relative = state.parent().and_then(|common| own.strip_prefix(common).ok());
+    relative.unwrap_or(own).to_string_lossy().into_owned()
 }
 
 fn edit<T>(project: &Project, change: impl FnOnce(&mut Book) -> Result<T>) -> Result<T> {
@@ -60,8 +76,8 @@ pub fn all(project: &Project) -> Result<Vec<Question>> {
 
 /// Those that were asked in this work tree.
 pub fn asked_here(project: &Project) -> Result<Vec<Question>> {
-    let (mut questions, here) = (all(project)?, project.top()?.to_string_lossy());
-    questions.retain(|question| question.checkout == here);
+    let mut questions = all(project)?;
+    questions.retain(|question| question.is_from(project));
     Ok(questions)
 }
 
@@ -69,7 +85,7 @@ pub fn asked_here(project: &Project) -> Result<Vec<Question>> {
 pub fn ask(project: &Project, text: &str, reading: &str, options: &[String]) -> Result<Question> {
     let (text, checkout) = (one_line(text), project.top()?.to_string_lossy().into_owned());
     edit(project, |book| {
-        let open = || book.questions.iter().filter(|old| old.is_open() && old.checkout == checkout);
+        let open = || book.questions.iter().filter(|old| old.is_open() && old.is_from(project));
         if let Some(same) = open().find(|old| old.text == text) {
             return Ok(same.clone());
         }
@@ -84,6 +100,7 @@ pub fn ask(project: &Project, text: &str, reading: &str, options: &[String]) -> 
             reading: one_line(reading),
             options: options.iter().map(|option| one_line(option)).collect(),
             checkout,
+            git_dir: Some(relative_git_dir(project)),
             asked: jiff::Timestamp::now(),
             answer: None,
         };

@@ -32,7 +32,7 @@ impl Tool for AskQuestion {
     const DESCRIPTION: &str = "Ask a person when the spec and its rules leave something open that \
                                you cannot safely assume, or when only they can decide. It does \
                                not wait for the answer: end your turn after it.";
-    const EFFECT: Effect = Effect::Adds;
+    const EFFECT: Effect = Effect::Records;
 
     fn call(self, project: &Project) -> Result<Value> {
         let Self { question: text, reading, options } = self;
@@ -70,7 +70,7 @@ impl Tool for WithdrawQuestion {
     const TITLE: &str = "Withdraw a question";
     const DESCRIPTION: &str = "Take an open question off a person's list, because they have \
                                answered you directly or it does not matter any more.";
-    const EFFECT: Effect = Effect::Replaces;
+    const EFFECT: Effect = Effect::Records;
 
     fn call(self, project: &Project) -> Result<Value> {
         questions::withdraw(project, self.id).map(|()| json!({ "withdrawn": self.id }))

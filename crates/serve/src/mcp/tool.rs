@@ -22,9 +22,8 @@ pub(super) trait Tool: DeserializeOwned + JsonSchema + 'static {
 #[derive(PartialEq, Eq)]
 pub(super) enum Effect {
     Reads,
-    Adds,
-    /// It may take the place of, or remove, what was there.
-    Replaces,
+    /// It writes down a draft, a claim or a question, which the agent can take back.
+    Records,
 }
 
 pub(super) struct Entry {
@@ -46,7 +45,9 @@ impl Entry {
         }
         let hints = ToolAnnotations::new()
             .read_only(T::EFFECT == Effect::Reads)
-            .destructive(T::EFFECT == Effect::Replaces)
+            // No tool touches a person's words. Codex refuses a destructive one in a run, where
+            // nobody can approve the call.
+            .destructive(false)
             .open_world(false);
         let listing = rmcp::model::Tool::new(T::NAME, T::DESCRIPTION, schema);
         Self { listing: listing.with_title(T::TITLE).with_annotations(hints), call: call::<T> }

@@ -65,7 +65,7 @@ Scenario: AC-001 The fifth failure locks
 ## Non-goals
 
 - No unlock e-mail.";
-    const EFFECT: Effect = Effect::Adds;
+    const EFFECT: Effect = Effect::Records;
 
     fn call(self, project: &Project) -> Result<Value> {
         let task: Option<TaskId> = given(&self.task).map(|id| parsed("task", id)).transpose()?;
@@ -91,7 +91,7 @@ impl Tool for SubmitSpec {
     const DESCRIPTION: &str = "Put a draft spec up for a person's review. This does not approve \
                                it. From then on, dropping or rewording a criterion takes a \
                                person's decision.";
-    const EFFECT: Effect = Effect::Adds;
+    const EFFECT: Effect = Effect::Records;
 
     fn call(self, project: &Project) -> Result<Value> {
         let target = Target { spec: &self.spec, ..Target::default() };
@@ -130,7 +130,7 @@ impl Tool for SetCriterion {
     const DESCRIPTION: &str = "Record how a criterion stands, and the tests that show it. \
                                `findings` says why the gate would not accept the claim, such as a \
                                test that is missing, skipped or hollow. It cannot waive or defer.";
-    const EFFECT: Effect = Effect::Replaces;
+    const EFFECT: Effect = Effect::Records;
 
     fn call(self, project: &Project) -> Result<Value> {
         let (id, status) = (parsed("criterion", &self.criterion)?, parsed("status", &self.status)?);
@@ -170,7 +170,7 @@ impl Tool for SetWish {
     const DESCRIPTION: &str = "Record truthfully whether one of a task's wishes is met. \
                                `findings` says what the gate has against the task. It cannot \
                                override, drop or reset a wish.";
-    const EFFECT: Effect = Effect::Replaces;
+    const EFFECT: Effect = Effect::Records;
 
     fn call(self, project: &Project) -> Result<Value> {
         let (task, wish): (TaskId, WishId) =

@@ -1,0 +1,142 @@
+//! Writing a file whole or not at all, so that it outlasts a power cut.
+//!
+//! The content is synced before the rename, or the new name could come back with no content. The
+//! folder is synced after it, or the rename could be forgotten.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+
+use crate::{Error, Result};
+
+#[derive(Clone, Copy, Default)]
+struct Options<'a> {
+    is_executable: bool,
+    /// It can be made again, so it is not synced.
+    is_cache: bool,
+    /// Where the temporary file goes, in place of the file's own folder.
+    staging: Option<&'a Path>,
+    /// What the file must still hold.
+    expected: Option<&'a [u8]>,
+}
+
+/// Replaces `path` in one step, and creates its folder. An existing file keeps its permissions.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    write(path, bytes, Options::default()).map(drop)
+}
+
+/// As [`write_atomically`], without waiting for the disk. A power cut can leave the file empty.
+pub fn write_cache(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_scratch(path, bytes, false)
+}
+
+pub(crate) fn write_scratch(path: &Path, bytes: &[u8], is_executable: bool) -> Result<()> {
+    write(path, bytes, Options { is_executable, is_cache: true, ..Options::default() }).map(drop)
+}
+
+pub(crate) fn write_executable(path: &Path, bytes: &[u8]) -> Result<()> {
+    write(path, bytes, Options { is_executable: true, ..Options::default() }).map(drop)
+}
+
+/// As [`write_atomically`], for a file of a work tree. The temporary file lies in git's folder, so
+/// that one left by a killed process is never committed.
+pub fn write_in_work_tree(git_dir: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
+    write(path, bytes, Options { staging: Some(git_dir), ..Options::default() }).map(drop)
+}
+
+/// As [`write_in_work_tree`], if the file still holds `old`. An editor takes no lock of ours, so
+/// this is checked at the last moment. False means that it has changed, and was left alone.
+pub fn replace_in_work_tree(git_dir: &Path, path: &Path, old: &[u8], new: &[u8]) -> Result<bool> {
+    write(path, new, Options { staging: Some(git_dir), expected: Some(old), ..Options::default() })
+}
+
+pub(crate) fn write_script_in_work_tree(git_dir: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
+    let options = Options { is_executable: true, staging: Some(git_dir), ..Options::default() };
+    write(path, bytes, options).map(drop)
+}
+
+/// How a sandbox, such as Codex's, refuses a write to git's folder.
+pub fn is_read_only(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied)
+}
+
+fn write(path: &Path, bytes: &[u8], options: Options<'_>) -> Result<bool> {
+    let is_unfit =
+        |error: &io::Error| error.kind() == ErrorKind::CrossesDevices || is_read_only(error);
+    match try_write(path, bytes, options) {
+        Err(error) if options.staging.is_some() && is_unfit(&error) => {
+            try_write(path, bytes, Options { staging: None, ..options })
+        }
+        written => written,
+    }
+    .map_err(|error| Error::io("write", path, error))
+}
+
+fn try_write(path: &Path, bytes: &[u8], options: Options<'_>) -> io::Result<bool> {
+    let (Options { is_executable, is_cache, staging, expected }, folder) =
+        (options, folder_of(path));
+    if is_cache { fs::create_dir_all(folder) } else { create_folders(folder) }?;
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(if is_executable {
+        0o777
+    } else {
+        0o666
+    }));
+    let mut file =
+        builder.prefix(".accord-").suffix(".tmp").tempfile_in(staging.unwrap_or(folder))?;
+    file.as_file_mut().write_all(bytes)?;
+    if let (Ok(existing), false) = (fs::metadata(path), is_executable) {
+        file.as_file().set_permissions(existing.permissions())?;
+    }
+    if !is_cache {
+        sync(file.as_file())?;
+    }
+    if expected.is_some_and(|old| !fs::read(path).is_ok_and(|now| now == old)) {
+        return Ok(false);
+    }
+    file.persist(path).map_err(|failure| failure.error)?;
+    if !is_cache {
+        sync_folder(folder)?;
+    }
+    Ok(true)
+}
+
+/// Renames a file, link or folder, and creates the folder that it goes to.
+pub fn move_file(from: &Path, to: &Path) -> io::Result<()> {
+    if from.symlink_metadata()?.is_file() {
+        sync(&File::open(from)?)?;
+    }
+    create_folders(folder_of(to))?;
+    fs::rename(from, to)?;
+    sync_folder(folder_of(to))
+}
+
+/// As [`fs::create_dir_all`], and each new folder's name is synced.
+pub fn create_folders(folder: &Path) -> io::Result<()> {
+    let is_new = |folder: &&Path| !folder.as_os_str().is_empty() && !folder.exists();
+    let new: Vec<&Path> = folder.ancestors().take_while(is_new).collect();
+    fs::create_dir_all(folder)?;
+    new.into_iter().try_for_each(|folder| sync_folder(folder_of(folder)))
+}
+
+/// Makes the names in `folder` last: those that were added, and those that were removed.
+pub fn sync_folder(folder: &Path) -> io::Result<()> {
+    match File::open(folder) {
+        // It can be written to and not listed, or the system opens no folders.
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => Ok(()),
+        opened => sync(&opened?),
+    }
+}
+
+/// Some network and virtual file systems have no such operation.
+fn sync(file: &File) -> io::Result<()> {
+    file.sync_all().or_else(|error| match error.kind() {
+        ErrorKind::InvalidInput | ErrorKind::Unsupported => Ok(()),
+        _ => Err(error),
+    })
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
