@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
+import { createServer } from "node:http";
 import { createInterface } from "node:readline";
 import { chromium } from "playwright-core";
 
@@ -14,7 +15,8 @@ const link = new URL(JSON.parse(line).url);
 
 const args = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
 const browser = await chromium.launch({ executablePath: CHROMIUM, args });
-const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+const context = await browser.newContext({ viewport: { width: 1280, height: 800 } });
+const page = await context.newPage();
 page.setDefaultTimeout(60_000);
 const faults = [];
 page.on("pageerror", (error) => faults.push(error.message));
@@ -42,11 +44,41 @@ async function look(name) {
   }
 }
 
+// What a program on another port of the host gets from this browser.
+async function seenNextDoor() {
+  const seen = [];
+  const neighbour = createServer((request, response) => {
+    seen.push(request.url, request.headers);
+    response.end("Hello");
+  });
+  await once(neighbour.listen(0, link.hostname), "listening");
+  const tab = await context.newPage();
+  await tab.goto(`http://${link.hostname}:${neighbour.address().port}/`);
+  seen.push(await tab.evaluate(() => [document.cookie, { ...localStorage }, { ...sessionStorage }]));
+  await tab.close();
+  neighbour.close().closeAllConnections();
+  return JSON.stringify(seen);
+}
+
 try {
+  await page.goto(link.origin);
+  await shows("Open the link that");
   await page.goto(link.href);
   assert.equal(page.url(), `${link.origin}/`);
-  assert.equal(await page.evaluate(() => document.cookie), "");
   await shows("Nothing waits for you");
+  assert.ok(!(await seenNextDoor()).includes(link.searchParams.get("token")));
+
+  // A reload, an old link and a new tab all get in.
+  await page.reload();
+  await shows("Nothing waits for you");
+  await page.goto(`${link.origin}/?token=old`);
+  await shows("Nothing waits for you");
+  const tab = await context.newPage();
+  await tab.goto(`${link.origin}/runs/none`);
+  await tab.getByRole("link", { name: "Back to the overview" }).click();
+  await tab.getByText("Nothing waits for you").waitFor();
+  await tab.close();
+  assert.equal(await page.getByText("need JavaScript").count(), 0);
   await look("empty");
   await page.keyboard.press("n");
   await page.keyboard.type("Account lockout");
@@ -58,6 +90,7 @@ try {
 
   // The spec: returned with an answer, reworked, approved.
   await page.goto(link.origin);
+  await page.locator("a.row").first().waitFor();
   await look("overview");
   await page.keyboard.press("j");
   await page.keyboard.press("Enter");
@@ -102,6 +135,9 @@ try {
   await shows("+const MAX_FAILURES = 5;");
   await shows("The code needs your approval");
   await look("code");
+  await page.evaluate(() => scrollTo(0, 300));
+  await page.reload();
+  await page.waitForFunction(() => scrollY === 300);
 
   await page.getByLabel("Comment").fill("Good to go.");
   const decide = ["decide", run.split("/").pop(), "return", "--comment", "Name the limit, still."];
@@ -126,6 +162,8 @@ try {
   await page.locator("#tasks a.row").click();
   await shows("People guess passwords.");
   await look("task");
+  await page.goBack();
+  await shows("Nothing waits for you");
   server.kill();
   await shows("accord ui does not answer");
   assert.deepEqual(faults, []);

@@ -61,6 +61,7 @@ pub(crate) static PAGES: &[(&str, &str)] = templates![
     "error.html",
     "icon.svg",
     "layout.html",
+    "locked.html",
     "matrix.html",
     "overview.html",
     "page.css",

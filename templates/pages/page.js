@@ -5,10 +5,35 @@ const root = document.documentElement;
 const byId = (id) => document.getElementById(id);
 if (localStorage.theme) root.dataset.theme = localStorage.theme;
 
-// The link's token has become a cookie; keep it out of the history.
+// The token is kept where only this host and port can read it, and out of the history. A link
+// that the server has turned down is an old one.
+const isLocked = "locked" in root.dataset;
 const address = new URL(location);
+if (address.searchParams.has("token") && !isLocked) localStorage.token = address.searchParams.get("token");
 address.searchParams.delete("token");
 history.replaceState(null, "", address);
+
+const request = (path, options = {}) =>
+  fetch(path, { ...options, headers: { ...options.headers, Authorization: `Bearer ${localStorage.token}` } });
+
+const scrollKey = `scroll ${location.pathname}`;
+addEventListener("pagehide", () => (sessionStorage[scrollKey] = scrollY));
+
+// A link or a reload brings an empty page, since it cannot send the token. This fills it.
+async function unlock() {
+  const response = localStorage.token && (await request(location.pathname).catch(() => null));
+  if (!response || response.status === 401) {
+    byId("locked").hidden = false;
+    return false;
+  }
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  for (const note of page.querySelectorAll("noscript")) note.remove();
+  document.title = page.title;
+  document.body.replaceWith(page.body);
+  if (performance.getEntriesByType("navigation")[0]?.type !== "navigate") scrollTo(0, Number(sessionStorage[scrollKey] ?? 0));
+  else byId(location.hash.slice(1))?.scrollIntoView();
+  return true;
+}
 
 // For each thing to decide, the digest that it had when this page first showed it. A decision
 // names that one, so the server refuses it if an update has since put other content on the page.
@@ -67,11 +92,12 @@ let latest = 0;
 
 async function refresh() {
   const turn = ++latest;
-  const response = await fetch(location.pathname).catch(() => null);
+  const response = await request(location.pathname).catch(() => null);
   const text = await response?.text().catch(() => null);
   if (turn !== latest) return;
   byId("offline").hidden = Boolean(text) && response.status !== 401;
-  if (!response?.headers.get("Content-Type")?.startsWith("text/html") || !text || text === served) return;
+  if (!byId("offline").hidden) return;
+  if (!response.headers.get("Content-Type")?.startsWith("text/html") || text === served) return;
   served = text;
   const fresh = new DOMParser().parseFromString(text, "text/html");
   document.title = fresh.title;
@@ -133,8 +159,8 @@ async function send(form, button) {
   }
   if (button?.dataset.confirm && !confirm(button.dataset.confirm)) return;
   const headers = { "Content-Type": "application/json" };
-  const response = await fetch(form.dataset.post, { method: "POST", headers, body: JSON.stringify(body) });
-  const { error, findings = [], page, message } = await response.json();
+  const response = await request(form.dataset.post, { method: "POST", headers, body: JSON.stringify(body) });
+  const { error, findings = [], page, message, stays } = await response.json();
   if (error) {
     const causes = findings.map((finding) => `${finding.path}:${finding.line}: ${finding.message}`);
     say(form, "bad", sentence(error.message), ...causes, sentence(error.help), error.command);
@@ -152,7 +178,7 @@ async function send(form, button) {
   await refresh();
   if (message) {
     say(document.querySelector(".notices"), "good", message);
-    setTimeout(() => (byId("said").hidden = true), 5000);
+    if (!stays) setTimeout(() => (byId("said").hidden = true), 5000);
   }
 }
 
@@ -199,7 +225,8 @@ addEventListener("keydown", (event) => {
   next.focus();
 });
 
-addEventListener("DOMContentLoaded", () => {
+addEventListener("DOMContentLoaded", async () => {
+  if (isLocked && !(await unlock())) return;
   settle();
   if ("poll" in byId("main").dataset) setTimeout(poll, 1000);
 });

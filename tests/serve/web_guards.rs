@@ -26,11 +26,16 @@ fn every_route_needs_the_token() {
         other.bearer(),
         format!("Authorization: Bearer {}", &ui.token[..63]),
         format!("Authorization: Basic {}", ui.token),
-        format!("Cookie: accord-{}={}", ui.port, other.token),
-        format!("Cookie: accord-{}={}", other.port, ui.token),
+        format!("Cookie: accord-{}={}", ui.port, ui.token),
     ];
-    let lines =
-        ["GET /", "GET /?token=", "GET /static/page.js", "GET /api/runs", "GET /none", DECIDE];
+    let lines = [
+        "GET /",
+        "GET /?token=",
+        "GET /specs/account-lockout",
+        "GET /api/runs",
+        "GET /none",
+        DECIDE,
+    ];
     for (line, header) in lines.iter().flat_map(|line| wrong.iter().map(move |it| (line, it))) {
         let reply = ui.send(line, &[&host, header], APPROVE).is(401).never_says("ockout");
         assert_eq!(reply.header("set-cookie"), None);
@@ -42,18 +47,19 @@ fn every_route_needs_the_token() {
 }
 
 #[test]
-fn the_link_sets_a_cookie_that_lets_the_browser_in() {
+fn the_link_sets_no_cookie_and_a_browser_without_the_token_gets_only_the_script() {
     let (_repo, ui) = feature();
+    let locked = ui.send("GET /", &[&ui.host()], "").is(401);
+    locked.says("/static/page.js").says("Open the link").never_says("work");
+    ui.send("GET /static/page.js", &[&ui.host()], "").is(200).never_says(&ui.token);
     let page = ui.send(&format!("GET /?token={}", ui.token), &[&ui.host()], "").is(200);
-    let cookie = format!("accord-{}={}", ui.port, ui.token);
-    let wanted = format!("{cookie}; Path=/; HttpOnly; SameSite=Strict");
-    assert_eq!(page.header("set-cookie"), Some(wanted.as_str()));
+    assert_eq!(page.header("set-cookie"), None);
     let policy = page.header("content-security-policy").unwrap();
     assert!(policy.starts_with("default-src 'none'; script-src 'self';"));
     assert!(policy.contains("frame-ancestors 'none'") && !policy.contains("unsafe"));
     page.never_says(&ui.token);
     let origin = format!("Origin: http://127.0.0.1:{}", ui.port);
-    ui.send(DECIDE, &[&ui.host(), &origin, &format!("Cookie: a=b; {cookie}")], APPROVE).is(200);
+    ui.send(DECIDE, &[&ui.host(), &origin, &ui.bearer()], APPROVE).is(200);
 }
 
 #[test]

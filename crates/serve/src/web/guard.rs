@@ -1,4 +1,7 @@
 //! Who gets in: whoever has the token, and only by this server's own name.
+//!
+//! There is no cookie, since a browser sends one to every port of a host. The page's script keeps
+//! the token in the storage of its origin, which includes the port, and sends it as a header.
 
 use accord_project::{Error, Result};
 use axum::extract::{Request, State};
@@ -9,6 +12,7 @@ use axum::response::{IntoResponse, Response};
 use subtle::ConstantTimeEq;
 
 use super::Shared;
+use super::pages::Pages;
 use super::reply::Failure;
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
@@ -47,11 +51,6 @@ impl Guard {
         format!("http://127.0.0.1:{}/?token={}", self.port, self.token)
     }
 
-    /// Cookies know no ports, so two servers would overwrite each other's.
-    fn cookie_name(&self) -> String {
-        format!("accord-{}", self.port)
-    }
-
     fn is_token(&self, given: &str) -> bool {
         given.as_bytes().ct_eq(self.token.as_bytes()).into()
     }
@@ -71,15 +70,9 @@ impl Guard {
     }
 
     fn has_token(&self, headers: &HeaderMap) -> bool {
-        let bearers = values(headers, header::AUTHORIZATION)
-            .filter_map(|value| value.split_once(' '))
-            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-        let name = self.cookie_name();
-        let cookies = values(headers, header::COOKIE)
-            .flat_map(|value| value.split(';'))
-            .filter_map(|pair| pair.trim().split_once('='))
-            .filter(|(key, _)| *key == name);
-        bearers.chain(cookies).any(|(_, given)| self.is_token(given.trim()))
+        values(headers, header::AUTHORIZATION).filter_map(|value| value.split_once(' ')).any(
+            |(scheme, given)| scheme.eq_ignore_ascii_case("bearer") && self.is_token(given.trim()),
+        )
     }
 
     fn is_link(&self, request: &Request) -> bool {
@@ -95,14 +88,11 @@ pub(super) async fn admit(State(app): Shared, request: Request, next: Next) -> R
         let help = "use the address that `accord ui` printed";
         let error = Error::refused("the request's Host or Origin is not this server", help);
         Failure::new(StatusCode::FORBIDDEN, error).into_response()
-    } else if guard.is_link(&request) {
-        let (name, token) = (guard.cookie_name(), &guard.token);
-        let cookie = format!("{name}={token}; Path=/; HttpOnly; SameSite=Strict");
-        ([(header::SET_COOKIE, cookie)], next.run(request).await).into_response()
-    } else if guard.has_token(request.headers()) {
+    } else if is_public(&request) || guard.is_link(&request) || guard.has_token(request.headers()) {
         next.run(request).await
     } else {
-        ([(header::WWW_AUTHENTICATE, "Bearer")], unauthorized(request.uri().path())).into_response()
+        let refusal = unauthorized(&app.pages, request.uri().path());
+        (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], refusal).into_response()
     };
     for (name, value) in HEADERS {
         response.headers_mut().insert(name, HeaderValue::from_static(value));
@@ -110,14 +100,18 @@ pub(super) async fn admit(State(app): Shared, request: Request, next: Next) -> R
     response
 }
 
-/// Plain text for a browser, since the style sheet needs the token too.
-fn unauthorized(path: &str) -> Response {
-    let status = StatusCode::UNAUTHORIZED;
+/// The script, the style sheet and the icon are the same for everyone.
+fn is_public(request: &Request) -> bool {
+    request.uri().path().starts_with("/static/")
+}
+
+/// A browser sends no header when it follows a link or reloads. It gets an empty page, whose script
+/// asks again with the token.
+fn unauthorized(pages: &Pages, path: &str) -> Response {
     if path.starts_with("/api/") {
         let help = "send `Authorization: Bearer TOKEN`; it is in the link that `accord ui` printed";
-        return Failure::new(status, Error::refused("the token is missing or wrong", help))
-            .into_response();
+        let error = Error::refused("the token is missing or wrong", help);
+        return Failure::new(StatusCode::UNAUTHORIZED, error).into_response();
     }
-    (status, "Open the link that `accord ui` printed. Each start makes a new one.\n")
-        .into_response()
+    pages.render("locked.html", serde_json::json!({})).into_response()
 }
