@@ -4,6 +4,7 @@
 
 mod confinement;
 mod crowds;
+mod durability;
 mod git_writes;
 mod interruptions;
 mod limits;

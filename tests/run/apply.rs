@@ -178,3 +178,19 @@ fn files_arrive_as_git_would_check_them_out() {
         assert_eq!((repo.read("b.bat"), repo.dirt()), (format!("b{line_end}"), String::new()));
     }
 }
+
+/// Before git 2.54, which has no such hooks, this shows only that their settings do no harm.
+#[test]
+fn hooks_in_gits_config_meet_the_delivery_and_not_the_run() {
+    let repo = scripted(BUILDS, "");
+    let events = ["pre-commit", "post-checkout", "post-index-change", "reference-transaction"];
+    repo.git("config 'hook.a=b.c.command' 'echo ran >>\"$NOTES/hooks\" #'").ok();
+    for event in events {
+        repo.git(&format!("config --add 'hook.a=b.c.event' {event}")).ok();
+    }
+    repo.approved_goal();
+    assert!(!repo.sibling("notes").exists("hooks"));
+    repo.accord("apply goal-1").ok();
+    let has_such_hooks = repo.git("hook list pre-commit").code == Some(0);
+    assert_eq!(repo.sibling("notes").exists("hooks"), has_such_hooks);
+}

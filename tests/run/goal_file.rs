@@ -1,7 +1,7 @@
 //! `run --spec FILE`: the file, and its placeholders.
 
 use super::scripted;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Run, Sandbox};
 
 const BUILDS: &str = "builder-*) echo five >lock.txt ;;";
 
@@ -103,4 +103,58 @@ fn the_readme_s_loop_runs_as_written() {
     let folder = Sandbox::empty();
     folder.sh(script).ok().says("[iteration 2/5] Builder").says("awaiting_approval");
     assert_eq!(folder.read("loop-demo/greeting.txt"), "hello\n");
+}
+
+#[test]
+fn the_script_of_a_second_shell_gets_each_file_as_one_word() {
+    let repo = scripted(r#"builder-*) touch 'a; b' '$(c)' "d'\"e" ;;"#, "");
+    for command in [
+        r#"sh -c "printf '%s|' {target_file}""#,
+        r#"env sh -ec 'printf "%s|" "{target_file}"'"#,
+        r#"sh -c "sh -c 'printf %s\| {target_file}'""#,
+        r#"sh -c 'printf "%s|" "$@"' _ {target_file}"#,
+    ] {
+        assert_eq!(printed(&repo, command, ""), "$(c)|a; b|d'\"e|", "{command}");
+    }
+    assert_eq!(printed(&repo, "sh -c {line}", "--var 'line=echo a b'"), "a b\n");
+}
+
+/// A run of one round, with `command` as its check.
+fn checked(repo: &Sandbox, command: &str) -> Run {
+    let check = serde_json::json!({ "name": "c", "command": command });
+    repo.write("g.json", serde_json::json!({ "goal": "x", "checks": [check] }).to_string());
+    repo.driven("run --spec g.json --max-iterations 1")
+}
+
+#[test]
+fn a_name_is_never_put_where_it_could_be_run() {
+    let (odd, plain) =
+        (scripted("builder-*) touch 'a;cd $NOTES;touch ran' ;;", ""), scripted(BUILDS, ""));
+    for command in
+        ["eval cat {target_file}", "echo cat {target_file} | sh", "sh <<E\ncat {target_file}\nE"]
+    {
+        checked(&odd, command).stops("escalated", 3).says("FAIL c");
+        odd.accord("resume g").says("could take the file name");
+        assert!(!odd.sibling("notes").exists("ran"));
+        checked(&plain, command).stops("awaiting_approval", 3);
+    }
+}
+
+#[test]
+fn a_check_sees_every_file_however_many_there_are() {
+    // 600 names of 250 bytes are more than one argument can hold.
+    let arms =
+        "builder-*) i=100; while [ $i -lt 700 ]; do : >$(printf %0250d $i); i=$((i + 1)); done ;;";
+    let repo = scripted(arms, "");
+    assert_eq!(printed(&repo, "ls {target_file} | wc -l", "").trim(), "600");
+    repo.sibling("notes").write("launcher", "exec sh -c \"$*\"");
+    for line in ["sh -c 'ls {target_file}'", "sh \"$NOTES/launcher\" ls {target_file}"] {
+        repo.sibling("notes").write("seen", "");
+        checked(&repo, &format!("{line} >>\"$NOTES/seen\"")).stops("awaiting_approval", 3);
+        assert_eq!(repo.noted("seen").lines().count(), 600, "{line}");
+    }
+    for bad in ["100", "699"] {
+        let line = format!("sh -c '! ls {{target_file}} | grep {bad}$'");
+        checked(&repo, &line).stops("escalated", 3);
+    }
 }

@@ -120,3 +120,15 @@ fn an_uncommitted_edit_that_the_builder_leaves_alone_is_part_of_the_work() {
     assert!(said.is_none_or(|line| !line.contains("mine.txt")), "{run:#?}");
     assert_eq!(repo.git("show accord/goal-1:mine.txt").stdout, "mine\n");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn each_of_several_saves_in_quick_succession_is_kept() {
+    let arms = "builder-*) for n in 1 2 3 4; do echo mine$n >lock.txt; sleep 0.1; done
+        echo secret >.env; sleep 0.1; rm .env; echo five >lock.txt ;;";
+    let repo = scripted(arms, "");
+    repo.write(".gitignore", ".env\n").commit("Ignore the secrets");
+    repo.driven("run --spec goal.yaml").says("has earlier versions of lock.txt");
+    let log = repo.git("log -p refs/accord/seen/goal-1").ok().never_says("+secret");
+    (1..=4).fold(log, |log, number| log.says(&format!("+mine{number}")));
+}

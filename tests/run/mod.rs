@@ -8,12 +8,14 @@ mod contract;
 mod crashes;
 mod goal_file;
 mod hands;
+mod moved;
 mod pull_request;
 mod remarks;
 mod rework;
 mod rounds;
 mod spine;
 mod steering;
+mod undelivered;
 
 use crate::sandbox::{Run, SPEC, Sandbox};
 

@@ -107,3 +107,42 @@ fn a_run_that_gave_up_on_its_request_keeps_its_result() {
     repo.sibling("notes").write("up", "");
     assert_eq!(repo.driven("apply goal-1 --pr").stops("success", 0).json()["pr"], URL);
 }
+
+#[test]
+fn in_a_fork_it_goes_where_the_branch_is_unless_another_repository_was_chosen() {
+    for (choosing, head, repository) in [
+        ("true", "accord/goal-1", "git.invalid/me/shop"),
+        (
+            "git config remote.upstream.gh-resolved base",
+            "me:accord/goal-1",
+            "git.invalid/team/shop",
+        ),
+        (
+            "git config remote.origin.gh-resolved other/shop",
+            "me:accord/goal-1",
+            "git.invalid/other/shop",
+        ),
+    ] {
+        let repo = hosted(BUILDS, "", "");
+        let fork = "https://me:secret@git.invalid/me/shop.git";
+        repo.git(&format!("remote set-url origin {fork}")).ok();
+        repo.git(&format!("config url.../remote.insteadOf {fork}")).ok();
+        repo.sh(&format!("git remote add upstream git@git.invalid:team/shop.git && {choosing}"))
+            .ok();
+        repo.accord("run --spec goal.yaml --autonomous --deliver pr").ok().never_says("secret");
+        let given = repo.noted("created").replace('\n', " ");
+        assert!(given.contains(&format!("--head {head} ")), "{given}");
+        assert!(given.ends_with(&format!("--repo {repository} ")), "{given}");
+        assert!(pushed(&repo));
+    }
+}
+
+#[test]
+fn a_request_from_another_fork_with_the_same_branch_is_not_reused() {
+    let repo = hosted(BUILDS, "", "");
+    let theirs = r#"[{"url": "https://git.invalid/1", "headRepositoryOwner": {"login": "you"}}]"#;
+    repo.sibling("notes").edit("gh", "'[]'", &format!("'{theirs}'"));
+    repo.git("remote set-url origin https://git.invalid/me/shop").ok();
+    repo.git("config url.../remote.pushInsteadOf https://git.invalid/me/shop").ok();
+    repo.accord("run --spec goal.yaml --autonomous --deliver pr").ok().says(URL);
+}

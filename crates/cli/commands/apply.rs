@@ -48,7 +48,8 @@ pub(super) fn awaited_request(
 pub(super) fn preview(request: &PullRequest) -> String {
     let base = request.base.as_deref().unwrap_or("the default branch");
     let body: String = request.body.lines().map(|line| format!("  {}\n", safe(line))).collect();
-    done("To push", format_args!("{} to {}, for {base}", request.head, request.remote))
+    let place = request.repository.as_ref().map(|name| format!(" of {name}")).unwrap_or_default();
+    done("To push", format_args!("{} to {}, for {base}{place}", request.head, request.remote))
         + &done("Title", &request.title)
         + &format!("\n{body}\n")
 }
@@ -62,6 +63,7 @@ fn text(applied: &Applied) -> String {
     } else {
         done("Unchanged", format_args!("{branch} has {run} already"))
     };
+    text.extend(applied.ignored.iter().map(|saved| done("Saved", saved.describe())));
     text + &match &applied.worktree_kept {
         Some(why) => done("Kept", format_args!("the worktree {folder}: {why}")),
         None if applied.changed => done("Removed", format_args!("the worktree {folder}")),

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use crate::engine::{Brief, BriefCheck, Settings};
-use crate::placeholders::{fill_command, fill_text, in_command, quoted};
+use crate::placeholders::{Passed, fill_command, fill_text, in_command, passed, quoted};
 
 const PYTHON: &str = "python";
 const TARGET_FILE: &str = "target_file";
@@ -123,6 +123,11 @@ fn fault_in(file: &File, variables: &BTreeMap<String, String>) -> Option<(String
         }
     }
     None
+}
+
+/// How the check passes on the files that the run has changed. `None` if it takes none.
+pub(crate) fn passes_files(check: &BriefCheck, brief: &Brief) -> Option<Passed> {
+    passed(&check.command, TARGET_FILE).filter(|_| !brief.variables.contains_key(TARGET_FILE))
 }
 
 /// A check's command for sh. `changed` has the files that the run has changed.

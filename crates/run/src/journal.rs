@@ -4,10 +4,12 @@ use std::fs::{self, File, TryLockError};
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 
+use accord_git::{create_folders, sync_folder};
 use accord_project::{Error, Project, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::engine::{Event, RunId, State};
+use crate::moved::Moved;
 
 const VERSION: u32 = 1;
 const FILE: &str = "journal.jsonl";
@@ -25,6 +27,7 @@ pub struct Journal {
     pub id: RunId,
     /// It also holds the run's prompts and replies.
     pub(crate) folder: PathBuf,
+    moved: Option<Moved>,
 }
 
 /// While this lives, no other process drives the run. The system frees it if its process dies.
@@ -62,14 +65,14 @@ impl Journal {
                 "check that it can be written",
             )
         };
-        fs::create_dir_all(&runs).map_err(failed)?;
+        create_folders(&runs).map_err(failed)?;
         for id in (1..=u32::MAX)
             .map(|number| RunId(format!("{name}-{number}")))
             .filter(|id| !is_taken(id))
         {
             let folder = runs.join(&id.0);
             match fs::create_dir(&folder) {
-                Ok(()) => return Ok(Self { id, folder }),
+                Ok(()) => return Ok(Self { id, folder, moved: None }),
                 Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => {}
                 Err(error) => return Err(failed(error)),
             }
@@ -80,15 +83,17 @@ impl Journal {
     /// Every run, the oldest first.
     pub fn all(project: &Project) -> Vec<Self> {
         let folders = fs::read_dir(runs_folder(project)).into_iter().flatten().flatten();
-        let journal = |folder: fs::DirEntry| Self {
-            id: RunId(folder.file_name().to_string_lossy().into_owned()),
-            folder: folder.path(),
+        let open = |folder: fs::DirEntry| {
+            let id = RunId(folder.file_name().to_string_lossy().into_owned());
+            let mut journal = Self { id, folder: folder.path(), moved: None };
+            let first: Option<Entry> = serde_json::from_slice(&journal.first_line()?).ok();
+            if let Some(Entry { event: Event::Started(start), .. }) = &first {
+                journal.moved = Moved::find(project, start);
+            }
+            Some((first.map(|entry| entry.at), journal))
         };
-        let mut all: Vec<_> =
-            folders.map(journal).filter_map(|it| Some((it.first_line()?, it))).collect();
-        all.sort_by_cached_key(|(line, _)| {
-            serde_json::from_slice(line).ok().map(|it: Entry| it.at)
-        });
+        let mut all: Vec<_> = folders.filter_map(open).collect();
+        all.sort_by_key(|(started, _)| *started);
         all.into_iter().map(|(_, journal)| journal).collect()
     }
 
@@ -152,6 +157,7 @@ impl Journal {
         };
         let mut state = State::new(*start);
         events.for_each(|event| state.apply(&event));
+        self.moved.iter().for_each(|moved| moved.apply_to(&mut state.start));
         Ok(state)
     }
 
@@ -169,7 +175,12 @@ impl Journal {
             file.lock()?;
             drop_torn_line(&mut file)?;
             file.write_all(line.as_bytes())?;
-            if matches!(event, Event::Activity { .. }) { Ok(()) } else { file.sync_data() }
+            file.sync_data()?;
+            if matches!(event, Event::Started(_)) {
+                // The file and its folder are new.
+                self.folder.ancestors().take(2).try_for_each(sync_folder)?;
+            }
+            Ok(())
         };
         write().map_err(|error: std::io::Error| self.failed(error))
     }

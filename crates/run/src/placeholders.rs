@@ -1,25 +1,29 @@
 //! `{name}` in a goal file's commands and texts.
 
-/// What sh takes a place in a command to be in.
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Within {
-    Single,
-    Double,
-    /// `$(…)` or `(…)`, in which quoting starts afresh.
-    Parentheses,
-    Comment,
-}
+mod shell;
+
+use shell::{Line, Place};
 
 pub(crate) struct Placeholder<'a> {
     at: usize,
     pub(crate) name: &'a str,
-    quote: &'static str,
     /// Where such braces often belong to another language: `'{print}'`, `HEAD^{tree}`, `@{u}`.
     pub(crate) may_be_literal: bool,
 }
 
+/// How the value of a placeholder gets to the program that is to take it. Later ones are worse.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Passed {
+    /// As arguments of a command of the line.
+    AsArguments,
+    /// As arguments of a command in the script of `sh -c`.
+    InScript,
+    /// In a text that something may read as code: `eval`, `ssh`, `python -c`, a here-document.
+    AsText,
+}
+
 fn name_at(text: &str, at: usize) -> Option<&str> {
-    let rest = &text[at + 1..];
+    let rest = text.get(at..)?.strip_prefix('{')?;
     let end = rest.find(|c: char| !(c.is_ascii_alphanumeric() || matches!(c, '_' | '-')))?;
     let is_name = rest.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
         && rest[end..].starts_with('}')
@@ -29,61 +33,154 @@ fn name_at(text: &str, at: usize) -> Option<&str> {
 
 /// Each placeholder of a line for sh. The shell's own `${name}` is none.
 pub(crate) fn in_command(command: &str) -> Vec<Placeholder<'_>> {
-    use Within::{Comment, Double, Parentheses, Single};
-    let (mut found, mut open) = (Vec::new(), Vec::new());
-    let mut characters = command.char_indices();
-    while let Some((at, character)) = characters.next() {
-        let before = command[..at].chars().next_back().unwrap_or(' ');
-        match (open.last().copied(), character) {
-            (Some(Single), '\'') | (Some(Double), '"') => drop(open.pop()),
-            (Some(Comment), '\n') | (Some(Parentheses), ')') => drop(open.pop()),
-            (Some(Comment), _) => {}
-            (within, '{') => found.extend(name_at(command, at).map(|name| {
-                let quote = match within {
-                    Some(Single) => "'",
-                    Some(Double) => "\"",
-                    _ => "",
-                };
-                let may_be_literal = !quote.is_empty() || matches!(before, '@' | '^' | '%');
-                Placeholder { at, name, quote, may_be_literal }
-            })),
-            (Some(Single), _) => {}
-            (_, '\\') => drop(characters.next()),
-            (Some(Double), '(') if before == '$' => open.push(Parentheses),
-            (Some(Double), _) => {}
-            (_, '(') => open.push(Parentheses),
-            (_, '\'') => open.push(Single),
-            (_, '"') => open.push(Double),
-            (_, '#') if before.is_whitespace() || "(;&|".contains(before) => open.push(Comment),
-            _ => {}
-        }
-    }
-    found
+    let placeholder = |&Place { at, quote, .. }: &Place| {
+        let may_be_literal = !quote.is_empty() || command[..at].ends_with(['@', '^', '%']);
+        Some(Placeholder { at, name: name_at(command, at)?, may_be_literal })
+    };
+    Line::scan(command).braces.iter().filter_map(placeholder).collect()
 }
 
 pub(crate) fn quoted(word: &str) -> String {
     format!("'{}'", word.replace('\'', "'\\''"))
 }
 
-/// `words` gives quoted words. They are put outside any quotes that the placeholder stands in.
+/// `words` gives quoted words. They are put outside any quotes that the placeholder stands in, and
+/// are quoted once more for each `sh -c` around it.
 pub(crate) fn fill_command(command: &str, words: &dyn Fn(&str) -> Option<String>) -> String {
-    fill(command, in_command(command), words)
+    let found = in_command(command).into_iter().map(|it| (it.at, it.name));
+    fill(command, found, |at, name| Some(spliced(command, at, words(name)?)))
+}
+
+fn spliced(command: &str, at: usize, words: String) -> String {
+    let line = Line::scan(command);
+    let Some(place) = line.place(at) else { return words };
+    let words = match line.script_around(place) {
+        // In `sh -c {name}`, the value is meant to be the script.
+        Some((script, at)) if !is_placeholder(&script) => quoted(&spliced(&script, at, words)),
+        _ => words,
+    };
+    [place.quote, &words, place.quote].concat()
+}
+
+/// The worst way in which `command` passes `{name}`. `None` if it does not use it.
+pub(crate) fn passed(command: &str, name: &str) -> Option<Passed> {
+    let uses = in_command(command).into_iter().filter(|it| it.name == name);
+    uses.map(|it| passed_at(command, it.at)).max()
+}
+
+fn passed_at(command: &str, at: usize) -> Passed {
+    let line = Line::scan(command);
+    let Some(place) = line.place(at).filter(|place| !line.may_run_text(place)) else {
+        return Passed::AsText;
+    };
+    match line.script_around(place) {
+        Some((script, _)) if is_placeholder(&script) => Passed::AsText,
+        Some((script, at)) => passed_at(&script, at).max(Passed::InScript),
+        None if is_placeholder(line.word_of(place).trim_matches(['"', '\''])) => {
+            Passed::AsArguments
+        }
+        None => Passed::AsText,
+    }
+}
+
+fn is_placeholder(text: &str) -> bool {
+    name_at(text, 0).is_some_and(|name| name.len() + 2 == text.len())
 }
 
 pub(crate) fn fill_text(text: &str, value: &dyn Fn(&str) -> Option<String>) -> String {
-    let found = text.match_indices('{').filter_map(|(at, _)| {
-        Some(Placeholder { at, name: name_at(text, at)?, quote: "", may_be_literal: true })
-    });
-    fill(text, found.collect(), value)
+    let found = text.match_indices('{').filter_map(|(at, _)| Some((at, name_at(text, at)?)));
+    fill(text, found, |_, name| value(name))
 }
 
-fn fill(text: &str, found: Vec<Placeholder<'_>>, value: &dyn Fn(&str) -> Option<String>) -> String {
+fn fill<'a>(
+    text: &str,
+    found: impl Iterator<Item = (usize, &'a str)>,
+    value: impl Fn(usize, &str) -> Option<String>,
+) -> String {
     let (mut filled, mut done) = (String::new(), 0);
-    for Placeholder { at, name, quote, .. } in found {
-        if let Some(value) = value(name) {
-            filled.extend([&text[done..at], quote, &value, quote]);
+    for (at, name) in found {
+        if let Some(value) = value(at, name) {
+            filled.extend([&text[done..at], &value]);
             done = at + name.len() + 2;
         }
     }
     filled + &text[done..]
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn filled(command: &str, value: &str) -> String {
+        fill_command(command, &|_| Some(quoted(value)))
+    }
+
+    #[test]
+    fn what_may_be_read_again_is_told_from_an_argument() {
+        let arguments = [
+            "ruff check {f} && echo \"$(wc -l '{f}')\"",
+            "sh lint.sh {f}",
+            "bash -ec 'cat \"$@\"' _ {f}",
+            "for f in {f}; do sh -n \"$f\"; done",
+            "shellcheck -s bash {f}",
+            "grep -c eval {f}",
+        ];
+        let scripts = ["sh -c \"cat {f}\"", "docker run x /bin/bash -o pipefail -lc 'cat \"{f}\"'"];
+        let texts = [
+            "eval cat {f}",
+            "sh -c {f}",
+            "A=1 ssh host cat {f}",
+            "echo `cat {f}`",
+            "sh <<END\ncat {f}\nEND",
+            "python -c \"open('{f}')\"",
+            "make lint FILES={f}",
+            "echo cat {f} | sh",
+            "ls {f} | xargs -I{} sh -c 'cat {}'",
+            "for f in {f}; do sh -c \"cat $f\"; done",
+            "sh -c 'eval cat {f}'",
+        ];
+        for (commands, expected) in [
+            (&arguments[..], Passed::AsArguments),
+            (&scripts, Passed::InScript),
+            (&texts, Passed::AsText),
+        ] {
+            commands.iter().for_each(|it| assert_eq!(passed(it, "f"), Some(expected), "{it}"));
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn a_value_is_one_word_however_many_shells_read_it(
+            value in "[ -~é\n]{1,12}",
+            inner in "cat (\\{f\\}|'\\{f\\}'|\"\\{f\\}\")",
+            layers in prop::collection::vec(any::<bool>(), 0..3),
+        ) {
+            let wrap = |script: String, is_single: &bool| match is_single {
+                true => format!("sh -c {}", quoted(&script)),
+                false => format!("sh -c \"{}\"", script.replace('\\', "\\\\").replace('"', "\\\"")),
+            };
+            let mut line = filled(&layers.iter().fold(inner, wrap), &value);
+            for _ in &layers {
+                let mut words = shlex::split(&line).unwrap_or_default();
+                prop_assert_eq!(words.len(), 3);
+                line = words.remove(2);
+            }
+            prop_assert_eq!(shlex::split(&line), Some(vec!["cat".to_owned(), value]));
+        }
+
+        #[test]
+        fn any_line_can_be_filled(command in "(sh -c |\\{f\\}|<<|[\"'`$()\\\\#|; é\n]){0,16}") {
+            let is_used = passed(&command, "f").is_some();
+            prop_assert_eq!(filled(&command, "x").contains('x'), is_used);
+        }
+    }
 }

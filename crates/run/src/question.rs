@@ -20,9 +20,9 @@ impl Journal {
         let write = || {
             let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
             file.write_all(record::write(question).as_bytes())?;
-            file.persist_noclobber(self.folder.join(FILE))
-                .map(drop)
-                .map_err(|failure| failure.error)
+            file.as_file().sync_all()?;
+            file.persist_noclobber(self.folder.join(FILE)).map_err(|failure| failure.error)?;
+            accord_git::sync_folder(&self.folder)
         };
         write().map_err(|error| match error.kind() {
             ErrorKind::AlreadyExists => Error::refused(

@@ -51,7 +51,8 @@ pub fn start(project: &Project, request: &Request<'_>) -> Result<Journal> {
     settings.agent.max_iterations = request.max_iterations.unwrap_or(settings.agent.max_iterations);
     agent::anchor_programs(&mut settings.agent, top);
     agent::ensure_present(agent::cast(project, &goal, &settings.agent)?, top)?;
-    let home = worktrees_folder(project, &settings, top);
+    let chosen = settings.agent.worktrees.as_ref().map(|folder| top.join(folder));
+    let home = chosen.unwrap_or_else(|| default_worktrees_folder(project, top));
     let branch = |id: &RunId| format!("accord/{id}");
     let is_taken = |id: &RunId| {
         home.join(&id.0).exists()
@@ -194,10 +195,7 @@ fn require_earlier_phases(project: &Project, bundle: &Bundle, base: &str) -> Res
 
 /// Outside the repository: cargo would take a folder in it for part of the user's workspace, and
 /// agents refuse to write below `.git`.
-fn worktrees_folder(project: &Project, settings: &Settings, top: &Path) -> PathBuf {
-    if let Some(folder) = &settings.agent.worktrees {
-        return top.join(folder);
-    }
+pub(crate) fn default_worktrees_folder(project: &Project, top: &Path) -> PathBuf {
     let state =
         std::env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
     let state = state

@@ -1,5 +1,7 @@
 //! Git in a checkout: the run's worktree, or the user's own.
 
+mod nested;
+
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
@@ -11,6 +13,10 @@ use crate::engine::State;
 
 /// The committer of whatever an agent commits, which tells its commits from a person's.
 pub(crate) const AGENT_EMAIL: &str = "agent@accord.invalid";
+
+/// The journal names commits, which must outlast a power cut as it does. By default git syncs
+/// neither new objects nor refs.
+const DURABLE: [&str; 2] = ["core.fsync=added,reference", "core.fsyncMethod=batch"];
 
 #[derive(Clone, Copy)]
 pub(crate) struct Checkout<'a>(pub(crate) &'a Path);
@@ -29,7 +35,8 @@ impl Checkout<'_> {
     }
 
     pub(crate) fn git_in<S: AsRef<OsStr>>(self, manner: Manner<'_>, args: &[S]) -> Result<String> {
-        Ok(accord_git::git_in(self.0, manner, args)?)
+        let settings = &[&DURABLE, manner.settings].concat();
+        Ok(accord_git::git_in(self.0, Manner { settings, ..manner }, args)?)
     }
 
     /// The paths that a git command with `-z` lists.
@@ -64,7 +71,7 @@ impl Checkout<'_> {
 
     /// Stages everything, and lists what differs from `commit`.
     pub(crate) fn changed_since(self, commit: &str) -> Result<Vec<String>> {
-        self.git(&["add", "-A"])?;
+        self.stage_all(commit)?;
         self.paths(&["diff", "--cached", "--name-only", "--no-renames", "-z", commit, "--"])
     }
 
@@ -128,6 +135,28 @@ impl Checkout<'_> {
         })
     }
 
+    /// The tree of `start`, with these contents at these paths. A file keeps its mode.
+    pub(crate) fn tree_with_contents(self, start: &str, files: &[(&str, &[u8])]) -> Result<String> {
+        let (folder, mut input) = (temporary_folder()?, String::new());
+        for (number, (_, bytes)) in files.iter().enumerate() {
+            let copy = folder.path().join(number.to_string());
+            accord_git::write_cache(&copy, bytes)?;
+            input += &format!("{}\n", copy.display());
+        }
+        let store = ["hash-object", "-w", "--no-filters", "--stdin-paths"];
+        let blobs = self.git_in(Manner { input: &input, ..Manner::default() }, &store)?;
+        let entry = |(blob, (path, _)): (&str, &(&str, &[u8]))| {
+            let mode = if accord_git::is_executable(&self.0.join(path)) { 755 } else { 644 };
+            format!("100{mode} {blob}\t{path}\0")
+        };
+        let input: String = blobs.lines().zip(files).map(entry).collect();
+        self.with_index_of(start, |manner| {
+            let stage = ["update-index", "--add", "--replace", "-z", "--index-info"];
+            self.git_in(Manner { input: &input, ..manner }, &stage)?;
+            self.git_in(manner, &["write-tree"])
+        })
+    }
+
     fn stage_from_disk(self, paths: &[String], manner: Manner<'_>) -> Result<()> {
         let is_plain_folder = |path: &String| {
             let path = self.0.join(path);
@@ -150,7 +179,8 @@ impl Checkout<'_> {
     fn with_index_of<T>(self, tree: &str, work: impl FnOnce(Manner<'_>) -> Result<T>) -> Result<T> {
         let folder = temporary_folder()?;
         let index = folder.path().join("index");
-        let manner = Manner { index: Some(&index), ..Manner::default() };
+        let settings = &["core.fsync=committed"];
+        let manner = Manner { index: Some(&index), settings, ..Manner::default() };
         self.git_in(manner, &["read-tree", tree])?;
         work(manner)
     }

@@ -6,7 +6,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use accord_git::{Manner, write_atomically};
+use accord_git::{Manner, move_file, write_atomically};
 use accord_project::{Error, Result};
 
 use super::combine::Combined;
@@ -94,8 +94,7 @@ impl<'a> Switch<'a> {
         let mut above = target.ancestors().skip(1).take_while(|folder| *folder != self.here.0);
         above.all(|folder| is_folder(folder).unwrap_or(true))
             && !is_folder(&source).unwrap_or(true)
-            && target.parent().is_some_and(|folder| fs::create_dir_all(folder).is_ok())
-            && fs::rename(source, &target).is_ok()
+            && move_file(&source, &target).is_ok()
     }
 
     fn clear(&self) {

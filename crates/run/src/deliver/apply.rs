@@ -1,6 +1,7 @@
 //! `apply`: the one moment at which a run writes to the user's checkout.
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use accord_formats::RepoPath;
 use accord_gate::{Code, Selection, Verdict};
@@ -11,6 +12,7 @@ use serde::Serialize;
 use super::advance::advance;
 use super::combine::combine;
 use crate::engine::{Event, RunId, State};
+use crate::ignored;
 use crate::journal::Journal;
 use crate::worktree::Checkout;
 
@@ -28,6 +30,14 @@ pub struct Applied {
     pub worktree: PathBuf,
     /// Why the worktree is still there. `None` if it is gone.
     pub worktree_kept: Option<String>,
+    pub ignored: Option<Saved>,
+}
+
+/// The files of the worktree that git ignores, which were moved before it was removed.
+#[derive(Debug, Serialize)]
+pub struct Saved {
+    pub folder: PathBuf,
+    pub names: Vec<String>,
 }
 
 /// Brings the approved result to the current branch, or leaves the checkout as it is.
@@ -46,16 +56,28 @@ pub fn apply(project: &Project, journal: &Journal) -> Result<Applied> {
     if commit != head || !state.is_applied {
         journal.append(&Event::Applied { branch: branch.clone(), commit: commit.clone() })?;
     }
+    let (ignored, removed) = match prepare_removal(project, &state) {
+        Ok(saved) => (saved, remove_worktree(here, &state.start.worktree)),
+        Err(why) => (None, Err(why)),
+    };
     Ok(Applied {
+        ignored,
         run: journal.id.clone(),
         changed: commit != head,
         files: here.between(&head, &commit)?,
-        worktree_kept: remove_worktree(project, &state).err().map(|error| error.message),
+        worktree_kept: removed.err().map(|error| error.message),
         worktree: state.start.worktree,
         branch,
         commit,
         verdict,
     })
+}
+
+impl Saved {
+    pub fn describe(&self) -> String {
+        let (names, folder) = (self.names.join(", "), self.folder.display());
+        format!("what git ignores and so was not applied, in {folder}: {names}")
+    }
 }
 
 fn current_branch(here: Checkout<'_>, state: &State) -> Result<String> {
@@ -128,12 +150,11 @@ fn is_as_approved(state: &State) -> bool {
         && tree.unsaved().is_ok_and(|paths| paths.is_empty())
 }
 
-/// The error says why it stays. Its branch always does.
-fn remove_worktree(project: &Project, state: &State) -> Result<()> {
-    let (here, folder) = (Checkout(project.top()?), &state.start.worktree);
+/// Saves what would be lost with the worktree. The error says why it has to stay.
+fn prepare_removal(project: &Project, state: &State) -> Result<Option<Saved>> {
     let stays = |why: &str| Err(Error::refused(why, ""));
-    if !folder.exists() {
-        Ok(())
+    if !state.start.worktree.exists() {
+        Ok(None)
     } else if state.end.is_none() {
         stays("the run has a pull request still to open")
     } else if !is_as_approved(state) {
@@ -141,8 +162,33 @@ fn remove_worktree(project: &Project, state: &State) -> Result<()> {
     } else if let Some(path) = undelivered_document(project, state)? {
         stays(&format!("git ignores {path}, so the run's version of it is only there"))
     } else {
-        here.git(&["worktree".as_ref(), "remove".as_ref(), folder.as_os_str()]).map(drop)
+        save_ignored(project.top()?, state)
     }
+}
+
+fn save_ignored(home: &Path, state: &State) -> Result<Option<Saved>> {
+    let tree = Checkout(&state.start.worktree);
+    let is_in_checkout = |file: &PathBuf| {
+        let (own, theirs) = (tree.0.join(file), home.join(file));
+        let size = |path: &Path| path.metadata().ok().filter(|it| it.is_file()).map(|it| it.len());
+        size(&own).is_some_and(|bytes| size(&theirs) == Some(bytes))
+            && fs::read(own).is_ok_and(|own| fs::read(theirs).is_ok_and(|theirs| theirs == own))
+    };
+    let mut found = ignored::list(tree)?;
+    found.retain(|it| !it.files.iter().all(is_in_checkout));
+    found.extend(ignored::histories_of(tree, &tree.between(&state.start.base, &state.commit)?));
+    if found.is_empty() {
+        return Ok(None);
+    }
+    Ok(Some(Saved { folder: ignored::save(tree, &found)?, names: ignored::names(&found) }))
+}
+
+/// Its branch stays.
+fn remove_worktree(here: Checkout<'_>, folder: &Path) -> Result<()> {
+    if folder.exists() {
+        here.git(&["worktree".as_ref(), "remove".as_ref(), folder.as_os_str()])?;
+    }
+    Ok(())
 }
 
 fn undelivered_document(project: &Project, state: &State) -> Result<Option<RepoPath>> {

@@ -3,11 +3,12 @@
 mod advance;
 mod apply;
 mod combine;
+mod github;
 mod pull_request;
 
 use accord_git::Manner;
 use accord_project::{Error, Result};
-pub use apply::{Applied, apply};
+pub use apply::{Applied, Saved, apply};
 pub(crate) use pull_request::publish;
 pub use pull_request::{PullRequest, pull_request, request_pr};
 

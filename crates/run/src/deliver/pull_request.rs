@@ -11,7 +11,9 @@ use accord_project::gate::{self, Range};
 use accord_project::{Error, Project, Result};
 use accord_prove::process::{self, Ending, Ran};
 use serde::Serialize;
+use serde_json::Value;
 
+use super::github::Repository;
 use crate::engine::{Choice, Decider, Event, Goal, Outcome, State, Status, Wait};
 use crate::journal::Journal;
 use crate::worktree::Checkout;
@@ -30,6 +32,13 @@ pub struct PullRequest {
     pub head: String,
     /// With none, `gh` takes the repository's default branch.
     pub base: Option<String>,
+    /// Where it is opened, as `HOST/OWNER/NAME`. `None` if the remote is a folder.
+    pub repository: Option<String>,
+    /// Who owns the repository that has `head`.
+    #[serde(skip)]
+    owner: Option<String>,
+    #[serde(skip)]
+    is_from_fork: bool,
 }
 
 /// The pull request that the run would open as it stands. Nothing is sent.
@@ -60,10 +69,19 @@ fn draft(project: &Project, state: &State) -> Result<PullRequest> {
         Goal::File(brief) => brief.goal.trim().lines().next().map(str::to_owned),
         _ => own.map(|spec| spec.title.clone().unwrap_or_else(|| spec.spec.to_string())),
     };
+    let remote = start.settings.delivery.remote.clone().unwrap_or_else(|| "origin".into());
+    let here = Checkout(project.top()?);
+    let pushed = Repository::pushed_to(here, &remote);
+    let chosen = pushed.as_ref().map(|it| Repository::chosen(here, it)).transpose()?.flatten();
+    let target = chosen.as_ref().or(pushed.as_ref());
     Ok(PullRequest {
+        repository: target.map(ToString::to_string),
+        is_from_fork: (target.zip(pushed.as_ref()))
+            .is_some_and(|(target, own)| !target.owner.eq_ignore_ascii_case(&own.owner)),
+        owner: pushed.map(|own| own.owner),
         title: shortened(&one_line(&title.unwrap_or_else(|| start.run.to_string())), MAX_TITLE),
         body: body(state, &report),
-        remote: start.settings.delivery.remote.clone().unwrap_or_else(|| "origin".into()),
+        remote,
         head: start.branch.clone(),
         base: gate::trunk_of(&project, &state.commit)?,
     })
@@ -128,10 +146,12 @@ pub(crate) fn publish(home: &Project, state: &State, report: &dyn Fn(&str)) -> R
     let gh = |args: &[&str], input: &str| -> Result<Ran> {
         let mut command = Command::new("gh");
         command.args(args).current_dir(top);
+        command.args(request.repository.iter().flat_map(|name| ["--repo", name]));
         Ok(process::watch(command, input.as_bytes(), GH_TIMEOUT, &mut |_, _| {})?)
     };
+    let fields = "url,headRepositoryOwner";
     let open =
-        gh(&["pr", "list", "--head", &request.head, "--state", "open", "--json", "url"], "")?;
+        gh(&["pr", "list", "--head", &request.head, "--state", "open", "--json", fields], "")?;
     if matches!(open.ending, Ending::NotStarted) {
         let reason =
             format!("{}; install GitHub's `gh`, which opens the pull request", open.stderr);
@@ -146,12 +166,21 @@ pub(crate) fn publish(home: &Project, state: &State, report: &dyn Fn(&str)) -> R
     {
         return Ok(Outcome::Failed { reason });
     }
-    let listed: serde_json::Value = serde_json::from_str(&open.stdout).unwrap_or_default();
-    if let Some(url) = listed[0]["url"].as_str() {
+    let listed: Vec<Value> = serde_json::from_str(&open.stdout).unwrap_or_default();
+    // Another fork may have a branch of the same name.
+    let is_own = |found: &&Value| {
+        let owners = found["headRepositoryOwner"]["login"].as_str().zip(request.owner.as_ref());
+        owners.is_none_or(|(theirs, ours)| theirs.eq_ignore_ascii_case(ours))
+    };
+    if let Some(url) = listed.iter().find(is_own).and_then(|found| found["url"].as_str()) {
         report("the branch has an open pull request already");
         return Ok(Outcome::Published { url: url.to_owned() });
     }
-    let mut args = vec!["pr", "create", "--head", &request.head, "--title", &request.title];
+    let head = match &request.owner {
+        Some(owner) if request.is_from_fork => format!("{owner}:{}", request.head),
+        _ => request.head.clone(),
+    };
+    let mut args = vec!["pr", "create", "--head", &head, "--title", &request.title];
     args.extend(request.base.iter().flat_map(|base| ["--base", base]));
     args.extend(["--body-file", "-"]);
     let created = gh(&args, &request.body)?;

@@ -1,23 +1,25 @@
 //! The deterministic checks after each round of building.
 
-use std::time::Duration;
-
 use accord_formats::config::{CONFIG_FILE, Config, Strictness};
 use accord_formats::delivery::Role;
 use accord_gate::{Code, Finding, Need, Outcome, Owner, Selection, Target, Trial};
 use accord_project::gate::{self, Range};
 use accord_project::prove::{self, Proved};
 use accord_project::{Fault, Result};
-use accord_prove::process::{self, Ending};
-use accord_prove::tail;
 
-use super::{Turn, causes, citations, clash, remarks, tests};
-use crate::engine::{Brief, CheckResult, Checks, Goal, Step};
-use crate::goal_file;
+use super::{Turn, causes, citations, clash, goal_checks, remarks, tests, undelivered};
+use crate::engine::{CheckResult, Checks, Goal, Step};
 
 pub(super) fn run(turn: &Turn<'_>) -> Result<Checks> {
+    undelivered::without_ignored(turn, || run_once(turn))
+}
+
+fn run_once(turn: &Turn<'_>) -> Result<Checks> {
+    let in_submodules = undelivered::in_submodules(turn)?;
     let checks = match &turn.state.start.goal {
-        Goal::File(brief) => Ok(Checks { results: of_brief(turn, brief)?, ..Checks::default() }),
+        Goal::File(brief) => {
+            Ok(Checks { results: goal_checks::run(turn, brief)?, ..Checks::default() })
+        }
         _ => of_spec(turn),
     };
     let checks = checks.and_then(|checks| remarks::account_for(turn, checks));
@@ -35,26 +37,10 @@ pub(super) fn run(turn: &Turn<'_>) -> Result<Checks> {
         }
         checks => checks.map(|mut checks| {
             checks.refusals.extend(clash::unmerged(turn.state));
+            checks.refusals.extend(in_submodules);
             checks
         }),
     }
-}
-
-fn of_brief(turn: &Turn<'_>, brief: &Brief) -> Result<Vec<CheckResult>> {
-    let start = &turn.state.start;
-    let mut changed = turn.tree.changed_since(&start.base)?;
-    changed.retain(|path| start.worktree.join(path).exists());
-    let timeout = Duration::from_secs(turn.local.home.settings()?.proof.timeout.get().into());
-    let mut results = Vec::new();
-    for check in
-        brief.checks.iter().filter(|check| !turn.state.skipped_checks.contains(&check.name))
-    {
-        let command = goal_file::command(check, brief, &changed);
-        results.push(turn.check(&check.name, command, check.must_pass, timeout)?);
-    }
-    // What a check leaves behind is no part of the work.
-    turn.set_aside("what changed while the checks ran", |_| true)?;
-    Ok(results)
 }
 
 fn of_spec(turn: &Turn<'_>) -> Result<Checks> {
@@ -146,36 +132,5 @@ impl Turn<'_> {
             }
             Target::Test { .. } => policy.proof.command.is_some(),
         }
-    }
-
-    /// The output's end, and where to read the rest.
-    fn kept(&self, check: &str, output: &str) -> String {
-        let name = accord_formats::Digest::of([check.as_bytes()]).cut(8);
-        let (end, file) =
-            (tail(output), self.local.journal.folder.join(format!("check-{name}.log")));
-        if end.len() < output.len() && std::fs::write(&file, output).is_ok() {
-            format!("[the whole output is in {}]\n{end}", file.display())
-        } else {
-            end
-        }
-    }
-
-    fn check(
-        &self,
-        name: &str,
-        command: String,
-        must_pass: bool,
-        timeout: Duration,
-    ) -> Result<CheckResult> {
-        let ran = process::run(process::shell(&command, self.tree.0), name, timeout, self.report)?;
-        Ok(CheckResult {
-            name: name.to_owned(),
-            passed: ran.exit_code() == Some(0),
-            started: !matches!(ran.ending, Ending::NotStarted | Ending::Exited(Some(126 | 127))),
-            millis: ran.millis(),
-            output: self.kept(name, &ran.output()),
-            command,
-            must_pass,
-        })
     }
 }

@@ -70,7 +70,7 @@ fn after_interruption(local: &Local<'_>, state: &State) -> Result<Option<Event>>
     if !left.is_empty() && !state.step.writes() {
         let what = format!("what the interrupted {} step left", state.step);
         let text = undo(state, "HEAD", &left, &what)?;
-        // A repository within the worktree stays, and would be found again and again.
+        // A submodule's folder stays, and would be found again and again.
         if tree.changed_since("HEAD")?.is_empty() {
             return Ok(Some(Event::Activity { text }));
         }

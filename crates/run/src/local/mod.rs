@@ -9,6 +9,7 @@ mod clash;
 mod contract;
 mod documents;
 mod finish;
+mod goal_checks;
 mod guard;
 mod hands;
 mod prompt;
@@ -19,6 +20,7 @@ mod rewind;
 mod ruling;
 pub(crate) mod talk;
 mod tests;
+mod undelivered;
 mod versions;
 mod watch;
 

@@ -9,6 +9,7 @@ use accord_project::{Error, Result};
 
 use super::{Local, versions};
 use crate::engine::{State, Step};
+use crate::ignored::{self, Prefer};
 use crate::journal::Journal;
 use crate::worktree::Checkout;
 
@@ -50,6 +51,8 @@ pub(super) fn mend(local: &Local<'_>, state: &State) -> Result<()> {
         return Ok(());
     }
     if start.worktree.join(".git").exists() {
+        // The process may have died while the checks ran without the ignored files.
+        ignored::unhide(Checkout(&start.worktree), Prefer::Hidden)?;
         return clear_locks(state);
     }
     let (_lock, folder) = (lock_worktrees(local)?, start.worktree.to_string_lossy());

@@ -164,7 +164,11 @@ pub(super) fn submit_remarks(visit: &Visit<'_>, seen: Seen) -> Answer {
 pub(super) fn apply(visit: &Visit<'_>, seen: Seen) -> Answer {
     let run = as_seen(visit, seen.digest.as_deref())?;
     let applied = accord_run::apply(&visit.project, &run.journal)?;
-    Ok(merged(&applied, json!({ "message": format!("Applied to {}.", applied.branch) })))
+    let mut message = format!("Applied to {}.", applied.branch);
+    message.extend(applied.ignored.iter().map(|saved| format!(" Saved {}.", saved.describe())));
+    message.extend(applied.worktree_kept.iter().map(|why| format!(" The worktree stays: {why}.")));
+    let has_news = applied.ignored.is_some() || applied.worktree_kept.is_some();
+    Ok(merged(&applied, json!({ "message": message, "stays": has_news })))
 }
 
 pub(super) fn request_pr(visit: &Visit<'_>, seen: Seen) -> Answer {

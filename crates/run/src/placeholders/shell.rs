@@ -1,0 +1,190 @@
+//! As much of sh's syntax as it takes to say who reads a place in a command.
+
+use std::ops::Range;
+
+const SHELLS: [&str; 6] = ["sh", "bash", "dash", "zsh", "ksh", "ash"];
+/// These join their arguments into a line for a shell.
+const EVALUATORS: [&str; 7] = ["eval", "ssh", "su", "watch", "parallel", "trap", "adb"];
+/// These stand before the name of a command.
+const PREFIXES: [&str; 15] = [
+    "!", "{", "if", "then", "else", "elif", "while", "until", "do", "command", "env", "exec",
+    "sudo", "time", "xargs",
+];
+
+/// What sh takes a place in a command to be in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Within {
+    Single,
+    Double,
+    /// `$(…)` or `(…)`, in which quoting starts afresh.
+    Parentheses,
+    Comment,
+}
+
+/// A `{` that is neither escaped nor in a comment.
+pub(super) struct Place {
+    pub(super) at: usize,
+    /// The quote that is open there, if one is.
+    pub(super) quote: &'static str,
+    /// The simple command, and the word in it.
+    word: (usize, usize),
+}
+
+pub(super) struct Line<'a> {
+    text: &'a str,
+    /// The words of each simple command, with their quotes.
+    commands: Vec<Vec<Range<usize>>>,
+    pub(super) braces: Vec<Place>,
+    /// Where backticks or a here-document first begin. Other rules of quoting hold in those.
+    unsure_from: Option<usize>,
+}
+
+impl<'a> Line<'a> {
+    pub(super) fn scan(text: &'a str) -> Self {
+        use Within::{Comment, Double, Parentheses, Single};
+        let mut line =
+            Self { text, commands: vec![Vec::new()], braces: Vec::new(), unsure_from: None };
+        // `outer` has the command that each open parenthesis has interrupted.
+        let (mut open, mut outer, mut command, mut in_word) = (Vec::new(), Vec::new(), 0, false);
+        let mut characters = text.char_indices();
+        while let Some((at, character)) = characters.next() {
+            let (within, is_substitution) = (open.last().copied(), text[..at].ends_with('$'));
+            let mut end = at + character.len_utf8();
+            match (within, character) {
+                (Some(Single), '\'') | (Some(Double), '"') => drop(open.pop()),
+                (Some(Single), _) => {}
+                (Some(Comment), '\n') => {
+                    open.pop();
+                    (command, in_word) = (line.new_command(), false);
+                    continue;
+                }
+                (Some(Comment), _) => continue,
+                (_, '\\') => match characters.next() {
+                    Some((_, '\n')) => continue,
+                    escaped => end += escaped.map_or(0, |(_, it)| it.len_utf8()),
+                },
+                (_, '`') => line.unsure_from = line.unsure_from.or(Some(at)),
+                (_, '(') if within != Some(Double) || is_substitution => {
+                    open.push(Parentheses);
+                    outer.push((command, in_word));
+                    (command, in_word) = (line.new_command(), false);
+                    continue;
+                }
+                (Some(Double), _) => {}
+                (Some(Parentheses), ')') => {
+                    open.pop();
+                    (command, in_word) = outer.pop().unwrap_or_default();
+                }
+                (_, '\'') => open.push(Single),
+                (_, '"') => open.push(Double),
+                (_, '#') if !in_word => {
+                    open.push(Comment);
+                    continue;
+                }
+                (_, ';' | '&' | '|' | '\n') => {
+                    (command, in_word) = (line.new_command(), false);
+                    continue;
+                }
+                (_, ' ' | '\t' | '\r' | '<' | '>') => {
+                    if text[at..].starts_with("<<") {
+                        line.unsure_from = line.unsure_from.or(Some(at));
+                    }
+                    in_word = false;
+                    continue;
+                }
+                _ => {}
+            }
+            let words = &mut line.commands[command];
+            match words.last_mut() {
+                Some(word) if in_word => word.end = end,
+                _ => words.push(at..end),
+            }
+            in_word = true;
+            if character == '{' {
+                let quote = match within {
+                    Some(Single) => "'",
+                    Some(Double) => "\"",
+                    _ => "",
+                };
+                line.braces.push(Place { at, quote, word: (command, words.len() - 1) });
+            }
+        }
+        line
+    }
+
+    fn new_command(&mut self) -> usize {
+        self.commands.push(Vec::new());
+        self.commands.len() - 1
+    }
+
+    fn words(&self, command: usize) -> Vec<&'a str> {
+        self.commands[command].iter().map(|word| &self.text[word.clone()]).collect()
+    }
+
+    pub(super) fn place(&self, at: usize) -> Option<&Place> {
+        self.braces.iter().find(|place| place.at == at)
+    }
+
+    pub(super) fn word_of(&self, place: &Place) -> &'a str {
+        self.words(place.word.0)[place.word.1]
+    }
+
+    /// If `place` is in the script of `sh -c`: that script as the inner shell gets it, and the
+    /// place in it.
+    pub(super) fn script_around(&self, place: &Place) -> Option<(String, usize)> {
+        let (command, index) = place.word;
+        let word = &self.commands[command][index];
+        if script_index(&self.words(command)) != Some(index) {
+            return None;
+        }
+        let unquoted = |text: &str| Some(shlex::split(text)?.concat());
+        let before = unquoted(&[&self.text[word.start..place.at], place.quote].concat())?;
+        Some((unquoted(&self.text[word.clone()])?, before.len()))
+    }
+
+    /// Whether anything in the line may take what stands at `place` for code.
+    pub(super) fn may_run_text(&self, place: &Place) -> bool {
+        let runs_text = |command: usize| {
+            let words = self.words(command);
+            let is_prefix = |word: &&str| {
+                PREFIXES.contains(word) || word.starts_with('-') || word.contains('=')
+            };
+            let mut named = words.iter().copied().skip_while(is_prefix);
+            let name = named.next().map(program).unwrap_or_default();
+            let reads_input = SHELLS.contains(&name) && named.all(|word| word.starts_with('-'));
+            // The outer shell, `xargs` or `find` writes part of such a script.
+            let is_composed = |index: usize| {
+                let script = words[index];
+                script.contains("{}")
+                    || (script.contains('$') && !script.starts_with('\''))
+                    || words[..index].iter().any(|word| word.starts_with("-I"))
+            };
+            let other_script = script_index(&words).filter(|index| place.word != (command, *index));
+            EVALUATORS.contains(&name) || reads_input || other_script.is_some_and(is_composed)
+        };
+        self.unsure_from.is_some_and(|from| from < place.at)
+            || (0..self.commands.len()).any(runs_text)
+    }
+}
+
+fn program(word: &str) -> &str {
+    word.trim_matches(['"', '\'']).rsplit('/').next().unwrap_or_default()
+}
+
+/// Which word is the script, if the command has a shell with `-c` in it.
+fn script_index(words: &[&str]) -> Option<usize> {
+    let shell = words.iter().position(|word| SHELLS.contains(&program(word)))?;
+    let (mut rest, mut has_script) = (words.iter().enumerate().skip(shell + 1), false);
+    while let Some((index, word)) = rest.next() {
+        if !word.starts_with(['-', '+']) {
+            return has_script.then_some(index);
+        }
+        if !word.starts_with("--") {
+            has_script |= word.contains('c');
+            if word.ends_with(['o', 'O']) {
+                rest.next();
+            }
+        }
+    }
+    None
+}
