@@ -1,7 +1,7 @@
 //! What a commit does not carry by itself: ignored files, and repositories within the worktree.
 
 use super::scripted;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, WISHES};
 
 /// `lock.txt` is a link to a file in an ignored folder.
 const IN_LIB: &str = "mkdir -p src/lib; echo five >src/lib/limit; ln -sf src/lib/limit lock.txt";
@@ -107,5 +107,19 @@ fn a_submodule_stays_one_and_work_inside_it_is_refused() {
             run.stops("awaiting_approval", 3);
         }
         repo.git("ls-tree accord/g-1 dep").says("160000 commit");
+    }
+}
+
+#[test]
+fn an_ignored_wish_is_held_like_any_other() {
+    let claims = "accord expect set AUTH-0001 no-guessing met --reason 'Seen by me'".to_owned();
+    let rewords = format!("sed s/'No guessing'/Anything/ {WISHES} >new; mv new {WISHES}");
+    for (edit, is_kept) in [(claims, true), (rewords, false), (format!("rm {WISHES}"), false)] {
+        let repo = ignoring("datarim/\n", &format!("builder-*) echo five >lock.txt; {edit} ;;"));
+        let run = repo.approved_feature().driven("run account-lockout").exits(3);
+        let wishes = run.worktree(&repo).read(WISHES);
+        assert!(wishes.contains("No guessing") && !wishes.contains("Anything"), "{wishes}");
+        assert_eq!(wishes.contains("Seen by me"), is_kept);
+        assert_eq!(run.stderr.contains("undid what the builder may not change"), !is_kept);
     }
 }

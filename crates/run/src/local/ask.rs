@@ -53,8 +53,11 @@ impl Turn<'_> {
             budget: self.budget(),
             report: self.report,
         };
-        let reply = versions::keep_during(state, self.report, || agent::call(&call))?;
-        let trespassed = self.tidy_after(role)?;
+        let task_files = self.ignored_task_files()?;
+        let reply = versions::keep_during(state, self.report, || agent::call(&call));
+        // Also after Ctrl-C, or the next attempt would start from the changed files.
+        let (restored, reply) = (self.restore_task_files(role, task_files)?, reply?);
+        let trespassed = self.tidy_after(role)? || restored;
         if let Some(question) = self.local.journal.take_question() {
             return Ok((Outcome::Asked { question }, reply.usage));
         }

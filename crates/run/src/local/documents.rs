@@ -76,7 +76,7 @@ pub(crate) fn documents_of(bundle: &Bundle) -> impl Iterator<Item = &RepoPath> {
     spec.chain(&bundle.task_files).chain(&bundle.prd).chain(&bundle.records)
 }
 
-fn has_wishes(path: &RepoPath) -> bool {
+pub(super) fn has_wishes(path: &RepoPath) -> bool {
     matches!(TaskFile::classify(path.file_name()), Some((_, TaskFile::Expectations)))
 }
 

@@ -11,9 +11,10 @@ use accord_formats::expectations::{Expectations, WishStatus};
 use accord_formats::spec::{Spec, edit};
 use accord_formats::task::TaskFile;
 use accord_gate::{Document, Format, Role as Kind};
-use accord_project::Result;
+use accord_project::{Result, bundle};
 
-use super::Turn;
+use super::documents::has_wishes;
+use super::{Turn, hands};
 
 impl Turn<'_> {
     /// Keeps what a build leaves out of the run's commits, in a project that does not ignore it.
@@ -51,13 +52,52 @@ impl Turn<'_> {
         Ok(!barred.is_empty())
     }
 
+    /// The task's files that git ignores, with their text. No commit could bring them back.
+    pub(super) fn ignored_task_files(&self) -> Result<Vec<(RepoPath, String)>> {
+        let name = self.state.start.goal.document();
+        let found = name.and_then(|name| bundle::find(&self.work, name).ok());
+        let paths = found.map(|found| found.task_files).unwrap_or_default();
+        if paths.is_empty() {
+            return Ok(Vec::new());
+        }
+        let list = ["ls-files", "-z", "-o", "-i", "--exclude-standard", "--"].into_iter();
+        let question: Vec<&str> = list.chain(paths.iter().map(RepoPath::as_str)).collect();
+        let ignored = self.tree.paths(&question)?.into_iter().map(RepoPath::listed);
+        Ok(ignored.filter_map(|path| self.read(&path).map(|text| (path, text))).collect())
+    }
+
+    /// As [`Turn::undo_trespass`], for files that were as `before` has them.
+    pub(super) fn restore_task_files(
+        &self,
+        role: Role,
+        mut before: Vec<(RepoPath, String)>,
+    ) -> Result<bool> {
+        before.retain(|(path, old)| {
+            let may_claim = matches!(role, Role::Builder | Role::TestWriter) && has_wishes(path);
+            if may_claim {
+                self.differs_from(&Document::new(path, old.as_str().into()), terms_of_wishes)
+            } else {
+                self.read(path).as_ref() != Some(old)
+            }
+        });
+        if !before.is_empty() {
+            let paths: Vec<String> = before.iter().map(|(path, _)| path.to_string()).collect();
+            let what = format!("what the {role} may not change");
+            (self.report)(&hands::keep_undone(self.state, &paths, &what)?);
+        }
+        before.iter().try_for_each(|(path, old)| self.work.write(path, old))?;
+        Ok(!before.is_empty())
+    }
+
     /// Whether the step has changed the `terms` of a document that was there before it.
     fn differs<T: Format, U: PartialEq>(&self, path: &RepoPath, terms: fn(&T) -> U) -> bool {
-        self.document_at::<T>(&self.state.commit, path).is_some_and(|old| {
-            self.document::<T>(path).is_none_or(|new| {
-                terms(&new.parsed) != terms(&old.parsed)
-                    || (new.is_malformed() && !old.is_malformed())
-            })
+        let old = self.document_at::<T>(&self.state.commit, path);
+        old.is_some_and(|old| self.differs_from(&old, terms))
+    }
+
+    fn differs_from<T: Format, U: PartialEq>(&self, old: &Document<T>, terms: fn(&T) -> U) -> bool {
+        self.document::<T>(&old.path).is_none_or(|new| {
+            terms(&new.parsed) != terms(&old.parsed) || (new.is_malformed() && !old.is_malformed())
         })
     }
 

@@ -116,6 +116,12 @@ pub(super) fn with_hand_edits(state: &State) -> Result<String> {
 
 /// Takes `paths` back to `ground`, and says where the undone content is kept.
 pub(super) fn undo(state: &State, ground: &str, paths: &[String], what: &str) -> Result<String> {
+    let said = keep_undone(state, paths, what)?;
+    Checkout(&state.start.worktree).restore(ground, paths).map(|()| said)
+}
+
+/// Keeps `paths`, which are about to be undone, under a new ref. Returns what to say of that.
+pub(super) fn keep_undone(state: &State, paths: &[String], what: &str) -> Result<String> {
     let tree = Checkout(&state.start.worktree);
     let subject = message(&format!("Set aside {what}"), state);
     let kept = tree.commit_tree(&tree.tree_with("HEAD", paths, None)?, &["HEAD"], &subject)?;
@@ -124,7 +130,6 @@ pub(super) fn undo(state: &State, ground: &str, paths: &[String], what: &str) ->
     let mut names = (1..=u32::MAX).map(|number| format!("{folder}/{number}"));
     let name = names.find(|name| taken.lines().all(|it| it != name)).unwrap_or_default();
     tree.git(&["update-ref", &name, &kept])?;
-    tree.restore(ground, paths)?;
     Ok(format!("undid {what}, and kept it as {name}: {}", paths.join(", ")))
 }
 
