@@ -16,7 +16,7 @@ struct Options<'a> {
     is_cache: bool,
     /// Where the temporary file goes, in place of the file's own folder.
     staging: Option<&'a Path>,
-    /// What the file must still hold.
+    /// What the file must still hold, if it exists.
     expected: Option<&'a [u8]>,
 }
 
@@ -92,7 +92,7 @@ fn try_write(path: &Path, bytes: &[u8], options: Options<'_>) -> io::Result<bool
     if !is_cache {
         sync(file.as_file())?;
     }
-    if expected.is_some_and(|old| !fs::read(path).is_ok_and(|now| now == old)) {
+    if expected.is_some_and(|old| fs::read(path).is_ok_and(|now| now != old)) {
         return Ok(false);
     }
     file.persist(path).map_err(|failure| failure.error)?;
