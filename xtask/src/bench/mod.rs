@@ -1,8 +1,10 @@
 //! `cargo xtask bench`: a release build beside what it is to be compared with, in one run.
 
+mod cited;
 mod fixture;
 mod growth;
 mod hooks;
+mod limits;
 mod peers;
 mod proof;
 mod timing;
@@ -42,7 +44,12 @@ enum Group {
     Growth,
     /// `gate --all` and `review scan` beside other tools
     Peers,
+    /// `prove` beside `cargo test`
     Prove,
+    /// `prove` with ten times the specs, and ten times the tests in one
+    ProveGrowth,
+    /// Input just within each size limit, under a cap of 2 GB
+    Limits,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
@@ -52,13 +59,12 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         || Scratch::with(accord.clone()).map(|new| if args.keep { new.kept() } else { new });
     let wants = |group| args.groups.is_empty() || args.groups.contains(&group);
     let usual = fresh()?;
-    fixture::build(&usual, args.features)?;
-    println!(
-        "{} tasks, {0} specs of 8 criteria, {} files; {}",
-        args.features,
-        usual.run(&["git", "ls-files"])?.lines().count(),
-        usual.run(&["git", "version"])?.trim()
-    );
+    if [Group::Hooks, Group::Growth, Group::Peers].into_iter().any(wants) {
+        fixture::build(&usual, args.features)?;
+        let files = usual.run(&["git", "ls-files"])?.lines().count();
+        print!("{} tasks, {0} specs of 8 criteria, {files} files; ", args.features);
+    }
+    print!("{}", usual.run(&["git", "version"])?);
     println!("Medians of up to {} runs, taken in turns.\n", args.runs);
     println!("| Work | accord | Beside | Ratio | Target |\n| --- | --- | --- | --- | --- |");
     if wants(Group::Hooks) {
@@ -76,6 +82,12 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
     if wants(Group::Prove) {
         proof::rows(&fresh()?, args.runs)?;
+    }
+    if wants(Group::ProveGrowth) {
+        proof::growth(&fresh, args.features, args.runs)?;
+    }
+    if wants(Group::Limits) {
+        limits::rows(&fresh()?)?;
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::timing::{medians, row, time};
+use super::timing::{medians, row, time, with_peak_memory};
 use crate::scratch::Scratch;
 
 const ALL: [&str; 3] = ["accord", "gate", "--all"];
@@ -121,15 +121,8 @@ impl Peers {
     }
 }
 
-/// The most that `gate --all` holds in memory, as GNU time reports it.
 fn peak_memory(scratch: &Scratch) -> Result<String> {
-    let ours = scratch.command(&ALL);
-    let mut timed = scratch.command(&["time", "-f", "%M"]);
-    let Ok(output) = timed.arg(ours.get_program()).args(ours.get_args()).output() else {
-        return Ok("memory not measured without GNU time".into());
-    };
-    let kib: f64 = String::from_utf8(output.stderr)?.lines().last().unwrap_or_default().parse()?;
-    Ok(format!("in {:.0} MiB", kib / 1024.0))
+    Ok(with_peak_memory(scratch, &ALL)?.1)
 }
 
 /// The fixture's spec, as OpenSpec has it.

@@ -1,4 +1,4 @@
-//! `accord prove` beside the `cargo test` that runs the same tests.
+//! `accord prove` beside the `cargo test` that runs the same tests, and how its own time grows.
 
 use std::fmt::Write;
 use std::fs::File;
@@ -6,6 +6,7 @@ use std::time::SystemTime;
 
 use anyhow::{Result, ensure};
 
+use super::cited;
 use super::timing::{medians, row};
 use crate::scratch::Scratch;
 
@@ -28,6 +29,29 @@ pub(super) fn rows(scratch: &Scratch, runs: u16) -> Result<()> {
     row(&format!("{work}, after an edit"), times, "`cargo test`", "1.2");
     let times = medians(commands(), runs.min(30), || Ok(()))?;
     row(&format!("{work}, already built"), times, "`cargo test`", "1.2");
+    Ok(())
+}
+
+/// The runner takes no time here, so all that is timed is accord's own work.
+pub(super) fn growth(fresh: &dyn Fn() -> Result<Scratch>, specs: usize, runs: u16) -> Result<()> {
+    const PROVE: [&str; 3] = ["accord", "prove", "--all"];
+    let tenth = specs.div_ceil(10);
+    for (work, sizes) in [
+        (format!("{} specs of 8 tests", tenth * 10), [(tenth * 10, 8), (tenth, 8)]),
+        (format!("one spec of {} tests", tenth * 80), [(1, tenth * 80), (1, tenth * 8)]),
+    ] {
+        let scratches = [fresh()?, fresh()?];
+        for (scratch, (specs, tests_each)) in scratches.iter().zip(sizes) {
+            cited::start(scratch)?;
+            cited::write(scratch, 0..specs, tests_each)?;
+            scratch.commit("Add the tests")?;
+            let (said, all) = (scratch.run(&PROVE)?, specs * tests_each);
+            ensure!(said.contains(&format!("{all} of {all} passed")), "not all were proven");
+        }
+        let commands = scratches.each_ref().map(|scratch| scratch.command(&PROVE));
+        let times = medians(commands, runs.min(5), || Ok(()))?;
+        row(&format!("`prove --all` of {work}"), times, "a tenth as many", "11");
+    }
     Ok(())
 }
 
@@ -54,12 +78,7 @@ fn fixture(scratch: &Scratch) -> Result<()> {
     for (file, tests) in files.iter().enumerate() {
         scratch.write(&format!("tests/part_{file}.rs"), tests)?;
     }
-    let head = "| ID | Requirement | Status | Evidence |\n| --- | --- | --- | --- |";
-    let spec = format!(
-        "# Spec: Sums\n\n## Acceptance Contract\n\n{head}\n{rows}\n## Acceptance \
-         criteria\n\n```gherkin\nFeature: Sums\n{scenarios}```\n"
-    );
-    scratch.write("wiki/specs/sums.md", spec)?;
+    scratch.write("wiki/specs/sums.md", cited::spec_text(&rows, &scenarios))?;
     scratch.run(&["cargo", "generate-lockfile"])?;
     scratch.commit("Add sums")
 }

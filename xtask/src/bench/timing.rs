@@ -1,9 +1,11 @@
 //! Timing commands in turns, and printing the result as a table row.
 
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+
+use crate::scratch::Scratch;
 
 /// Times the commands in turns, so that a busy moment slows all alike.
 pub(super) fn medians<const N: usize>(
@@ -32,6 +34,18 @@ pub(super) fn time(command: &mut Command) -> Result<Duration> {
     let took = start.elapsed();
     ensure!(status.success(), "{command:?} failed");
     Ok(took)
+}
+
+/// Runs a command once, and says the most that it held in memory, as GNU time reports it.
+pub(super) fn with_peak_memory(scratch: &Scratch, words: &[&str]) -> Result<(Output, String)> {
+    let mut own = scratch.command(words);
+    let mut timed = scratch.command(&["time", "-f", "%M"]);
+    let Ok(output) = timed.arg(own.get_program()).args(own.get_args()).output() else {
+        return Ok((own.output()?, "memory not measured without GNU time".into()));
+    };
+    let said = String::from_utf8_lossy(&output.stderr);
+    let kib: f64 = said.lines().last().unwrap_or_default().parse()?;
+    Ok((output, format!("in {:.0} MiB", kib / 1024.0)))
 }
 
 pub(super) fn row(work: &str, [ours, theirs]: [Duration; 2], beside: &str, target: &str) {
