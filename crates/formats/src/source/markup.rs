@@ -6,6 +6,7 @@ use super::language::Language;
 use super::languages::{CSS, PHP, SCSS, TYPESCRIPT};
 use super::lexer::{Region, RegionKind, find, lex};
 use super::syntax::Syntax;
+use crate::Span;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Markup {
@@ -118,30 +119,129 @@ impl Page<'_> {
     }
 }
 
+/// The Markdown parser takes a hundred times the size of what it is given, so it gets a part at a
+/// time.
+const PART_BYTES: usize = 1024 * 1024;
+
+/// A stretch of Markdown that may have comments, or hides them.
+enum Piece {
+    Html,
+    Text,
+    Code,
+}
+
 /// HTML comments outside code spans and blocks; in MDX, `{/* … */}` too.
 pub(super) fn markdown(source: &[u8], syntax: Syntax, regions: &mut dyn FnMut(Region)) {
-    // One letter for each other byte keeps the offsets, whatever the encoding.
-    let ascii: String = source.iter().map(|&b| if b.is_ascii() { b.into() } else { 'x' }).collect();
-    let mut done = 0;
-    for (event, span) in Parser::new_ext(&ascii, Options::ENABLE_TABLES).into_offset_iter() {
-        match event {
-            Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) if span.start >= done => {
-                html(&source[..span.end], span.start, Markup::Html, regions);
-                done = span.end;
-            }
-            Event::Text(_) if matches!(syntax, Syntax::Mdx) && span.end > done => {
-                let from = span.start.max(done);
-                let braces = memchr::memchr_iter(b'{', &source[from..span.end]);
-                for at in braces.map(|length| from + length) {
-                    if at >= done && has(source, at, "{/*") {
-                        let comment = comment(source, at + 1, "/*", "*/");
-                        done = comment.span.end;
-                        regions(Region { in_jsx_braces: true, ..comment });
+    in_parts(source, syntax, PART_BYTES, regions);
+}
+
+fn in_parts(source: &[u8], syntax: Syntax, part_bytes: usize, regions: &mut dyn FnMut(Region)) {
+    let (mut start, mut size, mut done) = (0, part_bytes, 0);
+    while start < source.len() {
+        let Some((pieces, end)) = part(source, start, size) else {
+            size *= 2;
+            continue;
+        };
+        for (piece, span) in pieces.into_iter().filter(|(_, span)| span.start < end) {
+            match piece {
+                Piece::Html if span.start >= done => {
+                    html(&source[..span.end], span.start, Markup::Html, regions);
+                    done = span.end;
+                }
+                Piece::Text if matches!(syntax, Syntax::Mdx) && span.end > done => {
+                    let from = span.start.max(done);
+                    let braces = memchr::memchr_iter(b'{', &source[from..span.end]);
+                    for at in braces.map(|length| from + length) {
+                        if at >= done && has(source, at, "{/*") {
+                            let comment = comment(source, at + 1, "/*", "*/");
+                            done = comment.span.end;
+                            regions(Region { in_jsx_braces: true, ..comment });
+                        }
                     }
                 }
+                Piece::Code => done = done.max(span.end),
+                _ => {}
             }
-            Event::Start(Tag::CodeBlock(_)) => done = done.max(span.end),
+        }
+        (start, size) = (end, part_bytes);
+    }
+}
+
+/// The pieces of about `size` bytes from `start` on, and where the next part begins: at the last
+/// block or list item, which may go on. `None` if there is no place to cut outside code or HTML.
+fn part(source: &[u8], start: usize, size: usize) -> Option<(Vec<(Piece, Span)>, usize)> {
+    let line_start = |text: &[u8]| memchr::memrchr(b'\n', text).map(|at| at + 1);
+    let rest = &source[start..];
+    let text = rest.get(..size).map_or(rest, |text| &text[..line_start(text).unwrap_or(size)]);
+    // One letter for each other byte keeps the offsets, whatever the encoding.
+    let ascii: String = text.iter().map(|&b| if b.is_ascii() { b.into() } else { 'x' }).collect();
+    let (mut pieces, mut depth, mut last_block, mut ends_in_block) = (Vec::new(), 0, 0, false);
+    for (event, span) in Parser::new_ext(&ascii, Options::ENABLE_TABLES).into_offset_iter() {
+        match &event {
+            Event::Start(tag) => {
+                if depth == 0 || (depth == 1 && *tag == Tag::Item) {
+                    last_block = span.start;
+                }
+                ends_in_block |= matches!(tag, Tag::HtmlBlock | Tag::CodeBlock(_))
+                    && text[span.end..].trim_ascii_start().is_empty();
+                depth += 1;
+            }
+            Event::End(_) => depth -= 1,
             _ => {}
+        }
+        let piece = match event {
+            Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => Piece::Html,
+            Event::Start(Tag::CodeBlock(_)) => Piece::Code,
+            Event::Text(_) => Piece::Text,
+            _ => continue,
+        };
+        pieces.push((piece, start + span.start..start + span.end));
+    }
+    let end = match line_start(&text[..last_block]) {
+        _ if text.len() == rest.len() => text.len(),
+        Some(line) => line,
+        None if ends_in_block => return None,
+        None => text.len(),
+    };
+    Some((pieces, start + end))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    const BLOCKS: [&str; 8] = [
+        "<!-- a -->\n",
+        "text <!-- b --> `<!-- c -->`\n",
+        "```\n<!-- d -->\n\n<!-- e -->\n\n<!-- f -->\n\n<!-- g -->\n\n<!-- h -->\n```\n",
+        "- item <!-- i -->\n- item\n\n  <!-- j -->\n",
+        "<!--\nmany lines of one comment\n\n```\n\nthat is longer than a part\n-->\n",
+        "# Title\n\n    <!-- k -->\n",
+        "> quote <!-- l -->\n",
+        "{/* m */}\n",
+    ];
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn parts_have_the_comments_of_the_whole(
+            blocks in prop::collection::vec(prop::sample::select(&BLOCKS[..]), 0..20),
+            part_bytes in 50..200_usize,
+        ) {
+            let source = blocks.join("\n");
+            let comments = |part_bytes| {
+                let mut spans = Vec::new();
+                in_parts(source.as_bytes(), Syntax::Mdx, part_bytes, &mut |it| spans.push(it.span));
+                spans
+            };
+            prop_assert_eq!(comments(part_bytes), comments(PART_BYTES));
         }
     }
 }
