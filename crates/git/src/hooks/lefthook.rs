@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use accord_formats::{RepoPath, parse_yaml};
 use serde_json::Value;
 
-use super::managers::{add_call, refuse_link, remove_call, shown};
+use super::managers::{Manager, add_call, refuse_link, remove_call, shown};
 use super::shim::Shim;
 use super::{Hook, Outcome};
 use crate::{Error, Repo, Result, write_in_work_tree};
@@ -50,7 +50,7 @@ impl<'a> Settings<'a> {
 
     /// Whether accord belongs in these settings. lefthook is too slow to start for every ref,
     /// unless the project has it do so anyway.
-    pub(super) fn should_call(&self, hook: Hook) -> bool {
+    fn should_call(&self, hook: Hook) -> bool {
         let is_cheap = matches!(hook, Hook::PreMergeCommit | Hook::PrePush);
         !self.values[hook.name()].is_null() || (is_cheap && self.yaml.is_some())
     }
@@ -101,9 +101,37 @@ fn entry_within(table: &Value) -> Option<Vec<&Value>> {
     Some(tables)
 }
 
-/// As a script: lefthook skips a `commands:` entry when HEAD has nothing unpushed.
+/// Puts accord in the project's settings, if it has any, with one write. `folder` has git's hooks.
 pub(super) fn install(
     repo: &Repo,
+    folder: &Path,
+    hooks: &[Hook],
+    shim: &Shim<'_>,
+    outcome: &mut Outcome,
+) -> Result<()> {
+    let Some(top) = repo.work_tree() else { return Ok(()) };
+    let mut settings = Settings::read(top);
+    let (before, mut verdict) = (settings.yaml.clone(), Ok(()));
+    for &hook in hooks {
+        if Manager::owning(&folder.join(hook.name())) == Some(Manager::Lefthook) {
+            verdict = verdict.and(add(repo, &mut settings, hook, shim, outcome));
+        } else if settings.should_call(hook) {
+            let added = add(repo, &mut settings, hook, shim, outcome);
+            outcome.note_for_other_clones(added);
+        }
+    }
+    if let Some((path, text)) = settings.yaml.as_ref().filter(|_| settings.yaml != before) {
+        write_in_work_tree(repo.git_dir(), path, text.as_bytes())?;
+        outcome.changed = true;
+        outcome.notes.push(format!("{} now runs accord's scripts; commit it", shown(repo, path)));
+    }
+    verdict
+}
+
+/// As a script: lefthook skips a `commands:` entry when HEAD has nothing unpushed.
+fn add(
+    repo: &Repo,
+    settings: &mut Settings<'_>,
     hook: Hook,
     shim: &Shim<'_>,
     outcome: &mut Outcome,
@@ -116,21 +144,16 @@ pub(super) fn install(
         );
         Error::new(format!("accord cannot add its {hook} hook to lefthook's settings"), help)
     };
-    let top = repo.work_tree().ok_or_else(by_hand)?;
-    let mut settings = Settings::read(top);
     add_call(repo, &settings.script(hook), hook, shim, outcome)?;
     if !settings.lists_script(hook) {
-        let (path, text) = settings.yaml.ok_or_else(by_hand)?;
-        refuse_link(repo, &path)?;
-        let edited = yaml::with_script(&text, hook, &entry);
-        settings = Settings::of_yaml(top, path.clone(), edited.clone());
-        if !settings.lists_script(hook) {
+        let (path, text) = settings.yaml.as_ref().ok_or_else(by_hand)?;
+        refuse_link(repo, path)?;
+        let edited =
+            Settings::of_yaml(settings.top, path.clone(), yaml::with_script(text, hook, &entry));
+        if !edited.lists_script(hook) {
             return Err(by_hand());
         }
-        write_in_work_tree(repo.git_dir(), &path, edited.as_bytes())?;
-        outcome.changed = true;
-        let file = shown(repo, &path);
-        outcome.notes.push(format!("{file} now runs accord's {hook} script; commit it"));
+        *settings = edited;
     }
     settings.gap(hook).map_or(Ok(()), Err)
 }

@@ -205,16 +205,7 @@ pub fn install(repo: &Repo, request: &Request<'_>) -> Result<Outcome> {
         if let Some(scripts) = husky.filter(|_| request.hooks.contains(&Hook::PrePush)) {
             husky::install(repo, &scripts, &shim, &mut outcome);
         }
-        for &hook in request.hooks {
-            let is_asked = |top| lefthook::Settings::read(top).should_call(hook);
-            let is_needed = Manager::owning(&folder.join(hook.name())) == Some(Manager::Lefthook);
-            if is_needed {
-                lefthook::install(repo, hook, &shim, &mut outcome)?;
-            } else if repo.work_tree().is_some_and(is_asked) {
-                let added = lefthook::install(repo, hook, &shim, &mut outcome);
-                outcome.note_for_other_clones(added);
-            }
-        }
+        lefthook::install(repo, &folder, request.hooks, &shim, &mut outcome)?;
     }
     Ok(outcome)
 }
