@@ -67,7 +67,8 @@ pub fn can_have_markers(path: &RepoPath) -> bool {
 
 /// The markers in the file's comments, in order.
 pub fn markers(path: &RepoPath, source: &[u8]) -> Vec<Marker> {
-    let Some(scan) = Scan::of(path, source) else { return Vec::new() };
+    let scan = has_word(source).then(|| Scan::keeping(Keep::Remarks, path, source));
+    let Some(scan) = scan.flatten() else { return Vec::new() };
     let (mut line, mut counted, mut copies) = (1, 0, HashMap::new());
     let marker = |remark: &Remark| {
         let Head { span, tag, author } = &remark.head;
@@ -83,22 +84,45 @@ pub fn markers(path: &RepoPath, source: &[u8]) -> Vec<Marker> {
     scan.remarks.iter().map(marker).collect()
 }
 
+fn has_word(source: &[u8]) -> bool {
+    memchr::memmem::find(source, WORD.as_bytes()).is_some()
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Keep {
+    All,
+    /// The text of the remarks' lines. A large file's other comments would take gigabytes.
+    Remarks,
+}
+
 impl<'a> Scan<'a> {
     pub(super) fn of(path: &RepoPath, source: &'a [u8]) -> Option<Self> {
-        memchr::memmem::find(source, WORD.as_bytes()).and_then(|_| Self::of_any(path, source))
+        has_word(source).then(|| Self::of_any(path, source))?
     }
 
     /// As [`Scan::of`], for a file with no marker too.
     pub(super) fn of_any(path: &RepoPath, source: &'a [u8]) -> Option<Self> {
+        Self::keeping(Keep::All, path, source)
+    }
+
+    fn keeping(keep: Keep, path: &RepoPath, source: &'a [u8]) -> Option<Self> {
         // Binary as git sees it.
         if memchr::memchr(0, &source[..source.len().min(8000)]).is_some() {
             return None;
         }
         let source = source::without_bom(source);
-        let comments = source::comments(path, source);
-        let lines = comments.iter().enumerate().flat_map(|(i, c)| lines_of(source, i, c)).collect();
-        let mut scan = Self { source, comments, lines, remarks: Vec::new() };
-        scan.remarks = scan.find_remarks();
+        let mut scan =
+            Self { source, comments: Vec::new(), lines: Vec::new(), remarks: Vec::new() };
+        let mut in_fence = false;
+        source::comments(path, source, &mut |comment| {
+            if let Some(last) = scan.lines.last_mut().filter(|_| keep == Keep::Remarks) {
+                scan.comments.drain(..last.comment);
+                last.comment = 0;
+            }
+            let lines = lines_of(source, scan.comments.len(), comment.clone());
+            scan.comments.push(comment);
+            lines.for_each(|line| scan.add(line, &mut in_fence, keep));
+        });
         Some(scan)
     }
 
@@ -107,26 +131,27 @@ impl<'a> Scan<'a> {
         self.lines[lines].iter().map(|line| &self.source[line.text.clone()])
     }
 
-    fn find_remarks(&self) -> Vec<Remark> {
-        let (mut remarks, mut in_fence) = (Vec::<Remark>::new(), false);
-        for (index, line) in self.lines.iter().enumerate() {
-            let text = &self.source[line.text.clone()];
-            let follows = index > 0 && self.follows(&self.lines[index - 1], line);
-            in_fence &= follows;
-            let is_fence = text.starts_with(b"```") && !text[3..].ends_with(b"```");
-            let open = remarks.last_mut().filter(|remark| follows && remark.lines.end == index);
-            let is_other = |note: &str| text.starts_with(note.as_bytes());
-            if let Some(head) = self.head(line).filter(|_| !in_fence) {
-                remarks.push(Remark { head, lines: index..index + 1 });
-            } else if let Some(remark) = open
-                && (in_fence || !(text.is_empty() || OTHER_NOTES.split(' ').any(is_other)))
-                && self.is_closed(line)
-            {
-                remark.lines.end += 1;
-            }
-            in_fence ^= is_fence;
+    fn add(&mut self, line: Line, in_fence: &mut bool, keep: Keep) {
+        let text = &self.source[line.text.clone()];
+        let follows = self.lines.last().is_some_and(|last| self.follows(last, &line));
+        let is_open = self.remarks.last().is_some_and(|it| it.lines.end == self.lines.len());
+        if keep == Keep::Remarks && !is_open {
+            self.lines.pop();
         }
-        remarks
+        *in_fence &= follows;
+        let is_other = |note: &str| text.starts_with(note.as_bytes());
+        if let Some(head) = self.head(&line).filter(|_| !*in_fence) {
+            self.remarks.push(Remark { head, lines: self.lines.len()..self.lines.len() + 1 });
+        } else if follows
+            && is_open
+            && (*in_fence || !(text.is_empty() || OTHER_NOTES.split(' ').any(is_other)))
+            && self.is_closed(&line)
+            && let Some(remark) = self.remarks.last_mut()
+        {
+            remark.lines.end += 1;
+        }
+        *in_fence ^= text.starts_with(b"```") && !text[3..].ends_with(b"```");
+        self.lines.push(line);
     }
 
     /// What follows a block comment's missing end may be code.
@@ -184,10 +209,10 @@ impl<'a> Scan<'a> {
     }
 }
 
-fn lines_of(source: &[u8], index: usize, comment: &Region) -> Vec<Line> {
-    let (source, mut start) = (&source[..comment.content.end], comment.content.start);
-    let mut lines = Vec::new();
-    loop {
+fn lines_of(source: &[u8], index: usize, comment: Region) -> impl Iterator<Item = Line> {
+    let (source, mut next) = (&source[..comment.content.end], Some(comment.content.start));
+    std::iter::from_fn(move || {
+        let start = next?;
         let end = line_end(source, start);
         let mut text = &source[start..end];
         if comment.kind == RegionKind::BlockComment && end == source.len() {
@@ -195,7 +220,7 @@ fn lines_of(source: &[u8], index: usize, comment: &Region) -> Vec<Line> {
             text = &text[..text.len() - text.iter().rev().take_while(|b| **b == b'*').count()];
         }
         let text = text.trim_ascii_end();
-        let is_inner = !lines.is_empty();
+        let is_inner = start > comment.content.start;
         let mut bare = if is_inner { text.trim_ascii_start() } else { text };
         let decorates =
             |byte: &&u8| if is_inner { **byte == b'*' } else { DECORATION.contains(byte) };
@@ -206,12 +231,10 @@ fn lines_of(source: &[u8], index: usize, comment: &Region) -> Vec<Line> {
             bare = &[];
         }
         let text = start + text.len() - bare.len()..start + text.len();
-        lines.push(Line { comment: index, span: start..end, text });
-        if end == source.len() {
-            return lines;
-        }
-        start = end + if source[end..].starts_with(b"\r\n") { 2 } else { 1 };
-    }
+        let line_break = if source[end..].starts_with(b"\r\n") { 2 } else { 1 };
+        next = (end < source.len()).then_some(end + line_break);
+        Some(Line { comment: index, span: start..end, text })
+    })
 }
 
 fn head_at(source: &[u8], at: usize) -> Option<Head> {
