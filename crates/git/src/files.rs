@@ -212,6 +212,13 @@ impl Snapshot for Files<'_> {
 }
 
 impl Repo {
+    /// The files that git ignores one by one, as opposed to with their folder.
+    pub fn ignored_loose_files(&self) -> Result<Vec<RepoPath>> {
+        let list = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
+        let all = self.git_records(&[&list[..], &["--full-name", ":/"]].concat())?.into_iter();
+        Ok(all.filter(|path| !path.ends_with('/')).map(RepoPath::listed).collect())
+    }
+
     /// The untracked files at or below `paths` that git ignores.
     pub fn ignored_files(&self, paths: &[&RepoPath]) -> Result<Vec<RepoPath>> {
         let mut args = vec![

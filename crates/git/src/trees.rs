@@ -1,35 +1,36 @@
 //! Trees that no commit has: the work tree as it stands, and what a merge would give.
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
+use std::path::Path;
 
 use accord_formats::RepoPath;
 use git2::Oid;
 
-use crate::{Error, Repo, Result};
+use crate::{Error, Manner, Repo, Result, git_in};
+
+/// The mode of an entry that names an object of another repository.
+const SUBMODULE: &str = "160000";
+const SETTINGS: [&str; 3] =
+    ["core.safecrlf=false", "core.ignoreStat=false", "core.hooksPath=/dev/null"];
+const AUTHOR: [&str; 4] = ["-c", "user.name=accord", "-c", "user.email=accord@invalid"];
 
 impl Repo {
-    /// What `git add -A` would stage, less other repositories. The user's index is left alone.
+    /// What is on disk and not ignored, less other repositories. The user's index is left alone.
+    ///
+    /// A commit has only a submodule's ID, so each uncommitted file of the submodule `lib` gets an
+    /// entry below `lib (uncommitted)/`. No commit then has the same content.
     pub fn write_work_tree(&self) -> Result<Oid> {
-        let own = self.git_dir().join("index");
-        let failed = |error| Error::io("copy", &own, error);
-        let folder = tempfile::tempdir().map_err(failed)?;
-        let index = folder.path().join("index");
-        // The copy spares git hashing every file. Its time tells git which entries to distrust.
-        if let Ok(written) = fs::metadata(&own).and_then(|found| found.modified()) {
-            fs::copy(&own, &index).map_err(failed)?;
-            let copy = File::options().write(true).open(&index);
-            copy.and_then(|copy| copy.set_modified(written)).map_err(failed)?;
-        }
-        let git = |args: &[&str]| self.git_with(("GIT_INDEX_FILE", index.as_os_str()), args);
-        let untracked =
-            git(&["ls-files", "-z", "--others", "--exclude-standard", "--full-name", ":/"])?;
-        let nested: Vec<String> = (untracked.split('\0'))
-            .filter_map(|path| Some(format!(":(top,exclude,literal){}", path.strip_suffix('/')?)))
-            .collect();
-        let mut add = vec!["-c", "core.safecrlf=false", "add", "--all", "--sparse", "--", ":/"];
-        add.extend(nested.iter().map(String::as_str));
-        git(&add)?;
-        self.written_tree(&git(&["write-tree"])?)
+        let top = self.work_tree().unwrap_or(self.git_dir());
+        self.written_tree(&Checkout { top, git_dir: self.git_dir() }.write_tree()?)
+    }
+
+    /// A commit of `tree` that is on no branch, for a scratch checkout.
+    pub fn commit_of_tree(&self, tree: Oid, parents: &[&str]) -> Result<Oid> {
+        let (tree, mut args) = (tree.to_string(), AUTHOR.to_vec());
+        args.extend(["commit-tree", "--no-gpg-sign", "-m", "Trial", &tree]);
+        args.extend(parents.iter().flat_map(|parent| ["-p", parent]));
+        self.written_tree(&self.git(&args)?)
     }
 
     /// The tree that git's own merge of `incoming` into `onto` gives, and the files in conflict.
@@ -54,12 +55,84 @@ impl Repo {
             conflicts.extend(records.map(RepoPath::listed));
             tree = Some(merged);
             if done + 1 < incoming.len() {
-                let merged = merged.to_string();
-                let author = ["-c", "user.name=accord", "-c", "user.email=accord@invalid"];
-                let commit = ["commit-tree", "-m", "Trial", "-p", &ours, "-p", &theirs, &merged];
-                ours = self.git(&[&author[..], &commit].concat())?;
+                ours = self.commit_of_tree(merged, &[&ours, &theirs])?.to_string();
             }
         }
         Ok(tree.map(|tree| (tree, conflicts)))
     }
+}
+
+/// A work tree, or a submodule of one.
+struct Checkout<'a> {
+    top: &'a Path,
+    git_dir: &'a Path,
+}
+
+impl Checkout<'_> {
+    fn git(&self, manner: Manner<'_>, args: &[&str]) -> Result<String> {
+        let own = ["--git-dir".as_ref(), self.git_dir.as_os_str(), "--work-tree=.".as_ref()];
+        let args = Vec::from_iter(own.into_iter().chain(args.iter().map(OsStr::new)));
+        git_in(self.top, Manner { with_hooks: true, settings: &SETTINGS, ..manner }, &args)
+    }
+
+    fn write_tree(&self) -> Result<String> {
+        let own = self.git_dir.join("index");
+        let failed = |error| Error::io("copy", &own, error);
+        let folder = tempfile::tempdir().map_err(failed)?;
+        let index = folder.path().join("index");
+        // The copy spares git hashing every file. Its time tells git which entries to distrust.
+        if let Ok(written) = fs::metadata(&own).and_then(|found| found.modified()) {
+            fs::copy(&own, &index).map_err(failed)?;
+            let copy = File::options().write(true).open(&index);
+            copy.and_then(|copy| copy.set_modified(written)).map_err(failed)?;
+        }
+        let manner = Manner { index: Some(&index), ..Manner::default() };
+        let listing = self.git(manner, &["ls-files", "-zvs", "--others", "--exclude-standard"])?;
+        let (mut nested, mut unwatched, mut uncommitted) =
+            (Vec::new(), String::new(), String::new());
+        for (tag, rest) in listing.split('\0').filter_map(|record| record.split_once(' ')) {
+            let (entry, path) = rest.split_once('\t').filter(|_| tag != "?").unwrap_or(("", rest));
+            if let Some(folder) = path.strip_suffix('/') {
+                nested.push(format!(":(top,exclude,literal){folder}"));
+            } else if entry.starts_with(SUBMODULE) {
+                uncommitted += &uncommitted_in(&self.top.join(path), path)?;
+            }
+            // Git takes an `assume-unchanged` or `skip-worktree` file as it is in the index. A
+            // sparse checkout lacks some of the latter on purpose.
+            let is_there = || self.top.join(path).symlink_metadata().is_ok();
+            if tag == "h" || (matches!(tag, "S" | "s") && is_there()) {
+                unwatched += &format!("{entry}\t{path}\0");
+            }
+        }
+        // An entry that is written anew has no flags and no times, so git reads its file.
+        let enter = |input: &str| match input {
+            "" => Ok(String::new()),
+            _ => self.git(Manner { input, ..manner }, &["update-index", "-z", "--index-info"]),
+        };
+        enter(&unwatched)?;
+        let mut add = vec!["add", "--all", "--sparse", "--", ":/"];
+        add.extend(nested.iter().map(String::as_str));
+        self.git(manner, &add)?;
+        enter(&uncommitted)?;
+        self.git(manner, &["write-tree"])
+    }
+}
+
+/// Index entries for the files of the submodule in `top` that differ from its commit.
+fn uncommitted_in(top: &Path, name: &str) -> Result<String> {
+    if !top.join(".git").exists() {
+        return Ok(String::new());
+    }
+    let git_dir = git_in(top, Manner::default(), &["rev-parse", "--absolute-git-dir"])?;
+    let own = Checkout { top, git_dir: Path::new(&git_dir) };
+    let tree = own.write_tree()?;
+    let diff = ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", "HEAD", &tree];
+    let entry = |pair: &[&str]| {
+        let [change, path] = pair else { return None };
+        // A deleted file has no ID of its own.
+        let id = change.split(' ').skip(2).take(2).filter(|id| id.contains(|c| c != '0')).last()?;
+        Some(format!("{SUBMODULE} {id}\t{name} (uncommitted)/{path}\0"))
+    };
+    let changes = own.git(Manner::default(), &diff)?;
+    Ok(Vec::from_iter(changes.split('\0')).chunks(2).filter_map(entry).collect())
 }

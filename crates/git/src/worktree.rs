@@ -187,15 +187,18 @@ impl Files<'_> {
     }
 }
 
-/// Cargo dates a build by the files in `[TRIPLE/]PROFILE/.fingerprint/UNIT/`.
+/// Cargo dates a build by the files in `[TRIPLE/]PROFILE/.fingerprint/UNIT/`, or in newer versions
+/// in `[TRIPLE/]PROFILE/build/PACKAGE/HASH/fingerprint/`.
 fn has_build_since(folder: &Path, since: SystemTime, depth: usize) -> bool {
     let entries = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten();
     let is_late = |file: fs::DirEntry| {
         file.metadata().and_then(|found| found.modified()).is_ok_and(|time| time >= since)
     };
-    let units = folder.join(".fingerprint");
-    if units.is_dir() {
-        return entries(&units).any(|unit| entries(&unit.path()).any(is_late));
+    let older = entries(&folder.join(".fingerprint")).map(|unit| unit.path());
+    let packages = entries(&folder.join("build")).flat_map(|package| entries(&package.path()));
+    let mut units = older.chain(packages.map(|unit| unit.path().join("fingerprint")));
+    if folder.join("build").is_dir() || folder.join(".fingerprint").is_dir() {
+        return units.any(|unit| entries(&unit).any(is_late));
     }
     depth > 1 && entries(folder).any(|entry| has_build_since(&entry.path(), since, depth - 1))
 }

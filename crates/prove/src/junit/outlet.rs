@@ -130,6 +130,9 @@ fn is_there(path: &Path) -> bool {
 fn move_file(from: &Path, to: &Path) -> io::Result<()> {
     let folder = to.parent().unwrap_or(to);
     fs::create_dir_all(folder)?;
+    if from.symlink_metadata()?.is_file() {
+        fs::File::open(from)?.sync_all()?;
+    }
     match fs::rename(from, to) {
         Err(error) if error.kind() == ErrorKind::CrossesDevices => {
             let copy = tempfile::NamedTempFile::with_prefix_in(".accord-", folder)?;
