@@ -1,16 +1,22 @@
 //! What an approval is about: all that says what is wanted, and nothing of how far the work is.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::expectations::Wish;
 use crate::spec::{Criterion, Phase, Spec};
-use crate::{CriterionId, Digest, RepoPath, TaskId, WishId, entry_covers, shortened, wording};
+use crate::{
+    CriterionId, CriterionRef, Digest, RepoPath, TaskId, WishId, entry_covers, shortened, wording,
+};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Contract {
     pub base_sha: Option<String>,
     pub task: Option<TaskId>,
     pub criteria: Vec<Terms>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub supersedes: Vec<CriterionRef>,
     pub non_goals: Vec<String>,
     pub wishes: Vec<WishTerms>,
     /// Of the task's word-for-word request. It is kept for the ratchet, and is not approved.
@@ -25,6 +31,10 @@ pub struct Terms {
     pub requirement: String,
     pub phase: Option<Phase>,
     pub scenarios: Vec<String>,
+    /// What its scenarios take from above their Rule. It stands apart because stored approvals
+    /// may lack it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub inherited: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,7 +54,16 @@ pub struct WishTerms {
 impl Terms {
     pub fn of(spec: &Spec, row: &Criterion) -> Self {
         let scenarios = spec.scenarios_of(row.id).map(|scenario| scenario.wording()).collect();
-        Self { id: row.id, requirement: row.requirement.clone(), phase: row.phase, scenarios }
+        let inherited = spec.scenarios_of(row.id).map(|scenario| scenario.inherited());
+        let inherited: BTreeSet<String> = inherited.filter(|text| !text.is_empty()).collect();
+        let (id, requirement, phase) = (row.id, row.requirement.clone(), row.phase);
+        Self { id, requirement, phase, scenarios, inherited: Vec::from_iter(inherited) }
+    }
+
+    /// What its scenarios inherit, whatever the layout. `None` if that is nothing.
+    pub fn inherited_digest(&self) -> Option<Digest> {
+        let texts: BTreeSet<String> = self.inherited.iter().map(|text| steps(text)).collect();
+        (!texts.is_empty()).then(|| Digest::of(texts))
     }
 
     /// Its scenarios that `other` does not have.
@@ -57,6 +76,7 @@ impl Terms {
     fn digest(&self) -> Digest {
         let mut scenarios: Vec<String> = self.scenarios.iter().map(|text| steps(text)).collect();
         scenarios.sort();
+        scenarios.extend(self.inherited_digest().map(|digest| digest.to_string()));
         let phase = self.phase.map(|phase| phase.0.to_string()).unwrap_or_default();
         Digest::of(
             [self.id.to_string(), wording(&self.requirement), phase].into_iter().chain(scenarios),
@@ -72,6 +92,10 @@ impl Terms {
         if was.phase != self.phase {
             let phase = self.phase.map_or("no phase".into(), |phase| phase.to_string());
             return Some(format!("{id} moved to {phase}"));
+        }
+        if was.inherited_digest() != self.inherited_digest() {
+            let now = quoted(&self.inherited.join(" "));
+            return Some(format!("what the scenarios of {id} inherit changed to {now}"));
         }
         (was.digest() != self.digest()).then(|| {
             let new = self.scenarios_not_in(was).first().map(|text| format!(": {}", quoted(text)));
@@ -132,6 +156,7 @@ impl Contract {
             base_sha: spec.base_sha.as_deref().map(str::to_ascii_lowercase),
             task: spec.task.clone(),
             criteria: spec.criteria.iter().map(|row| Terms::of(spec, row)).collect(),
+            supersedes: spec.supersedes.clone(),
             non_goals: spec.non_goals.clone(),
             wishes: wishes.iter().map(WishTerms::of).collect(),
             request,
@@ -141,6 +166,16 @@ impl Contract {
 
     pub fn criterion(&self, id: CriterionId) -> Option<&Terms> {
         self.criteria.iter().find(|terms| terms.id == id)
+    }
+
+    /// As approvals have it that were made before scenarios inherited anything. `None` if that
+    /// is the same.
+    pub fn without_inherited(&self) -> Option<Self> {
+        self.criteria.iter().any(|terms| !terms.inherited.is_empty()).then(|| {
+            let mut bare = self.clone();
+            bare.criteria.iter_mut().for_each(|terms| terms.inherited.clear());
+            bare
+        })
     }
 
     pub fn wish(&self, id: &WishId) -> Option<&WishTerms> {
@@ -171,7 +206,9 @@ impl Contract {
             set(self.non_goals.iter().map(|text| Digest::of([wording(text)])).collect()),
             set(self.wishes.iter().map(WishTerms::digest).collect()),
         ];
-        Digest::of(parts.iter().map(Digest::as_str))
+        let superseded = self.supersedes.iter().map(|old| Digest::of([old.to_string()]));
+        let superseded = (!self.supersedes.is_empty()).then(|| set(superseded.collect()));
+        Digest::of(parts.iter().chain(&superseded).map(Digest::as_str))
     }
 
     /// What differs from `old`, a phrase for each.
@@ -190,6 +227,8 @@ impl Contract {
             let non_goals = these.non_goals.iter().filter(|text| !known.contains(&wording(text)));
             changes
                 .extend(non_goals.map(|text| format!("the non-goal {} was {verb}", quoted(text))));
+            let superseded = these.supersedes.iter().filter(|it| !others.supersedes.contains(it));
+            changes.extend(superseded.map(|old| format!("`supersedes: {old}` was {verb}")));
             let wishes = these.wishes.iter().filter(|wish| others.wish(&wish.id).is_none());
             changes.extend(wishes.map(|wish| format!("the wish `{}` was {verb}", wish.id)));
         }

@@ -195,3 +195,53 @@ impl TryFrom<String> for CriterionId {
         text.parse()
     }
 }
+
+/// A criterion of a certain spec, written `account-lockout/AC-001`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct CriterionRef {
+    /// In lower case, as slugs are compared.
+    pub spec: Slug,
+    pub id: CriterionId,
+}
+
+impl CriterionRef {
+    pub fn new(slug: &str, id: CriterionId) -> Self {
+        Self { spec: Slug(slug.to_lowercase()), id }
+    }
+}
+
+impl FromStr for CriterionRef {
+    type Err = String;
+
+    /// The spec may be given by its path.
+    fn from_str(text: &str) -> Result<Self, String> {
+        let mut parts = text.trim_matches([' ', '`']).rsplit('/').map(str::trim);
+        let id = parts.next().and_then(CriterionId::read);
+        let slug = parts.next().map(|name| name.trim_end_matches(".md"));
+        let found = slug.filter(|slug| !slug.is_empty()).zip(id);
+        found.map(|(slug, id)| Self::new(slug, id)).ok_or_else(|| {
+            "name a spec and one of its criteria, like account-lockout/AC-001".into()
+        })
+    }
+}
+
+impl fmt::Display for CriterionRef {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.spec, self.id)
+    }
+}
+
+impl From<CriterionRef> for String {
+    fn from(criterion: CriterionRef) -> String {
+        criterion.to_string()
+    }
+}
+
+impl TryFrom<String> for CriterionRef {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}

@@ -28,7 +28,7 @@ mod text;
 mod yaml;
 
 pub use digest::Digest;
-pub use ids::{CriterionId, Slug, TaskId, WishId};
+pub use ids::{CriterionId, CriterionRef, Slug, TaskId, WishId};
 pub use path::{Globs, RepoPath, entry_covers};
 pub use problem::{Problem, ProblemKind, Span};
 pub use text::{

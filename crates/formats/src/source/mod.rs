@@ -1,5 +1,6 @@
 //! Source code, read as bytes: its comments, the tests it defines, and whether they could fail.
 
+mod assertions;
 mod bodies;
 mod catalog;
 mod definition;
@@ -23,6 +24,7 @@ mod tokens;
 pub mod transplant;
 
 use crate::RepoPath;
+pub use assertions::{TestBody, TestFile};
 pub use bodies::{test_body, tests_with_bodies};
 pub use catalog::Catalog;
 use definition::Found;
@@ -47,13 +49,12 @@ pub(crate) fn can_have_comments(path: &RepoPath) -> bool {
     path.extension().is_empty() || Syntax::of(path).is_some()
 }
 
-/// The file's comments in order; none in an unknown language.
-pub(crate) fn comments(path: &RepoPath, source: &[u8]) -> Vec<Region> {
+/// Hands `visit` the file's comments in order; none in an unknown language.
+pub(crate) fn comments(path: &RepoPath, source: &[u8], visit: &mut dyn FnMut(Region)) {
     let script = || Syntax::of_script(source).filter(|_| can_have_comments(path));
-    let mut comments = Vec::new();
     let keep = &mut |region: Region| {
         if region.kind != RegionKind::Literal {
-            comments.push(region);
+            visit(region);
         }
     };
     match Syntax::of(path).or_else(script) {
@@ -62,7 +63,6 @@ pub(crate) fn comments(path: &RepoPath, source: &[u8]) -> Vec<Region> {
         Some(syntax @ (Syntax::Markdown | Syntax::Mdx)) => markup::markdown(source, syntax, keep),
         None => {}
     }
-    comments
 }
 
 /// What the file defines; `None` for a language whose tests accord cannot find.

@@ -135,6 +135,11 @@ pub fn with_tests_of(old: &[u8], new: &[u8]) -> Vec<u8> {
     result
 }
 
+/// The tests, test modules and test helpers at the top level of a Rust file.
+pub(super) fn test_code(source: &[u8]) -> Vec<u8> {
+    with_tests_of(b"", source)
+}
+
 /// The names in a Rust file's `#[cfg(test)] mod name;`.
 pub fn test_modules(source: &[u8]) -> Vec<String> {
     let file = Rust::new(source);

@@ -5,6 +5,7 @@
 //! example.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use super::sections::Section;
 use crate::markdown::{Block, Kind, Markdown, PLACEHOLDER, is_stand_in, unescape};
@@ -20,10 +21,15 @@ pub struct Scenario {
     pub title: String,
     /// One entry per step or table row, keyword included.
     pub steps: Vec<String>,
-    /// The steps of the `Background:` that precedes it.
+    /// The steps of its Feature's `Background:`, then those of its Rule's.
     pub background: Vec<String>,
-    /// Tagged `@guard`: it holds before the change too.
+    /// It, its Rule or its Feature is tagged `@guard`: it holds before the change too.
     pub is_guard: bool,
+    has_guard_tag: bool,
+    /// How many steps of `background` stand above its Rule.
+    steps_above_rule: usize,
+    /// The criteria that its Rule, or else its Feature, is tagged with.
+    outer_criteria: Vec<CriterionId>,
     /// From its tags to its last step.
     pub(super) extent: Span,
     pub(super) is_fenced: bool,
@@ -42,8 +48,8 @@ const SCENARIO: [&str; 7] = [
 ];
 const GUARD: &str = "@guard";
 const BACKGROUND: [&str; 3] = ["background", "предыстория", "контекст"];
-const FEATURE: [&str; 6] =
-    ["feature", "rule", "функция", "функционал", "функциональность", "правило"];
+const FEATURE: [&str; 4] = ["feature", "функция", "функционал", "функциональность"];
+const RULE: [&str; 2] = ["rule", "правило"];
 const STEPS: [&str; 14] = [
     "given",
     "when",
@@ -64,20 +70,36 @@ const STEPS: [&str; 14] = [
 /// Each scenario gets a copy of its background, so a small file could ask for any amount.
 const MAX_COPIED_BYTES: usize = 32 * 1024 * 1024;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 enum Open {
+    #[default]
     Nothing,
     Background,
     Scenario,
 }
 
+#[derive(Default)]
+struct Tags {
+    criteria: Vec<CriterionId>,
+    is_guard: bool,
+    start: Option<usize>,
+}
+
+/// A Feature or a Rule, whose tags and Background hold for each scenario in it.
+#[derive(Default)]
+struct Group {
+    tags: Tags,
+    background: Vec<String>,
+}
+
+#[derive(Default)]
 struct Reader {
     scenarios: Vec<Scenario>,
     open: Open,
-    tags: Vec<CriterionId>,
-    tags_start: Option<usize>,
-    is_guard: bool,
-    background: Vec<String>,
+    /// Those that wait for the line that they are for.
+    tags: Tags,
+    feature: Group,
+    rule: Option<Group>,
     in_doc_string: bool,
     copied_bytes: usize,
 }
@@ -106,16 +128,7 @@ fn scan(
     blocks: &[(Section, &Block)],
     bare_fences: bool,
 ) -> Result<Vec<Scenario>, Problem> {
-    let mut reader = Reader {
-        scenarios: Vec::new(),
-        open: Open::Nothing,
-        tags: Vec::new(),
-        tags_start: None,
-        is_guard: false,
-        background: Vec::new(),
-        in_doc_string: false,
-        copied_bytes: 0,
-    };
+    let mut reader = Reader::default();
     for (section, block) in
         blocks.iter().flat_map(|(section, top)| top.walk().map(move |b| (section, b)))
     {
@@ -164,7 +177,27 @@ fn scan(
             reader.open = Open::Nothing;
         }
     }
-    Ok(reader.scenarios.into_iter().map(Scenario::finished).collect())
+    let mut scenarios: Vec<Scenario> =
+        reader.scenarios.into_iter().map(Scenario::finished).collect();
+    inherit_criteria(&mut scenarios);
+    Ok(scenarios)
+}
+
+/// A Feature may be tagged with all its criteria. So a scenario that names its own inherits only
+/// those that no scenario names.
+fn inherit_criteria(scenarios: &mut [Scenario]) {
+    if scenarios.iter().all(|scenario| scenario.outer_criteria.is_empty()) {
+        return;
+    }
+    let named: HashSet<CriterionId> =
+        scenarios.iter().flat_map(Scenario::own_or_outer_criteria).copied().collect();
+    for scenario in scenarios {
+        let mut inherited = std::mem::take(&mut scenario.outer_criteria);
+        inherited.retain(|id| scenario.criteria.is_empty() || !named.contains(id));
+        scenario.criteria.extend(inherited);
+        scenario.criteria.sort_unstable();
+        scenario.criteria.dedup();
+    }
 }
 
 fn without_bold(line: &str) -> Cow<'_, str> {
@@ -236,33 +269,18 @@ impl Reader {
         let label = label.trim().to_lowercase();
         if line.starts_with('#') && !place.prose {
         } else if line.starts_with('@') && line.split(' ').all(|word| word.starts_with('@')) {
-            self.tags.extend(CriterionId::all_in(line));
-            self.is_guard |= line.split(' ').any(|tag| tag.eq_ignore_ascii_case(GUARD));
-            self.tags_start.get_or_insert(span.start);
+            self.tags.criteria.extend(CriterionId::all_in(line));
+            self.tags.is_guard |= line.split(' ').any(|tag| tag.eq_ignore_ascii_case(GUARD));
+            self.tags.start.get_or_insert(span.start);
         } else if SCENARIO.contains(&label.as_str()) && self.opens_scenario(&label, rest, place) {
-            self.open = Open::Scenario;
-            self.copied_bytes +=
-                self.background.iter().map(|step| size_of::<String>() + step.len()).sum::<usize>();
-            self.scenarios.push(Scenario {
-                span: span.clone(),
-                criteria: std::mem::take(&mut self.tags),
-                title: rest.trim().to_owned(),
-                steps: Vec::new(),
-                background: self.background.clone(),
-                extent: self.tags_start.take().unwrap_or(span.start)..span.end,
-                is_guard: std::mem::take(&mut self.is_guard),
-                is_fenced: !place.prose,
-                has_steps: false,
-                stand_ins: Vec::new(),
-            });
-        } else if place.expected
-            && (BACKGROUND.contains(&label.as_str()) || FEATURE.contains(&label.as_str()))
-        {
-            self.open =
-                if BACKGROUND.contains(&label.as_str()) { Open::Background } else { Open::Nothing };
-            self.tags.clear();
-            (self.tags_start, self.is_guard) = (None, false);
-            self.background.clear();
+            self.open_scenario(rest, span, place);
+        } else if place.expected && BACKGROUND.contains(&label.as_str()) {
+            (self.open, self.tags) = (Open::Background, Tags::default());
+            self.background().clear();
+        } else if place.expected && FEATURE.contains(&label.as_str()) {
+            (self.feature, self.rule) = (self.open_group(), None);
+        } else if place.expected && RULE.contains(&label.as_str()) {
+            self.rule = Some(self.open_group());
         } else if step_text(line).is_some()
             || starred.is_some()
             || line.starts_with('|')
@@ -276,8 +294,44 @@ impl Reader {
         }
     }
 
+    fn open_group(&mut self) -> Group {
+        self.open = Open::Nothing;
+        Group { tags: std::mem::take(&mut self.tags), background: Vec::new() }
+    }
+
+    /// That of the innermost group.
+    fn background(&mut self) -> &mut Vec<String> {
+        &mut self.rule.as_mut().unwrap_or(&mut self.feature).background
+    }
+
+    fn open_scenario(&mut self, title: &str, span: &Span, place: Place) {
+        let tags = std::mem::take(&mut self.tags);
+        let groups = || [&self.feature].into_iter().chain(&self.rule);
+        let background: Vec<String> =
+            groups().flat_map(|group| &group.background).cloned().collect();
+        let outer = groups().map(|group| &group.tags.criteria).rfind(|ids| !ids.is_empty());
+        self.open = Open::Scenario;
+        self.copied_bytes += outer.map_or(0, |ids| size_of_val(&ids[..]))
+            + background.iter().map(|step| size_of::<String>() + step.len()).sum::<usize>();
+        self.scenarios.push(Scenario {
+            span: span.clone(),
+            criteria: tags.criteria,
+            title: title.trim().to_owned(),
+            steps: Vec::new(),
+            background,
+            is_guard: tags.is_guard || groups().any(|group| group.tags.is_guard),
+            has_guard_tag: tags.is_guard,
+            steps_above_rule: if self.rule.is_some() { self.feature.background.len() } else { 0 },
+            outer_criteria: outer.cloned().unwrap_or_default(),
+            extent: tags.start.unwrap_or(span.start)..span.end,
+            is_fenced: !place.prose,
+            has_steps: false,
+            stand_ins: Vec::new(),
+        });
+    }
+
     fn opens_scenario(&self, label: &str, title: &str, place: Place) -> bool {
-        let named = !self.tags.is_empty() || CriterionId::all_in(title).next().is_some();
+        let named = !self.tags.criteria.is_empty() || CriterionId::all_in(title).next().is_some();
         // In prose, "Example:" is far more often a remark than Gherkin's synonym.
         let remark = place.prose && matches!(label, "example" | "пример");
         named || (place.expected && !remark)
@@ -299,7 +353,7 @@ impl Reader {
                 }
                 scenario.steps.push(line.to_owned());
             }
-            (Open::Background, _) => self.background.push(line.to_owned()),
+            (Open::Background, _) => self.background().push(line.to_owned()),
             _ => {}
         }
     }
@@ -310,7 +364,7 @@ impl Reader {
                 scenario.extent.end = span.end;
                 Some(scenario.steps.last_mut().unwrap_or(&mut scenario.title))
             }
-            (Open::Background, _) => self.background.last_mut(),
+            (Open::Background, _) => self.background().last_mut(),
             _ => None,
         };
         if let Some(text) = last {
@@ -346,10 +400,24 @@ impl Scenario {
         self
     }
 
-    /// All that the scenario says, whatever its layout.
-    pub fn wording(&self) -> String {
-        let parts = self.background.iter().chain([&self.title]).chain(&self.steps);
-        let tag = self.is_guard.then_some(GUARD);
-        one_line(&tag.into_iter().chain(parts.map(String::as_str)).collect::<Vec<_>>().join(" "))
+    fn own_or_outer_criteria(&self) -> &[CriterionId] {
+        if self.criteria.is_empty() { &self.outer_criteria } else { &self.criteria }
     }
+
+    /// All that the scenario says, whatever its layout, but for what is [`Self::inherited`].
+    pub fn wording(&self) -> String {
+        let background = self.background.iter().skip(self.steps_above_rule);
+        joined(self.has_guard_tag, background.chain([&self.title]).chain(&self.steps))
+    }
+
+    /// A `@guard` of its Rule or Feature, and the Background above its Rule.
+    pub(crate) fn inherited(&self) -> String {
+        let steps = self.background.iter().take(self.steps_above_rule);
+        joined(self.is_guard && !self.has_guard_tag, steps)
+    }
+}
+
+fn joined<'a>(is_guard: bool, parts: impl Iterator<Item = &'a String>) -> String {
+    let tag = is_guard.then_some(GUARD);
+    one_line(&tag.into_iter().chain(parts.map(String::as_str)).collect::<Vec<_>>().join(" "))
 }

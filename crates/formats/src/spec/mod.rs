@@ -22,7 +22,9 @@ pub use sections::Route;
 
 use crate::frontmatter::Frontmatter;
 use crate::markdown::Markdown;
-use crate::{CriterionId, Digest, Problem, ProblemKind, RepoPath, Span, TaskId, Text};
+use crate::{
+    CriterionId, CriterionRef, Digest, Problem, ProblemKind, RepoPath, Span, TaskId, Text,
+};
 use provenance::Provenance;
 use sections::{List, Section};
 
@@ -36,6 +38,15 @@ struct Head {
     prd: Option<String>,
     prd_digest: Option<String>,
     base_sha: Option<String>,
+    #[serde(alias = "supercedes")]
+    supersedes: Option<OneOrMore>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a list such as [account-lockout/AC-001]")]
+enum OneOrMore {
+    One(String),
+    More(Vec<String>),
 }
 
 #[derive(Debug, Default)]
@@ -49,8 +60,15 @@ pub struct Spec {
     pub prd_digest: Option<Digest>,
     /// As written. Only approving and running need it to be a commit.
     pub base_sha: Option<String>,
+    /// The criteria of other specs that this one replaces, in order.
+    pub supersedes: Vec<CriterionRef>,
+    pub supersedes_span: Span,
     pub criteria: Vec<Criterion>,
     pub scenarios: Vec<Scenario>,
+    /// The place of each criterion in `criteria`, ordered by ID.
+    rows_by_id: Vec<(CriterionId, usize)>,
+    /// The same for `scenarios`.
+    scenarios_by_id: Vec<(CriterionId, usize)>,
     /// The files, folders and globs that the work is expected to touch.
     pub files: Vec<RepoPath>,
     pub files_span: Span,
@@ -80,11 +98,11 @@ impl Spec {
     }
 
     pub fn criterion(&self, id: CriterionId) -> Option<&Criterion> {
-        self.criteria.iter().find(|criterion| criterion.id == id)
+        self.criteria.get(places(&self.rows_by_id, id).next()?)
     }
 
     pub fn scenarios_of(&self, id: CriterionId) -> impl Iterator<Item = &Scenario> {
-        self.scenarios.iter().filter(move |scenario| scenario.criteria.contains(&id))
+        places(&self.scenarios_by_id, id).filter_map(|place| self.scenarios.get(place))
     }
 
     fn read(&mut self, text: &Text, folder: &RepoPath) -> Result<(), Problem> {
@@ -103,9 +121,15 @@ impl Spec {
         let blocks = sections::assign(&markdown);
         let contract = contract::read(&markdown, &blocks, folder, &mut self.problems);
         self.criteria = contract.criteria;
+        self.rows_by_id = self.criteria.iter().map(|row| row.id).zip(0..).collect();
+        self.rows_by_id.sort_unstable();
         self.table = contract.table;
         self.provenance = Provenance::find(text, &markdown)?;
         self.scenarios = gherkin::read(&markdown, &blocks)?;
+        for (place, scenario) in self.scenarios.iter().enumerate() {
+            self.scenarios_by_id.extend(scenario.criteria.iter().map(|id| (*id, place)));
+        }
+        self.scenarios_by_id.sort_unstable();
         sections::read_lists(&markdown, &blocks, folder, self);
         if self.criteria.is_empty() && !self.is_malformed() {
             let heading = blocks.iter().find(|(section, _)| *section == Section::Contract);
@@ -150,6 +174,20 @@ impl Spec {
                 refuse("prd", format!("`{prd}` is outside the repository"), help)
             })?);
         }
+        if let Some(given) = head.supersedes {
+            self.supersedes_span = frontmatter.line_of("supersedes");
+            let items = match given {
+                OneOrMore::One(line) => line.split(',').map(str::to_owned).collect(),
+                OneOrMore::More(items) => items,
+            };
+            for item in items.iter().map(|item| item.trim()).filter(|item| !item.is_empty()) {
+                let unclear =
+                    |help| refuse("supersedes", format!("`{item}` is no criterion"), help);
+                self.supersedes.push(item.parse().map_err(unclear)?);
+            }
+            self.supersedes.sort();
+            self.supersedes.dedup();
+        }
         match given(head.schema).filter(|schema| schema != SCHEMA) {
             Some(schema) => {
                 let message =
@@ -165,11 +203,8 @@ impl Spec {
         let mut unpaired = |span: &Span, message: String, help: String| {
             self.problems.push(Problem::new(ProblemKind::Scenario, span.clone(), message, help));
         };
-        let described: HashSet<&CriterionId> =
-            self.scenarios.iter().flat_map(|s| &s.criteria).collect();
-        for Criterion { id, id_span, .. } in
-            self.criteria.iter().filter(|c| !described.contains(&c.id))
-        {
+        let lacks_one = |row: &&Criterion| places(&self.scenarios_by_id, row.id).next().is_none();
+        for Criterion { id, id_span, .. } in self.criteria.iter().filter(lacks_one) {
             let help =
                 format!("add `Scenario: {id} …` with a `Then` step under `## Acceptance criteria`");
             unpaired(id_span, format!("{id} has no scenario"), help);
@@ -194,4 +229,9 @@ impl Spec {
                 .extend(scenario.stand_ins.iter().cloned().map(crate::markdown::placeholder));
         }
     }
+}
+
+fn places(by_id: &[(CriterionId, usize)], id: CriterionId) -> impl Iterator<Item = usize> {
+    let first = by_id.partition_point(|(other, _)| *other < id);
+    by_id.iter().skip(first).take_while(move |(other, _)| *other == id).map(|(_, place)| *place)
 }

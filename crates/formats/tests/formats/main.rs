@@ -1,12 +1,14 @@
 //! The formats through their public API.
 #![cfg(test)]
 
+mod assertions;
 mod basics;
 mod budget;
 mod classify;
 mod command;
 mod expectations;
 mod expectations_edits;
+mod inheritance;
 mod marker_samples;
 mod markers;
 mod plan;
