@@ -9,6 +9,7 @@ mod decisions;
 mod docs;
 mod gate;
 mod hooks;
+mod landed;
 mod prove;
 mod robust;
 mod run;

@@ -42,7 +42,7 @@ fn after_init_git_takes_only_finished_work_in_any_language() {
         .says("Protected main, master")
         .says("accord new")
         .never_says("cargo")
-        .says("found no way to run tests");
+        .says("found no test runner yet");
     let config = repo.read("accord.toml");
     assert!(config.starts_with('#') && config.lines().count() < 50, "{config}");
     assert_eq!(repo.git("status --porcelain").ok().stdout, "?? accord.toml\n");
@@ -55,6 +55,11 @@ fn after_init_git_takes_only_finished_work_in_any_language() {
     repo.git("switch -q work").ok();
     repo.accord("spec approve account-lockout").ok();
     repo.commit("Approve the spec");
+    repo.git("switch -q main").ok();
+    repo.git("merge work").fails().says("proof-missing");
+    repo.git("switch -q work").ok();
+    repo.write("Cargo.toml", PACKAGE).write(".gitignore", "/target\n").accord("prove").ok();
+    repo.commit("Prove it");
     repo.git("switch -q main").ok();
     repo.git("merge work").ok();
 }
@@ -71,7 +76,7 @@ fn the_commented_examples_are_valid_settings() {
 }
 
 #[test]
-fn proof_is_required_where_tests_can_be_run() {
+fn proof_is_required_and_a_known_runner_is_written_down() {
     let jest = r#"{"devDependencies": {"jest": "29", "jest-junit": "16", "vitest": "3"}, "scripts": {"test": "jest"}}"#;
     let vitest = "\u{feff}{\r\n\"devDependencies\": {\"vitest\": \"3\"}}";
     let node = r#"{"scripts": {"test": "node --import tsx --test test/"}}"#;
@@ -100,13 +105,15 @@ fn proof_is_required_where_tests_can_be_run() {
         let result = repo.accord("init --no-hooks --format json").ok().json();
         assert_eq!(result["runners"], runners, "{files:?}");
         let config = repo.read("accord.toml");
-        let required =
-            format!("require_approval = true\nrequire_proof = {}\n", runners != json!([]));
-        assert!(config.contains(&required) && config.contains(written), "{config}");
+        let required = "require_approval = true\nrequire_proof = true\n";
+        assert!(config.contains(required) && config.contains(written), "{config}");
     }
     let repo = Sandbox::repo();
-    repo.write("package.json", r#"{"devDependencies": {"jest": "29"}}"#);
-    repo.accord("init --no-hooks").ok().says("--save-dev jest-junit").says("found no way");
+    repo.write(
+        "package.json",
+        r#"{"devDependencies": {"jest": "29"}, "scripts": {"test": "jest"}}"#,
+    );
+    repo.accord("init --no-hooks").ok().says("found `npm test`");
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 mod allow;
 mod approval;
+mod inherited;
+mod renamed;
 mod retire;
 mod signatures;
 mod waivers;

@@ -170,7 +170,7 @@ fn a_later_change_answers_for_the_source_that_it_touches_and_no_other_does() {
 
         repo.accord("hooks uninstall").ok();
         repo.sh("git reset -q --hard later && git switch -qc unrelated").ok();
-        repo.accord("status").ok().says("holds").says("has errors");
+        repo.accord("status").ok().says("holds").says("stale");
         repo.edit("README.md", "Shop", "Library");
         (!is_archived).then(|| format.tick(&repo));
         is_quiet(&repo, "");

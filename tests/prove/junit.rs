@@ -333,7 +333,6 @@ fn a_report_is_read_as_saved_or_refused_by_name() {
 #[test]
 fn each_way_that_a_command_can_go_wrong_is_told_apart() {
     for (proof, wanted, said) in [
-        ("", "absent", "--junitxml={junit}"),
         ("command = 'true'", "broken", "name the file in `proof.junit`"),
         ("command = 'no-such-runner {junit}'", "broken", "not found"),
         ("command = 'cp old.xml {junit}; exit 3'", "broken", "exited with 3, though"),

@@ -2,11 +2,14 @@
 
 mod checks;
 mod command;
+mod content;
 mod fresh;
 mod junit;
 mod merges;
+mod own_command;
 mod receipts;
 mod red;
 mod rust;
+mod scripts;
 mod shop;
 mod wishes;

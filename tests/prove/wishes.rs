@@ -39,13 +39,14 @@ fn prove(repo: &Sandbox, exit: i32, status: &str) -> Vec<String> {
 }
 
 #[test]
-fn an_empirical_wish_records_the_command_its_exit_code_and_its_output() {
+fn an_empirical_wish_records_the_command_and_its_exit_code() {
     let repo = feature(true, false);
     repo.edit(WISHES, "id: no-guessing\n", "id: no-guessing\n  - check: ready\n");
     let history = prove(&repo, 1, "missed");
-    for part in ["pending → missed", "test -f ready", "exit 1", "in . and ~/x <!-- *a* · met"] {
+    for part in ["pending → missed", "test -f ready", "exit 1", "<!-- *a* · met"] {
         assert!(history[1].contains(part), "{part}: {history:?}");
     }
+    assert!(!history[1].contains("test's"), "the output names the checkout: {history:?}");
     assert_eq!(prove(&repo, 1, "missed"), history);
     repo.commit("Record the miss");
     repo.gate("").refuses("expectations-blocked");
@@ -68,8 +69,10 @@ fn a_measurement_is_met_by_its_number_and_never_by_exit_zero() {
         ("ok", "measurement-unclear"),
         ("took 1,050 ms", "measurement-unclear"),
     ] {
-        repo.write("result.txt", output);
-        assert!(prove(&repo, 1, "missed").last().unwrap().contains(output));
+        repo.write("result.txt", format!("password hunter\n{output}"));
+        let line = prove(&repo, 1, "missed").pop().unwrap();
+        assert_eq!(line.contains("measured 0.2 s"), code == "over-budget", "{line}");
+        assert!(["hunter", "took", "1,050"].iter().all(|word| !line.contains(word)), "{line}");
         set(&repo, "met");
         repo.gate("").refuses(code);
     }

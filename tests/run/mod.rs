@@ -8,6 +8,7 @@ mod contract;
 mod crashes;
 mod goal_file;
 mod hands;
+mod landed;
 mod moved;
 mod pull_request;
 mod remarks;

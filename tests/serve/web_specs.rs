@@ -113,3 +113,21 @@ fn the_form_makes_a_task() {
     assert_eq!(ui.get("/api/runs").json()["runs"], json!([]));
     ui.post("/api/tasks", json!({ "title": "Again", "task": task })).is(409);
 }
+
+#[test]
+fn landed_and_superseded_criteria_are_shown_as_such() {
+    let repo = Sandbox::repo();
+    repo.write("accord.toml", "[gate]\nrequire_proof = true\nrequire_approval = true\n")
+        .commit("Policy");
+    repo.start_feature("work")
+        .finish_feature()
+        .sh("git branch -f main && git switch -qc next")
+        .ok();
+    let ui = Ui::start(&repo);
+    ui.get("/").is(200).says("Landed").says("Nothing waits for you");
+    ui.get("/specs/account-lockout").is(200).says("Landed").never_says("Not covered");
+
+    repo.accord("new Strict --criterion 'Three lock it.' --supersedes account-lockout/AC-001").ok();
+    ui.get("/specs/strict").is(200).says("It supersedes").says("Five failed logins");
+    ui.get("/specs/account-lockout").is(200).says("Superseded</span> by strict");
+}

@@ -109,7 +109,7 @@ fn describe(ruling: &Ruling) -> String {
             let (report, checked) = (&judgement.report, &judgement.report.checked);
             // Work that concerns no spec or task goes by in silence.
             let is_news = !report.findings.is_empty()
-                || checked.specs + checked.tasks + checked.rechecked > 0;
+                || checked.specs + checked.tasks + checked.rechecked + checked.rechecked_wishes > 0;
             return if is_news {
                 format!(
                     "{}{name} {}",

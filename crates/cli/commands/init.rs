@@ -63,16 +63,13 @@ fn describe(result: &Initialized) -> String {
             text += &done("Approval", "a spec merges once a person has run `accord spec approve`");
         }
         let runners: Vec<&str> = result.runners.iter().map(|runner| runner.name()).collect();
-        if settings.gate.require_proof && !runners.is_empty() {
-            let found = runners.join(", ");
-            text +=
-                &done("Proof", format_args!("found {found}; cited tests must pass `accord prove`"));
-        } else if !settings.gate.require_proof && runners.is_empty() {
-            text += &done(
-                "Proof",
-                "found no way to run tests, so they are only read; set `proof.command` and \
-                 `require_proof` in accord.toml",
-            );
+        let how = match result.own_command {
+            _ if !runners.is_empty() => format!("found {}", runners.join(", ")),
+            Some(command) => format!("found `{command}`, which must pass as a whole"),
+            None => "found no test runner yet, and will look again".to_owned(),
+        };
+        if settings.gate.require_proof {
+            text += &done("Proof", format_args!("{how}; cited tests must pass `accord prove`"));
         }
         if settings.tasks.labels == Labels::Russian {
             text += &done(

@@ -1,8 +1,8 @@
 use std::fmt::Display;
 
-use accord_formats::TaskId;
 use accord_formats::markdown::PLACEHOLDER;
 use accord_formats::task::Level;
+use accord_formats::{CriterionRef, TaskId};
 use accord_project::Result;
 use accord_project::new::{Feature, Scaffold, scaffold};
 
@@ -37,12 +37,17 @@ pub(crate) struct Args {
     /// Something that a test can show; repeat for more
     #[arg(long = "criterion", value_name = "TEXT", value_parser = text, allow_hyphen_values = true)]
     criteria: Vec<String>,
+    /// A landed criterion that this work replaces, such as account-lockout/AC-001; repeat for more
+    #[arg(long, value_name = "SLUG/AC")]
+    supersedes: Vec<CriterionRef>,
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Exit> {
-    let Args { title, task, level, brief, wishes, criteria } = args;
-    let result =
-        scaffold(&context.project()?, &Feature { title, task, level, brief, wishes, criteria })?;
+    let Args { title, task, level, brief, wishes, criteria, supersedes } = args;
+    let result = scaffold(
+        &context.project()?,
+        &Feature { title, task, level, brief, wishes, criteria, supersedes },
+    )?;
     context.out.warn(&result.warnings);
     context.out.result(&result, || describe(&result));
     Ok(Exit::Fine)

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use accord_gate::{Outcome, Report, Target, Trial};
+use accord_gate::{Claim, Need, OldTest, Outcome, Report, Rerun, Target, Trial};
 use accord_project::Result;
 use accord_project::prove::{Proved, Request, prove};
 use owo_colors::OwoColorize;
@@ -45,32 +45,48 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     Ok(Exit::refused_if(!proved.has_passed()))
 }
 
-fn owners(report: &Report, target: &Target) -> Vec<String> {
-    let needs = report.needs.iter().filter(|need| need.target == *target);
-    let mut owners: Vec<String> = needs.map(|need| need.owner.to_string()).collect();
+fn needs_by_target(report: &Report) -> BTreeMap<&Target, Vec<&Need>> {
+    let mut needs = BTreeMap::<_, Vec<_>>::new();
+    report.needs.iter().for_each(|need| needs.entry(&need.target).or_default().push(need));
+    needs
+}
+
+/// What has landed is named with its spec or task, since the change is about another.
+fn owners<'a>(needs: impl IntoIterator<Item = &'a &'a Need>) -> Vec<String> {
+    let name = |need: &&Need| match need.claim {
+        Claim::Open | Claim::New => need.owner.to_string(),
+        _ => need.owner.in_full(),
+    };
+    let mut owners: Vec<String> = needs.into_iter().map(name).collect();
     owners.dedup();
     owners
 }
 
 pub(super) fn results(report: &Report, trials: &BTreeMap<Target, Trial>) -> Value {
+    let needs = needs_by_target(report);
     let result = |(target, trial): (&Target, &Trial)| {
         json!({
             "target": target.to_string(),
-            "for": owners(report, target),
+            "for": owners(needs.get(target).into_iter().flatten()),
             "outcome": trial.outcome,
             "command": trial.command,
             "exit_code": trial.exit_code,
             "output": trial.output,
             "passed_before": trial.passed_before,
+            "rerun": trial.rerun,
         })
     };
     trials.iter().map(result).collect()
 }
 
 fn data(proved: &Proved) -> Value {
+    let old = proved.old.iter().map(|((target, _), trial)| {
+        json!({ "target": target.to_string(), "result": OldTest::of(trial), "output": trial.output })
+    });
     json!({
         "passed": proved.has_passed(),
         "results": results(&proved.report, &proved.trials),
+        "old_tests": Vec::from_iter(old),
         "flaws": proved.flaws(),
         "statuses": proved.changes,
         "wishes": proved.wishes,
@@ -87,28 +103,60 @@ pub(super) fn failure(verb: &str, what: impl ToString) -> String {
     format!("{:>9} {}\n", verb.red().bold(), safe(what))
 }
 
-fn text(proved: &Proved) -> String {
-    let mut text = String::new();
-    for (target, trial) in &proved.trials {
-        let owners = owners(&proved.report, target).join(", ");
-        if trial.outcome == Outcome::Passed {
-            let test = format!("{target} ({owners})");
-            text += &match trial.passed_before {
-                None => done("Passed", test),
-                Some(false) => {
-                    done("Passed", format_args!("{test}, and is red without the change"))
-                }
-                Some(true) => {
+fn warning(what: impl ToString) -> String {
+    format!("{:>9} {}\n", "Warning".yellow().bold(), safe(what))
+}
+
+fn describe(target: &Target, trial: &Trial, needs: &[&Need], blocks: bool) -> String {
+    let test = format!("{target} ({})", owners(needs).join(", "));
+    let is_met = needs.iter().all(|it| it.claim != Claim::Landed || it.is_met_by(trial));
+    let what = match trial.outcome {
+        Outcome::Passed if is_met => {
+            return match (trial.passed_before, trial.rerun) {
+                (Some(true), _) => {
                     failure("Not red", format_args!("{test} passes without the change too"))
                 }
+                (_, Some(Rerun::PassesOnRetry)) => {
+                    warning(format_args!("{test} failed once, and passed on a retry"))
+                }
+                (Some(false), _) => {
+                    done("Passed", format_args!("{test}, and is red without the change"))
+                }
+                (None, _) => done("Passed", test),
             };
-            continue;
         }
-        text += &match trial.outcome {
-            Outcome::Failed => failure("Failed", format_args!("{target} ({owners})")),
-            other => failure("Unproven", format_args!("{target} ({owners}) {other}")),
+        Outcome::Passed => "is not within its budget".to_owned(),
+        other => other.to_string(),
+    };
+    let past = match trial.rerun {
+        Some(Rerun::FailsOnBase) if !blocks => {
+            return warning(format_args!("{test} {what} on the base too"));
+        }
+        Some(Rerun::PassesOnBase) => "; it passes on the base",
+        _ => "",
+    };
+    let line = match trial.outcome {
+        Outcome::Failed => failure("Failed", format_args!("{test}{past}")),
+        _ => failure("Unproven", format_args!("{test} {what}{past}")),
+    };
+    line + &quoted(&trial.output)
+}
+
+fn text(proved: &Proved) -> String {
+    let (mut text, needs) = (String::new(), needs_by_target(&proved.report));
+    for (target, trial) in &proved.trials {
+        let needs = needs.get(target).map_or(&[][..], Vec::as_slice);
+        text += &describe(target, trial, needs, needs.iter().any(|need| proved.blocks(need)));
+    }
+    for ((target, _), trial) in &proved.old {
+        let fared = OldTest::of(trial);
+        let line = format!("{target}, as it was before this change, {fared}");
+        text += &match fared {
+            OldTest::Passes => done("Passed", line),
+            OldTest::Fails => failure("Changed", line) + &quoted(&trial.output),
+            OldTest::Unknown => failure("Unproven", line) + &quoted(&trial.output),
+            OldTest::DoesNotLoad | OldTest::FailedBefore => warning(line),
         };
-        text += &quoted(&trial.output);
     }
     text.extend(proved.flaws().iter().map(|flaw| failure("Unproven", flaw)));
     for change in &proved.changes {
@@ -129,9 +177,12 @@ fn conclusion(proved: &Proved) -> String {
                  `proof.ignore`",
             );
     }
-    if proved.trials.is_empty() && proved.wishes.is_empty() {
-        let step = if proved.report.checked.specs + proved.report.checked.tasks == 0 {
-            "no spec or task is in scope; name one, or pass --all"
+    if proved.is_empty() {
+        let step = if !proved.held.is_empty() {
+            "once the script is restored or allowed, run this again"
+        } else if proved.report.checked.specs + proved.report.checked.tasks == 0 {
+            "the change touches no spec or task, nor a file that one cites or lists; name one, or \
+             pass --all"
         } else {
             "write each cited test, or cite a test or a check: accord spec set SLUG AC in-progress \
              --evidence PATH::TEST"
@@ -139,11 +190,20 @@ fn conclusion(proved: &Proved) -> String {
         return format!("There is nothing to run.\n{}", help(step));
     }
     let passed = proved.trials.values().filter(|trial| trial.outcome == Outcome::Passed).count();
-    let total = proved.trials.len();
+    let old_tests = proved.old.values().map(OldTest::of);
+    let (kept, broken) = (
+        old_tests.clone().filter(|it| *it == OldTest::Passes).count(),
+        old_tests.filter(|it| it.is_refused()).count(),
+    );
+    let (passed, total) = (passed + kept, proved.trials.len() + kept + broken);
     let step = if proved.has_never_red() {
         "make each test that is not red check what the change adds, or tag its scenario `@guard`"
     } else if proved.has_passed() {
         "see whether it may merge: accord gate"
+    } else if broken > 0
+        || proved.trials.values().any(|trial| trial.rerun == Some(Rerun::PassesOnBase))
+    {
+        "mend the code; if landed behaviour is meant to change, `accord gate` says how"
     } else {
         "mend what is listed above, then run this again"
     };

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{Context, decision};
 use crate::output::Exit;
-use crate::render::status::{rules, spec_row};
+use crate::render::status::{rules, spec_rows};
 use crate::render::{self, columns, count, done, next};
 
 #[derive(clap::Subcommand)]
@@ -95,7 +95,7 @@ fn check(names: &[String], context: &Context) -> Result<Exit> {
         "findings": report.findings,
     });
     context.out.result(&data, || {
-        let rows: Vec<_> = report.specs.iter().map(|spec| spec_row(spec, &report)).collect();
+        let rows = spec_rows(&report);
         let specs = count(rows.len(), "spec", "specs");
         format!(
             "{}{}\n{}Checked {specs}: {}.",

@@ -8,7 +8,7 @@ use owo_colors::OwoColorize;
 
 use super::Context;
 use crate::output::Exit;
-use crate::render::status::{questions, review_row, rules, spec_row, task_row};
+use crate::render::status::{questions, review_row, rules, spec_rows, task_row};
 use crate::render::{columns, count, safe};
 
 #[derive(clap::Args)]
@@ -41,8 +41,7 @@ fn describe(status: &Status, runs: &[State]) -> String {
         text += &format!("{}\n{}\n", "Runs that wait".bold(), columns(&rows));
     }
     if !report.specs.is_empty() {
-        let rows: Vec<_> = report.specs.iter().map(|spec| spec_row(spec, report)).collect();
-        text += &format!("{}\n{}\n", "Specs".bold(), columns(&rows));
+        text += &format!("{}\n{}\n", "Specs".bold(), columns(&spec_rows(report)));
         text += &rules(report);
     }
     if !report.expectations.is_empty() {

@@ -1,6 +1,5 @@
 //! A spec's contract, its state and the decisions on it.
 
-use accord_formats::contract::Contract;
 use accord_formats::one_line;
 use accord_gate::SpecState;
 use accord_project::approval::{Carried, Entry, Log, Move, Moved, Overview, Rebased, Written};
@@ -36,12 +35,19 @@ fn short(id: &str) -> String {
     id.chars().take(DIGITS).collect()
 }
 
-fn terms(contract: &Contract) -> String {
+fn superseded(overview: &Overview) -> String {
+    let lines = overview.superseded.iter().map(|old| {
+        format!("{}: {}", old.criterion, old.requirement.as_deref().unwrap_or("no spec has it"))
+    });
+    section("Supersedes", &Vec::from_iter(lines))
+}
+
+fn terms(overview @ Overview { contract, .. }: &Overview) -> String {
     let mut criteria = String::new();
     for terms in &contract.criteria {
         let phase = terms.phase.map(|phase| format!(" ({phase})")).unwrap_or_default();
         criteria += &format!("  {} {}{phase}\n", terms.id, safe(one_line(&terms.requirement)));
-        for scenario in &terms.scenarios {
+        for scenario in terms.inherited.iter().chain(&terms.scenarios) {
             criteria += &format!("    {}\n", safe(one_line(scenario)).dimmed());
         }
     }
@@ -53,6 +59,7 @@ fn terms(contract: &Contract) -> String {
         format!("{}: {}", wish.id, parts.join(" / "))
     });
     format!("{}\n{criteria}\n", "Criteria".bold())
+        + &superseded(overview)
         + &section("Non-goals", &contract.non_goals)
         + &section("Wishes", &wishes.collect::<Vec<_>>())
         + &section("base_sha", contract.base_sha.as_slice())
@@ -101,7 +108,7 @@ pub(crate) fn describe_move(
     };
     let mut text = String::new();
     if step == Move::Approve {
-        text += &(terms(&overview.contract) + &changes(overview));
+        text += &(terms(overview) + &changes(overview));
         text += &section("Binding rules", &overview.rules);
     }
     let (spec, digest) = (&overview.spec, overview.digest.cut(DIGITS));
@@ -146,13 +153,14 @@ pub(crate) fn describe_spec(overview: &Overview, text: &str) -> String {
     let objection = overview.objection.as_ref().map(|entry| entry_row(entry).join("  "));
     let lines = text.trim_start_matches('\u{feff}').lines();
     format!(
-        "{} is {}, contract {}\n\n{}{}{}{}",
+        "{} is {}, contract {}\n\n{}{}{}{}{}",
         safe(&overview.spec).bold(),
         state(overview.state),
         overview.digest.cut(DIGITS),
         section("Binding rules", &overview.rules),
         section("Last decision", objection.as_slice()),
         if overview.state == SpecState::Approved { String::new() } else { changes(overview) },
+        superseded(overview),
         lines.map(|line| safe(line.replace('\t', "    ")) + "\n").collect::<String>()
     )
 }

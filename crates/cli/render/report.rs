@@ -46,14 +46,25 @@ pub(crate) fn verdict(judgement: &Judgement) -> String {
     text
 }
 
-/// One line: the verdict, and how much it rests on.
+/// The verdict and how much it rests on. What nobody ran gets a line of its own.
 pub(crate) fn summary(judgement: &Judgement) -> String {
     let verdict = match judgement.report.verdict() {
         verdict @ Verdict::Pass => verdict.green().bold().to_string(),
         verdict @ Verdict::ConditionalPass => verdict.yellow().bold().to_string(),
         verdict @ Verdict::Blocked => verdict.red().bold().to_string(),
     };
-    format!("{verdict}: {}", safe(grounds(judgement)))
+    let caveat = not_run(&judgement.report).map(|line| format!("\n{line}")).unwrap_or_default();
+    format!("{verdict}: {}{caveat}", safe(grounds(judgement)))
+}
+
+pub(super) fn not_run(report: &Report) -> Option<String> {
+    let number = Some(report.checked.not_run).filter(|number| *number > 0)?;
+    Some(format!(
+        "Not run: this rests on {} with no passing result for this code; `accord gate --prove` \
+         runs {}.",
+        count(number, "test or check", "tests or checks"),
+        if number == 1 { "it" } else { "them" }
+    ))
 }
 
 pub(super) fn grounds(judgement: &Judgement) -> String {
@@ -81,11 +92,8 @@ pub(super) fn grounds(judgement: &Judgement) -> String {
         (checked.criteria, "criterion", "criteria"),
         (checked.tasks, "task", "tasks"),
         (checked.wishes, "wish", "wishes"),
-        (
-            checked.rechecked,
-            "finished criterion whose evidence was touched",
-            "finished criteria whose evidence was touched",
-        ),
+        (checked.rechecked, "landed criterion", "landed criteria"),
+        (checked.rechecked_wishes, "landed wish", "landed wishes"),
     ]);
     let looked_at = match checked.files {
         _ if !looked_at.is_empty() => format!("checked {looked_at}"),

@@ -1,8 +1,10 @@
 //! How a spec, a task, a review item or an agent's question stands, as rows of a list.
 
+use std::collections::HashMap;
+
 use accord_formats::expectations::WishStatus;
-use accord_formats::shortened;
-use accord_gate::{Report, SpecReport, Standing, TaskReport, WishVerdict};
+use accord_formats::{Slug, shortened};
+use accord_gate::{Coverage, Report, SpecReport, Standing, TaskReport, WishVerdict};
 use accord_project::agents::questions::Question;
 use owo_colors::OwoColorize;
 
@@ -15,16 +17,34 @@ fn bar(done: usize, total: usize) -> String {
     format!("{}{} {done}/{total}", "█".repeat(filled).green(), "░".repeat(WIDTH - filled).dimmed())
 }
 
-pub(crate) fn spec_row(spec: &SpecReport, report: &Report) -> Vec<String> {
-    let open =
-        report.acceptance_coverage.iter().filter(|row| row.spec == spec.spec && !row.covered);
-    let open: Vec<String> = open.map(|row| row.id.to_string()).collect();
-    let progress = match spec.phase {
-        _ if spec.malformed => "has errors".red().to_string(),
-        _ if open.is_empty() => "covered".green().to_string(),
-        Some(phase) => format!("{phase} is next; open: {}", shortened(&open.join(", "), 47)),
-        None => format!("open: {}", shortened(&open.join(", "), 63)),
+pub(crate) fn spec_rows(report: &Report) -> Vec<Vec<String>> {
+    let mut rows = HashMap::<&Slug, Vec<&Coverage>>::new();
+    report.acceptance_coverage.iter().for_each(|row| rows.entry(&row.spec).or_default().push(row));
+    let of = |spec: &SpecReport| spec_row(spec, rows.get(&spec.spec).map_or(&[], Vec::as_slice));
+    report.specs.iter().map(of).collect()
+}
+
+fn spec_row(spec: &SpecReport, rows: &[&Coverage]) -> Vec<String> {
+    let open = |has_landed: bool, width| {
+        let open = rows.iter().filter(|row| row.is_open() && row.landed == has_landed);
+        let ids: Vec<String> = open.map(|row| row.id.to_string()).collect();
+        (!ids.is_empty()).then(|| shortened(&ids.join(", "), width))
     };
+    let mut parts =
+        Vec::from_iter(open(true, 47).map(|ids| format!("{} {ids}", "landed, but fails:".red())));
+    parts.extend(match spec.phase {
+        Some(phase) => open(false, 47).map(|ids| format!("{phase} is next; open: {ids}")),
+        None => open(false, 63).map(|ids| format!("open: {ids}")),
+    });
+    parts.extend(spec.stale.then(|| "stale".red().to_string()));
+    if parts.is_empty() && spec.criteria > 0 {
+        parts.push(if spec.landed { "landed" } else { "covered" }.green().to_string());
+    }
+    let superseded = rows.iter().filter_map(|row| Some((row.id, row.superseded_by.as_ref()?)));
+    parts.extend(
+        superseded.map(|(id, successor)| safe(format_args!("{id} superseded by {successor}"))),
+    );
+    let progress = if spec.malformed { "has errors".red().to_string() } else { parts.join("; ") };
     vec![
         safe(&spec.spec),
         spec.task.as_ref().map(safe).unwrap_or_default(),

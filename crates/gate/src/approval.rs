@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use accord_formats::contract::Contract;
+use accord_formats::contract::{Contract, Terms};
 use accord_formats::decision::{Act, Decision, Subject};
 use accord_formats::expectations::Expectations;
 use accord_formats::spec::Spec;
@@ -170,6 +170,40 @@ impl Decisions {
 }
 
 impl Case<'_> {
+    /// The spec's contract as its decisions know it. A stored one may lack what the scenarios
+    /// inherit, and holds for as long as that is what it was when the decision was committed.
+    pub fn contract(
+        &self,
+        document: &Document<Spec>,
+        decisions: &Decisions,
+    ) -> Result<Contract, ReadError> {
+        let contract = document.contract(self.layout, self.head)?;
+        let record_of = |contract: &Contract| {
+            let digest = contract.digest();
+            decisions.records.iter().find(|(_, it)| it.digest == digest).map(|(path, _)| path)
+        };
+        let bare = contract.without_inherited().filter(|_| record_of(&contract).is_none());
+        let Some((record, bare)) = bare.and_then(|bare| Some((record_of(&bare)?, bare))) else {
+            return Ok(contract);
+        };
+        let folder = record.parent();
+        let commits = self.change.map(|change| change.history.written(&[&folder])).transpose()?;
+        let own = commits.iter().flatten().map(|commit| &*commit.files as &dyn Snapshot);
+        for files in self.protected().map(|files| files as &dyn Snapshot).chain(own) {
+            if let Some(was) = Document::<Spec>::read(files, &document.path)?
+                && files.has(record)?
+            {
+                let is_same = |now: &Terms| {
+                    let row = was.parsed.criterion(now.id);
+                    row.and_then(|row| Terms::of(&was.parsed, row).inherited_digest())
+                        == now.inherited_digest()
+                };
+                return Ok(if contract.criteria.iter().all(is_same) { bare } else { contract });
+            }
+        }
+        Ok(bare)
+    }
+
     /// The errors that keep a spec from review: its own, its wishes', and being stale.
     pub fn flaws_of(&self, document: &Document<Spec>) -> Result<Vec<Finding>, ReadError> {
         let mut findings = document.findings();
@@ -187,6 +221,10 @@ impl Case<'_> {
             let wishes = Document::<Expectations>::read(self.head, &path)?;
             findings.extend(wishes.iter().flat_map(Document::findings));
         }
+        if !document.parsed.supersedes.is_empty() {
+            let index = self.head.spec_index(self.layout)?;
+            findings.extend(crate::superseding::references(self, document, &index)?);
+        }
         findings.retain(Finding::is_error);
         Ok(findings)
     }
@@ -202,7 +240,7 @@ pub(crate) fn judge(
     if decisions.records.is_empty() && !is_required {
         return Ok(SpecState::Draft);
     }
-    let (slug, contract) = (document.slug(), document.contract(case.layout, case.head)?);
+    let (slug, contract) = (document.slug(), case.contract(document, decisions)?);
     let (state, place) = (decisions.state(&contract.digest()), Place::file(&document.path));
     let approve = format!("a person reads it and runs: accord spec approve {slug}");
     let refusal = decisions.last_ruling().filter(|last| match last.act {

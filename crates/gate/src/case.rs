@@ -7,8 +7,12 @@ use crate::coverage::{Judged, JudgedSpec};
 use crate::document::Format;
 use crate::evidence::Resolver;
 use crate::scope::Scope;
-use crate::{Code, Document, History, Layout, Proof, ReadError, Report, Snapshot, TaskRef};
-use crate::{coverage, files, parallel, ratchet, recheck, review, scope, tasks};
+use crate::superseding::{self, Successors};
+use crate::{
+    Code, Document, FormerNames, History, Inputs, Layout, Proof, ReadError, Report, Snapshot,
+    TaskRef,
+};
+use crate::{coverage, files, landed, parallel, ratchet, results, review, scope, scripts, tasks};
 
 #[derive(Clone, Copy)]
 pub struct Case<'a> {
@@ -25,6 +29,8 @@ pub struct Case<'a> {
     pub head: &'a dyn Snapshot,
     /// `None` if there is nothing to compare with; then everything is judged.
     pub change: Option<&'a Change<'a>>,
+    /// With no `change`: how the head differs from `trunk`, which tells what has landed.
+    pub since_trunk: Option<&'a Change<'a>>,
     pub selection: &'a Selection,
 }
 
@@ -34,6 +40,8 @@ pub struct Change<'a> {
     pub landed: Vec<&'a dyn Snapshot>,
     /// The files that differ from the base and from all that has landed, in order.
     pub paths: Vec<RepoPath>,
+    /// The specs and tasks' files among them that the head lacks.
+    pub deleted: Vec<RepoPath>,
     /// The branches that the change comes from.
     pub branches: Vec<String>,
     pub commits: Vec<Commit>,
@@ -60,6 +68,10 @@ pub enum Selection {
 }
 
 impl<'a> Change<'a> {
+    pub(crate) fn touches(&self, path: &RepoPath) -> bool {
+        self.paths.binary_search(path).is_ok()
+    }
+
     /// The base, and the later states of the protected branch.
     pub(crate) fn before(&self) -> impl Iterator<Item = &'a dyn Snapshot> {
         std::iter::once(self.base).chain(self.landed.iter().copied())
@@ -100,25 +112,47 @@ pub fn judge(case: &Case<'_>) -> Result<Report, ReadError> {
     let mut report = Report::empty(case.policy);
     report.checked.files = case.change.map(|change| change.paths.len());
     let resolver = Resolver::new(case, case.head);
-    let (index, scope, specs);
+    let (index, scope, successors, parts);
     if case.limiting_change().is_none() && !matches!(case.selection, Selection::Only { .. }) {
-        // Each spec is read anyway, and that gives the index.
-        specs = judge_specs(case, &resolver, &case.layout.specs(case.head)?, &mut report)?;
-        index = specs.iter().map(|spec| spec.summary.clone()).collect::<Vec<_>>();
+        // Each spec is read anyway, and that gives the index. The few that turn out to be
+        // superseded are judged again.
+        let mut all =
+            judge_specs(case, &resolver, &Successors::default(), &case.layout.specs(case.head)?)?;
+        index = all.iter().map(|(spec, _)| spec.summary.clone()).collect::<Vec<_>>();
+        successors = Successors::among(&index, case.head);
+        for part in &mut all {
+            let path = [part.0.summary.path.clone()];
+            if successors.within(&path[0]).is_some()
+                && let Some(again) = judge_specs(case, &resolver, &successors, &path)?.pop()
+            {
+                *part = again;
+            }
+        }
+        parts = all;
         scope = scope::find(case, &index, &mut report.findings)?;
     } else {
         index = case.head.spec_index(case.layout)?;
+        successors = Successors::among(&index, case.head);
         scope = scope::find(case, &index, &mut report.findings)?;
-        let paths: Vec<RepoPath> = scope.specs.iter().cloned().collect();
-        specs = judge_specs(case, &resolver, &paths, &mut report)?;
+        parts = judge_specs(case, &resolver, &successors, &Vec::from_iter(scope.specs.clone()))?;
     }
-    let has_open_task = judge_tasks(case, &resolver, &scope, &specs, &mut report)?;
+    let mut specs = Vec::with_capacity(parts.len());
+    for (spec, part) in parts {
+        specs.push(spec);
+        report.append(part);
+    }
+    superseding::judge(case, &specs, &index, &mut report)?;
+    let has_open_task = judge_tasks(case, &resolver, &scope, (&specs, &successors), &mut report)?;
     let has_open_work = has_open_task || specs.iter().any(|spec| spec.was_open);
+    landed::judge(case, &resolver, &index, &scope, &successors, &mut report)?;
+    let inputs = Inputs::new(case.policy, case.layout, case.head);
+    let mut changed = case.unlanded().into_iter().flat_map(|change| &change.paths);
+    report.changes_work = changed.any(|path| !inputs.is_document(path));
     if let Some(change) = case.change {
-        recheck::judge(case, change, &resolver, &index, &scope, &mut report)?;
         if !matches!(case.selection, Selection::Only { .. }) {
-            ratchet::judge(case, change, &index, &mut report)?;
+            ratchet::judge(case, change, &index, &successors, &mut report)?;
         }
+        scripts::judge(case, change, &index, &mut report)?;
         files::judge(case, change, &index, &specs, has_open_work, &mut report.findings);
     }
     review::judge(case, &mut report)?;
@@ -132,28 +166,24 @@ pub fn judge(case: &Case<'_>) -> Result<Report, ReadError> {
         (a.code, &a.place.path, a.place.line, &a.message)
             == (b.code, &b.place.path, b.place.line, &b.message)
     });
+    report.checked.not_run = results::count_not_run(case, &report)?;
     Ok(report)
 }
 
+/// Each spec, with a report of its own.
 fn judge_specs(
     case: &Case<'_>,
     resolver: &Resolver<'_>,
+    successors: &Successors,
     paths: &[RepoPath],
-    report: &mut Report,
-) -> Result<Vec<JudgedSpec>, ReadError> {
-    let parts = parallel::in_batches(paths, |paths| {
-        let (mut specs, mut part) = (Vec::new(), Report::empty(case.policy));
-        for path in paths {
-            specs.extend(coverage::judge(case, resolver, path, &mut part)?);
-        }
-        Ok::<_, ReadError>((specs, part))
+) -> Result<Vec<(JudgedSpec, Report)>, ReadError> {
+    let former_names = FormerNames::default();
+    let parts = parallel::each(paths, |path| {
+        let mut part = Report::empty(case.policy);
+        let spec = coverage::judge(case, resolver, (successors, &former_names), path, &mut part)?;
+        Ok::<_, ReadError>(spec.map(|spec| (spec, part)))
     })?;
-    let mut all = Vec::with_capacity(paths.len());
-    for (specs, part) in parts {
-        all.extend(specs);
-        report.append(part);
-    }
-    Ok(all)
+    Ok(parts.flatten().collect())
 }
 
 /// Returns whether one of the change's own tasks is new or was open.
@@ -161,10 +191,10 @@ fn judge_tasks(
     case: &Case<'_>,
     resolver: &Resolver<'_>,
     scope: &Scope,
-    specs: &[JudgedSpec],
+    (specs, successors): (&[JudgedSpec], &Successors),
     report: &mut Report,
 ) -> Result<bool, ReadError> {
-    let (judged, tasks) = (Judged::of(specs, report), Vec::from_iter(&scope.tasks));
+    let (judged, tasks) = (Judged::of(specs, successors, report), Vec::from_iter(&scope.tasks));
     let parts = parallel::in_batches(&tasks, |tasks| {
         let (mut has_open, mut part) = (false, Report::empty(case.policy));
         for task in tasks {

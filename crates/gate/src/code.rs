@@ -72,7 +72,17 @@ codes! {
     EvidenceBroken "evidence-broken" Error
     "The change breaks evidence that a finished criterion relies on, or cites new evidence that does \
      not resolve. The rest of that spec is not judged. Restore the test, or point the criterion at \
-     its new place with `accord spec set`."
+     its new place with `accord spec relink`. The same holds for the `proof` of a met wish."
+
+    BehaviourChanged "behaviour-changed" Error
+    "The change edits or replaces the test of a landed criterion or wish, and the old test fails on \
+     the new code. If that is meant, give the new spec `supersedes: [SLUG/AC-001]` and have it \
+     approved, or have a person run `accord allow PATH --reason …`."
+
+    TestWeakened "test-weakened" Error
+    "The change takes assertions out of the test of a landed criterion or wish, and puts nothing in \
+     their place. If they have moved to another test, cite that too. Otherwise it takes \
+     `supersedes` in a new spec, or a person's `accord allow PATH --reason …`."
 
     MalformedSpec "malformed-spec" Error
     "A spec's structure is broken or ambiguous, so a criterion could go unjudged. Among the causes \
@@ -186,11 +196,12 @@ codes! {
 
     ProofStale "proof-stale" Error
     "A cited test or check was last run on other code. A receipt is bound to the content of \
-     everything but accord's documents and `proof.ignore`. Run `accord prove` again."
+     every file that the result could depend on. Run `accord prove` again."
 
     TestFailed "test-failed" Error
     "A cited test or check ran and failed, or a measurement missed its budget. Mend the code, \
-     then run `accord prove`."
+     then run `accord prove`. If it belongs to a landed criterion whose behaviour is meant to \
+     change, give the new spec `supersedes: [SLUG/AC-001]`."
 
     TestTimedOut "test-timed-out" Error
     "A cited test or check did not end in time, and was stopped with all that it had started. \
@@ -203,12 +214,13 @@ codes! {
 
     ApprovalMissing "approval-missing" Error
     "Under `require_approval`, a spec in scope is a draft or waits for review. A person reads it \
-     and runs `accord spec approve SLUG`."
+     and runs `accord spec approve SLUG`. A spec that supersedes a criterion needs that under any \
+     settings."
 
     ApprovalStale "approval-stale" Error
     "A spec's contract has changed since it was approved. An approval is bound to the \
-     requirements, phases, scenarios, non-goals, the task's wishes and `base_sha`. Undo the \
-     change, or get a new approval. `accord spec rebase` moves `base_sha` and keeps the approval \
+     requirements, phases, scenarios, non-goals, `supersedes`, the task's wishes and `base_sha`. \
+     Undo the change, or get a new approval. `accord spec rebase` moves `base_sha` and keeps the approval \
      where it can."
 
     SpecRejected "spec-rejected" Error
@@ -264,9 +276,9 @@ codes! {
      have a person run `accord allow PATH --reason …`."
 
     WishReset "wish-reset" Error
-    "A failing wish was moved to `pending`, `n-a` or `deleted`, which would hide it; or, with \
-     `[[approvers]]`, any wish was retired. Meet it, or have a person run `accord expect \
-     override`."
+    "A wish that was failing, or that had landed as met with a proof of its own, was moved to \
+     `pending`, `n-a` or `deleted`; or, with `[[approvers]]`, any wish was retired. Meet it, or have \
+     a person run `accord expect override`."
 
     WishUnproven "wish-unproven" Error
     "Under `require_proof`, a failing wish was set to `met` with neither a passing check nor a \
@@ -301,6 +313,14 @@ codes! {
     "A cited test also passes against the code at `base_sha`, so it shows nothing about the \
      change. With `proof.red = \"block\"` this is an error. If the criterion guards behaviour \
      that was there before, tag its scenario `@guard`."
+
+    AlreadyFailing "already-failing" Warning
+    "The evidence of a landed criterion or wish fails, and fails on the base too. The change is not \
+     at fault and is let through. `accord status` and `accord gate --all` show it until it is mended."
+
+    TestFlaky "test-flaky" Warning
+    "The evidence of a landed criterion or wish failed, and passed when it was run once more. It \
+     counts as passed. Find out what it depends on besides the code."
 
     WishUnchecked "wish-unchecked" Warning
     "Under `require_proof`, a wish is `met` on somebody's word alone: it names no check or test, \
@@ -337,7 +357,7 @@ codes! {
 
     UnknownReference "unknown-reference" Warning
     "A trailer or a spec's frontmatter names a spec, task or PRD that the judged tree does not \
-     have, so nothing was checked for it."
+     have, so nothing was checked for it. In `supersedes` this is an error."
 
     DocumentAdvice "document-advice" Warning
     "Something in a document is probably not what its author meant, though it has one clear \
@@ -361,6 +381,15 @@ codes! {
     Allowed "allowed" Note
     "A person has allowed what the ratchet would refuse, or has retired a spec or task. The \
      verdict is CONDITIONAL_PASS."
+
+    Superseded "superseded" Note
+    "An approved spec replaces a criterion of an earlier one. That criterion is no longer due, and \
+     its test may go."
+
+    TestReplaced "test-replaced" Note
+    "The change edits the test of a landed criterion or wish, and the old test can no longer judge \
+     it. It does not build or load, as after a rename in the code, or it failed on the base too. \
+     The edit needs no decision, so whoever reviews the change should read it."
 
     Reverted "reverted" Note
     "The change is the exact revert of commits of the protected branch, and needs no decision. The \

@@ -8,16 +8,20 @@ use accord_formats::{CriterionId, RepoPath, Slug};
 use crate::evidence::Resolver;
 use crate::finding::some_of;
 use crate::row::Row;
+use crate::superseding::Successors;
 use crate::{
-    Case, Code, Coverage, Document, Finding, Need, Owner, Place, ReadError, Report, Selection,
-    SpecReport, SpecSummary, TaskRef,
+    Case, Code, Coverage, Document, Finding, FormerNames, Need, Owner, Place, ReadError, Report,
+    Selection, SpecReport, SpecState, SpecSummary, TaskRef,
 };
 
 /// What the other rules need to know of a judged spec.
 pub(crate) struct JudgedSpec {
     pub(crate) summary: SpecSummary,
     pub(crate) slug: Slug,
+    pub(crate) state: SpecState,
     pub(crate) rows: BTreeMap<CriterionId, RowState>,
+    /// The uncovered rows that belong to a later phase than its first.
+    pub(crate) open_later: Vec<CriterionId>,
     /// The files that it lists, and where.
     pub(crate) listed: Option<(Vec<RepoPath>, Place)>,
     pub(crate) cited: Vec<RepoPath>,
@@ -29,13 +33,16 @@ pub(crate) struct JudgedSpec {
 pub(crate) struct Judged<'a> {
     /// By the task's ID in capitals.
     by_task: HashMap<String, Vec<&'a JudgedSpec>>,
-    /// By the spec's slug.
-    needs: HashMap<&'a str, Vec<&'a Need>>,
-    pub(crate) coverage: &'a [Coverage],
+    needs: HashMap<(&'a RepoPath, CriterionId), Vec<&'a Need>>,
+    pub(crate) successors: &'a Successors,
 }
 
 impl<'a> Judged<'a> {
-    pub(crate) fn of(specs: &'a [JudgedSpec], report: &'a Report) -> Self {
+    pub(crate) fn of(
+        specs: &'a [JudgedSpec],
+        successors: &'a Successors,
+        report: &'a Report,
+    ) -> Self {
         let (mut by_task, mut needs) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
         for spec in specs {
             if let Some(id) = &spec.summary.task {
@@ -43,24 +50,26 @@ impl<'a> Judged<'a> {
             }
         }
         for need in &report.needs {
-            if let Owner::Criterion { spec, .. } = &need.owner {
-                needs.entry(spec.stem()).or_default().push(need);
+            if let Owner::Criterion { spec, id, .. } = &need.owner {
+                needs.entry((spec, *id)).or_default().push(need);
             }
         }
-        Self { by_task, needs, coverage: &report.acceptance_coverage }
+        Self { by_task, needs, successors }
     }
 
     pub(crate) fn specs_of(&self, task: &TaskRef) -> &[&'a JudgedSpec] {
         self.by_task.get(&task.name.to_ascii_uppercase()).map_or(&[], Vec::as_slice)
     }
 
-    pub(crate) fn needs_of(&self, spec: &JudgedSpec) -> &[&'a Need] {
-        self.needs.get(spec.slug.as_str()).map_or(&[], Vec::as_slice)
+    pub(crate) fn needs_of<'s>(&'s self, spec: &'s JudgedSpec, id: CriterionId) -> &'s [&'s Need] {
+        let needs: &HashMap<(&RepoPath, CriterionId), Vec<&Need>> = &self.needs;
+        needs.get(&(&spec.summary.path, id)).map_or(&[], Vec::as_slice)
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum RowState {
+    /// Or superseded, and no longer due.
     Covered,
     Uncovered,
     /// Uncovered, and not yet due.
@@ -83,10 +92,15 @@ struct Schedule {
 }
 
 impl Schedule {
-    fn of(case: &Case<'_>, spec: &Spec, earlier: &[Document<Spec>]) -> Self {
+    fn of(
+        case: &Case<'_>,
+        spec: &Spec,
+        earlier: &[Document<Spec>],
+        superseded: impl Iterator<Item = CriterionId>,
+    ) -> Self {
         let rows_before = earlier.iter().flat_map(|version| &version.parsed.criteria);
         let claimed_before: HashSet<CriterionId> =
-            rows_before.filter(|row| is_claimed(row)).map(|row| row.id).collect();
+            rows_before.filter(|row| is_claimed(row)).map(|row| row.id).chain(superseded).collect();
         let change = case.limiting_change();
         let open_before = spec.criteria.iter().filter(|row| !claimed_before.contains(&row.id));
         // A row that is added to a finished phase does not make that phase the one that is due.
@@ -111,6 +125,7 @@ impl Schedule {
 pub(crate) fn judge(
     case: &Case<'_>,
     resolver: &Resolver<'_>,
+    (successors, former_names): (&Successors, &FormerNames),
     path: &RepoPath,
     report: &mut Report,
 ) -> Result<Option<JudgedSpec>, ReadError> {
@@ -129,19 +144,31 @@ pub(crate) fn judge(
     });
     let earlier =
         touched.map(|change| change.earlier::<Spec>(path)).transpose()?.unwrap_or_default();
-    let malformed = malformed | crate::prd::judge(case, &document, &earlier, &mut report.findings)?;
-    let schedule = Schedule::of(case, spec, &earlier);
+    let stale = crate::prd::judge(case, &document, &earlier, &mut report.findings)?;
+    let superseded = successors.within(path).into_iter().flat_map(HashMap::keys).copied();
+    let schedule = Schedule::of(case, spec, &earlier, superseded);
     let mut decisions = case.decisions(&document.subject())?;
     report.findings.append(&mut decisions.findings);
     let state = crate::approval::judge(case, &document, &decisions, &mut report.findings)?;
-    let mut rows = BTreeMap::new();
+    let (landed, mut rows) = (case.landed_spec(&document)?, BTreeMap::new());
+    let mut superseded = 0;
     for row in &spec.criteria {
+        let has_landed = landed.finished(&document, row).next().is_some();
+        let coverage = Coverage { landed: has_landed, ..coverage_of(&slug, row, false) };
+        if let Some(successor) = successors.of(path, row.id) {
+            rows.insert(row.id, RowState::Covered);
+            superseded += 1;
+            let superseded_by = Some(successor.clone());
+            report.acceptance_coverage.push(Coverage { superseded_by, ..coverage });
+            continue;
+        }
         let is_new = !schedule.claimed_before.contains(&row.id);
         let judge = Row {
             case,
             resolver,
             document: &document,
             decisions: &decisions,
+            landed: &landed,
             criterion: row,
             is_new,
         };
@@ -161,15 +188,23 @@ pub(crate) fn judge(
             state
         };
         rows.insert(row.id, state);
-        let coverage = coverage_of(&slug, row, state == RowState::Covered);
         let flaw = if is_flawless { None } else { judge.flaw()? };
-        report.acceptance_coverage.push(Coverage { flaw, ..coverage });
+        report.acceptance_coverage.push(Coverage {
+            covered: state == RowState::Covered,
+            flaw,
+            ..coverage
+        });
     }
     let is = |row: &Criterion, state| rows.get(&row.id) == Some(&state);
     let later: Vec<&Criterion> =
         spec.criteria.iter().filter(|row| is(row, RowState::Later)).collect();
     report.findings.extend(note_later(&document, &later, schedule.planning));
 
+    let covered = rows.values().filter(|state| **state == RowState::Covered).count();
+    let first_phase = spec.criteria.iter().filter_map(|row| row.phase).min();
+    let open_later = spec.criteria.iter().filter(|row| row.phase > first_phase);
+    let open_later =
+        open_later.filter(|row| !is(row, RowState::Covered)).map(|row| row.id).collect();
     report.checked.specs += 1;
     report.checked.criteria += rows.len();
     report.specs.push(SpecReport {
@@ -178,9 +213,11 @@ pub(crate) fn judge(
         title: spec.title.clone(),
         task: spec.task.clone(),
         state,
-        rules: decisions.binding_rules(),
-        criteria: rows.len(),
-        covered: rows.values().filter(|state| **state == RowState::Covered).count(),
+        rules: former_names.binding_rules(case, &document, &decisions)?,
+        criteria: rows.len().saturating_sub(superseded),
+        covered: covered.saturating_sub(superseded),
+        superseded,
+        landed: landed.is_whole(&document),
         phase: spec
             .criteria
             .iter()
@@ -188,6 +225,7 @@ pub(crate) fn judge(
             .filter_map(|row| row.phase)
             .min(),
         malformed,
+        stale,
     });
     let cited =
         spec.criteria.iter().flat_map(|row| &row.evidence).filter_map(|item| item.path().cloned());
@@ -199,7 +237,9 @@ pub(crate) fn judge(
     Ok(Some(JudgedSpec {
         summary: SpecSummary::of(&document),
         slug,
+        state,
         rows,
+        open_later,
         listed: (!spec.files.is_empty())
             .then(|| (spec.files.clone(), document.place(&spec.files_span))),
         cited: cited.collect(),
@@ -220,6 +260,8 @@ pub(crate) fn coverage_of(slug: &Slug, row: &Criterion, covered: bool) -> Covera
         covered,
         evidence: row.evidence.clone(),
         phase: row.phase,
+        landed: false,
+        superseded_by: None,
         flaw: None,
     }
 }

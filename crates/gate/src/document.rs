@@ -1,15 +1,20 @@
 //! A document read from a snapshot.
 
+use std::sync::Mutex;
+
 use accord_formats::expectations::Expectations;
 use accord_formats::prd::{Gist, Prd};
 use accord_formats::spec::Spec;
 use accord_formats::task::{Description, TaskFile, prose_problems};
 use accord_formats::{MAX_DOCUMENT_BYTES, Problem, RepoPath, Slug, Span, Text, Undecodable};
 
+use crate::parallel::lock;
 use crate::{Code, Content, Finding, Place, ReadError, Snapshot};
 
 /// One mistake can repeat on every line; past this many the rest add nothing.
 const MAX_PROBLEMS: usize = 100;
+/// Parsing can take over a hundred times a document's size in memory, so larger ones take turns.
+const MAX_PARALLEL_BYTES: usize = 256 * 1024;
 
 /// A document's text, or why it has none. `None` if there is no such file.
 pub fn read_text<S: Snapshot + ?Sized>(
@@ -76,6 +81,8 @@ pub struct Document<T> {
 
 impl<T: Format> Document<T> {
     pub fn new(path: &RepoPath, text: Text) -> Self {
+        static LARGE: Mutex<()> = Mutex::new(());
+        let _turn = (text.as_str().len() > MAX_PARALLEL_BYTES).then(|| lock(&LARGE));
         Self { parsed: T::parse(&text, path), path: path.clone(), text }
     }
 

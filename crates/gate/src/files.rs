@@ -27,7 +27,7 @@ pub(crate) fn judge(
     if case.limiting_change().is_some() {
         findings.extend(unlisted(specs, &work));
         let others = index.iter().filter(|other| {
-            !other.claims.is_empty() && !specs.iter().any(|spec| spec.summary.path == other.path)
+            other.is_open && !specs.iter().any(|spec| spec.summary.path == other.path)
         });
         let unclaimed: Vec<&RepoPath> = work
             .iter()
@@ -91,7 +91,7 @@ fn claimed_elsewhere(other: &SpecSummary, work: &[&RepoPath]) -> Option<Finding>
     let shared: Vec<&RepoPath> = work
         .iter()
         .copied()
-        .filter(|path| other.claims.iter().any(|entry| entry_covers(entry, path)))
+        .filter(|path| other.lists.iter().any(|entry| entry_covers(entry, path)))
         .collect();
     let slug = other.path.stem();
     Some(Finding::new(

@@ -7,9 +7,10 @@ use accord_formats::shortened;
 
 use crate::coverage::{Judged, JudgedSpec};
 use crate::evidence::Resolver;
-use crate::proof::{self, Need, Owner};
+use crate::landed::Landed;
+use crate::results;
 use crate::showing::State;
-use crate::{Case, Code, Document, Finding, ReadError, TaskRef};
+use crate::{Case, Claim, Code, Document, Finding, Need, ReadError, Rerun, TaskRef};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Grounds<'a> {
@@ -18,6 +19,7 @@ pub(crate) struct Grounds<'a> {
     pub(crate) judged: &'a Judged<'a>,
     pub(crate) task: &'a TaskRef,
     pub(crate) document: &'a Document<Expectations>,
+    pub(crate) landed: &'a Landed<Expectations>,
 }
 
 impl Grounds<'_> {
@@ -81,6 +83,13 @@ impl Grounds<'_> {
         Ok(decisions.findings.into_iter().chain([finding]).collect())
     }
 
+    /// False for a wish that was dropped, or whose criteria were all superseded.
+    pub(crate) fn is_wanted(&self, wish: &Wish, specs: &[&JudgedSpec]) -> bool {
+        let paths = Vec::from_iter(specs.iter().map(|spec| &spec.summary.path));
+        !matches!(wish.status, WishStatus::NotApplicable | WishStatus::Deleted)
+            && !self.judged.successors.cover(wish, &paths)
+    }
+
     /// What is wrong with the proof of a wish that `is_due`. `needs` gets what a live one can run.
     pub(crate) fn judge_proof(
         &self,
@@ -89,7 +98,7 @@ impl Grounds<'_> {
         is_due: bool,
         needs: &mut Vec<Need>,
     ) -> Result<Vec<Finding>, ReadError> {
-        if matches!(wish.status, WishStatus::NotApplicable | WishStatus::Deleted) {
+        if !self.is_wanted(wish, specs) {
             return Ok(Vec::new());
         }
         let (id, place, status) = (&wish.id, self.document.place(&wish.status_span), wish.status);
@@ -97,15 +106,14 @@ impl Grounds<'_> {
         for item in &wish.proof {
             match self.resolver.resolve(item)? {
                 Ok(Some(target)) => {
-                    let need = Need {
-                        target,
-                        owner: Owner::Wish { task: self.task.name.clone(), id: id.clone() },
-                    };
-                    findings.extend(if is_due {
-                        proof::demand(self.case, &need, &|| place.clone(), false)?
-                    } else {
-                        None
-                    });
+                    let claim = self.landed.claim(self.document, wish, item);
+                    let claim = if is_due { claim } else { Claim::Open };
+                    let need = Need::of_wish(target, &self.task.name, wish, claim);
+                    if is_due {
+                        // The rule for landed work says when that needs a new result.
+                        let (place, may_lack) = (|| place.clone(), need.claim == Claim::Landed);
+                        findings.extend(results::demand(self.case, &need, &place, may_lack)?);
+                    }
                     needs.push(need);
                 }
                 Err(flaw) if is_due => findings.push(Finding::new(
@@ -121,8 +129,14 @@ impl Grounds<'_> {
             return Ok(findings);
         }
         for sign in self.signs(wish, specs)? {
-            if let State::Breaks(code, help) = sign.state {
-                let message = format!("wish `{id}` is {status}, but {}", sign.summary);
+            let message = format!("wish `{id}` is {status}, but {}", sign.in_full());
+            if let State::Breaks(mut code, help) = sign.state {
+                if sign.trial.is_some_and(|trial| trial.rerun == Some(Rerun::FailsOnBase))
+                    && self.case.limiting_change().is_some()
+                    && self.landed.met(self.document, wish).next().is_some()
+                {
+                    code = Code::AlreadyFailing;
+                }
                 findings.push(Finding::new(code, place.clone(), message, help));
             }
         }

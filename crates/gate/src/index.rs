@@ -1,15 +1,20 @@
-//! What a spec or a PRD refers to: enough to tell whether a change concerns it without reading it.
+//! What a document refers to: enough to tell whether a change concerns it without reading it.
 
+use std::borrow::Cow;
+
+use accord_formats::expectations::{Expectations, WishStatus};
 use accord_formats::plan::Receipt;
 use accord_formats::plan::folder::Location;
 use accord_formats::spec::{CriterionStatus, Evidence, Spec};
-use accord_formats::{RepoPath, TaskId};
+use accord_formats::task::TaskFile;
+use accord_formats::{CriterionRef, RepoPath, TaskId};
 
-use crate::{Document, Layout, ReadError, Role, Snapshot, read_text};
+use crate::{Document, Layout, ReadError, Role, Snapshot, parallel, read_text};
 
 /// What an index says of one document, in a form that a cache can keep.
 pub trait Summary: Clone + Default + Send + Sync {
-    const ROLE: Role;
+    /// Whether a file in this role is such a document.
+    fn has_role(role: &Role) -> bool;
 
     fn folders(layout: &Layout) -> Vec<&RepoPath>;
 
@@ -19,7 +24,7 @@ pub trait Summary: Clone + Default + Send + Sync {
     fn path(&self) -> &RepoPath;
 
     /// Its values, each with a letter for its field. No value has a NUL.
-    fn fields(&self) -> impl Iterator<Item = (char, &str)>;
+    fn fields(&self) -> impl Iterator<Item = (char, Cow<'_, str>)>;
 
     /// Takes back one of [`Self::fields`]. `None` if it is not one.
     fn set(&mut self, field: char, value: &str) -> Option<()>;
@@ -30,12 +35,49 @@ pub struct SpecSummary {
     pub path: RepoPath,
     pub task: Option<TaskId>,
     pub prd: Option<RepoPath>,
-    /// The files that finished criteria cite.
-    pub(crate) cites: Vec<RepoPath>,
-    /// The tests that finished criteria cite with no path.
+    pub(crate) supersedes: Vec<CriterionRef>,
+    /// By its finished criteria.
+    pub(crate) cited: Cited,
+    /// The files, folders and globs that it lists.
+    pub(crate) lists: Vec<RepoPath>,
+    pub(crate) is_open: bool,
+}
+
+/// What is cited as evidence.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Cited {
+    pub(crate) files: Vec<RepoPath>,
+    /// The tests that are cited with no path.
     pub(crate) names: Vec<String>,
-    /// The files that the spec lists, while it is unfinished.
-    pub(crate) claims: Vec<RepoPath>,
+}
+
+impl Cited {
+    fn of<'a>(items: impl Iterator<Item = &'a Evidence>) -> Self {
+        let mut cited = Self::default();
+        for evidence in items {
+            cited.files.extend(evidence.path().cloned());
+            if let Evidence::Name(name) = evidence {
+                cited.names.push(name.clone());
+            }
+        }
+        cited.files.sort();
+        cited.files.dedup();
+        cited
+    }
+
+    fn fields(&self) -> impl Iterator<Item = (char, &str)> {
+        let files = self.files.iter().map(|path| ('c', path.as_str()));
+        files.chain(self.names.iter().map(|name| ('n', name.as_str())))
+    }
+
+    fn set(&mut self, field: char, value: &str) -> Option<()> {
+        match field {
+            'c' => self.files.push(RepoPath::listed(value)),
+            'n' => self.names.push(value.to_owned()),
+            _ => return None,
+        }
+        Some(())
+    }
 }
 
 impl SpecSummary {
@@ -51,24 +93,22 @@ impl SpecSummary {
     pub(crate) fn of(Document { path, parsed: spec, .. }: &Document<Spec>) -> Self {
         let finished =
             spec.criteria.iter().filter(|row| row.status == Some(CriterionStatus::Implemented));
-        let (mut cites, mut names) = (Vec::new(), Vec::new());
-        for evidence in finished.flat_map(|row| &row.evidence) {
-            cites.extend(evidence.path().cloned());
-            if let Evidence::Name(name) = evidence {
-                names.push(name.clone());
-            }
+        Self {
+            path: path.clone(),
+            task: spec.task.clone(),
+            prd: spec.prd.clone(),
+            supersedes: spec.supersedes.clone(),
+            cited: Cited::of(finished.flat_map(|row| &row.evidence)),
+            lists: spec.files.clone(),
+            is_open: spec.criteria.iter().any(|row| !crate::coverage::is_claimed(row)),
         }
-        cites.sort();
-        cites.dedup();
-        let is_open = spec.criteria.iter().any(|row| !crate::coverage::is_claimed(row));
-        let claims = if is_open { spec.files.clone() } else { Vec::new() };
-        let (task, prd) = (spec.task.clone(), spec.prd.clone());
-        Self { path: path.clone(), task, prd, cites, names, claims }
     }
 }
 
 impl Summary for SpecSummary {
-    const ROLE: Role = Role::Spec;
+    fn has_role(role: &Role) -> bool {
+        *role == Role::Spec
+    }
 
     fn folders(layout: &Layout) -> Vec<&RepoPath> {
         layout.spec_folders()
@@ -82,13 +122,15 @@ impl Summary for SpecSummary {
         &self.path
     }
 
-    fn fields(&self) -> impl Iterator<Item = (char, &str)> {
+    fn fields(&self) -> impl Iterator<Item = (char, Cow<'_, str>)> {
         std::iter::once(('s', self.path.as_str()))
             .chain(self.task.iter().map(|id| ('t', id.as_str())))
             .chain(self.prd.iter().map(|path| ('p', path.as_str())))
-            .chain(self.cites.iter().map(|path| ('c', path.as_str())))
-            .chain(self.names.iter().map(|name| ('n', name.as_str())))
-            .chain(self.claims.iter().map(|path| ('l', path.as_str())))
+            .chain(self.cited.fields())
+            .chain(self.lists.iter().map(|path| ('l', path.as_str())))
+            .chain(self.is_open.then_some(('o', "")))
+            .map(|(field, value)| (field, value.into()))
+            .chain(self.supersedes.iter().map(|old| ('u', old.to_string().into())))
     }
 
     fn set(&mut self, field: char, value: &str) -> Option<()> {
@@ -96,10 +138,10 @@ impl Summary for SpecSummary {
             's' => self.path = RepoPath::listed(value),
             't' => self.task = Some(value.parse().ok()?),
             'p' => self.prd = Some(RepoPath::listed(value)),
-            'c' => self.cites.push(RepoPath::listed(value)),
-            'n' => self.names.push(value.to_owned()),
-            'l' => self.claims.push(RepoPath::listed(value)),
-            _ => return None,
+            'l' => self.lists.push(RepoPath::listed(value)),
+            'o' => self.is_open = true,
+            'u' => self.supersedes.push(value.parse().ok()?),
+            _ => self.cited.set(field, value)?,
         }
         Some(())
     }
@@ -113,7 +155,9 @@ pub struct PrdSummary {
 }
 
 impl Summary for PrdSummary {
-    const ROLE: Role = Role::Plan;
+    fn has_role(role: &Role) -> bool {
+        *role == Role::Plan
+    }
 
     fn folders(layout: &Layout) -> Vec<&RepoPath> {
         layout.plan_folders()
@@ -130,12 +174,14 @@ impl Summary for PrdSummary {
         &self.path
     }
 
-    fn fields(&self) -> impl Iterator<Item = (char, &str)> {
+    fn fields(&self) -> impl Iterator<Item = (char, Cow<'_, str>)> {
         let source = self.source.iter().map(|source| match source {
             Location::File(path) => ('f', path.as_str()),
             Location::Folder(path) => ('d', path.as_str()),
         });
-        std::iter::once(('p', self.path.as_str())).chain(source)
+        std::iter::once(('p', self.path.as_str()))
+            .chain(source)
+            .map(|(field, value)| (field, value.into()))
     }
 
     fn set(&mut self, field: char, value: &str) -> Option<()> {
@@ -148,4 +194,68 @@ impl Summary for PrdSummary {
         }
         Some(())
     }
+}
+
+/// Of an expectations file.
+#[derive(Clone, Debug, Default)]
+pub struct WishSummary {
+    pub(crate) path: RepoPath,
+    /// By its met wishes.
+    pub(crate) cited: Cited,
+    /// Whether a met wish has a proof or a budget. Any other holds as long as its criteria do.
+    pub(crate) has_proof: bool,
+}
+
+impl Summary for WishSummary {
+    fn has_role(role: &Role) -> bool {
+        matches!(role, Role::Task(_, TaskFile::Expectations))
+    }
+
+    fn folders(layout: &Layout) -> Vec<&RepoPath> {
+        layout.task_folders()
+    }
+
+    fn at<S: Snapshot + ?Sized>(snapshot: &S, path: &RepoPath) -> Result<Option<Self>, ReadError> {
+        Ok(Document::<Expectations>::read(snapshot, path)?.map(|file| {
+            let mut met = file.parsed.wishes.iter().filter(|wish| wish.status == WishStatus::Met);
+            Self {
+                path: path.clone(),
+                cited: Cited::of(met.clone().flat_map(|wish| &wish.proof)),
+                has_proof: met.any(|wish| wish.has_own_proof() || wish.stated_budget().is_some()),
+            }
+        }))
+    }
+
+    fn path(&self) -> &RepoPath {
+        &self.path
+    }
+
+    fn fields(&self) -> impl Iterator<Item = (char, Cow<'_, str>)> {
+        let own =
+            std::iter::once(('w', self.path.as_str())).chain(self.has_proof.then_some(('p', "")));
+        own.chain(self.cited.fields()).map(|(field, value)| (field, value.into()))
+    }
+
+    fn set(&mut self, field: char, value: &str) -> Option<()> {
+        match field {
+            'w' => self.path = RepoPath::listed(value),
+            'p' => self.has_proof = true,
+            _ => self.cited.set(field, value)?,
+        }
+        Some(())
+    }
+}
+
+/// A summary of each such document, with no cache.
+pub(crate) fn read_all<T: Summary, S: Snapshot + ?Sized>(
+    snapshot: &S,
+    layout: &Layout,
+) -> Result<Vec<T>, ReadError> {
+    let mut paths = Vec::new();
+    for folder in T::folders(layout) {
+        paths.extend(snapshot.list(folder)?);
+    }
+    paths.retain(|path| T::has_role(&layout.role(path)));
+    paths.sort();
+    Ok(parallel::each(&paths, |path| T::at(snapshot, path))?.flatten().collect())
 }

@@ -5,10 +5,9 @@ use accord_formats::spec::{Pair, Spec};
 use accord_formats::{RepoPath, shortened};
 
 use crate::finding::some_of;
-use crate::{Case, Code, Document, Finding, ReadError, Selection, Snapshot};
+use crate::{Case, Code, Document, Finding, ReadError, Snapshot};
 
-/// `earlier` holds the spec's versions from before the change. Where every spec is listed, as by
-/// `status`, a stale one must not pass for finished; this returns whether it is such a one.
+/// Returns whether the spec is stale. `earlier` holds its versions from before the change.
 pub(crate) fn judge(
     case: &Case<'_>,
     document: &Document<Spec>,
@@ -17,8 +16,7 @@ pub(crate) fn judge(
 ) -> Result<bool, ReadError> {
     let known = findings.len();
     compare(case, document, earlier, findings)?;
-    let is_stale = findings[known..].iter().any(|finding| finding.code == Code::StaleSpec);
-    Ok(is_stale && matches!(case.selection, Selection::All))
+    Ok(findings[known..].iter().any(|finding| finding.code == Code::StaleSpec))
 }
 
 fn compare(

@@ -2,11 +2,13 @@
 
 use std::fmt;
 
-use accord_formats::config::Strictness;
-use accord_formats::{CriterionId, RepoPath, Slug, WishId, shortened};
+use accord_formats::expectations::Wish;
+use accord_formats::expectations::budget::Budget;
+use accord_formats::spec::Evidence;
+use accord_formats::{CriterionId, Digest, RepoPath, WishId};
 use serde::{Deserialize, Serialize};
 
-use crate::{Case, Code, Finding, Place, ReadError, Severity};
+use crate::{Case, ReadError};
 
 /// Something that can be run.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -19,6 +21,16 @@ pub enum Target {
         name: String,
     },
     Check(String),
+}
+
+impl Target {
+    /// The file that defines a test.
+    pub fn file(&self) -> Option<&RepoPath> {
+        match self {
+            Self::Test { path, .. } => Some(path),
+            Self::Check(_) => None,
+        }
+    }
 }
 
 impl fmt::Display for Target {
@@ -78,15 +90,84 @@ pub struct Trial {
     /// How long the command took. Tests that ran together share one time.
     #[serde(default)]
     pub millis: u64,
+    /// For landed evidence that failed: what running it again has shown.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rerun: Option<Rerun>,
+}
+
+impl Trial {
+    /// Whether it tells of the code. A test that could not be run may only lack its runner.
+    pub fn is_of_the_code(&self) -> bool {
+        matches!(self.outcome, Outcome::Passed | Outcome::Failed | Outcome::TimedOut)
+            || self.rerun == Some(Rerun::PassesOnBase)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Rerun {
+    PassesOnRetry,
+    PassesOnBase,
+    /// It goes wrong there in the same way.
+    FailsOnBase,
 }
 
 pub trait Trials: Sync {
     /// `Err` if there is no result for the judged content.
-    fn trial(&self, target: &Target) -> Result<Result<Trial, Untried>, ReadError>;
+    fn trial(&self, need: &Need) -> Result<Result<Trial, Untried>, ReadError>;
 
-    /// For results that count for one owner and not for another.
-    fn trial_for(&self, need: &Need) -> Result<Result<Trial, Untried>, ReadError> {
-        self.trial(&need.target)
+    fn reach(&self) -> Result<Reach, ReadError>;
+}
+
+/// Which landed evidence a change is held to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    /// That of the specs and tasks whose files it touches.
+    Touched,
+    /// Also what is known to fail on this very code.
+    Failing,
+    /// All whose result it could alter, since that is run anyway.
+    Affected,
+}
+
+/// How a landed test that the change edits fares on the new code, as the base has it.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum OldTest {
+    Passes,
+    Fails,
+    /// As after a rename in the code.
+    DoesNotLoad,
+    FailedBefore,
+    /// Nothing passes where it was tried.
+    Unknown,
+}
+
+impl OldTest {
+    pub fn of(trial: &Trial) -> Self {
+        match (trial.outcome, trial.rerun) {
+            (Outcome::Passed, _) => Self::Passes,
+            (_, Some(Rerun::FailsOnBase)) => Self::FailedBefore,
+            (Outcome::Failed | Outcome::TimedOut, Some(Rerun::PassesOnBase)) => Self::Fails,
+            (_, Some(Rerun::PassesOnBase)) => Self::DoesNotLoad,
+            _ => Self::Unknown,
+        }
+    }
+
+    pub fn is_refused(self) -> bool {
+        matches!(self, Self::Fails | Self::Unknown)
+    }
+}
+
+impl fmt::Display for OldTest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Passes => "still passes",
+            Self::Fails => "fails on the new code",
+            Self::DoesNotLoad => "no longer builds or loads",
+            Self::FailedBefore => "failed on the base too",
+            Self::Unknown => "cannot be tried in a scratch checkout",
+        })
     }
 }
 
@@ -108,10 +189,49 @@ pub enum Proof<'a> {
 }
 
 /// A target that the judged work rests on.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Need {
     pub target: Target,
     pub owner: Owner,
+    pub claim: Claim,
+    /// The limit for the number that it prints.
+    pub budget: Option<Budget>,
+}
+
+/// Who says that a target passes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Claim {
+    /// Nobody yet: its criterion or wish is open.
+    Open,
+    /// The change.
+    New,
+    /// The protected branch.
+    Landed,
+    /// The protected branch, of the version with this digest, which the change edits or drops.
+    Replaced(Digest),
+}
+
+impl Claim {
+    pub(crate) fn landed_if(has_landed: bool) -> Self {
+        if has_landed { Self::Landed } else { Self::New }
+    }
+}
+
+impl Need {
+    pub(crate) fn of_wish(target: Target, task: &str, wish: &Wish, claim: Claim) -> Self {
+        // Beside a check that gives the number, a test only has to pass.
+        let has_check = wish.proof.iter().any(|item| matches!(item, Evidence::Check(_)));
+        let measures = target.file().is_none() || !has_check;
+        let budget = wish.stated_budget().and_then(Result::ok).filter(|_| measures);
+        let owner = Owner::Wish { task: task.to_owned(), id: wish.id.clone() };
+        Self { target, owner, claim, budget }
+    }
+
+    pub fn is_met_by(&self, trial: &Trial) -> bool {
+        let is_within =
+            |budget: &Budget| budget.measure(&trial.output).is_ok_and(|it| it.is_within);
+        trial.outcome == Outcome::Passed && self.budget.as_ref().is_none_or(is_within)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -132,6 +252,27 @@ impl Owner {
     pub fn is_criterion(&self, of_spec: &RepoPath, criterion: CriterionId) -> bool {
         matches!(self, Self::Criterion { spec, id, .. } if spec == of_spec && *id == criterion)
     }
+
+    /// With its spec or task.
+    pub fn in_full(&self) -> String {
+        match self {
+            Self::Criterion { spec, id, .. } => format!("{}/{id}", spec.stem()),
+            Self::Wish { task, id } => format!("wish `{id}` of {task}"),
+        }
+    }
+
+    /// Continues a help line, for a change that means to break what has landed.
+    pub(crate) fn way_to_change(&self) -> String {
+        match self {
+            Self::Criterion { .. } => format!(
+                "; if it is meant to change, give the new spec `supersedes: [{}]`",
+                self.in_full()
+            ),
+            Self::Wish { task, id } => format!(
+                "; if a person agrees to drop it, run `accord expect set {task} {id} deleted --reason …`"
+            ),
+        }
+    }
 }
 
 impl fmt::Display for Owner {
@@ -151,67 +292,4 @@ impl Case<'_> {
             _ => None,
         }
     }
-}
-
-/// What is wrong with the result for `need`. With `may_lack`, having none is no fault.
-pub(crate) fn demand(
-    case: &Case<'_>,
-    need: &Need,
-    place: &dyn Fn() -> Place,
-    may_lack: bool,
-) -> Result<Option<Finding>, ReadError> {
-    let Some(trials) = case.trials() else { return Ok(None) };
-    let Need { target, owner } = need;
-    let name = match owner {
-        Owner::Criterion { spec, .. } => Slug::from_file_stem(spec.stem()).to_string(),
-        Owner::Wish { task, .. } => task.clone(),
-    };
-    let finding = |code, what: &str, help: String| {
-        Finding::new(code, place(), format!("{owner} cites `{target}`, which {what}"), help)
-    };
-    let prove = format!("run it: accord prove {name}");
-    let wants_red = matches!(
-        need,
-        Need { target: Target::Test { .. }, owner: Owner::Criterion { is_new: true, .. } }
-    );
-    let red_blocks = case.policy.proof.red == Strictness::Block;
-    Ok(match trials.trial_for(need)? {
-        Err(_) if may_lack => None,
-        Err(Untried::Never) => {
-            Some(finding(Code::ProofMissing, "has not been run on this code", prove))
-        }
-        Err(Untried::Stale(path)) => {
-            let what = format!("was last run on other code: {path} differs");
-            Some(finding(Code::ProofStale, &what, prove))
-        }
-        Ok(Trial { outcome: Outcome::Passed, passed_before, .. }) => {
-            match passed_before.filter(|_| wants_red) {
-                Some(true) => {
-                    let help = "make it check what the change adds; if it guards behaviour that \
-                                was there, tag its scenario `@guard`";
-                    let severity = if red_blocks { Severity::Error } else { Severity::Warning };
-                    Some(
-                        finding(Code::TestNeverRed, "passes without the change too", help.into())
-                            .with_severity(severity),
-                    )
-                }
-                None if wants_red && red_blocks && !may_lack => Some(finding(
-                    Code::ProofMissing,
-                    "has not been run without the change",
-                    format!("{prove} --red"),
-                )),
-                _ => None,
-            }
-        }
-        Ok(Trial { outcome, output, .. }) => {
-            let code = match outcome {
-                Outcome::Failed => Code::TestFailed,
-                Outcome::TimedOut => Code::TestTimedOut,
-                _ => Code::TestNotRun,
-            };
-            let said = shortened(&accord_formats::one_line(&output), 300);
-            let said = if said.is_empty() { said } else { format!(": {said}") };
-            Some(finding(code, &format!("{outcome}{said}"), format!("mend it, then {prove}")))
-        }
-    })
 }

@@ -8,7 +8,7 @@ use accord_formats::spec::{CriterionStatus, Evidence, Phase};
 use accord_formats::{CriterionId, Digest, RepoPath, Slug, TaskId, WishId};
 use serde::Serialize;
 
-use crate::{Finding, Need, SpecState, Standing, WishVerdict};
+use crate::{ChangedScript, Finding, Need, SpecState, Standing, WishVerdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
@@ -45,6 +45,14 @@ pub struct Report {
     /// What the judged work cites that can be run.
     #[serde(skip)]
     pub needs: Vec<Need>,
+    /// The landed tests and checks that the change edits or drops, as the base has them.
+    #[serde(skip)]
+    pub replaced: Vec<Need>,
+    #[serde(skip)]
+    pub scripts: Vec<ChangedScript>,
+    /// Whether the change has more than documents, and so could break what has landed.
+    #[serde(skip)]
+    pub changes_work: bool,
     /// What the ratchet refused, each with the digest that `allow` records.
     #[serde(skip)]
     pub breaches: Vec<(Finding, Digest)>,
@@ -59,8 +67,12 @@ pub struct Checked {
     pub wishes: usize,
     pub specs: usize,
     pub criteria: usize,
-    /// Criteria of specs out of scope, whose evidence the change touched.
+    /// Landed criteria of specs out of scope that the change was held to.
     pub rechecked: usize,
+    /// The same for wishes.
+    pub rechecked_wishes: usize,
+    /// The tests and checks that a pass rests on, and that have not run on the judged code.
+    pub not_run: usize,
 }
 
 #[derive(Debug, Serialize)]
@@ -92,12 +104,18 @@ pub struct SpecReport {
     pub state: SpecState,
     /// The comments of its approvals.
     pub rules: Vec<String>,
+    /// Without those that are superseded.
     pub criteria: usize,
     pub covered: usize,
+    pub superseded: usize,
+    /// Whether the protected branch has these very criteria and statuses.
+    pub landed: bool,
     /// The lowest phase that has an uncovered criterion.
     pub phase: Option<Phase>,
     /// Whether the document itself has errors, apart from its coverage.
     pub malformed: bool,
+    /// Whether its PRD, or the source that it was imported from, now asks for something else.
+    pub stale: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -110,6 +128,10 @@ pub struct Coverage {
     pub covered: bool,
     pub evidence: Vec<Evidence>,
     pub phase: Option<Phase>,
+    /// Whether it is finished on the protected branch.
+    pub landed: bool,
+    /// The spec that replaces it. It is then neither covered nor due.
+    pub superseded_by: Option<Slug>,
     /// Why no test result could cover the row. Continues "AC-001 …".
     #[serde(skip)]
     pub flaw: Option<String>,
@@ -127,18 +149,20 @@ impl Report {
             findings: Vec::new(),
             policy: policy.clone(),
             needs: Vec::new(),
+            replaced: Vec::new(),
+            scripts: Vec::new(),
+            changes_work: false,
             breaches: Vec::new(),
         }
     }
 
     /// Adds the report on some more documents of the same change.
     pub(crate) fn append(&mut self, part: Self) {
-        let Checked { files: _, tasks, wishes, specs, criteria, rechecked } = part.checked;
+        let Checked { tasks, wishes, specs, criteria, .. } = part.checked;
         self.checked.tasks += tasks;
         self.checked.wishes += wishes;
         self.checked.specs += specs;
         self.checked.criteria += criteria;
-        self.checked.rechecked += rechecked;
         self.expectations.extend(part.expectations);
         self.specs.extend(part.specs);
         self.acceptance_coverage.extend(part.acceptance_coverage);
@@ -170,8 +194,14 @@ impl TaskReport {
     }
 }
 
+impl Coverage {
+    pub fn is_open(&self) -> bool {
+        !self.covered && self.superseded_by.is_none()
+    }
+}
+
 impl SpecReport {
     pub fn is_open(&self) -> bool {
-        self.malformed || self.covered < self.criteria
+        self.malformed || self.stale || self.covered < self.criteria
     }
 }

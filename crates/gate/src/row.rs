@@ -6,14 +6,16 @@ use accord_formats::shortened;
 use accord_formats::spec::{Criterion, CriterionStatus, Evidence, Spec};
 
 use crate::evidence::Resolver;
-use crate::proof::{self, Need, Owner};
-use crate::{Case, Code, Decisions, Document, Finding, ReadError};
+use crate::landed::Landed;
+use crate::results;
+use crate::{Case, Claim, Code, Decisions, Document, Finding, Need, Owner, ReadError, Target};
 
 pub(crate) struct Row<'a> {
     pub(crate) case: &'a Case<'a>,
     pub(crate) resolver: &'a Resolver<'a>,
     pub(crate) document: &'a Document<Spec>,
     pub(crate) decisions: &'a Decisions,
+    pub(crate) landed: &'a Landed<Spec>,
     pub(crate) criterion: &'a Criterion,
     /// It was open before the change.
     pub(crate) is_new: bool,
@@ -85,10 +87,9 @@ impl Row<'_> {
         }
         for item in &row.evidence {
             let reason = match item {
-                Evidence::Manual(_) => self
-                    .decided(&Act::Accept { criterion: row.id })
-                    .is_none()
-                    .then(|| "which no person has accepted".to_owned()),
+                Evidence::Manual(_) => {
+                    (!self.is_accepted()).then(|| "which no person has accepted".to_owned())
+                }
                 _ => self.resolver.resolve(item)?.err().map(|flaw| flaw.reason),
             };
             if let Some(reason) = reason {
@@ -111,17 +112,19 @@ impl Row<'_> {
         self.decisions.iter().rfind(|decision| decision.act == *act && decision.digest == digest())
     }
 
-    pub(crate) fn need(&self, target: crate::Target) -> Need {
+    /// Whether a person has taken what the row cites as shown.
+    pub(crate) fn is_accepted(&self) -> bool {
+        self.decided(&Act::Accept { criterion: self.criterion.id }).is_some()
+    }
+
+    pub(crate) fn owner(&self) -> Owner {
         let id = self.criterion.id;
         let is_guard = self.document.parsed.scenarios_of(id).any(|scenario| scenario.is_guard);
-        Need {
-            target,
-            owner: Owner::Criterion {
-                spec: self.document.path.clone(),
-                id,
-                is_new: self.is_new && !is_guard,
-            },
-        }
+        Owner::Criterion { spec: self.document.path.clone(), id, is_new: self.is_new && !is_guard }
+    }
+
+    pub(crate) fn need(&self, target: Target, claim: Claim) -> Need {
+        Need { target, owner: self.owner(), claim, budget: None }
     }
 
     /// Notes what an open row cites, so that `prove` can try it. True if there is something.
@@ -132,9 +135,8 @@ impl Row<'_> {
     ) -> Result<bool, ReadError> {
         let before = needs.len();
         for item in evidence {
-            needs.extend(
-                self.resolver.resolve(item)?.ok().flatten().map(|target| self.need(target)),
-            );
+            let target = self.resolver.resolve(item)?.ok().flatten();
+            needs.extend(target.map(|target| self.need(target, Claim::Open)));
         }
         Ok(needs.len() > before)
     }
@@ -160,7 +162,7 @@ impl Row<'_> {
                 format!("cite its test: {}", cite()),
             )]);
         }
-        let is_accepted = self.decided(&Act::Accept { criterion: id }).is_some();
+        let is_accepted = self.is_accepted();
         let mut findings = Vec::new();
         for item in evidence {
             if let Evidence::Manual(_) = item {
@@ -179,8 +181,10 @@ impl Row<'_> {
                     flaw.help,
                 )),
                 Ok(Some(target)) => {
-                    let need = self.need(target);
-                    findings.extend(proof::demand(self.case, &need, &place, is_accepted)?);
+                    let need = self.need(target, self.landed.claim(self.document, row, item));
+                    // The rule for landed work says when that needs a new result.
+                    let may_lack = is_accepted || need.claim == Claim::Landed;
+                    findings.extend(results::demand(self.case, &need, &place, may_lack)?);
                     needs.push(need);
                 }
                 Ok(None) => {}
@@ -189,6 +193,7 @@ impl Row<'_> {
         if findings.is_empty()
             && self.case.policy.gate.require_proof
             && !is_accepted
+            && !self.landed.finished(self.document, row).any(|was| was.evidence == row.evidence)
             && !self.cite(&row.evidence, &mut Vec::new())?
         {
             let message = format!("{id} cites only files, and a file proves nothing");

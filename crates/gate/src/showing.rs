@@ -8,7 +8,7 @@ use accord_formats::{RepoPath, one_line};
 
 use crate::coverage::{JudgedSpec, RowState};
 use crate::grounds::Grounds;
-use crate::{Code, Content, Need, Outcome, Owner, ReadError, Target, Trial};
+use crate::{Code, Content, Need, Outcome, ReadError, Snapshot, Target, Trial};
 
 const BUDGET_HELP: &str = "write one limit, such as `- budget: < 100 ms`";
 
@@ -26,6 +26,8 @@ pub struct Showing {
 pub struct Sign {
     /// It reads the same for as long as the result is the same.
     pub summary: String,
+    /// It may quote the output, so it is shown and never written down.
+    cause: Option<String>,
     pub trial: Option<Trial>,
     pub(crate) state: State,
 }
@@ -41,8 +43,14 @@ pub(crate) enum State {
 }
 
 impl Sign {
+    /// The summary with its cause.
+    pub fn in_full(&self) -> String {
+        let cause = self.cause.as_ref().map(|cause| format!(": {cause}"));
+        format!("{}{}", self.summary, cause.unwrap_or_default())
+    }
+
     fn new(state: State, summary: String) -> Self {
-        Self { summary, trial: None, state }
+        Self { summary, cause: None, trial: None, state }
     }
 
     fn broken(code: Code, summary: String, help: &str) -> Self {
@@ -57,7 +65,7 @@ impl Grounds<'_> {
         wish: &Wish,
         specs: &[&JudgedSpec],
     ) -> Result<Option<Showing>, ReadError> {
-        if matches!(wish.status, WishStatus::NotApplicable | WishStatus::Deleted) {
+        if !self.is_wanted(wish, specs) {
             return Ok(None);
         }
         let signs = self.signs(wish, specs)?;
@@ -70,13 +78,13 @@ impl Grounds<'_> {
             (1.., _) if wish.has_own_proof() => WishStatus::Partial,
             _ => WishStatus::Missed,
         };
+        // The protected branch keeps its record; the gate refuses a change that breaks the wish.
+        if status != WishStatus::Met && self.landed.met(self.document, wish).next().is_some() {
+            return Ok(None);
+        }
         // A miss would block the phases before the wish's own.
-        let is_later = |spec: &&JudgedSpec| {
-            let rows = self.judged.coverage.iter().filter(|row| row.spec == spec.slug);
-            let first = rows.clone().filter_map(|row| row.phase).min();
-            rows.into_iter()
-                .any(|row| wish.links.contains(&row.id) && !row.covered && row.phase > first)
-        };
+        let is_later =
+            |spec: &&JudgedSpec| spec.open_later.iter().any(|id| wish.links.contains(id));
         if wish.status == WishStatus::Pending && specs.iter().any(is_later) {
             return Ok(None);
         }
@@ -92,12 +100,15 @@ impl Grounds<'_> {
     }
 
     fn own_signs(&self, wish: &Wish) -> Result<Vec<Sign>, ReadError> {
-        let (mut signs, mut targets, mut has_file) = (Vec::new(), Vec::new(), false);
+        let (mut signs, mut needs, mut has_file) = (Vec::new(), Vec::new(), false);
         for item in &wish.proof {
             match self.resolver.resolve(item)? {
-                Ok(Some(target)) => targets.push(target),
+                Ok(Some(target)) => {
+                    let claim = self.landed.claim(self.document, wish, item);
+                    needs.push(Need::of_wish(target, &self.task.name, wish, claim));
+                }
                 Ok(None) if wish.is_about_files() => {
-                    signs.extend(self.inspect(wish, item)?);
+                    signs.extend(inspect(self.case.head, &self.task.name, wish, item)?);
                     has_file = true;
                 }
                 Ok(None) => {}
@@ -114,19 +125,18 @@ impl Grounds<'_> {
         }
         let budget = match wish.stated_budget() {
             None if wish.is_measurement() => Some(Err("it names no limit".into())),
-            Some(Ok(_)) if targets.is_empty() && is_resolved => {
+            Some(Ok(_)) if needs.is_empty() && is_resolved => {
                 Some(Err("its `proof` names no check that prints a number".into()))
             }
             stated => stated,
         };
         // Beside a check that gives the number, a test only has to pass.
-        let has_check = targets.iter().any(is_check);
-        for target in &targets {
-            let budget = budget.as_ref().filter(|_| is_check(target) || !has_check);
-            let owner = Owner::Wish { task: self.task.name.clone(), id: wish.id.clone() };
-            signs.push(self.tried(&Need { target: target.clone(), owner }, budget)?);
+        let has_check = needs.iter().any(|need| is_check(&need.target));
+        for need in &needs {
+            let budget = budget.as_ref().filter(|_| is_check(&need.target) || !has_check);
+            signs.push(self.tried(need, budget)?);
         }
-        if let Some(Err(cause)) = budget.filter(|_| targets.is_empty()) {
+        if let Some(Err(cause)) = budget.filter(|_| needs.is_empty()) {
             signs.push(unusable_budget(&cause));
         }
         Ok(signs)
@@ -136,11 +146,9 @@ impl Grounds<'_> {
         let (mut signs, mut has_check, budget) = (Vec::new(), false, wish.stated_budget());
         for link in &wish.links {
             let holder = specs.iter().find(|spec| spec.rows.contains_key(link));
-            let needs = holder.into_iter().flat_map(|spec| self.judged.needs_of(spec)).copied();
-            let is_cited =
-                |need: &&Need| matches!(&need.owner, Owner::Criterion { id, .. } if id == link);
+            let needs = holder.into_iter().flat_map(|spec| self.judged.needs_of(spec, *link));
             let known = signs.len();
-            for need @ Need { target, .. } in needs.filter(is_cited) {
+            for need @ Need { target, .. } in needs.copied() {
                 has_check |= is_check(target);
                 let mut sign = self.tried(need, budget.as_ref().filter(|_| is_check(target)))?;
                 let has_failed =
@@ -166,7 +174,7 @@ impl Grounds<'_> {
         need: &Need,
         budget: Option<&Result<Budget, String>>,
     ) -> Result<Sign, ReadError> {
-        let trial = self.case.trials().map(|trials| trials.trial_for(need)).transpose()?;
+        let trial = self.case.trials().map(|trials| trials.trial(need)).transpose()?;
         let (target, trial) = (&need.target, trial.and_then(Result::ok));
         let sign = match (&trial, budget) {
             (_, Some(Err(cause))) => unusable_budget(cause),
@@ -194,41 +202,48 @@ impl Grounds<'_> {
                     &help,
                 )
             }
-            Err(cause) => Sign::broken(
-                Code::MeasurementUnclear,
-                format!("`{target}` gave no clear number for {budget}: {cause}"),
-                "have the check print one number with its unit, such as `12.5 ms`, or name the \
-                 word before it: `- budget: p95 < 100 ms`",
-            ),
+            Err(cause) => Sign {
+                cause: Some(cause),
+                ..Sign::broken(
+                    Code::MeasurementUnclear,
+                    format!("`{target}` gave no clear number for {budget}"),
+                    "have the check print one number with its unit, such as `12.5 ms`, or name \
+                     the word before it: `- budget: p95 < 100 ms`",
+                )
+            },
         }
     }
+}
 
-    /// The static check of a file that is there.
-    fn inspect(&self, wish: &Wish, item: &Evidence) -> Result<Option<Sign>, ReadError> {
-        let Some(path) = RepoPath::parse(&item.to_string()) else { return Ok(None) };
-        if !wish.checks_text() {
-            return Ok(Some(Sign::new(State::Holds, format!("`{path}` is there"))));
-        }
-        let help = format!("mend {path}, or record the miss: accord prove {}", self.task.name);
-        let text = match self.case.head.read(&path, MAX_SOURCE_BYTES)? {
-            Some(Content::Bytes(bytes)) if !bytes.contains(&0) => String::from_utf8(bytes).ok(),
-            _ => None,
-        };
-        let Some(text) = text.as_deref().map(one_line) else {
-            let summary =
-                format!("`{path}` cannot be searched: it is not UTF-8 text of up to 16 MiB");
-            return Ok(Some(Sign::broken(Code::WishCheckFailed, summary, &help)));
-        };
-        let (mut said, mut holds) = (Vec::new(), true);
-        for (sought, is_wanted) in [(&wish.contains, true), (&wish.lacks, false)] {
-            let Some(sought) = sought else { continue };
-            let is_there = text.contains(sought.as_str());
-            said.push(format!("{} \"{sought}\"", if is_there { "contains" } else { "lacks" }));
-            holds &= is_there == is_wanted;
-        }
-        let state = if holds { State::Holds } else { State::Breaks(Code::WishCheckFailed, help) };
-        Ok(Some(Sign::new(state, format!("`{path}` {}", said.join(" and ")))))
+/// The static check of a file that is there.
+pub(crate) fn inspect(
+    files: &dyn Snapshot,
+    task: &str,
+    wish: &Wish,
+    item: &Evidence,
+) -> Result<Option<Sign>, ReadError> {
+    let Some(path) = RepoPath::parse(&item.to_string()) else { return Ok(None) };
+    if !wish.checks_text() {
+        return Ok(Some(Sign::new(State::Holds, format!("`{path}` is there"))));
     }
+    let help = format!("mend {path}, or record the miss: accord prove {task}");
+    let text = match files.read(&path, MAX_SOURCE_BYTES)? {
+        Some(Content::Bytes(bytes)) if !bytes.contains(&0) => String::from_utf8(bytes).ok(),
+        _ => None,
+    };
+    let Some(text) = text.as_deref().map(one_line) else {
+        let summary = format!("`{path}` cannot be searched: it is not UTF-8 text of up to 16 MiB");
+        return Ok(Some(Sign::broken(Code::WishCheckFailed, summary, &help)));
+    };
+    let (mut said, mut holds) = (Vec::new(), true);
+    for (sought, is_wanted) in [(&wish.contains, true), (&wish.lacks, false)] {
+        let Some(sought) = sought else { continue };
+        let is_there = text.contains(sought.as_str());
+        said.push(format!("{} \"{sought}\"", if is_there { "contains" } else { "lacks" }));
+        holds &= is_there == is_wanted;
+    }
+    let state = if holds { State::Holds } else { State::Breaks(Code::WishCheckFailed, help) };
+    Ok(Some(Sign::new(state, format!("`{path}` {}", said.join(" and ")))))
 }
 
 fn is_check(target: &Target) -> bool {

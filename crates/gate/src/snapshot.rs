@@ -6,7 +6,7 @@ use std::sync::Arc;
 use accord_formats::source::MAX_SOURCE_BYTES;
 use accord_formats::{Digest, RepoPath};
 
-use crate::{Layout, PrdSummary, SpecSummary, Summary, TaskRef, parallel};
+use crate::{Layout, PrdSummary, SpecSummary, TaskRef, WishSummary, index};
 
 /// What is at a path.
 #[derive(Debug)]
@@ -38,18 +38,17 @@ pub trait Snapshot: Send + Sync {
 
     /// What each spec refers to. An implementation may cache this, but not change it.
     fn spec_index(&self, layout: &Layout) -> Result<Vec<SpecSummary>, ReadError> {
-        let paths = layout.specs(self)?;
-        Ok(parallel::each(&paths, |path| SpecSummary::read(self, path))?.flatten().collect())
+        index::read_all(self, layout)
     }
 
     /// Where each PRD was imported from. An implementation may cache this too.
     fn prd_index(&self, layout: &Layout) -> Result<Vec<PrdSummary>, ReadError> {
-        let mut paths = Vec::new();
-        for folder in layout.plan_folders() {
-            paths.extend(self.list(folder)?);
-        }
-        paths.retain(|path| layout.role(path) == PrdSummary::ROLE);
-        Ok(parallel::each(&paths, |path| PrdSummary::at(self, path))?.flatten().collect())
+        index::read_all(self, layout)
+    }
+
+    /// What the met wishes of each task cite. An implementation may cache this too.
+    fn wish_index(&self, layout: &Layout) -> Result<Vec<WishSummary>, ReadError> {
+        index::read_all(self, layout)
     }
 
     /// As [`Snapshot::list`], for a folder that is asked for again and again.

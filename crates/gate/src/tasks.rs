@@ -39,7 +39,8 @@ pub(crate) fn judge(
         Some(document) => {
             wishes::check_artifacts(&mut document.parsed, case.head, &RepoPath::default())?;
             findings.extend(document.findings());
-            let grounds = Grounds { case, resolver, judged, task, document };
+            let landed = &case.landed_wishes(&document.path)?;
+            let grounds = Grounds { case, resolver, judged, task, document, landed };
             let focus = judge_wishes(&grounds, specs, &mut findings, &mut report.needs)?;
             let shows = matches!(case.proof, crate::Proof::Fresh(_)) && !document.is_malformed();
             for wish in &document.parsed.wishes {

@@ -6,7 +6,7 @@ use accord_formats::signature::{Approver, signer};
 use accord_formats::{Digest, RepoPath, shortened};
 
 use crate::decisions::{Decisions, read_record};
-use crate::{Case, Code, Finding, Place, ReadError, Snapshot};
+use crate::{Case, Code, Finding, Place, ReadError, Report, Snapshot};
 
 /// Says whether the decision in this file counts.
 pub type Trust<'a> = &'a dyn Fn(&RepoPath, &Decision) -> Result<bool, ReadError>;
@@ -110,6 +110,38 @@ impl Case<'_> {
         Ok(self.new_decisions(&Subject::Path(path.clone()))?.iter().rfind(covers).cloned())
     }
 
+    pub(crate) fn is_allowed(
+        &self,
+        finding: &Finding,
+        exactly: &[&str],
+    ) -> Result<bool, ReadError> {
+        Ok(self.allowance(&finding.place.path, &breach_digest(finding, exactly))?.is_some())
+    }
+
+    /// `exactly` is what an `allow` of `finding` is bound to.
+    pub(crate) fn refuse_unless_allowed(
+        &self,
+        finding: Finding,
+        exactly: &[&str],
+        report: &mut Report,
+    ) -> Result<(), ReadError> {
+        let (path, digest) = (finding.place.path.clone(), breach_digest(&finding, exactly));
+        match self.allowance(&path, &digest)? {
+            Some(decision) => {
+                report.findings.push(allowed(finding.place, &finding.message, &decision));
+            }
+            None => {
+                let help = format!(
+                    "{}, or have a person run: accord allow {path} --reason \"…\"",
+                    finding.help
+                );
+                report.findings.push(Finding { help, ..finding.clone() });
+                report.breaches.push((finding, digest));
+            }
+        }
+        Ok(())
+    }
+
     /// The policy, with the change's own commands if a person has allowed its `accord.toml`.
     pub fn trusted_policy(&self) -> Result<Option<Config>, ReadError> {
         let (policy, proposed, path) = (self.policy, self.proposed, RepoPath::listed(CONFIG_FILE));
@@ -127,6 +159,11 @@ impl Case<'_> {
             trusted
         }))
     }
+}
+
+/// What an `allow` of `finding` records.
+pub(crate) fn breach_digest(finding: &Finding, exactly: &[&str]) -> Digest {
+    Digest::of([finding.code.as_str()].iter().chain(exactly))
 }
 
 /// Says that `what` would be refused but for `decision`.

@@ -1,4 +1,4 @@
-//! The indexes of specs and PRDs, cached by tree ID so that a gate's work is in proportion to the change.
+//! The indexes of documents, cached by tree ID so that a gate's work is in proportion to the change.
 //!
 //! The cache only ever saves time: one that is absent, damaged, stale or unwritable is rebuilt.
 
@@ -9,12 +9,12 @@ use std::sync::{Arc, Mutex, OnceLock};
 use accord_formats::RepoPath;
 use accord_gate::parallel::{self, lock};
 use accord_gate::{
-    Content, Layout, PrdSummary, ReadError, Snapshot, SpecSummary, Summary, TaskRef,
+    Content, Layout, PrdSummary, ReadError, Snapshot, SpecSummary, Summary, TaskRef, WishSummary,
 };
-use accord_git::{Files, Repo, write_atomically};
+use accord_git::{Files, Repo, write_cache};
 
-/// Raise the number with any change to what a summary says of a spec or a PRD.
-const FORMAT: &str = concat!("accord spec index 2 ", env!("CARGO_PKG_VERSION"));
+/// Raise the number with any change to what a summary says of a document.
+const FORMAT: &str = concat!("accord spec index 3 ", env!("CARGO_PKG_VERSION"));
 /// The letter of the field that opens a document's record.
 const BLOB: char = 'b';
 
@@ -48,7 +48,7 @@ impl<'r> Cached<'r> {
         layout: &Layout,
     ) -> Result<Vec<T>, ReadError> {
         let edited: Vec<&RepoPath> =
-            self.files.split().1.filter(|path| layout.role(path) == T::ROLE).collect();
+            self.files.split().1.filter(|path| T::has_role(&layout.role(path))).collect();
         if !edited.is_empty() {
             index.retain(|summary| edited.binary_search(&summary.path()).is_err());
             index.extend(parallel::each(&edited, |path| T::at(&self.files, path))?.flatten());
@@ -92,6 +92,10 @@ impl Snapshot for Cached<'_> {
         self.with_edits(cached(self.repo, &self.files, layout, "cache/prds")?, layout)
     }
 
+    fn wish_index(&self, layout: &Layout) -> Result<Vec<WishSummary>, ReadError> {
+        self.with_edits(cached(self.repo, &self.files, layout, "cache/wishes")?, layout)
+    }
+
     fn shared_list(&self, folder: &RepoPath) -> Result<Arc<[RepoPath]>, ReadError> {
         let mut lists = lock(&self.lists);
         if let Some(known) = lists.get(folder) {
@@ -132,7 +136,9 @@ fn cached<T: Summary>(
         .collect();
     let mut blobs = Vec::new();
     for folder in folders {
-        blobs.extend(tree.blobs(folder)?.into_iter().filter(|(it, _)| layout.role(it) == T::ROLE));
+        blobs.extend(
+            tree.blobs(folder)?.into_iter().filter(|(it, _)| T::has_role(&layout.role(it))),
+        );
     }
     let records = parallel::each(&blobs, |(path, blob)| {
         let blob = blob.to_string();
@@ -143,7 +149,7 @@ fn cached<T: Summary>(
         Ok::<_, ReadError>(summary.map(|summary| (blob, summary)))
     })?;
     let records: Vec<(String, T)> = records.flatten().collect();
-    let _ = write_atomically(&file, encode(&key, &records).as_bytes());
+    let _ = write_cache(&file, encode(&key, &records).as_bytes());
     Ok(records.into_iter().map(|(_, summary)| summary).collect())
 }
 
@@ -156,9 +162,9 @@ fn header(body: &str) -> String {
 fn encode(key: &str, records: &[(String, impl Summary)]) -> String {
     let mut body = key.to_owned();
     for (blob, summary) in records {
-        for (field, value) in std::iter::once((BLOB, blob.as_str())).chain(summary.fields()) {
+        for (field, value) in std::iter::once((BLOB, blob.into())).chain(summary.fields()) {
             body.extend(['\0', field]);
-            body.push_str(value);
+            body.push_str(&value);
         }
     }
     header(&body) + &body

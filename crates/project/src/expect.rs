@@ -123,10 +123,7 @@ pub fn show(project: &Project, id: &TaskId) -> Result<(Vec<Wish>, Judgement)> {
     let (disk, _, layout) = project.on_disk()?;
     let task = find_task(&layout, &disk, id)?;
     let file = Document::<Expectations>::read(&disk, &task.file(TaskFile::Expectations))?;
-    let judgement = gate::judge(
-        project,
-        &gate::Range::default(),
-        Selection::Only { specs: Vec::new(), tasks: vec![task] },
-    )?;
+    let selection = Selection::Only { specs: Vec::new(), tasks: vec![task] };
+    let judgement = gate::view(project, selection)?.judge(&project.repo)?;
     Ok((file.map(|file| file.parsed.wishes).unwrap_or_default(), judgement))
 }

@@ -51,7 +51,19 @@ pub fn policy(project: &Project) -> Result<Config> {
 
 /// Every task and spec of the work tree.
 pub fn status(project: &Project) -> Result<Judgement> {
-    hearing(project, &Range::default(), Selection::All)?.judge(&project.repo)
+    view(project, Selection::All)?.judge(&project.repo)
+}
+
+/// The work tree, to show how things stand. What a protected branch of this clone has counts as
+/// landed, whether or not it has been pushed.
+pub(crate) fn view<'r>(project: &'r Project, selection: Selection) -> Result<Hearing<'r>> {
+    let repo = &project.repo;
+    let own = match repo.branch_named("HEAD")? {
+        Some(own) if Protection::find(repo, None)?.covers(&own.name) => Some(&own.name),
+        _ => None,
+    };
+    let base = own.map(|name| format!("refs/heads/{name}"));
+    hearing(project, &Range { base: base.as_deref(), head: None }, selection)
 }
 
 /// The commit of the protected branch that the work tree was written against.

@@ -2,16 +2,16 @@
 
 use accord_formats::RepoPath;
 use accord_gate::{
-    Case, Change, Code, Content, Finding, Layout, Place, Proof, Report, Selection, Snapshot,
-    parallel,
+    Case, Change, Code, Content, Finding, Inputs, Layout, Place, Proof, Report, Role, Selection,
+    Snapshot, parallel,
 };
 use accord_git::{Commits, Files, Oid, Repo};
 
 use crate::Result;
 use crate::cache::{self, Cached};
 use crate::policy::{Policy, config_path, read_config};
+use crate::prove::Receipts;
 use crate::prove::landings::Head;
-use crate::prove::{Binding, Receipts};
 use crate::revert::Revert;
 
 /// Where the gate runs, which decides what it may look at besides git's objects.
@@ -44,6 +44,8 @@ pub struct Judgement {
     pub report: Report,
     pub base: Option<Oid>,
     pub head: Option<Oid>,
+    /// The commit that tells what has landed: the base, or else the protected branch's tip.
+    pub(crate) landed_at: Option<Oid>,
     /// What the head was compared with. With no `base`, their histories do not meet.
     pub against: Option<String>,
     pub is_shallow: bool,
@@ -57,6 +59,7 @@ impl<'r> Hearing<'r> {
     /// With `fresh` results, receipts are not looked at.
     pub(crate) fn judge_by(self, repo: &'r Repo, fresh: Option<Proof<'_>>) -> Result<Judgement> {
         let (base, head, against) = (self.base, self.head_commit, self.against.clone());
+        let landed_at = base.or(self.policy.tip);
         let is_server = self.venue == Venue::Server;
         let revert = Revert { repo, trunk: self.policy.tip, base, head: self.head.clone() };
         let report = self.with_case(repo, |case, mut notes| {
@@ -75,7 +78,7 @@ impl<'r> Hearing<'r> {
             Ok(report)
         })?;
         let is_shallow = base.is_none() && repo.is_shallow();
-        Ok(Judgement { report, base, head, against, is_shallow })
+        Ok(Judgement { report, base, head, landed_at, against, is_shallow })
     }
 
     /// Lends `ask` the case, with the findings that came up in putting it together.
@@ -132,17 +135,27 @@ impl<'r> Hearing<'r> {
         let known: Vec<Oid> = self.base.iter().chain(&self.landed).copied().collect();
         let history =
             Commits::between(repo, &known, if base.is_some() { &self.tips } else { &[] })?;
-        let change = base.as_ref().map(|base| Change {
+        let trunk = self.policy.tip.map(|tip| Files::of_commit(repo, tip)).transpose()?;
+        let (before, paths) = match (&base, &trunk) {
+            (None, Some(trunk)) => (Some(trunk), changed_paths(&self.head, trunk, &[])?),
+            _ => (base.as_ref(), paths),
+        };
+        let mut deleted = Vec::new();
+        for path in paths.iter().filter(|it| matches!(layout.role(it), Role::Spec | Role::Task(..)))
+        {
+            deleted.extend((!self.head.has(path)?).then(|| path.clone()));
+        }
+        let change = before.map(|base| Change {
             base,
             landed: landed.iter().map(|files| files as &dyn Snapshot).collect(),
             paths,
+            deleted,
             branches: self.branches,
             commits: history.summaries(),
             is_committed: self.head_commit.is_some(),
             history: &history,
         });
         let head = Cached::new(repo, self.head, index);
-        let trunk = self.policy.tip.map(|tip| Files::of_commit(repo, tip)).transpose()?;
         let case = Case {
             policy,
             written_policy: policy,
@@ -151,14 +164,15 @@ impl<'r> Hearing<'r> {
             proof: Proof::Unchecked,
             layout: &layout,
             head: &head,
-            change: change.as_ref(),
+            change: change.as_ref().filter(|_| base.is_some()),
+            since_trunk: change.as_ref().filter(|_| base.is_none()),
             selection: &self.selection,
         };
         let trusted = case.trusted_policy()?;
         let is_commit = self.head_commit.is_some();
         let receipts = Receipts::new(
             repo,
-            Binding { policy: trusted.as_ref().unwrap_or(policy), layout: &layout },
+            Inputs::new(trusted.as_ref().unwrap_or(policy), &layout, &head),
             Head { is_commit, tips: self.tips, known },
             (is_commit || self.venue != Venue::Command).then(|| head.files.split().0),
         );

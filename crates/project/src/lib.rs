@@ -30,6 +30,7 @@ pub mod relink;
 pub mod retire;
 mod revert;
 pub mod review;
+mod runners;
 mod signing;
 pub mod spec;
 pub mod status;

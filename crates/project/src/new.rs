@@ -5,9 +5,12 @@ mod drafts;
 use accord_formats::expectations::{BLANK_CRITERION, BLANK_WISH};
 use accord_formats::markdown::PLACEHOLDER;
 use accord_formats::prd::{Asked, Prd};
+use accord_formats::spec::{Spec, edit};
 use accord_formats::task::Level;
-use accord_formats::{CriterionId, RepoPath, Slug, TaskId, WishId, one_line, wording};
-use accord_gate::Snapshot;
+use accord_formats::{
+    CriterionId, CriterionRef, RepoPath, Slug, TaskId, WishId, one_line, wording, yaml_string,
+};
+use accord_gate::{Document, Snapshot, find_criterion};
 use serde::Serialize;
 
 pub(crate) use self::drafts::{Drafts, NewTask};
@@ -24,6 +27,7 @@ pub struct Feature {
     pub brief: Option<String>,
     pub wishes: Vec<String>,
     pub criteria: Vec<String>,
+    pub supersedes: Vec<CriterionRef>,
 }
 
 #[derive(Serialize)]
@@ -57,6 +61,7 @@ pub fn scaffold(project: &Project, feature: &Feature) -> Result<Scaffold> {
         .unwrap_or_else(|| Slug::from_file_stem(&id.as_str().to_lowercase()));
     let has_spec = feature.level >= Level::L3;
     refuse_taken(&editor, &id, has_spec.then_some(&slug))?;
+    require_supersedable(&editor, feature, has_spec)?;
     let prd = has_spec.then(|| paths.plans.join(&format!("{slug}-{}.md", now.date())));
     let spec = has_spec.then(|| paths.specs.join(&format!("{slug}.md")));
     let base_sha = if has_spec { gate::base_of_work(project, &editor.settings)? } else { None };
@@ -84,7 +89,7 @@ pub fn scaffold(project: &Project, feature: &Feature) -> Result<Scaffold> {
         prd.parsed.outline.criteria =
             typed.map(|(_, text)| Asked { text: text.clone(), ..Asked::default() }).collect();
         let spec = generate::draft(&templates, &prd, spec, drafts.values.clone())?;
-        drafts.keep(&spec);
+        drafts.keep(&superseding(spec, &feature.supersedes));
     }
     let mut warnings = init::ignored_folders(project, &editor.settings)?;
     warnings.extend(templates.unused_overrides()?);
@@ -114,6 +119,36 @@ pub fn scaffold(project: &Project, feature: &Feature) -> Result<Scaffold> {
         gate: editor.settings.gate.clone(),
         warnings,
     })
+}
+
+fn require_supersedable(editor: &Editor, feature: &Feature, has_spec: bool) -> Result<()> {
+    if feature.supersedes.is_empty() {
+        return Ok(());
+    }
+    if !has_spec {
+        let help = "leave out --level, or give L3 or L4";
+        return Err(Error::cannot("only a spec can supersede a criterion", help));
+    }
+    let index = editor.disk.spec_index(&editor.layout)?;
+    for old in &feature.supersedes {
+        if find_criterion(&editor.disk, &index, old)?.is_none() {
+            let help = "`accord status --all` lists the specs, and `accord spec show SLUG` the \
+                        criteria of one";
+            return Err(Error::cannot(format!("there is no criterion {old} to supersede"), help));
+        }
+    }
+    Ok(())
+}
+
+/// Set after the template, so that a project's own needs no line for it.
+fn superseding(spec: Document<Spec>, criteria: &[CriterionRef]) -> Document<Spec> {
+    let quoted = Vec::from_iter(criteria.iter().map(|old| yaml_string(&old.to_string())));
+    match edit::set_field(&spec.text, "supersedes", &format!("[{}]", quoted.join(", "))) {
+        Some(splice) if !criteria.is_empty() => {
+            Document::new(&spec.path, spec.text.spliced(vec![splice]))
+        }
+        _ => spec,
+    }
 }
 
 /// Without a spec, the gate holds the work to a criterion only through a wish.

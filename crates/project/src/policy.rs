@@ -7,7 +7,7 @@ use accord_formats::config::{CONFIG_FILE, Config};
 use accord_formats::{Globs, RepoPath};
 use accord_gate::{Code, Finding, Place, Snapshot, read_text};
 use accord_git::hooks::recorded_patterns;
-use accord_git::{Branch, Files, Oid, Repo, write_atomically};
+use accord_git::{Branch, Files, Oid, Repo, write_cache};
 
 use crate::{Error, Result};
 
@@ -192,5 +192,5 @@ pub(crate) fn remember_tip(repo: &Repo, branch: &str, tip: Oid) {
         .chain(others)
         .map(|(name, tip)| format!("{tip} {name}\n"))
         .collect();
-    let _ = write_atomically(&seen_file(repo), lines.as_bytes());
+    let _ = write_cache(&seen_file(repo), lines.as_bytes());
 }

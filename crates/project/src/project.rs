@@ -182,10 +182,8 @@ impl WorkTreeLock {
 }
 
 impl Editor {
-    /// Another tool's settings only give hints, so a file that cannot be read gives none.
     pub(crate) fn hints(&self, folder: &RepoPath, name: &str) -> String {
-        let text = read_text(&self.disk, &folder.join(name)).ok().flatten().and_then(Result::ok);
-        text.unwrap_or_default().as_str().trim_start_matches('\u{feff}').to_owned()
+        accord_gate::hints(&self.disk, &folder.join(name))
     }
 
     fn writable(&self, path: &RepoPath) -> Result<PathBuf> {

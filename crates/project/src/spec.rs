@@ -78,11 +78,8 @@ pub fn check(project: &Project, names: &[String]) -> Result<Judgement> {
     }
     let drift =
         specs.iter().map(|path| accord_gate::drift(&disk, path)).collect::<Result<Vec<_>, _>>()?;
-    let mut judgement = gate::judge(
-        project,
-        &gate::Range::default(),
-        Selection::Only { specs, tasks: Vec::new() },
-    )?;
+    let selection = Selection::Only { specs, tasks: Vec::new() };
+    let mut judgement = gate::view(project, selection)?.judge(&project.repo)?;
     let findings = &mut judgement.report.findings;
     // A sound spec may yet be open or wait for a person; its row says so.
     findings.retain(|finding| {
@@ -230,7 +227,7 @@ fn assess(
         slug: saved.slug(),
         decision,
         row,
-        criteria: report.acceptance_coverage.len(),
+        criteria: report.specs.iter().map(|spec| spec.criteria).sum(),
         covered: report.acceptance_coverage.iter().filter(|row| row.covered).count(),
         doubts: report.findings.into_iter().filter(is_doubt).collect(),
         path,

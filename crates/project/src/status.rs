@@ -1,5 +1,8 @@
 //! `status`: what is open.
 
+use std::collections::HashSet;
+
+use accord_formats::{Slug, TaskId};
 use accord_gate::{Report, SpecReport, SpecState};
 use serde_json::{Value, json};
 
@@ -20,14 +23,11 @@ pub fn read(project: &Project, all: bool) -> Result<Status> {
     let total = report.specs.len() + report.expectations.len();
     let needs_approval = report.policy.gate.require_approval;
     report.specs.retain(|spec| all || is_open(spec, needs_approval));
-    report.expectations.retain(|task| {
-        all || task.is_open()
-            || report
-                .specs
-                .iter()
-                .any(|spec| spec.task.as_ref().is_some_and(|id| id.as_str() == task.task))
-    });
-    report.acceptance_coverage.retain(|row| report.specs.iter().any(|spec| spec.spec == row.spec));
+    let tasks: HashSet<&str> =
+        report.specs.iter().flat_map(|it| &it.task).map(TaskId::as_str).collect();
+    report.expectations.retain(|task| all || task.is_open() || tasks.contains(task.task.as_str()));
+    let slugs: HashSet<&Slug> = report.specs.iter().map(|spec| &spec.spec).collect();
+    report.acceptance_coverage.retain(|row| slugs.contains(&row.spec));
     let finished = total - report.specs.len() - report.expectations.len();
     let mut questions = questions::all(project)?;
     questions.retain(Question::is_open);
@@ -47,10 +47,11 @@ impl Status {
     }
 }
 
-/// A covered spec is open for as long as it waits for a person, or was turned down.
+/// A covered spec that has not landed is open for as long as it waits for a person, or was turned down.
 pub fn is_open(spec: &SpecReport, needs_approval: bool) -> bool {
     match spec.state {
         SpecState::Approved => spec.is_open(),
+        SpecState::Draft if spec.landed => spec.is_open(),
         SpecState::Draft => needs_approval || spec.is_open(),
         _ => true,
     }

@@ -134,7 +134,7 @@ pub fn of_spec(project: &Project, name: &str) -> Result<Trace> {
     let wishes = file.flatten().map(|file| file.parsed.wishes).unwrap_or_default();
 
     let selection = Selection::Only { specs: vec![path], tasks: task.into_iter().collect() };
-    let hearing = gate::hearing(project, &gate::Range::default(), selection)?;
+    let hearing = gate::view(project, selection)?;
     hearing.with_case(&project.repo, |case, _| {
         let report = accord_gate::judge(case)?;
         let (verdict, mut rows) = (report.verdict(), Vec::new());
@@ -159,7 +159,7 @@ pub fn of_spec(project: &Project, name: &str) -> Result<Trace> {
 
 fn tried(case: &Case<'_>, need: &Need) -> Result<Tried> {
     let trial = match case.proof {
-        Proof::Receipts(trials) | Proof::Fresh(trials) => trials.trial_for(need)?,
+        Proof::Receipts(trials) | Proof::Fresh(trials) => trials.trial(need)?,
         Proof::Unchecked => Err(Untried::Never),
     };
     let (outcome, stale, output) = match trial {

@@ -32,6 +32,7 @@ pub(crate) fn run(job: &Job<'_>, name: &str) -> Result<Trial, Interrupted> {
         exit_code: ran.exit_code(),
         output: tail(&ran.output()),
         passed_before: None,
+        rerun: None,
         millis: ran.millis(),
     })
 }

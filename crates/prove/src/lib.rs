@@ -64,6 +64,7 @@ fn untried(outcome: Outcome, why: impl Into<String>) -> Trial {
         exit_code: None,
         output: why.into(),
         passed_before: None,
+        rerun: None,
         millis: 0,
     }
 }

@@ -79,13 +79,3 @@ fn evidence_that_was_already_broken_holds_nobody_up() {
 fn any_other_edit_brings_the_whole_spec_into_scope() {
     landed(EVIDENCE).edit(SPEC, "blocked", "in-progress").gate("").refuses("incomplete-scope");
 }
-
-#[test]
-fn an_edited_test_that_has_not_run_is_pointed_out_where_proof_is_required() {
-    let repo = landed(EVIDENCE);
-    land(repo.write("accord.toml", "[gate]\nrequire_proof = true\n"));
-    repo.write(TESTS, format!("// A remark.\n{REAL_TEST}"));
-    assert_eq!(repo.gate("").passes("PASS").codes("warning"), [""; 0]);
-    repo.edit(TESTS, "(5)", "(2)");
-    assert_eq!(repo.gate("").passes("PASS").codes("warning"), ["proof-missing"]);
-}

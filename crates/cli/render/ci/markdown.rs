@@ -6,6 +6,7 @@ use super::sheet::{Entry, Ran, Sheet};
 /// The document, in parts after any of which it may be cut.
 pub(super) fn parts(sheet: &Sheet) -> Vec<String> {
     let mut parts = vec![format!("## accord: {}\n\n{}\n", sheet.headline, text(&sheet.grounds))];
+    parts.extend(sheet.not_run.iter().map(|line| format!("{}\n", text(line))));
     if !sheet.findings.is_empty() {
         parts.push(table("Findings", &["Finding", "Where", "What is wrong", "Next step"]));
         parts.extend(sheet.findings.iter().map(finding));

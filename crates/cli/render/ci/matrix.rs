@@ -132,10 +132,13 @@ impl<'a> Matrix<'a> {
             text: line(&row.requirement),
             links: wishes.filter(|it| it.links.contains(&row.id)).map(|it| line(&it.id)).collect(),
             scenarios: self.origins.scenarios(&spec.spec, row.id).iter().map(cleaned).collect(),
-            status: row.status.map_or_else(|| "unknown".into(), |status| status.to_string()),
+            status: match (&row.superseded_by, row.status) {
+                (Some(successor), _) => line(format_args!("superseded by {successor}")),
+                (None, status) => status.map_or_else(|| "unknown".into(), |it| it.to_string()),
+            },
             evidence: row.evidence.iter().map(line).collect(),
             outcomes: trials.iter().map(|trial| trial.outcome.to_string()).collect(),
-            mark: Mark::of(is_refused, row.covered),
+            mark: Mark::of(is_refused, !row.is_open()),
             id,
         }
     }

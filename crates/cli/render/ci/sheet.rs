@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::matrix::{self, Group};
 use super::text::{line, lines};
-use crate::render::report::grounds;
+use crate::render::report::{grounds, not_run};
 
 const NO_VERDICT: &str = "The gate could not judge the change. The cause is its usage, its \
                           settings or git, and the change must not merge until it is mended.";
@@ -21,6 +21,8 @@ pub(crate) struct Sheet {
     pub(super) verdict: Option<Verdict>,
     pub(super) headline: String,
     pub(super) grounds: String,
+    /// Says so if a pass rests on tests that nobody ran.
+    pub(super) not_run: Option<String>,
     /// Whether the command fails, which for BLOCKED in report mode it does not.
     pub(super) fails: bool,
     pub(super) base: Option<String>,
@@ -83,6 +85,7 @@ impl Sheet {
             verdict: Some(report.verdict()),
             headline: report.verdict().to_string(),
             grounds: line(grounds(judgement)),
+            not_run: not_run(report),
             fails: report.refuses(),
             base: judgement.base.map(|id| id.to_string()),
             head: judgement.head.map(|id| id.to_string()),
@@ -108,6 +111,7 @@ impl Sheet {
             verdict: None,
             headline: "COULD NOT JUDGE".into(),
             grounds: cause.message.clone(),
+            not_run: None,
             fails: true,
             base: None,
             head: None,

@@ -15,7 +15,8 @@ impl Ratchet<'_> {
         spec: &Document<Spec>,
     ) -> Result<(), ReadError> {
         for was in old.criteria.iter().filter(|row| is_claimed(row)) {
-            let Some(now) = spec.parsed.criterion(was.id) else { continue };
+            let is_due = |_: &_| self.successors.of(&spec.path, was.id).is_none();
+            let Some(now) = spec.parsed.criterion(was.id).filter(is_due) else { continue };
             let (id, place) = (now.id, spec.place(&now.status_span));
             let is_refused = |finding: &Finding| {
                 finding.is_error()

@@ -12,6 +12,7 @@ use std::collections::{BTreeMap, HashSet};
 use accord_formats::decision::{Act, Decision};
 use accord_formats::{Digest, RepoPath, shortened};
 
+use crate::superseding::Successors;
 use crate::{
     Case, Change, Code, Finding, Place, ReadError, Report, Snapshot, SpecSummary, Written,
 };
@@ -20,6 +21,7 @@ struct Ratchet<'a> {
     case: &'a Case<'a>,
     change: &'a Change<'a>,
     index: &'a [SpecSummary],
+    successors: &'a Successors,
     /// The change's commits that touched a document or a record, oldest first.
     commits: Vec<Written<'a>>,
     /// The decisions that the change brings and that count.
@@ -32,6 +34,7 @@ pub(crate) fn judge<'a>(
     case: &'a Case<'a>,
     change: &'a Change<'a>,
     index: &'a [SpecSummary],
+    successors: &'a Successors,
     report: &'a mut Report,
 ) -> Result<(), ReadError> {
     let records = RepoPath::listed(".accord");
@@ -41,6 +44,7 @@ pub(crate) fn judge<'a>(
         case,
         change,
         index,
+        successors,
         commits,
         decisions: Vec::new(),
         report,
@@ -73,7 +77,7 @@ impl<'a> Ratchet<'a> {
 
     /// Whether the head has `path` otherwise than the protected branch does.
     fn is_changed(&self, path: &RepoPath) -> bool {
-        self.change.paths.binary_search(path).is_ok()
+        self.change.touches(path)
     }
 
     /// Whether `path` came from the protected branch as it is, with a past of its own.
@@ -91,21 +95,9 @@ impl<'a> Ratchet<'a> {
 
     /// Refuses `finding`, unless a person has allowed it. `exactly` is what an `allow` is bound to.
     fn breach(&mut self, finding: Finding, exactly: &[&str]) -> Result<(), ReadError> {
-        let path = finding.place.path.clone();
-        let digest = Digest::of([finding.code.as_str()].iter().chain(exactly));
-        if !self.seen.insert(Digest::of([path.as_str(), digest.as_str()])) {
-            return Ok(());
-        }
-        match self.case.allowance(&path, &digest)? {
-            Some(decision) => self.allowed(finding.place, &finding.message, &decision),
-            None => {
-                let help = format!(
-                    "{}, or have a person run: accord allow {path} --reason \"…\"",
-                    finding.help
-                );
-                self.report.findings.push(Finding { help, ..finding.clone() });
-                self.report.breaches.push((finding, digest));
-            }
+        let digest = crate::trust::breach_digest(&finding, exactly);
+        if self.seen.insert(Digest::of([finding.place.path.as_str(), digest.as_str()])) {
+            self.case.refuse_unless_allowed(finding, exactly, self.report)?;
         }
         Ok(())
     }

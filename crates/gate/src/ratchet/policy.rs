@@ -1,11 +1,12 @@
 //! `accord.toml` may grow stricter by itself. Anything else in it, or in a check, takes a person.
 
-use accord_formats::command::{package_scripts, scripts_of};
+use accord_formats::command::scripts_of;
 use accord_formats::config::{CONFIG_FILE, Config};
 use accord_formats::{Globs, RepoPath};
 
 use super::Ratchet;
-use crate::{Code, Content, Finding, Place, ReadError, Snapshot, content_digest, read_text};
+use crate::scripts::{commands, started_part};
+use crate::{Code, Finding, Place, ReadError, content_digest, read_text};
 
 /// Whether a setting is looser in the second config than in the first.
 type IsLooser = fn(&Config, &Config) -> bool;
@@ -53,41 +54,6 @@ impl Ratchet<'_> {
         let path = RepoPath::listed(CONFIG_FILE);
         if self.is_changed(&path) {
             self.judge_config(&path)?;
-        }
-        let policy = self.case.policy;
-        let checks = policy
-            .checks
-            .iter()
-            .map(|(name, check)| (format!("the check `{name}`"), &check.command));
-        for (what, command) in checks.chain(
-            policy.proof.command.iter().map(|command| ("`proof.command`".to_owned(), command)),
-        ) {
-            for script in scripts_of(command) {
-                if !self.is_changed(&script) {
-                    continue;
-                }
-                let (before, now) = (
-                    started_part(self.change.base, &script, command)?,
-                    started_part(self.case.head, &script, command)?,
-                );
-                // The script of a new check is allowed together with the config that brings it.
-                let is_new_with_check = before.is_none()
-                    && commands(self.case.written_policy).all(|old| old != command);
-                if let Some(now) =
-                    now.filter(|now| before.as_ref() != Some(now) && !is_new_with_check)
-                {
-                    let message = format!("{script} was edited, and {what} starts it");
-                    self.breach(
-                        Finding::new(
-                            Code::CheckChanged,
-                            Place::file(&script),
-                            message,
-                            "undo the edit",
-                        ),
-                        &[&now],
-                    )?;
-                }
-            }
         }
         Ok(())
     }
@@ -173,23 +139,4 @@ impl Ratchet<'_> {
         }
         Ok(())
     }
-}
-
-fn commands(config: &Config) -> impl Iterator<Item = &String> {
-    config.checks.values().map(|check| &check.command).chain(&config.proof.command)
-}
-
-/// What of a script decides what `command` does. Most of a `package.json` does not.
-fn started_part(
-    files: &dyn Snapshot,
-    path: &RepoPath,
-    command: &str,
-) -> Result<Option<String>, ReadError> {
-    if path.file_name() == "package.json"
-        && let Some(Content::Bytes(bytes)) = files.read(path, accord_formats::MAX_DOCUMENT_BYTES)?
-        && let Ok(manifest) = serde_json::from_slice::<serde_json::Value>(&bytes)
-    {
-        return Ok(Some(serde_json::json!(package_scripts(&manifest, command)).to_string()));
-    }
-    Ok(content_digest(files, path)?.map(|digest| digest.to_string()))
 }

@@ -8,6 +8,8 @@ use accord_formats::{RepoPath, Slug, shortened, wording};
 use super::Ratchet;
 use crate::{Code, Document, Finding, Place, ReadError, SpecState};
 
+const LANDED: &str = "on the protected branch";
+
 /// A version that the change is held to.
 pub(super) struct Bar {
     pub(super) contract: Contract,
@@ -71,7 +73,7 @@ impl Ratchet<'_> {
         if !bars.is_empty() {
             let contract = now.contract(self.case.layout, self.case.head)?;
             bars.iter().try_for_each(|bar| self.hold_proofs_to(bar))?;
-            if self.is_newly_approved(&now, &contract)? {
+            if self.is_newly_approved(&now)? {
                 return Ok(());
             }
             for bar in &bars {
@@ -85,7 +87,7 @@ impl Ratchet<'_> {
 
     /// The base's version until one is approved, and each submitted one until it is returned.
     fn bars(&self, slug: &Slug, on_base: Option<Contract>) -> Vec<Bar> {
-        let mut settled = on_base.map(|contract| Bar { contract, when: "on the protected branch" });
+        let mut settled = on_base.map(|contract| Bar { contract, when: LANDED });
         let (mut submitted, is_on_base) = (Vec::new(), settled.is_some());
         for decision in
             self.decisions.iter().filter(|decision| decision.subject == Subject::Spec(slug.clone()))
@@ -140,17 +142,20 @@ impl Ratchet<'_> {
     }
 
     /// An approval from an earlier change is no licence to go back to what it approved.
-    pub(super) fn is_newly_approved(
-        &self,
-        spec: &Document<Spec>,
-        contract: &Contract,
-    ) -> Result<bool, ReadError> {
-        let (subject, terms) = (spec.subject(), contract.digest_of_terms());
-        let mut own = self.decisions.iter().filter(|decision| decision.subject == subject);
-        Ok(own.any(|decision| match &decision.act {
-            Act::Approve { contract } => contract.digest_of_terms() == terms,
-            _ => false,
-        }) && self.case.decisions(&subject)?.state(&contract.digest()) == SpecState::Approved)
+    pub(super) fn is_newly_approved(&self, spec: &Document<Spec>) -> Result<bool, ReadError> {
+        let subject = spec.subject();
+        let own = self.decisions.iter().filter(|decision| decision.subject == subject);
+        let approved: Vec<&Contract> = own
+            .filter(|decision| matches!(decision.act, Act::Approve { .. }))
+            .filter_map(|decision| decision.act.contract())
+            .collect();
+        if approved.is_empty() {
+            return Ok(false);
+        }
+        let decisions = self.case.decisions(&subject)?;
+        let contract = self.case.contract(spec, &decisions)?;
+        Ok(approved.iter().any(|other| other.digest_of_terms() == contract.digest_of_terms())
+            && decisions.state(&contract.digest()) == SpecState::Approved)
     }
 
     fn hold_to(
@@ -201,6 +206,17 @@ impl Ratchet<'_> {
                     finding(Code::ScenarioChanged, message),
                     &[&name, &wording(&now.scenarios.join(" "))],
                 )?;
+            }
+            // A stored decision may lack what was inherited, and then says nothing of it.
+            let inherited = now.inherited_digest();
+            if was.inherited_digest() != inherited && (when == LANDED || !was.inherited.is_empty())
+            {
+                let message = format!(
+                    "the Background or the tags that the scenarios of {id} inherit are not what \
+                     they were {when}"
+                );
+                let inherited = inherited.unwrap_or_default();
+                self.breach(finding(Code::ScenarioChanged, message), &[&name, inherited.as_str()])?;
             }
             if let Some(phase) = now.phase.filter(|_| now.phase > was.phase.or(first_phase)) {
                 self.breach(

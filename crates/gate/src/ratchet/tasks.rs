@@ -10,10 +10,19 @@ use accord_formats::{Digest, shortened, wording};
 use super::Ratchet;
 use super::specs::Bar;
 use crate::{
-    Code, Document, Finding, Place, ReadError, Role, Severity, Snapshot, TaskRef, read_text,
+    Code, Document, Finding, Place, ReadError, Role, Severity, Snapshot, SpecSummary, TaskRef,
+    read_text,
 };
 
 const RESTORE: &str = "restore it";
+
+/// What became of a wish before it got its present status.
+struct Past {
+    has_failed: bool,
+    has_moved: bool,
+    /// The protected branch has it as met, with a proof of its own.
+    was_proven: bool,
+}
 
 impl Ratchet<'_> {
     pub(super) fn judge_tasks(&mut self) -> Result<(), ReadError> {
@@ -185,7 +194,12 @@ impl Ratchet<'_> {
                 self.report.findings.extend(unrecorded_reset(now, known, &file));
             }
             let has_moved = before.iter().all(|old| old.status != now.status);
-            self.judge_status(task, now, &file, has_failed, has_moved)?;
+            let is_own = |spec: &&SpecSummary| spec.task.as_ref().is_some_and(|id| task.is(id));
+            let specs = Vec::from_iter(self.index.iter().filter(is_own).map(|spec| &spec.path));
+            let was_proven = has_moved
+                && before.iter().any(|old| old.status == WishStatus::Met && old.has_own_proof())
+                && !self.successors.cover(now, &specs);
+            self.judge_status(task, now, &file, Past { has_failed, has_moved, was_proven })?;
         }
         Ok(())
     }
@@ -199,8 +213,7 @@ impl Ratchet<'_> {
             self.index.iter().filter(|spec| spec.task.as_ref().is_some_and(|id| task.is(id)))
         {
             if let Some(spec) = Document::<Spec>::read(self.case.head, &summary.path)?
-                && self
-                    .is_newly_approved(&spec, &spec.contract(self.case.layout, self.case.head)?)?
+                && self.is_newly_approved(&spec)?
             {
                 return Ok(true);
             }
@@ -255,8 +268,7 @@ impl Ratchet<'_> {
         task: &TaskRef,
         wish: &Wish,
         file: &Document<Expectations>,
-        has_failed: bool,
-        has_moved: bool,
+        Past { has_failed, has_moved, was_proven }: Past,
     ) -> Result<(), ReadError> {
         let (policy, id, status) = (self.case.policy, &wish.id, wish.status);
         let is_retired = matches!(status, WishStatus::NotApplicable | WishStatus::Deleted);
@@ -279,6 +291,12 @@ impl Ratchet<'_> {
                 Code::WishUnproven,
                 format!("wish `{id}` was failing, and nothing shows that it is met"),
                 "give it a `proof:` field with a check or test, or link it to a criterion",
+            )
+        } else if was_proven && (is_retired || status == WishStatus::Pending) {
+            (
+                Code::WishReset,
+                format!("wish `{id}` had landed as met, and was moved to {status}"),
+                "keep it met",
             )
         } else if is_retired && has_moved && !policy.approvers.is_empty() {
             (

@@ -5,11 +5,13 @@ use accord_formats::decision::Act;
 use accord_formats::spec::Spec;
 use accord_formats::task::TaskFile;
 use accord_formats::{RepoPath, record};
-use accord_gate::{Case, Content, Decisions, Document, ReadError, Selection, Snapshot};
+use accord_gate::{
+    Case, Content, Decisions, Document, FormerNames, ReadError, Selection, Snapshot, find_criterion,
+};
 use accord_git::{Branch, Oid, Repo};
 use serde::Serialize;
 
-use super::Target;
+use super::{Superseded, Target};
 use crate::decide::{self, Voice};
 use crate::{Error, Project, Result, gate, spec};
 
@@ -27,6 +29,9 @@ pub(super) struct Desk<'a> {
     pub(super) wishes: Option<RepoPath>,
     /// Those that count.
     pub(super) decisions: Decisions,
+    /// Its binding rules before anything was decided here, which may be from a former name.
+    pub(super) earlier_rules: Vec<String>,
+    pub(super) superseded: Vec<Superseded>,
     /// The files to create.
     pub(super) new: Vec<(RepoPath, String)>,
     pub(super) is_edited: bool,
@@ -65,13 +70,25 @@ pub(super) fn read<T>(
         let document = spec::open(case.layout, case.head, target.spec)?;
         let flag = branch.map(|branch| format!(" --branch {}", branch.name)).unwrap_or_default();
         let task = document.parsed.task.as_ref().map(|id| case.layout.find_task(case.head, id));
+        let decisions = case.decisions(&document.subject())?;
+        let mut superseded = Vec::new();
+        if !document.parsed.supersedes.is_empty() {
+            let index = case.head.spec_index(case.layout)?;
+            for criterion in document.parsed.supersedes.iter().cloned() {
+                let row = find_criterion(case.head, &index, &criterion)?;
+                superseded
+                    .push(Superseded { criterion, requirement: row.map(|it| it.requirement) });
+            }
+        }
         let mut desk = Desk {
             wishes: task.transpose()?.flatten().map(|task| task.file(TaskFile::Expectations)),
             project,
             case,
             tip,
-            contract: document.contract(case.layout, case.head)?,
-            decisions: case.decisions(&document.subject())?,
+            contract: case.contract(&document, &decisions)?,
+            earlier_rules: FormerNames::default().binding_rules(case, &document, &decisions)?,
+            decisions,
+            superseded,
             arguments: format!("{}{flag}", document.slug()),
             document,
             new: Vec::new(),
@@ -146,6 +163,11 @@ impl Desk<'_> {
         self.new.push((decision.path(), record::write(&decision)));
         self.decisions.records.push((decision.path(), decision));
         Ok(())
+    }
+
+    pub(super) fn binding_rules(&self) -> Vec<String> {
+        let own = self.decisions.binding_rules();
+        if own.is_empty() { self.earlier_rules.clone() } else { own }
     }
 
     /// The command that takes `step` on this spec.

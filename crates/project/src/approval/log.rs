@@ -85,7 +85,7 @@ impl Version {
 
 pub fn log(project: &Project, target: Target<'_>) -> Result<Log> {
     desk::read(project, target, |desk| {
-        let (decisions, digest) = (&desk.decisions, desk.contract.digest());
+        let digest = desk.contract.digest();
         let mut versions = desk.decided_versions()?;
         desk.add_committed(&mut versions)?;
         if !versions.iter().any(|version| version.digest == digest) {
@@ -105,7 +105,7 @@ pub fn log(project: &Project, target: Target<'_>) -> Result<Log> {
             spec: desk.document.slug(),
             state: desk.state(),
             versions,
-            rules: decisions.binding_rules(),
+            rules: desk.binding_rules(),
         })
     })
 }
@@ -149,6 +149,8 @@ impl Desk<'_> {
             let files = Files::of_commit(repo, id)?;
             let Some(document) = Document::<Spec>::read(&files, path)? else { continue };
             let contract = document.contract(layout, &files)?;
+            let is_known = |bare: &Contract| self.decisions.contract(&bare.digest()).is_some();
+            let contract = contract.without_inherited().filter(is_known).unwrap_or(contract);
             let digest = contract.digest();
             let known = versions.iter().position(|version| version.digest == digest);
             let index = known.unwrap_or_else(|| {

@@ -8,7 +8,7 @@ mod rebase;
 use accord_formats::ProblemKind;
 use accord_formats::contract::Contract;
 use accord_formats::decision::Act;
-use accord_formats::{Digest, RepoPath, Slug};
+use accord_formats::{CriterionRef, Digest, RepoPath, Slug};
 use accord_gate::SpecState;
 use serde::Serialize;
 
@@ -40,6 +40,8 @@ pub struct Overview {
     pub state: SpecState,
     pub digest: Digest,
     pub contract: Contract,
+    /// What the contract supersedes, in words.
+    pub superseded: Vec<Superseded>,
     /// The task's wishes, if git ignores them; then they are no part of the contract.
     pub ignored: Option<RepoPath>,
     /// The comments of its approvals.
@@ -48,6 +50,13 @@ pub struct Overview {
     pub objection: Option<Entry>,
     /// `None` if no other version has been ruled on.
     pub changes: Option<Changes>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Superseded {
+    pub criterion: CriterionRef,
+    /// `None` if no spec has it.
+    pub requirement: Option<String>,
 }
 
 /// What differs from the last other version that was ruled on.
@@ -104,7 +113,8 @@ impl Desk<'_> {
             state,
             contract: self.contract.clone(),
             ignored: self.wishes.clone().filter(|path| self.case.head.is_ignored(path)),
-            rules: decisions.binding_rules(),
+            superseded: self.superseded.clone(),
+            rules: self.binding_rules(),
             objection: objection.map(|last| Entry::of(last, true)),
             changes: changes.next(),
             digest: digest.clone(),

@@ -108,7 +108,14 @@ impl Desk<'_> {
         } else if own == SpecState::Draft {
             self.record(Act::Submit { contract: contract.clone() }, Voice::default())?;
         }
-        self.record(Act::Approve { contract }, voice)
+        // The rules from a former name go on record under this one, each as an approval of its own.
+        let known = self.decisions.binding_rules();
+        let mut rules = self.earlier_rules.clone();
+        rules.retain(|old| !known.contains(old) && old != rule);
+        rules.extend((rules.is_empty() || !rule.is_empty()).then(|| rule.to_owned()));
+        rules.iter().try_for_each(|why| {
+            self.record(Act::Approve { contract: contract.clone() }, Voice { why, ..voice })
+        })
     }
 
     fn send_back(&mut self, state: SpecState, voice: Voice<'_>) -> Result<()> {

@@ -100,13 +100,15 @@ impl Desk<'_> {
         let (old, sha) = (&self.document, commit.to_string());
         let splice = edit::set_base_sha(&old.text, &old.parsed, &sha);
         let new = Document::<Spec>::new(&old.path, old.text.spliced(splice.into_iter().collect()));
-        let intended = Contract { base_sha: Some(sha), ..self.contract.clone() };
-        if new.is_malformed() || new.contract(self.case.layout, self.case.head)? != intended {
+        let read = |spec: &Document<Spec>| spec.contract(self.case.layout, self.case.head);
+        if new.is_malformed()
+            || read(&new)? != (Contract { base_sha: Some(sha.clone()), ..read(old)? })
+        {
             let message =
                 format!("{} would not read back as intended, so it was left as it is", old.path);
             return Err(Error::refused(message, "write base_sha and its value on one line"));
         }
-        (self.document, self.contract, self.is_edited) = (new, intended, true);
+        (self.document, self.contract.base_sha, self.is_edited) = (new, Some(sha), true);
         Ok(())
     }
 }

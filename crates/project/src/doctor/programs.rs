@@ -3,12 +3,15 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use accord_formats::RepoPath;
 use accord_formats::config::Config;
 use accord_formats::delivery::{Agent, Backend};
+use accord_gate::OwnTests;
+use accord_git::Disk;
 
 use super::{Diagnosis, Health, Topic};
 use crate::program::exists;
-use crate::{Project, Result};
+use crate::{Project, Result, runners};
 
 /// The programs that a line for sh plainly names. What only sh could work out is left alone.
 fn programs_of(command: &str) -> Vec<String> {
@@ -30,7 +33,14 @@ fn missing(top: &Path, command: &str) -> Option<String> {
 pub(super) fn runners(project: &Project, config: &Config) -> Result<Vec<Diagnosis>> {
     let top = project.top()?;
     let cargo = top.join("Cargo.toml").exists().then(|| ("cargo test".to_owned(), "cargo"));
-    let other = config.proof.command.as_deref().map(|line| ("`proof.command`".to_owned(), line));
+    let disk = Disk(top.to_owned());
+    let own = OwnTests::of(&disk, &RepoPath::listed("a.js"))?.map(|own| own.command);
+    let found = runners::find(&disk, &[])?.command;
+    let other = match (&config.proof.command, &found) {
+        (Some(line), _) => Some(("`proof.command`".to_owned(), line.as_str())),
+        (None, Some(line)) => Some(("the test runner".to_owned(), line.as_str())),
+        (None, None) => own.map(|line| (format!("`{line}`"), line)),
+    };
     let checks =
         config.checks.iter().map(|(name, check)| (format!("check:{name}"), &*check.command));
     let all: Vec<(String, &str)> = cargo.into_iter().chain(other).chain(checks).collect();

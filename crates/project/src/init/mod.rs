@@ -1,15 +1,13 @@
 //! `init`: everything is planned first, so that bad input changes no file.
 
 mod cargo;
-mod runners;
 mod toml_file;
 
 use accord_formats::RepoPath;
 use accord_formats::config::{CONFIG_FILE, Config};
 use accord_formats::task::TaskFile;
-use accord_gate::Snapshot;
+use accord_gate::{OwnTests, Snapshot};
 pub use cargo::Wiring;
-pub use runners::Runner;
 use serde_json::json;
 use toml_edit::Array;
 
@@ -17,8 +15,9 @@ use self::toml_file::TomlFile;
 use crate::hooks::{self, Outcome};
 use crate::policy::config_path;
 use crate::project::Editor;
+pub use crate::runners::Runner;
 use crate::templates::Templates;
-use crate::{Project, Result, Warning};
+use crate::{Project, Result, Warning, runners};
 
 pub struct Options {
     pub xtask: bool,
@@ -32,6 +31,8 @@ pub struct Initialized {
     pub settings: Option<Config>,
     /// The ways to run tests that a new `accord.toml` was written for.
     pub runners: Vec<Runner>,
+    /// The project's own test command, such as `npm test`.
+    pub own_command: Option<&'static str>,
     pub wiring: Wiring,
     pub hooks: Option<Outcome>,
     pub warnings: Vec<Warning>,
@@ -54,18 +55,22 @@ pub fn init(project: &Project, options: &Options) -> Result<Initialized> {
     } else {
         Array::new()
     };
-    let (mut settings, mut runners) = (None, Vec::new());
+    let (mut settings, mut runners, mut own_command) = (None, Vec::new(), None);
     match TomlFile::read(&editor, &config_path())? {
         None => {
-            let found = runners::find(&editor, workspace.is_some())?;
+            let found = runners::find(&editor.disk, &[])?;
             let values = json!({
                 "protected": protected_names(project)?.to_string(),
                 "require_spec": sources.to_string(),
-                "require_proof": (!found.runners.is_empty()).to_string(),
+                "require_proof": "true",
                 "proof_command": found.command.map(|line| toml_edit::Value::from(line).to_string()),
             });
             runners = found.runners;
-            plan.warnings.extend(found.warnings);
+            if workspace.is_some() && !runners.contains(&Runner::Cargo) {
+                runners.insert(0, Runner::Cargo);
+            }
+            own_command =
+                OwnTests::of(&editor.disk, &RepoPath::listed("a.js"))?.map(|it| it.command);
             let content = templates.render(CONFIG_FILE, &values)?;
             settings = Some(Config::parse(&content.as_str().into()).map_err(|problem| {
                 let what = format!("settings that cannot be read ({})", problem.message);
@@ -88,6 +93,7 @@ pub fn init(project: &Project, options: &Options) -> Result<Initialized> {
         written: plan.files.into_iter().map(|(path, _)| path).collect(),
         settings,
         runners,
+        own_command,
         wiring,
         hooks: options.hooks.then(|| hooks::install(project, false)).transpose()?,
         warnings: plan.warnings,

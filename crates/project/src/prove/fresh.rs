@@ -1,25 +1,16 @@
 //! `gate --prove`: the verdict, on evidence that has just been run.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use accord_formats::config::Strictness;
-use accord_gate::{Proof, ReadError, Selection, Target, Trial, Untried};
-use accord_prove::{Job, Trials};
+use accord_gate::{Proof, Reach, Selection};
+use accord_prove::Trials;
 
-use super::red;
-use super::scratch::Bench;
+use super::evidence::{JustRun, Results, Run, Tested};
+use super::{receipt, red};
 use crate::gate::{Range, hearing_of_change};
 use crate::hearing::Hearing;
 use crate::{Error, Judgement, Project, Result};
-
-struct JustRun<'a>(&'a Trials);
-
-impl accord_gate::Trials for JustRun<'_> {
-    fn trial(&self, target: &Target) -> Result<Result<Trial, Untried>, ReadError> {
-        Ok(self.0.get(target).cloned().ok_or(Untried::Never))
-    }
-}
 
 pub fn judge(
     project: &Project,
@@ -49,21 +40,25 @@ pub(crate) fn judge_heard<'r>(
         return Err(Error::cannot("--head moved while it was read", "try again"));
     }
     let head = first.head.clone();
-    let Judgement { report, head: commit, .. } =
-        first.judge_by(repo, Some(Proof::Fresh(&JustRun(&Trials::new()))))?;
-    let targets: BTreeSet<Target> = report.needs.iter().map(|need| need.target.clone()).collect();
-    let targets = Vec::from_iter(targets);
-    let (policy, junit) = (&report.policy, junit.as_deref());
-    let mut trials = match commit {
-        _ if targets.is_empty() => Trials::new(),
-        Some(commit) => Bench::at(repo, commit, progress)?.run(policy, junit, &[], &targets)?,
-        None => {
-            let job = Job { root: project.top()?, policy, junit, target_dir: None, progress };
-            accord_prove::run(&job, &targets)?
+    let none = Results::default();
+    let judgement = first.judge_by(repo, Some(Proof::Fresh(&JustRun(&none, Reach::Affected))))?;
+    let report = &judgement.report;
+    let needs = Vec::from_iter(report.needs.iter().chain(&report.replaced));
+    let mut results = Results::default();
+    if !needs.is_empty() {
+        let tested = match judgement.head {
+            Some(commit) => Tested::Commit(commit),
+            None => Tested::WorkTree(project.top()?, repo.write_work_tree()?),
+        };
+        let (base, junit) = (judgement.landed_at, junit.as_deref());
+        let run = Run { repo, report, tested, base, junit, progress };
+        results = run.all(&needs)?;
+        if report.policy.proof.red == Strictness::Block {
+            red::run(repo, &head, report, &mut results.trials, junit.is_some(), progress)?;
         }
-    };
-    if policy.proof.red == Strictness::Block {
-        red::run(repo, &head, &report, &mut trials, progress)?;
+        // So that `status` and the hooks know. The verdict does not depend on it.
+        let _ = receipt::keep(project, &run, &results);
     }
-    Ok((second.judge_by(repo, Some(Proof::Fresh(&JustRun(&trials))))?, trials))
+    let fresh = JustRun(&results, Reach::Affected);
+    Ok((second.judge_by(repo, Some(Proof::Fresh(&fresh)))?, results.trials))
 }

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::path::PathBuf;
 
 use accord_formats::RepoPath;
+use accord_gate::Inputs;
 use accord_git::{Files, Oid, Operation, Repo};
 use serde::{Deserialize, Serialize};
 
-use super::content::Binding;
 use super::store;
 use crate::Result;
 
@@ -77,21 +77,15 @@ impl Step {
     }
 
     /// The files of `result` that differ from git's own merge. `None` if git cannot say.
-    fn own_edits(
-        &self,
-        repo: &Repo,
-        binding: Binding<'_>,
-        result: &Files<'_>,
-    ) -> Result<Option<Vec<RepoPath>>> {
+    fn own_edits(&self, repo: &Repo, result: &Files<'_>) -> Result<Option<Vec<RepoPath>>> {
         if self.incoming.is_empty() {
-            return binding.differences(result, &Files::of_commit(repo, self.onto)?).map(Some);
+            return Ok(Some(result.changed_from(&Files::of_commit(repo, self.onto)?)?));
         }
         let Some((tree, mut edits)) = repo.trial_merge(self.onto, &self.incoming)? else {
             return Ok(None);
         };
         let Some(merged) = Files::of_loose_tree(repo, tree) else { return Ok(None) };
-        edits.retain(|path| binding.covers(path));
-        edits.extend(binding.differences(result, &merged)?);
+        edits.extend(result.changed_from(&merged)?);
         Ok(Some(edits))
     }
 }
@@ -109,6 +103,8 @@ pub(super) struct Source {
     pub(super) commit: Oid,
     /// No other work has landed after it.
     pub(super) is_last: bool,
+    /// The files that were edited by hand after it, none of which every result depends on.
+    pub(super) edited_since: Vec<RepoPath>,
 }
 
 #[derive(Default)]
@@ -122,7 +118,7 @@ pub(super) struct Sources {
 /// Goes back along the protected branch for as long as it only merged and edited documents.
 pub(super) fn sources(
     repo: &Repo,
-    binding: Binding<'_>,
+    inputs: &Inputs<'_>,
     head: &Head,
     content: &Files<'_>,
 ) -> Result<Sources> {
@@ -131,11 +127,11 @@ pub(super) fn sources(
     };
     let branches = repo.branches()?.iter();
     let protected: Vec<Oid> = branches
-        .filter(|branch| binding.policy.gate.protected.matches_branch(&branch.name))
+        .filter(|branch| inputs.policy.gate.protected.matches_branch(&branch.name))
         .map(|branch| branch.tip)
         .chain(head.known.iter().copied())
         .collect();
-    let (mut found, mut is_last) = (Sources::default(), true);
+    let (mut found, mut is_last, mut edited_since) = (Sources::default(), true, Vec::new());
     let (mut next, mut result) = (Step::to_head(repo, head)?, content.clone());
     for _ in 0..store::KEPT {
         let Some(step) = next else { break };
@@ -143,15 +139,18 @@ pub(super) fn sources(
         if is_merge && !is_within(&protected, step.onto)? {
             break;
         }
-        let Some(edits) = step.own_edits(repo, binding, &result)? else { break };
-        if let Some(path) = edits.into_iter().next() {
-            found.smuggled = is_merge.then_some(path);
+        let Some(edits) = step.own_edits(repo, &result)? else { break };
+        if let Some(path) = edits.iter().find(|path| inputs.is_code(path)) {
+            found.smuggled = is_merge.then(|| path.clone());
             break;
         }
+        edited_since.extend(edits.into_iter().filter(|path| !inputs.is_document(path)));
+        let source =
+            |commit, is_last| Source { commit, is_last, edited_since: edited_since.clone() };
         let mut brings_work = false;
         for &commit in &step.incoming {
             if !is_within(&head.known, commit)? {
-                found.all.push(Source { commit, is_last });
+                found.all.push(source(commit, is_last));
                 brings_work = true;
             }
         }
@@ -159,7 +158,7 @@ pub(super) fn sources(
             break;
         }
         is_last &= !brings_work;
-        found.all.extend(is_merge.then_some(Source { commit: step.onto, is_last }));
+        found.all.extend(is_merge.then(|| source(step.onto, is_last)));
         (next, result) = (Step::to_commit(repo, step.onto)?, Files::of_commit(repo, step.onto)?);
     }
     Ok(found)

@@ -1,26 +1,32 @@
 //! `prove`: run what the work cites, and keep the results.
 
-mod content;
+mod commands;
+mod evidence;
 pub mod fresh;
 pub(crate) mod landings;
+mod old_tests;
+mod overlay;
 mod receipt;
 mod receipts;
 mod red;
 mod scratch;
 mod statuses;
 mod store;
+mod suites;
 mod wishes;
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use accord_formats::config::{Config, Strictness};
-use accord_formats::{RepoPath, TaskId};
-use accord_gate::{Layout, Outcome, Report, Selection, Snapshot, Target, parallel};
-use accord_prove::{Job, Trials};
+use accord_formats::{Digest, RepoPath, TaskId};
+use accord_gate::{
+    Claim, Need, OldTest, Outcome, Report, Rerun, Selection, Snapshot, Target, Trial, parallel,
+};
+use accord_prove::Trials;
 
-pub(crate) use content::Binding;
-use receipt::{Receipt, Run};
+pub use commands::has_command;
+use evidence::{Results, Run, Tested};
 pub(crate) use receipts::Receipts;
 pub use statuses::StatusChange;
 pub use wishes::ProvenWish;
@@ -42,6 +48,10 @@ pub struct Proved {
     /// The work as it was judged before the run.
     pub report: Report,
     pub trials: Trials,
+    /// Of the base's version of each landed test that the change edits.
+    pub old: BTreeMap<(Target, Digest), Trial>,
+    /// What was not run, each with the edited script that it would have started.
+    pub held: BTreeMap<Target, RepoPath>,
     pub changes: Vec<StatusChange>,
     pub wishes: Vec<ProvenWish>,
     /// A file that was edited during the run, which voids the results.
@@ -56,32 +66,62 @@ impl Proved {
         });
         let rows = (self.report.acceptance_coverage.iter())
             .filter_map(|row| Some(format!("{} {} {}", row.spec, row.id, row.flaw.as_ref()?)));
-        malformed.chain(rows).collect()
+        let held = self.held.iter().map(|(target, script)| {
+            format!(
+                "{target} was not run, because the change edits {script}; undo that, or have a \
+                 person run: accord allow {script} --reason \"…\""
+            )
+        });
+        malformed.chain(rows).chain(held).collect()
     }
 
     pub fn has_never_red(&self) -> bool {
         self.trials.values().any(|trial| trial.passed_before == Some(true))
     }
 
+    /// Whether the result for `need` holds the work up.
+    pub fn blocks(&self, need: &Need) -> bool {
+        self.trials.get(&need.target).is_some_and(|trial| match need.claim {
+            Claim::Landed => !need.is_met_by(trial) && trial.rerun != Some(Rerun::FailsOnBase),
+            _ => trial.outcome != Outcome::Passed,
+        })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.trials.is_empty() && self.old.is_empty() && self.wishes.is_empty()
+    }
+
     pub fn has_passed(&self) -> bool {
-        (!self.trials.is_empty() || !self.wishes.is_empty())
-            && self.wishes.iter().all(|wish| !wish.status.is_failing())
-            && self.trials.values().all(|trial| trial.outcome == Outcome::Passed)
-            && !(self.report.policy.proof.red == Strictness::Block && self.has_never_red())
-            && self.edited.is_none()
-            && self.flaws().is_empty()
+        let has_failure = self.wishes.iter().any(|wish| wish.status.is_failing())
+            || self.report.needs.iter().any(|need| self.blocks(need))
+            || self.old.values().any(|trial| OldTest::of(trial).is_refused())
+            || (self.report.policy.proof.red == Strictness::Block && self.has_never_red());
+        !self.is_empty() && !has_failure && self.edited.is_none() && self.flaws().is_empty()
     }
 }
 
 pub fn prove(project: &Project, request: &Request<'_>) -> Result<Proved> {
-    prove_those(project, request, &|_, _| true)
+    run(project, request, &|_, _| true, &[])
 }
 
-/// Runs only what `is_wanted` under the policy. A row that cites anything else keeps its status.
+/// For a run of an agent. With a name it also runs the landed evidence that the gate will want, and
+/// of all that only what `is_wanted` under the policy. A row that cites anything else keeps its status.
 pub fn prove_those(
     project: &Project,
     request: &Request<'_>,
     is_wanted: &dyn Fn(&Target, &Config) -> bool,
+) -> Result<Proved> {
+    let hearing = gate::hearing(project, &gate::Range::default(), Selection::InScope)?;
+    let Report { mut needs, replaced, .. } = hearing.judge(&project.repo)?.report;
+    needs.retain(|need| need.claim == Claim::Landed);
+    run(project, request, is_wanted, &[needs, replaced].concat())
+}
+
+fn run(
+    project: &Project,
+    request: &Request<'_>,
+    is_wanted: &dyn Fn(&Target, &Config) -> bool,
+    more: &[Need],
 ) -> Result<Proved> {
     let (repo, root) = (&project.repo, project.top()?);
     let selection = match request.name {
@@ -96,35 +136,28 @@ pub fn prove_those(
     let (heard, before) = parallel::both(hear, || repo.write_work_tree());
     let (before, (head, judgement)) = (before?, heard?);
     let (report, policy) = (&judgement.report, &judgement.report.policy);
-    let targets: BTreeSet<&Target> = report.needs.iter().map(|need| &need.target).collect();
-    let targets: Vec<Target> =
-        targets.into_iter().filter(|target| is_wanted(target, policy)).cloned().collect();
+    let needs = report.needs.iter().chain(&report.replaced).chain(more);
+    let needs = Vec::from_iter(needs.filter(|need| is_wanted(&need.target, policy)));
 
-    let junit = request.junit.map(|typed| project.folder.join(typed));
-    let job =
-        Job { root, policy, junit: junit.as_deref(), target_dir: None, progress: request.progress };
-    let mut trials = accord_prove::run(&job, &targets)?;
+    let (junit, progress) =
+        (request.junit.map(|typed| project.folder.join(typed)), request.progress);
+    let (tested, base) = (Tested::WorkTree(root, before), judgement.landed_at);
+    let run = Run { repo, report, tested, base, junit: junit.as_deref(), progress };
+    let mut results = run.all(&needs)?;
     if request.red {
-        red::run(repo, &head, report, &mut trials, request.progress)?;
+        red::run(repo, &head, report, &mut results.trials, junit.is_some(), progress)?;
     }
-
-    let mut edited = None;
-    if !trials.is_empty() {
-        let layout = Layout::new([policy.paths.clone(), project.on_disk()?.1.paths]);
-        let given = request.junit.and_then(|typed| project.path_of(typed));
-        let configured = policy.proof.junit.as_deref().and_then(RepoPath::parse);
-        let run =
-            Run { before, trials: &trials, reports: given.into_iter().chain(configured).collect() };
-        edited = Receipt::write(repo, Binding { policy, layout: &layout }, &run)?.edited;
-    }
+    let has_run = !results.trials.is_empty() || !results.old.is_empty();
+    let edited = if has_run { receipt::keep(project, &run, &results)? } else { None };
     let (mut changes, mut wishes) = (Vec::new(), Vec::new());
     if edited.is_none() {
-        changes = statuses::update(project, report, &trials)?;
+        changes = statuses::update(project, report, &results.trials)?;
         if !report.expectations.is_empty() {
-            wishes = wishes::record(project, selection, &trials)?;
+            wishes = wishes::record(project, selection, &results)?;
         }
     }
-    Ok(Proved { report: judgement.report, trials, changes, wishes, edited })
+    let Results { trials, old, held, .. } = results;
+    Ok(Proved { report: judgement.report, trials, old, held, changes, wishes, edited })
 }
 
 /// A task with all its specs, or a spec with its task.

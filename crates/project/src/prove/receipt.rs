@@ -2,21 +2,23 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use accord_formats::config::Config;
 use accord_formats::{Digest, RepoPath};
-use accord_gate::{Snapshot, Target, Trial};
-use accord_git::{Files, Oid, Repo};
-use accord_prove::Trials;
+use accord_gate::{Claim, Inputs, Layout, Need, Snapshot, Target, Trial};
+use accord_git::{Files, Repo};
 use serde::{Deserialize, Serialize};
 
-use super::content::Binding;
+use super::evidence::{Results, Run, Tested};
 use super::store;
-use crate::{Error, Result};
+use crate::policy::read_config;
+use crate::{Error, Project, Result};
 
 /// How many earlier runs are looked at when a receipt is written.
 const RECENT: usize = 20;
+/// Ends the name of a receipt in which landed evidence fails, so that hooks need open no other.
+const BREAKS_LANDED: &str = "-breaks.json";
 
 #[derive(Deserialize, Serialize)]
 pub(super) struct Receipt {
@@ -26,8 +28,12 @@ pub(super) struct Receipt {
     /// What runs have left behind, and a commit may lack.
     made: BTreeSet<RepoPath>,
     /// A file that was edited during the run, whose results are then for no content at all.
-    pub(super) edited: Option<RepoPath>,
+    edited: Option<RepoPath>,
+    /// In the order of their targets.
     results: Vec<Entry>,
+    /// Of the base's version of edited tests, each with that version's digest.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    old: Vec<(Digest, Entry)>,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -37,8 +43,10 @@ struct Entry {
     trial: Trial,
 }
 
+#[derive(Clone)]
 pub(super) enum Fit {
-    Holds,
+    /// These files differ, and only a test or check that names one depends on it.
+    Holds(Vec<RepoPath>),
     Differs(RepoPath),
     /// Git has pruned its trees.
     Gone,
@@ -65,19 +73,96 @@ pub(super) fn files(repo: &Repo) -> Vec<PathBuf> {
     store::list(&folder(repo))
 }
 
-/// A run that has just ended.
-pub(super) struct Run<'a> {
-    /// The work tree when it began.
-    pub(super) before: Oid,
-    pub(super) trials: &'a Trials,
-    /// The runner's reports, which each run writes anew.
-    pub(super) reports: Vec<RepoPath>,
+pub(super) fn breaks_landed(file: &Path) -> bool {
+    file.to_string_lossy().ends_with(BREAKS_LANDED)
+}
+
+/// Writes the receipt of a run that has just ended. Returns a file that was edited meanwhile.
+pub(super) fn keep(
+    project: &Project,
+    run: &Run<'_>,
+    results: &Results,
+) -> Result<Option<RepoPath>> {
+    let (repo, policy) = (run.repo, &run.report.policy);
+    let (before, after) = match run.tested {
+        Tested::Commit(commit) => (repo.tree_of(commit)?, repo.tree_of(commit)?),
+        Tested::WorkTree(_, before) => (before, repo.write_work_tree()?),
+    };
+    let given = run.junit.and_then(|path| project.path_of(path));
+    let configured = policy.proof.junit.as_deref().and_then(RepoPath::parse);
+    let mut receipt = Receipt {
+        before: before.to_string(),
+        after: after.to_string(),
+        // Each run writes the runner's reports anew.
+        made: given.into_iter().chain(configured).collect(),
+        edited: None,
+        results: Vec::new(),
+        old: Vec::new(),
+    };
+    let (before, after) = receipt.trees(repo).ok_or_else(|| {
+        Error::cannot("git pruned the record of the work tree during the run", "run it again")
+    })?;
+    let own = project.starter.clone().or(read_config(&before)?).unwrap_or_default();
+    let layout = Layout::new([policy.paths.clone(), own.paths]);
+    let inputs = Inputs::new(policy, &layout, &before);
+    let all = files(repo);
+    let recent: Vec<(&PathBuf, Receipt)> =
+        all.iter().take(RECENT).filter_map(|file| Some((file, store::read(file)?))).collect();
+    receipt.note_writes(repo, &inputs, (&before, &after), &recent)?;
+    let same_content: Vec<&Receipt> = (recent.iter().map(|(_, old)| old))
+        .filter(|old| matches!(old.fit(repo, &inputs, &before), Fit::Holds(_)))
+        .collect();
+    // The output of a pass is kept too: the gate holds it against a wish's budget.
+    let entry = |target: &Target, trial: &Trial| {
+        // A plain run does not undo what `--red` found out.
+        let known = |old: &&Receipt| old.entry(target)?.trial_under(policy)?.passed_before;
+        let passed_before = trial.passed_before.or_else(|| same_content.iter().find_map(known));
+        let trial = Trial { passed_before, ..trial.clone() };
+        Entry { target: target.clone(), recipe: recipe(policy, target), trial }
+    };
+    receipt.results.extend(results.trials.iter().map(|(target, trial)| entry(target, trial)));
+    let old = results.old.iter();
+    receipt
+        .old
+        .extend(old.map(|((target, version), trial)| (version.clone(), entry(target, trial))));
+
+    // Numbered, since a clock can be set back.
+    let number = |file: &PathBuf| file.file_name()?.to_str()?.split('-').next()?.parse().ok();
+    let last: u64 = all.iter().find_map(number).unwrap_or(0);
+    let ending = if results.breaks_landed { BREAKS_LANDED } else { ".json" };
+    let name = format!("{:020}-{}{ending}", last.saturating_add(1), std::process::id());
+    store::write(&folder(repo).join(name), &receipt)?;
+    for (file, _) in recent.iter().filter(|(_, old)| receipt.replaces(old)) {
+        let _ = fs::remove_file(file);
+    }
+    store::drop_old(&files(repo));
+    Ok(receipt.edited)
+}
+
+impl Entry {
+    /// `None` if `policy` would run the target in another way.
+    fn trial_under(&self, policy: &Config) -> Option<&Trial> {
+        (self.recipe == recipe(policy, &self.target)).then_some(&self.trial)
+    }
 }
 
 impl Receipt {
-    pub(super) fn trial(&self, policy: &Config, target: &Target) -> Option<&Trial> {
-        let entry = self.results.iter().find(|entry| entry.target == *target)?;
-        (entry.recipe == recipe(policy, target)).then_some(&entry.trial)
+    pub(super) fn trial(&self, policy: &Config, need: &Need) -> Option<&Trial> {
+        match &need.claim {
+            Claim::Replaced(version) => self.old_entry(&need.target, version),
+            _ => self.entry(&need.target),
+        }?
+        .trial_under(policy)
+    }
+
+    fn entry(&self, target: &Target) -> Option<&Entry> {
+        self.results.get(self.results.binary_search_by(|entry| entry.target.cmp(target)).ok()?)
+    }
+
+    fn old_entry(&self, target: &Target, version: &Digest) -> Option<&Entry> {
+        let place =
+            self.old.binary_search_by(|(own, it)| (&it.target, own).cmp(&(target, version)));
+        self.old.get(place.ok()?).map(|(_, entry)| entry)
     }
 
     fn trees<'r>(&self, repo: &'r Repo) -> Option<(Files<'r>, Files<'r>)> {
@@ -85,16 +170,21 @@ impl Receipt {
         open(&self.before).zip(open(&self.after))
     }
 
-    pub(super) fn fit(&self, repo: &Repo, binding: Binding<'_>, content: &Files<'_>) -> Fit {
+    pub(super) fn fit(&self, repo: &Repo, inputs: &Inputs<'_>, content: &Files<'_>) -> Fit {
         let Some((before, after)) = self.trees(repo) else { return Fit::Gone };
         let compare = || -> Result<Fit> {
-            for path in binding.differences(content, &after)? {
+            let mut others = Vec::new();
+            for path in content.changed_from(&after)? {
                 let is_left_out = self.made.contains(&path) && !content.has(&path)?;
-                if !is_left_out && !content.same_at(&before, &path)? {
+                if inputs.is_document(&path) || is_left_out || content.same_at(&before, &path)? {
+                    continue;
+                }
+                if inputs.is_code(&path) {
                     return Ok(Fit::Differs(path));
                 }
+                others.push(path);
             }
-            Ok(Fit::Holds)
+            Ok(Fit::Holds(others))
         };
         match &self.edited {
             Some(path) => Fit::Differs(path.clone()),
@@ -103,79 +193,40 @@ impl Receipt {
         }
     }
 
-    pub(super) fn write(repo: &Repo, binding: Binding<'_>, run: &Run<'_>) -> Result<Self> {
-        let files = files(repo);
-        let recent: Vec<(&PathBuf, Self)> =
-            files.iter().take(RECENT).filter_map(|file| Some((file, store::read(file)?))).collect();
-        let receipt = Self::of(repo, binding, run, &recent)?;
-
-        // Numbered, since a clock can be set back.
-        let number = |file: &PathBuf| file.file_name()?.to_str()?.split('-').next()?.parse().ok();
-        let last: u64 = files.iter().find_map(number).unwrap_or(0);
-        let name = format!("{:020}-{}.json", last.saturating_add(1), std::process::id());
-        store::write(&folder(repo).join(name), &receipt)?;
-        for (file, _) in recent.iter().filter(|(_, old)| receipt.replaces(old)) {
-            let _ = fs::remove_file(file);
-        }
-        store::drop_old(&self::files(repo));
-        Ok(receipt)
-    }
-
-    fn of(
+    /// Sorts what differs after the run into what it has made, and what was edited meanwhile.
+    fn note_writes(
+        &mut self,
         repo: &Repo,
-        binding: Binding<'_>,
-        run: &Run<'_>,
+        inputs: &Inputs<'_>,
+        (before, after): (&Files<'_>, &Files<'_>),
         recent: &[(&PathBuf, Self)],
-    ) -> Result<Self> {
-        let mut receipt = Self {
-            before: run.before.to_string(),
-            after: repo.write_work_tree()?.to_string(),
-            made: run.reports.iter().cloned().collect(),
-            edited: None,
-            results: Vec::new(),
-        };
-        let (before, after) = receipt.trees(repo).ok_or_else(|| {
-            Error::cannot("git pruned the record of the work tree during the run", "run it again")
-        })?;
+    ) -> Result<()> {
         let [head] = repo.resolve(["HEAD"])?;
         let committed = head.map(|head| Files::of_commit(repo, head)).transpose()?;
         for (_, old) in recent {
             let Some((_, left)) = old.trees(repo) else { continue };
             for path in &old.made {
-                let is_leftover = !receipt.made.contains(path)
+                let is_leftover = !self.made.contains(path)
                     && before.same_at(&left, path).unwrap_or(false)
                     && before.has(path)?
                     && !committed.as_ref().map_or(Ok(false), |files| files.has(path))?;
-                receipt.made.extend(is_leftover.then(|| path.clone()));
+                self.made.extend(is_leftover.then(|| path.clone()));
             }
         }
-        for path in binding.differences(&after, &before)? {
+        for path in after.changed_from(before)?.into_iter().filter(|it| !inputs.is_document(it)) {
             if !before.has(&path)? {
-                receipt.made.insert(path);
-            } else if !path.is_lockfile() && !receipt.made.contains(&path) {
-                receipt.edited.get_or_insert(path);
+                self.made.insert(path);
+            } else if inputs.is_code(&path) && !path.is_lockfile() && !self.made.contains(&path) {
+                self.edited.get_or_insert(path);
             }
         }
-        let same_content: Vec<&Self> = (recent.iter().map(|(_, old)| old))
-            .filter(|old| matches!(old.fit(repo, binding, &before), Fit::Holds))
-            .collect();
-        for (target, trial) in run.trials {
-            // The output of a pass is kept too: the gate holds it against a wish's budget.
-            let mut trial = trial.clone();
-            // A plain run does not undo what `--red` found out.
-            let known = |old: &&Self| old.trial(binding.policy, target)?.passed_before;
-            trial.passed_before =
-                trial.passed_before.or_else(|| same_content.iter().find_map(known));
-            let recipe = recipe(binding.policy, target);
-            receipt.results.push(Entry { target: target.clone(), recipe, trial });
-        }
-        Ok(receipt)
+        Ok(())
     }
 
     fn replaces(&self, old: &Self) -> bool {
-        let is_rerun = |was: &Entry| self.results.iter().any(|now| now.target == was.target);
         self.edited.is_none()
             && (&old.before, &old.after) == (&self.before, &self.after)
-            && old.results.iter().all(is_rerun)
+            && old.results.iter().all(|was| self.entry(&was.target).is_some())
+            && old.old.iter().all(|(version, was)| self.old_entry(&was.target, version).is_some())
     }
 }

@@ -1,18 +1,18 @@
 //! Earlier results, as the gate asks for them. Nothing is read until it does.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
+use accord_formats::RepoPath;
 use accord_formats::expectations::{Expectations, WishStatus};
 use accord_formats::spec::{CriterionStatus, Spec};
 use accord_formats::task::TaskFile;
 use accord_gate::parallel::lock;
-use accord_gate::{Document, Need, Owner, ReadError, Target, Trial, Trials, Untried};
+use accord_gate::{Document, Inputs, Need, Owner, Reach, ReadError, Trial, Trials, Untried};
 use accord_git::{Files, Oid, Repo};
 
-use super::content::Binding;
-use super::landings::{self, Head, Sources};
+use super::landings::{self, Head, Source, Sources};
 use super::receipt::{self, Fit, Receipt};
 use super::store;
 use crate::{Error, Result};
@@ -22,7 +22,7 @@ type Pair = (usize, Option<Oid>);
 
 pub(crate) struct Receipts<'a> {
     repo: &'a Repo,
-    binding: Binding<'a>,
+    inputs: Inputs<'a>,
     head: Head,
     /// The work tree is written as a tree when first needed, so that git's filters apply to it.
     content: OnceLock<Files<'a>>,
@@ -44,13 +44,13 @@ impl<'a> Receipts<'a> {
     /// `content` is `None` for the work tree.
     pub(crate) fn new(
         repo: &'a Repo,
-        binding: Binding<'a>,
+        inputs: Inputs<'a>,
         head: Head,
         content: Option<Files<'a>>,
     ) -> Self {
         Self {
             repo,
-            binding,
+            inputs,
             head,
             content: content.map(OnceLock::from).unwrap_or_default(),
             stored: OnceLock::new(),
@@ -68,52 +68,101 @@ impl<'a> Receipts<'a> {
         })
     }
 
-    /// The newest result for the content of `commit`, or of the head.
-    fn at(&self, commit: Option<Oid>, target: &Target) -> Result<Result<Trial, Untried>> {
+    /// Each receipt that `is_wanted` by its file, with its place in the list, the newest first.
+    fn stored(&self, is_wanted: fn(&Path) -> bool) -> impl Iterator<Item = (usize, &Receipt)> {
         let stored = self.stored.get_or_init(|| {
             receipt::files(self.repo).into_iter().map(|file| (file, OnceLock::new())).collect()
         });
-        let mut stale = None;
-        for (place, (file, receipt)) in stored.iter().enumerate() {
-            let Some(receipt) = receipt.get_or_init(|| store::read(file)) else { continue };
-            let Some(trial) = receipt.trial(self.binding.policy, target) else { continue };
-            let content = match commit {
-                Some(commit) => Files::of_commit(self.repo, commit)?,
-                None => self.content()?.clone(),
-            };
-            let mut fits = lock(&self.fits);
-            let compare = || receipt.fit(self.repo, self.binding, &content);
-            match &*fits.entry((place, commit)).or_insert_with(compare) {
-                Fit::Holds => return Ok(Ok(trial.clone())),
-                Fit::Differs(path) => stale = stale.or_else(|| Some(path.clone())),
+        let wanted = stored.iter().enumerate().filter(move |(_, (file, _))| is_wanted(file));
+        wanted.filter_map(|(place, (file, it))| {
+            Some((place, it.get_or_init(|| store::read(file)).as_ref()?))
+        })
+    }
+
+    fn sources(&self) -> Result<&Sources> {
+        get_or_try(&self.sources, || {
+            landings::sources(self.repo, &self.inputs, &self.head, self.content()?)
+        })
+    }
+
+    /// How a receipt fits the content of `commit`, or of the head.
+    fn fit(&self, (place, receipt): (usize, &Receipt), commit: Option<Oid>) -> Result<Fit> {
+        if let Some(known) = lock(&self.fits).get(&(place, commit)) {
+            return Ok(known.clone());
+        }
+        let fit = match commit {
+            Some(commit) => {
+                receipt.fit(self.repo, &self.inputs, &Files::of_commit(self.repo, commit)?)
+            }
+            None => receipt.fit(self.repo, &self.inputs, self.content()?),
+        };
+        lock(&self.fits).insert((place, commit), fit.clone());
+        Ok(fit)
+    }
+
+    /// The newest result among `receipts` for the content of `source`, or of the head.
+    fn at<'s>(
+        &self,
+        receipts: impl Iterator<Item = (usize, &'s Receipt)>,
+        source: Option<&Source>,
+        need: &Need,
+    ) -> Result<Result<Trial, Untried>> {
+        let mut stale: Option<RepoPath> = None;
+        for (place, receipt) in receipts {
+            let Some(trial) = receipt.trial(self.inputs.policy, need) else { continue };
+            match self.fit((place, receipt), source.map(|source| source.commit))? {
+                Fit::Holds(mut others) => {
+                    others.extend(source.into_iter().flat_map(|it| it.edited_since.clone()));
+                    match self.inputs.first_for(&need.target, &others)? {
+                        Some(named) => stale = stale.or_else(|| Some(named.clone())),
+                        None => return Ok(Ok(trial.clone())),
+                    }
+                }
+                Fit::Differs(path) => stale = stale.or(Some(path)),
                 Fit::Gone => {}
             }
         }
         Ok(Err(stale.map_or(Untried::Never, Untried::Stale)))
     }
 
-    fn find(&self, target: &Target, owner: Option<&Owner>) -> Result<Result<Trial, Untried>> {
+    fn find(&self, need: &Need) -> Result<Result<Trial, Untried>> {
         let _turn = lock(&self.turn);
-        let at_head = match self.at(None, target)? {
+        let at_head = match self.at(self.stored(|_| true), None, need)? {
             Err(Untried::Stale(path)) => path,
             settled => return Ok(settled),
         };
-        let sources = get_or_try(&self.sources, || {
-            landings::sources(self.repo, self.binding, &self.head, self.content()?)
-        })?;
-        let mut differing = None;
+        let has_it =
+            |(_, receipt): &(usize, &Receipt)| receipt.trial(self.inputs.policy, need).is_some();
+        let own = Vec::from_iter(self.stored(|_| true).filter(has_it));
+        let (sources, mut differing) = (self.sources()?, None);
         for source in &sources.all {
+            let found = self.at(own.iter().copied(), Some(source), need)?;
             // Work that landed later may cite the same check, and has to run it for itself.
-            if !source.is_last && !owner.map_or(Ok(false), |it| self.claims(source.commit, it))? {
-                continue;
-            }
-            match self.at(Some(source.commit), target)? {
-                Ok(trial) => return Ok(Ok(trial)),
-                Err(Untried::Stale(path)) => differing = differing.or(Some(path)),
-                Err(Untried::Never) => {}
+            let counts =
+                || Ok::<_, Error>(source.is_last || self.claims(source.commit, &need.owner)?);
+            match found {
+                Ok(trial) if counts()? => return Ok(Ok(trial)),
+                Err(Untried::Stale(path)) if differing.is_none() && counts()? => {
+                    differing = Some(path)
+                }
+                _ => {}
             }
         }
         Ok(Err(Untried::Stale(sources.smuggled.clone().or(differing).unwrap_or(at_head))))
+    }
+
+    /// Whether landed evidence has failed on the head, or on work that it merges.
+    fn has_broken_what_landed(&self) -> Result<bool> {
+        let _turn = lock(&self.turn);
+        for receipt in self.stored(receipt::breaks_landed) {
+            let merged = self.sources()?.all.iter().filter(|source| source.is_last);
+            for commit in [None].into_iter().chain(merged.map(|source| Some(source.commit))) {
+                if let Fit::Holds(_) = self.fit(receipt, commit)? {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
     }
 
     /// Whether `owner` was already said to be done at `commit`.
@@ -125,7 +174,7 @@ impl<'a> Receipts<'a> {
                 .is_some_and(|status| status == CriterionStatus::Implemented),
             Owner::Wish { task, id } => {
                 let Ok(task) = task.parse() else { return Ok(false) };
-                let Some(task) = self.binding.layout.find_task(&files, &task)? else {
+                let Some(task) = self.inputs.layout.find_task(&files, &task)? else {
                     return Ok(false);
                 };
                 Document::<Expectations>::read(&files, &task.file(TaskFile::Expectations))?
@@ -137,11 +186,12 @@ impl<'a> Receipts<'a> {
 }
 
 impl Trials for Receipts<'_> {
-    fn trial(&self, target: &Target) -> Result<Result<Trial, Untried>, ReadError> {
-        self.find(target, None).map_err(|error| ReadError(error.message))
+    fn trial(&self, need: &Need) -> Result<Result<Trial, Untried>, ReadError> {
+        self.find(need).map_err(|error| ReadError(error.message))
     }
 
-    fn trial_for(&self, need: &Need) -> Result<Result<Trial, Untried>, ReadError> {
-        self.find(&need.target, Some(&need.owner)).map_err(|error| ReadError(error.message))
+    fn reach(&self) -> Result<Reach, ReadError> {
+        let is_broken = self.has_broken_what_landed().map_err(|error| ReadError(error.message))?;
+        Ok(if is_broken { Reach::Failing } else { Reach::Touched })
     }
 }

@@ -1,24 +1,16 @@
 //! The red run: a test that is to show a change must fail against the code from before it.
 
-mod compile;
-mod manifest;
-mod overlay;
-
 use std::collections::{BTreeMap, BTreeSet};
 
 use accord_formats::RepoPath;
-use accord_formats::config::Config;
 use accord_formats::spec::Spec;
-use accord_gate::{Document, Outcome, Owner, Place, Report, Target};
+use accord_gate::{Claim, Document, Outcome, Owner, Place, Report, Target};
 use accord_git::{Files, Oid, Repo};
 use accord_prove::Trials;
 
+use super::overlay::{self, Overlay};
 use super::scratch::Bench;
 use crate::{Error, Result};
-use overlay::Overlay;
-
-/// Without this, one file that cannot be imported ends pytest's whole run.
-const KEEP_GOING: &str = r#"PYTEST_ADDOPTS="$PYTEST_ADDOPTS --continue-on-collection-errors""#;
 
 /// Fills `passed_before` for each test of a new criterion that passed in `trials`.
 pub(super) fn run(
@@ -26,20 +18,21 @@ pub(super) fn run(
     head: &Files<'_>,
     report: &Report,
     trials: &mut Trials,
+    is_report_given: bool,
     progress: &dyn Fn(&str),
 ) -> Result<()> {
-    let mut policy = report.policy.clone();
-    // Today's lock file never fits the older manifests exactly.
-    policy.proof.cargo_args.retain(|arg| arg != "--locked" && arg != "--frozen");
+    let policy = overlay::unlocked(&report.policy);
     let mut by_base: BTreeMap<Oid, BTreeSet<Target>> = BTreeMap::new();
-    for need in &report.needs {
+    for need in report.needs.iter().filter(|need| need.claim != Claim::Landed) {
         if let (Target::Test { path, .. }, Owner::Criterion { spec, is_new: true, .. }) =
             (&need.target, &need.owner)
         {
             let base = base_of(repo, head, spec)?;
             let passes = trials.get(&need.target).is_some_and(|now| now.outcome == Outcome::Passed);
             // A report from elsewhere says nothing of the base, and having no runner is not red.
-            if passes && (is_rust(path) || policy.proof.command.is_some()) {
+            if passes
+                && (path.extension() == "rs" || policy.proof.command.is_some() || !is_report_given)
+            {
                 by_base.entry(base).or_default().insert(need.target.clone());
             }
         }
@@ -47,9 +40,9 @@ pub(super) fn run(
     for (base, targets) in by_base {
         let bench = Bench::at(repo, base, progress)?;
         let targets = Vec::from_iter(targets);
-        let cited: Vec<&RepoPath> = targets.iter().filter_map(file_of).collect();
+        let cited: Vec<&RepoPath> = targets.iter().filter_map(Target::file).collect();
         let overlay = Overlay::new(repo, &Files::of_commit(repo, base)?, head, &cited)?;
-        let before = run_before(&bench, overlay, &policy, &targets)?;
+        let before = overlay.run(&bench, &policy, &targets)?.trials;
         for (target, then) in before {
             if let Some(now) = trials.get_mut(&target) {
                 let passed = then.outcome == Outcome::Passed;
@@ -58,36 +51,6 @@ pub(super) fn run(
         }
     }
     Ok(())
-}
-
-/// A test that got no result may have been taken down by another, so it gets a second try.
-fn run_before(
-    bench: &Bench<'_>,
-    mut overlay: Overlay,
-    policy: &Config,
-    targets: &[Target],
-) -> Result<Trials> {
-    let run = |targets: &[Target]| bench.run(policy, None, &[KEEP_GOING], targets);
-    overlay.lay(&bench.checkout)?;
-    let mut trials = run(targets)?;
-    let (rust, others): (Vec<Target>, Vec<Target>) = (trials.iter())
-        .filter(|(_, trial)| trial.outcome != Outcome::Passed)
-        .filter(|(target, trial)| {
-            trial.outcome != Outcome::Failed || file_of(target).is_some_and(is_go)
-        })
-        .map(|(target, _)| target.clone())
-        .partition(|target| file_of(target).is_some_and(is_rust));
-    if compile::drop_faulty_tests(bench, &mut overlay, policy, &rust)? {
-        trials.extend(run(&rust)?);
-    }
-    for in_one_file in others.chunk_by(|a, b| file_of(a) == file_of(b)) {
-        if let Some(file) = in_one_file.first().and_then(file_of)
-            && overlay.lay_alone(&bench.checkout, file)?
-        {
-            trials.extend(run(in_one_file)?);
-        }
-    }
-    Ok(trials)
 }
 
 fn base_of(repo: &Repo, head: &Files<'_>, path: &RepoPath) -> Result<Oid> {
@@ -110,20 +73,4 @@ fn base_of(repo: &Repo, head: &Files<'_>, path: &RepoPath) -> Result<Oid> {
         };
         cannot(format!("the base_sha of {path}, `{hex}`, is not a commit here"), &help)
     })
-}
-
-fn file_of(target: &Target) -> Option<&RepoPath> {
-    match target {
-        Target::Test { path, .. } => Some(path),
-        Target::Check(_) => None,
-    }
-}
-
-fn is_rust(path: &RepoPath) -> bool {
-    path.extension() == "rs"
-}
-
-/// Some of Go's reporters give a package that does not build as failures of its tests.
-fn is_go(path: &RepoPath) -> bool {
-    path.extension() == "go"
 }

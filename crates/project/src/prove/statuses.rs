@@ -1,8 +1,10 @@
 //! Status cells that follow the results.
 
+use std::collections::HashMap;
+
 use accord_formats::spec::{Criterion, CriterionStatus, Spec, edit};
 use accord_formats::{CriterionId, Slug};
-use accord_gate::{Coverage, Document, Outcome, Report, SpecReport};
+use accord_gate::{Coverage, Document, Outcome, Owner, Report, Target};
 use accord_prove::Trials;
 use serde::Serialize;
 
@@ -16,17 +18,11 @@ pub struct StatusChange {
     pub to: CriterionStatus,
 }
 
-/// The status that the results give a row, if it is another.
-fn earned(
-    report: &Report,
-    spec: &SpecReport,
-    row: &Coverage,
-    trials: &Trials,
-) -> Option<CriterionStatus> {
-    let passes: Vec<bool> =
-        (report.needs.iter().filter(|need| need.owner.is_criterion(&spec.path, row.id)))
-            .map(|need| trials.get(&need.target).map(|trial| trial.outcome == Outcome::Passed))
-            .collect::<Option<_>>()?;
+/// The status that the results give a row, if it is another. `cited` is what it can run.
+fn earned(row: &Coverage, cited: &[&Target], trials: &Trials) -> Option<CriterionStatus> {
+    let passes: Vec<bool> = (cited.iter())
+        .map(|target| trials.get(*target).map(|trial| trial.outcome == Outcome::Passed))
+        .collect::<Option<_>>()?;
     let is_sound = row.flaw.is_none() && !passes.contains(&false);
     match (row.status?, is_sound, passes.contains(&true)) {
         (CriterionStatus::Waived | CriterionStatus::Deferred, ..) => None,
@@ -44,18 +40,35 @@ pub(super) fn update(
     trials: &Trials,
 ) -> Result<Vec<StatusChange>> {
     let editor = project.editor()?;
-    let mut changes = Vec::new();
+    let (mut changes, mut rows) = (Vec::new(), HashMap::<&Slug, Vec<&Coverage>>::new());
+    // What has landed keeps its record; the gate refuses a change that breaks it.
+    for row in
+        report.acceptance_coverage.iter().filter(|it| !it.landed && it.superseded_by.is_none())
+    {
+        rows.entry(&row.spec).or_default().push(row);
+    }
+    let mut cited = HashMap::<_, Vec<&Target>>::new();
+    for need in &report.needs {
+        if let Owner::Criterion { spec, id, .. } = &need.owner {
+            cited.entry((spec, *id)).or_default().push(&need.target);
+        }
+    }
     for spec in &report.specs {
+        let Some(rows) = rows.get(&spec.spec) else { continue };
         let old = Document::<Spec>::read(&editor.disk, &spec.path)?;
         let Some(old) = old.filter(|old| !old.is_malformed()) else { continue };
         let mut edits: Vec<(&Criterion, CriterionStatus)> = Vec::new();
-        for judged in report.acceptance_coverage.iter().filter(|row| row.spec == spec.spec) {
+        for judged in rows {
             // The results say nothing of a row that was edited while the tests ran.
             let row = old.parsed.criterion(judged.id).filter(|row| {
                 (row.status, &row.evidence, &row.requirement)
                     == (judged.status, &judged.evidence, &judged.requirement)
             });
-            edits.extend(row.zip(earned(report, spec, judged, trials)));
+            let cited = cited.get(&(&spec.path, judged.id)).map_or(&[][..], Vec::as_slice);
+            edits.extend(row.zip(earned(judged, cited, trials)));
+        }
+        if edits.is_empty() {
+            continue;
         }
         let splices = edits.iter().filter_map(|(row, to)| edit::set_status(&old.text, row, *to));
         editor.save(&old, old.text.spliced(splices.collect()), |new| {

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use accord_formats::{Text, record};
-use accord_git::write_atomically;
+use accord_git::write_cache;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -17,8 +17,9 @@ pub(super) fn read<T: DeserializeOwned>(file: &Path) -> Option<T> {
     record::parse(&Text::from(fs::read_to_string(file).ok()?)).ok()
 }
 
+/// It does not wait for the disk: a record that is lost only costs another run.
 pub(super) fn write(file: &Path, content: &impl Serialize) -> Result<()> {
-    Ok(write_atomically(file, record::write(content).as_bytes())?)
+    Ok(write_cache(file, record::write(content).as_bytes())?)
 }
 
 /// The records of `folder`, the last name first.

@@ -2,20 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use accord_formats::expectations::budget::plain_output;
 use accord_formats::expectations::{Expectations, HistoryEntry, Wish, WishStatus, edit};
 use accord_formats::{WishId, one_line, shortened, wording};
-use accord_gate::{
-    Case, Document, Proof, ReadError, Selection, Showing, Sign, Target, TaskReport, Trial, Trials,
-    Untried,
-};
+use accord_gate::{Case, Document, Proof, Reach, Selection, Showing, Sign, TaskReport};
 use serde::Serialize;
 
+use super::evidence::{JustRun, Results};
 use crate::project::Editor;
 use crate::{Project, Result, gate};
 
 const STAGE: &str = "accord prove";
-/// How much of a command, and of the end of its output, a history line keeps.
+/// How much of a command a history line keeps.
 const KEPT_CHARS: usize = 300;
 
 /// A wish that the results say something of.
@@ -30,23 +27,18 @@ pub struct ProvenWish {
     pub recorded: bool,
 }
 
-struct Results<'a>(&'a accord_prove::Trials);
-
-impl Trials for Results<'_> {
-    fn trial(&self, target: &Target) -> Result<Result<Trial, Untried>, ReadError> {
-        Ok(self.0.get(target).cloned().ok_or(Untried::Never))
-    }
-}
-
 /// Comes after the Status cells, which decide whether a linked criterion is covered.
 pub(super) fn record(
     project: &Project,
     selection: Selection,
-    trials: &accord_prove::Trials,
+    results: &Results,
 ) -> Result<Vec<ProvenWish>> {
     let hearing = gate::hearing(project, &gate::Range::default(), selection)?;
     let report = hearing.with_case(&project.repo, |case, _| {
-        Ok(accord_gate::judge(&Case { proof: Proof::Fresh(&Results(trials)), ..*case })?)
+        Ok(accord_gate::judge(&Case {
+            proof: Proof::Fresh(&JustRun(results, Reach::Touched)),
+            ..*case
+        })?)
     })?;
     let (editor, folders) = (project.editor()?, private_folders(project.top()?));
     let mut proven = Vec::new();
@@ -89,7 +81,8 @@ fn record_task(
             id: id.clone(),
             before: wish.status,
             status: *status,
-            summary: summaries.join("; "),
+            summary: Vec::from_iter(signs.iter().map(|it| public(&it.in_full(), folders)))
+                .join("; "),
             recorded,
         });
     }
@@ -99,7 +92,7 @@ fn record_task(
     Ok(proven)
 }
 
-/// Whether the last run's line says the same. Output is not compared: its timings always differ.
+/// Whether the last run's line says the same.
 fn is_on_record(wish: &Wish, status: WishStatus, summaries: &[String]) -> bool {
     let mut unchanged = wish.history.iter().rev().take_while(|line| line.to == Some(status));
     let last_run = unchanged.find(|line| line.text.split('·').any(|part| part.trim() == STAGE));
@@ -109,21 +102,15 @@ fn is_on_record(wish: &Wish, status: WishStatus, summaries: &[String]) -> bool {
         })
 }
 
+/// The file is committed, so it gets nothing of the output, which may hold a secret.
 fn describe(sign: &Sign, folders: &[(String, &str)]) -> String {
     let summary = public(&sign.summary, folders);
-    let Some(trial) = &sign.trial else { return summary };
-    let (command, output) = (public(&trial.command, folders), public(&trial.output, folders));
-    let end = output.char_indices().rev().nth(KEPT_CHARS - 1).map_or(0, |(at, _)| at);
-    let details = [
-        (!command.is_empty()).then(|| format!("command: {}", shortened(&command, KEPT_CHARS))),
-        trial.exit_code.map(|code| format!("exit {code}")),
-        Some(match (output.as_str(), end) {
-            ("", _) => "no output".to_owned(),
-            (_, 0) => format!("output: {output}"),
-            _ => format!("output: …{}", &output[end..]),
-        }),
-    ];
-    format!("{summary} ({})", details.into_iter().flatten().collect::<Vec<_>>().join(", "))
+    let Some(trial) = sign.trial.as_ref().filter(|it| !it.command.is_empty()) else {
+        return summary;
+    };
+    let command = shortened(&public(&trial.command, folders), KEPT_CHARS);
+    let exit = trial.exit_code.map(|code| format!(", exit {code}")).unwrap_or_default();
+    format!("{summary} (command: {command}{exit})")
 }
 
 /// The folders that no committed line should name, longest first, each with its stand-in.
@@ -141,5 +128,5 @@ fn private_folders(top: &Path) -> Vec<(String, &'static str)> {
 
 fn public(text: &str, folders: &[(String, &str)]) -> String {
     let replace = |text: String, (folder, mark): &(String, &str)| text.replace(folder, mark);
-    one_line(&folders.iter().fold(plain_output(text), replace))
+    one_line(&folders.iter().fold(text.to_owned(), replace))
 }

@@ -7,7 +7,7 @@ use accord_formats::expectations::{Expectations, WishStatus};
 use accord_formats::spec::{CriterionStatus, Evidence, Spec, edit};
 use accord_formats::task::TaskFile;
 use accord_formats::{RepoPath, Span, Splice, Text};
-use accord_gate::{Document, Selection, Snapshot};
+use accord_gate::{Document, Selection, Snapshot, Successors};
 use accord_git::Files;
 pub use matching::Likeness;
 use serde::Serialize;
@@ -62,6 +62,7 @@ struct List<'a> {
 struct Relinker<'r> {
     editor: Editor,
     trail: Trail<'r>,
+    successors: Successors,
     dry_run: bool,
     result: Relinked,
 }
@@ -73,7 +74,7 @@ pub fn relink(project: &Project, names: &[String], dry_run: bool) -> Result<Reli
     let named =
         names.iter().map(|name| spec::find(layout, disk, name)).collect::<Result<Vec<_>>>()?;
     let mut specs = disk.spec_index(layout)?;
-    let mut tasks = layout.tasks(disk)?;
+    let (mut tasks, successors) = (layout.tasks(disk)?, Successors::among(&specs, disk));
     if !named.is_empty() {
         specs.retain(|spec| named.contains(&spec.path));
         tasks.retain(|task| specs.iter().flat_map(|spec| &spec.task).any(|id| task.is(id)));
@@ -85,7 +86,7 @@ pub fn relink(project: &Project, names: &[String], dry_run: bool) -> Result<Reli
     let earlier = commits.into_iter().map(|commit| Files::of_commit(repo, commit));
     let trail = Trail::new(hearing.head, earlier.collect::<Result<_, _>>()?);
 
-    let mut relinker = Relinker { editor, trail, dry_run, result: Relinked::default() };
+    let mut relinker = Relinker { editor, trail, successors, dry_run, result: Relinked::default() };
     for spec in specs {
         relinker.spec(&spec.path)?;
     }
@@ -100,6 +101,11 @@ impl Relinker<'_> {
         let Some(old) = Document::<Spec>::read(&self.editor.disk, path)? else { return Ok(()) };
         let (mut splices, mut intended) = (Vec::new(), Vec::new());
         for row in &old.parsed.criteria {
+            // Its test is free to go.
+            if self.successors.of(path, row.id).is_some() {
+                intended.push(row.evidence.clone());
+                continue;
+            }
             let list = List {
                 id: row.id.to_string(),
                 span: &row.evidence_span,

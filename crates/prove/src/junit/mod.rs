@@ -100,6 +100,7 @@ impl Judge<'_> {
                 exit_code: run.exit_code,
                 output: format!("{}\n{output}", tail(&why)).trim().to_owned(),
                 passed_before: None,
+                rerun: None,
                 millis: run.millis,
             }
         };

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use accord_formats::expectations::budget::plain_output;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
@@ -282,8 +283,10 @@ impl Walk<'_> {
         let is_todo = self.is_from_node && [status, case.status].contains(&Status::Skipped);
         if status > case.status || case.detail.is_empty() {
             let (message, body) = (&cause.detail, cause.text.trim());
-            case.detail =
+            let whole =
                 if body.starts_with(message) { body.into() } else { format!("{message}\n{body}") };
+            // pytest spells out the escape that starts a colour.
+            case.detail = plain_output(&whole.replace("#x1B[", "\u{1b}["));
         }
         case.status = if is_todo { Status::Skipped } else { status.max(case.status) };
     }

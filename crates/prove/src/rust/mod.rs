@@ -124,6 +124,7 @@ fn trial_of(ran: &Ran, outcome: Outcome, command: &str, output: &str) -> Trial {
         exit_code: ran.exit_code(),
         output: tail(output),
         passed_before: None,
+        rerun: None,
         millis: ran.millis(),
     }
 }

@@ -140,7 +140,7 @@ fn lacks_proof(Judgement { report, .. }: &Judgement) -> bool {
 fn prove_again(project: &Project, state: &State) -> Result<()> {
     let name = state.start.goal.spec().map(|slug| slug.as_str());
     let request = prove::Request { name, all: false, red: false, junit: None, progress: &|_| {} };
-    prove::prove(&project.at(&state.start.worktree)?, &request).map(drop)
+    prove::prove_those(&project.at(&state.start.worktree)?, &request, &|_, _| true).map(drop)
 }
 
 fn is_as_approved(state: &State) -> bool {

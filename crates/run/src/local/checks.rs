@@ -88,7 +88,7 @@ fn of_spec(turn: &Turn<'_>) -> Result<Checks> {
         results: proved.trials.iter().map(result).collect(),
         coverage: own.iter().map(|row| serde_json::json!(row)).collect(),
         is_incomplete: own.is_empty()
-            || own.iter().any(|row| !row.covered && !later.contains(&row.id)),
+            || own.iter().any(|row| row.is_open() && !later.contains(&row.id)),
         focus: focus.clone(),
         refusals,
         unproven: citations::unproven(turn, &own, &proved.report.needs)?,
@@ -130,7 +130,7 @@ impl Turn<'_> {
                 let mut folders = std::path::Path::new(path.as_str()).ancestors().skip(1);
                 folders.any(|folder| self.tree.0.join(folder).join("Cargo.toml").exists())
             }
-            Target::Test { .. } => policy.proof.command.is_some(),
+            Target::Test { .. } => prove::has_command(&self.work, policy, target).unwrap_or(false),
         }
     }
 }

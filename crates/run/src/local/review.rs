@@ -2,6 +2,8 @@
 
 use accord_formats::delivery::Role;
 use accord_formats::{RepoPath, shortened};
+use accord_gate::{Code, Selection};
+use accord_project::gate::{self, Range};
 use serde_json::json;
 
 use super::{Performed, Turn, tests};
@@ -25,7 +27,8 @@ pub(super) fn review(turn: &Turn<'_>) -> Performed {
             reason,
         }))
     };
-    let values = |focus| json!({ "diff": diff, "touched_tests": touched, "focus": focus });
+    let replaced = replaced_tests(turn)?;
+    let values = |focus| json!({ "diff": diff, "touched_tests": touched, "replaced_tests": replaced, "focus": focus });
     let (mut outcome, mut usage) = turn.ask(values(json!(null)), judged)?;
     for ExtraReviewer { name, brief, pick } in routing::extra_reviewers(&turn.routing()?) {
         let Outcome::Reviewed(so_far) = &outcome else { break };
@@ -42,6 +45,17 @@ pub(super) fn review(turn: &Turn<'_>) -> Performed {
         };
     }
     Ok((outcome, usage))
+}
+
+/// A sentence for each edit to a landed test that only a reviewer can judge.
+fn replaced_tests(turn: &Turn<'_>) -> accord_project::Result<Vec<String>> {
+    if turn.state.start.goal.spec().is_none() {
+        return Ok(Vec::new());
+    }
+    let range = Range { base: Some(&turn.state.start.base), head: None };
+    let findings = gate::judge(&turn.work, &range, Selection::InScope)?.report.findings;
+    let shown = findings.into_iter().filter(|finding| finding.code == Code::TestReplaced);
+    Ok(shown.map(|finding| finding.message).collect())
 }
 
 /// The work, without accord's own documents: a reviewer sees the spec, and not the PRD.

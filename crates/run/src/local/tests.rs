@@ -24,7 +24,7 @@ pub(super) fn see_them_fail(turn: &Turn<'_>) -> Result<Outcome> {
     };
     let (mut tests, mut problems) =
         (BTreeMap::new(), citations::dropped_checks(turn, &[Step::Plan])?);
-    for Need { target, owner } in &proved.report.needs {
+    for Need { target, owner, .. } in &proved.report.needs {
         let (Target::Test { path, .. }, &Owner::Criterion { id, is_new, .. }) = (target, owner)
         else {
             continue;

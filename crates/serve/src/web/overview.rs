@@ -91,7 +91,7 @@ fn spec_wait(spec: &SpecReport, needs_approval: bool) -> Option<Value> {
     let reason = match spec.state {
         SpecState::PendingReview => "the spec is up for review",
         SpecState::Escalated => "the spec was returned once too often, so a person takes it over",
-        SpecState::Draft if needs_approval && !spec.malformed => {
+        SpecState::Draft if needs_approval && !spec.malformed && !spec.landed => {
             "the spec is a draft, and its work cannot merge unapproved"
         }
         _ => return None,

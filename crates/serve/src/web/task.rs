@@ -66,6 +66,7 @@ pub(super) fn create(visit: &Visit<'_>, form: NewTask) -> Answer {
     }
     let wishes: Vec<String> = form.wishes.into_iter().filter(is_said).collect();
     let feature = Feature {
+        supersedes: Vec::new(),
         title: form.title,
         task: form.task.as_deref().map(parse_id).transpose()?,
         level: if wishes.is_empty() { Level::L1 } else { Level::L2 },

@@ -1,12 +1,12 @@
 //! Finding out how a project runs its tests.
 
 use accord_formats::RepoPath;
-use accord_gate::Snapshot;
+use accord_gate::{OwnTests, PYTHON_MANIFESTS, Snapshot, hints};
+use accord_git::Disk;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::project::Editor;
-use crate::{Result, Warning, program};
+use crate::{Result, program};
 
 /// How far below the root a package is looked for, where the root has none.
 const MAX_DEPTH: usize = 2;
@@ -35,14 +35,32 @@ impl Runner {
             Self::Gotestsum => "gotestsum",
         }
     }
+
+    /// Whether it runs the tests of this file when it is started in `folder`.
+    fn runs(self, folder: &RepoPath, test: &RepoPath) -> bool {
+        test.is_within(folder)
+            && match test.extension() {
+                "rs" => self == Self::Cargo,
+                "py" => self == Self::Pytest,
+                "go" => self == Self::Gotestsum,
+                _ => matches!(self, Self::Vitest | Self::Jest | Self::Node),
+            }
+    }
 }
 
-pub(super) struct Found {
-    pub(super) runners: Vec<Runner>,
+pub(crate) struct Found {
+    pub(crate) runners: Vec<Runner>,
     /// For `proof.command`; cargo needs none.
-    pub(super) command: Option<String>,
-    /// Tests that cannot be run as things are.
-    pub(super) warnings: Vec<Warning>,
+    pub(crate) command: Option<String>,
+    /// The folders in which `command` starts each runner.
+    folders: Vec<(RepoPath, Runner)>,
+}
+
+impl Found {
+    /// Whether `command` runs the tests of this file.
+    pub(crate) fn covers(&self, test: &RepoPath) -> bool {
+        self.folders.iter().any(|(folder, runner)| runner.runs(folder, test))
+    }
 }
 
 /// A command that writes to `{junit}`, and what follows it to run only the cited files.
@@ -53,15 +71,17 @@ struct Recipe {
 }
 
 struct Survey<'a> {
-    editor: &'a Editor,
+    disk: &'a Disk,
     files: Vec<RepoPath>,
-    warnings: Vec<Warning>,
+    cited: &'a [&'a RepoPath],
 }
 
-pub(super) fn find(editor: &Editor, has_cargo: bool) -> Result<Found> {
-    let mut files = editor.disk.list(&RepoPath::default())?;
+/// `cited` are files that are known to hold tests. With some, only their runners are wanted.
+pub(crate) fn find(disk: &Disk, cited: &[&RepoPath]) -> Result<Found> {
+    let mut files = disk.list(&RepoPath::default())?;
     files.retain(|path| !path.parts().any(|part| NOT_PACKAGES.contains(&part)));
-    let mut survey = Survey { editor, files, warnings: Vec::new() };
+    files.sort();
+    let survey = Survey { disk, files, cited };
     let mut folders: Vec<RepoPath> = survey.files.iter().map(RepoPath::parent).collect();
     // The name goes into a shell line as it is.
     let is_plain = |c: char| c.is_alphanumeric() || "/_-.".contains(c);
@@ -81,10 +101,13 @@ pub(super) fn find(editor: &Editor, has_cargo: bool) -> Result<Found> {
                 folder.is_within(outer) && recipe.runner != Runner::Gotestsum
             });
             if !is_covered {
-                recipes.extend(language(&mut survey, folder).map(|recipe| (folder, recipe)));
+                recipes.extend(language(&survey, folder).map(|recipe| (folder, recipe)));
             }
         }
     }
+    recipes.retain(|(folder, recipe)| {
+        cited.is_empty() || cited.iter().any(|test| recipe.runner.runs(folder, test))
+    });
     let command = match &recipes[..] {
         [] => None,
         [(folder, recipe)] if folder.is_root() => Some([&recipe.line, recipe.selection].concat()),
@@ -96,29 +119,35 @@ pub(super) fn find(editor: &Editor, has_cargo: bool) -> Result<Found> {
             Some(several.iter().enumerate().map(step).collect::<Vec<_>>().join("\n"))
         }
     };
-    let has_cargo = has_cargo || survey.files.iter().any(|path| path.file_name() == "Cargo.toml");
+    let has_cargo = survey.files.iter().any(|path| path.file_name() == "Cargo.toml");
     let mut runners = Vec::from_iter(has_cargo.then_some(Runner::Cargo));
     for (_, recipe) in &recipes {
         if !runners.contains(&recipe.runner) {
             runners.push(recipe.runner);
         }
     }
-    Ok(Found { runners, command, warnings: survey.warnings })
+    let folders = recipes.iter().map(|(folder, it)| ((*folder).clone(), it.runner)).collect();
+    Ok(Found { runners, command, folders })
 }
 
 impl Survey<'_> {
     fn has(&self, folder: &RepoPath, name: &str) -> bool {
-        self.files.contains(&folder.join(name))
+        self.files.binary_search(&folder.join(name)).is_ok()
     }
 
-    fn python(&mut self, folder: &RepoPath) -> Option<Recipe> {
-        let settings = ["pyproject.toml", "pytest.ini", "pytest.toml", "setup.cfg", "tox.ini"];
-        let others = ["requirements.txt", "requirements-dev.txt", "setup.py", "Pipfile"];
-        let is_package = settings.iter().chain(&others).any(|name| self.has(folder, name));
-        if !is_package && !folder.is_root() {
+    fn hints(&self, folder: &RepoPath, name: &str) -> String {
+        hints(self.disk, &folder.join(name))
+    }
+
+    fn python(&self, folder: &RepoPath) -> Option<Recipe> {
+        let is_package = PYTHON_MANIFESTS.iter().any(|name| self.has(folder, name));
+        // A project that shows no sign of pytest may have a way of its own.
+        let has_own =
+            || OwnTests::of(self.disk, &folder.join("a.py")).is_ok_and(|own| own.is_some());
+        if (!is_package && !folder.is_root()) || has_own() {
             return None;
         }
-        let texts = settings.iter().chain(&others).map(|name| self.editor.hints(folder, name));
+        let texts = PYTHON_MANIFESTS.iter().map(|name| self.hints(folder, name));
         let text = texts.collect::<Vec<_>>().join("\n");
         let is_test = |path: &RepoPath| {
             let stem = path.stem();
@@ -129,7 +158,10 @@ impl Survey<'_> {
                 && (is_near || is_package && !folder.is_root() && path.is_within(folder))
         };
         let has_settings = ["pytest.ini", "pytest.toml"].iter().any(|name| self.has(folder, name));
-        if !text.contains("pytest") && !has_settings && !self.files.iter().any(is_test) {
+        let is_cited = |test: &&RepoPath| Runner::Pytest.runs(folder, test);
+        let has_tests = self.files.iter().any(is_test)
+            || ((is_package || self.is_loose_python()) && self.cited.iter().any(is_cited));
+        if !text.contains("pytest") && !has_settings && !has_tests {
             return None;
         }
         let program = if self.has(folder, "uv.lock") {
@@ -147,10 +179,13 @@ impl Survey<'_> {
         Some(Recipe { runner: Runner::Pytest, line, selection: " {files}" })
     }
 
-    fn script(&mut self, folder: &RepoPath) -> Option<Recipe> {
-        let path = folder.join("package.json");
+    fn is_loose_python(&self) -> bool {
+        !self.files.iter().any(|path| PYTHON_MANIFESTS.contains(&path.file_name()))
+    }
+
+    fn script(&self, folder: &RepoPath) -> Option<Recipe> {
         let manifest: Value =
-            serde_json::from_str(&self.editor.hints(folder, "package.json")).unwrap_or_default();
+            serde_json::from_str(&self.hints(folder, "package.json")).unwrap_or_default();
         let script = manifest["scripts"]["test"].as_str().unwrap_or_default();
         let words: Vec<&str> = script.split_whitespace().collect();
         let depends_on = |name: &str| {
@@ -165,7 +200,7 @@ impl Survey<'_> {
                 path.as_str().contains("test") && ["js", "mjs", "cjs"].contains(&path.extension())
             });
             let mut tests = tests.take(20);
-            tests.any(|path| self.editor.hints(folder, path.as_str()).contains("node:test"))
+            tests.any(|path| self.hints(folder, path.as_str()).contains("node:test"))
         };
         let (runner, line, selection) = if uses("vitest") {
             let line = "CI=true NO_COLOR=1 npx --no-install vitest run --no-cache \
@@ -175,13 +210,7 @@ impl Survey<'_> {
             let line = "JEST_JUNIT_OUTPUT_FILE={junit} npx --no-install jest --ci \
                         --coverage=false --reporters=default --reporters=jest-junit";
             (Runner::Jest, line.to_owned(), " --runTestsByPath {files}")
-        } else if uses("jest") {
-            self.warnings.push(Warning::new(
-                format!("{path} has jest but not jest-junit, so accord cannot read its results"),
-                "run `npm install --save-dev jest-junit`, then set `proof.command`",
-            ));
-            return None;
-        } else if is_node || folder.is_root() && imports_node_test() {
+        } else if is_node || folder.is_root() && !uses("jest") && imports_node_test() {
             let line = format!(
                 "node{} --test --test-reporter=junit --test-reporter-destination={{junit}}",
                 loaders(&words)
@@ -193,23 +222,15 @@ impl Survey<'_> {
         Some(Recipe { runner, line, selection })
     }
 
-    fn go(&mut self, folder: &RepoPath) -> Option<Recipe> {
+    fn go(&self, folder: &RepoPath) -> Option<Recipe> {
         if !self.has(folder, "go.mod") {
             return None;
         }
-        let program = if self.editor.hints(folder, "go.mod").contains("gotest.tools/gotestsum") {
+        let program = if self.hints(folder, "go.mod").contains("gotest.tools/gotestsum") {
             "go run gotest.tools/gotestsum"
-        } else if program::exists(&self.editor.disk.0, "gotestsum") {
+        } else if program::exists(&self.disk.0, "gotestsum") {
             "gotestsum"
         } else {
-            let module = folder.join("go.mod");
-            self.warnings.push(Warning::new(
-                format!(
-                    "accord reads the results of {module} through gotestsum, which is not on PATH"
-                ),
-                "install it, then set `proof.command` to `gotestsum --junitfile {junit} -- \
-                 -count=1 ./...`",
-            ));
             return None;
         };
         let line = format!("{program} --junitfile {{junit}} -- -count=1 ./...");

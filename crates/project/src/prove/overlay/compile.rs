@@ -1,4 +1,4 @@
-//! Rust tests that do not compile against older code are taken out, so that the others can run.
+//! Rust tests that do not compile against other code are taken out, so that the others can run.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
@@ -11,8 +11,7 @@ use accord_prove::process;
 use cargo_metadata::Message;
 use cargo_metadata::diagnostic::{DiagnosticLevel, DiagnosticSpan};
 
-use super::overlay::Overlay;
-use super::{Bench, file_of};
+use super::{Bench, Overlay};
 use crate::Result;
 
 /// Builds and drops what the compiler points at, until it points at no test code. False if
@@ -25,10 +24,10 @@ pub(super) fn drop_faulty_tests(
 ) -> Result<bool> {
     let root = bench.checkout.root();
     let package_of = |file: &RepoPath| {
-        folders_up(file.parent()).find(|at| root.join(at.as_str()).join("Cargo.toml").is_file())
+        file.ancestors().find(|at| root.join(at.as_str()).join("Cargo.toml").is_file())
     };
     let packages: BTreeSet<RepoPath> =
-        targets.iter().filter_map(file_of).filter_map(package_of).collect();
+        targets.iter().filter_map(Target::file).filter_map(package_of).collect();
     let mut has_dropped = false;
     for package in &packages {
         loop {
@@ -69,7 +68,9 @@ fn faults(
         }
         for span in said.message.spans.iter().filter(|span| span.is_primary).map(call_site) {
             // Names are relative to the workspace's root, which is at or above the package.
-            let file = folders_up(package.clone())
+            let file = package
+                .join("Cargo.toml")
+                .ancestors()
                 .filter_map(|folder| folder.resolve(&span.file_name))
                 .filter(|file| root.join(file.as_str()).is_file())
                 .last();
@@ -86,8 +87,4 @@ fn call_site(mut span: &DiagnosticSpan) -> &DiagnosticSpan {
         span = &expansion.span;
     }
     span
-}
-
-fn folders_up(folder: RepoPath) -> impl Iterator<Item = RepoPath> {
-    std::iter::successors(Some(folder), |folder| (!folder.is_root()).then(|| folder.parent()))
 }

@@ -1,14 +1,22 @@
-//! Today's tests and test helpers, as files to lay over older code.
+//! The tests and test helpers of one commit, laid over the code of another and run there.
+
+mod compile;
+mod manifest;
 
 use std::collections::BTreeMap;
 
+use accord_formats::config::Config;
 use accord_formats::source::{self, MAX_SOURCE_BYTES, TestState, transplant};
 use accord_formats::{Globs, RepoPath};
-use accord_gate::{Content, Snapshot};
+use accord_gate::{Content, Outcome, Snapshot, Target};
 use accord_git::{Files, Repo, Scratch};
 
-use super::{is_rust, manifest};
+use super::commands::Ran;
+use super::scratch::Bench;
 use crate::Result;
+
+/// Without this, one file that cannot be imported ends pytest's whole run.
+const KEEP_GOING: &str = r#"PYTEST_ADDOPTS="$PYTEST_ADDOPTS --continue-on-collection-errors""#;
 
 const TEST_PATHS: &str = "tests test __tests__ __mocks__ __snapshots__ __fixtures__ testdata \
                           fixtures *.snap e2e testutil* test_util* test-util* test_helper* \
@@ -26,7 +34,15 @@ struct Laid {
 
 pub(super) struct Overlay(BTreeMap<RepoPath, Laid>);
 
+/// One commit's lock file never fits another's manifests exactly.
+pub(super) fn unlocked(policy: &Config) -> Config {
+    let mut policy = policy.clone();
+    policy.proof.cargo_args.retain(|arg| arg != "--locked" && arg != "--frozen");
+    policy
+}
+
 impl Overlay {
+    /// The tests of `head`, for the code of `base`.
     pub(super) fn new(
         repo: &Repo,
         base: &Files<'_>,
@@ -77,7 +93,43 @@ impl Overlay {
         Ok(Self(files))
     }
 
-    pub(super) fn lay(&self, checkout: &Scratch<'_>) -> Result<()> {
+    /// For older tests on newer code, which needs its own packages.
+    pub(super) fn without_lockfiles(mut self) -> Self {
+        self.0.retain(|path, _| !path.is_lockfile());
+        self
+    }
+
+    /// A test that got no result may have been taken down by another, so it gets a second try.
+    pub(super) fn run(
+        mut self,
+        bench: &Bench<'_>,
+        policy: &Config,
+        targets: &[Target],
+    ) -> Result<Ran> {
+        let run = |targets: &[Target]| bench.run(policy, None, &[KEEP_GOING], targets);
+        self.lay(&bench.checkout)?;
+        let Ran { mut trials, by_suite } = run(targets)?;
+        let (rust, others): (Vec<Target>, Vec<Target>) = (trials.iter())
+            .filter(|(_, trial)| trial.outcome != Outcome::Passed)
+            .filter(|(target, trial)| {
+                trial.outcome != Outcome::Failed || target.file().is_some_and(is_go)
+            })
+            .map(|(target, _)| target.clone())
+            .partition(|target| target.file().is_some_and(is_rust));
+        if compile::drop_faulty_tests(bench, &mut self, policy, &rust)? {
+            trials.extend(run(&rust)?.trials);
+        }
+        for in_one_file in others.chunk_by(|a, b| a.file() == b.file()) {
+            if let Some(file) = in_one_file.first().and_then(Target::file)
+                && self.lay_alone(&bench.checkout, file)?
+            {
+                trials.extend(run(in_one_file)?.trials);
+            }
+        }
+        Ok(Ran { trials, by_suite })
+    }
+
+    fn lay(&self, checkout: &Scratch<'_>) -> Result<()> {
         // Removals go first: a folder may stand where a removed file was.
         let (written, removed): (Vec<_>, Vec<_>) =
             self.0.iter().partition(|(_, file)| file.new.is_some());
@@ -88,7 +140,7 @@ impl Overlay {
     }
 
     /// Takes back every other file with tests in the language of `kept`. False if there is none.
-    pub(super) fn lay_alone(&self, checkout: &Scratch<'_>, kept: &RepoPath) -> Result<bool> {
+    fn lay_alone(&self, checkout: &Scratch<'_>, kept: &RepoPath) -> Result<bool> {
         let mut has_others = false;
         for (path, file) in self.0.iter().filter(|(path, _)| path.extension() == kept.extension()) {
             let defined = file.new.as_ref().and_then(|new| source::definitions(path, new));
@@ -102,7 +154,7 @@ impl Overlay {
     }
 
     /// Blanks out the Rust test code around these byte offsets. False if there is none.
-    pub(super) fn drop_faults(
+    fn drop_faults(
         &mut self,
         checkout: &Scratch<'_>,
         path: &RepoPath,
@@ -119,6 +171,15 @@ impl Overlay {
         checkout.put(path, Some(new), false)?;
         Ok(true)
     }
+}
+
+fn is_rust(path: &RepoPath) -> bool {
+    path.extension() == "rs"
+}
+
+/// Some of Go's reporters give a package that does not build as failures of its tests.
+fn is_go(path: &RepoPath) -> bool {
+    path.extension() == "go"
 }
 
 fn bytes(files: &Files<'_>, path: &RepoPath) -> Result<Option<Vec<u8>>> {

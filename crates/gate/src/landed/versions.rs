@@ -1,0 +1,131 @@
+//! What the protected branch has of a document.
+
+use accord_formats::contract::{Terms, WishTerms};
+use accord_formats::expectations::{Expectations, Wish, WishStatus};
+use accord_formats::spec::{Criterion, CriterionStatus, Evidence, Spec};
+use accord_formats::{RepoPath, wording};
+
+use crate::{Case, Change, Claim, Document, Format, ReadError, Role};
+
+pub(crate) enum Landed<T> {
+    /// The change leaves the document as it is.
+    Same,
+    /// Each version from before the change, the base's first. A new document has none.
+    Earlier(Vec<Document<T>>),
+}
+
+impl<T> Landed<T> {
+    pub(crate) fn versions<'a>(&'a self, now: &'a Document<T>) -> impl Iterator<Item = &'a T> {
+        let all = match self {
+            Self::Same => std::slice::from_ref(now),
+            Self::Earlier(all) => all,
+        };
+        all.iter().map(|version| &version.parsed)
+    }
+}
+
+impl Landed<Spec> {
+    /// Each version in which `row` was finished, and promised nothing that it no longer does.
+    pub(crate) fn finished<'a>(
+        &'a self,
+        now: &'a Document<Spec>,
+        row: &'a Criterion,
+    ) -> impl Iterator<Item = &'a Criterion> {
+        self.versions(now).filter_map(move |spec| {
+            let was = spec.criterion(row.id)?;
+            let is_kept = || {
+                let (old, new) = (Terms::of(spec, was), Terms::of(&now.parsed, row));
+                wording(&old.requirement) == wording(&new.requirement)
+                    && old.scenarios_not_in(&new).is_empty()
+                    && old.inherited_digest() == new.inherited_digest()
+            };
+            let is_finished = |row: &Criterion| row.status == Some(CriterionStatus::Implemented);
+            (is_finished(row) && is_finished(was) && (matches!(self, Self::Same) || is_kept()))
+                .then_some(was)
+        })
+    }
+
+    pub(crate) fn claim(&self, now: &Document<Spec>, row: &Criterion, item: &Evidence) -> Claim {
+        Claim::landed_if(self.finished(now, row).any(|was| was.evidence.contains(item)))
+    }
+
+    /// Whether the protected branch has the spec with these very criteria and statuses.
+    pub(crate) fn is_whole(&self, now: &Document<Spec>) -> bool {
+        let rows = |spec: &Spec| -> Vec<_> {
+            spec.criteria.iter().map(|row| (row.status, Terms::of(spec, row))).collect()
+        };
+        matches!(self, Self::Same) || self.versions(now).any(|was| rows(was) == rows(&now.parsed))
+    }
+}
+
+impl Landed<Expectations> {
+    /// Each version in which `wish` was met, and asked nothing that it no longer does.
+    pub(crate) fn met<'a>(
+        &'a self,
+        now: &'a Document<Expectations>,
+        wish: &'a Wish,
+    ) -> impl Iterator<Item = &'a Wish> {
+        self.versions(now).filter_map(move |file| file.wish(&wish.id)).filter(move |was| {
+            [was.status, wish.status] == [WishStatus::Met; 2]
+                && (matches!(self, Self::Same) || WishTerms::of(wish).keeps(&WishTerms::of(was)))
+        })
+    }
+
+    /// A result from before the wish had a budget says nothing of that.
+    pub(crate) fn claim(
+        &self,
+        now: &Document<Expectations>,
+        wish: &Wish,
+        item: &Evidence,
+    ) -> Claim {
+        let is_same = |was: &Wish| was.proof.contains(item) && was.budget == wish.budget;
+        Claim::landed_if(self.met(now, wish).any(is_same))
+    }
+}
+
+impl<'a> Case<'a> {
+    /// What the head has that the protected branch has not.
+    pub(crate) fn unlanded(&self) -> Option<&'a Change<'a>> {
+        self.change.or(self.since_trunk)
+    }
+
+    pub(crate) fn landed_spec(&self, now: &Document<Spec>) -> Result<Landed<Spec>, ReadError> {
+        self.landed(&now.path, |path, was: &Spec| {
+            let is_kept = |old: &Criterion| {
+                let row = now.parsed.criterion(old.id);
+                row.is_some_and(|row| wording(&row.requirement) == wording(&old.requirement))
+            };
+            path.stem() == now.path.stem()
+                || (!was.criteria.is_empty() && was.criteria.iter().all(is_kept))
+        })
+    }
+
+    pub(crate) fn landed_wishes(&self, path: &RepoPath) -> Result<Landed<Expectations>, ReadError> {
+        self.landed(path, |old, _| old.file_name() == path.file_name())
+    }
+
+    /// A document that was moved, as to an archive, is known by `is_same` among the deleted ones.
+    fn landed<T: Format>(
+        &self,
+        path: &RepoPath,
+        is_same: impl Fn(&RepoPath, &T) -> bool,
+    ) -> Result<Landed<T>, ReadError> {
+        let change = self.unlanded().filter(|_| !self.head.is_ignored(path));
+        let Some(change) = change else { return Ok(Landed::Earlier(Vec::new())) };
+        if !change.touches(path) {
+            return Ok(Landed::Same);
+        }
+        let mut earlier = change.earlier::<T>(path)?;
+        if earlier.is_empty() {
+            let kind = |path| std::mem::discriminant::<Role>(&self.layout.role(path));
+            for old in change.deleted.iter().filter(|old| kind(old) == kind(path)) {
+                let was = Document::<T>::read(change.base, old)?;
+                earlier.extend(was.filter(|was| is_same(old, &was.parsed)));
+                if !earlier.is_empty() {
+                    break;
+                }
+            }
+        }
+        Ok(Landed::Earlier(earlier))
+    }
+}

@@ -1,0 +1,122 @@
+//! Which command runs each test: that of the settings, a runner found now, or the project's own.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use accord_formats::RepoPath;
+use accord_formats::config::{Check, Config};
+use accord_gate::{Outcome, OwnTests, Snapshot, Target, Trial};
+use accord_git::Disk;
+use accord_prove::{Job, Trials};
+
+use crate::{Project, Result, runners};
+
+/// No watch mode, and no cached bytecode that a quick edit could slip past.
+const PLAIN_RUN: &str = "CI=true PYTHONDONTWRITEBYTECODE=1";
+
+#[derive(Default)]
+pub(super) struct Ran {
+    pub(super) trials: Trials,
+    /// The tests whose result is that of a whole command, which reports on no single test.
+    pub(super) by_suite: BTreeSet<Target>,
+}
+
+#[derive(Default)]
+struct Plan<'t> {
+    /// In place of `proof.command`.
+    found: Option<String>,
+    /// The tests of each command that must pass as a whole, by that command and its folder.
+    suites: BTreeMap<(&'static str, RepoPath), Vec<&'t Target>>,
+    /// The tests that no command runs.
+    left: Vec<&'t Target>,
+}
+
+impl<'t> Plan<'t> {
+    fn of(disk: &Disk, policy: &Config, targets: &'t [Target]) -> Result<Self> {
+        let tests = targets.iter().filter_map(|target| Some((target, target.file()?)));
+        let tests: Vec<_> = tests.filter(|(_, file)| file.extension() != "rs").collect();
+        if policy.proof.command.is_some() || tests.is_empty() {
+            return Ok(Self::default());
+        }
+        let files = Vec::from_iter(BTreeSet::from_iter(tests.iter().map(|(_, file)| *file)));
+        let found = runners::find(disk, &files)?;
+        let mut suite_of = BTreeMap::new();
+        for file in files.into_iter().filter(|file| !found.covers(file)) {
+            suite_of.insert(file, suite(disk, file)?);
+        }
+        let mut plan = Self { found: found.command, ..Self::default() };
+        for (target, file) in tests {
+            match suite_of.get(file) {
+                Some(Some(suite)) => plan.suites.entry(suite.clone()).or_default().push(target),
+                Some(None) => plan.left.push(target),
+                None => {}
+            }
+        }
+        Ok(plan)
+    }
+}
+
+/// The command that runs all the tests around `file`, and its folder.
+fn suite(disk: &Disk, file: &RepoPath) -> Result<Option<(&'static str, RepoPath)>> {
+    for folder in file.ancestors().filter(|_| file.extension() == "go") {
+        if disk.has(&folder.join("go.mod"))? {
+            return Ok(Some(("go test -count=1 -v ./...", folder)));
+        }
+    }
+    Ok(OwnTests::of(disk, file)?.map(|own| (own.command, own.script.parent())))
+}
+
+/// Whether some command of the work tree runs this test, which is not one of Rust's.
+pub fn has_command(project: &Project, policy: &Config, test: &Target) -> Result<bool> {
+    let disk = Disk(project.top()?.to_owned());
+    Ok(Plan::of(&disk, policy, std::slice::from_ref(test))?.left.is_empty())
+}
+
+/// A trial for each target. `prelude` is shell text that goes before each command, and is not shown.
+pub(super) fn run(job: &Job<'_>, prelude: &str, targets: &[Target]) -> Result<Ran> {
+    let plan = match job.junit {
+        Some(_) => Plan::default(),
+        None => Plan::of(&Disk(job.root.to_owned()), job.policy, targets)?,
+    };
+    let shown =
+        |line: &str| if prelude.is_empty() { line.into() } else { line.replace(prelude, "") };
+    let run = |mut policy: Config, targets: &[Target], label: Option<&str>| -> Result<Trials> {
+        let checks = policy.checks.values_mut().map(|check| &mut check.command);
+        checks.chain(&mut policy.proof.command).for_each(|line| line.insert_str(0, prelude));
+        let progress = |line: &str| {
+            let line = label.and_then(|_| line.strip_prefix("check:")).unwrap_or(line);
+            (job.progress)(&shown(line));
+        };
+        let mut trials =
+            accord_prove::run(&Job { policy: &policy, progress: &progress, ..*job }, targets)?;
+        for trial in trials.values_mut() {
+            trial.command = label.map_or_else(|| shown(&trial.command), str::to_owned);
+        }
+        Ok(trials)
+    };
+    let by_suite: BTreeSet<Target> = plan.suites.values().flatten().copied().cloned().collect();
+    let left: BTreeSet<Target> = plan.left.into_iter().cloned().collect();
+    let is_usual = |target: &&Target| !by_suite.contains(target) && !left.contains(target);
+    let mut policy = job.policy.clone();
+    policy.proof.command = policy.proof.command.or(plan.found);
+    let mut trials = run(policy, &Vec::from_iter(targets.iter().filter(is_usual).cloned()), None)?;
+    if !left.is_empty() {
+        trials.extend(run(job.policy.clone(), &Vec::from_iter(left), None)?);
+    }
+    for ((command, folder), tests) in plan.suites {
+        let label =
+            if folder.is_root() { command.to_owned() } else { format!("{command} in {folder}") };
+        let folder = format!("./{folder}").replace('\'', r"'\''");
+        let check =
+            Check { command: format!("cd '{folder}' && {PLAIN_RUN} {command}"), timeout: None };
+        let mut policy = job.policy.clone();
+        policy.checks = BTreeMap::from([(label.clone(), check)]);
+        let mut whole: Option<Trial> =
+            run(policy, &[Target::Check(label.clone())], Some(&label))?.into_values().next();
+        if let Some(failed) = whole.as_mut().filter(|it| it.outcome == Outcome::Failed) {
+            let why = format!("`{label}` must pass as a whole, and some part of it failed.\n");
+            failed.output.insert_str(0, &why);
+        }
+        trials.extend(tests.into_iter().filter_map(|test| Some((test.clone(), whole.clone()?))));
+    }
+    Ok(Ran { trials, by_suite })
+}

@@ -1,0 +1,194 @@
+//! Running all that a change rests on, for `prove` and `gate --prove` alike.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use accord_formats::{Digest, RepoPath};
+use accord_gate::{Claim, Need, Outcome, Reach, ReadError, Report, Rerun, Target, Trial, Untried};
+use accord_git::{Oid, Repo};
+use accord_prove::{Job, Trials};
+
+use super::commands::{self, Ran};
+use super::scratch::Bench;
+use super::{old_tests, suites};
+use crate::Result;
+
+/// The content that is tested.
+#[derive(Clone, Copy)]
+pub(super) enum Tested<'a> {
+    Commit(Oid),
+    /// With the tree object that it was written as.
+    WorkTree(&'a Path, Oid),
+}
+
+pub(super) struct Run<'a> {
+    pub(super) repo: &'a Repo,
+    pub(super) report: &'a Report,
+    pub(super) tested: Tested<'a>,
+    /// The state of the protected branch that landed evidence is said to pass on.
+    pub(super) base: Option<Oid>,
+    pub(super) junit: Option<&'a Path>,
+    pub(super) progress: &'a dyn Fn(&str),
+}
+
+#[derive(Default)]
+pub(super) struct Results {
+    pub(super) trials: Trials,
+    /// Of the base's version of each landed test that the change edits, by that version's digest.
+    pub(super) old: BTreeMap<(Target, Digest), Trial>,
+    /// What was not run, each with the edited script that it would have started.
+    pub(super) held: BTreeMap<Target, RepoPath>,
+    /// Whether landed evidence fails that did not fail on the base.
+    pub(super) breaks_landed: bool,
+}
+
+/// Results as the gate asks for them.
+pub(super) struct JustRun<'a>(pub(super) &'a Results, pub(super) Reach);
+
+impl accord_gate::Trials for JustRun<'_> {
+    fn trial(&self, need: &Need) -> Result<Result<Trial, Untried>, ReadError> {
+        let trial = match &need.claim {
+            Claim::Replaced(version) => self.0.old.get(&(need.target.clone(), version.clone())),
+            _ => self.0.trials.get(&need.target),
+        };
+        Ok(trial.cloned().ok_or(Untried::Never))
+    }
+
+    fn reach(&self) -> Result<Reach, ReadError> {
+        Ok(self.1)
+    }
+}
+
+/// The needs of landed work, by their target.
+type Landed<'n> = BTreeMap<&'n Target, Vec<&'n Need>>;
+
+fn fails(landed: &Landed<'_>, target: &Target, trial: &Trial) -> bool {
+    landed.get(target).is_some_and(|needs| needs.iter().any(|need| !need.is_met_by(trial)))
+}
+
+impl<'a> Run<'a> {
+    pub(super) fn all(&self, needs: &[&Need]) -> Result<Results> {
+        let mut results = Results::default();
+        let (mut targets, mut landed, mut replaced) = (BTreeSet::new(), Landed::new(), Vec::new());
+        for &need in needs {
+            if let Some(script) = self.report.unallowed_script(&need.target) {
+                results.held.insert(need.target.clone(), script.clone());
+            } else if let Claim::Replaced(version) = &need.claim {
+                replaced.push((need.target.clone(), version.clone()));
+            } else {
+                targets.insert(need.target.clone());
+                if need.claim == Claim::Landed {
+                    landed.entry(&need.target).or_default().push(need);
+                }
+            }
+        }
+        let Ran { mut trials, mut by_suite } = self.on_tested(&Vec::from_iter(targets), &landed)?;
+        self.compare_with_base(&mut trials, &landed)?;
+        by_suite.retain(|test| !landed.contains_key(test));
+        suites::check_reach(self, &by_suite, &mut trials)?;
+        results.breaks_landed = trials.iter().any(|(target, trial)| {
+            fails(&landed, target, trial)
+                && trial.is_of_the_code()
+                && trial.rerun != Some(Rerun::FailsOnBase)
+        });
+        results.old = old_tests::run(self, &replaced, &trials)?;
+        Ok(Results { trials, ..results })
+    }
+
+    /// A report that was handed in cannot be had again.
+    fn can_rerun(&self, target: &Target) -> bool {
+        self.junit.is_none() || target.file().is_none_or(|file| file.extension() == "rs")
+    }
+
+    fn on_tested(&self, targets: &[Target], landed: &Landed<'_>) -> Result<Ran> {
+        let (policy, junit, progress) = (&self.report.policy, self.junit, self.progress);
+        match self.tested {
+            _ if targets.is_empty() => Ok(Ran::default()),
+            Tested::Commit(commit) => {
+                let bench = Bench::at(self.repo, commit, progress)?;
+                self.with_retry(|targets| bench.run(policy, junit, &[], targets), targets, landed)
+            }
+            Tested::WorkTree(root, _) => {
+                let job = Job { root, policy, junit, target_dir: None, progress };
+                self.with_retry(|targets| commands::run(&job, "", targets), targets, landed)
+            }
+        }
+    }
+
+    fn with_retry(
+        &self,
+        run: impl Fn(&[Target]) -> Result<Ran>,
+        targets: &[Target],
+        landed: &Landed<'_>,
+    ) -> Result<Ran> {
+        let mut ran = run(targets)?;
+        let may_be_flaky = |(target, trial): &(&Target, &Trial)| {
+            trial.is_of_the_code() && fails(landed, target, trial) && self.can_rerun(target)
+        };
+        let again =
+            Vec::from_iter(ran.trials.iter().filter(may_be_flaky).map(|(it, _)| it.clone()));
+        if !again.is_empty() {
+            (self.progress)("the landed evidence that failed, once more");
+            let mut second = run(&again)?.trials;
+            second.retain(|target, trial| !fails(landed, target, trial));
+            second.values_mut().for_each(|trial| trial.rerun = Some(Rerun::PassesOnRetry));
+            ran.trials.extend(second);
+        }
+        Ok(ran)
+    }
+
+    fn compare_with_base(&self, trials: &mut Trials, landed: &Landed<'_>) -> Result<()> {
+        let failing =
+            trials.iter().filter(|(it, trial)| fails(landed, it, trial) && self.can_rerun(it));
+        let failing: Vec<Target> = failing.map(|(target, _)| target.clone()).collect();
+        if failing.is_empty() || !self.report.changes_work {
+            return Ok(());
+        }
+        let is_reported =
+            |target: &Target| target.file().is_some_and(|file| file.extension() != "rs");
+        let has_runner = trials.iter().any(|(target, trial)| {
+            is_reported(target) && matches!(trial.outcome, Outcome::Passed | Outcome::Failed)
+        });
+        for (target, before) in self.on_base(&failing)? {
+            let Some(now) = trials.get_mut(&target) else { continue };
+            // A runner that is not installed fails on any code, and so shows nothing.
+            let says_nothing = now.outcome == Outcome::Broken
+                && if is_reported(&target) { !has_runner } else { now.exit_code.is_none() };
+            now.rerun = if !fails(landed, &target, &before) {
+                Some(Rerun::PassesOnBase)
+            } else {
+                (before.outcome == now.outcome && !says_nothing).then_some(Rerun::FailsOnBase)
+            };
+        }
+        Ok(())
+    }
+
+    /// Nothing, if there is no base.
+    pub(super) fn on_base(&self, targets: &[Target]) -> Result<Trials> {
+        let Some(base) = self.base else { return Ok(Trials::new()) };
+        let what = format!("the base, {:.10}, to compare", base.to_string());
+        Ok(self.scratch(base, &what)?.run(&self.report.policy, None, &[], targets)?.trials)
+    }
+
+    /// The tested content as a commit.
+    pub(super) fn commit(&self) -> Result<Oid> {
+        Ok(match self.tested {
+            Tested::Commit(commit) => commit,
+            Tested::WorkTree(_, tree) => {
+                let [head] = self.repo.resolve(["HEAD"])?;
+                let parent = head.map(|head| head.to_string());
+                self.repo.commit_of_tree(tree, &Vec::from_iter(parent.as_deref()))?
+            }
+        })
+    }
+
+    /// A checkout of `commit` whose results compare with those of the tested content.
+    pub(super) fn scratch(&self, commit: Oid, what: &str) -> Result<Bench<'a>> {
+        let bench = Bench::of(self.repo, commit, what, self.progress)?;
+        if let Tested::WorkTree(..) = self.tested {
+            // Such as `.env`, without which the tests would fail there on any code.
+            bench.copy_ignored_files(self.repo, &|_| true)?;
+        }
+        Ok(bench)
+    }
+}

@@ -1,0 +1,103 @@
+//! The base's version of an edited test, run on the new code: it tells whether behaviour changed.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use accord_formats::{Digest, RepoPath};
+use accord_gate::{Outcome, Rerun, Target, Trial};
+use accord_git::Files;
+use accord_prove::Trials;
+
+use super::commands::Ran;
+use super::evidence::Run;
+use super::overlay::{self, Overlay};
+use super::suites;
+use crate::Result;
+
+/// What Python, JavaScript and Go say at run time where a compiler would have refused the test: a
+/// name is gone, or a function takes other arguments.
+const MISSING_NAMES: [&str; 16] = [
+    "NameError: name '",
+    "ImportError: cannot import name",
+    "ModuleNotFoundError: No module named",
+    "' has no attribute '",
+    "' object has no attribute '",
+    "does not have the attribute '",
+    "() missing ",
+    "() got an unexpected keyword argument",
+    " positional argument",
+    " is not defined",
+    " is not a function",
+    " is not a constructor",
+    "Cannot find module",
+    "does not provide an export named",
+    ": undefined: ",
+    "[build failed]",
+];
+
+/// `now` has the results of today's tests.
+pub(super) fn run(
+    run: &Run<'_>,
+    replaced: &[(Target, Digest)],
+    now: &Trials,
+) -> Result<BTreeMap<(Target, Digest), Trial>> {
+    let Some(base) = run.base.filter(|_| !replaced.is_empty()) else { return Ok(BTreeMap::new()) };
+    let targets = Vec::from_iter(BTreeSet::from_iter(replaced.iter().map(|(it, _)| it.clone())));
+    let (repo, commit, policy) = (run.repo, run.commit()?, overlay::unlocked(&run.report.policy));
+    let cited: Vec<&RepoPath> = targets.iter().filter_map(Target::file).collect();
+    let (code, tests) = (Files::of_commit(repo, commit)?, Files::of_commit(repo, base)?);
+    let overlay = Overlay::new(repo, &code, &tests, &cited)?.without_lockfiles();
+    let bench = run.scratch(commit, "the change, with the tests that it edits as they were")?;
+    let Ran { mut trials, by_suite } = overlay.run(&bench, &policy, &targets)?;
+    drop(bench);
+    // Other tests are back as they were too, and may fail rightly: a superseded one, for instance.
+    for (test, trial) in trials.iter_mut().filter(|(test, _)| by_suite.contains(test)) {
+        if trial.outcome == Outcome::Failed && suites::blames_others(test, &trial.output) {
+            trial.outcome = Outcome::Passed;
+        }
+    }
+
+    trials
+        .values_mut()
+        .filter(|trial| misses_a_name(trial))
+        .for_each(|it| it.outcome = Outcome::Broken);
+    let failing = trials.iter().filter(|(_, trial)| trial.outcome != Outcome::Passed);
+    let failing: Vec<Target> = failing.map(|(target, _)| target.clone()).collect();
+    let before = if failing.is_empty() { Trials::new() } else { run.on_base(&failing)? };
+    let is_sound = before.values().all(|trial| trial.outcome == Outcome::Passed)
+        || passes_in_scratch(run, &failing, now)?;
+    for (target, before) in before {
+        if let Some(trial) = trials.get_mut(&target) {
+            trial.rerun = match before.outcome {
+                Outcome::Passed => Some(Rerun::PassesOnBase),
+                _ => is_sound.then_some(Rerun::FailsOnBase),
+            };
+        }
+    }
+    Ok(replaced.iter().filter_map(|key| Some((key.clone(), trials.get(&key.0)?.clone()))).collect())
+}
+
+fn misses_a_name(trial: &Trial) -> bool {
+    // A function that now returns `None` has changed its behaviour, and the source that a runner
+    // quotes is no part of the error.
+    let mut lines = trial.output.lines().filter(|line| !line.contains("NoneType"));
+    let is_error = |line: &str| {
+        !line.contains("AssertionError") && MISSING_NAMES.iter().any(|sign| line.contains(sign))
+    };
+    trial.outcome == Outcome::Failed && lines.any(is_error)
+}
+
+/// Whether today's versions of `tests` pass in a scratch checkout as they did before. If not, the
+/// checkout lacks something, and a failure there says nothing.
+fn passes_in_scratch(run: &Run<'_>, tests: &[Target], now: &Trials) -> Result<bool> {
+    let passed = now.iter().filter(|(_, trial)| trial.outcome == Outcome::Passed);
+    let mut controls: Vec<Target> = passed.map(|(target, _)| target.clone()).collect();
+    if controls.iter().any(|control| tests.contains(control)) {
+        controls.retain(|control| tests.contains(control));
+    }
+    if controls.is_empty() {
+        return Ok(false);
+    }
+    let bench = run.scratch(run.commit()?, "the change, to compare")?;
+    let trials = bench.run(&run.report.policy, None, &[], &controls)?.trials;
+    Ok(trials.values().all(|trial| trial.outcome == Outcome::Passed))
+}
