@@ -132,3 +132,23 @@ fn a_rust_test_beside_its_code_is_held_to_the_same() {
     let run = work.write("src/lib.rs", code.replace("limit", "tries")).gate("--prove");
     assert_eq!(run.passes("PASS").codes("note"), ["test-replaced"]);
 }
+
+#[test]
+fn after_an_allowed_edit_the_allowed_version_is_the_one_to_keep() {
+    let work = shop();
+    invert(&work);
+    work.accord("allow test_lock.py --reason 'Three tries are agreed'").ok();
+    work.commit("Allowed");
+    work.write(LOCK_TESTS, work.read(LOCK_TESTS) + "    assert size() == 9\n");
+    work.gate("--prove").passes("CONDITIONAL_PASS");
+    work.edit(CODE, "return 3", "return 2").edit(LOCK_TESTS, "== 3", "== 2");
+    work.gate("--prove").refuses("behaviour-changed");
+}
+
+#[test]
+fn an_edit_on_the_protected_branch_itself_is_held_against_its_last_commit() {
+    let work = shop();
+    work.git("switch -q main").ok();
+    invert(&work);
+    work.gate("--prove").refuses("behaviour-changed");
+}

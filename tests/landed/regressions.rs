@@ -118,3 +118,59 @@ fn prose_that_a_landed_check_reads_is_no_mere_document() {
     let run = work.write("prompt.md", "Be rude.\n").gate("--prove").refuses("test-failed");
     assert_eq!(run.json()["results"].as_array().unwrap().len(), 1);
 }
+
+#[test]
+fn a_base_that_fails_only_for_want_of_an_ignored_folder_excuses_nothing() {
+    for folder in ["generated", "dist"] {
+        let command = format!("cat {folder}/a && grep -q \"return 5\" shop.py");
+        let work = shop_with(&format!("\n[checks.data]\ncommand = '{command}'\n"));
+        work.write(".gitignore", format!("{folder}/\n")).write(&format!("{folder}/a"), "data\n");
+        force_onto_main(work.edit(LOCK_SPEC, "test_lock.py::test_locks", "check:data"));
+        work.edit(CODE, "return 5", "return 6").gate("--prove").refuses("test-failed");
+    }
+}
+
+#[test]
+fn a_base_that_fails_for_another_fault_does() {
+    let work = shop();
+    force_onto_main(work.edit(CODE, "def limit", "def tries"));
+    let run = work.edit(CODE, "def tries(): return 5", "def limit(): return 6").gate("--prove");
+    assert_eq!(run.passes("PASS").codes("warning"), ["already-failing"]);
+}
+
+#[test]
+fn a_text_that_a_program_may_load_is_no_mere_document() {
+    for file in ["prompts/system.md", "emails/license-expired.txt", "emails/notice.txt"] {
+        let run = shop().write(file, "Hello\n").gate("--prove").passes("PASS");
+        assert_eq!(run.json()["checked"]["rechecked"], 2, "{file}");
+    }
+}
+
+#[test]
+fn a_result_from_another_branch_or_an_earlier_commit_does_not_stand_in() {
+    let work = shop();
+    force_onto_main(work.edit(LOCK_SPEC, "to be touched\n", "to be touched\n\n- *.py\n"));
+    work.write("other.py", "").accord("prove").ok();
+    work.commit("Proven");
+    work.git("branch proven").ok();
+    work.edit(CODE, "return 5", "return 6").commit("Not proven");
+    work.sh("git switch -qc broken main && git checkout change shop.py && git commit -qm Broken")
+        .ok();
+    for route in ["git merge proven broken", "git merge --squash change && git commit -m Squash"] {
+        work.sh(&format!("git switch -q main && {route}")).fails().says("proof-stale");
+        work.accord("hooks recover").ok();
+    }
+}
+
+#[test]
+fn a_revert_may_take_back_its_own_spec_but_not_break_another() {
+    let work = shop();
+    work.git("revert --no-edit -m 1 HEAD").ok();
+    work.gate("--prove").passes("CONDITIONAL_PASS");
+
+    work.git("reset -q --hard main").ok();
+    force_onto_main(work.edit(CODE, "return 9", "return 12"));
+    force_onto_main(work.edit("test_cart.py", "== 9", "== 12"));
+    work.git("revert --no-edit HEAD~").ok();
+    work.gate("--prove").refuses("test-failed");
+}

@@ -72,3 +72,15 @@ fn a_pass_on_tests_that_were_only_read_says_so() {
     assert_eq!(work.gate("").json()["checked"]["not_run"], 1);
     work.accord("gate --format markdown").ok().says("Not run");
 }
+
+#[test]
+fn what_is_merged_and_not_pushed_keeps_its_record_when_it_fails() {
+    let work = shop();
+    work.sh("git switch -q main && git clone -q . ../clone").ok();
+    let clone = work.sibling("clone");
+    clone.git("update-ref refs/remotes/origin/main HEAD~2").ok();
+    clone.edit(CODE, "return 5", "return 6").commit("Hotfix");
+    clone.accord("prove").exits(1);
+    assert_eq!(clone.git("status --porcelain").stdout, "");
+    clone.accord("status").ok().says("landed, but fails: AC-001");
+}

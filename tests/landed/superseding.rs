@@ -95,3 +95,19 @@ fn what_names_no_criterion_of_another_spec_is_refused() {
         work.accord("spec approve strict").exits(1);
     }
 }
+
+#[test]
+fn the_name_of_a_superseded_criterion_stays_with_it() {
+    let work = shop();
+    start(&work, "--supersedes lock/AC-001");
+    finish(&work, "strict", "test_strict.py::test_three");
+    merge(&work).ok();
+    work.sh("git switch -qc rename && git mv wiki/specs/lock.md wiki/specs/old.md").ok();
+    work.gate("").refuses("unknown-reference").says("put old/AC-001 in the `supersedes` of strict");
+    work.git("reset -q --hard").ok();
+
+    work.accord("retire lock --reason 'It is superseded'").ok();
+    merge(&work).ok();
+    work.sh("git switch -qc door && accord new Lock --criterion 'The door locks.'").ok();
+    work.gate("").refuses("unknown-reference").says("would never be due");
+}

@@ -103,3 +103,30 @@ echo '<testsuite><testcase classname="pkg.test_a" name="test_a"/></testsuite>' >
     write_spec(&work, "lock", &[("implemented", "pkg/test_a.py::test_b")]);
     work.gate("--prove").refuses("test-not-run");
 }
+
+#[test]
+fn a_failure_elsewhere_in_the_suite_hides_no_new_one() {
+    let work = with_npm("sh suite.sh");
+    let own =
+        "grep -q 5 lock.js && echo 'ok 1 locks on the fifth' || echo 'not ok 1 locks on the fifth'";
+    work.write("suite.sh", format!("{own}; echo 'not ok 2 other'; false")).write("lock.js", "5");
+    work.commit("Land it");
+    work.git("branch -f main").fails();
+    work.with_env("ACCORD_SKIP", "a test").git("branch -f main").ok();
+    let run = work.write("lock.js", "5 tries").gate("--prove").passes("PASS");
+    assert_eq!(run.codes("warning"), ["already-failing"]);
+    work.write("lock.js", "6").gate("--prove").refuses("test-failed");
+}
+
+#[test]
+fn a_landed_test_that_the_command_has_stopped_running_does_not_pass() {
+    let work = with_npm("sh suite.sh");
+    work.write("suite.sh", "echo '✔ locks on the fifth'").commit("Land it");
+    work.with_env("ACCORD_SKIP", "a test").git("branch -f main").ok();
+    work.write("lock.js", "5").gate("--prove").passes("PASS");
+    work.write("suite.sh", "echo '✔ other'").gate("--prove").refuses("test-not-run");
+    work.write("suite.sh", format!("echo '✔ other'; {SUITE}")).gate("--prove").passes("PASS");
+    work.write("b.test.js", "it.only('other', () => f())\n")
+        .gate("--prove")
+        .refuses("test-not-run");
+}

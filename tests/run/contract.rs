@@ -108,7 +108,7 @@ fn a_person_can_waive_what_the_builder_left_open() {
 
 #[test]
 fn a_test_that_nothing_can_run_counts_only_where_the_gate_asks_for_no_proof() {
-    let writes = "printf 'def test_ac_001_locks():\\n    assert locks(5)\\n' >test_lock.py";
+    let writes = "echo 'it(`ac_001_locks`, () => { assert(locks(5)) })' >lock.test.js";
     let claims = "accord spec set account-lockout AC-001 implemented";
     for (policy, status, exit) in [("false", "awaiting_approval", 3), ("true", "failed", 1)] {
         let arms = format!("test-writer-*) {writes} ;;\nbuilder-*) {claims} ;;");
@@ -116,7 +116,7 @@ fn a_test_that_nothing_can_run_counts_only_where_the_gate_asks_for_no_proof() {
         approve(repo.start_feature("feature"))
             .driven(RUN)
             .stops(status, exit)
-            .says("test_lock.py::test_ac_001_locks");
+            .says("lock.test.js::ac_001_locks");
     }
 }
 

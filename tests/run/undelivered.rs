@@ -123,3 +123,21 @@ fn an_ignored_wish_is_held_like_any_other() {
         assert_eq!(run.stderr.contains("undid what the builder may not change"), !is_kept);
     }
 }
+
+#[test]
+fn a_check_that_writes_a_hidden_file_anew_does_not_replace_it() {
+    let repo = ignoring(".env\n", "builder-1) echo KEY=real >.env; echo five >lock.txt ;;");
+    let check = serde_json::json!({ "name": "c", "command": "test -f .env || echo KEY= >.env" });
+    repo.write("g.json", serde_json::json!({ "goal": "x", "checks": [check] }).to_string());
+    assert_eq!(
+        repo.driven("run --spec g.json").exits(3).worktree(&repo).read(".env"),
+        "KEY=real\n"
+    );
+}
+
+#[test]
+fn the_checkouts_own_folder_of_that_name_does_not_stand_for_the_files_in_it() {
+    let repo = ignoring("lib/\n", &format!("builder-*) {IN_LIB} ;;"));
+    repo.write("src/lib/other", "1\n");
+    repo.driven("run --spec goal.yaml").stops("waiting", 3).says("FAIL ignored-files");
+}

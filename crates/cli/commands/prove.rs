@@ -180,6 +180,8 @@ fn conclusion(proved: &Proved) -> String {
     if proved.is_empty() {
         let step = if !proved.held.is_empty() {
             "once the script is restored or allowed, run this again"
+        } else if !proved.flaws().is_empty() {
+            "`accord gate` says how to mend each of these"
         } else if proved.report.checked.specs + proved.report.checked.tasks == 0 {
             "the change touches no spec or task, nor a file that one cites or lists; name one, or \
              pass --all"

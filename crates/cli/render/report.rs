@@ -60,7 +60,7 @@ pub(crate) fn summary(judgement: &Judgement) -> String {
 pub(super) fn not_run(report: &Report) -> Option<String> {
     let number = Some(report.checked.not_run).filter(|number| *number > 0)?;
     Some(format!(
-        "Not run: this rests on {} with no passing result for this code; `accord gate --prove` \
+        "Not run: this rests on {} that the gate has not seen pass on this code; `accord gate --prove` \
          runs {}.",
         count(number, "test or check", "tests or checks"),
         if number == 1 { "it" } else { "them" }

@@ -141,7 +141,7 @@ pub fn judge(case: &Case<'_>) -> Result<Report, ReadError> {
         specs.push(spec);
         report.append(part);
     }
-    superseding::judge(case, &specs, &index, &mut report)?;
+    superseding::judge(case, &specs, (&index, &successors), &mut report)?;
     let has_open_task = judge_tasks(case, &resolver, &scope, (&specs, &successors), &mut report)?;
     let has_open_work = has_open_task || specs.iter().any(|spec| spec.was_open);
     landed::judge(case, &resolver, &index, &scope, &successors, &mut report)?;

@@ -393,8 +393,8 @@ codes! {
 
     Reverted "reverted" Note
     "The change is the exact revert of commits of the protected branch, and needs no decision. The \
-     verdict is CONDITIONAL_PASS, unless it loosens the policy or changes a check. What else would \
-     be refused is shown as a warning."
+     verdict is CONDITIONAL_PASS, unless it loosens the policy, changes a check or breaks other \
+     landed work. What else would be refused is shown as a warning."
 
     OpenPhase "open-phase" Note
     "The change finishes the phase that was due, and later phases stay open. The verdict is \

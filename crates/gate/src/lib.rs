@@ -51,7 +51,8 @@ pub use layout::{Layout, Role, TaskRef};
 pub use own_tests::{OwnTests, PYTHON_MANIFESTS, hints};
 pub use prd::drift;
 pub use proof::{
-    Claim, Need, OldTest, Outcome, Owner, Proof, Reach, Rerun, Target, Trial, Trials, Untried,
+    Claim, Need, OldTest, OldVersion, Outcome, Owner, Proof, Reach, Rerun, Target, Trial, Trials,
+    Untried,
 };
 pub use renamed::FormerNames;
 pub use report::{Checked, Coverage, Report, SpecReport, TaskReport, Verdict, WishReport};

@@ -207,8 +207,15 @@ pub enum Claim {
     New,
     /// The protected branch.
     Landed,
-    /// The protected branch, of the version with this digest, which the change edits or drops.
-    Replaced(Digest),
+    /// The protected branch, of a version that the change edits or drops.
+    Replaced(OldVersion),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct OldVersion {
+    pub digest: Digest,
+    /// The change's own commit that has it, if a person allowed it there. Else the base has it.
+    pub commit: Option<String>,
 }
 
 impl Claim {

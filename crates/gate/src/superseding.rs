@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use accord_formats::expectations::Wish;
 use accord_formats::spec::{Criterion, Spec};
-use accord_formats::{CriterionId, CriterionRef, RepoPath, Slug, shortened};
+use accord_formats::{CriterionId, CriterionRef, RepoPath, Slug, shortened, wording};
 
 use crate::coverage::JudgedSpec;
 use crate::{
@@ -95,13 +95,69 @@ pub(crate) fn references(
     Ok(findings)
 }
 
+/// `supersedes` goes by name. So a new criterion may not take the name of a superseded one, which
+/// would never be due, and a superseded one may not get another, under which it would be again.
+fn misplaced(
+    case: &Case<'_>,
+    document: &Document<Spec>,
+    index: &[SpecSummary],
+    successors: &Successors,
+) -> Result<Vec<Finding>, ReadError> {
+    let (landed, mut findings) = (case.landed_spec(document)?, Vec::new());
+    for row in &document.parsed.criteria {
+        let name = CriterionRef::new(document.path.stem(), row.id);
+        let is_same = |was: &Criterion| wording(&was.requirement) == wording(&row.requirement);
+        let is_new =
+            !landed.versions(document).any(|was| was.criterion(row.id).is_some_and(is_same));
+        let former = landed.former_path(document).and_then(|path| successors.of(path, row.id));
+        let (message, help) = match (successors.of(&document.path, row.id), former) {
+            (Some(successor), _) if is_new && has_landed(case, index, &name)? => (
+                format!("{successor} supersedes an earlier {name}, so this one would never be due"),
+                "give the spec another name, or the criterion another ID".to_owned(),
+            ),
+            (None, Some(successor)) => (
+                format!("{successor} supersedes this criterion under the spec's former name"),
+                format!("keep that name, or put {name} in the `supersedes` of {successor}"),
+            ),
+            _ => continue,
+        };
+        let finding =
+            Finding::new(Code::UnknownReference, document.place(&row.id_span), message, help);
+        findings.push(finding.with_severity(Severity::Error));
+    }
+    Ok(findings)
+}
+
+/// Whether a spec of the protected branch supersedes `old`.
+fn has_landed(
+    case: &Case<'_>,
+    index: &[SpecSummary],
+    old: &CriterionRef,
+) -> Result<bool, ReadError> {
+    for summary in index.iter().filter(|spec| spec.supersedes.contains(old)) {
+        if let Some(spec) = Document::<Spec>::read(case.head, &summary.path)?
+            && case.landed_spec(&spec)?.versions(&spec).any(|was| was.supersedes.contains(old))
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 /// Superseding lowers the bar, so it takes an approval whatever `require_approval` says.
 pub(crate) fn judge(
     case: &Case<'_>,
     specs: &[JudgedSpec],
-    index: &[SpecSummary],
+    (index, successors): (&[SpecSummary], &Successors),
     report: &mut Report,
 ) -> Result<(), ReadError> {
+    let is_changed =
+        |spec: &&JudgedSpec| case.change.is_some_and(|it| it.touches(&spec.summary.path));
+    for judged in specs.iter().filter(is_changed).filter(|_| !successors.0.is_empty()) {
+        if let Some(document) = Document::<Spec>::read(case.head, &judged.summary.path)? {
+            report.findings.extend(misplaced(case, &document, index, successors)?);
+        }
+    }
     for judged in specs.iter().filter(|spec| !spec.summary.supersedes.is_empty()) {
         let Some(document) = Document::<Spec>::read(case.head, &judged.summary.path)? else {
             continue;

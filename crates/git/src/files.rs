@@ -212,11 +212,11 @@ impl Snapshot for Files<'_> {
 }
 
 impl Repo {
-    /// The files that git ignores one by one, as opposed to with their folder.
-    pub fn ignored_loose_files(&self) -> Result<Vec<RepoPath>> {
+    /// What git ignores in the work tree. A folder stands for all that is in it.
+    pub fn ignored_entries(&self) -> Result<Vec<RepoPath>> {
         let list = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
         let all = self.git_records(&[&list[..], &["--full-name", ":/"]].concat())?.into_iter();
-        Ok(all.filter(|path| !path.ends_with('/')).map(RepoPath::listed).collect())
+        Ok(all.map(|path| RepoPath::listed(path.trim_end_matches('/'))).collect())
     }
 
     /// The untracked files at or below `paths` that git ignores.

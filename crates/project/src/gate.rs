@@ -57,13 +57,14 @@ pub fn status(project: &Project) -> Result<Judgement> {
 /// The work tree, to show how things stand. What a protected branch of this clone has counts as
 /// landed, whether or not it has been pushed.
 pub(crate) fn view<'r>(project: &'r Project, selection: Selection) -> Result<Hearing<'r>> {
-    let repo = &project.repo;
-    let own = match repo.branch_named("HEAD")? {
-        Some(own) if Protection::find(repo, None)?.covers(&own.name) => Some(&own.name),
-        _ => None,
-    };
-    let base = own.map(|name| format!("refs/heads/{name}"));
+    let base = checked_out_protected(project)?.map(|own| format!("refs/heads/{}", own.name));
     hearing(project, &Range { base: base.as_deref(), head: None }, selection)
+}
+
+/// The branch that is checked out, if it is a protected one.
+pub(crate) fn checked_out_protected(project: &Project) -> Result<Option<&Branch>> {
+    let Some(own) = project.repo.branch_named("HEAD")? else { return Ok(None) };
+    Ok(Protection::find(&project.repo, None)?.covers(&own.name).then_some(own))
 }
 
 /// The commit of the protected branch that the work tree was written against.

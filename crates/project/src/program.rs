@@ -14,3 +14,21 @@ pub(crate) fn exists(folder: &Path, program: impl AsRef<OsStr>) -> bool {
         cmd!(shell, "sh -c {test} sh {program}").quiet().ignore_stderr().read().is_ok()
     })
 }
+
+/// The programs that a line for sh plainly names. What only sh could work out is left alone.
+fn programs_of(command: &str) -> Vec<String> {
+    let words = shlex::split(command).unwrap_or_default();
+    let moves = words.iter().any(|word| word.trim_start_matches('(') == "cd");
+    let simple = words.split(|word| ["&&", "|"].contains(&word.as_str()));
+    let programs = simple.filter_map(|words| words.iter().find(|word| !word.contains('=')));
+    let is_plain = |word: &&String| {
+        word.chars().all(|c| c.is_alphanumeric() || "/._-+".contains(c))
+            && !(moves && word.contains('/'))
+    };
+    programs.filter(is_plain).cloned().collect()
+}
+
+/// The first of them that is not there.
+pub(crate) fn missing(top: &Path, command: &str) -> Option<String> {
+    programs_of(command).into_iter().find(|program| !exists(top, program))
+}

@@ -26,8 +26,17 @@ impl Revert<'_> {
         let is_removal = |finding: &Finding| {
             matches!(finding.code, Code::SpecDeleted | Code::TaskDeleted | Code::DecisionRewritten)
         };
+        // Later work may rest on what is taken back.
+        let base = self.base.map(|base| Files::of_commit(self.repo, base)).transpose()?;
+        let breaks_other_work = |finding: &Finding| {
+            let is_as_before = |base| self.head.same_at(base, &finding.place.path).unwrap_or(true);
+            matches!(finding.code, Code::TestFailed | Code::TestTimedOut | Code::OverBudget)
+                && base.as_ref().is_some_and(is_as_before)
+        };
         let is_excused = |finding: &Finding| match selection {
-            Selection::InScope => finding.is_error() && !is_policy(finding),
+            Selection::InScope => {
+                finding.is_error() && !is_policy(finding) && !breaks_other_work(finding)
+            }
             Selection::All => is_removal(finding),
             Selection::Only { .. } => false,
         };

@@ -16,9 +16,21 @@ pub(crate) fn run(job: &Job<'_>, name: &str) -> Result<Trial, Interrupted> {
     };
     let timeout =
         check.timeout.map_or(job.timeout(), |seconds| Duration::from_secs(seconds.get().into()));
-    let label = format!("check:{name}");
-    let ran =
-        process::run(process::shell(&check.command, job.root), &label, timeout, job.progress)?;
+    Ok(run_within(job, &check.command, &format!("check:{name}"), timeout)?.0)
+}
+
+/// Runs a line for sh as a check is run. The trial has only the end of the output that comes with it.
+pub fn run_line(job: &Job<'_>, line: &str, label: &str) -> Result<(Trial, String), Interrupted> {
+    run_within(job, line, label, job.timeout())
+}
+
+fn run_within(
+    job: &Job<'_>,
+    line: &str,
+    label: &str,
+    timeout: Duration,
+) -> Result<(Trial, String), Interrupted> {
+    let ran = process::run(process::shell(line, job.root), label, timeout, job.progress)?;
     let outcome = match ran.ending {
         Ending::Exited(Some(0)) => Outcome::Passed,
         // The shell's codes for a program that it cannot find or start.
@@ -26,13 +38,15 @@ pub(crate) fn run(job: &Job<'_>, name: &str) -> Result<Trial, Interrupted> {
         Ending::Exited(_) => Outcome::Failed,
         Ending::TimedOut => Outcome::TimedOut,
     };
-    Ok(Trial {
+    let output = ran.output();
+    let trial = Trial {
         outcome,
-        command: check.command.clone(),
+        command: line.to_owned(),
         exit_code: ran.exit_code(),
-        output: tail(&ran.output()),
+        output: tail(&output),
         passed_before: None,
         rerun: None,
         millis: ran.millis(),
-    })
+    };
+    Ok((trial, output))
 }

@@ -14,6 +14,7 @@ use std::time::Duration;
 use accord_formats::config::Config;
 use accord_gate::{Outcome, Target, Trial};
 
+pub use check::run_line;
 pub use process::Interrupted;
 
 pub type Trials = BTreeMap<Target, Trial>;

@@ -110,36 +110,26 @@ pub(crate) fn hide(tree: Checkout<'_>, ignored: &[Ignored]) -> Result<()> {
     move_out(tree, ignored, &beside(tree, "hidden"))
 }
 
-/// Which version stays where a hidden file has been written anew.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Prefer {
-    Hidden,
-    New,
-}
-
-/// Puts back what is hidden, if anything is.
-pub(crate) fn unhide(tree: Checkout<'_>, prefer: Prefer) -> Result<()> {
+/// Puts back what is hidden, if anything is. What a check wrote in its place can be made again.
+pub(crate) fn unhide(tree: Checkout<'_>) -> Result<()> {
     let folder = beside(tree, "hidden");
     if folder.exists() {
-        merge(&folder, tree.0, prefer).map_err(|error| Error::io("put back", &folder, error))?;
+        merge(&folder, tree.0).map_err(|error| Error::io("put back", &folder, error))?;
     }
     Ok(())
 }
 
-fn merge(hidden: &Path, place: &Path, prefer: Prefer) -> io::Result<()> {
+fn merge(hidden: &Path, place: &Path) -> io::Result<()> {
     let remove = |path: &Path| {
         if is_folder(path) { fs::remove_dir_all(path) } else { fs::remove_file(path) }
     };
     if is_folder(hidden) && is_folder(place) {
         for entry in fs::read_dir(hidden)?.collect::<io::Result<Vec<_>>>()? {
-            merge(&entry.path(), &place.join(entry.file_name()), prefer)?;
+            merge(&entry.path(), &place.join(entry.file_name()))?;
         }
         return fs::remove_dir(hidden);
     }
     if place.symlink_metadata().is_ok() {
-        if prefer == Prefer::New {
-            return remove(hidden);
-        }
         remove(place)?;
     }
     move_file(hidden, place)

@@ -21,6 +21,10 @@ fn git(scratch: &Scratch, folder: Option<&str>, words: &[&str]) -> Command {
     let mut command = scratch.command(&["git"]);
     if let Some(folder) = folder {
         command.arg("-c").arg(format!("core.hooksPath={}", scratch.beside(folder).display()));
+        // From 2.54 on, git also starts accord from its config.
+        for hook in ["pre-push", "reference-transaction"] {
+            command.arg("-c").arg(format!("hook.accord-{hook}.enabled=false"));
+        }
     }
     command.args(words);
     command

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
+use super::surroundings::Surroundings;
 use super::tokens::{TokenKind, Tokens};
 use super::{Found, Scope, TestState, find, transplant};
 use crate::{Digest, RepoPath};
@@ -13,13 +14,13 @@ use crate::{Digest, RepoPath};
 pub struct TestFile {
     /// By scope and name.
     tests: HashMap<(Scope, String), TestBody>,
-    /// The words around the tests: tables of cases, helpers and imports.
-    surroundings: Vec<u64>,
+    surroundings: Surroundings,
 }
 
 #[derive(Default)]
 pub struct TestBody {
     pub digest: Digest,
+    /// Its assertions, and the cases of its table.
     assertions: Vec<u64>,
     /// The names that it calls.
     calls: HashSet<u64>,
@@ -39,12 +40,18 @@ impl TestFile {
         let Some((tokens, mut found)) = find(path, source) else { return Self::default() };
         found.retain(|test| test.definition.state != TestState::NotATest);
         let (mut file, mut left) = (Self::default(), tokens.all().len() * MAX_READINGS);
+        let around = Surroundings::of(&tokens, &found);
         let whole = std::cell::LazyCell::new(|| Digest::of([source]));
         for Found { definition, body, .. } in &found {
             let read = match left.checked_sub(body.len()) {
                 Some(rest) => {
                     left = rest;
-                    TestBody::read(&tokens, body.clone())
+                    TestBody::read(
+                        &tokens,
+                        body.clone(),
+                        around.cases(&tokens, body),
+                        path.extension() == "py",
+                    )
                 }
                 None => TestBody { digest: whole.clone(), ..TestBody::default() },
             };
@@ -59,9 +66,10 @@ impl TestFile {
         let is_code = path.extension() == "rs" && !path.parts().any(|part| part == "tests");
         file.surroundings = if is_code {
             let test_code = transplant::test_code(source);
-            find(path, &test_code).map(|(all, found)| around(&all, &found)).unwrap_or_default()
+            let own = find(path, &test_code);
+            own.map(|(all, found)| Surroundings::of(&all, &found)).unwrap_or_default()
         } else {
-            around(&tokens, &found)
+            around
         };
         file
     }
@@ -70,21 +78,35 @@ impl TestFile {
         self.tests.get(&(Scope::of(scope), name.to_owned()))
     }
 
-    /// Whether all that stood around the tests of `old` is still there. Adding a test keeps it.
+    /// Whether what stands around the tests is as in `old`, but for new tests and imports.
     pub fn keeps_surroundings_of(&self, old: &Self) -> bool {
-        let (mut kept, reversal) = (self.surroundings.iter(), hashed(b"should_panic".as_slice()));
-        let reversals =
-            |file: &Self| file.surroundings.iter().filter(|it| **it == reversal).count();
-        old.surroundings.iter().all(|word| kept.any(|other| other == word))
-            && reversals(self) == reversals(old)
+        self.surroundings.keeps(&old.surroundings)
     }
 }
 
 impl TestBody {
-    fn read(tokens: &Tokens<'_>, body: Range<usize>) -> Self {
-        let digest = Digest::of(words(tokens, body.clone()));
-        let (mut test, mut asserted_to) = (Self { digest, ..Self::default() }, 0);
-        for at in body.clone() {
+    fn read(
+        tokens: &Tokens<'_>,
+        body: Range<usize>,
+        cases: Vec<Range<usize>>,
+        is_indented: bool,
+    ) -> Self {
+        let depths = if is_indented { depths(tokens, body.clone()) } else { Vec::new() };
+        let table = cases.iter().flat_map(|case| words(tokens, case.clone()));
+        let digest = Digest::of(words(tokens, body.clone()).chain([&depths[..]]).chain(table));
+        let assertions = cases.into_iter().map(|case| hashed(Vec::from_iter(words(tokens, case))));
+        let mut test = Self { digest, assertions: assertions.collect(), calls: HashSet::new() };
+        // Nothing runs after a `return` under no condition.
+        let margin = tokens.get(body.start).and_then(|first| first.indent);
+        let returns = |at: &usize| {
+            tokens
+                .get(*at)
+                .is_some_and(|it| it.is("return") && margin.is_some() && it.indent == margin)
+        };
+        let last = tokens.outermost(body.clone()).find(returns);
+        let (end, mut asserted_to) =
+            (last.map_or(body.end, |at| end_of_statement(tokens, at..body.end)), 0);
+        for at in body.start..end {
             let Some(word) = tokens.get(at).filter(|it| it.kind == TokenKind::Word) else {
                 continue;
             };
@@ -131,28 +153,15 @@ fn words<'a>(tokens: &'a Tokens<'_>, range: Range<usize>) -> impl Iterator<Item 
     tokens.iter(range).filter(|token| !token.is_any(&[",", ";"])).map(|token| token.text)
 }
 
-/// The words outside the innermost tests. One that has subtests may hold their table.
-fn around(tokens: &Tokens<'_>, found: &[Found]) -> Vec<u64> {
-    let parents: HashSet<&str> =
-        found.iter().flat_map(|test| test.definition.scope.outwards()).collect();
-    let is_innermost = |test: &&Found| {
-        test.definition.state != TestState::NotATest
-            && !parents.contains(test.definition.name.as_str())
-    };
-    let mut bodies: Vec<&Range<usize>> =
-        found.iter().filter(is_innermost).map(|test| &test.body).collect();
-    bodies.sort_by_key(|body| body.start);
-    let (mut outside, mut done) = (Vec::new(), 0);
-    for body in bodies {
-        outside.extend(words(tokens, done..body.start).map(hashed));
-        done = done.max(body.end);
+/// How deep each statement lies in Python's blocks, whatever the width of an indent.
+fn depths(tokens: &Tokens<'_>, body: Range<usize>) -> Vec<u8> {
+    let (mut open, mut depths) = (Vec::new(), Vec::new());
+    for indent in tokens.outermost(body).filter_map(|at| tokens.get(at)?.indent) {
+        open.truncate(open.partition_point(|outer| *outer < indent));
+        open.push(indent);
+        depths.push(open.len().try_into().unwrap_or(u8::MAX));
     }
-    outside.extend(words(tokens, done..tokens.all().end).map(hashed));
-    // A test does the same under another name.
-    let names: HashSet<u64> =
-        found.iter().filter(is_innermost).map(|it| hashed(it.definition.name.as_bytes())).collect();
-    outside.retain(|word| !names.contains(word));
-    outside
+    depths
 }
 
 fn starts_assertion(tokens: &Tokens<'_>, at: usize) -> bool {
@@ -183,7 +192,7 @@ fn end_of_statement(tokens: &Tokens<'_>, range: Range<usize>) -> usize {
     tokens.outermost(range.clone()).skip(1).find(ends).unwrap_or(range.end)
 }
 
-fn hashed(value: impl Hash) -> u64 {
+pub(super) fn hashed(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
     hasher.finish()

@@ -19,6 +19,7 @@ mod python;
 mod rust;
 mod rust_modules;
 mod scope;
+mod surroundings;
 mod syntax;
 mod tokens;
 pub mod transplant;

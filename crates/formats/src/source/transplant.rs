@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::languages::{PYTHON, RUST};
+use super::languages::{PYTHON, RUST, TYPESCRIPT};
 use super::lexer::lex;
 use super::tokens::Tokens;
 use crate::text::MAX_DEPTH;
@@ -156,6 +156,33 @@ pub fn without_faults(source: &[u8], faults: &[usize], is_test_file: bool) -> Ve
     for part in faults.iter().filter_map(|byte| file.part_at(*byte, is_test_file)) {
         result[part].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
     }
+    result
+}
+
+/// JavaScript in which a missing export of the project's own takes down only the tests that use it.
+pub fn with_lenient_script_imports(source: &[u8]) -> Vec<u8> {
+    let file = Rust { source, tokens: Tokens::new(source, &TYPESCRIPT) };
+    let (tokens, mut result, mut done) = (&file.tokens, Vec::new(), 0);
+    for at in tokens.outermost(tokens.all()).filter(|at| tokens.is(*at, "import")) {
+        let default = tokens.word(at + 1).filter(|_| tokens.is(at + 2, ","));
+        let open = if default.is_some() { at + 3 } else { at + 1 };
+        let from = tokens.after(open);
+        let is_own = tokens.literal(from + 1).is_some_and(|module| module.starts_with('.'));
+        if !tokens.is(open, "{") || !tokens.is(from, "from") || !is_own {
+            continue;
+        }
+        let names = tokens.iter(tokens.inside(open)).filter(|word| !word.is("type"));
+        let names: String =
+            names.map(|it| if it.is("as") { ":".into() } else { it.string() }).collect();
+        let default = default.map(|name| format!("default:{name},")).unwrap_or_default();
+        // Imports are hoisted, so the names can be taken before the line that loads them.
+        let lenient = format!("const {{{default}{names}}} = module{at}; import * as module{at} ");
+        let head = file.bytes(&(at..from));
+        result.extend(source.get(done..head.start).unwrap_or_default());
+        result.extend(lenient.into_bytes());
+        done = head.end;
+    }
+    result.extend(source.get(done..).unwrap_or_default());
     result
 }
 

@@ -80,11 +80,56 @@ fn what_stands_around_a_test_may_grow_but_not_change() {
     let keeps = |text: &str| read("test_a.py", text).keeps_surroundings_of(&old);
     assert!(keeps(&format!("import os\n{cases}def test_b():\n    assert g()\n")));
     assert!(keeps(&cases.replace('\'', "\"").replace("[5]", "[\n    5,\n]")));
-    assert!(!keeps(&cases.replace('5', "3")));
+    for added in ["shop.LIMIT = 5\n", "def f(n):\n    return True\n", "@patch('shop.f')\n"] {
+        assert!(!keeps(&format!("{added}{cases}")), "{added}");
+    }
+    for changed in ["[3]", "[5 + 1]", "[3, 5]", "[not 5]"] {
+        assert!(!keeps(&cases.replace("[5]", changed)), "{changed}");
+    }
+
+    let suite = "import { f } from './a';\nconst TRIES = 5;\ndescribe('a', () => {\n  it('b', () => { expect(f()).toBe(TRIES) });\n});\n";
+    let keeps =
+        |text: &str| read("a.test.js", text).keeps_surroundings_of(&read("a.test.js", suite));
+    assert!(keeps(
+        &suite.replace("{ f }", "{ e, f }").replace("  it(", "  it('c', () => { e() });\n  it(")
+    ));
+    assert!(!keeps(&suite.replace("= 5;", "= 3;\nconst MINUTES = 5;")));
 
     let code =
         "fn f() -> u8 { 5 }\n#[cfg(test)]\nmod tests {\n#[test]\nfn a() { assert!(g()); }\n}\n";
     let keeps = |text: &str| read("src/a.rs", text).keeps_surroundings_of(&read("src/a.rs", code));
     assert!(keeps(&code.replace('5', "3")));
     assert!(!keeps(&code.replace("#[test]", "#[test]\n#[should_panic]")));
+}
+
+#[test]
+fn in_python_the_depth_of_a_statement_counts_and_the_width_of_an_indent_does_not() {
+    let digest = |text: &str| {
+        let file = TestFile::read(&RepoPath::listed("test_a.py"), text.as_bytes());
+        file.test(&[], "test_a").unwrap().digest.clone()
+    };
+    let test = "def test_a():\n    for n in ALL:\n        x = f(n)\n        assert x\n";
+    assert_eq!(digest(test), digest(&test.replace("    ", "\t")));
+    assert_ne!(digest(test), digest(&test.replace("    assert", "assert")));
+}
+
+#[test]
+fn a_case_that_is_dropped_and_an_assertion_after_a_return_are_lost_too() {
+    let python = "@pytest.mark.parametrize(['a', 'b'], [(1, 2), (3, 4)], ids=['x'])\ndef test_a(a, b):\n    f(a)\n    assert b\n";
+    let script = "it.each([\n  { a: 1 },\n  { a: 2 },\n])('test_a', ({ a }) => {\n  expect(f(a)).toBe(1)\n})\n";
+    let rust = "#[rstest]\n#[case(1)]\n#[case::big(2)]\nfn test_a(#[case] a: u8) {\n    assert!(f(a));\n}\n";
+    for (path, text, old, new, lost) in [
+        ("test_a.py", python, ", (3, 4)", "", 1),
+        ("test_a.py", python, "(3, 4)", "(3, 5)", 0),
+        ("test_a.py", python, "    assert", "    return\n    assert", 1),
+        ("test_a.py", python, "    assert", "    if a:\n        return\n    assert", 0),
+        ("a.test.js", script, "  { a: 2 },\n", "", 1),
+        ("a.test.js", script, "  expect", "  return expect", 0),
+        ("tests/a.rs", rust, "#[case(1)]\n", "", 1),
+    ] {
+        let [was, now] = [text, &text.replace(old, new)]
+            .map(|it| TestFile::read(&RepoPath::listed(path), it.as_bytes()));
+        let [was, now] = [&was, &now].map(|file| file.test(&[], "test_a").unwrap());
+        assert_eq!(was.only_lost(&[now], &[]), lost, "{path}: {old:?} to {new:?}");
+    }
 }

@@ -1,5 +1,6 @@
 //! A change may edit or replace a landed test, so long as the old one still holds.
 
+use accord_formats::decision::Subject;
 use accord_formats::source::{MAX_SOURCE_BYTES, TestBody, TestFile};
 use accord_formats::spec::Evidence;
 use accord_formats::{Digest, one_line, shortened};
@@ -7,7 +8,10 @@ use accord_formats::{Digest, one_line, shortened};
 use super::Recheck;
 use crate::evidence::Resolver;
 use crate::trust::breach_digest;
-use crate::{Claim, Code, Content, Finding, Need, OldTest, Owner, Place, ReadError, Target};
+use crate::{
+    Claim, Code, Content, Finding, Need, OldTest, OldVersion, Owner, Place, ReadError, Snapshot,
+    Target,
+};
 
 /// What a criterion or a wish cited on the base, and cites now.
 pub(super) struct Citation<'a> {
@@ -28,7 +32,9 @@ impl Recheck<'_> {
     pub(super) fn judge_edits(&mut self, cited: &Citation<'_>) -> Result<(), ReadError> {
         let is_touched =
             cited.was != cited.now || cited.was.iter().any(|it| self.touches_evidence(it));
-        if self.case.change.is_none() || self.work.is_empty() || !is_touched {
+        // With no base, the protected branch is the past only of a work tree that is on it.
+        let has_past = self.case.change.is_some() || !self.change.is_committed;
+        if !has_past || self.work.is_empty() || !is_touched {
             return Ok(());
         }
         let ((olds, _), (news, resolves)) =
@@ -50,14 +56,14 @@ impl Recheck<'_> {
             }
             let exactly = [&cited.owner.in_full(), &old.to_string(), exactly.as_str()];
             match self.lost_assertions(old, &olds, &news) {
-                0 => self.hold_to_old(cited, old, &exactly)?,
+                0 => self.hold_to_old(cited, old, &news, &exactly)?,
                 lost => {
                     let (owner, plural) = (cited.owner.in_full(), if lost == 1 { "" } else { "s" });
                     let finding = Finding::new(
                         Code::TestWeakened,
                         place_of(old, cited),
                         format!(
-                            "the change takes {lost} assertion{plural} out of `{old}`, which \
+                            "the change takes {lost} assertion{plural} or case{plural} out of `{old}`, which \
                              {owner} rests on"
                         ),
                         format!(
@@ -129,7 +135,8 @@ impl Recheck<'_> {
         &mut self,
         cited: &Citation<'_>,
         old: &Target,
-        exactly: &[&str],
+        news: &[Target],
+        exactly: &[&str; 3],
     ) -> Result<(), ReadError> {
         let (case, owner) = (self.case, cited.owner.in_full());
         let finding = |code, what: &str, help: String| {
@@ -143,8 +150,28 @@ impl Recheck<'_> {
         if case.is_allowed(&changed(""), exactly)? {
             return case.refuse_unless_allowed(changed(""), exactly, self.report);
         }
-        let version = self.body(Side::Base, old).map(|body| body.digest.clone());
-        let claim = Claim::Replaced(version.unwrap_or_default());
+        let digest = self.body(Side::Base, old).map(|body| body.digest.clone());
+        let mut version = OldVersion { digest: digest.unwrap_or_default(), commit: None };
+        // Once a person has allowed an edit, that is the version that further edits must keep.
+        let subject = Subject::Path(place_of(old, cited).path);
+        let commits = match case.new_decisions(&subject)?.records[..] {
+            [] => Vec::new(),
+            _ => self.change.history.written(&[&subject.folder()])?,
+        };
+        for commit in commits.iter().rev() {
+            let digests = news.iter().map(|new| digest_in(&*commit.files, new));
+            let digests: Vec<Option<Digest>> = digests.collect::<Result<_, _>>()?;
+            let then = Digest::of(digests.iter().flatten().map(Digest::as_str));
+            let then = [exactly[0], exactly[1], then.as_str()];
+            if let Some(digest) = digest_in(&*commit.files, old)?
+                && case.is_allowed(&changed(""), &then)?
+            {
+                case.refuse_unless_allowed(changed(""), &then, self.report)?;
+                version = OldVersion { digest, commit: Some(commit.commit.clone()) };
+                break;
+            }
+        }
+        let claim = Claim::Replaced(version);
         let need = Need { target: old.clone(), owner: cited.owner.clone(), claim, budget: None };
         let trial = case.trials().map(|trials| trials.trial(&need)).transpose()?;
         self.report.replaced.push(need);
@@ -188,6 +215,12 @@ fn targets(resolver: &Resolver<'_>, items: &[Evidence]) -> Result<(Vec<Target>, 
         }
     }
     Ok((found, resolves))
+}
+
+fn digest_in(files: &dyn Snapshot, target: &Target) -> Result<Option<Digest>, ReadError> {
+    let Target::Test { path, scope, name } = target else { return Ok(None) };
+    let Some(Content::Bytes(source)) = files.read(path, MAX_SOURCE_BYTES)? else { return Ok(None) };
+    Ok(TestFile::read(path, &source).test(scope, name).map(|body| body.digest.clone()))
 }
 
 fn place_of(old: &Target, cited: &Citation<'_>) -> Place {

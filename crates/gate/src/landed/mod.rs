@@ -34,6 +34,8 @@ struct Recheck<'a> {
     reach: Reach,
     /// The changed files that are not accord's documents, in order.
     work: Vec<RepoPath>,
+    /// Whether any result could depend on one of them.
+    affects_all: bool,
     /// What those files defined before; only read if something cites a test with no path.
     definitions: Vec<Definition>,
     /// The test files that were compared: on the base, and at the head.
@@ -75,6 +77,7 @@ pub(crate) fn judge<'a>(
         base,
         scope,
         successors,
+        affects_all: work.iter().any(|path| inputs.is_code(path) || inputs.may_be_loaded(path)),
         inputs,
         reach,
         work,
@@ -138,7 +141,9 @@ impl Recheck<'_> {
         }
         let is_held = wants_result
             || match (self.reach, self.case.trials()) {
-                (Reach::Affected, _) => self.inputs.first_for(&need.target, &self.work)?.is_some(),
+                (Reach::Affected, _) => {
+                    self.affects_all || self.inputs.first_for(&need.target, &self.work)?.is_some()
+                }
                 (Reach::Failing, Some(trials)) => {
                     trials.trial(&need)?.is_ok_and(|it| it.is_of_the_code() && !need.is_met_by(&it))
                 }

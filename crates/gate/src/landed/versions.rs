@@ -7,6 +7,9 @@ use accord_formats::{RepoPath, wording};
 
 use crate::{Case, Change, Claim, Document, Format, ReadError, Role};
 
+/// Each new document is compared with this many deleted ones at most, to bound the work.
+const MAX_RENAMED: usize = 20;
+
 pub(crate) enum Landed<T> {
     /// The change leaves the document as it is.
     Same,
@@ -25,6 +28,12 @@ impl<T> Landed<T> {
 }
 
 impl Landed<Spec> {
+    /// Where the spec was, if it has been moved or renamed.
+    pub(crate) fn former_path(&self, now: &Document<Spec>) -> Option<&RepoPath> {
+        let Self::Earlier(all) = self else { return None };
+        all.first().map(|was| &was.path).filter(|path| **path != now.path)
+    }
+
     /// Each version in which `row` was finished, and promised nothing that it no longer does.
     pub(crate) fn finished<'a>(
         &'a self,
@@ -90,25 +99,25 @@ impl<'a> Case<'a> {
     }
 
     pub(crate) fn landed_spec(&self, now: &Document<Spec>) -> Result<Landed<Spec>, ReadError> {
-        self.landed(&now.path, |path, was: &Spec| {
+        self.landed(&now.path, |was: &Spec| {
             let is_kept = |old: &Criterion| {
                 let row = now.parsed.criterion(old.id);
                 row.is_some_and(|row| wording(&row.requirement) == wording(&old.requirement))
             };
-            path.stem() == now.path.stem()
-                || (!was.criteria.is_empty() && was.criteria.iter().all(is_kept))
+            !was.criteria.is_empty() && was.criteria.iter().all(is_kept)
         })
     }
 
     pub(crate) fn landed_wishes(&self, path: &RepoPath) -> Result<Landed<Expectations>, ReadError> {
-        self.landed(path, |old, _| old.file_name() == path.file_name())
+        self.landed(path, |_| false)
     }
 
-    /// A document that was moved, as to an archive, is known by `is_same` among the deleted ones.
+    /// A document that was moved, as to an archive, is known among the deleted ones: by its name,
+    /// or else by `is_same`.
     fn landed<T: Format>(
         &self,
         path: &RepoPath,
-        is_same: impl Fn(&RepoPath, &T) -> bool,
+        is_same: impl Fn(&T) -> bool,
     ) -> Result<Landed<T>, ReadError> {
         let change = self.unlanded().filter(|_| !self.head.is_ignored(path));
         let Some(change) = change else { return Ok(Landed::Earlier(Vec::new())) };
@@ -118,9 +127,12 @@ impl<'a> Case<'a> {
         let mut earlier = change.earlier::<T>(path)?;
         if earlier.is_empty() {
             let kind = |path| std::mem::discriminant::<Role>(&self.layout.role(path));
-            for old in change.deleted.iter().filter(|old| kind(old) == kind(path)) {
+            let namesake = change.deleted.iter().find(|old| old.file_name() == path.file_name());
+            let others = change.deleted.iter().filter(|old| kind(old) == kind(path));
+            let others = others.filter(|_| namesake.is_none()).take(MAX_RENAMED);
+            for old in namesake.into_iter().chain(others) {
                 let was = Document::<T>::read(change.base, old)?;
-                earlier.extend(was.filter(|was| is_same(old, &was.parsed)));
+                earlier.extend(was.filter(|was| namesake.is_some() || is_same(&was.parsed)));
                 if !earlier.is_empty() {
                     break;
                 }

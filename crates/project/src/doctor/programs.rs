@@ -1,7 +1,6 @@
 //! The programs that proof, signing and runs start. They are looked up, never started.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use accord_formats::RepoPath;
 use accord_formats::config::Config;
@@ -10,25 +9,8 @@ use accord_gate::OwnTests;
 use accord_git::Disk;
 
 use super::{Diagnosis, Health, Topic};
-use crate::program::exists;
+use crate::program::{exists, missing};
 use crate::{Project, Result, runners};
-
-/// The programs that a line for sh plainly names. What only sh could work out is left alone.
-fn programs_of(command: &str) -> Vec<String> {
-    let words = shlex::split(command).unwrap_or_default();
-    let moves = words.iter().any(|word| word.trim_start_matches('(') == "cd");
-    let simple = words.split(|word| ["&&", "|"].contains(&word.as_str()));
-    let programs = simple.filter_map(|words| words.iter().find(|word| !word.contains('=')));
-    let is_plain = |word: &&String| {
-        word.chars().all(|c| c.is_alphanumeric() || "/._-+".contains(c))
-            && !(moves && word.contains('/'))
-    };
-    programs.filter(is_plain).cloned().collect()
-}
-
-fn missing(top: &Path, command: &str) -> Option<String> {
-    programs_of(command).into_iter().find(|program| !exists(top, program))
-}
 
 pub(super) fn runners(project: &Project, config: &Config) -> Result<Vec<Diagnosis>> {
     let top = project.top()?;

@@ -146,7 +146,8 @@ impl Push<'_> {
         let mut policy = Policy::at(self.repo, stand_in.map(|branch| branch.tip))?;
         // No check can have landed before the very first push.
         if let (None, None, Some(new)) = (stand_in, self.old, self.new) {
-            policy.config.checks = Policy::at(self.repo, Some(new))?.config.checks;
+            let own = Policy::at(self.repo, Some(new))?.config;
+            (policy.config.checks, policy.config.proof) = (own.checks, own.proof);
         }
         Ok(policy)
     }

@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use accord_formats::RepoPath;
-use accord_formats::config::{Check, Config};
-use accord_gate::{Outcome, OwnTests, Snapshot, Target, Trial};
+use accord_formats::config::Config;
+use accord_formats::expectations::budget::plain_output;
+use accord_gate::{OwnTests, Snapshot, Target, Trial};
 use accord_git::Disk;
 use accord_prove::{Job, Trials};
 
-use crate::{Project, Result, runners};
+use super::suites;
+use crate::{Project, Result, program, runners};
 
 /// No watch mode, and no cached bytecode that a quick edit could slip past.
 const PLAIN_RUN: &str = "CI=true PYTHONDONTWRITEBYTECODE=1";
@@ -68,7 +70,9 @@ fn suite(disk: &Disk, file: &RepoPath) -> Result<Option<(&'static str, RepoPath)
 /// Whether some command of the work tree runs this test, which is not one of Rust's.
 pub fn has_command(project: &Project, policy: &Config, test: &Target) -> Result<bool> {
     let disk = Disk(project.top()?.to_owned());
-    Ok(Plan::of(&disk, policy, std::slice::from_ref(test))?.left.is_empty())
+    let plan = Plan::of(&disk, policy, std::slice::from_ref(test))?;
+    let is_installed = plan.found.is_none_or(|line| program::missing(&disk.0, &line).is_none());
+    Ok(plan.left.is_empty() && is_installed)
 }
 
 /// A trial for each target. `prelude` is shell text that goes before each command, and is not shown.
@@ -79,18 +83,13 @@ pub(super) fn run(job: &Job<'_>, prelude: &str, targets: &[Target]) -> Result<Ra
     };
     let shown =
         |line: &str| if prelude.is_empty() { line.into() } else { line.replace(prelude, "") };
-    let run = |mut policy: Config, targets: &[Target], label: Option<&str>| -> Result<Trials> {
+    let progress = |line: &str| (job.progress)(&shown(line));
+    let run = |mut policy: Config, targets: &[Target]| -> Result<Trials> {
         let checks = policy.checks.values_mut().map(|check| &mut check.command);
         checks.chain(&mut policy.proof.command).for_each(|line| line.insert_str(0, prelude));
-        let progress = |line: &str| {
-            let line = label.and_then(|_| line.strip_prefix("check:")).unwrap_or(line);
-            (job.progress)(&shown(line));
-        };
         let mut trials =
             accord_prove::run(&Job { policy: &policy, progress: &progress, ..*job }, targets)?;
-        for trial in trials.values_mut() {
-            trial.command = label.map_or_else(|| shown(&trial.command), str::to_owned);
-        }
+        trials.values_mut().for_each(|trial| trial.command = shown(&trial.command));
         Ok(trials)
     };
     let by_suite: BTreeSet<Target> = plan.suites.values().flatten().copied().cloned().collect();
@@ -98,25 +97,21 @@ pub(super) fn run(job: &Job<'_>, prelude: &str, targets: &[Target]) -> Result<Ra
     let is_usual = |target: &&Target| !by_suite.contains(target) && !left.contains(target);
     let mut policy = job.policy.clone();
     policy.proof.command = policy.proof.command.or(plan.found);
-    let mut trials = run(policy, &Vec::from_iter(targets.iter().filter(is_usual).cloned()), None)?;
+    let mut trials = run(policy, &Vec::from_iter(targets.iter().filter(is_usual).cloned()))?;
     if !left.is_empty() {
-        trials.extend(run(job.policy.clone(), &Vec::from_iter(left), None)?);
+        trials.extend(run(job.policy.clone(), &Vec::from_iter(left))?);
     }
     for ((command, folder), tests) in plan.suites {
         let label =
             if folder.is_root() { command.to_owned() } else { format!("{command} in {folder}") };
         let folder = format!("./{folder}").replace('\'', r"'\''");
-        let check =
-            Check { command: format!("cd '{folder}' && {PLAIN_RUN} {command}"), timeout: None };
-        let mut policy = job.policy.clone();
-        policy.checks = BTreeMap::from([(label.clone(), check)]);
-        let mut whole: Option<Trial> =
-            run(policy, &[Target::Check(label.clone())], Some(&label))?.into_values().next();
-        if let Some(failed) = whole.as_mut().filter(|it| it.outcome == Outcome::Failed) {
-            let why = format!("`{label}` must pass as a whole, and some part of it failed.\n");
-            failed.output.insert_str(0, &why);
-        }
-        trials.extend(tests.into_iter().filter_map(|test| Some((test.clone(), whole.clone()?))));
+        let line = format!("{prelude}cd '{folder}' && {PLAIN_RUN} {command}");
+        let (whole, output) = accord_prove::run_line(job, &line, &label)?;
+        let whole = Trial { command: label, ..whole };
+        let output = plain_output(&output);
+        trials.extend(
+            tests.into_iter().map(|test| (test.clone(), suites::trial(test, &whole, &output))),
+        );
     }
     Ok(Ran { trials, by_suite })
 }

@@ -48,7 +48,9 @@ pub(super) struct JustRun<'a>(pub(super) &'a Results, pub(super) Reach);
 impl accord_gate::Trials for JustRun<'_> {
     fn trial(&self, need: &Need) -> Result<Result<Trial, Untried>, ReadError> {
         let trial = match &need.claim {
-            Claim::Replaced(version) => self.0.old.get(&(need.target.clone(), version.clone())),
+            Claim::Replaced(version) => {
+                self.0.old.get(&(need.target.clone(), version.digest.clone()))
+            }
             _ => self.0.trials.get(&need.target),
         };
         Ok(trial.cloned().ok_or(Untried::Never))
@@ -66,15 +68,23 @@ fn fails(landed: &Landed<'_>, target: &Target, trial: &Trial) -> bool {
     landed.get(target).is_some_and(|needs| needs.iter().any(|need| !need.is_met_by(trial)))
 }
 
+/// The words of a failure, without what differs from run to run: order, numbers and folders.
+pub(super) fn gist(trial: &Trial) -> BTreeSet<&str> {
+    let is_steady = |word: &&str| !word.contains(|c: char| c.is_ascii_digit() || c == '/');
+    trial.output.split_whitespace().filter(is_steady).collect()
+}
+
 impl<'a> Run<'a> {
     pub(super) fn all(&self, needs: &[&Need]) -> Result<Results> {
         let mut results = Results::default();
-        let (mut targets, mut landed, mut replaced) = (BTreeSet::new(), Landed::new(), Vec::new());
+        let (mut targets, mut landed) = (BTreeSet::new(), Landed::new());
+        let mut replaced = BTreeMap::<Option<&str>, Vec<_>>::new();
         for &need in needs {
             if let Some(script) = self.report.unallowed_script(&need.target) {
                 results.held.insert(need.target.clone(), script.clone());
             } else if let Claim::Replaced(version) = &need.claim {
-                replaced.push((need.target.clone(), version.clone()));
+                let own = replaced.entry(version.commit.as_deref()).or_default();
+                own.push((need.target.clone(), version.digest.clone()));
             } else {
                 targets.insert(need.target.clone());
                 if need.claim == Claim::Landed {
@@ -82,16 +92,19 @@ impl<'a> Run<'a> {
                 }
             }
         }
-        let Ran { mut trials, mut by_suite } = self.on_tested(&Vec::from_iter(targets), &landed)?;
-        self.compare_with_base(&mut trials, &landed)?;
-        by_suite.retain(|test| !landed.contains_key(test));
-        suites::check_reach(self, &by_suite, &mut trials)?;
+        let mut ran = self.on_tested(&Vec::from_iter(targets), &landed)?;
+        self.compare_with_base(&mut ran, &landed)?;
+        let Ran { mut trials, by_suite } = ran;
+        suites::check_reach(self, &by_suite, |test| landed.contains_key(test), &mut trials)?;
         results.breaks_landed = trials.iter().any(|(target, trial)| {
             fails(&landed, target, trial)
                 && trial.is_of_the_code()
                 && trial.rerun != Some(Rerun::FailsOnBase)
         });
-        results.old = old_tests::run(self, &replaced, &trials)?;
+        for (commit, tests) in replaced {
+            let base = commit.and_then(|hex| self.repo.parse_oid(hex)).or(self.base);
+            results.old.extend(old_tests::run(&Run { base, ..*self }, &tests, &trials)?);
+        }
         Ok(Results { trials, ..results })
     }
 
@@ -137,7 +150,8 @@ impl<'a> Run<'a> {
         Ok(ran)
     }
 
-    fn compare_with_base(&self, trials: &mut Trials, landed: &Landed<'_>) -> Result<()> {
+    fn compare_with_base(&self, ran: &mut Ran, landed: &Landed<'_>) -> Result<()> {
+        let Ran { trials, by_suite } = ran;
         let failing =
             trials.iter().filter(|(it, trial)| fails(landed, it, trial) && self.can_rerun(it));
         let failing: Vec<Target> = failing.map(|(target, _)| target.clone()).collect();
@@ -149,6 +163,7 @@ impl<'a> Run<'a> {
         let has_runner = trials.iter().any(|(target, trial)| {
             is_reported(target) && matches!(trial.outcome, Outcome::Passed | Outcome::Failed)
         });
+        let mut doubted = Vec::new();
         for (target, before) in self.on_base(&failing)? {
             let Some(now) = trials.get_mut(&target) else { continue };
             // A runner that is not installed fails on any code, and so shows nothing.
@@ -156,9 +171,27 @@ impl<'a> Run<'a> {
                 && if is_reported(&target) { !has_runner } else { now.exit_code.is_none() };
             now.rerun = if !fails(landed, &target, &before) {
                 Some(Rerun::PassesOnBase)
+            } else if before.outcome != now.outcome || says_nothing {
+                None
+            } else if by_suite.contains(&target) {
+                suites::compare(&target, &before, now)
+            } else if gist(&before) == gist(now) {
+                Some(Rerun::FailsOnBase)
             } else {
-                (before.outcome == now.outcome && !says_nothing).then_some(Rerun::FailsOnBase)
+                doubted.push(target);
+                None
             };
+        }
+        if doubted.is_empty() {
+            return Ok(());
+        }
+        // It fails there in another way: for another fault, or since a scratch checkout lacks
+        // something. In that case today's code fails there in another way too.
+        let bench = self.scratch(self.commit()?, "the change, to compare")?;
+        for (target, control) in bench.run(&self.report.policy, None, &[], &doubted)?.trials {
+            if let Some(now) = trials.get_mut(&target).filter(|now| gist(now) == gist(&control)) {
+                now.rerun = Some(Rerun::FailsOnBase);
+            }
         }
         Ok(())
     }
@@ -182,13 +215,11 @@ impl<'a> Run<'a> {
         })
     }
 
-    /// A checkout of `commit` whose results compare with those of the tested content.
+    /// A checkout of `commit` with the work tree's ignored files, to compare results.
     pub(super) fn scratch(&self, commit: Oid, what: &str) -> Result<Bench<'a>> {
         let bench = Bench::of(self.repo, commit, what, self.progress)?;
-        if let Tested::WorkTree(..) = self.tested {
-            // Such as `.env`, without which the tests would fail there on any code.
-            bench.copy_ignored_files(self.repo, &|_| true)?;
-        }
+        // Without `.env` or generated data, the tests would fail there on any code.
+        bench.copy_ignored(self.repo, &|_| true)?;
         Ok(bench)
     }
 }

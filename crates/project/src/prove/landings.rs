@@ -70,9 +70,10 @@ impl Step {
             return Ok(Some(Self { onto: first, incoming }));
         }
         let step = Self::to_commit(repo, first)?;
-        Ok(match others {
-            [] => step,
-            squashed => step.map(|step| Self { incoming: squashed.to_vec(), ..step }),
+        // A receipt for an earlier commit of a squash says nothing of its last.
+        Ok(match others.first() {
+            None => step,
+            Some(newest) => step.map(|step| Self { incoming: vec![*newest], ..step }),
         })
     }
 
@@ -103,6 +104,8 @@ pub(super) struct Source {
     pub(super) commit: Oid,
     /// No other work has landed after it.
     pub(super) is_last: bool,
+    /// It was merged together with other branches, which its results say nothing of.
+    pub(super) has_siblings: bool,
     /// The files that were edited by hand after it, none of which every result depends on.
     pub(super) edited_since: Vec<RepoPath>,
 }
@@ -145,8 +148,12 @@ pub(super) fn sources(
             break;
         }
         edited_since.extend(edits.into_iter().filter(|path| !inputs.is_document(path)));
-        let source =
-            |commit, is_last| Source { commit, is_last, edited_since: edited_since.clone() };
+        let source = |commit, is_last| Source {
+            commit,
+            is_last,
+            has_siblings: step.incoming.len() > 1,
+            edited_since: edited_since.clone(),
+        };
         let mut brings_work = false;
         for &commit in &step.incoming {
             if !is_within(&head.known, commit)? {

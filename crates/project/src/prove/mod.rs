@@ -23,6 +23,7 @@ use accord_formats::{Digest, RepoPath, TaskId};
 use accord_gate::{
     Claim, Need, OldTest, Outcome, Report, Rerun, Selection, Snapshot, Target, Trial, parallel,
 };
+use accord_git::Files;
 use accord_prove::Trials;
 
 pub use commands::has_command;
@@ -151,9 +152,16 @@ fn run(
     let edited = if has_run { receipt::keep(project, &run, &results)? } else { None };
     let (mut changes, mut wishes) = (Vec::new(), Vec::new());
     if edited.is_none() {
-        changes = statuses::update(project, report, &results.trials)?;
+        // Compared with the remote, what was merged here and is not pushed yet looks like new work.
+        let has_failure = results.trials.values().any(|trial| trial.outcome != Outcome::Passed);
+        let here = if has_failure { gate::checked_out_protected(project)? } else { None };
+        let here = here.map(|branch| Files::of_commit(repo, branch.tip)).transpose()?;
+        let has_landed = |path: &RepoPath| {
+            here.as_ref().is_some_and(|tip| head.same_at(tip, path).unwrap_or(false))
+        };
+        changes = statuses::update(project, report, &results.trials, &has_landed)?;
         if !report.expectations.is_empty() {
-            wishes = wishes::record(project, selection, &results)?;
+            wishes = wishes::record(project, selection, &results, &has_landed)?;
         }
     }
     let Results { trials, old, held, .. } = results;

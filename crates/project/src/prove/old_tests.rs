@@ -15,7 +15,7 @@ use crate::Result;
 
 /// What Python, JavaScript and Go say at run time where a compiler would have refused the test: a
 /// name is gone, or a function takes other arguments.
-const MISSING_NAMES: [&str; 16] = [
+const MISSING_NAMES: [&str; 17] = [
     "NameError: name '",
     "ImportError: cannot import name",
     "ModuleNotFoundError: No module named",
@@ -29,10 +29,13 @@ const MISSING_NAMES: [&str; 16] = [
     " is not a function",
     " is not a constructor",
     "Cannot find module",
+    " not found in '",
     "does not provide an export named",
     ": undefined: ",
     "[build failed]",
 ];
+
+const FAILED_ASSERTIONS: [&str; 3] = ["AssertionError", "Difference (", "expect(received)"];
 
 /// `now` has the results of today's tests.
 pub(super) fn run(
@@ -45,9 +48,20 @@ pub(super) fn run(
     let (repo, commit, policy) = (run.repo, run.commit()?, overlay::unlocked(&run.report.policy));
     let cited: Vec<&RepoPath> = targets.iter().filter_map(Target::file).collect();
     let (code, tests) = (Files::of_commit(repo, commit)?, Files::of_commit(repo, base)?);
-    let overlay = Overlay::new(repo, &code, &tests, &cited)?.without_lockfiles();
+    let mut overlay = Overlay::new(repo, &code, &tests, &cited)?.for_newer_code(&cited);
     let bench = run.scratch(commit, "the change, with the tests that it edits as they were")?;
     let Ran { mut trials, by_suite } = overlay.run(&bench, &policy, &targets)?;
+    // One missing export keeps a whole module from loading, and must not free all its tests.
+    let is_unloaded = |trial: &Trial| trial.outcome == Outcome::Broken || misses_a_name(trial);
+    let unloaded = trials.iter().filter(|(_, trial)| is_unloaded(trial)).map(|(it, _)| it.clone());
+    let unloaded = Vec::from_iter(unloaded);
+    let mut lenient = overlay.with_lenient_script_imports(&unloaded);
+    if !lenient.is_empty() {
+        let mut again = lenient.run(&bench, &policy, &unloaded)?.trials;
+        // A linter may reject the edited file before any test runs.
+        again.retain(|test, trial| !by_suite.contains(test) || suites::names(test, &trial.output));
+        trials.extend(again);
+    }
     drop(bench);
     // Other tests are back as they were too, and may fail rightly: a superseded one, for instance.
     for (test, trial) in trials.iter_mut().filter(|(test, _)| by_suite.contains(test)) {
@@ -56,10 +70,14 @@ pub(super) fn run(
         }
     }
 
-    trials
-        .values_mut()
-        .filter(|trial| misses_a_name(trial))
-        .for_each(|it| it.outcome = Outcome::Broken);
+    for (test, trial) in &mut trials {
+        // A whole command's output is of many tests, and one that misses a name frees no other.
+        let has_other_failure = by_suite.contains(test)
+            && FAILED_ASSERTIONS.iter().any(|sign| trial.output.contains(sign));
+        if misses_a_name(trial) && !has_other_failure {
+            trial.outcome = Outcome::Broken;
+        }
+    }
     let failing = trials.iter().filter(|(_, trial)| trial.outcome != Outcome::Passed);
     let failing: Vec<Target> = failing.map(|(target, _)| target.clone()).collect();
     let before = if failing.is_empty() { Trials::new() } else { run.on_base(&failing)? };

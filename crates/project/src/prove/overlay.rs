@@ -13,6 +13,7 @@ use accord_git::{Files, Repo, Scratch};
 
 use super::commands::Ran;
 use super::scratch::Bench;
+use super::suites::is_script;
 use crate::Result;
 
 /// Without this, one file that cannot be imported ends pytest's whole run.
@@ -93,15 +94,37 @@ impl Overlay {
         Ok(Self(files))
     }
 
-    /// For older tests on newer code, which needs its own packages.
-    pub(super) fn without_lockfiles(mut self) -> Self {
-        self.0.retain(|path, _| !path.is_lockfile());
+    /// For older tests on newer code, which needs its own packages. Files with other tests than
+    /// the `cited` ones stay as they are, unless they are built together with them.
+    pub(super) fn for_newer_code(mut self, cited: &[&RepoPath]) -> Self {
+        self.0.retain(|path, file| {
+            let is_apart = (is_script(path) || path.extension() == "py") && !cited.contains(&path);
+            let is_other = is_apart && file.old.is_some() && has_tests(path, file.new.as_deref());
+            !path.is_lockfile() && !is_other
+        });
         self
+    }
+
+    /// Only the JavaScript files of `tests`, each with imports that may fail one by one.
+    pub(super) fn with_lenient_script_imports(mut self, tests: &[Target]) -> Self {
+        self.0.retain(|path, file| {
+            let is_cited = is_script(path) && tests.iter().any(|test| test.file() == Some(path));
+            let lenient = file.new.as_deref().filter(|_| is_cited);
+            let lenient = lenient.map(transplant::with_lenient_script_imports);
+            let differs = lenient.is_some() && lenient != file.new;
+            file.new = lenient;
+            differs
+        });
+        self
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     /// A test that got no result may have been taken down by another, so it gets a second try.
     pub(super) fn run(
-        mut self,
+        &mut self,
         bench: &Bench<'_>,
         policy: &Config,
         targets: &[Target],
@@ -116,8 +139,11 @@ impl Overlay {
             })
             .map(|(target, _)| target.clone())
             .partition(|target| target.file().is_some_and(is_rust));
-        if compile::drop_faulty_tests(bench, &mut self, policy, &rust)? {
-            trials.extend(run(&rust)?.trials);
+        if compile::drop_faulty_tests(bench, self, policy, &rust)? {
+            // One that was taken out keeps the compiler's errors.
+            trials.extend(
+                run(&rust)?.trials.into_iter().filter(|(_, it)| it.outcome != Outcome::Absent),
+            );
         }
         for in_one_file in others.chunk_by(|a, b| a.file() == b.file()) {
             if let Some(file) = in_one_file.first().and_then(Target::file)
@@ -143,9 +169,7 @@ impl Overlay {
     fn lay_alone(&self, checkout: &Scratch<'_>, kept: &RepoPath) -> Result<bool> {
         let mut has_others = false;
         for (path, file) in self.0.iter().filter(|(path, _)| path.extension() == kept.extension()) {
-            let defined = file.new.as_ref().and_then(|new| source::definitions(path, new));
-            let has_tests = defined.iter().flatten().any(|it| it.state != TestState::NotATest);
-            let is_other = has_tests && path != kept;
+            let is_other = has_tests(path, file.new.as_deref()) && path != kept;
             let content = if is_other { &file.old } else { &file.new };
             checkout.put(path, content.as_deref(), file.is_executable)?;
             has_others |= is_other;
@@ -171,6 +195,11 @@ impl Overlay {
         checkout.put(path, Some(new), false)?;
         Ok(true)
     }
+}
+
+fn has_tests(path: &RepoPath, content: Option<&[u8]>) -> bool {
+    let defined = content.and_then(|content| source::definitions(path, content));
+    defined.iter().flatten().any(|it| it.state != TestState::NotATest)
 }
 
 fn is_rust(path: &RepoPath) -> bool {

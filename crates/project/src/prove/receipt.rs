@@ -149,7 +149,7 @@ impl Entry {
 impl Receipt {
     pub(super) fn trial(&self, policy: &Config, need: &Need) -> Option<&Trial> {
         match &need.claim {
-            Claim::Replaced(version) => self.old_entry(&need.target, version),
+            Claim::Replaced(version) => self.old_entry(&need.target, &version.digest),
             _ => self.entry(&need.target),
         }?
         .trial_under(policy)

@@ -9,7 +9,7 @@ use accord_formats::expectations::{Expectations, WishStatus};
 use accord_formats::spec::{CriterionStatus, Spec};
 use accord_formats::task::TaskFile;
 use accord_gate::parallel::lock;
-use accord_gate::{Document, Inputs, Need, Owner, Reach, ReadError, Trial, Trials, Untried};
+use accord_gate::{Claim, Document, Inputs, Need, Owner, Reach, ReadError, Trial, Trials, Untried};
 use accord_git::{Files, Oid, Repo};
 
 use super::landings::{self, Head, Source, Sources};
@@ -135,7 +135,8 @@ impl<'a> Receipts<'a> {
             |(_, receipt): &(usize, &Receipt)| receipt.trial(self.inputs.policy, need).is_some();
         let own = Vec::from_iter(self.stored(|_| true).filter(has_it));
         let (sources, mut differing) = (self.sources()?, None);
-        for source in &sources.all {
+        let is_own = matches!(need.claim, Claim::Open | Claim::New);
+        for source in sources.all.iter().take_while(|source| is_own || !source.has_siblings) {
             let found = self.at(own.iter().copied(), Some(source), need)?;
             // Work that landed later may cite the same check, and has to run it for itself.
             let counts =

@@ -41,7 +41,7 @@ pub(super) fn run(
         let bench = Bench::at(repo, base, progress)?;
         let targets = Vec::from_iter(targets);
         let cited: Vec<&RepoPath> = targets.iter().filter_map(Target::file).collect();
-        let overlay = Overlay::new(repo, &Files::of_commit(repo, base)?, head, &cited)?;
+        let mut overlay = Overlay::new(repo, &Files::of_commit(repo, base)?, head, &cited)?;
         let before = overlay.run(&bench, &policy, &targets)?.trials;
         for (target, then) in before {
             if let Some(now) = trials.get_mut(&target) {

@@ -1,11 +1,11 @@
 //! Running evidence in a scratch checkout.
 
+use std::collections::VecDeque;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use accord_formats::RepoPath;
 use accord_formats::config::Config;
-use accord_formats::source::MAX_SOURCE_BYTES;
 use accord_gate::Target;
 use accord_git::{Oid, Repo, Scratch, Turn};
 use accord_prove::Job;
@@ -13,6 +13,17 @@ use accord_prove::process::SignalGuard;
 
 use super::commands::{self, Ran};
 use crate::Result;
+
+const MAX_COPIED_FILES: usize = 10_000;
+const MAX_COPIED_BYTES: u64 = 256 << 20;
+
+/// Whether an ignored folder holds caches, another checkout, or what was built from today's code,
+/// which must not stand in for other code.
+fn is_built(folder: &Path) -> bool {
+    let names = ["dist", "build", "out", "target", "coverage", "__pycache__", "node_modules"];
+    names.iter().any(|name| folder.ends_with(name))
+        || ["CACHEDIR.TAG", "pyvenv.cfg", ".git"].iter().any(|mark| folder.join(mark).exists())
+}
 
 pub(super) struct Bench<'a> {
     pub(super) checkout: Scratch<'a>,
@@ -41,13 +52,13 @@ impl<'a> Bench<'a> {
         let root = bench.checkout.root();
         let is_in_package =
             |path: &RepoPath| root.join(path.parent().as_str()).join("__init__.py").exists();
-        bench.copy_ignored_files(repo, &is_in_package)?;
+        bench.copy_ignored(repo, &is_in_package)?;
         Ok(bench)
     }
 
-    /// Copies those files from the work tree that git ignores one by one, and that are wanted. One
-    /// that cannot be copied is only missing.
-    pub(super) fn copy_ignored_files(
+    /// Copies what git ignores in the work tree and `is_wanted`, as far as the limits allow. What is
+    /// not copied is only missing.
+    pub(super) fn copy_ignored(
         &self,
         repo: &Repo,
         is_wanted: &dyn Fn(&RepoPath) -> bool,
@@ -57,15 +68,23 @@ impl<'a> Bench<'a> {
         #[cfg(unix)]
         fs::set_permissions(root, std::os::unix::fs::PermissionsExt::from_mode(0o700))
             .map_err(|error| accord_git::Error::io("protect", root, error))?;
-        for path in repo.ignored_loose_files()?.into_iter().filter(is_wanted) {
-            let (theirs, ours) = (top.join(path.as_str()), root.join(path.as_str()));
-            let is_small =
-                theirs.metadata().is_ok_and(|it| it.is_file() && it.len() <= MAX_SOURCE_BYTES);
-            let has_place = ours
-                .parent()
-                .is_some_and(|folder| folder.canonicalize().is_ok_and(|real| real == folder));
-            if is_small && has_place && ours.symlink_metadata().is_err() {
-                let _ = fs::copy(theirs, ours);
+        let (mut files_left, mut bytes_left) = (MAX_COPIED_FILES, MAX_COPIED_BYTES);
+        let wanted = repo.ignored_entries()?.into_iter().filter(is_wanted);
+        // Shallow files first, so that one large folder cannot crowd out `.env`.
+        let mut waiting = VecDeque::from_iter(wanted.map(|path| PathBuf::from(path.as_str())));
+        while let Some(path) = waiting.pop_front().filter(|_| files_left > 0) {
+            let (theirs, ours) = (top.join(&path), root.join(&path));
+            let is_real = |folder: &Path| folder.canonicalize().is_ok_and(|real| real == folder);
+            let Ok(found) = theirs.symlink_metadata() else { continue };
+            if !ours.parent().is_some_and(is_real) || ours.symlink_metadata().is_ok() {
+                continue;
+            }
+            files_left -= 1;
+            if theirs.is_file() && found.len() <= bytes_left {
+                bytes_left = bytes_left.saturating_sub(fs::copy(theirs, ours).unwrap_or(0));
+            } else if found.is_dir() && !is_built(&theirs) && fs::create_dir(ours).is_ok() {
+                let entries = fs::read_dir(theirs).into_iter().flatten().flatten();
+                waiting.extend(entries.map(|entry| path.join(entry.file_name())));
             }
         }
         Ok(())

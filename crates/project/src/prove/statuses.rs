@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use accord_formats::spec::{Criterion, CriterionStatus, Spec, edit};
-use accord_formats::{CriterionId, Slug};
+use accord_formats::{CriterionId, RepoPath, Slug};
 use accord_gate::{Coverage, Document, Outcome, Owner, Report, Target};
 use accord_prove::Trials;
 use serde::Serialize;
@@ -38,6 +38,7 @@ pub(super) fn update(
     project: &Project,
     report: &Report,
     trials: &Trials,
+    has_landed: &dyn Fn(&RepoPath) -> bool,
 ) -> Result<Vec<StatusChange>> {
     let editor = project.editor()?;
     let (mut changes, mut rows) = (Vec::new(), HashMap::<&Slug, Vec<&Coverage>>::new());
@@ -67,6 +68,7 @@ pub(super) fn update(
             let cited = cited.get(&(&spec.path, judged.id)).map_or(&[][..], Vec::as_slice);
             edits.extend(row.zip(earned(judged, cited, trials)));
         }
+        edits.retain(|(_, to)| *to == CriterionStatus::Implemented || !has_landed(&spec.path));
         if edits.is_empty() {
             continue;
         }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use accord_formats::expectations::{Expectations, HistoryEntry, Wish, WishStatus, edit};
-use accord_formats::{WishId, one_line, shortened, wording};
+use accord_formats::{RepoPath, WishId, one_line, shortened, wording};
 use accord_gate::{Case, Document, Proof, Reach, Selection, Showing, Sign, TaskReport};
 use serde::Serialize;
 
@@ -32,6 +32,7 @@ pub(super) fn record(
     project: &Project,
     selection: Selection,
     results: &Results,
+    has_landed: &dyn Fn(&RepoPath) -> bool,
 ) -> Result<Vec<ProvenWish>> {
     let hearing = gate::hearing(project, &gate::Range::default(), selection)?;
     let report = hearing.with_case(&project.repo, |case, _| {
@@ -43,7 +44,7 @@ pub(super) fn record(
     let (editor, folders) = (project.editor()?, private_folders(project.top()?));
     let mut proven = Vec::new();
     for task in &report.expectations {
-        proven.extend(record_task(&editor, task, &folders)?);
+        proven.extend(record_task(&editor, task, &folders, has_landed)?);
     }
     Ok(proven)
 }
@@ -52,6 +53,7 @@ fn record_task(
     editor: &Editor,
     task: &TaskReport,
     folders: &[(String, &str)],
+    has_landed: &dyn Fn(&RepoPath) -> bool,
 ) -> Result<Vec<ProvenWish>> {
     let shown: Vec<(&WishId, &Showing)> =
         task.wishes.iter().filter_map(|wish| Some((&wish.id, wish.shown.as_ref()?))).collect();
@@ -61,7 +63,10 @@ fn record_task(
     };
     let (now, mut splices, mut proven) = (jiff::ZonedDateTime::now(), Vec::new(), Vec::new());
     for (id, Showing { status, signs, .. }) in shown {
-        let Some(wish) = old.parsed.wish(id) else { continue };
+        let keeps_record = |wish: &&Wish| {
+            wish.status == WishStatus::Met && status.is_failing() && has_landed(&old.path)
+        };
+        let Some(wish) = old.parsed.wish(id).filter(|wish| !keeps_record(wish)) else { continue };
         let summaries: Vec<String> =
             signs.iter().map(|sign| public(&sign.summary, folders)).collect();
         let recorded = !is_on_record(wish, *status, &summaries);

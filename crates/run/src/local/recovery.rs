@@ -9,7 +9,7 @@ use accord_project::{Error, Result};
 
 use super::{Local, versions};
 use crate::engine::{State, Step};
-use crate::ignored::{self, Prefer};
+use crate::ignored;
 use crate::journal::Journal;
 use crate::worktree::Checkout;
 
@@ -52,7 +52,7 @@ pub(super) fn mend(local: &Local<'_>, state: &State) -> Result<()> {
     }
     if start.worktree.join(".git").exists() {
         // The process may have died while the checks ran without the ignored files.
-        ignored::unhide(Checkout(&start.worktree), Prefer::Hidden)?;
+        ignored::unhide(Checkout(&start.worktree))?;
         return clear_locks(state);
     }
     let (_lock, folder) = (lock_worktrees(local)?, start.worktree.to_string_lossy());

@@ -6,7 +6,7 @@ use accord_project::Result;
 
 use super::Turn;
 use crate::engine::{CheckResult, Checks};
-use crate::ignored::{self, Ignored, Prefer};
+use crate::ignored::{self, Ignored};
 
 /// The name under which the difference fails, and by which a person can skip it.
 const CHECK: &str = "ignored-files";
@@ -25,7 +25,7 @@ pub(super) fn without_ignored(
     (turn.report)(&format!("checking without what git ignores: {names}"));
     let without = ignored::hide(turn.tree, &ignored).and_then(|()| checks());
     let passes = without.as_ref().is_ok_and(Checks::is_green);
-    ignored::unhide(turn.tree, if passes { Prefer::New } else { Prefer::Hidden })?;
+    ignored::unhide(turn.tree)?;
     let without = without?;
     if passes {
         return Ok(without);
@@ -57,9 +57,20 @@ pub(super) fn without_ignored(
 fn only_in_worktree(turn: &Turn<'_>) -> Result<Vec<Ignored>> {
     let (home, spec) = (turn.local.home.top()?, turn.spec_path()?);
     let holds_spec = |path: &str| spec.iter().any(|it| Path::new(it.as_str()).starts_with(path));
-    let mut ignored = ignored::list(turn.tree)?;
-    ignored.retain(|it| home.join(&it.path).symlink_metadata().is_err() && !holds_spec(&it.path));
-    Ok(ignored)
+    let is_missing = |path: &Path| home.join(path).symlink_metadata().is_err();
+    let mut own = Vec::new();
+    for ignored in ignored::list(turn.tree)?.into_iter().filter(|it| !holds_spec(&it.path)) {
+        if is_missing(Path::new(&ignored.path)) {
+            own.push(ignored);
+            continue;
+        }
+        // The checkout's folder of that name need not have the same files.
+        let missing = ignored.files.into_iter().filter(|file| is_missing(file));
+        own.extend(
+            missing.map(|it| Ignored { path: it.to_string_lossy().into(), files: vec![it] }),
+        );
+    }
+    Ok(own)
 }
 
 /// A line for each submodule in which work would stay behind.
