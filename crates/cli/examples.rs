@@ -33,7 +33,8 @@ fn try_examples(text: &str, faults: &mut Vec<String>) -> usize {
 
 #[test]
 fn each_command_has_examples_that_parse() {
-    let (mut pending, mut faults) = (vec![Cli::command()], Vec::new());
+    let mut pending = vec![Cli::command()];
+    let mut faults = Vec::new();
     while let Some(command) = pending.pop() {
         let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
         if try_examples(&help, &mut faults) == 0 && !command.has_subcommands() {
@@ -50,7 +51,9 @@ fn the_manuals_commands_parse_and_its_links_lead_somewhere() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let pages = std::fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
     let pages: Vec<_> = pages.filter(|page| page.extension().unwrap() == "md").collect();
-    let (readme, mut faults, mut tried) = (root.join("README.md"), Vec::new(), 0);
+    let readme = root.join("README.md");
+    let mut faults = Vec::new();
+    let mut tried = 0;
     let contents = std::fs::read_to_string(&readme).unwrap();
     for page in pages.iter().chain([&readme]) {
         let text = std::fs::read_to_string(page).unwrap();

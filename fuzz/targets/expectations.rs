@@ -50,7 +50,8 @@ fn edits_read_back(text: &Text, file: &Expectations) {
         assert_placed(text, splices.iter().map(|splice| &splice.span));
         wishes(text.spliced(splices).as_str())
     };
-    let (wish, reason) = (&file.wishes[0], &words(text));
+    let wish = &file.wishes[0];
+    let reason = &words(text);
 
     let at = &jiff::Timestamp::UNIX_EPOCH.to_zoned_datetime(jiff::tz::TimeZone::UTC);
     let entry = HistoryEntry { at, stage: "qa", from: wish.status, to: WishStatus::Met, reason };

@@ -41,7 +41,8 @@ fn path(text: &str) -> RepoPath {
 fn check(input: &[u8]) {
     let Some(text) = document(input) else { return };
     let exists = &|path: &RepoPath| path.as_str().starts_with("src");
-    let (from, to) = (Some(path("plans")), path("wiki/prd"));
+    let from = Some(path("plans"));
+    let to = path("wiki/prd");
     let places = Places { top: "/home/a/shop", home: Some("/home/a"), from, to, exists };
 
     let mut plan = cursor::read(&text);
@@ -58,7 +59,8 @@ fn check(input: &[u8]) {
     let imported = Text::from(plan.without_local_paths(&places).markdown("Lockout", &places));
 
     let at = path("wiki/prd/lockout.md");
-    let (prd, twin) = (Prd::parse(&imported, &at), Prd::parse(&from_windows(&imported), &at));
+    let prd = Prd::parse(&imported, &at);
+    let twin = Prd::parse(&from_windows(&imported), &at);
     assert_placed(&imported, spans(&prd.problems));
     assert_eq!((&prd.digest, &prd.outline.criteria), (&twin.digest, &twin.outline.criteria));
     generate::Draft::of(&prd.outline);

@@ -25,7 +25,8 @@ libfuzzer_sys::fuzz_target!(init: start(SEEDS), |input: &[u8]| attempt(input, ch
 
 fn check(input: &[u8]) {
     for backend in [Backend::Claude, Backend::Codex, Backend::Opencode] {
-        let (mut whole, mut cut) = (Stream::of(backend), Stream::of(backend));
+        let mut whole = Stream::of(backend);
+        let mut cut = Stream::of(backend);
         let progress = whole.feed(input);
         let pieces = input.chunks(input.len() % 61 + 1);
         assert_eq!(pieces.flat_map(|piece| cut.feed(piece)).collect::<Vec<_>>(), progress);

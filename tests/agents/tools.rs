@@ -27,9 +27,11 @@ fn tools_that_say_they_only_read_change_nothing() {
     let repo = Sandbox::repo();
     repo.start_feature("feature");
     let mut client = Client::of(&repo);
-    let (mut reading, mut writing) = (Vec::new(), Vec::new());
+    let mut reading = Vec::new();
+    let mut writing = Vec::new();
     for tool in listing(&mut client) {
-        let (name, schema) = (tool["name"].as_str().unwrap().to_owned(), &tool["inputSchema"]);
+        let name = tool["name"].as_str().unwrap().to_owned();
+        let schema = &tool["inputSchema"];
         assert_eq!(
             (&schema["type"], &schema["additionalProperties"]),
             (&json!("object"), &json!(false))
@@ -74,7 +76,8 @@ fn an_agent_takes_a_task_from_draft_to_pass() {
     // The server sees a branch that is newer than itself.
     repo.git("switch -q -c feature").ok();
     repo.accord("new Lockout --task AUTH-0001 --level L2 --wish 'No guessing'").ok();
-    let (body, base) = (example(&mut client), client.call("status", json!({}))["base_sha"].clone());
+    let body = example(&mut client);
+    let base = client.call("status", json!({}))["base_sha"].clone();
     assert_eq!(base, repo.rev("main"));
     let created =
         client.call("create_spec", json!({ "body": body, "base_sha": base, "task": "auth-0001" }));
@@ -128,7 +131,8 @@ fn a_draft_is_written_whole_and_new_or_not_at_all() {
     repo.start_feature("feature");
     repo.write("wiki/specs/archive/Old.md", repo.read(SPEC)).commit("Archive");
     let mut client = Client::of(&repo);
-    let (body, base) = (example(&mut client), repo.rev("main"));
+    let body = example(&mut client);
+    let base = repo.rev("main");
     let draft = |key: &str, value: &str| {
         let mut draft = json!({ "body": body, "base_sha": base, "slug": "other" });
         draft[key] = value.into();

@@ -66,7 +66,8 @@ fn the_action_builds_once_for_each_source() {
         source.write(file, "1");
     }
     source.write("action/step.sh", include_str!("../../action/step.sh"));
-    let (tools, temp) = (source.sibling("tools"), source.sibling("temp"));
+    let tools = source.sibling("tools");
+    let temp = source.sibling("temp");
     let cargo = "#!/bin/sh\necho \"$*\" >> calls\ncd \"$RUNNER_TEMP\" && mkdir -p accord/bin && ln -s \"$ACCORD\" accord/bin/accord\n";
     tools.write("cargo", cargo);
     tools.sh("chmod +x cargo; for tool in sh git find sort tr xargs mkdir ln; do ln -s \"$(command -v $tool)\" .; done").ok();

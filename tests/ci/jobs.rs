@@ -42,7 +42,8 @@ fn a_queue_entry_is_held_against_its_target() {
 #[test]
 fn any_push_of_a_feature_is_judged_whole() {
     both_ways(|forge| {
-        let (earlier, rewritten) = (forge.work.rev("HEAD~"), "1".repeat(40));
+        let earlier = forge.work.rev("HEAD~");
+        let rewritten = "1".repeat(40);
         [ZEROS, &earlier, &rewritten]
             .iter()
             .flat_map(|before| forge.pushed("work", before))

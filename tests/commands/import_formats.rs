@@ -264,7 +264,8 @@ fn each_format_converts_from_its_folder_or_any_file_however_it_was_saved() {
             let left_out = imported["left_out"].as_array().unwrap();
             assert_eq!(left_out.len(), usize::from(has_design), "{left_out:?}");
             let read = |key: &str| repo.read(imported[key].as_str().unwrap());
-            let (spec, prd) = (read("spec"), read("prd"));
+            let spec = read("spec");
+            let prd = read("prd");
             assert!(spec.contains(&format!("# Spec: {}\n", example.title)), "{spec}");
             example.in_spec.iter().for_each(|part| assert!(spec.contains(part), "{part}\n{spec}"));
             example.in_prd.iter().for_each(|part| assert!(prd.contains(part), "{part}\n{prd}"));

@@ -24,7 +24,8 @@ fn landed(evidence: &str, source: &str) -> Sandbox {
 fn follows_what_is_clear_and_reports_the_rest() {
     let repo = landed(EVIDENCE, &test("locks_on_fifth", BODY));
     repo.accord("spec relink").ok().says("Fresh");
-    let (spec, wishes) = (repo.read(SPEC), repo.read(WISHES));
+    let spec = repo.read(SPEC);
+    let wishes = repo.read(WISHES);
     let edited = format!("{BODY}\n    account.close();");
     let other = test("other", "assert_eq!(price(2), 4);");
     let rows = [

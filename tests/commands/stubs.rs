@@ -114,7 +114,8 @@ fn the_workspace_member_comes_from_the_files_the_folder_or_the_flag() {
     let repo = Sandbox::repo();
     repo.write("Cargo.toml", "[workspace]\nmembers = [\"crates/*\"]\nresolver = \"3\"\n");
     package(&repo, "crates/auth", "shop-auth", "");
-    let (auth, cart) = (format!("crates/auth/{RUST}"), format!("crates/cart/{RUST}"));
+    let auth = format!("crates/auth/{RUST}");
+    let cart = format!("crates/cart/{RUST}");
     goes_to(repo.write(SPEC, plain(&[])), "", &auth);
 
     package(&repo, "crates/cart", "shop-cart", "");
@@ -136,7 +137,8 @@ fn the_workspace_member_comes_from_the_files_the_folder_or_the_flag() {
 
 #[test]
 fn cargo_runs_the_stubs_where_it_does_not_discover_tests() {
-    let (listed, suite) = (shop("autotests = false\n"), shop(""));
+    let listed = shop("autotests = false\n");
+    let suite = shop("");
     suite.write("tests/it/main.rs", "");
     for (repo, file) in [(listed, "Cargo.toml"), (suite, "tests/it/main.rs")] {
         repo.accord(STUBS).ok().says(file);

@@ -88,7 +88,8 @@ fn an_approval_is_of_the_contract_and_of_nothing_else() {
         repo.accord(command).ok().says("approved").says(rule);
     }
 
-    let (base, head) = (repo.rev("main"), repo.rev("HEAD"));
+    let base = repo.rev("main");
+    let head = repo.rev("HEAD");
     let voiding = [
         (SPEC, "| Five failed", "| Nine failed", "Nine failed logins"),
         (SPEC, "Scenario: AC-001 Five", "Scenario: AC-001 Six", "the scenarios of AC-001 changed"),
@@ -193,7 +194,8 @@ fn an_edit_does_not_undo_a_rejection() {
 #[test]
 fn only_a_sound_spec_on_a_real_base_goes_to_review() {
     let repo = feature(POLICY);
-    let (base, tree) = (repo.rev("main"), repo.rev("main^{tree}"));
+    let base = repo.rev("main");
+    let tree = repo.rev("main^{tree}");
     let unknown = "0123456789".repeat(4);
     let cases = [
         (SPEC, base.as_str(), "", "has no base_sha"),

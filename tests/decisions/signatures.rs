@@ -175,7 +175,8 @@ fn a_copied_edited_unsigned_or_strangers_decision_does_not_count() {
         undo(&repo);
     }
     let path = recorded(&repo, &format!("{WAIVE} --key ../lead"));
-    let (record, spec) = (repo.read(&path), repo.read(SPEC));
+    let record = repo.read(&path);
+    let spec = repo.read(SPEC);
     repo.gate("").passes("CONDITIONAL_PASS");
     for (old, new) in
         [("the owner", "nobody"), ("\"Test\"", "\"Boss\""), ("\"sequence\": 1", "\"sequence\": 2")]
@@ -238,7 +239,8 @@ fn a_review_item_is_closed_or_confirmed_only_by_an_approver() {
     let scanned = || repo.accord("review scan --format json").ok().json()["items"][0].clone();
     let id = scanned()["id"].to_string();
     for how in [WHY, "--class suggestion"] {
-        let (before, line) = (scanned(), format!("review resolve {id} {how}"));
+        let before = scanned();
+        let line = format!("review resolve {id} {how}");
         behind_their_back(&repo, &line);
         assert_eq!(scanned(), before);
         repo.accord("review strip").ok();

@@ -180,7 +180,8 @@ fn a_later_change_answers_for_the_source_that_it_touches_and_no_other_does() {
 
 #[test]
 fn each_kind_of_change_to_the_contract_is_named() {
-    let (repo, delta) = (OPENSPEC.landed(), OPENSPEC.first());
+    let repo = OPENSPEC.landed();
+    let delta = OPENSPEC.first();
     for (path, text, said) in [
         (&*delta, DELTA.replace("a week", "a day"), "for a day"),
         (&delta, DELTA.replace("*stays*", "goes"), "changes the scenarios"),

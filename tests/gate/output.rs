@@ -16,7 +16,8 @@ fn the_json_has_the_promised_fields() {
     let repo = Sandbox::repo();
     repo.start_feature("work");
     let report = repo.gate("--head work").exits(1).json();
-    let (base, head) = (repo.rev("main"), repo.rev("work"));
+    let base = repo.rev("main");
+    let head = repo.rev("work");
     assert_has(&report, &json!({"schema": 1, "verdict": "BLOCKED", "base": base, "head": head}));
     assert_has(
         &report["expectations"][0],

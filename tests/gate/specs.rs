@@ -14,7 +14,8 @@ const HOLLOW_TEST: &str = "#[test]\nfn locks_on_fifth() {\n    todo!()\n}\n";
 
 /// A spec with one criterion for each status and evidence. The first row is on line 7.
 fn spec(rows: &[(&str, &str)]) -> String {
-    let (mut table, mut scenarios) = (String::new(), String::new());
+    let mut table = String::new();
+    let mut scenarios = String::new();
     for ((status, evidence), n) in rows.iter().zip(1..) {
         table += &format!("| AC-{n:03} | Rule {n} holds. | {status} | {evidence} |\n");
         scenarios += &format!("  Scenario: AC-{n:03} Rule {n}\n    Then rule {n} holds\n");

@@ -24,7 +24,8 @@ fn script(sandbox: &Sandbox, path: &str, body: &str) {
 
 /// Each file and link below `folder`, with its mode and its bytes or target.
 fn files(sandbox: &Sandbox, folder: &str) -> BTreeMap<PathBuf, (u32, String)> {
-    let (mut found, mut pending) = (BTreeMap::new(), vec![sandbox.dir.join(folder)]);
+    let mut found = BTreeMap::new();
+    let mut pending = vec![sandbox.dir.join(folder)];
     while let Some(path) = pending.pop() {
         let about = path.symlink_metadata().unwrap();
         let content = if about.is_dir() {

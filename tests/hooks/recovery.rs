@@ -138,7 +138,8 @@ fn edits_made_after_the_refusal_are_never_lost() {
             let shop = diverged();
             shop.sh(route).fails().says("hooks recover");
             shop.sh(&format!("echo precious >> {path} && {stage}")).ok();
-            let (edited, recovery) = (state(&shop), shop.accord("hooks recover"));
+            let edited = state(&shop);
+            let recovery = shop.accord("hooks recover");
             if !shop.exists(path) || !shop.read(path).contains("precious") {
                 lost.push((route, path, stage));
             } else if recovery.code != Some(0) {

@@ -60,7 +60,8 @@ impl Route {
 
     fn refuses_unfinished_work(&self) {
         let shop = self.approach(false);
-        let (main, before) = (shop.rev("main"), state(&shop));
+        let main = shop.rev("main");
+        let before = state(&shop);
         let refusal = shop.sh(self.command).fails().says("main has not moved");
         let refusal = refusal.says("incomplete-scope").says("AC-001").says("no-guessing");
         assert_eq!(shop.rev("main"), main);

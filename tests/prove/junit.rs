@@ -15,7 +15,8 @@ fn project(proof: &str, files: &[(&str, &str)], cited: &[&str]) -> Sandbox {
     }
     repo.commit("Add the tests");
     repo.git("switch -q -c work").ok();
-    let (mut rows, mut scenarios) = (String::new(), String::new());
+    let mut rows = String::new();
+    let mut scenarios = String::new();
     for (number, evidence) in (1..).zip(cited) {
         rows +=
             &format!("| AC-{number:03} | Rule {number} holds. | implemented | `{evidence}` |\n");
@@ -311,7 +312,8 @@ fn one_test(proof: &str) -> Sandbox {
 
 #[test]
 fn a_report_is_read_as_saved_or_refused_by_name() {
-    let (repo, good) = (one_test(COPY), passing());
+    let repo = one_test(COPY);
+    let good = passing();
     let coloured = good.replace("</testcase>", "<system-out>\u{1b}[32m</system-out></testcase>");
     for report in [format!("\u{feff}<?xml version=\"1.0\"?>\r\n{good}\r\n"), coloured] {
         prove(&repo, report).ok();

@@ -136,7 +136,8 @@ fn other_work_cannot_ride_on_a_receipt() {
 
 #[test]
 fn a_server_says_that_it_did_not_check_proof() {
-    let (work, branch) = (shop(""), "lock");
+    let work = shop("");
+    let branch = "lock";
     let server = work.sibling("origin.git");
     server.git("init -q --bare").ok();
     work.git("push -q ../origin.git main").ok();

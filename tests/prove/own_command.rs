@@ -17,7 +17,8 @@ fn project(files: &[(&str, &str)], programs: &[(&str, &str)]) -> Sandbox {
         bin.write(name, format!("#!/bin/sh\n{script}\n"));
         std::fs::set_permissions(bin.dir.join(name), PermissionsExt::from_mode(0o755)).unwrap();
     }
-    let (own, path) = (ACCORD.rsplit_once('/').unwrap().0, std::env::var("PATH").unwrap());
+    let own = ACCORD.rsplit_once('/').unwrap().0;
+    let path = std::env::var("PATH").unwrap();
     let work = work.with_env("PATH", format!("{}:{own}:{path}", bin.dir.display()));
     for (path, text) in files {
         work.write(path, text);

@@ -7,7 +7,8 @@ use crate::sandbox::{Run, SPEC, Sandbox};
 fn cite(repo: &Sandbox, evidence: &[&str]) {
     let base = repo.rev("main");
     repo.git("switch -q -c lockout").ok();
-    let (mut rows, mut scenarios) = (String::new(), String::new());
+    let mut rows = String::new();
+    let mut scenarios = String::new();
     for (test, n) in evidence.iter().zip(1..) {
         rows += &format!("| AC-00{n} | Rule {n} holds. | implemented | {test} |\n");
         scenarios += &format!("  Scenario: AC-00{n} Rule {n} holds\n    Then rule {n} holds\n");

@@ -50,7 +50,8 @@ fn proves(repo: &Sandbox, rows: &[Row<'_>]) -> BTreeMap<String, String> {
     let run = repo.accord("prove all --format json");
     let report = run.json();
     let results = report["results"].as_array().unwrap_or_else(|| panic!("{run:?}"));
-    let (mut outputs, mut wrong) = (BTreeMap::new(), Vec::new());
+    let mut outputs = BTreeMap::new();
+    let mut wrong = Vec::new();
     for (cited, outcome, said) in rows {
         let result = results.iter().find(|result| result["target"] == *cited);
         let result = result.unwrap_or_else(|| panic!("{cited} was not run: {report:#}"));

@@ -22,7 +22,8 @@ pub(super) fn spec_path(slug: &str) -> String {
 
 /// Each row is a status and its evidence.
 pub(super) fn write_spec(work: &Sandbox, slug: &str, rows: &[(&str, &str)]) {
-    let (mut table, mut scenarios) = (String::new(), String::new());
+    let mut table = String::new();
+    let mut scenarios = String::new();
     for (number, (status, evidence)) in (1..).zip(rows) {
         table += &format!("| AC-00{number} | Part {number} works. | {status} | {evidence} |\n");
         scenarios += &format!("  Scenario: AC-00{number} Part {number}\n    Then it works\n");

@@ -97,7 +97,8 @@ fn recovering_loses_no_edit_and_says_if_it_is_not_done() {
 fn deciding_on_a_branch() {
     let repo = Sandbox::repo();
     repo.start_feature("work").write("README.md", "# Mine\n");
-    let (line, before) = ("spec approve account-lockout --branch work", repo.rev("work"));
+    let line = "spec approve account-lockout --branch work";
+    let before = repo.rev("work");
     for fault in ["kill", "full"] {
         at_each_write(&repo, line, fault, |run, case| {
             run.fails();

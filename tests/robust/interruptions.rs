@@ -70,7 +70,8 @@ impl Bench {
                     assert!(step > 1 || line.starts_with("hooks un"), "{line}: no write was seen");
                     break;
                 }
-                let (case, left) = (format!("{line} {fault} at {step}"), files(&self.repo));
+                let case = format!("{line} {fault} at {step}");
+                let left = files(&self.repo);
                 for (name, text) in &left {
                     let is_whole = [&before, &after].iter().any(|all| all.get(name) == Some(text));
                     assert!(is_whole, "{case}: {name} is neither old nor new:\n{text}");
@@ -208,7 +209,8 @@ fn answering_an_agent() {
 #[test]
 fn the_stop_hook_keeps_its_count() {
     let repo = feature();
-    let (bench, line) = (Bench::new(&repo), "agents stop claude --limit 9");
+    let bench = Bench::new(&repo);
+    let line = "agents stop claude --limit 9";
     repo.accord(line).ok().says("reminder 1 of 9");
     bench.run(line, "", 1).0.fails();
     bench.run(line, "FAULT_FULL=1", 1).0.ok().says("No space left").never_says("reminder");
@@ -295,7 +297,8 @@ fn what_a_killed_command_left_stays_once_a_person_has_taken_it_up() {
 #[test]
 fn a_run_goes_on_after_a_fault_in_its_journal_or_prompts() {
     let repo = crate::run::scripted("builder-*) echo five >lock.txt ;;", "");
-    let (bench, line) = (Bench::new(&repo), "run --spec goal.yaml --backend command");
+    let bench = Bench::new(&repo);
+    let line = "run --spec goal.yaml --backend command";
     assert!(bench.run(line, "", 1).1);
     for (fault, step) in [("", 4), ("", 7), ("", 10), ("FAULT_FULL=1", 3), ("FAULT_FULL=1", 8)] {
         let (run, is_hit) = bench.run(line, fault, step);

@@ -146,7 +146,8 @@ fn a_junit_report() {
 #[test]
 fn dense_source_files_take_little_memory() {
     let repo = feature();
-    let (title, test) = ("t".repeat(900), "it('locks', () => lock())");
+    let title = "t".repeat(900);
+    let test = "it('locks', () => lock())";
     for (path, source) in [
         ("test_a.py::test_a", format!("def test_a(): f()\nx = [{}]", "1,".repeat(4 << 20))),
         (

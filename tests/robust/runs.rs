@@ -40,7 +40,8 @@ impl Scene {
     fn survives(&self, line: &str, finish: impl Fn(&[Files; 2], &str)) {
         let root = self.repo.sibling("");
         root.sh("rm -rf saved && mkdir saved && cp -a work home saved").ok();
-        let (before, history) = (self.files(), self.journal());
+        let before = self.files();
+        let history = self.journal();
         self.bench.run(line, "", 0).0.ok();
         let after = self.files();
         for fault in ["", "FAULT_FULL=1"] {
@@ -121,7 +122,8 @@ fn applying_when_git_has_no_room_for_a_file() {
 fn applying_when_the_files_have_moved_and_the_branch_has_not() {
     for meanwhile in ["true", MOVES_ON] {
         let Scene { repo, .. } = approved(meanwhile);
-        let (hook, tip) = (".git/hooks/reference-transaction", repo.rev("HEAD"));
+        let hook = ".git/hooks/reference-transaction";
+        let tip = repo.rev("HEAD");
         repo.write(hook, "#!/bin/sh\nrm \"$0\"\nkill -9 $VICTIM\nexit 1\n");
         let killed = repo.sh(&format!("chmod +x {hook}; VICTIM=$$ exec accord apply goal-1"));
         assert_eq!((killed.code, repo.rev("HEAD")), (None, tip));
@@ -176,7 +178,8 @@ fn approving_code_with_open_remarks() {
 
 #[test]
 fn editing_a_spec() {
-    let (scene, line) = (with_spec(), "edit account-lockout spec");
+    let scene = with_spec();
+    let line = "edit account-lockout spec";
     scene.survives(line, |after, case| {
         scene.bench.run(line, "", 0).0.ok();
         assert!(scene.worktree.read(SPEC).contains("Six failed"), "{case}");

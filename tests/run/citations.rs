@@ -34,7 +34,8 @@ fn the_test_writer_keeps_the_approved_checks_and_the_builder_keeps_the_test_writ
     approve(&repo).driven(RUN).says("AC-002 must go on citing check:unlocks");
     assert!(!repo.noted("calls").contains("builder"));
 
-    let (check, file) = (cite("AC-001", "check:locks"), cite("AC-001", "lock.txt"));
+    let check = cite("AC-001", "check:locks");
+    let file = cite("AC-001", "lock.txt");
     let repo = scripted(&format!("test-writer-*) {check} ;;\nbuilder-*) {LOCKS}; {file} ;;"), "");
     let run = approve(repo.start_feature("feature")).driven(RUN).says("citing check:locks");
     assert_eq!(run.json()["status"], "escalated");

@@ -88,7 +88,8 @@ fn instructions_and_tools_reach_their_agents_and_an_optional_check_may_fail() {
     repo.driven("run --spec g.yaml --var file=a.py")
         .stops("awaiting_approval", 3)
         .says("need not pass");
-    let (builder, reviewer) = (repo.noted("builder-1"), repo.noted("reviewer-1"));
+    let builder = repo.noted("builder-1");
+    let reviewer = repo.noted("reviewer-1");
     assert!(builder.contains("Mend a.py") && builder.contains("{file} is a.py"));
     assert!(builder.contains("Be brief") && !builder.contains("Be harsh"));
     assert!(reviewer.contains("Be harsh") && !reviewer.contains("Be brief"));
@@ -128,8 +129,8 @@ fn checked(repo: &Sandbox, command: &str) -> Run {
 
 #[test]
 fn a_name_is_never_put_where_it_could_be_run() {
-    let (odd, plain) =
-        (scripted("builder-*) touch 'a;cd $NOTES;touch ran' ;;", ""), scripted(BUILDS, ""));
+    let odd = scripted("builder-*) touch 'a;cd $NOTES;touch ran' ;;", "");
+    let plain = scripted(BUILDS, "");
     for command in
         ["eval cat {target_file}", "echo cat {target_file} | sh", "sh <<E\ncat {target_file}\nE"]
     {

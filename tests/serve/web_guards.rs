@@ -18,7 +18,8 @@ fn feature() -> (Sandbox, Ui) {
 #[test]
 fn every_route_needs_the_token() {
     let (repo, ui) = feature();
-    let (host, other) = (ui.host(), Ui::start(&repo));
+    let host = ui.host();
+    let other = Ui::start(&repo);
     assert_eq!(ui.token.len(), 64);
     let wrong = [
         "Accept: */*".to_owned(),
@@ -65,7 +66,8 @@ fn the_link_sets_no_cookie_and_a_browser_without_the_token_gets_only_the_script(
 #[test]
 fn a_foreign_host_or_origin_is_refused_even_with_the_token() {
     let (repo, ui) = feature();
-    let (port, bearer) = (ui.port, ui.bearer());
+    let port = ui.port;
+    let bearer = ui.bearer();
     let hosts = [format!("shop.test:{port}"), format!("localhost.test:{port}"), "127.0.0.1".into()];
     for host in hosts.map(|host| format!("Host: {host}")) {
         ui.send("GET /", &[&host, &bearer], "").is(403);

@@ -28,14 +28,16 @@ fn decide(ui: &Ui, body: Value) -> Reply {
 fn a_task_goes_from_the_form_through_a_return_to_applied_code() {
     let repo = scripted(&format!("{DRAFTS}\n{BUILDS}"), "");
     repo.git("switch -qc work").ok();
-    let (ui, run) = (Ui::start(&repo), "auth-0001-1");
+    let ui = Ui::start(&repo);
+    let run = "auth-0001-1";
     let form = json!({ "title": "Lockout", "task": "AUTH-0001", "start": true });
     assert_eq!(ui.post("/api/tasks", form).is(200).json()["run"], run);
     assert_eq!(ui.settled(run)["waiting_for"]["kind"], "spec_approval");
     assert_eq!(ui.get("/api/overview").json()["waiting"][0]["page"], "/specs/lockout");
     ui.get("/specs/lockout").is(200).says("How long?").says("take 1");
 
-    let (status, first) = ("/api/specs/lockout/status", ui.get("/api/specs/lockout").json());
+    let status = "/api/specs/lockout/status";
+    let first = ui.get("/api/specs/lockout").json();
     ui.post(status, json!({ "status": "returned", "answers": { "1": { "option": 3 } } })).is(400);
     ui.post(status, json!({ "status": "returned", "answers": { "1": { "option": 2 } } })).is(200);
     ui.settled(run);
@@ -131,7 +133,8 @@ fn a_question_is_answered_and_an_agents_words_stay_text() {
 #[test]
 fn incomplete_scope_bars_approval_and_says_why() {
     let repo = scripted("builder-*) echo four >lock.txt ;;", "[human.checks]\nask = 'always'");
-    let (ui, run) = (Ui::start(repo.approved_feature()), "account-lockout-1");
+    let ui = Ui::start(repo.approved_feature());
+    let run = "account-lockout-1";
     ui.post("/api/runs", json!({ "name": "account-lockout" })).is(200);
     assert_eq!(ui.settled(run)["waiting_for"]["kind"], "failing_checks");
     let page = ui.get(&format!("/runs/{run}")).says("<button disabled");
@@ -174,10 +177,12 @@ fn review_comments_are_listed_and_sent_to_the_agent() {
 fn the_approver_sees_what_no_test_shows_and_what_approving_closes() {
     let builds = "builder-*) echo five >lock.txt; echo '# REVIEW(suggestion): <log> it' >a.py
         accord spec set account-lockout AC-001 implemented --evidence lock.txt ;;";
-    let (repo, run) = (scripted(builds, ""), "account-lockout-1");
+    let repo = scripted(builds, "");
+    let run = "account-lockout-1";
     repo.start_feature("feature").accord("spec approve account-lockout").ok();
     repo.driven("run account-lockout").stops("awaiting_approval", 3);
-    let (ui, page) = (Ui::start(&repo), format!("/runs/{run}"));
+    let ui = Ui::start(&repo);
+    let page = format!("/runs/{run}");
     let shown = ui.get(&page).says("Criteria to check yourself").says("Approving closes these");
     shown.says("left by an agent): &lt;log&gt; it").never_says("Checks that were skipped");
     ui.post(&format!("/api{page}/decision"), json!({ "choice": "approve" })).is(200);

@@ -49,6 +49,7 @@ fn workspace_root() -> &'static Path {
 }
 
 fn ci() -> anyhow::Result<()> {
-    let (shell, script) = (Shell::new()?, workspace_root().join(".ci/run"));
+    let shell = Shell::new()?;
+    let script = workspace_root().join(".ci/run");
     Ok(cmd!(shell, "bash {script}").run()?)
 }

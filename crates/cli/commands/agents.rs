@@ -122,7 +122,8 @@ fn installed(outcome: &Installed) -> String {
 
 /// Never fails: to an agent, exit 2 means "go back to work", with no limit.
 fn stop_hook(agent: Agent, limit: u32, context: &Context) -> Value {
-    let (mut input, mut stdin) = (Vec::new(), std::io::stdin());
+    let mut input = Vec::new();
+    let mut stdin = std::io::stdin();
     if !stdin.is_terminal() {
         // What could not be read does not parse.
         let _ = stdin.read_to_end(&mut input);

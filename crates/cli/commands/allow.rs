@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
-use accord_project::{Result, allow};
+use accord_project::Result;
+use accord_project::decisions::allow;
 use serde_json::json;
 
 use super::Context;

@@ -55,7 +55,9 @@ pub(super) fn preview(request: &PullRequest) -> String {
 }
 
 fn text(applied: &Applied) -> String {
-    let (run, branch, folder) = (&applied.run, &applied.branch, applied.worktree.display());
+    let run = &applied.run;
+    let branch = &applied.branch;
+    let folder = applied.worktree.display();
     let mut text = applied.verdict.map(|verdict| done("Gate", verdict)).unwrap_or_default();
     text += &if applied.changed {
         let files = count(applied.files.len(), "file", "files");

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use accord_project::approval::{self, Move, Target};
-use accord_project::decide::Voice;
+use accord_project::decisions::approval::{self, Move, Target};
+use accord_project::decisions::decide::Voice;
 use accord_project::{Error, Project, Result, Warning};
 use accord_run::engine::State;
 
@@ -105,7 +105,8 @@ impl Command {
 }
 
 pub(super) fn run(command: &Command, context: &Context) -> Result<Exit> {
-    let (project, out) = (context.project()?, &context.out);
+    let project = context.project()?;
+    let out = &context.out;
     let (run, project) = match command.drafted(&project)? {
         Some((run, worktree)) => (Some(run), worktree),
         None => (None, project),

@@ -36,7 +36,7 @@ pub(super) fn attach(args: &Args, context: &Context) -> Result<Exit> {
         let Some(rule) = converse(&project, &journal, question, context)? else {
             return Ok(run::conclude(&journal, &journal.state()?, context));
         };
-        let voice = accord_project::decide::Voice { why: &rule, key: None };
+        let voice = accord_project::decisions::decide::Voice { why: &rule, key: None };
         accord_run::decide(&project, &journal, accord_run::engine::Choice::Answer, voice)?;
         accord_run::drive(&project, &journal, &run::progress(context))?;
     }
@@ -44,10 +44,12 @@ pub(super) fn attach(args: &Args, context: &Context) -> Result<Exit> {
 
 /// Shows the progress for as long as another process drives the run.
 fn follow(journal: &Journal, context: &Context) -> Result<()> {
-    let (mut shown, mut is_driven) = (0, journal.is_driven());
+    let mut shown = 0;
+    let mut is_driven = journal.is_driven();
     while is_driven {
         is_driven = journal.is_driven();
-        let (moments, rounds) = (accord_run::timeline(journal)?, journal.state()?.max_iterations);
+        let moments = accord_run::timeline(journal)?;
+        let rounds = journal.state()?.max_iterations;
         let lines =
             moments.iter().skip(shown).flat_map(|moment| render::moment(moment, Some(rounds)));
         lines.for_each(|line| context.out.say(line));

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use accord_formats::decision::Decision;
-use accord_project::decide::Voice;
+use accord_project::decisions::decide::Voice;
 use serde_json::{Value, json};
 
 use crate::render::done;

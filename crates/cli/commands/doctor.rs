@@ -1,5 +1,5 @@
 use accord_project::Result;
-use accord_project::doctor::{self, Diagnosis, Health};
+use accord_project::setup::doctor::{self, Diagnosis, Health};
 use owo_colors::OwoColorize;
 use serde_json::json;
 
@@ -10,7 +10,8 @@ use crate::render::{columns, count, help, safe};
 pub(super) fn run(context: &Context) -> Result<Exit> {
     let all = doctor::examine(&context.project()?)?;
     let with = |health| all.iter().filter(|one| one.status == health).count();
-    let (errors, warnings) = (with(Health::Error), with(Health::Warning));
+    let errors = with(Health::Error);
+    let warnings = with(Health::Warning);
     context.out.result(&json!({ "healthy": errors == 0, "checks": all }), || {
         let tally = [count(errors, "error", "errors"), count(warnings, "warning", "warnings")];
         columns(&all.iter().flat_map(rows).collect::<Vec<_>>()) + "\n" + &tally.join(", ")

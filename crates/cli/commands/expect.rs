@@ -1,7 +1,7 @@
 use accord_formats::expectations::edit::NewOverride;
 use accord_formats::expectations::{EvidenceType, OverrideAuthor, OverrideClass, Wish, WishStatus};
 use accord_formats::{CriterionId, TaskId, WishId, shortened};
-use accord_project::expect::{self, Edited, NewWish, StatusChange};
+use accord_project::author::expect::{self, Edited, NewWish, StatusChange};
 use accord_project::{Result, Warning};
 use clap::ArgMatches;
 use owo_colors::OwoColorize;

@@ -4,7 +4,8 @@ use accord_formats::expectations::EvidenceType;
 use accord_formats::expectations::edit::NewProof;
 use accord_formats::spec::Evidence;
 use accord_formats::{RepoPath, TaskId, WishId};
-use accord_project::{Result, expect};
+use accord_project::Result;
+use accord_project::author::expect;
 
 use super::Context;
 use super::expect::edited_data;

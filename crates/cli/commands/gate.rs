@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use accord_gate::{Outcome, Selection, Target, Trial};
 use accord_project::ci::Change;
-use accord_project::gate::{Range, judge};
+use accord_project::inspect::trace::Origins;
+use accord_project::judge::gate::{Range, judge};
 use accord_project::prove::fresh;
-use accord_project::trace::Origins;
 use accord_project::{Judgement, Result};
 use serde_json::{Value, json};
 
@@ -110,7 +110,10 @@ impl Heard {
 
 /// Each failure with its output, then how much ran.
 fn what_ran(trials: &BTreeMap<Target, Trial>) -> String {
-    let (mut text, mut tests, mut checks, mut passed) = (String::new(), 0, 0, 0);
+    let mut text = String::new();
+    let mut tests = 0;
+    let mut checks = 0;
+    let mut passed = 0;
     for (target, trial) in trials {
         if trial.outcome == Outcome::Passed {
             passed += 1;
@@ -122,7 +125,8 @@ fn what_ran(trials: &BTreeMap<Target, Trial>) -> String {
             *if matches!(target, Target::Check(_)) { &mut checks } else { &mut tests } += 1;
         }
     }
-    let (of_tests, of_checks) = (count(tests, "test", "tests"), count(checks, "check", "checks"));
+    let of_tests = count(tests, "test", "tests");
+    let of_checks = count(checks, "check", "checks");
     text + &match (tests, checks) {
         (0, 0) => "No test or check ran.\n".to_owned(),
         (_, 0) => format!("{of_tests} ran, {passed} passed.\n"),

@@ -1,6 +1,6 @@
 use accord_formats::shortened;
 use accord_project::Result;
-use accord_project::generate::{Changes, Generated, LeftOut, generate};
+use accord_project::author::generate::{Changes, Generated, LeftOut, generate};
 use owo_colors::OwoColorize;
 
 use super::Context;

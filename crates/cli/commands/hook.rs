@@ -103,10 +103,12 @@ fn describe_ignored(news: &Ignored) -> String {
 }
 
 fn describe(ruling: &Ruling) -> String {
-    let (name, branch) = ("accord:".bold(), safe(&ruling.branch));
+    let name = "accord:".bold();
+    let branch = safe(&ruling.branch);
     let mut text = match &ruling.outcome {
         Ok(judgement) if ruling.passes() => {
-            let (report, checked) = (&judgement.report, &judgement.report.checked);
+            let report = &judgement.report;
+            let checked = &judgement.report.checked;
             // Work that concerns no spec or task goes by in silence.
             let is_news = !report.findings.is_empty()
                 || checked.specs + checked.tasks + checked.rechecked + checked.rechecked_wishes > 0;

@@ -31,7 +31,8 @@ Examples:
 }
 
 pub(super) fn run(command: &Command, context: &Context) -> Result<Exit> {
-    let (project, out) = (context.project()?, &context.out);
+    let project = context.project()?;
+    let out = &context.out;
     let data = |outcome: &Outcome| json!({ "changed": outcome.changed, "notes": outcome.notes });
     match command {
         Command::Install { server } => {

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use accord_formats::{TaskId, one_line, shortened};
 use accord_gate::Finding;
-use accord_project::import::{
+use accord_project::author::import::{
     Failed, Imported, Listed, Outcome, PLANS, Report, Request, Task, import, list,
 };
 use accord_project::{Error, Project, Result, Warning};
@@ -44,7 +44,8 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Exit> {
     let Args { mut paths, all, task, no_task, dry_run, agent } = args;
-    let (project, out) = (context.project()?, &context.out);
+    let project = context.project()?;
+    let out = &context.out;
     if paths.is_empty() && !all {
         let plans = list(&project)?;
         let is_terminal = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();

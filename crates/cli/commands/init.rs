@@ -1,6 +1,6 @@
 use accord_formats::expectations::Labels;
 use accord_project::Result;
-use accord_project::init::{Initialized, Options, Wiring, init};
+use accord_project::setup::init::{Initialized, Options, Wiring, init};
 use serde_json::json;
 
 use super::Context;

@@ -4,7 +4,7 @@ use accord_formats::markdown::PLACEHOLDER;
 use accord_formats::task::Level;
 use accord_formats::{CriterionRef, TaskId};
 use accord_project::Result;
-use accord_project::new::{Feature, Scaffold, scaffold};
+use accord_project::author::new::{Feature, Scaffold, scaffold};
 
 use super::Context;
 use crate::args::text;

@@ -143,7 +143,8 @@ fn describe(target: &Target, trial: &Trial, needs: &[&Need], blocks: bool) -> St
 }
 
 fn text(proved: &Proved) -> String {
-    let (mut text, needs) = (String::new(), needs_by_target(&proved.report));
+    let mut text = String::new();
+    let needs = needs_by_target(&proved.report);
     for (target, trial) in &proved.trials {
         let needs = needs.get(target).map_or(&[][..], Vec::as_slice);
         text += &describe(target, trial, needs, needs.iter().any(|need| proved.blocks(need)));
@@ -193,11 +194,10 @@ fn conclusion(proved: &Proved) -> String {
     }
     let passed = proved.trials.values().filter(|trial| trial.outcome == Outcome::Passed).count();
     let old_tests = proved.old.values().map(OldTest::of);
-    let (kept, broken) = (
-        old_tests.clone().filter(|it| *it == OldTest::Passes).count(),
-        old_tests.filter(|it| it.is_refused()).count(),
-    );
-    let (passed, total) = (passed + kept, proved.trials.len() + kept + broken);
+    let kept = old_tests.clone().filter(|it| *it == OldTest::Passes).count();
+    let broken = old_tests.filter(|it| it.is_refused()).count();
+    let passed = passed + kept;
+    let total = proved.trials.len() + kept + broken;
     let step = if proved.has_never_red() {
         "make each test that is not red check what the change adds, or tag its scenario `@guard`"
     } else if proved.has_passed() {

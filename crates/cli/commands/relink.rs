@@ -1,5 +1,5 @@
 use accord_project::Result;
-use accord_project::relink::{Citation, Likeness, Relinked, relink};
+use accord_project::author::relink::{Citation, Likeness, Relinked, relink};
 
 use super::Context;
 use crate::output::Exit;
@@ -36,7 +36,8 @@ fn describe(result: &Relinked, dry_run: bool) -> String {
         text += &done(verb, format_args!("{} -> {} ({why})", cited(&moved.citation), moved.to));
     }
     for lost in &result.unresolved {
-        let (what, names) = (cited(&lost.citation), lost.candidates.iter().map(|c| c.to_string()));
+        let what = cited(&lost.citation);
+        let names = lost.candidates.iter().map(|c| c.to_string());
         text += &match names.collect::<Vec<_>>().join(" or ") {
             names if names.is_empty() => done("Gone", what),
             names => done("Ambiguous", format_args!("{what} may be {names}")),

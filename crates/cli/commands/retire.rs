@@ -1,4 +1,5 @@
-use accord_project::{Result, Warning, retire};
+use accord_project::decisions::retire;
+use accord_project::{Result, Warning};
 use serde_json::json;
 
 use super::Context;

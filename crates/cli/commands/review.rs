@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use accord_formats::RepoPath;
 use accord_formats::review::{Class, ClassifiedBy};
 use accord_gate::Standing;
-use accord_project::review::{self, Reach, Submitted};
+use accord_project::author::review::{self, Reach, Submitted};
 use accord_project::{Error, Project, Result};
 use accord_run::Journal;
 use serde_json::{Value, json};
@@ -76,7 +76,8 @@ impl Files {
 const NO_MARKERS: &str = "There is no REVIEW marker.";
 
 pub(super) fn run(command: Command, context: &Context) -> Result<Exit> {
-    let (project, out) = (context.project()?, &context.out);
+    let project = context.project()?;
+    let out = &context.out;
     match command {
         Command::Scan(files) => {
             let items = review::scan(&project, &files.reach())?;

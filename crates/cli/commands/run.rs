@@ -4,8 +4,8 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use accord_formats::delivery::{Backend, Limits};
-use accord_project::approval::Move;
-use accord_project::decide::Voice;
+use accord_project::decisions::approval::Move;
+use accord_project::decisions::decide::Voice;
 use accord_project::{Result, Warning};
 use accord_run::engine::{Choice, Event, State, Status};
 use accord_run::{Journal, Request, Resolution, Source, Submitted};
@@ -230,8 +230,8 @@ pub(super) fn progress(context: &Context) -> impl Fn(&Event, &State) {
 }
 
 pub(super) fn conclude(journal: &Journal, state: &State, context: &Context) -> Exit {
-    let (mut summary, shown) =
-        (runs::summary(journal, state), apply::awaited_request(journal, state, context));
+    let mut summary = runs::summary(journal, state);
+    let shown = apply::awaited_request(journal, state, context);
     summary["pull_request"] = serde_json::json!(shown);
     let preview = shown.as_ref().map(apply::preview).unwrap_or_default();
     context.out.result(&summary, || preview + &runs::conclusion(journal, state));

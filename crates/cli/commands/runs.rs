@@ -55,7 +55,8 @@ pub(super) fn recorded(journal: &Journal, context: &Context) -> Result<Exit> {
 }
 
 pub(super) fn list(context: &Context) -> Result<Exit> {
-    let (mut runs, mut rows) = (Vec::new(), Vec::new());
+    let mut runs = Vec::new();
+    let mut rows = Vec::new();
     for journal in Journal::all(&context.project()?) {
         let id = safe(&journal.id);
         match journal.state() {
@@ -97,7 +98,8 @@ pub(super) fn log(args: &LogArgs, context: &Context) -> Result<Exit> {
         (None, None) => return list(context),
         (Some(name), _) => Journal::find(&project, name)?,
     };
-    let (state, mut trace) = (journal.state()?, accord_run::timeline(&journal)?);
+    let state = journal.state()?;
+    let mut trace = accord_run::timeline(&journal)?;
     trace.retain(|moment| args.all || moment.kind != MomentKind::Activity);
     let earlier = all.iter().take_while(|other| other.id != journal.id);
     let previous = earlier

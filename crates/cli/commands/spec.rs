@@ -1,7 +1,8 @@
 use accord_formats::CriterionId;
 use accord_formats::spec::CriterionStatus;
 use accord_gate::Severity;
-use accord_project::{Result, spec};
+use accord_project::Result;
+use accord_project::author::spec;
 use serde_json::json;
 
 use super::{Context, decision};
@@ -109,7 +110,8 @@ fn check(names: &[String], context: &Context) -> Result<Exit> {
 }
 
 pub(super) fn show_row(result: spec::EditedRow, context: &Context) -> Exit {
-    let (id, status) = (result.row.id, result.row.status.map_or("", CriterionStatus::as_str));
+    let id = result.row.id;
+    let status = result.row.status.map_or("", CriterionStatus::as_str);
     let doubts: Vec<_> =
         result.doubts.into_iter().map(|finding| finding.with_severity(Severity::Warning)).collect();
     if !doubts.is_empty() {
@@ -125,7 +127,8 @@ pub(super) fn show_row(result: spec::EditedRow, context: &Context) -> Exit {
         "decision": result.decision.as_ref().map(decision::data),
     });
     context.out.result(&data, || {
-        let (covered, total) = (result.covered, result.criteria);
+        let covered = result.covered;
+        let total = result.criteria;
         let line = done(
             "Set",
             format_args!("{id} to {status} in {}; {covered} of {total} covered", result.path),

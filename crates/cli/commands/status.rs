@@ -1,7 +1,7 @@
 use accord_formats::{one_line, shortened};
 use accord_gate::TaskReport;
 use accord_project::Result;
-use accord_project::status::{self, Status, is_open};
+use accord_project::inspect::status::{self, Status, is_open};
 use accord_run::engine::State;
 use accord_run::waiting_runs;
 use owo_colors::OwoColorize;
@@ -20,7 +20,8 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let project = context.project()?;
-    let (status, runs) = (status::read(&project, args.all)?, waiting_runs(&project));
+    let status = status::read(&project, args.all)?;
+    let runs = waiting_runs(&project);
     let mut data = status.data();
     data["runs"] = runs.iter().map(State::summary).collect();
     context.out.result(&data, || questions(&status.questions) + &describe(&status, &runs));
@@ -34,7 +35,8 @@ fn run_row(state: &State) -> Vec<String> {
 }
 
 fn describe(status: &Status, runs: &[State]) -> String {
-    let (report, finished) = (&status.report, status.finished);
+    let report = &status.report;
+    let finished = status.finished;
     let mut text = String::new();
     if !runs.is_empty() {
         let rows: Vec<_> = runs.iter().map(run_row).collect();

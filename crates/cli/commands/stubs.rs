@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use accord_project::Result;
-use accord_project::stubs::{Language, Request, Stubbed, stubs};
+use accord_project::author::stubs::{Language, Request, Stubbed, stubs};
 
 use super::Context;
 use crate::output::Exit;
@@ -40,7 +40,8 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
 }
 
 fn describe(result: &Stubbed, dry_run: bool) -> String {
-    let (spec, slug) = (&result.spec, &result.slug);
+    let spec = &result.spec;
+    let slug = &result.slug;
     let Some(path) = &result.path else {
         return done("Fresh", format_args!("each criterion of {spec} has evidence or is waived"));
     };

@@ -33,9 +33,11 @@ pub(super) fn run(Args { port, key }: Args, context: &Context) -> Result<Exit> {
             Error::cannot(message, "give an SSH private key, or a public one that ssh-agent holds")
         })
     };
-    let (folder, key) = (context.folder.clone(), key.map(found).transpose()?);
+    let folder = context.folder.clone();
+    let key = key.map(found).transpose()?;
     let server = Server::bind(Options { folder, assets: &ASSETS, pages: PAGES, port, key })?;
-    let (out, url) = (&context.out, server.url());
+    let out = &context.out;
+    let url = server.url();
     // One line, since a program reads it while the server goes on.
     let line = if out.is_json() { json!({ "schema": 1, "url": url }).to_string() } else { url };
     out.document(&(line + "\n"));

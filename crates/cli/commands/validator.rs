@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use accord_gate::datarim::Validation;
 use accord_gate::{Code, Finding, Severity, WishVerdict};
-use accord_project::validator::Validator;
+use accord_project::judge::validator::Validator;
 use accord_project::{Error, Result};
 use clap::ArgMatches;
 use jiff::civil::Date;
@@ -110,7 +110,8 @@ fn mode<'a>(args: &'a Args, matches: &ArgMatches) -> Result<Mode<'a>> {
 
 fn check(args: &Args, matches: &ArgMatches, context: &Context) -> Result<Exit> {
     let mode = mode(args, matches)?;
-    let (validator, out) = (Validator::open(&context.folder, args.root.as_deref())?, &context.out);
+    let validator = Validator::open(&context.folder, args.root.as_deref())?;
+    let out = &context.out;
     let (Mode::Structure(task) | Mode::Verify(task)) = mode else {
         return survey(&validator, args.today, out);
     };

@@ -1,5 +1,6 @@
 use accord_formats::CriterionId;
-use accord_project::{Result, spec};
+use accord_project::Result;
+use accord_project::author::spec;
 
 use super::Context;
 use super::decision::Reason;

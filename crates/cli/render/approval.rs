@@ -2,7 +2,9 @@
 
 use accord_formats::one_line;
 use accord_gate::SpecState;
-use accord_project::approval::{Carried, Entry, Log, Move, Moved, Overview, Rebased, Written};
+use accord_project::decisions::approval::{
+    Carried, Entry, Log, Move, Moved, Overview, Rebased, Written,
+};
 use accord_run::engine::{State, Status};
 use owo_colors::OwoColorize;
 
@@ -92,11 +94,13 @@ pub(crate) fn describe_move(
 ) -> String {
     let Moved { overview, written } = moved;
     if written.files.is_empty() {
-        let (spec, state) = (safe(&overview.spec), state(overview.state));
+        let spec = safe(&overview.spec);
+        let state = state(overview.state);
         return format!("{spec} is {state} already; nothing was written.");
     }
     let command = |step| command(step, overview, branch);
-    let (approve, reject) = (command("approve"), command("reject"));
+    let approve = command("approve");
+    let reject = command("reject");
     let (verb, then) = match step {
         Move::Submit => ("Submitted", Some(format!("a person reads it and runs: {approve}"))),
         Move::Approve => ("Approved", None),
@@ -111,7 +115,8 @@ pub(crate) fn describe_move(
         text += &(terms(overview) + &changes(overview));
         text += &section("Binding rules", &overview.rules);
     }
-    let (spec, digest) = (&overview.spec, overview.digest.cut(DIGITS));
+    let spec = &overview.spec;
+    let digest = overview.digest.cut(DIGITS);
     text += &done(verb, format_args!("{spec}, contract {digest}; it is {}", overview.state));
     match run.map(|state| (&state.start.run, state.end.as_ref().map(|end| end.status))) {
         Some((run, None)) => text + &next(format_args!("let its run go on: accord resume {run}")),
@@ -129,7 +134,8 @@ pub(crate) fn describe_move(
 
 pub(crate) fn describe_rebase(rebased: &Rebased, branch: Option<&str>) -> String {
     let Rebased { overview, written, approval } = rebased;
-    let (spec, base) = (&overview.spec, overview.contract.base_sha.as_deref().unwrap_or_default());
+    let spec = &overview.spec;
+    let base = overview.contract.base_sha.as_deref().unwrap_or_default();
     if written.files.is_empty() {
         return safe(format!("{spec} is based on {} already; nothing was written.", short(base)));
     }

@@ -8,7 +8,8 @@ use super::{next, safe};
 
 /// For a spec that waits: its open questions, and how to read and answer it.
 pub(crate) fn of_spec(state: &State) -> String {
-    let (run, plain) = (&state.start.run, |text: &str| safe(one_line(text)));
+    let run = &state.start.run;
+    let plain = |text: &str| safe(one_line(text));
     let (questions, Some(spec)) = (
         match &state.wait {
             Some(Wait::SpecApproval { open_questions }) => &open_questions[..],

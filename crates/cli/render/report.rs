@@ -68,7 +68,8 @@ pub(super) fn not_run(report: &Report) -> Option<String> {
 }
 
 pub(super) fn grounds(judgement: &Judgement) -> String {
-    let (report, checked) = (&judgement.report, &judgement.report.checked);
+    let report = &judgement.report;
+    let checked = &judgement.report.checked;
     let of = |severity| {
         report
             .findings

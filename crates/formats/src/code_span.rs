@@ -3,7 +3,8 @@
 /// `text`, which is one line, in more backticks than any run within it.
 pub(crate) fn around(text: &str) -> String {
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or_default();
-    let (ticks, pad) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
+    let ticks = "`".repeat(longest_run + 1);
+    let pad = if longest_run > 0 { " " } else { "" };
     format!("{ticks}{pad}{text}{pad}{ticks}")
 }
 

@@ -11,7 +11,8 @@ const INTERPRETERS: &str =
 
 /// The files that `command` may run, whether or not they exist. Its data files are not among them.
 pub fn scripts_of(command: &str) -> Vec<RepoPath> {
-    let (mut folder, mut scripts) = (RepoPath::default(), Vec::new());
+    let mut folder = RepoPath::default();
+    let mut scripts = Vec::new();
     for simple in command.split([';', '&', '|', '\n', '(', ')', '`']) {
         let words = simple.split_whitespace().map(|word| word.trim_matches(['"', '\'']));
         let words: Vec<&str> = words.skip_while(|word| is_lead_in(word)).collect();
@@ -60,7 +61,8 @@ fn run_by<'a>(program: &str, arguments: &[&'a str]) -> Vec<&'a str> {
 
 /// Of the `scripts` of a `package.json`, those that `command` reaches, with their own commands.
 pub fn package_scripts(manifest: &serde_json::Value, command: &str) -> Vec<(String, String)> {
-    let (mut reached, mut pending) = (Vec::<(String, String)>::new(), vec![command]);
+    let mut reached = Vec::<(String, String)>::new();
+    let mut pending = vec![command];
     while let Some(line) = pending.pop() {
         let words = line.split(|c: char| c.is_whitespace() || ";&|()\"'".contains(c));
         for name in

@@ -56,7 +56,9 @@ impl Terms {
         let scenarios = spec.scenarios_of(row.id).map(|scenario| scenario.wording()).collect();
         let inherited = spec.scenarios_of(row.id).map(|scenario| scenario.inherited());
         let inherited: BTreeSet<String> = inherited.filter(|text| !text.is_empty()).collect();
-        let (id, requirement, phase) = (row.id, row.requirement.clone(), row.phase);
+        let id = row.id;
+        let requirement = row.requirement.clone();
+        let phase = row.phase;
         Self { id, requirement, phase, scenarios, inherited: Vec::from_iter(inherited) }
     }
 
@@ -84,7 +86,8 @@ impl Terms {
     }
 
     fn change_since(&self, was: Option<&Self>) -> Option<String> {
-        let (id, requirement) = (self.id, quoted(&self.requirement));
+        let id = self.id;
+        let requirement = quoted(&self.requirement);
         let Some(was) = was else { return Some(format!("{id} was added: {requirement}")) };
         if wording(&was.requirement) != wording(&self.requirement) {
             return Some(format!("{id} was {} and is {requirement}", quoted(&was.requirement)));
@@ -241,7 +244,8 @@ impl Contract {
             let short = |sha: &Option<String>| {
                 sha.as_ref().map_or("none".into(), |sha| sha.chars().take(10).collect::<String>())
             };
-            let (was, is) = (short(&old.base_sha), short(&self.base_sha));
+            let was = short(&old.base_sha);
+            let is = short(&self.base_sha);
             changes.push(format!("base_sha was {was} and is {is}"));
         }
         changes

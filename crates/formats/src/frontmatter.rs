@@ -86,7 +86,9 @@ impl<'a> Frontmatter<'a> {
     /// A key's line, and the lines over which its value runs on.
     fn with_continuation(&self, line: Span) -> Span {
         let rest = line.end..self.yaml.as_ref().map_or(line.end, |yaml| yaml.end);
-        let (mut at, mut end, margin) = (line.end, line.end, self.margin());
+        let mut at = line.end;
+        let mut end = line.end;
+        let margin = self.margin();
         for part in self.text.slice(&rest).split_inclusive('\n') {
             if says_something(part) {
                 let own = part.strip_prefix(margin).unwrap_or(part);

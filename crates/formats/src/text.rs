@@ -164,13 +164,15 @@ pub(crate) fn trimmed_lines<'a>(
     source: &'a str,
     span: &Span,
 ) -> impl Iterator<Item = (Span, &'a str)> + use<'a> {
-    let (mut next, mut left) = (span.start, source.get(span.clone()).unwrap_or_default());
+    let mut next = span.start;
+    let mut left = source.get(span.clone()).unwrap_or_default();
     std::iter::from_fn(move || {
         let length = memchr::memchr(b'\n', left.as_bytes()).map_or(left.len(), |at| at + 1);
         let line;
         (line, left) = left.split_at_checked(length).filter(|_| length > 0)?;
         let rest = line.trim_start();
-        let (start, trimmed) = (next + line.len() - rest.len(), rest.trim_end());
+        let start = next + line.len() - rest.len();
+        let trimmed = rest.trim_end();
         next += line.len();
         Some((start..start + trimmed.len(), trimmed))
     })

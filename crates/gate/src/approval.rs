@@ -52,7 +52,8 @@ impl Document<Spec> {
         let wishes =
             shared(TaskFile::Expectations).map(|path| Document::<Expectations>::read(files, &path));
         let request = shared(TaskFile::Request).map(|path| read_text(files, &path));
-        let (wishes, request) = (wishes.transpose()?.flatten(), request.transpose()?.flatten());
+        let wishes = wishes.transpose()?.flatten();
+        let request = request.transpose()?.flatten();
         let request = request.and_then(Result::ok);
         let wishes = wishes.as_ref().map_or(&[][..], |file| &file.parsed.wishes);
         Ok(Contract::of(&self.parsed, wishes, request.as_ref().and_then(request_digest)))
@@ -82,7 +83,9 @@ impl Decisions {
     }
 
     fn state_before(&self, end: usize, version: &Digest) -> SpecState {
-        let (mut end, mut version, mut is_submitted) = (end, version, false);
+        let mut end = end;
+        let mut version = version;
+        let mut is_submitted = false;
         while let Some((_, decision)) = end.checked_sub(1).and_then(|last| self.records.get(last)) {
             end -= 1;
             match &decision.act {
@@ -240,8 +243,10 @@ pub(crate) fn judge(
     if decisions.records.is_empty() && !is_required {
         return Ok(SpecState::Draft);
     }
-    let (slug, contract) = (document.slug(), case.contract(document, decisions)?);
-    let (state, place) = (decisions.state(&contract.digest()), Place::file(&document.path));
+    let slug = document.slug();
+    let contract = case.contract(document, decisions)?;
+    let state = decisions.state(&contract.digest());
+    let place = Place::file(&document.path);
     let approve = format!("a person reads it and runs: accord spec approve {slug}");
     let refusal = decisions.last_ruling().filter(|last| match last.act {
         Act::Approve { .. } => false,

@@ -194,9 +194,11 @@ fn judge_tasks(
     (specs, successors): (&[JudgedSpec], &Successors),
     report: &mut Report,
 ) -> Result<bool, ReadError> {
-    let (judged, tasks) = (Judged::of(specs, successors, report), Vec::from_iter(&scope.tasks));
+    let judged = Judged::of(specs, successors, report);
+    let tasks = Vec::from_iter(&scope.tasks);
     let parts = parallel::in_batches(&tasks, |tasks| {
-        let (mut has_open, mut part) = (false, Report::empty(case.policy));
+        let mut has_open = false;
+        let mut part = Report::empty(case.policy);
         for task in tasks {
             let is_own = !scope.bystanders.contains(*task);
             has_open |= tasks::judge(case, resolver, task, &judged, &mut part)? && is_own;

@@ -133,7 +133,8 @@ pub(crate) fn judge(
     if document.is_folder_guide() && !matches!(case.selection, Selection::Only { .. }) {
         return Ok(None);
     }
-    let (spec, slug) = (&document.parsed, document.slug());
+    let spec = &document.parsed;
+    let slug = document.slug();
     let own_findings = document.findings();
     let malformed = own_findings.iter().any(Finding::is_error);
     report.findings.extend(own_findings);
@@ -150,7 +151,8 @@ pub(crate) fn judge(
     let mut decisions = case.decisions(&document.subject())?;
     report.findings.append(&mut decisions.findings);
     let state = crate::approval::judge(case, &document, &decisions, &mut report.findings)?;
-    let (landed, mut rows) = (case.landed_spec(&document)?, BTreeMap::new());
+    let landed = case.landed_spec(&document)?;
+    let mut rows = BTreeMap::new();
     let mut superseded = 0;
     for row in &spec.criteria {
         let has_landed = landed.finished(&document, row).next().is_some();
@@ -268,7 +270,8 @@ pub(crate) fn coverage_of(slug: &Slug, row: &Criterion, covered: bool) -> Covera
 
 fn note_later(document: &Document<Spec>, later: &[&Criterion], planning: bool) -> Option<Finding> {
     let first = later.iter().min_by_key(|row| row.phase)?;
-    let (place, slug) = (document.place(&first.id_span), document.slug());
+    let place = document.place(&first.id_span);
+    let slug = document.slug();
     let ids = some_of(&later.iter().map(|row| row.id).collect::<Vec<_>>());
     Some(match first.phase.filter(|_| !planning) {
         Some(phase) => Finding::new(

@@ -53,7 +53,8 @@ impl Root<'_> {
         };
         let indexes = ["backlog.md", "tasks.md"].map(|name| self.tasks.parent().join(name));
         let follow_ups = FollowUps::read(&[self.tree], &indexes, "backlog.md or tasks.md")?;
-        let (mut focus, mut causes) = (Vec::new(), Vec::new());
+        let mut focus = Vec::new();
+        let mut causes = Vec::new();
         for wish in document.parsed.wishes.iter().filter(|wish| wish.status.is_failing()) {
             let found = wishes::judge_failing(&document, task, wish, &follow_ups);
             focus.extend(found.iter().any(Finding::is_error).then(|| wish.id.clone()));

@@ -217,7 +217,8 @@ impl<'a> Resolver<'a> {
                 _ => Vec::new(),
             })
         })?;
-        let (mut tests, mut files) = (Vec::new(), Vec::new());
+        let mut tests = Vec::new();
+        let mut files = Vec::new();
         for (path, found) in paths.iter().zip(found) {
             tests.extend(found);
             files.push((path.clone(), tests.len()));

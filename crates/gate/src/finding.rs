@@ -74,7 +74,8 @@ impl Finding {
         message: impl Into<String>,
         help: impl Into<String>,
     ) -> Self {
-        let (message, help) = (message.into(), help.into());
+        let message = message.into();
+        let help = help.into();
         Self { code, severity: code.severity(), place, message, help, follows: false }
     }
 

@@ -35,7 +35,9 @@ impl Grounds<'_> {
         else {
             return Ok(typed);
         };
-        let (id, status, digest) = (&wish.id, wish.status, WishTerms::of(wish).digest());
+        let id = &wish.id;
+        let status = wish.status;
+        let digest = WishTerms::of(wish).digest();
         for protected in self.case.protected() {
             let landed = Document::<Expectations>::read(protected, &self.document.path)?;
             let stands = |old: &Wish| {
@@ -101,7 +103,9 @@ impl Grounds<'_> {
         if !self.is_wanted(wish, specs) {
             return Ok(Vec::new());
         }
-        let (id, place, status) = (&wish.id, self.document.place(&wish.status_span), wish.status);
+        let id = &wish.id;
+        let place = self.document.place(&wish.status_span);
+        let status = wish.status;
         let mut findings = Vec::new();
         for item in &wish.proof {
             match self.resolver.resolve(item)? {
@@ -111,7 +115,8 @@ impl Grounds<'_> {
                     let need = Need::of_wish(target, &self.task.name, wish, claim);
                     if is_due {
                         // The rule for landed work says when that needs a new result.
-                        let (place, may_lack) = (|| place.clone(), need.claim == Claim::Landed);
+                        let place = || place.clone();
+                        let may_lack = need.claim == Claim::Landed;
                         findings.extend(results::demand(self.case, &need, &place, may_lack)?);
                     }
                     needs.push(need);

@@ -187,11 +187,13 @@ impl<'a> Import<'a> {
             Err(fault) => return Ok(Err(fault)),
         };
         let prd = self.prd();
-        let (terms, in_prd) = (Term::all(&now.outline), Term::all(&prd.outline));
+        let terms = Term::all(&now.outline);
+        let in_prd = Term::all(&prd.outline);
         let imported = self.imported_terms(case, &terms, &in_prd)?;
         let has =
             |terms: &[Term]| terms.iter().map(|term| term.key.clone()).collect::<HashSet<_>>();
-        let (in_source, carried) = (has(&terms), has(&in_prd));
+        let in_source = has(&terms);
+        let carried = has(&in_prd);
         // A person may have carried the change into the PRD by hand.
         let is_new = |term: &&Term| !imported.contains(&term.key) && !carried.contains(&term.key);
         let mut added: Vec<&Term> = terms.iter().filter(is_new).collect();
@@ -268,7 +270,8 @@ impl<'a> Import<'a> {
 
 fn described(added: &[&Term], gone: &[&Term]) -> Vec<(Digest, String)> {
     let texts = |terms: &[&Term]| terms.iter().map(|it| it.text.clone()).collect::<HashSet<_>>();
-    let (old, new) = (texts(gone), texts(added));
+    let old = texts(gone);
+    let new = texts(added);
     let phrase = |verb: &str, term: &Term| {
         (term.key.clone(), format!("{verb} \"{}\"", shortened(&term.text, 60)))
     };
@@ -283,7 +286,8 @@ fn described(added: &[&Term], gone: &[&Term]) -> Vec<(Digest, String)> {
 }
 
 fn unreadable(spec: &Document<Spec>, fault: &Unreadable) -> Finding {
-    let (slug, cause) = (spec.slug(), &fault.problem.message);
+    let slug = spec.slug();
+    let cause = &fault.problem.message;
     let message = format!("{slug} was imported from this file, which cannot be read now: {cause}");
     Finding::new(Code::UnreadableDocument, Place::file(&fault.path), message, &fault.problem.help)
 }

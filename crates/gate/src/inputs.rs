@@ -204,7 +204,9 @@ struct Words {
 
 impl Words {
     fn of<'a>(words: impl IntoIterator<Item = &'a str>) -> Self {
-        let (mut names, mut paths, mut patterns) = (HashSet::new(), HashSet::new(), HashSet::new());
+        let mut names = HashSet::new();
+        let mut paths = HashSet::new();
+        let mut patterns = HashSet::new();
         for word in words {
             let parts = word.rsplit(['/', '\\']);
             let mut parts = parts.filter(|part| !matches!(*part, "" | "." | ".." | "**"));

@@ -31,8 +31,8 @@ fn compare(
     let Some(path) = versions().find_map(|version| version.prd.as_ref()) else { return Ok(()) };
     let place = || document.place(&spec.prd_span);
     let Some(prd) = Document::<Gist>::read(case.head, path)? else {
-        let (message, help) =
-            (format!("the PRD {path} is missing"), "commit it, or correct `prd:`");
+        let message = format!("the PRD {path} is missing");
+        let help = "commit it, or correct `prd:`";
         findings.extend(
             spec.prd
                 .is_some()

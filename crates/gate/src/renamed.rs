@@ -38,8 +38,8 @@ impl FormerNames {
             last.is_some_and(|was| was.task == spec.task && was.criteria.iter().any(is_kept))
         };
         let former = self.0.get().into_iter().flatten().filter(is_same_spec);
-        let (mut rules, mut seen) =
-            (Vec::from_iter(former.flat_map(Decisions::binding_rules)), BTreeSet::new());
+        let mut rules = Vec::from_iter(former.flat_map(Decisions::binding_rules));
+        let mut seen = BTreeSet::new();
         rules.retain(|rule| seen.insert(rule.clone()));
         Ok(rules)
     }

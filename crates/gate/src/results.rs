@@ -94,7 +94,8 @@ fn failure(
     said: &str,
 ) -> Finding {
     let said = if said.is_empty() { String::new() } else { format!(": {said}") };
-    let (run, rerun) = (command_for(case, need), trial.rerun);
+    let run = command_for(case, need);
+    let rerun = trial.rerun;
     let mend = format!("mend it, then run it: {run}");
     let (code, what, help) = match rerun.filter(|_| need.claim == Claim::Landed) {
         Some(Rerun::FailsOnBase) if case.limiting_change().is_some() => (

@@ -24,14 +24,16 @@ pub(crate) struct Row<'a> {
 impl Row<'_> {
     /// The row is covered if none of these is an error. `needs` gets what it cites that can be run.
     pub(crate) fn judge(&self, needs: &mut Vec<Need>) -> Result<Vec<Finding>, ReadError> {
-        let (row, mut findings) = (self.criterion, Vec::new());
+        let row = self.criterion;
+        let mut findings = Vec::new();
         if row.status == Some(CriterionStatus::Implemented) {
             findings = self.judge_evidence(&row.evidence, needs)?;
             if !findings.iter().any(Finding::is_error) {
                 return Ok(findings);
             }
         }
-        let (id, slug) = (row.id, self.document.slug());
+        let id = row.id;
+        let slug = self.document.slug();
         let place = self.document.place(&row.status_span);
         let mut help = format!(
             "finish it, then cite its test: accord spec set {slug} {id} implemented --evidence \
@@ -147,8 +149,10 @@ impl Row<'_> {
         evidence: &[Evidence],
         needs: &mut Vec<Need>,
     ) -> Result<Vec<Finding>, ReadError> {
-        let (row, slug) = (self.criterion, self.document.path.stem());
-        let (id, place) = (row.id, || self.document.place(&row.evidence_span));
+        let row = self.criterion;
+        let slug = self.document.path.stem();
+        let id = row.id;
+        let place = || self.document.place(&row.evidence_span);
         let cite = || format!("accord spec set {slug} {id} implemented --evidence PATH::TEST");
         let accept = || {
             format!("have a person check it and run: accord spec accept {slug} {id} --reason \"…\"")

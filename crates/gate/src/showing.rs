@@ -70,7 +70,8 @@ impl Grounds<'_> {
         }
         let signs = self.signs(wish, specs)?;
         let count = |state| signs.iter().filter(|sign| sign.state == state).count();
-        let (held, untried) = (count(State::Holds), count(State::Untried));
+        let held = count(State::Holds);
+        let untried = count(State::Untried);
         let failed = signs.len() - held - untried;
         let status = match (held, failed) {
             (1.., 0) if untried == 0 => WishStatus::Met,
@@ -100,7 +101,9 @@ impl Grounds<'_> {
     }
 
     fn own_signs(&self, wish: &Wish) -> Result<Vec<Sign>, ReadError> {
-        let (mut signs, mut needs, mut has_file) = (Vec::new(), Vec::new(), false);
+        let mut signs = Vec::new();
+        let mut needs = Vec::new();
+        let mut has_file = false;
         for item in &wish.proof {
             match self.resolver.resolve(item)? {
                 Ok(Some(target)) => {
@@ -143,7 +146,9 @@ impl Grounds<'_> {
     }
 
     fn linked_signs(&self, wish: &Wish, specs: &[&JudgedSpec]) -> Result<Vec<Sign>, ReadError> {
-        let (mut signs, mut has_check, budget) = (Vec::new(), false, wish.stated_budget());
+        let mut signs = Vec::new();
+        let mut has_check = false;
+        let budget = wish.stated_budget();
         for link in &wish.links {
             let holder = specs.iter().find(|spec| spec.rows.contains_key(link));
             let needs = holder.into_iter().flat_map(|spec| self.judged.needs_of(spec, *link));
@@ -175,7 +180,8 @@ impl Grounds<'_> {
         budget: Option<&Result<Budget, String>>,
     ) -> Result<Sign, ReadError> {
         let trial = self.case.trials().map(|trials| trials.trial(need)).transpose()?;
-        let (target, trial) = (&need.target, trial.and_then(Result::ok));
+        let target = &need.target;
+        let trial = trial.and_then(Result::ok);
         let sign = match (&trial, budget) {
             (_, Some(Err(cause))) => unusable_budget(cause),
             (None, _) => Sign::new(State::Untried, format!("`{target}` has not been run")),
@@ -235,7 +241,8 @@ pub(crate) fn inspect(
         let summary = format!("`{path}` cannot be searched: it is not UTF-8 text of up to 16 MiB");
         return Ok(Some(Sign::broken(Code::WishCheckFailed, summary, &help)));
     };
-    let (mut said, mut holds) = (Vec::new(), true);
+    let mut said = Vec::new();
+    let mut holds = true;
     for (sought, is_wanted) in [(&wish.contains, true), (&wish.lacks, false)] {
         let Some(sought) = sought else { continue };
         let is_there = text.contains(sought.as_str());

@@ -69,7 +69,8 @@ pub(crate) fn references(
     document: &Document<Spec>,
     index: &[SpecSummary],
 ) -> Result<Vec<Finding>, ReadError> {
-    let (slug, landed) = (document.slug(), case.landed_spec(document)?);
+    let slug = document.slug();
+    let landed = case.landed_spec(document)?;
     let has_landed = |old| landed.versions(document).any(|was| was.supersedes.contains(old));
     let mut findings = Vec::new();
     for old in document.parsed.supersedes.iter().filter(|old| !has_landed(*old)) {
@@ -103,7 +104,8 @@ fn misplaced(
     index: &[SpecSummary],
     successors: &Successors,
 ) -> Result<Vec<Finding>, ReadError> {
-    let (landed, mut findings) = (case.landed_spec(document)?, Vec::new());
+    let landed = case.landed_spec(document)?;
+    let mut findings = Vec::new();
     for row in &document.parsed.criteria {
         let name = CriterionRef::new(document.path.stem(), row.id);
         let is_same = |was: &Criterion| wording(&was.requirement) == wording(&row.requirement);

@@ -182,7 +182,8 @@ fn pending(
         if wish.has_own_proof() {
             format!("run its proof: accord prove {}", task.name)
         } else {
-            let (task, id) = (&task.name, &wish.id);
+            let task = &task.name;
+            let id = &wish.id;
             format!("check it, then: accord expect set {task} {id} met --reason \"what you saw\"")
         },
     );

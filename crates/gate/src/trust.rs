@@ -125,7 +125,8 @@ impl Case<'_> {
         exactly: &[&str],
         report: &mut Report,
     ) -> Result<(), ReadError> {
-        let (path, digest) = (finding.place.path.clone(), breach_digest(&finding, exactly));
+        let path = finding.place.path.clone();
+        let digest = breach_digest(&finding, exactly);
         match self.allowance(&path, &digest)? {
             Some(decision) => {
                 report.findings.push(allowed(finding.place, &finding.message, &decision));
@@ -144,7 +145,9 @@ impl Case<'_> {
 
     /// The policy, with the change's own commands if a person has allowed its `accord.toml`.
     pub fn trusted_policy(&self) -> Result<Option<Config>, ReadError> {
-        let (policy, proposed, path) = (self.policy, self.proposed, RepoPath::listed(CONFIG_FILE));
+        let policy = self.policy;
+        let proposed = self.proposed;
+        let path = RepoPath::listed(CONFIG_FILE);
         if (&policy.checks, &policy.proof) == (&proposed.checks, &proposed.proof) {
             return Ok(None);
         }

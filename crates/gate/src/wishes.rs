@@ -62,7 +62,8 @@ pub(crate) fn judge_failing(
     wish: &Wish,
     follow_ups: &FollowUps,
 ) -> Vec<Finding> {
-    let (id, status) = (&wish.id, wish.status);
+    let id = &wish.id;
+    let status = wish.status;
     let blocked = |span, why: &str| {
         let step = if wish.has_own_proof() {
             format!("accord prove {task}")

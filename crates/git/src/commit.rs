@@ -37,7 +37,8 @@ impl Repo {
             path.split_once('/').map_or((path, None), |(name, below)| (name, Some(below)));
         let listing = tree.map(|id| self.git_bytes(&["ls-tree", "-z", "--full-tree", id], None));
         let listing = listing.transpose()?.unwrap_or_default();
-        let (mut entries, mut old) = (Vec::new(), String::new());
+        let mut entries = Vec::new();
+        let mut old = String::new();
         for entry in listing.split_inclusive(|byte| *byte == 0) {
             match String::from_utf8_lossy(entry).trim_end_matches('\0').split_once('\t') {
                 Some((head, found)) if found == name => head.clone_into(&mut old),
@@ -65,7 +66,8 @@ impl Repo {
     /// Moves the local branch that `branch` is or stands for to `new`, unless it has moved since it
     /// was read. A work tree that has it checked out follows, and keeps its own edits.
     pub fn advance(&self, branch: &Branch, new: Oid, reason: &str) -> Result<()> {
-        let (name, new) = (&branch.name, new.to_string());
+        let name = &branch.name;
+        let new = new.to_string();
         let full = format!("refs/heads/{name}");
         if self.is_being_rebased(&full) {
             let message = format!("{name} is in the middle of a rebase");
@@ -115,7 +117,8 @@ impl Repo {
     }
 
     fn checkouts_of(&self, full: &str) -> Result<Vec<String>> {
-        let (mut folders, mut folder) = (Vec::new(), String::new());
+        let mut folders = Vec::new();
+        let mut folder = String::new();
         for record in self.git_records(&["worktree", "list", "--porcelain", "-z"])? {
             match record.split_once(' ') {
                 Some(("worktree", path)) => path.clone_into(&mut folder),

@@ -55,7 +55,8 @@ impl Snapshot for Disk {
 }
 
 pub(crate) fn read_file(root: &Path, path: &RepoPath, limit: u64) -> Result<Option<Content>> {
-    let (mut full, mut size) = (root.to_owned(), None);
+    let mut full = root.to_owned();
+    let mut size = None;
     for part in path.parts() {
         full.push(part);
         size = match fs::symlink_metadata(&full) {

@@ -44,7 +44,8 @@ impl<'r> Commits<'r> {
         folders: &[&RepoPath],
     ) -> crate::Result<Option<Written<'r>>> {
         let files = Files::of_tree(self.repo, Some(commit.tree));
-        let (mut paths, mut before) = (None, None);
+        let mut paths = None;
+        let mut before = None;
         for parent in commit.parents.iter().filter_map(|parent| self.files_of(*parent)) {
             let mut differing = Vec::new();
             for folder in folders {

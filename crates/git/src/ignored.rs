@@ -38,7 +38,8 @@ impl Repo {
 
     /// The paths that `incoming` has and `head` lacks.
     fn added(&self, head: Oid, incoming: Oid) -> Result<Vec<RepoPath>> {
-        let (head, mut added) = (Files::of_commit(self, head)?, Vec::new());
+        let head = Files::of_commit(self, head)?;
+        let mut added = Vec::new();
         for path in Files::of_commit(self, incoming)?.changed_from(&head)? {
             let is_tracked =
                 head.has(&path).map_err(|error| Error::new(error.0, "run `git fsck`"))?;
@@ -62,8 +63,8 @@ impl Repo {
         // Few enough for one command line.
         for paths in taken.chunks(200) {
             for path in self.ignored_files(paths)? {
-                let (own, copy) =
-                    (top.join(path.as_str()), self.saved_folder().join(path.as_str()));
+                let own = top.join(path.as_str());
+                let copy = self.saved_folder().join(path.as_str());
                 // Git lists a repository of its own as one folder, and does not replace that.
                 if !path.as_str().ends_with('/') && copy.symlink_metadata().is_err() {
                     link(&own, &copy).map_err(|error| Error::io("save", &own, error))?;
@@ -76,7 +77,8 @@ impl Repo {
     /// Puts back each saved file whose place is free.
     pub fn restore_ignored(&self) -> Result<Vec<RepoPath>> {
         let (Some(top), saved) = (self.work_tree(), self.saved()?) else { return Ok(Vec::new()) };
-        let (count, mut restored) = (saved.len(), Vec::new());
+        let count = saved.len();
+        let mut restored = Vec::new();
         for (path, copy, own) in saved {
             if in_the_way(top, &path).is_none() {
                 move_file(&copy, &own)?;

@@ -43,7 +43,8 @@ pub(crate) type KnownTree = Arc<Mutex<Option<Arc<Tree>>>>;
 
 impl Tree {
     fn parse(bytes: Vec<u8>, id_length: usize) -> Option<Self> {
-        let (mut names, mut at) = (Vec::with_capacity(bytes.len() / 40), 0);
+        let mut names = Vec::with_capacity(bytes.len() / 40);
+        let mut at = 0;
         while at < bytes.len() {
             let space = at + bytes[at..].iter().position(|byte| *byte == b' ')?;
             let end = space + memchr::memchr(0, &bytes[space..])?;
@@ -193,13 +194,15 @@ impl Repo {
         old: Option<Oid>,
         new: Option<Oid>,
     ) -> Result<Vec<(RepoPath, Option<Entry>)>> {
-        let (mut changed, mut pending) = (Vec::new(), vec![(folder.clone(), old, new)]);
+        let mut changed = Vec::new();
+        let mut pending = vec![(folder.clone(), old, new)];
         while let Some((folder, old, new)) = pending.pop() {
             if old == new {
                 continue;
             }
             let (old, new) = self.both_trees(old, new)?;
-            let (mut left, mut right) = (0, 0);
+            let mut left = 0;
+            let mut right = 0;
             while left < old.len() || right < new.len() {
                 let side = match (left < old.len(), right < new.len()) {
                     (true, true) => order(old.key(left), new.key(right)),

@@ -84,7 +84,8 @@ impl Repo {
     }
 
     pub(crate) fn arrival(&self, commit: Oid) -> Result<Arrival> {
-        let (head, commit) = (self.head_tree()?, commit.to_string());
+        let head = self.head_tree()?;
+        let commit = commit.to_string();
         let incoming = self.differing(&[&head, &commit])?;
         let unstaged = self.differing(&["--cached", &commit])?;
         let is_any_staged = !incoming.is_subset(&unstaged);
@@ -173,7 +174,8 @@ impl Repo {
     /// A two-way merge from `incoming` to HEAD carries staged, unstaged and untracked work along,
     /// and stops rather than overwrite a later edit.
     fn put_back(&self, incoming: Oid) -> Result<()> {
-        let (from, to) = (incoming.to_string(), self.head_tree()?);
+        let from = incoming.to_string();
+        let to = self.head_tree()?;
         // A refused `commit -a` has rolled the index back to before it staged the last edits.
         let behind =
             &self.differing(&["--cached", &from])? & &self.differing(&["--cached", &to])?;

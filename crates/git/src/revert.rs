@@ -67,7 +67,8 @@ impl Repo {
             trials: 0,
         };
         let is_changed = |path: &RepoPath| changed.binary_search(path).is_ok();
-        let (mut passed, mut rolled_back) = (Vec::new(), Some(State::new()));
+        let mut passed = Vec::new();
+        let mut rolled_back = Some(State::new());
         for commit in self.first_parents(branch).take(MAX_COMMITS) {
             let Some(step) = self.step(&commit)? else { break };
             // The newest commits may undo each other's files, which the change then does not show.
@@ -107,7 +108,8 @@ impl Repo {
         let Some(parent) = commit.parents.first().filter(|id| self.has_commit(**id)) else {
             return Ok(None);
         };
-        let (old, new) = (Files::of_commit(self, *parent)?, Files::of_commit(self, commit.id)?);
+        let old = Files::of_commit(self, *parent)?;
+        let new = Files::of_commit(self, commit.id)?;
         let mut files = BTreeMap::new();
         for path in new.changed_from(&old)? {
             let versions = [self.file_entry(&old, &path)?, self.file_entry(&new, &path)?];

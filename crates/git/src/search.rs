@@ -38,7 +38,9 @@ impl Disk {
         }
         let (sender, results) = mpsc::channel();
         walk.hidden(false).ignore(false).current_dir(&self.0).build_parallel().run(|| {
-            let (sender, inspect, mut buffer) = (sender.clone(), &inspect, Vec::new());
+            let sender = sender.clone();
+            let inspect = &inspect;
+            let mut buffer = Vec::new();
             Box::new(move |entry| {
                 let entry = match entry {
                     Ok(entry) => entry,

@@ -27,7 +27,8 @@ impl Repo {
 
     /// A commit of `tree` that is on no branch, for a scratch checkout.
     pub fn commit_of_tree(&self, tree: Oid, parents: &[&str]) -> Result<Oid> {
-        let (tree, mut args) = (tree.to_string(), AUTHOR.to_vec());
+        let tree = tree.to_string();
+        let mut args = AUTHOR.to_vec();
         args.extend(["commit-tree", "--no-gpg-sign", "-m", "Trial", &tree]);
         args.extend(parents.iter().flat_map(|parent| ["-p", parent]));
         self.written_tree(&self.git(&args)?)
@@ -36,7 +37,9 @@ impl Repo {
     /// The tree that git's own merge of `incoming` into `onto` gives, and the files in conflict.
     /// `None` if git cannot merge them.
     pub fn trial_merge(&self, onto: Oid, incoming: &[Oid]) -> Result<Option<(Oid, Vec<RepoPath>)>> {
-        let (mut ours, mut tree, mut conflicts) = (onto.to_string(), None, Vec::new());
+        let mut ours = onto.to_string();
+        let mut tree = None;
+        let mut conflicts = Vec::new();
         for (done, theirs) in incoming.iter().map(Oid::to_string).enumerate() {
             let merge = [
                 "merge-tree",
@@ -88,8 +91,9 @@ impl Checkout<'_> {
         }
         let manner = Manner { index: Some(&index), ..Manner::default() };
         let listing = self.git(manner, &["ls-files", "-zvs", "--others", "--exclude-standard"])?;
-        let (mut nested, mut unwatched, mut uncommitted) =
-            (Vec::new(), String::new(), String::new());
+        let mut nested = Vec::new();
+        let mut unwatched = String::new();
+        let mut uncommitted = String::new();
         for (tag, rest) in listing.split('\0').filter_map(|record| record.split_once(' ')) {
             let (entry, path) = rest.split_once('\t').filter(|_| tag != "?").unwrap_or(("", rest));
             if let Some(folder) = path.strip_suffix('/') {

@@ -58,7 +58,9 @@ impl<'r> Turn<'r> {
         let root = folder.keep().join(name);
         let scratch = Scratch { turn: self, root, written_since: Cell::new(None) };
         scratch.begin_writing()?;
-        let (repo, root, commit) = (scratch.turn.repo, &scratch.root, commit.to_string());
+        let repo = scratch.turn.repo;
+        let root = &scratch.root;
+        let commit = commit.to_string();
         let add = ["worktree", "add", "--quiet", "--detach"].map(OsStr::new);
         scratch.turn.git(&[&add[..], &[root.as_os_str(), commit.as_ref()]].concat())?;
         if let Some(top) = repo.work_tree() {
@@ -212,7 +214,8 @@ fn check_out_submodules(top: &Path, root: &Path) -> Result<()> {
     for record in listing.split('\0') {
         let link = record.strip_prefix("160000 ").and_then(|rest| rest.split_once(" 0\t"));
         let Some((commit, path)) = link else { continue };
-        let (theirs, ours) = (top.join(path), root.join(path));
+        let theirs = top.join(path);
+        let ours = root.join(path);
         if theirs.join(".git").exists() {
             let clone = ["clone", "--quiet", "--shared", "--no-checkout"].map(OsStr::new);
             git(root, &[&clone[..], &[theirs.as_os_str(), ours.as_os_str()]].concat())?;

@@ -124,7 +124,8 @@ fn supervise_with_undo(
     undo: Option<Undo<'_>>,
     tick: &mut dyn FnMut(Duration, &[u8]) -> ControlFlow<()>,
 ) -> Result<Ran, Interrupted> {
-    let (guard, start) = (SignalGuard::new(), Instant::now());
+    let guard = SignalGuard::new();
+    let start = Instant::now();
     let ran = Running::start(command, input, undo)
         .and_then(|running| running.finish(start, timeout, tick));
     drop(guard);
@@ -196,7 +197,8 @@ impl Running {
         if ending == Ending::TimedOut {
             self.stop()?;
         }
-        let (stdout, mut stderr) = (end_of(&mut self.stdout)?, end_of(&mut self.stderr)?);
+        let stdout = end_of(&mut self.stdout)?;
+        let mut stderr = end_of(&mut self.stderr)?;
         if ending == Ending::TimedOut {
             stderr.push_str(&format!("\nstopped after {} s", took.min(timeout).as_secs()));
         }

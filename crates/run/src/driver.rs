@@ -91,7 +91,8 @@ impl Driver<'_> {
     }
 
     fn perform(&self, step: Step) -> Result<()> {
-        let (state, began) = (self.record(&Event::StepStarted { step })?, Instant::now());
+        let state = self.record(&Event::StepStarted { step })?;
+        let began = Instant::now();
         let report = |text: &str| {
             let event = Event::Activity {
                 text: accord_formats::shortened(&accord_formats::one_line(text), 300),

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use accord_formats::{RepoPath, Text};
 use accord_gate::SpecState;
 use accord_git::write_atomically;
-use accord_project::approval::{self, Move, Target};
-use accord_project::decide::Voice;
-use accord_project::{Error, Project, Result, bundle};
+use accord_project::decisions::approval::{self, Move, Target};
+use accord_project::decisions::decide::Voice;
+use accord_project::inspect::bundle;
+use accord_project::{Error, Project, Result};
 
 use crate::engine::{Brief, Edited, Event, Goal, Review, State};
 use crate::goal_file;
@@ -30,7 +31,8 @@ pub fn edit(
     document: Document,
     editor: &dyn Fn(&Path) -> Result<()>,
 ) -> Result<Option<State>> {
-    let (_seat, local) = (journal.take_seat()?, Local::new(project, journal)?);
+    let _seat = journal.take_seat()?;
+    let local = Local::new(project, journal)?;
     let state = crate::person::unfinished(journal)?;
     let (name, old) = current(&local, &state, document)?;
     let old_digest = accord_formats::Digest::of([old.as_bytes()]).cut(8);
@@ -105,7 +107,8 @@ fn current(local: &Local<'_>, state: &State, document: Document) -> Result<(Stri
 }
 
 fn spec_file(local: &Local<'_>, state: &State) -> Result<RepoPath> {
-    let (run, slug) = (&state.start.run, state.start.goal.spec().map_or("", |slug| slug.as_str()));
+    let run = &state.start.run;
+    let slug = state.start.goal.spec().map_or("", |slug| slug.as_str());
     let found = local.work(state).and_then(|work| bundle::find(&work, slug));
     let spec = found.ok().and_then(|bundle| bundle.spec).ok_or_else(|| {
         Error::refused(format!("{run} has no spec yet"), format!("accord resume {run}"))
@@ -120,7 +123,8 @@ fn spec(
     state: &State,
     (old, new): (&str, &str),
 ) -> Result<Option<Edited>> {
-    let (file, work) = (spec_file(local, state)?, local.work(state)?);
+    let file = spec_file(local, state)?;
+    let work = local.work(state)?;
     let slug = state.start.goal.spec().map_or("", |slug| slug.as_str());
     let target = Target { spec: slug, ..Target::default() };
     let submit = || -> Result<bool> {

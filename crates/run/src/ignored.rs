@@ -45,7 +45,8 @@ fn at(tree: Checkout<'_>, path: &str) -> Option<Ignored> {
     if above.any(|folder| is_cache(&tree.0.join(folder))) {
         return None;
     }
-    let (mut files, mut waiting) = (Vec::new(), vec![PathBuf::from(path)]);
+    let mut files = Vec::new();
+    let mut waiting = vec![PathBuf::from(path)];
     while let Some(next) = waiting.pop() {
         let full = tree.0.join(&next);
         match fs::read_dir(&full) {

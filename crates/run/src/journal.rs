@@ -40,7 +40,8 @@ fn runs_folder(project: &Project) -> PathBuf {
 }
 
 fn drop_torn_line(file: &mut File) -> std::io::Result<()> {
-    let (mut tail, length) = (Vec::new(), file.metadata()?.len());
+    let mut tail = Vec::new();
+    let length = file.metadata()?.len();
     file.seek(SeekFrom::Start(length.saturating_sub(1)))?;
     file.read_to_end(&mut tail)?;
     if tail.iter().all(|byte| *byte == b'\n') {
@@ -162,7 +163,8 @@ impl Journal {
     }
 
     pub fn state(&self) -> Result<State> {
-        let (is_driven, state) = (self.is_driven(), self.replay()?);
+        let is_driven = self.is_driven();
+        let state = self.replay()?;
         Ok(if is_driven { state } else { state.at_rest() })
     }
 

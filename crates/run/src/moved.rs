@@ -22,7 +22,8 @@ pub(crate) struct Moved {
 impl Moved {
     /// `None` if all is where the journal says. Otherwise git's links are mended too.
     pub(crate) fn find(project: &Project, start: &Start) -> Option<Self> {
-        let (state, here) = (project.state_dir(), project.top().ok()?);
+        let state = project.state_dir();
+        let here = project.top().ok()?;
         let common = state.parent()?;
         let is_ours = |folder: &Path| {
             let git_dir = git_dir_of(folder).and_then(|git_dir| git_dir.canonicalize().ok());
@@ -38,8 +39,8 @@ impl Moved {
         let checkout =
             if has_checkout { &start.checkout } else { main.filter(|_| is_inside).unwrap_or(here) };
         // Left where it was, or taken along with the checkout.
-        let (left, taken) =
-            (normalized(&start.worktree), rebased(&start.worktree, &start.checkout, checkout));
+        let left = normalized(&start.worktree);
+        let taken = rebased(&start.worktree, &start.checkout, checkout);
         let fresh = default_worktrees_folder(project, main.unwrap_or(checkout)).join(&start.run.0);
         let is_cut_off = |folder: &Path| git_dir_of(folder).is_some_and(|it| !it.exists());
         let places = [&left, &taken, &fresh];
@@ -61,7 +62,8 @@ impl Moved {
     fn mend_links(&self, common: &Path, known_as: [&Path; 2]) -> Option<()> {
         let old_link = known_as.into_iter().find_map(git_dir_of);
         let name = old_link.as_deref().unwrap_or(&self.worktree).file_name()?;
-        let (entry, link) = (common.join("worktrees").join(name), self.worktree.join(".git"));
+        let entry = common.join("worktrees").join(name);
+        let link = self.worktree.join(".git");
         let listed = fs::read_to_string(entry.join("gitdir")).ok()?;
         let listed = normalized(&entry.join(listed.trim_end()));
         // With another folder's name it is another worktree's entry.

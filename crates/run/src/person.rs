@@ -1,7 +1,7 @@
 //! What a person says to a run.
 
-use accord_project::approval::{self, Move, Target};
-use accord_project::decide::Voice;
+use accord_project::decisions::approval::{self, Move, Target};
+use accord_project::decisions::decide::Voice;
 use accord_project::{Error, Project, Result};
 
 use crate::driver::{Observer, drive_seated};
@@ -16,7 +16,8 @@ pub fn decide(
     choice: Choice,
     voice: Voice<'_>,
 ) -> Result<State> {
-    let (_seat, local) = (journal.take_seat()?, Local::new(project, journal)?);
+    let _seat = journal.take_seat()?;
+    let local = Local::new(project, journal)?;
     let driver = local.driver();
     let before = journal.replay()?.at_rest();
     if before.awaits_spec_decision() && before.start.worktree.join(".git").exists() {
@@ -55,7 +56,8 @@ pub fn decide(
     if choice == Choice::Approve && state.wait == Some(Wait::CodeApproval) {
         local.close_remarks(&state, voice)?;
     }
-    let (comment, by) = (voice.why.trim().to_owned(), project.user()?);
+    let comment = voice.why.trim().to_owned();
+    let by = project.user()?;
     if choice == Choice::Continue
         && let Some(edited) = mended_goal(&state)?
     {
@@ -82,7 +84,8 @@ fn require_same_wait(before: &State, now: &State) -> Result<()> {
 }
 
 fn require_offered(state: &State, choice: &Choice) -> Result<()> {
-    let (id, typed) = (&state.start.run, choice.name());
+    let id = &state.start.run;
+    let typed = choice.name();
     let names: Vec<&str> = state.choices().iter().map(Choice::name).collect();
     if names.contains(&typed) {
         return Ok(());
@@ -153,7 +156,8 @@ pub fn tell(journal: &Journal, event: &Event) -> Result<State> {
 }
 
 pub(crate) fn unfinished(journal: &Journal) -> Result<State> {
-    let (id, state) = (&journal.id, journal.replay()?);
+    let id = &journal.id;
+    let state = journal.replay()?;
     if state.end.is_some() {
         return Err(Error::refused(
             format!("{id} has ended"),

@@ -97,7 +97,8 @@ fn fill<'a>(
     found: impl Iterator<Item = (usize, &'a str)>,
     value: impl Fn(usize, &str) -> Option<String>,
 ) -> String {
-    let (mut filled, mut done) = (String::new(), 0);
+    let mut filled = String::new();
+    let mut done = 0;
     for (at, name) in found {
         if let Some(value) = value(at, name) {
             filled.extend([&text[done..at], &value]);

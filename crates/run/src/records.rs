@@ -3,7 +3,8 @@
 use accord_formats::RepoPath;
 use accord_formats::decision::FOLDER;
 use accord_gate::Layout;
-use accord_project::{Project, Result, bundle};
+use accord_project::inspect::bundle;
+use accord_project::{Project, Result};
 
 use crate::engine::{Event, State};
 use crate::journal::Journal;
@@ -29,7 +30,8 @@ pub(crate) fn take_in_late(project: &Project, journal: &Journal, state: State) -
     if !tree.0.join(".git").exists() {
         return Ok(state);
     }
-    let (work, unsaved) = (project.worktree_at(tree.0)?, Checkout(project.top()?).unsaved()?);
+    let work = project.worktree_at(tree.0)?;
+    let unsaved = Checkout(project.top()?).unsaved()?;
     let own = state.start.goal.document().and_then(|name| bundle::find(project, name).ok());
     for path in own.into_iter().flat_map(|found| found.records) {
         if unsaved.contains(&path.to_string())

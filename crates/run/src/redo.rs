@@ -9,8 +9,10 @@ use crate::local::{Local, keep_edits};
 
 /// Takes the run back, also one that has ended. It goes on when it is next driven.
 pub fn redo(project: &Project, journal: &Journal, step: Step, note: &str) -> Result<State> {
-    let (_seat, local) = (journal.take_seat()?, Local::new(project, journal)?);
-    let (id, state) = (&journal.id, journal.replay()?);
+    let _seat = journal.take_seat()?;
+    let local = Local::new(project, journal)?;
+    let id = &journal.id;
+    let state = journal.replay()?;
     let steps = state.redoable();
     if !steps.contains(&step) {
         let names: Vec<String> = steps.iter().map(Step::to_string).collect();

@@ -6,7 +6,9 @@ use accord_formats::delivery::Role;
 use accord_formats::spec::Spec;
 use accord_formats::{RepoPath, yaml_string};
 use accord_gate::{Code, Document, Finding};
-use accord_project::{Error, Project, Result, bundle, spec};
+use accord_project::author::spec;
+use accord_project::inspect::bundle;
+use accord_project::{Error, Project, Result};
 use serde_json::json;
 
 use crate::agent::{self, Answer, Call, Ending};
@@ -21,8 +23,10 @@ pub fn fill_in_scenarios(
     path: &RepoPath,
     report: &dyn Fn(&str),
 ) -> Result<Vec<Finding>> {
-    let (found, config) = (bundle::find(project, path.as_str())?, project.settings()?);
-    let (mut settings, budget) = (config.agent, config.budget.step);
+    let found = bundle::find(project, path.as_str())?;
+    let config = project.settings()?;
+    let mut settings = config.agent;
+    let budget = config.budget.step;
     agent::anchor_programs(&mut settings, project.top()?);
     let kept = |why: String| {
         Error::refused(

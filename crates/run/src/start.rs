@@ -8,9 +8,10 @@ use accord_formats::delivery::Backend;
 use accord_formats::spec::{CriterionStatus, Spec};
 use accord_formats::{CriterionId, Digest, RepoPath, Slug, TaskId};
 use accord_gate::{Code, SpecState};
-use accord_project::approval::{self, Overview, Target};
-use accord_project::bundle::{self, Bundle};
-use accord_project::{Error, Project, Result, gate};
+use accord_project::decisions::approval::{self, Overview, Target};
+use accord_project::inspect::bundle::{self, Bundle};
+use accord_project::judge::gate;
+use accord_project::{Error, Project, Result};
 
 use crate::agent;
 use crate::engine::{Event, Goal, RunId, Settings, Start};
@@ -35,7 +36,8 @@ pub struct Request<'a> {
 
 /// Puts a new run on record. Nothing else happens until it is driven.
 pub fn start(project: &Project, request: &Request<'_>) -> Result<Journal> {
-    let (config, top) = (project.settings()?, project.top()?);
+    let config = project.settings()?;
+    let top = project.top()?;
     let checkout = Checkout(top);
     checkout.require_identity()?;
     let mut settings = Settings {
@@ -115,7 +117,8 @@ pub fn commands_to_land(project: &Project, goal: &Goal) -> Result<Vec<String>> {
     if goal.spec().is_none() {
         return Ok(Vec::new());
     }
-    let (own, landed) = (project.settings()?, gate::policy(project)?);
+    let own = project.settings()?;
+    let landed = gate::policy(project)?;
     let checks = own.checks.keys().filter(|name| !landed.checks.contains_key(*name));
     let lacks_runner = own.proof.command.is_some() && landed.proof.command.is_none();
     let runner = lacks_runner.then(|| "`proof.command`".to_owned());
@@ -168,7 +171,9 @@ fn require_sound<'a>(
 
 /// A later phase cannot be built on a base that lacks the phases which have landed.
 fn require_earlier_phases(project: &Project, bundle: &Bundle, base: &str) -> Result<()> {
-    let (checkout, path, slug) = (Checkout(project.top()?), &bundle.spec_path, &bundle.slug);
+    let checkout = Checkout(project.top()?);
+    let path = &bundle.spec_path;
+    let slug = &bundle.slug;
     let done_at = |commit: &str| {
         let text = checkout.git(&["cat-file", "blob", &format!("{commit}:{path}")]);
         let rows = Spec::parse(&text.unwrap_or_default().into(), path).criteria;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use accord_formats::{Slug, one_line};
-use accord_project::approval::{self, Move, Target};
+use accord_project::decisions::approval::{self, Move, Target};
 use accord_project::{Error, Project, Result};
 use serde::Deserialize;
 
@@ -54,7 +54,8 @@ impl Submitted {
 /// person's checkout has no such spec, or only the version that the waiting run has reworked.
 pub fn run_with_spec(project: &Project, name: &str) -> Option<(Journal, Project)> {
     let target = Target { spec: name, ..Target::default() };
-    let (own, waiting) = (approval::show(project, target).ok(), Submitted::find(project, name));
+    let own = approval::show(project, target).ok();
+    let waiting = Submitted::find(project, name);
     match (own.map(|shown| shown.overview), waiting) {
         (None, Some(found)) => Some((found.journal, found.worktree)),
         (Some(own), Some(found)) => {

@@ -137,7 +137,8 @@ impl Checkout<'_> {
 
     /// The tree of `start`, with these contents at these paths. A file keeps its mode.
     pub(crate) fn tree_with_contents(self, start: &str, files: &[(&str, &[u8])]) -> Result<String> {
-        let (folder, mut input) = (temporary_folder()?, String::new());
+        let folder = temporary_folder()?;
+        let mut input = String::new();
         for (number, (_, bytes)) in files.iter().enumerate() {
             let copy = folder.path().join(number.to_string());
             accord_git::write_cache(&copy, bytes)?;
@@ -187,7 +188,8 @@ impl Checkout<'_> {
 
     /// Writes `paths` of `tree` below `folder`, as a checkout would have them.
     pub(crate) fn export(self, tree: &str, paths: &[String], folder: &Path) -> Result<()> {
-        let (prefix, input) = (format!("--prefix={}/", folder.display()), listed(paths));
+        let prefix = format!("--prefix={}/", folder.display());
+        let input = listed(paths);
         let command = ["checkout-index", "-f", &prefix, "-z", "--stdin"];
         self.with_index_of(tree, |manner| self.git_in(Manner { input: &input, ..manner }, &command))
             .map(drop)

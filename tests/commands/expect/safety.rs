@@ -74,12 +74,14 @@ fn twenty_writers_at_once_lose_nothing() {
     let start = |args: &[&str]| repo.command(ACCORD).args(args).stdout(Stdio::null()).spawn();
     let mut writers = Vec::new();
     for writer in 0..20 {
-        let (status, reason) = (["met", "missed"][writer % 2], format!("writer {writer}."));
+        let status = ["met", "missed"][writer % 2];
+        let reason = format!("writer {writer}.");
         writers.push(start(&["expect", "set", "AUTH-0001", "lock", status, "--reason", &reason]));
         writers.push(start(&["expect", "add", "AUTH-0001", "Same words"]));
     }
     assert!(writers.into_iter().all(|writer| writer.unwrap().wait().unwrap().success()));
-    let (text, shown) = (repo.read(WISHES), shown(&repo));
+    let text = repo.read(WISHES);
+    let shown = shown(&repo);
     assert!((0..20).all(|writer| text.matches(&format!("writer {writer}.")).count() == 1));
     assert_eq!(shown["wishes"].as_array().unwrap().len(), 22);
     let mut status = "pending";
@@ -150,7 +152,8 @@ fn a_broken_file_is_named_and_left_alone() {
 #[cfg(unix)]
 #[test]
 fn a_link_is_not_written_through() {
-    let (repo, before) = (Sandbox::repo(), written(2, "missed", "met"));
+    let repo = Sandbox::repo();
+    let before = written(2, "missed", "met");
     let outside = repo.sibling("outside");
     outside.write("wishes.md", &before);
     repo.sh(&format!("mkdir -p datarim/tasks && ln -s ../../../outside/wishes.md {WISHES}")).ok();

@@ -6,7 +6,8 @@ use super::{holding, last_history_line, lost, shown, written};
 use crate::sandbox::{SPEC, Sandbox, WISHES};
 
 fn spec(task: &str, requirements: &[&str]) -> String {
-    let (mut rows, mut scenarios) = (String::new(), String::new());
+    let mut rows = String::new();
+    let mut scenarios = String::new();
     for (number, text) in (1..).zip(requirements) {
         rows += &format!("| AC-00{number} | {text} | not-implemented | |\n");
         scenarios += &format!("  Scenario: AC-00{number} It holds\n    Then it is so\n");
@@ -25,7 +26,8 @@ fn only_new_criteria_are_appended_and_only_once() {
     let rows = ["Worded otherwise.", "The reset works.", "A `*` \\| b is *mailed*."];
     repo.write(SPEC, spec("AUTH-0001", &rows));
     repo.accord("expect sync AUTH-0001").ok().says("Added");
-    let (after, shown) = (repo.read(WISHES), shown(&repo));
+    let after = repo.read(WISHES);
+    let shown = shown(&repo);
     assert_eq!(lost(&before, &after), [""; 0]);
     assert_eq!(shown["wishes"].as_array().unwrap().len(), 3);
     assert_eq!(shown["wishes"][2]["wish"], "A `*` | b is mailed.");
@@ -51,10 +53,11 @@ fn two_specs_of_one_task_may_use_the_same_number() {
 #[test]
 fn one_broken_document_stops_every_task() {
     let before = written(2, "met", "met");
-    let (repo, other) = (holding(&before), "datarim/tasks/AUTH-0002-expectations.md");
+    let repo = holding(&before);
+    let other = "datarim/tasks/AUTH-0002-expectations.md";
     repo.write(SPEC, spec("AUTH-0001", &["It locks."]));
-    let (sound, unlock) =
-        (before.replace("AUTH-0001", "AUTH-0002"), spec("AUTH-0002", &["Opens."]));
+    let sound = before.replace("AUTH-0001", "AUTH-0002");
+    let unlock = spec("AUTH-0002", &["Opens."]);
     for (wishes, spec) in [
         (sound.replace("    - met", "    - maybe"), unlock.clone()),
         (sound.clone(), unlock.replace("| AC-001 |", "| AC-001 | extra |")),

@@ -12,7 +12,8 @@ fn a_decision_on_another_branch_leaves_the_checkout_alone() {
     repo.write("staged.txt", "1").git("add staged.txt").ok();
     repo.write("README.md", "Edited.\n");
     let checkout = || repo.git("status --porcelain=v2 --branch").ok().stdout;
-    let (before, tip) = (checkout(), repo.rev("lockout"));
+    let before = checkout();
+    let tip = repo.rev("lockout");
 
     spec(&repo, "submit", "--branch nowhere").exits(2).says("no branch `nowhere`");
     spec(&repo, "return", "--branch lockout --comment No").exits(1).says("--branch lockout");

@@ -43,7 +43,8 @@ fn a_rebase_changes_only_the_base_and_approves_nothing() {
     let repo = feature(POLICY);
     let old = repo.rev("main");
     land(&repo, "docs/one.txt");
-    let (new, clean) = (repo.rev("main"), repo.read(SPEC));
+    let new = repo.rev("main");
+    let clean = repo.read(SPEC);
     let line = format!("base_sha: \"{old}\"\n");
     let typed = clean.replace(&line, &format!("Base_SHA: '{old}' # see\n")).replace('\n', "\r\n");
     repo.write(SPEC, &typed);

@@ -62,7 +62,8 @@ fn no_layout_hides_an_open_criterion() {
 
 #[test]
 fn a_broken_structure_is_refused_with_its_cause() {
-    let (repo, text) = (branch(), finished());
+    let repo = branch();
+    let text = finished();
     let row = |row: &str| {
         text.replace("\n\n## Acceptance criteria", &format!("\n{row}\n\n## Acceptance criteria"))
     };
@@ -103,7 +104,8 @@ fn a_criterion_in_a_list_is_never_overlooked() {
 
 #[test]
 fn criteria_and_scenarios_must_pair_up() {
-    let (repo, text) = (branch(), spec(&[("done", EVIDENCE), ("blocked", "")]));
+    let repo = branch();
+    let text = spec(&[("done", EVIDENCE), ("blocked", "")]);
     for (old, cause) in [
         ("| AC-002 | Rule 2 holds. | blocked |  |\n", "which the contract does not have"),
         ("  Scenario: AC-001 Rule 1\n    Then rule 1 holds\n", "AC-001 has no scenario"),

@@ -19,7 +19,8 @@ fn under_lefthook() -> Sandbox {
 
 #[test]
 fn a_husky_script_keeps_its_input_and_comes_back_exactly() {
-    let (repo, own) = (shop(), "#!/bin/sh\necho \"to $1: $(cat)\"");
+    let repo = shop();
+    let own = "#!/bin/sh\necho \"to $1: $(cat)\"";
     add_husky(&repo);
     repo.write(".husky/pre-push", own).accord("hooks install").ok();
     repo.git("push origin feature").ok().says("to origin: refs/heads/feature");

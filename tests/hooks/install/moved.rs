@@ -34,7 +34,8 @@ fn a_repaired_work_tree_runs_the_users_hooks_and_is_told_until_it_is_gated() {
     repo.write("accord.toml", "").commit("Add hooks");
     repo.sh("git config core.hooksPath githooks && git worktree add -q -b other ../other").ok();
     repo.accord("hooks install").ok();
-    let (moved, other) = (repo.sibling("moved"), repo.sibling("other"));
+    let moved = repo.sibling("moved");
+    let other = repo.sibling("other");
     std::fs::rename(&repo.dir, &moved.dir).unwrap();
     moved.git("worktree repair").ok();
     other.commit("More").says("linting");

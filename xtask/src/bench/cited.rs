@@ -20,7 +20,9 @@ pub(super) fn start(scratch: &Scratch) -> Result<()> {
 pub(super) fn write(scratch: &Scratch, specs: Range<usize>, tests_each: usize) -> Result<()> {
     let mut report = String::from("<testsuite>\n");
     for spec in specs {
-        let (mut tests, mut rows, mut scenarios) = (String::new(), String::new(), String::new());
+        let mut tests = String::new();
+        let mut rows = String::new();
+        let mut scenarios = String::new();
         for n in 1..=tests_each {
             let evidence = format!("tests/test_{spec}.py::test_{n}");
             writeln!(tests, "def test_{n}():\n    assert part({n})\n")?;

@@ -91,7 +91,8 @@ fn write_feature(scratch: &Scratch, model: &[(String, String)], number: usize) -
     let (_, prd) = (model.iter().find(|(path, _)| path.starts_with("wiki/plans/")))
         .context("the model has no PRD")?;
     let digest = |text: &str| Prd::parse(&text.into(), &RepoPath::default()).digest.to_string();
-    let (old, new) = (digest(prd), digest(&own(prd)));
+    let old = digest(prd);
+    let new = digest(&own(prd));
     for (path, text) in model {
         let parts: Vec<String> = text.split(&old).map(own).collect();
         scratch.write(&own(path), parts.join(&new))?;

@@ -35,9 +35,11 @@ fn inputs(scratch: &Scratch) -> Result<Vec<Input>> {
         text: text.map(str::to_owned),
         command,
     };
-    let (spec, test) = (&scratch.read(SPEC)?, &scratch.read(TESTS)?);
+    let spec = &scratch.read(SPEC)?;
+    let test = &scratch.read(TESTS)?;
     let own = "<testsuite><testcase classname='tests.test_0' name='test_1'/>";
-    let (case, end) = ("<testcase classname='tests.test_0' name='test_1[a]'/>", "</testsuite>");
+    let case = "<testcase classname='tests.test_0' name='test_1[a]'/>";
+    let end = "</testsuite>";
     let output = &format!("{own}<system-out>");
     // With this word in it, a changed file is searched for review markers.
     let word = "REVIEW\n";

@@ -104,7 +104,8 @@ impl Peers {
         let sources = scratch.run(&["git", "ls-files", "*.rs"])?;
         let marked: Vec<&str> = sources.lines().step_by(FILES_PER_MARKER).collect();
         let work = format!("`review scan`, {} markers", marked.len());
-        let (ours, theirs) = (["accord", "review", "scan"], [&self.rg, "-n", "REVIEW"]);
+        let ours = ["accord", "review", "scan"];
+        let theirs = [&self.rg, "-n", "REVIEW"];
         if scratch.output(&theirs).is_err() {
             return absent(&work, "rg");
         }

@@ -15,7 +15,8 @@ const TESTS: usize = 100;
 
 pub(super) fn rows(scratch: &Scratch, runs: u16) -> Result<()> {
     fixture(scratch)?;
-    let (ours, theirs) = (["accord", "prove", "sums"], ["cargo", "test"]);
+    let ours = ["accord", "prove", "sums"];
+    let theirs = ["cargo", "test"];
     let said = scratch.run(&ours)?;
     ensure!(said.contains(&format!("{TESTS} of {TESTS} passed")), "not all were proven:\n{said}");
     let passed = scratch.run(&theirs)?.matches(" ... ok").count();
@@ -45,7 +46,8 @@ pub(super) fn growth(fresh: &dyn Fn() -> Result<Scratch>, specs: usize, runs: u1
             cited::start(scratch)?;
             cited::write(scratch, 0..specs, tests_each)?;
             scratch.commit("Add the tests")?;
-            let (said, all) = (scratch.run(&PROVE)?, specs * tests_each);
+            let said = scratch.run(&PROVE)?;
+            let all = specs * tests_each;
             ensure!(said.contains(&format!("{all} of {all} passed")), "not all were proven");
         }
         let commands = scratches.each_ref().map(|scratch| scratch.command(&PROVE));
@@ -61,10 +63,12 @@ fn fixture(scratch: &Scratch) -> Result<()> {
     let package = "[package]\nname = \"shop\"\nversion = \"0.1.0\"\nedition = \"2024\"\n";
     scratch.write("Cargo.toml", format!("{package}\n[lib]\ntest = false\ndoctest = false\n"))?;
     scratch.write("src/lib.rs", "pub fn sum(to: usize) -> usize {\n    (1..=to).sum()\n}\n")?;
-    let (mut files, mut rows, mut scenarios) =
-        ([const { String::new() }; FILES], String::new(), String::new());
+    let mut files = [const { String::new() }; FILES];
+    let mut rows = String::new();
+    let mut scenarios = String::new();
     for n in 1..=TESTS {
-        let (file, sum) = (n % FILES, n * (n + 1) / 2);
+        let file = n % FILES;
+        let sum = n * (n + 1) / 2;
         writeln!(
             files[file],
             "#[test]\nfn sums_{n}() {{\n    assert_eq!(shop::sum({n}), {sum});\n}}"

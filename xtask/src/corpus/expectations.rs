@@ -45,8 +45,9 @@ fn verify(scratch: &Scratch, task: &str) -> Result<(String, String, Option<i32>,
 }
 
 fn written_case(folder: &Path, case: &Row, reference: Option<&Value>) -> Result<()> {
-    let (scratch, task, wanted) =
-        (project(folder, case.get("name"))?, case.get("task_id"), case.get("want_verdict"));
+    let scratch = project(folder, case.get("name"))?;
+    let task = case.get("task_id");
+    let wanted = case.get("want_verdict");
     let (verdict, focus, code, stdout) = verify(&scratch, task)?;
     same("verdict and focus", (&*verdict, &*focus), (wanted, case.get("want_focus")))?;
     same("exit of --verify", code, Some(i32::from(!wanted.ends_with("PASS"))))?;
@@ -80,8 +81,8 @@ fn command_line(folder: &Path, run: &Value) -> Result<()> {
     );
     let output = command.output()?;
     same("exit", output.status.code().map(i64::from), run["want_exit"].as_i64())?;
-    let (stdout, wanted) =
-        (String::from_utf8(output.stdout)?, run["want_stdout"].as_str().unwrap_or_default());
+    let stdout = String::from_utf8(output.stdout)?;
+    let wanted = run["want_stdout"].as_str().unwrap_or_default();
     match wanted.strip_suffix("<help text>") {
         Some(start) => same("start of stdout", stdout.get(..start.len()), Some(start)),
         None => same("stdout", &*stdout, wanted),
@@ -90,7 +91,8 @@ fn command_line(folder: &Path, run: &Value) -> Result<()> {
 
 /// Both `expect check` and the gate judge the file.
 fn real_file(folder: &Path, file: &Row) -> Result<()> {
-    let (scratch, source) = (Scratch::new()?, folder.join("real").join(file.get("file")));
+    let scratch = Scratch::new()?;
+    let source = folder.join("real").join(file.get("file"));
     let name = source.file_name().unwrap_or_default().to_string_lossy();
     // The index has the verdicts of validator 1.1.0, which knew only the Russian section heading.
     let has_english_heading = read(&source)?.lines().any(|line| line == "## Expectations");

@@ -15,7 +15,9 @@ pub(super) fn run(folder: &Path, tally: &mut Tally) -> Result<()> {
 }
 
 fn convert(folder: &Path, row: &Row) -> Result<()> {
-    let (scratch, source, path) = (Scratch::new()?, folder.join(row.get("file")), row.get("path"));
+    let scratch = Scratch::new()?;
+    let source = folder.join(row.get("file"));
+    let path = row.get("path");
     scratch.run(&["git", "init", "-q"])?;
     scratch.copy(&source, path)?;
     scratch.commit("Add a plan")?;

@@ -43,7 +43,8 @@ pub(super) fn show_matrix(wanted: &[Wanted], out: &Output) -> bool {
 
 /// Makes the folders, so that a mistyped path fails before the tests and not after them.
 pub(super) fn prepare(wanted: &[Wanted], context: &Context) -> Result<()> {
-    let (folder, mut paths) = (&context.folder, Vec::new());
+    let folder = &context.folder;
+    let mut paths = Vec::new();
     for Wanted { file, .. } in wanted {
         // Outside a repository the report is still written: it holds that error.
         let path =

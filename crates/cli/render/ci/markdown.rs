@@ -45,7 +45,8 @@ fn group(group: &Group) -> Vec<String> {
             Mark::Open => '⏳',
             Mark::Failing => '❌',
         };
-        let (id, links) = (format!("{mark} {}", text(&one.id)), stacked(&one.links));
+        let id = format!("{mark} {}", text(&one.id));
+        let links = stacked(&one.links);
         let scenarios: Vec<String> = one.scenarios.iter().map(|it| it.title.clone()).collect();
         let mut cells = match group.kind {
             Kind::Spec => vec![links, id, text(&one.text), stacked(&scenarios)],
@@ -58,7 +59,8 @@ fn group(group: &Group) -> Vec<String> {
 }
 
 fn failure(ran: &Ran) -> String {
-    let (target, output) = (html(&ran.target), html(&ran.output));
+    let target = html(&ran.target);
+    let output = html(&ran.output);
     format!(
         "\n<details><summary>{target} {}</summary>\n\n<pre>\n{output}\n</pre>\n\n</details>\n",
         ran.outcome
@@ -81,7 +83,8 @@ fn html(text: &str) -> String {
 fn text(line: &str) -> String {
     let mut escaped = String::with_capacity(line.len());
     for (at, c) in line.char_indices() {
-        let (before, after) = (&line[..at], &line[at + c.len_utf8()..]);
+        let before = &line[..at];
+        let after = &line[at + c.len_utf8()..];
         let is_markup = match c {
             '`' | '*' | '[' | ']' | '|' | '~' | '$' | '#' => true,
             '_' => {

@@ -7,7 +7,7 @@ use accord_formats::{CriterionId, RepoPath, Slug, WishId};
 use accord_gate::{
     Code, Coverage, Outcome, Owner, Report, SpecReport, Target, TaskReport, Trial, WishReport,
 };
-use accord_project::trace::{Origins, Steps};
+use accord_project::inspect::trace::{Origins, Steps};
 use serde::Serialize;
 
 use super::text::line;

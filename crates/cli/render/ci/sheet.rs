@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use accord_formats::Digest;
 use accord_gate::{Finding, Outcome, Place, Severity, Target, Trial, Verdict};
-use accord_project::trace::Origins;
+use accord_project::inspect::trace::Origins;
 use accord_project::{Error, Judgement};
 use serde::Serialize;
 

@@ -84,7 +84,8 @@ impl Budget {
         {
             return Err(format!("it is unclear on which side of `{}` to stay", limit.written));
         }
-        let (written, kind) = (limit.written.to_owned(), limit.kind());
+        let written = limit.written.to_owned();
+        let kind = limit.kind();
         Ok(Self { label: String::new(), comparison, limit: limit.amount()?, written, kind })
     }
 
@@ -146,8 +147,8 @@ impl Budget {
         let words = |text: &str| one_line(&text.replace(|c: char| !c.is_alphanumeric(), " "));
         // In `p95: none, p99: 5 ms` the number is another label's.
         let clause = text.rsplit([',', ';']).next().unwrap_or_default().to_lowercase();
-        let (clause, label) =
-            (format!(" {} ", words(&clause)), format!(" {} ", words(&self.label)));
+        let clause = format!(" {} ", words(&clause));
+        let label = format!(" {} ", words(&self.label));
         clause.rsplit_once(&label).is_some_and(|(_, rest)| !rest.contains(char::is_numeric))
     }
 }

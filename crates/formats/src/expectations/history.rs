@@ -44,7 +44,8 @@ pub struct HistoryEntry<'a> {
 impl fmt::Display for HistoryEntry<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { at, from, to, .. } = self;
-        let (utc, local) = (at.timestamp().strftime("%FT%TZ"), at.strftime("%H:%M %Z"));
+        let utc = at.timestamp().strftime("%FT%TZ");
+        let local = at.strftime("%H:%M %Z");
         // A separator or an arrow in the stage would be read as the transition.
         let stage = escape_reason(&self.stage.replace(['·', '→', '>'], " "));
         write!(

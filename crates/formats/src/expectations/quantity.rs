@@ -42,7 +42,8 @@ pub(super) struct Quantity<'a> {
 
 impl<'a> Quantity<'a> {
     pub(super) fn all_in(text: &'a str) -> Vec<Self> {
-        let (mut found, mut at) = (Vec::new(), 0);
+        let mut found = Vec::new();
+        let mut at = 0;
         while let Some(next) = text[at..].find(|c: char| c.is_ascii_digit()) {
             let digit = at + next;
             let end = digit + number_length(&text[digit..]);
@@ -62,7 +63,8 @@ impl<'a> Quantity<'a> {
             let word = rest.split(|c| !is_unit(c)).next().unwrap_or_default();
             let unit = if word.starts_with('/') { "" } else { word.trim_end_matches('/') };
             let last = if unit.is_empty() { end } else { text.len() - rest.len() + unit.len() };
-            let (written, number) = (&text[start..last], &text[start..end]);
+            let written = &text[start..last];
+            let number = &text[start..end];
             found.push(Self { span: start..last, written, number, unit });
         }
         found

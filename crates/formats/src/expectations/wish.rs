@@ -135,7 +135,8 @@ pub(super) fn read(
     let title = header.text.split_once(". ").map_or("", |(_, title)| title).to_owned();
     let places = fields.places(Label::is_checked);
     let id = read_id(fields);
-    let (wish, criterion) = (read_prose(fields, Label::Wish), read_prose(fields, Label::Criterion));
+    let wish = read_prose(fields, Label::Wish);
+    let criterion = read_prose(fields, Label::Criterion);
     if wish.is_none() {
         fields.advise(
             header.span.clone(),
@@ -167,7 +168,8 @@ pub(super) fn read(
         check_customer_fields(fields, context.task);
     }
     let override_ = read_override(fields);
-    let (history, status) = (read_history(fields), read_status(fields));
+    let history = read_history(fields);
+    let status = read_status(fields);
     let ((id, id_field), (history, last_history_item), (status, status_values)) =
         (id?, history?, status?);
     let status_span = status_values.first()?.clone();
@@ -230,7 +232,8 @@ fn read_prose(fields: &mut Fields<'_>, label: Label) -> Option<String> {
 fn read_override(fields: &mut Fields<'_>) -> Option<Override> {
     let reason = fields.take(Label::Override);
     let mut word = |label| fields.take(label).map(|field| field.word().to_owned());
-    let (by, class) = (word(Label::OverrideBy), word(Label::OverrideClass));
+    let by = word(Label::OverrideBy);
+    let class = word(Label::OverrideClass);
     let artifact = word(Label::OverrideArtifact);
     reason.map(|field| Override { span: field.span, reason: field.value, by, class, artifact })
 }

@@ -83,10 +83,12 @@ pub fn escape(text: &str) -> String {
 /// Text and code spans in turn, text first.
 fn split_at_code(line: &str) -> Vec<&str> {
     const LEAD: &str = "x ";
-    let (mut parts, mut done) = (Vec::new(), 0);
+    let mut parts = Vec::new();
+    let mut done = 0;
     for (event, span) in Parser::new(&format!("{LEAD}{line}")).into_offset_iter() {
         if let Event::Code(_) = event {
-            let (start, end) = (span.start - LEAD.len(), span.end - LEAD.len());
+            let start = span.start - LEAD.len();
+            let end = span.end - LEAD.len();
             parts.extend([&line[done..start], &line[start..end]]);
             done = end;
         }
@@ -181,7 +183,8 @@ pub fn fenced(text: &str, language: &str) -> String {
 
 /// A path or test name as it was typed, before a formatter made `__tests__` into `**tests**`.
 pub(crate) fn typed_name(markdown: &str) -> String {
-    let (mut name, mut rest) = (String::new(), markdown);
+    let mut name = String::new();
+    let mut rest = markdown;
     while let Some((before, after)) = split_at_mark(rest, "**") {
         let word =
             after.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();

@@ -187,7 +187,9 @@ fn without_lone_comments(
         return Some(blocks);
     }
     let mut unmet = comments.iter().peekable();
-    let (mut follows_item, mut follows_comment, mut may_join) = (false, false, false);
+    let mut follows_item = false;
+    let mut follows_comment = false;
+    let mut may_join = false;
     blocks.retain(|block| {
         let is_comment =
             block.kind == Kind::Html && unmet.next_if(|span| **span == block.span).is_some();
@@ -243,7 +245,8 @@ mod tests {
             "<div>",
             " <!-- b\n\n-->",
         ];
-        let (mut spared, mut all) = (0, 0);
+        let mut spared = 0;
+        let mut all = 0;
         for (a, b, c) in (lines.iter())
             .flat_map(|a| lines.iter().flat_map(move |b| lines.iter().map(move |c| (a, b, c))))
         {

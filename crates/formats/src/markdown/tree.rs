@@ -37,7 +37,8 @@ impl Block {
 
     /// This block and all below it, in document order.
     pub(crate) fn walk(&self) -> impl Iterator<Item = &Block> {
-        let (mut first, mut pending) = (Some(self), Vec::new());
+        let mut first = Some(self);
+        let mut pending = Vec::new();
         std::iter::from_fn(move || {
             let block = first.take().or_else(|| pending.pop())?;
             pending.extend(block.children.iter().rev());

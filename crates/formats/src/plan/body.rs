@@ -25,7 +25,9 @@ pub(super) fn split_title(body: &str) -> Option<(&str, &str)> {
 
 /// The top-level boxes below each To-dos heading.
 pub(super) fn todos(body: &str) -> Vec<Todo> {
-    let (mut todos, mut section, mut phase) = (Vec::new(), None, None);
+    let mut todos = Vec::new();
+    let mut section = None;
+    let mut phase = None;
     for block in parse(body).iter().flat_map(|markdown| &markdown.blocks) {
         match block.kind {
             Kind::Heading(level) if is_todo_heading(&block.text) => {
@@ -60,7 +62,8 @@ fn todo(item: &Block, phase: Option<String>) -> Option<Todo> {
 /// An item's status, and its words.
 fn checkbox(item: &Block) -> Option<(&'static str, &str)> {
     let (mark, content) = item.lead()?.text.strip_prefix('[')?.split_once(']')?;
-    let (status, content) = (status_of(mark)?, content.trim());
+    let status = status_of(mark)?;
+    let content = content.trim();
     let is_struck = status != "in_progress" && content.starts_with("~~") && content.ends_with("~~");
     Some((if is_struck { "cancelled" } else { status }, content))
 }

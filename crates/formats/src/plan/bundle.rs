@@ -36,7 +36,9 @@ pub fn has_requirements(text: &Text) -> bool {
 /// `parts` has the main document first. A problem comes with the name of its part.
 pub fn read<'a>(folder: &Folder<'_>, parts: &'a [Part]) -> Result<Plan, (&'a str, Problem)> {
     let name = bare_name(folder.name);
-    let (mut title, mut todos, mut sections) = (None, Vec::new(), Vec::new());
+    let mut title = None;
+    let mut todos = Vec::new();
+    let mut sections = Vec::new();
     for (index, part) in parts.iter().enumerate() {
         let (heading, text) =
             section(part, folder, &mut todos).map_err(|problem| (&*part.name, problem))?;
@@ -68,7 +70,8 @@ fn section(
     let start = Frontmatter::find(&part.text)?.body_start;
     let mut source = body::closed(&with_plain_margins(&part.text.as_str()[start..]));
     if let (Some(path), Some((below, _))) = (&folder.path, part.name.rsplit_once('/')) {
-        let (from, to) = (path.resolve(below), path.clone());
+        let from = path.resolve(below);
+        let to = path.clone();
         let places = Places { top: "", home: None, from, to, exists: folder.exists };
         source = links::moved(&source, &places);
     }

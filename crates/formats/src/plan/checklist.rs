@@ -6,7 +6,8 @@ use crate::markdown::{Block, Kind, Markdown};
 
 /// The to-dos, and the blocks that say nothing beyond them.
 pub(super) fn read(markdown: &Markdown) -> (Vec<Todo>, Vec<Span>) {
-    let (mut todos, mut spent) = (Vec::new(), Vec::new());
+    let mut todos = Vec::new();
+    let mut spent = Vec::new();
     // The headings above the current block, each with whether any prose stands below it.
     let mut above: Vec<(u8, &Block, bool)> = Vec::new();
     let unused =

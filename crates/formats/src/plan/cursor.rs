@@ -11,7 +11,8 @@ use crate::{Text, one_line};
 /// Any text is a plan; what cannot be read as frontmatter stays in the body.
 pub fn read(text: &Text) -> Plan {
     let plain = text.as_str()[text.start()..].replace("\r\n", "\n");
-    let (mut plan, mut rest) = (Plan::default(), without_id_comment(&plain));
+    let mut plan = Plan::default();
+    let mut rest = without_id_comment(&plain);
     // A stub frontmatter can stand ahead of the real one.
     while let Some((yaml, after)) = head::split(rest) {
         take_head(&mut plan, head::read(yaml));

@@ -22,7 +22,8 @@ pub fn documents(
     let mut names: Vec<String> = LEADING.iter().filter_map(spelled).collect();
     if is_change || spelled(&LEADING[0]).is_some() {
         let is_delta = |name: &&String| {
-            let (path, in_specs) = (RepoPath::listed(*name), name.starts_with("specs/"));
+            let path = RepoPath::listed(*name);
+            let in_specs = name.starts_with("specs/");
             if !path.is_markdown() || is_one_of(name, &LEADING) || is_one_of(name, &FOLLOWING) {
                 return false;
             }

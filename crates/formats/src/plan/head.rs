@@ -156,7 +156,8 @@ fn by_keys(entries: &[Entry<'_>]) -> Map<String, Value> {
     let mut head = Fields::new();
     // The to-dos of the plan itself, then those of each phase.
     let mut groups: Vec<(Value, Vec<Fields>)> = vec![(Value::Null, Vec::new())];
-    let (mut in_todo, mut last_key) = (false, String::new());
+    let mut in_todo = false;
+    let mut last_key = String::new();
     for entry in entries {
         let value = entry.value();
         let Some((_, todos)) = groups.last_mut() else { break };

@@ -125,7 +125,8 @@ impl<'a> Roots<'a> {
     }
 
     pub(super) fn relative(&self, text: &str) -> String {
-        let (mut out, mut rest) = (String::with_capacity(text.len()), text);
+        let mut out = String::with_capacity(text.len());
+        let mut rest = text;
         while let Some(next) = rest.chars().next() {
             let before = &text[..text.len() - rest.len()];
             let is_inside =

@@ -23,8 +23,12 @@ pub(super) fn commands(language: &str, lines: &[String]) -> Vec<Command> {
         return Vec::new();
     }
     let has_prompts = lines.iter().any(|line| line.starts_with("$ "));
-    let (mut found, mut above, mut command) = (Vec::<Command>::new(), None, String::new());
-    let (mut in_quotes, mut follows_command, mut here_end) = (false, false, None::<String>);
+    let mut found = Vec::<Command>::new();
+    let mut above = None;
+    let mut command = String::new();
+    let mut in_quotes = false;
+    let mut follows_command = false;
+    let mut here_end = None::<String>;
     for line in lines {
         if let Some(end) = &here_end {
             here_end = (line != end).then(|| end.clone());

@@ -81,7 +81,8 @@ impl Taken {
     }
 
     fn has_words(&self, words: &str) -> bool {
-        let (all, last) = (self.words.as_bytes(), self.last.get());
+        let all = self.words.as_bytes();
+        let last = self.last.get();
         let ahead = memchr::memmem::find(&all[last..], words.as_bytes()).map(|at| last + at);
         let found = ahead.or_else(|| memchr::memmem::rfind(all, words.as_bytes()));
         found.inspect(|at| self.last.set(*at)).is_some()

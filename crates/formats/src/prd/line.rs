@@ -141,7 +141,8 @@ fn split_number<'a>(text: &'a str, prefix: &str) -> Option<(String, &'a str)> {
 
 /// `text` cut at each of `separators` that stands outside brackets and code.
 pub(super) fn split_outside<'a>(text: &'a str, separators: &[char]) -> Vec<&'a str> {
-    let (mut depth, mut in_code) = (0_usize, false);
+    let mut depth = 0_usize;
+    let mut in_code = false;
     let parts = text.split(|c: char| {
         match c {
             '`' => in_code = !in_code,

@@ -139,9 +139,12 @@ fn without_hard_break(line: &str) -> &str {
 /// to Markdown. It is cut where a known bold label, or a criterion's ID, begins or ends a part.
 fn labelled_parts(paragraph: &str) -> Vec<&str> {
     let marks: Vec<usize> = paragraph.match_indices("**").map(|(at, _)| at).collect();
-    let (mut parts, mut start, mut in_known) = (Vec::new(), 0, false);
+    let mut parts = Vec::new();
+    let mut start = 0;
+    let mut in_known = false;
     for pair in marks.chunks_exact(2) {
-        let (bold, after) = (&paragraph[pair[0] + 2..pair[1]], &paragraph[pair[1] + 2..]);
+        let bold = &paragraph[pair[0] + 2..pair[1]];
+        let after = &paragraph[pair[1] + 2..];
         if !bold.ends_with(COLONS) && !after.starts_with(COLONS) {
             continue;
         }

@@ -48,7 +48,8 @@ impl Outline {
     pub(super) fn read(markdown: &Markdown, folder: &RepoPath) -> Self {
         let nodes = node::read(markdown);
         let survey = Survey::of(&nodes);
-        let (goals, non_goals) = (survey.goals(), survey.non_goals());
+        let goals = survey.goals();
+        let non_goals = survey.non_goals();
         let (basis, criteria) = match super::requirements::read(markdown) {
             none if none.is_empty() => survey.criteria(),
             asked => (Some(Basis::Requirements), asked),

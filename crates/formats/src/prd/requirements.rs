@@ -69,7 +69,8 @@ impl<'a> Section<'a> {
 /// Designs and task lists quote requirements without making any, so they are left out.
 fn sections(markdown: &Markdown) -> Vec<Section<'_>> {
     let level = |block: &Block| if let Kind::Heading(level) = block.kind { level } else { 0 };
-    let (mut sections, mut path) = (Vec::new(), Vec::<&Block>::new());
+    let mut sections = Vec::new();
+    let mut path = Vec::<&Block>::new();
     for run in markdown.blocks.chunk_by(|_, next| level(next) == 0) {
         let mut blocks = run;
         if let Some((heading, rest)) = run.split_first().filter(|(first, _)| level(first) > 0) {
@@ -137,7 +138,8 @@ pub(super) fn unboxed(text: &str) -> &str {
 
 /// What is asked twice is one criterion, with the scenarios and origins of both.
 fn merged(all: Vec<Asked>) -> Vec<Asked> {
-    let (mut kept, mut places) = (Vec::<Asked>::new(), HashMap::new());
+    let mut kept = Vec::<Asked>::new();
+    let mut places = HashMap::new();
     for asked in all.into_iter().filter(|asked| !asked.text.is_empty()) {
         let place = *places.entry(wording(&asked.text)).or_insert(kept.len());
         match kept.get_mut(place) {

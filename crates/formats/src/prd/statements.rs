@@ -84,7 +84,8 @@ fn of_siblings(nodes: &[Node], topic: Topic) -> Vec<Statement> {
     let has_list = nodes
         .iter()
         .any(|node| is_list(node) || (node.is_paragraph() && node.children.iter().any(is_list)));
-    let (mut found, mut at) = (Vec::new(), 0);
+    let mut found = Vec::new();
+    let mut at = 0;
     while let Some(node) = nodes.get(at) {
         if let Some(steps) = steps_at(&nodes[at..]) {
             at += steps.len();
@@ -122,7 +123,8 @@ fn is_remark(paragraph: &Node, topic: Topic) -> bool {
 /// The steps that `nodes` open with, one to a node, if they make a scenario.
 fn steps_at(nodes: &[Node]) -> Option<Vec<String>> {
     const MOST_STEPS: usize = 40;
-    let (mut steps, mut has_then) = (Vec::new(), false);
+    let mut steps = Vec::new();
+    let mut has_then = false;
     for node in nodes.iter().take(MOST_STEPS).take_while(|node| node.children.is_empty()) {
         match story::opening(&node.line.text) {
             Some("Given" | "When")

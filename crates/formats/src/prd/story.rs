@@ -48,7 +48,9 @@ pub(super) fn in_sentence(text: &str) -> Option<Story> {
 
 fn given_when_then(words: &[&str]) -> Option<Vec<String>> {
     let first = keyword(words.first()?).filter(|first| matches!(*first, "Given" | "When"))?;
-    let (mut starts, mut stage, mut in_code) = (vec![(0, first)], first, false);
+    let mut starts = vec![(0, first)];
+    let mut stage = first;
+    let mut in_code = false;
     for (at, word) in words.iter().enumerate().skip(1) {
         let is_marked = word.starts_with(char::is_uppercase);
         match (stage, keyword(word).filter(|_| !in_code)) {
@@ -88,7 +90,9 @@ pub(super) fn in_gherkin(lines: &[String]) -> Vec<Story> {
     // A small text could otherwise ask for any number of copies.
     const LONGEST_BACKGROUND: usize = 4096;
     let mut stories: Vec<Story> = Vec::new();
-    let (mut background, mut in_background, mut tag) = (Vec::<String>::new(), false, String::new());
+    let mut background = Vec::<String>::new();
+    let mut in_background = false;
+    let mut tag = String::new();
     let mut background_bytes = 0;
     for line in lines.iter().map(|line| one_line(line)) {
         let (label, title) = line.split_once(':').unwrap_or_default();

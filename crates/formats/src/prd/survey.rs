@@ -117,7 +117,8 @@ impl Survey {
         let is_leaf = node.children.is_empty();
         if let Form::Table(rows) = &node.form {
             let numbered = rows.iter().filter_map(|row| {
-                let (first, text) = (row.first()?, &row.get(1)?.text);
+                let first = row.first()?;
+                let text = &row.get(1)?.text;
                 let is_numbered = first.id.is_some() || requirement(&first.text) == Some("");
                 (is_numbered && !text.is_empty()).then(|| Statement::plain(text))
             });
@@ -194,7 +195,9 @@ fn distinct<'a>(statements: impl Iterator<Item = &'a Statement>) -> Vec<String> 
 /// One criterion for each wording. A scenario that names a criterion's ID goes to that one.
 fn merged(found: Placed) -> Vec<Asked> {
     let mut criteria: Vec<Asked> = Vec::new();
-    let (mut by_wording, mut by_id, mut told) = (HashMap::new(), HashMap::new(), HashSet::new());
+    let mut by_wording = HashMap::new();
+    let mut by_id = HashMap::new();
+    let mut told = HashSet::new();
     for (origin, Statement { text, id, stories }) in found {
         let is_scenario = stories.first().is_some_and(|story| story.title.as_ref() == Some(&text));
         let named = id.as_ref().filter(|_| is_scenario).and_then(|id| by_id.get(id)).copied();

@@ -45,7 +45,8 @@ impl Item {
             Some(tag) => (tag, ClassifiedBy::Tag),
             None => (guess(&marker.text), ClassifiedBy::Guess),
         };
-        let (text, author) = (marker.text.clone(), marker.author.clone());
+        let text = marker.text.clone();
+        let author = marker.author.clone();
         Self { id, path: path.clone(), line: marker.line, text, class, classified_by, author }
     }
 
@@ -56,7 +57,8 @@ impl Item {
 
     /// The line is left out: two branches may record one remark at different lines.
     pub fn digest(&self) -> Digest {
-        let (class, by) = (self.class.as_str(), self.classified_by.as_str());
+        let class = self.class.as_str();
+        let by = self.classified_by.as_str();
         let author = self.author.as_deref().unwrap_or_default();
         Digest::of([self.id.as_str(), self.path.as_str(), &self.text, class, by, author])
     }

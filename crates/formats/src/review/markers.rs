@@ -69,7 +69,9 @@ pub fn can_have_markers(path: &RepoPath) -> bool {
 pub fn markers(path: &RepoPath, source: &[u8]) -> Vec<Marker> {
     let scan = has_word(source).then(|| Scan::keeping(Keep::Remarks, path, source));
     let Some(scan) = scan.flatten() else { return Vec::new() };
-    let (mut line, mut counted, mut copies) = (1, 0, HashMap::new());
+    let mut line = 1;
+    let mut counted = 0;
+    let mut copies = HashMap::new();
     let marker = |remark: &Remark| {
         let Head { span, tag, author } = &remark.head;
         line += memchr::memchr_iter(b'\n', &scan.source[counted..span.start]).count();
@@ -165,7 +167,8 @@ impl<'a> Scan<'a> {
         if line.comment == next.comment {
             return true;
         }
-        let (above, below) = (&self.comments[line.comment], &self.comments[next.comment]);
+        let above = &self.comments[line.comment];
+        let below = &self.comments[next.comment];
         let gap = &self.source[above.span.end..below.span.start];
         if [above.kind, below.kind] != [RegionKind::LineComment; 2]
             || !gap.trim_ascii().is_empty()
@@ -210,7 +213,8 @@ impl<'a> Scan<'a> {
 }
 
 fn lines_of(source: &[u8], index: usize, comment: Region) -> impl Iterator<Item = Line> {
-    let (source, mut next) = (&source[..comment.content.end], Some(comment.content.start));
+    let source = &source[..comment.content.end];
+    let mut next = Some(comment.content.start);
     std::iter::from_fn(move || {
         let start = next?;
         let end = line_end(source, start);

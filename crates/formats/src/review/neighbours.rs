@@ -55,7 +55,8 @@ pub(super) fn leave_out(scan: &mut Scan<'_>, path: &RepoPath, earlier: &[Vec<u8>
 
 /// The comment lines that are in no remark, each with its number of copies.
 fn ordinary_lines<'a>(scan: &Scan<'a>) -> HashMap<&'a [u8], usize> {
-    let (mut copies, mut start) = (HashMap::new(), 0);
+    let mut copies = HashMap::new();
+    let mut start = 0;
     let end = scan.lines.len()..scan.lines.len();
     for remark in scan.remarks.iter().map(|remark| &remark.lines).chain([&end]) {
         scan.texts(start..remark.start).for_each(|text| *copies.entry(text).or_default() += 1);

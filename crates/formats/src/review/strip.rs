@@ -86,7 +86,10 @@ fn part_of(source: &[u8], comment: &Region, remark: &Remark, first: &Line, last:
 fn around_nested_marks(source: &[u8], comment: &Region, span: Span) -> Vec<Span> {
     let open = &source[comment.span.start..comment.content.start];
     let close = &source[comment.content.end..comment.span.end];
-    let (mut pieces, mut start, mut at, mut depth) = (Vec::new(), span.start, span.start, 0isize);
+    let mut pieces = Vec::new();
+    let mut start = span.start;
+    let mut at = span.start;
+    let mut depth = 0isize;
     while at < span.end && !close.is_empty() {
         let mut marks = [(close, -1), (open, 1)].into_iter();
         let Some((mark, step)) = marks.find(|(mark, _)| source[at..span.end].starts_with(mark))
@@ -159,7 +162,8 @@ impl Stripper<'_> {
             (None, Some(_)) => {}
             (Some(left), Some(right)) => {
                 let first_break = line_end(&source[..span.end], span.start);
-                let (blank_left, blank_right) = (code_end < self.kept.len(), span.end < next);
+                let blank_left = code_end < self.kept.len();
+                let blank_right = span.end < next;
                 let stay_apart = b")]},;".contains(&right)
                     || (left == b'>' && source[next..].starts_with(b"</"))
                     || (b"([{,;".contains(&left) && !b"*-".contains(&right));

@@ -39,7 +39,8 @@ impl TestFile {
     pub fn read(path: &RepoPath, source: &[u8]) -> Self {
         let Some((tokens, mut found)) = find(path, source) else { return Self::default() };
         found.retain(|test| test.definition.state != TestState::NotATest);
-        let (mut file, mut left) = (Self::default(), tokens.all().len() * MAX_READINGS);
+        let mut file = Self::default();
+        let mut left = tokens.all().len() * MAX_READINGS;
         let around = Surroundings::of(&tokens, &found);
         let whole = std::cell::LazyCell::new(|| Digest::of([source]));
         for Found { definition, body, .. } in &found {
@@ -104,8 +105,8 @@ impl TestBody {
                 .is_some_and(|it| it.is("return") && margin.is_some() && it.indent == margin)
         };
         let last = tokens.outermost(body.clone()).find(returns);
-        let (end, mut asserted_to) =
-            (last.map_or(body.end, |at| end_of_statement(tokens, at..body.end)), 0);
+        let end = last.map_or(body.end, |at| end_of_statement(tokens, at..body.end));
+        let mut asserted_to = 0;
         for at in body.start..end {
             let Some(word) = tokens.get(at).filter(|it| it.kind == TokenKind::Word) else {
                 continue;
@@ -155,7 +156,8 @@ fn words<'a>(tokens: &'a Tokens<'_>, range: Range<usize>) -> impl Iterator<Item 
 
 /// How deep each statement lies in Python's blocks, whatever the width of an indent.
 fn depths(tokens: &Tokens<'_>, body: Range<usize>) -> Vec<u8> {
-    let (mut open, mut depths) = (Vec::new(), Vec::new());
+    let mut open = Vec::new();
+    let mut depths = Vec::new();
     for indent in tokens.outermost(body).filter_map(|at| tokens.get(at)?.indent) {
         open.truncate(open.partition_point(|outer| *outer < indent));
         open.push(indent);

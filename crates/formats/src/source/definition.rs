@@ -53,7 +53,8 @@ pub fn fills(title: &str, text: &str) -> bool {
 
 /// The text around each `%s` or `$field` of a title.
 pub fn fixed_pieces(title: &str) -> Vec<&str> {
-    let (mut pieces, mut start) = (Vec::new(), 0);
+    let mut pieces = Vec::new();
+    let mut start = 0;
     for (at, mark) in title.match_indices(['%', '$']) {
         let rest = &title[at + 1..];
         let length = match mark {

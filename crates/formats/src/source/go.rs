@@ -118,7 +118,8 @@ fn subtests(
     state: TestState,
 ) -> Vec<Found> {
     // The subtests that enclose the current token, each with where it ends.
-    let (mut found, mut open) = (Vec::new(), Vec::<(usize, Scope, TestState)>::new());
+    let mut found = Vec::new();
+    let mut open = Vec::<(usize, Scope, TestState)>::new();
     for index in block.filter(|&index| tokens.is(index, "Run") && tokens.is(index + 1, "(")) {
         while open.pop_if(|(end, ..)| *end <= index).is_some() {}
         let Some(name) = tokens.literal(index + 2).filter(|_| open.len() < MAX_DEPTH) else {
@@ -126,7 +127,8 @@ fn subtests(
         };
         let (scope, outer) =
             open.last().map_or((parent, state), |(_, scope, state)| (scope, *state));
-        let (scope, name) = (scope.clone(), name.replace(' ', "_"));
+        let scope = scope.clone();
+        let name = name.replace(' ', "_");
         let state = state_of_run(tokens, index, outer);
         open.push((tokens.after(index + 1), scope.inner(&name), state));
         found.push(Found::new(scope, name, state, index + 3..tokens.inside(index + 1).end));

@@ -47,7 +47,8 @@ impl<'a> Lexer<'a> {
     }
 
     fn heredoc(&mut self, at: usize) -> Option<Step> {
-        let (source, spaced) = (self.source, self.language.has(Quirk::SpacedHeredocs));
+        let source = self.source;
+        let spaced = self.language.has(Quirk::SpacedHeredocs);
         let open = if self.language.has(Quirk::Php) { "<<<" } else { "<<" };
         if !(spaced || self.language.has(Quirk::Heredocs))
             || !self.has(at, open)
@@ -133,7 +134,8 @@ impl<'a> Lexer<'a> {
 
     /// What the line that ends at `at` announced, up to the end of its last line.
     pub(super) fn body_after(&mut self, at: usize) -> Option<Region> {
-        let (source, mut end) = (self.source, at);
+        let source = self.source;
+        let mut end = at;
         for name in std::mem::take(&mut self.heredocs.pending) {
             let last = lines(source, end + 1).find(|(_, line)| self.terminator(line) == name);
             end = last.map_or(source.len(), |(start, line)| {

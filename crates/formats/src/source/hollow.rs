@@ -185,7 +185,9 @@ pub(super) fn judge(tokens: &Tokens<'_>, body: Range<usize>, ends: Ends) -> Test
 /// The statements that always run: those inside a block or an indented suite are part of another.
 fn statements(tokens: &Tokens<'_>, body: Range<usize>, by_line: bool) -> Vec<Range<usize>> {
     let margin = tokens.get(body.start).and_then(|first| first.indent).unwrap_or(usize::MAX);
-    let (mut statements, mut start, mut nested) = (Vec::new(), body.start, false);
+    let mut statements = Vec::new();
+    let mut start = body.start;
+    let mut nested = false;
     let mut add = |statement: Range<usize>| {
         statements.extend(Some(statement).filter(|statement| !statement.is_empty()));
     };

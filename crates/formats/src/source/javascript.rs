@@ -44,8 +44,10 @@ struct Open {
 
 pub(super) fn find(tokens: &Tokens<'_>) -> Vec<Found> {
     let options = Options::of_file(tokens);
-    let (mut found, mut open) = (Vec::<Found>::new(), Vec::<Open>::new());
-    let (mut focused, mut is_file_off) = (Vec::new(), false);
+    let mut found = Vec::<Found>::new();
+    let mut open = Vec::<Open>::new();
+    let mut focused = Vec::new();
+    let mut is_file_off = false;
     for index in 0..=tokens.all().end {
         while let Some(ended) = open.pop_if(|outer| outer.call.arguments.end <= index) {
             if ended.is_switched_off {
@@ -63,7 +65,8 @@ pub(super) fn find(tokens: &Tokens<'_>) -> Vec<Found> {
             || open.last().is_some_and(|outer| outer.call.skipped);
         call.only |= open.last().is_some_and(|outer| outer.call.only);
         let outer = open.last().map(|outer| outer.scope.clone()).unwrap_or_default();
-        let (scope, first) = (outer.inner(&call.title), found.len());
+        let scope = outer.inner(&call.title);
+        let first = found.len();
         if !call.is_suite {
             let state = if call.skipped {
                 TestState::Skipped
@@ -106,7 +109,8 @@ fn call_at(tokens: &Tokens<'_>, index: usize) -> Option<Call> {
         return None;
     }
     let mut is_suite = first.is_any(&SUITES);
-    let (mut skipped, mut only) = (first.text.starts_with(b"x"), first.text.starts_with(b"f"));
+    let mut skipped = first.text.starts_with(b"x");
+    let mut only = first.text.starts_with(b"f");
     let mut at = index + 1;
     for _ in 0..MAX_MODIFIERS {
         if !tokens.is(at, ".") {
@@ -167,7 +171,8 @@ fn deno_test(tokens: &Tokens<'_>, arguments: Range<usize>) -> Option<Call> {
 
 /// The first argument, with `%s` for each value that a template or a `+` puts in it.
 fn whole_title(tokens: &Tokens<'_>, arguments: &Range<usize>) -> String {
-    let (mut title, mut in_value) = (String::new(), false);
+    let mut title = String::new();
+    let mut in_value = false;
     let pieces = tokens.outermost(arguments.clone()).filter_map(|at| tokens.get(at));
     for piece in pieces.take_while(|piece| !piece.is(",")).filter(|piece| !piece.is("+")) {
         let is_text = piece.kind == TokenKind::Literal;

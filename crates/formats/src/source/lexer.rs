@@ -144,7 +144,8 @@ impl Lexer<'_> {
     }
 
     pub(super) fn has(&self, at: usize, mark: &str) -> bool {
-        let (rest, mark) = (self.rest(at), mark.as_bytes());
+        let rest = self.rest(at);
+        let mark = mark.as_bytes();
         mark.first().is_none_or(|first| rest.first() == Some(first)) && rest.starts_with(mark)
     }
 
@@ -188,7 +189,8 @@ impl Lexer<'_> {
             return Some(self.block_comment(at, open, close));
         }
         let open = language.line_comments.iter().find(|open| self.has(at, open))?;
-        let (start, before) = (at + open.len(), self.before(at));
+        let start = at + open.len();
+        let before = self.before(at);
         let is_operator = |byte: &u8| b"!#$%&*+./<=>?@\\^|~:".contains(byte);
         let starts_word =
             before.is_ascii_whitespace() || (before == b';' && !language.has(Quirk::Yaml));
@@ -218,7 +220,8 @@ impl Lexer<'_> {
 
     fn block_comment(&self, at: usize, open: &str, close: &str) -> Region {
         let nests = self.language.has(Quirk::NestedComments);
-        let (mut end, mut depth) = (at + open.len(), 1);
+        let mut end = at + open.len();
+        let mut depth = 1;
         while end < self.source.len() {
             if self.has(end, close) {
                 depth -= 1;
@@ -327,7 +330,8 @@ impl Lexer<'_> {
 
     /// A mark that takes the next one's meaning away.
     fn escaped(&self, at: usize) -> Option<Step> {
-        let (language, next) = (self.language, *self.source.get(at + 1)?);
+        let language = self.language;
+        let next = *self.source.get(at + 1)?;
         let escapes = match self.source[at] {
             b'\\' => language.has(Quirk::CodeEscapes) && !b"\r\n".contains(&next),
             b'$' => language.has(Quirk::DollarNames) && b"#\"'`%/$".contains(&next),

@@ -96,7 +96,8 @@ impl Lexer<'_> {
         if is_perl_or_ruby && (self.has(at, "/\n") || self.has(at, "/\r\n")) {
             return self.delimited(at, at);
         }
-        let (mut end, mut in_class) = (at + 1, false);
+        let mut end = at + 1;
+        let mut in_class = false;
         while let Some(byte) = self.source.get(end).filter(|byte| **byte != b'\n') {
             match byte {
                 b'\\' => end += self.escaped_bytes(end),
@@ -201,7 +202,8 @@ impl Lexer<'_> {
     /// From the delimiter at `open` to its partner; brackets nest.
     fn delimited(&mut self, at: usize, open: usize) -> Option<Region> {
         let mark = *self.source.get(open).filter(|_| at >= self.no_guess_until)?;
-        let (mut end, mut depth) = (open + 1, 0usize);
+        let mut end = open + 1;
+        let mut depth = 0usize;
         while let Some(&byte) = self.source.get(end) {
             if byte == closer(mark) {
                 let Some(outer) = depth.checked_sub(1) else {
@@ -230,7 +232,9 @@ impl Lexer<'_> {
         {
             return None;
         }
-        let (mut end, mut depth, mut inner) = (from, 0usize, None);
+        let mut end = from;
+        let mut depth = 0usize;
+        let mut inner = None;
         while let Some(&byte) = self.source.get(end).filter(|byte| **byte != b'\n') {
             match byte {
                 b'\\' if !self.has(end + 1, "{") => end += self.escaped_bytes(end),

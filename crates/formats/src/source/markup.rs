@@ -99,7 +99,8 @@ impl Page<'_> {
 
     /// Just after the `>` of the tag that opens at `at`.
     fn tag_end(&mut self, mut at: usize) -> usize {
-        let (mut quote, mut previous) = (None, b'<');
+        let mut quote = None;
+        let mut previous = b'<';
         while let Some(&byte) = self.source.get(at) {
             if let Some(end) = self.embedded(at) {
                 at = end + 2 * usize::from(self.markup == Markup::Php);
@@ -136,7 +137,9 @@ pub(super) fn markdown(source: &[u8], syntax: Syntax, regions: &mut dyn FnMut(Re
 }
 
 fn in_parts(source: &[u8], syntax: Syntax, part_bytes: usize, regions: &mut dyn FnMut(Region)) {
-    let (mut start, mut size, mut done) = (0, part_bytes, 0);
+    let mut start = 0;
+    let mut size = part_bytes;
+    let mut done = 0;
     while start < source.len() {
         let Some((pieces, end)) = part(source, start, size) else {
             size *= 2;
@@ -175,7 +178,10 @@ fn part(source: &[u8], start: usize, size: usize) -> Option<(Vec<(Piece, Span)>,
     let text = rest.get(..size).map_or(rest, |text| &text[..line_start(text).unwrap_or(size)]);
     // One letter for each other byte keeps the offsets, whatever the encoding.
     let ascii: String = text.iter().map(|&b| if b.is_ascii() { b.into() } else { 'x' }).collect();
-    let (mut pieces, mut depth, mut last_block, mut ends_in_block) = (Vec::new(), 0, 0, false);
+    let mut pieces = Vec::new();
+    let mut depth = 0;
+    let mut last_block = 0;
+    let mut ends_in_block = false;
     for (event, span) in Parser::new_ext(&ascii, Options::ENABLE_TABLES).into_offset_iter() {
         match &event {
             Event::Start(tag) => {

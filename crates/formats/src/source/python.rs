@@ -29,8 +29,11 @@ pub(super) fn find(tokens: &Tokens<'_>) -> Vec<Found> {
     let bases = base_classes(tokens);
     // For each of `found`, whether the module always defines it.
     let mut certain = Vec::new();
-    let (mut found, mut open) = (Vec::<Found>::new(), Vec::<Suite>::new());
-    let (mut decorated_skip, mut fixture, mut module_skipped) = (false, false, false);
+    let mut found = Vec::<Found>::new();
+    let mut open = Vec::<Suite>::new();
+    let mut decorated_skip = false;
+    let mut fixture = false;
+    let mut module_skipped = false;
     // The indent of the `if False:` that is open.
     let mut dead: Option<usize> = None;
     for line in logical_lines(tokens, 0) {
@@ -103,7 +106,8 @@ pub(super) fn find(tokens: &Tokens<'_>) -> Vec<Found> {
 
 /// A later definition of a name replaces the earlier ones, unless it is under a condition.
 fn without_replaced(mut found: Vec<Found>, certain: &[bool]) -> Vec<Found> {
-    let (mut later, mut stays) = (HashSet::new(), Vec::new());
+    let mut later = HashSet::new();
+    let mut stays = Vec::new();
     for (Found { definition, .. }, is_certain) in found.iter().zip(certain).rev() {
         let name = (&definition.scope, &definition.name);
         stays.push(if *is_certain { later.insert(name) } else { !later.contains(&name) });
@@ -146,7 +150,8 @@ fn always_skips(code: &str) -> bool {
 /// The lines from the token `start` on.
 fn logical_lines(tokens: &Tokens<'_>, mut start: usize) -> impl Iterator<Item = Line> {
     std::iter::from_fn(move || {
-        let (indent, end) = (tokens.get(start)?.indent.unwrap_or(0), tokens.all().end);
+        let indent = tokens.get(start)?.indent.unwrap_or(0);
+        let end = tokens.all().end;
         let next = tokens.outermost(tokens.after(start)..end).find(|&at| {
             tokens.get(at).is_some_and(|token| token.indent.is_some()) && !tokens.is(at - 1, "\\")
         });

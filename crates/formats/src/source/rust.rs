@@ -26,7 +26,8 @@ struct File<'a> {
 }
 
 fn test_macros(tokens: &Tokens<'_>) -> HashMap<String, TestState> {
-    let (mut macros, mut at) = (HashMap::new(), 0);
+    let mut macros = HashMap::new();
+    let mut at = 0;
     while let Some(start) = (at..tokens.all().end).find(|&at| tokens.is(at, "macro_rules")) {
         at = tokens.after(start + 3);
         let has = |word: &str| {
@@ -104,7 +105,8 @@ fn items(
             || tokens.is(index, ";")
             || (tokens.is(index, "(") && follows(1, "!"))
         {
-            let (attributes, block) = (std::mem::take(&mut attributes), tokens.inside(index));
+            let attributes = std::mem::take(&mut attributes);
+            let block = tokens.inside(index);
             let is_off = is_off || attributes.iter().any(|attribute| is_compiled_out(attribute));
             match item.take() {
                 Some(("fn", name)) if !name.is_empty() => {

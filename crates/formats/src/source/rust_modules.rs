@@ -25,7 +25,8 @@ pub fn rust_parts(source: &[u8]) -> Vec<RustPart> {
 }
 
 fn parts(tokens: &Tokens<'_>, range: Range<usize>, depth: usize) -> Vec<RustPart> {
-    let (mut found, mut paths) = (Vec::new(), vec![None]);
+    let mut found = Vec::new();
+    let mut paths = vec![None];
     for at in tokens.outermost(range).filter(|_| depth < MAX_DEPTH) {
         let follows = |back, code| tokens.is_before(at, back, code);
         if tokens.is(at, "[") && follows(1, "#") {

@@ -39,9 +39,13 @@ impl Surroundings {
         let names: HashSet<&[u8]> = tests.clone().map(|it| it.definition.name.as_bytes()).collect();
         let ends: HashMap<usize, usize> = tests.map(|it| (it.body.start, it.body.end)).collect();
 
-        let (mut all, mut statement, mut open) =
-            (Self::default(), Statement::default(), Vec::new());
-        let (mut at, mut is_import, mut is_decorator, mut lists) = (0, false, false, 0_usize);
+        let mut all = Self::default();
+        let mut statement = Statement::default();
+        let mut open = Vec::new();
+        let mut at = 0;
+        let mut is_import = false;
+        let mut is_decorator = false;
+        let mut lists = 0_usize;
         while let Some(token) = tokens.get(at) {
             if bodies.contains(&at) {
                 all.heads.insert(at, statement.start);
@@ -97,8 +101,8 @@ impl Surroundings {
 
     /// The cases that the head of a test lists: for `parametrize`, `each`, or Rust's `#[case]`.
     pub(super) fn cases(&self, tokens: &Tokens<'_>, body: &Range<usize>) -> Vec<Range<usize>> {
-        let (mut cases, mut at) =
-            (Vec::new(), self.heads.get(&body.start).copied().unwrap_or(body.start));
+        let mut cases = Vec::new();
+        let mut at = self.heads.get(&body.start).copied().unwrap_or(body.start);
         while let Some(token) = tokens.get(at).filter(|_| at < body.start) {
             at += 1;
             if token.is_any(&["case", "test_case"]) && tokens.is_before(at, 2, "[") {

@@ -16,7 +16,8 @@ pub(super) enum Syntax {
 impl Syntax {
     pub(super) fn of(path: &RepoPath) -> Option<Self> {
         let name = path.file_name().to_ascii_lowercase();
-        let (first, extension) = (name.split('.').next()?, path.extension().to_ascii_lowercase());
+        let first = name.split('.').next()?;
+        let extension = path.extension().to_ascii_lowercase();
         by_name(&name)
             .map(Self::Code)
             .or_else(|| by_extension(&extension))

@@ -67,9 +67,11 @@ struct Reader<'a> {
 impl Reader<'_> {
     /// Reads a stretch that has no comment or literal.
     fn code(&mut self, stretch: Range<usize>) {
-        let (source, mut at) = (self.tokens.source, stretch.start);
+        let source = self.tokens.source;
+        let mut at = stretch.start;
         while at < stretch.end {
-            let (start, byte) = (at, source[at]);
+            let start = at;
+            let byte = source[at];
             at += 1;
             if is_word(byte) {
                 at += source[at..stretch.end].iter().take_while(|byte| is_word(**byte)).count();

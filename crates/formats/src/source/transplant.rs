@@ -37,8 +37,11 @@ impl<'a> Rust<'a> {
 
     fn items(&self, range: Range<usize>) -> Vec<Item> {
         let tokens = &self.tokens;
-        let (mut items, mut start, mut is_for_tests) = (Vec::new(), range.start, false);
-        let (mut module, mut is_use) = (None, false);
+        let mut items = Vec::new();
+        let mut start = range.start;
+        let mut is_for_tests = false;
+        let mut module = None;
+        let mut is_use = false;
         for at in tokens.outermost(range) {
             let after = tokens.after(at);
             if tokens.is(at, "[") && at == start + 2 && tokens.is(start + 1, "!") {
@@ -106,7 +109,8 @@ impl<'a> Rust<'a> {
 
 /// The Rust code of `old` with the test modules, tests and test helpers of `new` for its own.
 pub fn with_tests_of(old: &[u8], new: &[u8]) -> Vec<u8> {
-    let (old, new) = (Rust::new(old), Rust::new(new));
+    let old = Rust::new(old);
+    let new = Rust::new(new);
     let mut edits: Vec<(Range<usize>, Vec<u8>)> = Vec::new();
     let mut pending = vec![(old.tokens.all(), old.source.len(), new.tokens.all(), 0)];
     while let Some((in_old, end, in_new, depth)) = pending.pop() {
@@ -125,7 +129,8 @@ pub fn with_tests_of(old: &[u8], new: &[u8]) -> Vec<u8> {
         edits.push((end..end, tests.flatten().copied().collect()));
     }
     edits.sort_by_key(|(range, _)| (range.start, range.end));
-    let (mut result, mut done) = (Vec::new(), 0);
+    let mut result = Vec::new();
+    let mut done = 0;
     for (range, text) in edits {
         result.extend(old.source.get(done..range.start).unwrap_or_default());
         result.extend(text);
@@ -152,7 +157,8 @@ pub fn test_modules(source: &[u8]) -> Vec<String> {
 
 /// Rust source with the test code around each of `faults`, which are byte offsets, blanked out.
 pub fn without_faults(source: &[u8], faults: &[usize], is_test_file: bool) -> Vec<u8> {
-    let (file, mut result) = (Rust::new(source), source.to_vec());
+    let file = Rust::new(source);
+    let mut result = source.to_vec();
     for part in faults.iter().filter_map(|byte| file.part_at(*byte, is_test_file)) {
         result[part].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
     }
@@ -162,7 +168,9 @@ pub fn without_faults(source: &[u8], faults: &[usize], is_test_file: bool) -> Ve
 /// JavaScript in which a missing export of the project's own takes down only the tests that use it.
 pub fn with_lenient_script_imports(source: &[u8]) -> Vec<u8> {
     let file = Rust { source, tokens: Tokens::new(source, &TYPESCRIPT) };
-    let (tokens, mut result, mut done) = (&file.tokens, Vec::new(), 0);
+    let tokens = &file.tokens;
+    let mut result = Vec::new();
+    let mut done = 0;
     for at in tokens.outermost(tokens.all()).filter(|at| tokens.is(*at, "import")) {
         let default = tokens.word(at + 1).filter(|_| tokens.is(at + 2, ","));
         let open = if default.is_some() { at + 3 } else { at + 1 };
@@ -191,9 +199,11 @@ pub fn with_lenient_imports(source: &[u8]) -> Vec<u8> {
     let source = super::without_bom(source);
     let mut code = source.to_vec();
     lex(source, 0, &PYTHON, &mut |region| code[region.span].fill(b' '));
-    let (mut result, mut at) = (Vec::new(), 0);
+    let mut result = Vec::new();
+    let mut at = 0;
     while at < code.len() {
-        let (mut depth, mut last) = (0, b' ');
+        let mut depth = 0;
+        let mut last = b' ';
         let length = code[at..].iter().position(|&byte| {
             depth += i32::from(b"([{".contains(&byte)) - i32::from(b")]}".contains(&byte));
             let ends = byte == b'\n' && depth <= 0 && last != b'\\';

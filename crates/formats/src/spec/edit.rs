@@ -71,7 +71,8 @@ fn with_moved(
     new: &[Evidence],
     folder: &RepoPath,
 ) -> Option<String> {
-    let (mut list, mut rest) = (String::new(), written);
+    let mut list = String::new();
+    let mut rest = written;
     for (old, new) in old.iter().zip(new) {
         let (before, after) = rest.split_once(&old.to_string())?;
         list.push_str(&format!("{before}{new}"));

@@ -36,7 +36,8 @@ fn section<'a>(markdown: &'a Markdown, key: &str) -> &'a [Block] {
 /// its options, and `Found: …` is its reading.
 pub fn open_questions(text: &Text) -> Vec<OpenQuestion> {
     let Some(markdown) = parse(text) else { return Vec::new() };
-    let (mut questions, mut is_below_prose) = (Vec::<OpenQuestion>::new(), false);
+    let mut questions = Vec::<OpenQuestion>::new();
+    let mut is_below_prose = false;
     for block in section(&markdown, "openquestions").iter().skip(1) {
         let mut lines = block.walk().filter(|inner| inner.is_prose()).map(|inner| &inner.text);
         let is_item = block.kind == Kind::Item;

@@ -17,8 +17,10 @@ const NEW_WISH: &str = "- **3. New.**
 pub(crate) fn meet(source: &str, reason: &str) -> String {
     let at = "2026-09-03T08:00:00Z".parse::<jiff::Timestamp>().unwrap();
     let at = &at.to_zoned_datetime(jiff::tz::TimeZone::UTC);
-    let (from, to) = (WishStatus::Missed, WishStatus::Met);
-    let (text, entry) = (Text::from(source), HistoryEntry { at, stage: "qa", from, to, reason });
+    let from = WishStatus::Missed;
+    let to = WishStatus::Met;
+    let text = Text::from(source);
+    let entry = HistoryEntry { at, stage: "qa", from, to, reason };
     text.spliced(set_status(&text, &wishes(source).wishes[0], &entry)).as_str().to_owned()
 }
 
@@ -53,7 +55,8 @@ fn set_and_override_change_only_their_bytes_in_any_layout() {
 
 #[test]
 fn a_new_override_leaves_nothing_of_the_old() {
-    let (class, task) = (Some(OverrideClass::TimeDependent), "AUTH-0002".parse().unwrap());
+    let class = Some(OverrideClass::TimeDependent);
+    let task = "AUTH-0002".parse().unwrap();
     let new =
         NewOverride { reason: "later", by: OverrideAuthor::Agent, class, artifact: Some(&task) };
     for layout in [1, 3, 4, 7].map(|index| LAYOUTS[index]) {
@@ -101,8 +104,10 @@ fn a_wrapped_proof_is_relinked_with_its_line_ends() {
         with(WISHES, "id: lock\n", &format!("id: lock\n  - proof: a.rs::x,\n    {file}::y\n"))
     };
     for layout in LAYOUTS {
-        let (before, after) = (layout(&citing("b.rs")), layout(&citing("c.rs")));
-        let (text, wish) = (Text::from(&*before), &wishes(&before).wishes[0]);
+        let before = layout(&citing("b.rs"));
+        let after = layout(&citing("c.rs"));
+        let text = Text::from(&*before);
+        let wish = &wishes(&before).wishes[0];
         let span = wish.proof_span.as_ref().unwrap();
         let splice = relink_field(&text, span, &wish.proof, &wishes(&after).wishes[0].proof);
         assert_eq!(text.spliced(vec![splice.unwrap()]).as_str(), after);

@@ -125,7 +125,8 @@ fn strip_takes_the_remark_and_nothing_else() {
 
 #[test]
 fn latin_1_is_read_and_kept() {
-    let (path, source) = (RepoPath::listed("a.c"), b"c = '\xe9'; // REVIEW: caf\xe9\n// \xfc\n");
+    let path = RepoPath::listed("a.c");
+    let source = b"c = '\xe9'; // REVIEW: caf\xe9\n// \xfc\n";
     assert!(markers(&path, source)[0].text.starts_with("caf"));
     assert_eq!(strip(&path, source, &[]).unwrap(), b"c = '\xe9';\n// \xfc\n");
 }
@@ -143,7 +144,9 @@ proptest! {
     ) {
         let name = names.split(' ').next().unwrap();
         let code = traps.replace('¤', "REVIEW: trap");
-        let (mut clean, mut marked, mut moved) = (String::new(), String::new(), String::new());
+        let mut clean = String::new();
+        let mut marked = String::new();
+        let mut moved = String::new();
         for (index, (text, blank_lines, is_continued)) in blocks.iter().enumerate() {
             let mut remark = format!("{}\n", comment.replace('§', &format!("REVIEW: {text}")));
             if *is_continued && comment.ends_with('§') {

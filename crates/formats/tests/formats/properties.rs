@@ -50,7 +50,8 @@ proptest! {
     #[test]
     fn damaged_documents_give_problems_with_real_places(source in mutated()) {
         let text = Text::from(&*source);
-        let (file, spec) = (wishes(&source), spec(&source));
+        let file = wishes(&source);
+        let spec = spec(&source);
         if !file.wishes.is_empty() {
             prop_assert!(meet(&source, "fixed").contains("fixed"));
             prop_assert!(excuse(&source, "agreed").contains("agreed"));

@@ -20,7 +20,8 @@ fn check(file: &str, cited: &str, frame: &str, want: Option<TestState>, cases: &
 #[test]
 fn rust() {
     let rs = |frame, want, cases: &[&str]| check("a.rs", "x", frame, want, cases);
-    let (body, head) = ("#[test]\nfn x() {\n§\n}", "§ fn x() { run(); }");
+    let body = "#[test]\nfn x() {\n§\n}";
+    let head = "§ fn x() { run(); }";
     rs(
         body,
         Some(Runs),
@@ -100,7 +101,8 @@ fn rust() {
 #[test]
 fn python() {
     let py = |frame, want, cases: &[&str]| check("a.py", "test_x", frame, want, cases);
-    let (body, head) = ("def test_x(\n    a,\n) -> None:\n    §\n", "§def test_x(): run()\n");
+    let body = "def test_x(\n    a,\n) -> None:\n    §\n";
+    let head = "§def test_x(): run()\n";
     py(
         body,
         Some(Runs),
@@ -162,7 +164,8 @@ fn python() {
 #[test]
 fn javascript() {
     let js = |frame, want, cases: &[&str]| check("a.test.tsx", "x", frame, want, cases);
-    let (body, head) = ("it('x', async (t) => {\n  §\n})", "§('x', () => { run() })");
+    let body = "it('x', async (t) => {\n  §\n})";
+    let head = "§('x', () => { run() })";
     js(
         body,
         Some(Runs),
@@ -301,7 +304,8 @@ fn a_catalog_finds_what_reading_every_definition_does() {
 #[test]
 fn go() {
     let go = |frame, want, cases: &[&str]| check("a_test.go", "TestX", frame, want, cases);
-    let (body, head) = ("func TestX(t *testing.T) {\n\t§\n}", "§ { run(t) }");
+    let body = "func TestX(t *testing.T) {\n\t§\n}";
+    let head = "§ { run(t) }";
     go(
         body,
         Some(Runs),
@@ -353,7 +357,8 @@ fn a_body_is_that_of_the_very_test() {
         ("a.ts", "Deno.test({ name: 'other', fn() { own() }, })"),
         ("a_test.go", "func TestX(t *testing.T) { f(\"a\", other); t.Run(\"a\", own) }"),
     ] {
-        let (file, bytes) = (path(file), source.as_bytes());
+        let file = path(file);
+        let bytes = source.as_bytes();
         let (test, body) = tests_with_bodies(&file, bytes).remove(0);
         let has = |word: &str| body.iter().any(|token| token == word);
         assert!(has("own") && !has("other"), "{source}: {body:?}");

@@ -8,7 +8,8 @@ const ROW: &str = "| AC-002 | A login resets. | not-implemented | | |\n";
 const GOALS: &str = "## Non-goals";
 
 fn with_scenarios(scenarios: &str) -> String {
-    let (start, end) = (SPEC.find("```").unwrap(), SPEC.rfind("```").unwrap() + 3);
+    let start = SPEC.find("```").unwrap();
+    let end = SPEC.rfind("```").unwrap() + 3;
     format!("{}{scenarios}{}", &SPEC[..start], &SPEC[end..])
 }
 
@@ -198,7 +199,8 @@ fn evidence_lists_are_read_and_written() {
     ] {
         assert_eq!(parse_evidence(cell, &path("wiki/specs")), want, "{cell}");
         for row in [0, 1] {
-            let (text, before) = (Text::from(SPEC), spec(SPEC));
+            let text = Text::from(SPEC);
+            let before = spec(SPEC);
             let splice = edit::set_evidence(&text, &before.criteria[row], &want);
             let after = spec(text.spliced(splice.into_iter().collect()).as_str());
             assert_eq!((&after.criteria[row].evidence, after.problems), (&want, vec![]));

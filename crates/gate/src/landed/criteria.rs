@@ -10,7 +10,8 @@ use crate::{Claim, Code, Coverage, Document, Finding, Reach, ReadError, SpecSumm
 
 impl Recheck<'_> {
     pub(super) fn judge_spec(&mut self, summary: &SpecSummary) -> Result<(), ReadError> {
-        let (case, path) = (self.case, &summary.path);
+        let case = self.case;
+        let path = &summary.path;
         let is_judged = self.scope.specs.contains(path);
         let wants_results = self.concerns(summary) || self.is_worked_on(is_judged);
         if !wants_results && !self.change.touches(path) && self.reach == Reach::Touched {
@@ -63,8 +64,10 @@ impl Recheck<'_> {
             && !landed.finished(document, criterion).any(|was| was.evidence == criterion.evidence);
         let is_touched =
             is_relinked || criterion.evidence.iter().any(|item| self.touches_evidence(item));
-        let (mut is_looked_at, mut resolves) = (is_touched, !criterion.evidence.is_empty());
-        let (mut new, mut findings) = (Vec::new(), Vec::new());
+        let mut is_looked_at = is_touched;
+        let mut resolves = !criterion.evidence.is_empty();
+        let mut new = Vec::new();
+        let mut findings = Vec::new();
         if is_relinked && !resolves {
             findings.push(broken(document, criterion, "no longer cites any evidence".into()));
         }
@@ -106,7 +109,8 @@ impl Recheck<'_> {
 }
 
 fn broken(document: &Document<Spec>, row: &Criterion, what: String) -> Finding {
-    let (slug, id) = (document.slug(), row.id);
+    let slug = document.slug();
+    let id = row.id;
     Finding::new(
         Code::EvidenceBroken,
         document.place(&row.evidence_span),

@@ -58,7 +58,8 @@ impl Recheck<'_> {
             match self.lost_assertions(old, &olds, &news) {
                 0 => self.hold_to_old(cited, old, &news, &exactly)?,
                 lost => {
-                    let (owner, plural) = (cited.owner.in_full(), if lost == 1 { "" } else { "s" });
+                    let owner = cited.owner.in_full();
+                    let plural = if lost == 1 { "" } else { "s" };
                     let finding = Finding::new(
                         Code::TestWeakened,
                         place_of(old, cited),
@@ -138,7 +139,8 @@ impl Recheck<'_> {
         news: &[Target],
         exactly: &[&str; 3],
     ) -> Result<(), ReadError> {
-        let (case, owner) = (self.case, cited.owner.in_full());
+        let case = self.case;
+        let owner = cited.owner.in_full();
         let finding = |code, what: &str, help: String| {
             let message = format!("{owner} rests on `{old}`, which the change edits or replaces");
             Finding::new(code, place_of(old, cited), message + what, help)
@@ -207,7 +209,8 @@ impl Recheck<'_> {
 
 /// What can be run of `items`, and whether all of them resolve.
 fn targets(resolver: &Resolver<'_>, items: &[Evidence]) -> Result<(Vec<Target>, bool), ReadError> {
-    let (mut found, mut resolves) = (Vec::new(), true);
+    let mut found = Vec::new();
+    let mut resolves = true;
     for item in items.iter().filter(|item| !matches!(item, Evidence::Manual(_))) {
         match resolver.resolve(item)? {
             Ok(target) => found.extend(target),

@@ -63,7 +63,8 @@ pub(crate) fn judge<'a>(
     let mut wishes =
         if work.is_empty() { Vec::new() } else { case.head.wish_index(case.layout)? };
     wishes.retain(|file| file.has_proof);
-    let (base, mut definitions) = (Resolver::new(case, change.base), Vec::new());
+    let base = Resolver::new(case, change.base);
+    let mut definitions = Vec::new();
     let mut cited = index.iter().map(|spec| &spec.cited).chain(wishes.iter().map(|it| &it.cited));
     if cited.any(|cited| !cited.names.is_empty()) {
         for path in work.iter().filter(|path| has_test_finder(path)) {

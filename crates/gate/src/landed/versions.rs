@@ -43,7 +43,8 @@ impl Landed<Spec> {
         self.versions(now).filter_map(move |spec| {
             let was = spec.criterion(row.id)?;
             let is_kept = || {
-                let (old, new) = (Terms::of(spec, was), Terms::of(&now.parsed, row));
+                let old = Terms::of(spec, was);
+                let new = Terms::of(&now.parsed, row);
                 wording(&old.requirement) == wording(&new.requirement)
                     && old.scenarios_not_in(&new).is_empty()
                     && old.inherited_digest() == new.inherited_digest()

@@ -40,7 +40,8 @@ impl Recheck<'_> {
         summary: &WishSummary,
         specs: &[&SpecSummary],
     ) -> Result<(), ReadError> {
-        let (case, path) = (self.case, &summary.path);
+        let case = self.case;
+        let path = &summary.path;
         let is_judged = self.scope.tasks.contains(&task);
         let wants_results = self.touches_cited(&summary.cited)
             || specs.iter().any(|spec| self.concerns(spec))
@@ -49,8 +50,8 @@ impl Recheck<'_> {
             return Ok(());
         }
         let Some(file) = Document::<Expectations>::read(case.head, path)? else { return Ok(()) };
-        let (landed, paths) =
-            (case.landed_wishes(path)?, Vec::from_iter(specs.iter().map(|it| &it.path)));
+        let landed = case.landed_wishes(path)?;
+        let paths = Vec::from_iter(specs.iter().map(|it| &it.path));
         for wish in &file.parsed.wishes {
             let was = landed.met(&file, wish).next();
             let Some(was) = was.filter(|_| !self.successors.cover(wish, &paths)) else { continue };
@@ -99,7 +100,8 @@ impl Recheck<'_> {
     ) -> Result<(), ReadError> {
         let MetWish { task, file, landed, wish } = *met;
         let place = || file.place(&wish.status_span);
-        let (mut is_looked_at, mut findings) = (false, Vec::new());
+        let mut is_looked_at = false;
+        let mut findings = Vec::new();
         for item in items {
             let fault = match self.head.resolve(item)? {
                 Ok(Some(target)) => {
@@ -131,7 +133,8 @@ impl Recheck<'_> {
                 other => other.is_ok(),
             };
             findings.extend(fault.filter(|_| held_before).map(|(code, what)| {
-                let (task, id) = (&task.name, &wish.id);
+                let task = &task.name;
+                let id = &wish.id;
                 Finding::new(
                     code,
                     place(),

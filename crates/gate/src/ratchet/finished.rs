@@ -17,7 +17,8 @@ impl Ratchet<'_> {
         for was in old.criteria.iter().filter(|row| is_claimed(row)) {
             let is_due = |_: &_| self.successors.of(&spec.path, was.id).is_none();
             let Some(now) = spec.parsed.criterion(was.id).filter(is_due) else { continue };
-            let (id, place) = (now.id, spec.place(&now.status_span));
+            let id = now.id;
+            let place = spec.place(&now.status_span);
             let is_refused = |finding: &Finding| {
                 finding.is_error()
                     && (&finding.place.path, finding.place.line) == (&place.path, place.line)
@@ -48,8 +49,8 @@ impl Ratchet<'_> {
         if now.status != Some(CriterionStatus::Implemented) || was.evidence == now.evidence {
             return Ok(None);
         }
-        let (base, head) =
-            (Resolver::new(self.case, self.change.base), Resolver::new(self.case, self.case.head));
+        let base = Resolver::new(self.case, self.change.base);
+        let head = Resolver::new(self.case, self.case.head);
         for new in now.evidence.iter().filter(|item| !was.evidence.contains(item)) {
             if matches!(head.resolve(new)?, Ok(Some(_))) {
                 return Ok(None);

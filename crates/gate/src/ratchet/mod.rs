@@ -112,10 +112,8 @@ impl<'a> Ratchet<'a> {
             Act::Retire { files } => files.contains(path),
             _ => false,
         };
-        let (place, message) = (
-            Place::file(path),
-            format!("{path} was deleted, or moved where the gate does not look"),
-        );
+        let place = Place::file(path);
+        let message = format!("{path} was deleted, or moved where the gate does not look");
         match self.decisions.iter().find(retires).cloned() {
             Some(decision) => {
                 let message = format!(

@@ -59,7 +59,8 @@ impl Ratchet<'_> {
     }
 
     fn judge_config(&mut self, path: &RepoPath) -> Result<(), ReadError> {
-        let (case, proposed) = (self.case, self.case.proposed);
+        let case = self.case;
+        let proposed = self.case.proposed;
         let mut configs = Vec::new();
         for files in case.protected() {
             let text = read_text(files, path)?;

@@ -53,7 +53,8 @@ impl Ratchet<'_> {
                     && (item.starts_with("check:") || !has_test)
             };
             if let Some(lost) = was.runs.iter().find(is_lost) {
-                let (id, when) = (&now.id, bar.when);
+                let id = &now.id;
+                let when = bar.when;
                 let message = format!("wish `{id}` has lost `{lost}`, which proved it {when}");
                 let finding = Finding::new(
                     Code::WishReworded,

@@ -88,7 +88,8 @@ impl Ratchet<'_> {
     /// The base's version until one is approved, and each submitted one until it is returned.
     fn bars(&self, slug: &Slug, on_base: Option<Contract>) -> Vec<Bar> {
         let mut settled = on_base.map(|contract| Bar { contract, when: LANDED });
-        let (mut submitted, is_on_base) = (Vec::new(), settled.is_some());
+        let mut submitted = Vec::new();
+        let is_on_base = settled.is_some();
         for decision in
             self.decisions.iter().filter(|decision| decision.subject == Subject::Spec(slug.clone()))
         {
@@ -164,22 +165,22 @@ impl Ratchet<'_> {
         spec: &Document<Spec>,
         contract: &Contract,
     ) -> Result<(), ReadError> {
-        let (when, help) = (
-            bar.when,
-            format!(
-                "restore it, or get this version approved with `accord spec approve {}`",
-                spec.slug()
-            ),
+        let when = bar.when;
+        let help = format!(
+            "restore it, or get this version approved with `accord spec approve {}`",
+            spec.slug()
         );
         let first_phase = contract.criteria.iter().filter_map(|terms| terms.phase).min();
         for was in &bar.contract.criteria {
-            let (id, old) = (was.id, wording(&was.requirement));
+            let id = was.id;
+            let old = wording(&was.requirement);
             let place = spec
                 .parsed
                 .criterion(id)
                 .map_or_else(|| Place::file(&spec.path), |row| spec.place(&row.id_span));
             let finding = |code, message: String| Finding::new(code, place.clone(), message, &help);
-            let (name, quoted) = (id.to_string(), shortened(&was.requirement, 120));
+            let name = id.to_string();
+            let quoted = shortened(&was.requirement, 120);
             let Some(now) = contract.criterion(id) else {
                 self.breach(
                     finding(

@@ -118,7 +118,8 @@ impl Ratchet<'_> {
         file: &Document<Expectations>,
         when: &str,
     ) -> Result<(), ReadError> {
-        let (id, said) = (&was.id, shortened(was.wish.as_deref().unwrap_or(&was.title), 120));
+        let id = &was.id;
+        let said = shortened(was.wish.as_deref().unwrap_or(&was.title), 120);
         let Some(now) = file.parsed.wish(id) else {
             let message = format!("wish `{id}` was removed; {when} it said: {said}");
             return self.breach(
@@ -230,7 +231,8 @@ impl Ratchet<'_> {
         when: &str,
         is_approved: bool,
     ) -> Result<(), ReadError> {
-        let (id, place) = (&now.id, file.place(&now.id_span));
+        let id = &now.id;
+        let place = file.place(&now.id_span);
         let mut kept = now.history.iter().map(|line| wording(&line.text));
         if let Some(lost) =
             old.history.iter().find(|line| !kept.any(|text| text == wording(&line.text)))
@@ -270,7 +272,9 @@ impl Ratchet<'_> {
         file: &Document<Expectations>,
         Past { has_failed, has_moved, was_proven }: Past,
     ) -> Result<(), ReadError> {
-        let (policy, id, status) = (self.case.policy, &wish.id, wish.status);
+        let policy = self.case.policy;
+        let id = &wish.id;
+        let status = wish.status;
         let is_retired = matches!(status, WishStatus::NotApplicable | WishStatus::Deleted);
         // Other rules see that a cited check has passed, and that a linked criterion is covered.
         let has_spec =
@@ -307,7 +311,8 @@ impl Ratchet<'_> {
         } else {
             return Ok(());
         };
-        let (place, digest) = (file.place(&wish.status_span), WishTerms::of(wish).digest());
+        let place = file.place(&wish.status_span);
+        let digest = WishTerms::of(wish).digest();
         let overrides = |decision: &&Decision| {
             matches!(&decision.subject, Subject::Task(other) if task.is(other))
                 && matches!(decision.act, Act::Override { .. })

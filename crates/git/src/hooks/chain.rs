@@ -79,7 +79,8 @@ pub(super) fn install(
     shim: &Shim<'_>,
     outcome: &mut Outcome,
 ) -> Result<()> {
-    let (path, shelf) = (folder.join(slot), shelf(folder));
+    let path = folder.join(slot);
+    let shelf = shelf(folder);
     if exists(&path) && !is_ours(&path) {
         let shelved = shelf.join(hook.name());
         fs::create_dir_all(&shelf).map_err(|error| Error::io("create", &shelf, error))?;
@@ -132,7 +133,8 @@ pub(super) fn uninstall(folder: &Path, outcome: &mut Outcome) -> Result<()> {
         for slot in &ours {
             remove_gate(slot, outcome)?;
         }
-        let (shelved, home) = (shelf.join(hook.name()), ours.first().copied().unwrap_or(&slots[0]));
+        let shelved = shelf.join(hook.name());
+        let home = ours.first().copied().unwrap_or(&slots[0]);
         if exists(&shelved) && exists(home) {
             outcome.notes.push(format!(
                 "{hook} was replaced since; the hook from before accord stays in {}",

@@ -111,7 +111,8 @@ pub(super) fn install(
 ) -> Result<()> {
     let Some(top) = repo.work_tree() else { return Ok(()) };
     let mut settings = Settings::read(top);
-    let (before, mut verdict) = (settings.yaml.clone(), Ok(()));
+    let before = settings.yaml.clone();
+    let mut verdict = Ok(());
     for &hook in hooks {
         if Manager::owning(&folder.join(hook.name())) == Some(Manager::Lefthook) {
             verdict = verdict.and(add(repo, &mut settings, hook, shim, outcome));

@@ -125,7 +125,8 @@ pub(super) fn add_call(
 pub(super) fn remove_call(repo: &Repo, script: &Path, outcome: &mut Outcome) -> Result<()> {
     let text = read(script);
     let Some(lines) = call_within(&text) else { return Ok(()) };
-    let (before, after) = (&text[..lines.start], &text[lines.end..]);
+    let before = &text[..lines.start];
+    let after = &text[lines.end..];
     outcome.changed = true;
     if before.is_empty() && after.is_empty() {
         outcome.remove(script)

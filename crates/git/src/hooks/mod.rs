@@ -152,7 +152,8 @@ pub struct Request<'a> {
 
 pub fn install(repo: &Repo, request: &Request<'_>) -> Result<Outcome> {
     let Request { scripts, program, protected, .. } = *request;
-    let (mut outcome, shim) = (Outcome::default(), Shim { scripts, protected });
+    let mut outcome = Outcome::default();
+    let shim = Shim { scripts, protected };
     let usual = usual_folder(repo);
     // The client's hooks and the server's may be installed together, and must move together.
     let is_wanted = |hook: &Hook| {

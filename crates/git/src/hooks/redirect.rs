@@ -141,7 +141,8 @@ pub(super) fn install(
 /// Only a full path leads to our folder from every work tree. It counts while the repository is
 /// where it was; after a move, a relative one keeps the main work tree gated.
 fn write_settings(repo: &Repo, outcome: &mut Outcome) -> Result<()> {
-    let (ours, common) = (folder(repo), repo.common_dir());
+    let ours = folder(repo);
+    let common = repo.common_dir();
     let place = common.to_string_lossy();
     let mut pattern = String::new();
     for letter in place.chars() {

@@ -56,7 +56,8 @@ pub fn status(repo: &Repo) -> Result<Vec<HookStatus>> {
 /// A hook that the gate needs and that git does not run in this work tree. While the hooks folder
 /// has them all, this only reads their first lines.
 pub fn first_gap(repo: &Repo) -> Result<Option<HookStatus>> {
-    let (top, folder) = (repo.work_tree(), repo.hooks_folder());
+    let top = repo.work_tree();
+    let folder = repo.hooks_folder();
     // What pre-merge-commit misses, reference-transaction sees.
     for hook in [Hook::ReferenceTransaction, Hook::PrePush] {
         let found = inspect(repo, top, folder, hook)?;

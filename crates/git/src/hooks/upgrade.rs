@@ -22,7 +22,8 @@ pub(super) fn undo_first_format(repo: &Repo, outcome: &mut Outcome) -> Result<()
     }
     [FORWARD_TO, RESTORE].into_iter().try_for_each(|key| repo.set_local(key, None))?;
 
-    let (config, folder) = (repo.common_dir().join(configured::FILE), redirect::folder(repo));
+    let config = repo.common_dir().join(configured::FILE);
+    let folder = redirect::folder(repo);
     for file in fs::read_dir(entries(repo)).into_iter().flatten().flatten() {
         let path = file.path();
         if is_ours(&path) {

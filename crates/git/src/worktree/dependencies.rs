@@ -26,7 +26,8 @@ pub(super) fn lend(repo: &Repo, top: &Path, root: &Path) -> Result<()> {
         .filter_map(|path| Path::new(path).ancestors().filter(is_lent).last())
         .collect();
     for folder in folders {
-        let (theirs, ours) = (top.join(folder), root.join(folder));
+        let theirs = top.join(folder);
+        let ours = root.join(folder);
         if theirs.is_dir() && !ours.exists() && ours.parent().is_some_and(Path::is_dir) {
             let loan = Loan { top, root, is_node: folder.ends_with("node_modules") };
             loan.mirror(&theirs, &ours).map_err(|error| Error::io("link to", &theirs, error))?;
@@ -46,7 +47,9 @@ impl Loan<'_> {
         fs::create_dir(ours)?;
         for entry in fs::read_dir(theirs)? {
             let entry = entry?;
-            let (from, to, found) = (entry.path(), ours.join(entry.file_name()), entry.metadata()?);
+            let from = entry.path();
+            let to = ours.join(entry.file_name());
+            let found = entry.metadata()?;
             let name = entry.file_name().to_string_lossy().into_owned();
             if CACHES.contains(&name.as_str()) {
                 continue;
@@ -79,9 +82,11 @@ impl Loan<'_> {
 
     /// A launcher or `.pth` file, with the scratch in place of the user's checkout.
     fn redirected(&self, text: &str) -> String {
-        let (top, root) = (self.top.to_string_lossy(), self.root.to_string_lossy());
+        let top = self.top.to_string_lossy();
+        let root = self.root.to_string_lossy();
         let is_name = |c: char| c.is_alphanumeric() || "-_.".contains(c);
-        let (mut result, mut done) = (String::new(), 0);
+        let mut result = String::new();
+        let mut done = 0;
         for (at, _) in text.match_indices(&*top) {
             let end = at + top.len();
             if !text[..at].ends_with(is_name) && !text[end..].starts_with(is_name) {

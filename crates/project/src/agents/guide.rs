@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::lines::{appended, without};
+use crate::workspace::lines::{appended, without};
 
 pub(super) const FILE: &str = "AGENTS.md";
 const BEGIN: &str = "<!-- accord:begin 1 -->";
@@ -25,7 +25,8 @@ accord refuses a merge until the work matches its spec and wishes. Use its MCP t
 
 /// The lines from marker to marker, with the last line end.
 fn block(text: &str) -> Result<Option<Range<usize>>, String> {
-    let (mut at, mut start) = (0, None);
+    let mut at = 0;
+    let mut start = None;
     for line in text.split_inclusive('\n') {
         match (line.trim(), start) {
             (BEGIN, None) => start = Some(at),

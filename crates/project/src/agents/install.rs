@@ -10,8 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use super::local::Held;
 use super::registration::{Agent, Part};
-use crate::project::Editor;
-use crate::{Error, Project, Result, Warning, program};
+use crate::workspace::program;
+use crate::workspace::project::Editor;
+use crate::{Error, Project, Result, Warning};
 
 const BOM: &str = "\u{feff}";
 
@@ -69,7 +70,8 @@ fn originals_path(project: &Project) -> PathBuf {
 
 /// With no `agents`, those that the repository shows signs of.
 pub fn install(project: &Project, agents: &[Agent], with_guide: bool) -> Result<Installed> {
-    let (editor, top) = (project.editor()?, project.top()?);
+    let editor = project.editor()?;
+    let top = project.top()?;
     let agents = chosen(agents, |agent| agent.has_left_signs_in(top));
     if agents.is_empty() {
         return Err(Error::cannot(
@@ -79,7 +81,8 @@ pub fn install(project: &Project, agents: &[Agent], with_guide: bool) -> Result<
     }
     let held = Held::take(&originals_path(project))?;
     let mut originals: Originals = held.read().unwrap_or_default();
-    let (mut edits, mut warnings) = (Vec::new(), Vec::new());
+    let mut edits = Vec::new();
+    let mut warnings = Vec::new();
     for part in Part::of(&agents).into_iter().chain(with_guide.then_some(Part::Guide)) {
         let old = read(&editor, part)?;
         let new = edited(part, old.as_deref().unwrap_or_default(), Part::add)?;
@@ -110,7 +113,8 @@ pub fn install(project: &Project, agents: &[Agent], with_guide: bool) -> Result<
 
 /// With no `agents`, all. The lines in AGENTS.md go with the last agent.
 pub fn uninstall(project: &Project, agents: &[Agent]) -> Result<Installed> {
-    let (editor, agents) = (project.editor()?, chosen(agents, |_| true));
+    let editor = project.editor()?;
+    let agents = chosen(agents, |_| true);
     let held = Held::take(&originals_path(project))?;
     let mut originals: Originals = held.read().unwrap_or_default();
     let others: Vec<Agent> = Agent::ALL.into_iter().filter(|it| !agents.contains(it)).collect();

@@ -5,7 +5,7 @@ use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode
 use serde_json::Value;
 
 use super::registration::{SERVER, name_taken, runs};
-use crate::lines::ended_like;
+use crate::workspace::lines::ended_like;
 
 const SERVERS: &str = "mcpServers";
 const HOOKS: &str = "hooks";

@@ -57,7 +57,8 @@ fn path(project: &Project) -> PathBuf {
 }
 
 fn relative_git_dir(project: &Project) -> String {
-    let (own, state) = (project.repo.git_dir(), project.state_dir());
+    let own = project.repo.git_dir();
+    let state = project.state_dir();
     let relative = state.parent().and_then(|common| own.strip_prefix(common).ok());
     relative.unwrap_or(own).to_string_lossy().into_owned()
 }
@@ -83,7 +84,8 @@ pub fn asked_here(project: &Project) -> Result<Vec<Question>> {
 
 /// A question that is open already is not recorded twice.
 pub fn ask(project: &Project, text: &str, reading: &str, options: &[String]) -> Result<Question> {
-    let (text, checkout) = (one_line(text), project.top()?.to_string_lossy().into_owned());
+    let text = one_line(text);
+    let checkout = project.top()?.to_string_lossy().into_owned();
     edit(project, |book| {
         let open = || book.questions.iter().filter(|old| old.is_open() && old.is_from(project));
         if let Some(same) = open().find(|old| old.text == text) {

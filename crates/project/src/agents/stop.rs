@@ -194,7 +194,9 @@ fn listed(findings: &[Finding]) -> String {
     let mut list = String::new();
     for (shown, Finding { code, place, message, help, .. }) in findings.iter().enumerate() {
         let line = |text: &str| shortened(&one_line(text), 500);
-        let (path, message, help) = (line(place.path.as_str()), line(message), line(help));
+        let path = line(place.path.as_str());
+        let message = line(message);
+        let help = line(help);
         let entry = format!("- {path}:{} [{code}] {message}\n  help: {help}\n", place.line);
         if list.len() + entry.len() > MAX_LIST_BYTES {
             return list

@@ -6,7 +6,7 @@ use toml_edit::ser::ValueSerializer;
 use toml_edit::{DocumentMut, InlineTable, Item};
 
 use super::registration::{SERVER, name_taken, runs};
-use crate::lines::{appended, ended_like, without};
+use crate::workspace::lines::{appended, ended_like, without};
 
 const SERVERS: &str = "mcp_servers";
 

@@ -6,9 +6,9 @@ use accord_formats::spec::CriterionStatus;
 use accord_formats::task::TaskFile;
 use accord_gate::{Code, Finding, Report, Selection, SpecReport, SpecState};
 
-use crate::approval::{self, Target};
-use crate::gate::{self, Range};
-use crate::review::{self, Reach};
+use crate::author::review::{self, Reach};
+use crate::decisions::approval::{self, Target};
+use crate::judge::gate::{self, Range};
 use crate::{Project, Result};
 
 #[derive(Default)]
@@ -86,8 +86,8 @@ struct Sorter<'a> {
 
 impl Sorter<'_> {
     fn whose(&self, finding: &Finding) -> Result<Whose> {
-        let (path, agent_if) =
-            (&finding.place.path, |is: bool| if is { Whose::Agent } else { Whose::Person });
+        let path = &finding.place.path;
+        let agent_if = |is: bool| if is { Whose::Agent } else { Whose::Person };
         let is_waiting = self.waiting.iter().any(|spec| is_about(spec, path));
         Ok(match finding.code {
             code if needs_decision(code) => Whose::Person,

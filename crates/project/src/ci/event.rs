@@ -37,7 +37,8 @@ impl Event {
     }
 
     fn of_github() -> Result<Self> {
-        let (name, path) = (required("GITHUB_EVENT_NAME")?, required("GITHUB_EVENT_PATH")?);
+        let name = required("GITHUB_EVENT_NAME")?;
+        let path = required("GITHUB_EVENT_PATH")?;
         if name == "pull_request_target" {
             return Err(Error::cannot(
                 "a pull_request_target job checks out the target, and would lend its secrets to \

@@ -12,10 +12,10 @@ use accord_git::{Branch, Files, Oid, Repo};
 use accord_prove::Trials;
 
 use self::event::{BY_HAND, Event, Occasion};
-use crate::gate::demand_base;
-use crate::hearing::{Hearing, Venue};
-use crate::policy::{Policy, nearest};
+use crate::judge::gate::demand_base;
+use crate::judge::request::{Hearing, Venue};
 use crate::prove::fresh;
+use crate::workspace::policy::{Policy, nearest};
 use crate::{Error, Judgement, Project, Result};
 
 pub struct Change<'p> {
@@ -31,7 +31,8 @@ pub struct Change<'p> {
 impl<'p> Change<'p> {
     /// Reads the job's variables and, with `may_fetch`, completes its clone.
     pub fn find(project: &'p Project, may_fetch: bool, progress: &dyn Fn(&str)) -> Result<Self> {
-        let (repo, event) = (&project.repo, Event::from_environment()?);
+        let repo = &project.repo;
+        let event = Event::from_environment()?;
         let name = if event.upstream.is_some() { "upstream" } else { "origin" };
         let remote = Remote { repo, name, may_fetch };
         if may_fetch {

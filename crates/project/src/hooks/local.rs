@@ -5,9 +5,9 @@ use accord_gate::Selection;
 use accord_git::{CommitInfo, Files, Oid, Operation, Repo};
 
 use super::{Session, Stance, commit_or_none, ignored, recover};
-use crate::hearing::{Hearing, Venue};
-use crate::policy::{Policy, Protection, nearest, remember_tip, tips_seen};
+use crate::judge::request::{Hearing, Venue};
 use crate::prove::landings;
+use crate::workspace::policy::{Policy, Protection, nearest, remember_tip, tips_seen};
 use crate::{Error, Result};
 
 /// A protected branch, and where it has been.

@@ -20,7 +20,7 @@ pub use notice::{decline_unless_installed, notice};
 pub use recover::{Recovered, WayBack, recover};
 pub use setup::{Adoption, PROBE_ANSWER, Status, adopt, follow_move, install, status, uninstall};
 
-use crate::policy::{Policy, Protection};
+use crate::workspace::policy::{Policy, Protection};
 use crate::{Error, Judgement, Project, Result};
 
 /// A hook's answer for one protected branch.
@@ -106,7 +106,8 @@ impl Session<'_> {
     /// Whether the user has asked to pass unjudged. A bypass that cannot be logged is none.
     fn is_skipped(&mut self, branch: &str, new: Option<Oid>) -> Result<bool> {
         let Some(reason) = self.skip else { return Ok(false) };
-        let (path, commit) = (skip_log(self.repo), new.map_or("-".into(), |id| id.to_string()));
+        let path = skip_log(self.repo);
+        let commit = new.map_or("-".into(), |id| id.to_string());
         let line = format!(
             "{:.0}\t{}\t{branch}\t{commit}\t{}\n",
             jiff::Timestamp::now(),

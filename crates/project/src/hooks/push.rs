@@ -4,8 +4,8 @@ use accord_gate::{Layout, Selection, Snapshot, Verdict};
 use accord_git::{Branch, Files, Oid, Repo};
 
 use super::{Session, Stance, commit_or_none};
-use crate::hearing::{Hearing, Venue};
-use crate::policy::{Policy, Protection, nearest, read_config};
+use crate::judge::request::{Hearing, Venue};
+use crate::workspace::policy::{Policy, Protection, nearest, read_config};
 use crate::{Error, Judgement, Result};
 
 /// What is known of where a pushed commit comes from.
@@ -33,7 +33,8 @@ pub(super) fn before_push(session: &mut Session<'_>, remote: &str, line: &str) -
         return Ok(());
     };
     let Some(branch) = name.strip_prefix("refs/heads/") else { return Ok(()) };
-    let (old, new) = (commit_or_none(repo, old)?, commit_or_none(repo, new)?);
+    let old = commit_or_none(repo, old)?;
+    let new = commit_or_none(repo, new)?;
     let source = Source::Typed(source);
     rule_on(session, &Push { repo, remote: Some(remote), source, branch, old, new })
 }
@@ -54,7 +55,8 @@ pub(super) fn before_receive(session: &mut Session<'_>, input: &str) -> Result<(
         let branch = real.as_deref().unwrap_or(name);
         let alongside = updates.iter().filter(|other| other.1 == new).map(|other| other.2);
         let source = Source::Alongside(alongside.collect());
-        let (old, new) = (commit_or_none(repo, old)?, commit_or_none(repo, new)?);
+        let old = commit_or_none(repo, old)?;
+        let new = commit_or_none(repo, new)?;
         rule_on(session, &Push { repo, remote: None, source, branch, old, new })?;
         let last = session.run.rulings.last();
         let is_accepted = last.is_some_and(|ruling| ruling.branch == branch && !ruling.refuses());
@@ -237,7 +239,8 @@ fn before_reopened(
     left: Oid,
     new: Oid,
 ) -> Result<Option<Oid>> {
-    let (head, left) = (Files::of_commit(repo, new)?, Files::of_commit(repo, left)?);
+    let head = Files::of_commit(repo, new)?;
+    let left = Files::of_commit(repo, left)?;
     let mut unseen = head.changed_from(&left)?;
     unseen.retain(|path| layout.is_document(path));
     let mut commit = base;

@@ -7,7 +7,7 @@ use xshell::{Shell, cmd};
 
 use super::notice::{self, decline_unless_installed};
 use super::skip_log;
-use crate::policy::{Policy, Protection};
+use crate::workspace::policy::{Policy, Protection};
 use crate::{Error, Project, Result, Warning};
 
 /// What `accord hook probe` prints.
@@ -129,7 +129,8 @@ impl Status {
 
 pub fn status(project: &Project) -> Result<Status> {
     let repo = &project.repo;
-    let (binary, log) = (hooks::binary(repo), skip_log(repo));
+    let binary = hooks::binary(repo);
+    let log = skip_log(repo);
     let skips = std::fs::read_to_string(&log).unwrap_or_default().lines().count();
     Ok(Status {
         hooks: hooks::status(repo)?,

@@ -10,7 +10,8 @@ use accord_git::Disk;
 use accord_prove::{Job, Trials};
 
 use super::suites;
-use crate::{Project, Result, program, runners};
+use crate::workspace::{program, runners};
+use crate::{Project, Result};
 
 /// No watch mode, and no cached bytecode that a quick edit could slip past.
 const PLAIN_RUN: &str = "CI=true PYTHONDONTWRITEBYTECODE=1";

@@ -77,7 +77,8 @@ pub(super) fn gist(trial: &Trial) -> BTreeSet<&str> {
 impl<'a> Run<'a> {
     pub(super) fn all(&self, needs: &[&Need]) -> Result<Results> {
         let mut results = Results::default();
-        let (mut targets, mut landed) = (BTreeSet::new(), Landed::new());
+        let mut targets = BTreeSet::new();
+        let mut landed = Landed::new();
         let mut replaced = BTreeMap::<Option<&str>, Vec<_>>::new();
         for &need in needs {
             if let Some(script) = self.report.unallowed_script(&need.target) {
@@ -114,7 +115,9 @@ impl<'a> Run<'a> {
     }
 
     fn on_tested(&self, targets: &[Target], landed: &Landed<'_>) -> Result<Ran> {
-        let (policy, junit, progress) = (&self.report.policy, self.junit, self.progress);
+        let policy = &self.report.policy;
+        let junit = self.junit;
+        let progress = self.progress;
         match self.tested {
             _ if targets.is_empty() => Ok(Ran::default()),
             Tested::Commit(commit) => {

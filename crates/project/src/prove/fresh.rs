@@ -8,8 +8,8 @@ use accord_prove::Trials;
 
 use super::evidence::{JustRun, Results, Run, Tested};
 use super::{receipt, red};
-use crate::gate::{Range, hearing_of_change};
-use crate::hearing::Hearing;
+use crate::judge::gate::{Range, hearing_of_change};
+use crate::judge::request::Hearing;
 use crate::{Error, Judgement, Project, Result};
 
 pub fn judge(
@@ -35,7 +35,8 @@ pub(crate) fn judge_heard<'r>(
         return Err(Error::cannot(message, "run the tests first, and name the report they wrote"));
     }
     // Both are made before anything runs, so that what the tests leave behind is not judged.
-    let (first, second) = (hearing()?, hearing()?);
+    let first = hearing()?;
+    let second = hearing()?;
     if first.head_commit != second.head_commit {
         return Err(Error::cannot("--head moved while it was read", "try again"));
     }
@@ -50,7 +51,8 @@ pub(crate) fn judge_heard<'r>(
             Some(commit) => Tested::Commit(commit),
             None => Tested::WorkTree(project.top()?, repo.write_work_tree()?),
         };
-        let (base, junit) = (judgement.landed_at, junit.as_deref());
+        let base = judgement.landed_at;
+        let junit = junit.as_deref();
         let run = Run { repo, report, tested, base, junit, progress };
         results = run.all(&needs)?;
         if report.policy.proof.red == Strictness::Block {

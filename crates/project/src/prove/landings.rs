@@ -134,8 +134,11 @@ pub(super) fn sources(
         .map(|branch| branch.tip)
         .chain(head.known.iter().copied())
         .collect();
-    let (mut found, mut is_last, mut edited_since) = (Sources::default(), true, Vec::new());
-    let (mut next, mut result) = (Step::to_head(repo, head)?, content.clone());
+    let mut found = Sources::default();
+    let mut is_last = true;
+    let mut edited_since = Vec::new();
+    let mut next = Step::to_head(repo, head)?;
+    let mut result = content.clone();
     for _ in 0..store::KEPT {
         let Some(step) = next else { break };
         let is_merge = !step.incoming.is_empty();

@@ -32,7 +32,9 @@ pub(crate) use receipts::Receipts;
 pub use statuses::StatusChange;
 pub use wishes::ProvenWish;
 
-use crate::{Project, Result, gate, spec};
+use crate::author::spec;
+use crate::judge::gate;
+use crate::{Project, Result};
 
 pub struct Request<'a> {
     /// A spec or a task. With none, what the change touches or names.
@@ -124,7 +126,8 @@ fn run(
     is_wanted: &dyn Fn(&Target, &Config) -> bool,
     more: &[Need],
 ) -> Result<Proved> {
-    let (repo, root) = (&project.repo, project.top()?);
+    let repo = &project.repo;
+    let root = project.top()?;
     let selection = match request.name {
         Some(name) => named(project, name)?,
         None if request.all => Selection::All,
@@ -136,13 +139,15 @@ fn run(
     };
     let (heard, before) = parallel::both(hear, || repo.write_work_tree());
     let (before, (head, judgement)) = (before?, heard?);
-    let (report, policy) = (&judgement.report, &judgement.report.policy);
+    let report = &judgement.report;
+    let policy = &judgement.report.policy;
     let needs = report.needs.iter().chain(&report.replaced).chain(more);
     let needs = Vec::from_iter(needs.filter(|need| is_wanted(&need.target, policy)));
 
-    let (junit, progress) =
-        (request.junit.map(|typed| project.folder.join(typed)), request.progress);
-    let (tested, base) = (Tested::WorkTree(root, before), judgement.landed_at);
+    let junit = request.junit.map(|typed| project.folder.join(typed));
+    let progress = request.progress;
+    let tested = Tested::WorkTree(root, before);
+    let base = judgement.landed_at;
     let run = Run { repo, report, tested, base, junit: junit.as_deref(), progress };
     let mut results = run.all(&needs)?;
     if request.red {
@@ -150,7 +155,8 @@ fn run(
     }
     let has_run = !results.trials.is_empty() || !results.old.is_empty();
     let edited = if has_run { receipt::keep(project, &run, &results)? } else { None };
-    let (mut changes, mut wishes) = (Vec::new(), Vec::new());
+    let mut changes = Vec::new();
+    let mut wishes = Vec::new();
     if edited.is_none() {
         // Compared with the remote, what was merged here and is not pushed yet looks like new work.
         let has_failure = results.trials.values().any(|trial| trial.outcome != Outcome::Passed);

@@ -45,9 +45,12 @@ pub(super) fn run(
 ) -> Result<BTreeMap<(Target, Digest), Trial>> {
     let Some(base) = run.base.filter(|_| !replaced.is_empty()) else { return Ok(BTreeMap::new()) };
     let targets = Vec::from_iter(BTreeSet::from_iter(replaced.iter().map(|(it, _)| it.clone())));
-    let (repo, commit, policy) = (run.repo, run.commit()?, overlay::unlocked(&run.report.policy));
+    let repo = run.repo;
+    let commit = run.commit()?;
+    let policy = overlay::unlocked(&run.report.policy);
     let cited: Vec<&RepoPath> = targets.iter().filter_map(Target::file).collect();
-    let (code, tests) = (Files::of_commit(repo, commit)?, Files::of_commit(repo, base)?);
+    let code = Files::of_commit(repo, commit)?;
+    let tests = Files::of_commit(repo, base)?;
     let mut overlay = Overlay::new(repo, &code, &tests, &cited)?.for_newer_code(&cited);
     let bench = run.scratch(commit, "the change, with the tests that it edits as they were")?;
     let Ran { mut trials, by_suite } = overlay.run(&bench, &policy, &targets)?;

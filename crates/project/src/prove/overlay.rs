@@ -65,7 +65,8 @@ impl Overlay {
             if !is_test_file && !is_rust(&path) && !["Cargo.toml", "Cargo.lock"].contains(&name) {
                 continue;
             }
-            let (old, today) = (bytes(base, &path)?, bytes(head, &path)?);
+            let old = bytes(base, &path)?;
+            let today = bytes(head, &path)?;
             let new = match (&old, today) {
                 (_, None) if is_test_file && !head.has(&path)? => None,
                 (_, Some(today)) if is_test_file && path.extension() == "py" => {

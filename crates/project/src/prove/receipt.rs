@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::evidence::{Results, Run, Tested};
 use super::store;
-use crate::policy::read_config;
+use crate::workspace::policy::read_config;
 use crate::{Error, Project, Result};
 
 /// How many earlier runs are looked at when a receipt is written.
@@ -83,7 +83,8 @@ pub(super) fn keep(
     run: &Run<'_>,
     results: &Results,
 ) -> Result<Option<RepoPath>> {
-    let (repo, policy) = (run.repo, &run.report.policy);
+    let repo = run.repo;
+    let policy = &run.report.policy;
     let (before, after) = match run.tested {
         Tested::Commit(commit) => (repo.tree_of(commit)?, repo.tree_of(commit)?),
         Tested::WorkTree(_, before) => (before, repo.write_work_tree()?),

@@ -134,7 +134,8 @@ impl<'a> Receipts<'a> {
         let has_it =
             |(_, receipt): &(usize, &Receipt)| receipt.trial(self.inputs.policy, need).is_some();
         let own = Vec::from_iter(self.stored(|_| true).filter(has_it));
-        let (sources, mut differing) = (self.sources()?, None);
+        let sources = self.sources()?;
+        let mut differing = None;
         let is_own = matches!(need.claim, Claim::Open | Claim::New);
         for source in sources.all.iter().take_while(|source| is_own || !source.has_siblings) {
             let found = self.at(own.iter().copied(), Some(source), need)?;

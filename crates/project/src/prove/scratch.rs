@@ -68,12 +68,14 @@ impl<'a> Bench<'a> {
         #[cfg(unix)]
         fs::set_permissions(root, std::os::unix::fs::PermissionsExt::from_mode(0o700))
             .map_err(|error| accord_git::Error::io("protect", root, error))?;
-        let (mut files_left, mut bytes_left) = (MAX_COPIED_FILES, MAX_COPIED_BYTES);
+        let mut files_left = MAX_COPIED_FILES;
+        let mut bytes_left = MAX_COPIED_BYTES;
         let wanted = repo.ignored_entries()?.into_iter().filter(is_wanted);
         // Shallow files first, so that one large folder cannot crowd out `.env`.
         let mut waiting = VecDeque::from_iter(wanted.map(|path| PathBuf::from(path.as_str())));
         while let Some(path) = waiting.pop_front().filter(|_| files_left > 0) {
-            let (theirs, ours) = (top.join(&path), root.join(&path));
+            let theirs = top.join(&path);
+            let ours = root.join(&path);
             let is_real = |folder: &Path| folder.canonicalize().is_ok_and(|real| real == folder);
             let Ok(found) = theirs.symlink_metadata() else { continue };
             if !ours.parent().is_some_and(is_real) || ours.symlink_metadata().is_ok() {
@@ -102,7 +104,8 @@ impl<'a> Bench<'a> {
         let own = own.map(|(name, value)| format!("{name}='{}'", value.replace('\'', r"'\''")));
         let all = own.chain(exports.iter().map(|export| (*export).to_owned()));
         let prelude: String = all.map(|assignment| format!("export {assignment}; ")).collect();
-        let (root, cache) = (self.checkout.root(), self.checkout.build_cache()?);
+        let root = self.checkout.root();
+        let cache = self.checkout.build_cache()?;
         let job = Job { root, policy, junit, target_dir: Some(&cache), progress: self.progress };
         commands::run(&job, &prelude, targets)
     }

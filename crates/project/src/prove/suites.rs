@@ -19,7 +19,8 @@ const MAX_OWN_LINES: usize = 20;
 
 /// The result of a whole command, as that of one of its tests.
 pub(super) fn trial(test: &Target, whole: &Trial, output: &str) -> Trial {
-    let (mut text, end) = (String::new(), accord_prove::tail(output));
+    let mut text = String::new();
+    let end = accord_prove::tail(output);
     if whole.outcome == Outcome::Failed {
         text = format!("`{}` must pass as a whole, and some part of it failed.\n", whole.command);
     }

@@ -8,8 +8,9 @@ use accord_gate::{Case, Document, Proof, Reach, Selection, Showing, Sign, TaskRe
 use serde::Serialize;
 
 use super::evidence::{JustRun, Results};
-use crate::project::Editor;
-use crate::{Project, Result, gate};
+use crate::judge::gate;
+use crate::workspace::project::Editor;
+use crate::{Project, Result};
 
 const STAGE: &str = "accord prove";
 /// How much of a command a history line keeps.
@@ -41,7 +42,8 @@ pub(super) fn record(
             ..*case
         })?)
     })?;
-    let (editor, folders) = (project.editor()?, private_folders(project.top()?));
+    let editor = project.editor()?;
+    let folders = private_folders(project.top()?);
     let mut proven = Vec::new();
     for task in &report.expectations {
         proven.extend(record_task(&editor, task, &folders, has_landed)?);
@@ -61,7 +63,9 @@ fn record_task(
     let Some(old) = Document::<Expectations>::read(&editor.disk, &first.path)? else {
         return Ok(Vec::new());
     };
-    let (now, mut splices, mut proven) = (jiff::ZonedDateTime::now(), Vec::new(), Vec::new());
+    let now = jiff::ZonedDateTime::now();
+    let mut splices = Vec::new();
+    let mut proven = Vec::new();
     for (id, Showing { status, signs, .. }) in shown {
         let keeps_record = |wish: &&Wish| {
             wish.status == WishStatus::Met && status.is_failing() && has_landed(&old.path)

@@ -81,7 +81,8 @@ pub(super) fn script_file<'a>(case: &Case<'a>) -> Option<&'a str> {
 
 /// The whole title of a script's case, and what stands between its parts.
 fn script_title(case: &Case<'_>) -> (String, &'static [&'static str]) {
-    let (class, name) = (one_line(case.class), one_line(case.name));
+    let class = one_line(case.class);
+    let name = one_line(case.name);
     if case.is_from_node {
         let suites = case.suites.iter().map(|suite| one_line(suite));
         (suites.chain([name]).collect::<Vec<_>>().join(" > "), &[" > "])

@@ -107,7 +107,8 @@ impl<'a> Search<'a> {
                 by_origin.entry(origin).or_default().push(number);
             }
         }
-        let (mut groups, mut places) = (HashMap::new(), HashMap::new());
+        let mut groups = HashMap::new();
+        let mut places = HashMap::new();
         for (&origin, numbers) in &by_origin {
             let cited: Vec<&Cited> = numbers.iter().map(|&number| &self.cited[number]).collect();
             let files = self.origins.all[origin].files.iter().copied();
@@ -158,7 +159,8 @@ impl<'a> Search<'a> {
             files.filter(may_have_run).chain(by_file.keys().copied()).collect();
         let mut files = Vec::from_iter(files);
         files.sort_by_key(|&file| path_of(file).parent());
-        let (mut tests, mut indices) = (Vec::new(), HashMap::new());
+        let mut tests = Vec::new();
+        let mut indices = HashMap::new();
         for file in files {
             let mut seen = HashSet::new();
             let own = by_file.get(&file).into_iter().flatten().map(|one| (*one, true));
@@ -255,7 +257,8 @@ impl Group<'_> {
     /// Adds `case` to the tallies of the cited tests that it fits. Unless it `is_reported` under
     /// this name, it does not show that they ran.
     fn count(&mut self, case: &Case<'_>, is_reported: bool) {
-        let (fits, tests) = (self.titles.fitting(case), &self.titles.tests);
+        let fits = self.titles.fitting(case);
+        let tests = &self.titles.tests;
         // The files of a Go package are run and reported as one.
         let are_beside = |a: usize, b: usize| match self.dialect {
             Dialect::Go => tests[a].path.parent() == tests[b].path.parent(),

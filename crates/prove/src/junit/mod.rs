@@ -33,7 +33,9 @@ pub(crate) fn run(job: &Job<'_>, targets: &[Target]) -> Result<Trials, Interrupt
         if let Target::Test { path, scope, name } = target
             && path.extension() != "rs"
         {
-            let (scope, name, state) = (Scope::of(scope), name.clone(), TestState::Runs);
+            let scope = Scope::of(scope);
+            let name = name.clone();
+            let state = TestState::Runs;
             by_file.entry(path).or_default().push((target, Definition { scope, name, state }));
         }
     }

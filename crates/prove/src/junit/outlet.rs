@@ -83,7 +83,8 @@ impl Fixed {
             lock.lock()?;
         }
         // The note has a version, and the name that the file had.
-        let (aside, note) = (folder.join("earlier"), folder.join("earlier.name"));
+        let aside = folder.join("earlier");
+        let note = folder.join("earlier.name");
         if is_there(&aside) {
             let note = fs::read_to_string(&note).unwrap_or_default();
             recover(job, &aside, note.strip_prefix("1 ").unwrap_or(name))?;

@@ -70,7 +70,8 @@ impl Report {
     pub(super) fn each_case(&self, visit: &mut dyn FnMut(&Case<'_>)) -> Result<Summary, String> {
         let mut summary = Summary::default();
         for xml in &self.0 {
-            let (counted, mut shown) = (node_failures(xml), 0);
+            let counted = node_failures(xml);
+            let mut shown = 0;
             let visit = &mut |case: &Case<'_>| {
                 summary.has_cases = true;
                 summary.has_passes |= case.status == Status::Passed;
@@ -282,7 +283,8 @@ impl Walk<'_> {
         // Node's failing `todo` has both, and is not among the failures that it counts.
         let is_todo = self.is_from_node && [status, case.status].contains(&Status::Skipped);
         if status > case.status || case.detail.is_empty() {
-            let (message, body) = (&cause.detail, cause.text.trim());
+            let message = &cause.detail;
+            let body = cause.text.trim();
             let whole =
                 if body.starts_with(message) { body.into() } else { format!("{message}\n{body}") };
             // pytest spells out the escape that starts a colour.
@@ -356,7 +358,8 @@ mod tests {
         #[test]
         fn a_test_may_print_any_bytes(mut printed in any::<Vec<u8>>()) {
             printed.retain(|byte| !b"<&".contains(byte));
-            let (start, end) = ("<testsuite><testcase name='x'><system-out>", "</system-out>");
+            let start = "<testsuite><testcase name='x'><system-out>";
+            let end = "</system-out>";
             let report = [start.as_bytes(), &printed, end.as_bytes(), b"</testcase></testsuite>"];
             prop_assert_eq!(cases(&report.concat()), Ok(vec!["x ".into()]));
         }

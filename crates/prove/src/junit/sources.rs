@@ -42,7 +42,8 @@ impl<'a> Sources<'a> {
     pub(super) fn new(root: &'a Path, cited: &[&RepoPath]) -> Self {
         let names: HashSet<&str> = cited.iter().map(|path| path.file_name()).collect();
         let cites = |dialect| cited.iter().any(|path| Dialect::of(path) == dialect);
-        let (cites_go, cites_scripts) = (cites(Dialect::Go), cites(Dialect::Script));
+        let cites_go = cites(Dialect::Go);
+        let cites_scripts = cites(Dialect::Script);
         let is_alike = |path: &RepoPath| match Dialect::of(path) {
             Dialect::Python => names.contains(path.file_name()),
             Dialect::Go => cites_go && path.file_name().ends_with("_test.go"),

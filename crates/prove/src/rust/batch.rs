@@ -19,7 +19,8 @@ pub(super) fn list_all<'a>(
     job: &Job<'_>,
     binaries: &'a [Result<Binary, Trial>],
 ) -> Result<Vec<Listed<'a>>, Interrupted> {
-    let (_guard, timeout) = (SignalGuard::new(), job.timeout());
+    let _guard = SignalGuard::new();
+    let timeout = job.timeout();
     parallel::one_by_one(&Vec::from_iter(binaries), |binary| match binary {
         Ok(binary) => list(binary, timeout),
         Err(trial) => Ok(Err(trial.clone())),
@@ -43,7 +44,8 @@ pub(super) fn run<'a>(
     binary: &Binary,
     names: BTreeSet<&'a str>,
 ) -> Result<BTreeMap<&'a str, Trial>, Interrupted> {
-    let (mut trials, mut batches) = (BTreeMap::new(), vec![names]);
+    let mut trials = BTreeMap::new();
+    let mut batches = vec![names];
     while let Some(names) = batches.pop() {
         if names.is_empty() {
             continue;

@@ -22,7 +22,8 @@ pub(super) fn listed(stdout: &str) -> impl Iterator<Item = &str> {
 
 /// The verdicts that `log` has on `asked`; `None` if it has anything else, or a test twice.
 pub(super) fn logged<'a>(log: &str, asked: &BTreeSet<&'a str>) -> Option<Verdicts<'a>> {
-    let (mut verdicts, mut open) = (Verdicts::new(), None);
+    let mut verdicts = Verdicts::new();
+    let mut open = None;
     for line in log.lines() {
         // An entry is `VERDICT[: MESSAGE] NAME`, and its message may have several lines.
         let first = open.take().unwrap_or(line);
@@ -52,7 +53,8 @@ pub(super) fn agreeing_summary<'a>(
     exit_code: Option<i32>,
 ) -> Option<&'a str> {
     let count = |kind| verdicts.values().filter(|verdict| **verdict == kind).count();
-    let (passed, failed) = (count(Verdict::Ok), count(Verdict::Failed));
+    let passed = count(Verdict::Ok);
+    let failed = count(Verdict::Failed);
     let ignored = verdicts.len() - passed - failed;
     if (exit_code == Some(0)) != (failed == 0) {
         return None;

@@ -125,7 +125,8 @@ fn module_files(artifact: &Artifact) -> Vec<PathBuf> {
 fn has_missed_a_change(script: &BuildScript, package: &Path) -> Option<bool> {
     let printed = ["output", "run/stdout"].map(|name| script.out_dir.with_file_name(name));
     let printed = printed.iter().find(|file| file.is_file())?;
-    let (ran, printed) = (printed.metadata().ok()?.modified().ok()?, std::fs::read(printed).ok()?);
+    let ran = printed.metadata().ok()?.modified().ok()?;
+    let printed = std::fs::read(printed).ok()?;
     let printed = String::from_utf8_lossy(&printed);
     let conditions = printed.lines().filter_map(|line| {
         line.trim().strip_prefix("cargo:")?.trim_start_matches(':').strip_prefix("rerun-if-")
@@ -166,7 +167,8 @@ fn backdated(place: &Path) -> Vec<Backdated> {
 #[cfg(unix)]
 fn changed(metadata: &Metadata) -> SystemTime {
     use std::os::unix::fs::MetadataExt;
-    let (seconds, nanos) = (metadata.ctime().try_into(), metadata.ctime_nsec().try_into());
+    let seconds = metadata.ctime().try_into();
+    let nanos = metadata.ctime_nsec().try_into();
     SystemTime::UNIX_EPOCH + std::time::Duration::new(seconds.unwrap_or(0), nanos.unwrap_or(0))
 }
 

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use accord_formats::delivery::{self, Backend, Role};
-use accord_project::{Project, Result, bundle};
+use accord_project::inspect::bundle;
+use accord_project::{Project, Result};
 
 use super::routing::{self, Pick};
 use super::{cli, command};

@@ -108,7 +108,8 @@ fn result(line: &Value) -> Vec<Event> {
         let action = Action::of_tool(text(&denial["tool_name"]), &denial["tool_input"]);
         Event::Note(format!("not allowed: {action}"))
     }));
-    let (subtype, said) = (text(&line["subtype"]), text(&line["result"]));
+    let subtype = text(&line["subtype"]);
+    let said = text(&line["result"]);
     let stop = text(&line["stop_reason"]);
     if subtype == "error_max_budget_usd" {
         events.push(Event::OverBudget);

@@ -24,7 +24,8 @@ fn command(agent: &Agent) -> Command {
 
 /// What `--version` says, which also shows that the program can be run.
 pub(super) fn version(agent: &Agent, folder: &Path) -> Result<String> {
-    let (backend, mut command) = (agent.backend, command(agent));
+    let backend = agent.backend;
+    let mut command = command(agent);
     command.arg("--version").current_dir(folder).env("PWD", folder);
     let ran = process::watch(command, b"", VERSION_TIMEOUT, &mut |_, _| {})?;
     let cause = match ran.ending {
@@ -49,14 +50,16 @@ pub(super) fn version(agent: &Agent, folder: &Path) -> Result<String> {
 }
 
 pub(super) fn call(call: &Call<'_>) -> Result<Reply> {
-    let (agent, backend) = (call.agent, call.agent.backend);
+    let agent = call.agent;
+    let backend = call.agent.backend;
     let version = version(agent, call.worktree)?;
     let model = agent.model.as_ref().map(|model| format!(", {model}")).unwrap_or_default();
     let name =
         if version.starts_with(backend.as_str()) { String::new() } else { format!("{backend} ") };
     (call.report)(&format!("{name}{version}{model}"));
 
-    let (mut command, tools) = (command(agent), Tools::of(call.role, &agent.allowed_tools));
+    let mut command = command(agent);
+    let tools = Tools::of(call.role, &agent.allowed_tools);
     call.prepare(&mut command);
     match backend {
         Backend::Claude | Backend::Command => claude::arrange(&mut command, call, &tools),
@@ -73,7 +76,8 @@ fn follow(command: Command, call: &Call<'_>) -> Result<Reply> {
     let show = |lines: Vec<String>| {
         lines.iter().for_each(|line| (call.report)(&line.replace(&inside, "")))
     };
-    let (mut last_heard, mut is_idle) = (Duration::ZERO, false);
+    let mut last_heard = Duration::ZERO;
+    let mut is_idle = false;
     let ran =
         process::supervise(command, call.prompt.as_bytes(), call.timeout, &mut |now, new| {
             if !new.is_empty() {

@@ -21,7 +21,8 @@ pub(super) fn advance(
     (branch, head): (&str, &str),
     Combined { commit, superseded }: &Combined,
 ) -> Result<()> {
-    let (id, index) = (&journal.id, here.git_path("index")?);
+    let id = &journal.id;
+    let index = here.git_path("index")?;
     let saved_index = fs::read(&index).map_err(|error| {
         Error::cannot(format!("cannot read {}: {error}", index.display()), "run `git status`")
     })?;
@@ -38,7 +39,8 @@ pub(super) fn advance(
     let forth = stage(here, &before, superseded).and_then(|()| prepare(&before, commit));
     forth.map_err(unchanged)?.carry_out().map_err(cut_off)?;
 
-    let (name, reason) = (format!("refs/heads/{branch}"), format!("apply {id}"));
+    let name = format!("refs/heads/{branch}");
+    let reason = format!("apply {id}");
     let manner = Manner { with_hooks: true, ..Manner::default() };
     let moved = here.git_in(manner, &["update-ref", "-m", &reason, &name, commit, head]);
     moved.map(drop).map_err(|error| match prepare(commit, &before).and_then(Switch::carry_out) {
@@ -89,7 +91,8 @@ impl<'a> Switch<'a> {
 
     /// False leaves the file to git: a submodule, one behind a link, or one on another disk.
     fn place(&self, path: &str) -> bool {
-        let (source, target) = (self.folder.join(path), self.here.0.join(path));
+        let source = self.folder.join(path);
+        let target = self.here.0.join(path);
         let is_folder = |path: &Path| path.symlink_metadata().map(|it| it.is_dir());
         let mut above = target.ancestors().skip(1).take_while(|folder| *folder != self.here.0);
         above.all(|folder| is_folder(folder).unwrap_or(true))

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use accord_formats::RepoPath;
 use accord_gate::{Code, Selection, Verdict};
-use accord_project::gate::{self, Range};
-use accord_project::{Error, Judgement, Project, Result, bundle, prove};
+use accord_project::inspect::bundle;
+use accord_project::judge::gate::{self, Range};
+use accord_project::{Error, Judgement, Project, Result, prove};
 use serde::Serialize;
 
 use super::advance::advance;
@@ -42,11 +43,14 @@ pub struct Saved {
 
 /// Brings the approved result to the current branch, or leaves the checkout as it is.
 pub fn apply(project: &Project, journal: &Journal) -> Result<Applied> {
-    let (_seat, state) = (journal.take_seat()?, super::approved(journal)?);
+    let _seat = journal.take_seat()?;
+    let state = super::approved(journal)?;
     let here = Checkout(project.top()?);
-    let (branch, head) = (current_branch(here, &state)?, here.head()?);
+    let branch = current_branch(here, &state)?;
+    let head = here.head()?;
     let state = crate::records::take_in_late(project, journal, state)?;
-    let (mut commit, mut verdict) = (head.clone(), None);
+    let mut commit = head.clone();
+    let mut verdict = None;
     if !here.contains(&head, &state.commit)? {
         let combined = combine(here, journal, &state, (&branch, &head))?;
         verdict = pass_gate(project, &state, &branch, &combined.commit)?;
@@ -75,13 +79,15 @@ pub fn apply(project: &Project, journal: &Journal) -> Result<Applied> {
 
 impl Saved {
     pub fn describe(&self) -> String {
-        let (names, folder) = (self.names.join(", "), self.folder.display());
+        let names = self.names.join(", ");
+        let folder = self.folder.display();
         format!("what git ignores and so was not applied, in {folder}: {names}")
     }
 }
 
 fn current_branch(here: Checkout<'_>, state: &State) -> Result<String> {
-    let (id, branch) = (&state.start.run, here.git(&["branch", "--show-current"])?);
+    let id = &state.start.run;
+    let branch = here.git(&["branch", "--show-current"])?;
     if branch.is_empty() || branch == state.start.branch {
         let place = if branch.is_empty() { "on no branch" } else { "the run's own" };
         return Err(Error::refused(
@@ -169,7 +175,8 @@ fn prepare_removal(project: &Project, state: &State) -> Result<Option<Saved>> {
 fn save_ignored(home: &Path, state: &State) -> Result<Option<Saved>> {
     let tree = Checkout(&state.start.worktree);
     let is_in_checkout = |file: &PathBuf| {
-        let (own, theirs) = (tree.0.join(file), home.join(file));
+        let own = tree.0.join(file);
+        let theirs = home.join(file);
         let size = |path: &Path| path.metadata().ok().filter(|it| it.is_file()).map(|it| it.len());
         size(&own).is_some_and(|bytes| size(&theirs) == Some(bytes))
             && fs::read(own).is_ok_and(|own| fs::read(theirs).is_ok_and(|theirs| theirs == own))

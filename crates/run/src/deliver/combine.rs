@@ -20,14 +20,16 @@ pub(super) fn combine(
     state: &State,
     (branch, head): (&str, &str),
 ) -> Result<Combined> {
-    let (id, result) = (&journal.id, state.commit.as_str());
+    let id = &journal.id;
+    let result = state.commit.as_str();
     let fork = here.git(&["merge-base", head, result]).map_err(|_| {
         Error::refused(
             format!("{branch} shares no history with {id}"),
             "switch to a branch of the history that the run was started in",
         )
     })?;
-    let (unsaved, changed) = (unsaved(here, head, result)?, here.between(&fork, result)?);
+    let unsaved = unsaved(here, head, result)?;
+    let changed = here.between(&fork, result)?;
     let mut superseded = Vec::new();
     for path in changed.into_iter().filter(|path| unsaved.contains(path)) {
         superseded.extend(has_had(here, state, &path)?.then_some(path));
@@ -90,7 +92,8 @@ fn has_had(here: Checkout<'_>, state: &State, path: &str) -> Result<bool> {
 /// know: where both sides have brought a document in, that copy is what they have in common.
 fn common_ground(here: Checkout<'_>, journal: &Journal, fork: &str, head: &str) -> Result<String> {
     let ours: BTreeSet<String> = here.between(fork, head)?.into_iter().collect();
-    let (mut ground, mut before) = (fork.to_owned(), String::new());
+    let mut ground = fork.to_owned();
+    let mut before = String::new();
     for entry in journal.entries()? {
         match entry.event {
             Event::Started(start) => before = start.base,

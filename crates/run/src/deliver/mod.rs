@@ -19,7 +19,8 @@ use crate::worktree::Checkout;
 /// The run's change up to its last finished step, as a unified diff.
 pub fn diff(journal: &Journal) -> Result<String> {
     let state = journal.replay()?;
-    let (base, commit) = (&state.start.base, &state.commit);
+    let base = &state.start.base;
+    let commit = &state.commit;
     // The journal lies in the git directory, which outlives the worktree.
     let manner = Manner { settings: &["core.quotePath=false"], ..Manner::default() };
     let text =
@@ -29,7 +30,8 @@ pub fn diff(journal: &Journal) -> Result<String> {
 
 /// The run's state, if `state.commit` is an approved result with its markers stripped.
 fn approved(journal: &Journal) -> Result<State> {
-    let (id, state) = (&journal.id, journal.replay()?.at_rest());
+    let id = &journal.id;
+    let state = journal.replay()?.at_rest();
     let status = state.status();
     if status == Status::Success || state.step == Step::Publish {
         return Ok(state);

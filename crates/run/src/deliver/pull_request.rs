@@ -7,7 +7,7 @@ use accord_formats::markdown::escape_cell;
 use accord_formats::{one_line, shortened};
 use accord_gate::{Report, Selection};
 use accord_git::Manner;
-use accord_project::gate::{self, Range};
+use accord_project::judge::gate::{self, Range};
 use accord_project::{Error, Project, Result};
 use accord_prove::process::{self, Ending, Ran};
 use serde::Serialize;
@@ -48,7 +48,8 @@ pub fn pull_request(project: &Project, journal: &Journal) -> Result<PullRequest>
 
 /// Asks for a pull request. It is opened, or waits for approval, when the run is next driven.
 pub fn request_pr(project: &Project, journal: &Journal) -> Result<State> {
-    let (_seat, state) = (journal.take_seat()?, super::approved(journal)?);
+    let _seat = journal.take_seat()?;
+    let state = super::approved(journal)?;
     let state = crate::records::take_in_late(project, journal, state)?;
     // Asking again must not wipe out an attempt whose outcome is unknown.
     if state.end.is_some() && !(state.opens_pr && state.status() == Status::Success) {
@@ -61,7 +62,8 @@ pub fn request_pr(project: &Project, journal: &Journal) -> Result<State> {
 }
 
 fn draft(project: &Project, state: &State) -> Result<PullRequest> {
-    let (start, project) = (&state.start, project.at(project.top()?)?);
+    let start = &state.start;
+    let project = project.at(project.top()?)?;
     let range = Range { base: Some(&start.base), head: Some(&state.commit) };
     let report = gate::judge(&project, &range, Selection::InScope)?.report;
     let own = report.specs.iter().find(|spec| Some(&spec.spec) == start.goal.spec());
@@ -142,7 +144,8 @@ fn text(words: impl ToString) -> String {
 
 /// Both halves can be done twice: the push names one commit, and an open request is reused.
 pub(crate) fn publish(home: &Project, state: &State, report: &dyn Fn(&str)) -> Result<Outcome> {
-    let (request, top) = (draft(home, state)?, home.top()?);
+    let request = draft(home, state)?;
+    let top = home.top()?;
     let gh = |args: &[&str], input: &str| -> Result<Ran> {
         let mut command = Command::new("gh");
         command.args(args).current_dir(top);

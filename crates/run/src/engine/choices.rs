@@ -137,7 +137,8 @@ impl State {
 
     /// The run gets `more` on top of what it has used, and each step on top of its limit.
     fn add_budget(&mut self, more: Limits) {
-        let (budget, used) = (&self.start.settings.budget, self.spent.usage);
+        let budget = &self.start.settings.budget;
+        let used = self.spent.usage;
         let raised = |limits: Limits, used: super::Usage, again: Limits| Limits {
             cost_usd: limits.cost_usd.map(|limit| {
                 limit.max(used.cost_usd.unwrap_or_default()) + again.cost_usd.unwrap_or_default()

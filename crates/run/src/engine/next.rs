@@ -78,7 +78,8 @@ impl State {
 
     fn automatic_answer(&self, wait: &Wait) -> Option<(Choice, String)> {
         let settings = &self.start.settings;
-        let (autonomous, may_go_on) = (settings.autonomous, self.stumbles <= MAX_STUMBLES);
+        let autonomous = settings.autonomous;
+        let may_go_on = self.stumbles <= MAX_STUMBLES;
         match wait {
             Wait::SpecApproval { .. } if settings.passes_specs() => {
                 Some((Choice::Approve, String::new()))

@@ -15,8 +15,11 @@ enum Move {
 }
 
 fn checks(flaw: u8) -> Checks {
-    let (name, command, output) = ("test".into(), "false".into(), format!("{flaw}"));
-    let (passed, started) = (flaw > 2, flaw != 0);
+    let name = "test".into();
+    let command = "false".into();
+    let output = format!("{flaw}");
+    let passed = flaw > 2;
+    let started = flaw != 0;
     let result = CheckResult { name, command, passed, started, must_pass: true, millis: 0, output };
     let refusals = Vec::from_iter((flaw == 4).then(|| "weakened".into()));
     Checks { results: vec![result], is_incomplete: flaw == 3, refusals, ..Checks::default() }
@@ -115,7 +118,9 @@ fn starts() -> impl Strategy<Value = Start> {
             let mut settings = Settings { autonomous, ..Settings::default() };
             (settings.human.code, settings.human.checks.ask) = (code, ask);
             settings.budget.run.cost_usd = is_limited.then_some(20.0);
-            let (run, checkout, worktree) = (RunId("run-1".into()), "here".into(), "there".into());
+            let run = RunId("run-1".into());
+            let checkout = "here".into();
+            let worktree = "there".into();
             Start { run, goal, settings, checkout, worktree, branch: "b".into(), base: "a".into() }
         },
     )
@@ -139,7 +144,8 @@ proptest! {
 
     #[test]
     fn unfinished_work_is_never_approved_and_a_journal_replays(start in starts(), moves in moves()) {
-        let (mut state, mut replayed) = (State::new(start.clone()), State::new(start));
+        let mut state = State::new(start.clone());
+        let mut replayed = State::new(start);
         for next in moves {
             let event = match next {
                 Move::Any(event) => Some(*event),

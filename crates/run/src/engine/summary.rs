@@ -7,7 +7,8 @@ use super::{Choice, State, Wait};
 impl State {
     pub fn summary(&self) -> Value {
         let choice = |choice: &Choice| {
-            let (command, effect) = (self.command_for(choice), self.effect_of(choice));
+            let command = self.command_for(choice);
+            let effect = self.effect_of(choice);
             json!({ "choice": choice.name(), "command": command, "effect": effect })
         };
         let current_checks = self.checks.as_ref().filter(|_| self.end.is_none());

@@ -6,9 +6,10 @@ use std::collections::BTreeMap;
 
 use accord_formats::spec::{edit, notes};
 use accord_formats::{RepoPath, Text, wording, yaml_string};
-use accord_project::approval::{self, Target};
-use accord_project::decide::Voice;
-use accord_project::{Fault, Result, bundle};
+use accord_project::decisions::approval::{self, Target};
+use accord_project::decisions::decide::Voice;
+use accord_project::inspect::bundle;
+use accord_project::{Fault, Result};
 use serde_json::json;
 
 use super::causes::with_causes;
@@ -17,7 +18,8 @@ use crate::agent::Answer;
 use crate::engine::{Outcome, Question};
 
 pub(super) fn draft(turn: &Turn<'_>) -> Performed {
-    let (home, goal) = (&turn.local.home, &turn.state.start.goal);
+    let home = &turn.local.home;
+    let goal = &turn.state.start.goal;
     let name = goal.document().unwrap_or_default();
     // The user's checkout has more than the worktree, unless its owner has switched branches.
     let (project, bundle) = match bundle::find(home, name) {

@@ -34,12 +34,14 @@ impl Turn<'_> {
         values: Value,
         then: impl FnOnce(Answer) -> Result<Outcome>,
     ) -> Performed {
-        let (state, settings) = (self.state, &self.state.start.settings);
+        let state = self.state;
+        let settings = &self.state.start.settings;
         let prompt = self.prompt(role, values)?;
         let limit =
             state.seconds_left().filter(|seconds| *seconds <= settings.agent.timeout.get().into());
         let timeout = Duration::from_secs(limit.unwrap_or(settings.agent.timeout.get().into()));
-        let (spec, agent) = (self.spec_path()?, agent_for(&settings.agent, role, pick));
+        let spec = self.spec_path()?;
+        let agent = agent_for(&settings.agent, role, pick);
         let call = Call {
             run: &state.start.run,
             role,
@@ -56,7 +58,8 @@ impl Turn<'_> {
         let task_files = self.ignored_task_files()?;
         let reply = versions::keep_during(state, self.report, || agent::call(&call));
         // Also after Ctrl-C, or the next attempt would start from the changed files.
-        let (restored, reply) = (self.restore_task_files(role, task_files)?, reply?);
+        let restored = self.restore_task_files(role, task_files)?;
+        let reply = reply?;
         let trespassed = self.tidy_after(role)? || restored;
         if let Some(question) = self.local.journal.take_question() {
             return Ok((Outcome::Asked { question }, reply.usage));
@@ -87,8 +90,9 @@ impl Turn<'_> {
 
     /// The cost and tokens that this call may take: a step's, or less if the run has less left.
     fn budget(&self) -> Limits {
-        let (run, step, spent) =
-            (self.state.run_limits, self.state.step_limits, self.state.spent.usage);
+        let run = self.state.run_limits;
+        let step = self.state.step_limits;
+        let spent = self.state.spent.usage;
         let cost = run.cost_usd.map(|limit| limit - spent.cost_usd.unwrap_or_default());
         let tokens = run.tokens.map(|limit| limit.saturating_sub(spent.tokens.unwrap_or_default()));
         Limits {

@@ -3,7 +3,7 @@
 use accord_formats::config::{CONFIG_FILE, Config, Strictness};
 use accord_formats::delivery::Role;
 use accord_gate::{Code, Finding, Need, Outcome, Owner, Selection, Target, Trial};
-use accord_project::gate::{self, Range};
+use accord_project::judge::gate::{self, Range};
 use accord_project::prove::{self, Proved};
 use accord_project::{Fault, Result};
 
@@ -44,7 +44,8 @@ fn run_once(turn: &Turn<'_>) -> Result<Checks> {
 }
 
 fn of_spec(turn: &Turn<'_>) -> Result<Checks> {
-    let (proved, later) = (turn.prove()?, turn.later()?);
+    let proved = turn.prove()?;
+    let later = turn.later()?;
     let range = Range { base: Some(&turn.state.start.base), head: None };
     let report = gate::judge(&turn.work, &range, Selection::InScope)?.report;
     let focus: Vec<_> = report.expectations.iter().flat_map(|task| task.focus.clone()).collect();

@@ -58,7 +58,8 @@ fn settled(turn: &Turn<'_>, path: &RepoPath, commit: &str) -> Result<Vec<Citatio
     let mut citations = at(commit);
     for (before, after) in &turn.state.hand_edits {
         if turn.tree.contains(after, commit)? && turn.tree.contains("HEAD", after)? {
-            let (before, after) = (at(before), at(after));
+            let before = at(before);
+            let after = at(after);
             citations.retain(|it| after.contains(it) || !before.contains(it));
             citations.extend(after.into_iter().filter(|it| !before.contains(it)));
         }

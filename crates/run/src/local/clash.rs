@@ -12,7 +12,8 @@ use crate::worktree::{Checkout, commit_work};
 /// The files in which the step, whose result is `theirs`, has not kept a person's edit.
 pub(super) fn found(state: &State, theirs: &str) -> Result<Option<Event>> {
     let tree = Checkout(&state.start.worktree);
-    let (base, mine) = (&state.commit, with_hand_edits(state)?);
+    let base = &state.commit;
+    let mine = with_hand_edits(state)?;
     if mine == *base || !state.step.writes() {
         return Ok(None);
     }

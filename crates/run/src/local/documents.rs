@@ -9,9 +9,9 @@ use accord_formats::prd::Prd;
 use accord_formats::task::TaskFile;
 use accord_formats::{Digest, RepoPath};
 use accord_gate::{Document, SpecState};
-use accord_project::approval::{self, Move, Target};
-use accord_project::bundle::{self, Bundle};
-use accord_project::decide::Voice;
+use accord_project::decisions::approval::{self, Move, Target};
+use accord_project::decisions::decide::Voice;
+use accord_project::inspect::bundle::{self, Bundle};
 use accord_project::{Error, Fault, Project, Result};
 
 use super::causes::with_causes;
@@ -20,7 +20,8 @@ use crate::engine::{Goal, Outcome, State};
 use crate::worktree::{Checkout, commit_work};
 
 pub(super) fn open(local: &Local<'_>, state: &State) -> Result<Outcome> {
-    let (_lock, start) = (recovery::lock_worktrees(local)?, &state.start);
+    let _lock = recovery::lock_worktrees(local)?;
+    let start = &state.start;
     let checkout = Checkout(&start.checkout);
     if !state.has_worked() {
         // Nothing has happened in it yet, so whatever a crash left of it can go.
@@ -39,7 +40,9 @@ pub(super) fn open(local: &Local<'_>, state: &State) -> Result<Outcome> {
 }
 
 fn bring_in(local: &Local<'_>, state: &State, name: &str) -> Result<()> {
-    let (start, home, work) = (&state.start, &local.home, local.work(state)?);
+    let start = &state.start;
+    let home = &local.home;
+    let work = local.work(state)?;
     let found = bundle::find(home, name)?;
     let is_given = matches!(start.goal, Goal::Spec { .. });
     if is_given && crate::start::base_of(home, &found, &start.settings)? != start.base {

@@ -1,7 +1,7 @@
 //! Makes the approved code ready to deliver. Its markers go, and nothing else changes.
 
 use accord_project::Result;
-use accord_project::review::{self, Reach};
+use accord_project::author::review::{self, Reach};
 
 use super::{Turn, remarks};
 use crate::engine::Outcome;

@@ -40,7 +40,8 @@ struct Check<'a> {
 
 impl Check<'_> {
     fn run_on(&self, files: &[String]) -> Result<CheckResult> {
-        let (check, passed) = (self.check, goal_file::passes_files(self.check, self.brief));
+        let check = self.check;
+        let passed = goal_file::passes_files(self.check, self.brief);
         let command = Some(goal_file::command(check, self.brief, files));
         let result = CheckResult {
             name: check.name.clone(),
@@ -81,7 +82,9 @@ impl Check<'_> {
     fn in_batches(&self, files: &[String], passed: Option<Passed>) -> Result<Vec<Ran>> {
         let is_bare = passed == Some(Passed::AsArguments);
         let limit = if is_bare { MAX_ARGUMENT_BYTES } else { MAX_SCRIPT_BYTES };
-        let (mut runs, mut waiting, began) = (Vec::new(), vec![files], Instant::now());
+        let mut runs = Vec::new();
+        let mut waiting = vec![files];
+        let began = Instant::now();
         while let Some(batch) = waiting.pop() {
             let line = goal_file::command(self.check, self.brief, batch);
             let can_split = batch.len() > 1;
@@ -102,7 +105,8 @@ impl Check<'_> {
     }
 
     fn run_line(&self, line: &str, timeout: Duration) -> Result<Ran> {
-        let (turn, script) = (self.turn, self.turn.local.journal.folder.join("check.sh"));
+        let turn = self.turn;
+        let script = self.turn.local.journal.folder.join("check.sh");
         let sourcing = format!(". {}", quoted(&script.to_string_lossy()));
         let is_long = line.len() > MAX_SCRIPT_BYTES;
         if is_long {
@@ -115,8 +119,8 @@ impl Check<'_> {
     /// The output's end, and where to read the rest.
     fn kept(&self, output: &str) -> String {
         let name = accord_formats::Digest::of([self.check.name.as_bytes()]).cut(8);
-        let (end, file) =
-            (tail(output), self.turn.local.journal.folder.join(format!("check-{name}.log")));
+        let end = tail(output);
+        let file = self.turn.local.journal.folder.join(format!("check-{name}.log"));
         if end.len() < output.len() && std::fs::write(&file, output).is_ok() {
             format!("[the whole output is in {}]\n{end}", file.display())
         } else {

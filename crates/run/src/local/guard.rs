@@ -11,7 +11,8 @@ use accord_formats::expectations::{Expectations, WishStatus};
 use accord_formats::spec::{Spec, edit};
 use accord_formats::task::TaskFile;
 use accord_gate::{Document, Format, Role as Kind};
-use accord_project::{Result, bundle};
+use accord_project::Result;
+use accord_project::inspect::bundle;
 
 use super::documents::has_wishes;
 use super::{Turn, hands};
@@ -26,7 +27,8 @@ impl Turn<'_> {
 
     /// Whether anything had to be undone.
     pub(super) fn undo_trespass(&self, role: Role) -> Result<bool> {
-        let (own, layout) = (self.spec_path()?, self.layout()?);
+        let own = self.spec_path()?;
+        let layout = self.layout()?;
         let is_barred = |path: &String| {
             let path = RepoPath::listed(path.as_str());
             let is_own = Some(&path) == own.as_ref();

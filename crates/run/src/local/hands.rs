@@ -52,7 +52,8 @@ pub(crate) fn keep_edits(journal: &Journal, state: &State) -> Result<()> {
 
 /// What a writing step left stays for its next attempt.
 fn after_interruption(local: &Local<'_>, state: &State) -> Result<Option<Event>> {
-    let (tree, died) = (Checkout(&state.start.worktree), recovery::last_pulse(local.journal));
+    let tree = Checkout(&state.start.worktree);
+    let died = recovery::last_pulse(local.journal);
     let is_later = |path: &String| {
         // A file that was deleted has left its time on the folder.
         let written = tree.0.join(path).ancestors().find_map(|it| it.symlink_metadata().ok());
@@ -92,7 +93,8 @@ struct Commit {
 
 /// Those that the journal does not know of, the oldest first.
 fn commits_by_hand(state: &State) -> Result<Vec<Commit>> {
-    let (tree, range) = (Checkout(&state.start.worktree), format!("{}..HEAD", state.commit));
+    let tree = Checkout(&state.start.worktree);
+    let range = format!("{}..HEAD", state.commit);
     let own = format!("\nRun: {}\n", state.start.run);
     let log = ["log", "--no-show-signature", "--first-parent", "--reverse", "-z"];
     let mut commits = Vec::new();

@@ -70,7 +70,8 @@ impl<'a> Local<'a> {
     }
 
     fn turn(&'a self, state: &'a State, report: &'a dyn Fn(&str)) -> Result<Turn<'a>> {
-        let (work, tree) = (self.work(state)?, Checkout(&state.start.worktree));
+        let work = self.work(state)?;
+        let tree = Checkout(&state.start.worktree);
         Ok(Turn { local: self, state, work, tree, report })
     }
 }

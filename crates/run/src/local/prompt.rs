@@ -2,7 +2,7 @@
 
 use accord_formats::delivery::Role;
 use accord_project::Result;
-use accord_project::approval::{self, Target};
+use accord_project::decisions::approval::{self, Target};
 use serde_json::{Value, json};
 
 use super::Turn;
@@ -16,7 +16,9 @@ impl Turn<'_> {
     }
 
     pub(super) fn prompt(&self, role: Role, mut values: Value) -> Result<String> {
-        let (state, round, spec) = (self.state, self.round(role), self.spec()?);
+        let state = self.state;
+        let round = self.round(role);
+        let spec = self.spec()?;
         let task = match &state.start.goal {
             Goal::Task { task, .. } => Some(task),
             _ => spec.as_ref().and_then(|spec| spec.parsed.task.as_ref()),

@@ -46,7 +46,8 @@ pub(super) fn lock_worktrees(local: &Local<'_>) -> Result<File> {
 
 /// A worktree that is gone is made anew from the run's branch.
 pub(super) fn mend(local: &Local<'_>, state: &State) -> Result<()> {
-    let (start, checkout) = (&state.start, Checkout(&state.start.checkout));
+    let start = &state.start;
+    let checkout = Checkout(&state.start.checkout);
     if state.step == Step::Open && !state.has_worked() {
         return Ok(());
     }
@@ -55,7 +56,8 @@ pub(super) fn mend(local: &Local<'_>, state: &State) -> Result<()> {
         ignored::unhide(Checkout(&start.worktree))?;
         return clear_locks(state);
     }
-    let (_lock, folder) = (lock_worktrees(local)?, start.worktree.to_string_lossy());
+    let _lock = lock_worktrees(local)?;
+    let folder = start.worktree.to_string_lossy();
     // It fails if git has forgotten the worktree already.
     let _ = checkout.git(&["worktree", "remove", "--force", "--force", &folder]);
     let tip = checkout.git(&["rev-parse", "--verify", &format!("refs/heads/{}", start.branch)]);

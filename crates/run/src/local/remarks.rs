@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use accord_formats::review::{Class, ClassifiedBy, markers};
 use accord_formats::{RepoPath, one_line, shortened, wording};
 use accord_gate::{Selection, Standing};
-use accord_project::decide::Voice;
-use accord_project::gate::{self, Range};
-use accord_project::review::{self, Reach};
+use accord_project::author::review::{self, Reach};
+use accord_project::decisions::decide::Voice;
+use accord_project::judge::gate::{self, Range};
 use accord_project::{Error, Project, Result};
 use serde_json::json;
 
@@ -18,9 +18,11 @@ use crate::worktree::{Checkout, commit_work};
 
 /// Hands the comments in the worktree to the run. Triage comes when it is next driven.
 pub fn submit_remarks(project: &Project, journal: &Journal) -> Result<State> {
-    let (_seat, local) = (journal.take_seat()?, Local::new(project, journal)?);
+    let _seat = journal.take_seat()?;
+    let local = Local::new(project, journal)?;
     let driver = local.driver();
-    let (id, state) = (&journal.id, driver.catch_up()?.at_rest());
+    let id = &journal.id;
+    let state = driver.catch_up()?.at_rest();
     // Triage leads on to the builder, and must not lead past a spec that has no approval.
     let has_code = state.step >= Step::Build
         && !state.is_begun

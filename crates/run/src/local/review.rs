@@ -3,7 +3,7 @@
 use accord_formats::delivery::Role;
 use accord_formats::{RepoPath, shortened};
 use accord_gate::{Code, Selection};
-use accord_project::gate::{self, Range};
+use accord_project::judge::gate::{self, Range};
 use serde_json::json;
 
 use super::{Performed, Turn, tests};
@@ -15,7 +15,8 @@ use crate::engine::{Outcome, Review};
 const MAX_DIFF: usize = 100_000;
 
 pub(super) fn review(turn: &Turn<'_>) -> Performed {
-    let (diff, touched) = (diff(turn)?, tests::touched(turn)?);
+    let diff = diff(turn)?;
+    let touched = tests::touched(turn)?;
     let judged = |answer: Answer| {
         let reason = match answer.verdict {
             None => format!("the review gave no verdict, which is no approval. {}", answer.words()),
@@ -60,7 +61,8 @@ fn replaced_tests(turn: &Turn<'_>) -> accord_project::Result<Vec<String>> {
 
 /// The work, without accord's own documents: a reviewer sees the spec, and not the PRD.
 fn diff(turn: &Turn<'_>) -> accord_project::Result<String> {
-    let (base, layout) = (turn.state.start.base.as_str(), turn.layout()?);
+    let base = turn.state.start.base.as_str();
+    let layout = turn.layout()?;
     let mut files = turn.tree.changed_since(base)?;
     files.retain(|path| {
         turn.state.start.goal.spec().is_none()

@@ -10,7 +10,8 @@ use crate::worktree::{Checkout, commit_work};
 /// Puts the worktree at `state.commit`, with the later decisions and a person's edits on top.
 /// It may be done twice.
 pub(super) fn rewind(state: &State) -> Result<Event> {
-    let (tree, run) = (Checkout(&state.start.worktree), &state.start.run);
+    let tree = Checkout(&state.start.worktree);
+    let run = &state.start.run;
     let last = commit_work("Keep an unfinished step", state)?;
     let old = format!("refs/accord/undone/{run}/{last:.12}");
     tree.git(&["update-ref", &old, &last])?;

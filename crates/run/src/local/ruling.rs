@@ -3,7 +3,7 @@
 use accord_formats::Slug;
 use accord_gate::SpecState;
 use accord_project::Result;
-use accord_project::approval::{self, Target};
+use accord_project::decisions::approval::{self, Target};
 
 use super::Local;
 use crate::engine::{Decider, Event, Goal, SpecRuling, State, Step, Wait};

@@ -20,15 +20,18 @@ pub fn talk(
     said: &str,
     report: &dyn Fn(&str),
 ) -> Result<Reply> {
-    let (_seat, local) = (journal.take_seat()?, Local::new(project, journal)?);
-    let (id, state) = (&journal.id, journal.replay()?);
+    let _seat = journal.take_seat()?;
+    let local = Local::new(project, journal)?;
+    let id = &journal.id;
+    let state = journal.replay()?;
     let Some(Wait::Question { question }) = state.wait.clone() else {
         return Err(Error::refused(format!("{id} asks nothing"), format!("accord log {id}")));
     };
     keep_edits(journal, &state)?;
     let state = journal.replay()?;
     let turn = local.turn(&state, report)?;
-    let (mut rule, began) = (None, std::time::Instant::now());
+    let mut rule = None;
+    let began = std::time::Instant::now();
     let values = json!({
         "template": "attach",
         "role": state.step.role(),

@@ -13,7 +13,9 @@ use super::{Turn, citations};
 use crate::engine::{Event, Outcome, Step};
 
 pub(super) fn see_them_fail(turn: &Turn<'_>) -> Result<Outcome> {
-    let (proved, later, start) = (turn.prove()?, turn.later()?, &turn.state.start);
+    let proved = turn.prove()?;
+    let later = turn.later()?;
+    let start = &turn.state.start;
     let changed = turn.tree.changed_since(&start.base)?;
     let is_written = |path: &RepoPath| changed.iter().any(|it| it == path.as_str());
     let approved = (turn.spec_path()?.zip(turn.state.started_at.get(&Step::Plan)))
@@ -22,8 +24,8 @@ pub(super) fn see_them_fail(turn: &Turn<'_>) -> Result<Outcome> {
         let row = approved.as_ref().and_then(|spec| spec.parsed.criterion(id));
         row.is_some_and(|row| !row.evidence.is_empty()) && !is_written(path)
     };
-    let (mut tests, mut problems) =
-        (BTreeMap::new(), citations::dropped_checks(turn, &[Step::Plan])?);
+    let mut tests = BTreeMap::new();
+    let mut problems = citations::dropped_checks(turn, &[Step::Plan])?;
     for Need { target, owner, .. } in &proved.report.needs {
         let (Target::Test { path, .. }, &Owner::Criterion { id, is_new, .. }) = (target, owner)
         else {
@@ -86,7 +88,8 @@ fn digest(target: &Target, text: &str) -> Option<Digest> {
 
 /// A line for each test that failed first and is not cited as it was written.
 pub(super) fn weakened(turn: &Turn<'_>, needs: &[Need]) -> Result<Vec<String>> {
-    let (spec, by_hand) = (turn.spec()?, hand_edits(turn)?);
+    let spec = turn.spec()?;
+    let by_hand = hand_edits(turn)?;
     let written = turn.state.started_at.get(&Step::Red).map_or("", |it| it.get(..10).unwrap_or(it));
     let mut lines = Vec::new();
     for (name, was) in &turn.state.tests {

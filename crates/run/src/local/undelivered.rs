@@ -55,7 +55,8 @@ pub(super) fn without_ignored(
 /// What the user's checkout has too, such as `.env` or `dist/`, is there after delivery. The
 /// run's own documents are judged wherever they lie.
 fn only_in_worktree(turn: &Turn<'_>) -> Result<Vec<Ignored>> {
-    let (home, spec) = (turn.local.home.top()?, turn.spec_path()?);
+    let home = turn.local.home.top()?;
+    let spec = turn.spec_path()?;
     let holds_spec = |path: &str| spec.iter().any(|it| Path::new(it.as_str()).starts_with(path));
     let is_missing = |path: &Path| home.join(path).symlink_metadata().is_err();
     let mut own = Vec::new();

@@ -71,7 +71,8 @@ impl Keeper<'_> {
     }
 
     fn watch(&mut self, stopped: Receiver<()>) -> Result<()> {
-        let (mut pause, mut result) = (PAUSE, Ok(()));
+        let mut pause = PAUSE;
+        let mut result = Ok(());
         while stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
             let began = Instant::now();
             // It can fail while the agent uses git, and the next one makes up for it.
@@ -134,7 +135,9 @@ impl Keeper<'_> {
         if rounds == 0 {
             return Ok(());
         }
-        let (state, tree, name) = (self.state, self.tree, ref_of(self.state));
+        let state = self.state;
+        let tree = self.tree;
+        let name = ref_of(self.state);
         let tip = tree.git(&["for-each-ref", "--format=%(objectname)", &name])?;
         let mut tip = if tip.is_empty() { state.commit.clone() } else { tip };
         let text = message(&format!("Keep files as seen during the {} step", state.step), state);

@@ -45,10 +45,14 @@ impl<'a> Line<'a> {
         let mut line =
             Self { text, commands: vec![Vec::new()], braces: Vec::new(), unsure_from: None };
         // `outer` has the command that each open parenthesis has interrupted.
-        let (mut open, mut outer, mut command, mut in_word) = (Vec::new(), Vec::new(), 0, false);
+        let mut open = Vec::new();
+        let mut outer = Vec::new();
+        let mut command = 0;
+        let mut in_word = false;
         let mut characters = text.char_indices();
         while let Some((at, character)) = characters.next() {
-            let (within, is_substitution) = (open.last().copied(), text[..at].ends_with('$'));
+            let within = open.last().copied();
+            let is_substitution = text[..at].ends_with('$');
             let mut end = at + character.len_utf8();
             match (within, character) {
                 (Some(Single), '\'') | (Some(Double), '"') => drop(open.pop()),
@@ -174,7 +178,8 @@ fn program(word: &str) -> &str {
 /// Which word is the script, if the command has a shell with `-c` in it.
 fn script_index(words: &[&str]) -> Option<usize> {
     let shell = words.iter().position(|word| SHELLS.contains(&program(word)))?;
-    let (mut rest, mut has_script) = (words.iter().enumerate().skip(shell + 1), false);
+    let mut rest = words.iter().enumerate().skip(shell + 1);
+    let mut has_script = false;
     while let Some((index, word)) = rest.next() {
         if !word.starts_with(['-', '+']) {
             return has_script.then_some(index);

@@ -95,7 +95,9 @@ impl ServerHandler for Server {
             let message = format!("accord has no tool `{}`", request.name);
             return Err(ErrorData::invalid_params(message, None));
         };
-        let (call, folder, assets) = (entry.call, self.folder.clone(), self.assets);
+        let call = entry.call;
+        let folder = self.folder.clone();
+        let assets = self.assets;
         let arguments = request.arguments.unwrap_or_default();
         // Opened anew for each call, since branches and settings change while the server lives.
         let act = move || call(&Project::open(&folder, assets)?, arguments);

@@ -2,10 +2,11 @@
 
 use accord_gate::{Selection, SpecState, Verdict};
 use accord_project::agents::questions;
-use accord_project::approval::{self, Target};
-use accord_project::gate::{self, Range};
-use accord_project::review::{self, Reach};
-use accord_project::{Project, Result, status};
+use accord_project::author::review::{self, Reach};
+use accord_project::decisions::approval::{self, Target};
+use accord_project::inspect::status;
+use accord_project::judge::gate::{self, Range};
+use accord_project::{Project, Result};
 use accord_run::engine::State;
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
@@ -39,7 +40,8 @@ impl Tool for Gate {
         let range = Range { base: given(&self.base), head: given(&self.head) };
         let selection = if self.all { Selection::All } else { Selection::InScope };
         let judgement = gate::judge(project, &range, selection)?;
-        let (verdict, mut data) = (judgement.report.verdict(), json!(judgement.report));
+        let verdict = judgement.report.verdict();
+        let mut data = json!(judgement.report);
         data["verdict"] = json!(verdict);
         data["base"] = json!(judgement.base.map(|id| id.to_string()));
         data["head"] = json!(judgement.head.map(|id| id.to_string()));

@@ -3,11 +3,11 @@
 use accord_formats::expectations::WishStatus;
 use accord_formats::{TaskId, WishId};
 use accord_gate::SpecState;
-use accord_project::approval::{self, Move, Target};
-use accord_project::decide::Voice;
-use accord_project::draft::{self, Draft};
-use accord_project::expect::{self, StatusChange};
-use accord_project::spec::{self, RowChange};
+use accord_project::author::draft::{self, Draft};
+use accord_project::author::expect::{self, StatusChange};
+use accord_project::author::spec::{self, RowChange};
+use accord_project::decisions::approval::{self, Move, Target};
+use accord_project::decisions::decide::Voice;
 use accord_project::{Error, Project, Result};
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
@@ -69,7 +69,8 @@ Scenario: AC-001 The fifth failure locks
 
     fn call(self, project: &Project) -> Result<Value> {
         let task: Option<TaskId> = given(&self.task).map(|id| parsed("task", id)).transpose()?;
-        let (slug, task) = (given(&self.slug), task.as_ref());
+        let slug = given(&self.slug);
+        let task = task.as_ref();
         let draft = Draft { slug, task, body: &self.body, base_sha: &self.base_sha };
         let mut data = json!(draft::create(project, &draft)?);
         data["state"] = json!(SpecState::Draft);
@@ -97,7 +98,8 @@ impl Tool for SubmitSpec {
         let target = Target { spec: &self.spec, ..Target::default() };
         let moved = approval::decide(project, target, Move::Submit, Voice::default())?;
         let approval::Overview { spec, path, state, digest, .. } = moved.overview;
-        let (files, next) = (moved.written.files, next_step(state));
+        let files = moved.written.files;
+        let next = next_step(state);
         Ok(json!({
             "spec": spec,
             "path": path,
@@ -133,7 +135,8 @@ impl Tool for SetCriterion {
     const EFFECT: Effect = Effect::Records;
 
     fn call(self, project: &Project) -> Result<Value> {
-        let (id, status) = (parsed("criterion", &self.criterion)?, parsed("status", &self.status)?);
+        let id = parsed("criterion", &self.criterion)?;
+        let status = parsed("status", &self.status)?;
         draft::refuse_waiver(status)?;
         let change = RowChange { status, evidence: &self.evidence };
         let edited = spec::set(project, &self.spec, id, &change)?;

@@ -46,7 +46,8 @@ fn path_of(both: &str) -> String {
 }
 
 pub(super) fn files(diff: &str, layout: &Layout) -> Vec<File> {
-    let (mut files, mut shown) = (Vec::<File>::new(), 0);
+    let mut files = Vec::<File>::new();
+    let mut shown = 0;
     // `None` until the file's first hunk.
     let mut next: Option<usize> = None;
     for line in diff.lines() {

@@ -2,7 +2,8 @@
 
 use accord_formats::expectations::WishStatus;
 use accord_gate::{SpecReport, SpecState, TaskReport, WishVerdict};
-use accord_project::{gate, spec};
+use accord_project::author::spec;
+use accord_project::judge::gate;
 use accord_run::engine::{Goal, State, Wait};
 use accord_run::{Journal, Submitted};
 use serde_json::{Value, json};
@@ -105,7 +106,8 @@ fn spec_wait(spec: &SpecReport, needs_approval: bool) -> Option<Value> {
 }
 
 fn run_wait(run: &Run) -> Option<Value> {
-    let (state, mut page) = (&run.state, address("runs", &run.journal.id));
+    let state = &run.state;
+    let mut page = address("runs", &run.journal.id);
     let said = state.reason();
     let (action, reason) = match (&state.wait, state.start.goal.spec()) {
         _ if run.is_driven => return None,

@@ -2,8 +2,9 @@
 
 use accord_formats::Digest;
 use accord_gate::Layout;
-use accord_project::review::{self, Reach};
-use accord_project::{Result, try_it};
+use accord_project::Result;
+use accord_project::author::review::{self, Reach};
+use accord_project::inspect::try_it;
 use accord_run::Journal;
 use accord_run::engine::{Checks, Goal, State, Status, Wait};
 use serde_json::{Value, json};
@@ -84,8 +85,11 @@ fn obstacles(checks: &Checks) -> Vec<String> {
 }
 
 pub(super) fn view(visit: &Visit<'_>) -> Answer {
-    let (project, run) = (&visit.project, Run::find(visit)?);
-    let (journal, state, start) = (&run.journal, &run.state, &run.state.start);
+    let project = &visit.project;
+    let run = Run::find(visit)?;
+    let journal = &run.journal;
+    let state = &run.state;
+    let start = &run.state.start;
     let moments = accord_run::timeline(journal)?;
     let redoable = if run.is_driven { Vec::new() } else { state.redoable() };
     let wait = state.wait.as_ref().filter(|_| !run.is_driven && state.end.is_none());

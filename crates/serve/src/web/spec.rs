@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use accord_gate::SpecState;
-use accord_project::approval::{self, Log, Move, Target};
-use accord_project::decide::{self, Signers, Voice};
-use accord_project::{Error, Project, bundle, trace};
+use accord_project::decisions::approval::{self, Log, Move, Target};
+use accord_project::decisions::decide::{self, Signers, Voice};
+use accord_project::inspect::{bundle, trace};
+use accord_project::{Error, Project};
 use accord_run::engine::Question;
 use accord_run::{Resolution, Submitted, decision_comment};
 use serde::{Deserialize, Serialize};
@@ -25,7 +26,8 @@ struct Drafted {
 
 /// `None` if the checkout's own spec is meant.
 fn drafted(visit: &Visit<'_>) -> Answer<Option<Drafted>> {
-    let (project, name) = (&visit.project, &visit.name);
+    let project = &visit.project;
+    let name = &visit.name;
     let Some((journal, worktree)) = accord_run::run_with_spec(project, name) else {
         bundle::find(project, name).map_err(Failure::not_found)?;
         return Ok(None);
@@ -94,8 +96,10 @@ pub(super) fn view(visit: &Visit<'_>) -> Answer {
     let project = drafted.as_ref().map_or(&visit.project, |drafted| &drafted.worktree);
     let target = Target { spec: &visit.name, ..Target::default() };
     let shown = approval::show(project, target)?;
-    let (log, signers) = (approval::log(project, target)?, decide::signers(project)?);
-    let (slug, digest) = (&shown.overview.spec, &shown.overview.digest);
+    let log = approval::log(project, target)?;
+    let signers = decide::signers(project)?;
+    let slug = &shown.overview.spec;
+    let digest = &shown.overview.digest;
     let questions = drafted.as_ref().and_then(|drafted| drafted.awaited.as_ref());
     let is_open = drafted.as_ref().is_none_or(|it| it.awaited.is_some() && !it.run.is_driven);
     let moves = if is_open { Status::offered(&log) } else { &[] };

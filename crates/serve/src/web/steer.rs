@@ -1,7 +1,7 @@
 //! What a person does to a run from the page.
 
 use accord_formats::delivery::Limits;
-use accord_project::decide::Voice;
+use accord_project::decisions::decide::Voice;
 use accord_project::{Error, Result};
 use accord_run::engine::{Choice, Event, RunId, State, Step, Switch};
 use accord_run::{Request, Source, Submitted};
@@ -84,7 +84,8 @@ impl Decision {
 }
 
 pub(super) fn decide(visit: &Visit<'_>, decision: Decision) -> Answer {
-    let (choice, run) = (decision.choice()?, as_seen(visit, decision.digest.as_deref())?);
+    let choice = decision.choice()?;
+    let run = as_seen(visit, decision.digest.as_deref())?;
     // The run's digest does not cover a contract that was edited in its worktree.
     if let Some(submitted) = Submitted::of(&visit.project, run.journal.clone()) {
         let help = format!("POST to /api{}/status", address("specs", &submitted.spec));
@@ -112,7 +113,8 @@ pub(super) struct Note {
 }
 
 pub(super) fn note(visit: &Visit<'_>, note: Note) -> Answer {
-    let (run, text) = (Run::find(visit)?, note.text.trim().to_owned());
+    let run = Run::find(visit)?;
+    let text = note.text.trim().to_owned();
     if text.is_empty() {
         return Err(Error::cannot("the note is empty", "say what the agent needs to know").into());
     }
@@ -140,7 +142,8 @@ pub(super) struct Redo {
 }
 
 pub(super) fn redo(visit: &Visit<'_>, redo: Redo) -> Answer {
-    let (run, note) = (as_seen(visit, redo.digest.as_deref())?, redo.note.unwrap_or_default());
+    let run = as_seen(visit, redo.digest.as_deref())?;
+    let note = redo.note.unwrap_or_default();
     go_on(visit, &run, &accord_run::redo(&visit.project, &run.journal, redo.step, &note)?)
 }
 

@@ -2,9 +2,12 @@
 
 use accord_formats::TaskId;
 use accord_formats::task::{Level, TaskFile};
-use accord_project::new::{self, Feature};
-use accord_project::trace::Wanted;
-use accord_project::{Error, bundle, expect, gate};
+use accord_project::Error;
+use accord_project::author::expect;
+use accord_project::author::new::{self, Feature};
+use accord_project::inspect::bundle;
+use accord_project::inspect::trace::Wanted;
+use accord_project::judge::gate;
 use accord_run::engine::Goal;
 use serde::Deserialize;
 use serde_json::json;
@@ -75,7 +78,8 @@ pub(super) fn create(visit: &Visit<'_>, form: NewTask) -> Answer {
         criteria: Vec::new(),
     };
     let made = new::scaffold(&visit.project, &feature)?;
-    let (task, mut more) = (&made.task, json!({ "page": address("tasks", &made.task) }));
+    let task = &made.task;
+    let mut more = json!({ "page": address("tasks", &made.task) });
     if form.start.unwrap_or(form.autonomous) {
         let run = steer::begin(visit, task.as_str(), form.autonomous).map_err(|error| Error {
             message: format!(

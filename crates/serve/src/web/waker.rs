@@ -43,7 +43,9 @@ impl Waker {
         for _ in (0..40).take_while(|_| self.is_driven(journal)) {
             std::thread::sleep(Duration::from_millis(50));
         }
-        let (run, top, mut living) = (&journal.id, project.top()?, self.living());
+        let run = &journal.id;
+        let top = project.top()?;
+        let mut living = self.living();
         if living.contains_key(run) || journal.is_driven() {
             return Ok(());
         }

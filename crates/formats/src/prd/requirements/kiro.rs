@@ -23,8 +23,10 @@ fn is_from(section: &Section, file: &str) -> bool {
 }
 
 fn requirements(markdown: &Markdown, sections: &[Section]) -> Vec<Asked> {
-    let (mut asked, mut recognised) = (Vec::new(), false);
-    let (mut current, mut count) = ("", 0);
+    let mut asked = Vec::new();
+    let mut recognised = false;
+    let mut current = "";
+    let mut count = 0;
     for section in sections {
         let Some(requirement) = section.titles().find_map(number) else {
             // Other sections of the document bind too, where they say so.
@@ -118,7 +120,8 @@ fn follows(id: &str, text: &str) -> bool {
 
 /// The lines under "Current Behavior" describe the defect, and are no goal.
 fn bugfix(markdown: &Markdown, sections: &[Section]) -> Vec<Asked> {
-    let (mut asked, mut recognised) = (Vec::<Asked>::new(), false);
+    let mut asked = Vec::<Asked>::new();
+    let mut recognised = false;
     for section in sections {
         let is_bugfix = is_from(section, "bugfix.md");
         let named = if section.is_under(&["unchangedbehavio", "regressionprevention"]) {

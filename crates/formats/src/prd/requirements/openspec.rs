@@ -17,7 +17,8 @@ enum Delta {
 }
 
 pub(super) fn read(markdown: &Markdown, sections: &[Section]) -> Vec<Asked> {
-    let (mut all, mut recognised) = (Vec::new(), false);
+    let mut all = Vec::new();
+    let mut recognised = false;
     for (index, section) in sections.iter().enumerate() {
         let delta = section.titles().find_map(delta);
         let Some(name) = name(section, sections.get(index + 1)) else {

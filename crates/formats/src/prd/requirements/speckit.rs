@@ -12,7 +12,8 @@ use crate::text::label_key;
 
 pub(super) fn read(markdown: &Markdown, sections: &[Section]) -> Vec<Asked> {
     let mut asked = Vec::new();
-    let (mut has_ids, mut has_stories) = (false, false);
+    let mut has_ids = false;
+    let mut has_stories = false;
     let is_named = sections.iter().any(|section| {
         section.file().is_some_and(|file| file.eq_ignore_ascii_case("spec.md"))
             || label_key(section.title()).starts_with("featurespecification")
@@ -165,7 +166,8 @@ fn definitions(markdown: &Markdown, block: &Block) -> Vec<Asked> {
     if text.starts_with("~~") && text.ends_with("~~") {
         return Vec::new();
     }
-    let (mut text, mut below) = (text.to_owned(), Vec::new());
+    let mut text = text.to_owned();
+    let mut below = Vec::new();
     for child in block.children.iter().skip(1) {
         match definitions(markdown, child) {
             own if own.is_empty() => append(&mut text, &line_of(markdown, child)),

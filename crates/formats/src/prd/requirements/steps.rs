@@ -17,7 +17,8 @@ fn keyword(word: &str) -> Option<&'static str> {
 
 /// The ASCII words outside code spans and double quotes.
 fn words(text: &str) -> Vec<Span> {
-    let (mut words, mut closer) = (Vec::<Span>::new(), None);
+    let mut words = Vec::<Span>::new();
+    let mut closer = None;
     for (at, c) in text.char_indices() {
         match (closer, c) {
             (Some(end), _) => closer = (end != c).then_some(end),
@@ -129,7 +130,8 @@ fn subject(text: &str, words: &[Span]) -> Option<usize> {
 
 /// Where the text goes on after each comma that is outside code, quotes and brackets.
 fn clauses(text: &str) -> Vec<usize> {
-    let (mut starts, mut closer) = (Vec::new(), None);
+    let mut starts = Vec::new();
+    let mut closer = None;
     for (at, c) in text.char_indices() {
         match (closer, c) {
             (Some(end), _) => closer = (end != c).then_some(end),

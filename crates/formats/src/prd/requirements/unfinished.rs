@@ -31,7 +31,8 @@ fn outside_code(text: &str) -> String {
 fn around_blanks(text: &str) -> Option<String> {
     let text = outside_code(text);
     let mut parts = text.split('[');
-    let (mut rest, mut found) = (parts.next().unwrap_or_default().to_owned(), false);
+    let mut rest = parts.next().unwrap_or_default().to_owned();
+    let mut found = false;
     for part in parts {
         let is_blank = |(inner, _): &(&str, &str)| {
             !inner.starts_with(&MARKER[1..])

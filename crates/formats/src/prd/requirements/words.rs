@@ -77,7 +77,8 @@ pub(in crate::prd) fn asks_nothing(title: &str) -> bool {
 /// An ID such as `SEC-001` that `text` opens with, and what follows it.
 pub(super) fn split_id(text: &str) -> Option<(&str, &str)> {
     let end = text.find(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '-' | '.'))?;
-    let (id, rest) = (text[..end].trim_end_matches('.'), &text[end..]);
+    let id = text[..end].trim_end_matches('.');
+    let rest = &text[end..];
     let (prefix, number) = id.split_once('-')?;
     let is_prefix = prefix.len() > 1 && prefix.bytes().all(|byte| byte.is_ascii_uppercase());
     (is_prefix && number.contains(|c: char| c.is_ascii_digit())).then_some((id, rest))

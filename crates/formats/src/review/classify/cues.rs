@@ -22,7 +22,8 @@ struct Phrase {
 
 impl Cues {
     pub(super) fn read(file: &'static str) -> Self {
-        let (mut leanings, mut phrases) = (Vec::new(), Vec::new());
+        let mut leanings = Vec::new();
+        let mut phrases = Vec::new();
         for (family, (leaning, line)) in entries(file).enumerate() {
             leanings.push(leaning);
             let members = line.split_once(": ").map_or(line, |(_name, members)| members);

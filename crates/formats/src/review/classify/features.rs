@@ -23,7 +23,8 @@ pub(super) fn of(text: &str, cues: &Cues) -> Vec<Feature> {
     let text = spaced(text);
     let words: Vec<&str> = text.split_ascii_whitespace().collect();
     let mut features = Vec::with_capacity(words.len() * 3);
-    let (mut previous, mut covered) = (0, 0);
+    let mut previous = 0;
+    let mut covered = 0;
     for (at, word) in words.iter().enumerate() {
         // The longest phrase wins, so that "why not" is not also a "why".
         let found = cues.at(&words[at..], words[..at].last() == Some(&CLAUSE));

@@ -78,7 +78,8 @@ fn is_blank(item: &str) -> bool {
 
 /// The characters of `text` that no code span holds, with their offsets.
 fn outside_code(text: &str) -> impl Iterator<Item = (usize, char)> + '_ {
-    let (mut chars, mut open_ticks) = (text.char_indices().peekable(), 0);
+    let mut chars = text.char_indices().peekable();
+    let mut open_ticks = 0;
     std::iter::from_fn(move || {
         loop {
             let (at, c) = chars.next()?;
@@ -102,7 +103,8 @@ fn split_lines(cell: &str) -> Vec<&str> {
     if !cell.contains('<') {
         return vec![cell];
     }
-    let (mut lines, mut start) = (Vec::new(), 0);
+    let mut lines = Vec::new();
+    let mut start = 0;
     for (at, _) in outside_code(cell).filter(|(_, c)| *c == '<') {
         let is_here =
             |tag: &&str| cell.get(at..at + tag.len()).is_some_and(|s| s.eq_ignore_ascii_case(tag));
@@ -120,8 +122,11 @@ fn split_list(line: &str) -> Items<'_> {
     if memchr::memchr2(b',', b';', line.as_bytes()).is_none() {
         return vec![(',', line)];
     }
-    let (mut items, mut start, mut separator) = (Vec::new(), 0, ',');
-    let (mut depth, mut quoted) = (0usize, false);
+    let mut items = Vec::new();
+    let mut start = 0;
+    let mut separator = ',';
+    let mut depth = 0usize;
+    let mut quoted = false;
     for (at, c) in outside_code(line) {
         match c {
             '"' => quoted = !quoted,
@@ -140,7 +145,9 @@ fn split_list(line: &str) -> Items<'_> {
 
 /// As [`split_list`], except within a test's title.
 fn split_between_titles(line: &str) -> Items<'_> {
-    let (mut items, mut start, mut at) = (Items::new(), 0, 0);
+    let mut items = Items::new();
+    let mut start = 0;
+    let mut at = 0;
     for (separator, piece) in split_list(line) {
         match items.last_mut() {
             Some((_, item)) if continues_title(item.trim(), piece.trim()) => {

@@ -57,7 +57,8 @@ fn addition(settings: &str, hook: Hook, entry: &str) -> (usize, Vec<String>) {
 /// A key of ours stays, unmarked, if the user has since put something below it.
 pub(super) fn without_our_lines(text: &str) -> String {
     let (bom, settings) = split_bom(text);
-    let (mut kept, mut next_depth) = (Vec::new(), 0);
+    let mut kept = Vec::new();
+    let mut next_depth = 0;
     for line in settings.split_inclusive('\n').rev() {
         match line.trim_end().strip_suffix(MARK) {
             Some(key) if key.ends_with(':') && next_depth > depth(line) => {

@@ -9,7 +9,8 @@ pub(super) fn with_test_settings_of(
     exists: &dyn Fn(&str) -> bool,
 ) -> Option<Vec<u8>> {
     let parse = |bytes| str::from_utf8(bytes).ok()?.parse::<DocumentMut>().ok();
-    let (mut old, new) = (parse(old)?, parse(new)?);
+    let mut old = parse(old)?;
+    let new = parse(new)?;
     if let Some(targets) = new.get("test") {
         old.insert("test", targets.clone());
     }

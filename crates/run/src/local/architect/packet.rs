@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use accord_formats::task::{TaskFile, parent_task};
 use accord_formats::{Digest, RepoPath, TaskId, shortened};
 use accord_gate::Layout;
-use accord_project::bundle::Bundle;
+use accord_project::inspect::bundle::Bundle;
 use accord_project::{Project, Result};
 use serde::Serialize;
 
@@ -27,7 +27,8 @@ pub(super) struct Source {
 
 /// The task's files and PRD, every text file with its ID in its name, its subtasks and history.
 pub(super) fn gather(home: &Project, bundle: &Bundle) -> Result<Vec<Source>> {
-    let (checkout, layout) = (Checkout(home.top()?), Layout::new([home.settings()?.paths]));
+    let checkout = Checkout(home.top()?);
+    let layout = Layout::new([home.settings()?.paths]);
     let mut paths: Vec<RepoPath> = bundle.task_files.iter().chain(&bundle.prd).cloned().collect();
     let mut history = Vec::new();
     if let Some(id) = &bundle.task {

@@ -35,7 +35,8 @@ pub(super) struct Saves {
 impl Saves {
     pub(super) fn new(root: &Path) -> Self {
         let waiting = Arc::<Mutex<Waiting>>::default();
-        let (shared, top) = (Arc::clone(&waiting), root.to_owned());
+        let shared = Arc::clone(&waiting);
+        let top = root.to_owned();
         let on_event = move |event: notify::Result<Event>| {
             for path in event.iter().flat_map(|event| &event.paths) {
                 if let Some(path) = path.strip_prefix(&top).ok().and_then(Path::to_str) {
@@ -71,7 +72,8 @@ impl Saves {
 
 /// A file that is written bit by bit gives many notices, and is read only up to `budget` bytes.
 fn read(root: &Path, path: &str, waiting: &Mutex<Waiting>, budget: u64) -> Option<()> {
-    let (file, mut waiting) = (root.join(path), lock(waiting));
+    let file = root.join(path);
+    let mut waiting = lock(waiting);
     let size = file.symlink_metadata().ok().filter(|found| found.is_file())?.len();
     let so_far = waiting.read.get(path).copied().unwrap_or_default();
     if size > MAX_BYTES || so_far > budget || waiting.total > MAX_WAITING_BYTES {

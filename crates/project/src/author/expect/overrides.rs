@@ -1,0 +1,121 @@
+//! `expect override`.
+
+use std::path::Path;
+
+use accord_formats::contract::WishTerms;
+use accord_formats::decision::{Act, Decision, Subject};
+use accord_formats::expectations::edit::{self, NewOverride};
+use accord_formats::expectations::{
+    Expectations, HistoryEntry, MIN_REASON_CHARS, OverrideAuthor, Wish,
+};
+use accord_formats::{TaskId, WishId, one_line};
+use accord_gate::{Code, Document, Selection};
+
+use super::{Edited, OWN_STAGE, find_task, open_wish};
+use crate::decisions::decide::{self, Voice};
+use crate::judge::gate;
+use crate::{Error, Project, Result};
+
+/// An operator's override is also a decision. For a wish that was reset or retired it is only that.
+pub fn override_wish(
+    project: &Project,
+    task: &TaskId,
+    id: &WishId,
+    new: &NewOverride<'_>,
+    key: Option<&Path>,
+) -> Result<(Edited, Option<Decision>)> {
+    let is_decision = new.by == OverrideAuthor::Operator;
+    let voice = Voice { why: new.reason, key };
+    check(task, new, voice)?;
+    let editor = project.editor()?;
+    let (old, wish) = open_wish(&editor, task, id)?;
+    if !(wish.status.is_failing() || is_decision && is_move_refused(project, &old, &wish)?) {
+        let message = format!(
+            "wish `{id}` is {}, and only a partial or missed wish can be overridden",
+            wish.status
+        );
+        return Err(Error::refused(
+            message,
+            format!(
+                "record what happened first: accord expect set {task} {id} missed --reason \"…\""
+            ),
+        ));
+    }
+    // As its files spell it, which is how the gate looks it up.
+    let subject = Subject::Task(
+        find_task(&editor.layout, &editor.disk, task)?
+            .name
+            .parse()
+            .unwrap_or_else(|_| task.clone()),
+    );
+    let act = Act::Override { wish: wish.id.clone() };
+    let digest = WishTerms::of(&wish).digest();
+    let decision = is_decision
+        .then(|| decide::make(project, &editor.disk, subject, act, digest, voice))
+        .transpose()?;
+    if let Some(decision) = decision.as_ref().filter(|_| !wish.status.is_failing()) {
+        decide::write(&editor, decision)?;
+        return Ok((Edited::of(old, &[wish.id]), Some(decision.clone())));
+    }
+    let replaced = wish
+        .override_
+        .as_ref()
+        .map(|earlier| format!(" (in place of: {earlier})"))
+        .unwrap_or_default();
+    let logged = format!("overridden by the {}: {}{replaced}", new.by, one_line(new.reason));
+    let entry = HistoryEntry {
+        at: &jiff::ZonedDateTime::now(),
+        stage: OWN_STAGE,
+        from: wish.status,
+        to: wish.status,
+        reason: &logged,
+    };
+    let splices =
+        [edit::set_override(&old.text, &wish, new), edit::set_status(&old.text, &wish, &entry)]
+            .concat();
+    let saved = decide::write_with(&editor, decision.as_ref(), || {
+        editor.save(&old, old.text.spliced(splices), |new| {
+            new.wish(id).is_some_and(|now| {
+                now.override_.is_some() && now.history.len() == wish.history.len() + 1
+            })
+        })
+    })?;
+    Ok((Edited::of(saved, &[wish.id]), decision))
+}
+
+/// Refuses an override that would not count.
+fn check(task: &TaskId, new: &NewOverride<'_>, voice: Voice<'_>) -> Result<()> {
+    if voice.key.is_some() && new.by != OverrideAuthor::Operator {
+        let message = "an agent's override is no person's decision, so it cannot be signed";
+        return Err(Error::cannot(message, "leave out `--key`, or `--by agent`"));
+    }
+    if !voice.has_reason() {
+        return Err(Error::cannot(
+            format!("an override needs a reason of at least {MIN_REASON_CHARS} characters"),
+            "say why the wish may stay unmet",
+        ));
+    }
+    if new.by == OverrideAuthor::Agent && (new.class.is_none() || new.artifact.is_none()) {
+        return Err(Error::cannot(
+            "an agent's override needs a class and a follow-up task",
+            "pass `--class` and `--artifact TASK-ID`",
+        ));
+    }
+    if new.artifact.is_some_and(|other| other.as_str().eq_ignore_ascii_case(task.as_str())) {
+        return Err(Error::cannot(
+            "a task cannot be its own follow-up",
+            "pass the task that will finish the wish as `--artifact`",
+        ));
+    }
+    Ok(())
+}
+
+/// Whether the gate refuses the move that gave `wish` its status.
+fn is_move_refused(project: &Project, file: &Document<Expectations>, wish: &Wish) -> Result<bool> {
+    let report = gate::judge(project, &gate::Range::default(), Selection::InScope)?.report;
+    let place = file.place(&wish.status_span);
+    Ok(report.breaches.iter().any(|(finding, _)| {
+        matches!(finding.code, Code::WishReset | Code::WishUnproven)
+            && (&finding.place.path, finding.place.line) == (&place.path, place.line)
+    }))
+}

@@ -1,0 +1,283 @@
+//! `spec generate`: a spec from its PRD.
+
+use accord_formats::prd::{Basis, Prd, Taken};
+use accord_formats::spec::generate::{self, Draft};
+use accord_formats::spec::{Pair, Spec};
+use accord_formats::{CriterionId, Problem, RepoPath, Slug, TaskId, Text, leading_date, one_line};
+use accord_gate::{Code, Document, Finding, Role, Snapshot};
+use accord_git::{Files, Oid};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::author::spec;
+use crate::judge::gate;
+use crate::workspace::project::{Editor, malformed};
+use crate::workspace::templates::Templates;
+use crate::{Error, Project, Result};
+
+#[derive(Serialize)]
+pub struct Generated {
+    pub slug: Slug,
+    pub prd: RepoPath,
+    pub spec: RepoPath,
+    pub task: Option<TaskId>,
+    pub created: bool,
+    pub criteria: usize,
+    pub basis: Option<Basis>,
+    #[serde(flatten)]
+    pub changes: Changes,
+    pub left_out: Vec<LeftOut>,
+    /// A unified diff; empty if the spec was up to date.
+    pub diff: String,
+}
+
+/// What regenerating did to a spec's rows.
+#[derive(Default, Serialize)]
+pub struct Changes {
+    pub added: Vec<CriterionId>,
+    /// Reworded, so their status and evidence are cleared.
+    pub reset: Vec<CriterionId>,
+    pub removed: Vec<CriterionId>,
+}
+
+/// A line that looks like a requirement, and is in no criterion.
+#[derive(Clone, Serialize)]
+pub struct LeftOut {
+    pub path: String,
+    pub line: usize,
+    pub text: String,
+}
+
+impl LeftOut {
+    pub(crate) fn all(taken: &Taken, path: &str, text: &Text) -> Vec<Self> {
+        let found = taken.left_out_of(text).into_iter();
+        found.map(|it| Self { path: path.to_owned(), line: it.line, text: it.text }).collect()
+    }
+}
+
+/// `name` is a spec, a task, or the path or slug of a PRD.
+pub fn generate(project: &Project, name: &str, dry_run: bool) -> Result<Generated> {
+    let editor = project.editor()?;
+    let (prd, path) = find(project, &editor, name)?;
+    let prd = Document::<Prd>::read(&editor.disk, &prd)?.ok_or_else(|| {
+        Error::cannot(
+            format!("the PRD {prd} is missing"),
+            format!("restore it, or correct `prd:` in {path}"),
+        )
+    })?;
+    if prd.is_malformed() {
+        return Err(malformed(&prd));
+    }
+    let base = gate::base_of_work(project, &editor.settings)?;
+    let old = Document::<Spec>::read(&editor.disk, &path)?;
+    let new = match &old {
+        Some(old) => update(old, &prd, highest_id(project, &path, base)?)?,
+        None => draft(
+            &Templates::new(project, &editor.disk),
+            &prd,
+            &path,
+            template_values(&prd, &path, base),
+        )?,
+    };
+    if !dry_run && old.as_ref().is_none_or(|old| old.text.as_str() != new.text.as_str()) {
+        editor.write(&path, new.text.as_str())?;
+    }
+    Ok(Generated::of(prd, old.as_ref(), &new))
+}
+
+impl Changes {
+    pub(crate) fn between(old: Option<&Spec>, new: &Spec) -> Self {
+        let mut added = Vec::new();
+        let mut reset = Vec::new();
+        for row in &new.criteria {
+            match old.and_then(|old| old.criterion(row.id)) {
+                None => added.push(row.id),
+                Some(was) if (&was.requirement, was.status) == (&row.requirement, row.status) => {}
+                Some(_) => reset.push(row.id),
+            }
+        }
+        let old_ids = old.iter().flat_map(|old| &old.criteria).map(|row| row.id);
+        Self { added, reset, removed: old_ids.filter(|id| new.criterion(*id).is_none()).collect() }
+    }
+}
+
+impl Generated {
+    fn of(prd: Document<Prd>, old: Option<&Document<Spec>>, new: &Document<Spec>) -> Self {
+        let before = old.map_or("", |old| old.text.as_str());
+        let path = new.path.as_str();
+        let diff = similar::TextDiff::from_lines(before, new.text.as_str());
+        Self {
+            slug: new.slug(),
+            spec: new.path.clone(),
+            task: new.parsed.task.clone(),
+            created: old.is_none(),
+            criteria: prd.parsed.outline.criteria.len(),
+            basis: prd.parsed.outline.basis,
+            left_out: LeftOut::all(&Taken::of(&prd.parsed.outline), prd.path.as_str(), &prd.text),
+            prd: prd.path,
+            changes: Changes::between(old.map(|old| &old.parsed), &new.parsed),
+            diff: diff.unified_diff().context_radius(1).header(path, path).to_string(),
+        }
+    }
+}
+
+/// What the spec template is told of a spec that a PRD alone describes.
+pub(crate) fn template_values(prd: &Document<Prd>, path: &RepoPath, base: Option<Oid>) -> Value {
+    json!({
+        "title": one_line(prd.parsed.title.as_deref().unwrap_or(path.stem())),
+        "slug": path.stem(),
+        "task": prd.parsed.task,
+        "prd": prd.path,
+        "spec": path,
+        "date": jiff::ZonedDateTime::now().date(),
+        "base_sha": base.map(|commit| commit.to_string()),
+    })
+}
+
+/// A new spec that is to lie at `path`. The PRD's outline is added to `values`.
+pub(crate) fn draft(
+    templates: &Templates<'_>,
+    prd: &Document<Prd>,
+    path: &RepoPath,
+    mut values: Value,
+) -> Result<Document<Spec>> {
+    if let (Value::Object(values), Value::Object(outline)) =
+        (&mut values, json!(Draft::of(&prd.parsed.outline)))
+    {
+        values.extend(outline);
+    }
+    let rendered = templates.document("spec.md", path, &values)?;
+    // A spec that a person must fill in takes nothing from its PRD, so it cannot go stale.
+    if prd.parsed.outline.criteria.is_empty() {
+        Ok(rendered)
+    } else {
+        update(&rendered, prd, CriterionId(0))
+    }
+}
+
+/// `old` as the PRD would have it, if that reads back as intended.
+pub(crate) fn update(
+    old: &Document<Spec>,
+    prd: &Document<Prd>,
+    used: CriterionId,
+) -> Result<Document<Spec>> {
+    rewritten(old, prd, generate::regenerate(&old.text, &old.parsed, &prd.parsed, used))
+}
+
+/// As [`update`], but a row that a person removed stays out.
+pub(crate) fn refresh(
+    old: &Document<Spec>,
+    prd: &Document<Prd>,
+    used: CriterionId,
+) -> Result<Document<Spec>> {
+    rewritten(old, prd, generate::refresh(&old.text, &old.parsed, &prd.parsed, used))
+}
+
+fn rewritten(
+    old: &Document<Spec>,
+    prd: &Document<Prd>,
+    text: Result<Text, Problem>,
+) -> Result<Document<Spec>> {
+    if old.is_malformed() {
+        return Err(malformed(old));
+    }
+    let outline = &prd.parsed.outline;
+    if outline.criteria.is_empty()
+        && !old.parsed.compare(outline).iter().any(|pair| matches!(pair, Pair::Own(_)))
+    {
+        return Err(Error::refused(
+            format!(
+                "{} has nothing to derive criteria from, so {} was left as it is",
+                prd.path, old.path
+            ),
+            "list them in the PRD under `## Acceptance criteria`",
+        ));
+    }
+    let by_hand = |causes| {
+        let message =
+            format!("{} would not read back as its PRD asks, so it was left as it is", old.path);
+        Error::refused(message, "edit the spec by hand, or remove it and generate it anew")
+            .because(causes)
+    };
+    let text = text.map_err(|problem| {
+        by_hand(vec![Finding::from_problem(&old.path, &old.text, &problem, Code::MalformedSpec)])
+    })?;
+    let new = Document::<Spec>::new(&old.path, text);
+    if new.is_malformed() || !new.parsed.outdated_by(outline).is_empty() {
+        return Err(by_hand(new.findings()));
+    }
+    Ok(new)
+}
+
+/// A row that a person added and removed again is in no record but git's.
+pub(crate) fn highest_id(
+    project: &Project,
+    path: &RepoPath,
+    base: Option<Oid>,
+) -> Result<CriterionId> {
+    let [head] = project.repo.resolve(["HEAD"])?;
+    let mut highest = CriterionId(0);
+    for commit in head.into_iter().chain(base) {
+        let version = Document::<Spec>::read(&Files::of_commit(&project.repo, commit)?, path)?;
+        highest = version
+            .iter()
+            .flat_map(|version| &version.parsed.criteria)
+            .map(|row| row.id)
+            .fold(highest, Ord::max);
+    }
+    Ok(highest)
+}
+
+/// The PRD and the spec that `name` means.
+fn find(project: &Project, editor: &Editor, name: &str) -> Result<(RepoPath, RepoPath)> {
+    let index = editor.disk.spec_index(&editor.layout)?;
+    let mut plans = editor.disk.list(&editor.settings.paths.plans)?;
+    plans.retain(|path| editor.layout.role(path) == Role::Plan);
+    let typed =
+        project.path_of(name).filter(|path| !editor.layout.is_spec(path) && path.is_markdown());
+    let prd = match (typed, spec::find(&editor.layout, &editor.disk, name)) {
+        (Some(path), _) if editor.disk.has(&path)? => path,
+        (_, Ok(path)) => {
+            let prd = index.into_iter().find(|spec| spec.path == path).and_then(|spec| spec.prd);
+            let prd = prd.ok_or_else(|| {
+                Error::refused(format!("{path} names no PRD"), "add `prd: PATH` to its frontmatter")
+            })?;
+            return Ok((prd, path));
+        }
+        _ => {
+            let is_named = |path: &RepoPath| {
+                [path.stem(), undated(path.stem())]
+                    .iter()
+                    .any(|stem| stem.eq_ignore_ascii_case(name))
+            };
+            plans.into_iter().rfind(is_named).ok_or_else(|| {
+                Error::cannot(
+                    format!("there is no spec or PRD `{name}`"),
+                    "give a spec's slug or a PRD's path; `accord status --all` lists the specs",
+                )
+            })?
+        }
+    };
+    if let Some(spec) = index.iter().find(|spec| spec.prd.as_ref() == Some(&prd)) {
+        return Ok((prd, spec.path.clone()));
+    }
+    let slug =
+        Slug::from_title(undated(prd.stem())).unwrap_or_else(|| Slug::from_file_stem("spec"));
+    let path = editor.settings.paths.specs.join(&format!("{slug}.md"));
+    if editor.disk.has(&path)? {
+        return Err(Error::refused(
+            format!("{path} exists, and is not the spec of {prd}"),
+            format!("set `prd: {prd}` in it, or rename the PRD"),
+        ));
+    }
+    Ok((prd, path))
+}
+
+/// `lockout` of `lockout-2026-01-31`.
+fn undated(stem: &str) -> &str {
+    let split =
+        stem.len().checked_sub("-YYYY-MM-DD".len()).and_then(|at| stem.split_at_checked(at));
+    split
+        .filter(|(_, date)| date.strip_prefix('-').and_then(leading_date).is_some())
+        .map_or(stem, |(name, _)| name)
+}

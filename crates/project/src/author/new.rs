@@ -1,0 +1,255 @@
+//! `new`: the documents of one feature.
+
+mod drafts;
+
+use accord_formats::expectations::{BLANK_CRITERION, BLANK_WISH};
+use accord_formats::markdown::PLACEHOLDER;
+use accord_formats::prd::{Asked, Prd};
+use accord_formats::spec::{Spec, edit};
+use accord_formats::task::Level;
+use accord_formats::{
+    CriterionId, CriterionRef, RepoPath, Slug, TaskId, WishId, one_line, wording, yaml_string,
+};
+use accord_gate::{Document, Snapshot, find_criterion};
+use serde::Serialize;
+
+pub(crate) use self::drafts::{Drafts, NewTask};
+use crate::author::expect::NewWish;
+use crate::author::generate;
+use crate::judge::gate;
+use crate::setup::init;
+use crate::workspace::policy::Protection;
+use crate::workspace::project::Editor;
+use crate::workspace::task_id;
+use crate::workspace::templates::Templates;
+use crate::{Error, Project, Result, Warning};
+
+pub struct Feature {
+    pub title: String,
+    pub task: Option<TaskId>,
+    pub level: Level,
+    pub brief: Option<String>,
+    pub wishes: Vec<String>,
+    pub criteria: Vec<String>,
+    pub supersedes: Vec<CriterionRef>,
+}
+
+#[derive(Serialize)]
+pub struct Scaffold {
+    pub task: TaskId,
+    pub slug: Slug,
+    pub level: Level,
+    pub files: Vec<RepoPath>,
+    pub prd: Option<RepoPath>,
+    pub spec: Option<RepoPath>,
+    pub wishes: Vec<WishId>,
+    /// The files that a person must still fill in.
+    pub placeholders: Vec<RepoPath>,
+    /// The branch to move to, if this one is protected.
+    #[serde(skip)]
+    pub branch: Option<String>,
+    /// What the gate is going to ask for.
+    #[serde(skip)]
+    pub gate: accord_formats::config::Gate,
+    #[serde(skip)]
+    pub warnings: Vec<Warning>,
+}
+
+pub fn scaffold(project: &Project, feature: &Feature) -> Result<Scaffold> {
+    let editor = project.editor()?;
+    let templates = Templates::new(project, &editor.disk);
+    let paths = &editor.settings.paths;
+    let now = jiff::ZonedDateTime::now();
+    let title = one_line(&feature.title);
+    let id = feature.task.clone().map_or_else(|| task_id::pick(project, &editor), Ok)?;
+    let slug = Slug::from_title(&title)
+        .unwrap_or_else(|| Slug::from_file_stem(&id.as_str().to_lowercase()));
+    let has_spec = feature.level >= Level::L3;
+    refuse_taken(&editor, &id, has_spec.then_some(&slug))?;
+    require_supersedable(&editor, feature, has_spec)?;
+    let prd = has_spec.then(|| paths.plans.join(&format!("{slug}-{}.md", now.date())));
+    let spec = has_spec.then(|| paths.specs.join(&format!("{slug}.md")));
+    let base_sha = if has_spec { gate::base_of_work(project, &editor.settings)? } else { None };
+
+    let (wishes, criteria) = wishes_and_criteria(feature);
+    let task = NewTask {
+        id: &id,
+        title: &title,
+        slug: &slug,
+        level: feature.level,
+        brief: feature.brief.as_deref().unwrap_or(&feature.title),
+        prd: prd.as_ref(),
+        spec: spec.as_ref(),
+        base: base_sha,
+        wishes: &wishes,
+        criteria: &criteria,
+        reason: "written down from the request",
+    };
+    let mut drafts = Drafts::new(&templates);
+    let wish_ids = drafts.add_task(project, &editor, &task, &now)?;
+    if let Some((prd, spec)) = prd.as_ref().zip(spec.as_ref()) {
+        let mut prd = drafts.add::<Prd>("prd.md", prd)?;
+        // They are taken as typed, whatever a project's PRD template makes of them.
+        let typed = criteria.iter().filter(|(_, text)| !text.starts_with(PLACEHOLDER));
+        prd.parsed.outline.criteria =
+            typed.map(|(_, text)| Asked { text: text.clone(), ..Asked::default() }).collect();
+        let spec = generate::draft(&templates, &prd, spec, drafts.values.clone())?;
+        drafts.keep(&superseding(spec, &feature.supersedes));
+    }
+    let mut warnings = init::ignored_folders(project, &editor.settings)?;
+    warnings.extend(templates.unused_overrides()?);
+    if !has_spec {
+        warnings.extend(unguarded(&id, &wishes, &criteria));
+    }
+    if has_spec && base_sha.is_none() {
+        let message = "the spec has no base_sha, because no protected branch has a commit in \
+                       common with this one";
+        warnings.push(Warning::new(
+            message,
+            "the gate does not need it; add it to the frontmatter once there is one",
+        ));
+    }
+    let branch = branch_to_start(project, &editor, &id, has_spec.then_some(&slug))?;
+    editor.create(&drafts.files)?;
+    Ok(Scaffold {
+        task: id,
+        slug,
+        level: feature.level,
+        files: drafts.files.into_iter().map(|(path, _)| path).collect(),
+        prd,
+        spec,
+        wishes: wish_ids,
+        placeholders: drafts.unfilled,
+        branch,
+        gate: editor.settings.gate.clone(),
+        warnings,
+    })
+}
+
+fn require_supersedable(editor: &Editor, feature: &Feature, has_spec: bool) -> Result<()> {
+    if feature.supersedes.is_empty() {
+        return Ok(());
+    }
+    if !has_spec {
+        let help = "leave out --level, or give L3 or L4";
+        return Err(Error::cannot("only a spec can supersede a criterion", help));
+    }
+    let index = editor.disk.spec_index(&editor.layout)?;
+    for old in &feature.supersedes {
+        if find_criterion(&editor.disk, &index, old)?.is_none() {
+            let help = "`accord status --all` lists the specs, and `accord spec show SLUG` the \
+                        criteria of one";
+            return Err(Error::cannot(format!("there is no criterion {old} to supersede"), help));
+        }
+    }
+    Ok(())
+}
+
+/// Set after the template, so that a project's own needs no line for it.
+fn superseding(spec: Document<Spec>, criteria: &[CriterionRef]) -> Document<Spec> {
+    let quoted = Vec::from_iter(criteria.iter().map(|old| yaml_string(&old.to_string())));
+    match edit::set_field(&spec.text, "supersedes", &format!("[{}]", quoted.join(", "))) {
+        Some(splice) if !criteria.is_empty() => {
+            Document::new(&spec.path, spec.text.spliced(vec![splice]))
+        }
+        _ => spec,
+    }
+}
+
+/// Without a spec, the gate holds the work to a criterion only through a wish.
+fn unguarded(
+    task: &TaskId,
+    wishes: &[NewWish],
+    criteria: &[(CriterionId, String)],
+) -> Vec<Warning> {
+    let has_wish = |text| wishes.iter().any(|wish| wish.verify.as_ref() == Some(text));
+    let warning = |(_, text): &(CriterionId, String)| {
+        Warning::new(
+            format!("the gate will not check \"{text}\", because below L3 there is no spec"),
+            format!("make it a wish: accord expect add {task} TEXT"),
+        )
+    };
+    criteria.iter().filter(|(_, text)| !has_wish(text)).map(warning).collect()
+}
+
+/// On a protected branch, a free name for the branch that the work belongs on.
+fn branch_to_start(
+    project: &Project,
+    editor: &Editor,
+    task: &TaskId,
+    slug: Option<&Slug>,
+) -> Result<Option<String>> {
+    let repo = &project.repo;
+    let settings = &editor.settings;
+    let protection = Protection::find(repo, Some(settings))?;
+    if !repo.current_branch()?.is_some_and(|branch| protection.covers(&branch)) {
+        return Ok(None);
+    }
+    let branches = repo.branches()?;
+    let is_free = |name: &&str| {
+        !protection.covers(name)
+            && branches.iter().all(|branch| branch.name.split('/').next() != Some(name))
+    };
+    Ok(Some(slug.map(Slug::as_str).filter(is_free).unwrap_or(task.as_str()).to_owned()))
+}
+
+pub(crate) fn refuse_taken(editor: &Editor, id: &TaskId, slug: Option<&Slug>) -> Result<()> {
+    if let Some(task) = editor.layout.find_task(&editor.disk, id)? {
+        let message =
+            format!("the task {id} already exists in {}, and accord never overwrites", task.folder);
+        return Err(Error::refused(message, "leave out `--task` to get a free ID"));
+    }
+    slug.map_or(Ok(()), |slug| refuse_taken_slug(editor, slug))
+}
+
+pub(crate) fn refuse_taken_slug(editor: &Editor, slug: &Slug) -> Result<()> {
+    let specs = editor.disk.list(&editor.settings.paths.specs)?;
+    match specs
+        .iter()
+        .find(|path| path.is_markdown() && path.stem().eq_ignore_ascii_case(slug.as_str()))
+    {
+        Some(path) => Err(Error::refused(
+            format!("{path} already exists, and accord never overwrites"),
+            "choose another title, or edit that spec",
+        )),
+        None => Ok(()),
+    }
+}
+
+/// Either list stands in for the other if only one was given; with neither, a person writes them.
+fn wishes_and_criteria(feature: &Feature) -> (Vec<NewWish>, Vec<(CriterionId, String)>) {
+    let has_spec = feature.level >= Level::L3;
+    let lines = |texts: &[String]| texts.iter().map(|text| one_line(text)).collect::<Vec<_>>();
+    let mut wishes = lines(&feature.wishes);
+    let mut criteria = lines(&feature.criteria);
+    if criteria.is_empty() && has_spec {
+        criteria.clone_from(&wishes);
+    }
+    if wishes.is_empty() && feature.level >= Level::L2 {
+        wishes.clone_from(&criteria);
+    }
+    let mut seen = std::collections::HashSet::new();
+    criteria.retain(|text| seen.insert(wording(text)));
+    let is_pair = wishes.len() == 1 && criteria.len() == 1;
+    let mut criteria: Vec<(CriterionId, String)> = (1..).map(CriterionId).zip(criteria).collect();
+    let wish = |text: String| {
+        let linked = criteria.iter().find(|(_, criterion)| is_pair || *criterion == text);
+        NewWish {
+            verify: linked.map(|(_, criterion)| criterion.clone()),
+            links: linked.filter(|_| has_spec).map(|(id, _)| *id).into_iter().collect(),
+            ..NewWish::new(text)
+        }
+    };
+    let mut wishes: Vec<NewWish> = wishes.into_iter().map(wish).collect();
+    if wishes.is_empty() && feature.level >= Level::L2 {
+        wishes.push(NewWish {
+            id: "first-wish".parse().ok(),
+            verify: Some(BLANK_CRITERION.into()),
+            ..NewWish::new(BLANK_WISH.into())
+        });
+    }
+    if criteria.is_empty() && has_spec {
+        criteria.push((CriterionId(1), format!("{PLACEHOLDER}: one thing that a test can show")));
+    }
+    (wishes, criteria)
+}

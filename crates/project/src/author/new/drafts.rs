@@ -1,0 +1,114 @@
+//! A feature's documents, each read back as the gate will read it before any is written.
+
+use accord_formats::expectations::Expectations;
+use accord_formats::markdown::PLACEHOLDER;
+use accord_formats::task::{Description, Level, TaskFile};
+use accord_formats::{
+    CriterionId, ProblemKind, RepoPath, Slug, TaskId, WishId, one_line, shortened,
+};
+use accord_gate::{Document, Format, Prose, TaskRef};
+use serde_json::json;
+
+use crate::author::expect::{NewWish, WishWriter};
+use crate::workspace::project::Editor;
+use crate::workspace::templates::Templates;
+use crate::{Oid, Project, Result};
+
+/// What a task's files are made from.
+#[derive(Clone, Copy)]
+pub(crate) struct NewTask<'a> {
+    pub(crate) id: &'a TaskId,
+    pub(crate) title: &'a str,
+    pub(crate) slug: &'a Slug,
+    pub(crate) level: Level,
+    pub(crate) brief: &'a str,
+    pub(crate) prd: Option<&'a RepoPath>,
+    pub(crate) spec: Option<&'a RepoPath>,
+    pub(crate) base: Option<Oid>,
+    pub(crate) wishes: &'a [NewWish],
+    pub(crate) criteria: &'a [(CriterionId, String)],
+    /// For the first line of each wish's history.
+    pub(crate) reason: &'a str,
+}
+
+pub(crate) struct Drafts<'a> {
+    templates: &'a Templates<'a>,
+    pub(super) values: serde_json::Value,
+    pub(crate) files: Vec<(RepoPath, String)>,
+    pub(super) unfilled: Vec<RepoPath>,
+}
+
+impl<'a> Drafts<'a> {
+    pub(crate) fn new(templates: &'a Templates<'a>) -> Self {
+        Self { templates, values: json!({}), files: Vec::new(), unfilled: Vec::new() }
+    }
+
+    /// Adds the request, the description and the wishes, whose IDs it returns.
+    pub(crate) fn add_task(
+        &mut self,
+        project: &Project,
+        editor: &Editor,
+        task: &NewTask<'_>,
+        now: &jiff::ZonedDateTime,
+    ) -> Result<Vec<WishId>> {
+        let NewTask { id, title, slug, level, brief, prd, spec, base, wishes, criteria, reason } =
+            *task;
+        let task = TaskRef { name: id.to_string(), folder: editor.settings.paths.tasks.clone() };
+        let writer = WishWriter {
+            templates: self.templates,
+            labels: editor.settings.tasks.labels,
+            now,
+            stage: "/dr-init",
+            reason,
+        };
+        let (wish_ids, items): (Vec<WishId>, Vec<String>) =
+            writer.render(wishes, &Expectations::default())?.into_iter().unzip();
+        let criteria = criteria.iter().map(|(id, text)| {
+            json!({ "id": id, "text": text, "is_placeholder": text.starts_with(PLACEHOLDER) })
+        });
+        self.values = json!({
+            "task": id,
+            "title": title,
+            "short_title": shortened(title, 80),
+            "slug": slug,
+            "level": level,
+            "date": now.date(),
+            "operator": project.user()?,
+            "project": project.top()?.file_name().unwrap_or_default().to_string_lossy(),
+            "brief": brief,
+            // As code, a request's mention of the placeholder is not taken for one.
+            "overview": one_line(brief).replace(PLACEHOLDER, &format!("`{PLACEHOLDER}`")),
+            "request": task.file(TaskFile::Request),
+            "prd": prd,
+            "spec": spec,
+            "base_sha": base.map(|commit| commit.to_string()),
+            "labels": editor.settings.tasks.labels.set(),
+            "wishes": items,
+            "criteria": criteria.collect::<Vec<_>>(),
+        });
+        self.add::<Prose>("init-task.md", &task.file(TaskFile::Request))?;
+        self.add::<Description>("task-description.md", &task.file(TaskFile::Description))?;
+        if !wishes.is_empty() {
+            self.add::<Expectations>("expectations.md", &task.file(TaskFile::Expectations))?;
+        }
+        Ok(wish_ids)
+    }
+
+    pub(super) fn add<T: Format>(
+        &mut self,
+        template: &str,
+        path: &RepoPath,
+    ) -> Result<Document<T>> {
+        let document = self.templates.document(template, path, &self.values)?;
+        self.keep(&document);
+        Ok(document)
+    }
+
+    pub(crate) fn keep<T: Format>(&mut self, document: &Document<T>) {
+        let mut problems = document.parsed.problems().iter();
+        if problems.any(|problem| problem.kind == ProblemKind::Placeholder) {
+            self.unfilled.push(document.path.clone());
+        }
+        self.files.push((document.path.clone(), document.text.as_str().to_owned()));
+    }
+}

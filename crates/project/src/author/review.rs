@@ -1,0 +1,255 @@
+//! `review`: finding markers, recording them as items, closing those, and removing the markers.
+
+mod rules;
+
+use accord_formats::config::Config;
+use accord_formats::decision::{Act, Subject};
+use accord_formats::expectations::MIN_REASON_CHARS;
+use accord_formats::review::{self, Class, ClassifiedBy, ItemId, Marker, Stripped};
+use accord_formats::{Globs, RepoPath, record, wording};
+use accord_gate::{Content, Finding, ReadError, Snapshot, Standing, Trust, recorded_items};
+use accord_git::{Disk, Files, Search};
+
+use crate::decisions::decide;
+use crate::decisions::decide::Voice;
+use crate::judge::gate;
+use crate::workspace::project::Editor;
+use crate::{Error, Project, Result};
+
+/// Which files to look at.
+#[derive(Default)]
+pub struct Reach<'a> {
+    /// As typed. With none, the whole work tree.
+    pub paths: &'a [std::path::PathBuf],
+    pub exclude: &'a [String],
+}
+
+pub struct Submitted {
+    /// Every marker in reach.
+    pub items: Vec<Standing>,
+    /// Those that were not on record before.
+    pub recorded: Vec<ItemId>,
+    /// Where `rule` items go.
+    pub rules: RepoPath,
+}
+
+pub struct Resolved {
+    pub item: Standing,
+    /// False if it stood so already.
+    pub changed: bool,
+    pub has_comment: bool,
+    pub rules: RepoPath,
+}
+
+pub fn scan(project: &Project, reach: &Reach<'_>) -> Result<Vec<Standing>> {
+    let (disk, settings, _) = project.on_disk()?;
+    let files = marked_files(project, &disk, &settings, reach)?;
+    standings(project, &disk, &settings, &files)
+}
+
+pub fn submit(project: &Project, reach: &Reach<'_>) -> Result<Submitted> {
+    let editor = project.editor()?;
+    let files = marked_files(project, &editor.disk, &editor.settings, reach)?;
+    record_all(&editor, standings(project, &editor.disk, &editor.settings, &files)?)
+}
+
+/// Records every marker in reach, and only then removes them.
+pub fn strip(project: &Project, reach: &Reach<'_>) -> Result<Submitted> {
+    let editor = project.editor()?;
+    let files = marked_files(project, &editor.disk, &editor.settings, reach)?;
+    let done = record_all(&editor, standings(project, &editor.disk, &editor.settings, &files)?)?;
+    for (path, recorded) in &files {
+        let stripped = match editor.disk.read(path, u64::MAX)? {
+            Some(Content::Bytes(bytes)) if review::markers(path, &bytes) == *recorded => {
+                let runs_on = review::has_long_remark(path, &bytes);
+                let earlier = runs_on.then(|| project.repo.earlier_versions(path)).transpose()?;
+                review::strip(path, &bytes, &earlier.unwrap_or_default())
+            }
+            _ => None,
+        };
+        let stripped = stripped.ok_or_else(|| {
+            let message = format!("{path} changed while it was read, and was left as it is");
+            Error::refused(message, "run `accord review strip` again")
+        })?;
+        let closed = done.items.iter().filter(|item| item.resolved && item.path == *path);
+        let notes = closed.map(|item| stripped_note(&item.id));
+        editor.write_together(&notes.chain([(path.clone(), stripped)]).collect::<Vec<_>>())?;
+    }
+    Ok(done)
+}
+
+/// With a class it reclassifies or confirms the item; without, it closes it.
+pub fn resolve(
+    project: &Project,
+    typed: &str,
+    class: Option<Class>,
+    voice: Voice<'_>,
+) -> Result<Resolved> {
+    if class.is_none() && !voice.has_reason() {
+        return Err(Error::cannot(
+            format!("closing an item takes a reason of at least {MIN_REASON_CHARS} characters"),
+            "say with --reason what was done, or give the answer",
+        ));
+    }
+    let editor = project.editor()?;
+    let trust = decide::trust(project);
+    let files = marked_files(project, &editor.disk, &editor.settings, &Reach::default())?;
+    let marked = standings(project, &editor.disk, &editor.settings, &files)?;
+    let id = identify(&editor.disk, &marked, typed)?;
+    let own = marked.iter().find(|item| item.id == id);
+    let before = own.cloned().map_or_else(|| read(&editor.disk, &trust, &id), Ok)?;
+    if before.resolved && class.is_some() {
+        let message = format!("{id} is resolved, so its class has no effect");
+        return Err(Error::refused(message, "to raise it again, write a new REVIEW comment"));
+    }
+    let changed = class.map_or(!before.resolved, |class| {
+        (before.class, before.classified_by) != (class, ClassifiedBy::Person)
+    });
+    let act = class.map_or(Act::Resolve, |class| Act::Reclassify { class });
+    let subject = Subject::Review(id.clone());
+    let digest = before.item.digest();
+    let decision = changed
+        .then(|| decide::make(project, &editor.disk, subject, act, digest, voice))
+        .transpose()?;
+    if let Some(own) = own {
+        // Once its comment is gone, a twin takes over its ID, and would pass as resolved.
+        let twins = (marked.iter())
+            .filter(|item| item.path == own.path && wording(&item.text) == wording(&own.text));
+        let mut twins: Vec<Standing> = twins.cloned().collect();
+        // It is routed by the class that it is about to get.
+        (twins.iter_mut().filter(|item| item.id == id))
+            .for_each(|item| item.class = class.unwrap_or(item.class));
+        record_all(&editor, twins)?;
+    }
+    if let Some(decision) = &decision {
+        rules::append(&editor, (class == Some(Class::Rule)).then_some(&before).as_slice())?;
+        decide::write(&editor, decision)?;
+    }
+    let has_comment = has_comment(&editor.disk, &before)?;
+    if class.is_none() && !has_comment {
+        editor.write_together(&[stripped_note(&id)])?;
+    }
+    let rules = editor.settings.review.rules.clone();
+    Ok(Resolved { item: read(&editor.disk, &trust, &id)?, changed, has_comment, rules })
+}
+
+type MarkedFiles = Vec<(RepoPath, Vec<Marker>)>;
+
+fn marked_files(
+    project: &Project,
+    disk: &Disk,
+    settings: &Config,
+    reach: &Reach<'_>,
+) -> Result<MarkedFiles> {
+    let patterns = settings.review.exclude.written().map(str::to_owned);
+    let exclude =
+        Globs::try_from(patterns.chain(reach.exclude.iter().cloned()).collect::<Vec<_>>())
+            .map_err(|message| Error::cannot(message, "correct the --exclude pattern"))?;
+    let has_exceptions = exclude.written().any(|pattern| pattern.starts_with('!'));
+    let mut starts = Vec::new();
+    for typed in reach.paths {
+        starts.push(project.path_of(typed).ok_or_else(|| {
+            let message = format!("{} is no file or folder of this work tree", typed.display());
+            Error::cannot(message, "check the path; with none, the whole work tree is searched")
+        })?);
+    }
+    starts.extend(reach.paths.is_empty().then(RepoPath::default));
+    let search = Search {
+        starts: &starts,
+        skips_folder: &|folder| !has_exceptions && exclude.matches_path(folder),
+        wants_file: &|path| review::can_have_markers(path) && !exclude.matches_path(path),
+    };
+    Ok(disk.search(&search, |path, bytes| {
+        Some(review::markers(path, bytes)).filter(|found| !found.is_empty())
+    })?)
+}
+
+fn standings(
+    project: &Project,
+    disk: &Disk,
+    settings: &Config,
+    files: &MarkedFiles,
+) -> Result<Vec<Standing>> {
+    // Only a resolved item whose comment is there makes it worth asking git.
+    let earlier = std::cell::LazyCell::new(|| -> Result<Vec<Files<'_>>> {
+        let [head] = project.repo.resolve(["HEAD"])?;
+        let commits = head.into_iter().chain(gate::base_of_work(project, settings)?);
+        commits.map(|commit| Ok(Files::of_commit(&project.repo, commit)?)).collect()
+    });
+    let mut items = Vec::new();
+    let trust = decide::trust(project);
+    for (path, markers) in files {
+        for marker in markers {
+            let had_left = |id: &ItemId| -> Result<bool, ReadError> {
+                for then in earlier.as_ref().map_err(|error| ReadError(error.message.clone()))? {
+                    if Standing::is_gone_in(then, &trust, id, marker)? {
+                        return Ok(true);
+                    }
+                }
+                Ok(false)
+            };
+            items.push(sound(Standing::of_marker(disk, &trust, path, marker, &had_left)?)?);
+        }
+    }
+    Ok(items)
+}
+
+fn record_all(editor: &Editor, mut items: Vec<Standing>) -> Result<Submitted> {
+    let new: Vec<&Standing> = items.iter().filter(|item| !item.recorded).collect();
+    // Rules go first: only a new item is routed, so the other order could lose one.
+    let rules: Vec<_> = new.iter().copied().filter(|item| item.class == Class::Rule).collect();
+    rules::append(editor, &rules)?;
+    let files: Vec<_> = new.iter().map(|new| (new.id.file(), record::write(&new.item))).collect();
+    editor.create(&files)?;
+    let recorded = new.iter().map(|item| item.id.clone()).collect();
+    items.iter_mut().for_each(|item| item.recorded = true);
+    Ok(Submitted { items, recorded, rules: editor.settings.review.rules.clone() })
+}
+
+fn stripped_note(id: &ItemId) -> (RepoPath, Vec<u8>) {
+    (id.stripped_file(), record::write(&Stripped { id }).into_bytes())
+}
+
+/// Its file is read directly, since a search passes over ignored and excluded ones.
+fn has_comment(disk: &Disk, item: &Standing) -> Result<bool> {
+    let Some(Content::Bytes(bytes)) = disk.read(&item.path, u64::MAX)? else { return Ok(false) };
+    let found = review::markers(&item.path, &bytes);
+    Ok(found.iter().any(|marker| wording(&marker.text) == wording(&item.text)))
+}
+
+fn identify(disk: &Disk, marked: &[Standing], typed: &str) -> Result<ItemId> {
+    let mut ids = recorded_items(disk)?;
+    ids.extend(marked.iter().filter(|item| !item.recorded).map(|item| item.id.clone()));
+    ids.retain(|id| id.starts_with(typed));
+    match ids.as_slice() {
+        [id] => Ok(id.clone()),
+        [] => Err(unknown(typed)),
+        several => {
+            let names: Vec<&str> = several.iter().take(5).map(ItemId::as_str).collect();
+            let message = format!("`{typed}` fits several items, such as {}", names.join(", "));
+            Err(Error::cannot(message, "type more of the ID"))
+        }
+    }
+}
+
+fn read(disk: &Disk, trust: Trust<'_>, id: &ItemId) -> Result<Standing> {
+    let found = Standing::read(disk, trust, id)?.ok_or_else(|| unknown(id.as_str()))?;
+    sound(found.map_err(|fault| unreadable(id, vec![fault]))?)
+}
+
+fn sound(item: Standing) -> Result<Standing> {
+    if item.faults.is_empty() { Ok(item) } else { Err(unreadable(&item.id, item.faults)) }
+}
+
+fn unreadable(id: &ItemId, faults: Vec<Finding>) -> Error {
+    let message = format!("a record of {id} cannot be read; nothing was changed");
+    Error::refused(message, "restore it from git, then try again").because(faults)
+}
+
+fn unknown(typed: &str) -> Error {
+    Error::cannot(
+        format!("no review item or marker has the ID `{typed}`"),
+        "`accord review scan` lists markers and `accord status` open items; for an ignored file, \
+         run `accord review submit PATH` first",
+    )
+}

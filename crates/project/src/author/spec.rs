@@ -1,0 +1,236 @@
+//! `spec check | set | waive | accept`.
+
+use accord_formats::contract::{acceptance_digest, waiver_digest};
+use accord_formats::decision::{Act, Decision};
+use accord_formats::spec::{Criterion, CriterionStatus, Evidence, Spec, edit};
+use accord_formats::{CriterionId, Digest, RepoPath, Slug};
+use accord_gate::{Code, Document, Finding, Layout, Selection, Snapshot};
+
+use crate::decisions::decide::{self, Voice};
+use crate::judge::gate;
+use crate::workspace::project::malformed;
+use crate::{Error, Judgement, Project, Result};
+
+/// Whether `name` is the slug of the spec at `path`, or the end of that path.
+pub(crate) fn is_named(path: &RepoPath, name: &str) -> bool {
+    let typed =
+        format!("/{}", name.trim_start_matches("./").trim_end_matches(".md").to_lowercase());
+    format!("/{}/{}", path.parent(), path.stem()).to_lowercase().ends_with(&typed)
+}
+
+/// The spec that `name` means: its slug, its path, or its task's ID.
+pub(crate) fn find(layout: &Layout, files: &dyn Snapshot, name: &str) -> Result<RepoPath> {
+    let mut all = Vec::new();
+    for folder in layout.spec_folders() {
+        all.extend(files.list(folder)?.into_iter().filter(|path| layout.is_spec(path)));
+    }
+    let mut found: Vec<RepoPath> =
+        all.iter().filter(|path| is_named(path, name)).cloned().collect();
+    if let (true, Ok(id)) = (found.is_empty(), name.parse()) {
+        found.extend(
+            files
+                .spec_index(layout)?
+                .into_iter()
+                .filter(|spec| spec.task.as_ref() == Some(&id))
+                .map(|spec| spec.path),
+        );
+    }
+    let list = |paths: &[RepoPath], show: fn(&RepoPath) -> &str| {
+        paths.iter().take(10).map(show).collect::<Vec<_>>().join(", ")
+    };
+    match &found[..] {
+        [one] => Ok(one.clone()),
+        [] if all.is_empty() => Err(Error::cannot(
+            format!("there is no spec `{name}`, nor any other"),
+            "`accord new TITLE` starts one",
+        )),
+        [] => Err(Error::cannot(
+            format!("there is no spec `{name}`"),
+            format!("`accord status --all` lists them; some are: {}", list(&all, RepoPath::stem)),
+        )),
+        several => Err(Error::cannot(
+            format!("`{name}` fits several specs"),
+            format!("give one of the paths: {}", list(several, RepoPath::as_str)),
+        )),
+    }
+}
+
+/// As [`find`], and reads it.
+pub(crate) fn open(layout: &Layout, files: &dyn Snapshot, name: &str) -> Result<Document<Spec>> {
+    let path = find(layout, files, name)?;
+    Document::read(files, &path)?
+        .ok_or_else(|| Error::cannot(format!("{path} is gone"), "try again"))
+}
+
+/// Whether the named specs, or all, are sound and their claims hold. Open criteria are no fault.
+pub fn check(project: &Project, names: &[String]) -> Result<Judgement> {
+    let (disk, _, layout) = project.on_disk()?;
+    let mut specs =
+        names.iter().map(|name| find(&layout, &disk, name)).collect::<Result<Vec<_>>>()?;
+    if names.is_empty() {
+        specs.extend(disk.spec_index(&layout)?.into_iter().map(|spec| spec.path));
+    }
+    if specs.is_empty() {
+        let message = format!(
+            "there is no spec to check in {}",
+            layout.spec_folders().first().map_or("", |folder| folder.as_str())
+        );
+        return Err(Error::cannot(message, "`accord new TITLE` starts one"));
+    }
+    let drift =
+        specs.iter().map(|path| accord_gate::drift(&disk, path)).collect::<Result<Vec<_>, _>>()?;
+    let selection = Selection::Only { specs, tasks: Vec::new() };
+    let mut judgement = gate::view(project, selection)?.judge(&project.repo)?;
+    let findings = &mut judgement.report.findings;
+    // A sound spec may yet be open or wait for a person; its row says so.
+    findings.retain(|finding| {
+        !matches!(finding.code, Code::IncompleteScope | Code::PolicyPending | Code::ApprovalMissing)
+    });
+    for finding in findings.iter_mut() {
+        if matches!(finding.code, Code::ApprovalStale | Code::SpecRejected) {
+            finding.severity = accord_gate::Severity::Warning;
+        }
+    }
+    findings.extend(drift.into_iter().flatten());
+    Ok(judgement)
+}
+
+pub struct RowChange<'a> {
+    pub status: CriterionStatus,
+    /// Each may be a list. With none, the cell stays as it is.
+    pub evidence: &'a [String],
+}
+
+pub struct EditedRow {
+    pub slug: Slug,
+    pub path: RepoPath,
+    pub row: Criterion,
+    pub criteria: usize,
+    pub covered: usize,
+    /// Why the gate would not accept what the row now claims.
+    pub doubts: Vec<Finding>,
+    pub decision: Option<Decision>,
+}
+
+pub fn set(
+    project: &Project,
+    name: &str,
+    id: CriterionId,
+    change: &RowChange<'_>,
+) -> Result<EditedRow> {
+    edit_row(project, name, id, change, None)
+}
+
+/// Sets a criterion aside, for good or, with `defer`, for later.
+pub fn waive(
+    project: &Project,
+    name: &str,
+    id: CriterionId,
+    defer: bool,
+    voice: Voice<'_>,
+) -> Result<EditedRow> {
+    voice.require_reason()?;
+    let status = if defer { CriterionStatus::Deferred } else { CriterionStatus::Waived };
+    edit_row(project, name, id, &RowChange { status, evidence: &[] }, Some(voice))
+}
+
+/// Takes a criterion as shown by `evidence`, or else by what it cites.
+pub fn accept(
+    project: &Project,
+    name: &str,
+    id: CriterionId,
+    evidence: &[String],
+    voice: Voice<'_>,
+) -> Result<EditedRow> {
+    voice.require_reason()?;
+    let change = RowChange { status: CriterionStatus::Implemented, evidence };
+    edit_row(project, name, id, &change, Some(voice))
+}
+
+/// What a person decides by giving `row` its status.
+fn ruling_on(row: &Criterion) -> Result<(Act, Digest)> {
+    if row.status != Some(CriterionStatus::Implemented) {
+        return Ok((Act::Waive { criterion: row.id }, waiver_digest(row)));
+    }
+    if row.evidence.is_empty() {
+        let message = format!("{} cites no evidence, so there is nothing to accept", row.id);
+        return Err(Error::refused(message, "say what you saw: --evidence \"manual: …\""));
+    }
+    Ok((Act::Accept { criterion: row.id }, acceptance_digest(row)))
+}
+
+/// With a `voice`, the edit is a person's decision too.
+fn edit_row(
+    project: &Project,
+    name: &str,
+    id: CriterionId,
+    change: &RowChange<'_>,
+    voice: Option<Voice<'_>>,
+) -> Result<EditedRow> {
+    let editor = project.editor()?;
+    let old = open(&editor.layout, &editor.disk, name)?;
+    let Some(row) = old.parsed.criterion(id) else {
+        let known: Vec<String> = old.parsed.criteria.iter().map(|row| row.id.to_string()).collect();
+        let unknown = || {
+            Error::cannot(
+                format!("{} has no criterion {id}", old.slug()),
+                format!("its criteria are: {}", known.join(", ")),
+            )
+        };
+        return Err(if old.is_malformed() { malformed(&old) } else { unknown() });
+    };
+    let folder = old.path.parent();
+    let given: Vec<Evidence> =
+        change.evidence.iter().flat_map(|list| Evidence::parse_argument(list, &folder)).collect();
+    let evidence = if change.evidence.is_empty() { row.evidence.clone() } else { given };
+    let splices = edit::set_status(&old.text, row, change.status)
+        .into_iter()
+        .chain(edit::set_evidence(&old.text, row, &evidence));
+    let decide = |voice| {
+        let mut edited = row.clone();
+        (edited.status, edited.evidence) = (Some(change.status), evidence.clone());
+        let (act, digest) = ruling_on(&edited)?;
+        decide::make(project, &editor.disk, old.subject(), act, digest, voice)
+    };
+    let decision = voice.map(decide).transpose()?;
+    let saved = decide::write_with(&editor, decision.as_ref(), || {
+        editor.save(&old, old.text.spliced(splices.collect()), |new| {
+            new.criterion(id)
+                .is_some_and(|now| now.status == Some(change.status) && now.evidence == evidence)
+        })
+    })?;
+    let row = saved.parsed.criterion(id).unwrap_or(row).clone();
+    drop(editor);
+    assess(project, &saved, row, decision)
+}
+
+/// What the gate makes of `row`, now that it is saved.
+fn assess(
+    project: &Project,
+    saved: &Document<Spec>,
+    row: Criterion,
+    decision: Option<Decision>,
+) -> Result<EditedRow> {
+    let path = saved.path.clone();
+    let selection = Selection::Only { specs: vec![path.clone()], tasks: Vec::new() };
+    let report = gate::judge(project, &gate::Range::default(), selection)?.report;
+    let line = saved.text.line_number(row.id_span.start);
+    // Typing `waived` covers nothing, which the person who typed it needs to hear.
+    let is_set_aside =
+        matches!(row.status, Some(CriterionStatus::Waived | CriterionStatus::Deferred));
+    let is_doubt = |finding: &Finding| {
+        finding.place.path == path
+            && finding.place.line == line
+            && finding.code != Code::Waived
+            && (is_set_aside || finding.code != Code::IncompleteScope)
+    };
+    Ok(EditedRow {
+        slug: saved.slug(),
+        decision,
+        row,
+        criteria: report.specs.iter().map(|spec| spec.criteria).sum(),
+        covered: report.acceptance_coverage.iter().filter(|row| row.covered).count(),
+        doubts: report.findings.into_iter().filter(is_doubt).collect(),
+        path,
+    })
+}

@@ -1,0 +1,107 @@
+//! The code of the stubs.
+
+use std::collections::HashSet;
+
+use accord_formats::source::{self, TestState};
+use accord_formats::spec::{Criterion, Spec};
+use accord_formats::{CriterionId, RepoPath, Text};
+use accord_gate::Document;
+use serde_json::json;
+
+use super::{Language, Stub, scripts, words};
+use crate::workspace::templates::Templates;
+use crate::{Error, Result};
+
+pub(super) struct Writer<'a> {
+    pub(super) templates: Templates<'a>,
+    pub(super) language: Language,
+    pub(super) file: &'a RepoPath,
+    pub(super) old: &'a Text,
+}
+
+impl Writer<'_> {
+    /// The stubs of the `open` criteria, and the code of those that the file lacks.
+    pub(super) fn compose(
+        &self,
+        spec: &Document<Spec>,
+        open: &[&Criterion],
+    ) -> Result<(Vec<Stub>, String)> {
+        let old = self.old.as_str().replace("\r\n", "\n");
+        let known = source::definitions(self.file, old.as_bytes()).unwrap_or_default();
+        let defined: HashSet<&str> = known.iter().map(|test| test.name.as_str()).collect();
+        let mut stubs = Vec::new();
+        let mut drafts = Vec::new();
+        let mut taken = HashSet::new();
+        let function = scripts::imported_test_function(&old);
+        let render = |tests: &[serde_json::Value], is_new: bool, imports: bool| {
+            let values = json!({
+                "spec": words::comment(spec.path.as_str()),
+                "tests": tests,
+                "is_new": is_new,
+                "needs_import": imports,
+                "function": function.unwrap_or("test"),
+            });
+            self.templates.render(self.language.template(), &values)
+        };
+        let open: HashSet<CriterionId> = open.iter().map(|row| row.id).collect();
+        let mut scenarios: Vec<_> = (spec.parsed.scenarios.iter())
+            .filter_map(|one| Some((*one.criteria.iter().find(|id| open.contains(id))?, one)))
+            .collect();
+        scenarios.sort_by_key(|(id, _)| *id);
+        for (id, scenario) in scenarios {
+            let requirement = spec.parsed.criterion(id).map_or("", |row| &row.requirement);
+            let title = if scenario.title.is_empty() { requirement } else { &scenario.title };
+            let heading = format!("Scenario: {title}");
+            let steps = [&heading].into_iter().chain(&scenario.background).chain(&scenario.steps);
+            let steps: Vec<String> = steps.flat_map(|step| words::comment_lines(step)).collect();
+            let stem = words::test_name(self.language, id, title);
+            for copy in 1.. {
+                let name = if copy == 1 { stem.clone() } else { format!("{stem}_{copy}") };
+                if !taken.insert(name.clone()) {
+                    continue;
+                }
+                let draft = json!({ "id": id, "name": name, "steps": steps });
+                if !defined.contains(name.as_str()) {
+                    drafts.push(draft);
+                } else if !old.contains(render(&[draft], false, false)?.trim()) {
+                    // Somebody's own test has this name. Only this very stub is cited again.
+                    continue;
+                }
+                let criteria = scenario.criteria.iter().filter(|id| open.contains(id));
+                stubs.push(Stub { name, criteria: criteria.copied().collect() });
+                break;
+            }
+        }
+        let code = match drafts.is_empty() {
+            true => String::new(),
+            false => render(&drafts, old.is_empty(), function.is_none())?,
+        };
+        Ok((stubs, code))
+    }
+
+    /// A stub is never evidence, whatever a project's template or the file around it says.
+    pub(super) fn check(&self, new: &Text, stubs: &[Stub]) -> Result<()> {
+        let found = source::definitions(self.file, new.as_str().as_bytes()).unwrap_or_default();
+        let (file, help) = (self.file, "mend that, or choose another file with `--out`");
+        stubs.iter().try_for_each(|Stub { name, .. }| {
+            match found.iter().find(|test| test.name == *name).map(|test| test.state) {
+                Some(TestState::Hollow) => Ok(()),
+                Some(TestState::Runs) => Err(Templates::unusable(
+                    self.language.template(),
+                    "a stub that the gate would take for a finished test",
+                )),
+                Some(TestState::Skipped) => Err(Error::refused(
+                    format!("{name} would be skipped in {file}, so nothing was written"),
+                    help,
+                )),
+                Some(TestState::NotATest) | None => Err(Error::refused(
+                    format!(
+                        "{name} would be no test at the end of {file}: something is left open \
+                         there, or the template is at fault"
+                    ),
+                    help,
+                )),
+            }
+        })
+    }
+}

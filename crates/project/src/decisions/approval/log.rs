@@ -1,0 +1,193 @@
+//! Every version of a spec, with its author and each decision.
+
+use accord_formats::contract::Contract;
+use accord_formats::decision::{Act, Decision};
+use accord_formats::spec::Spec;
+use accord_formats::{CriterionId, Digest, RepoPath, Slug};
+use accord_gate::{Decisions, Document, Layout, Snapshot, SpecState};
+use accord_git::Files;
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::Target;
+use super::desk::{self, Desk};
+use crate::{Project, Result};
+
+#[derive(Debug, Serialize)]
+pub struct Log {
+    pub spec: Slug,
+    pub state: SpecState,
+    /// Oldest first.
+    pub versions: Vec<Version>,
+    pub rules: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Version {
+    /// `None` for a draft that was never submitted.
+    pub number: Option<usize>,
+    pub digest: Digest,
+    /// Of its first commit, or else whoever submitted it. `None` for a draft in no commit.
+    pub author: Option<String>,
+    pub commit: Option<String>,
+    /// The last state that it reached.
+    pub state: SpecState,
+    pub current: bool,
+    /// What differs from the version before.
+    pub changes: Vec<String>,
+    /// Where it is kept, if it was returned.
+    pub copy: Option<RepoPath>,
+    pub decisions: Vec<Entry>,
+    #[serde(skip)]
+    contract: Option<Contract>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Entry {
+    pub kind: &'static str,
+    pub criterion: Option<CriterionId>,
+    pub who: String,
+    pub when: Timestamp,
+    pub why: String,
+    /// False if `[[approvers]]` asks for a signature that it lacks.
+    pub counts: bool,
+    #[serde(skip)]
+    sequence: u32,
+}
+
+impl Entry {
+    pub(super) fn of(decision: &Decision, counts: bool) -> Self {
+        let Decision { who, when, why, sequence, act, .. } = decision.clone();
+        let criterion = match act {
+            Act::Waive { criterion } | Act::Accept { criterion } => Some(criterion),
+            _ => None,
+        };
+        Self { kind: act.name(), criterion, who, when, why, counts, sequence }
+    }
+}
+
+impl Version {
+    fn draft(digest: Digest, contract: Option<Contract>) -> Self {
+        Self {
+            number: None,
+            digest,
+            author: None,
+            commit: None,
+            state: SpecState::Draft,
+            current: false,
+            changes: Vec::new(),
+            copy: None,
+            decisions: Vec::new(),
+            contract,
+        }
+    }
+}
+
+pub fn log(project: &Project, target: Target<'_>) -> Result<Log> {
+    desk::read(project, target, |desk| {
+        let digest = desk.contract.digest();
+        let mut versions = desk.decided_versions()?;
+        desk.add_committed(&mut versions)?;
+        if !versions.iter().any(|version| version.digest == digest) {
+            versions.push(Version::draft(digest.clone(), Some(desk.contract.clone())));
+        }
+        let mut before: Option<Contract> = None;
+        for version in &mut versions {
+            let pair = version.contract.as_ref().zip(before.as_ref());
+            version.changes = pair.map(|(new, old)| new.changes_since(old)).unwrap_or_default();
+            before = version.contract.clone().or(before);
+        }
+        if let Some(current) = versions.iter_mut().rfind(|version| version.digest == digest) {
+            current.current = true;
+        }
+        desk.add_other_decisions(&mut versions)?;
+        Ok(Log {
+            spec: desk.document.slug(),
+            state: desk.state(),
+            versions,
+            rules: desk.binding_rules(),
+        })
+    })
+}
+
+impl Desk<'_> {
+    fn decided_versions(&self) -> Result<Vec<Version>> {
+        let mut versions: Vec<Version> = Vec::new();
+        for (number, decision) in self.decisions.numbered() {
+            if versions.len() < number {
+                let contract = self.decisions.contract(&decision.digest).cloned();
+                versions.push(Version {
+                    number: Some(number),
+                    author: Some(decision.who.clone()),
+                    ..Version::draft(decision.digest.clone(), contract)
+                });
+            }
+            let Some(version) = versions.last_mut() else { continue };
+            version.decisions.push(Entry::of(decision, true));
+            version.state = match decision.act {
+                Act::Submit { .. } => SpecState::PendingReview,
+                Act::Approve { .. } => SpecState::Approved,
+                Act::Rebase { .. } => self.decisions.state_when(decision),
+                Act::Escalate => SpecState::Escalated,
+                _ => SpecState::Rejected,
+            };
+            let copy = Layout::returned_copy(&self.document.path, number);
+            if matches!(decision.act, Act::Return | Act::Escalate) && self.has(&copy)? {
+                version.copy = Some(copy);
+            }
+        }
+        Ok(versions)
+    }
+
+    /// Gives versions their authors, and adds the drafts that were committed and never submitted.
+    fn add_committed(&self, versions: &mut Vec<Version>) -> Result<()> {
+        let repo = &self.project.repo;
+        let layout = self.case.layout;
+        let path = &self.document.path;
+        let Some(tip) = self.tip else { return Ok(()) };
+        let paths: Vec<RepoPath> = self.wishes.iter().chain([path]).cloned().collect();
+        let mut next = 0;
+        for id in repo.commits_changing(tip, &paths)? {
+            let files = Files::of_commit(repo, id)?;
+            let Some(document) = Document::<Spec>::read(&files, path)? else { continue };
+            let contract = document.contract(layout, &files)?;
+            let is_known = |bare: &Contract| self.decisions.contract(&bare.digest()).is_some();
+            let contract = contract.without_inherited().filter(is_known).unwrap_or(contract);
+            let digest = contract.digest();
+            let known = versions.iter().position(|version| version.digest == digest);
+            let index = known.unwrap_or_else(|| {
+                let is_newest = digest == self.contract.digest();
+                let index = if is_newest { versions.len() } else { next };
+                versions.insert(index, Version::draft(digest, Some(contract)));
+                index
+            });
+            next = next.max(index + 1);
+            if let Some(version) = versions.get_mut(index).filter(|it| it.commit.is_none()) {
+                version.author = Some(repo.commit(id)?.author);
+                version.commit = Some(id.to_string());
+            }
+        }
+        Ok(())
+    }
+
+    /// Waivers and the like, and decisions that do not count, each under the version of its time.
+    fn add_other_decisions(&self, versions: &mut [Version]) -> Result<()> {
+        for decision in Decisions::read(self.case.head, &self.document.subject())?.iter() {
+            if self.decisions.numbered().any(|(_, listed)| listed == decision) {
+                continue;
+            }
+            let is_earlier = |version: &Version| {
+                version.decisions.first().is_some_and(|first| first.sequence <= decision.sequence)
+            };
+            let index = (versions.iter().rposition(|version| version.digest == decision.digest))
+                .or_else(|| versions.iter().rposition(is_earlier))
+                .or_else(|| versions.iter().position(|version| version.current));
+            if let Some(version) = index.and_then(|index| versions.get_mut(index)) {
+                let counts = self.decisions.iter().any(|counted| counted == decision);
+                version.decisions.push(Entry::of(decision, counts));
+                version.decisions.sort_by_key(|entry| entry.sequence);
+            }
+        }
+        Ok(())
+    }
+}

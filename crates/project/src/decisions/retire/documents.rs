@@ -1,0 +1,196 @@
+//! Which files belong to a spec or task, whether or not they are still there.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use accord_formats::decision::Subject;
+use accord_formats::task::task_of_prd;
+use accord_formats::{RepoPath, Slug, TaskId};
+use accord_gate::{Decisions, History, Layout, Role, Selection, Snapshot, SpecSummary, read_text};
+use accord_git::{Commits, Files};
+
+use crate::author::spec;
+use crate::judge::gate;
+use crate::workspace::project::Editor;
+use crate::{Error, Project, Result};
+
+/// The documents of the work tree, of the change's commits and of its base.
+pub(super) struct Documents<'a> {
+    editor: &'a Editor,
+    paths: BTreeSet<RepoPath>,
+    on_base: BTreeSet<RepoPath>,
+    /// Each by its newest version.
+    specs: BTreeMap<RepoPath, Links>,
+}
+
+struct Links {
+    task: Option<TaskId>,
+    prd: Option<RepoPath>,
+    is_there: bool,
+}
+
+pub(super) struct Parting {
+    pub(super) subject: Subject,
+    pub(super) files: Vec<RepoPath>,
+    /// What stays, and why.
+    pub(super) kept: Vec<String>,
+}
+
+impl<'a> Documents<'a> {
+    pub(super) fn find(project: &Project, editor: &'a Editor) -> Result<Self> {
+        let repo = &project.repo;
+        let layout = &editor.layout;
+        let folders =
+            [layout.spec_folders(), layout.task_folders(), layout.plan_folders()].concat();
+        let listed = |files: &dyn Snapshot| -> Result<Vec<RepoPath>> {
+            let lists = folders.iter().map(|folder| files.list(folder));
+            Ok(lists.collect::<Result<Vec<_>, _>>()?.concat())
+        };
+        let mut all = Self {
+            editor,
+            paths: BTreeSet::new(),
+            on_base: BTreeSet::new(),
+            specs: BTreeMap::new(),
+        };
+        all.add(&editor.disk, &listed(&editor.disk)?, true)?;
+        let hearing = gate::hearing(project, &gate::Range::default(), Selection::InScope)?;
+        for tip in &hearing.tips {
+            let files = Files::of_commit(repo, *tip)?;
+            all.add(&files, &listed(&files)?, false)?;
+        }
+        if let Some(base) = hearing.base {
+            let history = Commits::between(repo, &[base], &hearing.tips)?;
+            for commit in history.written(&folders)?.iter().rev() {
+                all.add(&*commit.files, &commit.paths, false)?;
+            }
+            let files = Files::of_commit(repo, base)?;
+            let paths = listed(&files)?;
+            all.add(&files, &paths, false)?;
+            all.on_base.extend(paths);
+        }
+        Ok(all)
+    }
+
+    fn add(&mut self, files: &dyn Snapshot, paths: &[RepoPath], is_there: bool) -> Result<()> {
+        for path in paths {
+            if self.editor.layout.is_spec(path)
+                && !self.specs.contains_key(path)
+                && let Some(SpecSummary { task, prd, .. }) = SpecSummary::read(files, path)?
+            {
+                self.specs.insert(path.clone(), Links { task, prd, is_there });
+            }
+        }
+        self.paths.extend(paths.iter().cloned());
+        Ok(())
+    }
+
+    pub(super) fn is_on_base(&self, path: &RepoPath) -> bool {
+        self.on_base.contains(path)
+    }
+
+    /// What goes when `name` is retired.
+    pub(super) fn parting(&self, name: &str) -> Result<Parting> {
+        let id = name.parse::<TaskId>().ok();
+        let is_of_task = |links: &Links| id.is_some() && links.task == id;
+        let has_task = id.as_ref().is_some_and(|id| !self.files_of(id).is_empty());
+        if let Some(id) = id.clone().filter(|_| has_task || self.specs.values().any(is_of_task)) {
+            let specs = self.specs.iter().filter(|(_, links)| is_of_task(links)).collect();
+            return self.with_links(Subject::Task(id.clone()), specs, BTreeSet::from([id]));
+        }
+        let specs: Vec<_> =
+            self.specs.iter().filter(|(path, _)| spec::is_named(path, name)).collect();
+        let present: Vec<&str> = specs
+            .iter()
+            .filter(|(_, links)| links.is_there)
+            .map(|(path, _)| path.as_str())
+            .collect();
+        if present.len() > 1 {
+            let help = format!("give one of the paths: {}", present.join(", "));
+            return Err(Error::cannot(format!("`{name}` fits several specs"), help));
+        }
+        if let Some((path, _)) = specs.first() {
+            let subject = Subject::Spec(Slug::from_file_stem(path.stem()));
+            return self.with_links(subject, specs, BTreeSet::new());
+        }
+        // A spec that was never committed may have left nothing but its decisions.
+        let subject = Subject::Spec(Slug::from_file_stem(name));
+        let decisions = Decisions::read(&self.editor.disk, &subject)?;
+        let Some(contract) = decisions.iter().rev().find_map(|decision| decision.act.contract())
+        else {
+            let message =
+                format!("there is no spec or task `{name}`, here or in this change's history");
+            return Err(Error::cannot(message, "`accord status --all` lists the names"));
+        };
+        let path = self.editor.settings.paths.specs.join(&format!("{name}.md"));
+        let links = Links { task: contract.task.clone(), prd: None, is_there: false };
+        self.with_links(subject, vec![(&path, &links)], BTreeSet::new())
+    }
+
+    /// `specs` and `tasks`, with what no other spec uses.
+    fn with_links(
+        &self,
+        subject: Subject,
+        specs: Vec<(&RepoPath, &Links)>,
+        mut tasks: BTreeSet<TaskId>,
+    ) -> Result<Parting> {
+        let mut files = BTreeSet::new();
+        let mut kept = Vec::new();
+        for (path, _) in &specs {
+            files.insert((*path).clone());
+            files.extend(self.paths.iter().filter(|other| is_returned_copy(other, path)).cloned());
+        }
+        let user = |uses: &dyn Fn(&Links) -> bool| {
+            let stays = |path: &RepoPath| specs.iter().all(|(going, _)| *going != path);
+            let found = self
+                .specs
+                .iter()
+                .find(|(path, links)| links.is_there && stays(path) && uses(links));
+            found.map(|(path, _)| path.stem().to_owned())
+        };
+        let mut prds: BTreeSet<RepoPath> =
+            specs.iter().filter_map(|(_, links)| links.prd.clone()).collect();
+        tasks.extend(specs.iter().filter_map(|(_, links)| links.task.clone()));
+        for id in &tasks {
+            match user(&|links| links.task.as_ref() == Some(id)) {
+                Some(other) => kept.push(format!("the task {id}, which {other} still uses")),
+                None => {
+                    files.extend(self.files_of(id));
+                    prds.extend(self.prds_of(id)?);
+                }
+            }
+        }
+        for prd in prds {
+            match user(&|links| links.prd.as_ref() == Some(&prd)) {
+                Some(other) => kept.push(format!("{prd}, which {other} still uses")),
+                None if self.editor.layout.role(&prd) != Role::Plan => {
+                    kept.push(format!("{prd}, which is not in the plans folder"))
+                }
+                None => files.extend(self.paths.get(&prd).cloned()),
+            }
+        }
+        Ok(Parting { subject, files: files.into_iter().collect(), kept })
+    }
+
+    fn files_of(&self, id: &TaskId) -> Vec<RepoPath> {
+        let layout = &self.editor.layout;
+        let is_its =
+            |path: &&RepoPath| matches!(layout.role(path), Role::Task(task, _) if task.is(id));
+        self.paths.iter().filter(is_its).cloned().collect()
+    }
+
+    fn prds_of(&self, id: &TaskId) -> Result<Vec<RepoPath>> {
+        let mut prds = Vec::new();
+        for path in self.paths.iter().filter(|path| self.editor.layout.role(path) == Role::Plan) {
+            let text = read_text(&self.editor.disk, path)?.and_then(Result::ok);
+            prds.extend(
+                (text.as_ref().and_then(task_of_prd).as_ref() == Some(id)).then(|| path.clone()),
+            );
+        }
+        Ok(prds)
+    }
+}
+
+fn is_returned_copy(path: &RepoPath, spec: &RepoPath) -> bool {
+    let rest = path.file_name().strip_prefix(spec.stem()).and_then(|rest| rest.strip_prefix(".v"));
+    let number = rest.and_then(|rest| rest.split('.').next()?.parse().ok());
+    number.is_some_and(|number| Layout::returned_copy(spec, number) == *path)
+}

@@ -1,0 +1,89 @@
+//! `retire`: one decision for all the files of a spec or task.
+
+mod documents;
+
+use std::fs;
+use std::path::PathBuf;
+
+use accord_formats::decision::{Act, Decision};
+use accord_formats::{Digest, RepoPath};
+use accord_gate::{Content, Decisions, Snapshot, content_digest};
+use accord_git::write_atomically;
+
+use self::documents::{Documents, Parting};
+use crate::decisions::decide::{self, Voice};
+use crate::workspace::project::Editor;
+use crate::{Error, Project, Result};
+
+#[derive(Default)]
+pub struct Retired {
+    pub files: Vec<RepoPath>,
+    /// Those of `files` that were still there.
+    pub deleted: Vec<RepoPath>,
+    /// What stays, and why.
+    pub kept: Vec<String>,
+    /// The files that had uncommitted text, and where it is kept.
+    pub copies: Vec<(RepoPath, PathBuf)>,
+    /// `None` if it was retired already.
+    pub decision: Option<Decision>,
+}
+
+pub fn retire(project: &Project, name: &str, voice: Voice<'_>) -> Result<Retired> {
+    voice.require_reason()?;
+    let editor = project.editor()?;
+    let documents = Documents::find(project, &editor)?;
+    let Parting { subject, files, kept } = documents.parting(name)?;
+    let mut present = Vec::new();
+    for path in &files {
+        match editor.disk.read(path, u64::MAX)? {
+            None => {}
+            Some(Content::Bytes(bytes)) => present.push((path.clone(), bytes)),
+            Some(_) => {
+                let message = format!("{path} is, or lies behind, a symbolic link");
+                return Err(Error::cannot(message, "remove the link yourself, then try again"));
+            }
+        }
+    }
+    if present.is_empty() && !files.iter().any(|path| documents.is_on_base(path)) {
+        let trust = decide::trust(project);
+        if let Some((path, earlier)) = Decisions::read(&editor.disk, &subject)?.records.last() {
+            let covers = matches!(&earlier.act, Act::Retire { files: old }
+                if files.iter().all(|path| old.contains(path)));
+            if covers && trust(path, earlier)? {
+                return Ok(Retired { files, kept, ..Retired::default() });
+            }
+        }
+    }
+    let act = Act::Retire { files: files.clone() };
+    let digest = Digest::of(files.iter().map(RepoPath::as_str));
+    let decision = decide::make(project, &editor.disk, subject, act, digest, voice)?;
+    let copies = keep_uncommitted(project, &editor, &present)?;
+    decide::write(&editor, &decision)?;
+    let deleted: Vec<RepoPath> = present.into_iter().map(|(path, _)| path).collect();
+    for path in &deleted {
+        let file = editor.disk.0.join(path.as_str());
+        fs::remove_file(&file).map_err(|error| accord_git::Error::io("delete", &file, error))?;
+    }
+    Ok(Retired { files, deleted, kept, copies, decision: Some(decision) })
+}
+
+/// Copies into git's folder each file that the last commit does not have as it is.
+fn keep_uncommitted(
+    project: &Project,
+    editor: &Editor,
+    files: &[(RepoPath, Vec<u8>)],
+) -> Result<Vec<(RepoPath, PathBuf)>> {
+    let head = project.committed()?;
+    let name = Digest::of(files.iter().map(|(_, bytes)| bytes)).cut(12);
+    let folder = project.repo.state_dir().join("retired").join(name.as_str());
+    let mut copies = Vec::new();
+    for (path, bytes) in files {
+        let committed = head.as_ref().map(|head| content_digest(head, path)).transpose()?.flatten();
+        if committed != content_digest(&editor.disk, path)? {
+            let copy = folder.join(path.as_str());
+            write_atomically(&copy, bytes)?;
+            copies.push((path.clone(), copy));
+        }
+    }
+    Ok(copies)
+}

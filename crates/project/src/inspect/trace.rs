@@ -1,0 +1,176 @@
+//! The work followed from wish to criterion to scenario to test to result. Nothing is run.
+
+use std::collections::BTreeMap;
+
+use accord_formats::expectations::{Expectations, Wish, WishStatus};
+use accord_formats::spec::{Scenario, Spec};
+use accord_formats::task::TaskFile;
+use accord_formats::{CriterionId, RepoPath, Slug, WishId};
+use accord_gate::{
+    Case, Coverage, Document, Finding, Layout, Need, Outcome, Owner, Proof, Selection, Snapshot,
+    Untried, Verdict,
+};
+use accord_git::{Disk, Files};
+use serde::Serialize;
+
+use crate::author::spec;
+use crate::judge::gate;
+use crate::workspace::policy::read_config;
+use crate::{Judgement, Project, Result};
+
+#[derive(Serialize)]
+pub struct Trace {
+    /// Of the spec and its task alone.
+    pub verdict: Verdict,
+    pub rows: Vec<Row>,
+    /// The task's wishes that lead to no criterion of this spec.
+    pub unlinked: Vec<Wanted>,
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Serialize)]
+pub struct Row {
+    #[serde(flatten)]
+    pub criterion: Coverage,
+    pub wishes: Vec<Wanted>,
+    pub scenarios: Vec<Steps>,
+    pub results: Vec<Tried>,
+}
+
+#[derive(Serialize)]
+pub struct Wanted {
+    pub id: WishId,
+    pub title: String,
+    pub wish: Option<String>,
+    pub criterion: Option<String>,
+    pub status: WishStatus,
+    pub links: Vec<CriterionId>,
+}
+
+#[derive(Serialize)]
+pub struct Steps {
+    pub title: String,
+    pub steps: Vec<String>,
+}
+
+/// A cited test or check, and what its receipt says.
+#[derive(Serialize)]
+pub struct Tried {
+    pub target: String,
+    /// `None` if it has not run on this content.
+    pub outcome: Option<Outcome>,
+    /// The file that has changed since it last ran.
+    pub stale: Option<RepoPath>,
+    pub output: String,
+}
+
+impl From<&Wish> for Wanted {
+    fn from(wish: &Wish) -> Self {
+        let Wish { id, title, wish, criterion, status, links, .. } = wish.clone();
+        Self { id, title, wish, criterion, status, links }
+    }
+}
+
+impl From<&Scenario> for Steps {
+    fn from(scenario: &Scenario) -> Self {
+        let steps = scenario.background.iter().chain(&scenario.steps).cloned().collect();
+        Self { title: scenario.title.clone(), steps }
+    }
+}
+
+/// What leads up to the criteria of a judgement, which its report does not say.
+#[derive(Default)]
+pub struct Origins {
+    /// By their task's name in upper case.
+    wishes: BTreeMap<String, Vec<Wanted>>,
+    scenarios: BTreeMap<(Slug, CriterionId), Vec<Steps>>,
+}
+
+impl Origins {
+    /// Reads the documents that were judged, which need not be those of the work tree.
+    pub fn of(project: &Project, judgement: &Judgement) -> Result<Self> {
+        let files: Box<dyn Snapshot> = match judgement.head {
+            Some(commit) => Box::new(Files::of_commit(&project.repo, commit)?),
+            None => Box::new(Disk(project.top()?.to_owned())),
+        };
+        let files = &*files;
+        let report = &judgement.report;
+        let mut origins = Self::default();
+        for spec in &report.specs {
+            let document = Document::<Spec>::read(files, &spec.path)?;
+            for scenario in document.iter().flat_map(|document| &document.parsed.scenarios) {
+                for id in &scenario.criteria {
+                    let own = origins.scenarios.entry((spec.spec.clone(), *id)).or_default();
+                    own.push(scenario.into());
+                }
+            }
+        }
+        let names = report.expectations.iter().map(|task| task.task.to_uppercase());
+        origins.wishes = names.map(|name| (name, Vec::new())).collect();
+        let proposed = read_config(files)?.unwrap_or_default();
+        for task in Layout::new([report.policy.paths.clone(), proposed.paths]).tasks(files)? {
+            if let Some(wishes) = origins.wishes.get_mut(&task.name.to_uppercase())
+                && let Some(file) =
+                    Document::<Expectations>::read(files, &task.file(TaskFile::Expectations))?
+            {
+                wishes.extend(file.parsed.wishes.iter().map(Wanted::from));
+            }
+        }
+        Ok(origins)
+    }
+
+    pub fn wishes(&self, task: &str) -> &[Wanted] {
+        self.wishes.get(&task.to_uppercase()).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn scenarios(&self, spec: &Slug, id: CriterionId) -> &[Steps] {
+        self.scenarios.get(&(spec.clone(), id)).map_or(&[], Vec::as_slice)
+    }
+}
+
+pub fn of_spec(project: &Project, name: &str) -> Result<Trace> {
+    let (disk, _, layout) = project.on_disk()?;
+    let path = spec::find(&layout, &disk, name)?;
+    let spec = Document::<Spec>::read(&disk, &path)?.map(|it| it.parsed).unwrap_or_default();
+    let task = spec.task.as_ref().map(|id| layout.find_task(&disk, id)).transpose()?.flatten();
+    let file = task.as_ref().map(|task| task.file(TaskFile::Expectations));
+    let file = file.map(|path| Document::<Expectations>::read(&disk, &path)).transpose()?;
+    let wishes = file.flatten().map(|file| file.parsed.wishes).unwrap_or_default();
+
+    let selection = Selection::Only { specs: vec![path], tasks: task.into_iter().collect() };
+    let hearing = gate::view(project, selection)?;
+    hearing.with_case(&project.repo, |case, _| {
+        let report = accord_gate::judge(case)?;
+        let verdict = report.verdict();
+        let mut rows = Vec::new();
+        for criterion in report.acceptance_coverage {
+            let own = criterion.id;
+            let is_own =
+                |need: &&Need| matches!(need.owner, Owner::Criterion { id, .. } if id == own);
+            let needs = report.needs.iter().filter(is_own);
+            let linked = wishes.iter().filter(|wish| wish.links.contains(&own));
+            rows.push(Row {
+                criterion,
+                wishes: linked.map(Wanted::from).collect(),
+                scenarios: spec.scenarios_of(own).map(Steps::from).collect(),
+                results: needs.map(|need| tried(case, need)).collect::<Result<_>>()?,
+            });
+        }
+        let is_unlinked = |wish: &&Wish| wish.links.iter().all(|id| spec.criterion(*id).is_none());
+        let unlinked = wishes.iter().filter(is_unlinked).map(Wanted::from).collect();
+        Ok(Trace { verdict, rows, unlinked, findings: report.findings })
+    })
+}
+
+fn tried(case: &Case<'_>, need: &Need) -> Result<Tried> {
+    let trial = match case.proof {
+        Proof::Receipts(trials) | Proof::Fresh(trials) => trials.trial(need)?,
+        Proof::Unchecked => Err(Untried::Never),
+    };
+    let (outcome, stale, output) = match trial {
+        Ok(trial) => (Some(trial.outcome), None, trial.output),
+        Err(Untried::Stale(path)) => (None, Some(path), String::new()),
+        Err(Untried::Never) => (None, None, String::new()),
+    };
+    Ok(Tried { target: need.target.to_string(), outcome, stale, output })
+}

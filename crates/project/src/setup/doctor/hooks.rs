@@ -1,0 +1,72 @@
+//! The hooks in each work tree, and their copy of accord.
+
+use std::fs;
+use std::path::Path;
+
+use xshell::{Shell, cmd};
+
+use super::{Diagnosis, Health, Topic};
+use crate::hooks::{self, Hook, HookState, HookStatus, Status};
+use crate::{Project, Result};
+
+pub(super) fn examine(project: &Project) -> Result<Vec<Diagnosis>> {
+    let status = hooks::status(project)?;
+    let is_server = status.hooks.iter().all(|one| one.hook == Hook::PreReceive);
+    let install = format!("accord hooks install{}", if is_server { " --server" } else { "" });
+    if status.hooks.iter().all(|one| one.state == HookState::NotInstalled) {
+        let message = "no hook is installed, so git lets unfinished work through";
+        return Ok(vec![Topic::Hooks.ails(Health::Error, message, format!("run `{install}`"))]);
+    }
+    let faults = status.hooks.iter().filter_map(|one| fault(one, &install)).collect();
+    let fine = match status.hooks.len() / Hook::LOCAL.len() {
+        0 => "pre-receive is active".into(),
+        1 => "active".into(),
+        several => format!("active in all {several} work trees"),
+    };
+    let mut all = Topic::Hooks.unless(faults, fine);
+    all.push(binary(&status, &format!("run `{install}`")));
+    Ok(all)
+}
+
+fn fault(one: &HookStatus, install: &str) -> Option<Diagnosis> {
+    let why = match &one.state {
+        HookState::Active(_) => return None,
+        HookState::NotInstalled => "it is not installed",
+        HookState::Displaced(why) => why,
+    };
+    let place = one.work_tree.as_ref().map(|top| format!(" in {}", top.display()));
+    let place = place.unwrap_or_default();
+    let message = format!("git does not run {}{place}: {why}", one.hook);
+    Some(Topic::Hooks.ails(Health::Error, message, format!("run `{install}`{place}")))
+}
+
+fn binary(status: &Status, fix: &str) -> Diagnosis {
+    let ails = |health, what: &str| {
+        Topic::HookBinary.ails(health, format!("the hooks' copy of accord {what}"), fix)
+    };
+    if !status.has_binary {
+        return ails(Health::Error, "is missing, so protected branches refuse everything");
+    }
+    let copy = &status.binary;
+    let own = env!("CARGO_PKG_VERSION");
+    if is_this_build(copy) {
+        return Topic::HookBinary.fine(format!("the hooks run this accord, {own}"));
+    }
+    let said = Shell::new()
+        .and_then(|shell| cmd!(shell, "{copy} --version").quiet().ignore_stderr().read());
+    match said.ok().as_deref().and_then(|line| line.strip_prefix("accord ")) {
+        Some(version) if version == own => {
+            ails(Health::Warning, &format!("is another build of {own}, and may be outdated"))
+        }
+        Some(version) => ails(Health::Error, &format!("is outdated: it is {version}, not {own}")),
+        None => ails(Health::Error, "is outdated or damaged: it does not give its version"),
+    }
+}
+
+/// `accord` and `cargo-accord` are one build in two files.
+fn is_this_build(copy: &Path) -> bool {
+    let (Ok(own), Ok(copied)) = (std::env::current_exe(), fs::read(copy)) else { return false };
+    let twins = ["accord", "cargo-accord"]
+        .map(|name| own.with_file_name(name).with_extension(std::env::consts::EXE_EXTENSION));
+    [&own].into_iter().chain(&twins).any(|path| fs::read(path).is_ok_and(|bytes| bytes == copied))
+}

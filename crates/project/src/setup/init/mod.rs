@@ -1,0 +1,184 @@
+//! `init`: everything is planned first, so that bad input changes no file.
+
+mod cargo;
+mod toml_file;
+
+use accord_formats::RepoPath;
+use accord_formats::config::{CONFIG_FILE, Config};
+use accord_formats::task::TaskFile;
+use accord_gate::{OwnTests, Snapshot};
+pub use cargo::Wiring;
+use serde_json::json;
+use toml_edit::Array;
+
+use self::toml_file::TomlFile;
+use crate::hooks::{self, Outcome};
+use crate::workspace::policy::config_path;
+use crate::workspace::project::Editor;
+use crate::workspace::runners;
+pub use crate::workspace::runners::Runner;
+use crate::workspace::templates::Templates;
+use crate::{Project, Result, Warning};
+
+pub struct Options {
+    pub xtask: bool,
+    pub hooks: bool,
+    pub strict: bool,
+}
+
+pub struct Initialized {
+    pub written: Vec<RepoPath>,
+    /// The settings that a new `accord.toml` was given.
+    pub settings: Option<Config>,
+    /// The ways to run tests that a new `accord.toml` was written for.
+    pub runners: Vec<Runner>,
+    /// The project's own test command, such as `npm test`.
+    pub own_command: Option<&'static str>,
+    pub wiring: Wiring,
+    pub hooks: Option<Outcome>,
+    pub warnings: Vec<Warning>,
+}
+
+/// What `init` is going to do.
+#[derive(Default)]
+struct Plan {
+    files: Vec<(RepoPath, String)>,
+    warnings: Vec<Warning>,
+}
+
+pub fn init(project: &Project, options: &Options) -> Result<Initialized> {
+    let editor = project.editor()?;
+    let templates = Templates::new(project, &editor.disk);
+    let mut plan = Plan::default();
+    let workspace = cargo::Workspace::find(project, &editor, options.xtask)?;
+    let sources = if options.strict {
+        source_folders(&editor, workspace.as_ref(), &mut plan)?
+    } else {
+        Array::new()
+    };
+    let mut settings = None;
+    let mut runners = Vec::new();
+    let mut own_command = None;
+    match TomlFile::read(&editor, &config_path())? {
+        None => {
+            let found = runners::find(&editor.disk, &[])?;
+            let values = json!({
+                "protected": protected_names(project)?.to_string(),
+                "require_spec": sources.to_string(),
+                "require_proof": "true",
+                "proof_command": found.command.map(|line| toml_edit::Value::from(line).to_string()),
+            });
+            runners = found.runners;
+            if workspace.is_some() && !runners.contains(&Runner::Cargo) {
+                runners.insert(0, Runner::Cargo);
+            }
+            own_command =
+                OwnTests::of(&editor.disk, &RepoPath::listed("a.js"))?.map(|it| it.command);
+            let content = templates.render(CONFIG_FILE, &values)?;
+            settings = Some(Config::parse(&content.as_str().into()).map_err(|problem| {
+                let what = format!("settings that cannot be read ({})", problem.message);
+                Templates::unusable(CONFIG_FILE, &what)
+            })?);
+            plan.files.push((config_path(), content));
+        }
+        Some(mut file) if !sources.is_empty() && editor.settings.gate.require_spec.is_empty() => {
+            file.set("gate", "require_spec", sources.into())?;
+            plan.files.push(file.finish());
+        }
+        Some(_) => {}
+    }
+    let wiring =
+        cargo::wire(project, &editor, &templates, workspace.as_ref(), options.xtask, &mut plan)?;
+    plan.warnings.extend(ignored_folders(project, settings.as_ref().unwrap_or(&editor.settings))?);
+    plan.warnings.extend(templates.unused_overrides()?);
+    editor.write_together(&plan.files)?;
+    Ok(Initialized {
+        written: plan.files.into_iter().map(|(path, _)| path).collect(),
+        settings,
+        runners,
+        own_command,
+        wiring,
+        hooks: options.hooks.then(|| hooks::install(project, false)).transpose()?,
+        warnings: plan.warnings,
+    })
+}
+
+/// A warning for each folder of documents that git would leave out of a commit.
+pub(crate) fn ignored_folders(project: &Project, settings: &Config) -> Result<Vec<Warning>> {
+    let paths = &settings.paths;
+    let mut warnings = Vec::new();
+    for (folder, name) in [
+        (&paths.tasks, format!("TASK-0001{}", TaskFile::Expectations.suffix())),
+        (&paths.plans, "a.md".into()),
+        (&paths.specs, "a.md".into()),
+    ] {
+        // Git cannot answer for a path behind a link, which the gate refuses in any case.
+        if project.repo.ignores(folder.join(&name).as_str()).unwrap_or(false) {
+            warnings.push(Warning::new(
+                format!(
+                    "git ignores {folder}/, so CI and your teammates will not see what is written \
+                     there"
+                ),
+                format!("`git check-ignore -v {folder}/` shows the rule; remove it"),
+            ));
+        }
+    }
+    Ok(warnings)
+}
+
+/// The default names, and the branch that this repository really works from if it is another.
+fn protected_names(project: &Project) -> Result<Array> {
+    let defaults = Config::default().gate.protected;
+    let branches = project.repo.branches()?;
+    let is_usual = |name: &str| matches!(name, "trunk" | "develop" | "development" | "dev");
+    let remote_default = branches.iter().find(|branch| branch.is_remote_default);
+    let own = if branches.iter().any(|branch| defaults.matches_branch(&branch.name)) {
+        // A clone of a checkout takes whichever feature was checked out there for the default.
+        remote_default.map(|branch| branch.name.clone()).filter(|name| is_usual(name))
+    } else {
+        let known =
+            remote_default.or_else(|| branches.iter().find(|branch| is_usual(&branch.name)));
+        known.map(|branch| branch.name.clone()).or(project.repo.current_branch()?)
+    };
+    let mut names: Array = defaults.written().collect();
+    names.extend(own.filter(|name| !defaults.matches_branch(name)));
+    Ok(names)
+}
+
+fn source_folders(
+    editor: &Editor,
+    workspace: Option<&cargo::Workspace>,
+    plan: &mut Plan,
+) -> Result<Array> {
+    const USUAL: [&str; 9] =
+        ["src", "lib", "app", "apps", "packages", "crates", "cmd", "internal", "pkg"];
+    let mut folders: Vec<RepoPath> =
+        workspace.map(cargo::Workspace::source_folders).unwrap_or_default();
+    if folders.is_empty() {
+        let files = editor.disk.list(&RepoPath::default())?;
+        let is_source = |path: &&RepoPath| {
+            let top = path.parts().next().unwrap_or_default();
+            let is_python_package = path.file_name() == "__init__.py"
+                && path.parent().as_str() == top
+                && !top.starts_with("test");
+            !path.parent().is_root() && (USUAL.contains(&top) || is_python_package)
+        };
+        folders.extend(
+            files
+                .iter()
+                .filter(is_source)
+                .filter_map(|path| path.parts().next())
+                .map(RepoPath::listed),
+        );
+    }
+    folders.sort();
+    folders.dedup_by(|inner, outer| inner.is_within(outer));
+    if folders.is_empty() {
+        plan.warnings.push(Warning::new(
+            "no source folder was found, so --strict guards src/",
+            format!("correct `require_spec` in {CONFIG_FILE} if the code will lie elsewhere"),
+        ));
+        folders.push(RepoPath::listed("src"));
+    }
+    Ok(folders.iter().map(|folder| format!("{folder}/**")).collect())
+}

@@ -1,0 +1,71 @@
+//! A user's TOML file, edited with its comments, BOM and line ends kept.
+
+use accord_formats::{RepoPath, Text};
+use accord_gate::{Place, read_text};
+use toml_edit::DocumentMut;
+
+use crate::workspace::lines::ended_like;
+use crate::workspace::project::Editor;
+use crate::{Error, Result};
+
+pub(super) struct TomlFile {
+    path: RepoPath,
+    original: Text,
+    pub(super) document: DocumentMut,
+}
+
+impl TomlFile {
+    pub(super) fn empty(path: &RepoPath) -> Self {
+        Self { path: path.clone(), original: Text::default(), document: DocumentMut::new() }
+    }
+
+    pub(super) fn read(editor: &Editor, path: &RepoPath) -> Result<Option<Self>> {
+        let unusable = |text: &Text, span, why: &str| {
+            Error::cannot(format!("{path} cannot be read: {why}"), "mend it, then try again")
+                .at(Place::within(path, text, &span))
+        };
+        let Some(text) = read_text(&editor.disk, path)? else { return Ok(None) };
+        let original = text.map_err(|fault| {
+            unusable(&fault.readable, fault.problem.span, &fault.problem.message)
+        })?;
+        let document = original.as_str().parse::<DocumentMut>();
+        let document = document.map_err(|error| {
+            unusable(&original, error.span().unwrap_or_default(), error.message())
+        })?;
+        Ok(Some(Self { path: path.clone(), original, document }))
+    }
+
+    pub(super) fn table(&mut self, name: &str) -> Result<&mut dyn toml_edit::TableLike> {
+        let table = self.document.entry(name).or_insert_with(toml_edit::table).as_table_like_mut();
+        table.ok_or_else(|| {
+            Error::cannot(
+                format!("`{name}` in {} is not a table", self.path),
+                "mend it, then try again",
+            )
+        })
+    }
+
+    /// Keeps the comments around a value that is already there.
+    pub(super) fn set(
+        &mut self,
+        table: &str,
+        key: &str,
+        mut value: toml_edit::Value,
+    ) -> Result<()> {
+        let item = self.table(table)?.entry(key).or_insert(toml_edit::Item::None);
+        if let Some(old) = item.as_value() {
+            *value.decor_mut() = old.decor().clone();
+        }
+        *item = value.into();
+        Ok(())
+    }
+
+    pub(super) fn finish(self) -> (RepoPath, String) {
+        let original = self.original.as_str();
+        let mut text = ended_like(original, &self.document.to_string());
+        if original.starts_with('\u{feff}') && !text.starts_with('\u{feff}') {
+            text.insert(0, '\u{feff}');
+        }
+        (self.path, text)
+    }
+}

@@ -1,0 +1,193 @@
+//! The indexes of documents, cached by tree ID so that a gate's work is in proportion to the change.
+//!
+//! The cache only ever saves time: one that is absent, damaged, stale or unwritable is rebuilt.
+
+use std::collections::HashMap;
+use std::fs;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use accord_formats::RepoPath;
+use accord_gate::parallel::{self, lock};
+use accord_gate::{
+    Content, Layout, PrdSummary, ReadError, Snapshot, SpecSummary, Summary, TaskRef, WishSummary,
+};
+use accord_git::{Files, Repo, write_cache};
+
+/// Raise the number with any change to what a summary says of a document.
+const FORMAT: &str = concat!("accord spec index 3 ", env!("CARGO_PKG_VERSION"));
+/// The letter of the field that opens a document's record.
+const BLOB: char = 'b';
+
+type Index = Result<Vec<SpecSummary>, ReadError>;
+
+/// The head of one hearing, and so of one layout.
+pub(crate) struct Cached<'r> {
+    repo: &'r Repo,
+    pub(crate) files: Files<'r>,
+    /// What [`index_of`] gave, until it is asked for.
+    ready: Mutex<Option<Index>>,
+    tasks: OnceLock<Arc<[TaskRef]>>,
+    lists: Mutex<HashMap<RepoPath, Arc<[RepoPath]>>>,
+}
+
+impl<'r> Cached<'r> {
+    pub(crate) fn new(repo: &'r Repo, files: Files<'r>, index: Option<Index>) -> Self {
+        Self {
+            repo,
+            files,
+            ready: Mutex::new(index),
+            tasks: OnceLock::new(),
+            lists: Mutex::default(),
+        }
+    }
+
+    /// `index` with the documents that are edited on disk read from there.
+    fn with_edits<T: Summary>(
+        &self,
+        mut index: Vec<T>,
+        layout: &Layout,
+    ) -> Result<Vec<T>, ReadError> {
+        let edited: Vec<&RepoPath> =
+            self.files.split().1.filter(|path| T::has_role(&layout.role(path))).collect();
+        if !edited.is_empty() {
+            index.retain(|summary| edited.binary_search(&summary.path()).is_err());
+            index.extend(parallel::each(&edited, |path| T::at(&self.files, path))?.flatten());
+            index.sort_by(|a, b| a.path().cmp(b.path()));
+        }
+        Ok(index)
+    }
+}
+
+impl Snapshot for Cached<'_> {
+    fn read(&self, path: &RepoPath, limit: u64) -> Result<Option<Content>, ReadError> {
+        self.files.read(path, limit)
+    }
+
+    fn has(&self, path: &RepoPath) -> Result<bool, ReadError> {
+        self.files.has(path)
+    }
+
+    fn is_ignored(&self, path: &RepoPath) -> bool {
+        self.files.is_ignored(path)
+    }
+
+    fn list(&self, folder: &RepoPath) -> Result<Vec<RepoPath>, ReadError> {
+        self.files.list(folder)
+    }
+
+    fn tasks(&self, layout: &Layout) -> Result<Arc<[TaskRef]>, ReadError> {
+        if let Some(known) = self.tasks.get() {
+            return Ok(Arc::clone(known));
+        }
+        let tasks = self.files.tasks(layout)?;
+        Ok(Arc::clone(self.tasks.get_or_init(|| tasks)))
+    }
+
+    fn spec_index(&self, layout: &Layout) -> Index {
+        let ready = lock(&self.ready).take();
+        self.with_edits(ready.unwrap_or_else(|| index_of(self.repo, &self.files, layout))?, layout)
+    }
+
+    fn prd_index(&self, layout: &Layout) -> Result<Vec<PrdSummary>, ReadError> {
+        self.with_edits(cached(self.repo, &self.files, layout, "cache/prds")?, layout)
+    }
+
+    fn wish_index(&self, layout: &Layout) -> Result<Vec<WishSummary>, ReadError> {
+        self.with_edits(cached(self.repo, &self.files, layout, "cache/wishes")?, layout)
+    }
+
+    fn shared_list(&self, folder: &RepoPath) -> Result<Arc<[RepoPath]>, ReadError> {
+        let mut lists = lock(&self.lists);
+        if let Some(known) = lists.get(folder) {
+            return Ok(Arc::clone(known));
+        }
+        let listed = self.files.shared_list(folder)?;
+        lists.insert(folder.clone(), Arc::clone(&listed));
+        Ok(listed)
+    }
+}
+
+/// The specs of the tree object of `files`, without what they have on disk.
+pub(crate) fn index_of(repo: &Repo, files: &Files<'_>, layout: &Layout) -> Index {
+    cached(repo, files, layout, "cache/specs")
+}
+
+fn cached<T: Summary>(
+    repo: &Repo,
+    files: &Files<'_>,
+    layout: &Layout,
+    name: &str,
+) -> Result<Vec<T>, ReadError> {
+    let tree = files.split().0;
+    let folders = T::folders(layout);
+    let ids = folders.iter().map(|folder| tree.folder_id(folder)).collect::<Result<Vec<_>, _>>()?;
+    if ids.iter().all(Option::is_none) {
+        return Ok(Vec::new());
+    }
+    let key = format!("{layout:?} {ids:?}");
+    let file = repo.state_dir().join(name);
+    let stored = fs::read_to_string(&file).unwrap_or_default();
+    let (stored_key, old_blobs, old) = decode::<T>(&stored).unwrap_or_default();
+    if stored_key == key {
+        return Ok(old);
+    }
+    let known: HashMap<_, _> = old_blobs
+        .iter()
+        .zip(&old)
+        .map(|(blob, summary)| (summary.path(), (*blob, summary)))
+        .collect();
+    let mut blobs = Vec::new();
+    for folder in folders {
+        blobs.extend(
+            tree.blobs(folder)?.into_iter().filter(|(it, _)| T::has_role(&layout.role(it))),
+        );
+    }
+    let records = parallel::each(&blobs, |(path, blob)| {
+        let blob = blob.to_string();
+        let summary = match known.get(path) {
+            Some((was, summary)) if *was == blob => Some((*summary).clone()),
+            _ => T::at(&tree, path)?,
+        };
+        Ok::<_, ReadError>(summary.map(|summary| (blob, summary)))
+    })?;
+    let records: Vec<(String, T)> = records.flatten().collect();
+    let _ = write_cache(&file, encode(&key, &records).as_bytes());
+    Ok(records.into_iter().map(|(_, summary)| summary).collect())
+}
+
+fn header(body: &str) -> String {
+    format!("{FORMAT} {:08x}\n", crc32fast::hash(body.as_bytes()))
+}
+
+/// The key, then each field as its letter and its value, with NULs between. Every push reads this,
+/// and JSON would take several times as long.
+fn encode(key: &str, records: &[(String, impl Summary)]) -> String {
+    let mut body = key.to_owned();
+    for (blob, summary) in records {
+        for (field, value) in std::iter::once((BLOB, blob.into())).chain(summary.fields()) {
+            body.extend(['\0', field]);
+            body.push_str(&value);
+        }
+    }
+    header(&body) + &body
+}
+
+/// The key, and each document's blob ID and summary.
+fn decode<T: Summary>(stored: &str) -> Option<(&str, Vec<&str>, Vec<T>)> {
+    let (found, body) = stored.split_at_checked(header("").len())?;
+    let mut parts = body.split('\0');
+    let key = parts.next().filter(|_| found == header(body))?;
+    let mut blobs = Vec::new();
+    let mut index = Vec::<T>::new();
+    for part in parts {
+        let mut letters = part.chars();
+        match (letters.next()?, letters.as_str()) {
+            (BLOB, id) => {
+                blobs.push(id);
+                index.push(T::default());
+            }
+            (field, value) => index.last_mut()?.set(field, value)?,
+        }
+    }
+    Some((key, blobs, index))
+}
