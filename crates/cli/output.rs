@@ -1,10 +1,10 @@
 //! Where text goes. Results go to stdout and all else to stderr; a closed pipe is no error.
 
 use std::fmt::Display;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, Write};
 use std::sync::OnceLock;
 
-use accord_project::{Error, Fault, Warning};
+use accord_project::{Error, ErrorKind, Warning};
 use anstream::{AutoStream, ColorChoice};
 use owo_colors::OwoColorize;
 use serde::Serialize;
@@ -81,7 +81,7 @@ impl Output {
 
     fn send(&self, mut stdout: impl Write, text: &str) {
         if let Err(error) = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush())
-            && error.kind() != ErrorKind::BrokenPipe
+            && error.kind() != std::io::ErrorKind::BrokenPipe
         {
             self.lost.get_or_init(|| error);
         }
@@ -119,7 +119,7 @@ impl Output {
     pub(crate) fn fail(&self, error: &Error) -> Exit {
         self.say(render::error(error));
         self.result(&failure(error), String::new);
-        if error.fault == Fault::Refused { Exit::Refused } else { Exit::CannotJudge }
+        if error.fault == ErrorKind::Refused { Exit::Refused } else { Exit::CannotJudge }
     }
 }
 

@@ -4,7 +4,7 @@ use std::io::{IsTerminal, Read, Write};
 
 use accord_project::agents::questions;
 use accord_project::agents::stop::{self, Reply, Stop};
-use accord_project::agents::{self, Agent, GUIDE, Installed, Touch};
+use accord_project::agents::{self, Agent, FileChange, GUIDE, Installed};
 use accord_project::{Error, Project, Result, Warning};
 use serde_json::{Value, json};
 
@@ -98,9 +98,9 @@ pub(super) fn run(command: Command, context: &Context) -> Result<Exit> {
 
 fn files(outcome: &Installed) -> String {
     let lines = outcome.files.iter().map(|file| match file.action {
-        Touch::Added => done("Added", format_args!("{} to {}", file.what, file.path)),
-        Touch::Removed => done("Removed", format_args!("{} from {}", file.what, file.path)),
-        Touch::Unchanged => done("Ready", format_args!("{} has {}", file.path, file.what)),
+        FileChange::Added => done("Added", format_args!("{} to {}", file.what, file.path)),
+        FileChange::Removed => done("Removed", format_args!("{} from {}", file.what, file.path)),
+        FileChange::Unchanged => done("Ready", format_args!("{} has {}", file.path, file.what)),
     });
     lines.collect()
 }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use accord_project::decisions::approval::{self, Move, Target};
-use accord_project::decisions::decide::Voice;
+use accord_project::decisions::approval::{self, StateChange, Target};
+use accord_project::decisions::decide::DecisionOptions;
 use accord_project::{Error, Project, Result, Warning};
 use accord_run::engine::State;
 
@@ -115,7 +115,7 @@ pub(super) fn run(command: &Command, context: &Context) -> Result<Exit> {
         let target = Target { digest: args.digest.as_deref(), ..args.spec.target() };
         let why = args.comment.as_deref().unwrap_or_default();
         let key = args.key.as_deref().map(|key| context.typed_path(key));
-        let voice = Voice { why, key: key.as_deref() };
+        let voice = DecisionOptions { why, key: key.as_deref() };
         let moved = approval::decide(&project, target, step, voice)?;
         if let Some(path) = &moved.overview.ignored {
             let message = format!("git ignores {path}, so its wishes are no part of the contract");
@@ -128,10 +128,10 @@ pub(super) fn run(command: &Command, context: &Context) -> Result<Exit> {
         Ok(())
     };
     match command {
-        Command::Submit(args) => decide(Move::Submit, args)?,
-        Command::Approve(args) => decide(Move::Approve, args)?,
-        Command::Return(args) => decide(Move::Return, args)?,
-        Command::Reject(args) => decide(Move::Reject, args)?,
+        Command::Submit(args) => decide(StateChange::Submit, args)?,
+        Command::Approve(args) => decide(StateChange::Approve, args)?,
+        Command::Return(args) => decide(StateChange::Return, args)?,
+        Command::Reject(args) => decide(StateChange::Reject, args)?,
         Command::Rebase { spec, onto } => {
             let rebased = approval::rebase(&project, spec.target(), onto.as_deref())?;
             out.result(&rebased, || describe_rebase(&rebased, spec.branch.as_deref()));

@@ -36,7 +36,7 @@ pub(super) fn attach(args: &Args, context: &Context) -> Result<Exit> {
         let Some(rule) = converse(&project, &journal, question, context)? else {
             return Ok(run::conclude(&journal, &journal.state()?, context));
         };
-        let voice = accord_project::decisions::decide::Voice { why: &rule, key: None };
+        let voice = accord_project::decisions::decide::DecisionOptions { why: &rule, key: None };
         accord_run::decide(&project, &journal, accord_run::engine::Choice::Answer, voice)?;
         accord_run::drive(&project, &journal, &run::progress(context))?;
     }

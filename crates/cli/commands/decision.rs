@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use accord_formats::decision::Decision;
-use accord_project::decisions::decide::Voice;
+use accord_project::decisions::decide::DecisionOptions;
 use serde_json::{Value, json};
 
 use crate::render::done;
@@ -20,8 +20,8 @@ impl Key {
         self.key.as_deref()
     }
 
-    pub(super) fn voice<'a>(&'a self, why: &'a str) -> Voice<'a> {
-        Voice { why, key: self.file() }
+    pub(super) fn voice<'a>(&'a self, why: &'a str) -> DecisionOptions<'a> {
+        DecisionOptions { why, key: self.file() }
     }
 }
 
@@ -35,7 +35,7 @@ pub(super) struct Reason {
 }
 
 impl Reason {
-    pub(super) fn voice(&self) -> Voice<'_> {
+    pub(super) fn voice(&self) -> DecisionOptions<'_> {
         self.signing.voice(&self.reason)
     }
 }

@@ -3,12 +3,12 @@ mod reports;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use accord_gate::{Outcome, Selection, Target, Trial};
+use accord_gate::{Outcome, Selection, Target, TestRun};
 use accord_project::ci::Change;
 use accord_project::inspect::trace::Origins;
 use accord_project::judge::gate::{Range, judge};
 use accord_project::prove::fresh;
-use accord_project::{Judgement, Result};
+use accord_project::{GateResult, Result};
 use serde_json::{Value, json};
 
 use super::{Context, prove};
@@ -61,11 +61,11 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
 }
 
 struct Heard {
-    judgement: Judgement,
+    judgement: GateResult,
     /// Empty unless a report shows them.
     origins: Origins,
     /// `None` without `--prove`.
-    trials: Option<BTreeMap<Target, Trial>>,
+    trials: Option<BTreeMap<Target, TestRun>>,
 }
 
 fn hear(args: &Args, context: &Context) -> Result<Heard> {
@@ -109,7 +109,7 @@ impl Heard {
 }
 
 /// Each failure with its output, then how much ran.
-fn what_ran(trials: &BTreeMap<Target, Trial>) -> String {
+fn what_ran(trials: &BTreeMap<Target, TestRun>) -> String {
     let mut text = String::new();
     let mut tests = 0;
     let mut checks = 0;

@@ -3,7 +3,9 @@
 use std::io::Read;
 
 use accord_formats::RepoPath;
-use accord_project::hooks::{self, Adoption, Hook, Ignored, PROBE_ANSWER, Ruling, Stance, WayBack};
+use accord_project::hooks::{
+    self, Adoption, Hook, HookVerdict, Ignored, OnFailure, PROBE_ANSWER, RecoveryAdvice,
+};
 use accord_project::{Error, Result};
 use owo_colors::OwoColorize;
 
@@ -69,7 +71,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     for news in &run.ignored {
         context.out.say(format_args!("{} {}", "accord:".bold(), safe(describe_ignored(news))));
     }
-    Ok(Exit::refused_if(run.rulings.iter().any(Ruling::refuses)))
+    Ok(Exit::refused_if(run.rulings.iter().any(HookVerdict::refuses)))
 }
 
 fn describe_ignored(news: &Ignored) -> String {
@@ -102,7 +104,7 @@ fn describe_ignored(news: &Ignored) -> String {
     }
 }
 
-fn describe(ruling: &Ruling) -> String {
+fn describe(ruling: &HookVerdict) -> String {
     let name = "accord:".bold();
     let branch = safe(&ruling.branch);
     let mut text = match &ruling.outcome {
@@ -126,19 +128,21 @@ fn describe(ruling: &Ruling) -> String {
         Err(error) => render::error(error) + "\n",
     };
     text += &match ruling.stance {
-        Stance::Refuse => format!("{name} {}; {branch} has not moved\n", "refused".red().bold()),
-        Stance::Warn => format!(
+        OnFailure::Refuse => format!("{name} {}; {branch} has not moved\n", "refused".red().bold()),
+        OnFailure::Warn => format!(
             "{name} {}: this is now on your {branch}, but a push of it will be refused\n",
             "warning".yellow().bold()
         ),
-        Stance::Report => {
+        OnFailure::Report => {
             format!("{name} this would be refused on {branch}, but mode is \"report\"\n")
         }
     };
     text + &match &ruling.way_back {
         None => String::new(),
-        Some(WayBack::Restored) => format!("{name} your index and work tree are back as they were"),
-        Some(WayBack::Recover(command)) => help(&format!(
+        Some(RecoveryAdvice::Restored) => {
+            format!("{name} your index and work tree are back as they were")
+        }
+        Some(RecoveryAdvice::Recover(command)) => help(&format!(
             "to get back to where you were, run `accord hooks recover` (or `{command}`)"
         )),
     }

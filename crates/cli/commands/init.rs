@@ -1,6 +1,6 @@
 use accord_formats::expectations::Labels;
 use accord_project::Result;
-use accord_project::setup::init::{Initialized, Options, Wiring, init};
+use accord_project::setup::init::{Initialized, Options, XtaskSetup, init};
 use serde_json::json;
 
 use super::Context;
@@ -27,10 +27,10 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     )?;
     context.out.warn(&result.warnings);
     let xtask = match result.wiring {
-        Wiring::NoCargo => "none",
-        Wiring::Alias => "alias",
-        Wiring::Crate => "crate",
-        Wiring::Foreign(_) => "existing",
+        XtaskSetup::NoCargo => "none",
+        XtaskSetup::Alias => "alias",
+        XtaskSetup::Crate => "crate",
+        XtaskSetup::Foreign(_) => "existing",
     };
     let warnings: Vec<&String> = result.warnings.iter().map(|warning| &warning.message).collect();
     let data = json!({
@@ -80,11 +80,11 @@ fn describe(result: &Initialized) -> String {
         }
     }
     match &result.wiring {
-        Wiring::NoCargo => {}
-        Wiring::Alias | Wiring::Crate => {
+        XtaskSetup::NoCargo => {}
+        XtaskSetup::Alias | XtaskSetup::Crate => {
             text += &done("Wired", "`cargo xtask gate` runs the gate, as `accord gate` does")
         }
-        Wiring::Foreign(dependency) => {
+        XtaskSetup::Foreign(dependency) => {
             text += &done(
                 "Kept",
                 "your own xtask. `cargo accord gate` works as it is; to mount accord in the xtask \

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use accord_gate::{Claim, Need, OldTest, Outcome, Report, Rerun, Target, Trial};
+use accord_gate::{ClaimedBy, OldTest, Outcome, Report, RequiredTest, Rerun, Target, TestRun};
 use accord_project::Result;
 use accord_project::prove::{Proved, Request, prove};
 use owo_colors::OwoColorize;
@@ -45,16 +45,16 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     Ok(Exit::refused_if(!proved.has_passed()))
 }
 
-fn needs_by_target(report: &Report) -> BTreeMap<&Target, Vec<&Need>> {
+fn needs_by_target(report: &Report) -> BTreeMap<&Target, Vec<&RequiredTest>> {
     let mut needs = BTreeMap::<_, Vec<_>>::new();
     report.needs.iter().for_each(|need| needs.entry(&need.target).or_default().push(need));
     needs
 }
 
 /// What has landed is named with its spec or task, since the change is about another.
-fn owners<'a>(needs: impl IntoIterator<Item = &'a &'a Need>) -> Vec<String> {
-    let name = |need: &&Need| match need.claim {
-        Claim::Open | Claim::New => need.owner.to_string(),
+fn owners<'a>(needs: impl IntoIterator<Item = &'a &'a RequiredTest>) -> Vec<String> {
+    let name = |need: &&RequiredTest| match need.claim {
+        ClaimedBy::Open | ClaimedBy::New => need.owner.to_string(),
         _ => need.owner.in_full(),
     };
     let mut owners: Vec<String> = needs.into_iter().map(name).collect();
@@ -62,9 +62,9 @@ fn owners<'a>(needs: impl IntoIterator<Item = &'a &'a Need>) -> Vec<String> {
     owners
 }
 
-pub(super) fn results(report: &Report, trials: &BTreeMap<Target, Trial>) -> Value {
+pub(super) fn results(report: &Report, trials: &BTreeMap<Target, TestRun>) -> Value {
     let needs = needs_by_target(report);
-    let result = |(target, trial): (&Target, &Trial)| {
+    let result = |(target, trial): (&Target, &TestRun)| {
         json!({
             "target": target.to_string(),
             "for": owners(needs.get(target).into_iter().flatten()),
@@ -107,9 +107,9 @@ fn warning(what: impl ToString) -> String {
     format!("{:>9} {}\n", "Warning".yellow().bold(), safe(what))
 }
 
-fn describe(target: &Target, trial: &Trial, needs: &[&Need], blocks: bool) -> String {
+fn describe(target: &Target, trial: &TestRun, needs: &[&RequiredTest], blocks: bool) -> String {
     let test = format!("{target} ({})", owners(needs).join(", "));
-    let is_met = needs.iter().all(|it| it.claim != Claim::Landed || it.is_met_by(trial));
+    let is_met = needs.iter().all(|it| it.claim != ClaimedBy::Landed || it.is_met_by(trial));
     let what = match trial.outcome {
         Outcome::Passed if is_met => {
             return match (trial.passed_before, trial.rerun) {

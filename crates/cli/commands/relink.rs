@@ -1,5 +1,5 @@
 use accord_project::Result;
-use accord_project::author::relink::{Citation, Likeness, Relinked, relink};
+use accord_project::author::relink::{Citation, Relinked, Similarity, relink};
 
 use super::Context;
 use crate::output::Exit;
@@ -28,9 +28,9 @@ fn describe(result: &Relinked, dry_run: bool) -> String {
     let mut text = String::new();
     for moved in &result.relinked {
         let why = match moved.by {
-            Likeness::SameName => "same name",
-            Likeness::SameBody => "same content",
-            Likeness::SimilarBody => "similar content; check it",
+            Similarity::SameName => "same name",
+            Similarity::SameBody => "same content",
+            Similarity::SimilarBody => "similar content; check it",
         };
         let verb = if dry_run { "Would relink" } else { "Relinked" };
         text += &done(verb, format_args!("{} -> {} ({why})", cited(&moved.citation), moved.to));

@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use accord_formats::RepoPath;
 use accord_formats::review::{Class, ClassifiedBy};
-use accord_gate::Standing;
-use accord_project::author::review::{self, Reach, Submitted};
+use accord_gate::ReviewItemStatus;
+use accord_project::author::review::{self, ScanScope, Submitted};
 use accord_project::{Error, Project, Result};
 use accord_run::Journal;
 use serde_json::{Value, json};
@@ -68,8 +68,8 @@ pub(crate) struct Files {
 }
 
 impl Files {
-    fn reach(&self) -> Reach<'_> {
-        Reach { paths: &self.paths, exclude: &self.exclude }
+    fn reach(&self) -> ScanScope<'_> {
+        ScanScope { paths: &self.paths, exclude: &self.exclude }
     }
 }
 
@@ -135,7 +135,7 @@ fn run_named(project: &Project, files: &Files, resume: bool) -> Result<Option<Jo
     }
 }
 
-fn listing(items: &[Standing]) -> String {
+fn listing(items: &[ReviewItemStatus]) -> String {
     if items.is_empty() {
         return NO_MARKERS.into();
     }
@@ -146,7 +146,7 @@ fn listing(items: &[Standing]) -> String {
     columns(&rows) + &done("Found", found) + &step
 }
 
-fn route(item: &Standing, rules: &RepoPath) -> String {
+fn route(item: &ReviewItemStatus, rules: &RepoPath) -> String {
     match item.class {
         _ if item.resolved => "closed".into(),
         Class::Fix => "back to implementation".into(),

@@ -4,8 +4,8 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use accord_formats::delivery::{Backend, Limits};
-use accord_project::decisions::approval::Move;
-use accord_project::decisions::decide::Voice;
+use accord_project::decisions::approval::StateChange;
+use accord_project::decisions::decide::DecisionOptions;
 use accord_project::{Result, Warning};
 use accord_run::engine::{Choice, Event, State, Status};
 use accord_run::{Journal, Request, Resolution, Source, Submitted};
@@ -208,14 +208,15 @@ pub(super) fn decide(args: &DecideArgs, context: &Context) -> Result<Exit> {
     let key = args.key.as_deref().map(|key| context.typed_path(key));
     let asked = Submitted::of(&project, journal.clone()).map(|found| found.open_questions);
     let answers = args.answer.iter().cloned().collect();
-    let step = if args.choice() == Choice::Approve { Move::Approve } else { Move::Return };
+    let step =
+        if args.choice() == Choice::Approve { StateChange::Approve } else { StateChange::Return };
     let comment =
         accord_run::decision_comment(step, &args.comment, &asked.unwrap_or_default(), &answers)?;
     accord_run::decide(
         &project,
         &journal,
         args.choice(),
-        Voice { why: &comment, key: key.as_deref() },
+        DecisionOptions { why: &comment, key: key.as_deref() },
     )?;
     if args.no_resume { runs::recorded(&journal, context) } else { drive(&journal, context) }
 }

@@ -3,7 +3,7 @@
 use accord_formats::{one_line, shortened};
 use accord_project::Result;
 use accord_run::engine::{Goal, State, Status};
-use accord_run::{Journal, Moment, MomentKind};
+use accord_run::{Journal, TimelineEntry, TimelineKind};
 use owo_colors::OwoColorize;
 use serde_json::{Value, json};
 
@@ -100,7 +100,7 @@ pub(super) fn log(args: &LogArgs, context: &Context) -> Result<Exit> {
     };
     let state = journal.state()?;
     let mut trace = accord_run::timeline(&journal)?;
-    trace.retain(|moment| args.all || moment.kind != MomentKind::Activity);
+    trace.retain(|moment| args.all || moment.kind != TimelineKind::Activity);
     let earlier = all.iter().take_while(|other| other.id != journal.id);
     let previous = earlier
         .filter_map(|other| Some((other, other.state().ok()?)))
@@ -125,7 +125,7 @@ fn is_same_spec(one: &Goal, other: &Goal) -> bool {
     }
 }
 
-fn lines(moment: &Moment) -> Vec<String> {
+fn lines(moment: &TimelineEntry) -> Vec<String> {
     let time =
         moment.at.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%H:%M:%S").to_string();
     let lines = render::moment(moment, None).into_iter();

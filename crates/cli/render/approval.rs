@@ -3,7 +3,7 @@
 use accord_formats::one_line;
 use accord_gate::SpecState;
 use accord_project::decisions::approval::{
-    Carried, Entry, Log, Move, Moved, Overview, Rebased, Written,
+    Entry, Log, Overview, Rebased, RebasedApproval, StateChange, StateChanged, Written,
 };
 use accord_run::engine::{State, Status};
 use owo_colors::OwoColorize;
@@ -87,12 +87,12 @@ fn saved(written: &Written) -> String {
 }
 
 pub(crate) fn describe_move(
-    step: Move,
-    moved: &Moved,
+    step: StateChange,
+    moved: &StateChanged,
     branch: Option<&str>,
     run: Option<&State>,
 ) -> String {
-    let Moved { overview, written } = moved;
+    let StateChanged { overview, written } = moved;
     if written.files.is_empty() {
         let spec = safe(&overview.spec);
         let state = state(overview.state);
@@ -102,16 +102,20 @@ pub(crate) fn describe_move(
     let approve = command("approve");
     let reject = command("reject");
     let (verb, then) = match step {
-        Move::Submit => ("Submitted", Some(format!("a person reads it and runs: {approve}"))),
-        Move::Approve => ("Approved", None),
-        Move::Return if overview.state == SpecState::Escalated => {
+        StateChange::Submit => {
+            ("Submitted", Some(format!("a person reads it and runs: {approve}")))
+        }
+        StateChange::Approve => ("Approved", None),
+        StateChange::Return if overview.state == SpecState::Escalated => {
             ("Escalated", Some(format!("a person takes over, and runs `{approve}` or `{reject}`")))
         }
-        Move::Return => ("Returned", Some(format!("rework it, then: {}", command("submit")))),
-        Move::Reject => ("Rejected", None),
+        StateChange::Return => {
+            ("Returned", Some(format!("rework it, then: {}", command("submit"))))
+        }
+        StateChange::Reject => ("Rejected", None),
     };
     let mut text = String::new();
-    if step == Move::Approve {
+    if step == StateChange::Approve {
         text += &(terms(overview) + &changes(overview));
         text += &section("Binding rules", &overview.rules);
     }
@@ -120,7 +124,7 @@ pub(crate) fn describe_move(
     text += &done(verb, format_args!("{spec}, contract {digest}; it is {}", overview.state));
     match run.map(|state| (&state.start.run, state.end.as_ref().map(|end| end.status))) {
         Some((run, None)) => text + &next(format_args!("let its run go on: accord resume {run}")),
-        Some((run, Some(Status::Success))) if step == Move::Approve => {
+        Some((run, Some(Status::Success))) if step == StateChange::Approve => {
             text + &next(format_args!("deliver it with its run: accord apply {run}"))
         }
         Some((run, Some(_))) => {
@@ -143,9 +147,9 @@ pub(crate) fn describe_rebase(rebased: &Rebased, branch: Option<&str>) -> String
         done("Rebased", format_args!("{spec} onto {}; {end}", short(base))) + &saved(written)
     };
     match approval {
-        Carried::None => line(&format!("it is {}", overview.state)),
-        Carried::Kept => line("no listed file changed in between, so the approval stands"),
-        Carried::Lost { changed } => {
+        RebasedApproval::None => line(&format!("it is {}", overview.state)),
+        RebasedApproval::Kept => line("no listed file changed in between, so the approval stands"),
+        RebasedApproval::Lost { changed } => {
             let changed: Vec<String> = changed.iter().map(ToString::to_string).collect();
             let approve = command("approve", overview, branch);
             section("Listed files that changed in between", &changed)

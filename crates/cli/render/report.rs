@@ -1,7 +1,7 @@
 //! The gate's verdict.
 
 use accord_gate::{Report, Severity, Verdict};
-use accord_project::Judgement;
+use accord_project::GateResult;
 use owo_colors::OwoColorize;
 use serde::Serialize;
 
@@ -17,8 +17,8 @@ pub(crate) struct Json<'a> {
     report: &'a Report,
 }
 
-impl<'a> From<&'a Judgement> for Json<'a> {
-    fn from(judgement: &'a Judgement) -> Self {
+impl<'a> From<&'a GateResult> for Json<'a> {
+    fn from(judgement: &'a GateResult) -> Self {
         Self {
             verdict: judgement.report.verdict(),
             base: judgement.base.map(|id| id.to_string()),
@@ -29,7 +29,7 @@ impl<'a> From<&'a Judgement> for Json<'a> {
 }
 
 /// The findings, the verdict, and what to do next.
-pub(crate) fn verdict(judgement: &Judgement) -> String {
+pub(crate) fn verdict(judgement: &GateResult) -> String {
     let report = &judgement.report;
     let mut text = findings(&report.findings) + &summary(judgement) + "\n";
     for task in report.expectations.iter().filter(|task| !task.focus.is_empty()) {
@@ -47,7 +47,7 @@ pub(crate) fn verdict(judgement: &Judgement) -> String {
 }
 
 /// The verdict and how much it rests on. What nobody ran gets a line of its own.
-pub(crate) fn summary(judgement: &Judgement) -> String {
+pub(crate) fn summary(judgement: &GateResult) -> String {
     let verdict = match judgement.report.verdict() {
         verdict @ Verdict::Pass => verdict.green().bold().to_string(),
         verdict @ Verdict::ConditionalPass => verdict.yellow().bold().to_string(),
@@ -67,7 +67,7 @@ pub(super) fn not_run(report: &Report) -> Option<String> {
     ))
 }
 
-pub(super) fn grounds(judgement: &Judgement) -> String {
+pub(super) fn grounds(judgement: &GateResult) -> String {
     let report = &judgement.report;
     let checked = &judgement.report.checked;
     let of = |severity| {

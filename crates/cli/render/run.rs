@@ -1,7 +1,7 @@
 //! A run's progress, and where it stopped.
 
 use accord_run::engine::{Event, Spent, State, Status, Usage};
-use accord_run::{Moment, MomentKind};
+use accord_run::{TimelineEntry, TimelineKind};
 use owo_colors::OwoColorize;
 
 use super::{count, done, next, safe, waiting};
@@ -31,12 +31,12 @@ fn used(usage: Usage) -> String {
 
 /// The lines that tell of `event`, which has led to `state`.
 pub(crate) fn event(event: &Event, state: &State) -> Vec<String> {
-    moment(&Moment::of(event, jiff::Timestamp::now(), state), Some(state.max_iterations))
+    moment(&TimelineEntry::of(event, jiff::Timestamp::now(), state), Some(state.max_iterations))
 }
 
 /// `rounds` is how many the builder has.
-pub(crate) fn moment(moment: &Moment, rounds: Option<u32>) -> Vec<String> {
-    if moment.kind == MomentKind::Began {
+pub(crate) fn moment(moment: &TimelineEntry, rounds: Option<u32>) -> Vec<String> {
+    if moment.kind == TimelineKind::Began {
         let round = match (moment.iteration, rounds) {
             (0, _) => String::new(),
             (round, Some(rounds)) => format!("[iteration {round}/{rounds}] "),

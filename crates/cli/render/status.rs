@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use accord_formats::expectations::WishStatus;
 use accord_formats::{Slug, shortened};
-use accord_gate::{Coverage, Report, SpecReport, Standing, TaskReport, WishVerdict};
+use accord_gate::{Coverage, Report, ReviewItemStatus, SpecReport, TaskReport, WishVerdict};
 use accord_project::agents::questions::Question;
 use owo_colors::OwoColorize;
 
@@ -86,7 +86,7 @@ pub(crate) fn rules(report: &Report) -> String {
     report.specs.iter().map(of).collect()
 }
 
-pub(crate) fn review_row(item: &Standing, limit: usize) -> Vec<String> {
+pub(crate) fn review_row(item: &ReviewItemStatus, limit: usize) -> Vec<String> {
     let label = if item.resolved { "resolved".into() } else { item.label() };
     let place = format!("{}:{}", item.path, item.line);
     vec![safe(&item.id), safe(place), label, safe(shortened(&item.text, limit))]

@@ -16,7 +16,7 @@ pub struct Decision {
     /// One more than that of the subject's last decision. It orders them; clocks may not.
     pub sequence: u32,
     #[serde(flatten)]
-    pub act: Act,
+    pub act: DecisionKind,
     pub digest: Digest,
     pub who: String,
     pub when: jiff::Timestamp,
@@ -37,7 +37,7 @@ pub enum Subject {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
-pub enum Act {
+pub enum DecisionKind {
     /// Puts a version of a spec up for review. Anyone may.
     Submit {
         contract: Contract,
@@ -97,7 +97,7 @@ impl Subject {
     }
 }
 
-impl Act {
+impl DecisionKind {
     pub fn contract(&self) -> Option<&Contract> {
         match self {
             Self::Submit { contract }

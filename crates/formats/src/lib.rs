@@ -32,9 +32,9 @@ pub use ids::{CriterionId, CriterionRef, Slug, TaskId, WishId};
 pub use path::{Globs, RepoPath, entry_covers};
 pub use problem::{Problem, ProblemKind, Span};
 pub use text::{
-    MAX_DOCUMENT_BYTES, Splice, Text, Undecodable, one_line, shortened, unformatted, wording,
+    DecodeError, MAX_DOCUMENT_BYTES, Splice, Text, one_line, shortened, unformatted, wording,
 };
-pub use yaml::{YamlFault, parse_yaml, yaml_string};
+pub use yaml::{YamlError, parse_yaml, yaml_string};
 
 /// The `YYYY-MM-DD` that `text` opens with.
 pub fn leading_date(text: &str) -> Option<jiff::civil::Date> {

@@ -39,12 +39,12 @@ impl Splice {
 /// Bytes that are not a document's text. `readable` is what came before the fault, so that the
 /// problem can be given a line.
 #[derive(Debug)]
-pub struct Undecodable {
+pub struct DecodeError {
     pub readable: Text,
     pub problem: Problem,
 }
 
-impl Undecodable {
+impl DecodeError {
     fn after(readable: &[u8], message: impl Into<String>, help: &str) -> Box<Self> {
         let readable = Text::from(String::from_utf8_lossy(readable).into_owned());
         let end = readable.content.len();
@@ -76,25 +76,25 @@ impl From<&str> for Text {
 }
 
 impl Text {
-    pub fn decode(bytes: Vec<u8>) -> Result<Self, Box<Undecodable>> {
+    pub fn decode(bytes: Vec<u8>) -> Result<Self, Box<DecodeError>> {
         const SAVE: &str = "save the file in the UTF-8 encoding";
         if bytes.len() as u64 > MAX_DOCUMENT_BYTES {
-            return Err(Undecodable::too_large(bytes.len() as u64));
+            return Err(DecodeError::too_large(bytes.len() as u64));
         }
         if memchr::memchr(0, &bytes).is_some() {
             let message = "the file's encoding is not UTF-8: it has NUL bytes, as UTF-16 does";
-            return Err(Undecodable::after(b"", message, SAVE));
+            return Err(DecodeError::after(b"", message, SAVE));
         }
         let lone_cr = memchr::memchr_iter(b'\r', &bytes)
             .find(|&at| bytes.get(at + 1).is_some_and(|next| *next != b'\n'));
         if let Some(at) = lone_cr {
             let message = "a line ends in a lone carriage return (CR)";
             let help = "save the file with LF or CRLF line endings";
-            return Err(Undecodable::after(&bytes[..at], message, help));
+            return Err(DecodeError::after(&bytes[..at], message, help));
         }
         String::from_utf8(bytes).map(Self::from).map_err(|error| {
             let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-            Undecodable::after(valid, "the file's encoding is not UTF-8", SAVE)
+            DecodeError::after(valid, "the file's encoding is not UTF-8", SAVE)
         })
     }
 

@@ -9,14 +9,14 @@ const MAX_VALUES: usize = 250_000;
 
 /// Why some YAML cannot be read.
 #[derive(Debug, PartialEq)]
-pub struct YamlFault {
+pub struct YamlError {
     /// Counted from 1.
     pub line: usize,
     pub cause: String,
     pub(crate) help: &'static str,
 }
 
-impl YamlFault {
+impl YamlError {
     fn of(error: &serde_saphyr::Error) -> Self {
         let line = error.location().map_or(1, |at| at.line().max(1) as usize);
         if is_past_a_limit(error) {
@@ -48,7 +48,7 @@ fn is_past_a_limit(error: &serde_saphyr::Error) -> bool {
     }
 }
 
-pub fn parse_yaml<T: DeserializeOwned>(yaml: &str) -> Result<T, YamlFault> {
+pub fn parse_yaml<T: DeserializeOwned>(yaml: &str) -> Result<T, YamlError> {
     let options = serde_saphyr::options! {
         budget: serde_saphyr::budget! {
             max_depth: MAX_DEPTH,
@@ -57,7 +57,7 @@ pub fn parse_yaml<T: DeserializeOwned>(yaml: &str) -> Result<T, YamlFault> {
             max_nodes: MAX_VALUES,
         },
     };
-    serde_saphyr::from_str_with_options(yaml, options).map_err(|error| YamlFault::of(&error))
+    serde_saphyr::from_str_with_options(yaml, options).map_err(|error| YamlError::of(&error))
 }
 
 /// `value` as a YAML scalar that reads back as the same string.

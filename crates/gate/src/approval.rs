@@ -3,7 +3,7 @@
 use std::fmt;
 
 use accord_formats::contract::{Contract, Terms};
-use accord_formats::decision::{Act, Decision, Subject};
+use accord_formats::decision::{Decision, DecisionKind, Subject};
 use accord_formats::expectations::Expectations;
 use accord_formats::spec::Spec;
 use accord_formats::task::{TaskFile, request_digest};
@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use crate::finding::some_of;
 use crate::{
-    Case, Code, Decisions, Document, Finding, Layout, Place, ReadError, Snapshot, read_text,
+    Code, Decisions, Document, Finding, GateInput, Layout, Place, ReadError, Snapshot, read_text,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -65,8 +65,8 @@ impl Decisions {
     pub fn state(&self, version: &Digest) -> SpecState {
         match (self.state_of_version(version), self.last_ruling().map(|last| &last.act)) {
             (SpecState::Approved, _) => SpecState::Approved,
-            (_, Some(Act::Escalate)) => SpecState::Escalated,
-            (_, Some(Act::Reject)) => SpecState::Rejected,
+            (_, Some(DecisionKind::Escalate)) => SpecState::Escalated,
+            (_, Some(DecisionKind::Reject)) => SpecState::Rejected,
             (own, _) => own,
         }
     }
@@ -90,15 +90,21 @@ impl Decisions {
             end -= 1;
             match &decision.act {
                 // A later ruling ends an earlier yes, or going back to old words would undo it.
-                Act::Reject | Act::Approve { .. } if decision.digest != *version => break,
+                DecisionKind::Reject | DecisionKind::Approve { .. }
+                    if decision.digest != *version =>
+                {
+                    break;
+                }
                 _ if decision.digest != *version => {}
-                Act::Submit { .. } => is_submitted = true,
-                Act::Approve { .. } => return SpecState::Approved,
+                DecisionKind::Submit { .. } => is_submitted = true,
+                DecisionKind::Approve { .. } => return SpecState::Approved,
                 // A run puts a rework up again even if it changed only what is no contract.
-                Act::Return if is_submitted => break,
-                Act::Return | Act::Reject => return SpecState::Rejected,
-                Act::Escalate => return SpecState::Escalated,
-                Act::Rebase { from, contract } if self.is_rebase_of(from, contract, version) => {
+                DecisionKind::Return if is_submitted => break,
+                DecisionKind::Return | DecisionKind::Reject => return SpecState::Rejected,
+                DecisionKind::Escalate => return SpecState::Escalated,
+                DecisionKind::Rebase { from, contract }
+                    if self.is_rebase_of(from, contract, version) =>
+                {
                     version = from
                 }
                 _ => {}
@@ -117,7 +123,8 @@ impl Decisions {
 
     /// The comments of approvals, which bind all later work on the spec.
     pub fn binding_rules(&self) -> Vec<String> {
-        let approvals = self.iter().filter(|decision| matches!(decision.act, Act::Approve { .. }));
+        let approvals =
+            self.iter().filter(|decision| matches!(decision.act, DecisionKind::Approve { .. }));
         let mut rules: Vec<String> =
             approvals.map(|decision| decision.why.clone()).filter(|why| !why.is_empty()).collect();
         let mut seen = std::collections::HashSet::new();
@@ -134,7 +141,7 @@ impl Decisions {
     /// The contract with this digest, as each of its approvals and rebases has it.
     pub fn approved(&self, version: &Digest) -> impl DoubleEndedIterator<Item = &Contract> {
         self.iter().filter_map(move |decision| match &decision.act {
-            Act::Approve { contract } | Act::Rebase { contract, .. } => {
+            DecisionKind::Approve { contract } | DecisionKind::Rebase { contract, .. } => {
                 (decision.digest == *version).then_some(contract)
             }
             _ => None,
@@ -145,12 +152,18 @@ impl Decisions {
     pub fn numbered(&self) -> impl Iterator<Item = (usize, &Decision)> {
         let is_on_version = |decision: &&Decision| {
             decision.act.contract().is_some()
-                || matches!(decision.act, Act::Return | Act::Escalate | Act::Reject)
+                || matches!(
+                    decision.act,
+                    DecisionKind::Return | DecisionKind::Escalate | DecisionKind::Reject
+                )
         };
         self.iter().filter(is_on_version).scan((0, None), |(number, last), decision| {
             let is_new = last.replace(decision).is_none_or(|last: &Decision| {
                 last.digest != decision.digest
-                    || matches!((&last.act, &decision.act), (Act::Return, Act::Submit { .. }))
+                    || matches!(
+                        (&last.act, &decision.act),
+                        (DecisionKind::Return, DecisionKind::Submit { .. })
+                    )
             });
             *number += usize::from(is_new);
             Some((*number, decision))
@@ -160,19 +173,25 @@ impl Decisions {
     /// How often the spec was returned since it was last approved.
     pub fn reworks(&self) -> usize {
         let acts = self.iter().rev().map(|decision| &decision.act);
-        let recent = acts.take_while(|act| !matches!(act, Act::Approve { .. }));
-        recent.filter(|act| **act == Act::Return).count()
+        let recent = acts.take_while(|act| !matches!(act, DecisionKind::Approve { .. }));
+        recent.filter(|act| **act == DecisionKind::Return).count()
     }
 
     /// The last approval, return or rejection.
     pub fn last_ruling(&self) -> Option<&Decision> {
         self.iter().rfind(|decision| {
-            matches!(decision.act, Act::Approve { .. } | Act::Return | Act::Escalate | Act::Reject)
+            matches!(
+                decision.act,
+                DecisionKind::Approve { .. }
+                    | DecisionKind::Return
+                    | DecisionKind::Escalate
+                    | DecisionKind::Reject
+            )
         })
     }
 }
 
-impl Case<'_> {
+impl GateInput<'_> {
     /// The spec's contract as its decisions know it. A stored one may lack what the scenarios
     /// inherit, and holds for as long as that is what it was when the decision was committed.
     pub fn contract(
@@ -234,7 +253,7 @@ impl Case<'_> {
 }
 
 pub(crate) fn judge(
-    case: &Case<'_>,
+    case: &GateInput<'_>,
     document: &Document<Spec>,
     decisions: &Decisions,
     findings: &mut Vec<Finding>,
@@ -249,20 +268,24 @@ pub(crate) fn judge(
     let place = Place::file(&document.path);
     let approve = format!("a person reads it and runs: accord spec approve {slug}");
     let refusal = decisions.last_ruling().filter(|last| match last.act {
-        Act::Approve { .. } => false,
-        Act::Return => state == SpecState::Rejected,
+        DecisionKind::Approve { .. } => false,
+        DecisionKind::Return => state == SpecState::Rejected,
         _ => true,
     });
     let approved = decisions.iter().rev().find_map(|decision| match &decision.act {
-        Act::Approve { contract } | Act::Rebase { contract, .. } => Some(contract),
+        DecisionKind::Approve { contract } | DecisionKind::Rebase { contract, .. } => {
+            Some(contract)
+        }
         _ => None,
     });
     findings.extend(match (state, refusal, approved) {
         (SpecState::Approved, ..) => None,
         (_, Some(last), _) => {
             let (verb, help) = match last.act {
-                Act::Return => ("returned", format!("rework it, then: accord spec submit {slug}")),
-                Act::Escalate => (
+                DecisionKind::Return => {
+                    ("returned", format!("rework it, then: accord spec submit {slug}"))
+                }
+                DecisionKind::Escalate => (
                     "returned once too often",
                     format!("a person takes over, and then runs: accord spec approve {slug}"),
                 ),

@@ -9,13 +9,13 @@ use crate::evidence::Resolver;
 use crate::scope::Scope;
 use crate::superseding::{self, Successors};
 use crate::{
-    Code, Document, FormerNames, History, Inputs, Layout, Proof, ReadError, Report, Snapshot,
-    TaskRef,
+    Code, Document, FormerNames, History, Layout, Proof, ReadError, Report, Snapshot, TaskRef,
+    TestInputs,
 };
 use crate::{coverage, files, landed, parallel, ratchet, results, review, scope, scripts, tasks};
 
 #[derive(Clone, Copy)]
-pub struct Case<'a> {
+pub struct GateInput<'a> {
     /// From the protected branch, never from the change.
     pub policy: &'a Config,
     /// The same before any `allow`, which can add the change's own checks to `policy`.
@@ -86,7 +86,7 @@ impl<'a> Change<'a> {
     }
 }
 
-impl<'a> Case<'a> {
+impl<'a> GateInput<'a> {
     /// Each known state of the protected branch, the base first.
     pub(crate) fn protected(&self) -> impl Iterator<Item = &'a dyn Snapshot> {
         self.change.into_iter().flat_map(Change::before).chain(self.trunk)
@@ -106,9 +106,9 @@ impl<'a> Case<'a> {
     }
 }
 
-pub fn judge(case: &Case<'_>) -> Result<Report, ReadError> {
+pub fn judge(case: &GateInput<'_>) -> Result<Report, ReadError> {
     let trusted = case.trusted_policy()?;
-    let case = &Case { policy: trusted.as_ref().unwrap_or(case.policy), ..*case };
+    let case = &GateInput { policy: trusted.as_ref().unwrap_or(case.policy), ..*case };
     let mut report = Report::empty(case.policy);
     report.checked.files = case.change.map(|change| change.paths.len());
     let resolver = Resolver::new(case, case.head);
@@ -145,7 +145,7 @@ pub fn judge(case: &Case<'_>) -> Result<Report, ReadError> {
     let has_open_task = judge_tasks(case, &resolver, &scope, (&specs, &successors), &mut report)?;
     let has_open_work = has_open_task || specs.iter().any(|spec| spec.was_open);
     landed::judge(case, &resolver, &index, &scope, &successors, &mut report)?;
-    let inputs = Inputs::new(case.policy, case.layout, case.head);
+    let inputs = TestInputs::new(case.policy, case.layout, case.head);
     let mut changed = case.unlanded().into_iter().flat_map(|change| &change.paths);
     report.changes_work = changed.any(|path| !inputs.is_document(path));
     if let Some(change) = case.change {
@@ -172,7 +172,7 @@ pub fn judge(case: &Case<'_>) -> Result<Report, ReadError> {
 
 /// Each spec, with a report of its own.
 fn judge_specs(
-    case: &Case<'_>,
+    case: &GateInput<'_>,
     resolver: &Resolver<'_>,
     successors: &Successors,
     paths: &[RepoPath],
@@ -188,7 +188,7 @@ fn judge_specs(
 
 /// Returns whether one of the change's own tasks is new or was open.
 fn judge_tasks(
-    case: &Case<'_>,
+    case: &GateInput<'_>,
     resolver: &Resolver<'_>,
     scope: &Scope,
     (specs, successors): (&[JudgedSpec], &Successors),

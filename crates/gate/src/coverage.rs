@@ -10,8 +10,8 @@ use crate::finding::some_of;
 use crate::row::Row;
 use crate::superseding::Successors;
 use crate::{
-    Case, Code, Coverage, Document, Finding, FormerNames, Need, Owner, Place, ReadError, Report,
-    Selection, SpecReport, SpecState, SpecSummary, TaskRef,
+    CitedBy, Code, Coverage, Document, Finding, FormerNames, GateInput, Place, ReadError, Report,
+    RequiredTest, Selection, SpecReport, SpecState, SpecSummary, TaskRef,
 };
 
 /// What the other rules need to know of a judged spec.
@@ -33,7 +33,7 @@ pub(crate) struct JudgedSpec {
 pub(crate) struct Judged<'a> {
     /// By the task's ID in capitals.
     by_task: HashMap<String, Vec<&'a JudgedSpec>>,
-    needs: HashMap<(&'a RepoPath, CriterionId), Vec<&'a Need>>,
+    needs: HashMap<(&'a RepoPath, CriterionId), Vec<&'a RequiredTest>>,
     pub(crate) successors: &'a Successors,
 }
 
@@ -50,7 +50,7 @@ impl<'a> Judged<'a> {
             }
         }
         for need in &report.needs {
-            if let Owner::Criterion { spec, id, .. } = &need.owner {
+            if let CitedBy::Criterion { spec, id, .. } = &need.owner {
                 needs.entry((spec, *id)).or_default().push(need);
             }
         }
@@ -61,8 +61,12 @@ impl<'a> Judged<'a> {
         self.by_task.get(&task.name.to_ascii_uppercase()).map_or(&[], Vec::as_slice)
     }
 
-    pub(crate) fn needs_of<'s>(&'s self, spec: &'s JudgedSpec, id: CriterionId) -> &'s [&'s Need] {
-        let needs: &HashMap<(&RepoPath, CriterionId), Vec<&Need>> = &self.needs;
+    pub(crate) fn needs_of<'s>(
+        &'s self,
+        spec: &'s JudgedSpec,
+        id: CriterionId,
+    ) -> &'s [&'s RequiredTest] {
+        let needs: &HashMap<(&RepoPath, CriterionId), Vec<&RequiredTest>> = &self.needs;
         needs.get(&(&spec.summary.path, id)).map_or(&[], Vec::as_slice)
     }
 }
@@ -93,7 +97,7 @@ struct Schedule {
 
 impl Schedule {
     fn of(
-        case: &Case<'_>,
+        case: &GateInput<'_>,
         spec: &Spec,
         earlier: &[Document<Spec>],
         superseded: impl Iterator<Item = CriterionId>,
@@ -123,7 +127,7 @@ impl Schedule {
 }
 
 pub(crate) fn judge(
-    case: &Case<'_>,
+    case: &GateInput<'_>,
     resolver: &Resolver<'_>,
     (successors, former_names): (&Successors, &FormerNames),
     path: &RepoPath,
@@ -290,7 +294,7 @@ fn note_later(document: &Document<Spec>, later: &[&Criterion], planning: bool) -
 }
 
 fn check_references(
-    case: &Case<'_>,
+    case: &GateInput<'_>,
     document: &Document<Spec>,
     findings: &mut Vec<Finding>,
 ) -> Result<(), ReadError> {

@@ -3,10 +3,10 @@
 use std::sync::Mutex;
 
 use accord_formats::expectations::Expectations;
-use accord_formats::prd::{Gist, Prd};
+use accord_formats::prd::{Prd, PrdDigest};
 use accord_formats::spec::Spec;
 use accord_formats::task::{Description, TaskFile, prose_problems};
-use accord_formats::{MAX_DOCUMENT_BYTES, Problem, RepoPath, Slug, Span, Text, Undecodable};
+use accord_formats::{DecodeError, MAX_DOCUMENT_BYTES, Problem, RepoPath, Slug, Span, Text};
 
 use crate::parallel::lock;
 use crate::{Code, Content, Finding, Place, ReadError, Snapshot};
@@ -20,11 +20,11 @@ const MAX_PARALLEL_BYTES: usize = 256 * 1024;
 pub fn read_text<S: Snapshot + ?Sized>(
     snapshot: &S,
     path: &RepoPath,
-) -> Result<Option<Result<Text, Box<Undecodable>>>, ReadError> {
+) -> Result<Option<Result<Text, Box<DecodeError>>>, ReadError> {
     Ok(snapshot.read(path, MAX_DOCUMENT_BYTES)?.map(|content| match content {
         Content::Bytes(bytes) => Text::decode(bytes),
-        Content::TooLarge(size) => Err(Undecodable::too_large(size)),
-        Content::Link => Err(Undecodable::link()),
+        Content::TooLarge(size) => Err(DecodeError::too_large(size)),
+        Content::Link => Err(DecodeError::link()),
     }))
 }
 
@@ -59,15 +59,15 @@ macro_rules! impl_format {
 
 /// A task's request.
 #[derive(Default)]
-pub struct Prose {
+pub struct TaskText {
     problems: Vec<Problem>,
 }
 
 impl_format!(Spec, MalformedSpec, Spec::parse);
 impl_format!(Prd, MalformedTask, Prd::parse);
-impl_format!(Gist, MalformedTask, |text, _| Gist::parse(text));
+impl_format!(PrdDigest, MalformedTask, |text, _| PrdDigest::parse(text));
 impl_format!(Description, MalformedTask, |text, _| Description::parse(text));
-impl_format!(Prose, MalformedTask, |text, _| Prose { problems: prose_problems(text) });
+impl_format!(TaskText, MalformedTask, |text, _| TaskText { problems: prose_problems(text) });
 impl_format!(Expectations, MalformedExpectations, |text, path| {
     Expectations::parse(text, TaskFile::classify(path.file_name()).map_or("", |(name, _)| name))
 });

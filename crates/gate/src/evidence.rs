@@ -10,7 +10,7 @@ use accord_formats::spec::Evidence;
 
 use crate::finding::some_of;
 use crate::parallel::{self, lock};
-use crate::{Case, Code, Content, ReadError, Snapshot, Target};
+use crate::{Code, Content, GateInput, ReadError, Snapshot, Target};
 
 /// Why a piece of evidence does not count.
 #[derive(Clone, Debug)]
@@ -42,7 +42,7 @@ struct AllTests {
 }
 
 pub(crate) struct Resolver<'a> {
-    case: &'a Case<'a>,
+    case: &'a GateInput<'a>,
     snapshot: &'a dyn Snapshot,
     files: Mutex<HashMap<RepoPath, Definitions>>,
     /// Held while a large file is searched for tests.
@@ -52,7 +52,7 @@ pub(crate) struct Resolver<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    pub(crate) fn new(case: &'a Case<'a>, snapshot: &'a dyn Snapshot) -> Self {
+    pub(crate) fn new(case: &'a GateInput<'a>, snapshot: &'a dyn Snapshot) -> Self {
         Self {
             case,
             snapshot,

@@ -5,10 +5,10 @@ use accord_formats::{RepoPath, entry_covers};
 
 use crate::coverage::JudgedSpec;
 use crate::finding::some_of;
-use crate::{Case, Change, Code, Finding, Place, Selection, SpecSummary};
+use crate::{Change, Code, Finding, GateInput, Place, Selection, SpecSummary};
 
 pub(crate) fn judge(
-    case: &Case<'_>,
+    case: &GateInput<'_>,
     change: &Change<'_>,
     index: &[SpecSummary],
     specs: &[JudgedSpec],
@@ -38,7 +38,7 @@ pub(crate) fn judge(
     }
 }
 
-fn spec_required(case: &Case<'_>, work: &[&RepoPath]) -> Option<Finding> {
+fn spec_required(case: &GateInput<'_>, work: &[&RepoPath]) -> Option<Finding> {
     let guarded: Vec<&RepoPath> = work
         .iter()
         .copied()

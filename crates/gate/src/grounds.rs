@@ -1,7 +1,7 @@
 //! What a wish's status rests on: a result for `met`, and a person's decision for a failure.
 
 use accord_formats::contract::WishTerms;
-use accord_formats::decision::{Act, Subject};
+use accord_formats::decision::{DecisionKind, Subject};
 use accord_formats::expectations::{Expectations, Wish, WishStatus};
 use accord_formats::shortened;
 
@@ -10,11 +10,13 @@ use crate::evidence::Resolver;
 use crate::landed::Landed;
 use crate::results;
 use crate::showing::State;
-use crate::{Case, Claim, Code, Document, Finding, Need, ReadError, Rerun, TaskRef};
+use crate::{
+    ClaimedBy, Code, Document, Finding, GateInput, ReadError, RequiredTest, Rerun, TaskRef,
+};
 
 #[derive(Clone, Copy)]
-pub(crate) struct Grounds<'a> {
-    pub(crate) case: &'a Case<'a>,
+pub(crate) struct WishChecker<'a> {
+    pub(crate) case: &'a GateInput<'a>,
     pub(crate) resolver: &'a Resolver<'a>,
     pub(crate) judged: &'a Judged<'a>,
     pub(crate) task: &'a TaskRef,
@@ -22,7 +24,7 @@ pub(crate) struct Grounds<'a> {
     pub(crate) landed: &'a Landed<Expectations>,
 }
 
-impl Grounds<'_> {
+impl WishChecker<'_> {
     /// `typed` is what the override's fields would give by themselves, which is all that it takes
     /// without approvers.
     pub(crate) fn judge_override(
@@ -52,7 +54,7 @@ impl Grounds<'_> {
         let decisions = self.case.decisions(&Subject::Task(task))?;
         let place = self.document.place(&written.span);
         let signed = decisions.iter().rfind(|decision| {
-            matches!(decision.act, Act::Override { .. }) && decision.digest == digest
+            matches!(decision.act, DecisionKind::Override { .. }) && decision.digest == digest
         });
         let finding = match signed {
             Some(decision) => Finding::new(
@@ -98,7 +100,7 @@ impl Grounds<'_> {
         wish: &Wish,
         specs: &[&JudgedSpec],
         is_due: bool,
-        needs: &mut Vec<Need>,
+        needs: &mut Vec<RequiredTest>,
     ) -> Result<Vec<Finding>, ReadError> {
         if !self.is_wanted(wish, specs) {
             return Ok(Vec::new());
@@ -111,12 +113,12 @@ impl Grounds<'_> {
             match self.resolver.resolve(item)? {
                 Ok(Some(target)) => {
                     let claim = self.landed.claim(self.document, wish, item);
-                    let claim = if is_due { claim } else { Claim::Open };
-                    let need = Need::of_wish(target, &self.task.name, wish, claim);
+                    let claim = if is_due { claim } else { ClaimedBy::Open };
+                    let need = RequiredTest::of_wish(target, &self.task.name, wish, claim);
                     if is_due {
                         // The rule for landed work says when that needs a new result.
                         let place = || place.clone();
-                        let may_lack = need.claim == Claim::Landed;
+                        let may_lack = need.claim == ClaimedBy::Landed;
                         findings.extend(results::demand(self.case, &need, &place, may_lack)?);
                     }
                     needs.push(need);

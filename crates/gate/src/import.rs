@@ -6,7 +6,7 @@ mod source;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use accord_formats::plan::folder::Location;
-use accord_formats::plan::{Receipt, Term};
+use accord_formats::plan::{ImportRecord, Term};
 use accord_formats::prd::{Basis, Prd, first_addition};
 use accord_formats::review::can_have_markers;
 use accord_formats::spec::Spec;
@@ -15,7 +15,7 @@ pub use source::{Source, Unreadable};
 
 use crate::finding::some_of;
 use crate::{
-    Case, Change, Code, Document, Finding, Place, ReadError, Snapshot, SpecSummary, parallel,
+    Change, Code, Document, Finding, GateInput, Place, ReadError, Snapshot, SpecSummary, parallel,
     read_text,
 };
 
@@ -23,7 +23,7 @@ use crate::{
 pub struct Import<'a> {
     path: &'a RepoPath,
     text: &'a Text,
-    receipt: Receipt,
+    receipt: ImportRecord,
     location: Location,
 }
 
@@ -38,7 +38,7 @@ struct Difference {
 
 /// For a spec that the change answers for.
 pub(crate) fn judge(
-    case: &Case<'_>,
+    case: &GateInput<'_>,
     spec: &Document<Spec>,
     prd: &RepoPath,
     text: &Text,
@@ -49,7 +49,7 @@ pub(crate) fn judge(
 /// For the specs outside `scope` whose sources the change touches. It answers for nothing else of
 /// theirs, nor for a source that was ahead of its spec already.
 pub(crate) fn judge_touched(
-    case: &Case<'_>,
+    case: &GateInput<'_>,
     change: &Change<'_>,
     index: &[SpecSummary],
     scope: &BTreeSet<RepoPath>,
@@ -57,7 +57,7 @@ pub(crate) fn judge_touched(
     let may_be_source = |path: &&RepoPath| {
         let is_prose = path.is_markdown() || path.extension() == "mdx" || !can_have_markers(path);
         let is_own = || match case.layout.role(path) {
-            crate::Role::Plan => index.iter().any(|spec| spec.prd.as_ref() == Some(path)),
+            crate::FileKind::Plan => index.iter().any(|spec| spec.prd.as_ref() == Some(path)),
             _ => case.layout.is_document(path),
         };
         is_prose && !path.is_lockfile() && !is_own()
@@ -86,7 +86,7 @@ pub(crate) fn judge_touched(
 
 impl<'a> Import<'a> {
     pub fn of(path: &'a RepoPath, text: &'a Text) -> Option<Self> {
-        let receipt = Receipt::read(text)?;
+        let receipt = ImportRecord::read(text)?;
         Some(Self { location: receipt.location(text)?, path, text, receipt })
     }
 
@@ -134,7 +134,7 @@ impl<'a> Import<'a> {
     /// What differs in `excused` too is no finding.
     fn judge(
         &self,
-        case: &Case<'_>,
+        case: &GateInput<'_>,
         spec: &Document<Spec>,
         excused: Option<&dyn Snapshot>,
     ) -> Result<Option<Finding>, ReadError> {
@@ -175,7 +175,7 @@ impl<'a> Import<'a> {
 
     fn difference(
         &self,
-        case: &Case<'_>,
+        case: &GateInput<'_>,
         files: &dyn Snapshot,
         source: &Source,
     ) -> Result<Result<Difference, Unreadable>, ReadError> {
@@ -234,7 +234,7 @@ impl<'a> Import<'a> {
     /// The keys of what the source asked for when it was imported.
     fn imported_terms(
         &self,
-        case: &Case<'_>,
+        case: &GateInput<'_>,
         now: &[Term],
         in_prd: &[Term],
     ) -> Result<HashSet<Digest>, ReadError> {

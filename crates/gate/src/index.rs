@@ -3,18 +3,18 @@
 use std::borrow::Cow;
 
 use accord_formats::expectations::{Expectations, WishStatus};
-use accord_formats::plan::Receipt;
+use accord_formats::plan::ImportRecord;
 use accord_formats::plan::folder::Location;
 use accord_formats::spec::{CriterionStatus, Evidence, Spec};
 use accord_formats::task::TaskFile;
 use accord_formats::{CriterionRef, RepoPath, TaskId};
 
-use crate::{Document, Layout, ReadError, Role, Snapshot, parallel, read_text};
+use crate::{Document, FileKind, Layout, ReadError, Snapshot, parallel, read_text};
 
 /// What an index says of one document, in a form that a cache can keep.
 pub trait Summary: Clone + Default + Send + Sync {
     /// Whether a file in this role is such a document.
-    fn has_role(role: &Role) -> bool;
+    fn has_role(role: &FileKind) -> bool;
 
     fn folders(layout: &Layout) -> Vec<&RepoPath>;
 
@@ -106,8 +106,8 @@ impl SpecSummary {
 }
 
 impl Summary for SpecSummary {
-    fn has_role(role: &Role) -> bool {
-        *role == Role::Spec
+    fn has_role(role: &FileKind) -> bool {
+        *role == FileKind::Spec
     }
 
     fn folders(layout: &Layout) -> Vec<&RepoPath> {
@@ -155,8 +155,8 @@ pub struct PrdSummary {
 }
 
 impl Summary for PrdSummary {
-    fn has_role(role: &Role) -> bool {
-        *role == Role::Plan
+    fn has_role(role: &FileKind) -> bool {
+        *role == FileKind::Plan
     }
 
     fn folders(layout: &Layout) -> Vec<&RepoPath> {
@@ -166,7 +166,7 @@ impl Summary for PrdSummary {
     fn at<S: Snapshot + ?Sized>(snapshot: &S, path: &RepoPath) -> Result<Option<Self>, ReadError> {
         Ok(read_text(snapshot, path)?.map(|text| Self {
             path: path.clone(),
-            source: text.ok().and_then(|text| Receipt::read(&text)?.location(&text)),
+            source: text.ok().and_then(|text| ImportRecord::read(&text)?.location(&text)),
         }))
     }
 
@@ -207,8 +207,8 @@ pub struct WishSummary {
 }
 
 impl Summary for WishSummary {
-    fn has_role(role: &Role) -> bool {
-        matches!(role, Role::Task(_, TaskFile::Expectations))
+    fn has_role(role: &FileKind) -> bool {
+        matches!(role, FileKind::Task(_, TaskFile::Expectations))
     }
 
     fn folders(layout: &Layout) -> Vec<&RepoPath> {

@@ -36,7 +36,7 @@ const GUIDES: [&str; 4] = ["readme", "contributing", "agents", "claude"];
 /// Where a glob or a format string has something put in.
 const WILDCARDS: [char; 4] = ['*', '{', '%', '$'];
 
-pub struct Inputs<'a> {
+pub struct TestInputs<'a> {
     pub policy: &'a Config,
     pub layout: &'a Layout,
     /// Where tests and scripts are read, to see what they name.
@@ -47,7 +47,7 @@ pub struct Inputs<'a> {
     pages: OnceLock<Words>,
 }
 
-impl<'a> Inputs<'a> {
+impl<'a> TestInputs<'a> {
     pub fn new(policy: &'a Config, layout: &'a Layout, files: &'a dyn Snapshot) -> Self {
         Self { policy, layout, files, words: Mutex::default(), pages: OnceLock::new() }
     }

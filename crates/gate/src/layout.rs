@@ -15,7 +15,7 @@ const RETURNED: &str = ".rejected";
 
 /// What a file is to accord.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum FileKind {
     Spec,
     Plan,
     Task(TaskRef, TaskFile),
@@ -82,7 +82,7 @@ impl Layout {
         folders.flat_map(|folder| [folder.join("backlog.md"), folder.join("tasks.md")]).collect()
     }
 
-    pub fn role(&self, path: &RepoPath) -> Role {
+    pub fn role(&self, path: &RepoPath) -> FileKind {
         let within = |pick: fn(&Paths) -> &RepoPath| {
             self.0
                 .iter()
@@ -94,15 +94,15 @@ impl Layout {
         if let Some((name, kind)) =
             TaskFile::classify(path.file_name()).filter(|_| within(|p| &p.tasks).is_some())
         {
-            return Role::Task(TaskRef { name: name.to_owned(), folder: path.parent() }, kind);
+            return FileKind::Task(TaskRef { name: name.to_owned(), folder: path.parent() }, kind);
         }
         // If one folder lies in the other, the inner one decides.
         match (within(|paths| &paths.specs), within(|paths| &paths.plans)) {
-            _ if !path.is_markdown() => Role::Other,
-            (None, None) => Role::Other,
-            _ if path.stem().ends_with(RETURNED) => Role::Other,
-            (specs, plans) if specs >= plans => Role::Spec,
-            _ => Role::Plan,
+            _ if !path.is_markdown() => FileKind::Other,
+            (None, None) => FileKind::Other,
+            _ if path.stem().ends_with(RETURNED) => FileKind::Other,
+            (specs, plans) if specs >= plans => FileKind::Spec,
+            _ => FileKind::Plan,
         }
     }
 
@@ -112,12 +112,12 @@ impl Layout {
     }
 
     pub fn is_spec(&self, path: &RepoPath) -> bool {
-        self.role(path) == Role::Spec
+        self.role(path) == FileKind::Spec
     }
 
     /// Whether `path` is one of accord's own documents, and so no part of the work.
     pub fn is_document(&self, path: &RepoPath) -> bool {
-        self.role(path) != Role::Other
+        self.role(path) != FileKind::Other
             || path.is_within(&RepoPath::listed(".accord"))
             || (path.is_markdown()
                 && self
@@ -146,7 +146,7 @@ impl Layout {
         let mut tasks = Vec::new();
         for folder in self.task_folders() {
             tasks.extend(snapshot.list(folder)?.iter().filter_map(|path| match self.role(path) {
-                Role::Task(task, _) => Some(task),
+                FileKind::Task(task, _) => Some(task),
                 _ => None,
             }));
         }

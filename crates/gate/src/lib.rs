@@ -39,27 +39,27 @@ mod trust;
 mod wishes;
 
 pub use approval::SpecState;
-pub use case::{Case, Change, Commit, Selection, judge};
+pub use case::{Change, Commit, GateInput, Selection, judge};
 pub use code::Code;
 pub use decisions::{Decisions, read_record};
-pub use document::{Document, Format, Prose, read_text};
+pub use document::{Document, Format, TaskText, read_text};
 pub use finding::{Excerpt, Finding, Place, Severity};
 pub use import::{Import, Source, Unreadable};
 pub use index::{PrdSummary, SpecSummary, Summary, WishSummary};
-pub use inputs::Inputs;
-pub use layout::{Layout, Role, TaskRef};
-pub use own_tests::{OwnTests, PYTHON_MANIFESTS, hints};
+pub use inputs::TestInputs;
+pub use layout::{FileKind, Layout, TaskRef};
+pub use own_tests::{PYTHON_MANIFESTS, ProjectTestCommand, hints};
 pub use prd::drift;
 pub use proof::{
-    Claim, Need, OldTest, OldVersion, Outcome, Owner, Proof, Reach, Rerun, Target, Trial, Trials,
-    Untried,
+    CitedBy, ClaimedBy, LandedScope, NotRun, OldTest, OldVersion, Outcome, Proof, RequiredTest,
+    Rerun, Target, TestRun, TestRuns,
 };
 pub use renamed::FormerNames;
 pub use report::{Checked, Coverage, Report, SpecReport, TaskReport, Verdict, WishReport};
-pub use review::{Standing, recorded_items};
+pub use review::{ReviewItemStatus, recorded_items};
 pub use scripts::ChangedScript;
-pub use showing::{Showing, Sign};
-pub use snapshot::{Content, History, ReadError, Snapshot, Written, content_digest};
+pub use showing::{EvidenceResult, WishResult};
+pub use snapshot::{CommitChanges, Content, History, ReadError, Snapshot, content_digest};
 pub use superseding::{Successors, find_criterion};
 pub use trust::{Trust, is_vouched_for};
 pub use wishes::WishVerdict;

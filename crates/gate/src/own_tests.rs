@@ -20,13 +20,13 @@ pub const PYTHON_MANIFESTS: [&str; 9] = [
 ];
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct OwnTests {
+pub struct ProjectTestCommand {
     pub command: &'static str,
     /// The file that says what the command does. It runs in that file's folder.
     pub script: RepoPath,
 }
 
-impl OwnTests {
+impl ProjectTestCommand {
     /// The nearest one at or above the file `test`.
     pub fn of(files: &dyn Snapshot, test: &RepoPath) -> Result<Option<Self>, ReadError> {
         let is_python = match test.extension() {

@@ -1,15 +1,15 @@
 //! A spec beside its PRD: stale if the PRD would give another contract, adrift if they differ.
 
-use accord_formats::prd::{Gist, Prd};
+use accord_formats::prd::{Prd, PrdDigest};
 use accord_formats::spec::{Pair, Spec};
 use accord_formats::{RepoPath, shortened};
 
 use crate::finding::some_of;
-use crate::{Case, Code, Document, Finding, ReadError, Snapshot};
+use crate::{Code, Document, Finding, GateInput, ReadError, Snapshot};
 
 /// Returns whether the spec is stale. `earlier` holds its versions from before the change.
 pub(crate) fn judge(
-    case: &Case<'_>,
+    case: &GateInput<'_>,
     document: &Document<Spec>,
     earlier: &[Document<Spec>],
     findings: &mut Vec<Finding>,
@@ -20,7 +20,7 @@ pub(crate) fn judge(
 }
 
 fn compare(
-    case: &Case<'_>,
+    case: &GateInput<'_>,
     document: &Document<Spec>,
     earlier: &[Document<Spec>],
     findings: &mut Vec<Finding>,
@@ -30,7 +30,7 @@ fn compare(
     let versions = || std::iter::once(spec).chain(earlier.iter().map(|old| &old.parsed));
     let Some(path) = versions().find_map(|version| version.prd.as_ref()) else { return Ok(()) };
     let place = || document.place(&spec.prd_span);
-    let Some(prd) = Document::<Gist>::read(case.head, path)? else {
+    let Some(prd) = Document::<PrdDigest>::read(case.head, path)? else {
         let message = format!("the PRD {path} is missing");
         let help = "commit it, or correct `prd:`";
         findings.extend(

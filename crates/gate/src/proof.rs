@@ -8,7 +8,7 @@ use accord_formats::spec::Evidence;
 use accord_formats::{CriterionId, Digest, RepoPath, WishId};
 use serde::{Deserialize, Serialize};
 
-use crate::{Case, ReadError};
+use crate::{GateInput, ReadError};
 
 /// Something that can be run.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -79,7 +79,7 @@ impl fmt::Display for Outcome {
 
 /// What came of running a target.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Trial {
+pub struct TestRun {
     pub outcome: Outcome,
     pub command: String,
     pub exit_code: Option<i32>,
@@ -95,7 +95,7 @@ pub struct Trial {
     pub rerun: Option<Rerun>,
 }
 
-impl Trial {
+impl TestRun {
     /// Whether it tells of the code. A test that could not be run may only lack its runner.
     pub fn is_of_the_code(&self) -> bool {
         matches!(self.outcome, Outcome::Passed | Outcome::Failed | Outcome::TimedOut)
@@ -112,16 +112,16 @@ pub enum Rerun {
     FailsOnBase,
 }
 
-pub trait Trials: Sync {
+pub trait TestRuns: Sync {
     /// `Err` if there is no result for the judged content.
-    fn trial(&self, need: &Need) -> Result<Result<Trial, Untried>, ReadError>;
+    fn trial(&self, need: &RequiredTest) -> Result<Result<TestRun, NotRun>, ReadError>;
 
-    fn reach(&self) -> Result<Reach, ReadError>;
+    fn reach(&self) -> Result<LandedScope, ReadError>;
 }
 
 /// Which landed evidence a change is held to.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Reach {
+pub enum LandedScope {
     /// That of the specs and tasks whose files it touches.
     Touched,
     /// Also what is known to fail on this very code.
@@ -144,7 +144,7 @@ pub enum OldTest {
 }
 
 impl OldTest {
-    pub fn of(trial: &Trial) -> Self {
+    pub fn of(trial: &TestRun) -> Self {
         match (trial.outcome, trial.rerun) {
             (Outcome::Passed, _) => Self::Passes,
             (_, Some(Rerun::FailsOnBase)) => Self::FailedBefore,
@@ -172,7 +172,7 @@ impl fmt::Display for OldTest {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Untried {
+pub enum NotRun {
     Never,
     /// There is a result, but for content that differs in this file.
     Stale(RepoPath),
@@ -183,24 +183,24 @@ pub enum Proof<'a> {
     /// No results can be had, as on a server.
     Unchecked,
     /// Results from earlier, looked at only under `require_proof`.
-    Receipts(&'a dyn Trials),
+    Receipts(&'a dyn TestRuns),
     /// Results from just now, which count whatever the policy.
-    Fresh(&'a dyn Trials),
+    Fresh(&'a dyn TestRuns),
 }
 
 /// A target that the judged work rests on.
 #[derive(Clone, Debug)]
-pub struct Need {
+pub struct RequiredTest {
     pub target: Target,
-    pub owner: Owner,
-    pub claim: Claim,
+    pub owner: CitedBy,
+    pub claim: ClaimedBy,
     /// The limit for the number that it prints.
     pub budget: Option<Budget>,
 }
 
 /// Who says that a target passes.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Claim {
+pub enum ClaimedBy {
     /// Nobody yet: its criterion or wish is open.
     Open,
     /// The change.
@@ -218,23 +218,23 @@ pub struct OldVersion {
     pub commit: Option<String>,
 }
 
-impl Claim {
+impl ClaimedBy {
     pub(crate) fn landed_if(has_landed: bool) -> Self {
         if has_landed { Self::Landed } else { Self::New }
     }
 }
 
-impl Need {
-    pub(crate) fn of_wish(target: Target, task: &str, wish: &Wish, claim: Claim) -> Self {
+impl RequiredTest {
+    pub(crate) fn of_wish(target: Target, task: &str, wish: &Wish, claim: ClaimedBy) -> Self {
         // Beside a check that gives the number, a test only has to pass.
         let has_check = wish.proof.iter().any(|item| matches!(item, Evidence::Check(_)));
         let measures = target.file().is_none() || !has_check;
         let budget = wish.stated_budget().and_then(Result::ok).filter(|_| measures);
-        let owner = Owner::Wish { task: task.to_owned(), id: wish.id.clone() };
+        let owner = CitedBy::Wish { task: task.to_owned(), id: wish.id.clone() };
         Self { target, owner, claim, budget }
     }
 
-    pub fn is_met_by(&self, trial: &Trial) -> bool {
+    pub fn is_met_by(&self, trial: &TestRun) -> bool {
         let is_within =
             |budget: &Budget| budget.measure(&trial.output).is_ok_and(|it| it.is_within);
         trial.outcome == Outcome::Passed && self.budget.as_ref().is_none_or(is_within)
@@ -242,7 +242,7 @@ impl Need {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Owner {
+pub enum CitedBy {
     Criterion {
         spec: RepoPath,
         id: CriterionId,
@@ -255,7 +255,7 @@ pub enum Owner {
     },
 }
 
-impl Owner {
+impl CitedBy {
     pub fn is_criterion(&self, of_spec: &RepoPath, criterion: CriterionId) -> bool {
         matches!(self, Self::Criterion { spec, id, .. } if spec == of_spec && *id == criterion)
     }
@@ -282,7 +282,7 @@ impl Owner {
     }
 }
 
-impl fmt::Display for Owner {
+impl fmt::Display for CitedBy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Criterion { id, .. } => write!(f, "{id}"),
@@ -291,8 +291,8 @@ impl fmt::Display for Owner {
     }
 }
 
-impl Case<'_> {
-    pub(crate) fn trials(&self) -> Option<&dyn Trials> {
+impl GateInput<'_> {
+    pub(crate) fn trials(&self) -> Option<&dyn TestRuns> {
         match self.proof {
             Proof::Fresh(trials) => Some(trials),
             Proof::Receipts(trials) if self.policy.gate.require_proof => Some(trials),

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use accord_formats::contract::Terms;
-use accord_formats::decision::{Act, Decision, FOLDER, Subject};
+use accord_formats::decision::{Decision, DecisionKind, FOLDER, Subject};
 use accord_formats::spec::Spec;
 use accord_formats::{RepoPath, Slug, wording};
 
-use crate::{Case, Decisions, Document, ReadError, read_record};
+use crate::{Decisions, Document, GateInput, ReadError, read_record};
 
 /// The decisions on specs that no longer have a file, read when they are first needed.
 #[derive(Default)]
@@ -18,11 +18,11 @@ impl FormerNames {
     /// The binding rules of a spec. Its first approval under a new name takes over the old ones.
     pub fn binding_rules(
         &self,
-        case: &Case<'_>,
+        case: &GateInput<'_>,
         document: &Document<Spec>,
         own: &Decisions,
     ) -> Result<Vec<String>, ReadError> {
-        if own.iter().any(|decision| matches!(decision.act, Act::Approve { .. })) {
+        if own.iter().any(|decision| matches!(decision.act, DecisionKind::Approve { .. })) {
             return Ok(own.binding_rules());
         }
         if self.0.get().is_none() {
@@ -45,7 +45,7 @@ impl FormerNames {
     }
 }
 
-fn without_spec(case: &Case<'_>) -> Result<Vec<Decisions>, ReadError> {
+fn without_spec(case: &GateInput<'_>) -> Result<Vec<Decisions>, ReadError> {
     let records = case.head.list(&RepoPath::listed(FOLDER).join("specs"))?;
     if records.is_empty() {
         return Ok(Vec::new());
@@ -59,7 +59,8 @@ fn without_spec(case: &Case<'_>) -> Result<Vec<Decisions>, ReadError> {
             && let Some(Ok(first)) = read_record::<Decision>(case.head, path)?
         {
             let decisions = case.decisions(&first.subject)?;
-            let is_retired = decisions.iter().any(|it| matches!(it.act, Act::Retire { .. }));
+            let is_retired =
+                decisions.iter().any(|it| matches!(it.act, DecisionKind::Retire { .. }));
             found.extend((!is_retired).then_some(decisions));
         }
     }

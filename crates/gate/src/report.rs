@@ -8,7 +8,7 @@ use accord_formats::spec::{CriterionStatus, Evidence, Phase};
 use accord_formats::{CriterionId, Digest, RepoPath, Slug, TaskId, WishId};
 use serde::Serialize;
 
-use crate::{ChangedScript, Finding, Need, SpecState, Standing, WishVerdict};
+use crate::{ChangedScript, Finding, RequiredTest, ReviewItemStatus, SpecState, WishVerdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
@@ -37,17 +37,17 @@ pub struct Report {
     pub specs: Vec<SpecReport>,
     pub acceptance_coverage: Vec<Coverage>,
     /// The open review items in scope.
-    pub reviews: Vec<Standing>,
+    pub reviews: Vec<ReviewItemStatus>,
     pub findings: Vec<Finding>,
     /// What the change was judged by. Its checks are the only ones that may be run.
     #[serde(skip)]
     pub policy: Config,
     /// What the judged work cites that can be run.
     #[serde(skip)]
-    pub needs: Vec<Need>,
+    pub needs: Vec<RequiredTest>,
     /// The landed tests and checks that the change edits or drops, as the base has them.
     #[serde(skip)]
-    pub replaced: Vec<Need>,
+    pub replaced: Vec<RequiredTest>,
     #[serde(skip)]
     pub scripts: Vec<ChangedScript>,
     /// Whether the change has more than documents, and so could break what has landed.
@@ -92,7 +92,7 @@ pub struct WishReport {
     pub status: WishStatus,
     /// What fresh results make of it.
     #[serde(skip)]
-    pub shown: Option<crate::Showing>,
+    pub shown: Option<crate::WishResult>,
 }
 
 #[derive(Debug, Serialize)]

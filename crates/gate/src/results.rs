@@ -6,35 +6,36 @@ use accord_formats::config::Strictness;
 use accord_formats::{one_line, shortened};
 
 use crate::{
-    Case, Claim, Code, Finding, Need, Outcome, Owner, Place, Proof, ReadError, Report, Rerun,
-    Severity, Target, Trial, Untried, Verdict,
+    CitedBy, ClaimedBy, Code, Finding, GateInput, NotRun, Outcome, Place, Proof, ReadError, Report,
+    RequiredTest, Rerun, Severity, Target, TestRun, Verdict,
 };
 
 /// What is wrong with the result for `need`. With `may_lack`, having none is no fault.
 pub(crate) fn demand(
-    case: &Case<'_>,
-    need: &Need,
+    case: &GateInput<'_>,
+    need: &RequiredTest,
     place: &dyn Fn() -> Place,
     may_lack: bool,
 ) -> Result<Option<Finding>, ReadError> {
     let Some(trials) = case.trials() else { return Ok(None) };
     let finding = |code, what: &str, help| cites(need, code, place(), what, help);
     let prove = || format!("run it: {}", command_for(case, need));
-    let is_from_earlier = need.claim == Claim::Landed && matches!(case.proof, Proof::Receipts(_));
+    let is_from_earlier =
+        need.claim == ClaimedBy::Landed && matches!(case.proof, Proof::Receipts(_));
     Ok(match trials.trial(need)? {
         Err(_) if may_lack => None,
         Ok(trial) if may_lack && is_from_earlier && !trial.is_of_the_code() => None,
-        Err(Untried::Never) => {
+        Err(NotRun::Never) => {
             Some(finding(Code::ProofMissing, "has not been run on this code", prove()))
         }
-        Err(Untried::Stale(path)) => {
+        Err(NotRun::Stale(path)) => {
             let what = format!("was last run on other code: {path} differs");
             Some(finding(Code::ProofStale, &what, prove()))
         }
-        Ok(Trial { outcome: Outcome::Passed, passed_before, rerun, .. }) => {
+        Ok(TestRun { outcome: Outcome::Passed, passed_before, rerun, .. }) => {
             let wants_red = need.target.file().is_some()
-                && need.claim != Claim::Landed
-                && matches!(need.owner, Owner::Criterion { is_new: true, .. });
+                && need.claim != ClaimedBy::Landed
+                && matches!(need.owner, CitedBy::Criterion { is_new: true, .. });
             let red_blocks = case.policy.proof.red == Strictness::Block;
             match passed_before.filter(|_| wants_red) {
                 Some(true) => {
@@ -71,8 +72,8 @@ pub(crate) fn demand(
 
 /// The finding for a result that passes, and is outside the budget of `need`.
 pub(crate) fn over_budget(
-    case: &Case<'_>,
-    need: &Need,
+    case: &GateInput<'_>,
+    need: &RequiredTest,
     place: &dyn Fn() -> Place,
 ) -> Result<Option<Finding>, ReadError> {
     let Some((trials, budget)) = case.trials().zip(need.budget.as_ref()) else { return Ok(None) };
@@ -86,9 +87,9 @@ pub(crate) fn over_budget(
 }
 
 fn failure(
-    case: &Case<'_>,
-    need: &Need,
-    trial: &Trial,
+    case: &GateInput<'_>,
+    need: &RequiredTest,
+    trial: &TestRun,
     (code, place): (Code, Place),
     what: &str,
     said: &str,
@@ -97,7 +98,7 @@ fn failure(
     let run = command_for(case, need);
     let rerun = trial.rerun;
     let mend = format!("mend it, then run it: {run}");
-    let (code, what, help) = match rerun.filter(|_| need.claim == Claim::Landed) {
+    let (code, what, help) = match rerun.filter(|_| need.claim == ClaimedBy::Landed) {
         Some(Rerun::FailsOnBase) if case.limiting_change().is_some() => (
             Code::AlreadyFailing,
             format!("{what} on the base too"),
@@ -114,44 +115,44 @@ fn failure(
     cites(need, code, place, &(what + &said), help)
 }
 
-fn cites(need: &Need, code: Code, place: Place, what: &str, help: String) -> Finding {
-    let Need { target, owner, claim, .. } = need;
+fn cites(need: &RequiredTest, code: Code, place: Place, what: &str, help: String) -> Finding {
+    let RequiredTest { target, owner, claim, .. } = need;
     let owner = match claim {
-        Claim::Landed => format!("the landed {}", owner.in_full()),
+        ClaimedBy::Landed => format!("the landed {}", owner.in_full()),
         _ => owner.to_string(),
     };
     Finding::new(code, place, format!("{owner} cites `{target}`, which {what}"), help)
 }
 
-fn command_for(case: &Case<'_>, need: &Need) -> String {
+fn command_for(case: &GateInput<'_>, need: &RequiredTest) -> String {
     match &need.owner {
         // Only a run for the whole change also tries the tests that it has edited.
-        _ if need.claim == Claim::Landed && case.limiting_change().is_some() => {
+        _ if need.claim == ClaimedBy::Landed && case.limiting_change().is_some() => {
             "accord prove".into()
         }
-        Owner::Criterion { spec, .. } => format!("accord prove {}", spec.stem()),
-        Owner::Wish { task, .. } => format!("accord prove {task}"),
+        CitedBy::Criterion { spec, .. } => format!("accord prove {}", spec.stem()),
+        CitedBy::Wish { task, .. } => format!("accord prove {task}"),
     }
 }
 
 /// How many tests and checks a pass rests on that have not run on the judged code.
-pub(crate) fn count_not_run(case: &Case<'_>, report: &Report) -> Result<usize, ReadError> {
+pub(crate) fn count_not_run(case: &GateInput<'_>, report: &Report) -> Result<usize, ReadError> {
     if report.verdict() == Verdict::Blocked {
         return Ok(0);
     }
     let mut not_run: BTreeSet<&Target> = BTreeSet::new();
     for need in report.needs.iter().chain(&report.replaced) {
         let has_run = match (case.proof, &need.claim) {
-            (_, Claim::Open) => true,
+            (_, ClaimedBy::Open) => true,
             // It was demanded, or a person has accepted its lack.
-            (_, Claim::New) if case.trials().is_some() => true,
+            (_, ClaimedBy::New) if case.trials().is_some() => true,
             (Proof::Unchecked, _) => false,
             (Proof::Receipts(trials) | Proof::Fresh(trials), claim) => {
                 trials.trial(need)?.is_ok_and(|trial| match trial.outcome {
                     Outcome::Passed => true,
                     // A failure counts as a run only where a finding tells of it.
                     Outcome::Failed | Outcome::TimedOut => case.trials().is_some(),
-                    _ => matches!(claim, Claim::Replaced(_)),
+                    _ => matches!(claim, ClaimedBy::Replaced(_)),
                 })
             }
         };

@@ -9,11 +9,13 @@ use std::collections::BTreeSet;
 use accord_formats::config::Markers;
 use accord_formats::review::{Class, ClassifiedBy, ItemId};
 use accord_formats::{Digest, RepoPath, shortened};
-pub use standing::{Standing, recorded_items};
+pub use standing::{ReviewItemStatus, recorded_items};
 
-use crate::{Case, Change, Code, Finding, Place, ReadError, Report, Selection, Severity, Trust};
+use crate::{
+    Change, Code, Finding, GateInput, Place, ReadError, Report, Selection, Severity, Trust,
+};
 
-pub(crate) fn judge(case: &Case<'_>, report: &mut Report) -> Result<(), ReadError> {
+pub(crate) fn judge(case: &GateInput<'_>, report: &mut Report) -> Result<(), ReadError> {
     let setting = case.policy.gate.markers;
     if matches!(case.selection, Selection::Only { .. }) {
         return Ok(());
@@ -44,7 +46,7 @@ pub(crate) fn judge(case: &Case<'_>, report: &mut Report) -> Result<(), ReadErro
 
 /// An item that was edited or deleted takes `allow`, which is bound to what is left of its file.
 fn unless_allowed(
-    case: &Case<'_>,
+    case: &GateInput<'_>,
     finding: Finding,
     report: &mut Report,
 ) -> Result<Finding, ReadError> {
@@ -60,7 +62,10 @@ fn unless_allowed(
 }
 
 /// The open items that the change adds, or all of them.
-fn open_items(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<Vec<Standing>, ReadError> {
+fn open_items(
+    case: &GateInput<'_>,
+    findings: &mut Vec<Finding>,
+) -> Result<Vec<ReviewItemStatus>, ReadError> {
     let mut ids = Vec::new();
     match case.limiting_change() {
         Some(change) => {
@@ -72,7 +77,11 @@ fn open_items(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<Vec<Standi
     }
     let mut open = Vec::new();
     for id in ids {
-        match Standing::read(case.head, &|path, decision| case.is_trusted(path, decision), &id)? {
+        match ReviewItemStatus::read(
+            case.head,
+            &|path, decision| case.is_trusted(path, decision),
+            &id,
+        )? {
             Some(Ok(mut item)) => {
                 findings.append(&mut item.faults);
                 open.extend(item.is_open().then_some(item));
@@ -87,17 +96,18 @@ fn open_items(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<Vec<Standi
 
 /// Returns the IDs of the markers that it refuses.
 fn judge_markers(
-    case: &Case<'_>,
+    case: &GateInput<'_>,
     findings: &mut Vec<Finding>,
 ) -> Result<BTreeSet<ItemId>, ReadError> {
     let mut refused = BTreeSet::new();
     let trust: Trust<'_> = &|path, decision| case.is_trusted(path, decision);
     for (path, marker) in markers::added(case, findings)? {
         let had_left = |id: &ItemId| {
-            case.change
-                .map_or(Ok(false), |change| Standing::is_gone_in(change.base, trust, id, &marker))
+            case.change.map_or(Ok(false), |change| {
+                ReviewItemStatus::is_gone_in(change.base, trust, id, &marker)
+            })
         };
-        let item = Standing::of_marker(case.head, trust, &path, &marker, &had_left)?;
+        let item = ReviewItemStatus::of_marker(case.head, trust, &path, &marker, &had_left)?;
         if item.is_harmless() {
             continue;
         }
@@ -113,8 +123,8 @@ fn judge_markers(
 }
 
 fn judge_items(
-    case: &Case<'_>,
-    items: Vec<&Standing>,
+    case: &GateInput<'_>,
+    items: Vec<&ReviewItemStatus>,
     findings: &mut Vec<Finding>,
 ) -> Result<(), ReadError> {
     let change = case.limiting_change().filter(|_| !items.is_empty());
@@ -133,7 +143,7 @@ fn judge_items(
 /// Whether the item only records a marker of the base, which never blocks.
 fn is_inherited(
     change: &Change<'_>,
-    item: &Standing,
+    item: &ReviewItemStatus,
     moved: &mut markers::Remarks,
 ) -> Result<bool, ReadError> {
     let tag = item.item.tag();
@@ -149,12 +159,12 @@ fn is_inherited(
     Ok(false)
 }
 
-fn finding(code: Code, what: &str, item: &Standing, help: String) -> Finding {
+fn finding(code: Code, what: &str, item: &ReviewItemStatus, help: String) -> Finding {
     let message = format!("{what} {}, {}: {}", item.id, item.label(), shortened(&item.text, 200));
     Finding::new(code, Place { line: item.line, ..Place::file(&item.path) }, message, help)
 }
 
-fn next_step(item: &Standing) -> String {
+fn next_step(item: &ReviewItemStatus) -> String {
     let resolve = format!("`accord review resolve {}", item.id);
     match item.class {
         Class::Question => format!("answer it: {resolve} --answer TEXT`"),

@@ -1,17 +1,20 @@
 //! Whether one criterion is covered.
 
 use accord_formats::contract::{acceptance_digest, waiver_digest};
-use accord_formats::decision::{Act, Decision};
+use accord_formats::decision::{Decision, DecisionKind};
 use accord_formats::shortened;
 use accord_formats::spec::{Criterion, CriterionStatus, Evidence, Spec};
 
 use crate::evidence::Resolver;
 use crate::landed::Landed;
 use crate::results;
-use crate::{Case, Claim, Code, Decisions, Document, Finding, Need, Owner, ReadError, Target};
+use crate::{
+    CitedBy, ClaimedBy, Code, Decisions, Document, Finding, GateInput, ReadError, RequiredTest,
+    Target,
+};
 
 pub(crate) struct Row<'a> {
-    pub(crate) case: &'a Case<'a>,
+    pub(crate) case: &'a GateInput<'a>,
     pub(crate) resolver: &'a Resolver<'a>,
     pub(crate) document: &'a Document<Spec>,
     pub(crate) decisions: &'a Decisions,
@@ -23,7 +26,7 @@ pub(crate) struct Row<'a> {
 
 impl Row<'_> {
     /// The row is covered if none of these is an error. `needs` gets what it cites that can be run.
-    pub(crate) fn judge(&self, needs: &mut Vec<Need>) -> Result<Vec<Finding>, ReadError> {
+    pub(crate) fn judge(&self, needs: &mut Vec<RequiredTest>) -> Result<Vec<Finding>, ReadError> {
         let row = self.criterion;
         let mut findings = Vec::new();
         if row.status == Some(CriterionStatus::Implemented) {
@@ -41,7 +44,7 @@ impl Row<'_> {
         );
         let state = match row.status {
             Some(status @ (CriterionStatus::Waived | CriterionStatus::Deferred)) => {
-                if let Some(waiver) = self.decided(&Act::Waive { criterion: id }) {
+                if let Some(waiver) = self.decided(&DecisionKind::Waive { criterion: id }) {
                     let message = format!(
                         "{id} is {status} by {}: {}",
                         waiver.who,
@@ -106,9 +109,9 @@ impl Row<'_> {
     }
 
     /// The decision of this kind that is about the row as it stands.
-    fn decided(&self, act: &Act) -> Option<&Decision> {
+    fn decided(&self, act: &DecisionKind) -> Option<&Decision> {
         let digest = || match act {
-            Act::Waive { .. } => waiver_digest(self.criterion),
+            DecisionKind::Waive { .. } => waiver_digest(self.criterion),
             _ => acceptance_digest(self.criterion),
         };
         self.decisions.iter().rfind(|decision| decision.act == *act && decision.digest == digest())
@@ -116,29 +119,33 @@ impl Row<'_> {
 
     /// Whether a person has taken what the row cites as shown.
     pub(crate) fn is_accepted(&self) -> bool {
-        self.decided(&Act::Accept { criterion: self.criterion.id }).is_some()
+        self.decided(&DecisionKind::Accept { criterion: self.criterion.id }).is_some()
     }
 
-    pub(crate) fn owner(&self) -> Owner {
+    pub(crate) fn owner(&self) -> CitedBy {
         let id = self.criterion.id;
         let is_guard = self.document.parsed.scenarios_of(id).any(|scenario| scenario.is_guard);
-        Owner::Criterion { spec: self.document.path.clone(), id, is_new: self.is_new && !is_guard }
+        CitedBy::Criterion {
+            spec: self.document.path.clone(),
+            id,
+            is_new: self.is_new && !is_guard,
+        }
     }
 
-    pub(crate) fn need(&self, target: Target, claim: Claim) -> Need {
-        Need { target, owner: self.owner(), claim, budget: None }
+    pub(crate) fn need(&self, target: Target, claim: ClaimedBy) -> RequiredTest {
+        RequiredTest { target, owner: self.owner(), claim, budget: None }
     }
 
     /// Notes what an open row cites, so that `prove` can try it. True if there is something.
     pub(crate) fn cite(
         &self,
         evidence: &[Evidence],
-        needs: &mut Vec<Need>,
+        needs: &mut Vec<RequiredTest>,
     ) -> Result<bool, ReadError> {
         let before = needs.len();
         for item in evidence {
             let target = self.resolver.resolve(item)?.ok().flatten();
-            needs.extend(target.map(|target| self.need(target, Claim::Open)));
+            needs.extend(target.map(|target| self.need(target, ClaimedBy::Open)));
         }
         Ok(needs.len() > before)
     }
@@ -147,7 +154,7 @@ impl Row<'_> {
     pub(crate) fn judge_evidence(
         &self,
         evidence: &[Evidence],
-        needs: &mut Vec<Need>,
+        needs: &mut Vec<RequiredTest>,
     ) -> Result<Vec<Finding>, ReadError> {
         let row = self.criterion;
         let slug = self.document.path.stem();
@@ -187,7 +194,7 @@ impl Row<'_> {
                 Ok(Some(target)) => {
                     let need = self.need(target, self.landed.claim(self.document, row, item));
                     // The rule for landed work says when that needs a new result.
-                    let may_lack = is_accepted || need.claim == Claim::Landed;
+                    let may_lack = is_accepted || need.claim == ClaimedBy::Landed;
                     findings.extend(results::demand(self.case, &need, &place, may_lack)?);
                     needs.push(need);
                 }

@@ -9,10 +9,11 @@ use accord_formats::task::{TaskFile, task_of_prd};
 use accord_formats::{RepoPath, TaskId, Text, unformatted};
 
 use crate::decisions::read_record;
-use crate::document::Prose;
+use crate::document::TaskText;
 use crate::naming::{Names, TrailerKind};
 use crate::{
-    Case, Change, Code, Document, Finding, Place, ReadError, Role, Selection, SpecSummary, TaskRef,
+    Change, Code, Document, FileKind, Finding, GateInput, Place, ReadError, Selection, SpecSummary,
+    TaskRef,
 };
 
 #[derive(Default)]
@@ -26,7 +27,7 @@ pub(crate) struct Scope {
 }
 
 pub(crate) fn find(
-    case: &Case<'_>,
+    case: &GateInput<'_>,
     index: &[SpecSummary],
     findings: &mut Vec<Finding>,
 ) -> Result<Scope, ReadError> {
@@ -53,7 +54,7 @@ pub(crate) fn find(
 
 impl Scope {
     fn of(
-        case: &Case<'_>,
+        case: &GateInput<'_>,
         change: &Change<'_>,
         index: &[SpecSummary],
         findings: &mut Vec<Finding>,
@@ -69,18 +70,18 @@ impl Scope {
 
     fn add_touched(
         &mut self,
-        case: &Case<'_>,
+        case: &GateInput<'_>,
         change: &Change<'_>,
         index: &[SpecSummary],
         path: &RepoPath,
     ) -> Result<(), ReadError> {
         let prose_changed = || {
-            Ok(versions::<Prose>(case, change, path)?.is_none_or(|(old, new)| {
+            Ok(versions::<TaskText>(case, change, path)?.is_none_or(|(old, new)| {
                 !same_words(&old.text, &new.text) || old.is_malformed() != new.is_malformed()
             }))
         };
         match case.layout.role(path) {
-            Role::Spec => match versions::<Spec>(case, change, path)? {
+            FileKind::Spec => match versions::<Spec>(case, change, path)? {
                 Some((old, new)) if same_but_for_evidence(&old, &new) => {
                     self.relinked.insert(path.clone());
                 }
@@ -88,13 +89,13 @@ impl Scope {
                     index.iter().map(|spec| &spec.path).find(|known| *known == path).cloned(),
                 ),
             },
-            Role::Task(task, TaskFile::Expectations) => {
+            FileKind::Task(task, TaskFile::Expectations) => {
                 if versions(case, change, path)?.is_none_or(|(old, new)| !same_wishes(&old, &new)) {
                     self.tasks.insert(task);
                 }
             }
-            Role::Task(task, _) => self.tasks.extend(prose_changed()?.then_some(task)),
-            Role::Other if path.is_within(&RepoPath::listed(decision::FOLDER)) => {
+            FileKind::Task(task, _) => self.tasks.extend(prose_changed()?.then_some(task)),
+            FileKind::Other if path.is_within(&RepoPath::listed(decision::FOLDER)) => {
                 let old = read_record::<Decision>(change.base, path)?.and_then(Result::ok);
                 let new = read_record::<Decision>(case.head, path)?.and_then(Result::ok);
                 // A record that was only reformatted decides nothing new.
@@ -112,14 +113,14 @@ impl Scope {
                     _ => {}
                 }
             }
-            role @ (Role::Plan | Role::Other) => {
+            role @ (FileKind::Plan | FileKind::Other) => {
                 let mut children =
                     index.iter().filter(|spec| spec.prd.as_ref() == Some(path)).peekable();
                 let is_prd =
-                    role == Role::Plan || (path.is_markdown() && children.peek().is_some());
+                    role == FileKind::Plan || (path.is_markdown() && children.peek().is_some());
                 if is_prd && prose_changed()? {
                     self.specs.extend(children.map(|spec| spec.path.clone()));
-                    let prd = Document::<Prose>::read(case.head, path)?;
+                    let prd = Document::<TaskText>::read(case.head, path)?;
                     if let Some(id) = prd.and_then(|prd| task_of_prd(&prd.text)) {
                         self.tasks.extend(case.layout.find_task(case.head, &id)?);
                     }
@@ -131,7 +132,7 @@ impl Scope {
 
     fn add_named(
         &mut self,
-        case: &Case<'_>,
+        case: &GateInput<'_>,
         change: &Change<'_>,
         index: &[SpecSummary],
         findings: &mut Vec<Finding>,
@@ -188,7 +189,11 @@ impl Scope {
     }
 
     /// A spec's `task:` brings the two in together, and with the task its other specs.
-    fn add_partners(&mut self, case: &Case<'_>, index: &[SpecSummary]) -> Result<(), ReadError> {
+    fn add_partners(
+        &mut self,
+        case: &GateInput<'_>,
+        index: &[SpecSummary],
+    ) -> Result<(), ReadError> {
         let of_specs = index
             .iter()
             .filter(|spec| self.specs.contains(&spec.path))
@@ -210,7 +215,7 @@ type Versions<T> = Option<(Document<T>, Document<T>)>;
 
 /// The document at the base and at the head, if both have it.
 fn versions<T: crate::document::Format>(
-    case: &Case<'_>,
+    case: &GateInput<'_>,
     change: &Change<'_>,
     path: &RepoPath,
 ) -> Result<Versions<T>, ReadError> {

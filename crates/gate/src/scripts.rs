@@ -8,8 +8,8 @@ use accord_formats::config::Config;
 use accord_formats::source::has_test_finder;
 
 use crate::{
-    Case, Change, Code, Content, Finding, Need, OwnTests, Place, ReadError, Report, Selection,
-    Snapshot, SpecSummary, Target, content_digest,
+    Change, Code, Content, Finding, GateInput, Place, ProjectTestCommand, ReadError, Report,
+    RequiredTest, Selection, Snapshot, SpecSummary, Target, content_digest,
 };
 
 /// A script that the change adds or edits.
@@ -35,7 +35,7 @@ impl Report {
 }
 
 pub(crate) fn judge(
-    case: &Case<'_>,
+    case: &GateInput<'_>,
     change: &Change<'_>,
     index: &[SpecSummary],
     report: &mut Report,
@@ -78,12 +78,13 @@ pub(crate) fn judge(
 /// The project's own test commands whose file the change touches, each with whether it comes
 /// with its first tests.
 fn own_commands(
-    case: &Case<'_>,
+    case: &GateInput<'_>,
     change: &Change<'_>,
     index: &[SpecSummary],
-    needs: &[Need],
-) -> Result<Vec<(OwnTests, bool)>, ReadError> {
-    if case.policy.proof.command.is_some() || !change.paths.iter().any(OwnTests::may_be_defined_in)
+    needs: &[RequiredTest],
+) -> Result<Vec<(ProjectTestCommand, bool)>, ReadError> {
+    if case.policy.proof.command.is_some()
+        || !change.paths.iter().any(ProjectTestCommand::may_be_defined_in)
     {
         return Ok(Vec::new());
     }
@@ -94,10 +95,11 @@ fn own_commands(
     let tests: BTreeSet<&RepoPath> = cited.chain(needed).filter(|it| has_test_finder(it)).collect();
     let mut found = BTreeMap::new();
     for test in tests {
-        let own = OwnTests::of(case.head, test)?.filter(|own| change.touches(&own.script));
+        let own =
+            ProjectTestCommand::of(case.head, test)?.filter(|own| change.touches(&own.script));
         let Some(own) = own else { continue };
-        let is_first =
-            !change.base.has(test)? && OwnTests::of(change.base, test)?.as_ref() != Some(&own);
+        let is_first = !change.base.has(test)?
+            && ProjectTestCommand::of(change.base, test)?.as_ref() != Some(&own);
         *found.entry(own).or_insert(true) &= is_first;
     }
     Ok(Vec::from_iter(found))

@@ -7,28 +7,28 @@ use accord_formats::spec::Evidence;
 use accord_formats::{RepoPath, one_line};
 
 use crate::coverage::{JudgedSpec, RowState};
-use crate::grounds::Grounds;
-use crate::{Code, Content, Need, Outcome, ReadError, Snapshot, Target, Trial};
+use crate::grounds::WishChecker;
+use crate::{Code, Content, Outcome, ReadError, RequiredTest, Snapshot, Target, TestRun};
 
 const BUDGET_HELP: &str = "write one limit, such as `- budget: < 100 ms`";
 
 /// The status that the results give a wish.
 #[derive(Clone, Debug)]
-pub struct Showing {
+pub struct WishResult {
     /// Of the expectations file.
     pub path: RepoPath,
     pub status: WishStatus,
-    pub signs: Vec<Sign>,
+    pub signs: Vec<EvidenceResult>,
 }
 
 /// One result.
 #[derive(Clone, Debug)]
-pub struct Sign {
+pub struct EvidenceResult {
     /// It reads the same for as long as the result is the same.
     pub summary: String,
     /// It may quote the output, so it is shown and never written down.
     cause: Option<String>,
-    pub trial: Option<Trial>,
+    pub trial: Option<TestRun>,
     pub(crate) state: State,
 }
 
@@ -42,7 +42,7 @@ pub(crate) enum State {
     Untried,
 }
 
-impl Sign {
+impl EvidenceResult {
     /// The summary with its cause.
     pub fn in_full(&self) -> String {
         let cause = self.cause.as_ref().map(|cause| format!(": {cause}"));
@@ -58,13 +58,13 @@ impl Sign {
     }
 }
 
-impl Grounds<'_> {
+impl WishChecker<'_> {
     /// `None` if the results say nothing of the wish.
     pub(crate) fn show(
         &self,
         wish: &Wish,
         specs: &[&JudgedSpec],
-    ) -> Result<Option<Showing>, ReadError> {
+    ) -> Result<Option<WishResult>, ReadError> {
         if !self.is_wanted(wish, specs) {
             return Ok(None);
         }
@@ -89,10 +89,14 @@ impl Grounds<'_> {
         if wish.status == WishStatus::Pending && specs.iter().any(is_later) {
             return Ok(None);
         }
-        Ok(Some(Showing { path: self.document.path.clone(), status, signs }))
+        Ok(Some(WishResult { path: self.document.path.clone(), status, signs }))
     }
 
-    pub(crate) fn signs(&self, wish: &Wish, specs: &[&JudgedSpec]) -> Result<Vec<Sign>, ReadError> {
+    pub(crate) fn signs(
+        &self,
+        wish: &Wish,
+        specs: &[&JudgedSpec],
+    ) -> Result<Vec<EvidenceResult>, ReadError> {
         if wish.has_own_proof() || wish.checks_text() {
             self.own_signs(wish)
         } else {
@@ -100,7 +104,7 @@ impl Grounds<'_> {
         }
     }
 
-    fn own_signs(&self, wish: &Wish) -> Result<Vec<Sign>, ReadError> {
+    fn own_signs(&self, wish: &Wish) -> Result<Vec<EvidenceResult>, ReadError> {
         let mut signs = Vec::new();
         let mut needs = Vec::new();
         let mut has_file = false;
@@ -108,7 +112,7 @@ impl Grounds<'_> {
             match self.resolver.resolve(item)? {
                 Ok(Some(target)) => {
                     let claim = self.landed.claim(self.document, wish, item);
-                    needs.push(Need::of_wish(target, &self.task.name, wish, claim));
+                    needs.push(RequiredTest::of_wish(target, &self.task.name, wish, claim));
                 }
                 Ok(None) if wish.is_about_files() => {
                     signs.extend(inspect(self.case.head, &self.task.name, wish, item)?);
@@ -117,14 +121,18 @@ impl Grounds<'_> {
                 Ok(None) => {}
                 Err(flaw) => {
                     let summary = format!("it cites `{item}`, {}", flaw.reason);
-                    signs.push(Sign::new(State::Fails, summary));
+                    signs.push(EvidenceResult::new(State::Fails, summary));
                 }
             }
         }
         let is_resolved = signs.iter().all(|sign| sign.state != State::Fails);
         if wish.checks_text() && !has_file && is_resolved {
             let summary = "its `proof` names no file to look for the text in".into();
-            signs.push(Sign::broken(Code::WishCheckFailed, summary, "add `- proof: PATH`"));
+            signs.push(EvidenceResult::broken(
+                Code::WishCheckFailed,
+                summary,
+                "add `- proof: PATH`",
+            ));
         }
         let budget = match wish.stated_budget() {
             None if wish.is_measurement() => Some(Err("it names no limit".into())),
@@ -145,7 +153,11 @@ impl Grounds<'_> {
         Ok(signs)
     }
 
-    fn linked_signs(&self, wish: &Wish, specs: &[&JudgedSpec]) -> Result<Vec<Sign>, ReadError> {
+    fn linked_signs(
+        &self,
+        wish: &Wish,
+        specs: &[&JudgedSpec],
+    ) -> Result<Vec<EvidenceResult>, ReadError> {
         let mut signs = Vec::new();
         let mut has_check = false;
         let budget = wish.stated_budget();
@@ -153,64 +165,69 @@ impl Grounds<'_> {
             let holder = specs.iter().find(|spec| spec.rows.contains_key(link));
             let needs = holder.into_iter().flat_map(|spec| self.judged.needs_of(spec, *link));
             let known = signs.len();
-            for need @ Need { target, .. } in needs.copied() {
+            for need @ RequiredTest { target, .. } in needs.copied() {
                 has_check |= is_check(target);
                 let mut sign = self.tried(need, budget.as_ref().filter(|_| is_check(target)))?;
                 let has_failed =
-                    |trial: &Trial| matches!(trial.outcome, Outcome::Failed | Outcome::TimedOut);
+                    |trial: &TestRun| matches!(trial.outcome, Outcome::Failed | Outcome::TimedOut);
                 if sign.state == State::Fails && !sign.trial.as_ref().is_some_and(has_failed) {
                     sign.state = State::Untried;
                 }
-                signs.push(Sign { summary: format!("{link}: {}", sign.summary), ..sign });
+                signs.push(EvidenceResult { summary: format!("{link}: {}", sign.summary), ..sign });
             }
             let is_covered = holder.is_some_and(|spec| spec.rows[link] == RowState::Covered);
             if signs.len() == known || !is_covered {
-                signs.push(Sign::new(State::Untried, format!("{link} is not proven")));
+                signs.push(EvidenceResult::new(State::Untried, format!("{link} is not proven")));
             }
         }
         if wish.budget.is_some() && !has_check {
-            signs.push(Sign::new(State::Untried, "nothing measures it".into()));
+            signs.push(EvidenceResult::new(State::Untried, "nothing measures it".into()));
         }
         Ok(signs)
     }
 
     fn tried(
         &self,
-        need: &Need,
+        need: &RequiredTest,
         budget: Option<&Result<Budget, String>>,
-    ) -> Result<Sign, ReadError> {
+    ) -> Result<EvidenceResult, ReadError> {
         let trial = self.case.trials().map(|trials| trials.trial(need)).transpose()?;
         let target = &need.target;
         let trial = trial.and_then(Result::ok);
         let sign = match (&trial, budget) {
             (_, Some(Err(cause))) => unusable_budget(cause),
-            (None, _) => Sign::new(State::Untried, format!("`{target}` has not been run")),
-            (Some(Trial { outcome, .. }), _) if *outcome != Outcome::Passed => {
-                Sign::new(State::Fails, format!("`{target}` {outcome}"))
+            (None, _) => {
+                EvidenceResult::new(State::Untried, format!("`{target}` has not been run"))
             }
-            (Some(_), None) => Sign::new(State::Holds, format!("`{target}` passed")),
+            (Some(TestRun { outcome, .. }), _) if *outcome != Outcome::Passed => {
+                EvidenceResult::new(State::Fails, format!("`{target}` {outcome}"))
+            }
+            (Some(_), None) => EvidenceResult::new(State::Holds, format!("`{target}` passed")),
             (Some(trial), Some(Ok(budget))) => self.measured(target, budget, &trial.output),
         };
-        Ok(Sign { trial, ..sign })
+        Ok(EvidenceResult { trial, ..sign })
     }
 
-    fn measured(&self, target: &Target, budget: &Budget, output: &str) -> Sign {
+    fn measured(&self, target: &Target, budget: &Budget, output: &str) -> EvidenceResult {
         match budget.measure(output) {
             Ok(measured) => {
                 let said = format!("`{target}` measured {}", measured.value);
                 if measured.is_within {
-                    return Sign::new(State::Holds, format!("{said}, within the budget {budget}"));
+                    return EvidenceResult::new(
+                        State::Holds,
+                        format!("{said}, within the budget {budget}"),
+                    );
                 }
                 let help = format!("mend it, then run: accord prove {}", self.task.name);
-                Sign::broken(
+                EvidenceResult::broken(
                     Code::OverBudget,
                     format!("{said}, outside the budget {budget}"),
                     &help,
                 )
             }
-            Err(cause) => Sign {
+            Err(cause) => EvidenceResult {
                 cause: Some(cause),
-                ..Sign::broken(
+                ..EvidenceResult::broken(
                     Code::MeasurementUnclear,
                     format!("`{target}` gave no clear number for {budget}"),
                     "have the check print one number with its unit, such as `12.5 ms`, or name \
@@ -227,10 +244,10 @@ pub(crate) fn inspect(
     task: &str,
     wish: &Wish,
     item: &Evidence,
-) -> Result<Option<Sign>, ReadError> {
+) -> Result<Option<EvidenceResult>, ReadError> {
     let Some(path) = RepoPath::parse(&item.to_string()) else { return Ok(None) };
     if !wish.checks_text() {
-        return Ok(Some(Sign::new(State::Holds, format!("`{path}` is there"))));
+        return Ok(Some(EvidenceResult::new(State::Holds, format!("`{path}` is there"))));
     }
     let help = format!("mend {path}, or record the miss: accord prove {task}");
     let text = match files.read(&path, MAX_SOURCE_BYTES)? {
@@ -239,7 +256,7 @@ pub(crate) fn inspect(
     };
     let Some(text) = text.as_deref().map(one_line) else {
         let summary = format!("`{path}` cannot be searched: it is not UTF-8 text of up to 16 MiB");
-        return Ok(Some(Sign::broken(Code::WishCheckFailed, summary, &help)));
+        return Ok(Some(EvidenceResult::broken(Code::WishCheckFailed, summary, &help)));
     };
     let mut said = Vec::new();
     let mut holds = true;
@@ -250,13 +267,17 @@ pub(crate) fn inspect(
         holds &= is_there == is_wanted;
     }
     let state = if holds { State::Holds } else { State::Breaks(Code::WishCheckFailed, help) };
-    Ok(Some(Sign::new(state, format!("`{path}` {}", said.join(" and ")))))
+    Ok(Some(EvidenceResult::new(state, format!("`{path}` {}", said.join(" and ")))))
 }
 
 fn is_check(target: &Target) -> bool {
     matches!(target, Target::Check(_))
 }
 
-fn unusable_budget(cause: &str) -> Sign {
-    Sign::broken(Code::MeasurementUnclear, format!("it has no usable budget: {cause}"), BUDGET_HELP)
+fn unusable_budget(cause: &str) -> EvidenceResult {
+    EvidenceResult::broken(
+        Code::MeasurementUnclear,
+        format!("it has no usable budget: {cause}"),
+        BUDGET_HELP,
+    )
 }

@@ -74,13 +74,13 @@ pub trait Snapshot: Send + Sync {
 /// The change's own commits.
 pub trait History: Sync {
     /// The commits that added, edited or removed a file below one of `folders`, oldest first.
-    fn written(&self, folders: &[&RepoPath]) -> Result<Vec<Written<'_>>, ReadError>;
+    fn written(&self, folders: &[&RepoPath]) -> Result<Vec<CommitChanges<'_>>, ReadError>;
 
     /// The files in which two commits differ. `None` if one of them is not here.
     fn changed_between(&self, old: &str, new: &str) -> Result<Option<Vec<RepoPath>>, ReadError>;
 }
 
-pub struct Written<'a> {
+pub struct CommitChanges<'a> {
     pub commit: String,
     pub files: Box<dyn Snapshot + 'a>,
     /// Those of its first parent.

@@ -8,7 +8,8 @@ use accord_formats::{CriterionId, CriterionRef, RepoPath, Slug, shortened, wordi
 
 use crate::coverage::JudgedSpec;
 use crate::{
-    Case, Code, Document, Finding, ReadError, Report, Severity, Snapshot, SpecState, SpecSummary,
+    Code, Document, Finding, GateInput, ReadError, Report, Severity, Snapshot, SpecState,
+    SpecSummary,
 };
 
 /// The spec that supersedes each criterion that is no longer due.
@@ -65,7 +66,7 @@ pub fn find_criterion(
 
 /// A note for each criterion that the spec newly supersedes, or an error if there is no such one.
 pub(crate) fn references(
-    case: &Case<'_>,
+    case: &GateInput<'_>,
     document: &Document<Spec>,
     index: &[SpecSummary],
 ) -> Result<Vec<Finding>, ReadError> {
@@ -99,7 +100,7 @@ pub(crate) fn references(
 /// `supersedes` goes by name. So a new criterion may not take the name of a superseded one, which
 /// would never be due, and a superseded one may not get another, under which it would be again.
 fn misplaced(
-    case: &Case<'_>,
+    case: &GateInput<'_>,
     document: &Document<Spec>,
     index: &[SpecSummary],
     successors: &Successors,
@@ -132,7 +133,7 @@ fn misplaced(
 
 /// Whether a spec of the protected branch supersedes `old`.
 fn has_landed(
-    case: &Case<'_>,
+    case: &GateInput<'_>,
     index: &[SpecSummary],
     old: &CriterionRef,
 ) -> Result<bool, ReadError> {
@@ -148,7 +149,7 @@ fn has_landed(
 
 /// Superseding lowers the bar, so it takes an approval whatever `require_approval` says.
 pub(crate) fn judge(
-    case: &Case<'_>,
+    case: &GateInput<'_>,
     specs: &[JudgedSpec],
     (index, successors): (&[SpecSummary], &Successors),
     report: &mut Report,

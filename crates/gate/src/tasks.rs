@@ -6,25 +6,25 @@ use accord_formats::task::{Description, Level, TaskFile};
 use accord_formats::{CriterionId, RepoPath, WishId, shortened};
 
 use crate::coverage::{Judged, JudgedSpec, RowState};
-use crate::document::Prose;
+use crate::document::TaskText;
 use crate::evidence::Resolver;
-use crate::grounds::Grounds;
+use crate::grounds::WishChecker;
 use crate::report::WishReport;
 use crate::wishes::{self, FollowUps};
 use crate::{
-    Case, Code, Document, Finding, Need, ReadError, Report, Severity, TaskRef, TaskReport,
-    WishVerdict,
+    Code, Document, Finding, GateInput, ReadError, Report, RequiredTest, Severity, TaskRef,
+    TaskReport, WishVerdict,
 };
 
 /// Returns whether the task is new, or was open before the change.
 pub(crate) fn judge(
-    case: &Case<'_>,
+    case: &GateInput<'_>,
     resolver: &Resolver<'_>,
     task: &TaskRef,
     judged: &Judged<'_>,
     report: &mut Report,
 ) -> Result<bool, ReadError> {
-    let request = Document::<Prose>::read(case.head, &task.file(TaskFile::Request))?;
+    let request = Document::<TaskText>::read(case.head, &task.file(TaskFile::Request))?;
     let description = Document::<Description>::read(case.head, &task.file(TaskFile::Description))?;
     let mut expectations =
         Document::<Expectations>::read(case.head, &task.file(TaskFile::Expectations))?;
@@ -40,7 +40,7 @@ pub(crate) fn judge(
             wishes::check_artifacts(&mut document.parsed, case.head, &RepoPath::default())?;
             findings.extend(document.findings());
             let landed = &case.landed_wishes(&document.path)?;
-            let grounds = Grounds { case, resolver, judged, task, document, landed };
+            let grounds = WishChecker { case, resolver, judged, task, document, landed };
             let focus = judge_wishes(&grounds, specs, &mut findings, &mut report.needs)?;
             let shows = matches!(case.proof, crate::Proof::Fresh(_)) && !document.is_malformed();
             for wish in &document.parsed.wishes {
@@ -76,7 +76,7 @@ pub(crate) fn judge(
 }
 
 fn missing_expectations(
-    case: &Case<'_>,
+    case: &GateInput<'_>,
     task: &TaskRef,
     document: &Document<Description>,
 ) -> Result<Option<Finding>, ReadError> {
@@ -101,12 +101,12 @@ fn missing_expectations(
 
 /// Returns the wishes that block.
 fn judge_wishes(
-    grounds: &Grounds<'_>,
+    grounds: &WishChecker<'_>,
     specs: &[&JudgedSpec],
     findings: &mut Vec<Finding>,
-    needs: &mut Vec<Need>,
+    needs: &mut Vec<RequiredTest>,
 ) -> Result<Vec<WishId>, ReadError> {
-    let Grounds { case, task, document, .. } = *grounds;
+    let WishChecker { case, task, document, .. } = *grounds;
     let wishes = &document.parsed.wishes;
     let indexes = if wishes.iter().any(|wish| wish.override_.is_some()) {
         case.layout.task_indexes()
@@ -152,7 +152,7 @@ fn waits(wish: &Wish, specs: &[&JudgedSpec]) -> bool {
 }
 
 /// Whether the wish's proof must hold. Leaving a wish pending is no way around a failing check.
-fn is_due(case: &Case<'_>, wish: &Wish, specs: &[&JudgedSpec]) -> bool {
+fn is_due(case: &GateInput<'_>, wish: &Wish, specs: &[&JudgedSpec]) -> bool {
     match wish.status {
         WishStatus::Pending => {
             wish.has_own_proof()
@@ -165,7 +165,7 @@ fn is_due(case: &Case<'_>, wish: &Wish, specs: &[&JudgedSpec]) -> bool {
 }
 
 fn pending(
-    case: &Case<'_>,
+    case: &GateInput<'_>,
     task: &TaskRef,
     document: &Document<Expectations>,
     wish: &Wish,
@@ -216,7 +216,7 @@ fn uncovered_links(
     wish.links.iter().filter_map(judge).collect()
 }
 
-fn was_open(case: &Case<'_>, task: &TaskRef, wishes: &[Wish]) -> Result<bool, ReadError> {
+fn was_open(case: &GateInput<'_>, task: &TaskRef, wishes: &[Wish]) -> Result<bool, ReadError> {
     let Some(change) = case.change.filter(|_| !case.policy.gate.require_spec.is_empty()) else {
         return Ok(false);
     };

@@ -1,12 +1,12 @@
 //! Which decisions count.
 
 use accord_formats::config::{CONFIG_FILE, Config};
-use accord_formats::decision::{Act, Decision, Subject};
+use accord_formats::decision::{Decision, DecisionKind, Subject};
 use accord_formats::signature::{Approver, signer};
 use accord_formats::{Digest, RepoPath, shortened};
 
 use crate::decisions::{Decisions, read_record};
-use crate::{Case, Code, Finding, Place, ReadError, Report, Snapshot};
+use crate::{Code, Finding, GateInput, Place, ReadError, Report, Snapshot};
 
 /// Says whether the decision in this file counts.
 pub type Trust<'a> = &'a dyn Fn(&RepoPath, &Decision) -> Result<bool, ReadError>;
@@ -18,7 +18,7 @@ pub fn is_vouched_for<'a>(
     path: &RepoPath,
     decision: &Decision,
 ) -> Result<bool, ReadError> {
-    if approvers.is_empty() || matches!(decision.act, Act::Submit { .. }) {
+    if approvers.is_empty() || matches!(decision.act, DecisionKind::Submit { .. }) {
         return Ok(true);
     }
     for files in protected {
@@ -31,7 +31,7 @@ pub fn is_vouched_for<'a>(
     Ok(signer(approvers, &decision.signed_bytes(), signature).is_some())
 }
 
-impl Case<'_> {
+impl GateInput<'_> {
     /// The subject's decisions without those that do not count, for which there are findings.
     pub fn decisions(&self, subject: &Subject) -> Result<Decisions, ReadError> {
         let mut all = Decisions::read(self.head, subject)?;
@@ -70,12 +70,15 @@ impl Case<'_> {
 
     /// A rebase needs nobody's word where history shows that no approved file changed.
     fn is_sound_rebase(&self, decision: &Decision) -> Result<bool, ReadError> {
-        let (Act::Rebase { from, contract }, Some(change)) = (&decision.act, self.change) else {
+        let (DecisionKind::Rebase { from, contract }, Some(change)) = (&decision.act, self.change)
+        else {
             return Ok(false);
         };
         let all = Decisions::read(self.head, &decision.subject)?;
         let earlier = all.iter().filter_map(|earlier| match &earlier.act {
-            Act::Approve { contract } | Act::Rebase { contract, .. } if earlier.digest == *from => {
+            DecisionKind::Approve { contract } | DecisionKind::Rebase { contract, .. }
+                if earlier.digest == *from =>
+            {
                 Some(contract)
             }
             _ => None,
@@ -104,7 +107,7 @@ impl Case<'_> {
         breach: &Digest,
     ) -> Result<Option<Decision>, ReadError> {
         let covers = |decision: &&Decision| match &decision.act {
-            Act::Allow { breaches } => breaches.contains(breach),
+            DecisionKind::Allow { breaches } => breaches.contains(breach),
             _ => false,
         };
         Ok(self.new_decisions(&Subject::Path(path.clone()))?.iter().rfind(covers).cloned())
@@ -153,7 +156,7 @@ impl Case<'_> {
         }
         let Some(content) = crate::content_digest(self.head, &path)? else { return Ok(None) };
         let is_allowed = |decision: &Decision| {
-            matches!(decision.act, Act::Allow { .. }) && decision.digest == content
+            matches!(decision.act, DecisionKind::Allow { .. }) && decision.digest == content
         };
         Ok(self.new_decisions(&Subject::Path(path))?.iter().any(is_allowed).then(|| {
             let mut trusted = policy.clone();

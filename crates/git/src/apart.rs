@@ -30,7 +30,7 @@ const HOOKLESS: [&str; 15] = [
 
 /// How a git command is run.
 #[derive(Clone, Copy, Default)]
-pub struct Manner<'a> {
+pub struct GitOptions<'a> {
     /// Without, no hook runs, nothing is signed, and paths are no patterns.
     pub with_hooks: bool,
     /// Each is `name=value`.
@@ -43,7 +43,11 @@ pub struct Manner<'a> {
 }
 
 /// Git's output without its last line end, or its own message if it failed.
-pub fn git_in<S: AsRef<OsStr>>(folder: &Path, manner: Manner<'_>, args: &[S]) -> Result<String> {
+pub fn git_in<S: AsRef<OsStr>>(
+    folder: &Path,
+    manner: GitOptions<'_>,
+    args: &[S],
+) -> Result<String> {
     // Options and their absolute paths may stand before the command's name.
     let mut words = args.iter().filter_map(|word| word.as_ref().to_str());
     let name = words.find(|word| word.starts_with(char::is_lowercase)).unwrap_or_default();
@@ -82,6 +86,6 @@ pub fn git_in<S: AsRef<OsStr>>(folder: &Path, manner: Manner<'_>, args: &[S]) ->
 /// switch them off only by name, and an install script may add one at any time.
 fn config_hooks(folder: &Path) -> Result<BTreeSet<String>> {
     let question = ["config", "-z", "--name-only", "--get-regexp", r"^hook\..*\.event$"];
-    let keys = git_in(folder, Manner { may_say_no: true, ..Manner::default() }, &question)?;
+    let keys = git_in(folder, GitOptions { may_say_no: true, ..GitOptions::default() }, &question)?;
     Ok(keys.split('\0').filter_map(|key| key.strip_suffix(".event")).map(str::to_owned).collect())
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use accord_formats::RepoPath;
-use accord_gate::{Commit, History, ReadError, Written, parallel};
+use accord_gate::{Commit, CommitChanges, History, ReadError, parallel};
 use git2::Oid;
 
 use crate::{CommitInfo, Files, Repo};
@@ -42,7 +42,7 @@ impl<'r> Commits<'r> {
         &self,
         commit: &CommitInfo,
         folders: &[&RepoPath],
-    ) -> crate::Result<Option<Written<'r>>> {
+    ) -> crate::Result<Option<CommitChanges<'r>>> {
         let files = Files::of_tree(self.repo, Some(commit.tree));
         let mut paths = None;
         let mut before = None;
@@ -57,17 +57,19 @@ impl<'r> Commits<'r> {
             paths.retain(|path| differing.binary_search(path).is_ok());
             before.get_or_insert(parent);
         }
-        Ok(paths.filter(|paths| !paths.is_empty()).zip(before).map(|(paths, before)| Written {
-            commit: commit.id.to_string(),
-            files: Box::new(files),
-            before: Box::new(before),
-            paths,
+        Ok(paths.filter(|paths| !paths.is_empty()).zip(before).map(|(paths, before)| {
+            CommitChanges {
+                commit: commit.id.to_string(),
+                files: Box::new(files),
+                before: Box::new(before),
+                paths,
+            }
         }))
     }
 }
 
 impl History for Commits<'_> {
-    fn written(&self, folders: &[&RepoPath]) -> Result<Vec<Written<'_>>, ReadError> {
+    fn written(&self, folders: &[&RepoPath]) -> Result<Vec<CommitChanges<'_>>, ReadError> {
         let oldest_first: Vec<&CommitInfo> = self.newest_first.iter().rev().collect();
         Ok(parallel::each(&oldest_first, |commit| self.written_by(commit, folders))?
             .flatten()

@@ -16,7 +16,7 @@ use crate::{Disk, Error, Files, Repo, Result};
 const SAVED: &str = "accord-ignored";
 
 /// Files of the user's that are safe in `folder`, under their own paths.
-pub struct Copies {
+pub struct SavedFiles {
     pub paths: Vec<RepoPath>,
     pub folder: PathBuf,
 }
@@ -92,16 +92,16 @@ impl Repo {
     }
 
     /// The saved files that something else has replaced in the work tree.
-    pub fn replaced_ignored(&self) -> Result<Option<Copies>> {
+    pub fn replaced_ignored(&self) -> Result<Option<SavedFiles>> {
         let replaced = self.saved()?.into_iter().filter(|(_, copy, own)| !is_same(copy, own));
         let paths: Vec<RepoPath> = replaced.map(|(path, ..)| path).collect();
-        Ok((!paths.is_empty()).then(|| Copies { paths, folder: self.saved_folder() }))
+        Ok((!paths.is_empty()).then(|| SavedFiles { paths, folder: self.saved_folder() }))
     }
 
     /// The merge is over. What it has replaced moves to a folder where it stays for good.
-    pub fn keep_replaced_ignored(&self) -> Result<Option<Copies>> {
+    pub fn keep_replaced_ignored(&self) -> Result<Option<SavedFiles>> {
         let mut replaced = self.replaced_ignored()?;
-        if let Some(Copies { paths, folder }) = &mut replaced {
+        if let Some(SavedFiles { paths, folder }) = &mut replaced {
             let kept = self.state_dir().join("replaced");
             let mut folders = (1_u32..).map(|number| kept.join(number.to_string()));
             let free = folders.find(|folder| !folder.exists()).unwrap_or_default();

@@ -27,7 +27,7 @@ mod trees;
 mod versions;
 mod worktree;
 
-pub use apart::{Manner, git_in};
+pub use apart::{GitOptions, git_in};
 pub use disk::{Disk, refuse_way_out, write_atomically, write_in_work_tree};
 pub use disk::{
     create_folders, is_executable, is_read_only, move_file, replace_in_work_tree, sync_folder,
@@ -38,10 +38,10 @@ pub use files::Files;
 pub use git2::Oid;
 pub use graph::CommitInfo;
 pub use history::Commits;
-pub use ignored::Copies;
+pub use ignored::SavedFiles;
 pub use operation::Operation;
 pub use recovery::Undo;
 pub use refs::Branch;
 pub use repo::Repo;
 pub use search::Search;
-pub use worktree::{Scratch, Turn};
+pub use worktree::{Scratch, ScratchLock};

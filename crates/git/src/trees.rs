@@ -7,7 +7,7 @@ use std::path::Path;
 use accord_formats::RepoPath;
 use git2::Oid;
 
-use crate::{Error, Manner, Repo, Result, git_in};
+use crate::{Error, GitOptions, Repo, Result, git_in};
 
 /// The mode of an entry that names an object of another repository.
 const SUBMODULE: &str = "160000";
@@ -72,10 +72,10 @@ struct Checkout<'a> {
 }
 
 impl Checkout<'_> {
-    fn git(&self, manner: Manner<'_>, args: &[&str]) -> Result<String> {
+    fn git(&self, manner: GitOptions<'_>, args: &[&str]) -> Result<String> {
         let own = ["--git-dir".as_ref(), self.git_dir.as_os_str(), "--work-tree=.".as_ref()];
         let args = Vec::from_iter(own.into_iter().chain(args.iter().map(OsStr::new)));
-        git_in(self.top, Manner { with_hooks: true, settings: &SETTINGS, ..manner }, &args)
+        git_in(self.top, GitOptions { with_hooks: true, settings: &SETTINGS, ..manner }, &args)
     }
 
     fn write_tree(&self) -> Result<String> {
@@ -89,7 +89,7 @@ impl Checkout<'_> {
             let copy = File::options().write(true).open(&index);
             copy.and_then(|copy| copy.set_modified(written)).map_err(failed)?;
         }
-        let manner = Manner { index: Some(&index), ..Manner::default() };
+        let manner = GitOptions { index: Some(&index), ..GitOptions::default() };
         let listing = self.git(manner, &["ls-files", "-zvs", "--others", "--exclude-standard"])?;
         let mut nested = Vec::new();
         let mut unwatched = String::new();
@@ -111,7 +111,7 @@ impl Checkout<'_> {
         // An entry that is written anew has no flags and no times, so git reads its file.
         let enter = |input: &str| match input {
             "" => Ok(String::new()),
-            _ => self.git(Manner { input, ..manner }, &["update-index", "-z", "--index-info"]),
+            _ => self.git(GitOptions { input, ..manner }, &["update-index", "-z", "--index-info"]),
         };
         enter(&unwatched)?;
         let mut add = vec!["add", "--all", "--sparse", "--", ":/"];
@@ -127,7 +127,7 @@ fn uncommitted_in(top: &Path, name: &str) -> Result<String> {
     if !top.join(".git").exists() {
         return Ok(String::new());
     }
-    let git_dir = git_in(top, Manner::default(), &["rev-parse", "--absolute-git-dir"])?;
+    let git_dir = git_in(top, GitOptions::default(), &["rev-parse", "--absolute-git-dir"])?;
     let own = Checkout { top, git_dir: Path::new(&git_dir) };
     let tree = own.write_tree()?;
     let diff = ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", "HEAD", &tree];
@@ -137,6 +137,6 @@ fn uncommitted_in(top: &Path, name: &str) -> Result<String> {
         let id = change.split(' ').skip(2).take(2).filter(|id| id.contains(|c| c != '0')).last()?;
         Some(format!("{SUBMODULE} {id}\t{name} (uncommitted)/{path}\0"))
     };
-    let changes = own.git(Manner::default(), &diff)?;
+    let changes = own.git(GitOptions::default(), &diff)?;
     Ok(Vec::from_iter(changes.split('\0')).chunks(2).filter_map(entry).collect())
 }

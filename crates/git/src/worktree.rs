@@ -12,7 +12,7 @@ use accord_formats::RepoPath;
 use git2::Oid;
 
 use crate::objects::Mode;
-use crate::{Error, Files, Manner, Repo, Result};
+use crate::{Error, Files, GitOptions, Repo, Result};
 
 const PREFIX: &str = "accord-scratch-";
 const SETTINGS: [&str; 4] = [
@@ -23,13 +23,13 @@ const SETTINGS: [&str; 4] = [
 ];
 
 /// The right to a repository's scratch checkout and build cache, which one run has at a time.
-pub struct Turn<'r> {
+pub struct ScratchLock<'r> {
     repo: &'r Repo,
     state: PathBuf,
     _lock: File,
 }
 
-impl<'r> Turn<'r> {
+impl<'r> ScratchLock<'r> {
     /// Calls `waiting` if another run has to end first.
     pub fn take(repo: &'r Repo, waiting: &dyn Fn()) -> Result<Self> {
         let state = repo.state_dir().join("scratch");
@@ -115,7 +115,7 @@ impl<'r> Turn<'r> {
 
 /// Removed when dropped.
 pub struct Scratch<'r> {
-    turn: Turn<'r>,
+    turn: ScratchLock<'r>,
     root: PathBuf,
     /// When the first file was written that no build has seen.
     written_since: Cell<Option<SystemTime>>,
@@ -227,5 +227,5 @@ fn check_out_submodules(top: &Path, root: &Path) -> Result<()> {
 }
 
 fn git<S: AsRef<OsStr>>(folder: &Path, args: &[S]) -> Result<String> {
-    crate::git_in(folder, Manner { settings: &SETTINGS, ..Manner::default() }, args)
+    crate::git_in(folder, GitOptions { settings: &SETTINGS, ..GitOptions::default() }, args)
 }

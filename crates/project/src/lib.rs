@@ -15,6 +15,6 @@ mod workspace;
 
 pub use accord_git::Oid;
 pub use accord_git::hooks::Scripts;
-pub use judge::request::Judgement;
-pub use workspace::error::{Error, Fault, Result, Warning};
+pub use judge::request::GateResult;
+pub use workspace::error::{Error, ErrorKind, Result, Warning};
 pub use workspace::project::{Assets, Project};

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use accord_gate::{Outcome, Trial};
+use accord_gate::{Outcome, TestRun};
 
-use crate::process::{self, Ending, Interrupted};
+use crate::process::{self, Interrupted, ProcessEnd};
 use crate::{Job, tail, untried};
 
-pub(crate) fn run(job: &Job<'_>, name: &str) -> Result<Trial, Interrupted> {
+pub(crate) fn run(job: &Job<'_>, name: &str) -> Result<TestRun, Interrupted> {
     let Some(check) = job.policy.checks.get(name) else {
         return Ok(untried(
             Outcome::Absent,
@@ -20,7 +20,7 @@ pub(crate) fn run(job: &Job<'_>, name: &str) -> Result<Trial, Interrupted> {
 }
 
 /// Runs a line for sh as a check is run. The trial has only the end of the output that comes with it.
-pub fn run_line(job: &Job<'_>, line: &str, label: &str) -> Result<(Trial, String), Interrupted> {
+pub fn run_line(job: &Job<'_>, line: &str, label: &str) -> Result<(TestRun, String), Interrupted> {
     run_within(job, line, label, job.timeout())
 }
 
@@ -29,17 +29,17 @@ fn run_within(
     line: &str,
     label: &str,
     timeout: Duration,
-) -> Result<(Trial, String), Interrupted> {
+) -> Result<(TestRun, String), Interrupted> {
     let ran = process::run(process::shell(line, job.root), label, timeout, job.progress)?;
     let outcome = match ran.ending {
-        Ending::Exited(Some(0)) => Outcome::Passed,
+        ProcessEnd::Exited(Some(0)) => Outcome::Passed,
         // The shell's codes for a program that it cannot find or start.
-        Ending::Exited(Some(126 | 127)) | Ending::NotStarted => Outcome::Broken,
-        Ending::Exited(_) => Outcome::Failed,
-        Ending::TimedOut => Outcome::TimedOut,
+        ProcessEnd::Exited(Some(126 | 127)) | ProcessEnd::NotStarted => Outcome::Broken,
+        ProcessEnd::Exited(_) => Outcome::Failed,
+        ProcessEnd::TimedOut => Outcome::TimedOut,
     };
     let output = ran.output();
-    let trial = Trial {
+    let trial = TestRun {
         outcome,
         command: line.to_owned(),
         exit_code: ran.exit_code(),

@@ -12,12 +12,12 @@ use std::path::Path;
 use std::time::Duration;
 
 use accord_formats::config::Config;
-use accord_gate::{Outcome, Target, Trial};
+use accord_gate::{Outcome, Target, TestRun};
 
 pub use check::run_line;
 pub use process::Interrupted;
 
-pub type Trials = BTreeMap<Target, Trial>;
+pub type TestResults = BTreeMap<Target, TestRun>;
 
 #[derive(Clone, Copy)]
 pub struct Job<'a> {
@@ -40,7 +40,7 @@ impl Job<'_> {
 }
 
 /// One trial for each target.
-pub fn run(job: &Job<'_>, targets: &[Target]) -> Result<Trials, Interrupted> {
+pub fn run(job: &Job<'_>, targets: &[Target]) -> Result<TestResults, Interrupted> {
     let mut trials = rust::run(job, targets)?;
     trials.extend(junit::run(job, targets)?);
     for target in targets {
@@ -58,8 +58,8 @@ pub fn run(job: &Job<'_>, targets: &[Target]) -> Result<Trials, Interrupted> {
     Ok(trials)
 }
 
-fn untried(outcome: Outcome, why: impl Into<String>) -> Trial {
-    Trial {
+fn untried(outcome: Outcome, why: impl Into<String>) -> TestRun {
+    TestRun {
         outcome,
         command: String::new(),
         exit_code: None,

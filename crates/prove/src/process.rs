@@ -26,7 +26,7 @@ const HEARTBEAT: Duration = Duration::from_secs(10);
 pub struct Interrupted;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
+pub enum ProcessEnd {
     /// With no code if a signal ended it.
     Exited(Option<i32>),
     /// Or stopped by whoever supervised it.
@@ -35,21 +35,21 @@ pub enum Ending {
     NotStarted,
 }
 
-pub struct Ran {
-    pub ending: Ending,
+pub struct ProcessOutput {
+    pub ending: ProcessEnd,
     pub stdout: String,
     pub stderr: String,
     pub took: Duration,
 }
 
-impl Ran {
+impl ProcessOutput {
     pub fn millis(&self) -> u64 {
         u64::try_from(self.took.as_millis()).unwrap_or(u64::MAX)
     }
 
     pub fn exit_code(&self) -> Option<i32> {
         match self.ending {
-            Ending::Exited(code) => code,
+            ProcessEnd::Exited(code) => code,
             _ => None,
         }
     }
@@ -71,7 +71,7 @@ pub fn run(
     label: &str,
     timeout: Duration,
     progress: &dyn Fn(&str),
-) -> Result<Ran, Interrupted> {
+) -> Result<ProcessOutput, Interrupted> {
     run_with_undo(command, label, timeout, progress, None)
 }
 
@@ -82,7 +82,7 @@ pub(crate) fn run_with_undo(
     timeout: Duration,
     progress: &dyn Fn(&str),
     undo: Option<Undo<'_>>,
-) -> Result<Ran, Interrupted> {
+) -> Result<ProcessOutput, Interrupted> {
     progress(label);
     let mut beats = 1;
     supervise_with_undo(command, b"", timeout, undo, &mut |elapsed, _| {
@@ -100,7 +100,7 @@ pub fn watch(
     input: &[u8],
     timeout: Duration,
     tick: &mut dyn FnMut(Duration, &[u8]),
-) -> Result<Ran, Interrupted> {
+) -> Result<ProcessOutput, Interrupted> {
     supervise(command, input, timeout, &mut |elapsed, new| {
         tick(elapsed, new);
         ControlFlow::Continue(())
@@ -113,7 +113,7 @@ pub fn supervise(
     input: &[u8],
     timeout: Duration,
     tick: &mut dyn FnMut(Duration, &[u8]) -> ControlFlow<()>,
-) -> Result<Ran, Interrupted> {
+) -> Result<ProcessOutput, Interrupted> {
     supervise_with_undo(command, input, timeout, None, tick)
 }
 
@@ -123,7 +123,7 @@ fn supervise_with_undo(
     timeout: Duration,
     undo: Option<Undo<'_>>,
     tick: &mut dyn FnMut(Duration, &[u8]) -> ControlFlow<()>,
-) -> Result<Ran, Interrupted> {
+) -> Result<ProcessOutput, Interrupted> {
     let guard = SignalGuard::new();
     let start = Instant::now();
     let ran = Running::start(command, input, undo)
@@ -132,8 +132,8 @@ fn supervise_with_undo(
     if SIGNALS.arrived.load(Ordering::SeqCst) {
         return Err(Interrupted);
     }
-    Ok(ran.unwrap_or_else(|error| Ran {
-        ending: Ending::NotStarted,
+    Ok(ran.unwrap_or_else(|error| ProcessOutput {
+        ending: ProcessEnd::NotStarted,
         stdout: String::new(),
         stderr: error.to_string(),
         took: start.elapsed(),
@@ -176,16 +176,16 @@ impl Running {
         start: Instant,
         timeout: Duration,
         tick: &mut dyn FnMut(Duration, &[u8]) -> ControlFlow<()>,
-    ) -> io::Result<Ran> {
+    ) -> io::Result<ProcessOutput> {
         let ending = loop {
             let status = self.child.inner_mut().try_wait()?;
             let mut new = Vec::new();
             (&mut self.stdout).take(MAX_OUTPUT_BYTES).read_to_end(&mut new)?;
             let is_due = tick(start.elapsed(), &new).is_break() || start.elapsed() >= timeout;
             match status {
-                Some(status) => break Ending::Exited(status.code()),
+                Some(status) => break ProcessEnd::Exited(status.code()),
                 None if is_due || SIGNALS.arrived.load(Ordering::SeqCst) => {
-                    break Ending::TimedOut;
+                    break ProcessEnd::TimedOut;
                 }
                 None => std::thread::sleep(
                     (start.elapsed() / 200)
@@ -194,15 +194,15 @@ impl Running {
             }
         };
         let took = start.elapsed();
-        if ending == Ending::TimedOut {
+        if ending == ProcessEnd::TimedOut {
             self.stop()?;
         }
         let stdout = end_of(&mut self.stdout)?;
         let mut stderr = end_of(&mut self.stderr)?;
-        if ending == Ending::TimedOut {
+        if ending == ProcessEnd::TimedOut {
             stderr.push_str(&format!("\nstopped after {} s", took.min(timeout).as_secs()));
         }
-        Ok(Ran { ending, stdout, stderr, took })
+        Ok(ProcessOutput { ending, stdout, stderr, took })
     }
 
     fn stop(&mut self) -> io::Result<()> {

@@ -5,7 +5,7 @@ use std::time::Instant;
 use accord_project::{Project, Result};
 
 use crate::engine::{Event, Next, Outcome, State, Step, Usage};
-use crate::journal::{Journal, Seat};
+use crate::journal::{DriverLock, Journal};
 use crate::local::Local;
 
 /// All that a run does to the world. Another engine can do it on another machine.
@@ -40,7 +40,7 @@ pub fn drive(project: &Project, journal: &Journal, observer: Observer<'_>) -> Re
 pub(crate) fn drive_seated(
     project: &Project,
     journal: &Journal,
-    _: &Seat,
+    _: &DriverLock,
     observer: Observer<'_>,
 ) -> Result<State> {
     Driver { journal, effects: &Local::new(project, journal)?, observer }.turn()

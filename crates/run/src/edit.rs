@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use accord_formats::{RepoPath, Text};
 use accord_gate::SpecState;
 use accord_git::write_atomically;
-use accord_project::decisions::approval::{self, Move, Target};
-use accord_project::decisions::decide::Voice;
+use accord_project::decisions::approval::{self, StateChange, Target};
+use accord_project::decisions::decide::DecisionOptions;
 use accord_project::inspect::bundle;
 use accord_project::{Error, Project, Result};
 
@@ -133,7 +133,7 @@ fn spec(
             return Ok(false);
         }
         if standing != SpecState::Escalated {
-            approval::decide(&work, target, Move::Submit, Voice::default())?;
+            approval::decide(&work, target, StateChange::Submit, DecisionOptions::default())?;
         }
         Ok(true)
     };

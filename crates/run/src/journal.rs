@@ -31,7 +31,7 @@ pub struct Journal {
 }
 
 /// While this lives, no other process drives the run. The system frees it if its process dies.
-pub(crate) struct Seat {
+pub(crate) struct DriverLock {
     _lock: File,
 }
 
@@ -191,12 +191,12 @@ impl Journal {
         File::options().append(true).create(true).open(self.folder.join("driver.lock"))
     }
 
-    pub(crate) fn take_seat(&self) -> Result<Seat> {
+    pub(crate) fn take_seat(&self) -> Result<DriverLock> {
         let file = self.seat_file().map_err(|error| self.failed(error))?;
         // `is_driven` holds the lock for a moment too.
         for _ in 0..10 {
             match file.try_lock() {
-                Ok(()) => return Ok(Seat { _lock: file }),
+                Ok(()) => return Ok(DriverLock { _lock: file }),
                 Err(TryLockError::WouldBlock) => {
                     std::thread::sleep(std::time::Duration::from_millis(10))
                 }

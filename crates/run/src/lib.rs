@@ -35,4 +35,4 @@ pub use redo::redo;
 pub use scenarios::fill_in_scenarios;
 pub use start::{Request, Source, commands_to_land, start};
 pub use submitted::{Resolution, Submitted, decision_comment, run_with_spec};
-pub use timeline::{Moment, MomentKind, describe, timeline};
+pub use timeline::{TimelineEntry, TimelineKind, describe, timeline};

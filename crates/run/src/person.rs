@@ -1,7 +1,7 @@
 //! What a person says to a run.
 
-use accord_project::decisions::approval::{self, Move, Target};
-use accord_project::decisions::decide::Voice;
+use accord_project::decisions::approval::{self, StateChange, Target};
+use accord_project::decisions::decide::DecisionOptions;
 use accord_project::{Error, Project, Result};
 
 use crate::driver::{Observer, drive_seated};
@@ -14,7 +14,7 @@ pub fn decide(
     project: &Project,
     journal: &Journal,
     choice: Choice,
-    voice: Voice<'_>,
+    voice: DecisionOptions<'_>,
 ) -> Result<State> {
     let _seat = journal.take_seat()?;
     let local = Local::new(project, journal)?;
@@ -41,9 +41,9 @@ pub fn decide(
     if let Some(spec) = state.start.goal.spec().filter(|_| state.awaits_spec_decision()) {
         // A spec is decided on record, and the run takes only the record's word.
         let step = match choice {
-            Choice::Approve => Move::Approve,
-            Choice::Return => Move::Return,
-            _ => Move::Reject,
+            Choice::Approve => StateChange::Approve,
+            Choice::Return => StateChange::Return,
+            _ => StateChange::Reject,
         };
         approval::decide(
             &local.work(&state)?,
@@ -122,7 +122,7 @@ pub fn answer(project: &Project, journal: &Journal, text: &str) -> Result<State>
         project,
         journal,
         Choice::Answer,
-        Voice { why: option.as_deref().unwrap_or(text), key: None },
+        DecisionOptions { why: option.as_deref().unwrap_or(text), key: None },
     )
 }
 

@@ -9,7 +9,7 @@ use accord_formats::spec::{CriterionStatus, Spec};
 use accord_formats::{CriterionId, Digest, RepoPath, Slug, TaskId};
 use accord_gate::{Code, SpecState};
 use accord_project::decisions::approval::{self, Overview, Target};
-use accord_project::inspect::bundle::{self, Bundle};
+use accord_project::inspect::bundle::{self, FeatureDocuments};
 use accord_project::judge::gate;
 use accord_project::{Error, Project, Result};
 
@@ -52,7 +52,7 @@ pub fn start(project: &Project, request: &Request<'_>) -> Result<Journal> {
     settings.agent.backend = request.backend.unwrap_or(settings.agent.backend);
     settings.agent.max_iterations = request.max_iterations.unwrap_or(settings.agent.max_iterations);
     agent::anchor_programs(&mut settings.agent, top);
-    agent::ensure_present(agent::cast(project, &goal, &settings.agent)?, top)?;
+    agent::ensure_present(agent::required_agents(project, &goal, &settings.agent)?, top)?;
     let chosen = settings.agent.worktrees.as_ref().map(|folder| top.join(folder));
     let home = chosen.unwrap_or_else(|| default_worktrees_folder(project, top));
     let branch = |id: &RunId| format!("accord/{id}");
@@ -97,7 +97,7 @@ fn aim(
             (stem.into_owned(), Goal::File(brief), head()?)
         }
         Source::Named(name) => match bundle::find(project, name)? {
-            Bundle { spec: None, task: Some(task), slug, task_files, prd, .. } => {
+            FeatureDocuments { spec: None, task: Some(task), slug, task_files, prd, .. } => {
                 require_sound(project, &task, task_files.iter().chain(&prd))?;
                 let base = gate::base_of_work(project, &project.settings()?)?
                     .map_or_else(head, |base| Ok(base.to_string()))?;
@@ -126,7 +126,11 @@ pub fn commands_to_land(project: &Project, goal: &Goal) -> Result<Vec<String>> {
 }
 
 /// The commit that the spec was written against, if the spec may go into development.
-pub(crate) fn base_of(project: &Project, bundle: &Bundle, settings: &Settings) -> Result<String> {
+pub(crate) fn base_of(
+    project: &Project,
+    bundle: &FeatureDocuments,
+    settings: &Settings,
+) -> Result<String> {
     let slug = &bundle.slug;
     let target = Target { spec: bundle.spec_path.as_str(), ..Target::default() };
     let base = approval::ready_base(project, target)?.to_string();
@@ -170,7 +174,7 @@ fn require_sound<'a>(
 }
 
 /// A later phase cannot be built on a base that lacks the phases which have landed.
-fn require_earlier_phases(project: &Project, bundle: &Bundle, base: &str) -> Result<()> {
+fn require_earlier_phases(project: &Project, bundle: &FeatureDocuments, base: &str) -> Result<()> {
     let checkout = Checkout(project.top()?);
     let path = &bundle.spec_path;
     let slug = &bundle.slug;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use accord_formats::{Slug, one_line};
-use accord_project::decisions::approval::{self, Move, Target};
+use accord_project::decisions::approval::{self, StateChange, Target};
 use accord_project::{Error, Project, Result};
 use serde::Deserialize;
 
@@ -106,7 +106,7 @@ impl FromStr for Resolution {
 /// The comment of a decision: the person's own, then a line for each answer. The keys of `answers`
 /// count `questions` from 1.
 pub fn decision_comment(
-    step: Move,
+    step: StateChange,
     comment: &str,
     questions: &[Question],
     answers: &BTreeMap<usize, Resolution>,
@@ -127,10 +127,10 @@ pub fn decision_comment(
             }
             Resolution::Words(words) => words,
             // An approval's comment binds agents that may not change the spec.
-            Resolution::AskTheAnalyst if step == Move::Approve => {
+            Resolution::AskTheAnalyst if step == StateChange::Approve => {
                 "It is left to the analyst. Build nothing that depends on the answer."
             }
-            Resolution::NotInThisTask if step == Move::Approve => {
+            Resolution::NotInThisTask if step == StateChange::Approve => {
                 "Not in this task. Build and test nothing for it."
             }
             Resolution::AskTheAnalyst => "Ask the analyst. Keep it open, and assume nothing.",

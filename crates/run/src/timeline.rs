@@ -9,12 +9,12 @@ use crate::journal::Journal;
 
 /// One thing that happened. Its JSON is a public contract.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Moment {
+pub struct TimelineEntry {
     pub at: jiff::Timestamp,
     /// 0 before the builder's first round.
     pub iteration: u32,
     pub step: Step,
-    pub kind: MomentKind,
+    pub kind: TimelineKind,
     /// Plain text, with a line for each result. Agents write it, so it must be escaped.
     pub text: String,
     /// A decision that the run took by itself.
@@ -27,7 +27,7 @@ pub struct Moment {
     pub went_well: Option<bool>,
 }
 
-impl Moment {
+impl TimelineEntry {
     pub fn of(event: &Event, at: jiff::Timestamp, state: &State) -> Self {
         let (kind, text) = describe(event);
         let (usage, by_agent, went_well) = match event {
@@ -54,7 +54,7 @@ impl Moment {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum MomentKind {
+pub enum TimelineKind {
     Began,
     /// What an agent reads, edits or runs.
     Activity,
@@ -65,7 +65,7 @@ pub enum MomentKind {
 }
 
 /// All that has happened in the run, the oldest first.
-pub fn timeline(journal: &Journal) -> Result<Vec<Moment>> {
+pub fn timeline(journal: &Journal) -> Result<Vec<TimelineEntry>> {
     let entries = journal.entries()?;
     let Some(Event::Started(start)) = entries.first().map(|entry| &entry.event) else {
         return journal.state().map(|_| Vec::new());
@@ -73,7 +73,7 @@ pub fn timeline(journal: &Journal) -> Result<Vec<Moment>> {
     let mut state = State::new((**start).clone());
     let moment = |entry: &crate::Entry| {
         // An outcome or a decision belongs to the step that it ends, not to the next one.
-        let moment = Moment::of(&entry.event, entry.at, &state);
+        let moment = TimelineEntry::of(&entry.event, entry.at, &state);
         state.apply(&entry.event);
         moment
     };
@@ -81,8 +81,8 @@ pub fn timeline(journal: &Journal) -> Result<Vec<Moment>> {
 }
 
 /// What `event` is, and its words.
-pub fn describe(event: &Event) -> (MomentKind, String) {
-    use MomentKind::{Activity, Began, Decision, Finished, Notice};
+pub fn describe(event: &Event) -> (TimelineKind, String) {
+    use TimelineKind::{Activity, Began, Decision, Finished, Notice};
     match event {
         Event::Started(start) => (Notice, format!("started at {:.12}", start.base)),
         Event::StepStarted { step } => (Began, step.title().to_owned()),
@@ -116,7 +116,7 @@ pub fn describe(event: &Event) -> (MomentKind, String) {
             (Notice, "committed the decision on the spec".into())
         }
         Event::HandEdit { files, .. } => (Notice, kept_edits(files)),
-        Event::Clash(crate::engine::Clash { files, .. }) => {
+        Event::Clash(crate::engine::EditConflict { files, .. }) => {
             (Notice, format!("a person and the agent both changed {}", files.join(", ")))
         }
         Event::ClashSettled { conflicts, .. } if conflicts.is_empty() => {

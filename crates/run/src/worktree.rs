@@ -5,7 +5,7 @@ mod nested;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use accord_git::Manner;
+use accord_git::GitOptions;
 use accord_project::{Error, Result};
 use tempfile::TempDir;
 
@@ -31,12 +31,16 @@ impl Checkout<'_> {
     /// Git's output. No hook runs: a run's commits are checkpoints, and only what is delivered
     /// meets the user's hooks.
     pub(crate) fn git<S: AsRef<OsStr>>(self, args: &[S]) -> Result<String> {
-        self.git_in(Manner::default(), args)
+        self.git_in(GitOptions::default(), args)
     }
 
-    pub(crate) fn git_in<S: AsRef<OsStr>>(self, manner: Manner<'_>, args: &[S]) -> Result<String> {
+    pub(crate) fn git_in<S: AsRef<OsStr>>(
+        self,
+        manner: GitOptions<'_>,
+        args: &[S],
+    ) -> Result<String> {
         let settings = &[&DURABLE, manner.settings].concat();
-        Ok(accord_git::git_in(self.0, Manner { settings, ..manner }, args)?)
+        Ok(accord_git::git_in(self.0, GitOptions { settings, ..manner }, args)?)
     }
 
     /// The paths that a git command with `-z` lists.
@@ -46,7 +50,7 @@ impl Checkout<'_> {
 
     /// A run commits after every step, and must not find out only then that it cannot.
     pub(crate) fn require_identity(self) -> Result<()> {
-        let manner = Manner { settings: &["user.useConfigOnly=true"], ..Manner::default() };
+        let manner = GitOptions { settings: &["user.useConfigOnly=true"], ..GitOptions::default() };
         let is_known = |who| self.git_in(manner, &["var", who]).is_ok();
         if is_known("GIT_AUTHOR_IDENT") && is_known("GIT_COMMITTER_IDENT") {
             return Ok(());
@@ -91,7 +95,8 @@ impl Checkout<'_> {
             return Ok(());
         }
         let args = [command, &["--pathspec-from-file=-", "--pathspec-file-nul"]].concat();
-        self.git_in(Manner { index, input: &listed(paths), ..Manner::default() }, &args).map(drop)
+        self.git_in(GitOptions { index, input: &listed(paths), ..GitOptions::default() }, &args)
+            .map(drop)
     }
 
     /// The paths in which two commits or trees differ.
@@ -145,7 +150,7 @@ impl Checkout<'_> {
             input += &format!("{}\n", copy.display());
         }
         let store = ["hash-object", "-w", "--no-filters", "--stdin-paths"];
-        let blobs = self.git_in(Manner { input: &input, ..Manner::default() }, &store)?;
+        let blobs = self.git_in(GitOptions { input: &input, ..GitOptions::default() }, &store)?;
         let entry = |(blob, (path, _)): (&str, &(&str, &[u8]))| {
             let mode = if accord_git::is_executable(&self.0.join(path)) { 755 } else { 644 };
             format!("100{mode} {blob}\t{path}\0")
@@ -153,12 +158,12 @@ impl Checkout<'_> {
         let input: String = blobs.lines().zip(files).map(entry).collect();
         self.with_index_of(start, |manner| {
             let stage = ["update-index", "--add", "--replace", "-z", "--index-info"];
-            self.git_in(Manner { input: &input, ..manner }, &stage)?;
+            self.git_in(GitOptions { input: &input, ..manner }, &stage)?;
             self.git_in(manner, &["write-tree"])
         })
     }
 
-    fn stage_from_disk(self, paths: &[String], manner: Manner<'_>) -> Result<()> {
+    fn stage_from_disk(self, paths: &[String], manner: GitOptions<'_>) -> Result<()> {
         let is_plain_folder = |path: &String| {
             let path = self.0.join(path);
             path.symlink_metadata().is_ok_and(|it| it.is_dir()) && !path.join(".git").exists()
@@ -170,18 +175,22 @@ impl Checkout<'_> {
         {
             if !paths.is_empty() {
                 let args = [&["update-index"], flags, &["-z", "--stdin"]].concat();
-                self.git_in(Manner { input: &listed(&paths), ..manner }, &args)?;
+                self.git_in(GitOptions { input: &listed(&paths), ..manner }, &args)?;
             }
         }
         Ok(())
     }
 
     /// Calls `work` with the manner that uses a throwaway index of `tree`.
-    fn with_index_of<T>(self, tree: &str, work: impl FnOnce(Manner<'_>) -> Result<T>) -> Result<T> {
+    fn with_index_of<T>(
+        self,
+        tree: &str,
+        work: impl FnOnce(GitOptions<'_>) -> Result<T>,
+    ) -> Result<T> {
         let folder = temporary_folder()?;
         let index = folder.path().join("index");
         let settings = &["core.fsync=committed"];
-        let manner = Manner { index: Some(&index), settings, ..Manner::default() };
+        let manner = GitOptions { index: Some(&index), settings, ..GitOptions::default() };
         self.git_in(manner, &["read-tree", tree])?;
         work(manner)
     }
@@ -191,8 +200,10 @@ impl Checkout<'_> {
         let prefix = format!("--prefix={}/", folder.display());
         let input = listed(paths);
         let command = ["checkout-index", "-f", &prefix, "-z", "--stdin"];
-        self.with_index_of(tree, |manner| self.git_in(Manner { input: &input, ..manner }, &command))
-            .map(drop)
+        self.with_index_of(tree, |manner| {
+            self.git_in(GitOptions { input: &input, ..manner }, &command)
+        })
+        .map(drop)
     }
 
     /// A commit that is on no branch. `tree` may be a commit's.
@@ -200,7 +211,7 @@ impl Checkout<'_> {
         let tree = format!("{tree}^{{tree}}");
         let parents = parents.iter().flat_map(|parent| ["-p", parent]);
         let args: Vec<&str> = ["commit-tree", &tree].into_iter().chain(parents).collect();
-        self.git_in(Manner { input: &format!("{message}\n"), ..Manner::default() }, &args)
+        self.git_in(GitOptions { input: &format!("{message}\n"), ..GitOptions::default() }, &args)
     }
 
     /// Merges trees, and touches no file. Commits stand in for them, which git 2.39 needs.
@@ -209,7 +220,7 @@ impl Checkout<'_> {
         let ours = self.commit_tree(ours, &[&base], "ours")?;
         let theirs = self.commit_tree(theirs, &[&base], "theirs")?;
         let said = self.git_in(
-            Manner { may_say_no: true, ..Manner::default() },
+            GitOptions { may_say_no: true, ..GitOptions::default() },
             &["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", &ours, &theirs],
         )?;
         let mut fields = said.split_terminator('\0').map(str::to_owned);

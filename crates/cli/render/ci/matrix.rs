@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use accord_formats::expectations::WishStatus;
 use accord_formats::{CriterionId, RepoPath, Slug, WishId};
 use accord_gate::{
-    Code, Coverage, Outcome, Owner, Report, SpecReport, Target, TaskReport, Trial, WishReport,
+    CitedBy, Code, Coverage, Outcome, Report, SpecReport, Target, TaskReport, TestRun, WishReport,
 };
 use accord_project::inspect::trace::{Origins, Steps};
 use serde::Serialize;
@@ -57,7 +57,7 @@ pub(super) enum Mark {
 pub(super) fn groups(
     report: &Report,
     origins: &Origins,
-    trials: &BTreeMap<Target, Trial>,
+    trials: &BTreeMap<Target, TestRun>,
 ) -> Vec<Group> {
     let mut matrix = Matrix {
         origins,
@@ -82,8 +82,8 @@ pub(super) fn groups(
     }
     for need in &report.needs {
         let citer = match &need.owner {
-            Owner::Criterion { spec, id, .. } => Citer::Criterion(spec, *id),
-            Owner::Wish { task, id } => Citer::Wish(task, id),
+            CitedBy::Criterion { spec, id, .. } => Citer::Criterion(spec, *id),
+            CitedBy::Wish { task, id } => Citer::Wish(task, id),
         };
         matrix.cited.entry(citer).or_default().push(&need.target);
     }
@@ -94,7 +94,7 @@ pub(super) fn groups(
 /// The report's lists by what they are about, since `--all` may give thousands of rows.
 struct Matrix<'a> {
     origins: &'a Origins,
-    trials: &'a BTreeMap<Target, Trial>,
+    trials: &'a BTreeMap<Target, TestRun>,
     criteria: HashMap<&'a Slug, Vec<&'a Coverage>>,
     /// The IDs of the criteria that the change had to cover, and did not.
     refusals: HashMap<&'a RepoPath, Vec<&'a str>>,
@@ -175,7 +175,7 @@ impl<'a> Matrix<'a> {
         self.cited.get(citer).map_or(&[], Vec::as_slice)
     }
 
-    fn trials_of(&self, targets: &[&Target]) -> Vec<&Trial> {
+    fn trials_of(&self, targets: &[&Target]) -> Vec<&TestRun> {
         targets.iter().filter_map(|target| self.trials.get(*target)).collect()
     }
 }

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 
 use accord_formats::Digest;
-use accord_gate::{Finding, Outcome, Place, Severity, Target, Trial, Verdict};
+use accord_gate::{Finding, Outcome, Place, Severity, Target, TestRun, Verdict};
 use accord_project::inspect::trace::Origins;
-use accord_project::{Error, Judgement};
+use accord_project::{Error, GateResult};
 use serde::Serialize;
 
 use super::matrix::{self, Group};
@@ -69,12 +69,12 @@ pub(super) struct Ran {
 
 impl Sheet {
     pub(crate) fn of(
-        judgement: &Judgement,
+        judgement: &GateResult,
         origins: &Origins,
-        trials: &BTreeMap<Target, Trial>,
+        trials: &BTreeMap<Target, TestRun>,
     ) -> Self {
         let report = &judgement.report;
-        let ran = |(target, trial): (&Target, &Trial)| Ran {
+        let ran = |(target, trial): (&Target, &TestRun)| Ran {
             target: line(target),
             outcome: trial.outcome.to_string(),
             passed: trial.outcome == Outcome::Passed,

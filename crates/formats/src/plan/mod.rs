@@ -14,7 +14,7 @@ mod terms;
 use std::collections::HashSet;
 
 pub use paths::Places;
-pub use receipt::{Receipt, body_of};
+pub use receipt::{ImportRecord, body_of};
 pub use terms::Term;
 
 use crate::markdown::escape_block;

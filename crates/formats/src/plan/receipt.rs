@@ -5,12 +5,12 @@ use serde::Deserialize;
 use super::Term;
 use super::folder::{FOLLOWING, LEADING, Location, is_one_of};
 use crate::frontmatter::Frontmatter;
-use crate::prd::Gist;
+use crate::prd::PrdDigest;
 use crate::{Digest, RepoPath, Splice, Text, unformatted, yaml_string};
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
-pub struct Receipt {
+pub struct ImportRecord {
     /// The main one first.
     pub sources: Vec<String>,
     /// Tells apart plans of one name outside the repository.
@@ -34,7 +34,7 @@ pub fn body_of(prd: &Text) -> Option<String> {
     Some(prd.as_str()[Frontmatter::find(prd).ok()?.body_start..].replace("\r\n", "\n"))
 }
 
-impl Receipt {
+impl ImportRecord {
     /// For the PRD `written`, which was made from a plan with this digest and these terms.
     pub fn new(written: &Text, source_digest: Digest, terms: &[Term]) -> Self {
         let keys: Vec<&str> = terms.iter().map(|term| term.key.as_str()).collect();
@@ -42,7 +42,7 @@ impl Receipt {
             source_digest: Some(source_digest),
             source_terms: Some(keys.join(" ")),
             body_digest: body_of(written).map(|body| body_digest(&body)),
-            body_words: Some(Gist::parse(written).digest),
+            body_words: Some(PrdDigest::parse(written).digest),
             ..Self::default()
         }
     }
@@ -64,7 +64,7 @@ impl Receipt {
     /// Whether `prd` says what the import wrote, though perhaps in another layout.
     pub fn has_same_words(&self, prd: &Text) -> bool {
         self.is_unedited(prd)
-            || self.body_words.as_ref().is_some_and(|words| *words == Gist::parse(prd).digest)
+            || self.body_words.as_ref().is_some_and(|words| *words == PrdDigest::parse(prd).digest)
     }
 
     /// Where `prd` was imported from. `None` if it was not, or from outside the repository.

@@ -17,7 +17,7 @@ use std::collections::HashSet;
 use serde::Deserialize;
 
 pub use left_out::{LeftOut, Taken};
-pub use outline::{Asked, Basis, Outline, Story};
+pub use outline::{Basis, Outline, Requirement, Story};
 pub(crate) use requirements::{has_delta_heading, has_requirement_heading};
 
 use crate::frontmatter::Frontmatter;
@@ -51,7 +51,7 @@ impl Prd {
 
     fn read(text: &Text, folder: &RepoPath) -> Result<Self, Problem> {
         let (head, markdown) = parts(text)?;
-        let Gist { digest, problems } = Gist::of(&markdown);
+        let PrdDigest { digest, problems } = PrdDigest::of(&markdown);
         Ok(Self {
             title: head.title.or_else(|| markdown.title().map(str::to_owned)),
             task: head.task.and_then(|task| task.trim().parse().ok()),
@@ -64,12 +64,12 @@ impl Prd {
 
 /// As much of a [`Prd`] as tells whether it is sound and unchanged, at a fraction of the cost.
 #[derive(Debug, Default)]
-pub struct Gist {
+pub struct PrdDigest {
     pub digest: Digest,
     pub problems: Vec<Problem>,
 }
 
-impl Gist {
+impl PrdDigest {
     pub fn parse(text: &Text) -> Self {
         match parts(text) {
             Ok((_, markdown)) => Self::of(&markdown),

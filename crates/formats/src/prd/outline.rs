@@ -22,14 +22,14 @@ pub struct Outline {
     pub basis: Option<Basis>,
     pub goals: Vec<String>,
     /// No two have the same wording.
-    pub criteria: Vec<Asked>,
+    pub criteria: Vec<Requirement>,
     pub files: Vec<RepoPath>,
     pub non_goals: Vec<String>,
 }
 
 /// One criterion. All texts are one line as a reader sees it: code spans, and no other markup.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Asked {
+pub struct Requirement {
     pub text: String,
     /// Where in the PRD it stands, for the Notes cell.
     pub origin: String,

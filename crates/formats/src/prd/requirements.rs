@@ -17,16 +17,17 @@ pub(super) use words::{
     asks_nothing, is_named, is_normative, lists_requirements, opening_id, without_id,
 };
 
-use super::Asked;
+use super::Requirement;
 use crate::markdown::{Block, Kind, Markdown};
 use crate::text::label_key;
 use crate::wording;
 
 /// Empty unless the PRD has the structure of one of the three formats.
-pub(super) fn read(markdown: &Markdown) -> Vec<Asked> {
+pub(super) fn read(markdown: &Markdown) -> Vec<Requirement> {
     let sections = sections(markdown);
     let readers = [openspec::read, kiro::read, speckit::read];
-    let asked: Vec<Asked> = readers.iter().flat_map(|read| read(markdown, &sections)).collect();
+    let asked: Vec<Requirement> =
+        readers.iter().flat_map(|read| read(markdown, &sections)).collect();
     // An open question counts even where a document has strayed from its format.
     if asked.is_empty() && sections.iter().all(|section| section.file() != Some("spec.md")) {
         return asked;
@@ -137,8 +138,8 @@ pub(super) fn unboxed(text: &str) -> &str {
 }
 
 /// What is asked twice is one criterion, with the scenarios and origins of both.
-fn merged(all: Vec<Asked>) -> Vec<Asked> {
-    let mut kept = Vec::<Asked>::new();
+fn merged(all: Vec<Requirement>) -> Vec<Requirement> {
+    let mut kept = Vec::<Requirement>::new();
     let mut places = HashMap::new();
     for asked in all.into_iter().filter(|asked| !asked.text.is_empty()) {
         let place = *places.entry(wording(&asked.text)).or_insert(kept.len());

@@ -6,7 +6,7 @@ use super::line::{requirement, split_outside};
 use super::node::{Form, Node};
 use super::statements::{self, Statement, is_refusal};
 use super::topic::{Topic, without_asides};
-use super::{Asked, Basis};
+use super::{Basis, Requirement};
 use crate::text::{label_key, one_line, shortened, wording};
 
 /// Statements, each with where it stands.
@@ -156,7 +156,7 @@ impl Survey {
         distinct(self.non_goals.iter())
     }
 
-    pub(super) fn criteria(mut self) -> (Option<Basis>, Vec<Asked>) {
+    pub(super) fn criteria(mut self) -> (Option<Basis>, Vec<Requirement>) {
         // A stray `AC-1` among numbered requirements is one of them, not the whole contract.
         if !self.has_acceptance_section && !self.acceptance.is_empty() {
             self.acceptance.splice(..0, std::mem::take(&mut self.numbered));
@@ -193,8 +193,8 @@ fn distinct<'a>(statements: impl Iterator<Item = &'a Statement>) -> Vec<String> 
 }
 
 /// One criterion for each wording. A scenario that names a criterion's ID goes to that one.
-fn merged(found: Placed) -> Vec<Asked> {
-    let mut criteria: Vec<Asked> = Vec::new();
+fn merged(found: Placed) -> Vec<Requirement> {
+    let mut criteria: Vec<Requirement> = Vec::new();
     let mut by_wording = HashMap::new();
     let mut by_id = HashMap::new();
     let mut told = HashSet::new();
@@ -204,7 +204,7 @@ fn merged(found: Placed) -> Vec<Asked> {
         let index =
             named.unwrap_or_else(|| *by_wording.entry(wording(&text)).or_insert(criteria.len()));
         if index == criteria.len() {
-            criteria.push(Asked { text, origin, stories: Vec::new() });
+            criteria.push(Requirement { text, origin, stories: Vec::new() });
         }
         by_id.extend(id.map(|id| (id, index)));
         let is_new = |story: &super::Story| told.insert((index, wording(&story.steps.join(" "))));

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::provenance::{Mark, key};
 use super::{Criterion, Spec};
 use crate::markdown::{PLACEHOLDER, is_stand_in};
-use crate::prd::{Asked, Outline};
+use crate::prd::{Outline, Requirement};
 use crate::{CriterionId, Digest, shortened, wording};
 
 /// How much of their text two wordings share if one is a rewording of the other.
@@ -15,14 +15,14 @@ const CANDIDATES: usize = 200;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Pair<'a> {
-    Same(&'a Criterion, &'a Asked),
+    Same(&'a Criterion, &'a Requirement),
     /// The PRD has reworded the row.
-    Reworded(&'a Criterion, &'a Asked),
+    Reworded(&'a Criterion, &'a Requirement),
     /// A person has reworded the row, and the PRD has not.
-    Edited(&'a Criterion, &'a Asked),
-    New(&'a Asked),
+    Edited(&'a Criterion, &'a Requirement),
+    New(&'a Requirement),
     /// The spec had a row for it, which a person removed.
-    Dropped(CriterionId, &'a Asked),
+    Dropped(CriterionId, &'a Requirement),
     /// The PRD asked for the row once.
     Withdrawn(&'a Criterion),
     /// A person wrote the row.
@@ -52,7 +52,7 @@ impl Spec {
             marks.map(|(id, mark)| (&mark.text, *id)).collect();
         let in_spec: HashSet<CriterionId> = free.keys().copied().collect();
 
-        let mut same = |asked: &'a Asked| {
+        let mut same = |asked: &'a Requirement| {
             let row = by_wording.get(&key(&asked.text)).and_then(|id| free.remove(id));
             row.map_or(Pair::New(asked), |row| Pair::Same(row, asked))
         };
@@ -102,7 +102,7 @@ impl Spec {
         changes
     }
 
-    pub(super) fn has_other_stories(&self, id: CriterionId, asked: &Asked) -> bool {
+    pub(super) fn has_other_stories(&self, id: CriterionId, asked: &Requirement) -> bool {
         self.mark(id).is_some_and(|mark| mark.stories != Mark::of(asked).stories)
     }
 }
@@ -111,7 +111,7 @@ impl Spec {
 fn rewordings<'a>(
     pairs: &[Pair<'a>],
     rows: &[&'a Criterion],
-) -> Vec<(usize, &'a Criterion, &'a Asked)> {
+) -> Vec<(usize, &'a Criterion, &'a Requirement)> {
     let rows: Vec<_> =
         rows.iter().take(CANDIDATES).map(|row| (*row, letter_pairs(&row.requirement))).collect();
     let mut found = Vec::new();

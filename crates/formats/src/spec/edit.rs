@@ -4,7 +4,7 @@ use super::contract::{Cell, Table};
 use super::{Criterion, CriterionStatus, Evidence, Spec, parse_evidence};
 use crate::frontmatter::Frontmatter;
 use crate::markdown::escape_cell;
-use crate::prd::Asked;
+use crate::prd::Requirement;
 use crate::yaml::yaml_string;
 use crate::{CriterionId, RepoPath, Span, Splice, Text};
 
@@ -89,7 +89,7 @@ pub(super) fn set_requirement(text: &Text, criterion: &Criterion, requirement: &
 }
 
 /// A line break, and a row that is as wide as the table's header.
-pub(super) fn new_row(text: &Text, table: &Table, id: CriterionId, asked: &Asked) -> String {
+pub(super) fn new_row(text: &Text, table: &Table, id: CriterionId, asked: &Requirement) -> String {
     let columns = &table.columns;
     let cell = |(column, heading): (usize, &Span)| {
         let value = match column {

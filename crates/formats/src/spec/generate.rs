@@ -14,7 +14,7 @@ use super::sections::List;
 use super::{Criterion, CriterionStatus, Scenario, Spec, edit};
 use crate::frontmatter::Frontmatter;
 use crate::markdown::fenced;
-use crate::prd::{Asked, Prd};
+use crate::prd::{Prd, Requirement};
 use crate::{CriterionId, Digest, Problem, Span, Splice, Text, yaml_string};
 
 /// The spec as `prd` would have it. A person's rows, scenarios and list entries stay.
@@ -99,7 +99,7 @@ impl Regenerator<'_> {
         self.provenance.criteria.insert(id, Mark::of(asked));
     }
 
-    fn add(&mut self, id: CriterionId, asked: &Asked) -> CriterionId {
+    fn add(&mut self, id: CriterionId, asked: &Requirement) -> CriterionId {
         self.rows
             .extend(self.spec.table.iter().map(|table| edit::new_row(self.text, table, id, asked)));
         if self.spec.scenarios_of(id).next().is_none() {
@@ -128,7 +128,7 @@ impl Regenerator<'_> {
     }
 
     /// What was shown for the old wording says nothing of the new.
-    fn renew(&mut self, row: &Criterion, asked: &Asked) {
+    fn renew(&mut self, row: &Criterion, asked: &Requirement) {
         self.splices.extend(edit::set_status(self.text, row, CriterionStatus::NotImplemented));
         self.splices.extend(edit::set_evidence(self.text, row, &[]));
         let mut generated: Vec<&Scenario> =

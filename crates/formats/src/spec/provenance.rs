@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use crate::markdown::Markdown;
-use crate::prd::Asked;
+use crate::prd::Requirement;
 use crate::{CriterionId, Digest, Problem, Span, Text, wording};
 
 const OPENING: &str = "accord:generated";
@@ -32,7 +32,7 @@ pub(super) fn key(text: &str) -> Digest {
 }
 
 impl Mark {
-    pub(super) fn of(asked: &Asked) -> Self {
+    pub(super) fn of(asked: &Requirement) -> Self {
         let stories = asked.stories.iter().map(|story| key(&story.steps.join(" ")));
         Self { text: key(&asked.text), stories: stories.collect() }
     }

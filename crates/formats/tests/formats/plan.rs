@@ -1,4 +1,4 @@
-use accord_formats::plan::{Places, Plan, Receipt, Todo, body_of, cursor};
+use accord_formats::plan::{ImportRecord, Places, Plan, Todo, body_of, cursor};
 use accord_formats::prd::Prd;
 use accord_formats::{RepoPath, Text, one_line, yaml_string};
 use proptest::prelude::*;
@@ -94,10 +94,10 @@ fn paths_and_links_work_from_the_prd() {
 fn a_receipt_keeps_the_line_ends_of_its_prd() {
     let write = |end: &str| {
         let prd = Text::from("---\ntitle: T\n---\n\n# T\n\nBody\n".replace('\n', end));
-        let written = Receipt::new(&prd, read("Body").digest(), &[])
+        let written = ImportRecord::new(&prd, read("Body").digest(), &[])
             .write(&prd, &body_of(&prd).unwrap())
             .unwrap();
-        assert!(Receipt::read(&written).unwrap().is_unedited(&written));
+        assert!(ImportRecord::read(&written).unwrap().is_unedited(&written));
         written.as_str().to_owned()
     };
     assert_eq!(write("\r\n"), write("\n").replace('\n', "\r\n"));

@@ -6,7 +6,7 @@ use super::Recheck;
 use super::edits::Citation;
 use crate::coverage::coverage_of;
 use crate::row::Row;
-use crate::{Claim, Code, Coverage, Document, Finding, Reach, ReadError, SpecSummary};
+use crate::{ClaimedBy, Code, Coverage, Document, Finding, LandedScope, ReadError, SpecSummary};
 
 impl Recheck<'_> {
     pub(super) fn judge_spec(&mut self, summary: &SpecSummary) -> Result<(), ReadError> {
@@ -14,7 +14,7 @@ impl Recheck<'_> {
         let path = &summary.path;
         let is_judged = self.scope.specs.contains(path);
         let wants_results = self.concerns(summary) || self.is_worked_on(is_judged);
-        if !wants_results && !self.change.touches(path) && self.reach == Reach::Touched {
+        if !wants_results && !self.change.touches(path) && self.reach == LandedScope::Touched {
             return Ok(());
         }
         let Some(document) = Document::<Spec>::read(case.head, path)? else { return Ok(()) };
@@ -72,13 +72,13 @@ impl Recheck<'_> {
             findings.push(broken(document, criterion, "no longer cites any evidence".into()));
         }
         for item in &criterion.evidence {
-            let was_cited = landed.claim(document, criterion, item) == Claim::Landed;
+            let was_cited = landed.claim(document, criterion, item) == ClaimedBy::Landed;
             match self.head.resolve(item)? {
                 _ if matches!(item, Evidence::Manual(_)) => {
                     new.extend(is_relinked.then(|| item.clone()));
                 }
                 Ok(Some(target)) if was_cited => {
-                    let need = row.need(target, Claim::Landed);
+                    let need = row.need(target, ClaimedBy::Landed);
                     let held = self.hold(need, &place, wants_results, is_judged)?;
                     is_looked_at |= held.is_some();
                     findings.extend(held.into_iter().flatten());

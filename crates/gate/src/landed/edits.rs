@@ -9,13 +9,13 @@ use super::Recheck;
 use crate::evidence::Resolver;
 use crate::trust::breach_digest;
 use crate::{
-    Claim, Code, Content, Finding, Need, OldTest, OldVersion, Owner, Place, ReadError, Snapshot,
-    Target,
+    CitedBy, ClaimedBy, Code, Content, Finding, OldTest, OldVersion, Place, ReadError,
+    RequiredTest, Snapshot, Target,
 };
 
 /// What a criterion or a wish cited on the base, and cites now.
 pub(super) struct Citation<'a> {
-    pub(super) owner: Owner,
+    pub(super) owner: CitedBy,
     pub(super) was: &'a [Evidence],
     pub(super) now: &'a [Evidence],
     pub(super) place: &'a dyn Fn() -> Place,
@@ -173,8 +173,9 @@ impl Recheck<'_> {
                 break;
             }
         }
-        let claim = Claim::Replaced(version);
-        let need = Need { target: old.clone(), owner: cited.owner.clone(), claim, budget: None };
+        let claim = ClaimedBy::Replaced(version);
+        let need =
+            RequiredTest { target: old.clone(), owner: cited.owner.clone(), claim, budget: None };
         let trial = case.trials().map(|trials| trials.trial(&need)).transpose()?;
         self.report.replaced.push(need);
         // The new test comes first: while it fails or has not run, the old one adds nothing.

@@ -19,19 +19,19 @@ use crate::results;
 use crate::scope::Scope;
 use crate::superseding::Successors;
 use crate::{
-    Case, Change, Code, Finding, Inputs, Need, Place, Reach, ReadError, Report, Selection,
-    SpecSummary,
+    Change, Code, Finding, GateInput, LandedScope, Place, ReadError, Report, RequiredTest,
+    Selection, SpecSummary, TestInputs,
 };
 
 struct Recheck<'a> {
-    case: &'a Case<'a>,
+    case: &'a GateInput<'a>,
     change: &'a Change<'a>,
     head: &'a Resolver<'a>,
     base: Resolver<'a>,
     scope: &'a Scope,
     successors: &'a Successors,
-    inputs: Inputs<'a>,
-    reach: Reach,
+    inputs: TestInputs<'a>,
+    reach: LandedScope,
     /// The changed files that are not accord's documents, in order.
     work: Vec<RepoPath>,
     /// Whether any result could depend on one of them.
@@ -44,7 +44,7 @@ struct Recheck<'a> {
 }
 
 pub(crate) fn judge<'a>(
-    case: &'a Case<'a>,
+    case: &'a GateInput<'a>,
     head: &'a Resolver<'a>,
     index: &'a [SpecSummary],
     scope: &'a Scope,
@@ -55,11 +55,11 @@ pub(crate) fn judge<'a>(
     let Some(change) = case.unlanded().filter(|it| !is_chosen && !it.paths.is_empty()) else {
         return Ok(());
     };
-    let inputs = Inputs::new(case.policy, case.layout, case.head);
+    let inputs = TestInputs::new(case.policy, case.layout, case.head);
     let work: Vec<RepoPath> =
         change.paths.iter().filter(|path| !inputs.is_document(path)).cloned().collect();
     let trials = case.trials().filter(|_| !work.is_empty() && case.limiting_change().is_some());
-    let reach = trials.map_or(Ok(Reach::Touched), |trials| trials.reach())?;
+    let reach = trials.map_or(Ok(LandedScope::Touched), |trials| trials.reach())?;
     let mut wishes =
         if work.is_empty() { Vec::new() } else { case.head.wish_index(case.layout)? };
     wishes.retain(|file| file.has_proof);
@@ -128,7 +128,7 @@ impl Recheck<'_> {
     /// What is wrong with the result for landed evidence. `None` if the change is not held to it.
     fn hold(
         &mut self,
-        need: Need,
+        need: RequiredTest,
         place: &dyn Fn() -> Place,
         wants_result: bool,
         is_judged: bool,
@@ -142,10 +142,10 @@ impl Recheck<'_> {
         }
         let is_held = wants_result
             || match (self.reach, self.case.trials()) {
-                (Reach::Affected, _) => {
+                (LandedScope::Affected, _) => {
                     self.affects_all || self.inputs.first_for(&need.target, &self.work)?.is_some()
                 }
-                (Reach::Failing, Some(trials)) => {
+                (LandedScope::Failing, Some(trials)) => {
                     trials.trial(&need)?.is_ok_and(|it| it.is_of_the_code() && !need.is_met_by(&it))
                 }
                 _ => false,
@@ -153,7 +153,7 @@ impl Recheck<'_> {
         if !is_held {
             return Ok(None);
         }
-        let may_lack = !wants_result && self.reach != Reach::Affected;
+        let may_lack = !wants_result && self.reach != LandedScope::Affected;
         let mut found = results::demand(self.case, &need, place, may_lack)?;
         if found.as_ref().is_none_or(|finding| finding.code == Code::TestFlaky) {
             found = results::over_budget(self.case, &need, place)?.or(found);

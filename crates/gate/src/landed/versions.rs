@@ -5,7 +5,7 @@ use accord_formats::expectations::{Expectations, Wish, WishStatus};
 use accord_formats::spec::{Criterion, CriterionStatus, Evidence, Spec};
 use accord_formats::{RepoPath, wording};
 
-use crate::{Case, Change, Claim, Document, Format, ReadError, Role};
+use crate::{Change, ClaimedBy, Document, FileKind, Format, GateInput, ReadError};
 
 /// Each new document is compared with this many deleted ones at most, to bound the work.
 const MAX_RENAMED: usize = 20;
@@ -55,8 +55,13 @@ impl Landed<Spec> {
         })
     }
 
-    pub(crate) fn claim(&self, now: &Document<Spec>, row: &Criterion, item: &Evidence) -> Claim {
-        Claim::landed_if(self.finished(now, row).any(|was| was.evidence.contains(item)))
+    pub(crate) fn claim(
+        &self,
+        now: &Document<Spec>,
+        row: &Criterion,
+        item: &Evidence,
+    ) -> ClaimedBy {
+        ClaimedBy::landed_if(self.finished(now, row).any(|was| was.evidence.contains(item)))
     }
 
     /// Whether the protected branch has the spec with these very criteria and statuses.
@@ -87,13 +92,13 @@ impl Landed<Expectations> {
         now: &Document<Expectations>,
         wish: &Wish,
         item: &Evidence,
-    ) -> Claim {
+    ) -> ClaimedBy {
         let is_same = |was: &Wish| was.proof.contains(item) && was.budget == wish.budget;
-        Claim::landed_if(self.met(now, wish).any(is_same))
+        ClaimedBy::landed_if(self.met(now, wish).any(is_same))
     }
 }
 
-impl<'a> Case<'a> {
+impl<'a> GateInput<'a> {
     /// What the head has that the protected branch has not.
     pub(crate) fn unlanded(&self) -> Option<&'a Change<'a>> {
         self.change.or(self.since_trunk)
@@ -127,7 +132,7 @@ impl<'a> Case<'a> {
         }
         let mut earlier = change.earlier::<T>(path)?;
         if earlier.is_empty() {
-            let kind = |path| std::mem::discriminant::<Role>(&self.layout.role(path));
+            let kind = |path| std::mem::discriminant::<FileKind>(&self.layout.role(path));
             let namesake = change.deleted.iter().find(|old| old.file_name() == path.file_name());
             let others = change.deleted.iter().filter(|old| kind(old) == kind(path));
             let others = others.filter(|_| namesake.is_none()).take(MAX_RENAMED);

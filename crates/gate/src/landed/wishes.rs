@@ -9,8 +9,8 @@ use super::edits::Citation;
 use super::{Landed, Recheck};
 use crate::showing::{State, inspect};
 use crate::{
-    Claim, Code, Document, Finding, Need, Owner, Reach, ReadError, Role, SpecSummary, TaskRef,
-    WishSummary,
+    CitedBy, ClaimedBy, Code, Document, FileKind, Finding, LandedScope, ReadError, RequiredTest,
+    SpecSummary, TaskRef, WishSummary,
 };
 
 impl Recheck<'_> {
@@ -26,7 +26,7 @@ impl Recheck<'_> {
             }
         }
         for summary in files {
-            if let Role::Task(task, _) = self.case.layout.role(&summary.path) {
+            if let FileKind::Task(task, _) = self.case.layout.role(&summary.path) {
                 let specs = by_task.get(&task.name.to_ascii_uppercase());
                 self.judge_task(task, summary, specs.map_or(&[], Vec::as_slice))?;
             }
@@ -46,7 +46,7 @@ impl Recheck<'_> {
         let wants_results = self.touches_cited(&summary.cited)
             || specs.iter().any(|spec| self.concerns(spec))
             || self.is_worked_on(is_judged);
-        if !wants_results && !self.change.touches(path) && self.reach == Reach::Touched {
+        if !wants_results && !self.change.touches(path) && self.reach == LandedScope::Touched {
             return Ok(());
         }
         let Some(file) = Document::<Expectations>::read(case.head, path)? else { return Ok(()) };
@@ -105,8 +105,9 @@ impl Recheck<'_> {
         for item in items {
             let fault = match self.head.resolve(item)? {
                 Ok(Some(target)) => {
-                    if !is_judged || landed.claim(file, wish, item) == Claim::Landed {
-                        let need = Need::of_wish(target, &task.name, wish, Claim::Landed);
+                    if !is_judged || landed.claim(file, wish, item) == ClaimedBy::Landed {
+                        let need =
+                            RequiredTest::of_wish(target, &task.name, wish, ClaimedBy::Landed);
                         let held = self.hold(need, &place, wants_results, is_judged)?;
                         is_looked_at |= held.is_some();
                         findings.extend(held.into_iter().flatten());
@@ -162,7 +163,7 @@ struct MetWish<'a> {
 }
 
 impl MetWish<'_> {
-    fn owner(&self) -> Owner {
-        Owner::Wish { task: self.task.name.clone(), id: self.wish.id.clone() }
+    fn owner(&self) -> CitedBy {
+        CitedBy::Wish { task: self.task.name.clone(), id: self.wish.id.clone() }
     }
 }

@@ -9,21 +9,22 @@ mod tasks;
 
 use std::collections::{BTreeMap, HashSet};
 
-use accord_formats::decision::{Act, Decision};
+use accord_formats::decision::{Decision, DecisionKind};
 use accord_formats::{Digest, RepoPath, shortened};
 
 use crate::superseding::Successors;
 use crate::{
-    Case, Change, Code, Finding, Place, ReadError, Report, Snapshot, SpecSummary, Written,
+    Change, Code, CommitChanges, Finding, GateInput, Place, ReadError, Report, Snapshot,
+    SpecSummary,
 };
 
 struct Ratchet<'a> {
-    case: &'a Case<'a>,
+    case: &'a GateInput<'a>,
     change: &'a Change<'a>,
     index: &'a [SpecSummary],
     successors: &'a Successors,
     /// The change's commits that touched a document or a record, oldest first.
-    commits: Vec<Written<'a>>,
+    commits: Vec<CommitChanges<'a>>,
     /// The decisions that the change brings and that count.
     decisions: Vec<Decision>,
     report: &'a mut Report,
@@ -31,7 +32,7 @@ struct Ratchet<'a> {
 }
 
 pub(crate) fn judge<'a>(
-    case: &'a Case<'a>,
+    case: &'a GateInput<'a>,
     change: &'a Change<'a>,
     index: &'a [SpecSummary],
     successors: &'a Successors,
@@ -71,7 +72,7 @@ impl<'a> Ratchet<'a> {
 
     /// The commits that wrote `path`.
     fn commits_with<'s>(&'s self, path: &'s RepoPath) -> impl Iterator<Item = &'s dyn Snapshot> {
-        let wrote = |commit: &&Written<'_>| commit.paths.binary_search(path).is_ok();
+        let wrote = |commit: &&CommitChanges<'_>| commit.paths.binary_search(path).is_ok();
         self.commits.iter().filter(wrote).map(|commit| &*commit.files as &dyn Snapshot)
     }
 
@@ -109,7 +110,7 @@ impl<'a> Ratchet<'a> {
     /// A document is gone, which takes `retire`.
     fn deleted(&mut self, code: Code, path: &RepoPath, name: &str) -> Result<(), ReadError> {
         let retires = |decision: &&Decision| match &decision.act {
-            Act::Retire { files } => files.contains(path),
+            DecisionKind::Retire { files } => files.contains(path),
             _ => false,
         };
         let place = Place::file(path);

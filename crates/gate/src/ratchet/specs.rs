@@ -1,7 +1,7 @@
 //! A spec keeps all that it promised on the base, or when it was submitted or approved.
 
 use accord_formats::contract::{Contract, Terms};
-use accord_formats::decision::{Act, Subject};
+use accord_formats::decision::{DecisionKind, Subject};
 use accord_formats::spec::Spec;
 use accord_formats::{RepoPath, Slug, shortened, wording};
 
@@ -94,16 +94,17 @@ impl Ratchet<'_> {
             self.decisions.iter().filter(|decision| decision.subject == Subject::Spec(slug.clone()))
         {
             match &decision.act {
-                Act::Submit { contract } => submitted
+                DecisionKind::Submit { contract } => submitted
                     .push(Bar { contract: contract.clone(), when: "when it was submitted" }),
-                Act::Approve { contract } => {
+                DecisionKind::Approve { contract } => {
                     settled =
                         Some(Bar { contract: contract.clone(), when: "when it was approved" });
                     submitted.clear();
                 }
-                Act::Return | Act::Escalate | Act::Reject => {
+                DecisionKind::Return | DecisionKind::Escalate | DecisionKind::Reject => {
                     submitted.clear();
-                    settled = settled.filter(|_| is_on_base || decision.act != Act::Reject);
+                    settled =
+                        settled.filter(|_| is_on_base || decision.act != DecisionKind::Reject);
                 }
                 _ => {}
             }
@@ -147,7 +148,7 @@ impl Ratchet<'_> {
         let subject = spec.subject();
         let own = self.decisions.iter().filter(|decision| decision.subject == subject);
         let approved: Vec<&Contract> = own
-            .filter(|decision| matches!(decision.act, Act::Approve { .. }))
+            .filter(|decision| matches!(decision.act, DecisionKind::Approve { .. }))
             .filter_map(|decision| decision.act.contract())
             .collect();
         if approved.is_empty() {
@@ -253,7 +254,10 @@ impl Ratchet<'_> {
         };
         let is_decided = self.decisions.iter().any(|decision| {
             decision.subject == Subject::Spec(Slug::from_file_stem(path.stem()))
-                && matches!(decision.act, Act::Approve { .. } | Act::Retire { .. })
+                && matches!(
+                    decision.act,
+                    DecisionKind::Approve { .. } | DecisionKind::Retire { .. }
+                )
         });
         if is_decided || self.report.findings.iter().any(is_refused) {
             return Ok(());

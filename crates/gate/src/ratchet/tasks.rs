@@ -1,7 +1,7 @@
 //! A task keeps its request, its wishes and their history, and a failing wish stays in sight.
 
 use accord_formats::contract::{Contract, WishTerms};
-use accord_formats::decision::{Act, Decision, Subject};
+use accord_formats::decision::{Decision, DecisionKind, Subject};
 use accord_formats::expectations::{Expectations, Wish, WishStatus};
 use accord_formats::spec::Spec;
 use accord_formats::task::{TaskFile, request_digest};
@@ -10,7 +10,7 @@ use accord_formats::{Digest, shortened, wording};
 use super::Ratchet;
 use super::specs::Bar;
 use crate::{
-    Code, Document, Finding, Place, ReadError, Role, Severity, Snapshot, SpecSummary, TaskRef,
+    Code, Document, FileKind, Finding, Place, ReadError, Severity, Snapshot, SpecSummary, TaskRef,
     read_text,
 };
 
@@ -28,7 +28,7 @@ impl Ratchet<'_> {
     pub(super) fn judge_tasks(&mut self) -> Result<(), ReadError> {
         let layout = self.case.layout;
         let task_of = |path: &_| match layout.role(path) {
-            Role::Task(task, _) => Some(task),
+            FileKind::Task(task, _) => Some(task),
             _ => None,
         };
         for was in self.touched(task_of).into_keys() {
@@ -315,7 +315,7 @@ impl Ratchet<'_> {
         let digest = WishTerms::of(wish).digest();
         let overrides = |decision: &&Decision| {
             matches!(&decision.subject, Subject::Task(other) if task.is(other))
-                && matches!(decision.act, Act::Override { .. })
+                && matches!(decision.act, DecisionKind::Override { .. })
                 && decision.digest == digest
         };
         if let Some(decision) = self.decisions.iter().find(overrides).cloned() {

@@ -7,13 +7,13 @@ use accord_formats::{shortened, wording};
 
 use super::markers::{is_scanned, markers_in, new_in_file};
 use super::standing::read_item;
-use crate::{Case, Change, Code, Finding, Place, ReadError, Written, parallel};
+use crate::{Change, Code, CommitChanges, Finding, GateInput, Place, ReadError, parallel};
 
 /// Items whose file is not as it was first written, on the base or in one of `commits`.
 pub(super) fn rewritten_items(
-    case: &Case<'_>,
+    case: &GateInput<'_>,
     change: &Change<'_>,
-    commits: &[Written<'_>],
+    commits: &[CommitChanges<'_>],
 ) -> Result<Vec<Finding>, ReadError> {
     let on_base = ("the base".to_owned(), change.base, &change.paths);
     let in_commits = commits.iter().map(|commit| (name(commit), &*commit.files, &commit.paths));
@@ -56,9 +56,9 @@ pub(super) fn rewritten_items(
 
 /// Markers that one of `commits` added, and that the head has neither as a comment nor on record.
 pub(super) fn dropped_markers(
-    case: &Case<'_>,
+    case: &GateInput<'_>,
     change: &Change<'_>,
-    commits: &[Written<'_>],
+    commits: &[CommitChanges<'_>],
 ) -> Result<Vec<Finding>, ReadError> {
     let written = commits.iter().flat_map(|commit| commit.paths.iter().map(move |it| (commit, it)));
     let written: Vec<_> = written.filter(|(_, path)| is_scanned(case, path)).collect();
@@ -111,6 +111,6 @@ pub(super) fn dropped_markers(
     Ok(findings.collect())
 }
 
-fn name(commit: &Written<'_>) -> String {
+fn name(commit: &CommitChanges<'_>) -> String {
     format!("commit {}", commit.commit.get(..10).unwrap_or(&commit.commit))
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use accord_formats::review::{Class, Marker, can_have_markers, markers};
 use accord_formats::{RepoPath, wording};
 
-use crate::{Case, Change, Code, Content, Finding, Place, ReadError, Snapshot, parallel};
+use crate::{Change, Code, Content, Finding, GateInput, Place, ReadError, Snapshot, parallel};
 
 const MAX_SCANNED_BYTES: u64 = 64 << 20;
 
@@ -42,13 +42,13 @@ pub(super) fn markers_in(files: &dyn Snapshot, path: &RepoPath) -> Result<Vec<Ma
     })
 }
 
-pub(super) fn is_scanned(case: &Case<'_>, path: &RepoPath) -> bool {
+pub(super) fn is_scanned(case: &GateInput<'_>, path: &RepoPath) -> bool {
     can_have_markers(path) && !case.policy.review.exclude.matches_path(path)
 }
 
 /// The markers of the head that were not there before. With no base, that is all of them.
 pub(super) fn added(
-    case: &Case<'_>,
+    case: &GateInput<'_>,
     findings: &mut Vec<Finding>,
 ) -> Result<Vec<(RepoPath, Marker)>, ReadError> {
     let mut paths = match case.change {
@@ -99,7 +99,7 @@ pub(super) fn new_in_file(
 }
 
 /// The base's markers that have left their file, and so may turn up in another.
-pub(super) fn departed(case: &Case<'_>, change: &Change<'_>) -> Result<Remarks, ReadError> {
+pub(super) fn departed(case: &GateInput<'_>, change: &Change<'_>) -> Result<Remarks, ReadError> {
     let mut departed = Remarks::default();
     for path in &change.paths {
         let before = markers_in(change.base, path)?;

@@ -1,7 +1,7 @@
 //! Where a review item stands: its record, and what has been decided since.
 
 use accord_formats::RepoPath;
-use accord_formats::decision::{Act, Subject};
+use accord_formats::decision::{DecisionKind, Subject};
 use accord_formats::review::{Class, ClassifiedBy, Item, ItemId, Marker};
 use serde::Serialize;
 
@@ -9,7 +9,7 @@ use super::markers::markers_in;
 use crate::{Code, Decisions, Finding, Place, ReadError, Snapshot, Trust, read_record};
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Standing {
+pub struct ReviewItemStatus {
     pub id: ItemId,
     pub path: RepoPath,
     /// That of its comment, or else the one on record.
@@ -27,7 +27,7 @@ pub struct Standing {
     pub faults: Vec<Finding>,
 }
 
-impl Standing {
+impl ReviewItemStatus {
     fn unrecorded(item: Item) -> Self {
         Self {
             id: item.id.clone(),
@@ -65,10 +65,10 @@ impl Standing {
             if decision.digest != digest || !trust(path, decision)? {
                 continue;
             }
-            if let Act::Reclassify { class } = decision.act {
+            if let DecisionKind::Reclassify { class } = decision.act {
                 (standing.class, standing.classified_by) = (class, ClassifiedBy::Person);
             }
-            standing.resolved |= decision.act == Act::Resolve;
+            standing.resolved |= decision.act == DecisionKind::Resolve;
         }
         standing.faults = decisions.findings;
         Ok(Some(Ok(standing)))

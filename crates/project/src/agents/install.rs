@@ -20,7 +20,7 @@ const BOM: &str = "\u{feff}";
 pub struct Installed {
     pub agents: Vec<Agent>,
     pub changed: bool,
-    pub files: Vec<Touched>,
+    pub files: Vec<ChangedFile>,
     /// Whether AGENTS.md has accord's lines.
     #[serde(skip)]
     pub has_guide: bool,
@@ -29,15 +29,15 @@ pub struct Installed {
 }
 
 #[derive(Serialize)]
-pub struct Touched {
+pub struct ChangedFile {
     pub path: &'static str,
     pub what: &'static str,
-    pub action: Touch,
+    pub action: FileChange,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Touch {
+pub enum FileChange {
     Added,
     Removed,
     Unchanged,
@@ -108,7 +108,7 @@ pub fn install(project: &Project, agents: &[Agent], with_guide: bool) -> Result<
             "run `accord hooks install`, which keeps a copy in the git directory",
         ));
     }
-    Ok(Installed { warnings, ..report(&editor, agents, &edits, Touch::Added) })
+    Ok(Installed { warnings, ..report(&editor, agents, &edits, FileChange::Added) })
 }
 
 /// With no `agents`, all. The lines in AGENTS.md go with the last agent.
@@ -138,7 +138,7 @@ pub fn uninstall(project: &Project, agents: &[Agent]) -> Result<Installed> {
     edits.retain(|edit| edit.old != edit.new);
     apply(&editor, &edits)?;
     held.write(&originals)?;
-    Ok(report(&editor, agents, &edits, Touch::Removed))
+    Ok(report(&editor, agents, &edits, FileChange::Removed))
 }
 
 /// Each once, in a fixed order.
@@ -207,11 +207,11 @@ fn put(editor: &Editor, part: Part, content: Option<&str>) -> Result<()> {
     Ok(())
 }
 
-fn report(editor: &Editor, agents: Vec<Agent>, edits: &[Edit], action: Touch) -> Installed {
-    let touched = |edit: &Edit| Touched {
+fn report(editor: &Editor, agents: Vec<Agent>, edits: &[Edit], action: FileChange) -> Installed {
+    let touched = |edit: &Edit| ChangedFile {
         path: edit.part.file(),
         what: edit.part.what(),
-        action: if edit.old == edit.new { Touch::Unchanged } else { action },
+        action: if edit.old == edit.new { FileChange::Unchanged } else { action },
     };
     Installed {
         agents,

@@ -12,7 +12,7 @@ mod toml;
 mod unfinished;
 
 pub use guide::GUIDE;
-pub use install::{Installed, Touch, Touched, install, uninstall};
+pub use install::{ChangedFile, FileChange, Installed, install, uninstall};
 pub use registration::Agent;
 
 /// The run whose agent started this process, if one did.

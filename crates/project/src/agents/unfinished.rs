@@ -6,7 +6,7 @@ use accord_formats::spec::CriterionStatus;
 use accord_formats::task::TaskFile;
 use accord_gate::{Code, Finding, Report, Selection, SpecReport, SpecState};
 
-use crate::author::review::{self, Reach};
+use crate::author::review::{self, ScanScope};
 use crate::decisions::approval::{self, Target};
 use crate::judge::gate::{self, Range};
 use crate::{Project, Result};
@@ -119,7 +119,7 @@ impl Sorter<'_> {
     /// A resolved marker only has to be stripped.
     fn is_resolved(&self, marker: &Finding) -> Result<bool> {
         let paths = [self.project.top()?.join(marker.place.path.as_str())];
-        let items = review::scan(self.project, &Reach { paths: &paths, exclude: &[] })?;
+        let items = review::scan(self.project, &ScanScope { paths: &paths, exclude: &[] })?;
         Ok(items.iter().any(|item| item.line == marker.place.line && item.resolved))
     }
 

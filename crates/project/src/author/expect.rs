@@ -12,7 +12,7 @@ use accord_gate::{Document, Layout, Selection, Snapshot, TaskRef};
 
 use crate::judge::gate;
 use crate::workspace::project::{Editor, malformed};
-use crate::{Error, Judgement, Project, Result};
+use crate::{Error, GateResult, Project, Result};
 
 pub(crate) use add::WishWriter;
 pub use add::{NewWish, add};
@@ -120,7 +120,7 @@ pub fn set(
 }
 
 /// The task's wishes, and what the gate makes of them.
-pub fn show(project: &Project, id: &TaskId) -> Result<(Vec<Wish>, Judgement)> {
+pub fn show(project: &Project, id: &TaskId) -> Result<(Vec<Wish>, GateResult)> {
     let (disk, _, layout) = project.on_disk()?;
     let task = find_task(&layout, &disk, id)?;
     let file = Document::<Expectations>::read(&disk, &task.file(TaskFile::Expectations))?;

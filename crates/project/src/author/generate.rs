@@ -4,7 +4,7 @@ use accord_formats::prd::{Basis, Prd, Taken};
 use accord_formats::spec::generate::{self, Draft};
 use accord_formats::spec::{Pair, Spec};
 use accord_formats::{CriterionId, Problem, RepoPath, Slug, TaskId, Text, leading_date, one_line};
-use accord_gate::{Code, Document, Finding, Role, Snapshot};
+use accord_gate::{Code, Document, FileKind, Finding, Snapshot};
 use accord_git::{Files, Oid};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -232,7 +232,7 @@ pub(crate) fn highest_id(
 fn find(project: &Project, editor: &Editor, name: &str) -> Result<(RepoPath, RepoPath)> {
     let index = editor.disk.spec_index(&editor.layout)?;
     let mut plans = editor.disk.list(&editor.settings.paths.plans)?;
-    plans.retain(|path| editor.layout.role(path) == Role::Plan);
+    plans.retain(|path| editor.layout.role(path) == FileKind::Plan);
     let typed =
         project.path_of(name).filter(|path| !editor.layout.is_spec(path) && path.is_markdown());
     let prd = match (typed, spec::find(&editor.layout, &editor.disk, name)) {

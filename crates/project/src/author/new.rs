@@ -4,7 +4,7 @@ mod drafts;
 
 use accord_formats::expectations::{BLANK_CRITERION, BLANK_WISH};
 use accord_formats::markdown::PLACEHOLDER;
-use accord_formats::prd::{Asked, Prd};
+use accord_formats::prd::{Prd, Requirement};
 use accord_formats::spec::{Spec, edit};
 use accord_formats::task::Level;
 use accord_formats::{
@@ -91,8 +91,9 @@ pub fn scaffold(project: &Project, feature: &Feature) -> Result<Scaffold> {
         let mut prd = drafts.add::<Prd>("prd.md", prd)?;
         // They are taken as typed, whatever a project's PRD template makes of them.
         let typed = criteria.iter().filter(|(_, text)| !text.starts_with(PLACEHOLDER));
-        prd.parsed.outline.criteria =
-            typed.map(|(_, text)| Asked { text: text.clone(), ..Asked::default() }).collect();
+        prd.parsed.outline.criteria = typed
+            .map(|(_, text)| Requirement { text: text.clone(), ..Requirement::default() })
+            .collect();
         let spec = generate::draft(&templates, &prd, spec, drafts.values.clone())?;
         drafts.keep(&superseding(spec, &feature.supersedes));
     }

@@ -3,22 +3,22 @@
 mod rules;
 
 use accord_formats::config::Config;
-use accord_formats::decision::{Act, Subject};
+use accord_formats::decision::{DecisionKind, Subject};
 use accord_formats::expectations::MIN_REASON_CHARS;
 use accord_formats::review::{self, Class, ClassifiedBy, ItemId, Marker, Stripped};
 use accord_formats::{Globs, RepoPath, record, wording};
-use accord_gate::{Content, Finding, ReadError, Snapshot, Standing, Trust, recorded_items};
+use accord_gate::{Content, Finding, ReadError, ReviewItemStatus, Snapshot, Trust, recorded_items};
 use accord_git::{Disk, Files, Search};
 
 use crate::decisions::decide;
-use crate::decisions::decide::Voice;
+use crate::decisions::decide::DecisionOptions;
 use crate::judge::gate;
 use crate::workspace::project::Editor;
 use crate::{Error, Project, Result};
 
 /// Which files to look at.
 #[derive(Default)]
-pub struct Reach<'a> {
+pub struct ScanScope<'a> {
     /// As typed. With none, the whole work tree.
     pub paths: &'a [std::path::PathBuf],
     pub exclude: &'a [String],
@@ -26,7 +26,7 @@ pub struct Reach<'a> {
 
 pub struct Submitted {
     /// Every marker in reach.
-    pub items: Vec<Standing>,
+    pub items: Vec<ReviewItemStatus>,
     /// Those that were not on record before.
     pub recorded: Vec<ItemId>,
     /// Where `rule` items go.
@@ -34,27 +34,27 @@ pub struct Submitted {
 }
 
 pub struct Resolved {
-    pub item: Standing,
+    pub item: ReviewItemStatus,
     /// False if it stood so already.
     pub changed: bool,
     pub has_comment: bool,
     pub rules: RepoPath,
 }
 
-pub fn scan(project: &Project, reach: &Reach<'_>) -> Result<Vec<Standing>> {
+pub fn scan(project: &Project, reach: &ScanScope<'_>) -> Result<Vec<ReviewItemStatus>> {
     let (disk, settings, _) = project.on_disk()?;
     let files = marked_files(project, &disk, &settings, reach)?;
     standings(project, &disk, &settings, &files)
 }
 
-pub fn submit(project: &Project, reach: &Reach<'_>) -> Result<Submitted> {
+pub fn submit(project: &Project, reach: &ScanScope<'_>) -> Result<Submitted> {
     let editor = project.editor()?;
     let files = marked_files(project, &editor.disk, &editor.settings, reach)?;
     record_all(&editor, standings(project, &editor.disk, &editor.settings, &files)?)
 }
 
 /// Records every marker in reach, and only then removes them.
-pub fn strip(project: &Project, reach: &Reach<'_>) -> Result<Submitted> {
+pub fn strip(project: &Project, reach: &ScanScope<'_>) -> Result<Submitted> {
     let editor = project.editor()?;
     let files = marked_files(project, &editor.disk, &editor.settings, reach)?;
     let done = record_all(&editor, standings(project, &editor.disk, &editor.settings, &files)?)?;
@@ -83,7 +83,7 @@ pub fn resolve(
     project: &Project,
     typed: &str,
     class: Option<Class>,
-    voice: Voice<'_>,
+    voice: DecisionOptions<'_>,
 ) -> Result<Resolved> {
     if class.is_none() && !voice.has_reason() {
         return Err(Error::cannot(
@@ -93,7 +93,7 @@ pub fn resolve(
     }
     let editor = project.editor()?;
     let trust = decide::trust(project);
-    let files = marked_files(project, &editor.disk, &editor.settings, &Reach::default())?;
+    let files = marked_files(project, &editor.disk, &editor.settings, &ScanScope::default())?;
     let marked = standings(project, &editor.disk, &editor.settings, &files)?;
     let id = identify(&editor.disk, &marked, typed)?;
     let own = marked.iter().find(|item| item.id == id);
@@ -105,7 +105,7 @@ pub fn resolve(
     let changed = class.map_or(!before.resolved, |class| {
         (before.class, before.classified_by) != (class, ClassifiedBy::Person)
     });
-    let act = class.map_or(Act::Resolve, |class| Act::Reclassify { class });
+    let act = class.map_or(DecisionKind::Resolve, |class| DecisionKind::Reclassify { class });
     let subject = Subject::Review(id.clone());
     let digest = before.item.digest();
     let decision = changed
@@ -115,7 +115,7 @@ pub fn resolve(
         // Once its comment is gone, a twin takes over its ID, and would pass as resolved.
         let twins = (marked.iter())
             .filter(|item| item.path == own.path && wording(&item.text) == wording(&own.text));
-        let mut twins: Vec<Standing> = twins.cloned().collect();
+        let mut twins: Vec<ReviewItemStatus> = twins.cloned().collect();
         // It is routed by the class that it is about to get.
         (twins.iter_mut().filter(|item| item.id == id))
             .for_each(|item| item.class = class.unwrap_or(item.class));
@@ -139,7 +139,7 @@ fn marked_files(
     project: &Project,
     disk: &Disk,
     settings: &Config,
-    reach: &Reach<'_>,
+    reach: &ScanScope<'_>,
 ) -> Result<MarkedFiles> {
     let patterns = settings.review.exclude.written().map(str::to_owned);
     let exclude =
@@ -169,7 +169,7 @@ fn standings(
     disk: &Disk,
     settings: &Config,
     files: &MarkedFiles,
-) -> Result<Vec<Standing>> {
+) -> Result<Vec<ReviewItemStatus>> {
     // Only a resolved item whose comment is there makes it worth asking git.
     let earlier = std::cell::LazyCell::new(|| -> Result<Vec<Files<'_>>> {
         let [head] = project.repo.resolve(["HEAD"])?;
@@ -182,20 +182,20 @@ fn standings(
         for marker in markers {
             let had_left = |id: &ItemId| -> Result<bool, ReadError> {
                 for then in earlier.as_ref().map_err(|error| ReadError(error.message.clone()))? {
-                    if Standing::is_gone_in(then, &trust, id, marker)? {
+                    if ReviewItemStatus::is_gone_in(then, &trust, id, marker)? {
                         return Ok(true);
                     }
                 }
                 Ok(false)
             };
-            items.push(sound(Standing::of_marker(disk, &trust, path, marker, &had_left)?)?);
+            items.push(sound(ReviewItemStatus::of_marker(disk, &trust, path, marker, &had_left)?)?);
         }
     }
     Ok(items)
 }
 
-fn record_all(editor: &Editor, mut items: Vec<Standing>) -> Result<Submitted> {
-    let new: Vec<&Standing> = items.iter().filter(|item| !item.recorded).collect();
+fn record_all(editor: &Editor, mut items: Vec<ReviewItemStatus>) -> Result<Submitted> {
+    let new: Vec<&ReviewItemStatus> = items.iter().filter(|item| !item.recorded).collect();
     // Rules go first: only a new item is routed, so the other order could lose one.
     let rules: Vec<_> = new.iter().copied().filter(|item| item.class == Class::Rule).collect();
     rules::append(editor, &rules)?;
@@ -211,13 +211,13 @@ fn stripped_note(id: &ItemId) -> (RepoPath, Vec<u8>) {
 }
 
 /// Its file is read directly, since a search passes over ignored and excluded ones.
-fn has_comment(disk: &Disk, item: &Standing) -> Result<bool> {
+fn has_comment(disk: &Disk, item: &ReviewItemStatus) -> Result<bool> {
     let Some(Content::Bytes(bytes)) = disk.read(&item.path, u64::MAX)? else { return Ok(false) };
     let found = review::markers(&item.path, &bytes);
     Ok(found.iter().any(|marker| wording(&marker.text) == wording(&item.text)))
 }
 
-fn identify(disk: &Disk, marked: &[Standing], typed: &str) -> Result<ItemId> {
+fn identify(disk: &Disk, marked: &[ReviewItemStatus], typed: &str) -> Result<ItemId> {
     let mut ids = recorded_items(disk)?;
     ids.extend(marked.iter().filter(|item| !item.recorded).map(|item| item.id.clone()));
     ids.retain(|id| id.starts_with(typed));
@@ -232,12 +232,12 @@ fn identify(disk: &Disk, marked: &[Standing], typed: &str) -> Result<ItemId> {
     }
 }
 
-fn read(disk: &Disk, trust: Trust<'_>, id: &ItemId) -> Result<Standing> {
-    let found = Standing::read(disk, trust, id)?.ok_or_else(|| unknown(id.as_str()))?;
+fn read(disk: &Disk, trust: Trust<'_>, id: &ItemId) -> Result<ReviewItemStatus> {
+    let found = ReviewItemStatus::read(disk, trust, id)?.ok_or_else(|| unknown(id.as_str()))?;
     sound(found.map_err(|fault| unreadable(id, vec![fault]))?)
 }
 
-fn sound(item: Standing) -> Result<Standing> {
+fn sound(item: ReviewItemStatus) -> Result<ReviewItemStatus> {
     if item.faults.is_empty() { Ok(item) } else { Err(unreadable(&item.id, item.faults)) }
 }
 

@@ -1,15 +1,15 @@
 //! `spec check | set | waive | accept`.
 
 use accord_formats::contract::{acceptance_digest, waiver_digest};
-use accord_formats::decision::{Act, Decision};
+use accord_formats::decision::{Decision, DecisionKind};
 use accord_formats::spec::{Criterion, CriterionStatus, Evidence, Spec, edit};
 use accord_formats::{CriterionId, Digest, RepoPath, Slug};
 use accord_gate::{Code, Document, Finding, Layout, Selection, Snapshot};
 
-use crate::decisions::decide::{self, Voice};
+use crate::decisions::decide::{self, DecisionOptions};
 use crate::judge::gate;
 use crate::workspace::project::malformed;
-use crate::{Error, Judgement, Project, Result};
+use crate::{Error, GateResult, Project, Result};
 
 /// Whether `name` is the slug of the spec at `path`, or the end of that path.
 pub(crate) fn is_named(path: &RepoPath, name: &str) -> bool {
@@ -63,7 +63,7 @@ pub(crate) fn open(layout: &Layout, files: &dyn Snapshot, name: &str) -> Result<
 }
 
 /// Whether the named specs, or all, are sound and their claims hold. Open criteria are no fault.
-pub fn check(project: &Project, names: &[String]) -> Result<Judgement> {
+pub fn check(project: &Project, names: &[String]) -> Result<GateResult> {
     let (disk, _, layout) = project.on_disk()?;
     let mut specs =
         names.iter().map(|name| find(&layout, &disk, name)).collect::<Result<Vec<_>>>()?;
@@ -127,7 +127,7 @@ pub fn waive(
     name: &str,
     id: CriterionId,
     defer: bool,
-    voice: Voice<'_>,
+    voice: DecisionOptions<'_>,
 ) -> Result<EditedRow> {
     voice.require_reason()?;
     let status = if defer { CriterionStatus::Deferred } else { CriterionStatus::Waived };
@@ -140,7 +140,7 @@ pub fn accept(
     name: &str,
     id: CriterionId,
     evidence: &[String],
-    voice: Voice<'_>,
+    voice: DecisionOptions<'_>,
 ) -> Result<EditedRow> {
     voice.require_reason()?;
     let change = RowChange { status: CriterionStatus::Implemented, evidence };
@@ -148,15 +148,15 @@ pub fn accept(
 }
 
 /// What a person decides by giving `row` its status.
-fn ruling_on(row: &Criterion) -> Result<(Act, Digest)> {
+fn ruling_on(row: &Criterion) -> Result<(DecisionKind, Digest)> {
     if row.status != Some(CriterionStatus::Implemented) {
-        return Ok((Act::Waive { criterion: row.id }, waiver_digest(row)));
+        return Ok((DecisionKind::Waive { criterion: row.id }, waiver_digest(row)));
     }
     if row.evidence.is_empty() {
         let message = format!("{} cites no evidence, so there is nothing to accept", row.id);
         return Err(Error::refused(message, "say what you saw: --evidence \"manual: …\""));
     }
-    Ok((Act::Accept { criterion: row.id }, acceptance_digest(row)))
+    Ok((DecisionKind::Accept { criterion: row.id }, acceptance_digest(row)))
 }
 
 /// With a `voice`, the edit is a person's decision too.
@@ -165,7 +165,7 @@ fn edit_row(
     name: &str,
     id: CriterionId,
     change: &RowChange<'_>,
-    voice: Option<Voice<'_>>,
+    voice: Option<DecisionOptions<'_>>,
 ) -> Result<EditedRow> {
     let editor = project.editor()?;
     let old = open(&editor.layout, &editor.disk, name)?;

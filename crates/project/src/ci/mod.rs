@@ -9,14 +9,14 @@ use std::path::Path;
 
 use accord_gate::Selection;
 use accord_git::{Branch, Files, Oid, Repo};
-use accord_prove::Trials;
+use accord_prove::TestResults;
 
 use self::event::{BY_HAND, Event, Occasion};
 use crate::judge::gate::demand_base;
-use crate::judge::request::{Hearing, Venue};
+use crate::judge::request::{Caller, GateRequest};
 use crate::prove::fresh;
 use crate::workspace::policy::{Policy, nearest};
-use crate::{Error, Judgement, Project, Result};
+use crate::{Error, GateResult, Project, Result};
 
 pub struct Change<'p> {
     project: &'p Project,
@@ -47,7 +47,7 @@ impl<'p> Change<'p> {
         Ok(Self { project, head, branch: event.branch, against, trunk })
     }
 
-    pub fn judge(&self, selection: &Selection) -> Result<Judgement> {
+    pub fn judge(&self, selection: &Selection) -> Result<GateResult> {
         self.hearing(selection)?.judge(&self.project.repo)
     }
 
@@ -56,15 +56,15 @@ impl<'p> Change<'p> {
         selection: &Selection,
         junit: Option<&Path>,
         progress: &dyn Fn(&str),
-    ) -> Result<(Judgement, Trials)> {
+    ) -> Result<(GateResult, TestResults)> {
         fresh::judge_heard(self.project, &|| self.hearing(selection), junit, progress)
     }
 
-    fn hearing(&self, selection: &Selection) -> Result<Hearing<'p>> {
+    fn hearing(&self, selection: &Selection) -> Result<GateRequest<'p>> {
         let repo = &self.project.repo;
         let (compared, against) = self.against.clone().unzip();
-        let hearing = Hearing {
-            venue: Venue::Command,
+        let hearing = GateRequest {
+            venue: Caller::Command,
             policy: Policy::at(repo, Some(self.trunk))?,
             head: Files::of_commit(repo, self.head)?,
             head_commit: Some(self.head),

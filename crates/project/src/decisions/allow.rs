@@ -5,10 +5,10 @@ use std::path::Path;
 
 use accord_formats::RepoPath;
 use accord_formats::config::Config;
-use accord_formats::decision::{Act, Decision, Subject};
+use accord_formats::decision::{Decision, DecisionKind, Subject};
 use accord_gate::{Code, Selection, Snapshot, content_digest};
 
-use crate::decisions::decide::{self, Voice};
+use crate::decisions::decide::{self, DecisionOptions};
 use crate::judge::gate;
 use crate::workspace::policy::config_path;
 use crate::{Error, Project, Result};
@@ -23,7 +23,7 @@ pub struct Allowed {
     pub elsewhere: BTreeSet<RepoPath>,
 }
 
-pub fn allow(project: &Project, typed: &Path, voice: Voice<'_>) -> Result<Allowed> {
+pub fn allow(project: &Project, typed: &Path, voice: DecisionOptions<'_>) -> Result<Allowed> {
     voice.require_reason()?;
     let editor = project.editor()?;
     let report = gate::judge(project, &gate::Range::default(), Selection::InScope)?.report;
@@ -56,7 +56,7 @@ pub fn allow(project: &Project, typed: &Path, voice: Voice<'_>) -> Result<Allowe
     }
     let digest = content_digest(&editor.disk, &path)?.unwrap_or_default();
     let subject = Subject::Path(path.clone());
-    let act = Act::Allow { breaches };
+    let act = DecisionKind::Allow { breaches };
     let decision = (!things.is_empty())
         .then(|| decide::make(project, &editor.disk, subject, act, digest, voice))
         .transpose()?;

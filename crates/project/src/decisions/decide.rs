@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::path::Path;
 
-use accord_formats::decision::{Act, Decision, Subject};
+use accord_formats::decision::{Decision, DecisionKind, Subject};
 use accord_formats::expectations::MIN_REASON_CHARS;
 use accord_formats::signature::Approver;
 use accord_formats::{Digest, RepoPath, one_line, record};
@@ -17,13 +17,13 @@ use crate::{Error, Project, Result};
 
 /// What the person says, and signs with.
 #[derive(Clone, Copy, Default)]
-pub struct Voice<'a> {
+pub struct DecisionOptions<'a> {
     pub why: &'a str,
     /// By default git's `user.signingkey`, where a signature is needed.
     pub key: Option<&'a Path>,
 }
 
-impl Voice<'_> {
+impl DecisionOptions<'_> {
     pub(crate) fn has_reason(&self) -> bool {
         one_line(self.why).chars().count() >= MIN_REASON_CHARS
     }
@@ -56,9 +56,9 @@ pub(crate) fn make(
     project: &Project,
     files: &dyn Snapshot,
     subject: Subject,
-    act: Act,
+    act: DecisionKind,
     digest: Digest,
-    voice: Voice<'_>,
+    voice: DecisionOptions<'_>,
 ) -> Result<Decision> {
     let last = Decisions::read(files, &subject)?.iter().map(|earlier| earlier.sequence).max();
     let now = jiff::Timestamp::now();

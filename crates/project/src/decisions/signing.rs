@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use accord_formats::decision::{Act, Decision};
+use accord_formats::decision::{Decision, DecisionKind};
 use accord_formats::signature::{NAMESPACE, signer};
 use xshell::{Shell, cmd};
 
@@ -17,7 +17,8 @@ pub(crate) fn signed(
     key: Option<&Path>,
 ) -> Result<Decision> {
     let approvers = gate::policy(project)?.approvers;
-    let is_anyones = matches!(decision.act, Act::Submit { .. } | Act::Rebase { .. });
+    let is_anyones =
+        matches!(decision.act, DecisionKind::Submit { .. } | DecisionKind::Rebase { .. });
     let names =
         approvers.iter().map(|approver| approver.name.as_str()).collect::<Vec<_>>().join(", ");
     // Git reads its own setting from the top of the work tree.

@@ -2,7 +2,7 @@
 //! Nothing here changes a verdict.
 
 use accord_formats::RepoPath;
-use accord_git::{Copies, Error, Oid, Operation, Repo, Result};
+use accord_git::{Error, Oid, Operation, Repo, Result, SavedFiles};
 
 use super::Session;
 
@@ -10,9 +10,9 @@ use super::Session;
 pub enum Ignored {
     Back(Vec<RepoPath>),
     /// Replaced by a merge that can still be undone.
-    Waiting(Copies),
+    Waiting(SavedFiles),
     /// Replaced for good.
-    Kept(Copies),
+    Kept(SavedFiles),
     /// Git wrote these before any hook ran, so nothing tells whether the user had them.
     MaybeLost(Vec<RepoPath>),
     Failed(Error),

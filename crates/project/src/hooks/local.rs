@@ -4,8 +4,8 @@ use accord_formats::config::Strictness;
 use accord_gate::Selection;
 use accord_git::{CommitInfo, Files, Oid, Operation, Repo};
 
-use super::{Session, Stance, commit_or_none, ignored, recover};
-use crate::judge::request::{Hearing, Venue};
+use super::{OnFailure, Session, commit_or_none, ignored, recover};
+use crate::judge::request::{Caller, GateRequest};
 use crate::prove::landings;
 use crate::workspace::policy::{Policy, Protection, nearest, remember_tip, tips_seen};
 use crate::{Error, Result};
@@ -78,7 +78,7 @@ impl<'a> Target<'a> {
         head_commit: Option<Oid>,
         tips: Vec<Oid>,
         branches: Vec<String>,
-    ) -> Result<Hearing<'a>> {
+    ) -> Result<GateRequest<'a>> {
         let repo = self.repo;
         let before = tips.first().map(|tip| self.before(*tip)).transpose()?.flatten();
         let mut landed = Vec::new();
@@ -103,8 +103,8 @@ impl<'a> Target<'a> {
             let is_ahead = head_commit.map_or(Ok(false), |head| repo.contains(state, head))?;
             current.extend((!is_past && !is_ahead).then_some(state));
         }
-        Ok(Hearing {
-            venue: Venue::LocalHook,
+        Ok(GateRequest {
+            venue: Caller::LocalHook,
             policy: Policy::at(repo, if is_newer { base } else { before })?,
             head,
             head_commit,
@@ -155,7 +155,7 @@ pub(super) fn before_update(session: &mut Session<'_>, line: &str) -> Result<()>
                 format!("{name} would become another name for {other}, and move unjudged with it"),
                 "merge that branch instead",
             );
-            session.rule(name, Err(refusal), Stance::under(&Policy::at(repo, target.current)?));
+            session.rule(name, Err(refusal), OnFailure::under(&Policy::at(repo, target.current)?));
         }
         return Ok(());
     }
@@ -170,7 +170,7 @@ pub(super) fn before_update(session: &mut Session<'_>, line: &str) -> Result<()>
     {
         judge_update(session, &target, &repo.commit(new)?)?;
     }
-    if !session.run.rulings.last().is_some_and(super::Ruling::refuses) {
+    if !session.run.rulings.last().is_some_and(super::HookVerdict::refuses) {
         remember_tip(repo, name, new);
         session.note_patterns(new);
         if target.current != Some(new) {
@@ -204,11 +204,11 @@ fn judge_update(session: &mut Session<'_>, target: &Target<'_>, new: &CommitInfo
         Operation::Rebase(Some(onto)) => target.was_upstream(*onto)?,
         _ => false,
     };
-    let stance = match Stance::under(&hearing.policy) {
-        Stance::Refuse
+    let stance = match OnFailure::under(&hearing.policy) {
+        OnFailure::Refuse
             if is_direct && hearing.policy.config.gate.direct_commits == Strictness::Warn =>
         {
-            Stance::Warn
+            OnFailure::Warn
         }
         stance => stance,
     };
@@ -237,7 +237,7 @@ pub(super) fn before_merge_commit(session: &mut Session<'_>) -> Result<()> {
     let tips = target.current.into_iter().chain(merged.iter().copied()).collect();
     let hearing =
         target.hearing(Files::of_index(repo)?, None, tips, source_branches(repo, &merged)?)?;
-    let stance = Stance::under(&hearing.policy);
+    let stance = OnFailure::under(&hearing.policy);
     let ruling = session.rule(&name, hearing.judge(repo), stance);
     if ruling.refuses() {
         ruling.way_back = recover::after_refusal(repo, &Operation::Merge, None)?;

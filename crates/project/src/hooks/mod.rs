@@ -17,23 +17,23 @@ pub use accord_git::hooks::{Hook, HookState, HookStatus, Outcome};
 use accord_git::{Oid, Repo, hooks};
 pub use ignored::Ignored;
 pub use notice::{decline_unless_installed, notice};
-pub use recover::{Recovered, WayBack, recover};
+pub use recover::{Recovered, RecoveryAdvice, recover};
 pub use setup::{Adoption, PROBE_ANSWER, Status, adopt, follow_move, install, status, uninstall};
 
 use crate::workspace::policy::{Policy, Protection};
-use crate::{Error, Judgement, Project, Result};
+use crate::{Error, GateResult, Project, Result};
 
 /// A hook's answer for one protected branch.
-pub struct Ruling {
+pub struct HookVerdict {
     pub branch: String,
-    pub outcome: Result<Judgement>,
-    pub stance: Stance,
-    pub way_back: Option<WayBack>,
+    pub outcome: Result<GateResult>,
+    pub stance: OnFailure,
+    pub way_back: Option<RecoveryAdvice>,
 }
 
 /// What follows if the change does not pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stance {
+pub enum OnFailure {
     Refuse,
     /// A plain commit or a pull: the push will judge it.
     Warn,
@@ -41,13 +41,13 @@ pub enum Stance {
     Report,
 }
 
-impl Stance {
+impl OnFailure {
     fn under(policy: &Policy) -> Self {
         if policy.config.gate.mode == Mode::Report { Self::Report } else { Self::Refuse }
     }
 }
 
-impl Ruling {
+impl HookVerdict {
     pub fn passes(&self) -> bool {
         self.outcome
             .as_ref()
@@ -55,13 +55,13 @@ impl Ruling {
     }
 
     pub fn refuses(&self) -> bool {
-        self.stance == Stance::Refuse && !self.passes()
+        self.stance == OnFailure::Refuse && !self.passes()
     }
 }
 
 #[derive(Default)]
 pub struct HookRun {
-    pub rulings: Vec<Ruling>,
+    pub rulings: Vec<HookVerdict>,
     /// The branches that `ACCORD_SKIP` let through unjudged.
     pub skipped: Vec<String>,
     pub ignored: Vec<Ignored>,
@@ -130,8 +130,13 @@ impl Session<'_> {
             || Protection::find(self.repo, None)?.covers(branch))
     }
 
-    fn rule(&mut self, branch: &str, outcome: Result<Judgement>, stance: Stance) -> &mut Ruling {
-        self.run.rulings.push_mut(Ruling {
+    fn rule(
+        &mut self,
+        branch: &str,
+        outcome: Result<GateResult>,
+        stance: OnFailure,
+    ) -> &mut HookVerdict {
+        self.run.rulings.push_mut(HookVerdict {
             branch: branch.to_owned(),
             outcome,
             stance,

@@ -3,10 +3,10 @@
 use accord_gate::{Layout, Selection, Snapshot, Verdict};
 use accord_git::{Branch, Files, Oid, Repo};
 
-use super::{Session, Stance, commit_or_none};
-use crate::judge::request::{Hearing, Venue};
+use super::{OnFailure, Session, commit_or_none};
+use crate::judge::request::{Caller, GateRequest};
 use crate::workspace::policy::{Policy, Protection, nearest, read_config};
-use crate::{Error, Judgement, Result};
+use crate::{Error, GateResult, Result};
 
 /// What is known of where a pushed commit comes from.
 enum Source<'a> {
@@ -73,7 +73,7 @@ fn rule_on(session: &mut Session<'_>, push: &Push<'_>) -> Result<()> {
         return Ok(());
     }
     let policy = if push.known_old().is_some() { at_tip } else { push.policy()? };
-    let stance = Stance::under(&policy);
+    let stance = OnFailure::under(&policy);
     let outcome = match push.new {
         // A hook is not told whether the push is forced. A plain one would fail in any case.
         Some(_) if push.old != push.known_old() => Err(push.fetch_first()),
@@ -190,12 +190,12 @@ impl Push<'_> {
         Ok(names.map(str::to_owned).collect())
     }
 
-    fn judge(&self, new: Oid, policy: Policy) -> Result<Judgement> {
+    fn judge(&self, new: Oid, policy: Policy) -> Result<GateResult> {
         let repo = self.repo;
         let Target { tip, label } = self.target(new)?;
         let hear = |policy, base, landed| {
-            let hearing = Hearing {
-                venue: if self.remote.is_some() { Venue::LocalHook } else { Venue::Server },
+            let hearing = GateRequest {
+                venue: if self.remote.is_some() { Caller::LocalHook } else { Caller::Server },
                 policy,
                 head: Files::of_commit(repo, new)?,
                 head_commit: Some(new),

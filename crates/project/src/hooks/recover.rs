@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Error, Project, Result};
 
 /// What the user should know about the state of their files.
-pub enum WayBack {
+pub enum RecoveryAdvice {
     /// The hook has put the index and the work tree back itself.
     Restored,
     /// `hooks recover` will do it; this is what it does, in git's terms.
@@ -84,10 +84,10 @@ pub(super) fn after_refusal(
     repo: &Repo,
     operation: &Operation,
     refused: Option<Oid>,
-) -> Result<Option<WayBack>> {
+) -> Result<Option<RecoveryAdvice>> {
     let Some(undo) = repo.undo_for(operation, refused)? else { return Ok(None) };
     if *operation == Operation::FastForward && repo.undo(&undo).is_ok() {
-        return Ok(Some(WayBack::Restored));
+        return Ok(Some(RecoveryAdvice::Restored));
     }
     let route = match operation {
         Operation::Merge => Route::Merge,
@@ -109,7 +109,7 @@ pub(super) fn after_refusal(
         begun: None,
     };
     refusal.save(repo)?;
-    Ok(Some(WayBack::Recover(describe(&undo))))
+    Ok(Some(RecoveryAdvice::Recover(describe(&undo))))
 }
 
 fn describe(undo: &Undo) -> String {

@@ -5,12 +5,12 @@ use accord_formats::prd::Prd;
 use accord_formats::spec::Spec;
 use accord_formats::task::{Description, TaskFile};
 use accord_formats::{RepoPath, Slug, TaskId};
-use accord_gate::{Document, Layout, Role, Snapshot};
+use accord_gate::{Document, FileKind, Layout, Snapshot};
 
 use crate::author::spec;
 use crate::{Error, Project, Result};
 
-pub struct Bundle {
+pub struct FeatureDocuments {
     /// For a task with no spec, what its spec is to be called and where it is to lie.
     pub slug: Slug,
     pub spec_path: RepoPath,
@@ -23,7 +23,7 @@ pub struct Bundle {
 }
 
 /// `name` is a spec or a task of the work tree.
-pub fn find(project: &Project, name: &str) -> Result<Bundle> {
+pub fn find(project: &Project, name: &str) -> Result<FeatureDocuments> {
     let (disk, settings, layout) = project.on_disk()?;
     let (spec, id) = match (spec::find(&layout, &disk, name), name.parse::<TaskId>()) {
         (Ok(path), _) => {
@@ -73,7 +73,7 @@ pub fn find(project: &Project, name: &str) -> Result<Bundle> {
     }
     let copies = (1..).map(|number| Layout::returned_copy(&spec_path, number));
     records.extend(copies.take_while(|copy| matches!(disk.has(copy), Ok(true))));
-    Ok(Bundle { slug, spec_path, spec, task: id, task_files, prd, records })
+    Ok(FeatureDocuments { slug, spec_path, spec, task: id, task_files, prd, records })
 }
 
 fn prd_of(
@@ -83,7 +83,7 @@ fn prd_of(
 ) -> Result<Option<RepoPath>> {
     for folder in layout.plan_folders() {
         for path in
-            files.list(folder)?.into_iter().rev().filter(|path| layout.role(path) == Role::Plan)
+            files.list(folder)?.into_iter().rev().filter(|path| layout.role(path) == FileKind::Plan)
         {
             if Document::<Prd>::read(files, &path)?
                 .is_some_and(|prd| prd.parsed.task.as_ref() == task)

@@ -7,8 +7,8 @@ use accord_formats::spec::{Scenario, Spec};
 use accord_formats::task::TaskFile;
 use accord_formats::{CriterionId, RepoPath, Slug, WishId};
 use accord_gate::{
-    Case, Coverage, Document, Finding, Layout, Need, Outcome, Owner, Proof, Selection, Snapshot,
-    Untried, Verdict,
+    CitedBy, Coverage, Document, Finding, GateInput, Layout, NotRun, Outcome, Proof, RequiredTest,
+    Selection, Snapshot, Verdict,
 };
 use accord_git::{Disk, Files};
 use serde::Serialize;
@@ -16,7 +16,7 @@ use serde::Serialize;
 use crate::author::spec;
 use crate::judge::gate;
 use crate::workspace::policy::read_config;
-use crate::{Judgement, Project, Result};
+use crate::{GateResult, Project, Result};
 
 #[derive(Serialize)]
 pub struct Trace {
@@ -24,7 +24,7 @@ pub struct Trace {
     pub verdict: Verdict,
     pub rows: Vec<Row>,
     /// The task's wishes that lead to no criterion of this spec.
-    pub unlinked: Vec<Wanted>,
+    pub unlinked: Vec<TracedWish>,
     pub findings: Vec<Finding>,
 }
 
@@ -32,13 +32,13 @@ pub struct Trace {
 pub struct Row {
     #[serde(flatten)]
     pub criterion: Coverage,
-    pub wishes: Vec<Wanted>,
+    pub wishes: Vec<TracedWish>,
     pub scenarios: Vec<Steps>,
-    pub results: Vec<Tried>,
+    pub results: Vec<TracedTest>,
 }
 
 #[derive(Serialize)]
-pub struct Wanted {
+pub struct TracedWish {
     pub id: WishId,
     pub title: String,
     pub wish: Option<String>,
@@ -55,7 +55,7 @@ pub struct Steps {
 
 /// A cited test or check, and what its receipt says.
 #[derive(Serialize)]
-pub struct Tried {
+pub struct TracedTest {
     pub target: String,
     /// `None` if it has not run on this content.
     pub outcome: Option<Outcome>,
@@ -64,7 +64,7 @@ pub struct Tried {
     pub output: String,
 }
 
-impl From<&Wish> for Wanted {
+impl From<&Wish> for TracedWish {
     fn from(wish: &Wish) -> Self {
         let Wish { id, title, wish, criterion, status, links, .. } = wish.clone();
         Self { id, title, wish, criterion, status, links }
@@ -82,13 +82,13 @@ impl From<&Scenario> for Steps {
 #[derive(Default)]
 pub struct Origins {
     /// By their task's name in upper case.
-    wishes: BTreeMap<String, Vec<Wanted>>,
+    wishes: BTreeMap<String, Vec<TracedWish>>,
     scenarios: BTreeMap<(Slug, CriterionId), Vec<Steps>>,
 }
 
 impl Origins {
     /// Reads the documents that were judged, which need not be those of the work tree.
-    pub fn of(project: &Project, judgement: &Judgement) -> Result<Self> {
+    pub fn of(project: &Project, judgement: &GateResult) -> Result<Self> {
         let files: Box<dyn Snapshot> = match judgement.head {
             Some(commit) => Box::new(Files::of_commit(&project.repo, commit)?),
             None => Box::new(Disk(project.top()?.to_owned())),
@@ -113,13 +113,13 @@ impl Origins {
                 && let Some(file) =
                     Document::<Expectations>::read(files, &task.file(TaskFile::Expectations))?
             {
-                wishes.extend(file.parsed.wishes.iter().map(Wanted::from));
+                wishes.extend(file.parsed.wishes.iter().map(TracedWish::from));
             }
         }
         Ok(origins)
     }
 
-    pub fn wishes(&self, task: &str) -> &[Wanted] {
+    pub fn wishes(&self, task: &str) -> &[TracedWish] {
         self.wishes.get(&task.to_uppercase()).map_or(&[], Vec::as_slice)
     }
 
@@ -146,31 +146,31 @@ pub fn of_spec(project: &Project, name: &str) -> Result<Trace> {
         for criterion in report.acceptance_coverage {
             let own = criterion.id;
             let is_own =
-                |need: &&Need| matches!(need.owner, Owner::Criterion { id, .. } if id == own);
+                |need: &&RequiredTest| matches!(need.owner, CitedBy::Criterion { id, .. } if id == own);
             let needs = report.needs.iter().filter(is_own);
             let linked = wishes.iter().filter(|wish| wish.links.contains(&own));
             rows.push(Row {
                 criterion,
-                wishes: linked.map(Wanted::from).collect(),
+                wishes: linked.map(TracedWish::from).collect(),
                 scenarios: spec.scenarios_of(own).map(Steps::from).collect(),
                 results: needs.map(|need| tried(case, need)).collect::<Result<_>>()?,
             });
         }
         let is_unlinked = |wish: &&Wish| wish.links.iter().all(|id| spec.criterion(*id).is_none());
-        let unlinked = wishes.iter().filter(is_unlinked).map(Wanted::from).collect();
+        let unlinked = wishes.iter().filter(is_unlinked).map(TracedWish::from).collect();
         Ok(Trace { verdict, rows, unlinked, findings: report.findings })
     })
 }
 
-fn tried(case: &Case<'_>, need: &Need) -> Result<Tried> {
+fn tried(case: &GateInput<'_>, need: &RequiredTest) -> Result<TracedTest> {
     let trial = match case.proof {
         Proof::Receipts(trials) | Proof::Fresh(trials) => trials.trial(need)?,
-        Proof::Unchecked => Err(Untried::Never),
+        Proof::Unchecked => Err(NotRun::Never),
     };
     let (outcome, stale, output) = match trial {
         Ok(trial) => (Some(trial.outcome), None, trial.output),
-        Err(Untried::Stale(path)) => (None, Some(path), String::new()),
-        Err(Untried::Never) => (None, None, String::new()),
+        Err(NotRun::Stale(path)) => (None, Some(path), String::new()),
+        Err(NotRun::Never) => (None, None, String::new()),
     };
-    Ok(Tried { target: need.target.to_string(), outcome, stale, output })
+    Ok(TracedTest { target: need.target.to_string(), outcome, stale, output })
 }

@@ -4,9 +4,9 @@ use accord_formats::config::Config;
 use accord_gate::{Selection, parallel};
 use accord_git::{Branch, Files, Oid, Repo};
 
-use crate::judge::request::{Hearing, Venue};
+use crate::judge::request::{Caller, GateRequest};
 use crate::workspace::policy::{Policy, Protection, nearest, read_config, tips_seen};
-use crate::{Error, Judgement, Project, Result};
+use crate::{Error, GateResult, Project, Result};
 
 /// What to judge. With no head it is the work tree; with no base, the protected branch.
 #[derive(Default)]
@@ -15,7 +15,7 @@ pub struct Range<'a> {
     pub head: Option<&'a str>,
 }
 
-pub fn judge(project: &Project, range: &Range<'_>, selection: Selection) -> Result<Judgement> {
+pub fn judge(project: &Project, range: &Range<'_>, selection: Selection) -> Result<GateResult> {
     hearing_of_change(project, range, selection)?.judge(&project.repo)
 }
 
@@ -23,12 +23,12 @@ pub(crate) fn hearing_of_change<'r>(
     project: &'r Project,
     range: &Range<'_>,
     selection: Selection,
-) -> Result<Hearing<'r>> {
+) -> Result<GateRequest<'r>> {
     demand_base(&project.repo, hearing(project, range, selection)?)
 }
 
 /// Judging everything stands in for every rule but `require_spec`, which is about the change.
-pub(crate) fn demand_base<'r>(repo: &Repo, hearing: Hearing<'r>) -> Result<Hearing<'r>> {
+pub(crate) fn demand_base<'r>(repo: &Repo, hearing: GateRequest<'r>) -> Result<GateRequest<'r>> {
     if let (Some(against), None) = (&hearing.against, hearing.base)
         && !matches!(hearing.selection, Selection::Only { .. })
         && !hearing.policy.config.gate.require_spec.is_empty()
@@ -50,13 +50,13 @@ pub fn policy(project: &Project) -> Result<Config> {
 }
 
 /// Every task and spec of the work tree.
-pub fn status(project: &Project) -> Result<Judgement> {
+pub fn status(project: &Project) -> Result<GateResult> {
     view(project, Selection::All)?.judge(&project.repo)
 }
 
 /// The work tree, to show how things stand. What a protected branch of this clone has counts as
 /// landed, whether or not it has been pushed.
-pub(crate) fn view<'r>(project: &'r Project, selection: Selection) -> Result<Hearing<'r>> {
+pub(crate) fn view<'r>(project: &'r Project, selection: Selection) -> Result<GateRequest<'r>> {
     let base = checked_out_protected(project)?.map(|own| format!("refs/heads/{}", own.name));
     hearing(project, &Range { base: base.as_deref(), head: None }, selection)
 }
@@ -95,7 +95,7 @@ pub(crate) fn hearing<'r>(
     project: &'r Project,
     range: &Range<'_>,
     selection: Selection,
-) -> Result<Hearing<'r>> {
+) -> Result<GateRequest<'r>> {
     let repo = &project.repo;
     let revision = range.head.unwrap_or("HEAD");
     let is_work_tree = range.head.is_none() && repo.work_tree().is_some();
@@ -152,8 +152,8 @@ pub(crate) fn hearing<'r>(
         let sources = repo.branches()?.iter().filter(|branch| branch.tip == *newest);
         branches.extend(sources.map(|branch| branch.name.clone()));
     }
-    Ok(Hearing {
-        venue: Venue::Command,
+    Ok(GateRequest {
+        venue: Caller::Command,
         policy: Policy::at(repo, policy_at)?.filled_from(project.starter.as_ref()),
         head,
         head_commit,

@@ -2,8 +2,8 @@
 
 use accord_formats::RepoPath;
 use accord_gate::{
-    Case, Change, Code, Content, Finding, Inputs, Layout, Place, Proof, Report, Role, Selection,
-    Snapshot, parallel,
+    Change, Code, Content, FileKind, Finding, GateInput, Layout, Place, Proof, Report, Selection,
+    Snapshot, TestInputs, parallel,
 };
 use accord_git::{Commits, Files, Oid, Repo};
 
@@ -16,14 +16,14 @@ use crate::workspace::policy::{Policy, config_path, read_config};
 
 /// Where the gate runs, which decides what it may look at besides git's objects.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Venue {
+pub(crate) enum Caller {
     Command,
     LocalHook,
     Server,
 }
 
-pub(crate) struct Hearing<'r> {
-    pub(crate) venue: Venue,
+pub(crate) struct GateRequest<'r> {
+    pub(crate) venue: Caller,
     pub(crate) policy: Policy,
     pub(crate) head: Files<'r>,
     /// `None` for the work tree or the index.
@@ -40,7 +40,7 @@ pub(crate) struct Hearing<'r> {
     pub(crate) selection: Selection,
 }
 
-pub struct Judgement {
+pub struct GateResult {
     pub report: Report,
     pub base: Option<Oid>,
     pub head: Option<Oid>,
@@ -51,22 +51,22 @@ pub struct Judgement {
     pub is_shallow: bool,
 }
 
-impl<'r> Hearing<'r> {
-    pub(crate) fn judge(self, repo: &'r Repo) -> Result<Judgement> {
+impl<'r> GateRequest<'r> {
+    pub(crate) fn judge(self, repo: &'r Repo) -> Result<GateResult> {
         self.judge_by(repo, None)
     }
 
     /// With `fresh` results, receipts are not looked at.
-    pub(crate) fn judge_by(self, repo: &'r Repo, fresh: Option<Proof<'_>>) -> Result<Judgement> {
+    pub(crate) fn judge_by(self, repo: &'r Repo, fresh: Option<Proof<'_>>) -> Result<GateResult> {
         let base = self.base;
         let head = self.head_commit;
         let against = self.against.clone();
         let landed_at = base.or(self.policy.tip);
-        let is_server = self.venue == Venue::Server;
+        let is_server = self.venue == Caller::Server;
         let revert = Revert { repo, trunk: self.policy.tip, base, head: self.head.clone() };
         let report = self.with_case(repo, |case, mut notes| {
             let mut report =
-                accord_gate::judge(&Case { proof: fresh.unwrap_or(case.proof), ..*case })?;
+                accord_gate::judge(&GateInput { proof: fresh.unwrap_or(case.proof), ..*case })?;
             revert.excuse(case.selection, &mut report)?;
             if is_server && case.policy.gate.require_proof && !report.needs.is_empty() {
                 notes.push(Finding::new(
@@ -80,14 +80,14 @@ impl<'r> Hearing<'r> {
             Ok(report)
         })?;
         let is_shallow = base.is_none() && repo.is_shallow();
-        Ok(Judgement { report, base, head, landed_at, against, is_shallow })
+        Ok(GateResult { report, base, head, landed_at, against, is_shallow })
     }
 
     /// Lends `ask` the case, with the findings that came up in putting it together.
     pub(crate) fn with_case<T>(
         mut self,
         repo: &'r Repo,
-        ask: impl FnOnce(&Case<'_>, Vec<Finding>) -> Result<T>,
+        ask: impl FnOnce(&GateInput<'_>, Vec<Finding>) -> Result<T>,
     ) -> Result<T> {
         let policy = &self.policy.config;
         let proposed = read_config(&self.head)?.unwrap_or_default();
@@ -122,7 +122,7 @@ impl<'r> Hearing<'r> {
             base.overlay(ignored.iter().filter(|path| indexes.contains(path)).cloned())
         });
         self.head.overlay(ignored);
-        if self.venue == Venue::Command
+        if self.venue == Caller::Command
             && proposed.gate != policy.gate
             && (base.is_none() || paths.contains(&config_path()))
         {
@@ -144,7 +144,8 @@ impl<'r> Hearing<'r> {
             _ => (base.as_ref(), paths),
         };
         let mut deleted = Vec::new();
-        for path in paths.iter().filter(|it| matches!(layout.role(it), Role::Spec | Role::Task(..)))
+        for path in
+            paths.iter().filter(|it| matches!(layout.role(it), FileKind::Spec | FileKind::Task(..)))
         {
             deleted.extend((!self.head.has(path)?).then(|| path.clone()));
         }
@@ -159,7 +160,7 @@ impl<'r> Hearing<'r> {
             history: &history,
         });
         let head = Cached::new(repo, self.head, index);
-        let case = Case {
+        let case = GateInput {
             policy,
             written_policy: policy,
             proposed: &proposed,
@@ -175,20 +176,20 @@ impl<'r> Hearing<'r> {
         let is_commit = self.head_commit.is_some();
         let receipts = Receipts::new(
             repo,
-            Inputs::new(trusted.as_ref().unwrap_or(policy), &layout, &head),
+            TestInputs::new(trusted.as_ref().unwrap_or(policy), &layout, &head),
             Head { is_commit, tips: self.tips, known },
-            (is_commit || self.venue != Venue::Command).then(|| head.files.split().0),
+            (is_commit || self.venue != Caller::Command).then(|| head.files.split().0),
         );
         let proof = match case.proof {
-            Proof::Unchecked if self.venue != Venue::Server => Proof::Receipts(&receipts),
+            Proof::Unchecked if self.venue != Caller::Server => Proof::Receipts(&receipts),
             given => given,
         };
-        ask(&Case { proof, ..case }, notes)
+        ask(&GateInput { proof, ..case }, notes)
     }
 
     /// Documents that git ignores, which local runs read from disk.
     fn ignored_documents(&self, repo: &Repo, layout: &Layout) -> Result<Vec<RepoPath>> {
-        let Some(top) = repo.work_tree().filter(|_| self.venue != Venue::Server) else {
+        let Some(top) = repo.work_tree().filter(|_| self.venue != Caller::Server) else {
             return Ok(Vec::new());
         };
         let mut rules = match self.head.read(&RepoPath::listed(".gitignore"), 1 << 20)? {
@@ -201,7 +202,7 @@ impl<'r> Hearing<'r> {
         for folder in [layout.task_folders(), layout.spec_folders(), layout.plan_folders()].concat()
         {
             // Looking walks the folder, so a hook looks only where there is a reason to.
-            let has_reason = self.venue == Venue::Command
+            let has_reason = self.venue == Caller::Command
                 || self.head.folder_id(folder)?.is_none()
                 || folder.parts().any(|part| rules.contains(part));
             asked.extend((has_reason && top.join(folder.as_str()).is_dir()).then_some(folder));

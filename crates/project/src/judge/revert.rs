@@ -1,6 +1,6 @@
 //! Taking back what has landed needs nobody's decision, unless it loosens the policy.
 
-use accord_formats::decision::{Act, Decision, FOLDER};
+use accord_formats::decision::{Decision, DecisionKind, FOLDER};
 use accord_formats::{RepoPath, shortened};
 use accord_gate::{
     Code, Finding, Place, Report, Selection, Severity, Snapshot, Verdict, read_record,
@@ -92,7 +92,7 @@ impl Revert<'_> {
             && !base.has(path)?
             && matches!(
                 read_record::<Decision>(&self.head, path)?,
-                Some(Ok(Decision { act: Act::Allow { .. }, .. }))
+                Some(Ok(Decision { act: DecisionKind::Allow { .. }, .. }))
             ))
     }
 }

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use accord_formats::RepoPath;
 use accord_formats::config::Config;
 use accord_formats::expectations::budget::plain_output;
-use accord_gate::{OwnTests, Snapshot, Target, Trial};
+use accord_gate::{ProjectTestCommand, Snapshot, Target, TestRun};
 use accord_git::Disk;
-use accord_prove::{Job, Trials};
+use accord_prove::{Job, TestResults};
 
 use super::suites;
 use crate::workspace::{program, runners};
@@ -18,7 +18,7 @@ const PLAIN_RUN: &str = "CI=true PYTHONDONTWRITEBYTECODE=1";
 
 #[derive(Default)]
 pub(super) struct Ran {
-    pub(super) trials: Trials,
+    pub(super) trials: TestResults,
     /// The tests whose result is that of a whole command, which reports on no single test.
     pub(super) by_suite: BTreeSet<Target>,
 }
@@ -65,7 +65,7 @@ fn suite(disk: &Disk, file: &RepoPath) -> Result<Option<(&'static str, RepoPath)
             return Ok(Some(("go test -count=1 -v ./...", folder)));
         }
     }
-    Ok(OwnTests::of(disk, file)?.map(|own| (own.command, own.script.parent())))
+    Ok(ProjectTestCommand::of(disk, file)?.map(|own| (own.command, own.script.parent())))
 }
 
 /// Whether some command of the work tree runs this test, which is not one of Rust's.
@@ -85,7 +85,7 @@ pub(super) fn run(job: &Job<'_>, prelude: &str, targets: &[Target]) -> Result<Ra
     let shown =
         |line: &str| if prelude.is_empty() { line.into() } else { line.replace(prelude, "") };
     let progress = |line: &str| (job.progress)(&shown(line));
-    let run = |mut policy: Config, targets: &[Target]| -> Result<Trials> {
+    let run = |mut policy: Config, targets: &[Target]| -> Result<TestResults> {
         let checks = policy.checks.values_mut().map(|check| &mut check.command);
         checks.chain(&mut policy.proof.command).for_each(|line| line.insert_str(0, prelude));
         let mut trials =
@@ -108,7 +108,7 @@ pub(super) fn run(job: &Job<'_>, prelude: &str, targets: &[Target]) -> Result<Ra
         let folder = format!("./{folder}").replace('\'', r"'\''");
         let line = format!("{prelude}cd '{folder}' && {PLAIN_RUN} {command}");
         let (whole, output) = accord_prove::run_line(job, &line, &label)?;
-        let whole = Trial { command: label, ..whole };
+        let whole = TestRun { command: label, ..whole };
         let output = plain_output(&output);
         trials.extend(
             tests.into_iter().map(|test| (test.clone(), suites::trial(test, &whole, &output))),

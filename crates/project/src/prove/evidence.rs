@@ -4,9 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use accord_formats::{Digest, RepoPath};
-use accord_gate::{Claim, Need, Outcome, Reach, ReadError, Report, Rerun, Target, Trial, Untried};
+use accord_gate::{
+    ClaimedBy, LandedScope, NotRun, Outcome, ReadError, Report, RequiredTest, Rerun, Target,
+    TestRun,
+};
 use accord_git::{Oid, Repo};
-use accord_prove::{Job, Trials};
+use accord_prove::{Job, TestResults};
 
 use super::commands::{self, Ran};
 use super::scratch::Bench;
@@ -33,9 +36,9 @@ pub(super) struct Run<'a> {
 
 #[derive(Default)]
 pub(super) struct Results {
-    pub(super) trials: Trials,
+    pub(super) trials: TestResults,
     /// Of the base's version of each landed test that the change edits, by that version's digest.
-    pub(super) old: BTreeMap<(Target, Digest), Trial>,
+    pub(super) old: BTreeMap<(Target, Digest), TestRun>,
     /// What was not run, each with the edited script that it would have started.
     pub(super) held: BTreeMap<Target, RepoPath>,
     /// Whether landed evidence fails that did not fail on the base.
@@ -43,39 +46,39 @@ pub(super) struct Results {
 }
 
 /// Results as the gate asks for them.
-pub(super) struct JustRun<'a>(pub(super) &'a Results, pub(super) Reach);
+pub(super) struct JustRun<'a>(pub(super) &'a Results, pub(super) LandedScope);
 
-impl accord_gate::Trials for JustRun<'_> {
-    fn trial(&self, need: &Need) -> Result<Result<Trial, Untried>, ReadError> {
+impl accord_gate::TestRuns for JustRun<'_> {
+    fn trial(&self, need: &RequiredTest) -> Result<Result<TestRun, NotRun>, ReadError> {
         let trial = match &need.claim {
-            Claim::Replaced(version) => {
+            ClaimedBy::Replaced(version) => {
                 self.0.old.get(&(need.target.clone(), version.digest.clone()))
             }
             _ => self.0.trials.get(&need.target),
         };
-        Ok(trial.cloned().ok_or(Untried::Never))
+        Ok(trial.cloned().ok_or(NotRun::Never))
     }
 
-    fn reach(&self) -> Result<Reach, ReadError> {
+    fn reach(&self) -> Result<LandedScope, ReadError> {
         Ok(self.1)
     }
 }
 
 /// The needs of landed work, by their target.
-type Landed<'n> = BTreeMap<&'n Target, Vec<&'n Need>>;
+type Landed<'n> = BTreeMap<&'n Target, Vec<&'n RequiredTest>>;
 
-fn fails(landed: &Landed<'_>, target: &Target, trial: &Trial) -> bool {
+fn fails(landed: &Landed<'_>, target: &Target, trial: &TestRun) -> bool {
     landed.get(target).is_some_and(|needs| needs.iter().any(|need| !need.is_met_by(trial)))
 }
 
 /// The words of a failure, without what differs from run to run: order, numbers and folders.
-pub(super) fn gist(trial: &Trial) -> BTreeSet<&str> {
+pub(super) fn gist(trial: &TestRun) -> BTreeSet<&str> {
     let is_steady = |word: &&str| !word.contains(|c: char| c.is_ascii_digit() || c == '/');
     trial.output.split_whitespace().filter(is_steady).collect()
 }
 
 impl<'a> Run<'a> {
-    pub(super) fn all(&self, needs: &[&Need]) -> Result<Results> {
+    pub(super) fn all(&self, needs: &[&RequiredTest]) -> Result<Results> {
         let mut results = Results::default();
         let mut targets = BTreeSet::new();
         let mut landed = Landed::new();
@@ -83,12 +86,12 @@ impl<'a> Run<'a> {
         for &need in needs {
             if let Some(script) = self.report.unallowed_script(&need.target) {
                 results.held.insert(need.target.clone(), script.clone());
-            } else if let Claim::Replaced(version) = &need.claim {
+            } else if let ClaimedBy::Replaced(version) = &need.claim {
                 let own = replaced.entry(version.commit.as_deref()).or_default();
                 own.push((need.target.clone(), version.digest.clone()));
             } else {
                 targets.insert(need.target.clone());
-                if need.claim == Claim::Landed {
+                if need.claim == ClaimedBy::Landed {
                     landed.entry(&need.target).or_default().push(need);
                 }
             }
@@ -138,7 +141,7 @@ impl<'a> Run<'a> {
         landed: &Landed<'_>,
     ) -> Result<Ran> {
         let mut ran = run(targets)?;
-        let may_be_flaky = |(target, trial): &(&Target, &Trial)| {
+        let may_be_flaky = |(target, trial): &(&Target, &TestRun)| {
             trial.is_of_the_code() && fails(landed, target, trial) && self.can_rerun(target)
         };
         let again =
@@ -200,8 +203,8 @@ impl<'a> Run<'a> {
     }
 
     /// Nothing, if there is no base.
-    pub(super) fn on_base(&self, targets: &[Target]) -> Result<Trials> {
-        let Some(base) = self.base else { return Ok(Trials::new()) };
+    pub(super) fn on_base(&self, targets: &[Target]) -> Result<TestResults> {
+        let Some(base) = self.base else { return Ok(TestResults::new()) };
         let what = format!("the base, {:.10}, to compare", base.to_string());
         Ok(self.scratch(base, &what)?.run(&self.report.policy, None, &[], targets)?.trials)
     }

@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use accord_formats::config::Strictness;
-use accord_gate::{Proof, Reach, Selection};
-use accord_prove::Trials;
+use accord_gate::{LandedScope, Proof, Selection};
+use accord_prove::TestResults;
 
 use super::evidence::{JustRun, Results, Run, Tested};
 use super::{receipt, red};
 use crate::judge::gate::{Range, hearing_of_change};
-use crate::judge::request::Hearing;
-use crate::{Error, Judgement, Project, Result};
+use crate::judge::request::GateRequest;
+use crate::{Error, GateResult, Project, Result};
 
 pub fn judge(
     project: &Project,
@@ -18,16 +18,16 @@ pub fn judge(
     selection: &Selection,
     junit: Option<&Path>,
     progress: &dyn Fn(&str),
-) -> Result<(Judgement, Trials)> {
+) -> Result<(GateResult, TestResults)> {
     judge_heard(project, &|| hearing_of_change(project, range, selection.clone()), junit, progress)
 }
 
 pub(crate) fn judge_heard<'r>(
     project: &'r Project,
-    hearing: &dyn Fn() -> Result<Hearing<'r>>,
+    hearing: &dyn Fn() -> Result<GateRequest<'r>>,
     junit: Option<&Path>,
     progress: &dyn Fn(&str),
-) -> Result<(Judgement, Trials)> {
+) -> Result<(GateResult, TestResults)> {
     let repo = &project.repo;
     let junit = junit.map(|path| project.folder.join(path));
     if let Some(path) = junit.as_ref().filter(|path| !path.is_file()) {
@@ -42,7 +42,8 @@ pub(crate) fn judge_heard<'r>(
     }
     let head = first.head.clone();
     let none = Results::default();
-    let judgement = first.judge_by(repo, Some(Proof::Fresh(&JustRun(&none, Reach::Affected))))?;
+    let judgement =
+        first.judge_by(repo, Some(Proof::Fresh(&JustRun(&none, LandedScope::Affected))))?;
     let report = &judgement.report;
     let needs = Vec::from_iter(report.needs.iter().chain(&report.replaced));
     let mut results = Results::default();
@@ -61,6 +62,6 @@ pub(crate) fn judge_heard<'r>(
         // So that `status` and the hooks know. The verdict does not depend on it.
         let _ = receipt::keep(project, &run, &results);
     }
-    let fresh = JustRun(&results, Reach::Affected);
+    let fresh = JustRun(&results, LandedScope::Affected);
     Ok((second.judge_by(repo, Some(Proof::Fresh(&fresh)))?, results.trials))
 }

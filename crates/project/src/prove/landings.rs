@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::path::PathBuf;
 
 use accord_formats::RepoPath;
-use accord_gate::Inputs;
+use accord_gate::TestInputs;
 use accord_git::{Files, Oid, Operation, Repo};
 use serde::{Deserialize, Serialize};
 
@@ -121,7 +121,7 @@ pub(super) struct Sources {
 /// Goes back along the protected branch for as long as it only merged and edited documents.
 pub(super) fn sources(
     repo: &Repo,
-    inputs: &Inputs<'_>,
+    inputs: &TestInputs<'_>,
     head: &Head,
     content: &Files<'_>,
 ) -> Result<Sources> {

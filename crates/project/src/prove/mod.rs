@@ -21,10 +21,11 @@ use std::path::Path;
 use accord_formats::config::{Config, Strictness};
 use accord_formats::{Digest, RepoPath, TaskId};
 use accord_gate::{
-    Claim, Need, OldTest, Outcome, Report, Rerun, Selection, Snapshot, Target, Trial, parallel,
+    ClaimedBy, OldTest, Outcome, Report, RequiredTest, Rerun, Selection, Snapshot, Target, TestRun,
+    parallel,
 };
 use accord_git::Files;
-use accord_prove::Trials;
+use accord_prove::TestResults;
 
 pub use commands::has_command;
 use evidence::{Results, Run, Tested};
@@ -50,9 +51,9 @@ pub struct Request<'a> {
 pub struct Proved {
     /// The work as it was judged before the run.
     pub report: Report,
-    pub trials: Trials,
+    pub trials: TestResults,
     /// Of the base's version of each landed test that the change edits.
-    pub old: BTreeMap<(Target, Digest), Trial>,
+    pub old: BTreeMap<(Target, Digest), TestRun>,
     /// What was not run, each with the edited script that it would have started.
     pub held: BTreeMap<Target, RepoPath>,
     pub changes: Vec<StatusChange>,
@@ -83,9 +84,9 @@ impl Proved {
     }
 
     /// Whether the result for `need` holds the work up.
-    pub fn blocks(&self, need: &Need) -> bool {
+    pub fn blocks(&self, need: &RequiredTest) -> bool {
         self.trials.get(&need.target).is_some_and(|trial| match need.claim {
-            Claim::Landed => !need.is_met_by(trial) && trial.rerun != Some(Rerun::FailsOnBase),
+            ClaimedBy::Landed => !need.is_met_by(trial) && trial.rerun != Some(Rerun::FailsOnBase),
             _ => trial.outcome != Outcome::Passed,
         })
     }
@@ -116,7 +117,7 @@ pub fn prove_those(
 ) -> Result<Proved> {
     let hearing = gate::hearing(project, &gate::Range::default(), Selection::InScope)?;
     let Report { mut needs, replaced, .. } = hearing.judge(&project.repo)?.report;
-    needs.retain(|need| need.claim == Claim::Landed);
+    needs.retain(|need| need.claim == ClaimedBy::Landed);
     run(project, request, is_wanted, &[needs, replaced].concat())
 }
 
@@ -124,7 +125,7 @@ fn run(
     project: &Project,
     request: &Request<'_>,
     is_wanted: &dyn Fn(&Target, &Config) -> bool,
-    more: &[Need],
+    more: &[RequiredTest],
 ) -> Result<Proved> {
     let repo = &project.repo;
     let root = project.top()?;

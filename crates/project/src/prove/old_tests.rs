@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use accord_formats::{Digest, RepoPath};
-use accord_gate::{Outcome, Rerun, Target, Trial};
+use accord_gate::{Outcome, Rerun, Target, TestRun};
 use accord_git::Files;
-use accord_prove::Trials;
+use accord_prove::TestResults;
 
 use super::commands::Ran;
 use super::evidence::Run;
@@ -41,8 +41,8 @@ const FAILED_ASSERTIONS: [&str; 3] = ["AssertionError", "Difference (", "expect(
 pub(super) fn run(
     run: &Run<'_>,
     replaced: &[(Target, Digest)],
-    now: &Trials,
-) -> Result<BTreeMap<(Target, Digest), Trial>> {
+    now: &TestResults,
+) -> Result<BTreeMap<(Target, Digest), TestRun>> {
     let Some(base) = run.base.filter(|_| !replaced.is_empty()) else { return Ok(BTreeMap::new()) };
     let targets = Vec::from_iter(BTreeSet::from_iter(replaced.iter().map(|(it, _)| it.clone())));
     let repo = run.repo;
@@ -55,7 +55,7 @@ pub(super) fn run(
     let bench = run.scratch(commit, "the change, with the tests that it edits as they were")?;
     let Ran { mut trials, by_suite } = overlay.run(&bench, &policy, &targets)?;
     // One missing export keeps a whole module from loading, and must not free all its tests.
-    let is_unloaded = |trial: &Trial| trial.outcome == Outcome::Broken || misses_a_name(trial);
+    let is_unloaded = |trial: &TestRun| trial.outcome == Outcome::Broken || misses_a_name(trial);
     let unloaded = trials.iter().filter(|(_, trial)| is_unloaded(trial)).map(|(it, _)| it.clone());
     let unloaded = Vec::from_iter(unloaded);
     let mut lenient = overlay.with_lenient_script_imports(&unloaded);
@@ -83,7 +83,7 @@ pub(super) fn run(
     }
     let failing = trials.iter().filter(|(_, trial)| trial.outcome != Outcome::Passed);
     let failing: Vec<Target> = failing.map(|(target, _)| target.clone()).collect();
-    let before = if failing.is_empty() { Trials::new() } else { run.on_base(&failing)? };
+    let before = if failing.is_empty() { TestResults::new() } else { run.on_base(&failing)? };
     let is_sound = before.values().all(|trial| trial.outcome == Outcome::Passed)
         || passes_in_scratch(run, &failing, now)?;
     for (target, before) in before {
@@ -97,7 +97,7 @@ pub(super) fn run(
     Ok(replaced.iter().filter_map(|key| Some((key.clone(), trials.get(&key.0)?.clone()))).collect())
 }
 
-fn misses_a_name(trial: &Trial) -> bool {
+fn misses_a_name(trial: &TestRun) -> bool {
     // A function that now returns `None` has changed its behaviour, and the source that a runner
     // quotes is no part of the error.
     let mut lines = trial.output.lines().filter(|line| !line.contains("NoneType"));
@@ -109,7 +109,7 @@ fn misses_a_name(trial: &Trial) -> bool {
 
 /// Whether today's versions of `tests` pass in a scratch checkout as they did before. If not, the
 /// checkout lacks something, and a failure there says nothing.
-fn passes_in_scratch(run: &Run<'_>, tests: &[Target], now: &Trials) -> Result<bool> {
+fn passes_in_scratch(run: &Run<'_>, tests: &[Target], now: &TestResults) -> Result<bool> {
     let passed = now.iter().filter(|(_, trial)| trial.outcome == Outcome::Passed);
     let mut controls: Vec<Target> = passed.map(|(target, _)| target.clone()).collect();
     if controls.iter().any(|control| tests.contains(control)) {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use accord_formats::config::Config;
 use accord_formats::{Digest, RepoPath};
-use accord_gate::{Claim, Inputs, Layout, Need, Snapshot, Target, Trial};
+use accord_gate::{ClaimedBy, Layout, RequiredTest, Snapshot, Target, TestInputs, TestRun};
 use accord_git::{Files, Repo};
 use serde::{Deserialize, Serialize};
 
@@ -40,7 +40,7 @@ pub(super) struct Receipt {
 struct Entry {
     target: Target,
     recipe: Digest,
-    trial: Trial,
+    trial: TestRun,
 }
 
 #[derive(Clone)]
@@ -105,7 +105,7 @@ pub(super) fn keep(
     })?;
     let own = project.starter.clone().or(read_config(&before)?).unwrap_or_default();
     let layout = Layout::new([policy.paths.clone(), own.paths]);
-    let inputs = Inputs::new(policy, &layout, &before);
+    let inputs = TestInputs::new(policy, &layout, &before);
     let all = files(repo);
     let recent: Vec<(&PathBuf, Receipt)> =
         all.iter().take(RECENT).filter_map(|file| Some((file, store::read(file)?))).collect();
@@ -114,11 +114,11 @@ pub(super) fn keep(
         .filter(|old| matches!(old.fit(repo, &inputs, &before), Fit::Holds(_)))
         .collect();
     // The output of a pass is kept too: the gate holds it against a wish's budget.
-    let entry = |target: &Target, trial: &Trial| {
+    let entry = |target: &Target, trial: &TestRun| {
         // A plain run does not undo what `--red` found out.
         let known = |old: &&Receipt| old.entry(target)?.trial_under(policy)?.passed_before;
         let passed_before = trial.passed_before.or_else(|| same_content.iter().find_map(known));
-        let trial = Trial { passed_before, ..trial.clone() };
+        let trial = TestRun { passed_before, ..trial.clone() };
         Entry { target: target.clone(), recipe: recipe(policy, target), trial }
     };
     receipt.results.extend(results.trials.iter().map(|(target, trial)| entry(target, trial)));
@@ -142,15 +142,15 @@ pub(super) fn keep(
 
 impl Entry {
     /// `None` if `policy` would run the target in another way.
-    fn trial_under(&self, policy: &Config) -> Option<&Trial> {
+    fn trial_under(&self, policy: &Config) -> Option<&TestRun> {
         (self.recipe == recipe(policy, &self.target)).then_some(&self.trial)
     }
 }
 
 impl Receipt {
-    pub(super) fn trial(&self, policy: &Config, need: &Need) -> Option<&Trial> {
+    pub(super) fn trial(&self, policy: &Config, need: &RequiredTest) -> Option<&TestRun> {
         match &need.claim {
-            Claim::Replaced(version) => self.old_entry(&need.target, &version.digest),
+            ClaimedBy::Replaced(version) => self.old_entry(&need.target, &version.digest),
             _ => self.entry(&need.target),
         }?
         .trial_under(policy)
@@ -171,7 +171,7 @@ impl Receipt {
         open(&self.before).zip(open(&self.after))
     }
 
-    pub(super) fn fit(&self, repo: &Repo, inputs: &Inputs<'_>, content: &Files<'_>) -> Fit {
+    pub(super) fn fit(&self, repo: &Repo, inputs: &TestInputs<'_>, content: &Files<'_>) -> Fit {
         let Some((before, after)) = self.trees(repo) else { return Fit::Gone };
         let compare = || -> Result<Fit> {
             let mut others = Vec::new();
@@ -198,7 +198,7 @@ impl Receipt {
     fn note_writes(
         &mut self,
         repo: &Repo,
-        inputs: &Inputs<'_>,
+        inputs: &TestInputs<'_>,
         (before, after): (&Files<'_>, &Files<'_>),
         recent: &[(&PathBuf, Self)],
     ) -> Result<()> {

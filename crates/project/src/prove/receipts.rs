@@ -9,7 +9,10 @@ use accord_formats::expectations::{Expectations, WishStatus};
 use accord_formats::spec::{CriterionStatus, Spec};
 use accord_formats::task::TaskFile;
 use accord_gate::parallel::lock;
-use accord_gate::{Claim, Document, Inputs, Need, Owner, Reach, ReadError, Trial, Trials, Untried};
+use accord_gate::{
+    CitedBy, ClaimedBy, Document, LandedScope, NotRun, ReadError, RequiredTest, TestInputs,
+    TestRun, TestRuns,
+};
 use accord_git::{Files, Oid, Repo};
 
 use super::landings::{self, Head, Source, Sources};
@@ -22,7 +25,7 @@ type Pair = (usize, Option<Oid>);
 
 pub(crate) struct Receipts<'a> {
     repo: &'a Repo,
-    inputs: Inputs<'a>,
+    inputs: TestInputs<'a>,
     head: Head,
     /// The work tree is written as a tree when first needed, so that git's filters apply to it.
     content: OnceLock<Files<'a>>,
@@ -44,7 +47,7 @@ impl<'a> Receipts<'a> {
     /// `content` is `None` for the work tree.
     pub(crate) fn new(
         repo: &'a Repo,
-        inputs: Inputs<'a>,
+        inputs: TestInputs<'a>,
         head: Head,
         content: Option<Files<'a>>,
     ) -> Self {
@@ -105,8 +108,8 @@ impl<'a> Receipts<'a> {
         &self,
         receipts: impl Iterator<Item = (usize, &'s Receipt)>,
         source: Option<&Source>,
-        need: &Need,
-    ) -> Result<Result<Trial, Untried>> {
+        need: &RequiredTest,
+    ) -> Result<Result<TestRun, NotRun>> {
         let mut stale: Option<RepoPath> = None;
         for (place, receipt) in receipts {
             let Some(trial) = receipt.trial(self.inputs.policy, need) else { continue };
@@ -122,13 +125,13 @@ impl<'a> Receipts<'a> {
                 Fit::Gone => {}
             }
         }
-        Ok(Err(stale.map_or(Untried::Never, Untried::Stale)))
+        Ok(Err(stale.map_or(NotRun::Never, NotRun::Stale)))
     }
 
-    fn find(&self, need: &Need) -> Result<Result<Trial, Untried>> {
+    fn find(&self, need: &RequiredTest) -> Result<Result<TestRun, NotRun>> {
         let _turn = lock(&self.turn);
         let at_head = match self.at(self.stored(|_| true), None, need)? {
-            Err(Untried::Stale(path)) => path,
+            Err(NotRun::Stale(path)) => path,
             settled => return Ok(settled),
         };
         let has_it =
@@ -136,7 +139,7 @@ impl<'a> Receipts<'a> {
         let own = Vec::from_iter(self.stored(|_| true).filter(has_it));
         let sources = self.sources()?;
         let mut differing = None;
-        let is_own = matches!(need.claim, Claim::Open | Claim::New);
+        let is_own = matches!(need.claim, ClaimedBy::Open | ClaimedBy::New);
         for source in sources.all.iter().take_while(|source| is_own || !source.has_siblings) {
             let found = self.at(own.iter().copied(), Some(source), need)?;
             // Work that landed later may cite the same check, and has to run it for itself.
@@ -144,13 +147,13 @@ impl<'a> Receipts<'a> {
                 || Ok::<_, Error>(source.is_last || self.claims(source.commit, &need.owner)?);
             match found {
                 Ok(trial) if counts()? => return Ok(Ok(trial)),
-                Err(Untried::Stale(path)) if differing.is_none() && counts()? => {
+                Err(NotRun::Stale(path)) if differing.is_none() && counts()? => {
                     differing = Some(path)
                 }
                 _ => {}
             }
         }
-        Ok(Err(Untried::Stale(sources.smuggled.clone().or(differing).unwrap_or(at_head))))
+        Ok(Err(NotRun::Stale(sources.smuggled.clone().or(differing).unwrap_or(at_head))))
     }
 
     /// Whether landed evidence has failed on the head, or on work that it merges.
@@ -168,13 +171,13 @@ impl<'a> Receipts<'a> {
     }
 
     /// Whether `owner` was already said to be done at `commit`.
-    fn claims(&self, commit: Oid, owner: &Owner) -> Result<bool> {
+    fn claims(&self, commit: Oid, owner: &CitedBy) -> Result<bool> {
         let files = Files::of_commit(self.repo, commit)?;
         Ok(match owner {
-            Owner::Criterion { spec, id, .. } => Document::<Spec>::read(&files, spec)?
+            CitedBy::Criterion { spec, id, .. } => Document::<Spec>::read(&files, spec)?
                 .and_then(|spec| spec.parsed.criterion(*id)?.status)
                 .is_some_and(|status| status == CriterionStatus::Implemented),
-            Owner::Wish { task, id } => {
+            CitedBy::Wish { task, id } => {
                 let Ok(task) = task.parse() else { return Ok(false) };
                 let Some(task) = self.inputs.layout.find_task(&files, &task)? else {
                     return Ok(false);
@@ -187,13 +190,13 @@ impl<'a> Receipts<'a> {
     }
 }
 
-impl Trials for Receipts<'_> {
-    fn trial(&self, need: &Need) -> Result<Result<Trial, Untried>, ReadError> {
+impl TestRuns for Receipts<'_> {
+    fn trial(&self, need: &RequiredTest) -> Result<Result<TestRun, NotRun>, ReadError> {
         self.find(need).map_err(|error| ReadError(error.message))
     }
 
-    fn reach(&self) -> Result<Reach, ReadError> {
+    fn reach(&self) -> Result<LandedScope, ReadError> {
         let is_broken = self.has_broken_what_landed().map_err(|error| ReadError(error.message))?;
-        Ok(if is_broken { Reach::Failing } else { Reach::Touched })
+        Ok(if is_broken { LandedScope::Failing } else { LandedScope::Touched })
     }
 }

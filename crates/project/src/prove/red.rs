@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use accord_formats::RepoPath;
 use accord_formats::spec::Spec;
-use accord_gate::{Claim, Document, Outcome, Owner, Place, Report, Target};
+use accord_gate::{CitedBy, ClaimedBy, Document, Outcome, Place, Report, Target};
 use accord_git::{Files, Oid, Repo};
-use accord_prove::Trials;
+use accord_prove::TestResults;
 
 use super::overlay::{self, Overlay};
 use super::scratch::Bench;
@@ -17,14 +17,14 @@ pub(super) fn run(
     repo: &Repo,
     head: &Files<'_>,
     report: &Report,
-    trials: &mut Trials,
+    trials: &mut TestResults,
     is_report_given: bool,
     progress: &dyn Fn(&str),
 ) -> Result<()> {
     let policy = overlay::unlocked(&report.policy);
     let mut by_base: BTreeMap<Oid, BTreeSet<Target>> = BTreeMap::new();
-    for need in report.needs.iter().filter(|need| need.claim != Claim::Landed) {
-        if let (Target::Test { path, .. }, Owner::Criterion { spec, is_new: true, .. }) =
+    for need in report.needs.iter().filter(|need| need.claim != ClaimedBy::Landed) {
+        if let (Target::Test { path, .. }, CitedBy::Criterion { spec, is_new: true, .. }) =
             (&need.target, &need.owner)
         {
             let base = base_of(repo, head, spec)?;

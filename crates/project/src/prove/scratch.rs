@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use accord_formats::RepoPath;
 use accord_formats::config::Config;
 use accord_gate::Target;
-use accord_git::{Oid, Repo, Scratch, Turn};
+use accord_git::{Oid, Repo, Scratch, ScratchLock};
 use accord_prove::Job;
 use accord_prove::process::SignalGuard;
 
@@ -44,7 +44,8 @@ impl<'a> Bench<'a> {
         what: &str,
         progress: &'a dyn Fn(&str),
     ) -> Result<Self> {
-        let turn = Turn::take(repo, &|| progress("waiting for another run's scratch checkout"))?;
+        let turn =
+            ScratchLock::take(repo, &|| progress("waiting for another run's scratch checkout"))?;
         let _signals = SignalGuard::new();
         progress(&format!("a scratch checkout of {what}"));
         let bench = Self { checkout: turn.check_out(commit)?, progress, _signals };

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use accord_formats::spec::{Criterion, CriterionStatus, Spec, edit};
 use accord_formats::{CriterionId, RepoPath, Slug};
-use accord_gate::{Coverage, Document, Outcome, Owner, Report, Target};
-use accord_prove::Trials;
+use accord_gate::{CitedBy, Coverage, Document, Outcome, Report, Target};
+use accord_prove::TestResults;
 use serde::Serialize;
 
 use crate::{Project, Result};
@@ -19,7 +19,7 @@ pub struct StatusChange {
 }
 
 /// The status that the results give a row, if it is another. `cited` is what it can run.
-fn earned(row: &Coverage, cited: &[&Target], trials: &Trials) -> Option<CriterionStatus> {
+fn earned(row: &Coverage, cited: &[&Target], trials: &TestResults) -> Option<CriterionStatus> {
     let passes: Vec<bool> = (cited.iter())
         .map(|target| trials.get(*target).map(|trial| trial.outcome == Outcome::Passed))
         .collect::<Option<_>>()?;
@@ -37,7 +37,7 @@ fn earned(row: &Coverage, cited: &[&Target], trials: &Trials) -> Option<Criterio
 pub(super) fn update(
     project: &Project,
     report: &Report,
-    trials: &Trials,
+    trials: &TestResults,
     has_landed: &dyn Fn(&RepoPath) -> bool,
 ) -> Result<Vec<StatusChange>> {
     let editor = project.editor()?;
@@ -50,7 +50,7 @@ pub(super) fn update(
     }
     let mut cited = HashMap::<_, Vec<&Target>>::new();
     for need in &report.needs {
-        if let Owner::Criterion { spec, id, .. } = &need.owner {
+        if let CitedBy::Criterion { spec, id, .. } = &need.owner {
             cited.entry((spec, *id)).or_default().push(&need.target);
         }
     }

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use accord_formats::source::{MAX_SOURCE_BYTES, has_test_finder};
 use accord_formats::{RepoPath, shortened};
-use accord_gate::{Content, Outcome, Rerun, Snapshot, Target, Trial, hints};
+use accord_gate::{Content, Outcome, Rerun, Snapshot, Target, TestRun, hints};
 use accord_git::Files;
-use accord_prove::Trials;
+use accord_prove::TestResults;
 
 use super::evidence::{Run, gist};
 use crate::Result;
@@ -18,7 +18,7 @@ const SYNTAX_ERROR: &[u8] = b"\n)]} accord breaks this copy, to see whether it i
 const MAX_OWN_LINES: usize = 20;
 
 /// The result of a whole command, as that of one of its tests.
-pub(super) fn trial(test: &Target, whole: &Trial, output: &str) -> Trial {
+pub(super) fn trial(test: &Target, whole: &TestRun, output: &str) -> TestRun {
     let mut text = String::new();
     let end = accord_prove::tail(output);
     if whole.outcome == Outcome::Failed {
@@ -27,7 +27,7 @@ pub(super) fn trial(test: &Target, whole: &Trial, output: &str) -> Trial {
     let earlier = output.trim().strip_suffix(&end).unwrap_or_default().lines();
     let own = earlier.filter(|line| names(test, line)).take(MAX_OWN_LINES);
     text.extend(own.map(|line| shortened(line, 300) + "\n"));
-    Trial { output: text + &end, ..whole.clone() }
+    TestRun { output: text + &end, ..whole.clone() }
 }
 
 /// Takes back the pass of each of `tests` that its command turns out not to run.
@@ -35,7 +35,7 @@ pub(super) fn check_reach(
     run: &Run<'_>,
     tests: &BTreeSet<Target>,
     has_landed: impl Fn(&Target) -> bool,
-    trials: &mut Trials,
+    trials: &mut TestResults,
 ) -> Result<()> {
     let mut doubted: BTreeMap<&RepoPath, Vec<Target>> = BTreeMap::new();
     for test in tests {
@@ -142,7 +142,7 @@ pub(super) fn blames_others(test: &Target, output: &str) -> bool {
 }
 
 /// For a command that fails on the base too: a failure there must not hide a new one.
-pub(super) fn compare(test: &Target, before: &Trial, now: &Trial) -> Option<Rerun> {
+pub(super) fn compare(test: &Target, before: &TestRun, now: &TestRun) -> Option<Rerun> {
     if blames_others(test, &now.output) {
         Some(Rerun::FailsOnBase)
     } else if blames_others(test, &before.output) {

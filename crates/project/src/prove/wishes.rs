@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use accord_formats::expectations::{Expectations, HistoryEntry, Wish, WishStatus, edit};
 use accord_formats::{RepoPath, WishId, one_line, shortened, wording};
-use accord_gate::{Case, Document, Proof, Reach, Selection, Showing, Sign, TaskReport};
+use accord_gate::{
+    Document, EvidenceResult, GateInput, LandedScope, Proof, Selection, TaskReport, WishResult,
+};
 use serde::Serialize;
 
 use super::evidence::{JustRun, Results};
@@ -37,8 +39,8 @@ pub(super) fn record(
 ) -> Result<Vec<ProvenWish>> {
     let hearing = gate::hearing(project, &gate::Range::default(), selection)?;
     let report = hearing.with_case(&project.repo, |case, _| {
-        Ok(accord_gate::judge(&Case {
-            proof: Proof::Fresh(&JustRun(results, Reach::Touched)),
+        Ok(accord_gate::judge(&GateInput {
+            proof: Proof::Fresh(&JustRun(results, LandedScope::Touched)),
             ..*case
         })?)
     })?;
@@ -57,7 +59,7 @@ fn record_task(
     folders: &[(String, &str)],
     has_landed: &dyn Fn(&RepoPath) -> bool,
 ) -> Result<Vec<ProvenWish>> {
-    let shown: Vec<(&WishId, &Showing)> =
+    let shown: Vec<(&WishId, &WishResult)> =
         task.wishes.iter().filter_map(|wish| Some((&wish.id, wish.shown.as_ref()?))).collect();
     let Some((_, first)) = shown.first() else { return Ok(Vec::new()) };
     let Some(old) = Document::<Expectations>::read(&editor.disk, &first.path)? else {
@@ -66,7 +68,7 @@ fn record_task(
     let now = jiff::ZonedDateTime::now();
     let mut splices = Vec::new();
     let mut proven = Vec::new();
-    for (id, Showing { status, signs, .. }) in shown {
+    for (id, WishResult { status, signs, .. }) in shown {
         let keeps_record = |wish: &&Wish| {
             wish.status == WishStatus::Met && status.is_failing() && has_landed(&old.path)
         };
@@ -112,7 +114,7 @@ fn is_on_record(wish: &Wish, status: WishStatus, summaries: &[String]) -> bool {
 }
 
 /// The file is committed, so it gets nothing of the output, which may hold a secret.
-fn describe(sign: &Sign, folders: &[(String, &str)]) -> String {
+fn describe(sign: &EvidenceResult, folders: &[(String, &str)]) -> String {
     let summary = public(&sign.summary, folders);
     let Some(trial) = sign.trial.as_ref().filter(|it| !it.command.is_empty()) else {
         return summary;

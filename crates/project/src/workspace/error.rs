@@ -5,7 +5,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// Why an action did not happen, and what to do next.
 #[derive(Debug)]
 pub struct Error {
-    pub fault: Fault,
+    pub fault: ErrorKind,
     pub message: String,
     pub help: String,
     pub place: Option<Box<Place>>,
@@ -14,7 +14,7 @@ pub struct Error {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
+pub enum ErrorKind {
     /// The request was understood, and the answer is no.
     Refused,
     /// Usage, settings or git: there is no answer.
@@ -24,7 +24,7 @@ pub enum Fault {
 impl Error {
     pub fn cannot(message: impl Into<String>, help: impl Into<String>) -> Self {
         Self {
-            fault: Fault::CannotJudge,
+            fault: ErrorKind::CannotJudge,
             message: message.into(),
             help: help.into(),
             place: None,
@@ -33,7 +33,7 @@ impl Error {
     }
 
     pub fn refused(message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { fault: Fault::Refused, ..Self::cannot(message, help) }
+        Self { fault: ErrorKind::Refused, ..Self::cannot(message, help) }
     }
 
     pub(crate) fn at(self, place: Place) -> Self {

@@ -1,7 +1,7 @@
 //! Finding out how a project runs its tests.
 
 use accord_formats::RepoPath;
-use accord_gate::{OwnTests, PYTHON_MANIFESTS, Snapshot, hints};
+use accord_gate::{PYTHON_MANIFESTS, ProjectTestCommand, Snapshot, hints};
 use accord_git::Disk;
 use serde::Serialize;
 use serde_json::Value;
@@ -143,8 +143,9 @@ impl Survey<'_> {
     fn python(&self, folder: &RepoPath) -> Option<Recipe> {
         let is_package = PYTHON_MANIFESTS.iter().any(|name| self.has(folder, name));
         // A project that shows no sign of pytest may have a way of its own.
-        let has_own =
-            || OwnTests::of(self.disk, &folder.join("a.py")).is_ok_and(|own| own.is_some());
+        let has_own = || {
+            ProjectTestCommand::of(self.disk, &folder.join("a.py")).is_ok_and(|own| own.is_some())
+        };
         if (!is_package && !folder.is_root()) || has_own() {
             return None;
         }

@@ -8,7 +8,7 @@ use accord_gate::Outcome;
 
 use super::outlet::Outlet;
 use super::report::Report;
-use crate::process::{self, Ending, SignalGuard};
+use crate::process::{self, ProcessEnd, SignalGuard};
 use crate::{Interrupted, Job};
 
 const JUNIT: &str = "{junit}";
@@ -92,7 +92,7 @@ impl Run {
         let ran =
             process::run_with_undo(command, &shown, job.timeout(), job.progress, outlet.undo())?;
         let report = match ran.ending {
-            Ending::TimedOut => {
+            ProcessEnd::TimedOut => {
                 Err((Outcome::TimedOut, "`proof.command` outlasted `proof.timeout`".into()))
             }
             ending => report_of(&outlet, ending).map_err(|why| (Outcome::Broken, why)),
@@ -113,10 +113,10 @@ fn saved(script: &str) -> std::io::Result<tempfile::NamedTempFile> {
     file.write_all(script.as_bytes()).map(|()| file)
 }
 
-fn report_of(outlet: &Outlet, ending: Ending) -> Result<Report, String> {
+fn report_of(outlet: &Outlet, ending: ProcessEnd) -> Result<Report, String> {
     let ended = match ending {
-        Ending::Exited(Some(code)) => format!("`proof.command` exited with {code}"),
-        Ending::Exited(None) => return Err("`proof.command` was ended by a signal".into()),
+        ProcessEnd::Exited(Some(code)) => format!("`proof.command` exited with {code}"),
+        ProcessEnd::Exited(None) => return Err("`proof.command` was ended by a signal".into()),
         _ => return Err("`proof.command` did not start".into()),
     };
     let written = outlet.written();

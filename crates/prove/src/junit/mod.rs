@@ -13,9 +13,9 @@ use std::collections::BTreeMap;
 
 use accord_formats::RepoPath;
 use accord_formats::source::{Definition, Scope, TestState};
-use accord_gate::{Outcome, Target, Trial};
+use accord_gate::{Outcome, Target, TestRun};
 
-use crate::{Interrupted, Job, Trials, tail, untried};
+use crate::{Interrupted, Job, TestResults, tail, untried};
 use command::Run;
 use matching::{Cited, Search};
 use origins::Origins;
@@ -27,7 +27,7 @@ const NO_COMMAND: &str = "no command runs it. Under `[proof]` in the protected b
                           {files}\"`, or give a report with `accord prove --junit FILE`";
 
 /// A trial for each of `targets` that is a test, and not one in Rust.
-pub(crate) fn run(job: &Job<'_>, targets: &[Target]) -> Result<Trials, Interrupted> {
+pub(crate) fn run(job: &Job<'_>, targets: &[Target]) -> Result<TestResults, Interrupted> {
     let mut by_file = BTreeMap::<&RepoPath, Vec<(&Target, Definition)>>::new();
     for target in targets {
         if let Target::Test { path, scope, name } = target
@@ -41,7 +41,7 @@ pub(crate) fn run(job: &Job<'_>, targets: &[Target]) -> Result<Trials, Interrupt
     }
     let files: Vec<&RepoPath> = by_file.keys().copied().collect();
     let run = match (job.junit, &job.policy.proof.command) {
-        _ if files.is_empty() => return Ok(Trials::new()),
+        _ if files.is_empty() => return Ok(TestResults::new()),
         (Some(report), _) => Run::given(report),
         (None, Some(line)) => Run::start(job, line, &files)?,
         (None, None) => {
@@ -57,7 +57,7 @@ pub(crate) fn run(job: &Job<'_>, targets: &[Target]) -> Result<Trials, Interrupt
     // Where the report does not say which file a test is from, a run of that file alone does. Node
     // names no file for a test with subtests, so such a test can seem to be absent.
     let is_from_node = run.report.as_ref().is_ok_and(Report::is_from_node);
-    let is_open = |trial: &Trial| {
+    let is_open = |trial: &TestRun| {
         trial.outcome == Outcome::Ambiguous || (is_from_node && trial.outcome == Outcome::Absent)
     };
     if let Some(line) =
@@ -80,7 +80,7 @@ struct Judge<'a> {
 
 impl Judge<'_> {
     /// For the cited tests of `files`, which are those that `run` was given.
-    fn trials(&self, run: &Run, files: &[&RepoPath]) -> Trials {
+    fn trials(&self, run: &Run, files: &[&RepoPath]) -> TestResults {
         let tests =
             || files.iter().flat_map(|file| self.by_file[file].iter().map(move |it| (*file, it)));
         let cited = tests().map(|(file, (_, definition))| Cited {
@@ -96,7 +96,7 @@ impl Judge<'_> {
             let needs_output =
                 matches!(outcome, Outcome::Absent | Outcome::Broken | Outcome::TimedOut);
             let output = if needs_output { output.as_str() } else { "" };
-            Trial {
+            TestRun {
                 outcome,
                 command: run.command_for(file),
                 exit_code: run.exit_code,

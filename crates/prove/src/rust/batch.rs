@@ -3,21 +3,21 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use accord_gate::{Outcome, Trial, parallel};
+use accord_gate::{Outcome, TestRun, parallel};
 
 use super::build::Binary;
 use super::libtest::{self, Verdict};
 use super::trial_of;
-use crate::process::{self, Ending, Interrupted, Ran, SignalGuard};
+use crate::process::{self, Interrupted, ProcessEnd, ProcessOutput, SignalGuard};
 use crate::{Job, untried};
 
 /// A binary with the names of its tests, or the trial of them all.
-type Listed<'a> = Result<(&'a Binary, Vec<String>), Trial>;
+type Listed<'a> = Result<(&'a Binary, Vec<String>), TestRun>;
 
 /// Listing runs no test, so the binaries can do it side by side.
 pub(super) fn list_all<'a>(
     job: &Job<'_>,
-    binaries: &'a [Result<Binary, Trial>],
+    binaries: &'a [Result<Binary, TestRun>],
 ) -> Result<Vec<Listed<'a>>, Interrupted> {
     let _guard = SignalGuard::new();
     let timeout = job.timeout();
@@ -43,7 +43,7 @@ pub(super) fn run<'a>(
     job: &Job<'_>,
     binary: &Binary,
     names: BTreeSet<&'a str>,
-) -> Result<BTreeMap<&'a str, Trial>, Interrupted> {
+) -> Result<BTreeMap<&'a str, TestRun>, Interrupted> {
     let mut trials = BTreeMap::new();
     let mut batches = vec![names];
     while let Some(names) = batches.pop() {
@@ -80,7 +80,8 @@ pub(super) fn run<'a>(
         } else if let Some(name) = only(&names) {
             let (outcome, why) = unfinished_because(&ran);
             record(name, outcome, &format!("{why}\n{}", without_notice(&ran)));
-        } else if let Some(name) = only(&unfinished).filter(|_| ran.ending == Ending::TimedOut) {
+        } else if let Some(name) = only(&unfinished).filter(|_| ran.ending == ProcessEnd::TimedOut)
+        {
             let why = format!("it was still running after {} s", job.timeout().as_secs());
             record(name, Outcome::TimedOut, &why);
             batches.push(finished);
@@ -99,7 +100,7 @@ fn start(
     job: &Job<'_>,
     binary: &Binary,
     names: &BTreeSet<&str>,
-) -> Result<std::io::Result<(Ran, String)>, Interrupted> {
+) -> Result<std::io::Result<(ProcessOutput, String)>, Interrupted> {
     let log = match tempfile::NamedTempFile::new_in(&binary.folder) {
         Ok(log) => log,
         Err(error) => return Ok(Err(error)),
@@ -130,23 +131,23 @@ fn told(name: &str, verdict: Verdict, printed: &str) -> (Outcome, String) {
 }
 
 /// For a test that ran alone and left no report that adds up.
-fn unfinished_because(ran: &Ran) -> (Outcome, &'static str) {
+fn unfinished_because(ran: &ProcessOutput) -> (Outcome, &'static str) {
     match ran.ending {
-        Ending::TimedOut => (Outcome::TimedOut, "it did not finish"),
-        Ending::NotStarted => (Outcome::Broken, "the test binary did not start"),
-        Ending::Exited(Some(0)) => {
+        ProcessEnd::TimedOut => (Outcome::TimedOut, "it did not finish"),
+        ProcessEnd::NotStarted => (Outcome::Broken, "the test binary did not start"),
+        ProcessEnd::Exited(Some(0)) => {
             (Outcome::Broken, "the process exited with 0 before libtest reported the test's result")
         }
-        Ending::Exited(_) if !ran.stdout.contains("running 1 test") => {
+        ProcessEnd::Exited(_) if !ran.stdout.contains("running 1 test") => {
             (Outcome::Broken, "the test binary ended before it ran the test")
         }
-        Ending::Exited(_) => {
+        ProcessEnd::Exited(_) => {
             (Outcome::Failed, "the test's process crashed or exited with an error")
         }
     }
 }
 
 /// The output, less libtest's remark on a flag that the user never gave.
-fn without_notice(ran: &Ran) -> String {
+fn without_notice(ran: &ProcessOutput) -> String {
     ran.output().replace("warning: `--logfile` is deprecated", "")
 }

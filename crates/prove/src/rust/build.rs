@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::Command;
 
-use accord_gate::{Outcome, Trial};
+use accord_gate::{Outcome, TestRun};
 use cargo_metadata::diagnostic::DiagnosticLevel;
 use cargo_metadata::{Artifact, BuildScript, Message};
 
@@ -12,7 +12,7 @@ use super::launch::{IDLE, Launch};
 use super::locate::Unit;
 use super::options::{self, Options};
 use super::{modules, stale, trial_of};
-use crate::process::{self, Ending, Interrupted, Ran};
+use crate::process::{self, Interrupted, ProcessEnd, ProcessOutput};
 use crate::{Job, untried};
 
 pub(super) struct Binary {
@@ -30,7 +30,7 @@ pub(super) struct Binary {
 pub(super) fn build(
     job: &Job<'_>,
     units: &[&Unit],
-) -> Result<Vec<Result<Binary, Trial>>, Interrupted> {
+) -> Result<Vec<Result<Binary, TestRun>>, Interrupted> {
     let Some(first) = units.first() else { return Ok(Vec::new()) };
     let options = Options::new(&job.policy.proof.cargo_args, units);
     let label = by_hand(&options);
@@ -54,7 +54,7 @@ pub(super) fn build(
     if built.has_succeeded {
         return Ok(units.iter().map(|unit| binary(job, unit, &built, &ran)).collect());
     }
-    if units.len() > 1 && matches!(ran.ending, Ending::Exited(_)) {
+    if units.len() > 1 && matches!(ran.ending, ProcessEnd::Exited(_)) {
         // Cargo stops at the first error, which need not concern the other targets.
         let each: Result<Vec<_>, _> = units.iter().map(|unit| build(job, &[unit])).collect();
         return Ok(each?.into_iter().flatten().collect());
@@ -85,7 +85,7 @@ struct Built {
 }
 
 impl Built {
-    fn read(ran: &Ran) -> Self {
+    fn read(ran: &ProcessOutput) -> Self {
         let mut built = Self::default();
         for message in Message::parse_stream(ran.stdout.as_bytes()).map_while(Result::ok) {
             match message {
@@ -103,7 +103,7 @@ impl Built {
     }
 
     /// The first errors, which cause the later ones, without what only `-vv` made cargo say.
-    fn complaint(&self, ran: &Ran) -> String {
+    fn complaint(&self, ran: &ProcessOutput) -> String {
         const SHOWN_ERRORS: usize = 5;
         if !self.errors.is_empty() {
             return self.errors.iter().take(SHOWN_ERRORS).map(String::as_str).collect();
@@ -116,7 +116,12 @@ impl Built {
     }
 }
 
-fn binary(job: &Job<'_>, unit: &Unit, built: &Built, ran: &Ran) -> Result<Binary, Trial> {
+fn binary(
+    job: &Job<'_>,
+    unit: &Unit,
+    built: &Built,
+    ran: &ProcessOutput,
+) -> Result<Binary, TestRun> {
     let alone = Options::new(&job.policy.proof.cargo_args, &[unit]);
     let by_hand = by_hand(&alone);
     let is_its_test = |artifact: &&Artifact| {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::rc::Rc;
 
-use accord_gate::{Outcome, Trial};
+use accord_gate::{Outcome, TestRun};
 use cargo_metadata::{Metadata, MetadataCommand, Package, TargetKind};
 
 use super::modules::{self, Module};
@@ -73,7 +73,7 @@ pub(super) struct Locator<'a> {
     /// By manifest: the packages whose targets are not in `units` yet, with their workspace.
     unwalked: BTreeMap<PathBuf, (PathBuf, Package)>,
     /// The manifests that cargo was asked about, with its complaint.
-    asked: BTreeMap<PathBuf, Option<Trial>>,
+    asked: BTreeMap<PathBuf, Option<TestRun>>,
 }
 
 impl<'a> Locator<'a> {
@@ -88,7 +88,7 @@ impl<'a> Locator<'a> {
     }
 
     /// `file` has its links resolved. The inner error is the trial of every test in it.
-    pub(super) fn homes(&mut self, file: &Path) -> Result<Result<Vec<Home>, Trial>, Interrupted> {
+    pub(super) fn homes(&mut self, file: &Path) -> Result<Result<Vec<Home>, TestRun>, Interrupted> {
         let folders =
             file.ancestors().skip(1).take_while(|folder| folder.starts_with(self.job.root));
         let nearest = folders.map(|folder| folder.join("Cargo.toml")).find(|it| it.is_file());
@@ -158,7 +158,7 @@ impl<'a> Locator<'a> {
     }
 
     /// Adds the targets of the package at `manifest` to `units`, or says why cargo cannot read it.
-    fn open(&mut self, manifest: &Path) -> Result<Option<Trial>, Interrupted> {
+    fn open(&mut self, manifest: &Path) -> Result<Option<TestRun>, Interrupted> {
         if !self.asked.contains_key(manifest) {
             let complaint = self.ask_cargo(manifest)?;
             self.asked.insert(manifest.to_owned(), complaint);
@@ -183,7 +183,7 @@ impl<'a> Locator<'a> {
         Ok(self.asked.get(manifest).cloned().flatten())
     }
 
-    fn ask_cargo(&mut self, manifest: &Path) -> Result<Option<Trial>, Interrupted> {
+    fn ask_cargo(&mut self, manifest: &Path) -> Result<Option<TestRun>, Interrupted> {
         let mut cargo = Command::new("cargo");
         cargo.args(["metadata", "--no-deps", "--format-version", "1", "--color", "never"]);
         cargo.current_dir(manifest.parent().unwrap_or(self.job.root));

@@ -13,10 +13,10 @@ mod stale;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use accord_gate::{Outcome, Target, Trial};
+use accord_gate::{Outcome, Target, TestRun};
 
-use crate::process::{Ending, Interrupted, Ran};
-use crate::{Job, Trials, tail, untried};
+use crate::process::{Interrupted, ProcessEnd, ProcessOutput};
+use crate::{Job, TestResults, tail, untried};
 use build::Binary;
 use locate::{Locator, Unit};
 use naming::Cited;
@@ -25,7 +25,7 @@ const NOT_BUILT: &str =
     "no cargo target builds this file: declare it with `mod`, or give it a target in Cargo.toml";
 
 /// A trial for each of `targets` that is a test in a Rust file.
-pub(crate) fn run(job: &Job<'_>, targets: &[Target]) -> Result<Trials, Interrupted> {
+pub(crate) fn run(job: &Job<'_>, targets: &[Target]) -> Result<TestResults, Interrupted> {
     let mut by_file: BTreeMap<_, BTreeMap<&Target, Vec<&String>>> = BTreeMap::new();
     for target in targets {
         if let Target::Test { path, scope, name } = target
@@ -38,7 +38,7 @@ pub(crate) fn run(job: &Job<'_>, targets: &[Target]) -> Result<Trials, Interrupt
     let job = &Job { root: &root, ..*job };
     let mut locator = Locator::new(job);
     let mut by_unit: BTreeMap<usize, Vec<Cited<'_>>> = BTreeMap::new();
-    let mut results: Vec<(&Target, Trial)> = Vec::new();
+    let mut results: Vec<(&Target, TestRun)> = Vec::new();
     for (path, tests) in by_file {
         let file = root.join(path.as_str());
         let file = file.canonicalize().unwrap_or(file);
@@ -92,7 +92,7 @@ fn run_binary(
     binary: &Binary,
     listed: &[String],
     cited: &[Cited<'_>],
-) -> Result<Vec<Trial>, Interrupted> {
+) -> Result<Vec<TestRun>, Interrupted> {
     let names = naming::in_binary(unit, binary, listed, cited);
     let all: BTreeSet<&str> = names.iter().flatten().flatten().copied().collect();
     let trials = batch::run(job, binary, all)?;
@@ -104,7 +104,7 @@ fn run_binary(
 }
 
 /// Of several results for one citation the heaviest counts: a pass outweighs only not being there.
-fn weight(trial: &Trial) -> u8 {
+fn weight(trial: &TestRun) -> u8 {
     match trial.outcome {
         Outcome::Absent => 0,
         Outcome::CompiledOut => 1,
@@ -117,9 +117,9 @@ fn weight(trial: &Trial) -> u8 {
     }
 }
 
-fn trial_of(ran: &Ran, outcome: Outcome, command: &str, output: &str) -> Trial {
-    Trial {
-        outcome: if ran.ending == Ending::TimedOut { Outcome::TimedOut } else { outcome },
+fn trial_of(ran: &ProcessOutput, outcome: Outcome, command: &str, output: &str) -> TestRun {
+    TestRun {
+        outcome: if ran.ending == ProcessEnd::TimedOut { Outcome::TimedOut } else { outcome },
         command: command.to_owned(),
         exit_code: ran.exit_code(),
         output: tail(output),

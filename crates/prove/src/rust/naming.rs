@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use accord_formats::RepoPath;
 use accord_formats::source::{TestState, definitions};
-use accord_gate::{Outcome, Target, Trial};
+use accord_gate::{Outcome, Target, TestRun};
 
 use super::build::Binary;
 use super::locate::{Home, Unit};
@@ -41,7 +41,7 @@ pub(super) fn in_binary<'a>(
     binary: &Binary,
     listed: &'a [String],
     cited: &[Cited<'_>],
-) -> Vec<Result<Vec<&'a str>, Trial>> {
+) -> Vec<Result<Vec<&'a str>, TestRun>> {
     let mut names = Names {
         unit,
         binary,
@@ -55,7 +55,7 @@ pub(super) fn in_binary<'a>(
     for name in listed {
         names.listed.entry(name.replace("r#", "")).or_default().push(name);
     }
-    let refusal = |(outcome, why): (Outcome, String)| Trial {
+    let refusal = |(outcome, why): (Outcome, String)| TestRun {
         command: format!("{} -- --list", binary.by_hand),
         ..untried(outcome, why)
     };

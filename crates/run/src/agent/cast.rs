@@ -21,7 +21,11 @@ pub(crate) struct Agent {
 }
 
 /// The agents that a run will call, as far as that is known before it starts.
-pub(crate) fn cast(project: &Project, goal: &Goal, all: &delivery::Agent) -> Result<Vec<Agent>> {
+pub(crate) fn required_agents(
+    project: &Project,
+    goal: &Goal,
+    all: &delivery::Agent,
+) -> Result<Vec<Agent>> {
     let roles = [Role::Builder, Role::Reviewer, Role::Planner, Role::TestWriter, Role::Architect];
     let (roles, spec) = match goal {
         Goal::File(_) => (&roles[..2], None),

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use accord_formats::delivery::{Backend, Limits};
 use accord_project::{Error, Result};
-use accord_prove::process::{self, Ending as Exit, Ran};
+use accord_prove::process::{self, ProcessEnd as Exit, ProcessOutput};
 use accord_prove::tail;
 
 use super::tools::Tools;
@@ -116,7 +116,7 @@ fn exceeds(used: Usage, budget: Limits) -> bool {
 }
 
 /// How it ended, and what it printed beside its stream: a flag that it does not know, say.
-fn last_words(ran: &Ran) -> String {
+fn last_words(ran: &ProcessOutput) -> String {
     let exit = ran.exit_code().map_or("no exit code".into(), |code| format!("exit {code}"));
     let plain = ran.stdout.lines().filter(|line| !line.starts_with('{')).chain(ran.stderr.lines());
     match tail(&plain.collect::<Vec<_>>().join("\n")).as_str() {

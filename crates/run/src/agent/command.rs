@@ -1,7 +1,7 @@
 //! The `command` back end: any program that takes the prompt on stdin.
 
 use accord_project::{Error, Result};
-use accord_prove::process::{self, Ending as Exit};
+use accord_prove::process::{self, ProcessEnd as Exit};
 use accord_prove::tail;
 
 use super::{Agent, Answer, Call, Ending, Reply};

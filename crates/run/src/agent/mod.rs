@@ -20,7 +20,7 @@ use accord_project::Result;
 
 pub use answer::Answer;
 pub(crate) use answer::Verdict;
-pub(crate) use cast::{Agent, agent_for, anchor_programs, cast, ensure_present};
+pub(crate) use cast::{Agent, agent_for, anchor_programs, ensure_present, required_agents};
 pub use stream::Stream;
 
 use crate::engine::{RunId, Usage};

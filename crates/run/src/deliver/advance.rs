@@ -6,7 +6,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use accord_git::{Manner, move_file, write_atomically};
+use accord_git::{GitOptions, move_file, write_atomically};
 use accord_project::{Error, Result};
 
 use super::combine::Combined;
@@ -41,7 +41,7 @@ pub(super) fn advance(
 
     let name = format!("refs/heads/{branch}");
     let reason = format!("apply {id}");
-    let manner = Manner { with_hooks: true, ..Manner::default() };
+    let manner = GitOptions { with_hooks: true, ..GitOptions::default() };
     let moved = here.git_in(manner, &["update-ref", "-m", &reason, &name, commit, head]);
     moved.map(drop).map_err(|error| match prepare(commit, &before).and_then(Switch::carry_out) {
         Ok(()) => unchanged(error),

@@ -7,7 +7,7 @@ use accord_formats::RepoPath;
 use accord_gate::{Code, Selection, Verdict};
 use accord_project::inspect::bundle;
 use accord_project::judge::gate::{self, Range};
-use accord_project::{Error, Judgement, Project, Result, prove};
+use accord_project::{Error, GateResult, Project, Result, prove};
 use serde::Serialize;
 
 use super::advance::advance;
@@ -137,7 +137,7 @@ fn pass_gate(
     Err(Error { findings: report.findings, ..refusal })
 }
 
-fn lacks_proof(Judgement { report, .. }: &Judgement) -> bool {
+fn lacks_proof(GateResult { report, .. }: &GateResult) -> bool {
     let is_of_proof = |code| matches!(code, Code::ProofMissing | Code::ProofStale);
     report.refuses() && report.findings.iter().any(|finding| is_of_proof(finding.code))
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use std::process::Command;
 use std::time::Duration;
 
-use accord_git::Manner;
+use accord_git::GitOptions;
 use accord_project::Result;
 use accord_prove::process;
 
@@ -40,7 +40,8 @@ impl Repository {
             return Ok(named(&name));
         }
         let question = ["config", "--get-regexp", r"^remote\..*\.gh-resolved$"];
-        let said = here.git_in(Manner { may_say_no: true, ..Manner::default() }, &question)?;
+        let said =
+            here.git_in(GitOptions { may_say_no: true, ..GitOptions::default() }, &question)?;
         Ok(said.lines().find_map(|line| {
             let (remote, choice) = line.strip_prefix("remote.")?.rsplit_once(".gh-resolved ")?;
             if choice == "base" { Self::of_remote(here, remote, &[]) } else { named(choice) }

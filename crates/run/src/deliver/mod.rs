@@ -6,7 +6,7 @@ mod combine;
 mod github;
 mod pull_request;
 
-use accord_git::Manner;
+use accord_git::GitOptions;
 use accord_project::{Error, Result};
 pub use apply::{Applied, Saved, apply};
 pub(crate) use pull_request::publish;
@@ -22,7 +22,7 @@ pub fn diff(journal: &Journal) -> Result<String> {
     let base = &state.start.base;
     let commit = &state.commit;
     // The journal lies in the git directory, which outlives the worktree.
-    let manner = Manner { settings: &["core.quotePath=false"], ..Manner::default() };
+    let manner = GitOptions { settings: &["core.quotePath=false"], ..GitOptions::default() };
     let text =
         Checkout(&journal.folder).git_in(manner, &["diff-tree", "-p", "-M", base, commit])?;
     Ok(if text.is_empty() { text } else { text + "\n" })

@@ -6,10 +6,10 @@ use std::time::Duration;
 use accord_formats::markdown::escape_cell;
 use accord_formats::{one_line, shortened};
 use accord_gate::{Report, Selection};
-use accord_git::Manner;
+use accord_git::GitOptions;
 use accord_project::judge::gate::{self, Range};
 use accord_project::{Error, Project, Result};
-use accord_prove::process::{self, Ending, Ran};
+use accord_prove::process::{self, ProcessEnd, ProcessOutput};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -146,7 +146,7 @@ fn text(words: impl ToString) -> String {
 pub(crate) fn publish(home: &Project, state: &State, report: &dyn Fn(&str)) -> Result<Outcome> {
     let request = draft(home, state)?;
     let top = home.top()?;
-    let gh = |args: &[&str], input: &str| -> Result<Ran> {
+    let gh = |args: &[&str], input: &str| -> Result<ProcessOutput> {
         let mut command = Command::new("gh");
         command.args(args).current_dir(top);
         command.args(request.repository.iter().flat_map(|name| ["--repo", name]));
@@ -155,7 +155,7 @@ pub(crate) fn publish(home: &Project, state: &State, report: &dyn Fn(&str)) -> R
     let fields = "url,headRepositoryOwner";
     let open =
         gh(&["pr", "list", "--head", &request.head, "--state", "open", "--json", fields], "")?;
-    if matches!(open.ending, Ending::NotStarted) {
+    if matches!(open.ending, ProcessEnd::NotStarted) {
         let reason =
             format!("{}; install GitHub's `gh`, which opens the pull request", open.stderr);
         return Ok(Outcome::Failed { reason });
@@ -163,7 +163,7 @@ pub(crate) fn publish(home: &Project, state: &State, report: &dyn Fn(&str)) -> R
     report(&format!("pushing {} to {}", request.head, request.remote));
     let refspec = format!("{}:refs/heads/{}", state.commit, request.head);
     // From the user's checkout, so that the hooks are the user's and not the agent's.
-    let manner = Manner { with_hooks: true, ..Manner::default() };
+    let manner = GitOptions { with_hooks: true, ..GitOptions::default() };
     if let Err(Error { message: reason, .. }) =
         Checkout(top).git_in(manner, &["push", "-q", "--", &request.remote, &refspec])
     {

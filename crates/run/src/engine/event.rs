@@ -134,7 +134,7 @@ pub enum Event {
     },
     /// What the decisions on record say of the submitted spec.
     SpecDecided {
-        ruling: SpecRuling,
+        ruling: SpecDecision,
         who: String,
         comment: String,
     },
@@ -147,7 +147,7 @@ pub enum Event {
         files: Vec<String>,
     },
     /// The step that just ran has not kept what a person committed meanwhile.
-    Clash(Clash),
+    Clash(EditConflict),
     /// The worktree is as the person chose. `conflicts` are left for the step's agent to merge.
     ClashSettled {
         commit: String,
@@ -201,7 +201,7 @@ pub enum Event {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Clash {
+pub struct EditConflict {
     pub step: Step,
     pub files: Vec<String>,
     /// The content before the step, with the person's edits, and as the step left it.
@@ -225,7 +225,7 @@ pub enum Edited {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum SpecRuling {
+pub enum SpecDecision {
     Approved,
     Returned,
     Escalated,

@@ -17,7 +17,8 @@ mod summary;
 mod wait;
 
 pub use event::{
-    Brief, BriefCheck, Clash, Edited, Event, Goal, RunId, Settings, SpecRuling, Start, Switch,
+    Brief, BriefCheck, EditConflict, Edited, Event, Goal, RunId, Settings, SpecDecision, Start,
+    Switch,
 };
 pub use next::Next;
 pub use outcome::{CheckResult, Checks, Outcome, Question, Remark, Review, Step, Usage};

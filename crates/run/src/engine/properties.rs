@@ -75,7 +75,7 @@ fn any_event() -> impl Strategy<Value = Event> {
         skip,
         Choice::AddBudget(Limits::default()),
     ];
-    let rulings = vec![SpecRuling::Approved, SpecRuling::Returned, SpecRuling::Escalated];
+    let rulings = vec![SpecDecision::Approved, SpecDecision::Returned, SpecDecision::Escalated];
     prop_oneof![
         step().prop_map(|step| Event::StepStarted { step }),
         (step(), step(), 0..9u8).prop_map(|(step, of, flaw)| finished(step, outcome(of, flaw))),

@@ -7,8 +7,8 @@ use accord_formats::delivery::Limits;
 
 use super::revisions::Mark;
 use super::{
-    Checks, Choice, Clash, End, Event, Remark, Review, SpecRuling, Start, Status, Step, Switch,
-    Usage, Wait,
+    Checks, Choice, EditConflict, End, Event, Remark, Review, SpecDecision, Start, Status, Step,
+    Switch, Usage, Wait,
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -61,7 +61,7 @@ pub struct State {
     pub skipped_checks: Vec<String>,
     pub(crate) hand_edited: Vec<String>,
     /// It is asked about before all else that the run waits for.
-    pub(crate) clash: Option<Clash>,
+    pub(crate) clash: Option<EditConflict>,
     /// The answer to `clash`, until the worktree has followed it.
     pub(crate) settlement: Option<Choice>,
     /// The files that the merge of a clash left with conflict markers.
@@ -230,21 +230,21 @@ impl State {
         }
     }
 
-    fn take_ruling(&mut self, ruling: SpecRuling, who: &str, comment: &str) {
-        let objects = ruling != SpecRuling::Approved && !comment.is_empty();
+    fn take_ruling(&mut self, ruling: SpecDecision, who: &str, comment: &str) {
+        let objects = ruling != SpecDecision::Approved && !comment.is_empty();
         self.objection = objects.then(|| comment.to_owned());
         match ruling {
-            SpecRuling::Approved => {
+            SpecDecision::Approved => {
                 self.bind(comment);
                 self.go_to(Step::Plan);
             }
-            SpecRuling::Returned => {
+            SpecDecision::Returned => {
                 self.returns += 1;
                 self.feedback = vec![comment.to_owned()];
                 self.go_to(Step::Spec);
             }
-            SpecRuling::Escalated => self.wait = Some(Wait::SpecEscalated),
-            SpecRuling::Rejected => {
+            SpecDecision::Escalated => self.wait = Some(Wait::SpecEscalated),
+            SpecDecision::Rejected => {
                 let reason = format!("{who} rejected the spec: {comment}");
                 self.end_as(Status::Failed, reason.trim_end_matches([':', ' ']).to_owned())
             }

@@ -7,9 +7,9 @@ use std::collections::BTreeMap;
 use accord_formats::spec::{edit, notes};
 use accord_formats::{RepoPath, Text, wording, yaml_string};
 use accord_project::decisions::approval::{self, Target};
-use accord_project::decisions::decide::Voice;
+use accord_project::decisions::decide::DecisionOptions;
 use accord_project::inspect::bundle;
-use accord_project::{Fault, Result};
+use accord_project::{ErrorKind, Result};
 use serde_json::json;
 
 use super::causes::with_causes;
@@ -100,9 +100,9 @@ fn submit(turn: &Turn<'_>, path: &RepoPath, open_questions: Vec<Question>) -> Re
     }
     let why = format!("drafted by the architect of the run {}", start.run);
     let target = Target { spec: path.as_str(), ..Target::default() };
-    match approval::submit_rework(&turn.work, target, Voice { why: &why, key: None }) {
+    match approval::submit_rework(&turn.work, target, DecisionOptions { why: &why, key: None }) {
         Ok(()) => Ok(Outcome::Submitted { open_questions }),
-        Err(error) if error.fault == Fault::Refused => {
+        Err(error) if error.fault == ErrorKind::Refused => {
             Ok(Outcome::Unfit { problems: with_causes(&error) })
         }
         Err(error) => Err(error),

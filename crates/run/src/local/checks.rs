@@ -2,10 +2,10 @@
 
 use accord_formats::config::{CONFIG_FILE, Config, Strictness};
 use accord_formats::delivery::Role;
-use accord_gate::{Code, Finding, Need, Outcome, Owner, Selection, Target, Trial};
+use accord_gate::{CitedBy, Code, Finding, Outcome, RequiredTest, Selection, Target, TestRun};
 use accord_project::judge::gate::{self, Range};
 use accord_project::prove::{self, Proved};
-use accord_project::{Fault, Result};
+use accord_project::{ErrorKind, Result};
 
 use super::{Turn, causes, citations, clash, goal_checks, remarks, tests, undelivered};
 use crate::engine::{CheckResult, Checks, Goal, Step};
@@ -26,7 +26,7 @@ fn run_once(turn: &Turn<'_>) -> Result<Checks> {
     match checks {
         // The builder can break what the gate needs, and then has to mend it.
         Err(error)
-            if error.fault == Fault::Refused
+            if error.fault == ErrorKind::Refused
                 || error.place.as_ref().is_some_and(|place| place.path.as_str() != CONFIG_FILE) =>
         {
             Ok(Checks {
@@ -49,11 +49,11 @@ fn of_spec(turn: &Turn<'_>) -> Result<Checks> {
     let range = Range { base: Some(&turn.state.start.base), head: None };
     let report = gate::judge(&turn.work, &range, Selection::InScope)?.report;
     let focus: Vec<_> = report.expectations.iter().flat_map(|task| task.focus.clone()).collect();
-    let is_due = |need: &Need| match &need.owner {
-        Owner::Criterion { id, .. } => !later.contains(id),
-        Owner::Wish { id, .. } => focus.contains(id),
+    let is_due = |need: &RequiredTest| match &need.owner {
+        CitedBy::Criterion { id, .. } => !later.contains(id),
+        CitedBy::Wish { id, .. } => focus.contains(id),
     };
-    let result = |(target, trial): (&Target, &Trial)| CheckResult {
+    let result = |(target, trial): (&Target, &TestRun)| CheckResult {
         name: target.to_string(),
         command: trial.command.clone(),
         passed: trial.outcome == Outcome::Passed,

@@ -2,7 +2,7 @@
 
 use accord_formats::spec::{Evidence, Spec};
 use accord_formats::{CriterionId, RepoPath};
-use accord_gate::{Coverage, Need};
+use accord_gate::{Coverage, RequiredTest};
 use accord_project::Result;
 
 use super::Turn;
@@ -32,7 +32,11 @@ pub(super) fn dropped_checks(turn: &Turn<'_>, steps: &[Step]) -> Result<Vec<Stri
 }
 
 /// A line for each covered criterion that no test or check shows, unless a person cited it so.
-pub(super) fn unproven(turn: &Turn<'_>, rows: &[&Coverage], needs: &[Need]) -> Result<Vec<String>> {
+pub(super) fn unproven(
+    turn: &Turn<'_>,
+    rows: &[&Coverage],
+    needs: &[RequiredTest],
+) -> Result<Vec<String>> {
     let Some((path, approved)) = turn.spec_path()?.zip(turn.state.started_at.get(&Step::Plan))
     else {
         return Ok(Vec::new());

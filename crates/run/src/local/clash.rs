@@ -6,7 +6,7 @@ use std::fs;
 use accord_project::Result;
 
 use super::hands::with_hand_edits;
-use crate::engine::{Choice, Clash, Event, State};
+use crate::engine::{Choice, EditConflict, Event, State};
 use crate::worktree::{Checkout, commit_work};
 
 /// The files in which the step, whose result is `theirs`, has not kept a person's edit.
@@ -21,7 +21,7 @@ pub(super) fn found(state: &State, theirs: &str) -> Result<Option<Event>> {
     let merged = tree.merge(base, &mine, theirs)?;
     let files: BTreeSet<String> =
         tree.between(theirs, &merged.tree)?.into_iter().chain(merged.conflicts).collect();
-    let clash = Clash {
+    let clash = EditConflict {
         step: state.step,
         files: Vec::from_iter(files),
         base: base.clone(),
@@ -32,7 +32,7 @@ pub(super) fn found(state: &State, theirs: &str) -> Result<Option<Event>> {
 }
 
 /// Does what the person chose. A file that they have edited again since stays as it is.
-pub(super) fn settle(state: &State, clash: &Clash, choice: &Choice) -> Result<Event> {
+pub(super) fn settle(state: &State, clash: &EditConflict, choice: &Choice) -> Result<Event> {
     let tree = Checkout(&state.start.worktree);
     let since = tree.changed_since(&clash.theirs)?;
     let files: Vec<String> = clash.files.iter().filter(|it| !since.contains(it)).cloned().collect();

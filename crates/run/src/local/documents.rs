@@ -9,10 +9,10 @@ use accord_formats::prd::Prd;
 use accord_formats::task::TaskFile;
 use accord_formats::{Digest, RepoPath};
 use accord_gate::{Document, SpecState};
-use accord_project::decisions::approval::{self, Move, Target};
-use accord_project::decisions::decide::Voice;
-use accord_project::inspect::bundle::{self, Bundle};
-use accord_project::{Error, Fault, Project, Result};
+use accord_project::decisions::approval::{self, StateChange, Target};
+use accord_project::decisions::decide::DecisionOptions;
+use accord_project::inspect::bundle::{self, FeatureDocuments};
+use accord_project::{Error, ErrorKind, Project, Result};
 
 use super::causes::with_causes;
 use super::{Local, recovery};
@@ -32,7 +32,7 @@ pub(super) fn open(local: &Local<'_>, state: &State) -> Result<Outcome> {
     }
     match start.goal.document().map_or(Ok(()), |name| bring_in(local, state, name)) {
         Ok(()) => Ok(Outcome::Opened { sources: sources(&local.home, &start.goal)? }),
-        Err(error) if error.fault == Fault::Refused => {
+        Err(error) if error.fault == ErrorKind::Refused => {
             Ok(Outcome::Failed { reason: format!("{}; {}", with_causes(&error), error.help) })
         }
         Err(error) => Err(error),
@@ -68,13 +68,18 @@ fn bring_in(local: &Local<'_>, state: &State, name: &str) -> Result<()> {
     if is_given && approval::show(&work, target)?.overview.state == SpecState::Draft {
         // What is submitted is what the ratchet holds the work to.
         let why = format!("taken up by the run {}", start.run);
-        approval::decide(&work, target, Move::Submit, Voice { why: &why, key: None })?;
+        approval::decide(
+            &work,
+            target,
+            StateChange::Submit,
+            DecisionOptions { why: &why, key: None },
+        )?;
     }
     commit_work(&format!("Bring in the documents of {name}"), state).map(drop)
 }
 
 /// The PRD comes along so that the branch is whole. Only the architect is shown it.
-pub(crate) fn documents_of(bundle: &Bundle) -> impl Iterator<Item = &RepoPath> {
+pub(crate) fn documents_of(bundle: &FeatureDocuments) -> impl Iterator<Item = &RepoPath> {
     let spec = bundle.spec.iter().map(|spec| &spec.path);
     spec.chain(&bundle.task_files).chain(&bundle.prd).chain(&bundle.records)
 }

@@ -1,7 +1,7 @@
 //! Makes the approved code ready to deliver. Its markers go, and nothing else changes.
 
 use accord_project::Result;
-use accord_project::author::review::{self, Reach};
+use accord_project::author::review::{self, ScanScope};
 
 use super::{Turn, remarks};
 use crate::engine::Outcome;
@@ -9,7 +9,7 @@ use crate::worktree::commit_work;
 
 pub(super) fn strip(turn: &Turn<'_>) -> Result<Outcome> {
     if let Some(paths) = remarks::changed_files(turn.state)? {
-        review::strip(&turn.work, &Reach { paths: &paths, exclude: &[] })?;
+        review::strip(&turn.work, &ScanScope { paths: &paths, exclude: &[] })?;
     }
     let stripped = commit_work("Strip the review markers", turn.state)?;
     // Receipts are bound to the content, comments included.

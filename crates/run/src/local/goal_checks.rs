@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use accord_project::Result;
-use accord_prove::process::{self, Ending, Ran};
+use accord_prove::process::{self, ProcessEnd, ProcessOutput};
 use accord_prove::tail;
 
 use super::Turn;
@@ -64,22 +64,24 @@ impl Check<'_> {
             return Ok(CheckResult { output, ..result });
         }
         let mut runs = self.in_batches(if passed.is_some() { files } else { &[] }, passed)?;
-        let millis = runs.iter().map(Ran::millis).sum();
+        let millis = runs.iter().map(ProcessOutput::millis).sum();
         let has_passed = runs.iter().all(|ran| ran.exit_code() == Some(0));
         runs.retain(|ran| has_passed || ran.exit_code() != Some(0));
-        let has_not_started =
-            |ran: &Ran| matches!(ran.ending, Ending::NotStarted | Ending::Exited(Some(126 | 127)));
+        let has_not_started = |ran: &ProcessOutput| {
+            matches!(ran.ending, ProcessEnd::NotStarted | ProcessEnd::Exited(Some(126 | 127)))
+        };
         Ok(CheckResult {
             passed: has_passed,
             started: !runs.iter().any(has_not_started),
             millis,
-            output: self.kept(runs.iter().map(Ran::output).collect::<Vec<_>>().join("\n").trim()),
+            output: self
+                .kept(runs.iter().map(ProcessOutput::output).collect::<Vec<_>>().join("\n").trim()),
             ..result
         })
     }
 
     /// One run where the system allows it, since a check may look at the files together.
-    fn in_batches(&self, files: &[String], passed: Option<Passed>) -> Result<Vec<Ran>> {
+    fn in_batches(&self, files: &[String], passed: Option<Passed>) -> Result<Vec<ProcessOutput>> {
         let is_bare = passed == Some(Passed::AsArguments);
         let limit = if is_bare { MAX_ARGUMENT_BYTES } else { MAX_SCRIPT_BYTES };
         let mut runs = Vec::new();
@@ -90,7 +92,7 @@ impl Check<'_> {
             let can_split = batch.len() > 1;
             if !can_split || line.len() + size_of::<usize>() * batch.len() <= limit {
                 let ran = self.run_line(&line, self.timeout.saturating_sub(began.elapsed()))?;
-                if ran.ending == Ending::TimedOut {
+                if ran.ending == ProcessEnd::TimedOut {
                     waiting.clear();
                 }
                 if !(can_split && line.len() > MAX_SCRIPT_BYTES && found_it_too_long(&ran)) {
@@ -104,7 +106,7 @@ impl Check<'_> {
         Ok(runs)
     }
 
-    fn run_line(&self, line: &str, timeout: Duration) -> Result<Ran> {
+    fn run_line(&self, line: &str, timeout: Duration) -> Result<ProcessOutput> {
         let turn = self.turn;
         let script = self.turn.local.journal.folder.join("check.sh");
         let sourcing = format!(". {}", quoted(&script.to_string_lossy()));
@@ -135,8 +137,8 @@ fn is_plain(name: &str) -> bool {
 }
 
 /// A launcher such as `npx` joins its arguments into one, for which the limit is lower.
-fn found_it_too_long(ran: &Ran) -> bool {
+fn found_it_too_long(ran: &ProcessOutput) -> bool {
     let output = ran.output().to_lowercase();
-    ran.ending != Ending::TimedOut
+    ran.ending != ProcessEnd::TimedOut
         && ["argument list too long", "e2big"].iter().any(|words| output.contains(words))
 }

@@ -10,7 +10,7 @@ use accord_formats::delivery::Role;
 use accord_formats::expectations::{Expectations, WishStatus};
 use accord_formats::spec::{Spec, edit};
 use accord_formats::task::TaskFile;
-use accord_gate::{Document, Format, Role as Kind};
+use accord_gate::{Document, FileKind as Kind, Format};
 use accord_project::Result;
 use accord_project::inspect::bundle;
 

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use accord_formats::review::{Class, ClassifiedBy, markers};
 use accord_formats::{RepoPath, one_line, shortened, wording};
-use accord_gate::{Selection, Standing};
-use accord_project::author::review::{self, Reach};
-use accord_project::decisions::decide::Voice;
+use accord_gate::{ReviewItemStatus, Selection};
+use accord_project::author::review::{self, ScanScope};
+use accord_project::decisions::decide::DecisionOptions;
 use accord_project::judge::gate::{self, Range};
 use accord_project::{Error, Project, Result};
 use serde_json::json;
@@ -51,19 +51,19 @@ pub(super) fn changed_files(state: &State) -> Result<Option<Vec<PathBuf>>> {
 }
 
 /// Whether its comment was there before the run, which makes it none of the run's business.
-fn is_inherited(state: &State, item: &Standing) -> bool {
+fn is_inherited(state: &State, item: &ReviewItemStatus) -> bool {
     let name = format!("{}:{}", state.start.base, item.path);
     let before = Checkout(&state.start.worktree).git(&["cat-file", "blob", &name]);
     before.is_ok_and(|text| markers(&item.path, text.as_bytes()).iter().any(|it| it.id == item.id))
 }
 
-fn triaged_as(state: &State, item: &Standing) -> Option<Class> {
+fn triaged_as(state: &State, item: &ReviewItemStatus) -> Option<Class> {
     state.triaged.iter().find(|remark| remark.id == item.id).map(|remark| remark.class)
 }
 
-fn untriaged(local: &Local<'_>, state: &State) -> Result<Vec<Standing>> {
+fn untriaged(local: &Local<'_>, state: &State) -> Result<Vec<ReviewItemStatus>> {
     let Some(paths) = changed_files(state)? else { return Ok(Vec::new()) };
-    let mut items = review::scan(&local.work(state)?, &Reach { paths: &paths, exclude: &[] })?;
+    let mut items = review::scan(&local.work(state)?, &ScanScope { paths: &paths, exclude: &[] })?;
     items.retain(|item| {
         !item.resolved && triaged_as(state, item).is_none() && !is_inherited(state, item)
     });
@@ -87,7 +87,7 @@ fn written_by_hand(turn: &Turn<'_>) -> Result<Vec<String>> {
 }
 
 /// The run's items that are on record and open.
-fn open_on_record(work: &Project, state: &State) -> Result<Vec<Standing>> {
+fn open_on_record(work: &Project, state: &State) -> Result<Vec<ReviewItemStatus>> {
     let range = Range { base: Some(&state.start.base), head: None };
     let mut open = gate::judge(work, &range, Selection::InScope)?.report.reviews;
     open.retain(|item| !is_inherited(state, item));
@@ -100,7 +100,7 @@ pub(super) fn account_for(turn: &Turn<'_>, mut checks: Checks) -> Result<Checks>
     let by_hand = if new.is_empty() { Vec::new() } else { written_by_hand(turn)? };
     let mut open = open_on_record(&turn.work, turn.state)?;
     open.retain(|item| !item.resolved && new.iter().all(|it| it.id != item.id));
-    let line = |item: &Standing, aside: &str| {
+    let line = |item: &ReviewItemStatus, aside: &str| {
         format!("{}:{} ({}{aside}): {}", item.path, item.line, item.class, one_line(&item.text))
     };
     for mut item in open {
@@ -124,9 +124,9 @@ pub(super) fn triage(turn: &Turn<'_>) -> Performed {
     let items = untriaged(turn.local, turn.state)?;
     turn.ask(json!({ "items": items }), |answer| {
         if let Some(paths) = changed_files(turn.state)? {
-            review::submit(&turn.work, &Reach { paths: &paths, exclude: &[] })?;
+            review::submit(&turn.work, &ScanScope { paths: &paths, exclude: &[] })?;
         }
-        let remark = |item: &Standing| {
+        let remark = |item: &ReviewItemStatus| {
             let said = answer.object["classes"][item.id.as_str()].as_str();
             let class = match said.and_then(|class| class.parse().ok()) {
                 // A person's own tag outranks the agent.
@@ -145,7 +145,7 @@ pub(super) fn triage(turn: &Turn<'_>) -> Performed {
 
 impl Local<'_> {
     /// A person who approves the code closes its open items, in their own name and with their key.
-    pub(crate) fn close_remarks(&self, state: &State, voice: Voice<'_>) -> Result<()> {
+    pub(crate) fn close_remarks(&self, state: &State, voice: DecisionOptions<'_>) -> Result<()> {
         let tree = Checkout(&state.start.worktree);
         if let Err(error) = self.resolve_all(state, voice) {
             let written = tree.changed_since("HEAD")?;
@@ -158,10 +158,10 @@ impl Local<'_> {
         commit_work("Close the review's remarks", state).map(drop)
     }
 
-    fn resolve_all(&self, state: &State, voice: Voice<'_>) -> Result<()> {
+    fn resolve_all(&self, state: &State, voice: DecisionOptions<'_>) -> Result<()> {
         let work = self.work(state)?;
         if let Some(paths) = changed_files(state)? {
-            review::submit(&work, &Reach { paths: &paths, exclude: &[] })?;
+            review::submit(&work, &ScanScope { paths: &paths, exclude: &[] })?;
         }
         for item in open_on_record(&work, state)? {
             let class = triaged_as(state, &item);
@@ -170,7 +170,12 @@ impl Local<'_> {
                 why += &format!(" The builder said: {}", shortened(&one_line(&state.reply), 2000));
             }
             let harmless = class.filter(|class| !class.needs_action());
-            review::resolve(&work, item.id.as_str(), harmless, Voice { why: &why, ..voice })?;
+            review::resolve(
+                &work,
+                item.id.as_str(),
+                harmless,
+                DecisionOptions { why: &why, ..voice },
+            )?;
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use accord_project::Result;
 use accord_project::decisions::approval::{self, Target};
 
 use super::Local;
-use crate::engine::{Decider, Event, Goal, SpecRuling, State, Step, Wait};
+use crate::engine::{Decider, Event, Goal, SpecDecision, State, Step, Wait};
 use crate::records::is_record;
 use crate::worktree::{Checkout, commit_work};
 
@@ -25,11 +25,11 @@ pub(super) fn on_record(local: &Local<'_>, state: &State) -> Result<Option<Event
         return Ok(None);
     };
     let ruling = match log.state {
-        SpecState::Approved => SpecRuling::Approved,
-        SpecState::Escalated if state.wait != Some(Wait::SpecEscalated) => SpecRuling::Escalated,
+        SpecState::Approved => SpecDecision::Approved,
+        SpecState::Escalated if state.wait != Some(Wait::SpecEscalated) => SpecDecision::Escalated,
         // An edit since the return has made a draft of it, which the architect starts from.
-        SpecState::Rejected | SpecState::Draft if last.kind == "return" => SpecRuling::Returned,
-        SpecState::Rejected => SpecRuling::Rejected,
+        SpecState::Rejected | SpecState::Draft if last.kind == "return" => SpecDecision::Returned,
+        SpecState::Rejected => SpecDecision::Rejected,
         _ => return Ok(None),
     };
     Ok(Some(Event::SpecDecided { ruling, who: last.who.clone(), comment: last.why.clone() }))
@@ -63,7 +63,7 @@ fn passed_by_itself(local: &Local<'_>, state: &State, spec: &Slug) -> Result<Opt
         && state.start.settings.passes_specs()
         && approval::show(&local.work(state)?, target)?.overview.state == SpecState::PendingReview;
     Ok(is_automatic.then(|| Event::SpecDecided {
-        ruling: SpecRuling::Approved,
+        ruling: SpecDecision::Approved,
         who: Decider::Automatic.to_string(),
         comment: String::new(),
     }))

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use accord_formats::source::{Definition, test_body, tests_with_bodies};
 use accord_formats::spec::{Evidence, Spec, edit};
 use accord_formats::{CriterionId, Digest, RepoPath};
-use accord_gate::{Document, Need, Outcome as Verdict, Owner, Target};
+use accord_gate::{CitedBy, Document, Outcome as Verdict, RequiredTest, Target};
 use accord_project::Result;
 
 use super::contract::is_set_aside;
@@ -26,8 +26,8 @@ pub(super) fn see_them_fail(turn: &Turn<'_>) -> Result<Outcome> {
     };
     let mut tests = BTreeMap::new();
     let mut problems = citations::dropped_checks(turn, &[Step::Plan])?;
-    for Need { target, owner, .. } in &proved.report.needs {
-        let (Target::Test { path, .. }, &Owner::Criterion { id, is_new, .. }) = (target, owner)
+    for RequiredTest { target, owner, .. } in &proved.report.needs {
+        let (Target::Test { path, .. }, &CitedBy::Criterion { id, is_new, .. }) = (target, owner)
         else {
             continue;
         };
@@ -87,15 +87,15 @@ fn digest(target: &Target, text: &str) -> Option<Digest> {
 }
 
 /// A line for each test that failed first and is not cited as it was written.
-pub(super) fn weakened(turn: &Turn<'_>, needs: &[Need]) -> Result<Vec<String>> {
+pub(super) fn weakened(turn: &Turn<'_>, needs: &[RequiredTest]) -> Result<Vec<String>> {
     let spec = turn.spec()?;
     let by_hand = hand_edits(turn)?;
     let written = turn.state.started_at.get(&Step::Red).map_or("", |it| it.get(..10).unwrap_or(it));
     let mut lines = Vec::new();
     for (name, was) in &turn.state.tests {
         let need = needs.iter().find(|need| match need.owner {
-            Owner::Criterion { id, .. } => key(&need.target, id) == *name,
-            Owner::Wish { .. } => false,
+            CitedBy::Criterion { id, .. } => key(&need.target, id) == *name,
+            CitedBy::Wish { .. } => false,
         });
         let path = RepoPath::listed(name.split("::").next().unwrap_or_default());
         let now = need.and_then(|need| digest(&need.target, &turn.read(&path)?));

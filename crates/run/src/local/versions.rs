@@ -10,7 +10,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant, SystemTime};
 
 use accord_formats::{Digest, RepoPath};
-use accord_git::Manner;
+use accord_git::GitOptions;
 use accord_project::Result;
 
 use super::guard::caches_among;
@@ -156,7 +156,7 @@ impl Keeper<'_> {
         }
         // With `./`, no name passes for a pattern.
         let input: String = new.keys().flat_map(|path| ["./", path, "\0"]).collect();
-        let manner = Manner { input: &input, may_say_no: true, ..Manner::default() };
+        let manner = GitOptions { input: &input, may_say_no: true, ..GitOptions::default() };
         let question = ["--no-literal-pathspecs", "check-ignore", "-z", "--stdin"];
         let said = self.tree.git_in(manner, &question)?;
         Ok(said.split('\0').filter_map(|path| path.strip_prefix("./")).map(str::to_owned).collect())

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeSet;
 
-use accord_git::Manner;
+use accord_git::GitOptions;
 use accord_project::Result;
 
 use super::{Checkout, listed};
@@ -29,7 +29,7 @@ impl Checkout<'_> {
             let entry = |folder: &String| format!("100644 {blob}\t{folder}/.accord-no-such-file");
             let input = listed(&nested.iter().map(entry).collect::<Vec<_>>());
             let command = ["update-index", "--add", "--replace", "-z", "--index-info"];
-            self.git_in(Manner { input: &input, ..Manner::default() }, &command)?;
+            self.git_in(GitOptions { input: &input, ..GitOptions::default() }, &command)?;
         }
     }
 
@@ -56,7 +56,8 @@ impl Checkout<'_> {
             return Ok(Vec::new());
         }
         let question = ["config", "-z", "-f", ".gitmodules", "--get-regexp", r"\.path$"];
-        let said = self.git_in(Manner { may_say_no: true, ..Manner::default() }, &question)?;
+        let said =
+            self.git_in(GitOptions { may_say_no: true, ..GitOptions::default() }, &question)?;
         let paths = said.split('\0').filter_map(|entry| entry.split_once('\n'));
         Ok(paths.map(|(_, path)| path.trim_end_matches('/').to_owned()).collect())
     }

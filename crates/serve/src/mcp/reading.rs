@@ -2,7 +2,7 @@
 
 use accord_gate::{Selection, SpecState, Verdict};
 use accord_project::agents::questions;
-use accord_project::author::review::{self, Reach};
+use accord_project::author::review::{self, ScanScope};
 use accord_project::decisions::approval::{self, Target};
 use accord_project::inspect::status;
 use accord_project::judge::gate::{self, Range};
@@ -133,7 +133,7 @@ impl Tool for ListReviews {
     const EFFECT: Effect = Effect::Reads;
 
     fn call(self, project: &Project) -> Result<Value> {
-        let mut items = review::scan(project, &Reach::default())?;
+        let mut items = review::scan(project, &ScanScope::default())?;
         let mut recorded = gate::status(project)?.report.reviews;
         recorded.retain(|item| items.iter().all(|marker| marker.id != item.id));
         items.extend(recorded);

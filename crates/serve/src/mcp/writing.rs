@@ -6,8 +6,8 @@ use accord_gate::SpecState;
 use accord_project::author::draft::{self, Draft};
 use accord_project::author::expect::{self, StatusChange};
 use accord_project::author::spec::{self, RowChange};
-use accord_project::decisions::approval::{self, Move, Target};
-use accord_project::decisions::decide::Voice;
+use accord_project::decisions::approval::{self, StateChange, Target};
+use accord_project::decisions::decide::DecisionOptions;
 use accord_project::{Error, Project, Result};
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
@@ -96,7 +96,8 @@ impl Tool for SubmitSpec {
 
     fn call(self, project: &Project) -> Result<Value> {
         let target = Target { spec: &self.spec, ..Target::default() };
-        let moved = approval::decide(project, target, Move::Submit, Voice::default())?;
+        let moved =
+            approval::decide(project, target, StateChange::Submit, DecisionOptions::default())?;
         let approval::Overview { spec, path, state, digest, .. } = moved.overview;
         let files = moved.written.files;
         let next = next_step(state);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use accord_run::Moment;
+use accord_run::TimelineEntry;
 use accord_run::engine::Spent;
 use serde_json::{Value, json};
 
@@ -19,7 +19,7 @@ pub(super) fn in_words(spent: Spent) -> String {
 }
 
 /// One entry for each round in which an agent was called. Round 0 is all before the builder.
-pub(super) fn by_iteration(moments: &[Moment]) -> Vec<Value> {
+pub(super) fn by_iteration(moments: &[TimelineEntry]) -> Vec<Value> {
     let mut rounds = BTreeMap::<u32, Spent>::new();
     for moment in moments.iter().filter(|moment| moment.by_agent) {
         rounds.entry(moment.iteration).or_default().add_call(moment.usage.unwrap_or_default());

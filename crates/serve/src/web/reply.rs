@@ -1,6 +1,6 @@
 //! JSON in, and JSON out. A failure has the shape that the terminal gives it.
 
-use accord_project::{Error, Fault};
+use accord_project::{Error, ErrorKind};
 use axum::Json;
 use axum::body::Bytes;
 use axum::extract::{FromRequest, Request};
@@ -47,8 +47,8 @@ impl Failure {
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         match error.fault {
-            Fault::Refused => Self::new(StatusCode::CONFLICT, error),
-            Fault::CannotJudge => Self::new(StatusCode::BAD_REQUEST, error),
+            ErrorKind::Refused => Self::new(StatusCode::CONFLICT, error),
+            ErrorKind::CannotJudge => Self::new(StatusCode::BAD_REQUEST, error),
         }
     }
 }

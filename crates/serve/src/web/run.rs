@@ -3,7 +3,7 @@
 use accord_formats::Digest;
 use accord_gate::Layout;
 use accord_project::Result;
-use accord_project::author::review::{self, Reach};
+use accord_project::author::review::{self, ScanScope};
 use accord_project::inspect::try_it;
 use accord_run::Journal;
 use accord_run::engine::{Checks, Goal, State, Status, Wait};
@@ -99,7 +99,7 @@ pub(super) fn view(visit: &Visit<'_>) -> Answer {
     let settings = project.settings()?;
     let launch = tried.map(|work| try_it::launch(settings.try_it, work)).transpose()?;
 
-    let reviews = worktree.and_then(|work| review::scan(&work, &Reach::default()).ok());
+    let reviews = worktree.and_then(|work| review::scan(&work, &ScanScope::default()).ok());
     let is_deliverable = state.status() == Status::Success && !run.is_driven;
     let shows_pr = matches!(wait, Some(Wait::Outward { .. })) || is_deliverable;
 

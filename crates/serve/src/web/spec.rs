@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use accord_gate::SpecState;
-use accord_project::decisions::approval::{self, Log, Move, Target};
-use accord_project::decisions::decide::{self, Signers, Voice};
+use accord_project::decisions::approval::{self, Log, StateChange, Target};
+use accord_project::decisions::decide::{self, DecisionOptions, Signers};
 use accord_project::inspect::{bundle, trace};
 use accord_project::{Error, Project};
 use accord_run::engine::Question;
@@ -56,12 +56,12 @@ enum Status {
 }
 
 impl Status {
-    fn step(self) -> (Move, &'static str) {
+    fn step(self) -> (StateChange, &'static str) {
         match self {
-            Self::PendingReview => (Move::Submit, "submit"),
-            Self::Approved => (Move::Approve, "approve"),
-            Self::Returned => (Move::Return, "return"),
-            Self::Rejected => (Move::Reject, "reject"),
+            Self::PendingReview => (StateChange::Submit, "submit"),
+            Self::Approved => (StateChange::Approve, "approve"),
+            Self::Returned => (StateChange::Return, "return"),
+            Self::Rejected => (StateChange::Reject, "reject"),
         }
     }
 
@@ -148,7 +148,8 @@ pub(super) fn decide(visit: &Visit<'_>, decision: Decision) -> Answer {
     };
     let why = decision_comment(status.step().0, &comment.unwrap_or_default(), questions, &answers)?;
     let is_signed = status != Status::PendingReview;
-    let voice = Voice { why: &why, key: visit.app.options.key.as_deref().filter(|_| is_signed) };
+    let voice =
+        DecisionOptions { why: &why, key: visit.app.options.key.as_deref().filter(|_| is_signed) };
     let target = Target { spec: &visit.name, digest: digest.as_deref(), branch: None };
     let moved = approval::decide(project, target, status.step().0, voice).map_err(|error| {
         let mut failure = Failure::from(error);

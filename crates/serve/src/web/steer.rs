@@ -1,7 +1,7 @@
 //! What a person does to a run from the page.
 
 use accord_formats::delivery::Limits;
-use accord_project::decisions::decide::Voice;
+use accord_project::decisions::decide::DecisionOptions;
 use accord_project::{Error, Result};
 use accord_run::engine::{Choice, Event, RunId, State, Step, Switch};
 use accord_run::{Request, Source, Submitted};
@@ -92,7 +92,7 @@ pub(super) fn decide(visit: &Visit<'_>, decision: Decision) -> Answer {
         return Err(Error::refused("the run waits for a decision on its spec", help).into());
     }
     let why = decision.comment.as_deref().unwrap_or_default();
-    let voice = Voice { why, key: visit.app.options.key.as_deref() };
+    let voice = DecisionOptions { why, key: visit.app.options.key.as_deref() };
     match accord_run::decide(&visit.project, &run.journal, choice, voice) {
         Ok(state) => go_on(visit, &run, &state),
         Err(error) => {

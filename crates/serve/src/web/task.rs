@@ -6,7 +6,7 @@ use accord_project::Error;
 use accord_project::author::expect;
 use accord_project::author::new::{self, Feature};
 use accord_project::inspect::bundle;
-use accord_project::inspect::trace::Wanted;
+use accord_project::inspect::trace::TracedWish;
 use accord_project::judge::gate;
 use accord_run::engine::Goal;
 use serde::Deserialize;
@@ -36,7 +36,7 @@ pub(super) fn view(visit: &Visit<'_>) -> Answer {
     Ok(json!({
         "task": judgement.report.expectations.first().map(task_row),
         "request": request.map(|path| project.read(path)).transpose()?.flatten(),
-        "wishes": wishes.iter().map(Wanted::from).collect::<Vec<_>>(),
+        "wishes": wishes.iter().map(TracedWish::from).collect::<Vec<_>>(),
         "findings": judgement.report.findings,
         "specs": specs.iter().map(spec_row).collect::<Vec<_>>(),
         "runs": runs,

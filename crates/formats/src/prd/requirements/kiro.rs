@@ -5,24 +5,24 @@ use super::steps::story;
 use super::words::{ACCEPTANCE, number};
 use super::{Section, append, is_normative, line_of, mentions, unboxed};
 use crate::markdown::{Block, Kind, Markdown};
-use crate::prd::Asked;
+use crate::prd::Requirement;
 use crate::text::label_key;
 
-pub(super) fn read(markdown: &Markdown, sections: &[Section]) -> Vec<Asked> {
+pub(super) fn read(markdown: &Markdown, sections: &[Section]) -> Vec<Requirement> {
     let mut asked = requirements(markdown, sections);
     asked.extend(bugfix(markdown, sections));
     asked
 }
 
-fn criterion(text: &str, origin: String) -> Asked {
-    Asked { text: text.to_owned(), origin, stories: story(text) }
+fn criterion(text: &str, origin: String) -> Requirement {
+    Requirement { text: text.to_owned(), origin, stories: story(text) }
 }
 
 fn is_from(section: &Section, file: &str) -> bool {
     section.file().is_some_and(|name| name.eq_ignore_ascii_case(file))
 }
 
-fn requirements(markdown: &Markdown, sections: &[Section]) -> Vec<Asked> {
+fn requirements(markdown: &Markdown, sections: &[Section]) -> Vec<Requirement> {
     let mut asked = Vec::new();
     let mut recognised = false;
     let mut current = "";
@@ -119,8 +119,8 @@ fn follows(id: &str, text: &str) -> bool {
 }
 
 /// The lines under "Current Behavior" describe the defect, and are no goal.
-fn bugfix(markdown: &Markdown, sections: &[Section]) -> Vec<Asked> {
-    let mut asked = Vec::<Asked>::new();
+fn bugfix(markdown: &Markdown, sections: &[Section]) -> Vec<Requirement> {
+    let mut asked = Vec::<Requirement>::new();
     let mut recognised = false;
     for section in sections {
         let is_bugfix = is_from(section, "bugfix.md");

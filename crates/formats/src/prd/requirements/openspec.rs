@@ -5,7 +5,7 @@ use super::words::{REQUIREMENT, SCENARIO, labelled, number};
 use super::{Section, append, is_normative, line_of};
 use crate::Text;
 use crate::markdown::{Block, Kind, Markdown};
-use crate::prd::{Asked, Story};
+use crate::prd::{Requirement, Story};
 use crate::text::label_key;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -16,7 +16,7 @@ enum Delta {
     Renamed,
 }
 
-pub(super) fn read(markdown: &Markdown, sections: &[Section]) -> Vec<Asked> {
+pub(super) fn read(markdown: &Markdown, sections: &[Section]) -> Vec<Requirement> {
     let mut all = Vec::new();
     let mut recognised = false;
     for (index, section) in sections.iter().enumerate() {
@@ -45,7 +45,7 @@ pub(super) fn read(markdown: &Markdown, sections: &[Section]) -> Vec<Asked> {
             // A new name asks for no behaviour; a changed one is listed under MODIFIED as well.
             Some(Delta::Renamed) => {}
             Some(Delta::Removed) => all.push(removal(section, name)),
-            _ => all.push(Asked {
+            _ => all.push(Requirement {
                 text: if text.is_empty() { name.to_owned() } else { text },
                 origin: origin(
                     section,
@@ -114,9 +114,9 @@ fn origin(section: &Section, name: &str, change: Option<&str>) -> String {
 }
 
 /// Taking behaviour out is work too. Its old wording and scenarios are what must not hold.
-fn removal(section: &Section, name: &str) -> Asked {
+fn removal(section: &Section, name: &str) -> Requirement {
     let place = capability(section).map(|path| format!(" from {path}")).unwrap_or_default();
-    Asked {
+    Requirement {
         text: format!("“{name}” is removed{place}."),
         origin: origin(section, name, Some("removed")),
         stories: Vec::new(),

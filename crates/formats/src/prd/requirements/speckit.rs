@@ -6,11 +6,11 @@ use super::words::{self, ACCEPTANCE, GUIDANCE, REQUIREMENT, labelled, lists_requ
 use super::{Section, append, is_normative, line_of, mentions};
 use crate::keyword::is_among;
 use crate::markdown::{Block, Kind, Markdown, inline_text, split_row};
-use crate::prd::Asked;
+use crate::prd::Requirement;
 use crate::prd::topic::Topic;
 use crate::text::label_key;
 
-pub(super) fn read(markdown: &Markdown, sections: &[Section]) -> Vec<Asked> {
+pub(super) fn read(markdown: &Markdown, sections: &[Section]) -> Vec<Requirement> {
     let mut asked = Vec::new();
     let mut has_ids = false;
     let mut has_stories = false;
@@ -92,7 +92,7 @@ fn has_bold_steps(markdown: &Markdown, block: &Block) -> bool {
 }
 
 /// An item among the requirements that has an ID of the author's own, or none.
-fn other_requirement(section: &Section, line: &str) -> Option<Asked> {
+fn other_requirement(section: &Section, line: &str) -> Option<Requirement> {
     let is_among_requirements =
         section.titles().any(lists_requirements) || section.is_under(&["successcriteria"]);
     let is_unwanted = |title| Topic::of_heading(title) == Some(Topic::NonGoals);
@@ -108,14 +108,14 @@ fn other_requirement(section: &Section, line: &str) -> Option<Asked> {
     }
 }
 
-fn criterion(text: &str, origin: String) -> Asked {
+fn criterion(text: &str, origin: String) -> Requirement {
     // A scenario may open with a name, as in "Happy path: Given …".
     let unnamed = text.find("Given ").filter(|at| text[..*at].ends_with(' ')).unwrap_or(0);
     let mut stories = story(text);
     if stories.is_empty() && text[..unnamed].trim_end().ends_with([':', '—', '-', '.', ';']) {
         stories = story(&text[unnamed..]);
     }
-    Asked { text: text.to_owned(), origin, stories }
+    Requirement { text: text.to_owned(), origin, stories }
 }
 
 fn is_scenario(block: &Block, line: &str, accepting: bool) -> bool {
@@ -145,7 +145,7 @@ fn story_number(title: &str) -> Option<&str> {
 }
 
 /// The requirements that a block defines, in an item, a paragraph or the rows of a table.
-fn definitions(markdown: &Markdown, block: &Block) -> Vec<Asked> {
+fn definitions(markdown: &Markdown, block: &Block) -> Vec<Requirement> {
     if block.kind == Kind::Table {
         let rows = markdown.lines(&block.span).filter_map(|(span, line)| {
             let cells = split_row(span, line).cells;

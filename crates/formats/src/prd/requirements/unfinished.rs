@@ -4,7 +4,7 @@ use super::words::GUIDANCE;
 use super::{Section, unboxed};
 use crate::keyword::is_among;
 use crate::markdown::{Block, Kind, PLACEHOLDER};
-use crate::prd::Asked;
+use crate::prd::Requirement;
 
 const MARKER: &str = "[NEEDS CLARIFICATION";
 /// The blanks in the three tools' templates.
@@ -59,8 +59,8 @@ pub(in crate::prd) fn is_template(text: &str) -> bool {
 
 /// A line that is still the template's says nothing and is dropped, unless all are like that.
 /// One that is half filled in is marked.
-pub(super) fn without_leftovers(mut asked: Vec<Asked>) -> Vec<Asked> {
-    let is_untouched = |asked: &Asked| is_template(&asked.text);
+pub(super) fn without_leftovers(mut asked: Vec<Requirement>) -> Vec<Requirement> {
+    let is_untouched = |asked: &Requirement| is_template(&asked.text);
     if !asked.iter().all(is_untouched) {
         asked.retain(|asked| !is_untouched(asked));
     }
@@ -71,7 +71,7 @@ pub(super) fn without_leftovers(mut asked: Vec<Asked>) -> Vec<Asked> {
 }
 
 /// The questions that stand outside the criteria. One inside a criterion refuses it already.
-pub(super) fn open_questions(sections: &[Section], asked: &[Asked]) -> Vec<Asked> {
+pub(super) fn open_questions(sections: &[Section], asked: &[Requirement]) -> Vec<Requirement> {
     let mut open = Vec::new();
     for section in sections.iter().filter(|section| !section.is_under(&GUIDANCE)) {
         let blocks = section.blocks.iter().flat_map(Block::walk);
@@ -81,7 +81,7 @@ pub(super) fn open_questions(sections: &[Section], asked: &[Asked]) -> Vec<Asked
             let new = questions.filter(|question| {
                 !asked.iter().any(|one| one.text.contains(MARKER) && one.text.contains(question))
             });
-            open.extend(new.map(|question| Asked {
+            open.extend(new.map(|question| Requirement {
                 text: format!("{MARKER}: {question}]"),
                 origin: format!("Open question in {}", section.title()),
                 stories: Vec::new(),

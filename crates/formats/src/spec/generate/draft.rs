@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::markdown::{PLACEHOLDER, escape_cell, table};
-use crate::prd::{Asked, Outline};
+use crate::prd::{Outline, Requirement};
 use crate::spec::CriterionStatus;
 use crate::spec::contract::list_item;
 use crate::{CriterionId, RepoPath, shortened};
@@ -34,13 +34,13 @@ struct DraftScenario {
 impl Draft {
     /// With no criteria it has a placeholder, which the gate refuses.
     pub fn of(outline: &Outline) -> Self {
-        let stand_in = [Asked {
+        let stand_in = [Requirement {
             text: format!("{PLACEHOLDER}: one thing that a test can show"),
-            ..Asked::default()
+            ..Requirement::default()
         }];
         let asked = if outline.criteria.is_empty() { &stand_in[..] } else { &outline.criteria };
         let numbered = || (1..).map(CriterionId).zip(asked);
-        let row = |(id, asked): (CriterionId, &Asked)| {
+        let row = |(id, asked): (CriterionId, &Requirement)| {
             let status = CriterionStatus::NotImplemented.to_string();
             vec![
                 id.to_string(),
@@ -50,7 +50,7 @@ impl Draft {
                 escape_cell(&asked.origin),
             ]
         };
-        let criterion = |(id, asked): (CriterionId, &Asked)| DraftCriterion {
+        let criterion = |(id, asked): (CriterionId, &Requirement)| DraftCriterion {
             id,
             text: asked.text.clone(),
             title: scenario_title(&asked.text),
@@ -73,7 +73,7 @@ pub(super) fn file_entry(path: &RepoPath) -> String {
 }
 
 /// The PRD's own scenarios, or else the `Then` line alone.
-fn scenarios(asked: &Asked) -> Vec<DraftScenario> {
+fn scenarios(asked: &Requirement) -> Vec<DraftScenario> {
     let draft = |title: Option<&str>, steps| DraftScenario {
         title: scenario_title(title.unwrap_or(&asked.text)),
         steps,
@@ -93,7 +93,7 @@ fn scenario_title(requirement: &str) -> String {
 }
 
 /// The criterion's scenarios, each after a blank line.
-pub(super) fn gherkin(id: CriterionId, asked: &Asked) -> String {
+pub(super) fn gherkin(id: CriterionId, asked: &Requirement) -> String {
     let scenario = |DraftScenario { title, steps }| {
         format!("\n\n  Scenario: {id} {title}\n    {}", steps.join("\n    "))
     };

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use accord_formats::contract::WishTerms;
-use accord_formats::decision::{Act, Decision, Subject};
+use accord_formats::decision::{Decision, DecisionKind, Subject};
 use accord_formats::expectations::edit::{self, NewOverride};
 use accord_formats::expectations::{
     Expectations, HistoryEntry, MIN_REASON_CHARS, OverrideAuthor, Wish,
@@ -12,7 +12,7 @@ use accord_formats::{TaskId, WishId, one_line};
 use accord_gate::{Code, Document, Selection};
 
 use super::{Edited, OWN_STAGE, find_task, open_wish};
-use crate::decisions::decide::{self, Voice};
+use crate::decisions::decide::{self, DecisionOptions};
 use crate::judge::gate;
 use crate::{Error, Project, Result};
 
@@ -25,7 +25,7 @@ pub fn override_wish(
     key: Option<&Path>,
 ) -> Result<(Edited, Option<Decision>)> {
     let is_decision = new.by == OverrideAuthor::Operator;
-    let voice = Voice { why: new.reason, key };
+    let voice = DecisionOptions { why: new.reason, key };
     check(task, new, voice)?;
     let editor = project.editor()?;
     let (old, wish) = open_wish(&editor, task, id)?;
@@ -48,7 +48,7 @@ pub fn override_wish(
             .parse()
             .unwrap_or_else(|_| task.clone()),
     );
-    let act = Act::Override { wish: wish.id.clone() };
+    let act = DecisionKind::Override { wish: wish.id.clone() };
     let digest = WishTerms::of(&wish).digest();
     let decision = is_decision
         .then(|| decide::make(project, &editor.disk, subject, act, digest, voice))
@@ -84,7 +84,7 @@ pub fn override_wish(
 }
 
 /// Refuses an override that would not count.
-fn check(task: &TaskId, new: &NewOverride<'_>, voice: Voice<'_>) -> Result<()> {
+fn check(task: &TaskId, new: &NewOverride<'_>, voice: DecisionOptions<'_>) -> Result<()> {
     if voice.key.is_some() && new.by != OverrideAuthor::Operator {
         let message = "an agent's override is no person's decision, so it cannot be signed";
         return Err(Error::cannot(message, "leave out `--key`, or `--by agent`"));

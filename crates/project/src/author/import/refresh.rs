@@ -1,7 +1,7 @@
 //! Importing again: the PRD, the spec and the wishes follow the plan, and a person's text stays.
 
 use accord_formats::plan::body_of;
-use accord_formats::prd::{Gist, Prd};
+use accord_formats::prd::{Prd, PrdDigest};
 use accord_formats::spec::Spec;
 use accord_formats::{RepoPath, Slug};
 use accord_gate::{Document, Import, read_text};
@@ -100,7 +100,7 @@ impl Writer<'_> {
             let plan = source.and_then(|source| source.plan(&files).ok());
             let converted = plan.map(|plan| self.render_version(input, plan)).transpose()?;
             is_only_reformatted |= receipt.terms().is_none()
-                && converted.iter().any(|text| Gist::parse(text).digest == old.parsed.digest);
+                && converted.iter().any(|text| PrdDigest::parse(text).digest == old.parsed.digest);
             let committed = read_text(&files, &old.path)?.and_then(Result::ok);
             for written in
                 committed.iter().chain(&converted).filter(|it| receipt.has_same_words(it))

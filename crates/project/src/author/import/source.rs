@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use accord_formats::plan::{Plan, cursor};
-use accord_formats::{Digest, MAX_DOCUMENT_BYTES, RepoPath, Text, Undecodable};
+use accord_formats::{DecodeError, Digest, MAX_DOCUMENT_BYTES, RepoPath, Text};
 use accord_gate::Snapshot;
 use accord_git::Disk;
 
@@ -141,7 +141,7 @@ impl Source {
             ));
         }
         let text = match found.len() {
-            size if size > MAX_DOCUMENT_BYTES => Err(Undecodable::too_large(size)),
+            size if size > MAX_DOCUMENT_BYTES => Err(DecodeError::too_large(size)),
             _ => Text::decode(fs::read(&self.full).map_err(unreadable)?),
         };
         text.map_err(|fault| {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use accord_formats::plan::folder::Location;
-use accord_formats::plan::{Places, Plan, Receipt, Term, body_of};
+use accord_formats::plan::{ImportRecord, Places, Plan, Term, body_of};
 use accord_formats::prd::{Prd, Taken};
 use accord_formats::spec::Spec;
 use accord_formats::task::Level;
@@ -40,7 +40,7 @@ pub(super) struct Writer<'a> {
 pub(super) struct Earlier {
     pub(super) path: RepoPath,
     pub(super) text: Text,
-    pub(super) receipt: Receipt,
+    pub(super) receipt: ImportRecord,
     pub(super) location: Option<Location>,
     pub(super) spec: Option<RepoPath>,
 }
@@ -77,8 +77,8 @@ pub(super) struct Input<'a> {
 
 impl Input<'_> {
     /// What the PRD `written` is to remember of this plan.
-    pub(super) fn receipt(&self, written: &Text) -> Receipt {
-        let mut receipt = Receipt::new(written, self.digest.clone(), &self.terms);
+    pub(super) fn receipt(&self, written: &Text) -> ImportRecord {
+        let mut receipt = ImportRecord::new(written, self.digest.clone(), &self.terms);
         let name = |source: &Source| {
             let old = self.moved.as_ref().and_then(|moved| moved.back(source.path.as_ref()?));
             old.map_or_else(|| source.name.clone(), |path| path.to_string())
@@ -105,7 +105,7 @@ impl<'a> Writer<'a> {
         let mut specs: HashMap<_, _> = index.filter_map(|it| Some((it.prd?, it.path))).collect();
         for path in prds.into_iter().filter(RepoPath::is_markdown) {
             if let Some(Ok(text)) = read_text(disk, &path)?
-                && let Some(receipt) = Receipt::read(&text)
+                && let Some(receipt) = ImportRecord::read(&text)
             {
                 let location = receipt.location(&text);
                 let spec = specs.remove(&path);
@@ -211,7 +211,7 @@ impl<'a> Writer<'a> {
         };
         let file_name = |name: &str| name.rsplit('/').next().map(str::to_owned);
         // Archiving a plan often goes with ticking its last to-do.
-        let is_namesake = |path: &RepoPath, text: &Text, receipt: &Receipt| {
+        let is_namesake = |path: &RepoPath, text: &Text, receipt: &ImportRecord| {
             receipt.source_id.is_none()
                 && receipt.sources.first().is_some_and(|old| {
                     !old.starts_with('~') && file_name(old) == file_name(&input.main.name)

@@ -6,7 +6,7 @@ use accord_formats::task::{Description, Level, TaskFile};
 use accord_formats::{
     CriterionId, ProblemKind, RepoPath, Slug, TaskId, WishId, one_line, shortened,
 };
-use accord_gate::{Document, Format, Prose, TaskRef};
+use accord_gate::{Document, Format, TaskRef, TaskText};
 use serde_json::json;
 
 use crate::author::expect::{NewWish, WishWriter};
@@ -86,7 +86,7 @@ impl<'a> Drafts<'a> {
             "wishes": items,
             "criteria": criteria.collect::<Vec<_>>(),
         });
-        self.add::<Prose>("init-task.md", &task.file(TaskFile::Request))?;
+        self.add::<TaskText>("init-task.md", &task.file(TaskFile::Request))?;
         self.add::<Description>("task-description.md", &task.file(TaskFile::Description))?;
         if !wishes.is_empty() {
             self.add::<Expectations>("expectations.md", &task.file(TaskFile::Expectations))?;

@@ -20,14 +20,14 @@ pub(super) struct Test {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Likeness {
+pub enum Similarity {
     SameName,
     SameBody,
     SimilarBody,
 }
 
 pub(super) enum Match<'a> {
-    One(&'a Test, Likeness),
+    One(&'a Test, Similarity),
     /// None, or several.
     Unsure(Vec<&'a Test>),
 }
@@ -68,8 +68,8 @@ pub(super) fn successor<'a>(old: &Test, gone: &[Test], new: &'a [Test]) -> Match
     let namesakes: Vec<&Test> = free().filter(|test| is_namesake(test, old)).collect();
     let both: Vec<&Test> = twins.iter().copied().filter(|test| is_namesake(test, old)).collect();
     match (&both[..], &namesakes[..], &twins[..]) {
-        ([one], ..) | ([], [one], []) => return Match::One(one, Likeness::SameName),
-        ([], [], [one]) => return Match::One(one, Likeness::SameBody),
+        ([one], ..) | ([], [one], []) => return Match::One(one, Similarity::SameName),
+        ([], [], [one]) => return Match::One(one, Similarity::SameBody),
         ([_, ..], ..) => return Match::Unsure(both),
         ([], _, [_, ..]) => return Match::Unsure([namesakes, twins].concat()),
         ([], _, []) => {}
@@ -86,7 +86,7 @@ pub(super) fn successor<'a>(old: &Test, gone: &[Test], new: &'a [Test]) -> Match
     };
     match near[..] {
         _ if best < CLOSE => Match::Unsure(namesakes),
-        [one] if !is_contested(one) => Match::One(one, Likeness::SimilarBody),
+        [one] if !is_contested(one) => Match::One(one, Similarity::SimilarBody),
         _ => Match::Unsure(near),
     }
 }

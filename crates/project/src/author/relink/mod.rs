@@ -9,7 +9,7 @@ use accord_formats::task::TaskFile;
 use accord_formats::{RepoPath, Span, Splice, Text};
 use accord_gate::{Document, Selection, Snapshot, Successors};
 use accord_git::Files;
-pub use matching::Likeness;
+pub use matching::Similarity;
 use serde::Serialize;
 use trail::{Fate, Trail};
 
@@ -41,7 +41,7 @@ pub struct Moved {
     #[serde(flatten)]
     pub citation: Citation,
     pub to: Evidence,
-    pub by: Likeness,
+    pub by: Similarity,
 }
 
 #[derive(Serialize)]

@@ -9,14 +9,14 @@ use accord_formats::spec::Evidence;
 use accord_gate::{Content, Snapshot, content_digest};
 use accord_git::Files;
 
-use super::matching::{Likeness, Match, Test, successor};
+use super::matching::{Match, Similarity, Test, successor};
 use crate::Result;
 
 #[derive(Clone)]
 pub(super) enum Fate {
     /// It is where it is cited, or it is nothing that can move.
     InPlace,
-    Moved(Evidence, Likeness),
+    Moved(Evidence, Similarity),
     /// With what it may have become.
     Lost(Vec<Evidence>),
     NeverSeen,
@@ -168,7 +168,7 @@ impl<'r> Trail<'r> {
                 }
             }
             return Ok(match &copies[..] {
-                [one] => Fate::Moved(one.clone(), Likeness::SameBody),
+                [one] => Fate::Moved(one.clone(), Similarity::SameBody),
                 _ => Fate::Lost(copies),
             });
         }

@@ -2,7 +2,7 @@
 
 use accord_formats::markdown::{escape, escape_block};
 use accord_formats::{Splice, Text, one_line};
-use accord_gate::{Code, Finding, Standing, read_text};
+use accord_gate::{Code, Finding, ReviewItemStatus, read_text};
 
 use crate::workspace::project::Editor;
 use crate::{Error, Result};
@@ -10,7 +10,7 @@ use crate::{Error, Result};
 const HEADING: &str = "# Rules from reviews\n\nCandidates for the project's standards.\n";
 
 /// Adds each item that the page does not name yet.
-pub(super) fn append(editor: &Editor, items: &[&Standing]) -> Result<()> {
+pub(super) fn append(editor: &Editor, items: &[&ReviewItemStatus]) -> Result<()> {
     if items.is_empty() {
         return Ok(());
     }
@@ -23,7 +23,7 @@ pub(super) fn append(editor: &Editor, items: &[&Standing]) -> Result<()> {
     })?;
     let page = page.unwrap_or_else(|| Text::from(HEADING.to_owned()));
     let old = page.as_str();
-    let entry = |item: &&Standing| {
+    let entry = |item: &&ReviewItemStatus| {
         let text = escape_block(&one_line(&item.text));
         let file = one_line(item.path.as_str());
         format!("- {text} ({}, {})\n", escape(&file), item.id)

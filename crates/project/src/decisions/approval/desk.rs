@@ -1,28 +1,29 @@
 //! One spec as the gate sees it, in the work tree or on a branch, and what is to be written there.
 
 use accord_formats::contract::Contract;
-use accord_formats::decision::Act;
+use accord_formats::decision::DecisionKind;
 use accord_formats::spec::Spec;
 use accord_formats::task::TaskFile;
 use accord_formats::{RepoPath, record};
 use accord_gate::{
-    Case, Content, Decisions, Document, FormerNames, ReadError, Selection, Snapshot, find_criterion,
+    Content, Decisions, Document, FormerNames, GateInput, ReadError, Selection, Snapshot,
+    find_criterion,
 };
 use accord_git::{Branch, Oid, Repo};
 use serde::Serialize;
 
 use super::{Superseded, Target};
 use crate::author::spec;
-use crate::decisions::decide::{self, Voice};
+use crate::decisions::decide::{self, DecisionOptions};
 use crate::judge::gate;
 use crate::{Error, Project, Result};
 
 /// Fewer digits of a digest could fit another contract by design.
 const MIN_DIGITS: usize = 12;
 
-pub(super) struct Desk<'a> {
+pub(super) struct SpecTransaction<'a> {
     pub(super) project: &'a Project,
-    pub(super) case: &'a Case<'a>,
+    pub(super) case: &'a GateInput<'a>,
     /// The commit that is checked out, or the branch's tip.
     pub(super) tip: Option<Oid>,
     pub(super) document: Document<Spec>,
@@ -58,7 +59,7 @@ pub struct NewCommit {
 pub(super) fn read<T>(
     project: &Project,
     target: Target<'_>,
-    ask: impl FnOnce(&mut Desk<'_>) -> Result<T>,
+    ask: impl FnOnce(&mut SpecTransaction<'_>) -> Result<T>,
 ) -> Result<T> {
     let branch = target.branch.map(|name| branch_meant(&project.repo, name)).transpose()?;
     let revision = branch.map(|branch| {
@@ -82,7 +83,7 @@ pub(super) fn read<T>(
                     .push(Superseded { criterion, requirement: row.map(|it| it.requirement) });
             }
         }
-        let mut desk = Desk {
+        let mut desk = SpecTransaction {
             wishes: task.transpose()?.flatten().map(|task| task.file(TaskFile::Expectations)),
             project,
             case,
@@ -106,7 +107,7 @@ pub(super) fn write<T>(
     project: &Project,
     target: Target<'_>,
     verb: &str,
-    act: impl FnOnce(&mut Desk<'_>) -> Result<T>,
+    act: impl FnOnce(&mut SpecTransaction<'_>) -> Result<T>,
 ) -> Result<(T, Written)> {
     let repo = &project.repo;
     let editor = target.branch.is_none().then(|| project.editor()).transpose()?;
@@ -158,9 +159,9 @@ fn branch_meant<'r>(repo: &'r Repo, name: &str) -> Result<&'r Branch> {
     }
 }
 
-impl Desk<'_> {
+impl SpecTransaction<'_> {
     /// Makes a decision on the contract as it is on the desk.
-    pub(super) fn record(&mut self, act: Act, voice: Voice<'_>) -> Result<()> {
+    pub(super) fn record(&mut self, act: DecisionKind, voice: DecisionOptions<'_>) -> Result<()> {
         let subject = self.document.subject();
         let digest = self.contract.digest();
         let decision = decide::make(self.project, &*self, subject, act, digest, voice)?;
@@ -195,7 +196,7 @@ impl Desk<'_> {
 }
 
 /// The files as they will be, so that a second decision follows the first.
-impl Snapshot for Desk<'_> {
+impl Snapshot for SpecTransaction<'_> {
     fn read(&self, path: &RepoPath, limit: u64) -> Result<Option<Content>, ReadError> {
         match self.new.iter().find(|(new, _)| new == path) {
             Some((_, text)) => Ok(Some(Content::Bytes(text.clone().into_bytes()))),

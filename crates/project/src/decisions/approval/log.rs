@@ -1,7 +1,7 @@
 //! Every version of a spec, with its author and each decision.
 
 use accord_formats::contract::Contract;
-use accord_formats::decision::{Act, Decision};
+use accord_formats::decision::{Decision, DecisionKind};
 use accord_formats::spec::Spec;
 use accord_formats::{CriterionId, Digest, RepoPath, Slug};
 use accord_gate::{Decisions, Document, Layout, Snapshot, SpecState};
@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::Target;
-use super::desk::{self, Desk};
+use super::desk::{self, SpecTransaction};
 use crate::{Project, Result};
 
 #[derive(Debug, Serialize)]
@@ -59,7 +59,9 @@ impl Entry {
     pub(super) fn of(decision: &Decision, counts: bool) -> Self {
         let Decision { who, when, why, sequence, act, .. } = decision.clone();
         let criterion = match act {
-            Act::Waive { criterion } | Act::Accept { criterion } => Some(criterion),
+            DecisionKind::Waive { criterion } | DecisionKind::Accept { criterion } => {
+                Some(criterion)
+            }
             _ => None,
         };
         Self { kind: act.name(), criterion, who, when, why, counts, sequence }
@@ -110,7 +112,7 @@ pub fn log(project: &Project, target: Target<'_>) -> Result<Log> {
     })
 }
 
-impl Desk<'_> {
+impl SpecTransaction<'_> {
     fn decided_versions(&self) -> Result<Vec<Version>> {
         let mut versions: Vec<Version> = Vec::new();
         for (number, decision) in self.decisions.numbered() {
@@ -125,14 +127,16 @@ impl Desk<'_> {
             let Some(version) = versions.last_mut() else { continue };
             version.decisions.push(Entry::of(decision, true));
             version.state = match decision.act {
-                Act::Submit { .. } => SpecState::PendingReview,
-                Act::Approve { .. } => SpecState::Approved,
-                Act::Rebase { .. } => self.decisions.state_when(decision),
-                Act::Escalate => SpecState::Escalated,
+                DecisionKind::Submit { .. } => SpecState::PendingReview,
+                DecisionKind::Approve { .. } => SpecState::Approved,
+                DecisionKind::Rebase { .. } => self.decisions.state_when(decision),
+                DecisionKind::Escalate => SpecState::Escalated,
                 _ => SpecState::Rejected,
             };
             let copy = Layout::returned_copy(&self.document.path, number);
-            if matches!(decision.act, Act::Return | Act::Escalate) && self.has(&copy)? {
+            if matches!(decision.act, DecisionKind::Return | DecisionKind::Escalate)
+                && self.has(&copy)?
+            {
                 version.copy = Some(copy);
             }
         }

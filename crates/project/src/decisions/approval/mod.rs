@@ -7,18 +7,18 @@ mod rebase;
 
 use accord_formats::ProblemKind;
 use accord_formats::contract::Contract;
-use accord_formats::decision::Act;
+use accord_formats::decision::DecisionKind;
 use accord_formats::{CriterionRef, Digest, RepoPath, Slug};
 use accord_gate::SpecState;
 use serde::Serialize;
 
 pub use desk::{NewCommit, Written};
 pub use log::{Entry, Log, Version, log};
-pub use moves::{Move, Moved, decide, submit_rework};
-pub use rebase::{Carried, Rebased, rebase};
+pub use moves::{StateChange, StateChanged, decide, submit_rework};
+pub use rebase::{Rebased, RebasedApproval, rebase};
 
 use crate::{Project, Result};
-use desk::Desk;
+use desk::SpecTransaction;
 
 /// The spec that is meant.
 #[derive(Clone, Copy, Default)]
@@ -88,16 +88,16 @@ pub fn ready_base(project: &Project, target: Target<'_>) -> Result<crate::Oid> {
     desk::read(project, target, |desk| desk.require_ready())
 }
 
-impl Desk<'_> {
+impl SpecTransaction<'_> {
     fn overview(&self) -> Overview {
         let decisions = &self.decisions;
         let digest = self.contract.digest();
         let others = decisions.iter().rev().filter(|decision| decision.digest != digest);
         let mut changes = others.filter_map(|decision| {
             let since = match decision.act {
-                Act::Approve { .. } | Act::Rebase { .. } => "approved",
-                Act::Return | Act::Escalate => "returned",
-                Act::Reject => "rejected",
+                DecisionKind::Approve { .. } | DecisionKind::Rebase { .. } => "approved",
+                DecisionKind::Return | DecisionKind::Escalate => "returned",
+                DecisionKind::Reject => "rejected",
                 _ => return None,
             };
             let old = decisions.contract(&decision.digest)?;
@@ -105,7 +105,7 @@ impl Desk<'_> {
         });
         let state = self.state();
         let objection = decisions.last_ruling().filter(|last| {
-            state != SpecState::Approved && !matches!(last.act, Act::Approve { .. })
+            state != SpecState::Approved && !matches!(last.act, DecisionKind::Approve { .. })
         });
         Overview {
             spec: self.document.slug(),

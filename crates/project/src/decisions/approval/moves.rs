@@ -1,16 +1,16 @@
 //! A version goes from draft to pending_review, and on to approved or rejected.
 
-use accord_formats::decision::Act;
+use accord_formats::decision::DecisionKind;
 use accord_gate::{Layout, SpecState, read_text};
 use serde::Serialize;
 
-use super::desk::{self, Desk};
+use super::desk::{self, SpecTransaction};
 use super::{Overview, Target, Written};
-use crate::decisions::decide::Voice;
+use crate::decisions::decide::DecisionOptions;
 use crate::{Error, Oid, Project, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Move {
+pub enum StateChange {
     Submit,
     Approve,
     Return,
@@ -18,7 +18,7 @@ pub enum Move {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Moved {
+pub struct StateChanged {
     /// As it stands after the move.
     #[serde(flatten)]
     pub overview: Overview,
@@ -30,36 +30,40 @@ pub struct Moved {
 pub fn decide(
     project: &Project,
     target: Target<'_>,
-    step: Move,
-    voice: Voice<'_>,
-) -> Result<Moved> {
-    if step == Move::Return && voice.why.trim().is_empty() {
+    step: StateChange,
+    voice: DecisionOptions<'_>,
+) -> Result<StateChanged> {
+    if step == StateChange::Return && voice.why.trim().is_empty() {
         let help = "say with --comment what must change";
         return Err(Error::cannot("a spec is returned with a comment", help));
     }
     let verb = match step {
-        Move::Submit => "Submit",
-        Move::Approve => "Approve",
-        Move::Return => "Return",
-        Move::Reject => "Reject",
+        StateChange::Submit => "Submit",
+        StateChange::Approve => "Approve",
+        StateChange::Return => "Return",
+        StateChange::Reject => "Reject",
     };
     let (overview, written) = desk::write(project, target, verb, |desk| {
         let state = desk.state();
         match step {
-            Move::Submit => desk.submit(state, voice),
-            Move::Approve => desk.approve(state, voice),
-            Move::Return => desk.send_back(state, voice),
-            Move::Reject => desk.reject(state, voice),
+            StateChange::Submit => desk.submit(state, voice),
+            StateChange::Approve => desk.approve(state, voice),
+            StateChange::Return => desk.send_back(state, voice),
+            StateChange::Reject => desk.reject(state, voice),
         }?;
         Ok(desk.overview())
     })?;
-    Ok(Moved { overview, written })
+    Ok(StateChanged { overview, written })
 }
 
 /// Puts an agent's rework up for review, even if its contract is one that was ruled on: it may
 /// differ in its list of files, its routing or its open questions.
-pub fn submit_rework(project: &Project, target: Target<'_>, voice: Voice<'_>) -> Result<()> {
-    let submit = |desk: &mut Desk<'_>| match desk.state() {
+pub fn submit_rework(
+    project: &Project,
+    target: Target<'_>,
+    voice: DecisionOptions<'_>,
+) -> Result<()> {
+    let submit = |desk: &mut SpecTransaction<'_>| match desk.state() {
         SpecState::Rejected | SpecState::Approved => desk.submit(SpecState::Draft, voice),
         SpecState::Escalated => desk.require_ready().map(drop),
         state => desk.submit(state, voice),
@@ -67,12 +71,12 @@ pub fn submit_rework(project: &Project, target: Target<'_>, voice: Voice<'_>) ->
     desk::write(project, target, "Submit", submit).map(drop)
 }
 
-impl Desk<'_> {
+impl SpecTransaction<'_> {
     /// As the gate has it, but a rework that was put up again waits for a person's word.
     pub(super) fn state(&self) -> SpecState {
         let digest = self.contract.digest();
         let is_put_up = self.decisions.numbered().last().is_some_and(|(_, last)| {
-            last.digest == digest && matches!(last.act, Act::Submit { .. })
+            last.digest == digest && matches!(last.act, DecisionKind::Submit { .. })
         });
         match self.decisions.state(&digest) {
             SpecState::Approved | SpecState::Rejected if is_put_up => SpecState::PendingReview,
@@ -80,18 +84,18 @@ impl Desk<'_> {
         }
     }
 
-    fn submit(&mut self, state: SpecState, voice: Voice<'_>) -> Result<()> {
+    fn submit(&mut self, state: SpecState, voice: DecisionOptions<'_>) -> Result<()> {
         match state {
             SpecState::Draft => {
                 self.require_ready()?;
-                self.record(Act::Submit { contract: self.contract.clone() }, voice)
+                self.record(DecisionKind::Submit { contract: self.contract.clone() }, voice)
             }
             SpecState::PendingReview => self.require_ready().map(drop),
             _ => Err(self.illegal("submitted", state)),
         }
     }
 
-    fn approve(&mut self, state: SpecState, voice: Voice<'_>) -> Result<()> {
+    fn approve(&mut self, state: SpecState, voice: DecisionOptions<'_>) -> Result<()> {
         let digest = self.contract.digest();
         let rule = voice.why.trim();
         let own = self.decisions.state_of_version(&digest);
@@ -107,7 +111,10 @@ impl Desk<'_> {
             // One more rule. The files that decide on a rebase stay those that were approved.
             contract = self.decisions.approved(&digest).next().cloned().unwrap_or(contract);
         } else if own == SpecState::Draft {
-            self.record(Act::Submit { contract: contract.clone() }, Voice::default())?;
+            self.record(
+                DecisionKind::Submit { contract: contract.clone() },
+                DecisionOptions::default(),
+            )?;
         }
         // The rules from a former name go on record under this one, each as an approval of its own.
         let known = self.decisions.binding_rules();
@@ -115,14 +122,18 @@ impl Desk<'_> {
         rules.retain(|old| !known.contains(old) && old != rule);
         rules.extend((rules.is_empty() || !rule.is_empty()).then(|| rule.to_owned()));
         rules.iter().try_for_each(|why| {
-            self.record(Act::Approve { contract: contract.clone() }, Voice { why, ..voice })
+            self.record(
+                DecisionKind::Approve { contract: contract.clone() },
+                DecisionOptions { why, ..voice },
+            )
         })
     }
 
-    fn send_back(&mut self, state: SpecState, voice: Voice<'_>) -> Result<()> {
+    fn send_back(&mut self, state: SpecState, voice: DecisionOptions<'_>) -> Result<()> {
         let digest = self.contract.digest();
         let is_done = self.decisions.last_ruling().is_some_and(|last| {
-            last.digest == digest && matches!(last.act, Act::Return | Act::Escalate)
+            last.digest == digest
+                && matches!(last.act, DecisionKind::Return | DecisionKind::Escalate)
         });
         match state {
             SpecState::PendingReview => {}
@@ -130,7 +141,7 @@ impl Desk<'_> {
             _ => return Err(self.illegal("returned", state)),
         }
         let is_spent = self.decisions.reworks() >= self.case.policy.approval.max_reworks as usize;
-        self.record(if is_spent { Act::Escalate } else { Act::Return }, voice)?;
+        self.record(if is_spent { DecisionKind::Escalate } else { DecisionKind::Return }, voice)?;
         let number = self.decisions.numbered().last().map_or(1, |(number, _)| number);
         let copy = Layout::returned_copy(&self.document.path, number);
         let text = self.document.text.as_str();
@@ -145,16 +156,16 @@ impl Desk<'_> {
         Ok(())
     }
 
-    fn reject(&mut self, state: SpecState, voice: Voice<'_>) -> Result<()> {
+    fn reject(&mut self, state: SpecState, voice: DecisionOptions<'_>) -> Result<()> {
         match state {
             _ if self.is_ended() && state != SpecState::PendingReview => Ok(()),
             SpecState::Draft | SpecState::Approved => Err(self.illegal("rejected", state)),
-            _ => self.record(Act::Reject, voice),
+            _ => self.record(DecisionKind::Reject, voice),
         }
     }
 
     fn is_ended(&self) -> bool {
-        self.decisions.last_ruling().is_some_and(|last| last.act == Act::Reject)
+        self.decisions.last_ruling().is_some_and(|last| last.act == DecisionKind::Reject)
     }
 
     fn illegal(&self, moved: &str, state: SpecState) -> Error {

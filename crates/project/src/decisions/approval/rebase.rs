@@ -2,15 +2,15 @@
 
 use accord_formats::RepoPath;
 use accord_formats::contract::Contract;
-use accord_formats::decision::Act;
+use accord_formats::decision::DecisionKind;
 use accord_formats::spec::{Spec, edit};
 use accord_gate::{Document, SpecState};
 use accord_git::{Files, Oid};
 use serde::Serialize;
 
-use super::desk::{self, Desk};
+use super::desk::{self, SpecTransaction};
 use super::{Overview, Target, Written};
-use crate::decisions::decide::Voice;
+use crate::decisions::decide::DecisionOptions;
 use crate::workspace::policy::{Protection, nearest};
 use crate::workspace::project::malformed;
 use crate::{Error, Project, Result};
@@ -22,13 +22,13 @@ pub struct Rebased {
     #[serde(flatten)]
     pub written: Written,
     #[serde(flatten)]
-    pub approval: Carried,
+    pub approval: RebasedApproval,
 }
 
 /// What became of the approval.
 #[derive(Debug, Serialize)]
 #[serde(tag = "approval", rename_all = "lowercase")]
-pub enum Carried {
+pub enum RebasedApproval {
     /// There was none.
     None,
     Kept,
@@ -47,7 +47,7 @@ pub fn rebase(project: &Project, target: Target<'_>, onto: Option<&str>) -> Resu
     Ok(Rebased { overview, written, approval })
 }
 
-impl Desk<'_> {
+impl SpecTransaction<'_> {
     fn new_base(&self, onto: Option<&str>) -> Result<Oid> {
         let repo = &self.project.repo;
         let help = "name a branch, tag or commit with --onto";
@@ -63,7 +63,7 @@ impl Desk<'_> {
         })
     }
 
-    fn rebase(&mut self, new: Oid) -> Result<Carried> {
+    fn rebase(&mut self, new: Oid) -> Result<RebasedApproval> {
         if self.document.is_malformed() {
             return Err(malformed(&self.document));
         }
@@ -72,11 +72,11 @@ impl Desk<'_> {
         let old = repo.commit_with_id(self.contract.base_sha.as_deref().unwrap_or_default())?;
         let is_approved = self.decisions.state(&from) == SpecState::Approved;
         if old == Some(new) {
-            return Ok(if is_approved { Carried::Kept } else { Carried::None });
+            return Ok(if is_approved { RebasedApproval::Kept } else { RebasedApproval::None });
         }
         let approved = self.decisions.approved(&from).next_back().filter(|_| is_approved).cloned();
         self.set_base(new)?;
-        let Some(approved) = approved else { return Ok(Carried::None) };
+        let Some(approved) = approved else { return Ok(RebasedApproval::None) };
         let old = old.ok_or_else(|| {
             Error::cannot(
                 "the approved base_sha is not a commit here, so nothing shows what changed since",
@@ -86,16 +86,16 @@ impl Desk<'_> {
         let between = Files::of_commit(repo, new)?.changed_from(&Files::of_commit(repo, old)?)?;
         let changed: Vec<RepoPath> = approved.touched_by(&between).into_iter().cloned().collect();
         if !changed.is_empty() {
-            return Ok(Carried::Lost { changed });
+            return Ok(RebasedApproval::Lost { changed });
         }
         // With no signature, the gate takes a rebase only if every approval listed the same files.
         let is_disputed = self.decisions.approved(&from).any(|other| other.files != approved.files);
         if is_disputed && !self.case.policy.approvers.is_empty() {
-            return Ok(Carried::Lost { changed });
+            return Ok(RebasedApproval::Lost { changed });
         }
         let contract = Contract { base_sha: Some(new.to_string()), ..approved };
-        self.record(Act::Rebase { from, contract }, Voice::default())?;
-        Ok(Carried::Kept)
+        self.record(DecisionKind::Rebase { from, contract }, DecisionOptions::default())?;
+        Ok(RebasedApproval::Kept)
     }
 
     fn set_base(&mut self, commit: Oid) -> Result<()> {

@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use accord_formats::decision::Subject;
 use accord_formats::task::task_of_prd;
 use accord_formats::{RepoPath, Slug, TaskId};
-use accord_gate::{Decisions, History, Layout, Role, Selection, Snapshot, SpecSummary, read_text};
+use accord_gate::{
+    Decisions, FileKind, History, Layout, Selection, Snapshot, SpecSummary, read_text,
+};
 use accord_git::{Commits, Files};
 
 use crate::author::spec;
@@ -161,7 +163,7 @@ impl<'a> Documents<'a> {
         for prd in prds {
             match user(&|links| links.prd.as_ref() == Some(&prd)) {
                 Some(other) => kept.push(format!("{prd}, which {other} still uses")),
-                None if self.editor.layout.role(&prd) != Role::Plan => {
+                None if self.editor.layout.role(&prd) != FileKind::Plan => {
                     kept.push(format!("{prd}, which is not in the plans folder"))
                 }
                 None => files.extend(self.paths.get(&prd).cloned()),
@@ -173,13 +175,14 @@ impl<'a> Documents<'a> {
     fn files_of(&self, id: &TaskId) -> Vec<RepoPath> {
         let layout = &self.editor.layout;
         let is_its =
-            |path: &&RepoPath| matches!(layout.role(path), Role::Task(task, _) if task.is(id));
+            |path: &&RepoPath| matches!(layout.role(path), FileKind::Task(task, _) if task.is(id));
         self.paths.iter().filter(is_its).cloned().collect()
     }
 
     fn prds_of(&self, id: &TaskId) -> Result<Vec<RepoPath>> {
         let mut prds = Vec::new();
-        for path in self.paths.iter().filter(|path| self.editor.layout.role(path) == Role::Plan) {
+        for path in self.paths.iter().filter(|path| self.editor.layout.role(path) == FileKind::Plan)
+        {
             let text = read_text(&self.editor.disk, path)?.and_then(Result::ok);
             prds.extend(
                 (text.as_ref().and_then(task_of_prd).as_ref() == Some(id)).then(|| path.clone()),

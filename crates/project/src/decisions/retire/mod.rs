@@ -5,13 +5,13 @@ mod documents;
 use std::fs;
 use std::path::PathBuf;
 
-use accord_formats::decision::{Act, Decision};
+use accord_formats::decision::{Decision, DecisionKind};
 use accord_formats::{Digest, RepoPath};
 use accord_gate::{Content, Decisions, Snapshot, content_digest};
 use accord_git::write_atomically;
 
 use self::documents::{Documents, Parting};
-use crate::decisions::decide::{self, Voice};
+use crate::decisions::decide::{self, DecisionOptions};
 use crate::workspace::project::Editor;
 use crate::{Error, Project, Result};
 
@@ -28,7 +28,7 @@ pub struct Retired {
     pub decision: Option<Decision>,
 }
 
-pub fn retire(project: &Project, name: &str, voice: Voice<'_>) -> Result<Retired> {
+pub fn retire(project: &Project, name: &str, voice: DecisionOptions<'_>) -> Result<Retired> {
     voice.require_reason()?;
     let editor = project.editor()?;
     let documents = Documents::find(project, &editor)?;
@@ -47,14 +47,14 @@ pub fn retire(project: &Project, name: &str, voice: Voice<'_>) -> Result<Retired
     if present.is_empty() && !files.iter().any(|path| documents.is_on_base(path)) {
         let trust = decide::trust(project);
         if let Some((path, earlier)) = Decisions::read(&editor.disk, &subject)?.records.last() {
-            let covers = matches!(&earlier.act, Act::Retire { files: old }
+            let covers = matches!(&earlier.act, DecisionKind::Retire { files: old }
                 if files.iter().all(|path| old.contains(path)));
             if covers && trust(path, earlier)? {
                 return Ok(Retired { files, kept, ..Retired::default() });
             }
         }
     }
-    let act = Act::Retire { files: files.clone() };
+    let act = DecisionKind::Retire { files: files.clone() };
     let digest = Digest::of(files.iter().map(RepoPath::as_str));
     let decision = decide::make(project, &editor.disk, subject, act, digest, voice)?;
     let copies = keep_uncommitted(project, &editor, &present)?;

@@ -21,7 +21,7 @@ const TO_PLUGIN: &str = "accord";
 const TO_CRATE: &str = "run --quiet --package xtask --";
 
 /// How `cargo xtask` reaches accord.
-pub enum Wiring {
+pub enum XtaskSetup {
     NoCargo,
     Alias,
     Crate,
@@ -88,9 +88,9 @@ pub(super) fn wire(
     workspace: Option<&Workspace>,
     as_crate: bool,
     plan: &mut Plan,
-) -> Result<Wiring> {
+) -> Result<XtaskSetup> {
     if workspace.is_none() && !as_crate {
-        return Ok(Wiring::NoCargo);
+        return Ok(XtaskSetup::NoCargo);
     }
     let root = workspace.map(|workspace| workspace.root.clone()).unwrap_or_default();
     // Cargo prefers the older name if both exist.
@@ -106,17 +106,17 @@ pub(super) fn wire(
     });
     let has_folder = editor.disk.0.join(root.join("xtask").as_str()).exists();
     let (wiring, command) = match (is_mounted, is_plugin_alias) {
-        (true, _) if has_alias => return Ok(Wiring::Crate),
-        (true, _) => (Wiring::Crate, TO_CRATE),
+        (true, _) if has_alias => return Ok(XtaskSetup::Crate),
+        (true, _) => (XtaskSetup::Crate, TO_CRATE),
         _ if existing.is_some() || has_folder || (has_alias && !is_plugin_alias) => {
-            return Ok(Wiring::Foreign(dependency().to_string()));
+            return Ok(XtaskSetup::Foreign(dependency().to_string()));
         }
         _ if !as_crate => {
             plan.warnings.extend(missing_plugin(project.top()?));
             if is_plugin_alias {
-                return Ok(Wiring::Alias);
+                return Ok(XtaskSetup::Alias);
             }
-            (Wiring::Alias, TO_PLUGIN)
+            (XtaskSetup::Alias, TO_PLUGIN)
         }
         _ => {
             add_crate(editor, templates, &root, plan)?;
@@ -127,7 +127,7 @@ pub(super) fn wire(
                     format!("add `/{target}` to .gitignore"),
                 ));
             }
-            (Wiring::Crate, TO_CRATE)
+            (XtaskSetup::Crate, TO_CRATE)
         }
     };
     settings.set("alias", "xtask", command.into())?;

@@ -6,8 +6,8 @@ mod toml_file;
 use accord_formats::RepoPath;
 use accord_formats::config::{CONFIG_FILE, Config};
 use accord_formats::task::TaskFile;
-use accord_gate::{OwnTests, Snapshot};
-pub use cargo::Wiring;
+use accord_gate::{ProjectTestCommand, Snapshot};
+pub use cargo::XtaskSetup;
 use serde_json::json;
 use toml_edit::Array;
 
@@ -34,7 +34,7 @@ pub struct Initialized {
     pub runners: Vec<Runner>,
     /// The project's own test command, such as `npm test`.
     pub own_command: Option<&'static str>,
-    pub wiring: Wiring,
+    pub wiring: XtaskSetup,
     pub hooks: Option<Outcome>,
     pub warnings: Vec<Warning>,
 }
@@ -72,8 +72,8 @@ pub fn init(project: &Project, options: &Options) -> Result<Initialized> {
             if workspace.is_some() && !runners.contains(&Runner::Cargo) {
                 runners.insert(0, Runner::Cargo);
             }
-            own_command =
-                OwnTests::of(&editor.disk, &RepoPath::listed("a.js"))?.map(|it| it.command);
+            own_command = ProjectTestCommand::of(&editor.disk, &RepoPath::listed("a.js"))?
+                .map(|it| it.command);
             let content = templates.render(CONFIG_FILE, &values)?;
             settings = Some(Config::parse(&content.as_str().into()).map_err(|problem| {
                 let what = format!("settings that cannot be read ({})", problem.message);

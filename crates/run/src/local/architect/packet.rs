@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use accord_formats::task::{TaskFile, parent_task};
 use accord_formats::{Digest, RepoPath, TaskId, shortened};
 use accord_gate::Layout;
-use accord_project::inspect::bundle::Bundle;
+use accord_project::inspect::bundle::FeatureDocuments;
 use accord_project::{Project, Result};
 use serde::Serialize;
 
@@ -26,7 +26,7 @@ pub(super) struct Source {
 }
 
 /// The task's files and PRD, every text file with its ID in its name, its subtasks and history.
-pub(super) fn gather(home: &Project, bundle: &Bundle) -> Result<Vec<Source>> {
+pub(super) fn gather(home: &Project, bundle: &FeatureDocuments) -> Result<Vec<Source>> {
     let checkout = Checkout(home.top()?);
     let layout = Layout::new([home.settings()?.paths]);
     let mut paths: Vec<RepoPath> = bundle.task_files.iter().chain(&bundle.prd).cloned().collect();
