@@ -42,8 +42,11 @@ fn every_command_is_documented() {
         let help = sandbox.accord(&format!("{command} -h")).ok().stdout;
         let is_shown = |part: &&str| command.is_empty() || !part.starts_with("Global options:");
         let parts: Vec<&str> = help.split("\n\n").filter(is_shown).collect();
-        let listed =
-            parts.iter().filter_map(|part| part.strip_prefix("Commands:\n")).flat_map(str::lines);
+        // The top level has a heading for each group, where the others have "Commands".
+        let sections = parts.iter().filter_map(|part| part.split_once(":\n"));
+        let lists = sections.take_while(|(heading, _)| *heading != "Options");
+        let lists = lists.filter(|(heading, _)| command.is_empty() || *heading == "Commands");
+        let listed = lists.flat_map(|(_, list)| list.lines());
         let children: Vec<&str> = listed
             .filter_map(|line| line.split_whitespace().next())
             .filter(|name| *name != "help")

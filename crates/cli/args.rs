@@ -21,6 +21,7 @@ Start here:
   accord new \"Account lockout\" --criterion \"Five failed logins lock the account\"
   accord gate
 
+`accord help COMMAND` shows a command's flags and examples.
 Exit codes: 0 fine, 1 refused or failed, 2 could not judge, 3 a run waits for a person."
 )]
 pub(crate) struct Cli {
@@ -43,7 +44,10 @@ pub(crate) struct Cli {
         help_heading = "Global options"
     )]
     pub(crate) color: clap::ColorChoice,
-    /// How to print the result; all but human and json are for `gate` alone
+    /// Show each git call and each choice on stderr; in git hooks, set ACCORD_LOG=debug
+    #[arg(short, long, global = true, help_heading = "Global options")]
+    pub(crate) verbose: bool,
+    /// How to print the result; only `gate` has formats besides human and json
     #[arg(long, global = true, default_value = "human", help_heading = "Global options")]
     pub(crate) format: Format,
     #[command(subcommand)]
@@ -63,109 +67,120 @@ pub(crate) enum Format {
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Write accord.toml, wire `cargo xtask` and install the git hooks
+    /// Set accord up in this repository: write accord.toml and install the git hooks
     #[command(after_help = "\
 Examples:
   accord init
   accord init --xtask --strict")]
     Init(init::Args),
-    /// Write down a feature: its request, wishes, PRD and spec
+    /// Start a feature: create the files that say what is asked for
     New(new::Args),
-    /// Turn a plan into a PRD, a spec and wishes
+    /// Start a feature from a plan that an agent or editor wrote
     Import(import::Args),
-    /// Keep a task's wishes
+    /// Add, update and check a task's wishes: what the person who asked expects
     #[command(subcommand)]
     Expect(expect::Command),
-    /// Keep a spec
+    /// Write, update and approve a spec: the criteria that the code must meet
     #[command(subcommand)]
     Spec(spec::Command),
-    /// Turn REVIEW comments into items, and close them
+    /// Record the REVIEW comments in the code, and resolve them
     #[command(subcommand)]
     Review(review::Command),
-    /// Run the tests and checks that the work cites, and record the results
+    /// Run the tests and checks that specs and wishes cite, and record the results
     Prove(prove::Args),
-    /// Decide that a spec or task is dropped, and delete its files
+    /// Drop a spec or task: record why, and delete its files
     ///
-    /// A slug means the spec, its returned copies, and its PRD and task unless another spec uses
-    /// them. An ID means the task with all its specs. The files may be deleted already.
+    /// A slug drops the spec and its returned copies, and also its PRD and task if no other spec
+    /// uses them. An ID drops the task with all its specs. It also works after you have deleted
+    /// the files yourself.
     #[command(after_help = "\
 Example:
   accord retire account-lockout --reason \"Logins moved to the identity service\"")]
     Retire(retire::Args),
-    /// Decide that what the ratchet refuses in a file may merge
+    /// Allow an edit that weakens a spec, wish or setting
     ///
-    /// It covers what the gate refuses at this moment, and prints each thing. For accord.toml it
-    /// also lets the change's own checks run.
+    /// It allows the edits in the file that the gate refuses right now, and prints each one. A
+    /// later edit needs a new decision. For accord.toml, it also lets the checks that the change
+    /// adds run.
     #[command(after_help = "\
 Example:
   accord allow accord.toml --reason \"The latency check is agreed\"")]
     Allow(allow::Args),
-    /// Judge a change: may it merge?
+    /// Check whether a change may merge
     Gate(gate::Args),
-    /// Drive a coding agent from a task or a spec to approved code
+    /// Have a coding agent build a task or a spec, in a worktree of its own
     Run(run::Args),
-    /// Go on with a run that stopped or was interrupted
+    /// Continue a run that stopped or was interrupted
     #[command(after_help = "Examples:\n  accord resume account-lockout-1")]
-    Resume { run: String },
-    /// List the runs, and where each stands
+    Resume {
+        /// The run, as `accord runs` lists it
+        run: String,
+    },
+    /// List the runs and their status
     #[command(after_help = "Examples:\n  accord runs\n  accord runs --format json")]
     Runs,
-    /// Show a run's steps and decisions, beside the last run of its spec
+    /// Show a run's steps, decisions and cost
     Log(runs::LogArgs),
-    /// Answer an agent's question, and go on
+    /// Answer the question that a run's agent asked, and continue the run
     Answer(steer::AnswerArgs),
-    /// Follow a run, and talk its question over with the agent
+    /// Watch a run, and discuss its question with the agent
     Attach(attach::Args),
-    /// Give a run a rule or set a switch, also while it works
+    /// Give a run an instruction, or tell it when to stop, even while it works
     Note(steer::NoteArgs),
-    /// Write your own version of a run's spec, plan or review
+    /// Open a run's spec, plan or review in your editor
     Edit(steer::EditArgs),
-    /// Take a run back to a step, and go on from there
+    /// Take a run back to an earlier step, and continue from there
     Redo(steer::RedoArgs),
-    /// Answer what a run waits for, and go on
+    /// Make the choice that a run waits for, such as approve or retry
     Decide(run::DecideArgs),
-    /// Bring a run's approved result to the current branch, or open a pull request for it
+    /// Bring a run's approved code to the current branch, or open a pull request
     Apply(apply::Args),
-    /// Show each open task, spec and review item
+    /// List the tasks, specs and review items that are still open
     #[command(after_help = "\
 Examples:
   accord status
   accord status --all")]
     Status(status::Args),
-    /// Serve a page for approving specs and code, and following runs
+    /// Start a local web page for approving specs and code, and watching runs
     #[cfg(feature = "serve")]
     Ui(crate::commands::ui::Args),
-    /// Manage the git hooks
+    /// Install, check or remove the git hooks
     #[command(subcommand)]
     Hooks(hooks::Command),
-    /// Connect coding agents: the MCP server and the Stop hook
+    /// Connect Claude Code, Codex or Cursor to accord
     #[command(subcommand)]
     Agents(crate::commands::agents::Command),
-    /// Serve tools to a coding agent over MCP
+    /// Start the MCP server that gives a coding agent accord's tools
     #[cfg(feature = "serve")]
     Mcp(crate::commands::mcp::Args),
-    /// Check this clone's setup, and say how to mend it
+    /// Check this clone's set-up, and say how to fix it
     ///
     /// It looks at the config, the hooks in each work tree and their copy of accord, ignored
     /// documents, test runners and agent CLIs. It changes nothing. Exit 1 if it finds an error.
     #[command(after_help = "Example:\n  accord doctor")]
     Doctor,
-    /// Explain a finding's code, or list all codes
+    /// Explain a code that the gate printed, or list all codes
     #[command(after_help = "Example:\n  accord explain incomplete-scope")]
-    Explain { code: Option<String> },
+    Explain {
+        /// The word in brackets after `error` or `warning` [default: list them all]
+        code: Option<String>,
+    },
     /// Print a completion script for a shell
     #[command(after_help = "\
 Examples:
   accord completions bash >~/.local/share/bash-completion/completions/accord
   accord completions fish >~/.config/fish/completions/accord.fish")]
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell that will read the script
+        shell: clap_complete::Shell,
+    },
     /// Print the man page, or write one for each command
     #[command(after_help = "\
 Examples:
   accord man | man -l -
   accord man ~/.local/share/man/man1")]
     Man {
-        /// Where to write the pages
+        /// The folder to write the pages to [default: print the main page]
         #[arg(value_name = "DIR")]
         pages: Option<PathBuf>,
     },

@@ -71,3 +71,14 @@ fn the_manuals_commands_parse_and_its_links_lead_somewhere() {
     }
     assert!(faults.is_empty() && tried > 0, "{}", faults.join("\n"));
 }
+
+#[test]
+fn each_argument_is_described() {
+    let mut pending = vec![Cli::command()];
+    while let Some(command) = pending.pop() {
+        for argument in command.get_arguments() {
+            assert!(argument.get_help().is_some(), "{}: {}", command.get_name(), argument.get_id());
+        }
+        pending.extend(command.get_subcommands().filter(|one| !one.is_hide_set()).cloned());
+    }
+}

@@ -20,6 +20,8 @@ mod assets;
 mod commands;
 #[cfg(test)]
 mod examples;
+mod help;
+mod logging;
 mod output;
 mod render;
 

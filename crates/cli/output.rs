@@ -54,6 +54,10 @@ impl Output {
         self.format
     }
 
+    pub(crate) fn is_read_by_runner(&self) -> bool {
+        self.is_read_by_runner
+    }
+
     pub(crate) fn is_json(&self) -> bool {
         self.format == Format::Json
     }

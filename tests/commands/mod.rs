@@ -12,3 +12,4 @@ pub(crate) mod review;
 mod shell;
 mod stubs;
 mod validator;
+mod verbose;

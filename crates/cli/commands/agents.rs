@@ -15,10 +15,10 @@ use crate::render::{done, next};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
-    /// Register the MCP server and the Stop hook in this project's settings for an agent
+    /// Add accord's MCP server and Stop hook to an agent's settings in this project
     #[command(after_help = "\
 Examples:
-  accord agents install                     for each agent that the repository shows signs of
+  accord agents install                     for each agent that has files in the repository
   accord agents install codex --agents-md   for Codex, with a few lines in AGENTS.md")]
     Install {
         /// claude, codex or cursor
@@ -28,7 +28,7 @@ Examples:
         #[arg(long)]
         agents_md: bool,
     },
-    /// Take out what `install` added
+    /// Remove what `install` added
     #[command(after_help = "\
 Examples:
   accord agents uninstall          for every agent
@@ -45,10 +45,11 @@ Examples:
     Answer {
         /// The question's number in `accord status`
         id: u32,
+        /// Your answer
         #[arg(value_parser = crate::args::text)]
         text: String,
     },
-    /// The Stop hook: send an agent back if the gate refuses its work
+    /// Run as the Stop hook: send the agent back to work if the gate refuses
     #[command(after_help = "\
 The agent starts this with a JSON object on stdin, and reads one from stdout. It always exits 0.
 
@@ -57,7 +58,7 @@ Examples:
     Stop {
         /// claude, codex or cursor
         agent: Agent,
-        /// How often in a row to send the agent back
+        /// How many times in a row the agent may be sent back
         #[arg(long, value_name = "N", default_value_t = 3)]
         limit: u32,
     },

@@ -11,7 +11,7 @@ use crate::render::{done, next};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The file that the gate names; it may have been deleted
+    /// The file that the gate refused, even if the change deletes it
     path: PathBuf,
     #[command(flatten)]
     why: Reason,

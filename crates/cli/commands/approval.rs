@@ -11,13 +11,13 @@ use crate::render::approval::{describe_log, describe_move, describe_rebase, desc
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
-    /// Put a spec up for review
+    /// Submit a spec for review
     #[command(after_help = "Example:\n  accord spec submit account-lockout")]
     Submit(MoveArgs),
-    /// Approve a spec's contract; a comment becomes a binding rule
+    /// Approve a spec; a comment becomes a rule that the work must follow
     ///
-    /// The approval is of the requirements, phases, scenarios, non-goals, the task's wishes and
-    /// base_sha. A draft is submitted too.
+    /// You approve the spec's contract: its requirements, phases, scenarios, non-goals and
+    /// base_sha, and the task's wishes. A draft need not be submitted first.
     #[command(after_help = "\
 Examples:
   accord spec approve account-lockout --comment \"Log every lock\"
@@ -31,12 +31,12 @@ Examples:
 Example:
   accord spec return account-lockout --comment \"Three attempts, not five\"")]
     Return(MoveArgs),
-    /// Turn a submitted spec down, which ends the work
+    /// Reject a submitted spec, which ends the work on it
     #[command(after_help = "\
 Example:
   accord spec reject account-lockout --comment \"The identity service does this\"")]
     Reject(MoveArgs),
-    /// Move base_sha, and keep the approval if none of the listed files changed in between
+    /// Move a spec's base_sha; it stays approved if none of its listed files changed
     #[command(after_help = "Example:\n  accord spec rebase account-lockout")]
     Rebase {
         #[command(flatten)]
@@ -45,7 +45,7 @@ Example:
         #[arg(long, value_name = "REV")]
         onto: Option<String>,
     },
-    /// Show a spec with its state and binding rules
+    /// Show a spec, its state and the rules from its approval
     #[command(after_help = "Example:\n  accord spec show account-lockout")]
     Show(SpecArgs),
     /// Show every version of a spec, its author and each decision
@@ -55,6 +55,7 @@ Example:
 
 #[derive(clap::Args)]
 pub(crate) struct SpecArgs {
+    /// The spec's slug, such as account-lockout
     #[arg(value_name = "SLUG")]
     spec: String,
     /// Use the spec on this branch, without switching to it; a change is committed there
@@ -66,13 +67,13 @@ pub(crate) struct SpecArgs {
 pub(crate) struct MoveArgs {
     #[command(flatten)]
     spec: SpecArgs,
-    /// Kept with the decision
+    /// A comment to record with the decision
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     comment: Option<String>,
     /// The SSH key to sign with [default: git's user.signingkey, where a signature is needed]
     #[arg(long, value_name = "FILE")]
     key: Option<PathBuf>,
-    /// Refuse unless the contract still has this digest, which `spec show` prints
+    /// Refuse if the spec has changed since `spec show` printed this digest
     #[arg(long, value_name = "HEX")]
     digest: Option<String>,
 }

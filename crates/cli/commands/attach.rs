@@ -21,6 +21,7 @@ Examples:
   accord attach goal-1
   printf 'Which is safer?\\nyes\\n' | accord attach goal-1")]
 pub(crate) struct Args {
+    /// The run, as `accord runs` lists it
     run: String,
 }
 

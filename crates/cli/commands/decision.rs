@@ -27,7 +27,7 @@ impl Key {
 
 #[derive(clap::Args)]
 pub(super) struct Reason {
-    /// Why, for a later reader; at least 10 characters
+    /// Why you decided so; at least 10 characters
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     reason: String,
     #[command(flatten)]

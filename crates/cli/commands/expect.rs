@@ -20,7 +20,7 @@ pub(crate) enum Command {
 Example:
   accord expect add AUTH-0001 \"Guessing passwords is slow\" --link AC-001")]
     Add(Add),
-    /// Give a wish a check, test or file that proves it
+    /// Link a wish to a check, test or file that proves it
     #[command(after_help = "\
 Example:
   accord expect link AUTH-0001 fast-login --proof check:latency --budget \"< 100 ms\"")]
@@ -30,7 +30,7 @@ Example:
 Example:
   accord expect set AUTH-0001 no-guessing met --reason \"The sixth login was refused\"")]
     Set(Set),
-    /// Accept a partial or missed wish as it is, or one that was reset or retired
+    /// Let a wish merge though it is partial, missed, reset or retired
     #[command(after_help = "\
 Example:
   accord expect override AUTH-0001 no-guessing --reason \"Admins follow next week\"")]
@@ -38,13 +38,14 @@ Example:
     /// Add a wish for each criterion of the task's spec that has none
     #[command(after_help = "Example:\n  accord expect sync AUTH-0001")]
     Sync {
-        /// [default: every task that has a spec]
+        /// The task's ID [default: every task that has a spec]
         #[arg(value_name = "ID")]
         task: Option<TaskId>,
     },
     /// Show a task's wishes and their verdict
     #[command(after_help = "Example:\n  accord expect show AUTH-0001")]
     Show {
+        /// The task's ID, such as AUTH-0001
         #[arg(value_name = "ID")]
         task: TaskId,
     },
@@ -58,12 +59,13 @@ Examples:
 
 #[derive(clap::Args)]
 pub(crate) struct Add {
+    /// The task's ID, such as AUTH-0001
     #[arg(value_name = "ID")]
     task: TaskId,
     /// What is wanted, in the words of the person who asked
     #[arg(value_parser = text)]
     text: String,
-    /// What one would see once it is so [default: the text]
+    /// How to tell that the wish is met [default: the text]
     #[arg(long, value_name = "TEXT", value_parser = text, allow_hyphen_values = true)]
     verify: Option<String>,
     /// The wish's permanent ID [default: made from the text]
@@ -78,12 +80,14 @@ pub(crate) struct Add {
 
 #[derive(clap::Args)]
 pub(crate) struct Set {
+    /// The task's ID, such as AUTH-0001
     #[arg(value_name = "ID")]
     task: TaskId,
+    /// The wish's ID, as `accord expect show` lists it
     wish: WishId,
     /// pending, met, partial, missed, n-a or deleted
     status: WishStatus,
-    /// What was seen
+    /// What you saw that gives it this status
     #[arg(long, value_name = "TEXT", value_parser = text, allow_hyphen_values = true)]
     reason: String,
     /// The phase of the work that this belongs to
@@ -96,16 +100,18 @@ pub(crate) struct Set {
 
 #[derive(clap::Args)]
 pub(crate) struct Override {
+    /// The task's ID, such as AUTH-0001
     #[arg(value_name = "ID")]
     task: TaskId,
+    /// The wish's ID, as `accord expect show` lists it
     wish: WishId,
     /// Why the wish may stay unmet; at least 10 characters
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     reason: String,
-    /// operator, or agent, who must also give --class and --artifact
+    /// Who overrides: operator or agent; an agent must give --class and --artifact
     #[arg(long, value_name = "WHO", default_value = "operator")]
     by: OverrideAuthor,
-    /// time-dependent, external-blocker, operator-authorized or plan-scope-boundary
+    /// The kind of reason: time-dependent, external-blocker, operator-authorized or plan-scope-boundary
     #[arg(long)]
     class: Option<OverrideClass>,
     /// The follow-up task, which the protected branch's backlog must list

@@ -60,8 +60,10 @@ impl ProofFlags {
 #[derive(clap::Args)]
 #[command(mut_group("ProofFlags", |group| group.required(true)))]
 pub(crate) struct Link {
+    /// The task's ID, such as AUTH-0001
     #[arg(value_name = "ID")]
     task: TaskId,
+    /// The wish's ID, as `accord expect show` lists it
     wish: WishId,
     #[command(flatten)]
     flags: ProofFlags,

@@ -23,7 +23,7 @@ Examples:
   accord gate --ci --prove --format github    in GitHub Actions, with annotations
   accord gate --prove --report junit=gate.xml --report html=gate.html")]
 pub(crate) struct Args {
-    /// What the change is to merge into [default: the protected branch]
+    /// The branch or commit that the change will merge into [default: the protected branch]
     #[arg(long, value_name = "REV")]
     base: Option<String>,
     /// The commit to judge [default: the work tree]
@@ -32,17 +32,16 @@ pub(crate) struct Args {
     /// Judge every spec and task, not only those that the change touches or names
     #[arg(long)]
     all: bool,
-    /// Run the cited tests and checks on what is judged, and ignore receipts
+    /// Run the cited tests and checks now, and ignore results recorded earlier
     #[arg(long)]
     prove: bool,
     /// Read this JUnit report instead of running `proof.command`
     #[arg(long, value_name = "FILE", requires = "prove")]
     junit: Option<PathBuf>,
-    /// Judge what this GitHub Actions or GitLab CI job is about, after fetching what its clone
-    /// lacks
+    /// Take base and head from the GitHub Actions or GitLab CI job, and fetch missing history
     #[arg(long, conflicts_with_all = ["base", "head"])]
     ci: bool,
-    /// With --ci: the clone has every branch and its history already
+    /// With --ci: do not fetch, because the clone has every branch and its history
     #[arg(long, requires = "ci")]
     no_fetch: bool,
     /// Also write the result to FILE, in any format of --format; may be repeated

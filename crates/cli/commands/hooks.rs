@@ -19,10 +19,10 @@ Examples:
         #[arg(long)]
         server: bool,
     },
-    /// Remove the hooks, and put back those that were there before
+    /// Remove the hooks, and restore the ones that were there before
     #[command(after_help = "Example:\n  accord hooks uninstall")]
     Uninstall,
-    /// Say whether git would run the gate, in each work tree
+    /// Show, for each work tree, whether git will run the gate
     #[command(after_help = "Example:\n  accord hooks status")]
     Status,
     /// Undo what a refused merge, rebase, pick or reset left behind

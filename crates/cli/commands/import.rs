@@ -25,7 +25,7 @@ pub(crate) struct Args {
     /// A plan, or a folder of plans
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Take every plan but those whose to-dos are all done
+    /// Import every plan, except those whose to-dos are all done
     #[arg(long)]
     all: bool,
     /// The task's ID, such as AUTH-0001 [default: the next free one]
@@ -37,7 +37,7 @@ pub(crate) struct Args {
     /// Show what would be written, and write nothing
     #[arg(long)]
     dry_run: bool,
-    /// Have the architect of `[agent]` fill in the scenarios, and report drift from the PRD
+    /// Have the agent in `[agent]` write the scenarios, and report where they leave the PRD
     #[arg(long, conflicts_with = "dry_run")]
     agent: bool,
 }

@@ -12,7 +12,7 @@ pub(crate) struct Args {
     /// Add an xtask crate to the workspace, so that teammates need not install accord
     #[arg(long)]
     xtask: bool,
-    /// Leave the git hooks out
+    /// Do not install the git hooks
     #[arg(long)]
     no_hooks: bool,
     /// Refuse changes to the source folders that come with no spec or task

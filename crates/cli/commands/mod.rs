@@ -71,7 +71,7 @@ impl Context {
 }
 
 pub(crate) fn dispatch(args: &[OsString]) -> Exit {
-    let parsed = Cli::command()
+    let parsed = crate::help::with_groups(Cli::command())
         .try_get_matches_from(args)
         .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
     let (cli, matches) = match parsed {
@@ -95,6 +95,8 @@ pub(crate) fn dispatch(args: &[OsString]) -> Exit {
             | Command::Agents(agents::Command::Stop { .. })
     );
     let out = Output::new(cli.format, cli.color);
+    crate::logging::init(cli.verbose, out.is_read_by_runner());
+    log::debug!("accord {}, in {}", env!("CARGO_PKG_VERSION"), cli.folder.display());
     let context = Context { folder: cli.folder, out, owes_notice: AtomicBool::new(!is_quiet) };
     let exit = run(cli.command, &matches, &context);
     context.out.finish(exit.unwrap_or_else(|error| context.out.fail(&error)))

@@ -19,13 +19,14 @@ Example:
 
 If only wishes or only criteria are given, they stand for both.")]
 pub(crate) struct Args {
-    /// A few words, in any language
+    /// The feature's name: a few words, in any language
     #[arg(value_parser = text)]
     title: String,
     /// The task's ID, such as AUTH-0001 [default: the next free one]
     #[arg(long, value_name = "ID")]
     task: Option<TaskId>,
-    /// L1: request and description. L2: also wishes. L3, L4: also PRD and spec
+    /// Which files to create. L1: request and description. L2: also wishes. L3, L4: also PRD and
+    /// spec
     #[arg(long, default_value = "L3")]
     level: Level,
     /// The request, word for word [default: the title]
@@ -37,7 +38,7 @@ pub(crate) struct Args {
     /// Something that a test can show; repeat for more
     #[arg(long = "criterion", value_name = "TEXT", value_parser = text, allow_hyphen_values = true)]
     criteria: Vec<String>,
-    /// A landed criterion that this work replaces, such as account-lockout/AC-001; repeat for more
+    /// A merged criterion that this work replaces, such as account-lockout/AC-001; repeat for more
     #[arg(long, value_name = "SLUG/AC")]
     supersedes: Vec<CriterionRef>,
 }

@@ -21,7 +21,7 @@ pub(crate) struct Args {
     /// A spec or a task [default: those that the change touches or names]
     #[arg(value_name = "SLUG | ID")]
     name: Option<String>,
-    /// Run what every spec and task cites
+    /// Run the tests and checks of every spec and task
     #[arg(long, conflicts_with = "name")]
     all: bool,
     /// Also check that the tests of new criteria fail against the code at `base_sha`

@@ -7,7 +7,7 @@ use crate::render::{count, done, next};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// [default: every spec and task]
+    /// The specs to update [default: every spec and task]
     #[arg(value_name = "SLUG")]
     specs: Vec<String>,
     /// Show what would change and write nothing

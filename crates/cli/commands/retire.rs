@@ -9,6 +9,7 @@ use crate::render::done;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
+    /// A spec's slug or a task's ID
     #[arg(value_name = "SLUG|ID")]
     name: String,
     #[command(flatten)]

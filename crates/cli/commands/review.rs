@@ -16,13 +16,13 @@ use crate::render::{columns, count, done, next, safe};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
-    /// List the REVIEW markers in comments
+    /// List the REVIEW comments in the code
     #[command(after_help = "\
 Examples:
   accord review scan
   accord review scan src --format json")]
     Scan(Files),
-    /// Record the markers as items under .accord/reviews/, and route each by its class
+    /// Record the REVIEW comments as items in .accord/reviews/, and say what each needs
     #[command(after_help = "\
 Examples:
   accord review submit                             the markers of this work tree
@@ -30,7 +30,7 @@ Examples:
     Submit {
         #[command(flatten)]
         files: Files,
-        /// PATH names a run: its triage agent classifies the markers, and the run goes on
+        /// Take PATH as a run: its triage agent classifies the comments, and the run continues
         #[arg(long, requires = "paths", conflicts_with = "exclude")]
         resume: bool,
     },
@@ -40,19 +40,19 @@ Examples:
   accord review resolve R-1a2b3c4d --reason \"The loop is bounded\"
   accord review resolve 1a2b --class suggestion")]
     Resolve {
-        /// Of an item or an unrecorded marker; a unique start is enough
+        /// The ID of an item or of an unrecorded comment; a unique prefix is enough
         id: String,
         /// What was done, or the answer; at least 10 characters
         #[arg(long, value_name = "TEXT", visible_aliases = ["note", "answer"])]
         #[arg(required_unless_present = "class")]
         reason: Option<String>,
-        /// Set or confirm the class and do not close: fix, spec, question, rule or suggestion
+        /// Only set the class, and leave the item open: fix, spec, question, rule or suggestion
         #[arg(long)]
         class: Option<Class>,
         #[command(flatten)]
         key: Key,
     },
-    /// Record the markers, then remove them from the code
+    /// Record the REVIEW comments, then remove them from the code
     #[command(after_help = "Example:\n  accord review strip src/lockout.rs")]
     Strip(Files),
 }
@@ -62,7 +62,7 @@ pub(crate) struct Files {
     /// Files or folders [default: the whole work tree]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Pass over these paths too; repeat for more
+    /// Skip these paths too; repeat for more
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
 }

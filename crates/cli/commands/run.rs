@@ -31,13 +31,13 @@ pub(crate) struct Args {
     /// A value for the file's `{NAME}`; repeat for more
     #[arg(long, value_name = "NAME=VALUE", value_parser = variable, requires = "spec")]
     var: Vec<(String, String)>,
-    /// claude, codex, opencode or command [default: `agent.backend`]
+    /// The agent to use: claude, codex, opencode or command [default: `agent.backend`]
     #[arg(long, value_name = "B")]
     backend: Option<Backend>,
-    /// How many rounds the builder gets
+    /// How many attempts the agent gets at the code
     #[arg(long, value_name = "N")]
     max_iterations: Option<NonZeroU32>,
-    /// Wait for nobody; approvals are recorded as automatic
+    /// Never wait for a person; approvals are recorded as automatic
     #[arg(long)]
     autonomous: bool,
     /// What to do with the result
@@ -77,6 +77,7 @@ Examples:
   accord decide goal-1 skip --check lint
   accord decide goal-1 add-budget --cost 5")]
 pub(crate) struct DecideArgs {
+    /// The run, as `accord runs` lists it
     run: String,
     /// One of the choices that the waiting run printed
     #[arg(ignore_case = true)]
@@ -98,19 +99,19 @@ pub(crate) struct DecideArgs {
     /// Sign a decision on a spec with this SSH key
     #[arg(long, value_name = "FILE")]
     key: Option<PathBuf>,
-    /// For `skip` [default: each that fails]
+    /// With `skip`: the check to skip [default: each one that fails]
     #[arg(long, value_name = "NAME")]
     check: Vec<String>,
-    /// For `add-budget` [default: as much again]
+    /// With `add-budget`: the dollars to add [default: as much again]
     #[arg(long, value_name = "USD", value_parser = dollars)]
     cost: Option<f64>,
-    /// For `add-budget`
+    /// With `add-budget`: the tokens to add
     #[arg(long, value_name = "N")]
     tokens: Option<u64>,
-    /// For `add-budget`
+    /// With `add-budget`: the seconds to add
     #[arg(long, value_name = "N")]
     seconds: Option<u64>,
-    /// Record the decision, and leave the run for `accord resume`
+    /// Only record the decision; `accord resume` continues the run
     #[arg(long)]
     no_resume: bool,
 }

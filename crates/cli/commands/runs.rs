@@ -19,9 +19,9 @@ Examples:
   accord log account-lockout     the spec's latest run
   accord log --all               the latest run, with all that its agents read and edited")]
 pub(crate) struct LogArgs {
-    /// A run, or what it was started on [default: the latest run]
+    /// A run, or the spec or task that it was started on [default: the latest run]
     run: Option<String>,
-    /// Also what the agents read, edited and ran
+    /// Also show what the agents read, edited and ran
     #[arg(long)]
     all: bool,
 }

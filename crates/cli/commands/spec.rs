@@ -12,19 +12,19 @@ use crate::render::{self, columns, count, done, next};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
-    /// Make a spec from its PRD, or bring it up to date
+    /// Create a spec from its PRD, or update it after the PRD has changed
     ///
     /// Unchanged criteria keep their ID, status and evidence; reworded ones start again. Rows,
     /// scenarios and list entries that a person wrote stay.
     #[command(after_help = "Example:\n  accord spec generate account-lockout")]
     Generate(super::generate::Args),
-    /// Check that specs are well formed and that their evidence resolves
+    /// Check that specs are well formed and that the tests they cite exist
     ///
     /// Criteria that are still open are listed, and are no error here. Criteria that only one of
     /// the spec and its PRD has are warnings.
     #[command(after_help = "Example:\n  accord spec check account-lockout")]
     Check {
-        /// [default: every spec]
+        /// The specs to check [default: every spec]
         #[arg(value_name = "SLUG")]
         specs: Vec<String>,
     },
@@ -36,7 +36,7 @@ pub(crate) enum Command {
     Stubs(super::stubs::Args),
     #[command(flatten)]
     Approval(super::approval::Command),
-    /// Follow cited tests that were moved or renamed
+    /// Update the citations of tests that were moved or renamed
     ///
     /// Edits Evidence cells and the `proof:` fields of wishes, and nothing else. A test that is
     /// gone, or that may be one of several, is reported and left as it is cited (exit 1).
@@ -47,23 +47,25 @@ pub(crate) enum Command {
 Example:
   accord spec set account-lockout AC-001 implemented --evidence tests/lockout.rs::locks_on_fifth")]
     Set {
+        /// The spec's slug, such as account-lockout
         #[arg(value_name = "SLUG")]
         spec: String,
+        /// The criterion's ID, such as AC-001
         #[arg(value_name = "AC")]
         criterion: CriterionId,
         /// implemented, in-progress, partial, blocked or not-implemented
         status: CriterionStatus,
-        /// PATH::TEST, a unique test name, check:NAME or a file; replaces the cell; repeat for
-        /// more
+        /// What proves it: PATH::TEST, a unique test name, check:NAME or a file. Replaces the
+        /// earlier evidence; repeat for more
         #[arg(long, value_name = "E")]
         evidence: Vec<String>,
     },
-    /// Decide that a criterion, in this wording, need not be met
+    /// Let a criterion merge unmet; rewording it ends the waiver
     #[command(after_help = "\
 Example:
   accord spec waive account-lockout AC-003 --reason \"Support unlocks by hand\"")]
     Waive(super::waive::Waive),
-    /// Decide that a criterion is met, though no test or check shows it
+    /// Accept a criterion as met, though no test or check proves it
     #[command(after_help = "\
 Example:
   accord spec accept account-lockout AC-002 --reason \"Seen on the staging site\"")]

@@ -18,11 +18,12 @@ Examples:
   accord answer goal-1 2                       take the agent's second option
   accord answer goal-1 \"Lock for 15 minutes\"   give a rule of your own")]
 pub(crate) struct AnswerArgs {
+    /// The run, as `accord runs` lists it
     run: String,
-    /// The rule, or an option's number
+    /// Your answer, or the number of one of the agent's options
     #[arg(required = true, allow_negative_numbers = true)]
     text: Vec<String>,
-    /// Record the answer, and leave the run for `accord resume`
+    /// Only record the answer; `accord resume` continues the run
     #[arg(long)]
     no_resume: bool,
 }
@@ -37,11 +38,12 @@ Examples:
   accord note goal-1 --ask-on-failure off"
 )]
 pub(crate) struct NoteArgs {
+    /// The run, as `accord runs` lists it
     run: String,
-    /// Binds the agent's next call, and all later steps
+    /// An instruction for the agent's next call and all later steps
     #[arg(group = "what", value_parser = crate::args::text)]
     text: Vec<String>,
-    /// Ask me whenever a test or check fails
+    /// Stop and ask whenever a test or check fails
     #[arg(long, alias = "ask-when-tests-fail", group = "what", value_name = "on|off", num_args = 0..=1,
         default_missing_value = "on", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     ask_on_failure: Option<bool>,
@@ -57,7 +59,9 @@ Examples:
   accord edit account-lockout-1 spec   it then needs approval again
   accord edit goal-1 review            its first line is the verdict")]
 pub(crate) struct EditArgs {
+    /// The run, as `accord runs` lists it
     run: String,
+    /// The document to edit
     #[arg(ignore_case = true)]
     document: Which,
 }
@@ -76,13 +80,14 @@ Examples:
   accord redo goal-1 build --note \"Use the existing clock\"
   accord redo account-lockout-1 planner")]
 pub(crate) struct RedoArgs {
+    /// The run, as `accord runs` lists it
     run: String,
     /// spec, plan, tests, build, checks, review or triage, or the role that does it
     step: Step,
-    /// Binds this step and all later ones
+    /// An instruction for this step and all later ones
     #[arg(long, alias = "comment", value_name = "TEXT")]
     note: Option<String>,
-    /// Go back, and leave the run for `accord resume`
+    /// Only go back; `accord resume` continues the run
     #[arg(long)]
     no_resume: bool,
 }

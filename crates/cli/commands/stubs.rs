@@ -9,12 +9,13 @@ use crate::render::{count, done, next, safe};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
+    /// The spec's slug, such as account-lockout
     #[arg(value_name = "SLUG")]
     spec: String,
     /// rust, pytest or vitest [default: that of the spec's files, or of the project]
     #[arg(long)]
     lang: Option<Language>,
-    /// The package that takes the tests [default: that of the spec's files, or of this folder]
+    /// The package to add the tests to [default: that of the spec's files, or of this folder]
     #[arg(long, value_name = "NAME")]
     package: Option<String>,
     /// The test file to create or append to

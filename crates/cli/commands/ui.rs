@@ -17,7 +17,7 @@ Examples:
 
 It listens on 127.0.0.1 only. Whoever has the link decides in your name.")]
 pub(crate) struct Args {
-    /// 0 picks a free one
+    /// The port to listen on; 0 picks a free one
     #[arg(long, value_name = "N", default_value = "0")]
     port: u16,
     /// The SSH key to sign with [default: git's user.signingkey, where a signature is needed]

@@ -9,8 +9,10 @@ use crate::output::Exit;
 
 #[derive(clap::Args)]
 pub(crate) struct Waive {
+    /// The spec's slug, such as account-lockout
     #[arg(value_name = "SLUG")]
     spec: String,
+    /// The criterion's ID, such as AC-001
     #[arg(value_name = "AC")]
     criterion: CriterionId,
     /// Set the status to deferred, for work that is only put off
@@ -22,12 +24,14 @@ pub(crate) struct Waive {
 
 #[derive(clap::Args)]
 pub(crate) struct Accept {
+    /// The spec's slug, such as account-lockout
     #[arg(value_name = "SLUG")]
     spec: String,
+    /// The criterion's ID, such as AC-001
     #[arg(value_name = "AC")]
     criterion: CriterionId,
-    /// Such as "manual: what was seen"; replaces the cell; repeat for more [default: what it
-    /// cites]
+    /// What shows it, such as "manual: what was seen". Replaces the earlier evidence; repeat for
+    /// more [default: what it cites]
     #[arg(long, value_name = "E")]
     evidence: Vec<String>,
     #[command(flatten)]
