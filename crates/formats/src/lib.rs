@@ -8,7 +8,6 @@ pub mod config;
 pub mod contract;
 pub mod decision;
 pub mod delivery;
-mod digest;
 pub mod expectations;
 mod frontmatter;
 mod ids;
@@ -21,15 +20,15 @@ mod problem;
 pub mod record;
 pub mod review;
 pub mod signature;
-pub mod source;
 pub mod spec;
 pub mod task;
 mod text;
 mod yaml;
 
-pub use digest::Digest;
+pub use accord_source as source; // MOVED
+pub use accord_source::{Digest, RepoPath};
 pub use ids::{CriterionId, CriterionRef, Slug, TaskId, WishId};
-pub use path::{Globs, RepoPath, entry_covers};
+pub use path::{Globs, entry_covers};
 pub use problem::{Problem, ProblemKind, Span};
 pub use text::{
     DecodeError, MAX_DOCUMENT_BYTES, Splice, Text, one_line, shortened, unformatted, wording,

@@ -1,7 +1,6 @@
 //! The formats through their public API.
 #![cfg(test)]
 
-mod assertions;
 mod basics;
 mod budget;
 mod classify;
@@ -16,6 +15,4 @@ mod prd;
 mod properties;
 mod random;
 mod samples;
-mod source;
 mod spec;
-mod transplant;

@@ -4,6 +4,7 @@ mod assertions;
 mod bodies;
 mod catalog;
 mod definition;
+mod digest;
 mod go;
 mod heredoc;
 mod hollow;
@@ -15,6 +16,7 @@ mod languages;
 mod lexer;
 mod literals;
 mod markup;
+mod path;
 mod python;
 mod rust;
 mod rust_modules;
@@ -24,19 +26,25 @@ mod syntax;
 mod tokens;
 pub mod transplant;
 
-use crate::RepoPath;
 pub use assertions::{TestBody, TestFile};
 pub use bodies::{test_body, tests_with_bodies};
 pub use catalog::Catalog;
 use definition::Found;
 pub use definition::{Definition, TestState, fills, fixed_pieces};
+pub use digest::Digest;
 pub use go::go_suite_starts;
 use language::Tests;
-pub(crate) use lexer::{Region, RegionKind, line_end};
+pub use lexer::{Region, RegionKind, line_end};
+pub use path::RepoPath;
 pub use rust_modules::{RustPart, rust_parts};
 pub use scope::Scope;
 use syntax::Syntax;
 use tokens::Tokens;
+
+type Span = std::ops::Range<usize>;
+
+/// The deepest nesting of modules, classes or suites that is read.
+const MAX_DEPTH: usize = 64;
 
 /// The largest source file that is read.
 pub const MAX_SOURCE_BYTES: u64 = 16 * 1024 * 1024;
@@ -46,12 +54,12 @@ pub fn has_test_finder(path: &RepoPath) -> bool {
 }
 
 /// A file with no extension may be a script, which only its first line tells.
-pub(crate) fn can_have_comments(path: &RepoPath) -> bool {
+pub fn can_have_comments(path: &RepoPath) -> bool {
     path.extension().is_empty() || Syntax::of(path).is_some()
 }
 
 /// Hands `visit` the file's comments in order; none in an unknown language.
-pub(crate) fn comments(path: &RepoPath, source: &[u8], visit: &mut dyn FnMut(Region)) {
+pub fn comments(path: &RepoPath, source: &[u8], visit: &mut dyn FnMut(Region)) {
     let script = || Syntax::of_script(source).filter(|_| can_have_comments(path));
     let keep = &mut |region: Region| {
         if region.kind != RegionKind::Literal {
@@ -85,6 +93,6 @@ fn find<'a>(path: &RepoPath, source: &'a [u8]) -> Option<(Tokens<'a>, Vec<Found>
     Some((tokens, found))
 }
 
-pub(crate) fn without_bom(source: &[u8]) -> &[u8] {
+pub fn without_bom(source: &[u8]) -> &[u8] {
     source.strip_prefix("\u{feff}".as_bytes()).unwrap_or(source)
 }

@@ -1,7 +1,7 @@
-use accord_formats::source::TestState::{self, Hollow, NotATest, Runs, Skipped};
-use accord_formats::source::{Catalog, definitions, test_body, tests_with_bodies};
+use accord_source::TestState::{self, Hollow, NotATest, Runs, Skipped};
+use accord_source::{Catalog, definitions, test_body, tests_with_bodies};
 
-use crate::samples::path;
+use crate::path;
 
 fn state(file: &str, source: &str, cited: &str) -> Option<TestState> {
     let found = definitions(&path(file), source.as_bytes()).unwrap();

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::languages::RUST;
 use super::tokens::Tokens;
-use crate::text::MAX_DEPTH;
+use crate::MAX_DEPTH;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum RustPart {

@@ -1,7 +1,7 @@
-use accord_formats::source::transplant::{with_lenient_imports, with_tests_of, without_faults};
+use accord_source::transplant::{with_lenient_imports, with_tests_of, without_faults};
 use proptest::prelude::*;
 
-use crate::random::seeded;
+use crate::seeded;
 
 fn words(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).split_whitespace().collect::<Vec<_>>().join(" ")

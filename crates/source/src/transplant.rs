@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::languages::{PYTHON, RUST, TYPESCRIPT};
 use super::lexer::lex;
 use super::tokens::Tokens;
-use crate::text::MAX_DEPTH;
+use crate::MAX_DEPTH;
 
 /// A Rust file as its items.
 struct Rust<'a> {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::hollow::{self, Ends};
 use super::tokens::Tokens;
 use super::{Found, Scope, TestState};
-use crate::text::MAX_DEPTH;
+use crate::MAX_DEPTH;
 
 /// Attributes, besides those that end in `test`, that make a function a test.
 const TEST_ATTRIBUTES: [&str; 4] = ["test_case", "test_matrix", "quickcheck", "parameterized"];

@@ -6,7 +6,7 @@ use super::hollow::{self, Ends};
 use super::javascript_options::Options;
 use super::tokens::{TokenKind, Tokens};
 use super::{Found, Scope, TestState};
-use crate::text::{MAX_DEPTH, one_line};
+use crate::MAX_DEPTH;
 
 const SUITES: [&str; 6] = ["describe", "suite", "context", "xdescribe", "xcontext", "fdescribe"];
 const CASES: [&str; 6] = ["it", "test", "specify", "xit", "xtest", "fit"];
@@ -142,7 +142,9 @@ fn call_at(tokens: &Tokens<'_>, index: usize) -> Option<Call> {
     // `fit("cover")` has no callback, so it is the project's own function and focuses nothing.
     only &= comma.is_some();
     let title = if is_suite { title.string() } else { whole_title(tokens, &arguments) };
-    let title = one_line(&title.replace("\\'", "'").replace("\\\"", "\""));
+    let title = title.replace("\\'", "'").replace("\\\"", "\"");
+    let words = title.split(|c: char| c.is_whitespace() || c.is_control());
+    let title = Vec::from_iter(words.filter(|word| !word.is_empty())).join(" ");
     let body = comma.map_or(0..0, |comma| comma + 1..arguments.end);
     Some(Call { is_suite, skipped, only, title, arguments, body })
 }

@@ -1,7 +1,7 @@
 //! Telling an edit that only takes assertions out of a test from any other.
 
-use accord_formats::RepoPath;
-use accord_formats::source::TestFile;
+use accord_source::RepoPath;
+use accord_source::TestFile;
 
 /// A file's name, its test's name, the text before and after the body, and some assertions.
 const LANGUAGES: [(&str, &str, &str, &str, [&str; 3]); 5] = [

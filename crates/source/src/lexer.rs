@@ -6,20 +6,20 @@ use super::language::{Language, Quirk, Quote};
 use crate::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum RegionKind {
+pub enum RegionKind {
     LineComment,
     BlockComment,
     Literal,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Region {
-    pub(crate) kind: RegionKind,
-    pub(crate) span: Span,
+pub struct Region {
+    pub kind: RegionKind,
+    pub span: Span,
     /// Without the opening and closing marks.
-    pub(crate) content: Span,
+    pub content: Span,
     /// Directly inside the braces of a JSX child.
-    pub(crate) in_jsx_braces: bool,
+    pub in_jsx_braces: bool,
 }
 
 /// What the lexer is in the middle of.
@@ -381,7 +381,7 @@ pub(super) fn find(source: &[u8], from: usize, mark: &[u8]) -> usize {
     found.map_or(source.len(), |length| from + length)
 }
 
-pub(crate) fn line_end(source: &[u8], from: usize) -> usize {
+pub fn line_end(source: &[u8], from: usize) -> usize {
     memchr::memchr2(b'\n', b'\r', &source[from..]).map_or(source.len(), |length| from + length)
 }
 

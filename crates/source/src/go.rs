@@ -7,8 +7,8 @@ use super::hollow::{self, Ends};
 use super::languages::GO;
 use super::tokens::{TokenKind, Tokens};
 use super::{Found, Scope, TestState};
+use crate::MAX_DEPTH;
 use crate::RepoPath;
-use crate::text::MAX_DEPTH;
 
 pub(super) fn find(tokens: &Tokens<'_>, path: &RepoPath, source: &[u8]) -> Vec<Found> {
     let in_test_file = path.file_name().ends_with("_test.go");

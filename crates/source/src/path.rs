@@ -1,0 +1,127 @@
+//! Paths that cannot leave the repository.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// A path from the repository's root, with `/` between its parts and no `.` or `..`.
+#[derive(
+    Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(try_from = "String")]
+pub struct RepoPath(String);
+
+impl RepoPath {
+    /// Reads a path as a person typed it. `None` if it leads outside the work tree.
+    pub fn parse(text: &str) -> Option<Self> {
+        Self::default().resolve(text)
+    }
+
+    /// A path that git or the file system gave.
+    pub fn listed(path: impl Into<String>) -> Self {
+        Self(path.into())
+    }
+
+    /// `relative` as seen from this folder. `None` if it leads outside the work tree.
+    pub fn resolve(&self, relative: &str) -> Option<Self> {
+        if relative.starts_with(['/', '\\', '~']) || relative.contains('\0') {
+            return None;
+        }
+        let mut parts: Vec<&str> = self.parts().collect();
+        for part in relative.split(['/', '\\']) {
+            match part {
+                "" | "." => {}
+                ".." => drop(parts.pop()?),
+                _ if part.eq_ignore_ascii_case(".git") => return None,
+                _ => parts.push(part),
+            }
+        }
+        let path = parts.join("/");
+        let has_drive = path.as_bytes().get(1) == Some(&b':');
+        (!has_drive).then_some(Self(path))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub fn is_root(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn parts(&self) -> impl Iterator<Item = &str> {
+        self.0.split('/').filter(|part| !part.is_empty())
+    }
+
+    pub fn join(&self, name: &str) -> Self {
+        Self(if self.is_root() { name.to_owned() } else { format!("{}/{name}", self.0) })
+    }
+
+    pub fn parent(&self) -> Self {
+        Self(self.0.rsplit_once('/').map(|(parent, _)| parent).unwrap_or_default().to_owned())
+    }
+
+    /// The folders above it, the nearest first and the root last.
+    pub fn ancestors(&self) -> impl Iterator<Item = Self> + use<> {
+        let above = |path: &Self| (!path.is_root()).then(|| path.parent());
+        std::iter::successors(above(self), above)
+    }
+
+    /// Its path from `folder`. `None` if it does not lie below that.
+    pub fn name_within(&self, folder: &Self) -> Option<&str> {
+        let rest = self.0.strip_prefix(&folder.0)?;
+        if folder.is_root() { Some(rest) } else { rest.strip_prefix('/') }
+    }
+
+    pub fn file_name(&self) -> &str {
+        self.0.rsplit('/').next().unwrap_or_default()
+    }
+
+    pub fn stem(&self) -> &str {
+        self.file_name().rsplit_once('.').map_or(self.file_name(), |(stem, _)| stem)
+    }
+
+    pub fn extension(&self) -> &str {
+        self.file_name().rsplit_once('.').map_or("", |(_, extension)| extension)
+    }
+
+    pub fn is_markdown(&self) -> bool {
+        ["md", "markdown"].iter().any(|known| self.extension().eq_ignore_ascii_case(known))
+    }
+
+    /// Build tools bring these up to date as they run.
+    pub fn is_lockfile(&self) -> bool {
+        const NAMES: [&str; 7] = [
+            "package-lock.json",
+            "npm-shrinkwrap.json",
+            "pnpm-lock.yaml",
+            "packages.lock.json",
+            "go.sum",
+            "go.work.sum",
+            "Package.resolved",
+        ];
+        matches!(self.extension(), "lock" | "lockb" | "lockfile")
+            || NAMES.contains(&self.file_name())
+    }
+
+    /// Whether this is `folder` or lies below it.
+    pub fn is_within(&self, folder: &RepoPath) -> bool {
+        let rest = self.0.strip_prefix(&folder.0);
+        folder.is_root() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    }
+}
+
+impl TryFrom<String> for RepoPath {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        Self::parse(&text).ok_or_else(|| format!("`{text}` is not a path inside the repository"))
+    }
+}
+
+impl fmt::Display for RepoPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}

@@ -1,0 +1,18 @@
+//! The crate through its public API.
+#![cfg(test)]
+
+mod assertions;
+mod definitions;
+mod transplant;
+
+use accord_source::RepoPath;
+use proptest::test_runner::{Config, RngSeed};
+
+fn path(text: &str) -> RepoPath {
+    RepoPath::parse(text).unwrap()
+}
+
+/// The same cases on every run, and no file written.
+fn seeded(seed: u64, cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(seed), failure_persistence: None, ..Config::default() }
+}
