@@ -7,11 +7,12 @@ use accord_formats::RepoPath;
 use accord_gate::{Content, ReadError, Snapshot};
 use git2::{ObjectType, Oid};
 
-use crate::disk::read_file;
-use crate::objects::{Entry, Mode};
+use crate::disk::{is_executable, read_file};
+use crate::repo::{Entry, Mode};
 use crate::{Error, Repo, Result};
 
-/// A tree object, and for the work tree what differs from it on disk.
+/// The files of one state of the repository: a git tree, and for the work tree also the paths whose
+/// content is read from disk.
 #[derive(Clone)]
 pub struct Files<'r> {
     repo: &'r Repo,
@@ -22,6 +23,7 @@ pub struct Files<'r> {
 }
 
 impl<'r> Files<'r> {
+    /// The files of `commit`.
     pub fn of_commit(repo: &'r Repo, commit: Oid) -> Result<Self> {
         Ok(Self::of_tree(repo, Some(repo.tree_of(commit)?)))
     }
@@ -30,18 +32,18 @@ impl<'r> Files<'r> {
         Self { repo, tree, on_disk: BTreeMap::new(), ignored: BTreeSet::new() }
     }
 
-    /// `None` if git has pruned the tree.
+    /// The files of a tree that no commit has. `None` if git has pruned it.
     pub fn of_loose_tree(repo: &'r Repo, tree: Oid) -> Option<Self> {
-        let exists = repo.objects.with(|objects| Ok(objects.odb()?.exists(tree)));
-        exists.ok()?.then(|| Self::of_tree(repo, Some(tree)))
+        repo.has_object(tree).then(|| Self::of_tree(repo, Some(tree)))
     }
 
-    /// What is staged. Git writes the tree, since libgit2 cannot read a sparse or split index.
+    /// The staged files. Git writes the tree, since libgit2 cannot read a sparse or split index.
     pub fn of_index(repo: &'r Repo) -> Result<Self> {
         Ok(Self::of_tree(repo, Some(repo.staged_tree()?)))
     }
 
-    /// With untracked files, and without ignored ones. `head` is the commit checked out.
+    /// The files on disk, with untracked ones and without ignored ones. `head` is the commit that
+    /// is checked out.
     pub fn of_work_tree(repo: &'r Repo, head: Option<Oid>) -> Result<Self> {
         let mut files =
             head.map_or(Ok(Self::of_tree(repo, None)), |commit| Self::of_commit(repo, commit))?;
@@ -65,13 +67,14 @@ impl<'r> Files<'r> {
         Ok(files)
     }
 
-    /// Reads `paths`, which git ignores, from disk from now on.
+    /// Adds `paths`, which git ignores, and reads them from disk from now on.
+    // RENAME: add_ignored
     pub fn overlay(&mut self, paths: impl IntoIterator<Item = RepoPath>) {
         self.ignored.extend(paths);
         self.on_disk.extend(self.ignored.iter().map(|path| (path.clone(), true)));
     }
 
-    /// The tree object of `folder`, which says nothing of files read from disk.
+    /// The ID of the tree object for `folder`. It does not reflect files that are read from disk.
     pub fn folder_id(&self, folder: &RepoPath) -> Result<Option<Oid>> {
         match self.repo.entry(self.tree, folder)? {
             Some(Entry { mode: Mode::Link, .. }) => Err(Error::new(
@@ -91,8 +94,9 @@ impl<'r> Files<'r> {
         Ok(all.into_iter().filter_map(|(path, entry)| Some((path, entry?.id))).collect())
     }
 
-    /// Whether the disk may have a file below `folder` that is not among these. Finding that it
-    /// has none costs a fraction of asking git, which first reads its whole index.
+    /// Whether the disk may have a file below `folder` that this snapshot lacks. This is much
+    /// faster than asking git, which first reads its whole index.
+    // RENAME: may_miss_files_on_disk
     pub fn may_lack_some_on_disk(&self, folder: &RepoPath) -> Result<bool> {
         let Some(top) = self.repo.work_tree() else { return Ok(false) };
         if self.on_disk.iter().any(|(path, is_there)| !is_there && path.is_within(folder)) {
@@ -123,7 +127,7 @@ impl<'r> Files<'r> {
         Ok(false)
     }
 
-    /// The tree object alone, and the paths where the disk overrides it.
+    /// Separates the tree object from the paths that are read from disk in its place.
     pub fn split(&self) -> (Self, impl Iterator<Item = &RepoPath>) {
         (Self::of_tree(self.repo, self.tree), self.on_disk.keys())
     }
@@ -155,19 +159,29 @@ impl<'r> Files<'r> {
             .collect())
     }
 
+    /// Whether the file at `path` has the executable bit.
+    pub fn is_executable(&self, repo: &Repo, path: &RepoPath) -> Result<bool> {
+        Ok(match repo.work_tree().filter(|_| self.on_disk.contains_key(path)) {
+            Some(top) => is_executable(&top.join(path.as_str())),
+            None => repo.entry(self.tree, path)?.is_some_and(|it| it.mode == Mode::Executable),
+        })
+    }
+
+    /// The tree object's entry for `path`, unless it is a folder.
+    pub(crate) fn file_entry(&self, path: &RepoPath) -> Result<Option<Entry>> {
+        Ok(self.repo.entry(self.tree, path)?.filter(|entry| entry.mode != Mode::Folder))
+    }
+
     /// Whether `path` has the content that it has in the tree object of `other`.
     pub fn same_at(&self, other: &Self, path: &RepoPath) -> Result<bool> {
-        let file_in = |files: &Self| -> Result<Option<Entry>> {
-            Ok(self.repo.entry(files.tree, path)?.filter(|entry| entry.mode != Mode::Folder))
-        };
-        Ok(match (self.on_disk.get(path), file_in(other)?, self.repo.work_tree()) {
+        Ok(match (self.on_disk.get(path), other.file_entry(path)?, self.repo.work_tree()) {
             (Some(true), Some(theirs), Some(top)) => {
                 let ours =
                     Oid::hash_file_ext(ObjectType::Blob, top.join(path.as_str()), self.repo.format);
                 theirs.mode != Mode::Link && ours.is_ok_and(|id| id == theirs.id)
             }
             (Some(is_there), theirs, _) => !is_there && theirs.is_none(),
-            (None, theirs, _) => file_in(self)? == theirs,
+            (None, theirs, _) => self.file_entry(path)? == theirs,
         })
     }
 }
@@ -189,7 +203,7 @@ impl Snapshot for Files<'_> {
         if self.on_disk.contains_key(path) {
             return Ok(self.read(path, 0)?.is_some());
         }
-        Ok(self.repo.entry(self.tree, path)?.is_some_and(|entry| entry.mode != Mode::Folder))
+        Ok(self.file_entry(path)?.is_some())
     }
 
     fn is_ignored(&self, path: &RepoPath) -> bool {
@@ -208,29 +222,5 @@ impl Snapshot for Files<'_> {
         );
         paths.sort();
         Ok(paths)
-    }
-}
-
-impl Repo {
-    /// What git ignores in the work tree. A folder stands for all that is in it.
-    pub fn ignored_entries(&self) -> Result<Vec<RepoPath>> {
-        let list = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
-        let all = self.git_records(&[&list[..], &["--full-name", ":/"]].concat())?.into_iter();
-        Ok(all.map(|path| RepoPath::listed(path.trim_end_matches('/'))).collect())
-    }
-
-    /// The untracked files at or below `paths` that git ignores.
-    pub fn ignored_files(&self, paths: &[&RepoPath]) -> Result<Vec<RepoPath>> {
-        let mut args = vec![
-            "--literal-pathspecs",
-            "ls-files",
-            "-z",
-            "--others",
-            "--ignored",
-            "--exclude-standard",
-            "--",
-        ];
-        args.extend(paths.iter().map(|path| path.as_str()));
-        Ok(self.git_records(&args)?.into_iter().map(RepoPath::listed).collect())
     }
 }

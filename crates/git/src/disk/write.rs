@@ -12,10 +12,10 @@ use crate::{Error, Result};
 #[derive(Clone, Copy, Default)]
 struct Options<'a> {
     is_executable: bool,
-    /// It can be made again, so it is not synced.
+    /// The file can be made again, so the write does not wait for the disk.
     is_cache: bool,
     /// Where the temporary file goes, in place of the file's own folder.
-    staging: Option<&'a Path>,
+    temporary_folder: Option<&'a Path>,
     /// What the file must still hold, if it exists.
     expected: Option<&'a [u8]>,
 }
@@ -27,13 +27,15 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// As [`write_atomically`], without waiting for the disk. A power cut can leave the file empty.
 pub fn write_cache(path: &Path, bytes: &[u8]) -> Result<()> {
-    write_scratch(path, bytes, false)
+    write_unsynced(path, bytes, false)
 }
 
-pub(crate) fn write_scratch(path: &Path, bytes: &[u8], is_executable: bool) -> Result<()> {
+/// As [`write_cache`], for a file that may have to be executable.
+pub(crate) fn write_unsynced(path: &Path, bytes: &[u8], is_executable: bool) -> Result<()> {
     write(path, bytes, Options { is_executable, is_cache: true, ..Options::default() }).map(drop)
 }
 
+/// As [`write_atomically`], for a script or program.
 pub(crate) fn write_executable(path: &Path, bytes: &[u8]) -> Result<()> {
     write(path, bytes, Options { is_executable: true, ..Options::default() }).map(drop)
 }
@@ -41,31 +43,38 @@ pub(crate) fn write_executable(path: &Path, bytes: &[u8]) -> Result<()> {
 /// As [`write_atomically`], for a file of a work tree. The temporary file lies in git's folder, so
 /// that one left by a killed process is never committed.
 pub fn write_in_work_tree(git_dir: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
-    write(path, bytes, Options { staging: Some(git_dir), ..Options::default() }).map(drop)
+    write(path, bytes, Options { temporary_folder: Some(git_dir), ..Options::default() }).map(drop)
 }
 
 /// As [`write_in_work_tree`], if the file still holds `old`. An editor takes no lock of ours, so
 /// this is checked at the last moment. False means that it has changed, and was left alone.
 pub fn replace_in_work_tree(git_dir: &Path, path: &Path, old: &[u8], new: &[u8]) -> Result<bool> {
-    write(path, new, Options { staging: Some(git_dir), expected: Some(old), ..Options::default() })
+    write(
+        path,
+        new,
+        Options { temporary_folder: Some(git_dir), expected: Some(old), ..Options::default() },
+    )
 }
 
+/// As [`write_in_work_tree`], for a script.
 pub(crate) fn write_script_in_work_tree(git_dir: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
-    let options = Options { is_executable: true, staging: Some(git_dir), ..Options::default() };
+    let options =
+        Options { is_executable: true, temporary_folder: Some(git_dir), ..Options::default() };
     write(path, bytes, options).map(drop)
 }
 
-/// How a sandbox, such as Codex's, refuses a write to git's folder.
+/// Whether a write was forbidden, as an agent's sandbox forbids writes to git's folder.
 pub fn is_read_only(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied)
 }
 
+/// Returns false if the file no longer held `options.expected`, and was left alone.
 fn write(path: &Path, bytes: &[u8], options: Options<'_>) -> Result<bool> {
-    let is_unfit =
+    let cannot_use_folder =
         |error: &io::Error| error.kind() == ErrorKind::CrossesDevices || is_read_only(error);
     match try_write(path, bytes, options) {
-        Err(error) if options.staging.is_some() && is_unfit(&error) => {
-            try_write(path, bytes, Options { staging: None, ..options })
+        Err(error) if options.temporary_folder.is_some() && cannot_use_folder(&error) => {
+            try_write(path, bytes, Options { temporary_folder: None, ..options })
         }
         written => written,
     }
@@ -73,8 +82,8 @@ fn write(path: &Path, bytes: &[u8], options: Options<'_>) -> Result<bool> {
 }
 
 fn try_write(path: &Path, bytes: &[u8], options: Options<'_>) -> io::Result<bool> {
-    let (Options { is_executable, is_cache, staging, expected }, folder) =
-        (options, folder_of(path));
+    let Options { is_executable, is_cache, temporary_folder, expected } = options;
+    let folder = folder_of(path);
     if is_cache { fs::create_dir_all(folder) } else { create_folders(folder) }?;
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
@@ -83,8 +92,10 @@ fn try_write(path: &Path, bytes: &[u8], options: Options<'_>) -> io::Result<bool
     } else {
         0o666
     }));
-    let mut file =
-        builder.prefix(".accord-").suffix(".tmp").tempfile_in(staging.unwrap_or(folder))?;
+    let mut file = builder
+        .prefix(".accord-")
+        .suffix(".tmp")
+        .tempfile_in(temporary_folder.unwrap_or(folder))?;
     file.as_file_mut().write_all(bytes)?;
     if let (Ok(existing), false) = (fs::metadata(path), is_executable) {
         file.as_file().set_permissions(existing.permissions())?;
@@ -120,7 +131,7 @@ pub fn create_folders(folder: &Path) -> io::Result<()> {
     new.into_iter().try_for_each(|folder| sync_folder(folder_of(folder)))
 }
 
-/// Makes the names in `folder` last: those that were added, and those that were removed.
+/// Waits until the disk knows which files were added to `folder` and removed from it.
 pub fn sync_folder(folder: &Path) -> io::Result<()> {
     match File::open(folder) {
         // It can be written to and not listed, or the system opens no folders.
@@ -129,7 +140,7 @@ pub fn sync_folder(folder: &Path) -> io::Result<()> {
     }
 }
 
-/// Some network and virtual file systems have no such operation.
+/// Waits for the disk, except on network and virtual file systems that cannot do so.
 fn sync(file: &File) -> io::Result<()> {
     file.sync_all().or_else(|error| match error.kind() {
         ErrorKind::InvalidInput | ErrorKind::Unsupported => Ok(()),

@@ -5,8 +5,9 @@
 use std::path::Path;
 
 use super::include::{self, quoted};
-use super::shim::{Shim, is_gate};
-use super::{Hook, Outcome, entry};
+use super::paths::entry;
+use super::script::{ScriptWriter, is_gate};
+use super::{Hook, Outcome};
 use crate::{Repo, Result};
 
 pub(super) const FILE: &str = "accord-hooks/config";
@@ -29,11 +30,12 @@ pub(super) fn runs(repo: &Repo, work_tree: Option<&Path>, hook: Hook) -> Result<
     Ok(listed.is_some_and(|names| names.lines().any(|line| line == name(hook))))
 }
 
-/// An older git keeps up what a newer one has installed.
+/// Adds the hooks to git's config, if this git has config hooks or a newer one has installed them
+/// in this clone.
 pub(super) fn install(
     repo: &Repo,
     hooks: &[Hook],
-    shim: &Shim<'_>,
+    writer: &ScriptWriter<'_>,
     outcome: &mut Outcome,
 ) -> Result<()> {
     let file = repo.common_dir().join(FILE);
@@ -42,7 +44,7 @@ pub(super) fn install(
     }
     let section = |&hook: &Hook| {
         // Git adds the hook's arguments to the last line.
-        let command = shim.scripts.configured.trim_end().replace("@HOOK@", hook.name());
+        let command = writer.scripts.configured.trim_end().replace("@HOOK@", hook.name());
         format!("[hook \"{}\"]\n\tevent = {hook}\n\tcommand = {}\n", name(hook), quoted(&command))
     };
     outcome.write_file(&file, &hooks.iter().map(section).collect::<String>())?;

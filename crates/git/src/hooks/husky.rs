@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::managers::{Manager, add_call, remove_call};
-use super::shim::Shim;
+use super::script::ScriptWriter;
 use super::{Hook, Outcome, lefthook};
 use crate::{Repo, Result};
 
-/// husky starts no other hook of ours.
+/// The hooks of ours that husky can start.
 const HOOKS: [Hook; 2] = [Hook::PreMergeCommit, Hook::PrePush];
 
 /// The folder of the project's husky scripts, also before `npm install` has set husky up.
@@ -37,10 +37,16 @@ pub(super) fn script(folder: &Path, hook: Hook) -> PathBuf {
     folder.join(hook.name())
 }
 
-/// This clone is gated without these calls. They bring the gate to other clones.
-pub(super) fn install(repo: &Repo, folder: &Path, shim: &Shim<'_>, outcome: &mut Outcome) {
+/// Adds our call to husky's scripts, which brings the gate to other clones. This clone is gated
+/// without it.
+pub(super) fn install(
+    repo: &Repo,
+    folder: &Path,
+    writer: &ScriptWriter<'_>,
+    outcome: &mut Outcome,
+) {
     for hook in HOOKS {
-        let added = add_call(repo, &script(folder, hook), hook, shim, outcome);
+        let added = add_call(repo, &script(folder, hook), hook, writer, outcome);
         outcome.note_for_other_clones(added);
     }
 }

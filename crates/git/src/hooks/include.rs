@@ -12,7 +12,8 @@ pub(super) fn quoted(text: &str) -> String {
     format!("\"{}\"", escaped.replace('\n', r"\n").replace('\t', r"\t"))
 }
 
-/// `file` is relative to the git directory, as git reads it, so the repository can be moved.
+/// Whether the repository's config includes `file`. The path is relative to the git directory, so
+/// that the repository can be moved.
 fn has(repo: &Repo, file: &str) -> Result<bool> {
     Ok(repo.git_optional(&["config", "--local", "--fixed-value", "--get", KEY, file])?.is_some())
 }
@@ -25,7 +26,7 @@ pub(super) fn add(repo: &Repo, file: &str, outcome: &mut Outcome) -> Result<()> 
     Ok(())
 }
 
-/// Whether it was included.
+/// Stops including `file`, and returns whether it was included.
 pub(super) fn remove(repo: &Repo, file: &str, outcome: &mut Outcome) -> Result<bool> {
     let was_included = has(repo, file)?;
     if was_included {

@@ -9,16 +9,17 @@ use accord_formats::{RepoPath, parse_yaml};
 use serde_json::Value;
 
 use super::managers::{Manager, add_call, refuse_link, remove_call, shown};
-use super::shim::Shim;
+use super::script::ScriptWriter;
 use super::{Hook, Outcome};
 use crate::{Error, Repo, Result, write_in_work_tree};
 
 const SCRIPT: &str = "accord.sh";
 const STEMS: [&str; 3] = ["lefthook", ".lefthook", ".config/lefthook"];
 
+/// A project's lefthook settings.
 pub(super) struct Settings<'a> {
     top: &'a Path,
-    /// Null if there are none that can be read.
+    /// The parsed settings. Null if there are none that can be read.
     values: Value,
     /// The file and its text, if it is YAML. The other formats are read, and never edited.
     yaml: Option<(PathBuf, String)>,
@@ -62,12 +63,13 @@ impl<'a> Settings<'a> {
         self.top.join(folder).join(hook.name()).join(SCRIPT)
     }
 
+    /// Whether the settings name our script for `hook`.
     pub(super) fn lists_script(&self, hook: Hook) -> bool {
         entry_within(&self.values[hook.name()]).is_some()
     }
 
-    /// Why unfinished work could pass, although our script is listed.
-    pub(super) fn gap(&self, hook: Hook) -> Option<Error> {
+    /// Why lefthook could let unfinished work pass although our script is listed.
+    pub(super) fn problem(&self, hook: Hook) -> Option<Error> {
         // What pre-merge-commit misses, reference-transaction sees.
         let tables =
             entry_within(&self.values[hook.name()]).filter(|_| hook != Hook::PreMergeCommit)?;
@@ -106,18 +108,18 @@ pub(super) fn install(
     repo: &Repo,
     folder: &Path,
     hooks: &[Hook],
-    shim: &Shim<'_>,
+    writer: &ScriptWriter<'_>,
     outcome: &mut Outcome,
 ) -> Result<()> {
     let Some(top) = repo.work_tree() else { return Ok(()) };
     let mut settings = Settings::read(top);
     let before = settings.yaml.clone();
-    let mut verdict = Ok(());
+    let mut result = Ok(());
     for &hook in hooks {
         if Manager::owning(&folder.join(hook.name())) == Some(Manager::Lefthook) {
-            verdict = verdict.and(add(repo, &mut settings, hook, shim, outcome));
+            result = result.and(add(repo, &mut settings, hook, writer, outcome));
         } else if settings.should_call(hook) {
-            let added = add(repo, &mut settings, hook, shim, outcome);
+            let added = add(repo, &mut settings, hook, writer, outcome);
             outcome.note_for_other_clones(added);
         }
     }
@@ -126,15 +128,16 @@ pub(super) fn install(
         outcome.changed = true;
         outcome.notes.push(format!("{} now runs accord's scripts; commit it", shown(repo, path)));
     }
-    verdict
+    result
 }
 
-/// As a script: lefthook skips a `commands:` entry when HEAD has nothing unpushed.
+/// Adds accord to `hook` as a script, because lefthook skips a `commands:` entry when HEAD has
+/// nothing unpushed.
 fn add(
     repo: &Repo,
     settings: &mut Settings<'_>,
     hook: Hook,
-    shim: &Shim<'_>,
+    writer: &ScriptWriter<'_>,
     outcome: &mut Outcome,
 ) -> Result<()> {
     let entry = format!("{SCRIPT}: {{ runner: sh, use_stdin: true }}");
@@ -145,7 +148,7 @@ fn add(
         );
         Error::new(format!("accord cannot add its {hook} hook to lefthook's settings"), help)
     };
-    add_call(repo, &settings.script(hook), hook, shim, outcome)?;
+    add_call(repo, &settings.script(hook), hook, writer, outcome)?;
     if !settings.lists_script(hook) {
         let (path, text) = settings.yaml.as_ref().ok_or_else(by_hand)?;
         refuse_link(repo, path)?;
@@ -156,7 +159,7 @@ fn add(
         }
         *settings = edited;
     }
-    settings.gap(hook).map_or(Ok(()), Err)
+    settings.problem(hook).map_or(Ok(()), Err)
 }
 
 pub(super) fn uninstall(repo: &Repo, top: &Path, outcome: &mut Outcome) -> Result<()> {

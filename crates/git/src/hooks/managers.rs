@@ -1,18 +1,22 @@
-//! Living with husky, lefthook, pre-commit and prek. Their shims are never renamed: husky's finds
-//! its script by its own name, and all of them rewrite theirs on the next install.
+//! Recognising the hook managers husky, lefthook, pre-commit and prek, and adding a call of accord
+//! to their scripts.
+//!
+//! Their own hook files are never renamed: husky's finds its script by its own name, and all of
+//! them rewrite theirs on the next install.
 
 use std::fs;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::shim::{Shim, is_ours, opening};
-use super::{Hook, Outcome, entry, husky, lefthook};
+use super::script::{ScriptWriter, first_bytes};
+use super::{Hook, Outcome};
 use crate::disk::write_script_in_work_tree;
 use crate::{Error, Repo, Result, write_in_work_tree};
 
 const BEGIN: &str = "# accord: begin";
 const END: &str = "# accord: end";
 
+/// A tool that installs git hooks for a project.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Manager {
     Husky,
@@ -34,9 +38,9 @@ impl Manager {
         folder.ends_with(".husky/_") || (folder.ends_with("_") && folder.join("h").is_file())
     }
 
-    /// The manager whose shim the file `hook` is.
+    /// The manager that wrote the hook file `hook`, if any did.
     pub(super) fn owning(hook: &Path) -> Option<Self> {
-        let text = opening(hook);
+        let text = first_bytes(hook);
         if hook.parent().is_some_and(Self::is_husky_folder) {
             Some(Self::Husky)
         } else if text.contains("call_lefthook") {
@@ -46,32 +50,19 @@ impl Manager {
                 .then_some(Self::PreCommit)
         }
     }
+}
 
-    /// Whether the manager's shim at `path` leads to ours.
-    pub(super) fn runs_gate(self, repo: &Repo, work_tree: &Path, path: &Path, hook: Hook) -> bool {
-        let calls_us =
-            |script: PathBuf| read(&script).contains(BEGIN) && is_ours(&entry(repo, hook));
-        match self {
-            Self::PreCommit => {
-                let legacy = path.with_added_extension("legacy");
-                is_ours(&legacy) && crate::disk::is_executable(&legacy)
-            }
-            Self::Husky => {
-                path.ancestors().nth(2).is_some_and(|folder| calls_us(husky::script(folder, hook)))
-            }
-            Self::Lefthook => {
-                let settings = lefthook::Settings::read(work_tree);
-                settings.lists_script(hook) && calls_us(settings.script(hook))
-            }
-        }
-    }
+/// Whether a manager's script has our call in it.
+pub(super) fn has_call(script: &Path) -> bool {
+    read(script).contains(BEGIN)
 }
 
 fn read(path: &Path) -> String {
     fs::read_to_string(path).unwrap_or_default()
 }
 
-/// Replacing a link would lose it, and writing through it could change other hooks or projects.
+/// Fails if `path` is a symbolic link. Replacing it would lose the link, and writing through it
+/// could change other hooks or projects.
 pub(super) fn refuse_link(repo: &Repo, path: &Path) -> Result<()> {
     if path.is_symlink() {
         return Err(Error::new(
@@ -89,12 +80,12 @@ fn call_within(text: &str) -> Option<Range<usize>> {
     Some(start..text[last..].find('\n').map_or(text.len(), |end| last + end + 1))
 }
 
-/// Puts the call to our shim at the top of a manager's script, below its `#!` line.
+/// Puts the call of our entry script at the top of a manager's script, below its `#!` line.
 pub(super) fn add_call(
     repo: &Repo,
     script: &Path,
     hook: Hook,
-    shim: &Shim<'_>,
+    writer: &ScriptWriter<'_>,
     outcome: &mut Outcome,
 ) -> Result<()> {
     let text = if script.exists() {
@@ -102,7 +93,7 @@ pub(super) fn add_call(
     } else {
         String::new()
     };
-    let call = shim.scripts.managed.replace("@HOOK@", hook.name());
+    let call = writer.scripts.managed.replace("@HOOK@", hook.name());
     let top = text.find('\n').filter(|_| text.starts_with("#!")).map_or(0, |end| end + 1);
     let lines = call_within(&text).unwrap_or(top..top);
     if text[lines.clone()].lines().eq(call.lines()) {
@@ -122,6 +113,7 @@ pub(super) fn add_call(
     Ok(())
 }
 
+/// Takes our call out of a manager's script, and removes the script if nothing is left.
 pub(super) fn remove_call(repo: &Repo, script: &Path, outcome: &mut Outcome) -> Result<()> {
     let text = read(script);
     let Some(lines) = call_within(&text) else { return Ok(()) };
@@ -135,6 +127,7 @@ pub(super) fn remove_call(repo: &Repo, script: &Path, outcome: &mut Outcome) -> 
     }
 }
 
+/// `path` for a message: relative to the work tree if it lies in it.
 pub(super) fn shown(repo: &Repo, path: &Path) -> String {
     repo.work_tree()
         .and_then(|top| path.strip_prefix(top).ok())

@@ -1,23 +1,25 @@
-//! Hooks in a folder that is not ours to write: shared between repositories, or in the work tree,
-//! where the change being judged could delete them and a new work tree may lack them.
+//! Installing by way of `core.hooksPath`, where the hooks folder is not ours to write to. It may be
+//! shared between repositories, or lie in the work tree, where the change being judged could delete
+//! our hooks.
 //!
-//! An included file then points `core.hooksPath` at a folder of ours. Its scripts run the hooks of
-//! the folder that git would use otherwise, which they look up each time.
+//! An included config file points `core.hooksPath` at a folder of ours. Its scripts also run the
+//! hooks of the folder that git would use otherwise, which they look up each time.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::include::{self, quoted};
 use super::managers::{Manager, shown};
-use super::shim::{Place, Shim, is_gate, is_ours};
-use super::{Hook, Outcome, active_folder, chain, configured};
+use super::paths::active_folder;
+use super::script::{Place, ScriptWriter, is_gate, is_ours};
+use super::{Hook, Outcome, chain, configured};
 use crate::{Error, Repo, Result};
 
 const HOOKS_PATH: &str = "core.hooksPath";
 const FOLDER: &str = "accord-hooks-path";
 const CONFIG: &str = "accord-hooks-path/settings/config";
 
-/// Forwarded even if absent today, since the earlier folder may gain them.
+/// Hooks that always get a forwarding script, since the user may add them later.
 const USUAL: [&str; 23] = [
     "applypatch-msg",
     "pre-applypatch",
@@ -43,10 +45,12 @@ const USUAL: [&str; 23] = [
     "p4-post-changelist",
     "p4-pre-submit",
 ];
-/// Forwarded only if present: these run often, or change what git does by being there.
+/// Hooks that get one only if the user has them. They run often, or change what git does just by
+/// existing.
 const RARE: [&str; 4] =
     ["reference-transaction", "post-index-change", "proc-receive", "push-to-checkout"];
 
+/// Our folder, to which `core.hooksPath` is pointed.
 pub(super) fn folder(repo: &Repo) -> PathBuf {
     repo.common_dir().join(FOLDER)
 }
@@ -82,7 +86,7 @@ pub(super) fn has_foreign_hooks(repo: &Repo) -> bool {
 }
 
 /// Where our script for the hook `name` goes. `None` if another tool has put a hook there.
-fn slot(ours: &Path, name: &str) -> Option<PathBuf> {
+fn script_path(ours: &Path, name: &str) -> Option<PathBuf> {
     let mut path = ours.join(name);
     if Manager::owning(&path) == Some(Manager::PreCommit) {
         path.add_extension("legacy");
@@ -90,18 +94,19 @@ fn slot(ours: &Path, name: &str) -> Option<PathBuf> {
     (path.symlink_metadata().is_err() || is_ours(&path)).then_some(path)
 }
 
-/// `earlier` is the folder that git would use without accord.
+/// Writes our folder and points git at it. `earlier` is the folder that git would use without
+/// accord.
 pub(super) fn install(
     repo: &Repo,
     earlier: &Path,
     hooks: &[Hook],
-    shim: &Shim<'_>,
+    writer: &ScriptWriter<'_>,
     outcome: &mut Outcome,
 ) -> Result<()> {
     let ours = folder(repo);
     for &hook in hooks {
-        match slot(&ours, hook.name()) {
-            Some(path) => chain::write_gate(&path, shim.render(hook, Place::Redirect), outcome)?,
+        match script_path(&ours, hook.name()) {
+            Some(path) => chain::write_gate(&path, writer.render(hook, Place::Redirect), outcome)?,
             // Its settings call accord.
             None if Manager::owning(&ours.join(hook.name())) == Some(Manager::Lefthook) => {}
             None => {
@@ -117,8 +122,8 @@ pub(super) fn install(
     }
     for name in USUAL.into_iter().chain(RARE.into_iter().filter(|name| earlier.join(name).exists()))
     {
-        if let Some(path) = slot(&ours, name).filter(|path| !is_gate(path)) {
-            outcome.write_script(&path, shim.forward(name).as_bytes())?;
+        if let Some(path) = script_path(&ours, name).filter(|path| !is_gate(path)) {
+            outcome.write_script(&path, writer.forward(name).as_bytes())?;
         }
     }
     write_settings(repo, outcome)?;
@@ -138,8 +143,9 @@ pub(super) fn install(
     Ok(())
 }
 
-/// Only a full path leads to our folder from every work tree. It counts while the repository is
-/// where it was; after a move, a relative one keeps the main work tree gated.
+/// Writes the config files that set `core.hooksPath`. Only an absolute path works from every work
+/// tree, so it is used while the repository is where it was. After a move, a relative one keeps the
+/// main work tree gated.
 fn write_settings(repo: &Repo, outcome: &mut Outcome) -> Result<()> {
     let ours = folder(repo);
     let common = repo.common_dir();
@@ -180,12 +186,13 @@ fn relative_to(start: &Path, path: &Path) -> PathBuf {
     up.chain(path.iter().skip(shared)).collect()
 }
 
-/// For our scripts to call when they find that the repository was moved or copied.
+/// Updates `core.hooksPath` after the repository was moved or copied. Our scripts call it when they
+/// notice.
 pub fn follow_move(repo: &Repo) -> Result<()> {
     if folder(repo).is_dir() { write_settings(repo, &mut Outcome::default()) } else { Ok(()) }
 }
 
-/// Keeps what other tools have put in our folder.
+/// Removes our scripts and our setting. What other tools have put in our folder stays.
 pub(super) fn uninstall(repo: &Repo, outcome: &mut Outcome) -> Result<()> {
     if include::remove(repo, CONFIG, outcome)? {
         outcome.notes.push(format!("{HOOKS_PATH} is as it was before"));

@@ -3,30 +3,39 @@
 use std::path::{Path, PathBuf};
 
 use super::lefthook::Settings;
-use super::managers::Manager;
-use super::shim::is_gate;
-use super::{Hook, active_folder, configured, entries, usual_folder};
+use super::managers::{Manager, has_call};
+use super::paths::{active_folder, entries, entry, usual_folder};
+use super::script::{is_gate, is_ours, patterns_file};
+use super::{Hook, configured, husky};
 use crate::disk::is_executable;
 use crate::{Repo, Result};
 
+/// Whether git would run one of our hooks.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum HookState {
-    /// With what starts it, unless git finds it in its hooks folder.
+    /// Git runs it. This names the hook manager or config that starts it, if git does not find it
+    /// in its hooks folder.
     Active(Option<&'static str>),
+    /// accord's hooks were never installed here.
     NotInstalled,
     /// Installed, but git will not run it, for this reason.
     Displaced(String),
 }
 
+/// The state of one hook in one work tree.
 pub struct HookStatus {
-    /// `None` in a bare repository.
+    /// The work tree. `None` in a bare repository.
     pub work_tree: Option<PathBuf>,
+    /// Which hook this is.
     pub hook: Hook,
+    /// The file that git would run for it.
     pub path: PathBuf,
+    /// Whether that leads to the gate.
     pub state: HookState,
 }
 
 impl HookStatus {
+    /// Whether git would run the gate in this hook.
     pub fn is_active(&self) -> bool {
         matches!(self.state, HookState::Active(_))
     }
@@ -53,8 +62,9 @@ pub fn status(repo: &Repo) -> Result<Vec<HookStatus>> {
     Ok(all)
 }
 
-/// A hook that the gate needs and that git does not run in this work tree. While the hooks folder
-/// has them all, this only reads their first lines.
+/// The first hook that the gate needs and that git does not run in this work tree. It starts no
+/// process while the hooks folder has them all.
+// RENAME: first_inactive
 pub fn first_gap(repo: &Repo) -> Result<Option<HookStatus>> {
     let top = repo.work_tree();
     let folder = repo.hooks_folder();
@@ -78,18 +88,20 @@ fn is_server(repo: &Repo, folder: &Path) -> bool {
 }
 
 fn inspect(repo: &Repo, work_tree: Option<&Path>, folder: &Path, hook: Hook) -> Result<HookStatus> {
-    let was_installed = super::shim::patterns_file(repo).exists();
+    let was_installed = patterns_file(repo).exists();
     let path = folder.join(hook.name());
     let manager = Manager::owning(&path).filter(|_| path.exists() && !is_gate(&path));
     let runs_gate = is_gate(&path)
         || manager
             .zip(work_tree)
-            .is_some_and(|(manager, top)| manager.runs_gate(repo, top, &path, hook));
+            .is_some_and(|(manager, top)| manager_runs_gate(manager, repo, top, &path, hook));
     let usual = usual_folder(repo);
     let under_lefthook = work_tree.filter(|_| manager == Some(Manager::Lefthook));
     let mut state = match manager {
-        _ if let Some(gap) = under_lefthook.and_then(|top| Settings::read(top).gap(hook)) => {
-            HookState::Displaced(gap.message)
+        _ if let Some(problem) =
+            under_lefthook.and_then(|top| Settings::read(top).problem(hook)) =>
+        {
+            HookState::Displaced(problem.message)
         }
         _ if runs_gate && is_executable(&path) => HookState::Active(manager.map(Manager::name)),
         _ if runs_gate => HookState::Displaced("its file is not executable".into()),
@@ -105,4 +117,28 @@ fn inspect(repo: &Repo, work_tree: Option<&Path>, folder: &Path, hook: Hook) -> 
         state = HookState::Active(Some("git's config"));
     }
     Ok(HookStatus { work_tree: work_tree.map(Path::to_owned), hook, path, state })
+}
+
+/// Whether the manager's hook file at `path` leads to our script.
+fn manager_runs_gate(
+    manager: Manager,
+    repo: &Repo,
+    work_tree: &Path,
+    path: &Path,
+    hook: Hook,
+) -> bool {
+    let calls_us = |script: PathBuf| has_call(&script) && is_ours(&entry(repo, hook));
+    match manager {
+        Manager::PreCommit => {
+            let legacy = path.with_added_extension("legacy");
+            is_ours(&legacy) && is_executable(&legacy)
+        }
+        Manager::Husky => {
+            path.ancestors().nth(2).is_some_and(|folder| calls_us(husky::script(folder, hook)))
+        }
+        Manager::Lefthook => {
+            let settings = Settings::read(work_tree);
+            settings.lists_script(hook) && calls_us(settings.script(hook))
+        }
+    }
 }

@@ -1,11 +1,14 @@
-//! The first format of the hooks replaced the repository's own `core.hooksPath` with the full path
-//! of `accord-hooks`, and kept there what is now in the folder of [`super::redirect`].
+//! Upgrading hooks that were installed in format 1.
+//!
+//! That format replaced the repository's own `core.hooksPath` with the full path of `accord-hooks`,
+//! and kept its forwarding scripts there.
 
 use std::fs;
 use std::path::Path;
 
-use super::shim::is_ours;
-use super::{Hook, Outcome, chain, configured, entries, entry, redirect};
+use super::paths::{entries, entry};
+use super::script::is_ours;
+use super::{Hook, Outcome, chain, configured, redirect};
 use crate::{Error, Repo, Result};
 
 const HOOKS_PATH: &str = "core.hooksPath";

@@ -54,7 +54,8 @@ fn addition(settings: &str, hook: Hook, entry: &str) -> (usize, Vec<String>) {
     }
 }
 
-/// A key of ours stays, unmarked, if the user has since put something below it.
+/// `text` without the lines that we added. A key of ours stays, unmarked, if the user has since put
+/// something below it.
 pub(super) fn without_our_lines(text: &str) -> String {
     let (bom, settings) = split_bom(text);
     let mut kept = Vec::new();

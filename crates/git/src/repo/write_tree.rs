@@ -1,4 +1,4 @@
-//! Trees that no commit has: the work tree as it stands, and what a merge would give.
+//! Writing trees that no commit has: the work tree as it stands, and what a merge would give.
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
@@ -16,13 +16,23 @@ const SETTINGS: [&str; 3] =
 const AUTHOR: [&str; 4] = ["-c", "user.name=accord", "-c", "user.email=accord@invalid"];
 
 impl Repo {
-    /// What is on disk and not ignored, less other repositories. The user's index is left alone.
-    ///
-    /// A commit has only a submodule's ID, so each uncommitted file of the submodule `lib` gets an
-    /// entry below `lib (uncommitted)/`. No commit then has the same content.
+    /// Writes the files on disk as a tree, without ignored files and nested repositories. The
+    /// user's index is left alone. A commit has only a submodule's ID, so each uncommitted file of
+    /// the submodule `lib` gets an entry below `lib (uncommitted)/`. The tree then differs from
+    /// that of every commit.
     pub fn write_work_tree(&self) -> Result<Oid> {
         let top = self.work_tree().unwrap_or(self.git_dir());
-        self.written_tree(&Checkout { top, git_dir: self.git_dir() }.write_tree()?)
+        self.written_id(&Checkout { top, git_dir: self.git_dir() }.write_tree()?)
+    }
+
+    /// Writes the index as a tree: the one that a commit made now would have.
+    pub fn staged_tree(&self) -> Result<Oid> {
+        self.written_id(&self.git(&["write-tree"])?)
+    }
+
+    fn written_id(&self, output: &str) -> Result<Oid> {
+        let id = self.parse_oid(output);
+        id.ok_or_else(|| Error::new("`git write-tree` named no tree", "run `git status`"))
     }
 
     /// A commit of `tree` that is on no branch, for a scratch checkout.
@@ -31,7 +41,7 @@ impl Repo {
         let mut args = AUTHOR.to_vec();
         args.extend(["commit-tree", "--no-gpg-sign", "-m", "Trial", &tree]);
         args.extend(parents.iter().flat_map(|parent| ["-p", parent]));
-        self.written_tree(&self.git(&args)?)
+        self.written_id(&self.git(&args)?)
     }
 
     /// The tree that git's own merge of `incoming` into `onto` gives, and the files in conflict.
@@ -72,10 +82,10 @@ struct Checkout<'a> {
 }
 
 impl Checkout<'_> {
-    fn git(&self, manner: GitOptions<'_>, args: &[&str]) -> Result<String> {
+    fn git(&self, options: GitOptions<'_>, args: &[&str]) -> Result<String> {
         let own = ["--git-dir".as_ref(), self.git_dir.as_os_str(), "--work-tree=.".as_ref()];
         let args = Vec::from_iter(own.into_iter().chain(args.iter().map(OsStr::new)));
-        git_in(self.top, GitOptions { with_hooks: true, settings: &SETTINGS, ..manner }, &args)
+        git_in(self.top, GitOptions { with_hooks: true, settings: &SETTINGS, ..options }, &args)
     }
 
     fn write_tree(&self) -> Result<String> {
@@ -89,10 +99,10 @@ impl Checkout<'_> {
             let copy = File::options().write(true).open(&index);
             copy.and_then(|copy| copy.set_modified(written)).map_err(failed)?;
         }
-        let manner = GitOptions { index: Some(&index), ..GitOptions::default() };
-        let listing = self.git(manner, &["ls-files", "-zvs", "--others", "--exclude-standard"])?;
+        let options = GitOptions { index: Some(&index), ..GitOptions::default() };
+        let listing = self.git(options, &["ls-files", "-zvs", "--others", "--exclude-standard"])?;
         let mut nested = Vec::new();
-        let mut unwatched = String::new();
+        let mut flagged = String::new();
         let mut uncommitted = String::new();
         for (tag, rest) in listing.split('\0').filter_map(|record| record.split_once(' ')) {
             let (entry, path) = rest.split_once('\t').filter(|_| tag != "?").unwrap_or(("", rest));
@@ -105,20 +115,20 @@ impl Checkout<'_> {
             // sparse checkout lacks some of the latter on purpose.
             let is_there = || self.top.join(path).symlink_metadata().is_ok();
             if tag == "h" || (matches!(tag, "S" | "s") && is_there()) {
-                unwatched += &format!("{entry}\t{path}\0");
+                flagged += &format!("{entry}\t{path}\0");
             }
         }
         // An entry that is written anew has no flags and no times, so git reads its file.
-        let enter = |input: &str| match input {
+        let add_entries = |input: &str| match input {
             "" => Ok(String::new()),
-            _ => self.git(GitOptions { input, ..manner }, &["update-index", "-z", "--index-info"]),
+            _ => self.git(GitOptions { input, ..options }, &["update-index", "-z", "--index-info"]),
         };
-        enter(&unwatched)?;
+        add_entries(&flagged)?;
         let mut add = vec!["add", "--all", "--sparse", "--", ":/"];
         add.extend(nested.iter().map(String::as_str));
-        self.git(manner, &add)?;
-        enter(&uncommitted)?;
-        self.git(manner, &["write-tree"])
+        self.git(options, &add)?;
+        add_entries(&uncommitted)?;
+        self.git(options, &["write-tree"])
     }
 }
 

@@ -6,10 +6,12 @@ use std::path::Path;
 use accord_formats::RepoPath;
 use git2::Oid;
 
-use crate::{Branch, Error, Repo, Result};
+use super::branch::Branch;
+use crate::command::text_of;
+use crate::{Error, Repo, Result};
 
 impl Repo {
-    /// A child of `parent` that has these files. No ref, index or work tree changes.
+    /// Makes a commit on top of `parent` that writes `files`. No ref, index or work tree changes.
     pub fn commit_files(
         &self,
         parent: Oid,
@@ -18,24 +20,25 @@ impl Repo {
     ) -> Result<Oid> {
         let mut tree = self.tree_of(parent)?.to_string();
         for (path, content) in files {
-            let blob = self.made(&["hash-object", "-w", "--stdin"], content.as_bytes())?;
+            let blob = self.write_object(&["hash-object", "-w", "--stdin"], content.as_bytes())?;
             tree = self.tree_with(Some(&tree), path.as_str(), &blob)?;
         }
-        let id =
-            self.made(&["commit-tree", &tree, "-p", &parent.to_string()], message.as_bytes())?;
+        let id = self
+            .write_object(&["commit-tree", &tree, "-p", &parent.to_string()], message.as_bytes())?;
         self.parse_oid(&id)
             .ok_or_else(|| Error::new(format!("git made no commit: {id}"), "run `git fsck`"))
     }
 
-    /// The ID of the object that git makes from `input`.
-    fn made(&self, args: &[&str], input: &[u8]) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.git_bytes(args, Some(input))?).trim().to_owned())
+    /// Runs a git command that stores `input` as an object, and returns the object's ID.
+    fn write_object(&self, args: &[&str], input: &[u8]) -> Result<String> {
+        Ok(text_of(&self.git_bytes(args, input)?))
     }
 
+    /// Writes a copy of `tree` that has `blob` at `path`, and returns its ID.
     fn tree_with(&self, tree: Option<&str>, path: &str, blob: &str) -> Result<String> {
         let (name, below) =
             path.split_once('/').map_or((path, None), |(name, below)| (name, Some(below)));
-        let listing = tree.map(|id| self.git_bytes(&["ls-tree", "-z", "--full-tree", id], None));
+        let listing = tree.map(|id| self.git_bytes(&["ls-tree", "-z", "--full-tree", id], b""));
         let listing = listing.transpose()?.unwrap_or_default();
         let mut entries = Vec::new();
         let mut old = String::new();
@@ -60,11 +63,12 @@ impl Repo {
             }
         };
         entries.extend(format!("{new}\t{name}\0").bytes());
-        self.made(&["mktree", "-z", "--missing"], &entries)
+        self.write_object(&["mktree", "-z", "--missing"], &entries)
     }
 
-    /// Moves the local branch that `branch` is or stands for to `new`, unless it has moved since it
-    /// was read. A work tree that has it checked out follows, and keeps its own edits.
+    /// Moves the local branch of that name to `new`, unless it has moved since it was read. It is
+    /// created if only a remote has it. A work tree that has it checked out follows, and keeps its
+    /// own edits.
     pub fn advance(&self, branch: &Branch, new: Oid, reason: &str) -> Result<()> {
         let name = &branch.name;
         let new = new.to_string();
@@ -88,6 +92,7 @@ impl Repo {
                         format!("{name} is checked out in {folder}, where {}", error.message),
                         "commit or stash the edits there, or decide there without --branch",
                     )
+                    .caused_by(error)
                 })?;
                 moved.push(folder);
             }
@@ -100,6 +105,7 @@ impl Repo {
         result
     }
 
+    /// Updates the index and files of the work tree in `folder` from one commit to another.
     fn move_checkout(&self, folder: &str, from: &str, to: &str) -> Result<()> {
         self.git_optional(&["-C", folder, "update-index", "-q", "--refresh"])?;
         let added = ["diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", from, to];
@@ -116,6 +122,7 @@ impl Repo {
         Ok(())
     }
 
+    /// The work trees that have the ref `full` checked out.
     fn checkouts_of(&self, full: &str) -> Result<Vec<String>> {
         let mut folders = Vec::new();
         let mut folder = String::new();
@@ -130,7 +137,8 @@ impl Repo {
         Ok(folders)
     }
 
-    /// Git lists such a work tree as detached, and the rebase could not end on a branch that moved.
+    /// Whether any work tree is rebasing the ref `full`. Git lists that work tree as detached, and
+    /// the rebase could not finish if the branch moved.
     fn is_being_rebased(&self, full: &str) -> bool {
         let linked = fs::read_dir(self.common_dir().join("worktrees")).into_iter().flatten();
         let git_dirs = linked.flatten().map(|entry| entry.path());
@@ -139,13 +147,5 @@ impl Repo {
             .flat_map(|dir| ["rebase-merge", "rebase-apply"].map(|kind| dir.join(kind)))
             .filter_map(|state| fs::read_to_string(state.join("head-name")).ok())
             .any(|name| name.trim() == full)
-    }
-
-    /// The commits of `tip` that changed one of `paths`, oldest first.
-    pub fn commits_changing(&self, tip: Oid, paths: &[RepoPath]) -> Result<Vec<Oid>> {
-        let tip = tip.to_string();
-        let mut args = vec!["--literal-pathspecs", "rev-list", "--topo-order", "--reverse"];
-        args.extend([tip.as_str(), "--"].into_iter().chain(paths.iter().map(RepoPath::as_str)));
-        Ok(self.git(&args)?.lines().filter_map(|hex| self.parse_oid(hex)).collect())
     }
 }

@@ -2,29 +2,8 @@
 
 use git2::Oid;
 
+use super::branch::Branch;
 use crate::{Repo, Result};
-
-/// A local or remote-tracking branch.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Branch {
-    /// Without `refs/heads/` or the remote.
-    pub name: String,
-    pub remote: Option<String>,
-    pub tip: Oid,
-    /// For a local branch, the remote that it pulls from.
-    upstream_remote: Option<String>,
-    /// Whether its remote's `HEAD` names it.
-    pub is_remote_default: bool,
-}
-
-impl Branch {
-    /// As a person would type it: `main` or `origin/main`.
-    pub fn label(&self) -> String {
-        self.remote
-            .as_ref()
-            .map_or_else(|| self.name.clone(), |remote| format!("{remote}/{}", self.name))
-    }
-}
 
 impl Repo {
     /// Every branch, the local ones first.
@@ -62,21 +41,24 @@ impl Repo {
         Ok(self.branches.get_or_init(|| rows.iter().filter_map(branch).collect()))
     }
 
+    /// The local branch called `name`, if there is one.
     pub fn local_branch(&self, name: &str) -> Result<Option<&Branch>> {
         Ok(self.branches()?.iter().find(|branch| branch.remote.is_none() && branch.name == name))
     }
 
-    /// Whether `remote` is where the team keeps the branch `name`. Another remote may be an
-    /// agent's clone, and what it has is as unjudged as any feature.
+    /// Whether `remote` is where the team keeps the branch `name`. Another remote may be an agent's
+    /// clone, whose commits have not passed the gate.
+    // RENAME: is_team_remote
     pub fn is_home_of(&self, remote: &str, name: &str) -> Result<bool> {
         let upstream =
             self.local_branch(name)?.and_then(|branch| branch.upstream_remote.as_deref());
         Ok(matches!(remote, "origin" | "upstream")
             || upstream == Some(remote)
-            || self.is_sole_remote_of_new(remote, name)?)
+            || self.is_only_remote_for(remote, name)?)
     }
 
-    fn is_sole_remote_of_new(&self, remote: &str, name: &str) -> Result<bool> {
+    /// Whether there is no local branch `name` yet, and no other remote it could come from.
+    fn is_only_remote_for(&self, remote: &str, name: &str) -> Result<bool> {
         let mut remotes = self.branches()?.iter().filter_map(|branch| branch.remote.as_deref());
         Ok(self.local_branch(name)?.is_none() && remotes.all(|other| other == remote))
     }
@@ -99,7 +81,7 @@ impl Repo {
             .map(|name| format!("{}^{{commit}}\n", name.replace('\n', " ")))
             .collect();
         let output =
-            self.git_bytes(&["cat-file", "--batch-check=%(objectname)"], Some(input.as_bytes()))?;
+            self.git_bytes(&["cat-file", "--batch-check=%(objectname)"], input.as_bytes())?;
         let output = String::from_utf8_lossy(&output);
         let mut lines = output.lines();
         Ok(revisions.map(|_| self.parse_oid(lines.next()?)))
@@ -115,8 +97,8 @@ impl Repo {
         Ok(self.branches()?.iter().find(|branch| branch.label() == label))
     }
 
-    /// The tip that the last fetch saw for `name` at its home. A fetch into the branch itself
-    /// moves it before, or without, its remote-tracking branch.
+    /// The commit that the last fetch saw for the branch `name` on the team's remote. A fetch
+    /// straight into a local branch moves it before, or without, its remote-tracking branch.
     pub fn fetched_tip(&self, name: &str) -> Result<Option<Oid>> {
         let fetched =
             std::fs::read_to_string(self.git_dir().join("FETCH_HEAD")).unwrap_or_default();

@@ -8,6 +8,7 @@ use git2::Oid;
 
 use crate::{CommitInfo, Files, Repo};
 
+/// A range of commits, which the gate reads as a [`History`].
 pub struct Commits<'r> {
     repo: &'r Repo,
     newest_first: Vec<CommitInfo>,
@@ -15,14 +16,14 @@ pub struct Commits<'r> {
 }
 
 impl<'r> Commits<'r> {
-    /// Those that `tips` have and `known` lack.
+    /// The commits that `tips` have and `known` lack.
     pub fn between(repo: &'r Repo, known: &[Oid], tips: &[Oid]) -> crate::Result<Self> {
         let newest_first = repo.commits_between(known, tips)?;
         let trees = newest_first.iter().map(|commit| (commit.id, commit.tree)).collect();
         Ok(Self { repo, newest_first, trees })
     }
 
-    /// Newest first.
+    /// Each commit's message and whether it is a merge, newest first.
     pub fn summaries(&self) -> Vec<Commit> {
         let summary = |commit: &CommitInfo| Commit {
             is_merge: commit.parents.len() > 1,
@@ -31,13 +32,14 @@ impl<'r> Commits<'r> {
         self.newest_first.iter().map(summary).collect()
     }
 
-    /// `None` where a shallow clone ends before `parent`.
+    /// The files of `parent`. `None` where a shallow clone ends before it.
     fn files_of(&self, parent: Oid) -> Option<Files<'r>> {
         let tree = self.trees.get(&parent).copied().or_else(|| self.repo.tree_of(parent).ok())?;
         Some(Files::of_tree(self.repo, Some(tree)))
     }
 
-    /// `None` if `commit` has nothing below `folders` that its parents lack.
+    /// The files below `folders` in which `commit` differs from all of its parents. `None` if there
+    /// are none.
     fn written_by(
         &self,
         commit: &CommitInfo,

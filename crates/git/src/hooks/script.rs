@@ -1,4 +1,4 @@
-//! The text of a shim, and the branch patterns that its filter reads.
+//! The text of our hook scripts, and the branch patterns for which they start accord.
 
 use std::fs;
 use std::io::Read;
@@ -8,30 +8,42 @@ use super::Hook;
 use crate::{Repo, Result, write_atomically};
 
 const MARK: &str = "# accord-hook ";
-/// Ends each shim that runs the gate.
+/// Ends each script that runs the gate.
 pub(super) const LAST_LINE: &str = "# accord: lines that you add below run after the gate\n";
 
-/// The files of `hooks/`, which the root package embeds.
+/// The parts from which hook scripts are put together: the files of `hooks/`, which the root
+/// package embeds.
 pub struct Scripts {
+    /// The frame of every script that runs the gate.
     pub common: &'static str,
+    /// The body of the pre-merge-commit hook.
     pub pre_merge_commit: &'static str,
+    /// The body of the pre-push hook.
     pub pre_push: &'static str,
+    /// The body of the reference-transaction hook.
     pub reference_transaction: &'static str,
+    /// The body of the pre-receive hook.
     pub pre_receive: &'static str,
+    /// The lines that an entry script adds, so that the gate runs only once.
     pub entry: &'static str,
+    /// The command that git's config runs.
     pub configured: &'static str,
+    /// The lines that find the user's own hook when `core.hooksPath` leads to ours.
     pub redirect: &'static str,
+    /// A script that only runs the user's own hook.
     pub forward: &'static str,
+    /// The lines that go into a hook manager's script.
     pub managed: &'static str,
 }
 
-pub(super) struct Shim<'a> {
+/// Puts hook scripts together for one set of protected branches.
+pub(super) struct ScriptWriter<'a> {
     pub(super) scripts: &'a Scripts,
     pub(super) protected: &'a [String],
 }
 
-/// Where a shim lies. Each is a folder of the git directory, so a shim finds accord's state by a
-/// relative path, and the repository can be moved.
+/// Where a script lies. Each is a folder of the git directory, so the script finds accord's state
+/// by a relative path, and the repository can be moved.
 #[derive(Clone, Copy)]
 pub(super) enum Place {
     /// Git's own hooks folder.
@@ -42,7 +54,8 @@ pub(super) enum Place {
     Entry,
 }
 
-impl Shim<'_> {
+impl ScriptWriter<'_> {
+    /// The script that runs the gate in `hook`.
     pub(super) fn render(&self, hook: Hook, place: Place) -> String {
         let gate = match hook {
             Hook::PreMergeCommit => self.scripts.pre_merge_commit,
@@ -74,19 +87,20 @@ fn quoted(text: &str) -> String {
 }
 
 /// The start of a hook, which is enough to tell whose it is. A hook may be a large program.
-pub(super) fn opening(path: &Path) -> String {
+pub(super) fn first_bytes(path: &Path) -> String {
     let mut start = Vec::new();
     let _ = fs::File::open(path).and_then(|file| file.take(8192).read_to_end(&mut start));
     String::from_utf8_lossy(&start).into_owned()
 }
 
+/// Whether accord wrote the script at `path`.
 pub(super) fn is_ours(path: &Path) -> bool {
-    opening(path).lines().nth(1).is_some_and(|line| line.starts_with(MARK))
+    first_bytes(path).lines().nth(1).is_some_and(|line| line.starts_with(MARK))
 }
 
-/// Whether `path` is a shim that runs the gate, and not one that only forwards.
+/// Whether `path` is a script of ours that runs the gate, and not one that only forwards.
 pub(super) fn is_gate(path: &Path) -> bool {
-    is_ours(path) && opening(path).contains("\nhook=")
+    is_ours(path) && first_bytes(path).contains("\nhook=")
 }
 
 /// Patterns for sh's `case` that match at least what the globs do.
@@ -101,11 +115,12 @@ pub(super) fn patterns_file(repo: &Repo) -> PathBuf {
     repo.state_dir().join("protected")
 }
 
-/// The patterns of protected branches, as last seen.
+/// The patterns of protected branches that the hook scripts know of.
 pub fn recorded_patterns(repo: &Repo) -> Vec<String> {
     fs::read_to_string(patterns_file(repo)).unwrap_or_default().lines().map(str::to_owned).collect()
 }
 
+/// Tells the hook scripts which branches are protected, without installing them again.
 pub fn record_patterns(repo: &Repo, globs: &[String]) -> Result<()> {
     let patterns: Vec<String> = filter_patterns(globs).collect();
     if patterns == recorded_patterns(repo) {

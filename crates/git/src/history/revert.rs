@@ -1,4 +1,5 @@
-//! Which commits a change undoes, told from content alone.
+//! Finding the commits that a change reverts, from its content alone. A commit message could claim
+//! anything.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
@@ -9,7 +10,7 @@ use accord_gate::Content;
 use git2::{MergeFileInput, ObjectType, Oid};
 
 use crate::disk::read_file;
-use crate::objects::{Entry, Mode};
+use crate::repo::{Entry, Mode};
 use crate::{CommitInfo, Files, Repo, Result};
 
 /// How far back along a branch a reverted commit is looked for.
@@ -17,23 +18,24 @@ const MAX_COMMITS: usize = 1000;
 /// How many commits are undone on trial, over all the combinations that are tried.
 const MAX_TRIALS: usize = 2000;
 
-/// The files that differ from the base, as some reverts leave them.
-type State = BTreeMap<RepoPath, Option<Entry>>;
+/// The files that differ from the base after some commits are reverted. `None` is a deleted file.
+type Reverted = BTreeMap<RepoPath, Option<Entry>>;
 
 /// A commit, and each file that it changed as it was before and after.
-struct Step {
+struct CommitDiff {
     commit: Oid,
     files: BTreeMap<RepoPath, [Option<Entry>; 2]>,
 }
 
-struct Search<'a, 'r> {
+/// A search for the commits whose reverts turn `base` into `head`.
+struct RevertSearch<'a, 'r> {
     repo: &'r Repo,
     base: &'a Files<'r>,
     head: &'a Files<'r>,
     changed: &'a [RepoPath],
-    /// Newest first.
-    steps: Vec<Rc<Step>>,
-    /// The index of the last step that touches each file.
+    /// The commits that could be among the reverted ones, newest first.
+    candidates: Vec<Rc<CommitDiff>>,
+    /// For each file, the index of the oldest candidate that touches it.
     oldest: HashMap<RepoPath, usize>,
     /// What trial merges gave. Nothing is written to the repository.
     merged: HashMap<Oid, Vec<u8>>,
@@ -56,55 +58,57 @@ impl Repo {
         head: &Files<'r>,
         changed: &[RepoPath],
     ) -> Result<Option<Vec<Oid>>> {
-        let mut search = Search {
+        let mut search = RevertSearch {
             repo: self,
             base,
             head,
             changed,
-            steps: Vec::new(),
+            candidates: Vec::new(),
             oldest: HashMap::new(),
             merged: HashMap::new(),
             trials: 0,
         };
         let is_changed = |path: &RepoPath| changed.binary_search(path).is_ok();
         let mut passed = Vec::new();
-        let mut rolled_back = Some(State::new());
+        let mut rolled_back = Some(Reverted::new());
         for commit in self.first_parents(branch).take(MAX_COMMITS) {
-            let Some(step) = self.step(&commit)? else { break };
+            let Some(diff) = self.commit_diff(&commit)? else { break };
             // The newest commits may undo each other's files, which the change then does not show.
             passed.push(commit.id);
             if let Some(state) = rolled_back.take().filter(|_| passed.len() <= 50) {
-                rolled_back = search.undo(&step, &state)?;
+                rolled_back = search.undo(&diff, &state)?;
                 if rolled_back.as_ref().map_or(Ok(false), |state| search.is_head(state))? {
                     return Ok(Some(passed));
                 }
             }
-            let mut is_candidate = !step.files.is_empty();
-            for (path, [before, _]) in &step.files {
+            let mut is_candidate = !diff.files.is_empty();
+            for (path, [before, _]) in &diff.files {
                 is_candidate =
                     is_candidate && (is_changed(path) || *before == self.entry(base.tree, path)?);
             }
-            if is_candidate && step.files.keys().any(is_changed) {
-                if changed.iter().all(|path| step.files.contains_key(path))
-                    && let Some(state) = search.undo(&step, &State::new())?
+            if is_candidate && diff.files.keys().any(is_changed) {
+                if changed.iter().all(|path| diff.files.contains_key(path))
+                    && let Some(state) = search.undo(&diff, &Reverted::new())?
                     && search.is_head(&state)?
                 {
                     return Ok(Some(vec![commit.id]));
                 }
-                search.oldest.extend(step.files.keys().map(|p| (p.clone(), search.steps.len())));
-                search.steps.push(Rc::new(step));
+                search
+                    .oldest
+                    .extend(diff.files.keys().map(|p| (p.clone(), search.candidates.len())));
+                search.candidates.push(Rc::new(diff));
             }
         }
-        for length in 2..=search.steps.len() {
-            if let Some(run) = search.run(0, length, &State::new())? {
-                return Ok(Some(run));
+        for length in 2..=search.candidates.len() {
+            if let Some(sequence) = search.find_sequence(0, length, &Reverted::new())? {
+                return Ok(Some(sequence));
             }
         }
         Ok(None)
     }
 
-    /// `None` for a first commit, and where a shallow clone ends.
-    fn step(&self, commit: &CommitInfo) -> Result<Option<Step>> {
+    /// What `commit` changed. `None` for a first commit, and where a shallow clone ends.
+    fn commit_diff(&self, commit: &CommitInfo) -> Result<Option<CommitDiff>> {
         let Some(parent) = commit.parents.first().filter(|id| self.has_commit(**id)) else {
             return Ok(None);
         };
@@ -112,24 +116,26 @@ impl Repo {
         let new = Files::of_commit(self, commit.id)?;
         let mut files = BTreeMap::new();
         for path in new.changed_from(&old)? {
-            let versions = [self.file_entry(&old, &path)?, self.file_entry(&new, &path)?];
+            let versions = [old.file_entry(&path)?, new.file_entry(&path)?];
             files.insert(path, versions);
         }
-        Ok(Some(Step { commit: commit.id, files }))
-    }
-
-    fn file_entry(&self, files: &Files<'_>, path: &RepoPath) -> Result<Option<Entry>> {
-        Ok(self.entry(files.tree, path)?.filter(|entry| entry.mode != Mode::Folder))
+        Ok(Some(CommitDiff { commit: commit.id, files }))
     }
 }
 
-impl Search<'_, '_> {
-    /// At most `length` of the steps from `first` on, which lead from `state` to the head.
-    fn run(&mut self, first: usize, length: usize, state: &State) -> Result<Option<Vec<Oid>>> {
+impl RevertSearch<'_, '_> {
+    /// At most `length` of the candidates from `first` on, whose reverts lead from `state` to the
+    /// head.
+    fn find_sequence(
+        &mut self,
+        first: usize,
+        length: usize,
+        state: &Reverted,
+    ) -> Result<Option<Vec<Oid>>> {
         if self.trials >= MAX_TRIALS {
             return Ok(None);
         }
-        // Past the last step that touches a file, nothing can mend it.
+        // No candidate past the oldest one that touches a file can change that file.
         let mut end = None;
         for path in self.differing(state)? {
             let limit = self.oldest.get(&path).map_or(0, |last| last + 1);
@@ -138,11 +144,11 @@ impl Search<'_, '_> {
         let Some(end) = end else { return Ok(Some(Vec::new())) };
         for index in (first..end).take_while(|_| length > 0) {
             self.trials += 1;
-            let step = Rc::clone(&self.steps[index]);
-            if let Some(next) = self.undo(&step, state)?
-                && let Some(rest) = self.run(index + 1, length - 1, &next)?
+            let diff = Rc::clone(&self.candidates[index]);
+            if let Some(next) = self.undo(&diff, state)?
+                && let Some(rest) = self.find_sequence(index + 1, length - 1, &next)?
             {
-                return Ok(Some([vec![step.commit], rest].concat()));
+                return Ok(Some([vec![diff.commit], rest].concat()));
             }
             if self.trials >= MAX_TRIALS {
                 break;
@@ -151,15 +157,15 @@ impl Search<'_, '_> {
         Ok(None)
     }
 
-    fn at(&self, state: &State, path: &RepoPath) -> Result<Option<Entry>> {
-        state.get(path).map_or_else(|| self.repo.file_entry(self.base, path), |entry| Ok(*entry))
+    fn entry_at(&self, state: &Reverted, path: &RepoPath) -> Result<Option<Entry>> {
+        state.get(path).map_or_else(|| self.base.file_entry(path), |entry| Ok(*entry))
     }
 
-    /// `None` if the revert would end in a conflict.
-    fn undo(&mut self, step: &Step, state: &State) -> Result<Option<State>> {
+    /// `state` with one more commit reverted. `None` if that would end in a conflict.
+    fn undo(&mut self, diff: &CommitDiff, state: &Reverted) -> Result<Option<Reverted>> {
         let mut next = state.clone();
-        for (path, [before, after]) in &step.files {
-            let now = self.at(state, path)?;
+        for (path, [before, after]) in &diff.files {
+            let now = self.entry_at(state, path)?;
             let undone = match (now, *before, *after) {
                 _ if now == *after || now == *before => *before,
                 (Some(now), Some(before), Some(after)) => match self.merge([after, now, before])? {
@@ -195,7 +201,8 @@ impl Search<'_, '_> {
         if !result.is_automergeable() {
             return Ok(None);
         }
-        let (id, [ancestor, ours, theirs]) = (self.id_of(result.content())?, versions);
+        let id = self.id_of(result.content())?;
+        let [ancestor, ours, theirs] = versions;
         self.merged.insert(id, result.content().to_vec());
         Ok(Some(Entry {
             id,
@@ -207,13 +214,13 @@ impl Search<'_, '_> {
         Ok(Oid::hash_object_ext(ObjectType::Blob, bytes, self.repo.format)?)
     }
 
-    fn is_head(&self, state: &State) -> Result<bool> {
+    fn is_head(&self, state: &Reverted) -> Result<bool> {
         Ok(self.changed.iter().all(|path| state.contains_key(path))
             && self.differing(state)?.is_empty())
     }
 
-    /// The files that `state` has otherwise than the head.
-    fn differing(&self, state: &State) -> Result<Vec<RepoPath>> {
+    /// The files in which `state` differs from the head.
+    fn differing(&self, state: &Reverted) -> Result<Vec<RepoPath>> {
         let mut differing = Vec::new();
         for path in self.changed.iter().chain(state.keys()).collect::<BTreeSet<_>>() {
             let is_same = match state.get(path) {
@@ -229,7 +236,7 @@ impl Search<'_, '_> {
         let top = match (self.head.on_disk.get(path), self.repo.work_tree()) {
             (Some(true), Some(top)) => top,
             (Some(_), _) => return Ok(entry.is_none()),
-            (None, _) => return Ok(self.repo.file_entry(self.head, path)? == entry),
+            (None, _) => return Ok(self.head.file_entry(path)? == entry),
         };
         Ok(match (read_file(top, path, MAX_SOURCE_BYTES)?, entry) {
             (Some(Content::Bytes(bytes)), Some(Entry { id, .. })) => {

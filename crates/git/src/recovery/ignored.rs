@@ -1,5 +1,8 @@
-//! A merge writes over ignored files without asking, and undoing it deletes them. So they are
-//! saved first, as hard links where the disk allows: git replaces a file, and never edits it.
+//! Keeping the user's ignored files, such as `.env`, safe from a merge.
+//!
+//! A merge writes over ignored files without asking, and undoing it deletes them. So they are saved
+//! first. A hard link is enough where the disk allows one, since git replaces a file and never
+//! edits it.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -12,12 +15,15 @@ use git2::Oid;
 
 use crate::{Disk, Error, Files, Repo, Result};
 
-/// In the work tree's git directory. The hook looks for this name.
+/// The folder of saved files, in the work tree's git directory. The hook script knows this name
+/// too.
 const SAVED: &str = "accord-ignored";
 
-/// Files of the user's that are safe in `folder`, under their own paths.
+/// Ignored files of the user's, of which accord has kept a copy.
 pub struct SavedFiles {
+    /// Their paths in the work tree, which they also have below `folder`.
     pub paths: Vec<RepoPath>,
+    /// The folder that holds the copies.
     pub folder: PathBuf,
 }
 
@@ -41,9 +47,7 @@ impl Repo {
         let head = Files::of_commit(self, head)?;
         let mut added = Vec::new();
         for path in Files::of_commit(self, incoming)?.changed_from(&head)? {
-            let is_tracked =
-                head.has(&path).map_err(|error| Error::new(error.0, "run `git fsck`"))?;
-            added.extend((!is_tracked).then_some(path));
+            added.extend(head.file_entry(&path)?.is_none().then_some(path));
         }
         Ok(added)
     }
@@ -98,7 +102,8 @@ impl Repo {
         Ok((!paths.is_empty()).then(|| SavedFiles { paths, folder: self.saved_folder() }))
     }
 
-    /// The merge is over. What it has replaced moves to a folder where it stays for good.
+    /// Once the merge is over, moves the files that it replaced to a folder where they stay for
+    /// good.
     pub fn keep_replaced_ignored(&self) -> Result<Option<SavedFiles>> {
         let mut replaced = self.replaced_ignored()?;
         if let Some(SavedFiles { paths, folder }) = &mut replaced {

@@ -1,48 +1,53 @@
-//! Lends the user's `node_modules` and virtual environments to a scratch checkout.
+//! Links the user's `node_modules` and virtual environments into a scratch checkout, so that
+//! nothing is installed twice.
 //!
-//! A link to the whole folder would do harm: workspace links and editable installs in it lead back
-//! to the user's own code. So the upper levels are rebuilt, with those pointing at the scratch.
+//! One link to the whole folder would be wrong: workspace links and editable installs in it lead
+//! back to the user's own code. So its upper levels are copied, with those pointing at the scratch
+//! checkout.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
+use super::lock::git;
 use crate::{Error, Repo, Result};
 
-/// What runners write for themselves, which must stay out of the user's folders.
+/// Folders that test runners write to. They are not linked, so that nothing is written among the
+/// user's files.
 const CACHES: [&str; 5] = [".cache", ".vite", ".vite-temp", ".vitest", "__pycache__"];
 const MAX_SCRIPT_BYTES: u64 = 256 * 1024;
 
-pub(super) fn lend(repo: &Repo, top: &Path, root: &Path) -> Result<()> {
+/// Links the dependencies of the work tree `top` into the checkout `root`.
+pub(super) fn link_into(repo: &Repo, top: &Path, root: &Path) -> Result<()> {
     let git_dir = repo.git_dir().to_string_lossy();
     let list = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
     let own = ["--git-dir", &git_dir, "--work-tree", "."];
-    let ignored = super::git(top, &[&own[..], &list].concat())?;
-    let is_lent = |folder: &&Path| {
+    let ignored = git(top, &[&own[..], &list].concat())?;
+    let is_dependency_folder = |folder: &&Path| {
         folder.ends_with("node_modules") || top.join(folder).join("pyvenv.cfg").is_file()
     };
     let folders: BTreeSet<&Path> = ignored
         .split_terminator('\0')
-        .filter_map(|path| Path::new(path).ancestors().filter(is_lent).last())
+        .filter_map(|path| Path::new(path).ancestors().filter(is_dependency_folder).last())
         .collect();
     for folder in folders {
         let theirs = top.join(folder);
         let ours = root.join(folder);
         if theirs.is_dir() && !ours.exists() && ours.parent().is_some_and(Path::is_dir) {
-            let loan = Loan { top, root, is_node: folder.ends_with("node_modules") };
-            loan.mirror(&theirs, &ours).map_err(|error| Error::io("link to", &theirs, error))?;
+            let linker = Linker { top, root, is_node: folder.ends_with("node_modules") };
+            linker.mirror(&theirs, &ours).map_err(|error| Error::io("link to", &theirs, error))?;
         }
     }
     Ok(())
 }
 
-struct Loan<'a> {
+struct Linker<'a> {
     top: &'a Path,
     root: &'a Path,
     is_node: bool,
 }
 
-impl Loan<'_> {
+impl Linker<'_> {
     fn mirror(&self, theirs: &Path, ours: &Path) -> io::Result<()> {
         fs::create_dir(ours)?;
         for entry in fs::read_dir(theirs)? {
@@ -73,6 +78,7 @@ impl Loan<'_> {
         Ok(())
     }
 
+    /// Whether the folder `name` contains packages, as opposed to being one.
     fn holds_packages(&self, parent: &Path, name: &str) -> bool {
         if self.is_node {
             return name == ".bin" || name.starts_with('@');
@@ -98,10 +104,12 @@ impl Loan<'_> {
     }
 }
 
+/// Where `path`, a file below `top`, lies below `root`.
 fn moved(path: &Path, top: &Path, root: &Path) -> Option<PathBuf> {
     Some(root.join(path.strip_prefix(top).ok()?))
 }
 
+/// The search paths that lead into `top`, changed to lead into `root`.
 pub(super) fn environment(top: Option<&Path>, root: &Path) -> Vec<(&'static str, String)> {
     let is_python = ["pyproject.toml", "setup.py"].iter().any(|name| root.join(name).exists());
     let mut changed = Vec::new();

@@ -1,7 +1,8 @@
-//! The earlier versions of a file.
+//! The commits that touched a file, and its earlier versions.
 
 use accord_formats::RepoPath;
 use accord_gate::{Content, Snapshot};
+use git2::Oid;
 
 use crate::{Files, Repo, Result};
 
@@ -9,14 +10,20 @@ use crate::{Files, Repo, Result};
 const MAX_COMMITS: &str = "--max-count=100";
 
 impl Repo {
+    /// The commits of `tip` that changed one of `paths`, oldest first.
+    pub fn commits_changing(&self, tip: Oid, paths: &[RepoPath]) -> Result<Vec<Oid>> {
+        let tip = tip.to_string();
+        let mut args = vec!["--literal-pathspecs", "rev-list", "--topo-order", "--reverse"];
+        args.extend([tip.as_str(), "--"].into_iter().chain(paths.iter().map(RepoPath::as_str)));
+        self.git_ids(&args)
+    }
+
     /// The files of the latest commits that touched one of `paths`, newest first.
     pub fn commits_touching(&self, paths: &[&RepoPath]) -> Result<Vec<Files<'_>>> {
         let [Some(_)] = self.resolve(["HEAD"])? else { return Ok(Vec::new()) };
         let mut args = vec!["--literal-pathspecs", "rev-list", MAX_COMMITS, "HEAD", "--"];
         args.extend(paths.iter().map(|path| if path.is_root() { "." } else { path.as_str() }));
-        let listed = self.git(&args)?;
-        let commits = listed.lines().filter_map(|id| self.parse_oid(id));
-        commits.map(|commit| Files::of_commit(self, commit)).collect()
+        self.git_ids(&args)?.into_iter().map(|commit| Files::of_commit(self, commit)).collect()
     }
 
     /// What the file at `path` held in the index and in the latest commits, under earlier names too.

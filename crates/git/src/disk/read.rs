@@ -1,6 +1,4 @@
-//! Plain files: reading below a root without following links, and writing whole or not at all.
-
-mod write;
+//! Reading files below a folder, without following symbolic links.
 
 use std::fs;
 use std::io::ErrorKind;
@@ -10,12 +8,6 @@ use accord_formats::RepoPath;
 use accord_gate::{Content, ReadError, Snapshot};
 
 use crate::{Error, Result};
-
-pub use write::{
-    create_folders, is_read_only, move_file, replace_in_work_tree, sync_folder, write_atomically,
-    write_cache, write_in_work_tree,
-};
-pub(crate) use write::{write_executable, write_scratch, write_script_in_work_tree};
 
 /// A folder as it is on disk, whether or not git knows it.
 pub struct Disk(pub PathBuf);
@@ -54,6 +46,8 @@ impl Snapshot for Disk {
     }
 }
 
+/// The content of `path` below `root`, or `None` if no file is there. A file of more than `limit`
+/// bytes is not read.
 pub(crate) fn read_file(root: &Path, path: &RepoPath, limit: u64) -> Result<Option<Content>> {
     let mut full = root.to_owned();
     let mut size = None;
@@ -88,8 +82,9 @@ pub(crate) fn read_file(root: &Path, path: &RepoPath, limit: u64) -> Result<Opti
     }
 }
 
-/// Refuses a path that a symbolic link of the work tree `top` leads out of it. A change can bring
-/// such a link, and whoever types the path does not see it.
+/// Fails if a symbolic link in the work tree `top` leads `path` out of it. A change can bring such
+/// a link, and whoever types the path does not see it.
+// RENAME: refuse_link_out_of
 pub fn refuse_way_out(top: &Path, path: &Path) -> Result<()> {
     let top = top.canonicalize().map_err(|error| Error::io("find", top, error))?;
     let is_inside = |path: &Path| {
@@ -109,6 +104,7 @@ pub fn refuse_way_out(top: &Path, path: &Path) -> Result<()> {
     })
 }
 
+/// Whether the system would run the file at `path` as a program.
 pub fn is_executable(path: &Path) -> bool {
     #[cfg(unix)]
     return fs::metadata(path).is_ok_and(|found| {

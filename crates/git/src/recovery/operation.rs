@@ -1,9 +1,11 @@
-//! Which git command is moving a branch. No hook is told; it shows in what git leaves around.
+//! Telling which git command is moving a branch. Git does not tell its hooks, so this is read from
+//! the files and variables that each command leaves.
 
 use git2::Oid;
 
 use crate::{CommitInfo, Repo, Result};
 
+/// A git command that moves a branch.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Operation {
     /// `git commit`, with or without `--amend`, and nothing else in progress.
@@ -12,12 +14,15 @@ pub enum Operation {
     Merge,
     /// The commit after `git merge --squash`, with the commits that it gathers, newest first.
     Squash(Vec<Oid>),
+    /// A fast-forward, by `git merge` or `git pull`.
     FastForward,
     /// The end of a rebase of the branch itself, onto this commit.
     Rebase(Option<Oid>),
     /// The end of `git rebase --apply` of this branch, which git cannot abort at that point.
     RebaseByPatches(String),
+    /// `git cherry-pick`.
     CherryPick,
+    /// `git am`.
     Patch,
     /// `git reset`, which has changed the index and no file.
     MixedReset,
@@ -37,7 +42,7 @@ impl Repo {
         std::env::vars_os().filter_map(head).collect()
     }
 
-    /// What is moving `branch` to `new`, asked from within the reference-transaction hook.
+    /// The command that is moving `branch` to `new`. Call it from the reference-transaction hook.
     pub fn operation(&self, branch: &str, new: &CommitInfo) -> Result<Operation> {
         let read = |name: &str| std::fs::read_to_string(self.git_dir().join(name)).ok();
         let has = |name: &str| self.git_dir().join(name).exists();
@@ -62,8 +67,8 @@ impl Repo {
         }
         if self.current_branch()?.as_deref() != Some(branch) {
             // `checkout -B` brings the files in before it moves the branch and HEAD.
-            let has_arrived = self.arrival(new.id)?.is_all_staged;
-            return Ok(if has_arrived { Operation::Other } else { Operation::RefOnly });
+            let is_staged = self.progress_towards(new.id)?.is_all_staged;
+            return Ok(if is_staged { Operation::Other } else { Operation::RefOnly });
         }
         let [picked] = self.resolve(["CHERRY_PICK_HEAD"])?;
         let is_new_commit = self.is_being_committed(new)?;
@@ -75,7 +80,7 @@ impl Repo {
             Some(commits) if is_new_commit => Operation::Squash(commits),
             // `cherry-pick --no-commit` and `revert` leave their message here.
             _ if is_new_commit && !has("MERGE_MSG") => Operation::Commit,
-            _ if self.arrival(new.id)?.is_only_staged => Operation::MixedReset,
+            _ if self.progress_towards(new.id)?.is_only_staged => Operation::MixedReset,
             _ => Operation::Other,
         })
     }
@@ -87,7 +92,9 @@ impl Repo {
         Some(String::from_utf8_lossy(&message).lines().filter_map(commit).collect())
     }
 
-    /// The commits that `operation` is bringing in, which tell it from a later one of its kind.
+    /// The commits that `operation` is bringing in. They tell it apart from a later operation of
+    /// the same kind.
+    // RENAME: incoming_commits
     pub fn brought_by(&self, operation: &Operation) -> Result<Vec<Oid>> {
         let mut commits = Vec::new();
         match operation {
@@ -108,8 +115,8 @@ impl Repo {
         Ok(commits)
     }
 
-    /// Whether git still shows `operation` as unfinished. One that leaves no mark might be, until
-    /// a merge begins.
+    /// Whether git still shows `operation` as unfinished. An operation that leaves no file behind
+    /// counts as unfinished until a merge begins.
     pub fn is_in_progress(&self, operation: &Operation) -> Result<bool> {
         let has = |name: &str| self.git_dir().join(name).exists();
         Ok(match operation {
@@ -123,7 +130,8 @@ impl Repo {
         })
     }
 
-    /// `git commit` gives its hooks the new commit's author date, and no branch has the commit yet.
+    /// Whether `git commit` is making `new`. It gives its hooks the new commit's author date, and
+    /// no branch has the commit yet.
     fn is_being_committed(&self, new: &CommitInfo) -> Result<bool> {
         let dated = std::env::var("GIT_AUTHOR_DATE")
             .is_ok_and(|date| date.starts_with(&format!("@{} ", new.authored_at)));

@@ -8,13 +8,18 @@ use git2::Oid;
 
 use crate::{Error, Repo, Result};
 
+/// What a commit object says.
 pub struct CommitInfo {
+    /// The commit's ID.
     pub id: Oid,
     pub(crate) tree: Oid,
+    /// The parents, in order. A merge has several.
     pub parents: Vec<Oid>,
+    /// The whole commit message.
     pub message: String,
+    /// The author's name.
     pub author: String,
-    /// Seconds since the epoch.
+    /// The author date, in seconds since 1970.
     pub authored_at: i64,
 }
 
@@ -24,13 +29,14 @@ impl Repo {
             if error.code() == git2::ErrorCode::NotFound && self.is_shallow() {
                 let message =
                     format!("commit {id} is needed, and this shallow clone ends before it");
-                Error::new(message, "run `git fetch --unshallow`")
+                Error::new(message, "run `git fetch --unshallow`").caused_by(error)
             } else {
                 error.into()
             }
         })
     }
 
+    /// Reads the commit `id`.
     pub fn commit(&self, id: Oid) -> Result<CommitInfo> {
         self.read_commit(id, |commit| {
             let author = commit.author();
@@ -45,10 +51,12 @@ impl Repo {
         })
     }
 
+    /// The ID of the commit's root tree.
     pub fn tree_of(&self, commit: Oid) -> Result<Oid> {
         self.read_commit(commit, |commit| commit.tree_id())
     }
 
+    /// Whether the repository has the commit `id`.
     pub fn has_commit(&self, id: Oid) -> bool {
         self.read_commit(id, |_| ()).is_ok()
     }
@@ -62,11 +70,13 @@ impl Repo {
         Ok(found.filter(|id| id.to_string().starts_with(&hex.to_ascii_lowercase())))
     }
 
+    /// Whether this is a shallow clone, which lacks older commits.
     pub fn is_shallow(&self) -> bool {
         self.common_dir().join("shallow").exists()
     }
 
-    /// `None` for unrelated histories, or where a shallow clone ends first.
+    /// The best common ancestor of two commits. `None` if their histories are unrelated, or a
+    /// shallow clone ends first.
     pub fn merge_base(&self, one: Oid, other: Oid) -> Result<Option<Oid>> {
         if let Some(known) = lock(&self.merge_bases).get(&(one, other)) {
             return Ok(Some(*known));
@@ -89,8 +99,8 @@ impl Repo {
         Ok(tip == commit || self.merge_base(tip, commit)? == Some(commit))
     }
 
-    /// The newest commit that `branch` itself has been at and `head` contains. Unlike a merge
-    /// base, it is never a commit from the middle of a merged feature, which was never judged.
+    /// The newest commit that `branch` itself has pointed to and `head` contains. Unlike a merge
+    /// base, it is never a commit from the middle of a merged feature, which the gate never judged.
     pub fn fork_point(&self, branch: Oid, head: Oid) -> Result<Option<Oid>> {
         match self.merge_base(branch, head)? {
             Some(base) if base != branch => {}
@@ -128,11 +138,7 @@ impl Repo {
                     .into_iter()
                     .chain(range)
                     .collect();
-                let listing = self.git_bytes(&args, None)?;
-                String::from_utf8_lossy(&listing)
-                    .lines()
-                    .filter_map(|hex| self.parse_oid(hex))
-                    .collect()
+                self.git_ids(&args)?
             }
         };
         ids.into_iter().map(|id| self.commit(id)).collect()

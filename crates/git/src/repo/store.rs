@@ -5,7 +5,8 @@ use std::sync::Mutex;
 use accord_gate::parallel::lock;
 use git2::{Error, ObjectFormat, Odb, Repository};
 
-/// A handle reads one object at a time, so each thread that is reading borrows one of its own.
+/// A pool of libgit2 handles. A handle reads one object at a time, so each thread that is reading
+/// borrows one of its own.
 pub(crate) struct Store {
     folders: Vec<String>,
     format: ObjectFormat,
@@ -20,6 +21,7 @@ impl Store {
         Self { folders, format, idle: Mutex::default() }
     }
 
+    /// Calls `read` with a handle that no other thread is using.
     pub(crate) fn with<T>(
         &self,
         read: impl FnOnce(&Repository) -> Result<T, Error>,
@@ -31,7 +33,7 @@ impl Store {
         answer
     }
 
-    /// From the object folders alone: libgit2 cannot open every kind of repository.
+    /// Opens only the object folders, because libgit2 cannot open every kind of repository.
     fn open(&self) -> Result<Repository, Error> {
         let odb = Odb::new_ext(self.format)?;
         self.folders.iter().try_for_each(|folder| odb.add_disk_alternate(folder))?;

@@ -1,42 +1,39 @@
-//! The way back after a refusal. No step overwrites an edit that is stored nowhere else.
-
-use std::collections::BTreeSet;
+//! Undoing a git command that a hook has refused. No step overwrites an edit that is stored nowhere
+//! else.
 
 use git2::Oid;
 
-use crate::{Error, Operation, Repo, Result};
+use super::operation::Operation;
+use crate::{Repo, Result};
 
 /// Where a refused commit is kept, so that undoing it loses nothing.
-const KEPT: &str = "refs/accord/refused";
+const REFUSED_REF: &str = "refs/accord/refused";
 
-/// What takes a work tree back to where it was.
+/// How to take a work tree back to where it was before a refused command.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Undo {
-    /// `git <command> --abort`
+    /// Runs `git <command> --abort`.
     Abort(&'static str),
     /// Ends a rebase that git cannot abort, and goes back to this branch.
     LeaveRebase(String),
-    /// The index and the work tree hold the files of this commit.
+    /// Takes the files of this commit out of the index and the work tree.
     PutBack(Oid),
-    /// Only the index holds the files of this commit.
+    /// Takes the files of this commit out of the index, which alone has them.
     Unstage(Oid),
-    /// A squash is staged. `merged` is the tree that it made, if there was no conflict; `refused`
-    /// also has whatever else the user had staged.
-    Unsquash { merged: Option<Oid>, refused: Oid },
-    /// Only the user's own edits are amiss: `--autostash` holds them.
+    /// Takes a staged `git merge --squash` out of the index and the work tree.
+    Unsquash {
+        /// The tree that the squash made, if there was no conflict.
+        merged: Option<Oid>,
+        /// The refused commit, which also has whatever else the user had staged.
+        refused: Oid,
+    },
+    /// Only gives back the user's own edits, which `--autostash` took.
     Unstash,
 }
 
-/// How far git has got with the files that a commit changes against HEAD.
-pub(crate) struct Arrival {
-    is_any_staged: bool,
-    pub(crate) is_all_staged: bool,
-    /// All are staged, and none is on disk.
-    pub(crate) is_only_staged: bool,
-}
-
 impl Repo {
-    /// `None` if the refused operation left everything as it was.
+    /// How to undo `operation`, which was making the commit `refused`. `None` if it changed
+    /// nothing.
     pub fn undo_for(&self, operation: &Operation, refused: Option<Oid>) -> Result<Option<Undo>> {
         Ok(match (operation, refused) {
             (Operation::Merge, _) => Some(Undo::Abort("merge")),
@@ -51,11 +48,13 @@ impl Repo {
                 });
                 Some(Undo::Unsquash { merged, refused })
             }
-            (Operation::MixedReset, Some(refused)) if self.arrival(refused)?.is_any_staged => {
+            (Operation::MixedReset, Some(refused))
+                if self.progress_towards(refused)?.is_any_staged =>
+            {
                 Some(Undo::Unstage(refused))
             }
             (Operation::FastForward | Operation::Other, Some(refused))
-                if self.arrival(refused)?.is_any_staged =>
+                if self.progress_towards(refused)?.is_any_staged =>
             {
                 Some(Undo::PutBack(refused))
             }
@@ -66,63 +65,19 @@ impl Repo {
         })
     }
 
-    /// The paths that `git diff` lists, whatever the user's settings for it.
-    fn differing(&self, sides: &[&str]) -> Result<BTreeSet<String>> {
-        let diff = ["-c", "diff.autoRefreshIndex=true", "diff", "-z", "--name-only"];
-        let plain = ["--no-renames", "--no-relative", "--ignore-submodules=dirty"];
-        Ok(self.git_records(&[&diff, &plain[..], sides, &["--"]].concat())?.into_iter().collect())
-    }
-
-    /// HEAD, or the empty tree on a branch with no commit.
-    fn head_tree(&self) -> Result<String> {
-        match self.resolve(["HEAD"])? {
-            [Some(head)] => Ok(head.to_string()),
-            [None] => {
-                Ok(Oid::hash_object_ext(git2::ObjectType::Tree, b"", self.format)?.to_string())
-            }
-        }
-    }
-
-    pub(crate) fn arrival(&self, commit: Oid) -> Result<Arrival> {
-        let head = self.head_tree()?;
-        let commit = commit.to_string();
-        let incoming = self.differing(&[&head, &commit])?;
-        let unstaged = self.differing(&["--cached", &commit])?;
-        let is_any_staged = !incoming.is_subset(&unstaged);
-        let is_all_staged = is_any_staged && incoming.is_disjoint(&unstaged);
-        let mut is_only_staged = false;
-        if let Some(top) = self.work_tree().filter(|_| is_all_staged) {
-            let unwritten = self.differing(&[&commit])?;
-            let removed = self.differing(&["--diff-filter=D", &head, &commit])?;
-            is_only_staged = incoming.iter().all(|path| {
-                unwritten.contains(path) || (removed.contains(path) && top.join(path).is_file())
-            });
-        }
-        Ok(Arrival { is_any_staged, is_all_staged, is_only_staged })
-    }
-
-    /// The tree that a commit made now would have.
-    pub fn staged_tree(&self) -> Result<Oid> {
-        self.written_tree(&self.git(&["write-tree"])?)
-    }
-
-    pub(crate) fn written_tree(&self, answer: &str) -> Result<Oid> {
-        let tree = self.parse_oid(answer);
-        tree.ok_or_else(|| Error::new("`git write-tree` named no tree", "run `git status`"))
-    }
-
     /// The files edited since `refused`, a commit or a tree, whose edits `undo` would discard.
     pub fn edits_at_risk(&self, undo: &Undo, refused: Oid) -> Result<Vec<String>> {
         let Undo::Abort(command) = undo else { return Ok(Vec::new()) };
-        let mut edited = self.differing(&[&refused.to_string()])?;
+        let mut edited = self.diff_names(&[&refused.to_string()])?;
         // A rebase is aborted by a hard reset; the others spare files with nothing staged.
         if *command != "rebase" {
-            edited = &edited & &self.differing(&["--cached", &self.head_tree()?])?;
+            edited = &edited & &self.diff_names(&["--cached", &self.head_tree()?])?;
         }
         Ok(edited.into_iter().collect())
     }
 
-    /// Safe inside the hook that refuses a fast-forward, while git still holds its locks.
+    /// Carries out `undo`. This is safe inside the hook that refuses a fast-forward, while git
+    /// still holds its locks.
     pub fn undo(&self, undo: &Undo) -> Result<()> {
         match *undo {
             Undo::Abort(command) => self.git(&[command, "--abort"]).map(drop),
@@ -156,7 +111,7 @@ impl Repo {
         };
         restore().map(drop).map_err(|failure| {
             let help = format!("`git switch {branch} && git stash apply {stash}` gets your edits");
-            Error::new(failure.message, help)
+            failure.with_help(help)
         })
     }
 
@@ -166,33 +121,34 @@ impl Repo {
         self.git(&["cherry-pick", "--quit"]).map(drop)
     }
 
-    /// Keeps `commit` reachable, and returns the ref's name.
+    /// Points a ref at `commit`, so that git does not prune it. Returns the ref's name.
+    // RENAME: keep_refused_commit
     pub fn keep(&self, commit: Oid) -> Result<&'static str> {
-        self.git(&["update-ref", "--create-reflog", KEPT, &commit.to_string()]).map(|_| KEPT)
+        self.git(&["update-ref", "--create-reflog", REFUSED_REF, &commit.to_string()])
+            .map(|_| REFUSED_REF)
     }
 
-    /// A two-way merge from `incoming` to HEAD carries staged, unstaged and untracked work along,
-    /// and stops rather than overwrite a later edit.
+    /// Takes the files of `incoming` out again, by a two-way merge from it to HEAD. That keeps
+    /// staged, unstaged and untracked work, and stops rather than overwrite a later edit.
     fn put_back(&self, incoming: Oid) -> Result<()> {
         let from = incoming.to_string();
         let to = self.head_tree()?;
         // A refused `commit -a` has rolled the index back to before it staged the last edits.
         let behind =
-            &self.differing(&["--cached", &from])? & &self.differing(&["--cached", &to])?;
+            &self.diff_names(&["--cached", &from])? & &self.diff_names(&["--cached", &to])?;
         if !behind.is_empty() {
-            let conflicted = self.differing(&["--cached", "--diff-filter=U", &to])?;
-            let touched = &self.differing(&[&from, &to])? | &conflicted;
-            let committed = &touched - &self.differing(&[&from])?;
+            let conflicted = self.diff_names(&["--cached", "--diff-filter=U", &to])?;
+            let touched = &self.diff_names(&[&from, &to])? | &conflicted;
+            let committed = &touched - &self.diff_names(&[&from])?;
             let paths: String =
                 (&behind & &committed).iter().map(|path| format!("{path}\0")).collect();
             let stage = ["update-index", "--add", "--remove", "-z", "--stdin"];
-            self.git_bytes(&stage, Some(paths.as_bytes()))?;
+            self.git_bytes(&stage, paths.as_bytes())?;
         }
         // A file that was merely touched would stop the merge.
         self.git_optional(&["update-index", "-q", "--unmerged", "--refresh"])?;
         self.git(&["read-tree", "-m", "-u", &from, &to]).map(drop).map_err(|failure| {
-            Error::new(
-                failure.message,
+            failure.with_help(
                 "a file that came in was edited since; copy it aside and `git restore` it, then \
                  try again",
             )
@@ -210,7 +166,7 @@ impl Repo {
         };
         restore().map_err(|failure| {
             let help = "your edits are safe; get them with `git merge --quit && git stash pop`";
-            Error::new(failure.message, help)
+            failure.with_help(help)
         })?;
         // Git would apply it again after the next commit. Last, since no other ref has the edits.
         self.git(&["update-ref", "--no-deref", "-d", "MERGE_AUTOSTASH"]).map(drop)

@@ -8,17 +8,21 @@ use std::sync::mpsc;
 use accord_formats::RepoPath;
 use ignore::{DirEntry, WalkBuilder, WalkState};
 
-use crate::{Disk, Error, Result};
+use super::read::Disk;
+use crate::{Error, Result};
 
+/// How much of a file is read before it is known to be text.
 const FIRST_READ: u64 = 64 << 10;
 /// Git calls a file binary if it has a NUL among this many bytes.
 const BINARY_PROBE: usize = 8000;
 
+/// Which files [`Disk::search`] reads.
 pub struct Search<'a> {
-    /// Files and folders. These are read even if git ignores them.
+    /// The files and folders to search. These are read even if git ignores them.
     pub starts: &'a [RepoPath],
+    /// Says whether a folder is left out, with all that is in it.
     pub skips_folder: &'a (dyn Fn(&RepoPath) -> bool + Sync),
-    /// Asked before a file is opened.
+    /// Says whether a file is worth opening.
     pub wants_file: &'a (dyn Fn(&RepoPath) -> bool + Sync),
 }
 
@@ -82,7 +86,7 @@ impl Disk {
     }
 }
 
-/// Of a large binary it reads only the start.
+/// Reads a text file whole, and of a large binary file only the start.
 fn read_into(path: &Path, buffer: &mut Vec<u8>) -> Result<()> {
     buffer.clear();
     // Through `take`, the file is not asked for its size, which saves two system calls.

@@ -1,0 +1,14 @@
+//! Plain files on disk, whether or not git tracks them.
+
+mod read;
+mod search;
+mod write;
+
+pub(crate) use read::read_file;
+pub use read::{Disk, is_executable, refuse_way_out};
+pub use search::Search;
+pub use write::{
+    create_folders, is_read_only, move_file, replace_in_work_tree, sync_folder, write_atomically,
+    write_cache, write_in_work_tree,
+};
+pub(crate) use write::{write_executable, write_script_in_work_tree, write_unsynced};
