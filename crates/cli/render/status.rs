@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use accord_formats::expectations::WishStatus;
 use accord_formats::{Slug, shortened};
-use accord_gate::{Coverage, Report, ReviewItemStatus, SpecReport, TaskReport, WishVerdict};
+use accord_gate::{Coverage, ReportData, ReviewItemStatus, SpecReport, TaskReport, WishVerdict};
 use accord_project::agents::questions::Question;
 use owo_colors::OwoColorize;
 
@@ -17,7 +17,7 @@ fn bar(done: usize, total: usize) -> String {
     format!("{}{} {done}/{total}", "█".repeat(filled).green(), "░".repeat(WIDTH - filled).dimmed())
 }
 
-pub(crate) fn spec_rows(report: &Report) -> Vec<Vec<String>> {
+pub(crate) fn spec_rows(report: &ReportData) -> Vec<Vec<String>> {
     let mut rows = HashMap::<&Slug, Vec<&Coverage>>::new();
     report.acceptance_coverage.iter().for_each(|row| rows.entry(&row.spec).or_default().push(row));
     let of = |spec: &SpecReport| spec_row(spec, rows.get(&spec.spec).map_or(&[], Vec::as_slice));
@@ -81,7 +81,7 @@ pub(crate) fn task_row(task: &TaskReport) -> Vec<String> {
     vec![safe(&task.task), title, progress, state]
 }
 
-pub(crate) fn rules(report: &Report) -> String {
+pub(crate) fn rules(report: &ReportData) -> String {
     let of = |spec: &SpecReport| section(&format!("Binding rules of {}", spec.spec), &spec.rules);
     report.specs.iter().map(of).collect()
 }

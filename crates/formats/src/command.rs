@@ -3,6 +3,17 @@
 use crate::RepoPath;
 use crate::keyword::is_among;
 
+/// What git tells a hook about the user's checkout. Handed on to a test or to git in another
+/// folder, these would point it at the wrong repository.
+pub const CHECKOUT_VARIABLES: [&str; 6] = [
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_PREFIX",
+    "GIT_IMPLICIT_WORK_TREE",
+];
+
 /// Words that come before the program.
 const LEAD_INS: &str = "if then else elif do while until ! { env exec time nice timeout command \
                         uv poetry pipenv bundle npx run";

@@ -10,7 +10,7 @@ use accord_formats::task::{TaskFile, request_digest};
 use accord_formats::{Digest, shortened};
 use serde::Serialize;
 
-use crate::finding::some_of;
+use crate::findings::some_of;
 use crate::{
     Code, Decisions, Document, Finding, GateInput, Layout, Place, ReadError, Snapshot, read_text,
 };

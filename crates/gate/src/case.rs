@@ -9,8 +9,8 @@ use crate::evidence::Resolver;
 use crate::scope::Scope;
 use crate::superseding::{self, Successors};
 use crate::{
-    Code, Document, FormerNames, History, Layout, Proof, ReadError, Report, Snapshot, TaskRef,
-    TestInputs,
+    Code, Document, FindRevert, Finding, FormerNames, History, Layout, Place, Proof, ReadError,
+    Report, ReportData, Snapshot, TaskRef, TestInputs,
 };
 use crate::{coverage, files, landed, parallel, ratchet, results, review, scope, scripts, tasks};
 
@@ -32,6 +32,10 @@ pub struct GateInput<'a> {
     /// With no `change`: how the head differs from `trunk`, which tells what has landed.
     pub since_trunk: Option<&'a Change<'a>>,
     pub selection: &'a Selection,
+    /// What the caller noticed while it gathered this input, such as a broken `accord.toml`.
+    pub setup_findings: &'a [Finding],
+    /// Finds the landed commits that the change reverts. It is only called for a blocked change.
+    pub find_revert: FindRevert<'a>,
 }
 
 pub struct Change<'a> {
@@ -65,6 +69,15 @@ pub enum Selection {
         specs: Vec<RepoPath>,
         tasks: Vec<TaskRef>,
     },
+    /// These specs, for `accord spec check`: they must be sound, and may be unfinished.
+    CheckSpecs(Vec<RepoPath>),
+}
+
+impl Selection {
+    /// Whether the caller has listed the documents, so that the change as a whole is not judged.
+    pub fn is_explicit(&self) -> bool {
+        matches!(self, Self::Only { .. } | Self::CheckSpecs(_))
+    }
 }
 
 impl<'a> Change<'a> {
@@ -109,11 +122,11 @@ impl<'a> GateInput<'a> {
 pub fn judge(case: &GateInput<'_>) -> Result<Report, ReadError> {
     let trusted = case.trusted_policy()?;
     let case = &GateInput { policy: trusted.as_ref().unwrap_or(case.policy), ..*case };
-    let mut report = Report::empty(case.policy);
+    let mut report = ReportData::empty(case.policy);
     report.checked.files = case.change.map(|change| change.paths.len());
     let resolver = Resolver::new(case, case.head);
     let (index, scope, successors, parts);
-    if case.limiting_change().is_none() && !matches!(case.selection, Selection::Only { .. }) {
+    if case.limiting_change().is_none() && !case.selection.is_explicit() {
         // Each spec is read anyway, and that gives the index. The few that turn out to be
         // superseded are judged again.
         let mut all =
@@ -149,7 +162,7 @@ pub fn judge(case: &GateInput<'_>) -> Result<Report, ReadError> {
     let mut changed = case.unlanded().into_iter().flat_map(|change| &change.paths);
     report.changes_work = changed.any(|path| !inputs.is_document(path));
     if let Some(change) = case.change {
-        if !matches!(case.selection, Selection::Only { .. }) {
+        if !case.selection.is_explicit() {
             ratchet::judge(case, change, &index, &successors, &mut report)?;
         }
         scripts::judge(case, change, &index, &mut report)?;
@@ -167,7 +180,21 @@ pub fn judge(case: &GateInput<'_>) -> Result<Report, ReadError> {
             == (b.code, &b.place.path, b.place.line, &b.message)
     });
     report.checked.not_run = results::count_not_run(case, &report)?;
-    Ok(report)
+    crate::revert::excuse(case, &mut report)?;
+    report.findings.extend_from_slice(case.setup_findings);
+    if matches!(case.proof, Proof::Unchecked)
+        && case.policy.gate.require_proof
+        && !report.needs.is_empty()
+    {
+        report.findings.push(Finding::new(
+            Code::ProofUnchecked,
+            Place::file(&RepoPath::listed(accord_formats::config::CONFIG_FILE)),
+            "a server has no receipts and runs no tests, so proof was not checked",
+            "run `accord gate --prove` as a required CI job",
+        ));
+    }
+    crate::spec_check::apply(case, &mut report)?;
+    Ok(Report::new(report))
 }
 
 /// Each spec, with a report of its own.
@@ -176,10 +203,10 @@ fn judge_specs(
     resolver: &Resolver<'_>,
     successors: &Successors,
     paths: &[RepoPath],
-) -> Result<Vec<(JudgedSpec, Report)>, ReadError> {
+) -> Result<Vec<(JudgedSpec, ReportData)>, ReadError> {
     let former_names = FormerNames::default();
     let parts = parallel::each(paths, |path| {
-        let mut part = Report::empty(case.policy);
+        let mut part = ReportData::empty(case.policy);
         let spec = coverage::judge(case, resolver, (successors, &former_names), path, &mut part)?;
         Ok::<_, ReadError>(spec.map(|spec| (spec, part)))
     })?;
@@ -192,13 +219,13 @@ fn judge_tasks(
     resolver: &Resolver<'_>,
     scope: &Scope,
     (specs, successors): (&[JudgedSpec], &Successors),
-    report: &mut Report,
+    report: &mut ReportData,
 ) -> Result<bool, ReadError> {
     let judged = Judged::of(specs, successors, report);
     let tasks = Vec::from_iter(&scope.tasks);
     let parts = parallel::in_batches(&tasks, |tasks| {
         let mut has_open = false;
-        let mut part = Report::empty(case.policy);
+        let mut part = ReportData::empty(case.policy);
         for task in tasks {
             let is_own = !scope.bystanders.contains(*task);
             has_open |= tasks::judge(case, resolver, task, &judged, &mut part)? && is_own;

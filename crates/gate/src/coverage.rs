@@ -6,12 +6,12 @@ use accord_formats::spec::{Criterion, CriterionStatus, Phase, Spec};
 use accord_formats::{CriterionId, RepoPath, Slug};
 
 use crate::evidence::Resolver;
-use crate::finding::some_of;
+use crate::findings::some_of;
 use crate::row::Row;
 use crate::superseding::Successors;
 use crate::{
-    CitedBy, Code, Coverage, Document, Finding, FormerNames, GateInput, Place, ReadError, Report,
-    RequiredTest, Selection, SpecReport, SpecState, SpecSummary, TaskRef,
+    CitedBy, Code, Coverage, Document, Finding, FormerNames, GateInput, Place, ReadError,
+    ReportData, RequiredTest, SpecReport, SpecState, SpecSummary, TaskRef,
 };
 
 /// What the other rules need to know of a judged spec.
@@ -41,7 +41,7 @@ impl<'a> Judged<'a> {
     pub(crate) fn of(
         specs: &'a [JudgedSpec],
         successors: &'a Successors,
-        report: &'a Report,
+        report: &'a ReportData,
     ) -> Self {
         let (mut by_task, mut needs) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
         for spec in specs {
@@ -131,10 +131,10 @@ pub(crate) fn judge(
     resolver: &Resolver<'_>,
     (successors, former_names): (&Successors, &FormerNames),
     path: &RepoPath,
-    report: &mut Report,
+    report: &mut ReportData,
 ) -> Result<Option<JudgedSpec>, ReadError> {
     let Some(document) = Document::<Spec>::read(case.head, path)? else { return Ok(None) };
-    if document.is_folder_guide() && !matches!(case.selection, Selection::Only { .. }) {
+    if document.is_folder_guide() && !case.selection.is_explicit() {
         return Ok(None);
     }
     let spec = &document.parsed;
@@ -190,7 +190,7 @@ pub(crate) fn judge(
                 RowState::Covered
             };
             is_flawless = findings.is_empty();
-            report.findings.extend(findings);
+            report.findings.extend(findings.into_iter().map(|it| it.about_criterion(row.id)));
             state
         };
         rows.insert(row.id, state);

@@ -8,7 +8,7 @@ use accord_formats::RepoPath;
 use accord_formats::source::{self, Catalog, Definition, MAX_SOURCE_BYTES, TestState};
 use accord_formats::spec::Evidence;
 
-use crate::finding::some_of;
+use crate::findings::some_of;
 use crate::parallel::{self, lock};
 use crate::{Code, Content, GateInput, ReadError, Snapshot, Target};
 
@@ -198,7 +198,7 @@ impl<'a> Resolver<'a> {
 
     fn all_tests(&self) -> Result<&AllTests, ReadError> {
         let tests = self.tests.get_or_init(|| self.find_all_tests());
-        tests.as_ref().map_err(|error| ReadError(error.0.clone()))
+        tests.as_ref().map_err(ReadError::clone)
     }
 
     fn find_all_tests(&self) -> Result<AllTests, ReadError> {

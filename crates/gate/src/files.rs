@@ -4,8 +4,8 @@ use accord_formats::config::CONFIG_FILE;
 use accord_formats::{RepoPath, entry_covers};
 
 use crate::coverage::JudgedSpec;
-use crate::finding::some_of;
-use crate::{Change, Code, Finding, GateInput, Place, Selection, SpecSummary};
+use crate::findings::some_of;
+use crate::{Change, Code, Finding, GateInput, Place, SpecSummary};
 
 pub(crate) fn judge(
     case: &GateInput<'_>,
@@ -21,7 +21,7 @@ pub(crate) fn judge(
             && **path != case.policy.review.rules
     };
     let work: Vec<&RepoPath> = change.paths.iter().filter(is_work).collect();
-    if !has_open_work && !matches!(case.selection, Selection::Only { .. }) {
+    if !has_open_work && !case.selection.is_explicit() {
         findings.extend(spec_required(case, &work));
     }
     if case.limiting_change().is_some() {

@@ -123,12 +123,15 @@ impl WishChecker<'_> {
                     }
                     needs.push(need);
                 }
-                Err(flaw) if is_due => findings.push(Finding::new(
-                    flaw.code,
-                    place.clone(),
-                    format!("wish `{id}` cites `{item}`, {}", flaw.reason),
-                    flaw.help,
-                )),
+                Err(flaw) if is_due => findings.push(
+                    Finding::new(
+                        flaw.code,
+                        place.clone(),
+                        format!("wish `{id}` cites `{item}`, {}", flaw.reason),
+                        flaw.help,
+                    )
+                    .with_evidence(item),
+                ),
                 _ => {}
             }
         }

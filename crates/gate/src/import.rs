@@ -13,7 +13,7 @@ use accord_formats::spec::Spec;
 use accord_formats::{Digest, RepoPath, Text, shortened};
 pub use source::{Source, Unreadable};
 
-use crate::finding::some_of;
+use crate::findings::some_of;
 use crate::{
     Change, Code, Document, Finding, GateInput, Place, ReadError, Snapshot, SpecSummary, parallel,
     read_text,

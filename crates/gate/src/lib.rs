@@ -4,14 +4,13 @@
 
 mod approval;
 mod case;
-mod code;
 mod coverage;
 pub mod datarim;
 mod decisions;
 mod document;
 mod evidence;
 mod files;
-mod finding;
+mod findings;
 mod grounds;
 mod import;
 mod index;
@@ -20,42 +19,48 @@ mod landed;
 mod layout;
 mod naming;
 mod own_tests;
-pub mod parallel;
 mod prd;
 mod proof;
 mod ratchet;
 mod renamed;
 mod report;
 mod results;
+mod revert;
 mod review;
 mod row;
 mod scope;
 mod scripts;
 mod showing;
 mod snapshot;
+mod spec_check;
 mod superseding;
 mod tasks;
 mod trust;
 mod wishes;
 
+use accord_parallel as parallel;
+
 pub use approval::SpecState;
 pub use case::{Change, Commit, GateInput, Selection, judge};
-pub use code::Code;
 pub use decisions::{Decisions, read_record};
 pub use document::{Document, Format, TaskText, read_text};
-pub use finding::{Excerpt, Finding, Place, Severity};
+pub use findings::{
+    Code, Excerpt, Finding, FindingSubject, MendedBy, Place, Remedy, Severity, Topic,
+};
 pub use import::{Import, Source, Unreadable};
 pub use index::{PrdSummary, SpecSummary, Summary, WishSummary};
 pub use inputs::TestInputs;
 pub use layout::{FileKind, Layout, TaskRef};
 pub use own_tests::{PYTHON_MANIFESTS, ProjectTestCommand, hints};
-pub use prd::drift;
 pub use proof::{
     CitedBy, ClaimedBy, LandedScope, NotRun, OldTest, OldVersion, Outcome, Proof, RequiredTest,
     Rerun, Target, TestRun, TestRuns,
 };
 pub use renamed::FormerNames;
-pub use report::{Checked, Coverage, Report, SpecReport, TaskReport, Verdict, WishReport};
+pub use report::{
+    Checked, Coverage, Report, ReportData, SpecReport, TaskReport, Verdict, WishReport,
+};
+pub use revert::{FindRevert, Revert, RevertedCommit};
 pub use review::{ReviewItemStatus, recorded_items};
 pub use scripts::ChangedScript;
 pub use showing::{EvidenceResult, WishResult};
@@ -63,14 +68,3 @@ pub use snapshot::{CommitChanges, Content, History, ReadError, Snapshot, content
 pub use superseding::{Successors, find_criterion};
 pub use trust::{Trust, is_vouched_for};
 pub use wishes::WishVerdict;
-
-/// What git tells a hook about the user's checkout. Handed on to a test or to git in another
-/// folder, these would point it at the wrong repository.
-pub const CHECKOUT_VARIABLES: [&str; 6] = [
-    "GIT_DIR",
-    "GIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-    "GIT_COMMON_DIR",
-    "GIT_PREFIX",
-    "GIT_IMPLICIT_WORK_TREE",
-];

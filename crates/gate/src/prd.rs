@@ -4,7 +4,7 @@ use accord_formats::prd::{Prd, PrdDigest};
 use accord_formats::spec::{Pair, Spec};
 use accord_formats::{RepoPath, shortened};
 
-use crate::finding::some_of;
+use crate::findings::some_of;
 use crate::{Code, Document, Finding, GateInput, ReadError, Snapshot};
 
 /// Returns whether the spec is stale. `earlier` holds its versions from before the change.
@@ -72,7 +72,7 @@ fn compare(
 }
 
 /// The criteria that only one of the spec at `path` and its PRD has.
-pub fn drift(files: &dyn Snapshot, path: &RepoPath) -> Result<Vec<Finding>, ReadError> {
+pub(crate) fn drift(files: &dyn Snapshot, path: &RepoPath) -> Result<Vec<Finding>, ReadError> {
     let Some(document) = Document::<Spec>::read(files, path)? else { return Ok(Vec::new()) };
     let prd = document
         .parsed

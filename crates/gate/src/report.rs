@@ -1,6 +1,7 @@
 //! The gate's answer. Its JSON is a public contract.
 
 use std::fmt;
+use std::ops::Deref;
 
 use accord_formats::config::{Config, Mode};
 use accord_formats::expectations::WishStatus;
@@ -28,9 +29,52 @@ impl fmt::Display for Verdict {
     }
 }
 
+/// The gate's answer. It derefs to its [`ReportData`].
+///
+/// Only the gate can make one and nothing can edit it, so a verdict is always the gate's own.
+#[derive(Debug, Serialize)]
+#[serde(transparent)]
+pub struct Report(ReportData);
+
+impl Report {
+    pub(crate) fn new(data: ReportData) -> Self {
+        Self(data)
+    }
+
+    /// Whether the change may merge.
+    pub fn verdict(&self) -> Verdict {
+        if self.is_blocked() {
+            Verdict::Blocked
+        } else if self.findings.iter().any(|finding| finding.code.is_condition()) {
+            Verdict::ConditionalPass
+        } else {
+            Verdict::Pass
+        }
+    }
+
+    /// Whether the change is turned away. In report mode it never is.
+    pub fn refuses(&self) -> bool {
+        self.mode == Mode::Enforce && self.is_blocked()
+    }
+
+    /// The lists, to sort, filter or move. They have no verdict.
+    pub fn into_data(self) -> ReportData {
+        self.0
+    }
+}
+
+impl Deref for Report {
+    type Target = ReportData;
+
+    fn deref(&self) -> &ReportData {
+        &self.0
+    }
+}
+
+/// Everything that the rules found out.
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Report {
+pub struct ReportData {
     pub mode: Mode,
     pub checked: Checked,
     pub expectations: Vec<TaskReport>,
@@ -137,7 +181,7 @@ pub struct Coverage {
     pub flaw: Option<String>,
 }
 
-impl Report {
+impl ReportData {
     pub(crate) fn empty(policy: &Config) -> Self {
         Self {
             mode: policy.gate.mode,
@@ -172,19 +216,8 @@ impl Report {
         self.breaches.extend(part.breaches);
     }
 
-    pub fn verdict(&self) -> Verdict {
-        if self.findings.iter().any(Finding::is_error) {
-            Verdict::Blocked
-        } else if self.findings.iter().any(|finding| finding.code.is_condition()) {
-            Verdict::ConditionalPass
-        } else {
-            Verdict::Pass
-        }
-    }
-
-    /// Whether the change is turned away, which in report mode it never is.
-    pub fn refuses(&self) -> bool {
-        self.mode == Mode::Enforce && self.verdict() == Verdict::Blocked
+    pub(crate) fn is_blocked(&self) -> bool {
+        self.findings.iter().any(Finding::is_error)
     }
 }
 

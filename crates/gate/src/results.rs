@@ -6,8 +6,8 @@ use accord_formats::config::Strictness;
 use accord_formats::{one_line, shortened};
 
 use crate::{
-    CitedBy, ClaimedBy, Code, Finding, GateInput, NotRun, Outcome, Place, Proof, ReadError, Report,
-    RequiredTest, Rerun, Severity, Target, TestRun, Verdict,
+    CitedBy, ClaimedBy, Code, Finding, GateInput, NotRun, Outcome, Place, Proof, ReadError,
+    ReportData, RequiredTest, Rerun, Severity, Target, TestRun,
 };
 
 /// What is wrong with the result for `need`. With `may_lack`, having none is no fault.
@@ -136,8 +136,8 @@ fn command_for(case: &GateInput<'_>, need: &RequiredTest) -> String {
 }
 
 /// How many tests and checks a pass rests on that have not run on the judged code.
-pub(crate) fn count_not_run(case: &GateInput<'_>, report: &Report) -> Result<usize, ReadError> {
-    if report.verdict() == Verdict::Blocked {
+pub(crate) fn count_not_run(case: &GateInput<'_>, report: &ReportData) -> Result<usize, ReadError> {
+    if report.is_blocked() {
         return Ok(0);
     }
     let mut not_run: BTreeSet<&Target> = BTreeSet::new();

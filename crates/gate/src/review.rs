@@ -11,13 +11,11 @@ use accord_formats::review::{Class, ClassifiedBy, ItemId};
 use accord_formats::{Digest, RepoPath, shortened};
 pub use standing::{ReviewItemStatus, recorded_items};
 
-use crate::{
-    Change, Code, Finding, GateInput, Place, ReadError, Report, Selection, Severity, Trust,
-};
+use crate::{Change, Code, Finding, GateInput, Place, ReadError, ReportData, Severity, Trust};
 
-pub(crate) fn judge(case: &GateInput<'_>, report: &mut Report) -> Result<(), ReadError> {
+pub(crate) fn judge(case: &GateInput<'_>, report: &mut ReportData) -> Result<(), ReadError> {
     let setting = case.policy.gate.markers;
-    if matches!(case.selection, Selection::Only { .. }) {
+    if case.selection.is_explicit() {
         return Ok(());
     }
     let mut findings = Vec::new();
@@ -48,7 +46,7 @@ pub(crate) fn judge(case: &GateInput<'_>, report: &mut Report) -> Result<(), Rea
 fn unless_allowed(
     case: &GateInput<'_>,
     finding: Finding,
-    report: &mut Report,
+    report: &mut ReportData,
 ) -> Result<Finding, ReadError> {
     let content = crate::content_digest(case.head, &finding.place.path)?.unwrap_or_default();
     let digest = Digest::of([finding.code.as_str(), content.as_str()]);
@@ -162,6 +160,7 @@ fn is_inherited(
 fn finding(code: Code, what: &str, item: &ReviewItemStatus, help: String) -> Finding {
     let message = format!("{what} {}, {}: {}", item.id, item.label(), shortened(&item.text, 200));
     Finding::new(code, Place { line: item.line, ..Place::file(&item.path) }, message, help)
+        .about_review_item(&item.id)
 }
 
 fn next_step(item: &ReviewItemStatus) -> String {

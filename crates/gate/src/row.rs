@@ -185,12 +185,15 @@ impl Row<'_> {
                 continue;
             }
             match self.resolver.resolve(item)? {
-                Err(flaw) => findings.push(Finding::new(
-                    flaw.code,
-                    place(),
-                    format!("{id} cites `{item}`, {}", flaw.reason),
-                    flaw.help,
-                )),
+                Err(flaw) => findings.push(
+                    Finding::new(
+                        flaw.code,
+                        place(),
+                        format!("{id} cites `{item}`, {}", flaw.reason),
+                        flaw.help,
+                    )
+                    .with_evidence(item),
+                ),
                 Ok(Some(target)) => {
                     let need = self.need(target, self.landed.claim(self.document, row, item));
                     // The rule for landed work says when that needs a new result.

@@ -37,6 +37,7 @@ pub(crate) fn find(
             scope.specs.extend(specs.iter().cloned());
             scope.tasks.extend(tasks.iter().cloned());
         }
+        (Selection::CheckSpecs(specs), _) => scope.specs.extend(specs.iter().cloned()),
         (Selection::InScope, Some(change)) => {
             scope = Scope::of(case, change, index, findings)?;
             findings.extend(crate::import::judge_touched(case, change, index, &scope.specs)?);

@@ -8,8 +8,8 @@ use accord_formats::config::Config;
 use accord_formats::source::has_test_finder;
 
 use crate::{
-    Change, Code, Content, Finding, GateInput, Place, ProjectTestCommand, ReadError, Report,
-    RequiredTest, Selection, Snapshot, SpecSummary, Target, content_digest,
+    Change, Code, Content, Finding, GateInput, Place, ProjectTestCommand, ReadError, ReportData,
+    RequiredTest, Snapshot, SpecSummary, Target, content_digest,
 };
 
 /// A script that the change adds or edits.
@@ -22,7 +22,7 @@ pub struct ChangedScript {
     may_run: bool,
 }
 
-impl Report {
+impl ReportData {
     /// The edited script that keeps `target` from being run.
     pub fn unallowed_script(&self, target: &Target) -> Option<&RepoPath> {
         let is_started = |script: &&ChangedScript| match target {
@@ -38,7 +38,7 @@ pub(crate) fn judge(
     case: &GateInput<'_>,
     change: &Change<'_>,
     index: &[SpecSummary],
-    report: &mut Report,
+    report: &mut ReportData,
 ) -> Result<(), ReadError> {
     let own_commands = own_commands(case, change, index, &report.needs)?;
     let mut judge = |check: Option<&String>, command: &str, script: RepoPath, is_free: bool| {
@@ -54,7 +54,7 @@ pub(crate) fn judge(
         let finding = Finding::new(Code::CheckChanged, Place::file(&script), message, "undo it");
         let may_run = is_free || case.is_allowed(&finding, &[&now])?;
         let is_known = report.scripts.iter().any(|other| other.path == script);
-        if !is_free && !is_known && !matches!(case.selection, Selection::Only { .. }) {
+        if !is_free && !is_known && !case.selection.is_explicit() {
             case.refuse_unless_allowed(finding, &[&now], report)?;
         }
         report.scripts.push(ChangedScript { path: script, check: check.cloned(), may_run });

@@ -1,6 +1,6 @@
 //! How the rules see a repository.
 
-use std::fmt;
+use std::error::Error;
 use std::sync::Arc;
 
 use accord_formats::source::MAX_SOURCE_BYTES;
@@ -19,12 +19,14 @@ pub enum Content {
 }
 
 /// A read that failed. It never means "absent": the gate stops and says that it cannot judge.
-#[derive(Debug)]
-pub struct ReadError(pub String);
+#[derive(Clone, Debug, thiserror::Error)]
+#[error(transparent)]
+pub struct ReadError(Arc<dyn Error + Send + Sync>);
 
-impl fmt::Display for ReadError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+impl ReadError {
+    /// Wraps the error that git or the disk gave. Its message and its causes are kept.
+    pub fn new(cause: impl Into<Box<dyn Error + Send + Sync>>) -> Self {
+        Self(cause.into().into())
     }
 }
 

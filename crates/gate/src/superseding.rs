@@ -8,7 +8,7 @@ use accord_formats::{CriterionId, CriterionRef, RepoPath, Slug, shortened, wordi
 
 use crate::coverage::JudgedSpec;
 use crate::{
-    Code, Document, Finding, GateInput, ReadError, Report, Severity, Snapshot, SpecState,
+    Code, Document, Finding, GateInput, ReadError, ReportData, Severity, Snapshot, SpecState,
     SpecSummary,
 };
 
@@ -152,7 +152,7 @@ pub(crate) fn judge(
     case: &GateInput<'_>,
     specs: &[JudgedSpec],
     (index, successors): (&[SpecSummary], &Successors),
-    report: &mut Report,
+    report: &mut ReportData,
 ) -> Result<(), ReadError> {
     let is_changed =
         |spec: &&JudgedSpec| case.change.is_some_and(|it| it.touches(&spec.summary.path));

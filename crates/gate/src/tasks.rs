@@ -12,7 +12,7 @@ use crate::grounds::WishChecker;
 use crate::report::WishReport;
 use crate::wishes::{self, FollowUps};
 use crate::{
-    Code, Document, Finding, GateInput, ReadError, Report, RequiredTest, Severity, TaskRef,
+    Code, Document, Finding, GateInput, ReadError, ReportData, RequiredTest, Severity, TaskRef,
     TaskReport, WishVerdict,
 };
 
@@ -22,7 +22,7 @@ pub(crate) fn judge(
     resolver: &Resolver<'_>,
     task: &TaskRef,
     judged: &Judged<'_>,
-    report: &mut Report,
+    report: &mut ReportData,
 ) -> Result<bool, ReadError> {
     let request = Document::<TaskText>::read(case.head, &task.file(TaskFile::Request))?;
     let description = Document::<Description>::read(case.head, &task.file(TaskFile::Description))?;
@@ -133,7 +133,7 @@ fn judge_wishes(
         };
         found.extend(grounds.judge_proof(wish, specs, is_due(case, wish, specs), needs)?);
         focus.extend(found.iter().any(Finding::is_error).then(|| wish.id.clone()));
-        findings.extend(found);
+        findings.extend(found.into_iter().map(|it| it.about_wish(&wish.id)));
     }
     Ok(focus)
 }

@@ -6,7 +6,7 @@ use accord_formats::signature::{Approver, signer};
 use accord_formats::{Digest, RepoPath, shortened};
 
 use crate::decisions::{Decisions, read_record};
-use crate::{Code, Finding, GateInput, Place, ReadError, Report, Snapshot};
+use crate::{Code, Finding, GateInput, Place, ReadError, ReportData, Snapshot};
 
 /// Says whether the decision in this file counts.
 pub type Trust<'a> = &'a dyn Fn(&RepoPath, &Decision) -> Result<bool, ReadError>;
@@ -126,7 +126,7 @@ impl GateInput<'_> {
         &self,
         finding: Finding,
         exactly: &[&str],
-        report: &mut Report,
+        report: &mut ReportData,
     ) -> Result<(), ReadError> {
         let path = finding.place.path.clone();
         let digest = breach_digest(&finding, exactly);

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::Output;
 use std::time::Instant;
 
-use accord_gate::CHECKOUT_VARIABLES;
+use accord_formats::command::CHECKOUT_VARIABLES;
 use xshell::{Cmd, Shell};
 
 use crate::{Error, Result};

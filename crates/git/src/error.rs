@@ -54,6 +54,6 @@ impl From<git2::Error> for Error {
 
 impl From<Error> for ReadError {
     fn from(error: Error) -> Self {
-        Self(error.message)
+        Self::new(error)
     }
 }

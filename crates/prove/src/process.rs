@@ -156,7 +156,7 @@ impl Running {
         let appending =
             |file: &tempfile::NamedTempFile| File::options().append(true).open(file.path());
         command.stdin(stdin).stdout(appending(&stdout)?).stderr(appending(&stderr)?);
-        for variable in accord_gate::CHECKOUT_VARIABLES {
+        for variable in accord_formats::command::CHECKOUT_VARIABLES {
             command.env_remove(variable);
         }
         let program = command.get_program().display().to_string();

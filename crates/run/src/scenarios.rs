@@ -5,7 +5,7 @@ use std::time::Duration;
 use accord_formats::delivery::Role;
 use accord_formats::spec::Spec;
 use accord_formats::{RepoPath, yaml_string};
-use accord_gate::{Code, Document, Finding};
+use accord_gate::{Document, Finding, Topic};
 use accord_project::author::spec;
 use accord_project::inspect::bundle;
 use accord_project::{Error, Project, Result};
@@ -87,8 +87,8 @@ pub fn fill_in_scenarios(
         return Err(Error::refused(message, "your edit is kept; fill in the scenarios by hand"));
     }
     project.write(path, new.text.as_str())?;
-    let mut drift = spec::check(project, &[path.to_string()])?.report.findings;
-    drift.retain(|finding| matches!(finding.code, Code::NotInPrd | Code::NotInSpec));
+    let mut drift = spec::check(project, &[path.to_string()])?.report.into_data().findings;
+    drift.retain(|finding| finding.code.topic() == Topic::Drift);
     Ok(drift)
 }
 

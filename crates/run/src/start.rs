@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use accord_formats::delivery::Backend;
 use accord_formats::spec::{CriterionStatus, Spec};
 use accord_formats::{CriterionId, Digest, RepoPath, Slug, TaskId};
-use accord_gate::{Code, SpecState};
+use accord_gate::{SpecState, Topic};
 use accord_project::decisions::approval::{self, Overview, Target};
 use accord_project::inspect::bundle::{self, FeatureDocuments};
 use accord_project::judge::gate;
@@ -155,15 +155,9 @@ fn require_sound<'a>(
     paths: impl Iterator<Item = &'a RepoPath>,
 ) -> Result<()> {
     let paths: Vec<&RepoPath> = paths.collect();
-    let mut findings = gate::status(project)?.report.findings;
+    let mut findings = gate::status(project)?.report.into_data().findings;
     findings.retain(|finding| {
-        let is_flaw = matches!(
-            finding.code,
-            Code::Placeholder
-                | Code::MalformedExpectations
-                | Code::MalformedTask
-                | Code::UnreadableDocument
-        );
+        let is_flaw = finding.code.topic() == Topic::Document;
         is_flaw && finding.is_error() && paths.contains(&&finding.place.path)
     });
     if findings.is_empty() {

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use accord_formats::expectations::WishStatus;
 use accord_formats::{CriterionId, RepoPath, Slug, WishId};
 use accord_gate::{
-    CitedBy, Code, Coverage, Outcome, Report, SpecReport, Target, TaskReport, TestRun, WishReport,
+    CitedBy, Code, Coverage, FindingSubject, Outcome, Report, SpecReport, Target, TaskReport,
+    TestRun, WishReport,
 };
 use accord_project::inspect::trace::{Origins, Steps};
 use serde::Serialize;
@@ -74,11 +75,9 @@ pub(super) fn groups(
         .iter()
         .filter(|found| found.is_error() && found.code == Code::IncompleteScope)
     {
-        matrix
-            .refusals
-            .entry(&found.place.path)
-            .or_default()
-            .extend(found.message.split(' ').next());
+        if let FindingSubject::Criterion(id) = found.subject {
+            matrix.refusals.entry(&found.place.path).or_default().push(id);
+        }
     }
     for need in &report.needs {
         let citer = match &need.owner {
@@ -97,7 +96,7 @@ struct Matrix<'a> {
     trials: &'a BTreeMap<Target, TestRun>,
     criteria: HashMap<&'a Slug, Vec<&'a Coverage>>,
     /// The IDs of the criteria that the change had to cover, and did not.
-    refusals: HashMap<&'a RepoPath, Vec<&'a str>>,
+    refusals: HashMap<&'a RepoPath, Vec<CriterionId>>,
     cited: HashMap<Citer<'a>, Vec<&'a Target>>,
 }
 
@@ -121,7 +120,7 @@ impl<'a> Matrix<'a> {
 
     fn of_criterion(&self, spec: &'a SpecReport, row: &Coverage) -> Row {
         let id = row.id.to_string();
-        let is_refused = self.refusals.get(&spec.path).is_some_and(|ids| ids.contains(&&*id));
+        let is_refused = self.refusals.get(&spec.path).is_some_and(|ids| ids.contains(&row.id));
         let wishes = spec.task.iter().flat_map(|task| self.origins.wishes(task.as_str()));
         let cleaned = |Steps { title, steps }: &Steps| Steps {
             title: line(if title.is_empty() { &id } else { title }),

@@ -19,8 +19,8 @@ use crate::results;
 use crate::scope::Scope;
 use crate::superseding::Successors;
 use crate::{
-    Change, Code, Finding, GateInput, LandedScope, Place, ReadError, Report, RequiredTest,
-    Selection, SpecSummary, TestInputs,
+    Change, Code, Finding, GateInput, LandedScope, Place, ReadError, ReportData, RequiredTest,
+    SpecSummary, TestInputs,
 };
 
 struct Recheck<'a> {
@@ -40,7 +40,7 @@ struct Recheck<'a> {
     definitions: Vec<Definition>,
     /// The test files that were compared: on the base, and at the head.
     test_files: [HashMap<RepoPath, TestFile>; 2],
-    report: &'a mut Report,
+    report: &'a mut ReportData,
 }
 
 pub(crate) fn judge<'a>(
@@ -49,9 +49,9 @@ pub(crate) fn judge<'a>(
     index: &'a [SpecSummary],
     scope: &'a Scope,
     successors: &'a Successors,
-    report: &'a mut Report,
+    report: &'a mut ReportData,
 ) -> Result<(), ReadError> {
-    let is_chosen = matches!(case.selection, Selection::Only { .. });
+    let is_chosen = case.selection.is_explicit();
     let Some(change) = case.unlanded().filter(|it| !is_chosen && !it.paths.is_empty()) else {
         return Ok(());
     };

@@ -14,7 +14,7 @@ use accord_formats::{Digest, RepoPath, shortened};
 
 use crate::superseding::Successors;
 use crate::{
-    Change, Code, CommitChanges, Finding, GateInput, Place, ReadError, Report, Snapshot,
+    Change, Code, CommitChanges, Finding, GateInput, Place, ReadError, ReportData, Snapshot,
     SpecSummary,
 };
 
@@ -27,7 +27,7 @@ struct Ratchet<'a> {
     commits: Vec<CommitChanges<'a>>,
     /// The decisions that the change brings and that count.
     decisions: Vec<Decision>,
-    report: &'a mut Report,
+    report: &'a mut ReportData,
     seen: HashSet<Digest>,
 }
 
@@ -36,7 +36,7 @@ pub(crate) fn judge<'a>(
     change: &'a Change<'a>,
     index: &'a [SpecSummary],
     successors: &'a Successors,
-    report: &'a mut Report,
+    report: &'a mut ReportData,
 ) -> Result<(), ReadError> {
     let records = RepoPath::listed(".accord");
     let folders = [case.layout.spec_folders(), case.layout.task_folders(), vec![&records]].concat();

@@ -20,7 +20,7 @@ impl Snapshot for Disk {
     /// Git's ignore rules apply to a listing of the root. A named folder is listed in full.
     fn list(&self, folder: &RepoPath) -> Result<Vec<RepoPath>, ReadError> {
         if matches!(read_file(&self.0, folder, 0)?, Some(Content::Link)) {
-            return Err(ReadError(format!(
+            return Err(ReadError::new(format!(
                 "{folder} is a symbolic link, which accord does not follow"
             )));
         }

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use accord_formats::RepoPath;
-use accord_gate::{Commit, CommitChanges, History, ReadError, parallel};
+use accord_gate::{Commit, CommitChanges, History, ReadError};
+use accord_parallel as parallel;
 use git2::Oid;
 
 use crate::{CommitInfo, Files, Repo};

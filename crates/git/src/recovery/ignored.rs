@@ -37,7 +37,7 @@ impl Repo {
         let folder = self.saved_folder();
         let Some(top) = self.work_tree().filter(|_| folder.is_dir()) else { return Ok(Vec::new()) };
         let listing = Disk(self.git_dir().to_owned()).list(&RepoPath::listed(SAVED));
-        let listing = listing.map_err(|error| Error::io("list", &folder, error.0))?;
+        let listing = listing.map_err(|error| Error::io("list", &folder, error.to_string()))?;
         let paths = listing.iter().filter_map(|path| Some(path.as_str().split_once('/')?.1));
         Ok(paths.map(|path| (RepoPath::listed(path), folder.join(path), top.join(path))).collect())
     }

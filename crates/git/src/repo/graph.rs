@@ -3,7 +3,7 @@
 //! libgit2 answers without starting a process. It does not know where a shallow clone is cut, so
 //! when it fails git is asked.
 
-use accord_gate::parallel::lock;
+use accord_parallel::lock;
 use git2::Oid;
 
 use crate::{Error, Repo, Result};

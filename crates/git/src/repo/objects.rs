@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use accord_formats::RepoPath;
 use accord_gate::Content;
-use accord_gate::parallel::{self, lock};
+use accord_parallel::{self as parallel, lock};
 use git2::{ErrorCode, ObjectFormat, Odb, Oid};
 
 use super::tree::{Entry, Mode, Tree, order};

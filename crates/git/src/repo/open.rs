@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Output;
 use std::sync::{Mutex, OnceLock};
 
-use accord_gate::parallel::lock;
+use accord_parallel::lock;
 use git2::{ObjectFormat, Oid};
 use xshell::Shell;
 

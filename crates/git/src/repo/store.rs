@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use accord_gate::parallel::lock;
+use accord_parallel::lock;
 use git2::{Error, ObjectFormat, Odb, Repository};
 
 /// A pool of libgit2 handles. A handle reads one object at a time, so each thread that is reading

@@ -2,9 +2,9 @@
 
 use accord_formats::RepoPath;
 use accord_formats::config::CONFIG_FILE;
-use accord_formats::spec::CriterionStatus;
+use accord_formats::spec::{CriterionStatus, Evidence};
 use accord_formats::task::TaskFile;
-use accord_gate::{Code, Finding, Report, Selection, SpecReport, SpecState};
+use accord_gate::{Code, Finding, Remedy, Report, Selection, SpecReport, SpecState, Topic};
 
 use crate::author::review::{self, ScanScope};
 use crate::decisions::approval::{self, Target};
@@ -71,7 +71,7 @@ fn changes_code(project: &Project) -> Result<bool> {
     let is_setting =
         |path: &RepoPath| path.as_str() == CONFIG_FILE || path.as_str().starts_with('.');
     let hearing = gate::hearing(project, &Range::default(), Selection::InScope)?;
-    hearing.with_case(&project.repo, |case, _| {
+    hearing.with_case(&project.repo, |case| {
         let mut paths = case.change.iter().flat_map(|change| &change.paths);
         Ok(paths
             .any(|path| !path.is_markdown() && !is_setting(path) && !case.layout.is_document(path)))
@@ -90,18 +90,19 @@ impl Sorter<'_> {
         let agent_if = |is: bool| if is { Whose::Agent } else { Whose::Person };
         let is_waiting = self.waiting.iter().any(|spec| is_about(spec, path));
         Ok(match finding.code {
-            code if needs_decision(code) => Whose::Person,
             Code::SpecRejected => agent_if(self.is_returned(path)?),
             Code::ReviewMarker => agent_if(self.is_resolved(finding)?),
-            Code::IncompleteScope | Code::WishPending if is_waiting => Whose::Nobody,
+            code if code.topic() == Topic::OpenWork && is_waiting => Whose::Nobody,
             Code::WishUncovered if self.has_row_for_person(path) => Whose::Nobody,
             // The change's own check is unknown until a person allows it.
             Code::EvidenceNotFound
-                if finding.message.contains("`check:") && self.has(Code::CheckChanged) =>
+                if matches!(finding.evidence.as_deref(), Some(Evidence::Check(_)))
+                    && self.has(Code::CheckChanged) =>
             {
                 Whose::Nobody
             }
-            _ => Whose::Agent,
+            // An agent could undo some of these, but a person may have asked for the very change.
+            code => agent_if(!code.needs_person()),
         })
     }
 
@@ -128,7 +129,7 @@ impl Sorter<'_> {
         let is_open = |spec: &SpecReport| {
             self.report.findings.iter().any(|finding| {
                 finding.place.path == spec.path
-                    && matches!(finding.code, Code::WaiverMissing | Code::AcceptanceMissing)
+                    && matches!(finding.code.remedy(), Remedy::Waive | Remedy::Accept)
             })
         };
         self.has(Code::CheckChanged)
@@ -140,32 +141,4 @@ impl Sorter<'_> {
 fn is_about(spec: &SpecReport, path: &RepoPath) -> bool {
     let task = TaskFile::classify(path.file_name()).zip(spec.task.as_ref());
     spec.path == *path || task.is_some_and(|((name, _), id)| name.eq_ignore_ascii_case(id.as_str()))
-}
-
-/// An agent could undo some of these, but a person may have asked for the very change.
-fn needs_decision(code: Code) -> bool {
-    matches!(
-        code,
-        Code::ApprovalMissing
-            | Code::ApprovalStale
-            | Code::WaiverMissing
-            | Code::AcceptanceMissing
-            | Code::ReviewOpen
-            | Code::UnscannedFile
-            | Code::CriterionRemoved
-            | Code::CriterionReworded
-            | Code::CriterionPostponed
-            | Code::ScenarioChanged
-            | Code::SpecDetached
-            | Code::SpecDeleted
-            | Code::TaskDeleted
-            | Code::RequestReworded
-            | Code::WishRemoved
-            | Code::WishReworded
-            | Code::WishReset
-            | Code::HistoryRewritten
-            | Code::DecisionRewritten
-            | Code::PolicyLoosened
-            | Code::CheckChanged
-    )
 }

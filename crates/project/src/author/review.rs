@@ -181,7 +181,9 @@ fn standings(
     for (path, markers) in files {
         for marker in markers {
             let had_left = |id: &ItemId| -> Result<bool, ReadError> {
-                for then in earlier.as_ref().map_err(|error| ReadError(error.message.clone()))? {
+                for then in
+                    earlier.as_ref().map_err(|error| ReadError::new(error.message.clone()))?
+                {
                     if ReviewItemStatus::is_gone_in(then, &trust, id, marker)? {
                         return Ok(true);
                     }

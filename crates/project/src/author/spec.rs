@@ -77,22 +77,7 @@ pub fn check(project: &Project, names: &[String]) -> Result<GateResult> {
         );
         return Err(Error::cannot(message, "`accord new TITLE` starts one"));
     }
-    let drift =
-        specs.iter().map(|path| accord_gate::drift(&disk, path)).collect::<Result<Vec<_>, _>>()?;
-    let selection = Selection::Only { specs, tasks: Vec::new() };
-    let mut judgement = gate::view(project, selection)?.judge(&project.repo)?;
-    let findings = &mut judgement.report.findings;
-    // A sound spec may yet be open or wait for a person; its row says so.
-    findings.retain(|finding| {
-        !matches!(finding.code, Code::IncompleteScope | Code::PolicyPending | Code::ApprovalMissing)
-    });
-    for finding in findings.iter_mut() {
-        if matches!(finding.code, Code::ApprovalStale | Code::SpecRejected) {
-            finding.severity = accord_gate::Severity::Warning;
-        }
-    }
-    findings.extend(drift.into_iter().flatten());
-    Ok(judgement)
+    gate::view(project, Selection::CheckSpecs(specs))?.judge(&project.repo)
 }
 
 pub struct RowChange<'a> {
@@ -213,7 +198,7 @@ fn assess(
 ) -> Result<EditedRow> {
     let path = saved.path.clone();
     let selection = Selection::Only { specs: vec![path.clone()], tasks: Vec::new() };
-    let report = gate::judge(project, &gate::Range::default(), selection)?.report;
+    let report = gate::judge(project, &gate::Range::default(), selection)?.report.into_data();
     let line = saved.text.line_number(row.id_span.start);
     // Typing `waived` covers nothing, which the person who typed it needs to hear.
     let is_set_aside =

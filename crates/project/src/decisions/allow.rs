@@ -6,7 +6,7 @@ use std::path::Path;
 use accord_formats::RepoPath;
 use accord_formats::config::Config;
 use accord_formats::decision::{Decision, DecisionKind, Subject};
-use accord_gate::{Code, Selection, Snapshot, content_digest};
+use accord_gate::{Remedy, Selection, Snapshot, content_digest};
 
 use crate::decisions::decide::{self, DecisionOptions};
 use crate::judge::gate;
@@ -36,8 +36,7 @@ pub fn allow(project: &Project, typed: &Path, voice: DecisionOptions<'_>) -> Res
     }
     let Some(path) = path.cloned() else {
         let is_document = report.findings.iter().any(|finding| {
-            matches!(finding.code, Code::SpecDeleted | Code::TaskDeleted)
-                && meanings.contains(&finding.place.path)
+            finding.code.remedy() == Remedy::Retire && meanings.contains(&finding.place.path)
         });
         let help = if is_document {
             "a deleted spec or task takes `accord retire SLUG|ID --reason \"…\"`"

@@ -110,7 +110,7 @@ pub(crate) fn trust(project: &Project) -> impl Fn(&RepoPath, &Decision) -> Resul
     });
     move |path: &RepoPath, decision: &Decision| {
         let (approvers, protected) =
-            known.as_ref().map_err(|error| ReadError(error.message.clone()))?;
+            known.as_ref().map_err(|error| ReadError::new(error.message.clone()))?;
         is_vouched_for(
             approvers,
             protected.iter().map(|files| files as &dyn Snapshot),

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use accord_formats::{Slug, TaskId};
-use accord_gate::{Report, SpecReport, SpecState};
+use accord_gate::{ReportData, SpecReport, SpecState};
 use serde_json::{Value, json};
 
 use crate::agents::questions::{self, Question};
@@ -11,7 +11,7 @@ use crate::judge::gate;
 use crate::{Project, Result};
 
 pub struct Status {
-    pub report: Report,
+    pub report: ReportData,
     /// How many specs and tasks were left out.
     pub finished: usize,
     /// What agents have asked outside a run, and nobody has answered.
@@ -20,7 +20,7 @@ pub struct Status {
 
 /// With `all`, what is finished stays in.
 pub fn read(project: &Project, all: bool) -> Result<Status> {
-    let mut report = gate::status(project)?.report;
+    let mut report = gate::status(project)?.report.into_data();
     let total = report.specs.len() + report.expectations.len();
     let needs_approval = report.policy.gate.require_approval;
     report.specs.retain(|spec| all || is_open(spec, needs_approval));

@@ -139,9 +139,10 @@ pub fn of_spec(project: &Project, name: &str) -> Result<Trace> {
 
     let selection = Selection::Only { specs: vec![path], tasks: task.into_iter().collect() };
     let hearing = gate::view(project, selection)?;
-    hearing.with_case(&project.repo, |case, _| {
+    hearing.with_case(&project.repo, |case| {
         let report = accord_gate::judge(case)?;
         let verdict = report.verdict();
+        let report = report.into_data();
         let mut rows = Vec::new();
         for criterion in report.acceptance_coverage {
             let own = criterion.id;

@@ -1,8 +1,9 @@
 //! `gate` and `status`.
 
 use accord_formats::config::Config;
-use accord_gate::{Selection, parallel};
+use accord_gate::Selection;
 use accord_git::{Branch, Files, Oid, Repo};
+use accord_parallel as parallel;
 
 use crate::judge::request::{Caller, GateRequest};
 use crate::workspace::policy::{Policy, Protection, nearest, read_config, tips_seen};

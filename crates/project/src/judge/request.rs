@@ -2,13 +2,14 @@
 
 use accord_formats::RepoPath;
 use accord_gate::{
-    Change, Code, Content, FileKind, Finding, GateInput, Layout, Place, Proof, Report, Selection,
-    Snapshot, TestInputs, parallel,
+    Change, Code, Content, FileKind, Finding, GateInput, Layout, Place, Proof, ReadError, Report,
+    Selection, Snapshot, TestInputs,
 };
 use accord_git::{Commits, Files, Oid, Repo};
+use accord_parallel as parallel;
 
 use crate::Result;
-use crate::judge::revert::Revert;
+use crate::judge::revert::RevertSearch;
 use crate::prove::Receipts;
 use crate::prove::landings::Head;
 use crate::workspace::cache::{self, Cached};
@@ -62,32 +63,18 @@ impl<'r> GateRequest<'r> {
         let head = self.head_commit;
         let against = self.against.clone();
         let landed_at = base.or(self.policy.tip);
-        let is_server = self.venue == Caller::Server;
-        let revert = Revert { repo, trunk: self.policy.tip, base, head: self.head.clone() };
-        let report = self.with_case(repo, |case, mut notes| {
-            let mut report =
-                accord_gate::judge(&GateInput { proof: fresh.unwrap_or(case.proof), ..*case })?;
-            revert.excuse(case.selection, &mut report)?;
-            if is_server && case.policy.gate.require_proof && !report.needs.is_empty() {
-                notes.push(Finding::new(
-                    Code::ProofUnchecked,
-                    Place::file(&config_path()),
-                    "a server has no receipts and runs no tests, so proof was not checked",
-                    "run `accord gate --prove` as a required CI job",
-                ));
-            }
-            report.findings.extend(notes);
-            Ok(report)
+        let report = self.with_case(repo, |case| {
+            Ok(accord_gate::judge(&GateInput { proof: fresh.unwrap_or(case.proof), ..*case })?)
         })?;
         let is_shallow = base.is_none() && repo.is_shallow();
         Ok(GateResult { report, base, head, landed_at, against, is_shallow })
     }
 
-    /// Lends `ask` the case, with the findings that came up in putting it together.
+    /// Gathers the gate's input, and calls `ask` with it.
     pub(crate) fn with_case<T>(
         mut self,
         repo: &'r Repo,
-        ask: impl FnOnce(&GateInput<'_>, Vec<Finding>) -> Result<T>,
+        ask: impl FnOnce(&GateInput<'_>) -> Result<T>,
     ) -> Result<T> {
         let policy = &self.policy.config;
         let proposed = read_config(&self.head)?.unwrap_or_default();
@@ -160,6 +147,8 @@ impl<'r> GateRequest<'r> {
             history: &history,
         });
         let head = Cached::new(repo, self.head, index);
+        let revert =
+            RevertSearch { repo, trunk: self.policy.tip, base: self.base, head: &head.files };
         let case = GateInput {
             policy,
             written_policy: policy,
@@ -171,6 +160,8 @@ impl<'r> GateRequest<'r> {
             change: change.as_ref().filter(|_| base.is_some()),
             since_trunk: change.as_ref().filter(|_| base.is_none()),
             selection: &self.selection,
+            setup_findings: &notes,
+            find_revert: &|| revert.find().map_err(|error| ReadError::new(error.message)),
         };
         let trusted = case.trusted_policy()?;
         let is_commit = self.head_commit.is_some();
@@ -184,7 +175,7 @@ impl<'r> GateRequest<'r> {
             Proof::Unchecked if self.venue != Caller::Server => Proof::Receipts(&receipts),
             given => given,
         };
-        ask(&GateInput { proof, ..case }, notes)
+        ask(&GateInput { proof, ..case })
     }
 
     /// Documents that git ignores, which local runs read from disk.

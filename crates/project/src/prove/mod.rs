@@ -21,10 +21,11 @@ use std::path::Path;
 use accord_formats::config::{Config, Strictness};
 use accord_formats::{Digest, RepoPath, TaskId};
 use accord_gate::{
-    ClaimedBy, OldTest, Outcome, Report, RequiredTest, Rerun, Selection, Snapshot, Target, TestRun,
-    parallel,
+    ClaimedBy, OldTest, Outcome, Report, ReportData, RequiredTest, Rerun, Selection, Snapshot,
+    Target, TestRun,
 };
 use accord_git::Files;
+use accord_parallel as parallel;
 use accord_prove::TestResults;
 
 pub use commands::has_command;
@@ -116,7 +117,7 @@ pub fn prove_those(
     is_wanted: &dyn Fn(&Target, &Config) -> bool,
 ) -> Result<Proved> {
     let hearing = gate::hearing(project, &gate::Range::default(), Selection::InScope)?;
-    let Report { mut needs, replaced, .. } = hearing.judge(&project.repo)?.report;
+    let ReportData { mut needs, replaced, .. } = hearing.judge(&project.repo)?.report.into_data();
     needs.retain(|need| need.claim == ClaimedBy::Landed);
     run(project, request, is_wanted, &[needs, replaced].concat())
 }

@@ -8,12 +8,12 @@ use accord_formats::RepoPath;
 use accord_formats::expectations::{Expectations, WishStatus};
 use accord_formats::spec::{CriterionStatus, Spec};
 use accord_formats::task::TaskFile;
-use accord_gate::parallel::lock;
 use accord_gate::{
     CitedBy, ClaimedBy, Document, LandedScope, NotRun, ReadError, RequiredTest, TestInputs,
     TestRun, TestRuns,
 };
 use accord_git::{Files, Oid, Repo};
+use accord_parallel::lock;
 
 use super::landings::{self, Head, Source, Sources};
 use super::receipt::{self, Fit, Receipt};
@@ -192,11 +192,12 @@ impl<'a> Receipts<'a> {
 
 impl TestRuns for Receipts<'_> {
     fn trial(&self, need: &RequiredTest) -> Result<Result<TestRun, NotRun>, ReadError> {
-        self.find(need).map_err(|error| ReadError(error.message))
+        self.find(need).map_err(|error| ReadError::new(error.message))
     }
 
     fn reach(&self) -> Result<LandedScope, ReadError> {
-        let is_broken = self.has_broken_what_landed().map_err(|error| ReadError(error.message))?;
+        let is_broken =
+            self.has_broken_what_landed().map_err(|error| ReadError::new(error.message))?;
         Ok(if is_broken { LandedScope::Failing } else { LandedScope::Touched })
     }
 }

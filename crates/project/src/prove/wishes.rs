@@ -38,7 +38,7 @@ pub(super) fn record(
     has_landed: &dyn Fn(&RepoPath) -> bool,
 ) -> Result<Vec<ProvenWish>> {
     let hearing = gate::hearing(project, &gate::Range::default(), selection)?;
-    let report = hearing.with_case(&project.repo, |case, _| {
+    let report = hearing.with_case(&project.repo, |case| {
         Ok(accord_gate::judge(&GateInput {
             proof: Proof::Fresh(&JustRun(results, LandedScope::Touched)),
             ..*case

@@ -7,11 +7,11 @@ use std::fs;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use accord_formats::RepoPath;
-use accord_gate::parallel::{self, lock};
 use accord_gate::{
     Content, Layout, PrdSummary, ReadError, Snapshot, SpecSummary, Summary, TaskRef, WishSummary,
 };
 use accord_git::{Files, Repo, write_cache};
+use accord_parallel::{self as parallel, lock};
 
 /// Raise the number with any change to what a summary says of a document.
 const FORMAT: &str = concat!("accord spec index 3 ", env!("CARGO_PKG_VERSION"));

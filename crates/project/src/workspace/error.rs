@@ -75,7 +75,7 @@ impl From<accord_git::Error> for Error {
 impl From<ReadError> for Error {
     fn from(error: ReadError) -> Self {
         Self::cannot(
-            error.0,
+            error.to_string(),
             "accord does not guess at what it cannot read; mend the cause and try again",
         )
     }

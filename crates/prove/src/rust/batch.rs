@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use accord_gate::{Outcome, TestRun, parallel};
+use accord_gate::{Outcome, TestRun};
+use accord_parallel as parallel;
 
 use super::build::Binary;
 use super::libtest::{self, Verdict};

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use accord_formats::RepoPath;
-use accord_gate::{Code, Selection, Verdict};
+use accord_gate::{Remedy, Selection, Verdict};
 use accord_project::inspect::bundle;
 use accord_project::judge::gate::{self, Range};
 use accord_project::{Error, GateResult, Project, Result, prove};
@@ -124,22 +124,22 @@ fn pass_gate(
         prove_again(&project, state)?;
         judgement = gate::judge(&project, &range, Selection::InScope)?;
     }
-    let mut report = judgement.report;
+    let report = judgement.report;
     if !report.refuses() {
         return Ok(Some(report.verdict()));
     }
-    report.findings.retain(accord_gate::Finding::is_error);
+    let mut findings = report.into_data().findings;
+    findings.retain(accord_gate::Finding::is_error);
     let id = &state.start.run;
     let refusal = Error::refused(
         format!("the gate refuses {id} for {branch}, which is protected; nothing was changed"),
         format!("apply it on another branch and mend it there, or: accord apply {id} --pr"),
     );
-    Err(Error { findings: report.findings, ..refusal })
+    Err(Error { findings, ..refusal })
 }
 
 fn lacks_proof(GateResult { report, .. }: &GateResult) -> bool {
-    let is_of_proof = |code| matches!(code, Code::ProofMissing | Code::ProofStale);
-    report.refuses() && report.findings.iter().any(|finding| is_of_proof(finding.code))
+    report.refuses() && report.findings.iter().any(|finding| finding.code.remedy() == Remedy::Prove)
 }
 
 /// Receipts are local, and can be gone by the time of delivery.

@@ -2,7 +2,7 @@
 
 use accord_formats::config::{CONFIG_FILE, Config, Strictness};
 use accord_formats::delivery::Role;
-use accord_gate::{CitedBy, Code, Finding, Outcome, RequiredTest, Selection, Target, TestRun};
+use accord_gate::{CitedBy, Finding, MendedBy, Outcome, RequiredTest, Selection, Target, TestRun};
 use accord_project::judge::gate::{self, Range};
 use accord_project::prove::{self, Proved};
 use accord_project::{ErrorKind, Result};
@@ -66,14 +66,9 @@ fn of_spec(turn: &Turn<'_>) -> Result<Checks> {
             outcome => format!("it {outcome}\n{}", trial.output),
         },
     };
-    // Approvals are a person's, and only a marker's author is asked to mend it.
-    let is_for_agent = |finding: &&Finding| {
-        finding.is_error()
-            && !matches!(
-                finding.code,
-                Code::ApprovalMissing | Code::ReviewMarker | Code::ReviewOpen
-            )
-    };
+    // Nobody asks for a weaker spec or setting in a run, so the builder is told to undo those too.
+    let is_for_agent =
+        |finding: &&Finding| finding.is_error() && finding.code.mended_by() != MendedBy::Person;
     let mut refusals = tests::weakened(turn, &proved.report.needs)?;
     refusals.extend(citations::dropped_checks(turn, &[Step::Plan, Step::Red])?);
     refusals.extend(proved.edited.iter().map(|path| {

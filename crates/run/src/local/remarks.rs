@@ -89,7 +89,7 @@ fn written_by_hand(turn: &Turn<'_>) -> Result<Vec<String>> {
 /// The run's items that are on record and open.
 fn open_on_record(work: &Project, state: &State) -> Result<Vec<ReviewItemStatus>> {
     let range = Range { base: Some(&state.start.base), head: None };
-    let mut open = gate::judge(work, &range, Selection::InScope)?.report.reviews;
+    let mut open = gate::judge(work, &range, Selection::InScope)?.report.into_data().reviews;
     open.retain(|item| !is_inherited(state, item));
     Ok(open)
 }

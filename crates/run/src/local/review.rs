@@ -54,7 +54,7 @@ fn replaced_tests(turn: &Turn<'_>) -> accord_project::Result<Vec<String>> {
         return Ok(Vec::new());
     }
     let range = Range { base: Some(&turn.state.start.base), head: None };
-    let findings = gate::judge(&turn.work, &range, Selection::InScope)?.report.findings;
+    let findings = gate::judge(&turn.work, &range, Selection::InScope)?.report.into_data().findings;
     let shown = findings.into_iter().filter(|finding| finding.code == Code::TestReplaced);
     Ok(shown.map(|finding| finding.message).collect())
 }

@@ -134,7 +134,7 @@ impl Tool for ListReviews {
 
     fn call(self, project: &Project) -> Result<Value> {
         let mut items = review::scan(project, &ScanScope::default())?;
-        let mut recorded = gate::status(project)?.report.reviews;
+        let mut recorded = gate::status(project)?.report.into_data().reviews;
         recorded.retain(|item| items.iter().all(|marker| marker.id != item.id));
         items.extend(recorded);
         Ok(json!({ "items": items }))

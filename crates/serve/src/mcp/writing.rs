@@ -189,7 +189,7 @@ impl Tool for SetWish {
         require_text("reason", &self.reason, MAX_REASON_CHARS)?;
         let change = StatusChange { status, reason: &self.reason, phase: None, stage: None };
         let (from, edited) = expect::set(project, &task, &wish, &change)?;
-        let mut findings = expect::show(project, &task)?.1.report.findings;
+        let mut findings = expect::show(project, &task)?.1.report.into_data().findings;
         findings.retain(|finding| finding.place.path == edited.path);
         Ok(json!({
             "task": task,

@@ -13,7 +13,7 @@ use super::run::Run;
 use super::{Visit, address, merged};
 
 pub(super) fn view(visit: &Visit<'_>) -> Answer {
-    let mut report = gate::status(&visit.project)?.report;
+    let mut report = gate::status(&visit.project)?.report.into_data();
     let runs = Run::all(visit);
     let mut specs = drafts(visit);
     report.specs.retain(|own| specs.iter().all(|draft| draft["spec"] != own.spec.as_str()));
@@ -49,7 +49,8 @@ pub(super) fn runs(visit: &Visit<'_>) -> Answer {
 /// The specs that wait in a run's worktree.
 fn drafts(visit: &Visit<'_>) -> Vec<Value> {
     let row = |draft: Submitted| {
-        let report = spec::check(&draft.worktree, &[draft.spec.to_string()]).ok()?.report;
+        let report =
+            spec::check(&draft.worktree, &[draft.spec.to_string()]).ok()?.report.into_data();
         Some(merged(spec_row(report.specs.first()?), json!({ "run": draft.journal.id })))
     };
     Submitted::all(&visit.project).into_iter().rev().filter_map(row).collect()

@@ -21,7 +21,7 @@ pub(super) fn view(visit: &Visit<'_>) -> Answer {
     let project = &visit.project;
     let id = parse_id(&visit.name).map_err(Failure::not_found)?;
     let (wishes, judgement) = expect::show(project, &id).map_err(Failure::not_found)?;
-    let mut specs = gate::status(project)?.report.specs;
+    let mut specs = gate::status(project)?.report.into_data().specs;
     specs.retain(|spec| spec.task.as_ref() == Some(&id));
     // A task with several specs is found through any of them.
     let name = specs.first().map_or(id.as_str(), |spec| spec.path.as_str());

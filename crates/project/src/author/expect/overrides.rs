@@ -9,7 +9,7 @@ use accord_formats::expectations::{
     Expectations, HistoryEntry, MIN_REASON_CHARS, OverrideAuthor, Wish,
 };
 use accord_formats::{TaskId, WishId, one_line};
-use accord_gate::{Code, Document, Selection};
+use accord_gate::{Document, Remedy, Selection};
 
 use super::{Edited, OWN_STAGE, find_task, open_wish};
 use crate::decisions::decide::{self, DecisionOptions};
@@ -115,7 +115,7 @@ fn is_move_refused(project: &Project, file: &Document<Expectations>, wish: &Wish
     let report = gate::judge(project, &gate::Range::default(), Selection::InScope)?.report;
     let place = file.place(&wish.status_span);
     Ok(report.breaches.iter().any(|(finding, _)| {
-        matches!(finding.code, Code::WishReset | Code::WishUnproven)
+        finding.code.remedy() == Remedy::Override
             && (&finding.place.path, finding.place.line) == (&place.path, place.line)
     }))
 }

@@ -69,7 +69,7 @@ pub(super) fn read<T>(
     let range = gate::Range { base: None, head: revision.as_deref() };
     let hearing = gate::hearing(project, &range, Selection::InScope)?;
     let tip = hearing.tips.first().copied();
-    hearing.with_case(&project.repo, |case, _| {
+    hearing.with_case(&project.repo, |case| {
         let document = spec::open(case.layout, case.head, target.spec)?;
         let flag = branch.map(|branch| format!(" --branch {}", branch.name)).unwrap_or_default();
         let task = document.parsed.task.as_ref().map(|id| case.layout.find_task(case.head, id));

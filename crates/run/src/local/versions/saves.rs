@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use accord_gate::parallel::lock;
+use accord_parallel::lock;
 use notify::{Config, Event, EventKindMask, PathOp, RecommendedWatcher, Watcher};
 
 /// Of all versions of one file, so that a growing log fills neither memory nor disk.

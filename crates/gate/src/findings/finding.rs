@@ -2,45 +2,70 @@
 
 use std::ops::Range;
 
-use accord_formats::{Problem, ProblemKind, RepoPath, Span, Text};
+use accord_formats::review::ItemId;
+use accord_formats::spec::Evidence;
+use accord_formats::{CriterionId, Problem, ProblemKind, RepoPath, Span, Text, WishId};
 use serde::Serialize;
 
-use crate::Code;
+use super::codes::Code;
+use super::columns::Severity;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    Error,
-    Warning,
-    Note,
-}
-
+/// One thing that a rule has to say about a change.
 #[derive(Clone, Debug, Serialize)]
 pub struct Finding {
+    /// The kind of finding.
     pub code: Code,
+    /// Whether it blocks the change.
     pub severity: Severity,
+    /// Where it is.
     #[serde(flatten)]
     pub place: Place,
+    /// What is wrong, in one sentence.
     pub message: String,
+    /// The command or edit that mends it.
     pub help: String,
-    /// It only follows from the finding before it, so a reader needs no second excerpt.
+    /// What it is about, within the file at `place`.
+    #[serde(skip)]
+    pub subject: FindingSubject,
+    /// The cited evidence that does not resolve, if that is what is wrong.
+    #[serde(skip)]
+    pub evidence: Option<Box<Evidence>>,
+    /// Whether it only follows from the finding before it, and so needs no excerpt of its own.
     #[serde(skip)]
     pub follows: bool,
 }
 
+/// What a finding is about, for code that would otherwise have to read its message.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum FindingSubject {
+    /// The file at the finding's place.
+    File,
+    /// A criterion of the spec at the finding's place.
+    Criterion(CriterionId),
+    /// A wish of the expectations file at the finding's place.
+    Wish(WishId),
+    /// A review item, whether recorded or still only a comment.
+    ReviewItem(ItemId),
+}
+
+/// A line of a file.
 #[derive(Clone, Debug, Serialize)]
 pub struct Place {
+    /// The file, from the repository's root.
     pub path: RepoPath,
-    /// From 1. A finding about a whole file is at line 1 and has no excerpt.
+    /// The line, from 1. A finding about a whole file is at line 1.
     pub line: usize,
+    /// The line's text. A finding about a whole file has none.
     #[serde(skip)]
     pub excerpt: Option<Excerpt>,
 }
 
-/// A source line, and the bytes of it that are meant.
+/// A source line to show with a finding.
 #[derive(Clone, Debug)]
 pub struct Excerpt {
+    /// The line, cut short if it is very long.
     pub text: String,
+    /// The bytes of `text` to underline.
     pub marked: Range<usize>,
 }
 
@@ -74,9 +99,32 @@ impl Finding {
         message: impl Into<String>,
         help: impl Into<String>,
     ) -> Self {
-        let message = message.into();
-        let help = help.into();
-        Self { code, severity: code.severity(), place, message, help, follows: false }
+        Self {
+            code,
+            severity: code.severity(),
+            place,
+            message: message.into(),
+            help: help.into(),
+            subject: FindingSubject::File,
+            evidence: None,
+            follows: false,
+        }
+    }
+
+    pub(crate) fn about_criterion(self, id: CriterionId) -> Self {
+        Self { subject: FindingSubject::Criterion(id), ..self }
+    }
+
+    pub(crate) fn about_wish(self, id: &WishId) -> Self {
+        Self { subject: FindingSubject::Wish(id.clone()), ..self }
+    }
+
+    pub(crate) fn about_review_item(self, id: &ItemId) -> Self {
+        Self { subject: FindingSubject::ReviewItem(id.clone()), ..self }
+    }
+
+    pub(crate) fn with_evidence(self, evidence: &Evidence) -> Self {
+        Self { evidence: Some(Box::new(evidence.clone())), ..self }
     }
 
     pub fn with_severity(self, severity: Severity) -> Self {
@@ -107,15 +155,5 @@ pub(crate) fn some_of(items: &[impl ToString]) -> String {
     match items.len().saturating_sub(SHOWN) {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
-    }
-}
-
-impl std::fmt::Display for Severity {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.pad(match self {
-            Self::Error => "error",
-            Self::Warning => "warning",
-            Self::Note => "note",
-        })
     }
 }

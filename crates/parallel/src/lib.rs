@@ -1,4 +1,10 @@
 //! Work spread over the cores. Results come in the order of the input, whichever thread was first.
+//!
+//! There is no pool. A small input starts no thread, which keeps hooks fast, and the calling thread
+//! does the work where the system refuses one. A thread never picks up other work while it waits,
+//! so calls may nest under a lock.
+//!
+//! Internal to `cargo-accord`: this API changes without notice.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -11,7 +17,7 @@ const MAX_THREADS: usize = 8;
 /// As much as the main thread has.
 const STACK_BYTES: usize = 8 << 20;
 
-/// What `work` makes of each run of `items`, or the error of the first run that has one.
+/// Calls `work` on `items` in batches. Returns each batch's result, or the first error.
 pub fn in_batches<T: Sync, R: Send, E: Send>(
     items: &[T],
     work: impl Fn(&[T]) -> Result<R, E> + Sync,
@@ -23,7 +29,7 @@ pub fn in_batches<T: Sync, R: Send, E: Send>(
     one_by_one(&batches, |batch| work(batch))
 }
 
-/// As [`each`], for items that are each worth a thread.
+/// Like [`each`], for items so costly that each is worth a thread.
 pub fn one_by_one<T: Sync, R: Send, E: Send>(
     items: &[T],
     work: impl Fn(&T) -> Result<R, E> + Sync,
@@ -53,7 +59,7 @@ pub fn one_by_one<T: Sync, R: Send, E: Send>(
     done.into_iter().map(|(_, result)| result).collect()
 }
 
-/// What `work` makes of each item, or the error of the first item that has one.
+/// Calls `work` on each item. Returns the results, or the first error.
 pub fn each<T: Sync, R: Send, E: Send>(
     items: &[T],
     work: impl Fn(&T) -> Result<R, E> + Sync,
@@ -62,7 +68,7 @@ pub fn each<T: Sync, R: Send, E: Send>(
     Ok(batches?.into_iter().flatten())
 }
 
-/// Does two things at once.
+/// Runs `one` and `other` at the same time, and returns both results.
 pub fn both<A, B: Send>(one: impl FnOnce() -> A, other: impl Fn() -> B + Sync) -> (A, B) {
     thread::scope(|scope| {
         let started = spawn(scope, &other);
@@ -70,7 +76,7 @@ pub fn both<A, B: Send>(one: impl FnOnce() -> A, other: impl Fn() -> B + Sync) -
     })
 }
 
-/// Nothing under these locks is ever half written, so a panic elsewhere does not spoil it.
+/// Locks a mutex, even a poisoned one. Use it only for values that are never left half written.
 pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
