@@ -4,8 +4,9 @@ mod bench;
 mod corpus;
 mod demo;
 mod scratch;
+mod workspace;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
@@ -20,7 +21,9 @@ enum Task {
     Bench(bench::Args),
     /// Compare accord's answers with those that a corpus wants
     Corpus { folder: PathBuf },
-    /// Run all that CI runs
+    /// Check formatting, lint, and run the tests. It needs only Rust, a C compiler and git
+    Check,
+    /// Run all that CI runs, which also needs other languages, a browser and the corpus
     Ci,
 }
 
@@ -33,6 +36,7 @@ fn main() -> ExitCode {
         Task::Demo => demo::run(),
         Task::Bench(args) => bench::run(&args),
         Task::Corpus { folder } => corpus::run(&folder),
+        Task::Check => check(),
         Task::Ci => ci(),
     };
     result.map_or_else(
@@ -44,12 +48,16 @@ fn main() -> ExitCode {
     )
 }
 
-fn workspace_root() -> &'static Path {
-    Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
+fn check() -> anyhow::Result<()> {
+    let shell = Shell::new()?;
+    shell.change_dir(workspace::root());
+    cmd!(shell, "cargo fmt --all --check").run()?;
+    cmd!(shell, "cargo clippy --workspace --all-targets -- -D warnings").run()?;
+    Ok(cmd!(shell, "cargo test --workspace").run()?)
 }
 
 fn ci() -> anyhow::Result<()> {
     let shell = Shell::new()?;
-    let script = workspace_root().join(".ci/run");
+    let script = workspace::root().join(".ci/run");
     Ok(cmd!(shell, "bash {script}").run()?)
 }

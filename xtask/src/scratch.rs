@@ -6,6 +6,7 @@ use std::process::{Command, Output, Stdio};
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
+/// A temporary folder with one project in it, and the accord to run there.
 pub(crate) struct Scratch {
     root: TempDir,
     /// The program that stands for `accord`.
@@ -13,7 +14,7 @@ pub(crate) struct Scratch {
 }
 
 impl Scratch {
-    /// Uses this xtask as accord, which it is for every command but its own.
+    /// Uses this xtask as accord, since it forwards every command that is not its own.
     pub(crate) fn new() -> Result<Self> {
         Self::with(std::env::current_exe()?)
     }
@@ -27,18 +28,19 @@ impl Scratch {
         Ok(Self { root, accord })
     }
 
-    /// Stays on disk afterwards.
+    /// Leaves the folder on disk afterwards.
     pub(crate) fn kept(mut self) -> Self {
         self.root.disable_cleanup(true);
         eprintln!("Keeping {}", self.folder().display());
         self
     }
 
-    /// Where commands run.
+    /// The project's folder, where commands run.
     pub(crate) fn folder(&self) -> PathBuf {
         self.beside("shop")
     }
 
+    /// A path next to the project's folder.
     pub(crate) fn beside(&self, name: &str) -> PathBuf {
         self.root.path().join(name)
     }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use anyhow::{Result, ensure};
 
 use super::fixture;
-use super::timing::{medians, row};
+use super::timing::{medians, print_row};
 use crate::scratch::Scratch;
 
 const PUSH: [&str; 5] = ["git", "push", "--dry-run", "origin", "feature:main"];
@@ -14,7 +14,7 @@ fn scoped(head: &str) -> [&str; 6] {
     ["accord", "gate", "--base", "main", "--head", head]
 }
 
-/// The feature, and after it commits that each edit one of its source files.
+/// Times the gate on a branch of 1,000 commits: the feature, then edits of its source files.
 pub(super) fn long_branch(scratch: &Scratch, runs: u16) -> Result<()> {
     const COMMITS: usize = 1000;
     let changed = scratch.run(&["git", "diff", "--name-only", "main", "feature", "--", "src"])?;
@@ -32,13 +32,14 @@ pub(super) fn long_branch(scratch: &Scratch, runs: u16) -> Result<()> {
 
     let gates = ["long", "feature"].map(|head| scratch.command(&scoped(head)));
     let times = medians(gates, runs, || Ok(()))?;
-    row("`gate --head` of a branch of 1,000 commits", times, "of one commit", "2");
+    print_row("`gate --head` of a branch of 1,000 commits", times, "of one commit", "2");
     let push = |refspec| scratch.command(&[&PUSH[..4], &[refspec]].concat());
     let times = medians(["long:main", "feature:main"].map(push), runs, || Ok(()))?;
-    row("its gated push", times, "of one commit", "2");
+    print_row("its gated push", times, "of one commit", "2");
     Ok(())
 }
 
+/// Times the gate in a repository with ten times as many features.
 pub(super) fn ten_times(
     usual: &Scratch,
     large: &Scratch,
@@ -54,7 +55,7 @@ pub(super) fn ten_times(
     ] {
         let commands = [large, usual].map(|scratch| scratch.command(words));
         let times = medians(commands, runs.min(most), || Ok(()))?;
-        row(&format!("{work} at ten times the size"), times, "the usual size", target);
+        print_row(&format!("{work} at ten times the size"), times, "the usual size", target);
     }
     Ok(())
 }

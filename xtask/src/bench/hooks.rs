@@ -4,7 +4,7 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 
-use super::timing::{medians, row, shown};
+use super::timing::{format_time, medians, print_row};
 use crate::scratch::Scratch;
 
 const EMPTY: &str = "an empty sh hook";
@@ -30,6 +30,7 @@ fn git(scratch: &Scratch, folder: Option<&str>, words: &[&str]) -> Command {
     command
 }
 
+/// Times gated pushes beside pushes with an empty hook.
 pub(super) fn pushes(scratch: &Scratch, runs: u16) -> Result<()> {
     write_empty(scratch, "pre-push")?;
     let both = |refspec| {
@@ -37,23 +38,26 @@ pub(super) fn pushes(scratch: &Scratch, runs: u16) -> Result<()> {
             .map(|hooks| git(scratch, hooks, &["push", "--dry-run", "origin", refspec]))
     };
     let [mut gated, _] = both("feature:main");
-    let said = String::from_utf8(gated.output()?.stderr)?;
-    ensure!(said.contains("checked 1 spec, 8 criteria"), "the hook did not judge it:\n{said}");
-    ensure!(!said.contains("warning"), "the fixture is not sound:\n{said}");
+    let printed = String::from_utf8(gated.output()?.stderr)?;
+    ensure!(
+        printed.contains("checked 1 spec, 8 criteria"),
+        "the hook did not judge it:\n{printed}"
+    );
+    ensure!(!printed.contains("warning"), "the fixture is not sound:\n{printed}");
     for (work, refspec) in [
         ("`git push --dry-run` of a finished feature", "feature:main"),
         ("the same of a fix to a cited test", "hotfix:main"),
     ] {
-        row(work, medians(both(refspec), runs, || Ok(()))?, EMPTY, "3");
+        print_row(work, medians(both(refspec), runs, || Ok(()))?, EMPTY, "3");
     }
     let cache = scratch.folder().join(".git/accord/cache");
     let clear = || Ok(if cache.exists() { std::fs::remove_dir_all(&cache) } else { Ok(()) }?);
     let times = medians(both("feature:main"), runs.min(10), clear)?;
-    row("the first push in a clone, which builds the cache", times, EMPTY, "none");
+    print_row("the first push in a clone, which builds the cache", times, EMPTY, "none");
     Ok(())
 }
 
-/// Git starts the `reference-transaction` hook for every update of every ref.
+/// Times commands that move many refs, since git starts the `reference-transaction` hook for each.
 pub(super) fn transactions(scratch: &Scratch, runs: u16) -> Result<()> {
     let run = |line: &str| scratch.run(&["sh", "-c", line]).map(drop);
     write_empty(scratch, "reference-transaction")?;
@@ -78,7 +82,12 @@ pub(super) fn transactions(scratch: &Scratch, runs: u16) -> Result<()> {
     ] {
         let commands = [None, Some("empty-hooks"), Some("none")].map(|of| git(scratch, of, words));
         let [ours, empty, none] = medians(commands, runs.min(most), || run(before))?;
-        row(&format!("{work} ({} with no hook)", shown(none)), [ours, empty], EMPTY, "none");
+        print_row(
+            &format!("{work} ({} with no hook)", format_time(none)),
+            [ours, empty],
+            EMPTY,
+            "none",
+        );
     }
     Ok(())
 }

@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 
-use super::cited;
-use super::timing::{shown, with_peak_memory};
+use super::python_fixture;
+use super::timing::{format_time, with_peak_memory};
 use crate::scratch::Scratch;
 
 const MIB: usize = 1024 * 1024;
@@ -64,8 +64,8 @@ fn inputs(scratch: &Scratch) -> Result<Vec<Input>> {
 }
 
 pub(super) fn rows(scratch: &Scratch) -> Result<()> {
-    cited::start(scratch)?;
-    cited::write(scratch, 0..1, 1)?;
+    python_fixture::start(scratch)?;
+    python_fixture::write(scratch, 0..1, 1)?;
     let mut failed = Vec::new();
     for Input { what, path, mib, text: [start, piece, end], command } in inputs(scratch)? {
         let before = scratch.read(path).unwrap_or_default();
@@ -76,7 +76,7 @@ pub(super) fn rows(scratch: &Scratch) -> Result<()> {
         let words = [&["sh", "-c", &capped, "sh", &accord], command].concat();
         let began = Instant::now();
         let (output, memory) = with_peak_memory(scratch, &words)?;
-        let mut result = format!("{}, {memory}", shown(began.elapsed()));
+        let mut result = format!("{}, {memory}", format_time(began.elapsed()));
         if !output.status.success() {
             result = "failed".into();
             failed.push(format!("{what}: {:.500}", String::from_utf8_lossy(&output.stderr)));

@@ -1,12 +1,13 @@
-//! `cargo xtask bench`: a release build beside what it is to be compared with, in one run.
+//! `cargo xtask bench`: times a release build, each command in turns with the one that it is
+//! compared with.
 
-mod cited;
 mod fixture;
 mod growth;
 mod hooks;
 mod limits;
 mod peers;
 mod proof;
+mod python_fixture;
 mod timing;
 
 use std::path::PathBuf;
@@ -94,13 +95,13 @@ pub(crate) fn run(args: &Args) -> Result<()> {
 
 fn release_build() -> Result<PathBuf> {
     let shell = Shell::new()?;
-    shell.change_dir(crate::workspace_root());
+    shell.change_dir(crate::workspace::root());
     cmd!(shell, "cargo build --quiet --release --package cargo-accord --bin accord")
         .quiet()
         .run()?;
     let metadata = cargo_metadata::MetadataCommand::new()
         .no_deps()
-        .current_dir(crate::workspace_root())
+        .current_dir(crate::workspace::root())
         .exec()?;
     Ok(metadata.target_directory.join("release/accord").into())
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::timing::{medians, row, time, with_peak_memory};
+use super::timing::{medians, print_row, time, with_peak_memory};
 use crate::scratch::Scratch;
 
 const ALL: [&str; 3] = ["accord", "gate", "--all"];
@@ -52,8 +52,8 @@ fn without_task_and_prd(scratch: &Scratch) -> Result<()> {
 }
 
 impl Peers {
-    /// Like with like, accord has the specs and the tests that they cite. In the usual repository
-    /// it also reads the tasks and PRDs, and git looks at every file.
+    /// Times `gate --all` beside OpenSpec's validator. For a fair comparison, the first row gives
+    /// accord only the specs and the tests that they cite.
     pub(super) fn openspec(
         &self,
         usual: &Scratch,
@@ -62,8 +62,8 @@ impl Peers {
         runs: u16,
     ) -> Result<()> {
         copy_of(usual, ours, &["wiki/specs", "tests"], without_task_and_prd)?;
-        let said = ours.run(&ALL)?;
-        ensure!(said.contains("PASS: checked"), "accord did not pass all:\n{said}");
+        let printed = ours.run(&ALL)?;
+        ensure!(printed.contains("PASS: checked"), "accord did not pass all:\n{printed}");
         let work = format!("`gate --all` on {features} specs, {}", peak_memory(ours)?);
         let validate = || {
             let mut command = theirs.command(&[&self.openspec, "validate", "--all"]);
@@ -74,17 +74,20 @@ impl Peers {
             theirs.write(&format!("openspec/specs/feature-{feature}/spec.md"), spec(feature)?)?;
         }
         let Ok(output) = validate().output() else { return absent(&work, "openspec") };
-        let said = String::from_utf8_lossy(&output.stdout);
-        ensure!(said.contains(&format!("{features} passed")), "OpenSpec did not pass all:\n{said}");
+        let printed = String::from_utf8_lossy(&output.stdout);
+        ensure!(
+            printed.contains(&format!("{features} passed")),
+            "OpenSpec did not pass all:\n{printed}"
+        );
         let commands = [ours.command(&ALL), usual.command(&ALL), validate()];
         let [specs, whole, peer] = medians(commands, runs.min(10), || Ok(()))?;
-        row(&work, [specs, peer], "`openspec validate --all`", "1/10, 64 MiB");
+        print_row(&work, [specs, peer], "`openspec validate --all`", "1/10, 64 MiB");
         let work = format!("the same with their tasks, PRDs and code, {}", peak_memory(usual)?);
-        row(&work, [whole, peer], "the same", "none");
+        print_row(&work, [whole, peer], "the same", "none");
         Ok(())
     }
 
-    /// The loop is long enough to be timed once.
+    /// Times `gate --all` beside Datarim's validator, which is so slow that it is timed only once.
     pub(super) fn datarim(&self, usual: &Scratch, scratch: &Scratch, runs: u16) -> Result<()> {
         copy_of(usual, scratch, &["datarim"], |_| Ok(()))?;
         let count = scratch.run(&["git", "ls-files", "*-expectations.md"])?.lines().count();
@@ -95,7 +98,7 @@ impl Peers {
         done"#;
         let theirs = time(scratch.command(&["sh", "-c", each]).arg(validator.canonicalize()?))?;
         let [ours] = medians([scratch.command(&ALL)], runs.min(30), || Ok(()))?;
-        row(&work, [ours, theirs], "Datarim's validator in a loop", "1/500");
+        print_row(&work, [ours, theirs], "Datarim's validator in a loop", "1/500");
         Ok(())
     }
 
@@ -117,7 +120,7 @@ impl Peers {
             ensure!(found == marked.len(), "{words:?} found {found} of {} markers", marked.len());
         }
         let commands = [scratch.command(&ours), scratch.command(&theirs)];
-        row(&work, medians(commands, runs.min(30), || Ok(()))?, "`rg -n REVIEW`", "1.25");
+        print_row(&work, medians(commands, runs.min(30), || Ok(()))?, "`rg -n REVIEW`", "1.25");
         Ok(())
     }
 }

@@ -6,8 +6,8 @@ use std::time::SystemTime;
 
 use anyhow::{Result, ensure};
 
-use super::cited;
-use super::timing::{medians, row};
+use super::python_fixture;
+use super::timing::{medians, print_row};
 use crate::scratch::Scratch;
 
 const FILES: usize = 4;
@@ -17,8 +17,11 @@ pub(super) fn rows(scratch: &Scratch, runs: u16) -> Result<()> {
     fixture(scratch)?;
     let ours = ["accord", "prove", "sums"];
     let theirs = ["cargo", "test"];
-    let said = scratch.run(&ours)?;
-    ensure!(said.contains(&format!("{TESTS} of {TESTS} passed")), "not all were proven:\n{said}");
+    let printed = scratch.run(&ours)?;
+    ensure!(
+        printed.contains(&format!("{TESTS} of {TESTS} passed")),
+        "not all were proven:\n{printed}"
+    );
     let passed = scratch.run(&theirs)?.matches(" ... ok").count();
     ensure!(passed == TESTS, "cargo passed {passed} of {TESTS} tests");
 
@@ -27,9 +30,9 @@ pub(super) fn rows(scratch: &Scratch, runs: u16) -> Result<()> {
         || Ok(File::open(scratch.folder().join("src/lib.rs"))?.set_modified(SystemTime::now())?);
     let work = format!("`prove`, {TESTS} cited tests");
     let times = medians(commands(), runs.min(10), edit)?;
-    row(&format!("{work}, after an edit"), times, "`cargo test`", "1.2");
+    print_row(&format!("{work}, after an edit"), times, "`cargo test`", "1.2");
     let times = medians(commands(), runs.min(30), || Ok(()))?;
-    row(&format!("{work}, already built"), times, "`cargo test`", "1.2");
+    print_row(&format!("{work}, already built"), times, "`cargo test`", "1.2");
     Ok(())
 }
 
@@ -43,16 +46,16 @@ pub(super) fn growth(fresh: &dyn Fn() -> Result<Scratch>, specs: usize, runs: u1
     ] {
         let scratches = [fresh()?, fresh()?];
         for (scratch, (specs, tests_each)) in scratches.iter().zip(sizes) {
-            cited::start(scratch)?;
-            cited::write(scratch, 0..specs, tests_each)?;
+            python_fixture::start(scratch)?;
+            python_fixture::write(scratch, 0..specs, tests_each)?;
             scratch.commit("Add the tests")?;
-            let said = scratch.run(&PROVE)?;
+            let printed = scratch.run(&PROVE)?;
             let all = specs * tests_each;
-            ensure!(said.contains(&format!("{all} of {all} passed")), "not all were proven");
+            ensure!(printed.contains(&format!("{all} of {all} passed")), "not all were proven");
         }
         let commands = scratches.each_ref().map(|scratch| scratch.command(&PROVE));
         let times = medians(commands, runs.min(5), || Ok(()))?;
-        row(&format!("`prove --all` of {work}"), times, "a tenth as many", "11");
+        print_row(&format!("`prove --all` of {work}"), times, "a tenth as many", "11");
     }
     Ok(())
 }
@@ -82,7 +85,7 @@ fn fixture(scratch: &Scratch) -> Result<()> {
     for (file, tests) in files.iter().enumerate() {
         scratch.write(&format!("tests/part_{file}.rs"), tests)?;
     }
-    scratch.write("wiki/specs/sums.md", cited::spec_text(&rows, &scenarios))?;
+    scratch.write("wiki/specs/sums.md", python_fixture::spec_text(&rows, &scenarios))?;
     scratch.run(&["cargo", "generate-lockfile"])?;
     scratch.commit("Add sums")
 }

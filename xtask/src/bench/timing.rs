@@ -43,20 +43,24 @@ pub(super) fn with_peak_memory(scratch: &Scratch, words: &[&str]) -> Result<(Out
     let Ok(output) = timed.arg(own.get_program()).args(own.get_args()).output() else {
         return Ok((own.output()?, "memory not measured without GNU time".into()));
     };
-    let said = String::from_utf8_lossy(&output.stderr);
-    let kib: f64 = said.lines().last().unwrap_or_default().parse()?;
+    let printed = String::from_utf8_lossy(&output.stderr);
+    let kib: f64 = printed.lines().last().unwrap_or_default().parse()?;
     Ok((output, format!("in {:.0} MiB", kib / 1024.0)))
 }
 
-pub(super) fn row(work: &str, [ours, theirs]: [Duration; 2], beside: &str, target: &str) {
+pub(super) fn print_row(work: &str, [ours, theirs]: [Duration; 2], beside: &str, target: &str) {
     let ratio = match ours.div_duration_f64(theirs) {
         small if small < 0.2 => format!("1/{:.0}", small.recip()),
         ratio => format!("{ratio:.2}"),
     };
-    println!("| {work} | {} | {beside}: {} | {ratio} | {target} |", shown(ours), shown(theirs));
+    println!(
+        "| {work} | {} | {beside}: {} | {ratio} | {target} |",
+        format_time(ours),
+        format_time(theirs)
+    );
 }
 
-pub(super) fn shown(time: Duration) -> String {
+pub(super) fn format_time(time: Duration) -> String {
     match time.as_secs_f64() {
         seconds if seconds >= 2.0 => format!("{seconds:.1} s"),
         seconds => format!("{:.1} ms", seconds * 1000.0),

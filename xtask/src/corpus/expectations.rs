@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use super::{Row, Tally, read, same, table};
+use super::cases::{Row, Tally, read, same, table};
 use crate::scratch::Scratch;
 
 pub(super) fn run(folder: &Path, tally: &mut Tally) -> Result<()> {

@@ -5,7 +5,7 @@ use std::path::Path;
 use accord_formats::review::guess;
 use anyhow::{Result, ensure};
 
-use super::{Tally, table};
+use super::cases::{Tally, table};
 
 const FLOOR_PERCENT: usize = 70;
 

@@ -7,7 +7,8 @@ use anyhow::Result;
 
 use crate::scratch::Scratch;
 
-/// On a branch whose `proof.command` costs next to nothing: it hands over `../report.xml`.
+/// Starts a repository on a work branch. Its `proof.command` only copies `../report.xml`, so that
+/// running the tests takes no time.
 pub(super) fn start(scratch: &Scratch) -> Result<()> {
     scratch.run(&["git", "init", "-q"])?;
     let command = "true {files} && cp ../report.xml {junit}";
