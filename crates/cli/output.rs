@@ -123,7 +123,7 @@ impl Output {
     pub(crate) fn fail(&self, error: &Error) -> Exit {
         self.say(render::error(error));
         self.result(&failure(error), String::new);
-        if error.fault == ErrorKind::Refused { Exit::Refused } else { Exit::CannotJudge }
+        if error.kind == ErrorKind::Refused { Exit::Refused } else { Exit::CannotJudge }
     }
 }
 

@@ -41,9 +41,9 @@ pub fn edit(
         write_atomically(&copy, old.as_bytes())?;
     }
     editor(&copy)?;
-    let kept = |error: Error| Error {
-        help: format!("{}; your text is kept for the next `accord edit`", error.help),
-        ..error
+    let kept = |error: Error| {
+        let help = format!("{}; your text is kept for the next `accord edit`", error.help);
+        error.with_help(help)
     };
     let new = read(&copy).map_err(kept)?;
     if current(&local, &state, document)?.1 != old {

@@ -80,7 +80,7 @@ pub fn fill_in_scenarios(
     let new = Document::<Spec>::new(path, stamped(text.into(), &head));
     let findings: Vec<Finding> = new.findings().into_iter().filter(Finding::is_error).collect();
     if !findings.is_empty() {
-        return Err(Error { findings, ..kept("the architect's version is not sound".into()) });
+        return Err(kept("the architect's version is not sound".into()).with_findings(findings));
     }
     if project.read(path)?.as_deref() != Some(old.text.as_str()) {
         let message = format!("{path} was edited while the architect worked");

@@ -136,8 +136,8 @@ pub(crate) fn base_of(
     let base = approval::ready_base(project, target)?.to_string();
     let Overview { state, changes, .. } = approval::show(project, target)?.overview;
     // No automatic approval takes the place of one that a person gave to other words.
-    let may_pass =
-        settings.passes_specs() && changes.is_none_or(|changes| changes.since != "approved");
+    let may_pass = settings.passes_specs()
+        && changes.is_none_or(|changes| changes.since != approval::ReviewOutcome::Approved);
     let help = match state {
         SpecState::Approved => return Ok(base),
         SpecState::Draft | SpecState::PendingReview if may_pass => return Ok(base),
@@ -164,7 +164,7 @@ fn require_sound<'a>(
         return Ok(());
     }
     let message = format!("{task} is not ready for the architect");
-    Err(Error { findings, ..Error::refused(message, "mend it, then try again") })
+    Err(Error::refused(message, "mend it, then try again").with_findings(findings))
 }
 
 /// A later phase cannot be built on a base that lacks the phases which have landed.

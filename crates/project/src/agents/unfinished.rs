@@ -114,7 +114,7 @@ impl Sorter<'_> {
     fn is_returned(&self, path: &RepoPath) -> Result<bool> {
         let shown =
             approval::show(self.project, Target { spec: path.as_str(), ..Target::default() })?;
-        Ok(shown.overview.objection.is_some_and(|objection| objection.kind == "return"))
+        Ok(shown.overview.objection.is_some_and(|objection| objection.is_return()))
     }
 
     /// A resolved marker only has to be stripped.

@@ -197,7 +197,7 @@ fn rewritten(
         let message =
             format!("{} would not read back as its PRD asks, so it was left as it is", old.path);
         Error::refused(message, "edit the spec by hand, or remove it and generate it anew")
-            .because(causes)
+            .with_findings(causes)
     };
     let text = text.map_err(|problem| {
         by_hand(vec![Finding::from_problem(&old.path, &old.text, &problem, Code::MalformedSpec)])

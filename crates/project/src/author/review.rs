@@ -245,7 +245,7 @@ fn sound(item: ReviewItemStatus) -> Result<ReviewItemStatus> {
 
 fn unreadable(id: &ItemId, faults: Vec<Finding>) -> Error {
     let message = format!("a record of {id} cannot be read; nothing was changed");
-    Error::refused(message, "restore it from git, then try again").because(faults)
+    Error::refused(message, "restore it from git, then try again").with_findings(faults)
 }
 
 fn unknown(typed: &str) -> Error {

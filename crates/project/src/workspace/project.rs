@@ -242,7 +242,9 @@ impl Editor {
         if new.is_malformed() || !intended(&new.parsed) {
             let message =
                 format!("{} would not read back as intended, so it was left as it is", old.path);
-            return Err(Error::refused(message, "make this edit by hand").because(new.findings()));
+            return Err(
+                Error::refused(message, "make this edit by hand").with_findings(new.findings())
+            );
         }
         if new.text.as_str() != old.text.as_str() {
             self.replace(&new.path, old.text.as_str(), new.text.as_str())?;
@@ -276,5 +278,5 @@ pub(crate) fn malformed<T: Format>(document: &Document<T>) -> Error {
         format!("{} is malformed; nothing was changed", document.path),
         "mend it, then try again",
     )
-    .because(document.findings())
+    .with_findings(document.findings())
 }

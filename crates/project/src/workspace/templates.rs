@@ -106,7 +106,9 @@ impl<'a> Templates<'a> {
     ) -> Result<Document<T>> {
         let document = Document::<T>::new(path, self.render(name, values)?.into());
         if document.is_malformed() {
-            return Err(Self::unusable(name, "a malformed document").because(document.findings()));
+            return Err(
+                Self::unusable(name, "a malformed document").with_findings(document.findings())
+            );
         }
         Ok(document)
     }

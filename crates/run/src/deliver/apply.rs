@@ -135,7 +135,7 @@ fn pass_gate(
         format!("the gate refuses {id} for {branch}, which is protected; nothing was changed"),
         format!("apply it on another branch and mend it there, or: accord apply {id} --pr"),
     );
-    Err(Error { findings, ..refusal })
+    Err(refusal.with_findings(findings))
 }
 
 fn lacks_proof(GateResult { report, .. }: &GateResult) -> bool {

@@ -102,7 +102,7 @@ fn submit(turn: &Turn<'_>, path: &RepoPath, open_questions: Vec<Question>) -> Re
     let target = Target { spec: path.as_str(), ..Target::default() };
     match approval::submit_rework(&turn.work, target, DecisionOptions { why: &why, key: None }) {
         Ok(()) => Ok(Outcome::Submitted { open_questions }),
-        Err(error) if error.fault == ErrorKind::Refused => {
+        Err(error) if error.kind == ErrorKind::Refused => {
             Ok(Outcome::Unfit { problems: with_causes(&error) })
         }
         Err(error) => Err(error),

@@ -26,7 +26,7 @@ fn run_once(turn: &Turn<'_>) -> Result<Checks> {
     match checks {
         // The builder can break what the gate needs, and then has to mend it.
         Err(error)
-            if error.fault == ErrorKind::Refused
+            if error.kind == ErrorKind::Refused
                 || error.place.as_ref().is_some_and(|place| place.path.as_str() != CONFIG_FILE) =>
         {
             Ok(Checks {

@@ -32,7 +32,7 @@ pub(super) fn open(local: &Local<'_>, state: &State) -> Result<Outcome> {
     }
     match start.goal.document().map_or(Ok(()), |name| bring_in(local, state, name)) {
         Ok(()) => Ok(Outcome::Opened { sources: sources(&local.home, &start.goal)? }),
-        Err(error) if error.fault == ErrorKind::Refused => {
+        Err(error) if error.kind == ErrorKind::Refused => {
             Ok(Outcome::Failed { reason: format!("{}; {}", with_causes(&error), error.help) })
         }
         Err(error) => Err(error),

@@ -28,7 +28,7 @@ pub(super) fn on_record(local: &Local<'_>, state: &State) -> Result<Option<Event
         SpecState::Approved => SpecDecision::Approved,
         SpecState::Escalated if state.wait != Some(Wait::SpecEscalated) => SpecDecision::Escalated,
         // An edit since the return has made a draft of it, which the architect starts from.
-        SpecState::Rejected | SpecState::Draft if last.kind == "return" => SpecDecision::Returned,
+        SpecState::Rejected | SpecState::Draft if last.is_return() => SpecDecision::Returned,
         SpecState::Rejected => SpecDecision::Rejected,
         _ => return Ok(None),
     };

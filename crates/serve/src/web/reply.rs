@@ -46,9 +46,11 @@ impl Failure {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        match error.fault {
+        match error.kind {
             ErrorKind::Refused => Self::new(StatusCode::CONFLICT, error),
-            ErrorKind::CannotJudge => Self::new(StatusCode::BAD_REQUEST, error),
+            ErrorKind::Invalid => Self::new(StatusCode::BAD_REQUEST, error),
+            ErrorKind::NotFound => Self::new(StatusCode::NOT_FOUND, error),
+            ErrorKind::Failed => Self::new(StatusCode::INTERNAL_SERVER_ERROR, error),
         }
     }
 }

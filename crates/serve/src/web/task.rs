@@ -81,12 +81,11 @@ pub(super) fn create(visit: &Visit<'_>, form: NewTask) -> Answer {
     let task = &made.task;
     let mut more = json!({ "page": address("tasks", &made.task) });
     if form.start.unwrap_or(form.autonomous) {
-        let run = steer::begin(visit, task.as_str(), form.autonomous).map_err(|error| Error {
-            message: format!(
-                "the task {task} is made, but its run cannot start: {}",
-                error.message
-            ),
-            ..error
+        let run = steer::begin(visit, task.as_str(), form.autonomous).map_err(|mut error| {
+            error
+                .message
+                .insert_str(0, &format!("the task {task} is made, but its run cannot start: "));
+            error
         })?;
         more = json!({ "run": run, "page": address("runs", &run) });
     }

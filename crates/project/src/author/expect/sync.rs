@@ -103,7 +103,9 @@ pub(crate) fn follow_spec(
         file = Document::new(&path, file.text.spliced(splices.ok_or_else(|| malformed(&file))?));
     }
     if file.is_malformed() {
-        return Err(Templates::unusable("wish.md", "a malformed document").because(file.findings()));
+        return Err(
+            Templates::unusable("wish.md", "a malformed document").with_findings(file.findings())
+        );
     }
     Ok(Some((path, file.text.as_str().to_owned())))
 }

@@ -53,9 +53,16 @@ pub struct Entry {
     pub counts: bool,
     #[serde(skip)]
     sequence: u32,
+    #[serde(skip)]
+    is_return: bool,
 }
 
 impl Entry {
+    /// Whether the decision sends the spec back to its author for rework.
+    pub fn is_return(&self) -> bool {
+        self.is_return
+    }
+
     pub(super) fn of(decision: &Decision, counts: bool) -> Self {
         let Decision { who, when, why, sequence, act, .. } = decision.clone();
         let criterion = match act {
@@ -64,7 +71,8 @@ impl Entry {
             }
             _ => None,
         };
-        Self { kind: act.name(), criterion, who, when, why, counts, sequence }
+        let is_return = act == DecisionKind::Return;
+        Self { kind: act.name(), criterion, who, when, why, counts, sequence, is_return }
     }
 }
 

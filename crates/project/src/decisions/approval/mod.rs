@@ -62,9 +62,26 @@ pub struct Superseded {
 /// What differs from the last other version that was ruled on.
 #[derive(Debug, Serialize)]
 pub struct Changes {
-    /// `approved`, `returned` or `rejected`.
-    pub since: &'static str,
+    pub since: ReviewOutcome,
     pub list: Vec<String>,
+}
+
+/// What a person decided on a version of a spec.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ReviewOutcome {
+    /// It may be built.
+    Approved,
+    /// It went back for rework, or was escalated.
+    Returned,
+    /// The work was ended.
+    Rejected,
+}
+
+impl std::fmt::Display for ReviewOutcome {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
 }
 
 #[derive(Debug, Serialize)]
@@ -95,9 +112,11 @@ impl SpecTransaction<'_> {
         let others = decisions.iter().rev().filter(|decision| decision.digest != digest);
         let mut changes = others.filter_map(|decision| {
             let since = match decision.act {
-                DecisionKind::Approve { .. } | DecisionKind::Rebase { .. } => "approved",
-                DecisionKind::Return | DecisionKind::Escalate => "returned",
-                DecisionKind::Reject => "rejected",
+                DecisionKind::Approve { .. } | DecisionKind::Rebase { .. } => {
+                    ReviewOutcome::Approved
+                }
+                DecisionKind::Return | DecisionKind::Escalate => ReviewOutcome::Returned,
+                DecisionKind::Reject => ReviewOutcome::Rejected,
                 _ => return None,
             };
             let old = decisions.contract(&decision.digest)?;

@@ -205,7 +205,7 @@ impl SpecTransaction<'_> {
         let flaws = self.case.flaws_of(&self.document)?;
         if !flaws.is_empty() {
             let message = format!("{slug} is not ready for review");
-            return Err(Error::refused(message, "mend it, then try again").because(flaws));
+            return Err(Error::refused(message, "mend it, then try again").with_findings(flaws));
         }
         let set = format!("say what it was written against: {} --onto REV", self.command("rebase"));
         let repo = &self.project.repo;
