@@ -1,5 +1,6 @@
 //! What an approval is about: all that says what is wanted, and nothing of how far the work is.
 
+use schemars::JsonSchema;
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
@@ -10,7 +11,7 @@ use crate::{
     CriterionId, CriterionRef, Digest, RepoPath, TaskId, WishId, entry_covers, shortened, wording,
 };
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Contract {
     pub base_sha: Option<String>,
     pub task: Option<TaskId>,
@@ -25,7 +26,7 @@ pub struct Contract {
     pub files: Vec<RepoPath>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Terms {
     pub id: CriterionId,
     pub requirement: String,
@@ -37,7 +38,7 @@ pub struct Terms {
     pub inherited: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct WishTerms {
     pub id: WishId,
     pub title: String,

@@ -2,6 +2,7 @@
 //!
 //! Each decision is a file of its own, so branches merge without conflict.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::contract::Contract;
@@ -10,7 +11,7 @@ use crate::{CriterionId, Digest, RepoPath, Slug, TaskId, WishId, record};
 
 pub const FOLDER: &str = ".accord/decisions";
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Decision {
     pub subject: Subject,
     /// One more than that of the subject's last decision. It orders them; clocks may not.
@@ -19,6 +20,7 @@ pub struct Decision {
     pub act: DecisionKind,
     pub digest: Digest,
     pub who: String,
+    #[schemars(with = "String", extend("format" = "date-time"))]
     pub when: jiff::Timestamp,
     pub why: String,
     /// An SSH signature of [`Decision::signed_bytes`].
@@ -26,7 +28,7 @@ pub struct Decision {
     pub signature: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Subject {
     Spec(Slug),
@@ -35,7 +37,7 @@ pub enum Subject {
     Review(ItemId),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum DecisionKind {
     /// Puts a version of a spec up for review. Anyone may.

@@ -41,7 +41,7 @@ impl<'a> Frontmatter<'a> {
         let Some(span) = &self.yaml else { return Ok(T::default()) };
         let yaml = with_lower_keys(self.text.slice(span));
         parse_yaml::<Option<T>>(&yaml).map(Option::unwrap_or_default).map_err(|fault| {
-            let YamlError { line, cause, help } = fault;
+            let YamlError { line, cause, help, .. } = fault;
             let line = self.text.numbered_line(self.text.line_number(span.start) + line - 1);
             Problem::malformed(line, format!("the frontmatter is not valid YAML: {cause}"), help)
         })

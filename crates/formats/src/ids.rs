@@ -1,36 +1,44 @@
-//! The names that documents use for tasks, wishes, criteria and specs.
+//! The IDs of tasks, wishes, criteria and specs.
 
+use schemars::JsonSchema;
 use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
+use crate::InvalidValue;
+
+/// Declares a wrapper around a `String` that is displayed and serialized as that string.
 macro_rules! text_id {
     ($(#[$meta:meta])* $name:ident) => {
         $(#[$meta])*
-        #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
         #[serde(transparent)]
         pub struct $name(String);
 
         impl $name {
+            /// The value as it is written.
             pub fn as_str(&self) -> &str {
                 &self.0
             }
         }
 
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 f.pad(&self.0)
             }
         }
     };
 }
 
+pub(crate) use text_id;
+
 text_id! {
-    /// `AUTH-0001`, with optional suffixes such as `-FU-export`.
+    /// A task's ID, like `AUTH-0001`. It may have a suffix such as `-FU-export`.
     TaskId
 }
 text_id! {
-    /// A wish's permanent key: Latin or Cyrillic letters, digits and hyphens.
+    /// A wish's permanent ID: Latin or Cyrillic letters, digits and hyphens.
     WishId
 }
 text_id! {
@@ -39,10 +47,10 @@ text_id! {
 }
 
 impl FromStr for TaskId {
-    type Err = String;
+    type Err = InvalidValue;
 
     /// The prefix may be in any case; it is kept in capitals.
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, InvalidValue> {
         let mut parts = text.split('-');
         let prefix = parts.next().unwrap_or_default();
         let number = parts.next().unwrap_or_default();
@@ -52,9 +60,9 @@ impl FromStr for TaskId {
             && parts
                 .all(|part| !part.is_empty() && part.bytes().all(|b| b.is_ascii_alphanumeric()));
         if !valid {
-            return Err(
-                "a task ID is 2 to 10 letters, a hyphen and 4 digits, like AUTH-0001".into()
-            );
+            return Err(InvalidValue::new(
+                "a task ID is 2 to 10 letters, a hyphen and 4 digits, like AUTH-0001",
+            ));
         }
         Ok(Self(prefix.to_ascii_uppercase() + &text[prefix.len()..]))
     }
@@ -65,36 +73,40 @@ impl TaskId {
         (2..=10).contains(&text.len()) && text.bytes().all(|b| b.is_ascii_alphabetic())
     }
 
+    /// The letters before the number: `AUTH` in `AUTH-0001`.
     pub fn prefix(&self) -> &str {
         self.0.split('-').next().unwrap_or_default()
     }
 
+    /// The number: 1 in `AUTH-0001`.
     pub fn number(&self) -> u32 {
         self.0.split('-').nth(1).and_then(|digits| digits.parse().ok()).unwrap_or_default()
     }
 
-    /// The IDs that stand in `text` as whole words, suffixes included.
+    /// The IDs that occur in `text` as whole words, suffixes included.
     pub fn all_in(text: &str) -> impl Iterator<Item = TaskId> + '_ {
         text.split(|c: char| !c.is_alphanumeric() && c != '-').filter_map(|word| word.parse().ok())
     }
 }
 
 impl FromStr for WishId {
-    type Err = String;
+    type Err = InvalidValue;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, InvalidValue> {
         let cyrillic = |c: char| c.is_alphabetic() && ('\u{400}'..='\u{52f}').contains(&c);
         let allowed = |c: char| c.is_ascii_alphanumeric() || c == '-' || cyrillic(c);
         if text.chars().any(char::is_alphanumeric) && text.chars().all(allowed) {
             Ok(Self(text.to_owned()))
         } else {
-            Err("a wish ID has only Latin or Cyrillic letters, digits and hyphens".into())
+            Err(InvalidValue::new(
+                "a wish ID has only Latin or Cyrillic letters, digits and hyphens",
+            ))
         }
     }
 }
 
 impl WishId {
-    /// An ID made of the wish's first words, which none of `taken` has.
+    /// A new ID made of the title's first words, and different from all in `taken`.
     pub fn from_title(title: &str, taken: &[WishId]) -> Self {
         let stem = ascii_words(title, 40).unwrap_or_else(|| "wish".into());
         let mut id = Self(stem.clone());
@@ -106,17 +118,19 @@ impl WishId {
         id
     }
 
+    /// Whether the IDs are equal apart from letter case.
     pub fn same_as(&self, other: &WishId) -> bool {
         self.0.to_lowercase() == other.0.to_lowercase()
     }
 }
 
 impl Slug {
-    /// `None` if the title has no letter or digit in any script.
+    /// The title's first words in ASCII. `None` if it has no letter or digit in any script.
     pub fn from_title(title: &str) -> Option<Self> {
         ascii_words(title, 60).map(Self)
     }
 
+    /// The slug of an existing file, given its name without the extension.
     pub fn from_file_stem(stem: &str) -> Self {
         Self(stem.to_owned())
     }
@@ -137,16 +151,21 @@ fn ascii_words(title: &str, limit: usize) -> Option<String> {
     Some(slug)
 }
 
-/// A criterion's number. `AC-3`, `ac-003` and `V-AC-3` are all `AC-003`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+/// A criterion's ID, like `AC-003`. `AC-3`, `ac-003` and `V-AC-3` mean the same.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(into = "String", try_from = "String")]
-pub struct CriterionId(pub u32);
+pub struct CriterionId(
+    /// The number after `AC-`.
+    pub u32,
+);
 
 impl FromStr for CriterionId {
-    type Err = String;
+    type Err = InvalidValue;
 
-    fn from_str(text: &str) -> Result<Self, String> {
-        Self::read(text).ok_or_else(|| "a criterion ID looks like AC-001".into())
+    fn from_str(text: &str) -> Result<Self, InvalidValue> {
+        Self::read(text).ok_or_else(|| InvalidValue::new("a criterion ID looks like AC-001"))
     }
 }
 
@@ -155,7 +174,7 @@ fn is_hyphen(c: char) -> bool {
 }
 
 impl CriterionId {
-    /// As `parse`, for the many words that are tried and are no ID.
+    /// Like `str::parse`, but with no error value, since most words that are tried are not IDs.
     pub(crate) fn read(text: &str) -> Option<Self> {
         fn after<'a>(word: &str, text: &'a str) -> Option<&'a str> {
             let (start, rest) = text.split_at_checked(word.len())?;
@@ -165,12 +184,12 @@ impl CriterionId {
         digits.bytes().all(|b| b.is_ascii_digit()).then(|| digits.parse().ok().map(Self))?
     }
 
-    /// The IDs that stand in `text` as whole words. `V-AC-1.2` is a part of `AC-001`.
+    /// The IDs that occur in `text` as whole words. `V-AC-1.2` counts as `AC-001`.
     pub fn all_in(text: &str) -> impl Iterator<Item = CriterionId> + '_ {
         text.split(|c: char| !c.is_alphanumeric() && !is_hyphen(c)).filter_map(Self::read)
     }
 
-    /// The form that an expectations file links with.
+    /// The ID as an expectations file writes it: `V-AC-3`.
     pub fn as_link(self) -> String {
         format!("V-AC-{}", self.0)
     }
@@ -189,39 +208,43 @@ impl From<CriterionId> for String {
 }
 
 impl TryFrom<String> for CriterionId {
-    type Error = String;
+    type Error = InvalidValue;
 
-    fn try_from(text: String) -> Result<Self, String> {
+    fn try_from(text: String) -> Result<Self, InvalidValue> {
         text.parse()
     }
 }
 
 /// A criterion of a certain spec, written `account-lockout/AC-001`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(into = "String", try_from = "String")]
 pub struct CriterionRef {
-    /// In lower case, as slugs are compared.
+    /// The spec's slug, in lower case because slugs are compared without regard to case.
     pub spec: Slug,
+    /// The criterion within that spec.
     pub id: CriterionId,
 }
 
 impl CriterionRef {
+    /// Refers to criterion `id` of the spec called `slug`.
     pub fn new(slug: &str, id: CriterionId) -> Self {
         Self { spec: Slug(slug.to_lowercase()), id }
     }
 }
 
 impl FromStr for CriterionRef {
-    type Err = String;
+    type Err = InvalidValue;
 
     /// The spec may be given by its path.
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, InvalidValue> {
         let mut parts = text.trim_matches([' ', '`']).rsplit('/').map(str::trim);
         let id = parts.next().and_then(CriterionId::read);
         let slug = parts.next().map(|name| name.trim_end_matches(".md"));
         let found = slug.filter(|slug| !slug.is_empty()).zip(id);
         found.map(|(slug, id)| Self::new(slug, id)).ok_or_else(|| {
-            "name a spec and one of its criteria, like account-lockout/AC-001".into()
+            InvalidValue::new("name a spec and one of its criteria, like account-lockout/AC-001")
         })
     }
 }
@@ -239,9 +262,9 @@ impl From<CriterionRef> for String {
 }
 
 impl TryFrom<String> for CriterionRef {
-    type Error = String;
+    type Error = InvalidValue;
 
-    fn try_from(text: String) -> Result<Self, String> {
+    fn try_from(text: String) -> Result<Self, InvalidValue> {
         text.parse()
     }
 }

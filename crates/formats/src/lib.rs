@@ -28,8 +28,8 @@ mod yaml;
 pub use accord_source as source; // MOVED
 pub use accord_source::{Digest, RepoPath};
 pub use ids::{CriterionId, CriterionRef, Slug, TaskId, WishId};
-pub use path::{Globs, entry_covers};
-pub use problem::{Problem, ProblemKind, Span};
+pub use path::{Globs, InvalidGlob, entry_covers};
+pub use problem::{InvalidValue, Problem, ProblemKind, Span};
 pub use text::{
     DecodeError, MAX_DOCUMENT_BYTES, Splice, Text, one_line, shortened, unformatted, wording,
 };

@@ -1,13 +1,16 @@
 //! Patterns over paths and branches.
 
 use glob::{MatchOptions, Pattern};
-use serde::Deserialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::RepoPath;
 
-/// Glob patterns in order. The last one that matches decides, and a leading `!` negates.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+/// A list of glob patterns. The last one that matches decides, and a leading `!` makes an
+/// exception.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(try_from = "Vec<String>")]
+#[schemars(with = "Vec<String>")]
 pub struct Globs(Vec<Glob>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,14 +20,28 @@ struct Glob {
     pattern: Pattern,
 }
 
-impl TryFrom<Vec<String>> for Globs {
-    type Error = String;
+/// A glob pattern with a syntax error.
+#[derive(Debug, thiserror::Error)]
+#[error("`{written}` is not a valid glob: {}", source.msg)]
+pub struct InvalidGlob {
+    written: String,
+    source: glob::PatternError,
+}
 
-    fn try_from(patterns: Vec<String>) -> Result<Self, String> {
+impl Serialize for Globs {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.written())
+    }
+}
+
+impl TryFrom<Vec<String>> for Globs {
+    type Error = InvalidGlob;
+
+    fn try_from(patterns: Vec<String>) -> Result<Self, InvalidGlob> {
         let compile = |written: String| {
             let bare = written.strip_prefix('!').unwrap_or(&written);
             let pattern = Pattern::new(bare.trim_start_matches("./").trim_matches('/'))
-                .map_err(|error| format!("`{written}` is not a valid glob: {}", error.msg))?;
+                .map_err(|source| InvalidGlob { written: written.clone(), source })?;
             Ok(Glob { negated: written.starts_with('!'), written, pattern })
         };
         patterns.into_iter().map(compile).collect::<Result<_, _>>().map(Self)

@@ -1,15 +1,21 @@
-//! Who may decide, and whether they signed.
+//! The approvers in `accord.toml`, and checking their SSH signatures.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use ssh_key::{PublicKey, SshSig};
 
-/// Keeps a signature for accord from counting anywhere else, and the other way round.
+/// The SSH signature namespace. It keeps a signature made for accord from counting anywhere else,
+/// and the other way round.
 pub const NAMESPACE: &str = "accord-decision";
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+/// A person who may sign decisions.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Approver {
+    /// What the approver is called in reports.
     pub name: String,
+    /// The approver's SSH public key: the line of a `.pub` file.
+    #[schemars(with = "String")]
     key: Key,
 }
 
@@ -17,18 +23,21 @@ pub struct Approver {
 #[serde(try_from = "String")]
 struct Key(ssh_key::public::KeyData);
 
-impl TryFrom<String> for Key {
-    type Error = String;
+#[derive(Debug, thiserror::Error)]
+#[error("this is not an SSH public key ({0}); paste the line of a .pub file")]
+struct InvalidKey(#[from] ssh_key::Error);
 
-    fn try_from(line: String) -> Result<Self, String> {
-        let key = PublicKey::from_openssh(line.trim()).map_err(|error| {
-            format!("this is not an SSH public key ({error}); paste the line of a .pub file")
-        })?;
+impl TryFrom<String> for Key {
+    type Error = InvalidKey;
+
+    fn try_from(line: String) -> Result<Self, InvalidKey> {
+        let key = PublicKey::from_openssh(line.trim())?;
         Ok(Self(key.key_data().clone()))
     }
 }
 
-/// The approver whose key made `signature` for `message`.
+/// The approver whose key made `signature` for `message`. `None` if it is invalid or someone
+/// else's.
 pub fn signer<'a>(
     approvers: &'a [Approver],
     message: &[u8],

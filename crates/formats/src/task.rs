@@ -10,7 +10,16 @@ use crate::{Digest, Problem, Span, TaskId, Text};
 
 keywords! {
     /// A task's size, which decides the documents that it needs.
-    Level { L1 = "L1", L2 = "L2", L3 = "L3", L4 = "L4" }
+    Level {
+        /// A quick fix.
+        L1 = "L1",
+        /// A small enhancement.
+        L2 = "L2",
+        /// A feature.
+        L3 = "L3",
+        /// A major feature.
+        L4 = "L4",
+    }
 }
 
 /// Which of a task's three files a file is.

@@ -38,7 +38,8 @@ impl Splice {
 
 /// Bytes that are not a document's text. `readable` is what came before the fault, so that the
 /// problem can be given a line.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{problem}")]
 pub struct DecodeError {
     pub readable: Text,
     pub problem: Problem,

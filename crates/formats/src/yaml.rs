@@ -1,4 +1,4 @@
-//! YAML within limits. The YAML library is used here and nowhere else.
+//! Reads YAML with limits on its size. The YAML library is used here and nowhere else.
 
 use serde::de::DeserializeOwned;
 
@@ -8,34 +8,38 @@ const MAX_ALIASES: usize = 100;
 const MAX_VALUES: usize = 250_000;
 
 /// Why some YAML cannot be read.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, thiserror::Error)]
+#[error("line {line}: {cause}")]
 pub struct YamlError {
-    /// Counted from 1.
+    /// The line of the error, counted from 1.
     pub line: usize,
+    /// What is wrong, in words for a user.
     pub cause: String,
     pub(crate) help: &'static str,
+    source: Box<serde_saphyr::Error>,
 }
 
 impl YamlError {
-    fn of(error: &serde_saphyr::Error) -> Self {
+    fn new(error: serde_saphyr::Error) -> Self {
         let line = error.location().map_or(1, |at| at.line().max(1) as usize);
-        if is_past_a_limit(error) {
+        if exceeds_limit(&error) {
             let cause = format!(
                 "it is too large; the limits are {MAX_DEPTH} levels, {MAX_ALIASES} anchors, \
                  {MAX_ALIASES} aliases, and {MAX_VALUES} values with the aliases written out"
             );
-            return Self { line, cause, help: "move the data to a file of its own" };
+            let help = "move the data to a file of its own";
+            return Self { line, cause, help, source: Box::new(error) };
         }
         let cause =
             error.without_snippet().render_with_formatter(&serde_saphyr::UserMessageFormatter);
         let cause = cause.split(" at line ").next().unwrap_or_default().to_owned();
         let help = "write each line as `key: value`, indent with spaces, and put a value in \
                     double quotes if it has `: ` or starts with a symbol";
-        Self { line, cause, help }
+        Self { line, cause, help, source: Box::new(error) }
     }
 }
 
-fn is_past_a_limit(error: &serde_saphyr::Error) -> bool {
+fn exceeds_limit(error: &serde_saphyr::Error) -> bool {
     use serde_saphyr::granit_parser::ErrorKind::RecursionLimitExceeded;
     use serde_saphyr::{Error, ExternalMessageSource::Parser};
     match error.original_error() {
@@ -48,6 +52,7 @@ fn is_past_a_limit(error: &serde_saphyr::Error) -> bool {
     }
 }
 
+/// Parses `yaml`. Limits on nesting and aliases keep a small file from filling the memory.
 pub fn parse_yaml<T: DeserializeOwned>(yaml: &str) -> Result<T, YamlError> {
     let options = serde_saphyr::options! {
         budget: serde_saphyr::budget! {
@@ -57,7 +62,7 @@ pub fn parse_yaml<T: DeserializeOwned>(yaml: &str) -> Result<T, YamlError> {
             max_nodes: MAX_VALUES,
         },
     };
-    serde_saphyr::from_str_with_options(yaml, options).map_err(|error| YamlError::of(&error))
+    serde_saphyr::from_str_with_options(yaml, options).map_err(YamlError::new)
 }
 
 /// `value` as a YAML scalar that reads back as the same string.

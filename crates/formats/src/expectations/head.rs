@@ -53,7 +53,7 @@ pub(super) fn read(frontmatter: &Frontmatter<'_>, named: &str, file: &mut Expect
     if let Some(id) = task_id {
         if let Err(help) = id.parse::<TaskId>() {
             let shape = "{PREFIX-NNNN} or {PREFIX-NNNN-suffix...}";
-            refuse("task_id", format!("task_id '{id}' does not match {shape}"), help);
+            refuse("task_id", format!("task_id '{id}' does not match {shape}"), help.into());
         } else if !id.eq_ignore_ascii_case(named) {
             let message = format!("task_id '{id}' differs from the file name, which says {named}");
             refuse("task_id", message, "correct the ID or rename the file".into());

@@ -5,15 +5,26 @@ use serde::{Deserialize, Serialize};
 use crate::text::label_key;
 use crate::{Span, Text};
 
-/// The language of the labels that are written. Both are always read.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+/// The language of the labels that accord writes in an expectations file. Both are always read.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, schemars::JsonSchema,
+)]
+#[schemars(transform = add_aliases)]
 pub enum Labels {
-    /// What every version of Datarim's validator accepts.
+    /// Russian, which every version of Datarim's validator accepts.
     #[default]
     #[serde(rename = "ru", alias = "russian")]
     Russian,
+    /// English.
     #[serde(rename = "en", alias = "english")]
     English,
+}
+
+/// Adds the long names of the languages to the schema, since schemars ignores serde's aliases.
+fn add_aliases(schema: &mut schemars::Schema) {
+    if let Some(serde_json::Value::Array(choices)) = schema.get_mut("oneOf") {
+        choices.push(serde_json::json!({ "type": "string", "enum": ["russian", "english"] }));
+    }
 }
 
 #[derive(Serialize)]

@@ -24,12 +24,19 @@ use crate::text::label_key;
 use crate::{Problem, Span, Text};
 
 keywords! {
+    /// Whether a wish has come true, as its author or an agent has recorded it.
     WishStatus {
+        /// Nobody has checked it yet.
         Pending = "pending",
+        /// It has come true.
         Met = "met",
+        /// It has come true in part.
         Partial = "partial",
+        /// It has not come true.
         Missed = "missed",
+        /// It does not apply to this work.
         NotApplicable = "n-a",
+        /// It was withdrawn. It stays in the file for the record.
         Deleted = "deleted",
     }
 }
@@ -42,18 +49,37 @@ impl WishStatus {
 }
 
 keywords! {
-    EvidenceType { Empirical = "empirical", Static = "static", Measurement = "measurement" }
+    /// How a wish is shown to be met.
+    EvidenceType {
+        /// By running something.
+        Empirical = "empirical",
+        /// By looking at files.
+        Static = "static",
+        /// By comparing a number with a budget.
+        Measurement = "measurement",
+    }
 }
 
 keywords! {
-    OverrideAuthor { Operator = "operator", Agent = "agent" }
+    /// Who wrote an override.
+    OverrideAuthor {
+        /// The person who asked for the task.
+        Operator = "operator",
+        /// A coding agent.
+        Agent = "agent",
+    }
 }
 
 keywords! {
+    /// Why an agent overrides a wish.
     OverrideClass {
+        /// It can only be checked after some time has passed.
         TimeDependent = "time-dependent",
+        /// Something outside the project prevents it.
         ExternalBlocker = "external-blocker",
+        /// The person who asked for the task agreed.
         OperatorAuthorized = "operator-authorized",
+        /// It is outside the scope of the plan.
         PlanScopeBoundary = "plan-scope-boundary",
     }
 }

@@ -19,12 +19,12 @@ pub(super) fn read_evidence_type(
         }
         return None;
     };
-    let parsed = field.word().parse();
+    let parsed = field.word().parse::<EvidenceType>();
     if let (Err(help), true) = (&parsed, required) {
         fields.refuse(
             field.span.clone(),
             format!("evidence_type not in enum: {}", field.value),
-            help,
+            help.as_str(),
         );
     }
     parsed.ok()

@@ -1,23 +1,19 @@
 //! What an item is called, and where its files lie.
 
-use serde::{Deserialize, Serialize};
-
 use super::item::{FOLDER, Item};
+use crate::ids::text_id;
 use crate::{Digest, RepoPath, wording};
 
-/// An item's ID. It depends on the file and the words, so it survives moved lines.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct ItemId(String);
+text_id! {
+    /// A review item's ID, like `R-1a2b3c4d`. It is made from the file's path and the remark's
+    /// words, so it stays the same when the line moves.
+    ItemId
+}
 
 impl ItemId {
     /// `copy` counts the earlier markers of the file that have the same words.
     pub fn of(path: &RepoPath, text: &str, copy: usize) -> Self {
         Self(format!("R-{}", Digest::of([path.as_str(), &wording(text), &copy.to_string()]).cut(8)))
-    }
-
-    pub fn as_str(&self) -> &str {
-        &self.0
     }
 
     /// The ID of the item that `path` is the file of.
@@ -45,11 +41,5 @@ impl ItemId {
         let bare = |id: &str| id.trim().to_lowercase().trim_start_matches("r-").to_owned();
         let typed = bare(typed);
         !typed.is_empty() && bare(&self.0).starts_with(&typed)
-    }
-}
-
-impl std::fmt::Display for ItemId {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.pad(&self.0)
     }
 }

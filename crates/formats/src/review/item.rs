@@ -1,5 +1,6 @@
 //! A remark on record. Its file is written once; what happens to it later is a decision.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Class, ItemId, Marker, guess};
@@ -17,7 +18,7 @@ keywords! {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Item {
     pub id: ItemId,
     pub path: RepoPath,

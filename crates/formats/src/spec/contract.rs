@@ -1,5 +1,6 @@
 //! The Acceptance Contract: the table of criteria, and whatever should have been in it.
 
+use schemars::JsonSchema;
 use std::borrow::Cow;
 use std::collections::HashSet;
 use std::fmt;
@@ -14,19 +15,29 @@ use crate::text::{label_key, shortened};
 use crate::{CriterionId, Problem, RepoPath, Span};
 
 keywords! {
+    /// How far the work on a criterion is, according to its Status cell.
     CriterionStatus {
+        /// Not started. An empty cell means this too.
         NotImplemented = "not-implemented" | "",
+        /// Started.
         InProgress = "in-progress",
+        /// Some of it works.
         Partial = "partial",
+        /// It cannot go on for now.
         Blocked = "blocked",
+        /// Claimed to be done. The gate checks the evidence.
         Implemented = "implemented" | "done" | "verified" | "passed",
+        /// Not going to be done. This needs a person's decision.
         Waived = "waived",
+        /// Left for later.
         Deferred = "deferred",
     }
 }
 
 /// Which of several merges delivers a criterion.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 pub struct Phase(pub u32);
 
 impl fmt::Display for Phase {
@@ -229,7 +240,7 @@ impl<'a> Reader<'a> {
         }
         let status_span = self.content(cell(columns.status));
         let written = self.text(&status_span);
-        let status = written.trim_matches(['—', '–']).parse().map_err(|help: String| {
+        let status = written.trim_matches(['—', '–']).parse::<CriterionStatus>().map_err(|help| {
             self.refuse(
                 &status_span,
                 format!("{id} has the unknown status `{}`", shortened(&written, 40)),

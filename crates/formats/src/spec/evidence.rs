@@ -10,7 +10,9 @@ use crate::markdown::typed_name;
 use crate::text::split_at_mark;
 use crate::{RepoPath, code_span};
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+/// One thing that a criterion or wish cites as proof: a test, a check, a file or a note.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, schemars::JsonSchema)]
+#[schemars(with = "String")]
 pub enum Evidence {
     /// `path::name`
     Test {

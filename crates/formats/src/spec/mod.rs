@@ -155,21 +155,20 @@ impl Spec {
         let given =
             |value: Option<String>| value.map(|v| v.trim().to_owned()).filter(|v| !v.is_empty());
         let refuse =
-            |key, message, help| Problem::malformed(frontmatter.line_of(key), message, help);
+            |key, message, help: &str| Problem::malformed(frontmatter.line_of(key), message, help);
         self.base_sha = given(head.base_sha);
         self.prd_digest = given(head.prd_digest).map(|digest| Digest::written(&digest));
         self.prd_span = frontmatter.line_of("prd");
         if let Some(task) = given(head.task) {
             self.task_span = frontmatter.line_of("task");
-            self.task = Some(
-                task.parse()
-                    .map_err(|help| refuse("task", format!("`{task}` is not a task ID"), help))?,
-            );
+            self.task = Some(task.parse::<TaskId>().map_err(|error| {
+                refuse("task", format!("`{task}` is not a task ID"), error.as_str())
+            })?);
         }
         if let Some(prd) = given(head.prd) {
             let path =
                 if prd.starts_with("..") { folder.resolve(&prd) } else { RepoPath::parse(&prd) };
-            let help = "give the PRD's path from the repository's root".into();
+            let help = "give the PRD's path from the repository's root";
             self.prd = Some(path.ok_or_else(|| {
                 refuse("prd", format!("`{prd}` is outside the repository"), help)
             })?);
@@ -181,8 +180,9 @@ impl Spec {
                 OneOrMore::More(items) => items,
             };
             for item in items.iter().map(|item| item.trim()).filter(|item| !item.is_empty()) {
-                let unclear =
-                    |help| refuse("supersedes", format!("`{item}` is no criterion"), help);
+                let unclear = |error: crate::InvalidValue| {
+                    refuse("supersedes", format!("`{item}` is no criterion"), error.as_str())
+                };
                 self.supersedes.push(item.parse().map_err(unclear)?);
             }
             self.supersedes.sort();
@@ -192,7 +192,7 @@ impl Spec {
             Some(schema) => {
                 let message =
                     format!("the spec has schema {schema}, and this accord reads schema {SCHEMA}");
-                Err(refuse("schema", message, "update accord".into()))
+                Err(refuse("schema", message, "update accord"))
             }
             None => Ok(()),
         }

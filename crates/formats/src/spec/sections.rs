@@ -1,5 +1,6 @@
 //! A spec's headings, and the plain lists below them.
 
+use schemars::JsonSchema;
 use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
@@ -63,7 +64,7 @@ pub(super) fn assign(markdown: &Markdown) -> Vec<(Section, &Block)> {
 }
 
 /// Who or what takes a stage of the work, such as `editor: default`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Route {
     pub stage: String,
     pub choice: String,

@@ -5,6 +5,7 @@ mod basics;
 mod budget;
 mod classify;
 mod command;
+mod config_schema;
 mod expectations;
 mod expectations_edits;
 mod inheritance;

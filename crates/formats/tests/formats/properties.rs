@@ -120,7 +120,7 @@ proptest! {
         prop_assert_eq!((&read.criteria[0].notes, &read.non_goals), (&line, &vec![line.clone()]));
         let quoted = format!("{}\n\n{SPEC}", fenced(&text, "text"));
         prop_assert_eq!(spec_meaning(&quoted), spec_meaning(SPEC));
-        prop_assert_eq!(parse_yaml::<String>(&yaml_string(&text)), Ok(text));
+        prop_assert_eq!(parse_yaml::<String>(&yaml_string(&text)).unwrap(), text);
     }
 
     #[test]

@@ -144,7 +144,7 @@ fn marked_files(
     let patterns = settings.review.exclude.written().map(str::to_owned);
     let exclude =
         Globs::try_from(patterns.chain(reach.exclude.iter().cloned()).collect::<Vec<_>>())
-            .map_err(|message| Error::cannot(message, "correct the --exclude pattern"))?;
+            .map_err(|error| Error::cannot(error.to_string(), "correct the --exclude pattern"))?;
     let has_exceptions = exclude.written().any(|pattern| pattern.starts_with('!'));
     let mut starts = Vec::new();
     for typed in reach.paths {

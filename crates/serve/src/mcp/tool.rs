@@ -64,7 +64,7 @@ fn call<T: Tool>(project: &Project, mut arguments: JsonObject) -> Result<Value> 
 }
 
 /// An argument, read as the terminal reads it.
-pub(super) fn parsed<T: FromStr<Err = String>>(name: &str, text: &str) -> Result<T> {
+pub(super) fn parsed<T: FromStr<Err: Into<String>>>(name: &str, text: &str) -> Result<T> {
     text.trim()
         .parse()
         .map_err(|help| Error::cannot(format!("`{text}` is not a valid {name}"), help))

@@ -44,7 +44,7 @@ pub(super) fn view(visit: &Visit<'_>) -> Answer {
 }
 
 fn parse_id(typed: &str) -> Result<TaskId, Error> {
-    typed.parse().map_err(|help: String| Error::cannot(format!("`{typed}` is no task ID"), help))
+    typed.parse::<TaskId>().map_err(|help| Error::cannot(format!("`{typed}` is no task ID"), help))
 }
 
 #[derive(Deserialize)]
