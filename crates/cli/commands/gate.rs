@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use accord_gate::{Outcome, Selection, Target, TestRun};
-use accord_project::ci::Change;
 use accord_project::inspect::trace::Origins;
+use accord_project::judge::ci::Change;
 use accord_project::judge::gate::{Range, judge};
-use accord_project::prove::fresh;
+use accord_project::prove::{prove_and_judge, prove_and_judge_ci};
 use accord_project::{GateResult, Result};
 use serde_json::{Value, json};
 
@@ -79,8 +79,10 @@ fn hear(args: &Args, context: &Context) -> Result<Heard> {
         (None, false) => (judge(&project, &range, selection)?, None),
         (change, true) => {
             let (judgement, trials) = match change {
-                Some(change) => change.prove(&selection, junit, &progress)?,
-                None => fresh::judge(&project, &range, &selection, junit, &progress)?,
+                Some(change) => {
+                    prove_and_judge_ci(&project, &change, &selection, junit, &progress)?
+                }
+                None => prove_and_judge(&project, &range, &selection, junit, &progress)?,
             };
             (judgement, Some(trials))
         }

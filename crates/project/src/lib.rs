@@ -1,10 +1,24 @@
-//! One function per user action. The terminal calls these and renders what they return.
+//! The user's actions, one function each. The terminal, the MCP server and the page call these and
+//! render what they return.
+//!
+//! A module imports only from those above it in this list:
+//!
+//! | Module | Job |
+//! | --- | --- |
+//! | `workspace` | Opening a repository, reading its settings, writing its files |
+//! | [`judge`] | Asking the gate for a verdict |
+//! | [`decisions`] | Recording what a person decides |
+//! | [`author`] | Writing and editing documents |
+//! | [`prove`] | Running the tests that documents cite |
+//! | [`agents`] | Working with a coding agent that a person drives |
+//! | [`inspect`] | Showing where the work stands |
+//! | [`hooks`] | Installing and answering git's hooks |
+//! | [`setup`] | `init` and `doctor` |
 //!
 //! Internal to `cargo-accord`: this API changes without notice.
 
 pub mod agents;
 pub mod author;
-pub mod ci;
 pub mod decisions;
 pub mod hooks;
 pub mod inspect;

@@ -18,6 +18,12 @@ pub struct Branch {
 }
 
 impl Branch {
+    /// The name of its ref, such as `refs/heads/main` or `refs/remotes/origin/main`.
+    pub fn full_name(&self) -> String {
+        let kind = if self.remote.is_some() { "remotes" } else { "heads" };
+        format!("refs/{kind}/{}", self.label())
+    }
+
     /// The name as a person would type it: `main` or `origin/main`.
     pub fn label(&self) -> String {
         self.remote

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::local::Held;
 use super::registration::{Agent, Part};
+use crate::workspace::editor::Editor;
 use crate::workspace::program;
-use crate::workspace::project::Editor;
 use crate::{Error, Project, Result, Warning};
 
 const BOM: &str = "\u{feff}";

@@ -9,7 +9,7 @@ use accord_git::write_atomically;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::workspace::project::lock;
+use crate::workspace::lock::lock;
 use crate::{Error, Result};
 
 /// `T::default()` if there is no such file.

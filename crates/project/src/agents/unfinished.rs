@@ -9,6 +9,7 @@ use accord_gate::{Code, Finding, Remedy, Report, Selection, SpecReport, SpecStat
 use crate::author::review::{self, ScanScope};
 use crate::decisions::approval::{self, Target};
 use crate::judge::gate::{self, Range};
+use crate::judge::request::GateRequest;
 use crate::{Project, Result};
 
 #[derive(Default)]
@@ -70,8 +71,8 @@ fn waits_for_approval(project: &Project, report: &Report, spec: &SpecReport) -> 
 fn changes_code(project: &Project) -> Result<bool> {
     let is_setting =
         |path: &RepoPath| path.as_str() == CONFIG_FILE || path.as_str().starts_with('.');
-    let hearing = gate::hearing(project, &Range::default(), Selection::InScope)?;
-    hearing.with_case(&project.repo, |case| {
+    let hearing = GateRequest::for_work_tree(project)?;
+    hearing.with_input(|case| {
         let mut paths = case.change.iter().flat_map(|change| &change.paths);
         Ok(paths
             .any(|path| !path.is_markdown() && !is_setting(path) && !case.layout.is_document(path)))

@@ -5,7 +5,8 @@ use accord_formats::{RepoPath, Slug, TaskId, Text, yaml_string};
 use accord_gate::{Document, Finding};
 use serde::Serialize;
 
-use crate::author::{expect, new};
+use crate::author::new;
+use crate::workspace::lookup;
 use crate::{Error, Project, Result};
 
 pub struct Draft<'a> {
@@ -37,7 +38,7 @@ pub fn create(project: &Project, draft: &Draft<'_>) -> Result<Drafted> {
         )
     })?;
     if let Some(id) = draft.task {
-        expect::find_task(&editor.layout, &editor.disk, id)?;
+        lookup::find_task(&editor.layout, &editor.disk, id)?;
     }
     let body = draft.body.trim_start_matches('\u{feff}').replace("\r\n", "\n");
     if body.trim_start().starts_with("---") {

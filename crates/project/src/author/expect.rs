@@ -8,10 +8,11 @@ mod sync;
 use accord_formats::expectations::{Expectations, HistoryEntry, Wish, WishStatus, edit};
 use accord_formats::task::TaskFile;
 use accord_formats::{RepoPath, TaskId, WishId};
-use accord_gate::{Document, Layout, Selection, Snapshot, TaskRef};
+use accord_gate::{Document, Selection};
 
-use crate::judge::gate;
-use crate::workspace::project::{Editor, malformed};
+use crate::judge::request::GateRequest;
+use crate::workspace::editor::{Editor, malformed};
+use crate::workspace::lookup::find_task;
 use crate::{Error, GateResult, Project, Result};
 
 pub(crate) use add::WishWriter;
@@ -35,15 +36,6 @@ impl Edited {
         let wishes = document.parsed.wishes.into_iter().filter(|wish| ids.contains(&wish.id));
         Self { path: document.path, wishes: wishes.collect() }
     }
-}
-
-pub(crate) fn find_task(layout: &Layout, files: &dyn Snapshot, id: &TaskId) -> Result<TaskRef> {
-    layout.find_task(files, id)?.ok_or_else(|| {
-        let help = format!(
-            "`accord status --all` lists the tasks; `accord new TITLE --task {id}` starts this one"
-        );
-        Error::cannot(format!("there is no task {id}"), help)
-    })
 }
 
 fn open(editor: &Editor, id: &TaskId) -> Result<(RepoPath, Option<Document<Expectations>>)> {
@@ -125,6 +117,6 @@ pub fn show(project: &Project, id: &TaskId) -> Result<(Vec<Wish>, GateResult)> {
     let task = find_task(&layout, &disk, id)?;
     let file = Document::<Expectations>::read(&disk, &task.file(TaskFile::Expectations))?;
     let selection = Selection::Only { specs: Vec::new(), tasks: vec![task] };
-    let judgement = gate::view(project, selection)?.judge(&project.repo)?;
+    let judgement = GateRequest::for_status(project)?.selecting(selection).judge()?;
     Ok((file.map(|file| file.parsed.wishes).unwrap_or_default(), judgement))
 }

@@ -9,9 +9,9 @@ use accord_git::{Files, Oid};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::author::spec;
 use crate::judge::gate;
-use crate::workspace::project::{Editor, malformed};
+use crate::workspace::editor::{Editor, malformed};
+use crate::workspace::lookup;
 use crate::workspace::templates::Templates;
 use crate::{Error, Project, Result};
 
@@ -235,7 +235,7 @@ fn find(project: &Project, editor: &Editor, name: &str) -> Result<(RepoPath, Rep
     plans.retain(|path| editor.layout.role(path) == FileKind::Plan);
     let typed =
         project.path_of(name).filter(|path| !editor.layout.is_spec(path) && path.is_markdown());
-    let prd = match (typed, spec::find(&editor.layout, &editor.disk, name)) {
+    let prd = match (typed, lookup::find_spec(&editor.layout, &editor.disk, name)) {
         (Some(path), _) if editor.disk.has(&path)? => path,
         (_, Ok(path)) => {
             let prd = index.into_iter().find(|spec| spec.path == path).and_then(|spec| spec.prd);

@@ -17,9 +17,9 @@ pub(crate) use self::drafts::{Drafts, NewTask};
 use crate::author::expect::NewWish;
 use crate::author::generate;
 use crate::judge::gate;
-use crate::setup::init;
+use crate::workspace::editor::Editor;
+use crate::workspace::ignored::ignored_folders;
 use crate::workspace::policy::Protection;
-use crate::workspace::project::Editor;
 use crate::workspace::task_id;
 use crate::workspace::templates::Templates;
 use crate::{Error, Project, Result, Warning};
@@ -97,7 +97,7 @@ pub fn scaffold(project: &Project, feature: &Feature) -> Result<Scaffold> {
         let spec = generate::draft(&templates, &prd, spec, drafts.values.clone())?;
         drafts.keep(&superseding(spec, &feature.supersedes));
     }
-    let mut warnings = init::ignored_folders(project, &editor.settings)?;
+    let mut warnings = ignored_folders(project, &editor.settings)?;
     warnings.extend(templates.unused_overrides()?);
     if !has_spec {
         warnings.extend(unguarded(&id, &wishes, &criteria));

@@ -13,7 +13,7 @@ use accord_git::{Disk, Files, Search};
 use crate::decisions::decide;
 use crate::decisions::decide::DecisionOptions;
 use crate::judge::gate;
-use crate::workspace::project::Editor;
+use crate::workspace::editor::Editor;
 use crate::{Error, Project, Result};
 
 /// Which files to look at.

@@ -4,69 +4,20 @@ use accord_formats::contract::{acceptance_digest, waiver_digest};
 use accord_formats::decision::{Decision, DecisionKind};
 use accord_formats::spec::{Criterion, CriterionStatus, Evidence, Spec, edit};
 use accord_formats::{CriterionId, Digest, RepoPath, Slug};
-use accord_gate::{Code, Document, Finding, Layout, Selection, Snapshot};
+use accord_gate::{Code, Document, Finding, Selection, Snapshot};
 
 use crate::decisions::decide::{self, DecisionOptions};
 use crate::judge::gate;
-use crate::workspace::project::malformed;
+use crate::judge::request::GateRequest;
+use crate::workspace::editor::malformed;
+use crate::workspace::lookup::{find_spec, open_spec};
 use crate::{Error, GateResult, Project, Result};
-
-/// Whether `name` is the slug of the spec at `path`, or the end of that path.
-pub(crate) fn is_named(path: &RepoPath, name: &str) -> bool {
-    let typed =
-        format!("/{}", name.trim_start_matches("./").trim_end_matches(".md").to_lowercase());
-    format!("/{}/{}", path.parent(), path.stem()).to_lowercase().ends_with(&typed)
-}
-
-/// The spec that `name` means: its slug, its path, or its task's ID.
-pub(crate) fn find(layout: &Layout, files: &dyn Snapshot, name: &str) -> Result<RepoPath> {
-    let mut all = Vec::new();
-    for folder in layout.spec_folders() {
-        all.extend(files.list(folder)?.into_iter().filter(|path| layout.is_spec(path)));
-    }
-    let mut found: Vec<RepoPath> =
-        all.iter().filter(|path| is_named(path, name)).cloned().collect();
-    if let (true, Ok(id)) = (found.is_empty(), name.parse()) {
-        found.extend(
-            files
-                .spec_index(layout)?
-                .into_iter()
-                .filter(|spec| spec.task.as_ref() == Some(&id))
-                .map(|spec| spec.path),
-        );
-    }
-    let list = |paths: &[RepoPath], show: fn(&RepoPath) -> &str| {
-        paths.iter().take(10).map(show).collect::<Vec<_>>().join(", ")
-    };
-    match &found[..] {
-        [one] => Ok(one.clone()),
-        [] if all.is_empty() => Err(Error::cannot(
-            format!("there is no spec `{name}`, nor any other"),
-            "`accord new TITLE` starts one",
-        )),
-        [] => Err(Error::cannot(
-            format!("there is no spec `{name}`"),
-            format!("`accord status --all` lists them; some are: {}", list(&all, RepoPath::stem)),
-        )),
-        several => Err(Error::cannot(
-            format!("`{name}` fits several specs"),
-            format!("give one of the paths: {}", list(several, RepoPath::as_str)),
-        )),
-    }
-}
-
-/// As [`find`], and reads it.
-pub(crate) fn open(layout: &Layout, files: &dyn Snapshot, name: &str) -> Result<Document<Spec>> {
-    let path = find(layout, files, name)?;
-    Document::read(files, &path)?
-        .ok_or_else(|| Error::cannot(format!("{path} is gone"), "try again"))
-}
 
 /// Whether the named specs, or all, are sound and their claims hold. Open criteria are no fault.
 pub fn check(project: &Project, names: &[String]) -> Result<GateResult> {
     let (disk, _, layout) = project.on_disk()?;
     let mut specs =
-        names.iter().map(|name| find(&layout, &disk, name)).collect::<Result<Vec<_>>>()?;
+        names.iter().map(|name| find_spec(&layout, &disk, name)).collect::<Result<Vec<_>>>()?;
     if names.is_empty() {
         specs.extend(disk.spec_index(&layout)?.into_iter().map(|spec| spec.path));
     }
@@ -77,7 +28,7 @@ pub fn check(project: &Project, names: &[String]) -> Result<GateResult> {
         );
         return Err(Error::cannot(message, "`accord new TITLE` starts one"));
     }
-    gate::view(project, Selection::CheckSpecs(specs))?.judge(&project.repo)
+    GateRequest::for_status(project)?.selecting(Selection::CheckSpecs(specs)).judge()
 }
 
 pub struct RowChange<'a> {
@@ -153,7 +104,7 @@ fn edit_row(
     voice: Option<DecisionOptions<'_>>,
 ) -> Result<EditedRow> {
     let editor = project.editor()?;
-    let old = open(&editor.layout, &editor.disk, name)?;
+    let old = open_spec(&editor.layout, &editor.disk, name)?;
     let Some(row) = old.parsed.criterion(id) else {
         let known: Vec<String> = old.parsed.criteria.iter().map(|row| row.id.to_string()).collect();
         let unknown = || {

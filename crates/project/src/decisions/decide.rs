@@ -7,12 +7,13 @@ use accord_formats::decision::{Decision, DecisionKind, Subject};
 use accord_formats::expectations::MIN_REASON_CHARS;
 use accord_formats::signature::Approver;
 use accord_formats::{Digest, RepoPath, one_line, record};
-use accord_gate::{Decisions, ReadError, Selection, Snapshot, is_vouched_for};
+use accord_gate::{Decisions, ReadError, Snapshot, is_vouched_for};
 use accord_git::Files;
 
 use crate::decisions::signing;
 use crate::judge::gate;
-use crate::workspace::project::Editor;
+use crate::judge::request::GateRequest;
+use crate::workspace::editor::Editor;
 use crate::{Error, Project, Result};
 
 /// What the person says, and signs with.
@@ -101,16 +102,16 @@ pub(crate) fn write_with<T>(
 /// Says which decisions the gate would count. Git is asked only once there is one.
 pub(crate) fn trust(project: &Project) -> impl Fn(&RepoPath, &Decision) -> Result<bool, ReadError> {
     let known = LazyCell::new(move || -> Result<(Vec<Approver>, Vec<Files<'_>>)> {
-        let hearing = gate::hearing(project, &gate::Range::default(), Selection::InScope)?;
+        let request = GateRequest::for_work_tree(project)?;
         let mut protected = Vec::new();
-        for commit in hearing.base.iter().chain(&hearing.landed).chain(&hearing.policy.tip) {
+        let base = request.base();
+        for commit in base.commit.iter().chain(&base.landed).chain(&request.policy().tip) {
             protected.push(Files::of_commit(&project.repo, *commit)?);
         }
-        Ok((hearing.policy.config.approvers, protected))
+        Ok((request.policy().config.approvers.clone(), protected))
     });
     move |path: &RepoPath, decision: &Decision| {
-        let (approvers, protected) =
-            known.as_ref().map_err(|error| ReadError::new(error.message.clone()))?;
+        let (approvers, protected) = known.as_ref().map_err(Error::clone)?;
         is_vouched_for(
             approvers,
             protected.iter().map(|files| files as &dyn Snapshot),

@@ -1,13 +1,14 @@
 //! `reference-transaction` and `pre-merge-commit`: a protected branch of this clone is to move.
 
 use accord_formats::config::Strictness;
-use accord_gate::Selection;
-use accord_git::{CommitInfo, Files, Oid, Operation, Repo};
+use accord_git::{CommitInfo, Oid, Operation, Repo};
 
 use super::{OnFailure, Session, commit_or_none, ignored, recover};
+use crate::judge::change::{Base, Head};
+use crate::judge::range::branches_at;
+use crate::judge::receipts::remember_merge;
 use crate::judge::request::{Caller, GateRequest};
-use crate::prove::landings;
-use crate::workspace::policy::{Policy, Protection, nearest, remember_tip, tips_seen};
+use crate::workspace::policy::{Policy, nearest_protected, remember_tip, tips_seen};
 use crate::{Error, Result};
 
 /// A protected branch, and where it has been.
@@ -67,23 +68,17 @@ impl<'a> Target<'a> {
         if let Some(tip) = self.current.or_else(seen).or(self.upstream.first().copied()) {
             return Ok(Some(tip));
         }
-        let others = Protection::find(self.repo, None)?.branches(self.repo)?;
-        Ok(nearest(self.repo, &others, head)?.map(|(branch, _)| branch.tip))
+        Ok(nearest_protected(self.repo, None, head)?.map(|(branch, _)| branch.tip))
     }
 
-    /// `tips` are the commits that `head` is made from.
-    fn hearing(
-        &self,
-        head: Files<'a>,
-        head_commit: Option<Oid>,
-        tips: Vec<Oid>,
-        branches: Vec<String>,
-    ) -> Result<GateRequest<'a>> {
+    /// The policy and the base for moving the branch to `head`.
+    fn policy_and_base(&self, head: &Head<'_>) -> Result<(Policy, Base)> {
         let repo = self.repo;
+        let tips = head.tips();
         let before = tips.first().map(|tip| self.before(*tip)).transpose()?.flatten();
         let mut landed = Vec::new();
         for state in before.iter().chain(&self.upstream) {
-            for tip in &tips {
+            for tip in tips {
                 landed.extend(repo.fork_point(*state, *tip)?);
             }
         }
@@ -100,21 +95,12 @@ impl<'a> Target<'a> {
         for state in landed.into_iter().chain(before) {
             // A state that the base has left behind, or that holds the head, would hide the change.
             let is_past = base.map_or(Ok(false), |base| repo.contains(base, state))?;
-            let is_ahead = head_commit.map_or(Ok(false), |head| repo.contains(state, head))?;
+            let is_ahead = head.commit().map_or(Ok(false), |head| repo.contains(state, head))?;
             current.extend((!is_past && !is_ahead).then_some(state));
         }
-        Ok(GateRequest {
-            venue: Caller::LocalHook,
-            policy: Policy::at(repo, if is_newer { base } else { before })?,
-            head,
-            head_commit,
-            tips,
-            base,
-            landed: current,
-            branches,
-            against: before.map(|_| self.name.to_owned()),
-            selection: Selection::InScope,
-        })
+        let policy = Policy::at(repo, if is_newer { base } else { before })?;
+        let name = before.map(|_| self.name.to_owned());
+        Ok((policy, Base { commit: base, name, landed: current }))
     }
 }
 
@@ -124,15 +110,7 @@ fn source_branches(repo: &Repo, commits: &[Oid]) -> Result<Vec<String>> {
     for (_, given) in repo.merging() {
         names.extend(repo.branch_named(&given)?.map(|branch| branch.name.clone()));
     }
-    if names.is_empty() {
-        names.extend(
-            repo.branches()?
-                .iter()
-                .filter(|branch| commits.contains(&branch.tip))
-                .map(|branch| branch.name.clone()),
-        );
-    }
-    Ok(names)
+    if names.is_empty() { branches_at(repo, commits) } else { Ok(names) }
 }
 
 /// One line of `<old> <new> <ref>`. The old value is often zeros although the ref exists.
@@ -191,36 +169,39 @@ fn judge_update(session: &mut Session<'_>, target: &Target<'_>, new: &CommitInfo
         _ => (vec![new.id], &[][..]),
     };
     let branches = if sources.is_empty() { Vec::new() } else { source_branches(repo, &sources)? };
-    let mut hearing =
-        target.hearing(Files::of_commit(repo, new.id)?, Some(new.id), vec![new.id], branches)?;
-    if hearing.base == Some(new.id) {
+    let head = Head::of_commit(repo, new.id)?.with_branches(branches);
+    let (policy, base) = target.policy_and_base(&head)?;
+    if base.commit == Some(new.id) {
         // Back to where the branch has been, or a new branch cut from a protected one.
         return Ok(());
     }
-    hearing.tips.extend(squashed.iter().filter(|commit| repo.has_commit(**commit)));
+    let head =
+        head.with_squashed(squashed.iter().copied().filter(|commit| repo.has_commit(*commit)));
     let is_direct = match &operation {
         Operation::Commit => true,
         Operation::Merge => !merged.is_empty() && target.all_upstream(merged)?,
         Operation::Rebase(Some(onto)) => target.was_upstream(*onto)?,
         _ => false,
     };
-    let stance = match OnFailure::under(&hearing.policy) {
-        OnFailure::Refuse
-            if is_direct && hearing.policy.config.gate.direct_commits == Strictness::Warn =>
-        {
+    let stance = match OnFailure::under(&policy) {
+        OnFailure::Refuse if is_direct && policy.config.gate.direct_commits == Strictness::Warn => {
             OnFailure::Warn
         }
         stance => stance,
     };
-    let wants_proof = hearing.policy.config.gate.require_proof;
-    let ruling = session.rule(target.name, hearing.judge(repo), stance);
+    let wants_proof = policy.config.gate.require_proof;
+    let ruling = session.rule(
+        target.name,
+        GateRequest::new(repo, Caller::LocalHook, policy, head, base).judge(),
+        stance,
+    );
     if ruling.refuses() {
         ruling.way_back = recover::after_refusal(repo, &operation, Some(new.id))?;
         ignored::after_refusal(session, &operation, target.current.map(|before| (before, new.id)));
     } else if let Some(before) = target.current.filter(|_| wants_proof && !is_direct)
         && operation != Operation::Merge
     {
-        landings::remember(repo, before, squashed.first().copied().unwrap_or(new.id), new.id);
+        remember_merge(repo, before, squashed.first().copied().unwrap_or(new.id), new.id);
     }
     Ok(())
 }
@@ -235,10 +216,14 @@ pub(super) fn before_merge_commit(session: &mut Session<'_>) -> Result<()> {
         return Ok(());
     }
     let tips = target.current.into_iter().chain(merged.iter().copied()).collect();
-    let hearing =
-        target.hearing(Files::of_index(repo)?, None, tips, source_branches(repo, &merged)?)?;
-    let stance = OnFailure::under(&hearing.policy);
-    let ruling = session.rule(&name, hearing.judge(repo), stance);
+    let head = Head::of_index(repo, tips)?.with_branches(source_branches(repo, &merged)?);
+    let (policy, base) = target.policy_and_base(&head)?;
+    let stance = OnFailure::under(&policy);
+    let ruling = session.rule(
+        &name,
+        GateRequest::new(repo, Caller::LocalHook, policy, head, base).judge(),
+        stance,
+    );
     if ruling.refuses() {
         ruling.way_back = recover::after_refusal(repo, &Operation::Merge, None)?;
         ignored::after_refusal(session, &Operation::Merge, None);

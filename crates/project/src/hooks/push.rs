@@ -1,9 +1,10 @@
 //! `pre-push` and `pre-receive`: a protected branch of another repository is to move.
 
-use accord_gate::{Layout, Selection, Snapshot, Verdict};
+use accord_gate::{Layout, Snapshot, Verdict};
 use accord_git::{Branch, Files, Oid, Repo};
 
 use super::{OnFailure, Session, commit_or_none};
+use crate::judge::change::{Base, Head};
 use crate::judge::request::{Caller, GateRequest};
 use crate::workspace::policy::{Policy, Protection, nearest, read_config};
 use crate::{Error, GateResult, Result};
@@ -193,30 +194,21 @@ impl Push<'_> {
     fn judge(&self, new: Oid, policy: Policy) -> Result<GateResult> {
         let repo = self.repo;
         let Target { tip, label } = self.target(new)?;
-        let hear = |policy, base, landed| {
-            let hearing = GateRequest {
-                venue: if self.remote.is_some() { Caller::LocalHook } else { Caller::Server },
-                policy,
-                head: Files::of_commit(repo, new)?,
-                head_commit: Some(new),
-                tips: vec![new],
-                base,
-                landed,
-                branches: self.source_branches(new)?,
-                against: label.clone(),
-                selection: Selection::InScope,
-            };
-            hearing.judge(repo)
+        let caller = if self.remote.is_some() { Caller::LocalHook } else { Caller::Server };
+        let judge_from = |policy, commit, landed| {
+            let head = Head::of_commit(repo, new)?.with_branches(self.source_branches(new)?);
+            let base = Base { commit, name: label.clone(), landed };
+            GateRequest::new(repo, caller, policy, head, base).judge()
         };
         let base = tip.map(|tip| repo.fork_point(tip, new)).transpose()?.flatten();
         let Some(left) = tip.filter(|tip| Some(*tip) != base) else {
-            return hear(policy, base, Vec::new());
+            return judge_from(policy, base, Vec::new());
         };
         // What the tip left behind had is not this change's, unless it is being undone.
         let landed = if repo.contains(left, new)? { Vec::new() } else { vec![left] };
         let proposed = read_config(&Files::of_commit(repo, new)?)?.unwrap_or_default();
         let layout = Layout::new([policy.config.paths.clone(), proposed.paths]);
-        let added = hear(policy, base, landed)?;
+        let added = judge_from(policy, base, landed)?;
         let Some(base) = base.filter(|_| added.report.verdict() != Verdict::Blocked) else {
             return Ok(added);
         };
@@ -224,7 +216,7 @@ impl Push<'_> {
         if earlier == Some(base) {
             return Ok(added);
         }
-        let reopened = hear(self.policy()?, earlier, vec![left])?;
+        let reopened = judge_from(self.policy()?, earlier, vec![left])?;
         Ok(if reopened.report.verdict() == Verdict::Blocked { reopened } else { added })
     }
 }

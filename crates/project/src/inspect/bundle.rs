@@ -7,7 +7,7 @@ use accord_formats::task::{Description, TaskFile};
 use accord_formats::{RepoPath, Slug, TaskId};
 use accord_gate::{Document, FileKind, Layout, Snapshot};
 
-use crate::author::spec;
+use crate::workspace::lookup;
 use crate::{Error, Project, Result};
 
 pub struct FeatureDocuments {
@@ -25,7 +25,7 @@ pub struct FeatureDocuments {
 /// `name` is a spec or a task of the work tree.
 pub fn find(project: &Project, name: &str) -> Result<FeatureDocuments> {
     let (disk, settings, layout) = project.on_disk()?;
-    let (spec, id) = match (spec::find(&layout, &disk, name), name.parse::<TaskId>()) {
+    let (spec, id) = match (lookup::find_spec(&layout, &disk, name), name.parse::<TaskId>()) {
         (Ok(path), _) => {
             let spec = Document::<Spec>::read(&disk, &path)?;
             let id = spec.as_ref().and_then(|spec| spec.parsed.task.clone());

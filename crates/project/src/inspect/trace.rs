@@ -13,8 +13,8 @@ use accord_gate::{
 use accord_git::{Disk, Files};
 use serde::Serialize;
 
-use crate::author::spec;
-use crate::judge::gate;
+use crate::judge::request::GateRequest;
+use crate::workspace::lookup;
 use crate::workspace::policy::read_config;
 use crate::{GateResult, Project, Result};
 
@@ -130,7 +130,7 @@ impl Origins {
 
 pub fn of_spec(project: &Project, name: &str) -> Result<Trace> {
     let (disk, _, layout) = project.on_disk()?;
-    let path = spec::find(&layout, &disk, name)?;
+    let path = lookup::find_spec(&layout, &disk, name)?;
     let spec = Document::<Spec>::read(&disk, &path)?.map(|it| it.parsed).unwrap_or_default();
     let task = spec.task.as_ref().map(|id| layout.find_task(&disk, id)).transpose()?.flatten();
     let file = task.as_ref().map(|task| task.file(TaskFile::Expectations));
@@ -138,8 +138,8 @@ pub fn of_spec(project: &Project, name: &str) -> Result<Trace> {
     let wishes = file.flatten().map(|file| file.parsed.wishes).unwrap_or_default();
 
     let selection = Selection::Only { specs: vec![path], tasks: task.into_iter().collect() };
-    let hearing = gate::view(project, selection)?;
-    hearing.with_case(&project.repo, |case| {
+    let hearing = GateRequest::for_status(project)?.selecting(selection);
+    hearing.with_input(|case| {
         let report = accord_gate::judge(case)?;
         let verdict = report.verdict();
         let report = report.into_data();

@@ -1,6 +1,16 @@
-//! Asking the gate for a verdict on a change.
+//! Asks the gate for a verdict on a change.
+//!
+//! Every verdict comes from a `GateRequest`. The commands (`range`), a CI job ([`ci`]) and the git
+//! hooks differ only in how they choose its head, its base and its policy.
 
+pub(crate) mod change;
+pub mod ci;
 pub mod gate;
+mod ignored;
+mod index_cache;
+pub(crate) mod range;
+pub(crate) mod receipts;
 pub(crate) mod request;
-pub(crate) mod revert;
+mod revert;
+mod trunk;
 pub mod validator;

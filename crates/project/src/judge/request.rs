@@ -1,119 +1,199 @@
-//! Puts a change before the gate. The command and the hooks differ only in how they find it.
+//! [`GateRequest`]: the one way to get a verdict. It gathers the gate's input from git.
 
 use accord_formats::RepoPath;
 use accord_gate::{
-    Change, Code, Content, FileKind, Finding, GateInput, Layout, Place, Proof, ReadError, Report,
-    Selection, Snapshot, TestInputs,
+    Change, Code, FileKind, Finding, GateInput, Layout, Place, Proof, Report, Selection, Snapshot,
+    TestInputs,
 };
 use accord_git::{Commits, Files, Oid, Repo};
 use accord_parallel as parallel;
 
-use crate::Result;
-use crate::judge::revert::RevertSearch;
-use crate::prove::Receipts;
-use crate::prove::landings::Head;
-use crate::workspace::cache::{self, Cached};
+use super::change::{Base, Head};
+use super::ignored::{ignored_documents, ignored_warning};
+use super::index_cache::{self, CachedFiles};
+use super::receipts::{Ancestry, Receipts};
+use super::revert::RevertSearch;
 use crate::workspace::policy::{Policy, config_path, read_config};
+use crate::{Error, Result};
 
-/// Where the gate runs, which decides what it may look at besides git's objects.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// Who asks for the verdict. It decides what the gate may look at besides git's objects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Caller {
+    /// A command. It sees receipts and ignored documents.
     Command,
+    /// A hook in a user's clone. It sees the same, but searches less to stay fast.
     LocalHook,
+    /// The `pre-receive` hook. It sees only git's objects.
     Server,
 }
 
+/// A change, and the policy to judge it by.
 pub(crate) struct GateRequest<'r> {
-    pub(crate) venue: Caller,
-    pub(crate) policy: Policy,
-    pub(crate) head: Files<'r>,
-    /// `None` for the work tree or the index.
-    pub(crate) head_commit: Option<Oid>,
-    /// The commits that the head is made from.
-    pub(crate) tips: Vec<Oid>,
-    pub(crate) base: Option<Oid>,
-    /// Other states of the protected branch, whose content is no part of the change.
-    pub(crate) landed: Vec<Oid>,
-    /// The branches that the change comes from.
-    pub(crate) branches: Vec<String>,
-    /// What the base is called, or would be if the histories met.
-    pub(crate) against: Option<String>,
-    pub(crate) selection: Selection,
+    repo: &'r Repo,
+    caller: Caller,
+    policy: Policy,
+    head: Head<'r>,
+    base: Base,
+    selection: Selection,
 }
 
+/// The gate's report, and what was compared to make it.
 pub struct GateResult {
+    /// The verdict and its findings.
     pub report: Report,
+    /// The commit where the change starts. With `None`, every document was judged.
     pub base: Option<Oid>,
+    /// The commit that was judged. `None` for the work tree or the index.
     pub head: Option<Oid>,
     /// The commit that tells what has landed: the base, or else the protected branch's tip.
     pub(crate) landed_at: Option<Oid>,
-    /// What the head was compared with. With no `base`, their histories do not meet.
+    /// The name of what the head was compared with. With no `base`, their histories do not meet.
     pub against: Option<String>,
+    /// Whether there is no `base` and the clone is shallow, which may be why.
     pub is_shallow: bool,
 }
 
 impl<'r> GateRequest<'r> {
-    pub(crate) fn judge(self, repo: &'r Repo) -> Result<GateResult> {
-        self.judge_by(repo, None)
+    /// A request to judge the documents that the change from `base` to `head` brings into scope.
+    pub(crate) fn new(
+        repo: &'r Repo,
+        caller: Caller,
+        policy: Policy,
+        head: Head<'r>,
+        base: Base,
+    ) -> Self {
+        Self { repo, caller, policy, head, base, selection: Selection::InScope }
     }
 
-    /// With `fresh` results, receipts are not looked at.
-    pub(crate) fn judge_by(self, repo: &'r Repo, fresh: Option<Proof<'_>>) -> Result<GateResult> {
-        let base = self.base;
-        let head = self.head_commit;
-        let against = self.against.clone();
+    /// Judges `selection` in place of what is in scope.
+    pub(crate) fn selecting(self, selection: Selection) -> Self {
+        Self { selection, ..self }
+    }
+
+    /// Fails if there is no merge base and `require_spec` needs one. The other rules can do without,
+    /// by judging every document.
+    pub(crate) fn require_base(self) -> Result<Self> {
+        if let (Some(name), None) = (&self.base.name, self.base.commit)
+            && !matches!(self.selection, Selection::Only { .. })
+            && !self.policy.config.gate.require_spec.is_empty()
+        {
+            let help = if self.repo.is_shallow() {
+                "this clone is shallow; run `git fetch --unshallow`"
+            } else {
+                "rebase onto it, or name a commit of this history with --base"
+            };
+            let message = format!("there is no merge base with {name}, and require_spec needs one");
+            return Err(Error::invalid(message, help));
+        }
+        Ok(self)
+    }
+
+    /// The policy that the change is judged by.
+    pub(crate) fn policy(&self) -> &Policy {
+        &self.policy
+    }
+
+    /// The content that is judged.
+    pub(crate) fn head(&self) -> &Head<'r> {
+        &self.head
+    }
+
+    /// What the head is compared with.
+    pub(crate) fn base(&self) -> &Base {
+        &self.base
+    }
+
+    /// The verdict, with test results taken from receipts.
+    pub(crate) fn judge(self) -> Result<GateResult> {
+        self.judge_by(None)
+    }
+
+    /// The verdict on test results that were just produced. Receipts are not read.
+    pub(crate) fn judge_with(self, results: &dyn accord_gate::TestRuns) -> Result<GateResult> {
+        self.judge_by(Some(Proof::Fresh(results)))
+    }
+
+    fn judge_by(self, proof: Option<Proof<'_>>) -> Result<GateResult> {
+        let repo = self.repo;
+        let base = self.base.commit;
+        let head = self.head.commit;
+        let against = self.base.name.clone();
         let landed_at = base.or(self.policy.tip);
-        let report = self.with_case(repo, |case| {
-            Ok(accord_gate::judge(&GateInput { proof: fresh.unwrap_or(case.proof), ..*case })?)
+        let report = self.with_input(|input| {
+            Ok(accord_gate::judge(&GateInput { proof: proof.unwrap_or(input.proof), ..*input })?)
         })?;
+        log::debug!("verdict: {:?}, with {} findings", report.verdict(), report.findings.len());
         let is_shallow = base.is_none() && repo.is_shallow();
         Ok(GateResult { report, base, head, landed_at, against, is_shallow })
     }
 
-    /// Gathers the gate's input, and calls `ask` with it.
-    pub(crate) fn with_case<T>(
-        mut self,
-        repo: &'r Repo,
-        ask: impl FnOnce(&GateInput<'_>) -> Result<T>,
-    ) -> Result<T> {
-        let policy = &self.policy.config;
-        let proposed = read_config(&self.head)?.unwrap_or_default();
-        let layout = Layout::new([policy.paths.clone(), proposed.paths.clone()]);
-        // A state from before the base would hide a change that goes back to it.
-        for commit in std::mem::take(&mut self.landed) {
-            let is_past = self.base.map_or(Ok(false), |base| repo.contains(base, commit))?;
-            self.landed.extend((!is_past).then_some(commit));
+    fn log(&self) {
+        log::debug!("head: {} (asked by {:?})", self.head, self.caller);
+        log::debug!("base: {}", self.base);
+        match (self.policy.tip, self.policy.is_written) {
+            (Some(tip), true) => {
+                log::debug!("policy: accord.toml of the protected branch at {tip}")
+            }
+            (Some(tip), false) => {
+                log::debug!("policy: the defaults, since {tip} has no accord.toml")
+            }
+            (None, _) => {
+                log::debug!("policy: the defaults, since no protected branch has a commit")
+            }
         }
-        self.landed.dedup();
-        let mut base = self.base.map(|commit| Files::of_commit(repo, commit)).transpose()?;
-        let landed = self
-            .landed
-            .iter()
-            .map(|commit| Files::of_commit(repo, *commit))
-            .collect::<Result<Vec<_>, _>>()?;
+    }
+
+    /// The landed states that the base does not contain. An older one would hide a change that goes
+    /// back to it.
+    fn landed_after_base(&self) -> Result<Vec<Oid>> {
+        let mut landed = Vec::new();
+        for &state in &self.base.landed {
+            if !self.base.commit.map_or(Ok(false), |base| self.repo.contains(base, state))? {
+                log::debug!("files that are the same at {state} have landed already");
+                landed.push(state);
+            }
+        }
+        landed.dedup();
+        Ok(landed)
+    }
+
+    /// Gathers the gate's input, and calls `ask` with it.
+    pub(crate) fn with_input<T>(self, ask: impl FnOnce(&GateInput<'_>) -> Result<T>) -> Result<T> {
+        self.log();
+        let landed_commits = self.landed_after_base()?;
+        let Self { repo, caller, head: Head { mut files, commit, tips, branches }, .. } = self;
+        let policy = &self.policy.config;
+        let proposed = read_config(&files)?.unwrap_or_default();
+        let layout = Layout::new([policy.paths.clone(), proposed.paths.clone()]);
+        let files_at = |commit| Files::of_commit(repo, commit);
+        let mut base = self.base.commit.map(files_at).transpose()?;
+        let landed = landed_commits.iter().copied().map(files_at).collect::<Result<Vec<_>, _>>()?;
         let is_scoped = base.is_some() && matches!(self.selection, Selection::InScope);
         let (paths, (ignored, index)) = parallel::both(
-            || base.as_ref().map(|base| changed_paths(&self.head, base, &landed)).transpose(),
+            || base.as_ref().map(|base| changed_paths(&files, base, &landed)).transpose(),
             || {
-                let ignored = self.ignored_documents(repo, &layout);
-                (ignored, is_scoped.then(|| cache::index_of(repo, &self.head, &layout)))
+                let ignored = match caller {
+                    Caller::Server => Ok(Vec::new()),
+                    _ => ignored_documents(repo, &files, &layout, caller == Caller::Command),
+                };
+                (ignored, is_scoped.then(|| index_cache::spec_index(repo, &files, &layout)))
             },
         );
         let paths = paths?.unwrap_or_default();
         let ignored = ignored?;
 
-        let mut notes: Vec<Finding> = self.policy.fallback.iter().cloned().collect();
-        notes.extend(ignored.first().map(ignored_warning));
+        let mut setup_findings: Vec<Finding> = self.policy.fallback.iter().cloned().collect();
+        setup_findings.extend(ignored.first().map(ignored_warning));
         let indexes = layout.task_indexes();
         base.iter_mut().for_each(|base| {
             base.overlay(ignored.iter().filter(|path| indexes.contains(path)).cloned())
         });
-        self.head.overlay(ignored);
-        if self.venue == Caller::Command
+        files.overlay(ignored);
+        if caller == Caller::Command
             && proposed.gate != policy.gate
             && (base.is_none() || paths.contains(&config_path()))
         {
-            notes.push(Finding::new(
+            setup_findings.push(Finding::new(
                 Code::PolicyPending,
                 Place::file(&config_path()),
                 "this accord.toml is not the protected branch's, so its [gate] settings do not \
@@ -122,34 +202,37 @@ impl<'r> GateRequest<'r> {
             ));
         }
 
-        let known: Vec<Oid> = self.base.iter().chain(&self.landed).copied().collect();
-        let history =
-            Commits::between(repo, &known, if base.is_some() { &self.tips } else { &[] })?;
-        let trunk = self.policy.tip.map(|tip| Files::of_commit(repo, tip)).transpose()?;
+        let known: Vec<Oid> = self.base.commit.into_iter().chain(landed_commits).collect();
+        let history = Commits::between(repo, &known, if base.is_some() { &tips } else { &[] })?;
+        let trunk = self.policy.tip.map(files_at).transpose()?;
         let (before, paths) = match (&base, &trunk) {
-            (None, Some(trunk)) => (Some(trunk), changed_paths(&self.head, trunk, &[])?),
+            (None, Some(trunk)) => (Some(trunk), changed_paths(&files, trunk, &[])?),
             _ => (base.as_ref(), paths),
         };
         let mut deleted = Vec::new();
         for path in
             paths.iter().filter(|it| matches!(layout.role(it), FileKind::Spec | FileKind::Task(..)))
         {
-            deleted.extend((!self.head.has(path)?).then(|| path.clone()));
+            deleted.extend((!files.has(path)?).then(|| path.clone()));
         }
         let change = before.map(|base| Change {
             base,
             landed: landed.iter().map(|files| files as &dyn Snapshot).collect(),
             paths,
             deleted,
-            branches: self.branches,
+            branches,
             commits: history.summaries(),
-            is_committed: self.head_commit.is_some(),
+            is_committed: commit.is_some(),
             history: &history,
         });
-        let head = Cached::new(repo, self.head, index);
-        let revert =
-            RevertSearch { repo, trunk: self.policy.tip, base: self.base, head: &head.files };
-        let case = GateInput {
+        let head = CachedFiles::new(repo, files, index);
+        let revert = RevertSearch {
+            repo,
+            trunk: self.policy.tip,
+            base: self.base.commit,
+            head: &head.files,
+        };
+        let input = GateInput {
             policy,
             written_policy: policy,
             proposed: &proposed,
@@ -160,63 +243,24 @@ impl<'r> GateRequest<'r> {
             change: change.as_ref().filter(|_| base.is_some()),
             since_trunk: change.as_ref().filter(|_| base.is_none()),
             selection: &self.selection,
-            setup_findings: &notes,
-            find_revert: &|| revert.find().map_err(|error| ReadError::new(error.message)),
+            setup_findings: &setup_findings,
+            find_revert: &|| Ok(revert.find()?),
         };
-        let trusted = case.trusted_policy()?;
-        let is_commit = self.head_commit.is_some();
+        let trusted = input.trusted_policy()?;
+        let is_commit = commit.is_some();
         let receipts = Receipts::new(
             repo,
             TestInputs::new(trusted.as_ref().unwrap_or(policy), &layout, &head),
-            Head { is_commit, tips: self.tips, known },
-            (is_commit || self.venue != Caller::Command).then(|| head.files.split().0),
+            Ancestry { is_commit, tips, known },
+            (is_commit || caller != Caller::Command).then(|| head.files.split().0),
         );
-        let proof = match case.proof {
-            Proof::Unchecked if self.venue != Caller::Server => Proof::Receipts(&receipts),
-            given => given,
-        };
-        ask(&GateInput { proof, ..case })
-    }
-
-    /// Documents that git ignores, which local runs read from disk.
-    fn ignored_documents(&self, repo: &Repo, layout: &Layout) -> Result<Vec<RepoPath>> {
-        let Some(top) = repo.work_tree().filter(|_| self.venue != Caller::Server) else {
-            return Ok(Vec::new());
-        };
-        let mut rules = match self.head.read(&RepoPath::listed(".gitignore"), 1 << 20)? {
-            Some(Content::Bytes(bytes)) => String::from_utf8_lossy(&bytes).into_owned(),
-            _ => String::new(),
-        };
-        rules.push_str(&repo.private_ignore_rules());
-        let indexes = layout.task_indexes();
-        let mut asked = Vec::new();
-        for folder in [layout.task_folders(), layout.spec_folders(), layout.plan_folders()].concat()
-        {
-            // Looking walks the folder, so a hook looks only where there is a reason to.
-            let has_reason = self.venue == Caller::Command
-                || self.head.folder_id(folder)?.is_none()
-                || folder.parts().any(|part| rules.contains(part));
-            asked.extend((has_reason && top.join(folder.as_str()).is_dir()).then_some(folder));
-        }
-        let mut may_have_some = false;
-        for index in indexes.iter().filter(|_| !asked.is_empty()) {
-            may_have_some |=
-                top.join(index.as_str()).symlink_metadata().is_ok() && !self.head.has(index)?;
-        }
-        for folder in &asked {
-            may_have_some = may_have_some || self.head.may_lack_some_on_disk(folder)?;
-        }
-        if !may_have_some {
-            return Ok(Vec::new());
-        }
-        let mut ignored = Vec::new();
-        for path in repo.ignored_files(&[asked, indexes.iter().collect()].concat())? {
-            ignored.extend((layout.is_document(&path) && !self.head.has(&path)?).then_some(path));
-        }
-        Ok(ignored)
+        let proof =
+            if caller == Caller::Server { Proof::Unchecked } else { Proof::Receipts(&receipts) };
+        ask(&GateInput { proof, ..input })
     }
 }
 
+/// The files of `head` that differ from `base` and from each state in `landed`.
 fn changed_paths(
     head: &Files<'_>,
     base: &Files<'_>,
@@ -232,17 +276,4 @@ fn changed_paths(
         paths.push(path);
     }
     Ok(paths)
-}
-
-fn ignored_warning(example: &RepoPath) -> Finding {
-    Finding::new(
-        Code::IgnoredDocuments,
-        Place::file(example),
-        format!(
-            "git ignores {}/, so its documents were read from disk; CI cannot see them",
-            example.parent()
-        ),
-        "take the folder out of .gitignore and commit it; until then a task is judged only if the \
-         branch name, a trailer or a spec names it",
-    )
 }

@@ -11,6 +11,7 @@ use jiff::civil::Date;
 use crate::workspace::policy;
 use crate::{Error, Result};
 
+/// A folder whose expectations files can be checked by Datarim's rules.
 pub struct Validator {
     /// The git top level if the root lies in a repository, so that evidence resolves from there.
     tree: Disk,
@@ -19,12 +20,13 @@ pub struct Validator {
 }
 
 impl Validator {
-    /// `root` is the value of `--root`, relative to `folder`.
+    /// Finds the folder that holds `datarim/`. `root` is the value of `--root`, relative to
+    /// `folder`.
     pub fn open(folder: &Path, root: Option<&Path>) -> Result<Self> {
         let start = folder.join(root.unwrap_or(Path::new("")));
         let start = start.canonicalize().ok().filter(|start| start.is_dir());
         let start = start.ok_or_else(|| {
-            Error::cannot(
+            Error::not_found(
                 format!("no such folder: {}", root.unwrap_or(folder).display()),
                 "pass the folder that holds datarim/ as --root",
             )
@@ -59,6 +61,7 @@ impl Validator {
         Root { tree: &self.tree, folder: self.root.clone(), tasks: self.tasks.clone() }
     }
 
+    /// Where a path from a finding is on disk.
     pub fn on_disk(&self, path: &RepoPath) -> PathBuf {
         self.tree.0.join(path.as_str())
     }
@@ -66,7 +69,7 @@ impl Validator {
     /// The task's file, and its validation if it exists.
     pub fn validate(&self, task: &str) -> Result<(RepoPath, Option<Validation>)> {
         if task.trim().is_empty() || task.contains(['/', '\\', '\0']) {
-            return Err(Error::cannot(
+            return Err(Error::invalid(
                 format!("`{task}` is not a task ID"),
                 "pass an ID such as AUTH-0001",
             ));
@@ -79,6 +82,7 @@ impl Validator {
         Ok((path, validation))
     }
 
+    /// Checks every task. Tasks from before the date `pivot` need no expectations file.
     pub fn survey(&self, today: Date, pivot: Date) -> Result<Survey> {
         Ok(self.rules().survey(today, pivot)?)
     }

@@ -13,19 +13,22 @@ use super::suites;
 use crate::workspace::{program, runners};
 use crate::{Project, Result};
 
-/// No watch mode, and no cached bytecode that a quick edit could slip past.
+/// Variables for a whole test command: no watch mode, and no cached bytecode, which can miss a
+/// quick edit.
 const PLAIN_RUN: &str = "CI=true PYTHONDONTWRITEBYTECODE=1";
 
+/// The results of running some targets.
 #[derive(Default)]
-pub(super) struct Ran {
+pub(super) struct CommandResults {
     pub(super) trials: TestResults,
     /// The tests whose result is that of a whole command, which reports on no single test.
     pub(super) by_suite: BTreeSet<Target>,
 }
 
+/// Which command runs each test that `proof.command` does not.
 #[derive(Default)]
 struct Plan<'t> {
-    /// In place of `proof.command`.
+    /// A command for the runners that were detected, in place of `proof.command`.
     found: Option<String>,
     /// The tests of each command that must pass as a whole, by that command and its folder.
     suites: BTreeMap<(&'static str, RepoPath), Vec<&'t Target>>,
@@ -76,21 +79,21 @@ pub fn has_command(project: &Project, policy: &Config, test: &Target) -> Result<
     Ok(plan.left.is_empty() && is_installed)
 }
 
-/// A trial for each target. `prelude` is shell text that goes before each command, and is not shown.
-pub(super) fn run(job: &Job<'_>, prelude: &str, targets: &[Target]) -> Result<Ran> {
+/// Runs `targets`. `prelude` is shell text that goes before each command, and is not shown.
+pub(super) fn run(job: &Job<'_>, prelude: &str, targets: &[Target]) -> Result<CommandResults> {
     let plan = match job.junit {
         Some(_) => Plan::default(),
         None => Plan::of(&Disk(job.root.to_owned()), job.policy, targets)?,
     };
-    let shown =
+    let without_prelude =
         |line: &str| if prelude.is_empty() { line.into() } else { line.replace(prelude, "") };
-    let progress = |line: &str| (job.progress)(&shown(line));
+    let progress = |line: &str| (job.progress)(&without_prelude(line));
     let run = |mut policy: Config, targets: &[Target]| -> Result<TestResults> {
         let checks = policy.checks.values_mut().map(|check| &mut check.command);
         checks.chain(&mut policy.proof.command).for_each(|line| line.insert_str(0, prelude));
         let mut trials =
             accord_prove::run(&Job { policy: &policy, progress: &progress, ..*job }, targets)?;
-        trials.values_mut().for_each(|trial| trial.command = shown(&trial.command));
+        trials.values_mut().for_each(|trial| trial.command = without_prelude(&trial.command));
         Ok(trials)
     };
     let by_suite: BTreeSet<Target> = plan.suites.values().flatten().copied().cloned().collect();
@@ -111,8 +114,8 @@ pub(super) fn run(job: &Job<'_>, prelude: &str, targets: &[Target]) -> Result<Ra
         let whole = TestRun { command: label, ..whole };
         let output = plain_output(&output);
         trials.extend(
-            tests.into_iter().map(|test| (test.clone(), suites::trial(test, &whole, &output))),
+            tests.into_iter().map(|test| (test.clone(), suites::result_of(test, &whole, &output))),
         );
     }
-    Ok(Ran { trials, by_suite })
+    Ok(CommandResults { trials, by_suite })
 }

@@ -1,4 +1,5 @@
-//! The base's version of an edited test, run on the new code: it tells whether behaviour changed.
+//! Runs the base's version of an edited test on the new code, to tell whether behaviour has
+//! changed.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,8 +8,8 @@ use accord_gate::{Outcome, Rerun, Target, TestRun};
 use accord_git::Files;
 use accord_prove::TestResults;
 
-use super::commands::Ran;
-use super::evidence::Run;
+use super::commands::CommandResults;
+use super::context::RunContext;
 use super::overlay::{self, Overlay};
 use super::suites;
 use crate::Result;
@@ -37,9 +38,10 @@ const MISSING_NAMES: [&str; 17] = [
 
 const FAILED_ASSERTIONS: [&str; 3] = ["AssertionError", "Difference (", "expect(received)"];
 
-/// `now` has the results of today's tests.
+/// Runs the old version of each test in `replaced`. `now` has the results of their current
+/// versions.
 pub(super) fn run(
-    run: &Run<'_>,
+    run: &RunContext<'_>,
     replaced: &[(Target, Digest)],
     now: &TestResults,
 ) -> Result<BTreeMap<(Target, Digest), TestRun>> {
@@ -52,20 +54,22 @@ pub(super) fn run(
     let code = Files::of_commit(repo, commit)?;
     let tests = Files::of_commit(repo, base)?;
     let mut overlay = Overlay::new(repo, &code, &tests, &cited)?.for_newer_code(&cited);
-    let bench = run.scratch(commit, "the change, with the tests that it edits as they were")?;
-    let Ran { mut trials, by_suite } = overlay.run(&bench, &policy, &targets)?;
+    let runner = run.scratch(commit, "the change, with the tests that it edits as they were")?;
+    let CommandResults { mut trials, by_suite } = overlay.run(&runner, &policy, &targets)?;
     // One missing export keeps a whole module from loading, and must not free all its tests.
     let is_unloaded = |trial: &TestRun| trial.outcome == Outcome::Broken || misses_a_name(trial);
     let unloaded = trials.iter().filter(|(_, trial)| is_unloaded(trial)).map(|(it, _)| it.clone());
     let unloaded = Vec::from_iter(unloaded);
     let mut lenient = overlay.with_lenient_script_imports(&unloaded);
     if !lenient.is_empty() {
-        let mut again = lenient.run(&bench, &policy, &unloaded)?.trials;
+        let mut again = lenient.run(&runner, &policy, &unloaded)?.trials;
         // A linter may reject the edited file before any test runs.
-        again.retain(|test, trial| !by_suite.contains(test) || suites::names(test, &trial.output));
+        again.retain(|test, trial| {
+            !by_suite.contains(test) || suites::mentions(test, &trial.output)
+        });
         trials.extend(again);
     }
-    drop(bench);
+    drop(runner);
     // Other tests are back as they were too, and may fail rightly: a superseded one, for instance.
     for (test, trial) in trials.iter_mut().filter(|(test, _)| by_suite.contains(test)) {
         if trial.outcome == Outcome::Failed && suites::blames_others(test, &trial.output) {
@@ -83,7 +87,7 @@ pub(super) fn run(
     }
     let failing = trials.iter().filter(|(_, trial)| trial.outcome != Outcome::Passed);
     let failing: Vec<Target> = failing.map(|(target, _)| target.clone()).collect();
-    let before = if failing.is_empty() { TestResults::new() } else { run.on_base(&failing)? };
+    let before = if failing.is_empty() { TestResults::new() } else { run.run_on_base(&failing)? };
     let is_sound = before.values().all(|trial| trial.outcome == Outcome::Passed)
         || passes_in_scratch(run, &failing, now)?;
     for (target, before) in before {
@@ -97,6 +101,7 @@ pub(super) fn run(
     Ok(replaced.iter().filter_map(|key| Some((key.clone(), trials.get(&key.0)?.clone()))).collect())
 }
 
+/// Whether a test failed because something that it uses is gone, and not on an assertion.
 fn misses_a_name(trial: &TestRun) -> bool {
     // A function that now returns `None` has changed its behaviour, and the source that a runner
     // quotes is no part of the error.
@@ -109,7 +114,7 @@ fn misses_a_name(trial: &TestRun) -> bool {
 
 /// Whether today's versions of `tests` pass in a scratch checkout as they did before. If not, the
 /// checkout lacks something, and a failure there says nothing.
-fn passes_in_scratch(run: &Run<'_>, tests: &[Target], now: &TestResults) -> Result<bool> {
+fn passes_in_scratch(run: &RunContext<'_>, tests: &[Target], now: &TestResults) -> Result<bool> {
     let passed = now.iter().filter(|(_, trial)| trial.outcome == Outcome::Passed);
     let mut controls: Vec<Target> = passed.map(|(target, _)| target.clone()).collect();
     if controls.iter().any(|control| tests.contains(control)) {
@@ -118,7 +123,7 @@ fn passes_in_scratch(run: &Run<'_>, tests: &[Target], now: &TestResults) -> Resu
     if controls.is_empty() {
         return Ok(false);
     }
-    let bench = run.scratch(run.commit()?, "the change, to compare")?;
-    let trials = bench.run(&run.report.policy, None, &[], &controls)?.trials;
+    let runner = run.scratch(run.commit()?, "the change, to compare")?;
+    let trials = runner.run(&run.report.policy, None, &[], &controls)?.trials;
     Ok(trials.values().all(|trial| trial.outcome == Outcome::Passed))
 }

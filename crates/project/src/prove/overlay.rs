@@ -11,8 +11,8 @@ use accord_formats::{Globs, RepoPath};
 use accord_gate::{Content, Outcome, Snapshot, Target};
 use accord_git::{Files, Repo, Scratch};
 
-use super::commands::Ran;
-use super::scratch::Bench;
+use super::commands::CommandResults;
+use super::scratch::ScratchRunner;
 use super::suites::is_script;
 use crate::Result;
 
@@ -126,13 +126,13 @@ impl Overlay {
     /// A test that got no result may have been taken down by another, so it gets a second try.
     pub(super) fn run(
         &mut self,
-        bench: &Bench<'_>,
+        bench: &ScratchRunner<'_>,
         policy: &Config,
         targets: &[Target],
-    ) -> Result<Ran> {
+    ) -> Result<CommandResults> {
         let run = |targets: &[Target]| bench.run(policy, None, &[KEEP_GOING], targets);
         self.lay(&bench.checkout)?;
-        let Ran { mut trials, by_suite } = run(targets)?;
+        let CommandResults { mut trials, by_suite } = run(targets)?;
         let (rust, others): (Vec<Target>, Vec<Target>) = (trials.iter())
             .filter(|(_, trial)| trial.outcome != Outcome::Passed)
             .filter(|(target, trial)| {
@@ -153,7 +153,7 @@ impl Overlay {
                 trials.extend(run(in_one_file)?.trials);
             }
         }
-        Ok(Ran { trials, by_suite })
+        Ok(CommandResults { trials, by_suite })
     }
 
     fn lay(&self, checkout: &Scratch<'_>) -> Result<()> {

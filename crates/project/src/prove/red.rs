@@ -1,26 +1,22 @@
-//! The red run: a test that is to show a change must fail against the code from before it.
+//! `--red`: runs the tests of new criteria on the code from before the change, where they must
+//! fail.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use accord_formats::RepoPath;
 use accord_formats::spec::Spec;
-use accord_gate::{CitedBy, ClaimedBy, Document, Outcome, Place, Report, Target};
+use accord_gate::{CitedBy, ClaimedBy, Document, Outcome, Place, Target};
 use accord_git::{Files, Oid, Repo};
 use accord_prove::TestResults;
 
+use super::context::RunContext;
 use super::overlay::{self, Overlay};
-use super::scratch::Bench;
+use super::scratch::ScratchRunner;
 use crate::{Error, Result};
 
 /// Fills `passed_before` for each test of a new criterion that passed in `trials`.
-pub(super) fn run(
-    repo: &Repo,
-    head: &Files<'_>,
-    report: &Report,
-    trials: &mut TestResults,
-    is_report_given: bool,
-    progress: &dyn Fn(&str),
-) -> Result<()> {
+pub(super) fn run(run: &RunContext<'_>, head: &Files<'_>, trials: &mut TestResults) -> Result<()> {
+    let RunContext { repo, report, progress, .. } = *run;
     let policy = overlay::unlocked(&report.policy);
     let mut by_base: BTreeMap<Oid, BTreeSet<Target>> = BTreeMap::new();
     for need in report.needs.iter().filter(|need| need.claim != ClaimedBy::Landed) {
@@ -31,18 +27,20 @@ pub(super) fn run(
             let passes = trials.get(&need.target).is_some_and(|now| now.outcome == Outcome::Passed);
             // A report from elsewhere says nothing of the base, and having no runner is not red.
             if passes
-                && (path.extension() == "rs" || policy.proof.command.is_some() || !is_report_given)
+                && (path.extension() == "rs"
+                    || policy.proof.command.is_some()
+                    || run.junit.is_none())
             {
                 by_base.entry(base).or_default().insert(need.target.clone());
             }
         }
     }
     for (base, targets) in by_base {
-        let bench = Bench::at(repo, base, progress)?;
+        let runner = ScratchRunner::at(repo, base, progress)?;
         let targets = Vec::from_iter(targets);
         let cited: Vec<&RepoPath> = targets.iter().filter_map(Target::file).collect();
         let mut overlay = Overlay::new(repo, &Files::of_commit(repo, base)?, head, &cited)?;
-        let before = overlay.run(&bench, &policy, &targets)?.trials;
+        let before = overlay.run(&runner, &policy, &targets)?.trials;
         for (target, then) in before {
             if let Some(now) = trials.get_mut(&target) {
                 let passed = then.outcome == Outcome::Passed;
@@ -53,17 +51,18 @@ pub(super) fn run(
     Ok(())
 }
 
+/// The commit that the spec at `path` names as its `base_sha`.
 fn base_of(repo: &Repo, head: &Files<'_>, path: &RepoPath) -> Result<Oid> {
     // A spec that git ignores is in no snapshot.
     let spec = match (Document::<Spec>::read(head, path)?, repo.work_tree()) {
         (None, Some(top)) => Document::read(&accord_git::Disk(top.to_owned()), path)?,
         (found, _) => found,
     };
-    let cannot = |message, help: &str| Error::cannot(message, help).at(Place::file(path));
+    let invalid = |message, help: &str| Error::invalid(message, help).at(Place::file(path));
     let rebase = format!("set it: accord spec rebase {}", path.stem());
     let Some(hex) = spec.and_then(|spec| spec.parsed.base_sha) else {
         let message = format!("{path} has no base_sha, so there is no older code to test against");
-        return Err(cannot(message, &rebase));
+        return Err(invalid(message, &rebase));
     };
     repo.commit_with_id(&hex)?.ok_or_else(|| {
         let help = if repo.is_shallow() {
@@ -71,6 +70,6 @@ fn base_of(repo: &Repo, head: &Files<'_>, path: &RepoPath) -> Result<Oid> {
         } else {
             format!("fetch that commit, or {rebase}")
         };
-        cannot(format!("the base_sha of {path}, `{hex}`, is not a commit here"), &help)
+        invalid(format!("the base_sha of {path}, `{hex}`, is not a commit here"), &help)
     })
 }

@@ -11,54 +11,56 @@ use accord_git::{Oid, Repo, Scratch, ScratchLock};
 use accord_prove::Job;
 use accord_prove::process::SignalGuard;
 
-use super::commands::{self, Ran};
-use crate::Result;
+use super::commands::{self, CommandResults};
+use crate::{Error, Result};
 
 const MAX_COPIED_FILES: usize = 10_000;
 const MAX_COPIED_BYTES: u64 = 256 << 20;
 
-/// Whether an ignored folder holds caches, another checkout, or what was built from today's code,
-/// which must not stand in for other code.
+/// Whether an ignored folder holds caches, another checkout or build output. Output built from the
+/// work tree must not stand in for another commit's.
 fn is_built(folder: &Path) -> bool {
     let names = ["dist", "build", "out", "target", "coverage", "__pycache__", "node_modules"];
     names.iter().any(|name| folder.ends_with(name))
         || ["CACHEDIR.TAG", "pyvenv.cfg", ".git"].iter().any(|mark| folder.join(mark).exists())
 }
 
-pub(super) struct Bench<'a> {
+/// A temporary checkout in which tests can be run. It is removed when this is dropped.
+pub(super) struct ScratchRunner<'a> {
     pub(super) checkout: Scratch<'a>,
     pub(super) progress: &'a dyn Fn(&str),
     /// Dropped after the checkout, so that Ctrl-C cannot cut its removal short.
     _signals: SignalGuard,
 }
 
-impl<'a> Bench<'a> {
+impl<'a> ScratchRunner<'a> {
+    /// Checks out `commit`.
     pub(super) fn at(repo: &'a Repo, commit: Oid, progress: &'a dyn Fn(&str)) -> Result<Self> {
         Self::of(repo, commit, &format!("{:.10}", commit.to_string()), progress)
     }
 
-    /// `what` says in the progress line what is checked out, and why.
+    /// Checks out `commit`. `what` describes it in the progress line.
     pub(super) fn of(
         repo: &'a Repo,
         commit: Oid,
         what: &str,
         progress: &'a dyn Fn(&str),
     ) -> Result<Self> {
-        let turn =
+        let lock =
             ScratchLock::take(repo, &|| progress("waiting for another run's scratch checkout"))?;
         let _signals = SignalGuard::new();
         progress(&format!("a scratch checkout of {what}"));
-        let bench = Self { checkout: turn.check_out(commit)?, progress, _signals };
+        let runner = Self { checkout: lock.check_out(commit)?, progress, _signals };
         // Installing a Python package for development writes into it: `_version.py`, extensions.
-        let root = bench.checkout.root();
+        let root = runner.checkout.root();
         let is_in_package =
             |path: &RepoPath| root.join(path.parent().as_str()).join("__init__.py").exists();
-        bench.copy_ignored(repo, &is_in_package)?;
-        Ok(bench)
+        runner.copy_ignored(repo, &is_in_package)?;
+        Ok(runner)
     }
 
-    /// Copies what git ignores in the work tree and `is_wanted`, as far as the limits allow. What is
-    /// not copied is only missing.
+    /// Copies the work tree's ignored files that are `is_wanted`, up to the limits. A file that
+    /// cannot be copied is skipped.
     pub(super) fn copy_ignored(
         &self,
         repo: &Repo,
@@ -68,7 +70,7 @@ impl<'a> Bench<'a> {
         // They may hold secrets, and the temporary folder is open to all users.
         #[cfg(unix)]
         fs::set_permissions(root, std::os::unix::fs::PermissionsExt::from_mode(0o700))
-            .map_err(|error| accord_git::Error::io("protect", root, error))?;
+            .map_err(|error| Error::io("protect", root, error))?;
         let mut files_left = MAX_COPIED_FILES;
         let mut bytes_left = MAX_COPIED_BYTES;
         let wanted = repo.ignored_entries()?.into_iter().filter(is_wanted);
@@ -93,14 +95,15 @@ impl<'a> Bench<'a> {
         Ok(())
     }
 
-    /// `exports` are shell assignments that the policy's commands get besides the checkout's own.
+    /// Runs `targets` in the checkout. `exports` are extra shell assignments for the policy's
+    /// commands.
     pub(super) fn run(
         &self,
         policy: &Config,
         junit: Option<&Path>,
         exports: &[&str],
         targets: &[Target],
-    ) -> Result<Ran> {
+    ) -> Result<CommandResults> {
         let own = self.checkout.environment().into_iter();
         let own = own.map(|(name, value)| format!("{name}='{}'", value.replace('\'', r"'\''")));
         let all = own.chain(exports.iter().map(|export| (*export).to_owned()));

@@ -1,4 +1,4 @@
-//! Status cells that follow the results.
+//! Updates the Status cells of specs to match the results.
 
 use std::collections::HashMap;
 
@@ -10,16 +10,22 @@ use serde::Serialize;
 
 use crate::{Project, Result};
 
+/// A criterion whose status `prove` changed.
 #[derive(Serialize)]
 pub struct StatusChange {
+    /// The spec that has it.
     pub spec: Slug,
+    /// The criterion.
     pub id: CriterionId,
+    /// Its status before. `None` if the cell could not be read.
     pub from: Option<CriterionStatus>,
+    /// Its status now.
     pub to: CriterionStatus,
 }
 
-/// The status that the results give a row, if it is another. `cited` is what it can run.
-fn earned(row: &Coverage, cited: &[&Target], trials: &TestResults) -> Option<CriterionStatus> {
+/// The status that the results give a criterion, if it differs. `cited` is its evidence that can be
+/// run.
+fn new_status(row: &Coverage, cited: &[&Target], trials: &TestResults) -> Option<CriterionStatus> {
     let passes: Vec<bool> = (cited.iter())
         .map(|target| trials.get(*target).map(|trial| trial.outcome == Outcome::Passed))
         .collect::<Option<_>>()?;
@@ -34,6 +40,7 @@ fn earned(row: &Coverage, cited: &[&Target], trials: &TestResults) -> Option<Cri
     }
 }
 
+/// Rewrites the cells. A spec that `has_landed` is never marked down.
 pub(super) fn update(
     project: &Project,
     report: &Report,
@@ -41,7 +48,8 @@ pub(super) fn update(
     has_landed: &dyn Fn(&RepoPath) -> bool,
 ) -> Result<Vec<StatusChange>> {
     let editor = project.editor()?;
-    let (mut changes, mut rows) = (Vec::new(), HashMap::<&Slug, Vec<&Coverage>>::new());
+    let mut changes = Vec::new();
+    let mut rows = HashMap::<&Slug, Vec<&Coverage>>::new();
     // What has landed keeps its record; the gate refuses a change that breaks it.
     for row in
         report.acceptance_coverage.iter().filter(|it| !it.landed && it.superseded_by.is_none())
@@ -66,7 +74,7 @@ pub(super) fn update(
                     == (judged.status, &judged.evidence, &judged.requirement)
             });
             let cited = cited.get(&(&spec.path, judged.id)).map_or(&[][..], Vec::as_slice);
-            edits.extend(row.zip(earned(judged, cited, trials)));
+            edits.extend(row.zip(new_status(judged, cited, trials)));
         }
         edits.retain(|(_, to)| *to == CriterionStatus::Implemented || !has_landed(&spec.path));
         if edits.is_empty() {

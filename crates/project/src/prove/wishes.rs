@@ -4,46 +4,45 @@ use std::path::{Path, PathBuf};
 
 use accord_formats::expectations::{Expectations, HistoryEntry, Wish, WishStatus, edit};
 use accord_formats::{RepoPath, WishId, one_line, shortened, wording};
-use accord_gate::{
-    Document, EvidenceResult, GateInput, LandedScope, Proof, Selection, TaskReport, WishResult,
-};
+use accord_gate::{Document, EvidenceResult, LandedScope, Selection, TaskReport, WishResult};
 use serde::Serialize;
 
-use super::evidence::{JustRun, Results};
-use crate::judge::gate;
-use crate::workspace::project::Editor;
+use super::results::{FreshResults, Results};
+use crate::judge::request::GateRequest;
+use crate::workspace::editor::Editor;
 use crate::{Project, Result};
 
 const STAGE: &str = "accord prove";
 /// How much of a command a history line keeps.
 const KEPT_CHARS: usize = 300;
 
-/// A wish that the results say something of.
+/// A wish that the results say something about.
 #[derive(Debug, Serialize)]
 pub struct ProvenWish {
+    /// The ID of its task.
     pub task: String,
+    /// Its own ID.
     pub id: WishId,
+    /// Its status before the run.
     pub before: WishStatus,
+    /// Its status after the run.
     pub status: WishStatus,
+    /// What its evidence showed.
     pub summary: String,
     /// Whether its history got a line.
     pub recorded: bool,
 }
 
-/// Comes after the Status cells, which decide whether a linked criterion is covered.
+/// Updates each wish's status and history. Call it after the specs' Status cells are updated, since
+/// those decide whether a linked criterion is covered.
 pub(super) fn record(
     project: &Project,
     selection: Selection,
     results: &Results,
     has_landed: &dyn Fn(&RepoPath) -> bool,
 ) -> Result<Vec<ProvenWish>> {
-    let hearing = gate::hearing(project, &gate::Range::default(), selection)?;
-    let report = hearing.with_case(&project.repo, |case| {
-        Ok(accord_gate::judge(&GateInput {
-            proof: Proof::Fresh(&JustRun(results, LandedScope::Touched)),
-            ..*case
-        })?)
-    })?;
+    let request = GateRequest::for_work_tree(project)?.selecting(selection);
+    let report = request.judge_with(&FreshResults(results, LandedScope::Touched))?.report;
     let editor = project.editor()?;
     let folders = private_folders(project.top()?);
     let mut proven = Vec::new();
@@ -74,8 +73,8 @@ fn record_task(
         };
         let Some(wish) = old.parsed.wish(id).filter(|wish| !keeps_record(wish)) else { continue };
         let summaries: Vec<String> =
-            signs.iter().map(|sign| public(&sign.summary, folders)).collect();
-        let recorded = !is_on_record(wish, *status, &summaries);
+            signs.iter().map(|sign| redact(&sign.summary, folders)).collect();
+        let recorded = !is_recorded(wish, *status, &summaries);
         if recorded {
             let reason: Vec<String> = signs.iter().map(|sign| describe(sign, folders)).collect();
             let entry = HistoryEntry {
@@ -92,7 +91,7 @@ fn record_task(
             id: id.clone(),
             before: wish.status,
             status: *status,
-            summary: Vec::from_iter(signs.iter().map(|it| public(&it.in_full(), folders)))
+            summary: Vec::from_iter(signs.iter().map(|it| redact(&it.in_full(), folders)))
                 .join("; "),
             recorded,
         });
@@ -103,8 +102,8 @@ fn record_task(
     Ok(proven)
 }
 
-/// Whether the last run's line says the same.
-fn is_on_record(wish: &Wish, status: WishStatus, summaries: &[String]) -> bool {
+/// Whether the history line of the last run already says the same.
+fn is_recorded(wish: &Wish, status: WishStatus, summaries: &[String]) -> bool {
     let mut unchanged = wish.history.iter().rev().take_while(|line| line.to == Some(status));
     let last_run = unchanged.find(|line| line.text.split('·').any(|part| part.trim() == STAGE));
     wish.status == status
@@ -113,13 +112,14 @@ fn is_on_record(wish: &Wish, status: WishStatus, summaries: &[String]) -> bool {
         })
 }
 
-/// The file is committed, so it gets nothing of the output, which may hold a secret.
+/// One result for a history line. The file is committed, so it gets none of the output, which may
+/// hold a secret.
 fn describe(sign: &EvidenceResult, folders: &[(String, &str)]) -> String {
-    let summary = public(&sign.summary, folders);
+    let summary = redact(&sign.summary, folders);
     let Some(trial) = sign.trial.as_ref().filter(|it| !it.command.is_empty()) else {
         return summary;
     };
-    let command = shortened(&public(&trial.command, folders), KEPT_CHARS);
+    let command = shortened(&redact(&trial.command, folders), KEPT_CHARS);
     let exit = trial.exit_code.map(|code| format!(", exit {code}")).unwrap_or_default();
     format!("{summary} (command: {command}{exit})")
 }
@@ -137,7 +137,8 @@ fn private_folders(top: &Path) -> Vec<(String, &'static str)> {
     folders
 }
 
-fn public(text: &str, folders: &[(String, &str)]) -> String {
+/// `text` on one line, with each private folder replaced by its stand-in.
+fn redact(text: &str, folders: &[(String, &str)]) -> String {
     let replace = |text: String, (folder, mark): &(String, &str)| text.replace(folder, mark);
     one_line(&folders.iter().fold(text.to_owned(), replace))
 }

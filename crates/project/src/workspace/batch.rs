@@ -1,8 +1,8 @@
-//! Files that are of use only together, such as a task's, change together even across a crash.
+//! Writes several files as one change, even across a crash.
 //!
-//! While they are written, a note in git's folder lists them, beside copies of what they replace.
-//! If the writer fails or dies, they are put back, so that the same command can be given again.
-//! Where git's folder is read-only there is no note, and only a writer that fails puts them back.
+//! While the files are written, a journal in git's folder lists them, next to copies of what they
+//! replace. If the writer fails or dies, the copies are restored, so the same command can be run
+//! again. Where git's folder is read-only there is no journal, and a crash is not undone.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -11,21 +11,25 @@ use std::path::{Path, PathBuf};
 use accord_formats::{Digest, RepoPath, Text, record};
 use accord_gate::{Content, Snapshot};
 use accord_git::{
-    Disk, create_folders, is_read_only, sync_folder, write_atomically, write_in_work_tree,
+    Disk, Files, Repo, create_folders, is_read_only, sync_folder, write_atomically,
+    write_in_work_tree,
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{Project, Result};
+use crate::{Error, Result};
 
+/// The files of a write that is under way.
 #[derive(Deserialize, Serialize)]
-struct Note {
+struct Journal {
     files: Vec<Change>,
 }
 
+/// One file of a write.
 #[derive(Deserialize, Serialize)]
 struct Change {
     path: RepoPath,
-    /// It also names the copy.
+    /// The digest of its former content, and the name of that content's copy. `None` for a new
+    /// file.
     old: Option<Digest>,
     new: Digest,
 }
@@ -37,7 +41,7 @@ fn folder(git_dir: &Path) -> PathBuf {
     git_dir.join("accord-batch")
 }
 
-fn note_file(git_dir: &Path) -> PathBuf {
+fn journal_file(git_dir: &Path) -> PathBuf {
     folder(git_dir).join("note.json")
 }
 
@@ -58,46 +62,48 @@ pub(crate) fn write(
     disk: &Disk,
     files: &[(RepoPath, impl AsRef<[u8]>)],
 ) -> Result<()> {
-    let mut note = Note { files: Vec::new() };
+    let mut journal = Journal { files: Vec::new() };
     let mut copies = Copies::new();
     if files.len() > 1 {
         for (path, content) in files {
             let copy = bytes_of(disk, path)?.map(|bytes| (Digest::of([&bytes]), bytes));
             let old = copy.as_ref().map(|(digest, _)| digest.clone());
-            note.files.push(Change { path: path.clone(), old, new: Digest::of([content]) });
+            journal.files.push(Change { path: path.clone(), old, new: Digest::of([content]) });
             copies.extend(copy);
         }
-        store(git_dir, &note, &copies)?;
+        write_journal(git_dir, &journal, &copies)?;
     }
     let written = files.iter().try_for_each(|(path, content)| {
+        log::debug!("writing {path}");
         write_in_work_tree(git_dir, &disk.0.join(path.as_str()), content.as_ref())
     });
-    // On a full disk the note may have to wait for the next command.
-    if written.is_ok() || put_back(git_dir, disk, &note.files, &copies).is_ok() {
-        forget(git_dir);
+    // On a full disk restoring may fail too. The journal then stays for the next command.
+    if written.is_ok() || restore(git_dir, disk, &journal.files, &copies).is_ok() {
+        remove_journal(git_dir);
     }
     Ok(written?)
 }
 
-fn store(git_dir: &Path, note: &Note, copies: &Copies) -> Result<()> {
+fn write_journal(git_dir: &Path, journal: &Journal, copies: &Copies) -> Result<()> {
     if create_folders(&folder(git_dir)).is_err_and(|error| is_read_only(&error)) {
         return Ok(());
     }
     for (name, bytes) in copies {
         write_atomically(&folder(git_dir).join(name.as_str()), bytes)?;
     }
-    Ok(write_atomically(&note_file(git_dir), record::write(note).as_bytes())?)
+    Ok(write_atomically(&journal_file(git_dir), record::write(journal).as_bytes())?)
 }
 
-/// A copy that is not among `copies` is read from beside the note.
-fn put_back(git_dir: &Path, disk: &Disk, changes: &[Change], copies: &Copies) -> Result<()> {
+/// Undoes `changes`. A copy that is not among `copies` is read from the journal's folder.
+fn restore(git_dir: &Path, disk: &Disk, changes: &[Change], copies: &Copies) -> Result<()> {
     for Change { path, old, new } in changes {
         // Anything else is as it was, or has been edited by hand.
         if old.as_ref() == Some(new) || digest_of(disk, path)?.as_ref() != Some(new) {
             continue;
         }
+        log::debug!("restoring {path} after an unfinished write");
         let file = disk.0.join(path.as_str());
-        let failed = |error| accord_git::Error::io("put back", &file, error);
+        let failed = |error| Error::io("put back", &file, error);
         match old {
             None => fs::remove_file(&file)
                 .and_then(|()| file.parent().map_or(Ok(()), sync_folder))
@@ -109,38 +115,41 @@ fn put_back(git_dir: &Path, disk: &Disk, changes: &[Change], copies: &Copies) ->
             }
         }
     }
-    // Only an empty folder goes. One that is left would pass for the user's own, as `xtask/` does.
+    // Remove the folders that are empty again. A leftover `xtask/` would look like the user's own.
     for file in changes.iter().map(|change| disk.0.join(change.path.as_str())) {
         let _ = file.ancestors().skip(1).try_for_each(fs::remove_dir);
     }
     Ok(())
 }
 
-fn forget(git_dir: &Path) {
-    let _ = fs::remove_file(note_file(git_dir));
+fn remove_journal(git_dir: &Path) {
+    let _ = fs::remove_file(journal_file(git_dir));
     let _ = fs::remove_dir_all(folder(git_dir));
 }
 
-/// A batch that is whole stays, and so does one of which anything has been edited or committed.
-pub(crate) fn undo_unfinished(project: &Project, disk: &Disk) -> Result<()> {
-    let git_dir = project.repo.git_dir();
-    let Ok(note) = fs::read_to_string(note_file(git_dir)) else { return Ok(()) };
-    let changes = record::parse(&Text::from(note)).map_or(Vec::new(), |note: Note| note.files);
-    let head = project.committed()?;
-    let mut is_whole = true;
-    let mut is_taken_up = false;
+/// Undoes the write that a journal was left for. The write stays if it is complete, or if any of
+/// its files has been edited or committed since.
+pub(crate) fn undo_unfinished(repo: &Repo, disk: &Disk) -> Result<()> {
+    let git_dir = repo.git_dir();
+    let Ok(journal) = fs::read_to_string(journal_file(git_dir)) else { return Ok(()) };
+    let changes =
+        record::parse(&Text::from(journal)).map_or(Vec::new(), |journal: Journal| journal.files);
+    let [head] = repo.resolve(["HEAD"])?;
+    let head = head.map(|commit| Files::of_commit(repo, commit)).transpose()?;
+    let mut is_complete = true;
+    let mut is_in_use = false;
     for Change { path, old, new } in &changes {
         let now = digest_of(disk, path)?;
         let is_new = now.as_ref() == Some(new);
-        is_whole &= is_new;
+        is_complete &= is_new;
         if now != *old {
             let committed = head.as_ref().map(|head| digest_of(head, path)).transpose()?;
-            is_taken_up |= !is_new || committed.flatten() == now;
+            is_in_use |= !is_new || committed.flatten() == now;
         }
     }
-    if !is_whole && !is_taken_up {
-        put_back(git_dir, disk, &changes, &Copies::new())?;
+    if !is_complete && !is_in_use {
+        restore(git_dir, disk, &changes, &Copies::new())?;
     }
-    forget(git_dir);
+    remove_journal(git_dir);
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! Adding lines to the end of a person's file, and taking them out again.
+//! Adds lines to the end of a user's file and removes them again, keeping its line ends.
 
 use std::ops::Range;
 
@@ -21,7 +21,7 @@ pub(crate) fn appended(text: &str, lines: &str) -> String {
     text.to_owned() + &ended_like(text, &format!("{gap}{lines}"))
 }
 
-/// `text` less these lines and the blank one before them.
+/// `text` without the byte range `lines` and the blank line before it.
 pub(crate) fn without(text: &str, lines: Range<usize>) -> String {
     let before = &text[..lines.start];
     let closer = before.strip_suffix("\r\n").or(before.strip_suffix('\n'));

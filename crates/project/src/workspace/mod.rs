@@ -1,10 +1,13 @@
 //! The repository as every action sees it: its settings, its files, and how they are written.
 
-pub(crate) mod batch;
-pub(crate) mod cache;
+mod batch;
 pub(crate) mod cargo;
+pub(crate) mod editor;
 pub(crate) mod error;
+pub(crate) mod ignored;
 pub(crate) mod lines;
+pub(crate) mod lock;
+pub(crate) mod lookup;
 pub(crate) mod policy;
 pub(crate) mod program;
 pub(crate) mod project;

@@ -11,11 +11,13 @@ use accord_git::{Branch, Files, Oid, Repo, write_cache};
 
 use crate::{Error, Result};
 
+/// The path of `accord.toml`.
 pub(crate) fn config_path() -> RepoPath {
     RepoPath::listed(CONFIG_FILE)
 }
 
-/// `None` if there is no `accord.toml`. A broken one is an error with a place.
+/// The `accord.toml` among `files`, or `None` if there is none. A broken one is an error with a
+/// place.
 pub(crate) fn read_config(files: &dyn Snapshot) -> Result<Option<Config>> {
     let path = config_path();
     let (text, problem) = match read_text(files, &path)? {
@@ -27,7 +29,7 @@ pub(crate) fn read_config(files: &dyn Snapshot) -> Result<Option<Config>> {
         },
     };
     let place = Place::within(&path, &text, &problem.span);
-    Err(Error::cannot(format!("{CONFIG_FILE} cannot be used: {}", problem.message), problem.help)
+    Err(Error::invalid(format!("{CONFIG_FILE} cannot be used: {}", problem.message), problem.help)
         .at(place))
 }
 
@@ -37,8 +39,9 @@ pub(crate) struct Policy {
     pub(crate) config: Config,
     /// False if these are the built-in defaults.
     pub(crate) is_written: bool,
+    /// The finding to report if the newest `accord.toml` is broken and an older one applies.
     pub(crate) fallback: Option<Finding>,
-    /// The protected branch's tip.
+    /// The commit of the protected branch that the policy was asked for.
     pub(crate) tip: Option<Oid>,
 }
 
@@ -58,6 +61,7 @@ impl Policy {
                     });
                 }
                 Err(Error { place: Some(place), message, .. }) => {
+                    log::debug!("at {commit}, {message}; trying its parent");
                     let message =
                         format!("on the protected branch, {message}; an earlier version applies");
                     fallback.get_or_insert(Finding::new(
@@ -74,7 +78,8 @@ impl Policy {
         Ok(Self { fallback, tip, ..Self::default() })
     }
 
-    /// With the folders of `own`, and the commands that only it has. Nothing is loosened.
+    /// Takes the document folders from `own`, and the commands that only `own` has. Nothing is
+    /// loosened.
     pub(crate) fn filled_from(mut self, own: Option<&Config>) -> Self {
         let (config, Some(own)) = (&mut self.config, own) else { return self };
         config.paths = own.paths.clone();
@@ -88,17 +93,21 @@ impl Policy {
         self
     }
 
+    /// Whether these settings protect the branch of this name.
     pub(crate) fn protects(&self, branch: &str) -> bool {
         self.config.gate.protected.matches_branch(branch)
     }
 }
 
-/// The patterns of protected branches. They are written on a protected branch, so the search
-/// starts from the default names and from the patterns that this clone last saw.
+/// The patterns that name the protected branches.
+///
+/// They are written in `accord.toml` on a protected branch. To break that circle, the search starts
+/// from the default names and from the patterns that this clone last saw.
 pub(crate) struct Protection(Vec<Globs>);
 
 impl Protection {
-    /// `hint` is the config of the change. It is believed only where no other branch can answer.
+    /// Finds the patterns. `hint` is the change's own config, which counts only if no known
+    /// protected branch exists.
     pub(crate) fn find(repo: &Repo, hint: Option<&Config>) -> Result<Self> {
         let known = [Config::default().gate.protected, Globs::of(recorded_patterns(repo))];
         let mut any_branch = false;
@@ -117,10 +126,12 @@ impl Protection {
         Ok(Self(known.into_iter().chain(hinted).collect()))
     }
 
+    /// Whether the branch of this name is protected.
     pub(crate) fn covers(&self, branch: &str) -> bool {
         self.0.iter().any(|globs| globs.matches_branch(branch))
     }
 
+    /// The patterns as they are written, sorted.
     pub(crate) fn patterns(&self) -> Vec<String> {
         let mut patterns: Vec<String> =
             self.0.iter().flat_map(Globs::written).map(str::to_owned).collect();
@@ -145,7 +156,7 @@ impl Protection {
     }
 }
 
-/// Of `branches`, the one that `head` left last, with their merge base.
+/// The one of `branches` that `head` forked from most recently, with their merge base.
 pub(crate) fn nearest<'b>(
     repo: &Repo,
     branches: &[&'b Branch],
@@ -185,7 +196,8 @@ pub(crate) fn tips_seen(repo: &Repo) -> Vec<(String, Oid)> {
     fs::read_to_string(seen_file(repo)).unwrap_or_default().lines().filter_map(entry).collect()
 }
 
-/// Best effort: a read-only git directory must not stop a hook.
+/// Records a tip for [`tips_seen`]. Errors are ignored: a read-only git directory must not stop a
+/// hook.
 pub(crate) fn remember_tip(repo: &Repo, branch: &str, tip: Oid) {
     let others = tips_seen(repo).into_iter().filter(|(name, _)| name != branch);
     let lines: String = [(branch.to_owned(), tip)]
@@ -194,4 +206,19 @@ pub(crate) fn remember_tip(repo: &Repo, branch: &str, tip: Oid) {
         .map(|(name, tip)| format!("{tip} {name}\n"))
         .collect();
     let _ = write_cache(&seen_file(repo), lines.as_bytes());
+}
+
+/// Whether `branch` is protected: by `at_tip`, the policy at its own tip, or by the repository's.
+pub(crate) fn is_protected(repo: &Repo, branch: &str, at_tip: &Policy) -> Result<bool> {
+    Ok((at_tip.is_written && at_tip.protects(branch))
+        || Protection::find(repo, None)?.covers(branch))
+}
+
+/// As [`nearest`], among all protected branches. `hint` is as for [`Protection::find`].
+pub(crate) fn nearest_protected<'r>(
+    repo: &'r Repo,
+    hint: Option<&Config>,
+    head: Oid,
+) -> Result<Option<(&'r Branch, Option<Oid>)>> {
+    nearest(repo, &Protection::find(repo, hint)?.branches(repo)?, head)
 }

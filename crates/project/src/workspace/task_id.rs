@@ -7,7 +7,7 @@ use accord_formats::task::listed_tasks;
 use accord_gate::{Snapshot, read_text};
 use accord_git::{Disk, Files};
 
-use crate::workspace::project::Editor;
+use crate::workspace::editor::Editor;
 use crate::{Error, Project, Result};
 
 /// The next number after all that any branch or work tree uses. The prefix is the configured one,
@@ -39,7 +39,8 @@ pub(crate) fn pick(project: &Project, editor: &Editor) -> Result<TaskId> {
     let mut seen = HashSet::new();
     for branch in repo.branches()? {
         let files = Files::of_commit(repo, branch.tip)?;
-        // Most branches share their tasks; one with a link in the folder's place has none.
+        // Most branches have the same tasks, so each version of the folder is read once. A branch
+        // where the folder is a symbolic link has none.
         if files.folder_id(folder).is_ok() && seen.insert(files.folder_id(&folder.parent())?) {
             used.extend(ids_in(&files)?);
         }

@@ -12,6 +12,7 @@ use crate::{Error, Project, Result, Warning};
 
 const OVERRIDES: &str = ".accord/templates";
 
+/// The built-in templates, together with a work tree's overrides.
 pub(crate) struct Templates<'a> {
     built_in: &'static [(&'static str, &'static str)],
     disk: &'a Disk,
@@ -58,7 +59,7 @@ impl<'a> Templates<'a> {
 
     /// The error for a template whose result is no usable `what`.
     pub(crate) fn unusable(name: &str, what: &str) -> Error {
-        Error::cannot(
+        Error::invalid(
             format!("the template {name} gives {what}, so nothing was written"),
             format!("correct {}, or remove it to use the built-in one", Self::override_path(name)),
         )
@@ -67,14 +68,18 @@ impl<'a> Templates<'a> {
     fn source(&self, name: &str) -> Result<Text> {
         let path = Self::override_path(name);
         let own = read_text(self.disk, &path)?.transpose().map_err(|fault| {
-            Error::cannot(fault.problem.message, fault.problem.help).at(Place::file(&path))
+            Error::invalid(fault.problem.message, fault.problem.help).at(Place::file(&path))
         })?;
+        if own.is_some() {
+            log::debug!("{path} overrides the built-in template");
+        }
         let built_in = self.built_in.iter().find(|(known, _)| *known == name);
         own.or_else(|| built_in.map(|(_, text)| Text::from(*text))).ok_or_else(|| {
-            Error::cannot(format!("there is no template {name}"), "reinstall accord")
+            Error::failed(format!("there is no template {name}"), "reinstall accord")
         })
     }
 
+    /// Renders the template `name` with `values` as its variables.
     pub(crate) fn render(&self, name: &str, values: &serde_json::Value) -> Result<String> {
         let source = self.source(name)?;
         let plain = source.as_str().trim_start_matches('\u{feff}').replace("\r\n", "\n");
@@ -89,15 +94,16 @@ impl<'a> Templates<'a> {
                 line: error.line().unwrap_or(1),
                 ..Place::file(&Self::override_path(name))
             };
-            Error::cannot(
-                format!("the template cannot be rendered: {error}"),
+            Error::invalid(
+                "the template cannot be rendered",
                 format!("correct it; it can use {}", names.join(", ")),
             )
+            .because(error)
             .at(place)
         })
     }
 
-    /// Renders a document that is to lie at `path`, and refuses a malformed one.
+    /// Renders the document for `path`. A malformed result is an error.
     pub(crate) fn document<T: Format>(
         &self,
         name: &str,
@@ -111,5 +117,12 @@ impl<'a> Templates<'a> {
             );
         }
         Ok(document)
+    }
+}
+
+impl Project {
+    /// Renders the template `name`, or the project's override of it.
+    pub fn render(&self, name: &str, values: &serde_json::Value) -> Result<String> {
+        Templates::new(self, &Disk(self.top()?.to_owned())).render(name, values)
     }
 }

@@ -7,7 +7,7 @@ use accord_gate::Document;
 use serde_json::json;
 
 use super::{Edited, OWN_STAGE, link, open};
-use crate::workspace::project::{Editor, malformed};
+use crate::workspace::editor::{Editor, malformed};
 use crate::workspace::templates::Templates;
 use crate::{Error, Project, Result};
 

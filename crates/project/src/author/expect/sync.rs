@@ -11,7 +11,7 @@ use accord_gate::{Document, Snapshot};
 
 use super::add::Addition;
 use super::{Edited, NewWish, WishWriter, open};
-use crate::workspace::project::{Editor, malformed};
+use crate::workspace::editor::{Editor, malformed};
 use crate::workspace::templates::Templates;
 use crate::{Error, Project, Result};
 

@@ -12,7 +12,7 @@ use accord_formats::{RepoPath, Slug, TaskId};
 use serde::Serialize;
 
 use crate::author::generate::{Changes, LeftOut};
-use crate::setup::init;
+use crate::workspace::ignored::ignored_folders;
 use crate::{Error, Project, Result, Warning};
 use source::Source;
 use writer::Writer;
@@ -158,7 +158,7 @@ pub fn import(project: &Project, request: &Request) -> Result<Report> {
         }
     }
     if report.imported.iter().any(|imported| imported.outcome == Outcome::Created) {
-        report.warnings = init::ignored_folders(project, &editor.settings)?;
+        report.warnings = ignored_folders(project, &editor.settings)?;
     }
     Ok(report)
 }

@@ -18,7 +18,7 @@ use crate::author::generate;
 use crate::author::generate::{Changes, LeftOut};
 use crate::author::new::{Drafts, NewTask, refuse_taken};
 use crate::judge::gate;
-use crate::workspace::project::Editor;
+use crate::workspace::editor::Editor;
 use crate::workspace::task_id;
 use crate::workspace::templates::Templates;
 use crate::{Error, Project, Result};

@@ -10,7 +10,7 @@ use accord_gate::{Document, Format, TaskRef, TaskText};
 use serde_json::json;
 
 use crate::author::expect::{NewWish, WishWriter};
-use crate::workspace::project::Editor;
+use crate::workspace::editor::Editor;
 use crate::workspace::templates::Templates;
 use crate::{Oid, Project, Result};
 

@@ -7,15 +7,15 @@ use accord_formats::expectations::{Expectations, WishStatus};
 use accord_formats::spec::{CriterionStatus, Evidence, Spec, edit};
 use accord_formats::task::TaskFile;
 use accord_formats::{RepoPath, Span, Splice, Text};
-use accord_gate::{Document, Selection, Snapshot, Successors};
+use accord_gate::{Document, Snapshot, Successors};
 use accord_git::Files;
 pub use matching::Similarity;
 use serde::Serialize;
 use trail::{Fate, Trail};
 
-use crate::author::spec;
-use crate::judge::gate;
-use crate::workspace::project::Editor;
+use crate::judge::request::GateRequest;
+use crate::workspace::editor::Editor;
+use crate::workspace::lookup;
 use crate::{Project, Result};
 
 /// How many commits back from `HEAD` a cited test is looked for. The base is always looked at.
@@ -75,8 +75,10 @@ pub fn relink(project: &Project, names: &[String], dry_run: bool) -> Result<Reli
     let editor = project.editor()?;
     let disk = &editor.disk;
     let layout = &editor.layout;
-    let named =
-        names.iter().map(|name| spec::find(layout, disk, name)).collect::<Result<Vec<_>>>()?;
+    let named = names
+        .iter()
+        .map(|name| lookup::find_spec(layout, disk, name))
+        .collect::<Result<Vec<_>>>()?;
     let mut specs = disk.spec_index(layout)?;
     let mut tasks = layout.tasks(disk)?;
     let successors = Successors::among(&specs, disk);
@@ -84,12 +86,12 @@ pub fn relink(project: &Project, names: &[String], dry_run: bool) -> Result<Reli
         specs.retain(|spec| named.contains(&spec.path));
         tasks.retain(|task| specs.iter().flat_map(|spec| &spec.task).any(|id| task.is(id)));
     }
-    let hearing = gate::hearing(project, &gate::Range::default(), Selection::InScope)?;
-    let recent = hearing.tips.first().into_iter().flat_map(|tip| repo.first_parents(*tip));
+    let request = GateRequest::for_work_tree(project)?;
+    let recent = request.head().tips().first().into_iter().flat_map(|tip| repo.first_parents(*tip));
     let mut commits: Vec<_> = recent.take(MAX_COMMITS).map(|commit| commit.id).collect();
-    commits.extend(hearing.base.filter(|base| !commits.contains(base)));
+    commits.extend(request.base().commit.filter(|base| !commits.contains(base)));
     let earlier = commits.into_iter().map(|commit| Files::of_commit(repo, commit));
-    let trail = Trail::new(hearing.head, earlier.collect::<Result<_, _>>()?);
+    let trail = Trail::new(request.head().files().clone(), earlier.collect::<Result<_, _>>()?);
 
     let mut relinker = Relinker { editor, trail, successors, dry_run, result: Relinked::default() };
     for spec in specs {

@@ -4,7 +4,7 @@ use accord_formats::markdown::{escape, escape_block};
 use accord_formats::{Splice, Text, one_line};
 use accord_gate::{Code, Finding, ReviewItemStatus, read_text};
 
-use crate::workspace::project::Editor;
+use crate::workspace::editor::Editor;
 use crate::{Error, Result};
 
 const HEADING: &str = "# Rules from reviews\n\nCandidates for the project's standards.\n";

@@ -17,8 +17,8 @@ use serde::Serialize;
 pub use language::Language;
 use writer::Writer;
 
-use crate::author::spec;
-use crate::workspace::project::{Editor, malformed};
+use crate::workspace::editor::{Editor, malformed};
+use crate::workspace::lookup;
 use crate::workspace::templates::Templates;
 use crate::{Error, Project, Result, Warning};
 
@@ -80,7 +80,7 @@ struct Target {
 
 pub fn stubs(project: &Project, request: &Request<'_>) -> Result<Stubbed> {
     let editor = project.editor()?;
-    let spec = spec::open(&editor.layout, &editor.disk, request.spec)?;
+    let spec = lookup::open_spec(&editor.layout, &editor.disk, request.spec)?;
     if spec.is_malformed() {
         return Err(malformed(&spec));
     }

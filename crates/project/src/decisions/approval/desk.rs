@@ -6,16 +6,16 @@ use accord_formats::spec::Spec;
 use accord_formats::task::TaskFile;
 use accord_formats::{RepoPath, record};
 use accord_gate::{
-    Content, Decisions, Document, FormerNames, GateInput, ReadError, Selection, Snapshot,
-    find_criterion,
+    Content, Decisions, Document, FormerNames, GateInput, ReadError, Snapshot, find_criterion,
 };
 use accord_git::{Branch, Oid, Repo};
 use serde::Serialize;
 
 use super::{Superseded, Target};
-use crate::author::spec;
 use crate::decisions::decide::{self, DecisionOptions};
-use crate::judge::gate;
+use crate::judge::range::Range;
+use crate::judge::request::GateRequest;
+use crate::workspace::lookup;
 use crate::{Error, Project, Result};
 
 /// Fewer digits of a digest could fit another contract by design.
@@ -62,15 +62,12 @@ pub(super) fn read<T>(
     ask: impl FnOnce(&mut SpecTransaction<'_>) -> Result<T>,
 ) -> Result<T> {
     let branch = target.branch.map(|name| branch_meant(&project.repo, name)).transpose()?;
-    let revision = branch.map(|branch| {
-        let kind = if branch.remote.is_some() { "remotes" } else { "heads" };
-        format!("refs/{kind}/{}", branch.label())
-    });
-    let range = gate::Range { base: None, head: revision.as_deref() };
-    let hearing = gate::hearing(project, &range, Selection::InScope)?;
-    let tip = hearing.tips.first().copied();
-    hearing.with_case(&project.repo, |case| {
-        let document = spec::open(case.layout, case.head, target.spec)?;
+    let revision = branch.map(Branch::full_name);
+    let request =
+        GateRequest::for_range(project, &Range { base: None, head: revision.as_deref() })?;
+    let tip = request.head().tips().first().copied();
+    request.with_input(|case| {
+        let document = lookup::open_spec(case.layout, case.head, target.spec)?;
         let flag = branch.map(|branch| format!(" --branch {}", branch.name)).unwrap_or_default();
         let task = document.parsed.task.as_ref().map(|id| case.layout.find_task(case.head, id));
         let decisions = case.decisions(&document.subject())?;

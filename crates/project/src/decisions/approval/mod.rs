@@ -94,7 +94,7 @@ pub struct Shown {
 pub fn show(project: &Project, target: Target<'_>) -> Result<Shown> {
     desk::read(project, target, |desk| {
         if desk.document.parsed.problems.iter().any(|it| it.kind == ProblemKind::Unreadable) {
-            return Err(crate::workspace::project::malformed(&desk.document));
+            return Err(crate::workspace::editor::malformed(&desk.document));
         }
         Ok(Shown { overview: desk.overview(), text: desk.document.text.as_str().to_owned() })
     })

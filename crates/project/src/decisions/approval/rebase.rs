@@ -11,8 +11,8 @@ use serde::Serialize;
 use super::desk::{self, SpecTransaction};
 use super::{Overview, Target, Written};
 use crate::decisions::decide::DecisionOptions;
+use crate::workspace::editor::malformed;
 use crate::workspace::policy::{Protection, nearest};
-use crate::workspace::project::malformed;
 use crate::{Error, Project, Result};
 
 #[derive(Debug, Serialize)]

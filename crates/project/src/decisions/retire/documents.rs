@@ -5,14 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use accord_formats::decision::Subject;
 use accord_formats::task::task_of_prd;
 use accord_formats::{RepoPath, Slug, TaskId};
-use accord_gate::{
-    Decisions, FileKind, History, Layout, Selection, Snapshot, SpecSummary, read_text,
-};
+use accord_gate::{Decisions, FileKind, History, Layout, Snapshot, SpecSummary, read_text};
 use accord_git::{Commits, Files};
 
-use crate::author::spec;
-use crate::judge::gate;
-use crate::workspace::project::Editor;
+use crate::judge::request::GateRequest;
+use crate::workspace::editor::Editor;
+use crate::workspace::lookup;
 use crate::{Error, Project, Result};
 
 /// The documents of the work tree, of the change's commits and of its base.
@@ -54,13 +52,13 @@ impl<'a> Documents<'a> {
             specs: BTreeMap::new(),
         };
         all.add(&editor.disk, &listed(&editor.disk)?, true)?;
-        let hearing = gate::hearing(project, &gate::Range::default(), Selection::InScope)?;
-        for tip in &hearing.tips {
+        let request = GateRequest::for_work_tree(project)?;
+        for tip in request.head().tips() {
             let files = Files::of_commit(repo, *tip)?;
             all.add(&files, &listed(&files)?, false)?;
         }
-        if let Some(base) = hearing.base {
-            let history = Commits::between(repo, &[base], &hearing.tips)?;
+        if let Some(base) = request.base().commit {
+            let history = Commits::between(repo, &[base], request.head().tips())?;
             for commit in history.written(&folders)?.iter().rev() {
                 all.add(&*commit.files, &commit.paths, false)?;
             }
@@ -99,7 +97,7 @@ impl<'a> Documents<'a> {
             return self.with_links(Subject::Task(id.clone()), specs, BTreeSet::from([id]));
         }
         let specs: Vec<_> =
-            self.specs.iter().filter(|(path, _)| spec::is_named(path, name)).collect();
+            self.specs.iter().filter(|(path, _)| lookup::is_named(path, name)).collect();
         let present: Vec<&str> = specs
             .iter()
             .filter(|(_, links)| links.is_there)

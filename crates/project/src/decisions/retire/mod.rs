@@ -12,7 +12,7 @@ use accord_git::write_atomically;
 
 use self::documents::{Documents, Parting};
 use crate::decisions::decide::{self, DecisionOptions};
-use crate::workspace::project::Editor;
+use crate::workspace::editor::Editor;
 use crate::{Error, Project, Result};
 
 #[derive(Default)]

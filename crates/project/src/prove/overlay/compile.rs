@@ -11,13 +11,13 @@ use accord_prove::process;
 use cargo_metadata::Message;
 use cargo_metadata::diagnostic::{DiagnosticLevel, DiagnosticSpan};
 
-use super::{Bench, Overlay};
+use super::{Overlay, ScratchRunner};
 use crate::Result;
 
 /// Builds and drops what the compiler points at, until it points at no test code. False if
 /// nothing was dropped.
 pub(super) fn drop_faulty_tests(
-    bench: &Bench<'_>,
+    bench: &ScratchRunner<'_>,
     overlay: &mut Overlay,
     policy: &Config,
     targets: &[Target],
@@ -46,7 +46,7 @@ pub(super) fn drop_faulty_tests(
 
 /// The byte offsets of the compiler's errors in each file.
 fn faults(
-    bench: &Bench<'_>,
+    bench: &ScratchRunner<'_>,
     policy: &Config,
     package: &RepoPath,
 ) -> Result<BTreeMap<RepoPath, Vec<usize>>> {

@@ -6,7 +6,7 @@ use accord_git::Disk;
 
 use super::{Diagnosis, Health, Topic};
 use crate::judge::gate;
-use crate::setup::init;
+use crate::workspace::ignored::ignored_folders;
 use crate::workspace::policy::{Protection, read_config};
 use crate::{Project, Result};
 
@@ -49,7 +49,7 @@ pub(super) fn examine(project: &Project) -> Result<(Vec<Diagnosis>, Option<Confi
 }
 
 pub(super) fn documents(project: &Project, config: &Config) -> Result<Vec<Diagnosis>> {
-    let ignored = init::ignored_folders(project, config)?.into_iter();
+    let ignored = ignored_folders(project, config)?.into_iter();
     let mut faults: Vec<Diagnosis> = ignored
         .map(|warning| Topic::Documents.ails(Health::Warning, warning.message, warning.help))
         .collect();

@@ -12,8 +12,8 @@ use toml_edit::{Array, InlineTable};
 use super::Plan;
 use super::toml_file::TomlFile;
 use crate::workspace::cargo::{describe, within};
+use crate::workspace::editor::Editor;
 use crate::workspace::program;
-use crate::workspace::project::Editor;
 use crate::workspace::templates::Templates;
 use crate::{Error, Project, Result, Warning};
 

@@ -5,7 +5,7 @@ mod toml_file;
 
 use accord_formats::RepoPath;
 use accord_formats::config::{CONFIG_FILE, Config};
-use accord_formats::task::TaskFile;
+
 use accord_gate::{ProjectTestCommand, Snapshot};
 pub use cargo::XtaskSetup;
 use serde_json::json;
@@ -13,8 +13,9 @@ use toml_edit::Array;
 
 use self::toml_file::TomlFile;
 use crate::hooks::{self, Outcome};
+use crate::workspace::editor::Editor;
+use crate::workspace::ignored::ignored_folders;
 use crate::workspace::policy::config_path;
-use crate::workspace::project::Editor;
 use crate::workspace::runners;
 pub use crate::workspace::runners::Runner;
 use crate::workspace::templates::Templates;
@@ -101,29 +102,6 @@ pub fn init(project: &Project, options: &Options) -> Result<Initialized> {
         hooks: options.hooks.then(|| hooks::install(project, false)).transpose()?,
         warnings: plan.warnings,
     })
-}
-
-/// A warning for each folder of documents that git would leave out of a commit.
-pub(crate) fn ignored_folders(project: &Project, settings: &Config) -> Result<Vec<Warning>> {
-    let paths = &settings.paths;
-    let mut warnings = Vec::new();
-    for (folder, name) in [
-        (&paths.tasks, format!("TASK-0001{}", TaskFile::Expectations.suffix())),
-        (&paths.plans, "a.md".into()),
-        (&paths.specs, "a.md".into()),
-    ] {
-        // Git cannot answer for a path behind a link, which the gate refuses in any case.
-        if project.repo.ignores(folder.join(&name).as_str()).unwrap_or(false) {
-            warnings.push(Warning::new(
-                format!(
-                    "git ignores {folder}/, so CI and your teammates will not see what is written \
-                     there"
-                ),
-                format!("`git check-ignore -v {folder}/` shows the rule; remove it"),
-            ));
-        }
-    }
-    Ok(warnings)
 }
 
 /// The default names, and the branch that this repository really works from if it is another.

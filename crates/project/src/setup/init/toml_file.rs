@@ -4,8 +4,8 @@ use accord_formats::{RepoPath, Text};
 use accord_gate::{Place, read_text};
 use toml_edit::DocumentMut;
 
+use crate::workspace::editor::Editor;
 use crate::workspace::lines::ended_like;
-use crate::workspace::project::Editor;
 use crate::{Error, Result};
 
 pub(super) struct TomlFile {

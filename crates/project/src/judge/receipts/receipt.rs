@@ -1,33 +1,35 @@
-//! One run's results, and the content that they are for.
+//! [`Receipt`]: one run's results and the content that they are valid for, and how it is saved.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use accord_formats::config::Config;
 use accord_formats::{Digest, RepoPath};
 use accord_gate::{ClaimedBy, Layout, RequiredTest, Snapshot, Target, TestInputs, TestRun};
-use accord_git::{Files, Repo};
+use accord_git::{Files, Oid, Repo};
+use accord_prove::TestResults;
 use serde::{Deserialize, Serialize};
 
-use super::evidence::{Results, Run, Tested};
 use super::store;
 use crate::workspace::policy::read_config;
 use crate::{Error, Project, Result};
 
 /// How many earlier runs are looked at when a receipt is written.
 const RECENT: usize = 20;
-/// Ends the name of a receipt in which landed evidence fails, so that hooks need open no other.
+/// The end of a receipt's file name if landed evidence fails in it. A hook opens only these to find
+/// such a failure.
 const BREAKS_LANDED: &str = "-breaks.json";
 
+/// The results of one run of `prove`. The field names are part of the stored format.
 #[derive(Deserialize, Serialize)]
 pub(super) struct Receipt {
     /// The work tree at the start and at the end of the run, as tree objects.
     before: String,
     after: String,
-    /// What runs have left behind, and a commit may lack.
+    /// The files that test runs have created, which a commit may lack.
     made: BTreeSet<RepoPath>,
-    /// A file that was edited during the run, whose results are then for no content at all.
+    /// A source file that was edited during the run. The results are then valid for no content.
     edited: Option<RepoPath>,
     /// In the order of their targets.
     results: Vec<Entry>,
@@ -36,24 +38,29 @@ pub(super) struct Receipt {
     old: Vec<(Digest, Entry)>,
 }
 
+/// The result of one test or check.
 #[derive(Deserialize, Serialize)]
 struct Entry {
     target: Target,
+    /// The [`settings_digest`] that it was run under.
     recipe: Digest,
     trial: TestRun,
 }
 
+/// Whether a receipt's results hold for some content.
 #[derive(Clone)]
-pub(super) enum Fit {
-    /// These files differ, and only a test or check that names one depends on it.
-    Holds(Vec<RepoPath>),
-    Differs(RepoPath),
-    /// Git has pruned its trees.
-    Gone,
+pub(super) enum Validity {
+    /// They hold. These files differ, but are not code: only a test or check that names one is
+    /// affected.
+    Valid(Vec<RepoPath>),
+    /// This source file differs.
+    Stale(RepoPath),
+    /// Git has pruned the receipt's trees, so nothing can be compared.
+    Pruned,
 }
 
-/// The settings that say how `target` is run.
-fn recipe(policy: &Config, target: &Target) -> Digest {
+/// A digest of the settings that say how `target` is run.
+fn settings_digest(policy: &Config, target: &Target) -> Digest {
     match target {
         Target::Check(name) => Digest::of(policy.checks.get(name).map(|check| &check.command)),
         Target::Test { .. } => {
@@ -73,22 +80,32 @@ pub(super) fn files(repo: &Repo) -> Vec<PathBuf> {
     store::list(&folder(repo))
 }
 
+/// Whether the receipt in `file` has a failure of landed evidence.
 pub(super) fn breaks_landed(file: &Path) -> bool {
     file.to_string_lossy().ends_with(BREAKS_LANDED)
 }
 
-/// Writes the receipt of a run that has just ended. Returns a file that was edited meanwhile.
-pub(super) fn keep(
-    project: &Project,
-    run: &Run<'_>,
-    results: &Results,
-) -> Result<Option<RepoPath>> {
-    let repo = run.repo;
-    let policy = &run.report.policy;
-    let (before, after) = match run.tested {
-        Tested::Commit(commit) => (repo.tree_of(commit)?, repo.tree_of(commit)?),
-        Tested::WorkTree(_, before) => (before, repo.write_work_tree()?),
-    };
+/// What a receipt is made from.
+pub(crate) struct FinishedRun<'a> {
+    /// The settings that the tests were run under.
+    pub(crate) policy: &'a Config,
+    /// The tested content at the start of the run, as a tree object.
+    pub(crate) before: Oid,
+    /// The same at its end.
+    pub(crate) after: Oid,
+    /// The report that was given with `--junit`.
+    pub(crate) junit: Option<&'a Path>,
+    pub(crate) results: &'a TestResults,
+    /// The results of the base's version of edited tests, by that version's digest.
+    pub(crate) old: &'a BTreeMap<(Target, Digest), TestRun>,
+    /// Whether landed evidence fails that did not fail on the base.
+    pub(crate) breaks_landed: bool,
+}
+
+/// Writes the receipt of `run`. Returns a source file that was edited during the run, if any.
+pub(crate) fn save(project: &Project, run: &FinishedRun<'_>) -> Result<Option<RepoPath>> {
+    let repo = &project.repo;
+    let FinishedRun { policy, before, after, .. } = *run;
     let given = run.junit.and_then(|path| project.path_of(path));
     let configured = policy.proof.junit.as_deref().and_then(RepoPath::parse);
     let mut receipt = Receipt {
@@ -101,28 +118,28 @@ pub(super) fn keep(
         old: Vec::new(),
     };
     let (before, after) = receipt.trees(repo).ok_or_else(|| {
-        Error::cannot("git pruned the record of the work tree during the run", "run it again")
+        Error::failed("git pruned the record of the work tree during the run", "run it again")
     })?;
-    let own = project.starter.clone().or(read_config(&before)?).unwrap_or_default();
+    let own = project.run_settings.clone().or(read_config(&before)?).unwrap_or_default();
     let layout = Layout::new([policy.paths.clone(), own.paths]);
     let inputs = TestInputs::new(policy, &layout, &before);
     let all = files(repo);
     let recent: Vec<(&PathBuf, Receipt)> =
         all.iter().take(RECENT).filter_map(|file| Some((file, store::read(file)?))).collect();
-    receipt.note_writes(repo, &inputs, (&before, &after), &recent)?;
+    receipt.classify_writes(repo, &inputs, (&before, &after), &recent)?;
     let same_content: Vec<&Receipt> = (recent.iter().map(|(_, old)| old))
-        .filter(|old| matches!(old.fit(repo, &inputs, &before), Fit::Holds(_)))
+        .filter(|old| matches!(old.validity(repo, &inputs, &before), Validity::Valid(_)))
         .collect();
     // The output of a pass is kept too: the gate holds it against a wish's budget.
     let entry = |target: &Target, trial: &TestRun| {
-        // A plain run does not undo what `--red` found out.
-        let known = |old: &&Receipt| old.entry(target)?.trial_under(policy)?.passed_before;
+        // A run without `--red` keeps what an earlier one with it found.
+        let known = |old: &&Receipt| old.entry(target)?.result_under(policy)?.passed_before;
         let passed_before = trial.passed_before.or_else(|| same_content.iter().find_map(known));
         let trial = TestRun { passed_before, ..trial.clone() };
-        Entry { target: target.clone(), recipe: recipe(policy, target), trial }
+        Entry { target: target.clone(), recipe: settings_digest(policy, target), trial }
     };
-    receipt.results.extend(results.trials.iter().map(|(target, trial)| entry(target, trial)));
-    let old = results.old.iter();
+    receipt.results.extend(run.results.iter().map(|(target, trial)| entry(target, trial)));
+    let old = run.old.iter();
     receipt
         .old
         .extend(old.map(|((target, version), trial)| (version.clone(), entry(target, trial))));
@@ -130,9 +147,11 @@ pub(super) fn keep(
     // Numbered, since a clock can be set back.
     let number = |file: &PathBuf| file.file_name()?.to_str()?.split('-').next()?.parse().ok();
     let last: u64 = all.iter().find_map(number).unwrap_or(0);
-    let ending = if results.breaks_landed { BREAKS_LANDED } else { ".json" };
+    let ending = if run.breaks_landed { BREAKS_LANDED } else { ".json" };
     let name = format!("{:020}-{}{ending}", last.saturating_add(1), std::process::id());
-    store::write(&folder(repo).join(name), &receipt)?;
+    let file = folder(repo).join(name);
+    log::debug!("writing the receipt {}", file.display());
+    store::write(&file, &receipt)?;
     for (file, _) in recent.iter().filter(|(_, old)| receipt.replaces(old)) {
         let _ = fs::remove_file(file);
     }
@@ -142,18 +161,19 @@ pub(super) fn keep(
 
 impl Entry {
     /// `None` if `policy` would run the target in another way.
-    fn trial_under(&self, policy: &Config) -> Option<&TestRun> {
-        (self.recipe == recipe(policy, &self.target)).then_some(&self.trial)
+    fn result_under(&self, policy: &Config) -> Option<&TestRun> {
+        (self.recipe == settings_digest(policy, &self.target)).then_some(&self.trial)
     }
 }
 
 impl Receipt {
+    /// The result that `need` asks for, if it was run the way that `policy` would run it.
     pub(super) fn trial(&self, policy: &Config, need: &RequiredTest) -> Option<&TestRun> {
         match &need.claim {
             ClaimedBy::Replaced(version) => self.old_entry(&need.target, &version.digest),
             _ => self.entry(&need.target),
         }?
-        .trial_under(policy)
+        .result_under(policy)
     }
 
     fn entry(&self, target: &Target) -> Option<&Entry> {
@@ -161,9 +181,9 @@ impl Receipt {
     }
 
     fn old_entry(&self, target: &Target, version: &Digest) -> Option<&Entry> {
-        let place =
+        let index =
             self.old.binary_search_by(|(own, it)| (&it.target, own).cmp(&(target, version)));
-        self.old.get(place.ok()?).map(|(_, entry)| entry)
+        self.old.get(index.ok()?).map(|(_, entry)| entry)
     }
 
     fn trees<'r>(&self, repo: &'r Repo) -> Option<(Files<'r>, Files<'r>)> {
@@ -171,9 +191,15 @@ impl Receipt {
         open(&self.before).zip(open(&self.after))
     }
 
-    pub(super) fn fit(&self, repo: &Repo, inputs: &TestInputs<'_>, content: &Files<'_>) -> Fit {
-        let Some((before, after)) = self.trees(repo) else { return Fit::Gone };
-        let compare = || -> Result<Fit> {
+    /// Compares the tested content with `content`.
+    pub(super) fn validity(
+        &self,
+        repo: &Repo,
+        inputs: &TestInputs<'_>,
+        content: &Files<'_>,
+    ) -> Validity {
+        let Some((before, after)) = self.trees(repo) else { return Validity::Pruned };
+        let compare = || -> Result<Validity> {
             let mut others = Vec::new();
             for path in content.changed_from(&after)? {
                 let is_left_out = self.made.contains(&path) && !content.has(&path)?;
@@ -181,21 +207,21 @@ impl Receipt {
                     continue;
                 }
                 if inputs.is_code(&path) {
-                    return Ok(Fit::Differs(path));
+                    return Ok(Validity::Stale(path));
                 }
                 others.push(path);
             }
-            Ok(Fit::Holds(others))
+            Ok(Validity::Valid(others))
         };
         match &self.edited {
-            Some(path) => Fit::Differs(path.clone()),
+            Some(path) => Validity::Stale(path.clone()),
             // A subtree can be pruned before its root is.
-            None => compare().unwrap_or(Fit::Gone),
+            None => compare().unwrap_or(Validity::Pruned),
         }
     }
 
-    /// Sorts what differs after the run into what it has made, and what was edited meanwhile.
-    fn note_writes(
+    /// Sorts the files that differ after the run into `made` and `edited`.
+    fn classify_writes(
         &mut self,
         repo: &Repo,
         inputs: &TestInputs<'_>,
@@ -224,6 +250,7 @@ impl Receipt {
         Ok(())
     }
 
+    /// Whether this receipt has all that `old` has, for the same content.
     fn replaces(&self, old: &Self) -> bool {
         self.edited.is_none()
             && (&old.before, &old.after) == (&self.before, &self.after)

@@ -1,6 +1,7 @@
-//! The indexes of documents, cached by tree ID so that a gate's work is in proportion to the change.
+//! Caches the indexes of specs, PRDs and wishes by tree ID, so that the gate's work grows with the
+//! change and not with the repository.
 //!
-//! The cache only ever saves time: one that is absent, damaged, stale or unwritable is rebuilt.
+//! The cache only saves time. One that is missing, damaged, stale or unwritable is rebuilt.
 
 use std::collections::HashMap;
 use std::fs;
@@ -18,30 +19,30 @@ const FORMAT: &str = concat!("accord spec index 3 ", env!("CARGO_PKG_VERSION"));
 /// The letter of the field that opens a document's record.
 const BLOB: char = 'b';
 
-type Index = Result<Vec<SpecSummary>, ReadError>;
+type SpecIndex = Result<Vec<SpecSummary>, ReadError>;
 
-/// The head of one hearing, and so of one layout.
-pub(crate) struct Cached<'r> {
+/// The head of one request, with its indexes and listings cached. It serves a single layout.
+pub(crate) struct CachedFiles<'r> {
     repo: &'r Repo,
     pub(crate) files: Files<'r>,
-    /// What [`index_of`] gave, until it is asked for.
-    ready: Mutex<Option<Index>>,
+    /// The result of [`spec_index`], if it was made ahead of time and is not used yet.
+    prefetched: Mutex<Option<SpecIndex>>,
     tasks: OnceLock<Arc<[TaskRef]>>,
     lists: Mutex<HashMap<RepoPath, Arc<[RepoPath]>>>,
 }
 
-impl<'r> Cached<'r> {
-    pub(crate) fn new(repo: &'r Repo, files: Files<'r>, index: Option<Index>) -> Self {
+impl<'r> CachedFiles<'r> {
+    pub(crate) fn new(repo: &'r Repo, files: Files<'r>, index: Option<SpecIndex>) -> Self {
         Self {
             repo,
             files,
-            ready: Mutex::new(index),
+            prefetched: Mutex::new(index),
             tasks: OnceLock::new(),
             lists: Mutex::default(),
         }
     }
 
-    /// `index` with the documents that are edited on disk read from there.
+    /// `index`, updated with the documents that are edited on disk.
     fn with_edits<T: Summary>(
         &self,
         mut index: Vec<T>,
@@ -58,7 +59,7 @@ impl<'r> Cached<'r> {
     }
 }
 
-impl Snapshot for Cached<'_> {
+impl Snapshot for CachedFiles<'_> {
     fn read(&self, path: &RepoPath, limit: u64) -> Result<Option<Content>, ReadError> {
         self.files.read(path, limit)
     }
@@ -83,17 +84,20 @@ impl Snapshot for Cached<'_> {
         Ok(Arc::clone(self.tasks.get_or_init(|| tasks)))
     }
 
-    fn spec_index(&self, layout: &Layout) -> Index {
-        let ready = lock(&self.ready).take();
-        self.with_edits(ready.unwrap_or_else(|| index_of(self.repo, &self.files, layout))?, layout)
+    fn spec_index(&self, layout: &Layout) -> SpecIndex {
+        let prefetched = lock(&self.prefetched).take();
+        self.with_edits(
+            prefetched.unwrap_or_else(|| spec_index(self.repo, &self.files, layout))?,
+            layout,
+        )
     }
 
     fn prd_index(&self, layout: &Layout) -> Result<Vec<PrdSummary>, ReadError> {
-        self.with_edits(cached(self.repo, &self.files, layout, "cache/prds")?, layout)
+        self.with_edits(load_index(self.repo, &self.files, layout, "cache/prds")?, layout)
     }
 
     fn wish_index(&self, layout: &Layout) -> Result<Vec<WishSummary>, ReadError> {
-        self.with_edits(cached(self.repo, &self.files, layout, "cache/wishes")?, layout)
+        self.with_edits(load_index(self.repo, &self.files, layout, "cache/wishes")?, layout)
     }
 
     fn shared_list(&self, folder: &RepoPath) -> Result<Arc<[RepoPath]>, ReadError> {
@@ -107,12 +111,13 @@ impl Snapshot for Cached<'_> {
     }
 }
 
-/// The specs of the tree object of `files`, without what they have on disk.
-pub(crate) fn index_of(repo: &Repo, files: &Files<'_>, layout: &Layout) -> Index {
-    cached(repo, files, layout, "cache/specs")
+/// The index of the specs that `files` has in git, without edits on disk.
+pub(crate) fn spec_index(repo: &Repo, files: &Files<'_>, layout: &Layout) -> SpecIndex {
+    load_index(repo, files, layout, "cache/specs")
 }
 
-fn cached<T: Summary>(
+/// The index in the cache file `name`. Only documents whose blob has changed are read again.
+fn load_index<T: Summary>(
     repo: &Repo,
     files: &Files<'_>,
     layout: &Layout,
@@ -129,6 +134,7 @@ fn cached<T: Summary>(
     let stored = fs::read_to_string(&file).unwrap_or_default();
     let (stored_key, old_blobs, old) = decode::<T>(&stored).unwrap_or_default();
     if stored_key == key {
+        log::debug!("{name} is up to date, with {} documents", old.len());
         return Ok(old);
     }
     let known: HashMap<_, _> = old_blobs
@@ -151,7 +157,10 @@ fn cached<T: Summary>(
         Ok::<_, ReadError>(summary.map(|summary| (blob, summary)))
     })?;
     let records: Vec<(String, T)> = records.flatten().collect();
-    let _ = write_cache(&file, encode(&key, &records).as_bytes());
+    log::debug!("{name} was out of date, and now has {} documents", records.len());
+    if let Err(error) = write_cache(&file, encode(&key, &records).as_bytes()) {
+        log::debug!("{name} is not saved: {error}");
+    }
     Ok(records.into_iter().map(|(_, summary)| summary).collect())
 }
 
@@ -159,8 +168,8 @@ fn header(body: &str) -> String {
     format!("{FORMAT} {:08x}\n", crc32fast::hash(body.as_bytes()))
 }
 
-/// The key, then each field as its letter and its value, with NULs between. Every push reads this,
-/// and JSON would take several times as long.
+/// The cache file's text: the key, then each field as its letter and its value, with NULs between.
+/// Every push reads this file, and JSON would take several times as long.
 fn encode(key: &str, records: &[(String, impl Summary)]) -> String {
     let mut body = key.to_owned();
     for (blob, summary) in records {

@@ -5,19 +5,16 @@
 
 mod event;
 
-use std::path::Path;
-
 use accord_gate::Selection;
-use accord_git::{Branch, Files, Oid, Repo};
-use accord_prove::TestResults;
+use accord_git::{Branch, Oid, Repo};
 
-use self::event::{BY_HAND, Event, Occasion};
-use crate::judge::gate::demand_base;
-use crate::judge::request::{Caller, GateRequest};
-use crate::prove::fresh;
+use self::event::{Event, MANUAL_HELP, Trigger};
+use super::change::{Base, Head};
+use super::request::{Caller, GateRequest};
 use crate::workspace::policy::{Policy, nearest};
 use crate::{Error, GateResult, Project, Result};
 
+/// The change that a CI job is about.
 pub struct Change<'p> {
     project: &'p Project,
     head: Oid,
@@ -40,56 +37,48 @@ impl<'p> Change<'p> {
             remote.fetch(event.upstream.as_deref())?;
         } else if repo.is_shallow() {
             let help = "check out the whole history, or leave out --no-fetch";
-            return Err(Error::cannot("this clone is shallow", help));
+            return Err(Error::invalid("this clone is shallow", help));
         }
         let head = checked_out(repo, &event.commit)?;
-        let (against, trunk) = remote.place(&event, head)?;
+        let (against, trunk) = remote.base_and_policy(&event, head)?;
         Ok(Self { project, head, branch: event.branch, against, trunk })
     }
 
+    /// The verdict on the documents that `selection` picks, without running any test.
     pub fn judge(&self, selection: &Selection) -> Result<GateResult> {
-        self.hearing(selection)?.judge(&self.project.repo)
+        self.request(selection)?.judge()
     }
 
-    pub fn prove(
-        &self,
-        selection: &Selection,
-        junit: Option<&Path>,
-        progress: &dyn Fn(&str),
-    ) -> Result<(GateResult, TestResults)> {
-        fresh::judge_heard(self.project, &|| self.hearing(selection), junit, progress)
-    }
-
-    fn hearing(&self, selection: &Selection) -> Result<GateRequest<'p>> {
+    /// The request for that verdict.
+    pub(crate) fn request(&self, selection: &Selection) -> Result<GateRequest<'p>> {
         let repo = &self.project.repo;
-        let (compared, against) = self.against.clone().unzip();
-        let hearing = GateRequest {
-            venue: Caller::Command,
-            policy: Policy::at(repo, Some(self.trunk))?,
-            head: Files::of_commit(repo, self.head)?,
-            head_commit: Some(self.head),
-            tips: vec![self.head],
-            base: compared.map(|tip| repo.merge_base(tip, self.head)).transpose()?.flatten(),
-            landed: compared.map(|_| self.trunk).into_iter().collect(),
-            branches: self.branch.iter().cloned().collect(),
-            against,
-            selection: selection.clone(),
+        let (compared, name) = self.against.clone().unzip();
+        let policy = Policy::at(repo, Some(self.trunk))?;
+        let head = Head::of_commit(repo, self.head)?.with_branches(self.branch.clone());
+        let base = Base {
+            commit: compared.map(|tip| repo.merge_base(tip, self.head)).transpose()?.flatten(),
+            name,
+            landed: Vec::from_iter(compared.map(|_| self.trunk)),
         };
-        demand_base(repo, hearing)
+        GateRequest::new(repo, Caller::Command, policy, head, base)
+            .selecting(selection.clone())
+            .require_base()
     }
 }
 
-/// `HEAD`. A checkout of something else would pass for lack of any change.
+/// `HEAD`, which must contain the job's `commit`. A checkout of anything else might show no change,
+/// and pass.
 fn checked_out(repo: &Repo, commit: &str) -> Result<Oid> {
     match repo.resolve(["HEAD", commit])? {
         [Some(head), Some(commit)] if repo.contains(head, commit)? => Ok(head),
-        _ => Err(Error::cannot(
+        _ => Err(Error::invalid(
             format!("this job is for the commit {commit}, which is not what is checked out"),
             "let the job check out its own commit, or pass --base and --head in place of --ci",
         )),
     }
 }
 
+/// The remote that has the branch that the change goes into.
 struct Remote<'r> {
     repo: &'r Repo,
     name: &'static str,
@@ -105,19 +94,19 @@ impl<'r> Remote<'r> {
             self.repo.fetch_branches(source, name).map_err(|error| {
                 let help = "let the job read the repository, or check out every branch with its \
                             history and pass --no-fetch";
-                Error::cannot(error.message, help)
+                Error::from(error).with_help(help)
             })?;
         }
         Ok(())
     }
 
-    /// What to compare `head` with, and where its policy is.
-    fn place(&self, event: &Event, head: Oid) -> Result<(Option<(Oid, String)>, Oid)> {
+    /// What to compare `head` with, with its name, and the commit whose policy applies.
+    fn base_and_policy(&self, event: &Event, head: Oid) -> Result<(Option<(Oid, String)>, Oid)> {
         let default = self.branch(&event.default_branch)?;
         let own = event.branch.as_deref();
-        let root = match &event.occasion {
+        let root = match &event.trigger {
             // The push has landed, and must not say for itself whether the branch is protected.
-            Occasion::Push { before: Some(before) } if own == Some(&default.name) => {
+            Trigger::Push { before: Some(before) } if own == Some(&default.name) => {
                 self.former_tip(before)?
             }
             _ => default.tip,
@@ -141,23 +130,23 @@ impl<'r> Remote<'r> {
             Ok(own.is_written && own.protects(name))
         };
 
-        match (&event.occasion, own) {
-            (Occasion::Request { target }, _) => {
+        match (&event.trigger, own) {
+            (Trigger::Request { target }, _) => {
                 let target = self.branch(target)?;
                 let is_trunk = is_trunk(&target.name, Some(target.tip))?;
                 let trunk = if is_trunk { target } else { nearest_of(&protected)? };
                 Ok((named(target), trunk.tip))
             }
-            (Occasion::Push { before: Some(before) }, Some(own))
+            (Trigger::Push { before: Some(before) }, Some(own))
                 if is_trunk(own, self.repo.resolve([before])?[0])? =>
             {
                 let before = self.former_tip(before)?;
                 Ok((Some((before, format!("{own} before the push"))), before))
             }
-            (Occasion::Push { .. }, Some(own)) if is_protected(own) && own == default.name => {
+            (Trigger::Push { .. }, Some(own)) if is_protected(own) && own == default.name => {
                 Ok((None, default.tip))
             }
-            (Occasion::Push { .. }, _) => {
+            (Trigger::Push { .. }, _) => {
                 let mut others = protected.clone();
                 others.retain(|branch| Some(branch.name.as_str()) != own);
                 let trunk = nearest_of(&others)?;
@@ -166,7 +155,8 @@ impl<'r> Remote<'r> {
         }
     }
 
-    /// Never empty. The default branch goes first, since of two that are as near the first counts.
+    /// The protected branches, or else the default one. The default branch comes first, so that it
+    /// wins a tie in [`nearest`].
     fn protected(&self, policy: &Policy, default: &'r Branch) -> Result<Vec<&'r Branch>> {
         let mut protected: Vec<&Branch> =
             self.branches()?.filter(|branch| policy.protects(&branch.name)).collect();
@@ -181,25 +171,29 @@ impl<'r> Remote<'r> {
 
     fn branch(&self, name: &str) -> Result<&'r Branch> {
         self.branches()?.find(|branch| branch.name == name).ok_or_else(|| {
-            let help = if self.may_fetch { BY_HAND } else { "fetch it, or leave out --no-fetch" };
-            Error::cannot(format!("there is no branch {}/{name}", self.name), help)
+            let help =
+                if self.may_fetch { MANUAL_HELP } else { "fetch it, or leave out --no-fetch" };
+            Error::not_found(format!("there is no branch {}/{name}", self.name), help)
         })
     }
 
-    /// After a force push, no branch leads to it.
+    /// The commit that a branch was at before the push. After a force push it must be fetched by
+    /// its ID.
     fn former_tip(&self, id: &str) -> Result<Oid> {
-        let lost = |cause: &str| {
+        let missing = |cause: &str| {
             let message = format!(
                 "the branch was at {id} before this push, and its policy is needed, but {cause}"
             );
-            Error::cannot(message, BY_HAND)
+            Error::failed(message, MANUAL_HELP)
         };
-        let commit = self.repo.parse_oid(id).ok_or_else(|| lost("that is no commit ID"))?;
+        let commit = self.repo.parse_oid(id).ok_or_else(|| missing("that is no commit ID"))?;
         if !self.repo.has_commit(commit) {
             if !self.may_fetch {
-                return Err(lost("this clone lacks that commit"));
+                return Err(missing("this clone lacks that commit"));
             }
-            self.repo.fetch_commit(self.name, commit).map_err(|error| lost(&error.message))?;
+            self.repo
+                .fetch_commit(self.name, commit)
+                .map_err(|error| missing(&error.message).caused_by(error))?;
         }
         Ok(commit)
     }

@@ -1,4 +1,4 @@
-//! Earlier results, as the gate asks for them. Nothing is read until it does.
+//! Answers the gate's questions about test results from receipts. Nothing is read until it asks.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -15,25 +15,26 @@ use accord_gate::{
 use accord_git::{Files, Oid, Repo};
 use accord_parallel::lock;
 
-use super::landings::{self, Head, Source, Sources};
-use super::receipt::{self, Fit, Receipt};
+use super::merges::{self, Ancestry, MergedCommit, MergedCommits};
+use super::receipt::{self, Receipt, Validity};
 use super::store;
 use crate::{Error, Result};
 
-/// A receipt's place in the list, and the commit that it is held against; `None` for the head.
-type Pair = (usize, Option<Oid>);
+/// A receipt's index in the list, and the commit that it is compared with; `None` for the head.
+type ValidityKey = (usize, Option<Oid>);
 
+/// The stored receipts, as they apply to one head.
 pub(crate) struct Receipts<'a> {
     repo: &'a Repo,
     inputs: TestInputs<'a>,
-    head: Head,
+    head: Ancestry,
     /// The work tree is written as a tree when first needed, so that git's filters apply to it.
     content: OnceLock<Files<'a>>,
     stored: OnceLock<Vec<(PathBuf, OnceLock<Option<Receipt>>)>>,
-    sources: OnceLock<Sources>,
-    fits: Mutex<HashMap<Pair, Fit>>,
+    merged: OnceLock<MergedCommits>,
+    validities: Mutex<HashMap<ValidityKey, Validity>>,
     /// Held for each search, so that no two threads have git write the same tree.
-    turn: Mutex<()>,
+    search_lock: Mutex<()>,
 }
 
 fn get_or_try<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
@@ -48,7 +49,7 @@ impl<'a> Receipts<'a> {
     pub(crate) fn new(
         repo: &'a Repo,
         inputs: TestInputs<'a>,
-        head: Head,
+        head: Ancestry,
         content: Option<Files<'a>>,
     ) -> Self {
         Self {
@@ -57,94 +58,110 @@ impl<'a> Receipts<'a> {
             head,
             content: content.map(OnceLock::from).unwrap_or_default(),
             stored: OnceLock::new(),
-            sources: OnceLock::new(),
-            fits: Mutex::default(),
-            turn: Mutex::default(),
+            merged: OnceLock::new(),
+            validities: Mutex::default(),
+            search_lock: Mutex::default(),
         }
     }
 
     fn content(&self) -> Result<&Files<'a>> {
         get_or_try(&self.content, || {
             Files::of_loose_tree(self.repo, self.repo.write_work_tree()?).ok_or_else(|| {
-                Error::cannot("git did not keep the work tree's files", "run `git fsck`")
+                Error::failed("git did not keep the work tree's files", "run `git fsck`")
             })
         })
     }
 
-    /// Each receipt that `is_wanted` by its file, with its place in the list, the newest first.
-    fn stored(&self, is_wanted: fn(&Path) -> bool) -> impl Iterator<Item = (usize, &Receipt)> {
-        let stored = self.stored.get_or_init(|| {
+    /// Each receipt's file, the newest first, and its content once that is read.
+    fn files(&self) -> &[(PathBuf, OnceLock<Option<Receipt>>)] {
+        self.stored.get_or_init(|| {
             receipt::files(self.repo).into_iter().map(|file| (file, OnceLock::new())).collect()
-        });
-        let wanted = stored.iter().enumerate().filter(move |(_, (file, _))| is_wanted(file));
-        wanted.filter_map(|(place, (file, it))| {
-            Some((place, it.get_or_init(|| store::read(file)).as_ref()?))
         })
     }
 
-    fn sources(&self) -> Result<&Sources> {
-        get_or_try(&self.sources, || {
-            landings::sources(self.repo, &self.inputs, &self.head, self.content()?)
+    /// Each receipt whose file `is_wanted`, with its index in the list, the newest first.
+    fn stored(&self, is_wanted: fn(&Path) -> bool) -> impl Iterator<Item = (usize, &Receipt)> {
+        let wanted = self.files().iter().enumerate().filter(move |(_, (file, _))| is_wanted(file));
+        wanted.filter_map(|(index, (file, it))| {
+            Some((index, it.get_or_init(|| store::read(file)).as_ref()?))
         })
     }
 
-    /// How a receipt fits the content of `commit`, or of the head.
-    fn fit(&self, (place, receipt): (usize, &Receipt), commit: Option<Oid>) -> Result<Fit> {
-        if let Some(known) = lock(&self.fits).get(&(place, commit)) {
+    fn merged(&self) -> Result<&MergedCommits> {
+        get_or_try(&self.merged, || {
+            merges::merged_commits(self.repo, &self.inputs, &self.head, self.content()?)
+        })
+    }
+
+    /// Whether a receipt is valid for the content of `commit`, or of the head.
+    fn validity(
+        &self,
+        (index, receipt): (usize, &Receipt),
+        commit: Option<Oid>,
+    ) -> Result<Validity> {
+        if let Some(known) = lock(&self.validities).get(&(index, commit)) {
             return Ok(known.clone());
         }
-        let fit = match commit {
+        let validity = match commit {
             Some(commit) => {
-                receipt.fit(self.repo, &self.inputs, &Files::of_commit(self.repo, commit)?)
+                receipt.validity(self.repo, &self.inputs, &Files::of_commit(self.repo, commit)?)
             }
-            None => receipt.fit(self.repo, &self.inputs, self.content()?),
+            None => receipt.validity(self.repo, &self.inputs, self.content()?),
         };
-        lock(&self.fits).insert((place, commit), fit.clone());
-        Ok(fit)
+        lock(&self.validities).insert((index, commit), validity.clone());
+        Ok(validity)
     }
 
     /// The newest result among `receipts` for the content of `source`, or of the head.
-    fn at<'s>(
+    fn newest_result<'s>(
         &self,
         receipts: impl Iterator<Item = (usize, &'s Receipt)>,
-        source: Option<&Source>,
+        source: Option<&MergedCommit>,
         need: &RequiredTest,
     ) -> Result<Result<TestRun, NotRun>> {
         let mut stale: Option<RepoPath> = None;
-        for (place, receipt) in receipts {
+        for (index, receipt) in receipts {
             let Some(trial) = receipt.trial(self.inputs.policy, need) else { continue };
-            match self.fit((place, receipt), source.map(|source| source.commit))? {
-                Fit::Holds(mut others) => {
+            match self.validity((index, receipt), source.map(|source| source.commit))? {
+                Validity::Valid(mut others) => {
                     others.extend(source.into_iter().flat_map(|it| it.edited_since.clone()));
                     match self.inputs.first_for(&need.target, &others)? {
                         Some(named) => stale = stale.or_else(|| Some(named.clone())),
-                        None => return Ok(Ok(trial.clone())),
+                        None => {
+                            log::debug!(
+                                "{}: using the receipt {}",
+                                need.target,
+                                self.files()[index].0.display()
+                            );
+                            return Ok(Ok(trial.clone()));
+                        }
                     }
                 }
-                Fit::Differs(path) => stale = stale.or(Some(path)),
-                Fit::Gone => {}
+                Validity::Stale(path) => stale = stale.or(Some(path)),
+                Validity::Pruned => {}
             }
         }
         Ok(Err(stale.map_or(NotRun::Never, NotRun::Stale)))
     }
 
+    /// The result for `need`: from a receipt for the head, or else for a commit that it merges.
     fn find(&self, need: &RequiredTest) -> Result<Result<TestRun, NotRun>> {
-        let _turn = lock(&self.turn);
-        let at_head = match self.at(self.stored(|_| true), None, need)? {
+        let _lock = lock(&self.search_lock);
+        let at_head = match self.newest_result(self.stored(|_| true), None, need)? {
             Err(NotRun::Stale(path)) => path,
             settled => return Ok(settled),
         };
         let has_it =
             |(_, receipt): &(usize, &Receipt)| receipt.trial(self.inputs.policy, need).is_some();
         let own = Vec::from_iter(self.stored(|_| true).filter(has_it));
-        let sources = self.sources()?;
+        let merged = self.merged()?;
         let mut differing = None;
         let is_own = matches!(need.claim, ClaimedBy::Open | ClaimedBy::New);
-        for source in sources.all.iter().take_while(|source| is_own || !source.has_siblings) {
-            let found = self.at(own.iter().copied(), Some(source), need)?;
+        for source in merged.all.iter().take_while(|source| is_own || !source.has_siblings) {
+            let found = self.newest_result(own.iter().copied(), Some(source), need)?;
             // Work that landed later may cite the same check, and has to run it for itself.
             let counts =
-                || Ok::<_, Error>(source.is_last || self.claims(source.commit, &need.owner)?);
+                || Ok::<_, Error>(source.is_last || self.was_done_at(source.commit, &need.owner)?);
             match found {
                 Ok(trial) if counts()? => return Ok(Ok(trial)),
                 Err(NotRun::Stale(path)) if differing.is_none() && counts()? => {
@@ -153,16 +170,16 @@ impl<'a> Receipts<'a> {
                 _ => {}
             }
         }
-        Ok(Err(NotRun::Stale(sources.smuggled.clone().or(differing).unwrap_or(at_head))))
+        Ok(Err(NotRun::Stale(merged.edited_in_merge.clone().or(differing).unwrap_or(at_head))))
     }
 
     /// Whether landed evidence has failed on the head, or on work that it merges.
     fn has_broken_what_landed(&self) -> Result<bool> {
-        let _turn = lock(&self.turn);
+        let _lock = lock(&self.search_lock);
         for receipt in self.stored(receipt::breaks_landed) {
-            let merged = self.sources()?.all.iter().filter(|source| source.is_last);
+            let merged = self.merged()?.all.iter().filter(|source| source.is_last);
             for commit in [None].into_iter().chain(merged.map(|source| Some(source.commit))) {
-                if let Fit::Holds(_) = self.fit(receipt, commit)? {
+                if let Validity::Valid(_) = self.validity(receipt, commit)? {
                     return Ok(true);
                 }
             }
@@ -171,7 +188,7 @@ impl<'a> Receipts<'a> {
     }
 
     /// Whether `owner` was already said to be done at `commit`.
-    fn claims(&self, commit: Oid, owner: &CitedBy) -> Result<bool> {
+    fn was_done_at(&self, commit: Oid, owner: &CitedBy) -> Result<bool> {
         let files = Files::of_commit(self.repo, commit)?;
         Ok(match owner {
             CitedBy::Criterion { spec, id, .. } => Document::<Spec>::read(&files, spec)?
@@ -192,12 +209,21 @@ impl<'a> Receipts<'a> {
 
 impl TestRuns for Receipts<'_> {
     fn trial(&self, need: &RequiredTest) -> Result<Result<TestRun, NotRun>, ReadError> {
-        self.find(need).map_err(|error| ReadError::new(error.message))
+        let found = self.find(need)?;
+        match &found {
+            Ok(_) => {}
+            Err(NotRun::Never) => {
+                log::debug!("{}: no receipt has run it under these settings", need.target)
+            }
+            Err(NotRun::Stale(path)) => {
+                log::debug!("{}: no receipt counts, since {path} has changed", need.target)
+            }
+        }
+        Ok(found)
     }
 
     fn reach(&self) -> Result<LandedScope, ReadError> {
-        let is_broken =
-            self.has_broken_what_landed().map_err(|error| ReadError::new(error.message))?;
+        let is_broken = self.has_broken_what_landed()?;
         Ok(if is_broken { LandedScope::Failing } else { LandedScope::Touched })
     }
 }

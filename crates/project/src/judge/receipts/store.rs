@@ -10,19 +10,20 @@ use serde::de::DeserializeOwned;
 
 use crate::Result;
 
+/// How many records a folder keeps.
 pub(super) const KEPT: usize = 200;
 
-/// `None` if it is absent, damaged or of another version.
+/// Reads a record. `None` if it is missing, damaged or of another version.
 pub(super) fn read<T: DeserializeOwned>(file: &Path) -> Option<T> {
     record::parse(&Text::from(fs::read_to_string(file).ok()?)).ok()
 }
 
-/// It does not wait for the disk: a record that is lost only costs another run.
+/// Writes a record without waiting for the disk. Losing one only costs another run.
 pub(super) fn write(file: &Path, content: &impl Serialize) -> Result<()> {
     Ok(write_cache(file, record::write(content).as_bytes())?)
 }
 
-/// The records of `folder`, the last name first.
+/// The records of `folder`, in descending order of name.
 pub(super) fn list(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     let mut files: Vec<PathBuf> =
@@ -31,7 +32,7 @@ pub(super) fn list(folder: &Path) -> Vec<PathBuf> {
     files
 }
 
-/// A record that cannot be removed does no harm.
+/// Removes all but the first [`KEPT`] records. One that cannot be removed does no harm.
 pub(super) fn drop_old(newest_first: &[PathBuf]) {
     newest_first.iter().skip(KEPT).for_each(|file| drop(fs::remove_file(file)));
 }

@@ -1,4 +1,7 @@
-//! The work that was merged to make a head. Its receipts count where git alone did the merging.
+//! Finds the branches that were merged to make a head.
+//!
+//! A merge commit has never been tested itself. The receipts of the branches that it merges count
+//! for it, as long as git did the merging and nobody edited code along the way.
 
 use std::cmp::Reverse;
 use std::path::PathBuf;
@@ -11,9 +14,9 @@ use serde::{Deserialize, Serialize};
 use super::store;
 use crate::Result;
 
-/// A squash or a fast-forward, of which history keeps no trace.
+/// A squash or a fast-forward. Git's history does not show these, so a hook records them.
 #[derive(Deserialize, Serialize)]
-struct Landing {
+struct RecordedMerge {
     before: String,
     incoming: String,
 }
@@ -22,21 +25,25 @@ fn folder(repo: &Repo) -> PathBuf {
     repo.state_dir().join("landings")
 }
 
-/// Named by the tree, which rewording the commit keeps.
+/// The record's file. It is named after the tree, so that rewording the commit keeps it.
 fn file(repo: &Repo, result: Oid) -> Result<PathBuf> {
     Ok(folder(repo).join(format!("{}.json", repo.tree_of(result)?)))
 }
 
-/// Without this record a later push asks for a new run, so a failure to write it is no error.
-pub(crate) fn remember(repo: &Repo, before: Oid, incoming: Oid, result: Oid) {
-    let landing = Landing { before: before.to_string(), incoming: incoming.to_string() };
-    let _ = file(repo, result).and_then(|file| store::write(&file, &landing));
+/// Records that merging `incoming` into `before` gave `result`. Without the record a later push
+/// only asks for a new run, so a failure to write it is no error.
+pub(crate) fn remember_merge(repo: &Repo, before: Oid, incoming: Oid, result: Oid) {
+    let recorded = RecordedMerge { before: before.to_string(), incoming: incoming.to_string() };
+    if let Err(error) = file(repo, result).and_then(|file| store::write(&file, &recorded)) {
+        log::debug!("the merge of {incoming} is not recorded: {error}");
+    }
     let mut files = store::list(&folder(repo));
     files.sort_by_cached_key(|file| Reverse(file.metadata().and_then(|of| of.modified()).ok()));
     store::drop_old(&files);
 }
 
-/// How a state came about.
+/// How a commit or the head was made: `incoming` was merged into `onto`. An ordinary commit has no
+/// `incoming`.
 struct Step {
     onto: Oid,
     incoming: Vec<Oid>,
@@ -46,21 +53,21 @@ impl Step {
     fn to_commit(repo: &Repo, commit: Oid) -> Result<Option<Self>> {
         let known = |hex: &str| repo.parse_oid(hex).filter(|id| repo.has_commit(*id));
         let parents = repo.commit(commit)?.parents;
-        let landing = store::read::<Landing>(&file(repo, commit)?);
+        let recorded = store::read::<RecordedMerge>(&file(repo, commit)?);
         if let Some((onto, incoming)) =
-            landing.and_then(|it| known(&it.before).zip(known(&it.incoming)))
+            recorded.and_then(|it| known(&it.before).zip(known(&it.incoming)))
             && onto != commit
             && !matches!(parents[..], [first, _, ..] if first == onto)
             && repo.contains(commit, onto)?
         {
             return Ok(Some(Self { onto, incoming: vec![incoming] }));
         }
-        let is_whole = parents.iter().all(|parent| repo.has_commit(*parent));
+        let has_parents = parents.iter().all(|parent| repo.has_commit(*parent));
         let step = |(onto, rest): (&Oid, &[Oid])| Self { onto: *onto, incoming: rest.to_vec() };
-        Ok(parents.split_first().filter(|_| is_whole).map(step))
+        Ok(parents.split_first().filter(|_| has_parents).map(step))
     }
 
-    fn to_head(repo: &Repo, head: &Head) -> Result<Option<Self>> {
+    fn to_head(repo: &Repo, head: &Ancestry) -> Result<Option<Self>> {
         let Some((&first, others)) = head.tips.split_first() else { return Ok(None) };
         if !head.is_commit {
             let mut incoming = repo.brought_by(&Operation::Merge)?;
@@ -78,7 +85,7 @@ impl Step {
     }
 
     /// The files of `result` that differ from git's own merge. `None` if git cannot say.
-    fn own_edits(&self, repo: &Repo, result: &Files<'_>) -> Result<Option<Vec<RepoPath>>> {
+    fn manual_edits(&self, repo: &Repo, result: &Files<'_>) -> Result<Option<Vec<RepoPath>>> {
         if self.incoming.is_empty() {
             return Ok(Some(result.changed_from(&Files::of_commit(repo, self.onto)?)?));
         }
@@ -92,7 +99,7 @@ impl Step {
 }
 
 /// Where the judged content stands in history.
-pub(crate) struct Head {
+pub(crate) struct Ancestry {
     pub(crate) is_commit: bool,
     /// The commit and what it squashes, or the commits that uncommitted content is made from.
     pub(crate) tips: Vec<Oid>,
@@ -100,31 +107,34 @@ pub(crate) struct Head {
     pub(crate) known: Vec<Oid>,
 }
 
-pub(super) struct Source {
+/// A commit that went into the head, and whose receipts may count for it.
+pub(super) struct MergedCommit {
     pub(super) commit: Oid,
-    /// No other work has landed after it.
+    /// Whether no other work has landed after it.
     pub(super) is_last: bool,
-    /// It was merged together with other branches, which its results say nothing of.
+    /// Whether it was merged together with other branches, which its results say nothing of.
     pub(super) has_siblings: bool,
-    /// The files that were edited by hand after it, none of which every result depends on.
+    /// The files that were edited by hand after it. None is code, so only a test that names one is
+    /// affected.
     pub(super) edited_since: Vec<RepoPath>,
 }
 
+/// All commits whose receipts may count for the head.
 #[derive(Default)]
-pub(super) struct Sources {
+pub(super) struct MergedCommits {
     /// The newest first.
-    pub(super) all: Vec<Source>,
-    /// A file that a merge changed by itself.
-    pub(super) smuggled: Option<RepoPath>,
+    pub(super) all: Vec<MergedCommit>,
+    /// A source file that was edited in a merge commit, which ended the search.
+    pub(super) edited_in_merge: Option<RepoPath>,
 }
 
-/// Goes back along the protected branch for as long as it only merged and edited documents.
-pub(super) fn sources(
+/// Walks back along the protected branch for as long as its commits only merge or edit documents.
+pub(super) fn merged_commits(
     repo: &Repo,
     inputs: &TestInputs<'_>,
-    head: &Head,
+    head: &Ancestry,
     content: &Files<'_>,
-) -> Result<Sources> {
+) -> Result<MergedCommits> {
     let is_within = |tips: &[Oid], commit| -> Result<bool> {
         tips.iter().try_fold(false, |found, tip| Ok(found || repo.contains(*tip, commit)?))
     };
@@ -134,7 +144,7 @@ pub(super) fn sources(
         .map(|branch| branch.tip)
         .chain(head.known.iter().copied())
         .collect();
-    let mut found = Sources::default();
+    let mut found = MergedCommits::default();
     let mut is_last = true;
     let mut edited_since = Vec::new();
     let mut next = Step::to_head(repo, head)?;
@@ -145,13 +155,13 @@ pub(super) fn sources(
         if is_merge && !is_within(&protected, step.onto)? {
             break;
         }
-        let Some(edits) = step.own_edits(repo, &result)? else { break };
+        let Some(edits) = step.manual_edits(repo, &result)? else { break };
         if let Some(path) = edits.iter().find(|path| inputs.is_code(path)) {
-            found.smuggled = is_merge.then(|| path.clone());
+            found.edited_in_merge = is_merge.then(|| path.clone());
             break;
         }
         edited_since.extend(edits.into_iter().filter(|path| !inputs.is_document(path)));
-        let source = |commit, is_last| Source {
+        let merged = |commit, is_last| MergedCommit {
             commit,
             is_last,
             has_siblings: step.incoming.len() > 1,
@@ -160,7 +170,7 @@ pub(super) fn sources(
         let mut brings_work = false;
         for &commit in &step.incoming {
             if !is_within(&head.known, commit)? {
-                found.all.push(source(commit, is_last));
+                found.all.push(merged(commit, is_last));
                 brings_work = true;
             }
         }
@@ -168,8 +178,9 @@ pub(super) fn sources(
             break;
         }
         is_last &= !brings_work;
-        found.all.extend(is_merge.then(|| source(step.onto, is_last)));
-        (next, result) = (Step::to_commit(repo, step.onto)?, Files::of_commit(repo, step.onto)?);
+        found.all.extend(is_merge.then(|| merged(step.onto, is_last)));
+        next = Step::to_commit(repo, step.onto)?;
+        result = Files::of_commit(repo, step.onto)?;
     }
     Ok(found)
 }

@@ -1,0 +1,12 @@
+//! Receipts: the stored results of `accord prove`. With them the gate and the hooks know that a test
+//! passed without running it.
+
+mod lookup;
+mod merges;
+mod receipt;
+mod store;
+
+pub(super) use lookup::Receipts;
+pub(super) use merges::Ancestry;
+pub(crate) use merges::remember_merge;
+pub(crate) use receipt::{FinishedRun, save};

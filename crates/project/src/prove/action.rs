@@ -1,0 +1,195 @@
+//! `prove`: runs what the work cites, saves a receipt, and updates the documents to match.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use accord_formats::config::{Config, Strictness};
+use accord_formats::{Digest, RepoPath, TaskId};
+use accord_gate::{
+    ClaimedBy, OldTest, Outcome, Report, ReportData, RequiredTest, Rerun, Selection, Snapshot,
+    Target, TestRun,
+};
+use accord_git::Files;
+use accord_parallel as parallel;
+use accord_prove::TestResults;
+
+use super::context::{RunContext, Tested};
+use super::results::Results;
+use super::statuses::{self, StatusChange};
+use super::wishes::{self, ProvenWish};
+use super::{evidence, red};
+use crate::judge::range::checked_out_protected;
+use crate::judge::request::GateRequest;
+use crate::workspace::lookup;
+use crate::{Project, Result};
+
+/// What to prove, and how.
+pub struct Request<'a> {
+    /// A spec or a task. With none, what the change touches or names.
+    pub name: Option<&'a str>,
+    /// Prove every spec and task.
+    pub all: bool,
+    /// Also run the tests of new criteria against the code at `base_sha`.
+    pub red: bool,
+    /// A report to read instead of running `proof.command`.
+    pub junit: Option<&'a Path>,
+    /// Is told each step before it starts.
+    pub progress: &'a dyn Fn(&str),
+}
+
+/// What `prove` ran, and what it changed.
+pub struct Proved {
+    /// The work as it was judged before the run.
+    pub report: Report,
+    /// The result of each test and check.
+    pub trials: TestResults,
+    /// The results of the base's version of each landed test that the change edits.
+    pub old: BTreeMap<(Target, Digest), TestRun>,
+    /// What was not run, each with the edited script that it would have started.
+    // RENAME: skipped
+    pub held: BTreeMap<Target, RepoPath>,
+    /// The Status cells that were updated.
+    pub changes: Vec<StatusChange>,
+    /// The wishes that the results say something about.
+    pub wishes: Vec<ProvenWish>,
+    /// A file that was edited during the run, which voids the results.
+    pub edited: Option<RepoPath>,
+}
+
+impl Proved {
+    /// A sentence for each thing that kept evidence from being run.
+    pub fn flaws(&self) -> Vec<String> {
+        let malformed = self.report.specs.iter().filter(|spec| spec.malformed).map(|spec| {
+            format!("{} is malformed; `accord spec check {}` says how", spec.path, spec.spec)
+        });
+        let rows = (self.report.acceptance_coverage.iter())
+            .filter_map(|row| Some(format!("{} {} {}", row.spec, row.id, row.flaw.as_ref()?)));
+        let held = self.held.iter().map(|(target, script)| {
+            format!(
+                "{target} was not run, because the change edits {script}; undo that, or have a \
+                 person run: accord allow {script} --reason \"…\""
+            )
+        });
+        malformed.chain(rows).chain(held).collect()
+    }
+
+    /// Whether a test of a new criterion also passes on the code from before the change.
+    pub fn has_never_red(&self) -> bool {
+        self.trials.values().any(|trial| trial.passed_before == Some(true))
+    }
+
+    /// Whether the result for `need` holds the work up.
+    pub fn blocks(&self, need: &RequiredTest) -> bool {
+        self.trials.get(&need.target).is_some_and(|trial| match need.claim {
+            ClaimedBy::Landed => !need.is_met_by(trial) && trial.rerun != Some(Rerun::FailsOnBase),
+            _ => trial.outcome != Outcome::Passed,
+        })
+    }
+
+    /// Whether there was nothing to run.
+    pub fn is_empty(&self) -> bool {
+        self.trials.is_empty() && self.old.is_empty() && self.wishes.is_empty()
+    }
+
+    /// Whether something was run, and nothing holds the work up.
+    pub fn has_passed(&self) -> bool {
+        let has_failure = self.wishes.iter().any(|wish| wish.status.is_failing())
+            || self.report.needs.iter().any(|need| self.blocks(need))
+            || self.old.values().any(|trial| OldTest::of(trial).is_refused())
+            || (self.report.policy.proof.red == Strictness::Block && self.has_never_red());
+        !self.is_empty() && !has_failure && self.edited.is_none() && self.flaws().is_empty()
+    }
+}
+
+/// Runs what `request` selects, saves a receipt, and updates statuses and wishes.
+pub fn prove(project: &Project, request: &Request<'_>) -> Result<Proved> {
+    run(project, request, &|_, _| true, &[])
+}
+
+/// As [`prove`], for an agent's run. It adds the landed evidence that the gate will ask for, and
+/// runs only what `is_wanted`. A criterion that cites anything else keeps its status.
+// RENAME: prove_matching
+pub fn prove_those(
+    project: &Project,
+    request: &Request<'_>,
+    is_wanted: &dyn Fn(&Target, &Config) -> bool,
+) -> Result<Proved> {
+    let report = GateRequest::for_work_tree(project)?.judge()?.report;
+    let ReportData { mut needs, replaced, .. } = report.into_data();
+    needs.retain(|need| need.claim == ClaimedBy::Landed);
+    run(project, request, is_wanted, &[needs, replaced].concat())
+}
+
+fn run(
+    project: &Project,
+    request: &Request<'_>,
+    is_wanted: &dyn Fn(&Target, &Config) -> bool,
+    more: &[RequiredTest],
+) -> Result<Proved> {
+    let repo = &project.repo;
+    let root = project.top()?;
+    let selection = match request.name {
+        Some(name) => select_by_name(project, name)?,
+        None if request.all => Selection::All,
+        None => Selection::InScope,
+    };
+    let judge = || -> Result<_> {
+        let request = GateRequest::for_work_tree(project)?.selecting(selection.clone());
+        Ok((request.head().files().clone(), request.judge()?))
+    };
+    let (judged, before) = parallel::both(judge, || repo.write_work_tree());
+    let before = before?;
+    let (head, judged) = judged?;
+    let report = &judged.report;
+    let policy = &judged.report.policy;
+    let needs = report.needs.iter().chain(&report.replaced).chain(more);
+    let needs = Vec::from_iter(needs.filter(|need| is_wanted(&need.target, policy)));
+
+    let junit = request.junit.map(|typed| project.folder.join(typed));
+    let progress = request.progress;
+    let tested = Tested::WorkTree(root, before);
+    let base = judged.landed_at;
+    let run = RunContext { repo, report, tested, base, junit: junit.as_deref(), progress };
+    let mut results = evidence::run(&run, &needs)?;
+    if request.red {
+        red::run(&run, &head, &mut results.trials)?;
+    }
+    let has_run = !results.trials.is_empty() || !results.old.is_empty();
+    let edited = if has_run { run.save_receipt(project, &results)? } else { None };
+    let mut changes = Vec::new();
+    let mut wishes = Vec::new();
+    if edited.is_none() {
+        // Compared with the remote, what was merged here and is not pushed yet looks like new work.
+        let has_failure = results.trials.values().any(|trial| trial.outcome != Outcome::Passed);
+        let here = if has_failure { checked_out_protected(project)? } else { None };
+        let here = here.map(|branch| Files::of_commit(repo, branch.tip)).transpose()?;
+        let has_landed = |path: &RepoPath| {
+            here.as_ref().is_some_and(|tip| head.same_at(tip, path).unwrap_or(false))
+        };
+        changes = statuses::update(project, report, &results.trials, &has_landed)?;
+        if !report.expectations.is_empty() {
+            wishes = wishes::record(project, selection, &results, &has_landed)?;
+        }
+    }
+    let Results { trials, old, held, .. } = results;
+    Ok(Proved { report: judged.report, trials, old, held, changes, wishes, edited })
+}
+
+/// Selects a task with all its specs, or a spec with its task.
+fn select_by_name(project: &Project, name: &str) -> Result<Selection> {
+    let (disk, _, layout) = project.on_disk()?;
+    let index = disk.spec_index(&layout)?;
+    if let Ok(id) = name.parse::<TaskId>()
+        && let Some(task) = layout.find_task(&disk, &id)?
+    {
+        let own = index.into_iter().filter(|spec| spec.task.as_ref() == Some(&id));
+        return Ok(Selection::Only {
+            specs: own.map(|spec| spec.path).collect(),
+            tasks: vec![task],
+        });
+    }
+    let path = lookup::find_spec(&layout, &disk, name)?;
+    let id = index.into_iter().find(|spec| spec.path == path).and_then(|spec| spec.task);
+    let task = id.map(|id| layout.find_task(&disk, &id)).transpose()?.flatten();
+    Ok(Selection::Only { specs: vec![path], tasks: task.into_iter().collect() })
+}

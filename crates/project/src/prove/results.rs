@@ -1,0 +1,40 @@
+//! The results of one run of `prove`, and the gate's view of them.
+
+use std::collections::BTreeMap;
+
+use accord_formats::{Digest, RepoPath};
+use accord_gate::{ClaimedBy, LandedScope, NotRun, ReadError, RequiredTest, Target, TestRun};
+use accord_prove::TestResults;
+
+/// The results of one run.
+#[derive(Default)]
+pub(super) struct Results {
+    pub(super) trials: TestResults,
+    /// The results of the base's version of each landed test that the change edits, by that
+    /// version's digest.
+    pub(super) old: BTreeMap<(Target, Digest), TestRun>,
+    /// What was not run, each with the edited script that it would have started.
+    pub(super) held: BTreeMap<Target, RepoPath>,
+    /// Whether landed evidence fails that did not fail on the base.
+    pub(super) breaks_landed: bool,
+}
+
+/// Answers the gate's questions from [`Results`]. The scope says how much landed evidence it should
+/// ask for.
+pub(super) struct FreshResults<'a>(pub(super) &'a Results, pub(super) LandedScope);
+
+impl accord_gate::TestRuns for FreshResults<'_> {
+    fn trial(&self, need: &RequiredTest) -> Result<Result<TestRun, NotRun>, ReadError> {
+        let trial = match &need.claim {
+            ClaimedBy::Replaced(version) => {
+                self.0.old.get(&(need.target.clone(), version.digest.clone()))
+            }
+            _ => self.0.trials.get(&need.target),
+        };
+        Ok(trial.cloned().ok_or(NotRun::Never))
+    }
+
+    fn reach(&self) -> Result<LandedScope, ReadError> {
+        Ok(self.1)
+    }
+}

@@ -1,0 +1,95 @@
+//! Finds the cited tests that a passing test command never runs.
+//!
+//! A command that only passes or fails as a whole says nothing about a single test. To see whether
+//! it runs a file, the file is broken in a scratch checkout: the command must then fail.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use accord_formats::RepoPath;
+use accord_formats::source::MAX_SOURCE_BYTES;
+use accord_gate::{Content, Outcome, Snapshot, Target, hints};
+use accord_git::Files;
+use accord_prove::TestResults;
+
+use super::context::RunContext;
+use super::suites::{is_pass, is_script, mentions};
+use crate::Result;
+
+/// Text that is a syntax error in every language.
+const SYNTAX_ERROR: &[u8] = b"\n)]} accord breaks this copy, to see whether it is run\n";
+
+/// Marks as absent each of `tests` that passed although its command does not run it.
+pub(super) fn revoke_passes(
+    run: &RunContext<'_>,
+    tests: &BTreeSet<Target>,
+    has_landed: impl Fn(&Target) -> bool,
+    trials: &mut TestResults,
+) -> Result<()> {
+    let mut suspects: BTreeMap<&RepoPath, Vec<Target>> = BTreeMap::new();
+    for test in tests {
+        let (Some(path), Some(trial)) = (test.file(), trials.get(test)) else {
+            continue;
+        };
+        // The output is no evidence if the change edits the script that prints it.
+        let is_named = run.report.scripts.is_empty() && mentions(test, &trial.output);
+        // A landed test was seen to run once. It is doubted only if others are listed and it is not.
+        let lists_others = !trial.output.contains(path.file_name())
+            && trial
+                .output
+                .lines()
+                .map(str::trim)
+                .any(|it| is_pass(it) || it.starts_with("0 passing"));
+        if trial.outcome == Outcome::Passed && !is_named && (lists_others || !has_landed(test)) {
+            suspects.entry(path).or_default().push(test.clone());
+        }
+    }
+    if suspects.is_empty() {
+        return Ok(());
+    }
+    let commit = run.commit()?;
+    let runner = run.scratch(commit, "the change, to see that each cited file is run")?;
+    let files = Files::of_commit(run.repo, commit)?;
+    let mut not_run = |test: &Target, why: String| {
+        if let Some(trial) = trials.get_mut(test) {
+            trial.outcome = Outcome::Absent;
+            trial.output = format!("`{}` {why}", trial.command);
+        }
+    };
+    let singled_out = file_with_only(&files)?;
+    for (path, tests) in suspects {
+        if let Some(other) = singled_out.as_ref().filter(|_| is_script(path)) {
+            tests
+                .iter()
+                .for_each(|it| not_run(it, format!("may leave it out, since {other} has `.only`")));
+            continue;
+        }
+        let Some(Content::Bytes(source)) = files.read(path, MAX_SOURCE_BYTES)? else { continue };
+        let is_executable = files.is_executable(run.repo, path)?;
+        runner.checkout.put(path, Some(&[&source, SYNTAX_ERROR].concat()), is_executable)?;
+        let broken = runner.run(&run.report.policy, None, &[], &tests)?.trials;
+        runner.checkout.put(path, Some(&source), is_executable)?;
+        for (test, _) in broken.iter().filter(|(_, trial)| trial.outcome == Outcome::Passed) {
+            let why = format!(
+                "passes even with a syntax error in {path}, so it does not run that file or hides \
+                 its failures"
+            );
+            not_run(test, why);
+        }
+    }
+    Ok(())
+}
+
+/// A file that has `.only`. Under mocha, one `it.only` skips the tests of every other file.
+fn file_with_only(files: &Files<'_>) -> Result<Option<RepoPath>> {
+    let is_marked = |line: &str| {
+        ["it.only(", "test.only(", "describe.only("]
+            .iter()
+            .any(|mark| line.trim_start().starts_with(mark))
+    };
+    for path in files.list(&RepoPath::default())?.into_iter().filter(is_script) {
+        if hints(files, &path).lines().any(is_marked) {
+            return Ok(Some(path));
+        }
+    }
+    Ok(None)
+}
