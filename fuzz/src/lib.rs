@@ -7,8 +7,10 @@ use std::{env, fs};
 
 use accord_formats::{Problem, Span, Text};
 
+/// The folder that `fuzz/run` gave for the corpus and the findings.
 static WORK: Mutex<Option<PathBuf>> = Mutex::new(None);
-static FAULT: Mutex<String> = Mutex::new(String::new());
+/// The file and line of the last panic.
+static LAST_PANIC: Mutex<String> = Mutex::new(String::new());
 
 /// Under `fuzz/run`, adds `seeds` to the corpus and lets the run go on after a panic.
 pub fn start(seeds: impl IntoIterator<Item = impl AsRef<[u8]>>) {
@@ -18,7 +20,7 @@ pub fn start(seeds: impl IntoIterator<Item = impl AsRef<[u8]>>) {
     }
     *WORK.lock().unwrap() = Some(work);
     panic::set_hook(Box::new(|info| {
-        *FAULT.lock().unwrap() = info.location().map_or_else(String::new, name)
+        *LAST_PANIC.lock().unwrap() = info.location().map_or_else(String::new, name)
     }));
 }
 
@@ -26,13 +28,13 @@ fn name(place: &Location<'_>) -> String {
     format!("{}-{}", Path::new(place.file()).file_stem().unwrap().display(), place.line())
 }
 
-/// Keeps the shortest input for each line that panics.
+/// Runs `check`, and keeps the shortest input for each line that panics.
 pub fn attempt(input: &[u8], check: fn(&[u8])) {
     if panic::catch_unwind(|| check(input)).is_ok() {
         return;
     }
     let work = WORK.lock().unwrap().clone().unwrap();
-    let file = work.join("findings").join(&*FAULT.lock().unwrap());
+    let file = work.join("findings").join(&*LAST_PANIC.lock().unwrap());
     if !fs::read(&file).is_ok_and(|known| known.len() <= input.len()) {
         fs::write(file, input).unwrap();
     }
@@ -49,6 +51,7 @@ pub fn from_windows(text: &Text) -> Text {
     Text::from(format!("\u{feff}{}", text.as_str().replace('\n', "\r\n")))
 }
 
+/// Panics unless each span is a part of `text`.
 #[track_caller]
 pub fn assert_placed<'a>(text: &Text, spans: impl IntoIterator<Item = &'a Span>) {
     for span in spans {
@@ -56,6 +59,7 @@ pub fn assert_placed<'a>(text: &Text, spans: impl IntoIterator<Item = &'a Span>)
     }
 }
 
+/// The places of `problems`.
 pub fn spans(problems: &[Problem]) -> impl Iterator<Item = &Span> {
     problems.iter().map(|problem| &problem.span)
 }

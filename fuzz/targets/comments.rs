@@ -9,8 +9,8 @@ mod samples;
 
 use accord_formats::RepoPath;
 use accord_formats::review::{guess, markers, strip};
-use accord_formats::source::{self, transplant};
 use accord_fuzz::{attempt, start};
+use accord_source::{self as source, Language, rust};
 
 const TESTS: [&str; 4] = [
     "a.rs\nfn a() {}\n#[cfg(test)]\nmod tests {\n#[test]\nfn b() { assert_eq!(a(), ()); }\n}\n",
@@ -68,14 +68,15 @@ fn check(input: &[u8]) {
         assert_eq!(states(source::definitions(&path, &crlf)), states(tests));
     }
     let (old, new) = code.split_at(code.len() / 2);
-    match path.as_str().rsplit('.').next() {
-        Some("rs") => {
-            source::rust_parts(code);
-            transplant::test_modules(code);
-            transplant::with_tests_of(old, new);
-            transplant::without_faults(code, &[old.len()], false);
+    if source::is_run_by_cargo(&path) {
+        rust::declarations(code);
+        let _ = rust::is_in_test_module(&path, |_| Ok::<_, ()>(Some(code.to_vec())));
+        rust::with_tests_of(old, new);
+        rust::without_tests_at(code, &[old.len()], false);
+    }
+    if let Some(Language { transplant, .. }) = Language::of(&path) {
+        for rewrite in transplant.lenient_imports.iter().chain(&transplant.lenient_imports_on_retry) {
+            rewrite(code);
         }
-        Some("py") => drop(transplant::with_lenient_imports(code)),
-        _ => {}
     }
 }

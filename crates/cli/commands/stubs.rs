@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use accord_project::Result;
-use accord_project::author::stubs::{Language, Request, Stubbed, stubs};
+use accord_project::author::stubs::{Request, StubKind, Stubbed, stubs};
 
 use super::Context;
 use crate::output::Exit;
@@ -12,9 +12,8 @@ pub(crate) struct Args {
     /// The spec's slug, such as account-lockout
     #[arg(value_name = "SLUG")]
     spec: String,
-    /// rust, pytest or vitest [default: that of the spec's files, or of the project]
-    #[arg(long)]
-    lang: Option<Language>,
+    #[arg(long, help = format!("{} [default: that of the spec's files, or of the project]", StubKind::names("or")))]
+    lang: Option<StubKind>,
     /// The package to add the tests to [default: that of the spec's files, or of this folder]
     #[arg(long, value_name = "NAME")]
     package: Option<String>,

@@ -202,12 +202,11 @@ impl<'a> Resolver<'a> {
     }
 
     fn find_all_tests(&self) -> Result<AllTests, ReadError> {
-        let marks = ["test", "Test", "it(", "it.", "quickcheck"].map(memchr::memmem::Finder::new);
         let mut paths = self.snapshot.list(&RepoPath::default())?;
         paths.retain(source::has_test_finder);
         let found = parallel::each(&paths, |path| {
             Ok::<_, ReadError>(match self.snapshot.read(path, MAX_SOURCE_BYTES)? {
-                Some(Content::Bytes(bytes)) if marks.iter().any(|it| it.find(&bytes).is_some()) => {
+                Some(Content::Bytes(bytes)) if source::may_define_tests(path, &bytes) => {
                     let _turn = self.turn_for(&bytes);
                     let mut all = source::definitions(path, &bytes).unwrap_or_default();
                     all.retain(|test| test.state != TestState::NotATest);

@@ -51,7 +51,7 @@ pub use import::{Import, Source, Unreadable};
 pub use index::{PrdSummary, SpecSummary, Summary, WishSummary};
 pub use inputs::TestInputs;
 pub use layout::{FileKind, Layout, TaskRef};
-pub use own_tests::{PYTHON_MANIFESTS, ProjectTestCommand, hints};
+pub use own_tests::{hints, project_test_command};
 pub use proof::{
     CitedBy, ClaimedBy, LandedScope, NotRun, OldTest, OldVersion, Outcome, Proof, RequiredTest,
     Rerun, Target, TestRun, TestRuns,

@@ -6,10 +6,11 @@ use accord_formats::RepoPath;
 use accord_formats::command::{package_scripts, scripts_of};
 use accord_formats::config::Config;
 use accord_formats::source::has_test_finder;
+use accord_source::{ProjectTestCommand, is_run_by_cargo};
 
 use crate::{
-    Change, Code, Content, Finding, GateInput, Place, ProjectTestCommand, ReadError, ReportData,
-    RequiredTest, Snapshot, SpecSummary, Target, content_digest,
+    Change, Code, Content, Finding, GateInput, Place, ReadError, ReportData, RequiredTest,
+    Snapshot, SpecSummary, Target, content_digest,
 };
 
 /// A script that the change adds or edits.
@@ -27,7 +28,7 @@ impl ReportData {
     pub fn unallowed_script(&self, target: &Target) -> Option<&RepoPath> {
         let is_started = |script: &&ChangedScript| match target {
             Target::Check(name) => script.check.as_ref() == Some(name),
-            Target::Test { path, .. } => script.check.is_none() && path.extension() != "rs",
+            Target::Test { path, .. } => script.check.is_none() && !is_run_by_cargo(path),
         };
         let mut unallowed = self.scripts.iter().filter(|script| !script.may_run);
         unallowed.find(is_started).map(|script| &script.path)
@@ -96,10 +97,10 @@ fn own_commands(
     let mut found = BTreeMap::new();
     for test in tests {
         let own =
-            ProjectTestCommand::of(case.head, test)?.filter(|own| change.touches(&own.script));
+            crate::project_test_command(case.head, test)?.filter(|own| change.touches(&own.script));
         let Some(own) = own else { continue };
         let is_first = !change.base.has(test)?
-            && ProjectTestCommand::of(change.base, test)?.as_ref() != Some(&own);
+            && crate::project_test_command(change.base, test)?.as_ref() != Some(&own);
         *found.entry(own).or_insert(true) &= is_first;
     }
     Ok(Vec::from_iter(found))

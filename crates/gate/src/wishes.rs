@@ -8,6 +8,8 @@ use accord_formats::expectations::{
 use accord_formats::source::MAX_SOURCE_BYTES;
 use accord_formats::task::{Listed, listed_tasks};
 use accord_formats::{Problem, RepoPath, TaskId, shortened};
+use accord_source::Language;
+use accord_source::rust::RUST;
 use serde::Serialize;
 
 use crate::{Code, Content, Document, Finding, ReadError, Snapshot, read_text};
@@ -185,7 +187,8 @@ pub(crate) fn check_artifacts(
 fn is_mentioned(text: &str, tree: &dyn Snapshot) -> Result<bool, ReadError> {
     let finder = memchr::memmem::Finder::new(text);
     let is_searched = |path: &RepoPath| {
-        matches!(path.extension(), "bats" | "sh" | "yml" | "yaml" | "rs")
+        (matches!(path.extension(), "bats" | "sh" | "yml" | "yaml")
+            || Language::of(path) == Some(&RUST))
             && !path.parts().any(|part| part == "target")
     };
     for path in tree.list(&RepoPath::default())?.into_iter().filter(is_searched) {

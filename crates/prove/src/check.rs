@@ -4,12 +4,14 @@ use std::time::Duration;
 
 use accord_gate::{Outcome, TestRun};
 
+use crate::job::Job;
 use crate::process::{self, Interrupted, ProcessEnd};
-use crate::{Job, tail, untried};
+use crate::results::{from_process, not_run};
 
+/// Runs the check that the settings call `name`.
 pub(crate) fn run(job: &Job<'_>, name: &str) -> Result<TestRun, Interrupted> {
     let Some(check) = job.policy.checks.get(name) else {
-        return Ok(untried(
+        return Ok(not_run(
             Outcome::Absent,
             format!("the trusted accord.toml has no `[checks.{name}]`"),
         ));
@@ -19,7 +21,8 @@ pub(crate) fn run(job: &Job<'_>, name: &str) -> Result<TestRun, Interrupted> {
     Ok(run_within(job, &check.command, &format!("check:{name}"), timeout)?.0)
 }
 
-/// Runs a line for sh as a check is run. The trial has only the end of the output that comes with it.
+/// Runs a shell line as if it were a check. Gives the result, which keeps only the end of the
+/// output, and the whole output.
 pub fn run_line(job: &Job<'_>, line: &str, label: &str) -> Result<(TestRun, String), Interrupted> {
     run_within(job, line, label, job.timeout())
 }
@@ -39,14 +42,5 @@ fn run_within(
         ProcessEnd::TimedOut => Outcome::TimedOut,
     };
     let output = ran.output();
-    let trial = TestRun {
-        outcome,
-        command: line.to_owned(),
-        exit_code: ran.exit_code(),
-        output: tail(&output),
-        passed_before: None,
-        rerun: None,
-        millis: ran.millis(),
-    };
-    Ok((trial, output))
+    Ok((from_process(&ran, outcome, line, &output), output))
 }

@@ -1,4 +1,4 @@
-//! A fingerprint of content, by which a record says exactly what it is about.
+//! A hash of content, by which a record says exactly what it is about.
 
 use std::fmt;
 
@@ -14,7 +14,8 @@ use sha2::{Digest as _, Sha256};
 pub struct Digest(String);
 
 impl Digest {
-    /// Each part goes in with its length, so that no two lists give the same bytes.
+    /// The hash of a list of parts. Each goes in with its length, so that no two lists give the
+    /// same bytes.
     pub fn of(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
         let mut hasher = Sha256::new();
         for part in parts {
@@ -27,7 +28,7 @@ impl Digest {
         Self(hex)
     }
 
-    /// A digest as a document holds it.
+    /// Reads a digest from a document, in either letter case.
     pub fn written(text: &str) -> Self {
         Self(text.trim().to_ascii_lowercase())
     }
@@ -37,6 +38,7 @@ impl Digest {
         Self(self.0.chars().take(digits).collect())
     }
 
+    /// The hex digits.
     pub fn as_str(&self) -> &str {
         &self.0
     }

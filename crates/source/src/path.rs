@@ -18,7 +18,7 @@ impl RepoPath {
         Self::default().resolve(text)
     }
 
-    /// A path that git or the file system gave.
+    /// A path that git or the file system gave, and that so needs no checking.
     pub fn listed(path: impl Into<String>) -> Self {
         Self(path.into())
     }
@@ -42,22 +42,27 @@ impl RepoPath {
         (!has_drive).then_some(Self(path))
     }
 
+    /// The path as text, which is empty for the root.
     pub fn as_str(&self) -> &str {
         &self.0
     }
 
+    /// Whether this is the repository's root folder.
     pub fn is_root(&self) -> bool {
         self.0.is_empty()
     }
 
+    /// The names of its folders, outermost first, and then its own.
     pub fn parts(&self) -> impl Iterator<Item = &str> {
         self.0.split('/').filter(|part| !part.is_empty())
     }
 
+    /// The path of `name` in this folder. `name` is not checked.
     pub fn join(&self, name: &str) -> Self {
         Self(if self.is_root() { name.to_owned() } else { format!("{}/{name}", self.0) })
     }
 
+    /// The folder that holds it. The root is its own parent.
     pub fn parent(&self) -> Self {
         Self(self.0.rsplit_once('/').map(|(parent, _)| parent).unwrap_or_default().to_owned())
     }
@@ -68,29 +73,38 @@ impl RepoPath {
         std::iter::successors(above(self), above)
     }
 
+    /// This path, and then its [`ancestors`](Self::ancestors).
+    pub fn upwards(&self) -> impl Iterator<Item = Self> + use<> {
+        std::iter::once(self.clone()).chain(self.ancestors())
+    }
+
     /// Its path from `folder`. `None` if it does not lie below that.
     pub fn name_within(&self, folder: &Self) -> Option<&str> {
         let rest = self.0.strip_prefix(&folder.0)?;
         if folder.is_root() { Some(rest) } else { rest.strip_prefix('/') }
     }
 
+    /// The last part of the path.
     pub fn file_name(&self) -> &str {
         self.0.rsplit('/').next().unwrap_or_default()
     }
 
+    /// The file name up to its last dot.
     pub fn stem(&self) -> &str {
         self.file_name().rsplit_once('.').map_or(self.file_name(), |(stem, _)| stem)
     }
 
+    /// The file name after its last dot; empty if it has none.
     pub fn extension(&self) -> &str {
         self.file_name().rsplit_once('.').map_or("", |(_, extension)| extension)
     }
 
+    /// Whether the file name is that of a Markdown document.
     pub fn is_markdown(&self) -> bool {
         ["md", "markdown"].iter().any(|known| self.extension().eq_ignore_ascii_case(known))
     }
 
-    /// Build tools bring these up to date as they run.
+    /// Whether this is a package manager's lock file, which build tools update as they run.
     pub fn is_lockfile(&self) -> bool {
         const NAMES: [&str; 7] = [
             "package-lock.json",

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use accord_formats::RepoPath;
 use accord_formats::config::Config;
 use accord_formats::expectations::budget::plain_output;
-use accord_gate::{ProjectTestCommand, Snapshot, Target, TestRun};
+use accord_gate::{Snapshot, Target, TestRun, project_test_command};
 use accord_git::Disk;
 use accord_prove::{Job, TestResults};
+use accord_source::{Language, is_run_by_cargo};
 
 use super::suites;
 use crate::workspace::{program, runners};
@@ -39,7 +40,7 @@ struct Plan<'t> {
 impl<'t> Plan<'t> {
     fn of(disk: &Disk, policy: &Config, targets: &'t [Target]) -> Result<Self> {
         let tests = targets.iter().filter_map(|target| Some((target, target.file()?)));
-        let tests: Vec<_> = tests.filter(|(_, file)| file.extension() != "rs").collect();
+        let tests: Vec<_> = tests.filter(|(_, file)| !is_run_by_cargo(file)).collect();
         if policy.proof.command.is_some() || tests.is_empty() {
             return Ok(Self::default());
         }
@@ -63,12 +64,15 @@ impl<'t> Plan<'t> {
 
 /// The command that runs all the tests around `file`, and its folder.
 fn suite(disk: &Disk, file: &RepoPath) -> Result<Option<(&'static str, RepoPath)>> {
-    for folder in file.ancestors().filter(|_| file.extension() == "go") {
-        if disk.has(&folder.join("go.mod"))? {
-            return Ok(Some(("go test -count=1 -v ./...", folder)));
+    let runners = Language::of(file).and_then(Language::runners);
+    if let Some(toolchain) = runners.and_then(|runners| runners.toolchain.as_ref()) {
+        for folder in file.ancestors() {
+            if disk.has(&folder.join(toolchain.manifest))? {
+                return Ok(Some((toolchain.command, folder)));
+            }
         }
     }
-    Ok(ProjectTestCommand::of(disk, file)?.map(|own| (own.command, own.script.parent())))
+    Ok(project_test_command(disk, file)?.map(|own| (own.command, own.script.parent())))
 }
 
 /// Whether some command of the work tree runs this test, which is not one of Rust's.

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use accord_gate::{ClaimedBy, Outcome, RequiredTest, Rerun, Target, TestRun};
 use accord_prove::Job;
+use accord_source::is_run_by_cargo;
 
 use super::commands::{self, CommandResults};
 use super::context::{RunContext, Tested};
@@ -59,7 +60,7 @@ pub(super) fn run(run: &RunContext<'_>, needs: &[&RequiredTest]) -> Result<Resul
 
 /// Whether `target` can be run again. A result from a `--junit` report cannot.
 fn can_rerun(run: &RunContext<'_>, target: &Target) -> bool {
-    run.junit.is_none() || target.file().is_none_or(|file| file.extension() == "rs")
+    run.junit.is_none() || target.file().is_none_or(is_run_by_cargo)
 }
 
 fn run_on_tested(
@@ -118,7 +119,7 @@ fn compare_with_base(
     if failing.is_empty() || !run.report.changes_work {
         return Ok(());
     }
-    let is_reported = |target: &Target| target.file().is_some_and(|file| file.extension() != "rs");
+    let is_reported = |target: &Target| target.file().is_some_and(|file| !is_run_by_cargo(file));
     let has_runner = trials.iter().any(|(target, trial)| {
         is_reported(target) && matches!(trial.outcome, Outcome::Passed | Outcome::Failed)
     });

@@ -60,7 +60,7 @@ pub(super) fn run(
     let is_unloaded = |trial: &TestRun| trial.outcome == Outcome::Broken || misses_a_name(trial);
     let unloaded = trials.iter().filter(|(_, trial)| is_unloaded(trial)).map(|(it, _)| it.clone());
     let unloaded = Vec::from_iter(unloaded);
-    let mut lenient = overlay.with_lenient_script_imports(&unloaded);
+    let mut lenient = overlay.with_lenient_imports(&unloaded);
     if !lenient.is_empty() {
         let mut again = lenient.run(&runner, &policy, &unloaded)?.trials;
         // A linter may reject the edited file before any test runs.

@@ -8,6 +8,7 @@ use accord_formats::spec::Spec;
 use accord_gate::{CitedBy, ClaimedBy, Document, Outcome, Place, Target};
 use accord_git::{Files, Oid, Repo};
 use accord_prove::TestResults;
+use accord_source::is_run_by_cargo;
 
 use super::context::RunContext;
 use super::overlay::{self, Overlay};
@@ -27,9 +28,7 @@ pub(super) fn run(run: &RunContext<'_>, head: &Files<'_>, trials: &mut TestResul
             let passes = trials.get(&need.target).is_some_and(|now| now.outcome == Outcome::Passed);
             // A report from elsewhere says nothing of the base, and having no runner is not red.
             if passes
-                && (path.extension() == "rs"
-                    || policy.proof.command.is_some()
-                    || run.junit.is_none())
+                && (is_run_by_cargo(path) || policy.proof.command.is_some() || run.junit.is_none())
             {
                 by_base.entry(base).or_default().insert(need.target.clone());
             }

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use accord_formats::source::has_test_finder;
-use accord_formats::{RepoPath, shortened};
+use accord_formats::shortened;
 use accord_gate::{Outcome, Rerun, Target, TestRun};
 
 /// How many lines that name a test are kept from the early part of a long output.
@@ -20,10 +19,6 @@ pub(super) fn result_of(test: &Target, whole: &TestRun, output: &str) -> TestRun
     let own = earlier.filter(|line| mentions(test, line)).take(MAX_OWN_LINES);
     text.extend(own.map(|line| shortened(line, 300) + "\n"));
     TestRun { output: text + &end, ..whole.clone() }
-}
-
-pub(super) fn is_script(path: &RepoPath) -> bool {
-    has_test_finder(path) && !matches!(path.extension(), "py" | "go" | "rs")
 }
 
 /// Whether a line of output reports a passing test.

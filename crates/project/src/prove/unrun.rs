@@ -10,9 +10,10 @@ use accord_formats::source::MAX_SOURCE_BYTES;
 use accord_gate::{Content, Outcome, Snapshot, Target, hints};
 use accord_git::Files;
 use accord_prove::TestResults;
+use accord_source::Language;
 
 use super::context::RunContext;
-use super::suites::{is_pass, is_script, mentions};
+use super::suites::{is_pass, mentions};
 use crate::Result;
 
 /// Text that is a syntax error in every language.
@@ -57,7 +58,9 @@ pub(super) fn revoke_passes(
     };
     let singled_out = file_with_only(&files)?;
     for (path, tests) in suspects {
-        if let Some(other) = singled_out.as_ref().filter(|_| is_script(path)) {
+        if let Some(other) =
+            singled_out.as_ref().filter(|other| Language::of(other) == Language::of(path))
+        {
             tests
                 .iter()
                 .for_each(|it| not_run(it, format!("may leave it out, since {other} has `.only`")));
@@ -81,13 +84,10 @@ pub(super) fn revoke_passes(
 
 /// A file that has `.only`. Under mocha, one `it.only` skips the tests of every other file.
 fn file_with_only(files: &Files<'_>) -> Result<Option<RepoPath>> {
-    let is_marked = |line: &str| {
-        ["it.only(", "test.only(", "describe.only("]
-            .iter()
-            .any(|mark| line.trim_start().starts_with(mark))
-    };
-    for path in files.list(&RepoPath::default())?.into_iter().filter(is_script) {
-        if hints(files, &path).lines().any(is_marked) {
+    for path in files.list(&RepoPath::default())? {
+        let marks = Language::of(&path).map_or(&[][..], |language| language.focus_marks);
+        let is_marked = |line: &str| marks.iter().any(|mark| line.trim_start().starts_with(mark));
+        if !marks.is_empty() && hints(files, &path).lines().any(is_marked) {
             return Ok(Some(path));
         }
     }

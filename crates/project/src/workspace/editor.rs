@@ -46,11 +46,6 @@ impl Project {
 }
 
 impl Editor {
-    /// The text of the file `name` in `folder`, or nothing if it cannot be read.
-    pub(crate) fn hints(&self, folder: &RepoPath, name: &str) -> String {
-        accord_gate::hints(&self.disk, &folder.join(name))
-    }
-
     /// Where `path` is on disk. A symbolic link on the way is an error.
     fn writable(&self, path: &RepoPath) -> Result<PathBuf> {
         if matches!(self.disk.read(path, 0)?, Some(Content::Link)) {

@@ -1,9 +1,12 @@
 //! Rendering templates. A project's `.accord/templates/NAME` takes the place of the built-in one.
 
+use std::collections::BTreeMap;
+
 use accord_formats::markdown::{escape, escape_block, fenced};
 use accord_formats::{RepoPath, Text, yaml_string};
 use accord_gate::{Document, Format, Place, Snapshot, read_text};
 use accord_git::Disk;
+use accord_source::LANGUAGES;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior};
@@ -14,7 +17,7 @@ const OVERRIDES: &str = ".accord/templates";
 
 /// The built-in templates, together with a work tree's overrides.
 pub(crate) struct Templates<'a> {
-    built_in: &'static [(&'static str, &'static str)],
+    built_in: BTreeMap<&'static str, &'static str>,
     disk: &'a Disk,
     engine: Environment<'static>,
 }
@@ -34,7 +37,10 @@ impl<'a> Templates<'a> {
         engine.add_filter("inline", |text: &str| escape(text));
         engine.add_filter("block", |text: &str| escape_block(text));
         engine.add_filter("fenced", |text: &str| fenced(text, "text"));
-        Self { built_in: project.assets.templates, disk, engine }
+        let stubs = LANGUAGES.iter().flat_map(|language| &language.stub);
+        let stubs = stubs.map(|stub| (stub.template_name, stub.template));
+        let built_in = project.assets.templates.iter().copied().chain(stubs).collect();
+        Self { built_in, disk, engine }
     }
 
     fn override_path(name: &str) -> RepoPath {
@@ -43,7 +49,7 @@ impl<'a> Templates<'a> {
 
     /// A warning for each override that overrides nothing: most likely its name is mistyped.
     pub(crate) fn unused_overrides(&self) -> Result<Vec<Warning>> {
-        let names: Vec<&str> = self.built_in.iter().map(|(name, _)| *name).collect();
+        let names: Vec<&str> = self.built_in.keys().copied().collect();
         let mut files = self.disk.list(&RepoPath::listed(OVERRIDES))?;
         files.retain(|path| {
             !path.file_name().starts_with('.')
@@ -73,8 +79,8 @@ impl<'a> Templates<'a> {
         if own.is_some() {
             log::debug!("{path} overrides the built-in template");
         }
-        let built_in = self.built_in.iter().find(|(known, _)| *known == name);
-        own.or_else(|| built_in.map(|(_, text)| Text::from(*text))).ok_or_else(|| {
+        let built_in = self.built_in.get(name);
+        own.or_else(|| built_in.map(|text| Text::from(*text))).ok_or_else(|| {
             Error::failed(format!("there is no template {name}"), "reinstall accord")
         })
     }

@@ -6,43 +6,46 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use accord_formats::source::Definition;
 use accord_formats::{RepoPath, shortened};
 use accord_gate::Outcome;
+use accord_source::Definition;
+use accord_source::report::{Case, Fit, ReportNaming, Status, Test};
 
-use super::dialect::{self, Dialect, Fit, Test};
-use super::origins::{OriginId, Origins, UNNAMED};
-use super::report::{Case, Report, Status, Summary};
-use super::sources::Sources;
-use super::titles::Titles;
-use crate::tail;
+use super::origins::{OriginId, Origins};
+use super::report::{Report, ReportError, Summary};
+use super::test_files::TestFiles;
+use super::title_index::TitleIndex;
+use crate::results::tail;
 
 /// How many of a file's cases are named when the cited one is missing.
 const SAMPLES: usize = 5;
 
-pub(super) struct Cited {
-    /// An index into `Sources::files`.
+/// A test whose outcome is wanted.
+pub(super) struct CitedTest {
+    /// An index into `TestFiles::files`.
     pub(super) file: usize,
     pub(super) definition: Definition,
 }
 
+/// A look-up of the cited tests in one report.
 pub(super) struct Search<'a> {
     pub(super) report: &'a Report,
-    pub(super) sources: &'a Sources<'a>,
+    pub(super) sources: &'a TestFiles<'a>,
     pub(super) origins: &'a Origins<'a>,
-    pub(super) cited: &'a [Cited],
+    pub(super) cited: &'a [CitedTest],
     /// The runner was given the file of the cited tests and no other.
-    pub(super) is_alone: bool,
+    pub(super) is_single_file: bool,
 }
 
-/// The first case that failed and the first that was skipped, as they are told.
+/// Of some cases, the first that failed and the first that was skipped, each as its name and
+/// reason.
 #[derive(Default)]
-struct Faults {
+struct FirstFailures {
     failed: Option<String>,
     skipped: Option<String>,
 }
 
-impl Faults {
+impl FirstFailures {
     fn note(&mut self, case: &Case<'_>) {
         let first = match case.status {
             Status::Passed => return,
@@ -58,44 +61,47 @@ impl Faults {
 
 /// The cases that may be runs of one test.
 #[derive(Default)]
-struct Tally<'a> {
+struct Matches<'a> {
     has_cases: bool,
-    /// One of them fits no test beside it as well.
+    /// One of them fits this test better than any other of its file or package.
     is_certain: bool,
-    /// The name of one that fits a test beside it just as well, and the file of that test.
+    /// The name of one that fits another such test just as well, and the file of that test.
     tie: Option<(String, &'a RepoPath)>,
     /// Another file that one of them could as well be from.
-    rival: Option<&'a RepoPath>,
+    other_file: Option<&'a RepoPath>,
     has_subtests: bool,
-    faults: Faults,
+    failures: FirstFailures,
 }
 
-/// Loose fits count only for a test that has no other.
+/// The matches of one test. Loose ones count only if it has no others.
 #[derive(Default)]
-struct Tallies<'a> {
-    firm: Tally<'a>,
-    loose: Tally<'a>,
+struct MatchesByFit<'a> {
+    firm: Matches<'a>,
+    loose: Matches<'a>,
 }
 
-/// The files whose cases have one origin.
+/// The files whose cases have one origin, and what the report has said of them so far.
 struct Group<'a> {
-    origin: OriginId,
-    dialect: Dialect,
-    file_name: &'a str,
-    titles: Titles<'a>,
+    /// Whether its cases say which file or package they are from.
+    names_file: bool,
+    naming: &'static dyn ReportNaming,
+    /// One of the cited files.
+    path: &'a RepoPath,
+    titles: TitleIndex<'a>,
     /// By their index in `titles`.
-    cited: HashMap<usize, Tallies<'a>>,
+    cited: HashMap<usize, MatchesByFit<'a>>,
     /// The cases that stand for a whole file or package.
-    whole: Faults,
+    whole: FirstFailures,
     /// The cases that stand for the hooks around a cited test, by their suite's title.
-    hooks: HashMap<String, Faults>,
+    hooks: HashMap<String, FirstFailures>,
+    /// The names of its first cases.
     samples: Vec<String>,
 }
 
 impl<'a> Search<'a> {
     /// The outcome of each cited test, with its cause. `Err` if the report cannot be read.
-    pub(super) fn outcomes(&self) -> Result<(Summary, Vec<(Outcome, String)>), String> {
-        let mut named = HashSet::from([UNNAMED]);
+    pub(super) fn outcomes(&self) -> Result<(Summary, Vec<(Outcome, String)>), ReportError> {
+        let mut named = HashSet::<OriginId>::from_iter(self.origins.unknown());
         let summary =
             self.report.each_case(&mut |case| named.extend(self.origins.of_case(case)))?;
         // Cases that name less of a file's path than others do are another file's.
@@ -110,7 +116,8 @@ impl<'a> Search<'a> {
         let mut groups = HashMap::new();
         let mut places = HashMap::new();
         for (&origin, numbers) in &by_origin {
-            let cited: Vec<&Cited> = numbers.iter().map(|&number| &self.cited[number]).collect();
+            let cited: Vec<&CitedTest> =
+                numbers.iter().map(|&number| &self.cited[number]).collect();
             let files = self.origins.all[origin].files.iter().copied();
             let files = files.filter(|&file| origin_of(file) == Some(origin));
             let (group, indices) = self.group(origin, files, &cited);
@@ -119,41 +126,42 @@ impl<'a> Search<'a> {
         }
         self.report.each_case(&mut |case| {
             // The subtests of a test can be written in a helper's file.
-            let origins = match self.is_alone && case.is_parent {
+            let origins = match self.is_single_file && case.is_parent {
                 true => by_origin.keys().copied().collect(),
                 false => self.origins.of_case(case),
             };
             for origin in origins {
-                groups.entry(origin).and_modify(|group| group.take(case));
+                groups.entry(origin).and_modify(|group| group.add(case));
             }
         })?;
-        let outcome = |(number, cited): (usize, &Cited)| match places.get(&number) {
+        let outcome = |(number, cited): (usize, &CitedTest)| match places.get(&number) {
             Some((origin, at)) => self.outcome(&groups[origin], *at, &summary),
             None => {
-                (Outcome::Absent, lacking(&self.sources.files[cited.file].path, None, &summary))
+                (Outcome::Absent, why_absent(&self.sources.files[cited.file].path, None, &summary))
             }
         };
         let outcomes = self.cited.iter().enumerate().map(outcome).collect();
         Ok((summary, outcomes))
     }
 
-    /// Also gives the index of each of `cited` among the group's tests.
+    /// The group of `origin`, and the index of each of `cited` among its tests.
     fn group(
         &self,
         origin: OriginId,
         files: impl Iterator<Item = usize>,
-        cited: &[&'a Cited],
+        cited: &[&'a CitedTest],
     ) -> (Group<'a>, Vec<usize>) {
         let mut by_file = BTreeMap::<usize, Vec<&Definition>>::new();
         cited.iter().for_each(|one| by_file.entry(one.file).or_default().push(&one.definition));
         let path_of = |file: usize| &self.sources.files[file].path;
         let path = path_of(cited[0].file);
-        let dialect = Dialect::of(path);
+        let naming = self.sources.files[cited[0].file].naming;
+        let suffix = self.origins.all[origin].suffix.as_deref();
         // A run of one file settles where a case is from, unless it has another's whole path.
         let may_have_run = |file: &usize| {
-            !self.is_alone
-                || dialect == Dialect::Go
-                || path_of(*file).as_str() == self.origins.all[origin].end
+            !self.is_single_file
+                || naming.packages().is_some()
+                || Some(path_of(*file).as_str()) == suffix
         };
         let files: BTreeSet<usize> =
             files.filter(may_have_run).chain(by_file.keys().copied()).collect();
@@ -174,56 +182,58 @@ impl<'a> Search<'a> {
                 }
             }
         }
-        let hooks = indices.values().flat_map(|&at| dialect::suite_titles(tests[at], dialect));
+        let hooks = indices.values().flat_map(|&at| naming.hook_names(tests[at]));
         let group = Group {
-            origin,
-            dialect,
-            file_name: path.file_name(),
-            cited: indices.values().map(|&at| (at, Tallies::default())).collect(),
-            whole: Faults::default(),
-            hooks: hooks.map(|title| (title, Faults::default())).collect(),
+            names_file: suffix.is_some(),
+            naming,
+            path,
+            cited: indices.values().map(|&at| (at, MatchesByFit::default())).collect(),
+            whole: FirstFailures::default(),
+            hooks: hooks.map(|title| (title, FirstFailures::default())).collect(),
             samples: Vec::new(),
-            titles: Titles::new(tests, dialect),
+            titles: TitleIndex::new(tests, naming),
         };
-        let index =
-            |one: &&'a Cited| indices[&(one.file, (&one.definition.scope, &one.definition.name))];
+        let index = |one: &&'a CitedTest| {
+            indices[&(one.file, (&one.definition.scope, &one.definition.name))]
+        };
         (group, cited.iter().map(index).collect())
     }
 
     fn outcome(&self, group: &Group<'_>, at: usize, summary: &Summary) -> (Outcome, String) {
-        let (test, Tallies { firm, loose }) = (group.titles.tests[at], &group.cited[&at]);
-        let is_surely_from_file = self.is_alone || group.origin != UNNAMED;
+        let test = group.titles.tests[at];
+        let MatchesByFit { firm, loose } = &group.cited[&at];
+        let is_surely_from_file = self.is_single_file || group.names_file;
         let own = if firm.has_cases || !is_surely_from_file { firm } else { loose };
-        let hooks = dialect::suite_titles(test, group.dialect);
+        let hooks = group.naming.hook_names(test);
         let hooks = hooks.iter().filter_map(|title| group.hooks.get(title));
-        let around: Vec<&Faults> = [&group.whole].into_iter().chain(hooks).collect();
-        let failed_around = around.iter().find_map(|faults| faults.failed.as_ref());
-        let skipped_around = around.iter().find_map(|faults| faults.skipped.as_ref());
+        let around: Vec<&FirstFailures> = [&group.whole].into_iter().chain(hooks).collect();
+        let failed_around = around.iter().find_map(|failures| failures.failed.as_ref());
+        let skipped_around = around.iter().find_map(|failures| failures.skipped.as_ref());
         if !own.is_certain {
             return match (&own.tie, failed_around, skipped_around) {
                 (Some((name, path)), ..) => (
                     Outcome::Ambiguous,
                     format!("the report's `{name}` fits another test in {path} too; rename one"),
                 ),
-                (_, Some(told), _) => (Outcome::Broken, told.clone()),
-                (.., Some(told)) => (Outcome::Ignored, told.clone()),
-                _ => (Outcome::Absent, lacking(test.path, Some(group), summary)),
+                (_, Some(reason), _) => (Outcome::Broken, reason.clone()),
+                (.., Some(reason)) => (Outcome::Ignored, reason.clone()),
+                _ => (Outcome::Absent, why_absent(test.path, Some(group), summary)),
             };
         }
-        if let Some(rival) = own.rival {
+        if let Some(other_file) = own.other_file {
             let why = format!(
-                "the report does not say whether it is the test in {} or the one in {rival}; \
+                "the report does not say whether it is the test in {} or the one in {other_file}; \
                  rename one, or put `{{files}}` in `proof.command`",
                 test.path
             );
             (Outcome::Ambiguous, why)
-        } else if let Some(told) = own.faults.failed.as_ref().or(failed_around) {
-            (Outcome::Failed, told.clone())
-        } else if let Some(told) = &own.faults.skipped {
-            (Outcome::Ignored, told.clone())
+        } else if let Some(reason) = own.failures.failed.as_ref().or(failed_around) {
+            (Outcome::Failed, reason.clone())
+        } else if let Some(reason) = &own.failures.skipped {
+            (Outcome::Ignored, reason.clone())
         } else if own.has_subtests && summary.hides_failure {
             let why = "a test with subtests failed, and node's report does not say which";
-            (if self.is_alone { Outcome::Failed } else { Outcome::Ambiguous }, why.into())
+            (if self.is_single_file { Outcome::Failed } else { Outcome::Ambiguous }, why.into())
         } else {
             (Outcome::Passed, String::new())
         }
@@ -231,7 +241,7 @@ impl<'a> Search<'a> {
 }
 
 impl Group<'_> {
-    fn take(&mut self, case: &Case<'_>) {
+    fn add(&mut self, case: &Case<'_>) {
         if self.samples.len() < SAMPLES {
             self.samples.push(shortened(case.name.trim(), 80));
         }
@@ -239,55 +249,59 @@ impl Group<'_> {
         if case.status == Status::Passed {
             return;
         }
-        if dialect::is_whole_file(case, self.file_name, self.dialect) {
+        if self.naming.is_whole_file(case, self.path) {
             self.whole.note(case);
         }
-        if let Some(hooks) = self.hooks.get_mut(case.name).filter(|_| dialect::may_be_hooks(case)) {
+        if let Some(hooks) = self.hooks.get_mut(case.name).filter(|_| self.naming.may_be_hook(case))
+        {
             hooks.note(case);
         }
-        if self.dialect == Dialect::Go {
-            // A subtest's fault is its parents' too.
+        if let Some(separator) = self.naming.subtest_separator() {
+            // A subtest's failure is its parents' too.
             let detail = &format!("{}: {}", case.name, case.detail);
-            for (end, _) in case.name.match_indices('/').take(MAX_SUBTEST_DEPTH) {
+            for (end, _) in case.name.match_indices(separator).take(MAX_SUBTEST_DEPTH) {
                 self.count(&Case { name: &case.name[..end], detail, ..*case }, false);
             }
         }
     }
 
-    /// Adds `case` to the tallies of the cited tests that it fits. Unless it `is_reported` under
+    /// Adds `case` to the matches of the cited tests that it fits. Unless it `is_reported` under
     /// this name, it does not show that they ran.
     fn count(&mut self, case: &Case<'_>, is_reported: bool) {
         let fits = self.titles.fitting(case);
         let tests = &self.titles.tests;
-        // The files of a Go package are run and reported as one.
-        let are_beside = |a: usize, b: usize| match self.dialect {
-            Dialect::Go => tests[a].path.parent() == tests[b].path.parent(),
-            _ => tests[a].path == tests[b].path,
+        // The files of a package are run and reported as one.
+        let has_packages = self.naming.packages().is_some();
+        let are_beside = |a: usize, b: usize| match has_packages {
+            true => tests[a].path.parent() == tests[b].path.parent(),
+            false => tests[a].path == tests[b].path,
         };
-        let rivals = fits.iter().filter(|(_, fit)| *fit != Fit::Loose || self.origin != UNNAMED);
-        let rivals = [rivals.clone().next(), rivals.clone().next_back()];
+        let other_files = fits.iter().filter(|(_, fit)| *fit != Fit::Loose || self.names_file);
+        let other_files = [other_files.clone().next(), other_files.clone().next_back()];
         for beside in fits.chunk_by(|a, b| are_beside(a.0, b.0)) {
             let mut ranked = beside.to_vec();
             ranked.sort_by_key(|(_, fit)| Reverse(*fit));
             for &(at, fit) in beside {
-                let Some(tallies) = self.cited.get_mut(&at) else { continue };
-                let tally = if fit == Fit::Loose { &mut tallies.loose } else { &mut tallies.firm };
-                tally.has_cases = true;
+                let Some(by_fit) = self.cited.get_mut(&at) else { continue };
+                let matches = if fit == Fit::Loose { &mut by_fit.loose } else { &mut by_fit.firm };
+                matches.has_cases = true;
                 let best_other = ranked.iter().find(|(other, _)| *other != at);
                 let other_fit = best_other.map(|(_, fit)| *fit);
                 if let Some((other, _)) = best_other.filter(|_| other_fit == Some(fit)) {
-                    tally.tie = Some((shortened(case.name.trim(), 200), tests[*other].path));
+                    matches.tie = Some((shortened(case.name.trim(), 200), tests[*other].path));
                 }
                 if other_fit == Some(Fit::Exact) && fit != Fit::Exact {
                     continue;
                 }
-                // One Go function can start several suites, and then runs the method of each.
+                // One function can start several suites, and then runs the method of each.
                 let is_started = fit == Fit::Exact && tests[at].suite_starts.is_some();
-                tally.is_certain |= is_reported && (other_fit < Some(fit) || is_started);
-                tally.has_subtests |= case.is_parent;
-                tally.faults.note(case);
-                let rival = rivals.iter().flatten().find(|(other, _)| !are_beside(*other, at));
-                tally.rival = tally.rival.or(rival.map(|(other, _)| tests[*other].path));
+                matches.is_certain |= is_reported && (other_fit < Some(fit) || is_started);
+                matches.has_subtests |= case.is_parent;
+                matches.failures.note(case);
+                let other_file =
+                    other_files.iter().flatten().find(|(other, _)| !are_beside(*other, at));
+                matches.other_file =
+                    matches.other_file.or(other_file.map(|(other, _)| tests[*other].path));
             }
         }
     }
@@ -296,12 +310,13 @@ impl Group<'_> {
 /// No test that is found in a source file has more parents.
 const MAX_SUBTEST_DEPTH: usize = 64;
 
-fn lacking(path: &RepoPath, group: Option<&Group<'_>>, summary: &Summary) -> String {
+/// What to say about a cited test that the report lacks.
+fn why_absent(path: &RepoPath, group: Option<&Group<'_>>, summary: &Summary) -> String {
     let names = |group: &Group<'_>| group.samples.join("`, `");
     match group.filter(|group| !group.samples.is_empty()) {
         _ if !summary.has_cases => "the report has no tests".into(),
         None => format!("the report has no test of {path}"),
-        Some(group) if group.origin == UNNAMED => {
+        Some(group) if !group.names_file => {
             format!("the report lacks it, and has such as `{}`", names(group))
         }
         Some(group) => {

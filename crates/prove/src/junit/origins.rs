@@ -1,105 +1,108 @@
-//! Which files a case can be from. Reports name a whole path, the end of one, or nothing.
+//! Which files a case can be from. Reports name a whole path, a suffix of one, or nothing.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use super::dialect::{self, Dialect};
-use super::report::Case;
-use super::sources::Sources;
+use accord_source::report::{Case, Location, ReportNaming, path_suffixes};
+
+use super::test_files::TestFiles;
 
 /// An index into `Origins::all`.
 pub(super) type OriginId = usize;
 
-/// The origin of a script's case that names no file.
-pub(super) const UNNAMED: OriginId = 0;
-
 /// Something that a report can say about where a case is from.
-#[derive(Default)]
 pub(super) struct Origin {
-    /// The end of a file's path, or in Go of a package's.
-    pub(super) end: String,
-    /// The files that have this end, as indices into `Sources::files`.
+    /// A suffix of the path of a file or package. `None` stands for the cases that name no file.
+    pub(super) suffix: Option<String>,
+    /// The files that it fits, as indices into `TestFiles::files`.
     pub(super) files: Vec<usize>,
 }
 
+/// Every origin that one of the test files has.
 pub(super) struct Origins<'a> {
-    sources: &'a Sources<'a>,
+    sources: &'a TestFiles<'a>,
     pub(super) all: Vec<Origin>,
     /// For each file its origins, those that name the most of its path first.
     pub(super) of_file: Vec<Vec<OriginId>>,
+    by_language: BTreeMap<&'static str, LanguageOrigins>,
+}
+
+/// The origins of one language's files, by the ways in which a case can name them.
+struct LanguageOrigins {
+    naming: &'static dyn ReportNaming,
     by_path: HashMap<String, OriginId>,
-    by_package: HashMap<String, OriginId>,
-    /// By pytest's spelling, `tests.test_login`.
     by_module: HashMap<String, Vec<OriginId>>,
+    /// That of the cases which name no file, if the language has such.
+    unknown: Option<OriginId>,
     /// Cases in a row share their path, and making one relative can take a look at the disk.
     last_path: RefCell<(String, Option<OriginId>)>,
 }
 
 impl<'a> Origins<'a> {
-    pub(super) fn new(sources: &'a Sources<'a>) -> Self {
-        let mut origins = Self {
-            sources,
-            all: vec![Origin::default()],
-            of_file: Vec::new(),
-            by_path: HashMap::new(),
-            by_package: HashMap::new(),
-            by_module: HashMap::new(),
-            last_path: RefCell::default(),
-        };
-        for (number, file) in sources.files.iter().enumerate() {
-            let dialect = Dialect::of(&file.path);
-            let whole = match dialect {
-                Dialect::Go => sources.go_package(&file.path),
-                _ => file.path.to_string(),
-            };
-            let mut own =
-                Vec::from_iter(dialect::ends(&whole).map(|end| origins.add(dialect, end)));
-            own.extend((dialect == Dialect::Script).then_some(UNNAMED));
-            own.iter().for_each(|&id| origins.all[id].files.push(number));
-            origins.of_file.push(own);
+    pub(super) fn new(sources: &'a TestFiles<'a>) -> Self {
+        let mut all = Vec::new();
+        let mut of_file = Vec::new();
+        let mut by_language = BTreeMap::new();
+        for (index, file) in sources.files.iter().enumerate() {
+            let known = by_language.entry(file.language.name).or_insert_with(|| LanguageOrigins {
+                naming: file.naming,
+                by_path: HashMap::new(),
+                by_module: HashMap::new(),
+                unknown: file.naming.may_omit_file().then(|| add(&mut all, None)),
+                last_path: RefCell::default(),
+            });
+            let suffixes = path_suffixes(sources.reported_path(file));
+            let mut own = Vec::from_iter(suffixes.map(|suffix| known.origin(suffix, &mut all)));
+            own.extend(known.unknown);
+            own.iter().for_each(|&id| all[id].files.push(index));
+            of_file.push(own);
         }
-        origins
+        Self { sources, all, of_file, by_language }
     }
 
-    fn add(&mut self, dialect: Dialect, end: &str) -> OriginId {
-        let known = if dialect == Dialect::Go { &mut self.by_package } else { &mut self.by_path };
-        *known.entry(end.to_owned()).or_insert_with(|| {
-            let id = self.all.len();
-            self.all.push(Origin { end: end.to_owned(), files: Vec::new() });
-            if let Some(module) = end.strip_suffix(".py") {
-                self.by_module.entry(module.replace('/', ".")).or_default().push(id);
+    /// What `case` names, read in the way of each language.
+    pub(super) fn of_case(&self, case: &Case<'_>) -> Vec<OriginId> {
+        let mut found = Vec::new();
+        for known in self.by_language.values() {
+            known.naming.locations(case, &mut |location| match location {
+                Location::File(path) => found.extend(known.of_path(path, self.sources)),
+                Location::Module(name) => {
+                    found.extend(known.by_module.get(name).into_iter().flatten())
+                }
+                Location::Unknown => found.extend(known.unknown),
+            });
+        }
+        found
+    }
+
+    /// The origins of the cases that name no file.
+    pub(super) fn unknown(&self) -> impl Iterator<Item = OriginId> {
+        self.by_language.values().filter_map(|known| known.unknown)
+    }
+}
+
+impl LanguageOrigins {
+    /// The origin with this suffix, which is added to `all` if it is new.
+    fn origin(&mut self, suffix: &str, all: &mut Vec<Origin>) -> OriginId {
+        *self.by_path.entry(suffix.to_owned()).or_insert_with(|| {
+            let id = add(all, Some(suffix.to_owned()));
+            if let Some(module) = self.naming.module_name(suffix) {
+                self.by_module.entry(module).or_default().push(id);
             }
             id
         })
     }
 
-    /// What `case` names, read in the way of each dialect.
-    pub(super) fn of_case(&self, case: &Case<'_>) -> Vec<OriginId> {
-        let mut found = Vec::new();
-        match dialect::script_file(case) {
-            Some(path) => found.extend(self.of_path(path)),
-            None => found.push(UNNAMED),
-        }
-        if case.file.is_none() && !self.by_module.is_empty() {
-            let dotted = if case.class.is_empty() { case.name } else { case.class };
-            let ends = dotted.match_indices('.').map(|(at, _)| at).chain([dotted.len()]);
-            let modules = ends.take_while(|end| *end <= MAX_PATH_BYTES).map(|end| &dotted[..end]);
-            found.extend(modules.filter_map(|module| self.by_module.get(module)).flatten());
-        }
-        // The suite has the import path, and the class often only its end.
-        let suite = case.suites.last().filter(|name| !name.is_empty());
-        found.extend(self.by_package.get(suite.map_or(case.class, String::as_str)));
-        found
-    }
-
-    fn of_path(&self, path: &str) -> Option<OriginId> {
+    fn of_path(&self, path: &str, sources: &TestFiles<'_>) -> Option<OriginId> {
         let mut last = self.last_path.borrow_mut();
         if last.0 != path {
-            *last = (path.to_owned(), self.by_path.get(&self.sources.relative(path)).copied());
+            *last = (path.to_owned(), self.by_path.get(&sources.relative(path)).copied());
         }
         last.1
     }
 }
 
-/// No system has longer paths.
-const MAX_PATH_BYTES: usize = 4096;
+fn add(all: &mut Vec<Origin>, suffix: Option<String>) -> OriginId {
+    all.push(Origin { suffix, files: Vec::new() });
+    all.len() - 1
+}

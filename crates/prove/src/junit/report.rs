@@ -1,45 +1,47 @@
 //! JUnit XML, which has no standard, as a sequence of cases. A report can have millions, so only
 //! its text is kept, and the cases are read from that one at a time.
 
+use std::error::Error;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use accord_formats::expectations::budget::plain_output;
+use accord_source::report::{Case, Status};
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use crate::tail;
+use crate::results::tail;
 
 const MAX_BYTES: u64 = 256 * 1024 * 1024;
 const MAX_DEPTH: usize = 64;
 /// How much of the end of a failure's text is kept.
 const DETAIL_BYTES: usize = 64 * 1024;
 
-/// The worse is the greater.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Status {
-    #[default]
-    Passed,
-    Skipped,
-    Failed,
+/// Why a report cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum ReportError {
+    #[error("the report {} cannot be read: {cause}", path.display())]
+    Unreadable {
+        path: PathBuf,
+        #[source]
+        cause: io::Error,
+    },
+    #[error("the report is larger than 256 MiB")]
+    TooLarge,
+    #[error("the report is in UTF-16; have it written in UTF-8")]
+    Utf16,
+    #[error("the report is not well-formed XML: {0}")]
+    Malformed(#[source] Box<dyn Error + Send + Sync>),
+    #[error("the report has a DTD, which accord does not read")]
+    HasDtd,
+    #[error("the report is not JUnit XML: its root is <{0:.80}>")]
+    OtherRoot(String),
+    #[error("the report is nested deeper than {MAX_DEPTH}")]
+    TooDeep,
 }
 
-pub(super) struct Case<'a> {
-    /// The names of the suites around it, outermost first.
-    pub(super) suites: &'a [String],
-    pub(super) class: &'a str,
-    pub(super) name: &'a str,
-    pub(super) file: Option<&'a str>,
-    pub(super) status: Status,
-    /// Why it did not pass.
-    pub(super) detail: &'a str,
-    pub(super) is_from_node: bool,
-    /// Node writes a test that has subtests as a suite, with no file and no result. This case has
-    /// the file of its first subtest, and the result of its worst.
-    pub(super) is_parent: bool,
-}
-
+/// What a report shows as a whole.
 #[derive(Default)]
 pub(super) struct Summary {
     pub(super) has_cases: bool,
@@ -49,15 +51,15 @@ pub(super) struct Summary {
     pub(super) hides_failure: bool,
 }
 
-/// The text of each of its files.
+/// A JUnit report, as the text of each of its files.
 pub(super) struct Report(Vec<String>);
 
 impl Report {
-    pub(super) fn read(paths: &[PathBuf]) -> Result<Self, String> {
+    pub(super) fn read(paths: &[PathBuf]) -> Result<Self, ReportError> {
         let text = |path: &PathBuf| match bytes_within_limit(path) {
             Ok(Some(bytes)) => decoded(bytes),
-            Ok(None) => Err("the report is larger than 256 MiB".into()),
-            Err(error) => Err(format!("the report {} cannot be read: {error}", path.display())),
+            Ok(None) => Err(ReportError::TooLarge),
+            Err(cause) => Err(ReportError::Unreadable { path: path.clone(), cause }),
         };
         paths.iter().map(text).collect::<Result<_, _>>().map(Self)
     }
@@ -66,8 +68,11 @@ impl Report {
         self.0.iter().any(|xml| node_failures(xml).is_some())
     }
 
-    /// After an error, the cases that `visit` was given do not count.
-    pub(super) fn each_case(&self, visit: &mut dyn FnMut(&Case<'_>)) -> Result<Summary, String> {
+    /// Gives `visit` each case in order. After an error, the cases that it was given do not count.
+    pub(super) fn each_case(
+        &self,
+        visit: &mut dyn FnMut(&Case<'_>),
+    ) -> Result<Summary, ReportError> {
         let mut summary = Summary::default();
         for xml in &self.0 {
             let counted = node_failures(xml);
@@ -79,8 +84,8 @@ impl Report {
                 visit(case);
             };
             let is_from_node = counted.is_some();
-            let walk = Walk { open: Vec::new(), suites: Vec::new(), is_from_node, visit };
-            walk.through(xml).map_err(|why| format!("the report {why}"))?;
+            let parser = Parser { open: Vec::new(), suites: Vec::new(), is_from_node, visit };
+            parser.read(xml)?;
             summary.hides_failure |= counted > Some(shown);
             summary.has_failures |= shown > 0 || summary.hides_failure;
         }
@@ -99,11 +104,11 @@ fn bytes_within_limit(path: &Path) -> io::Result<Option<Vec<u8>>> {
     Ok((bytes.len() as u64 <= MAX_BYTES).then_some(bytes))
 }
 
-/// Runners copy a test's output into the report, with colour codes and other bytes that XML
-/// forbids. They are blanked in place, since a copy would double the memory.
-fn decoded(mut bytes: Vec<u8>) -> Result<String, String> {
+/// The report as text. Runners copy a test's output into it, with colour codes and other bytes that
+/// XML forbids. Those are blanked in place, since a copy would double the memory.
+fn decoded(mut bytes: Vec<u8>) -> Result<String, ReportError> {
     if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
-        return Err("the report is in UTF-16; have it written in UTF-8".into());
+        return Err(ReportError::Utf16);
     }
     for byte in &mut bytes {
         if *byte < b' ' && !matches!(*byte, b'\t' | b'\n' | b'\r') {
@@ -115,10 +120,11 @@ fn decoded(mut bytes: Vec<u8>) -> Result<String, String> {
         done += error.valid_up_to();
         bytes[done] = b' ';
     }
-    String::from_utf8(bytes).map_err(|error| format!("the report is not UTF-8: {error}"))
+    String::from_utf8(bytes).map_err(malformed)
 }
 
-/// From the comments, such as `<!-- fail 3 -->`, that end a report of `node --test`.
+/// How many tests failed, by the comments such as `<!-- fail 3 -->` that end a report of `node
+/// --test`. `None` for any other report.
 fn node_failures(xml: &str) -> Option<usize> {
     let count = |label: &str| -> Option<usize> {
         let (mut rest, _) = xml.rsplit_once("</testsuite")?;
@@ -160,19 +166,20 @@ struct Element {
     inner_file: Option<String>,
 }
 
-struct Walk<'a> {
+/// A pass over one file of a report.
+struct Parser<'a> {
     open: Vec<Element>,
     suites: Vec<String>,
     is_from_node: bool,
     visit: &'a mut dyn FnMut(&Case<'_>),
 }
 
-fn malformed(cause: impl std::fmt::Display) -> String {
-    format!("is not well-formed XML: {cause}")
+fn malformed(cause: impl Into<Box<dyn Error + Send + Sync>>) -> ReportError {
+    ReportError::Malformed(cause.into())
 }
 
-impl Walk<'_> {
-    fn through(mut self, xml: &str) -> Result<(), String> {
+impl Parser<'_> {
+    fn read(mut self, xml: &str) -> Result<(), ReportError> {
         let mut reader = Reader::from_str(xml);
         reader.config_mut().expand_empty_elements = true;
         let mut has_root = false;
@@ -192,7 +199,7 @@ impl Walk<'_> {
                     let reference = format!("&{};", name.decode().map_err(malformed)?);
                     self.text(&quick_xml::escape::unescape(&reference).map_err(malformed)?)?;
                 }
-                Event::DocType(_) => return Err("has a DTD, which accord does not read".into()),
+                Event::DocType(_) => return Err(ReportError::HasDtd),
                 Event::Eof if has_root && self.open.is_empty() => return Ok(()),
                 Event::Eof => return Err(malformed("it ends too early")),
                 _ => {}
@@ -200,13 +207,12 @@ impl Walk<'_> {
         }
     }
 
-    fn start(&mut self, start: &BytesStart<'_>) -> Result<(), String> {
+    fn start(&mut self, start: &BytesStart<'_>) -> Result<(), ReportError> {
         let tag = match start.local_name().as_ref() {
             b"testsuites" => Tag::Suites,
             b"testsuite" => Tag::Suite,
             other if self.open.is_empty() => {
-                let root = String::from_utf8_lossy(other);
-                return Err(format!("is not JUnit XML: its root is <{root:.80}>"));
+                return Err(ReportError::OtherRoot(String::from_utf8_lossy(other).into_owned()));
             }
             b"testcase" => Tag::Case,
             b"failure" | b"error" => Tag::Failure,
@@ -214,7 +220,7 @@ impl Walk<'_> {
             _ => Tag::Other,
         };
         if self.open.len() >= MAX_DEPTH {
-            return Err(format!("is nested deeper than {MAX_DEPTH}"));
+            return Err(ReportError::TooDeep);
         }
         let mut element = Element { tag, ..Element::default() };
         for attribute in start.attributes() {
@@ -225,7 +231,7 @@ impl Walk<'_> {
                 // Older versions of Node escape quotes twice.
                 let text =
                     if self.is_from_node { value.replace("&quot;", "\"") } else { value.into() };
-                Ok::<_, String>(text)
+                Ok::<_, ReportError>(text)
             };
             match attribute.key.as_ref() {
                 b"name" => element.name = value()?,
@@ -243,7 +249,7 @@ impl Walk<'_> {
         Ok(())
     }
 
-    fn text(&mut self, text: &str) -> Result<(), String> {
+    fn text(&mut self, text: &str) -> Result<(), ReportError> {
         let end_of = |text: &str| text.ceil_char_boundary(text.len().saturating_sub(DETAIL_BYTES));
         match self.open.last_mut() {
             None if !text.trim().is_empty() => {
@@ -335,7 +341,7 @@ mod tests {
                           name='y'><failure>1 &lt; <![CDATA[<at>]]></failure></testcase></\
                           testsuite></testsuites>";
 
-    fn cases(bytes: &[u8]) -> Result<Vec<String>, String> {
+    fn cases(bytes: &[u8]) -> Result<Vec<String>, ReportError> {
         let mut cases = Vec::new();
         let note = &mut |case: &Case<'_>| cases.push(format!("{} {}", case.name, case.detail));
         Report(vec![decoded(bytes.into())?]).each_case(note)?;
@@ -351,7 +357,7 @@ mod tests {
 
         #[test]
         fn a_report_that_was_cut_off_is_never_read(at in 0..REPORT.len()) {
-            prop_assert_eq!(cases(REPORT.as_bytes()), Ok(vec!["x ".into(), "y 1 < <at>".into()]));
+            prop_assert_eq!(cases(REPORT.as_bytes()).unwrap(), ["x ", "y 1 < <at>"]);
             prop_assert!(cases(&REPORT.as_bytes()[..at]).is_err());
         }
 
@@ -361,7 +367,7 @@ mod tests {
             let start = "<testsuite><testcase name='x'><system-out>";
             let end = "</system-out>";
             let report = [start.as_bytes(), &printed, end.as_bytes(), b"</testcase></testsuite>"];
-            prop_assert_eq!(cases(&report.concat()), Ok(vec!["x ".into()]));
+            prop_assert_eq!(cases(&report.concat()).unwrap(), ["x "]);
         }
     }
 }

@@ -14,7 +14,7 @@ pub(crate) struct Undo<'a> {
     pub(crate) lock: &'a File,
 }
 
-/// There is none where there are no process groups.
+/// The running `watchdog.sh`. There is none on systems without process groups.
 pub(super) struct Watchdog(Option<Child>);
 
 impl Watchdog {
@@ -31,11 +31,12 @@ impl Watchdog {
         cfg!(unix).then(|| command.spawn()).transpose().map(Self)
     }
 
+    /// Tells it which process group to end.
     pub(super) fn guard(&mut self, group: u32) {
         self.tell(&format!("{group}\n"));
     }
 
-    /// Has TERM sent, so that the command can remove its lock files, and soon after KILL.
+    /// Has it send TERM, so that the command can remove its lock files, and soon after KILL.
     pub(super) fn terminate(&mut self) {
         self.tell("\n");
     }
@@ -52,7 +53,7 @@ impl Watchdog {
     }
 }
 
-/// Dismisses it: the command has ended by itself.
+/// Ends the watchdog, which has nothing to do once the command has ended.
 impl Drop for Watchdog {
     fn drop(&mut self) {
         if let Some(child) = &mut self.0 {

@@ -6,6 +6,7 @@ use accord_gate::{CitedBy, Finding, MendedBy, Outcome, RequiredTest, Selection, 
 use accord_project::judge::gate::{self, Range};
 use accord_project::prove::{self, Proved};
 use accord_project::{ErrorKind, Result};
+use accord_source::is_run_by_cargo;
 
 use super::{Turn, causes, citations, clash, goal_checks, remarks, tests, undelivered};
 use crate::engine::{CheckResult, Checks, Goal, Step};
@@ -122,7 +123,7 @@ impl Turn<'_> {
     pub(super) fn can_run(&self, target: &Target, policy: &Config) -> bool {
         match target {
             Target::Check(_) => true,
-            Target::Test { path, .. } if path.extension() == "rs" => {
+            Target::Test { path, .. } if is_run_by_cargo(path) => {
                 let mut folders = std::path::Path::new(path.as_str()).ancestors().skip(1);
                 folders.any(|folder| self.tree.0.join(folder).join("Cargo.toml").exists())
             }

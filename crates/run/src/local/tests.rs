@@ -7,6 +7,7 @@ use accord_formats::spec::{Evidence, Spec, edit};
 use accord_formats::{CriterionId, Digest, RepoPath};
 use accord_gate::{CitedBy, Document, Outcome as Verdict, RequiredTest, Target};
 use accord_project::Result;
+use accord_source::is_run_by_cargo;
 
 use super::contract::is_set_aside;
 use super::{Turn, citations};
@@ -32,8 +33,8 @@ pub(super) fn see_them_fail(turn: &Turn<'_>) -> Result<Outcome> {
             continue;
         };
         let trial = proved.trials.get(target);
-        if let Some(trial) = trial
-            .filter(|_| path.extension() != "rs" && !turn.can_run(target, &proved.report.policy))
+        if let Some(trial) =
+            trial.filter(|_| !is_run_by_cargo(path) && !turn.can_run(target, &proved.report.policy))
         {
             return Ok(Outcome::Failed {
                 reason: format!("{target} cannot be run: {}", trial.output),

@@ -1,3 +1,5 @@
+//! Finding tests, and telling which of them count.
+
 use accord_source::TestState::{self, Hollow, NotATest, Runs, Skipped};
 use accord_source::{Catalog, definitions, test_body, tests_with_bodies};
 

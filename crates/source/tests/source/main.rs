@@ -3,6 +3,7 @@
 
 mod assertions;
 mod definitions;
+mod languages;
 mod transplant;
 
 use accord_source::RepoPath;

@@ -1,7 +1,14 @@
-use accord_source::transplant::{with_lenient_imports, with_tests_of, without_faults};
+//! Edits that let the tests of one commit run on the code of another.
+
+use accord_source::Language;
+use accord_source::rust::{with_tests_of, without_tests_at};
 use proptest::prelude::*;
 
-use crate::seeded;
+use crate::{path, seeded};
+
+fn with_lenient_imports(python: &[u8]) -> Vec<u8> {
+    Language::of(&path("a.py")).unwrap().transplant.lenient_imports.unwrap()(python)
+}
 
 fn words(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).split_whitespace().collect::<Vec<_>>().join(" ")
@@ -23,7 +30,7 @@ fn a_fault_takes_out_the_least_test_code_and_no_other() {
     let source = "fn f() { BAD } #[cfg(test)] mod t { use a::{b::{BAD, c}, d}; #[test] fn x() { BAD } fn y() {} }";
     let faults: Vec<usize> = source.match_indices("BAD").map(|(at, _)| at).collect();
     assert_eq!(
-        words(&without_faults(source.as_bytes(), &faults, false)),
+        words(&without_tests_at(source.as_bytes(), &faults, false)),
         "fn f() { BAD } #[cfg(test)] mod t { use a::{b::{ c}, d}; fn y() {} }"
     );
 }
@@ -50,7 +57,7 @@ proptest! {
         fault in 0..60usize,
     ) {
         let bytes = source.as_bytes();
-        prop_assert_eq!(without_faults(bytes, &[fault], true).len(), bytes.len());
+        prop_assert_eq!(without_tests_at(bytes, &[fault], true).len(), bytes.len());
         prop_assert!(with_tests_of(bytes, b"").len() <= bytes.len());
         prop_assert!(with_tests_of(b"x", bytes).starts_with(b"x"));
         let lenient = with_lenient_imports(bytes);

@@ -1,5 +1,7 @@
 //! A list of evidence: where one item ends and the next begins.
 
+use accord_source::Language;
+
 use super::{Evidence, split_link, without_marks};
 use crate::RepoPath;
 use crate::markdown::unescape;
@@ -64,7 +66,8 @@ fn without_remark(item: &str) -> &str {
         _ if reference.starts_with('`') && reference.ends_with('`') => true,
         Evidence::File(_) => !reference.contains(' '),
         Evidence::Test { path, name } => {
-            matches!(path.extension(), "rs" | "py" | "go") && !name.contains(['/', '['])
+            Language::of(&path).is_some_and(|language| !(language.is_title)(&name))
+                && !name.contains(['/', '['])
         }
         _ => false,
     };
@@ -172,8 +175,9 @@ fn continues_title(item: &str, next: &str) -> bool {
     };
     let is_title = match Evidence::classify(item) {
         Evidence::Test { .. } if item.contains("::\"") => false,
-        Evidence::Test { path, name } if path.extension() == "go" => name.contains('/'),
-        Evidence::Test { path, .. } => !matches!(path.extension(), "rs" | "py"),
+        Evidence::Test { path, name } => {
+            Language::of(&path).is_none_or(|language| (language.is_title)(&name))
+        }
         Evidence::Name(_) => !is_name(item) && (item.contains(' ') || next.contains(' ')),
         _ => false,
     };

@@ -4,23 +4,29 @@ use accord_formats::{RepoPath, Text};
 use cargo_metadata::Edition;
 use toml_edit::{DocumentMut, Item};
 
+use super::context::Context;
+use super::destination::{Destination, appended};
+use super::kind::StubKind;
 use super::package::{self, Package};
-use super::{Language, Survey, Target, appended, words};
+use super::words;
 use crate::workspace::cargo;
 use crate::{Error, Result, Warning};
 
+/// What cargo says of a package.
 struct Crate {
     /// The name and the root file of each integration test.
     tests: Vec<(String, RepoPath)>,
     edition: Edition,
 }
 
-pub(super) fn target(survey: &Survey<'_>) -> Result<Target> {
-    let packages = packages(survey)?;
-    let package = package::choose(&packages, Language::Rust, survey)?;
-    let (tests, folder) = (&package.details.tests, package.folder.join("tests"));
+/// The file for the stubs, with the edit that makes cargo build it, if one is needed.
+pub(super) fn destination(kind: StubKind, context: &Context<'_>) -> Result<Destination> {
+    let packages = packages(context)?;
+    let package = package::choose(&packages, kind, context)?;
+    let tests = &package.details.tests;
+    let folder = package.folder.join("tests");
     let manifest_path = package.folder.join("Cargo.toml");
-    let manifest = survey.read(&manifest_path)?.unwrap_or_default();
+    let manifest = context.read(&manifest_path)?.unwrap_or_default();
     let settings: DocumentMut = manifest.as_str().parse().unwrap_or_default();
     let is_2015_with_list =
         package.details.edition == Edition::E2015 && settings.contains_key("test");
@@ -41,11 +47,11 @@ pub(super) fn target(survey: &Survey<'_>) -> Result<Target> {
         _ => None,
     };
     // Cargo refuses two tests of one name, so one that has the spec's name takes the stubs.
-    let namesake = tests.iter().find(|(name, _)| *name == survey.stem);
-    let path = package::named_file(&packages, package, Language::Rust, survey)
+    let namesake = tests.iter().find(|(name, _)| *name == context.stem);
+    let path = package::named_file(&packages, package, kind, context)
         .or_else(|| namesake.map(|(_, root)| root.clone()))
-        .or_else(|| suite.map(|root| root.parent().join(&format!("spec_{}.rs", survey.stem))))
-        .unwrap_or_else(|| folder.join(&format!("{}.rs", survey.stem)));
+        .or_else(|| suite.map(|root| root.parent().join(&format!("spec_{}.rs", context.stem))))
+        .unwrap_or_else(|| folder.join(&format!("{}.rs", context.stem)));
     if tests.iter().any(|(name, root)| *root == path && has_own_harness(name)) {
         return Err(Error::refused(
             format!("{path} has `harness = false`, so cargo would not run a `#[test]` in it"),
@@ -53,32 +59,33 @@ pub(super) fn target(survey: &Survey<'_>) -> Result<Target> {
         ));
     }
 
-    let mut target = Target { path: path.clone(), ..Target::default() };
+    let mut destination = Destination { path: path.clone(), ..Destination::default() };
     let module = path.stem();
     let is_identifier = words::snake(module).as_deref() == Some(module)
         && !module.starts_with(|c: char| c.is_ascii_digit());
     let is_discovered = discovers
         && (path.parent() == folder || (module == "main" && path.parent().parent() == folder));
     if is_discovered || tests.iter().any(|(_, root)| *root == path) {
-        return Ok(target);
+        return Ok(destination);
     }
     if let Some(root) = suite.filter(|root| root.parent() == path.parent() && is_identifier) {
-        let text = survey.read(root)?.unwrap_or_default();
+        let text = context.read(root)?.unwrap_or_default();
         let line = format!("mod {module};");
         if !text.as_str().lines().any(|own| own.contains(&line) && !own.trim().starts_with("//")) {
-            target.registration = Some((root.clone(), appended(&text, &format!("\n{line}\n"))));
+            destination.registration =
+                Some((root.clone(), appended(&text, &format!("\n{line}\n"))));
         }
-    } else if survey.has(&path) {
+    } else if context.has(&path) {
         // It is some target's module already.
     } else if let Some(text) = with_test(&manifest, package, &path) {
-        target.registration = Some((manifest_path, text));
+        destination.registration = Some((manifest_path, text));
     } else {
-        target.warnings.push(Warning::new(
+        destination.warnings.push(Warning::new(
             format!("cargo will not build {path} until a module declares it"),
             "add its `mod` line, or give it a `[[test]]` entry in Cargo.toml",
         ));
     }
-    Ok(target)
+    Ok(destination)
 }
 
 /// The manifest with a `[[test]]` entry for `path`, if that is a file directly in `tests/`.
@@ -93,20 +100,20 @@ fn with_test(manifest: &Text, package: &Package<Crate>, path: &RepoPath) -> Opti
 }
 
 /// The members of the workspaces that the request points to, or else of the outermost ones.
-fn packages(survey: &Survey<'_>) -> Result<Vec<Package<Crate>>> {
+fn packages(context: &Context<'_>) -> Result<Vec<Package<Crate>>> {
     let nearest =
-        |path| package::upwards(path).find(|folder| survey.has(&folder.join("Cargo.toml")));
-    let hints = survey.out.iter().chain(&survey.named).chain([&survey.folder]);
+        |path: &RepoPath| path.upwards().find(|folder| context.has(&folder.join("Cargo.toml")));
+    let hints = context.out.iter().chain(&context.named).chain([&context.folder]);
     let mut starts: Vec<RepoPath> = hints.filter_map(nearest).collect();
     if starts.is_empty() {
-        let manifests = survey.files.iter().filter(|path| path.file_name() == "Cargo.toml");
-        let outermost = |folder: &RepoPath| nearest_above(survey, folder).is_none();
+        let manifests = context.files.iter().filter(|path| path.file_name() == "Cargo.toml");
+        let outermost = |folder: &RepoPath| nearest_above(context, folder).is_none();
         starts.extend(manifests.map(RepoPath::parent).filter(outermost));
     }
     starts.sort();
     starts.dedup();
 
-    let top = &survey.editor.disk.0;
+    let top = &context.editor.disk.0;
     let within = |path| cargo::within(top, path);
     let mut packages: Vec<Package<Crate>> = Vec::new();
     for start in starts {
@@ -125,7 +132,7 @@ fn packages(survey: &Survey<'_>) -> Result<Vec<Package<Crate>>> {
         }));
     }
     if packages.is_empty() {
-        return Err(Error::cannot(
+        return Err(Error::invalid(
             "there is no Cargo package to put the tests in",
             "start one with `cargo init`, or choose another `--lang`",
         ));
@@ -133,6 +140,6 @@ fn packages(survey: &Survey<'_>) -> Result<Vec<Package<Crate>>> {
     Ok(packages)
 }
 
-fn nearest_above(survey: &Survey<'_>, folder: &RepoPath) -> Option<RepoPath> {
-    package::upwards(folder).skip(1).find(|above| survey.has(&above.join("Cargo.toml")))
+fn nearest_above(context: &Context<'_>, folder: &RepoPath) -> Option<RepoPath> {
+    folder.ancestors().find(|above| context.has(&above.join("Cargo.toml")))
 }

@@ -2,18 +2,15 @@
 
 use accord_formats::RepoPath;
 
-use super::{Language, Survey};
+use super::context::Context;
+use super::kind::StubKind;
 use crate::{Error, Result};
 
+/// A package of the project. `details` are what only its own tool knows of it.
 pub(super) struct Package<T> {
     pub(super) name: String,
     pub(super) folder: RepoPath,
     pub(super) details: T,
-}
-
-/// `path`, and each folder above it up to the root.
-pub(super) fn upwards(path: &RepoPath) -> impl Iterator<Item = RepoPath> + use<> {
-    std::iter::successors(Some(path.clone()), |path| (!path.is_root()).then(|| path.parent()))
 }
 
 /// The innermost package that holds `path`.
@@ -22,31 +19,33 @@ pub(super) fn owner<'a, T>(packages: &'a [Package<T>], path: &RepoPath) -> Optio
     around.max_by_key(|package| package.folder.parts().count())
 }
 
+/// The package that the options name, or else the one that the spec's files or the current folder
+/// point to.
 pub(super) fn choose<'a, T>(
     packages: &'a [Package<T>],
-    language: Language,
-    survey: &Survey<'_>,
+    kind: StubKind,
+    context: &Context<'_>,
 ) -> Result<&'a Package<T>> {
     let ask = |message: String, among: &[&Package<T>]| {
         let names: Vec<&str> = among.iter().take(20).map(|one| one.name.as_str()).collect();
-        Error::cannot(message, format!("give `--package` one of: {}", names.join(", ")))
+        Error::invalid(message, format!("give `--package` one of: {}", names.join(", ")))
     };
     let all: Vec<&Package<T>> = packages.iter().collect();
-    let asked = survey.package.map(|name| {
+    let asked = context.package.map(|name| {
         let by_folder =
             || packages.iter().find(|one| RepoPath::parse(name).as_ref() == Some(&one.folder));
         let found = packages.iter().find(|one| one.name == name).or_else(by_folder);
         found.ok_or_else(|| ask(format!("there is no package `{name}`"), &all))
     });
     let asked = asked.transpose()?;
-    if let Some(out) = &survey.out {
+    if let Some(out) = &context.out {
         let help = "give `--out` a path in the package's folder of tests";
         return match (owner(packages, out), asked) {
             (Some(own), Some(asked)) if own.folder != asked.folder => {
-                Err(Error::cannot(format!("{out} is not in the package `{}`", asked.name), help))
+                Err(Error::invalid(format!("{out} is not in the package `{}`", asked.name), help))
             }
             (Some(own), _) => Ok(own),
-            (None, _) => Err(Error::cannot(format!("{out} is in no package"), help)),
+            (None, _) => Err(Error::invalid(format!("{out} is in no package"), help)),
         };
     }
     if let Some(asked) = asked {
@@ -55,20 +54,20 @@ pub(super) fn choose<'a, T>(
 
     // A README or a manifest at the root says little about where the code goes.
     let signs: [&dyn Fn(&RepoPath) -> bool; 4] = [
-        &|path| language.is_test_file(path),
-        &|path| Language::of(path) == Some(language),
+        &|path| kind.stub.is_test_file(path),
+        &|path| kind.stub.fits(path),
         &|path| path.extension().is_empty(),
         &|path| !path.is_markdown() && !path.parent().is_root(),
     ];
     let owners = signs.into_iter().map(|sign| {
-        let named = survey.named.iter().filter(|path| sign(path));
+        let named = context.named.iter().filter(|path| sign(path));
         let mut owners: Vec<_> = named.filter_map(|path| owner(packages, path)).collect();
         owners.sort_by(|left, right| left.folder.cmp(&right.folder));
         owners.dedup_by(|left, right| left.folder == right.folder);
         owners
     });
     let owners = owners.into_iter().find(|owners| !owners.is_empty()).unwrap_or_default();
-    let here = owner(packages, &survey.folder);
+    let here = owner(packages, &context.folder);
     match owners[..] {
         [one] => Ok(one),
         [] => {
@@ -82,7 +81,7 @@ pub(super) fn choose<'a, T>(
         }
         _ => here
             .filter(|here| {
-                !survey.folder.is_root() && owners.iter().any(|one| one.folder == here.folder)
+                !context.folder.is_root() && owners.iter().any(|one| one.folder == here.folder)
             })
             .ok_or_else(|| ask("the spec's files are in several packages".into(), &owners)),
     }
@@ -92,12 +91,12 @@ pub(super) fn choose<'a, T>(
 pub(super) fn named_file<T>(
     packages: &[Package<T>],
     package: &Package<T>,
-    language: Language,
-    survey: &Survey<'_>,
+    kind: StubKind,
+    context: &Context<'_>,
 ) -> Option<RepoPath> {
     let is_own = |path: &&RepoPath| {
-        language.is_test_file(path)
+        kind.stub.is_test_file(path)
             && owner(packages, path).is_some_and(|owner| owner.folder == package.folder)
     };
-    survey.out.as_ref().or_else(|| survey.named.iter().find(is_own)).cloned()
+    context.out.as_ref().or_else(|| context.named.iter().find(is_own)).cloned()
 }

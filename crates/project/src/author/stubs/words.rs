@@ -1,8 +1,6 @@
-//! A person's words as identifiers and comments.
+//! Turns a spec's text into identifiers and comments.
 
 use accord_formats::{CriterionId, Slug, one_line};
-
-use super::Language;
 
 /// Leaves room for an indent and a comment mark within the 79 columns that Python's linters allow.
 const COMMENT_WIDTH: usize = 72;
@@ -21,8 +19,8 @@ pub(super) fn snake(text: &str) -> Option<String> {
     Slug::from_title(text).map(|slug| slug.as_str().replace('-', "_"))
 }
 
-pub(super) fn test_name(language: Language, id: CriterionId, title: &str) -> String {
-    let prefix = if language == Language::Pytest { "test_" } else { "" };
+/// A name such as `test_ac_001_locks_the_account`.
+pub(super) fn test_name(prefix: &str, id: CriterionId, title: &str) -> String {
     let words = snake(title).unwrap_or_else(|| "scenario".into());
     format!("{prefix}ac_{:03}_{words}", id.0)
 }

@@ -2,19 +2,40 @@
 
 use std::collections::HashSet;
 
-use accord_formats::source::{self, TestState};
 use accord_formats::spec::{Criterion, Spec};
 use accord_formats::{CriterionId, RepoPath, Text};
 use accord_gate::Document;
+use accord_source::stub::Stub;
+use accord_source::{TestState, definitions};
+use schemars::JsonSchema;
+use serde::Serialize;
 use serde_json::json;
 
-use super::{Language, Stub, scripts, words};
+use super::words;
 use crate::workspace::templates::Templates;
 use crate::{Error, Result};
 
+/// A failing test that stands for one scenario.
+#[derive(Serialize, JsonSchema)]
+pub struct WrittenStub {
+    /// The name of the test.
+    pub name: String,
+    /// The criteria that cite it.
+    pub criteria: Vec<CriterionId>,
+}
+
+/// One of the `tests` that a template is given.
+#[derive(Serialize)]
+struct Draft {
+    id: CriterionId,
+    name: String,
+    steps: Vec<String>,
+}
+
+/// Writes the stubs for the end of `file`, whose text is `old`.
 pub(super) struct Writer<'a> {
     pub(super) templates: Templates<'a>,
-    pub(super) language: Language,
+    pub(super) stub: &'a Stub,
     pub(super) file: &'a RepoPath,
     pub(super) old: &'a Text,
 }
@@ -25,15 +46,15 @@ impl Writer<'_> {
         &self,
         spec: &Document<Spec>,
         open: &[&Criterion],
-    ) -> Result<(Vec<Stub>, String)> {
+    ) -> Result<(Vec<WrittenStub>, String)> {
         let old = self.old.as_str().replace("\r\n", "\n");
-        let known = source::definitions(self.file, old.as_bytes()).unwrap_or_default();
+        let known = definitions(self.file, old.as_bytes()).unwrap_or_default();
         let defined: HashSet<&str> = known.iter().map(|test| test.name.as_str()).collect();
         let mut stubs = Vec::new();
         let mut drafts = Vec::new();
         let mut taken = HashSet::new();
-        let function = scripts::imported_test_function(&old);
-        let render = |tests: &[serde_json::Value], is_new: bool, imports: bool| {
+        let function = (self.stub.imported_test_function)(&old);
+        let render = |tests: &[Draft], is_new: bool, imports: bool| {
             let values = json!({
                 "spec": words::comment(spec.path.as_str()),
                 "tests": tests,
@@ -41,7 +62,7 @@ impl Writer<'_> {
                 "needs_import": imports,
                 "function": function.unwrap_or("test"),
             });
-            self.templates.render(self.language.template(), &values)
+            self.templates.render(self.stub.template_name, &values)
         };
         let open: HashSet<CriterionId> = open.iter().map(|row| row.id).collect();
         let mut scenarios: Vec<_> = (spec.parsed.scenarios.iter())
@@ -54,13 +75,13 @@ impl Writer<'_> {
             let heading = format!("Scenario: {title}");
             let steps = [&heading].into_iter().chain(&scenario.background).chain(&scenario.steps);
             let steps: Vec<String> = steps.flat_map(|step| words::comment_lines(step)).collect();
-            let stem = words::test_name(self.language, id, title);
+            let stem = words::test_name(self.stub.name_prefix, id, title);
             for copy in 1.. {
                 let name = if copy == 1 { stem.clone() } else { format!("{stem}_{copy}") };
                 if !taken.insert(name.clone()) {
                     continue;
                 }
-                let draft = json!({ "id": id, "name": name, "steps": steps });
+                let draft = Draft { id, name: name.clone(), steps: steps.clone() };
                 if !defined.contains(name.as_str()) {
                     drafts.push(draft);
                 } else if !old.contains(render(&[draft], false, false)?.trim()) {
@@ -68,7 +89,7 @@ impl Writer<'_> {
                     continue;
                 }
                 let criteria = scenario.criteria.iter().filter(|id| open.contains(id));
-                stubs.push(Stub { name, criteria: criteria.copied().collect() });
+                stubs.push(WrittenStub { name, criteria: criteria.copied().collect() });
                 break;
             }
         }
@@ -79,15 +100,17 @@ impl Writer<'_> {
         Ok((stubs, code))
     }
 
-    /// A stub is never evidence, whatever a project's template or the file around it says.
-    pub(super) fn check(&self, new: &Text, stubs: &[Stub]) -> Result<()> {
-        let found = source::definitions(self.file, new.as_str().as_bytes()).unwrap_or_default();
-        let (file, help) = (self.file, "mend that, or choose another file with `--out`");
-        stubs.iter().try_for_each(|Stub { name, .. }| {
+    /// Makes sure that each stub is a hollow test in `new`. A stub must never count as evidence,
+    /// whatever a project's template or the file around it says.
+    pub(super) fn check(&self, new: &Text, stubs: &[WrittenStub]) -> Result<()> {
+        let found = definitions(self.file, new.as_str().as_bytes()).unwrap_or_default();
+        let file = self.file;
+        let help = "fix that, or choose another file with `--out`";
+        stubs.iter().try_for_each(|WrittenStub { name, .. }| {
             match found.iter().find(|test| test.name == *name).map(|test| test.state) {
                 Some(TestState::Hollow) => Ok(()),
                 Some(TestState::Runs) => Err(Templates::unusable(
-                    self.language.template(),
+                    self.stub.template_name,
                     "a stub that the gate would take for a finished test",
                 )),
                 Some(TestState::Skipped) => Err(Error::refused(

@@ -1,8 +1,9 @@
-//! What today's tests need of a `Cargo.toml`.
+//! Gives one commit's `Cargo.toml` what the tests of another commit need.
 
 use toml_edit::{DocumentMut, Item, table};
 
-/// `old` with the test targets and dev-dependencies of `new`, of those packages that `exists`.
+/// `old` with the test targets and dev-dependencies of `new`. A path dependency is added only if
+/// `exists` says that its folder does. `None` if either is not valid TOML.
 pub(super) fn with_test_settings_of(
     old: &[u8],
     new: &[u8],

@@ -2,10 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use accord_formats::RepoPath;
 use accord_formats::config::Config;
 use accord_formats::delivery::{Agent, Backend};
-use accord_gate::ProjectTestCommand;
 use accord_git::Disk;
 
 use super::{Diagnosis, Health, Topic};
@@ -17,7 +15,7 @@ pub(super) fn runners(project: &Project, config: &Config) -> Result<Vec<Diagnosi
     let top = project.top()?;
     let cargo = top.join("Cargo.toml").exists().then(|| ("cargo test".to_owned(), "cargo"));
     let disk = Disk(top.to_owned());
-    let own = ProjectTestCommand::of(&disk, &RepoPath::listed("a.js"))?.map(|own| own.command);
+    let own = runners::project_command(&disk);
     let found = runners::find(&disk, &[])?.command;
     let other = match (&config.proof.command, &found) {
         (Some(line), _) => Some(("`proof.command`".to_owned(), line.as_str())),

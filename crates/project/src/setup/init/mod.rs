@@ -6,7 +6,7 @@ mod toml_file;
 use accord_formats::RepoPath;
 use accord_formats::config::{CONFIG_FILE, Config};
 
-use accord_gate::{ProjectTestCommand, Snapshot};
+use accord_gate::Snapshot;
 pub use cargo::XtaskSetup;
 use serde_json::json;
 use toml_edit::Array;
@@ -17,9 +17,9 @@ use crate::workspace::editor::Editor;
 use crate::workspace::ignored::ignored_folders;
 use crate::workspace::policy::config_path;
 use crate::workspace::runners;
-pub use crate::workspace::runners::Runner;
 use crate::workspace::templates::Templates;
 use crate::{Project, Result, Warning};
+pub use accord_source::runner::Runner;
 
 pub struct Options {
     pub xtask: bool,
@@ -70,11 +70,10 @@ pub fn init(project: &Project, options: &Options) -> Result<Initialized> {
                 "proof_command": found.command.map(|line| toml_edit::Value::from(line).to_string()),
             });
             runners = found.runners;
-            if workspace.is_some() && !runners.contains(&Runner::Cargo) {
-                runners.insert(0, Runner::Cargo);
+            if workspace.is_some() && !runners.contains(&Runner::CARGO) {
+                runners.insert(0, Runner::CARGO);
             }
-            own_command = ProjectTestCommand::of(&editor.disk, &RepoPath::listed("a.js"))?
-                .map(|it| it.command);
+            own_command = runners::project_command(&editor.disk);
             let content = templates.render(CONFIG_FILE, &values)?;
             settings = Some(Config::parse(&content.as_str().into()).map_err(|problem| {
                 let what = format!("settings that cannot be read ({})", problem.message);

@@ -1,0 +1,124 @@
+//! Rust tests, built by cargo and run by libtest.
+//!
+//! `locate` finds the targets that build each cited file, `build` compiles those, `naming` picks
+//! the cited tests from each binary's list, and `batch` runs them.
+
+mod batch;
+mod build;
+mod launch;
+mod libtest;
+mod locate;
+mod modules;
+mod naming;
+mod options;
+mod stale;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use accord_gate::{Outcome, Target, TestRun};
+use accord_source::is_run_by_cargo;
+
+use crate::job::Job;
+use crate::process::Interrupted;
+use crate::results::{TestResults, not_run};
+use build::Binary;
+use locate::{BuildTarget, Locator, NOT_BUILT};
+use naming::CitedTest;
+
+/// A result for each of `targets` that is a test in a Rust file.
+pub(crate) fn run(job: &Job<'_>, targets: &[Target]) -> Result<TestResults, Interrupted> {
+    let mut by_file: BTreeMap<_, BTreeMap<&Target, Vec<&String>>> = BTreeMap::new();
+    for target in targets {
+        if let Target::Test { path, scope, name } = target
+            && is_run_by_cargo(path)
+        {
+            by_file.entry(path).or_default().insert(target, scope.iter().chain([name]).collect());
+        }
+    }
+    let root = job.root.canonicalize().unwrap_or_else(|_| job.root.to_owned());
+    let job = &Job { root: &root, ..*job };
+    let mut locator = Locator::new(job);
+    let mut by_unit: BTreeMap<usize, Vec<CitedTest<'_>>> = BTreeMap::new();
+    let mut results: Vec<(&Target, TestRun)> = Vec::new();
+    for (path, tests) in by_file {
+        let file = root.join(path.as_str());
+        let file = file.canonicalize().unwrap_or(file);
+        match locator.locations(&file)? {
+            Err(test_run) => results.extend(tests.keys().map(|target| (*target, test_run.clone()))),
+            Ok(locations) => {
+                for location in locations {
+                    let cited =
+                        tests.iter().map(|(it, name)| CitedTest::new(it, &file, &location, name));
+                    by_unit.entry(location.unit).or_default().extend(cited);
+                }
+            }
+        }
+    }
+    let mut by_workspace: BTreeMap<&Path, Vec<(&BuildTarget, Vec<CitedTest<'_>>)>> =
+        BTreeMap::new();
+    for (unit, cited) in by_unit {
+        let unit = &locator.units[unit];
+        if unit.has_libtest() {
+            by_workspace.entry(&unit.workspace).or_default().push((unit, cited));
+        } else {
+            let why = format!(
+                "the target `{}` has `harness = false`, so libtest does not run it: cite a \
+                 `check:NAME` that does",
+                unit.target.name
+            );
+            let test_run = |cited: &CitedTest<'_>| {
+                not_run(Outcome::Absent, if cited.is_declared { &why } else { NOT_BUILT })
+            };
+            results.extend(cited.iter().map(|cited| (cited.target, test_run(cited))));
+        }
+    }
+    for needed in by_workspace.values() {
+        let units: Vec<&BuildTarget> = needed.iter().map(|(unit, _)| *unit).collect();
+        let binaries = build::build(job, &units)?;
+        for ((unit, cited), listed) in needed.iter().zip(batch::list_all(job, &binaries)?) {
+            let test_runs = match listed {
+                Ok((binary, listed)) => run_binary(job, unit, binary, &listed, cited)?,
+                Err(test_run) => vec![test_run; cited.len()],
+            };
+            results.extend(cited.iter().map(|cited| cited.target).zip(test_runs));
+        }
+    }
+    // A file in several targets has a result from each, and the last one stays.
+    results.sort_by_key(|(_, test_run)| precedence(test_run));
+    Ok(results.into_iter().map(|(target, test_run)| (target.clone(), test_run)).collect())
+}
+
+/// Runs the `cited` tests in one binary, and gives a result for each.
+fn run_binary(
+    job: &Job<'_>,
+    unit: &BuildTarget,
+    binary: &Binary,
+    listed: &[String],
+    cited: &[CitedTest<'_>],
+) -> Result<Vec<TestRun>, Interrupted> {
+    let names = naming::in_binary(unit, binary, listed, cited);
+    let all: BTreeSet<&str> = names.iter().flatten().flatten().copied().collect();
+    let test_runs = batch::run(job, binary, all)?;
+    let of_cases = |cases: Vec<&str>| {
+        let worst =
+            cases.iter().filter_map(|case| test_runs.get(case)).max_by_key(|it| precedence(it));
+        worst.cloned().unwrap_or_else(|| not_run(Outcome::Absent, "libtest did not run it"))
+    };
+    Ok(names.into_iter().map(|cases| cases.map_or_else(|test_run| test_run, of_cases)).collect())
+}
+
+/// Ranks the results of one citation. The highest counts, so a pass beats only a test that is not
+/// there.
+fn precedence(test_run: &TestRun) -> u8 {
+    match test_run.outcome {
+        Outcome::Absent => 0,
+        Outcome::CompiledOut => 1,
+        Outcome::Passed => 2,
+        Outcome::Ignored => 3,
+        Outcome::Ambiguous => 4,
+        Outcome::Broken => 5,
+        Outcome::TimedOut => 6,
+        Outcome::Failed => 7,
+    }
+}

@@ -1,0 +1,28 @@
+//! What a run of tests and checks is given.
+
+use std::path::Path;
+use std::time::Duration;
+
+use accord_formats::config::Config;
+
+/// Where tests and checks are run, and under which settings.
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    /// The top of the checkout whose code is run.
+    pub root: &'a Path,
+    /// The trusted settings. No command comes from anywhere else.
+    pub policy: &'a Config,
+    /// A report to read instead of running `proof.command`.
+    pub junit: Option<&'a Path>,
+    /// Where cargo builds, if not where it would by itself.
+    pub target_dir: Option<&'a Path>,
+    /// Takes a line at each step, and now and then during a long one.
+    pub progress: &'a dyn Fn(&str),
+}
+
+impl Job<'_> {
+    /// How long one command may take.
+    pub(crate) fn timeout(&self) -> Duration {
+        Duration::from_secs(self.policy.proof.timeout.get().into())
+    }
+}

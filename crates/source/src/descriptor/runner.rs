@@ -1,0 +1,119 @@
+//! How a language finds the command that runs a project's tests.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::checkout::{Checkout, Read};
+use super::script::{ProjectTestCommand, ScriptKind};
+use crate::path::RepoPath;
+
+/// A test runner that accord knows, such as `pytest`.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Runner {
+    /// Its name in JSON.
+    id: &'static str,
+    #[serde(skip)]
+    name: &'static str,
+}
+
+impl Runner {
+    /// `cargo test`.
+    pub const CARGO: Self = Self::new("cargo").shown_as("cargo test");
+
+    pub(crate) const fn new(id: &'static str) -> Self {
+        Self { id, name: id }
+    }
+
+    pub(crate) const fn shown_as(self, name: &'static str) -> Self {
+        Self { name, ..self }
+    }
+
+    /// Its name in messages.
+    pub fn name(self) -> &'static str {
+        self.name
+    }
+}
+
+/// A command that runs the tests of one folder.
+pub struct RunnerCommand {
+    /// The runner that it starts.
+    pub runner: Runner,
+    /// A line for the shell, which writes a report to `{junit}`.
+    pub line: String,
+    /// What is added to the line to run only the `{files}` that are cited.
+    pub file_arguments: &'static str,
+}
+
+/// The project in which a runner is looked for.
+pub struct RunnerSearch<'a> {
+    /// Its files, without those of installed packages and fixtures.
+    pub checkout: Checkout<'a>,
+    /// The files that are known to hold tests.
+    pub cited: &'a [&'a RepoPath],
+    /// Whether a program of this name can be started.
+    pub is_installed: &'a dyn Fn(&str) -> bool,
+}
+
+/// How the tests of a language come to be run, if the settings name no command.
+pub struct Runners {
+    /// Finds the runner of the package in a folder.
+    pub find: fn(&RunnerSearch<'_>, &RepoPath) -> Option<RunnerCommand>,
+    /// Whether a runner also runs the packages that lie below its own.
+    pub covers_nested_packages: bool,
+    /// Variables that are set for `proof.command`, unless the user has set them.
+    pub environment: &'static [(&'static str, &'static str)],
+    /// The toolchain's own way to run a package's tests without a report.
+    pub toolchain: Option<ToolchainCommand>,
+    /// The tools in which a project may define its own test command, the preferred one first.
+    pub(crate) scripts: &'static [ScriptKind],
+    /// The files whose presence shows that a known runner is used, so that no script is needed.
+    pub(crate) runner_files: &'static [&'static str],
+    /// Whether the settings in a folder show the same.
+    pub(crate) mentions_runner: fn(&RepoPath, Read<'_>) -> bool,
+}
+
+/// A command that comes with a language, and that must pass as a whole.
+pub struct ToolchainCommand {
+    /// The file that marks the folder in which it runs.
+    pub manifest: &'static str,
+    /// The line for the shell.
+    pub command: &'static str,
+}
+
+impl Runners {
+    /// Finds no runner, and falls back on `make test`.
+    pub(crate) const MAKE_ONLY: Self = Self {
+        find: |_, _| None,
+        covers_nested_packages: true,
+        environment: &[],
+        toolchain: None,
+        scripts: &[ScriptKind::MAKE],
+        runner_files: &[],
+        mentions_runner: |_, _| false,
+    };
+
+    /// The project's own test command that is nearest to `folder`, in it or above it. `None` if
+    /// there is none, or if the signs of a known runner are as near.
+    pub fn project_command<E>(
+        &self,
+        folder: &RepoPath,
+        exists: impl Fn(&RepoPath) -> Result<bool, E>,
+        read: Read<'_>,
+    ) -> Result<Option<ProjectTestCommand>, E> {
+        for folder in folder.upwards() {
+            for name in self.runner_files {
+                if exists(&folder.join(name))? {
+                    return Ok(None);
+                }
+            }
+            if (self.mentions_runner)(&folder, read) {
+                return Ok(None);
+            }
+            if let Some(script) = self.scripts.iter().find_map(|kind| kind.find(&folder, read)) {
+                return Ok(Some(script));
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,31 @@
+//! Finds out whether a Go module can be tested with gotestsum, since `go test` writes no report.
+
+use crate::descriptor::runner::{Runner, RunnerCommand, RunnerSearch, Runners, ToolchainCommand};
+use crate::path::RepoPath;
+
+pub(super) const RUNNERS: Runners = Runners {
+    find,
+    // `./...` stops at the next `go.mod`.
+    covers_nested_packages: false,
+    toolchain: Some(ToolchainCommand { manifest: "go.mod", command: "go test -count=1 -v ./..." }),
+    scripts: &[],
+    ..Runners::MAKE_ONLY
+};
+
+fn find(search: &RunnerSearch<'_>, folder: &RepoPath) -> Option<RunnerCommand> {
+    if !search.checkout.has(folder, "go.mod") {
+        return None;
+    }
+    let program = if search.checkout.text(folder, "go.mod").contains("gotest.tools/gotestsum") {
+        "go run gotest.tools/gotestsum"
+    } else if (search.is_installed)("gotestsum") {
+        "gotestsum"
+    } else {
+        return None;
+    };
+    Some(RunnerCommand {
+        runner: Runner::new("gotestsum"),
+        line: format!("{program} --junitfile {{junit}} -- -count=1 ./..."),
+        file_arguments: "",
+    })
+}

@@ -1,0 +1,89 @@
+//! Finds out whether a package is tested with Vitest, Jest or `node --test`.
+
+use serde_json::Value;
+
+use crate::descriptor::ScriptKind;
+use crate::descriptor::runner::{Runner, RunnerCommand, RunnerSearch, Runners};
+use crate::path::RepoPath;
+
+const NPM: ScriptKind =
+    ScriptKind { files: &["package.json"], command: "npm test", is_defined_in: has_test_script };
+
+pub(super) const RUNNERS: Runners = Runners {
+    find,
+    // Jest's report then names files, and those that do not load.
+    environment: &[
+        ("JEST_JUNIT_ADD_FILE_ATTRIBUTE", "true"),
+        ("JEST_JUNIT_REPORT_TEST_SUITE_ERRORS", "true"),
+    ],
+    scripts: &[NPM, ScriptKind::MAKE],
+    ..Runners::MAKE_ONLY
+};
+
+/// Whether a `package.json` has a `test` script, other than the one from `npm init` that only fails.
+fn has_test_script(manifest: &str) -> bool {
+    let manifest: Value = serde_json::from_str(manifest).unwrap_or_default();
+    manifest["scripts"]["test"].as_str().is_some_and(|line| !line.contains("no test specified"))
+}
+
+fn find(search: &RunnerSearch<'_>, folder: &RepoPath) -> Option<RunnerCommand> {
+    let checkout = search.checkout;
+    let manifest: Value =
+        serde_json::from_str(&checkout.text(folder, "package.json")).unwrap_or_default();
+    let script = manifest["scripts"]["test"].as_str().unwrap_or_default();
+    let words: Vec<&str> = script.split_whitespace().collect();
+    let depends_on = |name: &str| {
+        ["devDependencies", "dependencies"].iter().any(|list| !manifest[list][name].is_null())
+    };
+    let is_node = words.contains(&"node") && words.contains(&"--test");
+    // The `test` script decides between runners that are both installed.
+    let is_named = is_node || words.contains(&"vitest") || words.contains(&"jest");
+    let uses = |name: &str| if is_named { words.contains(&name) } else { depends_on(name) };
+    let imports_node_test = || {
+        let tests = checkout.files.iter().filter(|path| {
+            path.as_str().contains("test") && ["js", "mjs", "cjs"].contains(&path.extension())
+        });
+        let mut tests = tests.take(20);
+        tests.any(|path| checkout.text(folder, path.as_str()).contains("node:test"))
+    };
+    if uses("vitest") {
+        let line = "CI=true NO_COLOR=1 npx --no-install vitest run --no-cache \
+                    --coverage.enabled=false --reporter=junit --outputFile={junit}";
+        Some(RunnerCommand {
+            runner: Runner::new("vitest"),
+            line: line.into(),
+            file_arguments: " {files}",
+        })
+    } else if uses("jest") && depends_on("jest-junit") {
+        let line = "JEST_JUNIT_OUTPUT_FILE={junit} npx --no-install jest --ci \
+                    --coverage=false --reporters=default --reporters=jest-junit";
+        Some(RunnerCommand {
+            runner: Runner::new("jest"),
+            line: line.into(),
+            file_arguments: " --runTestsByPath {files}",
+        })
+    } else if is_node || folder.is_root() && !uses("jest") && imports_node_test() {
+        let flags = "--test --test-reporter=junit --test-reporter-destination={junit}";
+        Some(RunnerCommand {
+            runner: Runner::new("node").shown_as("node --test"),
+            line: format!("node{} {flags}", loader_flags(&words)),
+            file_arguments: " {files}",
+        })
+    } else {
+        None
+    }
+}
+
+/// The flags of a `node --test` script that its tests cannot load without.
+fn loader_flags(words: &[&str]) -> String {
+    let takes_value = |word: &str| ["--import", "--require", "-r", "--loader"].contains(&word);
+    let own = words.iter().skip_while(|word| **word != "node");
+    let own: Vec<&str> =
+        own.take_while(|word| !["&&", "||", "|", ";"].contains(word)).copied().collect();
+    let needed = own.windows(2).filter(|pair| {
+        takes_value(pair[0])
+            || takes_value(pair[1].split('=').next().unwrap_or_default())
+            || pair[1].starts_with("--experimental-") && !pair[1].contains("coverage")
+    });
+    needed.map(|pair| format!(" {}", pair[1])).collect()
+}

@@ -1,0 +1,15 @@
+//! The titles of tests, in the form in which source and report are compared.
+
+/// `text` on one line, with single spaces and no control characters.
+pub(super) fn one_line(text: &str) -> String {
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
+    Vec::from_iter(words.filter(|word| !word.is_empty())).join(" ")
+}
+
+/// A string literal's text with its commonest escapes read.
+pub(super) fn unescaped(title: &str) -> String {
+    let pieces = title.split(r"\\").map(|piece| {
+        piece.replace(r"\n", " ").replace(r"\t", " ").replace(r"\`", "`").replace(r"\$", "$")
+    });
+    one_line(&pieces.collect::<Vec<_>>().join("\\"))
+}
