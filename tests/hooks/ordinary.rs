@@ -118,9 +118,19 @@ fn a_plain_commit_on_main_only_warns() {
         let shop = shop_with_feature(false);
         shop.write("NEWS", "news\n").commit("News");
         shop.sh(TYPE_FEATURE).ok();
-        shop.git(commit).ok().says("incomplete-scope").says("a push of it will be refused");
+        shop.git(commit).ok().says("incomplete-scope").says("it does not pass the gate");
         shop.git(&format!("cat-file -e main:{SPEC}")).ok();
     }
+}
+
+#[test]
+fn the_warning_speaks_of_a_push_only_where_there_is_a_remote() {
+    let shop = shop_with_feature(false);
+    shop.sh(TYPE_FEATURE).ok();
+    shop.commit("Describe").says("now on your main, but it does not pass").never_says("push");
+    shop.sh("git init -q --bare ../origin && git remote add origin ../origin").ok();
+    shop.git("commit --amend -m Again").ok().says("a push of it will be refused");
+    shop.git("push origin main").fails().says("incomplete-scope");
 }
 
 #[test]
@@ -142,7 +152,7 @@ fn a_plain_commit_after_an_abandoned_squash_is_still_plain() {
     shop.sh("git merge --squash feature && git commit -m Lockout").fails();
     shop.accord("hooks recover").ok();
     shop.sh(TYPE_FEATURE).ok();
-    shop.commit("Describe").says("a push of it will be refused");
+    shop.commit("Describe").says("it does not pass the gate");
 }
 
 #[test]

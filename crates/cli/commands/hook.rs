@@ -129,9 +129,10 @@ fn describe(ruling: &HookVerdict) -> String {
     };
     text += &match ruling.stance {
         OnFailure::Refuse => format!("{name} {}; {branch} has not moved\n", "refused".red().bold()),
-        OnFailure::Warn => format!(
-            "{name} {}: this is now on your {branch}, but a push of it will be refused\n",
-            "warning".yellow().bold()
+        OnFailure::Warn { has_remote } => format!(
+            "{name} {}: this is now on your {branch}, but {}\n",
+            "warning".yellow().bold(),
+            if has_remote { "a push of it will be refused" } else { "it does not pass the gate" }
         ),
         OnFailure::Report => {
             format!("{name} this would be refused on {branch}, but mode is \"report\"\n")

@@ -15,6 +15,11 @@ impl Repo {
         Ok(value.map(|value| value == "true"))
     }
 
+    /// Whether any remote is configured.
+    pub fn has_remote(&self) -> Result<bool> {
+        Ok(!self.git(&["remote"])?.trim().is_empty())
+    }
+
     /// A setting of this repository's own config file.
     pub(crate) fn local_setting(&self, key: &str) -> Result<Option<String>> {
         self.git_optional(&["config", "--local", "--get", key])

@@ -1,13 +1,15 @@
-//! A few lines for AGENTS.md, between markers.
+//! The lines that accord adds to AGENTS.md, between two markers.
 
 use std::ops::Range;
 
+use super::entry::EditError;
 use crate::workspace::lines::{appended, without};
 
 pub(super) const FILE: &str = "AGENTS.md";
 const BEGIN: &str = "<!-- accord:begin 1 -->";
 const END: &str = "<!-- accord:end -->";
 
+/// What an agent needs to know about accord, in Markdown.
 pub const GUIDE: &str = "\
 ## accord
 
@@ -23,8 +25,8 @@ accord refuses a merge until the work matches its spec and wishes. Use its MCP t
 - Never drop or reword a criterion or wish, or loosen `accord.toml`, to get a pass.
 ";
 
-/// The lines from marker to marker, with the last line end.
-fn block(text: &str) -> Result<Option<Range<usize>>, String> {
+/// The byte range from marker to marker, with the last line end.
+fn block(text: &str) -> Result<Option<Range<usize>>, EditError> {
     let mut at = 0;
     let mut start = None;
     for line in text.split_inclusive('\n') {
@@ -39,18 +41,18 @@ fn block(text: &str) -> Result<Option<Range<usize>>, String> {
     if start.is_none() && at == text.len() {
         Ok(None)
     } else {
-        Err(format!("the markers `{BEGIN}` and `{END}` do not pair up"))
+        Err(EditError::UnpairedMarkers { begin: BEGIN, end: END })
     }
 }
 
-/// Lines that are there already stay as they are, since a person may have edited them.
-pub(super) fn add(text: &str) -> Result<String, String> {
+/// Adds the guide. One that is there already stays as it is, since a person may have edited it.
+pub(super) fn add(text: &str) -> Result<String, EditError> {
     Ok(match block(text)? {
         Some(_) => text.to_owned(),
         None => appended(text, &format!("{BEGIN}\n{GUIDE}{END}\n")),
     })
 }
 
-pub(super) fn remove(text: &str) -> Result<String, String> {
+pub(super) fn remove(text: &str) -> Result<String, EditError> {
     Ok(block(text)?.map_or_else(|| text.to_owned(), |block| without(text, block)))
 }

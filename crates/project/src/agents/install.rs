@@ -8,7 +8,8 @@ use accord_formats::{Digest, RepoPath};
 use accord_gate::{Place, read_text};
 use serde::{Deserialize, Serialize};
 
-use super::local::Held;
+use super::entry::EditError;
+use super::record_file::LockedRecord;
 use super::registration::{Agent, Part};
 use crate::workspace::editor::Editor;
 use crate::workspace::program;
@@ -16,35 +17,50 @@ use crate::{Error, Project, Result, Warning};
 
 const BOM: &str = "\u{feff}";
 
+/// What `agents install` or `agents uninstall` did.
 #[derive(Serialize)]
 pub struct Installed {
+    /// The agents that were meant.
     pub agents: Vec<Agent>,
+    /// Whether any file was edited.
     pub changed: bool,
+    /// What happened to each settings file.
     pub files: Vec<ChangedFile>,
     /// Whether AGENTS.md has accord's lines.
     #[serde(skip)]
     pub has_guide: bool,
+    /// What may keep the agents from using accord.
     #[serde(skip)]
     pub warnings: Vec<Warning>,
 }
 
+/// What happened to one settings file.
 #[derive(Serialize)]
 pub struct ChangedFile {
+    /// The file, from the top of the work tree.
     pub path: &'static str,
+    /// Which entry it is about, in words.
     pub what: &'static str,
+    /// What happened to that entry.
     pub action: FileChange,
 }
 
+/// What happened to an entry in a settings file.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum FileChange {
+    /// It was written.
     Added,
+    /// It was taken out.
     Removed,
+    /// It was there already.
     Unchanged,
 }
 
-/// Taking an entry out cannot tell whether its empty list, or file, was there before. Where that
-/// would lose bytes, the file is kept here as it was.
+/// Copies of settings files from before `install`, by path.
+///
+/// When an entry is removed, nothing shows whether its empty list or file was there before. A file
+/// is copied here if `uninstall` could not otherwise restore it byte for byte.
 #[derive(Default, Serialize, Deserialize)]
 struct Originals {
     files: BTreeMap<String, Original>,
@@ -53,11 +69,11 @@ struct Originals {
 #[derive(Serialize, Deserialize)]
 struct Original {
     text: String,
-    /// Of the file as `install` left it.
+    /// The digest of the file as `install` left it.
     installed: Digest,
 }
 
-/// `None` is no file.
+/// A settings file's text before and after. `None` means that there is no file.
 struct Edit {
     part: Part,
     old: Option<String>,
@@ -68,19 +84,20 @@ fn originals_path(project: &Project) -> PathBuf {
     project.repo.git_dir().join("accord/agent-settings.json")
 }
 
-/// With no `agents`, those that the repository shows signs of.
+/// Registers accord with `agents`, by default those that the repository has files of. `with_guide`
+/// also edits AGENTS.md.
 pub fn install(project: &Project, agents: &[Agent], with_guide: bool) -> Result<Installed> {
     let editor = project.editor()?;
     let top = project.top()?;
-    let agents = chosen(agents, |agent| agent.has_left_signs_in(top));
+    let agents = select_agents(agents, |agent| agent.is_used_in(top));
     if agents.is_empty() {
-        return Err(Error::cannot(
+        return Err(Error::invalid(
             "this repository shows no sign of Claude Code, Codex or Cursor",
             "name the one that you use: accord agents install claude|codex|cursor",
         ));
     }
-    let held = Held::take(&originals_path(project))?;
-    let mut originals: Originals = held.read().unwrap_or_default();
+    let record = LockedRecord::lock_at(&originals_path(project))?;
+    let mut originals: Originals = record.read().unwrap_or_default();
     let mut edits = Vec::new();
     let mut warnings = Vec::new();
     for part in Part::of(&agents).into_iter().chain(with_guide.then_some(Part::Guide)) {
@@ -100,7 +117,7 @@ pub fn install(project: &Project, agents: &[Agent], with_guide: bool) -> Result<
         }
         edits.push(Edit { part, old, new: Some(new) });
     }
-    held.write(&originals)?;
+    record.write(&originals)?;
     apply(&editor, &edits)?;
     if !program::exists(top, "accord") && !accord_git::hooks::has_binary(&project.repo) {
         warnings.push(Warning::new(
@@ -111,14 +128,15 @@ pub fn install(project: &Project, agents: &[Agent], with_guide: bool) -> Result<
     Ok(Installed { warnings, ..report(&editor, agents, &edits, FileChange::Added) })
 }
 
-/// With no `agents`, all. The lines in AGENTS.md go with the last agent.
+/// Removes accord from the settings of `agents`, by default all. The lines in AGENTS.md go with the
+/// last agent.
 pub fn uninstall(project: &Project, agents: &[Agent]) -> Result<Installed> {
     let editor = project.editor()?;
-    let agents = chosen(agents, |_| true);
-    let held = Held::take(&originals_path(project))?;
-    let mut originals: Originals = held.read().unwrap_or_default();
+    let agents = select_agents(agents, |_| true);
+    let record = LockedRecord::lock_at(&originals_path(project))?;
+    let mut originals: Originals = record.read().unwrap_or_default();
     let others: Vec<Agent> = Agent::ALL.into_iter().filter(|it| !agents.contains(it)).collect();
-    let is_last = !Part::of(&others).into_iter().any(|part| has(&editor, part));
+    let is_last = !Part::of(&others).into_iter().any(|part| is_installed(&editor, part));
     let mut edits = Vec::new();
     for part in Part::of(&agents).into_iter().chain(is_last.then_some(Part::Guide)) {
         // A file that accord is not in need not be readable.
@@ -137,69 +155,69 @@ pub fn uninstall(project: &Project, agents: &[Agent]) -> Result<Installed> {
     }
     edits.retain(|edit| edit.old != edit.new);
     apply(&editor, &edits)?;
-    held.write(&originals)?;
+    record.write(&originals)?;
     Ok(report(&editor, agents, &edits, FileChange::Removed))
 }
 
-/// Each once, in a fixed order.
-fn chosen(named: &[Agent], by_default: impl Fn(Agent) -> bool) -> Vec<Agent> {
+/// The `named` agents, or else those chosen `by_default`: each once, in a fixed order.
+fn select_agents(named: &[Agent], by_default: impl Fn(Agent) -> bool) -> Vec<Agent> {
     let is_meant = |it: &Agent| if named.is_empty() { by_default(*it) } else { named.contains(it) };
     Agent::ALL.into_iter().filter(is_meant).collect()
 }
 
-fn left_alone(part: Part, cause: &str, help: &str) -> Error {
-    Error::cannot(
-        format!("{} cannot be edited, so nothing was changed: {cause}", part.file()),
-        help,
-    )
-    .at(Place::file(&RepoPath::listed(part.file())))
+fn uneditable(part: Part, help: &str) -> Error {
+    Error::invalid(format!("{} cannot be edited, so nothing was changed", part.file()), help)
+        .at(Place::file(&RepoPath::listed(part.file())))
 }
 
 fn read(editor: &Editor, part: Part) -> Result<Option<String>> {
     let text = read_text(&editor.disk, &RepoPath::listed(part.file()))?.transpose();
     let text =
-        text.map_err(|fault| left_alone(part, &fault.problem.message, &fault.problem.help))?;
+        text.map_err(|fault| uneditable(part, &fault.problem.help).because(fault.problem.message))?;
     Ok(text.map(|text| text.as_str().to_owned()))
 }
 
-fn has(editor: &Editor, part: Part) -> bool {
+fn is_installed(editor: &Editor, part: Part) -> bool {
     read(editor, part).ok().flatten().is_some_and(|text| part.is_in(&text))
 }
 
 fn edited(
     part: Part,
     text: &str,
-    edit: fn(Part, &str) -> Result<String, String>,
+    edit: fn(Part, &str) -> Result<String, EditError>,
 ) -> Result<String> {
     let (bom, rest) = text.split_at(if text.starts_with(BOM) { BOM.len() } else { 0 });
-    let new =
-        edit(part, rest).map_err(|cause| left_alone(part, &cause, "mend it, then try again"))?;
+    let new = edit(part, rest)
+        .map_err(|cause| uneditable(part, "mend it, then try again").because(cause))?;
     Ok(format!("{bom}{new}"))
 }
 
-/// `None` if the file holds nothing else.
+/// `text` without the entry. `None` if the file holds nothing else.
 fn removed(part: Part, text: &str) -> Result<Option<String>> {
     Ok(Some(edited(part, text, Part::remove)?).filter(|rest| !matches!(rest.as_str(), "" | BOM)))
 }
 
+/// Makes all of `edits`, or none.
 fn apply(editor: &Editor, edits: &[Edit]) -> Result<()> {
     let edits: Vec<&Edit> = edits.iter().filter(|edit| edit.old != edit.new).collect();
     for (done, edit) in edits.iter().enumerate() {
-        if let Err(error) = put(editor, edit.part, edit.new.as_deref()) {
-            edits[..done].iter().for_each(|edit| drop(put(editor, edit.part, edit.old.as_deref())));
+        if let Err(error) = write_or_delete(editor, edit.part, edit.new.as_deref()) {
+            edits[..done]
+                .iter()
+                .for_each(|edit| drop(write_or_delete(editor, edit.part, edit.old.as_deref())));
             return Err(error);
         }
     }
     Ok(())
 }
 
-fn put(editor: &Editor, part: Part, content: Option<&str>) -> Result<()> {
+fn write_or_delete(editor: &Editor, part: Part, content: Option<&str>) -> Result<()> {
     let path = RepoPath::listed(part.file());
     if let Some(content) = content {
         return editor.write(&path, content);
     }
     let file = editor.disk.0.join(part.file());
-    fs::remove_file(&file).map_err(|error| accord_git::Error::io("remove", &file, error))?;
+    fs::remove_file(&file).map_err(|error| Error::io("remove", &file, error))?;
     if !path.parent().is_root() {
         // This fails, as it should, unless the folder is empty.
         let _ = fs::remove_dir(editor.disk.0.join(path.parent().as_str()));
@@ -210,14 +228,14 @@ fn put(editor: &Editor, part: Part, content: Option<&str>) -> Result<()> {
 fn report(editor: &Editor, agents: Vec<Agent>, edits: &[Edit], action: FileChange) -> Installed {
     let touched = |edit: &Edit| ChangedFile {
         path: edit.part.file(),
-        what: edit.part.what(),
+        what: edit.part.description(),
         action: if edit.old == edit.new { FileChange::Unchanged } else { action },
     };
     Installed {
         agents,
         changed: edits.iter().any(|edit| edit.old != edit.new),
         files: edits.iter().map(touched).collect(),
-        has_guide: has(editor, Part::Guide),
+        has_guide: is_installed(editor, Part::Guide),
         warnings: Vec::new(),
     }
 }

@@ -4,24 +4,26 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::Value;
 
-use super::registration::{SERVER, name_taken, runs};
+use super::entry::{EditError, SERVER, runs_accord};
 use crate::workspace::lines::ended_like;
 
 const SERVERS: &str = "mcpServers";
 const HOOKS: &str = "hooks";
 const VERSION: &str = "version";
 
-/// Only strict JSON: the agent could not read anything else, and so would never run the hook.
+/// Applies `change` to the top object of `text`. The result is empty if nothing is left.
+///
+/// Only strict JSON is accepted: the agent could read nothing else, and would never run the hook.
 fn edit(
     text: &str,
-    change: impl FnOnce(&CstObject) -> Result<(), String>,
-) -> Result<String, String> {
+    change: impl FnOnce(&CstObject) -> Result<(), EditError>,
+) -> Result<String, EditError> {
     let source = if text.trim().is_empty() { ended_like(text, "{}\n") } else { text.to_owned() };
-    let invalid = |error: &dyn std::fmt::Display| format!("it is not valid JSON: {error}");
-    serde_json::from_str::<Value>(&source).map_err(|error| invalid(&error))?;
-    let root =
-        CstRootNode::parse(&source, &ParseOptions::default()).map_err(|error| invalid(&error))?;
-    let top = root.object_value().ok_or("it is not a JSON object")?;
+
+    serde_json::from_str::<Value>(&source).map_err(|error| EditError::Json(error.into()))?;
+    let root = CstRootNode::parse(&source, &ParseOptions::default())
+        .map_err(|error| EditError::Json(error.into()))?;
+    let top = root.object_value().ok_or(EditError::NotAnObject)?;
     change(&top)?;
     let edited = root.to_string();
     Ok(match top.properties().as_slice() {
@@ -32,49 +34,54 @@ fn edit(
     })
 }
 
-/// Of two keys with one name, an agent reads the last, and an edit would go to the first.
-fn require_single(parent: &CstObject, key: &str) -> Result<(), String> {
+/// Fails if `key` is there twice. An agent reads the last, and an edit would go to the first.
+fn require_single(parent: &CstObject, key: &str) -> Result<(), EditError> {
     let named =
         parent.properties().into_iter().filter(|it| it.decoded_name().as_deref() == Some(key));
-    if named.count() > 1 { Err(format!("it has `{key}` twice")) } else { Ok(()) }
+    if named.count() > 1 { Err(EditError::DuplicateKey(key.into())) } else { Ok(()) }
 }
 
-fn object(parent: &CstObject, key: &str) -> Result<CstObject, String> {
+fn object(parent: &CstObject, key: &str) -> Result<CstObject, EditError> {
     require_single(parent, key)?;
-    parent.object_value_or_create(key).ok_or_else(|| format!("its `{key}` is not an object"))
+    parent
+        .object_value_or_create(key)
+        .ok_or_else(|| EditError::WrongType { key: key.into(), expected: "an object" })
 }
 
-fn input(value: &Value) -> CstInputValue {
+fn to_cst(value: &Value) -> CstInputValue {
     match value {
         Value::Null => CstInputValue::Null,
         Value::Bool(is) => CstInputValue::Bool(*is),
         Value::Number(number) => CstInputValue::Number(number.to_string()),
         Value::String(text) => CstInputValue::String(text.clone()),
-        Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
+        Value::Array(items) => CstInputValue::Array(items.iter().map(to_cst).collect()),
         Value::Object(fields) => CstInputValue::Object(
-            fields.iter().map(|(key, value)| (key.clone(), input(value))).collect(),
+            fields.iter().map(|(key, value)| (key.clone(), to_cst(value))).collect(),
         ),
     }
 }
 
 fn is_our_server(entry: &CstObject) -> bool {
     let part = |key| entry.get(key).and_then(|it| it.value()).map(|value| value.to_string());
-    runs(&["command", "args"].into_iter().filter_map(part).collect::<Vec<_>>().join(" "), &["mcp"])
+    runs_accord(
+        &["command", "args"].into_iter().filter_map(part).collect::<Vec<_>>().join(" "),
+        &["mcp"],
+    )
 }
 
-pub(super) fn add_server(text: &str, server: &Value) -> Result<String, String> {
+pub(super) fn add_server(text: &str, server: &Value) -> Result<String, EditError> {
     edit(text, |top| {
         let servers = object(top, SERVERS)?;
         match servers.get(SERVER) {
-            None => drop(servers.append(SERVER, input(server))),
+            None => drop(servers.append(SERVER, to_cst(server))),
             Some(entry) if entry.object_value().is_some_and(|entry| is_our_server(&entry)) => {}
-            Some(_) => return Err(name_taken()),
+            Some(_) => return Err(EditError::NameTaken),
         }
         Ok(())
     })
 }
 
-pub(super) fn remove_server(text: &str) -> Result<String, String> {
+pub(super) fn remove_server(text: &str) -> Result<String, EditError> {
     edit(text, |top| {
         if let Some(servers) = top.object_value(SERVERS)
             && servers.object_value(SERVER).is_some_and(|entry| is_our_server(&entry))
@@ -96,10 +103,10 @@ fn remove(parent: &CstObject, key: &str) {
 
 fn is_our_hook(entry: &CstNode) -> bool {
     let command = entry.as_object().and_then(|entry| entry.get("command")?.value());
-    command.is_some_and(|command| runs(&command.to_string(), &["agents", "stop"]))
+    command.is_some_and(|command| runs_accord(&command.to_string(), &["agents", "stop"]))
 }
 
-/// Claude Code and Codex keep hooks in groups.
+/// The hooks inside `entry`. Claude Code and Codex keep them in groups.
 fn group(entry: &CstNode) -> Option<CstArray> {
     entry.as_object()?.array_value(HOOKS)
 }
@@ -120,28 +127,32 @@ fn remove_our_hooks(list: &CstArray) {
     }
 }
 
+/// Adds `hook` for `event`. With `is_versioned` the file needs a `version`, as Cursor's does.
 pub(super) fn add_hook(
     text: &str,
     event: &str,
     hook: &Value,
     is_versioned: bool,
-) -> Result<String, String> {
+) -> Result<String, EditError> {
     edit(text, |top| {
         if is_versioned && top.get(VERSION).is_none() {
-            top.append(VERSION, input(&1.into()));
+            top.append(VERSION, to_cst(&1.into()));
         }
         let events = object(top, HOOKS)?;
         require_single(&events, event)?;
         let list = events.array_value_or_create(event);
-        let list = list.ok_or_else(|| format!("its `{HOOKS}.{event}` is not a list"))?;
+        let list = list.ok_or_else(|| EditError::WrongType {
+            key: format!("{HOOKS}.{event}"),
+            expected: "a list",
+        })?;
         if !has_our_hook(&list) {
-            list.append(input(hook));
+            list.append(to_cst(hook));
         }
         Ok(())
     })
 }
 
-pub(super) fn remove_hook(text: &str, event: &str) -> Result<String, String> {
+pub(super) fn remove_hook(text: &str, event: &str) -> Result<String, EditError> {
     edit(text, |top| {
         if let Some(events) = top.object_value(HOOKS)
             && let Some(list) = events.array_value(event).filter(has_our_hook)

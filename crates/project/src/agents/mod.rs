@@ -1,11 +1,12 @@
-//! Coding agents that a person drives: registering accord with them, their Stop hook, and what
-//! they ask.
+//! Works with a coding agent that a person drives: registers accord in its settings, answers its
+//! Stop hook, and keeps its questions.
 
+mod entry;
 mod guide;
 mod install;
 mod json;
-mod local;
 pub mod questions;
+mod record_file;
 mod registration;
 pub mod stop;
 mod toml;
@@ -15,7 +16,7 @@ pub use guide::GUIDE;
 pub use install::{ChangedFile, FileChange, Installed, install, uninstall};
 pub use registration::Agent;
 
-/// The run whose agent started this process, if one did.
+/// The ID of the run whose agent started this process, if one did.
 pub fn enclosing_run() -> Option<String> {
     std::env::var("ACCORD_RUN").ok().filter(|run| !run.is_empty())
 }

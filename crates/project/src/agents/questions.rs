@@ -1,38 +1,51 @@
-//! What an agent asks outside a run. An answer is advice: it decides nothing at the gate.
+//! Keeps the questions that an agent asks outside a run. An answer is only advice: the gate does
+//! not read it.
 
 use std::path::PathBuf;
 
 use accord_formats::one_line;
 use serde::{Deserialize, Serialize};
 
-use super::local::{self, Held};
+use super::record_file::{self, LockedRecord};
 use crate::{Error, Project, Result};
 
+/// How many questions of one work tree may wait for an answer.
 const MAX_OPEN: usize = 20;
 
+/// A question from an agent to a person.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Question {
+    /// Its number, which is never used again.
     pub id: u32,
+    /// The question.
     pub text: String,
-    /// How the agent reads the sources.
+    /// How the agent understands the documents for now.
     pub reading: String,
+    /// The answers that the agent suggests.
     pub options: Vec<String>,
     /// The work tree that it was asked in.
     pub checkout: String,
-    /// That work tree's git directory, from the common one. It stays the same when they are moved.
+    /// That work tree's git directory, relative to the common one. It stays the same when the
+    /// repository is moved.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     git_dir: Option<String>,
+    /// When it was asked.
     pub asked: jiff::Timestamp,
+    /// The answer, once there is one.
     pub answer: Option<Answer>,
 }
 
+/// A person's answer to a question.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Answer {
+    /// The person's name.
     pub who: String,
+    /// The answer.
     pub text: String,
 }
 
 impl Question {
+    /// Whether it waits for an answer.
     pub fn is_open(&self) -> bool {
         self.answer.is_none()
     }
@@ -46,7 +59,7 @@ impl Question {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-struct Book {
+struct QuestionFile {
     /// An ID is never used again, or a late answer could go to another question.
     last_id: u32,
     questions: Vec<Question>,
@@ -63,31 +76,31 @@ fn relative_git_dir(project: &Project) -> String {
     relative.unwrap_or(own).to_string_lossy().into_owned()
 }
 
-fn edit<T>(project: &Project, change: impl FnOnce(&mut Book) -> Result<T>) -> Result<T> {
-    let held = Held::take(&path(project))?;
-    let mut book = held.read()?;
-    let changed = change(&mut book)?;
-    held.write(&book).map(|()| changed)
+fn edit<T>(project: &Project, change: impl FnOnce(&mut QuestionFile) -> Result<T>) -> Result<T> {
+    let record = LockedRecord::lock_at(&path(project))?;
+    let mut file = record.read()?;
+    let changed = change(&mut file)?;
+    record.write(&file).map(|()| changed)
 }
 
-/// Those of every work tree, the oldest first.
+/// The questions of every work tree, the oldest first.
 pub fn all(project: &Project) -> Result<Vec<Question>> {
-    Ok(local::read::<Book>(&path(project))?.questions)
+    Ok(record_file::read::<QuestionFile>(&path(project))?.questions)
 }
 
-/// Those that were asked in this work tree.
+/// The questions that were asked in this work tree.
 pub fn asked_here(project: &Project) -> Result<Vec<Question>> {
     let mut questions = all(project)?;
     questions.retain(|question| question.is_from(project));
     Ok(questions)
 }
 
-/// A question that is open already is not recorded twice.
+/// Records a question. One that is open already is not recorded twice.
 pub fn ask(project: &Project, text: &str, reading: &str, options: &[String]) -> Result<Question> {
     let text = one_line(text);
     let checkout = project.top()?.to_string_lossy().into_owned();
-    edit(project, |book| {
-        let open = || book.questions.iter().filter(|old| old.is_open() && old.is_from(project));
+    edit(project, |file| {
+        let open = || file.questions.iter().filter(|old| old.is_open() && old.is_from(project));
         if let Some(same) = open().find(|old| old.text == text) {
             return Ok(same.clone());
         }
@@ -95,9 +108,9 @@ pub fn ask(project: &Project, text: &str, reading: &str, options: &[String]) -> 
             let message = format!("{MAX_OPEN} questions wait for an answer already");
             return Err(Error::refused(message, "withdraw those that are settled"));
         }
-        book.last_id = book.last_id.saturating_add(1);
+        file.last_id = file.last_id.saturating_add(1);
         let question = Question {
-            id: book.last_id,
+            id: file.last_id,
             text,
             reading: one_line(reading),
             options: options.iter().map(|option| one_line(option)).collect(),
@@ -106,35 +119,35 @@ pub fn ask(project: &Project, text: &str, reading: &str, options: &[String]) -> 
             asked: jiff::Timestamp::now(),
             answer: None,
         };
-        book.questions.push(question.clone());
+        file.questions.push(question.clone());
         Ok(question)
     })
 }
 
-/// A second answer takes the place of the first.
+/// Records the user's answer to the question `id`, in place of any earlier one.
 pub fn answer(project: &Project, id: u32, text: &str) -> Result<Question> {
     let answer = Answer { who: project.user()?, text: text.trim().to_owned() };
-    edit(project, |book| {
-        let question = book.questions.iter_mut().find(|question| question.id == id);
+    edit(project, |file| {
+        let question = file.questions.iter_mut().find(|question| question.id == id);
         let question = question.ok_or_else(|| unknown(id))?;
         question.answer = Some(answer);
         Ok(question.clone())
     })
 }
 
-/// Takes back an open question. A person's answer is not the agent's to remove.
+/// Removes an open question. An answered one stays: an agent may not remove a person's answer.
 pub fn withdraw(project: &Project, id: u32) -> Result<()> {
-    edit(project, |book| {
-        let question = book.questions.iter().find(|question| question.id == id);
+    edit(project, |file| {
+        let question = file.questions.iter().find(|question| question.id == id);
         if let Some(Answer { who, text }) = &question.ok_or_else(|| unknown(id))?.answer {
             let message = format!("{who} has answered question {id}: {text}");
             return Err(Error::refused(message, "follow the answer"));
         }
-        book.questions.retain(|question| question.id != id);
+        file.questions.retain(|question| question.id != id);
         Ok(())
     })
 }
 
 fn unknown(id: u32) -> Error {
-    Error::cannot(format!("there is no question {id}"), "`accord status` lists the open ones")
+    Error::not_found(format!("there is no question {id}"), "`accord status` lists the open ones")
 }

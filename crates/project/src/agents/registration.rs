@@ -1,4 +1,4 @@
-//! What each agent's settings need, and where.
+//! The entries that register accord with each agent, and the files that they go into.
 
 use std::fmt;
 use std::path::Path;
@@ -7,20 +7,25 @@ use std::str::FromStr;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::entry::EditError;
 use super::{guide, json, toml};
 
-/// The name of the MCP server in each agent's settings.
-pub(super) const SERVER: &str = "accord";
+/// How long an agent waits for the Stop hook.
 const HOOK_SECONDS: u32 = 60;
 
-/// The same on every machine: accord from PATH, or else the copy that the git hooks run.
+/// Shell text that starts accord on any machine: from PATH, or else the copy that the git hooks
+/// run.
 const PROGRAM: &str = r#"PATH="$PATH:$(git rev-parse --git-common-dir)/accord/bin" accord"#;
 
+/// A coding agent that accord can be registered with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Agent {
+    /// Claude Code.
     Claude,
+    /// OpenAI's Codex.
     Codex,
+    /// The agent of the Cursor editor.
     Cursor,
 }
 
@@ -35,8 +40,9 @@ impl Agent {
         }
     }
 
-    /// Many tools read AGENTS.md, so it is a sign of none.
-    pub(super) fn has_left_signs_in(self, top: &Path) -> bool {
+    /// Whether the work tree has files of this agent. AGENTS.md does not count, since many tools
+    /// read it.
+    pub(super) fn is_used_in(self, top: &Path) -> bool {
         let signs: &[&str] = match self {
             Self::Claude => &[".claude", "CLAUDE.md", ".mcp.json"],
             Self::Codex => &[".codex"],
@@ -57,6 +63,7 @@ impl Agent {
         }
     }
 
+    /// Its settings' entry for the MCP server.
     fn server(self) -> Value {
         let serve = format!("{PROGRAM} mcp");
         match self {
@@ -72,6 +79,7 @@ impl Agent {
         }
     }
 
+    /// Its settings' entry for the Stop hook.
     fn hook(self) -> Value {
         // Exit 2 would send the agent back, and an accord that lacks the command exits so.
         let command = format!("sh -c '{PROGRAM} agents stop {self} || exit 1'");
@@ -85,6 +93,7 @@ impl Agent {
         }
     }
 
+    /// Its name for the event of stopping.
     fn event(self) -> &'static str {
         if self == Self::Cursor { "stop" } else { "Stop" }
     }
@@ -105,18 +114,7 @@ impl FromStr for Agent {
     }
 }
 
-/// Whether a command line, however a person has rewritten it, has accord and then `subcommand`.
-pub(super) fn runs(line: &str, subcommand: &[&str]) -> bool {
-    let words = line.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    let rest: Vec<&str> = words.skip_while(|word| !matches!(*word, "accord" | "xtask")).collect();
-    rest.windows(subcommand.len()).any(|words| words == subcommand)
-}
-
-pub(super) fn name_taken() -> String {
-    format!("it has a server named `{SERVER}` that does not run `accord mcp`")
-}
-
-/// One thing that accord adds to one file.
+/// One entry that accord adds to one file.
 #[derive(Clone, Copy)]
 pub(super) enum Part {
     Server(Agent),
@@ -141,7 +139,7 @@ impl Part {
         }
     }
 
-    pub(super) fn what(self) -> &'static str {
+    pub(super) fn description(self) -> &'static str {
         match self {
             Self::Server(_) => "the MCP server",
             Self::Hook(_) => "the Stop hook",
@@ -149,8 +147,8 @@ impl Part {
         }
     }
 
-    /// `text` has no BOM. An error is the cause, to follow the file's name.
-    pub(super) fn add(self, text: &str) -> Result<String, String> {
+    /// `text`, which has no BOM, with this entry added.
+    pub(super) fn add(self, text: &str) -> Result<String, EditError> {
         match self {
             Self::Server(agent @ Agent::Codex) => toml::add_server(text, &agent.server()),
             Self::Server(agent) => json::add_server(text, &agent.server()),
@@ -161,8 +159,8 @@ impl Part {
         }
     }
 
-    /// Empty if the file holds nothing else.
-    pub(super) fn remove(self, text: &str) -> Result<String, String> {
+    /// `text` without this entry. Empty if the file holds nothing else.
+    pub(super) fn remove(self, text: &str) -> Result<String, EditError> {
         match self {
             Self::Server(agent @ Agent::Codex) => toml::remove_server(text, &agent.server()),
             Self::Server(_) => json::remove_server(text),

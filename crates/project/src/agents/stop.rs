@@ -7,7 +7,7 @@ use accord_gate::Finding;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::local::Held;
+use super::record_file::LockedRecord;
 use super::registration::{Agent, Part};
 use super::{questions, unfinished};
 use crate::{Error, Project, Result};
@@ -16,32 +16,38 @@ use crate::{Error, Project, Result};
 const MAX_LIST_BYTES: usize = 8_500;
 const SESSIONS_KEPT: usize = 50;
 
-/// What the agent's program says of the stop.
+/// The input of one call of the Stop hook.
 pub struct Stop {
     /// Whose settings the hook was found in.
     registered_for: Agent,
     payload: Value,
 }
 
+/// The Stop hook's answer.
 pub enum Reply {
     /// The agent stops, and nothing is said.
     Quiet,
     /// The agent stops, and the person is told this.
     Notice(String),
+    /// The agent goes on working, with this prompt.
     SendBack(String),
 }
 
 impl Stop {
+    /// Reads the JSON that the agent wrote to the hook's stdin. `registered_for` is the agent whose
+    /// settings have the hook.
     pub fn parse(registered_for: Agent, input: &str) -> Result<Self> {
         let input = input.trim_start_matches('\u{feff}').trim();
         let payload = serde_json::from_str(if input.is_empty() { "{}" } else { input });
-        let payload = payload.ok().filter(Value::is_object).ok_or_else(|| {
-            Error::cannot("the hook's input is not a JSON object", "let the agent start the hook")
+        let payload = payload.map_err(|error| {
+            let message = "the hook's input is not a JSON object";
+            Error::invalid(message, "let the agent start the hook").caused_by(error)
         })?;
-        Ok(Self { registered_for, payload })
+        Ok(Self { registered_for, payload: Value::Object(payload) })
     }
 
-    /// Cursor also runs the hooks in Claude Code's settings.
+    /// The agent that is stopping. It can differ from `registered_for`, since Cursor also runs the
+    /// hooks in Claude Code's settings.
     pub fn agent(&self) -> Agent {
         let is_cursor =
             ["conversation_id", "cursor_version"].iter().any(|key| self.text(key).is_some());
@@ -53,7 +59,8 @@ impl Stop {
         self.text("cwd").map(Path::new)
     }
 
-    /// Whether the agent claims nothing by stopping: it was interrupted, failed, or only plans.
+    /// Whether the stop is no claim to be done: the agent was interrupted, failed, or is only
+    /// planning.
     pub fn is_excused(&self) -> bool {
         self.text("status").is_some_and(|status| status != "completed")
             || self.text("permission_mode") == Some("plan")
@@ -69,14 +76,14 @@ impl Stop {
             && self.payload["loop_count"].as_u64().unwrap_or(0) == 0
     }
 
-    /// What tells one stop of Cursor's from the next, however many hooks it fires.
-    fn occasion(&self) -> Option<String> {
+    /// Identifies one stop of Cursor's, which may fire several hooks.
+    fn stop_id(&self) -> Option<String> {
         Some(format!("{} {}", self.text("generation_id")?, self.payload["loop_count"]))
     }
 }
 
 impl Reply {
-    /// In the agent's own protocol, for stdout with exit 0.
+    /// The reply in the agent's own protocol, to be printed to stdout with exit code 0.
     pub fn for_agent(&self, agent: Agent) -> Value {
         match (self, agent) {
             (Self::SendBack(text), Agent::Cursor) => json!({ "followup_message": text }),
@@ -86,7 +93,8 @@ impl Reply {
         }
     }
 
-    /// Nothing is known to be unfinished, so the agent may stop.
+    /// The reply when there is no verdict. Nothing is known to be unfinished, so the agent may
+    /// stop.
     pub fn of_failure(error: &Error) -> Self {
         let place = error.place.as_ref().map(|at| format!("{}:{}: ", at.path, at.line));
         let cause = format!("{}{}; {}", place.unwrap_or_default(), error.message, error.help);
@@ -97,55 +105,60 @@ impl Reply {
     }
 }
 
+/// The recent stops in one work tree. The field names are part of the stored format.
 #[derive(Default, Serialize, Deserialize)]
-struct Ledger {
-    /// The newest question that has let an agent stop.
+struct StopHistory {
+    /// The ID of the newest question that has let an agent stop.
     question: u32,
-    /// The latest last.
+    /// The sessions, the most recent last.
     sessions: Vec<Session>,
 }
 
+/// The stops of one conversation with an agent.
 #[derive(Default, Serialize, Deserialize)]
 struct Session {
     id: Digest,
+    /// The [`Stop::stop_id`] of its last stop.
     occasion: Option<String>,
+    /// How many times in a row it has been sent back.
     sent_back: u32,
-    /// Of the findings at its last stop.
+    /// The digest of the findings at its last stop.
     findings: Digest,
 }
 
-fn ledger_path(project: &Project) -> PathBuf {
+fn history_path(project: &Project) -> PathBuf {
     project.repo.git_dir().join("accord/stops.json")
 }
 
-/// An agent is sent back at most `limit` times in a row, and then not again for the same findings.
+/// Answers a stop. An agent is sent back at most `limit` times in a row, and then not again for the
+/// same findings.
 pub fn judge(project: &Project, stop: &Stop, limit: u32) -> Result<Reply> {
     if stop.agent() != stop.registered_for && has_own_hook(project, stop.agent())? {
         return Ok(Reply::Quiet);
     }
-    // With no count there would be no limit, so a ledger that cannot be written is an error.
-    let held = Held::take(&ledger_path(project))?;
-    let mut ledger: Ledger = held.read().unwrap_or_default();
+    // Without this record nothing would limit the reminders, so failing to write it is an error.
+    let record = LockedRecord::lock_at(&history_path(project))?;
+    let mut history: StopHistory = record.read().unwrap_or_default();
     let id = Digest::of(stop.text("conversation_id").or(stop.text("session_id"))).cut(16);
-    let known = ledger.sessions.iter().position(|session| session.id == id);
+    let known = history.sessions.iter().position(|session| session.id == id);
     let mut session =
-        known.map_or(Session { id, ..Session::default() }, |at| ledger.sessions.remove(at));
-    if stop.occasion().is_some() && stop.occasion() == session.occasion {
+        known.map_or(Session { id, ..Session::default() }, |at| history.sessions.remove(at));
+    if stop.stop_id().is_some() && stop.stop_id() == session.occasion {
         return Ok(Reply::Quiet);
     }
-    session.occasion = stop.occasion();
+    session.occasion = stop.stop_id();
     let asked = questions::asked_here(project)?.into_iter().rfind(|it| it.is_open());
-    let reply = match asked.filter(|question| question.id > ledger.question) {
+    let reply = match asked.filter(|question| question.id > history.question) {
         Some(question) => {
-            ledger.question = question.id;
+            history.question = question.id;
             let text = shortened(&question.text, 1000);
             Reply::Notice(format!("accord: the agent asks: {text}"))
         }
-        None => rule(project, stop, &mut session, limit)?,
+        None => reply_to(project, stop, &mut session, limit)?,
     };
-    ledger.sessions.push(session);
-    ledger.sessions.drain(..ledger.sessions.len().saturating_sub(SESSIONS_KEPT));
-    held.write(&ledger).map(|()| reply)
+    history.sessions.push(session);
+    history.sessions.drain(..history.sessions.len().saturating_sub(SESSIONS_KEPT));
+    record.write(&history).map(|()| reply)
 }
 
 fn has_own_hook(project: &Project, agent: Agent) -> Result<bool> {
@@ -153,17 +166,20 @@ fn has_own_hook(project: &Project, agent: Agent) -> Result<bool> {
     Ok(project.read(&RepoPath::listed(part.file()))?.is_some_and(|text| part.is_in(&text)))
 }
 
-fn rule(project: &Project, stop: &Stop, session: &mut Session, limit: u32) -> Result<Reply> {
+fn reply_to(project: &Project, stop: &Stop, session: &mut Session, limit: u32) -> Result<Reply> {
     let work = unfinished::find(project)?;
     let all = work.for_agent.iter().chain(&work.for_person);
     let findings = Digest::of(all.flat_map(|it| [it.place.path.as_str(), it.message.as_str()]));
-    let is_news = std::mem::replace(&mut session.findings, findings.clone()) != findings;
-    if is_news && stop.is_first_of_turn() {
+    let has_changed = std::mem::replace(&mut session.findings, findings.clone()) != findings;
+    if has_changed && stop.is_first_of_turn() {
         session.sent_back = 0;
     }
     if work.for_agent.is_empty() {
-        return Ok(if is_news && !work.for_person.is_empty() {
-            Reply::Notice(format!("accord: this waits for a person.\n{}", listed(&work.for_person)))
+        return Ok(if has_changed && !work.for_person.is_empty() {
+            Reply::Notice(format!(
+                "accord: this waits for a person.\n{}",
+                format_findings(&work.for_person)
+            ))
         } else {
             Reply::Quiet
         });
@@ -186,11 +202,12 @@ fn rule(project: &Project, stop: &Stop, session: &mut Session, limit: u32) -> Re
          or override: a person decides those. If you cannot finish, or this is not your work, say \
          so plainly.{draft}",
         session.sent_back,
-        listed(&work.for_agent)
+        format_findings(&work.for_agent)
     )))
 }
 
-fn listed(findings: &[Finding]) -> String {
+/// The findings as a list for the agent, cut off at [`MAX_LIST_BYTES`].
+fn format_findings(findings: &[Finding]) -> String {
     let mut list = String::new();
     for (shown, Finding { code, place, message, help, .. }) in findings.iter().enumerate() {
         let line = |text: &str| shortened(&one_line(text), 500);

@@ -5,16 +5,16 @@ use serde_json::Value;
 use toml_edit::ser::ValueSerializer;
 use toml_edit::{DocumentMut, InlineTable, Item};
 
-use super::registration::{SERVER, name_taken, runs};
+use super::entry::{EditError, SERVER, runs_accord};
 use crate::workspace::lines::{appended, ended_like, without};
 
 const SERVERS: &str = "mcp_servers";
 
-fn parse(text: &str) -> Result<DocumentMut, String> {
+fn parse(text: &str) -> Result<DocumentMut, EditError> {
     text.parse().map_err(|error: toml_edit::TomlError| {
         let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
         let line = before.matches('\n').count() + 1;
-        format!("it is not valid TOML: {} at line {line}", error.message())
+        EditError::Toml { source: error.into(), line }
     })
 }
 
@@ -24,7 +24,7 @@ fn entry(settings: &DocumentMut) -> Option<&Item> {
 
 fn is_ours(entry: &Item) -> bool {
     let parts = ["command", "args"].into_iter().filter_map(|key| entry.get(key));
-    runs(&parts.map(Item::to_string).collect::<Vec<_>>().join(" "), &["mcp"])
+    runs_accord(&parts.map(Item::to_string).collect::<Vec<_>>().join(" "), &["mcp"])
 }
 
 fn inline(server: &Value) -> InlineTable {
@@ -36,10 +36,10 @@ fn section(server: &Value) -> String {
     format!("[{SERVERS}.{SERVER}]\n{}", inline(server).into_table())
 }
 
-pub(super) fn add_server(text: &str, server: &Value) -> Result<String, String> {
+pub(super) fn add_server(text: &str, server: &Value) -> Result<String, EditError> {
     let mut settings = parse(text)?;
     if let Some(entry) = entry(&settings) {
-        return if is_ours(entry) { Ok(text.to_owned()) } else { Err(name_taken()) };
+        return if is_ours(entry) { Ok(text.to_owned()) } else { Err(EditError::NameTaken) };
     }
     match settings.get_mut(SERVERS) {
         None | Some(Item::Table(_)) => Ok(appended(text, &section(server))),
@@ -48,11 +48,11 @@ pub(super) fn add_server(text: &str, server: &Value) -> Result<String, String> {
             servers.insert(SERVER, inline(server).into());
             Ok(ended_like(text, &settings.to_string()))
         }
-        Some(_) => Err(format!("its `{SERVERS}` is not a table")),
+        Some(_) => Err(EditError::WrongType { key: SERVERS.into(), expected: "a table" }),
     }
 }
 
-pub(super) fn remove_server(text: &str, server: &Value) -> Result<String, String> {
+pub(super) fn remove_server(text: &str, server: &Value) -> Result<String, EditError> {
     let mut settings = parse(text)?;
     if !entry(&settings).is_some_and(is_ours) {
         return Ok(text.to_owned());

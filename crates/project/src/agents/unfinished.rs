@@ -1,4 +1,4 @@
-//! Which of the gate's errors an agent can mend, and which wait for a person.
+//! Sorts the gate's errors into those that an agent can fix and those that wait for a person.
 
 use accord_formats::RepoPath;
 use accord_formats::config::CONFIG_FILE;
@@ -12,6 +12,7 @@ use crate::judge::gate::{self, Range};
 use crate::judge::request::GateRequest;
 use crate::{Project, Result};
 
+/// The errors that keep the work tree from passing the gate.
 #[derive(Default)]
 pub(super) struct Unfinished {
     pub(super) for_agent: Vec<Finding>,
@@ -20,15 +21,16 @@ pub(super) struct Unfinished {
     pub(super) has_draft: bool,
 }
 
+/// Who must act on a finding.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Whose {
+enum Owner {
     Agent,
     Person,
     /// It is not due yet, or only follows from what a person has to decide.
     Nobody,
 }
 
-/// It reads files and receipts, and runs nothing.
+/// Judges the work tree from its files and receipts. No test is run.
 pub(super) fn find(project: &Project) -> Result<Unfinished> {
     let report = gate::judge(project, &Range::default(), Selection::InScope)?.report;
     if !report.refuses() {
@@ -41,10 +43,10 @@ pub(super) fn find(project: &Project) -> Result<Unfinished> {
     let sorter = Sorter { project, report: &report, waiting };
     let mut unfinished = Unfinished::default();
     for finding in report.findings.iter().filter(|finding| finding.is_error() && !finding.follows) {
-        match sorter.whose(finding)? {
-            Whose::Agent => unfinished.for_agent.push(finding.clone()),
-            Whose::Person => unfinished.for_person.push(finding.clone()),
-            Whose::Nobody => {}
+        match sorter.owner(finding)? {
+            Owner::Agent => unfinished.for_agent.push(finding.clone()),
+            Owner::Person => unfinished.for_person.push(finding.clone()),
+            Owner::Nobody => {}
         }
     }
     unfinished.has_draft = report.specs.iter().any(|spec| {
@@ -68,39 +70,43 @@ fn waits_for_approval(project: &Project, report: &Report, spec: &SpecReport) -> 
     })
 }
 
+/// Whether the change edits anything but documents and settings.
 fn changes_code(project: &Project) -> Result<bool> {
     let is_setting =
         |path: &RepoPath| path.as_str() == CONFIG_FILE || path.as_str().starts_with('.');
-    let hearing = GateRequest::for_work_tree(project)?;
-    hearing.with_input(|case| {
-        let mut paths = case.change.iter().flat_map(|change| &change.paths);
-        Ok(paths
-            .any(|path| !path.is_markdown() && !is_setting(path) && !case.layout.is_document(path)))
+    let request = GateRequest::for_work_tree(project)?;
+    request.with_input(|input| {
+        let mut paths = input.change.iter().flat_map(|change| &change.paths);
+        Ok(paths.any(|path| {
+            !path.is_markdown() && !is_setting(path) && !input.layout.is_document(path)
+        }))
     })
 }
 
+/// Finds the [`Owner`] of each finding of a report.
 struct Sorter<'a> {
     project: &'a Project,
     report: &'a Report,
+    /// The specs that wait for a person's approval.
     waiting: Vec<&'a SpecReport>,
 }
 
 impl Sorter<'_> {
-    fn whose(&self, finding: &Finding) -> Result<Whose> {
+    fn owner(&self, finding: &Finding) -> Result<Owner> {
         let path = &finding.place.path;
-        let agent_if = |is: bool| if is { Whose::Agent } else { Whose::Person };
+        let agent_if = |is: bool| if is { Owner::Agent } else { Owner::Person };
         let is_waiting = self.waiting.iter().any(|spec| is_about(spec, path));
         Ok(match finding.code {
             Code::SpecRejected => agent_if(self.is_returned(path)?),
             Code::ReviewMarker => agent_if(self.is_resolved(finding)?),
-            code if code.topic() == Topic::OpenWork && is_waiting => Whose::Nobody,
-            Code::WishUncovered if self.has_row_for_person(path) => Whose::Nobody,
+            code if code.topic() == Topic::OpenWork && is_waiting => Owner::Nobody,
+            Code::WishUncovered if self.has_row_for_person(path) => Owner::Nobody,
             // The change's own check is unknown until a person allows it.
             Code::EvidenceNotFound
                 if matches!(finding.evidence.as_deref(), Some(Evidence::Check(_)))
                     && self.has(Code::CheckChanged) =>
             {
-                Whose::Nobody
+                Owner::Nobody
             }
             // An agent could undo some of these, but a person may have asked for the very change.
             code => agent_if(!code.needs_person()),
@@ -111,14 +117,15 @@ impl Sorter<'_> {
         self.report.findings.iter().any(|finding| finding.code == code && finding.is_error())
     }
 
-    /// A returned spec is the agent's to rework. A rejected or escalated one is not.
+    /// Whether the spec was returned, and so is the agent's to rework. A rejected or escalated one
+    /// is not.
     fn is_returned(&self, path: &RepoPath) -> Result<bool> {
         let shown =
             approval::show(self.project, Target { spec: path.as_str(), ..Target::default() })?;
         Ok(shown.overview.objection.is_some_and(|objection| objection.is_return()))
     }
 
-    /// A resolved marker only has to be stripped.
+    /// Whether the marker's item is resolved, so that the agent only has to strip it.
     fn is_resolved(&self, marker: &Finding) -> Result<bool> {
         let paths = [self.project.top()?.join(marker.place.path.as_str())];
         let items = review::scan(self.project, &ScanScope { paths: &paths, exclude: &[] })?;

@@ -1,4 +1,4 @@
-//! A draft spec from a text that an agent wrote.
+//! Creates a draft spec from a text that an agent wrote.
 
 use accord_formats::spec::{CriterionStatus, Spec};
 use accord_formats::{RepoPath, Slug, TaskId, Text, yaml_string};
@@ -9,26 +9,35 @@ use crate::author::new;
 use crate::workspace::lookup;
 use crate::{Error, Project, Result};
 
+/// A spec as an agent hands it in.
 pub struct Draft<'a> {
-    /// By default it is made from the title.
+    /// The spec's name. By default it is made from the title.
     pub slug: Option<&'a str>,
     /// The Markdown, with no frontmatter.
     pub body: &'a str,
+    /// The commit that it was written against.
     pub base_sha: &'a str,
+    /// The task that it belongs to.
     pub task: Option<&'a TaskId>,
 }
 
+/// A draft spec that was written.
 #[derive(Serialize)]
 pub struct Drafted {
+    /// Its slug.
     pub spec: Slug,
+    /// Its file.
     pub path: RepoPath,
+    /// The full ID of the commit that it was written against.
     pub base_sha: String,
+    /// How many criteria it has.
     pub criteria: usize,
-    /// Advice only: a draft with an error is not written.
+    /// The gate's advice on it. A draft with an error is not written.
     pub findings: Vec<Finding>,
 }
 
-/// Writes a new file or nothing. Lines are counted as in `body`.
+/// Writes `draft` as a new spec, or nothing if it has an error. Findings count lines as in its
+/// body.
 pub fn create(project: &Project, draft: &Draft<'_>) -> Result<Drafted> {
     let editor = project.editor()?;
     let base = project.repo.commit_with_id(draft.base_sha.trim())?.ok_or_else(|| {
@@ -51,19 +60,20 @@ pub fn create(project: &Project, draft: &Draft<'_>) -> Result<Drafted> {
         Text::decode(content.into_bytes())
             .map_err(|fault| Error::refused(fault.problem.message, fault.problem.help))
     };
-    let bare = text(body.clone())?;
+    let body_text = text(body.clone())?;
     let folder = &editor.settings.paths.specs;
-    let slug = slug_of(draft.slug, &Spec::parse(&bare, &folder.join("draft.md")))?;
+    let slug = slug_of(draft.slug, &Spec::parse(&body_text, &folder.join("draft.md")))?;
     let path = folder.join(&format!("{slug}.md"));
     new::refuse_taken_slug(&editor, &slug)?;
-    let document = Document::<Spec>::new(&path, bare);
+    let document = Document::<Spec>::new(&path, body_text);
     require_sound(&document)?;
 
     let task = draft.task.map(|id| format!("task: {id}\n")).unwrap_or_default();
     let base_sha = base.to_string();
     let body = body.trim_matches('\n');
-    let head = format!("---\nschema: 1\n{task}base_sha: {}\n---\n", yaml_string(&base_sha));
-    editor.create(&[(path.clone(), text(format!("{head}\n{body}\n"))?.as_str().to_owned())])?;
+    let frontmatter = format!("---\nschema: 1\n{task}base_sha: {}\n---\n", yaml_string(&base_sha));
+    editor
+        .create(&[(path.clone(), text(format!("{frontmatter}\n{body}\n"))?.as_str().to_owned())])?;
     let criteria = document.parsed.criteria.len();
     let findings = document.findings();
     Ok(Drafted { spec: slug, path, base_sha, criteria, findings })
@@ -93,7 +103,7 @@ fn require_sound(document: &Document<Spec>) -> Result<()> {
     rows.try_for_each(|row| row.status.map_or(Ok(()), refuse_waiver))
 }
 
-/// For whoever is no person: even the word would claim that one has decided.
+/// Refuses the statuses that only a person may set. Even the word would claim that one has decided.
 pub fn refuse_waiver(status: CriterionStatus) -> Result<()> {
     match status {
         CriterionStatus::Waived | CriterionStatus::Deferred => Err(Error::refused(

@@ -1,4 +1,4 @@
-//! `spec generate`: a spec from its PRD.
+//! `spec generate`: creates or updates a spec from its PRD.
 
 use accord_formats::prd::{Basis, Prd, Taken};
 use accord_formats::spec::generate::{self, Draft};
@@ -15,36 +15,51 @@ use crate::workspace::lookup;
 use crate::workspace::templates::Templates;
 use crate::{Error, Project, Result};
 
+/// What `spec generate` did, or would do.
 #[derive(Serialize)]
 pub struct Generated {
+    /// The spec's slug.
     pub slug: Slug,
+    /// The PRD's file.
     pub prd: RepoPath,
+    /// The spec's file.
     pub spec: RepoPath,
+    /// The task that the spec names.
     pub task: Option<TaskId>,
+    /// Whether the spec is new.
     pub created: bool,
+    /// How many criteria the PRD gives.
     pub criteria: usize,
+    /// The part of the PRD that they were taken from.
     pub basis: Option<Basis>,
+    /// What happened to the spec's criteria.
     #[serde(flatten)]
     pub changes: Changes,
+    /// The lines of the PRD that look like requirements and are in no criterion.
     pub left_out: Vec<LeftOut>,
-    /// A unified diff; empty if the spec was up to date.
+    /// The edit as a unified diff. Empty if the spec was up to date.
     pub diff: String,
 }
 
-/// What regenerating did to a spec's rows.
+/// What generating a spec again did to its criteria.
 #[derive(Default, Serialize)]
 pub struct Changes {
+    /// The new ones.
     pub added: Vec<CriterionId>,
-    /// Reworded, so their status and evidence are cleared.
+    /// The reworded ones, whose status and evidence are cleared.
     pub reset: Vec<CriterionId>,
+    /// The ones that the PRD no longer has.
     pub removed: Vec<CriterionId>,
 }
 
 /// A line that looks like a requirement, and is in no criterion.
 #[derive(Clone, Serialize)]
 pub struct LeftOut {
+    /// The file.
     pub path: String,
+    /// The line's number, from 1.
     pub line: usize,
+    /// The line.
     pub text: String,
 }
 
@@ -55,12 +70,13 @@ impl LeftOut {
     }
 }
 
-/// `name` is a spec, a task, or the path or slug of a PRD.
+/// Generates the spec that `name` means: a spec, a task, or the path or slug of a PRD. With
+/// `dry_run` nothing is written.
 pub fn generate(project: &Project, name: &str, dry_run: bool) -> Result<Generated> {
     let editor = project.editor()?;
     let (prd, path) = find(project, &editor, name)?;
     let prd = Document::<Prd>::read(&editor.disk, &prd)?.ok_or_else(|| {
-        Error::cannot(
+        Error::not_found(
             format!("the PRD {prd} is missing"),
             format!("restore it, or correct `prd:` in {path}"),
         )
@@ -121,7 +137,7 @@ impl Generated {
     }
 }
 
-/// What the spec template is told of a spec that a PRD alone describes.
+/// The spec template's variables for a spec that is made from `prd` alone.
 pub(crate) fn template_values(prd: &Document<Prd>, path: &RepoPath, base: Option<Oid>) -> Value {
     json!({
         "title": one_line(prd.parsed.title.as_deref().unwrap_or(path.stem())),
@@ -134,7 +150,7 @@ pub(crate) fn template_values(prd: &Document<Prd>, path: &RepoPath, base: Option
     })
 }
 
-/// A new spec that is to lie at `path`. The PRD's outline is added to `values`.
+/// Renders a new spec for `path`. The PRD's outline is added to `values`.
 pub(crate) fn draft(
     templates: &Templates<'_>,
     prd: &Document<Prd>,
@@ -155,7 +171,7 @@ pub(crate) fn draft(
     }
 }
 
-/// `old` as the PRD would have it, if that reads back as intended.
+/// `old`, updated to match `prd`. New criteria are numbered after `used`.
 pub(crate) fn update(
     old: &Document<Spec>,
     prd: &Document<Prd>,
@@ -173,6 +189,7 @@ pub(crate) fn refresh(
     rewritten(old, prd, generate::refresh(&old.text, &old.parsed, &prd.parsed, used))
 }
 
+/// `text` as the new version of `old`, if it reads back as `prd` asks.
 fn rewritten(
     old: &Document<Spec>,
     prd: &Document<Prd>,
@@ -193,23 +210,24 @@ fn rewritten(
             "list them in the PRD under `## Acceptance criteria`",
         ));
     }
-    let by_hand = |causes| {
+    let refusal = |causes| {
         let message =
             format!("{} would not read back as its PRD asks, so it was left as it is", old.path);
         Error::refused(message, "edit the spec by hand, or remove it and generate it anew")
             .with_findings(causes)
     };
     let text = text.map_err(|problem| {
-        by_hand(vec![Finding::from_problem(&old.path, &old.text, &problem, Code::MalformedSpec)])
+        refusal(vec![Finding::from_problem(&old.path, &old.text, &problem, Code::MalformedSpec)])
     })?;
     let new = Document::<Spec>::new(&old.path, text);
     if new.is_malformed() || !new.parsed.outdated_by(outline).is_empty() {
-        return Err(by_hand(new.findings()));
+        return Err(refusal(new.findings()));
     }
     Ok(new)
 }
 
-/// A row that a person added and removed again is in no record but git's.
+/// The highest criterion ID that the spec has at `HEAD` or `base`. A new criterion must not reuse
+/// the ID of one that was removed since.
 pub(crate) fn highest_id(
     project: &Project,
     path: &RepoPath,
@@ -251,7 +269,7 @@ fn find(project: &Project, editor: &Editor, name: &str) -> Result<(RepoPath, Rep
                     .any(|stem| stem.eq_ignore_ascii_case(name))
             };
             plans.into_iter().rfind(is_named).ok_or_else(|| {
-                Error::cannot(
+                Error::not_found(
                     format!("there is no spec or PRD `{name}`"),
                     "give a spec's slug or a PRD's path; `accord status --all` lists the specs",
                 )
@@ -273,7 +291,7 @@ fn find(project: &Project, editor: &Editor, name: &str) -> Result<(RepoPath, Rep
     Ok((prd, path))
 }
 
-/// `lockout` of `lockout-2026-01-31`.
+/// `stem` without a date at its end: `lockout` for `lockout-2026-01-31`.
 fn undated(stem: &str) -> &str {
     let split =
         stem.len().checked_sub("-YYYY-MM-DD".len()).and_then(|at| stem.split_at_checked(at));

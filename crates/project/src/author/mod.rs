@@ -1,4 +1,4 @@
-//! Writing and editing the documents: tasks, PRDs, specs and review items.
+//! Writes and edits the documents: tasks, PRDs, specs and review items.
 
 pub mod draft;
 pub mod expect;

@@ -1,4 +1,4 @@
-//! `spec check | set | waive | accept`.
+//! `spec check | set | waive | accept`: checks specs, and edits the row of one criterion.
 
 use accord_formats::contract::{acceptance_digest, waiver_digest};
 use accord_formats::decision::{Decision, DecisionKind};
@@ -13,7 +13,8 @@ use crate::workspace::editor::malformed;
 use crate::workspace::lookup::{find_spec, open_spec};
 use crate::{Error, GateResult, Project, Result};
 
-/// Whether the named specs, or all, are sound and their claims hold. Open criteria are no fault.
+/// Checks that the named specs, or all, are well formed and that their claims hold. An open
+/// criterion is no error here.
 pub fn check(project: &Project, names: &[String]) -> Result<GateResult> {
     let (disk, _, layout) = project.on_disk()?;
     let mut specs =
@@ -26,28 +27,39 @@ pub fn check(project: &Project, names: &[String]) -> Result<GateResult> {
             "there is no spec to check in {}",
             layout.spec_folders().first().map_or("", |folder| folder.as_str())
         );
-        return Err(Error::cannot(message, "`accord new TITLE` starts one"));
+        return Err(Error::not_found(message, "`accord new TITLE` starts one"));
     }
     GateRequest::for_status(project)?.selecting(Selection::CheckSpecs(specs)).judge()
 }
 
+/// The new cells of a criterion's row.
 pub struct RowChange<'a> {
+    /// Its status.
     pub status: CriterionStatus,
-    /// Each may be a list. With none, the cell stays as it is.
+    /// Its evidence; each item may itself be a list. With none, the cell stays as it is.
     pub evidence: &'a [String],
 }
 
+/// A criterion after an edit, and what the gate makes of it.
 pub struct EditedRow {
+    /// The spec's slug.
     pub slug: Slug,
+    /// The spec's file.
     pub path: RepoPath,
+    /// The criterion as it now is.
     pub row: Criterion,
+    /// How many criteria the spec has.
     pub criteria: usize,
+    /// How many of them are covered.
     pub covered: usize,
     /// Why the gate would not accept what the row now claims.
+    // RENAME: findings
     pub doubts: Vec<Finding>,
+    /// The decision that was recorded with the edit, if any.
     pub decision: Option<Decision>,
 }
 
+/// Sets the status and evidence of the criterion `id` in the spec `name`.
 pub fn set(
     project: &Project,
     name: &str,
@@ -57,34 +69,35 @@ pub fn set(
     edit_row(project, name, id, change, None)
 }
 
-/// Sets a criterion aside, for good or, with `defer`, for later.
+/// Records a person's decision to drop a criterion or, with `defer`, to postpone it.
 pub fn waive(
     project: &Project,
     name: &str,
     id: CriterionId,
     defer: bool,
-    voice: DecisionOptions<'_>,
+    options: DecisionOptions<'_>,
 ) -> Result<EditedRow> {
-    voice.require_reason()?;
+    options.require_reason()?;
     let status = if defer { CriterionStatus::Deferred } else { CriterionStatus::Waived };
-    edit_row(project, name, id, &RowChange { status, evidence: &[] }, Some(voice))
+    edit_row(project, name, id, &RowChange { status, evidence: &[] }, Some(options))
 }
 
-/// Takes a criterion as shown by `evidence`, or else by what it cites.
+/// Records a person's decision that `evidence`, or else what the criterion cites, shows it to be
+/// met.
 pub fn accept(
     project: &Project,
     name: &str,
     id: CriterionId,
     evidence: &[String],
-    voice: DecisionOptions<'_>,
+    options: DecisionOptions<'_>,
 ) -> Result<EditedRow> {
-    voice.require_reason()?;
+    options.require_reason()?;
     let change = RowChange { status: CriterionStatus::Implemented, evidence };
-    edit_row(project, name, id, &change, Some(voice))
+    edit_row(project, name, id, &change, Some(options))
 }
 
-/// What a person decides by giving `row` its status.
-fn ruling_on(row: &Criterion) -> Result<(DecisionKind, Digest)> {
+/// The decision that giving `row` its status amounts to, and the digest of what is decided.
+fn decision_for(row: &Criterion) -> Result<(DecisionKind, Digest)> {
     if row.status != Some(CriterionStatus::Implemented) {
         return Ok((DecisionKind::Waive { criterion: row.id }, waiver_digest(row)));
     }
@@ -95,20 +108,20 @@ fn ruling_on(row: &Criterion) -> Result<(DecisionKind, Digest)> {
     Ok((DecisionKind::Accept { criterion: row.id }, acceptance_digest(row)))
 }
 
-/// With a `voice`, the edit is a person's decision too.
+/// Edits the row. With `options`, the edit is recorded as a person's decision too.
 fn edit_row(
     project: &Project,
     name: &str,
     id: CriterionId,
     change: &RowChange<'_>,
-    voice: Option<DecisionOptions<'_>>,
+    options: Option<DecisionOptions<'_>>,
 ) -> Result<EditedRow> {
     let editor = project.editor()?;
     let old = open_spec(&editor.layout, &editor.disk, name)?;
     let Some(row) = old.parsed.criterion(id) else {
         let known: Vec<String> = old.parsed.criteria.iter().map(|row| row.id.to_string()).collect();
         let unknown = || {
-            Error::cannot(
+            Error::not_found(
                 format!("{} has no criterion {id}", old.slug()),
                 format!("its criteria are: {}", known.join(", ")),
             )
@@ -122,13 +135,14 @@ fn edit_row(
     let splices = edit::set_status(&old.text, row, change.status)
         .into_iter()
         .chain(edit::set_evidence(&old.text, row, &evidence));
-    let decide = |voice| {
+    let decide = |options| {
         let mut edited = row.clone();
-        (edited.status, edited.evidence) = (Some(change.status), evidence.clone());
-        let (act, digest) = ruling_on(&edited)?;
-        decide::make(project, &editor.disk, old.subject(), act, digest, voice)
+        edited.status = Some(change.status);
+        edited.evidence = evidence.clone();
+        let (kind, digest) = decision_for(&edited)?;
+        decide::create(project, &editor.disk, old.subject(), kind, digest, options)
     };
-    let decision = voice.map(decide).transpose()?;
+    let decision = options.map(decide).transpose()?;
     let saved = decide::write_with(&editor, decision.as_ref(), || {
         editor.save(&old, old.text.spliced(splices.collect()), |new| {
             new.criterion(id)
@@ -151,10 +165,10 @@ fn assess(
     let selection = Selection::Only { specs: vec![path.clone()], tasks: Vec::new() };
     let report = gate::judge(project, &gate::Range::default(), selection)?.report.into_data();
     let line = saved.text.line_number(row.id_span.start);
-    // Typing `waived` covers nothing, which the person who typed it needs to hear.
+    // The word `waived` alone covers nothing. Whoever typed it must be told so.
     let is_set_aside =
         matches!(row.status, Some(CriterionStatus::Waived | CriterionStatus::Deferred));
-    let is_doubt = |finding: &Finding| {
+    let is_about_row = |finding: &Finding| {
         finding.place.path == path
             && finding.place.line == line
             && finding.code != Code::Waived
@@ -166,7 +180,7 @@ fn assess(
         row,
         criteria: report.specs.iter().map(|spec| spec.criteria).sum(),
         covered: report.acceptance_coverage.iter().filter(|row| row.covered).count(),
-        doubts: report.findings.into_iter().filter(is_doubt).collect(),
+        doubts: report.findings.into_iter().filter(is_about_row).collect(),
         path,
     })
 }

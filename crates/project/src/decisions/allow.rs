@@ -1,4 +1,4 @@
-//! `allow`: a person lets through what the ratchet refuses in one file.
+//! `allow`: a person allows the edits in one file that weaken a spec, wish or setting.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -13,30 +13,33 @@ use crate::judge::gate;
 use crate::workspace::policy::config_path;
 use crate::{Error, Project, Result};
 
+/// What `allow` did.
 pub struct Allowed {
+    /// The file that was meant.
     pub path: RepoPath,
-    /// A sentence for each thing that was allowed.
+    /// A sentence for each edit that was allowed.
     pub things: Vec<String>,
-    /// `None` if there was nothing to allow.
+    /// The new decision. `None` if there was nothing to allow.
     pub decision: Option<Decision>,
     /// The other files in which there is something to allow.
     pub elsewhere: BTreeSet<RepoPath>,
 }
 
-pub fn allow(project: &Project, typed: &Path, voice: DecisionOptions<'_>) -> Result<Allowed> {
-    voice.require_reason()?;
+/// Allows what the gate now refuses in the file `typed`, as that file is now.
+pub fn allow(project: &Project, typed: &Path, options: DecisionOptions<'_>) -> Result<Allowed> {
+    options.require_reason()?;
     let editor = project.editor()?;
     let report = gate::judge(project, &gate::Range::default(), Selection::InScope)?.report;
     let refused: BTreeSet<RepoPath> =
         report.breaches.iter().map(|(finding, _)| finding.place.path.clone()).collect();
-    let meanings = meanings(project, typed)?;
-    let mut path = meanings.iter().find(|path| refused.contains(path));
-    for other in &meanings {
+    let candidates = candidate_paths(project, typed)?;
+    let mut path = candidates.iter().find(|path| refused.contains(path));
+    for other in &candidates {
         path = path.or(editor.disk.has(other)?.then_some(other));
     }
     let Some(path) = path.cloned() else {
         let is_document = report.findings.iter().any(|finding| {
-            finding.code.remedy() == Remedy::Retire && meanings.contains(&finding.place.path)
+            finding.code.remedy() == Remedy::Retire && candidates.contains(&finding.place.path)
         });
         let help = if is_document {
             "a deleted spec or task takes `accord retire SLUG|ID --reason \"…\"`"
@@ -45,7 +48,7 @@ pub fn allow(project: &Project, typed: &Path, voice: DecisionOptions<'_>) -> Res
         };
         let message =
             format!("there is nothing to allow: {} is no file of this work tree", typed.display());
-        return Err(Error::cannot(message, help));
+        return Err(Error::not_found(message, help));
     };
     let own = report.breaches.iter().filter(|(finding, _)| finding.place.path == path);
     let (mut things, breaches): (Vec<_>, Vec<_>) =
@@ -57,15 +60,16 @@ pub fn allow(project: &Project, typed: &Path, voice: DecisionOptions<'_>) -> Res
     let subject = Subject::Path(path.clone());
     let act = DecisionKind::Allow { breaches };
     let decision = (!things.is_empty())
-        .then(|| decide::make(project, &editor.disk, subject, act, digest, voice))
+        .then(|| decide::create(project, &editor.disk, subject, act, digest, options))
         .transpose()?;
     decision.iter().try_for_each(|decision| decide::write(&editor, decision))?;
     let elsewhere = refused.into_iter().filter(|other| *other != path).collect();
     Ok(Allowed { path, things, decision, elsewhere })
 }
 
-/// `typed` as seen from here, then from the top, as the gate prints it. It need not exist.
-fn meanings(project: &Project, typed: &Path) -> Result<Vec<RepoPath>> {
+/// The files that `typed` may mean: from the current folder, then from the top, as the gate prints
+/// paths. They need not exist.
+fn candidate_paths(project: &Project, typed: &Path) -> Result<Vec<RepoPath>> {
     let top = project.top()?;
     let text = typed.strip_prefix(project.top()?).unwrap_or(typed).to_str();
     let here = if typed.starts_with(top) { None } else { project.path_of(".") };
@@ -74,7 +78,7 @@ fn meanings(project: &Project, typed: &Path) -> Result<Vec<RepoPath>> {
     Ok(relative.chain(project.path_of(typed)).filter(|path| !path.is_root()).collect())
 }
 
-/// What `proposed` runs, or how, that `trusted` does not.
+/// A sentence for each command or proof setting that `proposed` has and `trusted` does not.
 fn new_commands(trusted: &Config, proposed: &Config) -> Vec<String> {
     let checks =
         proposed.checks.iter().filter(|(name, check)| trusted.checks.get(*name) != Some(check));

@@ -1,4 +1,4 @@
-//! Putting a person's decision on record.
+//! Creates, writes and checks the record of a decision. Every kind of decision goes through here.
 
 use std::cell::LazyCell;
 use std::path::Path;
@@ -16,67 +16,74 @@ use crate::judge::request::GateRequest;
 use crate::workspace::editor::Editor;
 use crate::{Error, Project, Result};
 
-/// What the person says, and signs with.
+/// The reason that a person gives for a decision, and the key that they sign it with.
 #[derive(Clone, Copy, Default)]
 pub struct DecisionOptions<'a> {
+    /// The reason.
+    // RENAME: reason
     pub why: &'a str,
-    /// By default git's `user.signingkey`, where a signature is needed.
+    /// The SSH key. By default git's `user.signingkey`, if a signature is needed.
     pub key: Option<&'a Path>,
 }
 
 impl DecisionOptions<'_> {
+    /// Whether the reason is long enough to count.
     pub(crate) fn has_reason(&self) -> bool {
         one_line(self.why).chars().count() >= MIN_REASON_CHARS
     }
 
+    /// Fails unless the reason is long enough to count.
     pub(crate) fn require_reason(&self) -> Result<()> {
         if self.has_reason() {
             return Ok(());
         }
         let message =
             format!("a decision takes a reason of at least {MIN_REASON_CHARS} characters");
-        Err(Error::cannot(message, "say with --reason what a later reader needs to know"))
+        Err(Error::invalid(message, "say with --reason what a later reader needs to know"))
     }
 }
 
 /// Who must sign a decision, and whether git names a key to sign with.
 #[derive(serde::Serialize)]
 pub struct Signers {
+    /// The names of the policy's approvers. With none, no signature is needed.
     pub approvers: Vec<String>,
+    /// Whether git's `user.signingkey` is set.
     pub has_key: bool,
 }
 
+/// Who must sign decisions in this repository.
 pub fn signers(project: &Project) -> Result<Signers> {
     let approvers = gate::policy(project)?.approvers.into_iter().map(|it| it.name).collect();
     Ok(Signers { approvers, has_key: project.repo.setting("user.signingkey")?.is_some() })
 }
 
-/// The subject's next decision among `files`, signed where that is needed or asked for.
-/// `digest` is of exactly what is decided on.
-pub(crate) fn make(
+/// The next decision on `subject` after those in `files`, signed if that is needed or asked for.
+/// `digest` is of exactly what is decided on. Nothing is written.
+pub(crate) fn create(
     project: &Project,
     files: &dyn Snapshot,
     subject: Subject,
-    act: DecisionKind,
+    kind: DecisionKind,
     digest: Digest,
-    voice: DecisionOptions<'_>,
+    options: DecisionOptions<'_>,
 ) -> Result<Decision> {
     let last = Decisions::read(files, &subject)?.iter().map(|earlier| earlier.sequence).max();
     let now = jiff::Timestamp::now();
     let decision = Decision {
         subject,
         sequence: last.unwrap_or_default().saturating_add(1),
-        act,
+        act: kind,
         digest,
         who: project.user()?,
         when: jiff::Timestamp::from_second(now.as_second()).unwrap_or(now),
-        why: voice.why.trim().to_owned(),
+        why: options.why.trim().to_owned(),
         signature: None,
     };
-    let decision = signing::signed(project, decision, voice.key)?;
+    let decision = signing::sign_if_needed(project, decision, options.key)?;
     if project.repo.ignores(decision.path().as_str())? {
         let message = format!("git ignores {}, so the gate would never see it", decision.path());
-        return Err(Error::cannot(
+        return Err(Error::invalid(
             message,
             "take .accord/ out of .gitignore; decisions are committed",
         ));
@@ -84,11 +91,12 @@ pub(crate) fn make(
     Ok(decision)
 }
 
+/// Writes the decision's file.
 pub(crate) fn write(editor: &Editor, decision: &Decision) -> Result<()> {
     editor.create(&[(decision.path(), record::write(decision))])
 }
 
-/// Writes the decision and does `edit`, or does neither.
+/// Writes the decision and makes `edit`, or does neither.
 pub(crate) fn write_with<T>(
     editor: &Editor,
     decision: Option<&Decision>,
@@ -99,8 +107,11 @@ pub(crate) fn write_with<T>(
     edit().inspect_err(|_| drop(std::fs::remove_file(editor.disk.0.join(decision.path().as_str()))))
 }
 
-/// Says which decisions the gate would count. Git is asked only once there is one.
-pub(crate) fn trust(project: &Project) -> impl Fn(&RepoPath, &Decision) -> Result<bool, ReadError> {
+/// A function that says whether the gate would count a decision. It asks git only when first
+/// called.
+pub(crate) fn verifier(
+    project: &Project,
+) -> impl Fn(&RepoPath, &Decision) -> Result<bool, ReadError> {
     let known = LazyCell::new(move || -> Result<(Vec<Approver>, Vec<Files<'_>>)> {
         let request = GateRequest::for_work_tree(project)?;
         let mut protected = Vec::new();

@@ -1,4 +1,4 @@
-//! Signing goes through `ssh-keygen`, so that ssh-agent and hardware keys work.
+//! Signs decisions. It runs `ssh-keygen`, so that ssh-agent and hardware keys work.
 
 use std::io::Write;
 use std::path::Path;
@@ -8,16 +8,17 @@ use accord_formats::signature::{NAMESPACE, signer};
 use xshell::{Shell, cmd};
 
 use crate::judge::gate;
-use crate::{Error, Project, Result};
+use crate::{Error, ErrorKind, Project, Result};
 
-/// Refuses a decision that the gate would not count.
-pub(crate) fn signed(
+/// Signs `decision` if a `key` is given or the policy has approvers. Refuses a signature that the
+/// gate would not count.
+pub(crate) fn sign_if_needed(
     project: &Project,
     mut decision: Decision,
     key: Option<&Path>,
 ) -> Result<Decision> {
     let approvers = gate::policy(project)?.approvers;
-    let is_anyones =
+    let needs_no_approver =
         matches!(decision.act, DecisionKind::Submit { .. } | DecisionKind::Rebase { .. });
     let names =
         approvers.iter().map(|approver| approver.name.as_str()).collect::<Vec<_>>().join(", ");
@@ -25,7 +26,7 @@ pub(crate) fn signed(
     let folder = if key.is_some() { Path::new("") } else { project.top()? };
     let key = match key {
         Some(path) => project.folder.join(path).to_string_lossy().into_owned(),
-        None if approvers.is_empty() || is_anyones => return Ok(decision),
+        None if approvers.is_empty() || needs_no_approver => return Ok(decision),
         None => project.repo.setting("user.signingkey")?.ok_or_else(|| {
             let message = format!("this decision counts only if an approver signs it: {names}");
             Error::refused(
@@ -36,7 +37,7 @@ pub(crate) fn signed(
     };
     let signature = sign(&key, folder, &decision.signed_bytes())?;
     if !approvers.is_empty()
-        && !is_anyones
+        && !needs_no_approver
         && signer(&approvers, &decision.signed_bytes(), &signature).is_none()
     {
         let message =
@@ -50,34 +51,37 @@ pub(crate) fn signed(
     Ok(decision)
 }
 
-/// `key` is as git takes it: a path, or a public key whose private half an agent holds.
+/// The signature of `message`. `key` is as git takes it: a path from `folder`, or a public key
+/// whose private half ssh-agent holds.
 fn sign(key: &str, folder: &Path, message: &[u8]) -> Result<String> {
-    let failed = |cause: &dyn std::fmt::Display| {
-        let help = "give an SSH private key, or a public one that ssh-agent holds; signing needs \
-                    OpenSSH's ssh-keygen";
-        Error::cannot(format!("cannot sign with {key}: {}", cause.to_string().trim()), help)
-    };
+    let help = "give an SSH private key, or a public one that ssh-agent holds; signing needs \
+                OpenSSH's ssh-keygen";
+    let failed = || Error::failed(format!("cannot sign with {key}"), help);
     let literal = key.strip_prefix("key::").or(key.starts_with("ssh-").then_some(key));
-    let mut public = tempfile::NamedTempFile::new().map_err(|error| failed(&error))?;
+    let mut public = tempfile::NamedTempFile::new().map_err(|error| failed().because(error))?;
     let path = match (literal, key.strip_prefix("~/").zip(std::env::home_dir())) {
         (Some(line), _) => public
             .write_all(line.as_bytes())
             .map(|()| public.path().to_owned())
-            .map_err(|error| failed(&error))?,
+            .map_err(|error| failed().because(error))?,
         (None, Some((below, home))) => home.join(below),
         (None, None) => folder.join(key),
     };
     if !path.is_file() {
-        return Err(failed(&"there is no such file"));
+        return Err(failed().because("there is no such file").with_kind(ErrorKind::Invalid));
     }
-    let shell = Shell::new().map_err(|error| failed(&error))?;
+    log::debug!("signing with ssh-keygen and the key {}", path.display());
+    let shell = Shell::new().map_err(|error| failed().because(error))?;
     let output = cmd!(shell, "ssh-keygen -q -Y sign -n {NAMESPACE} -f {path}")
         .stdin(message)
         .ignore_status()
         .output()
-        .map_err(|error| failed(&error))?;
+        .map_err(|error| failed().because(error))?;
+    // ssh-keygen ran, so the key is what is wrong.
     if !output.status.success() {
-        return Err(failed(&String::from_utf8_lossy(&output.stderr)));
+        return Err(failed()
+            .because(String::from_utf8_lossy(&output.stderr).trim())
+            .with_kind(ErrorKind::Invalid));
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

@@ -1,26 +1,15 @@
-//! The user's ignored files, where a change to a protected branch brings files of the same name.
-//! Nothing here changes a verdict.
+//! Saves and restores a user's ignored files when a change brings files of the same name, which git
+//! overwrites without asking. Nothing here changes a verdict.
 
-use accord_formats::RepoPath;
-use accord_git::{Error, Oid, Operation, Repo, Result, SavedFiles};
+use accord_git::{Oid, Operation, Repo, Result};
 
-use super::Session;
+use super::session::Session;
+use super::verdict::Ignored;
 
-/// What the user should know about their ignored files.
-pub enum Ignored {
-    Back(Vec<RepoPath>),
-    /// Replaced by a merge that can still be undone.
-    Waiting(SavedFiles),
-    /// Replaced for good.
-    Kept(SavedFiles),
-    /// Git wrote these before any hook ran, so nothing tells whether the user had them.
-    MaybeLost(Vec<RepoPath>),
-    Failed(Error),
-}
-
-fn tell(session: &mut Session<'_>, step: impl FnOnce(&Repo) -> Result<Option<Ignored>>) {
-    let news = step(session.repo).unwrap_or_else(|error| Some(Ignored::Failed(error)));
-    session.run.ignored.extend(news);
+/// Does `step`, and keeps its result or its failure for the user.
+fn attempt(session: &mut Session<'_>, step: impl FnOnce(&Repo) -> Result<Option<Ignored>>) {
+    let result = step(session.repo).unwrap_or_else(|error| Some(Ignored::Failed(error)));
+    session.run.ignored.extend(result);
 }
 
 fn restore(repo: &Repo) -> Result<Option<Ignored>> {
@@ -31,24 +20,26 @@ fn keep(repo: &Repo) -> Result<Option<Ignored>> {
     Ok(repo.keep_replaced_ignored()?.map(Ignored::Kept))
 }
 
-/// Git sets `ORIG_HEAD` to `head` before a merge touches a file, and after an abort or a reset has.
+/// Git is setting `ORIG_HEAD` to `head`. It does so before a merge touches any file, and after an
+/// abort or a reset.
 pub(super) fn at_orig_head(session: &mut Session<'_>, head: &str) {
-    tell(session, restore);
+    attempt(session, restore);
     let Some(head) = session.repo.parse_oid(head).filter(|id| !id.is_zero()) else { return };
     let merging = session.repo.merging();
     if !merging.is_empty() {
-        tell(session, keep);
+        attempt(session, keep);
     }
     for (incoming, _) in merging {
-        tell(session, |repo| repo.save_ignored(head, incoming).map(|()| None));
+        attempt(session, |repo| repo.save_ignored(head, incoming).map(|()| None));
     }
 }
 
+/// A change has landed, so the files that it overwrote will not be restored.
 pub(super) fn after_landing(session: &mut Session<'_>) {
-    tell(session, keep);
+    attempt(session, keep);
 }
 
-/// `update` is the branch's tip and the refused commit.
+/// A change was refused. `update` is the branch's tip and the refused commit.
 pub(super) fn after_refusal(
     session: &mut Session<'_>,
     operation: &Operation,
@@ -56,15 +47,15 @@ pub(super) fn after_refusal(
 ) {
     match operation {
         Operation::FastForward | Operation::Merge | Operation::Squash(_) => {
-            tell(session, restore);
-            tell(session, |repo| Ok(repo.replaced_ignored()?.map(Ignored::Waiting)));
+            attempt(session, restore);
+            attempt(session, |repo| Ok(repo.replaced_ignored()?.map(Ignored::Waiting)));
         }
         // These write no file, or refuse to write over one.
         Operation::Commit | Operation::RefOnly | Operation::MixedReset | Operation::Patch => {}
         Operation::Rebase(_)
         | Operation::RebaseByPatches(_)
         | Operation::CherryPick
-        | Operation::Other => tell(session, |repo| {
+        | Operation::Other => attempt(session, |repo| {
             let Some((before, refused)) = update else { return Ok(None) };
             let paths = repo.ignored_and_added(before, refused)?;
             Ok((!paths.is_empty()).then_some(Ignored::MaybeLost(paths)))

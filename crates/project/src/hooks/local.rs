@@ -1,18 +1,21 @@
-//! `reference-transaction` and `pre-merge-commit`: a protected branch of this clone is to move.
+//! `reference-transaction` and `pre-merge-commit`: judges a change before a protected branch of
+//! this clone moves.
 
 use accord_formats::config::Strictness;
 use accord_git::{CommitInfo, Oid, Operation, Repo};
 
-use super::{OnFailure, Session, commit_or_none, ignored, recover};
+use super::session::{Session, commit_or_none};
+use super::verdict::{HookVerdict, OnFailure, passes};
+use super::{ignored, recover};
 use crate::judge::change::{Base, Head};
 use crate::judge::range::branches_at;
 use crate::judge::receipts::remember_merge;
 use crate::judge::request::{Caller, GateRequest};
-use crate::workspace::policy::{Policy, nearest_protected, remember_tip, tips_seen};
+use crate::workspace::policy::{Policy, is_protected, nearest_protected, remember_tip, tips_seen};
 use crate::{Error, Result};
 
 /// A protected branch, and where it has been.
-struct Target<'a> {
+struct ProtectedBranch<'a> {
     repo: &'a Repo,
     name: &'a str,
     current: Option<Oid>,
@@ -20,25 +23,24 @@ struct Target<'a> {
     upstream: Vec<Oid>,
 }
 
-impl<'a> Target<'a> {
-    fn find<'s: 'a>(session: &Session<'s>, name: &'a str) -> Result<Option<Self>> {
-        let repo = session.repo;
+impl<'a> ProtectedBranch<'a> {
+    /// `None` unless the branch `name` is protected.
+    fn find(repo: &'a Repo, name: &'a str) -> Result<Option<Self>> {
         let current = repo.local_branch(name)?.map(|branch| branch.tip);
         // An update through a symbolic ref is listed again under the branch itself.
         let is_alias =
             current.is_none() && repo.symbolic_branch(&format!("refs/heads/{name}"))?.is_some();
-        if is_alias || !session.is_protected(name, &Policy::at(repo, current)?)? {
+        if is_alias || !is_protected(repo, name, &Policy::at(repo, current)?)? {
+            log::debug!("{name} is not a protected branch");
             return Ok(None);
         }
         let mut upstream = Vec::new();
         for branch in repo.branches()?.iter().filter(|branch| branch.name == name) {
-            upstream.extend(
-                branch
-                    .remote
-                    .as_ref()
-                    .map_or(Ok(false), |remote| repo.is_home_of(remote, name))?
-                    .then_some(branch.tip),
-            );
+            if let Some(remote) = &branch.remote
+                && repo.is_home_of(remote, name)?
+            {
+                upstream.push(branch.tip);
+            }
         }
         upstream.extend(
             repo.fetched_tip(name)?.filter(|tip| repo.has_commit(*tip) && !upstream.contains(tip)),
@@ -56,11 +58,13 @@ impl<'a> Target<'a> {
         Ok(false)
     }
 
+    /// Whether the remote's branch has been at each of `commits`.
     fn all_upstream(&self, commits: &[Oid]) -> Result<bool> {
         commits.iter().try_fold(true, |all, commit| Ok(all && self.was_upstream(*commit)?))
     }
 
-    /// The branch's tip; for one that is being created, the best stand-in.
+    /// The branch's tip. For a branch that is being created: its last known tip, the remote's, or
+    /// that of the protected branch that `head` forks from.
     fn before(&self, head: Oid) -> Result<Option<Oid>> {
         let seen = || {
             tips_seen(self.repo).into_iter().find(|(name, _)| name == self.name).map(|(_, tip)| tip)
@@ -113,7 +117,8 @@ fn source_branches(repo: &Repo, commits: &[Oid]) -> Result<Vec<String>> {
     if names.is_empty() { branches_at(repo, commits) } else { Ok(names) }
 }
 
-/// One line of `<old> <new> <ref>`. The old value is often zeros although the ref exists.
+/// Handles one line of `reference-transaction`: `<old> <new> <ref>`. Git often gives zeros for the
+/// old value although the ref exists, so that is not used.
 pub(super) fn before_update(session: &mut Session<'_>, line: &str) -> Result<()> {
     let repo = session.repo;
     let [_, new, name] = line.split(' ').collect::<Vec<_>>()[..] else { return Ok(()) };
@@ -122,18 +127,22 @@ pub(super) fn before_update(session: &mut Session<'_>, line: &str) -> Result<()>
         return Ok(());
     }
     let Some(name) = name.strip_prefix("refs/heads/") else { return Ok(()) };
-    let Some(target) = Target::find(session, name)? else { return Ok(()) };
+    let Some(target) = ProtectedBranch::find(repo, name)? else { return Ok(()) };
     if let Some(other) = new.strip_prefix("ref:") {
-        // A branch that is gone may live on as another name for a protected one.
+        // A protected branch may become a symbolic ref, but only to another protected one.
         let is_alias = other
             .strip_prefix("refs/heads/")
-            .map_or(Ok(false), |other| session.is_protected(other, &Policy::default()))?;
+            .map_or(Ok(false), |other| is_protected(repo, other, &Policy::default()))?;
         if !is_alias && !session.is_skipped(name, None)? {
             let refusal = Error::refused(
                 format!("{name} would become another name for {other}, and move unjudged with it"),
                 "merge that branch instead",
             );
-            session.rule(name, Err(refusal), OnFailure::under(&Policy::at(repo, target.current)?));
+            session.add_verdict(
+                name,
+                Err(refusal),
+                OnFailure::under(&Policy::at(repo, target.current)?),
+            );
         }
         return Ok(());
     }
@@ -148,9 +157,9 @@ pub(super) fn before_update(session: &mut Session<'_>, line: &str) -> Result<()>
     {
         judge_update(session, &target, &repo.commit(new)?)?;
     }
-    if !session.run.rulings.last().is_some_and(super::HookVerdict::refuses) {
+    if !session.run.rulings.last().is_some_and(HookVerdict::refuses) {
         remember_tip(repo, name, new);
-        session.note_patterns(new);
+        session.record_patterns(new);
         if target.current != Some(new) {
             ignored::after_landing(session);
         }
@@ -158,9 +167,15 @@ pub(super) fn before_update(session: &mut Session<'_>, line: &str) -> Result<()>
     Ok(())
 }
 
-fn judge_update(session: &mut Session<'_>, target: &Target<'_>, new: &CommitInfo) -> Result<()> {
+/// Judges moving the branch to `new`, and prepares the recovery from a refusal.
+fn judge_update(
+    session: &mut Session<'_>,
+    target: &ProtectedBranch<'_>,
+    new: &CommitInfo,
+) -> Result<()> {
     let repo = target.repo;
     let operation = repo.operation(target.name, new)?;
+    log::debug!("{} is to move to {}, by {operation:?}", target.name, new.id);
     let merged = new.parents.get(1..).unwrap_or_default();
     let (sources, squashed) = match &operation {
         Operation::Commit | Operation::CherryPick | Operation::Patch => (Vec::new(), &[][..]),
@@ -172,7 +187,8 @@ fn judge_update(session: &mut Session<'_>, target: &Target<'_>, new: &CommitInfo
     let head = Head::of_commit(repo, new.id)?.with_branches(branches);
     let (policy, base) = target.policy_and_base(&head)?;
     if base.commit == Some(new.id) {
-        // Back to where the branch has been, or a new branch cut from a protected one.
+        // The branch goes back to where it has been, or is created from a protected one.
+        log::debug!("{} has landed already, so there is nothing to judge", new.id);
         return Ok(());
     }
     let head =
@@ -183,20 +199,16 @@ fn judge_update(session: &mut Session<'_>, target: &Target<'_>, new: &CommitInfo
         Operation::Rebase(Some(onto)) => target.was_upstream(*onto)?,
         _ => false,
     };
-    let stance = match OnFailure::under(&policy) {
-        OnFailure::Refuse if is_direct && policy.config.gate.direct_commits == Strictness::Warn => {
-            OnFailure::Warn
-        }
-        stance => stance,
-    };
+    let only_warns = is_direct && policy.config.gate.direct_commits == Strictness::Warn;
     let wants_proof = policy.config.gate.require_proof;
-    let ruling = session.rule(
-        target.name,
-        GateRequest::new(repo, Caller::LocalHook, policy, head, base).judge(),
-        stance,
-    );
-    if ruling.refuses() {
-        ruling.way_back = recover::after_refusal(repo, &operation, Some(new.id))?;
+    let mut on_failure = OnFailure::under(&policy);
+    let outcome = GateRequest::new(repo, Caller::LocalHook, policy, head, base).judge();
+    if on_failure == OnFailure::Refuse && only_warns && !passes(&outcome) {
+        on_failure = OnFailure::Warn { has_remote: repo.has_remote()? };
+    }
+    let verdict = session.add_verdict(target.name, outcome, on_failure);
+    if verdict.refuses() {
+        verdict.way_back = recover::after_refusal(repo, &operation, Some(new.id))?;
         ignored::after_refusal(session, &operation, target.current.map(|before| (before, new.id)));
     } else if let Some(before) = target.current.filter(|_| wants_proof && !is_direct)
         && operation != Operation::Merge
@@ -206,11 +218,12 @@ fn judge_update(session: &mut Session<'_>, target: &Target<'_>, new: &CommitInfo
     Ok(())
 }
 
-/// Refuses before the message editor opens. Anything milder is left to `reference-transaction`.
+/// Refuses a merge before the message editor opens. Warnings are left to `reference-transaction`,
+/// which runs next.
 pub(super) fn before_merge_commit(session: &mut Session<'_>) -> Result<()> {
     let repo = session.repo;
     let Some(name) = repo.current_branch()? else { return Ok(()) };
-    let Some(target) = Target::find(session, &name)? else { return Ok(()) };
+    let Some(target) = ProtectedBranch::find(repo, &name)? else { return Ok(()) };
     let merged: Vec<Oid> = repo.merging().into_iter().map(|(commit, _)| commit).collect();
     if session.skip.is_some() || (!merged.is_empty() && target.all_upstream(&merged)?) {
         return Ok(());
@@ -218,14 +231,14 @@ pub(super) fn before_merge_commit(session: &mut Session<'_>) -> Result<()> {
     let tips = target.current.into_iter().chain(merged.iter().copied()).collect();
     let head = Head::of_index(repo, tips)?.with_branches(source_branches(repo, &merged)?);
     let (policy, base) = target.policy_and_base(&head)?;
-    let stance = OnFailure::under(&policy);
-    let ruling = session.rule(
+    let on_failure = OnFailure::under(&policy);
+    let verdict = session.add_verdict(
         &name,
         GateRequest::new(repo, Caller::LocalHook, policy, head, base).judge(),
-        stance,
+        on_failure,
     );
-    if ruling.refuses() {
-        ruling.way_back = recover::after_refusal(repo, &Operation::Merge, None)?;
+    if verdict.refuses() {
+        verdict.way_back = recover::after_refusal(repo, &Operation::Merge, None)?;
         ignored::after_refusal(session, &Operation::Merge, None);
     } else {
         session.run.rulings.clear();

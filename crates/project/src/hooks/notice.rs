@@ -1,4 +1,4 @@
-//! Telling the user that the gate is off, whichever command they run.
+//! Warns that the gate is off, whichever command the user runs.
 
 use accord_formats::config::CONFIG_FILE;
 use accord_git::Repo;
@@ -17,15 +17,17 @@ fn uses_accord(repo: &Repo) -> bool {
     repo.work_tree().is_some_and(|top| top.join(CONFIG_FILE).exists())
 }
 
+/// Whether the user has chosen to do without hooks in this clone.
 pub(super) fn is_declined(repo: &Repo) -> Result<bool> {
     Ok(repo.switch(WANTED)? == Some(false))
 }
 
-pub(super) fn accept(repo: &Repo) -> Result<()> {
+/// Forgets that choice.
+pub(super) fn clear_declined(repo: &Repo) -> Result<()> {
     Ok(repo.set_local(WANTED, None)?)
 }
 
-/// After a command that leaves the hooks out on purpose, so that no later one warns of it.
+/// Notes that the user left the hooks out on purpose, so that later commands do not warn of it.
 pub fn decline_unless_installed(project: &Project) -> Result<()> {
     let repo = &project.repo;
     if uses_accord(repo) && !hooks::has_binary(repo) {
@@ -34,7 +36,8 @@ pub fn decline_unless_installed(project: &Project) -> Result<()> {
     Ok(())
 }
 
-/// `None` while the gate is on or is not meant to be, and if that cannot be told.
+/// The warning that git does not run the hooks. `None` if it does, if they are not wanted here, or
+/// if that cannot be told.
 pub fn notice(project: &Project) -> Option<Warning> {
     let repo = &project.repo;
     let gap = uses_accord(repo).then(|| hooks::first_gap(repo).ok())???;

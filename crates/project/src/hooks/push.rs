@@ -1,12 +1,14 @@
-//! `pre-push` and `pre-receive`: a protected branch of another repository is to move.
+//! `pre-push` and `pre-receive`: judges a push before a protected branch of the receiving
+//! repository moves.
 
 use accord_gate::{Layout, Snapshot, Verdict};
 use accord_git::{Branch, Files, Oid, Repo};
 
-use super::{OnFailure, Session, commit_or_none};
+use super::session::{Session, commit_or_none};
+use super::verdict::OnFailure;
 use crate::judge::change::{Base, Head};
 use crate::judge::request::{Caller, GateRequest};
-use crate::workspace::policy::{Policy, Protection, nearest, read_config};
+use crate::workspace::policy::{Policy, Protection, is_protected, nearest, read_config};
 use crate::{Error, GateResult, Result};
 
 /// What is known of where a pushed commit comes from.
@@ -17,6 +19,7 @@ enum Source<'a> {
     Alongside(Vec<&'a str>),
 }
 
+/// The update of one branch in a push. `old` and `new` are `None` where the branch does not exist.
 struct Push<'a> {
     repo: &'a Repo,
     /// The remote's name or URL; `None` on the receiving side.
@@ -27,7 +30,8 @@ struct Push<'a> {
     new: Option<Oid>,
 }
 
-/// One line of `<local ref> <local oid> <remote ref> <remote oid>`. The first may have spaces.
+/// Handles one line of `pre-push`: `<local ref> <local oid> <remote ref> <remote oid>`. The first
+/// may have spaces.
 pub(super) fn before_push(session: &mut Session<'_>, remote: &str, line: &str) -> Result<()> {
     let repo = session.repo;
     let [old, name, new, source] = line.rsplitn(4, ' ').collect::<Vec<_>>()[..] else {
@@ -37,10 +41,10 @@ pub(super) fn before_push(session: &mut Session<'_>, remote: &str, line: &str) -
     let old = commit_or_none(repo, old)?;
     let new = commit_or_none(repo, new)?;
     let source = Source::Typed(source);
-    rule_on(session, &Push { repo, remote: Some(remote), source, branch, old, new })
+    judge_push(session, &Push { repo, remote: Some(remote), source, branch, old, new })
 }
 
-/// Lines of `<old> <new> <ref>`.
+/// Handles the input of `pre-receive`: lines of `<old> <new> <ref>`.
 pub(super) fn before_receive(session: &mut Session<'_>, input: &str) -> Result<()> {
     let repo = session.repo;
     let updates: Vec<(&str, &str, &str)> = input
@@ -58,23 +62,26 @@ pub(super) fn before_receive(session: &mut Session<'_>, input: &str) -> Result<(
         let source = Source::Alongside(alongside.collect());
         let old = commit_or_none(repo, old)?;
         let new = commit_or_none(repo, new)?;
-        rule_on(session, &Push { repo, remote: None, source, branch, old, new })?;
+        judge_push(session, &Push { repo, remote: None, source, branch, old, new })?;
         let last = session.run.rulings.last();
-        let is_accepted = last.is_some_and(|ruling| ruling.branch == branch && !ruling.refuses());
-        new.filter(|_| is_accepted).inspect(|tip| session.note_patterns(*tip));
+        let is_accepted =
+            last.is_some_and(|verdict| verdict.branch == branch && !verdict.refuses());
+        new.filter(|_| is_accepted).inspect(|tip| session.record_patterns(*tip));
     }
     Ok(())
 }
 
-fn rule_on(session: &mut Session<'_>, push: &Push<'_>) -> Result<()> {
+fn judge_push(session: &mut Session<'_>, push: &Push<'_>) -> Result<()> {
     let at_tip = Policy::at(push.repo, push.known_old())?;
-    let is_protected =
-        session.is_protected(push.branch, &at_tip)? || push.is_protected_by_default(&at_tip)?;
-    if !is_protected || session.is_skipped(push.branch, push.new)? {
+    if !is_protected(push.repo, push.branch, &at_tip)? && !push.is_protected_by_default(&at_tip)? {
+        log::debug!("{} is not a protected branch", push.branch);
+        return Ok(());
+    }
+    if session.is_skipped(push.branch, push.new)? {
         return Ok(());
     }
     let policy = if push.known_old().is_some() { at_tip } else { push.policy()? };
-    let stance = OnFailure::under(&policy);
+    let on_failure = OnFailure::under(&policy);
     let outcome = match push.new {
         // A hook is not told whether the push is forced. A plain one would fail in any case.
         Some(_) if push.old != push.known_old() => Err(push.fetch_first()),
@@ -84,7 +91,7 @@ fn rule_on(session: &mut Session<'_>, push: &Push<'_>) -> Result<()> {
             "take it out of `protected` in accord.toml first",
         )),
     };
-    session.rule(push.branch, outcome, stance);
+    session.add_verdict(push.branch, outcome, on_failure);
     Ok(())
 }
 
@@ -95,7 +102,7 @@ struct Target {
 }
 
 impl Push<'_> {
-    /// The remote's tip may never have been fetched.
+    /// The receiver's tip, if this repository has that commit.
     fn known_old(&self) -> Option<Oid> {
         self.old.filter(|tip| self.repo.has_commit(*tip))
     }
@@ -117,7 +124,8 @@ impl Push<'_> {
         Protection::find(self.repo, None)?.branches(self.repo)
     }
 
-    /// Until the remote has a policy the defaults hold there, whatever a local branch says.
+    /// Whether the defaults protect the branch. They hold until the remote has a policy, whatever a
+    /// local branch says.
     fn is_protected_by_default(&self, at_tip: &Policy) -> Result<bool> {
         if self.remote.is_none() || at_tip.is_written || !at_tip.protects(self.branch) {
             return Ok(false);
@@ -130,8 +138,9 @@ impl Push<'_> {
         Ok(true)
     }
 
-    /// If the branch is new there, or its tip is unknown here, the policy is that of the same
-    /// branch as last fetched, or of another protected one. Never that of the pushed commit.
+    /// The policy at the receiver's tip. If the branch is new there, or its tip is unknown here, it
+    /// is that of the same branch as last fetched, or of another protected one. It is never that of
+    /// the pushed commit.
     fn policy(&self) -> Result<Policy> {
         if let Some(old) = self.known_old() {
             return Policy::at(self.repo, Some(old));
@@ -141,21 +150,22 @@ impl Push<'_> {
                 && !self.is_on_receiver(branch)
                 && (branch.name == self.branch || Some(branch.tip) == self.new)
         };
-        let stand_in = self
+        let nearest_branch = self
             .protected_branches()?
             .into_iter()
             .filter(|branch| !is_being_pushed(branch))
             .min_by_key(|branch| (!self.is_on_receiver(branch), branch.name != self.branch));
-        let mut policy = Policy::at(self.repo, stand_in.map(|branch| branch.tip))?;
+        let mut policy = Policy::at(self.repo, nearest_branch.map(|branch| branch.tip))?;
         // No check can have landed before the very first push.
-        if let (None, None, Some(new)) = (stand_in, self.old, self.new) {
+        if let (None, None, Some(new)) = (nearest_branch, self.old, self.new) {
             let own = Policy::at(self.repo, Some(new))?.config;
             (policy.config.checks, policy.config.proof) = (own.checks, own.proof);
         }
         Ok(policy)
     }
 
-    /// A branch that is new there is compared with the protected one that it was cut from.
+    /// The receiver's tip. A branch that is new there is compared with the protected one that it
+    /// forks from.
     fn target(&self, new: Oid) -> Result<Target> {
         let label = |name: &str| match self.remote {
             Some(_) => format!("the remote's {name}"),
@@ -201,39 +211,44 @@ impl Push<'_> {
             GateRequest::new(repo, caller, policy, head, base).judge()
         };
         let base = tip.map(|tip| repo.fork_point(tip, new)).transpose()?.flatten();
-        let Some(left) = tip.filter(|tip| Some(*tip) != base) else {
+        let Some(old_tip) = tip.filter(|tip| Some(*tip) != base) else {
             return judge_from(policy, base, Vec::new());
         };
-        // What the tip left behind had is not this change's, unless it is being undone.
-        let landed = if repo.contains(left, new)? { Vec::new() } else { vec![left] };
+        // This is a force push. Files that the old tip has too are no part of the change, unless
+        // the push only rewinds the branch.
+        let landed = if repo.contains(old_tip, new)? { Vec::new() } else { vec![old_tip] };
         let proposed = read_config(&Files::of_commit(repo, new)?)?.unwrap_or_default();
         let layout = Layout::new([policy.config.paths.clone(), proposed.paths]);
         let added = judge_from(policy, base, landed)?;
         let Some(base) = base.filter(|_| added.report.verdict() != Verdict::Blocked) else {
             return Ok(added);
         };
-        let earlier = before_reopened(repo, &layout, base, left, new)?;
+        let earlier = before_reopened(repo, &layout, base, old_tip, new)?;
         if earlier == Some(base) {
             return Ok(added);
         }
-        let reopened = judge_from(self.policy()?, earlier, vec![left])?;
+        log::debug!("the force push may reopen finished documents; judging from before them");
+        let reopened = judge_from(self.policy()?, earlier, vec![old_tip])?;
         Ok(if reopened.report.verdict() == Verdict::Blocked { reopened } else { added })
     }
 }
 
-/// A fast-forward leaves a feature's unfinished commits on the branch's own line, so going back
-/// to `base` may reopen documents that were finished by `left`. This finds the commit before
-/// their last edit, from which they show as part of the change. `None` if history ends first.
+/// The commit from which reopened documents show as part of the change. `None` if history ends
+/// first.
+///
+/// A fast-forward leaves a feature's unfinished commits on the protected branch. Going back to
+/// `base` may therefore reopen documents that were finished at `old_tip`. This finds the commit
+/// before their last edit.
 fn before_reopened(
     repo: &Repo,
     layout: &Layout,
     base: Oid,
-    left: Oid,
+    old_tip: Oid,
     new: Oid,
 ) -> Result<Option<Oid>> {
     let head = Files::of_commit(repo, new)?;
-    let left = Files::of_commit(repo, left)?;
-    let mut unseen = head.changed_from(&left)?;
+    let old_tip = Files::of_commit(repo, old_tip)?;
+    let mut unseen = head.changed_from(&old_tip)?;
     unseen.retain(|path| layout.is_document(path));
     let mut commit = base;
     loop {

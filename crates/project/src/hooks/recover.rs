@@ -1,27 +1,21 @@
-//! What a refusal leaves in the work tree, and `hooks recover`, which takes it away.
+//! `hooks recover`: undoes what a refused merge, rebase or reset left in the work tree.
 
-use std::fs;
-use std::io::ErrorKind;
 use std::path::PathBuf;
+use std::{fs, io};
 
 use accord_formats::{Text, record};
 use accord_git::{Oid, Operation, Repo, Undo, write_atomically};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Project, Result};
+use super::verdict::RecoveryAdvice;
+use crate::{Error, ErrorKind, Project, Result};
 
-/// What the user should know about the state of their files.
-pub enum RecoveryAdvice {
-    /// The hook has put the index and the work tree back itself.
-    Restored,
-    /// `hooks recover` will do it; this is what it does, in git's terms.
-    Recover(String),
-}
-
-/// The last refusal in this work tree.
+/// The last refusal in this work tree. The field names are part of the stored format.
 #[derive(Serialize, Deserialize)]
 struct Refusal {
-    route: Route,
+    /// The git command that was refused.
+    route: StoredOperation,
+    /// The refused commit.
     refused: Option<String>,
     /// The refused tree, where there is no commit yet.
     staged: Option<String>,
@@ -29,7 +23,7 @@ struct Refusal {
     brought: Vec<String>,
     /// Where HEAD was. If it has moved since, the user has gone on and there is nothing to undo.
     head: Option<String>,
-    /// What a recovery has set out to do, in git's terms.
+    /// The git command of a recovery that has started.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     begun: Option<String>,
 }
@@ -40,9 +34,10 @@ impl Refusal {
     }
 }
 
+/// An [`Operation`] as it is stored.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-enum Route {
+enum StoredOperation {
     Merge,
     Squash(Option<String>),
     FastForward,
@@ -60,26 +55,29 @@ fn record_file(repo: &Repo) -> PathBuf {
 
 fn last_refusal(repo: &Repo) -> Result<Option<Refusal>> {
     let path = record_file(repo);
-    let text = match fs::read_to_string(&path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-        read => read.ok().map(Text::from),
+    let unreadable = || {
+        let help = "`git status` says what is in progress, and how to abort it";
+        Error::failed(format!("{} cannot be read", path.display()), help)
     };
-    text.and_then(|text| record::parse(&text).ok()).map(Some).ok_or_else(|| {
-        Error::cannot(
-            format!("{} cannot be read", path.display()),
-            "`git status` says what is in progress, and how to abort it",
-        )
-    })
+    match fs::read_to_string(&path) {
+        Ok(text) => record::parse(&Text::from(text))
+            .map(Some)
+            .map_err(|problem| unreadable().caused_by(problem.message)),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(unreadable().because(error)),
+    }
 }
 
 fn head(repo: &Repo) -> Result<Option<String>> {
     Ok(repo.resolve(["HEAD"])?[0].map(|id| id.to_string()))
 }
 
-fn brought(repo: &Repo, operation: &Operation) -> Result<Vec<String>> {
+fn incoming(repo: &Repo, operation: &Operation) -> Result<Vec<String>> {
     Ok(repo.brought_by(operation)?.iter().map(Oid::to_string).collect())
 }
 
+/// Undoes a refused fast-forward at once. Anything else is recorded for [`recover`]. `None` if git
+/// left nothing to undo.
 pub(super) fn after_refusal(
     repo: &Repo,
     operation: &Operation,
@@ -90,29 +88,30 @@ pub(super) fn after_refusal(
         return Ok(Some(RecoveryAdvice::Restored));
     }
     let route = match operation {
-        Operation::Merge => Route::Merge,
-        Operation::Squash(commits) => Route::Squash(commits.first().map(Oid::to_string)),
-        Operation::FastForward => Route::FastForward,
-        Operation::Rebase(_) => Route::Rebase,
-        Operation::CherryPick => Route::CherryPick,
-        Operation::Patch => Route::Patch,
-        Operation::RebaseByPatches(branch) => Route::RebaseByPatches(branch.clone()),
-        Operation::MixedReset => Route::MixedReset,
-        Operation::Commit | Operation::RefOnly | Operation::Other => Route::Other,
+        Operation::Merge => StoredOperation::Merge,
+        Operation::Squash(commits) => StoredOperation::Squash(commits.first().map(Oid::to_string)),
+        Operation::FastForward => StoredOperation::FastForward,
+        Operation::Rebase(_) => StoredOperation::Rebase,
+        Operation::CherryPick => StoredOperation::CherryPick,
+        Operation::Patch => StoredOperation::Patch,
+        Operation::RebaseByPatches(branch) => StoredOperation::RebaseByPatches(branch.clone()),
+        Operation::MixedReset => StoredOperation::MixedReset,
+        Operation::Commit | Operation::RefOnly | Operation::Other => StoredOperation::Other,
     };
     let refusal = Refusal {
         route,
         refused: refused.map(|id| id.to_string()),
         staged: refused.is_none().then(|| repo.staged_tree()).transpose()?.map(|id| id.to_string()),
-        brought: brought(repo, operation)?,
+        brought: incoming(repo, operation)?,
         head: head(repo)?,
         begun: None,
     };
     refusal.save(repo)?;
-    Ok(Some(RecoveryAdvice::Recover(describe(&undo))))
+    Ok(Some(RecoveryAdvice::Recover(git_command(&undo))))
 }
 
-fn describe(undo: &Undo) -> String {
+/// The command that a user could type in place of `undo`.
+fn git_command(undo: &Undo) -> String {
     match undo {
         Undo::Abort(command) => format!("git {command} --abort"),
         Undo::LeaveRebase(branch) => format!("git rebase --quit && git switch {branch}"),
@@ -126,41 +125,42 @@ fn describe(undo: &Undo) -> String {
     }
 }
 
+/// What `hooks recover` did.
 pub struct Recovered {
     /// The ref that keeps the refused commit, and with it any conflict resolution.
     pub kept: Option<&'static str>,
 }
 
-/// `None` if there is nothing to undo.
+/// Undoes the last refused command. `None` if there is nothing to undo.
 pub fn recover(project: &Project) -> Result<Option<Recovered>> {
     let repo = &project.repo;
     let Some(mut refusal) = last_refusal(repo)? else { return Ok(None) };
     let id = |hex: &Option<String>| hex.as_deref().and_then(|hex| repo.parse_oid(hex));
     let refused = id(&refusal.refused);
     let operation = match &refusal.route {
-        Route::Merge => Operation::Merge,
-        Route::Squash(tip) => Operation::Squash(id(tip).into_iter().collect()),
-        Route::FastForward => Operation::FastForward,
-        Route::Rebase => Operation::Rebase(None),
-        Route::CherryPick => Operation::CherryPick,
-        Route::Patch => Operation::Patch,
-        Route::RebaseByPatches(branch) => Operation::RebaseByPatches(branch.clone()),
-        Route::MixedReset => Operation::MixedReset,
-        Route::Other => Operation::Other,
+        StoredOperation::Merge => Operation::Merge,
+        StoredOperation::Squash(tip) => Operation::Squash(id(tip).into_iter().collect()),
+        StoredOperation::FastForward => Operation::FastForward,
+        StoredOperation::Rebase => Operation::Rebase(None),
+        StoredOperation::CherryPick => Operation::CherryPick,
+        StoredOperation::Patch => Operation::Patch,
+        StoredOperation::RebaseByPatches(branch) => Operation::RebaseByPatches(branch.clone()),
+        StoredOperation::MixedReset => Operation::MixedReset,
+        StoredOperation::Other => Operation::Other,
     };
     let is_pending = refusal.head == head(repo)?
         && repo.is_in_progress(&operation)?
-        && refusal.brought == brought(repo, &operation)?;
+        && refusal.brought == incoming(repo, &operation)?;
     let mut recovered = None;
     if is_pending && let Some(undo) = repo.undo_for(&operation, refused)? {
         if let Some(files) = refused.or(id(&refusal.staged)) {
-            spare_later_edits(repo, &undo, files)?;
+            require_no_later_edits(repo, &undo, files)?;
         }
         // On a full disk this fails before git has touched a file.
-        refusal.begun = Some(describe(&undo));
+        refusal.begun = Some(git_command(&undo));
         refusal.save(repo)?;
         let kept = refused.map(|commit| repo.keep(commit)).transpose()?;
-        repo.undo(&undo).map_err(|error| Error::refused(error.message, error.help))?;
+        repo.undo(&undo).map_err(|error| Error::from(error).with_kind(ErrorKind::Refused))?;
         if matches!(undo, Undo::PutBack(_) | Undo::Unsquash { .. }) {
             repo.forget_pending_commit()?;
         }
@@ -177,7 +177,8 @@ pub fn recover(project: &Project) -> Result<Option<Recovered>> {
     }
 }
 
-fn spare_later_edits(repo: &Repo, undo: &Undo, refused: Oid) -> Result<()> {
+/// Refuses if `undo` would discard what the user has edited since the refusal.
+fn require_no_later_edits(repo: &Repo, undo: &Undo, refused: Oid) -> Result<()> {
     let edited = repo.edits_at_risk(undo, refused)?;
     if edited.is_empty() {
         return Ok(());

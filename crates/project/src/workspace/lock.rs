@@ -12,7 +12,7 @@ use crate::{Error, Result};
 /// file, because writing replaces `path` and would drop a lock on it.
 pub(crate) fn lock(path: &Path) -> Result<File> {
     let path = path.with_extension("lock");
-    Ok(lock_file(&path).map_err(|error| Error::io("lock", &path, error))?)
+    lock_file(&path).map_err(|error| Error::io("lock", &path, error))
 }
 
 fn lock_file(path: &Path) -> io::Result<File> {

@@ -1,4 +1,4 @@
-//! `expect add`, and the text of a wish that is new.
+//! `expect add`, and the Markdown for a new wish.
 
 use accord_formats::expectations::edit::{self, NewProof};
 use accord_formats::expectations::{EvidenceType, Expectations, HistoryEntry, Labels, WishStatus};
@@ -6,17 +6,23 @@ use accord_formats::{CriterionId, TaskId, Text, WishId};
 use accord_gate::Document;
 use serde_json::json;
 
-use super::{Edited, OWN_STAGE, link, open};
+use super::file::{Edited, OWN_STAGE, open};
+use super::link;
 use crate::workspace::editor::{Editor, malformed};
 use crate::workspace::templates::Templates;
 use crate::{Error, Project, Result};
 
+/// A wish to add to a task.
 pub struct NewWish {
+    /// What is wished for.
     pub text: String,
-    /// The sign that it is fulfilled; the wish's own words if there is no other.
+    /// What one would see once it is met. By default `text`.
     pub verify: Option<String>,
+    /// Its permanent ID. By default it is made from `text`.
     pub id: Option<WishId>,
+    /// The kind of evidence that can show it.
     pub evidence_type: EvidenceType,
+    /// The criteria that it depends on.
     pub links: Vec<CriterionId>,
 }
 
@@ -32,6 +38,7 @@ impl NewWish {
     }
 }
 
+/// Renders new wishes. `now`, `stage` and `reason` make the first line of each one's history.
 pub(crate) struct WishWriter<'a> {
     pub(crate) templates: &'a Templates<'a>,
     pub(crate) labels: Labels,
@@ -84,11 +91,14 @@ impl WishWriter<'_> {
     }
 }
 
+/// Adds `wish` to the task, with `proof` as its evidence. The task's file is created if it is
+/// missing.
 pub fn add(project: &Project, task: &TaskId, wish: NewWish, proof: &NewProof) -> Result<Edited> {
     link::check(proof)?;
     let editor = project.editor()?;
     let mut added = Addition::of(project, &editor, task, &[wish], OWN_STAGE, "added to the task")?;
-    // In the same write: after a crash between two, the same command would add the wish again.
+    // The proof goes into the same write. After a crash between two writes, repeating the command
+    // would add the wish twice.
     let bare = Document::<Expectations>::new(&added.old.path, added.text.clone());
     let wish = added.ids.first().and_then(|id| bare.parsed.wish(id));
     if let Some(wish) = wish.filter(|wish| !proof.is_in(wish)) {
@@ -99,7 +109,7 @@ pub fn add(project: &Project, task: &TaskId, wish: NewWish, proof: &NewProof) ->
 
 /// A task's file with more wishes, yet to be written.
 pub(super) struct Addition {
-    /// Empty if the task has no such file.
+    /// The file as it is. Empty if the task has none.
     old: Document<Expectations>,
     text: Text,
     ids: Vec<WishId>,
@@ -143,7 +153,7 @@ impl Addition {
         Ok(Self { old, text, ids })
     }
 
-    /// Each wish must read back, and have `proof` if that is given.
+    /// Writes the file, if each new wish reads back and has `proof`.
     pub(super) fn save(self, editor: &Editor, proof: Option<&NewProof>) -> Result<Edited> {
         let saved = editor.save(&self.old, self.text, |new| {
             let has = |id| new.wish(id).is_some_and(|wish| proof.is_none_or(|it| it.is_in(wish)));

@@ -1,13 +1,14 @@
-//! `expect link`: saying how a wish is proven.
+//! `expect link`: sets the evidence that proves a wish.
 
 use accord_formats::expectations::budget::Budget;
 use accord_formats::expectations::edit::{self, NewProof};
 use accord_formats::spec::Evidence;
 use accord_formats::{TaskId, WishId};
 
-use super::{Edited, open_wish};
+use super::file::{Edited, open_wish};
 use crate::{Error, Project, Result};
 
+/// Sets the evidence and budget of the wish `id`.
 pub fn link(project: &Project, task: &TaskId, id: &WishId, new: &NewProof) -> Result<Edited> {
     check(new)?;
     let editor = project.editor()?;
@@ -18,14 +19,14 @@ pub fn link(project: &Project, task: &TaskId, id: &WishId, new: &NewProof) -> Re
     Ok(Edited::of(saved, &[wish.id]))
 }
 
-/// Refuses what could never give a result.
+/// Fails for a budget or evidence that could never give a result.
 pub(super) fn check(new: &NewProof) -> Result<()> {
     if let Some(Err(cause)) = new.budget.as_deref().map(Budget::parse) {
         let help = "write it like `< 100 ms`, `>= 99.5 %` or `p95 <= 2 s`";
-        return Err(Error::cannot(format!("the budget is unclear: {cause}"), help));
+        return Err(Error::invalid("the budget is unclear", help).because(cause));
     }
     match new.proof.iter().find(|item| matches!(item, Evidence::Manual(_) | Evidence::Outside(_))) {
-        Some(item) => Err(Error::cannot(
+        Some(item) => Err(Error::invalid(
             format!("`{item}` is nothing that accord can run or read"),
             "name `check:NAME`, `path::test` or a file, from the repository's root",
         )),

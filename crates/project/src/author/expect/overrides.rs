@@ -1,4 +1,4 @@
-//! `expect override`.
+//! `expect override`: lets a change merge although a wish is not met.
 
 use std::path::Path;
 
@@ -11,12 +11,14 @@ use accord_formats::expectations::{
 use accord_formats::{TaskId, WishId, one_line};
 use accord_gate::{Document, Remedy, Selection};
 
-use super::{Edited, OWN_STAGE, find_task, open_wish};
+use super::file::{Edited, OWN_STAGE, open_wish};
 use crate::decisions::decide::{self, DecisionOptions};
 use crate::judge::gate;
+use crate::workspace::lookup::find_task;
 use crate::{Error, Project, Result};
 
-/// An operator's override is also a decision. For a wish that was reset or retired it is only that.
+/// Overrides the wish `id`. A person's override is also recorded as a decision. For a wish that was
+/// reset or retired, only the decision is written.
 pub fn override_wish(
     project: &Project,
     task: &TaskId,
@@ -25,11 +27,11 @@ pub fn override_wish(
     key: Option<&Path>,
 ) -> Result<(Edited, Option<Decision>)> {
     let is_decision = new.by == OverrideAuthor::Operator;
-    let voice = DecisionOptions { why: new.reason, key };
-    check(task, new, voice)?;
+    let options = DecisionOptions { why: new.reason, key };
+    check(task, new, options)?;
     let editor = project.editor()?;
     let (old, wish) = open_wish(&editor, task, id)?;
-    if !(wish.status.is_failing() || is_decision && is_move_refused(project, &old, &wish)?) {
+    if !(wish.status.is_failing() || is_decision && is_status_refused(project, &old, &wish)?) {
         let message = format!(
             "wish `{id}` is {}, and only a partial or missed wish can be overridden",
             wish.status
@@ -41,17 +43,17 @@ pub fn override_wish(
             ),
         ));
     }
-    // As its files spell it, which is how the gate looks it up.
+    // The task's ID is spelled as in its file names, since the gate looks it up that way.
     let subject = Subject::Task(
         find_task(&editor.layout, &editor.disk, task)?
             .name
             .parse()
             .unwrap_or_else(|_| task.clone()),
     );
-    let act = DecisionKind::Override { wish: wish.id.clone() };
+    let kind = DecisionKind::Override { wish: wish.id.clone() };
     let digest = WishTerms::of(&wish).digest();
     let decision = is_decision
-        .then(|| decide::make(project, &editor.disk, subject, act, digest, voice))
+        .then(|| decide::create(project, &editor.disk, subject, kind, digest, options))
         .transpose()?;
     if let Some(decision) = decision.as_ref().filter(|_| !wish.status.is_failing()) {
         decide::write(&editor, decision)?;
@@ -83,26 +85,26 @@ pub fn override_wish(
     Ok((Edited::of(saved, &[wish.id]), decision))
 }
 
-/// Refuses an override that would not count.
-fn check(task: &TaskId, new: &NewOverride<'_>, voice: DecisionOptions<'_>) -> Result<()> {
-    if voice.key.is_some() && new.by != OverrideAuthor::Operator {
+/// Fails for an override that the gate would not count.
+fn check(task: &TaskId, new: &NewOverride<'_>, options: DecisionOptions<'_>) -> Result<()> {
+    if options.key.is_some() && new.by != OverrideAuthor::Operator {
         let message = "an agent's override is no person's decision, so it cannot be signed";
-        return Err(Error::cannot(message, "leave out `--key`, or `--by agent`"));
+        return Err(Error::invalid(message, "leave out `--key`, or `--by agent`"));
     }
-    if !voice.has_reason() {
-        return Err(Error::cannot(
+    if !options.has_reason() {
+        return Err(Error::invalid(
             format!("an override needs a reason of at least {MIN_REASON_CHARS} characters"),
             "say why the wish may stay unmet",
         ));
     }
     if new.by == OverrideAuthor::Agent && (new.class.is_none() || new.artifact.is_none()) {
-        return Err(Error::cannot(
+        return Err(Error::invalid(
             "an agent's override needs a class and a follow-up task",
             "pass `--class` and `--artifact TASK-ID`",
         ));
     }
     if new.artifact.is_some_and(|other| other.as_str().eq_ignore_ascii_case(task.as_str())) {
-        return Err(Error::cannot(
+        return Err(Error::invalid(
             "a task cannot be its own follow-up",
             "pass the task that will finish the wish as `--artifact`",
         ));
@@ -110,8 +112,12 @@ fn check(task: &TaskId, new: &NewOverride<'_>, voice: DecisionOptions<'_>) -> Re
     Ok(())
 }
 
-/// Whether the gate refuses the move that gave `wish` its status.
-fn is_move_refused(project: &Project, file: &Document<Expectations>, wish: &Wish) -> Result<bool> {
+/// Whether the gate refuses the edit that gave `wish` its status.
+fn is_status_refused(
+    project: &Project,
+    file: &Document<Expectations>,
+    wish: &Wish,
+) -> Result<bool> {
     let report = gate::judge(project, &gate::Range::default(), Selection::InScope)?.report;
     let place = file.place(&wish.status_span);
     Ok(report.breaches.iter().any(|(finding, _)| {

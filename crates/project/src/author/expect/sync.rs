@@ -9,8 +9,8 @@ use accord_formats::task::TaskFile;
 use accord_formats::{RepoPath, TaskId, wording};
 use accord_gate::{Document, Snapshot};
 
-use super::add::Addition;
-use super::{Edited, NewWish, WishWriter, open};
+use super::add::{Addition, NewWish, WishWriter};
+use super::file::{Edited, open};
 use crate::workspace::editor::{Editor, malformed};
 use crate::workspace::templates::Templates;
 use crate::{Error, Project, Result};
@@ -45,9 +45,11 @@ pub fn sync(project: &Project, task: Option<&TaskId>) -> Result<Vec<Edited>> {
     Ok(done)
 }
 
-/// The wishes of a spec's task, yet to be written, once the spec has gone from `old` to `new`.
-/// A wish that only repeats a criterion's old words is marked deleted, and each new wording gets
-/// one. `None` if nothing changes.
+/// The path and new text of a task's expectations file after its spec has changed from `old` to
+/// `new`. `None` if nothing changes.
+///
+/// A wish that only repeats a criterion's old words is marked deleted, and each new wording gets a
+/// wish.
 pub(crate) fn follow_spec(
     project: &Project,
     editor: &Editor,
@@ -114,6 +116,7 @@ fn wish_for(row: &Criterion) -> NewWish {
     NewWish { links: vec![row.id], ..NewWish::new(row.requirement.clone()) }
 }
 
+/// The specs of `task`, or of every task. A malformed one is an error.
 fn specs_by_task(
     editor: &Editor,
     task: Option<&TaskId>,
@@ -138,7 +141,7 @@ fn specs_by_task(
         }
     }
     match task {
-        Some(task) if specs.is_empty() => Err(Error::cannot(
+        Some(task) if specs.is_empty() => Err(Error::not_found(
             format!("no spec has `task: {task}`"),
             "add that line to the spec's frontmatter",
         )),

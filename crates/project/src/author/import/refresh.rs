@@ -1,4 +1,5 @@
-//! Importing again: the PRD, the spec and the wishes follow the plan, and a person's text stays.
+//! Imports a plan again: the PRD, the spec and the wishes follow the plan, and a person's edits
+//! stay.
 
 use accord_formats::plan::body_of;
 use accord_formats::prd::{Prd, PrdDigest};
@@ -6,15 +7,16 @@ use accord_formats::spec::Spec;
 use accord_formats::{RepoPath, Slug};
 use accord_gate::{Document, Import, read_text};
 
-use super::writer::{Earlier, Input, Writer, checked_prd, summary};
-use super::{Imported, Outcome};
+use super::report::{Imported, Outcome};
+use super::writer::{EarlierImport, Input, Writer, checked_prd, summary};
 use crate::author::expect;
 use crate::author::generate::{self, Changes};
 use crate::judge::gate;
 use crate::{Error, Result};
 
 impl Writer<'_> {
-    pub(super) fn refresh(&self, input: &Input<'_>, earlier: &Earlier) -> Result<Imported> {
+    /// Updates the documents of `earlier` to match the plan.
+    pub(super) fn refresh(&self, input: &Input<'_>, earlier: &EarlierImport) -> Result<Imported> {
         let project = self.project;
         let editor = self.editor;
         let spec = earlier.spec.clone();
@@ -50,10 +52,10 @@ impl Writer<'_> {
         &self,
         input: &Input<'_>,
         old: &Document<Prd>,
-        earlier @ Earlier { receipt, location, .. }: &Earlier,
+        earlier @ EarlierImport { record, location, .. }: &EarlierImport,
     ) -> Result<Document<Prd>> {
         let fresh = self.render(input, old.parsed.task.as_ref())?;
-        let mut now = input.receipt(&fresh);
+        let mut now = input.record(&fresh);
         // Whatever a person has listed beside the plan's own files stays listed.
         let is_own = |name: &&String| {
             let path = RepoPath::listed(*name);
@@ -61,12 +63,12 @@ impl Writer<'_> {
                 || now.sources.contains(name)
         };
         let added: Vec<String> =
-            receipt.sources.iter().skip(1).filter(|it| !is_own(it)).cloned().collect();
+            record.sources.iter().skip(1).filter(|it| !is_own(it)).cloned().collect();
         now.sources.extend(added);
         let own = body_of(&old.text).unwrap_or_default();
-        let body = if receipt.source_digest != now.source_digest {
+        let body = if record.source_digest != now.source_digest {
             self.merged(input, old, earlier, &body_of(&fresh).unwrap_or_default())?
-        } else if receipt.terms().is_some_and(|terms| Some(terms) != now.terms())
+        } else if record.terms().is_some_and(|terms| Some(terms) != now.terms())
             || (location.is_some()
                 && input.main.path.is_some()
                 && self.source_of(earlier, input.main)?.is_none())
@@ -83,14 +85,14 @@ impl Writer<'_> {
         &self,
         input: &Input<'_>,
         old: &Document<Prd>,
-        Earlier { receipt, location, .. }: &Earlier,
+        EarlierImport { record, location, .. }: &EarlierImport,
         fresh: &str,
     ) -> Result<String> {
-        if receipt.is_unedited(&old.text) {
+        if record.is_unedited(&old.text) {
             return Ok(fresh.to_owned());
         }
         let own = body_of(&old.text).unwrap_or_default();
-        let mut is_only_reformatted = receipt.has_same_words(&old.text);
+        let mut is_only_reformatted = record.has_same_words(&old.text);
         let paths: Vec<&RepoPath> =
             location.iter().map(|it| it.path()).chain([&old.path]).collect();
         let import = Import::of(&old.path, &old.text);
@@ -99,11 +101,10 @@ impl Writer<'_> {
             let source = import.as_ref().map(|it| it.source(&files, &[])).transpose()?.flatten();
             let plan = source.and_then(|source| source.plan(&files).ok());
             let converted = plan.map(|plan| self.render_version(input, plan)).transpose()?;
-            is_only_reformatted |= receipt.terms().is_none()
+            is_only_reformatted |= record.terms().is_none()
                 && converted.iter().any(|text| PrdDigest::parse(text).digest == old.parsed.digest);
             let committed = read_text(&files, &old.path)?.and_then(Result::ok);
-            for written in
-                committed.iter().chain(&converted).filter(|it| receipt.has_same_words(it))
+            for written in committed.iter().chain(&converted).filter(|it| record.has_same_words(it))
             {
                 let base = body_of(written).unwrap_or_default();
                 let merge = similar::TextMerge::from_lines(base.as_str(), own.as_str(), fresh);
@@ -128,7 +129,8 @@ impl Writer<'_> {
     }
 }
 
-/// Whether regenerating is called for. An edit to the PRD's prose alone is left for its author.
+/// Whether the spec must be generated again. An edit to the PRD's prose alone does not call for
+/// that.
 fn is_behind(spec: &Spec, prd: &Prd, has_new_prd: bool) -> bool {
     match (spec.prd_digest.as_ref(), prd.outline.criteria.is_empty()) {
         (None, is_empty) => has_new_prd && !is_empty,

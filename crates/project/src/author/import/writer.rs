@@ -1,4 +1,4 @@
-//! Writing the documents of one plan after another.
+//! Writes the PRD, spec and task of a plan, or finds those of its earlier import.
 
 use std::collections::{HashMap, HashSet};
 
@@ -11,8 +11,9 @@ use accord_formats::{Digest, RepoPath, Slug, TaskId, Text, one_line, wording};
 use accord_gate::{Document, Import, Snapshot, read_text};
 use serde_json::json;
 
-use super::source::{Reading, Source};
-use super::{Imported, Outcome, Request, Task};
+use super::report::{Imported, Outcome};
+use super::request::{Request, Task};
+use super::source::{LoadedPlan, Source};
 use crate::author::expect::NewWish;
 use crate::author::generate;
 use crate::author::generate::{Changes, LeftOut};
@@ -25,26 +26,29 @@ use crate::{Error, Project, Result};
 
 const TEMPLATE: &str = "imported-prd.md";
 
+/// Imports one plan after another, and keeps their names and task IDs apart.
 pub(super) struct Writer<'a> {
     pub(super) project: &'a Project,
     pub(super) editor: &'a Editor,
     pub(super) request: &'a Request,
     templates: Templates<'a>,
     /// The PRDs that were there at the start.
-    earlier: Vec<Earlier>,
+    earlier: Vec<EarlierImport>,
     /// The stems of specs and PRDs in lower case, with those that a dry run would write.
     taken: HashSet<String>,
     last_task: Option<TaskId>,
 }
 
-pub(super) struct Earlier {
+/// A PRD that an earlier import wrote.
+pub(super) struct EarlierImport {
     pub(super) path: RepoPath,
     pub(super) text: Text,
-    pub(super) receipt: ImportRecord,
+    pub(super) record: ImportRecord,
     pub(super) location: Option<Location>,
     pub(super) spec: Option<RepoPath>,
 }
 
+/// The old and the new place of a plan that was archived.
 #[derive(Clone)]
 struct Move {
     from: RepoPath,
@@ -52,11 +56,11 @@ struct Move {
 }
 
 impl Move {
-    fn back(&self, path: &RepoPath) -> Option<RepoPath> {
+    fn old_path(&self, path: &RepoPath) -> Option<RepoPath> {
         self.from.resolve(path.as_str().strip_prefix(self.to.as_str())?.trim_start_matches('/'))
     }
 
-    fn on(&self, path: &RepoPath) -> Option<RepoPath> {
+    fn new_path(&self, path: &RepoPath) -> Option<RepoPath> {
         Some(self.to.join(path.name_within(&self.from)?))
     }
 }
@@ -76,16 +80,16 @@ pub(super) struct Input<'a> {
 }
 
 impl Input<'_> {
-    /// What the PRD `written` is to remember of this plan.
-    pub(super) fn receipt(&self, written: &Text) -> ImportRecord {
-        let mut receipt = ImportRecord::new(written, self.digest.clone(), &self.terms);
+    /// The record of this plan for the frontmatter of the PRD `written`.
+    pub(super) fn record(&self, written: &Text) -> ImportRecord {
+        let mut record = ImportRecord::new(written, self.digest.clone(), &self.terms);
         let name = |source: &Source| {
-            let old = self.moved.as_ref().and_then(|moved| moved.back(source.path.as_ref()?));
+            let old = self.moved.as_ref().and_then(|moved| moved.old_path(source.path.as_ref()?));
             old.map_or_else(|| source.name.clone(), |path| path.to_string())
         };
-        receipt.sources = self.sources.iter().map(name).collect();
-        receipt.source_id = self.main.id();
-        receipt
+        record.sources = self.sources.iter().map(name).collect();
+        record.source_id = self.main.id();
+        record
     }
 }
 
@@ -105,31 +109,32 @@ impl<'a> Writer<'a> {
         let mut specs: HashMap<_, _> = index.filter_map(|it| Some((it.prd?, it.path))).collect();
         for path in prds.into_iter().filter(RepoPath::is_markdown) {
             if let Some(Ok(text)) = read_text(disk, &path)?
-                && let Some(receipt) = ImportRecord::read(&text)
+                && let Some(record) = ImportRecord::read(&text)
             {
-                let location = receipt.location(&text);
+                let location = record.location(&text);
                 let spec = specs.remove(&path);
-                earlier.push(Earlier { path, text, receipt, location, spec });
+                earlier.push(EarlierImport { path, text, record, location, spec });
             }
         }
         let templates = Templates::new(project, &editor.disk);
         Ok(Self { project, editor, request, templates, earlier, taken, last_task: None })
     }
 
-    pub(super) fn import(&mut self, reading: &Reading) -> Result<Imported> {
-        let sources = &reading.sources;
+    /// Creates the plan's documents, or updates those of its earlier import.
+    pub(super) fn import(&mut self, loaded: &LoadedPlan) -> Result<Imported> {
+        let sources = &loaded.sources;
         let main =
-            sources.first().ok_or_else(|| Error::cannot("there is no plan", "give its path"))?;
+            sources.first().ok_or_else(|| Error::invalid("there is no plan", "give its path"))?;
         if main.path.as_ref().is_some_and(|path| self.is_own(path)) {
             return Err(Error::refused(
                 format!("{} is already in accord's folders", main.name),
                 format!("to make a spec from a PRD: accord spec generate {}", main.name),
             ));
         }
-        let outline = Prd::parse(&reading.as_typed, &RepoPath::default()).outline;
+        let outline = Prd::parse(&loaded.as_typed, &RepoPath::default()).outline;
         let taken = Taken::of(&outline);
         let mut left_out = Vec::new();
-        for source in sources.iter().chain(&reading.others) {
+        for source in sources.iter().chain(&loaded.others) {
             left_out.extend(match source.text() {
                 Ok(text) => LeftOut::all(&taken, &source.name, &text),
                 Err(error) => {
@@ -138,7 +143,7 @@ impl<'a> Writer<'a> {
             });
         }
         let terms = Term::all(&outline);
-        let input = self.converted(sources, main, reading.plan.clone(), None)?;
+        let input = self.converted(sources, main, loaded.plan.clone(), None)?;
         let Some(earlier) = self.earlier_import(&input)? else {
             return self.create(&Input { terms, left_out, ..input });
         };
@@ -146,7 +151,7 @@ impl<'a> Writer<'a> {
         let moved = places
             .filter(|(from, to)| *from != to)
             .map(|(from, to)| Move { from: from.path().clone(), to: to.path().clone() });
-        let input = self.converted(sources, main, reading.plan.clone(), moved)?;
+        let input = self.converted(sources, main, loaded.plan.clone(), moved)?;
         self.refresh(&Input { terms, left_out, ..input }, earlier)
     }
 
@@ -159,16 +164,17 @@ impl<'a> Writer<'a> {
     ) -> Result<Input<'s>> {
         let top = self.project.top()?;
         let home = std::env::home_dir();
-        // An archived plan is read from its old place: a link that moved would reword its criterion.
+        // An archived plan is read as if it were still in its old place. Otherwise its relative links
+        // would change, and reword the criteria that have them.
         let path = main.path.as_ref();
-        let old_path = path.zip(moved.as_ref()).and_then(|(path, moved)| moved.back(path));
+        let old_path = path.zip(moved.as_ref()).and_then(|(path, moved)| moved.old_path(path));
         let places = Places {
             top: top.to_str().unwrap_or_default().trim_end_matches('/'),
             home: home.as_deref().and_then(|home| home.to_str()),
             from: old_path.as_ref().or(path).map(RepoPath::parent),
             to: self.editor.settings.paths.plans.clone(),
             exists: &|path| {
-                let now = moved.as_ref().and_then(|moved| moved.on(path));
+                let now = moved.as_ref().and_then(|moved| moved.new_path(path));
                 top.join(now.as_ref().unwrap_or(path).as_str()).exists()
             },
         };
@@ -186,20 +192,22 @@ impl<'a> Writer<'a> {
         self.render(&self.converted(input.sources, input.main, plan, input.moved.clone())?, None)
     }
 
+    /// Whether `path` is a spec or an imported PRD, and so no plan.
     fn is_own(&self, path: &RepoPath) -> bool {
-        let is_imported = |prd: &Earlier| prd.path == *path && prd.receipt.source_digest.is_some();
+        let is_imported =
+            |prd: &EarlierImport| prd.path == *path && prd.record.source_digest.is_some();
         self.editor.layout.is_spec(path) || self.earlier.iter().any(is_imported)
     }
 
     /// The PRD that names this plan, or that of the same plan before it was moved.
-    fn earlier_import(&self, input: &Input<'_>) -> Result<Option<&Earlier>> {
+    fn earlier_import(&self, input: &Input<'_>) -> Result<Option<&EarlierImport>> {
         let Input { main, .. } = input;
-        for earlier @ Earlier { receipt, location, .. } in &self.earlier {
+        for earlier @ EarlierImport { record, location, .. } in &self.earlier {
             let is_its = match location.as_ref().zip(main.path.as_ref()) {
                 Some((location, path)) => {
                     location.may_have(path) && self.source_of(earlier, main)?.is_some()
                 }
-                None => receipt.sources.contains(&main.name) && receipt.source_id == main.id(),
+                None => record.sources.contains(&main.name) && record.source_id == main.id(),
             };
             if is_its {
                 return Ok(Some(earlier));
@@ -211,23 +219,23 @@ impl<'a> Writer<'a> {
         };
         let file_name = |name: &str| name.rsplit('/').next().map(str::to_owned);
         // Archiving a plan often goes with ticking its last to-do.
-        let is_namesake = |path: &RepoPath, text: &Text, receipt: &ImportRecord| {
-            receipt.source_id.is_none()
-                && receipt.sources.first().is_some_and(|old| {
+        let has_same_name = |path: &RepoPath, text: &Text, record: &ImportRecord| {
+            record.source_id.is_none()
+                && record.sources.first().is_some_and(|old| {
                     !old.starts_with('~') && file_name(old) == file_name(&input.main.name)
                 })
                 && Prd::parse(text, path).title.as_ref() == Some(&input.title)
         };
-        let is_moved = |Earlier { path, text, receipt, .. }: &&Earlier| {
-            !receipt.sources.iter().any(is_there)
-                && (receipt.source_digest.as_ref() == Some(&input.digest)
-                    || is_namesake(path, text, receipt))
+        let is_moved = |EarlierImport { path, text, record, .. }: &&EarlierImport| {
+            !record.sources.iter().any(is_there)
+                && (record.source_digest.as_ref() == Some(&input.digest)
+                    || has_same_name(path, text, record))
         };
         Ok(self.earlier.iter().find(is_moved))
     }
 
     /// Where the gate finds the source of `prd`, if `main` is a part of that.
-    pub(super) fn source_of(&self, prd: &Earlier, main: &Source) -> Result<Option<Location>> {
+    pub(super) fn source_of(&self, prd: &EarlierImport, main: &Source) -> Result<Option<Location>> {
         let source = Import::of(&prd.path, &prd.text).map(|it| it.source(&self.editor.disk, &[]));
         let has_main = |paths: &[RepoPath]| main.path.as_ref().is_some_and(|it| paths.contains(it));
         Ok(source.transpose()?.flatten().filter(|it| has_main(&it.paths)).map(|it| it.location))
@@ -242,7 +250,7 @@ impl<'a> Writer<'a> {
         let spec_path = paths.specs.join(&format!("{slug}.md"));
         let task = self.task()?;
         let fresh = self.render(input, task.as_ref())?;
-        let text = body_of(&fresh).and_then(|body| input.receipt(&fresh).write(&fresh, &body));
+        let text = body_of(&fresh).and_then(|body| input.record(&fresh).write(&fresh, &body));
         let prd = checked_prd(input, &paths.plans.join(&format!("{stem}.md")), text)?;
         let base = gate::base_of_work(project, &editor.settings)?;
         let values = generate::template_values(&prd, &spec_path, base);
@@ -275,7 +283,7 @@ impl<'a> Writer<'a> {
         Ok(Imported { spec: Some(spec.path), files, ..summary(input, slug, prd, Outcome::Created) })
     }
 
-    /// The spec's slug and the PRD's stem.
+    /// A slug for the spec and a file stem for the PRD that nothing else has.
     fn free_names(&self, input: &Input<'_>, date: jiff::civil::Date) -> (Slug, String) {
         let wanted = Slug::from_title(input.plan.slug.as_ref().unwrap_or(&input.title))
             .or_else(|| Slug::from_title(&input.main.title()));
@@ -289,6 +297,7 @@ impl<'a> Writer<'a> {
         (Slug::from_file_stem(&slug), format!("{slug}-{date}"))
     }
 
+    /// The ID for the next plan's task.
     fn task(&self) -> Result<Option<TaskId>> {
         match &self.request.task {
             Task::None => Ok(None),
@@ -303,7 +312,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// The PRD as its template has it, with no receipt yet.
+    /// The PRD as its template gives it, without the import's record.
     pub(super) fn render(&self, input: &Input<'_>, task: Option<&TaskId>) -> Result<Text> {
         let values = json!({
             "title": input.title,
@@ -317,7 +326,8 @@ impl<'a> Writer<'a> {
     }
 }
 
-/// `text` is `None` if the receipt could not be written into it.
+/// `text` as a PRD, if it is well formed. It is `None` if the import's record could not be written
+/// into it.
 pub(super) fn checked_prd(
     input: &Input<'_>,
     path: &RepoPath,
@@ -339,6 +349,7 @@ pub(super) fn checked_prd(
     }
 }
 
+/// The result for a plan, without its spec and its list of files.
 pub(super) fn summary(
     input: &Input<'_>,
     slug: Slug,
@@ -362,7 +373,7 @@ pub(super) fn summary(
     }
 }
 
-/// One for each goal and criterion; with neither, the plan as a whole.
+/// A wish for each goal and criterion. With neither, one for the plan as a whole.
 fn wishes(input: &Input<'_>, prd: &Prd, spec: &Spec) -> Vec<NewWish> {
     let rows = spec.criteria.iter().filter(|_| !prd.outline.criteria.is_empty());
     let linked: Vec<NewWish> = rows

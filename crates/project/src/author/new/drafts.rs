@@ -1,4 +1,4 @@
-//! A feature's documents, each read back as the gate will read it before any is written.
+//! Renders a feature's documents, and parses each as the gate will before any is written.
 
 use accord_formats::expectations::Expectations;
 use accord_formats::markdown::PLACEHOLDER;
@@ -27,20 +27,22 @@ pub(crate) struct NewTask<'a> {
     pub(crate) base: Option<Oid>,
     pub(crate) wishes: &'a [NewWish],
     pub(crate) criteria: &'a [(CriterionId, String)],
-    /// For the first line of each wish's history.
+    /// The reason on the first line of each wish's history.
     pub(crate) reason: &'a str,
 }
 
+/// Documents that are yet to be written.
 pub(crate) struct Drafts<'a> {
     templates: &'a Templates<'a>,
+    /// The variables for the templates.
     pub(super) values: serde_json::Value,
     pub(crate) files: Vec<(RepoPath, String)>,
-    pub(super) unfilled: Vec<RepoPath>,
+    pub(super) with_placeholders: Vec<RepoPath>,
 }
 
 impl<'a> Drafts<'a> {
     pub(crate) fn new(templates: &'a Templates<'a>) -> Self {
-        Self { templates, values: json!({}), files: Vec::new(), unfilled: Vec::new() }
+        Self { templates, values: json!({}), files: Vec::new(), with_placeholders: Vec::new() }
     }
 
     /// Adds the request, the description and the wishes, whose IDs it returns.
@@ -76,7 +78,7 @@ impl<'a> Drafts<'a> {
             "operator": project.user()?,
             "project": project.top()?.file_name().unwrap_or_default().to_string_lossy(),
             "brief": brief,
-            // As code, a request's mention of the placeholder is not taken for one.
+            // Backticks keep the word in a request from being taken for a placeholder.
             "overview": one_line(brief).replace(PLACEHOLDER, &format!("`{PLACEHOLDER}`")),
             "request": task.file(TaskFile::Request),
             "prd": prd,
@@ -94,6 +96,7 @@ impl<'a> Drafts<'a> {
         Ok(wish_ids)
     }
 
+    /// Renders `template` as the document at `path`, and adds it.
     pub(super) fn add<T: Format>(
         &mut self,
         template: &str,
@@ -104,10 +107,11 @@ impl<'a> Drafts<'a> {
         Ok(document)
     }
 
+    /// Adds a document that is already rendered.
     pub(crate) fn keep<T: Format>(&mut self, document: &Document<T>) {
         let mut problems = document.parsed.problems().iter();
         if problems.any(|problem| problem.kind == ProblemKind::Placeholder) {
-            self.unfilled.push(document.path.clone());
+            self.with_placeholders.push(document.path.clone());
         }
         self.files.push((document.path.clone(), document.text.as_str().to_owned()));
     }

@@ -1,17 +1,17 @@
-//! `spec relink`: cites tests where they are after a move or a rename.
+//! `spec relink`: updates the evidence that cites a test which was moved or renamed.
 
 mod matching;
-mod trail;
+mod tracker;
 
 use accord_formats::expectations::{Expectations, WishStatus};
 use accord_formats::spec::{CriterionStatus, Evidence, Spec, edit};
 use accord_formats::task::TaskFile;
-use accord_formats::{RepoPath, Span, Splice, Text};
+use accord_formats::{RepoPath, Span, Text};
 use accord_gate::{Document, Snapshot, Successors};
 use accord_git::Files;
 pub use matching::Similarity;
 use serde::Serialize;
-use trail::{Fate, Trail};
+use tracker::{Location, TestTracker};
 
 use crate::judge::request::GateRequest;
 use crate::workspace::editor::Editor;
@@ -21,39 +21,52 @@ use crate::{Project, Result};
 /// How many commits back from `HEAD` a cited test is looked for. The base is always looked at.
 const MAX_COMMITS: usize = 50;
 
+/// What `spec relink` did, or would do.
 #[derive(Default, Serialize)]
 pub struct Relinked {
+    /// The evidence that was followed to its new place.
     pub relinked: Vec<Moved>,
+    /// The evidence that could not be followed.
     pub unresolved: Vec<Lost>,
 }
 
 /// One piece of evidence, and the criterion or wish that cites it.
 #[derive(Serialize)]
 pub struct Citation {
+    /// The spec or expectations file.
     pub path: RepoPath,
+    /// The line that cites it.
     pub line: usize,
+    /// The ID of the criterion or wish.
     pub id: String,
+    /// The evidence as it was written.
     pub evidence: Evidence,
 }
 
+/// Evidence that has moved.
 #[derive(Serialize)]
 pub struct Moved {
+    /// Where it is cited.
     #[serde(flatten)]
     pub citation: Citation,
+    /// Where it is now.
     pub to: Evidence,
+    /// How it was recognized.
     pub by: Similarity,
 }
 
+/// Evidence that is not where it is cited, and has no clear successor.
 #[derive(Serialize)]
 pub struct Lost {
+    /// Where it is cited.
     #[serde(flatten)]
     pub citation: Citation,
-    /// Empty if it is gone.
+    /// What it may have become. Empty if it is gone.
     pub candidates: Vec<Evidence>,
 }
 
 /// An Evidence cell or a `proof:` field.
-struct List<'a> {
+struct EvidenceList<'a> {
     id: String,
     span: &'a Span,
     items: &'a [Evidence],
@@ -63,13 +76,14 @@ struct List<'a> {
 
 struct Relinker<'r> {
     editor: Editor,
-    trail: Trail<'r>,
+    tracker: TestTracker<'r>,
     successors: Successors,
     dry_run: bool,
     result: Relinked,
 }
 
-/// Relinks the named specs and their tasks, or all specs and tasks.
+/// Relinks the named specs and their tasks, or all specs and tasks. With `dry_run` nothing is
+/// written.
 pub fn relink(project: &Project, names: &[String], dry_run: bool) -> Result<Relinked> {
     let repo = &project.repo;
     let editor = project.editor()?;
@@ -91,9 +105,11 @@ pub fn relink(project: &Project, names: &[String], dry_run: bool) -> Result<Reli
     let mut commits: Vec<_> = recent.take(MAX_COMMITS).map(|commit| commit.id).collect();
     commits.extend(request.base().commit.filter(|base| !commits.contains(base)));
     let earlier = commits.into_iter().map(|commit| Files::of_commit(repo, commit));
-    let trail = Trail::new(request.head().files().clone(), earlier.collect::<Result<_, _>>()?);
+    let tracker =
+        TestTracker::new(request.head().files().clone(), earlier.collect::<Result<_, _>>()?);
 
-    let mut relinker = Relinker { editor, trail, successors, dry_run, result: Relinked::default() };
+    let mut relinker =
+        Relinker { editor, tracker, successors, dry_run, result: Relinked::default() };
     for spec in specs {
         relinker.spec(&spec.path)?;
     }
@@ -109,12 +125,12 @@ impl Relinker<'_> {
         let mut splices = Vec::new();
         let mut intended = Vec::new();
         for row in &old.parsed.criteria {
-            // Its test is free to go.
+            // A superseded criterion's test may be deleted.
             if self.successors.of(path, row.id).is_some() {
                 intended.push(row.evidence.clone());
                 continue;
             }
-            let list = List {
+            let list = EvidenceList {
                 id: row.id.to_string(),
                 span: &row.evidence_span,
                 items: &row.evidence,
@@ -136,7 +152,8 @@ impl Relinker<'_> {
         let Some(old) = Document::<Expectations>::read(&self.editor.disk, path)? else {
             return Ok(());
         };
-        let (mut splices, mut intended): (Vec<Splice>, _) = (Vec::new(), Vec::new());
+        let mut splices = Vec::new();
+        let mut intended = Vec::new();
         for wish in &old.parsed.wishes {
             let is_retired = matches!(wish.status, WishStatus::NotApplicable | WishStatus::Deleted);
             let Some(span) = wish.proof_span.as_ref().filter(|_| !is_retired) else {
@@ -144,7 +161,8 @@ impl Relinker<'_> {
                 continue;
             };
             let is_claimed = wish.status == WishStatus::Met;
-            let list = List { id: wish.id.to_string(), span, items: &wish.proof, is_claimed };
+            let list =
+                EvidenceList { id: wish.id.to_string(), span, items: &wish.proof, is_claimed };
             let now = self.follow(path, &old.text, &list)?;
             splices.extend(edit::relink_field(&old.text, span, &wish.proof, &now));
             intended.push(now);
@@ -157,8 +175,13 @@ impl Relinker<'_> {
         Ok(())
     }
 
-    /// The list as it should be.
-    fn follow(&mut self, path: &RepoPath, text: &Text, list: &List<'_>) -> Result<Vec<Evidence>> {
+    /// The items of `list`, each at its current place.
+    fn follow(
+        &mut self,
+        path: &RepoPath,
+        text: &Text,
+        list: &EvidenceList<'_>,
+    ) -> Result<Vec<Evidence>> {
         let mut now = list.items.to_vec();
         for item in &mut now {
             let citation = Citation {
@@ -167,18 +190,18 @@ impl Relinker<'_> {
                 id: list.id.clone(),
                 evidence: item.clone(),
             };
-            match self.trail.follow(item)? {
-                Fate::Moved(to, by) => {
+            match self.tracker.follow(item)? {
+                Location::Moved(to, by) => {
                     *item = to.clone();
                     self.result.relinked.push(Moved { citation, to, by });
                 }
-                Fate::Lost(candidates) => {
+                Location::Lost(candidates) => {
                     self.result.unresolved.push(Lost { citation, candidates })
                 }
-                Fate::NeverSeen if list.is_claimed => {
+                Location::NeverSeen if list.is_claimed => {
                     self.result.unresolved.push(Lost { citation, candidates: Vec::new() });
                 }
-                Fate::NeverSeen | Fate::InPlace => {}
+                Location::NeverSeen | Location::InPlace => {}
             }
         }
         Ok(now)

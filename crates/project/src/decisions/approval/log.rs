@@ -1,4 +1,4 @@
-//! Every version of a spec, with its author and each decision.
+//! `spec log`: every version of a spec, with its author and the decisions on it.
 
 use accord_formats::contract::Contract;
 use accord_formats::decision::{Decision, DecisionKind};
@@ -9,47 +9,63 @@ use accord_git::Files;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::Target;
-use super::desk::{self, SpecTransaction};
+use super::transaction::{self, SpecTransaction, Target};
 use crate::{Project, Result};
 
+/// The history of a spec.
 #[derive(Debug, Serialize)]
 pub struct Log {
+    /// The spec's slug.
     pub spec: Slug,
+    /// The state of its current version.
     pub state: SpecState,
-    /// Oldest first.
+    /// Its versions, the oldest first.
     pub versions: Vec<Version>,
+    /// The comments of its approvals, which bind the work.
     pub rules: Vec<String>,
 }
 
+/// One version of a spec's contract.
 #[derive(Debug, Serialize)]
 pub struct Version {
-    /// `None` for a draft that was never submitted.
+    /// Its number, from 1. `None` for a draft that was never submitted.
     pub number: Option<usize>,
+    /// The digest of its contract.
     pub digest: Digest,
-    /// Of its first commit, or else whoever submitted it. `None` for a draft in no commit.
+    /// The author of its first commit, or else whoever submitted it. `None` for a draft in no
+    /// commit.
     pub author: Option<String>,
+    /// The first commit that has it.
     pub commit: Option<String>,
     /// The last state that it reached.
     pub state: SpecState,
+    /// Whether the spec is at this version now.
     pub current: bool,
-    /// What differs from the version before.
+    /// A sentence for each difference from the version before.
     pub changes: Vec<String>,
-    /// Where it is kept, if it was returned.
+    /// The file that keeps it, if it was returned.
     pub copy: Option<RepoPath>,
+    /// The decisions on it, the oldest first.
     pub decisions: Vec<Entry>,
     #[serde(skip)]
     contract: Option<Contract>,
 }
 
+/// One decision on a spec.
 #[derive(Debug, Serialize)]
 pub struct Entry {
+    /// What was decided, such as `submit`, `approve`, `return` or `waive`.
     pub kind: &'static str,
+    /// The criterion that was waived or accepted.
     pub criterion: Option<CriterionId>,
+    /// The name of who decided.
     pub who: String,
+    /// The time of the decision.
     pub when: Timestamp,
+    /// The reason or comment.
     pub why: String,
-    /// False if `[[approvers]]` asks for a signature that it lacks.
+    /// Whether the gate counts it. It does not if `[[approvers]]` asks for a signature that it
+    /// lacks.
     pub counts: bool,
     #[serde(skip)]
     sequence: u32,
@@ -93,13 +109,14 @@ impl Version {
     }
 }
 
+/// The history of the spec that `target` names.
 pub fn log(project: &Project, target: Target<'_>) -> Result<Log> {
-    desk::read(project, target, |desk| {
-        let digest = desk.contract.digest();
-        let mut versions = desk.decided_versions()?;
-        desk.add_committed(&mut versions)?;
+    transaction::read(project, target, |spec| {
+        let digest = spec.contract.digest();
+        let mut versions = spec.decided_versions()?;
+        spec.add_committed(&mut versions)?;
         if !versions.iter().any(|version| version.digest == digest) {
-            versions.push(Version::draft(digest.clone(), Some(desk.contract.clone())));
+            versions.push(Version::draft(digest.clone(), Some(spec.contract.clone())));
         }
         let mut before: Option<Contract> = None;
         for version in &mut versions {
@@ -110,17 +127,18 @@ pub fn log(project: &Project, target: Target<'_>) -> Result<Log> {
         if let Some(current) = versions.iter_mut().rfind(|version| version.digest == digest) {
             current.current = true;
         }
-        desk.add_other_decisions(&mut versions)?;
+        spec.add_other_decisions(&mut versions)?;
         Ok(Log {
-            spec: desk.document.slug(),
-            state: desk.state(),
+            spec: spec.document.slug(),
+            state: spec.state(),
             versions,
-            rules: desk.binding_rules(),
+            rules: spec.binding_rules(),
         })
     })
 }
 
 impl SpecTransaction<'_> {
+    /// The versions that were submitted, with the decisions that changed their state.
     fn decided_versions(&self) -> Result<Vec<Version>> {
         let mut versions: Vec<Version> = Vec::new();
         for (number, decision) in self.decisions.numbered() {
@@ -154,7 +172,7 @@ impl SpecTransaction<'_> {
     /// Gives versions their authors, and adds the drafts that were committed and never submitted.
     fn add_committed(&self, versions: &mut Vec<Version>) -> Result<()> {
         let repo = &self.project.repo;
-        let layout = self.case.layout;
+        let layout = self.input.layout;
         let path = &self.document.path;
         let Some(tip) = self.tip else { return Ok(()) };
         let paths: Vec<RepoPath> = self.wishes.iter().chain([path]).cloned().collect();
@@ -182,9 +200,10 @@ impl SpecTransaction<'_> {
         Ok(())
     }
 
-    /// Waivers and the like, and decisions that do not count, each under the version of its time.
+    /// Adds waivers, acceptances and decisions that do not count, each to the version that was
+    /// current then.
     fn add_other_decisions(&self, versions: &mut [Version]) -> Result<()> {
-        for decision in Decisions::read(self.case.head, &self.document.subject())?.iter() {
+        for decision in Decisions::read(self.input.head, &self.document.subject())?.iter() {
             if self.decisions.numbered().any(|(_, listed)| listed == decision) {
                 continue;
             }

@@ -1,4 +1,5 @@
-//! Moving `base_sha`, and the approval with it where nothing that it rests on has changed.
+//! `spec rebase`: moves a spec's `base_sha`. An approval is kept unless a file that the spec lists
+//! has changed between the two bases.
 
 use accord_formats::RepoPath;
 use accord_formats::contract::Contract;
@@ -8,19 +9,23 @@ use accord_gate::{Document, SpecState};
 use accord_git::{Files, Oid};
 use serde::Serialize;
 
-use super::desk::{self, SpecTransaction};
-use super::{Overview, Target, Written};
+use super::overview::Overview;
+use super::transaction::{self, SpecTransaction, Target, Written};
 use crate::decisions::decide::DecisionOptions;
 use crate::workspace::editor::malformed;
-use crate::workspace::policy::{Protection, nearest};
+use crate::workspace::policy::nearest_protected;
 use crate::{Error, Project, Result};
 
+/// The result of `spec rebase`.
 #[derive(Debug, Serialize)]
 pub struct Rebased {
+    /// Where the spec stands afterwards.
     #[serde(flatten)]
     pub overview: Overview,
+    /// What was written.
     #[serde(flatten)]
     pub written: Written,
+    /// What became of its approval.
     #[serde(flatten)]
     pub approval: RebasedApproval,
 }
@@ -31,18 +36,20 @@ pub struct Rebased {
 pub enum RebasedApproval {
     /// There was none.
     None,
+    /// It holds for the new base too.
     Kept,
-    /// These listed files differ between the two bases.
+    /// The spec needs a new approval.
     Lost {
+        /// The files that the spec lists and that differ between the two bases.
         changed: Vec<RepoPath>,
     },
 }
 
-/// With no `onto`, the new base is the merge base with the protected branch.
+/// Moves the spec's base to `onto`, by default the merge base with the protected branch.
 pub fn rebase(project: &Project, target: Target<'_>, onto: Option<&str>) -> Result<Rebased> {
-    let ((approval, overview), written) = desk::write(project, target, "Rebase", |desk| {
-        let new = desk.new_base(onto)?;
-        Ok((desk.rebase(new)?, desk.overview()))
+    let ((approval, overview), written) = transaction::write(project, target, "Rebase", |spec| {
+        let new = spec.new_base(onto)?;
+        Ok((spec.rebase(new)?, spec.overview()))
     })?;
     Ok(Rebased { overview, written, approval })
 }
@@ -54,13 +61,13 @@ impl SpecTransaction<'_> {
         if let Some(name) = onto {
             let [found] = repo.resolve([name])?;
             return found
-                .ok_or_else(|| Error::cannot(format!("`{name}` is not a commit here"), help));
+                .ok_or_else(|| Error::not_found(format!("`{name}` is not a commit here"), help));
         }
-        let branches = Protection::find(repo, Some(self.case.proposed))?.branches(repo)?;
-        let found = self.tip.map(|tip| nearest(repo, &branches, tip)).transpose()?.flatten();
-        found.and_then(|(_, base)| base).ok_or_else(|| {
-            Error::cannot("no protected branch has a commit in common with this one", help)
-        })
+        let no_base =
+            || Error::invalid("no protected branch has a commit in common with this one", help);
+        let Some(tip) = self.tip else { return Err(no_base()) };
+        let found = nearest_protected(repo, Some(self.input.proposed), tip)?;
+        found.and_then(|(_, base)| base).ok_or_else(no_base)
     }
 
     fn rebase(&mut self, new: Oid) -> Result<RebasedApproval> {
@@ -78,7 +85,7 @@ impl SpecTransaction<'_> {
         self.set_base(new)?;
         let Some(approved) = approved else { return Ok(RebasedApproval::None) };
         let old = old.ok_or_else(|| {
-            Error::cannot(
+            Error::invalid(
                 "the approved base_sha is not a commit here, so nothing shows what changed since",
                 "fetch it; if it is gone, edit base_sha and get a new approval",
             )
@@ -89,8 +96,9 @@ impl SpecTransaction<'_> {
             return Ok(RebasedApproval::Lost { changed });
         }
         // With no signature, the gate takes a rebase only if every approval listed the same files.
-        let is_disputed = self.decisions.approved(&from).any(|other| other.files != approved.files);
-        if is_disputed && !self.case.policy.approvers.is_empty() {
+        let lists_differ =
+            self.decisions.approved(&from).any(|other| other.files != approved.files);
+        if lists_differ && !self.input.policy.approvers.is_empty() {
             return Ok(RebasedApproval::Lost { changed });
         }
         let contract = Contract { base_sha: Some(new.to_string()), ..approved };
@@ -103,7 +111,7 @@ impl SpecTransaction<'_> {
         let sha = commit.to_string();
         let splice = edit::set_base_sha(&old.text, &old.parsed, &sha);
         let new = Document::<Spec>::new(&old.path, old.text.spliced(splice.into_iter().collect()));
-        let read = |spec: &Document<Spec>| spec.contract(self.case.layout, self.case.head);
+        let read = |spec: &Document<Spec>| spec.contract(self.input.layout, self.input.head);
         if new.is_malformed()
             || read(&new)? != (Contract { base_sha: Some(sha.clone()), ..read(old)? })
         {
@@ -111,7 +119,9 @@ impl SpecTransaction<'_> {
                 format!("{} would not read back as intended, so it was left as it is", old.path);
             return Err(Error::refused(message, "write base_sha and its value on one line"));
         }
-        (self.document, self.contract.base_sha, self.is_edited) = (new, Some(sha), true);
+        self.document = new;
+        self.contract.base_sha = Some(sha);
+        self.is_edited = true;
         Ok(())
     }
 }

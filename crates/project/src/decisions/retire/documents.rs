@@ -18,20 +18,22 @@ pub(super) struct Documents<'a> {
     editor: &'a Editor,
     paths: BTreeSet<RepoPath>,
     on_base: BTreeSet<RepoPath>,
-    /// Each by its newest version.
+    /// The links of each spec's newest version.
     specs: BTreeMap<RepoPath, Links>,
 }
 
+/// The task and the PRD that a spec names.
 struct Links {
     task: Option<TaskId>,
     prd: Option<RepoPath>,
-    is_there: bool,
+    in_work_tree: bool,
 }
 
-pub(super) struct Parting {
+/// The files that go when a spec or task is retired.
+pub(super) struct Retirement {
     pub(super) subject: Subject,
     pub(super) files: Vec<RepoPath>,
-    /// What stays, and why.
+    /// A sentence for each related document that stays, with the reason.
     pub(super) kept: Vec<String>,
 }
 
@@ -70,13 +72,13 @@ impl<'a> Documents<'a> {
         Ok(all)
     }
 
-    fn add(&mut self, files: &dyn Snapshot, paths: &[RepoPath], is_there: bool) -> Result<()> {
+    fn add(&mut self, files: &dyn Snapshot, paths: &[RepoPath], in_work_tree: bool) -> Result<()> {
         for path in paths {
             if self.editor.layout.is_spec(path)
                 && !self.specs.contains_key(path)
                 && let Some(SpecSummary { task, prd, .. }) = SpecSummary::read(files, path)?
             {
-                self.specs.insert(path.clone(), Links { task, prd, is_there });
+                self.specs.insert(path.clone(), Links { task, prd, in_work_tree });
             }
         }
         self.paths.extend(paths.iter().cloned());
@@ -88,7 +90,7 @@ impl<'a> Documents<'a> {
     }
 
     /// What goes when `name` is retired.
-    pub(super) fn parting(&self, name: &str) -> Result<Parting> {
+    pub(super) fn retirement(&self, name: &str) -> Result<Retirement> {
         let id = name.parse::<TaskId>().ok();
         let is_of_task = |links: &Links| id.is_some() && links.task == id;
         let has_task = id.as_ref().is_some_and(|id| !self.files_of(id).is_empty());
@@ -100,12 +102,12 @@ impl<'a> Documents<'a> {
             self.specs.iter().filter(|(path, _)| lookup::is_named(path, name)).collect();
         let present: Vec<&str> = specs
             .iter()
-            .filter(|(_, links)| links.is_there)
+            .filter(|(_, links)| links.in_work_tree)
             .map(|(path, _)| path.as_str())
             .collect();
         if present.len() > 1 {
             let help = format!("give one of the paths: {}", present.join(", "));
-            return Err(Error::cannot(format!("`{name}` fits several specs"), help));
+            return Err(Error::invalid(format!("`{name}` fits several specs"), help));
         }
         if let Some((path, _)) = specs.first() {
             let subject = Subject::Spec(Slug::from_file_stem(path.stem()));
@@ -118,39 +120,40 @@ impl<'a> Documents<'a> {
         else {
             let message =
                 format!("there is no spec or task `{name}`, here or in this change's history");
-            return Err(Error::cannot(message, "`accord status --all` lists the names"));
+            return Err(Error::not_found(message, "`accord status --all` lists the names"));
         };
         let path = self.editor.settings.paths.specs.join(&format!("{name}.md"));
-        let links = Links { task: contract.task.clone(), prd: None, is_there: false };
+        let links = Links { task: contract.task.clone(), prd: None, in_work_tree: false };
         self.with_links(subject, vec![(&path, &links)], BTreeSet::new())
     }
 
-    /// `specs` and `tasks`, with what no other spec uses.
+    /// The retirement of `specs` and `tasks`, with each task and PRD of theirs that no other spec
+    /// uses.
     fn with_links(
         &self,
         subject: Subject,
         specs: Vec<(&RepoPath, &Links)>,
         mut tasks: BTreeSet<TaskId>,
-    ) -> Result<Parting> {
+    ) -> Result<Retirement> {
         let mut files = BTreeSet::new();
         let mut kept = Vec::new();
         for (path, _) in &specs {
             files.insert((*path).clone());
             files.extend(self.paths.iter().filter(|other| is_returned_copy(other, path)).cloned());
         }
-        let user = |uses: &dyn Fn(&Links) -> bool| {
+        let other_user = |uses: &dyn Fn(&Links) -> bool| {
             let stays = |path: &RepoPath| specs.iter().all(|(going, _)| *going != path);
             let found = self
                 .specs
                 .iter()
-                .find(|(path, links)| links.is_there && stays(path) && uses(links));
+                .find(|(path, links)| links.in_work_tree && stays(path) && uses(links));
             found.map(|(path, _)| path.stem().to_owned())
         };
         let mut prds: BTreeSet<RepoPath> =
             specs.iter().filter_map(|(_, links)| links.prd.clone()).collect();
         tasks.extend(specs.iter().filter_map(|(_, links)| links.task.clone()));
         for id in &tasks {
-            match user(&|links| links.task.as_ref() == Some(id)) {
+            match other_user(&|links| links.task.as_ref() == Some(id)) {
                 Some(other) => kept.push(format!("the task {id}, which {other} still uses")),
                 None => {
                     files.extend(self.files_of(id));
@@ -159,7 +162,7 @@ impl<'a> Documents<'a> {
             }
         }
         for prd in prds {
-            match user(&|links| links.prd.as_ref() == Some(&prd)) {
+            match other_user(&|links| links.prd.as_ref() == Some(&prd)) {
                 Some(other) => kept.push(format!("{prd}, which {other} still uses")),
                 None if self.editor.layout.role(&prd) != FileKind::Plan => {
                     kept.push(format!("{prd}, which is not in the plans folder"))
@@ -167,7 +170,7 @@ impl<'a> Documents<'a> {
                 None => files.extend(self.paths.get(&prd).cloned()),
             }
         }
-        Ok(Parting { subject, files: files.into_iter().collect(), kept })
+        Ok(Retirement { subject, files: files.into_iter().collect(), kept })
     }
 
     fn files_of(&self, id: &TaskId) -> Vec<RepoPath> {
@@ -190,6 +193,7 @@ impl<'a> Documents<'a> {
     }
 }
 
+/// Whether `path` is the kept copy of a returned version of `spec`.
 fn is_returned_copy(path: &RepoPath, spec: &RepoPath) -> bool {
     let rest = path.file_name().strip_prefix(spec.stem()).and_then(|rest| rest.strip_prefix(".v"));
     let number = rest.and_then(|rest| rest.split('.').next()?.parse().ok());

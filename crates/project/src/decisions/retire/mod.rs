@@ -1,4 +1,4 @@
-//! `retire`: one decision for all the files of a spec or task.
+//! `retire`: deletes all files of a spec or task, and records one decision that allows it.
 
 mod documents;
 
@@ -10,29 +10,32 @@ use accord_formats::{Digest, RepoPath};
 use accord_gate::{Content, Decisions, Snapshot, content_digest};
 use accord_git::write_atomically;
 
-use self::documents::{Documents, Parting};
+use self::documents::{Documents, Retirement};
 use crate::decisions::decide::{self, DecisionOptions};
 use crate::workspace::editor::Editor;
 use crate::{Error, Project, Result};
 
+/// What `retire` did.
 #[derive(Default)]
 pub struct Retired {
+    /// Every file that the decision covers.
     pub files: Vec<RepoPath>,
     /// Those of `files` that were still there.
     pub deleted: Vec<RepoPath>,
-    /// What stays, and why.
+    /// A sentence for each related document that stays, with the reason.
     pub kept: Vec<String>,
     /// The files that had uncommitted text, and where it is kept.
     pub copies: Vec<(RepoPath, PathBuf)>,
-    /// `None` if it was retired already.
+    /// The new decision. `None` if it was retired already.
     pub decision: Option<Decision>,
 }
 
-pub fn retire(project: &Project, name: &str, voice: DecisionOptions<'_>) -> Result<Retired> {
-    voice.require_reason()?;
+/// Retires the spec or task `name`.
+pub fn retire(project: &Project, name: &str, options: DecisionOptions<'_>) -> Result<Retired> {
+    options.require_reason()?;
     let editor = project.editor()?;
     let documents = Documents::find(project, &editor)?;
-    let Parting { subject, files, kept } = documents.parting(name)?;
+    let Retirement { subject, files, kept } = documents.retirement(name)?;
     let mut present = Vec::new();
     for path in &files {
         match editor.disk.read(path, u64::MAX)? {
@@ -40,29 +43,30 @@ pub fn retire(project: &Project, name: &str, voice: DecisionOptions<'_>) -> Resu
             Some(Content::Bytes(bytes)) => present.push((path.clone(), bytes)),
             Some(_) => {
                 let message = format!("{path} is, or lies behind, a symbolic link");
-                return Err(Error::cannot(message, "remove the link yourself, then try again"));
+                return Err(Error::invalid(message, "remove the link yourself, then try again"));
             }
         }
     }
     if present.is_empty() && !files.iter().any(|path| documents.is_on_base(path)) {
-        let trust = decide::trust(project);
+        let counts = decide::verifier(project);
         if let Some((path, earlier)) = Decisions::read(&editor.disk, &subject)?.records.last() {
             let covers = matches!(&earlier.act, DecisionKind::Retire { files: old }
                 if files.iter().all(|path| old.contains(path)));
-            if covers && trust(path, earlier)? {
+            if covers && counts(path, earlier)? {
                 return Ok(Retired { files, kept, ..Retired::default() });
             }
         }
     }
     let act = DecisionKind::Retire { files: files.clone() };
     let digest = Digest::of(files.iter().map(RepoPath::as_str));
-    let decision = decide::make(project, &editor.disk, subject, act, digest, voice)?;
+    let decision = decide::create(project, &editor.disk, subject, act, digest, options)?;
     let copies = keep_uncommitted(project, &editor, &present)?;
     decide::write(&editor, &decision)?;
     let deleted: Vec<RepoPath> = present.into_iter().map(|(path, _)| path).collect();
     for path in &deleted {
+        log::debug!("deleting {path}");
         let file = editor.disk.0.join(path.as_str());
-        fs::remove_file(&file).map_err(|error| accord_git::Error::io("delete", &file, error))?;
+        fs::remove_file(&file).map_err(|error| Error::io("delete", &file, error))?;
     }
     Ok(Retired { files, deleted, kept, copies, decision: Some(decision) })
 }

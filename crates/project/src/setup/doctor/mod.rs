@@ -1,58 +1,15 @@
-//! `doctor`: whether this clone is set up so that the gate works, and how to mend it if not.
+//! `doctor`: checks that this clone is set up for the gate, and says how to fix what is not.
 
+mod diagnosis;
 mod hooks;
 mod programs;
 mod settings;
 
-use serde::Serialize;
+pub use diagnosis::{Diagnosis, Health, Topic};
 
 use crate::{Project, Result};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Topic {
-    Config,
-    Hooks,
-    HookBinary,
-    Documents,
-    Tests,
-    Signing,
-    Agents,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Health {
-    Ok,
-    Warning,
-    /// Work would go ungated, or honest work would be refused.
-    Error,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Diagnosis {
-    pub topic: Topic,
-    pub status: Health,
-    pub message: String,
-    pub fix: Option<String>,
-}
-
-impl Topic {
-    fn fine(self, message: impl Into<String>) -> Diagnosis {
-        Diagnosis { topic: self, status: Health::Ok, message: message.into(), fix: None }
-    }
-
-    fn ails(self, status: Health, message: impl Into<String>, fix: impl Into<String>) -> Diagnosis {
-        Diagnosis { topic: self, status, message: message.into(), fix: Some(fix.into()) }
-    }
-
-    /// `faults`, or the word that there are none.
-    fn unless(self, faults: Vec<Diagnosis>, fine: impl Into<String>) -> Vec<Diagnosis> {
-        if faults.is_empty() { vec![self.fine(fine)] } else { faults }
-    }
-}
-
-/// Changes nothing, and runs no command of the repository's and no agent.
+/// Runs every check. It changes nothing, and starts no agent and none of the repository's commands.
 pub fn examine(project: &Project) -> Result<Vec<Diagnosis>> {
     if project.repo.work_tree().is_none() {
         return hooks::examine(project);

@@ -1,4 +1,4 @@
-//! The programs that proof, signing and runs start. They are looked up, never started.
+//! Checks that the programs for tests, signing and runs are installed. None is started.
 
 use std::collections::BTreeSet;
 
@@ -6,11 +6,12 @@ use accord_formats::config::Config;
 use accord_formats::delivery::{Agent, Backend};
 use accord_git::Disk;
 
-use super::{Diagnosis, Health, Topic};
+use super::diagnosis::{Diagnosis, Health, Topic};
 use crate::workspace::program::{exists, missing};
 use crate::workspace::runners;
 use crate::{Project, Result};
 
+/// Checks the programs that run tests and checks.
 pub(super) fn runners(project: &Project, config: &Config) -> Result<Vec<Diagnosis>> {
     let top = project.top()?;
     let cargo = top.join("Cargo.toml").exists().then(|| ("cargo test".to_owned(), "cargo"));
@@ -29,10 +30,10 @@ pub(super) fn runners(project: &Project, config: &Config) -> Result<Vec<Diagnosi
         let message = "accord knows no way to run this project's tests";
         let fix =
             "set `proof.command` to one that writes JUnit XML to {junit}, or add a `[checks.NAME]`";
-        return Ok(vec![Topic::Tests.ails(Health::Warning, message, fix)]);
+        return Ok(vec![Topic::Tests.problem(Health::Warning, message, fix)]);
     }
     let lacks_packages = top.join("package.json").exists() && !top.join("node_modules").exists();
-    let fault = |(name, command): &(String, &str)| {
+    let check = |(name, command): &(String, &str)| {
         let (what, fix) = match missing(top, command) {
             Some(program) if program.contains('/') => (
                 format!("{program}, which is not an executable file"),
@@ -47,39 +48,41 @@ pub(super) fn runners(project: &Project, config: &Config) -> Result<Vec<Diagnosi
             }
             None => return None,
         };
-        Some(Topic::Tests.ails(Health::Error, format!("{name} needs {what}"), fix))
+        Some(Topic::Tests.problem(Health::Error, format!("{name} needs {what}"), fix))
     };
     let names: Vec<&str> = all.iter().map(|(name, _)| name.as_str()).collect();
-    let fine = format!("found what {} needs", names.join(", "));
-    Ok(Topic::Tests.unless(all.iter().filter_map(fault).collect(), fine))
+    let summary = format!("found what {} needs", names.join(", "));
+    Ok(Topic::Tests.problems_or_ok(all.iter().filter_map(check).collect(), summary))
 }
 
-/// Only an approver signs, so nothing here is an error.
+/// Checks for `ssh-keygen`, if the policy has approvers. Only they need it, so its absence is a
+/// warning.
 pub(super) fn signing(project: &Project, config: &Config) -> Result<Option<Diagnosis>> {
     if config.approvers.is_empty() {
         return Ok(None);
     }
     Ok(Some(if exists(project.top()?, "ssh-keygen") {
-        Topic::Signing.fine("ssh-keygen is there for approvers to sign with")
+        Topic::Signing.ok("ssh-keygen is there for approvers to sign with")
     } else {
         let message = "decisions must be signed, and `ssh-keygen` is not on PATH";
-        Topic::Signing.ails(Health::Warning, message, "to decide here, install OpenSSH")
+        Topic::Signing.problem(Health::Warning, message, "to decide here, install OpenSSH")
     }))
 }
 
+/// Checks the back end of each role.
 pub(super) fn agents(project: &Project, config: &Config) -> Result<Vec<Diagnosis>> {
     let top = project.top()?;
     let agent = &config.agent;
     // A project that has chosen no agent may never start a run.
     let health = if *agent == Agent::default() { Health::Warning } else { Health::Error };
     let roles = agent.roles.values().map(|role| (role.backend, role.command.as_ref()));
-    let cast = roles.chain([(None, None)]).map(|(backend, command)| {
+    let backends = roles.chain([(None, None)]).map(|(backend, command)| {
         let backend = backend.unwrap_or(agent.backend);
         (backend, command.or(agent.command.as_ref()).filter(|_| backend == Backend::Command))
     });
     let examine = |(backend, command): (Backend, Option<&String>)| {
         let program = agent.programs.get(&backend).map_or(backend.as_str(), String::as_str);
-        let (lack, fix) = match (backend, command) {
+        let (needed, fix) = match (backend, command) {
             (Backend::Command, None) => {
                 (Some("a command".to_owned()), "set `command` under `[agent]`".to_owned())
             }
@@ -95,10 +98,12 @@ pub(super) fn agents(project: &Project, config: &Config) -> Result<Vec<Diagnosis
                 ),
             ),
         };
-        match lack {
-            Some(lack) => Topic::Agents.ails(health, format!("`accord run` needs {lack}"), fix),
-            None => Topic::Agents.fine(format!("found the `{backend}` back end for `accord run`")),
+        match needed {
+            Some(needed) => {
+                Topic::Agents.problem(health, format!("`accord run` needs {needed}"), fix)
+            }
+            None => Topic::Agents.ok(format!("found the `{backend}` back end for `accord run`")),
         }
     };
-    Ok(cast.collect::<BTreeSet<_>>().into_iter().map(examine).collect())
+    Ok(backends.collect::<BTreeSet<_>>().into_iter().map(examine).collect())
 }

@@ -1,4 +1,4 @@
-//! Making `cargo xtask gate` work.
+//! Sets a Cargo project up so that `cargo xtask gate` runs accord.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use cargo_metadata::Metadata;
 use serde_json::json;
 use toml_edit::{Array, InlineTable};
 
-use super::Plan;
+use super::plan::Plan;
 use super::toml_file::TomlFile;
 use crate::workspace::cargo::{describe, within};
 use crate::workspace::editor::Editor;
@@ -17,26 +17,33 @@ use crate::workspace::program;
 use crate::workspace::templates::Templates;
 use crate::{Error, Project, Result, Warning};
 
+/// The alias that runs the installed `cargo-accord`.
 const TO_PLUGIN: &str = "accord";
+/// The alias that runs the project's `xtask` crate.
 const TO_CRATE: &str = "run --quiet --package xtask --";
 
 /// How `cargo xtask` reaches accord.
 pub enum XtaskSetup {
+    /// It does not: this is no Cargo project.
     NoCargo,
+    /// Through an alias for the installed `cargo-accord`.
     Alias,
+    /// Through an `xtask` crate that depends on accord.
     Crate,
-    /// The project has an xtask of its own. This is the dependency that it would need.
+    /// It does not yet: the project has an xtask of its own, which would need this dependency.
     Foreign(String),
 }
 
+/// The Cargo workspace that `init` was run in.
 pub(super) struct Workspace {
     root: RepoPath,
     top: PathBuf,
-    /// `None` if cargo could not say, which an alias can do without.
+    /// What `cargo metadata` says. `None` if it failed, which an alias can do without.
     metadata: Option<Metadata>,
 }
 
 impl Workspace {
+    /// The nearest workspace, if any. With `is_needed`, a failure of `cargo metadata` is an error.
     pub(super) fn find(
         project: &Project,
         editor: &Editor,
@@ -81,7 +88,8 @@ impl Workspace {
     }
 }
 
-pub(super) fn wire(
+/// Adds the alias to `plan` and, with `as_crate`, the `xtask` crate.
+pub(super) fn set_up_xtask(
     project: &Project,
     editor: &Editor,
     templates: &Templates<'_>,
@@ -101,11 +109,11 @@ pub(super) fn wire(
     let has_alias = alias.is_some();
     let is_plugin_alias = alias.and_then(|alias| alias.as_str()) == Some(TO_PLUGIN);
     let existing = workspace.and_then(Workspace::xtask);
-    let is_mounted = existing.is_some_and(|xtask| {
+    let depends_on_accord = existing.is_some_and(|xtask| {
         xtask.dependencies.iter().any(|dependency| dependency.name == "cargo-accord")
     });
     let has_folder = editor.disk.0.join(root.join("xtask").as_str()).exists();
-    let (wiring, command) = match (is_mounted, is_plugin_alias) {
+    let (setup, command) = match (depends_on_accord, is_plugin_alias) {
         (true, _) if has_alias => return Ok(XtaskSetup::Crate),
         (true, _) => (XtaskSetup::Crate, TO_CRATE),
         _ if existing.is_some() || has_folder || (has_alias && !is_plugin_alias) => {
@@ -132,7 +140,7 @@ pub(super) fn wire(
     };
     settings.set("alias", "xtask", command.into())?;
     plan.files.push(settings.finish());
-    Ok(wiring)
+    Ok(setup)
 }
 
 /// A warning if cargo will not find the program that the alias starts.
@@ -184,7 +192,7 @@ fn add_crate(
     let members =
         workspace.entry("members").or_insert(toml_edit::value(Array::new())).as_array_mut();
     let members = members.ok_or_else(|| {
-        Error::cannot(format!("`members` in {path} is not a list"), "mend it, then try again")
+        Error::invalid(format!("`members` in {path} is not a list"), "mend it, then try again")
     })?;
     if !members.iter().any(|member| matches!(member.as_str(), Some("xtask" | "*"))) {
         push_in_style(members, "xtask");
@@ -209,7 +217,8 @@ fn add_crate(
     Ok(())
 }
 
-/// In a list of one item a line, the new item gets a line too, after the last one's comment.
+/// Appends `item`. In a list with one item on each line it gets a line too, after the last one's
+/// comment.
 fn push_in_style(list: &mut Array, item: &str) {
     let prefix = list.iter().last().and_then(|last| last.decor().prefix()?.as_str());
     let Some((_, indent)) = prefix.and_then(|prefix| prefix.rsplit_once('\n')) else {
@@ -221,7 +230,8 @@ fn push_in_style(list: &mut Array, item: &str) {
     list.set_trailing("\n");
 }
 
-/// This very accord as a dependency: from where `cargo install` took it, or else from its source.
+/// The dependency on this very build of accord: where `cargo install` took it from, or else its
+/// source folder or version.
 fn dependency() -> InlineTable {
     let installed = || {
         let record = std::fs::read_to_string(

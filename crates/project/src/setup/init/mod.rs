@@ -1,6 +1,8 @@
-//! `init`: everything is planned first, so that bad input changes no file.
+//! `init`: writes `accord.toml`, sets up `cargo xtask` and installs the hooks. Every file is
+//! planned before any is written, so that bad input changes nothing.
 
 mod cargo;
+mod plan;
 mod toml_file;
 
 use accord_formats::RepoPath;
@@ -11,6 +13,7 @@ pub use cargo::XtaskSetup;
 use serde_json::json;
 use toml_edit::Array;
 
+use self::plan::Plan;
 use self::toml_file::TomlFile;
 use crate::hooks::{self, Outcome};
 use crate::workspace::editor::Editor;
@@ -21,13 +24,19 @@ use crate::workspace::templates::Templates;
 use crate::{Project, Result, Warning};
 pub use accord_source::runner::Runner;
 
+/// What `init` is asked to set up.
 pub struct Options {
+    /// Add an `xtask` crate that builds accord with the project, in place of an alias.
     pub xtask: bool,
+    /// Install the git hooks.
     pub hooks: bool,
+    /// Require a spec for every change to the source folders.
     pub strict: bool,
 }
 
+/// What `init` did.
 pub struct Initialized {
+    /// The files that were created or edited.
     pub written: Vec<RepoPath>,
     /// The settings that a new `accord.toml` was given.
     pub settings: Option<Config>,
@@ -35,18 +44,16 @@ pub struct Initialized {
     pub runners: Vec<Runner>,
     /// The project's own test command, such as `npm test`.
     pub own_command: Option<&'static str>,
+    /// How `cargo xtask` reaches accord.
+    // RENAME: xtask
     pub wiring: XtaskSetup,
+    /// What installing the hooks did, if that was asked for.
     pub hooks: Option<Outcome>,
+    /// What the user should still look at.
     pub warnings: Vec<Warning>,
 }
 
-/// What `init` is going to do.
-#[derive(Default)]
-struct Plan {
-    files: Vec<(RepoPath, String)>,
-    warnings: Vec<Warning>,
-}
-
+/// Sets the repository up. Settings that are there already are kept.
 pub fn init(project: &Project, options: &Options) -> Result<Initialized> {
     let editor = project.editor()?;
     let templates = Templates::new(project, &editor.disk);
@@ -87,8 +94,14 @@ pub fn init(project: &Project, options: &Options) -> Result<Initialized> {
         }
         Some(_) => {}
     }
-    let wiring =
-        cargo::wire(project, &editor, &templates, workspace.as_ref(), options.xtask, &mut plan)?;
+    let wiring = cargo::set_up_xtask(
+        project,
+        &editor,
+        &templates,
+        workspace.as_ref(),
+        options.xtask,
+        &mut plan,
+    )?;
     plan.warnings.extend(ignored_folders(project, settings.as_ref().unwrap_or(&editor.settings))?);
     plan.warnings.extend(templates.unused_overrides()?);
     editor.write_together(&plan.files)?;
@@ -122,6 +135,7 @@ fn protected_names(project: &Project) -> Result<Array> {
     Ok(names)
 }
 
+/// The patterns for `require_spec`: the folders that the project's source code seems to be in.
 fn source_folders(
     editor: &Editor,
     workspace: Option<&cargo::Workspace>,

@@ -8,6 +8,7 @@ use crate::workspace::editor::Editor;
 use crate::workspace::lines::ended_like;
 use crate::{Error, Result};
 
+/// A TOML file of the work tree, with edits that are yet to be written.
 pub(super) struct TomlFile {
     path: RepoPath,
     original: Text,
@@ -21,7 +22,7 @@ impl TomlFile {
 
     pub(super) fn read(editor: &Editor, path: &RepoPath) -> Result<Option<Self>> {
         let unusable = |text: &Text, span, why: &str| {
-            Error::cannot(format!("{path} cannot be read: {why}"), "mend it, then try again")
+            Error::invalid(format!("{path} cannot be read: {why}"), "mend it, then try again")
                 .at(Place::within(path, text, &span))
         };
         let Some(text) = read_text(&editor.disk, path)? else { return Ok(None) };
@@ -30,22 +31,23 @@ impl TomlFile {
         })?;
         let document = original.as_str().parse::<DocumentMut>();
         let document = document.map_err(|error| {
-            unusable(&original, error.span().unwrap_or_default(), error.message())
+            unusable(&original, error.span().unwrap_or_default(), error.message()).caused_by(error)
         })?;
         Ok(Some(Self { path: path.clone(), original, document }))
     }
 
+    /// The top-level table `name`, which is added if it is missing.
     pub(super) fn table(&mut self, name: &str) -> Result<&mut dyn toml_edit::TableLike> {
         let table = self.document.entry(name).or_insert_with(toml_edit::table).as_table_like_mut();
         table.ok_or_else(|| {
-            Error::cannot(
+            Error::invalid(
                 format!("`{name}` in {} is not a table", self.path),
                 "mend it, then try again",
             )
         })
     }
 
-    /// Keeps the comments around a value that is already there.
+    /// Sets `key` in `table`. The comments around an existing value are kept.
     pub(super) fn set(
         &mut self,
         table: &str,
@@ -60,6 +62,7 @@ impl TomlFile {
         Ok(())
     }
 
+    /// The file's path and new text.
     pub(super) fn finish(self) -> (RepoPath, String) {
         let original = self.original.as_str();
         let mut text = ended_like(original, &self.document.to_string());

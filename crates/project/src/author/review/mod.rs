@@ -1,4 +1,5 @@
-//! `review`: finding markers, recording them as items, closing those, and removing the markers.
+//! `review`: finds `REVIEW` comments in the code, records them as items, closes those, and removes
+//! the comments.
 
 mod rules;
 
@@ -16,53 +17,63 @@ use crate::judge::gate;
 use crate::workspace::editor::Editor;
 use crate::{Error, Project, Result};
 
-/// Which files to look at.
+/// Which files to search for markers.
 #[derive(Default)]
 pub struct ScanScope<'a> {
-    /// As typed. With none, the whole work tree.
+    /// Files or folders, as typed. With none, the whole work tree.
     pub paths: &'a [std::path::PathBuf],
+    /// Patterns to leave out, besides those of `review.exclude`.
     pub exclude: &'a [String],
 }
 
+/// The markers that `review submit` or `review strip` recorded.
 pub struct Submitted {
-    /// Every marker in reach.
+    /// Every marker that was found.
     pub items: Vec<ReviewItemStatus>,
     /// Those that were not on record before.
     pub recorded: Vec<ItemId>,
-    /// Where `rule` items go.
+    /// The page that items of the class `rule` are added to.
     pub rules: RepoPath,
 }
 
+/// What `review resolve` did.
 pub struct Resolved {
+    /// The item as it now is.
     pub item: ReviewItemStatus,
-    /// False if it stood so already.
+    /// Whether a decision was recorded. If not, the item was like this already.
     pub changed: bool,
+    /// Whether its comment is still in the code.
     pub has_comment: bool,
+    /// The page that items of the class `rule` are added to.
     pub rules: RepoPath,
 }
 
-pub fn scan(project: &Project, reach: &ScanScope<'_>) -> Result<Vec<ReviewItemStatus>> {
+/// The markers in `scope`, each with the status of its item. Nothing is written.
+pub fn scan(project: &Project, scope: &ScanScope<'_>) -> Result<Vec<ReviewItemStatus>> {
     let (disk, settings, _) = project.on_disk()?;
-    let files = marked_files(project, &disk, &settings, reach)?;
-    standings(project, &disk, &settings, &files)
+    let files = marked_files(project, &disk, &settings, scope)?;
+    item_statuses(project, &disk, &settings, &files)
 }
 
-pub fn submit(project: &Project, reach: &ScanScope<'_>) -> Result<Submitted> {
+/// Records each marker in `scope` as an item.
+pub fn submit(project: &Project, scope: &ScanScope<'_>) -> Result<Submitted> {
     let editor = project.editor()?;
-    let files = marked_files(project, &editor.disk, &editor.settings, reach)?;
-    record_all(&editor, standings(project, &editor.disk, &editor.settings, &files)?)
+    let files = marked_files(project, &editor.disk, &editor.settings, scope)?;
+    record_all(&editor, item_statuses(project, &editor.disk, &editor.settings, &files)?)
 }
 
-/// Records every marker in reach, and only then removes them.
-pub fn strip(project: &Project, reach: &ScanScope<'_>) -> Result<Submitted> {
+/// Records each marker in `scope`, and only then removes the comments.
+pub fn strip(project: &Project, scope: &ScanScope<'_>) -> Result<Submitted> {
     let editor = project.editor()?;
-    let files = marked_files(project, &editor.disk, &editor.settings, reach)?;
-    let done = record_all(&editor, standings(project, &editor.disk, &editor.settings, &files)?)?;
+    let files = marked_files(project, &editor.disk, &editor.settings, scope)?;
+    let done =
+        record_all(&editor, item_statuses(project, &editor.disk, &editor.settings, &files)?)?;
     for (path, recorded) in &files {
         let stripped = match editor.disk.read(path, u64::MAX)? {
             Some(Content::Bytes(bytes)) if review::markers(path, &bytes) == *recorded => {
-                let runs_on = review::has_long_remark(path, &bytes);
-                let earlier = runs_on.then(|| project.repo.earlier_versions(path)).transpose()?;
+                let has_long_remark = review::has_long_remark(path, &bytes);
+                let earlier =
+                    has_long_remark.then(|| project.repo.earlier_versions(path)).transpose()?;
                 review::strip(path, &bytes, &earlier.unwrap_or_default())
             }
             _ => None,
@@ -78,26 +89,26 @@ pub fn strip(project: &Project, reach: &ScanScope<'_>) -> Result<Submitted> {
     Ok(done)
 }
 
-/// With a class it reclassifies or confirms the item; without, it closes it.
+/// Closes the item whose ID starts with `typed` or, with a `class`, sets its class.
 pub fn resolve(
     project: &Project,
     typed: &str,
     class: Option<Class>,
-    voice: DecisionOptions<'_>,
+    options: DecisionOptions<'_>,
 ) -> Result<Resolved> {
-    if class.is_none() && !voice.has_reason() {
-        return Err(Error::cannot(
+    if class.is_none() && !options.has_reason() {
+        return Err(Error::invalid(
             format!("closing an item takes a reason of at least {MIN_REASON_CHARS} characters"),
             "say with --reason what was done, or give the answer",
         ));
     }
     let editor = project.editor()?;
-    let trust = decide::trust(project);
+    let counts = decide::verifier(project);
     let files = marked_files(project, &editor.disk, &editor.settings, &ScanScope::default())?;
-    let marked = standings(project, &editor.disk, &editor.settings, &files)?;
+    let marked = item_statuses(project, &editor.disk, &editor.settings, &files)?;
     let id = identify(&editor.disk, &marked, typed)?;
     let own = marked.iter().find(|item| item.id == id);
-    let before = own.cloned().map_or_else(|| read(&editor.disk, &trust, &id), Ok)?;
+    let before = own.cloned().map_or_else(|| read(&editor.disk, &counts, &id), Ok)?;
     if before.resolved && class.is_some() {
         let message = format!("{id} is resolved, so its class has no effect");
         return Err(Error::refused(message, "to raise it again, write a new REVIEW comment"));
@@ -105,21 +116,22 @@ pub fn resolve(
     let changed = class.map_or(!before.resolved, |class| {
         (before.class, before.classified_by) != (class, ClassifiedBy::Person)
     });
-    let act = class.map_or(DecisionKind::Resolve, |class| DecisionKind::Reclassify { class });
+    let kind = class.map_or(DecisionKind::Resolve, |class| DecisionKind::Reclassify { class });
     let subject = Subject::Review(id.clone());
     let digest = before.item.digest();
     let decision = changed
-        .then(|| decide::make(project, &editor.disk, subject, act, digest, voice))
+        .then(|| decide::create(project, &editor.disk, subject, kind, digest, options))
         .transpose()?;
     if let Some(own) = own {
-        // Once its comment is gone, a twin takes over its ID, and would pass as resolved.
-        let twins = (marked.iter())
+        // Comments with the same text are recorded too. Otherwise one of them would take over
+        // this ID once this comment is gone, and pass as resolved.
+        let duplicates = (marked.iter())
             .filter(|item| item.path == own.path && wording(&item.text) == wording(&own.text));
-        let mut twins: Vec<ReviewItemStatus> = twins.cloned().collect();
-        // It is routed by the class that it is about to get.
-        (twins.iter_mut().filter(|item| item.id == id))
+        let mut duplicates: Vec<ReviewItemStatus> = duplicates.cloned().collect();
+        // Its new class decides whether it goes to the rules page.
+        (duplicates.iter_mut().filter(|item| item.id == id))
             .for_each(|item| item.class = class.unwrap_or(item.class));
-        record_all(&editor, twins)?;
+        record_all(&editor, duplicates)?;
     }
     if let Some(decision) = &decision {
         rules::append(&editor, (class == Some(Class::Rule)).then_some(&before).as_slice())?;
@@ -130,7 +142,7 @@ pub fn resolve(
         editor.write_together(&[stripped_note(&id)])?;
     }
     let rules = editor.settings.review.rules.clone();
-    Ok(Resolved { item: read(&editor.disk, &trust, &id)?, changed, has_comment, rules })
+    Ok(Resolved { item: read(&editor.disk, &counts, &id)?, changed, has_comment, rules })
 }
 
 type MarkedFiles = Vec<(RepoPath, Vec<Marker>)>;
@@ -139,21 +151,21 @@ fn marked_files(
     project: &Project,
     disk: &Disk,
     settings: &Config,
-    reach: &ScanScope<'_>,
+    scope: &ScanScope<'_>,
 ) -> Result<MarkedFiles> {
     let patterns = settings.review.exclude.written().map(str::to_owned);
     let exclude =
-        Globs::try_from(patterns.chain(reach.exclude.iter().cloned()).collect::<Vec<_>>())
-            .map_err(|error| Error::cannot(error.to_string(), "correct the --exclude pattern"))?;
+        Globs::try_from(patterns.chain(scope.exclude.iter().cloned()).collect::<Vec<_>>())
+            .map_err(|error| Error::invalid(error.to_string(), "correct the --exclude pattern"))?;
     let has_exceptions = exclude.written().any(|pattern| pattern.starts_with('!'));
     let mut starts = Vec::new();
-    for typed in reach.paths {
+    for typed in scope.paths {
         starts.push(project.path_of(typed).ok_or_else(|| {
             let message = format!("{} is no file or folder of this work tree", typed.display());
-            Error::cannot(message, "check the path; with none, the whole work tree is searched")
+            Error::invalid(message, "check the path; with none, the whole work tree is searched")
         })?);
     }
-    starts.extend(reach.paths.is_empty().then(RepoPath::default));
+    starts.extend(scope.paths.is_empty().then(RepoPath::default));
     let search = Search {
         starts: &starts,
         skips_folder: &|folder| !has_exceptions && exclude.matches_path(folder),
@@ -164,7 +176,8 @@ fn marked_files(
     })?)
 }
 
-fn standings(
+/// The status of each marker's item.
+fn item_statuses(
     project: &Project,
     disk: &Disk,
     settings: &Config,
@@ -177,28 +190,30 @@ fn standings(
         commits.map(|commit| Ok(Files::of_commit(&project.repo, commit)?)).collect()
     });
     let mut items = Vec::new();
-    let trust = decide::trust(project);
+    let counts = decide::verifier(project);
     for (path, markers) in files {
         for marker in markers {
             let had_left = |id: &ItemId| -> Result<bool, ReadError> {
-                for then in
-                    earlier.as_ref().map_err(|error| ReadError::new(error.message.clone()))?
-                {
-                    if ReviewItemStatus::is_gone_in(then, &trust, id, marker)? {
+                for then in earlier.as_ref().map_err(Error::clone)? {
+                    if ReviewItemStatus::is_gone_in(then, &counts, id, marker)? {
                         return Ok(true);
                     }
                 }
                 Ok(false)
             };
-            items.push(sound(ReviewItemStatus::of_marker(disk, &trust, path, marker, &had_left)?)?);
+            items.push(require_readable(ReviewItemStatus::of_marker(
+                disk, &counts, path, marker, &had_left,
+            )?)?);
         }
     }
     Ok(items)
 }
 
+/// Writes the record of each of `items` that has none.
 fn record_all(editor: &Editor, mut items: Vec<ReviewItemStatus>) -> Result<Submitted> {
     let new: Vec<&ReviewItemStatus> = items.iter().filter(|item| !item.recorded).collect();
-    // Rules go first: only a new item is routed, so the other order could lose one.
+    // The rules page is written first. Only an item that is not on record is added to it, so a
+    // crash in the other order would lose the rule.
     let rules: Vec<_> = new.iter().copied().filter(|item| item.class == Class::Rule).collect();
     rules::append(editor, &rules)?;
     let files: Vec<_> = new.iter().map(|new| (new.id.file(), record::write(&new.item))).collect();
@@ -208,17 +223,20 @@ fn record_all(editor: &Editor, mut items: Vec<ReviewItemStatus>) -> Result<Submi
     Ok(Submitted { items, recorded, rules: editor.settings.review.rules.clone() })
 }
 
+/// The file that says that the item's comment has been removed.
 fn stripped_note(id: &ItemId) -> (RepoPath, Vec<u8>) {
     (id.stripped_file(), record::write(&Stripped { id }).into_bytes())
 }
 
-/// Its file is read directly, since a search passes over ignored and excluded ones.
+/// Whether the item's comment is still in its file. The file is read directly, since a search skips
+/// ignored and excluded ones.
 fn has_comment(disk: &Disk, item: &ReviewItemStatus) -> Result<bool> {
     let Some(Content::Bytes(bytes)) = disk.read(&item.path, u64::MAX)? else { return Ok(false) };
     let found = review::markers(&item.path, &bytes);
     Ok(found.iter().any(|marker| wording(&marker.text) == wording(&item.text)))
 }
 
+/// The one item whose ID starts with `typed`.
 fn identify(disk: &Disk, marked: &[ReviewItemStatus], typed: &str) -> Result<ItemId> {
     let mut ids = recorded_items(disk)?;
     ids.extend(marked.iter().filter(|item| !item.recorded).map(|item| item.id.clone()));
@@ -229,17 +247,17 @@ fn identify(disk: &Disk, marked: &[ReviewItemStatus], typed: &str) -> Result<Ite
         several => {
             let names: Vec<&str> = several.iter().take(5).map(ItemId::as_str).collect();
             let message = format!("`{typed}` fits several items, such as {}", names.join(", "));
-            Err(Error::cannot(message, "type more of the ID"))
+            Err(Error::invalid(message, "type more of the ID"))
         }
     }
 }
 
-fn read(disk: &Disk, trust: Trust<'_>, id: &ItemId) -> Result<ReviewItemStatus> {
-    let found = ReviewItemStatus::read(disk, trust, id)?.ok_or_else(|| unknown(id.as_str()))?;
-    sound(found.map_err(|fault| unreadable(id, vec![fault]))?)
+fn read(disk: &Disk, counts: Trust<'_>, id: &ItemId) -> Result<ReviewItemStatus> {
+    let found = ReviewItemStatus::read(disk, counts, id)?.ok_or_else(|| unknown(id.as_str()))?;
+    require_readable(found.map_err(|fault| unreadable(id, vec![fault]))?)
 }
 
-fn sound(item: ReviewItemStatus) -> Result<ReviewItemStatus> {
+fn require_readable(item: ReviewItemStatus) -> Result<ReviewItemStatus> {
     if item.faults.is_empty() { Ok(item) } else { Err(unreadable(&item.id, item.faults)) }
 }
 
@@ -249,7 +267,7 @@ fn unreadable(id: &ItemId, faults: Vec<Finding>) -> Error {
 }
 
 fn unknown(typed: &str) -> Error {
-    Error::cannot(
+    Error::not_found(
         format!("no review item or marker has the ID `{typed}`"),
         "`accord review scan` lists markers and `accord status` open items; for an ignored file, \
          run `accord review submit PATH` first",

@@ -1,4 +1,4 @@
-//! Finding an OpenSpec, spec-kit or Kiro spec on disk, and reading it.
+//! Finds and reads the folder of an OpenSpec, spec-kit or Kiro spec.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,16 +7,17 @@ use accord_formats::RepoPath;
 use accord_formats::plan::bundle::{self, Folder, Part};
 use accord_formats::plan::folder::{self, FOLLOWING, LEADING, is_one_of};
 
-use super::source::{Reading, Source, files_below};
+use super::source::{LoadedPlan, Source, files_below};
 use crate::{Error, Project, Result};
 
-pub(super) struct Documents {
+/// The folder of another tool's spec, and its documents.
+pub(super) struct SpecFolder {
     folder: PathBuf,
-    /// From the folder, in reading order. Never empty.
+    /// Their paths from the folder, in reading order. Never empty.
     names: Vec<String>,
 }
 
-impl Documents {
+impl SpecFolder {
     /// The spec that `typed` is the folder of, or a file in.
     pub(super) fn around(project: &Project, typed: &Path) -> Result<Option<Self>> {
         let Ok(full) = project.folder.join(typed).canonicalize() else { return Ok(None) };
@@ -31,7 +32,8 @@ impl Documents {
         });
         let change =
             change.or_else(|| folders().filter(|it| is_change_without_proposal(it)).last());
-        if let Some(folder) = change.or_else(|| folders().find(|folder| is_in_its_place(folder))) {
+        if let Some(folder) = change.or_else(|| folders().find(|folder| is_in_known_place(folder)))
+        {
             return Self::of(project, folder);
         }
         // Elsewhere these file names are common, so the content decides.
@@ -53,12 +55,12 @@ impl Documents {
         Ok((!names.is_empty()).then(|| Self { folder: folder.to_owned(), names }))
     }
 
-    /// The main document first.
+    /// The documents' paths, the main one first.
     pub(super) fn paths(&self) -> impl Iterator<Item = PathBuf> {
         self.names.iter().map(|name| self.folder.join(name))
     }
 
-    pub(super) fn read(&self, project: &Project) -> Result<Reading> {
+    pub(super) fn read(&self, project: &Project) -> Result<LoadedPlan> {
         let sources: Vec<Source> =
             self.paths().map(|path| Source::find(project, &path)).collect::<Result<_>>()?;
         let parts: Vec<Part> = (self.names.iter().zip(&sources))
@@ -76,19 +78,19 @@ impl Documents {
             })
         };
         let as_typed = read(&Folder::anywhere(folder.name))?.as_typed();
-        Ok(Reading { plan: read(&folder)?, as_typed, sources, others: self.others(project)? })
+        Ok(LoadedPlan { plan: read(&folder)?, as_typed, sources, others: self.others(project)? })
     }
 
     /// The documents of the spec's own folder that are not imported.
     fn others(&self, project: &Project) -> Result<Vec<Source>> {
-        if !is_among_changes(&self.folder) && !is_in_its_place(&self.folder) {
+        if !is_among_changes(&self.folder) && !is_in_known_place(&self.folder) {
             return Ok(Vec::new());
         }
         let is_own = |name: &String| {
             let path = self.folder.join(name);
             let mut above = path.ancestors().skip(1).take_while(|it| *it != self.folder);
             // spec-kit's checklists ask about the requirements, and make none.
-            !name.starts_with("checklists/") && !above.any(is_in_its_place)
+            !name.starts_with("checklists/") && !above.any(is_in_known_place)
         };
         let names = names_below(&self.folder)?;
         let others = names.iter().filter(|name| !self.names.contains(name) && is_own(name));
@@ -126,7 +128,8 @@ fn is_among_changes(folder: &Path) -> bool {
     is_below(folder, "openspec/changes") && !folder.ends_with("archive")
 }
 
-/// A folder with none of a change's files only groups changes, and so does one that holds any.
+/// Whether `folder` is an OpenSpec change that lacks its proposal. A folder that has none of a
+/// change's files, or has other changes inside, only groups changes.
 fn is_change_without_proposal(folder: &Path) -> bool {
     is_among_changes(folder)
         && has_one_of(folder, &[".openspec.yaml", "specs", "spec.md", "design.md", "tasks.md"])
@@ -134,7 +137,7 @@ fn is_change_without_proposal(folder: &Path) -> bool {
 }
 
 /// Whether `folder` is a spec where OpenSpec, Kiro or spec-kit keeps them.
-fn is_in_its_place(folder: &Path) -> bool {
+fn is_in_known_place(folder: &Path) -> bool {
     let name = folder.file_name().unwrap_or_default().to_string_lossy();
     let is_numbered = name.starts_with(|c: char| c.is_ascii_digit())
         && folder.parent().is_some_and(|parent| parent.ends_with("specs"));

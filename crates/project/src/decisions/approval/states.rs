@@ -1,41 +1,48 @@
-//! A version goes from draft to pending_review, and on to approved or rejected.
+//! Changes a spec's state: from draft to pending review, and on to approved, returned or rejected.
 
 use accord_formats::decision::DecisionKind;
 use accord_gate::{Layout, SpecState, read_text};
 use serde::Serialize;
 
-use super::desk::{self, SpecTransaction};
-use super::{Overview, Target, Written};
+use super::overview::Overview;
+use super::transaction::{self, SpecTransaction, Target, Written};
 use crate::decisions::decide::DecisionOptions;
 use crate::{Error, Oid, Project, Result};
 
+/// A step in the review of a spec.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StateChange {
+    /// Ask a person to review it.
     Submit,
+    /// Let it be built.
     Approve,
+    /// Send it back for rework.
     Return,
+    /// End the work.
     Reject,
 }
 
+/// The result of a [`StateChange`].
 #[derive(Debug, Serialize)]
 pub struct StateChanged {
-    /// As it stands after the move.
+    /// Where the spec stands afterwards.
     #[serde(flatten)]
     pub overview: Overview,
+    /// What was written.
     #[serde(flatten)]
     pub written: Written,
 }
 
-/// A move that is done already writes nothing.
+/// Takes `step` on the spec. A step that was taken already writes nothing.
 pub fn decide(
     project: &Project,
     target: Target<'_>,
     step: StateChange,
-    voice: DecisionOptions<'_>,
+    options: DecisionOptions<'_>,
 ) -> Result<StateChanged> {
-    if step == StateChange::Return && voice.why.trim().is_empty() {
+    if step == StateChange::Return && options.why.trim().is_empty() {
         let help = "say with --comment what must change";
-        return Err(Error::cannot("a spec is returned with a comment", help));
+        return Err(Error::invalid("a spec is returned with a comment", help));
     }
     let verb = match step {
         StateChange::Submit => "Submit",
@@ -43,64 +50,64 @@ pub fn decide(
         StateChange::Return => "Return",
         StateChange::Reject => "Reject",
     };
-    let (overview, written) = desk::write(project, target, verb, |desk| {
-        let state = desk.state();
+    let (overview, written) = transaction::write(project, target, verb, |spec| {
+        let state = spec.state();
         match step {
-            StateChange::Submit => desk.submit(state, voice),
-            StateChange::Approve => desk.approve(state, voice),
-            StateChange::Return => desk.send_back(state, voice),
-            StateChange::Reject => desk.reject(state, voice),
+            StateChange::Submit => spec.submit(state, options),
+            StateChange::Approve => spec.approve(state, options),
+            StateChange::Return => spec.send_back(state, options),
+            StateChange::Reject => spec.reject(state, options),
         }?;
-        Ok(desk.overview())
+        Ok(spec.overview())
     })?;
     Ok(StateChanged { overview, written })
 }
 
-/// Puts an agent's rework up for review, even if its contract is one that was ruled on: it may
+/// Submits an agent's rework, even if a person has decided on the same contract. The rework may
 /// differ in its list of files, its routing or its open questions.
 pub fn submit_rework(
     project: &Project,
     target: Target<'_>,
-    voice: DecisionOptions<'_>,
+    options: DecisionOptions<'_>,
 ) -> Result<()> {
-    let submit = |desk: &mut SpecTransaction<'_>| match desk.state() {
-        SpecState::Rejected | SpecState::Approved => desk.submit(SpecState::Draft, voice),
-        SpecState::Escalated => desk.require_ready().map(drop),
-        state => desk.submit(state, voice),
+    let submit = |spec: &mut SpecTransaction<'_>| match spec.state() {
+        SpecState::Rejected | SpecState::Approved => spec.submit(SpecState::Draft, options),
+        SpecState::Escalated => spec.require_ready().map(drop),
+        state => spec.submit(state, options),
     };
-    desk::write(project, target, "Submit", submit).map(drop)
+    transaction::write(project, target, "Submit", submit).map(drop)
 }
 
 impl SpecTransaction<'_> {
-    /// As the gate has it, but a rework that was put up again waits for a person's word.
+    /// The spec's state as the gate sees it, except that a resubmitted rework is pending review.
     pub(super) fn state(&self) -> SpecState {
         let digest = self.contract.digest();
-        let is_put_up = self.decisions.numbered().last().is_some_and(|(_, last)| {
+        let is_resubmitted = self.decisions.numbered().last().is_some_and(|(_, last)| {
             last.digest == digest && matches!(last.act, DecisionKind::Submit { .. })
         });
         match self.decisions.state(&digest) {
-            SpecState::Approved | SpecState::Rejected if is_put_up => SpecState::PendingReview,
+            SpecState::Approved | SpecState::Rejected if is_resubmitted => SpecState::PendingReview,
             state => state,
         }
     }
 
-    fn submit(&mut self, state: SpecState, voice: DecisionOptions<'_>) -> Result<()> {
+    fn submit(&mut self, state: SpecState, options: DecisionOptions<'_>) -> Result<()> {
         match state {
             SpecState::Draft => {
                 self.require_ready()?;
-                self.record(DecisionKind::Submit { contract: self.contract.clone() }, voice)
+                self.record(DecisionKind::Submit { contract: self.contract.clone() }, options)
             }
             SpecState::PendingReview => self.require_ready().map(drop),
-            _ => Err(self.illegal("submitted", state)),
+            _ => Err(self.wrong_state("submitted", state)),
         }
     }
 
-    fn approve(&mut self, state: SpecState, voice: DecisionOptions<'_>) -> Result<()> {
+    fn approve(&mut self, state: SpecState, options: DecisionOptions<'_>) -> Result<()> {
         let digest = self.contract.digest();
-        let rule = voice.why.trim();
+        let rule = options.why.trim();
         let own = self.decisions.state_of_version(&digest);
         if (state, own) == (SpecState::Rejected, SpecState::Rejected) {
-            return Err(self.illegal("approved", state));
+            return Err(self.wrong_state("approved", state));
         }
         self.require_ready()?;
         let mut contract = self.contract.clone();
@@ -124,12 +131,12 @@ impl SpecTransaction<'_> {
         rules.iter().try_for_each(|why| {
             self.record(
                 DecisionKind::Approve { contract: contract.clone() },
-                DecisionOptions { why, ..voice },
+                DecisionOptions { why, ..options },
             )
         })
     }
 
-    fn send_back(&mut self, state: SpecState, voice: DecisionOptions<'_>) -> Result<()> {
+    fn send_back(&mut self, state: SpecState, options: DecisionOptions<'_>) -> Result<()> {
         let digest = self.contract.digest();
         let is_done = self.decisions.last_ruling().is_some_and(|last| {
             last.digest == digest
@@ -138,15 +145,19 @@ impl SpecTransaction<'_> {
         match state {
             SpecState::PendingReview => {}
             _ if is_done => return Ok(()),
-            _ => return Err(self.illegal("returned", state)),
+            _ => return Err(self.wrong_state("returned", state)),
         }
-        let is_spent = self.decisions.reworks() >= self.case.policy.approval.max_reworks as usize;
-        self.record(if is_spent { DecisionKind::Escalate } else { DecisionKind::Return }, voice)?;
+        let has_no_rework_left =
+            self.decisions.reworks() >= self.input.policy.approval.max_reworks as usize;
+        self.record(
+            if has_no_rework_left { DecisionKind::Escalate } else { DecisionKind::Return },
+            options,
+        )?;
         let number = self.decisions.numbered().last().map_or(1, |(number, _)| number);
         let copy = Layout::returned_copy(&self.document.path, number);
         let text = self.document.text.as_str();
-        match read_text(self.case.head, &copy)? {
-            None => self.new.push((copy, text.to_owned())),
+        match read_text(self.input.head, &copy)? {
+            None => self.new_files.push((copy, text.to_owned())),
             Some(Ok(kept)) if kept.as_str() == text => {}
             Some(_) => {
                 let message = format!("{copy} already exists, and accord never overwrites");
@@ -156,19 +167,22 @@ impl SpecTransaction<'_> {
         Ok(())
     }
 
-    fn reject(&mut self, state: SpecState, voice: DecisionOptions<'_>) -> Result<()> {
+    fn reject(&mut self, state: SpecState, options: DecisionOptions<'_>) -> Result<()> {
         match state {
-            _ if self.is_ended() && state != SpecState::PendingReview => Ok(()),
-            SpecState::Draft | SpecState::Approved => Err(self.illegal("rejected", state)),
-            _ => self.record(DecisionKind::Reject, voice),
+            _ if self.is_rejected() && state != SpecState::PendingReview => Ok(()),
+            SpecState::Draft | SpecState::Approved => Err(self.wrong_state("rejected", state)),
+            _ => self.record(DecisionKind::Reject, options),
         }
     }
 
-    fn is_ended(&self) -> bool {
+    /// Whether the last decision ended the work. [`SpecState::Rejected`] also covers a return.
+    fn is_rejected(&self) -> bool {
         self.decisions.last_ruling().is_some_and(|last| last.act == DecisionKind::Reject)
     }
 
-    fn illegal(&self, moved: &str, state: SpecState) -> Error {
+    /// The refusal of a step that `state` does not allow. `verb` is a participle, such as
+    /// "approved".
+    fn wrong_state(&self, verb: &str, state: SpecState) -> Error {
         let slug = self.document.slug();
         let submit = self.command("submit");
         let approve = self.command("approve");
@@ -185,7 +199,7 @@ impl SpecTransaction<'_> {
                 "it is escalated, so a person takes over",
                 format!("that person runs `{approve}` or `{}`", self.command("reject")),
             ),
-            SpecState::Rejected if self.is_ended() => (
+            SpecState::Rejected if self.is_rejected() => (
                 "it was rejected, which ends the work",
                 format!(
                     "drop it with `{retire}`; only a changed contract and `{approve}` reopen it"
@@ -196,13 +210,14 @@ impl SpecTransaction<'_> {
                 format!("change its criteria, scenarios, non-goals or wishes, then: {submit}"),
             ),
         };
-        Error::refused(format!("{slug} cannot be {moved}: {why}"), help)
+        Error::refused(format!("{slug} cannot be {verb}: {why}"), help)
     }
 
-    /// Nobody is asked to decide on a contract that is unsound, or written against nothing.
+    /// The spec's base commit. It fails if the spec has errors or no such commit, since nobody
+    /// should be asked to review it then.
     pub(super) fn require_ready(&self) -> Result<Oid> {
         let slug = self.document.slug();
-        let flaws = self.case.flaws_of(&self.document)?;
+        let flaws = self.input.flaws_of(&self.document)?;
         if !flaws.is_empty() {
             let message = format!("{slug} is not ready for review");
             return Err(Error::refused(message, "mend it, then try again").with_findings(flaws));

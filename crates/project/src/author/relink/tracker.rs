@@ -1,4 +1,4 @@
-//! Where a cited test was last seen, and where it has gone since.
+//! Finds where a cited test was last seen, and where it has moved since.
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -12,28 +12,33 @@ use accord_git::Files;
 use super::matching::{Match, Similarity, Test, successor};
 use crate::Result;
 
+/// Where a piece of evidence is now.
 #[derive(Clone)]
-pub(super) enum Fate {
+pub(super) enum Location {
     /// It is where it is cited, or it is nothing that can move.
     InPlace,
+    /// It is now at this place.
     Moved(Evidence, Similarity),
-    /// With what it may have become.
+    /// It is gone. These are the tests that it may have become.
     Lost(Vec<Evidence>),
+    /// No earlier commit has it either.
     NeverSeen,
 }
 
 /// The tests that went and came between an earlier state and the work tree.
 #[derive(Default)]
-struct Shift {
+struct TestChanges {
     gone: Vec<Test>,
     new: Vec<Test>,
 }
 
-pub(super) struct Trail<'r> {
+/// Follows tests from earlier commits to the work tree, and caches what it reads.
+pub(super) struct TestTracker<'r> {
     head: Files<'r>,
-    /// Newest first.
+    /// The earlier states, the newest first.
     earlier: Vec<Files<'r>>,
-    shifts: HashMap<usize, Rc<Shift>>,
+    /// The changes since each of them, by its index.
+    changes: HashMap<usize, Rc<TestChanges>>,
     tests: HashMap<RepoPath, Rc<[Test]>>,
     paths: Option<Rc<[RepoPath]>>,
 }
@@ -60,18 +65,19 @@ fn is_cited(test: &Test, evidence: &Evidence) -> bool {
     }
 }
 
-impl<'r> Trail<'r> {
+impl<'r> TestTracker<'r> {
     pub(super) fn new(head: Files<'r>, earlier: Vec<Files<'r>>) -> Self {
-        Self { head, earlier, shifts: HashMap::new(), tests: HashMap::new(), paths: None }
+        Self { head, earlier, changes: HashMap::new(), tests: HashMap::new(), paths: None }
     }
 
-    pub(super) fn follow(&mut self, evidence: &Evidence) -> Result<Fate> {
+    /// Where `evidence` is now.
+    pub(super) fn follow(&mut self, evidence: &Evidence) -> Result<Location> {
         match evidence {
             Evidence::File(path) if !self.head.has(path)? => self.follow_file(path),
             Evidence::Test { .. } | Evidence::Name(_) if !self.is_in_place(evidence)? => {
                 self.follow_test(evidence)
             }
-            _ => Ok(Fate::InPlace),
+            _ => Ok(Location::InPlace),
         }
     }
 
@@ -102,50 +108,57 @@ impl<'r> Trail<'r> {
         Ok(false)
     }
 
-    fn shift(&mut self, state: usize) -> Result<Rc<Shift>> {
-        if let Some(known) = self.shifts.get(&state) {
+    fn changes_since(&mut self, state: usize) -> Result<Rc<TestChanges>> {
+        if let Some(known) = self.changes.get(&state) {
             return Ok(Rc::clone(known));
         }
-        let mut shift = Shift::default();
+        let mut changes = TestChanges::default();
         for path in self.head.changed_from(&self.earlier[state])? {
             let before = tests_in(&self.earlier[state], &path)?;
             let now = self.tests_now(&path)?;
             let only_in = |these: &[Test], others: &[Test]| -> Vec<Test> {
-                these.iter().filter(|one| !others.iter().any(|o| o.is(one))).cloned().collect()
+                these
+                    .iter()
+                    .filter(|one| !others.iter().any(|other| other.is(one)))
+                    .cloned()
+                    .collect()
             };
-            shift.gone.extend(only_in(&before, &now));
-            shift.new.extend(only_in(&now, &before));
+            changes.gone.extend(only_in(&before, &now));
+            changes.new.extend(only_in(&now, &before));
         }
-        Ok(Rc::clone(self.shifts.entry(state).or_insert(Rc::new(shift))))
+        Ok(Rc::clone(self.changes.entry(state).or_insert(Rc::new(changes))))
     }
 
     /// A test may have been copied in one commit and removed in a later one, so each state that
     /// has it is tried until one shows something new.
-    fn follow_test(&mut self, evidence: &Evidence) -> Result<Fate> {
-        let mut fate = Fate::NeverSeen;
+    fn follow_test(&mut self, evidence: &Evidence) -> Result<Location> {
+        let mut location = Location::NeverSeen;
         for state in 0..self.earlier.len() {
             if let Some(path) = evidence.path()
                 && !self.earlier[state].has(path)?
             {
                 continue;
             }
-            let shift = self.shift(state)?;
-            let Some(old) = shift.gone.iter().find(|test| is_cited(test, evidence)) else {
+            let changes = self.changes_since(state)?;
+            let Some(old) = changes.gone.iter().find(|test| is_cited(test, evidence)) else {
                 continue;
             };
-            match successor(old, &shift.gone, &shift.new) {
-                Match::One(test, likeness) => return Ok(Fate::Moved(self.cite(test)?, likeness)),
-                Match::Unsure(tests) if tests.is_empty() => fate = Fate::Lost(Vec::new()),
+            match successor(old, &changes.gone, &changes.new) {
+                Match::One(test, similarity) => {
+                    return Ok(Location::Moved(self.cite(test)?, similarity));
+                }
+                Match::Unsure(tests) if tests.is_empty() => location = Location::Lost(Vec::new()),
                 Match::Unsure(tests) => {
                     let cited = tests.into_iter().map(|test| self.cite(test));
-                    return cited.collect::<Result<_>>().map(Fate::Lost);
+                    return cited.collect::<Result<_>>().map(Location::Lost);
                 }
             }
         }
-        Ok(fate)
+        Ok(location)
     }
 
-    /// With its modules or suites only where the file has the name twice.
+    /// The evidence that names `test`. It includes modules or suites only if the file has the name
+    /// twice.
     fn cite(&mut self, test: &Test) -> Result<Evidence> {
         let own = &test.definition;
         let all = self.tests_now(&test.path)?;
@@ -156,7 +169,7 @@ impl<'r> Trail<'r> {
     }
 
     /// A file that is cited whole is followed only if it is unchanged.
-    fn follow_file(&self, path: &RepoPath) -> Result<Fate> {
+    fn follow_file(&self, path: &RepoPath) -> Result<Location> {
         for files in &self.earlier {
             let Some(digest) = content_digest(files, path)? else { continue };
             let mut copies = Vec::new();
@@ -168,10 +181,10 @@ impl<'r> Trail<'r> {
                 }
             }
             return Ok(match &copies[..] {
-                [one] => Fate::Moved(one.clone(), Similarity::SameBody),
-                _ => Fate::Lost(copies),
+                [one] => Location::Moved(one.clone(), Similarity::SameBody),
+                _ => Location::Lost(copies),
             });
         }
-        Ok(Fate::NeverSeen)
+        Ok(Location::NeverSeen)
     }
 }

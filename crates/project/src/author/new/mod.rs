@@ -1,4 +1,4 @@
-//! `new`: the documents of one feature.
+//! `new`: creates the documents of one feature.
 
 mod drafts;
 
@@ -24,37 +24,55 @@ use crate::workspace::task_id;
 use crate::workspace::templates::Templates;
 use crate::{Error, Project, Result, Warning};
 
+/// What a user asks for.
 pub struct Feature {
+    /// Its name, from which the slug is made.
     pub title: String,
+    /// The task's ID. By default the next free one.
     pub task: Option<TaskId>,
+    /// Its size. L2 and up get wishes, and L3 and up a PRD and a spec.
     pub level: Level,
+    /// The request, word for word. By default the title.
     pub brief: Option<String>,
+    /// What the user wants. By default the criteria.
     pub wishes: Vec<String>,
+    /// What tests must show. By default the wishes.
     pub criteria: Vec<String>,
+    /// The criteria of other specs that this one replaces.
     pub supersedes: Vec<CriterionRef>,
 }
 
+/// The documents that `new` created.
 #[derive(Serialize)]
 pub struct Scaffold {
+    /// The task's ID.
     pub task: TaskId,
+    /// The feature's name in paths.
     pub slug: Slug,
+    /// Its size.
     pub level: Level,
+    /// Every file that was written.
     pub files: Vec<RepoPath>,
+    /// The PRD, from L3 up.
     pub prd: Option<RepoPath>,
+    /// The spec, from L3 up.
     pub spec: Option<RepoPath>,
+    /// The IDs of the wishes.
     pub wishes: Vec<WishId>,
     /// The files that a person must still fill in.
     pub placeholders: Vec<RepoPath>,
-    /// The branch to move to, if this one is protected.
+    /// A name for a new branch to work on, if the current one is protected.
     #[serde(skip)]
     pub branch: Option<String>,
     /// What the gate is going to ask for.
     #[serde(skip)]
     pub gate: accord_formats::config::Gate,
+    /// What the user should look at.
     #[serde(skip)]
     pub warnings: Vec<Warning>,
 }
 
+/// Creates the task of `feature` and, depending on its level, its wishes, PRD and spec.
 pub fn scaffold(project: &Project, feature: &Feature) -> Result<Scaffold> {
     let editor = project.editor()?;
     let templates = Templates::new(project, &editor.disk);
@@ -95,12 +113,12 @@ pub fn scaffold(project: &Project, feature: &Feature) -> Result<Scaffold> {
             .map(|(_, text)| Requirement { text: text.clone(), ..Requirement::default() })
             .collect();
         let spec = generate::draft(&templates, &prd, spec, drafts.values.clone())?;
-        drafts.keep(&superseding(spec, &feature.supersedes));
+        drafts.keep(&with_supersedes(spec, &feature.supersedes));
     }
     let mut warnings = ignored_folders(project, &editor.settings)?;
     warnings.extend(templates.unused_overrides()?);
     if !has_spec {
-        warnings.extend(unguarded(&id, &wishes, &criteria));
+        warnings.extend(unchecked_criteria(&id, &wishes, &criteria));
     }
     if has_spec && base_sha.is_none() {
         let message = "the spec has no base_sha, because no protected branch has a commit in \
@@ -120,34 +138,36 @@ pub fn scaffold(project: &Project, feature: &Feature) -> Result<Scaffold> {
         prd,
         spec,
         wishes: wish_ids,
-        placeholders: drafts.unfilled,
+        placeholders: drafts.with_placeholders,
         branch,
         gate: editor.settings.gate.clone(),
         warnings,
     })
 }
 
+/// Fails unless each criterion that `feature` supersedes exists.
 fn require_supersedable(editor: &Editor, feature: &Feature, has_spec: bool) -> Result<()> {
     if feature.supersedes.is_empty() {
         return Ok(());
     }
     if !has_spec {
         let help = "leave out --level, or give L3 or L4";
-        return Err(Error::cannot("only a spec can supersede a criterion", help));
+        return Err(Error::invalid("only a spec can supersede a criterion", help));
     }
     let index = editor.disk.spec_index(&editor.layout)?;
     for old in &feature.supersedes {
         if find_criterion(&editor.disk, &index, old)?.is_none() {
             let help = "`accord status --all` lists the specs, and `accord spec show SLUG` the \
                         criteria of one";
-            return Err(Error::cannot(format!("there is no criterion {old} to supersede"), help));
+            return Err(Error::invalid(format!("there is no criterion {old} to supersede"), help));
         }
     }
     Ok(())
 }
 
-/// Set after the template, so that a project's own needs no line for it.
-fn superseding(spec: Document<Spec>, criteria: &[CriterionRef]) -> Document<Spec> {
+/// `spec` with its `supersedes` field. It is set after rendering, so that a project's own template
+/// needs no line for it.
+fn with_supersedes(spec: Document<Spec>, criteria: &[CriterionRef]) -> Document<Spec> {
     let quoted = Vec::from_iter(criteria.iter().map(|old| yaml_string(&old.to_string())));
     match edit::set_field(&spec.text, "supersedes", &format!("[{}]", quoted.join(", "))) {
         Some(splice) if !criteria.is_empty() => {
@@ -157,8 +177,8 @@ fn superseding(spec: Document<Spec>, criteria: &[CriterionRef]) -> Document<Spec
     }
 }
 
-/// Without a spec, the gate holds the work to a criterion only through a wish.
-fn unguarded(
+/// A warning for each criterion that has no wish. Without a spec, the gate checks only wishes.
+fn unchecked_criteria(
     task: &TaskId,
     wishes: &[NewWish],
     criteria: &[(CriterionId, String)],
@@ -194,6 +214,7 @@ fn branch_to_start(
     Ok(Some(slug.map(Slug::as_str).filter(is_free).unwrap_or(task.as_str()).to_owned()))
 }
 
+/// Refuses a task ID or a slug that is in use.
 pub(crate) fn refuse_taken(editor: &Editor, id: &TaskId, slug: Option<&Slug>) -> Result<()> {
     if let Some(task) = editor.layout.find_task(&editor.disk, id)? {
         let message =
@@ -203,6 +224,7 @@ pub(crate) fn refuse_taken(editor: &Editor, id: &TaskId, slug: Option<&Slug>) ->
     slug.map_or(Ok(()), |slug| refuse_taken_slug(editor, slug))
 }
 
+/// Refuses a slug that a spec already has, in any case of letters.
 pub(crate) fn refuse_taken_slug(editor: &Editor, slug: &Slug) -> Result<()> {
     let specs = editor.disk.list(&editor.settings.paths.specs)?;
     match specs
@@ -217,7 +239,8 @@ pub(crate) fn refuse_taken_slug(editor: &Editor, slug: &Slug) -> Result<()> {
     }
 }
 
-/// Either list stands in for the other if only one was given; with neither, a person writes them.
+/// The feature's wishes and criteria. If only one list was given, it serves as both. With neither,
+/// they are placeholders.
 fn wishes_and_criteria(feature: &Feature) -> (Vec<NewWish>, Vec<(CriterionId, String)>) {
     let has_spec = feature.level >= Level::L3;
     let lines = |texts: &[String]| texts.iter().map(|text| one_line(text)).collect::<Vec<_>>();

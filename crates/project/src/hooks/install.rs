@@ -6,17 +6,19 @@ use accord_git::hooks::{self, Hook, HookState, HookStatus, Outcome};
 use xshell::{Shell, cmd};
 
 use super::notice::{self, decline_unless_installed};
-use super::skip_log;
+use super::session::skip_log;
 use crate::workspace::policy::{Policy, Protection};
 use crate::{Error, Project, Result, Warning};
 
 /// What `accord hook probe` prints.
 pub const PROBE_ANSWER: &str = "accord hook 1";
 
+/// Installs the hooks of a clone or, with `on_server`, `pre-receive`. It fails if git will not run
+/// them.
 pub fn install(project: &Project, on_server: bool) -> Result<Outcome> {
     let outcome = write_hooks(project, on_server, true)?;
     let repo = &project.repo;
-    notice::accept(repo)?;
+    notice::clear_declined(repo)?;
     let is_here = |one: &&HookStatus| match one.hook {
         Hook::PreReceive => on_server,
         _ => !on_server && one.work_tree.as_deref() == repo.work_tree(),
@@ -35,15 +37,17 @@ pub fn install(project: &Project, on_server: bool) -> Result<Outcome> {
 
 /// What [`adopt`] did.
 pub enum Adoption {
+    /// The hooks are now installed.
     Installed,
     /// The user has chosen to do without the gate.
     Declined,
-    /// The hook can judge all the same.
+    /// The hooks are not installed, but this call can still judge. A warning says what failed.
     NotInstalled(Option<Warning>),
 }
 
-/// A hook manager's committed settings have called `hook` in a clone that has no hooks of ours.
-/// Git is in the middle of a command, so the work tree is left alone.
+/// Installs the hooks when a hook manager's committed settings call `hook` in a clone that lacks
+/// them. Git is in the middle of a command, so the work tree is not edited.
+// RENAME: install_from_hook
 pub fn adopt(project: &Project, hook: Hook) -> Result<Adoption> {
     Ok(match hook {
         _ if notice::is_declined(&project.repo)? => Adoption::Declined,
@@ -57,6 +61,7 @@ pub fn adopt(project: &Project, hook: Hook) -> Result<Adoption> {
     })
 }
 
+/// Repairs the hooks' paths after the repository's folder was moved.
 pub fn follow_move(project: &Project) -> Result<()> {
     Ok(hooks::follow_move(&project.repo)?)
 }
@@ -65,10 +70,7 @@ fn write_hooks(project: &Project, on_server: bool, may_edit_work_tree: bool) -> 
     let repo = &project.repo;
     let settings = if on_server { None } else { Some(project.on_disk()?.1) };
     let program = std::env::current_exe().map_err(|error| {
-        Error::cannot(
-            format!("cannot find accord's own program: {error}"),
-            "run it by its full path",
-        )
+        Error::failed("cannot find accord's own program", "run it by its full path").because(error)
     })?;
     // The program may be someone's xtask, which must hand `hook` on to accord.
     let answer = Shell::new()
@@ -76,7 +78,7 @@ fn write_hooks(project: &Project, on_server: bool, may_edit_work_tree: bool) -> 
     if answer.ok().as_deref() != Some(PROBE_ANSWER) {
         let help = "pass every command that it does not know to `accord::run`, or install the \
                     hooks with the `accord` program";
-        return Err(Error::cannot(
+        return Err(Error::invalid(
             format!(
                 "{} does not pass `hook` on to accord, so the hooks could not use it",
                 program.display()
@@ -106,27 +108,35 @@ fn write_hooks(project: &Project, on_server: bool, may_edit_work_tree: bool) -> 
     Ok(hooks::install(repo, &request)?)
 }
 
+/// Removes the hooks, and notes that the user does not want them.
 pub fn uninstall(project: &Project) -> Result<Outcome> {
     let outcome = hooks::uninstall(&project.repo)?;
     decline_unless_installed(project)?;
     Ok(outcome)
 }
 
+/// The state of the hooks in a repository.
 pub struct Status {
+    /// Each hook in each work tree.
     pub hooks: Vec<HookStatus>,
+    /// Where the hooks' copy of accord belongs.
     pub binary: PathBuf,
+    /// Whether that copy exists.
     pub has_binary: bool,
+    /// The patterns of protected branches.
     pub protected: Vec<String>,
     /// The log of `ACCORD_SKIP`, and how many lines it has.
     pub skipped: (PathBuf, usize),
 }
 
 impl Status {
+    /// Whether git runs every hook, and they can start accord.
     pub fn is_healthy(&self) -> bool {
         self.has_binary && self.hooks.iter().all(HookStatus::is_active)
     }
 }
 
+/// Reads the state of the hooks.
 pub fn status(project: &Project) -> Result<Status> {
     let repo = &project.repo;
     let binary = hooks::binary(repo);

@@ -1,0 +1,17 @@
+//! `expect`: edits the wishes in a task's expectations file.
+
+mod add;
+mod file;
+mod link;
+mod overrides;
+mod status;
+mod sync;
+
+pub(crate) use add::WishWriter;
+pub use add::{NewWish, add};
+pub use file::Edited;
+pub use link::link;
+pub use overrides::override_wish;
+pub use status::{StatusChange, set, show};
+pub(crate) use sync::follow_spec;
+pub use sync::sync;

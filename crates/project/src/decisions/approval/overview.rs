@@ -1,0 +1,130 @@
+//! `spec show`: where a spec stands in its review.
+
+use accord_formats::contract::Contract;
+use accord_formats::decision::DecisionKind;
+use accord_formats::{Digest, ProblemKind, RepoPath, Slug};
+use accord_gate::SpecState;
+use serde::Serialize;
+
+use super::log::Entry;
+use super::transaction::{self, SpecTransaction, Superseded, Target};
+use crate::workspace::editor::malformed;
+use crate::{Oid, Project, Result};
+
+/// Where a spec stands in its review.
+#[derive(Debug, Serialize)]
+pub struct Overview {
+    /// The spec's slug.
+    pub spec: Slug,
+    /// Its file.
+    pub path: RepoPath,
+    /// Its title, if it has one.
+    pub title: Option<String>,
+    /// The state of its current version.
+    pub state: SpecState,
+    /// The digest of `contract`, which identifies this version.
+    pub digest: Digest,
+    /// What an approval covers.
+    pub contract: Contract,
+    /// The criteria of other specs that it replaces.
+    pub superseded: Vec<Superseded>,
+    /// The task's expectations file, if git ignores it. Its wishes are then no part of the
+    /// contract.
+    pub ignored: Option<RepoPath>,
+    /// The comments of its approvals, which bind the work.
+    pub rules: Vec<String>,
+    /// The last return or rejection, unless an approval has followed.
+    pub objection: Option<Entry>,
+    /// What has changed since a person last decided on it. `None` if nobody has decided on another
+    /// version.
+    pub changes: Option<Changes>,
+}
+
+/// How a spec differs from the last other version that a person decided on.
+#[derive(Debug, Serialize)]
+pub struct Changes {
+    /// What was decided on that version.
+    pub since: ReviewOutcome,
+    /// A sentence for each difference.
+    pub list: Vec<String>,
+}
+
+/// What a person decided on a version of a spec.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ReviewOutcome {
+    /// It may be built.
+    Approved,
+    /// It went back for rework, or was escalated.
+    Returned,
+    /// The work was ended.
+    Rejected,
+}
+
+impl std::fmt::Display for ReviewOutcome {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// A spec's state and text.
+#[derive(Debug, Serialize)]
+pub struct Shown {
+    /// Where it stands.
+    #[serde(flatten)]
+    pub overview: Overview,
+    /// The whole Markdown file.
+    pub text: String,
+}
+
+/// Reads the spec that `target` names.
+pub fn show(project: &Project, target: Target<'_>) -> Result<Shown> {
+    transaction::read(project, target, |spec| {
+        if spec.document.parsed.problems.iter().any(|it| it.kind == ProblemKind::Unreadable) {
+            return Err(malformed(&spec.document));
+        }
+        Ok(Shown { overview: spec.overview(), text: spec.document.text.as_str().to_owned() })
+    })
+}
+
+/// The commit that the spec was written against. It fails unless the spec is ready for review.
+pub fn ready_base(project: &Project, target: Target<'_>) -> Result<Oid> {
+    transaction::read(project, target, |spec| spec.require_ready())
+}
+
+impl SpecTransaction<'_> {
+    pub(super) fn overview(&self) -> Overview {
+        let decisions = &self.decisions;
+        let digest = self.contract.digest();
+        let others = decisions.iter().rev().filter(|decision| decision.digest != digest);
+        let mut changes = others.filter_map(|decision| {
+            let since = match decision.act {
+                DecisionKind::Approve { .. } | DecisionKind::Rebase { .. } => {
+                    ReviewOutcome::Approved
+                }
+                DecisionKind::Return | DecisionKind::Escalate => ReviewOutcome::Returned,
+                DecisionKind::Reject => ReviewOutcome::Rejected,
+                _ => return None,
+            };
+            let old = decisions.contract(&decision.digest)?;
+            Some(Changes { since, list: self.contract.changes_since(old) })
+        });
+        let state = self.state();
+        let objection = decisions.last_ruling().filter(|last| {
+            state != SpecState::Approved && !matches!(last.act, DecisionKind::Approve { .. })
+        });
+        Overview {
+            spec: self.document.slug(),
+            path: self.document.path.clone(),
+            title: self.document.parsed.title.clone(),
+            state,
+            contract: self.contract.clone(),
+            ignored: self.wishes.clone().filter(|path| self.input.head.is_ignored(path)),
+            superseded: self.superseded.clone(),
+            rules: self.binding_rules(),
+            objection: objection.map(|last| Entry::of(last, true)),
+            changes: changes.next(),
+            digest: digest.clone(),
+        }
+    }
+}
