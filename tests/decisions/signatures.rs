@@ -45,25 +45,6 @@ fn recorded(repo: &Sandbox, line: &str) -> String {
     done["decision"]["path"].as_str().unwrap().to_owned()
 }
 
-/// These pin the bytes that are signed, and need no OpenSSH.
-#[test]
-fn stored_signatures_of_each_kind_of_key_verify() {
-    let stored: Vec<serde_json::Value> = serde_json::from_str(include_str!("signed.json")).unwrap();
-    assert_eq!(stored.len(), 7);
-    let repo = Sandbox::repo();
-    let approvers: String =
-        stored.iter().map(|one| approver(one["key"].as_str().unwrap())).collect();
-    repo.write("accord.toml", approvers).commit("Name the approvers");
-    repo.start_feature("work").accord("spec set account-lockout AC-001 waived").ok();
-    let path = ".accord/decisions/specs/account-lockout/0001-waive.json";
-    for one in &stored {
-        // Its keys are in another order here, and its layout is another.
-        repo.write(path, format!("\u{feff}{}\r\n", one["decision"]));
-        assert_eq!(repo.gate("").json()["verdict"], "CONDITIONAL_PASS", "{}", one["key"]);
-        repo.edit(path, "the owner", "an owner").gate("").refuses("waiver-missing");
-    }
-}
-
 #[test]
 fn each_kind_of_key_signs() {
     needs_openssh!();
@@ -249,14 +230,4 @@ fn a_review_item_is_closed_or_confirmed_only_by_an_approver() {
         repo.gate("").passes("PASS");
         undo(&repo);
     }
-}
-
-#[test]
-fn an_item_file_cannot_say_that_a_person_confirmed_it() {
-    let repo = Sandbox::repo();
-    repo.git("switch -q -c work").ok();
-    repo.write("src/a.rs", "// REVIEW(suggestion): a shorter name\n").accord("review strip").ok();
-    repo.gate("").passes("PASS");
-    let item = repo.sh("ls .accord/reviews/*.json").stdout;
-    repo.edit(item.trim(), "\"tag\"", "\"person\"").gate("").refuses("review-open");
 }

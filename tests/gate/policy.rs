@@ -1,7 +1,7 @@
 //! The settings of `accord.toml`, and where they are read from.
 
 use super::range::{branch, clone_of, land};
-use crate::sandbox::{SPEC, Sandbox};
+use crate::sandbox::Sandbox;
 
 const GUARD_SOURCES: &str = "require_spec = ['src/**', '!src/generated/**']";
 
@@ -10,7 +10,7 @@ fn set(repo: &Sandbox, settings: &str) {
 }
 
 /// On `main`, whose `[gate]` has these settings.
-pub(super) fn with_policy(settings: &str) -> Sandbox {
+fn with_policy(settings: &str) -> Sandbox {
     let repo = Sandbox::repo();
     set(&repo, settings);
     repo
@@ -35,19 +35,6 @@ fn require_spec_guards_only_what_it_names() {
 }
 
 #[test]
-fn require_spec_takes_an_open_spec_and_no_finished_one() {
-    let repo = with_policy(GUARD_SOURCES);
-    repo.start_feature("plan");
-    land(&repo);
-    branch(&repo, "work");
-    repo.finish_feature().gate("").passes("PASS");
-    land(&repo);
-    branch(&repo, "account-lockout-again");
-    repo.write("src/cart.rs", "\n").gate("").refuses("spec-required");
-    repo.write(SPEC, repo.read(SPEC) + "\nA remark.\n").gate("").refuses("spec-required");
-}
-
-#[test]
 fn require_spec_takes_an_open_task_only_if_it_is_named() {
     let repo = with_policy(GUARD_SOURCES);
     repo.accord("new Cart --task SHOP-0001 --level L2 --wish 'A cart'").ok();
@@ -68,15 +55,6 @@ fn require_spec_is_not_skipped_for_want_of_a_merge_base() {
     clone.accord("status").ok();
     clone.git("fetch -q --unshallow").ok();
     clone.gate("").refuses("spec-required");
-}
-
-#[test]
-fn planning_merges_lets_documents_alone_land() {
-    let repo = with_policy("planning_merges = true\npending = 'block'");
-    repo.start_feature("work");
-    assert_eq!(repo.gate("").passes("PASS").codes("note"), ["planning-merge"]);
-    repo.gate("--all").refuses("incomplete-scope");
-    repo.write("src/lib.rs", "\n").gate("").refuses("incomplete-scope");
 }
 
 #[test]

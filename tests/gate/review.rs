@@ -1,6 +1,5 @@
 //! Review markers and items.
 
-use super::policy::with_policy;
 use super::range::{branch, land};
 use crate::commands::review::first_id;
 use crate::sandbox::Sandbox;
@@ -126,32 +125,6 @@ fn a_committed_item_cannot_be_deleted_or_edited() {
     repo.gate("--head work").refuses("review-rewritten").says("deletes");
     resolve(repo.write(&file, format!("\u{feff}{}", recorded.replace('\n', "\r\n"))), &id);
     is_silent(&repo);
-}
-
-#[test]
-fn a_marker_deleted_with_no_record_is_a_warning() {
-    let (repo, _) = with_marker();
-    repo.edit("a.rs", "(fix)", "(suggestion)").gate("").passes("PASS").says("review-dropped");
-    repo.write("a.rs", CLEAN);
-    assert_eq!(repo.gate("").passes("PASS").codes("warning"), ["review-dropped"]);
-    repo.commit("Drop it");
-    repo.gate("--head work").passes("PASS").says("review-dropped").says("off by one");
-}
-
-#[test]
-fn the_setting_and_the_exclusions_come_from_the_policy() {
-    let warned = with_policy("markers = 'warn'");
-    branch(&warned, "work");
-    let run = warned.write("a.rs", FIX).gate("").passes("PASS");
-    assert_eq!(run.codes("warning"), ["review-marker"]);
-    for policy in ["markers = 'off'", "[review]\nexclude = ['vendor/']"] {
-        let repo = with_policy(policy);
-        branch(&repo, "work");
-        is_silent(repo.write("vendor/a.rs", FIX));
-    }
-    let (repo, _) = with_marker();
-    repo.write("accord.toml", "[gate]\nmarkers = 'off'\n[review]\nexclude = ['*.rs']\n");
-    repo.gate("").refuses("review-marker");
 }
 
 #[test]

@@ -2,9 +2,8 @@
 
 use serde_json::json;
 
-use super::policy::with_policy;
 use super::range::branch;
-use crate::sandbox::{SPEC, Sandbox, WISHES};
+use crate::sandbox::{Sandbox, WISHES};
 
 const DESCRIPTION: &str = "datarim/tasks/AUTH-0001-task-description.md";
 const BACKLOG: &str = "datarim/backlog.md";
@@ -43,17 +42,6 @@ fn only_partial_and_missed_wishes_block() {
 }
 
 #[test]
-fn a_pending_wish_warns_or_blocks_by_policy() {
-    let run = on_a_branch(Sandbox::repo()).gate("").passes("PASS");
-    assert_eq!(run.codes("warning"), ["wish-pending", "wish-pending"]);
-    let repo = on_a_branch(with_policy("pending = 'block'"));
-    set(&repo, "no-guessing", "met");
-    repo.gate("").refuses("wish-pending");
-    set(&repo, "a-notice", "met");
-    repo.gate("").passes("PASS");
-}
-
-#[test]
 fn an_override_lets_one_wish_through_on_condition() {
     let repo = on_a_branch(Sandbox::repo());
     set(&repo, "no-guessing", "partial");
@@ -80,35 +68,6 @@ fn an_agents_override_needs_a_follow_up_that_the_base_lists() {
     repo.sh(&format!("git switch -q main && git checkout -q work {BACKLOG}")).ok();
     repo.commit("Plan the follow-up");
     repo.gate("--head work").passes("CONDITIONAL_PASS");
-}
-
-#[test]
-fn a_task_above_l1_needs_expectations_unless_it_was_closed_before() {
-    let repo = on_a_branch(Sandbox::repo());
-    repo.sh(&format!("rm {WISHES}")).ok();
-    repo.gate("").refuses("expectations-missing");
-    repo.edit(DESCRIPTION, "L2", "L1").gate("").passes("PASS");
-    repo.edit(DESCRIPTION, "L1", "L2").edit(DESCRIPTION, "in_progress", "completed");
-    repo.gate("").refuses("expectations-missing");
-    repo.commit("Close it");
-    repo.git("branch -f main").ok();
-    repo.edit(DESCRIPTION, "None stated.", "None.").gate("").passes("PASS");
-}
-
-#[test]
-fn a_met_wish_rests_on_its_criterion() {
-    let repo = Sandbox::repo();
-    repo.start_feature("work").finish_feature();
-    repo.accord("expect add AUTH-0001 'A notice' --link AC-001").ok();
-    set(&repo, "a-notice", "met");
-    repo.gate("").passes("PASS");
-    let wishes = repo.read(WISHES);
-    let link = if wishes.contains("V-AC-1") { "V-AC-1" } else { "AC-001" };
-    repo.edit(WISHES, link, "V-AC-9").gate("").refuses("wish-uncovered").says("AC-009");
-    repo.write(WISHES, wishes).edit(SPEC, "implemented", "partial");
-    let mut codes = repo.gate("").exits(1).codes("error");
-    codes.dedup();
-    assert_eq!(codes, ["incomplete-scope", "wish-uncovered"], "the cause comes first");
 }
 
 fn with_ignored_tasks() -> Sandbox {

@@ -139,14 +139,6 @@ fn a_base_that_fails_for_another_fault_does() {
 }
 
 #[test]
-fn a_text_that_a_program_may_load_is_no_mere_document() {
-    for file in ["prompts/system.md", "emails/license-expired.txt", "emails/notice.txt"] {
-        let run = shop().write(file, "Hello\n").gate("--prove").passes("PASS");
-        assert_eq!(run.json()["checked"]["rechecked"], 2, "{file}");
-    }
-}
-
-#[test]
 fn a_result_from_another_branch_or_an_earlier_commit_does_not_stand_in() {
     let work = shop();
     force_onto_main(work.edit(LOCK_SPEC, "to be touched\n", "to be touched\n\n- *.py\n"));

@@ -1,8 +1,8 @@
 //! One spec in many layouts, and specs in which a criterion could go unjudged.
 
-use super::{branch, finished, judge, spec};
-use crate::sandbox::EVIDENCE;
+use crate::support::*;
 
+/// The same spec, written in every way that must not matter.
 fn layouts(text: &str) -> Vec<String> {
     let unfenced = text.replace("```gherkin\n", "").replace("```\n", "");
     let reordered = text.lines().map(|line| match line.split('|').collect::<Vec<_>>()[..] {
@@ -44,26 +44,22 @@ fn layouts(text: &str) -> Vec<String> {
 
 #[test]
 fn every_layout_passes_when_finished() {
-    let repo = branch();
     for text in layouts(&spec(&[("done", EVIDENCE); 2])) {
-        let report = judge(&repo, &text).passes("PASS").json();
-        assert_eq!(report["acceptanceCoverage"].as_array().unwrap().len(), 2, "{text}");
+        finished().write(SPEC, text).passes().has("/checked/criteria", 2);
     }
 }
 
 #[test]
 fn no_layout_hides_an_open_criterion() {
-    let repo = branch();
     for text in layouts(&spec(&[("done", EVIDENCE), ("partial", "")])) {
-        let run = judge(&repo, &text).says("AC-002 is only partly implemented");
-        assert_eq!(run.exits(1).codes("error"), ["incomplete-scope"], "{text}");
+        let report = finished().write(SPEC, text).refuses(&["incomplete-scope"]);
+        report.says("AC-002 is only partly implemented");
     }
 }
 
 #[test]
 fn a_broken_structure_is_refused_with_its_cause() {
-    let repo = branch();
-    let text = finished();
+    let text = finished().read(SPEC);
     let row = |row: &str| {
         text.replace("\n\n## Acceptance criteria", &format!("\n{row}\n\n## Acceptance criteria"))
     };
@@ -81,14 +77,14 @@ fn a_broken_structure_is_refused_with_its_cause() {
         ("# Spec: Nothing\n".into(), "no criteria"),
         (String::new(), "no criteria"),
     ] {
-        judge(&repo, broken).refuses("malformed-spec").says(cause);
+        let report = finished().write(SPEC, broken).gate().says("error[malformed-spec]");
+        report.says(cause).has("/specs/0/malformed", true);
     }
-    judge(&repo, b"\xff\xfe#\0").refuses("unreadable-document").says("UTF-");
+    finished().write(SPEC, b"\xff\xfe#\0").refuses(&["unreadable-document"]).says("UTF-");
 }
 
 #[test]
 fn a_criterion_in_a_list_is_never_overlooked() {
-    let repo = branch();
     for item in [
         "- [ ] AC-002 The lock expires.",
         "+ [x] AC-002 The lock expires.",
@@ -97,20 +93,22 @@ fn a_criterion_in_a_list_is_never_overlooked() {
         "- [ ] The lock expires.",
         "* [~] The lock expires.",
     ] {
-        let run = judge(&repo, format!("{}\n{item}\n", finished()));
-        run.refuses("malformed-spec").says("looks like a criterion");
+        let repo = finished().append(SPEC, &format!("\n{item}\n"));
+        repo.refuses(&["malformed-spec"]).says("looks like a criterion");
     }
 }
 
 #[test]
 fn criteria_and_scenarios_must_pair_up() {
-    let repo = branch();
-    let text = spec(&[("done", EVIDENCE), ("blocked", "")]);
+    let repo = Repo::new().spec(&[("done", EVIDENCE); 2]);
     for (old, cause) in [
-        ("| AC-002 | Rule 2 holds. | blocked |  |\n", "which the contract does not have"),
+        (
+            "| AC-002 | Rule 2 holds. | done | tests/lockout.rs::locks_on_fifth |\n",
+            "which the contract does not have",
+        ),
         ("  Scenario: AC-001 Rule 1\n    Then rule 1 holds\n", "AC-001 has no scenario"),
         ("    Then rule 1 holds\n", "no steps"),
     ] {
-        judge(&repo, text.replace(old, "")).refuses("scenario-mismatch").says(cause);
+        repo.edit(SPEC, old, "").refuses(&["scenario-mismatch"]).says(cause);
     }
 }

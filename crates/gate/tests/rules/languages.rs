@@ -1,6 +1,6 @@
 //! Tests as people write them, and what only looks like one.
 
-use super::{COVERED, branch, cite};
+use crate::support::*;
 
 const MISSING: &str = "evidence-not-found";
 const SKIPPED: &str = "test-skipped";
@@ -40,39 +40,36 @@ fn helper() { run() }
 #[cfg(all(test, any(unix, not(windows))))] #[test] fn on() { run() }
 #[test] fn dead() { if false { assert!(is_locked(5)); } }
 "##;
-    cite(
-        branch().write("a.rs", source),
-        &[
-            ("a.rs::waits", COVERED),
-            ("a.rs::counts", COVERED),
-            ("a.rs::counts::case_2_fifth", COVERED),
-            ("a.rs::counts::case_3", MISSING),
-            ("a.rs::admin::nested::locks", COVERED),
-            ("a.rs::guest::locks", HOLLOW),
-            ("a.rs::locks", "evidence-ambiguous"),
-            ("a.rs::at_zero, a.rs::at_limit", COVERED),
-            ("a.rs::LIMIT", MISSING),
-            ("a.rs::swallowed", MISSING),
-            ("a.rs::prints_help", COVERED),
-            ("a.rs::any_count", COVERED),
-            ("a.rs::uses_a_constant", COVERED),
-            ("a.rs::in_comment", MISSING),
-            ("a.rs::in_string", MISSING),
-            ("a.rs::helper", "not-a-test"),
-            ("a.rs::ignored", SKIPPED),
-            ("a.rs::stub", HOLLOW),
-            ("a.rs::always", HOLLOW),
-            ("a.rs::renamed_true", HOLLOW),
-            ("a.rs::dead", HOLLOW),
-            ("a.rs::short", HOLLOW),
-            ("a.rs::imports", HOLLOW),
-            ("a.rs::exported", COVERED),
-            ("a.rs::early", HOLLOW),
-            ("a.rs::unwritten", HOLLOW),
-            ("a.rs::off", SKIPPED),
-            ("a.rs::on", COVERED),
-        ],
-    );
+    Repo::new().write("a.rs", source).judges_evidence(&[
+        ("a.rs::waits", COVERED),
+        ("a.rs::counts", COVERED),
+        ("a.rs::counts::case_2_fifth", COVERED),
+        ("a.rs::counts::case_3", MISSING),
+        ("a.rs::admin::nested::locks", COVERED),
+        ("a.rs::guest::locks", HOLLOW),
+        ("a.rs::locks", "evidence-ambiguous"),
+        ("a.rs::at_zero, a.rs::at_limit", COVERED),
+        ("a.rs::LIMIT", MISSING),
+        ("a.rs::swallowed", MISSING),
+        ("a.rs::prints_help", COVERED),
+        ("a.rs::any_count", COVERED),
+        ("a.rs::uses_a_constant", COVERED),
+        ("a.rs::in_comment", MISSING),
+        ("a.rs::in_string", MISSING),
+        ("a.rs::helper", "not-a-test"),
+        ("a.rs::ignored", SKIPPED),
+        ("a.rs::stub", HOLLOW),
+        ("a.rs::always", HOLLOW),
+        ("a.rs::renamed_true", HOLLOW),
+        ("a.rs::dead", HOLLOW),
+        ("a.rs::short", HOLLOW),
+        ("a.rs::imports", HOLLOW),
+        ("a.rs::exported", COVERED),
+        ("a.rs::early", HOLLOW),
+        ("a.rs::unwritten", HOLLOW),
+        ("a.rs::off", SKIPPED),
+        ("a.rs::on", COVERED),
+    ]);
 }
 
 #[test]
@@ -124,28 +121,25 @@ def test_dead():
     if False:
         assert is_locked(5)
 "#;
-    cite(
-        branch().write("t/test_a.py", source),
-        &[
-            ("t/test_a.py::TestLock::test_counts", COVERED),
-            ("t/test_a.py::TestLock::test_counts[5-True]", COVERED),
-            ("t/test_a.py::LockCase.test_raises", COVERED),
-            ("t.test_a.LockCase.test_raises", COVERED),
-            ("test_waits", COVERED),
-            ("t/test_a.py::LockCase::test_counts", MISSING),
-            ("t/test_a.py::test_in_comment", MISSING),
-            ("t/test_a.py::helper", "not-a-test"),
-            ("t/test_a.py::test_skipped", SKIPPED),
-            ("t/test_a.py::test_documented", HOLLOW),
-            ("t/test_a.py::test_renamed_true", HOLLOW),
-            ("t/test_a.py::test_dead", HOLLOW),
-            ("t/test_a.py::test_swallowed", HOLLOW),
-            ("t/test_a.py::test_tolerant", COVERED),
-            ("t/test_a.py::test_off", SKIPPED),
-            ("t/test_a.py::test_mixed_in", COVERED),
-            ("t/test_a.py::test_uncollected", "not-a-test"),
-        ],
-    );
+    Repo::new().write("t/test_a.py", source).judges_evidence(&[
+        ("t/test_a.py::TestLock::test_counts", COVERED),
+        ("t/test_a.py::TestLock::test_counts[5-True]", COVERED),
+        ("t/test_a.py::LockCase.test_raises", COVERED),
+        ("t.test_a.LockCase.test_raises", COVERED),
+        ("test_waits", COVERED),
+        ("t/test_a.py::LockCase::test_counts", MISSING),
+        ("t/test_a.py::test_in_comment", MISSING),
+        ("t/test_a.py::helper", "not-a-test"),
+        ("t/test_a.py::test_skipped", SKIPPED),
+        ("t/test_a.py::test_documented", HOLLOW),
+        ("t/test_a.py::test_renamed_true", HOLLOW),
+        ("t/test_a.py::test_dead", HOLLOW),
+        ("t/test_a.py::test_swallowed", HOLLOW),
+        ("t/test_a.py::test_tolerant", COVERED),
+        ("t/test_a.py::test_off", SKIPPED),
+        ("t/test_a.py::test_mixed_in", COVERED),
+        ("t/test_a.py::test_uncollected", "not-a-test"),
+    ]);
 }
 
 #[test]
@@ -174,32 +168,29 @@ Deno.test({ name: 'empty object', fn() {} })
 Deno.test(async function byName() { await run() })
 describe.skip('off', () => { test('inside', () => run()) })
 "#;
-    cite(
-        branch().write("a.test.ts", source),
-        &[
-            ("`a.test.ts::locks, then mails`", COVERED),
-            ("a.test.ts::lockout > resets", COVERED),
-            ("a.test.ts > lockout > resets", COVERED),
-            ("a.test.ts::locks after %i failures", COVERED),
-            ("a.test.ts::lockout > locks after 5 failures", COVERED),
-            ("a.test.ts::lets admin in", COVERED),
-            ("`a.test.ts::lets ${role} in`", COVERED),
-            ("a.test.ts::lets", MISSING),
-            ("a.test.ts::resets (admin)", MISSING),
-            ("a.test.ts::in comment", MISSING),
-            ("a.test.ts::skipped", SKIPPED),
-            ("a.test.ts::planned", SKIPPED),
-            ("a.test.ts::off > inside", SKIPPED),
-            ("a.test.ts::always", HOLLOW),
-            ("a.test.ts::swallowed", HOLLOW),
-            ("a.test.ts::empty object", HOLLOW),
-            ("a.test.ts::rethrows", COVERED),
-            ("a.test.ts::by object, a.test.ts::byName", COVERED),
-            ("a.test.ts::as admin > logs in", COVERED),
-            ("a.test.ts::other > logs in", MISSING),
-            ("a.test.ts::renamed true", HOLLOW),
-        ],
-    );
+    Repo::new().write("a.test.ts", source).judges_evidence(&[
+        ("`a.test.ts::locks, then mails`", COVERED),
+        ("a.test.ts::lockout > resets", COVERED),
+        ("a.test.ts > lockout > resets", COVERED),
+        ("a.test.ts::locks after %i failures", COVERED),
+        ("a.test.ts::lockout > locks after 5 failures", COVERED),
+        ("a.test.ts::lets admin in", COVERED),
+        ("`a.test.ts::lets ${role} in`", COVERED),
+        ("a.test.ts::lets", MISSING),
+        ("a.test.ts::resets (admin)", MISSING),
+        ("a.test.ts::in comment", MISSING),
+        ("a.test.ts::skipped", SKIPPED),
+        ("a.test.ts::planned", SKIPPED),
+        ("a.test.ts::off > inside", SKIPPED),
+        ("a.test.ts::always", HOLLOW),
+        ("a.test.ts::swallowed", HOLLOW),
+        ("a.test.ts::empty object", HOLLOW),
+        ("a.test.ts::rethrows", COVERED),
+        ("a.test.ts::by object, a.test.ts::byName", COVERED),
+        ("a.test.ts::as admin > logs in", COVERED),
+        ("a.test.ts::other > logs in", MISSING),
+        ("a.test.ts::renamed true", HOLLOW),
+    ]);
 }
 
 #[test]
@@ -226,22 +217,19 @@ func (s *LockSuite) TestInSuite() { s.True(IsLocked(5)) }
 // func TestInComment(t *testing.T) { run(t) }
 func helper(t *testing.T) { run(t) }
 "#;
-    cite(
-        branch().write("a_test.go", source),
-        &[
-            ("a_test.go::TestLock", COVERED),
-            ("a_test.go::TestLock/on_fifth", COVERED),
-            ("a_test.go::TestLock/on fifth", COVERED),
-            ("TestLock/on_fifth", COVERED),
-            ("a_test.go::TestTable/at_zero, a_test.go::TestTable/at_limit", COVERED),
-            ("a_test.go::TestInSuite", COVERED),
-            ("a_test.go::TestTable/open", MISSING),
-            ("a_test.go::TestInComment", MISSING),
-            ("a_test.go::helper", "not-a-test"),
-            ("a_test.go::TestLock/later", SKIPPED),
-            ("a_test.go::TestShell", HOLLOW),
-        ],
-    );
+    Repo::new().write("a_test.go", source).judges_evidence(&[
+        ("a_test.go::TestLock", COVERED),
+        ("a_test.go::TestLock/on_fifth", COVERED),
+        ("a_test.go::TestLock/on fifth", COVERED),
+        ("TestLock/on_fifth", COVERED),
+        ("a_test.go::TestTable/at_zero, a_test.go::TestTable/at_limit", COVERED),
+        ("a_test.go::TestInSuite", COVERED),
+        ("a_test.go::TestTable/open", MISSING),
+        ("a_test.go::TestInComment", MISSING),
+        ("a_test.go::helper", "not-a-test"),
+        ("a_test.go::TestLock/later", SKIPPED),
+        ("a_test.go::TestShell", HOLLOW),
+    ]);
 }
 
 #[test]
@@ -281,31 +269,28 @@ func TestSums(t *testing.T) {
 	t.Run("twice", func(t *testing.T) {})
 }
 "#;
-    let repo = branch();
-    repo.write("a.rs", rust).write("test_a.py", python).write("a.test.js", script);
-    cite(
-        repo.write("a_test.go", go),
-        &[
-            ("a.rs::pays", HOLLOW),
-            ("a.rs::opens", COVERED),
-            ("a.rs::sums", COVERED),
-            ("a.rs::cart::sums", "not-a-test"),
-            ("test_a.py::test_pays", HOLLOW),
-            ("test_a.py::test_redone", COVERED),
-            ("test_a.py::test_sums", COVERED),
-            ("test_a.py::TestCart.test_sums", HOLLOW),
-            ("test_a.py::TestCard::test_sums", MISSING),
-            ("TestCard.test_sums", MISSING),
-            ("a.test.js::pays", HOLLOW),
-            ("a.test.js::mails", SKIPPED),
-            ("a.test.js::opens", COVERED),
-            ("a.test.js::waits 5 s", SKIPPED),
-            ("a_test.go::CashSuite.TestPays", COVERED),
-            ("a_test.go::CardSuite.TestPays", HOLLOW),
-            ("a_test.go::GiftSuite::TestPays", SKIPPED),
-            ("a_test.go::TestPays", "evidence-ambiguous"),
-            ("a_test.go::OtherSuite.TestSums", MISSING),
-            ("a_test.go::TestSums/twice", HOLLOW),
-        ],
-    );
+    let repo =
+        Repo::new().write("a.rs", rust).write("test_a.py", python).write("a.test.js", script);
+    repo.write("a_test.go", go).judges_evidence(&[
+        ("a.rs::pays", HOLLOW),
+        ("a.rs::opens", COVERED),
+        ("a.rs::sums", COVERED),
+        ("a.rs::cart::sums", "not-a-test"),
+        ("test_a.py::test_pays", HOLLOW),
+        ("test_a.py::test_redone", COVERED),
+        ("test_a.py::test_sums", COVERED),
+        ("test_a.py::TestCart.test_sums", HOLLOW),
+        ("test_a.py::TestCard::test_sums", MISSING),
+        ("TestCard.test_sums", MISSING),
+        ("a.test.js::pays", HOLLOW),
+        ("a.test.js::mails", SKIPPED),
+        ("a.test.js::opens", COVERED),
+        ("a.test.js::waits 5 s", SKIPPED),
+        ("a_test.go::CashSuite.TestPays", COVERED),
+        ("a_test.go::CardSuite.TestPays", HOLLOW),
+        ("a_test.go::GiftSuite::TestPays", SKIPPED),
+        ("a_test.go::TestPays", "evidence-ambiguous"),
+        ("a_test.go::OtherSuite.TestSums", MISSING),
+        ("a_test.go::TestSums/twice", HOLLOW),
+    ]);
 }
