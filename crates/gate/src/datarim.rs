@@ -1,23 +1,33 @@
-//! What Datarim's validator decides, for `expect check`. It knows nothing of specs or branches.
+//! Judges expectations files as Datarim's own validator does, for `accord expect check`.
+//! Specs and branches play no part here.
 
 use accord_formats::expectations::{EvidenceType, Expectations};
 use accord_formats::task::{Description, Level, TaskFile};
 use accord_formats::{RepoPath, WishId, leading_date};
 use jiff::civil::Date;
 
-use crate::wishes::{self, FollowUps};
-use crate::{Code, Document, Finding, ReadError, Severity, Snapshot, TaskRef, WishVerdict};
+use crate::documents::{Document, ReadError, Snapshot, TaskRef};
+use crate::findings::{Code, Finding, Severity};
+use crate::report::WishVerdict;
+use crate::rules::{FollowUps, check_artifacts, judge_written_override};
 
-/// Datarim's root within a tree, and its tasks folder.
+/// A Datarim project within a snapshot.
 pub struct Root<'a> {
+    /// The files.
     pub tree: &'a dyn Snapshot,
+    /// The project's top folder.
     pub folder: RepoPath,
+    /// Its tasks folder.
     pub tasks: RepoPath,
 }
 
+/// The result for one expectations file.
 pub struct Validation {
+    /// The verdict on the file.
     pub verdict: WishVerdict,
+    /// The wishes that block.
     pub focus: Vec<WishId>,
+    /// The file's `schema_version`.
     pub schema: Option<u8>,
     /// What is wrong with the file's structure, or worth a look.
     pub structure: Vec<Finding>,
@@ -25,9 +35,19 @@ pub struct Validation {
     pub causes: Vec<Finding>,
 }
 
+/// The advice of `--all` on every task.
+#[derive(Default)]
+pub struct Survey {
+    /// The lines to print, in Datarim's wording.
+    pub lines: Vec<String>,
+    /// What is wrong with the descriptions that were read.
+    pub unread: Vec<Finding>,
+}
+
 impl Root<'_> {
-    /// `None` if the task has no expectations file. `top` is where the tree lies on disk, so that
-    /// absolute evidence paths within it resolve.
+    /// Judges the expectations file at `path`. `None` if there is none.
+    ///
+    /// `top` is where the tree lies on disk, so that absolute evidence paths within it resolve.
     pub fn validate(
         &self,
         path: &RepoPath,
@@ -46,21 +66,22 @@ impl Root<'_> {
                 *artifact = within.to_owned();
             }
         }
-        wishes::check_artifacts(&mut document.parsed, self.tree, &self.folder)?;
-        let soften = |finding: Finding| match finding.code {
-            Code::Placeholder => finding.with_severity(Severity::Warning),
-            _ => finding,
+        check_artifacts(&mut document.parsed, self.tree, &self.folder)?;
+        // Datarim knows nothing of accord's templates.
+        let soften = |finding: Finding| {
+            let is_placeholder = finding.code == Code::Placeholder;
+            if is_placeholder { finding.with_severity(Severity::Warning) } else { finding }
         };
         let indexes = ["backlog.md", "tasks.md"].map(|name| self.tasks.parent().join(name));
         let follow_ups = FollowUps::read(&[self.tree], &indexes, "backlog.md or tasks.md")?;
         let mut focus = Vec::new();
         let mut causes = Vec::new();
         for wish in document.parsed.wishes.iter().filter(|wish| wish.status.is_failing()) {
-            let found = wishes::judge_failing(&document, task, wish, &follow_ups);
+            let found = judge_written_override(&document, task, wish, &follow_ups);
             focus.extend(found.iter().any(Finding::is_error).then(|| wish.id.clone()));
             causes.extend(found);
         }
-        let verdict = wishes::verdict(document.is_malformed(), !focus.is_empty(), &causes);
+        let verdict = WishVerdict::new(document.is_malformed(), &focus, &causes);
         if verdict == WishVerdict::Malformed {
             focus.clear();
         }
@@ -68,7 +89,8 @@ impl Root<'_> {
         Ok(Some(Validation { verdict, focus, schema: document.parsed.schema, structure, causes }))
     }
 
-    /// The lines of `--all`: large tasks with no expectations, and files that only inspect.
+    /// Looks for large tasks with no expectations, and for files with only static evidence.
+    /// A file that was captured before `pivot` may have only that.
     pub fn survey(&self, today: Date, pivot: Date) -> Result<Survey, ReadError> {
         let mut survey = Survey::default();
         for path in self.tree.list(&self.tasks)?.iter().filter(|path| path.parent() == self.tasks) {
@@ -81,15 +103,15 @@ impl Root<'_> {
             if description.parsed.legacy {
                 continue;
             }
-            survey
-                .unread
-                .extend(description.findings().into_iter().filter(|f| f.code != Code::Placeholder));
+            survey.unread.extend(
+                description.findings().into_iter().filter(|it| it.code != Code::Placeholder),
+            );
             let task = TaskRef { name: name.to_owned(), folder: self.tasks.clone() };
             survey.lines.extend(
                 match Document::<Expectations>::read(self.tree, &task.file(TaskFile::Expectations))?
                 {
-                    Some(file) => only_static(name, &file.parsed, pivot),
-                    None => missing(name, &description.parsed, today),
+                    Some(file) => only_static_line(name, &file.parsed, pivot),
+                    None => missing_expectations_line(name, &description.parsed, today),
                 },
             );
         }
@@ -97,14 +119,8 @@ impl Root<'_> {
     }
 }
 
-#[derive(Default)]
-pub struct Survey {
-    pub lines: Vec<String>,
-    /// Descriptions that could not be read, and so were not surveyed.
-    pub unread: Vec<Finding>,
-}
-
-fn missing(task: &str, description: &Description, today: Date) -> Option<String> {
+/// The line for a task with no expectations file, if it is large enough to need one.
+fn missing_expectations_line(task: &str, description: &Description, today: Date) -> Option<String> {
     const WINDOW_DAYS: i32 = 30;
     let level = description.level.filter(|level| *level >= Level::L3 && !description.closed)?;
     let Some(created) = description.created.as_deref().and_then(leading_date) else {
@@ -120,7 +136,8 @@ fn missing(task: &str, description: &Description, today: Date) -> Option<String>
     ))
 }
 
-fn only_static(task: &str, file: &Expectations, pivot: Date) -> Option<String> {
+/// The line for a file in which every wish has only static evidence.
+fn only_static_line(task: &str, file: &Expectations, pivot: Date) -> Option<String> {
     let predates =
         file.captured_at.as_deref().and_then(leading_date).is_some_and(|date| date < pivot);
     let all_static =

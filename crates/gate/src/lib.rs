@@ -1,70 +1,59 @@
-//! The rules. No git, disk, clock or process: everything is read through [`Snapshot`].
+//! The rules of the gate. [`judge`] takes a [`GateInput`] and returns a [`Report`].
+//!
+//! This crate uses no git, disk, clock or process: it reads everything through [`Snapshot`].
+//! Each module imports only from those that are listed below it.
+//!
+//! | Module | Job |
+//! | --- | --- |
+//! | `judge` | Runs the rules in order, and finishes the report |
+//! | [`datarim`] | Judges an expectations file as Datarim's own validator does |
+//! | `rules` | The rules. Its documentation says how to add one |
+//! | `scope` | Chooses the specs and tasks that a change must finish |
+//! | `import` | Compares an imported PRD with the plan that it came from |
+//! | `input`, `report` | What goes into the gate, and what comes out |
+//! | `evidence` | Finds what a criterion or wish cites, and describes test results |
+//! | `records` | Reads the decisions and review items in `.accord/` |
+//! | `documents` | Reads specs, PRDs and tasks from a snapshot |
+//! | `findings` | [`Finding`], and the table of [`Code`]s |
+//!
+//! Three words come up everywhere. The *head* is the state that is judged. The *base* is the
+//! commit that it is compared with. What the protected branch already has, has *landed*.
 //!
 //! Internal to `cargo-accord`: this API changes without notice.
 
-mod approval;
-mod case;
-mod coverage;
 pub mod datarim;
-mod decisions;
-mod document;
+mod documents;
 mod evidence;
-mod files;
 mod findings;
-mod grounds;
 mod import;
-mod index;
-mod inputs;
-mod landed;
-mod layout;
-mod naming;
-mod own_tests;
-mod prd;
-mod proof;
-mod ratchet;
-mod renamed;
+mod input;
+mod judge;
+mod records;
 mod report;
-mod results;
-mod revert;
-mod review;
-mod row;
+mod rules;
 mod scope;
-mod scripts;
-mod showing;
-mod snapshot;
-mod spec_check;
-mod superseding;
-mod tasks;
-mod trust;
-mod wishes;
 
-use accord_parallel as parallel;
-
-pub use approval::SpecState;
-pub use case::{Change, Commit, GateInput, Selection, judge};
-pub use decisions::{Decisions, read_record};
-pub use document::{Document, Format, TaskText, read_text};
+pub use documents::{
+    CommitChanges, Content, DecodedText, Document, FileKind, Format, History, Layout, PrdSummary,
+    ReadError, Snapshot, SpecSummary, Successors, Summary, TaskRef, TaskText, WishSummary,
+    content_digest, find_criterion, read_summary, read_text,
+};
+pub use evidence::{
+    CitedBy, ClaimedBy, LandedScope, NotRun, OldTest, OldVersion, Outcome, Proof, RequiredTest,
+    Rerun, Target, TestInputs, TestRun, TestRuns, hints, project_test_command,
+};
 pub use findings::{
     Code, Excerpt, Finding, FindingSubject, MendedBy, Place, Remedy, Severity, Topic,
 };
 pub use import::{Import, Source, Unreadable};
-pub use index::{PrdSummary, SpecSummary, Summary, WishSummary};
-pub use inputs::TestInputs;
-pub use layout::{FileKind, Layout, TaskRef};
-pub use own_tests::{hints, project_test_command};
-pub use proof::{
-    CitedBy, ClaimedBy, LandedScope, NotRun, OldTest, OldVersion, Outcome, Proof, RequiredTest,
-    Rerun, Target, TestRun, TestRuns,
+pub use input::{
+    Change, Commit, FindRevert, FormerNames, GateInput, Revert, RevertedCommit, Selection,
 };
-pub use renamed::FormerNames;
+pub use judge::judge;
+pub use records::{
+    Decisions, ReviewItemStatus, SpecState, Trust, is_vouched_for, read_record, recorded_items,
+};
 pub use report::{
-    Checked, Coverage, Report, ReportData, SpecReport, TaskReport, Verdict, WishReport,
+    ChangedScript, Checked, Coverage, EvidenceResult, Report, ReportData, SpecReport, TaskReport,
+    Verdict, WishReport, WishResult, WishVerdict,
 };
-pub use revert::{FindRevert, Revert, RevertedCommit};
-pub use review::{ReviewItemStatus, recorded_items};
-pub use scripts::ChangedScript;
-pub use showing::{EvidenceResult, WishResult};
-pub use snapshot::{CommitChanges, Content, History, ReadError, Snapshot, content_digest};
-pub use superseding::{Successors, find_criterion};
-pub use trust::{Trust, is_vouched_for};
-pub use wishes::WishVerdict;

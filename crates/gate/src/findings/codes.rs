@@ -8,6 +8,7 @@
 //! | `remedy` | which command settles it: [`Remedy`] |
 //! | `on_revert` | whether it blocks an exact revert too: [`OnRevert`] |
 //! | `in_spec_check` | how `accord spec check` treats it: [`InSpecCheck`] |
+//! | `rule` | optional: the file in `rules/` whose `check` reports it. This declares and runs it |
 //! | the text | what `accord explain` prints, and `docs/findings.md` says |
 
 use std::{fmt, str::FromStr};
@@ -18,9 +19,16 @@ macro_rules! codes {
     ($(
         $variant:ident $name:literal, severity: $severity:ident, topic: $topic:ident,
         mended_by: $mended_by:ident, remedy: $remedy:ident, on_revert: $on_revert:ident,
-        in_spec_check: $in_spec_check:ident,
+        in_spec_check: $in_spec_check:ident, $(rule: $rule:ident,)?
         $explanation:literal
     )+) => {
+        /// Calls the macro `$then` with the `rule` of each row that has one. This way the table
+        /// registers rules without importing them.
+        macro_rules! with_table_rules {
+            ($then:ident) => { $then! { $($($rule)?)+ } };
+        }
+        pub(crate) use with_table_rules;
+
         /// The stable name of a kind of finding.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
         pub enum Code {
@@ -56,10 +64,12 @@ macro_rules! codes {
                 match self { $(Self::$variant => Remedy::$remedy),+ }
             }
 
+            /// Whether it blocks an exact revert too.
             pub(crate) fn on_revert(self) -> OnRevert {
                 match self { $(Self::$variant => OnRevert::$on_revert),+ }
             }
 
+            /// How `accord spec check` treats it.
             pub(crate) fn in_spec_check(self) -> InSpecCheck {
                 match self { $(Self::$variant => InSpecCheck::$in_spec_check),+ }
             }
@@ -213,6 +223,7 @@ codes! {
 
     SpecRequired "spec-required", severity: Error, topic: Scope,
     mended_by: Author, remedy: Edit, on_revert: Warn, in_spec_check: Show,
+    rule: spec_required,
     "The change touches files that `require_spec` names, and comes with no new or open spec or task. \
      Start one with `accord new` (`--level L1` for a small fix), or name an open one in the branch \
      name or in a `Spec:` or `Task:` trailer."
@@ -459,11 +470,13 @@ codes! {
 
     UnlistedFiles "unlisted-files", severity: Warning, topic: Scope,
     mended_by: Author, remedy: Edit, on_revert: Warn, in_spec_check: Show,
+    rule: unlisted_files,
     "The change touches files that the specs in scope neither list nor cite. That may be scope \
      creep. If the files belong to the work, add them under `Files expected to be touched`."
 
     UnfinishedSpecFile "unfinished-spec-file", severity: Warning, topic: Scope,
     mended_by: Author, remedy: Edit, on_revert: Warn, in_spec_check: Show,
+    rule: unfinished_spec_file,
     "The change touches a file that an unfinished spec lists, and does not name that spec. If it is \
      work on the spec, add a `Spec:` trailer so that the gate judges it."
 
@@ -498,8 +511,8 @@ codes! {
 
     Allowed "allowed", severity: Note, topic: Exception,
     mended_by: Author, remedy: Nothing, on_revert: Warn, in_spec_check: Show,
-    "A person has allowed what the ratchet would refuse, or has retired a spec or task. The \
-     verdict is CONDITIONAL_PASS."
+    "A person has allowed an edit that weakens a spec, wish or setting, or has retired a spec or \
+     task. The verdict is CONDITIONAL_PASS."
 
     Superseded "superseded", severity: Note, topic: Weakening,
     mended_by: Author, remedy: Nothing, on_revert: Warn, in_spec_check: Show,

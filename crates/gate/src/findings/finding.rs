@@ -5,13 +5,17 @@ use std::ops::Range;
 use accord_formats::review::ItemId;
 use accord_formats::spec::Evidence;
 use accord_formats::{CriterionId, Problem, ProblemKind, RepoPath, Span, Text, WishId};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::codes::Code;
 use super::columns::Severity;
 
+/// How much of a line is kept on each side of the marked part's start.
+const CONTEXT_BYTES: usize = 1000;
+
 /// One thing that a rule has to say about a change.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Finding {
     /// The kind of finding.
     pub code: Code,
@@ -49,7 +53,7 @@ pub enum FindingSubject {
 }
 
 /// A line of a file.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Place {
     /// The file, from the repository's root.
     pub path: RepoPath,
@@ -69,14 +73,14 @@ pub struct Excerpt {
     pub marked: Range<usize>,
 }
 
-/// How much of a line is kept on each side of the marked part's start.
-const CONTEXT_BYTES: usize = 1000;
-
 impl Place {
+    /// A whole file.
     pub fn file(path: &RepoPath) -> Self {
         Self { path: path.clone(), line: 1, excerpt: None }
     }
 
+    /// The line on which `span` starts, with an excerpt. `text` is the content of `path`.
+    // RENAME: at_span
     pub fn within(path: &RepoPath, text: &Text, span: &Span) -> Self {
         let line = text.line_span(span.start);
         let at = span.start.clamp(line.start, line.end);
@@ -89,10 +93,15 @@ impl Place {
             (!shown.trim().is_empty()).then(|| Excerpt { text: shown.to_owned(), marked });
         Self { path: path.clone(), line: text.line_number(span.start), excerpt }
     }
+
+    /// Whether both are the same line of the same file.
+    pub fn is_same_line(&self, other: &Self) -> bool {
+        self.line == other.line && self.path == other.path
+    }
 }
 
 impl Finding {
-    /// A finding with its code's usual severity.
+    /// A finding about the file at `place`, with its code's usual severity.
     pub fn new(
         code: Code,
         place: Place,
@@ -111,27 +120,8 @@ impl Finding {
         }
     }
 
-    pub(crate) fn about_criterion(self, id: CriterionId) -> Self {
-        Self { subject: FindingSubject::Criterion(id), ..self }
-    }
-
-    pub(crate) fn about_wish(self, id: &WishId) -> Self {
-        Self { subject: FindingSubject::Wish(id.clone()), ..self }
-    }
-
-    pub(crate) fn about_review_item(self, id: &ItemId) -> Self {
-        Self { subject: FindingSubject::ReviewItem(id.clone()), ..self }
-    }
-
-    pub(crate) fn with_evidence(self, evidence: &Evidence) -> Self {
-        Self { evidence: Some(Box::new(evidence.clone())), ..self }
-    }
-
-    pub fn with_severity(self, severity: Severity) -> Self {
-        Self { severity, ..self }
-    }
-
-    /// `malformed` is the code for a broken document of this kind.
+    /// Turns a parser's problem into a finding. `malformed` is the code for a broken document of
+    /// this kind.
     pub fn from_problem(path: &RepoPath, text: &Text, problem: &Problem, malformed: Code) -> Self {
         let code = match problem.kind {
             ProblemKind::Unreadable => Code::UnreadableDocument,
@@ -143,13 +133,39 @@ impl Finding {
         Self::new(code, Place::within(path, text, &problem.span), &problem.message, &problem.help)
     }
 
+    /// The same finding with another severity.
+    pub fn with_severity(self, severity: Severity) -> Self {
+        Self { severity, ..self }
+    }
+
+    pub(crate) fn with_subject(self, subject: FindingSubject) -> Self {
+        Self { subject, ..self }
+    }
+
+    pub(crate) fn about_criterion(self, id: CriterionId) -> Self {
+        self.with_subject(FindingSubject::Criterion(id))
+    }
+
+    pub(crate) fn about_wish(self, id: &WishId) -> Self {
+        self.with_subject(FindingSubject::Wish(id.clone()))
+    }
+
+    pub(crate) fn about_review_item(self, id: &ItemId) -> Self {
+        self.with_subject(FindingSubject::ReviewItem(id.clone()))
+    }
+
+    pub(crate) fn with_evidence(self, evidence: &Evidence) -> Self {
+        Self { evidence: Some(Box::new(evidence.clone())), ..self }
+    }
+
+    /// Whether it blocks the change.
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
 }
 
-/// The first few of `items`, and how many more there are.
-pub(crate) fn some_of(items: &[impl ToString]) -> String {
+/// Lists the first few of `items` for a message, and says how many more there are.
+pub(crate) fn short_list(items: &[impl ToString]) -> String {
     const SHOWN: usize = 5;
     let shown: Vec<String> = items.iter().take(SHOWN).map(ToString::to_string).collect();
     match items.len().saturating_sub(SHOWN) {

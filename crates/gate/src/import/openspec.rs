@@ -1,15 +1,15 @@
-//! When OpenSpec archives a change, it merges the deltas into the specs of their capabilities.
-//! That asks for nothing that the change did not.
+//! When OpenSpec archives a change, it merges the change's deltas into the specs of their
+//! capabilities. Such a merge asks for nothing new, so it does not make an import stale.
 
 use accord_formats::plan::Term;
 use accord_formats::plan::folder::Location;
 use accord_formats::prd::Prd;
 use accord_formats::{unformatted, wording};
 
-use crate::{Document, ReadError, Snapshot};
+use crate::documents::{Document, ReadError, Snapshot};
 
-/// Takes out of `added` and `gone` what a delta accounts for, if `location` is a capability.
-pub(super) fn excuse_merged(
+/// If `location` is an OpenSpec capability, takes out of `added` and `gone` what a delta explains.
+pub(super) fn drop_merged_deltas(
     files: &dyn Snapshot,
     location: &Location,
     added: &mut Vec<&Term>,

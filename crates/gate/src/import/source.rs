@@ -1,52 +1,34 @@
-//! The files that a spec was imported from, as one snapshot has them.
+//! The files that a PRD was imported from, as one snapshot has them.
 
-use accord_formats::plan::bundle::{self, Folder, Part};
-use accord_formats::plan::folder::{self, Location};
-use accord_formats::plan::{Plan, Term, cursor};
+use accord_formats::plan::bundle::{Folder, Part};
+use accord_formats::plan::folder::Location;
+use accord_formats::plan::{Plan, Term, bundle, cursor, folder};
 use accord_formats::prd::Prd;
 use accord_formats::{Problem, ProblemKind, RepoPath, Text};
 
-use crate::{Content, ReadError, Snapshot, read_text};
+use crate::documents::{Content, ReadError, Snapshot, read_text};
 
+/// The files of a plan.
 pub struct Source {
+    /// The plan's file or folder.
     pub location: Location,
-    /// The main document first. Never empty.
+    /// Its files, the main document first. Never empty.
     pub paths: Vec<RepoPath>,
-    /// Those that can be read.
+    /// The files that can be read.
     parts: Vec<Part>,
-    fault: Option<Unreadable>,
+    /// The first file that cannot.
+    unreadable: Option<Unreadable>,
 }
 
+/// A file of a plan that cannot be read, and why.
 #[derive(Clone)]
 pub struct Unreadable {
-    pub(super) path: RepoPath,
-    pub(super) problem: Problem,
-}
-
-/// What lies behind a link or in a submodule is not the repository's.
-fn is_link(files: &dyn Snapshot, path: &RepoPath) -> Result<bool, ReadError> {
-    Ok(matches!(files.read(path, 0)?, Some(Content::Link)))
-}
-
-/// The places in its archive that have the name of `location`, the newest first.
-pub(super) fn namesakes(
-    files: &dyn Snapshot,
-    location: &Location,
-) -> Result<Vec<Location>, ReadError> {
-    let Some(archive) = location.archive() else { return Ok(Vec::new()) };
-    if is_link(files, &archive)? {
-        return Ok(Vec::new());
-    }
-    let listed = files.shared_list(&archive)?;
-    let mut found: Vec<Location> =
-        listed.iter().rev().filter_map(|it| location.namesake(it)).collect();
-    found.dedup();
-    found.retain(|other| other != location && other.path().is_within(&archive));
-    Ok(found)
+    pub(crate) path: RepoPath,
+    pub(crate) problem: Problem,
 }
 
 impl Source {
-    /// `None` if nothing is there.
+    /// The plan at `location`. `None` if nothing is there.
     pub(super) fn read(
         files: &dyn Snapshot,
         location: &Location,
@@ -54,17 +36,21 @@ impl Source {
         let (folder, names) = match location {
             _ if is_link(files, location.path())? => return Ok(None),
             Location::File(path) => (path.parent(), vec![path.file_name().to_owned()]),
-            Location::Folder(path) => (path.clone(), documents(files, location)?),
+            Location::Folder(path) => (path.clone(), document_names(files, location)?),
         };
-        let mut source =
-            Self { location: location.clone(), paths: Vec::new(), parts: Vec::new(), fault: None };
+        let mut source = Self {
+            location: location.clone(),
+            paths: Vec::new(),
+            parts: Vec::new(),
+            unreadable: None,
+        };
         for name in names {
             let path = folder.join(&name);
             match read_text(files, &path)? {
                 Some(Ok(text)) => source.parts.push(Part { name, text }),
-                Some(Err(fault)) if !is_link(files, &path)? => {
+                Some(Err(error)) if !is_link(files, &path)? => {
                     let path = path.clone();
-                    source.fault.get_or_insert(Unreadable { path, problem: fault.problem });
+                    source.unreadable.get_or_insert(Unreadable { path, problem: error.problem });
                 }
                 _ => continue,
             }
@@ -73,11 +59,12 @@ impl Source {
         Ok((!source.paths.is_empty()).then_some(source))
     }
 
+    /// Whether it has a readable file of this name.
     pub(super) fn has(&self, name: &str) -> bool {
         self.parts.iter().any(|part| part.name == name)
     }
 
-    /// The plan as `import` reads it.
+    /// The plan, as `accord import` reads it.
     pub fn plan(&self, files: &dyn Snapshot) -> Result<Plan, Unreadable> {
         let path = self.location.path();
         let exists = &|path: &RepoPath| matches!(files.has(path), Ok(true));
@@ -85,8 +72,8 @@ impl Source {
     }
 
     fn plan_in(&self, folder: &Folder<'_>) -> Result<Plan, Unreadable> {
-        match (&self.fault, &self.location, &self.parts[..]) {
-            (Some(fault), ..) => Err(fault.clone()),
+        match (&self.unreadable, &self.location, &self.parts[..]) {
+            (Some(error), ..) => Err(error.clone()),
             (_, Location::File(_), [only]) => Ok(cursor::read(&only.text)),
             (_, location, parts) => bundle::read(folder, parts).map_err(|(name, problem)| {
                 Unreadable { path: location.path().join(name), problem }
@@ -105,12 +92,36 @@ impl Source {
         }
     }
 
+    /// The criteria and non-goals that it asks for.
     pub(super) fn terms(&self) -> Result<Vec<Term>, Unreadable> {
         self.as_prd().map(|(_, prd)| Term::all(&prd.outline))
     }
 }
 
-fn documents(files: &dyn Snapshot, location: &Location) -> Result<Vec<String>, ReadError> {
+/// The archived plans that have the same name as `location`, newest first.
+pub(super) fn archived_with_same_name(
+    files: &dyn Snapshot,
+    location: &Location,
+) -> Result<Vec<Location>, ReadError> {
+    let Some(archive) = location.archive() else { return Ok(Vec::new()) };
+    if is_link(files, &archive)? {
+        return Ok(Vec::new());
+    }
+    let listed = files.shared_list(&archive)?;
+    let mut found: Vec<Location> =
+        listed.iter().rev().filter_map(|it| location.namesake(it)).collect();
+    found.dedup();
+    found.retain(|other| other != location && other.path().is_within(&archive));
+    Ok(found)
+}
+
+/// Whether `path` is a link or in a submodule. What lies there is not the repository's own.
+fn is_link(files: &dyn Snapshot, path: &RepoPath) -> Result<bool, ReadError> {
+    Ok(matches!(files.read(path, 0)?, Some(Content::Link)))
+}
+
+/// The names of the files in a plan's folder that `accord import` reads.
+fn document_names(files: &dyn Snapshot, location: &Location) -> Result<Vec<String>, ReadError> {
     let path = location.path();
     let listed = files.list(path)?;
     let names: Vec<String> =

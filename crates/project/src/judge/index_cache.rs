@@ -10,6 +10,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use accord_formats::RepoPath;
 use accord_gate::{
     Content, Layout, PrdSummary, ReadError, Snapshot, SpecSummary, Summary, TaskRef, WishSummary,
+    read_summary,
 };
 use accord_git::{Files, Repo, write_cache};
 use accord_parallel::{self as parallel, lock};
@@ -52,7 +53,9 @@ impl<'r> CachedFiles<'r> {
             self.files.split().1.filter(|path| T::has_role(&layout.role(path))).collect();
         if !edited.is_empty() {
             index.retain(|summary| edited.binary_search(&summary.path()).is_err());
-            index.extend(parallel::each(&edited, |path| T::at(&self.files, path))?.flatten());
+            index.extend(
+                parallel::each(&edited, |path| read_summary::<T>(&self.files, path))?.flatten(),
+            );
             index.sort_by(|a, b| a.path().cmp(b.path()));
         }
         Ok(index)
@@ -152,7 +155,7 @@ fn load_index<T: Summary>(
         let blob = blob.to_string();
         let summary = match known.get(path) {
             Some((was, summary)) if *was == blob => Some((*summary).clone()),
-            _ => T::at(&tree, path)?,
+            _ => read_summary::<T>(&tree, path)?,
         };
         Ok::<_, ReadError>(summary.map(|summary| (blob, summary)))
     })?;

@@ -1,0 +1,27 @@
+//! How the rules see the commits of a change.
+
+use accord_formats::RepoPath;
+
+use super::snapshot::{ReadError, Snapshot};
+
+/// The commits between a change's base and its head.
+pub trait History: Sync {
+    // RENAME: commits_touching
+    /// The commits that added, edited or removed a file below one of `folders`, oldest first.
+    fn written(&self, folders: &[&RepoPath]) -> Result<Vec<CommitChanges<'_>>, ReadError>;
+
+    /// The files in which two commits differ. `None` if the repository lacks one of them.
+    fn changed_between(&self, old: &str, new: &str) -> Result<Option<Vec<RepoPath>>, ReadError>;
+}
+
+/// What one commit changed.
+pub struct CommitChanges<'a> {
+    /// The commit's full ID.
+    pub commit: String,
+    /// Its files.
+    pub files: Box<dyn Snapshot + 'a>,
+    /// The files of its first parent.
+    pub before: Box<dyn Snapshot + 'a>,
+    /// The paths that differ from every parent, sorted.
+    pub paths: Vec<RepoPath>,
+}

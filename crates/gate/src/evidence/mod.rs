@@ -1,0 +1,20 @@
+//! Evidence: finding the tests, checks and files that are cited, and describing their results.
+//!
+//! The gate runs nothing. It lists each [`RequiredTest`], and asks [`TestRuns`] for the result.
+
+mod mentions;
+mod problem;
+mod project_command;
+mod proof;
+mod required_test;
+mod resolver;
+mod test_inputs;
+mod test_lookup;
+mod test_run;
+
+pub use project_command::{hints, project_test_command};
+pub use proof::{LandedScope, NotRun, Proof, TestRuns};
+pub use required_test::{CitedBy, ClaimedBy, OldVersion, RequiredTest};
+pub(crate) use resolver::Resolver;
+pub use test_inputs::TestInputs;
+pub use test_run::{OldTest, Outcome, Rerun, Target, TestRun};

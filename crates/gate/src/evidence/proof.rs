@@ -1,0 +1,49 @@
+//! Where the gate gets test results from.
+
+use accord_formats::RepoPath;
+
+use super::required_test::RequiredTest;
+use super::test_run::TestRun;
+use crate::documents::ReadError;
+
+/// The test results that the gate is given.
+#[derive(Clone, Copy)]
+pub enum Proof<'a> {
+    /// None can be had, as on a server.
+    Unchecked,
+    /// Results from earlier. They are looked at only under `require_proof`.
+    Receipts(&'a dyn TestRuns),
+    /// Results from just now. They count whatever the policy says.
+    Fresh(&'a dyn TestRuns),
+}
+
+/// A store of test results.
+pub trait TestRuns: Sync {
+    // RENAME: result_of
+    /// The result for the judged content, or why there is none.
+    fn trial(&self, required: &RequiredTest) -> Result<Result<TestRun, NotRun>, ReadError>;
+
+    // RENAME: landed_scope
+    /// How much landed evidence these results can answer for.
+    fn reach(&self) -> Result<LandedScope, ReadError>;
+}
+
+/// Why a test or check has no result.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum NotRun {
+    /// It has never been run here.
+    Never,
+    /// It was run, but on content that differs in this file.
+    Stale(RepoPath),
+}
+
+/// Which landed evidence must still pass after a change.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LandedScope {
+    /// That of the specs and tasks whose files the change touches.
+    Touched,
+    /// That, and whatever is known to fail on this very code.
+    Failing,
+    /// All whose result the change could alter, since it is run anyway.
+    Affected,
+}

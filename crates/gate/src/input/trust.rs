@@ -1,0 +1,153 @@
+//! Which of the head's decisions count under the policy.
+
+use accord_formats::RepoPath;
+use accord_formats::config::{CONFIG_FILE, Config};
+use accord_formats::contract::{Contract, Terms};
+use accord_formats::decision::{Decision, DecisionKind, Subject};
+use accord_formats::spec::Spec;
+
+use super::gate_input::GateInput;
+use crate::documents::{Document, ReadError, Snapshot, content_digest};
+use crate::findings::{Code, Finding, Place};
+use crate::records::{Decisions, is_vouched_for};
+
+impl GateInput<'_> {
+    /// The decisions on `subject` that count. Each of the others gives a finding.
+    pub fn decisions(&self, subject: &Subject) -> Result<Decisions, ReadError> {
+        let mut all = Decisions::read(self.head, subject)?;
+        for (path, decision) in std::mem::take(&mut all.records) {
+            if self.is_trusted(&path, &decision)? {
+                all.records.push((path, decision));
+            } else {
+                all.findings.push(unsigned_decision(&path, &decision));
+            }
+        }
+        Ok(all)
+    }
+
+    /// The decisions on `subject` that count and that this change brings. One that has landed was
+    /// for an earlier change.
+    pub(crate) fn new_decisions(&self, subject: &Subject) -> Result<Decisions, ReadError> {
+        let mut all = self.decisions(subject)?;
+        if !all.records.is_empty() {
+            for before in self.change.iter().flat_map(|change| change.earlier_states()) {
+                let used = Decisions::read(before, subject)?;
+                all.records.retain(|(_, decision)| {
+                    !used.iter().any(|old| old.signed_bytes() == decision.signed_bytes())
+                });
+            }
+        }
+        Ok(all)
+    }
+
+    /// Whether the decision in the file `path` counts.
+    pub(crate) fn is_trusted(
+        &self,
+        path: &RepoPath,
+        decision: &Decision,
+    ) -> Result<bool, ReadError> {
+        Ok(is_vouched_for(&self.policy.approvers, self.protected_states(), path, decision)?
+            || self.is_safe_rebase(decision)?)
+    }
+
+    /// Whether `decision` is a rebase across commits that touch no file of the approved spec. That
+    /// needs no signature.
+    fn is_safe_rebase(&self, decision: &Decision) -> Result<bool, ReadError> {
+        let DecisionKind::Rebase { from, contract } = &decision.act else { return Ok(false) };
+        let Some(change) = self.change else { return Ok(false) };
+        let all = Decisions::read(self.head, &decision.subject)?;
+        // Every record with that digest must agree, or a forged one could shorten the list of files.
+        let mut is_safe = false;
+        for old in all.approved(from) {
+            let bases = old.base_sha.as_deref().zip(contract.base_sha.as_deref());
+            let changed = bases
+                .map(|(old, new)| change.history.changed_between(old, new))
+                .transpose()?
+                .flatten();
+            is_safe = old.files == contract.files
+                && changed.is_some_and(|changed| old.touched_by(&changed).is_empty());
+            if !is_safe {
+                break;
+            }
+        }
+        Ok(is_safe)
+    }
+
+    /// The policy with the change's own checks and test command, if a person has allowed its
+    /// `accord.toml`. `None` if the policy stays as it is.
+    pub fn trusted_policy(&self) -> Result<Option<Config>, ReadError> {
+        let policy = self.policy;
+        let proposed = self.proposed;
+        let path = RepoPath::listed(CONFIG_FILE);
+        if (&policy.checks, &policy.proof) == (&proposed.checks, &proposed.proof) {
+            return Ok(None);
+        }
+        let Some(content) = content_digest(self.head, &path)? else { return Ok(None) };
+        let is_allowed = |decision: &Decision| {
+            matches!(decision.act, DecisionKind::Allow { .. }) && decision.digest == content
+        };
+        Ok(self.new_decisions(&Subject::Path(path))?.iter().any(is_allowed).then(|| {
+            let mut trusted = policy.clone();
+            trusted.checks.extend(proposed.checks.clone());
+            trusted.proof = proposed.proof.clone();
+            trusted
+        }))
+    }
+
+    /// The spec's contract, in the form that its decisions refer to.
+    ///
+    /// A stored contract may lack the Background and tags that the scenarios inherit. It then holds
+    /// for as long as those are what they were when the decision was committed.
+    pub fn contract(
+        &self,
+        document: &Document<Spec>,
+        decisions: &Decisions,
+    ) -> Result<Contract, ReadError> {
+        let contract = document.contract(self.layout, self.head)?;
+        let record_of = |contract: &Contract| {
+            let digest = contract.digest();
+            decisions.records.iter().find(|(_, it)| it.digest == digest).map(|(path, _)| path)
+        };
+        let without_inherited =
+            contract.without_inherited().filter(|_| record_of(&contract).is_none());
+        let Some((record, without_inherited)) = without_inherited.and_then(|without_inherited| {
+            Some((record_of(&without_inherited)?, without_inherited))
+        }) else {
+            return Ok(contract);
+        };
+        let folder = record.parent();
+        let commits = self.change.map(|change| change.history.written(&[&folder])).transpose()?;
+        let own = commits.iter().flatten().map(|commit| &*commit.files as &dyn Snapshot);
+        for files in self.protected_states().map(|files| files as &dyn Snapshot).chain(own) {
+            if let Some(old) = Document::<Spec>::read(files, &document.path)?
+                && files.has(record)?
+            {
+                let is_same = |now: &Terms| {
+                    let criterion = old.parsed.criterion(now.id);
+                    criterion
+                        .and_then(|criterion| Terms::of(&old.parsed, criterion).inherited_digest())
+                        == now.inherited_digest()
+                };
+                return Ok(if contract.criteria.iter().all(is_same) {
+                    without_inherited
+                } else {
+                    contract
+                });
+            }
+        }
+        Ok(without_inherited)
+    }
+}
+
+fn unsigned_decision(path: &RepoPath, decision: &Decision) -> Finding {
+    let why = match decision.signature {
+        Some(_) => "its signature is not an approver's, or is for other content",
+        None => "it is not signed",
+    };
+    Finding::new(
+        Code::UnsignedDecision,
+        Place::file(path),
+        format!("this `{}` by {} does not count: {why}", decision.act.name(), decision.who),
+        "have one of the `[[approvers]]` decide, with `--key FILE`",
+    )
+}

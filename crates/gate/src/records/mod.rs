@@ -1,0 +1,12 @@
+//! The records in `.accord/`: people's decisions, and review items.
+
+mod decisions;
+mod review_item;
+mod signatures;
+mod spec_state;
+
+pub use decisions::{Decisions, read_record};
+pub(crate) use review_item::read_item;
+pub use review_item::{ReviewItemStatus, recorded_items};
+pub use signatures::{Trust, is_vouched_for};
+pub use spec_state::SpecState;
