@@ -1,8 +1,8 @@
 //! The IDs of tasks, wishes, criteria and specs.
 
-use schemars::JsonSchema;
 use std::{fmt, str::FromStr};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::InvalidValue;
@@ -32,6 +32,25 @@ macro_rules! text_id {
 }
 
 pub(crate) use text_id;
+
+/// Adds the conversions that `#[serde(into = "String", try_from = "String")]` needs.
+macro_rules! serde_as_string {
+    ($name:ident) => {
+        impl From<$name> for String {
+            fn from(value: $name) -> Self {
+                value.to_string()
+            }
+        }
+
+        impl TryFrom<String> for $name {
+            type Error = InvalidValue;
+
+            fn try_from(text: String) -> Result<Self, InvalidValue> {
+                text.parse()
+            }
+        }
+    };
+}
 
 text_id! {
     /// A task's ID, like `AUTH-0001`. It may have a suffix such as `-FU-export`.
@@ -201,19 +220,7 @@ impl fmt::Display for CriterionId {
     }
 }
 
-impl From<CriterionId> for String {
-    fn from(id: CriterionId) -> String {
-        id.to_string()
-    }
-}
-
-impl TryFrom<String> for CriterionId {
-    type Error = InvalidValue;
-
-    fn try_from(text: String) -> Result<Self, InvalidValue> {
-        text.parse()
-    }
-}
+serde_as_string!(CriterionId);
 
 /// A criterion of a certain spec, written `account-lockout/AC-001`.
 #[derive(
@@ -255,16 +262,4 @@ impl fmt::Display for CriterionRef {
     }
 }
 
-impl From<CriterionRef> for String {
-    fn from(criterion: CriterionRef) -> String {
-        criterion.to_string()
-    }
-}
-
-impl TryFrom<String> for CriterionRef {
-    type Error = InvalidValue;
-
-    fn try_from(text: String) -> Result<Self, InvalidValue> {
-        text.parse()
-    }
-}
+serde_as_string!(CriterionRef);

@@ -1,41 +1,33 @@
-//! Text to typed documents with spans, and edits as byte splices. No I/O.
+//! accord's documents and records as typed values, and edits to them.
+//!
+//! A parser takes a [`Text`] and returns what it could read together with a list of [`Problem`]s,
+//! each with its [`Span`]. An edit is a list of [`Splice`]s, so every other byte of the file stays
+//! as it is. Nothing here reads files or runs git.
 //!
 //! Internal to `cargo-accord`: this API changes without notice.
 
-mod code_span;
-pub mod command;
-pub mod config;
-pub mod contract;
-pub mod decision;
-pub mod delivery;
+#![warn(missing_docs)]
+
 pub mod expectations;
-mod frontmatter;
+mod globs;
 mod ids;
-mod keyword;
 pub mod markdown;
-mod path;
 pub mod plan;
 pub mod prd;
-mod problem;
-pub mod record;
+mod records;
 pub mod review;
-pub mod signature;
+mod settings;
 pub mod spec;
 pub mod task;
 mod text;
-mod yaml;
 
 pub use accord_source as source; // MOVED
 pub use accord_source::{Digest, RepoPath};
+pub use globs::{Globs, InvalidGlob, entry_covers};
 pub use ids::{CriterionId, CriterionRef, Slug, TaskId, WishId};
-pub use path::{Globs, InvalidGlob, entry_covers};
-pub use problem::{InvalidValue, Problem, ProblemKind, Span};
+pub use records::{contract, decision, record};
+pub use settings::{command, config, delivery, signature};
 pub use text::{
-    DecodeError, MAX_DOCUMENT_BYTES, Splice, Text, one_line, shortened, unformatted, wording,
+    DecodeError, InvalidValue, MAX_DOCUMENT_BYTES, Problem, ProblemKind, Span, Splice, Text,
+    YamlError, leading_date, one_line, parse_yaml, shortened, unformatted, wording, yaml_string,
 };
-pub use yaml::{YamlError, parse_yaml, yaml_string};
-
-/// The `YYYY-MM-DD` that `text` opens with.
-pub fn leading_date(text: &str) -> Option<jiff::civil::Date> {
-    jiff::civil::Date::strptime("%Y-%m-%d", text.trim().get(..10)?).ok()
-}

@@ -1,6 +1,7 @@
-//! A limit such as `< 100 ms`, and the number that a check's output holds against it.
+//! A limit such as `< 100 ms`, and finding the number in a check's output that it applies to.
 //!
-//! Each error is a cause in words. Whatever could be read in two ways is one.
+//! Anything that could be read in two ways is an error. An error is a phrase that says why, for use
+//! in a finding.
 
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 use std::fmt;
@@ -8,49 +9,78 @@ use std::fmt;
 use super::quantity::{Quantity, compare};
 use crate::{one_line, shortened};
 
-/// A comparison's sign, how a number that keeps to it lies to the limit, and its spellings.
-type Comparison = (&'static str, &'static [Ordering], &'static str);
+/// How a number must relate to the limit.
+#[derive(Clone, Copy, Debug)]
+struct Comparison {
+    sign: &'static str,
+    /// The results of comparing a number with the limit that meet it.
+    allowed: &'static [Ordering],
+    /// The ways to write it, separated by `|`.
+    spellings: &'static str,
+}
 
 const COMPARISONS: [Comparison; 5] = [
-    ("<", &[Less], "<|under|below|less than|fewer than|менее|меньше"),
-    (
-        "<=",
-        &[Less, Equal],
-        "<=|=<|≤|⩽|at most|within|up to|no more than|not more than|не более|не больше",
-    ),
-    (">", &[Greater], ">|over|above|more than|greater than|более|больше"),
-    (">=", &[Greater, Equal], ">=|≥|⩾|at least|no less than|not less than|не менее|не меньше"),
-    ("=", &[Equal], "=|==|exactly|ровно"),
+    Comparison {
+        sign: "<",
+        allowed: &[Less],
+        spellings: "<|under|below|less than|fewer than|менее|меньше",
+    },
+    Comparison {
+        sign: "<=",
+        allowed: &[Less, Equal],
+        spellings: "<=|=<|≤|⩽|at most|within|up to|no more than|not more than|не более|не больше",
+    },
+    Comparison {
+        sign: ">",
+        allowed: &[Greater],
+        spellings: ">|over|above|more than|greater than|более|больше",
+    },
+    Comparison {
+        sign: ">=",
+        allowed: &[Greater, Equal],
+        spellings: ">=|≥|⩾|at least|no less than|not less than|не менее|не меньше",
+    },
+    Comparison { sign: "=", allowed: &[Equal], spellings: "=|==|exactly|ровно" },
 ];
 
+/// Words that may reverse a comparison. `t` is what remains of "isn't" or "can't".
 const NEGATIONS: [&str; 11] =
     ["no", "not", "never", "none", "nothing", "nobody", "cannot", "without", "t", "не", "нет"];
 
+/// A limit on a measured number, such as `p95 < 100 ms`.
 #[derive(Clone, Debug)]
 pub struct Budget {
     /// The word in the output that the number follows, as in `p95 < 100 ms`.
     label: String,
     comparison: Comparison,
+    /// The limit, in the smallest unit of its kind.
     limit: f64,
+    /// The limit and its unit as typed.
     written: String,
+    /// What the unit measures. It is empty for a plain number.
     kind: String,
 }
 
+/// The number that was found in a check's output.
 #[derive(Clone, Debug, PartialEq, Eq)]
+// RENAME: Measurement
 pub struct Measured {
     /// The number and its unit, as the output has them.
     pub value: String,
+    /// Whether it meets the budget.
     pub is_within: bool,
 }
 
 impl fmt::Display for Budget {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(format!("{} {} {}", self.label, self.comparison.0, self.written).trim_start())
+        f.write_str(
+            format!("{} {} {}", self.label, self.comparison.sign, self.written).trim_start(),
+        )
     }
 }
 
 impl Budget {
-    /// The value of a `budget:` field.
+    /// Reads the value of a `budget:` field.
     pub fn parse(field: &str) -> Result<Self, String> {
         let text = one_line(&field.replace('`', ""));
         let text = text.trim_end_matches('.');
@@ -64,7 +94,8 @@ impl Budget {
         }
     }
 
-    /// The one budget that a sentence names, if it names any.
+    /// Finds the one budget in a sentence. `None` if it names no limit.
+    // RENAME: find_in
     pub fn within(sentence: &str) -> Option<Result<Self, String>> {
         let text = one_line(&sentence.replace('`', ""));
         let all = Quantity::all_in(&text);
@@ -119,11 +150,12 @@ impl Budget {
             Some((_, other)) => Err(format!("the output has both `{written}` and `{other}`")),
             None => Ok(Measured {
                 value: one_line(written),
-                is_within: self.comparison.1.contains(&compare(amount, self.limit)),
+                is_within: self.comparison.allowed.contains(&compare(amount, self.limit)),
             }),
         }
     }
 
+    /// The numbers in `line` that follow the budget's label and have a unit that fits.
     fn candidates<'a>(&self, line: &'a str) -> Vec<Quantity<'a>> {
         let mut all = Quantity::all_in(line);
         if !self.label.is_empty() {
@@ -143,6 +175,7 @@ impl Budget {
         all
     }
 
+    /// Whether `text`, which comes before a number, ends with the budget's label.
     fn is_named_in(&self, text: &str) -> bool {
         let words = |text: &str| one_line(&text.replace(|c: char| !c.is_alphanumeric(), " "));
         // In `p95: none, p99: 5 ms` the number is another label's.
@@ -156,9 +189,9 @@ impl Budget {
 /// The comparison that stands just before `limit`, and the text before that in lower case.
 fn comparison_before(text: &str, limit: &Quantity<'_>) -> Option<(String, Comparison)> {
     let before = text[..limit.span.start].trim_end().to_lowercase();
-    let spellings = COMPARISONS
-        .iter()
-        .flat_map(|comparison| comparison.2.split('|').map(move |word| (word, *comparison)));
+    let spellings = COMPARISONS.iter().flat_map(|comparison| {
+        comparison.spellings.split('|').map(move |word| (word, *comparison))
+    });
     let fitting = spellings.filter_map(|(word, comparison)| {
         let rest = before.strip_suffix(word)?;
         let is_cut = word.starts_with(char::is_alphabetic) && rest.ends_with(char::is_alphabetic);
@@ -168,7 +201,7 @@ fn comparison_before(text: &str, limit: &Quantity<'_>) -> Option<(String, Compar
     Some((rest.trim().to_owned(), comparison))
 }
 
-/// A command's output without its colours.
+/// A command's output without colour codes.
 pub fn plain_output(output: &str) -> String {
     anstream::adapter::strip_str(output).to_string()
 }

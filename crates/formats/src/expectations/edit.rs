@@ -1,13 +1,13 @@
-//! Edits to an expectations file. Each is a set of splices: all other bytes stay.
+//! Edits to an expectations file. Each changes as few bytes as it can.
 
 use super::history::escape_reason;
 use super::labels::Label;
 use super::{EvidenceType, Expectations, HistoryEntry, OverrideAuthor, OverrideClass, Wish};
-use crate::frontmatter::Frontmatter;
+use crate::markdown::{Frontmatter, code_span};
 use crate::spec::Evidence;
-use crate::{Span, Splice, TaskId, Text, code_span, one_line};
+use crate::{Span, Splice, TaskId, Text, one_line};
 
-/// Moves `wish` to `entry.to` and adds the entry to its history.
+/// The edits that give `wish` the status `entry.to` and add `entry` to its history.
 pub fn set_status(text: &Text, wish: &Wish, entry: &HistoryEntry<'_>) -> Vec<Splice> {
     let values = wish.layout.status_values.iter().filter(|_| entry.to != wish.status);
     let replaced = values.map(|span| Splice::replace(span.clone(), entry.to.as_str()));
@@ -16,14 +16,19 @@ pub fn set_status(text: &Text, wish: &Wish, entry: &HistoryEntry<'_>) -> Vec<Spl
         .collect()
 }
 
+/// The override that [`set_override`] writes.
 pub struct NewOverride<'a> {
+    /// Why the wish may fail.
     pub reason: &'a str,
+    /// Who says so.
     pub by: OverrideAuthor,
+    /// The kind of reason.
     pub class: Option<OverrideClass>,
+    /// The task that follows up on the wish.
     pub artifact: Option<&'a TaskId>,
 }
 
-/// Writes the override's fields, in place of those of an earlier one.
+/// The edits that write an override, replacing any earlier one.
 pub fn set_override(text: &Text, wish: &Wish, new: &NewOverride<'_>) -> Vec<Splice> {
     let fields = [
         (Label::Override, "override", Some(escape_reason(new.reason))),
@@ -34,16 +39,23 @@ pub fn set_override(text: &Text, wish: &Wish, new: &NewOverride<'_>) -> Vec<Spli
     set_fields(text, wish, fields)
 }
 
-/// How a wish is proven. What is absent here stays as the wish has it.
+/// The fields that [`set_proof`] writes. One that is empty here is left as it is.
 pub struct NewProof {
+    /// The checks, tests and files to cite.
     pub proof: Vec<Evidence>,
+    /// The limit for a measurement.
     pub budget: Option<String>,
+    /// Text that each cited file must have.
     pub contains: Option<String>,
+    /// Text that no cited file may have.
     pub lacks: Option<String>,
+    /// How the wish is shown to be met.
     pub evidence_type: Option<EvidenceType>,
 }
 
 impl NewProof {
+    /// Whether `wish` has these values, to check that an edit reads back.
+    // RENAME: is_applied_to
     pub fn is_in(&self, wish: &Wish) -> bool {
         let texts = [(&self.contains, &wish.contains), (&self.lacks, &wish.lacks)];
         (self.proof.is_empty() || self.proof == wish.proof)
@@ -52,8 +64,9 @@ impl NewProof {
     }
 }
 
+/// The edits that write how a wish is proven.
 pub fn set_proof(text: &Text, wish: &Wish, new: &NewProof) -> Vec<Splice> {
-    let as_code = |text| code_span::around(&one_line(text));
+    let as_code = |text| code_span(&one_line(text));
     let list: Vec<String> = new.proof.iter().map(Evidence::to_markdown).collect();
     let fields = [
         (Label::EvidenceType, "evidence_type", new.evidence_type.map(|kind| kind.to_string())),
@@ -84,14 +97,15 @@ fn set_fields(
     splices
 }
 
-/// Takes out a list item with the line end before it.
+/// Removes a list item, with the line break before it.
 fn remove(text: &Text, item: &Span) -> Splice {
     let line_before = text.numbered_line(text.line_number(item.start) - 1);
     Splice::replace(line_before.end..item.end, "")
 }
 
-/// Adds `items`, wishes rendered with `-` bullets, after the last wish. They take the place of
-/// a lone placeholder wish, which is nobody's text. `None` if the file has no place for them.
+/// The edits that add `items` after the last wish. Each item is a rendered wish with `-` bullets.
+///
+/// If the only wish is a placeholder, they replace it. `None` if the file has no place for them.
 pub fn append(text: &Text, file: &Expectations, items: &[String]) -> Option<Vec<Splice>> {
     let last = file.wishes.last();
     let bullet =

@@ -1,13 +1,13 @@
-//! The labelled bullets below a wish's header.
+//! The fields of a wish: the `- label: value` items below its header.
 
 use std::collections::BTreeMap;
 
 use super::labels::Label;
-use super::wish::FieldPlace;
 use crate::markdown::{Block, Kind, Markdown, typed_name};
-use crate::text::one_line;
+use crate::text::{label_key, one_line};
 use crate::{Problem, Span};
 
+/// One field of a wish.
 pub(super) struct Field<'a> {
     pub(super) item: &'a Block,
     /// The label and the value.
@@ -23,7 +23,7 @@ impl Field<'_> {
         self.value.trim_matches(['`', '"', '\''])
     }
 
-    /// The value's Markdown, on one line.
+    /// The value as it is typed, with its Markdown, on one line.
     pub(super) fn typed(&self, markdown: &Markdown) -> String {
         let typed = markdown.source(&self.span).split_once(':').map_or("", |(_, value)| value);
         one_line(typed.trim_start_matches("** "))
@@ -42,7 +42,7 @@ pub(super) fn label_of(item: &Block) -> Option<(Label, &str)> {
     Some((Label::parse(label)?, value.trim()))
 }
 
-/// The fields of one wish, and the problems found in it so far.
+/// The fields of one wish that have not been taken yet, and a place to report its problems.
 pub(super) struct Fields<'a> {
     by_label: BTreeMap<Label, Field<'a>>,
     number: usize,
@@ -51,6 +51,7 @@ pub(super) struct Fields<'a> {
 }
 
 impl<'a> Fields<'a> {
+    /// Gathers the fields of `wish`, which is the file's wish `number`.
     pub(super) fn collect(
         wish: &'a Block,
         header: Span,
@@ -76,7 +77,7 @@ impl<'a> Fields<'a> {
                     fields.add(label, field, &lead.text);
                     fields.check_nested(child, markdown);
                 }
-                _ => fields.problems.extend(super::stray_wish(child, markdown, false)),
+                _ => fields.problems.extend(stray_wish(child, markdown, false)),
             }
         }
         fields
@@ -98,10 +99,10 @@ impl<'a> Fields<'a> {
         }
     }
 
-    /// Fields that were indented too far are not read as fields; say so.
+    /// Reports fields that are indented too far, since they are not read as fields.
     fn check_nested(&mut self, field: &Block, markdown: &Markdown) {
         for child in field.children.iter().skip(1) {
-            self.problems.extend(super::stray_wish(child, markdown, false));
+            self.problems.extend(stray_wish(child, markdown, false));
             let is_override =
                 |block: &&Block| matches!(label_of(block), Some((Label::Override, _)));
             if let Some(nested) = child.walk().find(is_override) {
@@ -112,7 +113,7 @@ impl<'a> Fields<'a> {
         }
     }
 
-    /// Where those of `labels` stand that have not been taken yet.
+    /// The positions of the remaining fields whose label `labels` accepts.
     pub(super) fn places(&self, labels: impl Fn(Label) -> bool) -> Vec<FieldPlace> {
         let place = |(label, field): (&Label, &Field<'_>)| FieldPlace {
             label: *label,
@@ -123,7 +124,7 @@ impl<'a> Fields<'a> {
         self.by_label.iter().filter(|(label, _)| labels(**label)).map(place).collect()
     }
 
-    /// Takes a field out. One with an empty value counts as absent.
+    /// Removes a field and returns it. One with an empty value counts as absent.
     pub(super) fn take(&mut self, label: Label) -> Option<Field<'a>> {
         self.take_even_if_empty(label).filter(|field| !field.word().is_empty())
     }
@@ -132,21 +133,66 @@ impl<'a> Fields<'a> {
         self.by_label.remove(&label)
     }
 
+    /// Reports an error in this wish. `what` continues the sentence "item 2 …".
     pub(super) fn refuse(&mut self, span: Span, what: impl AsRef<str>, help: impl Into<String>) {
         let message = format!("item {} {}", self.number, what.as_ref());
         self.problems.push(Problem::malformed(span, message, help));
     }
 
+    /// Reports that the wish lacks `what`.
     pub(super) fn missing(&mut self, what: &str, help: impl Into<String>) {
         self.refuse(self.header.clone(), format!("missing {what}"), help);
     }
 
+    /// Like [`Self::refuse`], for a problem that leaves the wish's meaning clear.
     pub(super) fn advise(&mut self, span: Span, what: impl AsRef<str>, help: impl Into<String>) {
         let message = format!("item {} {}", self.number, what.as_ref());
         self.problems.push(Problem::advice(span, message, help));
     }
 
+    /// Reports a placeholder at `span`.
     pub(super) fn placeholder(&mut self, span: Span) {
-        self.problems.push(crate::markdown::placeholder(span));
+        self.problems.push(crate::markdown::placeholder_problem(span));
     }
+}
+
+pub(super) fn mentions_wish_id(source: &str) -> bool {
+    source
+        .lines()
+        .any(|line| line.split_once(':').is_some_and(|(key, _)| label_key(key) == "wishid"))
+}
+
+/// Reports fields of a wish that are not below a wish's header, since they might hide a missed
+/// wish. Outside the wishes' section (`among_wishes` is false) only an ID, history or status is
+/// reported, because notes there are free prose.
+pub(super) fn stray_wish(
+    block: &Block,
+    markdown: &Markdown,
+    among_wishes: bool,
+) -> Option<Problem> {
+    let found = block.walk().find(|inner| match inner.kind {
+        Kind::Item => label_of(inner)
+            .is_some_and(|(label, _)| label.marks_a_wish() || (among_wishes && label.is_checked())),
+        Kind::Paragraph | Kind::IndentedCode | Kind::Html => {
+            mentions_wish_id(markdown.source(&inner.span)) && !inner.text.contains("`wish_id")
+        }
+        _ => false,
+    })?;
+    Some(Problem::malformed(
+        found.span.clone(),
+        "this looks like part of a wish, but no wish header opens it",
+        "start each wish as a top-level bullet `- **1. Title**` and indent its fields below it",
+    ))
+}
+
+/// Where one field of a wish is, for editing it.
+#[derive(Clone, Debug)]
+pub(super) struct FieldPlace {
+    pub(super) label: Label,
+    /// The start of its list item.
+    pub(super) bullet: usize,
+    /// The label and the value.
+    pub(super) span: Span,
+    /// The later items with the same label and value.
+    pub(super) repeats: Vec<Span>,
 }

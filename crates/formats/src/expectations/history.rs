@@ -12,7 +12,9 @@ use crate::{Span, leading_date};
 /// A line of a wish's history as it was read.
 #[derive(Clone, Debug)]
 pub struct HistoryLine {
+    /// Where it is written.
     pub span: Span,
+    /// The line as plain text.
     pub text: String,
     /// The status that the line moved the wish to, if it says.
     pub to: Option<WishStatus>,
@@ -34,10 +36,15 @@ impl HistoryLine {
 
 /// A line to be added to a wish's history.
 pub struct HistoryEntry<'a> {
+    /// When the status changed.
     pub at: &'a jiff::ZonedDateTime,
+    /// The stage of the work, or the command, that changed it.
     pub stage: &'a str,
+    /// The old status.
     pub from: WishStatus,
+    /// The new status.
     pub to: WishStatus,
+    /// Why it changed.
     pub reason: &'a str,
 }
 
@@ -56,7 +63,8 @@ impl fmt::Display for HistoryEntry<'_> {
     }
 }
 
-/// A reason that speaks of the placeholder must not count as one: history is never rewritten.
+/// Escapes `reason` as Markdown. A placeholder in it is broken up, because it would be reported for
+/// ever: history lines are never edited.
 pub(super) fn escape_reason(reason: &str) -> String {
     let mut line = escape(reason);
     let starts: Vec<usize> = line.rmatch_indices(PLACEHOLDER).map(|(at, _)| at).collect();
@@ -70,7 +78,7 @@ pub(super) fn escape_reason(reason: &str) -> String {
 
 const LINE_SHAPE: &str = "write it as `<time> · <stage> · <old> → <new> · reason: <text>`";
 
-/// The lines, and the list item of the last one.
+/// Reads the status history. Also returns the list item of its last line.
 pub(super) fn read_history(fields: &mut Fields<'_>) -> Option<(Vec<HistoryLine>, Span)> {
     let Some(heading) = fields.take_even_if_empty(Label::History) else {
         let help = "add `- #### Status history` with one line below it";
@@ -111,7 +119,7 @@ pub(super) fn read_history(fields: &mut Fields<'_>) -> Option<(Vec<HistoryLine>,
     Some((lines, last?.span.clone()))
 }
 
-/// The status, and each place where it is written.
+/// Reads the current status, with each place where it is written.
 pub(super) fn read_status(fields: &mut Fields<'_>) -> Option<(WishStatus, Vec<Span>)> {
     const SHAPE: &str = "write `- #### Current status` with the status in one bullet below it";
     let Some(heading) = fields.take_even_if_empty(Label::Status) else {
@@ -154,7 +162,7 @@ pub(super) fn read_status(fields: &mut Fields<'_>) -> Option<(WishStatus, Vec<Sp
     found
 }
 
-/// The bullets below a heading and its repeats. A misplaced override is not one of them.
+/// The list items below a heading field and below its repeats, except for a misplaced override.
 fn entries<'a>(heading: &Field<'a>) -> impl Iterator<Item = &'a Block> {
     let items = [heading].into_iter().chain(&heading.repeats).flat_map(|field| field.item.items());
     items.filter(|item| !label_of(item).is_some_and(|(label, _)| label.is_override()))

@@ -1,4 +1,4 @@
-//! The Russian and English names of a wish's parts.
+//! The labels of a wish's fields, in Russian and English.
 
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +27,7 @@ fn add_aliases(schema: &mut schemars::Schema) {
     }
 }
 
+/// The labels of one language, as variables for the templates.
 #[derive(Serialize)]
 pub struct LabelSet {
     title: &'static str,
@@ -39,6 +40,8 @@ pub struct LabelSet {
 }
 
 impl Labels {
+    /// The labels in this language.
+    // RENAME: texts
     pub fn set(self) -> LabelSet {
         match self {
             Self::Russian => LabelSet {
@@ -62,16 +65,19 @@ impl Labels {
         }
     }
 
+    /// The language of a file, going by the heading of its wishes.
     pub(super) fn of_heading(heading: &str) -> Self {
         if label_key(heading) == "ожидания" { Self::Russian } else { Self::English }
     }
 }
 
+/// Whether the heading at `span` starts the section of wishes.
 pub(super) fn is_section(heading: &str, text: &Text, span: &Span) -> bool {
     matches!(label_key(heading).as_str(), "ожидания" | "expectations" | "operatorexpectations")
         || text.slice(&text.line_span(span.start)).contains("datarim:expectations")
 }
 
+/// A field of a wish, in whichever language it is labelled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Label {
     Id,
@@ -133,12 +139,12 @@ impl Label {
         })
     }
 
-    /// Whether this part is found in wishes and nowhere else.
+    /// Whether this field occurs only in wishes.
     pub(super) fn marks_a_wish(self) -> bool {
         matches!(self, Self::Id | Self::History | Self::Status)
     }
 
-    /// Whether the part can change a verdict, as prose cannot.
+    /// Whether this field can change the gate's verdict. Prose cannot.
     pub(super) fn is_checked(self) -> bool {
         !matches!(self, Self::Wish | Self::Criterion)
     }

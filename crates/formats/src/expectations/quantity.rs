@@ -1,11 +1,12 @@
-//! The numbers in a text, each with its unit.
+//! Finds the numbers in a text, each with its unit.
 
 use std::cmp::Ordering;
 
 use crate::Span;
-use crate::keyword::is_among;
+use crate::text::is_among;
 
-/// What a unit measures, its size in the smallest of its kind, and its spellings in lower case.
+/// For each unit: what it measures, its size in the smallest unit of that kind, and its spellings
+/// in lower case.
 const UNITS: [(&str, f64, &str); 17] = [
     ("time", 1.0, "ns nsec nanosecond nanoseconds нс"),
     ("time", 1e3, "us µs μs usec microsecond microseconds мкс"),
@@ -26,10 +27,11 @@ const UNITS: [(&str, f64, &str); 17] = [
     ("share", 1.0, "% percent"),
 ];
 
-/// Minutes, metres, millions or mebibytes: these fit every budget, and none of them clearly.
+/// Units that are ambiguous: `m` may be minutes, metres, millions or mebibytes.
 const VAGUE_UNITS: [&str; 10] =
     ["k", "m", "g", "K", "M", "G", "thousand", "million", "billion", "тыс"];
 
+/// A number in a text, with the unit after it.
 #[derive(Clone, Debug)]
 pub(super) struct Quantity<'a> {
     pub(super) span: Span,
@@ -41,6 +43,7 @@ pub(super) struct Quantity<'a> {
 }
 
 impl<'a> Quantity<'a> {
+    /// The numbers in `text`, in order.
     pub(super) fn all_in(text: &'a str) -> Vec<Self> {
         let mut found = Vec::new();
         let mut at = 0;
@@ -78,7 +81,8 @@ impl<'a> Quantity<'a> {
         known.map(|(kind, size, _)| (*kind, *size, per))
     }
 
-    /// Quantities of one kind can be compared. An unknown unit is a kind of its own.
+    /// What the unit measures. Only quantities of one kind can be compared, and an unknown unit is
+    /// a kind of its own.
     pub(super) fn kind(&self) -> String {
         match self.known_unit() {
             Some((kind, _, per)) => format!("{kind}/{}", per.to_lowercase()),
@@ -96,7 +100,7 @@ impl<'a> Quantity<'a> {
         self.unit.is_empty() || (is_apart && self.known_unit().is_none())
     }
 
-    /// In the smallest unit of its kind.
+    /// The value in the smallest unit of its kind. The error says why it is unclear.
     pub(super) fn amount(&self) -> Result<f64, String> {
         let written = self.written;
         if self.number.contains(',') {
@@ -119,7 +123,7 @@ impl<'a> Quantity<'a> {
     }
 }
 
-/// Converting a unit rounds, and `0.3 s` must still equal `300 ms`.
+/// Compares with a small tolerance, so that `0.3 s` equals `300 ms` despite rounding.
 pub(super) fn compare(a: f64, b: f64) -> Ordering {
     let is_same = (a - b).abs() <= 4.0 * f64::EPSILON * a.abs().max(b.abs());
     if is_same { Ordering::Equal } else { a.total_cmp(&b) }
@@ -129,7 +133,8 @@ fn is_blank(c: char) -> bool {
     matches!(c, ' ' | '\t' | '\u{a0}' | '\u{2009}' | '\u{202f}')
 }
 
-/// Takes in all of `1,200`, `1 200`, `1:30` and `80-120`, so that no part passes for the whole.
+/// The length of the number that `text` starts with. It covers all of `1,200`, `1 200`, `1:30` or
+/// `80-120`, so that a part is never taken for the whole.
 fn number_length(text: &str) -> usize {
     let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
     let mut end = digits(text);

@@ -1,12 +1,13 @@
-//! The fields of a wish that schemas 2, 3 and 4 each add.
+//! Reads the fields of a wish that schema versions 2, 3 and 4 add.
 
 use super::EvidenceType;
 use super::fields::Fields;
 use super::labels::Label;
-use crate::keyword::spells;
 use crate::markdown::Markdown;
+use crate::text::spells;
 use crate::{Span, WishId};
 
+/// Reads `evidence_type`, which is required from schema 2 on.
 pub(super) fn read_evidence_type(
     fields: &mut Fields<'_>,
     schema: Option<u8>,
@@ -30,14 +31,16 @@ pub(super) fn read_evidence_type(
     parsed.ok()
 }
 
-/// `suggest_at` is where to advise a mode, if the wish should have one.
+/// Reads `verification_mode` and returns the `evidence_artifact` of a reproducible wish (schema 3).
+/// If the mode is missing, adding one is suggested at `suggest_at`.
 pub(super) fn read_artifact(
     fields: &mut Fields<'_>,
     id: &WishId,
     suggest_at: Option<&Span>,
     markdown: &Markdown,
 ) -> Option<(String, Span)> {
-    const WIRE: &str = "add `- evidence_artifact:` with a path, a test name or a CI job name";
+    const ADD_ARTIFACT: &str =
+        "add `- evidence_artifact:` with a path, a test name or a CI job name";
     let Some(mode) = fields.take(Label::Mode) else {
         let message = format!("verification-mode-suggested-reproducible: {id}");
         let help =
@@ -56,12 +59,14 @@ pub(super) fn read_artifact(
     if artifact.is_none() {
         let message =
             format!("verification-not-wired: {id} (reproducible requires evidence_artifact)");
-        fields.refuse(mode.span, message, WIRE);
+        fields.refuse(mode.span, message, ADD_ARTIFACT);
     }
     artifact.map(|field| (field.literal(markdown).trim_matches('`').to_owned(), field.span))
 }
 
-pub(super) fn describes_the_world(criterion: &str) -> bool {
+/// Whether a success criterion seems to be about a deployed system. The words are those of
+/// Datarim's validator.
+pub(super) fn is_about_live_system(criterion: &str) -> bool {
     const PHRASES: [&str; 7] =
         ["redirect", "production", "status", "статус", "перед тем как", "/app/", "deploy"];
     let lower = criterion.to_lowercase();
@@ -71,7 +76,7 @@ pub(super) fn describes_the_world(criterion: &str) -> bool {
         || PHRASES.iter().any(|phrase| lower.contains(phrase))
 }
 
-/// Schema 4: a wish that comes from a customer names the requirement and its receipt.
+/// Checks that a wish which comes from a customer names its requirement and its receipt (schema 4).
 pub(super) fn check_customer_fields(fields: &mut Fields<'_>, task: &str) {
     let Some(derived) = fields.take(Label::CustomerDerived) else {
         return fields.missing(

@@ -1,60 +1,73 @@
-//! One wish.
+//! One wish of an expectations file.
 
 use std::fmt;
 
-use super::fields::{Field, Fields, label_of};
-use super::history::{HistoryLine, read_history, read_status};
-use super::labels::Label;
-use super::proof::{read_proof, read_text};
-use super::schemas::{
-    check_customer_fields, describes_the_world, read_artifact, read_evidence_type,
-};
-use super::{EvidenceType, WishStatus};
-use crate::markdown::{Block, Kind, Markdown, PLACEHOLDER, is_stand_in};
+use super::fields::FieldPlace;
+use super::{EvidenceType, HistoryLine, WishStatus};
+use crate::markdown::PLACEHOLDER;
 use crate::spec::Evidence;
-use crate::{CriterionId, Problem, Span, WishId};
+use crate::{CriterionId, Span, WishId};
 
-/// The words of the stand-in that `new` writes when it is given no wish.
+/// The placeholder that `accord new` writes for a wish when it is given none.
 pub const BLANK_WISH: &str = "TODO(accord): what you want, in your own words";
+/// The placeholder for that wish's success criterion.
 pub const BLANK_CRITERION: &str = "TODO(accord): what you would see once it is so";
 
+/// Something that a person wants from a task, with how to verify it and its status.
 #[derive(Clone, Debug)]
 pub struct Wish {
-    /// Its place in the file, from 1. The number written in the header is not read.
+    /// Its position in the file, counted from 1. The number written in its header is ignored.
     pub number: usize,
+    /// Its `wish_id`.
     pub id: WishId,
+    /// Where the ID is written.
     pub id_span: Span,
+    /// The title in its header.
     pub title: String,
+    /// What the person wants to verify.
     pub wish: Option<String>,
+    /// How to verify it: the success criterion.
     pub criterion: Option<String>,
+    /// The related criteria of the task's spec.
     pub links: Vec<CriterionId>,
+    /// How it is shown to be met.
     pub evidence_type: Option<EvidenceType>,
-    /// The checks and tests that prove it.
+    /// The checks, tests and files that prove it.
     pub proof: Vec<Evidence>,
-    /// The label and the value of `proof`.
+    /// Where `proof` is written, with its label.
     pub proof_span: Option<Span>,
-    /// What a measurement must keep to, such as `< 100 ms`.
+    /// The limit that a measurement must meet, as typed, such as `< 100 ms`.
     pub budget: Option<String>,
     /// Text that each file of `proof` must have.
     pub contains: Option<String>,
-    /// Text that none of them may have.
+    /// Text that no file of `proof` may have.
     pub lacks: Option<String>,
-    /// What makes a `reproducible` wish reproducible, from schema 3 on.
+    /// The `evidence_artifact` of a `reproducible` wish, and where it is written. Schema 3 and
+    /// later have it.
     pub artifact: Option<(String, Span)>,
+    /// The reason why it may fail, if one is given.
     pub override_: Option<Override>,
+    /// Its status history, in the order of the file.
     pub history: Vec<HistoryLine>,
+    /// Its current status.
     pub status: WishStatus,
+    /// Where the status is written.
     pub status_span: Span,
     pub(super) layout: Layout,
 }
 
-/// An override as it is written; the gate decides whether it counts.
+/// A note that a wish may fail, as it is written. The gate decides whether it counts.
 #[derive(Clone, Debug)]
 pub struct Override {
+    /// Where the `override` field is written.
     pub span: Span,
+    /// Why the wish may fail.
     pub reason: String,
+    /// The value of `override_by`, which should be an [`OverrideAuthor`](super::OverrideAuthor).
     pub by: Option<String>,
+    /// The value of `override_class`, which should be an [`OverrideClass`](super::OverrideClass).
     pub class: Option<String>,
+    /// The value of `override_artifact`: the task that follows up on the wish.
     pub artifact: Option<String>,
 }
 
@@ -66,7 +79,7 @@ impl fmt::Display for Override {
     }
 }
 
-/// The places that edits need.
+/// Where the parts of a wish are, for editing them.
 #[derive(Clone, Debug)]
 pub(super) struct Layout {
     pub(super) item: Span,
@@ -75,20 +88,11 @@ pub(super) struct Layout {
     pub(super) status_values: Vec<Span>,
     pub(super) fields: Vec<FieldPlace>,
     /// Whether it holds a comment, or text under no known label.
-    has_notes: bool,
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct FieldPlace {
-    pub(super) label: Label,
-    pub(super) bullet: usize,
-    /// The label and the value.
-    pub(super) span: Span,
-    pub(super) repeats: Vec<Span>,
+    pub(super) has_notes: bool,
 }
 
 impl Wish {
-    /// Whether this is the stand-in that `new` wrote, with nothing of a person's in it.
+    /// Whether this is the placeholder that `accord new` wrote, with nothing added by a person.
     pub fn is_blank(&self) -> bool {
         let is_stock =
             |text: &String| [PLACEHOLDER, BLANK_WISH, BLANK_CRITERION].contains(&&**text);
@@ -99,162 +103,10 @@ impl Wish {
             && !self.layout.has_notes
     }
 
-    /// Whether the wish is still to be put into words.
+    /// Whether its title, wish and success criterion are all still placeholders.
     pub fn is_placeholder(&self) -> bool {
         [Some(&self.title), self.wish.as_ref(), self.criterion.as_ref()]
             .iter()
             .all(|text| text.is_none_or(|text| text.starts_with(PLACEHOLDER)))
-    }
-}
-
-pub(super) struct Context<'a> {
-    pub(super) markdown: &'a Markdown,
-    pub(super) schema: Option<u8>,
-    pub(super) task: &'a str,
-}
-
-/// The `**1. Title**` that a wish opens with, if `block` is one.
-pub(super) fn header<'a>(block: &'a Block, markdown: &Markdown) -> Option<&'a Block> {
-    let lead = block.lead().filter(|_| block.kind == Kind::Item)?;
-    let source = markdown.source(&lead.span);
-    let numbered = source.strip_prefix("**").or_else(|| source.strip_prefix("__"))?;
-    let rest = numbered.trim_start_matches(|c: char| c.is_ascii_digit());
-    let after_dot = rest.trim_start_matches('\\').strip_prefix('.')?;
-    (rest.len() < numbered.len() && after_dot.starts_with(char::is_whitespace)).then_some(lead)
-}
-
-pub(super) fn read(
-    item: &Block,
-    header: &Block,
-    number: usize,
-    context: &Context<'_>,
-    problems: &mut Vec<Problem>,
-) -> Option<Wish> {
-    let fields =
-        &mut Fields::collect(item, header.span.clone(), number, context.markdown, problems);
-    let title = header.text.split_once(". ").map_or("", |(_, title)| title).to_owned();
-    let places = fields.places(Label::is_checked);
-    let id = read_id(fields);
-    let wish = read_prose(fields, Label::Wish);
-    let criterion = read_prose(fields, Label::Criterion);
-    if wish.is_none() {
-        fields.advise(
-            header.span.clone(),
-            "does not say what is wanted",
-            "add `- What I want to verify: …`",
-        );
-    }
-    let mut links: Vec<CriterionId> = fields
-        .take(Label::Link)
-        .map(|link| CriterionId::all_in(&link.value).collect())
-        .unwrap_or_default();
-    links.dedup();
-    let evidence_type = read_evidence_type(fields, context.schema);
-    let proof = fields.take(Label::Proof);
-    let proof_span = proof.as_ref().map(|field| field.span.clone());
-    let proof = proof.map(|field| read_proof(&field, context.markdown)).unwrap_or_default();
-    let [contains, lacks] =
-        [Label::Contains, Label::Lacks].map(|label| read_text(fields, label, context.markdown));
-    let budget = fields.take(Label::Budget).map(|field| field.value);
-    let artifact = match (context.schema, &id) {
-        (Some(3..), Some((id, field))) => {
-            let needs_mode = evidence_type == Some(EvidenceType::Empirical)
-                && criterion.as_deref().is_some_and(describes_the_world);
-            read_artifact(fields, id, needs_mode.then_some(&field.span), context.markdown)
-        }
-        _ => None,
-    };
-    if context.schema == Some(4) {
-        check_customer_fields(fields, context.task);
-    }
-    let override_ = read_override(fields);
-    let history = read_history(fields);
-    let status = read_status(fields);
-    let ((id, id_field), (history, last_history_item), (status, status_values)) =
-        (id?, history?, status?);
-    let status_span = status_values.first()?.clone();
-    check_against_history(fields, &id, status, &status_span, &history, context.task);
-    let whole = context.markdown.with_trailing_comments(&item.span);
-    let layout = Layout {
-        has_notes: item.children.iter().skip(1).any(|child| label_of(child).is_none())
-            || context.markdown.comments.iter().any(|comment| whole.contains(&comment.start)),
-        item: whole,
-        id_item: context.markdown.with_trailing_comments(&id_field.item.span),
-        last_history_item: context.markdown.with_trailing_comments(&last_history_item),
-        status_values,
-        fields: places,
-    };
-    Some(Wish {
-        number,
-        id,
-        id_span: id_field.span,
-        title,
-        wish,
-        criterion,
-        links,
-        evidence_type,
-        proof,
-        proof_span,
-        budget,
-        contains,
-        lacks,
-        artifact,
-        override_,
-        history,
-        status,
-        status_span,
-        layout,
-    })
-}
-
-fn read_id<'a>(fields: &mut Fields<'a>) -> Option<(WishId, Field<'a>)> {
-    let Some(field) = fields.take(Label::Id) else {
-        fields.missing("wish_id", "add `- wish_id: a-short-name`, indented below the header");
-        return None;
-    };
-    match field.word().parse() {
-        Ok(id) => Some((id, field)),
-        Err(help) => {
-            fields.refuse(field.span, format!("wish_id is not a slug: {}", field.value), help);
-            None
-        }
-    }
-}
-
-fn read_prose(fields: &mut Fields<'_>, label: Label) -> Option<String> {
-    let field = fields.take(label)?;
-    if is_stand_in(&field.value) && field.value.chars().any(char::is_alphanumeric) {
-        fields.placeholder(field.span);
-    }
-    Some(field.value)
-}
-
-fn read_override(fields: &mut Fields<'_>) -> Option<Override> {
-    let reason = fields.take(Label::Override);
-    let mut word = |label| fields.take(label).map(|field| field.word().to_owned());
-    let by = word(Label::OverrideBy);
-    let class = word(Label::OverrideClass);
-    let artifact = word(Label::OverrideArtifact);
-    reason.map(|field| Override { span: field.span, reason: field.value, by, class, artifact })
-}
-
-fn check_against_history(
-    fields: &mut Fields<'_>,
-    id: &WishId,
-    status: WishStatus,
-    span: &Span,
-    history: &[HistoryLine],
-    task: &str,
-) {
-    let Some(recorded) = history.iter().rev().find_map(|line| line.to).filter(|to| *to != status)
-    else {
-        return;
-    };
-    let message = format!("has the status {status}, but its history ends in {recorded}");
-    let help = format!("record the change: accord expect set {task} {id} {status} --reason \"…\"");
-    if recorded.is_failing() && !status.is_failing() {
-        fields.refuse(span.clone(), message, help);
-    } else {
-        fields.advise(span.clone(), message, help);
     }
 }

@@ -1,4 +1,4 @@
-//! Reading inline Markdown as text, and writing text so that it stays text.
+//! Converts between inline Markdown and the plain text that a reader sees.
 
 use std::borrow::Cow;
 
@@ -6,8 +6,8 @@ use pulldown_cmark::{Event, Parser, Tag};
 
 use crate::text::{as_one_line, one_line, one_line_replacing, split_at_mark};
 
-/// Adds what a reader sees of an event. Code keeps its backticks and a link its target, since
-/// both are part of the wording; emphasis, which formatters respell, is dropped.
+/// Appends the visible text of `event`. Code keeps its backticks and a link its target, since both
+/// affect the meaning. Emphasis is dropped, since formatters change it.
 pub(super) fn push_inline(text: &mut String, event: &Event<'_>) {
     match event {
         Event::Text(part) => text.push_str(part),
@@ -26,18 +26,18 @@ pub(super) fn push_inline(text: &mut String, event: &Event<'_>) {
     }
 }
 
-/// What a reader sees of one line of inline Markdown.
+/// The visible text of one line of inline Markdown.
 pub(crate) fn inline_text(markdown: &str) -> String {
     without_markup(as_one_line(markdown)).into_owned()
 }
 
-/// What a reader sees of a table's cell.
+/// The visible text of a table cell.
 pub(crate) fn cell_text(markdown: &str) -> Cow<'_, str> {
     without_markup(one_line_replacing(markdown, "\\|", "|"))
 }
 
 fn without_markup(line: Cow<'_, str>) -> Cow<'_, str> {
-    // With no early way out, the compiler looks at many bytes at once.
+    // A `fold` with no early exit is vectorized, which `any` is not.
     if !line.bytes().fold(false, |found, byte| found | SPECIAL.contains(&char::from(byte))) {
         return line;
     }
@@ -80,7 +80,7 @@ pub fn escape(text: &str) -> String {
     }
 }
 
-/// Text and code spans in turn, text first.
+/// Splits `line` so that the even parts are text and the odd parts are code spans.
 fn split_at_code(line: &str) -> Vec<&str> {
     const LEAD: &str = "x ";
     let mut parts = Vec::new();
@@ -131,7 +131,8 @@ fn escape_marks(text: &str, marks: &[char]) -> String {
     let is_mark = |c: char| SPECIAL.contains(&c) || marks.contains(&c);
     let mut escaped = String::with_capacity(text.len());
     for word in text.split_inclusive(' ') {
-        // In an address that GitHub makes a link of, it shows each backslash. So this one is none.
+        // GitHub would make a link of a URL and show the backslashes in it. One more prevents the
+        // link.
         let link = word.find("://").or_else(|| word.find("www.").map(|at| at + "www".len()));
         let link = link.filter(|at| word[*at..].contains(is_mark));
         for (at, c) in word.char_indices() {
@@ -144,17 +145,19 @@ fn escape_marks(text: &str, marks: &[char]) -> String {
     escaped
 }
 
-/// As [`escape`], for text that begins a paragraph or a list item.
+/// Like [`escape`], for text that begins a paragraph or a list item.
 pub fn escape_block(text: &str) -> String {
-    opening_no_block(escape(text))
+    escape_block_start(escape(text))
 }
 
-/// As [`escape_block`], with no bar that could end a cell. In a code span none can be escaped.
+/// Like [`escape_block`], but also escapes `|`. Since a code span allows no escapes, backticks are
+/// escaped too.
 pub(crate) fn escape_block_and_bars(text: &str) -> String {
-    opening_no_block(escape_all(&one_line(text)).replace('|', "\\|"))
+    escape_block_start(escape_all(&one_line(text)).replace('|', "\\|"))
 }
 
-fn opening_no_block(mut line: String) -> String {
+/// Escapes the start of `line` if it would begin a heading, list, quote or other block.
+fn escape_block_start(mut line: String) -> String {
     // Underscores alone would be a rule.
     if line.bytes().all(|b| matches!(b, b'_' | b' ')) {
         return escape_all(&line);
@@ -168,20 +171,12 @@ fn opening_no_block(mut line: String) -> String {
     line
 }
 
-/// As [`escape`], for a table cell.
+/// Like [`escape`], for a table cell.
 pub fn escape_cell(text: &str) -> String {
     escape(text).replace('|', "\\|")
 }
 
-/// `text` word for word in a code fence that nothing in it can close.
-pub fn fenced(text: &str, language: &str) -> String {
-    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or_default();
-    let fence = "`".repeat(longest_run.max(2) + 1);
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    format!("{fence}{language}\n{}\n{fence}", text.trim_end_matches('\n'))
-}
-
-/// A path or test name as it was typed, before a formatter made `__tests__` into `**tests**`.
+/// Restores a path or test name that a formatter has changed, such as `**tests**` to `__tests__`.
 pub(crate) fn typed_name(markdown: &str) -> String {
     let mut name = String::new();
     let mut rest = markdown;

@@ -1,10 +1,13 @@
-//! Table rows, split from their source: the Markdown parser drops surplus cells without a word.
+//! Splits and writes table rows. The Markdown parser is not used for this, since it silently drops
+//! surplus cells.
 
 use crate::Span;
 
+/// One row of a table.
 pub(crate) struct Row {
+    /// The whole line.
     pub(crate) span: Span,
-    /// Each cell with the blanks around its content.
+    /// Each cell, including its padding.
     pub(crate) cells: Vec<Span>,
 }
 
@@ -26,7 +29,7 @@ pub(crate) fn split_row(span: Span, text: &str) -> Row {
     Row { span, cells }
 }
 
-/// A table with its columns aligned. The cells are Markdown already.
+/// Writes a table with aligned columns. The cells must be escaped already.
 pub fn table(header: &[&str], rows: &[Vec<String>]) -> String {
     // Past this, one long cell would push every row off the screen.
     const WIDEST: usize = 72;

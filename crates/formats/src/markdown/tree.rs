@@ -1,5 +1,7 @@
-//! CommonMark events to a tree of blocks. Lists are flattened into their items, so the choice
-//! of bullet and the spacing between items leave no trace.
+//! Builds a tree of blocks from the CommonMark parser's events.
+//!
+//! A list is not a block: its items take its place. So the choice of bullet and the spacing between
+//! items make no difference.
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
@@ -7,6 +9,7 @@ use super::inline::push_inline;
 use crate::text::{MAX_DEPTH, one_line};
 use crate::{Problem, ProblemKind, Span};
 
+/// What kind of block it is.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
     Heading(u8),
@@ -20,13 +23,15 @@ pub(crate) enum Kind {
     Rule,
 }
 
+/// A heading, paragraph, list item or other block of a document.
 #[derive(Clone, Debug)]
 pub(crate) struct Block {
     pub(crate) kind: Kind,
-    /// Without the blanks around it.
+    /// Its source, without the blanks around it.
     pub(crate) span: Span,
     /// For a heading or paragraph, its words on one line without emphasis marks.
     pub(crate) text: String,
+    /// The blocks inside a list item or a quote.
     pub(crate) children: Vec<Block>,
 }
 
@@ -46,6 +51,7 @@ impl Block {
         })
     }
 
+    /// The list items directly inside this block.
     pub(crate) fn items(&self) -> impl Iterator<Item = &Block> {
         self.children.iter().filter(|child| child.kind == Kind::Item)
     }
@@ -55,6 +61,16 @@ impl Block {
         self.children.first().filter(|first| first.is_prose())
     }
 
+    /// The level of a heading, from 1 to 6. `None` for any other block.
+    pub(crate) fn heading_level(&self) -> Option<u8> {
+        if let Kind::Heading(level) = self.kind { Some(level) } else { None }
+    }
+
+    pub(crate) fn is_heading(&self) -> bool {
+        self.heading_level().is_some()
+    }
+
+    /// Whether it is a paragraph or a heading, the two kinds that have `text`.
     pub(crate) fn is_prose(&self) -> bool {
         matches!(self.kind, Kind::Paragraph | Kind::Heading(_))
     }
@@ -65,6 +81,7 @@ impl Block {
     }
 }
 
+/// The result of one pass of the parser.
 #[derive(Default)]
 pub(super) struct Tree {
     pub(super) blocks: Vec<Block>,
@@ -75,13 +92,16 @@ pub(super) struct Tree {
 struct Builder<'a> {
     source: &'a str,
     tree: Tree,
+    /// The blocks that have started and not yet ended, outermost first.
     open: Vec<Block>,
-    /// The parser gives a tight list item no paragraph of its own; we open one for it.
+    /// Whether the innermost open block is a paragraph that we added. The parser gives the text of
+    /// a tight list item none.
     in_implied_paragraph: bool,
     /// Where the content of the open fence ends so far.
     code_end: usize,
 }
 
+/// Parses `source` from the offset `start`.
 pub(super) fn build(source: &str, start: usize) -> Result<Tree, Problem> {
     let mut builder = Builder {
         source,
@@ -132,7 +152,7 @@ impl Builder<'_> {
     fn start(&mut self, kind: Kind, span: Span) {
         self.close_implied();
         if kind == Kind::Html {
-            self.note_comments(&span);
+            self.record_comments(&span);
         }
         let first_line = self.source.get(span.clone()).and_then(|text| text.lines().next());
         self.code_end = span.start + first_line.unwrap_or_default().len();
@@ -165,14 +185,14 @@ impl Builder<'_> {
             }
         }
         match event {
-            Event::InlineHtml(html) if html.starts_with("<!--") => self.note_comments(&span),
-            Event::Text(_) => self.refuse_open_comment(&span),
+            Event::InlineHtml(html) if html.starts_with("<!--") => self.record_comments(&span),
+            Event::Text(_) => self.report_unclosed_comments(&span),
             _ => {}
         }
     }
 
     /// Records each comment that opens within `span`, wherever it ends.
-    fn note_comments(&mut self, span: &Span) {
+    fn record_comments(&mut self, span: &Span) {
         let mut from = self.tree.comments.last().map_or(0, |last| last.end).max(span.start);
         while let Some(at) = self.source.get(from..span.end).and_then(|text| text.find("<!--")) {
             let start = from + at;
@@ -187,8 +207,9 @@ impl Builder<'_> {
         }
     }
 
-    /// `<!--` that Markdown reads as text, though its author meant to hide what follows.
-    fn refuse_open_comment(&mut self, span: &Span) {
+    /// Reports each `<!--` that Markdown reads as text, although its author meant it to hide what
+    /// follows.
+    fn report_unclosed_comments(&mut self, span: &Span) {
         let text = self.source.get(span.clone()).unwrap_or_default();
         for at in memchr::memchr_iter(b'<', text.as_bytes()) {
             let (before, rest) = self.source.split_at(span.start + at);

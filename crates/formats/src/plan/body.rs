@@ -1,11 +1,12 @@
-//! A plan's Markdown: its title, its own list of to-dos, and what it leaves open.
+//! Reads the title and the to-dos from a plan's Markdown, and repairs fences and comments that are
+//! never closed.
 
 use super::Todo;
 use crate::markdown::{Block, Kind, Markdown};
 use crate::text::label_key;
 use crate::{Splice, Text};
 
-/// Each repair reads the body again, so their number is bounded.
+/// The most repairs made to one body. Each one parses it again.
 const MAX_REPAIRS: usize = 50;
 
 fn parse(body: &str) -> Option<Markdown> {
@@ -23,7 +24,7 @@ pub(super) fn split_title(body: &str) -> Option<(&str, &str)> {
     body.split_at_checked(markdown.with_trailing_comments(&first.span).end)
 }
 
-/// The top-level boxes below each To-dos heading.
+/// The top-level checkboxes below each "To-dos" heading.
 pub(super) fn todos(body: &str) -> Vec<Todo> {
     let mut todos = Vec::new();
     let mut section = None;
@@ -31,7 +32,8 @@ pub(super) fn todos(body: &str) -> Vec<Todo> {
     for block in parse(body).iter().flat_map(|markdown| &markdown.blocks) {
         match block.kind {
             Kind::Heading(level) if is_todo_heading(&block.text) => {
-                (section, phase) = (Some(level), None);
+                section = Some(level);
+                phase = None;
             }
             Kind::Heading(level) if section.is_some_and(|own| level > own) => {
                 phase = Some(block.text.clone());
@@ -50,7 +52,7 @@ fn is_todo_heading(heading: &str) -> bool {
     ["todo", "todos", "todolist"].contains(&key)
 }
 
-/// A ticked to-do is not done while a box below it is open.
+/// Reads a checkbox item. A ticked one is not done while a checkbox below it is open.
 fn todo(item: &Block, phase: Option<String>) -> Option<Todo> {
     let (status, content) = checkbox(item)?;
     let is_open = |(status, _): (&str, &str)| matches!(status, "pending" | "in_progress");
@@ -59,7 +61,7 @@ fn todo(item: &Block, phase: Option<String>) -> Option<Todo> {
     Some(Todo { content: content.to_owned(), status: status.into(), phase, ..Todo::default() })
 }
 
-/// An item's status, and its words.
+/// The status and the text of a checkbox item.
 fn checkbox(item: &Block) -> Option<(&'static str, &str)> {
     let (mark, content) = item.lead()?.text.strip_prefix('[')?.split_once(']')?;
     let status = status_of(mark)?;
@@ -68,7 +70,8 @@ fn checkbox(item: &Block) -> Option<(&'static str, &str)> {
     Some((if is_struck { "cancelled" } else { status }, content))
 }
 
-/// What the mark in a box says. A sign that has no known meaning leaves the work open.
+/// The status that the mark in a checkbox stands for. An unknown symbol means that the work is
+/// still open.
 pub(super) fn status_of(mark: &str) -> Option<&'static str> {
     match mark.trim().as_bytes() {
         [] => Some("pending"),
@@ -78,8 +81,8 @@ pub(super) fn status_of(mark: &str) -> Option<&'static str> {
     }
 }
 
-/// The body with no fence or comment left open to hide what follows.
-pub(super) fn closed(body: &str) -> String {
+/// Closes each code fence and comment that is left open, since it would hide the rest of the PRD.
+pub(super) fn close_open_blocks(body: &str) -> String {
     let mut text = Text::from(format!("{}\n", body.trim_end()));
     for _ in 0..MAX_REPAIRS {
         let Some(repair) = first_repair(&text) else { break };

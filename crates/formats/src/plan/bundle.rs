@@ -1,39 +1,44 @@
-//! The documents of an OpenSpec, spec-kit or Kiro folder as one plan.
+//! Joins the documents of an OpenSpec, spec-kit or Kiro folder into one plan.
 
 use super::{Places, Plan, Todo, body, checklist, links};
-use crate::frontmatter::Frontmatter;
-use crate::keyword::is_among;
-use crate::markdown::{Kind, Markdown, escape};
+use crate::markdown::{Frontmatter, Kind, Markdown, escape};
 use crate::prd::{Basis, Prd};
-use crate::text::{label_key, with_plain_margins};
+use crate::text::{is_among, label_key, with_plain_margins};
 use crate::{Problem, RepoPath, Splice, Text, leading_date};
 
+/// One document of the folder.
 pub struct Part {
-    /// From the folder, with `/`.
+    /// Its path within the folder, with `/` between the parts.
     pub name: String,
+    /// Its content.
     pub text: Text,
 }
 
+/// The folder that the documents are in.
 pub struct Folder<'a> {
+    /// The folder's own name.
     pub name: &'a str,
-    /// `None` outside the repository.
+    /// Its path. `None` if it is outside the repository.
     pub path: Option<RepoPath>,
+    /// Whether the repository has this file or folder.
     pub exists: &'a dyn Fn(&RepoPath) -> bool,
 }
 
 impl<'a> Folder<'a> {
-    /// One whose documents keep their links as they were typed.
+    /// A folder with no path, so that links in its documents are left as they are.
+    // RENAME: without_path
     pub fn anywhere(name: &'a str) -> Self {
         Self { name, path: None, exists: &|_| false }
     }
 }
 
-/// Whether a document has the structure of one of the three formats.
+/// Whether a document states requirements in the way of OpenSpec, spec-kit or Kiro.
 pub fn has_requirements(text: &Text) -> bool {
     Prd::parse(text, &RepoPath::listed("spec.md")).outline.basis == Some(Basis::Requirements)
 }
 
-/// `parts` has the main document first. A problem comes with the name of its part.
+/// Joins `parts`, of which the first is the main document. An error comes with the name of its
+/// part.
 pub fn read<'a>(folder: &Folder<'_>, parts: &'a [Part]) -> Result<Plan, (&'a str, Problem)> {
     let name = bare_name(folder.name);
     let mut title = None;
@@ -68,30 +73,30 @@ fn section(
     todos: &mut Vec<Todo>,
 ) -> Result<(Option<String>, String), Problem> {
     let start = Frontmatter::find(&part.text)?.body_start;
-    let mut source = body::closed(&with_plain_margins(&part.text.as_str()[start..]));
+    let mut source = body::close_open_blocks(&with_plain_margins(&part.text.as_str()[start..]));
     if let (Some(path), Some((below, _))) = (&folder.path, part.name.rsplit_once('/')) {
         let from = path.resolve(below);
         let to = path.clone();
         let places = Places { top: "", home: None, from, to, exists: folder.exists };
-        source = links::moved(&source, &places);
+        source = links::relocate(&source, &places);
     }
     let text = Text::from(source);
     let markdown = Markdown::parse(&text, 0)?;
     let title = markdown.blocks.first().filter(|block| block.kind == Kind::Heading(1));
-    let mut gone: Vec<_> = title.iter().map(|title| title.span.clone()).collect();
+    let mut dropped: Vec<_> = title.iter().map(|title| title.span.clone()).collect();
     if part.name.eq_ignore_ascii_case("tasks.md") {
         let (found, spans) = checklist::read(&markdown);
         todos.extend(found);
-        gone.extend(spans);
+        dropped.extend(spans);
     }
-    gone.sort_by_key(|span| span.start);
-    gone.dedup();
-    let stays = |at: usize| gone.binary_search_by_key(&at, |span| span.start).is_err();
+    dropped.sort_by_key(|span| span.start);
+    dropped.dedup();
+    let stays = |at: usize| dropped.binary_search_by_key(&at, |span| span.start).is_err();
     let kept = || markdown.blocks.iter().filter(|block| stays(block.span.start));
     // A further level-1 heading must not close the document's section.
     let extra = usize::from(kept().any(|block| block.kind == Kind::Heading(1)));
     let lowered = kept().filter_map(|block| {
-        let Kind::Heading(level) = block.kind else { return None };
+        let level = block.heading_level()?;
         let typed = text.slice(&block.span);
         let words = match typed.rsplit_once('\n') {
             Some((above_underline, _)) => crate::one_line(above_underline),
@@ -100,7 +105,7 @@ fn section(
         let marks = "#".repeat((usize::from(level) + 1 + extra).min(6));
         Some(Splice::replace(block.span.clone(), format!("{marks} {words}")))
     });
-    let removed = gone.iter().map(|span| {
+    let removed = dropped.iter().map(|span| {
         let blanks = text.as_str()[span.end..].bytes().take_while(|byte| *byte == b'\n').count();
         Splice::replace(span.start..span.end + blanks, "")
     });
@@ -127,7 +132,7 @@ fn as_words(name: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
-/// What a heading says beyond the kind of document and the folder's name.
+/// The title in `heading`, unless it only names the kind of document or repeats the folder's name.
 fn own_title(heading: &str, name: &str) -> Option<String> {
     const KINDS: &str = "feature specification spec requirements document bugfix change proposal \
                          why featurename 需求文档 要件定義書 要件定義";
@@ -142,6 +147,6 @@ fn own_title(heading: &str, name: &str) -> Option<String> {
     let endings = [" Specification", " Requirements Document", " Requirements"];
     let title = endings.iter().find_map(|ending| title.strip_suffix(ending)).unwrap_or(title);
     let title = title.trim_end_matches([' ', '-', '—', '–', '.']);
-    let says_nothing = is_kind(title) || title == name || crate::markdown::is_stand_in(title);
+    let says_nothing = is_kind(title) || title == name || crate::markdown::is_placeholder(title);
     (!says_nothing).then(|| title.to_owned())
 }

@@ -1,13 +1,13 @@
-//! The to-dos of a `tasks.md`.
+//! Reads the to-dos of a `tasks.md`.
 
 use super::Todo;
 use crate::Span;
 use crate::markdown::{Block, Kind, Markdown};
 
-/// The to-dos, and the blocks that say nothing beyond them.
+/// The to-dos, and the spans of the blocks that hold nothing else and so can be dropped.
 pub(super) fn read(markdown: &Markdown) -> (Vec<Todo>, Vec<Span>) {
     let mut todos = Vec::new();
-    let mut spent = Vec::new();
+    let mut redundant = Vec::new();
     // The headings above the current block, each with whether any prose stands below it.
     let mut above: Vec<(u8, &Block, bool)> = Vec::new();
     let unused =
@@ -18,13 +18,13 @@ pub(super) fn read(markdown: &Markdown) -> (Vec<Todo>, Vec<Span>) {
         match block.kind {
             Kind::Heading(level) => {
                 let closed = above.drain(above.partition_point(|(own, ..)| *own < level)..);
-                spent.extend(closed.filter_map(unused));
+                redundant.extend(closed.filter_map(unused));
                 above.push((level, block, false));
             }
-            Kind::Rule => spent.push(block.span.clone()),
+            Kind::Rule => redundant.push(block.span.clone()),
             _ if todo(block, phase).is_some() => {
                 collect(markdown, block, phase, &mut todos);
-                spent.push(block.span.clone());
+                redundant.push(block.span.clone());
             }
             _ => {
                 todos.extend(block.walk().filter_map(|nested| todo(nested, phase)));
@@ -32,11 +32,12 @@ pub(super) fn read(markdown: &Markdown) -> (Vec<Todo>, Vec<Span>) {
             }
         }
     }
-    spent.extend(above.into_iter().filter_map(unused));
-    if todos.is_empty() { (todos, Vec::new()) } else { (todos, spent) }
+    redundant.extend(above.into_iter().filter_map(unused));
+    if todos.is_empty() { (todos, Vec::new()) } else { (todos, redundant) }
 }
 
-/// A nested box is a to-do of its own; any other nested text is a detail of the one above it.
+/// Adds the to-do in `item`. A nested checkbox is a to-do of its own; other nested text is appended
+/// to the one above it.
 fn collect(markdown: &Markdown, item: &Block, phase: Option<&str>, todos: &mut Vec<Todo>) {
     let mut details = Vec::new();
     let mut nested = Vec::new();

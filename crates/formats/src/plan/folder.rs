@@ -3,15 +3,21 @@
 use crate::prd::{has_delta_heading, has_requirement_heading};
 use crate::{RepoPath, Text, leading_date};
 
-/// A folder with one of these is a spec. The first that it has is its main document.
+/// The files that make a folder a spec. The first of them that it has is its main document.
+// RENAME: MAIN_FILES
 pub const LEADING: [&str; 4] = ["proposal.md", "spec.md", "requirements.md", "bugfix.md"];
+/// The files that are imported after the main ones.
+// RENAME: SUPPORTING_FILES
 pub const FOLLOWING: [&str; 3] = ["design.md", "plan.md", "tasks.md"];
 
+/// Whether `name` is one of `names`, in any letter case.
 pub fn is_one_of(name: &str, names: &[&str]) -> bool {
     names.iter().any(|known| known.eq_ignore_ascii_case(name))
 }
 
-/// Those of a folder's `files` that are imported, in reading order. All are named from the folder.
+/// The ones among a folder's `files` that are imported, in reading order. All paths are relative to
+/// the folder.
+///
 /// `is_change` says that the folder is an OpenSpec change, even if it has no proposal.
 pub fn documents(
     files: &[String],
@@ -43,21 +49,24 @@ pub fn documents(
     names
 }
 
-/// What an import was made from.
+/// The file or folder that a PRD was imported from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Location {
     /// A plan in one file.
     File(RepoPath),
+    /// An OpenSpec, spec-kit or Kiro spec.
     Folder(RepoPath),
 }
 
 impl Location {
+    /// The path of the file or folder.
     pub fn path(&self) -> &RepoPath {
         let (Self::File(path) | Self::Folder(path)) = self;
         path
     }
 
-    /// The folder above it whose path ends in `name`.
+    /// The nearest folder above it whose path ends in `name`.
+    // RENAME: ancestor_named
     pub fn below(&self, name: &str) -> Option<RepoPath> {
         let is_named = |folder: &RepoPath| {
             let rest = folder.as_str().strip_suffix(name);
@@ -66,17 +75,21 @@ impl Location {
         self.path().ancestors().find(is_named)
     }
 
+    /// Whether it is below `openspec/changes`.
     pub fn is_openspec_change(&self) -> bool {
         self.below("openspec/changes").is_some()
     }
 
-    /// The folder within which it may be archived. `None` if that would be the whole repository.
+    /// The folder somewhere in which its tool may archive it. `None` if that would be the whole
+    /// repository.
     pub fn archive(&self) -> Option<RepoPath> {
         let own = ["openspec/changes", ".cursor", ".kiro"].iter().find_map(|it| self.below(it));
         Some(own.unwrap_or_else(|| self.path().parent())).filter(|folder| !folder.is_root())
     }
 
-    /// Its namesake that `file` is part of. OpenSpec puts the date in front of an archived name.
+    /// The file or folder of the same name that `file` is part of, such as an archived copy.
+    /// OpenSpec puts a date in front of an archived folder's name.
+    // RENAME: same_named
     pub fn namesake(&self, file: &RepoPath) -> Option<Self> {
         let name = self.path().file_name();
         if !file.as_str().contains(name) {
@@ -85,16 +98,17 @@ impl Location {
         match self {
             Self::File(_) => (file.file_name() == name).then(|| Self::File(file.clone())),
             Self::Folder(_) => {
-                let is_namesake = |folder: &RepoPath| {
+                let has_same_name = |folder: &RepoPath| {
                     let own = folder.file_name();
                     own == name || (leading_date(own).is_some() && own.get(11..) == Some(name))
                 };
-                file.ancestors().filter(is_namesake).last().map(Self::Folder)
+                file.ancestors().filter(has_same_name).last().map(Self::Folder)
             }
         }
     }
 
-    /// Whether `file` may be part of it, where it was imported from or in an archive.
+    /// Whether `file` may be part of it, either where it was imported from or in an archive.
+    // RENAME: may_contain
     pub fn may_have(&self, file: &RepoPath) -> bool {
         file.is_within(self.path())
             || (self.namesake(file).is_some()

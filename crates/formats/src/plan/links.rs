@@ -1,14 +1,15 @@
-//! Links that still work once the plan's text lies in the PRD's folder.
+//! Rewrites a plan's relative links so that they work from the PRD's folder.
 
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 
 use super::Places;
 use crate::{RepoPath, Span, Splice, Text};
 
-pub(super) fn moved(markdown: &str, places: &Places<'_>) -> String {
+/// `markdown` with each link to a file of the repository made relative to `places.to`.
+pub(super) fn relocate(markdown: &str, places: &Places<'_>) -> String {
     let mut splices: Vec<Splice> = (targets(markdown).into_iter())
         .filter_map(|span| {
-            Some(Splice::replace(span.clone(), moved_target(&markdown[span], places)?))
+            Some(Splice::replace(span.clone(), relocated_target(&markdown[span], places)?))
         })
         .collect();
     splices.dedup_by_key(|splice| splice.span.start);
@@ -53,8 +54,8 @@ fn target_at(markdown: &str, span: Span) -> Span {
     }
 }
 
-/// `None` for a target that is no file of the repository.
-fn moved_target(target: &str, places: &Places<'_>) -> Option<String> {
+/// The new target of one link. `None` if it does not point to a file of the repository.
+fn relocated_target(target: &str, places: &Places<'_>) -> Option<String> {
     let target = target.strip_prefix("mdc:").unwrap_or(target);
     let (path, fragment) = target.split_at(target.find(['#', '?']).unwrap_or(target.len()));
     let is_lines = |text: &str| {
@@ -80,7 +81,8 @@ fn moved_target(target: &str, places: &Places<'_>) -> Option<String> {
     ))
 }
 
-/// Cursor writes links from the repository's root; people also write them from the plan.
+/// The file that a link means. Cursor writes links from the repository's root, and people also from
+/// the plan's folder.
 fn locate(path: &str, places: &Places<'_>) -> Option<RepoPath> {
     let exists =
         |path: &RepoPath| (places.exists)(&RepoPath::listed(path.as_str().replace("%20", " ")));
@@ -93,12 +95,12 @@ fn locate(path: &str, places: &Places<'_>) -> Option<RepoPath> {
     let from_root = RepoPath::parse(path);
     let from_plan = places.from.as_ref().and_then(|folder| folder.resolve(path));
     // A plan that was moved keeps the `../` of the folder where it was written.
-    let unclimbed = RepoPath::parse(path.trim_start_matches("../"));
+    let without_parents = RepoPath::parse(path.trim_start_matches("../"));
     let is_beside = path.starts_with("./") || path.ends_with(".plan.md") && !path.contains('/');
     let order = if is_beside {
-        [from_plan, from_root, unclimbed]
+        [from_plan, from_root, without_parents]
     } else {
-        [from_root, from_plan, unclimbed]
+        [from_root, from_plan, without_parents]
     };
     let candidates: Vec<RepoPath> = order.into_iter().flatten().collect();
     candidates.iter().find(|path| exists(path)).or(candidates.first()).cloned()

@@ -1,10 +1,12 @@
-//! Paths from the author's machine, made relative to the repository or to `~`.
+//! Rewrites absolute paths from the machine of a plan's author as paths relative to the repository
+//! or to `~`.
 
 use std::collections::BTreeSet;
 
 use crate::RepoPath;
 
-/// Where a plan comes from and goes to.
+/// The folders that a plan's paths and links are resolved against.
+// RENAME: ImportPaths
 pub struct Places<'a> {
     /// The repository's absolute path.
     pub top: &'a str,
@@ -14,6 +16,7 @@ pub struct Places<'a> {
     pub from: Option<RepoPath>,
     /// The PRD's folder.
     pub to: RepoPath,
+    /// Whether the repository has this file or folder.
     pub exists: &'a dyn Fn(&RepoPath) -> bool,
 }
 
@@ -22,7 +25,8 @@ impl Places<'_> {
         RepoPath::parse(&parts.join("/")).is_some_and(|path| (self.exists)(&path))
     }
 
-    /// How many of an absolute path's parts lead to the repository, judging by its name and files.
+    /// Guesses how many leading `parts` of an absolute path are the repository's root, from the
+    /// repository's name and files. It is at least `least`.
     pub(super) fn root_length(&self, parts: &[&str], least: usize) -> Option<usize> {
         let name = self.top.rsplit(['/', '\\']).next().unwrap_or_default();
         let starts = || least..parts.len();
@@ -34,14 +38,15 @@ impl Places<'_> {
     }
 }
 
+/// The places where a plan's author may have kept the repository.
 pub(super) struct Roots<'a> {
     places: &'a Places<'a>,
-    /// Where the author kept the repository, as links such as `[src/a.rs](/x/y/src/a.rs)` show.
-    shown: BTreeSet<Vec<String>>,
+    /// The roots that links such as `[src/a.rs](/x/y/src/a.rs)` reveal.
+    from_links: BTreeSet<Vec<String>>,
 }
 
 const SEPARATORS: [char; 2] = ['/', '\\'];
-/// No plan is written in more checkouts than this.
+/// The most roots that are kept, to bound the work. No real plan has more.
 const MAX_ROOTS: usize = 8;
 
 fn parts_of(path: &str) -> Vec<&str> {
@@ -62,8 +67,8 @@ fn path_length(text: &str) -> usize {
     text[..end.unwrap_or(text.len())].trim_end_matches('.').len()
 }
 
-/// What follows `file://` and a drive, and whether there was one.
-fn without_volume(text: &str) -> (&str, bool) {
+/// `text` without a leading `file://` and drive letter, and whether it had a drive letter.
+fn strip_volume(text: &str) -> (&str, bool) {
     let local = ["file://localhost", "file://", "vscode://file", "cursor://file"];
     let text = local.iter().find_map(|scheme| text.strip_prefix(scheme)).unwrap_or(text);
     let drive = (text.strip_prefix('/').unwrap_or(text))
@@ -74,16 +79,16 @@ fn without_volume(text: &str) -> (&str, bool) {
 }
 
 /// What follows `folder` in `text`, whether its spaces are written out or encoded.
-fn below<'a>(text: &'a str, folder: &str) -> Option<&'a str> {
-    let folder = without_volume(folder).0;
+fn strip_folder<'a>(text: &'a str, folder: &str) -> Option<&'a str> {
+    let folder = strip_volume(folder).0;
     let rest = (text.strip_prefix(folder))
         .or_else(|| text.strip_prefix(&folder.replace(' ', "%20")))
         .filter(|_| folder.len() > 1)?;
     (rest.starts_with(SEPARATORS) || path_length(rest) == 0).then_some(rest)
 }
 
-/// What follows anybody's home folder in `text`.
-fn below_a_home(text: &str, has_drive: bool) -> Option<&str> {
+/// What follows the home folder that `text` starts with, on any system and of any user.
+fn strip_any_home(text: &str, has_drive: bool) -> Option<&str> {
     let parts = parts_of(&text[..path_length(text)]);
     let at = match parts[..] {
         ["root", _, ..] => return text.split_once("root").map(|(_, rest)| rest),
@@ -111,19 +116,20 @@ impl<'a> Roots<'a> {
         let pieces: Vec<&str> = body.split("](").collect();
         let root = |pair: &[&str]| {
             let label = parts_of(pair[0].rsplit('[').next()?.trim_matches('`'));
-            let (target, has_drive) = without_volume(pair[1]);
+            let (target, has_drive) = strip_volume(pair[1]);
             let target = Some(target).filter(|target| target.starts_with(SEPARATORS))?;
-            let target = below_a_home(target, has_drive).unwrap_or(target);
+            let target = strip_any_home(target, has_drive).unwrap_or(target);
             let parts = parts_of(&target[..path_length(target)]);
             let root = parts
                 .strip_suffix(&label[..])
                 .filter(|root| label.len() > 1 && !root.is_empty())?;
             Some(root.iter().map(|part| (*part).to_owned()).collect())
         };
-        let shown: BTreeSet<Vec<String>> = pieces.windows(2).filter_map(root).collect();
-        Self { places, shown: shown.into_iter().take(MAX_ROOTS).collect() }
+        let from_links: BTreeSet<Vec<String>> = pieces.windows(2).filter_map(root).collect();
+        Self { places, from_links: from_links.into_iter().take(MAX_ROOTS).collect() }
     }
 
+    /// `text` with each absolute path in it rewritten.
     pub(super) fn relative(&self, text: &str) -> String {
         let mut out = String::with_capacity(text.len());
         let mut rest = text;
@@ -146,9 +152,9 @@ impl<'a> Roots<'a> {
         out
     }
 
-    /// The absolute path that `text` opens with as it should be written, and the text after it.
+    /// Rewrites the absolute path that `text` starts with. Also returns the text after it.
     fn path<'t>(&self, before: &str, text: &'t str) -> Option<(String, &'t str)> {
-        let (path, has_drive) = without_volume(text);
+        let (path, has_drive) = strip_volume(text);
         if !path.starts_with(SEPARATORS) || (path.starts_with("//") && before.ends_with(':')) {
             return None;
         }
@@ -160,28 +166,28 @@ impl<'a> Roots<'a> {
             [] => format!(".{slash}"),
             _ => parts.join("/") + slash,
         };
-        if let Some((parts, slash, after)) = below(path, self.places.top).map(split) {
+        if let Some((parts, slash, after)) = strip_folder(path, self.places.top).map(split) {
             return Some((joined(&parts, slash), after));
         }
-        let own_home = self.places.home.and_then(|home| below(path, home));
-        let anybodys = || below_a_home(path, has_drive).filter(|_| !is_route(before, path));
-        let in_home = own_home.or_else(anybodys);
+        let own_home = self.places.home.and_then(|home| strip_folder(path, home));
+        let other_home = || strip_any_home(path, has_drive).filter(|_| !is_route(before, path));
+        let in_home = own_home.or_else(other_home);
         let (parts, slash, after) = split(in_home.unwrap_or(path));
-        let shown = (self.shown.iter())
+        let from_links = (self.from_links.iter())
             .find(|root| parts.get(..root.len()).is_some_and(|start| start == &root[..]))
             .map(Vec::len);
         // Other absolute paths are the system's own, or routes.
         let is_local = in_home.is_some() || has_drive || path.len() < text.len();
         let is_settings = parts.first().is_some_and(|first| first.starts_with('.'));
         let guessed = (is_local && !is_settings).then(|| self.places.root_length(&parts, 1));
-        match shown.or(guessed.flatten()) {
+        match from_links.or(guessed.flatten()) {
             Some(length) => Some((joined(&parts[length..], slash), after)),
             None => in_home.map(|_| (joined(&[&["~"], &parts[..]].concat(), slash), after)),
         }
     }
 }
 
-/// `GET /home/feed` names a page, and nobody's home.
+/// Whether `path` is a URL's path, as in `GET /home/feed`, and so not in a home folder.
 fn is_route(before: &str, path: &str) -> bool {
     let word = before.trim_end_matches([' ', '`', '"', '\'', ':', '=']);
     let word = word.rsplit(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();

@@ -1,4 +1,4 @@
-//! What a plan or a PRD asks for, in a form that a later version can be compared with.
+//! The things that a plan or a PRD asks for, in a form that can be compared with a later version.
 
 use crate::prd::Outline;
 use crate::{Digest, wording};
@@ -6,31 +6,35 @@ use crate::{Digest, wording};
 /// A criterion with its scenarios, or a non-goal.
 #[derive(Clone, Debug)]
 pub struct Term {
-    /// Layout, letter case and ticked boxes leave it as it is.
+    /// A short digest of it. Layout, letter case and ticked checkboxes do not affect it.
     pub key: Digest,
-    /// The same with each path cut down to its last part, since importing shortens local paths.
+    /// Like `key`, but with each path reduced to its last part, since importing rewrites local
+    /// paths.
     pub key_without_paths: Digest,
+    /// The criterion or non-goal itself.
     pub text: String,
-    /// Where it stands in its document.
+    /// Where in its document it comes from.
     pub origin: String,
+    /// Whether it is a non-goal and not a criterion.
     pub is_non_goal: bool,
 }
 
 impl Term {
+    /// The criteria of `outline`, then its non-goals.
     pub fn all(outline: &Outline) -> Vec<Self> {
-        let criteria = outline.criteria.iter().map(|asked| {
-            let mut stories: Vec<String> =
-                asked.stories.iter().map(|story| story.steps.join(" ")).collect();
-            stories.sort_by_cached_key(|story| wording(story));
-            Self::new(&asked.text, &stories, &asked.origin, false)
+        let criteria = outline.criteria.iter().map(|criterion| {
+            let mut scenarios: Vec<String> =
+                criterion.scenarios.iter().map(|scenario| scenario.steps.join(" ")).collect();
+            scenarios.sort_by_cached_key(|scenario| wording(scenario));
+            Self::new(&criterion.text, &scenarios, &criterion.origin, false)
         });
         let non_goals = outline.non_goals.iter().map(|text| Self::new(text, &[], "", true));
         criteria.chain(non_goals).collect()
     }
 
-    fn new(text: &str, stories: &[String], origin: &str, is_non_goal: bool) -> Self {
+    fn new(text: &str, scenarios: &[String], origin: &str, is_non_goal: bool) -> Self {
         let key = |change: fn(&str) -> String| {
-            let texts = std::iter::once(text).chain(stories.iter().map(String::as_str));
+            let texts = std::iter::once(text).chain(scenarios.iter().map(String::as_str));
             let words = texts.map(|text| words(&change(text)));
             Digest::of(words.chain(is_non_goal.then(String::new))).cut(8)
         };
@@ -44,7 +48,7 @@ impl Term {
     }
 }
 
-/// A formatter also reformats code, and may wrap a line where there was no space.
+/// `text` without spaces, and without the punctuation in code, since a formatter may change both.
 fn words(text: &str) -> String {
     let part = |(index, part): (usize, &str)| match index % 2 {
         0 => part.to_owned(),

@@ -1,22 +1,24 @@
-//! What a code fence says in a section of criteria: commands to run, or the boxes of a diagram.
+//! Reads criteria from a code fence: the commands to run, or the boxes of a diagram.
 
-use crate::keyword::is_among;
-use crate::text::one_line;
+use crate::text::{is_among, one_line};
 
 const SHELLS: [&str; 8] = ["bash", "sh", "shell", "zsh", "console", "powershell", "pwsh", "cmd"];
+/// Programs that mark a line as a command in a fence with no language.
 const RUNNERS: &str = "npm pnpm yarn bun npx node deno cargo go make just pytest python python3 \
                        uv poetry ruff mvn gradle dotnet swift flutter bundle rake composer php \
                        docker curl";
-/// Lines that prepare a check and are none.
+/// Commands that prepare for a check but check nothing.
 const SETUP: &str = "cd export source set echo sleep mkdir cp rm pushd popd unset kill open . for \
                      while if then else fi do done";
 
+/// A command that checks something.
 pub(super) struct Command {
     pub(super) line: String,
-    /// The comment above or behind it.
+    /// The comment above it or at the end of its line.
     pub(super) remark: Option<String>,
 }
 
+/// The commands in a fence of this language.
 pub(super) fn commands(language: &str, lines: &[String]) -> Vec<Command> {
     let is_shell = SHELLS.contains(&language);
     if !is_shell && !matches!(language, "" | "text") {
@@ -28,15 +30,15 @@ pub(super) fn commands(language: &str, lines: &[String]) -> Vec<Command> {
     let mut command = String::new();
     let mut in_quotes = false;
     let mut follows_command = false;
-    let mut here_end = None::<String>;
+    let mut heredoc_end = None::<String>;
     for line in lines {
-        if let Some(end) = &here_end {
-            here_end = (line != end).then(|| end.clone());
+        if let Some(end) = &heredoc_end {
+            heredoc_end = (line != end).then(|| end.clone());
             continue;
         }
         if command.is_empty() && (line.is_empty() || line.starts_with('#')) {
             let comment = Some(one_line(line.trim_start_matches('#'))).filter(|c| !c.is_empty());
-            let is_outcome = comment.as_deref().is_some_and(tells_outcome);
+            let is_outcome = comment.as_deref().is_some_and(describes_outcome);
             match found.last_mut().filter(|_| follows_command && is_outcome) {
                 Some(last) => last.remark = comment,
                 None => above = comment,
@@ -48,28 +50,29 @@ pub(super) fn commands(language: &str, lines: &[String]) -> Vec<Command> {
             continue;
         }
         let line = line.strip_prefix("$ ").unwrap_or(line);
-        let (line, behind) = line.split_once(" # ").map_or((line, None), |(a, b)| (a, Some(b)));
+        let (line, trailing) = line.split_once(" # ").map_or((line, None), |(a, b)| (a, Some(b)));
         command.extend([line.trim_end_matches('\\'), " "]);
         in_quotes ^= line.matches(['"', '\'']).count() % 2 == 1;
         if in_quotes || line.ends_with(['\\', '|']) || line.ends_with("&&") {
             continue;
         }
         let line = one_line(&std::mem::take(&mut command));
-        here_end = line.split_once("<<").map(|(_, end)| end.trim_matches(['\'', '"', ' ']).into());
+        heredoc_end =
+            line.split_once("<<").map(|(_, end)| end.trim_matches(['\'', '"', ' ']).into());
         let program = line.split(' ').next().unwrap_or_default();
         let runs =
             is_shell || has_prompts || is_among(RUNNERS, program) || program.starts_with("./");
         let prepares = (is_among(SETUP, program) && !line.contains("&&"))
             || line == program && line.contains('=');
-        follows_command = runs && !prepares && here_end.is_none();
+        follows_command = runs && !prepares && heredoc_end.is_none();
         if follows_command {
-            found.push(Command { remark: behind.map(one_line).or(above.take()), line });
+            found.push(Command { remark: trailing.map(one_line).or(above.take()), line });
         }
     }
     found
 }
 
-fn tells_outcome(comment: &str) -> bool {
+fn describes_outcome(comment: &str) -> bool {
     let comment = comment.to_lowercase();
     ["expect", "should", "->", "=>", "→", "期望", "预期", "ожида"]
         .iter()

@@ -1,4 +1,4 @@
-//! The repository's files that a PRD expects to be touched.
+//! Finds the files that a PRD expects the work to touch.
 
 use std::collections::HashSet;
 
@@ -6,23 +6,29 @@ use super::line::{Line, Piece};
 use super::node::{Form, Node};
 use super::topic::{Topic, mentions, spaced, without_asides};
 use crate::RepoPath;
-use crate::keyword::is_among;
+use crate::text::is_among;
 
-/// Tell a bare `main.rs` from a `config.timeout`.
+/// Known file extensions. They tell `main.rs` from `config.timeout`.
 const EXTENSIONS: &str = "rs toml lock md mdc mdx txt json jsonc yaml yml xml ini cfg conf js jsx \
                           mjs cjs ts tsx mts vue svelte astro css scss html py pyi go mod sum \
                           java kt kts gradle swift plist c h cc cpp hpp cs csproj rb php sh ps1 \
                           sql prisma proto graphql tf dart gd tscn lua ex exs example properties";
+/// Known files that have no extension.
 const NAMES: &str =
     "Makefile Dockerfile Justfile Gemfile LICENSE .env .gitignore .dockerignore .npmrc";
+/// Words that start a step which changes a file.
 const EDITS: &str = "add create edit update modify extend change delete remove rewrite new in";
+/// Common top-level folders. They tell `src/auth` from `text/html`.
 const ROOTS: &str = "src app apps packages crates lib libs internal pkg cmd test tests docs \
                      scripts components services modules public config";
+/// Phrases in the heading of files that stay as they are.
 const UNTOUCHED: &str =
     " not | no changes | unchanged | reference| 不 改 | 参 考 | や ら な い | не ";
+/// Phrases in the heading of a section that describes the present state.
 const CONTEXT: &str = " context | background | current | problem | overview | related | risks | \
                        背 景 | 现 状 | 根 因 | контекст | текущ";
 
+/// The paths, without duplicates. Links are relative to `folder`.
 pub(super) fn read(nodes: &[Node], folder: &RepoPath) -> Vec<RepoPath> {
     let mut reader = Reader { folder, listed: Vec::new(), edited: Vec::new(), has_section: false };
     reader.walk(nodes, Within::Steps);
@@ -39,19 +45,20 @@ fn is_plan(path: &RepoPath) -> bool {
     path.as_str().starts_with(".cursor/plans") || path.as_str().ends_with(".plan.md")
 }
 
+/// The kind of section that a node is in.
 #[derive(Clone, Copy, PartialEq)]
 enum Within {
     FileList,
     Steps,
-    /// Tells how things are, so the files in it may well stay as they are.
+    /// Describes the present state, so its files may well stay as they are.
     Context,
 }
 
 struct Reader<'a> {
     folder: &'a RepoPath,
-    /// In a section, label or column of files.
+    /// The paths in a section, label or column of files.
     listed: Vec<RepoPath>,
-    /// The subjects of headings and steps, which count where no section lists the files.
+    /// The paths that headings and steps are about. They count only if no section lists the files.
     edited: Vec<RepoPath>,
     has_section: bool,
 }
@@ -80,7 +87,7 @@ impl Reader<'_> {
                 Form::Code { language, lines } if in_list && matches!(&**language, "" | "text") => {
                     let words = lines.iter().filter_map(|line| line.split(' ').next());
                     if !lines.iter().any(|line| line.contains(['├', '└'])) {
-                        self.listed.extend(words.flat_map(|word| typed(word, false)));
+                        self.listed.extend(words.flat_map(|word| paths_in_word(word, false)));
                     }
                 }
                 _ if in_list || names_files => self.listed.extend(paths),
@@ -89,7 +96,7 @@ impl Reader<'_> {
                     self.edited
                         .extend(paths.into_iter().filter(|path| path.as_str().contains('/')));
                 }
-                Form::Item => self.note_links(&node.line),
+                Form::Item => self.collect_links(&node.line),
                 _ => {}
             }
             self.walk(&node.children, inner);
@@ -98,8 +105,8 @@ impl Reader<'_> {
         }
     }
 
-    /// A step links to the code that it changes, and to the documents that it follows.
-    fn note_links(&mut self, line: &Line) {
+    /// Adds the files that a step links to, except documents, which it follows and does not change.
+    fn collect_links(&mut self, line: &Line) {
         for piece in &line.pieces {
             if let Piece::Target(target) = piece {
                 let path = self.linked(target);
@@ -126,24 +133,25 @@ impl Reader<'_> {
             };
             self.listed.extend(paths.into_iter().flatten());
             if within == Within::Steps {
-                row.iter().for_each(|cell| self.note_links(cell));
+                row.iter().for_each(|cell| self.collect_links(cell));
             }
         }
     }
 
-    /// The first path of a line and those listed with it, but none from the description after.
+    /// The first path of a line and those listed together with it, but none from the description
+    /// that follows.
     fn subjects(&self, line: &Line) -> Vec<RepoPath> {
         let mut paths = Vec::new();
         let is_plain = matches!(line.pieces[..], [Piece::Words(_)]);
         for piece in &line.pieces {
             match piece {
-                Piece::Code(code) => paths.extend(typed(code, true)),
+                Piece::Code(code) => paths.extend(paths_in_word(code, true)),
                 Piece::Target(target) => paths.extend(self.linked(target)),
                 Piece::Words(words) if paths.is_empty() => {
                     let words = words.split([' ', ',', '：', '（', '、']);
                     let words = words.map(|word| word.trim_end_matches([':', ';', '.']));
                     let words = words.filter(|word| is_plain || word.contains('/'));
-                    paths.extend(words.flat_map(|word| typed(word, false)));
+                    paths.extend(words.flat_map(|word| paths_in_word(word, false)));
                 }
                 Piece::Words(words) => {
                     let between = without_asides(words);
@@ -160,9 +168,10 @@ impl Reader<'_> {
         paths
     }
 
-    /// Links that climb are relative to the PRD; plans write the others from the root.
+    /// The file that a link points to. One that starts with `..` is relative to the PRD, and any
+    /// other to the repository's root.
     fn linked(&self, target: &str) -> Option<RepoPath> {
-        let target = without_place(target).replace("%20", " ");
+        let target = without_position(target).replace("%20", " ");
         let path = if target.starts_with("..") {
             self.folder.resolve(&target)
         } else {
@@ -179,8 +188,8 @@ fn opens_with_edit(line: &Line) -> bool {
     words.split_whitespace().count() <= 3 && verb.is_none_or(|verb| is_among(EDITS, verb))
 }
 
-/// Without a suffix such as `:12-30`, `::name` or `#L12`.
-fn without_place(path: &str) -> &str {
+/// `path` without a suffix such as `:12-30`, `::name` or `#L12`.
+fn without_position(path: &str) -> &str {
     let path = path.split('#').next().unwrap_or_default();
     let is_place =
         |rest: &str| rest.starts_with(|c: char| c.is_ascii_digit() || c == ':' || c == 'L');
@@ -188,9 +197,9 @@ fn without_place(path: &str) -> &str {
 }
 
 /// The paths that `word` names: one, or one for each name in a `{a,b}` set.
-fn typed(word: &str, is_code: bool) -> Vec<RepoPath> {
+fn paths_in_word(word: &str, is_code: bool) -> Vec<RepoPath> {
     const LONGEST: usize = 300;
-    let word = without_place(word);
+    let word = without_position(word);
     if word.len() > LONGEST {
         return Vec::new();
     }
@@ -207,7 +216,7 @@ fn typed(word: &str, is_code: bool) -> Vec<RepoPath> {
 
 fn is_path(word: &str, is_code: bool) -> bool {
     let (folder, name) = word.rsplit_once(['/', '\\']).unwrap_or(("", word));
-    // Nearly every word of a PRD is asked about.
+    // A quick exit, since nearly every word of a PRD comes through here.
     if folder.is_empty() && !name.contains('.') && !name.starts_with(char::is_uppercase) {
         return false;
     }

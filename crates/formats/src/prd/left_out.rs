@@ -1,67 +1,75 @@
-//! Lines that look like requirements and are in no criterion.
+//! Finds lines of an imported plan that look like requirements but ended up in no criterion.
 //!
-//! This goes by the words alone, so it finds a line whichever reader has passed it over.
+//! This compares words only, so it works whichever reader skipped the line.
 
 use std::cell::Cell;
 use std::collections::HashSet;
 
 use super::line::{COLONS, Line, word_count};
-use super::requirements::{self, is_normative};
 use super::statements::announces_list;
+use super::tools::{self, is_normative};
 use super::topic::{Topic, mentions, spaced};
-use super::{Outline, story};
-use crate::frontmatter::Frontmatter;
-use crate::keyword::is_among;
-use crate::markdown::{Block, Kind, Markdown, inline_text, is_stand_in};
-use crate::text::{label_key, trimmed_lines, with_plain_margins};
+use super::{Outline, scenario};
+use crate::markdown::{
+    Block, Frontmatter, Kind, Markdown, inline_text, is_placeholder, without_code_spans,
+};
+use crate::text::{is_among, label_key, trimmed_lines, with_plain_margins};
 use crate::{Span, Text, one_line};
 
 /// "Must" as specs in other languages write it.
-const BINDING: &str = " shall | 必 须 | な け れ ば な ら な い ";
-const BINDING_IN_CAPITALS: &str = "DEBE DEBERÁ DEVE DOIT MUSS ДОЛЖЕН ДОЛЖНА ДОЛЖНО";
+const MUST_PHRASES: &str = " shall | 必 须 | な け れ ば な ら な い ";
+const MUST_IN_CAPITALS: &str = "DEBE DEBERÁ DEVE DOIT MUSS ДОЛЖЕН ДОЛЖНА ДОЛЖНО";
 
+/// A line that looks like a requirement but is in no criterion.
 #[derive(Debug, PartialEq, Eq)]
+// RENAME: MissedRequirement
 pub struct LeftOut {
-    /// From 1.
+    /// Its number, counted from 1.
     pub line: usize,
+    /// Its text.
     pub text: String,
 }
 
-/// The words of everything that was taken from a plan.
+/// The words of all criteria, goals and non-goals that were taken from a plan.
+// RENAME: ImportedWords
 pub struct Taken {
     words: String,
-    /// The plan's own IDs, by which other documents speak of a criterion.
+    /// The plan's own IDs, by which its other documents refer to a criterion.
     ids: HashSet<String>,
-    /// Where the last search ended. Criteria come in their document's order.
+    /// Where the last search found its words. The next one starts there, since criteria are in
+    /// their document's order.
     last: Cell<usize>,
 }
 
-/// What the headings and labels above a line say of it.
+/// What the headings and labels above a line say about it.
 #[derive(Clone, Copy, PartialEq)]
 enum Context {
     Plain,
-    /// Every item is a requirement.
-    Asks,
-    /// So is every paragraph.
-    Accepts,
-    /// What stands here is not wanted, or only quoted.
-    AsksNothing,
+    /// Every list item is a requirement.
+    Requirements,
+    /// Every list item and every paragraph is a requirement.
+    AcceptanceCriteria,
+    /// What is here is not wanted, or is only quoted.
+    Excluded,
 }
 
 impl Context {
     fn asks(self) -> bool {
-        matches!(self, Self::Asks | Self::Accepts)
+        matches!(self, Self::Requirements | Self::AcceptanceCriteria)
     }
 }
 
 impl Taken {
+    /// Collects the words of `outline`.
     pub fn of(outline: &Outline) -> Self {
-        let criteria = outline.criteria.iter().flat_map(|asked| {
-            let stories = asked.stories.iter().flat_map(|it| it.title.iter().chain(&it.steps));
-            [&asked.origin, &asked.text].into_iter().chain(stories)
+        let criteria = outline.criteria.iter().flat_map(|criterion| {
+            let scenarios =
+                criterion.scenarios.iter().flat_map(|it| it.title.iter().chain(&it.steps));
+            [&criterion.origin, &criterion.text].into_iter().chain(scenarios)
         });
         let texts = criteria.chain(&outline.goals).chain(&outline.non_goals);
-        let origins = outline.criteria.iter().flat_map(|asked| asked.origin.split([' ', ';']));
+        let origins =
+            outline.criteria.iter().flat_map(|criterion| criterion.origin.split([' ', ';']));
         Self {
             words: texts.map(|text| words(text)).collect(),
             ids: origins.map(str::to_owned).collect(),
@@ -69,6 +77,8 @@ impl Taken {
         }
     }
 
+    /// The lines of `document` that look like requirements and whose words were not taken.
+    // RENAME: missed_in
     pub fn left_out_of(&self, document: &Text) -> Vec<LeftOut> {
         let document = &Text::from(with_plain_margins(&document.as_str()[document.start()..]));
         let start = Frontmatter::find(document).map_or(0, |head| head.body_start);
@@ -88,9 +98,10 @@ impl Taken {
         found.inspect(|at| self.last.set(*at)).is_some()
     }
 
-    /// A reader may cut a line apart, and drop its ID and short labels.
+    /// Whether `line` was taken. Its clauses are looked up one by one, since a reader may split it
+    /// and drop its ID and short labels.
     fn has(&self, line: &str) -> bool {
-        let line = requirements::without_id(line);
+        let line = tools::without_id(line);
         let clauses: Vec<String> = line.split([':', '：', ';', '；', '|']).map(words).collect();
         let is_long = |clause: &&String| clause.split_whitespace().nth(2).is_some();
         let mut long = clauses.iter().filter(is_long).peekable();
@@ -101,7 +112,7 @@ impl Taken {
     }
 }
 
-/// Without the keywords of steps, which a scenario spells its own way.
+/// The words of `text` without step keywords, which a generated scenario spells in its own way.
 fn words(text: &str) -> String {
     const KEYWORDS: &str = "given when then and but if while where br дано когда тогда и но";
     let all = spaced(text);
@@ -110,28 +121,30 @@ fn words(text: &str) -> String {
 }
 
 /// Whether a line reads as a requirement wherever it stands.
-fn binds(line: &Line) -> bool {
+fn looks_like_requirement(line: &Line) -> bool {
     let text = &line.text;
-    let prose: String = text.split('`').step_by(2).collect();
+    let prose = without_code_spans(text);
     let mut words = prose.split(|c: char| !c.is_alphanumeric());
     let is_step = ["GIVEN ", "WHEN ", "THEN ", "Given "].iter().any(|it| text.starts_with(it));
     is_normative(&prose)
-        || mentions(&prose, BINDING)
-        || words.any(|word| is_among(BINDING_IN_CAPITALS, word))
+        || mentions(&prose, MUST_PHRASES)
+        || words.any(|word| is_among(MUST_IN_CAPITALS, word))
         || line.id.is_some()
-        || requirements::opening_id(text).is_some()
-        || requirements::is_named(text)
+        || tools::opening_id(text).is_some()
+        || tools::is_named(text)
         || (is_step && (prose.starts_with(['W', 'T']) || prose.contains("Then ")))
-        || (is_step && story::in_sentence(text).is_some())
+        || (is_step && scenario::in_sentence(text).is_some())
 }
 
 fn context_of(title: &str) -> Option<Context> {
     match Topic::of_heading(title) {
-        _ if requirements::asks_nothing(title) => Some(Context::AsksNothing),
-        Some(Topic::NonGoals) => Some(Context::AsksNothing),
-        Some(Topic::Acceptance) => Some(Context::Accepts),
-        _ if mentions(title, " expected behavio| unchanged behavio") => Some(Context::Accepts),
-        _ => requirements::lists_requirements(title).then_some(Context::Asks),
+        _ if tools::asks_nothing(title) => Some(Context::Excluded),
+        Some(Topic::NonGoals) => Some(Context::Excluded),
+        Some(Topic::Acceptance) => Some(Context::AcceptanceCriteria),
+        _ if mentions(title, " expected behavio| unchanged behavio") => {
+            Some(Context::AcceptanceCriteria)
+        }
+        _ => tools::lists_requirements(title).then_some(Context::Requirements),
     }
 }
 
@@ -142,7 +155,7 @@ struct Scan<'a> {
 }
 
 impl Scan<'_> {
-    /// A plan may have a key of its own, such as `acceptance_criteria`.
+    /// Checks the frontmatter, which may have a key such as `acceptance_criteria`.
     fn frontmatter(&mut self, yaml: &Span) {
         let mut asks = false;
         for (span, line) in trimmed_lines(self.document.as_str(), yaml) {
@@ -157,7 +170,7 @@ impl Scan<'_> {
 
     fn sections(&mut self, markdown: &Markdown) {
         let mut above: Vec<(u8, Option<Context>)> = Vec::new();
-        for run in markdown.blocks.chunk_by(|_, next| !matches!(next.kind, Kind::Heading(_))) {
+        for run in markdown.blocks.chunk_by(|_, next| !next.is_heading()) {
             if let Some(Block { kind: Kind::Heading(level), text, .. }) = run.first() {
                 above.retain(|(own, _)| own < level);
                 above.push((*level, context_of(text).filter(|_| *level > 1)));
@@ -165,7 +178,7 @@ impl Scan<'_> {
             // Kiro's designs restate requirements as properties, and say so.
             let restates = (run.iter().flat_map(Block::walk))
                 .any(|block| label_key(&block.text).starts_with("validatesrequirement"));
-            let is_unwanted = above.iter().any(|(_, it)| *it == Some(Context::AsksNothing));
+            let is_unwanted = above.iter().any(|(_, it)| *it == Some(Context::Excluded));
             if !restates && !is_unwanted {
                 let own = above.last().and_then(|(_, context)| *context);
                 self.blocks(markdown, run, own.unwrap_or(Context::Plain), false);
@@ -179,7 +192,7 @@ impl Scan<'_> {
             let lines = || markdown.lines(&block.span);
             match &block.kind {
                 Kind::Heading(_)
-                    if mentions(&block.text, BINDING) && !is_normative(&block.text) => {}
+                    if mentions(&block.text, MUST_PHRASES) && !is_normative(&block.text) => {}
                 Kind::Heading(_) => self.check(block.span.start, &[&block.text], false),
                 Kind::Paragraph => {
                     let typed: Vec<&str> = lines().map(|(_, line)| line).collect();
@@ -193,13 +206,13 @@ impl Scan<'_> {
                         Some(_) => has_value,
                         None if line.leads_in() => false,
                         None if is_item => index == 0 && outer.asks(),
-                        None => outer == Context::Accepts && !announces_list(&line.text),
+                        None => outer == Context::AcceptanceCriteria && !announces_list(&line.text),
                     };
-                    if context != Context::AsksNothing {
+                    if context != Context::Excluded {
                         self.check(block.span.start, &typed, asks);
                     }
                 }
-                _ if context == Context::AsksNothing => {}
+                _ if context == Context::Excluded => {}
                 Kind::Item | Kind::Quote => {
                     self.blocks(markdown, &block.children, context, block.kind == Kind::Item);
                 }
@@ -216,28 +229,32 @@ impl Scan<'_> {
         }
     }
 
-    /// `typed` are the lines of one statement, as Markdown.
+    /// Records the statement at the offset `at` if it was left out. `typed` are its lines of
+    /// Markdown, and `asks` says that its position alone makes it a requirement.
     fn check(&mut self, at: usize, typed: &[&str], asks: bool) {
         let bare = |line: &&str| one_line(line.trim_start_matches(['>', '|', '-', '+', ' ']));
         let typed: Vec<String> = typed.iter().map(bare).collect();
         let whole = Line::read(&typed.join(" "));
         let text = whole.text.trim_end_matches([' ', '|']);
-        let said = requirements::without_id(text);
+        let said = tools::without_id(text);
         let is_withdrawn = said.starts_with("~~") && said.ends_with("~~");
-        let is_mention = requirements::opening_id(text)
-            .is_some_and(|it| self.taken.ids.contains(it))
+        let is_mention = tools::opening_id(text).is_some_and(|it| self.taken.ids.contains(it))
             && !(asks || is_normative(text));
-        let says_nothing = is_stand_in(said.trim_end_matches(COLONS))
+        let says_nothing = is_placeholder(said.trim_end_matches(COLONS))
             || text.ends_with(['?', '？'])
-            || requirements::is_template(said);
+            || tools::is_template(said);
         let is_outcome = typed.first().is_some_and(|line| line.starts_with("**Then"));
-        if !(asks || is_outcome || binds(&whole)) || is_withdrawn || is_mention || says_nothing {
+        if !(asks || is_outcome || looks_like_requirement(&whole))
+            || is_withdrawn
+            || is_mention
+            || says_nothing
+        {
             return;
         }
         // Some readers keep the target of a link, and some only its words.
         let is_taken = |line: &String| {
             self.taken.has(&Line::read(line).text)
-                || self.taken.has(requirements::unboxed(&inline_text(line)))
+                || self.taken.has(tools::without_checkbox(&inline_text(line)))
         };
         if !is_taken(&typed.join(" ")) && !typed.iter().all(is_taken) {
             self.found.push(LeftOut { line: self.document.line_number(at), text: text.into() });

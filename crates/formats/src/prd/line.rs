@@ -1,21 +1,26 @@
-//! One line of a PRD as a reader sees it, and the marks that plans put in front of it.
+//! One line of a PRD as plain text, with its checkbox, ID and label recognized.
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
 use crate::text::one_line;
 
+/// The text of a paragraph, heading, list item or table cell.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Line {
     /// Words and code spans, without a checkbox or the plan's own ID.
     pub(super) text: String,
+    /// The same content split by kind, for finding paths in it.
     pub(super) pieces: Vec<Piece>,
     /// The number of a leading `AC-n`.
     pub(super) id: Option<String>,
     pub(super) has_checkbox: bool,
+    /// Whether it starts with `~~struck-through~~` text.
     pub(super) is_struck: bool,
+    /// Whether all of it is bold.
     pub(super) is_bold: bool,
 }
 
+/// A run of words, a code span, or the target of a link.
 #[derive(Clone, Debug)]
 pub(super) enum Piece {
     Words(String),
@@ -41,7 +46,7 @@ impl Line {
             ..Self::default()
         };
         line.read_inline(source);
-        // The first letter is the word that `read_inline` put in front.
+        // Skip the `x` that `read_inline` puts in front, so that the line is not read as a block.
         let text = one_line(line.text.get(1..).unwrap_or_default());
         let text = text.trim_start_matches(['✅', '☑', '✔', '✓', '☐', '⬜', '\u{fe0f}', ' ']);
         let (id, text) = split_id(text).map_or((None, text), |(id, rest)| (Some(id), rest));
@@ -49,7 +54,8 @@ impl Line {
     }
 
     fn read_inline(&mut self, source: &str) {
-        // Next to Chinese punctuation, Markdown does not take `**` for emphasis; its author did.
+        // Next to Chinese punctuation Markdown does not read `**` as bold, although the author
+        // meant it so.
         let has_stray_bold = !source.is_ascii() && source.contains("**");
         let mut in_link = false;
         for event in Parser::new(&format!("x {source}")) {
@@ -85,7 +91,8 @@ impl Line {
         }
     }
 
-    /// Cursor's editor moves bold marks and whole links inside the backticks.
+    /// Adds a code span. Cursor's editor moves bold marks and whole links inside the backticks,
+    /// which is undone here.
     fn push_code(&mut self, code: &str, in_link: bool) {
         let bold = code.strip_prefix("**").and_then(|rest| rest.strip_suffix("**"));
         let code =
@@ -99,7 +106,7 @@ impl Line {
         }
     }
 
-    /// `Label: rest`, or a bold line, which is a label alone.
+    /// Splits `Label: rest`. A bold line is a label with no rest.
     pub(super) fn label(&self) -> Option<(&str, &str)> {
         let split = self.text.split_once(COLONS).or(self.is_bold.then_some((&self.text, "")));
         let is_label =
@@ -107,6 +114,7 @@ impl Line {
         split.filter(|(label, _)| is_label(label)).map(|(label, rest)| (label.trim(), rest.trim()))
     }
 
+    /// Whether it introduces what follows: it is bold, or ends in a colon.
     pub(super) fn leads_in(&self) -> bool {
         self.is_bold || self.text.ends_with(COLONS)
     }
@@ -118,7 +126,7 @@ pub(super) fn split_id(text: &str) -> Option<(String, &str)> {
 }
 
 /// What follows `FR-1` or `NFR-1`.
-pub(super) fn requirement(text: &str) -> Option<&str> {
+pub(super) fn after_requirement_id(text: &str) -> Option<&str> {
     split_number(text, "fr").or_else(|| split_number(text, "nfr")).map(|(_, rest)| rest)
 }
 
@@ -139,7 +147,7 @@ fn split_number<'a>(text: &'a str, prefix: &str) -> Option<(String, &'a str)> {
     Some((number.trim_start_matches('0').to_owned(), after.strip_prefix("- ").unwrap_or(after)))
 }
 
-/// `text` cut at each of `separators` that stands outside brackets and code.
+/// Splits `text` at each of `separators` that is outside brackets and code.
 pub(super) fn split_outside<'a>(text: &'a str, separators: &[char]) -> Vec<&'a str> {
     let mut depth = 0_usize;
     let mut in_code = false;

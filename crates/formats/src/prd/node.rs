@@ -1,9 +1,12 @@
-//! A PRD as an outline: a heading holds its section, and a lead-in what it leads into.
+//! A PRD as a tree. A heading's children are its section, and a line that ends in a colon has the
+//! list or block that follows it.
 
 use super::line::{COLONS, Line};
 use super::topic::Topic;
-use crate::markdown::{Block, Kind, Markdown, split_row};
+use crate::Span;
+use crate::markdown::{Block, Kind, Markdown};
 
+/// What kind of Markdown a node is.
 #[derive(Debug)]
 pub(super) enum Form {
     Heading(u8),
@@ -17,11 +20,12 @@ pub(super) enum Form {
     Table(Vec<Vec<Line>>),
 }
 
+/// A block of a PRD, with those that belong under it.
 #[derive(Debug)]
 pub(super) struct Node {
     pub(super) form: Form,
     pub(super) line: Line,
-    /// What its heading or label announces.
+    /// What its heading or label says that it is about.
     pub(super) topic: Option<Topic>,
     pub(super) children: Vec<Node>,
 }
@@ -61,7 +65,8 @@ impl Node {
         self.line.label().filter(|(label, _)| names_topic(label)).map_or("", |(_, rest)| rest)
     }
 
-    fn takes(&self, next: &Node) -> bool {
+    /// Whether `next` belongs under this paragraph, as a list does under "For admins:".
+    fn introduces(&self, next: &Node) -> bool {
         let last = self.children.last();
         match &next.form {
             _ if !self.is_paragraph() || !self.line.leads_in() => false,
@@ -73,8 +78,9 @@ impl Node {
     }
 }
 
+/// The top-level nodes of a PRD.
 pub(super) fn read(markdown: &Markdown) -> Vec<Node> {
-    let mut nodes = nest(flat(markdown, &markdown.blocks));
+    let mut nodes = nest(flatten(markdown, &markdown.blocks));
     // "Acceptance tests" as the title of a whole plan does not make a criterion of each line.
     if let [title] = &mut nodes[..]
         && matches!(title.form, Form::Heading(1))
@@ -85,7 +91,7 @@ pub(super) fn read(markdown: &Markdown) -> Vec<Node> {
     nodes
 }
 
-fn flat(markdown: &Markdown, blocks: &[Block]) -> Vec<Node> {
+fn flatten(markdown: &Markdown, blocks: &[Block]) -> Vec<Node> {
     let mut nodes = Vec::new();
     for block in blocks {
         let lines = || markdown.lines(&block.span);
@@ -103,12 +109,12 @@ fn flat(markdown: &Markdown, blocks: &[Block]) -> Vec<Node> {
                 nodes.extend(labelled_parts(&words.join(" ")).into_iter().map(paragraph));
             }
             Kind::Item => {
-                let mut inner = flat(markdown, &block.children).into_iter();
+                let mut inner = flatten(markdown, &block.children).into_iter();
                 let lead = block.lead().and_then(|_| inner.next());
                 let item = Node::new(Form::Item, lead.map(|lead| lead.line).unwrap_or_default());
                 nodes.push(Node { children: nest(inner.collect()), ..item });
             }
-            Kind::Quote => nodes.extend(flat(markdown, &block.children)),
+            Kind::Quote => nodes.extend(flatten(markdown, &block.children)),
             Kind::Fence { language, .. } => {
                 let code = lines().skip(1).map(|(_, line)| line);
                 let code = code.filter(|line| !line.starts_with("```") && !line.starts_with("~~~"));
@@ -118,11 +124,8 @@ fn flat(markdown: &Markdown, blocks: &[Block]) -> Vec<Node> {
                 nodes.push(Node::new(form, Line::default()));
             }
             Kind::Table => {
-                let rows = lines().enumerate().filter(|(index, _)| *index != 1);
-                let rows = rows.map(|(_, (span, line))| {
-                    let cell = |cell| Line::read(&markdown.source(cell).replace("\\|", "|"));
-                    split_row(span, line).cells.iter().map(cell).collect()
-                });
+                let cell = |cell: &Span| Line::read(&markdown.source(cell).replace("\\|", "|"));
+                let rows = markdown.rows(block).map(|row| row.cells.iter().map(cell).collect());
                 nodes.push(Node::new(Form::Table(rows.collect()), Line::default()));
             }
             Kind::IndentedCode | Kind::Html | Kind::Rule => {}
@@ -135,8 +138,8 @@ fn without_hard_break(line: &str) -> &str {
     line.strip_suffix('\\').filter(|rest| !rest.ends_with('\\')).unwrap_or(line)
 }
 
-/// Lines such as `**Goal:** …` and `**Files:** …` with no blank between them are one paragraph
-/// to Markdown. It is cut where a known bold label, or a criterion's ID, begins or ends a part.
+/// Splits a paragraph at each known bold label or criterion ID. Markdown joins lines such as
+/// `**Goal:** …` and `**Files:** …` into one paragraph if no blank line separates them.
 fn labelled_parts(paragraph: &str) -> Vec<&str> {
     let marks: Vec<usize> = paragraph.match_indices("**").map(|(at, _)| at).collect();
     let mut parts = Vec::new();
@@ -159,23 +162,24 @@ fn labelled_parts(paragraph: &str) -> Vec<&str> {
     parts
 }
 
-fn nest(flat: Vec<Node>) -> Vec<Node> {
-    let mut led: Vec<Node> = Vec::new();
-    for node in flat {
-        match led.last_mut() {
-            Some(last) if last.takes(&node) => last.children.push(node),
-            _ => led.push(node),
+/// Puts each node under the paragraph that introduces it, or else under its heading.
+fn nest(flatten: Vec<Node>) -> Vec<Node> {
+    let mut grouped: Vec<Node> = Vec::new();
+    for node in flatten {
+        match grouped.last_mut() {
+            Some(last) if last.introduces(&node) => last.children.push(node),
+            _ => grouped.push(node),
         }
     }
     let mut nodes = Vec::new();
-    led.into_iter().for_each(|node| place(&mut nodes, node));
+    grouped.into_iter().for_each(|node| insert_under_heading(&mut nodes, node));
     nodes
 }
 
-fn place(siblings: &mut Vec<Node>, node: Node) {
+fn insert_under_heading(siblings: &mut Vec<Node>, node: Node) {
     let level = |node: &Node| if let Form::Heading(level) = node.form { level } else { u8::MAX };
     match siblings.last_mut() {
-        Some(last) if level(last) < level(&node) => place(&mut last.children, node),
+        Some(last) if level(last) < level(&node) => insert_under_heading(&mut last.children, node),
         _ => siblings.push(node),
     }
 }

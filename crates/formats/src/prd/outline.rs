@@ -1,58 +1,34 @@
-//! What a PRD asks for.
+//! Everything that a PRD asks for.
 
-use super::survey::Survey;
-use super::{files, node};
+use super::collect::Collector;
+use super::{Basis, Requirement, files, node, tools};
 use crate::RepoPath;
-use crate::keyword::keywords;
 use crate::markdown::Markdown;
 
-keywords! {
-    /// The part of a PRD that its criteria come from.
-    Basis {
-        Acceptance = "acceptance",
-        Requirements = "requirements",
-        Verification = "verification",
-        Todos = "to-dos",
-    }
-}
-
+/// The parts of a PRD that a spec is generated from.
 #[derive(Debug, Default)]
 pub struct Outline {
-    /// `None` if there is nothing to derive criteria from.
+    /// The part that the criteria come from. `None` if there are none.
     pub basis: Option<Basis>,
+    /// What the work is for.
     pub goals: Vec<String>,
-    /// No two have the same wording.
+    /// What must be true once it is done. No two have the same wording.
     pub criteria: Vec<Requirement>,
+    /// The files that the work is expected to touch.
     pub files: Vec<RepoPath>,
+    /// What the PRD rules out.
     pub non_goals: Vec<String>,
-}
-
-/// One criterion. All texts are one line as a reader sees it: code spans, and no other markup.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Requirement {
-    pub text: String,
-    /// Where in the PRD it stands, for the Notes cell.
-    pub origin: String,
-    /// The PRD's own scenarios for it.
-    pub stories: Vec<Story>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Story {
-    pub title: Option<String>,
-    /// Each with its Gherkin keyword.
-    pub steps: Vec<String>,
 }
 
 impl Outline {
     pub(super) fn read(markdown: &Markdown, folder: &RepoPath) -> Self {
         let nodes = node::read(markdown);
-        let survey = Survey::of(&nodes);
-        let goals = survey.goals();
-        let non_goals = survey.non_goals();
-        let (basis, criteria) = match super::requirements::read(markdown) {
-            none if none.is_empty() => survey.criteria(),
-            asked => (Some(Basis::Requirements), asked),
+        let collector = Collector::of(&nodes);
+        let goals = collector.goals();
+        let non_goals = collector.non_goals();
+        let (basis, criteria) = match tools::read(markdown) {
+            none if none.is_empty() => collector.criteria(),
+            found => (Some(Basis::Requirements), found),
         };
         Self { basis, goals, criteria, files: files::read(&nodes, folder), non_goals }
     }

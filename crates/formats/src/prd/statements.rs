@@ -1,42 +1,44 @@
-//! A section's lists, tables, paragraphs and fences as statements that each stand alone.
+//! Turns the lists, tables, paragraphs and code fences of a section into statements that each make
+//! sense alone.
 
 use super::line::{COLONS, Line, split_id, split_outside, word_count};
 use super::node::{Form, Node};
 use super::topic::{Topic, mentions, spaced};
-use super::{Story, code, story};
-use crate::keyword::is_among;
-use crate::markdown::is_stand_in;
-use crate::text::{label_key, one_line};
+use super::{PrdScenario, code, scenario};
+use crate::markdown::is_placeholder;
+use crate::text::{is_among, label_key, one_line};
 
+/// A criterion, goal or non-goal, before duplicates are merged.
 #[derive(Debug, Default)]
 pub(super) struct Statement {
     pub(super) text: String,
     /// The plan's own number for it.
     pub(super) id: Option<String>,
-    pub(super) stories: Vec<Story>,
+    pub(super) scenarios: Vec<PrdScenario>,
 }
 
 impl Statement {
-    /// Cutting off a mark may leave a space, as in "Export it :", which no cell would keep.
+    /// A statement with no ID and no scenario. Its spaces are normalized, as a table cell would do.
     pub(super) fn plain(text: impl AsRef<str>) -> Self {
         Self { text: one_line(text.as_ref()), ..Self::default() }
     }
 
+    /// A statement with the scenario that its sentence spells out, if it does.
     fn sentence(text: &str) -> Self {
-        Self { stories: story::in_sentence(text).into_iter().collect(), ..Self::plain(text) }
+        Self { scenarios: scenario::in_sentence(text).into_iter().collect(), ..Self::plain(text) }
     }
 
-    fn told(mut story: Story) -> Self {
-        let title = story.title.take().unwrap_or_default();
+    fn from_scenario(mut scenario: PrdScenario) -> Self {
+        let title = scenario.title.take().unwrap_or_default();
         let (id, title) = split_id(&title).map_or((None, &*title), |(id, rest)| (Some(id), rest));
-        story.title = (!title.is_empty()).then(|| title.to_owned());
-        let text = story.title.clone().unwrap_or_else(|| as_sentence(&story.steps));
-        Self { text, id, stories: vec![story] }
+        scenario.title = (!title.is_empty()).then(|| title.to_owned());
+        let text = scenario.title.clone().unwrap_or_else(|| as_sentence(&scenario.steps));
+        Self { text, id, scenarios: vec![scenario] }
     }
 
-    /// A scenario that has no words besides its steps.
-    fn is_untitled_story(&self) -> bool {
-        !self.stories.is_empty() && story::opening(&self.text).is_some()
+    /// Whether it is a scenario that has no text besides its steps.
+    fn is_untitled_scenario(&self) -> bool {
+        !self.scenarios.is_empty() && scenario::opening_keyword(&self.text).is_some()
     }
 }
 
@@ -51,8 +53,8 @@ fn as_sentence(steps: &[String]) -> String {
 /// A lead-in longer than this, in characters, is not repeated in front of each of its children.
 const LONGEST_PREFIX: usize = 100;
 
-/// What stands under the heading or label `node`, which announces `topic`.
-pub(super) fn under(node: &Node, topic: Topic) -> Vec<Statement> {
+/// The statements under the heading or label `node`, which is about `topic`.
+pub(super) fn of_section(node: &Node, topic: Topic) -> Vec<Statement> {
     let rest = node.after_label();
     let below = of_siblings(&node.children, topic);
     let mut found = if rest.is_empty() || (node.is_heading() && !below.is_empty()) {
@@ -60,9 +62,9 @@ pub(super) fn under(node: &Node, topic: Topic) -> Vec<Statement> {
     } else if below.is_empty() {
         in_prose(rest, topic)
     } else {
-        joined(rest, below)
+        join_lead_in(rest, below)
     };
-    found.retain(|one| says_something(&one.text));
+    found.retain(|one| has_content(&one.text));
     if found.is_empty() && matches!(topic, Topic::Acceptance | Topic::NonGoals) {
         for child in &node.children {
             if let Form::Code { language, lines } = &child.form
@@ -89,11 +91,11 @@ fn of_siblings(nodes: &[Node], topic: Topic) -> Vec<Statement> {
     while let Some(node) = nodes.get(at) {
         if let Some(steps) = steps_at(&nodes[at..]) {
             at += steps.len();
-            found.push(Statement::told(Story { title: None, steps }));
+            found.push(Statement::from_scenario(PrdScenario { title: None, steps }));
             continue;
         }
         at += 1;
-        // A goal is said first; diagrams and further paragraphs explain it.
+        // The goal comes first. Diagrams and further paragraphs only explain it.
         if topic == Topic::Goals && (is_block(node) || (!node.is_item() && !found.is_empty())) {
             break;
         }
@@ -126,18 +128,19 @@ fn steps_at(nodes: &[Node]) -> Option<Vec<String>> {
     let mut steps = Vec::new();
     let mut has_then = false;
     for node in nodes.iter().take(MOST_STEPS).take_while(|node| node.children.is_empty()) {
-        match story::opening(&node.line.text) {
+        match scenario::opening_keyword(&node.line.text) {
             Some("Given" | "When")
-                if !has_then && story::in_sentence(&node.line.text).is_none() => {}
+                if !has_then && scenario::in_sentence(&node.line.text).is_none() => {}
             Some("Then") if !steps.is_empty() => has_then = true,
             Some("And" | "But") if !steps.is_empty() => {}
             _ => break,
         }
-        steps.push(story::as_step(&node.line.text)?);
+        steps.push(scenario::as_step(&node.line.text)?);
     }
     has_then.then_some(steps)
 }
 
+/// Whether `node` is a note or has another topic, and so gives no statements for `topic`.
 fn belongs_elsewhere(node: &Node, topic: Topic) -> bool {
     const ASIDES: [&str; 9] =
         ["note", "notes", "testdata", "prerequisites", "setup", "注", "注意", "说明", "примечание"];
@@ -154,6 +157,7 @@ fn belongs_elsewhere(node: &Node, topic: Topic) -> bool {
     }
 }
 
+/// Whether `text` only introduces a list, as "Check the following" does.
 pub(super) fn announces_list(text: &str) -> bool {
     let words = spaced(text);
     (word_count(text) <= 16
@@ -161,27 +165,28 @@ pub(super) fn announces_list(text: &str) -> bool {
         || [" when ", " if ", " that ", " когда ", " если "].iter().any(|end| words.ends_with(end))
 }
 
+/// Whether `text` only refers to another place, as "See the design" does.
 fn points_elsewhere(text: &str) -> bool {
     let words = spaced(text);
     [" see ", " they are kept in ", " 详 见 ", " 见 ", " см "].iter().any(|w| words.starts_with(w))
         || words.ends_with(" を 参 照 ")
 }
 
-/// What `node` and all below it state.
+/// The statements of `node` and of everything below it.
 pub(super) fn of_node(node: &Node, topic: Topic) -> Vec<Statement> {
     let text = node.line.text.as_str();
     if node.line.is_struck {
         return Vec::new();
     }
     if node.topic == Some(topic) && !node.is_item() {
-        return under(node, topic);
+        return of_section(node, topic);
     }
     let below = of_siblings(&node.children, topic);
     let is_scenario = label_key(text).starts_with("scenario") && text.contains(COLONS);
     let lead =
         text.split_once(COLONS).filter(|_| is_scenario).map_or(text, |(_, rest)| rest.trim());
-    let only_stories = !below.is_empty() && below.iter().all(Statement::is_untitled_story);
-    let is_titled = node.line.id.is_some() || is_scenario || (only_stories && below.len() == 1);
+    let only_scenarios = !below.is_empty() && below.iter().all(Statement::is_untitled_scenario);
+    let is_titled = node.line.id.is_some() || is_scenario || (only_scenarios && below.len() == 1);
     let mut found = match &node.form {
         Form::Table(rows) => of_table(rows, topic),
         Form::Code { .. } if matches!(topic, Topic::Goals | Topic::NonGoals | Topic::Todos) => {
@@ -198,16 +203,16 @@ pub(super) fn of_node(node: &Node, topic: Topic) -> Vec<Statement> {
         }
         _ if below.is_empty() => vec![Statement::sentence(lead.trim_end_matches(COLONS))],
         _ if node.topic == Some(topic) && node.after_label().is_empty() => below,
-        _ if only_stories && !lead.is_empty() => {
-            let stories = below.into_iter().flat_map(|one| one.stories).collect();
-            vec![Statement { stories, ..Statement::plain(lead.trim_end_matches(COLONS)) }]
+        _ if only_scenarios && !lead.is_empty() => {
+            let scenarios = below.into_iter().flat_map(|one| one.scenarios).collect();
+            vec![Statement { scenarios, ..Statement::plain(lead.trim_end_matches(COLONS)) }]
         }
-        _ => joined(lead, below),
+        _ => join_lead_in(lead, below),
     };
     if let ([only], Some(id)) = (&mut found[..], &node.line.id) {
         only.id = Some(id.clone());
     }
-    found.retain(|one| says_something(&one.text));
+    found.retain(|one| has_content(&one.text));
     found
 }
 
@@ -225,11 +230,13 @@ fn qualifies_children(node: &Node) -> bool {
         && (!is_list || text.chars().count() <= LONGEST_PREFIX)
 }
 
-fn says_something(text: &str) -> bool {
-    !is_stand_in(text) && !["none", "na", "无", "нет"].contains(&label_key(text).as_str())
+fn has_content(text: &str) -> bool {
+    !is_placeholder(text) && !["none", "na", "无", "нет"].contains(&label_key(text).as_str())
 }
 
-fn joined(lead: &str, mut below: Vec<Statement>) -> Vec<Statement> {
+/// Combines a lead-in with the statements below it. Short fragments become one statement; otherwise
+/// each gets the lead-in as a prefix, unless that is a statement of its own.
+fn join_lead_in(lead: &str, mut below: Vec<Statement>) -> Vec<Statement> {
     let is_lead_in = lead.ends_with(COLONS);
     let prefix = lead.trim_end_matches([':', '：', '.', '。', ' ']);
     if prefix.is_empty() {
@@ -239,8 +246,8 @@ fn joined(lead: &str, mut below: Vec<Statement>) -> Vec<Statement> {
     let is_sentence =
         !is_lead_in && (is_long || word_count(prefix) > 7 || lead.ends_with(['.', '。']));
     let are_fragments = below.iter().all(|one| word_count(&one.text) <= 4);
-    let has_stories = below.iter().any(|one| !one.stories.is_empty());
-    if !has_stories && (are_fragments || (is_long && is_lead_in)) {
+    let has_scenarios = below.iter().any(|one| !one.scenarios.is_empty());
+    if !has_scenarios && (are_fragments || (is_long && is_lead_in)) {
         let parts: Vec<&str> = below
             .iter()
             .map(|one| one.text.trim_end_matches(['.', '。', ';', '；', ',']))
@@ -255,8 +262,8 @@ fn joined(lead: &str, mut below: Vec<Statement>) -> Vec<Statement> {
     below
 }
 
-/// Running text, cut where it is really a list.
-pub(super) fn in_prose(text: &str, topic: Topic) -> Vec<Statement> {
+/// The statements in running text: one, or several if it is a list in a sentence.
+fn in_prose(text: &str, topic: Topic) -> Vec<Statement> {
     let whole = Statement::sentence(text);
     let mut parts = split_outside(text.trim_end_matches(['.', '。']), &[';', '；']);
     if let (Topic::NonGoals, [only]) = (topic, &parts[..]) {
@@ -272,10 +279,10 @@ pub(super) fn in_prose(text: &str, topic: Topic) -> Vec<Statement> {
         && !text.contains(". ")
         && parts.first().is_some_and(|first| split_outside(first, &COLONS).len() == 1);
     let is_list =
-        parts.len() > 1 && is_one_clause && topic != Topic::Goals && whole.stories.is_empty();
+        parts.len() > 1 && is_one_clause && topic != Topic::Goals && whole.scenarios.is_empty();
     let mut found =
         if is_list { parts.into_iter().map(Statement::plain).collect() } else { vec![whole] };
-    found.retain(|one| says_something(&one.text));
+    found.retain(|one| has_content(&one.text));
     found
 }
 
@@ -289,9 +296,9 @@ pub(super) fn is_refusal(text: &str) -> bool {
 
 fn of_code(language: &str, lines: &[String]) -> Vec<Statement> {
     if matches!(language, "gherkin" | "" | "text") {
-        let stories = story::in_gherkin(lines);
-        if !stories.is_empty() {
-            return stories.into_iter().map(Statement::told).collect();
+        let scenarios = scenario::in_gherkin(lines);
+        if !scenarios.is_empty() {
+            return scenarios.into_iter().map(Statement::from_scenario).collect();
         }
     }
     let statement = |command: code::Command| match command.remark {
@@ -302,7 +309,7 @@ fn of_code(language: &str, lines: &[String]) -> Vec<Statement> {
 }
 
 fn of_table(rows: &[Vec<Line>], topic: Topic) -> Vec<Statement> {
-    const BOOKKEEPING: &str = "id no ac status done priority owner 编号 序号 状态 статус";
+    const IGNORED_COLUMNS: &str = "id no ac status done priority owner 编号 序号 状态 статус";
     let Some((header, rows)) = rows.split_first() else { return Vec::new() };
     let is_out = |cell: &Line| Topic::of_label(&cell.text) == Some(Topic::NonGoals);
     let only_column = header.iter().position(|cell| match topic {
@@ -313,18 +320,19 @@ fn of_table(rows: &[Vec<Line>], topic: Topic) -> Vec<Statement> {
     let keys: Vec<String> = header.iter().map(|cell| label_key(&cell.text)).collect();
     let statement = |row: &Vec<Line>| {
         let is_content = |(key, cell): &(&String, &Line)| {
-            !is_among(BOOKKEEPING, key) && cell.text.contains(char::is_alphabetic)
+            !is_among(IGNORED_COLUMNS, key) && cell.text.contains(char::is_alphabetic)
         };
         let cells = keys.iter().zip(row).skip(only_column.unwrap_or(0));
         let cells = cells.take(if only_column.is_some() { 1 } else { usize::MAX });
         let cells: Vec<(&String, &Line)> = cells.filter(is_content).collect();
         let ((_, first), rest) = cells.split_first().filter(|((_, first), _)| !first.is_struck)?;
-        let step = |(key, cell): &(&String, &Line)| story::as_step(&format!("{key} {}", cell.text));
+        let step =
+            |(key, cell): &(&String, &Line)| scenario::as_step(&format!("{key} {}", cell.text));
         let steps: Vec<String> = cells.iter().filter_map(step).collect();
         let rest: Vec<&str> = rest.iter().map(|(_, cell)| cell.text.as_str()).collect();
         let statement = if steps.iter().any(|step| step.starts_with("Then")) {
             let title = (steps.len() < cells.len()).then(|| first.text.clone());
-            Statement::told(Story { title, steps })
+            Statement::from_scenario(PrdScenario { title, steps })
         } else if rest.is_empty() || topic == Topic::NonGoals {
             Statement::sentence(&first.text)
         } else {

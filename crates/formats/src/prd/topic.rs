@@ -1,10 +1,11 @@
-//! What a heading or label announces, in the languages that plans are written in.
+//! Recognizes what a heading or label is about, in the languages that plans are written in.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use super::line::{is_ideograph, split_outside};
 
+/// What a section of a PRD is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Topic {
     Acceptance,
@@ -13,12 +14,13 @@ pub(super) enum Topic {
     Goals,
     Files,
     NonGoals,
-    /// May hold both what is in and what is out.
+    /// May list both what is in scope and what is out of it.
     Scope,
 }
 
-/// For each topic, the phrases that decide a heading wherever they stand in it, and those that
-/// count only with nothing but qualifiers around them. The first topic that fits wins.
+/// Two lists of phrases for each topic. One from the first list decides wherever it is in a
+/// heading. One from the second counts only if all other words are [`QUALIFIERS`]. The first topic
+/// that fits wins.
 const PHRASES: [(Topic, &str, &str); 7] = [
     (
         Topic::NonGoals,
@@ -70,6 +72,7 @@ const PHRASES: [(Topic, &str, &str); 7] = [
     ),
 ];
 
+/// Words that do not change a heading's topic, such as "manual" in "Manual tests".
 const QUALIFIERS: &str = "a an the and or of for to in on this these that be is are we what how it plan phase step \
      steps stage task epic story sprint slice pr mvp part per after before final overall main \
      primary key core explicit explicitly intentionally now later items manual automated \
@@ -84,6 +87,7 @@ const QUALIFIERS: &str = "a an the and or of for to in on this these that be is 
      手动工 单元 集成 冒烟 回归 用例 关键 核心 主要 新增建 修改 变更 涉及 相 列表 句话 要点 建议 \
      内容 対象 変 順";
 
+/// [`PHRASES`] and [`QUALIFIERS`] in the form that [`spaced`] gives.
 struct Words {
     topics: Vec<(Topic, Vec<String>, Vec<String>)>,
     qualifiers: HashSet<String>,
@@ -94,22 +98,23 @@ static WORDS: LazyLock<Words> = LazyLock::new(|| {
     Words {
         topics: PHRASES
             .iter()
-            .map(|(topic, sure, plain)| (*topic, all(sure), all(plain)))
+            .map(|(topic, decisive, weak)| (*topic, all(decisive), all(weak)))
             .collect(),
         qualifiers: spaced(QUALIFIERS).split_whitespace().map(str::to_owned).collect(),
     }
 });
 
 impl Topic {
+    /// The topic of a heading, or of one of its parts between colons and dashes.
     pub(super) fn of_heading(heading: &str) -> Option<Self> {
         if heading.len() > 240 {
             return None;
         }
         let words = spaced(&without_asides(heading));
-        let sure = WORDS.topics.iter().find_map(|(topic, sure, _)| {
-            Some((*topic, sure.iter().find(|phrase| words.contains(*phrase))?))
+        let decisive = WORDS.topics.iter().find_map(|(topic, decisive, _)| {
+            Some((*topic, decisive.iter().find(|phrase| words.contains(*phrase))?))
         });
-        match sure {
+        match decisive {
             Some((Self::NonGoals, phrase)) => {
                 let rest = Self::of_words(&words.replace(phrase, " "));
                 let is_mixed =
@@ -130,6 +135,7 @@ impl Topic {
         }
     }
 
+    /// The topic of a label such as `Files:`. All of its words must fit.
     pub(super) fn of_label(label: &str) -> Option<Self> {
         if label.len() > 240 { None } else { Self::of_words(&spaced(&without_asides(label))) }
     }
@@ -140,9 +146,9 @@ impl Topic {
                 || word.len() == 1
                 || word.contains(|c: char| c.is_ascii_digit())
         };
-        WORDS.topics.iter().find_map(|(topic, sure, plain)| {
+        WORDS.topics.iter().find_map(|(topic, decisive, weak)| {
             let mut rest = None::<String>;
-            for phrase in sure.iter().chain(plain).filter(|phrase| words.contains(*phrase)) {
+            for phrase in decisive.iter().chain(weak).filter(|phrase| words.contains(*phrase)) {
                 rest = Some(rest.as_deref().unwrap_or(words).replace(phrase, " "));
             }
             let mut rest = rest?;
@@ -154,7 +160,8 @@ impl Topic {
     }
 }
 
-/// Lower-case words with a blank on either side of each. An ideograph is a word.
+/// `text` as lower-case words with a space on both sides of each, for matching whole words. An
+/// ideograph counts as a word.
 pub(super) fn spaced(text: &str) -> String {
     let mut words = String::from(" ");
     for c in text.chars().chain([' ']) {
@@ -169,13 +176,14 @@ pub(super) fn spaced(text: &str) -> String {
     words
 }
 
-/// Whether one of `phrases`, which are written as [`spaced`] gives them, is in `text`.
+/// Whether `text` has one of `phrases`, which are separated by `|` and written as [`spaced`] would
+/// give them.
 pub(super) fn mentions(text: &str, phrases: &str) -> bool {
     let words = spaced(text);
     phrases.split('|').any(|phrase| words.contains(phrase))
 }
 
-/// Without what stands in brackets or backticks.
+/// `text` without what is in brackets or backticks.
 pub(super) fn without_asides(text: &str) -> String {
     let mut depth = 0_usize;
     let outside = |c: &char| {

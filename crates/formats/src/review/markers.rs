@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
+use accord_source::{self as source, Region, RegionKind, line_end};
+
 use super::{Class, ItemId};
-use crate::source::{self, Region, RegionKind, line_end};
 use crate::{RepoPath, Span, one_line, wording};
 
 const WORD: &str = "REVIEW";
@@ -16,27 +17,30 @@ const OTHER_NOTES: &str = "TODO FIXME XXX HACK NOTE: SAFETY: @ts- @param @return
                            shellcheck go: +build swiftlint: clang-format frozen_string_literal: \
                            -*- SPDX- yamllint hadolint istanbul #region #endregion";
 
-/// A marker in a comment.
+/// A `REVIEW:` marker in a code comment.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Marker {
+    /// The ID of the item that records it.
     pub id: ItemId,
-    /// From 1.
+    /// The line that it starts on, counted from 1.
     pub line: usize,
     /// The remark on one line, continuation lines included.
     pub text: String,
+    /// The class that it names, as in `REVIEW(rule):`.
     pub tag: Option<Class>,
+    /// The person that it names, as in `REVIEW(@ann):`.
     pub author: Option<String>,
 }
 
 /// A marker with its continuation lines.
 pub(super) struct Remark {
-    pub(super) head: Head,
-    /// Indexes of its lines.
+    pub(super) prefix: Prefix,
+    /// The range of its lines in [`Scan::lines`].
     pub(super) lines: Span,
 }
 
-/// `REVIEW(@name, rule):`
-pub(super) struct Head {
+/// The start of a marker, such as `REVIEW(@name, rule):`.
+pub(super) struct Prefix {
     pub(super) span: Span,
     tag: Option<Class>,
     author: Option<String>,
@@ -44,11 +48,11 @@ pub(super) struct Head {
 
 /// One line of a comment.
 pub(super) struct Line {
-    /// Index of the comment.
+    /// The index of its comment in [`Scan::comments`].
     pub(super) comment: usize,
-    /// Without the comment's own marks.
+    /// The line without the comment's delimiters.
     pub(super) span: Span,
-    /// Without decoration and blanks either.
+    /// The line without decoration and blanks too.
     pub(super) text: Span,
 }
 
@@ -67,13 +71,13 @@ pub fn can_have_markers(path: &RepoPath) -> bool {
 
 /// The markers in the file's comments, in order.
 pub fn markers(path: &RepoPath, source: &[u8]) -> Vec<Marker> {
-    let scan = has_word(source).then(|| Scan::keeping(Keep::Remarks, path, source));
+    let scan = has_word(source).then(|| Scan::new(Keep::Remarks, path, source));
     let Some(scan) = scan.flatten() else { return Vec::new() };
     let mut line = 1;
     let mut counted = 0;
     let mut copies = HashMap::new();
     let marker = |remark: &Remark| {
-        let Head { span, tag, author } = &remark.head;
+        let Prefix { span, tag, author } = &remark.prefix;
         line += memchr::memchr_iter(b'\n', &scan.source[counted..span.start]).count();
         counted = span.start;
         let pieces: Vec<&[u8]> = (scan.lines[remark.lines.clone()].iter())
@@ -90,25 +94,27 @@ fn has_word(source: &[u8]) -> bool {
     memchr::memmem::find(source, WORD.as_bytes()).is_some()
 }
 
+/// Which comment lines a scan keeps.
 #[derive(Clone, Copy, PartialEq)]
 enum Keep {
     All,
-    /// The text of the remarks' lines. A large file's other comments would take gigabytes.
+    /// Only the remarks' lines. Keeping all comments of a large file could take gigabytes.
     Remarks,
 }
 
 impl<'a> Scan<'a> {
+    /// Scans a file. `None` if it is binary, or does not have the word `REVIEW`.
     pub(super) fn of(path: &RepoPath, source: &'a [u8]) -> Option<Self> {
         has_word(source).then(|| Self::of_any(path, source))?
     }
 
-    /// As [`Scan::of`], for a file with no marker too.
+    /// Like [`Scan::of`], but also scans a file with no marker.
     pub(super) fn of_any(path: &RepoPath, source: &'a [u8]) -> Option<Self> {
-        Self::keeping(Keep::All, path, source)
+        Self::new(Keep::All, path, source)
     }
 
-    fn keeping(keep: Keep, path: &RepoPath, source: &'a [u8]) -> Option<Self> {
-        // Binary as git sees it.
+    fn new(keep: Keep, path: &RepoPath, source: &'a [u8]) -> Option<Self> {
+        // This is git's test for a binary file.
         if memchr::memchr(0, &source[..source.len().min(8000)]).is_some() {
             return None;
         }
@@ -128,7 +134,7 @@ impl<'a> Scan<'a> {
         Some(scan)
     }
 
-    /// What each of these lines says.
+    /// The text of each of these lines.
     pub(super) fn texts(&self, lines: Span) -> impl Iterator<Item = &'a [u8]> + use<'a, '_> {
         self.lines[lines].iter().map(|line| &self.source[line.text.clone()])
     }
@@ -142,8 +148,8 @@ impl<'a> Scan<'a> {
         }
         *in_fence &= follows;
         let is_other = |note: &str| text.starts_with(note.as_bytes());
-        if let Some(head) = self.head(&line).filter(|_| !*in_fence) {
-            self.remarks.push(Remark { head, lines: self.lines.len()..self.lines.len() + 1 });
+        if let Some(prefix) = self.prefix(&line).filter(|_| !*in_fence) {
+            self.remarks.push(Remark { prefix, lines: self.lines.len()..self.lines.len() + 1 });
         } else if follows
             && is_open
             && (*in_fence || !(text.is_empty() || OTHER_NOTES.split(' ').any(is_other)))
@@ -156,7 +162,8 @@ impl<'a> Scan<'a> {
         self.lines.push(line);
     }
 
-    /// What follows a block comment's missing end may be code.
+    /// Whether the line's comment ends properly. In a block comment that never ends, the line may
+    /// really be code.
     fn is_closed(&self, line: &Line) -> bool {
         let comment = &self.comments[line.comment];
         comment.kind == RegionKind::LineComment || comment.content.end < comment.span.end
@@ -182,7 +189,7 @@ impl<'a> Scan<'a> {
         width(self.left_of(below)) >= width(self.left_of(above))
     }
 
-    /// `//`, `///` or `//!`
+    /// The comment's opening delimiter with its decoration, such as `//`, `///` or `//!`.
     fn mark(&self, comment: &Region) -> &[u8] {
         let more =
             self.source[comment.content.clone()].iter().take_while(|b| DECORATION.contains(b));
@@ -194,9 +201,9 @@ impl<'a> Scan<'a> {
         &before[memchr::memrchr2(b'\n', b'\r', before).map_or(0, |at| at + 1)..]
     }
 
-    fn head(&self, line: &Line) -> Option<Head> {
+    fn prefix(&self, line: &Line) -> Option<Prefix> {
         let source = &self.source[..line.text.end];
-        head_at(source, line.text.start).or_else(|| {
+        prefix_at(source, line.text.start).or_else(|| {
             // After a trailing comment that has to stay first: `x  # noqa  # REVIEW: why?`
             let comment = &self.comments[line.comment];
             let text = &source[line.text.clone()];
@@ -207,7 +214,7 @@ impl<'a> Scan<'a> {
                 && first.ends_with(b" ")
                 && !first.iter().any(|byte| b"`\"'".contains(byte))
                 && !self.left_of(comment).trim_ascii().is_empty();
-            head_at(source, line.text.start + lead.len()).filter(|_| is_second)
+            prefix_at(source, line.text.start + lead.len()).filter(|_| is_second)
         })
     }
 }
@@ -241,7 +248,7 @@ fn lines_of(source: &[u8], index: usize, comment: Region) -> impl Iterator<Item 
     })
 }
 
-fn head_at(source: &[u8], at: usize) -> Option<Head> {
+fn prefix_at(source: &[u8], at: usize) -> Option<Prefix> {
     let rest = source[at..].strip_prefix(WORD.as_bytes())?;
     let colon = memchr::memchr(b':', rest)?;
     let label = String::from_utf8_lossy(&rest[..colon]);
@@ -253,16 +260,16 @@ fn head_at(source: &[u8], at: usize) -> Option<Head> {
     if !(name.is_empty() || name.starts_with([' ', '\t'])) || !name.trim().chars().all(is_name) {
         return None;
     }
-    let mut head = Head { span: at..at + WORD.len() + colon + 1, tag: None, author: None };
+    let mut prefix = Prefix { span: at..at + WORD.len() + colon + 1, tag: None, author: None };
     for part in list.split(',').chain([name]).map(str::trim).filter(|part| !part.is_empty()) {
         match part.parse() {
-            // Of two classes the stricter one stands, so that a second tag never unblocks.
-            Ok(class) => head.tag = Some(head.tag.map_or(class, |tag: Class| tag.min(class))),
-            Err(_) if head.author.is_none() => {
-                head.author = Some(one_line(part.trim_start_matches('@')));
+            // Of two classes the stricter one wins, so that a second tag can never unblock a merge.
+            Ok(class) => prefix.tag = Some(prefix.tag.map_or(class, |tag: Class| tag.min(class))),
+            Err(_) if prefix.author.is_none() => {
+                prefix.author = Some(one_line(part.trim_start_matches('@')));
             }
             Err(_) => {}
         }
     }
-    Some(head)
+    Some(prefix)
 }

@@ -1,33 +1,39 @@
-//! Removes markers from a file, and nothing else.
+//! Removes the markers from a file, and changes nothing else.
+
+use accord_source::{Region, RegionKind, line_end};
 
 use super::markers::{Line, Remark, Scan};
-use crate::source::{Region, RegionKind, line_end};
 use crate::{RepoPath, Span};
 
-/// The file without its markers; `None` if it has none. Its `earlier` versions show which comment
-/// lines below a marker were not written with it, and those stay.
+/// The file without its markers. `None` if it has none.
+///
+/// `earlier` holds older versions of the file. They show which comment lines below a marker were
+/// not written with it, and those lines stay.
 pub fn strip(path: &RepoPath, source: &[u8], earlier: &[Vec<u8>]) -> Option<Vec<u8>> {
     let mut scan = Scan::of(path, source).filter(|scan| !scan.remarks.is_empty())?;
-    super::neighbours::leave_out(&mut scan, path, earlier);
+    super::continuation::drop_unrelated_lines(&mut scan, path, earlier);
     let bom = &source[..source.len() - scan.source.len()];
     let mut stripper = Stripper { source: scan.source, kept: Vec::new(), done: 0 };
-    for cut in merged(scan.source, cuts(&scan)) {
+    for cut in merge_cuts(scan.source, cuts(&scan)) {
         stripper.remove(cut);
     }
     Some([bom, &stripper.kept, &scan.source[stripper.done..]].concat())
 }
 
+/// A range of bytes to remove.
 struct Cut {
     span: Span,
-    place: Place,
+    cut_kind: CutKind,
 }
 
+/// What is removed, which decides what happens to the blanks around it.
 #[derive(Clone, Copy, PartialEq)]
-enum Place {
-    /// A comment between tokens, which it keeps apart.
+enum CutKind {
+    /// A comment between tokens, which must stay separated.
     Code,
-    /// A comment within text, where it takes no room.
+    /// A comment within text, such as HTML's, which leaves no space behind.
     Text,
+    /// A comment in JSX braces.
     JsxBraces,
     /// Part of a comment that stays.
     Comment,
@@ -47,34 +53,37 @@ fn cuts(scan: &Scan) -> Vec<Cut> {
     let mut cuts = Vec::new();
     for lines in lines.chunk_by(|(a, _), (b, _)| a.comment == b.comment) {
         let comment = &scan.comments[lines[0].0.comment];
-        let is_spent = |(line, remark): &(&Line, Option<&Remark>)| {
-            remark.map_or(line.text.is_empty(), |remark| remark.head.span.start <= line.text.start)
+        let is_removed = |(line, remark): &(&Line, Option<&Remark>)| {
+            remark
+                .map_or(line.text.is_empty(), |remark| remark.prefix.span.start <= line.text.start)
         };
-        if lines.iter().any(|(_, remark)| remark.is_some()) && lines.iter().all(is_spent) {
-            let place = match comment.in_jsx_braces {
-                true => Place::JsxBraces,
-                false if scan.source[comment.span.start..].starts_with(b"<!--") => Place::Text,
-                false => Place::Code,
+        if lines.iter().any(|(_, remark)| remark.is_some()) && lines.iter().all(is_removed) {
+            let cut_kind = match comment.in_jsx_braces {
+                true => CutKind::JsxBraces,
+                false if scan.source[comment.span.start..].starts_with(b"<!--") => CutKind::Text,
+                false => CutKind::Code,
             };
-            cuts.push(Cut { span: comment.span.clone(), place });
+            cuts.push(Cut { span: comment.span.clone(), cut_kind });
             continue;
         }
         for run in lines.chunk_by(|(_, a), (_, b)| a.is_some() == b.is_some()) {
             if let (Some((first, Some(remark))), Some((last, _))) = (run.first(), run.last()) {
                 let span = part_of(scan.source, comment, remark, first, last);
                 let pieces = around_nested_marks(scan.source, comment, span);
-                cuts.extend(pieces.into_iter().map(|span| Cut { span, place: Place::Comment }));
+                cuts.extend(
+                    pieces.into_iter().map(|span| Cut { span, cut_kind: CutKind::Comment }),
+                );
             }
         }
     }
     cuts
 }
 
-/// The lines from `first` to `last` of a comment that has other text too.
+/// The span to remove for the lines `first` to `last`, when their comment has other text too.
 fn part_of(source: &[u8], comment: &Region, remark: &Remark, first: &Line, last: &Line) -> Span {
     if comment.kind == RegionKind::LineComment {
         let mark = comment.content.start - comment.span.start;
-        return source[..remark.head.span.start].trim_ascii_end().len() - mark..comment.span.end;
+        return source[..remark.prefix.span.start].trim_ascii_end().len() - mark..comment.span.end;
     }
     if first.span.start == comment.content.start {
         return first.text.start..last.span.end;
@@ -82,7 +91,8 @@ fn part_of(source: &[u8], comment: &Region, remark: &Remark, first: &Line, last:
     first.span.end - source[first.span.clone()].trim_ascii_start().len()..last.span.end
 }
 
-/// `span`, or if it holds only one end of a nested comment, its pieces between such marks.
+/// The parts of `span` to remove. If it holds only one end of a nested comment, the delimiters
+/// stay.
 fn around_nested_marks(source: &[u8], comment: &Region, span: Span) -> Vec<Span> {
     let open = &source[comment.span.start..comment.content.start];
     let close = &source[comment.content.end..comment.span.end];
@@ -98,7 +108,9 @@ fn around_nested_marks(source: &[u8], comment: &Region, span: Span) -> Vec<Span>
             continue;
         };
         pieces.push(start..at);
-        (start, at, depth) = (at + mark.len(), at + mark.len(), depth + step);
+        at += mark.len();
+        start = at;
+        depth += step;
     }
     if depth == 0 {
         return vec![span];
@@ -108,31 +120,31 @@ fn around_nested_marks(source: &[u8], comment: &Region, span: Span) -> Vec<Span>
     pieces
 }
 
-/// Joins neighbours, and takes in the JSX braces that would be left empty.
-fn merged(source: &[u8], cuts: Vec<Cut>) -> Vec<Cut> {
-    let mut merged: Vec<Cut> = Vec::new();
+/// Joins adjacent cuts, and extends a cut over JSX braces that it would leave empty.
+fn merge_cuts(source: &[u8], cuts: Vec<Cut>) -> Vec<Cut> {
+    let mut merge_cuts: Vec<Cut> = Vec::new();
     for cut in cuts {
-        if let Some(last) = merged.last_mut()
-            && last.place == cut.place
+        if let Some(last) = merge_cuts.last_mut()
+            && last.cut_kind == cut.cut_kind
             && let gap = &source[last.span.end..cut.span.start]
             && (gap.iter().all(is_blank)
-                || (cut.place == Place::JsxBraces
+                || (cut.cut_kind == CutKind::JsxBraces
                     && gap.trim_ascii().is_empty()
                     && source[..last.span.start].trim_ascii_end().ends_with(b"{")))
         {
             last.span.end = cut.span.end;
         } else {
-            merged.push(cut);
+            merge_cuts.push(cut);
         }
     }
-    for cut in merged.iter_mut().filter(|cut| cut.place == Place::JsxBraces) {
+    for cut in merge_cuts.iter_mut().filter(|cut| cut.cut_kind == CutKind::JsxBraces) {
         let before = source[..cut.span.start].trim_ascii_end().strip_suffix(b"{");
         let after = source[cut.span.end..].trim_ascii_start().strip_prefix(b"}");
         if let (Some(before), Some(after)) = (before, after) {
-            *cut = Cut { span: before.len()..source.len() - after.len(), place: Place::Text };
+            *cut = Cut { span: before.len()..source.len() - after.len(), cut_kind: CutKind::Text };
         }
     }
-    merged
+    merge_cuts
 }
 
 struct Stripper<'a> {
@@ -143,7 +155,7 @@ struct Stripper<'a> {
 }
 
 impl Stripper<'_> {
-    fn remove(&mut self, Cut { span, place }: Cut) {
+    fn remove(&mut self, Cut { span, cut_kind }: Cut) {
         let source = self.source;
         self.kept.extend(&source[self.done.min(span.start)..span.start]);
         let code_end = self.kept.len() - self.kept.iter().rev().take_while(|b| is_blank(b)).count();
@@ -168,13 +180,13 @@ impl Stripper<'_> {
                     || (left == b'>' && source[next..].starts_with(b"</"))
                     || (b"([{,;".contains(&left) && !b"*-".contains(&right));
                 self.done = span.end;
-                if first_break < span.end && place != Place::Text {
+                if first_break < span.end && cut_kind != CutKind::Text {
                     // A line end inside a comment can end a statement.
                     self.kept.truncate(code_end);
                     self.kept.extend(line_break(source, first_break));
-                } else if blank_right || (stay_apart && place != Place::Text) {
+                } else if blank_right || (stay_apart && cut_kind != CutKind::Text) {
                     self.kept.truncate(code_end);
-                } else if !blank_left && place != Place::Text {
+                } else if !blank_left && cut_kind != CutKind::Text {
                     self.kept.push(b' ');
                 }
             }

@@ -1,135 +1,151 @@
-//! A spec beside what its PRD asks for.
+//! Matches the rows of a spec with the criteria that its PRD asks for.
 
 use std::collections::{HashMap, HashSet};
 
 use super::provenance::{Mark, key};
 use super::{Criterion, Spec};
-use crate::markdown::{PLACEHOLDER, is_stand_in};
+use crate::markdown::{PLACEHOLDER, is_placeholder};
 use crate::prd::{Outline, Requirement};
 use crate::{CriterionId, Digest, shortened, wording};
 
-/// How much of their text two wordings share if one is a rewording of the other.
-const ALIKE: f64 = 0.55;
-/// Each new wording is compared with this many old ones at most, to bound the work.
-const CANDIDATES: usize = 200;
+/// How similar two texts must be, from 0 to 1, for one to count as a rewording of the other.
+const MIN_SIMILARITY: f64 = 0.55;
+/// The most rows that a new criterion is compared with, to bound the work.
+const MAX_CANDIDATES: usize = 200;
 
+/// How a row of the spec and a criterion of the PRD relate.
 #[derive(Clone, Copy, Debug)]
+// RENAME: CriterionMatch
 pub enum Pair<'a> {
+    /// Both have the same wording.
     Same(&'a Criterion, &'a Requirement),
-    /// The PRD has reworded the row.
+    /// The PRD has reworded the criterion.
     Reworded(&'a Criterion, &'a Requirement),
     /// A person has reworded the row, and the PRD has not.
     Edited(&'a Criterion, &'a Requirement),
+    /// The PRD asks for something that the spec never had.
     New(&'a Requirement),
-    /// The spec had a row for it, which a person removed.
+    /// The PRD asks for it, but a person removed its row, which had this ID.
     Dropped(CriterionId, &'a Requirement),
-    /// The PRD asked for the row once.
+    /// The row came from the PRD, which has dropped it.
     Withdrawn(&'a Criterion),
-    /// A person wrote the row.
+    /// A person wrote the row; it never came from the PRD.
     Own(&'a Criterion),
 }
 
 impl Spec {
+    /// What the PRD said for the criterion `id` when the spec was generated.
     pub(super) fn mark(&self, id: CriterionId) -> Option<&Mark> {
         self.provenance.as_ref()?.0.criteria.get(&id)
     }
 
-    /// Whether the row holds no words of a person's.
+    /// Whether no person has changed the row's requirement.
     fn is_as_generated(&self, row: &Criterion) -> bool {
         row.requirement.starts_with(PLACEHOLDER)
-            || is_stand_in(&row.requirement)
+            || is_placeholder(&row.requirement)
             || self.mark(row.id).is_some_and(|mark| mark.text == key(&row.requirement))
     }
 
-    /// The PRD's criteria in its order, then the rows that it does not ask for.
+    /// Matches the rows with the PRD's criteria. The result has the PRD's criteria in their order,
+    /// then the remaining rows.
     pub fn compare<'a>(&'a self, outline: &'a Outline) -> Vec<Pair<'a>> {
-        let mut free: HashMap<CriterionId, &Criterion> =
+        let mut unmatched: HashMap<CriterionId, &Criterion> =
             self.criteria.iter().map(|row| (row.id, row)).collect();
         let by_wording: HashMap<Digest, CriterionId> =
             self.criteria.iter().rev().map(|row| (key(&row.requirement), row.id)).collect();
         let marks = self.provenance.iter().flat_map(|(provenance, _)| &provenance.criteria);
         let by_mark: HashMap<&Digest, CriterionId> =
             marks.map(|(id, mark)| (&mark.text, *id)).collect();
-        let in_spec: HashSet<CriterionId> = free.keys().copied().collect();
+        let in_spec: HashSet<CriterionId> = unmatched.keys().copied().collect();
 
-        let mut same = |asked: &'a Requirement| {
-            let row = by_wording.get(&key(&asked.text)).and_then(|id| free.remove(id));
-            row.map_or(Pair::New(asked), |row| Pair::Same(row, asked))
+        let mut same = |from_prd: &'a Requirement| {
+            let row = by_wording.get(&key(&from_prd.text)).and_then(|id| unmatched.remove(id));
+            row.map_or(Pair::New(from_prd), |row| Pair::Same(row, from_prd))
         };
         let mut pairs: Vec<Pair<'a>> = outline.criteria.iter().map(&mut same).collect();
         for pair in &mut pairs {
-            if let Pair::New(asked) = *pair
-                && let Some(id) = by_mark.get(&key(&asked.text))
+            if let Pair::New(from_prd) = *pair
+                && let Some(id) = by_mark.get(&key(&from_prd.text))
             {
-                match free.remove(id) {
-                    Some(row) => *pair = Pair::Edited(row, asked),
-                    None if !in_spec.contains(id) => *pair = Pair::Dropped(*id, asked),
+                match unmatched.remove(id) {
+                    Some(row) => *pair = Pair::Edited(row, from_prd),
+                    None if !in_spec.contains(id) => *pair = Pair::Dropped(*id, from_prd),
                     None => {}
                 }
             }
         }
-        let left = self.criteria.iter().filter(|row| free.contains_key(&row.id));
+        let left = self.criteria.iter().filter(|row| unmatched.contains_key(&row.id));
         let replaceable: Vec<&Criterion> = left.filter(|row| self.is_as_generated(row)).collect();
-        for (index, row, asked) in rewordings(&pairs, &replaceable) {
-            if matches!(pairs[index], Pair::New(_)) && free.remove(&row.id).is_some() {
-                pairs[index] = Pair::Reworded(row, asked);
+        for (index, row, from_prd) in rewordings(&pairs, &replaceable) {
+            if matches!(pairs[index], Pair::New(_)) && unmatched.remove(&row.id).is_some() {
+                pairs[index] = Pair::Reworded(row, from_prd);
             }
         }
-        let left = self.criteria.iter().filter(|row| free.contains_key(&row.id));
+        let left = self.criteria.iter().filter(|row| unmatched.contains_key(&row.id));
         pairs.extend(left.map(|row| {
             if self.is_as_generated(row) { Pair::Withdrawn(row) } else { Pair::Own(row) }
         }));
         pairs
     }
 
-    /// Each way in which the PRD would now give another contract.
+    /// A phrase for each change that regenerating from `outline` would make, such as "drops
+    /// AC-002".
     pub fn outdated_by(&self, outline: &Outline) -> Vec<String> {
         let describe = |pair: &Pair<'_>| match *pair {
-            Pair::New(asked) => Some(format!("asks for \"{}\"", shortened(&asked.text, 60))),
+            Pair::New(from_prd) => Some(format!("asks for \"{}\"", shortened(&from_prd.text, 60))),
             Pair::Reworded(row, _) => Some(format!("rewords {}", row.id)),
             Pair::Withdrawn(row) => Some(format!("drops {}", row.id)),
-            Pair::Same(row, asked) | Pair::Edited(row, asked) => self
-                .has_other_stories(row.id, asked)
+            Pair::Same(row, from_prd) | Pair::Edited(row, from_prd) => self
+                .has_other_scenarios(row.id, from_prd)
                 .then(|| format!("changes the scenarios of {}", row.id)),
             Pair::Dropped(..) | Pair::Own(_) => None,
         };
         let mut changes: Vec<String> = self.compare(outline).iter().filter_map(describe).collect();
         let taken =
             self.provenance.as_ref().map_or(&[][..], |(provenance, _)| &provenance.non_goals);
-        let asked: Vec<Digest> = outline.non_goals.iter().map(|text| key(text)).collect();
-        let (gone, new) = self.non_goal_list.difference(taken, &asked);
+        let from_prd: Vec<Digest> = outline.non_goals.iter().map(|text| key(text)).collect();
+        let (gone, new) = self.non_goal_list.difference(taken, &from_prd);
         changes.extend((gone.len() + new.len() > 0).then(|| "changes the non-goals".to_owned()));
         changes
     }
 
-    pub(super) fn has_other_stories(&self, id: CriterionId, asked: &Requirement) -> bool {
-        self.mark(id).is_some_and(|mark| mark.stories != Mark::of(asked).stories)
+    /// Whether the PRD's scenarios for this criterion have changed since the spec was generated.
+    pub(super) fn has_other_scenarios(&self, id: CriterionId, from_prd: &Requirement) -> bool {
+        self.mark(id).is_some_and(|mark| mark.scenarios != Mark::of(from_prd).scenarios)
     }
 }
 
-/// New criteria with the rows that they may reword, the likeliest first.
+/// Each new criterion (by its index in `pairs`) with a row that it may reword, the most similar
+/// first.
 fn rewordings<'a>(
     pairs: &[Pair<'a>],
     rows: &[&'a Criterion],
 ) -> Vec<(usize, &'a Criterion, &'a Requirement)> {
-    let rows: Vec<_> =
-        rows.iter().take(CANDIDATES).map(|row| (*row, letter_pairs(&row.requirement))).collect();
+    let rows: Vec<_> = rows
+        .iter()
+        .take(MAX_CANDIDATES)
+        .map(|row| (*row, letter_pairs(&row.requirement)))
+        .collect();
     let mut found = Vec::new();
     for (index, pair) in pairs.iter().enumerate() {
-        let Pair::New(asked) = *pair else { continue };
-        let new = letter_pairs(&asked.text);
+        let Pair::New(from_prd) = *pair else { continue };
+        let new = letter_pairs(&from_prd.text);
         for (row, old) in &rows {
             let shared =
                 2.0 * new.intersection(old).count() as f64 / (new.len() + old.len()).max(1) as f64;
-            let likeness = if row.requirement.starts_with(PLACEHOLDER) { ALIKE } else { shared };
-            found.extend((likeness >= ALIKE).then_some((likeness, index, *row, asked)));
+            let similarity =
+                if row.requirement.starts_with(PLACEHOLDER) { MIN_SIMILARITY } else { shared };
+            found.extend(
+                (similarity >= MIN_SIMILARITY).then_some((similarity, index, *row, from_prd)),
+            );
         }
     }
     found.sort_by(|a, b| b.0.total_cmp(&a.0));
-    found.into_iter().map(|(_, index, row, asked)| (index, row, asked)).collect()
+    found.into_iter().map(|(_, index, row, from_prd)| (index, row, from_prd)).collect()
 }
 
-/// Pairs of letters measure likeness in scripts that have no spaces, too.
+/// The pairs of adjacent letters in `text`. Unlike words, they also work for scripts without
+/// spaces.
 fn letter_pairs(text: &str) -> HashSet<(char, char)> {
     let text = wording(text);
     text.chars().zip(text.chars().skip(1)).collect()

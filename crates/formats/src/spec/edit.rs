@@ -1,26 +1,29 @@
-//! Edits to one row of a spec, or to its base.
+//! Edits to a spec's rows and frontmatter. Each changes as few bytes as it can.
 
-use super::contract::{Cell, Table};
+use super::criteria::{Cell, Table};
 use super::{Criterion, CriterionStatus, Evidence, Spec, parse_evidence};
-use crate::frontmatter::Frontmatter;
-use crate::markdown::escape_cell;
+use crate::markdown::{Frontmatter, escape_cell};
 use crate::prd::Requirement;
-use crate::yaml::yaml_string;
+use crate::text::yaml_string;
 use crate::{CriterionId, RepoPath, Span, Splice, Text};
 
+/// The edit that sets a row's status. `None` if it has that status already.
 pub fn set_status(text: &Text, criterion: &Criterion, status: CriterionStatus) -> Option<Splice> {
-    (criterion.status != Some(status)).then(|| fill(text, &criterion.status_cell, status.as_str()))
+    (criterion.status != Some(status))
+        .then(|| fill_cell(text, &criterion.status_cell, status.as_str()))
 }
 
+/// The edit that replaces a row's evidence. `None` if it cites exactly that already.
 pub fn set_evidence(text: &Text, criterion: &Criterion, evidence: &[Evidence]) -> Option<Splice> {
     let items: Vec<String> = evidence.iter().map(Evidence::to_markdown).collect();
-    // What a person saw runs on over commas, so it needs a firmer end.
+    // A `manual:` item may have commas of its own, so a comma cannot end it.
     let has_prose = evidence.iter().any(|item| matches!(item, Evidence::Manual(_)));
     let list = items.join(if has_prose { "<br>" } else { ", " });
-    (criterion.evidence != evidence).then(|| fill(text, &criterion.evidence_cell, &list))
+    (criterion.evidence != evidence).then(|| fill_cell(text, &criterion.evidence_cell, &list))
 }
 
-/// Where it replaces a commit's ID, quotes and a comment on the line stay.
+/// The edit that sets `base_sha`. If it replaces a commit ID, the line keeps its quotes and
+/// comment. `None` if the frontmatter is never closed.
 pub fn set_base_sha(text: &Text, spec: &Spec, sha: &str) -> Option<Splice> {
     let frontmatter = Frontmatter::find(text).ok()?;
     let is_id = |old: &&str| old.len() >= 7 && old.bytes().all(|byte| byte.is_ascii_hexdigit());
@@ -29,12 +32,14 @@ pub fn set_base_sha(text: &Text, spec: &Spec, sha: &str) -> Option<Splice> {
     in_place.or_else(|| Some(frontmatter.set("base_sha", &yaml_string(sha))))
 }
 
-/// Gives a key of the frontmatter a value, which is one line of YAML.
+/// The edit that sets a frontmatter key to `yaml`, which is one line. `None` if the frontmatter is
+/// never closed.
 pub fn set_field(text: &Text, key: &str, yaml: &str) -> Option<Splice> {
     Some(Frontmatter::find(text).ok()?.set(key, yaml))
 }
 
-/// As [`set_evidence`] for items that have moved, keeping the cell's marks and remarks if it can.
+/// Like [`set_evidence`], for tests that were moved or renamed. The cell keeps its formatting and
+/// remarks where possible.
 pub fn relink_evidence(
     text: &Text,
     row: &Criterion,
@@ -45,11 +50,11 @@ pub fn relink_evidence(
     let Cell { span, comments } = &row.evidence_cell;
     let without = |cell: String, comment| cell.replacen(text.slice(comment), "", 1);
     let shown = comments.iter().fold(text.slice(span).to_owned(), without);
-    let kept = with_moved(&shown, &row.evidence, evidence, folder);
-    Some(kept.map_or(whole, |list| fill(text, &row.evidence_cell, list.trim())))
+    let kept = replace_items(&shown, &row.evidence, evidence, folder);
+    Some(kept.map_or(whole, |list| fill_cell(text, &row.evidence_cell, list.trim())))
 }
 
-/// The same for a `label: list` field at `span`, which cites `old`.
+/// Like [`relink_evidence`], for the `label: list` field of a wish at `span`, which cites `old`.
 pub fn relink_field(
     text: &Text,
     span: &Span,
@@ -59,13 +64,14 @@ pub fn relink_field(
     let (_, value) = text.slice(span).split_once(':').filter(|_| old != new)?;
     let value = value.strip_prefix("** ").unwrap_or(value).trim_start();
     // A splice gets the document's line ends, so it must have none of its own.
-    let list = with_moved(&value.replace("\r\n", "\n"), old, new, &RepoPath::default())
+    let list = replace_items(&value.replace("\r\n", "\n"), old, new, &RepoPath::default())
         .unwrap_or_else(|| new.iter().map(Evidence::to_markdown).collect::<Vec<_>>().join(", "));
     Some(Splice::replace(span.end - value.len()..span.end, list))
 }
 
-/// `written` with each of `old` swapped for its place in `new`, if that reads as `new`.
-fn with_moved(
+/// `written` with each item of `old` replaced by the matching one of `new`. `None` unless the
+/// result reads back as `new`.
+fn replace_items(
     written: &str,
     old: &[Evidence],
     new: &[Evidence],
@@ -85,18 +91,23 @@ fn with_moved(
 }
 
 pub(super) fn set_requirement(text: &Text, criterion: &Criterion, requirement: &str) -> Splice {
-    fill(text, &criterion.requirement_cell, &escape_cell(requirement))
+    fill_cell(text, &criterion.requirement_cell, &escape_cell(requirement))
 }
 
-/// A line break, and a row that is as wide as the table's header.
-pub(super) fn new_row(text: &Text, table: &Table, id: CriterionId, asked: &Requirement) -> String {
+/// The text of a new row, starting with a line break. Its cells are as wide as the header's.
+pub(super) fn new_row(
+    text: &Text,
+    table: &Table,
+    id: CriterionId,
+    from_prd: &Requirement,
+) -> String {
     let columns = &table.columns;
     let cell = |(column, heading): (usize, &Span)| {
         let value = match column {
             _ if column == columns.id => id.to_string(),
-            _ if column == columns.requirement => escape_cell(&asked.text),
+            _ if column == columns.requirement => escape_cell(&from_prd.text),
             _ if column == columns.status => CriterionStatus::NotImplemented.to_string(),
-            _ if Some(column) == columns.notes => escape_cell(&asked.origin),
+            _ if Some(column) == columns.notes => escape_cell(&from_prd.origin),
             _ => String::new(),
         };
         let width = text.slice(heading).chars().count().saturating_sub(2);
@@ -105,9 +116,9 @@ pub(super) fn new_row(text: &Text, table: &Table, id: CriterionId, asked: &Requi
     format!("\n|{}", table.header.iter().enumerate().map(cell).collect::<String>())
 }
 
-/// Replaces what a cell shows, and keeps its comments after that. In an aligned table the cell
-/// keeps its width where the value fits.
-fn fill(text: &Text, Cell { span: cell, comments }: &Cell, value: &str) -> Splice {
+/// Replaces a cell's visible text, and keeps its comments after that. In an aligned table the cell
+/// keeps its width if the value fits.
+fn fill_cell(text: &Text, Cell { span: cell, comments }: &Cell, value: &str) -> Splice {
     let comments: String = comments.iter().flat_map(|span| [" ", text.slice(span)]).collect();
     let content = format!("{value}{comments}");
     let old = text.slice(cell);

@@ -1,4 +1,4 @@
-//! What a criterion or a wish cites.
+//! The evidence that a criterion or a wish cites, and how one item of it is recognized.
 
 mod list;
 
@@ -6,31 +6,35 @@ use std::fmt;
 
 pub use list::parse_evidence;
 
-use crate::markdown::typed_name;
+use crate::RepoPath;
+use crate::markdown::{code_span, code_span_content, typed_name};
 use crate::text::split_at_mark;
-use crate::{RepoPath, code_span};
 
 /// One thing that a criterion or wish cites as proof: a test, a check, a file or a note.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, schemars::JsonSchema)]
 #[schemars(with = "String")]
 pub enum Evidence {
-    /// `path::name`
+    /// A test in a file, written `path::name`.
     Test {
+        /// The file.
         path: RepoPath,
+        /// The test's name or title.
         name: String,
     },
     /// A test name with no path, or a file with no extension.
     Name(String),
-    /// `check:NAME`
+    /// A command from `accord.toml`, written `check:NAME`.
     Check(String),
+    /// A file or folder of the repository.
     File(RepoPath),
-    /// `manual: what was seen`
+    /// A person's own observation, written `manual: what was seen`.
     Manual(String),
     /// A path or address outside the repository.
     Outside(String),
 }
 
 impl Evidence {
+    /// The file that it refers to, if it is a test or a file.
     pub fn path(&self) -> Option<&RepoPath> {
         match self {
             Self::Test { path, .. } | Self::File(path) => Some(path),
@@ -38,17 +42,18 @@ impl Evidence {
         }
     }
 
-    /// As a cell holds it: in backticks wherever Markdown or the list would change it.
+    /// The item as it is written in a cell. It gets backticks if Markdown or the list's separators
+    /// would change it.
     pub(crate) fn to_markdown(&self) -> String {
         let text = self.to_string();
         let plain = !text.contains([',', ';', '*', '[', ']', '<', '\\', '`', '&', '(', ')', '"'])
             && crate::markdown::github_marks(&text).is_empty()
             && crate::markdown::inline_text(&text) == text;
-        let written = if plain { text } else { code_span::around(&text) };
+        let written = if plain { text } else { code_span(&text) };
         written.replace('|', "\\|")
     }
 
-    /// One item, with no Markdown around it.
+    /// Recognizes one item, which has no Markdown around it.
     fn classify(item: &str) -> Self {
         if let Some(name) = after_label(item, "check") {
             return Self::Check(name.trim_matches('`').to_owned());
@@ -61,7 +66,7 @@ impl Evidence {
         let reported = splits.min_by_key(|(path, _)| path.len()).filter(|(path, _)| {
             let rest = item[path.len() + 1..].trim_start_matches('L');
             !rest.starts_with(|c: char| c == ':' || c.is_ascii_digit())
-                && RepoPath::parse(path).is_some_and(|path| crate::source::has_test_finder(&path))
+                && RepoPath::parse(path).is_some_and(|path| accord_source::has_test_finder(&path))
         });
         let (first, name) = reported
             .or_else(|| split_at_mark(item, "::"))
@@ -89,7 +94,7 @@ impl Evidence {
         Self::Test { path, name: quoted.unwrap_or(name).to_owned() }
     }
 
-    /// `[text](target)`: the text may hold the whole reference, or just the test's name.
+    /// Reads `[text](target)`. The text may hold the whole reference, or just the test's name.
     fn from_link(text: &str, target: &str, folder: &RepoPath) -> Self {
         let shown = Self::classify(&without_marks(text));
         let (file, name) =
@@ -104,7 +109,7 @@ impl Evidence {
                 Self::Test { path: if whole { short } else { path }, name }
             }
             (Self::Name(name), Some(path))
-                if crate::source::has_test_finder(&path) && name.to_lowercase().ne("test") =>
+                if accord_source::has_test_finder(&path) && name.to_lowercase().ne("test") =>
             {
                 Self::Test { path, name }
             }
@@ -137,7 +142,7 @@ impl serde::Serialize for Evidence {
 /// The item without the backticks, bold marks or escapes around it.
 fn without_marks(item: &str) -> String {
     let item = item.strip_prefix("**").and_then(|rest| rest.strip_suffix("**")).unwrap_or(item);
-    match code_span::within(item) {
+    match code_span_content(item) {
         Some(code) if item.starts_with("``") => code.to_owned(),
         Some(code) => code.replace("`::`", "::"),
         None => typed_name(item),
@@ -170,7 +175,8 @@ pub(super) fn split_link(item: &str) -> Option<(&str, &str, &str)> {
     Some((text, rest[..end].trim_matches(['<', '>']), &rest[end + 1..]))
 }
 
-/// Links that climb are relative to the document; people write the others from the root.
+/// The file that a link points to. One that starts with `..` is relative to `folder`, and any other
+/// to the repository's root.
 pub(super) fn link_target(target: &str, folder: &RepoPath) -> Option<RepoPath> {
     let target = typed_name(without_line(target).split('#').next()?).replace("%20", " ");
     match target.starts_with("..") {

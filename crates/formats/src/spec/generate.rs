@@ -1,4 +1,5 @@
-//! A spec from its PRD: the parts of a new one, and the edits that bring an old one up to date.
+//! Generates a spec from its PRD: the parts of a new spec, and the edits that update an existing
+//! one.
 
 mod draft;
 
@@ -8,22 +9,23 @@ pub use draft::Draft;
 use draft::{file_entry, gherkin};
 
 use super::compare::Pair;
-use super::contract::list_item;
+use super::criteria::list_item;
 use super::provenance::{Mark, Provenance, key};
 use super::sections::List;
 use super::{Criterion, CriterionStatus, Scenario, Spec, edit};
-use crate::frontmatter::Frontmatter;
+use crate::markdown::Frontmatter;
 use crate::markdown::fenced;
 use crate::prd::{Prd, Requirement};
 use crate::{CriterionId, Digest, Problem, Span, Splice, Text, yaml_string};
 
-/// The spec as `prd` would have it. A person's rows, scenarios and list entries stay.
-/// `used` is the highest ID that an earlier version is known to have had.
+/// Updates a spec to match `prd`. Rows, scenarios and list entries that a person wrote are kept.
+///
+/// `used` is the highest ID that an earlier version is known to have had. New rows get higher ones.
 pub fn regenerate(text: &Text, spec: &Spec, prd: &Prd, used: CriterionId) -> Result<Text, Problem> {
     rewrite(text, spec, prd, used, true)
 }
 
-/// As [`regenerate`], but a row that a person removed stays out.
+/// Like [`regenerate`], but does not restore a row that a person removed.
 pub fn refresh(text: &Text, spec: &Spec, prd: &Prd, used: CriterionId) -> Result<Text, Problem> {
     rewrite(text, spec, prd, used, false)
 }
@@ -53,69 +55,78 @@ fn rewrite(
     spec.compare(&prd.outline).into_iter().for_each(|pair| editor.apply(pair));
     editor.add_rows_and_scenarios();
     let files = prd.outline.files.iter().map(|path| (key(path.as_str()), file_entry(path)));
-    editor.provenance.files =
-        editor.list("Files expected to be touched", &spec.file_list, &old.files, files.collect());
+    editor.provenance.files = editor.update_list(
+        "Files expected to be touched",
+        &spec.file_list,
+        &old.files,
+        files.collect(),
+    );
     let non_goals = prd.outline.non_goals.iter().map(|text| (key(text), list_item(text)));
     editor.provenance.non_goals =
-        editor.list("Non-goals", &spec.non_goal_list, &old.non_goals, non_goals.collect());
+        editor.update_list("Non-goals", &spec.non_goal_list, &old.non_goals, non_goals.collect());
     editor.finish(&prd.digest)
 }
 
+/// Collects the edits to one spec.
 struct Regenerator<'a> {
     text: &'a Text,
     spec: &'a Spec,
     restores_rows: bool,
     splices: Vec<Splice>,
-    /// Sections that the spec lacks.
+    /// New sections, which go at the end.
     appendix: String,
+    /// New rows for the contract's table.
     rows: String,
+    /// New scenarios, as Gherkin.
     scenarios: String,
     provenance: Provenance,
 }
 
 impl Regenerator<'_> {
     fn apply(&mut self, pair: Pair<'_>) {
-        let (id, asked) = match pair {
+        let (id, from_prd) = match pair {
             Pair::Own(_) => return,
             Pair::Withdrawn(row) => return self.withdraw(row),
-            Pair::Same(row, asked) | Pair::Edited(row, asked) => {
-                if self.spec.has_other_stories(row.id, asked) {
-                    self.renew(row, asked);
+            Pair::Same(row, from_prd) | Pair::Edited(row, from_prd) => {
+                if self.spec.has_other_scenarios(row.id, from_prd) {
+                    self.reset(row, from_prd);
                 }
-                (row.id, asked)
+                (row.id, from_prd)
             }
-            Pair::Reworded(row, asked) => {
-                self.splices.push(edit::set_requirement(self.text, row, &asked.text));
-                self.renew(row, asked);
-                (row.id, asked)
+            Pair::Reworded(row, from_prd) => {
+                self.splices.push(edit::set_requirement(self.text, row, &from_prd.text));
+                self.reset(row, from_prd);
+                (row.id, from_prd)
             }
-            Pair::Dropped(id, asked) if self.restores_rows => (self.add(id, asked), asked),
-            Pair::Dropped(id, asked) => (id, asked),
-            Pair::New(asked) => {
+            Pair::Dropped(id, from_prd) if self.restores_rows => (self.add(id, from_prd), from_prd),
+            Pair::Dropped(id, from_prd) => (id, from_prd),
+            Pair::New(from_prd) => {
                 self.provenance.last = self.provenance.last.saturating_add(1);
-                (self.add(CriterionId(self.provenance.last), asked), asked)
+                (self.add(CriterionId(self.provenance.last), from_prd), from_prd)
             }
         };
-        self.provenance.criteria.insert(id, Mark::of(asked));
+        self.provenance.criteria.insert(id, Mark::of(from_prd));
     }
 
-    fn add(&mut self, id: CriterionId, asked: &Requirement) -> CriterionId {
-        self.rows
-            .extend(self.spec.table.iter().map(|table| edit::new_row(self.text, table, id, asked)));
+    fn add(&mut self, id: CriterionId, from_prd: &Requirement) -> CriterionId {
+        self.rows.extend(
+            self.spec.table.iter().map(|table| edit::new_row(self.text, table, id, from_prd)),
+        );
         if self.spec.scenarios_of(id).next().is_none() {
-            self.scenarios.push_str(&gherkin(id, asked));
+            self.scenarios.push_str(&gherkin(id, from_prd));
         }
         id
     }
 
-    /// A scenario with no criterion is an error, so a person's own is kept as plain text.
+    /// Removes a row and its scenarios. One that a person wrote is kept as plain text, since a
+    /// scenario with no criterion is an error.
     fn withdraw(&mut self, row: &Criterion) {
         self.remove_line(&row.id_span);
         for scenario in self.spec.scenarios_of(row.id).filter(|one| one.criteria.len() == 1) {
             self.remove_paragraph(&scenario.extent);
-            if !self.is_generated(row, scenario) && scenario.stand_ins.is_empty() {
-                let said = fenced(self.text.slice(&scenario.extent), "text");
-                self.appendix.push_str(&format!("## No longer asked for\n\n{said}\n\n"));
+            if !self.is_generated(row, scenario) && scenario.placeholders.is_empty() {
+                let source = fenced(self.text.slice(&scenario.extent), "text");
+                self.appendix.push_str(&format!("## No longer asked for\n\n{source}\n\n"));
             }
         }
     }
@@ -124,18 +135,19 @@ impl Regenerator<'_> {
         let steps = key(&scenario.steps.join(" "));
         scenario.criteria.len() == 1
             && (steps == key(&format!("Then {}", row.requirement))
-                || self.spec.mark(row.id).is_some_and(|mark| mark.stories.contains(&steps)))
+                || self.spec.mark(row.id).is_some_and(|mark| mark.scenarios.contains(&steps)))
     }
 
-    /// What was shown for the old wording says nothing of the new.
-    fn renew(&mut self, row: &Criterion, asked: &Requirement) {
+    /// Clears a row's status and evidence, which were about its old wording, and replaces its
+    /// generated scenarios.
+    fn reset(&mut self, row: &Criterion, from_prd: &Requirement) {
         self.splices.extend(edit::set_status(self.text, row, CriterionStatus::NotImplemented));
         self.splices.extend(edit::set_evidence(self.text, row, &[]));
         let mut generated: Vec<&Scenario> =
             self.spec.scenarios_of(row.id).filter(|it| self.is_generated(row, it)).collect();
         let has_own = self.spec.scenarios_of(row.id).count() > generated.len();
-        if !has_own || !asked.stories.is_empty() {
-            let new = gherkin(row.id, asked);
+        if !has_own || !from_prd.scenarios.is_empty() {
+            let new = gherkin(row.id, from_prd);
             match generated.iter().position(|scenario| scenario.is_fenced) {
                 Some(index) => self
                     .splices
@@ -165,19 +177,20 @@ impl Regenerator<'_> {
         }
     }
 
-    /// Returns the keys of `asked`, each of which comes with its Markdown.
-    fn list(
+    /// Updates the list of files or non-goals. `from_prd` has the key and the Markdown of each entry
+    /// in the PRD. Returns those keys.
+    fn update_list(
         &mut self,
         heading: &str,
         list: &List,
         taken: &[Digest],
-        asked: Vec<(Digest, String)>,
+        from_prd: Vec<(Digest, String)>,
     ) -> Vec<Digest> {
-        let keys: Vec<Digest> = asked.iter().map(|(key, _)| key.clone()).collect();
+        let keys: Vec<Digest> = from_prd.iter().map(|(key, _)| key.clone()).collect();
         let (gone, new) = list.difference(taken, &keys);
         gone.iter().for_each(|span| self.remove_line(span));
         let new: HashSet<&Digest> = new.into_iter().collect();
-        let bullets: String = asked
+        let bullets: String = from_prd
             .iter()
             .filter(|(key, _)| new.contains(key))
             .map(|(_, entry)| format!("\n- {entry}"))
@@ -197,14 +210,15 @@ impl Regenerator<'_> {
         self.text.line_span(offset).end
     }
 
-    /// Takes the line break before the lines, so that text can still be added after them.
+    /// Removes the lines of `span` with the line break before them, so that text can still be
+    /// inserted after them.
     fn remove_line(&mut self, span: &Span) {
         let start = self.text.line_span(span.start).start;
         let from = self.text.line_span(start.saturating_sub(1)).end.min(start);
         self.splices.push(Splice::replace(from..self.line_end(span.end), ""));
     }
 
-    /// As `remove_line`, with the blank lines before it.
+    /// Like `remove_line`, but also removes the blank lines before them.
     fn remove_paragraph(&mut self, span: &Span) {
         let before = self.text.slice(&(0..self.text.line_span(span.start).start)).trim_end().len();
         self.splices.push(Splice::replace(self.line_end(before)..self.line_end(span.end), ""));

@@ -1,40 +1,46 @@
-//! Scenarios, as loosely as people write them: fenced or not, in bullets, bold, or rewrapped.
+//! Reads a spec's Gherkin scenarios, however loosely they are written: in a code fence or in the
+//! text, in bullets, in bold, or rewrapped by a formatter.
 //!
-//! They count in a `gherkin` fence and in the text itself. A fence with no language counts only
-//! under an acceptance heading of a spec that has scenarios nowhere else. Any other fence is an
+//! Scenarios count in a `gherkin` fence and in running text. A fence with no language counts only
+//! under an acceptance heading, and only if the spec has no other scenarios. Any other fence is an
 //! example.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
 
 use super::sections::Section;
-use crate::markdown::{Block, Kind, Markdown, PLACEHOLDER, is_stand_in, unescape};
+use crate::markdown::{Block, Kind, Markdown, PLACEHOLDER, is_placeholder, unescape};
 use crate::text::{as_one_line, one_line, one_line_replacing};
 use crate::{CriterionId, Problem, ProblemKind, Span};
 
+/// One Gherkin scenario of a spec.
 #[derive(Clone, Debug)]
 pub struct Scenario {
     /// The `Scenario:` line.
     pub span: Span,
+    /// The criteria that it belongs to, from its title and tags.
     pub criteria: Vec<CriterionId>,
-    /// Without the leading IDs.
+    /// Its title, without the leading IDs.
     pub title: String,
     /// One entry per step or table row, keyword included.
     pub steps: Vec<String>,
     /// The steps of its Feature's `Background:`, then those of its Rule's.
     pub background: Vec<String>,
-    /// It, its Rule or its Feature is tagged `@guard`: it holds before the change too.
+    /// Whether it, its Rule or its Feature is tagged `@guard`, which means that it holds before the
+    /// change too.
     pub is_guard: bool,
+    /// Whether the scenario itself has that tag.
     has_guard_tag: bool,
     /// How many steps of `background` stand above its Rule.
     steps_above_rule: usize,
     /// The criteria that its Rule, or else its Feature, is tagged with.
     outer_criteria: Vec<CriterionId>,
-    /// From its tags to its last step.
+    /// Its text, from its tags to its last step.
     pub(super) extent: Span,
     pub(super) is_fenced: bool,
     pub(super) has_steps: bool,
-    pub(super) stand_ins: Vec<Span>,
+    /// The steps that are only placeholders.
+    pub(super) placeholders: Vec<Span>,
 }
 
 const SCENARIO: [&str; 7] = [
@@ -67,11 +73,13 @@ const STEPS: [&str; 14] = [
     "но",
 ];
 
-/// Each scenario gets a copy of its background, so a small file could ask for any amount.
+/// The limit for copies of backgrounds. Each scenario gets one, so a small file could otherwise
+/// fill the memory.
 const MAX_COPIED_BYTES: usize = 32 * 1024 * 1024;
 
+/// What the next step belongs to.
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Open {
+enum OpenBlock {
     #[default]
     Nothing,
     Background,
@@ -88,6 +96,7 @@ struct Tags {
 /// A Feature or a Rule, whose tags and Background hold for each scenario in it.
 #[derive(Default)]
 struct Group {
+    /// The tags that were read and wait for their Scenario, Rule or Feature line.
     tags: Tags,
     background: Vec<String>,
 }
@@ -95,7 +104,7 @@ struct Group {
 #[derive(Default)]
 struct Reader {
     scenarios: Vec<Scenario>,
-    open: Open,
+    open: OpenBlock,
     /// Those that wait for the line that they are for.
     tags: Tags,
     feature: Group,
@@ -104,17 +113,18 @@ struct Reader {
     copied_bytes: usize,
 }
 
-/// Where a line stands, which decides how readily it is taken for Gherkin.
+/// Where a line is, which decides how readily it is read as Gherkin.
 #[derive(Clone, Copy)]
-struct Place {
+struct LineContext {
     /// In Markdown's running text, which formatters rewrap.
     prose: bool,
-    /// Where only scenarios are expected, so one with no ID is a fault and not a remark.
+    /// Only scenarios are expected here, so one with no ID is an error and not just prose.
     expected: bool,
     /// The line opens a block, so it cannot continue the line before it.
     opens_block: bool,
 }
 
+/// The scenarios of a spec, in order.
 pub(super) fn read(
     markdown: &Markdown,
     blocks: &[(Section, &Block)],
@@ -123,6 +133,7 @@ pub(super) fn read(
     if scenarios.is_empty() { scan(markdown, blocks, true) } else { Ok(scenarios) }
 }
 
+/// Reads all scenarios. With `bare_fences`, those in fences with no language count too.
 fn scan(
     markdown: &Markdown,
     blocks: &[(Section, &Block)],
@@ -142,13 +153,13 @@ fn scan(
                 true
             }
             Kind::Heading(_) => {
-                reader.open = Open::Nothing;
+                reader.open = OpenBlock::Nothing;
                 false
             }
             Kind::Paragraph | Kind::IndentedCode | Kind::Table => false,
             _ => continue,
         };
-        let mut place = Place {
+        let mut context = LineContext {
             prose: !fenced,
             expected: fenced || section.holds_criteria(),
             opens_block: true,
@@ -163,28 +174,28 @@ fn scan(
             lines.push((span, if fenced { without_bold(line) } else { prose_line(line) }));
         }
         if block.kind == Kind::Paragraph {
-            lines = unwrapped(&lines);
+            lines = restore_line_breaks(&lines);
         }
         for (span, line) in lines {
-            reader.line(&line, &span, place);
-            place.opens_block = false;
+            reader.line(&line, &span, context);
+            context.opens_block = false;
             if reader.copied_bytes > MAX_COPIED_BYTES {
                 let message = "the Background is too large to repeat for so many scenarios";
                 return Err(Problem::new(ProblemKind::Unreadable, span, message, "split the spec"));
             }
         }
         if fenced {
-            reader.open = Open::Nothing;
+            reader.open = OpenBlock::Nothing;
         }
     }
-    let mut scenarios: Vec<Scenario> =
-        reader.scenarios.into_iter().map(Scenario::finished).collect();
+    let mut scenarios: Vec<Scenario> = reader.scenarios.into_iter().map(Scenario::finish).collect();
     inherit_criteria(&mut scenarios);
     Ok(scenarios)
 }
 
-/// A Feature may be tagged with all its criteria. So a scenario that names its own inherits only
-/// those that no scenario names.
+/// Passes the criteria in a Feature's or Rule's tags on to its scenarios. A Feature may be tagged
+/// with all its criteria, so a scenario that names its own inherits only those that no scenario
+/// names.
 fn inherit_criteria(scenarios: &mut [Scenario]) {
     if scenarios.iter().all(|scenario| scenario.outer_criteria.is_empty()) {
         return;
@@ -213,8 +224,9 @@ fn prose_line(line: &str) -> Cow<'_, str> {
     }
 }
 
-/// A paragraph's lines, with the breaks that carry meaning put back where a formatter moved them.
-fn unwrapped(lines: &[(Span, Cow<'_, str>)]) -> Vec<(Span, Cow<'static, str>)> {
+/// Splits a paragraph at each `Scenario:`, `Background:` and tag, in case a formatter has rewrapped
+/// it.
+fn restore_line_breaks(lines: &[(Span, Cow<'_, str>)]) -> Vec<(Span, Cow<'static, str>)> {
     let words: Vec<(&Span, &str)> = lines
         .iter()
         .flat_map(|(span, line)| line.split(' ').map(move |word| (span, word)))
@@ -257,7 +269,7 @@ fn is_id(word: &str) -> bool {
 }
 
 impl Reader {
-    fn line(&mut self, line: &str, span: &Span, place: Place) {
+    fn line(&mut self, line: &str, span: &Span, context: LineContext) {
         if line.starts_with("\"\"\"") || self.in_doc_string {
             self.in_doc_string ^= line.starts_with("\"\"\"");
             return self.step(line, span);
@@ -267,19 +279,22 @@ impl Reader {
         let line = starred.unwrap_or(line);
         let (label, rest) = line.split_once(':').unwrap_or_default();
         let label = label.trim().to_lowercase();
-        if line.starts_with('#') && !place.prose {
+        if line.starts_with('#') && !context.prose {
+            // A Gherkin comment.
         } else if line.starts_with('@') && line.split(' ').all(|word| word.starts_with('@')) {
             self.tags.criteria.extend(CriterionId::all_in(line));
             self.tags.is_guard |= line.split(' ').any(|tag| tag.eq_ignore_ascii_case(GUARD));
             self.tags.start.get_or_insert(span.start);
-        } else if SCENARIO.contains(&label.as_str()) && self.opens_scenario(&label, rest, place) {
-            self.open_scenario(rest, span, place);
-        } else if place.expected && BACKGROUND.contains(&label.as_str()) {
-            (self.open, self.tags) = (Open::Background, Tags::default());
+        } else if SCENARIO.contains(&label.as_str()) && self.opens_scenario(&label, rest, context) {
+            self.open_scenario(rest, span, context);
+        } else if context.expected && BACKGROUND.contains(&label.as_str()) {
+            self.open = OpenBlock::Background;
+            self.tags = Tags::default();
             self.background().clear();
-        } else if place.expected && FEATURE.contains(&label.as_str()) {
-            (self.feature, self.rule) = (self.open_group(), None);
-        } else if place.expected && RULE.contains(&label.as_str()) {
+        } else if context.expected && FEATURE.contains(&label.as_str()) {
+            self.feature = self.open_group();
+            self.rule = None;
+        } else if context.expected && RULE.contains(&label.as_str()) {
             self.rule = Some(self.open_group());
         } else if step_text(line).is_some()
             || starred.is_some()
@@ -287,30 +302,30 @@ impl Reader {
             || matches!(label.as_str(), "examples" | "примеры")
         {
             self.step(line, span);
-        } else if place.opens_block && place.prose {
-            self.open = Open::Nothing;
+        } else if context.opens_block && context.prose {
+            self.open = OpenBlock::Nothing;
         } else {
             self.continue_line(line, span);
         }
     }
 
     fn open_group(&mut self) -> Group {
-        self.open = Open::Nothing;
+        self.open = OpenBlock::Nothing;
         Group { tags: std::mem::take(&mut self.tags), background: Vec::new() }
     }
 
-    /// That of the innermost group.
+    /// The background steps of the innermost group.
     fn background(&mut self) -> &mut Vec<String> {
         &mut self.rule.as_mut().unwrap_or(&mut self.feature).background
     }
 
-    fn open_scenario(&mut self, title: &str, span: &Span, place: Place) {
+    fn open_scenario(&mut self, title: &str, span: &Span, context: LineContext) {
         let tags = std::mem::take(&mut self.tags);
         let groups = || [&self.feature].into_iter().chain(&self.rule);
         let background: Vec<String> =
             groups().flat_map(|group| &group.background).cloned().collect();
         let outer = groups().map(|group| &group.tags.criteria).rfind(|ids| !ids.is_empty());
-        self.open = Open::Scenario;
+        self.open = OpenBlock::Scenario;
         self.copied_bytes += outer.map_or(0, |ids| size_of_val(&ids[..]))
             + background.iter().map(|step| size_of::<String>() + step.len()).sum::<usize>();
         self.scenarios.push(Scenario {
@@ -324,47 +339,47 @@ impl Reader {
             steps_above_rule: if self.rule.is_some() { self.feature.background.len() } else { 0 },
             outer_criteria: outer.cloned().unwrap_or_default(),
             extent: tags.start.unwrap_or(span.start)..span.end,
-            is_fenced: !place.prose,
+            is_fenced: !context.prose,
             has_steps: false,
-            stand_ins: Vec::new(),
+            placeholders: Vec::new(),
         });
     }
 
-    fn opens_scenario(&self, label: &str, title: &str, place: Place) -> bool {
+    fn opens_scenario(&self, label: &str, title: &str, context: LineContext) -> bool {
         let named = !self.tags.criteria.is_empty() || CriterionId::all_in(title).next().is_some();
         // In prose, "Example:" is far more often a remark than Gherkin's synonym.
-        let remark = place.prose && matches!(label, "example" | "пример");
-        named || (place.expected && !remark)
+        let remark = context.prose && matches!(label, "example" | "пример");
+        named || (context.expected && !remark)
     }
 
     fn step(&mut self, line: &str, span: &Span) {
         match (self.open, self.scenarios.last_mut()) {
-            (Open::Scenario, Some(scenario)) => {
+            (OpenBlock::Scenario, Some(scenario)) => {
                 scenario.has_steps = true;
                 scenario.extent.end = span.end;
                 // `<name>` is a parameter of an outline; a bare keyword may have been wrapped.
-                let stands_in = |text: &str| {
-                    !text.is_empty() && !text.starts_with(['<', '{', '[']) && is_stand_in(text)
+                let is_unfilled = |text: &str| {
+                    !text.is_empty() && !text.starts_with(['<', '{', '[']) && is_placeholder(text)
                 };
                 if step_text(line)
-                    .is_some_and(|text| stands_in(text) && !text.contains(PLACEHOLDER))
+                    .is_some_and(|text| is_unfilled(text) && !text.contains(PLACEHOLDER))
                 {
-                    scenario.stand_ins.push(span.clone());
+                    scenario.placeholders.push(span.clone());
                 }
                 scenario.steps.push(line.to_owned());
             }
-            (Open::Background, _) => self.background().push(line.to_owned()),
+            (OpenBlock::Background, _) => self.background().push(line.to_owned()),
             _ => {}
         }
     }
 
     fn continue_line(&mut self, line: &str, span: &Span) {
         let last = match (self.open, self.scenarios.last_mut()) {
-            (Open::Scenario, Some(scenario)) => {
+            (OpenBlock::Scenario, Some(scenario)) => {
                 scenario.extent.end = span.end;
                 Some(scenario.steps.last_mut().unwrap_or(&mut scenario.title))
             }
-            (Open::Background, _) => self.background().last_mut(),
+            (OpenBlock::Background, _) => self.background().last_mut(),
             _ => None,
         };
         if let Some(text) = last {
@@ -383,8 +398,9 @@ fn step_text(line: &str) -> Option<&str> {
 }
 
 impl Scenario {
-    /// Takes the IDs from the title, which is only whole once its last line was read.
-    fn finished(mut self) -> Self {
+    /// Moves the IDs from the title to `criteria`. This comes last, since a title may span several
+    /// lines.
+    fn finish(mut self) -> Self {
         let title = as_one_line(&self.title);
         let ids = title.split(' ').take_while(|word| is_id(word));
         let length = ids.map(|word| word.len() + 1).sum::<usize>().min(title.len());
@@ -404,20 +420,22 @@ impl Scenario {
         if self.criteria.is_empty() { &self.outer_criteria } else { &self.criteria }
     }
 
-    /// All that the scenario says, whatever its layout, but for what is [`Self::inherited`].
+    /// The scenario's background, title and steps on one line. What it inherits from above its Rule
+    /// is left out.
     pub fn wording(&self) -> String {
         let background = self.background.iter().skip(self.steps_above_rule);
-        joined(self.has_guard_tag, background.chain([&self.title]).chain(&self.steps))
+        join_parts(self.has_guard_tag, background.chain([&self.title]).chain(&self.steps))
     }
 
-    /// A `@guard` of its Rule or Feature, and the Background above its Rule.
+    /// What it inherits, on one line: a `@guard` tag of its Rule or Feature, and the background
+    /// above its Rule.
     pub(crate) fn inherited(&self) -> String {
         let steps = self.background.iter().take(self.steps_above_rule);
-        joined(self.is_guard && !self.has_guard_tag, steps)
+        join_parts(self.is_guard && !self.has_guard_tag, steps)
     }
 }
 
-fn joined<'a>(is_guard: bool, parts: impl Iterator<Item = &'a String>) -> String {
+fn join_parts<'a>(is_guard: bool, parts: impl Iterator<Item = &'a String>) -> String {
     let tag = is_guard.then_some(GUARD);
     one_line(&tag.into_iter().chain(parts.map(String::as_str)).collect::<Vec<_>>().join(" "))
 }

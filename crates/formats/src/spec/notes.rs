@@ -1,29 +1,27 @@
-//! The lists of a spec that are no part of its contract: open questions and assumptions.
+//! The open questions and assumptions of a spec. They are not part of what is approved.
 
 use super::Spec;
-use super::contract::list_item;
-use crate::frontmatter::Frontmatter;
+use super::criteria::list_item;
 use crate::markdown::{Block, Kind, Markdown, PLACEHOLDER, fenced};
 use crate::text::label_key;
 use crate::{RepoPath, Splice, Text, one_line};
 
+/// A question that the spec's author could not settle.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct OpenQuestion {
+    /// The question.
     pub text: String,
-    /// The answer that its author found in the sources.
+    /// The answer that the author found in the sources. It may be empty.
     pub reading: String,
+    /// The answers to choose from.
     pub options: Vec<String>,
-}
-
-fn parse(text: &Text) -> Option<Markdown> {
-    Markdown::parse(text, Frontmatter::find(text).ok()?.body_start).ok()
 }
 
 /// The heading whose letters start with `key`, and the blocks below it.
 fn section<'a>(markdown: &'a Markdown, key: &str) -> &'a [Block] {
-    let level = |block: &Block| if let Kind::Heading(level) = block.kind { level } else { u8::MAX };
+    let level = |block: &Block| block.heading_level().unwrap_or(u8::MAX);
     let is_named = |block: &Block| {
-        level(block) < u8::MAX
+        block.is_heading()
             && label_key(&block.text).trim_start_matches(char::is_numeric).starts_with(key)
     };
     let Some(start) = markdown.blocks.iter().position(is_named) else { return &[] };
@@ -32,10 +30,10 @@ fn section<'a>(markdown: &'a Markdown, key: &str) -> &'a [Block] {
     &rest[..end.map_or(rest.len(), |end| end + 1)]
 }
 
-/// Each item under `Open questions`, and each other line there that asks. The items below one are
-/// its options, and `Found: …` is its reading.
+/// The questions under "Open questions": each list item, and each other line with a question mark.
+/// The items below a question are its options, and `Found: …` is its `reading`.
 pub fn open_questions(text: &Text) -> Vec<OpenQuestion> {
-    let Some(markdown) = parse(text) else { return Vec::new() };
+    let Ok((_, markdown)) = Markdown::with_frontmatter(text) else { return Vec::new() };
     let mut questions = Vec::<OpenQuestion>::new();
     let mut is_below_prose = false;
     for block in section(&markdown, "openquestions").iter().skip(1) {
@@ -50,7 +48,7 @@ pub fn open_questions(text: &Text) -> Vec<OpenQuestion> {
             is_below_prose = !is_item;
         }
         if let Some(question) = questions.last_mut().filter(|_| asks || is_item) {
-            lines.for_each(|line| question.take(line));
+            lines.for_each(|line| question.add_detail(line));
         }
     }
     let says_none = |text: &str| {
@@ -62,7 +60,7 @@ pub fn open_questions(text: &Text) -> Vec<OpenQuestion> {
 }
 
 impl OpenQuestion {
-    fn take(&mut self, line: &str) {
+    fn add_detail(&mut self, line: &str) {
         let (label, rest) = line.split_once(':').unwrap_or_default();
         let rest = rest.trim().to_owned();
         match label_key(label).as_str() {
@@ -73,14 +71,15 @@ impl OpenQuestion {
     }
 }
 
-/// Lists under `Assumptions` those of `assumptions` that the document lacks.
+/// The edit that adds `assumptions` to the "Assumptions" section. `None` if it has all of them
+/// already.
 pub fn add_assumptions(text: &Text, assumptions: &[String]) -> Option<Splice> {
-    let markdown = parse(text)?;
+    let (_, markdown) = Markdown::with_frontmatter(text).ok()?;
     let blocks = section(&markdown, "assumptions");
     let letters = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
     let known: Vec<String> =
         blocks.iter().map(|block| letters(markdown.source(&block.span))).collect();
-    let items: String = (assumptions.iter().map(|said| inert(&one_line(said))))
+    let items: String = (assumptions.iter().map(|assumption| harmless_item(&one_line(assumption))))
         .filter(|item| !known.contains(&letters(item)))
         .map(|item| format!("\n- {item}"))
         .collect();
@@ -93,12 +92,13 @@ pub fn add_assumptions(text: &Text, assumptions: &[String]) -> Option<Splice> {
     })
 }
 
-/// `said` as a list item's content: fenced, if it would be read as a scenario or a placeholder.
-fn inert(said: &str) -> String {
-    let plain = list_item(said);
+/// `assumption` as a list item's content. It is put in a code fence if it would be read as a
+/// scenario or a placeholder.
+fn harmless_item(assumption: &str) -> String {
+    let plain = list_item(assumption);
     let alone = Spec::parse(&format!("- {plain}\n").into(), &RepoPath::default());
-    if alone.scenarios.is_empty() && !said.contains(PLACEHOLDER) {
+    if alone.scenarios.is_empty() && !assumption.contains(PLACEHOLDER) {
         return plain;
     }
-    fenced(said, "text").replace('\n', "\n  ")
+    fenced(assumption, "text").replace('\n', "\n  ")
 }

@@ -1,6 +1,6 @@
-//! What a spec took from its PRD, kept in a comment at its end.
+//! The comment at the end of a generated spec that records what it took from its PRD.
 //!
-//! Without it, a person's edit to the spec could not be told from a change of the PRD.
+//! With it, regenerating can tell a person's edit of the spec from a change to the PRD.
 
 use std::collections::BTreeMap;
 
@@ -11,6 +11,7 @@ use crate::{CriterionId, Digest, Problem, Span, Text, wording};
 const OPENING: &str = "accord:generated";
 const VERSION: &str = "1";
 
+/// The content of the `accord:generated` comment. Texts are recorded by their [`key`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Provenance {
     /// The highest ID that the spec has ever had.
@@ -20,25 +21,27 @@ pub(super) struct Provenance {
     pub(super) non_goals: Vec<Digest>,
 }
 
-/// A criterion as the PRD asked for it.
+/// The keys of a criterion's text and scenarios, as the PRD had them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Mark {
     pub(super) text: Digest,
-    pub(super) stories: Vec<Digest>,
+    pub(super) scenarios: Vec<Digest>,
 }
 
+/// A short digest of `text` that ignores layout and letter case.
 pub(super) fn key(text: &str) -> Digest {
     Digest::of([wording(text)]).cut(8)
 }
 
 impl Mark {
-    pub(super) fn of(asked: &Requirement) -> Self {
-        let stories = asked.stories.iter().map(|story| key(&story.steps.join(" ")));
-        Self { text: key(&asked.text), stories: stories.collect() }
+    pub(super) fn of(from_prd: &Requirement) -> Self {
+        let scenarios = from_prd.scenarios.iter().map(|scenario| key(&scenario.steps.join(" ")));
+        Self { text: key(&from_prd.text), scenarios: scenarios.collect() }
     }
 }
 
 impl Provenance {
+    /// Reads the comment, and returns it with its span. `None` if the spec has none.
     pub(super) fn find(text: &Text, markdown: &Markdown) -> Result<Option<(Self, Span)>, Problem> {
         let found = markdown.comments.iter().find_map(|span| {
             let inner = text.slice(span).trim_start_matches("<!--").trim_end_matches("-->");
@@ -59,7 +62,7 @@ impl Provenance {
                 ("non-goals", _) => provenance.non_goals.extend(digests),
                 (_, Ok(id)) => {
                     let text = digests.next().unwrap_or_default();
-                    provenance.criteria.insert(id, Mark { text, stories: digests.collect() });
+                    provenance.criteria.insert(id, Mark { text, scenarios: digests.collect() });
                 }
                 _ => {}
             }
@@ -67,12 +70,13 @@ impl Provenance {
         Ok(Some((provenance, span.clone())))
     }
 
+    /// The comment as it is written in the spec.
     pub(super) fn comment(&self) -> String {
         let entry = |name: &dyn std::fmt::Display, digests: &[Digest]| {
             format!("{name}={}", digests.iter().map(Digest::as_str).collect::<Vec<_>>().join(","))
         };
         let criteria = (self.criteria.iter()).map(|(id, mark)| {
-            entry(id, &[std::slice::from_ref(&mark.text), &mark.stories].concat())
+            entry(id, &[std::slice::from_ref(&mark.text), &mark.scenarios].concat())
         });
         let lists = [("files", &self.files), ("non-goals", &self.non_goals)];
         let lists = lists.iter().filter(|(_, list)| !list.is_empty());

@@ -92,7 +92,7 @@ fn reads_each_part_of_a_plan() {
     );
     assert_eq!(outline.criteria[0].origin, "Phase 1");
     assert_eq!(outline.criteria[1].origin, "Definition of Done");
-    assert!(outline.criteria.iter().all(|asked| asked.stories.is_empty()));
+    assert!(outline.criteria.iter().all(|asked| asked.scenarios.is_empty()));
     assert_eq!(
         outline.files.iter().map(RepoPath::as_str).collect::<Vec<_>>(),
         ["src/export.rs", "src/csv.rs", "web/(shop)/[id]/page.tsx", "src/a.rs", "src/b.rs"]
@@ -159,7 +159,8 @@ fn scenarios_are_the_plans_own() {
     for (body, steps) in cases {
         let outline = prd(&format!("## Acceptance\n\n{body}\n")).outline;
         assert_eq!(outline.criteria.len(), 1, "{body}");
-        let told: Vec<_> = outline.criteria[0].stories.iter().map(|s| s.steps.join("|")).collect();
+        let told: Vec<_> =
+            outline.criteria[0].scenarios.iter().map(|s| s.steps.join("|")).collect();
         assert_eq!(told.concat(), steps, "{body}");
     }
 }

@@ -1,11 +1,13 @@
-//! Families of words and constructions. What the model learns from one member holds for all of
-//! them, in both languages.
+//! Families of words and phrases that hint at a class. What the model learns from one member of a
+//! family holds for all of them, in both languages.
 
-use super::{Class, entries};
+use super::data::entries;
+use crate::review::Class;
 
+/// The parsed `cues.txt`.
 pub(super) struct Cues {
     /// For each family, the class that it points to before training.
-    pub(super) leanings: Vec<Option<Class>>,
+    pub(super) initial_classes: Vec<Option<Class>>,
     /// Sorted by first word.
     phrases: Vec<Phrase>,
 }
@@ -15,28 +17,28 @@ struct Phrase {
     leading: bool,
     first: &'static str,
     /// Whether `first` is only the start of a word.
-    open: bool,
+    is_prefix: bool,
     rest: &'static str,
     family: usize,
 }
 
 impl Cues {
     pub(super) fn read(file: &'static str) -> Self {
-        let mut leanings = Vec::new();
+        let mut initial_classes = Vec::new();
         let mut phrases = Vec::new();
-        for (family, (leaning, line)) in entries(file).enumerate() {
-            leanings.push(leaning);
+        for (family, (class, line)) in entries(file).enumerate() {
+            initial_classes.push(class);
             let members = line.split_once(": ").map_or(line, |(_name, members)| members);
             phrases.extend(members.split(", ").map(|phrase| {
                 let leading = phrase.starts_with('^');
                 let phrase = phrase.trim_start_matches(['^', ' ']);
                 let (first, rest) = phrase.split_once(' ').unwrap_or((phrase, ""));
-                let open = first.ends_with('*');
-                Phrase { leading, first: first.trim_end_matches('*'), open, rest, family }
+                let is_prefix = first.ends_with('*');
+                Phrase { leading, first: first.trim_end_matches('*'), is_prefix, rest, family }
             }));
         }
         phrases.sort_by_key(|phrase| phrase.first);
-        Self { leanings, phrases }
+        Self { initial_classes, phrases }
     }
 
     /// The families of the phrases that `words` starts with, and each one's length in words.
@@ -49,13 +51,17 @@ impl Cues {
             .iter()
             .take_while(|phrase| phrase.first <= *word)
             .filter(|phrase| starts_clause || !phrase.leading)
-            .filter(|phrase| phrase.first == *word || phrase.open && word.starts_with(phrase.first))
-            .filter_map(|phrase| Some((phrase.family, 1 + matched(phrase.rest, following)?)))
+            .filter(|phrase| {
+                phrase.first == *word || phrase.is_prefix && word.starts_with(phrase.first)
+            })
+            .filter_map(|phrase| Some((phrase.family, 1 + match_length(phrase.rest, following)?)))
             .collect()
     }
 }
 
-fn matched(patterns: &str, words: &[&str]) -> Option<usize> {
+/// The number of `patterns`, if `words` starts with a match for each. A trailing `*` matches any
+/// ending.
+fn match_length(patterns: &str, words: &[&str]) -> Option<usize> {
     let mut count = 0;
     for pattern in patterns.split_ascii_whitespace() {
         let word = words.get(count)?;

@@ -1,24 +1,25 @@
-//! What the model sees of a remark.
+//! Turns a remark into the features that the model weighs.
 
 use super::cues::Cues;
 
 const PLURAL_OPENING: usize = 0;
 const OTHER_OPENING: usize = 1;
-const ENDS_ASKING: usize = 2;
+const ENDS_IN_QUESTION_MARK: usize = 2;
 const FIRST_HASHED: usize = 3;
 /// Words are hashed into the slots below this one; the families' slots start here.
 pub(super) const WORD_SLOTS: usize = 1 << 15;
 /// The word that stands for the start of a clause.
 const CLAUSE: &str = "^";
 const STEM_LETTERS: usize = 5;
-/// How much a word counts beside a family.
-const WORD: f32 = 0.6;
-const PAIR: f32 = 0.45;
-const OPENING: f32 = 0.7;
+/// How much a word counts, where a family of cues counts 1.
+const WORD_STRENGTH: f32 = 0.6;
+const PAIR_STRENGTH: f32 = 0.45;
+const OPENING_STRENGTH: f32 = 0.7;
 
 /// A slot of the model, and how strongly the remark has it.
 pub(super) type Feature = (usize, f32);
 
+/// The features of `text`, sorted by slot.
 pub(super) fn of(text: &str, cues: &Cues) -> Vec<Feature> {
     let text = spaced(text);
     let words: Vec<&str> = text.split_ascii_whitespace().collect();
@@ -36,18 +37,21 @@ pub(super) fn of(text: &str, cues: &Cues) -> Vec<Feature> {
         }
         let stem = word.chars().take(STEM_LETTERS).fold(0, |hash, letter| mix(hash, letter.into()));
         if *word != CLAUSE {
-            features.push((slot(stem), WORD));
+            features.push((slot(stem), WORD_STRENGTH));
         }
         if at > 0 {
-            features.push((slot(mix(previous, stem)), PAIR));
+            features.push((slot(mix(previous, stem)), PAIR_STRENGTH));
         }
         previous = stem;
     }
     if let Some(first) = words.get(1) {
-        features.push((if looks_plural(first) { PLURAL_OPENING } else { OTHER_OPENING }, OPENING));
+        features.push((
+            if looks_plural(first) { PLURAL_OPENING } else { OTHER_OPENING },
+            OPENING_STRENGTH,
+        ));
     }
     if words.last() == Some(&"?") {
-        features.push((ENDS_ASKING, 1.0));
+        features.push((ENDS_IN_QUESTION_MARK, 1.0));
     }
     features.sort_unstable_by_key(|(slot, _)| *slot);
     features.dedup_by_key(|(slot, _)| *slot);
@@ -65,12 +69,14 @@ fn slot(hash: u32) -> usize {
     FIRST_HASHED + hash as usize % (WORD_SLOTS - FIRST_HASHED)
 }
 
-/// Not the standard hasher, whose results may differ between versions of Rust.
+/// Adds `value` to a hash. The standard hasher is not used, since its results may differ between
+/// versions of Rust.
 fn mix(hash: u32, value: u32) -> u32 {
     (hash.rotate_left(5) ^ value).wrapping_mul(0x9e37_79b1).rotate_left(15)
 }
 
-/// Lower-case words without apostrophes, question marks and starts of clauses, between spaces.
+/// `text` as lower-case words separated by spaces, with `?` and the start of each clause as words
+/// too.
 fn spaced(text: &str) -> String {
     let mut spaced = format!("{CLAUSE} ");
     let mut letters = text.chars().peekable();

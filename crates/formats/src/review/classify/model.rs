@@ -1,16 +1,17 @@
 //! Logistic regression, trained by gradient descent in a fixed order.
 
 use super::cues::Cues;
+use super::data::entries;
 use super::features::{self, Feature, WORD_SLOTS};
-use super::{Class, entries};
+use crate::review::Class;
 
-/// A tie goes to the earliest.
+/// The classes in the order of their scores. The earliest wins a tie.
 const CLASSES: [Class; 5] =
     [Class::Fix, Class::Spec, Class::Question, Class::Rule, Class::Suggestion];
 const PASSES: usize = 6;
-const RATE: f32 = 0.15;
+const LEARNING_RATE: f32 = 0.15;
 /// A family's weight for its own class before training.
-const LEANING: f32 = 1.5;
+const INITIAL_WEIGHT: f32 = 1.5;
 /// A plain statement with no cue in it most often describes a fault.
 const BIAS: Scores = [1.0, 0.0, 0.0, 0.0, 0.0];
 
@@ -24,9 +25,10 @@ pub(super) struct Model {
 impl Model {
     pub(super) fn train(cues: &'static str, examples: &str) -> Self {
         let cues = Cues::read(cues);
-        let mut weights = vec![Scores::default(); WORD_SLOTS + cues.leanings.len()];
-        for (weight, leaning) in weights[WORD_SLOTS..].iter_mut().zip(&cues.leanings) {
-            *weight = CLASSES.map(|class| if Some(class) == *leaning { LEANING } else { 0.0 });
+        let mut weights = vec![Scores::default(); WORD_SLOTS + cues.initial_classes.len()];
+        for (weight, initial) in weights[WORD_SLOTS..].iter_mut().zip(&cues.initial_classes) {
+            *weight =
+                CLASSES.map(|class| if Some(class) == *initial { INITIAL_WEIGHT } else { 0.0 });
         }
         let mut examples: Vec<_> = (0u32..)
             .zip(entries(examples))
@@ -57,11 +59,11 @@ impl Model {
         scores
     }
 
-    fn learn(&mut self, right: Class, features: &[Feature]) {
+    fn learn(&mut self, expected: Class, features: &[Feature]) {
         let odds = self.scores(features).map(f32::exp);
         let total: f32 = odds.iter().sum();
         for (at, class) in CLASSES.into_iter().enumerate() {
-            let step = RATE * (f32::from(class == right) - odds[at] / total);
+            let step = LEARNING_RATE * (f32::from(class == expected) - odds[at] / total);
             for (slot, strength) in features {
                 self.weights[*slot][at] += step * strength;
             }

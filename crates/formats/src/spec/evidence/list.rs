@@ -1,4 +1,4 @@
-//! A list of evidence: where one item ends and the next begins.
+//! Splits a list of evidence into its items.
 
 use accord_source::Language;
 
@@ -10,14 +10,14 @@ use crate::text::one_line_replacing;
 /// The items of a line, each with the separator before it.
 type Items<'a> = Vec<(char, &'a str)>;
 
-/// Reads a cell or a field. Links are relative to `folder`.
+/// Reads the list in a table cell or a wish's field. Links are relative to `folder`.
 pub fn parse_evidence(cell: &str, folder: &RepoPath) -> Vec<Evidence> {
     parse(cell, folder, split_list)
 }
 
 impl Evidence {
-    /// Reads the value of a flag. It may be a list, but a title keeps its commas with no backticks,
-    /// which a shell would take for its own.
+    /// Reads a list from the command line. A test's title may have commas here without being in
+    /// backticks, which a shell would interpret.
     pub fn parse_argument(value: &str, folder: &RepoPath) -> Vec<Self> {
         parse(value, folder, split_between_titles)
     }
@@ -52,8 +52,8 @@ fn parse(cell: &str, folder: &RepoPath, split: fn(&str) -> Items<'_>) -> Vec<Evi
     list
 }
 
-/// The reference in `` `reference` (remark) ``. With no backticks, only a file or a test that is
-/// a function can have a remark: a title may itself end in brackets.
+/// Removes the remark from `` `reference` (remark) ``. Without backticks, only a file or a test
+/// function can have a remark, since a test's title may itself end in brackets.
 fn without_remark(item: &str) -> &str {
     if !item.ends_with(')') {
         return item;
@@ -137,7 +137,8 @@ fn split_list(line: &str) -> Items<'_> {
             ')' | ']' => depth = depth.saturating_sub(1),
             ',' | ';' if depth == 0 && !quoted => {
                 items.push((separator, &line[start..at]));
-                (start, separator) = (at + 1, c);
+                start = at + 1;
+                separator = c;
             }
             _ => {}
         }
@@ -146,7 +147,7 @@ fn split_list(line: &str) -> Items<'_> {
     items
 }
 
-/// As [`split_list`], except within a test's title.
+/// Like [`split_list`], but does not split within a test's title.
 fn split_between_titles(line: &str) -> Items<'_> {
     let mut items = Items::new();
     let mut start = 0;
@@ -166,7 +167,7 @@ fn split_between_titles(line: &str) -> Items<'_> {
     items
 }
 
-/// Whether `item` ends in a title, as a function's name is not, and `next` is only more words.
+/// Whether `item` ends in a test's title (not a function's name) and `next` is more words of it.
 fn continues_title(item: &str, next: &str) -> bool {
     let is_marked = |text: &str| text.starts_with('`') || split_link(text).is_some();
     let is_name = |text: &str| {

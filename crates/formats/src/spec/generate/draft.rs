@@ -1,14 +1,15 @@
-//! The parts of a spec as a PRD gives them.
+//! The values that the template of a new spec is filled with.
 
 use serde::Serialize;
 
 use crate::markdown::{PLACEHOLDER, escape_cell, table};
 use crate::prd::{Outline, Requirement};
 use crate::spec::CriterionStatus;
-use crate::spec::contract::list_item;
+use crate::spec::criteria::list_item;
 use crate::{CriterionId, RepoPath, shortened};
 
-/// What the spec template is given. The lists hold Markdown.
+/// The variables of the spec template. The strings are Markdown. Users can write their own
+/// template, so the field names must not change.
 #[derive(Serialize)]
 pub struct Draft {
     contract: String,
@@ -32,29 +33,31 @@ struct DraftScenario {
 }
 
 impl Draft {
-    /// With no criteria it has a placeholder, which the gate refuses.
+    /// The variables for a spec made from `outline`. If that has no criteria, there is one
+    /// placeholder row, which the gate refuses.
     pub fn of(outline: &Outline) -> Self {
-        let stand_in = [Requirement {
+        let placeholder = [Requirement {
             text: format!("{PLACEHOLDER}: one thing that a test can show"),
             ..Requirement::default()
         }];
-        let asked = if outline.criteria.is_empty() { &stand_in[..] } else { &outline.criteria };
-        let numbered = || (1..).map(CriterionId).zip(asked);
-        let row = |(id, asked): (CriterionId, &Requirement)| {
+        let from_prd =
+            if outline.criteria.is_empty() { &placeholder[..] } else { &outline.criteria };
+        let numbered = || (1..).map(CriterionId).zip(from_prd);
+        let row = |(id, from_prd): (CriterionId, &Requirement)| {
             let status = CriterionStatus::NotImplemented.to_string();
             vec![
                 id.to_string(),
-                escape_cell(&asked.text),
+                escape_cell(&from_prd.text),
                 status,
                 String::new(),
-                escape_cell(&asked.origin),
+                escape_cell(&from_prd.origin),
             ]
         };
-        let criterion = |(id, asked): (CriterionId, &Requirement)| DraftCriterion {
+        let criterion = |(id, from_prd): (CriterionId, &Requirement)| DraftCriterion {
             id,
-            text: asked.text.clone(),
-            title: scenario_title(&asked.text),
-            scenarios: scenarios(asked),
+            text: from_prd.text.clone(),
+            title: scenario_title(&from_prd.text),
+            scenarios: scenarios(from_prd),
         };
         Self {
             contract: table(
@@ -68,20 +71,25 @@ impl Draft {
     }
 }
 
+/// A path as an entry of the file list.
 pub(super) fn file_entry(path: &RepoPath) -> String {
     format!("`{path}`")
 }
 
-/// The PRD's own scenarios, or else the `Then` line alone.
-fn scenarios(asked: &Requirement) -> Vec<DraftScenario> {
+/// The PRD's own scenarios for a criterion, or else one with only a `Then` step.
+fn scenarios(from_prd: &Requirement) -> Vec<DraftScenario> {
     let draft = |title: Option<&str>, steps| DraftScenario {
-        title: scenario_title(title.unwrap_or(&asked.text)),
+        title: scenario_title(title.unwrap_or(&from_prd.text)),
         steps,
     };
-    if asked.stories.is_empty() {
-        return vec![draft(None, vec![format!("Then {}", asked.text)])];
+    if from_prd.scenarios.is_empty() {
+        return vec![draft(None, vec![format!("Then {}", from_prd.text)])];
     }
-    asked.stories.iter().map(|story| draft(story.title.as_deref(), story.steps.clone())).collect()
+    from_prd
+        .scenarios
+        .iter()
+        .map(|scenario| draft(scenario.title.as_deref(), scenario.steps.clone()))
+        .collect()
 }
 
 fn scenario_title(requirement: &str) -> String {
@@ -93,9 +101,9 @@ fn scenario_title(requirement: &str) -> String {
 }
 
 /// The criterion's scenarios, each after a blank line.
-pub(super) fn gherkin(id: CriterionId, asked: &Requirement) -> String {
+pub(super) fn gherkin(id: CriterionId, from_prd: &Requirement) -> String {
     let scenario = |DraftScenario { title, steps }| {
         format!("\n\n  Scenario: {id} {title}\n    {}", steps.join("\n    "))
     };
-    scenarios(asked).into_iter().map(scenario).collect()
+    scenarios(from_prd).into_iter().map(scenario).collect()
 }

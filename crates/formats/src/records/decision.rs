@@ -1,0 +1,177 @@
+//! A decision by a person: who made it, when and why, and a digest of exactly what it was about.
+//!
+//! Each decision has a file of its own, so that branches merge without conflicts.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::records::contract::Contract;
+use crate::review::{Class, ItemId};
+use crate::{CriterionId, Digest, RepoPath, Slug, TaskId, WishId, record};
+
+/// The folder that holds all decisions.
+pub const FOLDER: &str = ".accord/decisions";
+
+/// One recorded decision, such as an approval or a waiver.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Decision {
+    /// What it is about.
+    pub subject: Subject,
+    /// Its position among the subject's decisions. This orders them, because clocks may disagree.
+    pub sequence: u32,
+    /// What was decided.
+    #[serde(flatten)]
+    // RENAME: kind
+    pub act: DecisionKind,
+    /// The digest of the content that was decided on. The decision lapses when that content
+    /// changes.
+    pub digest: Digest,
+    /// The person who decided.
+    pub who: String,
+    /// The time of the decision.
+    #[schemars(with = "String", extend("format" = "date-time"))]
+    pub when: jiff::Timestamp,
+    /// The reason that the person gave.
+    pub why: String,
+    /// An SSH signature of the rest of the record.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub signature: Option<String>,
+}
+
+/// What a decision is about.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Subject {
+    /// A spec.
+    Spec(Slug),
+    /// A task and its wishes.
+    Task(TaskId),
+    /// A file.
+    Path(RepoPath),
+    /// A review item.
+    Review(ItemId),
+}
+
+/// What was decided.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum DecisionKind {
+    /// Asks for a review of this version of a spec. Anyone may do so.
+    Submit {
+        /// The version to review.
+        contract: Contract,
+    },
+    /// Approves a version of a spec. The reason, if there is one, is a rule that the work must
+    /// follow.
+    Approve {
+        /// The approved version.
+        contract: Contract,
+    },
+    /// Sends a version of a spec back for rework.
+    Return,
+    /// Replaces a return after too many reworks. A person takes over.
+    Escalate,
+    /// Rejects a spec, which ends the work on it.
+    Reject,
+    /// Carries an approval over to another `base_sha`.
+    Rebase {
+        /// The digest of the contract that was approved.
+        from: Digest,
+        /// The same contract on its new base.
+        contract: Contract,
+    },
+    /// Lets the change merge without this criterion.
+    Waive {
+        /// The waived criterion.
+        criterion: CriterionId,
+    },
+    /// Accepts a criterion's evidence, although no test or check has passed.
+    Accept {
+        /// The accepted criterion.
+        criterion: CriterionId,
+    },
+    /// Lets a wish fail, or be withdrawn.
+    Override {
+        /// The overridden wish.
+        wish: WishId,
+    },
+    /// Lets documents be deleted.
+    Retire {
+        /// The files that may be deleted.
+        files: Vec<RepoPath>,
+    },
+    /// Allows an edit that weakens a spec, wish or setting.
+    Allow {
+        /// The digest of each finding that is allowed.
+        breaches: Vec<Digest>,
+    },
+    /// Closes a review item.
+    Resolve,
+    /// Changes a review item's class, or confirms a guessed one.
+    Reclassify {
+        /// The item's class from here on.
+        class: Class,
+    },
+}
+
+impl Subject {
+    /// The folder of this subject's decisions. With one for each subject, the gate reads only those
+    /// it needs.
+    pub fn folder(&self) -> RepoPath {
+        let (kind, name) = match self {
+            Self::Spec(slug) => ("specs", slug.as_str()),
+            Self::Task(id) => ("tasks", id.as_str()),
+            Self::Path(path) => ("paths", path.file_name()),
+            Self::Review(id) => ("reviews", id.as_str()),
+        };
+        RepoPath::listed(FOLDER).join(kind).join(&name.replace(['/', '\\', '.'], "_"))
+    }
+}
+
+impl DecisionKind {
+    /// The contract that was submitted, approved or rebased.
+    pub fn contract(&self) -> Option<&Contract> {
+        match self {
+            Self::Submit { contract }
+            | Self::Approve { contract }
+            | Self::Rebase { contract, .. } => Some(contract),
+            _ => None,
+        }
+    }
+
+    /// The kind as it is spelled in a record and in its file name.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Submit { .. } => "submit",
+            Self::Approve { .. } => "approve",
+            Self::Return => "return",
+            Self::Escalate => "escalate",
+            Self::Reject => "reject",
+            Self::Rebase { .. } => "rebase",
+            Self::Waive { .. } => "waive",
+            Self::Accept { .. } => "accept",
+            Self::Override { .. } => "override",
+            Self::Retire { .. } => "retire",
+            Self::Allow { .. } => "allow",
+            Self::Resolve => "resolve",
+            Self::Reclassify { .. } => "reclassify",
+        }
+    }
+}
+
+impl Decision {
+    /// The bytes that are signed: the record without its signature, in a fixed layout.
+    pub fn signed_bytes(&self) -> Vec<u8> {
+        record::write(&Self { signature: None, ..self.clone() }).into_bytes()
+    }
+
+    /// The path of the file that stores this decision.
+    pub fn path(&self) -> RepoPath {
+        let unique = Digest::of([record::write(self)]).cut(8);
+        self.subject.folder().join(&format!(
+            "{:04}-{}-{unique}.json",
+            self.sequence,
+            self.act.name()
+        ))
+    }
+}
