@@ -104,7 +104,7 @@ pub(super) fn read_history(fields: &mut Fields<'_>) -> Option<(Vec<HistoryLine>,
                 fields.refuse(item.span.clone(), message, LINE_SHAPE);
             }
         }
-        // A line indented too far is still part of the record.
+        // A line that is indented too far is still part of the history.
         let below = item.walk().skip(2).filter(|block| block.kind == Kind::Paragraph);
         lines.extend(below.filter_map(HistoryLine::parse));
     }

@@ -158,7 +158,7 @@ pub(crate) fn escape_block_and_bars(text: &str) -> String {
 
 /// Escapes the start of `line` if it would begin a heading, list, quote or other block.
 fn escape_block_start(mut line: String) -> String {
-    // Underscores alone would be a rule.
+    // A line of only underscores would be a horizontal rule.
     if line.bytes().all(|b| matches!(b, b'_' | b' ')) {
         return escape_all(&line);
     }

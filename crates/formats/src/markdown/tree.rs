@@ -89,6 +89,7 @@ pub(super) struct Tree {
     pub(super) problems: Vec<Problem>,
 }
 
+/// Turns the parser's events into blocks.
 struct Builder<'a> {
     source: &'a str,
     tree: Tree,

@@ -94,7 +94,7 @@ pub(super) fn close_open_blocks(body: &str) -> String {
 fn first_repair(text: &Text) -> Option<Splice> {
     let markdown = Markdown::parse(text, 0).ok()?;
     let source = text.as_str();
-    // An arrow in a later diagram closes a comment by accident.
+    // A `-->` in a later Mermaid diagram may close a comment by accident.
     let ends_in_fence =
         markdown.comments.iter().filter(|span| text.slice(span).matches("\n```").count() % 2 == 1);
     let comment = (markdown.problems.iter().map(|problem| &problem.span).chain(ends_in_fence))
@@ -108,7 +108,8 @@ fn first_repair(text: &Text) -> Option<Splice> {
             let fence: String = code.chars().take_while(|c| *c == mark).collect();
             let margin = source.get(text.line_span(block.span.start).start..block.span.start)?;
             let margin = margin.replace(|c: char| c != '>' && c != '\t', " ");
-            // One `#` opens a comment in many languages; two after a blank line open a section.
+            // Close the fence before the next heading. That takes `##`, since `#` starts a comment
+            // in many languages.
             let length = code.find("\n\n##").unwrap_or(code.len());
             Some(Splice::insert(block.span.start + length, format!("\n{margin}{fence}")))
         });

@@ -96,7 +96,7 @@ impl Plan {
         if todos.is_empty() {
             return String::new();
         }
-        // Below a phase's heading, one with no phase would seem to belong to it.
+        // To-dos with no phase come first. Below a phase's heading they would seem to belong to it.
         todos.sort_by_key(|todo| todo.phase.is_some());
         let groups = todos.chunk_by(|a, b| a.phase == b.phase).map(|group| {
             let phase = group.first().and_then(|todo| todo.phase.as_deref());

@@ -33,7 +33,7 @@ pub fn documents(
             if !path.is_markdown() || is_one_of(name, &LEADING) || is_one_of(name, &FOLLOWING) {
                 return false;
             }
-            // One that cannot be read is listed too, so that the import says why.
+            // An unreadable file is listed too, so that the import reports why.
             (in_specs && is_one_of(path.file_name(), &["spec.md"]))
                 || read(name).map_or(in_specs, |text| {
                     has_delta_heading(&text) || (in_specs && has_requirement_heading(&text))

@@ -103,7 +103,7 @@ fn strip_any_home(text: &str, has_drive: bool) -> Option<&str> {
     let name = text.split_once(parts[at])?.1.trim_start_matches(SEPARATORS);
     let rest =
         name.strip_prefix(parts[at + 1]).filter(|_| name.starts_with(char::is_alphanumeric))?;
-    // A name of two words, as Windows allows.
+    // On Windows a user's name may have two words.
     let surname = rest.strip_prefix(' ').filter(|_| has_drive).and_then(|rest| {
         let after = rest.trim_start_matches(char::is_alphabetic);
         (after.len() < rest.len() && after.starts_with(SEPARATORS)).then_some(after)
@@ -176,7 +176,7 @@ impl<'a> Roots<'a> {
         let from_links = (self.from_links.iter())
             .find(|root| parts.get(..root.len()).is_some_and(|start| start == &root[..]))
             .map(Vec::len);
-        // Other absolute paths are the system's own, or routes.
+        // Any other absolute path is a system path or a URL's path.
         let is_local = in_home.is_some() || has_drive || path.len() < text.len();
         let is_settings = parts.first().is_some_and(|first| first.starts_with('.'));
         let guessed = (is_local && !is_settings).then(|| self.places.root_length(&parts, 1));

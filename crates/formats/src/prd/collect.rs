@@ -55,7 +55,7 @@ impl Collector {
         let is_out = inside(Topic::Scope) && label_key(node.name()) == "out";
         let topic = if is_out { Some(Topic::NonGoals) } else { node.topic };
         let is_imported_list = node.is_heading() && node.name().eq_ignore_ascii_case("to-dos");
-        // "Tasks" with a section for each holds their descriptions, not a list.
+        // A "Tasks" section with a heading for each task describes them, and is not a to-do list.
         let lists_todos =
             is_imported_list || (node.is_heading() && !node.children.iter().any(Node::is_heading));
         let topic = topic.filter(|&topic| !inside(topic) && (topic != Topic::Todos || lists_todos));

@@ -54,6 +54,7 @@ enum Within {
     Context,
 }
 
+/// Collects paths while walking a PRD.
 struct Reader<'a> {
     folder: &'a RepoPath,
     /// The paths in a section, label or column of files.
@@ -76,7 +77,7 @@ impl Reader<'_> {
             }
             let paths = self.subjects(&node.line);
             let inner = match within {
-                // What stands below a file describes it.
+                // What is nested under a file describes it, and lists no more files.
                 _ if names_files || (in_list && paths.is_empty()) => Within::FileList,
                 Within::Steps if !says(CONTEXT) => Within::Steps,
                 _ => Within::Context,

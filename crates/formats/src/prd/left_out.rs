@@ -148,6 +148,7 @@ fn context_of(title: &str) -> Option<Context> {
     }
 }
 
+/// Looks through one document for lines that were left out.
 struct Scan<'a> {
     taken: &'a Taken,
     document: &'a Text,

@@ -184,7 +184,7 @@ impl<'a> Scan<'a> {
         {
             return false;
         }
-        // A comment left of this one, or not under a trailing one, is about the code below it.
+        // A comment that starts further left is about the code below it.
         let width = |text| String::from_utf8_lossy(text).chars().count();
         width(self.left_of(below)) >= width(self.left_of(above))
     }
@@ -204,7 +204,8 @@ impl<'a> Scan<'a> {
     fn prefix(&self, line: &Line) -> Option<Prefix> {
         let source = &self.source[..line.text.end];
         prefix_at(source, line.text.start).or_else(|| {
-            // After a trailing comment that has to stay first: `x  # noqa  # REVIEW: why?`
+            // A marker may follow a trailing comment that has to stay first: `x  # noqa  # REVIEW:
+            // why?`
             let comment = &self.comments[line.comment];
             let text = &source[line.text.clone()];
             let lead = &text[..memchr::memmem::find(text, WORD.as_bytes())?];

@@ -147,6 +147,7 @@ fn merge_cuts(source: &[u8], cuts: Vec<Cut>) -> Vec<Cut> {
     merge_cuts
 }
 
+/// Copies a file, leaving out the cuts and tidying the blanks around them.
 struct Stripper<'a> {
     source: &'a [u8],
     kept: Vec<u8>,

@@ -34,11 +34,10 @@ keywords! {
     }
 }
 
-/// Which of several merges delivers a criterion.
+/// The number of the merge that delivers a criterion, when a spec is delivered in several.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
-/// The number of the merge that delivers a criterion, when a spec is delivered in several.
 pub struct Phase(
     /// The phase's number.
     pub u32,
@@ -115,6 +114,7 @@ pub(super) struct Columns {
     pub(super) notes: Option<usize>,
 }
 
+/// Reads the tables of one spec, and collects the problems in them.
 struct Reader<'a> {
     markdown: &'a Markdown,
     folder: &'a RepoPath,

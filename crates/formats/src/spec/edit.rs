@@ -63,7 +63,7 @@ pub fn relink_field(
 ) -> Option<Splice> {
     let (_, value) = text.slice(span).split_once(':').filter(|_| old != new)?;
     let value = value.strip_prefix("** ").unwrap_or(value).trim_start();
-    // A splice gets the document's line ends, so it must have none of its own.
+    // A splice's `\n` is converted to the document's line ending, so it must not have `\r\n`.
     let list = replace_items(&value.replace("\r\n", "\n"), old, new, &RepoPath::default())
         .unwrap_or_else(|| new.iter().map(Evidence::to_markdown).collect::<Vec<_>>().join(", "));
     Some(Splice::replace(span.end - value.len()..span.end, list))
@@ -85,7 +85,8 @@ fn replace_items(
         rest = after;
     }
     list.push_str(rest);
-    // A link's target would still lead to the old place, and a bar would end the cell.
+    // Give up on a link, whose target would still be the old one, and on a `|`, which would end the
+    // cell.
     (!list.contains("](") && !list.contains('|') && parse_evidence(&list, folder) == new)
         .then_some(list)
 }

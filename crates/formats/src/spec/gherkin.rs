@@ -86,6 +86,7 @@ enum OpenBlock {
     Scenario,
 }
 
+/// The tags above one Scenario, Rule or Feature.
 #[derive(Default)]
 struct Tags {
     criteria: Vec<CriterionId>,
@@ -96,16 +97,16 @@ struct Tags {
 /// A Feature or a Rule, whose tags and Background hold for each scenario in it.
 #[derive(Default)]
 struct Group {
-    /// The tags that were read and wait for their Scenario, Rule or Feature line.
     tags: Tags,
     background: Vec<String>,
 }
 
+/// A state machine that is given one line at a time.
 #[derive(Default)]
 struct Reader {
     scenarios: Vec<Scenario>,
     open: OpenBlock,
-    /// Those that wait for the line that they are for.
+    /// The tags that were read and wait for their Scenario, Rule or Feature line.
     tags: Tags,
     feature: Group,
     rule: Option<Group>,
@@ -116,7 +117,7 @@ struct Reader {
 /// Where a line is, which decides how readily it is read as Gherkin.
 #[derive(Clone, Copy)]
 struct LineContext {
-    /// In Markdown's running text, which formatters rewrap.
+    /// The line is in Markdown's running text, which formatters rewrap, and not in a fence.
     prose: bool,
     /// Only scenarios are expected here, so one with no ID is an error and not just prose.
     expected: bool,
@@ -357,7 +358,8 @@ impl Reader {
             (OpenBlock::Scenario, Some(scenario)) => {
                 scenario.has_steps = true;
                 scenario.extent.end = span.end;
-                // `<name>` is a parameter of an outline; a bare keyword may have been wrapped.
+                // `<name>` is an outline's parameter, and a keyword alone may have its text on the
+                // next line.
                 let is_unfilled = |text: &str| {
                     !text.is_empty() && !text.starts_with(['<', '{', '[']) && is_placeholder(text)
                 };

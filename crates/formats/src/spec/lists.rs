@@ -66,7 +66,7 @@ fn read_file_entry(entry: &str, span: &Span, folder: &RepoPath, spec: &mut Spec)
     }
 }
 
-/// `routed` has the choice made for each stage so far.
+/// Reads a line such as `editor: default`. `routed` has the choice made for each stage so far.
 fn read_route(item: &Block, routed: &mut HashMap<String, String>, spec: &mut Spec) {
     let Some((stage, choice)) = item.text.split_once(':') else {
         let message = "this line of the stage routing names no stage, so it has no effect";

@@ -92,7 +92,6 @@ impl Spec {
         folder: &RepoPath,
     ) -> Result<(), Problem> {
         let keys: FrontmatterKeys = frontmatter.read()?;
-
         let malformed =
             |key, message, help: &str| Problem::malformed(frontmatter.line_of(key), message, help);
         self.base_sha = non_blank(keys.base_sha);

@@ -44,7 +44,7 @@ fn exceeds_limit(error: &serde_saphyr::Error) -> bool {
     use serde_saphyr::{Error, ExternalMessageSource::Parser};
     match error.original_error() {
         Error::Budget { .. } => true,
-        // The scanner meets deep brackets before the budget counts them.
+        // The scanner has its own limit for nested brackets, and reaches it before ours.
         Error::ExternalMessage { source, .. } => {
             matches!(&**source, Parser(scan) if matches!(scan.kind(), RecursionLimitExceeded))
         }

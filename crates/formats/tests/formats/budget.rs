@@ -1,3 +1,5 @@
+//! Reading budgets, and finding the measured number in a check's output.
+
 use accord_formats::expectations::budget::Budget;
 use accord_formats::expectations::edit::{NewProof, set_proof};
 use accord_formats::spec::Evidence;

@@ -1,3 +1,5 @@
+//! Guessing the class of a review remark.
+
 use accord_formats::review::{Class, guess};
 use proptest::prelude::*;
 

@@ -1,3 +1,5 @@
+//! Which scripts a configured command runs.
+
 use accord_formats::command::{package_scripts, scripts_of};
 
 #[test]

@@ -1,3 +1,5 @@
+//! Reading expectations files.
+
 use accord_formats::ProblemKind::{Advice, Malformed, Placeholder};
 use accord_formats::expectations::{EvidenceType, Labels, WishStatus};
 use accord_formats::{CriterionId, Text};

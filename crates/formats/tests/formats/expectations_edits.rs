@@ -1,3 +1,5 @@
+//! Edits to an expectations file.
+
 use accord_formats::Text;
 use accord_formats::expectations::edit::{NewOverride, append, set_override, set_status};
 use accord_formats::expectations::{HistoryEntry, OverrideAuthor, OverrideClass, WishStatus};

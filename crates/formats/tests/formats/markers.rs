@@ -1,3 +1,5 @@
+//! Finding review markers in comments, and stripping them.
+
 use accord_formats::RepoPath;
 use accord_formats::review::{Class, Marker, can_have_markers, markers, strip};
 use proptest::prelude::*;

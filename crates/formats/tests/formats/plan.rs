@@ -1,3 +1,5 @@
+//! Reading plans that other tools wrote.
+
 use accord_formats::plan::{ImportRecord, Places, Plan, Todo, body_of, cursor};
 use accord_formats::prd::Prd;
 use accord_formats::{RepoPath, Text, one_line, yaml_string};

@@ -1,3 +1,5 @@
+//! Deriving criteria, files and non-goals from a PRD.
+
 use accord_formats::prd::{Basis, Outline, Prd};
 use accord_formats::spec::{Spec, generate};
 use accord_formats::{CriterionId, RepoPath, Text, wording};

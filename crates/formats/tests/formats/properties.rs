@@ -1,3 +1,5 @@
+//! Properties that hold for any input: parsers do not panic, and what is written reads back.
+
 use accord_formats::config::Config;
 use accord_formats::expectations::WishStatus;
 use accord_formats::markdown::{escape_block, escape_cell, fenced};

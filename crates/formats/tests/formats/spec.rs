@@ -1,3 +1,5 @@
+//! Reading and editing specs.
+
 use accord_formats::ProblemKind::{Advice, Malformed, Placeholder, Scenario};
 use accord_formats::spec::{CriterionStatus, Evidence, Phase, edit, parse_evidence};
 use accord_formats::{CriterionId, Text};

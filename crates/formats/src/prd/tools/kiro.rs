@@ -150,7 +150,8 @@ fn bugfix(markdown: &Markdown, sections: &[Section]) -> Vec<Requirement> {
             }
             continues = false;
             for (id, text) in numbered_lines(&line) {
-                // Where the headings are in another language, the numbers still tell.
+                // If the headings are in another language, the line's number still shows its
+                // section.
                 let kind = named.or(match id.and_then(|id| id.split_once('.')) {
                     Some(("2", _)) => Some("Expected behavior"),
                     Some(("3", _)) => Some("Unchanged behavior"),

@@ -54,7 +54,7 @@ fn find_keywords(text: &str, words: &[Span]) -> Vec<(Span, &'static str)> {
         let starts_step = match typed {
             _ if keywords.is_empty() => is_first_word(text, word),
             "THEN" | "Then" => true,
-            // After the outcome has begun, these qualify it.
+            // After `Then`, these words usually qualify the outcome and start no new step.
             "GIVEN" | "WHEN" | "WHILE" | "IF" | "Given" | "When" => {
                 !concluded || after_comma(text, word) && !matches!(typed, "WHILE" | "IF")
             }

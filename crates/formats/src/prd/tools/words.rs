@@ -66,7 +66,7 @@ pub(in crate::prd) fn lists_requirements(title: &str) -> bool {
         || OPENINGS.split(' ').any(|opening| key.starts_with(opening))
 }
 
-/// Whether what stands below this heading is not asked for, however it is worded.
+/// Whether the text below this heading is not a requirement, however it is worded.
 pub(in crate::prd) fn asks_nothing(title: &str) -> bool {
     keeps_old_wording(title) || mentions(title, &GUIDANCE) || mentions(title, &["currentbehavio"])
 }

@@ -12,6 +12,7 @@ pub(super) struct Cues {
     phrases: Vec<Phrase>,
 }
 
+/// One member of a family.
 struct Phrase {
     /// Whether it counts only at the start of a clause.
     leading: bool,

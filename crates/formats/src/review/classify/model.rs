@@ -17,6 +17,7 @@ const BIAS: Scores = [1.0, 0.0, 0.0, 0.0, 0.0];
 
 type Scores = [f32; CLASSES.len()];
 
+/// A weight for each feature and class.
 pub(super) struct Model {
     cues: Cues,
     weights: Vec<Scores>,

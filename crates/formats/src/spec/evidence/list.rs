@@ -34,7 +34,7 @@ fn parse(cell: &str, folder: &RepoPath, split: fn(&str) -> Items<'_>) -> Vec<Evi
                 Some((text, target, "")) => Evidence::from_link(text, target, folder),
                 _ => Evidence::classify(&without_marks(without_remark(item))),
             };
-            // What a person saw is prose, and may have commas of its own.
+            // A `manual:` item is prose, and may have commas of its own.
             let continues = matches!(evidence, Evidence::Name(_))
                 || (separator == ',' && item.contains(' ') && !item.contains(':'));
             match list.last_mut() {
