@@ -6,8 +6,6 @@
 //!
 //! Internal to `cargo-accord`: this API changes without notice.
 
-#![warn(missing_docs)]
-
 pub mod expectations;
 mod globs;
 mod ids;
