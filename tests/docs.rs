@@ -1,4 +1,5 @@
-//! Pages that are made from the binary, so that they cannot drift. `UPDATE_DOCS=1` rewrites them.
+//! Files that are generated from the binary, so that they cannot drift: two pages of `docs/`, and
+//! all of `schemas/`. `UPDATE_DOCS=1` rewrites them.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -6,13 +7,13 @@ use std::path::Path;
 use crate::sandbox::Sandbox;
 
 #[track_caller]
-fn assert_page(name: &str, wanted: &str) {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs").join(name);
+fn assert_fresh(name: &str, wanted: &str) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(name);
     if std::env::var_os("UPDATE_DOCS").is_some() {
         std::fs::write(&path, wanted).unwrap();
     }
     let found = std::fs::read_to_string(&path).unwrap_or_default().replace("\r\n", "\n");
-    assert!(found == wanted, "docs/{name} is out of date; run `UPDATE_DOCS=1 cargo test docs::`");
+    assert!(found == wanted, "{name} is out of date; run `UPDATE_DOCS=1 cargo test docs::`");
 }
 
 #[test]
@@ -33,7 +34,7 @@ fn every_finding_code_is_documented() {
             .unwrap();
         }
     }
-    assert_page("findings.md", &page);
+    assert_fresh("docs/findings.md", &page);
 }
 
 #[test]
@@ -60,5 +61,23 @@ fn every_command_is_documented() {
     }
     let mut page = "# Commands\n\n`accord X`, `cargo accord X` and `cargo xtask X` are the same. All work from any subfolder.\nResults go to stdout and progress to stderr. With `--format json` the result is one object\nwith `\"schema\": 1`; a failure gives `error` with its `message`, `help`, `path` and `line`.\n".to_owned();
     describe(&Sandbox::empty(), "", &mut page);
-    assert_page("commands.md", &page);
+    assert_fresh("docs/commands.md", &page);
+}
+
+#[test]
+#[cfg(feature = "serve")]
+fn every_schema_is_in_its_file() {
+    let folder = Sandbox::empty();
+    let list = folder.accord("explain --schema --format json").ok().json();
+    let mut files = Vec::new();
+    for names in list["schemas"].as_array().unwrap() {
+        let name = names[0].as_str().unwrap();
+        let schema = folder.accord(&format!("explain --schema {name}")).ok().stdout;
+        assert_fresh(&format!("schemas/{name}.json"), &schema);
+        files.push(format!("{name}.json"));
+    }
+    for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/schemas")).unwrap() {
+        let name = entry.unwrap().file_name().into_string().unwrap();
+        assert!(files.contains(&name), "schemas/{name} is not generated; delete it");
+    }
 }

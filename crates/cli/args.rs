@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use clap::{Parser, Subcommand, ValueEnum};
+use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    allow, apply, attach, expect, gate, hook, hooks, import, init, new, prove, retire, review, run,
-    runs, spec, status, steer,
+    agents, allow, expect, explain, gate, hook, hooks, import, init, new, prove, retire, review,
+    runs, spec, status,
 };
+use crate::output::Format;
 
 /// Refuses a merge until the work matches what was asked for.
 #[derive(Parser)]
@@ -54,17 +55,7 @@ pub(crate) struct Cli {
     pub(crate) command: Command,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub(crate) enum Format {
-    Human,
-    Json,
-    Github,
-    Sarif,
-    Junit,
-    Markdown,
-    Html,
-}
-
+// The doc comments are the text of `--help`, and `help.rs` puts them in groups.
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Set accord up in this repository: write accord.toml and install the git hooks
@@ -109,7 +100,7 @@ Example:
     /// Check whether a change may merge
     Gate(gate::Args),
     /// Have a coding agent build a task or a spec, in a worktree of its own
-    Run(run::Args),
+    Run(runs::start::Args),
     /// Continue a run that stopped or was interrupted
     #[command(after_help = "Examples:\n  accord resume account-lockout-1")]
     Resume {
@@ -120,21 +111,21 @@ Example:
     #[command(after_help = "Examples:\n  accord runs\n  accord runs --format json")]
     Runs,
     /// Show a run's steps, decisions and cost
-    Log(runs::LogArgs),
+    Log(runs::log::Args),
     /// Answer the question that a run's agent asked, and continue the run
-    Answer(steer::AnswerArgs),
+    Answer(runs::instruct::AnswerArgs),
     /// Watch a run, and discuss its question with the agent
-    Attach(attach::Args),
+    Attach(runs::attach::Args),
     /// Give a run an instruction, or tell it when to stop, even while it works
-    Note(steer::NoteArgs),
+    Note(runs::instruct::NoteArgs),
     /// Open a run's spec, plan or review in your editor
-    Edit(steer::EditArgs),
+    Edit(runs::edit::Args),
     /// Take a run back to an earlier step, and continue from there
-    Redo(steer::RedoArgs),
+    Redo(runs::instruct::RedoArgs),
     /// Make the choice that a run waits for, such as approve or retry
-    Decide(run::DecideArgs),
+    Decide(runs::decide::Args),
     /// Bring a run's approved code to the current branch, or open a pull request
-    Apply(apply::Args),
+    Apply(runs::apply::Args),
     /// List the tasks, specs and review items that are still open
     #[command(after_help = "\
 Examples:
@@ -149,7 +140,7 @@ Examples:
     Hooks(hooks::Command),
     /// Connect Claude Code, Codex or Cursor to accord
     #[command(subcommand)]
-    Agents(crate::commands::agents::Command),
+    Agents(agents::Command),
     /// Start the MCP server that gives a coding agent accord's tools
     #[cfg(feature = "serve")]
     Mcp(crate::commands::mcp::Args),
@@ -160,11 +151,7 @@ Examples:
     #[command(after_help = "Example:\n  accord doctor")]
     Doctor,
     /// Explain a code that the gate printed, or list all codes
-    #[command(after_help = "Example:\n  accord explain incomplete-scope")]
-    Explain {
-        /// The word in brackets after `error` or `warning` [default: list them all]
-        code: Option<String>,
-    },
+    Explain(explain::Args),
     /// Print a completion script for a shell
     #[command(after_help = "\
 Examples:
@@ -187,13 +174,4 @@ Examples:
     /// What the installed hooks call
     #[command(hide = true)]
     Hook(hook::Args),
-}
-
-/// For a value that must say something.
-pub(crate) fn text(value: &str) -> Result<String, String> {
-    if accord_formats::one_line(value).is_empty() {
-        Err("it cannot be empty".into())
-    } else {
-        Ok(value.to_owned())
-    }
 }

@@ -1,4 +1,5 @@
-//! `hooks/` and `templates/`, embedded here because a package can only include its own files.
+//! The files of `hooks/` and `templates/`. They are embedded here because a published crate can
+//! include only files of its own package.
 
 use accord_project::{Assets, Scripts};
 
@@ -15,6 +16,7 @@ macro_rules! templates {
     };
 }
 
+/// The hook scripts, and the templates that a repository may override.
 pub(crate) static ASSETS: Assets = Assets {
     scripts: Scripts {
         common: hook!("common"),
@@ -51,7 +53,8 @@ pub(crate) static ASSETS: Assets = Assets {
     ],
 };
 
-/// Apart from the templates, so that a repository cannot override one and put script in the page.
+/// The files of the web page. They are kept apart from the templates, so that a repository cannot
+/// override one and put a script in the page.
 #[cfg(feature = "serve")]
 pub(crate) static PAGES: &[(&str, &str)] = templates![
     in "pages/"

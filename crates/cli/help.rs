@@ -6,7 +6,7 @@ use clap::Command;
 use clap::builder::StyledStr;
 
 /// Each heading with its commands, in the order in which they are listed.
-const GROUPS: [(&str, &[&str]); 4] = [
+pub(crate) const GROUPS: [(&str, &[&str]); 4] = [
     ("Every day", &["new", "import", "status", "spec", "expect", "prove", "gate", "explain"]),
     ("Deciding", &["review", "allow", "retire", "ui"]),
     (
@@ -38,24 +38,4 @@ pub(crate) fn with_groups(root: Command) -> Command {
     }
     let _ = write!(template, "\n{header}Options:{header:#}\n{{options}}{{after-help}}");
     root.help_template(template)
-}
-
-#[cfg(test)]
-#[cfg(feature = "serve")]
-mod tests {
-    use clap::CommandFactory;
-
-    use super::GROUPS;
-    use crate::args::Cli;
-
-    #[test]
-    fn each_command_is_in_exactly_one_group() {
-        let root = Cli::command();
-        let visible = root.get_subcommands().filter(|command| !command.is_hide_set());
-        let mut commands: Vec<&str> = visible.map(clap::Command::get_name).collect();
-        let mut grouped = GROUPS.map(|(_, names)| names).concat();
-        commands.sort_unstable();
-        grouped.sort_unstable();
-        assert_eq!(grouped, commands);
-    }
 }

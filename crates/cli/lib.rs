@@ -18,12 +18,14 @@
 mod args;
 mod assets;
 mod commands;
-#[cfg(test)]
-mod examples;
+mod context;
+mod dispatch;
 mod help;
 mod logging;
 mod output;
 mod render;
+#[cfg(test)]
+mod tests;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -41,5 +43,5 @@ where
     if args.get(1).is_some_and(|first| first == "accord") {
         args.remove(1);
     }
-    ExitCode::from(commands::dispatch(&args) as u8)
+    ExitCode::from(dispatch::dispatch(&args) as u8)
 }

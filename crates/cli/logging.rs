@@ -2,8 +2,7 @@
 
 use std::io::Write;
 
-use crate::render::ci::text::Syntax;
-use crate::render::safe;
+use crate::render::{Syntax, sanitize};
 
 /// Selects log lines, in env_logger's filter syntax. Unlike a flag, it reaches the git hooks.
 const FILTER_VARIABLE: &str = "ACCORD_LOG";
@@ -19,9 +18,14 @@ pub(crate) fn init(verbose: bool, is_read_by_runner: bool) {
         // A prefix, so it matches each of accord's crates and none of their dependencies.
         builder.filter_module("accord", log::LevelFilter::Debug);
     }
-    builder.parse_filters(&safe(filter)).format(move |stderr, record| {
-        let line = safe(format_args!("[{} {}] {}", record.level(), record.target(), record.args()));
-        writeln!(stderr, "{}", if is_read_by_runner { Syntax::Plain.defuse(&line) } else { line })
+    builder.parse_filters(&sanitize(filter)).format(move |stderr, record| {
+        let line =
+            sanitize(format_args!("[{} {}] {}", record.level(), record.target(), record.args()));
+        writeln!(
+            stderr,
+            "{}",
+            if is_read_by_runner { Syntax::Plain.escape_runner_commands(&line) } else { line }
+        )
     });
     // A program that calls `accord::run` may have a logger already, which then gets the lines.
     let _ = builder.try_init();

@@ -1,41 +1,56 @@
-//! Where text goes. Results go to stdout and all else to stderr; a closed pipe is no error.
+//! Printing and exit codes. Results go to stdout, and everything else to stderr.
 
+use std::error::Error as _;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::sync::OnceLock;
 
+use accord_project::results::{ErrorOutput, Versioned};
 use accord_project::{Error, ErrorKind, Warning};
 use anstream::{AutoStream, ColorChoice};
 use owo_colors::OwoColorize;
 use serde::Serialize;
-use serde_json::{Value, json};
 
-use crate::args::Format;
-use crate::render::ci::text::Syntax;
-use crate::render::{self, safe};
+use crate::render::{Syntax, describe_error, help_line, sanitize, sanitize_json};
 
+/// The values of `--format`.
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Format {
+    Human,
+    Json,
+    Github,
+    Sarif,
+    Junit,
+    Markdown,
+    Html,
+}
+
+/// The exit code.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Exit {
-    Fine = 0,
+    Success = 0,
+    /// The request was understood, and the answer is no.
     Refused = 1,
-    CannotJudge = 2,
+    /// There is no answer, because of the usage, the settings or git.
+    Error = 2,
     /// A run waits for a person.
     Waiting = 3,
 }
 
 impl Exit {
     pub(crate) fn refused_if(refused: bool) -> Self {
-        if refused { Self::Refused } else { Self::Fine }
+        if refused { Self::Refused } else { Self::Success }
     }
 }
 
+/// Stdout and stderr, with the chosen format and colours. A closed pipe is not an error.
 pub(crate) struct Output {
     format: Format,
     color: ColorChoice,
-    /// GitHub Actions takes commands from both streams.
+    /// Whether a GitHub Actions runner reads the output. It obeys commands on both streams.
     is_read_by_runner: bool,
-    /// Why a result did not reach stdout.
-    lost: OnceLock<io::Error>,
+    /// The first error that kept a result from reaching stdout.
+    write_error: OnceLock<io::Error>,
 }
 
 impl Output {
@@ -47,7 +62,7 @@ impl Output {
         };
         let is_read_by_runner =
             format == Format::Github || std::env::var_os("GITHUB_ACTIONS").is_some();
-        Self { format, color, is_read_by_runner, lost: OnceLock::new() }
+        Self { format, color, is_read_by_runner, write_error: OnceLock::new() }
     }
 
     pub(crate) fn format(&self) -> Format {
@@ -62,87 +77,81 @@ impl Output {
         self.format == Format::Json
     }
 
-    /// Prints a command's result in the format that was asked for.
-    pub(crate) fn result(&self, data: &impl Serialize, human: impl FnOnce() -> String) {
-        if self.is_json() {
-            self.document(&self.for_log(Syntax::Json, versioned(data)));
-        } else {
-            self.print(&human());
+    /// Prints a command's result: `data` with `--format json`, and otherwise the text of `human`.
+    pub(crate) fn print_result(&self, data: &impl Serialize, human: impl FnOnce() -> String) {
+        if !self.is_json() {
+            return self.print(&human());
+        }
+        match to_json(data) {
+            Ok(json) => self.print_raw(&self.escape(Syntax::Json, json)),
+            Err(error) => _ = self.write_error.set(error.into()),
         }
     }
 
-    /// Writes to stdout as it is.
-    pub(crate) fn document(&self, text: &str) {
-        self.send(io::stdout(), text);
+    /// Writes `text` to stdout unchanged.
+    pub(crate) fn print_raw(&self, text: &str) {
+        self.write(io::stdout(), text);
     }
 
+    /// Writes `text` to stdout with one final newline, and with its colours if they are on.
     pub(crate) fn print(&self, text: &str) {
         if !text.is_empty() {
-            let text = self.for_log(Syntax::Plain, format!("{}\n", text.trim_end()));
-            self.send(AutoStream::new(io::stdout().lock(), self.color), &text);
+            let text = self.escape(Syntax::Plain, format!("{}\n", text.trim_end()));
+            self.write(AutoStream::new(io::stdout().lock(), self.color), &text);
         }
     }
 
-    fn send(&self, mut stdout: impl Write, text: &str) {
-        if let Err(error) = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush())
-            && error.kind() != std::io::ErrorKind::BrokenPipe
-        {
-            self.lost.get_or_init(|| error);
-        }
-    }
-
-    /// `exit`, unless a result was lost: a script must not take a cut-off file for a whole one.
-    pub(crate) fn finish(&self, exit: Exit) -> Exit {
-        let Some(cause) = self.lost.get() else { return exit };
-        let message = format!("cannot print the result: {cause}");
-        self.say(render::error(&Error::cannot(message, "check the file that stdout leads to")));
-        Exit::CannotJudge
-    }
-
-    /// Writes to stderr.
-    pub(crate) fn say(&self, text: impl Display) {
-        let text = self.for_log(Syntax::Plain, format!("{text}\n"));
+    /// Writes a line to stderr.
+    pub(crate) fn eprint(&self, text: impl Display) {
+        let text = self.escape(Syntax::Plain, format!("{text}\n"));
         let _ = AutoStream::new(io::stderr().lock(), self.color).write_all(text.as_bytes());
-    }
-
-    fn for_log(&self, syntax: Syntax, text: String) -> String {
-        if self.is_read_by_runner { syntax.defuse(&text) } else { text }
     }
 
     pub(crate) fn warn(&self, warnings: &[Warning]) {
         for Warning { message, help } in warnings {
-            self.say(format_args!(
-                "{}: {}\n{}",
-                "warning".yellow().bold(),
-                safe(message),
-                render::help(help)
-            ));
+            let label = "warning".yellow().bold().to_string();
+            self.eprint(format_args!("{label}: {}\n{}", sanitize(message), help_line(help)));
         }
     }
 
+    /// Writes `error` to stderr, and logs its chain of causes for `--verbose`.
+    pub(crate) fn print_error(&self, error: &Error) {
+        self.eprint(describe_error(error));
+        for cause in std::iter::successors(error.source(), |&cause| cause.source()) {
+            log::debug!("caused by: {cause}");
+        }
+    }
+
+    /// Reports the error that ended a command, and returns its exit code.
     pub(crate) fn fail(&self, error: &Error) -> Exit {
-        self.say(render::error(error));
-        self.result(&failure(error), String::new);
-        if error.kind == ErrorKind::Refused { Exit::Refused } else { Exit::CannotJudge }
+        self.print_error(error);
+        self.print_result(&ErrorOutput::from(error), String::new);
+        if error.kind == ErrorKind::Refused { Exit::Refused } else { Exit::Error }
+    }
+
+    /// Returns `exit`, unless the result could not be written: a script must not take a cut-off
+    /// file for a whole one.
+    pub(crate) fn finish(&self, exit: Exit) -> Exit {
+        let Some(cause) = self.write_error.get() else { return exit };
+        let message = format!("cannot print the result: {cause}");
+        self.print_error(&Error::failed(message, "check the file that stdout leads to"));
+        Exit::Error
+    }
+
+    fn write(&self, mut stdout: impl Write, text: &str) {
+        if let Err(error) = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush())
+            && error.kind() != io::ErrorKind::BrokenPipe
+        {
+            let _ = self.write_error.set(error);
+        }
+    }
+
+    fn escape(&self, syntax: Syntax, text: String) -> String {
+        if self.is_read_by_runner { syntax.escape_runner_commands(&text) } else { text }
     }
 }
 
-/// The text of `--format json`.
-pub(crate) fn versioned(data: &impl Serialize) -> String {
-    #[derive(Serialize)]
-    struct Versioned<T> {
-        schema: u32,
-        #[serde(flatten)]
-        data: T,
-    }
-    let json = serde_json::to_string_pretty(&Versioned { schema: 1, data });
-    render::safe_json(&json.unwrap_or_default()) + "\n"
-}
-
-pub(crate) fn failure(error: &Error) -> Value {
-    let (path, line) = error.place.as_ref().map(|place| (&place.path, place.line)).unzip();
-    json!({
-        "error": { "message": error.message, "help": error.help, "path": path, "line": line },
-        "findings": error.findings,
-    })
+/// The text that `--format json` prints for `data`.
+pub(crate) fn to_json(data: &impl Serialize) -> serde_json::Result<String> {
+    Ok(sanitize_json(&serde_json::to_string_pretty(&Versioned::new(data))?) + "\n")
 }

@@ -1,3 +1,5 @@
+//! The `accord` program.
+
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

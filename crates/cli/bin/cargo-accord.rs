@@ -1,3 +1,5 @@
+//! The same program under the name that makes `cargo accord` work.
+
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

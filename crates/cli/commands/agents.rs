@@ -1,17 +1,19 @@
-//! `agents install | uninstall | answer | stop`.
+//! `agents`: connects coding agents, and is their Stop hook.
 
+use std::fmt::Display;
 use std::io::{IsTerminal, Read, Write};
 
 use accord_project::agents::questions;
 use accord_project::agents::stop::{self, Reply, Stop};
 use accord_project::agents::{self, Agent, FileChange, GUIDE, Installed};
+use accord_project::results::{AgentAnswerOutput, AgentsInstallOutput};
 use accord_project::{Error, Project, Result, Warning};
-use serde_json::{Value, json};
 
-use super::Context;
+use super::flags::non_empty;
 use crate::assets::ASSETS;
+use crate::context::Context;
 use crate::output::Exit;
-use crate::render::{done, next};
+use crate::render::{next_step, status_line};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -46,7 +48,7 @@ Examples:
         /// The question's number in `accord status`
         id: u32,
         /// Your answer
-        #[arg(value_parser = crate::args::text)]
+        #[arg(value_parser = non_empty)]
         text: String,
     },
     /// Run as the Stop hook: send the agent back to work if the gate refuses
@@ -64,7 +66,7 @@ Examples:
     },
 }
 
-pub(super) fn run(command: Command, context: &Context) -> Result<Exit> {
+pub(crate) fn run(command: Command, context: &Context) -> Result<Exit> {
     let out = &context.out;
     match command {
         Command::Install { agents, agents_md } => {
@@ -75,45 +77,52 @@ pub(super) fn run(command: Command, context: &Context) -> Result<Exit> {
                 outcome.warnings.push(Warning::new(message, "build it with the feature `serve`"));
             }
             out.warn(&outcome.warnings);
-            let mut data = json!(outcome);
-            data["notes"] = outcome.agents.iter().map(|agent| agent.first_use()).collect();
-            out.result(&data, || installed(&outcome));
+            out.print_result(&AgentsInstallOutput::from(&outcome), || describe_install(&outcome));
         }
         Command::Uninstall { agents } => {
             let outcome = agents::uninstall(&context.project()?, &agents)?;
-            out.result(&outcome, || {
-                if outcome.changed { files(&outcome) } else { done("Nothing", "to remove") }
+            out.print_result(&outcome, || {
+                if outcome.changed {
+                    describe_files(&outcome)
+                } else {
+                    status_line("Nothing", "to remove")
+                }
             });
         }
         Command::Answer { id, text } => {
             let question = questions::answer(&context.project()?, id, &text)?;
-            out.result(&json!({ "question": question }), || {
-                done("Answered", &question.text)
-                    + &next("tell the agent to go on; its `status` tool gives it the answer")
+            out.print_result(&AgentAnswerOutput { question: &question }, || {
+                status_line("Answered", &question.text)
+                    + &next_step("tell the agent to go on; its `status` tool gives it the answer")
             });
         }
-        Command::Stop { agent, limit } => print(&stop_hook(agent, limit, context)),
+        Command::Stop { agent, limit } => print_reply(stop_hook(agent, limit, context)),
     }
-    Ok(Exit::Fine)
+    Ok(Exit::Success)
 }
 
-fn files(outcome: &Installed) -> String {
+fn describe_files(outcome: &Installed) -> String {
     let lines = outcome.files.iter().map(|file| match file.action {
-        FileChange::Added => done("Added", format_args!("{} to {}", file.what, file.path)),
-        FileChange::Removed => done("Removed", format_args!("{} from {}", file.what, file.path)),
-        FileChange::Unchanged => done("Ready", format_args!("{} has {}", file.path, file.what)),
+        FileChange::Added => status_line("Added", format_args!("{} to {}", file.what, file.path)),
+        FileChange::Removed => {
+            status_line("Removed", format_args!("{} from {}", file.what, file.path))
+        }
+        FileChange::Unchanged => {
+            status_line("Ready", format_args!("{} has {}", file.path, file.what))
+        }
     });
     lines.collect()
 }
 
-fn installed(outcome: &Installed) -> String {
-    let mut text = files(outcome);
+fn describe_install(outcome: &Installed) -> String {
+    let mut text = describe_files(outcome);
     if !outcome.changed {
         return text;
     }
-    text.extend(outcome.agents.iter().map(|agent| next(agent.first_use())));
-    text +=
-        &next("commit these files; a teammate needs accord on PATH, or its git hooks installed");
+    text.extend(outcome.agents.iter().map(|agent| next_step(agent.first_use())));
+    text += &next_step(
+        "commit these files; a teammate needs accord on PATH, or its git hooks installed",
+    );
     if !outcome.has_guide {
         text +=
             &format!("\n`accord agents install --agents-md` adds this to AGENTS.md:\n\n{GUIDE}");
@@ -121,12 +130,13 @@ fn installed(outcome: &Installed) -> String {
     text
 }
 
-/// Never fails: to an agent, exit 2 means "go back to work", with no limit.
-fn stop_hook(agent: Agent, limit: u32, context: &Context) -> Value {
+/// The reply to the agent. This never fails, because an agent takes exit code 2 as "go back to
+/// work", with no limit.
+fn stop_hook(agent: Agent, limit: u32, context: &Context) -> impl Display {
     let mut input = Vec::new();
     let mut stdin = std::io::stdin();
     if !stdin.is_terminal() {
-        // What could not be read does not parse.
+        // If the read fails, parsing reports it.
         let _ = stdin.read_to_end(&mut input);
     }
     if agents::enclosing_run().is_some() {
@@ -138,23 +148,23 @@ fn stop_hook(agent: Agent, limit: u32, context: &Context) -> Value {
         if stop.is_excused() {
             return Ok(Reply::Quiet);
         }
-        // The agent may have stepped out of the repository.
+        // The agent's working directory may be outside the repository.
         let own = stop.folder().and_then(|folder| Project::open(folder, &ASSETS).ok());
         stop::judge(&own.map_or_else(|| context.project(), Ok)?, &stop, limit)
     });
     let failed = |error: Error| {
-        context.out.say(crate::render::error(&error));
+        context.out.print_error(&error);
         Reply::of_failure(&error)
     };
     reply.unwrap_or_else(failed).for_agent(agent)
 }
 
-/// The Stop hook's answer to a wrong command line.
-pub(super) fn let_stop() -> Exit {
-    print(&json!({}));
-    Exit::Fine
+/// Lets the agent stop. This is the Stop hook's reply to a wrong command line.
+pub(crate) fn allow_stop() -> Exit {
+    print_reply("{}");
+    Exit::Success
 }
 
-fn print(reply: &Value) {
+fn print_reply(reply: impl Display) {
     let _ = writeln!(std::io::stdout(), "{reply}");
 }

@@ -1,13 +1,16 @@
+//! `allow`: lets an edit merge that weakens a spec, wish or setting.
+
 use std::path::PathBuf;
 
 use accord_project::Result;
 use accord_project::decisions::allow;
-use serde_json::json;
+use accord_project::results::AllowOutput;
 
-use super::Context;
-use super::decision::{self, Reason};
+use super::flags::Reason;
+use crate::context::Context;
 use crate::output::Exit;
-use crate::render::{done, next};
+use crate::render::spec::describe_decision;
+use crate::render::{next_step, status_line};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -17,22 +20,19 @@ pub(crate) struct Args {
     why: Reason,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
-    let result = allow::allow(&context.project()?, &args.path, args.why.voice())?;
-    let data = json!({
-        "path": result.path,
-        "allowed": result.things,
-        "elsewhere": result.elsewhere,
-        "decision": result.decision.as_ref().map(decision::data),
-    });
-    context.out.result(&data, || {
-        let mut text: String = result.things.iter().map(|thing| done("Allowed", thing)).collect();
-        text += &result.decision.as_ref().map_or_else(
-            || done("Unchanged", format_args!("there is nothing to allow in {}", result.path)),
-            decision::recorded,
-        );
-        let step = |path| next(format_args!("the ratchet still refuses something in {path}"));
-        text + &result.elsewhere.iter().map(step).collect::<String>()
-    });
-    Ok(Exit::Fine)
+pub(crate) fn run(args: &Args, context: &Context) -> Result<Exit> {
+    let project = context.project()?;
+    let result = AllowOutput::from(allow::allow(&project, &args.path, args.why.options())?);
+    context.out.print_result(&result, || describe(&result));
+    Ok(Exit::Success)
+}
+
+fn describe(result: &AllowOutput) -> String {
+    let mut text: String = result.allowed.iter().map(|edit| status_line("Allowed", edit)).collect();
+    text += &result.decision.as_ref().map_or_else(
+        || status_line("Unchanged", format_args!("there is nothing to allow in {}", result.path)),
+        describe_decision,
+    );
+    let step = |path| next_step(format_args!("the gate still refuses something in {path}"));
+    text + &result.elsewhere.iter().map(step).collect::<String>()
 }

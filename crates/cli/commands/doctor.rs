@@ -1,31 +1,37 @@
+//! `doctor`: checks this clone's set-up.
+
 use accord_project::Result;
+use accord_project::results::DoctorOutput;
 use accord_project::setup::doctor::{self, Diagnosis, Health};
 use owo_colors::OwoColorize;
-use serde_json::json;
 
-use super::Context;
+use crate::context::Context;
 use crate::output::Exit;
-use crate::render::{columns, count, help, safe};
+use crate::render::{count, help_line, sanitize, table};
 
-pub(super) fn run(context: &Context) -> Result<Exit> {
-    let all = doctor::examine(&context.project()?)?;
-    let with = |health| all.iter().filter(|one| one.status == health).count();
-    let errors = with(Health::Error);
-    let warnings = with(Health::Warning);
-    context.out.result(&json!({ "healthy": errors == 0, "checks": all }), || {
-        let tally = [count(errors, "error", "errors"), count(warnings, "warning", "warnings")];
-        columns(&all.iter().flat_map(rows).collect::<Vec<_>>()) + "\n" + &tally.join(", ")
-    });
-    Ok(Exit::refused_if(errors > 0))
+pub(crate) fn run(context: &Context) -> Result<Exit> {
+    let result = DoctorOutput::from(doctor::examine(&context.project()?)?);
+    context.out.print_result(&result, || describe(&result.checks));
+    Ok(Exit::refused_if(!result.healthy))
 }
 
-fn rows(one: &Diagnosis) -> impl Iterator<Item = Vec<String>> {
-    let status = match one.status {
+fn describe(checks: &[Diagnosis]) -> String {
+    let number_of = |health| checks.iter().filter(|check| check.status == health).count();
+    let errors = count(number_of(Health::Error), "error", "errors");
+    let warnings = count(number_of(Health::Warning), "warning", "warnings");
+    format!("{}\n{errors}, {warnings}", table(&Vec::from_iter(checks.iter().flat_map(rows))))
+}
+
+/// A row for the check, and one for its fix.
+fn rows(check: &Diagnosis) -> impl Iterator<Item = Vec<String>> {
+    let status = match check.status {
         Health::Ok => "ok".green().to_string(),
         Health::Warning => "warning".yellow().bold().to_string(),
         Health::Error => "error".red().bold().to_string(),
     };
-    let topic = json!(one.topic).as_str().unwrap_or_default().to_owned();
-    let fix = one.fix.as_deref().map(|fix| vec![String::new(), String::new(), help(fix)]);
-    [vec![status, topic, safe(&one.message)]].into_iter().chain(fix)
+    // The same word as in the JSON.
+    let topic = serde_json::to_value(check.topic).unwrap_or_default();
+    let topic = topic.as_str().unwrap_or_default().to_owned();
+    let fix = check.fix.as_deref().map(|fix| vec![String::new(), String::new(), help_line(fix)]);
+    [vec![status, topic, sanitize(&check.message)]].into_iter().chain(fix)
 }

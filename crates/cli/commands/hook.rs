@@ -1,4 +1,4 @@
-//! `hook NAME`: what the shims run. All goes to stderr, among git's own messages.
+//! `hook NAME`: what the installed git hooks run. It prints to stderr, among git's own messages.
 
 use std::io::Read;
 
@@ -9,48 +9,52 @@ use accord_project::hooks::{
 use accord_project::{Error, Result};
 use owo_colors::OwoColorize;
 
-use super::Context;
+use crate::context::Context;
 use crate::output::Exit;
-use crate::render::{self, help, safe};
+use crate::render::{
+    describe_error, describe_findings, describe_verdict, help_line, sanitize, verdict_line,
+};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
+    /// The name of the git hook, or `probe` or `moved`
     name: String,
     /// What git gave the hook
     arguments: Vec<std::ffi::OsString>,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
+pub(crate) fn run(args: &Args, context: &Context) -> Result<Exit> {
     if args.name == "probe" {
-        context.out.result(&(), || PROBE_ANSWER.into());
-        return Ok(Exit::Fine);
+        context.out.print_result(&(), || PROBE_ANSWER.into());
+        return Ok(Exit::Success);
     }
     if args.name == "moved" {
-        return hooks::follow_move(&context.project()?).map(|()| Exit::Fine);
+        return hooks::follow_move(&context.project()?).map(|()| Exit::Success);
     }
     let unknown = || {
-        Error::cannot(format!("accord has no hook `{}`", args.name), "run `accord hooks install`")
+        Error::invalid(format!("accord has no hook `{}`", args.name), "run `accord hooks install`")
     };
     let hook = Hook::ALL.into_iter().find(|hook| hook.name() == args.name).ok_or_else(unknown)?;
     let mut input = Vec::new();
     if hook != Hook::PreMergeCommit {
         let read = std::io::stdin().read_to_end(&mut input);
         read.map_err(|error| {
-            Error::cannot(format!("cannot read what git sent to {hook}: {error}"), "try again")
+            Error::failed(format!("cannot read what git sent to {hook}"), "try again")
+                .because(error)
         })?;
     }
     let first = args.arguments.first().map(|name| name.to_string_lossy()).unwrap_or_default();
     let skip = std::env::var_os("ACCORD_SKIP").map(|reason| reason.to_string_lossy().into_owned());
-    // A hook manager passes on every state of a transaction.
+    // A hook manager calls this for every state of a transaction, and only one can be refused.
     if hook == Hook::ReferenceTransaction && first != "prepared" {
-        return Ok(Exit::Fine);
+        return Ok(Exit::Success);
     }
     let project = context.project()?;
     if std::env::var_os("ACCORD_INSTALL").is_some() {
         match hooks::adopt(&project, hook)? {
-            Adoption::Declined => return Ok(Exit::Fine),
+            Adoption::Declined => return Ok(Exit::Success),
             Adoption::NotInstalled(warning) => context.out.warn(warning.as_slice()),
-            Adoption::Installed => context.out.say(format_args!(
+            Adoption::Installed => context.out.eprint(format_args!(
                 "{} installed its hooks in this clone, as the project's hook settings ask",
                 "accord:".bold()
             )),
@@ -59,22 +63,27 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let run =
         hooks::run(&project, hook, &first, &String::from_utf8_lossy(&input), skip.as_deref())?;
     for branch in &run.skipped {
-        context.out.say(format_args!(
+        context.out.eprint(format_args!(
             "{} {} was not judged, because ACCORD_SKIP is set; this is logged",
             "accord:".bold(),
-            safe(branch)
+            sanitize(branch)
         ));
     }
     for text in run.rulings.iter().map(describe).filter(|text| !text.is_empty()) {
-        context.out.say(text.trim_end());
+        context.out.eprint(text.trim_end());
     }
-    for news in &run.ignored {
-        context.out.say(format_args!("{} {}", "accord:".bold(), safe(describe_ignored(news))));
+    for event in &run.ignored {
+        context.out.eprint(format_args!(
+            "{} {}",
+            "accord:".bold(),
+            sanitize(describe_ignored(event))
+        ));
     }
     Ok(Exit::refused_if(run.rulings.iter().any(HookVerdict::refuses)))
 }
 
-fn describe_ignored(news: &Ignored) -> String {
+/// What a merge did to the user's git-ignored files.
+fn describe_ignored(event: &Ignored) -> String {
     let names = |paths: &[RepoPath]| {
         const MOST: usize = 10;
         let shown: Vec<&str> = paths.iter().take(MOST).map(RepoPath::as_str).collect();
@@ -83,7 +92,7 @@ fn describe_ignored(news: &Ignored) -> String {
             more => format!("{} and {more} more", shown.join(", ")),
         }
     };
-    match news {
+    match event {
         Ignored::Back(paths) => format!("your own ignored {} is back", names(paths)),
         Ignored::Waiting(copies) => format!(
             "the merge has written over your ignored {}; going back restores it from {}",
@@ -104,30 +113,27 @@ fn describe_ignored(news: &Ignored) -> String {
     }
 }
 
-fn describe(ruling: &HookVerdict) -> String {
+/// The gate's answer for one branch, and what became of the branch.
+fn describe(verdict: &HookVerdict) -> String {
     let name = "accord:".bold();
-    let branch = safe(&ruling.branch);
-    let mut text = match &ruling.outcome {
-        Ok(judgement) if ruling.passes() => {
-            let report = &judgement.report;
-            let checked = &judgement.report.checked;
-            // Work that concerns no spec or task goes by in silence.
-            let is_news = !report.findings.is_empty()
+    let branch = sanitize(&verdict.branch);
+    let mut text = match &verdict.outcome {
+        Ok(result) if verdict.passes() => {
+            let report = &result.report;
+            let checked = &report.checked;
+            // Say nothing about work that concerns no spec or task.
+            let is_worth_saying = !report.findings.is_empty()
                 || checked.specs + checked.tasks + checked.rechecked + checked.rechecked_wishes > 0;
-            return if is_news {
-                format!(
-                    "{}{name} {}",
-                    render::findings(&report.findings),
-                    render::summary(judgement)
-                )
+            return if is_worth_saying {
+                format!("{}{name} {}", describe_findings(&report.findings), verdict_line(result))
             } else {
                 String::new()
             };
         }
-        Ok(judgement) => render::verdict(judgement),
-        Err(error) => render::error(error) + "\n",
+        Ok(result) => describe_verdict(result),
+        Err(error) => describe_error(error) + "\n",
     };
-    text += &match ruling.stance {
+    text += &match verdict.stance {
         OnFailure::Refuse => format!("{name} {}; {branch} has not moved\n", "refused".red().bold()),
         OnFailure::Warn { has_remote } => format!(
             "{name} {}: this is now on your {branch}, but {}\n",
@@ -138,12 +144,12 @@ fn describe(ruling: &HookVerdict) -> String {
             format!("{name} this would be refused on {branch}, but mode is \"report\"\n")
         }
     };
-    text + &match &ruling.way_back {
+    text + &match &verdict.way_back {
         None => String::new(),
         Some(RecoveryAdvice::Restored) => {
             format!("{name} your index and work tree are back as they were")
         }
-        Some(RecoveryAdvice::Recover(command)) => help(&format!(
+        Some(RecoveryAdvice::Recover(command)) => help_line(&format!(
             "to get back to where you were, run `accord hooks recover` (or `{command}`)"
         )),
     }

@@ -1,19 +1,21 @@
+//! `import`: turns plans into PRDs, specs and wishes.
+
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use accord_formats::{TaskId, one_line, shortened};
-use accord_gate::Finding;
+use accord_formats::{RepoPath, TaskId, shortened};
 use accord_project::author::import::{
     Failed, Imported, Listed, Outcome, PLANS, Report, Request, Task, import, list,
 };
-use accord_project::{Error, Project, Result, Warning};
-use serde_json::json;
+use accord_project::results::PlanListOutput;
+use accord_project::{Error, Result};
 
-use super::Context;
-use super::generate::{changed_rows, left_out};
-use super::new::{approve_next, prove_next};
+use crate::context::Context;
 use crate::output::Exit;
-use crate::render::{self, columns, count, done, next, safe};
+use crate::render::spec::{changed_rows, describe_left_out, suggest_approval, suggest_proof};
+use crate::render::{
+    count, describe_error, failure_line, next_step, sanitize, sanitize_line, status_line, table,
+};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -42,7 +44,7 @@ pub(crate) struct Args {
     agent: bool,
 }
 
-pub(super) fn run(args: Args, context: &Context) -> Result<Exit> {
+pub(crate) fn run(args: Args, context: &Context) -> Result<Exit> {
     let Args { mut paths, all, task, no_task, dry_run, agent } = args;
     let project = context.project()?;
     let out = &context.out;
@@ -50,55 +52,35 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Exit> {
         let plans = list(&project)?;
         let is_terminal = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
         if plans.is_empty() || out.is_json() || !is_terminal {
-            out.result(&json!({ "imported": [], "plans": plans }), || listing(&plans));
-            return Ok(Exit::Fine);
+            out.print_result(&PlanListOutput::new(&plans), || describe_plans(&plans));
+            return Ok(Exit::Success);
         }
         paths = pick(&plans)?;
         if paths.is_empty() {
-            out.say("Nothing was picked: Space picks a plan, and Enter imports those picked.");
-            return Ok(Exit::Fine);
+            out.eprint("Nothing was picked: Space picks a plan, and Enter imports those picked.");
+            return Ok(Exit::Success);
         }
     }
     let task = if no_task { Task::None } else { task.map_or(Task::NextFree, Task::Named) };
     let mut report = import(&project, &Request { paths, only_open: all, task, dry_run })?;
     if agent {
-        ask_architect(&project, &mut report, context);
+        let announce = |spec: &RepoPath| {
+            out.eprint(format_args!("The architect fills in the scenarios of {}", sanitize(spec)));
+        };
+        let progress = |text: &str| out.eprint(format_args!("  {}", sanitize_line(text)));
+        accord_run::fill_in_imported(&project, &mut report, &announce, &progress);
     }
     out.warn(&report.warnings);
-    for failed in &report.failed {
-        let is_named = failed.message.contains(&failed.source);
-        let place = if is_named { String::new() } else { format!("{}: ", failed.source) };
-        out.say(render::error(&Error::refused(place + &failed.message, &failed.help)));
+    for Failed { source, message, help } in &report.failed {
+        out.eprint(
+            failure_line("Failed", source) + &describe_error(&Error::refused(message, help)),
+        );
     }
-    out.result(&report, || describe(&report));
+    out.print_result(&report, || describe(&report));
     Ok(Exit::refused_if(!report.failed.is_empty()))
 }
 
-/// Only a spec that was just made: another may hold a person's words.
-fn ask_architect(project: &Project, report: &mut Report, context: &Context) {
-    let say = |text: &str| context.out.say(format!("  {}", safe(one_line(text))));
-    for plan in &mut report.imported {
-        let Some(spec) = plan.spec.clone().filter(|_| plan.outcome == Outcome::Created) else {
-            let message =
-                format!("{} was imported earlier, so no agent edits its spec", plan.source);
-            report.warnings.push(Warning::new(message, "edit its scenarios by hand"));
-            continue;
-        };
-        context.out.say(format!("The architect fills in the scenarios of {}", safe(&spec)));
-        match accord_run::fill_in_scenarios(project, &spec, &say) {
-            Ok(drift) => {
-                let warning = |found: &Finding| {
-                    Warning::new(format!("{spec}: {}", found.message), &found.help)
-                };
-                report.warnings.extend(drift.iter().map(warning));
-                plan.drift = Some(drift);
-            }
-            Err(error) => report.failed.push(Failed::of(plan.source.clone(), error)),
-        }
-    }
-}
-
-fn rows(plans: &[Listed]) -> String {
+fn plan_table(plans: &[Listed]) -> String {
     let row = |plan: &Listed| {
         let state = match (&plan.problem, plan.tasks) {
             (Some(_), _) => "cannot be read".into(),
@@ -106,81 +88,88 @@ fn rows(plans: &[Listed]) -> String {
             (None, tasks) => format!("{} of {tasks} open", plan.open),
         };
         vec![
-            safe(&plan.source),
+            sanitize(&plan.source),
             state,
-            safe(shortened(plan.title.as_deref().unwrap_or_default(), 50)),
+            sanitize(shortened(plan.title.as_deref().unwrap_or_default(), 50)),
         ]
     };
-    columns(&plans.iter().map(row).collect::<Vec<_>>())
+    table(&plans.iter().map(row).collect::<Vec<_>>())
 }
 
-fn listing(plans: &[Listed]) -> String {
+fn describe_plans(plans: &[Listed]) -> String {
     if plans.is_empty() {
-        return format!("There are no plans in {PLANS}.\n") + &next("name one: accord import PATH");
+        return format!("There are no plans in {PLANS}.\n")
+            + &next_step("name one: accord import PATH");
     }
-    rows(plans)
-        + &next("import one, or all that are unfinished: accord import PATH, accord import --all")
+    plan_table(plans)
+        + &next_step(
+            "import one, or all that are unfinished: accord import PATH, accord import --all",
+        )
 }
 
+/// Asks in the terminal which plans to import.
 fn pick(plans: &[Listed]) -> Result<Vec<PathBuf>> {
     let picked = dialoguer::MultiSelect::new()
         .with_prompt("Plans to import (Space picks, Enter confirms)")
-        .items(rows(plans).lines().map(str::trim))
+        .items(plan_table(plans).lines().map(str::trim))
         .report(false)
         .interact_opt()
         .map_err(|error| {
-            Error::cannot(
-                format!("cannot ask which plans: {error}"),
-                "name them: accord import PATH",
-            )
+            Error::failed("cannot ask which plans", "name them: accord import PATH").because(error)
         })?;
     Ok(picked.into_iter().flatten().filter_map(|at| Some(plans.get(at)?.path.clone())).collect())
 }
 
 fn describe(report: &Report) -> String {
-    let whole = |plan: &Imported| one(plan, report.dry_run) + &left_out(&plan.left_out);
+    let whole =
+        |plan: &Imported| describe_plan(plan, report.dry_run) + &describe_left_out(&plan.left_out);
     let mut text: String = report.imported.iter().map(whole).collect();
     if !report.finished.is_empty() {
         let plans = count(report.finished.len(), "plan", "plans");
-        text += &done("Left", format_args!("{plans} with no open to-do; name one to import it"));
+        text +=
+            &status_line("Left", format_args!("{plans} with no open to-do; name one to import it"));
     }
     if text.is_empty() && report.failed.is_empty() {
-        return listing(&[]);
+        return describe_plans(&[]);
     }
     let has_new_contract = |plan: &Imported| {
         plan.outcome == Outcome::Created || !changed_rows(&plan.changes).is_empty()
     };
     if !report.dry_run && report.imported.iter().any(has_new_contract) {
-        text +=
-            &next("read the criteria, which are the contract; then see what is open: accord gate");
+        text += &next_step(
+            "read the criteria, which are the contract; then see what is open: accord gate",
+        );
         let slug = match &report.imported[..] {
             [plan] => plan.slug.to_string(),
             _ => "SLUG".into(),
         };
-        text.extend(report.gate.require_approval.then(|| approve_next(&slug)));
-        text.extend(report.gate.require_proof.then(|| prove_next(&slug)));
+        text.extend(report.gate.require_approval.then(|| suggest_approval(&slug)));
+        text.extend(report.gate.require_proof.then(|| suggest_proof(&slug)));
     }
     text
 }
 
-fn one(plan: &Imported, dry_run: bool) -> String {
+fn describe_plan(plan: &Imported, dry_run: bool) -> String {
     let Imported { source, prd, .. } = plan;
     let files = |verb| -> String {
         plan.files
             .iter()
-            .map(|path| done(if dry_run { "Would write" } else { verb }, path))
+            .map(|path| status_line(if dry_run { "Would write" } else { verb }, path))
             .collect()
     };
     match (plan.outcome, &plan.spec) {
-        (Outcome::Unchanged, Some(_)) => done("Fresh", format_args!("{source} is already {prd}")),
+        (Outcome::Unchanged, Some(_)) => {
+            status_line("Fresh", format_args!("{source} is already {prd}"))
+        }
         (Outcome::Unchanged, None) => {
-            done("Fresh", format_args!("{source} is already {prd}"))
-                + &next(format_args!("it has no spec; make one: accord spec generate {prd}"))
+            status_line("Fresh", format_args!("{source} is already {prd}"))
+                + &next_step(format_args!("it has no spec; make one: accord spec generate {prd}"))
         }
         (Outcome::Updated, spec) => {
             let rows = changed_rows(&plan.changes);
-            let advice = next(format_args!("it has no spec; make one: accord spec generate {prd}"));
-            done(
+            let advice =
+                next_step(format_args!("it has no spec; make one: accord spec generate {prd}"));
+            status_line(
                 "Changed",
                 if rows.is_empty() { source.clone() } else { format!("{source}: {rows}") },
             ) + &files("Updated")
@@ -191,12 +180,12 @@ fn one(plan: &Imported, dry_run: bool) -> String {
             let criteria = count(plan.criteria, "criterion", "criteria");
             let basis = plan.basis.map(|basis| format!(" from its {basis}")).unwrap_or_default();
             let advice = spec.iter().filter(|_| plan.criteria == 0).map(|spec| {
-                next(format_args!(
+                next_step(format_args!(
                     "the plan has nothing to derive criteria from; the gate refuses {spec} until \
                      you write them"
                 ))
             });
-            done("Read", format_args!("{source}: {todos}, {criteria}{basis}"))
+            status_line("Read", format_args!("{source}: {todos}, {criteria}{basis}"))
                 + &files("Created")
                 + &advice.collect::<String>()
         }

@@ -1,11 +1,13 @@
+//! `init`: sets accord up in a repository.
+
 use accord_formats::expectations::Labels;
 use accord_project::Result;
+use accord_project::results::InitOutput;
 use accord_project::setup::init::{Initialized, Options, XtaskSetup, init};
-use serde_json::json;
 
-use super::Context;
+use crate::context::Context;
 use crate::output::Exit;
-use crate::render::{done, next, safe};
+use crate::render::{next_step, sanitize, status_line};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -20,47 +22,35 @@ pub(crate) struct Args {
     strict: bool,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
-    let result = init(
-        &context.project()?,
-        &Options { xtask: args.xtask, hooks: !args.no_hooks, strict: args.strict },
-    )?;
+pub(crate) fn run(args: &Args, context: &Context) -> Result<Exit> {
+    let options = Options { xtask: args.xtask, hooks: !args.no_hooks, strict: args.strict };
+    let result = init(&context.project()?, &options)?;
     context.out.warn(&result.warnings);
-    let xtask = match result.wiring {
-        XtaskSetup::NoCargo => "none",
-        XtaskSetup::Alias => "alias",
-        XtaskSetup::Crate => "crate",
-        XtaskSetup::Foreign(_) => "existing",
-    };
-    let warnings: Vec<&String> = result.warnings.iter().map(|warning| &warning.message).collect();
-    let data = json!({
-        "written": result.written,
-        "xtask": xtask,
-        "runners": result.runners,
-        "hooks": result.hooks.is_some(),
-        "warnings": warnings,
-    });
-    context.out.result(&data, || describe(&result));
-    Ok(Exit::Fine)
+    context.out.print_result(&InitOutput::from(&result), || describe(&result));
+    accord_project::hooks::decline_unless_installed(&context.project()?)?;
+    Ok(Exit::Success)
 }
 
 fn describe(result: &Initialized) -> String {
-    let mut text: String = result.written.iter().map(|path| done("Wrote", path)).collect();
+    let mut text: String = result.written.iter().map(|path| status_line("Wrote", path)).collect();
     text.extend(
         result
             .hooks
             .iter()
             .filter(|outcome| outcome.changed)
-            .map(|outcome| super::hooks::installed(outcome, false)),
+            .map(|outcome| super::hooks::describe_install(outcome, false)),
     );
     if text.is_empty() {
-        text += &done("Ready", "accord is already set up here; nothing was changed");
+        text += &status_line("Ready", "accord is already set up here; nothing was changed");
     }
     if let Some(settings) = &result.settings {
         let names: Vec<&str> = settings.gate.protected.written().collect();
-        text += &done("Protected", names.join(", "));
+        text += &status_line("Protected", names.join(", "));
         if settings.gate.require_approval {
-            text += &done("Approval", "a spec merges once a person has run `accord spec approve`");
+            text += &status_line(
+                "Approval",
+                "a spec merges once a person has run `accord spec approve`",
+            );
         }
         let runners: Vec<&str> = result.runners.iter().map(|runner| runner.name()).collect();
         let how = match result.own_command {
@@ -69,10 +59,11 @@ fn describe(result: &Initialized) -> String {
             None => "found no test runner yet, and will look again".to_owned(),
         };
         if settings.gate.require_proof {
-            text += &done("Proof", format_args!("{how}; cited tests must pass `accord prove`"));
+            text +=
+                &status_line("Proof", format_args!("{how}; cited tests must pass `accord prove`"));
         }
         if settings.tasks.labels == Labels::Russian {
-            text += &done(
+            text += &status_line(
                 "Note",
                 "wishes get Datarim's Russian labels; for English, set `labels = \"en\"` in \
                  accord.toml",
@@ -82,23 +73,24 @@ fn describe(result: &Initialized) -> String {
     match &result.wiring {
         XtaskSetup::NoCargo => {}
         XtaskSetup::Alias | XtaskSetup::Crate => {
-            text += &done("Wired", "`cargo xtask gate` runs the gate, as `accord gate` does")
+            text += &status_line("Wired", "`cargo xtask gate` runs the gate, as `accord gate` does")
         }
         XtaskSetup::Foreign(dependency) => {
-            text += &done(
+            text += &status_line(
                 "Kept",
                 "your own xtask. `cargo accord gate` works as it is; to mount accord in the xtask \
                  too, add",
             );
-            text += &format!("              cargo-accord = {}\n", safe(dependency));
+            text += &format!("              cargo-accord = {}\n", sanitize(dependency));
             text += "          to its dependencies, and hand accord every command that it does \
                      not know:\n";
             text += "              _ => accord::run(std::env::args_os()),\n";
         }
     }
     if !result.written.is_empty() {
-        text +=
-            &next("commit these files to the protected branch, where the gate reads its policy");
+        text += &next_step(
+            "commit these files to the protected branch, where the gate reads its policy",
+        );
     }
-    text + &next("accord new \"Your feature\" --criterion \"Something that a test can show\"")
+    text + &next_step("accord new \"Your feature\" --criterion \"Something that a test can show\"")
 }

@@ -1,54 +1,65 @@
-//! What is made from the command line's own definition: completions and man pages.
+//! `completions` and `man`, which are generated from the definition of the command line.
 
 use std::path::Path;
 
 use accord_project::{Error, Result};
-use clap::CommandFactory;
-use serde_json::json;
+use clap::Command;
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use super::Context;
-use crate::args::Cli;
+use crate::context::Context;
 use crate::output::{Exit, Output};
-use crate::render::done;
+use crate::render::status_line;
 
-pub(super) fn completions(shell: clap_complete::Shell, context: &Context) -> Exit {
+/// The result of `completions` and `man`.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum ManualOutput {
+    /// The completion script.
+    Script(String),
+    /// The main man page, in roff.
+    Page(String),
+    /// The folder that the man pages were written to.
+    Folder(String),
+}
+
+pub(crate) fn completions(root: &Command, shell: clap_complete::Shell, context: &Context) -> Exit {
     // The generators would offer hidden commands too.
-    let all = Cli::command();
-    let mut offered = clap::Command::new("accord")
+    let mut offered = Command::new("accord")
         .version(env!("CARGO_PKG_VERSION"))
-        .args(all.get_arguments())
-        .subcommands(all.get_subcommands().filter(|command| !command.is_hide_set()));
+        .args(root.get_arguments())
+        .subcommands(root.get_subcommands().filter(|command| !command.is_hide_set()));
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut offered, "accord", &mut script);
-    print("script", &script, &context.out)
+    print(ManualOutput::Script, &script, &context.out)
 }
 
-/// As it is, or as the one field of the JSON.
-fn print(field: &str, bytes: &[u8], out: &Output) -> Exit {
+/// Prints `bytes` as they are, or with `--format json` as the one field of the result.
+fn print(field: fn(String) -> ManualOutput, bytes: &[u8], out: &Output) -> Exit {
     let text = String::from_utf8_lossy(bytes);
     if out.is_json() {
-        out.result(&json!({ field: text }), String::new);
+        out.print_result(&field(text.into_owned()), String::new);
     } else {
-        out.document(&text);
+        out.print_raw(&text);
     }
-    Exit::Fine
+    Exit::Success
 }
 
-pub(super) fn man(folder: Option<&Path>, context: &Context) -> Result<Exit> {
-    let Some(folder) = folder.map(|typed| context.typed_path(typed)) else {
+pub(crate) fn man(root: Command, folder: Option<&Path>, context: &Context) -> Result<Exit> {
+    let Some(folder) = folder.map(|typed| context.absolute_path(typed)) else {
         let mut page = Vec::new();
         // Writing to memory cannot fail.
-        let _ = clap_mangen::Man::new(Cli::command()).render(&mut page);
-        return Ok(print("page", &page, &context.out));
+        let _ = clap_mangen::Man::new(root).render(&mut page);
+        return Ok(print(ManualOutput::Page, &page, &context.out));
     };
     std::fs::create_dir_all(&folder)
-        .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
+        .and_then(|()| clap_mangen::generate_to(root, &folder))
         .map_err(|error| {
-            let message = format!("cannot write to {}: {error}", folder.display());
-            Error::cannot(message, "name a folder that you can write to")
+            let message = format!("cannot write to {}", folder.display());
+            Error::failed(message, "name a folder that you can write to").because(error)
         })?;
-    context.out.result(&json!({ "folder": folder.to_string_lossy() }), || {
-        done("Wrote", format_args!("a page for each command to {}", folder.display()))
+    context.out.print_result(&ManualOutput::Folder(folder.display().to_string()), || {
+        status_line("Wrote", format_args!("a page for each command to {}", folder.display()))
     });
-    Ok(Exit::Fine)
+    Ok(Exit::Success)
 }

@@ -1,9 +1,8 @@
-//! `mcp`. Stdout belongs to the protocol, whatever `--format` says.
+//! `mcp`: starts the MCP server. Stdout belongs to the protocol, whatever `--format` says.
 
-use super::Context;
 use crate::assets::ASSETS;
+use crate::context::Context;
 use crate::output::Exit;
-use crate::render;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -15,17 +14,17 @@ Examples:
   accord -C path/to/repo mcp     the command to give any other client")]
 pub(crate) struct Args {}
 
-pub(super) fn run(context: &Context) -> Exit {
+pub(crate) fn run(context: &Context) -> Exit {
     if std::io::IsTerminal::is_terminal(&std::io::stdin()) {
         context
             .out
-            .say("Waiting for an MCP client on stdin. `accord agents install` registers one.");
+            .eprint("Waiting for an MCP client on stdin. `accord agents install` registers one.");
     }
     match accord_serve::mcp::serve(&context.folder, &ASSETS) {
-        Ok(()) => Exit::Fine,
+        Ok(()) => Exit::Success,
         Err(error) => {
-            context.out.say(render::error(&error));
-            Exit::CannotJudge
+            context.out.print_error(&error);
+            Exit::Error
         }
     }
 }

@@ -1,11 +1,14 @@
-use accord_project::decisions::retire;
-use accord_project::{Result, Warning};
-use serde_json::json;
+//! `retire`: drops a spec or task.
 
-use super::Context;
-use super::decision::{self, Reason};
+use accord_project::Result;
+use accord_project::decisions::retire;
+use accord_project::results::RetireOutput;
+
+use super::flags::Reason;
+use crate::context::Context;
 use crate::output::Exit;
-use crate::render::done;
+use crate::render::spec::describe_decision;
+use crate::render::status_line;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -16,33 +19,22 @@ pub(crate) struct Args {
     why: Reason,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
-    let result = retire::retire(&context.project()?, &args.name, args.why.voice())?;
-    for (path, copy) in &result.copies {
-        let message = format!("{path} had text that was not committed");
-        context.out.warn(&[Warning::new(message, format!("a copy is kept at {}", copy.display()))]);
-    }
-    let copies = result
-        .copies
-        .iter()
-        .map(|(path, copy)| json!({ "path": path, "copy": copy.to_string_lossy() }));
-    let data = json!({
-        "files": result.files,
-        "deleted": result.deleted,
-        "kept": result.kept,
-        "copies": copies.collect::<Vec<_>>(),
-        "decision": result.decision.as_ref().map(decision::data),
-    });
-    context.out.result(&data, || {
-        let Some(decided) = &result.decision else {
-            return done("Unchanged", format_args!("{} is retired already", args.name));
-        };
-        let file = |path| match result.deleted.contains(path) {
-            true => done("Deleted", path),
-            false => done("Retired", format_args!("{path}, which was deleted already")),
-        };
-        let kept = result.kept.iter().map(|what| done("Kept", what));
-        result.files.iter().map(file).chain(kept).collect::<String>() + &decision::recorded(decided)
-    });
-    Ok(Exit::Fine)
+pub(crate) fn run(args: &Args, context: &Context) -> Result<Exit> {
+    let project = context.project()?;
+    let result = RetireOutput::from(retire::retire(&project, &args.name, args.why.options())?);
+    context.out.warn(&result.warnings());
+    context.out.print_result(&result, || describe(&result, &args.name));
+    Ok(Exit::Success)
+}
+
+fn describe(result: &RetireOutput, name: &str) -> String {
+    let Some(decision) = &result.decision else {
+        return status_line("Unchanged", format_args!("{name} is retired already"));
+    };
+    let file = |path| match result.deleted.contains(path) {
+        true => status_line("Deleted", path),
+        false => status_line("Retired", format_args!("{path}, which was deleted already")),
+    };
+    let kept = result.kept.iter().map(|what| status_line("Kept", what));
+    result.files.iter().map(file).chain(kept).collect::<String>() + &describe_decision(decision)
 }

@@ -1,18 +1,22 @@
+//! `review`: REVIEW comments in the code, and the items that record them.
+
 use std::path::PathBuf;
 
-use accord_formats::RepoPath;
 use accord_formats::review::{Class, ClassifiedBy};
 use accord_gate::ReviewItemStatus;
 use accord_project::author::review::{self, ScanScope, Submitted};
+use accord_project::results::{
+    ReviewListOutput, ReviewResolveOutput, ReviewSubmitOutput, review_route,
+};
 use accord_project::{Error, Project, Result};
 use accord_run::Journal;
-use serde_json::{Value, json};
 
-use super::Context;
-use super::decision::Key;
+use super::flags::Key;
+use crate::commands::runs::drive::drive_if;
+use crate::context::Context;
 use crate::output::Exit;
 use crate::render::status::review_row;
-use crate::render::{columns, count, done, next, safe};
+use crate::render::{count, next_step, sanitize, status_line, table};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -68,122 +72,106 @@ pub(crate) struct Files {
 }
 
 impl Files {
-    fn reach(&self) -> ScanScope<'_> {
+    fn scope(&self) -> ScanScope<'_> {
         ScanScope { paths: &self.paths, exclude: &self.exclude }
     }
 }
 
 const NO_MARKERS: &str = "There is no REVIEW marker.";
 
-pub(super) fn run(command: Command, context: &Context) -> Result<Exit> {
+pub(crate) fn run(command: Command, context: &Context) -> Result<Exit> {
     let project = context.project()?;
     let out = &context.out;
     match command {
         Command::Scan(files) => {
-            let items = review::scan(&project, &files.reach())?;
-            out.result(&json!({ "items": items }), || listing(&items));
+            let result = ReviewListOutput { items: review::scan(&project, &files.scope())? };
+            out.print_result(&result, || describe_scan(&result.items));
         }
         Command::Submit { files, resume } => {
-            if let Some(journal) = run_named(&project, &files, resume)? {
+            if let Some(journal) = find_run(&project, &files, resume)? {
                 accord_run::submit_remarks(&project, &journal)?;
-                if resume {
-                    return super::run::drive(&journal, context);
-                }
-                return super::runs::recorded(&journal, context);
+                return drive_if(resume, &journal, context);
             }
-            let submitted = review::submit(&project, &files.reach())?;
-            out.result(&data(&submitted), || routes(&submitted, ""));
+            let submitted = review::submit(&project, &files.scope())?;
+            out.print_result(&ReviewSubmitOutput::from(&submitted), || {
+                describe_submitted(&submitted, "")
+            });
         }
         Command::Strip(files) => {
-            let submitted = review::strip(&project, &files.reach())?;
-            let removed = done("Stripped", count(submitted.items.len(), "marker", "markers"));
-            out.result(&data(&submitted), || routes(&submitted, &removed));
+            let submitted = review::strip(&project, &files.scope())?;
+            let removed =
+                status_line("Stripped", count(submitted.items.len(), "marker", "markers"));
+            out.print_result(&ReviewSubmitOutput::from(&submitted), || {
+                describe_submitted(&submitted, &removed)
+            });
         }
         Command::Resolve { id, reason, class, key } => {
-            let voice = key.voice(reason.as_deref().unwrap_or_default());
-            let result = review::resolve(&project, &id, class, voice)?;
+            let options = key.options(reason.as_deref().unwrap_or_default());
+            let result = review::resolve(&project, &id, class, options)?;
             let item = &result.item;
-            out.result(&json!({ "item": item, "changed": result.changed }), || {
+            out.print_result(&ReviewResolveOutput::from(&result), || {
                 let verb = match (result.changed, class) {
                     (false, _) => "Unchanged",
                     (true, None) => "Resolved",
                     (true, Some(_)) => "Set",
                 };
                 let state =
-                    format!("{}, {}: {}", item.id, item.label(), route(item, &result.rules));
-                let line = done(verb, state);
+                    format!("{}, {}: {}", item.id, item.label(), review_route(item, &result.rules));
+                let line = status_line(verb, state);
                 if item.resolved && result.has_comment {
-                    line + &next("remove its comment: accord review strip")
+                    line + &next_step("remove its comment: accord review strip")
                 } else {
                     line
                 }
             });
         }
     }
-    Ok(Exit::Fine)
+    Ok(Exit::Success)
 }
 
-/// Without `--resume`, a file or folder of the same name goes first.
-fn run_named(project: &Project, files: &Files, resume: bool) -> Result<Option<Journal>> {
+/// The run that PATH names, if it names one. Without `--resume`, a file or folder of the same name
+/// wins.
+fn find_run(project: &Project, files: &Files, resume: bool) -> Result<Option<Journal>> {
     match files.paths.as_slice() {
         [name] if resume => Journal::find(project, &name.to_string_lossy()).map(Some),
         [name] if !project.folder().join(name).exists() => {
             Ok(Journal::find(project, &name.to_string_lossy()).ok())
         }
-        _ if resume => Err(Error::cannot("--resume takes one run", "`accord runs` lists them")),
+        _ if resume => Err(Error::invalid("--resume takes one run", "`accord runs` lists them")),
         _ => Ok(None),
     }
 }
 
-fn listing(items: &[ReviewItemStatus]) -> String {
+fn describe_scan(items: &[ReviewItemStatus]) -> String {
     if items.is_empty() {
         return NO_MARKERS.into();
     }
     let rows: Vec<_> = items.iter().map(|item| review_row(item, usize::MAX)).collect();
     let new = items.iter().filter(|item| !item.recorded).count();
-    let step = if new > 0 { next("record them: accord review submit") } else { String::new() };
+    let step = if new > 0 { next_step("record them: accord review submit") } else { String::new() };
     let found = format!("{}, {new} not on record", count(items.len(), "marker", "markers"));
-    columns(&rows) + &done("Found", found) + &step
+    table(&rows) + &status_line("Found", found) + &step
 }
 
-fn route(item: &ReviewItemStatus, rules: &RepoPath) -> String {
-    match item.class {
-        _ if item.resolved => "closed".into(),
-        Class::Fix => "back to implementation".into(),
-        Class::Spec => "back to the spec".into(),
-        Class::Question => "needs an answer".into(),
-        Class::Rule => format!("a candidate for the standards, in {rules}"),
-        Class::Suggestion => "noted".into(),
-    }
-}
-
-fn data(submitted: &Submitted) -> Value {
-    let routed = submitted.items.iter().map(|item| {
-        let mut value = json!(item);
-        value["route"] = route(item, &submitted.rules).into();
-        value
-    });
-    json!({ "items": routed.collect::<Vec<_>>(), "recorded": submitted.recorded })
-}
-
-fn routes(submitted: &Submitted, also: &str) -> String {
+/// Each item with what is to happen with it. `also` is printed before the next steps.
+fn describe_submitted(submitted: &Submitted, also: &str) -> String {
     if submitted.items.is_empty() {
         return NO_MARKERS.into();
     }
     let routed = |item| {
         let mut cells = review_row(item, 50);
-        cells.push(safe(format!("-> {}", route(item, &submitted.rules))));
+        cells.push(sanitize(format!("-> {}", review_route(item, &submitted.rules))));
         cells
     };
-    let mut text = columns(&submitted.items.iter().map(routed).collect::<Vec<_>>());
-    text += &done("Recorded", count(submitted.recorded.len(), "new item", "new items"));
+    let mut text = table(&submitted.items.iter().map(routed).collect::<Vec<_>>());
+    text += &status_line("Recorded", count(submitted.recorded.len(), "new item", "new items"));
     text += also;
     let mut open = submitted.items.iter().filter(|item| item.is_open()).peekable();
     if open.peek().is_some() {
-        text += &next("close each open item: accord review resolve ID --reason TEXT");
+        text += &next_step("close each open item: accord review resolve ID --reason TEXT");
     }
     if open.any(|item| item.classified_by == ClassifiedBy::Guess) {
-        text += &next("confirm or correct a guess: accord review resolve ID --class CLASS");
+        text += &next_step("confirm or correct a guess: accord review resolve ID --class CLASS");
     }
     text
 }

@@ -1,15 +1,15 @@
+//! `status`: what is open.
+
 use accord_formats::{one_line, shortened};
-use accord_gate::TaskReport;
 use accord_project::Result;
-use accord_project::inspect::status::{self, Status, is_open};
-use accord_run::engine::State;
-use accord_run::waiting_runs;
+use accord_project::inspect::status::Status;
+use accord_run::inspect::{RunSummary, StatusOutput};
 use owo_colors::OwoColorize;
 
-use super::Context;
+use crate::context::Context;
 use crate::output::Exit;
-use crate::render::status::{questions, review_row, rules, spec_rows, task_row};
-use crate::render::{columns, count, safe};
+use crate::render::status::{describe_questions, describe_rules, review_row, spec_rows, task_row};
+use crate::render::{count, sanitize, table};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -18,51 +18,36 @@ pub(crate) struct Args {
     all: bool,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Result<Exit> {
-    let project = context.project()?;
-    let status = status::read(&project, args.all)?;
-    let runs = waiting_runs(&project);
-    let mut data = status.data();
-    data["runs"] = runs.iter().map(State::summary).collect();
-    context.out.result(&data, || questions(&status.questions) + &describe(&status, &runs));
-    Ok(Exit::Fine)
+pub(crate) fn run(args: &Args, context: &Context) -> Result<Exit> {
+    let status = StatusOutput::read(&context.project()?, args.all)?;
+    context.out.print_result(&status, || {
+        describe_questions(&status.work.questions) + &describe(&status.work, &status.runs)
+    });
+    Ok(Exit::Success)
 }
 
-fn run_row(state: &State) -> Vec<String> {
-    let command = state.choices().first().map(|choice| state.command_for(choice));
-    let reason = shortened(&one_line(&state.reason().unwrap_or_default()), 50);
-    vec![safe(&state.start.run), safe(reason), safe(command.unwrap_or_default())]
+fn run_row(run: &RunSummary) -> Vec<String> {
+    let command = run.choices.first().map_or("", |choice| &choice.command);
+    let reason = shortened(&one_line(run.reason.as_deref().unwrap_or_default()), 50);
+    vec![sanitize(&run.run), sanitize(reason), sanitize(command)]
 }
 
-fn describe(status: &Status, runs: &[State]) -> String {
-    let report = &status.report;
+fn describe(status: &Status, runs: &[RunSummary]) -> String {
+    let titled = |title: &str, rows: Vec<Vec<String>>| match rows.is_empty() {
+        true => String::new(),
+        false => format!("{}\n{}\n", title.bold(), table(&rows)),
+    };
+    let text = titled("Runs that wait", runs.iter().map(run_row).collect())
+        + &titled("Specs", spec_rows(&status.specs, &status.acceptance_coverage))
+        + &describe_rules(&status.specs)
+        + &titled("Tasks", status.tasks.iter().map(task_row).collect())
+        + &titled("Review items", status.reviews.iter().map(|it| review_row(it, 60)).collect());
     let finished = status.finished;
-    let mut text = String::new();
-    if !runs.is_empty() {
-        let rows: Vec<_> = runs.iter().map(run_row).collect();
-        text += &format!("{}\n{}\n", "Runs that wait".bold(), columns(&rows));
-    }
-    if !report.specs.is_empty() {
-        text += &format!("{}\n{}\n", "Specs".bold(), columns(&spec_rows(report)));
-        text += &rules(report);
-    }
-    if !report.expectations.is_empty() {
-        let rows: Vec<_> = report.expectations.iter().map(task_row).collect();
-        text += &format!("{}\n{}\n", "Tasks".bold(), columns(&rows));
-    }
-    if !report.reviews.is_empty() {
-        let rows: Vec<_> = report.reviews.iter().map(|item| review_row(item, 60)).collect();
-        text += &format!("{}\n{}\n", "Review items".bold(), columns(&rows));
-    }
     let hidden = format!(
         "`accord status --all` also shows {}.",
         count(finished, "finished spec or task", "finished specs and tasks")
     );
-    let is_open =
-        report.specs.iter().any(|spec| is_open(spec, report.policy.gate.require_approval))
-            || report.expectations.iter().any(TaskReport::is_open)
-            || !report.reviews.is_empty();
-    match (is_open, finished) {
+    match (status.has_open_work, finished) {
         (false, _) if !runs.is_empty() || !status.questions.is_empty() => {
             text + "Nothing else is open."
         }

@@ -1,12 +1,13 @@
-use std::io::Write;
+//! `ui`: starts the local web page.
+
 use std::path::PathBuf;
 
+use accord_project::results::Versioned;
 use accord_project::{Error, Result};
 use accord_serve::web::{Options, Server};
-use serde_json::json;
 
-use super::Context;
 use crate::assets::{ASSETS, PAGES};
+use crate::context::Context;
 use crate::output::Exit;
 
 #[derive(clap::Args)]
@@ -25,23 +26,27 @@ pub(crate) struct Args {
     key: Option<PathBuf>,
 }
 
-pub(super) fn run(Args { port, key }: Args, context: &Context) -> Result<Exit> {
-    // In full, since a decision may be made in a run's worktree.
-    let found = |key: PathBuf| {
+pub(crate) fn run(Args { port, key }: Args, context: &Context) -> Result<Exit> {
+    // Absolute, since a decision may be made in a run's worktree.
+    let resolve = |key: PathBuf| {
         context.folder.join(&key).canonicalize().map_err(|error| {
-            let message = format!("cannot sign with {}: {error}", key.display());
-            Error::cannot(message, "give an SSH private key, or a public one that ssh-agent holds")
+            let message = format!("cannot sign with {}", key.display());
+            Error::invalid(message, "give an SSH private key, or a public one that ssh-agent holds")
+                .because(error)
         })
     };
     let folder = context.folder.clone();
-    let key = key.map(found).transpose()?;
+    let key = key.map(resolve).transpose()?;
     let server = Server::bind(Options { folder, assets: &ASSETS, pages: PAGES, port, key })?;
     let out = &context.out;
-    let url = server.url();
+    let link = server.link();
     // One line, since a program reads it while the server goes on.
-    let line = if out.is_json() { json!({ "schema": 1, "url": url }).to_string() } else { url };
-    out.document(&(line + "\n"));
-    let _ = std::io::stdout().flush();
-    out.say("Open this link in a browser. Ctrl-C ends the page; runs go on without it.");
-    server.serve().map(|()| Exit::Fine)
+    let line = if out.is_json() {
+        serde_json::to_string(&Versioned::new(link)).unwrap_or_default()
+    } else {
+        link.url
+    };
+    out.print_raw(&(line + "\n"));
+    out.eprint("Open this link in a browser. Ctrl-C ends the page; runs go on without it.");
+    server.serve().map(|()| Exit::Success)
 }

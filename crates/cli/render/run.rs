@@ -1,13 +1,17 @@
-//! A run's progress, and where it stopped.
+//! A run as text: its progress, and where it stopped.
 
 use accord_run::engine::{Event, Spent, State, Status, Usage};
-use accord_run::{TimelineEntry, TimelineKind};
+use accord_run::inspect::RunSnapshot;
+use accord_run::{PullRequest, TimelineEntry, TimelineKind};
 use owo_colors::OwoColorize;
 
-use super::{count, done, next, safe, waiting};
+use super::escape::{sanitize, sanitize_line};
+use super::text::{count, next_step, status_line};
+use super::waiting;
 
-pub(crate) fn opening(state: &State) -> String {
-    done("Run", format_args!("{} in {}", state.start.run, state.start.worktree.display()))
+/// The line that names a new run and its worktree.
+pub(crate) fn describe_start(state: &State) -> String {
+    status_line("Run", format_args!("{} in {}", state.start.run, state.start.worktree.display()))
         .trim_end()
         .to_owned()
 }
@@ -24,50 +28,68 @@ pub(crate) fn cost(spent: Spent) -> String {
     }
 }
 
-fn used(usage: Usage) -> String {
+fn describe_usage(usage: Usage) -> String {
     let tokens = usage.tokens.map_or("tokens unknown".into(), |tokens| format!("{tokens} tokens"));
     format!("{tokens}, {}, {}", cost(Spent { usage, lacks_cost: false }), seconds(usage.millis))
 }
 
-/// The lines that tell of `event`, which has led to `state`.
-pub(crate) fn event(event: &Event, state: &State) -> Vec<String> {
-    moment(&TimelineEntry::of(event, jiff::Timestamp::now(), state), Some(state.max_iterations))
+/// The lines for an event that has just happened. `state` is the state after it.
+pub(crate) fn describe_event(event: &Event, state: &State) -> Vec<String> {
+    describe_entry(
+        &TimelineEntry::of(event, jiff::Timestamp::now(), state),
+        Some(state.max_iterations),
+    )
 }
 
-/// `rounds` is how many the builder has.
-pub(crate) fn moment(moment: &TimelineEntry, rounds: Option<u32>) -> Vec<String> {
-    if moment.kind == TimelineKind::Began {
-        let round = match (moment.iteration, rounds) {
+/// The lines for one entry of a timeline. `rounds` is how many the builder may use.
+pub(crate) fn describe_entry(entry: &TimelineEntry, rounds: Option<u32>) -> Vec<String> {
+    if entry.kind == TimelineKind::Began {
+        let round = match (entry.iteration, rounds) {
             (0, _) => String::new(),
             (round, Some(rounds)) => format!("[iteration {round}/{rounds}] "),
             (round, None) => format!("[iteration {round}] "),
         };
-        return vec![format!("{round}{}", moment.text).bold().to_string()];
+        return vec![format!("{round}{}", entry.text).bold().to_string()];
     }
-    let lines =
-        moment.text.lines().map(safe).chain(moment.usage.filter(|_| moment.by_agent).map(used));
+    let lines = entry
+        .text
+        .lines()
+        .map(sanitize)
+        .chain(entry.usage.filter(|_| entry.by_agent).map(describe_usage));
     lines.map(|line| format!("  {line}")).collect()
 }
 
-/// `status` is the word for where it stands.
-pub(crate) fn conclusion(state: &State, status: &str) -> String {
+/// Why the run has stopped, what a person can do next, and what it has cost.
+pub(crate) fn describe_stop(snapshot: &RunSnapshot) -> String {
+    let state = &snapshot.state;
     let run = &state.start.run;
-    let mut text = state
-        .reason()
-        .map(|reason| format!("{}\n", safe(accord_formats::one_line(&reason))))
-        .unwrap_or_default();
-    text += &(super::questions::assumed(state) + &super::questions::of_spec(state));
-    text += &(waiting::evidence(state) + &waiting::choices(state));
+    let mut text =
+        state.reason().map(|reason| format!("{}\n", sanitize_line(&reason))).unwrap_or_default();
+    text.extend(state.assumptions().iter().map(|rule| sanitize_line(rule) + "\n"));
+    text += &waiting::describe_waiting_spec(state);
+    text += &(waiting::describe_context(state) + &waiting::describe_choices(state));
     match state.status() {
-        _ if state.awaits_delivery() => text += &next(format_args!("accord apply {run}")),
-        Status::Running => text += &next(format_args!("accord resume {run}")),
+        _ if state.awaits_delivery() => text += &next_step(format_args!("accord apply {run}")),
+        Status::Running => text += &next_step(format_args!("accord resume {run}")),
         _ => {}
     }
     let rounds = count(state.iteration as usize, "iteration", "iterations");
     text + &format!(
         "{run}: {} after {rounds}, {}, {}",
-        status.bold(),
+        snapshot.status().bold(),
         cost(state.spent),
         seconds(state.spent.usage.millis)
     )
+}
+
+/// The pull request that a run wants to open, for a person to approve.
+pub(crate) fn describe_pull_request(request: &PullRequest) -> String {
+    let base = request.base.as_deref().unwrap_or("the default branch");
+    let body: String = request.body.lines().map(|line| format!("  {}\n", sanitize(line))).collect();
+    let place = request.repository.as_ref().map(|name| format!(" of {name}")).unwrap_or_default();
+    status_line(
+        "To push",
+        format_args!("{} to {}, for {base}{place}", request.head, request.remote),
+    ) + &status_line("Title", &request.title)
+        + &format!("\n{body}\n")
 }

@@ -1,27 +1,30 @@
-//! How a spec, a task, a review item or an agent's question stands, as rows of a list.
+//! The rows of `status` and other lists: specs, tasks, review items and agents' questions.
 
 use std::collections::HashMap;
 
 use accord_formats::expectations::WishStatus;
 use accord_formats::{Slug, shortened};
-use accord_gate::{Coverage, ReportData, ReviewItemStatus, SpecReport, TaskReport, WishVerdict};
+use accord_gate::{Coverage, ReviewItemStatus, SpecReport, TaskReport, WishVerdict};
 use accord_project::agents::questions::Question;
+use accord_project::inspect::task::{TaskProgress, TaskState};
 use owo_colors::OwoColorize;
 
-use super::approval::{section, state};
-use super::safe;
+use super::escape::sanitize;
+use super::spec::colored_state;
+use super::text::section;
 
-fn bar(done: usize, total: usize) -> String {
+fn progress_bar(done: usize, total: usize) -> String {
     const WIDTH: usize = 10;
     let filled = (done * WIDTH).checked_div(total).unwrap_or(0);
     format!("{}{} {done}/{total}", "█".repeat(filled).green(), "░".repeat(WIDTH - filled).dimmed())
 }
 
-pub(crate) fn spec_rows(report: &ReportData) -> Vec<Vec<String>> {
+/// A row for each spec: its name, task, state, progress and what is open.
+pub(crate) fn spec_rows(specs: &[SpecReport], criteria: &[Coverage]) -> Vec<Vec<String>> {
     let mut rows = HashMap::<&Slug, Vec<&Coverage>>::new();
-    report.acceptance_coverage.iter().for_each(|row| rows.entry(&row.spec).or_default().push(row));
-    let of = |spec: &SpecReport| spec_row(spec, rows.get(&spec.spec).map_or(&[], Vec::as_slice));
-    report.specs.iter().map(of).collect()
+    criteria.iter().for_each(|row| rows.entry(&row.spec).or_default().push(row));
+    let row = |spec: &SpecReport| spec_row(spec, rows.get(&spec.spec).map_or(&[], Vec::as_slice));
+    specs.iter().map(row).collect()
 }
 
 fn spec_row(spec: &SpecReport, rows: &[&Coverage]) -> Vec<String> {
@@ -42,64 +45,68 @@ fn spec_row(spec: &SpecReport, rows: &[&Coverage]) -> Vec<String> {
     }
     let superseded = rows.iter().filter_map(|row| Some((row.id, row.superseded_by.as_ref()?)));
     parts.extend(
-        superseded.map(|(id, successor)| safe(format_args!("{id} superseded by {successor}"))),
+        superseded.map(|(id, successor)| sanitize(format_args!("{id} superseded by {successor}"))),
     );
     let progress = if spec.malformed { "has errors".red().to_string() } else { parts.join("; ") };
     vec![
-        safe(&spec.spec),
-        spec.task.as_ref().map(safe).unwrap_or_default(),
-        state(spec.state),
-        bar(spec.covered, spec.criteria),
+        sanitize(&spec.spec),
+        spec.task.as_ref().map(sanitize).unwrap_or_default(),
+        colored_state(spec.state),
+        progress_bar(spec.covered, spec.criteria),
         progress,
     ]
 }
 
+/// A task with its title, progress and verdict.
 pub(crate) fn task_row(task: &TaskReport) -> Vec<String> {
-    let having = |status| {
-        task.wishes.iter().filter(move |wish| wish.status == status).map(|wish| wish.id.as_str())
-    };
-    let wanted = task.wishes.len()
-        - having(WishStatus::Deleted).count()
-        - having(WishStatus::NotApplicable).count();
-    let listed = |ids: Vec<&str>| safe(shortened(&ids.join(", "), 60));
-    let state = match task.verdict {
-        _ if !task.focus.is_empty() => format!(
-            "{}: {}",
-            task.verdict.red(),
-            listed(task.focus.iter().map(|id| id.as_str()).collect())
-        ),
-        WishVerdict::Blocked | WishVerdict::Malformed => task.verdict.red().to_string(),
-        _ if task.refused => "has errors".red().to_string(),
-        _ if task.is_open() => {
-            format!("pending: {}", listed(having(WishStatus::Pending).collect()))
+    let progress = TaskProgress::from(task);
+    let list = |ids: Vec<&str>| sanitize(shortened(&ids.join(", "), 60));
+    let state = match progress.state {
+        _ if !task.focus.is_empty() => {
+            let focus = task.focus.iter().map(|id| id.as_str());
+            format!("{}: {}", task.verdict.red(), list(focus.collect()))
         }
-        verdict => verdict.green().to_string(),
+        TaskState::Blocked if task.verdict != WishVerdict::Blocked => {
+            "has errors".red().to_string()
+        }
+        TaskState::Blocked | TaskState::Malformed => task.verdict.red().to_string(),
+        TaskState::Pending => {
+            let pending = task.wishes.iter().filter(|wish| wish.status == WishStatus::Pending);
+            format!("pending: {}", list(pending.map(|wish| wish.id.as_str()).collect()))
+        }
+        TaskState::Pass | TaskState::ConditionalPass => task.verdict.green().to_string(),
     };
-    let title = safe(shortened(task.title.as_deref().unwrap_or_default(), 40));
-    let progress =
-        if wanted == 0 { "no wishes".into() } else { bar(having(WishStatus::Met).count(), wanted) };
-    vec![safe(&task.task), title, progress, state]
+    let title = sanitize(shortened(task.title.as_deref().unwrap_or_default(), 40));
+    let bar = match progress.wanted {
+        0 => "no wishes".into(),
+        wanted => progress_bar(progress.met, wanted),
+    };
+    vec![sanitize(&task.task), title, bar, state]
 }
 
-pub(crate) fn rules(report: &ReportData) -> String {
-    let of = |spec: &SpecReport| section(&format!("Binding rules of {}", spec.spec), &spec.rules);
-    report.specs.iter().map(of).collect()
+/// The rules that each spec's approvals have set.
+pub(crate) fn describe_rules(specs: &[SpecReport]) -> String {
+    let rules =
+        |spec: &SpecReport| section(&format!("Binding rules of {}", spec.spec), &spec.rules);
+    specs.iter().map(rules).collect()
 }
 
+/// A review item, with its text cut to `limit` characters.
 pub(crate) fn review_row(item: &ReviewItemStatus, limit: usize) -> Vec<String> {
     let label = if item.resolved { "resolved".into() } else { item.label() };
     let place = format!("{}:{}", item.path, item.line);
-    vec![safe(&item.id), safe(place), label, safe(shortened(&item.text, limit))]
+    vec![sanitize(&item.id), sanitize(place), label, sanitize(shortened(&item.text, limit))]
 }
 
-pub(crate) fn questions(open: &[Question]) -> String {
+/// The open questions that agents asked outside a run.
+pub(crate) fn describe_questions(open: &[Question]) -> String {
     let mut text = String::new();
     for Question { id, text: asked, reading, options, .. } in open {
-        text += &format!("  {id}  {}\n", safe(asked));
+        text += &format!("  {id}  {}\n", sanitize(asked));
         text.extend(
-            (!reading.is_empty()).then(|| format!("     Its reading: {}\n", safe(reading))),
+            (!reading.is_empty()).then(|| format!("     Its reading: {}\n", sanitize(reading))),
         );
-        text.extend(options.iter().map(|option| format!("     - {}\n", safe(option))));
+        text.extend(options.iter().map(|option| format!("     - {}\n", sanitize(option))));
         text += &format!("     To answer: accord agents answer {id} TEXT\n");
     }
     if text.is_empty() { text } else { format!("{}\n{text}\n", "Questions from agents".bold()) }

@@ -3,43 +3,44 @@
 use accord_run::engine::{Choice, Question, State, Status, Wait};
 use owo_colors::OwoColorize;
 
-use super::{columns, safe};
+use super::escape::{sanitize, sanitize_line};
+use super::text::{next_step, table};
 
-/// Text of many lines, set off from accord's own.
-pub(crate) fn quoted(text: &str) -> String {
+/// Indents an agent's or a program's text behind a bar, to set it off from accord's own.
+pub(crate) fn quote(text: &str) -> String {
     let plain = anstream::adapter::strip_str(text).to_string().replace('\t', "    ");
-    plain.lines().map(|line| format!("  | {}\n", safe(line))).collect()
+    plain.lines().map(|line| format!("  | {}\n", sanitize(line))).collect()
 }
 
-/// The agent's reading and its options.
-pub(crate) fn question(question: &Question) -> String {
-    let plain = |text: &str| safe(accord_formats::one_line(text));
+/// How the agent reads the sources, and the answers that it offers.
+pub(crate) fn describe_question(question: &Question) -> String {
     let mut text = String::new();
     if !question.reading.is_empty() {
-        text += &format!("  Its reading: {}\n", plain(&question.reading));
+        text += &format!("  Its reading: {}\n", sanitize_line(&question.reading));
     }
-    let option = |(number, option): (u32, &String)| format!("  {number}. {}\n", plain(option));
+    let option =
+        |(number, option): (u32, &String)| format!("  {number}. {}\n", sanitize_line(option));
     text.extend((1..).zip(&question.options).map(option));
     text
 }
 
 /// What a person needs to see in order to choose.
-pub(super) fn evidence(state: &State) -> String {
+pub(super) fn describe_context(state: &State) -> String {
     let section = |title: String, body: &str| match body.trim() {
         "" => String::new(),
-        body => format!("\n{}\n{}", safe(accord_formats::one_line(&title)).bold(), quoted(body)),
+        body => format!("\n{}\n{}", sanitize_line(&title).bold(), quote(body)),
     };
     let start = &state.start;
     let review = || {
-        let of = |review: &accord_run::engine::Review| {
+        let describe = |review: &accord_run::engine::Review| {
             section(format!("The review: {}", review.verdict()), &review.reason)
         };
-        state.review.as_ref().map(of).unwrap_or_default()
+        state.review.as_ref().map(describe).unwrap_or_default()
     };
     let checks = state.checks.clone().unwrap_or_default();
     let unproven = section("Criteria to check yourself".into(), &checks.unproven.join("\n"));
     match &state.wait {
-        Some(Wait::Question { question: asked }) => question(asked),
+        Some(Wait::Question { question: asked }) => describe_question(asked),
         Some(wait @ (Wait::FailingChecks | Wait::OutOfRounds)) => {
             let mut text = section("The builder's reply".into(), &state.reply);
             for check in checks.failing() {
@@ -49,7 +50,7 @@ pub(super) fn evidence(state: &State) -> String {
             }
             text += &section("The gate refuses".into(), &checks.refusals.join("\n"));
             if !checks.refusals.is_empty() {
-                let example = safe(state.in_worktree("..."));
+                let example = sanitize(state.in_worktree("..."));
                 text += &format!("Run these commands in the worktree, not here: {example}\n");
             }
             if *wait == Wait::OutOfRounds { text + &review() } else { text }
@@ -57,7 +58,7 @@ pub(super) fn evidence(state: &State) -> String {
         Some(Wait::CodeApproval) => {
             let skipped =
                 section("Checks that were skipped".into(), &state.skipped_checks.join("\n"));
-            let diff = safe(format_args!("git diff {:.12} {}", start.base, start.branch));
+            let diff = sanitize(format_args!("git diff {:.12} {}", start.base, start.branch));
             let title = "Approving closes these review items in your name";
             let closed = section(title.into(), &checks.open_items.join("\n"));
             format!("{skipped}{unproven}{closed}{}\nRead it: {diff}\n", review())
@@ -67,9 +68,11 @@ pub(super) fn evidence(state: &State) -> String {
     }
 }
 
-pub(super) fn choices(state: &State) -> String {
+/// The commands that answer the wait, each with what it does.
+pub(super) fn describe_choices(state: &State) -> String {
     let run = &state.start.run;
-    let row = |command: String, effect: &str| vec![safe(command).cyan().to_string(), effect.into()];
+    let row =
+        |command: String, effect: &str| vec![sanitize(command).cyan().to_string(), effect.into()];
     let mut rows: Vec<_> = state
         .choices()
         .iter()
@@ -91,17 +94,49 @@ pub(super) fn choices(state: &State) -> String {
         && let (Some(spec), Some(checks)) = (state.start.goal.spec(), &state.checks)
         && let Some(id) = checks.uncovered().first()
     {
-        let command = safe(state.in_worktree(&format!("spec waive {spec} {id} --reason TEXT")));
+        let command = sanitize(state.in_worktree(&format!("spec waive {spec} {id} --reason TEXT")));
         waiver = format!("To go on without a criterion: {command}\nThen: accord resume {run}\n");
     }
     let is_by_hand =
         matches!(state.wait, Some(Wait::CodeApproval | Wait::Paused | Wait::Clash { .. }))
             || state.choices().contains(&Choice::FixByHand);
-    let worktree = format!("The worktree: {}\n", safe(state.start.worktree.display()));
+    let worktree = format!("The worktree: {}\n", sanitize(state.start.worktree.display()));
     format!(
         "{}{waiver}\n{}\n{}\n",
         if is_by_hand { &worktree } else { "" },
         "Choose".bold(),
-        columns(&rows)
+        table(&rows)
     )
+}
+
+/// For a spec that waits: its open questions, and how to read and answer it.
+pub(super) fn describe_waiting_spec(state: &State) -> String {
+    let run = &state.start.run;
+    let Some(spec) = state.start.goal.spec() else { return String::new() };
+    let questions = match &state.wait {
+        Some(Wait::SpecApproval { open_questions }) => &open_questions[..],
+        Some(Wait::SpecEscalated) => &[],
+        _ => return String::new(),
+    };
+    let mut text = String::new();
+    for (number, question) in (1..).zip(questions) {
+        text += &format!(
+            "{} {}\n",
+            format!("Open question {number}:").bold(),
+            sanitize_line(&question.text)
+        );
+        if !question.reading.is_empty() {
+            text += &format!("  found: {}\n", sanitize_line(&question.reading));
+        }
+        for (letter, option) in ('a'..='z').zip(&question.options) {
+            text += &format!("  {letter}) {}\n", sanitize_line(option));
+        }
+    }
+    text += &next_step(format_args!("read it: accord spec show {spec}"));
+    if !questions.is_empty() {
+        text += &next_step(format_args!(
+            "accord decide {run} return --answer 1=LETTER|TEXT|analyst|not-in-this-task"
+        ));
+    }
+    text
 }

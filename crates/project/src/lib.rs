@@ -14,6 +14,7 @@
 //! | [`inspect`] | Showing where the work stands |
 //! | [`hooks`] | Installing and answering git's hooks |
 //! | [`setup`] | `init` and `doctor` |
+//! | [`results`] | The public JSON of the actions above |
 //!
 //! Internal to `cargo-accord`: this API changes without notice.
 
@@ -24,6 +25,7 @@ pub mod hooks;
 pub mod inspect;
 pub mod judge;
 pub mod prove;
+pub mod results;
 pub mod setup;
 mod workspace;
 

@@ -3,12 +3,15 @@
 //! Internal to `cargo-accord`: this API changes without notice.
 
 mod agent;
+mod ask;
 mod deliver;
 mod driver;
 mod edit;
 pub mod engine;
 mod goal_file;
 mod ignored;
+mod imported;
+pub mod inspect;
 mod journal;
 mod local;
 mod moved;
@@ -24,9 +27,11 @@ mod timeline;
 mod worktree;
 
 pub use agent::{Answer, Stream};
+pub use ask::{Asked, ask_question};
 pub use deliver::{Applied, PullRequest, Saved, apply, diff, pull_request, request_pr};
 pub use driver::{Observer, drive};
 pub use edit::{Document, edit};
+pub use imported::fill_in_imported;
 pub use journal::{Entry, Journal};
 pub use local::submit_remarks;
 pub use local::talk::{Reply, talk};

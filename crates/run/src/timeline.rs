@@ -8,8 +8,9 @@ use crate::engine::{Choice, Decider, Edited, Event, Outcome, State, Step, Switch
 use crate::journal::Journal;
 
 /// One thing that happened. Its JSON is a public contract.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, schemars::JsonSchema)]
 pub struct TimelineEntry {
+    #[schemars(with = "String")]
     pub at: jiff::Timestamp,
     /// 0 before the builder's first round.
     pub iteration: u32,
@@ -52,7 +53,7 @@ impl TimelineEntry {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum TimelineKind {
     Began,

@@ -5,27 +5,34 @@ use accord_gate::{Severity, Verdict};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::matrix::{Kind, Mark, Row};
-use super::sheet::{Entry, Sheet};
+use super::report::{CiFinding, CiReport};
+use crate::render::escape::Syntax;
 
-pub(super) fn report(sheet: &Sheet) -> Report {
-    let cases = Cases(sheet);
-    let is_let_through = sheet.verdict.is_some_and(|verdict| verdict != Verdict::Blocked);
+pub(crate) fn render(report: &CiReport) -> Result<String, quick_junit::SerializeError> {
+    let cases = Cases(report);
+    let is_let_through = report.verdict.is_some_and(|verdict| verdict != Verdict::Blocked);
     let mark = if is_let_through { Mark::Done } else { Mark::Failing };
-    let said = format!("{}: {}", sheet.headline, sheet.grounds);
-    let mut suites = vec![suite("gate", [cases.case("verdict", mark, &said, &said)])];
-    suites.push(suite("findings", sheet.findings.iter().map(|entry| cases.of_finding(entry))));
-    for group in &sheet.matrix {
-        let rows = group.rows.iter().map(|row| cases.of_row(group.kind, row));
+    let message = format!("{}: {}", report.headline, report.summary);
+    let mut suites = vec![suite("gate", [cases.case("verdict", mark, &message, &message)])];
+    suites
+        .push(suite("findings", report.findings.iter().map(|finding| cases.finding_case(finding))));
+    for group in &report.matrix {
+        let rows = group.rows.iter().map(|row| cases.row_case(group.kind, row));
         suites.push(suite(&group.name, rows));
     }
-    let results = sheet.results.iter().map(|ran| {
-        let mark = if ran.passed { Mark::Done } else { Mark::Failing };
-        cases.case(&ran.target, mark, &ran.outcome, &format!("$ {}\n{}", ran.command, ran.output))
+    let results = report.results.iter().map(|test| {
+        let mark = if test.passed { Mark::Done } else { Mark::Failing };
+        cases.case(
+            &test.target,
+            mark,
+            &test.outcome,
+            &format!("$ {}\n{}", test.command, test.output),
+        )
     });
     suites.push(suite("evidence", results));
-    let mut report = Report::new("accord");
-    report.add_test_suites(suites.into_iter().filter(|suite| !suite.test_cases.is_empty()));
-    report
+    let mut junit = Report::new("accord");
+    junit.add_test_suites(suites.into_iter().filter(|suite| !suite.test_cases.is_empty()));
+    Ok(Syntax::Markup.escape_runner_commands(&junit.to_string()?))
 }
 
 fn suite(name: &str, cases: impl IntoIterator<Item = TestCase>) -> TestSuite {
@@ -37,22 +44,23 @@ fn suite(name: &str, cases: impl IntoIterator<Item = TestCase>) -> TestSuite {
     suite
 }
 
-struct Cases<'a>(&'a Sheet);
+/// Makes test cases, whose status depends on the verdict as well as on their own result.
+struct Cases<'a>(&'a CiReport);
 
 impl Cases<'_> {
-    fn of_finding(&self, entry: &Entry) -> TestCase {
-        let mark = if entry.severity == Severity::Error { Mark::Failing } else { Mark::Open };
-        let place = entry.place.as_ref().map(|at| format!("{}:{}: ", at.path, at.line));
+    fn finding_case(&self, finding: &CiFinding) -> TestCase {
+        let mark = if finding.severity == Severity::Error { Mark::Failing } else { Mark::Open };
+        let place = finding.place.as_ref().map(|at| format!("{}:{}: ", at.path, at.line));
         let detail =
-            format!("{}{}\nhelp: {}", place.unwrap_or_default(), entry.message, entry.help);
+            format!("{}{}\nhelp: {}", place.unwrap_or_default(), finding.message, finding.help);
         // Services follow a case from run to run by its name, and keep one case of each name.
-        let name = format!("{}[{}] {}", entry.severity, entry.code, entry.fingerprint.cut(8));
-        let mut case = self.case(&name, mark, &entry.message, &detail);
-        case.extra.extend(entry.place.iter().map(|at| ("file".into(), at.path.as_str().into())));
+        let name = format!("{}[{}] {}", finding.severity, finding.code, finding.fingerprint.cut(8));
+        let mut case = self.case(&name, mark, &finding.message, &detail);
+        case.extra.extend(finding.place.iter().map(|at| ("file".into(), at.path.as_str().into())));
         case
     }
 
-    fn of_row(&self, kind: Kind, row: &Row) -> TestCase {
+    fn row_case(&self, kind: Kind, row: &Row) -> TestCase {
         let (name, linked) = match kind {
             Kind::Spec => (format!("{} {}", row.id, shortened(&row.text, 120)), "Wish"),
             Kind::Task => (row.id.clone(), "Criterion"),
@@ -61,8 +69,8 @@ impl Cases<'_> {
             row.links.iter().map(|id| format!("{linked}: {id}")).collect();
         detail.extend(row.scenarios.iter().map(|it| format!("Scenario: {}", it.title)));
         detail.extend(row.evidence.iter().cloned());
-        let said = [std::slice::from_ref(&row.status), &row.outcomes].concat().join(", ");
-        self.case(&name, row.mark, &said, &detail.join("\n"))
+        let message = [std::slice::from_ref(&row.status), &row.outcomes].concat().join(", ");
+        self.case(&name, row.mark, &message, &detail.join("\n"))
     }
 
     fn case(&self, name: &str, mark: Mark, message: &str, detail: &str) -> TestCase {

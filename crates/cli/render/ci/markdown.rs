@@ -1,33 +1,41 @@
 //! GitHub-flavoured Markdown: the verdict, the findings and the matrix.
 
 use super::matrix::{Group, Kind, Mark};
-use super::sheet::{Entry, Ran, Sheet};
+use super::report::{CiFinding, CiReport, TestResult};
+use crate::render::escape::Syntax;
 
-/// The document, in parts after any of which it may be cut.
-pub(super) fn parts(sheet: &Sheet) -> Vec<String> {
-    let mut parts = vec![format!("## accord: {}\n\n{}\n", sheet.headline, text(&sheet.grounds))];
-    parts.extend(sheet.not_run.iter().map(|line| format!("{}\n", text(line))));
-    if !sheet.findings.is_empty() {
-        parts.push(table("Findings", &["Finding", "Where", "What is wrong", "Next step"]));
-        parts.extend(sheet.findings.iter().map(finding));
+pub(crate) fn render(report: &CiReport) -> String {
+    Syntax::Markup.escape_runner_commands(&parts(report).concat())
+}
+
+/// The document in parts. It is still valid if it is cut after any of them.
+pub(super) fn parts(report: &CiReport) -> Vec<String> {
+    let mut parts =
+        vec![format!("## accord: {}\n\n{}\n", report.headline, escape(&report.summary))];
+    parts.extend(report.not_run.iter().map(|line| format!("{}\n", escape(line))));
+    if !report.findings.is_empty() {
+        parts.push(table_head("Findings", &["Finding", "Where", "What is wrong", "Next step"]));
+        parts.extend(report.findings.iter().map(finding_row));
     }
-    parts.extend(sheet.matrix.iter().flat_map(group));
-    parts.extend(sheet.results.iter().filter(|ran| !ran.passed).map(failure));
+    parts.extend(report.matrix.iter().flat_map(group_table));
+    parts.extend(report.results.iter().filter(|test| !test.passed).map(failure_details));
     parts
 }
 
-fn finding(entry: &Entry) -> String {
-    if entry.follows {
-        return format!("| ↳ `{}` | | {} | |\n", entry.code, text(&entry.message));
+fn finding_row(finding: &CiFinding) -> String {
+    if finding.follows {
+        return format!("| ↳ `{}` | | {} | |\n", finding.code, escape(&finding.message));
     }
-    let place = entry.place.as_ref().map(|place| format!("{}:{}", text(&place.path), place.line));
-    let kind = format!("{} `{}`", entry.severity, entry.code);
-    row(&[kind, place.unwrap_or_default(), text(&entry.message), text(&entry.help)])
+    let place =
+        finding.place.as_ref().map(|place| format!("{}:{}", escape(&place.path), place.line));
+    let kind = format!("{} `{}`", finding.severity, finding.code);
+    row(&[kind, place.unwrap_or_default(), escape(&finding.message), escape(&finding.help)])
 }
 
-fn group(group: &Group) -> Vec<String> {
-    let title = group.title.as_ref().map(|title| format!(": {}", text(title))).unwrap_or_default();
-    let heading = format!("{:?} {}{title} ({})", group.kind, text(&group.name), group.tally);
+fn group_table(group: &Group) -> Vec<String> {
+    let title =
+        group.title.as_ref().map(|title| format!(": {}", escape(title))).unwrap_or_default();
+    let heading = format!("{:?} {}{title} ({})", group.kind, escape(&group.name), group.tally);
     if group.rows.is_empty() {
         return vec![format!("\n### {heading}\n")];
     }
@@ -38,36 +46,36 @@ fn group(group: &Group) -> Vec<String> {
         Kind::Task => &["Wish", "Wanted", "Criteria", "Status", "Evidence", "Result"],
     };
     let stacked =
-        |items: &[String]| items.iter().map(|item| text(item)).collect::<Vec<_>>().join("<br>");
+        |items: &[String]| items.iter().map(|item| escape(item)).collect::<Vec<_>>().join("<br>");
     let rows = group.rows.iter().map(|one| {
         let mark = match one.mark {
             Mark::Done => '✅',
             Mark::Open => '⏳',
             Mark::Failing => '❌',
         };
-        let id = format!("{mark} {}", text(&one.id));
+        let id = format!("{mark} {}", escape(&one.id));
         let links = stacked(&one.links);
         let scenarios: Vec<String> = one.scenarios.iter().map(|it| it.title.clone()).collect();
         let mut cells = match group.kind {
-            Kind::Spec => vec![links, id, text(&one.text), stacked(&scenarios)],
-            Kind::Task => vec![id, text(&one.text), links],
+            Kind::Spec => vec![links, id, escape(&one.text), stacked(&scenarios)],
+            Kind::Task => vec![id, escape(&one.text), links],
         };
-        cells.extend([text(&one.status), stacked(&one.evidence), stacked(&one.outcomes)]);
+        cells.extend([escape(&one.status), stacked(&one.evidence), stacked(&one.outcomes)]);
         row(&cells)
     });
-    [table(&heading, columns)].into_iter().chain(rows).collect()
+    [table_head(&heading, columns)].into_iter().chain(rows).collect()
 }
 
-fn failure(ran: &Ran) -> String {
-    let target = html(&ran.target);
-    let output = html(&ran.output);
+fn failure_details(test: &TestResult) -> String {
+    let target = escape_html(&test.target);
+    let output = escape_html(&test.output);
     format!(
         "\n<details><summary>{target} {}</summary>\n\n<pre>\n{output}\n</pre>\n\n</details>\n",
-        ran.outcome
+        test.outcome
     )
 }
 
-fn table(heading: &str, columns: &[&str]) -> String {
+fn table_head(heading: &str, columns: &[&str]) -> String {
     format!("\n### {heading}\n\n| {} |\n|{}\n", columns.join(" | "), " --- |".repeat(columns.len()))
 }
 
@@ -75,12 +83,12 @@ fn row(cells: &[String]) -> String {
     format!("| {} |\n", cells.join(" | "))
 }
 
-fn html(text: &str) -> String {
+fn escape_html(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 
-/// One line that reads as it was typed, in a table's cell too, and makes no link.
-fn text(line: &str) -> String {
+/// Escapes a line so that it shows as it was typed, even in a table cell, and makes no link.
+fn escape(line: &str) -> String {
     let mut escaped = String::with_capacity(line.len());
     for (at, c) in line.char_indices() {
         let before = &line[..at];
@@ -98,7 +106,7 @@ fn text(line: &str) -> String {
         match c {
             // As references: parsers differ on a doubled backslash before a pipe.
             '\\' => escaped += "&#92;",
-            '&' | '<' | '>' => escaped += &html(&c.to_string()),
+            '&' | '<' | '>' => escaped += &escape_html(&c.to_string()),
             _ if is_markup => escaped.extend(['\\', c]),
             _ => escaped.push(c),
         }

@@ -31,6 +31,8 @@ macro_rules! codes {
 
         /// The stable name of a kind of finding.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
+        // A plain string in the schemas, so that a new rule neither changes nor breaks them.
+        #[schemars(with = "String")]
         pub enum Code {
             $(#[doc = $explanation] #[serde(rename = $name)] $variant),+
         }

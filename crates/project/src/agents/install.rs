@@ -18,7 +18,7 @@ use crate::{Error, Project, Result, Warning};
 const BOM: &str = "\u{feff}";
 
 /// What `agents install` or `agents uninstall` did.
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 pub struct Installed {
     /// The agents that were meant.
     pub agents: Vec<Agent>,
@@ -35,7 +35,7 @@ pub struct Installed {
 }
 
 /// What happened to one settings file.
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 pub struct ChangedFile {
     /// The file, from the top of the work tree.
     pub path: &'static str,
@@ -46,7 +46,7 @@ pub struct ChangedFile {
 }
 
 /// What happened to an entry in a settings file.
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum FileChange {
     /// It was written.

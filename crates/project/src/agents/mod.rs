@@ -1,6 +1,7 @@
 //! Works with a coding agent that a person drives: registers accord in its settings, answers its
 //! Stop hook, and keeps its questions.
 
+pub mod claims;
 mod entry;
 mod guide;
 mod install;

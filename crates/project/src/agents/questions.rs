@@ -13,7 +13,7 @@ use crate::{Error, Project, Result};
 const MAX_OPEN: usize = 20;
 
 /// A question from an agent to a person.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Question {
     /// Its number, which is never used again.
     pub id: u32,
@@ -30,13 +30,14 @@ pub struct Question {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     git_dir: Option<String>,
     /// When it was asked.
+    #[schemars(with = "String")]
     pub asked: jiff::Timestamp,
     /// The answer, once there is one.
     pub answer: Option<Answer>,
 }
 
 /// A person's answer to a question.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Answer {
     /// The person's name.
     pub who: String,

@@ -18,7 +18,7 @@ const HOOK_SECONDS: u32 = 60;
 const PROGRAM: &str = r#"PATH="$PATH:$(git rev-parse --git-common-dir)/accord/bin" accord"#;
 
 /// A coding agent that accord can be registered with.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Agent {
     /// Claude Code.

@@ -22,7 +22,7 @@ pub struct Draft<'a> {
 }
 
 /// A draft spec that was written.
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 pub struct Drafted {
     /// Its slug.
     pub spec: Slug,

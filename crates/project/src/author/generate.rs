@@ -16,7 +16,7 @@ use crate::workspace::templates::Templates;
 use crate::{Error, Project, Result};
 
 /// What `spec generate` did, or would do.
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 pub struct Generated {
     /// The spec's slug.
     pub slug: Slug,
@@ -42,7 +42,7 @@ pub struct Generated {
 }
 
 /// What generating a spec again did to its criteria.
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, schemars::JsonSchema)]
 pub struct Changes {
     /// The new ones.
     pub added: Vec<CriterionId>,
@@ -53,7 +53,7 @@ pub struct Changes {
 }
 
 /// A line that looks like a requirement, and is in no criterion.
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, schemars::JsonSchema)]
 pub struct LeftOut {
     /// The file.
     pub path: String,

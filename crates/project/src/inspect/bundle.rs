@@ -1,4 +1,4 @@
-//! All the documents of one feature.
+//! Finds all the documents that belong to one feature.
 
 use accord_formats::decision::Subject;
 use accord_formats::prd::Prd;
@@ -10,19 +10,25 @@ use accord_gate::{Document, FileKind, Layout, Snapshot};
 use crate::workspace::lookup;
 use crate::{Error, Project, Result};
 
+/// The spec, task, PRD and decisions of one feature in the work tree.
 pub struct FeatureDocuments {
-    /// For a task with no spec, what its spec is to be called and where it is to lie.
+    /// The spec's slug. For a task with no spec, the slug that its spec will get.
     pub slug: Slug,
+    /// Where the spec is, or will be.
     pub spec_path: RepoPath,
+    /// The spec, if it exists.
     pub spec: Option<Document<Spec>>,
+    /// The task, if there is one.
     pub task: Option<TaskId>,
+    /// Those of the task's files that exist.
     pub task_files: Vec<RepoPath>,
+    /// The PRD that the spec or the task comes from.
     pub prd: Option<RepoPath>,
     /// The decisions on the spec and the task, and the spec's returned versions.
     pub records: Vec<RepoPath>,
 }
 
-/// `name` is a spec or a task of the work tree.
+/// Finds the feature that has the spec or task `name`.
 pub fn find(project: &Project, name: &str) -> Result<FeatureDocuments> {
     let (disk, settings, layout) = project.on_disk()?;
     let (spec, id) = match (lookup::find_spec(&layout, &disk, name), name.parse::<TaskId>()) {
@@ -60,7 +66,7 @@ pub fn find(project: &Project, name: &str) -> Result<FeatureDocuments> {
             let slug = titled
                 .filter(|slug| matches!(disk.has(&path_of(slug)), Ok(false)))
                 .unwrap_or_else(|| Slug::from_file_stem(&name.to_lowercase()));
-            (slug.clone(), path_of(&slug), prd_of(&disk, &layout, id.as_ref())?)
+            (slug.clone(), path_of(&slug), find_prd(&disk, &layout, id.as_ref())?)
         }
     };
     let mut task_files = Vec::new();
@@ -76,7 +82,8 @@ pub fn find(project: &Project, name: &str) -> Result<FeatureDocuments> {
     Ok(FeatureDocuments { slug, spec_path, spec, task: id, task_files, prd, records })
 }
 
-fn prd_of(
+/// The PRD that names `task`. Of several, the last by name.
+fn find_prd(
     files: &dyn Snapshot,
     layout: &Layout,
     task: Option<&TaskId>,

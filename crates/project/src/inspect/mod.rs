@@ -1,6 +1,7 @@
-//! Showing where the work stands. Nothing here writes or runs anything.
+//! Reading how far the work is. Nothing here writes a file or runs a test.
 
 pub mod bundle;
+pub mod launch;
 pub mod status;
+pub mod task;
 pub mod trace;
-pub mod try_it;

@@ -1,59 +1,107 @@
-//! `status`: what is open.
+//! `status`: what is open, and what waits for a person.
 
 use std::collections::HashSet;
 
 use accord_formats::{Slug, TaskId};
-use accord_gate::{ReportData, SpecReport, SpecState};
-use serde_json::{Value, json};
+use accord_gate::{Coverage, ReviewItemStatus, SpecReport, SpecState, TaskReport};
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use crate::agents::questions::{self, Question};
+use crate::author::review::{self, ScanScope};
+use crate::decisions::approval::{Log, StateChange};
 use crate::judge::gate;
 use crate::{Project, Result};
 
+/// The open work in the work tree.
+#[derive(Serialize, JsonSchema)]
 pub struct Status {
-    pub report: ReportData,
-    /// How many specs and tasks were left out.
-    pub finished: usize,
+    /// The tasks that are open, or that an open spec names.
+    pub tasks: Vec<TaskReport>,
+    /// The specs that are open.
+    pub specs: Vec<SpecReport>,
+    /// Every criterion of those specs.
+    #[serde(rename = "acceptanceCoverage")]
+    pub acceptance_coverage: Vec<Coverage>,
+    /// The review items that are open.
+    pub reviews: Vec<ReviewItemStatus>,
     /// What agents have asked outside a run, and nobody has answered.
     pub questions: Vec<Question>,
+    /// How many finished specs and tasks were left out.
+    pub finished: usize,
+    /// Whether any spec, task or review item is open.
+    #[serde(skip)]
+    pub has_open_work: bool,
 }
 
-/// With `all`, what is finished stays in.
+/// Reads the status. With `all`, finished specs and tasks are listed too.
 pub fn read(project: &Project, all: bool) -> Result<Status> {
-    let mut report = gate::status(project)?.report.into_data();
-    let total = report.specs.len() + report.expectations.len();
+    let report = gate::status(project)?.report.into_data();
     let needs_approval = report.policy.gate.require_approval;
-    report.specs.retain(|spec| all || is_open(spec, needs_approval));
-    let tasks: HashSet<&str> =
-        report.specs.iter().flat_map(|it| &it.task).map(TaskId::as_str).collect();
-    report.expectations.retain(|task| all || task.is_open() || tasks.contains(task.task.as_str()));
-    let slugs: HashSet<&Slug> = report.specs.iter().map(|spec| &spec.spec).collect();
-    report.acceptance_coverage.retain(|row| slugs.contains(&row.spec));
-    let finished = total - report.specs.len() - report.expectations.len();
+    let total = report.specs.len() + report.expectations.len();
+    let has_open_work = report.specs.iter().any(|spec| is_open(spec, needs_approval))
+        || report.expectations.iter().any(TaskReport::is_open)
+        || !report.reviews.is_empty();
+
+    let mut specs = report.specs;
+    specs.retain(|spec| all || is_open(spec, needs_approval));
+    let named: HashSet<&str> = specs.iter().flat_map(|it| &it.task).map(TaskId::as_str).collect();
+    let mut tasks = report.expectations;
+    tasks.retain(|task| all || task.is_open() || named.contains(task.task.as_str()));
+    let slugs: HashSet<&Slug> = specs.iter().map(|spec| &spec.spec).collect();
+    let mut acceptance_coverage = report.acceptance_coverage;
+    acceptance_coverage.retain(|row| slugs.contains(&row.spec));
     let mut questions = questions::all(project)?;
     questions.retain(Question::is_open);
-    Ok(Status { report, finished, questions })
+
+    let finished = total - specs.len() - tasks.len();
+    let reviews = report.reviews;
+    Ok(Status { tasks, specs, acceptance_coverage, reviews, questions, finished, has_open_work })
 }
 
-impl Status {
-    pub fn data(&self) -> Value {
-        json!({
-            "tasks": self.report.expectations,
-            "specs": self.report.specs,
-            "acceptanceCoverage": self.report.acceptance_coverage,
-            "reviews": self.report.reviews,
-            "questions": self.questions,
-            "finished": self.finished,
-        })
-    }
-}
-
-/// A covered spec that has not landed is open for as long as it waits for a person, or was turned down.
-pub fn is_open(spec: &SpecReport, needs_approval: bool) -> bool {
+/// Even a spec whose criteria are all covered is open while it waits for a person, or is rejected.
+fn is_open(spec: &SpecReport, needs_approval: bool) -> bool {
     match spec.state {
         SpecState::Approved => spec.is_open(),
         SpecState::Draft if spec.landed => spec.is_open(),
         SpecState::Draft => needs_approval || spec.is_open(),
         _ => true,
     }
+}
+
+/// Why `spec` waits for a person's decision. `None` if it does not.
+pub fn wait_reason(spec: &SpecReport, needs_approval: bool) -> Option<&'static str> {
+    match spec.state {
+        SpecState::PendingReview => Some("the spec is up for review"),
+        SpecState::Escalated => {
+            Some("the spec was returned once too often, so a person takes it over")
+        }
+        SpecState::Draft if needs_approval && !spec.malformed && !spec.landed => {
+            Some("the spec is a draft, and its work cannot merge unapproved")
+        }
+        _ => None,
+    }
+}
+
+/// The decisions worth offering on the spec that has this log, the usual one first.
+pub fn offered_decisions(log: &Log) -> &'static [StateChange] {
+    use StateChange::{Approve, Reject, Return, Submit};
+    let current = log.versions.iter().find(|version| version.current).map(|it| it.state);
+    match log.state {
+        SpecState::Draft => &[Approve, Submit],
+        SpecState::PendingReview => &[Approve, Return, Reject],
+        SpecState::Escalated => &[Approve, Reject],
+        // It has been reworked since.
+        SpecState::Rejected if current == Some(SpecState::Draft) => &[Approve],
+        SpecState::Rejected | SpecState::Approved => &[],
+    }
+}
+
+/// Each REVIEW comment in the code, then each open item whose comment is gone.
+pub fn review_items(project: &Project) -> Result<Vec<ReviewItemStatus>> {
+    let mut items = review::scan(project, &ScanScope::default())?;
+    let mut recorded = gate::status(project)?.report.into_data().reviews;
+    recorded.retain(|item| items.iter().all(|marker| marker.id != item.id));
+    items.extend(recorded);
+    Ok(items)
 }

@@ -1,4 +1,4 @@
-//! The work followed from wish to criterion to scenario to test to result. Nothing is run.
+//! Follows the work from wish to criterion to scenario to test to result, without running anything.
 
 use std::collections::BTreeMap;
 
@@ -11,6 +11,7 @@ use accord_gate::{
     Selection, Snapshot, Verdict,
 };
 use accord_git::{Disk, Files};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::judge::request::GateRequest;
@@ -18,49 +19,69 @@ use crate::workspace::lookup;
 use crate::workspace::policy::read_config;
 use crate::{GateResult, Project, Result};
 
-#[derive(Serialize)]
+/// One spec, followed from its wishes to its test results.
+#[derive(Serialize, JsonSchema)]
 pub struct Trace {
-    /// Of the spec and its task alone.
+    /// The gate's verdict on this spec and its task alone.
     pub verdict: Verdict,
-    pub rows: Vec<Row>,
+    /// A row for each criterion.
+    pub rows: Vec<TraceRow>,
     /// The task's wishes that lead to no criterion of this spec.
     pub unlinked: Vec<TracedWish>,
+    /// What the gate has against the spec and its task.
     pub findings: Vec<Finding>,
 }
 
-#[derive(Serialize)]
-pub struct Row {
+/// A criterion, with what leads to it and what proves it.
+#[derive(Serialize, JsonSchema)]
+pub struct TraceRow {
+    /// The criterion, and whether it is covered.
     #[serde(flatten)]
     pub criterion: Coverage,
+    /// The wishes that link to it.
     pub wishes: Vec<TracedWish>,
-    pub scenarios: Vec<Steps>,
+    /// Its scenarios.
+    pub scenarios: Vec<TracedScenario>,
+    /// The tests and checks that it cites.
     pub results: Vec<TracedTest>,
 }
 
-#[derive(Serialize)]
+/// A wish, without its proof and its history.
+#[derive(Serialize, JsonSchema)]
 pub struct TracedWish {
+    /// Its ID.
     pub id: WishId,
+    /// Its heading.
     pub title: String,
+    /// What is wanted, in the words of the person who asked.
     pub wish: Option<String>,
+    /// How to tell that it is met.
     pub criterion: Option<String>,
+    /// Its recorded status.
     pub status: WishStatus,
+    /// The criteria that deliver it.
     pub links: Vec<CriterionId>,
 }
 
-#[derive(Serialize)]
-pub struct Steps {
+/// A scenario.
+#[derive(Serialize, JsonSchema)]
+pub struct TracedScenario {
+    /// Its name, which may be empty.
     pub title: String,
+    /// The steps of its background, then its own.
     pub steps: Vec<String>,
 }
 
-/// A cited test or check, and what its receipt says.
-#[derive(Serialize)]
+/// A cited test or check, and its recorded result.
+#[derive(Serialize, JsonSchema)]
 pub struct TracedTest {
+    /// `PATH::TEST` or `check:NAME`.
     pub target: String,
-    /// `None` if it has not run on this content.
+    /// Null if it has not run on this content.
     pub outcome: Option<Outcome>,
     /// The file that has changed since it last ran.
     pub stale: Option<RepoPath>,
+    /// The end of what it printed.
     pub output: String,
 }
 
@@ -71,30 +92,30 @@ impl From<&Wish> for TracedWish {
     }
 }
 
-impl From<&Scenario> for Steps {
+impl From<&Scenario> for TracedScenario {
     fn from(scenario: &Scenario) -> Self {
         let steps = scenario.background.iter().chain(&scenario.steps).cloned().collect();
         Self { title: scenario.title.clone(), steps }
     }
 }
 
-/// What leads up to the criteria of a judgement, which its report does not say.
+/// The wishes and scenarios behind the criteria of a gate's report, which the report leaves out.
 #[derive(Default)]
 pub struct Origins {
     /// By their task's name in upper case.
     wishes: BTreeMap<String, Vec<TracedWish>>,
-    scenarios: BTreeMap<(Slug, CriterionId), Vec<Steps>>,
+    scenarios: BTreeMap<(Slug, CriterionId), Vec<TracedScenario>>,
 }
 
 impl Origins {
     /// Reads the documents that were judged, which need not be those of the work tree.
-    pub fn of(project: &Project, judgement: &GateResult) -> Result<Self> {
-        let files: Box<dyn Snapshot> = match judgement.head {
+    pub fn read(project: &Project, result: &GateResult) -> Result<Self> {
+        let files: Box<dyn Snapshot> = match result.head {
             Some(commit) => Box::new(Files::of_commit(&project.repo, commit)?),
             None => Box::new(Disk(project.top()?.to_owned())),
         };
         let files = &*files;
-        let report = &judgement.report;
+        let report = &result.report;
         let mut origins = Self::default();
         for spec in &report.specs {
             let document = Document::<Spec>::read(files, &spec.path)?;
@@ -119,16 +140,19 @@ impl Origins {
         Ok(origins)
     }
 
+    /// The wishes of a task that was judged.
     pub fn wishes(&self, task: &str) -> &[TracedWish] {
         self.wishes.get(&task.to_uppercase()).map_or(&[], Vec::as_slice)
     }
 
-    pub fn scenarios(&self, spec: &Slug, id: CriterionId) -> &[Steps] {
+    /// The scenarios of a criterion that was judged.
+    pub fn scenarios(&self, spec: &Slug, id: CriterionId) -> &[TracedScenario] {
         self.scenarios.get(&(spec.clone(), id)).map_or(&[], Vec::as_slice)
     }
 }
 
-pub fn of_spec(project: &Project, name: &str) -> Result<Trace> {
+/// Traces the spec `name` in the work tree.
+pub fn trace_spec(project: &Project, name: &str) -> Result<Trace> {
     let (disk, _, layout) = project.on_disk()?;
     let path = lookup::find_spec(&layout, &disk, name)?;
     let spec = Document::<Spec>::read(&disk, &path)?.map(|it| it.parsed).unwrap_or_default();
@@ -138,9 +162,9 @@ pub fn of_spec(project: &Project, name: &str) -> Result<Trace> {
     let wishes = file.flatten().map(|file| file.parsed.wishes).unwrap_or_default();
 
     let selection = Selection::Only { specs: vec![path], tasks: task.into_iter().collect() };
-    let hearing = GateRequest::for_status(project)?.selecting(selection);
-    hearing.with_input(|case| {
-        let report = accord_gate::judge(case)?;
+    let request = GateRequest::for_status(project)?.selecting(selection);
+    request.with_input(|input| {
+        let report = accord_gate::judge(input)?;
         let verdict = report.verdict();
         let report = report.into_data();
         let mut rows = Vec::new();
@@ -150,11 +174,11 @@ pub fn of_spec(project: &Project, name: &str) -> Result<Trace> {
                 |need: &&RequiredTest| matches!(need.owner, CitedBy::Criterion { id, .. } if id == own);
             let needs = report.needs.iter().filter(is_own);
             let linked = wishes.iter().filter(|wish| wish.links.contains(&own));
-            rows.push(Row {
+            rows.push(TraceRow {
                 criterion,
                 wishes: linked.map(TracedWish::from).collect(),
-                scenarios: spec.scenarios_of(own).map(Steps::from).collect(),
-                results: needs.map(|need| tried(case, need)).collect::<Result<_>>()?,
+                scenarios: spec.scenarios_of(own).map(TracedScenario::from).collect(),
+                results: needs.map(|need| trace_test(input, need)).collect::<Result<_>>()?,
             });
         }
         let is_unlinked = |wish: &&Wish| wish.links.iter().all(|id| spec.criterion(*id).is_none());
@@ -163,13 +187,13 @@ pub fn of_spec(project: &Project, name: &str) -> Result<Trace> {
     })
 }
 
-fn tried(case: &GateInput<'_>, need: &RequiredTest) -> Result<TracedTest> {
-    let trial = match case.proof {
-        Proof::Receipts(trials) | Proof::Fresh(trials) => trials.trial(need)?,
+fn trace_test(input: &GateInput<'_>, need: &RequiredTest) -> Result<TracedTest> {
+    let run = match input.proof {
+        Proof::Receipts(runs) | Proof::Fresh(runs) => runs.trial(need)?,
         Proof::Unchecked => Err(NotRun::Never),
     };
-    let (outcome, stale, output) = match trial {
-        Ok(trial) => (Some(trial.outcome), None, trial.output),
+    let (outcome, stale, output) = match run {
+        Ok(run) => (Some(run.outcome), None, run.output),
         Err(NotRun::Stale(path)) => (None, Some(path), String::new()),
         Err(NotRun::Never) => (None, None, String::new()),
     };

@@ -2,11 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use accord_formats::RepoPath;
 use accord_formats::task::TaskFile;
-use accord_gate::datarim::{Root, Survey, Validation};
+use accord_formats::{RepoPath, WishId};
+use accord_gate::datarim::{Root, Validation};
+use accord_gate::{Code, Finding, Severity, WishVerdict};
 use accord_git::{Disk, Repo};
 use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use crate::workspace::policy;
 use crate::{Error, Result};
@@ -67,7 +70,7 @@ impl Validator {
     }
 
     /// The task's file, and its validation if it exists.
-    pub fn validate(&self, task: &str) -> Result<(RepoPath, Option<Validation>)> {
+    fn validate(&self, task: &str) -> Result<(RepoPath, Option<Validation>)> {
         if task.trim().is_empty() || task.contains(['/', '\\', '\0']) {
             return Err(Error::invalid(
                 format!("`{task}` is not a task ID"),
@@ -82,8 +85,92 @@ impl Validator {
         Ok((path, validation))
     }
 
-    /// Checks every task. Tasks from before the date `pivot` need no expectations file.
-    pub fn survey(&self, today: Date, pivot: Date) -> Result<Survey> {
-        Ok(self.rules().survey(today, pivot)?)
+    /// `--all`. `today` is the date that ages are counted to, by default the real one.
+    pub fn survey(&self, today: Option<Date>) -> Result<SurveyOutput> {
+        let today = today.unwrap_or_else(|| jiff::ZonedDateTime::now().date());
+        let survey = self.rules().survey(today, pivot_date()?)?;
+        let unread = survey.unread.into_iter().map(|it| it.with_severity(Severity::Warning));
+        Ok(SurveyOutput { lines: survey.lines, unread: unread.collect() })
     }
+
+    /// `--task`, which checks the structure of the task's file. With `verifies` it is `--verify`,
+    /// which also judges the wishes.
+    pub fn check(&self, task: &str, verifies: bool) -> Result<TaskCheck> {
+        let (path, validation) = self.validate(task)?;
+        let missing = TaskCheck {
+            task: task.to_owned(),
+            verdict: WishVerdict::Blocked,
+            focus: Vec::new(),
+            findings: Vec::new(),
+            file: self.on_disk(&path),
+            exists: false,
+            is_deprecated: false,
+            fails: true,
+        };
+        let Some(Validation { verdict, focus, schema, structure, causes }) = validation else {
+            return Ok(missing);
+        };
+        let is_malformed = verdict == WishVerdict::Malformed;
+        let mut findings = structure;
+        if verifies && !is_malformed {
+            findings.extend(causes.into_iter().filter(|cause| cause.code != Code::Overridden));
+        }
+        Ok(TaskCheck {
+            verdict,
+            focus,
+            findings,
+            exists: true,
+            is_deprecated: !verifies && schema == Some(1),
+            fails: is_malformed || (verifies && verdict == WishVerdict::Blocked),
+            ..missing
+        })
+    }
+}
+
+/// The result of `expect check --task` and `expect check --verify`.
+#[derive(Serialize, JsonSchema)]
+pub struct TaskCheck {
+    /// The task's ID, as it was given.
+    pub task: String,
+    /// The verdict on its wishes. BLOCKED if it has no expectations file.
+    pub verdict: WishVerdict,
+    /// The wishes that block.
+    pub focus: Vec<WishId>,
+    /// What is wrong with the file, and with `--verify` why each wish blocks.
+    pub findings: Vec<Finding>,
+    /// Where the expectations file is, or should be.
+    #[serde(skip)]
+    pub file: PathBuf,
+    /// Whether that file exists.
+    #[serde(skip)]
+    pub exists: bool,
+    /// Whether to warn that the file's `schema_version` is going out of use.
+    #[serde(skip)]
+    pub is_deprecated: bool,
+    /// Whether the command exits with 1.
+    #[serde(skip)]
+    pub fails: bool,
+}
+
+/// The result of `expect check --all`.
+#[derive(Serialize, JsonSchema)]
+pub struct SurveyOutput {
+    /// A line for each large task that has no expectations, or only static evidence.
+    pub lines: Vec<String>,
+    /// Warnings about the descriptions that could not be read, and so were left out.
+    #[serde(skip)]
+    pub unread: Vec<Finding>,
+}
+
+/// Files from before this date are not warned about for having only static evidence. The variable
+/// and the default are Datarim's.
+fn pivot_date() -> Result<Date> {
+    const VARIABLE: &str = "DATARIM_TUNE_0266_PIVOT_DATE";
+    let Some(value) = std::env::var(VARIABLE).ok().filter(|value| !value.is_empty()) else {
+        return Ok(jiff::civil::date(2026, 5, 23));
+    };
+    value.parse().map_err(|error: jiff::Error| {
+        Error::invalid(format!("{VARIABLE} is not a date: {value}"), "write it as YYYY-MM-DD")
+            .caused_by(error)
+    })
 }

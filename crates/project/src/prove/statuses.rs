@@ -11,7 +11,7 @@ use serde::Serialize;
 use crate::{Project, Result};
 
 /// A criterion whose status `prove` changed.
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 pub struct StatusChange {
     /// The spec that has it.
     pub spec: Slug,

@@ -17,7 +17,7 @@ const STAGE: &str = "accord prove";
 const KEPT_CHARS: usize = 300;
 
 /// A wish that the results say something about.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, schemars::JsonSchema)]
 pub struct ProvenWish {
     /// The ID of its task.
     pub task: String,

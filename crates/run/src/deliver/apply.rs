@@ -17,7 +17,7 @@ use crate::ignored;
 use crate::journal::Journal;
 use crate::worktree::Checkout;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, schemars::JsonSchema)]
 pub struct Applied {
     pub run: RunId,
     /// The branch that has the result, and its tip.
@@ -35,7 +35,7 @@ pub struct Applied {
 }
 
 /// The files of the worktree that git ignores, which were moved before it was removed.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, schemars::JsonSchema)]
 pub struct Saved {
     pub folder: PathBuf,
     pub names: Vec<String>,

@@ -23,7 +23,7 @@ const MAX_BODY: usize = 60_000;
 const MAX_TITLE: usize = 100;
 const GH_TIMEOUT: Duration = Duration::from_secs(120);
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, schemars::JsonSchema)]
 pub struct PullRequest {
     pub title: String,
     /// Markdown.

@@ -10,7 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Choice, Decider, Outcome, Review, Step, Usage};
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema,
+)]
 #[serde(transparent)]
 pub struct RunId(pub(crate) String);
 

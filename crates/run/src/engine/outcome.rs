@@ -9,7 +9,9 @@ use accord_formats::review::{Class, ItemId};
 use accord_formats::{Digest, WishId};
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Step {
     /// Makes the worktree, and brings in the documents.
@@ -145,7 +147,7 @@ pub enum Outcome {
     },
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default)]
 pub struct Question {
     pub text: String,
@@ -169,7 +171,7 @@ impl Question {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default)]
 pub struct Checks {
     pub results: Vec<CheckResult>,
@@ -187,7 +189,7 @@ pub struct Checks {
     pub open_items: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct CheckResult {
     pub name: String,
     pub command: String,
@@ -241,7 +243,7 @@ fn without_noise(line: &str) -> String {
     line.split_whitespace().filter(|word| !is_noise(word)).collect::<Vec<_>>().join(" ")
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Review {
     /// False for a garbled review too.
     pub approved: bool,
@@ -263,7 +265,7 @@ pub struct Remark {
 }
 
 /// What a step used. What a back end does not report is unknown, not zero.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default)]
 pub struct Usage {
     pub tokens: Option<u64>,

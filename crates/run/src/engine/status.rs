@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{State, Step, Wait};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     Running,
@@ -78,7 +78,7 @@ impl State {
         }
     }
 
-    pub(super) fn failed_step(&self) -> Option<String> {
+    pub fn failed_step(&self) -> Option<String> {
         match (&self.end, self.status()) {
             (Some(end), _) => end.failed_step.clone(),
             (None, Status::Escalated | Status::Failed | Status::IncompleteScope) => {

@@ -1,41 +1,8 @@
-//! A run as programs see it. Its JSON is a public contract.
-
-use serde_json::{Value, json};
+//! The command for each of a run's choices, and what it does.
 
 use super::{Choice, State, Wait};
 
 impl State {
-    pub fn summary(&self) -> Value {
-        let choice = |choice: &Choice| {
-            let command = self.command_for(choice);
-            let effect = self.effect_of(choice);
-            json!({ "choice": choice.name(), "command": command, "effect": effect })
-        };
-        let current_checks = self.checks.as_ref().filter(|_| self.end.is_none());
-        json!({
-            "run": self.start.run,
-            "status": self.status(),
-            "iterations": self.iteration,
-            "step": self.step,
-            "worktree": self.start.worktree,
-            "branch": self.start.branch,
-            "spec": self.start.goal.spec(),
-            "acceptanceCoverage": self.checks.as_ref().map_or(&[][..], |checks| &checks.coverage),
-            "unproven": self.checks.as_ref().map_or(&[][..], |checks| &checks.unproven),
-            "open_items": current_checks.map_or(&[][..], |checks| &checks.open_items),
-            "failed_step": self.failed_step(),
-            "reason": self.reason(),
-            "waiting_for": self.wait,
-            "choices": self.choices().iter().map(choice).collect::<Vec<_>>(),
-            "assumptions": self.assumptions(),
-            "cost_usd": self.spent.usage.cost_usd,
-            "cost_is_partial": self.spent.lacks_cost,
-            "tokens": self.spent.usage.tokens,
-            "millis": self.spent.usage.millis,
-            "pr": self.pr_url,
-        })
-    }
-
     /// What the choice does, in a few words.
     pub fn effect_of(&self, choice: &Choice) -> &'static str {
         let has_spec = self.start.goal.spec().is_some();

@@ -1,18 +1,17 @@
 //! The tools that change nothing.
 
-use accord_gate::{Selection, SpecState, Verdict};
-use accord_project::agents::questions;
-use accord_project::author::review::{self, ScanScope};
-use accord_project::decisions::approval::{self, Target};
+use accord_gate::{ReportData, Selection, SpecState, Verdict};
+use accord_project::agents::questions::{self, Question};
+use accord_project::decisions::approval::{self, Shown, Target};
 use accord_project::inspect::status;
 use accord_project::judge::gate::{self, Range};
+use accord_project::results::{GateVerdict, ReviewListOutput};
 use accord_project::{Project, Result};
-use accord_run::engine::State;
-use rmcp::schemars::{self, JsonSchema};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use accord_run::inspect::StatusOutput;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use super::tool::{Effect, Tool, given};
+use super::tool::{Effect, Tool, non_empty};
 
 const ANSWERS_SHOWN: usize = 10;
 
@@ -27,6 +26,16 @@ pub(super) struct Gate {
     all: bool,
 }
 
+#[derive(Serialize, JsonSchema)]
+pub(super) struct GateReply {
+    #[serde(flatten)]
+    report: ReportData,
+    #[serde(flatten)]
+    verdict: GateVerdict,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next: Option<&'static str>,
+}
+
 impl Tool for Gate {
     const NAME: &str = "gate";
     const TITLE: &str = "Judge the change";
@@ -36,20 +45,16 @@ impl Tool for Gate {
                                tests: where proof is missing, run `accord prove`.";
     const EFFECT: Effect = Effect::Reads;
 
-    fn call(self, project: &Project) -> Result<Value> {
-        let range = Range { base: given(&self.base), head: given(&self.head) };
+    type Output = GateReply;
+
+    fn call(self, project: &Project) -> Result<Self::Output> {
+        let range = Range { base: non_empty(&self.base), head: non_empty(&self.head) };
         let selection = if self.all { Selection::All } else { Selection::InScope };
-        let judgement = gate::judge(project, &range, selection)?;
-        let verdict = judgement.report.verdict();
-        let mut data = json!(judgement.report);
-        data["verdict"] = json!(verdict);
-        data["base"] = json!(judgement.base.map(|id| id.to_string()));
-        data["head"] = json!(judgement.head.map(|id| id.to_string()));
-        if verdict == Verdict::Blocked {
-            data["next"] =
-                "follow the `help` of each error; where it takes a person, tell them".into();
-        }
-        Ok(data)
+        let result = gate::judge(project, &range, selection)?;
+        let verdict = GateVerdict::from(&result);
+        let next = (result.report.verdict() == Verdict::Blocked)
+            .then_some("follow the `help` of each error; where it takes a person, tell them");
+        Ok(GateReply { report: result.report.into_data(), verdict, next })
     }
 }
 
@@ -58,6 +63,15 @@ impl Tool for Gate {
 pub(super) struct Status {
     /// Include finished specs and tasks.
     all: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct StatusReply {
+    #[serde(flatten)]
+    status: StatusOutput,
+    /// The questions from this work tree that were answered last, the latest first.
+    answers: Vec<Question>,
+    base_sha: Option<String>,
 }
 
 impl Tool for Status {
@@ -70,14 +84,14 @@ impl Tool for Status {
                                IDs.";
     const EFFECT: Effect = Effect::Reads;
 
-    fn call(self, project: &Project) -> Result<Value> {
-        let mut data = status::read(project, self.all)?.data();
-        data["runs"] = accord_run::waiting_runs(project).iter().map(State::summary).collect();
+    type Output = StatusReply;
+
+    fn call(self, project: &Project) -> Result<Self::Output> {
+        let status = StatusOutput::read(project, self.all)?;
         let answered = questions::asked_here(project)?.into_iter().rev().filter(|it| !it.is_open());
-        data["answers"] = json!(answered.take(ANSWERS_SHOWN).collect::<Vec<_>>());
-        let base = gate::base_of_work(project, &project.settings()?)?;
-        data["base_sha"] = json!(base.map(|id| id.to_string()));
-        Ok(data)
+        let answers = answered.take(ANSWERS_SHOWN).collect();
+        let base_sha = gate::base_of_work(project, &project.settings()?)?.map(|id| id.to_string());
+        Ok(StatusReply { status, answers, base_sha })
     }
 }
 
@@ -86,6 +100,13 @@ impl Tool for Status {
 pub(super) struct ReadSpec {
     /// The spec's slug, its path, or its task's ID.
     spec: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct SpecReply {
+    #[serde(flatten)]
+    spec: Shown,
+    next: &'static str,
 }
 
 impl Tool for ReadSpec {
@@ -97,14 +118,15 @@ impl Tool for ReadSpec {
                                returned or rejected.";
     const EFFECT: Effect = Effect::Reads;
 
-    fn call(self, project: &Project) -> Result<Value> {
-        let shown = approval::show(project, Target { spec: &self.spec, ..Target::default() })?;
-        let mut data = json!(shown);
-        data["next"] = next_step(shown.overview.state).into();
-        Ok(data)
+    type Output = SpecReply;
+
+    fn call(self, project: &Project) -> Result<Self::Output> {
+        let spec = approval::show(project, Target { spec: &self.spec, ..Target::default() })?;
+        Ok(SpecReply { next: next_step(spec.overview.state), spec })
     }
 }
 
+/// What an agent should do with a spec in this state.
 pub(super) fn next_step(state: SpecState) -> &'static str {
     match state {
         SpecState::Draft => "call `submit_spec` when it is ready for a person's review",
@@ -132,11 +154,9 @@ impl Tool for ListReviews {
                                person resolves it.";
     const EFFECT: Effect = Effect::Reads;
 
-    fn call(self, project: &Project) -> Result<Value> {
-        let mut items = review::scan(project, &ScanScope::default())?;
-        let mut recorded = gate::status(project)?.report.into_data().reviews;
-        recorded.retain(|item| items.iter().all(|marker| marker.id != item.id));
-        items.extend(recorded);
-        Ok(json!({ "items": items }))
+    type Output = ReviewListOutput;
+
+    fn call(self, project: &Project) -> Result<Self::Output> {
+        Ok(ReviewListOutput { items: status::review_items(project)? })
     }
 }

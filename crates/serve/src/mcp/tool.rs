@@ -1,94 +1,105 @@
-//! What a tool is: its arguments as a type, which gives the schema, and one action.
+//! The `Tool` trait, and how a tool's arguments and result become JSON and JSON Schema.
 
+use std::fmt::Display;
 use std::str::FromStr;
+use std::sync::Arc;
 
+use accord_project::results::{Either, ErrorOutput, Versioned, schema_of};
 use accord_project::{Error, Project, Result};
 use rmcp::handler::server::common::schema_for_type;
 use rmcp::model::{JsonObject, ToolAnnotations};
-use rmcp::schemars::JsonSchema;
+use schemars::transform::{RecursiveTransform, Transform};
+use schemars::{JsonSchema, Schema};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::Value;
 
+/// A tool. The implementing struct holds its arguments.
 pub(super) trait Tool: DeserializeOwned + JsonSchema + 'static {
     const NAME: &str;
     const TITLE: &str;
     const DESCRIPTION: &str;
     const EFFECT: Effect;
 
-    /// Returns a JSON object.
-    fn call(self, project: &Project) -> Result<Value>;
+    /// The result, which must serialize as an object.
+    type Output: Serialize + JsonSchema;
+
+    fn call(self, project: &Project) -> Result<Self::Output>;
 }
 
+/// Whether a tool changes anything.
 #[derive(PartialEq, Eq)]
 pub(super) enum Effect {
     Reads,
-    /// It writes down a draft, a claim or a question, which the agent can take back.
+    /// It writes a draft, a claim or a question, which the agent can take back.
     Records,
 }
 
+/// A tool with its types erased, so that all tools fit in one list.
 pub(super) struct Entry {
+    /// What `tools/list` says about it.
     pub(super) listing: rmcp::model::Tool,
     pub(super) call: fn(&Project, JsonObject) -> Result<Value>,
 }
 
 impl Entry {
-    pub(super) fn of<T: Tool>() -> Self {
-        let mut schema = schema_for_type::<T>().as_ref().clone();
-        schema.shift_remove("title");
-        // Some models' APIs refuse an object with no `properties`.
-        let properties = schema.entry("properties").or_insert(json!({})).as_object_mut();
-        // `uint32` is no format of JSON Schema's, and strict validators refuse it.
-        for property in properties.into_iter().flat_map(|all| all.values_mut()) {
-            if let Value::Object(property) = property {
-                property.shift_remove("format");
-            }
-        }
+    pub(super) fn new<T: Tool>() -> Self {
         let hints = ToolAnnotations::new()
             .read_only(T::EFFECT == Effect::Reads)
-            // No tool touches a person's words. Codex refuses a destructive one in a run, where
-            // nobody can approve the call.
+            // No tool changes what a person wrote. Codex also refuses a destructive tool in a run,
+            // where nobody can approve the call.
             .destructive(false)
             .open_world(false);
-        let listing = rmcp::model::Tool::new(T::NAME, T::DESCRIPTION, schema);
-        Self { listing: listing.with_title(T::TITLE).with_annotations(hints), call: call::<T> }
+        let listing = rmcp::model::Tool::new(T::NAME, T::DESCRIPTION, input_schema::<T>())
+            .with_title(T::TITLE)
+            .with_annotations(hints)
+            .with_raw_output_schema(Arc::new(output_schema::<T>()));
+        Self { listing, call: call::<T> }
     }
+}
+
+fn input_schema<T: Tool>() -> JsonObject {
+    let mut schema = schema_for_type::<T>().as_ref().clone();
+    schema.shift_remove("title");
+    // Some models' APIs refuse an object with no `properties`.
+    let properties = schema.entry("properties").or_insert(JsonObject::new().into()).as_object_mut();
+    // `uint32` is not a format of JSON Schema, and strict validators refuse it.
+    for property in properties.into_iter().flat_map(|all| all.values_mut()) {
+        if let Value::Object(property) = property {
+            property.shift_remove("format");
+        }
+    }
+    schema
+}
+
+fn output_schema<T: Tool>() -> JsonObject {
+    // Some clients check a failure against this schema too.
+    let mut schema = schema_of::<Either<T::Output, ErrorOutput>>();
+    // It is for validation. Descriptions would only fill the context of a model that is shown it.
+    RecursiveTransform(|schema: &mut Schema| _ = schema.remove("description"))
+        .transform(&mut schema);
+    std::mem::take(schema.ensure_object())
 }
 
 fn call<T: Tool>(project: &Project, mut arguments: JsonObject) -> Result<Value> {
     arguments.retain(|_, value| !value.is_null());
     let tool: T = serde_json::from_value(arguments.into()).map_err(|error| {
         let help = "call it again with the arguments that its input schema lists";
-        Error::cannot(format!("`{}` cannot take these arguments: {error}", T::NAME), help)
+        Error::invalid(format!("`{}` cannot take these arguments", T::NAME), help).because(error)
     })?;
-    tool.call(project)
+    serde_json::to_value(Versioned::new(tool.call(project)?)).map_err(|error| {
+        Error::failed("cannot write the result as JSON", "please report this").because(error)
+    })
 }
 
-/// An argument, read as the terminal reads it.
-pub(super) fn parsed<T: FromStr<Err: Into<String>>>(name: &str, text: &str) -> Result<T> {
-    text.trim()
-        .parse()
-        .map_err(|help| Error::cannot(format!("`{text}` is not a valid {name}"), help))
+/// Parses the argument `name` as the command line would.
+pub(super) fn parse_argument<T: FromStr<Err: Display>>(name: &str, text: &str) -> Result<T> {
+    text.trim().parse().map_err(|help: T::Err| {
+        Error::invalid(format!("`{text}` is not a valid {name}"), help.to_string())
+    })
 }
 
-/// Models fill an argument that they do not need with an empty string.
-pub(super) fn given(text: &str) -> Option<&str> {
+/// `None` for an empty argument. Models often send one in place of leaving it out.
+pub(super) fn non_empty(text: &str) -> Option<&str> {
     Some(text.trim()).filter(|text| !text.is_empty())
-}
-
-/// An argument that must say something, in at most `limit` characters.
-pub(super) fn require_text(name: &str, text: &str, limit: usize) -> Result<()> {
-    if accord_formats::one_line(text).is_empty() {
-        return Err(Error::cannot(format!("`{name}` is empty"), "say it in a sentence"));
-    }
-    require_short(name, text, limit)
-}
-
-pub(super) fn require_short(name: &str, text: &str, limit: usize) -> Result<()> {
-    if text.chars().count() > limit {
-        return Err(Error::cannot(
-            format!("`{name}` has more than {limit} characters"),
-            "shorten it",
-        ));
-    }
-    Ok(())
 }

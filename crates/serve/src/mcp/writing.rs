@@ -1,22 +1,19 @@
 //! The tools that write documents. What they write is a claim, which the gate still judges.
 
-use accord_formats::expectations::WishStatus;
-use accord_formats::{TaskId, WishId};
-use accord_gate::SpecState;
-use accord_project::author::draft::{self, Draft};
-use accord_project::author::expect::{self, StatusChange};
-use accord_project::author::spec::{self, RowChange};
+use accord_formats::{Digest, RepoPath, Slug, TaskId};
+use accord_gate::{Finding, SpecState};
+use accord_project::agents::claims::{self, WishClaim};
+use accord_project::author::draft::{self, Draft, Drafted};
+use accord_project::author::spec::RowChange;
 use accord_project::decisions::approval::{self, StateChange, Target};
 use accord_project::decisions::decide::DecisionOptions;
-use accord_project::{Error, Project, Result};
-use rmcp::schemars::{self, JsonSchema};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use accord_project::results::CriterionOutput;
+use accord_project::{Project, Result};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::reading::next_step;
-use super::tool::{Effect, Tool, given, parsed, require_text};
-
-const MAX_REASON_CHARS: usize = 2000;
+use super::tool::{Effect, Tool, non_empty, parse_argument};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -32,6 +29,14 @@ pub(super) struct CreateSpec {
     /// Its name, such as account-lockout. By default it is made from the title.
     #[serde(default)]
     slug: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct CreatedSpec {
+    #[serde(flatten)]
+    draft: Drafted,
+    state: SpecState,
+    next: &'static str,
 }
 
 impl Tool for CreateSpec {
@@ -67,15 +72,15 @@ Scenario: AC-001 The fifth failure locks
 - No unlock e-mail.";
     const EFFECT: Effect = Effect::Records;
 
-    fn call(self, project: &Project) -> Result<Value> {
-        let task: Option<TaskId> = given(&self.task).map(|id| parsed("task", id)).transpose()?;
-        let slug = given(&self.slug);
-        let task = task.as_ref();
-        let draft = Draft { slug, task, body: &self.body, base_sha: &self.base_sha };
-        let mut data = json!(draft::create(project, &draft)?);
-        data["state"] = json!(SpecState::Draft);
-        data["next"] = next_step(SpecState::Draft).into();
-        Ok(data)
+    type Output = CreatedSpec;
+
+    fn call(self, project: &Project) -> Result<Self::Output> {
+        let task =
+            non_empty(&self.task).map(|id| parse_argument::<TaskId>("task", id)).transpose()?;
+        let slug = non_empty(&self.slug);
+        let draft = Draft { slug, task: task.as_ref(), body: &self.body, base_sha: &self.base_sha };
+        let state = SpecState::Draft;
+        Ok(CreatedSpec { draft: draft::create(project, &draft)?, state, next: next_step(state) })
     }
 }
 
@@ -86,6 +91,17 @@ pub(super) struct SubmitSpec {
     spec: String,
 }
 
+#[derive(Serialize, JsonSchema)]
+pub(super) struct SubmittedSpec {
+    spec: Slug,
+    path: RepoPath,
+    state: SpecState,
+    digest: Digest,
+    /// The files that were written.
+    files: Vec<RepoPath>,
+    next: &'static str,
+}
+
 impl Tool for SubmitSpec {
     const NAME: &str = "submit_spec";
     const TITLE: &str = "Submit a spec for review";
@@ -94,21 +110,15 @@ impl Tool for SubmitSpec {
                                person's decision.";
     const EFFECT: Effect = Effect::Records;
 
-    fn call(self, project: &Project) -> Result<Value> {
+    type Output = SubmittedSpec;
+
+    fn call(self, project: &Project) -> Result<Self::Output> {
         let target = Target { spec: &self.spec, ..Target::default() };
-        let moved =
+        let changed =
             approval::decide(project, target, StateChange::Submit, DecisionOptions::default())?;
-        let approval::Overview { spec, path, state, digest, .. } = moved.overview;
-        let files = moved.written.files;
-        let next = next_step(state);
-        Ok(json!({
-            "spec": spec,
-            "path": path,
-            "state": state,
-            "digest": digest,
-            "files": files,
-            "next": next,
-        }))
+        let approval::Overview { spec, path, state, digest, .. } = changed.overview;
+        let files = changed.written.files;
+        Ok(SubmittedSpec { spec, path, state, digest, files, next: next_step(state) })
     }
 }
 
@@ -127,6 +137,16 @@ pub(super) struct SetCriterion {
     evidence: Vec<String>,
 }
 
+#[derive(Serialize, JsonSchema)]
+pub(super) struct CriterionReply {
+    #[serde(flatten)]
+    criterion: CriterionOutput,
+    /// How many criteria the spec has.
+    criteria: usize,
+    covered: usize,
+    findings: Vec<Finding>,
+}
+
 impl Tool for SetCriterion {
     const NAME: &str = "set_criterion";
     const TITLE: &str = "Set a criterion's status and evidence";
@@ -135,22 +155,19 @@ impl Tool for SetCriterion {
                                test that is missing, skipped or hollow. It cannot waive or defer.";
     const EFFECT: Effect = Effect::Records;
 
-    fn call(self, project: &Project) -> Result<Value> {
-        let id = parsed("criterion", &self.criterion)?;
-        let status = parsed("status", &self.status)?;
-        draft::refuse_waiver(status)?;
+    type Output = CriterionReply;
+
+    fn call(self, project: &Project) -> Result<Self::Output> {
+        let id = parse_argument("criterion", &self.criterion)?;
+        let status = parse_argument("status", &self.status)?;
         let change = RowChange { status, evidence: &self.evidence };
-        let edited = spec::set(project, &self.spec, id, &change)?;
-        Ok(json!({
-            "spec": edited.slug,
-            "path": edited.path,
-            "id": id,
-            "status": status,
-            "evidence": edited.row.evidence,
-            "criteria": edited.criteria,
-            "covered": edited.covered,
-            "findings": edited.doubts,
-        }))
+        let edited = claims::set_criterion(project, &self.spec, id, &change)?;
+        Ok(CriterionReply {
+            criterion: CriterionOutput::from(&edited),
+            criteria: edited.criteria,
+            covered: edited.covered,
+            findings: edited.doubts,
+        })
     }
 }
 
@@ -176,28 +193,12 @@ impl Tool for SetWish {
                                override, drop or reset a wish.";
     const EFFECT: Effect = Effect::Records;
 
-    fn call(self, project: &Project) -> Result<Value> {
-        let (task, wish): (TaskId, WishId) =
-            (parsed("task", &self.task)?, parsed("wish", &self.wish)?);
-        let status: WishStatus = parsed("status", &self.status)?;
-        if status != WishStatus::Met && !status.is_failing() {
-            return Err(Error::refused(
-                format!("`{status}` would set the wish aside, which is for a person to do"),
-                "say `met`, `partial` or `missed`, and use `ask_question` if it should be dropped",
-            ));
-        }
-        require_text("reason", &self.reason, MAX_REASON_CHARS)?;
-        let change = StatusChange { status, reason: &self.reason, phase: None, stage: None };
-        let (from, edited) = expect::set(project, &task, &wish, &change)?;
-        let mut findings = expect::show(project, &task)?.1.report.into_data().findings;
-        findings.retain(|finding| finding.place.path == edited.path);
-        Ok(json!({
-            "task": task,
-            "wish": wish,
-            "path": edited.path,
-            "from": from,
-            "status": status,
-            "findings": findings,
-        }))
+    type Output = WishClaim;
+
+    fn call(self, project: &Project) -> Result<Self::Output> {
+        let task = parse_argument("task", &self.task)?;
+        let wish = parse_argument("wish", &self.wish)?;
+        let status = parse_argument("status", &self.status)?;
+        claims::set_wish(project, task, wish, status, &self.reason)
     }
 }

@@ -1,10 +1,24 @@
-//! What a run's agents cost. What a back end does not report is unknown, never $0.
+//! What a run's agents cost. A cost that an agent does not report is unknown, never $0.
 
 use std::collections::BTreeMap;
 
 use accord_run::TimelineEntry;
 use accord_run::engine::Spent;
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+/// What the agents cost in one round.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct RoundCost {
+    /// 0 stands for all steps before the builder's first round.
+    iteration: u32,
+    cost_usd: Option<f64>,
+    /// Whether some call reported no cost.
+    cost_is_partial: bool,
+    /// The cost in words.
+    cost: String,
+    tokens: Option<u64>,
+}
 
 pub(super) fn in_words(spent: Spent) -> String {
     let amount = |cost: f64| match cost {
@@ -18,20 +32,18 @@ pub(super) fn in_words(spent: Spent) -> String {
     }
 }
 
-/// One entry for each round in which an agent was called. Round 0 is all before the builder.
-pub(super) fn by_iteration(moments: &[TimelineEntry]) -> Vec<Value> {
+/// One entry for each round in which an agent was called.
+pub(super) fn by_iteration(entries: &[TimelineEntry]) -> Vec<RoundCost> {
     let mut rounds = BTreeMap::<u32, Spent>::new();
-    for moment in moments.iter().filter(|moment| moment.by_agent) {
-        rounds.entry(moment.iteration).or_default().add_call(moment.usage.unwrap_or_default());
+    for entry in entries.iter().filter(|entry| entry.by_agent) {
+        rounds.entry(entry.iteration).or_default().add_call(entry.usage.unwrap_or_default());
     }
-    let entry = |(iteration, spent): (u32, Spent)| {
-        json!({
-            "iteration": iteration,
-            "cost_usd": spent.usage.cost_usd,
-            "cost_is_partial": spent.lacks_cost,
-            "cost": in_words(spent),
-            "tokens": spent.usage.tokens,
-        })
+    let round = |(iteration, spent): (u32, Spent)| RoundCost {
+        iteration,
+        cost_usd: spent.usage.cost_usd,
+        cost_is_partial: spent.lacks_cost,
+        cost: in_words(spent),
+        tokens: spent.usage.tokens,
     };
-    rounds.into_iter().map(entry).collect()
+    rounds.into_iter().map(round).collect()
 }

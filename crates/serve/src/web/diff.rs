@@ -1,58 +1,65 @@
-//! A unified diff, cut into files and numbered lines.
+//! Splits a unified diff into files and numbered lines.
 
 use accord_formats::{RepoPath, shortened};
 use accord_gate::Layout;
+use schemars::JsonSchema;
 use serde::Serialize;
 
-/// A browser slows down past this; the counts still cover everything.
+/// A browser gets slow with more lines than this. The counts still cover all of them.
 const MAX_LINES: usize = 6000;
 const MAX_LINES_OF_A_FILE: usize = 1500;
 const MAX_LINE_CHARS: usize = 2000;
 
-#[derive(Default, Serialize)]
-pub(super) struct File {
+/// The changes to one file.
+#[derive(Default, Serialize, JsonSchema)]
+pub(super) struct FileDiff {
     path: String,
-    /// One of accord's own, such as the spec. These come last.
+    /// Whether it is one of accord's documents, such as the spec. These are listed last.
     is_document: bool,
     /// What git says besides the lines: new, renamed, binary, another mode.
     notes: Vec<String>,
     added: usize,
     removed: usize,
-    lines: Vec<Line>,
+    lines: Vec<DiffLine>,
+    /// How many lines are not shown because the diff is too long.
     left_out: usize,
 }
 
-#[derive(Serialize)]
-struct Line {
-    kind: Kind,
-    /// In the new file.
+/// One line of a diff.
+#[derive(Serialize, JsonSchema)]
+struct DiffLine {
+    kind: LineKind,
+    /// Its number in the new file.
     number: Option<usize>,
     text: String,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
+/// What a line of a diff is.
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum Kind {
+enum LineKind {
     Hunk,
     Added,
     Removed,
     Kept,
 }
 
-/// From `a/PATH b/PATH`, either of which git may have quoted. A rename names its path later.
-fn path_of(both: &str) -> String {
+/// The path in `a/PATH b/PATH`, either half of which git may have quoted. For a rename, a later
+/// header has the right one.
+fn parse_path(both: &str) -> String {
     let second = both.get(both.len() / 2 + 1..).unwrap_or(both).trim_matches('"');
     second.strip_prefix("b/").unwrap_or(both).to_owned()
 }
 
-pub(super) fn files(diff: &str, layout: &Layout) -> Vec<File> {
-    let mut files = Vec::<File>::new();
+/// The files of `diff`, with the code before the documents.
+pub(super) fn files(diff: &str, layout: &Layout) -> Vec<FileDiff> {
+    let mut files = Vec::<FileDiff>::new();
     let mut shown = 0;
     // `None` until the file's first hunk.
     let mut next: Option<usize> = None;
     for line in diff.lines() {
         if let Some(both) = line.strip_prefix("diff --git ") {
-            files.push(File { path: path_of(both), ..File::default() });
+            files.push(FileDiff { path: parse_path(both), ..FileDiff::default() });
             next = None;
             continue;
         }
@@ -61,23 +68,23 @@ pub(super) fn files(diff: &str, layout: &Layout) -> Vec<File> {
             Some(b'@') => {
                 let start = line.split(['+', ',', ' ']).skip_while(|it| !it.is_empty()).nth(1);
                 next = Some(start.and_then(|number| number.parse().ok()).unwrap_or(1));
-                Kind::Hunk
+                LineKind::Hunk
             }
             _ if next.is_none() => {
-                file.take_header(line);
+                file.read_header(line);
                 continue;
             }
-            Some(b'+') => Kind::Added,
-            Some(b'-') => Kind::Removed,
-            Some(b'\\') => Kind::Hunk,
-            _ => Kind::Kept,
+            Some(b'+') => LineKind::Added,
+            Some(b'-') => LineKind::Removed,
+            Some(b'\\') => LineKind::Hunk,
+            _ => LineKind::Kept,
         };
-        file.added += usize::from(kind == Kind::Added);
-        file.removed += usize::from(kind == Kind::Removed);
-        let number = next.filter(|_| matches!(kind, Kind::Added | Kind::Kept));
+        file.added += usize::from(kind == LineKind::Added);
+        file.removed += usize::from(kind == LineKind::Removed);
+        let number = next.filter(|_| matches!(kind, LineKind::Added | LineKind::Kept));
         next = number.map(|number| number + 1).or(next);
         if shown < MAX_LINES && file.lines.len() < MAX_LINES_OF_A_FILE {
-            file.lines.push(Line { kind, number, text: shortened(line, MAX_LINE_CHARS) });
+            file.lines.push(DiffLine { kind, number, text: shortened(line, MAX_LINE_CHARS) });
             shown += 1;
         } else {
             file.left_out += 1;
@@ -90,8 +97,8 @@ pub(super) fn files(diff: &str, layout: &Layout) -> Vec<File> {
     files
 }
 
-impl File {
-    fn take_header(&mut self, line: &str) {
+impl FileDiff {
+    fn read_header(&mut self, line: &str) {
         let is_noise =
             ["index ", "--- ", "+++ ", "similarity "].iter().any(|it| line.starts_with(it));
         if let Some(path) = line.strip_prefix("rename to ") {

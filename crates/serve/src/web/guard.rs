@@ -1,19 +1,15 @@
-//! Who gets in: whoever has the token, and only by this server's own name.
+//! Access control: a request needs the token, and must address this server by its own name.
 //!
 //! There is no cookie, since a browser sends one to every port of a host. The page's script keeps
 //! the token in the storage of its origin, which includes the port, and sends it as a header.
 
 use accord_project::{Error, Result};
-use axum::extract::{Request, State};
+use axum::extract::Request;
 use axum::http::header::{self, HeaderMap, HeaderName};
-use axum::http::{HeaderValue, Method, StatusCode};
-use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
+use axum::http::{HeaderValue, Method};
+use schemars::JsonSchema;
+use serde::Serialize;
 use subtle::ConstantTimeEq;
-
-use super::Shared;
-use super::pages::Pages;
-use super::reply::Failure;
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
                       connect-src 'self'; form-action 'none'; base-uri 'none'; frame-ancestors \
@@ -28,13 +24,21 @@ const HEADERS: [(&str, &str); 6] = [
     ("cross-origin-opener-policy", "same-origin"),
 ];
 
+/// The result of `ui`, which is printed once the server listens.
+#[derive(Serialize, JsonSchema)]
+pub struct Link {
+    /// The address of the first page, with the token.
+    pub url: String,
+}
+
+/// Decides which requests are let in.
 pub(super) struct Guard {
     port: u16,
     token: String,
 }
 
-fn values(headers: &HeaderMap, name: HeaderName) -> impl Iterator<Item = &str> {
-    // What is not text fits nothing.
+fn header_values(headers: &HeaderMap, name: HeaderName) -> impl Iterator<Item = &str> {
+    // A value that is not text becomes empty, and so matches nothing.
     headers.get_all(name).into_iter().map(|value| value.to_str().unwrap_or_default())
 }
 
@@ -42,13 +46,13 @@ impl Guard {
     pub(super) fn new(port: u16) -> Result<Self> {
         let mut bytes = [0; 32];
         getrandom::fill(&mut bytes).map_err(|error| {
-            Error::cannot(format!("the system gives no random token: {error}"), "try again")
+            Error::failed("the system gives no random token", "try again").because(error)
         })?;
         Ok(Self { port, token: bytes.iter().map(|byte| format!("{byte:02x}")).collect() })
     }
 
-    pub(super) fn link(&self) -> String {
-        format!("http://127.0.0.1:{}/?token={}", self.port, self.token)
+    pub(super) fn link(&self) -> Link {
+        Link { url: format!("http://127.0.0.1:{}/?token={}", self.port, self.token) }
     }
 
     fn is_token(&self, given: &str) -> bool {
@@ -61,16 +65,27 @@ impl Guard {
             && (name == "127.0.0.1" || name.eq_ignore_ascii_case("localhost"))
     }
 
-    /// A foreign Host is a name that was pointed at loopback; a foreign Origin, another site.
-    fn is_foreign(&self, headers: &HeaderMap) -> bool {
-        let [host] = values(headers, header::HOST).collect::<Vec<_>>()[..] else { return true };
+    /// Whether the request was meant for another host, as in DNS rebinding, or comes from another
+    /// site.
+    pub(super) fn is_foreign(&self, headers: &HeaderMap) -> bool {
+        let [host] = header_values(headers, header::HOST).collect::<Vec<_>>()[..] else {
+            return true;
+        };
         let origin = format!("http://{host}");
         !self.is_own_host(host)
-            || values(headers, header::ORIGIN).any(|given| !given.eq_ignore_ascii_case(&origin))
+            || header_values(headers, header::ORIGIN)
+                .any(|given| !given.eq_ignore_ascii_case(&origin))
+    }
+
+    /// Whether the request has the token, or needs none.
+    pub(super) fn is_authorized(&self, request: &Request) -> bool {
+        // The script, the style sheet and the icon are the same for everyone.
+        let is_public = request.uri().path().starts_with("/static/");
+        is_public || self.is_link(request) || self.has_token(request.headers())
     }
 
     fn has_token(&self, headers: &HeaderMap) -> bool {
-        values(headers, header::AUTHORIZATION).filter_map(|value| value.split_once(' ')).any(
+        header_values(headers, header::AUTHORIZATION).filter_map(|value| value.split_once(' ')).any(
             |(scheme, given)| scheme.eq_ignore_ascii_case("bearer") && self.is_token(given.trim()),
         )
     }
@@ -82,36 +97,9 @@ impl Guard {
     }
 }
 
-pub(super) async fn admit(State(app): Shared, request: Request, next: Next) -> Response {
-    let guard = &app.guard;
-    let mut response = if guard.is_foreign(request.headers()) {
-        let help = "use the address that `accord ui` printed";
-        let error = Error::refused("the request's Host or Origin is not this server", help);
-        Failure::new(StatusCode::FORBIDDEN, error).into_response()
-    } else if is_public(&request) || guard.is_link(&request) || guard.has_token(request.headers()) {
-        next.run(request).await
-    } else {
-        let refusal = unauthorized(&app.pages, request.uri().path());
-        (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], refusal).into_response()
-    };
+/// Adds the headers that keep a browser from caching, framing or sharing a response.
+pub(super) fn add_security_headers(headers: &mut HeaderMap) {
     for (name, value) in HEADERS {
-        response.headers_mut().insert(name, HeaderValue::from_static(value));
+        headers.insert(name, HeaderValue::from_static(value));
     }
-    response
-}
-
-/// The script, the style sheet and the icon are the same for everyone.
-fn is_public(request: &Request) -> bool {
-    request.uri().path().starts_with("/static/")
-}
-
-/// A browser sends no header when it follows a link or reloads. It gets an empty page, whose script
-/// asks again with the token.
-fn unauthorized(pages: &Pages, path: &str) -> Response {
-    if path.starts_with("/api/") {
-        let help = "send `Authorization: Bearer TOKEN`; it is in the link that `accord ui` printed";
-        let error = Error::refused("the token is missing or wrong", help);
-        return Failure::new(StatusCode::UNAUTHORIZED, error).into_response();
-    }
-    pages.render("locked.html", serde_json::json!({})).into_response()
 }

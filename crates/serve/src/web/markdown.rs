@@ -1,4 +1,5 @@
-//! A document as HTML. Its own HTML is shown as text, and it makes the browser fetch nothing.
+//! Renders a document as HTML. HTML in the document is shown as text, and nothing in it makes the
+//! browser fetch anything.
 
 use pulldown_cmark::{
     Alignment, CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd, html,
@@ -9,8 +10,8 @@ pub(super) fn is_web_address(address: &str) -> bool {
     ["http", "https"].iter().any(|known| scheme.eq_ignore_ascii_case(known))
 }
 
-/// Below the page's own headings.
-fn lowered(level: HeadingLevel) -> HeadingLevel {
+/// Moves a document's heading below the page's own.
+fn lower_heading(level: HeadingLevel) -> HeadingLevel {
     HeadingLevel::try_from(level as usize + 2).unwrap_or(HeadingLevel::H6)
 }
 
@@ -52,9 +53,9 @@ pub(super) fn to_html(text: &str) -> String {
                 Event::Start(Tag::Table(vec![Alignment::None; columns.len()]))
             }
             Event::Start(Tag::Heading { level, id, classes, attrs }) => {
-                Event::Start(Tag::Heading { level: lowered(level), id, classes, attrs })
+                Event::Start(Tag::Heading { level: lower_heading(level), id, classes, attrs })
             }
-            Event::End(TagEnd::Heading(level)) => Event::End(TagEnd::Heading(lowered(level))),
+            Event::End(TagEnd::Heading(level)) => Event::End(TagEnd::Heading(lower_heading(level))),
             // Scenarios are often written with no fence, a step on each line.
             Event::SoftBreak => Event::HardBreak,
             other => other,

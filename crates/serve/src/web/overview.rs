@@ -1,143 +1,168 @@
 //! The first page: what waits for a person, then every task, spec and run.
 
-use accord_formats::expectations::WishStatus;
-use accord_gate::{SpecReport, SpecState, TaskReport, WishVerdict};
+use accord_formats::delivery::Backend;
+use accord_gate::{ReviewItemStatus, SpecReport};
 use accord_project::author::spec;
+use accord_project::inspect::status;
 use accord_project::judge::gate;
-use accord_run::engine::{Goal, State, Wait};
-use accord_run::{Journal, Submitted};
-use serde_json::{Value, json};
+use accord_project::results::Either;
+use accord_run::Submitted;
+use accord_run::engine::RunId;
+use accord_run::inspect::{Attention, RunSnapshot, UnreadableRun};
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use super::reply::Answer;
-use super::run::Run;
-use super::{Visit, address, merged};
+use super::app::Context;
+use super::reply::Reply;
+use super::rows::{RunRow, SpecRow, TaskRow, page_path, run_title};
 
-pub(super) fn view(visit: &Visit<'_>) -> Answer {
-    let mut report = gate::status(&visit.project)?.report.into_data();
-    let runs = Run::all(visit);
-    let mut specs = drafts(visit);
-    report.specs.retain(|own| specs.iter().all(|draft| draft["spec"] != own.spec.as_str()));
+/// Everything in the repository. In each list, what is open or latest comes first.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Overview {
+    waiting: Vec<Waiting>,
+    #[serde(flatten)]
+    tasks: TaskList,
+    #[serde(flatten)]
+    specs: SpecList,
+    #[serde(flatten)]
+    runs: RunList,
+    /// The review items that are open.
+    reviews: Vec<ReviewItemStatus>,
+    /// The agent that a new run would use.
+    backend: Backend,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct TaskList {
+    tasks: Vec<TaskRow>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct SpecList {
+    specs: Vec<SpecRow>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct RunList {
+    runs: Vec<Either<RunRow, UnreadableRow>>,
+}
+
+/// A run whose journal cannot be read.
+#[derive(Serialize, JsonSchema)]
+struct UnreadableRow {
+    run: RunId,
+    page: String,
+    #[serde(rename = "standing")]
+    #[schemars(extend("const" = "broken"))]
+    live_status: &'static str,
+    /// Why the journal cannot be read.
+    error: String,
+}
+
+/// A spec or a run that waits for a person.
+#[derive(Serialize, JsonSchema)]
+struct Waiting {
+    title: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    run: Option<RunId>,
+    /// Why it waits.
+    reason: Option<String>,
+    /// The label of its button.
+    action: &'static str,
+    /// Where the button leads.
+    page: String,
+}
+
+pub(super) fn view(context: &Context<'_>) -> Reply<Overview> {
+    let mut report = gate::status(&context.project)?.report.into_data();
+    let runs = context.runs();
+    let mut specs = specs_in_runs(context);
+    report.specs.retain(|own| specs.iter().all(|draft| draft.report.spec != own.spec));
     report.specs.sort_by_key(|spec| !spec.is_open());
     report.expectations.sort_by_key(|task| !task.is_open());
-    specs.extend(report.specs.iter().map(spec_row));
 
     let needs_approval = report.policy.gate.require_approval;
-    let of_specs = report.specs.iter().filter_map(|spec| spec_wait(spec, needs_approval));
-    let waiting: Vec<Value> = runs.iter().flatten().filter_map(run_wait).chain(of_specs).collect();
-    Ok(json!({
-        "waiting": waiting,
-        "tasks": report.expectations.iter().map(task_row).collect::<Vec<_>>(),
-        "specs": specs,
-        "runs": runs.iter().map(run_row).collect::<Vec<_>>(),
-        "reviews": report.reviews,
-        "backend": visit.project.settings()?.agent.backend,
-    }))
+    let waiting_specs = report.specs.iter().filter_map(|spec| waiting_spec(spec, needs_approval));
+    let waiting = runs.iter().flatten().filter_map(waiting_run).chain(waiting_specs).collect();
+    specs.extend(report.specs.into_iter().map(SpecRow::from));
+    Ok(Overview {
+        waiting,
+        tasks: TaskList { tasks: report.expectations.into_iter().map(TaskRow::from).collect() },
+        specs: SpecList { specs },
+        runs: RunList::new(runs),
+        reviews: report.reviews,
+        backend: context.project.settings()?.agent.backend,
+    })
 }
 
-pub(super) fn tasks(visit: &Visit<'_>) -> Answer {
-    Ok(json!({ "tasks": view(visit)?["tasks"] }))
+pub(super) fn tasks(context: &Context<'_>) -> Reply<TaskList> {
+    Ok(view(context)?.tasks)
 }
 
-pub(super) fn specs(visit: &Visit<'_>) -> Answer {
-    Ok(json!({ "specs": view(visit)?["specs"] }))
+pub(super) fn specs(context: &Context<'_>) -> Reply<SpecList> {
+    Ok(view(context)?.specs)
 }
 
-pub(super) fn runs(visit: &Visit<'_>) -> Answer {
-    Ok(json!({ "runs": Run::all(visit).iter().map(run_row).collect::<Vec<_>>() }))
+pub(super) fn runs(context: &Context<'_>) -> Reply<RunList> {
+    Ok(RunList::new(context.runs()))
 }
 
-/// The specs that wait in a run's worktree.
-fn drafts(visit: &Visit<'_>) -> Vec<Value> {
-    let row = |draft: Submitted| {
-        let report =
-            spec::check(&draft.worktree, &[draft.spec.to_string()]).ok()?.report.into_data();
-        Some(merged(spec_row(report.specs.first()?), json!({ "run": draft.journal.id })))
-    };
-    Submitted::all(&visit.project).into_iter().rev().filter_map(row).collect()
-}
-
-pub(super) fn spec_row(spec: &SpecReport) -> Value {
-    merged(spec, json!({ "page": address("specs", &spec.spec) }))
-}
-
-pub(super) fn task_row(task: &TaskReport) -> Value {
-    let having = |status| task.wishes.iter().filter(|wish| wish.status == status).count();
-    let dropped = having(WishStatus::Deleted) + having(WishStatus::NotApplicable);
-    // The gate lets a pending wish pass, but it is not done.
-    let standing = match task.verdict {
-        WishVerdict::Blocked | WishVerdict::Malformed => json!(task.verdict),
-        _ if task.refused => json!(WishVerdict::Blocked),
-        _ if task.is_open() => json!(WishStatus::Pending),
-        verdict => json!(verdict),
-    };
-    let more = json!({
-        "page": address("tasks", &task.task),
-        "standing": standing,
-        "met": having(WishStatus::Met),
-        "wanted": task.wishes.len() - dropped,
-    });
-    merged(task, more)
-}
-
-/// A journal that cannot be read is listed too, with the cause.
-fn run_row(run: &Result<Run, (Journal, String)>) -> Value {
-    run.as_ref().map_or_else(
-        |(Journal { id, .. }, error)| {
-            json!({ "run": id, "page": address("runs", id), "standing": "broken", "error": error })
-        },
-        Run::row,
-    )
-}
-
-fn spec_wait(spec: &SpecReport, needs_approval: bool) -> Option<Value> {
-    let reason = match spec.state {
-        SpecState::PendingReview => "the spec is up for review",
-        SpecState::Escalated => "the spec was returned once too often, so a person takes it over",
-        SpecState::Draft if needs_approval && !spec.malformed && !spec.landed => {
-            "the spec is a draft, and its work cannot merge unapproved"
-        }
-        _ => return None,
-    };
-    Some(json!({
-        "title": spec.title.clone().unwrap_or_else(|| spec.spec.to_string()),
-        "reason": reason,
-        "action": "Review the spec",
-        "page": address("specs", &spec.spec),
-    }))
-}
-
-fn run_wait(run: &Run) -> Option<Value> {
-    let state = &run.state;
-    let mut page = address("runs", &run.journal.id);
-    let said = state.reason();
-    let (action, reason) = match (&state.wait, state.start.goal.spec()) {
-        _ if run.is_driven => return None,
-        _ if state.awaits_delivery() => {
-            ("Deliver", Some("the work is approved, and not yet on your branch".into()))
-        }
-        _ if state.end.is_some() => return None,
-        (Some(Wait::SpecApproval { .. } | Wait::SpecEscalated), Some(spec)) => {
-            page = address("specs", spec);
-            ("Review the spec", said)
-        }
-        (Some(Wait::CodeApproval), _) => ("Review the code", said),
-        (Some(Wait::Question { .. }), _) => ("Answer", said),
-        (Some(_), _) => ("Decide", said),
-        (None, _) => ("Resume", Some("nothing is driving the run".into())),
-    };
-    Some(json!({
-        "title": title(state),
-        "run": run.journal.id,
-        "reason": reason,
-        "action": action,
-        "page": page,
-    }))
-}
-
-/// What the run is about, in a few words.
-pub(super) fn title(state: &State) -> String {
-    match &state.start.goal {
-        Goal::File(brief) => accord_formats::shortened(&accord_formats::one_line(&brief.goal), 90),
-        Goal::Task { spec, .. } | Goal::Spec { spec } => spec.as_str().replace('-', " "),
+impl RunList {
+    fn new(runs: Vec<Result<RunSnapshot, UnreadableRun>>) -> Self {
+        let row = |run| match run {
+            Ok(run) => Either::First(RunRow::from(&run)),
+            Err(UnreadableRun { id, error }) => Either::Second(UnreadableRow {
+                page: page_path("runs", &id),
+                run: id,
+                live_status: "broken",
+                error: error.message,
+            }),
+        };
+        Self { runs: runs.into_iter().map(row).collect() }
     }
+}
+
+/// The specs that wait in a run's worktree, the latest first.
+fn specs_in_runs(context: &Context<'_>) -> Vec<SpecRow> {
+    let row = |draft: Submitted| {
+        let report = spec::check(&draft.worktree, &[draft.spec.to_string()]).ok()?.report;
+        let mut row = SpecRow::from(report.into_data().specs.into_iter().next()?);
+        row.run = Some(draft.journal.id);
+        Some(row)
+    };
+    Submitted::all(&context.project).into_iter().rev().filter_map(row).collect()
+}
+
+fn waiting_spec(spec: &SpecReport, needs_approval: bool) -> Option<Waiting> {
+    let reason = status::wait_reason(spec, needs_approval)?;
+    Some(Waiting {
+        title: spec.title.clone().unwrap_or_else(|| spec.spec.to_string()),
+        run: None,
+        reason: Some(reason.to_owned()),
+        action: "Review the spec",
+        page: page_path("specs", &spec.spec),
+    })
+}
+
+fn waiting_run(run: &RunSnapshot) -> Option<Waiting> {
+    let attention = run.attention()?;
+    let action = match attention {
+        Attention::ReviewSpec(_) => "Review the spec",
+        Attention::ReviewCode => "Review the code",
+        Attention::Answer => "Answer",
+        Attention::Decide => "Decide",
+        Attention::Resume => "Resume",
+        Attention::Deliver => "Deliver",
+    };
+    let reason = match attention {
+        Attention::Resume => Some("nothing is driving the run".into()),
+        Attention::Deliver => Some("the work is approved, and not yet on your branch".into()),
+        _ => run.state.reason(),
+    };
+    let page = match attention {
+        Attention::ReviewSpec(spec) => page_path("specs", spec),
+        _ => page_path("runs", &run.journal.id),
+    };
+    let title = run_title(&run.state);
+    Some(Waiting { title, run: Some(run.journal.id.clone()), reason, action, page })
 }

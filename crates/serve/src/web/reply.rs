@@ -1,88 +1,107 @@
-//! JSON in, and JSON out. A failure has the shape that the terminal gives it.
+//! Reading JSON bodies, and replying with JSON. An error has the same shape as on the command line.
 
+use accord_project::results::{ErrorDetail, ErrorOutput, Versioned};
 use accord_project::{Error, ErrorKind};
 use axum::Json;
 use axum::body::Bytes;
 use axum::extract::{FromRequest, Request};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
+use schemars::JsonSchema;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
-
-use crate::json::{failure, versioned};
 
 pub(super) const MAX_BODY_BYTES: usize = 256 * 1024;
 
-pub(super) type Answer<T = Value> = Result<T, Failure>;
+/// What a handler returns.
+pub(super) type Reply<T> = Result<T, HttpError>;
 
-pub(super) struct Failure {
+/// An error with its HTTP status.
+pub(super) struct HttpError {
     pub(super) status: StatusCode,
     error: Box<Error>,
-    /// Does in a terminal what the page could not.
+    /// A command that does in a terminal what the page could not.
     pub(super) command: Option<String>,
 }
 
-impl Failure {
+/// The JSON of an [`HttpError`].
+pub(super) type ErrorBody = ErrorOutput<DetailWithCommand>;
+
+/// What went wrong, and what to do next.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct DetailWithCommand {
+    #[serde(flatten)]
+    detail: ErrorDetail,
+    /// A command that does in a terminal what the page could not.
+    command: Option<String>,
+}
+
+impl HttpError {
     pub(super) fn new(status: StatusCode, error: Error) -> Self {
         Self { status, error: Box::new(error), command: None }
     }
 
-    /// An error with a place is about a file that is there, and broken.
-    pub(super) fn not_found(error: Error) -> Self {
-        if error.place.is_some() { error.into() } else { Self::new(StatusCode::NOT_FOUND, error) }
-    }
-
-    pub(super) fn internal(cause: impl std::fmt::Display) -> Self {
-        let error = Error::cannot(format!("accord failed: {cause}"), "please report this");
-        Self::new(StatusCode::INTERNAL_SERVER_ERROR, error)
-    }
-
-    pub(super) fn data(&self) -> Value {
-        let mut data = failure(&self.error);
-        data["error"]["command"] = json!(self.command);
-        data
-    }
-}
-
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
+    /// For an error in looking up what the path names. A malformed or ambiguous name is a 404 as
+    /// well. An error with a place is not: that file exists, and is broken.
+    pub(super) fn bad_path(error: Error) -> Self {
         match error.kind {
-            ErrorKind::Refused => Self::new(StatusCode::CONFLICT, error),
-            ErrorKind::Invalid => Self::new(StatusCode::BAD_REQUEST, error),
-            ErrorKind::NotFound => Self::new(StatusCode::NOT_FOUND, error),
-            ErrorKind::Failed => Self::new(StatusCode::INTERNAL_SERVER_ERROR, error),
+            ErrorKind::Invalid if error.place.is_none() => Self::new(StatusCode::NOT_FOUND, error),
+            _ => error.into(),
         }
     }
-}
 
-impl IntoResponse for Failure {
-    fn into_response(self) -> Response {
-        (self.status, json(self.data())).into_response()
+    /// For a fault in accord itself.
+    pub(super) fn bug(cause: impl std::error::Error + Send + Sync + 'static) -> Self {
+        Error::failed("accord failed", "please report this").because(cause).into()
+    }
+
+    pub(super) fn body(&self) -> ErrorBody {
+        let ErrorOutput { error: detail, findings } = ErrorOutput::from(&*self.error);
+        ErrorOutput { error: DetailWithCommand { detail, command: self.command.clone() }, findings }
     }
 }
 
-pub(super) fn json(data: Value) -> Json<Value> {
-    Json(versioned(data))
+impl From<Error> for HttpError {
+    fn from(error: Error) -> Self {
+        let status = match error.kind {
+            ErrorKind::Refused => StatusCode::CONFLICT,
+            ErrorKind::Invalid => StatusCode::BAD_REQUEST,
+            ErrorKind::NotFound => StatusCode::NOT_FOUND,
+            ErrorKind::Failed => StatusCode::INTERNAL_SERVER_ERROR,
+        };
+        Self::new(status, error)
+    }
 }
 
-/// A JSON object; an empty body is an empty one.
+impl IntoResponse for HttpError {
+    fn into_response(self) -> Response {
+        (self.status, json(self.body())).into_response()
+    }
+}
+
+/// A response with `data` as JSON.
+pub(super) fn json(data: impl Serialize) -> Response {
+    Json(Versioned::new(data)).into_response()
+}
+
+/// A request's JSON body. An empty body counts as `{}`.
 pub(super) struct Body<T>(pub(super) T);
 
 impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
-    type Rejection = Failure;
+    type Rejection = HttpError;
 
-    async fn from_request(request: Request, state: &S) -> Answer<Self> {
+    async fn from_request(request: Request, state: &S) -> Reply<Self> {
         let bytes = Bytes::from_request(request, state).await.map_err(|rejection| {
             let help = format!("send at most {} KiB", MAX_BODY_BYTES / 1024);
-            Failure::new(
+            HttpError::new(
                 rejection.status(),
-                Error::cannot("the body is too long, or cut off", help),
+                Error::invalid("the body is too long, or cut off", help).caused_by(rejection),
             )
         })?;
         let read = serde_json::from_slice(if bytes.is_empty() { b"{}" } else { &bytes });
         read.map(Self).map_err(|error| {
             let help = "send one JSON object with the fields that this address takes";
-            Error::cannot(format!("the body cannot be used: {error}"), help).into()
+            Error::invalid("the body cannot be used", help).because(error).into()
         })
     }
 }

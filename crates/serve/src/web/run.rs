@@ -1,141 +1,138 @@
 //! A run's page.
 
 use accord_formats::Digest;
-use accord_gate::Layout;
-use accord_project::Result;
+use accord_gate::{Layout, ReviewItemStatus};
 use accord_project::author::review::{self, ScanScope};
-use accord_project::inspect::try_it;
-use accord_run::Journal;
-use accord_run::engine::{Checks, Goal, State, Status, Wait};
-use serde_json::{Value, json};
+use accord_project::inspect::launch::{self, Launch};
+use accord_project::results::ErrorDetail;
+use accord_run::PullRequest;
+use accord_run::engine::{Checks, Review, Status, Wait};
+use accord_run::inspect::{RunStatus, RunSummary};
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use super::reply::{Answer, Failure};
-use super::{Visit, address, costs, diff, merged, overview, timeline, waker};
+use super::app::Context;
+use super::background;
+use super::costs::{self, RoundCost};
+use super::diff::{self, FileDiff};
+use super::reply::Reply;
+use super::rows::{RunProgress, RunRow, page_path, run_title};
+use super::timeline::{self, TimelineItem};
 
-pub(super) struct Run {
-    pub(super) journal: Journal,
-    pub(super) state: State,
-    pub(super) is_driven: bool,
+/// Everything about one run.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct RunPage {
+    #[serde(flatten)]
+    summary: RunSummary,
+    page: String,
+    /// Its status right now, which is `running` exactly while a process works on it.
+    #[serde(rename = "standing")]
+    live_status: RunStatus,
+    #[serde(flatten)]
+    progress: RunProgress,
+    title: String,
+    /// The goal of a run from a goal file.
+    goal: Option<String>,
+    spec_page: Option<String>,
+    /// Send it with an action, to have that refused if the run has moved on.
+    digest: Digest,
+    /// Whether a process works on it.
+    is_driven: bool,
+    max_iterations: u32,
+    autonomous: bool,
+    /// Whether an agent has read from the web.
+    read_web: bool,
+    seconds: u64,
+    switches: Switches,
+    /// The answers, notes and comments that every later step must follow.
+    rules: Vec<String>,
+    plan: String,
+    /// The builder's last reply.
+    reply: String,
+    review: Option<Review>,
+    checks: Option<Checks>,
+    skipped_checks: Vec<String>,
+    /// Why the code cannot be approved as it is.
+    obstacles: Vec<String>,
+    /// The REVIEW comments in its worktree. Null while an agent works there.
+    reviews: Option<Vec<ReviewItemStatus>>,
+    /// How to start the program, while the code waits for approval.
+    try_it: Option<Launch>,
+    /// The pull request that it would open.
+    pull_request: Option<PullRequest>,
+    /// The error with which its last background process ended.
+    driver_error: Option<ErrorDetail>,
+    costs: Vec<RoundCost>,
+    timeline: Vec<TimelineItem>,
+    /// The commit that it started from.
+    base: String,
+    /// Its latest commit.
+    commit: String,
+    diff: Vec<FileDiff>,
 }
 
-impl Run {
-    pub(super) fn read(visit: &Visit<'_>, journal: Journal) -> Result<Self> {
-        // Asked first: a driver that has left by now has written all that it will.
-        let is_driven = visit.app.waker.is_driven(&journal);
-        Ok(Self { state: journal.state()?, journal, is_driven })
-    }
-
-    pub(super) fn find(visit: &Visit<'_>) -> Answer<Self> {
-        let journal = Journal::find(&visit.project, &visit.name).map_err(Failure::not_found)?;
-        Ok(Self::read(visit, journal)?)
-    }
-
-    /// The latest first.
-    pub(super) fn all(visit: &Visit<'_>) -> Vec<Result<Self, (Journal, String)>> {
-        let read = |it: Journal| Self::read(visit, it.clone()).map_err(|error| (it, error.message));
-        Journal::all(&visit.project).into_iter().rev().map(read).collect()
-    }
-
-    pub(super) fn rows(visit: &Visit<'_>, is_wanted: impl Fn(&Goal) -> bool) -> Vec<Value> {
-        let runs = Self::all(visit).into_iter().flatten();
-        runs.filter(|run| is_wanted(&run.state.start.goal)).map(|run| run.row()).collect()
-    }
-
-    pub(super) fn row(&self) -> Value {
-        let state = &self.state;
-        let coverage = state.checks.as_ref().map_or(&[][..], |checks| &checks.coverage);
-        let standing = match state.status() {
-            _ if self.is_driven => json!(Status::Running),
-            Status::Running => json!("interrupted"),
-            status => json!(status),
-        };
-        json!({
-            "run": self.journal.id,
-            "page": address("runs", &self.journal.id),
-            "status": state.status(),
-            "standing": standing,
-            "iterations": state.iteration,
-            "cost": costs::in_words(state.spent),
-            "criteria": coverage.len(),
-            "covered": coverage.iter().filter(|row| row["covered"] == true).count(),
-            "ended": state.end.is_some(),
-            "applied": state.is_applied,
-        })
-    }
-
-    /// Of the content and the question that a decision would be about.
-    pub(super) fn digest(&self) -> Digest {
-        let State { commit, wait, iteration, step, .. } = &self.state;
-        Digest::of([json!([commit, wait, iteration, step]).to_string()])
-    }
+/// When a run stops for a person, besides its approvals.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+struct Switches {
+    ask_on_failure: bool,
+    stop_after_step: bool,
 }
 
-/// Why the code cannot be approved as it is.
-fn obstacles(checks: &Checks) -> Vec<String> {
-    let scope = match &checks.uncovered()[..] {
-        [] => "the scope is incomplete".into(),
-        open => format!("the scope is incomplete; not covered: {}", open.join(", ")),
-    };
-    let mut reasons = Vec::from_iter(checks.is_incomplete.then_some(scope));
-    reasons.extend(checks.focus.iter().map(|wish| format!("the wish {wish} is not met")));
-    reasons.extend(checks.failing().map(|check| format!("the check {} fails", check.name)));
-    let is_refused = reasons.is_empty() && !checks.refusals.is_empty();
-    reasons.extend(is_refused.then(|| "the gate refuses it, as Checks shows".into()));
-    reasons
-}
-
-pub(super) fn view(visit: &Visit<'_>) -> Answer {
-    let project = &visit.project;
-    let run = Run::find(visit)?;
+pub(super) fn view(context: &Context<'_>) -> Reply<RunPage> {
+    let project = &context.project;
+    let run = context.find_run()?;
     let journal = &run.journal;
     let state = &run.state;
-    let start = &run.state.start;
-    let moments = accord_run::timeline(journal)?;
-    let redoable = if run.is_driven { Vec::new() } else { state.redoable() };
-    let wait = state.wait.as_ref().filter(|_| !run.is_driven && state.end.is_none());
-    // An agent's worktree is left alone while it works.
-    let worktree = (!run.is_driven).then(|| project.worktree_at(&start.worktree).ok()).flatten();
-    let tried = worktree.as_ref().filter(|_| wait == Some(&Wait::CodeApproval));
+    let start = &state.start;
     let settings = project.settings()?;
-    let launch = tried.map(|work| try_it::launch(settings.try_it, work)).transpose()?;
+    let entries = accord_run::timeline(journal)?;
+    let redoable = if run.is_driven { Vec::new() } else { state.redoable() };
+    let wait = run.open_wait();
 
-    let reviews = worktree.and_then(|work| review::scan(&work, &ScanScope::default()).ok());
+    // The worktree is left alone while an agent works in it.
+    let worktree = (!run.is_driven).then(|| project.worktree_at(&start.worktree).ok()).flatten();
+    let under_review = worktree.as_ref().filter(|_| wait == Some(&Wait::CodeApproval));
+    let try_it = under_review.map(|work| launch::find(settings.try_it, work)).transpose()?;
     let is_deliverable = state.status() == Status::Success && !run.is_driven;
     let shows_pr = matches!(wait, Some(Wait::Outward { .. })) || is_deliverable;
 
-    let facts = json!({
-        "title": overview::title(state),
-        "goal": start.goal.brief().map(|brief| &brief.goal),
-        "spec_page": start.goal.spec().map(|spec| address("specs", spec)),
-        "digest": run.digest(),
-        "is_driven": run.is_driven,
-        "waiting_for": wait,
-        "max_iterations": state.max_iterations,
-        "autonomous": start.settings.autonomous,
-        "read_web": state.spent.usage.read_web,
-        "seconds": state.spent.usage.millis / 1000,
-        "switches": {
-            "ask-on-failure": state.asks_on_failure,
-            "stop-after-step": state.stops_after_step,
+    let RunRow { page, live_status, progress, .. } = RunRow::from(&run);
+    let mut summary = RunSummary::from(state);
+    summary.waiting_for = wait.cloned();
+    Ok(RunPage {
+        summary,
+        page,
+        live_status,
+        progress,
+        title: run_title(state),
+        goal: start.goal.brief().map(|brief| brief.goal.clone()),
+        spec_page: start.goal.spec().map(|spec| page_path("specs", spec)),
+        digest: run.digest(),
+        is_driven: run.is_driven,
+        max_iterations: state.max_iterations,
+        autonomous: start.settings.autonomous,
+        read_web: state.spent.usage.read_web,
+        seconds: state.spent.usage.millis / 1000,
+        switches: Switches {
+            ask_on_failure: state.asks_on_failure,
+            stop_after_step: state.stops_after_step,
         },
-        "rules": state.rules,
-        "plan": state.plan,
-        "reply": state.reply,
-        "review": state.review,
-        "checks": state.checks,
-        "skipped_checks": state.skipped_checks,
-        "obstacles": state.checks.as_ref().map(obstacles).unwrap_or_default(),
-    });
-    let more = json!({
-        "reviews": reviews,
-        "try_it": launch,
-        "pull_request": shows_pr.then(|| accord_run::pull_request(project, journal).ok()),
-        "driver_error": waker::last_error(project, &journal.id),
-        "costs": costs::by_iteration(&moments),
-        "timeline": timeline::items(&moments, &redoable),
-        "base": start.base,
-        "commit": state.commit,
-        "diff": diff::files(&accord_run::diff(journal)?, &Layout::new([settings.paths])),
-    });
-    Ok([run.row(), facts, more].into_iter().fold(state.summary(), merged))
+        rules: state.rules.clone(),
+        plan: state.plan.clone(),
+        reply: state.reply.clone(),
+        review: state.review.clone(),
+        checks: state.checks.clone(),
+        skipped_checks: state.skipped_checks.clone(),
+        obstacles: run.obstacles(),
+        reviews: worktree.and_then(|work| review::scan(&work, &ScanScope::default()).ok()),
+        try_it,
+        pull_request: shows_pr.then(|| accord_run::pull_request(project, journal).ok()).flatten(),
+        driver_error: background::last_error(project, &journal.id),
+        costs: costs::by_iteration(&entries),
+        timeline: timeline::items(&entries, &redoable),
+        base: start.base.clone(),
+        commit: state.commit.clone(),
+        diff: diff::files(&accord_run::diff(journal)?, &Layout::new([settings.paths])),
+    })
 }

@@ -1,177 +1,188 @@
-//! A spec's page, and decisions on it.
+//! A spec's page, and decisions on the spec.
 
 use std::collections::BTreeMap;
 
 use accord_gate::SpecState;
-use accord_project::decisions::approval::{self, Log, StateChange, Target};
-use accord_project::decisions::decide::{self, DecisionOptions, Signers};
-use accord_project::inspect::{bundle, trace};
-use accord_project::{Error, Project};
-use accord_run::engine::Question;
-use accord_run::{Resolution, Submitted, decision_comment};
+use accord_project::decisions::approval::{
+    self, Shown, StateChange, StateChanged, Target, Version,
+};
+use accord_project::decisions::decide::{self, DecisionOptions};
+use accord_project::inspect::trace::{self, Trace};
+use accord_project::inspect::{bundle, status};
+use accord_run::engine::{Question, RunId};
+use accord_run::inspect::SpecInRun;
+use accord_run::{Resolution, decision_comment};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
-use super::reply::{Answer, Failure};
-use super::run::Run;
-use super::{Visit, address, merged};
+use super::app::Context;
+use super::reply::{HttpError, Reply};
+use super::rows::{RunRow, page_path, run_rows};
 
-/// A spec that is in a run's worktree, and not in the person's checkout.
-struct Drafted {
-    run: Run,
-    worktree: Project,
-    /// The open questions, if the run has stopped for a decision on the spec.
-    awaited: Option<Vec<Question>>,
+/// Everything about one spec.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct SpecPage {
+    #[serde(flatten)]
+    spec: Shown,
+    page: String,
+    trace: Trace,
+    versions: Vec<Version>,
+    /// The statuses that a person can give it now, the usual one first.
+    moves: Vec<NewStatus>,
+    open_questions: Vec<Question>,
+    /// The run in whose worktree it is.
+    run: Option<RunRow>,
+    /// Whether that run waits for a decision on it.
+    is_awaited: bool,
+    /// Every run that works on it, the latest first.
+    runs: Vec<RunRow>,
+    /// The commands for `moves`, if they need a signature and the server has no key.
+    commands: Option<Vec<String>>,
+    /// The people whose signatures count.
+    signers: Vec<String>,
 }
 
-/// `None` if the checkout's own spec is meant.
-fn drafted(visit: &Visit<'_>) -> Answer<Option<Drafted>> {
-    let project = &visit.project;
-    let name = &visit.name;
-    let Some((journal, worktree)) = accord_run::run_with_spec(project, name) else {
-        bundle::find(project, name).map_err(Failure::not_found)?;
-        return Ok(None);
-    };
-    let submitted = Submitted::of(project, journal.clone());
-    let run = Run::read(visit, journal)?;
-    if bundle::find(&worktree, name).is_ok_and(|found| found.spec.is_some()) {
-        let awaited = submitted.map(|submitted| submitted.open_questions);
-        return Ok(Some(Drafted { run, worktree, awaited }));
-    }
-    let run = &run.journal.id;
-    let message = format!("the run {run} has not drafted the spec yet");
-    Err(Failure::not_found(Error::cannot(
-        message,
-        format!("see where it stands: accord log {run}"),
-    )))
-}
-
-#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
+/// A decision on a spec, as the API names it.
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Status {
+enum NewStatus {
     PendingReview,
     Approved,
     Returned,
     Rejected,
 }
 
-impl Status {
-    fn step(self) -> (StateChange, &'static str) {
-        match self {
-            Self::PendingReview => (StateChange::Submit, "submit"),
-            Self::Approved => (StateChange::Approve, "approve"),
-            Self::Returned => (StateChange::Return, "return"),
-            Self::Rejected => (StateChange::Reject, "reject"),
+impl From<StateChange> for NewStatus {
+    fn from(change: StateChange) -> Self {
+        match change {
+            StateChange::Submit => Self::PendingReview,
+            StateChange::Approve => Self::Approved,
+            StateChange::Return => Self::Returned,
+            StateChange::Reject => Self::Rejected,
         }
     }
+}
 
-    /// What the page offers. The action itself is the judge of what is legal.
-    fn offered(log: &Log) -> &'static [Self] {
-        let own = log.versions.iter().find(|version| version.current).map(|it| it.state);
-        match log.state {
-            SpecState::Draft => &[Self::Approved, Self::PendingReview],
-            SpecState::PendingReview => &[Self::Approved, Self::Returned, Self::Rejected],
-            SpecState::Escalated => &[Self::Approved, Self::Rejected],
-            SpecState::Rejected if own == Some(SpecState::Draft) => &[Self::Approved],
-            SpecState::Rejected | SpecState::Approved => &[],
+impl From<NewStatus> for StateChange {
+    fn from(status: NewStatus) -> Self {
+        match status {
+            NewStatus::PendingReview => Self::Submit,
+            NewStatus::Approved => Self::Approve,
+            NewStatus::Returned => Self::Return,
+            NewStatus::Rejected => Self::Reject,
         }
     }
-
-    /// The same decision in a terminal, signed.
-    fn command(self, spec: &str, digest: &str, comment: &str) -> String {
-        let comment = if comment.is_empty() && self == Self::Returned { "TEXT" } else { comment };
-        let mut words = vec!["accord", "spec", self.step().1, spec, "--key", "FILE"];
-        let flags = [["--digest", digest.get(..16).unwrap_or(digest)], ["--comment", comment]];
-        words.extend(flags.into_iter().filter(|[_, value]| !value.is_empty()).flatten());
-        shlex::try_join(words).unwrap_or_default()
-    }
 }
 
-fn lacks_key(visit: &Visit<'_>, signers: &Signers) -> bool {
-    !signers.approvers.is_empty() && !signers.has_key && visit.app.options.key.is_none()
-}
-
-pub(super) fn view(visit: &Visit<'_>) -> Answer {
-    let drafted = drafted(visit)?;
-    let project = drafted.as_ref().map_or(&visit.project, |drafted| &drafted.worktree);
-    let target = Target { spec: &visit.name, ..Target::default() };
-    let shown = approval::show(project, target)?;
-    let log = approval::log(project, target)?;
-    let signers = decide::signers(project)?;
-    let slug = &shown.overview.spec;
-    let digest = &shown.overview.digest;
-    let questions = drafted.as_ref().and_then(|drafted| drafted.awaited.as_ref());
-    let is_open = drafted.as_ref().is_none_or(|it| it.awaited.is_some() && !it.run.is_driven);
-    let moves = if is_open { Status::offered(&log) } else { &[] };
-    let signed = moves.iter().filter(|it| **it != Status::PendingReview);
-    let commands = signed.map(|it| it.command(slug.as_str(), digest.as_str(), ""));
-    let more = json!({
-        "page": address("specs", slug),
-        "trace": trace::of_spec(project, target.spec)?,
-        "versions": log.versions,
-        "moves": moves,
-        "open_questions": questions.cloned().unwrap_or_default(),
-        "run": drafted.as_ref().map(|drafted| drafted.run.row()),
-        "is_awaited": questions.is_some(),
-        "runs": Run::rows(visit, |goal| goal.spec() == Some(slug)),
-        "commands": lacks_key(visit, &signers).then(|| commands.collect::<Vec<_>>()),
-        "signers": signers.approvers,
-    });
-    Ok(merged(&shown, more))
-}
-
+/// The body of a decision.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Decision {
-    status: Status,
+    status: NewStatus,
     comment: Option<String>,
-    /// Of the contract that the person read.
+    /// The digest of the contract that the person read.
     digest: Option<String>,
-    /// By the open question's number, from 1.
+    /// Answers by the number of their open question, from 1.
     #[serde(default)]
     answers: BTreeMap<usize, Resolution>,
 }
 
-pub(super) fn decide(visit: &Visit<'_>, decision: Decision) -> Answer {
+/// A spec after a decision.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct DecisionReply {
+    #[serde(flatten)]
+    changed: StateChanged,
+    status: SpecState,
+    /// The run that was waiting for the decision.
+    run: Option<RunId>,
+    /// The page to go to next.
+    page: Option<String>,
+    message: &'static str,
+}
+
+pub(super) fn view(context: &Context<'_>) -> Reply<SpecPage> {
+    let in_run = find_in_run(context)?;
+    let run = in_run.as_ref().map(|it| context.read_run(it.journal.clone())).transpose()?;
+    let questions = in_run.as_ref().and_then(|it| it.open_questions.clone());
+    let project = in_run.as_ref().map_or(&context.project, |it| &it.worktree);
+    let target = Target { spec: &context.name, ..Target::default() };
+    let spec = approval::show(project, target)?;
+    let log = approval::log(project, target)?;
+    let signers = decide::signers(project)?;
+    let slug = &spec.overview.spec;
+
+    let takes_decisions = run.as_ref().is_none_or(|run| questions.is_some() && !run.is_driven);
+    let offered = if takes_decisions { status::offered_decisions(&log) } else { &[] };
+    let lacks_key =
+        !signers.approvers.is_empty() && !signers.has_key && context.app.options.key.is_none();
+    let digest = spec.overview.digest.as_str();
+    let commands = offered.iter().filter_map(|it| signing_command(*it, slug.as_str(), digest, ""));
+    Ok(SpecPage {
+        page: page_path("specs", slug),
+        trace: trace::trace_spec(project, target.spec)?,
+        versions: log.versions,
+        moves: offered.iter().copied().map(NewStatus::from).collect(),
+        is_awaited: questions.is_some(),
+        open_questions: questions.unwrap_or_default(),
+        run: run.as_ref().map(RunRow::from),
+        runs: run_rows(&context.runs(), |goal| goal.spec() == Some(slug)),
+        commands: lacks_key.then(|| commands.collect()),
+        signers: signers.approvers,
+        spec,
+    })
+}
+
+pub(super) fn decide(context: &Context<'_>, decision: Decision) -> Reply<DecisionReply> {
     let Decision { status, comment, digest, answers } = decision;
-    let drafted = drafted(visit)?;
-    let project = drafted.as_ref().map_or(&visit.project, |drafted| &drafted.worktree);
-    let questions = match &drafted {
-        None => &[][..],
-        Some(Drafted { awaited: Some(questions), .. }) => questions,
-        Some(Drafted { run: Run { journal, .. }, .. }) => {
-            let message =
-                format!("the spec is in the run {}, which does not wait on it", journal.id);
-            let help = format!("see where it stands: accord log {}", journal.id);
-            return Err(Error::refused(message, help).into());
+    let change = StateChange::from(status);
+    let in_run = find_in_run(context)?;
+    let project = in_run.as_ref().map_or(&context.project, |it| &it.worktree);
+    let questions = in_run.as_ref().map_or(Ok(&[][..]), SpecInRun::require_waiting)?;
+    let why = decision_comment(change, &comment.unwrap_or_default(), questions, &answers)?;
+    let key = context.app.options.key.as_deref().filter(|_| change != StateChange::Submit);
+    let target = Target { spec: &context.name, digest: digest.as_deref(), branch: None };
+    let options = DecisionOptions { why: &why, key };
+    let changed = approval::decide(project, target, change, options).map_err(|error| {
+        let mut error = HttpError::from(error);
+        if decide::signers(project).is_ok_and(|it| !it.approvers.is_empty()) {
+            error.command = signing_command(change, target.spec, target.digest.unwrap_or(""), &why);
         }
-    };
-    let why = decision_comment(status.step().0, &comment.unwrap_or_default(), questions, &answers)?;
-    let is_signed = status != Status::PendingReview;
-    let voice =
-        DecisionOptions { why: &why, key: visit.app.options.key.as_deref().filter(|_| is_signed) };
-    let target = Target { spec: &visit.name, digest: digest.as_deref(), branch: None };
-    let moved = approval::decide(project, target, status.step().0, voice).map_err(|error| {
-        let mut failure = Failure::from(error);
-        if is_signed && decide::signers(project).is_ok_and(|it| !it.approvers.is_empty()) {
-            failure.command = Some(status.command(target.spec, target.digest.unwrap_or(""), &why));
-        }
-        failure
+        error
     })?;
-    let run = drafted.as_ref().map(|drafted| &drafted.run.journal);
-    if let Some(journal) = run {
-        visit.app.waker.resume(&visit.project, journal)?;
+    if let Some(SpecInRun { journal, .. }) = &in_run {
+        context.app.background.resume(&context.project, journal)?;
     }
+    let run = in_run.map(|it| it.journal.id);
     let message = match run {
-        _ if moved.written.files.is_empty() => "That was on record already.",
+        _ if changed.written.files.is_empty() => "That was on record already.",
         Some(_) => "Recorded. The run has been told.",
         None => "Recorded. Commit it: a merge is judged only by what is committed.",
     };
-    let more = json!({
-        "status": moved.overview.state,
-        "run": run.map(|journal| &journal.id),
-        "page": run.filter(|_| status == Status::Approved).map(|it| address("runs", &it.id)),
-        "message": message,
-    });
-    Ok(merged(&moved, more))
+    let page =
+        run.as_ref().filter(|_| status == NewStatus::Approved).map(|id| page_path("runs", id));
+    Ok(DecisionReply { status: changed.overview.state, changed, run, page, message })
+}
+
+/// The spec that the path names, if it is in a run's worktree. A 404 if it is nowhere.
+fn find_in_run(context: &Context<'_>) -> Reply<Option<SpecInRun>> {
+    let in_run = SpecInRun::find(&context.project, &context.name);
+    match &in_run {
+        Some(in_run) => in_run.require_drafted(&context.name)?,
+        None => _ = bundle::find(&context.project, &context.name).map_err(HttpError::bad_path)?,
+    }
+    Ok(in_run)
+}
+
+/// The command that makes the same decision in a terminal, signed. `None` if it is never signed.
+fn signing_command(change: StateChange, spec: &str, digest: &str, comment: &str) -> Option<String> {
+    let (verb, comment) = match change {
+        StateChange::Submit => return None,
+        StateChange::Approve => ("approve", comment),
+        StateChange::Return => ("return", if comment.is_empty() { "TEXT" } else { comment }),
+        StateChange::Reject => ("reject", comment),
+    };
+    let mut words = vec!["accord", "spec", verb, spec, "--key", "FILE"];
+    let flags = [["--digest", digest.get(..16).unwrap_or(digest)], ["--comment", comment]];
+    words.extend(flags.into_iter().filter(|[_, value]| !value.is_empty()).flatten());
+    shlex::try_join(words).ok()
 }

@@ -1,52 +1,72 @@
 //! A task's page, and the New task form.
 
 use accord_formats::TaskId;
-use accord_formats::task::{Level, TaskFile};
+use accord_formats::task::Level;
+use accord_gate::Finding;
 use accord_project::Error;
 use accord_project::author::expect;
-use accord_project::author::new::{self, Feature};
-use accord_project::inspect::bundle;
+use accord_project::author::new::{self, Feature, Scaffold};
+use accord_project::inspect::task;
 use accord_project::inspect::trace::TracedWish;
-use accord_project::judge::gate;
-use accord_run::engine::Goal;
-use serde::Deserialize;
-use serde_json::json;
+use accord_run::engine::{Goal, RunId};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use super::overview::{spec_row, task_row};
-use super::reply::{Answer, Failure};
-use super::run::Run;
-use super::{Visit, address, merged, steer};
+use super::app::Context;
+use super::reply::{HttpError, Reply};
+use super::rows::{RunRow, SpecRow, TaskRow, page_path, run_rows};
+use super::run_actions::start_run;
 
-pub(super) fn view(visit: &Visit<'_>) -> Answer {
-    let project = &visit.project;
-    let id = parse_id(&visit.name).map_err(Failure::not_found)?;
-    let (wishes, judgement) = expect::show(project, &id).map_err(Failure::not_found)?;
-    let mut specs = gate::status(project)?.report.into_data().specs;
-    specs.retain(|spec| spec.task.as_ref() == Some(&id));
-    // A task with several specs is found through any of them.
-    let name = specs.first().map_or(id.as_str(), |spec| spec.path.as_str());
-    let files = bundle::find(project, name)?.task_files;
-    let request = files.iter().find(|path| {
-        TaskFile::classify(path.file_name()).is_some_and(|(_, kind)| kind == TaskFile::Request)
-    });
-    let runs = Run::rows(visit, |goal| match goal {
+/// Everything about one task.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct TaskPage {
+    task: Option<TaskRow>,
+    /// The text of its request file.
+    request: Option<String>,
+    wishes: Vec<TracedWish>,
+    findings: Vec<Finding>,
+    specs: Vec<SpecRow>,
+    /// The runs that work on it or on one of its specs, the latest first.
+    runs: Vec<RunRow>,
+}
+
+pub(super) fn view(context: &Context<'_>) -> Reply<TaskPage> {
+    let project = &context.project;
+    let id = parse_id(&context.name).map_err(HttpError::bad_path)?;
+    let (wishes, judged) = expect::show(project, &id).map_err(HttpError::bad_path)?;
+    let report = judged.report.into_data();
+    let specs = task::specs(project, &id)?;
+    let runs = run_rows(&context.runs(), |goal| match goal {
         Goal::Task { task, .. } => *task == id,
         _ => specs.iter().any(|spec| Some(&spec.spec) == goal.spec()),
     });
-    Ok(json!({
-        "task": judgement.report.expectations.first().map(task_row),
-        "request": request.map(|path| project.read(path)).transpose()?.flatten(),
-        "wishes": wishes.iter().map(TracedWish::from).collect::<Vec<_>>(),
-        "findings": judgement.report.findings,
-        "specs": specs.iter().map(spec_row).collect::<Vec<_>>(),
-        "runs": runs,
-    }))
+    Ok(TaskPage {
+        task: report.expectations.into_iter().next().map(TaskRow::from),
+        request: task::request(project, &id, &specs)?,
+        wishes: wishes.iter().map(TracedWish::from).collect(),
+        findings: report.findings,
+        specs: specs.into_iter().map(SpecRow::from).collect(),
+        runs,
+    })
 }
 
 fn parse_id(typed: &str) -> Result<TaskId, Error> {
-    typed.parse::<TaskId>().map_err(|help| Error::cannot(format!("`{typed}` is no task ID"), help))
+    typed.parse::<TaskId>().map_err(|help| Error::invalid(format!("`{typed}` is no task ID"), help))
 }
 
+/// A task that has just been created.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct CreateReply {
+    #[serde(flatten)]
+    created: Scaffold,
+    /// The run that was started for it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    run: Option<RunId>,
+    /// The page to go to next.
+    page: String,
+}
+
+/// The body of the New task form.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct NewTask {
@@ -55,39 +75,38 @@ pub(super) struct NewTask {
     brief: Option<String>,
     #[serde(default)]
     wishes: Vec<String>,
-    /// By default, whether it is autonomous.
+    /// Whether to start a run for it. The default is the value of `autonomous`.
     start: Option<bool>,
     #[serde(default)]
     autonomous: bool,
 }
 
 /// The task gets no spec: drafting one is its run's first step.
-pub(super) fn create(visit: &Visit<'_>, form: NewTask) -> Answer {
-    let is_said = |text: &String| !accord_formats::one_line(text).is_empty();
-    if !is_said(&form.title) {
-        return Err(Error::cannot("a task needs a title", "give it a few words").into());
+pub(super) fn create(context: &Context<'_>, form: NewTask) -> Reply<CreateReply> {
+    let has_text = |text: &String| !accord_formats::one_line(text).is_empty();
+    if !has_text(&form.title) {
+        return Err(Error::invalid("a task needs a title", "give it a few words").into());
     }
-    let wishes: Vec<String> = form.wishes.into_iter().filter(is_said).collect();
+    let wishes: Vec<String> = form.wishes.into_iter().filter(has_text).collect();
     let feature = Feature {
         supersedes: Vec::new(),
         title: form.title,
         task: form.task.as_deref().map(parse_id).transpose()?,
         level: if wishes.is_empty() { Level::L1 } else { Level::L2 },
-        brief: form.brief.filter(is_said),
+        brief: form.brief.filter(has_text),
         wishes,
         criteria: Vec::new(),
     };
-    let made = new::scaffold(&visit.project, &feature)?;
-    let task = &made.task;
-    let mut more = json!({ "page": address("tasks", &made.task) });
-    if form.start.unwrap_or(form.autonomous) {
-        let run = steer::begin(visit, task.as_str(), form.autonomous).map_err(|mut error| {
-            error
-                .message
-                .insert_str(0, &format!("the task {task} is made, but its run cannot start: "));
-            error
-        })?;
-        more = json!({ "run": run, "page": address("runs", &run) });
+    let created = new::scaffold(&context.project, &feature)?;
+    let task = &created.task;
+    if !form.start.unwrap_or(form.autonomous) {
+        return Ok(CreateReply { page: page_path("tasks", task), created, run: None });
     }
-    Ok(merged(&made, more))
+    let run = start_run(context, task.as_str(), form.autonomous).map_err(|mut error| {
+        error
+            .message
+            .insert_str(0, &format!("the task {task} is made, but its run cannot start: "));
+        error
+    })?;
+    Ok(CreateReply { created, page: page_path("runs", &run), run: Some(run) })
 }

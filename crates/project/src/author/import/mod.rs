@@ -23,7 +23,7 @@ use writer::Writer;
 pub const PLANS: &str = ".cursor/plans";
 
 /// A plan to choose from.
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 pub struct Listed {
     /// The plan's path, for display.
     pub source: String,

@@ -8,7 +8,7 @@ use crate::author::generate::{Changes, LeftOut};
 use crate::{Error, Warning};
 
 /// What `import` did, or would do.
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, schemars::JsonSchema)]
 pub struct Report {
     /// The plans that were imported, or were up to date.
     pub imported: Vec<Imported>,
@@ -27,7 +27,7 @@ pub struct Report {
 }
 
 /// The documents of one imported plan.
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 pub struct Imported {
     /// The plan's path.
     pub source: String,
@@ -60,7 +60,7 @@ pub struct Imported {
 }
 
 /// What importing did to a plan's documents.
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
     /// They are new.
@@ -72,7 +72,7 @@ pub enum Outcome {
 }
 
 /// A plan that could not be imported.
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 pub struct Failed {
     /// The plan's path.
     pub source: String,

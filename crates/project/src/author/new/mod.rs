@@ -43,7 +43,7 @@ pub struct Feature {
 }
 
 /// The documents that `new` created.
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 pub struct Scaffold {
     /// The task's ID.
     pub task: TaskId,

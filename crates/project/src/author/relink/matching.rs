@@ -20,7 +20,7 @@ pub(super) struct Test {
 }
 
 /// How a moved test was recognized.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Similarity {
     /// It has the same name.

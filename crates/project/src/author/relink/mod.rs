@@ -22,7 +22,7 @@ use crate::{Project, Result};
 const MAX_COMMITS: usize = 50;
 
 /// What `spec relink` did, or would do.
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, schemars::JsonSchema)]
 pub struct Relinked {
     /// The evidence that was followed to its new place.
     pub relinked: Vec<Moved>,
@@ -31,7 +31,7 @@ pub struct Relinked {
 }
 
 /// One piece of evidence, and the criterion or wish that cites it.
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 pub struct Citation {
     /// The spec or expectations file.
     pub path: RepoPath,
@@ -44,7 +44,7 @@ pub struct Citation {
 }
 
 /// Evidence that has moved.
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 pub struct Moved {
     /// Where it is cited.
     #[serde(flatten)]
@@ -56,7 +56,7 @@ pub struct Moved {
 }
 
 /// Evidence that is not where it is cited, and has no clear successor.
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 pub struct Lost {
     /// Where it is cited.
     #[serde(flatten)]

@@ -13,7 +13,7 @@ use super::transaction::{self, SpecTransaction, Target};
 use crate::{Project, Result};
 
 /// The history of a spec.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, schemars::JsonSchema)]
 pub struct Log {
     /// The spec's slug.
     pub spec: Slug,
@@ -26,7 +26,7 @@ pub struct Log {
 }
 
 /// One version of a spec's contract.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, schemars::JsonSchema)]
 pub struct Version {
     /// Its number, from 1. `None` for a draft that was never submitted.
     pub number: Option<usize>,
@@ -52,7 +52,7 @@ pub struct Version {
 }
 
 /// One decision on a spec.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, schemars::JsonSchema)]
 pub struct Entry {
     /// What was decided, such as `submit`, `approve`, `return` or `waive`.
     pub kind: &'static str,
@@ -61,6 +61,7 @@ pub struct Entry {
     /// The name of who decided.
     pub who: String,
     /// The time of the decision.
+    #[schemars(with = "String")]
     pub when: Timestamp,
     /// The reason or comment.
     pub why: String,

@@ -12,7 +12,7 @@ use crate::workspace::editor::malformed;
 use crate::{Oid, Project, Result};
 
 /// Where a spec stands in its review.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, schemars::JsonSchema)]
 pub struct Overview {
     /// The spec's slug.
     pub spec: Slug,
@@ -41,7 +41,7 @@ pub struct Overview {
 }
 
 /// How a spec differs from the last other version that a person decided on.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, schemars::JsonSchema)]
 pub struct Changes {
     /// What was decided on that version.
     pub since: ReviewOutcome,
@@ -50,7 +50,7 @@ pub struct Changes {
 }
 
 /// What a person decided on a version of a spec.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum ReviewOutcome {
     /// It may be built.
@@ -68,7 +68,7 @@ impl std::fmt::Display for ReviewOutcome {
 }
 
 /// A spec's state and text.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, schemars::JsonSchema)]
 pub struct Shown {
     /// Where it stands.
     #[serde(flatten)]

@@ -17,7 +17,7 @@ use crate::workspace::policy::nearest_protected;
 use crate::{Error, Project, Result};
 
 /// The result of `spec rebase`.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, schemars::JsonSchema)]
 pub struct Rebased {
     /// Where the spec stands afterwards.
     #[serde(flatten)]
@@ -31,7 +31,7 @@ pub struct Rebased {
 }
 
 /// What became of the approval.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, schemars::JsonSchema)]
 #[serde(tag = "approval", rename_all = "lowercase")]
 pub enum RebasedApproval {
     /// There was none.

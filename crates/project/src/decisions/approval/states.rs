@@ -23,7 +23,7 @@ pub enum StateChange {
 }
 
 /// The result of a [`StateChange`].
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, schemars::JsonSchema)]
 pub struct StateChanged {
     /// Where the spec stands afterwards.
     #[serde(flatten)]

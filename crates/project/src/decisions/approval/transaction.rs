@@ -36,7 +36,7 @@ pub struct Target<'a> {
 }
 
 /// A criterion of another spec that this one replaces.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
 pub struct Superseded {
     /// Its spec and ID.
     pub criterion: CriterionRef,
@@ -68,7 +68,7 @@ pub(super) struct SpecTransaction<'a> {
 }
 
 /// What a decision on a spec wrote.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, schemars::JsonSchema)]
 pub struct Written {
     /// The files. Empty if there was nothing to do.
     pub files: Vec<RepoPath>,
@@ -77,7 +77,7 @@ pub struct Written {
 }
 
 /// A commit that accord made.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, schemars::JsonSchema)]
 pub struct NewCommit {
     /// Its ID.
     pub id: String,

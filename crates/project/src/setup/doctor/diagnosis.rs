@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 /// The part of the set-up that a diagnosis is about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Topic {
     /// `accord.toml` and the protected branches.
@@ -23,7 +23,7 @@ pub enum Topic {
 }
 
 /// How serious a diagnosis is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Health {
     /// Nothing is wrong.
@@ -35,7 +35,7 @@ pub enum Health {
 }
 
 /// The result of one check of the set-up.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, schemars::JsonSchema)]
 pub struct Diagnosis {
     /// What was checked.
     pub topic: Topic,

@@ -1,0 +1,110 @@
+//! `answer`, `note` and `redo`, which give a run instructions.
+
+use accord_project::Result;
+use accord_run::Journal;
+use accord_run::engine::{Event, Step, Switch};
+use accord_run::inspect::RunSnapshot;
+use clap::builder::BoolishValueParser;
+
+use super::drive::drive_if;
+use crate::commands::flags::non_empty;
+use crate::context::Context;
+use crate::output::Exit;
+use crate::render::status_line;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  accord answer goal-1 2                       take the agent's second option
+  accord answer goal-1 \"Lock for 15 minutes\"   give a rule of your own")]
+pub(crate) struct AnswerArgs {
+    /// The run, as `accord runs` lists it
+    run: String,
+    /// Your answer, or the number of one of the agent's options
+    #[arg(required = true, allow_negative_numbers = true)]
+    text: Vec<String>,
+    /// Only record the answer; `accord resume` continues the run
+    #[arg(long)]
+    no_resume: bool,
+}
+
+#[derive(clap::Args)]
+#[command(
+    group = clap::ArgGroup::new("what").required(true).multiple(true),
+    after_help = "\
+Examples:
+  accord note goal-1 \"Add no dependency\"
+  accord note goal-1 --stop-after-step
+  accord note goal-1 --ask-on-failure off"
+)]
+pub(crate) struct NoteArgs {
+    /// The run, as `accord runs` lists it
+    run: String,
+    /// An instruction for the agent's next call and all later steps
+    #[arg(group = "what", value_parser = non_empty)]
+    text: Vec<String>,
+    /// Stop and ask whenever a test or check fails
+    #[arg(long, alias = "ask-when-tests-fail", group = "what", value_name = "on|off", num_args = 0..=1,
+        default_missing_value = "on", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    ask_on_failure: Option<bool>,
+    /// Stop once the current step has ended
+    #[arg(long, aliases = ["stop", "stop-after-this-step"], group = "what", value_name = "on|off", num_args = 0..=1,
+        default_missing_value = "on", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    stop_after_step: Option<bool>,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  accord redo goal-1 build --note \"Use the existing clock\"
+  accord redo account-lockout-1 planner")]
+pub(crate) struct RedoArgs {
+    /// The run, as `accord runs` lists it
+    run: String,
+    /// spec, plan, tests, build, checks, review or triage, or the role that does it
+    step: Step,
+    /// An instruction for this step and all later ones
+    #[arg(long, alias = "comment", value_name = "TEXT")]
+    note: Option<String>,
+    /// Only go back; `accord resume` continues the run
+    #[arg(long)]
+    no_resume: bool,
+}
+
+pub(crate) fn answer(args: &AnswerArgs, context: &Context) -> Result<Exit> {
+    let project = context.project()?;
+    let journal = Journal::find(&project, &args.run)?;
+    accord_run::answer(&project, &journal, &args.text.join(" "))?;
+    drive_if(!args.no_resume, &journal, context)
+}
+
+pub(crate) fn redo(args: &RedoArgs, context: &Context) -> Result<Exit> {
+    let project = context.project()?;
+    let journal = Journal::find(&project, &args.run)?;
+    accord_run::redo(&project, &journal, args.step, args.note.as_deref().unwrap_or_default())?;
+    let entries = journal.entries()?;
+    if let Some(entry) = entries.iter().rfind(|entry| matches!(entry.event, Event::Rewound { .. }))
+    {
+        context.out.eprint(status_line("Rewound", accord_run::describe(&entry.event).1).trim_end());
+    }
+    drive_if(!args.no_resume, &journal, context)
+}
+
+pub(crate) fn note(args: &NoteArgs, context: &Context) -> Result<Exit> {
+    let journal = Journal::find(&context.project()?, &args.run)?;
+    let note = (!args.text.is_empty()).then(|| Event::Note { text: args.text.join(" ") });
+    let switches = [
+        (Switch::AskOnFailure, args.ask_on_failure),
+        (Switch::StopAfterStep, args.stop_after_step),
+    ];
+    let switches =
+        switches.into_iter().filter_map(|(switch, on)| Some(Event::Switched { switch, on: on? }));
+    let mut text = String::new();
+    for event in note.into_iter().chain(switches) {
+        accord_run::tell(&journal, &event)?;
+        text += &status_line("Recorded", accord_run::describe(&event).1);
+    }
+    let run = RunSnapshot::with_state(&journal, journal.state()?);
+    context.out.print_result(&run.summary(), || text);
+    Ok(Exit::Success)
+}

@@ -1,0 +1,111 @@
+//! The JSON of `prove`.
+
+use std::collections::BTreeMap;
+
+use accord_formats::RepoPath;
+use accord_gate::{ClaimedBy, OldTest, Outcome, ReportData, RequiredTest, Rerun, Target, TestRun};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::prove::{Proved, ProvenWish, StatusChange};
+
+/// The result of `prove`.
+#[derive(Serialize, JsonSchema)]
+pub struct ProveOutput<'a> {
+    /// Whether something ran, and nothing that it showed keeps the work from merging.
+    passed: bool,
+    results: Vec<TestOutput<'a>>,
+    /// The merged tests that the change edits or drops, run as they were before it.
+    old_tests: Vec<OldTestOutput<'a>>,
+    /// What could not be run, and why.
+    flaws: Vec<String>,
+    /// The criteria whose status was changed.
+    statuses: &'a [StatusChange],
+    /// The wishes that have a proof of their own.
+    wishes: &'a [ProvenWish],
+    /// A file that changed while the tests ran. No result counts then.
+    edited: Option<&'a RepoPath>,
+}
+
+impl<'a> From<&'a Proved> for ProveOutput<'a> {
+    fn from(proved: &'a Proved) -> Self {
+        let old_tests = proved.old.iter().map(|((target, _), run)| OldTestOutput {
+            target: target.to_string(),
+            result: OldTest::of(run),
+            output: &run.output,
+        });
+        Self {
+            passed: proved.has_passed(),
+            results: TestOutput::list(&proved.report, &proved.trials),
+            old_tests: old_tests.collect(),
+            flaws: proved.flaws(),
+            statuses: &proved.changes,
+            wishes: &proved.wishes,
+            edited: proved.edited.as_ref(),
+        }
+    }
+}
+
+/// A test or check that ran.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct TestOutput<'a> {
+    /// `PATH::TEST` or `check:NAME`.
+    target: String,
+    /// The criteria and wishes that cite it.
+    #[serde(rename = "for")]
+    cited_by: Vec<String>,
+    outcome: Outcome,
+    /// The command that ran it.
+    command: &'a str,
+    exit_code: Option<i32>,
+    /// The end of what it printed, or why it did not run.
+    output: &'a str,
+    /// Whether it also passes against the code at `base_sha`. Null if that was not tried.
+    passed_before: Option<bool>,
+    /// For a merged test that failed, what running it again showed.
+    rerun: Option<Rerun>,
+}
+
+impl<'a> TestOutput<'a> {
+    pub(super) fn list(report: &ReportData, runs: &'a BTreeMap<Target, TestRun>) -> Vec<Self> {
+        let needs = needs_by_target(report);
+        let output = |(target, run): (&Target, &'a TestRun)| Self {
+            target: target.to_string(),
+            cited_by: citing_names(needs.get(target).map_or(&[], Vec::as_slice)),
+            outcome: run.outcome,
+            command: &run.command,
+            exit_code: run.exit_code,
+            output: &run.output,
+            passed_before: run.passed_before,
+            rerun: run.rerun,
+        };
+        runs.iter().map(output).collect()
+    }
+}
+
+/// A merged test, run in its old form against the new code.
+#[derive(Serialize, JsonSchema)]
+struct OldTestOutput<'a> {
+    target: String,
+    result: OldTest,
+    output: &'a str,
+}
+
+/// The citations in `report`, grouped by the test or check that they name.
+pub fn needs_by_target(report: &ReportData) -> BTreeMap<&Target, Vec<&RequiredTest>> {
+    let mut needs = BTreeMap::<_, Vec<_>>::new();
+    report.needs.iter().for_each(|need| needs.entry(&need.target).or_default().push(need));
+    needs
+}
+
+/// The names of the criteria and wishes behind `needs`. One that has merged is named with its spec
+/// or task, since the change is about another.
+pub fn citing_names(needs: &[&RequiredTest]) -> Vec<String> {
+    let name = |need: &&RequiredTest| match need.claim {
+        ClaimedBy::Open | ClaimedBy::New => need.owner.to_string(),
+        _ => need.owner.in_full(),
+    };
+    let mut names: Vec<String> = needs.iter().map(name).collect();
+    names.dedup();
+    names
+}

@@ -1,0 +1,120 @@
+//! A spec, a task or a run as one row of a list, with the link to its page.
+
+use accord_formats::{one_line, shortened};
+use accord_gate::{SpecReport, TaskReport};
+use accord_project::inspect::task::TaskProgress;
+use accord_run::engine::{Goal, RunId, State, Status};
+use accord_run::inspect::{RunSnapshot, RunStatus, UnreadableRun};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::costs;
+
+/// The path of a page. `kind` is `tasks`, `specs` or `runs`.
+pub(super) fn page_path(kind: &str, name: impl ToString) -> String {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+    format!("/{kind}/{}", utf8_percent_encode(&name.to_string(), ESCAPED))
+}
+
+/// A spec in a list.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct SpecRow {
+    #[serde(flatten)]
+    pub(super) report: SpecReport,
+    page: String,
+    /// The run in whose worktree the spec waits for a decision.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) run: Option<RunId>,
+}
+
+impl From<SpecReport> for SpecRow {
+    fn from(report: SpecReport) -> Self {
+        Self { page: page_path("specs", &report.spec), report, run: None }
+    }
+}
+
+/// A task in a list.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct TaskRow {
+    #[serde(flatten)]
+    report: TaskReport,
+    page: String,
+    #[serde(flatten)]
+    progress: TaskProgress,
+}
+
+impl From<TaskReport> for TaskRow {
+    fn from(report: TaskReport) -> Self {
+        Self { page: page_path("tasks", &report.task), progress: (&report).into(), report }
+    }
+}
+
+/// A run in a list.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct RunRow {
+    run: RunId,
+    pub(super) page: String,
+    /// The status that its journal gives.
+    status: Status,
+    /// Its status right now, which is `running` exactly while a process works on it.
+    #[serde(rename = "standing")]
+    pub(super) live_status: RunStatus,
+    iterations: u32,
+    #[serde(flatten)]
+    pub(super) progress: RunProgress,
+}
+
+/// What a run has cost and achieved.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct RunProgress {
+    /// The cost in words.
+    cost: String,
+    /// How many criteria its spec has.
+    criteria: usize,
+    /// How many of them are covered.
+    covered: usize,
+    ended: bool,
+    applied: bool,
+}
+
+impl From<&RunSnapshot> for RunRow {
+    fn from(run: &RunSnapshot) -> Self {
+        let state = &run.state;
+        let criteria = state.checks.as_ref().map_or(0, |checks| checks.coverage.len());
+        let uncovered = state.checks.as_ref().map_or(0, |checks| checks.uncovered().len());
+        Self {
+            run: run.journal.id.clone(),
+            page: page_path("runs", &run.journal.id),
+            status: state.status(),
+            live_status: match run.is_driven {
+                true => RunStatus::Recorded(Status::Running),
+                false => run.status(),
+            },
+            iterations: state.iteration,
+            progress: RunProgress {
+                cost: costs::in_words(state.spent),
+                criteria,
+                covered: criteria - uncovered,
+                ended: state.end.is_some(),
+                applied: state.is_applied,
+            },
+        }
+    }
+}
+
+/// The rows of those `runs` that can be read and whose goal `is_wanted`.
+pub(super) fn run_rows(
+    runs: &[Result<RunSnapshot, UnreadableRun>],
+    is_wanted: impl Fn(&Goal) -> bool,
+) -> Vec<RunRow> {
+    runs.iter().flatten().filter(|run| is_wanted(&run.state.start.goal)).map(RunRow::from).collect()
+}
+
+/// What the run is about, in a few words.
+pub(super) fn run_title(state: &State) -> String {
+    match &state.start.goal {
+        Goal::File(brief) => shortened(&one_line(&brief.goal), 90),
+        Goal::Task { spec, .. } | Goal::Spec { spec } => spec.as_str().replace('-', " "),
+    }
+}

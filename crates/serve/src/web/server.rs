@@ -1,0 +1,58 @@
+//! Opening the port, and serving until Ctrl-C.
+
+use std::net::{Ipv4Addr, TcpListener};
+use std::sync::Arc;
+
+use accord_project::{Error, Project, Result};
+
+use super::app::{App, Options};
+use super::background::BackgroundRuns;
+use super::guard::{Guard, Link};
+use super::routes::routes;
+use super::templates::Templates;
+
+/// A server that has its port and is not serving yet, so that its link can be printed first.
+pub struct Server {
+    listener: TcpListener,
+    app: Arc<App>,
+}
+
+impl Server {
+    /// Checks the repository and its settings, and opens the port on 127.0.0.1.
+    pub fn bind(options: Options) -> Result<Self> {
+        let project = Project::open(&options.folder, options.assets)?;
+        project.settings()?;
+        let failed = |error| {
+            let help = "choose another with --port, or a free one with --port 0";
+            Error::failed(format!("cannot listen on 127.0.0.1:{}", options.port), help)
+                .because(error)
+        };
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, options.port)).map_err(failed)?;
+        listener.set_nonblocking(true).map_err(failed)?;
+        let guard = Guard::new(listener.local_addr().map_err(failed)?.port())?;
+        let templates = Templates::new(options.pages, project.top()?)?;
+        let app = App { options, guard, templates, background: BackgroundRuns::default() };
+        Ok(Self { listener, app: Arc::new(app) })
+    }
+
+    /// The link that lets a browser in.
+    pub fn link(&self) -> Link {
+        self.app.guard.link()
+    }
+
+    /// Serves until Ctrl-C. An action that has begun is finished first.
+    pub fn serve(self) -> Result<()> {
+        let serve = async {
+            let listener = tokio::net::TcpListener::from_std(self.listener)?;
+            tokio::select! {
+                ended = axum::serve(listener, routes(self.app)).into_future() => ended,
+                signal = tokio::signal::ctrl_c() => signal,
+            }
+        };
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+        let served = runtime.and_then(|runtime| runtime.block_on(serve));
+        served.map_err(|error| {
+            Error::failed("the page's server stopped", "start it again").because(error)
+        })
+    }
+}
