@@ -52,6 +52,10 @@ fn check() -> anyhow::Result<()> {
     let shell = Shell::new()?;
     shell.change_dir(workspace::root());
     cmd!(shell, "cargo fmt --all --check").run()?;
+    // `cargo fmt` does not see the rules whose modules the table of codes declares.
+    let mut rules = shell.read_dir("crates/gate/src/rules")?;
+    rules.retain(|path| path.is_file());
+    cmd!(shell, "rustfmt --edition 2024 --check {rules...}").run()?;
     cmd!(shell, "cargo clippy --workspace --all-targets -- -D warnings").run()?;
     Ok(cmd!(shell, "cargo test --workspace").run()?)
 }
