@@ -6,6 +6,7 @@ mod backends;
 mod citations;
 mod contract;
 mod crashes;
+mod fresh_clones;
 mod goal_file;
 mod hands;
 mod landed;

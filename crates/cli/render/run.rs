@@ -2,7 +2,7 @@
 
 use accord_run::engine::{Event, Spent, State, Status, Usage};
 use accord_run::inspect::RunSnapshot;
-use accord_run::{PullRequest, TimelineEntry, TimelineKind};
+use accord_run::{Journal, PullRequest, TimelineEntry, TimelineKind};
 use owo_colors::OwoColorize;
 
 use super::escape::{sanitize, sanitize_line};
@@ -10,8 +10,8 @@ use super::text::{count, next_step, status_line};
 use super::waiting;
 
 /// The line that names a new run and its worktree.
-pub(crate) fn describe_start(state: &State) -> String {
-    status_line("Run", format_args!("{} in {}", state.start.run, state.start.worktree.display()))
+pub(crate) fn describe_start(journal: &Journal) -> String {
+    status_line("Run", format_args!("{} in {}", journal.id, journal.worktree().display()))
         .trim_end()
         .to_owned()
 }
@@ -37,7 +37,7 @@ fn describe_usage(usage: Usage) -> String {
 pub(crate) fn describe_event(event: &Event, state: &State) -> Vec<String> {
     describe_entry(
         &TimelineEntry::of(event, jiff::Timestamp::now(), state),
-        Some(state.max_iterations),
+        Some(state.progress.max_iterations),
     )
 }
 
@@ -65,20 +65,21 @@ pub(crate) fn describe_stop(snapshot: &RunSnapshot) -> String {
     let run = &state.start.run;
     let mut text =
         state.reason().map(|reason| format!("{}\n", sanitize_line(&reason))).unwrap_or_default();
-    text.extend(state.assumptions().iter().map(|rule| sanitize_line(rule) + "\n"));
+    text.extend(state.instructions.assumptions.iter().map(|rule| sanitize_line(rule) + "\n"));
     text += &waiting::describe_waiting_spec(state);
-    text += &(waiting::describe_context(state) + &waiting::describe_choices(state));
+    text += &waiting::describe_context(&snapshot.journal, state);
+    text += &waiting::describe_choices(&snapshot.journal, state);
     match state.status() {
         _ if state.awaits_delivery() => text += &next_step(format_args!("accord apply {run}")),
         Status::Running => text += &next_step(format_args!("accord resume {run}")),
         _ => {}
     }
-    let rounds = count(state.iteration as usize, "iteration", "iterations");
+    let rounds = count(state.progress.iteration as usize, "iteration", "iterations");
     text + &format!(
         "{run}: {} after {rounds}, {}, {}",
         snapshot.status().bold(),
-        cost(state.spent),
-        seconds(state.spent.usage.millis)
+        cost(state.budget.spent()),
+        seconds(state.budget.spent().usage.millis)
     )
 }
 

@@ -123,7 +123,7 @@ pub(crate) fn describe_state_change(
     let spec = &overview.spec;
     let digest = overview.digest.cut(DIGITS);
     text += &status_line(verb, format_args!("{spec}, contract {digest}; it is {}", overview.state));
-    match run.map(|state| (&state.start.run, state.end.as_ref().map(|end| end.status))) {
+    match run.map(|state| (&state.start.run, state.progress.end.as_ref().map(|end| end.status))) {
         Some((run, None)) => {
             text + &next_step(format_args!("let its run go on: accord resume {run}"))
         }

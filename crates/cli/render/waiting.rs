@@ -1,5 +1,6 @@
 //! What a waiting run needs from a person, and the commands that give it.
 
+use accord_run::Journal;
 use accord_run::engine::{Choice, Question, State, Status, Wait};
 use owo_colors::OwoColorize;
 
@@ -25,7 +26,7 @@ pub(crate) fn describe_question(question: &Question) -> String {
 }
 
 /// What a person needs to see in order to choose.
-pub(super) fn describe_context(state: &State) -> String {
+pub(super) fn describe_context(journal: &Journal, state: &State) -> String {
     let section = |title: String, body: &str| match body.trim() {
         "" => String::new(),
         body => format!("\n{}\n{}", sanitize_line(&title).bold(), quote(body)),
@@ -35,14 +36,14 @@ pub(super) fn describe_context(state: &State) -> String {
         let describe = |review: &accord_run::engine::Review| {
             section(format!("The review: {}", review.verdict()), &review.reason)
         };
-        state.review.as_ref().map(describe).unwrap_or_default()
+        state.work.review.as_ref().map(describe).unwrap_or_default()
     };
-    let checks = state.checks.clone().unwrap_or_default();
+    let checks = state.work.checks.clone().unwrap_or_default();
     let unproven = section("Criteria to check yourself".into(), &checks.unproven.join("\n"));
-    match &state.wait {
+    match &state.progress.wait {
         Some(Wait::Question { question: asked }) => describe_question(asked),
         Some(wait @ (Wait::FailingChecks | Wait::OutOfRounds)) => {
-            let mut text = section("The builder's reply".into(), &state.reply);
+            let mut text = section("The builder's reply".into(), &state.work.reply);
             for check in checks.failing() {
                 let how = if check.started { "fails" } else { "does not start" };
                 let output = if check.output.is_empty() { "(no output)" } else { &check.output };
@@ -50,14 +51,16 @@ pub(super) fn describe_context(state: &State) -> String {
             }
             text += &section("The gate refuses".into(), &checks.refusals.join("\n"));
             if !checks.refusals.is_empty() {
-                let example = sanitize(state.in_worktree("..."));
+                let example = sanitize(journal.command_in_worktree("..."));
                 text += &format!("Run these commands in the worktree, not here: {example}\n");
             }
             if *wait == Wait::OutOfRounds { text + &review() } else { text }
         }
         Some(Wait::CodeApproval) => {
-            let skipped =
-                section("Checks that were skipped".into(), &state.skipped_checks.join("\n"));
+            let skipped = section(
+                "Checks that were skipped".into(),
+                &state.instructions.skipped_checks.join("\n"),
+            );
             let diff = sanitize(format_args!("git diff {:.12} {}", start.base, start.branch));
             let title = "Approving closes these review items in your name";
             let closed = section(title.into(), &checks.open_items.join("\n"));
@@ -69,7 +72,7 @@ pub(super) fn describe_context(state: &State) -> String {
 }
 
 /// The commands that answer the wait, each with what it does.
-pub(super) fn describe_choices(state: &State) -> String {
+pub(super) fn describe_choices(journal: &Journal, state: &State) -> String {
     let run = &state.start.run;
     let row =
         |command: String, effect: &str| vec![sanitize(command).cyan().to_string(), effect.into()];
@@ -79,7 +82,7 @@ pub(super) fn describe_choices(state: &State) -> String {
         .map(|choice| row(state.command_for(choice), state.effect_of(choice)))
         .collect();
     let mut waiver = String::new();
-    match state.wait {
+    match state.progress.wait {
         _ if rows.is_empty() => return String::new(),
         Some(Wait::Question { .. }) => {
             rows.insert(1, row(format!("accord attach {run}"), "talk it over with the agent"));
@@ -91,16 +94,18 @@ pub(super) fn describe_choices(state: &State) -> String {
         _ => {}
     }
     if state.status() == Status::IncompleteScope
-        && let (Some(spec), Some(checks)) = (state.start.goal.spec(), &state.checks)
+        && let (Some(spec), Some(checks)) = (state.start.goal.spec(), &state.work.checks)
         && let Some(id) = checks.uncovered().first()
     {
-        let command = sanitize(state.in_worktree(&format!("spec waive {spec} {id} --reason TEXT")));
+        let command =
+            sanitize(journal.command_in_worktree(&format!("spec waive {spec} {id} --reason TEXT")));
         waiver = format!("To go on without a criterion: {command}\nThen: accord resume {run}\n");
     }
-    let is_by_hand =
-        matches!(state.wait, Some(Wait::CodeApproval | Wait::Paused | Wait::Clash { .. }))
-            || state.choices().contains(&Choice::FixByHand);
-    let worktree = format!("The worktree: {}\n", sanitize(state.start.worktree.display()));
+    let is_by_hand = matches!(
+        state.progress.wait,
+        Some(Wait::CodeApproval | Wait::Paused | Wait::EditConflict { .. })
+    ) || state.choices().contains(&Choice::FixByHand);
+    let worktree = format!("The worktree: {}\n", sanitize(journal.worktree().display()));
     format!(
         "{}{waiver}\n{}\n{}\n",
         if is_by_hand { &worktree } else { "" },
@@ -113,7 +118,7 @@ pub(super) fn describe_choices(state: &State) -> String {
 pub(super) fn describe_waiting_spec(state: &State) -> String {
     let run = &state.start.run;
     let Some(spec) = state.start.goal.spec() else { return String::new() };
-    let questions = match &state.wait {
+    let questions = match &state.progress.wait {
         Some(Wait::SpecApproval { open_questions }) => &open_questions[..],
         Some(Wait::SpecEscalated) => &[],
         _ => return String::new(),

@@ -32,23 +32,23 @@ const STARTS_NO_HOOK: [&str; 15] = [
 
 /// How [`git_in`] runs a command.
 #[derive(Clone, Copy, Default)]
-pub struct GitOptions<'a> {
+pub(crate) struct GitOptions<'a> {
     /// Whether git behaves as it does for the user. If false, no hook runs, nothing is signed, and
     /// paths are not taken for patterns.
-    pub with_hooks: bool,
+    pub(crate) with_hooks: bool,
     /// Git settings for this call alone, each as `name=value`.
-    pub settings: &'a [&'a str],
+    pub(crate) settings: &'a [&'a str],
     /// An index file to use in place of the checkout's own.
-    pub index: Option<&'a Path>,
+    pub(crate) index: Option<&'a Path>,
     /// Standard input.
-    pub input: &'a str,
+    pub(crate) input: &'a str,
     /// Whether exit code 1 means "no" or "none", and is no failure.
-    pub may_say_no: bool,
+    pub(crate) may_say_no: bool,
 }
 
 /// Runs git in `folder`, whichever repository the environment's `GIT_DIR` points to. Returns its
 /// output without the last line end.
-pub fn git_in<S: AsRef<OsStr>>(
+pub(crate) fn git_in<S: AsRef<OsStr>>(
     folder: &Path,
     options: GitOptions<'_>,
     args: &[S],

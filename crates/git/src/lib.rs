@@ -5,6 +5,7 @@
 //!
 //! Internal to `cargo-accord`: this API changes without notice.
 
+mod checkout;
 mod command;
 mod disk;
 mod error;
@@ -15,7 +16,8 @@ mod recovery;
 mod repo;
 mod scratch;
 
-pub use command::{GitOptions, git_in};
+pub use checkout::{ChangeKind, Checkout, LogEntry, Merged};
+pub(crate) use command::{GitOptions, git_in};
 pub use disk::{
     Disk, Search, create_folders, is_executable, is_read_only, move_file, refuse_way_out,
     replace_in_work_tree, sync_folder, write_atomically, write_cache, write_in_work_tree,

@@ -1,43 +1,37 @@
-//! The delivery loop: a pure state machine, its journal, and the effects that it asks for.
+//! Doing what `accord-engine` asks for: its steps, the agents that they call, and the local driver.
+//!
+//! From the bottom up:
+//!
+//! - `agent`, `goal_file`, `documents`, `worktree`, `remarks` and `publish` are the tools.
+//! - `steps` turns a `StepInput` into a `StepOutput` in any checkout, and `watch` finds what people
+//!   did between steps. Neither knows of a journal.
+//! - `local` drives a run on this machine, with a journal and one worktree for all steps.
+//! - [`remote`] does a step in a fresh checkout, for a driver that is somewhere else.
+//! - `commands` has what a person can do with a local run, and [`inspect`] what they can see of it.
 //!
 //! Internal to `cargo-accord`: this API changes without notice.
 
 mod agent;
-mod ask;
-mod deliver;
-mod driver;
-mod edit;
-pub mod engine;
+mod commands;
+mod documents;
 mod goal_file;
-mod ignored;
-mod imported;
 pub mod inspect;
-mod journal;
 mod local;
-mod moved;
-mod person;
-mod placeholders;
-mod question;
-mod records;
-mod redo;
-mod scenarios;
-mod start;
-mod submitted;
-mod timeline;
+mod publish;
+mod remarks;
+pub mod remote;
+mod steps;
+mod watch;
 mod worktree;
 
+pub use accord_engine as engine;
 pub use agent::{Answer, Stream};
-pub use ask::{Asked, ask_question};
-pub use deliver::{Applied, PullRequest, Saved, apply, diff, pull_request, request_pr};
-pub use driver::{Observer, drive};
-pub use edit::{Document, edit};
-pub use imported::fill_in_imported;
-pub use journal::{Entry, Journal};
-pub use local::submit_remarks;
-pub use local::talk::{Reply, talk};
-pub use person::{answer, decide, resume, tell, waiting_runs};
-pub use redo::redo;
-pub use scenarios::fill_in_scenarios;
-pub use start::{Request, Source, commands_to_land, start};
-pub use submitted::{Resolution, Submitted, decision_comment, run_with_spec};
-pub use timeline::{TimelineEntry, TimelineKind, describe, timeline};
+pub use commands::{
+    Applied, Asked, Document, Request, Resolution, Saved, Source, Submitted, add_note, answer,
+    apply, ask_question, commands_to_land, decide, decision_comment, diff, drive, edit,
+    fill_in_imported, pull_request, redo, request_pr, resume, set_switch, start, submit_remarks,
+    talk,
+};
+pub use local::{Entry, Journal, Observer, TimelineEntry, TimelineKind, describe, timeline};
+pub use publish::PullRequest;
+pub use steps::Reply;

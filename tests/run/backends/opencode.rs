@@ -96,3 +96,23 @@ fn a_cost_of_0_is_unknown_and_a_fetch_is_web_use() {
     fake.is_approved().says("web https://example.com\n  165 tokens, cost unknown");
     assert!(fake.has_read_web());
 }
+
+#[test]
+fn what_a_killed_attempt_had_used_still_counts() {
+    let fake = fake("");
+    fake.prints("builder", &[json!({ "type": "step_start" }), finish("tool-calls", 2.0)]).then(
+        r#"until grep -q usage_reported "$(git rev-parse --git-common-dir)"/accord/runs/*/journal.jsonl
+        do sleep 0.05; done; kill -9 $(cat "$NOTES/pid")"#,
+    );
+    assert_eq!(
+        fake.repo.sh("echo $$ >\"$NOTES/pid\"; exec accord run --spec goal.yaml").code,
+        None
+    );
+    assert_eq!(fake.repo.driven("runs").json()["runs"][0]["cost_usd"], 2.0);
+
+    fake.prints("builder", &says("Done.\n{}")).then("");
+    let run = fake.repo.driven("resume goal-1").stops("awaiting_approval", 3).json();
+    assert_eq!(run["cost_usd"], 3.5, "the killed builder, the builder and the reviewer");
+    assert_eq!(run["cost_is_partial"], true);
+    fake.repo.accord("log goal-1").ok().says("an attempt was interrupted");
+}

@@ -34,7 +34,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Result<Exit> {
     follow(&journal, context)?;
     loop {
         let state = journal.state()?;
-        let Some(Wait::Question { question }) = &state.wait else {
+        let Some(Wait::Question { question }) = &state.progress.wait else {
             return Ok(print_stop(&journal, state, context));
         };
         let Some(rule) = discuss(&project, &journal, question, context)? else {
@@ -53,7 +53,7 @@ fn follow(journal: &Journal, context: &Context) -> Result<()> {
     while is_driven {
         is_driven = journal.is_driven();
         let entries = accord_run::timeline(journal)?;
-        let rounds = journal.state()?.max_iterations;
+        let rounds = journal.state()?.progress.max_iterations;
         let lines =
             entries.iter().skip(shown).flat_map(|entry| describe_entry(entry, Some(rounds)));
         lines.for_each(|line| context.out.eprint(line));

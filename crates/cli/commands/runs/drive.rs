@@ -55,7 +55,7 @@ pub(super) fn print_stop(journal: &Journal, state: State, context: &Context) -> 
 
 /// The pull request that the run waits to have approved.
 fn pending_pull_request(run: &RunSnapshot, context: &Context) -> Option<PullRequest> {
-    let Some(Wait::Outward { .. }) = run.state.wait else { return None };
+    let Some(Wait::PublishApproval { .. }) = run.state.progress.wait else { return None };
     let draft = context.project().and_then(|it| accord_run::pull_request(&it, &run.journal));
     draft.map_err(|error| context.out.warn(&[error.into()])).ok()
 }

@@ -92,18 +92,21 @@ pub(crate) fn redo(args: &RedoArgs, context: &Context) -> Result<Exit> {
 
 pub(crate) fn note(args: &NoteArgs, context: &Context) -> Result<Exit> {
     let journal = Journal::find(&context.project()?, &args.run)?;
-    let note = (!args.text.is_empty()).then(|| Event::Note { text: args.text.join(" ") });
+    let mut events = Vec::new();
+    if !args.text.is_empty() {
+        events.extend(accord_run::add_note(&journal, args.text.join(" "))?);
+    }
     let switches = [
         (Switch::AskOnFailure, args.ask_on_failure),
         (Switch::StopAfterStep, args.stop_after_step),
     ];
-    let switches =
-        switches.into_iter().filter_map(|(switch, on)| Some(Event::Switched { switch, on: on? }));
-    let mut text = String::new();
-    for event in note.into_iter().chain(switches) {
-        accord_run::tell(&journal, &event)?;
-        text += &status_line("Recorded", accord_run::describe(&event).1);
+    for (switch, on) in switches {
+        if let Some(on) = on {
+            events.extend(accord_run::set_switch(&journal, switch, on)?);
+        }
     }
+    let line = |event: &Event| status_line("Recorded", accord_run::describe(event).1);
+    let text: String = events.iter().map(line).collect();
     let run = RunSnapshot::with_state(&journal, journal.state()?);
     context.out.print_result(&run.summary(), || text);
     Ok(Exit::Success)

@@ -31,10 +31,10 @@ fn row(run: &Result<RunSnapshot, UnreadableRun>) -> Vec<String> {
     let state = &run.state;
     let id = sanitize(&run.journal.id);
     let note = match run.status() {
-        RunStatus::Interrupted => format!("next is {}: accord resume {id}", state.step),
-        RunStatus::Recorded(Status::Running) => state.step.title().into(),
+        RunStatus::Interrupted => format!("next is {}: accord resume {id}", state.progress.step),
+        RunStatus::Recorded(Status::Running) => state.progress.step.title().into(),
         RunStatus::Recorded(_) => shortened(&one_line(&state.reason().unwrap_or_default()), 60),
     };
-    let rounds = format!("{}/{}", state.iteration, state.max_iterations);
-    vec![id, run.status().to_string(), rounds, cost(state.spent), sanitize(note)]
+    let rounds = format!("{}/{}", state.progress.iteration, state.progress.max_iterations);
+    vec![id, run.status().to_string(), rounds, cost(state.budget.spent()), sanitize(note)]
 }

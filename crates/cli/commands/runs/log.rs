@@ -56,8 +56,8 @@ fn comparison_row(run: &RunSnapshot) -> Vec<String> {
     vec![
         sanitize(&run.journal.id),
         run.status().to_string(),
-        count(run.state.iteration as usize, "iteration", "iterations"),
-        cost(run.state.spent),
-        seconds(run.state.spent.usage.millis),
+        count(run.state.progress.iteration as usize, "iteration", "iterations"),
+        cost(run.state.budget.spent()),
+        seconds(run.state.budget.spent().usage.millis),
     ]
 }

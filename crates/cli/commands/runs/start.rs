@@ -69,7 +69,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit> {
     let project = context.project()?;
     let journal = accord_run::start(&project, &request)?;
     let state = journal.state()?;
-    context.out.eprint(describe_start(&state));
+    context.out.eprint(describe_start(&journal));
     let lacking = accord_run::commands_to_land(&project, &state.start.goal)?.join(", ");
     if !lacking.is_empty() {
         context.out.warn(&[Warning::new(

@@ -13,6 +13,7 @@ pub(super) const LAST_LINE: &str = "# accord: lines that you add below run after
 
 /// The parts from which hook scripts are put together: the files of `hooks/`, which the root
 /// package embeds.
+#[derive(Default)]
 pub struct Scripts {
     /// The frame of every script that runs the gate.
     pub common: &'static str,

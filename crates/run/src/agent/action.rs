@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde_json::Value;
 
+/// One use of a tool, with its path, pattern, command or address.
 pub(super) enum Action {
     Read(String),
     Search(String),
@@ -15,7 +16,7 @@ pub(super) enum Action {
 }
 
 impl Action {
-    /// Claude Code and opencode name their tools and inputs much alike.
+    /// Reads a tool call of Claude Code or opencode, which name their tools and inputs much alike.
     pub(super) fn of_tool(name: &str, input: &Value) -> Self {
         let first = |keys: &[&str]| {
             keys.iter().find_map(|key| input[key].as_str()).unwrap_or_default().to_owned()
@@ -60,7 +61,7 @@ fn patched(patch: &str) -> String {
     files.map(|(_, path)| path).collect::<Vec<_>>().join(", ")
 }
 
-/// A download shows only as a shell command. Wherever it goes, it counts.
+/// Whether a shell command runs `curl` or `wget`, whatever the address.
 fn downloads(line: &str) -> bool {
     let words = line.split(|c: char| c.is_whitespace() || "'\"`;|&()".contains(c));
     words.filter_map(|word| word.rsplit('/').next()).any(|name| ["curl", "wget"].contains(&name))

@@ -1,17 +1,18 @@
 //! The JSON object that an agent ends its reply with.
 
+use accord_engine::Question;
 use serde_json::Value;
 
-use super::stream::dollars;
-use crate::engine::Question;
+use super::json::dollars;
 
+/// A reviewer's verdict.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Verdict {
     Approved,
     RequestChanges,
 }
 
-/// Each field is read by itself, so that one of the wrong type does not hide the others.
+/// An agent's reply. Each field is read by itself, so that one of the wrong type hides no other.
 #[derive(Debug, Default)]
 pub struct Answer {
     /// What the agent said before the object.
@@ -27,7 +28,8 @@ pub struct Answer {
 }
 
 impl Answer {
-    /// The object must be the last thing said: one that is only quoted is no answer.
+    /// Reads a reply. The object must be the last thing in it: one that is only quoted is no
+    /// answer.
     pub fn in_text(text: &str) -> Self {
         let text = text.trim();
         let body = text.trim_end_matches('`').trim_end();
@@ -60,6 +62,7 @@ impl Answer {
         }
     }
 
+    /// What the agent said in words, shortened.
     pub fn words(&self) -> String {
         accord_prove::tail(&[self.prose.as_str(), &self.reason].join("\n"))
     }
@@ -75,7 +78,7 @@ impl Answer {
     }
 }
 
-/// A string, or an object with `text`, `reading` and `options`.
+/// Reads a question, which is a string, or an object with `text`, `reading` and `options`.
 fn question(value: &Value) -> Option<Question> {
     let text = value
         .as_str()

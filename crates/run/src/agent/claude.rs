@@ -3,15 +3,17 @@
 use std::collections::BTreeSet;
 use std::process::Command;
 
+use accord_engine::Usage;
 use serde_json::Value;
 
-use super::Call;
 use super::action::Action;
-use super::stream::{Event, dollars, list, sum, text};
+use super::call::Call;
+use super::json::{dollars, list, sum, text};
+use super::stream_event::StreamEvent;
 use super::tools::{EDITING, Rule, Tools};
-use crate::engine::Usage;
 
-pub(super) fn arrange(command: &mut Command, call: &Call<'_>, tools: &Tools) {
+/// Adds the arguments for one call with these tools.
+pub(super) fn configure(command: &mut Command, call: &Call<'_>, tools: &Tools) {
     command.args(["-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence"]);
     let (served, built_in): (BTreeSet<_>, BTreeSet<_>) = tools
         .rules
@@ -33,7 +35,8 @@ pub(super) fn arrange(command: &mut Command, call: &Call<'_>, tools: &Tools) {
         .args(call.budget.cost_usd.map(|cost| format!("--max-budget-usd={:.4}", cost.max(0.0001))));
 }
 
-/// A rule for `Edit` holds for every tool that edits. With no path it reaches past the worktree.
+/// The rule as `--allowedTools` takes it. A rule for `Edit` holds for every tool that edits, and
+/// needs a path, or it would reach past the worktree.
 fn approval(rule: &Rule) -> String {
     if EDITING.contains(&rule.tool.as_str()) {
         format!("Edit({})", rule.only.as_deref().unwrap_or("./**"))
@@ -42,7 +45,8 @@ fn approval(rule: &Rule) -> String {
     }
 }
 
-pub(super) fn read(line: &Value) -> Vec<Event> {
+/// What one line of its output means.
+pub(super) fn read(line: &Value) -> Vec<StreamEvent> {
     let is_subagent = line["parent_tool_use_id"].is_string();
     match (text(&line["type"]), text(&line["subtype"])) {
         ("system", "init") => list(&line["mcp_servers"])
@@ -52,13 +56,13 @@ pub(super) fn read(line: &Value) -> Vec<Event> {
                 list(&line["mcp_server_errors"])
                     .map(|error| format!("an MCP server was skipped: {error}")),
             )
-            .map(Event::Note)
+            .map(StreamEvent::Note)
             .collect(),
         ("system", "api_retry") => {
-            vec![Event::Trouble(format!("the API failed: {}", text(&line["error"])))]
+            vec![StreamEvent::Warning(format!("the API failed: {}", text(&line["error"])))]
         }
         ("assistant", _) => {
-            let goes_on = (!is_subagent).then_some(Event::Working);
+            let goes_on = (!is_subagent).then_some(StreamEvent::Working);
             goes_on.into_iter().chain(message(&line["message"])).collect()
         }
         // The call of a tool that is not offered shows like any other.
@@ -66,7 +70,10 @@ pub(super) fn read(line: &Value) -> Vec<Event> {
             .filter(|block| block["is_error"] == true)
             .filter_map(|block| text(&block["content"]).strip_prefix("<tool_use_error>"))
             .map(|error| {
-                Event::Note(format!("refused: {}", error.trim_end_matches("</tool_use_error>")))
+                StreamEvent::Note(format!(
+                    "refused: {}",
+                    error.trim_end_matches("</tool_use_error>")
+                ))
             })
             .collect(),
         ("result", _) if !is_subagent => result(line),
@@ -75,24 +82,24 @@ pub(super) fn read(line: &Value) -> Vec<Event> {
 }
 
 /// Each block of a message comes as a line of its own, with the whole message's usage.
-fn message(message: &Value) -> impl Iterator<Item = Event> {
+fn message(message: &Value) -> impl Iterator<Item = StreamEvent> {
     let counts = [
         "/input_tokens",
         "/output_tokens",
         "/cache_read_input_tokens",
         "/cache_creation_input_tokens",
     ];
-    let used = Event::Used {
+    let used = StreamEvent::Used {
         id: message["id"].as_str().map(str::to_owned),
         usage: Usage { tokens: sum(&message["usage"], &counts), ..Usage::default() },
     };
     list(&message["content"])
         .filter(|block| text(&block["type"]).ends_with("tool_use"))
-        .map(|block| Event::Did(Action::of_tool(text(&block["name"]), &block["input"])))
+        .map(|block| StreamEvent::Did(Action::of_tool(text(&block["name"]), &block["input"])))
         .chain([used])
 }
 
-fn result(line: &Value) -> Vec<Event> {
+fn result(line: &Value) -> Vec<StreamEvent> {
     // `usage` leaves out subagents.
     let models = || line["modelUsage"].as_object().into_iter().flat_map(|models| models.values());
     let counts =
@@ -103,27 +110,27 @@ fn result(line: &Value) -> Vec<Event> {
         read_web: models().any(|model| model["webSearchRequests"].as_u64() > Some(0)),
         millis: 0,
     };
-    let mut events = vec![Event::Working, Event::UsedInAll(usage)];
+    let mut events = vec![StreamEvent::Working, StreamEvent::UsedInAll(usage)];
     events.extend(list(&line["permission_denials"]).map(|denial| {
         let action = Action::of_tool(text(&denial["tool_name"]), &denial["tool_input"]);
-        Event::Note(format!("not allowed: {action}"))
+        StreamEvent::Note(format!("not allowed: {action}"))
     }));
     let subtype = text(&line["subtype"]);
     let said = text(&line["result"]);
     let stop = text(&line["stop_reason"]);
     if subtype == "error_max_budget_usd" {
-        events.push(Event::OverBudget);
+        events.push(StreamEvent::OverBudget);
     } else if subtype != "success" || line["is_error"] != false {
         // An API error comes as `success`, with `is_error`.
         let causes = [subtype, said].into_iter().chain(list(&line["errors"]).map(text));
         let causes: Vec<_> = causes.filter(|cause| !["", "success"].contains(cause)).collect();
-        events.push(Event::Failed(format!("it reported an error: {}", causes.join(": "))));
+        events.push(StreamEvent::Failed(format!("it reported an error: {}", causes.join(": "))));
     } else if ["max_tokens", "refusal"].contains(&stop)
         || (stop == "tool_use" && said.trim().is_empty())
     {
-        events.push(Event::Failed(format!("its reply was cut off ({stop})")));
+        events.push(StreamEvent::Failed(format!("its reply was cut off ({stop})")));
     } else {
-        events.extend([Event::Said(said.to_owned()), Event::Done]);
+        events.extend([StreamEvent::Said(said.to_owned()), StreamEvent::Done]);
     }
     events
 }

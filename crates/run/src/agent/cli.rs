@@ -5,17 +5,20 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
+use accord_engine::Usage;
 use accord_formats::delivery::{Backend, Limits};
 use accord_project::{Error, Result};
-use accord_prove::process::{self, ProcessEnd as Exit, ProcessOutput};
+use accord_prove::process::{self, ProcessEnd, ProcessOutput};
 use accord_prove::tail;
 
+use super::call::{Call, Ending};
+use super::select::Agent;
+use super::stream::Stream;
 use super::tools::Tools;
-use super::{Agent, Call, Ending, Reply, Stream, claude, codex, opencode};
-use crate::engine::Usage;
+use super::{claude, codex, opencode};
 
-/// How long a CLI may live on in silence after its final event.
-const LINGERING: Duration = Duration::from_secs(5);
+/// How long a CLI may take to exit after its final event.
+const EXIT_GRACE: Duration = Duration::from_secs(5);
 const VERSION_TIMEOUT: Duration = Duration::from_secs(120);
 
 fn command(agent: &Agent) -> Command {
@@ -29,10 +32,10 @@ pub(super) fn version(agent: &Agent, folder: &Path) -> Result<String> {
     command.arg("--version").current_dir(folder).env("PWD", folder);
     let ran = process::watch(command, b"", VERSION_TIMEOUT, &mut |_, _| {})?;
     let cause = match ran.ending {
-        Exit::Exited(Some(0)) => {
+        ProcessEnd::Exited(Some(0)) => {
             return Ok(ran.stdout.trim().lines().last().unwrap_or_default().to_owned());
         }
-        Exit::NotStarted => ran.stderr,
+        ProcessEnd::NotStarted => ran.stderr,
         _ => format!("`--version` failed: {}", tail(&ran.output())),
     };
     let package = match backend {
@@ -40,7 +43,7 @@ pub(super) fn version(agent: &Agent, folder: &Path) -> Result<String> {
         Backend::Opencode => "opencode-ai",
         Backend::Claude | Backend::Command => "@anthropic-ai/claude-code",
     };
-    Err(Error::cannot(
+    Err(Error::invalid(
         format!("the {backend} back end cannot be used: {cause}"),
         format!(
             "install it with `npm install -g {package}`, set its path as `programs.{backend}` \
@@ -49,7 +52,7 @@ pub(super) fn version(agent: &Agent, folder: &Path) -> Result<String> {
     ))
 }
 
-pub(super) fn call(call: &Call<'_>) -> Result<Reply> {
+pub(super) fn call(call: &Call<'_>) -> Result<Ending> {
     let agent = call.agent;
     let backend = call.agent.backend;
     let version = version(agent, call.worktree)?;
@@ -62,15 +65,16 @@ pub(super) fn call(call: &Call<'_>) -> Result<Reply> {
     let tools = Tools::of(call.role, &agent.allowed_tools);
     call.prepare(&mut command);
     match backend {
-        Backend::Claude | Backend::Command => claude::arrange(&mut command, call, &tools),
-        Backend::Codex => codex::arrange(&mut command, call, &tools),
-        Backend::Opencode => opencode::arrange(&mut command, call, &tools, &version),
+        Backend::Claude | Backend::Command => claude::configure(&mut command, call, &tools),
+        Backend::Codex => codex::configure(&mut command, call, &tools),
+        Backend::Opencode => opencode::configure(&mut command, call, &tools, &version),
     }
     command.args(agent.model.iter().map(|model| format!("--model={model}")));
     follow(command, call)
 }
 
-fn follow(command: Command, call: &Call<'_>) -> Result<Reply> {
+/// Runs the CLI and reports its progress. It is stopped if it is silent or over its budget.
+fn follow(command: Command, call: &Call<'_>) -> Result<Ending> {
     let mut stream = Stream::of(call.agent.backend);
     let inside = format!("{}/", call.worktree.display());
     let show = |lines: Vec<String>| {
@@ -83,8 +87,9 @@ fn follow(command: Command, call: &Call<'_>) -> Result<Reply> {
             if !new.is_empty() {
                 last_heard = now;
                 show(stream.feed(new));
+                (call.report_usage)(stream.usage());
             }
-            let patience = if stream.is_over() { LINGERING } else { call.idle_timeout };
+            let patience = if stream.is_over() { EXIT_GRACE } else { call.idle_timeout };
             is_idle = now.saturating_sub(last_heard) >= patience;
             if is_idle || (!stream.is_over() && exceeds(stream.usage(), call.budget)) {
                 return ControlFlow::Break(());
@@ -92,9 +97,10 @@ fn follow(command: Command, call: &Call<'_>) -> Result<Reply> {
             ControlFlow::Continue(())
         })?;
     show(stream.feed(b"\n"));
+    (call.report_usage)(stream.usage());
 
-    let was_stopped = ran.ending == Exit::TimedOut && !stream.is_over();
-    let ending = match stream.answer(ran.exit_code() == Some(0)) {
+    let was_stopped = ran.ending == ProcessEnd::TimedOut && !stream.is_over();
+    Ok(match stream.answer(ran.exit_code() == Some(0)) {
         Ok(text) => Ending::Said(text),
         Err(_) if stream.is_over_budget() => Ending::OverBudget,
         Err(_) if was_stopped && exceeds(stream.usage(), call.budget) => Ending::OverBudget,
@@ -105,9 +111,8 @@ fn follow(command: Command, call: &Call<'_>) -> Result<Reply> {
         )),
         Err(_) if was_stopped => Ending::TimedOut,
         Err(why) if stream.is_over() => Ending::Failed(tail(&why)),
-        Err(why) => Ending::Failed(format!("{} ({})", tail(&why), last_words(&ran))),
-    };
-    Ok(Reply { ending, usage: stream.usage() })
+        Err(why) => Ending::Failed(format!("{} ({})", tail(&why), exit_details(&ran))),
+    })
 }
 
 fn exceeds(used: Usage, budget: Limits) -> bool {
@@ -116,7 +121,7 @@ fn exceeds(used: Usage, budget: Limits) -> bool {
 }
 
 /// How it ended, and what it printed beside its stream: a flag that it does not know, say.
-fn last_words(ran: &ProcessOutput) -> String {
+fn exit_details(ran: &ProcessOutput) -> String {
     let exit = ran.exit_code().map_or("no exit code".into(), |code| format!("exit {code}"));
     let plain = ran.stdout.lines().filter(|line| !line.starts_with('{')).chain(ran.stderr.lines());
     match tail(&plain.collect::<Vec<_>>().join("\n")).as_str() {

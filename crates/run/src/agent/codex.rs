@@ -2,15 +2,17 @@
 
 use std::process::Command;
 
+use accord_engine::Usage;
 use serde_json::Value;
 
-use super::Call;
 use super::action::Action;
-use super::stream::{Event, list, sum, text};
+use super::call::Call;
+use super::json::{list, sum, text};
+use super::stream_event::StreamEvent;
 use super::tools::{EDITING, SHELL, Tools};
-use crate::engine::Usage;
 
-pub(super) fn arrange(command: &mut Command, call: &Call<'_>, tools: &Tools) {
+/// Adds the arguments for one call with these tools.
+pub(super) fn configure(command: &mut Command, call: &Call<'_>, tools: &Tools) {
     let writes = tools.has_any(&EDITING) || tools.has_in_full(&[SHELL]);
     if writes && !tools.has_in_full(&[SHELL]) {
         (call.report)("codex has no list of allowed tools: only its sandbox limits what it runs");
@@ -27,53 +29,58 @@ pub(super) fn arrange(command: &mut Command, call: &Call<'_>, tools: &Tools) {
     command.arg("-C").arg(call.worktree).arg("-");
 }
 
-pub(super) fn read(line: &Value) -> Vec<Event> {
+/// What one line of its output means.
+pub(super) fn read(line: &Value) -> Vec<StreamEvent> {
     match text(&line["type"]) {
-        "turn.started" => vec![Event::Working],
+        "turn.started" => vec![StreamEvent::Working],
         "item.started" => started(&line["item"]),
         "item.completed" => completed(&line["item"]),
         "turn.completed" => {
             // Cached tokens are part of the input, and reasoning is part of the output.
             let tokens = sum(&line["usage"], &["/input_tokens", "/output_tokens"]);
-            vec![Event::UsedInAll(Usage { tokens, ..Usage::default() }), Event::Done]
+            vec![StreamEvent::UsedInAll(Usage { tokens, ..Usage::default() }), StreamEvent::Done]
         }
         "turn.failed" => {
-            vec![Event::Failed(format!(
+            vec![StreamEvent::Failed(format!(
                 "it reported an error: {}",
                 cause(&line["error"]["message"])
             ))]
         }
         // It may be no more than a notice that it reconnects.
-        "error" => vec![Event::Trouble(cause(&line["message"]))],
+        "error" => vec![StreamEvent::Warning(cause(&line["message"]))],
         _ => Vec::new(),
     }
 }
 
-fn started(item: &Value) -> Vec<Event> {
+fn started(item: &Value) -> Vec<StreamEvent> {
     match text(&item["type"]) {
-        "command_execution" => vec![Event::Did(Action::Run(unwrapped(text(&item["command"]))))],
+        "command_execution" => {
+            vec![StreamEvent::Did(Action::Run(unwrapped(text(&item["command"]))))]
+        }
         "mcp_tool_call" => {
-            vec![Event::Did(Action::Other(format!(
+            vec![StreamEvent::Did(Action::Other(format!(
                 "{}.{}",
                 text(&item["server"]),
                 text(&item["tool"])
             )))]
         }
         // The query comes with its end, which a stopped call never reaches.
-        "web_search" => vec![Event::UsedInAll(Usage { read_web: true, ..Usage::default() })],
+        "web_search" => vec![StreamEvent::UsedInAll(Usage { read_web: true, ..Usage::default() })],
         _ => Vec::new(),
     }
 }
 
-fn completed(item: &Value) -> Vec<Event> {
+fn completed(item: &Value) -> Vec<StreamEvent> {
     match text(&item["type"]) {
         // Earlier messages can look like an answer too.
-        "agent_message" => vec![Event::Working, Event::Said(text(&item["text"]).to_owned())],
+        "agent_message" => {
+            vec![StreamEvent::Working, StreamEvent::Said(text(&item["text"]).to_owned())]
+        }
         "file_change" => list(&item["changes"])
-            .map(|change| Event::Did(Action::Edit(text(&change["path"]).to_owned())))
+            .map(|change| StreamEvent::Did(Action::Edit(text(&change["path"]).to_owned())))
             .collect(),
-        "web_search" => vec![Event::Did(Action::Web(text(&item["query"]).to_owned()))],
-        "error" => vec![Event::Note(format!("warning: {}", text(&item["message"])))],
+        "web_search" => vec![StreamEvent::Did(Action::Web(text(&item["query"]).to_owned()))],
+        "error" => vec![StreamEvent::Note(format!("warning: {}", text(&item["message"])))],
         _ => Vec::new(),
     }
 }

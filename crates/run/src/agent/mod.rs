@@ -1,78 +1,50 @@
-//! Calling a coding agent, whichever it is.
+//! Calling a coding agent, whichever back end it has.
 
 mod action;
 mod answer;
-mod cast;
+mod call;
 mod claude;
 mod cli;
 mod codex;
 mod command;
+mod json;
 mod opencode;
+pub(crate) mod question;
 pub(crate) mod routing;
+mod select;
 mod stream;
+mod stream_event;
 mod tools;
 
+use std::collections::BTreeSet;
 use std::path::Path;
-use std::time::Duration;
 
-use accord_formats::delivery::{Backend, Limits, Role};
+use accord_formats::delivery::Backend;
 use accord_project::Result;
 
 pub use answer::Answer;
 pub(crate) use answer::Verdict;
-pub(crate) use cast::{Agent, agent_for, anchor_programs, ensure_present, required_agents};
+pub(crate) use call::{Call, Ending};
+use select::Agent;
+pub(crate) use select::{required_agents, select};
 pub use stream::Stream;
 
-use crate::engine::{RunId, Usage};
-
-pub(crate) struct Call<'a> {
-    pub(crate) run: &'a RunId,
-    pub(crate) role: Role,
-    /// From 1.
-    pub(crate) iteration: u32,
-    pub(crate) prompt: &'a str,
-    pub(crate) worktree: &'a Path,
-    /// Where the spec is in the worktree, or is to be written.
-    pub(crate) spec: Option<&'a accord_formats::RepoPath>,
-    pub(crate) agent: &'a Agent,
-    pub(crate) timeout: Duration,
-    pub(crate) idle_timeout: Duration,
-    /// The cost and tokens past which a CLI is stopped.
-    pub(crate) budget: Limits,
-    /// Takes a line for each thing that the agent reads, edits or runs.
-    pub(crate) report: &'a dyn Fn(&str),
-}
-
-pub(crate) struct Reply {
-    pub(crate) ending: Ending,
-    pub(crate) usage: Usage,
-}
-
-pub(crate) enum Ending {
-    /// The agent's last message.
-    Said(String),
-    TimedOut,
-    OverBudget,
-    Failed(String),
-}
-
-pub(crate) fn call(call: &Call<'_>) -> Result<Reply> {
+/// Runs the agent until it ends or is stopped.
+pub(crate) fn call(call: &Call<'_>) -> Result<Ending> {
     match call.agent.backend {
         Backend::Command => command::call(call),
         Backend::Claude | Backend::Codex | Backend::Opencode => cli::call(call),
     }
 }
 
-impl Call<'_> {
-    /// Starts `command` in the worktree, and tells it its part.
-    fn prepare(&self, command: &mut std::process::Command) {
-        command.current_dir(self.worktree).env("PWD", self.worktree);
-        command
-            .env("GIT_COMMITTER_EMAIL", crate::worktree::AGENT_EMAIL)
-            .env("ACCORD_RUN", self.run.to_string())
-            .env("ACCORD_ROLE", self.role.as_str())
-            .env("ACCORD_ITERATION", self.iteration.to_string());
-        command.envs(self.spec.map(|path| ("ACCORD_SPEC", path.as_str())));
-        command.envs(self.agent.model.iter().map(|model| ("ACCORD_MODEL", model)));
+/// Fails unless the program of each of `agents` can be started in `folder`.
+pub(crate) fn require_installed(agents: &[Agent], folder: &Path) -> Result<()> {
+    let mut seen = BTreeSet::new();
+    for agent in agents.iter().filter(|agent| seen.insert((agent.backend, &agent.program))) {
+        match agent.backend {
+            Backend::Command => command::line(agent).map(drop)?,
+            _ => cli::version(agent, folder).map(drop)?,
+        }
     }
+    Ok(())
 }

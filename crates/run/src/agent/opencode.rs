@@ -2,18 +2,20 @@
 
 use std::process::Command;
 
+use accord_engine::Usage;
 use serde_json::{Map, Value, json};
 
-use super::Call;
 use super::action::Action;
-use super::stream::{Event, dollars, sum, text};
+use super::call::Call;
+use super::json::{dollars, sum, text};
+use super::stream_event::StreamEvent;
 use super::tools::{EDITING, SHELL, Tools};
-use crate::engine::Usage;
 
 /// Settings for one call, laid over the user's.
 const OVERLAY: &str = "OPENCODE_CONFIG_CONTENT";
 
-pub(super) fn arrange(command: &mut Command, call: &Call<'_>, tools: &Tools, version: &str) {
+/// Adds the arguments for one call with these tools.
+pub(super) fn configure(command: &mut Command, call: &Call<'_>, tools: &Tools, version: &str) {
     command.args(["run", "--format", "json"]);
     // With a title it makes no request for one.
     command.arg(format!("--title=accord {} {}", call.run, call.role));
@@ -72,19 +74,20 @@ fn pattern(only: &str) -> String {
     }
 }
 
-pub(super) fn read(line: &Value) -> Vec<Event> {
+/// What one line of its output means.
+pub(super) fn read(line: &Value) -> Vec<StreamEvent> {
     let part = &line["part"];
     match text(&line["type"]) {
-        "step_start" => vec![Event::Working],
+        "step_start" => vec![StreamEvent::Working],
         // The last `step_finish` can be missing.
-        "text" => vec![Event::Said(text(&part["text"]).to_owned()), Event::MayBeDone],
+        "text" => vec![StreamEvent::Said(text(&part["text"]).to_owned()), StreamEvent::MayBeDone],
         "tool_use" => {
             let action = Action::of_tool(text(&part["tool"]), &part["state"]["input"]);
             let event = match part["state"]["error"].as_str() {
-                Some(error) => Event::Trouble(format!("{action}: {error}")),
-                None => Event::Did(action),
+                Some(error) => StreamEvent::Warning(format!("{action}: {error}")),
+                None => StreamEvent::Did(action),
             };
-            vec![Event::Working, event]
+            vec![StreamEvent::Working, event]
         }
         "step_finish" => finish(part),
         // Version 2 can get over it, and then ends with a `stop`.
@@ -92,13 +95,13 @@ pub(super) fn read(line: &Value) -> Vec<Event> {
             let error = &line["error"];
             let places = [&error["data"]["message"], &error["message"], &error["name"], error];
             let cause = places.into_iter().find_map(Value::as_str).unwrap_or("no cause given");
-            vec![Event::Working, Event::Trouble(cause.to_owned())]
+            vec![StreamEvent::Working, StreamEvent::Warning(cause.to_owned())]
         }
         _ => Vec::new(),
     }
 }
 
-fn finish(part: &Value) -> Vec<Event> {
+fn finish(part: &Value) -> Vec<StreamEvent> {
     let counts = ["/input", "/output", "/reasoning", "/cache/read", "/cache/write"];
     let usage = Usage {
         tokens: sum(&part["tokens"], &counts),
@@ -107,12 +110,12 @@ fn finish(part: &Value) -> Vec<Event> {
         ..Usage::default()
     };
     let then = match text(&part["reason"]) {
-        "stop" => Event::Done,
-        "tool-calls" => Event::Working,
+        "stop" => StreamEvent::Done,
+        "tool-calls" => StreamEvent::Working,
         reason @ ("length" | "content-filter" | "error") => {
-            Event::Failed(format!("its reply was cut off ({reason})"))
+            StreamEvent::Failed(format!("its reply was cut off ({reason})"))
         }
-        _ => return vec![Event::Used { id: None, usage }],
+        _ => return vec![StreamEvent::Used { id: None, usage }],
     };
-    vec![Event::Used { id: None, usage }, then]
+    vec![StreamEvent::Used { id: None, usage }, then]
 }

@@ -2,10 +2,12 @@
 
 use accord_formats::delivery::{Backend, Role};
 use accord_formats::spec::Route;
+use serde::Serialize;
 
 /// Words that name no back end and no model.
 const FILLERS: [&str; 12] =
     ["default", "required", "yes", "add", "also", "use", "plus", "with", "extra", "on", "the", "a"];
+/// Words by which a line declines something.
 const REFUSALS: [&str; 8] = ["not", "no", "none", "skip", "skipped", "off", "optional", "n/a"];
 
 /// What a spec picks for one agent. The settings supply the rest.
@@ -15,21 +17,24 @@ pub(crate) struct Pick {
     pub(super) model: Option<String>,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+/// A reviewer that a spec asks for besides the usual one. Its prompt gets this as `focus`.
+#[derive(Debug, PartialEq, Eq, Serialize)]
 pub(crate) struct ExtraReviewer {
     pub(crate) name: String,
     /// What the spec says of it.
     pub(crate) brief: String,
+    #[serde(skip)]
     pub(crate) pick: Pick,
 }
 
+/// What `routes` pick for `role`.
 pub(crate) fn pick(routes: &[Route], role: Role) -> Pick {
     let own = routes.iter().find(|route| role_of(&route.stage) == Some(role));
     own.map(|route| Pick::of(&route.choice)).unwrap_or_default()
 }
 
-/// Those with a line of their own, as `security-reviewer: required`, and those on the verifier's
-/// line, as `verifier: default + security-reviewer`.
+/// The extra reviewers: those with a line of their own, as `security-reviewer: required`, and those
+/// on the verifier's line, as `verifier: default + security-reviewer`.
 pub(crate) fn extra_reviewers(routes: &[Route]) -> Vec<ExtraReviewer> {
     let of_route = |Route { stage, choice }: &Route| match role_of(stage) {
         Some(Role::Reviewer) => named_in(choice),
@@ -46,12 +51,13 @@ fn role_of(stage: &str) -> Option<Role> {
 fn named_in(choice: &str) -> Vec<ExtraReviewer> {
     let clauses = clauses(choice);
     // In `ui-reviewer (NOT required)` the refusal is a clause of its own.
-    let is_refusal = |clause: &Vec<&str>| declines(clause) && clause.iter().all(is_idle);
+    let is_refusal = |clause: &Vec<&str>| declines(clause) && clause.iter().all(is_filler);
     let wanted = (clauses.iter().enumerate())
         .filter(|(at, clause)| !declines(clause) && !clauses.get(at + 1).is_some_and(is_refusal));
     let reviewers = wanted.filter_map(|(_, clause)| {
         let at = clause.iter().position(names_reviewer)?;
-        let name: Vec<&str> = clause[..=at].iter().copied().filter(|word| !is_idle(word)).collect();
+        let name: Vec<&str> =
+            clause[..=at].iter().copied().filter(|word| !is_filler(word)).collect();
         let name = Some(name.join(" ")).filter(|name| name.parse::<Role>().is_err())?;
         Some(ExtraReviewer { name, brief: clause.join(" "), pick: Pick::default() })
     });
@@ -81,11 +87,12 @@ impl Pick {
             for (at, word) in clause.iter().enumerate() {
                 let (head, rest) = word.split_once(['/', ':']).unwrap_or((word, ""));
                 let follows = |label: &str| at > 0 && clause[at - 1].eq_ignore_ascii_case(label);
-                let may_be_backend = follows("backend") || clause[..at].iter().all(is_idle);
+                let may_be_backend = follows("backend") || clause[..at].iter().all(is_filler);
                 if let Some(backend) = head.parse().ok().filter(|_| may_be_backend) {
                     pick.backend = Some(backend);
                     pick.model = Some(rest.to_owned()).filter(|it| !it.is_empty()).or(pick.model);
-                } else if !is_idle(word) && (follows("model") || (number, clause.len()) == (0, 1)) {
+                } else if !is_filler(word) && (follows("model") || (number, clause.len()) == (0, 1))
+                {
                     pick.model = Some((*word).to_owned());
                 }
             }
@@ -107,7 +114,7 @@ fn declines(clause: &[&str]) -> bool {
     clause.iter().any(|word| REFUSALS.contains(&word.to_lowercase().as_str()))
 }
 
-fn is_idle(word: &&str) -> bool {
+fn is_filler(word: &&str) -> bool {
     FILLERS.contains(&word.to_lowercase().as_str()) || declines(&[word])
 }
 

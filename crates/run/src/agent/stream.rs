@@ -1,41 +1,18 @@
-//! What an agent CLI prints, a JSON object a line, and what it amounts to. No I/O.
+//! Following the output of an agent CLI, which is one JSON object a line. No I/O.
 
+use accord_engine::Usage;
 use accord_formats::delivery::Backend;
 use serde_json::Value;
 
-use super::action::Action;
+use super::stream_event::StreamEvent;
 use super::{claude, codex, opencode};
-use crate::engine::Usage;
 
 /// A longer line is skipped.
 const MAX_LINE_BYTES: usize = 16 * 1024 * 1024;
 
-/// What a line means, whichever CLI printed it.
-pub(super) enum Event {
-    Did(Action),
-    /// For the person who watches.
-    Note(String),
-    /// It goes on, so what it said before is not its answer.
-    Working,
-    Said(String),
-    /// Adds to what was used, unless the last one had the same ID.
-    Used {
-        id: Option<String>,
-        usage: Usage,
-    },
-    /// All that was used.
-    UsedInAll(Usage),
-    /// An error that it may get over.
-    Trouble(String),
-    /// What it has said is its answer if it exits cleanly with no further word.
-    MayBeDone,
-    Done,
-    Failed(String),
-    OverBudget,
-}
-
+/// How far the call is.
 #[derive(Default, PartialEq)]
-enum Standing {
+enum Phase {
     #[default]
     Working,
     MayBeDone,
@@ -46,17 +23,17 @@ enum Standing {
 
 /// One call's output, read as it comes.
 pub struct Stream {
-    read: fn(&Value) -> Vec<Event>,
+    read: fn(&Value) -> Vec<StreamEvent>,
     line: Vec<u8>,
-    standing: Standing,
+    phase: Phase,
     said: Vec<String>,
-    trouble: Option<String>,
+    warning: Option<String>,
     usage: Usage,
     last_counted: Option<String>,
 }
 
 impl Stream {
-    /// The `command` back end has no stream, and its lines mean nothing here.
+    /// A reader for the output of `backend`. It ignores every line of the `command` back end.
     pub fn of(backend: Backend) -> Self {
         Self {
             read: match backend {
@@ -66,9 +43,9 @@ impl Stream {
                 Backend::Command => |_| Vec::new(),
             },
             line: Vec::new(),
-            standing: Standing::default(),
+            phase: Phase::default(),
             said: Vec::new(),
-            trouble: None,
+            warning: None,
             usage: Usage::default(),
             last_counted: None,
         }
@@ -90,62 +67,63 @@ impl Stream {
         progress
     }
 
-    fn take(&mut self, event: Event) -> Option<String> {
+    fn take(&mut self, event: StreamEvent) -> Option<String> {
         match event {
-            Event::Did(action) => {
+            StreamEvent::Did(action) => {
                 self.usage.read_web |= action.reads_web();
                 return Some(action.to_string());
             }
-            Event::Note(text) => return Some(text),
-            Event::Trouble(text) => {
-                return Some(format!("error: {}", self.trouble.insert(text)));
+            StreamEvent::Note(text) => return Some(text),
+            StreamEvent::Warning(text) => {
+                return Some(format!("error: {}", self.warning.insert(text)));
             }
-            Event::Working => {
-                self.standing = Standing::Working;
+            StreamEvent::Working => {
+                self.phase = Phase::Working;
                 self.said.clear();
             }
-            Event::Said(text) => self.said.push(text),
-            Event::Used { id, usage } => {
+            StreamEvent::Said(text) => self.said.push(text),
+            StreamEvent::Used { id, usage } => {
                 if id.is_none() || id != self.last_counted {
-                    self.usage = self.usage.plus(usage);
+                    self.usage = self.usage + usage;
                 }
                 self.last_counted = id;
             }
-            Event::UsedInAll(all) => {
+            StreamEvent::UsedInAll(all) => {
                 self.usage.tokens = all.tokens.or(self.usage.tokens);
                 self.usage.cost_usd = all.cost_usd.or(self.usage.cost_usd);
                 self.usage.read_web |= all.read_web;
             }
-            Event::MayBeDone if self.standing != Standing::Working => {}
-            Event::MayBeDone => self.standing = Standing::MayBeDone,
-            Event::Done => self.standing = Standing::Done,
-            Event::Failed(why) => self.standing = Standing::Failed(why),
-            Event::OverBudget => self.standing = Standing::OverBudget,
+            StreamEvent::MayBeDone if self.phase != Phase::Working => {}
+            StreamEvent::MayBeDone => self.phase = Phase::MayBeDone,
+            StreamEvent::Done => self.phase = Phase::Done,
+            StreamEvent::Failed(why) => self.phase = Phase::Failed(why),
+            StreamEvent::OverBudget => self.phase = Phase::OverBudget,
         }
         None
     }
 
+    /// What the call has used so far.
     pub fn usage(&self) -> Usage {
         self.usage
     }
 
     /// Whether the final event has come.
     pub(super) fn is_over(&self) -> bool {
-        !matches!(self.standing, Standing::Working | Standing::MayBeDone)
+        !matches!(self.phase, Phase::Working | Phase::MayBeDone)
     }
 
     pub(super) fn is_over_budget(&self) -> bool {
-        self.standing == Standing::OverBudget
+        self.phase == Phase::OverBudget
     }
 
-    /// The agent's last message, or why there is none. An exit code proves neither.
+    /// The agent's last message, or why there is none. The exit code alone does not tell which.
     pub fn answer(&self, exited_cleanly: bool) -> Result<String, String> {
-        match (&self.standing, &self.trouble) {
-            (Standing::Done, _) => Ok(self.said.join("\n")),
-            (Standing::MayBeDone, _) if exited_cleanly => Ok(self.said.join("\n")),
-            (Standing::Failed(why), _) => Err(why.clone()),
-            (Standing::OverBudget, _) => Err("it ran out of budget".into()),
-            (_, Some(trouble)) => Err(format!("it ended without an answer, after: {trouble}")),
+        match (&self.phase, &self.warning) {
+            (Phase::Done, _) => Ok(self.said.join("\n")),
+            (Phase::MayBeDone, _) if exited_cleanly => Ok(self.said.join("\n")),
+            (Phase::Failed(why), _) => Err(why.clone()),
+            (Phase::OverBudget, _) => Err("it ran out of budget".into()),
+            (_, Some(warning)) => Err(format!("it ended without an answer, after: {warning}")),
             (_, None) => Err("it ended without an answer".into()),
         }
     }
@@ -154,24 +132,4 @@ impl Stream {
 fn parse(line: &[u8]) -> Option<Value> {
     let text = String::from_utf8_lossy(Some(line).filter(|line| line.len() <= MAX_LINE_BYTES)?);
     serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()
-}
-
-/// Empty for anything but a string.
-pub(super) fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-/// Empty for anything but an array.
-pub(super) fn list(value: &Value) -> impl Iterator<Item = &Value> {
-    value.as_array().into_iter().flatten()
-}
-
-/// The sum of the counts at these JSON pointers; unknown if there is none.
-pub(super) fn sum(value: &Value, pointers: &[&str]) -> Option<u64> {
-    pointers.iter().filter_map(|at| value.pointer(at)?.as_u64()).reduce(u64::saturating_add)
-}
-
-/// A cost that is negative, or so large that sums overflow, is none.
-pub(super) fn dollars(value: &Value) -> Option<f64> {
-    value.as_f64().filter(|cost| (0.0..1e12).contains(cost))
 }

@@ -9,13 +9,15 @@ const WEB: [&str; 2] = ["WebFetch", "WebSearch"];
 pub(super) const EDITING: [&str; 3] = ["Edit", "Write", "NotebookEdit"];
 pub(super) const SHELL: &str = "Bash";
 
+/// Permission to use one tool.
 #[derive(Clone)]
 pub(super) struct Rule {
     pub(super) tool: String,
-    /// What stands in the brackets.
+    /// The pattern in the brackets, which limits what the tool may be used on.
     pub(super) only: Option<String>,
 }
 
+/// The tools of one call.
 pub(super) struct Tools {
     pub(super) rules: Vec<Rule>,
     /// Whether the role or `allowed_tools` has taken anything away.
@@ -23,6 +25,7 @@ pub(super) struct Tools {
 }
 
 impl Tools {
+    /// The tools of `role`, within `allowed_tools` if that has any.
     pub(super) fn of(role: Role, allowed: &[String]) -> Self {
         let only_reads = matches!(role, Role::Reviewer | Role::Planner | Role::Triage);
         let mut rules: Vec<Rule> = if allowed.is_empty() {
@@ -45,6 +48,7 @@ impl Tools {
         self.rules_for(tools).next().is_some()
     }
 
+    /// Whether one of `tools` may be used with no pattern to limit it.
     pub(super) fn has_in_full(&self, tools: &[&str]) -> bool {
         self.rules_for(tools).any(|rule| rule.only.is_none())
     }

@@ -1,11 +1,10 @@
 //! `log`: a run's history, and the run to compare it with.
 
+use accord_engine::Goal;
 use accord_project::{Project, Result};
 
 use super::snapshot::RunSnapshot;
-use crate::engine::Goal;
-use crate::journal::Journal;
-use crate::timeline::{TimelineEntry, TimelineKind, timeline};
+use crate::local::{Journal, TimelineEntry, TimelineKind, timeline};
 
 /// A run with its history.
 pub struct RunLog {
@@ -33,7 +32,7 @@ pub fn read_log(project: &Project, journal: &Journal, with_activity: bool) -> Re
 
 fn is_same_goal(one: &Goal, other: &Goal) -> bool {
     match (one, other) {
-        (Goal::File(one), Goal::File(other)) => one.file == other.file,
+        (Goal::File(one), Goal::File(other)) => one.path == other.path,
         _ => one.spec() == other.spec(),
     }
 }

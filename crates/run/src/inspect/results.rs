@@ -1,5 +1,6 @@
 //! The public JSON of the commands that work with runs. Most of it extends [`RunSummary`].
 
+use accord_engine::{RunId, Status};
 use accord_project::inspect::status;
 use accord_project::results::Either;
 use accord_project::{Project, Result};
@@ -9,8 +10,7 @@ use serde::Serialize;
 use super::log::RunLog;
 use super::snapshot::{RunSnapshot, UnreadableRun};
 use super::summary::RunSummary;
-use crate::engine::{RunId, Status};
-use crate::{Applied, PullRequest, TimelineEntry, waiting_runs};
+use crate::{Applied, Journal, PullRequest, TimelineEntry};
 
 /// The result of `status`.
 #[derive(Serialize, JsonSchema)]
@@ -26,7 +26,11 @@ impl StatusOutput {
     /// Reads the status. With `all`, finished specs and tasks are listed too.
     pub fn read(project: &Project, all: bool) -> Result<Self> {
         let work = status::read(project, all)?;
-        Ok(Self { work, runs: waiting_runs(project).iter().map(RunSummary::from).collect() })
+        let if_waiting = |journal: &Journal| {
+            let state = journal.state().ok().filter(|state| !state.choices().is_empty())?;
+            Some(RunSummary::new(journal, &state))
+        };
+        Ok(Self { work, runs: Journal::all(project).iter().filter_map(if_waiting).collect() })
     }
 }
 

@@ -1,11 +1,11 @@
 //! A run at one moment, and what follows from that for a person.
 
+use accord_engine::{RunId, State, Status, Wait};
 use accord_formats::{Digest, Slug};
 use accord_project::{Error, Project, Result};
 
 use super::summary::{RunStatus, RunSummary};
-use crate::engine::{RunId, State, Status, Wait};
-use crate::journal::Journal;
+use crate::local::Journal;
 
 /// A run's state, and whether a process was working on it when it was read.
 pub struct RunSnapshot {
@@ -76,7 +76,7 @@ impl RunSnapshot {
 
     /// The run's summary, with [`Self::status`] as its status.
     pub fn summary(&self) -> RunSummary {
-        let mut summary = RunSummary::from(&self.state);
+        let mut summary = RunSummary::new(&self.journal, &self.state);
         summary.status = self.status();
         summary
     }
@@ -85,23 +85,23 @@ impl RunSnapshot {
     pub fn has_failed(&self) -> bool {
         match self.state.status() {
             Status::Failed => true,
-            Status::IncompleteScope | Status::Escalated => self.state.end.is_some(),
+            Status::IncompleteScope | Status::Escalated => self.state.has_ended(),
             Status::Running | Status::Waiting | Status::AwaitingApproval | Status::Success => false,
         }
     }
 
     /// What the run waits for, if a person can answer it right now.
     pub fn open_wait(&self) -> Option<&Wait> {
-        self.state.wait.as_ref().filter(|_| !self.is_driven && self.state.end.is_none())
+        self.state.progress.wait.as_ref().filter(|_| !self.is_driven && !self.state.has_ended())
     }
 
     /// What a person has to do. `None` if the run is working, or is over and delivered.
     pub fn attention(&self) -> Option<Attention<'_>> {
         let state = &self.state;
-        Some(match (&state.wait, state.start.goal.spec()) {
+        Some(match (&state.progress.wait, state.start.goal.spec()) {
             _ if self.is_driven => return None,
             _ if state.awaits_delivery() => Attention::Deliver,
-            _ if state.end.is_some() => return None,
+            _ if state.has_ended() => return None,
             (Some(Wait::SpecApproval { .. } | Wait::SpecEscalated), Some(spec)) => {
                 Attention::ReviewSpec(spec)
             }
@@ -114,7 +114,7 @@ impl RunSnapshot {
 
     /// Why the code cannot be approved as it is, a line for each reason.
     pub fn obstacles(&self) -> Vec<String> {
-        let Some(checks) = &self.state.checks else { return Vec::new() };
+        let Some(checks) = &self.state.work.checks else { return Vec::new() };
         let scope = match &checks.uncovered()[..] {
             [] => "the scope is incomplete".into(),
             open => format!("the scope is incomplete; not covered: {}", open.join(", ")),
@@ -130,7 +130,8 @@ impl RunSnapshot {
     /// A digest of the commit and the question that a decision would be about.
     pub fn digest(&self) -> Digest {
         let state = &self.state;
-        let subject = (&state.commit, &state.wait, state.iteration, state.step);
+        let subject =
+            (&state.commit, &state.progress.wait, state.progress.iteration, state.progress.step);
         Digest::of([serde_json::to_string(&subject).unwrap_or_default()])
     }
 

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use accord_engine::{Choice, Question};
 use accord_project::decisions::approval::StateChange;
 use accord_project::inspect::bundle;
 use accord_project::{Error, Project, Result};
 
-use crate::engine::{Choice, Question};
-use crate::journal::Journal;
-use crate::submitted::{Resolution, Submitted, decision_comment, run_with_spec};
+use crate::commands::{Resolution, Submitted, decision_comment, run_with_spec};
+use crate::local::Journal;
 
 /// A spec that a run has drafted or reworked, so that the user's checkout lacks this version.
 pub struct SpecInRun {

@@ -2,11 +2,12 @@
 
 use std::fmt;
 
+use accord_engine::{Choice, RunId, State, Status, Step, Wait};
 use accord_formats::Slug;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::engine::{Choice, RunId, State, Status, Step, Wait};
+use crate::local::Journal;
 
 /// A run's status, including what only this machine can know.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
@@ -85,36 +86,37 @@ pub struct ChoiceSummary {
     effect: &'static str,
 }
 
-impl From<&State> for RunSummary {
-    fn from(state: &State) -> Self {
+impl RunSummary {
+    /// The summary of the run of `journal`, which is in `state`.
+    pub fn new(journal: &Journal, state: &State) -> Self {
         let choice = |choice: &Choice| ChoiceSummary {
             choice: choice.name(),
             command: state.command_for(choice),
             effect: state.effect_of(choice),
         };
-        let checks = state.checks.clone().unwrap_or_default();
-        let usage = state.spent.usage;
+        let checks = state.work.checks.clone().unwrap_or_default();
+        let usage = state.budget.spent().usage;
         Self {
             run: state.start.run.clone(),
             status: RunStatus::Recorded(state.status()),
-            iterations: state.iteration,
-            step: state.step,
-            worktree: state.start.worktree.display().to_string(),
+            iterations: state.progress.iteration,
+            step: state.progress.step,
+            worktree: journal.worktree().display().to_string(),
             branch: state.start.branch.clone(),
             spec: state.start.goal.spec().cloned(),
             acceptance_coverage: checks.coverage,
             unproven: checks.unproven,
-            open_items: if state.end.is_none() { checks.open_items } else { Vec::new() },
+            open_items: if state.has_ended() { Vec::new() } else { checks.open_items },
             failed_step: state.failed_step(),
             reason: state.reason(),
-            waiting_for: state.wait.clone(),
+            waiting_for: state.progress.wait.clone(),
             choices: state.choices().iter().map(choice).collect(),
-            assumptions: state.assumptions(),
+            assumptions: state.instructions.assumptions.clone(),
             cost_usd: usage.cost_usd,
-            cost_is_partial: state.spent.lacks_cost,
+            cost_is_partial: state.budget.spent().lacks_cost,
             tokens: usage.tokens,
             millis: usage.millis,
-            pr: state.pr_url.clone(),
+            pr: state.delivery.pr_url.clone(),
         }
     }
 }

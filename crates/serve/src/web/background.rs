@@ -10,7 +10,7 @@ use std::time::Duration;
 use accord_project::results::ErrorDetail;
 use accord_project::{Error, Project, Result};
 use accord_run::Journal;
-use accord_run::engine::{Next, RunId, State};
+use accord_run::engine::{Action, RunId, State};
 use serde::Deserialize;
 
 /// The processes that this server has started, by run.
@@ -42,7 +42,7 @@ impl BackgroundRuns {
         journal: &Journal,
         state: &State,
     ) -> Result<()> {
-        if state.next() == Next::Stop { Ok(()) } else { self.resume(project, journal) }
+        if state.next() == Action::Stop { Ok(()) } else { self.resume(project, journal) }
     }
 
     /// Starts `accord resume` for the run, unless a process works on it already.

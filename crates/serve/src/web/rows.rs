@@ -81,8 +81,8 @@ pub(super) struct RunProgress {
 impl From<&RunSnapshot> for RunRow {
     fn from(run: &RunSnapshot) -> Self {
         let state = &run.state;
-        let criteria = state.checks.as_ref().map_or(0, |checks| checks.coverage.len());
-        let uncovered = state.checks.as_ref().map_or(0, |checks| checks.uncovered().len());
+        let criteria = state.work.checks.as_ref().map_or(0, |checks| checks.coverage.len());
+        let uncovered = state.work.checks.as_ref().map_or(0, |checks| checks.uncovered().len());
         Self {
             run: run.journal.id.clone(),
             page: page_path("runs", &run.journal.id),
@@ -91,13 +91,13 @@ impl From<&RunSnapshot> for RunRow {
                 true => RunStatus::Recorded(Status::Running),
                 false => run.status(),
             },
-            iterations: state.iteration,
+            iterations: state.progress.iteration,
             progress: RunProgress {
-                cost: costs::in_words(state.spent),
+                cost: costs::in_words(state.budget.spent()),
                 criteria,
                 covered: criteria - uncovered,
-                ended: state.end.is_some(),
-                applied: state.is_applied,
+                ended: state.has_ended(),
+                applied: state.delivery.is_applied,
             },
         }
     }
@@ -114,7 +114,7 @@ pub(super) fn run_rows(
 /// What the run is about, in a few words.
 pub(super) fn run_title(state: &State) -> String {
     match &state.start.goal {
-        Goal::File(brief) => shortened(&one_line(&brief.goal), 90),
+        Goal::File(file) => shortened(&one_line(&file.goal), 90),
         Goal::Task { spec, .. } | Goal::Spec { spec } => spec.as_str().replace('-', " "),
     }
 }

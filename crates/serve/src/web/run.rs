@@ -91,14 +91,14 @@ pub(super) fn view(context: &Context<'_>) -> Reply<RunPage> {
     let wait = run.open_wait();
 
     // The worktree is left alone while an agent works in it.
-    let worktree = (!run.is_driven).then(|| project.worktree_at(&start.worktree).ok()).flatten();
+    let worktree = (!run.is_driven).then(|| project.worktree_at(journal.worktree()).ok()).flatten();
     let under_review = worktree.as_ref().filter(|_| wait == Some(&Wait::CodeApproval));
     let try_it = under_review.map(|work| launch::find(settings.try_it, work)).transpose()?;
     let is_deliverable = state.status() == Status::Success && !run.is_driven;
-    let shows_pr = matches!(wait, Some(Wait::Outward { .. })) || is_deliverable;
+    let shows_pr = matches!(wait, Some(Wait::PublishApproval { .. })) || is_deliverable;
 
     let RunRow { page, live_status, progress, .. } = RunRow::from(&run);
-    let mut summary = RunSummary::from(state);
+    let mut summary = RunSummary::new(journal, state);
     summary.waiting_for = wait.cloned();
     Ok(RunPage {
         summary,
@@ -106,24 +106,24 @@ pub(super) fn view(context: &Context<'_>) -> Reply<RunPage> {
         live_status,
         progress,
         title: run_title(state),
-        goal: start.goal.brief().map(|brief| brief.goal.clone()),
+        goal: start.goal.file().map(|file| file.goal.clone()),
         spec_page: start.goal.spec().map(|spec| page_path("specs", spec)),
         digest: run.digest(),
         is_driven: run.is_driven,
-        max_iterations: state.max_iterations,
+        max_iterations: state.progress.max_iterations,
         autonomous: start.settings.autonomous,
-        read_web: state.spent.usage.read_web,
-        seconds: state.spent.usage.millis / 1000,
+        read_web: state.budget.spent().usage.read_web,
+        seconds: state.budget.spent().usage.millis / 1000,
         switches: Switches {
-            ask_on_failure: state.asks_on_failure,
-            stop_after_step: state.stops_after_step,
+            ask_on_failure: state.instructions.asks_on_failure,
+            stop_after_step: state.instructions.stops_after_step,
         },
-        rules: state.rules.clone(),
-        plan: state.plan.clone(),
-        reply: state.reply.clone(),
-        review: state.review.clone(),
-        checks: state.checks.clone(),
-        skipped_checks: state.skipped_checks.clone(),
+        rules: state.instructions.rules.clone(),
+        plan: state.work.plan.clone(),
+        reply: state.work.reply.clone(),
+        review: state.work.review.clone(),
+        checks: state.work.checks.clone(),
+        skipped_checks: state.instructions.skipped_checks.clone(),
         obstacles: run.obstacles(),
         reviews: worktree.and_then(|work| review::scan(&work, &ScanScope::default()).ok()),
         try_it,

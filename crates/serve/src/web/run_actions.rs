@@ -3,9 +3,9 @@
 use accord_formats::delivery::Limits;
 use accord_project::decisions::decide::DecisionOptions;
 use accord_project::{Error, Result};
-use accord_run::engine::{Choice, Event, RunId, State, Step, Switch};
+use accord_run::engine::{Choice, RunId, State, Step, Switch};
 use accord_run::inspect::{RunSnapshot, RunSummary};
-use accord_run::{Applied, Request, Source, Submitted};
+use accord_run::{Applied, Journal, Request, Source, Submitted};
 use schemars::JsonSchema;
 use serde::de::IntoDeserializer;
 use serde::{Deserialize, Serialize};
@@ -31,9 +31,9 @@ pub(super) struct ActionReply {
     message: Option<&'static str>,
 }
 
-impl From<&State> for ActionReply {
-    fn from(state: &State) -> Self {
-        Self { summary: state.into(), message: None }
+impl ActionReply {
+    fn new(journal: &Journal, state: &State) -> Self {
+        Self { summary: RunSummary::new(journal, state), message: None }
     }
 }
 
@@ -82,7 +82,7 @@ fn find_unchanged(context: &Context<'_>, digest: Option<&str>) -> Reply<RunSnaps
 /// Continues the run in the background if `state` has a step to do, and replies with `state`.
 fn continue_run(context: &Context<'_>, run: &RunSnapshot, state: &State) -> Reply<ActionReply> {
     context.app.background.resume_if_ready(&context.project, &run.journal, state)?;
-    Ok(state.into())
+    Ok(ActionReply::new(&run.journal, state))
 }
 
 #[derive(Deserialize)]
@@ -158,9 +158,9 @@ pub(super) fn note(context: &Context<'_>, note: Note) -> Reply<ActionReply> {
     if text.is_empty() {
         return Err(Error::invalid("the note is empty", "say what the agent needs to know").into());
     }
-    let state = accord_run::tell(&run.journal, &Event::Note { text })?;
+    accord_run::add_note(&run.journal, text)?;
     let message = Some("The agent gets the note at its next call.");
-    Ok(ActionReply { message, ..ActionReply::from(&state) })
+    Ok(ActionReply { message, ..ActionReply::new(&run.journal, &run.journal.state()?) })
 }
 
 #[derive(Deserialize)]
@@ -172,7 +172,8 @@ pub(super) struct Setting {
 
 pub(super) fn switch(context: &Context<'_>, Setting { switch, on }: Setting) -> Reply<ActionReply> {
     let run = context.find_run()?;
-    Ok(ActionReply::from(&accord_run::tell(&run.journal, &Event::Switched { switch, on })?))
+    accord_run::set_switch(&run.journal, switch, on)?;
+    Ok(ActionReply::new(&run.journal, &run.journal.state()?))
 }
 
 #[derive(Deserialize)]
@@ -203,7 +204,7 @@ pub(super) struct Seen {
 pub(super) fn resume(context: &Context<'_>, seen: Seen) -> Reply<ActionReply> {
     let run = find_unchanged(context, seen.digest.as_deref())?;
     context.app.background.resume(&context.project, &run.journal)?;
-    Ok(ActionReply::from(&run.state))
+    Ok(ActionReply::new(&run.journal, &run.state))
 }
 
 pub(super) fn submit_review(context: &Context<'_>, seen: Seen) -> Reply<ActionReply> {

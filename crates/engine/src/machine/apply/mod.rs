@@ -1,0 +1,75 @@
+//! [`State::apply`]: how each event changes the state.
+
+mod decision;
+mod edits;
+mod outcome;
+mod redo;
+
+use super::state::State;
+use crate::types::{Event, Status, Step, Switch, Wait};
+
+impl State {
+    /// Adds `event` to the state. Any event is safe in any state: none lets unchecked work through.
+    pub fn apply(&mut self, event: &Event) {
+        match event {
+            Event::Started(_) | Event::Activity { .. } => {}
+            Event::StepStarted { step } => self.start_step(*step),
+            Event::UsageReported { usage } => self.budget.report(*usage),
+            Event::StepFinished { step, outcome, usage, commit } => {
+                self.commit.clone_from(commit);
+                self.finish_step(*step, outcome, *usage);
+            }
+            Event::AttemptFailed(error) => self.fail_attempt(error),
+            Event::SpecDecided { decision, who, comment } => {
+                self.apply_spec_decision(*decision, who, comment);
+            }
+            Event::SourcesChanged { what } => {
+                self.progress.wait = Some(Wait::SourcesChanged { what: what.clone() });
+            }
+            Event::HandEdit { commit, files } => {
+                let edited = files.iter().map(|file| (file.clone(), commit.clone()));
+                self.hand_edits.since_red.extend(edited);
+                self.apply_hand_edit(commit, files);
+            }
+            Event::EditConflict(conflict) => self.hand_edits.conflict = Some(conflict.clone()),
+            Event::ConflictResolved { commit, conflicts } => {
+                self.apply_resolution(commit, conflicts);
+            }
+            Event::Decided(decision) => self.apply_decision(decision),
+            Event::Talked { said, reply, usage } => {
+                self.instructions.conversation.push((said.clone(), reply.clone()));
+                self.budget.add(*usage, true);
+            }
+            Event::Note { text } => {
+                self.instructions.has_unseen_note |= self.instructions.add_rule(text);
+            }
+            Event::Switched { switch, on } => match switch {
+                Switch::AskOnFailure => self.instructions.asks_on_failure = *on,
+                Switch::StopAfterStep => self.instructions.stops_after_step = *on,
+            },
+            Event::RemarksSubmitted => self.go_to(Step::Triage),
+            Event::Redo { step, note } => self.apply_redo(*step, note),
+            Event::Rewound { commit, kept, .. } => {
+                self.checkpoints.rewinds_from = None;
+                if !kept.is_empty() {
+                    self.apply_hand_edit(commit, kept);
+                }
+                self.commit.clone_from(commit);
+            }
+            Event::Edited { .. } | Event::Cancelled { .. } if self.has_ended() => {}
+            Event::Edited { edited, .. } => self.apply_edited(edited),
+            Event::Cancelled { by, comment } => {
+                self.end_by_person(format!("{by} cancelled the run"), comment);
+            }
+            Event::PrRequested => {
+                self.delivery.opens_pr = true;
+                let has_given_up = self.has_ended() && self.progress.step == Step::Publish;
+                if self.status() == Status::Success || has_given_up {
+                    self.go_to(Step::Publish);
+                }
+            }
+            Event::LateDecisions { commit } => self.commit.clone_from(commit),
+            Event::Applied { .. } => self.delivery.is_applied = true,
+        }
+    }
+}

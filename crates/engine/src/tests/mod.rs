@@ -1,0 +1,4 @@
+//! The engine by itself, with no git and no agent.
+
+mod examples;
+mod properties;

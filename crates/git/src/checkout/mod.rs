@@ -1,0 +1,15 @@
+//! The git commands that a run needs, on any checkout: its own worktree, or the user's.
+
+mod command;
+mod history;
+mod index;
+mod nested;
+mod refs;
+mod remotes;
+mod status;
+mod trees;
+mod worktrees;
+
+pub use command::Checkout;
+pub use history::{ChangeKind, LogEntry};
+pub use trees::Merged;

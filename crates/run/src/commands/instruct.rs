@@ -1,0 +1,73 @@
+//! Steering a run without deciding what it waits for: notes, switches, redo, remarks and talk.
+
+use accord_engine::{Action, Command, Event, State, Step, Switch, Wait};
+use accord_project::{Error, Project, Result};
+
+use crate::local::{Driver, Journal, refused, submit_unlocked};
+use crate::remarks;
+use crate::steps::{self, Reply};
+
+/// Adds a rule for all later steps, even while the run works. Returns what was recorded.
+pub fn add_note(journal: &Journal, text: String) -> Result<Vec<Event>> {
+    submit_unlocked(journal, Command::Note { text })
+}
+
+/// Sets a switch, even while the run works. Returns what was recorded.
+pub fn set_switch(journal: &Journal, switch: Switch, on: bool) -> Result<Vec<Event>> {
+    submit_unlocked(journal, Command::Switch { switch, on })
+}
+
+/// Takes the run and its worktree back to where `step` began. It goes on when it is next driven.
+pub fn redo(project: &Project, journal: &Journal, step: Step, note: &str) -> Result<State> {
+    let driver = Driver::open(project, journal)?;
+    let command = Command::Redo { step, note: note.to_owned() };
+    let mut state = driver.state()?;
+    // A refusal must come before anything is changed.
+    state.accept(command.clone()).map_err(refused)?;
+    driver.repair_worktree(&state)?;
+    if state.awaits_spec_decision() {
+        // A return may be stored that the run has not seen yet.
+        state = driver.catch_up()?;
+    }
+    if !state.progress.is_started && !matches!(state.next(), Action::Rewind { .. }) {
+        driver.keep_hand_edits()?;
+    }
+    driver.submit(command)?;
+    driver.catch_up()
+}
+
+/// Hands the `REVIEW:` comments in the worktree to the run. Triage comes when it is next driven.
+pub fn submit_remarks(project: &Project, journal: &Journal) -> Result<State> {
+    let driver = Driver::open(project, journal)?;
+    let state = driver.catch_up()?;
+    state.accept(Command::SubmitRemarks).map_err(refused)?;
+    let tree = driver.worktree(&state);
+    if !journal.worktree().exists()
+        || remarks::untriaged(&driver.worktree_project()?, tree, &state.work)?.is_empty()
+    {
+        return Err(Error::refused(
+            format!("there is no new REVIEW comment in {}", journal.worktree().display()),
+            "write one in the code there, such as `// REVIEW: handle the empty list`",
+        ));
+    }
+    driver.submit(Command::SubmitRemarks)
+}
+
+/// Says one thing to the agent whose question is open. It does not answer the question.
+pub fn talk(
+    project: &Project,
+    journal: &Journal,
+    said: &str,
+    report: &dyn Fn(&str),
+) -> Result<Reply> {
+    let driver = Driver::open(project, journal)?;
+    let id = &journal.id;
+    let Some(Wait::Question { question }) = driver.state()?.progress.wait else {
+        return Err(Error::refused(format!("{id} asks nothing"), format!("accord log {id}")));
+    };
+    let input = driver.keep_hand_edits()?.step_input();
+    let reply = steps::talk(&input, driver.environment(report), &question, said)?;
+    let said = said.to_owned();
+    driver.record(&Event::Talked { said, reply: reply.text.clone(), usage: reply.usage })?;
+    Ok(reply)
+}

@@ -1,0 +1,8 @@
+//! The file of `run --spec`: a goal and its checks, in JSON or YAML.
+
+mod file;
+mod placeholders;
+mod shell;
+
+pub(crate) use file::{command, passes_files, read, reread};
+pub(crate) use placeholders::{Passed, quoted};

@@ -1,0 +1,171 @@
+//! The loop around the engine: ask what is next, have it done, and record what came of it.
+//!
+//! Every write to a journal is in this file.
+
+use accord_engine::{Action, Command, Event, Refusal, Start, State, Step};
+use accord_formats::{one_line, shortened};
+use accord_project::{Error, Project, Result};
+
+use super::heartbeat::{self, Heartbeat};
+use super::journal::{DriverLock, Journal};
+use super::recovery;
+use crate::steps::{self, Environment};
+use crate::watch;
+use crate::worktree::{Worktree, conflicts};
+
+/// A longer line of activity is shortened.
+const MAX_ACTIVITY: usize = 300;
+
+/// A function that is told each event of a run, with the state that it led to.
+pub type Observer<'a> = &'a dyn Fn(&Event, &State);
+
+/// The one process that may change a run and its worktree, for as long as this lives.
+pub(crate) struct Driver<'a> {
+    pub(crate) journal: &'a Journal,
+    /// The checkout that the run was started in.
+    pub(crate) source: Project,
+    observer: Observer<'a>,
+    _lock: DriverLock,
+}
+
+/// Writes the first event of a new run.
+pub(crate) fn create_run(journal: &Journal, start: Start) -> Result<()> {
+    journal.append(&Event::Started(Box::new(start)))
+}
+
+/// Records a note or a switch. These touch no file, so another process may be driving the run.
+pub(crate) fn submit_unlocked(journal: &Journal, command: Command) -> Result<Vec<Event>> {
+    let events = journal.replay()?.accept(command).map_err(refused)?;
+    events.iter().try_for_each(|event| journal.append(event))?;
+    Ok(events)
+}
+
+/// The engine's refusal as an error for the user.
+pub(crate) fn refused(refusal: Refusal) -> Error {
+    let error = if refusal.is_malformed() { Error::invalid } else { Error::refused };
+    error(refusal.to_string(), refusal.help())
+}
+
+impl<'a> Driver<'a> {
+    /// Takes over the run. It is refused if another process is driving it.
+    pub(crate) fn open(project: &Project, journal: &'a Journal) -> Result<Self> {
+        let lock = journal.lock()?;
+        // A damaged journal is reported as such, before its paths are used.
+        journal.replay()?;
+        let source = project.at(journal.checkout())?;
+        Ok(Self { journal, source, observer: &|_, _| {}, _lock: lock })
+    }
+
+    /// The run's state. It is read anew each time, since other processes add notes and switches.
+    pub(crate) fn state(&self) -> Result<State> {
+        self.journal.replay()
+    }
+
+    pub(crate) fn worktree<'s>(&'s self, state: &'s State) -> Worktree<'s> {
+        Worktree::new(self.journal.worktree(), &state.start, &state.commit)
+    }
+
+    /// The run's worktree as a project, for reading and writing its documents.
+    pub(crate) fn worktree_project(&self) -> Result<Project> {
+        self.source.worktree_at(self.journal.worktree())
+    }
+
+    /// Where a step of this run works. Its usage is not reported to anyone.
+    pub(crate) fn environment<'s>(&'s self, report: &'s dyn Fn(&str)) -> Environment<'s> {
+        Environment {
+            source: &self.source,
+            worktree: self.journal.worktree(),
+            logs: &self.journal.folder,
+            report,
+            report_usage: &|_| {},
+        }
+    }
+
+    /// Adds `event` to the journal, and returns the state that it leads to.
+    pub(crate) fn record(&self, event: &Event) -> Result<State> {
+        self.journal.append(event)?;
+        let state = self.state()?;
+        (self.observer)(event, &state);
+        Ok(state)
+    }
+
+    /// Records the events of a person's `command`, if the engine accepts it.
+    pub(crate) fn submit(&self, command: Command) -> Result<State> {
+        let state = self.state()?;
+        let events = state.accept(command).map_err(refused)?;
+        events.iter().try_fold(state, |_, event| self.record(event))
+    }
+
+    /// Commits and records what a person has changed in the worktree.
+    pub(crate) fn keep_hand_edits(&self) -> Result<State> {
+        let state = self.state()?;
+        match self.worktree(&state).commit_edits()? {
+            Some(event) => self.record(&event),
+            None => Ok(state),
+        }
+    }
+
+    /// Makes the worktree usable again, whatever a crash has left of it.
+    pub(crate) fn repair_worktree(&self, state: &State) -> Result<()> {
+        recovery::repair(&self.source, self.worktree(state), state)
+    }
+
+    /// Records all that has happened outside the journal, and returns the state after that.
+    pub(crate) fn catch_up(&self) -> Result<State> {
+        let mut state = self.state()?;
+        // Publishing uses only the commit, and may come after the worktree was removed.
+        if !state.has_ended() && state.progress.step != Step::Publish {
+            self.repair_worktree(&state)?;
+        }
+        let died = heartbeat::last_beat(&self.journal.folder);
+        while let Some(event) =
+            watch::next_event(&self.source, self.worktree(&state), &state, died)?
+        {
+            state = self.record(&event)?;
+        }
+        Ok(state)
+    }
+
+    /// Does steps until the run ends or waits.
+    pub(crate) fn drive(mut self, observer: Observer<'a>) -> Result<State> {
+        self.observer = observer;
+        loop {
+            let state = self.catch_up()?;
+            match state.next() {
+                Action::Stop => return Ok(state.at_rest()),
+                Action::Record(event) => drop(self.record(&event)?),
+                Action::Perform(step) => self.perform(step)?,
+                // Catching up does these.
+                Action::Rewind { .. } | Action::ResolveConflict { .. } => {}
+            }
+        }
+    }
+
+    /// An error goes to the person who started this process, and leaves the step unfinished.
+    /// `accord resume` is then the retry.
+    fn perform(&self, step: Step) -> Result<()> {
+        let state = self.record(&Event::StepStarted { step })?;
+        let tree = self.worktree(&state);
+        let _heartbeat = Heartbeat::start(&self.journal.folder);
+        if step == Step::Open && !state.work.has_begun() {
+            recovery::create(&self.source, tree)?;
+        }
+        // If the journal cannot take these events, writing the step's end reports that.
+        let report = |text: &str| {
+            let event = Event::Activity { text: shortened(&one_line(text), MAX_ACTIVITY) };
+            let _ = self.journal.append(&event);
+            (self.observer)(&event, &state);
+        };
+        let report_usage = &|usage| drop(self.journal.append(&Event::UsageReported { usage }));
+        let environment = Environment { report_usage, ..self.environment(&report) };
+        let output = steps::perform(&state.step_input(), environment)?;
+        // The worktree is shared, so a person may have committed in it meanwhile.
+        if !matches!(step, Step::Open | Step::Publish) {
+            let edit = tree.find_edits_during_step()?;
+            for event in edit.into_iter().chain(conflicts::find(tree, step, &output.commit)?) {
+                self.record(&event)?;
+            }
+        }
+        self.record(&Event::finished(step, output)).map(drop)
+    }
+}

@@ -1,0 +1,275 @@
+//! A run's journal: its events, one JSON line each, only ever appended.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use accord_engine::{Event, Question, RunId, State};
+use accord_git::{create_folders, sync_folder};
+use accord_project::{Error, Project, Result};
+use serde::{Deserialize, Serialize};
+
+use super::location::Location;
+use crate::agent::question;
+
+const VERSION: u32 = 1;
+const FILE: &str = "journal.jsonl";
+
+/// One line of a journal.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Entry {
+    version: u32,
+    /// When it was written.
+    pub at: jiff::Timestamp,
+    /// What happened.
+    #[serde(flatten)]
+    pub event: Event,
+    /// Only the first line has it. It is beside the event, which names no folder of this machine.
+    #[serde(flatten)]
+    location: Option<Location>,
+}
+
+/// A run on this machine.
+#[derive(Clone, Debug)]
+pub struct Journal {
+    /// The run's name.
+    pub id: RunId,
+    /// The folder of the journal's file. It also has the run's prompts and logs.
+    pub(crate) folder: PathBuf,
+    /// Empty if the first line is damaged, and then [`Journal::replay`] fails.
+    location: Location,
+}
+
+/// While this lives, no other process drives the run. The system frees it if its process dies.
+pub(super) struct DriverLock {
+    _file: File,
+}
+
+fn runs_folder(project: &Project) -> PathBuf {
+    project.state_dir().join("runs")
+}
+
+/// Removes a last line that a crash has cut off.
+fn drop_partial_line(file: &mut File) -> io::Result<()> {
+    let mut tail = Vec::new();
+    let length = file.metadata()?.len();
+    file.seek(SeekFrom::Start(length.saturating_sub(1)))?;
+    file.read_to_end(&mut tail)?;
+    if tail.iter().all(|byte| *byte == b'\n') {
+        return Ok(());
+    }
+    let mut all = Vec::new();
+    file.rewind().and_then(|()| file.read_to_end(&mut all))?;
+    file.set_len(all.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end as u64 + 1))
+}
+
+/// `None` if a crash came before the run's start was written.
+fn first_line(journal: &Path) -> Option<Vec<u8>> {
+    let mut line = Vec::new();
+    BufReader::new(File::open(journal).ok()?).read_until(b'\n', &mut line).ok()?;
+    line.ends_with(b"\n").then_some(line)
+}
+
+impl Journal {
+    /// A journal with no events, under the first free ID `NAME-n`. The run's worktree is to be in
+    /// the folder `worktrees`.
+    pub(crate) fn create(
+        project: &Project,
+        name: &str,
+        worktrees: &Path,
+        is_taken: &dyn Fn(&RunId) -> bool,
+    ) -> Result<Self> {
+        let runs = runs_folder(project);
+        let failed = |error| Error::io("create a run in", &runs, error);
+        create_folders(&runs).map_err(failed)?;
+        for number in 1..=u32::MAX {
+            let id = RunId::new(format!("{name}-{number}"));
+            let folder = runs.join(id.as_str());
+            let worktree = worktrees.join(id.as_str());
+            if worktree.exists() || is_taken(&id) {
+                continue;
+            }
+            match fs::create_dir(&folder) {
+                Ok(()) => {
+                    let location = Location::new(project.top()?.to_owned(), worktree);
+                    return Ok(Self { id, folder, location });
+                }
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+                Err(error) => return Err(failed(error)),
+            }
+        }
+        Err(failed(io::ErrorKind::AlreadyExists.into()))
+    }
+
+    /// Every run, the oldest first.
+    pub fn all(project: &Project) -> Vec<Self> {
+        let folders = fs::read_dir(runs_folder(project)).into_iter().flatten().flatten();
+        let open = |folder: fs::DirEntry| {
+            let id = RunId::new(folder.file_name().to_string_lossy());
+            let folder = folder.path();
+            let first: Option<Entry> =
+                serde_json::from_slice(&first_line(&folder.join(FILE))?).ok();
+            let started = first.as_ref().map(|entry| entry.at);
+            let recorded = first.and_then(|entry| entry.location);
+            let location = recorded.map(|it| it.follow_move(project, &id)).unwrap_or_default();
+            Some((started, Self { id, folder, location }))
+        };
+        let mut all: Vec<_> = folders.filter_map(open).collect();
+        all.sort_by_key(|(started, _)| *started);
+        all.into_iter().map(|(_, journal)| journal).collect()
+    }
+
+    /// The run with the ID `name`, or the latest run on the task, spec or goal file `name`.
+    pub fn find(project: &Project, name: &str) -> Result<Self> {
+        let all = Self::all(project);
+        let has_id = |journal: &&Self| journal.id.as_str() == name;
+        let has_goal = |journal: &&Self| {
+            let parts = journal.id.as_str().rsplit_once('-');
+            parts.is_some_and(|(goal, _)| goal.eq_ignore_ascii_case(name))
+        };
+        all.iter().find(has_id).or(all.iter().rfind(has_goal)).cloned().ok_or_else(|| {
+            Error::not_found(format!("there is no run `{name}`"), "`accord runs` lists them")
+        })
+    }
+
+    /// The folder in which the run's agents work.
+    pub fn worktree(&self) -> &Path {
+        &self.location.worktree
+    }
+
+    /// The user's checkout, in which the run was started.
+    pub(super) fn checkout(&self) -> &Path {
+        &self.location.checkout
+    }
+
+    /// The command line that runs accord with `arguments` in the run's worktree.
+    pub fn command_in_worktree(&self, arguments: &str) -> String {
+        let folder = self.worktree().to_string_lossy();
+        format!("accord -C {} {arguments}", shlex::try_quote(&folder).unwrap_or_default())
+    }
+
+    fn path(&self) -> PathBuf {
+        self.folder.join(FILE)
+    }
+
+    fn unusable(&self, cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
+        let message = format!("the journal {} cannot be used", self.path().display());
+        Error::failed(message, "fix the cause, then `accord resume`").because(cause)
+    }
+
+    /// Every entry, the oldest first. A last line with no end was cut off, and is left out.
+    pub fn entries(&self) -> Result<Vec<Entry>> {
+        let bytes = fs::read(self.path()).map_err(|error| self.unusable(error))?;
+        let lines =
+            bytes.split_inclusive(|byte| *byte == b'\n').filter(|line| line.ends_with(b"\n"));
+        let entry = |(line, number): (&[u8], usize)| {
+            let damaged = |error| self.unusable(format!("line {number}: {error}")).caused_by(error);
+            let value: serde_json::Value = serde_json::from_slice(line).map_err(damaged)?;
+            let version = &value["version"];
+            if *version != VERSION {
+                let id = &self.id;
+                let message =
+                    format!("the run {id} has version {version}, and this accord reads {VERSION}");
+                return Err(Error::failed(message, "update accord"));
+            }
+            serde_json::from_value(value).map_err(damaged)
+        };
+        lines.zip(1..).map(entry).collect()
+    }
+
+    /// The state before any of `entries` but the first.
+    pub(super) fn first_state(&self, entries: &[Entry]) -> Result<State> {
+        let Some(Entry { event: Event::Started(start), location: Some(_), .. }) = entries.first()
+        else {
+            return Err(self.unusable("it does not begin with the run's start"));
+        };
+        Ok(State::new(self.location.resolve_paths((**start).clone())))
+    }
+
+    /// What the events add up to.
+    pub(crate) fn replay(&self) -> Result<State> {
+        let entries = self.entries()?;
+        let mut state = self.first_state(&entries)?;
+        entries.iter().for_each(|entry| state.apply(&entry.event));
+        Ok(state)
+    }
+
+    /// The run's state. If no process is driving it, that includes what it waits for.
+    pub fn state(&self) -> Result<State> {
+        let is_driven = self.is_driven();
+        let state = self.replay()?;
+        Ok(if is_driven { state } else { state.at_rest() })
+    }
+
+    /// Adds a line, and returns once it is safely on disk.
+    pub(super) fn append(&self, event: &Event) -> Result<()> {
+        let is_first = matches!(event, Event::Started(_));
+        let entry = Entry {
+            version: VERSION,
+            at: jiff::Timestamp::now(),
+            event: event.clone(),
+            location: is_first.then(|| self.location.clone()),
+        };
+        let line = serde_json::to_string(&entry).map_err(|error| self.unusable(error))? + "\n";
+        let write = || {
+            let mut file =
+                File::options().read(true).append(true).create(true).open(self.path())?;
+            file.lock()?;
+            drop_partial_line(&mut file)?;
+            file.write_all(line.as_bytes())?;
+            file.sync_data()?;
+            if is_first {
+                // The file and its folder are new.
+                self.folder.ancestors().take(2).try_for_each(sync_folder)?;
+            }
+            Ok(())
+        };
+        write().map_err(|error: io::Error| self.unusable(error))
+    }
+
+    fn lock_file(&self) -> io::Result<File> {
+        File::options().append(true).create(true).open(self.folder.join("driver.lock"))
+    }
+
+    pub(super) fn lock(&self) -> Result<DriverLock> {
+        let file = self.lock_file().map_err(|error| self.unusable(error))?;
+        // `is_driven` holds the lock for a moment too.
+        for _ in 0..10 {
+            match file.try_lock() {
+                Ok(()) => return Ok(DriverLock { _file: file }),
+                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(10)),
+                Err(TryLockError::Error(error)) => return Err(self.unusable(error)),
+            }
+        }
+        let id = &self.id;
+        Err(Error::refused(
+            format!("another process is driving the run {id}"),
+            format!("follow it with `accord log {id}`, or steer it with `accord note {id} TEXT`"),
+        ))
+    }
+
+    /// Whether a process is working on the run right now.
+    pub fn is_driven(&self) -> bool {
+        self.lock_file()
+            .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
+    /// Hands an agent's question to the step that is running, which asks it when the agent ends.
+    pub fn leave_question(&self, question: &Question) -> Result<()> {
+        let id = &self.id;
+        let help = "put the question in your reply";
+        if !self.is_driven() {
+            let message = format!("the run {id} is not at work, so it would not hear this");
+            return Err(Error::refused(message, help));
+        }
+        question::leave(&self.folder, question).map_err(|error| match error.kind() {
+            io::ErrorKind::AlreadyExists => Error::refused(
+                "you have asked a question already, and a run waits with one at a time",
+                "end your turn; you are called again with the answer",
+            ),
+            _ => Error::failed(format!("cannot hand the question to the run {id}"), help)
+                .because(error),
+        })
+    }
+}

@@ -1,0 +1,57 @@
+//! The review step: the reviewer, and any others that the spec asks for, judge the change.
+
+use accord_engine::{Outcome, Review};
+use accord_formats::{RepoPath, shortened};
+use accord_project::Result;
+
+use super::context::Context;
+use super::prompt::Subject;
+use super::red;
+use crate::agent::{Answer, Verdict, routing};
+
+/// Past this many characters of the diff, a reviewer reads the files themselves.
+const MAX_DIFF: usize = 100_000;
+
+pub(super) fn review(step: &Context<'_>) -> Result<Outcome> {
+    let diff = &diff(step)?;
+    let touched_tests = &red::touched_test_files(step)?;
+    let checks = step.input.work.checks.as_ref();
+    let replaced_tests = checks.map_or(&[][..], |checks| &checks.replaced_tests);
+    let extra_reviewers = routing::extra_reviewers(&step.routing()?);
+    let subject = |focus| Subject::Review { diff, touched_tests, replaced_tests, focus };
+    let reviewed = |answer| Ok(Outcome::Reviewed(review_in(&answer)));
+    let mut outcome = step.ask(subject(None), reviewed)?;
+    for reviewer in &extra_reviewers {
+        let Outcome::Reviewed(so_far) = &outcome else { break };
+        let name = &reviewer.name;
+        step.report(&format!("also reviewed by the {name}"));
+        outcome = match step.ask_agent(reviewer.pick.clone(), subject(Some(reviewer)), reviewed)? {
+            Outcome::Reviewed(own) => Outcome::Reviewed(Review {
+                approved: so_far.approved && own.approved,
+                reason: format!("{}\n{name}: {}", so_far.reason, own.reason),
+            }),
+            other => other,
+        };
+    }
+    Ok(outcome)
+}
+
+fn review_in(answer: &Answer) -> Review {
+    let reason = match answer.verdict {
+        None => format!("the review gave no verdict, which is no approval. {}", answer.words()),
+        Some(_) if answer.reason.is_empty() => answer.words(),
+        Some(_) => answer.reason.clone(),
+    };
+    Review { approved: answer.verdict == Some(Verdict::Approved), reason }
+}
+
+/// The change without accord's own documents: a reviewer is shown the spec, and not the PRD.
+fn diff(step: &Context<'_>) -> Result<String> {
+    let start = &step.input.start;
+    let layout = step.layout()?;
+    let mut files = step.tree.git.changed_since(&start.base)?;
+    if start.goal.spec().is_some() {
+        files.retain(|path| !layout.is_document(&RepoPath::listed(path.as_str())));
+    }
+    Ok(shortened(&step.tree.git.staged_diff(&start.base, &files)?, MAX_DIFF))
+}
