@@ -128,8 +128,11 @@ fn the_warning_speaks_of_a_push_only_where_there_is_a_remote() {
     let shop = shop_with_feature(false);
     shop.sh(TYPE_FEATURE).ok();
     shop.commit("Describe").says("now on your main, but it does not pass").never_says("push");
+
+    let shop = shop_with_feature(false);
     shop.sh("git init -q --bare ../origin && git remote add origin ../origin").ok();
-    shop.git("commit --amend -m Again").ok().says("a push of it will be refused");
+    shop.sh(TYPE_FEATURE).ok();
+    shop.commit("Describe").says("a push of it will be refused");
     shop.git("push origin main").fails().says("incomplete-scope");
 }
 

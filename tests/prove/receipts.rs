@@ -156,3 +156,20 @@ fn it_is_shared_by_work_trees_and_asked_for_only_by_policy() {
     work.edit("accord.toml", "require_proof = true", "").commit("Demand less");
     work.gate("--head lock").passes("PASS");
 }
+
+#[test]
+fn verbose_names_the_base_the_policy_and_the_receipt() {
+    let work = shop("");
+    start(&work, "lock", "lock");
+    let main = work.git("rev-parse main").ok().stdout;
+    let main = main.trim();
+    work.accord("-v gate")
+        .exits(1)
+        .says(&format!("base: {main}, where the head forks from main"))
+        .says(&format!("policy: accord.toml of the protected branch at {main}"))
+        .says("no receipt has run it");
+    prove(&work, "-v").ok().says("writing the receipt");
+    work.accord("-v gate").ok().says("using the receipt");
+    work.write("new.rs", "new\n");
+    work.accord("-v gate").exits(1).says("no receipt counts, since new.rs has changed");
+}

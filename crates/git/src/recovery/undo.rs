@@ -31,6 +31,23 @@ pub enum Undo {
     Unstash,
 }
 
+impl Undo {
+    /// The command that a user could type to the same effect.
+    pub fn command_line(&self) -> String {
+        match self {
+            Self::Abort(command) => format!("git {command} --abort"),
+            Self::LeaveRebase(branch) => format!("git rebase --quit && git switch {branch}"),
+            Self::PutBack(files)
+            | Self::Unsquash { merged: Some(files), .. }
+            | Self::Unsquash { refused: files, .. } => {
+                format!("git read-tree -mu {files:.12} HEAD")
+            }
+            Self::Unstage(commit) => format!("git read-tree -mi {commit:.12} HEAD"),
+            Self::Unstash => "git merge --quit && git stash pop".into(),
+        }
+    }
+}
+
 impl Repo {
     /// How to undo `operation`, which was making the commit `refused`. `None` if it changed
     /// nothing.

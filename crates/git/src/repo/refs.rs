@@ -69,7 +69,7 @@ impl Repo {
     }
 
     /// The branch that `name` is a symbolic ref to.
-    pub fn symbolic_branch(&self, name: &str) -> Result<Option<String>> {
+    fn symbolic_branch(&self, name: &str) -> Result<Option<String>> {
         let target = self.git_optional(&["symbolic-ref", "-q", name])?;
         Ok(target.and_then(|full| full.strip_prefix("refs/heads/").map(str::to_owned)))
     }
@@ -85,6 +85,24 @@ impl Repo {
         let output = String::from_utf8_lossy(&output);
         let mut lines = output.lines();
         Ok(revisions.map(|_| self.parse_oid(lines.next()?)))
+    }
+
+    /// The commit that is checked out. `None` before the first commit.
+    pub fn head_commit(&self) -> Result<Option<Oid>> {
+        let [head] = self.resolve(["HEAD"])?;
+        Ok(head)
+    }
+
+    /// The tip of the branch that `branch` tracks. `None` if it tracks none, which git reports as a
+    /// failure.
+    pub fn upstream_tip(&self, branch: &Branch) -> Option<Oid> {
+        let [tip] = self.resolve([&format!("{}@{{upstream}}", branch.label())]).ok()?;
+        tip
+    }
+
+    /// The branch that the local branch `name` is a symbolic ref to, if it is one.
+    pub fn alias_target(&self, name: &str) -> Result<Option<String>> {
+        self.symbolic_branch(&format!("refs/heads/{name}"))
     }
 
     /// The branch that a revision such as `main`, `origin/main` or `HEAD` means.

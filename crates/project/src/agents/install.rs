@@ -188,7 +188,7 @@ fn edited(
 ) -> Result<String> {
     let (bom, rest) = text.split_at(if text.starts_with(BOM) { BOM.len() } else { 0 });
     let new = edit(part, rest)
-        .map_err(|cause| uneditable(part, "mend it, then try again").because(cause))?;
+        .map_err(|cause| uneditable(part, "fix it, then try again").because(cause))?;
     Ok(format!("{bom}{new}"))
 }
 

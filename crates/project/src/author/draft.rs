@@ -97,7 +97,7 @@ fn require_sound(document: &Document<Spec>) -> Result<()> {
     let findings = document.findings();
     if findings.iter().any(Finding::is_error) {
         let message = "the spec has errors, so nothing was written";
-        return Err(Error::refused(message, "mend each, then try again").with_findings(findings));
+        return Err(Error::refused(message, "fix each, then try again").with_findings(findings));
     }
     let mut rows = document.parsed.criteria.iter();
     rows.try_for_each(|row| row.status.map_or(Ok(()), refuse_waiver))

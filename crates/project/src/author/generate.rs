@@ -233,7 +233,7 @@ pub(crate) fn highest_id(
     path: &RepoPath,
     base: Option<Oid>,
 ) -> Result<CriterionId> {
-    let [head] = project.repo.resolve(["HEAD"])?;
+    let head = project.repo.head_commit()?;
     let mut highest = CriterionId(0);
     for commit in head.into_iter().chain(base) {
         let version = Document::<Spec>::read(&Files::of_commit(&project.repo, commit)?, path)?;

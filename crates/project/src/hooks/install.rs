@@ -91,7 +91,7 @@ fn write_hooks(project: &Project, on_server: bool, may_edit_work_tree: bool) -> 
     patterns.extend(
         settings.iter().flat_map(|settings| settings.gate.protected.written()).map(str::to_owned),
     );
-    if on_server && let [Some(head)] = repo.resolve(["HEAD"])? {
+    if on_server && let Some(head) = repo.head_commit()? {
         patterns.extend(
             Policy::at(repo, Some(head))?.config.gate.protected.written().map(str::to_owned),
         );

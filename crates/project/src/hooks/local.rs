@@ -28,8 +28,7 @@ impl<'a> ProtectedBranch<'a> {
     fn find(repo: &'a Repo, name: &'a str) -> Result<Option<Self>> {
         let current = repo.local_branch(name)?.map(|branch| branch.tip);
         // An update through a symbolic ref is listed again under the branch itself.
-        let is_alias =
-            current.is_none() && repo.symbolic_branch(&format!("refs/heads/{name}"))?.is_some();
+        let is_alias = current.is_none() && repo.alias_target(name)?.is_some();
         if is_alias || !is_protected(repo, name, &Policy::at(repo, current)?)? {
             log::debug!("{name} is not a protected branch");
             return Ok(None);
@@ -177,11 +176,15 @@ fn judge_update(
     let operation = repo.operation(target.name, new)?;
     log::debug!("{} is to move to {}, by {operation:?}", target.name, new.id);
     let merged = new.parents.get(1..).unwrap_or_default();
-    let (sources, squashed) = match &operation {
-        Operation::Commit | Operation::CherryPick | Operation::Patch => (Vec::new(), &[][..]),
-        Operation::Merge => (merged.to_vec(), &[][..]),
-        Operation::Squash(commits) => (commits.iter().take(1).copied().collect(), &commits[..]),
-        _ => (vec![new.id], &[][..]),
+    let squashed = match &operation {
+        Operation::Squash(commits) => commits.as_slice(),
+        _ => &[],
+    };
+    let sources = match &operation {
+        Operation::Commit | Operation::CherryPick | Operation::Patch => Vec::new(),
+        Operation::Merge => merged.to_vec(),
+        Operation::Squash(commits) => Vec::from_iter(commits.first().copied()),
+        _ => vec![new.id],
     };
     let branches = if sources.is_empty() { Vec::new() } else { source_branches(repo, &sources)? };
     let head = Head::of_commit(repo, new.id)?.with_branches(branches);
@@ -193,6 +196,7 @@ fn judge_update(
     }
     let head =
         head.with_squashed(squashed.iter().copied().filter(|commit| repo.has_commit(*commit)));
+    // A commit made on the branch, or a pull, as opposed to merging other work into it.
     let is_direct = match &operation {
         Operation::Commit => true,
         Operation::Merge => !merged.is_empty() && target.all_upstream(merged)?,

@@ -56,7 +56,7 @@ pub(super) fn before_receive(session: &mut Session<'_>, input: &str) -> Result<(
         .collect();
     for &(old, new, name) in &updates {
         // A push to a symbolic ref moves the branch behind it.
-        let real = repo.symbolic_branch(&format!("refs/heads/{name}"))?;
+        let real = repo.alias_target(name)?;
         let branch = real.as_deref().unwrap_or(name);
         let alongside = updates.iter().filter(|other| other.1 == new).map(|other| other.2);
         let source = Source::Alongside(alongside.collect());

@@ -69,7 +69,7 @@ fn last_refusal(repo: &Repo) -> Result<Option<Refusal>> {
 }
 
 fn head(repo: &Repo) -> Result<Option<String>> {
-    Ok(repo.resolve(["HEAD"])?[0].map(|id| id.to_string()))
+    Ok(repo.head_commit()?.map(|id| id.to_string()))
 }
 
 fn incoming(repo: &Repo, operation: &Operation) -> Result<Vec<String>> {
@@ -107,22 +107,7 @@ pub(super) fn after_refusal(
         begun: None,
     };
     refusal.save(repo)?;
-    Ok(Some(RecoveryAdvice::Recover(git_command(&undo))))
-}
-
-/// The command that a user could type in place of `undo`.
-fn git_command(undo: &Undo) -> String {
-    match undo {
-        Undo::Abort(command) => format!("git {command} --abort"),
-        Undo::LeaveRebase(branch) => format!("git rebase --quit && git switch {branch}"),
-        Undo::PutBack(files)
-        | Undo::Unsquash { merged: Some(files), .. }
-        | Undo::Unsquash { refused: files, .. } => {
-            format!("git read-tree -mu {files:.12} HEAD")
-        }
-        Undo::Unstage(commit) => format!("git read-tree -mi {commit:.12} HEAD"),
-        Undo::Unstash => "git merge --quit && git stash pop".into(),
-    }
+    Ok(Some(RecoveryAdvice::Recover(undo.command_line())))
 }
 
 /// What `hooks recover` did.
@@ -157,7 +142,7 @@ pub fn recover(project: &Project) -> Result<Option<Recovered>> {
             require_no_later_edits(repo, &undo, files)?;
         }
         // On a full disk this fails before git has touched a file.
-        refusal.begun = Some(git_command(&undo));
+        refusal.begun = Some(undo.command_line());
         refusal.save(repo)?;
         let kept = refused.map(|commit| repo.keep(commit)).transpose()?;
         repo.undo(&undo).map_err(|error| Error::from(error).with_kind(ErrorKind::Refused))?;

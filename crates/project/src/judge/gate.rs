@@ -26,7 +26,7 @@ pub fn status(project: &Project) -> Result<GateResult> {
 
 /// The commit of the protected branch that the work tree was written against.
 pub fn base_of_work(project: &Project, settings: &Config) -> Result<Option<Oid>> {
-    let [Some(head)] = project.repo.resolve(["HEAD"])? else { return Ok(None) };
+    let Some(head) = project.repo.head_commit()? else { return Ok(None) };
     Ok(nearest_protected(&project.repo, Some(settings), head)?.and_then(|(_, base)| base))
 }
 

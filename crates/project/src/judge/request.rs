@@ -182,39 +182,28 @@ impl<'r> GateRequest<'r> {
         let paths = paths?.unwrap_or_default();
         let ignored = ignored?;
 
-        let mut setup_findings: Vec<Finding> = self.policy.fallback.iter().cloned().collect();
+        let mut setup_findings = Vec::from_iter(self.policy.fallback.clone());
         setup_findings.extend(ignored.first().map(ignored_warning));
-        let indexes = layout.task_indexes();
-        base.iter_mut().for_each(|base| {
-            base.overlay(ignored.iter().filter(|path| indexes.contains(path)).cloned())
-        });
-        files.overlay(ignored);
-        if caller == Caller::Command
-            && proposed.gate != policy.gate
-            && (base.is_none() || paths.contains(&config_path()))
-        {
-            setup_findings.push(Finding::new(
-                Code::PolicyPending,
-                Place::file(&config_path()),
-                "this accord.toml is not the protected branch's, so its [gate] settings do not \
-                 apply yet",
-                "they apply once the file is committed there",
-            ));
+        let edits_config = base.is_none() || paths.contains(&config_path());
+        if caller == Caller::Command && edits_config && proposed.gate != policy.gate {
+            setup_findings.push(pending_policy_note());
         }
+        // An ignored index of tasks goes into both ends, so that it does not look newly written.
+        let indexes = layout.task_indexes();
+        if let Some(base) = &mut base {
+            base.overlay(ignored.iter().filter(|path| indexes.contains(path)).cloned());
+        }
+        files.overlay(ignored);
 
         let known: Vec<Oid> = self.base.commit.into_iter().chain(landed_commits).collect();
         let history = Commits::between(repo, &known, if base.is_some() { &tips } else { &[] })?;
         let trunk = self.policy.tip.map(files_at).transpose()?;
+        // With no merge base, what has landed is read from the protected branch's tip.
         let (before, paths) = match (&base, &trunk) {
             (None, Some(trunk)) => (Some(trunk), changed_paths(&files, trunk, &[])?),
             _ => (base.as_ref(), paths),
         };
-        let mut deleted = Vec::new();
-        for path in
-            paths.iter().filter(|it| matches!(layout.role(it), FileKind::Spec | FileKind::Task(..)))
-        {
-            deleted.extend((!files.has(path)?).then(|| path.clone()));
-        }
+        let deleted = deleted_documents(&files, &layout, &paths)?;
         let change = before.map(|base| Change {
             base,
             landed: landed.iter().map(|files| files as &dyn Snapshot).collect(),
@@ -276,4 +265,28 @@ fn changed_paths(
         paths.push(path);
     }
     Ok(paths)
+}
+
+/// The specs and task files among `changed` that `head` no longer has.
+fn deleted_documents(
+    head: &Files<'_>,
+    layout: &Layout,
+    changed: &[RepoPath],
+) -> Result<Vec<RepoPath>> {
+    let mut deleted = Vec::new();
+    for path in changed {
+        if matches!(layout.role(path), FileKind::Spec | FileKind::Task(..)) && !head.has(path)? {
+            deleted.push(path.clone());
+        }
+    }
+    Ok(deleted)
+}
+
+fn pending_policy_note() -> Finding {
+    Finding::new(
+        Code::PolicyPending,
+        Place::file(&config_path()),
+        "this accord.toml is not the protected branch's, so its [gate] settings do not apply yet",
+        "they apply once the file is committed there",
+    )
 }

@@ -43,7 +43,7 @@ impl Trunk {
         if let Some(own) = own {
             branches.retain(|branch| branch.remote.is_some() && *branch != own);
             let is_on_remote = branches.iter().any(|branch| branch.name == own.name);
-            let upstream = if is_on_remote { None } else { upstream_of(repo, own) };
+            let upstream = if is_on_remote { None } else { repo.upstream_tip(own) };
             branches.retain(|branch| branch.name == own.name || Some(branch.tip) == upstream);
         }
         let found = match head {
@@ -68,12 +68,6 @@ impl Trunk {
             }),
         })
     }
-}
-
-/// The tip of the branch's upstream. With none, every document is judged, so nothing slips through.
-fn upstream_of(repo: &Repo, branch: &Branch) -> Option<Oid> {
-    let [tip] = repo.resolve([&format!("{}@{{upstream}}", branch.label())]).ok()?;
-    tip
 }
 
 /// Whether `base` protects itself and no other protected branch has a policy. A team may work on

@@ -68,7 +68,7 @@ impl<'a> RunContext<'a> {
         Ok(match self.tested {
             Tested::Commit(commit) => commit,
             Tested::WorkTree(_, tree) => {
-                let [head] = self.repo.resolve(["HEAD"])?;
+                let head = self.repo.head_commit()?;
                 let parent = head.map(|head| head.to_string());
                 self.repo.commit_of_tree(tree, &Vec::from_iter(parent.as_deref()))?
             }

@@ -11,12 +11,11 @@ use std::path::{Path, PathBuf};
 use accord_formats::{Digest, RepoPath, Text, record};
 use accord_gate::{Content, Snapshot};
 use accord_git::{
-    Disk, Files, Repo, create_folders, is_read_only, sync_folder, write_atomically,
-    write_in_work_tree,
+    Disk, create_folders, is_read_only, sync_folder, write_atomically, write_in_work_tree,
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result};
+use crate::{Error, Project, Result};
 
 /// The files of a write that is under way.
 #[derive(Deserialize, Serialize)]
@@ -129,13 +128,12 @@ fn remove_journal(git_dir: &Path) {
 
 /// Undoes the write that a journal was left for. The write stays if it is complete, or if any of
 /// its files has been edited or committed since.
-pub(crate) fn undo_unfinished(repo: &Repo, disk: &Disk) -> Result<()> {
-    let git_dir = repo.git_dir();
+pub(crate) fn undo_unfinished(project: &Project, disk: &Disk) -> Result<()> {
+    let git_dir = project.repo.git_dir();
     let Ok(journal) = fs::read_to_string(journal_file(git_dir)) else { return Ok(()) };
     let changes =
         record::parse(&Text::from(journal)).map_or(Vec::new(), |journal: Journal| journal.files);
-    let [head] = repo.resolve(["HEAD"])?;
-    let head = head.map(|commit| Files::of_commit(repo, commit)).transpose()?;
+    let head = project.committed()?;
     let mut is_complete = true;
     let mut is_in_use = false;
     for Change { path, old, new } in &changes {

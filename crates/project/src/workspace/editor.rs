@@ -30,7 +30,7 @@ impl Project {
     /// Puts back the files of a command that was killed between two of them.
     pub fn undo_unfinished_write(&self) -> Result<()> {
         let _lock = WorkTreeLock::take(self.repo.git_dir())?;
-        batch::undo_unfinished(&self.repo, &Disk(self.top()?.to_owned()))
+        batch::undo_unfinished(self, &Disk(self.top()?.to_owned()))
     }
 
     /// Locks the work tree for editing.
@@ -39,7 +39,7 @@ impl Project {
         let git_dir = self.repo.git_dir().to_owned();
         let _lock = WorkTreeLock::take(&git_dir)?;
         // Before the settings are read, since they may be among what is put back.
-        batch::undo_unfinished(&self.repo, &disk)?;
+        batch::undo_unfinished(self, &disk)?;
         let (_, settings, layout) = self.on_disk()?;
         Ok(Editor { disk, settings, layout, git_dir, _lock })
     }
@@ -58,6 +58,7 @@ impl Editor {
         Ok(self.disk.0.join(path.as_str()))
     }
 
+    /// Replaces or creates one file.
     pub(crate) fn write(&self, path: &RepoPath, content: &str) -> Result<()> {
         require_readable(path, content)?;
         log::debug!("writing {path}");
@@ -141,7 +142,7 @@ fn require_readable(path: &RepoPath, content: &str) -> Result<()> {
 pub(crate) fn malformed<T: Format>(document: &Document<T>) -> Error {
     Error::refused(
         format!("{} is malformed; nothing was changed", document.path),
-        "mend it, then try again",
+        "fix it, then try again",
     )
     .with_findings(document.findings())
 }

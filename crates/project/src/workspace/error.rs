@@ -153,7 +153,7 @@ impl From<accord_git::Error> for Error {
 
 impl From<ReadError> for Error {
     fn from(error: ReadError) -> Self {
-        let help = "accord does not guess at what it cannot read; mend the cause and try again";
+        let help = "accord does not guess at what it cannot read; fix the cause and try again";
         Self::wrapping(error, help)
     }
 }

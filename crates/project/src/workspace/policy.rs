@@ -68,7 +68,7 @@ impl Policy {
                         Code::PolicyFallback,
                         *place,
                         message,
-                        "merge a change that mends it",
+                        "merge a change that fixes it",
                     ));
                 }
                 Err(unreadable) => return Err(unreadable),

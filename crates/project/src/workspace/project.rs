@@ -117,7 +117,7 @@ impl Project {
 
     /// The files of `HEAD`. `None` before the first commit.
     pub(crate) fn committed(&self) -> Result<Option<Files<'_>>> {
-        let [head] = self.repo.resolve(["HEAD"])?;
+        let head = self.repo.head_commit()?;
         Ok(head.map(|commit| Files::of_commit(&self.repo, commit)).transpose()?)
     }
 }

@@ -185,7 +185,7 @@ fn item_statuses(
 ) -> Result<Vec<ReviewItemStatus>> {
     // Only a resolved item whose comment is there makes it worth asking git.
     let earlier = std::cell::LazyCell::new(|| -> Result<Vec<Files<'_>>> {
-        let [head] = project.repo.resolve(["HEAD"])?;
+        let head = project.repo.head_commit()?;
         let commits = head.into_iter().chain(gate::base_of_work(project, settings)?);
         commits.map(|commit| Ok(Files::of_commit(&project.repo, commit)?)).collect()
     });

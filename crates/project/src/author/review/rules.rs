@@ -19,7 +19,7 @@ pub(super) fn append(editor: &Editor, items: &[&ReviewItemStatus]) -> Result<()>
         let code = Code::UnreadableDocument;
         let cause = Finding::from_problem(path, &fault.readable, &fault.problem, code);
         let message = format!("{path} cannot be read; nothing was changed");
-        Error::refused(message, "mend it, then try again").with_findings(vec![cause])
+        Error::refused(message, "fix it, then try again").with_findings(vec![cause])
     })?;
     let page = page.unwrap_or_else(|| Text::from(HEADING.to_owned()));
     let old = page.as_str();

@@ -220,7 +220,7 @@ impl SpecTransaction<'_> {
         let flaws = self.input.flaws_of(&self.document)?;
         if !flaws.is_empty() {
             let message = format!("{slug} is not ready for review");
-            return Err(Error::refused(message, "mend it, then try again").with_findings(flaws));
+            return Err(Error::refused(message, "fix it, then try again").with_findings(flaws));
         }
         let set = format!("say what it was written against: {} --onto REV", self.command("rebase"));
         let repo = &self.project.repo;

@@ -126,7 +126,7 @@ pub(crate) fn save(project: &Project, run: &FinishedRun<'_>) -> Result<Option<Re
     let all = files(repo);
     let recent: Vec<(&PathBuf, Receipt)> =
         all.iter().take(RECENT).filter_map(|file| Some((file, store::read(file)?))).collect();
-    receipt.classify_writes(repo, &inputs, (&before, &after), &recent)?;
+    receipt.classify_writes(project, &inputs, (&before, &after), &recent)?;
     let same_content: Vec<&Receipt> = (recent.iter().map(|(_, old)| old))
         .filter(|old| matches!(old.validity(repo, &inputs, &before), Validity::Valid(_)))
         .collect();
@@ -223,13 +223,13 @@ impl Receipt {
     /// Sorts the files that differ after the run into `made` and `edited`.
     fn classify_writes(
         &mut self,
-        repo: &Repo,
+        project: &Project,
         inputs: &TestInputs<'_>,
         (before, after): (&Files<'_>, &Files<'_>),
         recent: &[(&PathBuf, Self)],
     ) -> Result<()> {
-        let [head] = repo.resolve(["HEAD"])?;
-        let committed = head.map(|head| Files::of_commit(repo, head)).transpose()?;
+        let repo = &project.repo;
+        let committed = project.committed()?;
         for (_, old) in recent {
             let Some((_, left)) = old.trees(repo) else { continue };
             for path in &old.made {

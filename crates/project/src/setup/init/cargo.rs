@@ -192,7 +192,7 @@ fn add_crate(
     let members =
         workspace.entry("members").or_insert(toml_edit::value(Array::new())).as_array_mut();
     let members = members.ok_or_else(|| {
-        Error::invalid(format!("`members` in {path} is not a list"), "mend it, then try again")
+        Error::invalid(format!("`members` in {path} is not a list"), "fix it, then try again")
     })?;
     if !members.iter().any(|member| matches!(member.as_str(), Some("xtask" | "*"))) {
         push_in_style(members, "xtask");

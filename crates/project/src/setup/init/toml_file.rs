@@ -22,7 +22,7 @@ impl TomlFile {
 
     pub(super) fn read(editor: &Editor, path: &RepoPath) -> Result<Option<Self>> {
         let unusable = |text: &Text, span, why: &str| {
-            Error::invalid(format!("{path} cannot be read: {why}"), "mend it, then try again")
+            Error::invalid(format!("{path} cannot be read: {why}"), "fix it, then try again")
                 .at(Place::within(path, text, &span))
         };
         let Some(text) = read_text(&editor.disk, path)? else { return Ok(None) };
@@ -42,7 +42,7 @@ impl TomlFile {
         table.ok_or_else(|| {
             Error::invalid(
                 format!("`{name}` in {} is not a table", self.path),
-                "mend it, then try again",
+                "fix it, then try again",
             )
         })
     }
