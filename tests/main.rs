@@ -10,6 +10,7 @@ mod docs;
 mod gate;
 mod hooks;
 mod landed;
+mod links;
 mod layout;
 mod prove;
 mod robust;
