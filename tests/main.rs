@@ -18,4 +18,5 @@ mod run;
 mod sandbox;
 #[cfg(feature = "serve")]
 mod serve;
+mod snapshots;
 mod stored;

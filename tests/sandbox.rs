@@ -5,6 +5,7 @@
 
 use std::ffi::OsString;
 use std::fs;
+use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::rc::Rc;
@@ -59,6 +60,25 @@ impl Sandbox {
         sandbox
     }
 
+    /// As [`Sandbox::repo`], with `settings` committed as `accord.toml`.
+    pub(crate) fn with_config(settings: &str) -> Self {
+        let sandbox = Self::repo();
+        sandbox.write("accord.toml", settings).commit("Set the policy");
+        sandbox
+    }
+
+    /// Makes the SSH key `../NAME`, and returns the settings that name its owner as an approver.
+    pub(crate) fn new_approver(&self, name: &str, key_type: &str) -> String {
+        self.sh(&format!("ssh-keygen -q -N '' -C {name} -t {key_type} -f ../{name}")).ok();
+        self.approver(name)
+    }
+
+    /// The settings that name the owner of the key `../NAME` as an approver.
+    pub(crate) fn approver(&self, name: &str) -> String {
+        let key = self.read(&format!("../{name}.pub"));
+        format!("[[approvers]]\nname = \"{name}\"\nkey = \"{}\"\n", key.trim())
+    }
+
     /// Leaves the gate to the hooks folder, as a git without config hooks does.
     pub(crate) fn without_config_hooks(self) -> Self {
         for hook in ["pre-merge-commit", "pre-push", "reference-transaction"] {
@@ -67,6 +87,7 @@ impl Sandbox {
         self
     }
 
+    /// The folder `name` beside this one, which is created if need be.
     pub(crate) fn sibling(&self, name: &str) -> Self {
         let dir = self.root.path().canonicalize().unwrap().join(name);
         fs::create_dir_all(&dir).unwrap();
@@ -79,6 +100,7 @@ impl Sandbox {
         sandbox
     }
 
+    /// A command with a cleared environment, whose PATH starts with the git and accord under test.
     pub(crate) fn command(&self, program: impl AsRef<Path>) -> Command {
         let git = std::env::var_os("ACCORD_TEST_GIT").map(PathBuf::from);
         let first = [git.as_deref(), Some(Path::new(ACCORD))]
@@ -111,15 +133,20 @@ impl Sandbox {
         command
     }
 
+    /// Runs `program` to its end. A panic of accord fails the test, even one in a hook.
     pub(crate) fn run(&self, program: &str, args: &[&str]) -> Run {
         let output = self.command(program).args(args).output().unwrap();
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Run {
+        let run = Run {
             line: format!("{program} {args:?}"),
             code: output.status.code(),
+            signal: output.status.signal(),
             stdout: text(&output.stdout),
             stderr: text(&output.stderr),
-        }
+            is_checked: false,
+        };
+        let has_panicked = run.stderr.lines().any(is_panic_of_accord);
+        run.expect(!has_panicked, "no panic")
     }
 
     /// `line` is read by sh, so it can quote.
@@ -170,6 +197,13 @@ impl Sandbox {
         self.run("git", &["commit", "-q", "--allow-empty", "-m", message]).ok()
     }
 
+    /// Asserts that nothing is staged, edited or untracked.
+    #[track_caller]
+    pub(crate) fn assert_clean(&self) {
+        assert_eq!(self.git("status --porcelain").ok().stdout, "");
+    }
+
+    /// The ID of the object that `revision` names.
     #[track_caller]
     pub(crate) fn rev(&self, revision: &str) -> String {
         self.git(&format!("rev-parse --verify '{revision}'")).ok().stdout.trim().to_owned()
@@ -199,12 +233,34 @@ impl Sandbox {
     }
 }
 
+/// Whether to skip a test that needs OpenSSH. `ACCORD_TEST_NO_SKIP` makes its absence a failure.
+pub(crate) fn lacks_openssh() -> bool {
+    let found = Sandbox::empty().sh("command -v ssh-keygen && command -v ssh-agent");
+    if found.code == Some(0) {
+        return false;
+    }
+    assert!(std::env::var_os("ACCORD_TEST_NO_SKIP").is_none(), "OpenSSH is not installed");
+    eprintln!("skipped: OpenSSH is not installed");
+    true
+}
+
+/// Whether a line of stderr reports a panic in accord or in a library that it uses. The tests of
+/// a scratch project panic too, but in `src/` or `tests/`.
+fn is_panic_of_accord(line: &str) -> bool {
+    let place = line.split_once(" panicked at ").map(|(_, place)| place);
+    place.is_some_and(|place| ["crates/", "library/", "/"].iter().any(|it| place.starts_with(it)))
+}
+
+/// A command that has ended, to assert things about.
 #[derive(Debug)]
 pub(crate) struct Run {
     line: String,
     pub(crate) code: Option<i32>,
+    signal: Option<i32>,
     pub(crate) stdout: String,
     pub(crate) stderr: String,
+    /// Whether the test has asserted how it ended, or something that it printed.
+    is_checked: bool,
 }
 
 impl Run {
@@ -218,10 +274,16 @@ impl Run {
         self
     }
 
+    /// As [`Run::expect`], for something that did happen.
+    #[track_caller]
+    fn check(self, holds: bool, what: &str) -> Self {
+        Self { is_checked: true, ..self.expect(holds, what) }
+    }
+
     #[track_caller]
     pub(crate) fn exits(self, code: i32) -> Self {
         let holds = self.code == Some(code);
-        self.expect(holds, &format!("exit {code}"))
+        self.check(holds, &format!("exit {code}"))
     }
 
     #[track_caller]
@@ -229,22 +291,33 @@ impl Run {
         self.exits(0)
     }
 
-    /// For git, whose exit code after a refusal depends on the command.
+    /// Git has stopped, with 1 or 128: which one depends on its version and on the hook that
+    /// refused. For accord itself, use [`Run::exits`].
     #[track_caller]
     pub(crate) fn fails(self) -> Self {
-        let holds = self.code != Some(0);
-        self.expect(holds, "a failure")
+        let holds = matches!(self.code, Some(1 | 128));
+        self.check(holds, "exit 1 or 128")
     }
 
-    /// On either stream.
+    /// It was ended by `kill -9`.
+    #[track_caller]
+    pub(crate) fn was_killed(self) -> Self {
+        let holds = self.signal == Some(9);
+        self.check(holds, "SIGKILL")
+    }
+
+    /// It printed `text`, on either stream.
     #[track_caller]
     pub(crate) fn says(self, text: &str) -> Self {
         let holds = self.stdout.contains(text) || self.stderr.contains(text);
-        self.expect(holds, &format!("{text:?}"))
+        self.check(holds, &format!("{text:?}"))
     }
 
+    /// It did not print `text`. A command that broke early would pass that too, so a test must
+    /// first assert its exit code or something that it did print.
     #[track_caller]
     pub(crate) fn never_says(self, text: &str) -> Self {
+        assert!(self.is_checked, "assert the exit code or some output first: {self:#?}");
         let holds = !self.stdout.contains(text) && !self.stderr.contains(text);
         self.expect(holds, &format!("no {text:?}"))
     }

@@ -17,7 +17,7 @@ fn documents_settings_and_signed_decisions_pass_on_their_receipt() {
     let repo = version_1();
     let run = repo.gate("").passes("CONDITIONAL_PASS");
     assert_eq!(run.codes("note"), ["overridden", "allowed", "allowed", "waived"]);
-    repo.accord("doctor").never_says("accord.toml:");
+    repo.accord("doctor").says("accord.toml").never_says("accord.toml:");
     repo.sh("rm -r .git/accord/receipts").ok();
     repo.gate("").exits(1).says("check:lock");
 }
@@ -31,7 +31,7 @@ fn unsigned_decisions_stand_and_an_imported_plan_is_recognised() {
     for spec in ["cart", "lockout", "unlock"] {
         repo.accord(&format!("spec generate {spec}")).ok();
     }
-    assert_eq!(repo.git("status --porcelain").ok().stdout, "");
+    repo.assert_clean();
 }
 
 #[test]
@@ -61,7 +61,8 @@ fn review_items_stay_closed_and_a_question_stays_open() {
 #[test]
 fn each_journal_replays_to_where_its_run_stood() {
     let repo = version_1();
-    let (listed, mut found) = (repo.accord("runs --format json").ok().json(), String::new());
+    let listed = repo.accord("runs --format json").ok().json();
+    let mut found = String::new();
     for run in listed["runs"].as_array().unwrap() {
         let [id, status] = ["run", "status"].map(|key| run[key].as_str().unwrap());
         repo.accord(&format!("log {id} --all")).says("started at");

@@ -34,7 +34,7 @@ impl Client {
         writeln!(self.server.stdin.as_ref().unwrap(), "{line}").unwrap();
     }
 
-    /// Every line of stdout must be the reply that is due.
+    /// Reads the next line of stdout, which must be the reply to the last request.
     fn reply(&mut self) -> Value {
         let mut line = String::new();
         self.replies.read_line(&mut line).unwrap();

@@ -1,3 +1,5 @@
+//! `accord agents install`.
+
 use serde_json::{Value, json};
 
 use crate::sandbox::{ACCORD, Sandbox};

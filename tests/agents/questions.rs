@@ -1,7 +1,9 @@
+//! An agent's question to a person, which lets it stop.
+
 use serde_json::json;
 
 use super::client::{Client, HELLO};
-use super::stop::{next_turn, sent_back};
+use super::stop::{block_reason, next_turn};
 use crate::run::scripted;
 use crate::sandbox::Sandbox;
 
@@ -23,7 +25,7 @@ fn a_person_sees_and_answers_a_question() {
 
     // It excuses one stop, and no more.
     assert!(next_turn(&repo)["systemMessage"].as_str().unwrap().contains("a lock?"));
-    sent_back(&next_turn(&repo));
+    block_reason(&next_turn(&repo));
 
     repo.accord("agents answer 2 Never").exits(2).says("no question 2");
     repo.accord("agents answer 1 'An hour'").ok();

@@ -1,8 +1,10 @@
+//! The Stop hook, which sends an agent back to unfinished work.
+
 use serde_json::{Value, json};
 
 use crate::sandbox::{SPEC, Sandbox};
 
-fn claude(repo: &Sandbox, is_continued: bool) -> Value {
+fn claude_event(repo: &Sandbox, is_continued: bool) -> Value {
     json!({
         "session_id": "s-1", "transcript_path": "/nowhere.jsonl", "cwd": repo.dir,
         "permission_mode": "default", "hook_event_name": "Stop",
@@ -10,7 +12,7 @@ fn claude(repo: &Sandbox, is_continued: bool) -> Value {
     })
 }
 
-fn cursor(status: &str, loop_count: u32) -> Value {
+fn cursor_event(status: &str, loop_count: u32) -> Value {
     json!({
         "conversation_id": "c-1", "generation_id": format!("g-{loop_count}"),
         "hook_event_name": "stop", "status": status, "loop_count": loop_count,
@@ -19,7 +21,7 @@ fn cursor(status: &str, loop_count: u32) -> Value {
 
 /// Whatever happens, the hook exits 0 and prints one object.
 #[track_caller]
-fn fire(repo: &Sandbox, arguments: &str, payload: impl ToString) -> Value {
+fn run_hook(repo: &Sandbox, arguments: &str, payload: impl ToString) -> Value {
     repo.sibling("input").write("payload", payload.to_string());
     repo.accord(&format!("agents stop {arguments} <../input/payload")).ok().json()
 }
@@ -27,11 +29,11 @@ fn fire(repo: &Sandbox, arguments: &str, payload: impl ToString) -> Value {
 /// Claude Code's first stop after a person has spoken.
 #[track_caller]
 pub(super) fn next_turn(repo: &Sandbox) -> Value {
-    fire(repo, "claude", claude(repo, false))
+    run_hook(repo, "claude", claude_event(repo, false))
 }
 
 #[track_caller]
-pub(super) fn sent_back(reply: &Value) -> String {
+pub(super) fn block_reason(reply: &Value) -> String {
     assert_eq!(reply["decision"], "block", "{reply:#}");
     reply["reason"].as_str().unwrap().to_owned()
 }
@@ -44,8 +46,7 @@ fn assert_told(reply: &Value, text: &str) {
 }
 
 fn unfinished(policy: &str) -> Sandbox {
-    let repo = Sandbox::repo();
-    repo.write("accord.toml", policy).commit("Policy");
+    let repo = Sandbox::with_config(policy);
     repo.start_feature("feature");
     repo
 }
@@ -54,38 +55,38 @@ fn unfinished(policy: &str) -> Sandbox {
 fn each_agent_is_sent_back_until_the_work_is_done() {
     let repo = unfinished("");
     let codex = json!({ "session_id": "x-1", "turn_id": "t-1", "stop_hook_active": false });
-    let reason = sent_back(&next_turn(&repo));
+    let reason = block_reason(&next_turn(&repo));
     assert!(reason.contains("account-lockout.md:") && reason.contains("AC-001 is not implemented"));
-    assert_eq!(sent_back(&fire(&repo, "codex", &codex)), reason);
+    assert_eq!(block_reason(&run_hook(&repo, "codex", &codex)), reason);
     assert_eq!(
-        fire(&repo, "cursor", cursor("completed", 0)),
+        run_hook(&repo, "cursor", cursor_event("completed", 0)),
         json!({ "followup_message": reason })
     );
     repo.finish_feature();
     assert_eq!(next_turn(&repo), json!({}));
-    assert_eq!(fire(&repo, "codex", codex), json!({}));
-    assert_eq!(fire(&repo, "cursor", cursor("completed", 1)), json!({}));
+    assert_eq!(run_hook(&repo, "codex", codex), json!({}));
+    assert_eq!(run_hook(&repo, "cursor", cursor_event("completed", 1)), json!({}));
 }
 
 #[test]
 fn the_limit_holds_until_a_later_turn_has_other_findings() {
     let repo = unfinished("");
     for is_continued in [false, true, true] {
-        sent_back(&fire(&repo, "claude", claude(&repo, is_continued)));
+        block_reason(&run_hook(&repo, "claude", claude_event(&repo, is_continued)));
     }
     assert_told(&next_turn(&repo), "still refuses");
     repo.accord("spec set account-lockout AC-001 partial").ok();
-    assert_told(&fire(&repo, "claude", claude(&repo, true)), "still refuses");
+    assert_told(&run_hook(&repo, "claude", claude_event(&repo, true)), "still refuses");
     repo.accord("spec set account-lockout AC-001 blocked").ok();
-    sent_back(&fire(&repo, "claude --limit 1", claude(&repo, false)));
-    assert_told(&fire(&repo, "claude --limit 1", claude(&repo, true)), "still refuses");
+    block_reason(&run_hook(&repo, "claude --limit 1", claude_event(&repo, false)));
+    assert_told(&run_hook(&repo, "claude --limit 1", claude_event(&repo, true)), "still refuses");
 }
 
 #[test]
 fn cursor_is_answered_once_and_only_when_it_completed() {
     let repo = unfinished("");
     let is_sent_back =
-        |agent, status, count| fire(&repo, agent, cursor(status, count)) != json!({});
+        |agent, status, count| run_hook(&repo, agent, cursor_event(status, count)) != json!({});
     assert!(!is_sent_back("cursor", "aborted", 0) && !is_sent_back("claude", "error", 0));
     assert!(is_sent_back("claude", "completed", 0) && !is_sent_back("cursor", "completed", 0));
     repo.accord("agents install cursor").ok();
@@ -102,7 +103,7 @@ fn cursor_is_answered_once_and_only_when_it_completed() {
 fn it_is_quiet_in_a_run_in_plan_mode_and_in_report_mode() {
     let repo = unfinished("");
     assert_eq!(next_turn(&repo.with_env("ACCORD_RUN", "lockout-1")), json!({}));
-    assert_eq!(fire(&repo, "claude", json!({ "permission_mode": "plan" })), json!({}));
+    assert_eq!(run_hook(&repo, "claude", json!({ "permission_mode": "plan" })), json!({}));
     assert_eq!(next_turn(&unfinished("[gate]\nmode = \"report\"\n")), json!({}));
 }
 
@@ -114,7 +115,7 @@ fn a_spec_that_waits_for_approval_is_not_to_be_built() {
     assert_eq!(next_turn(&repo), json!({}));
 
     repo.write("lock.py", "x = 1\n");
-    let reason = sent_back(&next_turn(&repo));
+    let reason = block_reason(&next_turn(&repo));
     assert!(
         reason.contains("incomplete-scope") && !reason.contains("approval-missing"),
         "{reason}"
@@ -123,7 +124,7 @@ fn a_spec_that_waits_for_approval_is_not_to_be_built() {
     assert_told(&next_turn(&repo), "waits for review");
 
     repo.accord("spec return account-lockout --comment 'Say for how long'").ok();
-    let reason = sent_back(&next_turn(&repo));
+    let reason = block_reason(&next_turn(&repo));
     assert!(
         reason.contains("Say for how long") && !reason.contains("incomplete-scope"),
         "{reason}"
@@ -136,9 +137,9 @@ fn a_spec_that_waits_for_approval_is_not_to_be_built() {
 fn a_draft_with_errors_or_an_approved_spec_is_the_agents_work() {
     let repo = unfinished("[gate]\nrequire_approval = true\n");
     repo.edit(SPEC, "Scenario: AC-001", "Scenario: AC-009");
-    assert!(sent_back(&next_turn(&repo)).contains("scenario-mismatch"));
+    assert!(block_reason(&next_turn(&repo)).contains("scenario-mismatch"));
     repo.edit(SPEC, "AC-009", "AC-001").accord("spec approve account-lockout").ok();
-    assert!(sent_back(&next_turn(&repo)).contains("incomplete-scope"));
+    assert!(block_reason(&next_turn(&repo)).contains("incomplete-scope"));
 }
 
 #[test]
@@ -171,7 +172,7 @@ fn a_resolved_marker_is_the_agents_to_strip() {
     let items = repo.accord("review scan --format json").json();
     let id = items["items"][0]["id"].as_str().unwrap();
     repo.accord(&format!("review resolve {id} --reason 'It counts from one'")).ok();
-    assert!(sent_back(&next_turn(&repo)).contains("accord review strip"));
+    assert!(block_reason(&next_turn(&repo)).contains("accord review strip"));
 }
 
 #[test]
@@ -179,7 +180,7 @@ fn it_asks_for_proof_and_runs_nothing() {
     let repo =
         unfinished("[gate]\nrequire_proof = true\n[checks.locks]\ncommand = \"touch ran\"\n");
     repo.accord("spec set account-lockout AC-001 implemented --evidence check:locks");
-    assert!(sent_back(&next_turn(&repo)).contains("proof-missing"));
+    assert!(block_reason(&next_turn(&repo)).contains("proof-missing"));
     assert!(!repo.exists("ran"));
 }
 
@@ -187,13 +188,13 @@ fn it_asks_for_proof_and_runs_nothing() {
 fn no_failure_sends_the_agent_back() {
     let repo = unfinished("");
     for arguments in ["", "copilot", "claude --limit many", "claude --wat"] {
-        assert_eq!(fire(&repo, arguments, "{}"), json!({}));
+        assert_eq!(run_hook(&repo, arguments, "{}"), json!({}));
     }
-    assert_told(&fire(&repo, "claude", "[1"), "not a JSON object");
-    assert_told(&fire(&repo.sibling("elsewhere"), "codex", "{}"), "no git repository");
+    assert_told(&run_hook(&repo, "claude", "[1"), "not a JSON object");
+    assert_told(&run_hook(&repo.sibling("elsewhere"), "codex", "{}"), "no git repository");
     repo.write("accord.toml", "[gate]\nmood = 1\n");
     assert_told(&next_turn(&repo), "accord.toml:2");
-    assert_eq!(fire(&repo, "cursor", cursor("completed", 0)), json!({}));
+    assert_eq!(run_hook(&repo, "cursor", cursor_event("completed", 0)), json!({}));
 }
 
 #[test]
@@ -202,8 +203,8 @@ fn the_agents_own_work_tree_is_judged() {
     repo.sh("git switch -q main && git worktree add -q ../tree feature").ok();
     assert_eq!(next_turn(&repo), json!({}));
     let tree = repo.sibling("tree");
-    sent_back(&fire(&repo, "claude", format!("\u{feff}{}\r\n", claude(&tree, false))));
-    sent_back(&fire(&tree, "claude", claude(&repo.sibling("elsewhere"), false)));
+    block_reason(&run_hook(&repo, "claude", format!("\u{feff}{}\r\n", claude_event(&tree, false))));
+    block_reason(&run_hook(&tree, "claude", claude_event(&repo.sibling("elsewhere"), false)));
 }
 
 #[test]
@@ -212,6 +213,6 @@ fn many_findings_fit_the_cap() {
     let criteria = (0..200).map(|n| format!("--criterion 'Rule {n} holds {}' ", "😀".repeat(90)));
     repo.git("switch -q -c feature").ok();
     repo.accord(&format!("new Many --wish All {}", criteria.collect::<String>())).ok();
-    let reason = sent_back(&next_turn(&repo));
+    let reason = block_reason(&next_turn(&repo));
     assert!(reason.len() < 10_000 && reason.contains("more; `accord gate` lists all"), "{reason}");
 }

@@ -1,3 +1,5 @@
+//! The tools of `accord mcp`.
+
 use serde_json::{Value, json};
 
 use super::client::Client;
@@ -5,21 +7,16 @@ use crate::sandbox::{EVIDENCE, SPEC, Sandbox, TESTS, WISHES};
 
 const SLUG: &str = "account-lockout";
 
-fn listing(client: &mut Client) -> Vec<Value> {
+fn list_tools(client: &mut Client) -> Vec<Value> {
     client.request("tools/list", json!({}))["result"]["tools"].as_array().unwrap().clone()
 }
 
 /// The example in the description of `create_spec`.
 fn example(client: &mut Client) -> String {
-    let tools = listing(client);
+    let tools = list_tools(client);
     let tool = tools.iter().find(|tool| tool["name"] == "create_spec").unwrap();
     let description = tool["description"].as_str().unwrap();
     description[description.find("# Spec").unwrap()..].to_owned()
-}
-
-#[track_caller]
-fn assert_untouched(repo: &Sandbox) {
-    assert_eq!(repo.git("status --porcelain").ok().stdout, "");
 }
 
 #[test]
@@ -29,7 +26,7 @@ fn tools_that_say_they_only_read_change_nothing() {
     let mut client = Client::of(&repo);
     let mut reading = Vec::new();
     let mut writing = Vec::new();
-    for tool in listing(&mut client) {
+    for tool in list_tools(&mut client) {
         let name = tool["name"].as_str().unwrap().to_owned();
         let schema = &tool["inputSchema"];
         assert_eq!(
@@ -65,13 +62,12 @@ fn tools_that_say_they_only_read_change_nothing() {
             "withdraw_question"
         ]
     );
-    assert_untouched(&repo);
+    repo.assert_clean();
 }
 
 #[test]
 fn an_agent_takes_a_task_from_draft_to_pass() {
-    let repo = Sandbox::repo();
-    repo.write("accord.toml", "[gate]\nrequire_approval = true\n").commit("Policy");
+    let repo = Sandbox::with_config("[gate]\nrequire_approval = true\n");
     let mut client = Client::of(&repo);
     // The server sees a branch that is newer than itself.
     repo.git("switch -q -c feature").ok();
@@ -161,7 +157,7 @@ fn a_draft_is_written_whole_and_new_or_not_at_all() {
     let unpaired = draft("body", &body.replace("Scenario: AC-001", "Scenario: AC-002"));
     let finding = &client.refused("create_spec", unpaired, "has errors")["findings"][0];
     assert_eq!((&finding["code"], &finding["line"]), (&json!("scenario-mismatch"), &json!(7)));
-    assert_untouched(&repo);
+    repo.assert_clean();
 
     client.call("create_spec", draft("body", &format!("\u{feff}{}", body.replace('\n', "\r\n"))));
     assert_eq!(
@@ -188,7 +184,7 @@ fn no_argument_waives_overrides_or_approves() {
     client.refused("read_spec", json!({ "spec": "../../README.md" }), "there is no spec");
     client.refused("gate", json!({ "prove": true }), "unknown field");
     assert_eq!(client.request("tools/call", json!({ "name": "approve" }))["error"]["code"], -32602);
-    assert_untouched(&repo);
+    repo.assert_clean();
 
     let reason = "Later\n  - override: The operator agrees to it\n  - override_by: operator";
     client.call("set_wish", wish("missed", reason));
@@ -212,7 +208,7 @@ fn review_items_are_listed_with_or_without_their_comment() {
 #[test]
 fn trouble_is_a_result_and_the_server_goes_on() {
     let folder = Sandbox::empty();
-    folder.accord("mcp --format json").ok().never_says("{");
+    assert_eq!(folder.accord("mcp --format json").ok().stdout, "");
     let mut client = Client::of(&folder);
     client.refused("gate", json!({}), "no git repository");
     folder.git("init -q").ok();

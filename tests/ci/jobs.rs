@@ -6,7 +6,7 @@ use super::forge::{Forge, POLICY, ZEROS};
 use crate::sandbox::Sandbox;
 
 /// A change whose check fails is refused, and the same change with a passing check is not.
-fn both_ways(jobs: impl Fn(&Forge) -> Vec<Sandbox>) {
+fn assert_verdict_follows_check(jobs: impl Fn(&Forge) -> Vec<Sandbox>) {
     for content in ["bad", "ok"] {
         let forge = Forge::new("main", "");
         let base = forge.work.rev("main");
@@ -22,12 +22,14 @@ fn both_ways(jobs: impl Fn(&Forge) -> Vec<Sandbox>) {
 
 #[test]
 fn a_request_is_held_against_its_target() {
-    both_ways(|forge| vec![forge.pull_request("work", "main"), forge.merge_request("work")]);
+    assert_verdict_follows_check(|forge| {
+        vec![forge.pull_request("work", "main"), forge.merge_request("work")]
+    });
 }
 
 #[test]
 fn a_queue_entry_is_held_against_its_target() {
-    both_ways(|forge| {
+    assert_verdict_follows_check(|forge| {
         let name = "refs/heads/gh-readonly-queue/main/pr-1-abc";
         forge.trial_merge("main", name);
         let group = json!({ "base_ref": "refs/heads/main", "head_sha": forge.remote.rev(name) });
@@ -41,7 +43,7 @@ fn a_queue_entry_is_held_against_its_target() {
 
 #[test]
 fn any_push_of_a_feature_is_judged_whole() {
-    both_ways(|forge| {
+    assert_verdict_follows_check(|forge| {
         let earlier = forge.work.rev("HEAD~");
         let rewritten = "1".repeat(40);
         [ZEROS, &earlier, &rewritten]
@@ -53,7 +55,7 @@ fn any_push_of_a_feature_is_judged_whole() {
 
 #[test]
 fn a_push_to_the_protected_branch_is_held_against_its_former_tip() {
-    both_ways(|forge| {
+    assert_verdict_follows_check(|forge| {
         forge.push("main");
         forge.pushed("main", &forge.work.rev("main")).into()
     });
@@ -61,7 +63,7 @@ fn a_push_to_the_protected_branch_is_held_against_its_former_tip() {
 
 #[test]
 fn a_force_push_to_the_protected_branch_fetches_its_former_tip() {
-    both_ways(|forge| {
+    assert_verdict_follows_check(|forge| {
         forge.work.git("switch -q main").ok();
         forge.work.write("lost.txt", "lost").commit("Be overwritten");
         forge.push("main");
@@ -73,7 +75,7 @@ fn a_force_push_to_the_protected_branch_fetches_its_former_tip() {
 
 #[test]
 fn a_tag_is_held_against_the_protected_branch() {
-    both_ways(|forge| {
+    assert_verdict_follows_check(|forge| {
         forge.work.git("push -q origin HEAD:refs/tags/v1").ok();
         let payload = json!({ "before": ZEROS });
         vec![forge.github("push", "refs/tags/v1", payload), forge.gitlab("refs/tags/v1", &[])]
@@ -82,7 +84,7 @@ fn a_tag_is_held_against_the_protected_branch() {
 
 #[test]
 fn a_pipeline_in_a_fork_reads_the_target_project() {
-    both_ways(|forge| {
+    assert_verdict_follows_check(|forge| {
         forge.work.git("clone -q --bare ../remote.git ../parent.git").ok();
         // The fork's own main has the change already.
         forge.push("main");

@@ -10,7 +10,7 @@ const REMARK: &str = "<img src=x> a|b \\| `c` *d* [e](f) 100%0A ##[error]g {0} &
 const ODD_PATH: &str = "a:b/c, 50% é.rs";
 
 /// A remark, a path, a check's command and its output that all try to be more than text.
-fn hostile() -> Sandbox {
+fn with_hostile_text() -> Sandbox {
     let repo = Sandbox::repo();
     repo.write("said.txt", format!("one\n::error::x\n ::warning::y\r::notice::z\n##[error]w\n\u{1b}[31m\u{1}\u{ffff}</pre><script>\n```\n{REMARK}\n"));
     repo.write(
@@ -60,8 +60,7 @@ fn each_format_exits_as_the_human_one_does() {
 
 #[test]
 fn report_mode_fails_no_junit_case() {
-    let repo = Sandbox::repo();
-    repo.write("accord.toml", "[gate]\nmode = 'report'\n").commit("Only report");
+    let repo = Sandbox::with_config("[gate]\nmode = 'report'\n");
     let xml = repo.start_feature("work").accord("gate --format junit").ok().stdout;
     assert!(count(&xml, "failure") == 0 && xml.contains("<skipped message=\"BLOCKED"), "{xml}");
 }
@@ -136,7 +135,7 @@ fn a_summary_stays_within_githubs_limit() {
 
 #[test]
 fn nothing_in_a_jobs_log_forges_a_command() {
-    let repo = hostile();
+    let repo = with_hostile_text();
     let findings = repo.gate("--prove").json()["findings"].as_array().unwrap().len();
     for format in FORMATS.into_iter().chain(["human", "json"]) {
         let job =
@@ -154,7 +153,7 @@ fn nothing_in_a_jobs_log_forges_a_command() {
 
 #[test]
 fn text_stays_text_in_every_document() {
-    let repo = hostile();
+    let repo = with_hostile_text();
     let flags =
         "--report junit=../out/a.xml --report markdown=../out/a.md --report html=../out/a.html";
     let sarif = repo.accord(&format!("gate --prove --format sarif {flags}")).exits(1);
@@ -196,7 +195,7 @@ fn text_stays_text_in_every_document() {
 
 #[test]
 fn a_fingerprint_outlasts_moved_lines_and_other_output() {
-    let repo = hostile();
+    let repo = with_hostile_text();
     repo.write("twice.rs", format!("// {0}: one\nfn a() {{}}\n// {0}: one\n", "REVIEW"));
     let results = || {
         let run = repo.accord("gate --prove --format sarif").json()["runs"][0].take();
@@ -221,9 +220,7 @@ fn a_fingerprint_outlasts_moved_lines_and_other_output() {
 
 #[test]
 fn one_run_gives_several_reports() {
-    let repo = Sandbox::repo();
-    repo.write("accord.toml", "[checks.once]\ncommand = 'echo ran >> ../runs'\n")
-        .commit("Add a check");
+    let repo = Sandbox::with_config("[checks.once]\ncommand = 'echo ran >> ../runs'\n");
     repo.start_feature("work")
         .accord("spec set account-lockout AC-001 implemented --evidence check:once")
         .ok();

@@ -16,7 +16,7 @@ fn healthy() -> Sandbox {
 
 /// Each check that is not fine, as `STATUS TOPIC: MESSAGE`.
 #[track_caller]
-fn ailments(repo: &Sandbox) -> Vec<String> {
+fn problems(repo: &Sandbox) -> Vec<String> {
     let run = repo.accord("doctor --format json");
     let checks = run.json()["checks"].as_array().cloned().unwrap();
     let ailing = checks.iter().filter(|check| check["status"] != "ok");
@@ -35,7 +35,7 @@ fn ailments(repo: &Sandbox) -> Vec<String> {
 fn a_sound_setup_has_nothing_to_mend() {
     let repo = healthy();
     repo.git("worktree add -q ../other -b other").ok();
-    assert_eq!(ailments(&repo), [""; 0]);
+    assert_eq!(problems(&repo), [""; 0]);
     repo.accord("doctor").ok().says("active in all 2 work trees").says("0 errors, 0 warnings");
 }
 
@@ -90,7 +90,7 @@ fn each_fault_is_named() {
     ] {
         let repo = healthy();
         repo.sh(&damage).ok();
-        let found = ailments(&repo);
+        let found = problems(&repo);
         assert!(found.iter().any(|one| one.contains(wanted)), "{damage}: {found:#?}");
     }
 }
@@ -101,14 +101,14 @@ fn installing_again_mends_an_outdated_copy() {
     repo.write(".git/accord/bin/accord", "#!/bin/sh\nexit 0\n");
     repo.accord("doctor").exits(1).says("help: run `accord hooks install`");
     repo.accord("hooks install").ok();
-    assert_eq!(ailments(&repo), [""; 0]);
+    assert_eq!(problems(&repo), [""; 0]);
 }
 
 #[test]
 fn a_trunk_that_nothing_protects_is_an_error() {
     let repo = Sandbox::repo_with("-b trunk");
     assert!(
-        ailments(&repo).iter().any(|one| one.starts_with("error config: no branch is protected"))
+        problems(&repo).iter().any(|one| one.starts_with("error config: no branch is protected"))
     );
 }
 
@@ -118,5 +118,5 @@ fn a_server_needs_only_its_hook() {
     server.git("init -q --bare").ok();
     server.accord("doctor").exits(1).says("accord hooks install --server");
     server.accord("hooks install --server").ok();
-    assert_eq!(ailments(&server), [""; 0]);
+    assert_eq!(problems(&server), [""; 0]);
 }

@@ -17,7 +17,7 @@ const ENGLISH: [(&str, &str); 6] = [
 ];
 
 /// A file as a person writes it, with the wishes `lock` and `reset` in these statuses.
-pub(super) fn written(schema: u8, lock: &str, reset: &str) -> String {
+pub(super) fn wishes_file(schema: u8, lock: &str, reset: &str) -> String {
     let extra = match schema {
         1 => "",
         4 => "  - evidence_type: empirical\n  - customer_derived: false\n",
@@ -44,25 +44,25 @@ fn in_english(text: &str) -> String {
     ENGLISH.iter().fold(text.to_owned(), |text, (russian, english)| text.replace(russian, english))
 }
 
-fn holding(text: impl AsRef<[u8]>) -> Sandbox {
+fn with_wishes(text: impl AsRef<[u8]>) -> Sandbox {
     let repo = Sandbox::repo();
     repo.write(WISHES, text);
     repo
 }
 
 #[track_caller]
-fn shown(repo: &Sandbox) -> Value {
+fn show(repo: &Sandbox) -> Value {
     repo.accord("expect show AUTH-0001 --format json").ok().json()
 }
 
 #[track_caller]
 fn last_history_line(repo: &Sandbox, wish: usize) -> String {
-    let shown = shown(repo);
+    let shown = show(repo);
     shown["wishes"][wish]["history"].as_array().unwrap().last().unwrap().as_str().unwrap().into()
 }
 
 /// The lines of `old` that `new` does not have in the same order, byte for byte.
-fn lost<'a>(old: &'a str, new: &str) -> Vec<&'a str> {
+fn lost_lines<'a>(old: &'a str, new: &str) -> Vec<&'a str> {
     let mut rest = new.split_inclusive('\n');
     let is_lost = |line: &&str| {
         let mut ahead = rest.clone();
@@ -84,10 +84,10 @@ fn add_appends_a_pending_wish_and_marks_the_file_amended() {
         .ok()
         .says("accord expect set AUTH-0001 quick-logins met");
     let after = repo.read(WISHES);
-    assert_eq!(lost(&before, &after), ["status: canonical\n"]);
+    assert_eq!(lost_lines(&before, &after), ["status: canonical\n"]);
     assert!(after.contains("status: amended\n") && after.contains("schema_version: 2\n"));
     assert!(after.find("- **2. Quick logins**").unwrap() < after.find("## Append-log").unwrap());
-    let wish = &shown(&repo)["wishes"][1];
+    let wish = &show(&repo)["wishes"][1];
     let fields = ["id", "verify", "status", "evidence_type", "links"].map(|key| &wish[key]);
     let wanted = json!(["quick-logins", "Under 50 ms", "pending", "measurement", ["AC-001"]]);
     assert_eq!(json!(fields), wanted);
@@ -109,7 +109,7 @@ fn add_starts_the_file_in_the_language_of_the_setting() {
 
 #[test]
 fn add_never_reuses_an_id() {
-    let repo = holding(written(2, "met", "deleted"));
+    let repo = with_wishes(wishes_file(2, "met", "deleted"));
     repo.accord("expect add AUTH-0001 Reset").ok().says("`reset-2`");
     repo.accord("expect add AUTH-0001 'Выход из системы'").ok().says("`vykhod-iz-sistemy`");
     repo.accord("expect add AUTH-0001 Other --id LOCK").exits(1).says("already a wish");
@@ -122,11 +122,11 @@ fn the_placeholder_wish_gives_way_only_while_it_holds_nothing() {
         repo.accord("new Lockout --task AUTH-0001 --level L2").ok();
         prepare(&repo);
         repo.accord("expect add AUTH-0001 Real").ok();
-        shown(&repo)["wishes"].as_array().unwrap().len()
+        show(&repo)["wishes"].as_array().unwrap().len()
     };
     assert_eq!(ids_after(&|_| ()), 1);
     let judge = |repo: &Sandbox| {
-        let id = shown(repo)["wishes"][0]["id"].clone();
+        let id = show(repo)["wishes"][0]["id"].clone();
         repo.accord(&format!("expect set AUTH-0001 {id} missed --reason 'it never locks'")).ok();
     };
     assert_eq!(ids_after(&judge), 2);
@@ -142,7 +142,7 @@ fn the_placeholder_wish_gives_way_only_while_it_holds_nothing() {
 
 #[test]
 fn set_appends_a_dated_line_with_the_reason_and_the_phase() {
-    let repo = holding(written(2, "missed", "pending"));
+    let repo = with_wishes(wishes_file(2, "missed", "pending"));
     repo.accord("expect set AUTH-0001 LOCK met --reason 'it locks' --phase 2 --stage /dr-qa")
         .ok()
         .says("from missed to met");
@@ -157,7 +157,7 @@ fn set_appends_a_dated_line_with_the_reason_and_the_phase() {
 
 #[test]
 fn set_mends_a_status_that_was_flipped_by_hand() {
-    let repo = holding(written(2, "missed", "met").replace("    - missed", "    - met"));
+    let repo = with_wishes(wishes_file(2, "missed", "met").replace("    - missed", "    - met"));
     repo.accord("expect check --verify AUTH-0001").exits(1).says("history ends in missed");
     repo.accord("expect set AUTH-0001 lock met --reason 'it locks'").ok();
     assert!(last_history_line(&repo, 0).contains("missed → met"));
@@ -166,7 +166,8 @@ fn set_mends_a_status_that_was_flipped_by_hand() {
 
 #[test]
 fn set_keeps_a_comment_beside_the_status() {
-    let repo = holding(written(2, "missed", "met").replace("- missed", "- missed <!-- on CI -->"));
+    let repo =
+        with_wishes(wishes_file(2, "missed", "met").replace("- missed", "- missed <!-- on CI -->"));
     repo.accord("expect set AUTH-0001 lock met --reason 'it locks'").ok();
     assert!(repo.read(WISHES).contains("    - met <!-- on CI -->\n"));
 }
@@ -182,14 +183,16 @@ fn every_schema_and_layout_takes_every_edit_and_keeps_its_text() {
     ];
     let repo = Sandbox::repo();
     for (schema, layout) in (1..=4).flat_map(|schema| layouts.map(|layout| (schema, layout))) {
-        let before = layout(&written(schema, "partial", "n-a"));
+        let before = layout(&wishes_file(schema, "partial", "n-a"));
         repo.write(WISHES, &before);
         repo.accord("expect add AUTH-0001 Third").ok();
         repo.accord("expect override AUTH-0001 lock --reason 'enough for a start'").ok();
-        assert_eq!(lost(&before, &repo.read(WISHES)), [""; 0]);
+        assert_eq!(lost_lines(&before, &repo.read(WISHES)), [""; 0]);
         repo.accord("expect set AUTH-0001 reset met --reason seen").ok();
         let after = repo.read(WISHES);
-        assert!(matches!(lost(&before, &after)[..], [status] if status.trim().ends_with(" n-a")));
+        assert!(
+            matches!(lost_lines(&before, &after)[..], [status] if status.trim().ends_with(" n-a"))
+        );
         let crlf = if before.contains('\r') { after.matches('\n').count() } else { 0 };
         assert_eq!(after.matches("\r\n").count(), crlf);
         assert_eq!(after.contains("Текущий"), before.contains("Текущий"));
@@ -203,21 +206,21 @@ fn every_schema_and_layout_takes_every_edit_and_keeps_its_text() {
 
 #[test]
 fn an_override_turns_blocked_into_conditional_pass() {
-    let repo = holding(written(2, "missed", "partial"));
-    assert_eq!(shown(&repo)["focus"], json!(["lock", "reset"]));
+    let repo = with_wishes(wishes_file(2, "missed", "partial"));
+    assert_eq!(show(&repo)["focus"], json!(["lock", "reset"]));
     repo.accord("expect show AUTH-0001").ok().says("BLOCKED").says("expect set AUTH-0001 lock met");
     repo.accord("expect override AUTH-0001 lock --reason 'ships next month'").ok();
-    assert_eq!(shown(&repo)["focus"], json!(["reset"]));
+    assert_eq!(show(&repo)["focus"], json!(["reset"]));
     repo.gate("").refuses("expectations-blocked");
     repo.accord("expect override AUTH-0001 reset --reason 'хватит и так'").ok();
-    assert_eq!(shown(&repo)["verdict"], "CONDITIONAL_PASS");
+    assert_eq!(show(&repo)["verdict"], "CONDITIONAL_PASS");
     repo.gate("").passes("CONDITIONAL_PASS");
     assert!(last_history_line(&repo, 0).contains("by the operator: ships next month"));
 }
 
 #[test]
 fn an_agents_override_counts_only_with_a_listed_follow_up() {
-    let repo = holding(written(2, "missed", "met"));
+    let repo = with_wishes(wishes_file(2, "missed", "met"));
     let by_agent = "expect override AUTH-0001 lock --reason 'the vendor is late' --by agent";
     repo.accord(by_agent).exits(2).says("--class");
     let by_agent = format!("{by_agent} --class external-blocker --artifact");
@@ -233,16 +236,16 @@ fn an_agents_override_counts_only_with_a_listed_follow_up() {
 fn a_replaced_override_stays_whole_in_the_history() {
     let fields = "id: lock\n  - override: the vendor is late\n  - override_by: agent\n  \
                   - override_class: external-blocker\n  - override_artifact: AUTH-0002\n";
-    let repo = holding(written(2, "missed", "met").replace("id: lock\n", fields));
+    let repo = with_wishes(wishes_file(2, "missed", "met").replace("id: lock\n", fields));
     repo.accord("expect override AUTH-0001 lock --reason 'we can do without'").ok();
-    assert_eq!(shown(&repo)["wishes"][0]["override"], "we can do without");
+    assert_eq!(show(&repo)["wishes"][0]["override"], "we can do without");
     let earlier = "in place of: the vendor is late, agent, external-blocker, AUTH-0002";
     assert!(last_history_line(&repo, 0).contains(earlier));
 }
 
 #[test]
 fn set_warns_when_an_earlier_override_excuses_a_new_failure() {
-    let repo = holding(written(2, "partial", "met"));
+    let repo = with_wishes(wishes_file(2, "partial", "met"));
     repo.accord("expect override AUTH-0001 lock --reason 'enough for a start'").ok();
     repo.accord("expect set AUTH-0001 lock met --reason done").ok().never_says("warning");
     repo.accord("expect set AUTH-0001 lock missed --reason broke").ok().says("enough for a start");
@@ -253,7 +256,7 @@ fn set_warns_when_an_earlier_override_excuses_a_new_failure() {
 fn show_works_from_a_subfolder_and_before_the_first_commit() {
     let repo = Sandbox::empty();
     repo.git("init -q").ok();
-    repo.write(WISHES, written(2, "met", "pending")).write("src/deep/x", "");
+    repo.write(WISHES, wishes_file(2, "met", "pending")).write("src/deep/x", "");
     repo.accord("-C src/deep expect show AUTH-0001").ok().says("PASS").says("The reset works.");
     repo.edit(WISHES, "    - met", "    - maybe");
     repo.accord("expect show AUTH-0001").says("MALFORMED").says("expectations.md:21");

@@ -30,6 +30,13 @@ fn rows(repo: &Sandbox) -> Vec<String> {
     rows.map(|row| ["id", "status", "requirement"].map(|key| cell(row, key)).join(" ")).collect()
 }
 
+/// The gate's errors, and then its warnings.
+fn gate_codes(repo: &Sandbox) -> Vec<String> {
+    let run = repo.gate("").exits(1);
+    [run.codes("error"), run.codes("warning")].concat()
+}
+
+/// Generates the spec again, and asserts that once more would change nothing.
 fn regenerate(repo: &Sandbox) -> crate::sandbox::Run {
     let run = repo.accord("spec generate account-lockout").ok();
     let spec = repo.read(SPEC);
@@ -75,10 +82,11 @@ fn a_lesser_change_warns_and_a_formatter_changes_nothing() {
     let repo = generated();
     let formatted = repo.read(PRD).replace("\n- ", "\n* ").replace("must stop", "must\nstop");
     repo.write(PRD, format!("\u{feff}{}", formatted.replace('\n', "\r\n")));
-    repo.gate("").never_says("stale-spec").never_says("prd-changed");
-    repo.edit(PRD, "Guessing", "Brute force").gate("").never_says("stale-spec").says("prd-changed");
+    assert_eq!(gate_codes(&repo), ["incomplete-scope"]);
+    repo.edit(PRD, "Guessing", "Brute force");
+    assert_eq!(gate_codes(&repo), ["incomplete-scope", "prd-changed"]);
     regenerate(&repo).says("the criteria are as they were");
-    repo.gate("").never_says("prd-changed");
+    assert_eq!(gate_codes(&repo), ["incomplete-scope"]);
 }
 
 #[test]
@@ -139,7 +147,7 @@ fn check_reports_drift_both_ways_and_the_gate_does_not() {
     repo.write(SPEC, format!("{body}<!-- accord:generated{comment}"));
     let check = repo.accord("spec check --format json").ok();
     assert_eq!(check.codes("warning"), ["not-in-spec", "not-in-prd"]);
-    repo.gate("").never_says("not-in-").never_says("stale-spec");
+    assert_eq!(gate_codes(&repo), ["incomplete-scope"]);
     regenerate(&repo).says("added AC-002");
 }
 

@@ -130,7 +130,7 @@ fn a_changed_plan_loses_nobodys_edits() {
     repo.edit(&prd, text.lines().find(|line| line.starts_with("source_digest")).unwrap(), advised);
     import(&repo, PATH);
     assert!(repo.read(SPEC).contains("Nine"));
-    repo.edit(PATH, "dnf", "done").gate("").never_says("stale-spec");
+    repo.edit(PATH, "dnf", "done").gate("").refuses("incomplete-scope").never_says("stale-spec");
 }
 
 #[test]

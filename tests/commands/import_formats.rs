@@ -313,7 +313,7 @@ fn an_unreadable_document_is_named_and_nothing_is_written() {
     let repo = Sandbox::repo();
     repo.write(".kiro/specs/kiln/requirements.md", REQUIREMENTS);
     repo.write(".kiro/specs/kiln/design.md", b"caf\xe9\n");
-    repo.accord("import .kiro/specs/kiln").fails().says("design.md").says("UTF-8");
+    repo.accord("import .kiro/specs/kiln").exits(1).says("design.md").says("UTF-8");
     assert!(!repo.exists("wiki/specs/kiln.md"));
 }
 

@@ -7,7 +7,7 @@ use crate::sandbox::{ACCORD, Sandbox};
 const PACKAGE: &str = "[package]\nname = \"shop\"\nversion = \"0.1.0\"\nedition = \"2024\"\n";
 const ALIASES: &str = ".cargo/config.toml";
 
-fn rust() -> Sandbox {
+fn cargo_project() -> Sandbox {
     let repo = Sandbox::repo();
     repo.write("Cargo.toml", PACKAGE).write("src/lib.rs", "").write(".gitignore", "target\n");
     repo.commit("Add the crate");
@@ -27,11 +27,6 @@ fn members(repo: &Sandbox, flags: &str) -> Vec<String> {
     let mut names: Vec<String> = packages.map(|one| one["name"].as_str().unwrap().into()).collect();
     names.sort();
     names
-}
-
-#[track_caller]
-fn assert_unchanged(repo: &Sandbox) {
-    assert_eq!(repo.git("status --porcelain").ok().stdout, "");
 }
 
 #[test]
@@ -118,7 +113,7 @@ fn proof_is_required_and_a_known_runner_is_written_down() {
 
 #[test]
 fn the_next_steps_follow_the_policy() {
-    let repo = rust();
+    let repo = cargo_project();
     repo.accord("new Search --wish Fast").ok().never_says("approve").never_says("accord prove");
     repo.accord("init --no-hooks").ok().says("found cargo test");
     repo.write("plan.md", "# Export\n\n## Acceptance criteria\n\n- Orders are exported as CSV.\n");
@@ -129,7 +124,7 @@ fn the_next_steps_follow_the_policy() {
 
 #[test]
 fn the_alias_makes_cargo_xtask_the_gate() {
-    let repo = rust();
+    let repo = cargo_project();
     repo.accord("init").ok().never_says("warning");
     assert_eq!(repo.read("Cargo.toml"), PACKAGE);
     repo.commit("Add accord");
@@ -141,7 +136,7 @@ fn the_alias_makes_cargo_xtask_the_gate() {
 
 #[test]
 fn an_alias_that_cargo_could_not_follow_is_pointed_out() {
-    let repo = rust();
+    let repo = cargo_project();
     let tools = repo.sibling("tools");
     tools.sh("ln -s \"$(command -v git)\" git").ok();
     let bare = repo.with_env("PATH", &tools.dir).with_env("CARGO_HOME", &tools.dir);
@@ -151,13 +146,13 @@ fn an_alias_that_cargo_could_not_follow_is_pointed_out() {
 #[test]
 fn a_second_run_changes_nothing() {
     for flags in ["", "--xtask", "--strict", "--xtask --strict --no-hooks"] {
-        for repo in [rust(), Sandbox::repo()] {
+        for repo in [cargo_project(), Sandbox::repo()] {
             repo.accord(&format!("init {flags}")).ok();
             repo.commit("Add accord");
             let hooks = || repo.sh("cksum .git/config .git/hooks/*").stdout;
             let before = hooks();
             repo.accord(&format!("init {flags}")).ok().says("nothing was changed");
-            assert_unchanged(&repo);
+            repo.assert_clean();
             assert_eq!(hooks(), before);
         }
     }
@@ -175,7 +170,7 @@ fn no_hooks_leaves_them_out() {
 #[test]
 fn cargo_settings_keep_their_comments_bom_and_line_ends() {
     for path in [ALIASES, ".cargo/config"] {
-        let repo = rust();
+        let repo = cargo_project();
         let before = "\u{feff}# Ours\r\n[alias]\r\nt = \"test\" # short\r\n";
         repo.write(path, before).accord("init --no-hooks").ok();
         assert_eq!(repo.read(path), format!("{before}xtask = \"accord\"\r\n"));
@@ -197,7 +192,7 @@ fn xtask_joins_the_workspace_in_the_style_of_its_list() {
 
 #[test]
 fn xtask_takes_the_place_of_the_alias_and_keeps_its_comments() {
-    let repo = rust();
+    let repo = cargo_project();
     let before = "[alias]\n# The gate\nxtask = \"accord\" # for all\n";
     repo.write(ALIASES, before).accord("init --xtask --no-hooks").ok().never_says("target/");
     assert_eq!(repo.read(ALIASES), before.replace("accord", "run --quiet --package xtask --"));
@@ -206,7 +201,7 @@ fn xtask_takes_the_place_of_the_alias_and_keeps_its_comments() {
 
 #[test]
 fn xtask_leaves_packages_that_stood_alone_buildable() {
-    let repo = rust();
+    let repo = cargo_project();
     add_package(&repo, "tools/seed", "seed");
     repo.accord("init --xtask --no-hooks").ok();
     assert_eq!(members(&repo, "--manifest-path tools/seed/Cargo.toml"), ["seed"]);
@@ -221,17 +216,17 @@ fn xtask_needs_no_cargo_project() {
 
 #[test]
 fn an_existing_xtask_is_left_alone() {
-    let with_crate = rust();
+    let with_crate = cargo_project();
     with_crate.write("Cargo.toml", format!("{PACKAGE}[workspace]\nmembers = [\"tools/x\"]\n"));
     add_package(&with_crate, "tools/x", "xtask");
-    let with_alias = rust();
+    let with_alias = cargo_project();
     with_alias.write(ALIASES, "[alias]\nxtask = [\"run\", \"-p\", \"chores\"]\n");
     for repo in [with_crate, with_alias] {
         repo.write("accord.toml", "").commit("Add chores");
         for flags in ["", "--xtask"] {
             let run = repo.accord(&format!("init --no-hooks {flags}")).ok();
             run.says("cargo-accord = {").says("accord::run(std::env::args_os())");
-            assert_unchanged(&repo);
+            repo.assert_clean();
         }
     }
 }
@@ -255,7 +250,7 @@ fn ignored_documents_get_a_warning() {
 
 #[test]
 fn strict_refuses_code_that_comes_with_no_spec() {
-    for (repo, source) in [(rust(), "src/lib.rs"), (Sandbox::repo(), "shop/__init__.py")] {
+    for (repo, source) in [(cargo_project(), "src/lib.rs"), (Sandbox::repo(), "shop/__init__.py")] {
         repo.write(source, "").accord("init --strict --no-hooks").ok();
         repo.commit("Add accord");
         repo.git("switch -q -c work").ok();
@@ -266,7 +261,7 @@ fn strict_refuses_code_that_comes_with_no_spec() {
 
 #[test]
 fn strict_edits_one_value_of_an_existing_policy() {
-    let repo = rust();
+    let repo = cargo_project();
     repo.accord("init --no-hooks").ok();
     let before = repo.read("accord.toml");
     repo.accord("init --strict --no-hooks").ok();
@@ -295,10 +290,10 @@ fn bad_input_is_named_and_changes_nothing() {
         (ALIASES, "alias = 1\n", "is not a table"),
         (".accord/templates/accord.toml", "[gate]\nprotect = []\n", "unknown key `protect`"),
     ] {
-        let repo = rust();
+        let repo = cargo_project();
         repo.write(path, content).commit("Break it");
         repo.accord("init").exits(2).says(cause);
-        assert_unchanged(&repo);
+        repo.assert_clean();
         assert!(!repo.exists(".git/hooks/pre-push"));
     }
 }

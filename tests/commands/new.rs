@@ -241,7 +241,7 @@ fn nothing_is_overwritten_or_half_written() {
         ("Search", &prd),
     ] {
         repo.accord(&format!("new {line}")).exits(1).says(cause);
-        assert_eq!(repo.git("status --porcelain").ok().stdout, "");
+        repo.assert_clean();
     }
 }
 

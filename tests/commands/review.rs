@@ -6,14 +6,14 @@ use crate::sandbox::Sandbox;
 
 const RULES: &str = "wiki/review-rules.md";
 
-pub(crate) fn scanned(repo: &Sandbox, args: &str) -> Vec<Value> {
+pub(crate) fn scan(repo: &Sandbox, args: &str) -> Vec<Value> {
     let found = repo.accord(&format!("review scan --format json {args}")).ok().json();
     assert_eq!(found["schema"], 1);
     found["items"].as_array().unwrap().clone()
 }
 
 pub(crate) fn first_id(repo: &Sandbox) -> String {
-    scanned(repo, "")[0]["id"].as_str().unwrap().to_owned()
+    scan(repo, "")[0]["id"].as_str().unwrap().to_owned()
 }
 
 fn open_items(repo: &Sandbox) -> usize {
@@ -38,7 +38,7 @@ fn scan_looks_where_git_does_less_what_is_excluded() {
         ("src src/a.py", "src/a.py"),
         ("-C gen a.py ../built/a.py", "built/a.py gen/a.py"),
     ] {
-        let items = scanned(&repo, args);
+        let items = scan(&repo, args);
         let paths: Vec<_> = items.iter().map(|item| item["path"].as_str().unwrap()).collect();
         assert_eq!(paths.join(" "), expected, "{args}");
     }
@@ -52,12 +52,12 @@ fn scan_says_when_a_class_is_a_guess() {
     let repo = Sandbox::repo();
     repo.accord("review scan").ok().says("no REVIEW marker");
     repo.write("a.rs", "\n// REVIEW(spec): the limit is ten\n");
-    let item = &scanned(&repo, "")[0];
+    let item = &scan(&repo, "")[0];
     assert_eq!((&item["line"], &item["text"]), (&2.into(), &"the limit is ten".into()));
     assert_eq!((&item["class"], &item["classified_by"]), (&"spec".into(), &"tag".into()));
     repo.accord("review scan").ok().says("a.rs:2").never_says("guess");
     repo.edit("a.rs", "(spec)", "").accord("review scan").ok().says("(a guess)");
-    assert_eq!(scanned(&repo, "")[0]["classified_by"], "guess");
+    assert_eq!(scan(&repo, "")[0]["classified_by"], "guess");
 }
 
 #[test]
@@ -74,7 +74,7 @@ fn submit_routes_each_class_and_appends_a_rule_once() {
     assert!(page.starts_with(start) && page.ends_with(")\r\n"), "{page:?}");
     repo.commit("Record");
     repo.accord("review submit").ok().says("0 new items");
-    assert_eq!(repo.git("status --porcelain").stdout, "");
+    repo.assert_clean();
     assert_eq!(open_items(&repo), 3);
     repo.accord("status").ok().says("Review items").says("question.rs:1");
 }
@@ -85,7 +85,7 @@ fn resolve_closes_or_reclassifies_and_edits_no_item() {
     repo.write("accord.toml", "[review]\nrules = 'docs/style.md'\n");
     repo.write("a.rs", "// REVIEW(question): why five?\n\n// REVIEW(fix): name your constants\n");
     let ids: Vec<_> =
-        scanned(&repo, "").iter().map(|item| item["id"].as_str().unwrap().to_owned()).collect();
+        scan(&repo, "").iter().map(|item| item["id"].as_str().unwrap().to_owned()).collect();
     let resolve = |id: &str, flags: &str| repo.accord(&format!("review resolve {id} {flags}"));
     resolve(&ids[0], "").exits(2);
     resolve(&ids[0], "--reason '  done       '").exits(2).says("at least 10");
@@ -104,7 +104,7 @@ fn resolve_closes_or_reclassifies_and_edits_no_item() {
     }
     assert_eq!(repo.read(&file), recorded);
     assert_eq!(repo.read("docs/style.md").matches("name your constants").count(), 1);
-    assert_eq!(scanned(&repo, "")[1]["classified_by"], "person");
+    assert_eq!(scan(&repo, "")[1]["classified_by"], "person");
 }
 
 #[test]
@@ -112,8 +112,8 @@ fn strip_records_first_and_keeps_all_else() {
     let repo = Sandbox::repo();
     repo.write("run.sh", b"# caf\xe9\r\n# x\r\nls  # REVIEW(fix): quote it\r\n");
     repo.sh("chmod +x run.sh").ok();
-    repo.write(".accord/reviews", "in the way").accord("review strip").fails();
-    assert_eq!(scanned(&repo, "").len(), 1);
+    repo.write(".accord/reviews", "in the way").accord("review strip").exits(2);
+    assert_eq!(scan(&repo, "").len(), 1);
     repo.sh("rm .accord/reviews").ok();
     repo.accord("review strip").ok().says("1 new item").says("1 marker");
     assert_eq!(std::fs::read(repo.dir.join("run.sh")).unwrap(), b"# caf\xe9\r\n# x\r\nls\r\n");
@@ -129,7 +129,7 @@ fn a_remark_that_returns_is_a_new_item() {
     let mut ids = Vec::new();
     for round in ["resolve, strip", "strip, resolve", "resolve, delete", "resolve, strip"] {
         repo.write("a.rs", "// REVIEW(fix): off by one\n");
-        assert_eq!(scanned(&repo, "")[0]["resolved"], false, "{round}");
+        assert_eq!(scan(&repo, "")[0]["resolved"], false, "{round}");
         let id = first_id(&repo);
         assert!(!ids.contains(&id), "{round}");
         if round == "strip, resolve" {
@@ -162,7 +162,7 @@ fn a_prefix_that_fits_several_items_closes_none() {
     let repo = Sandbox::repo();
     // Of 17 IDs, two start with the same hex digit.
     repo.write("a.rs", (0..17).map(|n| format!("f(); // REVIEW: case {n}\n")).collect::<String>());
-    let items = scanned(&repo, "");
+    let items = scan(&repo, "");
     let mut starts: Vec<_> = items.iter().map(|item| &item["id"].as_str().unwrap()[..3]).collect();
     starts.sort_unstable();
     let shared = starts.windows(2).find(|pair| pair[0] == pair[1]).unwrap()[0];

@@ -32,8 +32,15 @@ fn man_pages_cover_every_command() {
     folder.accord("man pages/accord.1/x").exits(2).says("cannot write");
 }
 
-/// One line for each way that text is printed.
-const LINES: [&str; 6] = ["gate", "status", "doctor", "spec show nothing", "--help", "nonsense"];
+/// A command for each way that text is printed, and a word that it prints.
+const LINES: [(&str, &str); 6] = [
+    ("gate", "BLOCKED"),
+    ("status", "account-lockout"),
+    ("doctor", "git"),
+    ("spec show nothing", "nothing"),
+    ("--help", "Usage"),
+    ("nonsense", "nonsense"),
+];
 
 #[test]
 fn colour_is_for_terminals_unless_it_is_turned_off() {
@@ -41,16 +48,20 @@ fn colour_is_for_terminals_unless_it_is_turned_off() {
     repo.start_feature("work");
     // This stands for a terminal.
     let terminal = repo.with_env("CLICOLOR_FORCE", "1");
-    for line in LINES {
-        repo.accord(line).never_says(ESCAPE);
+    for (line, word) in LINES {
+        repo.accord(line).says(word).never_says(ESCAPE);
         repo.accord(&format!("--color always {line}")).says(ESCAPE);
         terminal.accord(line).says(ESCAPE);
-        terminal.accord(&format!("--color=never {line}")).never_says(ESCAPE);
-        terminal.with_env("NO_COLOR", "1").accord(line).never_says(ESCAPE);
+        terminal.accord(&format!("--color=never {line}")).says(word).never_says(ESCAPE);
+        terminal.with_env("NO_COLOR", "1").accord(line).says(word).never_says(ESCAPE);
         terminal.with_env("NO_COLOR", "").accord(line).says(ESCAPE);
     }
-    terminal.accord("gate --format json --report human=../report").never_says(ESCAPE);
-    assert!(!repo.read("../report").contains(ESCAPE));
+    terminal
+        .accord("gate --format json --report human=../report")
+        .refuses("incomplete-scope")
+        .never_says(ESCAPE);
+    let report = repo.read("../report");
+    assert!(report.contains("BLOCKED") && !report.contains(ESCAPE), "{report}");
 }
 
 const PRINTING: [&str; 7] = [
@@ -68,7 +79,7 @@ fn a_closed_pipe_changes_nothing() {
     let repo = Sandbox::repo();
     repo.start_feature("work");
     let closed = || Stdio::from(std::io::pipe().unwrap().1);
-    for line in PRINTING.into_iter().chain(LINES) {
+    for line in PRINTING.into_iter().chain(LINES.map(|(line, _)| line)) {
         let usual = repo.accord(line);
         let mut command = repo.command(ACCORD);
         let output = command.args(line.split(' ')).stdout(closed()).output().unwrap();

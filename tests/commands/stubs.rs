@@ -16,7 +16,7 @@ fn spec(rows: &[&str], scenarios: &str, files: &[&str]) -> String {
     )
 }
 
-fn plain(files: &[&str]) -> String {
+fn plain_spec(files: &[&str]) -> String {
     spec(&["not-implemented | "], PLAIN, files)
 }
 
@@ -27,15 +27,15 @@ fn package(repo: &Sandbox, folder: &str, name: &str, more: &str) {
         .write(&format!("{folder}/src/lib.rs"), "");
 }
 
-fn shop(more: &str) -> Sandbox {
+fn cargo_project(more: &str) -> Sandbox {
     let repo = Sandbox::repo();
     package(&repo, ".", "shop", more);
-    repo.write(".gitignore", "target\nCargo.lock\n").write(SPEC, plain(&[]));
+    repo.write(".gitignore", "target\nCargo.lock\n").write(SPEC, plain_spec(&[]));
     repo
 }
 
 #[track_caller]
-fn goes_to(repo: &Sandbox, flags: &str, path: &str) {
+fn assert_stub_path(repo: &Sandbox, flags: &str, path: &str) {
     assert_eq!(
         repo.accord(&format!("{STUBS} --dry-run --format json {flags}")).ok().json()["path"],
         path
@@ -44,7 +44,7 @@ fn goes_to(repo: &Sandbox, flags: &str, path: &str) {
 
 #[test]
 fn rust_stubs_build_without_warnings_and_fail_whatever_the_scenarios_say() {
-    let repo = shop("");
+    let repo = cargo_project("");
     let scenarios = "Background:\nGiven a shop\n\
         Scenario: AC-001 Блокировка\nThen */ } compile_error!(\"x\"); {{ 7 * 7 }} \u{202e}a\u{2028}b \\\n\
         Scenario: AC-001 Блокировка\nThen REVIEW: PREVIEW\n\"\"\"\nREVIEW(fix): no\n\"\"\"\n\
@@ -69,13 +69,13 @@ fn rust_stubs_build_without_warnings_and_fail_whatever_the_scenarios_say() {
     assert!(code.contains("    // Given a shop\n") && code.contains("review: PREVIEW"), "{code}");
     assert_eq!(code.matches("REVIEW").count(), 1, "{code}");
     repo.sh("cargo test --test account_lockout")
-        .fails()
+        .exits(101)
         .says("0 passed; 4 failed")
         .never_says("warning");
 
     repo.commit("Stub");
     repo.accord(STUBS).ok().says("Fresh");
-    assert_eq!(repo.git("status --porcelain").ok().stdout, "");
+    repo.assert_clean();
 }
 
 #[test]
@@ -85,9 +85,9 @@ fn a_stub_is_refused_until_it_is_filled_in() {
         ("shop.py", "tests/test_account_lockout.py", "raise NotImplementedError", "assert lock"),
         ("shop.ts", "tests/account-lockout.test.ts", "throw new Error", "lock"),
     ] {
-        let repo = shop("");
+        let repo = cargo_project("");
         repo.git("switch -q -c work").ok();
-        repo.write(SPEC, plain(&[source])).accord(STUBS).ok();
+        repo.write(SPEC, plain_spec(&[source])).accord(STUBS).ok();
         repo.accord("spec set account-lockout AC-001 implemented").ok();
         repo.gate("").refuses("test-hollow");
         repo.edit(path, stub, &format!("prepare(); {stub}")).gate("").refuses("test-hollow");
@@ -97,7 +97,7 @@ fn a_stub_is_refused_until_it_is_filled_in() {
 
 #[test]
 fn existing_tests_keep_every_byte_and_their_names() {
-    let repo = shop("");
+    let repo = cargo_project("");
     let old = "\u{feff}#[test]\r\nfn ac_001_locks() {\r\n    shop::lock();\r\n} // no line end";
     repo.write(RUST, old).accord(STUBS).ok();
     let code = repo.read(RUST);
@@ -105,7 +105,7 @@ fn existing_tests_keep_every_byte_and_their_names() {
     assert!(added.starts_with("\r\n\r\n#[test]\r\nfn ac_001_locks_2() {\r\n"), "{added:?}");
 
     // With its cell emptied, the criterion gets the same stub again and not a second one.
-    repo.write(SPEC, plain(&[])).accord(STUBS).ok();
+    repo.write(SPEC, plain_spec(&[])).accord(STUBS).ok();
     assert!(repo.read(RUST) == code && repo.read(SPEC).contains("::ac_001_locks_2 |"));
 }
 
@@ -116,50 +116,53 @@ fn the_workspace_member_comes_from_the_files_the_folder_or_the_flag() {
     package(&repo, "crates/auth", "shop-auth", "");
     let auth = format!("crates/auth/{RUST}");
     let cart = format!("crates/cart/{RUST}");
-    goes_to(repo.write(SPEC, plain(&[])), "", &auth);
+    assert_stub_path(repo.write(SPEC, plain_spec(&[])), "", &auth);
 
     package(&repo, "crates/cart", "shop-cart", "");
     repo.accord(STUBS).exits(2).says("`--package` one of: shop-auth, shop-cart");
     repo.accord(&format!("{STUBS} --package shop")).exits(2).says("no package `shop`");
-    goes_to(&repo, "--package shop-cart", &cart);
-    goes_to(&repo, "-C crates/cart/src", &cart);
-    goes_to(&repo, "-C crates/cart/src --out ../tests/a.rs", "crates/cart/tests/a.rs");
-    goes_to(
-        repo.write(SPEC, plain(&["README.md", "crates/auth/src/new.rs"])),
+    assert_stub_path(&repo, "--package shop-cart", &cart);
+    assert_stub_path(&repo, "-C crates/cart/src", &cart);
+    assert_stub_path(&repo, "-C crates/cart/src --out ../tests/a.rs", "crates/cart/tests/a.rs");
+    assert_stub_path(
+        repo.write(SPEC, plain_spec(&["README.md", "crates/auth/src/new.rs"])),
         "-C crates/cart",
         &auth,
     );
-    repo.write(SPEC, plain(&["crates/auth/src/a.rs", "crates/cart/src/b.rs"]));
+    repo.write(SPEC, plain_spec(&["crates/auth/src/a.rs", "crates/cart/src/b.rs"]));
     repo.accord(STUBS).exits(2).says("several packages");
-    repo.write(SPEC, plain(&["crates/auth/src/a.rs", "crates/cart/tests/b.rs"]));
-    goes_to(&repo, "", "crates/cart/tests/b.rs");
+    repo.write(SPEC, plain_spec(&["crates/auth/src/a.rs", "crates/cart/tests/b.rs"]));
+    assert_stub_path(&repo, "", "crates/cart/tests/b.rs");
 }
 
 #[test]
 fn cargo_runs_the_stubs_where_it_does_not_discover_tests() {
-    let listed = shop("autotests = false\n");
-    let suite = shop("");
+    let listed = cargo_project("autotests = false\n");
+    let suite = cargo_project("");
     suite.write("tests/it/main.rs", "");
     for (repo, file) in [(listed, "Cargo.toml"), (suite, "tests/it/main.rs")] {
         repo.accord(STUBS).ok().says(file);
-        repo.sh("cargo test --test '*'").fails().says("0 passed; 1 failed").never_says("warning");
+        repo.sh("cargo test --test '*'")
+            .exits(101)
+            .says("0 passed; 1 failed")
+            .never_says("warning");
     }
 }
 
 #[test]
 fn a_test_target_with_the_specs_name_takes_the_stubs_if_it_would_run_them() {
     let root = "tests/account_lockout/main.rs";
-    let repo = shop("");
-    goes_to(repo.write(root, "").write("tests/other.rs", ""), "", root);
+    let repo = cargo_project("");
+    assert_stub_path(repo.write(root, "").write("tests/other.rs", ""), "", root);
     package(&repo, ".", "shop", "[[test]]\nname = \"account_lockout\"\nharness = false\n");
     repo.accord(STUBS).exits(1).says("harness = false");
 }
 
 #[test]
 fn a_spec_about_another_language_asks_for_the_flag() {
-    let repo = shop("");
-    repo.write(SPEC, plain(&["lock.go"])).accord(STUBS).exits(2).says("--lang");
-    goes_to(&repo, "--lang rust", RUST);
+    let repo = cargo_project("");
+    repo.write(SPEC, plain_spec(&["lock.go"])).accord(STUBS).exits(2).says("--lang");
+    assert_stub_path(&repo, "--lang rust", RUST);
 }
 
 #[test]
@@ -192,13 +195,13 @@ fn scripts_go_where_the_project_keeps_its_tests() {
         for (file, content) in files {
             repo.write(file, content);
         }
-        goes_to(repo.write(SPEC, plain(listed)), "", path);
+        assert_stub_path(repo.write(SPEC, plain_spec(listed)), "", path);
     }
 }
 
 #[test]
 fn settings_that_would_keep_the_stubs_from_running_get_a_warning() {
-    let repo = shop("");
+    let repo = cargo_project("");
     let run = |language| repo.accord(&format!("{STUBS} --dry-run --lang {language}")).ok();
     run("pytest").never_says("warning");
     repo.write("pyproject.toml", "[tool").write(".gitignore", "*.rs\n");
@@ -209,7 +212,7 @@ fn settings_that_would_keep_the_stubs_from_running_get_a_warning() {
 
 #[test]
 fn what_cannot_be_stubbed_changes_nothing() {
-    let repo = shop("");
+    let repo = cargo_project("");
     repo.write("package.json", "{}")
         .write("tests/open.rs", "/* open")
         .write("tests/latin.rs", b"// \xe9");

@@ -1,13 +1,13 @@
 //! `accord expect check`, whose flags, stdout and exit codes are those of Datarim's validator.
 
-use super::expect::written;
+use super::expect::wishes_file;
 use crate::sandbox::{Run, Sandbox, WISHES};
 
 const PASS: &str = "PASS: all expectation items met / n-a / pending / deleted\n";
 const CONDITIONAL: &str = "CONDITIONAL_PASS: all partial/missed items carry an operator-authored or artefact-backed override\n";
 
-/// A folder that is no repository.
-fn holding(text: &str) -> Sandbox {
+/// A folder that is no repository, with this expectations file.
+fn with_wishes(text: &str) -> Sandbox {
     let folder = Sandbox::empty();
     folder.write(WISHES, text);
     folder
@@ -20,14 +20,15 @@ fn check(folder: &Sandbox, flags: &str) -> Run {
 #[test]
 fn verify_passes_every_status_that_does_not_fail() {
     for (schema, status) in (1..).zip(["pending", "met", "n-a", "deleted"]) {
-        let run = check(&holding(&written(schema, status, "met")), "--verify AUTH-0001").ok();
+        let run =
+            check(&with_wishes(&wishes_file(schema, status, "met")), "--verify AUTH-0001").ok();
         assert_eq!((&*run.stdout, &*run.stderr), (PASS, ""));
     }
 }
 
 #[test]
 fn blocked_names_the_wishes_and_the_next_step() {
-    let folder = holding(&written(2, "missed", "partial"));
+    let folder = with_wishes(&wishes_file(2, "missed", "partial"));
     let run = check(&folder, "--verify AUTH-0001").exits(1);
     let wanted = "BLOCKED: 2 expectation(s) require resolution\nFocus items: lock,reset\n\
                   Next step:   /dr-do AUTH-0001 --focus-items lock,reset\n";
@@ -51,7 +52,7 @@ fn an_override_counts_or_the_cause_is_named() {
         (&format!("{by_agent} AUTH-0001"), Some("its own follow-up")),
         (&format!("{by_agent} AUTH-0003"), Some("AUTH-0003 is not listed")),
     ] {
-        let folder = holding(&written(2, "missed", "met"));
+        let folder = with_wishes(&wishes_file(2, "missed", "met"));
         folder.write("datarim/tasks.md", "- AUTH-0001\n- AUTH-0002\n\n<!-- AUTH-0003 -->\n");
         folder.edit(WISHES, "id: lock\n", &format!("id: lock\n  - override: {fields}\n"));
         let run = check(&folder, "--verify AUTH-0001");
@@ -70,7 +71,7 @@ fn a_malformed_file_has_its_causes_on_stderr_with_their_lines() {
         ("    - met", "    - done", "item 1 status not in enum: done (line 21)"),
         ("id: reset", "id: lock", "duplicate wish_id: lock (line 24)"),
     ] {
-        let folder = holding(&written(2, "met", "missed").replace(old, new));
+        let folder = with_wishes(&wishes_file(2, "met", "missed").replace(old, new));
         for mode in ["--task", "--verify"] {
             assert_eq!(
                 check(&folder, &format!("{mode} AUTH-0001")).exits(1).says(cause).stdout,
@@ -93,14 +94,16 @@ fn an_absent_file_fails_both_modes() {
 
 #[test]
 fn each_schema_has_its_own_rules() {
-    check(&holding(&written(1, "met", "met")), "--task AUTH-0001").ok().says("DEPRECATION: ");
+    check(&with_wishes(&wishes_file(1, "met", "met")), "--task AUTH-0001")
+        .ok()
+        .says("DEPRECATION: ");
     for (schema, cause) in [(1, "missing evidence_type"), (3, "missing customer_derived")] {
         let next = format!("version: {}", schema + 1);
-        let text = written(schema, "met", "met").replace(&format!("version: {schema}"), &next);
-        check(&holding(&text), "--task AUTH-0001").exits(1).says(cause);
+        let text = wishes_file(schema, "met", "met").replace(&format!("version: {schema}"), &next);
+        check(&with_wishes(&text), "--task AUTH-0001").exits(1).says(cause);
     }
     let wired = "id: lock\n  - verification_mode: reproducible\n  - evidence_artifact: locks_up\n";
-    let folder = holding(&written(3, "met", "met").replace("id: lock\n", wired));
+    let folder = with_wishes(&wishes_file(3, "met", "met").replace("id: lock\n", wired));
     folder.write("target/built.rs", "fn locks_up() {}");
     check(&folder, "--task AUTH-0001").exits(1).says("verification-not-wired: lock");
     folder.write("tests/lock.rs", "fn locks_up() {}");
@@ -110,8 +113,8 @@ fn each_schema_has_its_own_rules() {
 #[test]
 fn the_root_is_given_or_found() {
     let repo = Sandbox::repo();
-    repo.write(WISHES, written(2, "met", "met")).write("src/lib.rs", "");
-    repo.write(&format!("app/{WISHES}"), written(2, "missed", "met"));
+    repo.write(WISHES, wishes_file(2, "met", "met")).write("src/lib.rs", "");
+    repo.write(&format!("app/{WISHES}"), wishes_file(2, "missed", "met"));
     repo.write("app/datarim/tasks.md", "").write("app/src/lib.rs", "");
     check(&repo, "-C src --verify AUTH-0001").ok();
     check(&repo, "-C app/src --verify AUTH-0001").exits(1).says("Focus items: lock");
@@ -121,7 +124,7 @@ fn the_root_is_given_or_found() {
 
 #[test]
 fn bad_usage_is_exit_2_and_the_last_mode_wins() {
-    let folder = holding(&written(2, "missed", "met"));
+    let folder = with_wishes(&wishes_file(2, "missed", "met"));
     for flags in [
         "",
         "--task",
@@ -143,7 +146,7 @@ fn bad_usage_is_exit_2_and_the_last_mode_wins() {
 
 #[test]
 fn all_lists_large_tasks_without_wishes_and_never_fails() {
-    let folder = holding(&written(2, "missed", "met").replace("empirical", "static"));
+    let folder = with_wishes(&wishes_file(2, "missed", "met").replace("empirical", "static"));
     for (number, keys) in (1..).zip([
         "complexity: L3",
         "complexity: L3\ncreated: 2026-09-02",

@@ -7,8 +7,7 @@ fn allow(repo: &Sandbox, path: &str) -> Run {
 }
 
 fn with_config(config: &str) -> Sandbox {
-    let repo = Sandbox::repo();
-    repo.write("accord.toml", config).commit("Set the policy");
+    let repo = Sandbox::with_config(config);
     repo.git("switch -q -c change").ok();
     repo
 }
@@ -79,7 +78,7 @@ fn a_new_check_runs_once_it_is_allowed() {
     for is_first in [true, false] {
         let repo = if is_first { Sandbox::repo() } else { with_config("") };
         cite_new_check(&repo);
-        repo.accord("prove").fails();
+        repo.accord("prove").exits(1);
         assert!(!repo.exists("../ran"));
         allow(&repo, "accord.toml").ok().says("the check `smoke` runs: sh smoke.sh");
         allow(&repo, "accord.toml").ok().says("nothing to allow");
@@ -87,7 +86,7 @@ fn a_new_check_runs_once_it_is_allowed() {
         assert!(repo.exists("../ran"));
 
         repo.sh("rm ../ran").ok();
-        repo.edit("accord.toml", "sh smoke.sh", "sh smoke.sh || true").accord("prove").fails();
+        repo.edit("accord.toml", "sh smoke.sh", "sh smoke.sh || true").accord("prove").exits(1);
         assert!(!repo.exists("../ran"));
     }
 }

@@ -31,11 +31,6 @@ fn assert_state(repo: &Sandbox, flags: &str, state: &str) {
     assert_eq!(spec(repo, "show", &format!("--format json {flags}")).ok().json()["state"], state);
 }
 
-#[track_caller]
-fn assert_clean(repo: &Sandbox) {
-    assert_eq!(repo.git("status --porcelain").ok().stdout, "");
-}
-
 fn rework(repo: &Sandbox, non_goal: &str) {
     repo.edit(SPEC, "- No unlock e-mail.", &format!("- No unlock e-mail.\n- {non_goal}"));
 }
@@ -68,7 +63,7 @@ fn each_state_allows_its_own_moves_and_no_others() {
                 assert_state(&repo, "", result);
                 repo.git("clean -qfd").ok();
             }
-            assert_clean(&repo);
+            repo.assert_clean();
         }
     }
 }

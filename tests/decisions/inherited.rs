@@ -7,8 +7,7 @@ const BACKGROUND: &str = "  Background:\n    Given a book is 3 days late\n\n";
 
 /// On a branch, with a spec whose Feature starts with `above`.
 fn branch(above: &str) -> Sandbox {
-    let work = Sandbox::repo();
-    work.write("accord.toml", "[gate]\nrequire_approval = true\n").commit("Want approvals");
+    let work = Sandbox::with_config("[gate]\nrequire_approval = true\n");
     work.git("switch -qc work").ok();
     let spec = format!(
         "---\nbase_sha: {}\n---\n# Spec: Fines\n\n## Acceptance Contract\n\n\

@@ -130,5 +130,5 @@ fn an_unclear_name_or_a_missing_key_deletes_nothing() {
     retire(&repo, "nothing").exits(2).says("no spec or task `nothing`");
     retire(&repo, "AUTH-0009").exits(2);
     retire(&repo, "AUTH-0001 --key nowhere").exits(2).says("cannot sign");
-    assert_eq!(repo.git("status --porcelain").stdout, "");
+    repo.assert_clean();
 }

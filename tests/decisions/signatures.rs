@@ -2,36 +2,16 @@
 
 use std::process::{Child, Stdio};
 
-use crate::sandbox::{SPEC, Sandbox};
+use crate::sandbox::{SPEC, Sandbox, lacks_openssh};
 
 const WHY: &str = "--reason 'the owner said so'";
 const WAIVE: &str = "spec waive account-lockout AC-001 --reason 'the owner said so'";
 
-/// Skips the test where OpenSSH is not installed. `ACCORD_TEST_NO_SKIP` makes that a failure.
-macro_rules! needs_openssh {
-    () => {
-        if Sandbox::empty().sh("command -v ssh-keygen && command -v ssh-agent").code != Some(0) {
-            assert!(std::env::var_os("ACCORD_TEST_NO_SKIP").is_none(), "OpenSSH is not installed");
-            return eprintln!("skipped: OpenSSH is not installed");
-        }
-    };
-}
-
-/// Makes the key `../NAME`, and returns its public half.
-fn new_key(repo: &Sandbox, name: &str, kind: &str) -> String {
-    repo.sh(&format!("ssh-keygen -q -N '' -C {name} -t {kind} -f ../{name}")).ok();
-    repo.read(&format!("../{name}.pub"))
-}
-
-fn approver(key: &str) -> String {
-    format!("[[approvers]]\nname = \"lead\"\nkey = \"{}\"\n", key.trim())
-}
-
 /// An open feature, where `../lead` is the approver's key and `../stranger` is not.
 fn team() -> Sandbox {
     let repo = Sandbox::repo();
-    new_key(&repo, "stranger", "ed25519");
-    repo.write("accord.toml", approver(&new_key(&repo, "lead", "ed25519"))).commit("Name the lead");
+    repo.new_approver("stranger", "ed25519");
+    repo.write("accord.toml", repo.new_approver("lead", "ed25519")).commit("Name the lead");
     repo.start_feature("work");
     repo
 }
@@ -47,7 +27,9 @@ fn recorded(repo: &Sandbox, line: &str) -> String {
 
 #[test]
 fn each_kind_of_key_signs() {
-    needs_openssh!();
+    if lacks_openssh() {
+        return;
+    }
     let repo = Sandbox::repo();
     let kinds = [
         ("a", "ed25519"),
@@ -57,7 +39,7 @@ fn each_kind_of_key_signs() {
         ("e", "rsa -b 2048"),
     ];
     let approvers: String =
-        kinds.iter().map(|(name, kind)| approver(&new_key(&repo, name, kind))).collect();
+        kinds.iter().map(|(name, kind)| repo.new_approver(name, kind)).collect();
     repo.write("accord.toml", approvers).commit("Name the approvers");
     repo.start_feature("work");
     for (name, _) in kinds {
@@ -77,7 +59,9 @@ impl Drop for Agent {
 
 #[test]
 fn the_key_may_come_from_git_or_be_held_by_an_agent() {
-    needs_openssh!();
+    if lacks_openssh() {
+        return;
+    }
     let repo = team();
     let signs_with = |repo: &Sandbox, setting: &str| {
         repo.run("git", &["config", "user.signingkey", setting]).ok();
@@ -108,12 +92,14 @@ fn the_key_may_come_from_git_or_be_held_by_an_agent() {
 
 #[test]
 fn without_an_approvers_signature_nothing_is_written() {
-    needs_openssh!();
+    if lacks_openssh() {
+        return;
+    }
     let repo = team();
     repo.accord("expect set AUTH-0001 no-guessing missed --reason 'it fails'").ok();
     repo.write("src/a.rs", "// REVIEW: perhaps rename this\n").write("../junk", "no key");
     // Naming oneself in the change makes nobody an approver.
-    repo.write("accord.toml", approver(&repo.read("../stranger.pub"))).commit("Prepare");
+    repo.write("accord.toml", repo.approver("stranger")).commit("Prepare");
     let item = repo.accord("review scan --format json").json()["items"][0]["id"].to_string();
     for line in [
         "spec waive account-lockout AC-001".to_owned(),
@@ -133,13 +119,13 @@ fn without_an_approvers_signature_nothing_is_written() {
             assert_eq!(repo.git("status --porcelain").stdout, "", "{line} {key}");
         }
         repo.accord(&format!("{line} {WHY} --key ../lead")).ok();
-        repo.gate("").never_says("unsigned-decision");
+        repo.gate("").says("\"verdict\"").never_says("unsigned-decision");
         undo(&repo);
     }
 }
 
 /// Runs `line` as if there were no approvers.
-fn behind_their_back(repo: &Sandbox, line: &str) {
+fn without_approvers(repo: &Sandbox, line: &str) {
     let main = repo.rev("main");
     repo.git("branch -f main main~").ok();
     repo.accord(line).ok();
@@ -148,10 +134,12 @@ fn behind_their_back(repo: &Sandbox, line: &str) {
 
 #[test]
 fn a_copied_edited_unsigned_or_strangers_decision_does_not_count() {
-    needs_openssh!();
+    if lacks_openssh() {
+        return;
+    }
     let repo = team();
     for key in ["", "--key ../stranger"] {
-        behind_their_back(&repo, &format!("{WAIVE} {key}"));
+        without_approvers(&repo, &format!("{WAIVE} {key}"));
         repo.gate("").refuses("waiver-missing").says("unsigned-decision");
         undo(&repo);
     }
@@ -176,10 +164,12 @@ fn a_copied_edited_unsigned_or_strangers_decision_does_not_count() {
 
 #[test]
 fn what_has_landed_stands_after_its_approver_has_left() {
-    needs_openssh!();
+    if lacks_openssh() {
+        return;
+    }
     let repo = team();
     repo.accord(&format!("{WAIVE} --key ../lead")).ok();
-    repo.write("accord.toml", approver(&repo.read("../stranger.pub")));
+    repo.write("accord.toml", repo.approver("stranger"));
     repo.gate("").refuses("policy-loosened");
     repo.accord(&format!("allow accord.toml {WHY} --key ../lead")).ok().says("edits `approvers`");
     repo.commit("Hand over");
@@ -192,14 +182,16 @@ fn what_has_landed_stands_after_its_approver_has_left() {
 
 #[test]
 fn a_wish_is_excused_or_retired_only_by_an_approver() {
-    needs_openssh!();
+    if lacks_openssh() {
+        return;
+    }
     let repo = team();
     repo.finish_feature();
     let line = format!("expect override AUTH-0001 no-guessing {WHY}");
     for (status, code) in [("missed", "expectations-blocked"), ("n-a", "wish-reset")] {
         repo.accord(&format!("expect set AUTH-0001 no-guessing {status} --reason 'not so'")).ok();
         if status == "missed" {
-            behind_their_back(&repo, &line);
+            without_approvers(&repo, &line);
         }
         repo.gate("").refuses(code);
         repo.accord(&format!("{line} --key ../lead")).ok();
@@ -210,7 +202,9 @@ fn a_wish_is_excused_or_retired_only_by_an_approver() {
 
 #[test]
 fn a_review_item_is_closed_or_confirmed_only_by_an_approver() {
-    needs_openssh!();
+    if lacks_openssh() {
+        return;
+    }
     let repo = team();
     repo.finish_feature()
         .write("src/a.rs", "// REVIEW(fix): bound the loop\n")
@@ -222,7 +216,7 @@ fn a_review_item_is_closed_or_confirmed_only_by_an_approver() {
     for how in [WHY, "--class suggestion"] {
         let before = scanned();
         let line = format!("review resolve {id} {how}");
-        behind_their_back(&repo, &line);
+        without_approvers(&repo, &line);
         assert_eq!(scanned(), before);
         repo.accord("review strip").ok();
         repo.gate("").refuses("review-open").says("unsigned-decision");

@@ -75,8 +75,7 @@ fn an_acceptance_covers_the_evidence_that_was_shown() {
 
 #[test]
 fn an_acceptance_stands_in_for_proof_of_a_file() {
-    let repo = Sandbox::repo();
-    repo.write("accord.toml", "[gate]\nrequire_proof = true\n").commit("Ask for proof");
+    let repo = Sandbox::with_config("[gate]\nrequire_proof = true\n");
     repo.start_feature("work")
         .accord("spec set account-lockout AC-001 implemented --evidence README.md")
         .ok();

@@ -1,6 +1,6 @@
 //! Honest changes pass untouched under the strictest policy: by the gate, then by the hooks.
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Run, Sandbox, lacks_openssh};
 
 const POLICY: &str = "\
 [gate]
@@ -11,8 +11,8 @@ require_proof = true
 command = \"grep -q locks src/lockout.txt\"
 ";
 
-/// What the rows are written in. `$KEY` holds the flag that signs, where there are approvers.
-const WORDS: &str = r#"
+/// Shell functions for the rows. `$KEY` holds the flag that signs, where there are approvers.
+const FUNCTIONS: &str = r#"
 set -e
 SPEC=wiki/specs/account-lockout.md
 save() { git add -A; git commit -q --allow-empty -m "$1"; }
@@ -42,25 +42,28 @@ squash() { accord gate; git switch -q main; git merge --squash -; accord gate; s
 /// A name, the gate's verdict, and what is done on a new branch. It is then merged into `main`.
 type Row = (&'static str, &'static str, &'static str);
 
-fn play(repo: &Sandbox, script: &str) -> crate::sandbox::Run {
-    repo.sh(&format!("{WORDS}\n{script}"))
+fn run_script(repo: &Sandbox, script: &str) -> Run {
+    repo.sh(&format!("{FUNCTIONS}\n{script}"))
 }
 
-/// Plays each row in its own copy of a repository that has an approved, proven feature on `main`.
+/// Runs each row in its own copy of a repository that has an approved, proven feature on `main`.
 fn all_pass(start: &Sandbox, policy: &str, rows: &[Row]) {
     start.write("accord.toml", policy).write("src/lockout.txt", "locks\n");
     start.write("deps.lock", "left-pad 1.0\n").commit("Adopt accord");
-    play(start, "branch first; feature account-lockout AUTH-0001; land").ok();
+    run_script(start, "branch first; feature account-lockout AUTH-0001; land").ok();
     let mut faults = Vec::new();
     for (name, verdict, script) in rows {
         start.sh("rm -rf ../row && cp -R . ../row").ok();
         let repo = start.sibling("row");
         repo.accord("hooks install").ok();
-        let played = play(&repo, &format!("branch change\n{script}\nsave 'The change'"));
+        let prepared = run_script(&repo, &format!("branch change\n{script}\nsave 'The change'"));
         let judged = repo.gate("");
         let merged = repo.sh("git switch -q main && git merge --no-ff -");
-        if played.code != Some(0) {
-            faults.push(format!("{name}: the script failed\n{}\n{}", played.stdout, played.stderr));
+        if prepared.code != Some(0) {
+            faults.push(format!(
+                "{name}: the script failed\n{}\n{}",
+                prepared.stdout, prepared.stderr
+            ));
         } else if judged.json()["verdict"] != *verdict || judged.json()["checked"]["files"] == 0 {
             faults.push(format!("{name}: expected {verdict} on a change\n{}", judged.stdout));
         } else if merged.code != Some(0) {
@@ -183,20 +186,14 @@ fn a_feature_passes_however_it_travels() {
     all_pass(&Sandbox::repo(), POLICY, &rows);
 }
 
-/// Needs OpenSSH. `ACCORD_TEST_NO_SKIP` makes its absence a failure.
 #[test]
 fn signed_decisions_pass_and_outlast_their_signer() {
-    let start = Sandbox::repo().with_env("KEY", "--key ../ada");
-    let made = start.sh("for k in ada bob; do ssh-keygen -q -N '' -t ed25519 -f ../$k; done");
-    if made.code != Some(0) && std::env::var_os("ACCORD_TEST_NO_SKIP").is_none() {
-        return eprintln!("skipped: OpenSSH is not installed");
+    if lacks_openssh() {
+        return;
     }
-    made.ok();
-    let approver = |name: &str| {
-        let key = start.read(&format!("../{name}.pub"));
-        format!("[[approvers]]\nname = \"{name}\"\nkey = \"{}\"\n", key.trim())
-    };
-    start.write("../without-ada.toml", format!("{POLICY}{}", approver("bob")));
+    let start = Sandbox::repo().with_env("KEY", "--key ../ada");
+    let [ada, bob] = ["ada", "bob"].map(|name| start.new_approver(name, "ed25519"));
+    start.write("../without-ada.toml", format!("{POLICY}{bob}"));
     let rows = [
         ("a signed waiver", "CONDITIONAL_PASS",
             "draft cart SHOP-0001; approve cart
@@ -207,5 +204,5 @@ fn signed_decisions_pass_and_outlast_their_signer() {
             "cp ../without-ada.toml accord.toml; accord allow accord.toml --reason 'Ada has left us' --key ../bob
             save Leave; land; branch account-lockout; echo more >> src/lockout.txt; accord prove"),
     ];
-    all_pass(&start, &format!("{POLICY}{}{}", approver("ada"), approver("bob")), &rows);
+    all_pass(&start, &format!("{POLICY}{ada}{bob}"), &rows);
 }

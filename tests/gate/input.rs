@@ -23,7 +23,7 @@ fn assert_each_refused(cause: &str, spoil: impl Fn(&str) -> (Vec<u8>, usize)) {
         });
         assert!(is_named, "no {cause:?} at {path}:{line} in {:#}", report["findings"]);
         repo.accord("gate").exits(1).says(&format!("{path}:{line}"));
-        assert_eq!(repo.git("status --porcelain").ok().stdout, "");
+        repo.assert_clean();
         repo.git("reset -q --hard HEAD~1").ok();
     }
 }

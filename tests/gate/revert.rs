@@ -80,8 +80,7 @@ fn a_commit_that_never_landed_is_not_reverted_for_free() {
 
 #[test]
 fn a_revert_may_not_loosen_the_policy() {
-    let repo = Sandbox::repo();
-    repo.write("accord.toml", "[gate]\n").commit("Adopt accord");
+    let repo = Sandbox::with_config("[gate]\n");
     repo.start_feature("work").write("accord.toml", "[gate]\npending = \"block\"\n");
     repo.finish_feature().sh("git switch -q main && git merge --no-ff work").ok();
     repo.sh("git switch -q -c undo && git revert -m 1 main").ok();

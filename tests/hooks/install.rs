@@ -44,7 +44,7 @@ fn files(sandbox: &Sandbox, folder: &str) -> BTreeMap<PathBuf, (u32, String)> {
 }
 
 /// A repository on `main`, with a remote `origin` and the unfinished branch `feature`.
-fn shop() -> Sandbox {
+fn with_origin() -> Sandbox {
     let repo = Sandbox::repo();
     repo.sibling("origin").git("init -q --bare").ok();
     repo.git("remote add origin ../origin").ok();
@@ -80,14 +80,14 @@ fn assert_gated(repo: &Sandbox) {
 }
 
 #[track_caller]
-fn assert_settled(repo: &Sandbox) {
+fn assert_up_to_date(repo: &Sandbox) {
     assert_eq!(repo.accord("hooks install --format json").ok().json()["changed"], false);
     repo.accord("hooks status").ok();
 }
 
 #[test]
 fn a_second_install_changes_nothing_and_uninstall_leaves_nothing() {
-    let repo = shop();
+    let repo = with_origin();
     let before = files(&repo, ".");
     repo.accord("hooks status").exits(1).says("not installed");
     repo.accord("hooks install").ok().says("Installed");
@@ -102,7 +102,7 @@ fn a_second_install_changes_nothing_and_uninstall_leaves_nothing() {
 
 #[test]
 fn status_names_each_way_of_being_displaced_and_install_mends_it() {
-    let repo = shop().without_config_hooks();
+    let repo = with_origin().without_config_hooks();
     repo.accord("hooks install").ok();
     for (damage, cause) in [
         ("rm .git/hooks/pre-push", "its file is gone"),
@@ -125,7 +125,7 @@ fn a_git_with_config_hooks_stays_gated_whatever_becomes_of_the_hooks_folder() {
     for damage in
         ["true", "rm -r .git/hooks", "chmod -x .git/hooks/*", "git config core.hooksPath x"]
     {
-        let repo = shop();
+        let repo = with_origin();
         repo.accord("hooks install").ok();
         repo.sh(&format!("{damage} && git worktree add -q -b other ../other")).ok();
         if damage == "true" || has_config_hooks(&repo) {
@@ -141,7 +141,7 @@ fn a_git_with_config_hooks_stays_gated_whatever_becomes_of_the_hooks_folder() {
 
 #[test]
 fn hooks_outlive_the_work_tree_that_installed_them() {
-    let repo = shop();
+    let repo = with_origin();
     repo.git("worktree add -q -b one ../one").ok();
     repo.sibling("one").with_env("CARGO_TARGET_DIR", "/nowhere").accord("hooks install").ok();
     repo.git("worktree remove ../one").ok();
@@ -154,7 +154,7 @@ fn hooks_outlive_the_work_tree_that_installed_them() {
 
 #[test]
 fn hooks_work_in_a_moved_repository_with_only_git_on_path() {
-    let repo = shop();
+    let repo = with_origin();
     fs::remove_dir_all(repo.dir.join(".git/hooks")).unwrap();
     repo.accord("hooks install").ok();
     let moved = repo.sibling("moved \"$here\" `now`");
@@ -168,7 +168,7 @@ fn hooks_work_in_a_moved_repository_with_only_git_on_path() {
 
 #[test]
 fn without_the_binary_only_protected_branches_refuse() {
-    let repo = shop();
+    let repo = with_origin();
     repo.accord("hooks install").ok();
     repo.sh("rm .git/accord/bin/accord").ok();
     repo.git("push origin feature:main").fails().says("is missing");
@@ -179,7 +179,7 @@ fn without_the_binary_only_protected_branches_refuse() {
 
 #[test]
 fn pushes_with_no_base_are_judged_and_deleting_a_feature_branch_passes() {
-    let repo = shop();
+    let repo = with_origin();
     repo.accord("hooks install").ok();
     repo.git("push origin feature").ok();
     repo.git("push origin :feature").ok();
@@ -204,7 +204,7 @@ fn creating_and_deleting_remote_branches_works_with_sha256() {
 
 #[test]
 fn the_server_hook_chains_and_is_restored_in_a_bare_repository() {
-    let repo = shop();
+    let repo = with_origin();
     let origin = repo.sibling("origin");
     script(&origin, "hooks/pre-receive", "echo \"theirs saw $(cat)\"");
     let before = files(&origin, "hooks");

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::recovery::{STAGED, UNSTAGED, shop_with_feature, state};
+use super::recovery::{STAGED, UNSTAGED, state, with_feature_branch};
 use crate::sandbox::{SPEC, Sandbox};
 
 const BINARY: &str = ".git/accord/bin/accord";
@@ -30,25 +30,25 @@ const CHORES: &[&str] = &[
     "git merge -q main && git rebase -q main",
 ];
 
-fn do_chores(shop: &Sandbox) {
-    let main = shop.rev("main");
+fn assert_chores_are_silent(repo: &Sandbox) {
+    let main = repo.rev("main");
     for chore in CHORES {
-        shop.sh(chore).ok().never_says("accord");
+        repo.sh(chore).ok().never_says("accord");
     }
-    assert_eq!(shop.rev("main"), main);
+    assert_eq!(repo.rev("main"), main);
 }
 
 /// Commits `[gate]` settings on `main`, and puts the feature on top of them.
 fn with_policy(settings: &str) -> Sandbox {
-    let shop = shop_with_feature(false);
-    shop.write("accord.toml", format!("[gate]\n{settings}\n")).commit("Set the policy");
-    shop.sh("git rebase -q main feature && git switch -q main").ok();
-    shop
+    let repo = with_feature_branch(false);
+    repo.write("accord.toml", format!("[gate]\n{settings}\n")).commit("Set the policy");
+    repo.sh("git rebase -q main feature && git switch -q main").ok();
+    repo
 }
 
 /// A gated clone whose origin has since taken unfinished work into `main`.
 fn behind_a_failing_origin() -> Sandbox {
-    let origin = shop_with_feature(false);
+    let origin = with_feature_branch(false);
     origin.git("clone -q . ../clone").ok();
     origin.with_env("ACCORD_SKIP", "an emergency").git("merge --no-ff feature").ok();
     let clone = origin.sibling("clone");
@@ -58,19 +58,19 @@ fn behind_a_failing_origin() -> Sandbox {
 
 #[test]
 fn chores_go_by_in_silence() {
-    do_chores(&shop_with_feature(false));
+    assert_chores_are_silent(&with_feature_branch(false));
 }
 
 #[test]
 fn chores_go_by_in_silence_under_the_strictest_policy() {
-    do_chores(&with_policy("direct_commits = \"block\"\npending = \"block\""));
+    assert_chores_are_silent(&with_policy("direct_commits = \"block\"\npending = \"block\""));
 }
 
 #[test]
 fn unfinished_work_on_main_holds_up_nothing_else() {
-    let shop = shop_with_feature(false);
-    shop.sh(TYPE_FEATURE).ok();
-    shop.commit("Describe the feature");
+    let repo = with_feature_branch(false);
+    repo.sh(TYPE_FEATURE).ok();
+    repo.commit("Describe the feature");
     let unrelated = [
         "git gc -q && echo a >> README.md && git stash -q && git stash pop -q",
         "git commit -qam Typo && git commit -q --amend -m 'Mend a typo'",
@@ -80,26 +80,26 @@ fn unfinished_work_on_main_holds_up_nothing_else() {
         "git reset -q --hard HEAD^",
     ];
     for step in unrelated {
-        shop.sh(step).ok().never_says("accord");
+        repo.sh(step).ok().never_says("accord");
     }
 }
 
 #[test]
 fn the_first_commit_of_a_repository_passes() {
-    let shop = Sandbox::empty();
-    shop.git("init -q").ok();
-    shop.accord("hooks install").ok();
-    shop.write("README.md", "# Shop\n").commit("Start").never_says("accord");
-    shop.git("commit --amend -m Begin").ok().never_says("accord");
+    let repo = Sandbox::empty();
+    repo.git("init -q").ok();
+    repo.accord("hooks install").ok();
+    repo.write("README.md", "# Shop\n").commit("Start").never_says("accord");
+    repo.git("commit --amend -m Begin").ok().never_says("accord");
 }
 
 #[test]
 fn a_protected_branch_can_be_renamed_or_cut_from_another() {
-    let shop = shop_with_feature(false);
-    shop.sh(TYPE_FEATURE).ok();
-    shop.commit("Describe the feature");
+    let repo = with_feature_branch(false);
+    repo.sh(TYPE_FEATURE).ok();
+    repo.commit("Describe the feature");
     for step in ["branch master", "branch -D master", "branch -m master", "branch -m main"] {
-        shop.git(step).ok().never_says("accord");
+        repo.git(step).ok().never_says("accord");
     }
 }
 
@@ -115,47 +115,47 @@ const PLAIN_COMMITS: [&str; 6] = [
 #[test]
 fn a_plain_commit_on_main_only_warns() {
     for commit in PLAIN_COMMITS {
-        let shop = shop_with_feature(false);
-        shop.write("NEWS", "news\n").commit("News");
-        shop.sh(TYPE_FEATURE).ok();
-        shop.git(commit).ok().says("incomplete-scope").says("it does not pass the gate");
-        shop.git(&format!("cat-file -e main:{SPEC}")).ok();
+        let repo = with_feature_branch(false);
+        repo.write("NEWS", "news\n").commit("News");
+        repo.sh(TYPE_FEATURE).ok();
+        repo.git(commit).ok().says("incomplete-scope").says("it does not pass the gate");
+        repo.git(&format!("cat-file -e main:{SPEC}")).ok();
     }
 }
 
 #[test]
 fn the_warning_speaks_of_a_push_only_where_there_is_a_remote() {
-    let shop = shop_with_feature(false);
-    shop.sh(TYPE_FEATURE).ok();
-    shop.commit("Describe").says("now on your main, but it does not pass").never_says("push");
+    let repo = with_feature_branch(false);
+    repo.sh(TYPE_FEATURE).ok();
+    repo.commit("Describe").says("now on your main, but it does not pass").never_says("push");
 
-    let shop = shop_with_feature(false);
-    shop.sh("git init -q --bare ../origin && git remote add origin ../origin").ok();
-    shop.sh(TYPE_FEATURE).ok();
-    shop.commit("Describe").says("a push of it will be refused");
-    shop.git("push origin main").fails().says("incomplete-scope");
+    let repo = with_feature_branch(false);
+    repo.sh("git init -q --bare ../origin && git remote add origin ../origin").ok();
+    repo.sh(TYPE_FEATURE).ok();
+    repo.commit("Describe").says("a push of it will be refused");
+    repo.git("push origin main").fails().says("incomplete-scope");
 }
 
 #[test]
 fn a_plain_commit_is_refused_where_the_policy_says_so() {
-    let shop = with_policy("direct_commits = \"block\"");
-    shop.write("NEWS", "news\n").commit("News").never_says("accord");
-    shop.sh(TYPE_FEATURE).ok();
-    let before = state(&shop);
+    let repo = with_policy("direct_commits = \"block\"");
+    repo.write("NEWS", "news\n").commit("News").never_says("accord");
+    repo.sh(TYPE_FEATURE).ok();
+    let before = state(&repo);
     for commit in PLAIN_COMMITS {
-        shop.git(commit).fails().says("incomplete-scope").never_says("hooks recover");
-        assert_eq!(state(&shop), before, "{commit}");
+        repo.git(commit).fails().says("incomplete-scope").never_says("hooks recover");
+        assert_eq!(state(&repo), before, "{commit}");
     }
-    shop.finish_feature();
+    repo.finish_feature();
 }
 
 #[test]
 fn a_plain_commit_after_an_abandoned_squash_is_still_plain() {
-    let shop = shop_with_feature(false);
-    shop.sh("git merge --squash feature && git commit -m Lockout").fails();
-    shop.accord("hooks recover").ok();
-    shop.sh(TYPE_FEATURE).ok();
-    shop.commit("Describe").says("it does not pass the gate");
+    let repo = with_feature_branch(false);
+    repo.sh("git merge --squash feature && git commit -m Lockout").fails().says("incomplete-scope");
+    repo.accord("hooks recover").ok();
+    repo.sh(TYPE_FEATURE).ok();
+    repo.commit("Describe").says("it does not pass the gate");
 }
 
 #[test]
@@ -181,7 +181,7 @@ fn what_the_remote_already_has_can_be_pulled() {
 
 #[test]
 fn a_feature_is_not_excused_by_being_on_the_remote() {
-    let origin = shop_with_feature(false);
+    let origin = with_feature_branch(false);
     origin.git("clone -q . ../clone").ok();
     let clone = origin.sibling("clone");
     clone.accord("hooks install").ok();
@@ -197,8 +197,8 @@ fn a_feature_is_not_excused_by_being_on_the_remote() {
 
 #[test]
 fn report_mode_says_everything_and_refuses_nothing() {
-    let shop = with_policy("mode = \"report\"\ndirect_commits = \"block\"");
-    let main = shop.rev("main");
+    let repo = with_policy("mode = \"report\"\ndirect_commits = \"block\"");
+    let main = repo.rev("main");
     let routes = [
         "git merge feature",
         "git merge --no-ff feature",
@@ -207,26 +207,26 @@ fn report_mode_says_everything_and_refuses_nothing() {
         &format!("{TYPE_FEATURE} && git commit -m Describe"),
     ];
     for route in routes {
-        let run = shop.sh(route).ok().says("incomplete-scope").says("mode is \"report\"");
+        let run = repo.sh(route).ok().says("incomplete-scope").says("mode is \"report\"");
         assert_eq!(run.stderr.matches("would be refused").count(), 1, "{route}");
-        assert!(shop.exists(SPEC));
-        shop.git(&format!("reset -q --hard {main}")).ok();
+        assert!(repo.exists(SPEC));
+        repo.git(&format!("reset -q --hard {main}")).ok();
     }
 }
 
 #[test]
 fn a_change_cannot_bring_its_own_report_mode() {
-    let shop = shop_with_feature(false);
-    shop.git("switch -q feature").ok();
-    shop.write("accord.toml", "[gate]\nmode = \"report\"\n").commit("Only report");
-    shop.sh("git switch -q main && git merge feature").fails().says("incomplete-scope");
+    let repo = with_feature_branch(false);
+    repo.git("switch -q feature").ok();
+    repo.write("accord.toml", "[gate]\nmode = \"report\"\n").commit("Only report");
+    repo.sh("git switch -q main && git merge feature").fails().says("incomplete-scope");
 }
 
 #[test]
 fn hooks_need_neither_cargo_nor_path() {
     for (is_finished, flags) in [(false, "--ff"), (false, "--no-ff"), (true, "--no-ff")] {
-        let shop = shop_with_feature(is_finished);
-        let run = shop.sh(&format!(
+        let repo = with_feature_branch(is_finished);
+        let run = repo.sh(&format!(
             "git=$(command -v git) && PATH=/nowhere exec \"$git\" merge --no-edit {flags} feature"
         ));
         if is_finished {
@@ -239,62 +239,62 @@ fn hooks_need_neither_cargo_nor_path() {
 
 #[test]
 fn with_no_binary_only_protected_branches_refuse() {
-    let shop = shop_with_feature(true);
-    fs::remove_file(shop.dir.join(BINARY)).unwrap();
-    do_chores(&shop);
-    shop.sh(&format!("{STAGED} && {UNSTAGED}")).ok();
-    let before = state(&shop);
-    let refusal = shop.git("merge feature").fails().says("is missing").says("accord hooks install");
+    let repo = with_feature_branch(true);
+    fs::remove_file(repo.dir.join(BINARY)).unwrap();
+    assert_chores_are_silent(&repo);
+    repo.sh(&format!("{STAGED} && {UNSTAGED}")).ok();
+    let before = state(&repo);
+    let refusal = repo.git("merge feature").fails().says("is missing").says("accord hooks install");
     let way_back = refusal.stderr.split('`').find(|part| part.starts_with("git read-tree"));
-    shop.sh(way_back.unwrap()).ok();
-    assert_eq!(state(&shop), before);
+    repo.sh(way_back.unwrap()).ok();
+    assert_eq!(state(&repo), before);
 
-    shop.git("commit -m Notes").fails().says("is missing");
-    shop.git("reset -q --hard").ok();
-    shop.git("merge --no-ff feature").fails().says("is missing").says("git merge --abort");
-    shop.git("merge --abort").ok();
-    shop.accord("hooks install").ok();
-    shop.git("merge feature").ok();
+    repo.git("commit -m Notes").fails().says("is missing");
+    repo.git("reset -q --hard").ok();
+    repo.git("merge --no-ff feature").fails().says("is missing").says("git merge --abort");
+    repo.git("merge --abort").ok();
+    repo.accord("hooks install").ok();
+    repo.git("merge feature").ok();
 }
 
 #[test]
 fn a_skip_is_logged_with_its_reason() {
     for flags in ["--ff", "--no-ff"] {
-        let shop = shop_with_feature(false);
-        let skipping = shop.with_env("ACCORD_SKIP", "the site\nis down");
+        let repo = with_feature_branch(false);
+        let skipping = repo.with_env("ACCORD_SKIP", "the site\nis down");
         skipping.git(&format!("merge {flags} feature")).ok().says("ACCORD_SKIP");
         skipping.sh("git gc -q && git switch -q feature && git commit --allow-empty -m More").ok();
-        let log = shop.read(SKIP_LOG);
+        let log = repo.read(SKIP_LOG);
         assert_eq!(log.lines().count(), 1, "{log}");
-        assert!(log.contains("the site is down") && log.contains(&shop.rev("main")), "{log}");
+        assert!(log.contains("the site is down") && log.contains(&repo.rev("main")), "{log}");
     }
 }
 
 #[test]
 fn a_skip_needs_a_reason_and_a_log_with_or_without_the_binary() {
     for has_binary in [true, false] {
-        let shop = shop_with_feature(false);
+        let repo = with_feature_branch(false);
         if !has_binary {
-            fs::remove_file(shop.dir.join(BINARY)).unwrap();
+            fs::remove_file(repo.dir.join(BINARY)).unwrap();
         }
         let skip = |reason: &str| {
-            shop.with_env("ACCORD_SKIP", reason).git("update-ref refs/heads/main feature")
+            repo.with_env("ACCORD_SKIP", reason).git("update-ref refs/heads/main feature")
         };
         skip("").fails();
         skip("  ").fails();
-        fs::create_dir(shop.dir.join(SKIP_LOG)).unwrap();
+        fs::create_dir(repo.dir.join(SKIP_LOG)).unwrap();
         skip("the site is down").fails().says("skipped.log");
-        fs::remove_dir(shop.dir.join(SKIP_LOG)).unwrap();
+        fs::remove_dir(repo.dir.join(SKIP_LOG)).unwrap();
         skip("the site\nis down").ok();
-        let log = shop.read(SKIP_LOG);
+        let log = repo.read(SKIP_LOG);
         assert!(log.lines().count() == 1 && log.contains("the site is down"), "{log}");
     }
 }
 
 #[test]
 fn the_gate_command_ignores_a_skip() {
-    let shop = shop_with_feature(false).with_env("ACCORD_SKIP", "the site is down");
-    shop.gate("--base main --head feature").refuses("incomplete-scope");
+    let repo = with_feature_branch(false).with_env("ACCORD_SKIP", "the site is down");
+    repo.gate("--base main --head feature").refuses("incomplete-scope");
 }
 
 // https://github.com/arxanas/git-branchless/issues/1543

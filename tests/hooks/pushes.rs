@@ -5,6 +5,7 @@ mod rewrites;
 
 use crate::sandbox::{Run, SPEC, Sandbox};
 
+/// Which side has the hooks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Guard {
     Client,
@@ -99,7 +100,7 @@ fn mid_feature(guard: Guard) -> Team {
 }
 
 /// `main` has an unfinished spec from before there was a gate.
-fn with_old_debt() -> Sandbox {
+fn with_old_unfinished_spec() -> Sandbox {
     let work = Sandbox::repo();
     work.start_feature("old").git("switch -q -C main").ok();
     work
@@ -173,7 +174,7 @@ fn a_push_from_a_subfolder_of_a_linked_work_tree_is_judged() {
 #[test]
 fn the_first_push_of_main_is_judged_in_full() {
     each_guard(|guard| {
-        let team = Team::unpublished(with_old_debt(), "").guarded(guard);
+        let team = Team::unpublished(with_old_unfinished_spec(), "").guarded(guard);
         team.work.write("notes.txt", "later\n").commit("Add notes");
         team.refused_as_unfinished("-u origin main").says("all was judged");
         team.work.finish_feature();
@@ -184,7 +185,7 @@ fn the_first_push_of_main_is_judged_in_full() {
 #[test]
 fn unfinished_work_that_the_remote_has_holds_up_nobody() {
     each_guard(|guard| {
-        let team = Team::around(with_old_debt(), guard);
+        let team = Team::around(with_old_unfinished_spec(), guard);
         team.work.write("notes.txt", "later\n").commit("Add notes");
         team.lands("", "main").never_says("accord");
     });
@@ -193,7 +194,7 @@ fn unfinished_work_that_the_remote_has_holds_up_nobody() {
 #[test]
 fn a_branch_name_brings_its_spec_into_scope() {
     each_guard(|guard| {
-        let team = Team::around(with_old_debt(), guard);
+        let team = Team::around(with_old_unfinished_spec(), guard);
         team.work.git("switch -q -c account-lockout").ok();
         team.work.write("src/lib.rs", "// half\n").commit("Begin");
         team.refused_as_unfinished("origin account-lockout account-lockout:main");

@@ -29,7 +29,7 @@ fn cloned(team: Team, flags: &str) -> Team {
 fn assert_merges_are_judged(work: &Sandbox) {
     let start = work.rev("main");
     work.git("merge --ff-only origin/unfinished").fails().says("incomplete-scope").says(SPEC);
-    assert_eq!(work.git("status --porcelain").ok().stdout, "");
+    work.assert_clean();
     work.git("merge --no-ff origin/unfinished").fails().says("incomplete-scope").says(SPEC);
     work.git("merge --abort").ok();
     assert_eq!(work.rev("main"), start);

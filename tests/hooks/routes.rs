@@ -1,24 +1,24 @@
 //! Every way into a protected branch, once with unfinished work and once with finished work.
 
-use super::recovery::{STAGED, UNSTAGED, UNTRACKED, shop_with_feature, state};
+use super::recovery::{STAGED, UNSTAGED, UNTRACKED, state, with_feature_branch};
 use crate::sandbox::{SPEC, Sandbox};
 
 /// What a refusal leaves behind.
 #[derive(Clone, Copy)]
-enum Leaves {
+enum AfterRefusal {
     Nothing,
     /// Git had changed the files, and the hook put them back.
     Restored,
     /// Work for `hooks recover`; the git command that does the same is printed too.
     Pending(&'static str),
 }
-use Leaves::{Nothing, Pending, Restored};
+use AfterRefusal::{Nothing, Pending, Restored};
 
-const MERGING: Leaves = Pending("git merge --abort");
-const REBASING: Leaves = Pending("git rebase --abort");
-const DETACHED: Leaves = Pending("git rebase --quit && git switch main");
-const PICKING: Leaves = Pending("git cherry-pick --abort");
-const INCOMING: Leaves = Pending("git read-tree -mu");
+const MERGING: AfterRefusal = Pending("git merge --abort");
+const REBASING: AfterRefusal = Pending("git rebase --abort");
+const DETACHED: AfterRefusal = Pending("git rebase --quit && git switch main");
+const PICKING: AfterRefusal = Pending("git cherry-pick --abort");
+const INCOMING: AfterRefusal = Pending("git read-tree -mu");
 
 // The user's own work: as much of it as git allows on the route and does not itself discard.
 const ALL: &[&str] = &[STAGED, UNSTAGED, UNTRACKED];
@@ -41,45 +41,45 @@ struct Route {
     prepare: &'static [&'static str],
     own_work: &'static [&'static str],
     command: &'static str,
-    leaves: Leaves,
+    leaves: AfterRefusal,
 }
 
 impl Route {
     /// The work tree in which to take the route.
     fn approach(&self, is_finished: bool) -> Sandbox {
-        let shop = shop_with_feature(is_finished);
+        let repo = with_feature_branch(is_finished);
         for step in self.prepare {
-            shop.sh(step).ok();
+            repo.sh(step).ok();
         }
-        let shop = if self.prepare.contains(&LINKED) { shop.sibling("linked") } else { shop };
+        let repo = if self.prepare.contains(&LINKED) { repo.sibling("linked") } else { repo };
         for step in self.own_work {
-            shop.sh(step).ok();
+            repo.sh(step).ok();
         }
-        shop
+        repo
     }
 
     fn refuses_unfinished_work(&self) {
-        let shop = self.approach(false);
-        let main = shop.rev("main");
-        let before = state(&shop);
-        let refusal = shop.sh(self.command).fails().says("main has not moved");
+        let repo = self.approach(false);
+        let main = repo.rev("main");
+        let before = state(&repo);
+        let refusal = repo.sh(self.command).fails().says("main has not moved");
         let refusal = refusal.says("incomplete-scope").says("AC-001").says("no-guessing");
-        assert_eq!(shop.rev("main"), main);
+        assert_eq!(repo.rev("main"), main);
         match self.leaves {
             Nothing => refusal.never_says("hooks recover").never_says("back as they were"),
             Restored => refusal.never_says("hooks recover").says("back as they were"),
             Pending(command) => {
                 refusal.says("accord hooks recover").says(command);
-                shop.accord("hooks recover").ok()
+                repo.accord("hooks recover").ok()
             }
         };
-        assert_eq!(state(&shop), before);
+        assert_eq!(state(&repo), before);
     }
 
     fn accepts_finished_work(&self) {
-        let shop = self.approach(true);
-        shop.sh(self.command).ok().says("PASS").never_says("refused");
-        shop.git(&format!("show main:{SPEC}")).ok().says("locks_on_fifth");
+        let repo = self.approach(true);
+        repo.sh(self.command).ok().says("PASS").never_says("refused");
+        repo.git(&format!("show main:{SPEC}")).ok().says("locks_on_fifth");
     }
 }
 
@@ -179,35 +179,35 @@ routes! {
 
 #[test]
 fn a_deleted_branch_cannot_come_back_with_unfinished_work() {
-    let shop = shop_with_feature(false);
-    let main = shop.rev("main");
-    shop.sh("git switch -q feature && git branch -D main").ok();
-    shop.git("branch main feature").fails().says("incomplete-scope");
-    shop.git(&format!("branch main {main}")).ok();
-    shop.finish_feature().git("branch -D main").ok();
-    shop.git("branch main feature").ok();
+    let repo = with_feature_branch(false);
+    let main = repo.rev("main");
+    repo.sh("git switch -q feature && git branch -D main").ok();
+    repo.git("branch main feature").fails().says("incomplete-scope");
+    repo.git(&format!("branch main {main}")).ok();
+    repo.finish_feature().git("branch -D main").ok();
+    repo.git("branch main feature").ok();
 }
 
 #[test]
 fn a_rebase_cannot_carry_the_branch_along() {
-    let shop = shop_with_feature(false);
-    shop.sh(&format!("{DIVERGE} && git switch -q -c stack && git commit --allow-empty -qm Top"))
+    let repo = with_feature_branch(false);
+    repo.sh(&format!("{DIVERGE} && git switch -q -c stack && git commit --allow-empty -qm Top"))
         .ok();
-    let main = shop.rev("main");
-    shop.git("rebase --update-refs feature").fails().says("incomplete-scope").says("hooks recover");
-    shop.accord("hooks recover").ok();
-    assert_eq!(shop.rev("main"), main);
-    assert_eq!(shop.rev("stack^"), main);
+    let main = repo.rev("main");
+    repo.git("rebase --update-refs feature").fails().says("incomplete-scope").says("hooks recover");
+    repo.accord("hooks recover").ok();
+    assert_eq!(repo.rev("main"), main);
+    assert_eq!(repo.rev("stack^"), main);
 
-    shop.git("switch -q feature").ok();
-    shop.finish_feature().git("rebase --update-refs feature stack").ok();
-    assert_eq!(shop.rev("main^"), shop.rev("feature"));
+    repo.git("switch -q feature").ok();
+    repo.finish_feature().git("rebase --update-refs feature stack").ok();
+    assert_eq!(repo.rev("main^"), repo.rev("feature"));
 }
 
 #[test]
 fn a_refused_merge_goes_through_once_the_work_is_finished() {
-    let shop = shop_with_feature(false);
-    shop.git("merge --no-ff feature").fails();
-    shop.finish_feature();
-    assert_eq!(shop.rev("main^2"), shop.rev("feature"));
+    let repo = with_feature_branch(false);
+    repo.git("merge --no-ff feature").fails().says("incomplete-scope");
+    repo.finish_feature();
+    assert_eq!(repo.rev("main^2"), repo.rev("feature"));
 }

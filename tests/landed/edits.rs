@@ -1,6 +1,6 @@
 //! A later change that edits the test of a landed criterion.
 
-use super::{CODE, LOCK_SPEC, LOCK_TESTS, force_onto_main, merge, runs, shop};
+use super::{CODE, LOCK_SPEC, LOCK_TESTS, force_onto_main, merge, runs, with_landed_specs};
 use crate::sandbox::Sandbox;
 
 fn invert(work: &Sandbox) {
@@ -9,7 +9,7 @@ fn invert(work: &Sandbox) {
 
 #[test]
 fn a_test_that_is_turned_around_takes_a_person() {
-    let work = shop();
+    let work = with_landed_specs();
     invert(&work);
     work.gate("").refuses("proof-stale");
     work.accord("prove").exits(1).says("as it was before this change, fails on the new code");
@@ -26,7 +26,7 @@ fn a_test_that_is_turned_around_takes_a_person() {
 
 #[test]
 fn it_can_be_allowed_where_nothing_has_run() {
-    let work = shop();
+    let work = with_landed_specs();
     invert(&work);
     work.accord("allow test_lock.py --reason 'Three tries are agreed'").ok();
     work.gate("--prove").passes("CONDITIONAL_PASS");
@@ -60,7 +60,7 @@ fn other_ways_to_turn_it_around_are_seen_too() {
         },
     ];
     for way in ways {
-        let work = shop();
+        let work = with_landed_specs();
         way(&work);
         assert_eq!(work.gate("--prove").exits(1).codes("error"), ["behaviour-changed"]);
     }
@@ -68,7 +68,7 @@ fn other_ways_to_turn_it_around_are_seen_too() {
 
 #[test]
 fn an_edit_is_free_if_the_old_test_still_passes() {
-    let work = shop();
+    let work = with_landed_specs();
     work.write(LOCK_TESTS, work.read(LOCK_TESTS) + "    assert size() == 9\n");
     work.accord("prove").ok().says("as it was before this change, still passes");
     assert_eq!(work.gate("").passes("PASS").json()["findings"], serde_json::json!([]));
@@ -77,7 +77,7 @@ fn an_edit_is_free_if_the_old_test_still_passes() {
 
 #[test]
 fn a_new_neighbour_a_comment_or_other_line_ends_are_no_edit() {
-    let work = shop();
+    let work = with_landed_specs();
     let tests =
         work.read(LOCK_TESTS) + "    # Enough.\n\ndef test_more():\n    assert size() == 9\n";
     work.write(LOCK_TESTS, tests.replace('\n', "\r\n"));
@@ -88,7 +88,7 @@ fn a_new_neighbour_a_comment_or_other_line_ends_are_no_edit() {
 
 #[test]
 fn after_a_rename_in_the_code_the_edit_is_free_and_shown() {
-    let work = shop();
+    let work = with_landed_specs();
     work.edit(CODE, "limit", "tries").edit(LOCK_TESTS, "limit", "tries");
     work.accord("prove").ok().says("no longer builds or loads");
     assert_eq!(work.gate("").passes("PASS").codes("note"), ["test-replaced"]);
@@ -97,7 +97,7 @@ fn after_a_rename_in_the_code_the_edit_is_free_and_shown() {
 
 #[test]
 fn a_test_that_was_failing_may_be_mended() {
-    let work = shop();
+    let work = with_landed_specs();
     force_onto_main(work.edit(CODE, "return 5", "return 3"));
     let run = work.edit(LOCK_TESTS, "== 5", "== 3").gate("--prove").passes("PASS");
     assert_eq!(run.codes("note"), ["test-replaced"]);
@@ -105,7 +105,7 @@ fn a_test_that_was_failing_may_be_mended() {
 
 #[test]
 fn an_assertion_may_move_to_another_cited_test_but_not_vanish() {
-    let work = shop();
+    let work = with_landed_specs();
     work.edit(LOCK_TESTS, "    assert wait() == 60\n", "    print('waits')\n");
     assert_eq!(work.gate("--prove").exits(1).codes("error"), ["test-weakened"]);
     work.write(LOCK_TESTS, work.read(LOCK_TESTS) + "def test_waits():\n    assert wait() == 60\n");
@@ -116,7 +116,7 @@ fn an_assertion_may_move_to_another_cited_test_but_not_vanish() {
 
 #[test]
 fn a_rust_test_beside_its_code_is_held_to_the_same() {
-    let work = shop();
+    let work = with_landed_specs();
     let code = "pub fn limit() -> u32 {\n    5\n}\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    \
                 fn locks() {\n        assert_eq!(super::limit(), 5);\n    }\n}\n";
     work.write(
@@ -135,7 +135,7 @@ fn a_rust_test_beside_its_code_is_held_to_the_same() {
 
 #[test]
 fn after_an_allowed_edit_the_allowed_version_is_the_one_to_keep() {
-    let work = shop();
+    let work = with_landed_specs();
     invert(&work);
     work.accord("allow test_lock.py --reason 'Three tries are agreed'").ok();
     work.commit("Allowed");
@@ -147,7 +147,7 @@ fn after_an_allowed_edit_the_allowed_version_is_the_one_to_keep() {
 
 #[test]
 fn an_edit_on_the_protected_branch_itself_is_held_against_its_last_commit() {
-    let work = shop();
+    let work = with_landed_specs();
     work.git("switch -q main").ok();
     invert(&work);
     work.gate("--prove").refuses("behaviour-changed");

@@ -34,12 +34,12 @@ END { finish(); print "</testsuite>" }' shop.py "$@" >"$report"
 "#;
 
 /// `main` has the landed specs `lock` and `cart`, and a branch `change` is checked out.
-fn shop() -> Sandbox {
-    shop_with("")
+fn with_landed_specs() -> Sandbox {
+    with_landed_specs_and("")
 }
 
-/// `more` is added to the settings.
-fn shop_with(more: &str) -> Sandbox {
+/// The same, with `more` added to the settings.
+fn with_landed_specs_and(more: &str) -> Sandbox {
     let work = Sandbox::repo();
     work.accord("init").ok();
     let pytest = "# command = \"pytest --junitxml={junit} {files}\"";

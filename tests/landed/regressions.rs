@@ -1,10 +1,13 @@
 //! A later change that breaks the evidence of a landed criterion.
 
-use super::{CODE, LOCK_SPEC, LOCK_TESTS, force_onto_main, merge, runs, shop, shop_with};
+use super::{
+    CODE, LOCK_SPEC, LOCK_TESTS, force_onto_main, merge, runs, with_landed_specs,
+    with_landed_specs_and,
+};
 
 #[test]
 fn a_hotfix_that_breaks_a_landed_test_is_refused_in_the_work_tree_and_as_a_commit() {
-    let work = shop();
+    let work = with_landed_specs();
     work.edit(CODE, "return 5", "return 6");
     for flags in ["--prove", "--prove --head HEAD"] {
         let run = work.gate(flags).refuses("test-failed").says("passed on the base");
@@ -18,7 +21,7 @@ fn a_hotfix_that_breaks_a_landed_test_is_refused_in_the_work_tree_and_as_a_commi
 
 #[test]
 fn a_harmless_hotfix_costs_one_run_and_a_change_of_prose_none() {
-    let work = shop();
+    let work = with_landed_specs();
     runs(&work);
     work.write("README.md", "# The shop\n").write("CHANGELOG.md", "- A fix.\n");
     assert_eq!(work.gate("--prove").passes("PASS").json()["results"], serde_json::json!([]));
@@ -30,7 +33,7 @@ fn a_harmless_hotfix_costs_one_run_and_a_change_of_prose_none() {
 
 #[test]
 fn git_wants_a_result_only_if_the_change_touches_what_a_spec_cites_or_lists() {
-    let work = shop();
+    let work = with_landed_specs();
     work.write(CODE, work.read(CODE) + "def other(): return 1\n");
     work.gate("").passes("PASS");
     work.accord("prove").exits(1).says("nothing to run");
@@ -50,7 +53,7 @@ fn git_wants_a_result_only_if_the_change_touches_what_a_spec_cites_or_lists() {
 
 #[test]
 fn a_failure_that_is_known_is_refused_by_git_until_it_is_mended() {
-    let work = shop();
+    let work = with_landed_specs();
     work.edit(CODE, "return 5", "return 6").gate("--prove").refuses("test-failed");
     merge(&work).fails().says("test-failed");
     work.sh("accord hooks recover && git switch -q change").ok();
@@ -60,7 +63,7 @@ fn a_failure_that_is_known_is_refused_by_git_until_it_is_mended() {
 
 #[test]
 fn what_fails_on_the_base_too_is_a_warning_and_hides_no_new_failure() {
-    let work = shop();
+    let work = with_landed_specs();
     force_onto_main(work.edit(CODE, "return 5", "return 6"));
     work.write(CODE, work.read(CODE) + "def other(): return 1\n");
     assert_eq!(work.gate("--prove").passes("PASS").codes("warning"), ["already-failing"]);
@@ -74,7 +77,7 @@ fn what_fails_on_the_base_too_is_a_warning_and_hides_no_new_failure() {
 
 #[test]
 fn a_runner_that_is_not_installed_excuses_nothing() {
-    let work = shop();
+    let work = with_landed_specs();
     force_onto_main(work.write("runner.sh", "no-such-runner\n"));
     work.edit(CODE, "return 5", "return 6").gate("--prove").refuses("test-not-run");
     work.accord("status").ok().never_says("fails");
@@ -82,8 +85,9 @@ fn a_runner_that_is_not_installed_excuses_nothing() {
 
 #[test]
 fn a_scratch_checkout_has_what_installing_wrote_into_a_python_package() {
-    let work =
-        shop_with("\n[checks.version]\ncommand = 'test -e pkg/_version.py && ! test -e .env'\n");
+    let work = with_landed_specs_and(
+        "\n[checks.version]\ncommand = 'test -e pkg/_version.py && ! test -e .env'\n",
+    );
     work.write(".gitignore", "_version.py\n.env\n").write(".env", "KEY=1\n");
     work.write("pkg/__init__.py", "").write("pkg/_version.py", "VERSION = 1\n");
     force_onto_main(work.edit(LOCK_SPEC, "test_lock.py::test_locks", "check:version"));
@@ -94,7 +98,7 @@ fn a_scratch_checkout_has_what_installing_wrote_into_a_python_package() {
 #[test]
 fn what_passes_on_one_retry_is_a_warning() {
     let flaky = "\n[checks.flaky]\ncommand = 'test -e ~/tried || { touch ~/tried; false; }'\n";
-    let work = shop_with(flaky);
+    let work = with_landed_specs_and(flaky);
     force_onto_main(work.edit(LOCK_SPEC, "test_lock.py::test_locks", "check:flaky"));
     work.write(CODE, work.read(CODE) + "def other(): return 1\n");
     assert_eq!(work.gate("--prove").passes("PASS").codes("warning"), ["test-flaky"]);
@@ -103,8 +107,9 @@ fn what_passes_on_one_retry_is_a_warning() {
 
 #[test]
 fn the_base_is_tried_with_the_ignored_files_that_the_work_tree_has() {
-    let work =
-        shop_with("\n[checks.env]\ncommand = 'test -e .env && grep -q \"return 5\" shop.py'\n");
+    let work = with_landed_specs_and(
+        "\n[checks.env]\ncommand = 'test -e .env && grep -q \"return 5\" shop.py'\n",
+    );
     work.write(".gitignore", ".env\n").write(".env", "KEY=1\n");
     force_onto_main(work.edit(LOCK_SPEC, "test_lock.py::test_locks", "check:env"));
     work.edit(CODE, "return 5", "return 6").gate("--prove").refuses("test-failed");
@@ -112,7 +117,7 @@ fn the_base_is_tried_with_the_ignored_files_that_the_work_tree_has() {
 
 #[test]
 fn prose_that_a_landed_check_reads_is_no_mere_document() {
-    let work = shop_with("\n[checks.prompt]\ncommand = 'grep -q polite prompt.md'\n");
+    let work = with_landed_specs_and("\n[checks.prompt]\ncommand = 'grep -q polite prompt.md'\n");
     work.write("prompt.md", "Be polite.\n");
     force_onto_main(work.edit(LOCK_SPEC, "test_lock.py::test_locks", "check:prompt"));
     let run = work.write("prompt.md", "Be rude.\n").gate("--prove").refuses("test-failed");
@@ -123,7 +128,7 @@ fn prose_that_a_landed_check_reads_is_no_mere_document() {
 fn a_base_that_fails_only_for_want_of_an_ignored_folder_excuses_nothing() {
     for folder in ["generated", "dist"] {
         let command = format!("cat {folder}/a && grep -q \"return 5\" shop.py");
-        let work = shop_with(&format!("\n[checks.data]\ncommand = '{command}'\n"));
+        let work = with_landed_specs_and(&format!("\n[checks.data]\ncommand = '{command}'\n"));
         work.write(".gitignore", format!("{folder}/\n")).write(&format!("{folder}/a"), "data\n");
         force_onto_main(work.edit(LOCK_SPEC, "test_lock.py::test_locks", "check:data"));
         work.edit(CODE, "return 5", "return 6").gate("--prove").refuses("test-failed");
@@ -132,7 +137,7 @@ fn a_base_that_fails_only_for_want_of_an_ignored_folder_excuses_nothing() {
 
 #[test]
 fn a_base_that_fails_for_another_fault_does() {
-    let work = shop();
+    let work = with_landed_specs();
     force_onto_main(work.edit(CODE, "def limit", "def tries"));
     let run = work.edit(CODE, "def tries(): return 5", "def limit(): return 6").gate("--prove");
     assert_eq!(run.passes("PASS").codes("warning"), ["already-failing"]);
@@ -140,7 +145,7 @@ fn a_base_that_fails_for_another_fault_does() {
 
 #[test]
 fn a_result_from_another_branch_or_an_earlier_commit_does_not_stand_in() {
-    let work = shop();
+    let work = with_landed_specs();
     force_onto_main(work.edit(LOCK_SPEC, "to be touched\n", "to be touched\n\n- *.py\n"));
     work.write("other.py", "").accord("prove").ok();
     work.commit("Proven");
@@ -156,7 +161,7 @@ fn a_result_from_another_branch_or_an_earlier_commit_does_not_stand_in() {
 
 #[test]
 fn a_revert_may_take_back_its_own_spec_but_not_break_another() {
-    let work = shop();
+    let work = with_landed_specs();
     work.git("revert --no-edit -m 1 HEAD").ok();
     work.gate("--prove").passes("CONDITIONAL_PASS");
 

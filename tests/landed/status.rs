@@ -1,6 +1,6 @@
 //! What has landed is shown as landed, unless its evidence is known to fail.
 
-use super::{CODE, LOCK_TESTS, merge, shop};
+use super::{CODE, LOCK_TESTS, merge, with_landed_specs};
 use crate::sandbox::Sandbox;
 
 #[track_caller]
@@ -16,7 +16,7 @@ fn shows_all_as_landed(work: &Sandbox) {
 
 #[test]
 fn after_other_commits_in_a_fresh_clone_and_before_a_push() {
-    let work = shop();
+    let work = with_landed_specs();
     work.git("switch -q main").ok();
     work.write("other.txt", "1\n").commit("Something else");
     shows_all_as_landed(&work);
@@ -32,7 +32,7 @@ fn after_other_commits_in_a_fresh_clone_and_before_a_push() {
 
 #[test]
 fn a_change_that_has_yet_to_run_them_does_not_reopen_them() {
-    let work = shop();
+    let work = with_landed_specs();
     work.write(LOCK_TESTS, work.read(LOCK_TESTS) + "# A remark.\n");
     shows_all_as_landed(&work);
     work.gate("--all").refuses("proof-stale");
@@ -40,7 +40,7 @@ fn a_change_that_has_yet_to_run_them_does_not_reopen_them() {
 
 #[test]
 fn a_known_failure_shows_on_its_own_code_alone() {
-    let work = shop();
+    let work = with_landed_specs();
     work.edit(CODE, "return 5", "return 6").gate("--prove").exits(1);
     work.accord("status").ok().says("landed, but fails: AC-001").never_says("cart");
     work.commit("Hotfix");
@@ -50,7 +50,7 @@ fn a_known_failure_shows_on_its_own_code_alone() {
 
 #[test]
 fn work_that_has_not_landed_is_not_called_so() {
-    let work = shop();
+    let work = with_landed_specs();
     work.accord("new mail --criterion 'It mails.'").ok();
     work.accord("spec approve mail").ok();
     work.accord("spec set mail AC-001 implemented --evidence test_cart.py::test_holds").ok();
@@ -75,12 +75,12 @@ fn a_pass_on_tests_that_were_only_read_says_so() {
 
 #[test]
 fn what_is_merged_and_not_pushed_keeps_its_record_when_it_fails() {
-    let work = shop();
+    let work = with_landed_specs();
     work.sh("git switch -q main && git clone -q . ../clone").ok();
     let clone = work.sibling("clone");
     clone.git("update-ref refs/remotes/origin/main HEAD~2").ok();
     clone.edit(CODE, "return 5", "return 6").commit("Hotfix");
     clone.accord("prove").exits(1);
-    assert_eq!(clone.git("status --porcelain").stdout, "");
+    clone.assert_clean();
     clone.accord("status").ok().says("landed, but fails: AC-001");
 }

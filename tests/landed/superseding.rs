@@ -1,6 +1,6 @@
 //! A later spec that changes what an earlier one promised.
 
-use super::{CODE, LOCK_TESTS, finish, force_onto_main, merge, shop};
+use super::{CODE, LOCK_TESTS, finish, force_onto_main, merge, with_landed_specs};
 use crate::sandbox::Sandbox;
 
 const SPEC: &str = "wiki/specs/strict.md";
@@ -14,7 +14,7 @@ fn start(work: &Sandbox, flags: &str) {
 
 #[test]
 fn one_approval_replaces_a_criterion_and_its_test_may_go() {
-    let work = shop();
+    let work = with_landed_specs();
     start(&work, "--supersedes lock/AC-001");
     work.git("rm -q test_lock.py").ok();
     work.accord("spec show strict").ok().says("lock/AC-001: The lock works.");
@@ -34,7 +34,7 @@ fn one_approval_replaces_a_criterion_and_its_test_may_go() {
 
 #[test]
 fn the_old_test_may_be_turned_around_and_cited_only_by_a_spec_that_supersedes() {
-    let work = shop();
+    let work = with_landed_specs();
     start(&work, "");
     work.edit(LOCK_TESTS, "== 5", "== 3");
     work.accord("spec approve strict").ok();
@@ -51,7 +51,7 @@ fn the_old_test_may_be_turned_around_and_cited_only_by_a_spec_that_supersedes() 
 
 #[test]
 fn it_takes_an_approval_under_any_settings() {
-    let work = shop();
+    let work = with_landed_specs();
     force_onto_main(work.edit(
         "accord.toml",
         "require_approval = true",
@@ -66,7 +66,7 @@ fn it_takes_an_approval_under_any_settings() {
 
 #[test]
 fn a_spec_that_git_ignores_supersedes_nothing() {
-    let work = shop();
+    let work = with_landed_specs();
     start(&work, "--supersedes lock/AC-001");
     work.write(".git/info/exclude", "strict*\n*TASK-0003*\n");
     work.gate("--prove").refuses("test-failed").says("lock/AC-001");
@@ -74,7 +74,7 @@ fn a_spec_that_git_ignores_supersedes_nothing() {
 
 #[test]
 fn what_names_no_criterion_of_another_spec_is_refused() {
-    let work = shop();
+    let work = with_landed_specs();
     work.accord("new strict --criterion 'Three.' --supersedes lock/AC-002")
         .exits(2)
         .says("lock/AC-002");
@@ -98,7 +98,7 @@ fn what_names_no_criterion_of_another_spec_is_refused() {
 
 #[test]
 fn the_name_of_a_superseded_criterion_stays_with_it() {
-    let work = shop();
+    let work = with_landed_specs();
     start(&work, "--supersedes lock/AC-001");
     finish(&work, "strict", "test_strict.py::test_three");
     merge(&work).ok();

@@ -1,11 +1,11 @@
 //! A later change that breaks a met wish which has a proof of its own.
 
-use super::{CODE, merge, shop_with};
+use super::{CODE, merge, with_landed_specs_and};
 use crate::sandbox::Sandbox;
 
 /// `main` also has the task OPS-0001, whose wish `it-holds` is met by what `flags` give it.
 fn with_wish(flags: &str) -> Sandbox {
-    let work = shop_with("\n[checks.latency]\ncommand = 'cat latency.txt'\n");
+    let work = with_landed_specs_and("\n[checks.latency]\ncommand = 'cat latency.txt'\n");
     work.write("latency.txt", "80 ms\n").write("NOTES.md", "There are five tries.\n");
     work.write("test_ops.py", "def test_waits():\n    assert wait() == 60\n");
     work.accord("new Ops --task OPS-0001 --level L1").ok();

@@ -1,13 +1,13 @@
 //! Named checks: whose command runs, and that it does not outlive the run.
 
-use super::shop::{prove, results, shop, start, statuses};
+use super::fixture::{prove, requiring_proof, results, start, statuses};
 use crate::sandbox::Sandbox;
 
 /// Leaves a grandchild that holds the pipe `../alive` open for as long as it lives.
 const LINGERS: &str = "{ echo up; exec sleep 600; } > ../alive &";
 
 /// Runs `accord prove`, does `then` once the grandchild is up, and waits until it is gone.
-fn outlive(work: &Sandbox, then: &str) -> String {
+fn prove_with_grandchild(work: &Sandbox, then: &str) -> String {
     let script = format!(
         "mkfifo ../alive; accord prove > ../said 2>&1 & exec 3< ../alive; read up <&3; {then}; \
          wait $!; echo \"exit $?\"; timeout 60 cat <&3 && echo gone; cat ../said"
@@ -17,7 +17,7 @@ fn outlive(work: &Sandbox, then: &str) -> String {
 
 #[test]
 fn only_the_protected_branch_says_what_a_check_runs() {
-    let work = shop("");
+    let work = requiring_proof("");
     start(&work, "lock", "cart");
     work.edit("accord.toml", "grep ok cart.txt", "touch ran");
     assert_eq!(results(&prove(&work, "").exits(1)), ["check:cart failed"]);
@@ -30,9 +30,10 @@ fn only_the_protected_branch_says_what_a_check_runs() {
 
 #[test]
 fn a_check_that_times_out_leaves_nothing_running() {
-    let work = shop(&format!("[checks.slow]\ncommand = '{LINGERS} wait'\ntimeout = 2\n"));
+    let work =
+        requiring_proof(&format!("[checks.slow]\ncommand = '{LINGERS} wait'\ntimeout = 2\n"));
     start(&work, "lock", "slow");
-    let said = outlive(&work, ":");
+    let said = prove_with_grandchild(&work, ":");
     assert!(said.contains("exit 1") && said.contains("timed out"), "{said}");
     assert_eq!(statuses(&work, "lock"), ["in-progress"]);
     work.accord("spec set lock AC-001 implemented").ok();
@@ -41,9 +42,9 @@ fn a_check_that_times_out_leaves_nothing_running() {
 
 #[test]
 fn ctrl_c_leaves_nothing_running_and_no_receipt() {
-    let work = shop(&format!("[checks.slow]\ncommand = '{LINGERS} wait'\n"));
+    let work = requiring_proof(&format!("[checks.slow]\ncommand = '{LINGERS} wait'\n"));
     start(&work, "lock", "slow");
-    let said = outlive(&work, "kill -INT $!");
+    let said = prove_with_grandchild(&work, "kill -INT $!");
     assert!(said.contains("exit 2") && said.contains("interrupted"), "{said}");
     assert_eq!(statuses(&work, "lock"), ["implemented"]);
     work.gate("").refuses("proof-missing");
@@ -51,7 +52,8 @@ fn ctrl_c_leaves_nothing_running_and_no_receipt() {
 
 #[test]
 fn a_checks_output_cannot_drive_the_terminal() {
-    let work = shop("[checks.loud]\ncommand = '''printf '\\033[2Jwiped\\007'; exit 3'''\n");
+    let work =
+        requiring_proof("[checks.loud]\ncommand = '''printf '\\033[2Jwiped\\007'; exit 3'''\n");
     start(&work, "lock", "loud");
     let run = work.accord("prove --color always").exits(1).says("wiped");
     run.never_says("\u{1b}[2J").never_says("\u{7}");

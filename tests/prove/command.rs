@@ -1,11 +1,11 @@
 //! What `accord prove` runs, prints and writes into Status cells.
 
-use super::shop::{prove, results, shop, spec_path, start, statuses, write_spec};
+use super::fixture::{prove, requiring_proof, results, spec_path, start, statuses, write_spec};
 use crate::sandbox::{SPEC, Sandbox};
 
 #[test]
 fn statuses_follow_the_results() {
-    let work = shop("");
+    let work = requiring_proof("");
     work.git("switch -q -c work").ok();
     work.write("lock.txt", "ok\n");
     let rows = [
@@ -29,7 +29,7 @@ fn statuses_follow_the_results() {
 
 #[test]
 fn a_pass_changes_only_the_cell_and_leaves_the_index_alone() {
-    let work = shop("");
+    let work = requiring_proof("");
     start(&work, "lock", "lock");
     let finished = format!("\u{feff}{}", work.read(&spec_path("lock")).replace('\n', "\r\n"));
     work.write(&spec_path("lock"), finished.replace("implemented", "in-progress"));
@@ -41,7 +41,7 @@ fn a_pass_changes_only_the_cell_and_leaves_the_index_alone() {
 
 #[test]
 fn it_runs_what_is_in_scope_or_named_and_fails_on_nothing() {
-    let work = shop("");
+    let work = requiring_proof("");
     write_spec(&work, "cart", &[("in-progress", "check:cart")]);
     work.commit("Plan the cart");
     work.git("switch -q -c work").ok();
@@ -61,7 +61,7 @@ fn it_runs_what_is_in_scope_or_named_and_fails_on_nothing() {
 
 #[test]
 fn rows_of_later_phases_are_tried() {
-    let work = shop("");
+    let work = requiring_proof("");
     start(&work, "lock", "lock");
     write_spec(
         &work,
@@ -80,7 +80,7 @@ fn rows_of_later_phases_are_tried() {
 #[test]
 fn documents_can_be_edited_during_the_run() {
     // This would wait for ever if the run held the lock on documents.
-    let work = shop(
+    let work = requiring_proof(
         "[checks.edit]\ncommand = 'accord spec set lock AC-002 blocked --evidence check:mail'\ntimeout = 60\n",
     );
     start(&work, "lock", "lock");

@@ -1,6 +1,6 @@
 //! A receipt holds for exactly the content that was tested.
 
-use super::shop::{prove, shop, start, write_spec};
+use super::fixture::{prove, requiring_proof, start, write_spec};
 use crate::sandbox::Sandbox;
 
 fn gate_on_commit(work: &Sandbox) -> crate::sandbox::Run {
@@ -11,7 +11,7 @@ fn gate_on_commit(work: &Sandbox) -> crate::sandbox::Run {
 #[test]
 fn an_edit_that_git_was_told_to_overlook_does_not_count_for_the_commit() {
     for flag in ["assume-unchanged", "skip-worktree"] {
-        let work = shop("");
+        let work = requiring_proof("");
         work.write("lock.txt", "not yet\n").commit("Start the lock");
         work.git(&format!("update-index --{flag} lock.txt shared.txt")).ok();
         start(&work, "lock", "lock");
@@ -25,7 +25,7 @@ fn an_edit_that_git_was_told_to_overlook_does_not_count_for_the_commit() {
 #[test]
 fn what_a_submodule_has_not_committed_does_not_count() {
     for dirt in ["echo ok >lib/lock.txt", "echo ok >lib/new.txt", "rm lib/other.txt"] {
-        let work = shop("[checks.lib]\ncommand = 'echo built >lib/out.o'\n");
+        let work = requiring_proof("[checks.lib]\ncommand = 'echo built >lib/out.o'\n");
         let lib = work.sibling("lib");
         lib.git("init -q").ok();
         lib.write("lock.txt", "no\n").write("other.txt", "1\n").commit("Start");
@@ -44,7 +44,7 @@ fn what_a_submodule_has_not_committed_does_not_count() {
 
 #[test]
 fn notices_and_settings_of_editors_and_git_do_not_make_it_stale() {
-    let work = shop("[proof]\nignore = []\n");
+    let work = requiring_proof("[proof]\nignore = []\n");
     start(&work, "lock", "lock");
     prove(&work, "").ok();
     for file in [
@@ -76,7 +76,7 @@ fn a_file_that_a_check_or_its_script_names_does() {
         ("cat CHANGELOG.md", "CHANGELOG.md"),
         ("sh check.sh", "prompts/a.md"),
     ] {
-        let work = shop(&format!("[checks.text]\ncommand = '{command}'\n"));
+        let work = requiring_proof(&format!("[checks.text]\ncommand = '{command}'\n"));
         work.write("prompts/a.md", "A\n").write("CHANGELOG.md", "1\n");
         work.write("check.sh", "# See docs/guide.md\ncat \"prompts/a.md\"\n").commit("Add texts");
         start(&work, "lock", "text");
@@ -94,7 +94,7 @@ fn a_file_that_a_check_or_its_script_names_does() {
 
 #[test]
 fn so_does_one_that_a_cited_test_or_the_code_names() {
-    let work = shop("");
+    let work = requiring_proof("");
     work.git("switch -qc lock").ok();
     work.write("test_a.py", "def test_a():  # see guide.md\n    assert load('expected.md')\n");
     work.write("app.py", "PROMPT = read(f\"prompts/{name}.md\")\nABOUT = read('README.md')\n");
@@ -111,7 +111,7 @@ fn so_does_one_that_a_cited_test_or_the_code_names() {
 
 #[test]
 fn a_named_file_that_is_edited_after_the_merge_stops_the_push() {
-    let work = shop("[checks.text]\ncommand = 'grep -q polite prompt.md'\n");
+    let work = requiring_proof("[checks.text]\ncommand = 'grep -q polite prompt.md'\n");
     work.write("prompt.md", "Be polite.\n").commit("Add the prompt");
     work.sibling("origin.git").git("init -q --bare").ok();
     work.sh("git remote add origin ../origin.git && git push -qu origin main").ok();

@@ -73,9 +73,9 @@ fn the_checkout_is_full_fires_no_hook_and_leaves_the_index_alone() {
 #[test]
 fn an_interrupted_run_cleans_up_and_a_killed_one_is_cleared_by_the_next() {
     let repo = checked_by("test -z \"$SIGNAL\" || { kill -$SIGNAL $PPID; sleep 1; }");
-    repo.with_env("SIGNAL", "TERM").gate("--prove --head HEAD").fails();
+    repo.with_env("SIGNAL", "TERM").gate("--prove --head HEAD").exits(2).says("interrupted");
     assert_nothing_is_left(&repo);
-    repo.with_env("SIGNAL", "KILL").gate("--prove --head HEAD").fails();
+    repo.with_env("SIGNAL", "KILL").gate("--prove --head HEAD").was_killed();
     repo.sh("ls ../tmp").says("accord-scratch");
     repo.gate("--prove --head HEAD").passes("PASS");
     assert_nothing_is_left(&repo);

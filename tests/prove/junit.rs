@@ -357,7 +357,7 @@ fn a_given_report_takes_the_place_of_the_command() {
     let repo = one_test("command = 'exit 9 {junit}'");
     repo.accord("prove lockout --junit old.xml").ok();
     repo.gate("").passes("PASS");
-    repo.accord("prove lockout --junit none.xml").fails().says("none.xml");
+    repo.accord("prove lockout --junit none.xml").exits(1).says("none.xml");
 }
 
 #[test]

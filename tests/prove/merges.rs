@@ -1,11 +1,11 @@
 //! Receipts in the hooks: for the incoming tip or the merge result, and for the push after.
 
-use super::shop::{prove, proven, shop, start};
+use super::fixture::{prove, proven, requiring_proof, start};
 use crate::sandbox::Sandbox;
 
 /// With hooks, and an `origin` that has none.
 fn published() -> Sandbox {
-    let work = shop("");
+    let work = requiring_proof("");
     work.sibling("origin.git").git("init -q --bare").ok();
     work.sh("git remote add origin ../origin.git && git push -qu origin main").ok();
     work.accord("hooks install").ok();
@@ -106,7 +106,7 @@ fn a_conflict_in_code_is_proven_as_resolved() {
     work.commit("Finish");
     work.git("switch -q main").ok();
     move_on(&work);
-    work.git("merge lock").fails();
+    work.git("merge lock").fails().says("CONFLICT");
     work.sh("git checkout --ours shared.txt && git add -A").ok();
     work.git("commit -m Merge").fails().says("shared.txt differs");
     prove(&work, "lock").ok();
@@ -136,7 +136,7 @@ fn other_work_cannot_ride_on_a_receipt() {
 
 #[test]
 fn a_server_says_that_it_did_not_check_proof() {
-    let work = shop("");
+    let work = requiring_proof("");
     let branch = "lock";
     let server = work.sibling("origin.git");
     server.git("init -q --bare").ok();

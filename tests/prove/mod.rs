@@ -3,6 +3,7 @@
 mod checks;
 mod command;
 mod content;
+mod fixture;
 mod fresh;
 mod junit;
 mod merges;
@@ -11,5 +12,4 @@ mod receipts;
 mod red;
 mod rust;
 mod scripts;
-mod shop;
 mod wishes;

@@ -2,7 +2,7 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use super::shop::write_spec;
+use super::fixture::write_spec;
 use crate::sandbox::{ACCORD, Sandbox};
 
 const TEST: &str = "test('locks on the fifth', t => { t.is(limit(), 5) })\n";
@@ -112,7 +112,7 @@ fn a_failure_elsewhere_in_the_suite_hides_no_new_one() {
         "grep -q 5 lock.js && echo 'ok 1 locks on the fifth' || echo 'not ok 1 locks on the fifth'";
     work.write("suite.sh", format!("{own}; echo 'not ok 2 other'; false")).write("lock.js", "5");
     work.commit("Land it");
-    work.git("branch -f main").fails();
+    work.git("branch -f main").fails().says("BLOCKED");
     work.with_env("ACCORD_SKIP", "a test").git("branch -f main").ok();
     let run = work.write("lock.js", "5 tries").gate("--prove").passes("PASS");
     assert_eq!(run.codes("warning"), ["already-failing"]);

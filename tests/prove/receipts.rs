@@ -1,10 +1,10 @@
 //! Which content a receipt holds for.
 
-use super::shop::{prove, proven, shop, spec_path, start, statuses, write_spec};
+use super::fixture::{prove, proven, requiring_proof, spec_path, start, statuses, write_spec};
 
 #[test]
 fn code_makes_it_stale_and_documents_do_not() {
-    let work = shop("[proof]\nignore = ['NOTES.md', 'assets/**']\n");
+    let work = requiring_proof("[proof]\nignore = ['NOTES.md', 'assets/**']\n");
     start(&work, "lock", "lock");
     work.gate("").refuses("proof-missing");
     prove(&work, "").ok();
@@ -32,7 +32,7 @@ fn code_makes_it_stale_and_documents_do_not() {
 
 #[test]
 fn it_outlasts_rewritten_history_with_the_same_content() {
-    let work = shop("");
+    let work = requiring_proof("");
     work.git("config core.autocrlf true").ok();
     start(&work, "lock", "lock");
     work.commit("Begin");
@@ -52,7 +52,7 @@ fn it_outlasts_rewritten_history_with_the_same_content() {
 
 #[test]
 fn runs_add_up_and_the_latest_counts() {
-    let work = shop("[checks.flaky]\ncommand = 'test ! -e ../down'\n");
+    let work = requiring_proof("[checks.flaky]\ncommand = 'test ! -e ../down'\n");
     start(&work, "lock", "lock");
     write_spec(&work, "other", &[("implemented", "check:flaky")]);
     prove(&work, "lock").ok();
@@ -71,7 +71,7 @@ fn runs_add_up_and_the_latest_counts() {
 
 #[test]
 fn a_changed_command_voids_its_result() {
-    let work = shop("");
+    let work = requiring_proof("");
     proven(&work, "lock");
     work.edit("accord.toml", "grep ok cart", "grep fine cart").commit("Change another check");
     work.gate("--head lock").passes("PASS");
@@ -81,7 +81,7 @@ fn a_changed_command_voids_its_result() {
 
 #[test]
 fn a_damaged_or_pruned_receipt_is_absent() {
-    let work = shop("");
+    let work = requiring_proof("");
     start(&work, "lock", "lock");
     for damage in [
         "for file in .git/accord/receipts/*; do echo '{\"version\": 1,' > $file; done",
@@ -98,7 +98,7 @@ fn a_damaged_or_pruned_receipt_is_absent() {
 
 #[test]
 fn old_receipts_are_dropped() {
-    let work = shop("");
+    let work = requiring_proof("");
     start(&work, "lock", "lock");
     let count = || std::fs::read_dir(work.dir.join(".git/accord/receipts")).unwrap().count();
     prove(&work, "").ok();
@@ -115,7 +115,8 @@ fn old_receipts_are_dropped() {
 
 #[test]
 fn what_a_run_leaves_behind_does_not_make_it_stale() {
-    let work = shop("[checks.messy]\ncommand = 'echo run >> log.txt; echo run >> yarn.lock'\n");
+    let work =
+        requiring_proof("[checks.messy]\ncommand = 'echo run >> log.txt; echo run >> yarn.lock'\n");
     start(&work, "lock", "messy");
     work.write("yarn.lock", "old\n").commit("Finish");
     for _ in 0..2 {
@@ -131,7 +132,7 @@ fn what_a_run_leaves_behind_does_not_make_it_stale() {
 
 #[test]
 fn an_edit_during_the_run_voids_it() {
-    let work = shop("[checks.edit]\ncommand = 'echo edited >> shared.txt'\n");
+    let work = requiring_proof("[checks.edit]\ncommand = 'echo edited >> shared.txt'\n");
     start(&work, "lock", "edit");
     write_spec(&work, "lock", &[("in-progress", "check:edit")]);
     work.accord("prove").exits(1).says("shared.txt changed during the run");
@@ -144,7 +145,7 @@ fn an_edit_during_the_run_voids_it() {
 
 #[test]
 fn it_is_shared_by_work_trees_and_asked_for_only_by_policy() {
-    let work = shop("");
+    let work = requiring_proof("");
     work.git("worktree add -q --detach ../linked").ok();
     let linked = work.sibling("linked");
     start(&linked, "lock", "lock");

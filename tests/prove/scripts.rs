@@ -1,10 +1,10 @@
 //! A script that the change edits does not run until a person has allowed it.
 
-use super::shop::{shop, start, write_spec};
+use super::fixture::{requiring_proof, start, write_spec};
 
 #[test]
 fn an_edited_check_script_runs_only_once_it_is_allowed() {
-    let work = shop("[checks.script]\ncommand = 'sh check.sh'\n");
+    let work = requiring_proof("[checks.script]\ncommand = 'sh check.sh'\n");
     work.write("check.sh", "exit 1\n").commit("Add the check");
     start(&work, "lock", "script");
     work.write("check.sh", "touch ~/ran\n");
@@ -21,7 +21,7 @@ fn an_edited_check_script_runs_only_once_it_is_allowed() {
 
 #[test]
 fn the_same_holds_for_the_test_command_and_other_checks_still_run() {
-    let work = shop("[proof]\ncommand = 'sh run.sh {junit}'\n");
+    let work = requiring_proof("[proof]\ncommand = 'sh run.sh {junit}'\n");
     work.write("run.sh", "exit 1\n").commit("Add the runner");
     start(&work, "lock", "lock");
     write_spec(

@@ -1,3 +1,5 @@
+//! `accord prove` on wishes: their checks, budgets and files.
+
 use crate::sandbox::{SPEC, Sandbox, WISHES};
 
 const CHECKS: &str = r#"

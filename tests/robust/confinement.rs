@@ -24,7 +24,9 @@ fn assert_confined(repo: &Sandbox, setup: &str, lines: &[&str]) {
     repo.commit("Keep");
     repo.sh(setup).ok();
     for line in lines {
-        repo.accord(line).fails().never_says(SECRET);
+        let run = repo.accord(line);
+        assert!(matches!(run.code, Some(1 | 2)), "{run:#?}");
+        run.says("help").never_says(SECRET);
     }
     assert_eq!(repo.sh(&format!("grep -rl {SECRET} .")).stdout, "", "{setup}");
     assert_eq!(outside(), before, "{setup}");
@@ -112,8 +114,8 @@ fn sources_of_a_prd_are_never_opened() {
     repo.accord("import cart.md").ok();
     repo.sh("sed -i 's|cart.md|way/plan.md|' wiki/plans/cart-* && grep -q way/ wiki/plans/cart-*")
         .ok();
-    for line in ["spec generate cart", "import cart.md", "gate"] {
-        repo.accord(line).never_says(SECRET);
+    for (line, code) in [("spec generate cart", 0), ("import cart.md", 0), ("gate", 1)] {
+        repo.accord(line).exits(code).never_says(SECRET);
     }
     repo.sh(&format!("grep -r {SECRET} .")).exits(1);
 }

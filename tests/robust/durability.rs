@@ -12,7 +12,7 @@ const SET: &str = "spec set account-lockout AC-001 in-progress";
 type Synced = (u64, PathBuf);
 
 /// Runs accord under disk.c.
-fn watched(repo: &Sandbox, line: &str) -> (Run, Vec<Synced>) {
+fn run_recording_syncs(repo: &Sandbox, line: &str) -> (Run, Vec<Synced>) {
     let lab = repo.sibling("lab");
     lab.write("disk.c", include_str!("disk.c")).write("log", "");
     lab.sh("test -e disk.so || cc -w -shared -fPIC -o disk.so disk.c -ldl").ok();
@@ -39,7 +39,7 @@ fn assert_durable(calls: &[Synced], file: &Path) {
 fn a_document_is_synced_before_its_rename_and_its_folders_after() {
     let repo = Sandbox::repo();
     let (run, calls) =
-        watched(&repo, "new 'Account lockout' --task AUTH-0001 --wish 'No guessing'");
+        run_recording_syncs(&repo, "new 'Account lockout' --task AUTH-0001 --wish 'No guessing'");
     run.ok();
     for file in [SPEC, WISHES] {
         assert_durable(&calls, &repo.dir.join(file));
@@ -50,13 +50,13 @@ fn a_document_is_synced_before_its_rename_and_its_folders_after() {
 #[test]
 fn each_line_of_a_journal_and_each_applied_file_is_synced() {
     let repo = scripted("builder-*) echo five >lock.txt ;;", "");
-    let (run, calls) = watched(&repo, "run --spec goal.yaml --autonomous");
+    let (run, calls) = run_recording_syncs(&repo, "run --spec goal.yaml --autonomous");
     run.ok();
     let name = ".git/accord/runs/goal-1/journal.jsonl";
     let journal = repo.dir.join(name);
     assert_eq!(syncs(&calls, &journal), repo.read(name).lines().count());
     assert!(journal.ancestors().skip(1).take(3).all(|folder| syncs(&calls, folder) > 0));
-    assert_durable(&watched(&repo, "apply goal-1").1, &repo.dir.join("lock.txt"));
+    assert_durable(&run_recording_syncs(&repo, "apply goal-1").1, &repo.dir.join("lock.txt"));
 }
 
 #[test]
@@ -64,7 +64,7 @@ fn an_edit_that_is_saved_while_a_command_writes_is_kept() {
     let repo = Sandbox::repo();
     let edited = repo.start_feature("feature").read(SPEC) + "By hand.\n";
     let typing = repo.with_env("DISK_ON_SYNC", format!("echo 'By hand.' >>{SPEC}"));
-    watched(&typing, SET).0.exits(1).says("was edited while this command ran");
+    run_recording_syncs(&typing, SET).0.exits(1).says("was edited while this command ran");
     assert_eq!(repo.read(SPEC), edited);
     repo.accord(SET).ok();
     assert!(repo.read(SPEC).contains("in-progress") && repo.read(SPEC).ends_with("By hand.\n"));
@@ -76,7 +76,7 @@ fn documents_can_be_edited_where_gits_folder_is_read_only() {
     let sandboxed = repo.start_feature("feature").with_env("DISK_READ_ONLY", "1");
     for line in [SET, "expect set AUTH-0001 no-guessing met --reason Seen", "new Cart --wish Total"]
     {
-        let (run, calls) = watched(&sandboxed, line);
+        let (run, calls) = run_recording_syncs(&sandboxed, line);
         run.ok();
         assert!(
             !calls.is_empty()

@@ -6,7 +6,7 @@ use std::fs;
 use crate::hooks::recovery::{STAGED, UNSTAGED, UNTRACKED, diverged, state};
 use crate::sandbox::{ACCORD, Run, Sandbox};
 
-/// In git's place. From its FAULT_AT-th write on, it kills its caller or may fill no file.
+/// A script that stands in for git. From its FAULT_AT-th write on, it kills its caller or may fill no file.
 const GIT: &str = r#"#!/bin/sh
 PATH=${PATH#*:}
 case " $* " in
@@ -47,6 +47,15 @@ fn at_each_write(repo: &Sandbox, line: &str, fault: &str, mut check: impl FnMut(
     }
 }
 
+#[track_caller]
+fn assert_stopped(run: Run, fault: &str) {
+    if fault == "kill" {
+        run.was_killed()
+    } else {
+        run.exits(2)
+    };
+}
+
 /// The user's own lines, in the work tree or in a stash that git or accord has named.
 const OWN_LINES: &str = "{ git diff HEAD; sed 's/^/+/' notes/untracked
     for stash in stash MERGE_AUTOSTASH $(cat .git/rebase-*/autostash) $NAMED; do
@@ -67,26 +76,26 @@ fn recovering_loses_no_edit_and_says_if_it_is_not_done() {
         (&unstaged, "git merge --squash --autostash feature && git commit -m Lockout"),
         (STAGED, "git merge --squash --autostash feature && git commit -m Lockout"),
     ] {
-        let shop = diverged().with_env("ACCORD", ACCORD);
+        let repo = diverged().with_env("ACCORD", ACCORD);
         // The hooks' copy is too large to be copied at each step.
-        shop.sh(&format!("ln -sf \"$ACCORD\" .git/accord/bin/accord && {own_work}")).ok();
-        shop.sh(route).fails().says("hooks recover");
-        shop.sh("cp -a . ../sound").ok();
-        let sound = shop.sibling("sound");
+        repo.sh(&format!("ln -sf \"$ACCORD\" .git/accord/bin/accord && {own_work}")).ok();
+        repo.sh(route).fails().says("hooks recover");
+        repo.sh("cp -a . ../sound").ok();
+        let sound = repo.sibling("sound");
         sound.accord("hooks recover").ok();
         let wanted = state(&sound);
         let own_lines =
             if own_work == STAGED { &["staged"][..] } else { &["unstaged", "untracked"] };
         for fault in ["kill", "full"] {
-            at_each_write(&shop, "hooks recover", fault, |run, case| {
-                let again = shop.accord("hooks recover");
+            at_each_write(&repo, "hooks recover", fault, |run, case| {
+                let again = repo.accord("hooks recover");
                 if again.code == Some(0) {
-                    assert_eq!(state(&shop), wanted, "{route}: {case}");
+                    assert_eq!(state(&repo), wanted, "{route}: {case}");
                 } else {
-                    again.says("help:");
+                    again.exits(1).says("help:");
                 }
                 let named = run.stderr.split("stash apply ").nth(1).map_or("", |rest| &rest[..40]);
-                let found = shop.with_env("NAMED", named).sh(OWN_LINES).stdout;
+                let found = repo.with_env("NAMED", named).sh(OWN_LINES).stdout;
                 assert_eq!(found.lines().collect::<Vec<_>>(), own_lines, "{route}: {case}");
             });
         }
@@ -101,7 +110,7 @@ fn deciding_on_a_branch() {
     let before = repo.rev("work");
     for fault in ["kill", "full"] {
         at_each_write(&repo, line, fault, |run, case| {
-            run.fails();
+            assert_stopped(run, fault);
             let is_decided = repo.rev("work") != before;
             repo.accord(line).ok().says(if is_decided {
                 "nothing was written"
@@ -126,7 +135,7 @@ fn redirecting_the_hooks_folder() {
     let before = settings();
     for fault in ["kill", "full"] {
         at_each_write(&repo, "hooks install", fault, |run, case| {
-            run.fails();
+            assert_stopped(run, fault);
             repo.accord("hooks install").ok();
             repo.accord("hooks status").ok();
             repo.accord("hooks uninstall").ok();
@@ -136,7 +145,7 @@ fn redirecting_the_hooks_folder() {
     repo.accord("hooks install").ok();
     for fault in ["kill", "full"] {
         at_each_write(&repo, "hooks uninstall", fault, |run, case| {
-            run.fails();
+            assert_stopped(run, fault);
             repo.accord("hooks uninstall").ok();
             assert_eq!(settings(), before, "{case}");
         });

@@ -33,12 +33,13 @@ pub(super) fn files(repo: &Sandbox) -> Files {
     files
 }
 
-pub(super) struct Bench {
+/// Runs accord under faults.c, which kills it or fills the disk at a chosen write.
+pub(super) struct FaultInjector {
     repo: Sandbox,
     lab: Sandbox,
 }
 
-impl Bench {
+impl FaultInjector {
     pub(super) fn new(repo: &Sandbox) -> Self {
         let lab = repo.sibling("lab");
         lab.write("faults.c", include_str!("faults.c"));
@@ -46,7 +47,8 @@ impl Bench {
         Self { repo: repo.with_env("LAB", &lab.dir).with_env("ACCORD", ACCORD), lab }
     }
 
-    /// Step 0 is no fault. Says whether the command got as far as the fault.
+    /// Runs `line` with a fault at its write number `step`, or with none for 0. Also returns
+    /// whether the command got that far.
     pub(super) fn run(&self, line: &str, fault: &str, step: u32) -> (Run, bool) {
         let shim = "LD_LIBRARY_PATH=\"$LAB\" LD_PRELOAD=faults.so FAULT_SEEN=\"$LAB/seen\"";
         let run =
@@ -54,7 +56,8 @@ impl Bench {
         (run, fs::remove_dir(self.lab.dir.join("seen")).is_ok())
     }
 
-    /// Leaves the repository as `line` does.
+    /// Asserts that a fault at any write of `line` leaves each file whole, and that running it
+    /// again finishes the work. The repository ends as `line` leaves it.
     fn survives(&self, line: &str) -> &Self {
         let restore = || self.lab.sh("rm -rf ../work && cp -a saved ../work").ok();
         self.lab.sh("rm -rf saved && cp -a ../work saved").ok();
@@ -80,7 +83,7 @@ impl Bench {
                     continue;
                 }
                 if !fault.is_empty() {
-                    run.fails().says("No space left");
+                    run.exits(2).says("No space left");
                 }
                 self.run(line, "", 0).0.ok();
                 assert_finished(&case, &files(&self.repo), &after);
@@ -111,7 +114,7 @@ fn creating_documents() {
     repo.write("cart.md", PLAN)
         .write("Cargo.toml", "[package]\nname = 'shop'\nversion = '0.1.0'\n");
     repo.write("src/lib.rs", "");
-    Bench::new(&repo)
+    FaultInjector::new(&repo)
         .survives("init --no-hooks --xtask")
         .survives("new Lockout --criterion 'It locks.'")
         .survives("import cart.md")
@@ -124,17 +127,17 @@ fn creating_documents() {
 fn importing_several_plans_and_a_changed_one() {
     let repo = Sandbox::repo_with("--template=");
     repo.write("plans/cart.md", PLAN).write("plans/till.md", PLAN.replace("Cart", "Till"));
-    let bench = Bench::new(&repo);
-    bench.survives("import plans --no-task");
+    let faults = FaultInjector::new(&repo);
+    faults.survives("import plans --no-task");
     repo.edit("plans/cart.md", "total", "sum");
-    bench.survives("import plans/cart.md");
+    faults.survives("import plans/cart.md");
 }
 
 #[test]
 fn editing_wishes() {
     let repo = feature();
     repo.edit(SPEC, "AC-001", "AC-002").edit(SPEC, "Five", "Six");
-    Bench::new(&repo)
+    FaultInjector::new(&repo)
         .survives("expect add AUTH-0001 'A mail is sent'")
         .survives("expect add AUTH-0001 'It is fast' --proof check:speed --budget '< 1 s'")
         .survives("expect sync")
@@ -151,26 +154,26 @@ fn editing_a_spec() {
     repo.commit("Add a check");
     repo.sh("git switch -q work && git merge -q main").ok();
     repo.finish_feature().git(&format!("mv {TESTS} tests/moved.rs")).ok();
-    let bench = Bench::new(&repo);
-    bench
+    let faults = FaultInjector::new(&repo);
+    faults
         .survives("spec relink")
         .survives("spec set account-lockout AC-001 in-progress --evidence check:lock")
         .survives("prove")
         .survives(&format!("spec accept account-lockout AC-001 --evidence 'manual: saw it' {WHY}"))
         .survives(&format!("spec waive account-lockout AC-001 {WHY}"));
     repo.sh("sed -i 's/Five failed/Six failed/' wiki/plans/*").ok();
-    bench.survives("spec generate account-lockout");
+    faults.survives("spec generate account-lockout");
 }
 
 #[test]
 fn deciding() {
     let repo = feature();
-    let bench = Bench::new(&repo);
-    bench
+    let faults = FaultInjector::new(&repo);
+    faults
         .survives("spec submit account-lockout")
         .survives("spec return account-lockout --comment Six");
     repo.edit(SPEC, "Five failed", "Six failed");
-    bench
+    faults
         .survives("spec approve account-lockout")
         .survives(&format!("retire account-lockout {WHY}"));
 }
@@ -182,11 +185,11 @@ fn rebasing_and_rejecting_a_spec() {
     repo.commit("Approve");
     repo.sh("git switch -q main && git commit -q --allow-empty -m Other && git switch -q work")
         .ok();
-    let bench = Bench::new(&repo);
-    bench.survives("spec rebase account-lockout --onto main");
+    let faults = FaultInjector::new(&repo);
+    faults.survives("spec rebase account-lockout --onto main");
     repo.accord("spec show account-lockout").ok().says("is approved");
     repo.edit(SPEC, "Five failed", "Six failed").accord("spec submit account-lockout").ok();
-    bench.survives("spec reject account-lockout --comment 'Not wanted'");
+    faults.survives("spec reject account-lockout --comment 'Not wanted'");
 }
 
 #[test]
@@ -194,7 +197,7 @@ fn allowing() {
     let repo = feature();
     repo.finish_feature().sh("git branch -f main && git switch -q -c change").ok();
     repo.edit(SPEC, "Five failed", "Six failed");
-    Bench::new(&repo).survives(&format!("allow {SPEC} {WHY}"));
+    FaultInjector::new(&repo).survives(&format!("allow {SPEC} {WHY}"));
     repo.gate("").passes("CONDITIONAL_PASS");
 }
 
@@ -203,17 +206,17 @@ fn answering_an_agent() {
     let repo = Sandbox::repo_with("--template=");
     let questions = include_str!("../stored/1/state/questions.json");
     repo.write(".git/accord/questions.json", questions);
-    Bench::new(&repo).survives("agents answer 1 'An hour'");
+    FaultInjector::new(&repo).survives("agents answer 1 'An hour'");
 }
 
 #[test]
 fn the_stop_hook_keeps_its_count() {
     let repo = feature();
-    let bench = Bench::new(&repo);
+    let faults = FaultInjector::new(&repo);
     let line = "agents stop claude --limit 9";
     repo.accord(line).ok().says("reminder 1 of 9");
-    bench.run(line, "", 1).0.fails();
-    bench.run(line, "FAULT_FULL=1", 1).0.ok().says("No space left").never_says("reminder");
+    faults.run(line, "", 1).0.was_killed();
+    faults.run(line, "FAULT_FULL=1", 1).0.ok().says("No space left").never_says("reminder");
     repo.accord(line).ok().says("reminder 2 of 9");
 }
 
@@ -222,14 +225,14 @@ fn the_stop_hook_keeps_its_count() {
 fn reports_and_man_pages() {
     let repo = feature();
     repo.finish_feature();
-    let bench = Bench::new(&repo);
+    let faults = FaultInjector::new(&repo);
     repo.write(".gitignore", "gate.md\n");
     for line in ["gate --report markdown=gate.md", "man pages"] {
-        bench.run(line, "", 0).0.ok();
+        faults.run(line, "", 0).0.ok();
         let whole = files(&repo);
-        bench.run(line, "FAULT_FULL=1", 1).0.exits(2).says("No space left");
-        bench.run(line, "", 1).0.fails();
-        bench.run(line, "", 0).0.ok();
+        faults.run(line, "FAULT_FULL=1", 1).0.exits(2).says("No space left");
+        faults.run(line, "", 1).0.was_killed();
+        faults.run(line, "", 0).0.ok();
         assert_eq!(files(&repo), whole, "{line}");
     }
 }
@@ -241,9 +244,9 @@ fn settings_that_a_killed_init_left_are_not_taken_for_the_projects() {
     repo.write(".accord/templates/accord.toml", settings);
     repo.write("Cargo.toml", "[package]\nname = 'shop'\nversion = '0.1.0'\n")
         .write("src/lib.rs", "");
-    let bench = Bench::new(&repo);
+    let faults = FaultInjector::new(&repo);
     let is_half_done = |step| {
-        bench.run("init --no-hooks", "", step).0.fails();
+        faults.run("init --no-hooks", "", step).0.was_killed();
         repo.exists("accord.toml")
     };
     assert!((1..).any(is_half_done));
@@ -257,7 +260,7 @@ fn reviewing() {
     repo.write("a.py", "a = 1  # REVIEW(rule): name each number\n");
     repo.write("b.py", "b = 2  # REVIEW(fix): it is three\n");
     let id = crate::commands::review::first_id(&repo);
-    Bench::new(&repo)
+    FaultInjector::new(&repo)
         .survives("review submit")
         .survives(&format!("review resolve {id} --class suggestion"))
         .survives(&format!("review resolve {id} {WHY}"))
@@ -268,7 +271,7 @@ fn reviewing() {
 fn installing_hooks_beside_a_users_own() {
     let repo = Sandbox::repo_with("--template=");
     repo.write(".git/hooks/pre-push", "#!/bin/sh\necho mine\n");
-    Bench::new(&repo).survives("hooks install").survives("hooks uninstall");
+    FaultInjector::new(&repo).survives("hooks install").survives("hooks uninstall");
 }
 
 #[test]
@@ -277,15 +280,15 @@ fn installing_hooks_under_a_manager() {
     repo.write(".git/hooks/pre-push", "#!/bin/sh\ncall_lefthook run pre-push\n");
     repo.write("lefthook.yml", "pre-push:\n  commands:\n    lint:\n      run: make lint\n");
     repo.sh("chmod +x .git/hooks/pre-push").ok();
-    Bench::new(&repo).survives("hooks install").survives("hooks uninstall");
+    FaultInjector::new(&repo).survives("hooks install").survives("hooks uninstall");
 }
 
 #[test]
 fn what_a_killed_command_left_stays_once_a_person_has_taken_it_up() {
     for take_up in ["echo More. >>datarim/tasks/*", "git add -A && git commit -qm Keep"] {
         let repo = Sandbox::repo();
-        let bench = Bench::new(&repo);
-        bench.run("new Lockout --task AUTH-0001", "", 3).0.fails();
+        let faults = FaultInjector::new(&repo);
+        faults.run("new Lockout --task AUTH-0001", "", 3).0.was_killed();
         repo.sh(&take_up.replace('*', "AUTH-0001-init-task.md")).ok();
         let left = files(&repo);
         assert!(!repo.exists(WISHES) && repo.exists("datarim/tasks/AUTH-0001-init-task.md"));
@@ -297,12 +300,17 @@ fn what_a_killed_command_left_stays_once_a_person_has_taken_it_up() {
 #[test]
 fn a_run_goes_on_after_a_fault_in_its_journal_or_prompts() {
     let repo = crate::run::scripted("builder-*) echo five >lock.txt ;;", "");
-    let bench = Bench::new(&repo);
+    let faults = FaultInjector::new(&repo);
     let line = "run --spec goal.yaml --backend command";
-    assert!(bench.run(line, "", 1).1);
+    assert!(faults.run(line, "", 1).1);
     for (fault, step) in [("", 4), ("", 7), ("", 10), ("FAULT_FULL=1", 3), ("FAULT_FULL=1", 8)] {
-        let (run, is_hit) = bench.run(line, fault, step);
-        assert!(is_hit && run.code != Some(3), "{run:#?}");
+        let (run, is_hit) = faults.run(line, fault, step);
+        assert!(is_hit, "{run:#?}");
+        if fault.is_empty() {
+            run.was_killed()
+        } else {
+            run.exits(2).says("No space left")
+        };
         let run = repo.driven("resume goal").stops("awaiting_approval", 3);
         assert_eq!(run.worktree(&repo).read("lock.txt"), "five\n", "{fault} at {step}");
     }

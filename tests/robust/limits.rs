@@ -59,7 +59,7 @@ fn documents() {
         .capped("spec check account-lockout")
         .exits(1)
         .says("4 MiB");
-    repo.inflate("plan.md").capped("import plan.md").fails().says("4 MiB");
+    repo.inflate("plan.md").capped("import plan.md").exits(1).says("4 MiB");
 }
 
 #[test]
@@ -129,7 +129,7 @@ fn a_junit_report() {
     let repo = feature();
     repo.write("a.py", "def test_a():\n    assert a()\n");
     repo.accord("spec set account-lockout AC-001 implemented --evidence a.py::test_a").ok();
-    let prove = || repo.capped("prove --junit ../report.xml").fails();
+    let prove = || repo.capped("prove --junit ../report.xml").exits(1);
     let doubling = (1..40).map(|n| format!("<!ENTITY a{n} '&a{0};&a{0};'>", n - 1));
     let entities = format!(
         "<!DOCTYPE a [<!ENTITY a0 'x'>{}]><testsuite>&a39;</testsuite>",
@@ -168,7 +168,8 @@ fn the_cases_of_a_report_are_not_kept() {
     repo.write("a.py", "def test_a():\n    assert a()\n");
     repo.accord("spec set account-lockout AC-001 implemented --evidence a.py::test_a").ok();
     // Each case is in a suite whose name takes a gibibyte if each has a copy of it.
-    let (name, others) = ("s".repeat(20_000), "<testcase file='b.py' name='b'/>".repeat(50_000));
+    let name = "s".repeat(20_000);
+    let others = "<testcase file='b.py' name='b'/>".repeat(50_000);
     let own = "<testsuite><testcase classname='a' name='test_a'/></testsuite>";
     let others = format!("<testsuite name='{name}'><testsuite>{others}</testsuite></testsuite>");
     repo.write("../report.xml", format!("<testsuites>{others}{own}</testsuites>"));

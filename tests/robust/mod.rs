@@ -1,9 +1,9 @@
-//! Crashes, full disks, crowds, oversized input and paths that lead astray.
+//! Crashes, full disks, concurrent writers, oversized input and paths out of the repository.
 
 #![cfg(target_os = "linux")]
 
+mod concurrency;
 mod confinement;
-mod crowds;
 mod durability;
 mod git_writes;
 mod interruptions;

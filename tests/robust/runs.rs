@@ -1,6 +1,6 @@
 //! `apply`, `decide` and `edit` are killed, and find the disk full, at each of their writes in turn.
 
-use super::interruptions::{Bench, Files, files};
+use super::interruptions::{FaultInjector, Files, files};
 use crate::run::scripted;
 use crate::sandbox::{SPEC, Sandbox};
 
@@ -8,18 +8,18 @@ const BUILDS: &str = "builder-*) echo five >lock.txt ;;";
 const JOURNAL: &str = ".git/accord/runs/*/journal.jsonl";
 
 /// A repository with one run. Its commits have one date, so that two attempts write the same.
-struct Scene {
+struct StartedRun {
     repo: Sandbox,
     worktree: Sandbox,
-    bench: Bench,
+    faults: FaultInjector,
 }
 
-impl Scene {
+impl StartedRun {
     fn after(repo: &Sandbox, start: &str) -> Self {
         let date = "2030-01-01T00:00:00Z";
         let repo = repo.with_env("GIT_AUTHOR_DATE", date).with_env("GIT_COMMITTER_DATE", date);
         let worktree = repo.driven(start).worktree(&repo);
-        Self { bench: Bench::new(&repo), repo, worktree }
+        Self { faults: FaultInjector::new(&repo), repo, worktree }
     }
 
     fn files(&self) -> [Files; 2] {
@@ -42,12 +42,12 @@ impl Scene {
         root.sh("rm -rf saved && mkdir saved && cp -a work home saved").ok();
         let before = self.files();
         let history = self.journal();
-        self.bench.run(line, "", 0).0.ok();
+        self.faults.run(line, "", 0).0.ok();
         let after = self.files();
         for fault in ["", "FAULT_FULL=1"] {
             for step in 1.. {
                 root.sh("rm -rf work home && cp -a saved/work saved/home .").ok();
-                let (run, is_hit) = self.bench.run(line, fault, step);
+                let (run, is_hit) = self.faults.run(line, fault, step);
                 if !is_hit {
                     assert!(step > 1, "{line}: no write was seen");
                     break;
@@ -56,7 +56,7 @@ impl Scene {
                 if run.code == Some(0) {
                     assert!(self.files() == after, "{case}: it claims to be done");
                 } else if !fault.is_empty() {
-                    run.fails().says("No space left");
+                    run.exits(2).says("No space left");
                 }
                 for ((left, old), new) in self.files().iter().zip(&before).zip(&after) {
                     assert_whole(&case, left, [old, new]);
@@ -76,13 +76,13 @@ fn assert_whole(case: &str, left: &Files, versions: [&Files; 2]) {
 }
 
 /// An approved result that adds, edits, deletes, and makes a folder of a file.
-fn approved(meanwhile: &str) -> Scene {
+fn approved(meanwhile: &str) -> StartedRun {
     let builds = "builder-*) echo five >lock.txt; echo last >>long.txt; rm gone.txt lib
         mkdir lib; echo new >lib/a ;;";
     let repo = scripted(builds, "");
     repo.write("long.txt", "line\n".repeat(100_000)).write("gone.txt", "a\n").write("lib", "b\n");
     repo.commit("Add files");
-    let scene = Scene::after(&repo, "run --spec goal.yaml --autonomous");
+    let scene = StartedRun::after(&repo, "run --spec goal.yaml --autonomous");
     repo.sh(meanwhile).ok();
     repo.write("README.md", "# Mine\n").write("staged.txt", "c\n").git("add staged.txt").ok();
     scene
@@ -110,10 +110,10 @@ fn applying() {
 
 #[test]
 fn applying_when_git_has_no_room_for_a_file() {
-    let Scene { repo, .. } = approved("true");
+    let StartedRun { repo, .. } = approved("true");
     let before = files(&repo);
     let cramped = repo.sh("trap '' XFSZ; ulimit -f 200; exec accord apply goal-1");
-    cramped.fails().says("nothing was changed").says("long.txt");
+    cramped.exits(1).says("nothing was changed").says("long.txt");
     assert!(files(&repo) == before);
     apply_again(&repo, "with room");
 }
@@ -121,7 +121,7 @@ fn applying_when_git_has_no_room_for_a_file() {
 #[test]
 fn applying_when_the_files_have_moved_and_the_branch_has_not() {
     for meanwhile in ["true", MOVES_ON] {
-        let Scene { repo, .. } = approved(meanwhile);
+        let StartedRun { repo, .. } = approved(meanwhile);
         let hook = ".git/hooks/reference-transaction";
         let tip = repo.rev("HEAD");
         repo.write(hook, "#!/bin/sh\nrm \"$0\"\nkill -9 $VICTIM\nexit 1\n");
@@ -135,9 +135,9 @@ fn applying_when_the_files_have_moved_and_the_branch_has_not() {
 }
 
 /// A run whose code awaits approval, and an editor that changes its contract.
-fn with_spec() -> Scene {
+fn with_spec() -> StartedRun {
     let repo = scripted(BUILDS, "").with_env("VISUAL", "sed -i 's/Five failed/Six failed/'");
-    Scene::after(repo.approved_feature(), "run account-lockout")
+    StartedRun::after(repo.approved_feature(), "run account-lockout")
 }
 
 #[test]
@@ -147,7 +147,7 @@ fn deciding_on_a_spec() {
         scene.repo.accord("edit account-lockout spec").ok();
         let line = format!("decide account-lockout {choice} --comment 'Log it' --no-resume");
         scene.survives(&line, |after, case| {
-            let again = scene.bench.run(&line, "", 0).0;
+            let again = scene.faults.run(&line, "", 0).0;
             if again.code != Some(0) {
                 again.exits(1).says("accord resume");
             }
@@ -181,7 +181,7 @@ fn editing_a_spec() {
     let scene = with_spec();
     let line = "edit account-lockout spec";
     scene.survives(line, |after, case| {
-        scene.bench.run(line, "", 0).0.ok();
+        scene.faults.run(line, "", 0).0.ok();
         assert!(scene.worktree.read(SPEC).contains("Six failed"), "{case}");
         assert_eq!(scene.files(), *after, "{case}");
         let run = scene.repo.driven("log").ok().json();
@@ -193,7 +193,7 @@ fn editing_a_spec() {
 fn editing_a_goal_or_a_review() {
     let editor = "sed -i 's/after five/after six/; s/is right/is sound/'";
     let repo = scripted(BUILDS, "").with_env("VISUAL", editor);
-    let scene = Scene::after(&repo, "run --spec goal.yaml");
+    let scene = StartedRun::after(&repo, "run --spec goal.yaml");
     for (line, text) in [("edit goal review", "It is sound"), ("edit goal spec", "after six")] {
         scene.survives(line, |_, case| {
             scene.repo.accord(line).ok();

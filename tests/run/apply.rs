@@ -20,12 +20,12 @@ impl Sandbox {
         self.driven("decide goal-1 approve").stops("success", 0).worktree(self)
     }
 
-    fn dirt(&self) -> String {
+    fn uncommitted(&self) -> String {
         self.git("status --porcelain -uall").ok().stdout
     }
 
     /// The branch, the index and every file.
-    fn all_of_it(&self) -> String {
+    fn repository_state(&self) -> String {
         let files =
             "find . -name .git -prune -o -type f -print | sort | git hash-object --stdin-paths";
         self.sh(&format!("git rev-parse HEAD; git ls-files -s; {files}")).ok().stdout
@@ -33,9 +33,9 @@ impl Sandbox {
 
     #[track_caller]
     fn will_not_apply(&self, run: &str, why: &str) {
-        let before = self.all_of_it();
+        let before = self.repository_state();
         self.accord(&format!("apply {run}")).exits(1).says(why);
-        assert_eq!(self.all_of_it(), before);
+        assert_eq!(self.repository_state(), before);
     }
 }
 
@@ -49,7 +49,7 @@ fn it_reaches_the_feature_branch_which_then_merges() {
     repo.accord(&format!("apply {RUN}")).ok().says("Removed the worktree");
     assert_eq!(repo.read("lock.txt"), "five\n");
     assert!(repo.read(SPEC).contains("| implemented"));
-    assert_eq!(repo.dirt(), " M README.md\nA  staged.txt\n");
+    assert_eq!(repo.uncommitted(), " M README.md\nA  staged.txt\n");
     assert!(!worktree.dir.exists());
     let tip = repo.rev("HEAD");
     repo.accord(&format!("apply {RUN}")).ok().says("already");
@@ -67,7 +67,7 @@ fn documents_that_were_never_committed_give_way() {
         repo.approved_run();
         repo.accord(&format!("apply {RUN}")).ok();
         assert!(repo.read(SPEC).contains("| implemented"));
-        assert_eq!(repo.dirt(), "");
+        assert_eq!(repo.uncommitted(), "");
     }
 }
 
@@ -82,7 +82,7 @@ fn an_honest_run_passes_the_gate_of_a_protected_branch_that_has_moved_on() {
         let applied = repo.driven(&format!("apply {RUN}")).ok().json();
         assert_eq!(applied["verdict"], "PASS");
         assert_eq!(repo.read("lock.txt") + &repo.read("other.txt"), "five\nlater\n");
-        assert_eq!(repo.dirt(), "");
+        assert_eq!(repo.uncommitted(), "");
     }
 }
 
@@ -175,7 +175,10 @@ fn files_arrive_as_git_would_check_them_out() {
         repo.git("sparse-checkout set near").ok();
         repo.accord("apply goal-1").ok();
         repo.sh("test -x lock.txt && test -L link && test ! -e far/a").ok();
-        assert_eq!((repo.read("b.bat"), repo.dirt()), (format!("b{line_end}"), String::new()));
+        assert_eq!(
+            (repo.read("b.bat"), repo.uncommitted()),
+            (format!("b{line_end}"), String::new())
+        );
     }
 }
 

@@ -187,7 +187,7 @@ fn with_approvers_only_a_signed_approval_moves_the_run() {
     );
     repo.git("commit -qm 'Name the approver' accord.toml").ok();
     repo.driven("run AUTH-0001").stops("waiting", 3);
-    repo.accord("decide auth-0001-1 approve").fails().says("--key");
+    repo.accord("decide auth-0001-1 approve").exits(1).says("--key");
     repo.driven("resume auth-0001-1").stops("waiting", 3);
     repo.accord("spec return lockout --comment Again --key ../key").ok();
     repo.driven("resume auth-0001-1").stops("waiting", 3);

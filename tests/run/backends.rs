@@ -2,7 +2,7 @@
 
 mod claude;
 mod codex;
-mod damage;
+mod damaged_streams;
 mod opencode;
 mod stopping;
 
@@ -64,10 +64,10 @@ cat "$NOTES/$ACCORD_ROLE.stream"
         self.run().stops("awaiting_approval", 3)
     }
 
-    /// Though it has made the check pass.
+    /// Asserts that the run stops for `why`, although the builder has made the check pass.
     #[track_caller]
     fn builder_fails(&self, why: &str) -> Run {
-        let run = self.run().fails().says(why).never_says("Reviewer");
+        let run = self.run().stops("failed", 1).says(why).never_says("Reviewer");
         assert!(run.json()["reason"].as_str().unwrap().contains(why), "{run:#?}");
         run
     }

@@ -95,7 +95,7 @@ fn the_builders_code_decides_nothing_while_it_is_checked() {
     let repo = drafted(&builds, "[checks.runs]\ncommand = \"cat code | sh\"");
     repo.accord("spec set account-lockout AC-001 not-implemented --evidence check:runs").ok();
     let run = approve(&repo).driven(RUN).stops("incomplete_scope", 3).says("undid what");
-    run.worktree(&repo).git("ls-files .accord").never_says("waive");
+    run.worktree(&repo).git("ls-files .accord").ok().says("approve").never_says("waive");
 }
 
 #[test]
@@ -216,7 +216,7 @@ const LIB: &str = "pub fn is_locked(failures: u32) -> bool {\n    failures >= 9\
 const MENDS: &str = "sed s/9/5/ src/lib.rs >new; mv new src/lib.rs";
 
 /// A cargo project with no .gitignore, and an approved spec that cites nothing.
-fn shop(test: &str, arms: &str) -> Sandbox {
+fn cargo_project(test: &str, arms: &str) -> Sandbox {
     let writes = r#"test-writer-*) mkdir -p tests; cp "$NOTES/test" tests/lockout.rs ;;"#;
     let repo = scripted(&format!("{writes}\n{arms}"), "[human.checks]\nask = \"exhausted\"");
     repo.sibling("notes").write("test", test);
@@ -242,7 +242,7 @@ fn tests_are_linked_by_name_fail_first_and_may_not_be_weakened() {
         ),
     ];
     let arms = (1..).zip(&cheats).map(|(round, cheat)| format!("builder-{round}) {cheat} ;;\n"));
-    let repo = shop(TEST, &arms.collect::<String>());
+    let repo = cargo_project(TEST, &arms.collect::<String>());
     let run = repo.driven("run account-lockout --max-iterations 6").stops("awaiting_approval", 3);
     assert_eq!(run.json()["iterations"], 6);
     for round in 2..=6 {
@@ -251,7 +251,7 @@ fn tests_are_linked_by_name_fail_first_and_may_not_be_weakened() {
             "{round}"
         );
     }
-    run.worktree(&repo).git("ls-files").never_says("target/");
+    run.worktree(&repo).git("ls-files").ok().says("Cargo.toml").never_says("target/");
 }
 
 #[test]
@@ -260,7 +260,7 @@ fn tests_that_pass_at_once_or_are_hollow_never_reach_the_builder() {
         (TEST.replace("(5)", "(9)"), "passes before any code is written"),
         (TEST.replace("assert!(shop::is_locked(5))", "todo!()"), "AC-001 cites"),
     ] {
-        let repo = shop(&test, "");
+        let repo = cargo_project(&test, "");
         repo.driven(RUN).stops("failed", 1);
         assert!(repo.noted("test-writer-1").contains(why));
         assert!(!repo.noted("calls").contains("builder"));
@@ -269,7 +269,7 @@ fn tests_that_pass_at_once_or_are_hollow_never_reach_the_builder() {
 
 #[test]
 fn a_test_that_a_person_has_changed_is_not_taken_for_weakened() {
-    let repo = shop(TEST, "");
+    let repo = cargo_project(TEST, "");
     let work = repo
         .driven("run account-lockout --max-iterations 1")
         .stops("incomplete_scope", 3)

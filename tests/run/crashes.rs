@@ -9,18 +9,19 @@ use crate::sandbox::{ACCORD, Sandbox};
 const JOURNAL: &str = ".git/accord/runs/goal-1/journal.jsonl";
 
 /// Kills the driver if the note `victim` has this name, and only once.
-fn fatal(name: &str) -> String {
+fn kill_if_victim(name: &str) -> String {
     format!(
         r#"if grep -sqx "{name}" "$NOTES/victim"; then rm "$NOTES/victim"; kill -9 $(cat "$NOTES/pid"); exit; fi"#
     )
 }
 
-fn mortal(arms: &str) -> Sandbox {
+fn killable(arms: &str) -> Sandbox {
     let repo = scripted(arms, "");
-    let script = repo.noted("agent.sh").replacen("case ", &(fatal("$ACCORD_ROLE") + "\ncase "), 1);
+    let script =
+        repo.noted("agent.sh").replacen("case ", &(kill_if_victim("$ACCORD_ROLE") + "\ncase "), 1);
     repo.sibling("notes")
         .write("agent.sh", script)
-        .write("check.sh", fatal("check-$(cat lock.txt)"));
+        .write("check.sh", kill_if_victim("check-$(cat lock.txt)"));
     repo.edit("accord.toml", "\"grep -q five", "\"sh \\\"$NOTES/check.sh\\\"; grep -q five");
     repo.commit("Let the check kill");
     repo
@@ -28,10 +29,9 @@ fn mortal(arms: &str) -> Sandbox {
 
 /// Runs accord until `victim` kills it, and returns the worktree.
 #[track_caller]
-fn killed(repo: &Sandbox, victim: &str, line: &str) -> Sandbox {
+fn run_until_killed(repo: &Sandbox, victim: &str, line: &str) -> Sandbox {
     repo.sibling("notes").write("victim", victim);
-    let run = repo.sh(&format!("echo $$ >\"$NOTES/pid\"; exec accord {line}"));
-    assert_eq!(run.code, None, "{victim}: {run:#?}");
+    repo.sh(&format!("echo $$ >\"$NOTES/pid\"; exec accord {line}")).was_killed();
     let listed = repo.git("worktree list --porcelain").stdout;
     repo.sibling(listed.lines().filter_map(|it| it.strip_prefix("worktree ")).next_back().unwrap())
 }
@@ -51,8 +51,8 @@ fn a_kill_in_any_step_repeats_only_that_step_and_loses_no_edit() {
         ("check-five", "planner-1 test-writer-1 builder-1 reviewer-1"),
         ("reviewer", "planner-1 test-writer-1 builder-1 reviewer-1 reviewer-1"),
     ] {
-        let repo = mortal(BUILDS);
-        let worktree = killed(repo.approved_feature(), victim, "run account-lockout");
+        let repo = killable(BUILDS);
+        let worktree = run_until_killed(repo.approved_feature(), victim, "run account-lockout");
         edit_later(&worktree, "mine.txt");
         let run = repo.driven(&format!("resume {RUN}")).stops("awaiting_approval", 3);
         assert_eq!(run.says("edits to mine.txt").json()["iterations"], 1);
@@ -63,11 +63,11 @@ fn a_kill_in_any_step_repeats_only_that_step_and_loses_no_edit() {
 
 #[test]
 fn a_kill_in_triage_or_the_architect_loses_no_remark() {
-    let repo = mortal(&format!("{BUILDS}\narchitect-*) echo '{{\"question\": \"Which?\"}}' ;;"));
+    let repo = killable(&format!("{BUILDS}\narchitect-*) echo '{{\"question\": \"Which?\"}}' ;;"));
     let worktree = repo.approved_feature().driven("run account-lockout").worktree(&repo);
     worktree.write("a.rs", "// REVIEW(spec): the limit is three\n");
-    killed(&repo, "triage", &format!("review submit {RUN} --resume"));
-    killed(&repo, "architect", &format!("resume {RUN}"));
+    run_until_killed(&repo, "triage", &format!("review submit {RUN} --resume"));
+    run_until_killed(&repo, "architect", &format!("resume {RUN}"));
     repo.driven(&format!("resume {RUN}")).stops("waiting", 3);
     assert!(
         repo.noted("calls").ends_with("reviewer-1\ntriage-1\ntriage-1\narchitect-1\narchitect-1\n")
@@ -77,8 +77,8 @@ fn a_kill_in_triage_or_the_architect_loses_no_remark() {
 
 #[test]
 fn what_a_killed_reviewer_wrote_is_not_taken_for_a_persons() {
-    let repo = mortal(BUILDS);
-    let worktree = killed(&repo, "reviewer", "run --spec goal.yaml");
+    let repo = killable(BUILDS);
+    let worktree = run_until_killed(&repo, "reviewer", "run --spec goal.yaml");
     worktree.write("x.txt", "x").sh("touch -t 200101010000 x.txt").ok();
     repo.driven("resume goal-1").stops("awaiting_approval", 3).says("refs/accord/undone/goal-1/1");
     assert!(!worktree.exists("x.txt"));
@@ -93,8 +93,8 @@ fn the_debris_of_a_crash_is_cleared() {
         "rm -r \"$PWD\"",
         "git worktree remove --force .",
     ] {
-        let repo = mortal(BUILDS);
-        let worktree = killed(&repo, "reviewer", "run --spec goal.yaml");
+        let repo = killable(BUILDS);
+        let worktree = run_until_killed(&repo, "reviewer", "run --spec goal.yaml");
         worktree.sh(debris).ok();
         repo.driven("resume goal-1").stops("awaiting_approval", 3);
         assert_eq!(repo.noted("calls"), "builder-1\nreviewer-1\nreviewer-1\n");

@@ -8,16 +8,16 @@ mod contract;
 mod crashes;
 mod fresh_clones;
 mod goal_file;
-mod hands;
+mod happy_paths;
+mod ignored_files;
 mod landed;
+mod manual_edits;
 mod moved;
 mod pull_request;
-mod remarks;
+mod review_comments;
 mod rework;
 mod rounds;
-mod spine;
 mod steering;
-mod undelivered;
 
 use crate::sandbox::{Run, SPEC, Sandbox};
 

@@ -7,7 +7,7 @@ use crate::sandbox::{SPEC, Sandbox};
 const URL: &str = "https://example.invalid/shop/pull/7";
 
 /// `then` is what `gh pr create` does once the request is open.
-fn hosted(arms: &str, settings: &str, then: &str) -> Sandbox {
+fn with_remote(arms: &str, settings: &str, then: &str) -> Sandbox {
     let repo = scripted(arms, settings);
     let notes = repo.sibling("notes");
     let script = format!(
@@ -22,13 +22,13 @@ fn hosted(arms: &str, settings: &str, then: &str) -> Sandbox {
     repo.with_env("PATH", path)
 }
 
-fn pushed(repo: &Sandbox) -> bool {
+fn is_pushed(repo: &Sandbox) -> bool {
     repo.git("ls-remote origin").ok().stdout.contains("refs/heads/accord/")
 }
 
 #[test]
 fn the_body_is_the_coverage_matrix_and_text_stays_text() {
-    let repo = hosted(BUILDS, "", "");
+    let repo = with_remote(BUILDS, "", "");
     repo.git("switch -q -c feature").ok();
     repo.accord("new 'Account lockout' --criterion 'Tell @all of a | b <img src=x>, closes #4'")
         .ok();
@@ -53,7 +53,7 @@ fn the_body_is_the_coverage_matrix_and_text_stays_text() {
 
 #[test]
 fn an_autonomous_run_opens_one_and_says_that_nobody_read_it() {
-    let repo = hosted(BUILDS, "", "");
+    let repo = with_remote(BUILDS, "", "");
     repo.accord("run --spec goal.yaml --autonomous --deliver pr").ok().says(URL);
     assert!(repo.noted("body").contains("no person has read it"));
     assert!(repo.noted("created").contains("Lock after five"));
@@ -63,7 +63,7 @@ fn an_autonomous_run_opens_one_and_says_that_nobody_read_it() {
 fn it_is_shown_first_if_asked_for_or_after_the_web_was_read() {
     let browses = r#"builder-*) echo five >lock.txt; echo '{"read_web": true}' ;;"#;
     for (arms, settings) in [(BUILDS, "[delivery]\npr = \"approve\""), (browses, "")] {
-        let repo = hosted(arms, settings, "");
+        let repo = with_remote(arms, settings, "");
         repo.accord("run --spec goal.yaml --autonomous --deliver pr")
             .exits(3)
             .says("| locks | yes |");
@@ -71,16 +71,16 @@ fn it_is_shown_first_if_asked_for_or_after_the_web_was_read() {
         assert_eq!(again["pull_request"]["title"], "Lock after five");
         repo.driven("decide goal-1 reject").stops("success", 0);
         repo.driven("apply goal-1 --pr").stops("waiting", 3);
-        assert!(!pushed(&repo));
+        assert!(!is_pushed(&repo));
         repo.driven("decide goal-1 approve").stops("success", 0);
-        assert!(pushed(&repo));
+        assert!(is_pushed(&repo));
     }
 }
 
 #[test]
 fn after_a_crash_it_waits_and_then_finds_the_open_request() {
-    let repo = hosted(BUILDS, "", "kill -9 $PPID");
-    repo.accord("run --spec goal.yaml --autonomous --deliver pr").fails();
+    let repo = with_remote(BUILDS, "", "kill -9 $PPID");
+    repo.accord("run --spec goal.yaml --autonomous --deliver pr").was_killed();
     for line in ["resume goal-1", "apply goal-1 --pr"] {
         repo.driven(line).stops("waiting", 3).says("outcome is unknown");
     }
@@ -90,18 +90,18 @@ fn after_a_crash_it_waits_and_then_finds_the_open_request() {
 
 #[test]
 fn a_failed_push_can_be_tried_again_also_once_the_worktree_is_gone() {
-    let repo = hosted(BUILDS, "", "");
+    let repo = with_remote(BUILDS, "", "");
     repo.approved_goal();
     repo.sh("git switch -q -c feature && accord apply goal-1 && git remote rename origin old").ok();
     repo.driven("apply goal-1 --pr").stops("failed", 1).says("git push");
     repo.git("remote rename old origin").ok();
     repo.driven("apply goal-1 --pr").stops("success", 0);
-    assert!(pushed(&repo));
+    assert!(is_pushed(&repo));
 }
 
 #[test]
 fn a_run_that_gave_up_on_its_request_keeps_its_result() {
-    let repo = hosted(BUILDS, "", "[ -e up ] || { rm created; echo 'HTTP 502' >&2; exit 1; }");
+    let repo = with_remote(BUILDS, "", "[ -e up ] || { rm created; echo 'HTTP 502' >&2; exit 1; }");
     repo.driven("run --spec goal.yaml --autonomous --deliver pr").stops("failed", 1).says("502");
     repo.accord("apply goal-1").ok();
     repo.sibling("notes").write("up", "");
@@ -123,7 +123,7 @@ fn in_a_fork_it_goes_where_the_branch_is_unless_another_repository_was_chosen() 
             "git.invalid/other/shop",
         ),
     ] {
-        let repo = hosted(BUILDS, "", "");
+        let repo = with_remote(BUILDS, "", "");
         let fork = "https://me:secret@git.invalid/me/shop.git";
         repo.git(&format!("remote set-url origin {fork}")).ok();
         repo.git(&format!("config url.../remote.insteadOf {fork}")).ok();
@@ -133,13 +133,13 @@ fn in_a_fork_it_goes_where_the_branch_is_unless_another_repository_was_chosen() 
         let given = repo.noted("created").replace('\n', " ");
         assert!(given.contains(&format!("--head {head} ")), "{given}");
         assert!(given.ends_with(&format!("--repo {repository} ")), "{given}");
-        assert!(pushed(&repo));
+        assert!(is_pushed(&repo));
     }
 }
 
 #[test]
 fn a_request_from_another_fork_with_the_same_branch_is_not_reused() {
-    let repo = hosted(BUILDS, "", "");
+    let repo = with_remote(BUILDS, "", "");
     let theirs = r#"[{"url": "https://git.invalid/1", "headRepositoryOwner": {"login": "you"}}]"#;
     repo.sibling("notes").edit("gh", "'[]'", &format!("'{theirs}'"));
     repo.git("remote set-url origin https://git.invalid/me/shop").ok();

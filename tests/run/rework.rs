@@ -11,7 +11,8 @@ fn returns_and_their_copies_survive_a_redo() {
         "",
     );
     let work = repo.driven("run AUTH-0001").stops("waiting", 3).worktree(&repo);
-    let redo = || repo.driven("redo auth-0001-1 spec").never_says("a person's edits");
+    let redo =
+        || repo.driven("redo auth-0001-1 spec").says("auth-0001-1").never_says("a person's edits");
     repo.driven("decide auth-0001-1 return --comment 'Say when'").stops("waiting", 3);
     redo().stops("waiting", 3);
     assert!(repo.noted("architect-2").contains("Say when"));
@@ -71,5 +72,5 @@ fn so_is_one_given_in_the_users_own_checkout() {
     repo.accord(&format!("apply {RUN}")).exits(1).says("approval-missing");
     repo.accord("spec approve account-lockout").ok();
     repo.accord(&format!("apply {RUN}")).ok().says("Removed the worktree");
-    assert_eq!(repo.git("status --porcelain").stdout, "");
+    repo.assert_clean();
 }

@@ -131,7 +131,7 @@ fn each_switch_stops_the_run_unless_it_is_turned_off() {
     }
 }
 
-fn editing(repo: &Sandbox, script: &str) -> Sandbox {
+fn with_editor(repo: &Sandbox, script: &str) -> Sandbox {
     repo.with_env("VISUAL", format!("sed -i.old '{script}'")).with_env("EDITOR", "false")
 }
 
@@ -140,7 +140,7 @@ fn a_person_s_review_and_plan_reach_the_builder() {
     let repo = scripted(&format!("planner-*) echo 'Use a counter' ;;\n{BUILDS}"), "");
     repo.approved_feature().driven("run account-lockout").stops("awaiting_approval", 3);
     let edit =
-        |script, what| editing(&repo, script).accord(&format!("edit account-lockout {what}"));
+        |script, what| with_editor(&repo, script).accord(&format!("edit account-lockout {what}"));
     repo.accord("edit account-lockout plan").exits(2).says("VISUAL");
     edit("", "plan").ok().says("Nothing was changed");
     edit("s/counter/ledger/", "plan").ok();
@@ -156,7 +156,7 @@ fn a_person_s_review_and_plan_reach_the_builder() {
 fn an_edited_spec_needs_approval_again() {
     let repo = scripted(BUILDS, "");
     repo.approved_feature().driven("run account-lockout").stops("awaiting_approval", 3);
-    editing(&repo, "s/Five failed/Six failed/").driven("edit account-lockout spec").ok();
+    with_editor(&repo, "s/Five failed/Six failed/").driven("edit account-lockout spec").ok();
     let run = repo.driven("resume account-lockout").stops("waiting", 3);
     assert_eq!(run.json()["waiting_for"]["kind"], "spec_approval");
     repo.driven("decide account-lockout approve").stops("awaiting_approval", 3);
@@ -178,7 +178,7 @@ fn a_spec_that_changes_while_the_editor_is_open_is_not_overwritten() {
 fn an_edited_goal_is_checked_afresh() {
     let repo = scripted(&format!("builder-2) echo six >lock.txt ;;\n{BUILDS}"), "");
     repo.driven(RUN).stops("awaiting_approval", 3);
-    editing(&repo, "s/five/six/").accord("edit goal spec").ok();
+    with_editor(&repo, "s/five/six/").accord("edit goal spec").ok();
     repo.accord("decide goal approve").exits(1);
     repo.driven("resume goal").stops("awaiting_approval", 3);
     assert!(

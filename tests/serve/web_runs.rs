@@ -201,12 +201,10 @@ fn the_approver_sees_which_checks_were_skipped() {
 #[test]
 fn the_pages_key_signs_what_an_approval_of_code_closes() {
     let repo = scripted("builder-*) echo five >lock.txt ;;", "");
-    if repo.sh("ssh-keygen -q -N '' -t ed25519 -f ../lead").code != Some(0) {
-        assert!(std::env::var_os("ACCORD_TEST_NO_SKIP").is_none(), "OpenSSH is not installed");
-        return eprintln!("skipped: OpenSSH is not installed");
+    if crate::sandbox::lacks_openssh() {
+        return;
     }
-    let lead =
-        format!("[[approvers]]\nname = 'lead'\nkey = '{}'\n", repo.read("../lead.pub").trim());
+    let lead = repo.new_approver("lead", "ed25519");
     repo.write("accord.toml", repo.read("accord.toml") + &lead).commit("Name the lead");
     repo.driven("run --spec goal.yaml").worktree(&repo).write("a.py", "# REVIEW(fix): log it\n");
     repo.driven("resume goal-1").stops("awaiting_approval", 3);

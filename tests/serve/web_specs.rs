@@ -78,12 +78,10 @@ fn the_matrix_leads_from_the_wish_to_the_result() {
 #[test]
 fn with_approvers_a_decision_is_signed_or_the_command_is_given() {
     let repo = Sandbox::repo();
-    if repo.sh("ssh-keygen -q -N '' -t ed25519 -f ../lead").code != Some(0) {
-        assert!(std::env::var_os("ACCORD_TEST_NO_SKIP").is_none(), "OpenSSH is not installed");
-        return eprintln!("skipped: OpenSSH is not installed");
+    if crate::sandbox::lacks_openssh() {
+        return;
     }
-    let key = repo.read("../lead.pub");
-    repo.write("accord.toml", format!("[[approvers]]\nname = 'lead'\nkey = '{}'\n", key.trim()));
+    repo.write("accord.toml", repo.new_approver("lead", "ed25519"));
     repo.commit("Name the lead");
     let ui = Ui::start(repo.start_feature("work"));
     ui.get("/specs/account-lockout").is(200).says("--key FILE --digest").never_says(">Approve<");
@@ -116,9 +114,7 @@ fn the_form_makes_a_task() {
 
 #[test]
 fn landed_and_superseded_criteria_are_shown_as_such() {
-    let repo = Sandbox::repo();
-    repo.write("accord.toml", "[gate]\nrequire_proof = true\nrequire_approval = true\n")
-        .commit("Policy");
+    let repo = Sandbox::with_config("[gate]\nrequire_proof = true\nrequire_approval = true\n");
     repo.start_feature("work")
         .finish_feature()
         .sh("git branch -f main && git switch -qc next")

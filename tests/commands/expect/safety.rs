@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use super::{holding, last_history_line, shown, written};
+use super::{last_history_line, show, wishes_file, with_wishes};
 use crate::sandbox::{ACCORD, Sandbox, WISHES};
 
 #[test]
@@ -25,7 +25,7 @@ fn hostile_text_stays_text() {
     ];
     let repo = Sandbox::repo();
     for text in texts {
-        repo.write(WISHES, written(2, "met", "missed"));
+        repo.write(WISHES, wishes_file(2, "met", "missed"));
         let expect = |args: &[&str]| repo.run(ACCORD, &[&["expect"], args].concat()).ok();
         expect(&["add", "AUTH-0001", "--id", "new", "--verify", text, "--", text]);
         expect(&[
@@ -40,7 +40,7 @@ fn hostile_text_stays_text() {
         let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
         assert!(last_history_line(&repo, 0).ends_with(&format!("partial · reason: {line}")));
         expect(&["override", "AUTH-0001", "lock", "--reason", text]);
-        let shown = shown(&repo);
+        let shown = show(&repo);
         let wishes = shown["wishes"].as_array().unwrap();
         let statuses: Vec<_> = wishes.iter().map(|wish| &wish["status"]).collect();
         assert_eq!(statuses, ["partial", "missed", "pending"], "{text}");
@@ -54,7 +54,7 @@ fn hostile_text_stays_text() {
 
 #[test]
 fn a_reason_may_speak_of_the_placeholder() {
-    let repo = holding(written(2, "missed", "missed"));
+    let repo = with_wishes(wishes_file(2, "missed", "missed"));
     repo.accord("expect set AUTH-0001 lock met --reason 'no TODO(accord) is left'").ok();
     repo.accord("expect override AUTH-0001 reset --reason 'one TODO(accord) may stay'").ok();
     assert!(last_history_line(&repo, 0).ends_with("no TODO(accord) is left"));
@@ -63,14 +63,15 @@ fn a_reason_may_speak_of_the_placeholder() {
 
 #[test]
 fn escape_codes_never_reach_the_terminal() {
-    let repo = holding(written(2, "missed", "met").replace("lock works", "\u{1b}]0;x\u{7}"));
-    repo.accord("expect show AUTH-0001 --color always").never_says("\u{1b}]");
+    let repo =
+        with_wishes(wishes_file(2, "missed", "met").replace("lock works", "\u{1b}]0;x\u{7}"));
+    repo.accord("expect show AUTH-0001 --color always").ok().says("]0;x").never_says("\u{1b}]");
     repo.accord("expect check --verify AUTH-0001 --color always").exits(1).never_says("\u{1b}]");
 }
 
 #[test]
 fn twenty_writers_at_once_lose_nothing() {
-    let repo = holding(written(2, "pending", "pending"));
+    let repo = with_wishes(wishes_file(2, "pending", "pending"));
     let start = |args: &[&str]| repo.command(ACCORD).args(args).stdout(Stdio::null()).spawn();
     let mut writers = Vec::new();
     for writer in 0..20 {
@@ -81,7 +82,7 @@ fn twenty_writers_at_once_lose_nothing() {
     }
     assert!(writers.into_iter().all(|writer| writer.unwrap().wait().unwrap().success()));
     let text = repo.read(WISHES);
-    let shown = shown(&repo);
+    let shown = show(&repo);
     assert!((0..20).all(|writer| text.matches(&format!("writer {writer}.")).count() == 1));
     assert_eq!(shown["wishes"].as_array().unwrap().len(), 22);
     let mut status = "pending";
@@ -96,8 +97,8 @@ fn twenty_writers_at_once_lose_nothing() {
 
 #[test]
 fn bad_arguments_change_nothing() {
-    let before = written(2, "missed", "met");
-    let repo = holding(&before);
+    let before = wishes_file(2, "missed", "met");
+    let repo = with_wishes(&before);
     for (line, code, cause) in [
         ("add AUTH-0001 ' '", 2, "cannot be empty"),
         ("add AUTH-0001 x --id 'a|b'", 2, "letters, digits and hyphens"),
@@ -122,7 +123,7 @@ fn bad_arguments_change_nothing() {
 
 #[test]
 fn a_broken_file_is_named_and_left_alone() {
-    let sound = written(2, "missed", "met");
+    let sound = wishes_file(2, "missed", "met");
     let with = |old, new| sound.replace(old, new).into_bytes();
     let conflict = "<<<<<<< HEAD\n    - met\n=======\n    - missed\n>>>>>>> other";
     let repo = Sandbox::repo();
@@ -153,7 +154,7 @@ fn a_broken_file_is_named_and_left_alone() {
 #[test]
 fn a_link_is_not_written_through() {
     let repo = Sandbox::repo();
-    let before = written(2, "missed", "met");
+    let before = wishes_file(2, "missed", "met");
     let outside = repo.sibling("outside");
     outside.write("wishes.md", &before);
     repo.sh(&format!("mkdir -p datarim/tasks && ln -s ../../../outside/wishes.md {WISHES}")).ok();

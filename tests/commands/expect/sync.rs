@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{holding, last_history_line, lost, shown, written};
+use super::{last_history_line, lost_lines, show, wishes_file, with_wishes};
 use crate::sandbox::{SPEC, Sandbox, WISHES};
 
 fn spec(task: &str, requirements: &[&str]) -> String {
@@ -21,14 +21,14 @@ fn spec(task: &str, requirements: &[&str]) -> String {
 
 #[test]
 fn only_new_criteria_are_appended_and_only_once() {
-    let before = written(2, "met", "deleted").replacen("PRD: —", "PRD: V-AC-1", 1);
-    let repo = holding(&before);
+    let before = wishes_file(2, "met", "deleted").replacen("PRD: —", "PRD: V-AC-1", 1);
+    let repo = with_wishes(&before);
     let rows = ["Worded otherwise.", "The reset works.", "A `*` \\| b is *mailed*."];
     repo.write(SPEC, spec("AUTH-0001", &rows));
     repo.accord("expect sync AUTH-0001").ok().says("Added");
     let after = repo.read(WISHES);
-    let shown = shown(&repo);
-    assert_eq!(lost(&before, &after), [""; 0]);
+    let shown = show(&repo);
+    assert_eq!(lost_lines(&before, &after), [""; 0]);
     assert_eq!(shown["wishes"].as_array().unwrap().len(), 3);
     assert_eq!(shown["wishes"][2]["wish"], "A `*` | b is mailed.");
     assert_eq!(shown["wishes"][2]["links"], json!(["AC-003"]));
@@ -39,12 +39,12 @@ fn only_new_criteria_are_appended_and_only_once() {
 
 #[test]
 fn two_specs_of_one_task_may_use_the_same_number() {
-    let repo = holding(written(2, "met", "met"));
+    let repo = with_wishes(wishes_file(2, "met", "met"));
     repo.write(SPEC, spec("AUTH-0001", &["It locks."]));
     repo.write("wiki/specs/unlock.md", spec("AUTH-0001", &["It unlocks."]));
     for _ in 0..2 {
         repo.accord("expect sync AUTH-0001").ok();
-        let shown = shown(&repo);
+        let shown = show(&repo);
         let ids: Vec<_> = shown["wishes"].as_array().unwrap().iter().map(|w| &w["id"]).collect();
         assert_eq!(ids, ["lock", "reset", "it-locks", "it-unlocks"]);
     }
@@ -52,8 +52,8 @@ fn two_specs_of_one_task_may_use_the_same_number() {
 
 #[test]
 fn one_broken_document_stops_every_task() {
-    let before = written(2, "met", "met");
-    let repo = holding(&before);
+    let before = wishes_file(2, "met", "met");
+    let repo = with_wishes(&before);
     let other = "datarim/tasks/AUTH-0002-expectations.md";
     repo.write(SPEC, spec("AUTH-0001", &["It locks."]));
     let sound = before.replace("AUTH-0001", "AUTH-0002");
@@ -73,7 +73,7 @@ fn one_broken_document_stops_every_task() {
 
 #[test]
 fn with_no_spec_it_says_so() {
-    let repo = holding(written(2, "met", "met"));
+    let repo = with_wishes(wishes_file(2, "met", "met"));
     repo.accord("expect sync AUTH-0001").exits(2).says("task: AUTH-0001");
     repo.accord("expect sync").ok().says("no spec names a task");
 }

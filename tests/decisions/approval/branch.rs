@@ -1,6 +1,6 @@
 //! `--branch`.
 
-use super::{POLICY, assert_clean, assert_state, feature, rework, spec};
+use super::{POLICY, assert_state, feature, rework, spec};
 use crate::sandbox::SPEC;
 
 #[test]
@@ -49,7 +49,7 @@ fn a_remote_branch_gets_a_local_one() {
     clone.git("fetch -q").ok();
     spec(&clone, "approve", "--branch origin/lockout").ok().says("No audit.");
     clone.gate("--head lockout").passes("PASS");
-    assert_clean(&clone);
+    clone.assert_clean();
 
     origin.commit("Go on");
     clone.git("fetch -q").ok();
@@ -60,7 +60,7 @@ fn a_remote_branch_gets_a_local_one() {
 fn a_work_tree_on_the_branch_follows_and_keeps_its_edits() {
     let repo = feature(POLICY);
     spec(&repo, "submit", "--branch lockout").ok();
-    assert_clean(&repo);
+    repo.assert_clean();
     repo.git("switch -q main").ok();
     repo.git("worktree add -q ../theirs lockout").ok();
     let theirs = repo.sibling("theirs");
@@ -81,7 +81,7 @@ fn a_work_tree_on_the_branch_follows_and_keeps_its_edits() {
     spec(&repo, "rebase", "--branch lockout --onto main").exits(2).says("middle of a rebase");
     theirs.git("rebase --abort").ok();
     spec(&repo, "rebase", "--branch lockout --onto main").ok();
-    assert_clean(&theirs);
+    theirs.assert_clean();
     assert_eq!(repo.rev("lockout~"), tip);
     theirs.gate("").passes("PASS");
 }

@@ -1,7 +1,7 @@
 //! `spec rebase`.
 
-use super::{POLICY, assert_clean, assert_state, feature, feature_in, spec};
-use crate::sandbox::{SPEC, Sandbox};
+use super::{POLICY, assert_state, feature, feature_in, spec};
+use crate::sandbox::{SPEC, Sandbox, lacks_openssh};
 
 fn land(repo: &Sandbox, path: &str) {
     repo.git("switch -q main").ok();
@@ -11,13 +11,14 @@ fn land(repo: &Sandbox, path: &str) {
 
 #[test]
 fn an_approval_follows_its_base_until_a_listed_file_changes() {
+    if lacks_openssh() {
+        return;
+    }
     let repo = Sandbox::repo();
-    repo.sh("ssh-keygen -q -t ed25519 -N '' -f ../key").ok();
-    let key = repo.read("../key.pub");
-    let policy = format!("{POLICY}[[approvers]]\nname = \"lead\"\nkey = \"{}\"\n", key.trim());
+    let policy = format!("{POLICY}{}", repo.new_approver("key", "ed25519"));
     let repo = feature_in(repo, &policy);
     spec(&repo, "approve", "").exits(1).says("--key");
-    assert_clean(&repo);
+    repo.assert_clean();
     spec(&repo, "approve", "--key ../key").ok();
     // The approved list decides, not the one that is there now.
     repo.edit(SPEC, "- src/\n", "- src/lib.rs\n").commit("Approve");

@@ -1,10 +1,10 @@
 //! Hooks that were in `.git/hooks` first.
 
-use super::{assert_gated, assert_settled, files, script, shop};
+use super::{assert_gated, assert_up_to_date, files, script, with_origin};
 
 #[test]
 fn they_get_the_same_arguments_and_input_as_without_accord() {
-    let repo = shop();
+    let repo = with_origin();
     script(&repo, ".git/hooks/pre-push", "{ printf '[%s]' \"${0##*/}\" \"$@\"; cat; } >../seen");
     // More than a pipe holds.
     let push = "git push -q --dry-run origin main:topic 'refs/tags/*'";
@@ -15,12 +15,12 @@ fn they_get_the_same_arguments_and_input_as_without_accord() {
     repo.write("../seen", "").accord("hooks install").ok().says("still runs");
     repo.sh(push).ok();
     assert!(repo.read("../seen") == alone);
-    assert_settled(&repo);
+    assert_up_to_date(&repo);
 }
 
 #[test]
 fn a_reference_transaction_hook_sees_every_state() {
-    let repo = shop();
+    let repo = with_origin();
     script(&repo, ".git/hooks/reference-transaction", "{ echo \"$@\"; cat; } >>../seen");
     repo.git("branch topic").ok();
     let alone = repo.read("../seen");
@@ -34,7 +34,7 @@ fn a_reference_transaction_hook_sees_every_state() {
 
 #[test]
 fn their_refusal_and_exit_code_stand() {
-    let repo = shop();
+    let repo = with_origin();
     let names = ["pre-push", "pre-merge-commit", "reference-transaction"];
     names
         .iter()
@@ -48,7 +48,7 @@ fn their_refusal_and_exit_code_stand() {
 
 #[test]
 fn links_helpers_and_modes_work_and_come_back_exactly() {
-    let repo = shop();
+    let repo = with_origin();
     script(&repo, ".git/tools/check", ". \"$(dirname \"$0\")/helper.sh\"");
     repo.write(".git/hooks/helper.sh", "echo \"helper of ${0##*/}\" >&2\n");
     repo.write(".git/hooks/pre-merge-commit", b"switched off \xff\r\n");
@@ -58,7 +58,7 @@ fn links_helpers_and_modes_work_and_come_back_exactly() {
     repo.git("push origin feature").ok().says("helper of pre-push");
     repo.sh(".git/hooks/pre-merge-commit").ok();
     assert_gated(&repo);
-    assert_settled(&repo);
+    assert_up_to_date(&repo);
     repo.accord("hooks uninstall").ok();
     assert_eq!(files(&repo, ".git/hooks"), before);
     assert!(!repo.exists(".git/hooks.pre-accord"));
@@ -66,7 +66,7 @@ fn links_helpers_and_modes_work_and_come_back_exactly() {
 
 #[test]
 fn a_hook_that_replaced_ours_is_chained_and_the_older_one_kept() {
-    let repo = shop();
+    let repo = with_origin();
     script(&repo, ".git/hooks/pre-push", "echo first hook");
     repo.accord("hooks install").ok();
     script(&repo, ".git/hooks/pre-push", "echo second hook");
@@ -79,11 +79,11 @@ fn a_hook_that_replaced_ours_is_chained_and_the_older_one_kept() {
 
 #[test]
 fn lines_appended_to_our_hook_run_and_are_not_lost() {
-    let repo = shop();
+    let repo = with_origin();
     repo.accord("hooks install").ok();
     let added = "echo \"to $1: $(cat)\"; [ ! -e veto ]\n";
     repo.write(".git/hooks/pre-push", repo.read(".git/hooks/pre-push") + added);
-    assert_settled(&repo);
+    assert_up_to_date(&repo);
     repo.git("push origin feature").ok().says("to origin: refs/heads/feature");
     assert_gated(&repo);
     repo.write("veto", "").git("push origin feature:copy").fails();
@@ -93,7 +93,7 @@ fn lines_appended_to_our_hook_run_and_are_not_lost() {
 
 #[test]
 fn a_hook_that_leads_back_to_ours_ends() {
-    let repo = shop();
+    let repo = with_origin();
     let body = "[ -z \"$DEEP\" ] || exit 9; DEEP=1 exec .git/hooks/pre-push \"$@\"";
     script(&repo, ".git/hooks/pre-push", body);
     repo.accord("hooks install").ok();
@@ -106,7 +106,7 @@ fn a_hook_that_leads_back_to_ours_ends() {
 
 #[test]
 fn a_hook_that_pushes_another_repository_does_not_switch_off_that_ones_hook() {
-    let repo = shop();
+    let repo = with_origin();
     repo.git("clone -q -b main ../origin ../inner").ok();
     let inner = repo.sibling("inner");
     script(&inner, ".git/hooks/pre-push", "echo inner scanner; exit 1");

@@ -1,11 +1,13 @@
 //! `core.hooksPath`.
 
-use super::{REFUSAL, assert_gated, assert_settled, files, has_config_hooks, script, shop};
+use super::{
+    REFUSAL, assert_gated, assert_up_to_date, files, has_config_hooks, script, with_origin,
+};
 
 #[test]
 fn a_shared_folder_is_never_written_and_its_hooks_still_run() {
     for scope in ["--global", "--local"] {
-        let repo = shop();
+        let repo = with_origin();
         let home = repo.sibling("home");
         script(&home, "hooks/pre-commit", "echo scanning");
         script(&home, "hooks/pre-push", "echo \"to $1: $(cat)\"");
@@ -17,7 +19,7 @@ fn a_shared_folder_is_never_written_and_its_hooks_still_run() {
         repo.git("push origin feature").ok().says("to origin: refs/heads/feature");
         repo.git("reset -q --hard origin/main").ok();
         assert_gated(&repo);
-        assert_settled(&repo);
+        assert_up_to_date(&repo);
         repo.accord("hooks uninstall").ok();
         assert_eq!((files(&home, "."), repo.read(".git/config")), before);
         assert!(!repo.exists(".git/accord-hooks") && !repo.exists(".git/accord-hooks-path"));
@@ -26,12 +28,12 @@ fn a_shared_folder_is_never_written_and_its_hooks_still_run() {
 
 #[test]
 fn a_change_that_deletes_the_tracked_folder_is_still_judged() {
-    let repo = shop();
+    let repo = with_origin();
     script(&repo, "githooks/pre-commit", "echo linting");
     repo.git("config core.hooksPath githooks").ok();
     repo.commit("Add hooks");
     repo.accord("hooks install").ok();
-    assert_eq!(repo.git("status --porcelain").ok().stdout, "");
+    repo.assert_clean();
     repo.commit("More").says("linting");
     repo.sh("git switch -q feature && git rebase -q main && git rm -qr githooks").ok();
     repo.commit("Drop the hooks");
@@ -41,7 +43,7 @@ fn a_change_that_deletes_the_tracked_folder_is_still_judged() {
 
 #[test]
 fn a_relative_folder_means_each_work_trees_own_even_if_it_is_missing() {
-    let repo = shop();
+    let repo = with_origin();
     repo.git("config core.hooksPath githooks").ok();
     repo.git("worktree add -q -b other ../other").ok();
     let other = repo.sibling("other");
@@ -51,12 +53,12 @@ fn a_relative_folder_means_each_work_trees_own_even_if_it_is_missing() {
     assert_gated(&other);
     assert_gated(&repo);
     repo.commit("More").never_says("linting");
-    assert_settled(&repo);
+    assert_up_to_date(&repo);
 }
 
 #[test]
 fn a_hooks_folder_that_links_into_the_work_tree_is_not_written() {
-    let repo = shop();
+    let repo = with_origin();
     script(&repo, "githooks/pre-push", "echo linting");
     repo.sh("rm -r .git/hooks && ln -s ../githooks .git/hooks").ok();
     let before = files(&repo, "githooks");
@@ -64,12 +66,12 @@ fn a_hooks_folder_that_links_into_the_work_tree_is_not_written() {
     assert_eq!(files(&repo, "githooks"), before);
     repo.git("push origin feature").ok().says("linting");
     assert_gated(&repo);
-    assert_settled(&repo);
+    assert_up_to_date(&repo);
 }
 
 #[test]
 fn a_changed_setting_is_followed_at_once() {
-    let repo = shop();
+    let repo = with_origin();
     let home = repo.sibling("home");
     repo.git("config --global core.hooksPath '~/old'").ok();
     repo.accord("hooks install").ok();
@@ -79,13 +81,13 @@ fn a_changed_setting_is_followed_at_once() {
         repo.git(&format!("config {scope} core.hooksPath '~/{folder}'")).ok();
         repo.git("switch -q main").ok().says(&format!("{folder} scanner"));
         assert_gated(&repo);
-        assert_settled(&repo);
+        assert_up_to_date(&repo);
     }
 }
 
 #[test]
 fn a_setting_that_is_included_later_is_outranked_by_installing_again() {
-    let repo = shop().without_config_hooks();
+    let repo = with_origin().without_config_hooks();
     repo.git("config core.hooksPath githooks").ok();
     repo.accord("hooks install").ok();
     script(&repo, "team/pre-push", "echo team scanner");
@@ -99,7 +101,7 @@ fn a_setting_that_is_included_later_is_outranked_by_installing_again() {
 
 #[test]
 fn a_setting_that_the_user_dropped_is_not_brought_back() {
-    let repo = shop();
+    let repo = with_origin();
     repo.git("config --global core.hooksPath '~/hooks'").ok();
     repo.git("config core.hooksPath githooks").ok();
     repo.accord("hooks install").ok();
@@ -111,7 +113,7 @@ fn a_setting_that_the_user_dropped_is_not_brought_back() {
 
 #[test]
 fn one_work_trees_own_setting_is_named_and_not_spread_to_the_others() {
-    let repo = shop();
+    let repo = with_origin();
     repo.git("config extensions.worktreeConfig true").ok();
     repo.git("config --worktree core.hooksPath mine").ok();
     if has_config_hooks(&repo) {
@@ -125,7 +127,7 @@ fn one_work_trees_own_setting_is_named_and_not_spread_to_the_others() {
 
 #[test]
 fn hooks_that_other_tools_put_in_our_folder_are_never_lost() {
-    let repo = shop().without_config_hooks();
+    let repo = with_origin().without_config_hooks();
     repo.git("config core.hooksPath githooks").ok();
     repo.accord("hooks install").ok();
     script(&repo, ".git/accord-hooks-path/post-commit", "echo theirs");

@@ -1,6 +1,6 @@
 //! The files that accord edits for a hook manager, with stand-ins for the managers' shims.
 
-use super::{REFUSAL, assert_gated, assert_judged_once, assert_settled, script, shop};
+use super::{REFUSAL, assert_gated, assert_judged_once, assert_up_to_date, script, with_origin};
 use crate::sandbox::Sandbox;
 
 pub(super) fn add_husky(repo: &Sandbox) {
@@ -19,14 +19,14 @@ fn under_lefthook() -> Sandbox {
 
 #[test]
 fn a_husky_script_keeps_its_input_and_comes_back_exactly() {
-    let repo = shop();
+    let repo = with_origin();
     let own = "#!/bin/sh\necho \"to $1: $(cat)\"";
     add_husky(&repo);
     repo.write(".husky/pre-push", own).accord("hooks install").ok();
     repo.git("push origin feature").ok().says("to origin: refs/heads/feature");
     assert_gated(&repo);
     assert_judged_once(&repo);
-    assert_settled(&repo);
+    assert_up_to_date(&repo);
     repo.accord("hooks uninstall").ok();
     assert_eq!(repo.read(".husky/pre-push"), own);
     assert!(!repo.exists(".husky/pre-merge-commit"));
@@ -34,7 +34,7 @@ fn a_husky_script_keeps_its_input_and_comes_back_exactly() {
 
 #[test]
 fn the_gate_does_not_depend_on_husky_being_there() {
-    let repo = shop().without_config_hooks();
+    let repo = with_origin().without_config_hooks();
     add_husky(&repo);
     repo.accord("hooks install").ok();
     add_husky(&repo);
@@ -54,7 +54,7 @@ fn a_husky_that_the_project_has_yet_to_set_up_displaces_nothing_and_runs() {
     for (file, text) in
         [(".husky/pre-commit", "true\n"), ("package.json", r#"{"scripts": {"prepare": "husky"}}"#)]
     {
-        let repo = shop().without_config_hooks();
+        let repo = with_origin().without_config_hooks();
         script(&repo, ".git/hooks/pre-push", "echo before husky");
         repo.write(file, text).accord("hooks install").ok().says(".husky/pre-push now calls");
         repo.git("push origin feature").ok().says("before husky");
@@ -63,13 +63,13 @@ fn a_husky_that_the_project_has_yet_to_set_up_displaces_nothing_and_runs() {
         repo.git("push origin feature:copy").ok().says("under husky");
         assert_gated(&repo);
         assert_judged_once(&repo);
-        assert_settled(&repo);
+        assert_up_to_date(&repo);
     }
 }
 
 #[test]
 fn the_committed_call_gates_another_clone_unless_its_user_declines() {
-    let repo = shop();
+    let repo = with_origin();
     add_husky(&repo);
     repo.accord("hooks install").ok();
     repo.commit("Call accord");
@@ -81,13 +81,13 @@ fn the_committed_call_gates_another_clone_unless_its_user_declines() {
     clone.git("config --global --unset accord.hooks").ok();
     clone.git("push -f origin feature:main").fails().says(REFUSAL).says("installed its hooks");
     clone.git("update-ref refs/heads/main feature").fails().says(REFUSAL);
-    assert_eq!(clone.git("status --porcelain").ok().stdout, "");
-    assert_settled(&clone);
+    clone.assert_clean();
+    assert_up_to_date(&clone);
 }
 
 #[test]
 fn lefthook_settings_call_accord_before_lefthook_takes_the_hooks() {
-    let repo = shop();
+    let repo = with_origin();
     script(&repo, ".git/hooks/pre-push", "echo own scanner");
     repo.write("lefthook.yml", "colors: false\n").accord("hooks install").ok().says("commit it");
     assert!(!repo.read("lefthook.yml").contains("reference-transaction"));
@@ -96,12 +96,12 @@ fn lefthook_settings_call_accord_before_lefthook_takes_the_hooks() {
     repo.git("push origin feature").ok().says("own scanner");
     assert_gated(&repo);
     assert_judged_once(&repo);
-    assert_settled(&repo);
+    assert_up_to_date(&repo);
 }
 
 #[test]
 fn a_linked_husky_script_is_not_replaced() {
-    let repo = shop();
+    let repo = with_origin();
     add_husky(&repo);
     repo.write("check.sh", "true\n").sh("ln -s ../check.sh .husky/pre-push").ok();
     repo.accord("hooks install").ok().says("symbolic link");
@@ -216,5 +216,5 @@ fn lefthook_settings_that_would_let_a_push_through_are_named() {
     let sound =
         format!("{entry}      use_stdin: true\n    other.sh:\n      skip: true\n  skip: false\n");
     repo.write("lefthook.yml", sound).accord("hooks install").ok();
-    assert_settled(&repo);
+    assert_up_to_date(&repo);
 }

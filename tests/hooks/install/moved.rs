@@ -1,11 +1,11 @@
 //! A repository that is moved or copied, with `core.hooksPath` set.
 
-use super::{REFUSAL, assert_gated, assert_settled, script, shop};
+use super::{REFUSAL, assert_gated, assert_up_to_date, script, with_origin};
 
 #[test]
 fn the_gate_and_the_users_hooks_go_with_it() {
     for (setting, verb) in [("githooks", "mv"), ("~/githooks", "mv"), ("githooks", "cp -a")] {
-        let repo = shop().without_config_hooks();
+        let repo = with_origin().without_config_hooks();
         for place in [&repo, &repo.sibling("home")] {
             script(place, "githooks/post-commit", "echo linting");
         }
@@ -23,13 +23,13 @@ fn the_gate_and_the_users_hooks_go_with_it() {
             assert_gated(place);
             place.commit("More").says("linting");
         }
-        assert_settled(&moved);
+        assert_up_to_date(&moved);
     }
 }
 
 #[test]
 fn a_repaired_work_tree_runs_the_users_hooks_and_is_told_until_it_is_gated() {
-    let repo = shop().without_config_hooks();
+    let repo = with_origin().without_config_hooks();
     script(&repo, "githooks/post-commit", "echo linting");
     repo.write("accord.toml", "").commit("Add hooks");
     repo.sh("git config core.hooksPath githooks && git worktree add -q -b other ../other").ok();
@@ -41,13 +41,13 @@ fn a_repaired_work_tree_runs_the_users_hooks_and_is_told_until_it_is_gated() {
     other.commit("More").says("linting");
     other.accord("status").says("the gate is off");
     moved.commit("More");
-    other.accord("status").never_says("the gate is off");
+    other.accord("status").ok().never_says("the gate is off");
     other.git("update-ref refs/heads/main feature").fails().says(REFUSAL);
 }
 
 #[test]
 fn a_moved_server_stays_gated() {
-    let repo = shop();
+    let repo = with_origin();
     let origin = repo.sibling("origin");
     script(&repo.sibling("home"), "hooks/update", "echo theirs");
     origin.git("config core.hooksPath '~/hooks'").ok();

@@ -23,8 +23,8 @@ fn it_is_two_lines_on_stderr_and_changes_no_result() {
         assert!(run.stderr.contains(OFF) && run.stderr.lines().count() == 2, "{run:#?}");
     }
     repo.accord("hooks install").ok();
-    repo.accord("status").never_says(OFF);
-    repo.sibling("work/wiki").accord("status").never_says(OFF);
+    repo.accord("status").ok().never_says(OFF);
+    repo.sibling("work/wiki").accord("status").ok().never_says(OFF);
 }
 
 #[test]
@@ -39,7 +39,7 @@ fn a_hook_manager_that_comes_later_is_named_unless_gits_config_holds_the_gate() 
         let repo = repo.without_config_hooks();
         repo.accord("gate").ok().says(OFF).says(cause);
         repo.write("lefthook.yml", "").accord("hooks install").ok();
-        repo.accord("gate").never_says(OFF);
+        repo.accord("gate").ok().says("PASS").never_says(OFF);
     }
 }
 
@@ -58,7 +58,7 @@ fn where_no_hooks_are_meant_to_be_nothing_is_said() {
     ] {
         let repo = clone();
         repo.sh(setup).ok().never_says(OFF);
-        repo.with_env(variable, "true").accord("status").never_says(OFF);
+        repo.with_env(variable, "true").accord("status").ok().never_says(OFF);
     }
 }
 

@@ -1,10 +1,10 @@
 //! Hooks of the first format, whose scripts are in `first-format/`, with this accord behind them.
 
 use super::managers::add_husky;
-use super::{assert_gated, assert_judged_once, assert_settled, script, shop};
+use super::{assert_gated, assert_judged_once, assert_up_to_date, script, with_origin};
 use crate::sandbox::{ACCORD, Sandbox};
 
-fn write_first(repo: &Sandbox, folder: &str, earlier: &str) {
+fn write_first_format(repo: &Sandbox, folder: &str, earlier: &str) {
     for (hook, body) in [
         ("pre-push", include_str!("first-format/pre-push.sh")),
         ("reference-transaction", include_str!("first-format/reference-transaction.sh")),
@@ -32,23 +32,23 @@ fn assert_upgrades(repo: &Sandbox, own: &str) {
     repo.accord("hooks install").ok().never_says("edited");
     assert_gated(repo);
     assert_judged_once(repo);
-    assert_settled(repo);
+    assert_up_to_date(repo);
     repo.git("push origin feature:copy").ok().says(own);
     repo.sh("grep -rl --exclude-dir=bin 'accord-hook 1:' .").exits(1);
 }
 
 #[test]
 fn in_gits_own_folder() {
-    let repo = shop();
-    write_first(&repo, ".git/hooks", "${0%/*}.pre-accord");
+    let repo = with_origin();
+    write_first_format(&repo, ".git/hooks", "${0%/*}.pre-accord");
     script(&repo, ".git/hooks.pre-accord/pre-push", "echo own scanner");
     assert_upgrades(&repo, "own scanner");
 }
 
 #[test]
 fn with_the_users_hooks_path_replaced() {
-    let repo = shop();
-    write_first(&repo, ".git/accord-hooks", "githooks");
+    let repo = with_origin();
+    write_first_format(&repo, ".git/accord-hooks", "githooks");
     let forward =
         include_str!("first-format/forward.sh").replace("@PREVIOUS@", "githooks/pre-commit");
     write_script(&repo, ".git/accord-hooks/pre-commit", &forward);
@@ -65,9 +65,9 @@ fn with_the_users_hooks_path_replaced() {
 
 #[test]
 fn under_husky_also_on_a_branch_that_has_the_old_call() {
-    let repo = shop();
+    let repo = with_origin();
     add_husky(&repo);
-    write_first(&repo, ".git/accord-hooks", "none");
+    write_first_format(&repo, ".git/accord-hooks", "none");
     repo.sh("mv .git/accord-hooks/reference-transaction .husky/_").ok();
     let old = include_str!("first-format/managed.sh").replace("@HOOK@", "pre-push");
     let old = old + "echo own scanner\n";

@@ -1,6 +1,6 @@
 //! A push is judged by the policy that the remote has, never by one that it brings.
 
-use super::{Guard, Team, each_guard, with_old_debt};
+use super::{Guard, Team, each_guard, with_old_unfinished_spec};
 use crate::sandbox::{EVIDENCE, SPEC, Sandbox};
 
 fn set_policy(work: &Sandbox, settings: &str) {
@@ -86,7 +86,8 @@ fn a_broken_policy_on_the_remote_falls_back_and_can_be_mended() {
 #[test]
 fn a_new_protected_branch_is_judged_for_what_it_adds() {
     each_guard(|guard| {
-        let team = team_with(with_old_debt(), "protected = ['main', 'release/*']", guard);
+        let team =
+            team_with(with_old_unfinished_spec(), "protected = ['main', 'release/*']", guard);
         team.work.git("push origin main:release/1").ok();
         team.work.git("switch -q -c search").ok();
         team.work.accord("new Search --task FIND-0001 --wish Quick --criterion 'It finds.'").ok();
@@ -115,7 +116,7 @@ fn a_team_may_protect_another_branch_than_main() {
 #[test]
 fn a_first_push_brings_its_checks_but_not_its_leniency() {
     each_guard(|guard| {
-        let work = with_old_debt();
+        let work = with_old_unfinished_spec();
         set_policy(&work, "mode = 'report'\n[checks.lockout]\ncommand = 'true'");
         let team = Team::unpublished(work, "").guarded(guard);
         team.refused_as_unfinished("origin main");

@@ -1,6 +1,6 @@
 //! Pushes that do not build on the remote's tip.
 
-use super::{Guard, Team, each_guard, mid_feature, with_old_debt};
+use super::{Guard, Team, each_guard, mid_feature, with_old_unfinished_spec};
 use crate::sandbox::SPEC;
 
 #[test]
@@ -33,7 +33,7 @@ fn a_forced_push_over_a_tip_that_was_never_fetched_is_judged() {
 
 #[test]
 fn pushing_while_behind_says_only_to_fetch_first() {
-    let team = Team::around(with_old_debt(), Guard::Client);
+    let team = Team::around(with_old_unfinished_spec(), Guard::Client);
     team.colleague().sh("git commit -q --allow-empty -m Theirs && git push -q").ok();
     team.work.commit("Ours");
     let refusal = team.refused("").says("fetch first").never_says(SPEC);
@@ -88,7 +88,7 @@ fn main_can_go_back_to_an_earlier_finished_state_of_a_spec() {
 #[test]
 fn rewording_a_commit_does_not_answer_for_what_it_already_had() {
     each_guard(|guard| {
-        let team = Team::around(with_old_debt(), guard);
+        let team = Team::around(with_old_unfinished_spec(), guard);
         team.on_main("commit -q --amend -m Reworded");
         team.lands("--force", "main");
     });

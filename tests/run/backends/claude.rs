@@ -1,3 +1,5 @@
+//! The adapter for Claude Code.
+
 use serde_json::{Value, json};
 
 use super::Fake;

@@ -1,3 +1,5 @@
+//! The adapter for Codex.
+
 use serde_json::{Value, json};
 
 use super::{Fake, VERDICT, printed};
@@ -53,7 +55,11 @@ fn allowed_tools_choose_the_sandbox_and_web_search() {
 fn only_the_last_message_is_the_verdict() {
     let mut lines = says("On second thoughts I am not sure.");
     lines.insert(2, message(VERDICT));
-    fake("").prints("reviewer", &lines).run().fails().says("the review gave no verdict");
+    fake("")
+        .prints("reviewer", &lines)
+        .run()
+        .stops("escalated", 3)
+        .says("the review gave no verdict");
 }
 
 #[test]

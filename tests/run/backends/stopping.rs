@@ -9,11 +9,16 @@ use crate::run::scripted;
 use crate::sandbox::Sandbox;
 
 /// Ignores TERM, and starts one child in its own group and one in another, as agent CLIs do.
-/// All three hold a FIFO open, so that reading it ends only once they are all gone.
+/// Then it prints the stream `late`, if there is one, and hangs.
+///
+/// All three hold a FIFO open, so reading that ends only once they are all gone. One that is
+/// waited for, and not stopped, writes to it.
 const HANGS: &str = r#"trap '' TERM; exec 9>"$NOTES/alive"
-sleep 100 &
-setsid sh -c 'touch "$NOTES/hangs"; sleep 100' &
-sleep 100; echo outlived >&9"#;
+{ sleep 100 && echo the child outlived >&9; } &
+setsid sh -c 'touch "$NOTES/hangs"; sleep 100 && echo the session outlived >&9' &
+until [ -e "$NOTES/hangs" ]; do sleep 0.05; done
+[ ! -e "$NOTES/late.stream" ] || cat "$NOTES/late.stream"
+sleep 100 && echo the agent outlived >&9"#;
 
 /// Does `stop`, which must end the agent that [`HANGS`].
 fn leaves_nothing(repo: &Sandbox, stop: impl FnOnce()) {
@@ -26,6 +31,7 @@ fn leaves_nothing(repo: &Sandbox, stop: impl FnOnce()) {
     assert_eq!(notes.read("heard"), "");
 }
 
+/// Waits for a minute at most.
 #[track_caller]
 fn until(mut holds: impl FnMut() -> bool) {
     assert!((0..3000).any(|_| {
@@ -38,7 +44,7 @@ fn until(mut holds: impl FnMut() -> bool) {
 fn a_hung_command_is_timed_out_with_its_children() {
     let repo = scripted(&format!("builder-*) {HANGS} ;;"), "timeout = 3");
     leaves_nothing(&repo, || {
-        repo.driven("run --spec goal.yaml").fails().says("timed out after 3 s");
+        repo.driven("run --spec goal.yaml").stops("failed", 1).says("timed out after 3 s");
     });
 }
 
@@ -46,7 +52,7 @@ fn a_hung_command_is_timed_out_with_its_children() {
 fn an_agent_is_asked_to_stop_before_it_is_killed() {
     let repo =
         scripted("builder-*) trap 'touch \"$NOTES/tidied\"' TERM; sleep 100 ;;", "timeout = 2");
-    repo.driven("run --spec goal.yaml").fails().says("timed out");
+    repo.driven("run --spec goal.yaml").stops("failed", 1).says("timed out");
     assert!(repo.sibling("notes").exists("tidied"));
 }
 
@@ -76,11 +82,12 @@ fn a_cli_that_lives_on_after_its_result_has_succeeded() {
 }
 
 #[test]
-fn a_cli_is_stopped_when_its_tokens_pass_the_budget() {
+fn a_cli_is_stopped_with_its_children_when_its_tokens_pass_the_budget() {
     let fake = claude::fake("[budget.run]\ntokens = 200");
-    fake.prints("builder", &claude::says("{}")[..5]).then("sleep 100; touch \"$NOTES/outlived\"");
-    fake.run().stops("waiting", 3).says("limit of cost or tokens").says("330 tokens");
-    assert!(!fake.notes.exists("outlived"));
+    fake.prints("builder", &[]).prints("late", &claude::says("{}")[..5]).then(HANGS);
+    leaves_nothing(&fake.repo, || {
+        fake.run().stops("waiting", 3).says("limit of cost or tokens").says("330 tokens");
+    });
 }
 
 #[test]

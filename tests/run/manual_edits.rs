@@ -46,7 +46,7 @@ fn what_is_undone_is_kept_under_a_ref_also_if_the_agent_committed_it() {
 }
 
 /// While the builder runs, a person commits `mine`, and then it writes `theirs`. Words are lines.
-fn overlapping(mine: &str, theirs: &str, next_attempt: &str) -> Sandbox {
+fn with_concurrent_edit(mine: &str, theirs: &str, next_attempt: &str) -> Sandbox {
     let arms = format!(
         "builder-*) if [ -e \"$NOTES/once\" ]; then {next_attempt}; else touch \"$NOTES/once\"
         printf '%s\\n' {mine} >lock.txt; {BY_HAND}; printf '%s\\n' {theirs} >lock.txt; fi ;;"
@@ -61,7 +61,7 @@ fn a_clash_asks_mine_theirs_or_merge() {
     for (choice, expected) in
         [("mine", "five1\nb\nc\n"), ("theirs", "a\nb\nfive2\n"), ("merge", "five1\nb\nfive2\n")]
     {
-        let repo = overlapping("five1 b c", "a b five2", "false");
+        let repo = with_concurrent_edit("five1 b c", "a b five2", "false");
         repo.driven("run --spec goal.yaml").stops("waiting", 3).says("both changed lock.txt");
         repo.driven("resume goal-1").stops("waiting", 3);
         let run = repo.driven(&format!("decide goal-1 {choice}")).stops("awaiting_approval", 3);
@@ -72,14 +72,14 @@ fn a_clash_asks_mine_theirs_or_merge() {
 
 #[test]
 fn a_step_that_builds_on_the_edit_is_no_clash() {
-    let repo = overlapping("five1 b c", "five1 b five2", "false");
+    let repo = with_concurrent_edit("five1 b c", "five1 b five2", "false");
     repo.driven("run --spec goal.yaml").stops("awaiting_approval", 3).says("edits");
 }
 
 #[test]
 fn a_conflict_goes_to_the_agent_which_must_merge_it() {
     for (attempt, status) in [("echo five >lock.txt", "awaiting_approval"), ("true", "escalated")] {
-        let repo = overlapping("five1", "five2", attempt);
+        let repo = with_concurrent_edit("five1", "five2", attempt);
         repo.driven("run --spec goal.yaml").stops("waiting", 3);
         assert_eq!(repo.driven("decide goal-1 merge").json()["status"], status);
         assert!(repo.noted("builder-1").contains("conflict in lock.txt"));
@@ -88,7 +88,7 @@ fn a_conflict_goes_to_the_agent_which_must_merge_it() {
 
 #[test]
 fn a_file_that_is_mended_by_hand_during_a_clash_stays() {
-    let repo = overlapping("five1", "five2", "false");
+    let repo = with_concurrent_edit("five1", "five2", "false");
     let worktree = repo.driven("run --spec goal.yaml").stops("waiting", 3).worktree(&repo);
     worktree.write("lock.txt", "five3\n");
     repo.driven("decide goal-1 mine").stops("awaiting_approval", 3);

@@ -8,8 +8,8 @@ const POLICY: &str = "[gate]\nrequire_proof = true\n\n\
     [checks.cart]\ncommand = 'grep ok cart.txt'\n\n\
     [checks.mail]\ncommand = 'grep ok mail.txt'\n\n";
 
-/// `more` is added to the policy.
-pub(super) fn shop(more: &str) -> Sandbox {
+/// A repository with [`POLICY`] and `more` as its settings.
+pub(super) fn requiring_proof(more: &str) -> Sandbox {
     let work = Sandbox::repo();
     work.write("accord.toml", format!("{POLICY}{more}"));
     work.write("shared.txt", "1\n2\n3\n4\n5\n6\n7\n8\n9\n").commit("Demand proof");

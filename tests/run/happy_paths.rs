@@ -1,4 +1,4 @@
-//! Each way in, from its start to success.
+//! A run from each kind of start to success: a goal file, a spec and a task.
 
 use super::scripted;
 

@@ -29,7 +29,7 @@ fn submit(repo: &Sandbox) -> crate::sandbox::Run {
 
 fn deliver_to_main(repo: &Sandbox) {
     repo.driven(&format!("decide {RUN} approve")).stops("success", 0).never_says("undid");
-    repo.git("for-each-ref refs/accord/undone").ok().never_says("undone");
+    assert_eq!(repo.git("for-each-ref refs/accord/undone").ok().stdout, "");
     repo.sh("git switch -q main && accord hooks install").ok();
     repo.accord(&format!("apply {RUN}")).ok();
     assert_eq!(repo.read("lock.rs"), CODE);

@@ -6,7 +6,7 @@ use crate::sandbox::{Sandbox, WISHES};
 /// `lock.txt` is a link to a file in an ignored folder.
 const IN_LIB: &str = "mkdir -p src/lib; echo five >src/lib/limit; ln -sf src/lib/limit lock.txt";
 
-fn ignoring(rules: &str, arms: &str) -> Sandbox {
+fn with_gitignore(rules: &str, arms: &str) -> Sandbox {
     let repo = scripted(arms, "");
     repo.write(".gitignore", rules).commit("Ignore some files");
     repo
@@ -16,7 +16,7 @@ fn ignoring(rules: &str, arms: &str) -> Sandbox {
 fn work_that_needs_an_ignored_file_goes_back_to_the_builder() {
     let arms = format!("builder-1) {IN_LIB} ;;\nbuilder-2) echo '!/src/lib/' >>.gitignore ;;");
     for has_spec in [false, true] {
-        let repo = ignoring("lib/\n", &arms);
+        let repo = with_gitignore("lib/\n", &arms);
         if has_spec {
             repo.approved_feature().approved_run();
         } else {
@@ -32,7 +32,7 @@ fn work_that_needs_an_ignored_file_goes_back_to_the_builder() {
 
 #[test]
 fn a_person_can_go_on_without_them_and_apply_saves_them() {
-    let repo = ignoring("lib/\n", &format!("builder-*) {IN_LIB} ;;"));
+    let repo = with_gitignore("lib/\n", &format!("builder-*) {IN_LIB} ;;"));
     repo.driven("run --spec goal.yaml").stops("waiting", 3).says("FAIL ignored-files");
     repo.driven("decide goal-1 skip").stops("awaiting_approval", 3);
     let worktree = repo.driven("decide goal-1 approve").stops("success", 0).worktree(&repo);
@@ -46,7 +46,7 @@ fn a_person_can_go_on_without_them_and_apply_saves_them() {
 fn ignored_files_that_no_check_needs_hold_nothing_up_and_only_caches_are_deleted() {
     let arms = "builder-*) echo five >lock.txt; echo mine >notes.log
         mkdir -p node_modules/a env/bin; touch node_modules/a/b env/pyvenv.cfg env/bin/python ;;";
-    let repo = ignoring("*.log\nnode_modules\nenv/\n", arms);
+    let repo = with_gitignore("*.log\nnode_modules\nenv/\n", arms);
     repo.approved_goal();
     assert_eq!(repo.noted("calls"), "builder-1\nreviewer-1\n");
     repo.accord("apply goal-1").ok().says("goal-1.ignored: notes.log\n").says("Removed");
@@ -54,7 +54,7 @@ fn ignored_files_that_no_check_needs_hold_nothing_up_and_only_caches_are_deleted
 
 #[test]
 fn what_the_checkout_has_too_is_neither_hidden_nor_saved() {
-    let repo = ignoring("lib/\n", &format!("builder-*) {IN_LIB} ;;"));
+    let repo = with_gitignore("lib/\n", &format!("builder-*) {IN_LIB} ;;"));
     repo.write("src/lib/limit", "five\n").approved_goal();
     repo.accord("apply goal-1").ok().says("Removed").never_says("Saved");
 }
@@ -62,11 +62,16 @@ fn what_the_checkout_has_too_is_neither_hidden_nor_saved() {
 #[test]
 fn a_hidden_file_comes_back_after_a_failure_or_a_crash() {
     for then in ["false", "[ -e \"$NOTES/once\" ] || { touch \"$NOTES/once\"; kill -9 $PPID; }"] {
-        let repo = ignoring("*.db\n", "builder-1) echo seed >a.db ;;");
+        let repo = with_gitignore("*.db\n", "builder-1) echo seed >a.db ;;");
         let check =
             serde_json::json!({ "name": "c", "command": format!("touch a.db; {then}; false") });
         repo.write("g.json", serde_json::json!({ "goal": "x", "checks": [check] }).to_string());
-        repo.accord("run --spec g.json --max-iterations 1").fails();
+        let run = repo.accord("run --spec g.json --max-iterations 1");
+        if then == "false" {
+            run.exits(3)
+        } else {
+            run.was_killed()
+        };
         assert_eq!(repo.driven("resume g-1").exits(3).worktree(&repo).read("a.db"), "seed\n");
     }
 }
@@ -115,7 +120,8 @@ fn an_ignored_wish_is_held_like_any_other() {
     let claims = "accord expect set AUTH-0001 no-guessing met --reason 'Seen by me'".to_owned();
     let rewords = format!("sed s/'No guessing'/Anything/ {WISHES} >new; mv new {WISHES}");
     for (edit, is_kept) in [(claims, true), (rewords, false), (format!("rm {WISHES}"), false)] {
-        let repo = ignoring("datarim/\n", &format!("builder-*) echo five >lock.txt; {edit} ;;"));
+        let repo =
+            with_gitignore("datarim/\n", &format!("builder-*) echo five >lock.txt; {edit} ;;"));
         let run = repo.approved_feature().driven("run account-lockout").exits(3);
         let wishes = run.worktree(&repo).read(WISHES);
         assert!(wishes.contains("No guessing") && !wishes.contains("Anything"), "{wishes}");
@@ -126,7 +132,7 @@ fn an_ignored_wish_is_held_like_any_other() {
 
 #[test]
 fn a_check_that_writes_a_hidden_file_anew_does_not_replace_it() {
-    let repo = ignoring(".env\n", "builder-1) echo KEY=real >.env; echo five >lock.txt ;;");
+    let repo = with_gitignore(".env\n", "builder-1) echo KEY=real >.env; echo five >lock.txt ;;");
     let check = serde_json::json!({ "name": "c", "command": "test -f .env || echo KEY= >.env" });
     repo.write("g.json", serde_json::json!({ "goal": "x", "checks": [check] }).to_string());
     assert_eq!(
@@ -137,7 +143,7 @@ fn a_check_that_writes_a_hidden_file_anew_does_not_replace_it() {
 
 #[test]
 fn the_checkouts_own_folder_of_that_name_does_not_stand_for_the_files_in_it() {
-    let repo = ignoring("lib/\n", &format!("builder-*) {IN_LIB} ;;"));
+    let repo = with_gitignore("lib/\n", &format!("builder-*) {IN_LIB} ;;"));
     repo.write("src/lib/other", "1\n");
     repo.driven("run --spec goal.yaml").stops("waiting", 3).says("FAIL ignored-files");
 }
