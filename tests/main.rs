@@ -16,6 +16,7 @@ mod prove;
 mod robust;
 mod run;
 mod sandbox;
+mod schemas;
 #[cfg(feature = "serve")]
 mod serve;
 mod snapshots;

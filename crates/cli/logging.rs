@@ -1,5 +1,6 @@
 //! `--verbose` and `ACCORD_LOG`: the log lines of all accord's crates, printed on stderr.
 
+use std::error::Error;
 use std::io::Write;
 
 use crate::render::{Syntax, sanitize};
@@ -29,4 +30,11 @@ pub(crate) fn init(verbose: bool, is_read_by_runner: bool) {
     });
     // A program that calls `accord::run` may have a logger already, which then gets the lines.
     let _ = builder.try_init();
+}
+
+/// Logs the chain of causes behind `error`.
+pub(crate) fn log_causes(error: &dyn Error) {
+    for cause in std::iter::successors(error.source(), |&cause| cause.source()) {
+        log::debug!("caused by: {cause}");
+    }
 }

@@ -1,6 +1,5 @@
 //! Printing and exit codes. Results go to stdout, and everything else to stderr.
 
-use std::error::Error as _;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::sync::OnceLock;
@@ -11,6 +10,7 @@ use anstream::{AutoStream, ColorChoice};
 use owo_colors::OwoColorize;
 use serde::Serialize;
 
+use crate::logging::log_causes;
 use crate::render::{Syntax, describe_error, help_line, sanitize, sanitize_json};
 
 /// The values of `--format`.
@@ -117,9 +117,7 @@ impl Output {
     /// Writes `error` to stderr, and logs its chain of causes for `--verbose`.
     pub(crate) fn print_error(&self, error: &Error) {
         self.eprint(describe_error(error));
-        for cause in std::iter::successors(error.source(), |&cause| cause.source()) {
-            log::debug!("caused by: {cause}");
-        }
+        log_causes(error);
     }
 
     /// Reports the error that ended a command, and returns its exit code.

@@ -1,5 +1,7 @@
-//! Tests of the help and the manual: each command is grouped, described and has a schema, and each
-//! example parses.
+//! Tests that need the definition of the command line, or call `accord::run` in this process.
+
+use std::process::ExitCode;
+use std::sync::Mutex;
 
 use clap::CommandFactory;
 use clap::error::ErrorKind;
@@ -96,4 +98,23 @@ fn each_command_has_a_schema() {
             assert!(has_schema || EXEMPT.contains(&&*name), "{name} has no row in schemas.rs");
         }
     }
+}
+
+#[test]
+fn a_callers_own_logger_gets_the_lines() {
+    struct Recorder(Mutex<Vec<String>>);
+    impl log::Log for Recorder {
+        fn enabled(&self, _: &log::Metadata<'_>) -> bool {
+            true
+        }
+        fn log(&self, record: &log::Record<'_>) {
+            self.0.lock().unwrap().push(record.args().to_string());
+        }
+        fn flush(&self) {}
+    }
+    static RECORDER: Recorder = Recorder(Mutex::new(Vec::new()));
+    log::set_logger(&RECORDER).unwrap();
+    log::set_max_level(log::LevelFilter::Debug);
+    assert_eq!(crate::run(["xtask", "-v", "hook", "probe"]), ExitCode::SUCCESS);
+    assert!(RECORDER.0.lock().unwrap()[0].contains(env!("CARGO_PKG_VERSION")));
 }

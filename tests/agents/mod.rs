@@ -5,6 +5,8 @@ mod client;
 mod install;
 #[cfg(feature = "serve")]
 mod questions;
+#[cfg(feature = "serve")]
+mod schemas;
 mod stop;
 #[cfg(feature = "serve")]
 mod tools;

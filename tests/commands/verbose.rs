@@ -37,3 +37,11 @@ fn a_log_line_cannot_drive_the_terminal_or_the_ci_runner() {
     let run = runner.accord("-v -C 'a\u{1b}[2J##[error]b' explain").ok();
     run.says("in a\u{fffd}[2J##\\[error]b").never_says("\u{1b}");
 }
+
+#[test]
+fn an_error_shows_its_causes() {
+    let folder = Sandbox::empty();
+    folder.write("file", "");
+    folder.accord("man file/pages").exits(2).never_says("caused by");
+    folder.accord("-v man file/pages").exits(2).says("caused by: Not a directory");
+}

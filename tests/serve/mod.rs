@@ -3,4 +3,5 @@
 mod web;
 mod web_guards;
 mod web_runs;
+mod web_schemas;
 mod web_specs;

@@ -134,6 +134,16 @@ fn a_document_is_shown_as_text_and_a_repository_has_no_say_in_the_page() {
 }
 
 #[test]
+fn a_failure_of_git_or_the_disk_is_a_500() {
+    let (repo, ui) = feature();
+    repo.write(".git/accord/runs/goal-1/journal.jsonl", "not JSON\n");
+    ui.get("/api/runs/goal-1").is(500).says("journal.jsonl");
+    repo.sh("rm -rf .git/objects/??").ok();
+    ui.get("/").is(500);
+    ui.get("/api/tasks/AUTH-0001").is(500);
+}
+
+#[test]
 fn a_start_that_cannot_work_says_why() {
     let (repo, ui) = feature();
     repo.accord(&format!("ui --port {}", ui.port)).exits(2).says("--port 0");

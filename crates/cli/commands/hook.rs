@@ -10,6 +10,7 @@ use accord_project::{Error, Result};
 use owo_colors::OwoColorize;
 
 use crate::context::Context;
+use crate::logging::log_causes;
 use crate::output::Exit;
 use crate::render::{
     describe_error, describe_findings, describe_verdict, help_line, sanitize, verdict_line,
@@ -71,6 +72,9 @@ pub(crate) fn run(args: &Args, context: &Context) -> Result<Exit> {
     }
     for text in run.rulings.iter().map(describe).filter(|text| !text.is_empty()) {
         context.out.eprint(text.trim_end());
+    }
+    for error in run.rulings.iter().filter_map(|verdict| verdict.outcome.as_ref().err()) {
+        log_causes(error);
     }
     for event in &run.ignored {
         context.out.eprint(format_args!(

@@ -52,6 +52,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, context: &Context) -> Result<Exit> {
+    // An error goes into the reports too, unless it is their own paths that are wrong.
     let ready = reports::prepare(&args.reports, context);
     let files = if ready.is_ok() { &args.reports[..] } else { &[] };
     let answer = ready.and_then(|()| ask_gate(args, context));
@@ -68,17 +69,13 @@ fn ask_gate(args: &Args, context: &Context) -> Result<GateAnswer> {
     let progress = |step: &str| context.out.eprint(status_line("Running", step).trim_end());
     let change = args.ci.then(|| Change::find(&project, !args.no_fetch, &progress)).transpose()?;
     let junit = args.junit.as_deref();
+    let proved = |(result, test_runs)| (result, Some(test_runs));
     let (result, test_runs) = match (change, args.prove) {
-        (Some(change), false) => (change.judge(&selection)?, None),
         (None, false) => (judge(&project, &range, selection)?, None),
-        (change, true) => {
-            let (result, test_runs) = match change {
-                Some(change) => {
-                    prove_and_judge_ci(&project, &change, &selection, junit, &progress)?
-                }
-                None => prove_and_judge(&project, &range, &selection, junit, &progress)?,
-            };
-            (result, Some(test_runs))
+        (Some(change), false) => (change.judge(&selection)?, None),
+        (None, true) => proved(prove_and_judge(&project, &range, &selection, junit, &progress)?),
+        (Some(change), true) => {
+            proved(prove_and_judge_ci(&project, &change, &selection, junit, &progress)?)
         }
     };
     let origins = if reports::need_matrix(&args.reports, &context.out) {
