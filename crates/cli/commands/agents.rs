@@ -2,12 +2,13 @@
 
 use std::fmt::Display;
 use std::io::{IsTerminal, Read, Write};
+use std::path::Path;
 
 use accord_project::agents::questions;
-use accord_project::agents::stop::{self, Reply, Stop};
+use accord_project::agents::stop;
 use accord_project::agents::{self, Agent, FileChange, GUIDE, Installed};
 use accord_project::results::{AgentAnswerOutput, AgentsInstallOutput};
-use accord_project::{Error, Project, Result, Warning};
+use accord_project::{Project, Result, Warning};
 
 use super::flags::non_empty;
 use crate::assets::ASSETS;
@@ -139,24 +140,14 @@ fn stop_hook(agent: Agent, limit: u32, context: &Context) -> impl Display {
         // If the read fails, parsing reports it.
         let _ = stdin.read_to_end(&mut input);
     }
-    if agents::enclosing_run().is_some() {
-        return Reply::Quiet.for_agent(agent);
-    }
-    let stop = Stop::parse(agent, &String::from_utf8_lossy(&input));
-    let agent = stop.as_ref().map_or(agent, Stop::agent);
-    let reply = stop.and_then(|stop| {
-        if stop.is_excused() {
-            return Ok(Reply::Quiet);
-        }
-        // The agent's working directory may be outside the repository.
-        let own = stop.folder().and_then(|folder| Project::open(folder, &ASSETS).ok());
-        stop::judge(&own.map_or_else(|| context.project(), Ok)?, &stop, limit)
-    });
-    let failed = |error: Error| {
-        context.out.print_error(&error);
-        Reply::of_failure(&error)
+    // The agent's working directory may be outside the repository.
+    let open = |folder: Option<&Path>| {
+        let own = folder.and_then(|folder| Project::open(folder, &ASSETS).ok());
+        own.map_or_else(|| context.project(), Ok)
     };
-    reply.unwrap_or_else(failed).for_agent(agent)
+    let (reply, error) = stop::answer(agent, &String::from_utf8_lossy(&input), limit, open);
+    error.iter().for_each(|error| context.out.print_error(error));
+    reply
 }
 
 /// Lets the agent stop. This is the Stop hook's reply to a wrong command line.

@@ -16,8 +16,4 @@ mod unfinished;
 pub use guide::GUIDE;
 pub use install::{ChangedFile, FileChange, Installed, install, uninstall};
 pub use registration::Agent;
-
-/// The ID of the run whose agent started this process, if one did.
-pub fn enclosing_run() -> Option<String> {
-    std::env::var("ACCORD_RUN").ok().filter(|run| !run.is_empty())
-}
+pub use stop::enclosing_run;

@@ -17,14 +17,14 @@ const MAX_LIST_BYTES: usize = 8_500;
 const SESSIONS_KEPT: usize = 50;
 
 /// The input of one call of the Stop hook.
-pub struct Stop {
+struct Stop {
     /// Whose settings the hook was found in.
     registered_for: Agent,
     payload: Value,
 }
 
 /// The Stop hook's answer.
-pub enum Reply {
+enum Reply {
     /// The agent stops, and nothing is said.
     Quiet,
     /// The agent stops, and the person is told this.
@@ -33,10 +33,41 @@ pub enum Reply {
     SendBack(String),
 }
 
+/// Answers one call of the Stop hook, whose stdin was `input`. Returns the JSON to print, and the
+/// error if there was one: even then the agent gets a reply, which lets it stop.
+///
+/// `open` opens the project, in the agent's working directory if that is known.
+pub fn answer(
+    registered_for: Agent,
+    input: &str,
+    limit: u32,
+    open: impl Fn(Option<&Path>) -> Result<Project>,
+) -> (Value, Option<Error>) {
+    // A run checks its agent's work itself.
+    if enclosing_run().is_some() {
+        return (Reply::Quiet.for_agent(registered_for), None);
+    }
+    let stop = Stop::parse(registered_for, input);
+    let agent = stop.as_ref().map_or(registered_for, Stop::agent);
+    let reply = stop.and_then(|stop| match stop.is_excused() {
+        true => Ok(Reply::Quiet),
+        false => judge(&open(stop.folder())?, &stop, limit),
+    });
+    match reply {
+        Ok(reply) => (reply.for_agent(agent), None),
+        Err(error) => (Reply::of_failure(&error).for_agent(agent), Some(error)),
+    }
+}
+
+/// The ID of the run whose agent started this process, if one did.
+pub fn enclosing_run() -> Option<String> {
+    std::env::var("ACCORD_RUN").ok().filter(|run| !run.is_empty())
+}
+
 impl Stop {
     /// Reads the JSON that the agent wrote to the hook's stdin. `registered_for` is the agent whose
     /// settings have the hook.
-    pub fn parse(registered_for: Agent, input: &str) -> Result<Self> {
+    fn parse(registered_for: Agent, input: &str) -> Result<Self> {
         let input = input.trim_start_matches('\u{feff}').trim();
         let payload = serde_json::from_str(if input.is_empty() { "{}" } else { input });
         let payload = payload.map_err(|error| {
@@ -48,20 +79,20 @@ impl Stop {
 
     /// The agent that is stopping. It can differ from `registered_for`, since Cursor also runs the
     /// hooks in Claude Code's settings.
-    pub fn agent(&self) -> Agent {
+    fn agent(&self) -> Agent {
         let is_cursor =
             ["conversation_id", "cursor_version"].iter().any(|key| self.text(key).is_some());
         if is_cursor { Agent::Cursor } else { self.registered_for }
     }
 
     /// Where the agent works, which may be another work tree than the one it was started in.
-    pub fn folder(&self) -> Option<&Path> {
+    fn folder(&self) -> Option<&Path> {
         self.text("cwd").map(Path::new)
     }
 
     /// Whether the stop is no claim to be done: the agent was interrupted, failed, or is only
     /// planning.
-    pub fn is_excused(&self) -> bool {
+    fn is_excused(&self) -> bool {
         self.text("status").is_some_and(|status| status != "completed")
             || self.text("permission_mode") == Some("plan")
     }
@@ -84,7 +115,7 @@ impl Stop {
 
 impl Reply {
     /// The reply in the agent's own protocol, to be printed to stdout with exit code 0.
-    pub fn for_agent(&self, agent: Agent) -> Value {
+    fn for_agent(&self, agent: Agent) -> Value {
         match (self, agent) {
             (Self::SendBack(text), Agent::Cursor) => json!({ "followup_message": text }),
             (Self::SendBack(text), _) => json!({ "decision": "block", "reason": text }),
@@ -95,7 +126,7 @@ impl Reply {
 
     /// The reply when there is no verdict. Nothing is known to be unfinished, so the agent may
     /// stop.
-    pub fn of_failure(error: &Error) -> Self {
+    fn of_failure(error: &Error) -> Self {
         let place = error.place.as_ref().map(|at| format!("{}:{}: ", at.path, at.line));
         let cause = format!("{}{}; {}", place.unwrap_or_default(), error.message, error.help);
         Self::Notice(format!(
@@ -132,7 +163,7 @@ fn history_path(project: &Project) -> PathBuf {
 
 /// Answers a stop. An agent is sent back at most `limit` times in a row, and then not again for the
 /// same findings.
-pub fn judge(project: &Project, stop: &Stop, limit: u32) -> Result<Reply> {
+fn judge(project: &Project, stop: &Stop, limit: u32) -> Result<Reply> {
     if stop.agent() != stop.registered_for && has_own_hook(project, stop.agent())? {
         return Ok(Reply::Quiet);
     }
