@@ -10,6 +10,7 @@ use clap::ArgMatches;
 use jiff::civil::Date;
 
 use crate::context::Context;
+use crate::logging::log_causes;
 use crate::output::{Exit, Output};
 use crate::render::sanitize;
 
@@ -69,17 +70,16 @@ pub(crate) fn run(args: &Args, matches: &ArgMatches, context: &Context) -> Exit 
         if context.out.is_json() {
             return context.out.fail(&error);
         }
-        let place =
-            error.place.map(|place| format!("{}:{}: ", place.path, place.line)).unwrap_or_default();
-        context
-            .out
-            .eprint(sanitize(format_args!("ERROR: {place}{} ({})", error.message, error.help)));
+        let place = error.place.as_ref().map(|at| format!("{}:{}: ", at.path, at.line));
+        let line = format!("ERROR: {}{error} ({})", place.unwrap_or_default(), error.help);
+        context.out.eprint(sanitize(line));
+        log_causes(&error);
         Exit::Error
     })
 }
 
 /// The last mode wins, unless that would silently drop a check that was asked for.
-fn mode<'a>(args: &'a Args, matches: &ArgMatches) -> Result<Mode<'a>> {
+fn select_mode<'a>(args: &'a Args, matches: &ArgMatches) -> Result<Mode<'a>> {
     let own = matches
         .subcommand()
         .and_then(|(_, expect)| expect.subcommand())
@@ -109,7 +109,7 @@ fn mode<'a>(args: &'a Args, matches: &ArgMatches) -> Result<Mode<'a>> {
 }
 
 fn check(args: &Args, matches: &ArgMatches, context: &Context) -> Result<Exit> {
-    let mode = mode(args, matches)?;
+    let mode = select_mode(args, matches)?;
     let validator = Validator::open(&context.folder, args.root.as_deref())?;
     let out = &context.out;
     let (Mode::Structure(task) | Mode::Verify(task)) = mode else {

@@ -94,7 +94,7 @@ pub(crate) fn note(args: &NoteArgs, context: &Context) -> Result<Exit> {
     let journal = Journal::find(&context.project()?, &args.run)?;
     let mut events = Vec::new();
     if !args.text.is_empty() {
-        events.extend(accord_run::add_note(&journal, args.text.join(" "))?);
+        events.extend(accord_run::add_note(&journal, &args.text.join(" "))?);
     }
     let switches = [
         (Switch::AskOnFailure, args.ask_on_failure),

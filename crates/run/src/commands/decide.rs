@@ -39,6 +39,9 @@ pub fn decide(
     choice: Choice,
     options: DecisionOptions<'_>,
 ) -> Result<State> {
+    if matches!(&choice, Choice::AddBudget(more) if more.cost_usd.is_some_and(|cost| cost <= 0.0)) {
+        return Err(Error::invalid("that adds no budget", "give a cost above 0"));
+    }
     let driver = Driver::open(project, journal)?;
     let state = state_to_decide_on(&driver, &choice)?;
     let by = project.user()?;

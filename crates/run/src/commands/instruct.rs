@@ -8,8 +8,11 @@ use crate::remarks;
 use crate::steps::{self, Reply};
 
 /// Adds a rule for all later steps, even while the run works. Returns what was recorded.
-pub fn add_note(journal: &Journal, text: String) -> Result<Vec<Event>> {
-    submit_unlocked(journal, Command::Note { text })
+pub fn add_note(journal: &Journal, text: &str) -> Result<Vec<Event>> {
+    if text.trim().is_empty() {
+        return Err(Error::invalid("the note is empty", "say what the agent needs to know"));
+    }
+    submit_unlocked(journal, Command::Note { text: text.trim().to_owned() })
 }
 
 /// Sets a switch, even while the run works. Returns what was recorded.

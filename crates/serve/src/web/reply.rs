@@ -41,8 +41,8 @@ impl HttpError {
         Self { status, error: Box::new(error), command: None }
     }
 
-    /// For an error in looking up what the path names. A malformed or ambiguous name is a 404 as
-    /// well. An error with a place is not: that file exists, and is broken.
+    /// For an error in looking up what the path names, where a malformed or ambiguous name is a
+    /// 404. An error with a place keeps its status: that file exists, and is broken.
     pub(super) fn bad_path(error: Error) -> Self {
         match error.kind {
             ErrorKind::Invalid if error.place.is_none() => Self::new(StatusCode::NOT_FOUND, error),

@@ -7,7 +7,6 @@ use accord_run::engine::{Choice, RunId, State, Step, Switch};
 use accord_run::inspect::{RunSnapshot, RunSummary};
 use accord_run::{Applied, Journal, Request, Source, Submitted};
 use schemars::JsonSchema;
-use serde::de::IntoDeserializer;
 use serde::{Deserialize, Serialize};
 
 use super::app::Context;
@@ -48,6 +47,7 @@ pub(super) struct ApplyReply {
     stays: bool,
 }
 
+/// The body that starts a run.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct NewRun {
@@ -85,6 +85,7 @@ fn continue_run(context: &Context<'_>, run: &RunSnapshot, state: &State) -> Repl
     Ok(ActionReply::new(&run.journal, state))
 }
 
+/// The body that answers what a run waits for.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Decision {
@@ -103,22 +104,15 @@ impl Decision {
     fn choice(&self) -> Result<Choice> {
         let Self { cost_usd, tokens, seconds, .. } = *self;
         match self.choice.as_str() {
+            // To the run an empty list means all checks, but in a form it means that none is ticked.
             "skip" if self.checks.as_ref().is_some_and(Vec::is_empty) => {
                 Err(Error::invalid("no check is chosen", "choose those to go on without"))
             }
             "skip" => Ok(Choice::Skip(self.checks.clone().unwrap_or_default())),
-            "add-budget" if cost_usd.is_some_and(|cost| cost <= 0.0) => {
-                Err(Error::invalid("that adds no budget", "give a cost above 0"))
-            }
             "add-budget" => Ok(Choice::AddBudget(Limits { cost_usd, tokens, seconds })),
-            name => Choice::deserialize(name.into_deserializer()).map_err(
-                |_: serde::de::value::Error| {
-                    Error::invalid(
-                        format!("there is no choice `{name}`"),
-                        "a run lists its `choices`",
-                    )
-                },
-            ),
+            name => serde_json::from_value(name.into()).map_err(|_| {
+                Error::invalid(format!("there is no choice `{name}`"), "a run lists its `choices`")
+            }),
         }
     }
 }
@@ -146,6 +140,7 @@ pub(super) fn decide(context: &Context<'_>, decision: Decision) -> Reply<ActionR
     }
 }
 
+/// The body that gives a run an instruction.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Note {
@@ -154,15 +149,12 @@ pub(super) struct Note {
 
 pub(super) fn note(context: &Context<'_>, note: Note) -> Reply<ActionReply> {
     let run = context.find_run()?;
-    let text = note.text.trim().to_owned();
-    if text.is_empty() {
-        return Err(Error::invalid("the note is empty", "say what the agent needs to know").into());
-    }
-    accord_run::add_note(&run.journal, text)?;
+    accord_run::add_note(&run.journal, &note.text)?;
     let message = Some("The agent gets the note at its next call.");
     Ok(ActionReply { message, ..ActionReply::new(&run.journal, &run.journal.state()?) })
 }
 
+/// The body that sets a switch.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Setting {
@@ -176,6 +168,7 @@ pub(super) fn switch(context: &Context<'_>, Setting { switch, on }: Setting) -> 
     Ok(ActionReply::new(&run.journal, &run.journal.state()?))
 }
 
+/// The body that takes a run back to a step.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Redo {
@@ -187,11 +180,8 @@ pub(super) struct Redo {
 pub(super) fn redo(context: &Context<'_>, redo: Redo) -> Reply<ActionReply> {
     let run = find_unchanged(context, redo.digest.as_deref())?;
     let note = redo.note.unwrap_or_default();
-    continue_run(
-        context,
-        &run,
-        &accord_run::redo(&context.project, &run.journal, redo.step, &note)?,
-    )
+    let state = accord_run::redo(&context.project, &run.journal, redo.step, &note)?;
+    continue_run(context, &run, &state)
 }
 
 /// The body of an action that needs only the digest of the run as the person saw it.
