@@ -43,7 +43,7 @@ pub use evidence::{
     Rerun, Target, TestInputs, TestRun, TestRuns, hints, project_test_command,
 };
 pub use findings::{
-    Code, Excerpt, Finding, FindingSubject, MendedBy, Place, Remedy, Severity, Topic,
+    Code, Excerpt, Finding, FindingSubject, FixedBy, Place, Remedy, Severity, Topic,
 };
 pub use import::{Import, Source, Unreadable};
 pub use input::{

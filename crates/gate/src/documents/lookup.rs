@@ -9,8 +9,7 @@ use accord_formats::{RepoPath, TaskId};
 
 use super::document::{Document, Format};
 use super::layout::{Layout, TaskRef};
-use super::snapshot::{Content, ReadError, Snapshot, read_summary, read_text};
-use super::summary::SpecSummary;
+use super::snapshot::{Content, ReadError, Snapshot, read_text};
 
 /// A source file that is larger than this is not searched for review markers.
 pub(crate) const MAX_SCANNED_BYTES: u64 = 64 << 20;
@@ -58,21 +57,7 @@ impl TaskRef {
     }
 }
 
-impl SpecSummary {
-    // MOVED: use read_summary
-    /// The summary of the spec at `path`.
-    pub fn read(snapshot: &dyn Snapshot, path: &RepoPath) -> Result<Option<Self>, ReadError> {
-        read_summary(snapshot, path)
-    }
-}
-
 impl Layout {
-    // MOVED: use Snapshot::tasks
-    /// Every task.
-    pub fn tasks(&self, snapshot: &dyn Snapshot) -> Result<Vec<TaskRef>, ReadError> {
-        Ok(snapshot.tasks(self)?.to_vec())
-    }
-
     /// The task with this ID: directly in a tasks folder, or else in a subfolder of one.
     pub fn find_task(
         &self,

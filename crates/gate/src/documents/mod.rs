@@ -1,6 +1,7 @@
 //! Reading specs, PRDs and tasks from a [`Snapshot`] of a repository.
 
 mod criteria;
+mod criteria_index;
 mod document;
 mod history;
 mod layout;
@@ -10,6 +11,7 @@ mod successors;
 mod summary;
 
 pub(crate) use criteria::{has_criterion, is_marked_done};
+pub(crate) use criteria_index::{CriteriaIndex, CriteriaSet};
 pub use document::{DecodedText, Document, Format, TaskText};
 pub use history::{CommitChanges, History};
 pub use layout::{FileKind, Layout, TaskRef};

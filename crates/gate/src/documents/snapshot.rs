@@ -134,6 +134,7 @@ pub fn content_digest(files: &dyn Snapshot, path: &RepoPath) -> Result<Option<Di
         Content::Bytes(bytes) => Digest::of(
             bytes.split(|byte| *byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line)),
         ),
+        // Stored decisions hold this digest, so the names of these variants must stay.
         other => Digest::of([format!("{other:?}")]),
     }))
 }

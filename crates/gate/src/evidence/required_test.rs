@@ -66,7 +66,7 @@ impl ClaimedBy {
 pub struct OldVersion {
     /// The digest of its body.
     pub digest: Digest,
-    /// The change's own commit that has it, if a person allowed it there. Otherwise the base has it.
+    /// The change's own commit that has it, if a person allowed it there. Else the base has it.
     pub commit: Option<String>,
 }
 
@@ -125,7 +125,8 @@ impl CitedBy {
                 self.in_full()
             ),
             Self::Wish { task, id } => format!(
-                "; if a person agrees to drop it, run `accord expect set {task} {id} deleted --reason …`"
+                "; if a person agrees to drop it, run `accord expect set {task} {id} deleted \
+                 --reason …`"
             ),
         }
     }

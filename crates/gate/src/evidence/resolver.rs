@@ -17,7 +17,7 @@ use crate::findings::Code;
 
 /// A larger file is not read to see whether it is blank.
 const MAX_BLANK_BYTES: u64 = 4096;
-/// Finding tests takes many times a file's size, so larger files are not read side by side.
+/// Finding tests takes many times a file's size in memory, so larger files take turns.
 const MAX_PARALLEL_BYTES: usize = 1024 * 1024;
 
 /// The tests and functions that a file defines.

@@ -33,7 +33,7 @@ pub(super) fn resolve_test(path: &RepoPath, all: &Catalog, name: &str) -> Resolu
     if !matches.is_empty() {
         return choose_test(path, matches, name);
     }
-    // Of many tests only a few are shown, so a name is written out only then.
+    // Only the first few names are shown, so they are formatted lazily.
     let tests = all.iter().filter(is_test);
     let tests: Vec<_> = tests.map(|test| fmt::from_fn(|f| write!(f, "`{}`", test.name))).collect();
     let help = if tests.is_empty() {
@@ -68,7 +68,7 @@ pub(super) fn choose_test(
             runnable(path, worst.unwrap_or(&first)).map_err(|mut problem| {
                 if matches.iter().any(|test| test.state == TestState::Runs) {
                     problem.help = format!(
-                        "{} tests here have this name, and each must count: mend, rename or remove \
+                        "{} tests here have this name, and each must count: fix, rename or remove \
                          the one that does not",
                         matches.len()
                     );

@@ -60,7 +60,7 @@ pub enum Topic {
 
 /// Who can make a finding go away.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum MendedBy {
+pub enum FixedBy {
     /// Whoever wrote the change, which may be an agent.
     Author,
     /// The author, by undoing an edit or finishing the work; or else a person, by a decision.

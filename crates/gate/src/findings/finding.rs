@@ -26,7 +26,7 @@ pub struct Finding {
     pub place: Place,
     /// What is wrong, in one sentence.
     pub message: String,
-    /// The command or edit that mends it.
+    /// The command or edit that fixes it.
     pub help: String,
     /// What it is about, within the file at `place`.
     #[serde(skip)]

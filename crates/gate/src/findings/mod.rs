@@ -6,7 +6,7 @@ mod finding;
 
 pub use codes::Code;
 pub(crate) use codes::with_table_rules;
+pub use columns::{FixedBy, Remedy, Severity, Topic};
 pub(crate) use columns::{InSpecCheck, OnRevert};
-pub use columns::{MendedBy, Remedy, Severity, Topic};
 pub(crate) use finding::short_list;
 pub use finding::{Excerpt, Finding, FindingSubject, Place};

@@ -1,4 +1,6 @@
 //! An imported PRD, compared with the plan that it came from.
+//!
+//! Both are compared by their [`Term`]s: the criteria and non-goals, each with a digest as its key.
 
 use std::collections::{HashMap, HashSet};
 
@@ -62,7 +64,8 @@ impl<'a> Import<'a> {
         if in_place.as_ref().is_some_and(|source| shared(source) > 0) {
             return Ok(in_place);
         }
-        // A name is free again once its plan is archived, so a namesake may be another plan.
+        // A name is free again once its plan is archived, so several plans may have had it.
+        // The one that shares the most terms with the PRD is meant.
         let mut best = in_place.map(|source| (0, source));
         for location in archived_with_same_name(files, &self.location)? {
             let is_arriving = changed.iter().any(|path| path.is_within(location.path()));
@@ -75,6 +78,7 @@ impl<'a> Import<'a> {
         Ok(best.map(|(_, source)| source))
     }
 
+    /// Whether `source` still has the digest that the import recorded.
     fn is_as_imported(&self, source: &Source, files: &dyn Snapshot) -> bool {
         source.plan(files).is_ok_and(|plan| Some(plan.digest()) == self.record.source_digest)
     }
@@ -97,27 +101,12 @@ impl<'a> Import<'a> {
         let terms = Term::all(&now.outline);
         let in_prd = Term::all(&prd.outline);
         let imported = self.imported_terms(change, &terms, &in_prd)?;
-        let has =
-            |terms: &[Term]| terms.iter().map(|term| term.key.clone()).collect::<HashSet<_>>();
-        let in_source = has(&terms);
-        let carried = has(&in_prd);
-        // A person may have carried the change into the PRD by hand.
-        let is_new = |term: &&Term| !imported.contains(&term.key) && !carried.contains(&term.key);
+        let in_prd_keys = keys(&in_prd);
+        // A person may have copied a new term into the PRD by hand.
+        let is_new =
+            |term: &&Term| !imported.contains(&term.key) && !in_prd_keys.contains(&term.key);
         let mut added: Vec<&Term> = terms.iter().filter(is_new).collect();
-        let is_gone = |key: &&Digest| !in_source.contains(key);
-        let mut gone: Vec<&Term> = (in_prd.iter())
-            .filter(|term| imported.contains(&term.key) && is_gone(&&term.key))
-            .collect();
-        // Importing rewrites links and local paths, so the PRD has such a term under another key.
-        if imported.iter().filter(is_gone).count() > gone.len()
-            && self.record.has_same_words(self.text)
-        {
-            let kept: HashSet<_> = terms.iter().map(|term| &term.key_without_paths).collect();
-            let is_lost = |term: &&Term| {
-                !imported.contains(&term.key) && !kept.contains(&term.key_without_paths)
-            };
-            gone.extend(in_prd.iter().filter(is_lost));
-        }
+        let mut gone = self.dropped_terms(&imported, &terms, &in_prd);
         let is_same = added.is_empty() && gone.is_empty();
         if self.lacks_a_file(source) {
             // Without its requirements, what is left of a folder would be read as a plan of steps.
@@ -129,6 +118,27 @@ impl<'a> Import<'a> {
             .then(|| first_addition(self.text, &text))
             .flatten();
         Ok(Ok(Difference { changes: describe_changes(&added, &gone), remark }))
+    }
+
+    /// The terms of the PRD that were `imported`, and that the plan's terms `now` lack.
+    fn dropped_terms<'t>(
+        &self,
+        imported: &HashSet<Digest>,
+        now: &[Term],
+        in_prd: &'t [Term],
+    ) -> Vec<&'t Term> {
+        let dropped = imported - &keys(now);
+        let mut gone: Vec<&Term> =
+            in_prd.iter().filter(|term| dropped.contains(&term.key)).collect();
+        // Importing rewrites links and local paths, so the PRD has such a term under another key.
+        if dropped.len() > gone.len() && self.record.has_same_words(self.text) {
+            let kept: HashSet<_> = now.iter().map(|term| &term.key_without_paths).collect();
+            let is_lost = |term: &&Term| {
+                !imported.contains(&term.key) && !kept.contains(&term.key_without_paths)
+            };
+            gone.extend(in_prd.iter().filter(is_lost));
+        }
+        gone
     }
 
     /// Whether a file that was imported is deleted, or ignored by git.
@@ -148,8 +158,7 @@ impl<'a> Import<'a> {
         if let Some(keys) = self.record.terms() {
             return Ok(keys.into_iter().collect());
         }
-        // An older PRD has no list of them. The version that was imported tells, if it is at hand.
-        let keys = |terms: &[Term]| terms.iter().map(|term| term.key.clone()).collect();
+        // A PRD may lack that list. Then look for the version of the plan that was imported.
         let mut oldest = None;
         if let Some(change) = change {
             let commits = change.history.written(&[self.location.path()])?;
@@ -166,14 +175,20 @@ impl<'a> Import<'a> {
         if !self.record.is_unedited(self.text) {
             return Ok(keys(oldest.as_deref().unwrap_or(now)));
         }
-        let typed: HashMap<_, _> = now.iter().map(|it| (&it.key_without_paths, &it.key)).collect();
-        let in_source: HashSet<Digest> = keys(now);
-        let as_typed = |term: &Term| match typed.get(&term.key_without_paths) {
+        // An unedited PRD has the imported terms, except that importing rewrote paths in them.
+        let in_plan: HashMap<_, _> =
+            now.iter().map(|it| (&it.key_without_paths, &it.key)).collect();
+        let in_source = keys(now);
+        let key_in_plan = |term: &Term| match in_plan.get(&term.key_without_paths) {
             Some(key) if !in_source.contains(&term.key) => (*key).clone(),
             _ => term.key.clone(),
         };
-        Ok(in_prd.iter().map(as_typed).collect())
+        Ok(in_prd.iter().map(key_in_plan).collect())
     }
+}
+
+fn keys(terms: &[Term]) -> HashSet<Digest> {
+    terms.iter().map(|term| term.key.clone()).collect()
 }
 
 /// The key of each added or dropped term, with a phrase that says what happened to it.

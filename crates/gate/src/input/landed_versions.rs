@@ -1,16 +1,16 @@
 //! The versions of a document that the protected branch has.
 
+use std::sync::OnceLock;
+
 use accord_formats::contract::{Terms, WishTerms};
 use accord_formats::expectations::{Expectations, Wish, WishStatus};
 use accord_formats::spec::{Criterion, CriterionStatus, Evidence, Spec};
-use accord_formats::{RepoPath, wording};
+use accord_formats::{CriterionRef, RepoPath, wording};
 
+use super::change::Change;
 use super::gate_input::GateInput;
-use crate::documents::{Document, Format, ReadError, has_criterion};
+use crate::documents::{CriteriaIndex, CriteriaSet, Document, Format, ReadError};
 use crate::evidence::ClaimedBy;
-
-/// Each new document is compared with this many deleted ones at most, to bound the work.
-const MAX_RENAMED: usize = 20;
 
 /// What the protected branch has of one document.
 pub(crate) enum LandedVersions<T> {
@@ -73,6 +73,11 @@ impl LandedVersions<Spec> {
         ClaimedBy::landed_if(self.finished(now, criterion).any(|was| was.evidence.contains(item)))
     }
 
+    /// Whether a landed version already supersedes the criterion `name`.
+    pub(crate) fn supersede(&self, now: &Document<Spec>, name: &CriterionRef) -> bool {
+        self.versions(now).any(|old| old.supersedes.contains(name))
+    }
+
     /// Whether the protected branch has the spec with these very criteria and statuses.
     pub(crate) fn has_same_criteria(&self, now: &Document<Spec>) -> bool {
         let criteria = |spec: &Spec| -> Vec<_> {
@@ -112,56 +117,66 @@ impl LandedVersions<Expectations> {
     }
 }
 
-impl GateInput<'_> {
-    /// The landed versions of a spec. A renamed one is known by its criteria.
-    pub(crate) fn landed_spec(
-        &self,
-        now: &Document<Spec>,
-    ) -> Result<LandedVersions<Spec>, ReadError> {
-        self.landed_versions(&now.path, |old: &Spec| {
-            let is_kept = |it: &Criterion| has_criterion(&now.parsed, it.id, &it.requirement);
-            !old.criteria.is_empty() && old.criteria.iter().all(is_kept)
-        })
+/// Finds the landed versions of specs, also of renamed ones. Several threads share one.
+pub(crate) struct LandedSpecs<'a> {
+    input: &'a GateInput<'a>,
+    /// The specs that the change deletes. They are only read if it adds one under a new name.
+    deleted: OnceLock<Result<CriteriaIndex, ReadError>>,
+}
+
+impl<'a> LandedSpecs<'a> {
+    pub(crate) fn new(input: &'a GateInput<'a>) -> Self {
+        Self { input, deleted: OnceLock::new() }
     }
 
+    /// The landed versions of `spec`. A new file that has all the criteria of a deleted spec is
+    /// that spec, renamed.
+    pub(crate) fn find(&self, spec: &Document<Spec>) -> Result<LandedVersions<Spec>, ReadError> {
+        self.input.landed_versions(&spec.path, |change| {
+            let deleted = self.deleted.get_or_init(|| {
+                let specs = change.deleted.iter().filter(|path| self.input.layout.is_spec(path));
+                CriteriaIndex::read(change.base, &Vec::from_iter(specs))
+            });
+            let deleted = deleted.as_ref().map_err(ReadError::clone)?;
+            Ok(deleted.first_subset_of(&CriteriaSet::of_spec(&spec.parsed)).cloned())
+        })
+    }
+}
+
+impl GateInput<'_> {
     /// The landed versions of an expectations file.
     pub(crate) fn landed_wishes(
         &self,
         path: &RepoPath,
     ) -> Result<LandedVersions<Expectations>, ReadError> {
-        self.landed_versions(path, |_| false)
+        self.landed_versions(path, |_| Ok(None))
     }
 
     /// A document that was moved, as to an archive, is looked for among the deleted ones: by its
-    /// file name, or else by `is_same`.
+    /// file name, or else by `find_renamed`.
     fn landed_versions<T: Format>(
         &self,
         path: &RepoPath,
-        is_same: impl Fn(&T) -> bool,
+        find_renamed: impl FnOnce(&Change<'_>) -> Result<Option<RepoPath>, ReadError>,
     ) -> Result<LandedVersions<T>, ReadError> {
         let change = self.unlanded_change().filter(|_| !self.head.is_ignored(path));
         let Some(change) = change else { return Ok(LandedVersions::Earlier(Vec::new())) };
         if !change.touches(path) {
             return Ok(LandedVersions::Same);
         }
-        let earlier = change.earlier_versions::<T>(path)?;
-        if !earlier.is_empty() {
-            return Ok(LandedVersions::Earlier(earlier));
-        }
-        let name = path.file_name();
-        let has_name = |old: &&RepoPath| old.as_str().ends_with(name) && old.file_name() == name;
-        if let Some(old) = change.deleted.iter().find(has_name) {
-            return Ok(LandedVersions::Earlier(Vec::from_iter(Document::read(change.base, old)?)));
-        }
-        let is_spec = self.layout.is_spec(path);
-        let same_kind = change.deleted.iter().filter(|old| self.layout.is_spec(old) == is_spec);
-        for old in same_kind.take(MAX_RENAMED) {
-            if let Some(old) = Document::<T>::read(change.base, old)?
-                && is_same(&old.parsed)
-            {
-                return Ok(LandedVersions::Earlier(vec![old]));
+        let mut earlier = change.earlier_versions::<T>(path)?;
+        if earlier.is_empty() && !change.deleted.is_empty() {
+            let name = path.file_name();
+            let has_name =
+                |old: &&RepoPath| old.as_str().ends_with(name) && old.file_name() == name;
+            let old_path = match change.deleted.iter().find(has_name) {
+                Some(same_name) => Some(same_name.clone()),
+                None => find_renamed(change)?,
+            };
+            if let Some(old_path) = old_path {
+                earlier.extend(Document::read(change.base, &old_path)?);
             }
         }
-        Ok(LandedVersions::Earlier(Vec::new()))
+        Ok(LandedVersions::Earlier(earlier))
     }
 }

@@ -9,4 +9,4 @@ mod trust;
 pub use change::{Change, Commit, FindRevert, Revert, RevertedCommit};
 pub use former_names::FormerNames;
 pub use gate_input::{GateInput, Selection};
-pub(crate) use landed_versions::LandedVersions;
+pub(crate) use landed_versions::{LandedSpecs, LandedVersions};

@@ -56,7 +56,7 @@ impl GateInput<'_> {
         let DecisionKind::Rebase { from, contract } = &decision.act else { return Ok(false) };
         let Some(change) = self.change else { return Ok(false) };
         let all = Decisions::read(self.head, &decision.subject)?;
-        // Every record with that digest must agree, or a forged one could shorten the list of files.
+        // Every record with that digest must agree, or a forged one could list fewer files.
         let mut is_safe = false;
         for old in all.approved(from) {
             let bases = old.base_sha.as_deref().zip(contract.base_sha.as_deref());
@@ -108,34 +108,36 @@ impl GateInput<'_> {
             let digest = contract.digest();
             decisions.records.iter().find(|(_, it)| it.digest == digest).map(|(path, _)| path)
         };
-        let without_inherited =
-            contract.without_inherited().filter(|_| record_of(&contract).is_none());
-        let Some((record, without_inherited)) = without_inherited.and_then(|without_inherited| {
-            Some((record_of(&without_inherited)?, without_inherited))
-        }) else {
-            return Ok(contract);
+        let shorter = contract.without_inherited().filter(|_| record_of(&contract).is_none());
+        let Some(shorter) = shorter else { return Ok(contract) };
+        let Some(record) = record_of(&shorter) else { return Ok(contract) };
+        let Some(then) = self.spec_when_recorded(&document.path, record)? else {
+            return Ok(shorter);
         };
+        let inherits_the_same = |terms: &Terms| {
+            let old = then.criterion(terms.id).map(|criterion| Terms::of(&then, criterion));
+            old.and_then(|old| old.inherited_digest()) == terms.inherited_digest()
+        };
+        Ok(if contract.criteria.iter().all(inherits_the_same) { shorter } else { contract })
+    }
+
+    /// The spec at `path` in the earliest known state that has the decision file `record`.
+    fn spec_when_recorded(
+        &self,
+        path: &RepoPath,
+        record: &RepoPath,
+    ) -> Result<Option<Spec>, ReadError> {
         let folder = record.parent();
         let commits = self.change.map(|change| change.history.written(&[&folder])).transpose()?;
         let own = commits.iter().flatten().map(|commit| &*commit.files as &dyn Snapshot);
         for files in self.protected_states().map(|files| files as &dyn Snapshot).chain(own) {
-            if let Some(old) = Document::<Spec>::read(files, &document.path)?
-                && files.has(record)?
+            if files.has(record)?
+                && let Some(spec) = Document::<Spec>::read(files, path)?
             {
-                let is_same = |now: &Terms| {
-                    let criterion = old.parsed.criterion(now.id);
-                    criterion
-                        .and_then(|criterion| Terms::of(&old.parsed, criterion).inherited_digest())
-                        == now.inherited_digest()
-                };
-                return Ok(if contract.criteria.iter().all(is_same) {
-                    without_inherited
-                } else {
-                    contract
-                });
+                return Ok(Some(spec.parsed));
             }
         }
-        Ok(without_inherited)
+        Ok(None)
     }
 }
 

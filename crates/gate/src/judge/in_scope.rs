@@ -5,7 +5,7 @@ use accord_parallel as parallel;
 
 use crate::documents::{ReadError, SpecSummary, Successors, list_documents};
 use crate::evidence::Resolver;
-use crate::input::{FormerNames, GateInput};
+use crate::input::{FormerNames, GateInput, LandedSpecs};
 use crate::report::ReportData;
 use crate::rules::{
     Context, JudgedSpec, SpecChecker, SpecLookup, judge_task, judge_touched_imports,
@@ -21,23 +21,32 @@ pub(super) fn judge_documents_in_scope<'a>(
     report: &mut ReportData,
 ) -> Result<Context<'a>, ReadError> {
     let resolver = input.resolver(input.head);
+    let landed_specs = LandedSpecs::new(input);
+    let checker = SpecChecker {
+        input,
+        resolver: &resolver,
+        successors: &Successors::default(),
+        landed_specs: &landed_specs,
+        former_names: &FormerNames::default(),
+    };
     let is_everything = input.scoped_change().is_none() && !input.selection.is_explicit();
     // If every spec has to be read anyway, that also gives the index.
     let mut parts = Vec::new();
     let index = if is_everything {
         let paths = list_documents::<SpecSummary>(input.head, input.layout)?;
-        parts = judge_specs(input, &resolver, &Successors::default(), &paths)?;
+        parts = judge_specs(&checker, &paths)?;
         parts.iter().map(|(spec, _)| spec.summary.clone()).collect()
     } else {
         input.head.spec_index(input.layout)?
     };
     let successors = Successors::among(&index, input.head);
+    let checker = SpecChecker { successors: &successors, ..checker };
     let scope = Scope::find(input, &index, &mut report.findings)?;
     if is_everything {
-        judge_superseded_again(input, &resolver, &successors, &mut parts)?;
+        judge_superseded_again(&checker, &mut parts)?;
     } else {
         report.findings.extend(judge_touched_imports(input, &index, &scope.specs)?);
-        parts = judge_specs(input, &resolver, &successors, &Vec::from_iter(scope.specs.clone()))?;
+        parts = judge_specs(&checker, &Vec::from_iter(scope.specs.clone()))?;
     }
     let mut specs = Vec::with_capacity(parts.len());
     for (spec, part) in parts {
@@ -46,18 +55,12 @@ pub(super) fn judge_documents_in_scope<'a>(
     }
     let has_open_task = judge_tasks(input, &resolver, &scope, &specs, &successors, report)?;
     let has_open_work = has_open_task || specs.iter().any(|spec| spec.was_open);
-    Ok(Context { input, resolver, index, successors, scope, specs, has_open_work })
+    Ok(Context { input, resolver, landed_specs, index, successors, scope, specs, has_open_work })
 }
 
-fn judge_specs(
-    input: &GateInput<'_>,
-    resolver: &Resolver<'_>,
-    successors: &Successors,
-    paths: &[RepoPath],
-) -> Result<Vec<SpecPart>, ReadError> {
-    let checker = SpecChecker { input, resolver, successors, former_names: FormerNames::default() };
+fn judge_specs(checker: &SpecChecker<'_>, paths: &[RepoPath]) -> Result<Vec<SpecPart>, ReadError> {
     let parts = parallel::each(paths, |path| {
-        let mut part = ReportData::new(input.policy);
+        let mut part = ReportData::new(checker.input.policy);
         let spec = checker.judge(path, &mut part)?;
         Ok::<_, ReadError>(spec.map(|spec| (spec, part)))
     })?;
@@ -66,17 +69,14 @@ fn judge_specs(
 
 /// Replaces the result for each spec that has turned out to have a superseded criterion.
 fn judge_superseded_again(
-    input: &GateInput<'_>,
-    resolver: &Resolver<'_>,
-    successors: &Successors,
+    checker: &SpecChecker<'_>,
     parts: &mut [SpecPart],
 ) -> Result<(), ReadError> {
     let is_superseded =
-        |(spec, _): &&mut SpecPart| successors.in_spec(&spec.summary.path).is_some();
+        |(spec, _): &&mut SpecPart| checker.successors.in_spec(&spec.summary.path).is_some();
     let outdated: Vec<&mut SpecPart> = parts.iter_mut().filter(is_superseded).collect();
     let paths = Vec::from_iter(outdated.iter().map(|(spec, _)| spec.summary.path.clone()));
-    for (part, again) in outdated.into_iter().zip(judge_specs(input, resolver, successors, &paths)?)
-    {
+    for (part, again) in outdated.into_iter().zip(judge_specs(checker, &paths)?) {
         *part = again;
     }
     Ok(())

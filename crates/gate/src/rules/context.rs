@@ -6,7 +6,7 @@ use accord_formats::config::CONFIG_FILE;
 use super::specs::JudgedSpec;
 use crate::documents::{SpecSummary, Successors};
 use crate::evidence::Resolver;
-use crate::input::GateInput;
+use crate::input::{GateInput, LandedSpecs};
 use crate::scope::Scope;
 
 /// The input of the gate, and what is known once the documents in scope are judged.
@@ -16,6 +16,8 @@ pub(crate) struct Context<'a> {
     pub(crate) input: &'a GateInput<'a>,
     /// Finds cited evidence in the head.
     pub(crate) resolver: Resolver<'a>,
+    /// Finds what the protected branch has of a spec.
+    pub(crate) landed_specs: LandedSpecs<'a>,
     /// A summary of every spec of the head, in scope or not.
     pub(crate) index: Vec<SpecSummary>,
     /// The criteria that later specs have replaced.

@@ -8,7 +8,7 @@ use super::specs::compare_with_prd;
 use super::supersedes::judge_new_supersedes;
 use crate::documents::{Document, ReadError};
 use crate::findings::Finding;
-use crate::input::GateInput;
+use crate::input::{GateInput, LandedSpecs};
 
 impl GateInput<'_> {
     /// The errors that keep a spec from review: its own, those of its task's wishes, a changed PRD,
@@ -31,7 +31,8 @@ impl GateInput<'_> {
         }
         if !document.parsed.supersedes.is_empty() {
             let index = self.head.spec_index(self.layout)?;
-            findings.extend(judge_new_supersedes(self, document, &index)?);
+            let landed = LandedSpecs::new(self).find(document)?;
+            findings.extend(judge_new_supersedes(self.head, &index, document, &landed)?);
         }
         findings.retain(Finding::is_error);
         Ok(findings)

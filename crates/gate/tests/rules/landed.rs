@@ -57,6 +57,20 @@ fn a_moved_test_passes_once_the_row_follows_it() {
 }
 
 #[test]
+fn every_renamed_spec_has_landed_however_many_there_are() {
+    let path = |name: &str, n: usize| format!("wiki/specs/{name}-{n:02}.md");
+    let mut repo = finished();
+    for n in 0..30 {
+        repo = repo.write(&path("old", n), repo.read(SPEC).replace("holds.", &format!("is {n}.")));
+    }
+    repo = repo.land();
+    for n in 0..30 {
+        repo = repo.rename(&path("old", n), &path("new", n));
+    }
+    repo.passes().has("/specs/0/landed", true).has("/specs/29/landed", true);
+}
+
+#[test]
 fn a_bare_name_follows_its_test_unaided() {
     landed("locks_on_fifth").rename(TESTS, "tests/auth.rs").passes();
 }

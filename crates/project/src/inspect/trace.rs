@@ -129,7 +129,8 @@ impl Origins {
         let names = report.expectations.iter().map(|task| task.task.to_uppercase());
         origins.wishes = names.map(|name| (name, Vec::new())).collect();
         let proposed = read_config(files)?.unwrap_or_default();
-        for task in Layout::new([report.policy.paths.clone(), proposed.paths]).tasks(files)? {
+        let layout = Layout::new([report.policy.paths.clone(), proposed.paths]);
+        for task in files.tasks(&layout)?.iter().cloned() {
             if let Some(wishes) = origins.wishes.get_mut(&task.name.to_uppercase())
                 && let Some(file) =
                     Document::<Expectations>::read(files, &task.file(TaskFile::Expectations))?

@@ -3,7 +3,7 @@
 use accord_engine::{CheckResult, Checks, Goal, Step};
 use accord_formats::config::CONFIG_FILE;
 use accord_gate::{
-    CitedBy, Code, Finding, MendedBy, Outcome, RequiredTest, Selection, Target, TestRun,
+    CitedBy, Code, Finding, FixedBy, Outcome, RequiredTest, Selection, Target, TestRun,
 };
 use accord_project::judge::gate::{self, Range};
 use accord_project::{ErrorKind, Result};
@@ -75,7 +75,7 @@ fn check_spec(step: &Context<'_>) -> Result<Checks> {
     };
     // Nobody asks for a weaker spec or setting in a run, so the builder is told to undo those too.
     let is_for_agent =
-        |finding: &&Finding| finding.is_error() && finding.code.mended_by() != MendedBy::Person;
+        |finding: &&Finding| finding.is_error() && finding.code.fixed_by() != FixedBy::Person;
     let mut refusals = red::weakened_tests(step, &proved.report.needs)?;
     refusals.extend(citations::dropped_checks(step, &[Step::Plan, Step::Red])?);
     refusals.extend(proved.edited.iter().map(|path| {

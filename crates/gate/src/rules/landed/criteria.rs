@@ -15,12 +15,12 @@ use crate::rules::specs::CriterionChecker;
 impl LandedChecker<'_> {
     /// Checks the landed criteria of one spec, if the change concerns it.
     pub(super) fn judge_spec(&mut self, summary: &SpecSummary) -> Result<(), ReadError> {
-        let Context { input, resolver, successors, scope, .. } = self.context;
+        let Context { input, resolver, landed_specs, successors, scope, .. } = self.context;
         let path = &summary.path;
         let recheck = self.recheck_for(path, scope.specs.contains(path), self.concerns(summary));
         let Some(recheck) = recheck else { return Ok(()) };
         let Some(document) = Document::<Spec>::read(input.head, path)? else { return Ok(()) };
-        let landed = input.landed_spec(&document)?;
+        let landed = landed_specs.find(&document)?;
         if landed.versions(&document).next().is_none() {
             return Ok(());
         }

@@ -197,7 +197,8 @@ impl EditedTest<'_> {
         let cited_by = &self.citations.cited_by;
         let plural = if lost == 1 { "" } else { "s" };
         let message = format!(
-            "the change takes {lost} assertion{plural} or case{plural} out of `{}`, which {} rests on",
+            "the change takes {lost} assertion{plural} or case{plural} out of `{}`, which {} \
+             rests on",
             self.old,
             cited_by.in_full()
         );

@@ -168,8 +168,8 @@ impl MetWish<'_> {
             self.file.place(&self.wish.status_span),
             format!("this change breaks a landed wish: `{id}` of {task} {what}"),
             format!(
-                "restore it; if it has moved, run `accord expect link {task} {id} --proof …`; if it \
-                 is no longer wanted, `accord expect set {task} {id} deleted --reason …`"
+                "restore it; if it has moved, run `accord expect link {task} {id} --proof …`; if \
+                 it is no longer wanted, `accord expect set {task} {id} deleted --reason …`"
             ),
         )
         .about_wish(id)

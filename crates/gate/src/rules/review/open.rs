@@ -127,6 +127,6 @@ fn next_step(item: &ReviewItemStatus) -> String {
         class if item.classified_by == ClassifiedBy::Guess && !class.needs_action() => {
             format!("a guess never unblocks; confirm it: {resolve} --class {class}`")
         }
-        _ => format!("mend the code and run {resolve} --reason TEXT`"),
+        _ => format!("fix the code and run {resolve} --reason TEXT`"),
     }
 }

@@ -107,12 +107,12 @@ impl ResultChecker<'_> {
     fn failure(&self, run: &TestRun, code: Code, what: &str, detail: &str) -> Finding {
         let detail = if detail.is_empty() { String::new() } else { format!(": {detail}") };
         let command = self.prove_command();
-        let fix = format!("mend it, then run it: {command}");
+        let fix = format!("fix it, then run it: {command}");
         match run.rerun.filter(|_| self.is_landed()) {
             Some(Rerun::FailsOnBase) if self.input.scoped_change().is_some() => self.finding(
                 Code::AlreadyFailing,
                 &format!("{what} on the base too{detail}"),
-                "it is not this change's fault; mend it in a change of its own",
+                "it is not this change's fault; fix it in a change of its own",
             ),
             Some(Rerun::FailsOnBase) => {
                 self.finding(code, &format!("{what} on the base too{detail}"), fix)
@@ -121,7 +121,7 @@ impl ResultChecker<'_> {
                 code,
                 &format!("passed on the base and now {what}{detail}"),
                 format!(
-                    "mend the code, then run `{command}`{}",
+                    "fix the code, then run `{command}`{}",
                     self.required.owner.help_to_change()
                 ),
             ),

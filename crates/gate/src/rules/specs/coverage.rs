@@ -12,7 +12,7 @@ use super::schedule::Schedule;
 use crate::documents::{Document, ReadError, SpecSummary, Successors};
 use crate::evidence::Resolver;
 use crate::findings::{Code, Finding, Place};
-use crate::input::{FormerNames, GateInput};
+use crate::input::{FormerNames, GateInput, LandedSpecs};
 use crate::records::SpecState;
 use crate::report::{Coverage, ReportData, SpecReport};
 
@@ -50,11 +50,13 @@ pub(crate) enum CriterionState {
 }
 
 /// Judges specs. Several threads share one.
+#[derive(Clone, Copy)]
 pub(crate) struct SpecChecker<'a> {
     pub(crate) input: &'a GateInput<'a>,
     pub(crate) resolver: &'a Resolver<'a>,
     pub(crate) successors: &'a Successors,
-    pub(crate) former_names: FormerNames,
+    pub(crate) landed_specs: &'a LandedSpecs<'a>,
+    pub(crate) former_names: &'a FormerNames,
 }
 
 impl SpecChecker<'_> {
@@ -87,7 +89,7 @@ impl SpecChecker<'_> {
 
         let superseded = self.successors.in_spec(path).into_iter().flat_map(HashMap::keys);
         let schedule = Schedule::new(input, spec, &earlier, superseded.copied());
-        let landed = input.landed_spec(&document)?;
+        let landed = self.landed_specs.find(&document)?;
         let mut states = BTreeMap::new();
         for criterion in &spec.criteria {
             let checker = CriterionChecker {

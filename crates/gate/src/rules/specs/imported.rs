@@ -12,8 +12,8 @@ use crate::findings::{Code, Finding, Place, short_list};
 use crate::import::{Import, Unreadable};
 use crate::input::GateInput;
 
-/// Judges the imports of the specs outside `scope` whose plan the change touches. The change
-/// answers for nothing else in those specs, nor for what was ahead in the plan already.
+/// Judges the imports of the specs outside `scope` whose plan the change touches. Nothing else
+/// in those specs is judged, and a difference that the base already had is no finding.
 pub(crate) fn judge_touched_imports(
     input: &GateInput<'_>,
     index: &[SpecSummary],

@@ -1,4 +1,4 @@
-//! The rules for a spec in scope: it is sound, up to date and approved, and its criteria are covered.
+//! The rules for a spec in scope: it is sound, current and approved, and its criteria are covered.
 
 mod approval;
 mod coverage;

@@ -11,8 +11,8 @@ use crate::findings::{Code, Finding, short_list};
 use crate::import::Import;
 use crate::input::GateInput;
 
-/// Whether the PRD is there, sound, and as it was. `earlier` are the spec's versions from before the
-/// change.
+/// Whether the PRD is there, sound, and as it was. `earlier` are the spec's versions from before
+/// the change.
 pub(crate) fn compare_with_prd(
     input: &GateInput<'_>,
     document: &Document<Spec>,

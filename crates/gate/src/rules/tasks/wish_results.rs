@@ -177,7 +177,7 @@ impl WishChecker<'_> {
                         format!("{summary}, within the budget {budget}"),
                     );
                 }
-                let help = format!("mend it, then run: accord prove {}", self.task.name);
+                let help = format!("fix it, then run: accord prove {}", self.task.name);
                 EvidenceResult::breaking_rule(
                     Code::OverBudget,
                     format!("{summary}, outside the budget {budget}"),
@@ -209,7 +209,7 @@ pub(crate) fn inspect_file(
     if !wish.checks_text() {
         return Ok(Some(EvidenceResult::new(EvidenceState::Holds, format!("`{path}` is there"))));
     }
-    let help = format!("mend {path}, or record the miss: accord prove {task}");
+    let help = format!("fix {path}, or record the miss: accord prove {task}");
     let text = match files.read(&path, MAX_SOURCE_BYTES)? {
         Some(Content::Bytes(bytes)) if !bytes.contains(&0) => String::from_utf8(bytes).ok(),
         _ => None,

@@ -1,4 +1,4 @@
-//! What each status asks of a wish: `met` needs proof, `pending` a check, and a failure an override.
+//! What a wish needs: proof if it is `met`, a check if it is `pending`, an override if it fails.
 
 use accord_formats::config::Strictness;
 use accord_formats::expectations::{Wish, WishStatus};

@@ -1,4 +1,4 @@
-//! A change may make `accord.toml` stricter. Loosening it, or changing what it runs, needs a person.
+//! A change may make `accord.toml` stricter. To loosen it or change what it runs takes a person.
 
 use accord_formats::command::scripts_of;
 use accord_formats::config::{CONFIG_FILE, Config};

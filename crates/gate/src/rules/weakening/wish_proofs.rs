@@ -27,6 +27,7 @@ impl WeakeningChecker<'_> {
         let message =
             format!("wish `{id}` has lost a criterion or a check that it rested on {when}");
         let finding = Finding::new(Code::WishReworded, file.place(&new.id_span), message, RESTORE);
+        // Stored decisions are bound to these exact strings.
         let proof: String = new.proof.iter().map(ToString::to_string).collect();
         self.refuse(finding.about_wish(id), &[id.as_str(), &format!("{:?}", new.links), &proof])
     }
@@ -34,7 +35,7 @@ impl WeakeningChecker<'_> {
     /// A submitted or approved wish keeps each check, and has a test if it had one.
     pub(super) fn keep_proofs(&mut self, baseline: &Baseline) -> Result<(), ReadError> {
         let mut proven =
-            baseline.contract.wishes.iter().filter(|was| !was.runs.is_empty()).peekable();
+            baseline.contract.wishes.iter().filter(|old| !old.runs.is_empty()).peekable();
         let id = baseline.contract.task.as_ref().filter(|_| proven.peek().is_some());
         let Some(id) = id else { return Ok(()) };
         let Some(task) = self.input.layout.find_task(self.input.head, id)? else { return Ok(()) };
@@ -42,21 +43,21 @@ impl WeakeningChecker<'_> {
         let Some(file) = Document::<Expectations>::read(self.input.head, &path)? else {
             return Ok(());
         };
-        for (was, now) in proven.filter_map(|was| Some((was, file.parsed.wish(&was.id)?))) {
-            let cited: Vec<String> = now.proof.iter().map(ToString::to_string).collect();
-            let has_test = (now.proof.iter())
+        for (old, new) in proven.filter_map(|old| Some((old, file.parsed.wish(&old.id)?))) {
+            let cited: Vec<String> = new.proof.iter().map(ToString::to_string).collect();
+            let has_test = (new.proof.iter())
                 .any(|item| matches!(item, Evidence::Test { .. } | Evidence::Name(_)));
             let is_lost = |item: &&String| {
                 !cited.contains(item)
                     && self.is_defined(item)
                     && (item.starts_with("check:") || !has_test)
             };
-            if let Some(lost) = was.runs.iter().find(is_lost) {
-                let id = &now.id;
+            if let Some(lost) = old.runs.iter().find(is_lost) {
+                let id = &new.id;
                 let when = baseline.when;
                 let message = format!("wish `{id}` has lost `{lost}`, which proved it {when}");
                 let finding =
-                    Finding::new(Code::WishReworded, file.place(&now.id_span), message, RESTORE)
+                    Finding::new(Code::WishReworded, file.place(&new.id_span), message, RESTORE)
                         .about_wish(id);
                 self.refuse(finding, &[id.as_str(), &cited.join(" ")])?;
             }
@@ -64,22 +65,22 @@ impl WeakeningChecker<'_> {
         Ok(())
     }
 
-    /// Whether `now` has lost its proof. Tests may move and files be renamed, but a wish that has
+    /// Whether `new` has lost its proof. Tests may move and files be renamed, but a wish that has
     /// failed keeps what it failed on.
-    fn has_weaker_proof(&self, old: &Wish, now: &Wish) -> bool {
+    fn has_weaker_proof(&self, old: &Wish, new: &Wish) -> bool {
         let identity = |item: &Evidence| match item {
             Evidence::Test { name, .. } | Evidence::Name(name) => {
                 name.rsplit("::").next().unwrap_or_default().to_owned()
             }
             other => other.to_string(),
         };
-        let kept: Vec<String> = now.proof.iter().map(identity).collect();
+        let kept: Vec<String> = new.proof.iter().map(identity).collect();
         let is_swapped =
-            old.proof.iter().map(identity).any(|was| !kept.contains(&was) && self.is_defined(&was))
-                || (!old.is_about_files() && now.is_about_files() && !now.names_something_to_run());
-        (!old.proof.is_empty() && now.proof.is_empty())
-            || (old.has_own_proof() && !now.has_own_proof())
-            || (old.names_something_to_run() && !now.names_something_to_run())
+            old.proof.iter().map(identity).any(|it| !kept.contains(&it) && self.is_defined(&it))
+                || (!old.is_about_files() && new.is_about_files() && !new.names_something_to_run());
+        (!old.proof.is_empty() && new.proof.is_empty())
+            || (old.has_own_proof() && !new.has_own_proof())
+            || (old.names_something_to_run() && !new.names_something_to_run())
             || (old.status.is_failing() && is_swapped)
     }
 

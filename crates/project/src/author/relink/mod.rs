@@ -94,7 +94,7 @@ pub fn relink(project: &Project, names: &[String], dry_run: bool) -> Result<Reli
         .map(|name| lookup::find_spec(layout, disk, name))
         .collect::<Result<Vec<_>>>()?;
     let mut specs = disk.spec_index(layout)?;
-    let mut tasks = layout.tasks(disk)?;
+    let mut tasks = disk.tasks(layout)?.to_vec();
     let successors = Successors::among(&specs, disk);
     if !named.is_empty() {
         specs.retain(|spec| named.contains(&spec.path));

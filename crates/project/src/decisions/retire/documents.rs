@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use accord_formats::decision::Subject;
 use accord_formats::task::task_of_prd;
 use accord_formats::{RepoPath, Slug, TaskId};
-use accord_gate::{Decisions, FileKind, History, Layout, Snapshot, SpecSummary, read_text};
+use accord_gate::{
+    Decisions, FileKind, History, Layout, Snapshot, SpecSummary, read_summary, read_text,
+};
 use accord_git::{Commits, Files};
 
 use crate::judge::request::GateRequest;
@@ -76,7 +78,7 @@ impl<'a> Documents<'a> {
         for path in paths {
             if self.editor.layout.is_spec(path)
                 && !self.specs.contains_key(path)
-                && let Some(SpecSummary { task, prd, .. }) = SpecSummary::read(files, path)?
+                && let Some(SpecSummary { task, prd, .. }) = read_summary(files, path)?
             {
                 self.specs.insert(path.clone(), Links { task, prd, in_work_tree });
             }
