@@ -72,7 +72,7 @@ impl State {
                 self.work.forget_verdicts();
                 self.instructions.skipped_checks.clear();
                 // The checks and the reviewer find out whether the work still fits.
-                if self.progress.iteration > 0 && self.progress.step != Step::Build {
+                if self.progress.step > Step::Build {
                     self.go_to(Step::Checks);
                 }
             }
