@@ -19,8 +19,10 @@ use crate::{help, logging};
 
 /// Runs the command in `args`, and prints its result or its error.
 pub(crate) fn dispatch(args: &[OsString]) -> Exit {
-    let parsed = help::with_groups(Cli::command())
+    let parsed = Cli::command()
         .try_get_matches_from(args)
+        // The grouped help takes time to build, so hooks and other valid commands go without it.
+        .or_else(|_| help::with_groups(Cli::command()).try_get_matches_from(args))
         .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
     let (cli, matches) = match parsed {
         Ok(parsed) => parsed,

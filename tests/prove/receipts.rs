@@ -160,7 +160,7 @@ fn it_is_shared_by_work_trees_and_asked_for_only_by_policy() {
 
 #[test]
 fn verbose_names_the_base_the_policy_and_the_receipt() {
-    let work = shop("");
+    let work = requiring_proof("");
     start(&work, "lock", "lock");
     let main = work.git("rev-parse main").ok().stdout;
     let main = main.trim();
