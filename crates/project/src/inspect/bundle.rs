@@ -44,7 +44,7 @@ pub fn find(project: &Project, name: &str) -> Result<FeatureDocuments> {
         }
         (Err(_), Ok(id)) if layout.find_task(&disk, &id)?.is_some() => (None, Some(id)),
         (Err(_), Ok(id)) => {
-            return Err(Error::cannot(
+            return Err(Error::not_found(
                 format!("there is no task {id}"),
                 "`accord new TITLE --level L2` writes one down",
             ));

@@ -85,11 +85,6 @@ impl Error {
         accord_git::Error::io(action, path, cause).into()
     }
 
-    // MOVED: use invalid, not_found or failed
-    pub fn cannot(message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self::invalid(message, help)
-    }
-
     /// A failure that takes its message from `error`.
     fn wrapping(error: impl StdError + Send + Sync + 'static, help: impl Into<String>) -> Self {
         let failure = Self::failed(error.to_string(), help);
