@@ -9,7 +9,7 @@ use crate::process::{ProcessEnd, ProcessOutput};
 /// The result of each test and check that was asked for.
 pub type TestResults = BTreeMap<Target, TestRun>;
 
-/// The result of a test for which no process was started.
+/// A result that has only an outcome and a reason, as when no process was started.
 pub(crate) fn not_run(outcome: Outcome, why: impl Into<String>) -> TestRun {
     TestRun {
         outcome,

@@ -18,7 +18,8 @@ use crate::results::{from_process, not_run};
 pub(super) const NOT_BUILT: &str =
     "no cargo target builds this file: declare it with `mod`, or give it a target in Cargo.toml";
 
-/// A target that cargo can build as a test binary.
+/// A target that cargo can build as a test binary. Variables call it a unit, as cargo does, since
+/// `Target` is a cited test or check.
 pub(super) struct BuildTarget {
     pub(super) workspace: PathBuf,
     pub(super) package: Rc<Package>,

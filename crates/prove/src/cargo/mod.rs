@@ -26,6 +26,9 @@ use build::Binary;
 use locate::{BuildTarget, Locator, NOT_BUILT};
 use naming::CitedTest;
 
+/// A cargo target, and the cited tests that it may have.
+type CitedInUnit<'a> = (&'a BuildTarget, Vec<CitedTest<'a>>);
+
 /// A result for each of `targets` that is a test in a Rust file.
 pub(crate) fn run(job: &Job<'_>, targets: &[Target]) -> Result<TestResults, Interrupted> {
     let mut by_file: BTreeMap<_, BTreeMap<&Target, Vec<&String>>> = BTreeMap::new();
@@ -55,38 +58,52 @@ pub(crate) fn run(job: &Job<'_>, targets: &[Target]) -> Result<TestResults, Inte
             }
         }
     }
-    let mut by_workspace: BTreeMap<&Path, Vec<(&BuildTarget, Vec<CitedTest<'_>>)>> =
-        BTreeMap::new();
+    let mut by_workspace: BTreeMap<&Path, Vec<CitedInUnit<'_>>> = BTreeMap::new();
     for (unit, cited) in by_unit {
         let unit = &locator.units[unit];
         if unit.has_libtest() {
             by_workspace.entry(&unit.workspace).or_default().push((unit, cited));
         } else {
-            let why = format!(
-                "the target `{}` has `harness = false`, so libtest does not run it: cite a \
-                 `check:NAME` that does",
-                unit.target.name
-            );
-            let test_run = |cited: &CitedTest<'_>| {
-                not_run(Outcome::Absent, if cited.is_declared { &why } else { NOT_BUILT })
-            };
-            results.extend(cited.iter().map(|cited| (cited.target, test_run(cited))));
+            results.extend(cited.iter().map(|cited| (cited.target, without_libtest(unit, cited))));
         }
     }
     for needed in by_workspace.values() {
-        let units: Vec<&BuildTarget> = needed.iter().map(|(unit, _)| *unit).collect();
-        let binaries = build::build(job, &units)?;
-        for ((unit, cited), listed) in needed.iter().zip(batch::list_all(job, &binaries)?) {
-            let test_runs = match listed {
-                Ok((binary, listed)) => run_binary(job, unit, binary, &listed, cited)?,
-                Err(test_run) => vec![test_run; cited.len()],
-            };
-            results.extend(cited.iter().map(|cited| cited.target).zip(test_runs));
-        }
+        results.extend(run_workspace(job, needed)?);
     }
     // A file in several targets has a result from each, and the last one stays.
     results.sort_by_key(|(_, test_run)| precedence(test_run));
     Ok(results.into_iter().map(|(target, test_run)| (target.clone(), test_run)).collect())
+}
+
+/// The result of a test in a target that has a harness of its own.
+fn without_libtest(unit: &BuildTarget, cited: &CitedTest<'_>) -> TestRun {
+    if !cited.is_declared {
+        return not_run(Outcome::Absent, NOT_BUILT);
+    }
+    let why = format!(
+        "the target `{}` has `harness = false`, so libtest does not run it: cite a `check:NAME` \
+         that does",
+        unit.target.name
+    );
+    not_run(Outcome::Absent, why)
+}
+
+/// Builds the `needed` targets of one workspace together, and runs the cited tests of each.
+fn run_workspace<'a>(
+    job: &Job<'_>,
+    needed: &[CitedInUnit<'a>],
+) -> Result<Vec<(&'a Target, TestRun)>, Interrupted> {
+    let units: Vec<&BuildTarget> = needed.iter().map(|(unit, _)| *unit).collect();
+    let binaries = build::build(job, &units)?;
+    let mut results = Vec::new();
+    for ((unit, cited), listed) in needed.iter().zip(batch::list_all(job, &binaries)?) {
+        let test_runs = match listed {
+            Ok((binary, listed)) => run_binary(job, unit, binary, &listed, cited)?,
+            Err(test_run) => vec![test_run; cited.len()],
+        };
+        results.extend(cited.iter().map(|cited| cited.target).zip(test_runs));
+    }
+    Ok(results)
 }
 
 /// Runs the `cited` tests in one binary, and gives a result for each.

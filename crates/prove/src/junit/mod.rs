@@ -98,18 +98,15 @@ impl Matcher<'_> {
         let outcomes = outcomes.unwrap_or_else(|of_all| vec![of_all; cited.len()]);
         let output = tail(&run.output);
         let test_run = |file: &RepoPath, (outcome, why): (Outcome, String)| {
-            // Of any other outcome the report has the cause, and the output is mostly about other tests.
+            // For other outcomes the report has the cause, and the output is mostly noise.
             let needs_output =
                 matches!(outcome, Outcome::Absent | Outcome::Broken | Outcome::TimedOut);
             let output = if needs_output { output.as_str() } else { "" };
             TestRun {
-                outcome,
                 command: run.command_for(file),
                 exit_code: run.exit_code,
-                output: format!("{}\n{output}", tail(&why)).trim().to_owned(),
-                passed_before: None,
-                rerun: None,
                 millis: run.millis,
+                ..not_run(outcome, format!("{}\n{output}", tail(&why)).trim())
             }
         };
         let judged = tests().zip(outcomes);
@@ -118,7 +115,7 @@ impl Matcher<'_> {
             .collect()
     }
 
-    /// The outcome of each of `cited` with its cause, or else the one of them all.
+    /// The outcome of each of `cited` with its cause, or else the one outcome that they all get.
     fn outcomes(
         &self,
         run: &CommandRun,
@@ -130,7 +127,7 @@ impl Matcher<'_> {
             Search { report, sources: self.sources, origins: &self.origins, cited, is_single_file };
         let (summary, outcomes) = search.outcomes().map_err(broken)?;
         match run.exit_code {
-            // A crash, or a failure outside any test. A run of no tests leaves each one absent instead.
+            // The runner crashed, or something failed outside any test.
             Some(code) if code != 0 && summary.has_passes && !summary.has_failures => Err((
                 Outcome::Broken,
                 format!("`proof.command` exited with {code}, though its report has no failure"),

@@ -51,7 +51,8 @@ pub struct Test<'a> {
     pub path: &'a RepoPath,
     /// Its name and scopes.
     pub definition: &'a Definition,
-    /// The functions of its package that start suites, if it is a suite's method or a subtest of one.
+    /// The functions of its package that start suites, if it is a suite's method or a subtest of
+    /// one.
     pub suite_starts: Option<&'a SuiteStarts>,
 }
 
@@ -101,7 +102,8 @@ pub trait ReportNaming: Sync {
     /// Gives `visit` each place that `case` can be read to name.
     fn locations(&self, case: &Case<'_>, visit: &mut dyn FnMut(Location<'_>));
 
-    /// Whether `case` stands for the whole of this file or its package, as one that did not load does.
+    /// Whether `case` stands for the whole of this file or its package, as one that did not load
+    /// does.
     fn is_whole_file(&self, case: &Case<'_>, file: &RepoPath) -> bool;
 
     /// Whether the cases of `file` could be taken for those of a file with one of `cited_names`.
@@ -142,7 +144,8 @@ pub trait ReportNaming: Sync {
         false
     }
 
-    /// What stands between a test's name and its subtest's, if a subtest's failure is its parent's too.
+    /// What stands between a test's name and its subtest's, if a subtest's failure is its parent's
+    /// too.
     fn subtest_separator(&self) -> Option<char> {
         None
     }

@@ -53,7 +53,8 @@ pub fn has_test_finder(path: &RepoPath) -> bool {
     Language::of(path).is_some()
 }
 
-/// Whether accord runs this file's tests through cargo, and not with a command that writes a report.
+/// Whether accord runs this file's tests through cargo, and not with a command that writes a
+/// report.
 pub fn is_run_by_cargo(path: &RepoPath) -> bool {
     Language::of(path).is_some_and(|language| matches!(language.execution, Execution::Cargo))
 }

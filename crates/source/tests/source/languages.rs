@@ -1,6 +1,8 @@
 //! The table of languages, and what must hold for every descriptor in it.
 
 use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
 
 use accord_source::runner::RunnerSearch;
 use accord_source::{
@@ -94,4 +96,29 @@ fn a_test_script_is_preferred_to_a_makefile() {
     assert_eq!(command(&files), Some("npm test"));
     assert_eq!(command(&files[..1]), Some("make test"));
     assert_eq!(command(&[]), None);
+}
+
+/// Adds each line below `folder` that compares a file's extension with that of a language.
+fn find_extension_checks(folder: &Path, found: &mut Vec<String>) {
+    for entry in fs::read_dir(folder).unwrap() {
+        let file = entry.unwrap().path();
+        if file.is_dir() && file != Path::new(env!("CARGO_MANIFEST_DIR")) {
+            find_extension_checks(&file, found);
+        }
+        let names_language = |line: &&str| {
+            let mut quoted = line.split('"').skip(1).step_by(2);
+            quoted.any(|text| Language::of(&RepoPath::listed(format!("a.{text}"))).is_some())
+        };
+        let text = fs::read_to_string(&file).unwrap_or_default();
+        let checks =
+            text.lines().filter(|line| line.contains(".extension()")).filter(names_language);
+        found.extend(checks.map(|line| format!("{}: {}", file.display(), line.trim())));
+    }
+}
+
+#[test]
+fn no_other_crate_tells_a_language_by_its_extension() {
+    let mut found = Vec::new();
+    find_extension_checks(Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap(), &mut found);
+    assert!(found.is_empty(), "ask `Language::of` instead: {found:#?}");
 }

@@ -57,46 +57,32 @@ impl Overlay {
         let test_paths = Globs::of(TEST_PATHS.split_whitespace().chain(of_languages));
         let mut files = BTreeMap::new();
         for path in head.changed_from(base)? {
-            let is_test_file = if is_run_by_cargo(&path) {
-                // Below `src`, a name tells nothing: `src/fixtures/` may be the product.
-                let above = path.parts().take_while(|part| *part != "src").collect::<Vec<_>>();
-                test_paths.matches_path(&RepoPath::listed(above.join("/")))
-                    || rust::is_in_test_module(&path, |file| bytes(head, file))?
-            } else {
-                test_paths.matches_path(&path) || cited.contains(&&path)
-            };
-            let name = path.file_name();
-            if !is_test_file
-                && !is_run_by_cargo(&path)
-                && !["Cargo.toml", "Cargo.lock"].contains(&name)
-            {
+            let is_test_file = is_test_file(head, &path, &test_paths, cited)?;
+            let is_cargo_file =
+                is_run_by_cargo(&path) || ["Cargo.toml", "Cargo.lock"].contains(&path.file_name());
+            if !is_test_file && !is_cargo_file {
                 continue;
             }
             let old = bytes(base, &path)?;
-            let in_head = bytes(head, &path)?;
-            let new = match (&old, in_head) {
+            let new = match (&old, bytes(head, &path)?) {
                 (_, None) if is_test_file && !head.has(&path)? => None,
-                (_, Some(in_head))
-                    if is_test_file
-                        && let Some(rewrite) =
-                            transplant_of(&path).and_then(|it| it.lenient_imports) =>
-                {
-                    Some(rewrite(&in_head))
+                (_, Some(new)) if is_test_file || path.is_lockfile() => {
+                    let rewrite = transplant_of(&path).and_then(|it| it.lenient_imports);
+                    Some(rewrite.map(|rewrite| rewrite(&new)).unwrap_or(new))
                 }
-                (_, Some(in_head)) if is_test_file || name == "Cargo.lock" => Some(in_head),
-                (Some(old), Some(in_head)) if is_run_by_cargo(&path) => {
-                    Some(rust::with_tests_of(old, &in_head))
+                (Some(old), Some(new)) if is_run_by_cargo(&path) => {
+                    Some(rust::with_tests_of(old, &new))
                 }
-                (Some(old), Some(in_head)) => {
-                    let exists = |folder: &str| {
-                        let folder = path.parent().resolve(folder);
-                        folder.is_none_or(|folder| {
-                            let manifest = folder.join("Cargo.toml");
-                            test_paths.matches_path(&manifest)
-                                || base.has(&manifest).is_ok_and(|has| has)
+                // What is left is a `Cargo.toml`.
+                (Some(old), Some(new)) => {
+                    let has_package = |folder: &str| {
+                        let manifest =
+                            path.parent().resolve(folder).map(|it| it.join("Cargo.toml"));
+                        manifest.is_none_or(|it| {
+                            test_paths.matches_path(&it) || base.has(&it).is_ok_and(|has| has)
                         })
                     };
-                    manifest::with_test_settings_of(old, &in_head, &exists).or(Some(old.clone()))
+                    manifest::with_test_settings_of(old, &new, &has_package).or(Some(old.clone()))
                 }
                 _ => continue,
             };
@@ -247,6 +233,22 @@ impl Overlay {
         }
         Ok(has_dropped)
     }
+}
+
+/// Whether all of the file is test code.
+fn is_test_file(
+    files: &Files<'_>,
+    path: &RepoPath,
+    test_paths: &Globs,
+    cited: &[&RepoPath],
+) -> Result<bool> {
+    if !is_run_by_cargo(path) {
+        return Ok(test_paths.matches_path(path) || cited.contains(&path));
+    }
+    // Below `src`, a name tells nothing: `src/fixtures/` may be the product.
+    let above = path.parts().take_while(|part| *part != "src").collect::<Vec<_>>();
+    Ok(test_paths.matches_path(&RepoPath::listed(above.join("/")))
+        || rust::is_in_test_module(path, |file| bytes(files, file))?)
 }
 
 fn has_tests(path: &RepoPath, content: Option<&[u8]>) -> bool {

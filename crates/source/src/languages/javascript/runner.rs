@@ -20,7 +20,8 @@ pub(super) const RUNNERS: Runners = Runners {
     ..Runners::MAKE_ONLY
 };
 
-/// Whether a `package.json` has a `test` script, other than the one from `npm init` that only fails.
+/// Whether a `package.json` has a `test` script, other than the one from `npm init` that only
+/// fails.
 fn has_test_script(manifest: &str) -> bool {
     let manifest: Value = serde_json::from_str(manifest).unwrap_or_default();
     manifest["scripts"]["test"].as_str().is_some_and(|line| !line.contains("no test specified"))
