@@ -75,7 +75,8 @@ fn check(input: &[u8]) {
         rust::without_tests_at(code, &[old.len()], false);
     }
     if let Some(Language { transplant, .. }) = Language::of(&path) {
-        for rewrite in transplant.lenient_imports.iter().chain(&transplant.lenient_imports_on_retry) {
+        for rewrite in transplant.lenient_imports.iter().chain(&transplant.lenient_imports_on_retry)
+        {
             rewrite(code);
         }
     }

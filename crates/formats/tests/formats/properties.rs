@@ -4,7 +4,7 @@ use accord_formats::config::Config;
 use accord_formats::expectations::WishStatus;
 use accord_formats::markdown::{escape_block, escape_cell, fenced};
 use accord_formats::spec::{Evidence, edit, notes};
-use accord_formats::{Text, one_line, parse_yaml, source, task, yaml_string};
+use accord_formats::{Text, one_line, parse_yaml, task, yaml_string};
 use proptest::prelude::*;
 use proptest::sample::{Index, select, subsequence};
 
@@ -13,7 +13,6 @@ use crate::random::seeded;
 use crate::samples::*;
 
 const MARKDOWN: &str = "a§b c§я§1§1.§ § §\n§\r\n§\t§    §- §*§**§_§___§`§``§```§~~~§\\§|§#§[§]§(§)§](§!§<§>§<b>§<br>§<!--§-->§&§&amp;§:§,§;§\"§'§---§=§·§\u{a0}§\u{feff}§AC-001§Scenario: §@§wish_id: §a@b.c§~§~~§$§:a:§[^§http://§www.";
-const CODE: &str = "#[test]§fn x§mod m§def test_x§class A§func TestX§it§it.each§t.Run§(§)§{§}§[§]§${§`§\"§'§'''§r#\"§\\§/§/*§*/§//§#§\n§ §:§;§,§.§=>§!§@§é";
 
 fn soup(pieces: &'static str) -> impl Strategy<Value = String> {
     let piece = prop_oneof![
@@ -80,17 +79,6 @@ proptest! {
         prop_assert_eq!(once.as_str().matches("Why").count(), 2);
         prop_assert_eq!(add(&once, &said).as_str().len(), once.as_str().len());
         prop_assert_eq!(spec_meaning(once.as_str()), spec_meaning(SPEC));
-    }
-
-    #[test]
-    fn any_bytes_are_source(code in soup(CODE), more in soup(CODE), bytes in any::<Vec<u8>>()) {
-        for file in ["a.rs", "a.py", "a.ts", "a_test.go"] {
-            for input in [format!("{code}{more}").into_bytes(), [code.as_bytes(), &bytes].concat()] {
-                for test in source::definitions(&path(file), &input).unwrap() {
-                    prop_assert!(test.answers_to(&test.name));
-                }
-            }
-        }
     }
 
     #[test]

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
 use accord_formats::RepoPath;
-use accord_formats::source::MAX_SOURCE_BYTES;
 use accord_gate::Content;
+use accord_source::MAX_SOURCE_BYTES;
 use git2::{MergeFileInput, ObjectType, Oid};
 
 use crate::disk::read_file;

@@ -6,11 +6,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use accord_formats::RepoPath;
-use accord_formats::source::MAX_SOURCE_BYTES;
 use accord_gate::{Content, Outcome, Snapshot, Target, hints};
 use accord_git::Files;
 use accord_prove::TestResults;
-use accord_source::Language;
+use accord_source::{Language, MAX_SOURCE_BYTES};
 
 use super::context::RunContext;
 use super::suites::{is_pass, mentions};

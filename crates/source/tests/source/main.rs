@@ -4,6 +4,7 @@
 mod assertions;
 mod definitions;
 mod languages;
+mod properties;
 mod transplant;
 
 use accord_source::RepoPath;

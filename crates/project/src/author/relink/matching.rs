@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use accord_formats::RepoPath;
-use accord_formats::source::Definition;
+use accord_source::Definition;
 use serde::Serialize;
 
 /// The share of its words that an edited test must have kept.

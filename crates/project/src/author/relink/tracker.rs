@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use accord_formats::RepoPath;
-use accord_formats::source::{MAX_SOURCE_BYTES, has_test_finder, tests_with_bodies};
 use accord_formats::spec::Evidence;
 use accord_gate::{Content, Snapshot, content_digest};
 use accord_git::Files;
+use accord_source::{MAX_SOURCE_BYTES, has_test_finder, tests_with_bodies};
 
 use super::matching::{Match, Similarity, Test, successor};
 use crate::Result;

@@ -1,3 +1,5 @@
+//! Reading libtest's log and output, also where a test prints what looks like them.
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

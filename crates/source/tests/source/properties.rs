@@ -1,0 +1,33 @@
+//! What holds for any input, however broken.
+
+use accord_source::definitions;
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use crate::{path, seeded};
+
+/// Pieces of code, divided by `§`.
+const CODE: &str = "#[test]§fn x§mod m§def test_x§class A§func TestX§it§it.each§t.Run§(§)§{§}§[§]§${§`§\"§'§'''§r#\"§\\§/§/*§*/§//§#§\n§ §:§;§,§.§=>§!§@§é";
+
+fn code() -> impl Strategy<Value = String> {
+    let piece = prop_oneof![
+        20 => select(CODE.split('§').collect::<Vec<_>>()).prop_map(String::from),
+        1 => any::<char>().prop_map(String::from),
+    ];
+    prop::collection::vec(piece, 0..14).prop_map(|pieces| pieces.concat())
+}
+
+proptest! {
+    #![proptest_config(seeded(1, 256))]
+
+    #[test]
+    fn any_bytes_are_source(code in code(), more in code(), bytes in any::<Vec<u8>>()) {
+        for file in ["a.rs", "a.py", "a.ts", "a_test.go"] {
+            for input in [format!("{code}{more}").into_bytes(), [code.as_bytes(), &bytes].concat()] {
+                for test in definitions(&path(file), &input).unwrap() {
+                    prop_assert!(test.answers_to(&test.name));
+                }
+            }
+        }
+    }
+}
