@@ -179,7 +179,7 @@ fn a_resolved_marker_is_the_agents_to_strip() {
 fn it_asks_for_proof_and_runs_nothing() {
     let repo =
         unfinished("[gate]\nrequire_proof = true\n[checks.locks]\ncommand = \"touch ran\"\n");
-    repo.accord("spec set account-lockout AC-001 implemented --evidence check:locks");
+    repo.accord("spec set account-lockout AC-001 implemented --evidence check:locks").ok();
     assert!(block_reason(&next_turn(&repo)).contains("proof-missing"));
     assert!(!repo.exists("ran"));
 }

@@ -1,4 +1,4 @@
-//! `doctor` finds each fault of a setup, and its fix mends it.
+//! `doctor` finds each fault of a setup, and says how to fix it.
 
 use crate::sandbox::Sandbox;
 
@@ -32,7 +32,7 @@ fn problems(repo: &Sandbox) -> Vec<String> {
 }
 
 #[test]
-fn a_sound_setup_has_nothing_to_mend() {
+fn a_sound_setup_has_nothing_to_fix() {
     let repo = healthy();
     repo.git("worktree add -q ../other -b other").ok();
     assert_eq!(problems(&repo), [""; 0]);
@@ -96,7 +96,7 @@ fn each_fault_is_named() {
 }
 
 #[test]
-fn installing_again_mends_an_outdated_copy() {
+fn installing_again_fixes_an_outdated_copy() {
     let repo = healthy();
     repo.write(".git/accord/bin/accord", "#!/bin/sh\nexit 0\n");
     repo.accord("doctor").exits(1).says("help: run `accord hooks install`");

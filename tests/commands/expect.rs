@@ -156,7 +156,7 @@ fn set_appends_a_dated_line_with_the_reason_and_the_phase() {
 }
 
 #[test]
-fn set_mends_a_status_that_was_flipped_by_hand() {
+fn set_fixes_a_status_that_was_flipped_by_hand() {
     let repo = with_wishes(wishes_file(2, "missed", "met").replace("    - missed", "    - met"));
     repo.accord("expect check --verify AUTH-0001").exits(1).says("history ends in missed");
     repo.accord("expect set AUTH-0001 lock met --reason 'it locks'").ok();

@@ -101,7 +101,7 @@ fn a_second_install_changes_nothing_and_uninstall_leaves_nothing() {
 }
 
 #[test]
-fn status_names_each_way_of_being_displaced_and_install_mends_it() {
+fn status_names_each_way_of_being_displaced_and_install_fixes_it() {
     let repo = with_origin().without_config_hooks();
     repo.accord("hooks install").ok();
     for (damage, cause) in [

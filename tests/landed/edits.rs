@@ -96,7 +96,7 @@ fn after_a_rename_in_the_code_the_edit_is_free_and_shown() {
 }
 
 #[test]
-fn a_test_that_was_failing_may_be_mended() {
+fn a_test_that_was_failing_may_be_fixed() {
     let work = with_landed_specs();
     force_onto_main(work.edit(CODE, "return 5", "return 3"));
     let run = work.edit(LOCK_TESTS, "== 5", "== 3").gate("--prove").passes("PASS");

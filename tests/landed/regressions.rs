@@ -52,7 +52,7 @@ fn git_wants_a_result_only_if_the_change_touches_what_a_spec_cites_or_lists() {
 }
 
 #[test]
-fn a_failure_that_is_known_is_refused_by_git_until_it_is_mended() {
+fn a_failure_that_is_known_is_refused_by_git_until_it_is_fixed() {
     let work = with_landed_specs();
     work.edit(CODE, "return 5", "return 6").gate("--prove").refuses("test-failed");
     merge(&work).fails().says("test-failed");

@@ -143,8 +143,8 @@ fn checks_and_folders_that_only_the_users_checkout_has_are_used() {
     let own = "[paths]\nspecs = \"specs\"\n[checks.slow]\ncommand = \"sleep 0.2\"\n";
     repo.edit("accord.toml", "grep -q five lock.txt", "false");
     repo.write("accord.toml", repo.read("accord.toml") + own).accord(NEW).ok();
-    repo.accord("spec set account-lockout AC-001 not-implemented --evidence check:locks");
-    repo.accord("spec set account-lockout AC-002 not-implemented --evidence check:slow");
+    repo.accord("spec set account-lockout AC-001 not-implemented --evidence check:locks").ok();
+    repo.accord("spec set account-lockout AC-002 not-implemented --evidence check:slow").ok();
     let run = approve(&repo).driven(RUN).stops("awaiting_approval", 3);
     assert!(run.worktree(&repo).exists("specs/account-lockout.md"));
     run.says("pass check:slow (").never_says("check:slow (0.0 s)");

@@ -57,7 +57,7 @@ fn with_concurrent_edit(mine: &str, theirs: &str, next_attempt: &str) -> Sandbox
 }
 
 #[test]
-fn a_clash_asks_mine_theirs_or_merge() {
+fn a_conflict_asks_mine_theirs_or_merge() {
     for (choice, expected) in
         [("mine", "five1\nb\nc\n"), ("theirs", "a\nb\nfive2\n"), ("merge", "five1\nb\nfive2\n")]
     {
@@ -71,7 +71,7 @@ fn a_clash_asks_mine_theirs_or_merge() {
 }
 
 #[test]
-fn a_step_that_builds_on_the_edit_is_no_clash() {
+fn a_step_that_builds_on_the_edit_is_no_conflict() {
     let repo = with_concurrent_edit("five1 b c", "five1 b five2", "false");
     repo.driven("run --spec goal.yaml").stops("awaiting_approval", 3).says("edits");
 }
@@ -87,7 +87,7 @@ fn a_conflict_goes_to_the_agent_which_must_merge_it() {
 }
 
 #[test]
-fn a_file_that_is_mended_by_hand_during_a_clash_stays() {
+fn a_file_that_is_fixed_by_hand_during_a_conflict_stays() {
     let repo = with_concurrent_edit("five1", "five2", "false");
     let worktree = repo.driven("run --spec goal.yaml").stops("waiting", 3).worktree(&repo);
     worktree.write("lock.txt", "five3\n");

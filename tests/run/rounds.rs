@@ -74,7 +74,7 @@ fn each_mode_asks_about_failing_checks_in_its_round() {
 }
 
 #[test]
-fn a_check_that_does_not_start_is_mended_in_the_goal_file() {
+fn a_check_that_does_not_start_is_fixed_in_the_goal_file() {
     for go_on in ["resume goal", "decide goal continue"] {
         let repo = looping(BUILDS, "");
         repo.edit("goal.yaml", "grep", "gerp").accord(RUN).exits(3).says("locks does not start");
@@ -105,7 +105,7 @@ fn a_hint_or_a_wrong_test_goes_to_the_builder() {
 }
 
 #[test]
-fn a_person_mends_the_work_or_skips_the_check() {
+fn a_person_fixes_the_work_or_skips_the_check() {
     let repo = looping(STUCK, "");
     repo.driven(RUN).stops("waiting", 3).worktree(&repo).write("lock.txt", "five\n");
     repo.driven("decide goal fix-by-hand").stops("waiting", 3);

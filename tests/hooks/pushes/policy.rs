@@ -69,7 +69,7 @@ fn a_broken_policy_is_refused_with_its_line() {
 }
 
 #[test]
-fn a_broken_policy_on_the_remote_falls_back_and_can_be_mended() {
+fn a_broken_policy_on_the_remote_falls_back_and_can_be_fixed() {
     each_guard(|guard| {
         let work = Sandbox::repo();
         set_policy(&work, "require_spec = ['src/**']");

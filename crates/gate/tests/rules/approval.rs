@@ -46,7 +46,7 @@ fn the_wishes_are_part_of_the_contract_unless_git_ignores_them() {
 }
 
 #[test]
-fn a_later_ruling_ends_an_earlier_approval() {
+fn a_later_decision_ends_an_earlier_approval() {
     let first = draft().approve();
     let second = first.append(SPEC, NON_GOAL);
     let back = |repo: Repo| repo.write(SPEC, first.read(SPEC));
@@ -143,4 +143,18 @@ fn an_approval_from_before_backgrounds_were_recorded_holds_until_one_is_edited()
     repo.commit("Approve").edit(SPEC, "3 tries", "9 tries").refuses(&["approval-stale"]);
     repo.land().all().passes();
     repo.land().edit(SPEC, "3 tries", "9 tries").refuses(&["approval-stale", "scenario-changed"]);
+}
+
+#[test]
+fn only_a_sound_spec_goes_to_review_and_it_may_be_unfinished() {
+    let repo = unfinished().of_task().wish("missed", "");
+    assert!(repo.errors_before_review(SPEC).is_empty());
+    assert!(unfinished().frontmatter("prd: gone.md").errors_before_review(SPEC).is_empty());
+    for (broken, code) in [
+        (repo.without_lines(SPEC, "Then"), "scenario-mismatch"),
+        (repo.edit(WISHES, "- missed", "- mist"), "malformed-expectations"),
+        (unfinished().frontmatter("supersedes: [gone/AC-001]"), "unknown-reference"),
+    ] {
+        assert_eq!(broken.errors_before_review(SPEC), [code]);
+    }
 }

@@ -242,6 +242,16 @@ impl Repo {
 
     /// The report, or the read that failed.
     pub(crate) fn judge(&self) -> Result<Report, ReadError> {
+        self.with_input(judge)
+    }
+
+    /// The codes of the errors that keep the spec at `path` from being submitted or approved.
+    pub(crate) fn errors_before_review(&self, path: &str) -> Vec<&'static str> {
+        let errors = self.with_input(|input| input.flaws_of(&self.read_spec(path))).unwrap();
+        errors.iter().map(|error| error.code.as_str()).collect()
+    }
+
+    fn with_input<T>(&self, ask: impl FnOnce(&GateInput<'_>) -> T) -> T {
         let policy = self.tip().config();
         let layout = self.layout();
         let change = self.change(&layout);
@@ -253,7 +263,7 @@ impl Repo {
             let commits = Vec::from_iter(commits);
             Ok((!commits.is_empty()).then(|| Revert { path: change.paths[0].clone(), commits }))
         };
-        judge(&GateInput {
+        ask(&GateInput {
             policy: &policy,
             written_policy: &policy,
             proposed: &self.head.config(),
@@ -304,8 +314,11 @@ impl Repo {
 
     /// The contract of the spec at `path`, as an approval records it.
     pub(crate) fn contract(&self, path: &str) -> Contract {
-        let spec = Document::<Spec>::read(&self.head, &RepoPath::listed(path)).unwrap().unwrap();
-        spec.contract(&self.layout(), &self.head).unwrap()
+        self.read_spec(path).contract(&self.layout(), &self.head).unwrap()
+    }
+
+    fn read_spec(&self, path: &str) -> Document<Spec> {
+        Document::<Spec>::read(&self.head, &RepoPath::listed(path)).unwrap().unwrap()
     }
 
     /// What `accord allow` records for `path`: the file's digest, and that of each refusal.
