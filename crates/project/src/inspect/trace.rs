@@ -164,8 +164,7 @@ pub fn trace_spec(project: &Project, name: &str) -> Result<Trace> {
 
     let selection = Selection::Only { specs: vec![path], tasks: task.into_iter().collect() };
     let request = GateRequest::for_status(project)?.selecting(selection);
-    request.with_input(|input| {
-        let report = accord_gate::judge(input)?;
+    request.judge_and(|input, report| {
         let verdict = report.verdict();
         let report = report.into_data();
         let mut rows = Vec::new();

@@ -113,6 +113,14 @@ impl<'r> GateRequest<'r> {
         self.judge_by(Some(Proof::Fresh(results)))
     }
 
+    /// As [`GateRequest::judge`], for a caller that also reads the input that was judged.
+    pub(crate) fn judge_and<T>(
+        self,
+        read: impl FnOnce(&GateInput<'_>, Report) -> Result<T>,
+    ) -> Result<T> {
+        self.with_input(|input| read(input, accord_gate::judge(input)?))
+    }
+
     fn judge_by(self, proof: Option<Proof<'_>>) -> Result<GateResult> {
         let repo = self.repo;
         let base = self.base.commit;
