@@ -18,7 +18,7 @@ impl Key {
     }
 
     pub(super) fn options<'a>(&'a self, why: &'a str) -> DecisionOptions<'a> {
-        DecisionOptions { why, key: self.file() }
+        DecisionOptions { reason: why, key: self.file() }
     }
 }
 

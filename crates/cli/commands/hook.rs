@@ -52,7 +52,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Result<Exit> {
     }
     let project = context.project()?;
     if std::env::var_os("ACCORD_INSTALL").is_some() {
-        match hooks::adopt(&project, hook)? {
+        match hooks::install_from_hook(&project, hook)? {
             Adoption::Declined => return Ok(Exit::Success),
             Adoption::NotInstalled(warning) => context.out.warn(warning.as_slice()),
             Adoption::Installed => context.out.eprint(format_args!(
@@ -70,10 +70,10 @@ pub(crate) fn run(args: &Args, context: &Context) -> Result<Exit> {
             sanitize(branch)
         ));
     }
-    for text in run.rulings.iter().map(describe).filter(|text| !text.is_empty()) {
+    for text in run.verdicts.iter().map(describe).filter(|text| !text.is_empty()) {
         context.out.eprint(text.trim_end());
     }
-    for error in run.rulings.iter().filter_map(|verdict| verdict.outcome.as_ref().err()) {
+    for error in run.verdicts.iter().filter_map(|verdict| verdict.outcome.as_ref().err()) {
         log_causes(error);
     }
     for event in &run.ignored {
@@ -83,7 +83,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Result<Exit> {
             sanitize(describe_ignored(event))
         ));
     }
-    Ok(Exit::refused_if(run.rulings.iter().any(HookVerdict::refuses)))
+    Ok(Exit::refused_if(run.verdicts.iter().any(HookVerdict::refuses)))
 }
 
 /// What a merge did to the user's git-ignored files.
@@ -97,8 +97,8 @@ fn describe_ignored(event: &Ignored) -> String {
         }
     };
     match event {
-        Ignored::Back(paths) => format!("your own ignored {} is back", names(paths)),
-        Ignored::Waiting(copies) => format!(
+        Ignored::Restored(paths) => format!("your own ignored {} is back", names(paths)),
+        Ignored::Restorable(copies) => format!(
             "the merge has written over your ignored {}; going back restores it from {}",
             names(&copies.paths),
             copies.folder.display()
@@ -137,7 +137,7 @@ fn describe(verdict: &HookVerdict) -> String {
         Ok(result) => describe_verdict(result),
         Err(error) => describe_error(error) + "\n",
     };
-    text += &match verdict.stance {
+    text += &match verdict.on_failure {
         OnFailure::Refuse => format!("{name} {}; {branch} has not moved\n", "refused".red().bold()),
         OnFailure::Warn { has_remote } => format!(
             "{name} {}: this is now on your {branch}, but {}\n",
@@ -148,7 +148,7 @@ fn describe(verdict: &HookVerdict) -> String {
             format!("{name} this would be refused on {branch}, but mode is \"report\"\n")
         }
     };
-    text + &match &verdict.way_back {
+    text + &match &verdict.recovery {
         None => String::new(),
         Some(RecoveryAdvice::Restored) => {
             format!("{name} your index and work tree are back as they were")

@@ -70,7 +70,7 @@ fn describe(result: &Initialized) -> String {
             );
         }
     }
-    match &result.wiring {
+    match &result.xtask {
         XtaskSetup::NoCargo => {}
         XtaskSetup::Alias | XtaskSetup::Crate => {
             text += &status_line("Wired", "`cargo xtask gate` runs the gate, as `accord gate` does")

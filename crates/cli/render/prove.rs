@@ -22,7 +22,8 @@ fn describe_test(
     blocks: bool,
 ) -> String {
     let test = format!("{target} ({})", citing_names(needs).join(", "));
-    let is_met = needs.iter().all(|it| it.claim != ClaimedBy::Landed || it.is_met_by(test_run));
+    let is_met =
+        needs.iter().all(|it| it.claimed_by != ClaimedBy::Landed || it.is_met_by(test_run));
     let what = match test_run.outcome {
         Outcome::Passed if is_met => {
             return match (test_run.passed_before, test_run.rerun) {
@@ -66,7 +67,7 @@ pub(crate) fn describe_proved(proved: &Proved) -> String {
             &describe_test(target, test_run, needs, needs.iter().any(|need| proved.blocks(need)));
     }
     for ((target, _), test_run) in &proved.old {
-        let outcome = OldTest::of(test_run);
+        let outcome = OldTest::from_run(test_run);
         let line = format!("{target}, as it was before this change, {outcome}");
         text += &match outcome {
             OldTest::Passes => status_line("Passed", line),
@@ -101,7 +102,7 @@ fn summarize(proved: &Proved) -> String {
         );
     }
     if proved.is_empty() {
-        let step = if !proved.held.is_empty() {
+        let step = if !proved.skipped.is_empty() {
             "once the script is restored or allowed, run this again"
         } else if !proved.flaws().is_empty() {
             "`accord gate` says how to fix each of these"
@@ -116,7 +117,7 @@ fn summarize(proved: &Proved) -> String {
     }
     let passed =
         proved.trials.values().filter(|test_run| test_run.outcome == Outcome::Passed).count();
-    let old_tests = proved.old.values().map(OldTest::of);
+    let old_tests = proved.old.values().map(OldTest::from_run);
     let kept = old_tests.clone().filter(|it| *it == OldTest::Passes).count();
     let broken = old_tests.filter(|it| it.is_refused()).count();
     let passed = passed + kept;

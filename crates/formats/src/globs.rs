@@ -57,8 +57,7 @@ const WITHIN_ONE_FOLDER: MatchOptions = MatchOptions {
 impl Globs {
     /// The valid ones among `patterns`. Use it for lists that accord itself wrote, and `try_from`
     /// for a user's.
-    // RENAME: from_valid
-    pub fn of<S: AsRef<str>>(patterns: impl IntoIterator<Item = S>) -> Self {
+    pub fn from_valid<S: AsRef<str>>(patterns: impl IntoIterator<Item = S>) -> Self {
         let each = patterns.into_iter().map(|one| Self::try_from(vec![one.as_ref().to_owned()]));
         Self(each.flatten().flat_map(|globs| globs.0).collect())
     }

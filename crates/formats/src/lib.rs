@@ -19,7 +19,6 @@ pub mod spec;
 pub mod task;
 mod text;
 
-pub use accord_source as source; // MOVED
 pub use accord_source::{Digest, RepoPath};
 pub use globs::{Globs, InvalidGlob, entry_covers};
 pub use ids::{CriterionId, CriterionRef, Slug, TaskId, WishId};

@@ -171,8 +171,7 @@ pub fn request_digest(text: &Text) -> Option<Digest> {
 
 /// A task as `backlog.md` or `tasks.md` mentions it.
 #[derive(Debug)]
-// RENAME: ListedTask
-pub struct Listed {
+pub struct ListedTask {
     /// The task's ID.
     pub id: TaskId,
     /// Whether its line says `cancelled`.
@@ -180,14 +179,14 @@ pub struct Listed {
 }
 
 /// The tasks in `backlog.md` or `tasks.md`. IDs in comments and code fences are ignored.
-pub fn listed_tasks(text: &Text) -> Vec<Listed> {
+pub fn listed_tasks(text: &Text) -> Vec<ListedTask> {
     let Ok(markdown) = Markdown::parse(text, text.start()) else { return Vec::new() };
     let blocks = markdown.walk().filter(|block| block.is_prose() || block.kind == Kind::Table);
     let lines = blocks.flat_map(|block| markdown.lines(&block.span));
     let in_line = |(_, line): (Span, &str)| {
         let cancelled =
             line.split(['·', '|']).any(|part| part.trim().eq_ignore_ascii_case("cancelled"));
-        TaskId::all_in(line).map(|id| Listed { id, cancelled }).collect::<Vec<_>>()
+        TaskId::all_in(line).map(|id| ListedTask { id, cancelled }).collect::<Vec<_>>()
     };
     lines.flat_map(in_line).collect()
 }

@@ -40,7 +40,7 @@ pub use documents::{
 };
 pub use evidence::{
     CitedBy, ClaimedBy, LandedScope, NotRun, OldTest, OldVersion, Outcome, Proof, RequiredTest,
-    Rerun, Target, TestInputs, TestRun, TestRuns, hints, project_test_command,
+    Rerun, Target, TestInputs, TestRun, TestRuns, project_test_command, read_or_empty,
 };
 pub use findings::{
     Code, Excerpt, Finding, FindingSubject, FixedBy, Place, Remedy, Severity, Topic,
@@ -51,7 +51,7 @@ pub use input::{
 };
 pub use judge::judge;
 pub use records::{
-    Decisions, ReviewItemStatus, SpecState, Trust, is_vouched_for, read_record, recorded_items,
+    Decisions, ReviewItemStatus, SpecState, Trust, is_signed_or_landed, read_record, recorded_items,
 };
 pub use report::{
     ChangedScript, Checked, Coverage, EvidenceResult, Report, ReportData, SpecReport, TaskReport,

@@ -68,8 +68,7 @@ impl<'r> Files<'r> {
     }
 
     /// Adds `paths`, which git ignores, and reads them from disk from now on.
-    // RENAME: add_ignored
-    pub fn overlay(&mut self, paths: impl IntoIterator<Item = RepoPath>) {
+    pub fn add_ignored(&mut self, paths: impl IntoIterator<Item = RepoPath>) {
         self.ignored.extend(paths);
         self.on_disk.extend(self.ignored.iter().map(|path| (path.clone(), true)));
     }
@@ -96,8 +95,7 @@ impl<'r> Files<'r> {
 
     /// Whether the disk may have a file below `folder` that this snapshot lacks. This is much
     /// faster than asking git, which first reads its whole index.
-    // RENAME: may_miss_files_on_disk
-    pub fn may_lack_some_on_disk(&self, folder: &RepoPath) -> Result<bool> {
+    pub fn may_miss_files_on_disk(&self, folder: &RepoPath) -> Result<bool> {
         let Some(top) = self.repo.work_tree() else { return Ok(false) };
         if self.on_disk.iter().any(|(path, is_there)| !is_there && path.is_within(folder)) {
             return Ok(true);

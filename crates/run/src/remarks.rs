@@ -89,12 +89,12 @@ pub(crate) fn close_all(
     store(project, tree)?;
     for item in stored_items(project, tree)? {
         let class = triaged_class(work, &item);
-        let mut why = format!("Approved with the code of {}. {}", tree.start.run, approval.why);
+        let mut why = format!("Approved with the code of {}. {}", tree.start.run, approval.reason);
         if class == Some(Class::Question) && !work.reply.is_empty() {
             why += &format!(" The builder said: {}", shortened(&one_line(&work.reply), MAX_REPLY));
         }
         let harmless = class.filter(|class| !class.needs_action());
-        let options = DecisionOptions { why: &why, ..approval };
+        let options = DecisionOptions { reason: &why, ..approval };
         review::resolve(project, item.id.as_str(), harmless, options)?;
     }
     Ok(())

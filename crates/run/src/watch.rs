@@ -39,7 +39,7 @@ pub(crate) fn next_event(
 /// The stored decision on the submitted spec. New records are committed first.
 fn spec_decision(source: &Project, tree: Worktree<'_>, state: &State) -> Result<Option<Event>> {
     let Some(spec) = state.start.goal.spec() else { return Ok(None) };
-    let work = source.worktree_at(tree.git.top())?;
+    let work = source.open_run_worktree(tree.git.top())?;
     let changed = tree.changed_files()?;
     if !changed.is_empty() && changed.iter().all(|path| tree.is_record(path)) {
         // The commit is a person's, but has no file that an agent needs to be told of.
@@ -66,7 +66,7 @@ fn spec_decision(source: &Project, tree: Worktree<'_>, state: &State) -> Result<
 /// Approves a spec that went in unapproved. This is only an event, so the gate never counts it.
 fn automatic_approval(source: &Project, tree: Worktree<'_>) -> Result<Option<Event>> {
     let Some(spec) = tree.start.goal.spec() else { return Ok(None) };
-    let work = source.worktree_at(tree.git.top())?;
+    let work = source.open_run_worktree(tree.git.top())?;
     let state = approval::show(&work, target(spec.as_str()))?.overview.state;
     Ok((state == SpecState::PendingReview).then(|| Event::SpecDecided {
         decision: SpecDecision::Approved,

@@ -72,8 +72,9 @@ pub(super) fn prepare(files: &[ReportFile], context: &Context) -> Result<()> {
     let mut paths = Vec::new();
     for ReportFile { file, .. } in files {
         // Outside a repository the report is still written: it holds that error.
-        let path =
-            context.project().map_or(Ok(folder.join(file)), |project| project.reach(file))?;
+        let path = context
+            .project()
+            .map_or(Ok(folder.join(file)), |project| project.absolute_path(file))?;
         if paths.contains(&path) {
             let message = format!("--report names {} twice", file.display());
             return Err(Error::invalid(message, "give each report a file of its own"));

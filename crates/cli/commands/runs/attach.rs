@@ -40,7 +40,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Result<Exit> {
         let Some(rule) = discuss(&project, &journal, question, context)? else {
             return Ok(print_stop(&journal, journal.state()?, context));
         };
-        let options = DecisionOptions { why: &rule, key: None };
+        let options = DecisionOptions { reason: &rule, key: None };
         accord_run::decide(&project, &journal, Choice::Answer, options)?;
         accord_run::drive(&project, &journal, &progress(context))?;
     }

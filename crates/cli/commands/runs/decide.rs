@@ -130,7 +130,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let answers = args.answer.iter().cloned().collect();
     let why = choice_comment(&project, &journal, &choice, &args.comment, &answers)?;
     let key = args.key.as_deref().map(|key| context.absolute_path(key));
-    let options = DecisionOptions { why: &why, key: key.as_deref() };
+    let options = DecisionOptions { reason: &why, key: key.as_deref() };
     accord_run::decide(&project, &journal, choice, options)?;
     drive_if(!args.no_resume, &journal, context)
 }

@@ -111,7 +111,7 @@ pub(crate) fn run(command: &Command, context: &Context) -> Result<Exit> {
         let target = Target { digest: args.digest.as_deref(), ..args.spec.target() };
         let why = args.comment.as_deref().unwrap_or_default();
         let key = args.key.as_deref().map(|key| context.absolute_path(key));
-        let options = DecisionOptions { why, key: key.as_deref() };
+        let options = DecisionOptions { reason: why, key: key.as_deref() };
         let changed = approval::decide(&project, target, step, options)?;
         if let Some(path) = &changed.overview.ignored {
             let message = format!("git ignores {path}, so its wishes are no part of the contract");

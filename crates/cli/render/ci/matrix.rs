@@ -82,8 +82,8 @@ pub(super) fn groups(
             matrix.refused.insert((&finding.place.path, id));
         }
     }
-    for need in &report.needs {
-        let citer = match &need.owner {
+    for need in &report.required_tests {
+        let citer = match &need.cited_by {
             CitedBy::Criterion { spec, id, .. } => Citer::Criterion(spec, *id),
             CitedBy::Wish { task, id } => Citer::Wish(task, id),
         };

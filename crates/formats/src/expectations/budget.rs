@@ -63,8 +63,7 @@ pub struct Budget {
 
 /// The number that was found in a check's output.
 #[derive(Clone, Debug, PartialEq, Eq)]
-// RENAME: Measurement
-pub struct Measured {
+pub struct Measurement {
     /// The number and its unit, as the output has them.
     pub value: String,
     /// Whether it meets the budget.
@@ -95,8 +94,7 @@ impl Budget {
     }
 
     /// Finds the one budget in a sentence. `None` if it names no limit.
-    // RENAME: find_in
-    pub fn within(sentence: &str) -> Option<Result<Self, String>> {
+    pub fn find_in(sentence: &str) -> Option<Result<Self, String>> {
         let text = one_line(&sentence.replace('`', ""));
         let all = Quantity::all_in(&text);
         let mut limits =
@@ -121,7 +119,7 @@ impl Budget {
     }
 
     /// Finds the one number in `output` that the budget is about.
-    pub fn measure(&self, output: &str) -> Result<Measured, String> {
+    pub fn measure(&self, output: &str) -> Result<Measurement, String> {
         let output = plain_output(output);
         let mut found: Vec<(f64, &str)> = Vec::new();
         for line in output.split(['\n', '\r']) {
@@ -148,7 +146,7 @@ impl Budget {
         };
         match found.iter().find(|(other, _)| compare(amount, *other) != Equal) {
             Some((_, other)) => Err(format!("the output has both `{written}` and `{other}`")),
-            None => Ok(Measured {
+            None => Ok(Measurement {
                 value: one_line(written),
                 is_within: self.comparison.allowed.contains(&compare(amount, self.limit)),
             }),

@@ -55,8 +55,7 @@ pub struct NewProof {
 
 impl NewProof {
     /// Whether `wish` has these values, to check that an edit reads back.
-    // RENAME: is_applied_to
-    pub fn is_in(&self, wish: &Wish) -> bool {
+    pub fn is_applied_to(&self, wish: &Wish) -> bool {
         let texts = [(&self.contains, &wish.contains), (&self.lacks, &wish.lacks)];
         (self.proof.is_empty() || self.proof == wish.proof)
             && (self.budget.is_none() || wish.budget.is_some())

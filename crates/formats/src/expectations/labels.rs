@@ -41,8 +41,7 @@ pub struct LabelSet {
 
 impl Labels {
     /// The labels in this language.
-    // RENAME: texts
-    pub fn set(self) -> LabelSet {
+    pub fn texts(self) -> LabelSet {
         match self {
             Self::Russian => LabelSet {
                 title: "Ожидания оператора",

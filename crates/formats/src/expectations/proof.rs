@@ -43,7 +43,7 @@ impl Wish {
     pub fn stated_budget(&self) -> Option<Result<Budget, String>> {
         match &self.budget {
             Some(field) => Some(Budget::parse(field)),
-            None if self.is_measurement() => Budget::within(self.criterion.as_deref()?),
+            None if self.is_measurement() => Budget::find_in(self.criterion.as_deref()?),
             None => None,
         }
     }

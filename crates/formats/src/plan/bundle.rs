@@ -1,6 +1,6 @@
 //! Joins the documents of an OpenSpec, spec-kit or Kiro folder into one plan.
 
-use super::{Places, Plan, Todo, body, checklist, links};
+use super::{ImportPaths, Plan, Todo, body, checklist, links};
 use crate::markdown::{Frontmatter, Kind, Markdown, escape};
 use crate::prd::{Basis, Prd};
 use crate::text::{is_among, label_key, with_plain_margins};
@@ -26,8 +26,7 @@ pub struct Folder<'a> {
 
 impl<'a> Folder<'a> {
     /// A folder with no path, so that links in its documents are left as they are.
-    // RENAME: without_path
-    pub fn anywhere(name: &'a str) -> Self {
+    pub fn without_path(name: &'a str) -> Self {
         Self { name, path: None, exists: &|_| false }
     }
 }
@@ -77,7 +76,7 @@ fn section(
     if let (Some(path), Some((below, _))) = (&folder.path, part.name.rsplit_once('/')) {
         let from = path.resolve(below);
         let to = path.clone();
-        let places = Places { top: "", home: None, from, to, exists: folder.exists };
+        let places = ImportPaths { top: "", home: None, from, to, exists: folder.exists };
         source = links::relocate(&source, &places);
     }
     let text = Text::from(source);

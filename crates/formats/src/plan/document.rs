@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::todo::to_markdown;
-use super::{Places, Todo, body, links, paths};
+use super::{ImportPaths, Todo, body, links, paths};
 use crate::markdown::escape_block;
 use crate::text::label_key;
 use crate::{Digest, Text};
@@ -47,7 +47,7 @@ impl Plan {
 
     /// The plan with absolute paths made relative to the repository or to `~`, so that it reveals
     /// nobody's home folder.
-    pub fn without_local_paths(mut self, places: &Places<'_>) -> Self {
+    pub fn without_local_paths(mut self, places: &ImportPaths<'_>) -> Self {
         let roots = paths::Roots::new(places, &self.body);
         let todos = self.todos.iter_mut().flat_map(|todo| {
             let names = todo.id.iter_mut().chain(&mut todo.phase).chain(&mut todo.dependencies);
@@ -63,7 +63,7 @@ impl Plan {
 
     /// The whole plan as the body of a PRD, with links that work from the PRD's folder. `title` is
     /// used if the body has none.
-    pub fn markdown(&self, title: &str, places: &Places<'_>) -> String {
+    pub fn markdown(&self, title: &str, places: &ImportPaths<'_>) -> String {
         links::relocate(&self.join_parts(title), places)
     }
 

@@ -4,11 +4,9 @@ use crate::prd::{has_delta_heading, has_requirement_heading};
 use crate::{RepoPath, Text, leading_date};
 
 /// The files that make a folder a spec. The first of them that it has is its main document.
-// RENAME: MAIN_FILES
-pub const LEADING: [&str; 4] = ["proposal.md", "spec.md", "requirements.md", "bugfix.md"];
+pub const MAIN_FILES: [&str; 4] = ["proposal.md", "spec.md", "requirements.md", "bugfix.md"];
 /// The files that are imported after the main ones.
-// RENAME: SUPPORTING_FILES
-pub const FOLLOWING: [&str; 3] = ["design.md", "plan.md", "tasks.md"];
+pub const SUPPORTING_FILES: [&str; 3] = ["design.md", "plan.md", "tasks.md"];
 
 /// Whether `name` is one of `names`, in any letter case.
 pub fn is_one_of(name: &str, names: &[&str]) -> bool {
@@ -25,12 +23,15 @@ pub fn documents(
     mut read: impl FnMut(&str) -> Option<Text>,
 ) -> Vec<String> {
     let spelled = |name: &&str| files.iter().find(|own| own.eq_ignore_ascii_case(name)).cloned();
-    let mut names: Vec<String> = LEADING.iter().filter_map(spelled).collect();
-    if is_change || spelled(&LEADING[0]).is_some() {
+    let mut names: Vec<String> = MAIN_FILES.iter().filter_map(spelled).collect();
+    if is_change || spelled(&MAIN_FILES[0]).is_some() {
         let is_delta = |name: &&String| {
             let path = RepoPath::listed(*name);
             let in_specs = name.starts_with("specs/");
-            if !path.is_markdown() || is_one_of(name, &LEADING) || is_one_of(name, &FOLLOWING) {
+            if !path.is_markdown()
+                || is_one_of(name, &MAIN_FILES)
+                || is_one_of(name, &SUPPORTING_FILES)
+            {
                 return false;
             }
             // An unreadable file is listed too, so that the import reports why.
@@ -45,7 +46,7 @@ pub fn documents(
     } else if names.is_empty() {
         return names;
     }
-    names.extend(FOLLOWING.iter().filter_map(spelled));
+    names.extend(SUPPORTING_FILES.iter().filter_map(spelled));
     names
 }
 
@@ -66,8 +67,7 @@ impl Location {
     }
 
     /// The nearest folder above it whose path ends in `name`.
-    // RENAME: ancestor_named
-    pub fn below(&self, name: &str) -> Option<RepoPath> {
+    pub fn ancestor_named(&self, name: &str) -> Option<RepoPath> {
         let is_named = |folder: &RepoPath| {
             let rest = folder.as_str().strip_suffix(name);
             rest.is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
@@ -77,20 +77,20 @@ impl Location {
 
     /// Whether it is below `openspec/changes`.
     pub fn is_openspec_change(&self) -> bool {
-        self.below("openspec/changes").is_some()
+        self.ancestor_named("openspec/changes").is_some()
     }
 
     /// The folder somewhere in which its tool may archive it. `None` if that would be the whole
     /// repository.
     pub fn archive(&self) -> Option<RepoPath> {
-        let own = ["openspec/changes", ".cursor", ".kiro"].iter().find_map(|it| self.below(it));
+        let own =
+            ["openspec/changes", ".cursor", ".kiro"].iter().find_map(|it| self.ancestor_named(it));
         Some(own.unwrap_or_else(|| self.path().parent())).filter(|folder| !folder.is_root())
     }
 
     /// The file or folder of the same name that `file` is part of, such as an archived copy.
     /// OpenSpec puts a date in front of an archived folder's name.
-    // RENAME: same_named
-    pub fn namesake(&self, file: &RepoPath) -> Option<Self> {
+    pub fn same_named(&self, file: &RepoPath) -> Option<Self> {
         let name = self.path().file_name();
         if !file.as_str().contains(name) {
             return None;
@@ -108,10 +108,9 @@ impl Location {
     }
 
     /// Whether `file` may be part of it, either where it was imported from or in an archive.
-    // RENAME: may_contain
-    pub fn may_have(&self, file: &RepoPath) -> bool {
+    pub fn may_contain(&self, file: &RepoPath) -> bool {
         file.is_within(self.path())
-            || (self.namesake(file).is_some()
+            || (self.same_named(file).is_some()
                 && self.archive().is_some_and(|archive| file.is_within(&archive)))
     }
 }

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::Term;
-use super::folder::{FOLLOWING, LEADING, Location, is_one_of};
+use super::folder::{Location, MAIN_FILES, SUPPORTING_FILES, is_one_of};
 use crate::markdown::Frontmatter;
 use crate::prd::PrdDigest;
 use crate::{Digest, RepoPath, Splice, Text, unformatted, yaml_string};
@@ -86,8 +86,8 @@ impl ImportRecord {
         let folder = Location::Folder(main.parent());
         let has_siblings = (self.sources.iter().skip(1).filter_map(|name| RepoPath::parse(name)))
             .any(|other| other.is_within(folder.path()));
-        let is_part = (has_siblings && is_one_of(main.file_name(), &LEADING))
-            || (folder.is_openspec_change() && is_one_of(main.file_name(), &FOLLOWING));
+        let is_part = (has_siblings && is_one_of(main.file_name(), &MAIN_FILES))
+            || (folder.is_openspec_change() && is_one_of(main.file_name(), &SUPPORTING_FILES));
         Some(match by_heading {
             Some(folder) => Location::Folder(folder),
             None if is_part => folder,

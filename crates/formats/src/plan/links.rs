@@ -2,11 +2,11 @@
 
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 
-use super::Places;
+use super::ImportPaths;
 use crate::{RepoPath, Span, Splice, Text};
 
 /// `markdown` with each link to a file of the repository made relative to `places.to`.
-pub(super) fn relocate(markdown: &str, places: &Places<'_>) -> String {
+pub(super) fn relocate(markdown: &str, places: &ImportPaths<'_>) -> String {
     let mut splices: Vec<Splice> = (targets(markdown).into_iter())
         .filter_map(|span| {
             Some(Splice::replace(span.clone(), relocated_target(&markdown[span], places)?))
@@ -55,7 +55,7 @@ fn target_at(markdown: &str, span: Span) -> Span {
 }
 
 /// The new target of one link. `None` if it does not point to a file of the repository.
-fn relocated_target(target: &str, places: &Places<'_>) -> Option<String> {
+fn relocated_target(target: &str, places: &ImportPaths<'_>) -> Option<String> {
     let target = target.strip_prefix("mdc:").unwrap_or(target);
     let (path, fragment) = target.split_at(target.find(['#', '?']).unwrap_or(target.len()));
     let is_lines = |text: &str| {
@@ -83,7 +83,7 @@ fn relocated_target(target: &str, places: &Places<'_>) -> Option<String> {
 
 /// The file that a link means. Cursor writes links from the repository's root, and people also from
 /// the plan's folder.
-fn locate(path: &str, places: &Places<'_>) -> Option<RepoPath> {
+fn locate(path: &str, places: &ImportPaths<'_>) -> Option<RepoPath> {
     let exists =
         |path: &RepoPath| (places.exists)(&RepoPath::listed(path.as_str().replace("%20", " ")));
     if let Some(absolute) = path.strip_prefix('/') {

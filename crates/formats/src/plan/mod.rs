@@ -18,6 +18,6 @@ mod todo;
 
 pub use document::Plan;
 pub use import_record::{ImportRecord, body_of};
-pub use paths::Places;
+pub use paths::ImportPaths;
 pub use terms::Term;
 pub use todo::Todo;

@@ -6,8 +6,7 @@ use std::collections::BTreeSet;
 use crate::RepoPath;
 
 /// The folders that a plan's paths and links are resolved against.
-// RENAME: ImportPaths
-pub struct Places<'a> {
+pub struct ImportPaths<'a> {
     /// The repository's absolute path.
     pub top: &'a str,
     /// This user's home folder.
@@ -20,7 +19,7 @@ pub struct Places<'a> {
     pub exists: &'a dyn Fn(&RepoPath) -> bool,
 }
 
-impl Places<'_> {
+impl ImportPaths<'_> {
     fn has(&self, parts: &[&str]) -> bool {
         RepoPath::parse(&parts.join("/")).is_some_and(|path| (self.exists)(&path))
     }
@@ -40,7 +39,7 @@ impl Places<'_> {
 
 /// The places where a plan's author may have kept the repository.
 pub(super) struct Roots<'a> {
-    places: &'a Places<'a>,
+    places: &'a ImportPaths<'a>,
     /// The roots that links such as `[src/a.rs](/x/y/src/a.rs)` reveal.
     from_links: BTreeSet<Vec<String>>,
 }
@@ -112,7 +111,7 @@ fn strip_any_home(text: &str, has_drive: bool) -> Option<&str> {
 }
 
 impl<'a> Roots<'a> {
-    pub(super) fn new(places: &'a Places<'a>, body: &str) -> Self {
+    pub(super) fn new(places: &'a ImportPaths<'a>, body: &str) -> Self {
         let pieces: Vec<&str> = body.split("](").collect();
         let root = |pair: &[&str]| {
             let label = parts_of(pair[0].rsplit('[').next()?.trim_matches('`'));

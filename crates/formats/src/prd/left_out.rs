@@ -22,8 +22,7 @@ const MUST_IN_CAPITALS: &str = "DEBE DEBERÁ DEVE DOIT MUSS ДОЛЖЕН ДОЛ�
 
 /// A line that looks like a requirement but is in no criterion.
 #[derive(Debug, PartialEq, Eq)]
-// RENAME: MissedRequirement
-pub struct LeftOut {
+pub struct MissedRequirement {
     /// Its number, counted from 1.
     pub line: usize,
     /// Its text.
@@ -31,8 +30,7 @@ pub struct LeftOut {
 }
 
 /// The words of all criteria, goals and non-goals that were taken from a plan.
-// RENAME: ImportedWords
-pub struct Taken {
+pub struct ImportedWords {
     words: String,
     /// The plan's own IDs, by which its other documents refer to a criterion.
     ids: HashSet<String>,
@@ -59,7 +57,7 @@ impl Context {
     }
 }
 
-impl Taken {
+impl ImportedWords {
     /// Collects the words of `outline`.
     pub fn of(outline: &Outline) -> Self {
         let criteria = outline.criteria.iter().flat_map(|criterion| {
@@ -78,8 +76,7 @@ impl Taken {
     }
 
     /// The lines of `document` that look like requirements and whose words were not taken.
-    // RENAME: missed_in
-    pub fn left_out_of(&self, document: &Text) -> Vec<LeftOut> {
+    pub fn missed_in(&self, document: &Text) -> Vec<MissedRequirement> {
         let document = &Text::from(with_plain_margins(&document.as_str()[document.start()..]));
         let start = Frontmatter::find(document).map_or(0, |head| head.body_start);
         let mut scan = Scan { taken: self, document, found: Vec::new() };
@@ -150,9 +147,9 @@ fn context_of(title: &str) -> Option<Context> {
 
 /// Looks through one document for lines that were left out.
 struct Scan<'a> {
-    taken: &'a Taken,
+    taken: &'a ImportedWords,
     document: &'a Text,
-    found: Vec<LeftOut>,
+    found: Vec<MissedRequirement>,
 }
 
 impl Scan<'_> {
@@ -258,7 +255,8 @@ impl Scan<'_> {
                 || self.taken.has(tools::without_checkbox(&inline_text(line)))
         };
         if !is_taken(&typed.join(" ")) && !typed.iter().all(is_taken) {
-            self.found.push(LeftOut { line: self.document.line_number(at), text: text.into() });
+            self.found
+                .push(MissedRequirement { line: self.document.line_number(at), text: text.into() });
         }
     }
 }

@@ -21,7 +21,7 @@ mod topic;
 
 pub(crate) use document::without_paths;
 pub use document::{Prd, PrdDigest, first_addition};
-pub use left_out::{LeftOut, Taken};
+pub use left_out::{ImportedWords, MissedRequirement};
 pub use outline::Outline;
 pub use requirement::{Basis, PrdScenario, Requirement};
 pub(crate) use tools::{has_delta_heading, has_requirement_heading};

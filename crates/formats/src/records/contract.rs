@@ -22,7 +22,7 @@ pub struct Contract {
     /// The spec's task.
     pub task: Option<TaskId>,
     /// The spec's criteria.
-    pub criteria: Vec<Terms>,
+    pub criteria: Vec<CriterionTerms>,
     /// The criteria of other specs that this one replaces.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub supersedes: Vec<CriterionRef>,
@@ -40,8 +40,7 @@ pub struct Contract {
 
 /// What one criterion asks for.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-// RENAME: CriterionTerms
-pub struct Terms {
+pub struct CriterionTerms {
     /// The criterion's ID.
     pub id: CriterionId,
     /// The text of its Requirement cell.
@@ -79,7 +78,7 @@ pub struct WishTerms {
     pub runs: Vec<String>,
 }
 
-impl Terms {
+impl CriterionTerms {
     /// The terms of `row`, which is a criterion of `spec`.
     pub fn of(spec: &Spec, row: &Criterion) -> Self {
         let scenarios = spec.scenarios_of(row.id).map(|scenario| scenario.wording()).collect();
@@ -193,7 +192,7 @@ impl Contract {
         Self {
             base_sha: spec.base_sha.as_deref().map(str::to_ascii_lowercase),
             task: spec.task.clone(),
-            criteria: spec.criteria.iter().map(|row| Terms::of(spec, row)).collect(),
+            criteria: spec.criteria.iter().map(|row| CriterionTerms::of(spec, row)).collect(),
             supersedes: spec.supersedes.clone(),
             non_goals: spec.non_goals.clone(),
             wishes: wishes.iter().map(WishTerms::of).collect(),
@@ -203,7 +202,7 @@ impl Contract {
     }
 
     /// The terms of the criterion `id`.
-    pub fn criterion(&self, id: CriterionId) -> Option<&Terms> {
+    pub fn criterion(&self, id: CriterionId) -> Option<&CriterionTerms> {
         self.criteria.iter().find(|terms| terms.id == id)
     }
 
@@ -223,8 +222,7 @@ impl Contract {
     }
 
     /// The paths in `changed` that the spec's file list covers.
-    // RENAME: listed_among
-    pub fn touched_by<'a>(&self, changed: &'a [RepoPath]) -> Vec<&'a RepoPath> {
+    pub fn listed_among<'a>(&self, changed: &'a [RepoPath]) -> Vec<&'a RepoPath> {
         changed
             .iter()
             .filter(|path| self.files.iter().any(|entry| entry_covers(entry, path)))
@@ -243,7 +241,7 @@ impl Contract {
             Digest::of(digests.iter().map(Digest::as_str))
         };
         let parts = [
-            set(self.criteria.iter().map(Terms::digest).collect()),
+            set(self.criteria.iter().map(CriterionTerms::digest).collect()),
             set(self.non_goals.iter().map(|text| Digest::of([wording(text)])).collect()),
             set(self.wishes.iter().map(WishTerms::digest).collect()),
         ];

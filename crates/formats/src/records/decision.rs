@@ -21,8 +21,7 @@ pub struct Decision {
     pub sequence: u32,
     /// What was decided.
     #[serde(flatten)]
-    // RENAME: kind
-    pub act: DecisionKind,
+    pub kind: DecisionKind,
     /// The digest of the content that was decided on. The decision lapses when that content
     /// changes.
     pub digest: Digest,
@@ -171,7 +170,7 @@ impl Decision {
         self.subject.folder().join(&format!(
             "{:04}-{}-{unique}.json",
             self.sequence,
-            self.act.name()
+            self.kind.name()
         ))
     }
 }

@@ -36,8 +36,7 @@ impl ItemId {
     }
 
     /// The ID for the same remark when it is made again, after this one was resolved and removed.
-    // RENAME: next_occurrence
-    pub fn again(&self) -> Self {
+    pub fn next_occurrence(&self) -> Self {
         Self(format!("R-{}", Digest::of([self.as_str(), "again"]).cut(8)))
     }
 

@@ -115,7 +115,7 @@ pub struct Gate {
 impl Default for Gate {
     fn default() -> Self {
         Self {
-            protected: Globs::of(["main", "master"]),
+            protected: Globs::from_valid(["main", "master"]),
             mode: Mode::Enforce,
             require_approval: false,
             require_proof: false,
@@ -280,7 +280,7 @@ pub struct Proof {
 impl Default for Proof {
     fn default() -> Self {
         Self {
-            ignore: Globs::of(["**/*.md"]),
+            ignore: Globs::from_valid(["**/*.md"]),
             timeout: const { NonZeroU32::new(600).unwrap() },
             command: None,
             junit: None,

@@ -15,8 +15,7 @@ const MAX_CANDIDATES: usize = 200;
 
 /// How a row of the spec and a criterion of the PRD relate.
 #[derive(Clone, Copy, Debug)]
-// RENAME: CriterionMatch
-pub enum Pair<'a> {
+pub enum CriterionMatch<'a> {
     /// Both have the same wording.
     Same(&'a Criterion, &'a Requirement),
     /// The PRD has reworded the criterion.
@@ -48,7 +47,7 @@ impl Spec {
 
     /// Matches the rows with the PRD's criteria. The result has the PRD's criteria in their order,
     /// then the remaining rows.
-    pub fn compare<'a>(&'a self, outline: &'a Outline) -> Vec<Pair<'a>> {
+    pub fn compare<'a>(&'a self, outline: &'a Outline) -> Vec<CriterionMatch<'a>> {
         let mut unmatched: HashMap<CriterionId, &Criterion> =
             self.criteria.iter().map(|row| (row.id, row)).collect();
         let by_wording: HashMap<Digest, CriterionId> =
@@ -60,16 +59,16 @@ impl Spec {
 
         let mut same = |from_prd: &'a Requirement| {
             let row = by_wording.get(&key(&from_prd.text)).and_then(|id| unmatched.remove(id));
-            row.map_or(Pair::New(from_prd), |row| Pair::Same(row, from_prd))
+            row.map_or(CriterionMatch::New(from_prd), |row| CriterionMatch::Same(row, from_prd))
         };
-        let mut pairs: Vec<Pair<'a>> = outline.criteria.iter().map(&mut same).collect();
+        let mut pairs: Vec<CriterionMatch<'a>> = outline.criteria.iter().map(&mut same).collect();
         for pair in &mut pairs {
-            if let Pair::New(from_prd) = *pair
+            if let CriterionMatch::New(from_prd) = *pair
                 && let Some(id) = by_mark.get(&key(&from_prd.text))
             {
                 match unmatched.remove(id) {
-                    Some(row) => *pair = Pair::Edited(row, from_prd),
-                    None if !in_spec.contains(id) => *pair = Pair::Dropped(*id, from_prd),
+                    Some(row) => *pair = CriterionMatch::Edited(row, from_prd),
+                    None if !in_spec.contains(id) => *pair = CriterionMatch::Dropped(*id, from_prd),
                     None => {}
                 }
             }
@@ -77,13 +76,18 @@ impl Spec {
         let left = self.criteria.iter().filter(|row| unmatched.contains_key(&row.id));
         let replaceable: Vec<&Criterion> = left.filter(|row| self.is_as_generated(row)).collect();
         for (index, row, from_prd) in rewordings(&pairs, &replaceable) {
-            if matches!(pairs[index], Pair::New(_)) && unmatched.remove(&row.id).is_some() {
-                pairs[index] = Pair::Reworded(row, from_prd);
+            if matches!(pairs[index], CriterionMatch::New(_)) && unmatched.remove(&row.id).is_some()
+            {
+                pairs[index] = CriterionMatch::Reworded(row, from_prd);
             }
         }
         let left = self.criteria.iter().filter(|row| unmatched.contains_key(&row.id));
         pairs.extend(left.map(|row| {
-            if self.is_as_generated(row) { Pair::Withdrawn(row) } else { Pair::Own(row) }
+            if self.is_as_generated(row) {
+                CriterionMatch::Withdrawn(row)
+            } else {
+                CriterionMatch::Own(row)
+            }
         }));
         pairs
     }
@@ -91,14 +95,16 @@ impl Spec {
     /// A phrase for each change that regenerating from `outline` would make, such as "drops
     /// AC-002".
     pub fn outdated_by(&self, outline: &Outline) -> Vec<String> {
-        let describe = |pair: &Pair<'_>| match *pair {
-            Pair::New(from_prd) => Some(format!("asks for \"{}\"", shortened(&from_prd.text, 60))),
-            Pair::Reworded(row, _) => Some(format!("rewords {}", row.id)),
-            Pair::Withdrawn(row) => Some(format!("drops {}", row.id)),
-            Pair::Same(row, from_prd) | Pair::Edited(row, from_prd) => self
+        let describe = |pair: &CriterionMatch<'_>| match *pair {
+            CriterionMatch::New(from_prd) => {
+                Some(format!("asks for \"{}\"", shortened(&from_prd.text, 60)))
+            }
+            CriterionMatch::Reworded(row, _) => Some(format!("rewords {}", row.id)),
+            CriterionMatch::Withdrawn(row) => Some(format!("drops {}", row.id)),
+            CriterionMatch::Same(row, from_prd) | CriterionMatch::Edited(row, from_prd) => self
                 .has_other_scenarios(row.id, from_prd)
                 .then(|| format!("changes the scenarios of {}", row.id)),
-            Pair::Dropped(..) | Pair::Own(_) => None,
+            CriterionMatch::Dropped(..) | CriterionMatch::Own(_) => None,
         };
         let mut changes: Vec<String> = self.compare(outline).iter().filter_map(describe).collect();
         let taken =
@@ -118,7 +124,7 @@ impl Spec {
 /// Each new criterion (by its index in `pairs`) with a row that it may reword, the most similar
 /// first.
 fn rewordings<'a>(
-    pairs: &[Pair<'a>],
+    pairs: &[CriterionMatch<'a>],
     rows: &[&'a Criterion],
 ) -> Vec<(usize, &'a Criterion, &'a Requirement)> {
     let rows: Vec<_> = rows
@@ -128,7 +134,7 @@ fn rewordings<'a>(
         .collect();
     let mut found = Vec::new();
     for (index, pair) in pairs.iter().enumerate() {
-        let Pair::New(from_prd) = *pair else { continue };
+        let CriterionMatch::New(from_prd) = *pair else { continue };
         let new = letter_pairs(&from_prd.text);
         for (row, old) in &rows {
             let shared =

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 pub use draft::Draft;
 use draft::{file_entry, gherkin};
 
-use super::compare::Pair;
+use super::compare::CriterionMatch;
 use super::criteria::list_item;
 use super::provenance::{Mark, Provenance, key};
 use super::sections::List;
@@ -83,24 +83,26 @@ struct Regenerator<'a> {
 }
 
 impl Regenerator<'_> {
-    fn apply(&mut self, pair: Pair<'_>) {
+    fn apply(&mut self, pair: CriterionMatch<'_>) {
         let (id, from_prd) = match pair {
-            Pair::Own(_) => return,
-            Pair::Withdrawn(row) => return self.withdraw(row),
-            Pair::Same(row, from_prd) | Pair::Edited(row, from_prd) => {
+            CriterionMatch::Own(_) => return,
+            CriterionMatch::Withdrawn(row) => return self.withdraw(row),
+            CriterionMatch::Same(row, from_prd) | CriterionMatch::Edited(row, from_prd) => {
                 if self.spec.has_other_scenarios(row.id, from_prd) {
                     self.reset(row, from_prd);
                 }
                 (row.id, from_prd)
             }
-            Pair::Reworded(row, from_prd) => {
+            CriterionMatch::Reworded(row, from_prd) => {
                 self.splices.push(edit::set_requirement(self.text, row, &from_prd.text));
                 self.reset(row, from_prd);
                 (row.id, from_prd)
             }
-            Pair::Dropped(id, from_prd) if self.restores_rows => (self.add(id, from_prd), from_prd),
-            Pair::Dropped(id, from_prd) => (id, from_prd),
-            Pair::New(from_prd) => {
+            CriterionMatch::Dropped(id, from_prd) if self.restores_rows => {
+                (self.add(id, from_prd), from_prd)
+            }
+            CriterionMatch::Dropped(id, from_prd) => (id, from_prd),
+            CriterionMatch::New(from_prd) => {
                 self.provenance.last = self.provenance.last.saturating_add(1);
                 (self.add(CriterionId(self.provenance.last), from_prd), from_prd)
             }

@@ -14,7 +14,7 @@ mod parse;
 mod provenance;
 mod sections;
 
-pub use compare::Pair;
+pub use compare::CriterionMatch;
 pub use criteria::{Criterion, CriterionStatus, Phase};
 pub use document::Spec;
 pub use evidence::{Evidence, parse_evidence};

@@ -53,9 +53,13 @@ fn globs() {
         ("src/ !*.md", "src/a/b.md", false),
         ("!*.md src/", "src/a/b.md", true),
     ] {
-        assert_eq!(Globs::of(patterns.split(' ')).matches_path(&path(file)), want, "{patterns}");
+        assert_eq!(
+            Globs::from_valid(patterns.split(' ')).matches_path(&path(file)),
+            want,
+            "{patterns}"
+        );
     }
-    let branches = Globs::of(["release/*", "!release/old"]);
+    let branches = Globs::from_valid(["release/*", "!release/old"]);
     assert!(branches.matches_branch("release/1/2") && !branches.matches_branch("release/old"));
     assert!(entry_covers(&path("app/[id]"), &path("app/[id]/a.ts")));
     assert!(!entry_covers(&path("app/[id]"), &path("app/i")));

@@ -68,7 +68,7 @@ fn what_is_unclear_is_an_error_with_its_cause() {
 
 #[test]
 fn a_sentence_gives_its_one_budget() {
-    let read = |text| Budget::within(text).map(|read| read.ok().map(|budget| budget.to_string()));
+    let read = |text| Budget::find_in(text).map(|read| read.ok().map(|budget| budget.to_string()));
     for (sentence, budget) in [
         ("A login takes under 50 ms.", "< 50 ms"),
         ("With 10 users, p95 is `<= 2 s`", "<= 2 s"),
@@ -141,7 +141,7 @@ proptest! {
     fn no_noise_hides_a_number_that_is_too_large(before in soup(NOISE, 9), after in soup(NOISE, 9)) {
         let output = format!("{before}\ntook 500 ms\n{after}");
         prop_assert_ne!(keeps("< 100 ms", &output), Ok(true));
-        for budget in [Budget::parse(&before).ok(), Budget::within(&after).and_then(Result::ok)] {
+        for budget in [Budget::parse(&before).ok(), Budget::find_in(&after).and_then(Result::ok)] {
             let Some(budget) = budget else { continue };
             let again = Budget::parse(&budget.to_string()).unwrap();
             prop_assert_eq!(again.measure(&output), budget.measure(&output));

@@ -1,6 +1,6 @@
 //! Reading plans that other tools wrote.
 
-use accord_formats::plan::{ImportRecord, Places, Plan, Todo, body_of, cursor};
+use accord_formats::plan::{ImportPaths, ImportRecord, Plan, Todo, body_of, cursor};
 use accord_formats::prd::Prd;
 use accord_formats::{RepoPath, Text, one_line, yaml_string};
 use proptest::prelude::*;
@@ -14,7 +14,7 @@ fn read(text: &str) -> Plan {
 
 fn prd(plan: Plan) -> String {
     let files = ["src", "src/a.rs", "README.md", ".cursor/plans/next.md"];
-    let places = Places {
+    let places = ImportPaths {
         top: "/srv/my work/shop",
         home: Some("/data/kim"),
         from: RepoPath::parse(".cursor/plans"),
@@ -164,12 +164,12 @@ proptest::proptest! {
     fn what_is_left_out_has_a_real_line_whatever_the_line_ends(
         pieces in proptest::collection::vec(proptest::sample::select(PIECES.split('§').collect::<Vec<_>>()), 0..24),
     ) {
-        use accord_formats::prd::{Prd, Taken};
+        use accord_formats::prd::{Prd, ImportedWords};
         let source = pieces.concat();
         let left_out = |source: &str| {
             let text = Text::from(source);
             let prd = Prd::parse(&cursor::read(&text).as_typed(), &Default::default());
-            Taken::of(&prd.outline).left_out_of(&text)
+            ImportedWords::of(&prd.outline).missed_in(&text)
         };
         let found = left_out(&source);
         assert!(found.iter().all(|it| (1..=source.lines().count()).contains(&it.line)));

@@ -104,7 +104,7 @@ impl<T: Format> Document<T> {
 
     /// The place of `span` in this document.
     pub fn place(&self, span: &Span) -> Place {
-        Place::within(&self.path, &self.text, span)
+        Place::at_span(&self.path, &self.text, span)
     }
 
     /// Whether it is too broken for what was parsed to be trusted.

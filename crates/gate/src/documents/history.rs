@@ -6,9 +6,8 @@ use super::snapshot::{ReadError, Snapshot};
 
 /// The commits between a change's base and its head.
 pub trait History: Sync {
-    // RENAME: commits_touching
     /// The commits that added, edited or removed a file below one of `folders`, oldest first.
-    fn written(&self, folders: &[&RepoPath]) -> Result<Vec<CommitChanges<'_>>, ReadError>;
+    fn commits_touching(&self, folders: &[&RepoPath]) -> Result<Vec<CommitChanges<'_>>, ReadError>;
 
     /// The files in which two commits differ. `None` if the repository lacks one of them.
     fn changed_between(&self, old: &str, new: &str) -> Result<Option<Vec<RepoPath>>, ReadError>;

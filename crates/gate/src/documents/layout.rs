@@ -42,8 +42,7 @@ impl TaskRef {
     }
 
     /// Whether it has this ID, in any letter case.
-    // RENAME: has_id
-    pub fn is(&self, id: &TaskId) -> bool {
+    pub fn has_id(&self, id: &TaskId) -> bool {
         self.name.eq_ignore_ascii_case(id.as_str())
     }
 }
@@ -86,8 +85,7 @@ impl Layout {
     }
 
     /// What kind of file `path` is.
-    // RENAME: kind_of
-    pub fn role(&self, path: &RepoPath) -> FileKind {
+    pub fn kind_of(&self, path: &RepoPath) -> FileKind {
         let within = |pick: fn(&Paths) -> &RepoPath| {
             self.0
                 .iter()
@@ -113,7 +111,7 @@ impl Layout {
 
     /// The task that `path` is a file of.
     pub(crate) fn task_of(&self, path: &RepoPath) -> Option<TaskRef> {
-        match self.role(path) {
+        match self.kind_of(path) {
             FileKind::Task(task, _) => Some(task),
             FileKind::Spec | FileKind::Plan | FileKind::Other => None,
         }
@@ -126,12 +124,12 @@ impl Layout {
 
     /// Whether `path` has the place and name of a spec.
     pub fn is_spec(&self, path: &RepoPath) -> bool {
-        self.role(path) == FileKind::Spec
+        self.kind_of(path) == FileKind::Spec
     }
 
     /// Whether `path` is one of accord's own documents or records, and so no part of the work.
     pub fn is_document(&self, path: &RepoPath) -> bool {
-        self.role(path) != FileKind::Other
+        self.kind_of(path) != FileKind::Other
             || path.is_within(&RepoPath::listed(".accord"))
             || (path.is_markdown()
                 && self

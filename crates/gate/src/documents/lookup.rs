@@ -70,7 +70,7 @@ impl Layout {
                 return Ok(Some(usual));
             }
         }
-        Ok(snapshot.tasks(self)?.iter().find(|task| task.is(id)).cloned())
+        Ok(snapshot.tasks(self)?.iter().find(|task| task.has_id(id)).cloned())
     }
 }
 

@@ -115,7 +115,7 @@ pub(crate) fn list_documents<T: Summary>(
     for folder in T::folders(layout) {
         paths.extend(snapshot.list(folder)?);
     }
-    paths.retain(|path| T::has_role(&layout.role(path)));
+    paths.retain(|path| T::summarizes(&layout.kind_of(path)));
     paths.sort();
     Ok(paths)
 }

@@ -16,8 +16,7 @@ pub struct Successors(HashMap<Slug, HashMap<CriterionId, Slug>>);
 
 impl Successors {
     /// Gathers the `supersedes` of all specs in `index`, which is that of `files`.
-    // RENAME: from_index
-    pub fn among(index: &[SpecSummary], files: &dyn Snapshot) -> Self {
+    pub fn from_index(index: &[SpecSummary], files: &dyn Snapshot) -> Self {
         let mut all = Self::default();
         // What git ignores is in no change, so nobody was asked about it.
         for spec in index.iter().filter(|spec| !files.is_ignored(&spec.path)) {
@@ -31,8 +30,7 @@ impl Successors {
     }
 
     /// The spec that supersedes the criterion `id` of `spec`.
-    // RENAME: successor_of
-    pub fn of(&self, spec: &RepoPath, id: CriterionId) -> Option<&Slug> {
+    pub fn successor_of(&self, spec: &RepoPath, id: CriterionId) -> Option<&Slug> {
         self.in_spec(spec)?.get(&id)
     }
 
@@ -49,7 +47,7 @@ impl Successors {
     /// Whether every criterion that `wish` links to is superseded. `specs` are those of its task.
     pub(crate) fn replace_all_links(&self, wish: &Wish, specs: &[&RepoPath]) -> bool {
         let is_superseded =
-            |id: &CriterionId| specs.iter().any(|spec| self.of(spec, *id).is_some());
+            |id: &CriterionId| specs.iter().any(|spec| self.successor_of(spec, *id).is_some());
         !wish.links.is_empty() && wish.links.iter().all(is_superseded)
     }
 }

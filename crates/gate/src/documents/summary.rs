@@ -18,9 +18,8 @@ use super::layout::{FileKind, Layout, TaskRef};
 
 /// What an index says of one document, in a form that a cache can store.
 pub trait Summary: Clone + Default + Send + Sync {
-    // RENAME: summarizes
     /// Whether a file of this kind has such a summary.
-    fn has_role(kind: &FileKind) -> bool;
+    fn summarizes(kind: &FileKind) -> bool;
 
     /// The folders that hold such documents.
     fn folders(layout: &Layout) -> Vec<&RepoPath>;
@@ -118,12 +117,12 @@ impl SpecSummary {
 
     /// Whether it is a spec of `task`.
     pub(crate) fn belongs_to(&self, task: &TaskRef) -> bool {
-        self.task.as_ref().is_some_and(|id| task.is(id))
+        self.task.as_ref().is_some_and(|id| task.has_id(id))
     }
 }
 
 impl Summary for SpecSummary {
-    fn has_role(kind: &FileKind) -> bool {
+    fn summarizes(kind: &FileKind) -> bool {
         *kind == FileKind::Spec
     }
 
@@ -174,7 +173,7 @@ pub struct PrdSummary {
 }
 
 impl Summary for PrdSummary {
-    fn has_role(kind: &FileKind) -> bool {
+    fn summarizes(kind: &FileKind) -> bool {
         *kind == FileKind::Plan
     }
 
@@ -223,7 +222,7 @@ pub struct WishSummary {
 }
 
 impl Summary for WishSummary {
-    fn has_role(kind: &FileKind) -> bool {
+    fn summarizes(kind: &FileKind) -> bool {
         matches!(kind, FileKind::Task(_, TaskFile::Expectations))
     }
 

@@ -12,7 +12,7 @@ mod test_inputs;
 mod test_lookup;
 mod test_run;
 
-pub use project_command::{hints, project_test_command};
+pub use project_command::{project_test_command, read_or_empty};
 pub use proof::{LandedScope, NotRun, Proof, TestRuns};
 pub use required_test::{CitedBy, ClaimedBy, OldVersion, RequiredTest};
 pub(crate) use resolver::Resolver;

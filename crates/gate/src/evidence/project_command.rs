@@ -10,13 +10,13 @@ pub fn project_test_command(
     test: &RepoPath,
 ) -> Result<Option<ProjectTestCommand>, ReadError> {
     let Some(runners) = Language::of(test).and_then(Language::runners) else { return Ok(None) };
-    runners.project_command(&test.parent(), |path| files.has(path), &|path| hints(files, path))
+    runners
+        .project_command(&test.parent(), |path| files.has(path), &|path| read_or_empty(files, path))
 }
 
 /// The text of another tool's settings file. It is empty if the file cannot be read, since such a
 /// file only gives hints.
-// RENAME: read_or_empty
-pub fn hints(files: &dyn Snapshot, path: &RepoPath) -> String {
+pub fn read_or_empty(files: &dyn Snapshot, path: &RepoPath) -> String {
     let text = read_text(files, path).ok().flatten().and_then(Result::ok);
     text.unwrap_or_default().as_str().trim_start_matches('\u{feff}').to_owned()
 }

@@ -19,13 +19,11 @@ pub enum Proof<'a> {
 
 /// A store of test results.
 pub trait TestRuns: Sync {
-    // RENAME: result_of
     /// The result for the judged content, or why there is none.
-    fn trial(&self, required: &RequiredTest) -> Result<Result<TestRun, NotRun>, ReadError>;
+    fn result_of(&self, required: &RequiredTest) -> Result<Result<TestRun, NotRun>, ReadError>;
 
-    // RENAME: landed_scope
     /// How much landed evidence these results can answer for.
-    fn reach(&self) -> Result<LandedScope, ReadError>;
+    fn landed_scope(&self) -> Result<LandedScope, ReadError>;
 }
 
 /// Why a test or check has no result.

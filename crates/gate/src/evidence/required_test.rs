@@ -16,11 +16,9 @@ pub struct RequiredTest {
     /// What to run.
     pub target: Target,
     /// The criterion or wish that cites it.
-    // RENAME: cited_by
-    pub owner: CitedBy,
+    pub cited_by: CitedBy,
     /// Who says that it passes.
-    // RENAME: claimed_by
-    pub claim: ClaimedBy,
+    pub claimed_by: ClaimedBy,
     /// The limit for the number that it prints.
     pub budget: Option<Budget>,
 }
@@ -32,7 +30,7 @@ impl RequiredTest {
         let has_check = wish.proof.iter().any(|item| matches!(item, Evidence::Check(_)));
         let measures = target.is_check() || !has_check;
         let budget = wish.stated_budget().and_then(Result::ok).filter(|_| measures);
-        Self { target, owner: CitedBy::wish(task, wish), claim: claimed_by, budget }
+        Self { target, cited_by: CitedBy::wish(task, wish), claimed_by, budget }
     }
 
     /// Whether `run` passed, and stayed within the budget.
@@ -102,8 +100,7 @@ impl CitedBy {
     }
 
     /// Its name together with that of its spec or task.
-    // RENAME: full_name
-    pub fn in_full(&self) -> String {
+    pub fn full_name(&self) -> String {
         match self {
             Self::Criterion { spec, id, .. } => format!("{}/{id}", spec.stem()),
             Self::Wish { task, id } => format!("wish `{id}` of {task}"),
@@ -122,7 +119,7 @@ impl CitedBy {
         match self {
             Self::Criterion { .. } => format!(
                 "; if it is meant to change, give the new spec `supersedes: [{}]`",
-                self.in_full()
+                self.full_name()
             ),
             Self::Wish { task, id } => format!(
                 "; if a person agrees to drop it, run `accord expect set {task} {id} deleted \

@@ -161,7 +161,7 @@ impl<'a> Resolver<'a> {
             let (path, _) = files.get(files.partition_point(|(_, end)| *end <= at))?;
             Some((path, &tests[at])).filter(|(path, test)| fits_scope(path, test, name))
         };
-        let mut matches: Vec<_> = tests.answering(name).into_iter().filter_map(with_path).collect();
+        let mut matches: Vec<_> = tests.cited_as(name).into_iter().filter_map(with_path).collect();
         // `lockout::tests::locks` says which file is meant.
         let in_named_module = |(path, _): &(&RepoPath, &Definition)| {
             let folder = path.parent();

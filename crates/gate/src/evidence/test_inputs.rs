@@ -75,8 +75,7 @@ impl<'a> TestInputs<'a> {
     }
 
     /// The first of `paths` that the result of `target` depends on.
-    // RENAME: first_dependency
-    pub fn first_for<'p>(
+    pub fn first_dependency<'p>(
         &self,
         target: &Target,
         paths: &'p [RepoPath],

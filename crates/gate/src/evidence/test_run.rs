@@ -111,8 +111,7 @@ pub struct TestRun {
 impl TestRun {
     /// Whether the result says something about the code. A test that could not be run may only
     /// lack its runner.
-    // RENAME: tells_about_code
-    pub fn is_of_the_code(&self) -> bool {
+    pub fn tells_about_code(&self) -> bool {
         matches!(self.outcome, Outcome::Passed | Outcome::Failed | Outcome::TimedOut)
             || self.rerun == Some(Rerun::PassesOnBase)
     }
@@ -148,8 +147,7 @@ pub enum OldTest {
 
 impl OldTest {
     /// What a run of the old test means.
-    // RENAME: from_run
-    pub fn of(run: &TestRun) -> Self {
+    pub fn from_run(run: &TestRun) -> Self {
         match (run.outcome, run.rerun) {
             (Outcome::Passed, _) => Self::Passes,
             (_, Some(Rerun::FailsOnBase)) => Self::FailedBefore,

@@ -80,8 +80,7 @@ impl Place {
     }
 
     /// The line on which `span` starts, with an excerpt. `text` is the content of `path`.
-    // RENAME: at_span
-    pub fn within(path: &RepoPath, text: &Text, span: &Span) -> Self {
+    pub fn at_span(path: &RepoPath, text: &Text, span: &Span) -> Self {
         let line = text.line_span(span.start);
         let at = span.start.clamp(line.start, line.end);
         let from =
@@ -130,7 +129,7 @@ impl Finding {
             ProblemKind::Placeholder => Code::Placeholder,
             ProblemKind::Advice => Code::DocumentAdvice,
         };
-        Self::new(code, Place::within(path, text, &problem.span), &problem.message, &problem.help)
+        Self::new(code, Place::at_span(path, text, &problem.span), &problem.message, &problem.help)
     }
 
     /// The same finding with another severity.

@@ -34,8 +34,7 @@ pub(crate) struct Difference {
 
 impl<'a> Import<'a> {
     /// The import that the PRD at `path` records. `None` if it came from no file of the repository.
-    // RENAME: from_prd
-    pub fn of(path: &'a RepoPath, text: &'a Text) -> Option<Self> {
+    pub fn from_prd(path: &'a RepoPath, text: &'a Text) -> Option<Self> {
         let record = ImportRecord::read(text)?;
         Some(Self { location: record.location(text)?, path, text, record })
     }
@@ -161,7 +160,7 @@ impl<'a> Import<'a> {
         // A PRD may lack that list. Then look for the version of the plan that was imported.
         let mut oldest = None;
         if let Some(change) = change {
-            let commits = change.history.written(&[self.location.path()])?;
+            let commits = change.history.commits_touching(&[self.location.path()])?;
             for files in change.earlier_states().chain(commits.iter().map(|commit| &*commit.files))
             {
                 let Some(source) = self.source(files, &[])? else { continue };

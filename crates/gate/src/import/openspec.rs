@@ -15,7 +15,7 @@ pub(super) fn drop_merged_deltas(
     added: &mut Vec<&Term>,
     gone: &mut Vec<&Term>,
 ) -> Result<(), ReadError> {
-    let specs = location.below("openspec/specs").filter(|_| added.len() + gone.len() > 0);
+    let specs = location.ancestor_named("openspec/specs").filter(|_| added.len() + gone.len() > 0);
     let Some(specs) = specs else { return Ok(()) };
     let capability = location.path().name_within(&specs).unwrap_or_default();
     let ending = format!("/specs/{capability}/spec.md");

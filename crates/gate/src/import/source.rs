@@ -84,7 +84,7 @@ impl Source {
     /// The PRD that it would give, with its links and paths as they were typed.
     pub(super) fn as_prd(&self) -> Result<(Text, Prd), Unreadable> {
         let path = self.location.path();
-        let text = self.plan_in(&Folder::anywhere(path.file_name()))?.as_typed();
+        let text = self.plan_in(&Folder::without_path(path.file_name()))?.as_typed();
         let prd = Prd::parse(&text, path);
         match prd.problems.iter().find(|problem| problem.kind != ProblemKind::Placeholder) {
             Some(problem) => Err(Unreadable { path: path.clone(), problem: problem.clone() }),
@@ -109,7 +109,7 @@ pub(super) fn archived_with_same_name(
     }
     let listed = files.shared_list(&archive)?;
     let mut found: Vec<Location> =
-        listed.iter().rev().filter_map(|it| location.namesake(it)).collect();
+        listed.iter().rev().filter_map(|it| location.same_named(it)).collect();
     found.dedup();
     found.retain(|other| other != location && other.path().is_within(&archive));
     Ok(found)

@@ -34,7 +34,7 @@ impl FormerNames {
         document: &Document<Spec>,
         own: &Decisions,
     ) -> Result<Vec<String>, ReadError> {
-        if own.iter().any(|decision| matches!(decision.act, DecisionKind::Approve { .. })) {
+        if own.iter().any(|decision| matches!(decision.kind, DecisionKind::Approve { .. })) {
             return Ok(own.binding_rules());
         }
         let former = self.0.get_or_init(|| FormerSpecs::read(input));
@@ -64,8 +64,8 @@ impl FormerSpecs {
 
     fn add(&mut self, decisions: &Decisions) {
         let rules = decisions.binding_rules();
-        let is_retired = decisions.iter().any(|it| matches!(it.act, DecisionKind::Retire { .. }));
-        let last = decisions.iter().rev().find_map(|decision| decision.act.contract());
+        let is_retired = decisions.iter().any(|it| matches!(it.kind, DecisionKind::Retire { .. }));
+        let last = decisions.iter().rev().find_map(|decision| decision.kind.contract());
         let Some(contract) = last.filter(|_| !is_retired && !rules.is_empty()) else { return };
         for terms in &contract.criteria {
             let key = (terms.id, wording(&terms.requirement));

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use accord_formats::contract::{Terms, WishTerms};
+use accord_formats::contract::{CriterionTerms, WishTerms};
 use accord_formats::expectations::{Expectations, Wish, WishStatus};
 use accord_formats::spec::{Criterion, CriterionStatus, Evidence, Spec};
 use accord_formats::{CriterionRef, RepoPath, wording};
@@ -48,8 +48,8 @@ impl LandedVersions<Spec> {
         self.versions(now).filter_map(move |spec| {
             let was = spec.criterion(criterion.id)?;
             let is_kept = || {
-                let old = Terms::of(spec, was);
-                let new = Terms::of(&now.parsed, criterion);
+                let old = CriterionTerms::of(spec, was);
+                let new = CriterionTerms::of(&now.parsed, criterion);
                 wording(&old.requirement) == wording(&new.requirement)
                     && old.scenarios_not_in(&new).is_empty()
                     && old.inherited_digest() == new.inherited_digest()
@@ -83,7 +83,7 @@ impl LandedVersions<Spec> {
         let criteria = |spec: &Spec| -> Vec<_> {
             spec.criteria
                 .iter()
-                .map(|criterion| (criterion.status, Terms::of(spec, criterion)))
+                .map(|criterion| (criterion.status, CriterionTerms::of(spec, criterion)))
                 .collect()
         };
         matches!(self, Self::Same)

@@ -2,14 +2,14 @@
 
 use accord_formats::RepoPath;
 use accord_formats::config::{CONFIG_FILE, Config};
-use accord_formats::contract::{Contract, Terms};
+use accord_formats::contract::{Contract, CriterionTerms};
 use accord_formats::decision::{Decision, DecisionKind, Subject};
 use accord_formats::spec::Spec;
 
 use super::gate_input::GateInput;
 use crate::documents::{Document, ReadError, Snapshot, content_digest};
 use crate::findings::{Code, Finding, Place};
-use crate::records::{Decisions, is_vouched_for};
+use crate::records::{Decisions, is_signed_or_landed};
 
 impl GateInput<'_> {
     /// The decisions on `subject` that count. Each of the others gives a finding.
@@ -46,26 +46,26 @@ impl GateInput<'_> {
         path: &RepoPath,
         decision: &Decision,
     ) -> Result<bool, ReadError> {
-        Ok(is_vouched_for(&self.policy.approvers, self.protected_states(), path, decision)?
+        Ok(is_signed_or_landed(&self.policy.approvers, self.protected_states(), path, decision)?
             || self.is_safe_rebase(decision)?)
     }
 
     /// Whether `decision` is a rebase across commits that touch no file of the approved spec. That
     /// needs no signature.
     fn is_safe_rebase(&self, decision: &Decision) -> Result<bool, ReadError> {
-        let DecisionKind::Rebase { from, contract } = &decision.act else { return Ok(false) };
+        let DecisionKind::Rebase { from, contract } = &decision.kind else { return Ok(false) };
         let Some(change) = self.change else { return Ok(false) };
         let all = Decisions::read(self.head, &decision.subject)?;
         // Every record with that digest must agree, or a forged one could list fewer files.
         let mut is_safe = false;
-        for old in all.approved(from) {
+        for old in all.approved_contracts(from) {
             let bases = old.base_sha.as_deref().zip(contract.base_sha.as_deref());
             let changed = bases
                 .map(|(old, new)| change.history.changed_between(old, new))
                 .transpose()?
                 .flatten();
             is_safe = old.files == contract.files
-                && changed.is_some_and(|changed| old.touched_by(&changed).is_empty());
+                && changed.is_some_and(|changed| old.listed_among(&changed).is_empty());
             if !is_safe {
                 break;
             }
@@ -84,7 +84,7 @@ impl GateInput<'_> {
         }
         let Some(content) = content_digest(self.head, &path)? else { return Ok(None) };
         let is_allowed = |decision: &Decision| {
-            matches!(decision.act, DecisionKind::Allow { .. }) && decision.digest == content
+            matches!(decision.kind, DecisionKind::Allow { .. }) && decision.digest == content
         };
         Ok(self.new_decisions(&Subject::Path(path))?.iter().any(is_allowed).then(|| {
             let mut trusted = policy.clone();
@@ -114,8 +114,9 @@ impl GateInput<'_> {
         let Some(then) = self.spec_when_recorded(&document.path, record)? else {
             return Ok(shorter);
         };
-        let inherits_the_same = |terms: &Terms| {
-            let old = then.criterion(terms.id).map(|criterion| Terms::of(&then, criterion));
+        let inherits_the_same = |terms: &CriterionTerms| {
+            let old =
+                then.criterion(terms.id).map(|criterion| CriterionTerms::of(&then, criterion));
             old.and_then(|old| old.inherited_digest()) == terms.inherited_digest()
         };
         Ok(if contract.criteria.iter().all(inherits_the_same) { shorter } else { contract })
@@ -128,7 +129,8 @@ impl GateInput<'_> {
         record: &RepoPath,
     ) -> Result<Option<Spec>, ReadError> {
         let folder = record.parent();
-        let commits = self.change.map(|change| change.history.written(&[&folder])).transpose()?;
+        let commits =
+            self.change.map(|change| change.history.commits_touching(&[&folder])).transpose()?;
         let own = commits.iter().flatten().map(|commit| &*commit.files as &dyn Snapshot);
         for files in self.protected_states().map(|files| files as &dyn Snapshot).chain(own) {
             if files.has(record)?
@@ -149,7 +151,7 @@ fn unsigned_decision(path: &RepoPath, decision: &Decision) -> Finding {
     Finding::new(
         Code::UnsignedDecision,
         Place::file(path),
-        format!("this `{}` by {} does not count: {why}", decision.act.name(), decision.who),
+        format!("this `{}` by {} does not count: {why}", decision.kind.name(), decision.who),
         "have one of the `[[approvers]]` decide, with `--key FILE`",
     )
 }

@@ -39,7 +39,7 @@ pub(super) fn judge_documents_in_scope<'a>(
     } else {
         input.head.spec_index(input.layout)?
     };
-    let successors = Successors::among(&index, input.head);
+    let successors = Successors::from_index(&index, input.head);
     let checker = SpecChecker { successors: &successors, ..checker };
     let scope = Scope::find(input, &index, &mut report.findings)?;
     if is_everything {
@@ -91,7 +91,7 @@ fn judge_tasks(
     successors: &Successors,
     report: &mut ReportData,
 ) -> Result<bool, ReadError> {
-    let specs = SpecLookup::new(specs, successors, &report.needs);
+    let specs = SpecLookup::new(specs, successors, &report.required_tests);
     let parts = parallel::in_batches(&Vec::from_iter(&scope.tasks), |tasks| {
         let mut has_open = false;
         let mut part = ReportData::new(input.policy);

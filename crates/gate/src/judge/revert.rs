@@ -20,7 +20,7 @@ pub(super) fn excuse_revert(
         return Ok(());
     }
     let Some(revert) = (input.find_revert)()? else { return Ok(()) };
-    let ReportData { findings, breaches, .. } = report;
+    let ReportData { findings, allowable: breaches, .. } = report;
     for (finding, _) in findings.iter_mut().zip(excused).filter(|(_, is_excused)| *is_excused) {
         finding.severity = Severity::Warning;
     }

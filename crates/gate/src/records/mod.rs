@@ -8,5 +8,5 @@ mod spec_state;
 pub use decisions::{Decisions, read_record};
 pub(crate) use review_item::read_item;
 pub use review_item::{ReviewItemStatus, recorded_items};
-pub use signatures::{Trust, is_vouched_for};
+pub use signatures::{Trust, is_signed_or_landed};
 pub use spec_state::SpecState;

@@ -35,8 +35,7 @@ pub struct ReviewItemStatus {
     pub item: Item,
     /// A finding for each of its records that cannot be read.
     #[serde(skip)]
-    // RENAME: unreadable_records
-    pub faults: Vec<Finding>,
+    pub unreadable_records: Vec<Finding>,
 }
 
 impl ReviewItemStatus {
@@ -55,7 +54,7 @@ impl ReviewItemStatus {
             recorded: false,
             resolved: false,
             item,
-            faults: Vec::new(),
+            unreadable_records: Vec::new(),
         }
     }
 
@@ -77,13 +76,13 @@ impl ReviewItemStatus {
             if decision.digest != digest || !trust(path, decision)? {
                 continue;
             }
-            if let DecisionKind::Reclassify { class } = decision.act {
+            if let DecisionKind::Reclassify { class } = decision.kind {
                 status.class = class;
                 status.classified_by = ClassifiedBy::Person;
             }
-            status.resolved |= decision.act == DecisionKind::Resolve;
+            status.resolved |= decision.kind == DecisionKind::Resolve;
         }
-        status.faults = decisions.findings;
+        status.unreadable_records = decisions.findings;
         Ok(Some(Ok(status)))
     }
 
@@ -91,8 +90,7 @@ impl ReviewItemStatus {
     ///
     /// A record outranks the comment's tag, but a remark that is raised again is a new item.
     /// `was_removed` says whether the comment of a resolved item was gone at some earlier time.
-    // RENAME: for_marker
-    pub fn of_marker(
+    pub fn for_marker(
         files: &dyn Snapshot,
         trust: Trust<'_>,
         path: &RepoPath,
@@ -107,7 +105,7 @@ impl ReviewItemStatus {
                 Some(Ok(status)) => status,
                 Some(Err(unreadable)) => {
                     let fresh = Self::unrecorded(Item::new(id, path, marker));
-                    return Ok(Self { faults: vec![unreadable], ..fresh });
+                    return Ok(Self { unreadable_records: vec![unreadable], ..fresh });
                 }
                 None => break,
             };
@@ -115,20 +113,19 @@ impl ReviewItemStatus {
                 && marker.tag.is_some_and(Class::needs_action)
                 && marker.tag != status.item.tag();
             let is_raised_again = is_escalated
-                || files.has(&id.again().file())?
+                || files.has(&id.next_occurrence().file())?
                 || (status.resolved && (files.has(&id.stripped_file())? || was_removed(&id)?));
             if !is_raised_again {
                 return Ok(Self { line: marker.line, ..status });
             }
-            let next = id.again();
+            let next = id.next_occurrence();
             visited.push(std::mem::replace(&mut id, next));
         }
         Ok(Self::unrecorded(Item::new(id, path, marker)))
     }
 
     /// Whether, in `files`, the item `id` is resolved and the comment `marker` is gone.
-    // RENAME: is_resolved_and_removed
-    pub fn is_gone_in(
+    pub fn is_resolved_and_removed(
         files: &dyn Snapshot,
         trust: Trust<'_>,
         id: &ItemId,

@@ -12,14 +12,13 @@ pub type Trust<'a> = &'a dyn Fn(&RepoPath, &Decision) -> Result<bool, ReadError>
 
 /// Whether a decision counts: it needs no signature, an approver has signed it, or one of the
 /// `protected` states already has it.
-// RENAME: is_signed_or_landed
-pub fn is_vouched_for<'a>(
+pub fn is_signed_or_landed<'a>(
     approvers: &[Approver],
     protected: impl IntoIterator<Item = &'a dyn Snapshot>,
     path: &RepoPath,
     decision: &Decision,
 ) -> Result<bool, ReadError> {
-    if approvers.is_empty() || matches!(decision.act, DecisionKind::Submit { .. }) {
+    if approvers.is_empty() || matches!(decision.kind, DecisionKind::Submit { .. }) {
         return Ok(true);
     }
     for files in protected {

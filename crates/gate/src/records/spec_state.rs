@@ -44,7 +44,7 @@ impl Decisions {
     ///
     /// An escalation or a rejection holds for later versions too, until one is approved.
     pub fn state(&self, version: &Digest) -> SpecState {
-        match (self.state_of_version(version), self.last_ruling().map(|last| &last.act)) {
+        match (self.state_of_version(version), self.last_review().map(|last| &last.kind)) {
             (SpecState::Approved, _) => SpecState::Approved,
             (_, Some(DecisionKind::Escalate)) => SpecState::Escalated,
             (_, Some(DecisionKind::Reject)) => SpecState::Rejected,
@@ -58,8 +58,7 @@ impl Decisions {
     }
 
     /// The state that `decision` left its version in.
-    // RENAME: state_after
-    pub fn state_when(&self, decision: &Decision) -> SpecState {
+    pub fn state_after(&self, decision: &Decision) -> SpecState {
         let end = self.iter().position(|other| other == decision).map_or(0, |index| index + 1);
         self.state_before(end, &decision.digest)
     }
@@ -68,7 +67,7 @@ impl Decisions {
     fn state_before<'a>(&'a self, count: usize, mut version: &'a Digest) -> SpecState {
         let mut is_submitted = false;
         for (_, decision) in self.records.iter().take(count).rev() {
-            match &decision.act {
+            match &decision.kind {
                 // A decision on a later version ends an earlier approval. Otherwise, going back to
                 // the old words would undo that decision.
                 DecisionKind::Reject | DecisionKind::Approve { .. }
@@ -96,7 +95,7 @@ impl Decisions {
 
     /// Whether `new`, which has the digest `claimed`, differs from `old` in its base alone.
     fn is_rebase_of(&self, old: &Digest, new: &Contract, claimed: &Digest) -> bool {
-        let mut known = self.iter().filter_map(|decision| decision.act.contract());
+        let mut known = self.iter().filter_map(|decision| decision.kind.contract());
         new.digest() == *claimed
             && known.any(|it| it.digest() == *old && it.digest_of_terms() == new.digest_of_terms())
     }
@@ -104,7 +103,7 @@ impl Decisions {
     /// The comments of the approvals, without repeats. They bind all later work on the spec.
     pub fn binding_rules(&self) -> Vec<String> {
         let approvals =
-            self.iter().filter(|decision| matches!(decision.act, DecisionKind::Approve { .. }));
+            self.iter().filter(|decision| matches!(decision.kind, DecisionKind::Approve { .. }));
         let mut rules: Vec<String> =
             approvals.map(|decision| decision.why.clone()).filter(|why| !why.is_empty()).collect();
         let mut seen = HashSet::new();
@@ -115,13 +114,15 @@ impl Decisions {
     /// The contract with this digest, from any record that has it.
     pub fn contract(&self, version: &Digest) -> Option<&Contract> {
         let claiming = self.iter().filter(|decision| decision.digest == *version);
-        claiming.filter_map(|decision| decision.act.contract()).find(|it| it.digest() == *version)
+        claiming.filter_map(|decision| decision.kind.contract()).find(|it| it.digest() == *version)
     }
 
     /// The contract with this digest, as each approval or rebase of it has recorded it.
-    // RENAME: approved_contracts
-    pub fn approved(&self, version: &Digest) -> impl DoubleEndedIterator<Item = &Contract> {
-        self.iter().filter_map(move |decision| match &decision.act {
+    pub fn approved_contracts(
+        &self,
+        version: &Digest,
+    ) -> impl DoubleEndedIterator<Item = &Contract> {
+        self.iter().filter_map(move |decision| match &decision.kind {
             DecisionKind::Approve { contract } | DecisionKind::Rebase { contract, .. } => {
                 (decision.digest == *version).then_some(contract)
             }
@@ -130,12 +131,11 @@ impl Decisions {
     }
 
     /// The decisions on whole versions of the spec, each with its version's number, from 1.
-    // RENAME: by_version
-    pub fn numbered(&self) -> impl Iterator<Item = (usize, &Decision)> {
+    pub fn by_version(&self) -> impl Iterator<Item = (usize, &Decision)> {
         let is_on_version = |decision: &&Decision| {
-            decision.act.contract().is_some()
+            decision.kind.contract().is_some()
                 || matches!(
-                    decision.act,
+                    decision.kind,
                     DecisionKind::Return | DecisionKind::Escalate | DecisionKind::Reject
                 )
         };
@@ -143,7 +143,7 @@ impl Decisions {
             let is_new = last.replace(decision).is_none_or(|last: &Decision| {
                 last.digest != decision.digest
                     || matches!(
-                        (&last.act, &decision.act),
+                        (&last.kind, &decision.kind),
                         (DecisionKind::Return, DecisionKind::Submit { .. })
                     )
             });
@@ -153,19 +153,17 @@ impl Decisions {
     }
 
     /// How often the spec was returned since it was last approved.
-    // RENAME: rework_count
-    pub fn reworks(&self) -> usize {
-        let acts = self.iter().rev().map(|decision| &decision.act);
+    pub fn rework_count(&self) -> usize {
+        let acts = self.iter().rev().map(|decision| &decision.kind);
         let recent = acts.take_while(|act| !matches!(act, DecisionKind::Approve { .. }));
         recent.filter(|act| **act == DecisionKind::Return).count()
     }
 
     /// The last approval, return, escalation or rejection.
-    // RENAME: last_review
-    pub fn last_ruling(&self) -> Option<&Decision> {
+    pub fn last_review(&self) -> Option<&Decision> {
         self.iter().rfind(|decision| {
             matches!(
-                decision.act,
+                decision.kind,
                 DecisionKind::Approve { .. }
                     | DecisionKind::Return
                     | DecisionKind::Escalate

@@ -102,12 +102,10 @@ pub struct ReportData {
     pub policy: Config,
     /// The tests and checks that the judged work cites.
     #[serde(skip)]
-    // RENAME: required_tests
-    pub needs: Vec<RequiredTest>,
+    pub required_tests: Vec<RequiredTest>,
     /// The landed tests and checks that the change edits or drops, as the base has them.
     #[serde(skip)]
-    // RENAME: replaced_tests
-    pub replaced: Vec<RequiredTest>,
+    pub replaced_tests: Vec<RequiredTest>,
     /// The scripts of checks and test commands that the change adds or edits.
     #[serde(skip)]
     pub scripts: Vec<ChangedScript>,
@@ -116,8 +114,7 @@ pub struct ReportData {
     pub changes_work: bool,
     /// The findings that `accord allow` can let through, each with the digest that it records.
     #[serde(skip)]
-    // RENAME: allowable
-    pub breaches: Vec<(Finding, Digest)>,
+    pub allowable: Vec<(Finding, Digest)>,
 }
 
 /// How much the gate looked at, so that a pass on nothing is plain to see.
@@ -163,11 +160,11 @@ impl ReportData {
             reviews: Vec::new(),
             findings: Vec::new(),
             policy: policy.clone(),
-            needs: Vec::new(),
-            replaced: Vec::new(),
+            required_tests: Vec::new(),
+            replaced_tests: Vec::new(),
             scripts: Vec::new(),
             changes_work: false,
-            breaches: Vec::new(),
+            allowable: Vec::new(),
         }
     }
 
@@ -188,8 +185,8 @@ impl ReportData {
         self.acceptance_coverage.extend(part.acceptance_coverage);
         self.reviews.extend(part.reviews);
         self.findings.extend(part.findings);
-        self.needs.extend(part.needs);
-        self.breaches.extend(part.breaches);
+        self.required_tests.extend(part.required_tests);
+        self.allowable.extend(part.allowable);
     }
 
     pub(crate) fn is_blocked(&self) -> bool {

@@ -68,8 +68,7 @@ pub struct Coverage {
     pub superseded_by: Option<Slug>,
     /// Why no test result could cover it. Continues "AC-001 …".
     #[serde(skip)]
-    // RENAME: evidence_problem
-    pub flaw: Option<String>,
+    pub evidence_problem: Option<String>,
 }
 
 impl Coverage {
@@ -85,7 +84,7 @@ impl Coverage {
             phase: criterion.phase,
             landed: false,
             superseded_by: None,
-            flaw: None,
+            evidence_problem: None,
         }
     }
 

@@ -83,8 +83,7 @@ pub struct WishReport {
     pub status: WishStatus,
     /// The status that fresh test results give it, if they decide one.
     #[serde(skip)]
-    // RENAME: result
-    pub shown: Option<WishResult>,
+    pub result: Option<WishResult>,
 }
 
 /// The status that test results give a wish.
@@ -95,8 +94,7 @@ pub struct WishResult {
     /// `met`, `partial` or `missed`.
     pub status: WishStatus,
     /// What each piece of its evidence shows.
-    // RENAME: evidence
-    pub signs: Vec<EvidenceResult>,
+    pub evidence: Vec<EvidenceResult>,
 }
 
 /// What one test, check or file shows about a wish.
@@ -107,8 +105,7 @@ pub struct EvidenceResult {
     /// More detail. It may quote the output, so it is shown and never written to a file.
     pub(crate) cause: Option<String>,
     /// The run that it comes from, if something was run.
-    // RENAME: run
-    pub trial: Option<TestRun>,
+    pub run: Option<TestRun>,
     pub(crate) state: EvidenceState,
 }
 
@@ -128,7 +125,7 @@ pub(crate) enum EvidenceState {
 
 impl EvidenceResult {
     pub(crate) fn new(state: EvidenceState, summary: String) -> Self {
-        Self { summary, cause: None, trial: None, state }
+        Self { summary, cause: None, run: None, state }
     }
 
     pub(crate) fn breaking_rule(code: Code, summary: String, help: &str) -> Self {
@@ -136,8 +133,7 @@ impl EvidenceResult {
     }
 
     /// The summary, followed by its cause.
-    // RENAME: full_text
-    pub fn in_full(&self) -> String {
+    pub fn full_text(&self) -> String {
         let cause = self.cause.as_ref().map(|cause| format!(": {cause}"));
         format!("{}{}", self.summary, cause.unwrap_or_default())
     }

@@ -13,8 +13,10 @@ use crate::input::{GateInput, LandedSpecs};
 impl GateInput<'_> {
     /// The errors that keep a spec from review: its own, those of its task's wishes, a changed PRD,
     /// and a wrong `supersedes`.
-    // RENAME: errors_before_review
-    pub fn flaws_of(&self, document: &Document<Spec>) -> Result<Vec<Finding>, ReadError> {
+    pub fn errors_before_review(
+        &self,
+        document: &Document<Spec>,
+    ) -> Result<Vec<Finding>, ReadError> {
         let mut findings = document.findings();
         let earlier = self.change.map(|change| change.earlier_versions(&document.path));
         findings.extend(compare_with_prd(

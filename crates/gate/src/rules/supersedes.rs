@@ -90,9 +90,9 @@ fn misnamed_criteria(
         let name = CriterionRef::new(document.path.stem(), id);
         let is_new =
             || !landed.versions(document).any(|old| has_criterion(old, id, &criterion.requirement));
-        let under_this_name = context.successors.of(&document.path, id);
+        let under_this_name = context.successors.successor_of(&document.path, id);
         let under_old_name =
-            landed.former_path(document).and_then(|it| context.successors.of(it, id));
+            landed.former_path(document).and_then(|it| context.successors.successor_of(it, id));
         let (message, help) = match (under_this_name, under_old_name) {
             (Some(successor), _) if is_new() && has_landed_successor(context, &name)? => (
                 format!("{successor} supersedes an earlier {name}, so this one would never be due"),

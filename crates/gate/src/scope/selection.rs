@@ -109,7 +109,7 @@ impl Scope {
     ) -> Result<(), ReadError> {
         let edit = FileEdit { base: change.base, head: input.head, path };
         let why = format_args!("the change touches {path}");
-        match input.layout.role(path) {
+        match input.layout.kind_of(path) {
             FileKind::Spec if edit.keeps_spec()? => {
                 log::debug!(
                     "{path} brings nothing into scope: only its layout or evidence changes"

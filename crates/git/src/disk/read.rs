@@ -84,8 +84,7 @@ pub(crate) fn read_file(root: &Path, path: &RepoPath, limit: u64) -> Result<Opti
 
 /// Fails if a symbolic link in the work tree `top` leads `path` out of it. A change can bring such
 /// a link, and whoever types the path does not see it.
-// RENAME: refuse_link_out_of
-pub fn refuse_way_out(top: &Path, path: &Path) -> Result<()> {
+pub fn refuse_link_out_of(top: &Path, path: &Path) -> Result<()> {
     let top = top.canonicalize().map_err(|error| Error::io("find", top, error))?;
     let is_inside = |path: &Path| {
         path.canonicalize()

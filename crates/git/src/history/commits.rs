@@ -72,7 +72,7 @@ impl<'r> Commits<'r> {
 }
 
 impl History for Commits<'_> {
-    fn written(&self, folders: &[&RepoPath]) -> Result<Vec<CommitChanges<'_>>, ReadError> {
+    fn commits_touching(&self, folders: &[&RepoPath]) -> Result<Vec<CommitChanges<'_>>, ReadError> {
         let oldest_first: Vec<&CommitInfo> = self.newest_first.iter().rev().collect();
         Ok(parallel::each(&oldest_first, |commit| self.written_by(commit, folders))?
             .flatten()

@@ -70,7 +70,7 @@ pub(super) fn refuse_link(repo: &Repo, path: &Path) -> Result<()> {
             "replace it with a plain file, and install again",
         ));
     }
-    repo.work_tree().map_or(Ok(()), |top| crate::refuse_way_out(top, path))
+    repo.work_tree().map_or(Ok(()), |top| crate::refuse_link_out_of(top, path))
 }
 
 /// The lines of `text` that call accord.

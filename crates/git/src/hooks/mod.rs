@@ -25,4 +25,4 @@ pub use outcome::Outcome;
 pub use paths::{binary, has_binary};
 pub use redirect::follow_move;
 pub use script::{Scripts, record_patterns, recorded_patterns};
-pub use status::{HookState, HookStatus, first_gap, status};
+pub use status::{HookState, HookStatus, first_inactive, status};

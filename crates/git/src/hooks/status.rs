@@ -64,8 +64,7 @@ pub fn status(repo: &Repo) -> Result<Vec<HookStatus>> {
 
 /// The first hook that the gate needs and that git does not run in this work tree. It starts no
 /// process while the hooks folder has them all.
-// RENAME: first_inactive
-pub fn first_gap(repo: &Repo) -> Result<Option<HookStatus>> {
+pub fn first_inactive(repo: &Repo) -> Result<Option<HookStatus>> {
     let top = repo.work_tree();
     let folder = repo.hooks_folder();
     // What pre-merge-commit misses, reference-transaction sees.

@@ -94,8 +94,7 @@ impl Repo {
 
     /// The commits that `operation` is bringing in. They tell it apart from a later operation of
     /// the same kind.
-    // RENAME: incoming_commits
-    pub fn brought_by(&self, operation: &Operation) -> Result<Vec<Oid>> {
+    pub fn incoming_commits(&self, operation: &Operation) -> Result<Vec<Oid>> {
         let mut commits = Vec::new();
         match operation {
             Operation::Merge => match std::fs::read_to_string(self.git_dir().join("MERGE_HEAD")) {

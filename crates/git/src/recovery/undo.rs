@@ -139,8 +139,7 @@ impl Repo {
     }
 
     /// Points a ref at `commit`, so that git does not prune it. Returns the ref's name.
-    // RENAME: keep_refused_commit
-    pub fn keep(&self, commit: Oid) -> Result<&'static str> {
+    pub fn keep_refused_commit(&self, commit: Oid) -> Result<&'static str> {
         self.git(&["update-ref", "--create-reflog", REFUSED_REF, &commit.to_string()])
             .map(|_| REFUSED_REF)
     }

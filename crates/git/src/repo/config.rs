@@ -9,8 +9,7 @@ impl Repo {
     }
 
     /// The value of a boolean git setting, in any of git's spellings.
-    // RENAME: bool_setting
-    pub fn switch(&self, key: &str) -> Result<Option<bool>> {
+    pub fn bool_setting(&self, key: &str) -> Result<Option<bool>> {
         let value = self.git_optional(&["config", "--type=bool", "--get", key])?;
         Ok(value.map(|value| value == "true"))
     }

@@ -48,8 +48,7 @@ impl Repo {
 
     /// Whether `remote` is where the team keeps the branch `name`. Another remote may be an agent's
     /// clone, whose commits have not passed the gate.
-    // RENAME: is_team_remote
-    pub fn is_home_of(&self, remote: &str, name: &str) -> Result<bool> {
+    pub fn is_team_remote(&self, remote: &str, name: &str) -> Result<bool> {
         let upstream =
             self.local_branch(name)?.and_then(|branch| branch.upstream_remote.as_deref());
         Ok(matches!(remote, "origin" | "upstream")
@@ -128,7 +127,7 @@ impl Repo {
             line.strip_suffix(" (fetch)").or_else(|| Some(line.split_once(" (fetch) ")?.0))
         }) {
             let Some((remote, known)) = remote.split_once('\t') else { continue };
-            if plain_url(known) == plain_url(url) && self.is_home_of(remote, name)? {
+            if plain_url(known) == plain_url(url) && self.is_team_remote(remote, name)? {
                 return Ok(start.split('\t').next().and_then(|hex| self.parse_oid(hex)));
             }
         }

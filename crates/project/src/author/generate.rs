@@ -1,8 +1,8 @@
 //! `spec generate`: creates or updates a spec from its PRD.
 
-use accord_formats::prd::{Basis, Prd, Taken};
+use accord_formats::prd::{Basis, ImportedWords, Prd};
 use accord_formats::spec::generate::{self, Draft};
-use accord_formats::spec::{Pair, Spec};
+use accord_formats::spec::{CriterionMatch, Spec};
 use accord_formats::{CriterionId, Problem, RepoPath, Slug, TaskId, Text, leading_date, one_line};
 use accord_gate::{Code, Document, FileKind, Finding, Snapshot};
 use accord_git::{Files, Oid};
@@ -64,8 +64,8 @@ pub struct LeftOut {
 }
 
 impl LeftOut {
-    pub(crate) fn all(taken: &Taken, path: &str, text: &Text) -> Vec<Self> {
-        let found = taken.left_out_of(text).into_iter();
+    pub(crate) fn all(taken: &ImportedWords, path: &str, text: &Text) -> Vec<Self> {
+        let found = taken.missed_in(text).into_iter();
         found.map(|it| Self { path: path.to_owned(), line: it.line, text: it.text }).collect()
     }
 }
@@ -129,7 +129,11 @@ impl Generated {
             created: old.is_none(),
             criteria: prd.parsed.outline.criteria.len(),
             basis: prd.parsed.outline.basis,
-            left_out: LeftOut::all(&Taken::of(&prd.parsed.outline), prd.path.as_str(), &prd.text),
+            left_out: LeftOut::all(
+                &ImportedWords::of(&prd.parsed.outline),
+                prd.path.as_str(),
+                &prd.text,
+            ),
             prd: prd.path,
             changes: Changes::between(old.map(|old| &old.parsed), &new.parsed),
             diff: diff.unified_diff().context_radius(1).header(path, path).to_string(),
@@ -200,7 +204,7 @@ fn rewritten(
     }
     let outline = &prd.parsed.outline;
     if outline.criteria.is_empty()
-        && !old.parsed.compare(outline).iter().any(|pair| matches!(pair, Pair::Own(_)))
+        && !old.parsed.compare(outline).iter().any(|pair| matches!(pair, CriterionMatch::Own(_)))
     {
         return Err(Error::refused(
             format!(
@@ -250,7 +254,7 @@ pub(crate) fn highest_id(
 fn find(project: &Project, editor: &Editor, name: &str) -> Result<(RepoPath, RepoPath)> {
     let index = editor.disk.spec_index(&editor.layout)?;
     let mut plans = editor.disk.list(&editor.settings.paths.plans)?;
-    plans.retain(|path| editor.layout.role(path) == FileKind::Plan);
+    plans.retain(|path| editor.layout.kind_of(path) == FileKind::Plan);
     let typed =
         project.path_of(name).filter(|path| !editor.layout.is_spec(path) && path.is_markdown());
     let prd = match (typed, lookup::find_spec(&editor.layout, &editor.disk, name)) {

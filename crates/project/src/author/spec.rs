@@ -53,8 +53,7 @@ pub struct EditedRow {
     /// How many of them are covered.
     pub covered: usize,
     /// Why the gate would not accept what the row now claims.
-    // RENAME: findings
-    pub doubts: Vec<Finding>,
+    pub findings: Vec<Finding>,
     /// The decision that was recorded with the edit, if any.
     pub decision: Option<Decision>,
 }
@@ -180,7 +179,7 @@ fn assess(
         row,
         criteria: report.specs.iter().map(|spec| spec.criteria).sum(),
         covered: report.acceptance_coverage.iter().filter(|row| row.covered).count(),
-        doubts: report.findings.into_iter().filter(is_about_row).collect(),
+        findings: report.findings.into_iter().filter(is_about_row).collect(),
         path,
     })
 }

@@ -31,7 +31,7 @@ pub fn allow(project: &Project, typed: &Path, options: DecisionOptions<'_>) -> R
     let editor = project.editor()?;
     let report = gate::judge(project, &gate::Range::default(), Selection::InScope)?.report;
     let refused: BTreeSet<RepoPath> =
-        report.breaches.iter().map(|(finding, _)| finding.place.path.clone()).collect();
+        report.allowable.iter().map(|(finding, _)| finding.place.path.clone()).collect();
     let candidates = candidate_paths(project, typed)?;
     let mut path = candidates.iter().find(|path| refused.contains(path));
     for other in &candidates {
@@ -50,7 +50,7 @@ pub fn allow(project: &Project, typed: &Path, options: DecisionOptions<'_>) -> R
             format!("there is nothing to allow: {} is no file of this work tree", typed.display());
         return Err(Error::not_found(message, help));
     };
-    let own = report.breaches.iter().filter(|(finding, _)| finding.place.path == path);
+    let own = report.allowable.iter().filter(|(finding, _)| finding.place.path == path);
     let (mut things, breaches): (Vec<_>, Vec<_>) =
         own.map(|(finding, digest)| (finding.message.clone(), digest.clone())).unzip();
     if path == config_path() && editor.disk.has(&path)? {

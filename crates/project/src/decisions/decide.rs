@@ -7,7 +7,7 @@ use accord_formats::decision::{Decision, DecisionKind, Subject};
 use accord_formats::expectations::MIN_REASON_CHARS;
 use accord_formats::signature::Approver;
 use accord_formats::{Digest, RepoPath, one_line, record};
-use accord_gate::{Decisions, ReadError, Snapshot, is_vouched_for};
+use accord_gate::{Decisions, ReadError, Snapshot, is_signed_or_landed};
 use accord_git::Files;
 
 use crate::decisions::signing;
@@ -20,8 +20,7 @@ use crate::{Error, Project, Result};
 #[derive(Clone, Copy, Default)]
 pub struct DecisionOptions<'a> {
     /// The reason.
-    // RENAME: reason
-    pub why: &'a str,
+    pub reason: &'a str,
     /// The SSH key. By default git's `user.signingkey`, if a signature is needed.
     pub key: Option<&'a Path>,
 }
@@ -29,7 +28,7 @@ pub struct DecisionOptions<'a> {
 impl DecisionOptions<'_> {
     /// Whether the reason is long enough to count.
     pub(crate) fn has_reason(&self) -> bool {
-        one_line(self.why).chars().count() >= MIN_REASON_CHARS
+        one_line(self.reason).chars().count() >= MIN_REASON_CHARS
     }
 
     /// Fails unless the reason is long enough to count.
@@ -73,11 +72,11 @@ pub(crate) fn create(
     let decision = Decision {
         subject,
         sequence: last.unwrap_or_default().saturating_add(1),
-        act: kind,
+        kind,
         digest,
         who: project.user()?,
         when: jiff::Timestamp::from_second(now.as_second()).unwrap_or(now),
-        why: options.why.trim().to_owned(),
+        why: options.reason.trim().to_owned(),
         signature: None,
     };
     let decision = signing::sign_if_needed(project, decision, options.key)?;
@@ -123,7 +122,7 @@ pub(crate) fn verifier(
     });
     move |path: &RepoPath, decision: &Decision| {
         let (approvers, protected) = known.as_ref().map_err(Error::clone)?;
-        is_vouched_for(
+        is_signed_or_landed(
             approvers,
             protected.iter().map(|files| files as &dyn Snapshot),
             path,

@@ -19,7 +19,7 @@ pub(crate) fn sign_if_needed(
 ) -> Result<Decision> {
     let approvers = gate::policy(project)?.approvers;
     let needs_no_approver =
-        matches!(decision.act, DecisionKind::Submit { .. } | DecisionKind::Rebase { .. });
+        matches!(decision.kind, DecisionKind::Submit { .. } | DecisionKind::Rebase { .. });
     let names =
         approvers.iter().map(|approver| approver.name.as_str()).collect::<Vec<_>>().join(", ");
     // Git reads its own setting from the top of the work tree.

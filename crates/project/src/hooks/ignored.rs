@@ -13,7 +13,7 @@ fn attempt(session: &mut Session<'_>, step: impl FnOnce(&Repo) -> Result<Option<
 }
 
 fn restore(repo: &Repo) -> Result<Option<Ignored>> {
-    Ok(Some(repo.restore_ignored()?).filter(|paths| !paths.is_empty()).map(Ignored::Back))
+    Ok(Some(repo.restore_ignored()?).filter(|paths| !paths.is_empty()).map(Ignored::Restored))
 }
 
 fn keep(repo: &Repo) -> Result<Option<Ignored>> {
@@ -48,7 +48,7 @@ pub(super) fn after_refusal(
     match operation {
         Operation::FastForward | Operation::Merge | Operation::Squash(_) => {
             attempt(session, restore);
-            attempt(session, |repo| Ok(repo.replaced_ignored()?.map(Ignored::Waiting)));
+            attempt(session, |repo| Ok(repo.replaced_ignored()?.map(Ignored::Restorable)));
         }
         // These write no file, or refuse to write over one.
         Operation::Commit | Operation::RefOnly | Operation::MixedReset | Operation::Patch => {}

@@ -47,8 +47,7 @@ pub enum Adoption {
 
 /// Installs the hooks when a hook manager's committed settings call `hook` in a clone that lacks
 /// them. Git is in the middle of a command, so the work tree is not edited.
-// RENAME: install_from_hook
-pub fn adopt(project: &Project, hook: Hook) -> Result<Adoption> {
+pub fn install_from_hook(project: &Project, hook: Hook) -> Result<Adoption> {
     Ok(match hook {
         _ if notice::is_declined(&project.repo)? => Adoption::Declined,
         // It runs again in this command, and would then leave the judging to config hooks that

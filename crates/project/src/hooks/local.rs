@@ -36,7 +36,7 @@ impl<'a> ProtectedBranch<'a> {
         let mut upstream = Vec::new();
         for branch in repo.branches()?.iter().filter(|branch| branch.name == name) {
             if let Some(remote) = &branch.remote
-                && repo.is_home_of(remote, name)?
+                && repo.is_team_remote(remote, name)?
             {
                 upstream.push(branch.tip);
             }
@@ -156,7 +156,7 @@ pub(super) fn before_update(session: &mut Session<'_>, line: &str) -> Result<()>
     {
         judge_update(session, &target, &repo.commit(new)?)?;
     }
-    if !session.run.rulings.last().is_some_and(HookVerdict::refuses) {
+    if !session.run.verdicts.last().is_some_and(HookVerdict::refuses) {
         remember_tip(repo, name, new);
         session.record_patterns(new);
         if target.current != Some(new) {
@@ -212,7 +212,7 @@ fn judge_update(
     }
     let verdict = session.add_verdict(target.name, outcome, on_failure);
     if verdict.refuses() {
-        verdict.way_back = recover::after_refusal(repo, &operation, Some(new.id))?;
+        verdict.recovery = recover::after_refusal(repo, &operation, Some(new.id))?;
         ignored::after_refusal(session, &operation, target.current.map(|before| (before, new.id)));
     } else if let Some(before) = target.current.filter(|_| wants_proof && !is_direct)
         && operation != Operation::Merge
@@ -242,10 +242,10 @@ pub(super) fn before_merge_commit(session: &mut Session<'_>) -> Result<()> {
         on_failure,
     );
     if verdict.refuses() {
-        verdict.way_back = recover::after_refusal(repo, &Operation::Merge, None)?;
+        verdict.recovery = recover::after_refusal(repo, &Operation::Merge, None)?;
         ignored::after_refusal(session, &Operation::Merge, None);
     } else {
-        session.run.rulings.clear();
+        session.run.verdicts.clear();
     }
     Ok(())
 }

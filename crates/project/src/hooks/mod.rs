@@ -10,7 +10,9 @@ mod session;
 mod verdict;
 
 pub use accord_git::hooks::{Hook, HookState, HookStatus, Outcome};
-pub use install::{Adoption, PROBE_ANSWER, Status, adopt, follow_move, install, status, uninstall};
+pub use install::{
+    Adoption, PROBE_ANSWER, Status, follow_move, install, install_from_hook, status, uninstall,
+};
 pub use notice::{decline_unless_installed, notice};
 pub use recover::{Recovered, recover};
 use session::Session;

@@ -19,7 +19,7 @@ fn uses_accord(repo: &Repo) -> bool {
 
 /// Whether the user has chosen to do without hooks in this clone.
 pub(super) fn is_declined(repo: &Repo) -> Result<bool> {
-    Ok(repo.switch(WANTED)? == Some(false))
+    Ok(repo.bool_setting(WANTED)? == Some(false))
 }
 
 /// Forgets that choice.
@@ -40,7 +40,7 @@ pub fn decline_unless_installed(project: &Project) -> Result<()> {
 /// if that cannot be told.
 pub fn notice(project: &Project) -> Option<Warning> {
     let repo = &project.repo;
-    let gap = uses_accord(repo).then(|| hooks::first_gap(repo).ok())???;
+    let gap = uses_accord(repo).then(|| hooks::first_inactive(repo).ok())???;
     let is_run = enclosing_run().is_some()
         || repo.current_branch().ok()?.is_some_and(|name| name.starts_with("accord/"));
     let is_ci = CI.iter().any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()));

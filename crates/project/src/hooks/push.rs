@@ -63,7 +63,7 @@ pub(super) fn before_receive(session: &mut Session<'_>, input: &str) -> Result<(
         let old = commit_or_none(repo, old)?;
         let new = commit_or_none(repo, new)?;
         judge_push(session, &Push { repo, remote: None, source, branch, old, new })?;
-        let last = session.run.rulings.last();
+        let last = session.run.verdicts.last();
         let is_accepted =
             last.is_some_and(|verdict| verdict.branch == branch && !verdict.refuses());
         new.filter(|_| is_accepted).inspect(|tip| session.record_patterns(*tip));

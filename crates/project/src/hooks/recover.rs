@@ -73,7 +73,7 @@ fn head(repo: &Repo) -> Result<Option<String>> {
 }
 
 fn incoming(repo: &Repo, operation: &Operation) -> Result<Vec<String>> {
-    Ok(repo.brought_by(operation)?.iter().map(Oid::to_string).collect())
+    Ok(repo.incoming_commits(operation)?.iter().map(Oid::to_string).collect())
 }
 
 /// Undoes a refused fast-forward at once. Anything else is recorded for [`recover`]. `None` if git
@@ -144,7 +144,7 @@ pub fn recover(project: &Project) -> Result<Option<Recovered>> {
         // On a full disk this fails before git has touched a file.
         refusal.begun = Some(undo.command_line());
         refusal.save(repo)?;
-        let kept = refused.map(|commit| repo.keep(commit)).transpose()?;
+        let kept = refused.map(|commit| repo.keep_refused_commit(commit)).transpose()?;
         repo.undo(&undo).map_err(|error| Error::from(error).with_kind(ErrorKind::Refused))?;
         if matches!(undo, Undo::PutBack(_) | Undo::Unsquash { .. }) {
             repo.forget_pending_commit()?;

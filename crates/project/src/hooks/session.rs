@@ -56,11 +56,11 @@ impl Session<'_> {
         outcome: Result<GateResult>,
         stance: OnFailure,
     ) -> &mut HookVerdict {
-        self.run.rulings.push_mut(HookVerdict {
+        self.run.verdicts.push_mut(HookVerdict {
             branch: branch.to_owned(),
             outcome,
-            stance,
-            way_back: None,
+            on_failure: stance,
+            recovery: None,
         })
     }
 

@@ -15,11 +15,9 @@ pub struct HookVerdict {
     /// The gate's verdict, or why there is none.
     pub outcome: Result<GateResult>,
     /// What follows if the change does not pass.
-    // RENAME: on_failure
-    pub stance: OnFailure,
+    pub on_failure: OnFailure,
     /// How to undo what a refused command left in the work tree.
-    // RENAME: recovery
-    pub way_back: Option<RecoveryAdvice>,
+    pub recovery: Option<RecoveryAdvice>,
 }
 
 /// What follows if the change does not pass.
@@ -50,7 +48,7 @@ impl HookVerdict {
 
     /// Whether the hook stops git.
     pub fn refuses(&self) -> bool {
-        self.stance == OnFailure::Refuse && !self.passes()
+        self.on_failure == OnFailure::Refuse && !self.passes()
     }
 }
 
@@ -63,8 +61,7 @@ pub(super) fn passes(outcome: &Result<GateResult>) -> bool {
 #[derive(Default)]
 pub struct HookRun {
     /// The answer for each protected branch that was to move.
-    // RENAME: verdicts
-    pub rulings: Vec<HookVerdict>,
+    pub verdicts: Vec<HookVerdict>,
     /// The branches that `ACCORD_SKIP` let through unjudged.
     pub skipped: Vec<String>,
     /// What happened to files that the user has git ignore.
@@ -74,11 +71,9 @@ pub struct HookRun {
 /// What a change did to a user's ignored files, by bringing files of the same name.
 pub enum Ignored {
     /// They were overwritten, and have been restored.
-    // RENAME: Restored
-    Back(Vec<RepoPath>),
+    Restored(Vec<RepoPath>),
     /// They were overwritten by a refused merge. Undoing it restores them from these copies.
-    // RENAME: Restorable
-    Waiting(SavedFiles),
+    Restorable(SavedFiles),
     /// They were overwritten by a merge that landed. These are their copies.
     Kept(SavedFiles),
     /// Git wrote these before any hook ran, so it is unknown whether the user had their own.

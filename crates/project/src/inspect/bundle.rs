@@ -89,8 +89,11 @@ fn find_prd(
     task: Option<&TaskId>,
 ) -> Result<Option<RepoPath>> {
     for folder in layout.plan_folders() {
-        for path in
-            files.list(folder)?.into_iter().rev().filter(|path| layout.role(path) == FileKind::Plan)
+        for path in files
+            .list(folder)?
+            .into_iter()
+            .rev()
+            .filter(|path| layout.kind_of(path) == FileKind::Plan)
         {
             if Document::<Prd>::read(files, &path)?
                 .is_some_and(|prd| prd.parsed.task.as_ref() == task)

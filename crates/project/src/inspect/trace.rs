@@ -171,8 +171,8 @@ pub fn trace_spec(project: &Project, name: &str) -> Result<Trace> {
         for criterion in report.acceptance_coverage {
             let own = criterion.id;
             let is_own =
-                |need: &&RequiredTest| matches!(need.owner, CitedBy::Criterion { id, .. } if id == own);
-            let needs = report.needs.iter().filter(is_own);
+                |need: &&RequiredTest| matches!(need.cited_by, CitedBy::Criterion { id, .. } if id == own);
+            let needs = report.required_tests.iter().filter(is_own);
             let linked = wishes.iter().filter(|wish| wish.links.contains(&own));
             rows.push(TraceRow {
                 criterion,
@@ -189,7 +189,7 @@ pub fn trace_spec(project: &Project, name: &str) -> Result<Trace> {
 
 fn trace_test(input: &GateInput<'_>, need: &RequiredTest) -> Result<TracedTest> {
     let run = match input.proof {
-        Proof::Receipts(runs) | Proof::Fresh(runs) => runs.trial(need)?,
+        Proof::Receipts(runs) | Proof::Fresh(runs) => runs.result_of(need)?,
         Proof::Unchecked => Err(NotRun::Never),
     };
     let (outcome, stale, output) = match run {

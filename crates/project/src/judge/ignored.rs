@@ -33,7 +33,7 @@ pub(super) fn ignored_documents(
         may_have_some |= top.join(index.as_str()).symlink_metadata().is_ok() && !head.has(index)?;
     }
     for folder in &folders {
-        may_have_some = may_have_some || head.may_lack_some_on_disk(folder)?;
+        may_have_some = may_have_some || head.may_miss_files_on_disk(folder)?;
     }
     if !may_have_some {
         return Ok(Vec::new());

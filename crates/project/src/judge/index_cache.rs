@@ -50,7 +50,7 @@ impl<'r> CachedFiles<'r> {
         layout: &Layout,
     ) -> Result<Vec<T>, ReadError> {
         let edited: Vec<&RepoPath> =
-            self.files.split().1.filter(|path| T::has_role(&layout.role(path))).collect();
+            self.files.split().1.filter(|path| T::summarizes(&layout.kind_of(path))).collect();
         if !edited.is_empty() {
             index.retain(|summary| edited.binary_search(&summary.path()).is_err());
             index.extend(
@@ -148,7 +148,7 @@ fn load_index<T: Summary>(
     let mut blobs = Vec::new();
     for folder in folders {
         blobs.extend(
-            tree.blobs(folder)?.into_iter().filter(|(it, _)| T::has_role(&layout.role(it))),
+            tree.blobs(folder)?.into_iter().filter(|(it, _)| T::summarizes(&layout.kind_of(it))),
         );
     }
     let records = parallel::each(&blobs, |(path, blob)| {

@@ -199,9 +199,9 @@ impl<'r> GateRequest<'r> {
         // An ignored index of tasks goes into both ends, so that it does not look newly written.
         let indexes = layout.task_indexes();
         if let Some(base) = &mut base {
-            base.overlay(ignored.iter().filter(|path| indexes.contains(path)).cloned());
+            base.add_ignored(ignored.iter().filter(|path| indexes.contains(path)).cloned());
         }
-        files.overlay(ignored);
+        files.add_ignored(ignored);
 
         let known: Vec<Oid> = self.base.commit.into_iter().chain(landed_commits).collect();
         let history = Commits::between(repo, &known, if base.is_some() { &tips } else { &[] })?;
@@ -283,7 +283,7 @@ fn deleted_documents(
 ) -> Result<Vec<RepoPath>> {
     let mut deleted = Vec::new();
     for path in changed {
-        if matches!(layout.role(path), FileKind::Spec | FileKind::Task(..)) && !head.has(path)? {
+        if matches!(layout.kind_of(path), FileKind::Spec | FileKind::Task(..)) && !head.has(path)? {
             deleted.push(path.clone());
         }
     }

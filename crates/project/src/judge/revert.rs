@@ -45,7 +45,7 @@ impl RevertSearch<'_> {
             && !base.has(path)?
             && matches!(
                 read_record::<Decision>(self.head, path)?,
-                Some(Ok(Decision { act: DecisionKind::Allow { .. }, .. }))
+                Some(Ok(Decision { kind: DecisionKind::Allow { .. }, .. }))
             ))
     }
 }

@@ -46,8 +46,7 @@ pub struct Proved {
     /// The results of the base's version of each landed test that the change edits.
     pub old: BTreeMap<(Target, Digest), TestRun>,
     /// What was not run, each with the edited script that it would have started.
-    // RENAME: skipped
-    pub held: BTreeMap<Target, RepoPath>,
+    pub skipped: BTreeMap<Target, RepoPath>,
     /// The Status cells that were updated.
     pub changes: Vec<StatusChange>,
     /// The wishes that the results say something about.
@@ -62,9 +61,10 @@ impl Proved {
         let malformed = self.report.specs.iter().filter(|spec| spec.malformed).map(|spec| {
             format!("{} is malformed; `accord spec check {}` says how", spec.path, spec.spec)
         });
-        let rows = (self.report.acceptance_coverage.iter())
-            .filter_map(|row| Some(format!("{} {} {}", row.spec, row.id, row.flaw.as_ref()?)));
-        let held = self.held.iter().map(|(target, script)| {
+        let rows = (self.report.acceptance_coverage.iter()).filter_map(|row| {
+            Some(format!("{} {} {}", row.spec, row.id, row.evidence_problem.as_ref()?))
+        });
+        let held = self.skipped.iter().map(|(target, script)| {
             format!(
                 "{target} was not run, because the change edits {script}; undo that, or have a \
                  person run: accord allow {script} --reason \"…\""
@@ -80,7 +80,7 @@ impl Proved {
 
     /// Whether the result for `need` holds the work up.
     pub fn blocks(&self, need: &RequiredTest) -> bool {
-        self.trials.get(&need.target).is_some_and(|trial| match need.claim {
+        self.trials.get(&need.target).is_some_and(|trial| match need.claimed_by {
             ClaimedBy::Landed => !need.is_met_by(trial) && trial.rerun != Some(Rerun::FailsOnBase),
             _ => trial.outcome != Outcome::Passed,
         })
@@ -94,8 +94,8 @@ impl Proved {
     /// Whether something was run, and nothing holds the work up.
     pub fn has_passed(&self) -> bool {
         let has_failure = self.wishes.iter().any(|wish| wish.status.is_failing())
-            || self.report.needs.iter().any(|need| self.blocks(need))
-            || self.old.values().any(|trial| OldTest::of(trial).is_refused())
+            || self.report.required_tests.iter().any(|need| self.blocks(need))
+            || self.old.values().any(|trial| OldTest::from_run(trial).is_refused())
             || (self.report.policy.proof.red == Strictness::Block && self.has_never_red());
         !self.is_empty() && !has_failure && self.edited.is_none() && self.flaws().is_empty()
     }
@@ -108,15 +108,14 @@ pub fn prove(project: &Project, request: &Request<'_>) -> Result<Proved> {
 
 /// As [`prove`], for an agent's run. It adds the landed evidence that the gate will ask for, and
 /// runs only what `is_wanted`. A criterion that cites anything else keeps its status.
-// RENAME: prove_matching
-pub fn prove_those(
+pub fn prove_matching(
     project: &Project,
     request: &Request<'_>,
     is_wanted: &dyn Fn(&Target, &Config) -> bool,
 ) -> Result<Proved> {
     let report = GateRequest::for_work_tree(project)?.judge()?.report;
-    let ReportData { mut needs, replaced, .. } = report.into_data();
-    needs.retain(|need| need.claim == ClaimedBy::Landed);
+    let ReportData { required_tests: mut needs, replaced_tests: replaced, .. } = report.into_data();
+    needs.retain(|need| need.claimed_by == ClaimedBy::Landed);
     run(project, request, is_wanted, &[needs, replaced].concat())
 }
 
@@ -142,7 +141,7 @@ fn run(
     let (head, judged) = judged?;
     let report = &judged.report;
     let policy = &judged.report.policy;
-    let needs = report.needs.iter().chain(&report.replaced).chain(more);
+    let needs = report.required_tests.iter().chain(&report.replaced_tests).chain(more);
     let needs = Vec::from_iter(needs.filter(|need| is_wanted(&need.target, policy)));
 
     let junit = request.junit.map(|typed| project.folder.join(typed));
@@ -172,7 +171,7 @@ fn run(
         }
     }
     let Results { trials, old, held, .. } = results;
-    Ok(Proved { report: judged.report, trials, old, held, changes, wishes, edited })
+    Ok(Proved { report: judged.report, trials, old, skipped: held, changes, wishes, edited })
 }
 
 /// Selects a task with all its specs, or a spec with its task.

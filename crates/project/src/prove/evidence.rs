@@ -32,12 +32,12 @@ pub(super) fn run(run: &RunContext<'_>, needs: &[&RequiredTest]) -> Result<Resul
     for &need in needs {
         if let Some(script) = run.report.unallowed_script(&need.target) {
             results.held.insert(need.target.clone(), script.clone());
-        } else if let ClaimedBy::Replaced(version) = &need.claim {
+        } else if let ClaimedBy::Replaced(version) = &need.claimed_by {
             let own = replaced.entry(version.commit.as_deref()).or_default();
             own.push((need.target.clone(), version.digest.clone()));
         } else {
             targets.insert(need.target.clone());
-            if need.claim == ClaimedBy::Landed {
+            if need.claimed_by == ClaimedBy::Landed {
                 landed.entry(&need.target).or_default().push(need);
             }
         }
@@ -48,7 +48,7 @@ pub(super) fn run(run: &RunContext<'_>, needs: &[&RequiredTest]) -> Result<Resul
     unrun::revoke_passes(run, &by_suite, |test| landed.contains_key(test), &mut trials)?;
     results.breaks_landed = trials.iter().any(|(target, trial)| {
         fails(&landed, target, trial)
-            && trial.is_of_the_code()
+            && trial.tells_about_code()
             && trial.rerun != Some(Rerun::FailsOnBase)
     });
     for (commit, tests) in replaced {
@@ -93,7 +93,7 @@ fn with_retry(
 ) -> Result<CommandResults> {
     let mut ran = attempt(targets)?;
     let may_be_flaky = |(target, trial): &(&Target, &TestRun)| {
-        trial.is_of_the_code() && fails(landed, target, trial) && can_rerun(run, target)
+        trial.tells_about_code() && fails(landed, target, trial) && can_rerun(run, target)
     };
     let again = Vec::from_iter(ran.trials.iter().filter(may_be_flaky).map(|(it, _)| it.clone()));
     if !again.is_empty() {

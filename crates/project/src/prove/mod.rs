@@ -15,7 +15,7 @@ mod unrun;
 mod verdict;
 mod wishes;
 
-pub use action::{Proved, Request, prove, prove_those};
+pub use action::{Proved, Request, prove, prove_matching};
 pub use commands::has_command;
 pub use statuses::StatusChange;
 pub use verdict::{prove_and_judge, prove_and_judge_ci};

@@ -20,9 +20,9 @@ pub(super) fn run(run: &RunContext<'_>, head: &Files<'_>, trials: &mut TestResul
     let RunContext { repo, report, progress, .. } = *run;
     let policy = overlay::unlocked(&report.policy);
     let mut by_base: BTreeMap<Oid, BTreeSet<Target>> = BTreeMap::new();
-    for need in report.needs.iter().filter(|need| need.claim != ClaimedBy::Landed) {
+    for need in report.required_tests.iter().filter(|need| need.claimed_by != ClaimedBy::Landed) {
         if let (Target::Test { path, .. }, CitedBy::Criterion { spec, is_new: true, .. }) =
-            (&need.target, &need.owner)
+            (&need.target, &need.cited_by)
         {
             let base = base_of(repo, head, spec)?;
             let passes = trials.get(&need.target).is_some_and(|now| now.outcome == Outcome::Passed);

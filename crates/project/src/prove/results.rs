@@ -24,8 +24,8 @@ pub(super) struct Results {
 pub(super) struct FreshResults<'a>(pub(super) &'a Results, pub(super) LandedScope);
 
 impl accord_gate::TestRuns for FreshResults<'_> {
-    fn trial(&self, need: &RequiredTest) -> Result<Result<TestRun, NotRun>, ReadError> {
-        let trial = match &need.claim {
+    fn result_of(&self, need: &RequiredTest) -> Result<Result<TestRun, NotRun>, ReadError> {
+        let trial = match &need.claimed_by {
             ClaimedBy::Replaced(version) => {
                 self.0.old.get(&(need.target.clone(), version.digest.clone()))
             }
@@ -34,7 +34,7 @@ impl accord_gate::TestRuns for FreshResults<'_> {
         Ok(trial.cloned().ok_or(NotRun::Never))
     }
 
-    fn reach(&self) -> Result<LandedScope, ReadError> {
+    fn landed_scope(&self) -> Result<LandedScope, ReadError> {
         Ok(self.1)
     }
 }

@@ -29,7 +29,7 @@ fn new_status(row: &Coverage, cited: &[&Target], trials: &TestResults) -> Option
     let passes: Vec<bool> = (cited.iter())
         .map(|target| trials.get(*target).map(|trial| trial.outcome == Outcome::Passed))
         .collect::<Option<_>>()?;
-    let is_sound = row.flaw.is_none() && !passes.contains(&false);
+    let is_sound = row.evidence_problem.is_none() && !passes.contains(&false);
     match (row.status?, is_sound, passes.contains(&true)) {
         (CriterionStatus::Waived | CriterionStatus::Deferred, ..) => None,
         (CriterionStatus::Implemented, false, true) => Some(CriterionStatus::Partial),
@@ -57,8 +57,8 @@ pub(super) fn update(
         rows.entry(&row.spec).or_default().push(row);
     }
     let mut cited = HashMap::<_, Vec<&Target>>::new();
-    for need in &report.needs {
-        if let CitedBy::Criterion { spec, id, .. } = &need.owner {
+    for need in &report.required_tests {
+        if let CitedBy::Criterion { spec, id, .. } = &need.cited_by {
             cited.entry((spec, *id)).or_default().push(&need.target);
         }
     }

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use accord_formats::RepoPath;
-use accord_gate::{Content, Outcome, Snapshot, Target, hints};
+use accord_gate::{Content, Outcome, Snapshot, Target, read_or_empty};
 use accord_git::Files;
 use accord_prove::TestResults;
 use accord_source::{Language, MAX_SOURCE_BYTES};
@@ -86,7 +86,7 @@ fn file_with_only(files: &Files<'_>) -> Result<Option<RepoPath>> {
     for path in files.list(&RepoPath::default())? {
         let marks = Language::of(&path).map_or(&[][..], |language| language.focus_marks);
         let is_marked = |line: &str| marks.iter().any(|mark| line.trim_start().starts_with(mark));
-        if !marks.is_empty() && hints(files, &path).lines().any(is_marked) {
+        if !marks.is_empty() && read_or_empty(files, &path).lines().any(is_marked) {
             return Ok(Some(path));
         }
     }

@@ -64,7 +64,7 @@ fn run_then_judge<'r>(
     let head = first.head().files().clone();
     let judged = first.judge_with(&FreshResults(&Results::default(), LandedScope::Affected))?;
     let report = &judged.report;
-    let needs = Vec::from_iter(report.needs.iter().chain(&report.replaced));
+    let needs = Vec::from_iter(report.required_tests.iter().chain(&report.replaced_tests));
     let mut results = Results::default();
     if !needs.is_empty() {
         let tested = match judged.head {

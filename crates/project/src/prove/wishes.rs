@@ -59,7 +59,7 @@ fn record_task(
     has_landed: &dyn Fn(&RepoPath) -> bool,
 ) -> Result<Vec<ProvenWish>> {
     let shown: Vec<(&WishId, &WishResult)> =
-        task.wishes.iter().filter_map(|wish| Some((&wish.id, wish.shown.as_ref()?))).collect();
+        task.wishes.iter().filter_map(|wish| Some((&wish.id, wish.result.as_ref()?))).collect();
     let Some((_, first)) = shown.first() else { return Ok(Vec::new()) };
     let Some(old) = Document::<Expectations>::read(&editor.disk, &first.path)? else {
         return Ok(Vec::new());
@@ -67,7 +67,7 @@ fn record_task(
     let now = jiff::ZonedDateTime::now();
     let mut splices = Vec::new();
     let mut proven = Vec::new();
-    for (id, WishResult { status, signs, .. }) in shown {
+    for (id, WishResult { status, evidence: signs, .. }) in shown {
         let keeps_record = |wish: &&Wish| {
             wish.status == WishStatus::Met && status.is_failing() && has_landed(&old.path)
         };
@@ -91,7 +91,7 @@ fn record_task(
             id: id.clone(),
             before: wish.status,
             status: *status,
-            summary: Vec::from_iter(signs.iter().map(|it| redact(&it.in_full(), folders)))
+            summary: Vec::from_iter(signs.iter().map(|it| redact(&it.full_text(), folders)))
                 .join("; "),
             recorded,
         });
@@ -116,7 +116,7 @@ fn is_recorded(wish: &Wish, status: WishStatus, summaries: &[String]) -> bool {
 /// hold a secret.
 fn describe(sign: &EvidenceResult, folders: &[(String, &str)]) -> String {
     let summary = redact(&sign.summary, folders);
-    let Some(trial) = sign.trial.as_ref().filter(|it| !it.command.is_empty()) else {
+    let Some(trial) = sign.run.as_ref().filter(|it| !it.command.is_empty()) else {
         return summary;
     };
     let command = shortened(&redact(&trial.command, folders), KEPT_CHARS);

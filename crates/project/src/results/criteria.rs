@@ -70,7 +70,7 @@ pub struct CriterionEditOutput {
 
 impl From<&EditedRow> for CriterionEditOutput {
     fn from(edited: &EditedRow) -> Self {
-        let warnings = edited.doubts.iter().map(|it| it.clone().with_severity(Severity::Warning));
+        let warnings = edited.findings.iter().map(|it| it.clone().with_severity(Severity::Warning));
         Self {
             criterion: edited.into(),
             findings: warnings.collect(),

@@ -28,7 +28,7 @@ impl From<&Decision> for DecisionOutput {
     fn from(decision: &Decision) -> Self {
         Self {
             path: decision.path(),
-            kind: decision.act.name(),
+            kind: decision.kind.name(),
             who: decision.who.clone(),
             signed: decision.signature.is_some(),
         }

@@ -31,7 +31,7 @@ impl<'a> From<&'a Proved> for ProveOutput<'a> {
     fn from(proved: &'a Proved) -> Self {
         let old_tests = proved.old.iter().map(|((target, _), run)| OldTestOutput {
             target: target.to_string(),
-            result: OldTest::of(run),
+            result: OldTest::from_run(run),
             output: &run.output,
         });
         Self {
@@ -94,16 +94,16 @@ struct OldTestOutput<'a> {
 /// The citations in `report`, grouped by the test or check that they name.
 pub fn needs_by_target(report: &ReportData) -> BTreeMap<&Target, Vec<&RequiredTest>> {
     let mut needs = BTreeMap::<_, Vec<_>>::new();
-    report.needs.iter().for_each(|need| needs.entry(&need.target).or_default().push(need));
+    report.required_tests.iter().for_each(|need| needs.entry(&need.target).or_default().push(need));
     needs
 }
 
 /// The names of the criteria and wishes behind `needs`. One that has merged is named with its spec
 /// or task, since the change is about another.
 pub fn citing_names(needs: &[&RequiredTest]) -> Vec<String> {
-    let name = |need: &&RequiredTest| match need.claim {
-        ClaimedBy::Open | ClaimedBy::New => need.owner.to_string(),
-        _ => need.owner.in_full(),
+    let name = |need: &&RequiredTest| match need.claimed_by {
+        ClaimedBy::Open | ClaimedBy::New => need.cited_by.to_string(),
+        _ => need.cited_by.full_name(),
     };
     let mut names: Vec<String> = needs.iter().map(name).collect();
     names.dedup();

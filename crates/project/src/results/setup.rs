@@ -29,7 +29,7 @@ impl<'a> From<&'a Initialized> for InitOutput<'a> {
     fn from(result: &'a Initialized) -> Self {
         Self {
             written: &result.written,
-            xtask: match result.wiring {
+            xtask: match result.xtask {
                 XtaskSetup::NoCargo => "none",
                 XtaskSetup::Alias => "alias",
                 XtaskSetup::Crate => "crate",

@@ -28,7 +28,7 @@ pub(crate) fn read_config(files: &dyn Snapshot) -> Result<Option<Config>> {
             Err(problem) => (text, problem),
         },
     };
-    let place = Place::within(&path, &text, &problem.span);
+    let place = Place::at_span(&path, &text, &problem.span);
     Err(Error::invalid(format!("{CONFIG_FILE} cannot be used: {}", problem.message), problem.help)
         .at(place))
 }
@@ -109,7 +109,7 @@ impl Protection {
     /// Finds the patterns. `hint` is the change's own config, which counts only if no known
     /// protected branch exists.
     pub(crate) fn find(repo: &Repo, hint: Option<&Config>) -> Result<Self> {
-        let known = [Config::default().gate.protected, Globs::of(recorded_patterns(repo))];
+        let known = [Config::default().gate.protected, Globs::from_valid(recorded_patterns(repo))];
         let mut any_branch = false;
         for globs in &known {
             let mut written = Vec::new();
@@ -147,7 +147,7 @@ impl Protection {
             if branch
                 .remote
                 .as_ref()
-                .map_or(Ok(true), |remote| repo.is_home_of(remote, &branch.name))?
+                .map_or(Ok(true), |remote| repo.is_team_remote(remote, &branch.name))?
             {
                 found.push(branch);
             }

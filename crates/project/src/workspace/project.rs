@@ -6,7 +6,7 @@ use accord_formats::RepoPath;
 use accord_formats::config::Config;
 use accord_gate::{Layout, read_text};
 use accord_git::hooks::Scripts;
-use accord_git::{Disk, Files, Repo, refuse_way_out};
+use accord_git::{Disk, Files, Repo, refuse_link_out_of};
 
 use super::{cargo, policy};
 use crate::{Error, Result};
@@ -41,16 +41,14 @@ impl Project {
     }
 
     /// Opens another checkout, with its own settings.
-    // RENAME: open_checkout
-    pub fn at(&self, folder: &Path) -> Result<Self> {
+    pub fn open_checkout(&self, folder: &Path) -> Result<Self> {
         Self::open(folder, self.assets)
     }
 
     /// Opens a run's worktree. It starts at an older commit, so this checkout's `accord.toml` says
     /// where documents are, and supplies the commands that the protected branch lacks.
-    // RENAME: open_run_worktree
-    pub fn worktree_at(&self, folder: &Path) -> Result<Self> {
-        Ok(Self { run_settings: Some(self.settings()?), ..self.at(folder)? })
+    pub fn open_run_worktree(&self, folder: &Path) -> Result<Self> {
+        Ok(Self { run_settings: Some(self.settings()?), ..self.open_checkout(folder)? })
     }
 
     /// The folder in which the command was run.
@@ -96,11 +94,10 @@ impl Project {
 
     /// A typed path as an absolute one. It may name something outside the work tree, but no
     /// symbolic link of the work tree may lead there.
-    // RENAME: absolute_path
-    pub fn reach(&self, typed: &Path) -> Result<PathBuf> {
+    pub fn absolute_path(&self, typed: &Path) -> Result<PathBuf> {
         let path = std::path::absolute(self.folder.join(typed))
             .map_err(|error| Error::io("find", typed, error))?;
-        self.repo.work_tree().map_or(Ok(()), |top| refuse_way_out(top, &path))?;
+        self.repo.work_tree().map_or(Ok(()), |top| refuse_link_out_of(top, &path))?;
         Ok(path)
     }
 

@@ -1,6 +1,6 @@
 //! Finds out how a project runs its tests, by asking each language about each likely folder.
 
-use accord_gate::{Snapshot, hints};
+use accord_gate::{Snapshot, read_or_empty};
 use accord_git::Disk;
 use accord_source::runner::{Runner, RunnerCommand, RunnerSearch};
 use accord_source::{Checkout, LANGUAGES, Language, ProjectTestCommand, RepoPath};
@@ -48,7 +48,7 @@ pub(crate) fn find(disk: &Disk, cited: &[&RepoPath]) -> Result<FoundRunners> {
     files.retain(|path| !path.parts().any(|part| NOT_PACKAGES.contains(&part)));
     files.sort();
     let search = RunnerSearch {
-        checkout: Checkout { files: &files, read: &|path| hints(disk, path) },
+        checkout: Checkout { files: &files, read: &|path| read_or_empty(disk, path) },
         cited,
         is_installed: &|name| program::exists(&disk.0, name),
     };
@@ -69,7 +69,7 @@ pub(crate) fn find(disk: &Disk, cited: &[&RepoPath]) -> Result<FoundRunners> {
 
 /// The project's own test command at its root, such as `npm test`.
 pub(crate) fn project_command(disk: &Disk) -> Option<&'static str> {
-    ProjectTestCommand::at_root(&|path| hints(disk, path)).map(|own| own.command)
+    ProjectTestCommand::at_root(&|path| read_or_empty(disk, path)).map(|own| own.command)
 }
 
 /// The folders that may be packages, each before those inside it.

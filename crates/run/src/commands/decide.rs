@@ -45,7 +45,7 @@ pub fn decide(
     let driver = Driver::open(project, journal)?;
     let state = state_to_decide_on(&driver, &choice)?;
     let by = project.user()?;
-    let decision = Decision::new(choice, options.why, Decider::Person(by.clone()));
+    let decision = Decision::new(choice, options.reason, Decider::Person(by.clone()));
     let mut decision = state.check_decision(decision).map_err(refused)?;
     if let Some(spec) = state.start.goal.spec().filter(|_| state.awaits_spec_decision()) {
         // The decision is stored like any other on a spec, and the run then reads it from there.

@@ -17,7 +17,7 @@ pub(super) fn add_to_result(project: &Project, driver: &Driver<'_>, state: State
     if !git.exists() {
         return Ok(state);
     }
-    let work = project.worktree_at(git.top())?;
+    let work = project.open_run_worktree(git.top())?;
     let uncommitted = Checkout::new(project.top()?).uncommitted_files()?;
     let own = state.start.goal.document().and_then(|name| bundle::find(project, name).ok());
     for path in own.into_iter().flat_map(|found| found.records) {

@@ -50,7 +50,7 @@ pub(super) fn fill_in_scenarios(
             .caused_by(error)
     })?;
     let scratch = TemporaryWorktree::new(checkout, &commit)?;
-    let work = project.worktree_at(scratch.path())?;
+    let work = project.open_run_worktree(scratch.path())?;
     for document in documents::paths_of(&found) {
         project.read(document)?.map_or(Ok(()), |text| work.write(document, &text))?;
     }

@@ -95,8 +95,12 @@ fn find_goal(
     };
     Ok(match source {
         Source::File(typed, variables) => {
-            let file =
-                goal_file::read(&project.reach(typed)?, project.top()?, variables, settings)?;
+            let file = goal_file::read(
+                &project.absolute_path(typed)?,
+                project.top()?,
+                variables,
+                settings,
+            )?;
             let stem = typed.file_stem().unwrap_or_default().to_string_lossy();
             (stem.into_owned(), Goal::File(file), head()?)
         }

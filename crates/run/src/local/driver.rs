@@ -52,7 +52,7 @@ impl<'a> Driver<'a> {
         let lock = journal.lock()?;
         // A damaged journal is reported as such, before its paths are used.
         journal.replay()?;
-        let source = project.at(journal.checkout())?;
+        let source = project.open_checkout(journal.checkout())?;
         Ok(Self { journal, source, observer: &|_, _| {}, _lock: lock })
     }
 
@@ -67,7 +67,7 @@ impl<'a> Driver<'a> {
 
     /// The run's worktree as a project, for reading and writing its documents.
     pub(crate) fn worktree_project(&self) -> Result<Project> {
-        self.source.worktree_at(self.journal.worktree())
+        self.source.open_run_worktree(self.journal.worktree())
     }
 
     /// Where a step of this run works. Its usage is not reported to anyone.

@@ -42,7 +42,7 @@ impl PullRequest {
     /// The pull request for the commit of `input`.
     pub(crate) fn draft(project: &Project, input: &StepInput) -> Result<Self> {
         let start = &input.start;
-        let project = project.at(project.top()?)?;
+        let project = project.open_checkout(project.top()?)?;
         let range = Range { base: Some(&start.base), head: Some(&input.commit) };
         let report = gate::judge(&project, &range, Selection::InScope)?.report;
         let own = report.specs.iter().find(|spec| Some(&spec.spec) == start.goal.spec());

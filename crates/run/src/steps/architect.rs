@@ -79,7 +79,7 @@ fn submit(step: &Context<'_>, path: &RepoPath, open_questions: Vec<Question>) ->
     match approval::submit_rework(
         &step.project,
         target(path.as_str()),
-        DecisionOptions { why: &why, key: None },
+        DecisionOptions { reason: &why, key: None },
     ) {
         Ok(()) => Ok(Outcome::Submitted { open_questions }),
         Err(error) if error.kind == ErrorKind::Refused => {

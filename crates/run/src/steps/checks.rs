@@ -56,7 +56,7 @@ fn check_spec(step: &Context<'_>) -> Result<Checks> {
     let range = Range { base: Some(&step.input.start.base), head: None };
     let report = gate::judge(&step.project, &range, Selection::InScope)?.report;
     let focus: Vec<_> = report.expectations.iter().flat_map(|task| task.focus.clone()).collect();
-    let is_due = |need: &RequiredTest| match &need.owner {
+    let is_due = |need: &RequiredTest| match &need.cited_by {
         CitedBy::Criterion { id, .. } => !later.contains(id),
         CitedBy::Wish { id, .. } => focus.contains(id),
     };
@@ -66,7 +66,11 @@ fn check_spec(step: &Context<'_>) -> Result<Checks> {
         passed: run.outcome == Outcome::Passed,
         started: step.can_run(target, &report.policy)
             && !matches!((target, run.outcome), (Target::Check(_), Outcome::Broken)),
-        must_pass: proved.report.needs.iter().any(|need| need.target == *target && is_due(need)),
+        must_pass: proved
+            .report
+            .required_tests
+            .iter()
+            .any(|need| need.target == *target && is_due(need)),
         millis: run.millis,
         output: match run.outcome {
             Outcome::Passed => String::new(),
@@ -76,7 +80,7 @@ fn check_spec(step: &Context<'_>) -> Result<Checks> {
     // Nobody asks for a weaker spec or setting in a run, so the builder is told to undo those too.
     let is_for_agent =
         |finding: &&Finding| finding.is_error() && finding.code.fixed_by() != FixedBy::Person;
-    let mut refusals = red::weakened_tests(step, &proved.report.needs)?;
+    let mut refusals = red::weakened_tests(step, &proved.report.required_tests)?;
     refusals.extend(citations::dropped_checks(step, &[Step::Plan, Step::Red])?);
     refusals.extend(proved.edited.iter().map(|path| {
         format!(
@@ -95,7 +99,7 @@ fn check_spec(step: &Context<'_>) -> Result<Checks> {
             || own.iter().any(|row| row.is_open() && !later.contains(&row.id)),
         focus: focus.clone(),
         refusals,
-        unproven: citations::unproven(step, &own, &proved.report.needs)?,
+        unproven: citations::unproven(step, &own, &proved.report.required_tests)?,
         open_items: Vec::new(),
         replaced_tests: replaced.map(|finding| finding.message.clone()).collect(),
     })

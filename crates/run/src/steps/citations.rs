@@ -43,7 +43,8 @@ pub(super) fn unproven(
         return Ok(Vec::new());
     };
     let by_person = agreed_citations(step, &path, approved)?;
-    let is_run = |row: &Coverage| needs.iter().any(|need| need.owner.is_criterion(&path, row.id));
+    let is_run =
+        |row: &Coverage| needs.iter().any(|need| need.cited_by.is_criterion(&path, row.id));
     let is_agents =
         |row: &Coverage| row.evidence.iter().any(|it| !by_person.contains(&(row.id, it.clone())));
     let line = |row: &&Coverage| {

@@ -43,7 +43,7 @@ impl<'a> Context<'a> {
         Ok(Self {
             input,
             environment,
-            project: environment.source.worktree_at(environment.worktree)?,
+            project: environment.source.open_run_worktree(environment.worktree)?,
             tree: Worktree::new(environment.worktree, &input.start, &input.commit),
             used: Cell::default(),
             began: Instant::now(),

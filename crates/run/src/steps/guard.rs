@@ -3,7 +3,7 @@
 
 use accord_formats::RepoPath;
 use accord_formats::config::CONFIG_FILE;
-use accord_formats::contract::{Contract, Terms, WishTerms};
+use accord_formats::contract::{Contract, CriterionTerms, WishTerms};
 use accord_formats::decision::FOLDER;
 use accord_formats::delivery::Role;
 use accord_formats::expectations::{Expectations, WishStatus};
@@ -38,7 +38,7 @@ impl Context<'_> {
                 _ if path.is_within(&RepoPath::listed(FOLDER)) => true,
                 _ if own.is_none() => false,
                 _ if is_own => self.differs(&path, terms_of_spec),
-                _ => match layout.role(&path) {
+                _ => match layout.kind_of(&path) {
                     FileKind::Task(_, TaskFile::Expectations) => {
                         self.differs(&path, terms_of_wishes)
                     }
@@ -110,8 +110,9 @@ impl Context<'_> {
         };
         let mut splices = Vec::new();
         for row in &parsed.criteria {
-            let same = (edited.parsed.criterion(row.id))
-                .filter(|new| Terms::of(&edited.parsed, new) == Terms::of(&parsed, row));
+            let same = (edited.parsed.criterion(row.id)).filter(|new| {
+                CriterionTerms::of(&edited.parsed, new) == CriterionTerms::of(&parsed, row)
+            });
             let Some(new) = same else { continue };
             splices.extend(new.status.and_then(|status| edit::set_status(&text, row, status)));
             splices.extend(edit::set_evidence(&text, row, &new.evidence));

@@ -50,7 +50,7 @@ fn copy_documents(step: &Context<'_>, name: &str) -> Result<()> {
     if has_spec && approval::show(project, target(name))?.overview.state == SpecState::Draft {
         // Once a spec is submitted, the gate refuses edits that weaken it.
         let why = format!("taken up by the run {}", start.run);
-        let options = DecisionOptions { why: &why, key: None };
+        let options = DecisionOptions { reason: &why, key: None };
         approval::decide(project, target(name), StateChange::Submit, options)?;
     }
     step.tree.commit_all(&format!("Bring in the documents of {name}")).map(drop)

@@ -25,7 +25,7 @@ impl Context<'_> {
             junit: None,
             progress: self.environment.report,
         };
-        let proved = prove::prove_those(&self.project, &request, &|target, policy| {
+        let proved = prove::prove_matching(&self.project, &request, &|target, policy| {
             let is_run = policy.gate.require_proof || self.can_run(target, policy);
             if !is_run {
                 self.report(&format!(

@@ -28,7 +28,7 @@ pub(super) fn require_failing_tests(step: &Context<'_>) -> Result<Outcome> {
     };
     let mut tests = BTreeMap::new();
     let mut problems = citations::dropped_checks(step, &[Step::Plan])?;
-    for RequiredTest { target, owner, .. } in &proved.report.needs {
+    for RequiredTest { target, cited_by: owner, .. } in &proved.report.required_tests {
         let (Target::Test { path, .. }, &CitedBy::Criterion { id, is_new, .. }) = (target, owner)
         else {
             continue;
@@ -52,7 +52,7 @@ pub(super) fn require_failing_tests(step: &Context<'_>) -> Result<Outcome> {
     }
     for row in &proved.report.acceptance_coverage {
         let flaw = row
-            .flaw
+            .evidence_problem
             .as_ref()
             .filter(|_| row.evidence.iter().filter_map(Evidence::path).any(is_written));
         problems.extend(flaw.map(|flaw| format!("{} {flaw}", row.id)));
@@ -103,7 +103,7 @@ pub(super) fn weakened_tests(step: &Context<'_>, needs: &[RequiredTest]) -> Resu
         step.input.work.started_at.get(&Step::Red).map_or("", |it| it.get(..10).unwrap_or(it));
     let mut lines = Vec::new();
     for (name, was) in &step.input.work.tests {
-        let need = needs.iter().find(|need| match need.owner {
+        let need = needs.iter().find(|need| match need.cited_by {
             CitedBy::Criterion { id, .. } => key(&need.target, id) == *name,
             CitedBy::Wish { .. } => false,
         });

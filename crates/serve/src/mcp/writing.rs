@@ -166,7 +166,7 @@ impl Tool for SetCriterion {
             criterion: CriterionOutput::from(&edited),
             criteria: edited.criteria,
             covered: edited.covered,
-            findings: edited.doubts,
+            findings: edited.findings,
         })
     }
 }

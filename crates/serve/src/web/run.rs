@@ -91,7 +91,8 @@ pub(super) fn view(context: &Context<'_>) -> Reply<RunPage> {
     let wait = run.open_wait();
 
     // The worktree is left alone while an agent works in it.
-    let worktree = (!run.is_driven).then(|| project.worktree_at(journal.worktree()).ok()).flatten();
+    let worktree =
+        (!run.is_driven).then(|| project.open_run_worktree(journal.worktree()).ok()).flatten();
     let under_review = worktree.as_ref().filter(|_| wait == Some(&Wait::CodeApproval));
     let try_it = under_review.map(|work| launch::find(settings.try_it, work)).transpose()?;
     let is_deliverable = state.status() == Status::Success && !run.is_driven;

@@ -126,7 +126,7 @@ pub(super) fn decide(context: &Context<'_>, decision: Decision) -> Reply<ActionR
         return Err(Error::refused("the run waits for a decision on its spec", help).into());
     }
     let why = decision.comment.as_deref().unwrap_or_default();
-    let options = DecisionOptions { why, key: context.app.options.key.as_deref() };
+    let options = DecisionOptions { reason: why, key: context.app.options.key.as_deref() };
     match accord_run::decide(&context.project, &run.journal, choice, options) {
         Ok(state) => continue_run(context, &run, &state),
         Err(error) => {

@@ -141,7 +141,7 @@ pub(super) fn decide(context: &Context<'_>, decision: Decision) -> Reply<Decisio
     let why = decision_comment(change, &comment.unwrap_or_default(), questions, &answers)?;
     let key = context.app.options.key.as_deref().filter(|_| change != StateChange::Submit);
     let target = Target { spec: &context.name, digest: digest.as_deref(), branch: None };
-    let options = DecisionOptions { why: &why, key };
+    let options = DecisionOptions { reason: &why, key };
     let changed = approval::decide(project, target, change, options).map_err(|error| {
         let mut error = HttpError::from(error);
         if decide::signers(project).is_ok_and(|it| !it.approvers.is_empty()) {

@@ -25,8 +25,7 @@ impl Catalog {
     }
 
     /// The definitions that `cited` names, with or without their scopes.
-    // RENAME: cited_as
-    pub fn answering(&self, cited: &str) -> Vec<usize> {
+    pub fn cited_as(&self, cited: &str) -> Vec<usize> {
         let mut found = BTreeSet::new();
         for spelling in BTreeSet::from([cited, without_arguments(cited)]) {
             for (before, name) in splits(spelling) {
@@ -43,16 +42,15 @@ impl Catalog {
                 }
             }
         }
-        found.into_iter().filter(|&at: &usize| self.all[at].answers_to(cited)).collect()
+        found.into_iter().filter(|&at: &usize| self.all[at].is_cited_as(cited)).collect()
     }
 
     /// The definitions that a runner would report as `cited`, with placeholders filled in.
-    // RENAME: reported_as
-    pub fn spelled(&self, cited: &str) -> Vec<usize> {
+    pub fn reported_as(&self, cited: &str) -> Vec<usize> {
         let spellings = [cited, &cited.replace(' ', "_")];
         let named = spellings.into_iter().flat_map(splits).flat_map(|(_, name)| self.named(name));
         let found: BTreeSet<usize> = named.chain(&self.templates).copied().collect();
-        found.into_iter().filter(|&at| self.all[at].is_spelled(cited)).collect()
+        found.into_iter().filter(|&at| self.all[at].is_reported_as(cited)).collect()
     }
 
     fn named(&self, name: &str) -> &[usize] {

@@ -92,8 +92,7 @@ pub(crate) fn without_arguments(cited: &str) -> &str {
 
 impl Definition {
     /// Whether `cited` is this name, with or without some of its innermost scopes before it.
-    // RENAME: is_cited_as
-    pub fn answers_to(&self, cited: &str) -> bool {
+    pub fn is_cited_as(&self, cited: &str) -> bool {
         self.modules_in(cited).is_some()
     }
 
@@ -105,8 +104,7 @@ impl Definition {
 
     /// Whether `cited` is how a runner, or the source, spells this name: with the values of a
     /// title such as `locks after %i failures` filled in, or with the spaces of a Go subtest.
-    // RENAME: is_reported_as
-    pub fn is_spelled(&self, cited: &str) -> bool {
+    pub fn is_reported_as(&self, cited: &str) -> bool {
         if cited.contains('/') && self.before_name(&cited.replace(' ', "_")).is_some() {
             return true;
         }

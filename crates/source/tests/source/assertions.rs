@@ -58,7 +58,9 @@ fn it_counts_what_was_taken_out_unless_something_takes_its_place() {
         };
         let old = read(&assertions);
         let lost = |lines: &[&str]| {
-            old.test(&[], name).unwrap().only_lost(&[read(lines).test(&[], name).unwrap()], &[])
+            old.test(&[], name)
+                .unwrap()
+                .lost_assertions(&[read(lines).test(&[], name).unwrap()], &[])
         };
         for choice in 0..8 {
             let chosen = assertions.iter().zip(0..3).filter(|(_, bit)| choice >> bit & 1 == 1);
@@ -130,6 +132,6 @@ fn a_case_that_is_dropped_and_an_assertion_after_a_return_are_lost_too() {
         let [was, now] = [text, &text.replace(old, new)]
             .map(|it| TestFile::read(&RepoPath::listed(path), it.as_bytes()));
         let [was, now] = [&was, &now].map(|file| file.test(&[], "test_a").unwrap());
-        assert_eq!(was.only_lost(&[now], &[]), lost, "{path}: {old:?} to {new:?}");
+        assert_eq!(was.lost_assertions(&[now], &[]), lost, "{path}: {old:?} to {new:?}");
     }
 }

@@ -7,7 +7,7 @@ use crate::path;
 
 fn state(file: &str, source: &str, cited: &str) -> Option<TestState> {
     let found = definitions(&path(file), source.as_bytes()).unwrap();
-    found.iter().find(|test| test.answers_to(cited)).map(|test| test.state)
+    found.iter().find(|test| test.is_cited_as(cited)).map(|test| test.state)
 }
 
 /// Puts each case in place of the `§` of `frame`, with either line end.
@@ -297,9 +297,13 @@ fn a_catalog_finds_what_reading_every_definition_does() {
     };
     let names = parts.map(String::from);
     for cited in [&names[..], &joined(&names), &joined(&joined(&names[..2]))].concat() {
-        let answering = Vec::from_iter((0..all.len()).filter(|&at| all[at].answers_to(&cited)));
-        let spelled = Vec::from_iter((0..all.len()).filter(|&at| all[at].is_spelled(&cited)));
-        assert_eq!((all.answering(&cited), all.spelled(&cited)), (answering, spelled), "{cited}");
+        let answering = Vec::from_iter((0..all.len()).filter(|&at| all[at].is_cited_as(&cited)));
+        let spelled = Vec::from_iter((0..all.len()).filter(|&at| all[at].is_reported_as(&cited)));
+        assert_eq!(
+            (all.cited_as(&cited), all.reported_as(&cited)),
+            (answering, spelled),
+            "{cited}"
+        );
     }
 }
 

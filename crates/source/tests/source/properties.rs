@@ -25,7 +25,7 @@ proptest! {
         for file in ["a.rs", "a.py", "a.ts", "a_test.go"] {
             for input in [format!("{code}{more}").into_bytes(), [code.as_bytes(), &bytes].concat()] {
                 for test in definitions(&path(file), &input).unwrap() {
-                    prop_assert!(test.answers_to(&test.name));
+                    prop_assert!(test.is_cited_as(&test.name));
                 }
             }
         }

@@ -79,7 +79,7 @@ impl<'a> LandedChecker<'a> {
             head_tests: TestFiles::new(input.head),
             report,
             test_inputs,
-            landed_scope: runs.map_or(Ok(LandedScope::Touched), |runs| runs.reach())?,
+            landed_scope: runs.map_or(Ok(LandedScope::Touched), |runs| runs.landed_scope())?,
             affects_all,
             definitions,
         })
@@ -91,7 +91,7 @@ impl<'a> LandedChecker<'a> {
 
     /// Whether the change touches the test or file that is cited as `name`, with no path.
     fn touches_name(&self, name: &str) -> bool {
-        self.definitions.iter().any(|test| test.answers_to(name))
+        self.definitions.iter().any(|test| test.is_cited_as(name))
             || self.touches(&RepoPath::listed(name))
     }
 
@@ -164,7 +164,7 @@ impl<'a> LandedChecker<'a> {
             log::debug!(
                 "{} of the landed {} is due: {why}",
                 required.target,
-                required.owner.in_full()
+                required.cited_by.full_name()
             );
         }
         let is_optional = !recheck.needs_results && self.landed_scope != LandedScope::Affected;
@@ -173,7 +173,7 @@ impl<'a> LandedChecker<'a> {
             found = result.judge_budget()?.or(found);
         }
         findings.extend(found);
-        self.report.needs.push(required);
+        self.report.required_tests.push(required);
         Ok(true)
     }
 
@@ -185,12 +185,14 @@ impl<'a> LandedChecker<'a> {
         Ok(match (self.landed_scope, self.input.test_runs()) {
             (LandedScope::Affected, _) => {
                 let is_affected = self.affects_all
-                    || self.test_inputs.first_for(&required.target, &self.work)?.is_some();
+                    || self.test_inputs.first_dependency(&required.target, &self.work)?.is_some();
                 is_affected.then_some("its result may depend on a changed file")
             }
             (LandedScope::Failing, Some(runs)) => {
-                let fails = |run: TestRun| run.is_of_the_code() && !required.is_met_by(&run);
-                runs.trial(required)?.is_ok_and(fails).then_some("it is known to fail on this code")
+                let fails = |run: TestRun| run.tells_about_code() && !required.is_met_by(&run);
+                runs.result_of(required)?
+                    .is_ok_and(fails)
+                    .then_some("it is known to fail on this code")
             }
             (LandedScope::Touched | LandedScope::Failing, _) => None,
         })

@@ -27,7 +27,7 @@ impl LandedChecker<'_> {
         let decisions = input.decisions(&document.subject())?;
         for criterion in &document.parsed.criteria {
             if criterion.status != Some(CriterionStatus::Implemented)
-                || successors.of(path, criterion.id).is_some()
+                || successors.successor_of(path, criterion.id).is_some()
             {
                 continue;
             }
@@ -99,7 +99,7 @@ impl LandedChecker<'_> {
             return Ok(());
         }
         if is_relinked && resolves {
-            findings.extend(checker.judge_evidence(&newly_cited, &mut self.report.needs)?);
+            findings.extend(checker.judge_evidence(&newly_cited, &mut self.report.required_tests)?);
         }
         let covered = resolves && !findings.iter().any(Finding::is_error);
         self.report.findings.extend(findings);

@@ -96,7 +96,7 @@ impl LandedChecker<'_> {
         let has_new_check = new_targets.iter().any(|it| it.is_check() && !old_targets.contains(it));
         let is_edited = self.base_tests.digest(old) != self.head_tests.digest(old);
         match self.base_tests.body(old) {
-            Some(body) if is_edited && !has_new_check => body.only_lost(
+            Some(body) if is_edited && !has_new_check => body.lost_assertions(
                 &self.head_tests.bodies(new_targets),
                 &self.base_tests.bodies(old_targets),
             ),
@@ -114,12 +114,12 @@ impl LandedChecker<'_> {
         }
         let required = RequiredTest {
             target: edit.old.clone(),
-            owner: cited_by.clone(),
-            claim: ClaimedBy::Replaced(self.version_to_keep(edit)?),
+            cited_by: cited_by.clone(),
+            claimed_by: ClaimedBy::Replaced(self.version_to_keep(edit)?),
             budget: None,
         };
-        let result = input.test_runs().map(|runs| runs.trial(&required)).transpose()?;
-        self.report.replaced.push(required);
+        let result = input.test_runs().map(|runs| runs.result_of(&required)).transpose()?;
+        self.report.replaced_tests.push(required);
         // The new test comes first: while it fails or has not run, the old one adds nothing.
         let result = result.filter(|_| !self.report.has_error_at(&place()));
         let Some(Ok(run)) = result else {
@@ -131,7 +131,7 @@ impl LandedChecker<'_> {
             changed.offer(self.report);
             return Ok(());
         };
-        let outcome = OldTest::of(&run);
+        let outcome = OldTest::from_run(&run);
         let output = shortened(&one_line(&run.output), 300);
         let what = format!(", and the old one {outcome}: {output}");
         let what = what.trim_end_matches([':', ' ']);
@@ -151,7 +151,7 @@ impl LandedChecker<'_> {
         let subject = Subject::Path(edit.place().path);
         let commits = match self.input.new_decisions(&subject)?.records[..] {
             [] => Vec::new(),
-            _ => self.change.history.written(&[&subject.folder()])?,
+            _ => self.change.history.commits_touching(&[&subject.folder()])?,
         };
         for commit in commits.iter().rev() {
             let mut tests = TestFiles::new(&*commit.files);
@@ -182,7 +182,7 @@ impl EditedTest<'_> {
 
     /// `what` continues "the change edits or replaces the test".
     fn finding(&self, code: Code, what: &str, help: impl Into<String>) -> Finding {
-        let name = self.citations.cited_by.in_full();
+        let name = self.citations.cited_by.full_name();
         let old = self.old;
         let message = format!("{name} rests on `{old}`, which the change edits or replaces{what}");
         Finding::new(code, self.place(), message, help)
@@ -200,14 +200,14 @@ impl EditedTest<'_> {
             "the change takes {lost} assertion{plural} or case{plural} out of `{}`, which {} \
              rests on",
             self.old,
-            cited_by.in_full()
+            cited_by.full_name()
         );
         let help = format!("put back or cite what was taken out{}", cited_by.help_to_change());
         self.allowable(Finding::new(Code::TestWeakened, self.place(), message, help))
     }
 
     fn allowable(&self, finding: Finding) -> Allowable {
-        let name = self.citations.cited_by.in_full();
+        let name = self.citations.cited_by.full_name();
         Allowable::new(finding, &[&name, &self.old.to_string(), self.new_bodies.as_str()])
     }
 }

@@ -90,7 +90,7 @@ impl LandedChecker<'_> {
             let due = wish
                 .links
                 .iter()
-                .filter(|id| self.context.successors.of(&spec.path, **id).is_none());
+                .filter(|id| self.context.successors.successor_of(&spec.path, **id).is_none());
             let cited = due
                 .filter_map(|id| spec.parsed.criterion(*id))
                 .flat_map(|criterion| &criterion.evidence);

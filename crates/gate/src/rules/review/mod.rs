@@ -35,8 +35,11 @@ pub(super) fn check(context: &Context<'_>, report: &mut ReportData) -> Result<()
     if let Some(change) = input.change {
         // A lone commit that is the head has nothing to show that the head does not.
         let has_past = change.commits.len() > usize::from(change.is_committed);
-        let commits =
-            if has_past { change.history.written(&[&RepoPath::default()])? } else { Vec::new() };
+        let commits = if has_past {
+            change.history.commits_touching(&[&RepoPath::default()])?
+        } else {
+            Vec::new()
+        };
         for finding in rewritten_items(input, change, &commits)? {
             findings.push(unless_allowed(input, finding, report)?);
         }

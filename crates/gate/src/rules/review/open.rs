@@ -34,7 +34,7 @@ pub(super) fn open_items(
             &id,
         )? {
             Some(Ok(mut item)) => {
-                findings.append(&mut item.faults);
+                findings.append(&mut item.unreadable_records);
                 open.extend(item.is_open().then_some(item));
             }
             Some(Err(unreadable)) => findings.push(unreadable),
@@ -55,10 +55,10 @@ pub(super) fn judge_markers(
     for (path, marker) in added_markers(input, findings)? {
         let was_removed = |id: &ItemId| {
             input.change.map_or(Ok(false), |change| {
-                ReviewItemStatus::is_gone_in(change.base, trust, id, &marker)
+                ReviewItemStatus::is_resolved_and_removed(change.base, trust, id, &marker)
             })
         };
-        let item = ReviewItemStatus::of_marker(input.head, trust, &path, &marker, &was_removed)?;
+        let item = ReviewItemStatus::for_marker(input.head, trust, &path, &marker, &was_removed)?;
         if item.is_harmless() {
             continue;
         }

@@ -25,7 +25,7 @@ impl Allowable {
 
     /// The decision of this change that allows it.
     pub(crate) fn decision(&self, input: &GateInput<'_>) -> Result<Option<Decision>, ReadError> {
-        let allows = |decision: &&Decision| match &decision.act {
+        let allows = |decision: &&Decision| match &decision.kind {
             DecisionKind::Allow { breaches } => breaches.contains(&self.digest),
             _ => false,
         };
@@ -54,7 +54,7 @@ impl Allowable {
 
     /// Lets `accord allow` record a decision on it, and reports nothing.
     pub(crate) fn offer(self, report: &mut ReportData) {
-        report.breaches.push((self.finding, self.digest));
+        report.allowable.push((self.finding, self.digest));
     }
 }
 

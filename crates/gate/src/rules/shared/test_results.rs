@@ -41,9 +41,9 @@ impl ResultChecker<'_> {
         let Some(runs) = self.input.test_runs() else { return Ok(None) };
         let is_optional = result_is == ResultIs::Optional;
         let is_landed_receipt = self.is_landed() && matches!(self.input.proof, Proof::Receipts(_));
-        Ok(match runs.trial(self.required)? {
+        Ok(match runs.result_of(self.required)? {
             Err(_) if is_optional => None,
-            Ok(run) if is_optional && is_landed_receipt && !run.is_of_the_code() => None,
+            Ok(run) if is_optional && is_landed_receipt && !run.tells_about_code() => None,
             Err(NotRun::Never) => {
                 let what = "has not been run on this code";
                 Some(self.finding(Code::ProofMissing, what, self.help_to_run()))
@@ -69,7 +69,7 @@ impl ResultChecker<'_> {
     pub(crate) fn judge_budget(&self) -> Result<Option<Finding>, ReadError> {
         let Some(runs) = self.input.test_runs() else { return Ok(None) };
         let Some(budget) = &self.required.budget else { return Ok(None) };
-        let Ok(run) = runs.trial(self.required)? else { return Ok(None) };
+        let Ok(run) = runs.result_of(self.required)? else { return Ok(None) };
         let (code, what, detail) = match budget.measure(&run.output) {
             Ok(measured) if measured.is_within => return Ok(None),
             Ok(measured) => (Code::OverBudget, "is outside the budget", measured.value),
@@ -82,7 +82,7 @@ impl ResultChecker<'_> {
     fn judge_pass(&self, run: &TestRun, result_is: ResultIs) -> Option<Finding> {
         let should_fail_before = !self.required.target.is_check()
             && !self.is_landed()
-            && matches!(self.required.owner, CitedBy::Criterion { is_new: true, .. });
+            && matches!(self.required.cited_by, CitedBy::Criterion { is_new: true, .. });
         let red_blocks = self.input.policy.proof.red == Strictness::Block;
         match run.passed_before {
             Some(true) if should_fail_before => {
@@ -122,7 +122,7 @@ impl ResultChecker<'_> {
                 &format!("passed on the base and now {what}{detail}"),
                 format!(
                     "fix the code, then run `{command}`{}",
-                    self.required.owner.help_to_change()
+                    self.required.cited_by.help_to_change()
                 ),
             ),
             Some(Rerun::PassesOnRetry) | None => {
@@ -133,9 +133,9 @@ impl ResultChecker<'_> {
 
     /// `what` continues "AC-001 cites `x`, which …".
     fn finding(&self, code: Code, what: &str, help: impl Into<String>) -> Finding {
-        let cited_by = &self.required.owner;
+        let cited_by = &self.required.cited_by;
         let name = if self.is_landed() {
-            format!("the landed {}", cited_by.in_full())
+            format!("the landed {}", cited_by.full_name())
         } else {
             cited_by.to_string()
         };
@@ -144,7 +144,7 @@ impl ResultChecker<'_> {
     }
 
     fn is_landed(&self) -> bool {
-        self.required.claim == ClaimedBy::Landed
+        self.required.claimed_by == ClaimedBy::Landed
     }
 
     fn help_to_run(&self) -> String {
@@ -152,7 +152,7 @@ impl ResultChecker<'_> {
     }
 
     fn prove_command(&self) -> String {
-        match &self.required.owner {
+        match &self.required.cited_by {
             // Only a run for the whole change also tries the tests that it has edited.
             _ if self.is_landed() && self.input.scoped_change().is_some() => "accord prove".into(),
             CitedBy::Criterion { spec, .. } => format!("accord prove {}", spec.stem()),
@@ -170,14 +170,14 @@ pub(crate) fn count_not_run(
         return Ok(0);
     }
     let mut not_run: BTreeSet<&Target> = BTreeSet::new();
-    for required in report.needs.iter().chain(&report.replaced) {
-        let has_run = match (input.proof, &required.claim) {
+    for required in report.required_tests.iter().chain(&report.replaced_tests) {
+        let has_run = match (input.proof, &required.claimed_by) {
             (_, ClaimedBy::Open) => true,
             // It was demanded, or a person has accepted its lack.
             (_, ClaimedBy::New) if input.test_runs().is_some() => true,
             (Proof::Unchecked, _) => false,
             (Proof::Receipts(runs) | Proof::Fresh(runs), claim) => {
-                runs.trial(required)?.is_ok_and(|trial| match trial.outcome {
+                runs.result_of(required)?.is_ok_and(|trial| match trial.outcome {
                     Outcome::Passed => true,
                     // A failure counts as a run only where a finding tells of it.
                     Outcome::Failed | Outcome::TimedOut => input.test_runs().is_some(),

@@ -48,7 +48,7 @@ fn rejection(
 ) -> Option<Finding> {
     let slug = document.slug();
     let place = Place::file(&document.path);
-    let refusal = decisions.last_ruling().filter(|last| match last.act {
+    let refusal = decisions.last_review().filter(|last| match last.kind {
         DecisionKind::Approve { .. } => false,
         // A return ends with the rework.
         DecisionKind::Return => state == SpecState::Rejected,
@@ -60,7 +60,7 @@ fn rejection(
             Finding::new(Code::SpecRejected, place, message, "go back to the approved one")
         });
     };
-    let (verb, help) = match refusal.act {
+    let (verb, help) = match refusal.kind {
         DecisionKind::Return => ("returned", format!("rework it, then: accord spec submit {slug}")),
         DecisionKind::Escalate => (
             "returned once too often",
@@ -91,7 +91,7 @@ fn missing_approval(
     let slug = document.slug();
     let place = Place::file(&document.path);
     let approve = help_to_approve(&slug);
-    let approved = decisions.iter().rev().find_map(|decision| match &decision.act {
+    let approved = decisions.iter().rev().find_map(|decision| match &decision.kind {
         DecisionKind::Approve { contract } | DecisionKind::Rebase { contract, .. } => {
             Some(contract)
         }

@@ -109,8 +109,11 @@ impl SpecChecker<'_> {
 
         let open = || spec.criteria.iter().filter(|it| !is(it, CriterionState::Covered));
         let covered = states.values().filter(|state| **state == CriterionState::Covered).count();
-        let superseded =
-            spec.criteria.iter().filter(|it| self.successors.of(path, it.id).is_some()).count();
+        let superseded = spec
+            .criteria
+            .iter()
+            .filter(|it| self.successors.successor_of(path, it.id).is_some())
+            .count();
         report.checked.specs += 1;
         report.checked.criteria += states.len();
         report.specs.push(SpecReport {
@@ -154,18 +157,19 @@ impl SpecChecker<'_> {
         let CriterionChecker { document, criterion, landed, .. } = *checker;
         let mut coverage = Coverage::new(&document.slug(), criterion);
         coverage.landed = landed.finished(document, criterion).next().is_some();
-        coverage.superseded_by = self.successors.of(&document.path, criterion.id).cloned();
+        coverage.superseded_by =
+            self.successors.successor_of(&document.path, criterion.id).cloned();
         let state = if coverage.superseded_by.is_some() {
             CriterionState::Covered
         } else if schedule.may_wait(criterion) {
-            report.needs.extend(checker.runnable_evidence()?);
-            coverage.flaw = checker.evidence_problem()?;
+            report.required_tests.extend(checker.runnable_evidence()?);
+            coverage.evidence_problem = checker.evidence_problem()?;
             CriterionState::Later
         } else {
-            let findings = checker.judge(&mut report.needs)?;
+            let findings = checker.judge(&mut report.required_tests)?;
             coverage.covered = !findings.iter().any(Finding::is_error);
             if !findings.is_empty() {
-                coverage.flaw = checker.evidence_problem()?;
+                coverage.evidence_problem = checker.evidence_problem()?;
             }
             report.findings.extend(findings);
             if coverage.covered { CriterionState::Covered } else { CriterionState::Uncovered }

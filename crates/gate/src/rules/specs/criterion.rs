@@ -119,7 +119,7 @@ impl CriterionChecker<'_> {
                     let required =
                         self.required_test(target, landed.claimed_by(document, criterion, item));
                     // The rules for landed work say when that needs a new result.
-                    let is_landed = required.claim == ClaimedBy::Landed;
+                    let is_landed = required.claimed_by == ClaimedBy::Landed;
                     let result = ResultChecker { input, required: &required, place };
                     findings.extend(result.judge(ResultIs::optional_if(is_accepted || is_landed))?);
                     required_tests.push(required);
@@ -185,7 +185,7 @@ impl CriterionChecker<'_> {
     /// Whether a person has accepted its evidence, for this wording.
     pub(crate) fn is_accepted(&self) -> bool {
         self.decisions.iter().any(|decision| {
-            decision.act == DecisionKind::Accept { criterion: self.criterion.id }
+            decision.kind == DecisionKind::Accept { criterion: self.criterion.id }
                 && decision.digest == acceptance_digest(self.criterion)
         })
     }
@@ -193,7 +193,7 @@ impl CriterionChecker<'_> {
     /// A person's waiver of it, for this wording.
     fn waiver(&self) -> Option<&Decision> {
         self.decisions.iter().rfind(|decision| {
-            decision.act == DecisionKind::Waive { criterion: self.criterion.id }
+            decision.kind == DecisionKind::Waive { criterion: self.criterion.id }
                 && decision.digest == waiver_digest(self.criterion)
         })
     }
@@ -206,7 +206,7 @@ impl CriterionChecker<'_> {
     }
 
     pub(crate) fn required_test(&self, target: Target, claimed_by: ClaimedBy) -> RequiredTest {
-        RequiredTest { target, owner: self.cited_by(), claim: claimed_by, budget: None }
+        RequiredTest { target, cited_by: self.cited_by(), claimed_by, budget: None }
     }
 
     fn cite_command(&self) -> String {

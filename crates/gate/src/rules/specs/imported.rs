@@ -22,7 +22,7 @@ pub(crate) fn judge_touched_imports(
     let Some(change) = input.scoped_change() else { return Ok(Vec::new()) };
     let may_be_source = |path: &&RepoPath| {
         let is_prose = path.is_markdown() || path.extension() == "mdx" || !can_have_markers(path);
-        let is_own = || match input.layout.role(path) {
+        let is_own = || match input.layout.kind_of(path) {
             FileKind::Plan => index.iter().any(|spec| spec.prd.as_ref() == Some(path)),
             _ => input.layout.is_document(path),
         };
@@ -35,14 +35,14 @@ pub(crate) fn judge_touched_imports(
     }
     let mut touched = HashSet::new();
     for prd in input.head.prd_index(input.layout)? {
-        let is_touched = prd.source.is_some_and(|it| paths.iter().any(|path| it.may_have(path)));
+        let is_touched = prd.source.is_some_and(|it| paths.iter().any(|path| it.may_contain(path)));
         touched.extend(is_touched.then_some(prd.path));
     }
     let specs: Vec<(&RepoPath, &RepoPath)> =
         others().filter_map(|spec| Some((&spec.path, touched.get(spec.prd.as_ref()?)?))).collect();
     let findings = parallel::each(&specs, |(spec, prd)| {
         let text = read_text(input.head, prd)?.and_then(Result::ok).unwrap_or_default();
-        match (Import::of(prd, &text), Document::<Spec>::read(input.head, spec)?) {
+        match (Import::from_prd(prd, &text), Document::<Spec>::read(input.head, spec)?) {
             (Some(import), Some(spec)) => judge_import(input, &import, &spec, Some(change.base)),
             _ => Ok(None),
         }

@@ -2,7 +2,7 @@
 //! contract. *Drift* is any criterion that only one of the two has.
 
 use accord_formats::prd::{Prd, PrdDigest};
-use accord_formats::spec::{Criterion, Pair, Spec};
+use accord_formats::spec::{Criterion, CriterionMatch, Spec};
 use accord_formats::{RepoPath, shortened};
 
 use super::imported::judge_import;
@@ -37,7 +37,7 @@ pub(crate) fn compare_with_prd(
     if prd.is_malformed() {
         return Ok(findings);
     }
-    if let Some(import) = Import::of(path, &prd.text) {
+    if let Some(import) = Import::from_prd(path, &prd.text) {
         findings.extend(judge_import(input, &import, document, None)?);
     }
     let digest = versions().find_map(|version| version.prd_digest.as_ref());
@@ -84,27 +84,35 @@ pub(crate) fn find_drift(files: &dyn Snapshot, path: &RepoPath) -> Result<Vec<Fi
         Finding::new(Code::NotInPrd, place, message, help).about_criterion(criterion.id)
     };
     let finding = |pair| match pair {
-        Pair::Same(..) => None,
-        Pair::Own(own) | Pair::Withdrawn(own) => prd.parsed.outline.basis.map(|_| {
-            not_in_prd(
+        CriterionMatch::Same(..) => None,
+        CriterionMatch::Own(own) | CriterionMatch::Withdrawn(own) => {
+            prd.parsed.outline.basis.map(|_| {
+                not_in_prd(
+                    own,
+                    format!(
+                        "the PRD does not ask for {}: {}",
+                        own.id,
+                        shortened(&own.requirement, 120)
+                    ),
+                    format!(
+                        "if it is wanted, add it to {}; if not, remove the row and its scenario",
+                        prd.path
+                    ),
+                )
+            })
+        }
+        CriterionMatch::Edited(own, asked) | CriterionMatch::Reworded(own, asked) => {
+            Some(not_in_prd(
                 own,
                 format!(
-                    "the PRD does not ask for {}: {}",
+                    "{} is worded otherwise in the PRD: {}",
                     own.id,
-                    shortened(&own.requirement, 120)
+                    shortened(&asked.text, 120)
                 ),
-                format!(
-                    "if it is wanted, add it to {}; if not, remove the row and its scenario",
-                    prd.path
-                ),
-            )
-        }),
-        Pair::Edited(own, asked) | Pair::Reworded(own, asked) => Some(not_in_prd(
-            own,
-            format!("{} is worded otherwise in the PRD: {}", own.id, shortened(&asked.text, 120)),
-            format!("give both the same words; after a change to the PRD, run {command}"),
-        )),
-        Pair::New(asked) | Pair::Dropped(_, asked) => Some(Finding::new(
+                format!("give both the same words; after a change to the PRD, run {command}"),
+            ))
+        }
+        CriterionMatch::New(asked) | CriterionMatch::Dropped(_, asked) => Some(Finding::new(
             Code::NotInSpec,
             document.place(&spec.prd_span),
             format!("the spec has dropped what the PRD asks for: {}", shortened(&asked.text, 120)),

@@ -5,7 +5,7 @@ use accord_formats::decision::{Decision, DecisionKind, Subject};
 use accord_formats::expectations::{
     Expectations, MIN_REASON_CHARS, Override, OverrideAuthor, OverrideClass, Wish,
 };
-use accord_formats::task::{Listed, listed_tasks};
+use accord_formats::task::{ListedTask, listed_tasks};
 use accord_formats::{RepoPath, TaskId, WishId, shortened};
 
 use super::checker::WishChecker;
@@ -14,7 +14,7 @@ use crate::findings::{Code, Finding};
 
 /// The tasks that an agent's override may name as its follow-up.
 pub(crate) struct FollowUps {
-    listed: Vec<Listed>,
+    listed: Vec<ListedTask>,
     /// Where they were looked for, for messages.
     place: &'static str,
 }
@@ -91,7 +91,7 @@ fn validate_override<'a>(
     written: &Override,
     task: &str,
     follow_ups: &'a FollowUps,
-) -> Result<Option<&'a Listed>, String> {
+) -> Result<Option<&'a ListedTask>, String> {
     if written.reason.chars().count() < MIN_REASON_CHARS {
         return Err(format!("its text is shorter than {MIN_REASON_CHARS} characters"));
     }
@@ -176,7 +176,7 @@ impl WishChecker<'_> {
         let decisions = self.input.decisions(&Subject::Task(task))?;
         let digest = WishTerms::of(wish).digest();
         let signed = decisions.iter().rfind(|decision| {
-            matches!(decision.act, DecisionKind::Override { .. }) && decision.digest == digest
+            matches!(decision.kind, DecisionKind::Override { .. }) && decision.digest == digest
         });
         let task = &self.task.name;
         let id = &wish.id;

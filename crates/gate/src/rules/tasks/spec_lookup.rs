@@ -24,7 +24,7 @@ impl<'a> SpecLookup<'a> {
     ) -> Self {
         let mut tests: HashMap<_, Vec<_>> = HashMap::new();
         for required in required_tests {
-            if let CitedBy::Criterion { spec, id, .. } = &required.owner {
+            if let CitedBy::Criterion { spec, id, .. } = &required.cited_by {
                 tests.entry((spec, *id)).or_default().push(required);
             }
         }

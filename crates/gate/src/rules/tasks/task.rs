@@ -41,7 +41,7 @@ pub(crate) fn judge_task(
         let landed = &input.landed_wishes(&document.path)?;
         let specs = lookup.specs_of(task);
         let checker = WishChecker { input, resolver, lookup, task, specs, document, landed };
-        focus = judge_wishes(&checker, &mut findings, &mut report.needs)?;
+        focus = judge_wishes(&checker, &mut findings, &mut report.required_tests)?;
         verdict = WishVerdict::new(document.is_malformed(), &focus, &findings);
         let has_results = matches!(input.proof, Proof::Fresh(_)) && !document.is_malformed();
         for wish in &document.parsed.wishes {
@@ -49,7 +49,7 @@ pub(crate) fn judge_task(
             wish_reports.push(WishReport {
                 id: wish.id.clone(),
                 status: wish.status,
-                shown: result,
+                result,
             });
         }
     } else if let Some(description) = &description

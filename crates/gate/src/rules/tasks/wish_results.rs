@@ -43,7 +43,7 @@ impl WishChecker<'_> {
         if wish.status == WishStatus::Pending && self.specs.iter().any(is_later) {
             return Ok(None);
         }
-        Ok(Some(WishResult { path: self.document.path.clone(), status, signs: results }))
+        Ok(Some(WishResult { path: self.document.path.clone(), status, evidence: results }))
     }
 
     /// What each piece of evidence shows: the wish's own proof, or else that of its criteria.
@@ -124,7 +124,7 @@ impl WishChecker<'_> {
                 let mut result =
                     self.test_result(required, budget.as_ref().filter(|_| is_check))?;
                 if result.state == EvidenceState::Fails
-                    && !result.trial.as_ref().is_some_and(has_failed)
+                    && !result.run.as_ref().is_some_and(has_failed)
                 {
                     result.state = EvidenceState::NotRun;
                 }
@@ -147,7 +147,7 @@ impl WishChecker<'_> {
         required: &RequiredTest,
         budget: StatedBudget<'_>,
     ) -> Result<EvidenceResult, ReadError> {
-        let run = self.input.test_runs().map(|runs| runs.trial(required)).transpose()?;
+        let run = self.input.test_runs().map(|runs| runs.result_of(required)).transpose()?;
         let run = run.and_then(Result::ok);
         let target = &required.target;
         let result = match (&run, budget) {
@@ -163,7 +163,7 @@ impl WishChecker<'_> {
             }
             (Some(run), Some(Ok(budget))) => self.measure(target, budget, &run.output),
         };
-        Ok(EvidenceResult { trial: run, ..result })
+        Ok(EvidenceResult { run, ..result })
     }
 
     /// Compares the number in `output` with the budget.

@@ -162,12 +162,12 @@ impl WishChecker<'_> {
     /// The finding for evidence that misses its budget, or a file that lacks its text.
     fn broken_rule(&self, wish: &Wish, result: &EvidenceResult) -> Option<Finding> {
         let EvidenceState::BreaksRule { code, help } = &result.state else { return None };
-        let failed_before = result.trial.as_ref().and_then(|run| run.rerun)
+        let failed_before = result.run.as_ref().and_then(|run| run.rerun)
             == Some(Rerun::FailsOnBase)
             && self.input.scoped_change().is_some()
             && self.has_landed_as_met(wish);
         let code = if failed_before { Code::AlreadyFailing } else { *code };
-        let message = format!("wish `{}` is {}, but {}", wish.id, wish.status, result.in_full());
+        let message = format!("wish `{}` is {}, but {}", wish.id, wish.status, result.full_text());
         Some(self.finding(wish, code, message, help))
     }
 }

@@ -44,7 +44,7 @@ impl Baseline {
             .map(|spec| Self { contract: Contract::of(spec, &[], None), when: When::Landed });
         let mut submitted = Vec::new();
         for decision in decisions {
-            match &decision.act {
+            match &decision.kind {
                 DecisionKind::Submit { contract } => {
                     submitted.push(Self { contract: contract.clone(), when: When::Submitted });
                 }

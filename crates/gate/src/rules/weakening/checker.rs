@@ -41,7 +41,7 @@ impl<'a> WeakeningChecker<'a> {
         let input = context.input;
         let records = RepoPath::listed(".accord");
         let folders = [input.layout.spec_folders(), input.layout.task_folders(), vec![&records]];
-        let commits = change.history.written(&folders.concat())?;
+        let commits = change.history.commits_touching(&folders.concat())?;
         Ok(Self {
             context,
             input,
@@ -91,8 +91,8 @@ impl<'a> WeakeningChecker<'a> {
         let subject = spec.subject();
         let own = self.decisions.iter().filter(|decision| decision.subject == subject);
         let approved: Vec<&Contract> = own
-            .filter(|decision| matches!(decision.act, DecisionKind::Approve { .. }))
-            .filter_map(|decision| decision.act.contract())
+            .filter(|decision| matches!(decision.kind, DecisionKind::Approve { .. }))
+            .filter_map(|decision| decision.kind.contract())
             .collect();
         if approved.is_empty() {
             return Ok(false);
@@ -115,7 +115,7 @@ impl<'a> WeakeningChecker<'a> {
 
     /// Reports that `path`, a file of the spec or task `name`, is gone. That takes `accord retire`.
     pub(super) fn refuse_deletion(&mut self, code: Code, path: &RepoPath, name: &str) {
-        let retires = |decision: &&Decision| match &decision.act {
+        let retires = |decision: &&Decision| match &decision.kind {
             DecisionKind::Retire { files } => files.contains(path),
             _ => false,
         };

@@ -15,7 +15,7 @@ impl WeakeningChecker<'_> {
     ) -> Result<(), ReadError> {
         for old in on_base.criteria.iter().filter(|criterion| is_marked_done(criterion)) {
             let id = old.id;
-            let is_due = self.context.successors.of(&spec.path, id).is_none();
+            let is_due = self.context.successors.successor_of(&spec.path, id).is_none();
             let Some(new) = spec.parsed.criterion(id).filter(|_| is_due) else { continue };
             let (code, message) = if !is_marked_done(new) {
                 (

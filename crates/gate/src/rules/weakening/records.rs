@@ -49,7 +49,7 @@ impl WeakeningChecker<'_> {
         let finding = Finding::new(
             Code::DecisionRewritten,
             Place::file(path),
-            format!("the record of a `{}` by {} was {what}", old.act.name(), old.who),
+            format!("the record of a `{}` by {} was {what}", old.kind.name(), old.who),
             "restore the file, since a later decision replaces an earlier one",
         );
         self.refuse(finding, &[&now.map(|now| now.path().to_string()).unwrap_or_default()])

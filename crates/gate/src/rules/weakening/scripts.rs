@@ -33,7 +33,7 @@ pub(super) fn judge_scripts(
     let input = context.input;
     let Some(change) = input.change else { return Ok(()) };
     let mut scripts = configured_scripts(input, change)?;
-    scripts.extend(project_scripts(context, change, &report.needs)?);
+    scripts.extend(project_scripts(context, change, &report.required_tests)?);
     for StartedScript { path, command, check, is_first_version } in scripts {
         let old = script_fingerprint(change.base, &path, command)?;
         let new = script_fingerprint(input.head, &path, command)?;

@@ -121,7 +121,7 @@ fn place_of_key(path: &RepoPath, text: &Text, key: &str) -> Place {
     let key = key.rsplit('.').next().unwrap_or(key);
     let is_in_comment = |at: usize| text.slice(&(text.line_span(at).start..at)).contains('#');
     match text.as_str().match_indices(key).find(|(at, _)| !is_in_comment(*at)) {
-        Some((at, _)) => Place::within(path, text, &(at..at + key.len())),
+        Some((at, _)) => Place::at_span(path, text, &(at..at + key.len())),
         None => Place::file(path),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use accord_formats::contract::{Contract, Terms};
+use accord_formats::contract::{Contract, CriterionTerms};
 use accord_formats::decision::{Decision, DecisionKind, Subject};
 use accord_formats::spec::{Phase, Spec};
 use accord_formats::{RepoPath, Slug, shortened, wording};
@@ -57,10 +57,10 @@ impl WeakeningChecker<'_> {
         let baselines = Baseline::all(on_base, self.decisions_on(&subject));
         // Under another name, a spec would leave behind the return or rejection that it got.
         let decisions = self.input.decisions(&subject)?;
-        let may_be_renamed = decisions.last_ruling().is_none_or(|it| it.act.contract().is_some());
+        let may_be_renamed = decisions.last_review().is_none_or(|it| it.kind.contract().is_some());
         let old = baselines.first().filter(|_| may_be_renamed).map(|first| &first.contract);
         let Some(spec) = moved.find(path, old)? else {
-            let was_submitted = self.decisions_on(&subject).any(|it| it.act.contract().is_some());
+            let was_submitted = self.decisions_on(&subject).any(|it| it.kind.contract().is_some());
             if was_submitted || !baselines.is_empty() {
                 self.refuse_deletion(Code::SpecDeleted, path, slug.as_str());
                 return Ok(());
@@ -143,7 +143,7 @@ impl WeakeningChecker<'_> {
             }
         }
         let is_decision = |decision: &Decision| {
-            matches!(decision.act, DecisionKind::Approve { .. } | DecisionKind::Retire { .. })
+            matches!(decision.kind, DecisionKind::Approve { .. } | DecisionKind::Retire { .. })
         };
         let says_so = |finding: &Finding| {
             finding.place.path == *path
@@ -177,7 +177,12 @@ struct Loss {
 }
 
 /// How `new` falls behind `old`. A criterion with no phase was due with `first_phase`.
-fn losses(old: &Terms, new: Option<&Terms>, first_phase: Option<Phase>, when: When) -> Vec<Loss> {
+fn losses(
+    old: &CriterionTerms,
+    new: Option<&CriterionTerms>,
+    first_phase: Option<Phase>,
+    when: When,
+) -> Vec<Loss> {
     let id = old.id;
     let quoted = shortened(&old.requirement, 120);
     let Some(new) = new else {

@@ -161,8 +161,8 @@ impl WeakeningChecker<'_> {
     ) -> Result<(), ReadError> {
         let digest = WishTerms::of(wish).digest();
         let overrides = |decision: &&Decision| {
-            matches!(&decision.subject, Subject::Task(other) if task.is(other))
-                && matches!(decision.act, DecisionKind::Override { .. })
+            matches!(&decision.subject, Subject::Task(other) if task.has_id(other))
+                && matches!(decision.kind, DecisionKind::Override { .. })
                 && decision.digest == digest
         };
         if let Some(decision) = self.decisions.iter().find(overrides) {

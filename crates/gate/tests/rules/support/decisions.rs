@@ -192,7 +192,7 @@ impl Repo {
         let decision = Decision {
             subject,
             sequence: u32::try_from(earlier + 1).unwrap(),
-            act,
+            kind: act,
             digest,
             who: "Ada".into(),
             when: jiff::Timestamp::UNIX_EPOCH,

@@ -171,7 +171,7 @@ impl Repo {
     /// Judges the spec or the task that `path` belongs to, and nothing else.
     pub(crate) fn only(&self, path: &str) -> Self {
         let path = RepoPath::listed(path);
-        let selection = match self.layout().role(&path) {
+        let selection = match self.layout().kind_of(&path) {
             FileKind::Task(task, _) => Selection::Only { specs: Vec::new(), tasks: vec![task] },
             _ => Selection::Only { specs: vec![path], tasks: Vec::new() },
         };
@@ -247,7 +247,8 @@ impl Repo {
 
     /// The codes of the errors that keep the spec at `path` from being submitted or approved.
     pub(crate) fn errors_before_review(&self, path: &str) -> Vec<&'static str> {
-        let errors = self.with_input(|input| input.flaws_of(&self.read_spec(path))).unwrap();
+        let errors =
+            self.with_input(|input| input.errors_before_review(&self.read_spec(path))).unwrap();
         errors.iter().map(|error| error.code.as_str()).collect()
     }
 
@@ -293,7 +294,7 @@ impl Repo {
             self.main.iter().all(|main| main.entries.get(path) != self.head.entries.get(path))
         });
         let is_deleted = |path: &&RepoPath| {
-            matches!(layout.role(path), FileKind::Spec | FileKind::Task(..))
+            matches!(layout.kind_of(path), FileKind::Spec | FileKind::Task(..))
                 && !self.head.entries.contains_key(*path)
         };
         let commits = self.commits.list.iter().map(|Committed { message, .. }| Commit {
@@ -324,7 +325,7 @@ impl Repo {
     /// What `accord allow` records for `path`: the file's digest, and that of each refusal.
     pub(super) fn digests_to_allow(&self, path: &RepoPath) -> (Digest, Vec<Digest>) {
         let report = self.judge().unwrap();
-        let refusals = report.breaches.iter().filter(|(finding, _)| finding.place.path == *path);
+        let refusals = report.allowable.iter().filter(|(finding, _)| finding.place.path == *path);
         let content = content_digest(&self.head, path).unwrap().unwrap_or_default();
         (content, refusals.map(|(_, digest)| digest.clone()).collect())
     }
@@ -401,7 +402,7 @@ impl Judged {
     /// What `accord prove` would run, each with who says that it passes.
     pub(crate) fn tests_to_run(&self) -> Vec<String> {
         let describe = |test: &RequiredTest| {
-            let claim = match &test.claim {
+            let claim = match &test.claimed_by {
                 ClaimedBy::Open => "open",
                 ClaimedBy::New => "new",
                 ClaimedBy::Landed => "landed",
@@ -410,25 +411,25 @@ impl Judged {
             };
             format!("{} ({claim})", test.target)
         };
-        self.report.needs.iter().chain(&self.report.replaced).map(describe).collect()
+        self.report.required_tests.iter().chain(&self.report.replaced_tests).map(describe).collect()
     }
 
     /// The edited scripts that keep some of those from being run.
     pub(crate) fn scripts_in_the_way(&self) -> Vec<String> {
-        let targets = self.report.needs.iter().map(|test| &test.target);
+        let targets = self.report.required_tests.iter().map(|test| &test.target);
         let scripts = targets.filter_map(|target| self.report.unallowed_script(target));
         scripts.map(ToString::to_string).collect()
     }
 
     /// Why no test result could cover the first criterion.
     pub(crate) fn evidence_problem(&self) -> Option<&str> {
-        self.report.acceptance_coverage[0].flaw.as_deref()
+        self.report.acceptance_coverage[0].evidence_problem.as_deref()
     }
 
     /// The status that `accord prove` would give the first wish, with its reasons.
     pub(crate) fn wish_result(&self) -> Option<String> {
-        let result = self.report.expectations[0].wishes[0].shown.as_ref()?;
-        let reasons = Vec::from_iter(result.signs.iter().map(|reason| reason.in_full()));
+        let result = self.report.expectations[0].wishes[0].result.as_ref()?;
+        let reasons = Vec::from_iter(result.evidence.iter().map(|reason| reason.full_text()));
         Some(format!("{}: {}", result.status, reasons.join("; ")))
     }
 
@@ -535,13 +536,13 @@ struct Runs {
 }
 
 impl TestRuns for Runs {
-    fn trial(&self, test: &RequiredTest) -> Result<Result<TestRun, NotRun>, ReadError> {
-        let is_old = matches!(test.claim, ClaimedBy::Replaced(_));
+    fn result_of(&self, test: &RequiredTest) -> Result<Result<TestRun, NotRun>, ReadError> {
+        let is_old = matches!(test.claimed_by, ClaimedBy::Replaced(_));
         let runs = if is_old { &self.old } else { &self.current };
         Ok(runs.get(&test.target.to_string()).map_or(Err(NotRun::Never), |run| run.0.clone()))
     }
 
-    fn reach(&self) -> Result<LandedScope, ReadError> {
+    fn landed_scope(&self) -> Result<LandedScope, ReadError> {
         Ok(self.scope.unwrap_or(LandedScope::Touched))
     }
 }
@@ -618,7 +619,7 @@ struct Commits {
 }
 
 impl History for Commits {
-    fn written(&self, folders: &[&RepoPath]) -> Result<Vec<CommitChanges<'_>>, ReadError> {
+    fn commits_touching(&self, folders: &[&RepoPath]) -> Result<Vec<CommitChanges<'_>>, ReadError> {
         let changes = self.list.iter().zip(1..).map(|(commit, number): (_, u8)| {
             let mut paths = commit.files.differences(&commit.before);
             paths.retain(|path| folders.iter().any(|folder| path.is_within(folder)));

@@ -82,7 +82,7 @@ impl WishWriter<'_> {
                 "links": wish.links.iter().map(|link| link.as_link()).collect::<Vec<_>>(),
                 "evidence_type": wish.evidence_type,
                 "schema": file.schema.unwrap_or(2),
-                "labels": self.labels.set(),
+                "labels": self.labels.texts(),
                 "history": history.to_string(),
             });
             items.push((id, self.templates.render("wish.md", &values)?));
@@ -101,7 +101,7 @@ pub fn add(project: &Project, task: &TaskId, wish: NewWish, proof: &NewProof) ->
     // would add the wish twice.
     let bare = Document::<Expectations>::new(&added.old.path, added.text.clone());
     let wish = added.ids.first().and_then(|id| bare.parsed.wish(id));
-    if let Some(wish) = wish.filter(|wish| !proof.is_in(wish)) {
+    if let Some(wish) = wish.filter(|wish| !proof.is_applied_to(wish)) {
         added.text = bare.text.spliced(edit::set_proof(&bare.text, wish, proof));
     }
     added.save(&editor, Some(proof))
@@ -142,7 +142,7 @@ impl Addition {
                 "task": task,
                 "date": now.date(),
                 "prd": null,
-                "labels": labels.set(),
+                "labels": labels.texts(),
                 "wishes": items,
             });
             templates.document::<Expectations>("expectations.md", &old.path, &values)?.text
@@ -156,7 +156,8 @@ impl Addition {
     /// Writes the file, if each new wish reads back and has `proof`.
     pub(super) fn save(self, editor: &Editor, proof: Option<&NewProof>) -> Result<Edited> {
         let saved = editor.save(&self.old, self.text, |new| {
-            let has = |id| new.wish(id).is_some_and(|wish| proof.is_none_or(|it| it.is_in(wish)));
+            let has =
+                |id| new.wish(id).is_some_and(|wish| proof.is_none_or(|it| it.is_applied_to(wish)));
             self.ids.iter().all(has)
         })?;
         Ok(Edited::of(saved, &self.ids))

@@ -14,8 +14,8 @@ pub fn link(project: &Project, task: &TaskId, id: &WishId, new: &NewProof) -> Re
     let editor = project.editor()?;
     let (old, wish) = open_wish(&editor, task, id)?;
     let edited = old.text.spliced(edit::set_proof(&old.text, &wish, new));
-    let saved =
-        editor.save(&old, edited, |file| file.wish(id).is_some_and(|now| new.is_in(now)))?;
+    let saved = editor
+        .save(&old, edited, |file| file.wish(id).is_some_and(|now| new.is_applied_to(now)))?;
     Ok(Edited::of(saved, &[wish.id]))
 }
 

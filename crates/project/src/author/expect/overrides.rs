@@ -27,7 +27,7 @@ pub fn override_wish(
     key: Option<&Path>,
 ) -> Result<(Edited, Option<Decision>)> {
     let is_decision = new.by == OverrideAuthor::Operator;
-    let options = DecisionOptions { why: new.reason, key };
+    let options = DecisionOptions { reason: new.reason, key };
     check(task, new, options)?;
     let editor = project.editor()?;
     let (old, wish) = open_wish(&editor, task, id)?;
@@ -120,7 +120,7 @@ fn is_status_refused(
 ) -> Result<bool> {
     let report = gate::judge(project, &gate::Range::default(), Selection::InScope)?.report;
     let place = file.place(&wish.status_span);
-    Ok(report.breaches.iter().any(|(finding, _)| {
+    Ok(report.allowable.iter().any(|(finding, _)| {
         finding.code.remedy() == Remedy::Override
             && (&finding.place.path, finding.place.line) == (&place.path, place.line)
     }))

@@ -35,7 +35,7 @@ pub(super) fn read(project: &Project, typed: &Path) -> Result<LoadedPlan> {
 
 /// The plans that `typed` names: itself, or those below it if it is a folder.
 pub(super) fn expand(project: &Project, typed: &Path) -> Result<Vec<PathBuf>> {
-    let full = project.reach(typed)?;
+    let full = project.absolute_path(typed)?;
     if let Some(main) = main_document(project, typed)? {
         // A capability may have others in the folders below it.
         let is_nested = |file: &PathBuf| file.iter().count() > 1 && file.ends_with("spec.md");

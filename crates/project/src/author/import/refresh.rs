@@ -95,7 +95,7 @@ impl Writer<'_> {
         let mut is_only_reformatted = record.has_same_words(&old.text);
         let paths: Vec<&RepoPath> =
             location.iter().map(|it| it.path()).chain([&old.path]).collect();
-        let import = Import::of(&old.path, &old.text);
+        let import = Import::from_prd(&old.path, &old.text);
         // What the import wrote is in a commit of the PRD, or follows from a commit of the plan.
         for files in self.project.repo.commits_touching(&paths)? {
             let source = import.as_ref().map(|it| it.source(&files, &[])).transpose()?.flatten();

@@ -44,7 +44,7 @@ pub(super) struct Source {
 
 impl Source {
     pub(super) fn find(project: &Project, typed: &Path) -> Result<Self> {
-        let full = project.reach(typed)?.canonicalize().map_err(|error| {
+        let full = project.absolute_path(typed)?.canonicalize().map_err(|error| {
             let help = "check the path; `accord import` alone lists the plans";
             Error::not_found(format!("cannot read {}", typed.display()), help).because(error)
         })?;

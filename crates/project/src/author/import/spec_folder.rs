@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use accord_formats::RepoPath;
 use accord_formats::plan::bundle::{self, Folder, Part};
-use accord_formats::plan::folder::{self, FOLLOWING, LEADING, is_one_of};
+use accord_formats::plan::folder::{self, MAIN_FILES, SUPPORTING_FILES, is_one_of};
 
 use super::source::{LoadedPlan, Source, files_below};
 use crate::{Error, Project, Result};
@@ -41,7 +41,8 @@ impl SpecFolder {
         let is_meant = within(&&*full) || found.paths().any(|path| path == full);
         let has_requirements = |name: &String| {
             let text = Source::find(project, &start.join(name)).and_then(|source| source.text());
-            !is_one_of(name, &FOLLOWING) && text.is_ok_and(|text| bundle::has_requirements(&text))
+            !is_one_of(name, &SUPPORTING_FILES)
+                && text.is_ok_and(|text| bundle::has_requirements(&text))
         };
         let is_spec = is_meant && found.names.iter().any(has_requirements);
         Ok(is_spec.then_some(found))
@@ -77,7 +78,7 @@ impl SpecFolder {
                 Error::refused(format!("{}/{name}: {}", folder.name, problem.message), problem.help)
             })
         };
-        let as_typed = read(&Folder::anywhere(folder.name))?.as_typed();
+        let as_typed = read(&Folder::without_path(folder.name))?.as_typed();
         Ok(LoadedPlan { plan: read(&folder)?, as_typed, sources, others: self.others(project)? })
     }
 
@@ -142,5 +143,5 @@ fn is_in_known_place(folder: &Path) -> bool {
     let is_numbered = name.starts_with(|c: char| c.is_ascii_digit())
         && folder.parent().is_some_and(|parent| parent.ends_with("specs"));
     (is_numbered || is_below(folder, "openspec/specs") || is_below(folder, ".kiro/specs"))
-        && has_one_of(folder, &LEADING)
+        && has_one_of(folder, &MAIN_FILES)
 }

@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use accord_formats::plan::folder::Location;
-use accord_formats::plan::{ImportRecord, Places, Plan, Term, body_of};
-use accord_formats::prd::{Prd, Taken};
+use accord_formats::plan::{ImportPaths, ImportRecord, Plan, Term, body_of};
+use accord_formats::prd::{ImportedWords, Prd};
 use accord_formats::spec::Spec;
 use accord_formats::task::Level;
 use accord_formats::{Digest, RepoPath, Slug, TaskId, Text, one_line, wording};
@@ -132,7 +132,7 @@ impl<'a> Writer<'a> {
             ));
         }
         let outline = Prd::parse(&loaded.as_typed, &RepoPath::default()).outline;
-        let taken = Taken::of(&outline);
+        let taken = ImportedWords::of(&outline);
         let mut left_out = Vec::new();
         for source in sources.iter().chain(&loaded.others) {
             left_out.extend(match source.text() {
@@ -168,7 +168,7 @@ impl<'a> Writer<'a> {
         // would change, and reword the criteria that have them.
         let path = main.path.as_ref();
         let old_path = path.zip(moved.as_ref()).and_then(|(path, moved)| moved.old_path(path));
-        let places = Places {
+        let places = ImportPaths {
             top: top.to_str().unwrap_or_default().trim_end_matches('/'),
             home: home.as_deref().and_then(|home| home.to_str()),
             from: old_path.as_ref().or(path).map(RepoPath::parent),
@@ -205,7 +205,7 @@ impl<'a> Writer<'a> {
         for earlier @ EarlierImport { record, location, .. } in &self.earlier {
             let is_its = match location.as_ref().zip(main.path.as_ref()) {
                 Some((location, path)) => {
-                    location.may_have(path) && self.source_of(earlier, main)?.is_some()
+                    location.may_contain(path) && self.source_of(earlier, main)?.is_some()
                 }
                 None => record.sources.contains(&main.name) && record.source_id == main.id(),
             };
@@ -236,7 +236,8 @@ impl<'a> Writer<'a> {
 
     /// Where the gate finds the source of `prd`, if `main` is a part of that.
     pub(super) fn source_of(&self, prd: &EarlierImport, main: &Source) -> Result<Option<Location>> {
-        let source = Import::of(&prd.path, &prd.text).map(|it| it.source(&self.editor.disk, &[]));
+        let source =
+            Import::from_prd(&prd.path, &prd.text).map(|it| it.source(&self.editor.disk, &[]));
         let has_main = |paths: &[RepoPath]| main.path.as_ref().is_some_and(|it| paths.contains(it));
         Ok(source.transpose()?.flatten().filter(|it| has_main(&it.paths)).map(|it| it.location))
     }

@@ -84,7 +84,7 @@ impl<'a> Drafts<'a> {
             "prd": prd,
             "spec": spec,
             "base_sha": base.map(|commit| commit.to_string()),
-            "labels": editor.settings.tasks.labels.set(),
+            "labels": editor.settings.tasks.labels.texts(),
             "wishes": items,
             "criteria": criteria.collect::<Vec<_>>(),
         });

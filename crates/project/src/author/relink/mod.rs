@@ -95,10 +95,10 @@ pub fn relink(project: &Project, names: &[String], dry_run: bool) -> Result<Reli
         .collect::<Result<Vec<_>>>()?;
     let mut specs = disk.spec_index(layout)?;
     let mut tasks = disk.tasks(layout)?.to_vec();
-    let successors = Successors::among(&specs, disk);
+    let successors = Successors::from_index(&specs, disk);
     if !named.is_empty() {
         specs.retain(|spec| named.contains(&spec.path));
-        tasks.retain(|task| specs.iter().flat_map(|spec| &spec.task).any(|id| task.is(id)));
+        tasks.retain(|task| specs.iter().flat_map(|spec| &spec.task).any(|id| task.has_id(id)));
     }
     let request = GateRequest::for_work_tree(project)?;
     let recent = request.head().tips().first().into_iter().flat_map(|tip| repo.first_parents(*tip));
@@ -126,7 +126,7 @@ impl Relinker<'_> {
         let mut intended = Vec::new();
         for row in &old.parsed.criteria {
             // A superseded criterion's test may be deleted.
-            if self.successors.of(path, row.id).is_some() {
+            if self.successors.successor_of(path, row.id).is_some() {
                 intended.push(row.evidence.clone());
                 continue;
             }

@@ -55,10 +55,10 @@ fn tests_in(files: &Files<'_>, path: &RepoPath) -> Result<Vec<Test>> {
 }
 
 fn is_cited(test: &Test, evidence: &Evidence) -> bool {
-    let test_is = |name: &str| test.definition.answers_to(name);
+    let test_is = |name: &str| test.definition.is_cited_as(name);
     match evidence {
         Evidence::Test { path, name } => {
-            *path == test.path && (test_is(name) || test.definition.is_spelled(name))
+            *path == test.path && (test_is(name) || test.definition.is_reported_as(name))
         }
         Evidence::Name(name) => test_is(name),
         _ => false,

@@ -195,13 +195,13 @@ fn item_statuses(
         for marker in markers {
             let had_left = |id: &ItemId| -> Result<bool, ReadError> {
                 for then in earlier.as_ref().map_err(Error::clone)? {
-                    if ReviewItemStatus::is_gone_in(then, &counts, id, marker)? {
+                    if ReviewItemStatus::is_resolved_and_removed(then, &counts, id, marker)? {
                         return Ok(true);
                     }
                 }
                 Ok(false)
             };
-            items.push(require_readable(ReviewItemStatus::of_marker(
+            items.push(require_readable(ReviewItemStatus::for_marker(
                 disk, &counts, path, marker, &had_left,
             )?)?);
         }
@@ -258,7 +258,11 @@ fn read(disk: &Disk, counts: Trust<'_>, id: &ItemId) -> Result<ReviewItemStatus>
 }
 
 fn require_readable(item: ReviewItemStatus) -> Result<ReviewItemStatus> {
-    if item.faults.is_empty() { Ok(item) } else { Err(unreadable(&item.id, item.faults)) }
+    if item.unreadable_records.is_empty() {
+        Ok(item)
+    } else {
+        Err(unreadable(&item.id, item.unreadable_records))
+    }
 }
 
 fn unreadable(id: &ItemId, faults: Vec<Finding>) -> Error {

@@ -1,6 +1,6 @@
 //! Where stubs go in a language whose runner finds test files by their names.
 
-use accord_gate::hints;
+use accord_gate::read_or_empty;
 use accord_source::stub::{Conventions, StubSite};
 use accord_source::{Checkout, RepoPath};
 
@@ -17,7 +17,7 @@ pub(super) fn destination(
     context: &Context<'_>,
 ) -> Result<Destination> {
     let checkout =
-        Checkout { files: &context.files, read: &|path| hints(&context.editor.disk, path) };
+        Checkout { files: &context.files, read: &|path| read_or_empty(&context.editor.disk, path) };
     let package_in = |folder: RepoPath| Package {
         name: (conventions.package_name)(checkout, &folder)
             .unwrap_or_else(|| if folder.is_root() { ".".into() } else { folder.to_string() }),

@@ -81,7 +81,7 @@ impl Entry {
     }
 
     pub(super) fn of(decision: &Decision, counts: bool) -> Self {
-        let Decision { who, when, why, sequence, act, .. } = decision.clone();
+        let Decision { who, when, why, sequence, kind: act, .. } = decision.clone();
         let criterion = match act {
             DecisionKind::Waive { criterion } | DecisionKind::Accept { criterion } => {
                 Some(criterion)
@@ -142,7 +142,7 @@ impl SpecTransaction<'_> {
     /// The versions that were submitted, with the decisions that changed their state.
     fn decided_versions(&self) -> Result<Vec<Version>> {
         let mut versions: Vec<Version> = Vec::new();
-        for (number, decision) in self.decisions.numbered() {
+        for (number, decision) in self.decisions.by_version() {
             if versions.len() < number {
                 let contract = self.decisions.contract(&decision.digest).cloned();
                 versions.push(Version {
@@ -153,15 +153,15 @@ impl SpecTransaction<'_> {
             }
             let Some(version) = versions.last_mut() else { continue };
             version.decisions.push(Entry::of(decision, true));
-            version.state = match decision.act {
+            version.state = match decision.kind {
                 DecisionKind::Submit { .. } => SpecState::PendingReview,
                 DecisionKind::Approve { .. } => SpecState::Approved,
-                DecisionKind::Rebase { .. } => self.decisions.state_when(decision),
+                DecisionKind::Rebase { .. } => self.decisions.state_after(decision),
                 DecisionKind::Escalate => SpecState::Escalated,
                 _ => SpecState::Rejected,
             };
             let copy = Layout::returned_copy(&self.document.path, number);
-            if matches!(decision.act, DecisionKind::Return | DecisionKind::Escalate)
+            if matches!(decision.kind, DecisionKind::Return | DecisionKind::Escalate)
                 && self.has(&copy)?
             {
                 version.copy = Some(copy);
@@ -205,7 +205,7 @@ impl SpecTransaction<'_> {
     /// current then.
     fn add_other_decisions(&self, versions: &mut [Version]) -> Result<()> {
         for decision in Decisions::read(self.input.head, &self.document.subject())?.iter() {
-            if self.decisions.numbered().any(|(_, listed)| listed == decision) {
+            if self.decisions.by_version().any(|(_, listed)| listed == decision) {
                 continue;
             }
             let is_earlier = |version: &Version| {

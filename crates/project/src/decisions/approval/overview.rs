@@ -98,7 +98,7 @@ impl SpecTransaction<'_> {
         let digest = self.contract.digest();
         let others = decisions.iter().rev().filter(|decision| decision.digest != digest);
         let mut changes = others.filter_map(|decision| {
-            let since = match decision.act {
+            let since = match decision.kind {
                 DecisionKind::Approve { .. } | DecisionKind::Rebase { .. } => {
                     ReviewOutcome::Approved
                 }
@@ -110,8 +110,8 @@ impl SpecTransaction<'_> {
             Some(Changes { since, list: self.contract.changes_since(old) })
         });
         let state = self.state();
-        let objection = decisions.last_ruling().filter(|last| {
-            state != SpecState::Approved && !matches!(last.act, DecisionKind::Approve { .. })
+        let objection = decisions.last_review().filter(|last| {
+            state != SpecState::Approved && !matches!(last.kind, DecisionKind::Approve { .. })
         });
         Overview {
             spec: self.document.slug(),

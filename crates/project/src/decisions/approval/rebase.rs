@@ -81,7 +81,8 @@ impl SpecTransaction<'_> {
         if old == Some(new) {
             return Ok(if is_approved { RebasedApproval::Kept } else { RebasedApproval::None });
         }
-        let approved = self.decisions.approved(&from).next_back().filter(|_| is_approved).cloned();
+        let approved =
+            self.decisions.approved_contracts(&from).next_back().filter(|_| is_approved).cloned();
         self.set_base(new)?;
         let Some(approved) = approved else { return Ok(RebasedApproval::None) };
         let old = old.ok_or_else(|| {
@@ -91,13 +92,13 @@ impl SpecTransaction<'_> {
             )
         })?;
         let between = Files::of_commit(repo, new)?.changed_from(&Files::of_commit(repo, old)?)?;
-        let changed: Vec<RepoPath> = approved.touched_by(&between).into_iter().cloned().collect();
+        let changed: Vec<RepoPath> = approved.listed_among(&between).into_iter().cloned().collect();
         if !changed.is_empty() {
             return Ok(RebasedApproval::Lost { changed });
         }
         // With no signature, the gate takes a rebase only if every approval listed the same files.
         let lists_differ =
-            self.decisions.approved(&from).any(|other| other.files != approved.files);
+            self.decisions.approved_contracts(&from).any(|other| other.files != approved.files);
         if lists_differ && !self.input.policy.approvers.is_empty() {
             return Ok(RebasedApproval::Lost { changed });
         }

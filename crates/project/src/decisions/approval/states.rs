@@ -40,7 +40,7 @@ pub fn decide(
     step: StateChange,
     options: DecisionOptions<'_>,
 ) -> Result<StateChanged> {
-    if step == StateChange::Return && options.why.trim().is_empty() {
+    if step == StateChange::Return && options.reason.trim().is_empty() {
         let help = "say with --comment what must change";
         return Err(Error::invalid("a spec is returned with a comment", help));
     }
@@ -82,8 +82,8 @@ impl SpecTransaction<'_> {
     /// The spec's state as the gate sees it, except that a resubmitted rework is pending review.
     pub(super) fn state(&self) -> SpecState {
         let digest = self.contract.digest();
-        let is_resubmitted = self.decisions.numbered().last().is_some_and(|(_, last)| {
-            last.digest == digest && matches!(last.act, DecisionKind::Submit { .. })
+        let is_resubmitted = self.decisions.by_version().last().is_some_and(|(_, last)| {
+            last.digest == digest && matches!(last.kind, DecisionKind::Submit { .. })
         });
         match self.decisions.state(&digest) {
             SpecState::Approved | SpecState::Rejected if is_resubmitted => SpecState::PendingReview,
@@ -104,7 +104,7 @@ impl SpecTransaction<'_> {
 
     fn approve(&mut self, state: SpecState, options: DecisionOptions<'_>) -> Result<()> {
         let digest = self.contract.digest();
-        let rule = options.why.trim();
+        let rule = options.reason.trim();
         let own = self.decisions.state_of_version(&digest);
         if (state, own) == (SpecState::Rejected, SpecState::Rejected) {
             return Err(self.wrong_state("approved", state));
@@ -116,7 +116,8 @@ impl SpecTransaction<'_> {
                 return Ok(());
             }
             // One more rule. The files that decide on a rebase stay those that were approved.
-            contract = self.decisions.approved(&digest).next().cloned().unwrap_or(contract);
+            contract =
+                self.decisions.approved_contracts(&digest).next().cloned().unwrap_or(contract);
         } else if own == SpecState::Draft {
             self.record(
                 DecisionKind::Submit { contract: contract.clone() },
@@ -131,16 +132,16 @@ impl SpecTransaction<'_> {
         rules.iter().try_for_each(|why| {
             self.record(
                 DecisionKind::Approve { contract: contract.clone() },
-                DecisionOptions { why, ..options },
+                DecisionOptions { reason: why, ..options },
             )
         })
     }
 
     fn send_back(&mut self, state: SpecState, options: DecisionOptions<'_>) -> Result<()> {
         let digest = self.contract.digest();
-        let is_done = self.decisions.last_ruling().is_some_and(|last| {
+        let is_done = self.decisions.last_review().is_some_and(|last| {
             last.digest == digest
-                && matches!(last.act, DecisionKind::Return | DecisionKind::Escalate)
+                && matches!(last.kind, DecisionKind::Return | DecisionKind::Escalate)
         });
         match state {
             SpecState::PendingReview => {}
@@ -148,12 +149,12 @@ impl SpecTransaction<'_> {
             _ => return Err(self.wrong_state("returned", state)),
         }
         let has_no_rework_left =
-            self.decisions.reworks() >= self.input.policy.approval.max_reworks as usize;
+            self.decisions.rework_count() >= self.input.policy.approval.max_reworks as usize;
         self.record(
             if has_no_rework_left { DecisionKind::Escalate } else { DecisionKind::Return },
             options,
         )?;
-        let number = self.decisions.numbered().last().map_or(1, |(number, _)| number);
+        let number = self.decisions.by_version().last().map_or(1, |(number, _)| number);
         let copy = Layout::returned_copy(&self.document.path, number);
         let text = self.document.text.as_str();
         match read_text(self.input.head, &copy)? {
@@ -177,7 +178,7 @@ impl SpecTransaction<'_> {
 
     /// Whether the last decision ended the work. [`SpecState::Rejected`] also covers a return.
     fn is_rejected(&self) -> bool {
-        self.decisions.last_ruling().is_some_and(|last| last.act == DecisionKind::Reject)
+        self.decisions.last_review().is_some_and(|last| last.kind == DecisionKind::Reject)
     }
 
     /// The refusal of a step that `state` does not allow. `verb` is a participle, such as
@@ -217,7 +218,7 @@ impl SpecTransaction<'_> {
     /// should be asked to review it then.
     pub(super) fn require_ready(&self) -> Result<Oid> {
         let slug = self.document.slug();
-        let flaws = self.input.flaws_of(&self.document)?;
+        let flaws = self.input.errors_before_review(&self.document)?;
         if !flaws.is_empty() {
             let message = format!("{slug} is not ready for review");
             return Err(Error::refused(message, "fix it, then try again").with_findings(flaws));

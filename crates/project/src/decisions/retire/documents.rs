@@ -63,7 +63,7 @@ impl<'a> Documents<'a> {
         }
         if let Some(base) = request.base().commit {
             let history = Commits::between(repo, &[base], request.head().tips())?;
-            for commit in history.written(&folders)?.iter().rev() {
+            for commit in history.commits_touching(&folders)?.iter().rev() {
                 all.add(&*commit.files, &commit.paths, false)?;
             }
             let files = Files::of_commit(repo, base)?;
@@ -118,7 +118,7 @@ impl<'a> Documents<'a> {
         // A spec that was never committed may have left nothing but its decisions.
         let subject = Subject::Spec(Slug::from_file_stem(name));
         let decisions = Decisions::read(&self.editor.disk, &subject)?;
-        let Some(contract) = decisions.iter().rev().find_map(|decision| decision.act.contract())
+        let Some(contract) = decisions.iter().rev().find_map(|decision| decision.kind.contract())
         else {
             let message =
                 format!("there is no spec or task `{name}`, here or in this change's history");
@@ -166,7 +166,7 @@ impl<'a> Documents<'a> {
         for prd in prds {
             match other_user(&|links| links.prd.as_ref() == Some(&prd)) {
                 Some(other) => kept.push(format!("{prd}, which {other} still uses")),
-                None if self.editor.layout.role(&prd) != FileKind::Plan => {
+                None if self.editor.layout.kind_of(&prd) != FileKind::Plan => {
                     kept.push(format!("{prd}, which is not in the plans folder"))
                 }
                 None => files.extend(self.paths.get(&prd).cloned()),
@@ -177,14 +177,14 @@ impl<'a> Documents<'a> {
 
     fn files_of(&self, id: &TaskId) -> Vec<RepoPath> {
         let layout = &self.editor.layout;
-        let is_its =
-            |path: &&RepoPath| matches!(layout.role(path), FileKind::Task(task, _) if task.is(id));
+        let is_its = |path: &&RepoPath| matches!(layout.kind_of(path), FileKind::Task(task, _) if task.has_id(id));
         self.paths.iter().filter(is_its).cloned().collect()
     }
 
     fn prds_of(&self, id: &TaskId) -> Result<Vec<RepoPath>> {
         let mut prds = Vec::new();
-        for path in self.paths.iter().filter(|path| self.editor.layout.role(path) == FileKind::Plan)
+        for path in
+            self.paths.iter().filter(|path| self.editor.layout.kind_of(path) == FileKind::Plan)
         {
             let text = read_text(&self.editor.disk, path)?.and_then(Result::ok);
             prds.extend(

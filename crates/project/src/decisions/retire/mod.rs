@@ -50,7 +50,7 @@ pub fn retire(project: &Project, name: &str, options: DecisionOptions<'_>) -> Re
     if present.is_empty() && !files.iter().any(|path| documents.is_on_base(path)) {
         let counts = decide::verifier(project);
         if let Some((path, earlier)) = Decisions::read(&editor.disk, &subject)?.records.last() {
-            let covers = matches!(&earlier.act, DecisionKind::Retire { files: old }
+            let covers = matches!(&earlier.kind, DecisionKind::Retire { files: old }
                 if files.iter().all(|path| old.contains(path)));
             if covers && counts(path, earlier)? {
                 return Ok(Retired { files, kept, ..Retired::default() });

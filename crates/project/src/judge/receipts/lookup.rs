@@ -125,7 +125,7 @@ impl<'a> Receipts<'a> {
             match self.validity((index, receipt), source.map(|source| source.commit))? {
                 Validity::Valid(mut others) => {
                     others.extend(source.into_iter().flat_map(|it| it.edited_since.clone()));
-                    match self.inputs.first_for(&need.target, &others)? {
+                    match self.inputs.first_dependency(&need.target, &others)? {
                         Some(named) => stale = stale.or_else(|| Some(named.clone())),
                         None => {
                             log::debug!(
@@ -156,12 +156,13 @@ impl<'a> Receipts<'a> {
         let own = Vec::from_iter(self.stored(|_| true).filter(has_it));
         let merged = self.merged()?;
         let mut differing = None;
-        let is_own = matches!(need.claim, ClaimedBy::Open | ClaimedBy::New);
+        let is_own = matches!(need.claimed_by, ClaimedBy::Open | ClaimedBy::New);
         for source in merged.all.iter().take_while(|source| is_own || !source.has_siblings) {
             let found = self.newest_result(own.iter().copied(), Some(source), need)?;
             // Work that landed later may cite the same check, and has to run it for itself.
-            let counts =
-                || Ok::<_, Error>(source.is_last || self.was_done_at(source.commit, &need.owner)?);
+            let counts = || {
+                Ok::<_, Error>(source.is_last || self.was_done_at(source.commit, &need.cited_by)?)
+            };
             match found {
                 Ok(trial) if counts()? => return Ok(Ok(trial)),
                 Err(NotRun::Stale(path)) if differing.is_none() && counts()? => {
@@ -208,7 +209,7 @@ impl<'a> Receipts<'a> {
 }
 
 impl TestRuns for Receipts<'_> {
-    fn trial(&self, need: &RequiredTest) -> Result<Result<TestRun, NotRun>, ReadError> {
+    fn result_of(&self, need: &RequiredTest) -> Result<Result<TestRun, NotRun>, ReadError> {
         let found = self.find(need)?;
         match &found {
             Ok(_) => {}
@@ -222,7 +223,7 @@ impl TestRuns for Receipts<'_> {
         Ok(found)
     }
 
-    fn reach(&self) -> Result<LandedScope, ReadError> {
+    fn landed_scope(&self) -> Result<LandedScope, ReadError> {
         let is_broken = self.has_broken_what_landed()?;
         Ok(if is_broken { LandedScope::Failing } else { LandedScope::Touched })
     }

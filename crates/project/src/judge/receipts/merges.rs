@@ -70,9 +70,9 @@ impl Step {
     fn to_head(repo: &Repo, head: &Ancestry) -> Result<Option<Self>> {
         let Some((&first, others)) = head.tips.split_first() else { return Ok(None) };
         if !head.is_commit {
-            let mut incoming = repo.brought_by(&Operation::Merge)?;
+            let mut incoming = repo.incoming_commits(&Operation::Merge)?;
             if incoming.is_empty() {
-                incoming = repo.brought_by(&Operation::Squash(Vec::new()))?;
+                incoming = repo.incoming_commits(&Operation::Squash(Vec::new()))?;
             }
             return Ok(Some(Self { onto: first, incoming }));
         }

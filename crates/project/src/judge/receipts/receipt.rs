@@ -169,7 +169,7 @@ impl Entry {
 impl Receipt {
     /// The result that `need` asks for, if it was run the way that `policy` would run it.
     pub(super) fn trial(&self, policy: &Config, need: &RequiredTest) -> Option<&TestRun> {
-        match &need.claim {
+        match &need.claimed_by {
             ClaimedBy::Replaced(version) => self.old_entry(&need.target, &version.digest),
             _ => self.entry(&need.target),
         }?

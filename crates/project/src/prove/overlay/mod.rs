@@ -54,7 +54,7 @@ impl Overlay {
         cited: &[&RepoPath],
     ) -> Result<Self> {
         let of_languages = LANGUAGES.iter().flat_map(|it| it.transplant.test_paths).copied();
-        let test_paths = Globs::of(TEST_PATHS.split_whitespace().chain(of_languages));
+        let test_paths = Globs::from_valid(TEST_PATHS.split_whitespace().chain(of_languages));
         let mut files = BTreeMap::new();
         for path in head.changed_from(base)? {
             let is_test_file = is_test_file(head, &path, &test_paths, cited)?;

@@ -45,8 +45,7 @@ pub struct Initialized {
     /// The project's own test command, such as `npm test`.
     pub own_command: Option<&'static str>,
     /// How `cargo xtask` reaches accord.
-    // RENAME: xtask
-    pub wiring: XtaskSetup,
+    pub xtask: XtaskSetup,
     /// What installing the hooks did, if that was asked for.
     pub hooks: Option<Outcome>,
     /// What the user should still look at.
@@ -110,7 +109,7 @@ pub fn init(project: &Project, options: &Options) -> Result<Initialized> {
         settings,
         runners,
         own_command,
-        wiring,
+        xtask: wiring,
         hooks: options.hooks.then(|| hooks::install(project, false)).transpose()?,
         warnings: plan.warnings,
     })

@@ -23,7 +23,7 @@ impl TomlFile {
     pub(super) fn read(editor: &Editor, path: &RepoPath) -> Result<Option<Self>> {
         let unusable = |text: &Text, span, why: &str| {
             Error::invalid(format!("{path} cannot be read: {why}"), "fix it, then try again")
-                .at(Place::within(path, text, &span))
+                .at(Place::at_span(path, text, &span))
         };
         let Some(text) = read_text(&editor.disk, path)? else { return Ok(None) };
         let original = text.map_err(|fault| {

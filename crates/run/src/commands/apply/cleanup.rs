@@ -82,7 +82,7 @@ fn reason_to_keep(
 /// A document that git ignores and the run has changed.
 fn undelivered_document(project: &Project, tree: Worktree<'_>) -> Result<Option<RepoPath>> {
     let Some(name) = tree.start.goal.document() else { return Ok(None) };
-    let work = project.at(tree.git.top())?;
+    let work = project.open_checkout(tree.git.top())?;
     let found = bundle::find(&work, name)?;
     for path in found.task_files.into_iter().chain([found.spec_path]) {
         if !tree.git.is_tracked(path.as_str())? && work.read(&path)? != project.read(&path)? {

@@ -108,7 +108,7 @@ fn pass_gate(
     branch: &str,
     commit: &str,
 ) -> Result<Option<Verdict>> {
-    let project = project.at(project.top()?)?;
+    let project = project.open_checkout(project.top()?)?;
     if !gate::protects(&project, branch)? {
         return Ok(None);
     }
@@ -141,5 +141,5 @@ fn lacks_proof(GateResult { report, .. }: &GateResult) -> bool {
 fn prove_again(project: &Project, tree: Worktree<'_>) -> Result<()> {
     let name = tree.start.goal.spec().map(|slug| slug.as_str());
     let request = prove::Request { name, all: false, red: false, junit: None, progress: &|_| {} };
-    prove::prove_those(&project.at(tree.git.top())?, &request, &|_, _| true).map(drop)
+    prove::prove_matching(&project.open_checkout(tree.git.top())?, &request, &|_, _| true).map(drop)
 }
