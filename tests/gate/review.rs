@@ -53,7 +53,7 @@ fn an_item_stays_open_whatever_happens_to_its_comment() {
     repo.write("a.rs", CLEAN).gate("").refuses("review-open").says(&id);
     resolve(&repo, &id);
     is_silent(&repo);
-    repo.commit("Mend");
+    repo.commit("Fix");
     repo.write("a.rs", FIX).gate("").refuses("review-marker").never_says("resolved marker");
 }
 
@@ -69,7 +69,7 @@ fn a_merge_waits_until_the_remark_is_resolved_and_stripped() {
     resolve(&repo, &id);
     repo.gate("").refuses("review-marker").says("resolved marker");
     repo.accord("review strip").ok();
-    repo.commit("Mend");
+    repo.commit("Fix");
     repo.git("switch -q main").ok();
     repo.git("merge --no-ff work").ok().never_says("review-");
     assert_ne!(repo.rev("main"), before);

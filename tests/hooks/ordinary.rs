@@ -73,7 +73,7 @@ fn unfinished_work_on_main_holds_up_nothing_else() {
     repo.commit("Describe the feature");
     let unrelated = [
         "git gc -q && echo a >> README.md && git stash -q && git stash pop -q",
-        "git commit -qam Typo && git commit -q --amend -m 'Mend a typo'",
+        "git commit -qam Typo && git commit -q --amend -m 'Fix a typo'",
         "git revert --no-edit HEAD",
         "git switch -q -c side && echo b > side && git add side && git commit -qm Side",
         "git switch -q main && git merge --no-ff side",

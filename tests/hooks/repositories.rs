@@ -114,7 +114,7 @@ fn shallow_with_a_broken_policy_and_no_earlier_one_says_what_to_fetch() {
     let team = origin_with("");
     team.work.write("accord.toml", "not toml").commit("Break the policy");
     let team = cloned(team.published(), "--depth 1");
-    team.work.write("accord.toml", "[gate]\npending = 'block'\n").commit("Mend the policy");
+    team.work.write("accord.toml", "[gate]\npending = 'block'\n").commit("Fix the policy");
     team.work.accord("gate").exits(2).says("git fetch --unshallow");
     team.work.git("fetch -q --unshallow").ok();
     team.work.gate("").passes("PASS");

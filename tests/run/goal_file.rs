@@ -82,7 +82,7 @@ fn python_is_the_one_on_path() {
 #[test]
 fn instructions_and_tools_reach_their_agents_and_an_optional_check_may_fail() {
     let repo = scripted("builder-*) echo $ACCORD_ALLOWED_TOOLS >\"$NOTES/tools\" ;;", "");
-    let file = "goal: Mend {file}\nimplement_instructions: Be brief\nreview_instructions: Be harsh\n\
+    let file = "goal: Fix {file}\nimplement_instructions: Be brief\nreview_instructions: Be harsh\n\
                 allowed_tools: [Read, Edit]\nchecks: [{name: lint, command: exit 1, must_pass: false}]";
     repo.write("g.yaml", file);
     repo.driven("run --spec g.yaml --var file=a.py")
@@ -90,7 +90,7 @@ fn instructions_and_tools_reach_their_agents_and_an_optional_check_may_fail() {
         .says("need not pass");
     let builder = repo.noted("builder-1");
     let reviewer = repo.noted("reviewer-1");
-    assert!(builder.contains("Mend a.py") && builder.contains("{file} is a.py"));
+    assert!(builder.contains("Fix a.py") && builder.contains("{file} is a.py"));
     assert!(builder.contains("Be brief") && !builder.contains("Be harsh"));
     assert!(reviewer.contains("Be harsh") && !reviewer.contains("Be brief"));
     assert_eq!(repo.noted("tools"), "Read,Edit\n");

@@ -107,8 +107,8 @@ fn review(demo: &Demo) -> Result<()> {
 
     chapter("The comment goes on record, is dealt with, and leaves the code.");
     demo.works(&["accord", "review", "submit"])?;
-    let mended = "self.failures = self.failures.saturating_add(u32::from(!password_is_right));";
-    demo.replace(CODE, counting, mended)?;
+    let fixed = "self.failures = self.failures.saturating_add(u32::from(!password_is_right));";
+    demo.replace(CODE, counting, fixed)?;
     for id in demo.ids(&["accord", "review", "scan"], "items")? {
         demo.works(&["accord", "review", "resolve", &id, "--reason", "The count saturates"])?;
     }

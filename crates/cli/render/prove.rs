@@ -18,12 +18,13 @@ fn quote_output(output: &str) -> String {
 fn describe_test(
     target: &Target,
     test_run: &TestRun,
-    needs: &[&RequiredTest],
+    required_tests: &[&RequiredTest],
     blocks: bool,
 ) -> String {
-    let test = format!("{target} ({})", citing_names(needs).join(", "));
-    let is_met =
-        needs.iter().all(|it| it.claimed_by != ClaimedBy::Landed || it.is_met_by(test_run));
+    let test = format!("{target} ({})", citing_names(required_tests).join(", "));
+    let is_met = required_tests
+        .iter()
+        .all(|it| it.claimed_by != ClaimedBy::Landed || it.is_met_by(test_run));
     let what = match test_run.outcome {
         Outcome::Passed if is_met => {
             return match (test_run.passed_before, test_run.rerun) {
@@ -60,11 +61,15 @@ fn describe_test(
 /// The result of `prove`: each test, each status that changed, and what to do next.
 pub(crate) fn describe_proved(proved: &Proved) -> String {
     let mut text = String::new();
-    let needs = needs_by_target(&proved.report);
-    for (target, test_run) in &proved.trials {
-        let needs = needs.get(target).map_or(&[][..], Vec::as_slice);
-        text +=
-            &describe_test(target, test_run, needs, needs.iter().any(|need| proved.blocks(need)));
+    let required_tests = needs_by_target(&proved.report);
+    for (target, test_run) in &proved.test_runs {
+        let required_tests = required_tests.get(target).map_or(&[][..], Vec::as_slice);
+        text += &describe_test(
+            target,
+            test_run,
+            required_tests,
+            required_tests.iter().any(|required| proved.blocks(required)),
+        );
     }
     for ((target, _), test_run) in &proved.old {
         let outcome = OldTest::from_run(test_run);
@@ -76,7 +81,7 @@ pub(crate) fn describe_proved(proved: &Proved) -> String {
             OldTest::DoesNotLoad | OldTest::FailedBefore => warning_line("Warning", line),
         };
     }
-    text.extend(proved.flaws().iter().map(|flaw| failure_line("Unproven", flaw)));
+    text.extend(proved.problems().iter().map(|problem| failure_line("Unproven", problem)));
     for change in &proved.changes {
         text += &status_line("Set", format_args!("{} {} to {}", change.spec, change.id, change.to));
     }
@@ -104,7 +109,7 @@ fn summarize(proved: &Proved) -> String {
     if proved.is_empty() {
         let step = if !proved.skipped.is_empty() {
             "once the script is restored or allowed, run this again"
-        } else if !proved.flaws().is_empty() {
+        } else if !proved.problems().is_empty() {
             "`accord gate` says how to fix each of these"
         } else if proved.report.checked.specs + proved.report.checked.tasks == 0 {
             "the change touches no spec or task, nor a file that one cites or lists; name one, or \
@@ -116,18 +121,18 @@ fn summarize(proved: &Proved) -> String {
         return format!("There is nothing to run.\n{}", help_line(step));
     }
     let passed =
-        proved.trials.values().filter(|test_run| test_run.outcome == Outcome::Passed).count();
+        proved.test_runs.values().filter(|test_run| test_run.outcome == Outcome::Passed).count();
     let old_tests = proved.old.values().map(OldTest::from_run);
     let kept = old_tests.clone().filter(|it| *it == OldTest::Passes).count();
     let broken = old_tests.filter(|it| it.is_refused()).count();
     let passed = passed + kept;
-    let total = proved.trials.len() + kept + broken;
+    let total = proved.test_runs.len() + kept + broken;
     let step = if proved.has_never_red() {
         "make each test that is not red check what the change adds, or tag its scenario `@guard`"
     } else if proved.has_passed() {
         "see whether it may merge: accord gate"
     } else if broken > 0
-        || proved.trials.values().any(|test_run| test_run.rerun == Some(Rerun::PassesOnBase))
+        || proved.test_runs.values().any(|test_run| test_run.rerun == Some(Rerun::PassesOnBase))
     {
         "fix the code; if landed behaviour is meant to change, `accord gate` says how"
     } else {
@@ -136,7 +141,7 @@ fn summarize(proved: &Proved) -> String {
     let met = proved.wishes.iter().filter(|wish| !wish.status.is_failing()).count();
     let wishes = count(proved.wishes.len(), "wish", "wishes");
     let tallies = [
-        (!proved.trials.is_empty()).then(|| format!("{passed} of {total} passed.\n")),
+        (!proved.test_runs.is_empty()).then(|| format!("{passed} of {total} passed.\n")),
         (!proved.wishes.is_empty()).then(|| format!("{met} of {wishes} met.\n")),
     ];
     tallies.into_iter().flatten().collect::<String>() + &next_step(step)

@@ -58,7 +58,7 @@ pub(crate) fn git_in<S: AsRef<OsStr>>(
     let name = words.find(|word| word.starts_with(char::is_lowercase)).unwrap_or_default();
     let failed = |cause: &str| {
         let message = format!("`git {name}` failed in {}: {}", folder.display(), cause.trim());
-        Error::new(message, "mend what git reports, and try again")
+        Error::new(message, "fix what git reports, and try again")
     };
     let shell = Shell::new().map_err(|error| failed(&error.to_string()).caused_by(error))?;
     let mut command = shell.cmd("git").arg("-C").arg(folder).stdin(options.input);

@@ -82,12 +82,12 @@ pub(super) fn groups(
             matrix.refused.insert((&finding.place.path, id));
         }
     }
-    for need in &report.required_tests {
-        let citer = match &need.cited_by {
+    for required in &report.required_tests {
+        let citer = match &required.cited_by {
             CitedBy::Criterion { spec, id, .. } => Citer::Criterion(spec, *id),
             CitedBy::Wish { task, id } => Citer::Wish(task, id),
         };
-        matrix.cited.entry(citer).or_default().push(&need.target);
+        matrix.cited.entry(citer).or_default().push(&required.target);
     }
     let specs = report.specs.iter().map(|spec| matrix.spec_group(spec));
     specs.chain(report.expectations.iter().map(|task| matrix.task_group(task))).collect()

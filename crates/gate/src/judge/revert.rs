@@ -20,13 +20,13 @@ pub(super) fn excuse_revert(
         return Ok(());
     }
     let Some(revert) = (input.find_revert)()? else { return Ok(()) };
-    let ReportData { findings, allowable: breaches, .. } = report;
+    let ReportData { findings, allowable, .. } = report;
     for (finding, _) in findings.iter_mut().zip(excused).filter(|(_, is_excused)| *is_excused) {
         finding.severity = Severity::Warning;
     }
     findings.retain(|finding| finding.code.on_revert() != OnRevert::Hide);
-    breaches.retain(|(breach, _)| {
-        findings.iter().any(|kept| kept.is_error() && kept.place.path == breach.place.path)
+    allowable.retain(|(finding, _)| {
+        findings.iter().any(|kept| kept.is_error() && kept.place.path == finding.place.path)
     });
     findings.push(revert_note(&revert));
     findings.sort_by_key(|finding| finding.severity);

@@ -154,9 +154,9 @@ impl Decisions {
 
     /// How often the spec was returned since it was last approved.
     pub fn rework_count(&self) -> usize {
-        let acts = self.iter().rev().map(|decision| &decision.kind);
-        let recent = acts.take_while(|act| !matches!(act, DecisionKind::Approve { .. }));
-        recent.filter(|act| **act == DecisionKind::Return).count()
+        let kinds = self.iter().rev().map(|decision| &decision.kind);
+        let recent = kinds.take_while(|kind| !matches!(kind, DecisionKind::Approve { .. }));
+        recent.filter(|kind| **kind == DecisionKind::Return).count()
     }
 
     /// The last approval, return, escalation or rejection.

@@ -16,7 +16,7 @@ use crate::{CommitInfo, Files, Repo, Result};
 /// How far back along a branch a reverted commit is looked for.
 const MAX_COMMITS: usize = 1000;
 /// How many commits are undone on trial, over all the combinations that are tried.
-const MAX_TRIALS: usize = 2000;
+const MAX_ATTEMPTS: usize = 2000;
 
 /// The files that differ from the base after some commits are reverted. `None` is a deleted file.
 type Reverted = BTreeMap<RepoPath, Option<Entry>>;
@@ -39,7 +39,7 @@ struct RevertSearch<'a, 'r> {
     oldest: HashMap<RepoPath, usize>,
     /// What trial merges gave. Nothing is written to the repository.
     merged: HashMap<Oid, Vec<u8>>,
-    trials: usize,
+    attempts: usize,
 }
 
 impl Repo {
@@ -66,7 +66,7 @@ impl Repo {
             candidates: Vec::new(),
             oldest: HashMap::new(),
             merged: HashMap::new(),
-            trials: 0,
+            attempts: 0,
         };
         let is_changed = |path: &RepoPath| changed.binary_search(path).is_ok();
         let mut passed = Vec::new();
@@ -132,7 +132,7 @@ impl RevertSearch<'_, '_> {
         length: usize,
         state: &Reverted,
     ) -> Result<Option<Vec<Oid>>> {
-        if self.trials >= MAX_TRIALS {
+        if self.attempts >= MAX_ATTEMPTS {
             return Ok(None);
         }
         // No candidate past the oldest one that touches a file can change that file.
@@ -143,14 +143,14 @@ impl RevertSearch<'_, '_> {
         }
         let Some(end) = end else { return Ok(Some(Vec::new())) };
         for index in (first..end).take_while(|_| length > 0) {
-            self.trials += 1;
+            self.attempts += 1;
             let diff = Rc::clone(&self.candidates[index]);
             if let Some(next) = self.undo(&diff, state)?
                 && let Some(rest) = self.find_sequence(index + 1, length - 1, &next)?
             {
                 return Ok(Some([vec![diff.commit], rest].concat()));
             }
-            if self.trials >= MAX_TRIALS {
+            if self.attempts >= MAX_ATTEMPTS {
                 break;
             }
         }

@@ -208,5 +208,5 @@ fn stdout_of<S: AsRef<OsStr>>(args: &[S], output: Output) -> Result<Vec<u8>> {
     let command = command_line(&args[..args.len().min(6)]);
     let reason = String::from_utf8_lossy(&output.stderr);
     let message = format!("`git {command}` failed: {}", reason.trim());
-    Err(Error::new(message, "mend what git reports, and try again"))
+    Err(Error::new(message, "fix what git reports, and try again"))
 }

@@ -58,9 +58,9 @@ pub fn allow(project: &Project, typed: &Path, options: DecisionOptions<'_>) -> R
     }
     let digest = content_digest(&editor.disk, &path)?.unwrap_or_default();
     let subject = Subject::Path(path.clone());
-    let act = DecisionKind::Allow { breaches };
+    let kind = DecisionKind::Allow { breaches };
     let decision = (!things.is_empty())
-        .then(|| decide::create(project, &editor.disk, subject, act, digest, options))
+        .then(|| decide::create(project, &editor.disk, subject, kind, digest, options))
         .transpose()?;
     decision.iter().try_for_each(|decision| decide::write(&editor, decision))?;
     let elsewhere = refused.into_iter().filter(|other| *other != path).collect();

@@ -54,12 +54,12 @@ impl Session<'_> {
         &mut self,
         branch: &str,
         outcome: Result<GateResult>,
-        stance: OnFailure,
+        on_failure: OnFailure,
     ) -> &mut HookVerdict {
         self.run.verdicts.push_mut(HookVerdict {
             branch: branch.to_owned(),
             outcome,
-            on_failure: stance,
+            on_failure,
             recovery: None,
         })
     }

@@ -171,14 +171,14 @@ pub fn trace_spec(project: &Project, name: &str) -> Result<Trace> {
         for criterion in report.acceptance_coverage {
             let own = criterion.id;
             let is_own =
-                |need: &&RequiredTest| matches!(need.cited_by, CitedBy::Criterion { id, .. } if id == own);
-            let needs = report.required_tests.iter().filter(is_own);
+                |required: &&RequiredTest| matches!(required.cited_by, CitedBy::Criterion { id, .. } if id == own);
+            let required_tests = report.required_tests.iter().filter(is_own);
             let linked = wishes.iter().filter(|wish| wish.links.contains(&own));
             rows.push(TraceRow {
                 criterion,
                 wishes: linked.map(TracedWish::from).collect(),
                 scenarios: spec.scenarios_of(own).map(TracedScenario::from).collect(),
-                results: needs.map(|need| trace_test(input, need)).collect::<Result<_>>()?,
+                results: required_tests.map(|required| trace_test(input, required)).collect::<Result<_>>()?,
             });
         }
         let is_unlinked = |wish: &&Wish| wish.links.iter().all(|id| spec.criterion(*id).is_none());
@@ -187,9 +187,9 @@ pub fn trace_spec(project: &Project, name: &str) -> Result<Trace> {
     })
 }
 
-fn trace_test(input: &GateInput<'_>, need: &RequiredTest) -> Result<TracedTest> {
+fn trace_test(input: &GateInput<'_>, required: &RequiredTest) -> Result<TracedTest> {
     let run = match input.proof {
-        Proof::Receipts(runs) | Proof::Fresh(runs) => runs.result_of(need)?,
+        Proof::Receipts(runs) | Proof::Fresh(runs) => runs.result_of(required)?,
         Proof::Unchecked => Err(NotRun::Never),
     };
     let (outcome, stale, output) = match run {
@@ -197,5 +197,5 @@ fn trace_test(input: &GateInput<'_>, need: &RequiredTest) -> Result<TracedTest> 
         Err(NotRun::Stale(path)) => (None, Some(path), String::new()),
         Err(NotRun::Never) => (None, None, String::new()),
     };
-    Ok(TracedTest { target: need.target.to_string(), outcome, stale, output })
+    Ok(TracedTest { target: required.target.to_string(), outcome, stale, output })
 }

@@ -42,7 +42,7 @@ pub struct Proved {
     /// The work as it was judged before the run.
     pub report: Report,
     /// The result of each test and check.
-    pub trials: TestResults,
+    pub test_runs: TestResults,
     /// The results of the base's version of each landed test that the change edits.
     pub old: BTreeMap<(Target, Digest), TestRun>,
     /// What was not run, each with the edited script that it would have started.
@@ -57,7 +57,7 @@ pub struct Proved {
 
 impl Proved {
     /// A sentence for each thing that kept evidence from being run.
-    pub fn flaws(&self) -> Vec<String> {
+    pub fn problems(&self) -> Vec<String> {
         let malformed = self.report.specs.iter().filter(|spec| spec.malformed).map(|spec| {
             format!("{} is malformed; `accord spec check {}` says how", spec.path, spec.spec)
         });
@@ -75,29 +75,31 @@ impl Proved {
 
     /// Whether a test of a new criterion also passes on the code from before the change.
     pub fn has_never_red(&self) -> bool {
-        self.trials.values().any(|trial| trial.passed_before == Some(true))
+        self.test_runs.values().any(|test_run| test_run.passed_before == Some(true))
     }
 
-    /// Whether the result for `need` holds the work up.
-    pub fn blocks(&self, need: &RequiredTest) -> bool {
-        self.trials.get(&need.target).is_some_and(|trial| match need.claimed_by {
-            ClaimedBy::Landed => !need.is_met_by(trial) && trial.rerun != Some(Rerun::FailsOnBase),
-            _ => trial.outcome != Outcome::Passed,
+    /// Whether the result for `required` holds the work up.
+    pub fn blocks(&self, required: &RequiredTest) -> bool {
+        self.test_runs.get(&required.target).is_some_and(|test_run| match required.claimed_by {
+            ClaimedBy::Landed => {
+                !required.is_met_by(test_run) && test_run.rerun != Some(Rerun::FailsOnBase)
+            }
+            _ => test_run.outcome != Outcome::Passed,
         })
     }
 
     /// Whether there was nothing to run.
     pub fn is_empty(&self) -> bool {
-        self.trials.is_empty() && self.old.is_empty() && self.wishes.is_empty()
+        self.test_runs.is_empty() && self.old.is_empty() && self.wishes.is_empty()
     }
 
     /// Whether something was run, and nothing holds the work up.
     pub fn has_passed(&self) -> bool {
         let has_failure = self.wishes.iter().any(|wish| wish.status.is_failing())
-            || self.report.required_tests.iter().any(|need| self.blocks(need))
-            || self.old.values().any(|trial| OldTest::from_run(trial).is_refused())
+            || self.report.required_tests.iter().any(|required| self.blocks(required))
+            || self.old.values().any(|test_run| OldTest::from_run(test_run).is_refused())
             || (self.report.policy.proof.red == Strictness::Block && self.has_never_red());
-        !self.is_empty() && !has_failure && self.edited.is_none() && self.flaws().is_empty()
+        !self.is_empty() && !has_failure && self.edited.is_none() && self.problems().is_empty()
     }
 }
 
@@ -114,9 +116,9 @@ pub fn prove_matching(
     is_wanted: &dyn Fn(&Target, &Config) -> bool,
 ) -> Result<Proved> {
     let report = GateRequest::for_work_tree(project)?.judge()?.report;
-    let ReportData { required_tests: mut needs, replaced_tests: replaced, .. } = report.into_data();
-    needs.retain(|need| need.claimed_by == ClaimedBy::Landed);
-    run(project, request, is_wanted, &[needs, replaced].concat())
+    let ReportData { mut required_tests, replaced_tests: replaced, .. } = report.into_data();
+    required_tests.retain(|required| required.claimed_by == ClaimedBy::Landed);
+    run(project, request, is_wanted, &[required_tests, replaced].concat())
 }
 
 fn run(
@@ -141,37 +143,39 @@ fn run(
     let (head, judged) = judged?;
     let report = &judged.report;
     let policy = &judged.report.policy;
-    let needs = report.required_tests.iter().chain(&report.replaced_tests).chain(more);
-    let needs = Vec::from_iter(needs.filter(|need| is_wanted(&need.target, policy)));
+    let required_tests = report.required_tests.iter().chain(&report.replaced_tests).chain(more);
+    let required_tests =
+        Vec::from_iter(required_tests.filter(|required| is_wanted(&required.target, policy)));
 
     let junit = request.junit.map(|typed| project.folder.join(typed));
     let progress = request.progress;
     let tested = Tested::WorkTree(root, before);
     let base = judged.landed_at;
     let run = RunContext { repo, report, tested, base, junit: junit.as_deref(), progress };
-    let mut results = evidence::run(&run, &needs)?;
+    let mut results = evidence::run(&run, &required_tests)?;
     if request.red {
-        red::run(&run, &head, &mut results.trials)?;
+        red::run(&run, &head, &mut results.test_runs)?;
     }
-    let has_run = !results.trials.is_empty() || !results.old.is_empty();
+    let has_run = !results.test_runs.is_empty() || !results.old.is_empty();
     let edited = if has_run { run.save_receipt(project, &results)? } else { None };
     let mut changes = Vec::new();
     let mut wishes = Vec::new();
     if edited.is_none() {
         // Compared with the remote, what was merged here and is not pushed yet looks like new work.
-        let has_failure = results.trials.values().any(|trial| trial.outcome != Outcome::Passed);
+        let has_failure =
+            results.test_runs.values().any(|test_run| test_run.outcome != Outcome::Passed);
         let here = if has_failure { checked_out_protected(project)? } else { None };
         let here = here.map(|branch| Files::of_commit(repo, branch.tip)).transpose()?;
         let has_landed = |path: &RepoPath| {
             here.as_ref().is_some_and(|tip| head.same_at(tip, path).unwrap_or(false))
         };
-        changes = statuses::update(project, report, &results.trials, &has_landed)?;
+        changes = statuses::update(project, report, &results.test_runs, &has_landed)?;
         if !report.expectations.is_empty() {
             wishes = wishes::record(project, selection, &results, &has_landed)?;
         }
     }
-    let Results { trials, old, held, .. } = results;
-    Ok(Proved { report: judged.report, trials, old, skipped: held, changes, wishes, edited })
+    let Results { test_runs, old, held, .. } = results;
+    Ok(Proved { report: judged.report, test_runs, old, skipped: held, changes, wishes, edited })
 }
 
 /// Selects a task with all its specs, or a spec with its task.

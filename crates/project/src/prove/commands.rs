@@ -21,7 +21,7 @@ const PLAIN_RUN: &str = "CI=true PYTHONDONTWRITEBYTECODE=1";
 /// The results of running some targets.
 #[derive(Default)]
 pub(super) struct CommandResults {
-    pub(super) trials: TestResults,
+    pub(super) test_runs: TestResults,
     /// The tests whose result is that of a whole command, which reports on no single test.
     pub(super) by_suite: BTreeSet<Target>,
 }
@@ -95,19 +95,21 @@ pub(super) fn run(job: &Job<'_>, prelude: &str, targets: &[Target]) -> Result<Co
     let run = |mut policy: Config, targets: &[Target]| -> Result<TestResults> {
         let checks = policy.checks.values_mut().map(|check| &mut check.command);
         checks.chain(&mut policy.proof.command).for_each(|line| line.insert_str(0, prelude));
-        let mut trials =
+        let mut test_runs =
             accord_prove::run(&Job { policy: &policy, progress: &progress, ..*job }, targets)?;
-        trials.values_mut().for_each(|trial| trial.command = without_prelude(&trial.command));
-        Ok(trials)
+        test_runs
+            .values_mut()
+            .for_each(|test_run| test_run.command = without_prelude(&test_run.command));
+        Ok(test_runs)
     };
     let by_suite: BTreeSet<Target> = plan.suites.values().flatten().copied().cloned().collect();
     let left: BTreeSet<Target> = plan.left.into_iter().cloned().collect();
     let is_usual = |target: &&Target| !by_suite.contains(target) && !left.contains(target);
     let mut policy = job.policy.clone();
     policy.proof.command = policy.proof.command.or(plan.found);
-    let mut trials = run(policy, &Vec::from_iter(targets.iter().filter(is_usual).cloned()))?;
+    let mut test_runs = run(policy, &Vec::from_iter(targets.iter().filter(is_usual).cloned()))?;
     if !left.is_empty() {
-        trials.extend(run(job.policy.clone(), &Vec::from_iter(left))?);
+        test_runs.extend(run(job.policy.clone(), &Vec::from_iter(left))?);
     }
     for ((command, folder), tests) in plan.suites {
         let label =
@@ -117,9 +119,9 @@ pub(super) fn run(job: &Job<'_>, prelude: &str, targets: &[Target]) -> Result<Co
         let (whole, output) = accord_prove::run_line(job, &line, &label)?;
         let whole = TestRun { command: label, ..whole };
         let output = plain_output(&output);
-        trials.extend(
+        test_runs.extend(
             tests.into_iter().map(|test| (test.clone(), suites::result_of(test, &whole, &output))),
         );
     }
-    Ok(CommandResults { trials, by_suite })
+    Ok(CommandResults { test_runs, by_suite })
 }

@@ -49,7 +49,7 @@ impl<'a> RunContext<'a> {
             before,
             after,
             junit: self.junit,
-            results: &results.trials,
+            results: &results.test_runs,
             old: &results.old,
             breaks_landed: results.breaks_landed,
         };
@@ -60,7 +60,7 @@ impl<'a> RunContext<'a> {
     pub(super) fn run_on_base(&self, targets: &[Target]) -> Result<TestResults> {
         let Some(base) = self.base else { return Ok(TestResults::new()) };
         let what = format!("the base, {:.10}, to compare", base.to_string());
-        Ok(self.scratch(base, &what)?.run(&self.report.policy, None, &[], targets)?.trials)
+        Ok(self.scratch(base, &what)?.run(&self.report.policy, None, &[], targets)?.test_runs)
     }
 
     /// The tested content as a commit.

@@ -18,44 +18,46 @@ use crate::Result;
 /// The needs of landed work, by their target.
 type Landed<'n> = BTreeMap<&'n Target, Vec<&'n RequiredTest>>;
 
-/// Whether `trial` is a failure for some landed document that cites `target`.
-fn fails(landed: &Landed<'_>, target: &Target, trial: &TestRun) -> bool {
-    landed.get(target).is_some_and(|needs| needs.iter().any(|need| !need.is_met_by(trial)))
+/// Whether `test_run` is a failure for some landed document that cites `target`.
+fn fails(landed: &Landed<'_>, target: &Target, test_run: &TestRun) -> bool {
+    landed.get(target).is_some_and(|required_tests| {
+        required_tests.iter().any(|required| !required.is_met_by(test_run))
+    })
 }
 
-/// Runs each of `needs` once, whichever documents cite it.
-pub(super) fn run(run: &RunContext<'_>, needs: &[&RequiredTest]) -> Result<Results> {
+/// Runs each of `required_tests` once, whichever documents cite it.
+pub(super) fn run(run: &RunContext<'_>, required_tests: &[&RequiredTest]) -> Result<Results> {
     let mut results = Results::default();
     let mut targets = BTreeSet::new();
     let mut landed = Landed::new();
     let mut replaced = BTreeMap::<Option<&str>, Vec<_>>::new();
-    for &need in needs {
-        if let Some(script) = run.report.unallowed_script(&need.target) {
-            results.held.insert(need.target.clone(), script.clone());
-        } else if let ClaimedBy::Replaced(version) = &need.claimed_by {
+    for &required in required_tests {
+        if let Some(script) = run.report.unallowed_script(&required.target) {
+            results.held.insert(required.target.clone(), script.clone());
+        } else if let ClaimedBy::Replaced(version) = &required.claimed_by {
             let own = replaced.entry(version.commit.as_deref()).or_default();
-            own.push((need.target.clone(), version.digest.clone()));
+            own.push((required.target.clone(), version.digest.clone()));
         } else {
-            targets.insert(need.target.clone());
-            if need.claimed_by == ClaimedBy::Landed {
-                landed.entry(&need.target).or_default().push(need);
+            targets.insert(required.target.clone());
+            if required.claimed_by == ClaimedBy::Landed {
+                landed.entry(&required.target).or_default().push(required);
             }
         }
     }
     let mut ran = run_on_tested(run, &Vec::from_iter(targets), &landed)?;
     compare_with_base(run, &mut ran, &landed)?;
-    let CommandResults { mut trials, by_suite } = ran;
-    unrun::revoke_passes(run, &by_suite, |test| landed.contains_key(test), &mut trials)?;
-    results.breaks_landed = trials.iter().any(|(target, trial)| {
-        fails(&landed, target, trial)
-            && trial.tells_about_code()
-            && trial.rerun != Some(Rerun::FailsOnBase)
+    let CommandResults { mut test_runs, by_suite } = ran;
+    unrun::revoke_passes(run, &by_suite, |test| landed.contains_key(test), &mut test_runs)?;
+    results.breaks_landed = test_runs.iter().any(|(target, test_run)| {
+        fails(&landed, target, test_run)
+            && test_run.tells_about_code()
+            && test_run.rerun != Some(Rerun::FailsOnBase)
     });
     for (commit, tests) in replaced {
         let base = commit.and_then(|hex| run.repo.parse_oid(hex)).or(run.base);
-        results.old.extend(old_tests::run(&RunContext { base, ..*run }, &tests, &trials)?);
+        results.old.extend(old_tests::run(&RunContext { base, ..*run }, &tests, &test_runs)?);
     }
-    Ok(Results { trials, ..results })
+    Ok(Results { test_runs, ..results })
 }
 
 /// Whether `target` can be run again. A result from a `--junit` report cannot.
@@ -92,16 +94,16 @@ fn with_retry(
     landed: &Landed<'_>,
 ) -> Result<CommandResults> {
     let mut ran = attempt(targets)?;
-    let may_be_flaky = |(target, trial): &(&Target, &TestRun)| {
-        trial.tells_about_code() && fails(landed, target, trial) && can_rerun(run, target)
+    let may_be_flaky = |(target, test_run): &(&Target, &TestRun)| {
+        test_run.tells_about_code() && fails(landed, target, test_run) && can_rerun(run, target)
     };
-    let again = Vec::from_iter(ran.trials.iter().filter(may_be_flaky).map(|(it, _)| it.clone()));
+    let again = Vec::from_iter(ran.test_runs.iter().filter(may_be_flaky).map(|(it, _)| it.clone()));
     if !again.is_empty() {
         (run.progress)("the landed evidence that failed, once more");
-        let mut second = attempt(&again)?.trials;
-        second.retain(|target, trial| !fails(landed, target, trial));
-        second.values_mut().for_each(|trial| trial.rerun = Some(Rerun::PassesOnRetry));
-        ran.trials.extend(second);
+        let mut second = attempt(&again)?.test_runs;
+        second.retain(|target, test_run| !fails(landed, target, test_run));
+        second.values_mut().for_each(|test_run| test_run.rerun = Some(Rerun::PassesOnRetry));
+        ran.test_runs.extend(second);
     }
     Ok(ran)
 }
@@ -112,20 +114,20 @@ fn compare_with_base(
     ran: &mut CommandResults,
     landed: &Landed<'_>,
 ) -> Result<()> {
-    let CommandResults { trials, by_suite } = ran;
+    let CommandResults { test_runs, by_suite } = ran;
     let failing =
-        trials.iter().filter(|(it, trial)| fails(landed, it, trial) && can_rerun(run, it));
+        test_runs.iter().filter(|(it, test_run)| fails(landed, it, test_run) && can_rerun(run, it));
     let failing: Vec<Target> = failing.map(|(target, _)| target.clone()).collect();
     if failing.is_empty() || !run.report.changes_work {
         return Ok(());
     }
     let is_reported = |target: &Target| target.file().is_some_and(|file| !is_run_by_cargo(file));
-    let has_runner = trials.iter().any(|(target, trial)| {
-        is_reported(target) && matches!(trial.outcome, Outcome::Passed | Outcome::Failed)
+    let has_runner = test_runs.iter().any(|(target, test_run)| {
+        is_reported(target) && matches!(test_run.outcome, Outcome::Passed | Outcome::Failed)
     });
     let mut unclear = Vec::new();
     for (target, before) in run.run_on_base(&failing)? {
-        let Some(now) = trials.get_mut(&target) else { continue };
+        let Some(now) = test_runs.get_mut(&target) else { continue };
         // A runner that is not installed fails on any code, and so shows nothing.
         let says_nothing = now.outcome == Outcome::Broken
             && if is_reported(&target) { !has_runner } else { now.exit_code.is_none() };
@@ -149,9 +151,9 @@ fn compare_with_base(
     // checkout lacks something. If the change fails in a scratch checkout just as it did before,
     // the checkout is sound.
     let runner = run.scratch(run.commit()?, "the change, to compare")?;
-    for (target, control) in runner.run(&run.report.policy, None, &[], &unclear)?.trials {
+    for (target, control) in runner.run(&run.report.policy, None, &[], &unclear)?.test_runs {
         if let Some(now) =
-            trials.get_mut(&target).filter(|now| stable_words(now) == stable_words(&control))
+            test_runs.get_mut(&target).filter(|now| stable_words(now) == stable_words(&control))
         {
             now.rerun = Some(Rerun::FailsOnBase);
         }

@@ -55,67 +55,72 @@ pub(super) fn run(
     let tests = Files::of_commit(repo, base)?;
     let mut overlay = Overlay::new(repo, &code, &tests, &cited)?.for_newer_code(&cited);
     let runner = run.scratch(commit, "the change, with the tests that it edits as they were")?;
-    let CommandResults { mut trials, by_suite } = overlay.run(&runner, &policy, &targets)?;
+    let CommandResults { mut test_runs, by_suite } = overlay.run(&runner, &policy, &targets)?;
     // One missing export keeps a whole module from loading, and must not free all its tests.
-    let is_unloaded = |trial: &TestRun| trial.outcome == Outcome::Broken || misses_a_name(trial);
-    let unloaded = trials.iter().filter(|(_, trial)| is_unloaded(trial)).map(|(it, _)| it.clone());
+    let is_unloaded =
+        |test_run: &TestRun| test_run.outcome == Outcome::Broken || misses_a_name(test_run);
+    let unloaded =
+        test_runs.iter().filter(|(_, test_run)| is_unloaded(test_run)).map(|(it, _)| it.clone());
     let unloaded = Vec::from_iter(unloaded);
     let mut lenient = overlay.with_lenient_imports(&unloaded);
     if !lenient.is_empty() {
-        let mut again = lenient.run(&runner, &policy, &unloaded)?.trials;
+        let mut again = lenient.run(&runner, &policy, &unloaded)?.test_runs;
         // A linter may reject the edited file before any test runs.
-        again.retain(|test, trial| {
-            !by_suite.contains(test) || suites::mentions(test, &trial.output)
+        again.retain(|test, test_run| {
+            !by_suite.contains(test) || suites::mentions(test, &test_run.output)
         });
-        trials.extend(again);
+        test_runs.extend(again);
     }
     drop(runner);
     // Other tests are back as they were too, and may fail rightly: a superseded one, for instance.
-    for (test, trial) in trials.iter_mut().filter(|(test, _)| by_suite.contains(test)) {
-        if trial.outcome == Outcome::Failed && suites::blames_others(test, &trial.output) {
-            trial.outcome = Outcome::Passed;
+    for (test, test_run) in test_runs.iter_mut().filter(|(test, _)| by_suite.contains(test)) {
+        if test_run.outcome == Outcome::Failed && suites::blames_others(test, &test_run.output) {
+            test_run.outcome = Outcome::Passed;
         }
     }
 
-    for (test, trial) in &mut trials {
+    for (test, test_run) in &mut test_runs {
         // A whole command's output is of many tests, and one that misses a name frees no other.
         let has_other_failure = by_suite.contains(test)
-            && FAILED_ASSERTIONS.iter().any(|sign| trial.output.contains(sign));
-        if misses_a_name(trial) && !has_other_failure {
-            trial.outcome = Outcome::Broken;
+            && FAILED_ASSERTIONS.iter().any(|sign| test_run.output.contains(sign));
+        if misses_a_name(test_run) && !has_other_failure {
+            test_run.outcome = Outcome::Broken;
         }
     }
-    let failing = trials.iter().filter(|(_, trial)| trial.outcome != Outcome::Passed);
+    let failing = test_runs.iter().filter(|(_, test_run)| test_run.outcome != Outcome::Passed);
     let failing: Vec<Target> = failing.map(|(target, _)| target.clone()).collect();
     let before = if failing.is_empty() { TestResults::new() } else { run.run_on_base(&failing)? };
-    let is_sound = before.values().all(|trial| trial.outcome == Outcome::Passed)
+    let is_sound = before.values().all(|test_run| test_run.outcome == Outcome::Passed)
         || passes_in_scratch(run, &failing, now)?;
     for (target, before) in before {
-        if let Some(trial) = trials.get_mut(&target) {
-            trial.rerun = match before.outcome {
+        if let Some(test_run) = test_runs.get_mut(&target) {
+            test_run.rerun = match before.outcome {
                 Outcome::Passed => Some(Rerun::PassesOnBase),
                 _ => is_sound.then_some(Rerun::FailsOnBase),
             };
         }
     }
-    Ok(replaced.iter().filter_map(|key| Some((key.clone(), trials.get(&key.0)?.clone()))).collect())
+    Ok(replaced
+        .iter()
+        .filter_map(|key| Some((key.clone(), test_runs.get(&key.0)?.clone())))
+        .collect())
 }
 
 /// Whether a test failed because something that it uses is gone, and not on an assertion.
-fn misses_a_name(trial: &TestRun) -> bool {
+fn misses_a_name(test_run: &TestRun) -> bool {
     // A function that now returns `None` has changed its behaviour, and the source that a runner
     // quotes is no part of the error.
-    let mut lines = trial.output.lines().filter(|line| !line.contains("NoneType"));
+    let mut lines = test_run.output.lines().filter(|line| !line.contains("NoneType"));
     let is_error = |line: &str| {
         !line.contains("AssertionError") && MISSING_NAMES.iter().any(|sign| line.contains(sign))
     };
-    trial.outcome == Outcome::Failed && lines.any(is_error)
+    test_run.outcome == Outcome::Failed && lines.any(is_error)
 }
 
 /// Whether today's versions of `tests` pass in a scratch checkout as they did before. If not, the
 /// checkout lacks something, and a failure there says nothing.
 fn passes_in_scratch(run: &RunContext<'_>, tests: &[Target], now: &TestResults) -> Result<bool> {
-    let passed = now.iter().filter(|(_, trial)| trial.outcome == Outcome::Passed);
+    let passed = now.iter().filter(|(_, test_run)| test_run.outcome == Outcome::Passed);
     let mut controls: Vec<Target> = passed.map(|(target, _)| target.clone()).collect();
     if controls.iter().any(|control| tests.contains(control)) {
         controls.retain(|control| tests.contains(control));
@@ -124,6 +129,6 @@ fn passes_in_scratch(run: &RunContext<'_>, tests: &[Target], now: &TestResults) 
         return Ok(false);
     }
     let runner = run.scratch(run.commit()?, "the change, to compare")?;
-    let trials = runner.run(&run.report.policy, None, &[], &controls)?.trials;
-    Ok(trials.values().all(|trial| trial.outcome == Outcome::Passed))
+    let test_runs = runner.run(&run.report.policy, None, &[], &controls)?.test_runs;
+    Ok(test_runs.values().all(|test_run| test_run.outcome == Outcome::Passed))
 }

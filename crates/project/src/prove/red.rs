@@ -15,22 +15,29 @@ use super::overlay::{self, Overlay};
 use super::scratch::ScratchRunner;
 use crate::{Error, Result};
 
-/// Fills `passed_before` for each test of a new criterion that passed in `trials`.
-pub(super) fn run(run: &RunContext<'_>, head: &Files<'_>, trials: &mut TestResults) -> Result<()> {
+/// Fills `passed_before` for each test of a new criterion that passed in `test_runs`.
+pub(super) fn run(
+    run: &RunContext<'_>,
+    head: &Files<'_>,
+    test_runs: &mut TestResults,
+) -> Result<()> {
     let RunContext { repo, report, progress, .. } = *run;
     let policy = overlay::unlocked(&report.policy);
     let mut by_base: BTreeMap<Oid, BTreeSet<Target>> = BTreeMap::new();
-    for need in report.required_tests.iter().filter(|need| need.claimed_by != ClaimedBy::Landed) {
+    for required in
+        report.required_tests.iter().filter(|required| required.claimed_by != ClaimedBy::Landed)
+    {
         if let (Target::Test { path, .. }, CitedBy::Criterion { spec, is_new: true, .. }) =
-            (&need.target, &need.cited_by)
+            (&required.target, &required.cited_by)
         {
             let base = base_of(repo, head, spec)?;
-            let passes = trials.get(&need.target).is_some_and(|now| now.outcome == Outcome::Passed);
+            let passes =
+                test_runs.get(&required.target).is_some_and(|now| now.outcome == Outcome::Passed);
             // A report from elsewhere says nothing of the base, and having no runner is not red.
             if passes
                 && (is_run_by_cargo(path) || policy.proof.command.is_some() || run.junit.is_none())
             {
-                by_base.entry(base).or_default().insert(need.target.clone());
+                by_base.entry(base).or_default().insert(required.target.clone());
             }
         }
     }
@@ -39,9 +46,9 @@ pub(super) fn run(run: &RunContext<'_>, head: &Files<'_>, trials: &mut TestResul
         let targets = Vec::from_iter(targets);
         let cited: Vec<&RepoPath> = targets.iter().filter_map(Target::file).collect();
         let mut overlay = Overlay::new(repo, &Files::of_commit(repo, base)?, head, &cited)?;
-        let before = overlay.run(&runner, &policy, &targets)?.trials;
+        let before = overlay.run(&runner, &policy, &targets)?.test_runs;
         for (target, then) in before {
-            if let Some(now) = trials.get_mut(&target) {
+            if let Some(now) = test_runs.get_mut(&target) {
                 let passed = then.outcome == Outcome::Passed;
                 now.passed_before = Some(passed || now.passed_before == Some(true));
             }

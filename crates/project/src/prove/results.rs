@@ -9,7 +9,7 @@ use accord_prove::TestResults;
 /// The results of one run.
 #[derive(Default)]
 pub(super) struct Results {
-    pub(super) trials: TestResults,
+    pub(super) test_runs: TestResults,
     /// The results of the base's version of each landed test that the change edits, by that
     /// version's digest.
     pub(super) old: BTreeMap<(Target, Digest), TestRun>,
@@ -24,14 +24,14 @@ pub(super) struct Results {
 pub(super) struct FreshResults<'a>(pub(super) &'a Results, pub(super) LandedScope);
 
 impl accord_gate::TestRuns for FreshResults<'_> {
-    fn result_of(&self, need: &RequiredTest) -> Result<Result<TestRun, NotRun>, ReadError> {
-        let trial = match &need.claimed_by {
+    fn result_of(&self, required: &RequiredTest) -> Result<Result<TestRun, NotRun>, ReadError> {
+        let test_run = match &required.claimed_by {
             ClaimedBy::Replaced(version) => {
-                self.0.old.get(&(need.target.clone(), version.digest.clone()))
+                self.0.old.get(&(required.target.clone(), version.digest.clone()))
             }
-            _ => self.0.trials.get(&need.target),
+            _ => self.0.test_runs.get(&required.target),
         };
-        Ok(trial.cloned().ok_or(NotRun::Never))
+        Ok(test_run.cloned().ok_or(NotRun::Never))
     }
 
     fn landed_scope(&self) -> Result<LandedScope, ReadError> {

@@ -25,9 +25,13 @@ pub struct StatusChange {
 
 /// The status that the results give a criterion, if it differs. `cited` is its evidence that can be
 /// run.
-fn new_status(row: &Coverage, cited: &[&Target], trials: &TestResults) -> Option<CriterionStatus> {
+fn new_status(
+    row: &Coverage,
+    cited: &[&Target],
+    test_runs: &TestResults,
+) -> Option<CriterionStatus> {
     let passes: Vec<bool> = (cited.iter())
-        .map(|target| trials.get(*target).map(|trial| trial.outcome == Outcome::Passed))
+        .map(|target| test_runs.get(*target).map(|test_run| test_run.outcome == Outcome::Passed))
         .collect::<Option<_>>()?;
     let is_sound = row.evidence_problem.is_none() && !passes.contains(&false);
     match (row.status?, is_sound, passes.contains(&true)) {
@@ -44,7 +48,7 @@ fn new_status(row: &Coverage, cited: &[&Target], trials: &TestResults) -> Option
 pub(super) fn update(
     project: &Project,
     report: &Report,
-    trials: &TestResults,
+    test_runs: &TestResults,
     has_landed: &dyn Fn(&RepoPath) -> bool,
 ) -> Result<Vec<StatusChange>> {
     let editor = project.editor()?;
@@ -57,9 +61,9 @@ pub(super) fn update(
         rows.entry(&row.spec).or_default().push(row);
     }
     let mut cited = HashMap::<_, Vec<&Target>>::new();
-    for need in &report.required_tests {
-        if let CitedBy::Criterion { spec, id, .. } = &need.cited_by {
-            cited.entry((spec, *id)).or_default().push(&need.target);
+    for required in &report.required_tests {
+        if let CitedBy::Criterion { spec, id, .. } = &required.cited_by {
+            cited.entry((spec, *id)).or_default().push(&required.target);
         }
     }
     for spec in &report.specs {
@@ -74,7 +78,7 @@ pub(super) fn update(
                     == (judged.status, &judged.evidence, &judged.requirement)
             });
             let cited = cited.get(&(&spec.path, judged.id)).map_or(&[][..], Vec::as_slice);
-            edits.extend(row.zip(new_status(judged, cited, trials)));
+            edits.extend(row.zip(new_status(judged, cited, test_runs)));
         }
         edits.retain(|(_, to)| *to == CriterionStatus::Implemented || !has_landed(&spec.path));
         if edits.is_empty() {

@@ -69,7 +69,7 @@ pub(super) fn compare(test: &Target, before: &TestRun, now: &TestRun) -> Option<
 }
 
 /// The words of a failure, without what differs from run to run: order, numbers and folders.
-pub(super) fn stable_words(trial: &TestRun) -> BTreeSet<&str> {
+pub(super) fn stable_words(test_run: &TestRun) -> BTreeSet<&str> {
     let is_steady = |word: &&str| !word.contains(|c: char| c.is_ascii_digit() || c == '/');
-    trial.output.split_whitespace().filter(is_steady).collect()
+    test_run.output.split_whitespace().filter(is_steady).collect()
 }

@@ -23,23 +23,23 @@ pub(super) fn revoke_passes(
     run: &RunContext<'_>,
     tests: &BTreeSet<Target>,
     has_landed: impl Fn(&Target) -> bool,
-    trials: &mut TestResults,
+    test_runs: &mut TestResults,
 ) -> Result<()> {
     let mut suspects: BTreeMap<&RepoPath, Vec<Target>> = BTreeMap::new();
     for test in tests {
-        let (Some(path), Some(trial)) = (test.file(), trials.get(test)) else {
+        let (Some(path), Some(test_run)) = (test.file(), test_runs.get(test)) else {
             continue;
         };
         // The output is no evidence if the change edits the script that prints it.
-        let is_named = run.report.scripts.is_empty() && mentions(test, &trial.output);
+        let is_named = run.report.scripts.is_empty() && mentions(test, &test_run.output);
         // A landed test was seen to run once. It is doubted only if others are listed and it is not.
-        let lists_others = !trial.output.contains(path.file_name())
-            && trial
+        let lists_others = !test_run.output.contains(path.file_name())
+            && test_run
                 .output
                 .lines()
                 .map(str::trim)
                 .any(|it| is_pass(it) || it.starts_with("0 passing"));
-        if trial.outcome == Outcome::Passed && !is_named && (lists_others || !has_landed(test)) {
+        if test_run.outcome == Outcome::Passed && !is_named && (lists_others || !has_landed(test)) {
             suspects.entry(path).or_default().push(test.clone());
         }
     }
@@ -50,9 +50,9 @@ pub(super) fn revoke_passes(
     let runner = run.scratch(commit, "the change, to see that each cited file is run")?;
     let files = Files::of_commit(run.repo, commit)?;
     let mut not_run = |test: &Target, why: String| {
-        if let Some(trial) = trials.get_mut(test) {
-            trial.outcome = Outcome::Absent;
-            trial.output = format!("`{}` {why}", trial.command);
+        if let Some(test_run) = test_runs.get_mut(test) {
+            test_run.outcome = Outcome::Absent;
+            test_run.output = format!("`{}` {why}", test_run.command);
         }
     };
     let singled_out = file_with_only(&files)?;
@@ -68,9 +68,9 @@ pub(super) fn revoke_passes(
         let Some(Content::Bytes(source)) = files.read(path, MAX_SOURCE_BYTES)? else { continue };
         let is_executable = files.is_executable(run.repo, path)?;
         runner.checkout.put(path, Some(&[&source, SYNTAX_ERROR].concat()), is_executable)?;
-        let broken = runner.run(&run.report.policy, None, &[], &tests)?.trials;
+        let broken = runner.run(&run.report.policy, None, &[], &tests)?.test_runs;
         runner.checkout.put(path, Some(&source), is_executable)?;
-        for (test, _) in broken.iter().filter(|(_, trial)| trial.outcome == Outcome::Passed) {
+        for (test, _) in broken.iter().filter(|(_, test_run)| test_run.outcome == Outcome::Passed) {
             let why = format!(
                 "passes even with a syntax error in {path}, so it does not run that file or hides \
                  its failures"

@@ -64,9 +64,9 @@ fn run_then_judge<'r>(
     let head = first.head().files().clone();
     let judged = first.judge_with(&FreshResults(&Results::default(), LandedScope::Affected))?;
     let report = &judged.report;
-    let needs = Vec::from_iter(report.required_tests.iter().chain(&report.replaced_tests));
+    let required_tests = Vec::from_iter(report.required_tests.iter().chain(&report.replaced_tests));
     let mut results = Results::default();
-    if !needs.is_empty() {
+    if !required_tests.is_empty() {
         let tested = match judged.head {
             Some(commit) => Tested::Commit(commit),
             None => Tested::WorkTree(project.top()?, repo.write_work_tree()?),
@@ -74,14 +74,14 @@ fn run_then_judge<'r>(
         let base = judged.landed_at;
         let junit = junit.as_deref();
         let run = RunContext { repo, report, tested, base, junit, progress };
-        results = evidence::run(&run, &needs)?;
+        results = evidence::run(&run, &required_tests)?;
         if report.policy.proof.red == Strictness::Block {
-            red::run(&run, &head, &mut results.trials)?;
+            red::run(&run, &head, &mut results.test_runs)?;
         }
         // The receipt is for `status` and the hooks. This verdict does not depend on it.
         if let Err(error) = run.save_receipt(project, &results) {
             log::debug!("no receipt is saved: {error}");
         }
     }
-    Ok((second.judge_with(&FreshResults(&results, LandedScope::Affected))?, results.trials))
+    Ok((second.judge_with(&FreshResults(&results, LandedScope::Affected))?, results.test_runs))
 }

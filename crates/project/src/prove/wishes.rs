@@ -116,11 +116,11 @@ fn is_recorded(wish: &Wish, status: WishStatus, summaries: &[String]) -> bool {
 /// hold a secret.
 fn describe(sign: &EvidenceResult, folders: &[(String, &str)]) -> String {
     let summary = redact(&sign.summary, folders);
-    let Some(trial) = sign.run.as_ref().filter(|it| !it.command.is_empty()) else {
+    let Some(test_run) = sign.run.as_ref().filter(|it| !it.command.is_empty()) else {
         return summary;
     };
-    let command = shortened(&redact(&trial.command, folders), KEPT_CHARS);
-    let exit = trial.exit_code.map(|code| format!(", exit {code}")).unwrap_or_default();
+    let command = shortened(&redact(&test_run.command, folders), KEPT_CHARS);
+    let exit = test_run.exit_code.map(|code| format!(", exit {code}")).unwrap_or_default();
     format!("{summary} (command: {command}{exit})")
 }
 

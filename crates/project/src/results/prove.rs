@@ -36,9 +36,9 @@ impl<'a> From<&'a Proved> for ProveOutput<'a> {
         });
         Self {
             passed: proved.has_passed(),
-            results: TestOutput::list(&proved.report, &proved.trials),
+            results: TestOutput::list(&proved.report, &proved.test_runs),
             old_tests: old_tests.collect(),
-            flaws: proved.flaws(),
+            flaws: proved.problems(),
             statuses: &proved.changes,
             wishes: &proved.wishes,
             edited: proved.edited.as_ref(),
@@ -68,10 +68,10 @@ pub(super) struct TestOutput<'a> {
 
 impl<'a> TestOutput<'a> {
     pub(super) fn list(report: &ReportData, runs: &'a BTreeMap<Target, TestRun>) -> Vec<Self> {
-        let needs = needs_by_target(report);
+        let required_tests = needs_by_target(report);
         let output = |(target, run): (&Target, &'a TestRun)| Self {
             target: target.to_string(),
-            cited_by: citing_names(needs.get(target).map_or(&[], Vec::as_slice)),
+            cited_by: citing_names(required_tests.get(target).map_or(&[], Vec::as_slice)),
             outcome: run.outcome,
             command: &run.command,
             exit_code: run.exit_code,
@@ -93,19 +93,22 @@ struct OldTestOutput<'a> {
 
 /// The citations in `report`, grouped by the test or check that they name.
 pub fn needs_by_target(report: &ReportData) -> BTreeMap<&Target, Vec<&RequiredTest>> {
-    let mut needs = BTreeMap::<_, Vec<_>>::new();
-    report.required_tests.iter().for_each(|need| needs.entry(&need.target).or_default().push(need));
-    needs
+    let mut required_tests = BTreeMap::<_, Vec<_>>::new();
+    report
+        .required_tests
+        .iter()
+        .for_each(|required| required_tests.entry(&required.target).or_default().push(required));
+    required_tests
 }
 
-/// The names of the criteria and wishes behind `needs`. One that has merged is named with its spec
+/// The names of the criteria and wishes behind `required_tests`. One that has merged is named with its spec
 /// or task, since the change is about another.
-pub fn citing_names(needs: &[&RequiredTest]) -> Vec<String> {
-    let name = |need: &&RequiredTest| match need.claimed_by {
-        ClaimedBy::Open | ClaimedBy::New => need.cited_by.to_string(),
-        _ => need.cited_by.full_name(),
+pub fn citing_names(required_tests: &[&RequiredTest]) -> Vec<String> {
+    let name = |required: &&RequiredTest| match required.claimed_by {
+        ClaimedBy::Open | ClaimedBy::New => required.cited_by.to_string(),
+        _ => required.cited_by.full_name(),
     };
-    let mut names: Vec<String> = needs.iter().map(name).collect();
+    let mut names: Vec<String> = required_tests.iter().map(name).collect();
     names.dedup();
     names
 }

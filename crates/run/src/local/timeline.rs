@@ -152,7 +152,7 @@ pub fn describe(event: &Event) -> (TimelineKind, String) {
             (Notice, format!("a person and the agent both changed {}", files.join(", ")))
         }
         Event::ConflictResolved { conflicts, .. } if conflicts.is_empty() => {
-            (Notice, "the clash is settled".into())
+            (Notice, "the conflict is settled".into())
         }
         Event::ConflictResolved { conflicts, .. } => {
             (Notice, format!("the agent is to merge {}", conflicts.join(", ")))

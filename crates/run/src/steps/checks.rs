@@ -56,7 +56,7 @@ fn check_spec(step: &Context<'_>) -> Result<Checks> {
     let range = Range { base: Some(&step.input.start.base), head: None };
     let report = gate::judge(&step.project, &range, Selection::InScope)?.report;
     let focus: Vec<_> = report.expectations.iter().flat_map(|task| task.focus.clone()).collect();
-    let is_due = |need: &RequiredTest| match &need.cited_by {
+    let is_due = |required: &RequiredTest| match &required.cited_by {
         CitedBy::Criterion { id, .. } => !later.contains(id),
         CitedBy::Wish { id, .. } => focus.contains(id),
     };
@@ -70,7 +70,7 @@ fn check_spec(step: &Context<'_>) -> Result<Checks> {
             .report
             .required_tests
             .iter()
-            .any(|need| need.target == *target && is_due(need)),
+            .any(|required| required.target == *target && is_due(required)),
         millis: run.millis,
         output: match run.outcome {
             Outcome::Passed => String::new(),
@@ -93,7 +93,7 @@ fn check_spec(step: &Context<'_>) -> Result<Checks> {
         report.acceptance_coverage.iter().filter(|row| Some(&row.spec) == slug).collect();
     let replaced = report.findings.iter().filter(|finding| finding.code == Code::TestReplaced);
     Ok(Checks {
-        results: proved.trials.iter().map(result).collect(),
+        results: proved.test_runs.iter().map(result).collect(),
         coverage: own.iter().map(|row| serde_json::json!(row)).collect(),
         is_incomplete: own.is_empty()
             || own.iter().any(|row| row.is_open() && !later.contains(&row.id)),

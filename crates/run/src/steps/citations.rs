@@ -36,15 +36,16 @@ pub(super) fn dropped_checks(step: &Context<'_>, steps: &[Step]) -> Result<Vec<S
 pub(super) fn unproven(
     step: &Context<'_>,
     rows: &[&Coverage],
-    needs: &[RequiredTest],
+    required_tests: &[RequiredTest],
 ) -> Result<Vec<String>> {
     let Some((path, approved)) = step.spec_path()?.zip(step.input.work.started_at.get(&Step::Plan))
     else {
         return Ok(Vec::new());
     };
     let by_person = agreed_citations(step, &path, approved)?;
-    let is_run =
-        |row: &Coverage| needs.iter().any(|need| need.cited_by.is_criterion(&path, row.id));
+    let is_run = |row: &Coverage| {
+        required_tests.iter().any(|required| required.cited_by.is_criterion(&path, row.id))
+    };
     let is_agents =
         |row: &Coverage| row.evidence.iter().any(|it| !by_person.contains(&(row.id, it.clone())));
     let line = |row: &&Coverage| {

@@ -33,7 +33,7 @@ pub(super) fn require_failing_tests(step: &Context<'_>) -> Result<Outcome> {
         else {
             continue;
         };
-        let run = proved.trials.get(target);
+        let run = proved.test_runs.get(target);
         if let Some(run) =
             run.filter(|_| !is_run_by_cargo(path) && !step.can_run(target, &proved.report.policy))
         {
@@ -51,11 +51,11 @@ pub(super) fn require_failing_tests(step: &Context<'_>) -> Result<Outcome> {
         tests.extend(text.and_then(|text| digest(target, &text)).map(|it| (key(target, id), it)));
     }
     for row in &proved.report.acceptance_coverage {
-        let flaw = row
+        let problem = row
             .evidence_problem
             .as_ref()
             .filter(|_| row.evidence.iter().filter_map(Evidence::path).any(is_written));
-        problems.extend(flaw.map(|flaw| format!("{} {flaw}", row.id)));
+        problems.extend(problem.map(|problem| format!("{} {problem}", row.id)));
     }
     Ok(if problems.is_empty() {
         Outcome::Red { tests }
@@ -96,27 +96,30 @@ fn digest(target: &Target, text: &str) -> Option<Digest> {
 }
 
 /// A line for each test that failed first and is not cited as it was written.
-pub(super) fn weakened_tests(step: &Context<'_>, needs: &[RequiredTest]) -> Result<Vec<String>> {
+pub(super) fn weakened_tests(
+    step: &Context<'_>,
+    required_tests: &[RequiredTest],
+) -> Result<Vec<String>> {
     let spec = step.spec()?;
     let by_hand = &step.input.hand_edits.since_red;
     let written =
         step.input.work.started_at.get(&Step::Red).map_or("", |it| it.get(..10).unwrap_or(it));
     let mut lines = Vec::new();
     for (name, was) in &step.input.work.tests {
-        let need = needs.iter().find(|need| match need.cited_by {
-            CitedBy::Criterion { id, .. } => key(&need.target, id) == *name,
+        let required = required_tests.iter().find(|required| match required.cited_by {
+            CitedBy::Criterion { id, .. } => key(&required.target, id) == *name,
             CitedBy::Wish { .. } => false,
         });
         let (path, criterion) = parse_key(name);
-        let now = need.and_then(|need| digest(&need.target, &step.read(&path)?));
+        let now = required.and_then(|required| digest(&required.target, &step.read(&path)?));
         // A person may change a test, or set its criterion aside. Their version is then kept.
         let is_theirs = by_hand
             .get(path.as_str())
             .and_then(|commit| step.text_at(commit, &path))
             .is_some_and(|theirs| {
-                need.map_or(
+                required.map_or(
                     step.read(&path).as_deref().map(str::trim_end) == Some(theirs.trim_end()),
-                    |need| digest(&need.target, &theirs) == now,
+                    |required| digest(&required.target, &theirs) == now,
                 )
             });
         let row = criterion.and_then(|id| spec.as_ref()?.parsed.criterion(id));

@@ -150,7 +150,7 @@ impl Tool for ListReviews {
     const TITLE: &str = "List review items";
     const DESCRIPTION: &str = "A person's remarks on the code: each `REVIEW:` comment, and each \
                                recorded item that is still open, with its file, line and class. \
-                               Mend the code or answer in your reply, and leave the comment: a \
+                               Fix the code or answer in your reply, and leave the comment: a \
                                person resolves it.";
     const EFFECT: Effect = Effect::Reads;
 

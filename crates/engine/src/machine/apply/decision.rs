@@ -65,7 +65,7 @@ impl State {
                 self.next_round();
             }
             (Choice::TestIsWrong, _) if self.start.goal.spec().is_none() => {
-                let rule = format!("A test is wrong, and the builder is to mend it: {comment}");
+                let rule = format!("A test is wrong, and the builder is to fix it: {comment}");
                 self.instructions.add_rule(&rule);
                 self.next_round();
             }

@@ -177,7 +177,7 @@ pub(crate) fn count_not_run(
             (_, ClaimedBy::New) if input.test_runs().is_some() => true,
             (Proof::Unchecked, _) => false,
             (Proof::Receipts(runs) | Proof::Fresh(runs), claim) => {
-                runs.result_of(required)?.is_ok_and(|trial| match trial.outcome {
+                runs.result_of(required)?.is_ok_and(|test_run| match test_run.outcome {
                     Outcome::Passed => true,
                     // A failure counts as a run only where a finding tells of it.
                     Outcome::Failed | Outcome::TimedOut => input.test_runs().is_some(),

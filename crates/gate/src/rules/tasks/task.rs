@@ -46,11 +46,7 @@ pub(crate) fn judge_task(
         let has_results = matches!(input.proof, Proof::Fresh(_)) && !document.is_malformed();
         for wish in &document.parsed.wishes {
             let result = if has_results { checker.result_of(wish)? } else { None };
-            wish_reports.push(WishReport {
-                id: wish.id.clone(),
-                status: wish.status,
-                result,
-            });
+            wish_reports.push(WishReport { id: wish.id.clone(), status: wish.status, result });
         }
     } else if let Some(description) = &description
         && let Some(missing) = missing_expectations(input, task, description)?

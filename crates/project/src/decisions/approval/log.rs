@@ -81,15 +81,15 @@ impl Entry {
     }
 
     pub(super) fn of(decision: &Decision, counts: bool) -> Self {
-        let Decision { who, when, why, sequence, kind: act, .. } = decision.clone();
-        let criterion = match act {
+        let Decision { who, when, why, sequence, kind, .. } = decision.clone();
+        let criterion = match kind {
             DecisionKind::Waive { criterion } | DecisionKind::Accept { criterion } => {
                 Some(criterion)
             }
             _ => None,
         };
-        let is_return = act == DecisionKind::Return;
-        Self { kind: act.name(), criterion, who, when, why, counts, sequence, is_return }
+        let is_return = kind == DecisionKind::Return;
+        Self { kind: kind.name(), criterion, who, when, why, counts, sequence, is_return }
     }
 }
 

@@ -218,10 +218,10 @@ impl SpecTransaction<'_> {
     /// should be asked to review it then.
     pub(super) fn require_ready(&self) -> Result<Oid> {
         let slug = self.document.slug();
-        let flaws = self.input.errors_before_review(&self.document)?;
-        if !flaws.is_empty() {
+        let problems = self.input.errors_before_review(&self.document)?;
+        if !problems.is_empty() {
             let message = format!("{slug} is not ready for review");
-            return Err(Error::refused(message, "fix it, then try again").with_findings(flaws));
+            return Err(Error::refused(message, "fix it, then try again").with_findings(problems));
         }
         let set = format!("say what it was written against: {} --onto REV", self.command("rebase"));
         let repo = &self.project.repo;

@@ -57,9 +57,9 @@ pub fn retire(project: &Project, name: &str, options: DecisionOptions<'_>) -> Re
             }
         }
     }
-    let act = DecisionKind::Retire { files: files.clone() };
+    let kind = DecisionKind::Retire { files: files.clone() };
     let digest = Digest::of(files.iter().map(RepoPath::as_str));
-    let decision = decide::create(project, &editor.disk, subject, act, digest, options)?;
+    let decision = decide::create(project, &editor.disk, subject, kind, digest, options)?;
     let copies = keep_uncommitted(project, &editor, &present)?;
     decide::write(&editor, &decision)?;
     let deleted: Vec<RepoPath> = present.into_iter().map(|(path, _)| path).collect();

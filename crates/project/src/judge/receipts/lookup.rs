@@ -117,23 +117,23 @@ impl<'a> Receipts<'a> {
         &self,
         receipts: impl Iterator<Item = (usize, &'s Receipt)>,
         source: Option<&MergedCommit>,
-        need: &RequiredTest,
+        required: &RequiredTest,
     ) -> Result<Result<TestRun, NotRun>> {
         let mut stale: Option<RepoPath> = None;
         for (index, receipt) in receipts {
-            let Some(trial) = receipt.trial(self.inputs.policy, need) else { continue };
+            let Some(test_run) = receipt.result_of(self.inputs.policy, required) else { continue };
             match self.validity((index, receipt), source.map(|source| source.commit))? {
                 Validity::Valid(mut others) => {
                     others.extend(source.into_iter().flat_map(|it| it.edited_since.clone()));
-                    match self.inputs.first_dependency(&need.target, &others)? {
+                    match self.inputs.first_dependency(&required.target, &others)? {
                         Some(named) => stale = stale.or_else(|| Some(named.clone())),
                         None => {
                             log::debug!(
                                 "{}: using the receipt {}",
-                                need.target,
+                                required.target,
                                 self.files()[index].0.display()
                             );
-                            return Ok(Ok(trial.clone()));
+                            return Ok(Ok(test_run.clone()));
                         }
                     }
                 }
@@ -144,27 +144,30 @@ impl<'a> Receipts<'a> {
         Ok(Err(stale.map_or(NotRun::Never, NotRun::Stale)))
     }
 
-    /// The result for `need`: from a receipt for the head, or else for a commit that it merges.
-    fn find(&self, need: &RequiredTest) -> Result<Result<TestRun, NotRun>> {
+    /// The result for `required`: from a receipt for the head, or else for a commit that it merges.
+    fn find(&self, required: &RequiredTest) -> Result<Result<TestRun, NotRun>> {
         let _lock = lock(&self.search_lock);
-        let at_head = match self.newest_result(self.stored(|_| true), None, need)? {
+        let at_head = match self.newest_result(self.stored(|_| true), None, required)? {
             Err(NotRun::Stale(path)) => path,
             settled => return Ok(settled),
         };
-        let has_it =
-            |(_, receipt): &(usize, &Receipt)| receipt.trial(self.inputs.policy, need).is_some();
+        let has_it = |(_, receipt): &(usize, &Receipt)| {
+            receipt.result_of(self.inputs.policy, required).is_some()
+        };
         let own = Vec::from_iter(self.stored(|_| true).filter(has_it));
         let merged = self.merged()?;
         let mut differing = None;
-        let is_own = matches!(need.claimed_by, ClaimedBy::Open | ClaimedBy::New);
+        let is_own = matches!(required.claimed_by, ClaimedBy::Open | ClaimedBy::New);
         for source in merged.all.iter().take_while(|source| is_own || !source.has_siblings) {
-            let found = self.newest_result(own.iter().copied(), Some(source), need)?;
+            let found = self.newest_result(own.iter().copied(), Some(source), required)?;
             // Work that landed later may cite the same check, and has to run it for itself.
             let counts = || {
-                Ok::<_, Error>(source.is_last || self.was_done_at(source.commit, &need.cited_by)?)
+                Ok::<_, Error>(
+                    source.is_last || self.was_done_at(source.commit, &required.cited_by)?,
+                )
             };
             match found {
-                Ok(trial) if counts()? => return Ok(Ok(trial)),
+                Ok(test_run) if counts()? => return Ok(Ok(test_run)),
                 Err(NotRun::Stale(path)) if differing.is_none() && counts()? => {
                     differing = Some(path)
                 }
@@ -209,15 +212,15 @@ impl<'a> Receipts<'a> {
 }
 
 impl TestRuns for Receipts<'_> {
-    fn result_of(&self, need: &RequiredTest) -> Result<Result<TestRun, NotRun>, ReadError> {
-        let found = self.find(need)?;
+    fn result_of(&self, required: &RequiredTest) -> Result<Result<TestRun, NotRun>, ReadError> {
+        let found = self.find(required)?;
         match &found {
             Ok(_) => {}
             Err(NotRun::Never) => {
-                log::debug!("{}: no receipt has run it under these settings", need.target)
+                log::debug!("{}: no receipt has run it under these settings", required.target)
             }
             Err(NotRun::Stale(path)) => {
-                log::debug!("{}: no receipt counts, since {path} has changed", need.target)
+                log::debug!("{}: no receipt counts, since {path} has changed", required.target)
             }
         }
         Ok(found)

@@ -44,7 +44,8 @@ struct Entry {
     target: Target,
     /// The [`settings_digest`] that it was run under.
     recipe: Digest,
-    trial: TestRun,
+    #[serde(rename = "trial")]
+    test_run: TestRun,
 }
 
 /// Whether a receipt's results hold for some content.
@@ -131,18 +132,18 @@ pub(crate) fn save(project: &Project, run: &FinishedRun<'_>) -> Result<Option<Re
         .filter(|old| matches!(old.validity(repo, &inputs, &before), Validity::Valid(_)))
         .collect();
     // The output of a pass is kept too: the gate holds it against a wish's budget.
-    let entry = |target: &Target, trial: &TestRun| {
+    let entry = |target: &Target, test_run: &TestRun| {
         // A run without `--red` keeps what an earlier one with it found.
         let known = |old: &&Receipt| old.entry(target)?.result_under(policy)?.passed_before;
-        let passed_before = trial.passed_before.or_else(|| same_content.iter().find_map(known));
-        let trial = TestRun { passed_before, ..trial.clone() };
-        Entry { target: target.clone(), recipe: settings_digest(policy, target), trial }
+        let passed_before = test_run.passed_before.or_else(|| same_content.iter().find_map(known));
+        let test_run = TestRun { passed_before, ..test_run.clone() };
+        Entry { target: target.clone(), recipe: settings_digest(policy, target), test_run }
     };
-    receipt.results.extend(run.results.iter().map(|(target, trial)| entry(target, trial)));
+    receipt.results.extend(run.results.iter().map(|(target, test_run)| entry(target, test_run)));
     let old = run.old.iter();
-    receipt
-        .old
-        .extend(old.map(|((target, version), trial)| (version.clone(), entry(target, trial))));
+    receipt.old.extend(
+        old.map(|((target, version), test_run)| (version.clone(), entry(target, test_run))),
+    );
 
     // Numbered, since a clock can be set back.
     let number = |file: &PathBuf| file.file_name()?.to_str()?.split('-').next()?.parse().ok();
@@ -162,16 +163,16 @@ pub(crate) fn save(project: &Project, run: &FinishedRun<'_>) -> Result<Option<Re
 impl Entry {
     /// `None` if `policy` would run the target in another way.
     fn result_under(&self, policy: &Config) -> Option<&TestRun> {
-        (self.recipe == settings_digest(policy, &self.target)).then_some(&self.trial)
+        (self.recipe == settings_digest(policy, &self.target)).then_some(&self.test_run)
     }
 }
 
 impl Receipt {
-    /// The result that `need` asks for, if it was run the way that `policy` would run it.
-    pub(super) fn trial(&self, policy: &Config, need: &RequiredTest) -> Option<&TestRun> {
-        match &need.claimed_by {
-            ClaimedBy::Replaced(version) => self.old_entry(&need.target, &version.digest),
-            _ => self.entry(&need.target),
+    /// The result that `required` asks for, if it was run the way that `policy` would run it.
+    pub(super) fn result_of(&self, policy: &Config, required: &RequiredTest) -> Option<&TestRun> {
+        match &required.claimed_by {
+            ClaimedBy::Replaced(version) => self.old_entry(&required.target, &version.digest),
+            _ => self.entry(&required.target),
         }?
         .result_under(policy)
     }

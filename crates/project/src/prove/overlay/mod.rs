@@ -136,8 +136,8 @@ impl Overlay {
         let keep_going = Vec::from_iter(LANGUAGES.iter().filter_map(|it| it.transplant.keep_going));
         let run = |targets: &[Target]| runner.run(policy, None, &keep_going, targets);
         self.write(&runner.checkout)?;
-        let CommandResults { mut trials, by_suite } = run(targets)?;
-        let (in_cargo, others): (Vec<Target>, Vec<Target>) = (trials.iter())
+        let CommandResults { mut test_runs, by_suite } = run(targets)?;
+        let (in_cargo, others): (Vec<Target>, Vec<Target>) = (test_runs.iter())
             .filter(|(_, result)| result.outcome != Outcome::Passed)
             .filter(|(target, result)| {
                 let transplant = target.file().and_then(transplant_of);
@@ -148,18 +148,21 @@ impl Overlay {
             .partition(|target| target.file().is_some_and(is_run_by_cargo));
         if self.drop_uncompilable_tests(runner, policy, &in_cargo)? {
             // One that was taken out keeps the compiler's errors.
-            trials.extend(
-                run(&in_cargo)?.trials.into_iter().filter(|(_, it)| it.outcome != Outcome::Absent),
+            test_runs.extend(
+                run(&in_cargo)?
+                    .test_runs
+                    .into_iter()
+                    .filter(|(_, it)| it.outcome != Outcome::Absent),
             );
         }
         for in_one_file in others.chunk_by(|a, b| a.file() == b.file()) {
             if let Some(file) = in_one_file.first().and_then(Target::file)
                 && self.write_alone(&runner.checkout, file)?
             {
-                trials.extend(run(in_one_file)?.trials);
+                test_runs.extend(run(in_one_file)?.test_runs);
             }
         }
-        Ok(CommandResults { trials, by_suite })
+        Ok(CommandResults { test_runs, by_suite })
     }
 
     fn write(&self, checkout: &Scratch<'_>) -> Result<()> {

@@ -93,7 +93,7 @@ pub fn init(project: &Project, options: &Options) -> Result<Initialized> {
         }
         Some(_) => {}
     }
-    let wiring = cargo::set_up_xtask(
+    let xtask = cargo::set_up_xtask(
         project,
         &editor,
         &templates,
@@ -109,7 +109,7 @@ pub fn init(project: &Project, options: &Options) -> Result<Initialized> {
         settings,
         runners,
         own_command,
-        xtask: wiring,
+        xtask,
         hooks: options.hooks.then(|| hooks::install(project, false)).transpose()?,
         warnings: plan.warnings,
     })

@@ -43,7 +43,7 @@ fn obstacle(site: &StubSite<'_>) -> Option<Obstacle> {
     let is_valid = (site.is_readable)(&settings) && pyproject(site.checkout, site.folder).is_some();
     (!is_valid).then(|| Obstacle {
         message: format!("{settings} is not valid TOML, so its `testpaths` was not read"),
-        help: "mend it; pytest needs to read it too",
+        help: "fix it; pytest needs to read it too",
     })
 }
 
