@@ -94,7 +94,7 @@ impl Place {
     }
 
     /// Whether both are the same line of the same file.
-    pub fn is_same_line(&self, other: &Self) -> bool {
+    pub(crate) fn is_same_line(&self, other: &Self) -> bool {
         self.line == other.line && self.path == other.path
     }
 }

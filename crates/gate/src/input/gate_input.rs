@@ -57,7 +57,7 @@ pub enum Selection {
 
 impl Selection {
     /// Whether the caller has listed the documents, so that the change as a whole is not judged.
-    pub fn is_explicit(&self) -> bool {
+    pub(crate) fn is_explicit(&self) -> bool {
         matches!(self, Self::Only { .. } | Self::CheckSpecs(_))
     }
 }

@@ -117,7 +117,7 @@ impl Repo {
     }
 
     /// The commits that `tips` have and `known` lack, newest first.
-    pub fn commits_between(&self, known: &[Oid], tips: &[Oid]) -> Result<Vec<CommitInfo>> {
+    pub(crate) fn commits_between(&self, known: &[Oid], tips: &[Oid]) -> Result<Vec<CommitInfo>> {
         if tips.is_empty() {
             return Ok(Vec::new());
         }

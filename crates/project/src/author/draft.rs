@@ -104,7 +104,7 @@ fn require_sound(document: &Document<Spec>) -> Result<()> {
 }
 
 /// Refuses the statuses that only a person may set. Even the word would claim that one has decided.
-pub fn refuse_waiver(status: CriterionStatus) -> Result<()> {
+pub(crate) fn refuse_waiver(status: CriterionStatus) -> Result<()> {
     match status {
         CriterionStatus::Waived | CriterionStatus::Deferred => Err(Error::refused(
             format!("only a person can mark a criterion {status}"),

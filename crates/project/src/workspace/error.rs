@@ -108,7 +108,7 @@ impl Error {
     }
 
     /// The same error, of another kind.
-    pub fn with_kind(self, kind: ErrorKind) -> Self {
+    pub(crate) fn with_kind(self, kind: ErrorKind) -> Self {
         Self { kind, ..self }
     }
 
