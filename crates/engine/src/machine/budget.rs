@@ -32,11 +32,6 @@ impl Budget {
         self.unfinished.map_or(self.counted, with)
     }
 
-    /// What an attempt has reported that is running or has crashed.
-    pub fn unfinished(&self) -> Option<Usage> {
-        self.unfinished
-    }
-
     pub(crate) fn report(&mut self, usage: Usage) {
         self.unfinished = Some(usage);
     }

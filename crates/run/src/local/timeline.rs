@@ -9,7 +9,7 @@ use accord_project::Result;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::journal::Journal;
+use super::journal::{Entry, Journal};
 
 /// A longer reply or reason is shortened.
 const MAX_TEXT: usize = 300;
@@ -84,22 +84,44 @@ pub enum TimelineKind {
 
 /// All that has happened in the run, the oldest first.
 pub fn timeline(journal: &Journal) -> Result<Vec<TimelineEntry>> {
+    let is_driven = journal.is_driven();
     let entries = journal.entries()?;
     let mut state = journal.first_state(&entries)?;
     let mut timeline = Vec::new();
-    for entry in &entries {
-        let event = &entry.event;
-        // A step's end has all its usage, so a report is shown only if that end never came.
-        if let (Event::StepStarted { .. }, Some(usage)) = (event, state.budget.unfinished()) {
-            timeline.push(TimelineEntry::of(&Event::UsageReported { usage }, entry.at, &state));
-        }
-        if !matches!(event, Event::UsageReported { .. }) {
-            timeline.push(TimelineEntry::of(event, entry.at, &state));
-        }
-        // Only afterwards, so that an outcome or a decision belongs to the step that it ends.
+    // A step's end has all its usage, so its last report is shown only if that end never comes.
+    let mut last_report: Option<TimelineEntry> = None;
+    for Entry { event, at, .. } in &entries {
+        // Made before the event is applied, so that it belongs to the step that it ends.
+        let entry = TimelineEntry::of(event, *at, &state);
         state.apply(event);
+        match event {
+            Event::UsageReported { .. } => {
+                last_report = Some(entry);
+                continue;
+            }
+            Event::StepFinished { .. } => last_report = None,
+            _ if can_happen_during_step(event) => {}
+            _ => timeline.extend(last_report.take().map(|it| TimelineEntry { at: *at, ..it })),
+        }
+        timeline.push(entry);
+    }
+    if let Some((report, last)) = last_report.filter(|_| !is_driven).zip(entries.last()) {
+        timeline.push(TimelineEntry { at: last.at, ..report });
     }
     Ok(timeline)
+}
+
+/// Whether `event` can come between a step's start and its end. Any other shows that the step was
+/// interrupted.
+fn can_happen_during_step(event: &Event) -> bool {
+    matches!(
+        event,
+        Event::Activity { .. }
+            | Event::Note { .. }
+            | Event::Switched { .. }
+            | Event::HandEdit { .. }
+            | Event::EditConflict(_)
+    )
 }
 
 /// The kind of `event`, and its text.
