@@ -22,9 +22,6 @@ pub struct Checks {
     pub unproven: Vec<String>,
     /// A line for each review item that a person's approval would close.
     pub open_items: Vec<String>,
-    /// A line for each edit to a landed test that only a reviewer can judge.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub replaced_tests: Vec<String>,
 }
 
 /// The result of one test or check.

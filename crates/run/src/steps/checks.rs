@@ -3,7 +3,7 @@
 use accord_engine::{CheckResult, Checks, Goal, Step};
 use accord_formats::config::CONFIG_FILE;
 use accord_gate::{
-    CitedBy, Code, Finding, FixedBy, Outcome, RequiredTest, Selection, Target, TestRun,
+    CitedBy, Finding, FixedBy, Outcome, RequiredTest, Selection, Target, TestRun,
 };
 use accord_project::judge::gate::{self, Range};
 use accord_project::{ErrorKind, Result};
@@ -91,7 +91,6 @@ fn check_spec(step: &Context<'_>) -> Result<Checks> {
     let slug = step.input.start.goal.spec();
     let own: Vec<_> =
         report.acceptance_coverage.iter().filter(|row| Some(&row.spec) == slug).collect();
-    let replaced = report.findings.iter().filter(|finding| finding.code == Code::TestReplaced);
     Ok(Checks {
         results: proved.test_runs.iter().map(result).collect(),
         coverage: own.iter().map(|row| serde_json::json!(row)).collect(),
@@ -101,6 +100,5 @@ fn check_spec(step: &Context<'_>) -> Result<Checks> {
         refusals,
         unproven: citations::unproven(step, &own, &proved.report.required_tests)?,
         open_items: Vec::new(),
-        replaced_tests: replaced.map(|finding| finding.message.clone()).collect(),
     })
 }

@@ -2,7 +2,9 @@
 
 use accord_engine::{Outcome, Review};
 use accord_formats::{RepoPath, shortened};
+use accord_gate::{Code, Selection};
 use accord_project::Result;
+use accord_project::judge::gate::{self, Range};
 
 use super::context::Context;
 use super::prompt::Subject;
@@ -15,8 +17,7 @@ const MAX_DIFF: usize = 100_000;
 pub(super) fn review(step: &Context<'_>) -> Result<Outcome> {
     let diff = &diff(step)?;
     let touched_tests = &red::touched_test_files(step)?;
-    let checks = step.input.work.checks.as_ref();
-    let replaced_tests = checks.map_or(&[][..], |checks| &checks.replaced_tests);
+    let replaced_tests = &replaced_tests(step)?;
     let extra_reviewers = routing::extra_reviewers(&step.routing()?);
     let subject = |focus| Subject::Review { diff, touched_tests, replaced_tests, focus };
     let reviewed = |answer| Ok(Outcome::Reviewed(review_in(&answer)));
@@ -43,6 +44,19 @@ fn review_in(answer: &Answer) -> Review {
         Some(_) => answer.reason.clone(),
     };
     Review { approved: answer.verdict == Some(Verdict::Approved), reason }
+}
+
+/// A line for each edit to a landed test that only a reviewer can judge. The gate is asked here,
+/// because the stored result of the checks has only the gate's errors.
+fn replaced_tests(step: &Context<'_>) -> Result<Vec<String>> {
+    let start = &step.input.start;
+    if start.goal.spec().is_none() {
+        return Ok(Vec::new());
+    }
+    let range = Range { base: Some(&start.base), head: None };
+    let report = gate::judge(&step.project, &range, Selection::InScope)?.report;
+    let replaced = report.findings.iter().filter(|finding| finding.code == Code::TestReplaced);
+    Ok(replaced.map(|finding| finding.message.clone()).collect())
 }
 
 /// The change without accord's own documents: a reviewer is shown the spec, and not the PRD.
