@@ -1,8 +1,10 @@
 //! What the tests, the checks and the gate said of the work.
 
-use accord_formats::WishId;
+use accord_formats::{CriterionId, WishId};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use super::CoverageRow;
 
 /// The result of the checks step.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -10,8 +12,8 @@ use serde::{Deserialize, Serialize};
 pub struct Checks {
     /// Each test and check that was run.
     pub results: Vec<CheckResult>,
-    /// The gate's `acceptanceCoverage`. Rows are kept as written, since releases add fields.
-    pub coverage: Vec<serde_json::Value>,
+    /// A row for each criterion of the run's spec.
+    pub coverage: Vec<CoverageRow>,
     /// Whether a criterion that is due is not covered.
     pub is_incomplete: bool,
     /// The wishes that are not met and must be.
@@ -50,9 +52,8 @@ impl Checks {
     }
 
     /// The IDs of the criteria that are not covered, including those of later phases.
-    pub fn uncovered(&self) -> Vec<&str> {
-        let open = self.coverage.iter().filter(|row| row["covered"] != true);
-        open.filter_map(|row| row["id"].as_str()).collect()
+    pub fn uncovered(&self) -> Vec<CriterionId> {
+        self.coverage.iter().filter(|row| !row.covered).map(|row| row.id).collect()
     }
 
     /// Whether nothing here keeps the work from approval.

@@ -1,6 +1,7 @@
 //! The values that a run is made of. Journals store them, so their JSON must stay readable.
 
 mod checks;
+mod coverage;
 mod decision;
 mod event;
 mod outcome;
@@ -11,6 +12,7 @@ mod usage;
 mod wait;
 
 pub use checks::{CheckResult, Checks};
+pub use coverage::CoverageRow;
 pub use decision::{Choice, Decider, Decision, SpecDecision};
 pub use event::{EditConflict, Edited, Event, Switch};
 pub use outcome::{Outcome, Remark, Review, StepError, StepOutput};

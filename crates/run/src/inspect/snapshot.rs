@@ -115,7 +115,8 @@ impl RunSnapshot {
     /// Why the code cannot be approved as it is, a line for each reason.
     pub fn obstacles(&self) -> Vec<String> {
         let Some(checks) = &self.state.work.checks else { return Vec::new() };
-        let scope = match &checks.uncovered()[..] {
+        let uncovered: Vec<String> = checks.uncovered().iter().map(ToString::to_string).collect();
+        let scope = match &uncovered[..] {
             [] => "the scope is incomplete".into(),
             open => format!("the scope is incomplete; not covered: {}", open.join(", ")),
         };

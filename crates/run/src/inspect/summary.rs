@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use accord_engine::{Choice, RunId, State, Status, Step, Wait};
+use accord_engine::{Choice, CoverageRow, RunId, State, Status, Step, Wait};
 use accord_formats::Slug;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -48,7 +48,7 @@ pub struct RunSummary {
     spec: Option<Slug>,
     /// The spec's criteria, as the gate last saw them.
     #[serde(rename = "acceptanceCoverage")]
-    acceptance_coverage: Vec<serde_json::Value>,
+    acceptance_coverage: Vec<CoverageRow>,
     /// A line for each criterion that rests only on an agent's word.
     unproven: Vec<String>,
     /// A line for each review item that an approval would close.

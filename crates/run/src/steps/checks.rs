@@ -1,9 +1,9 @@
 //! The checks step: the tests, the checks and the gate, after each round of building.
 
-use accord_engine::{CheckResult, Checks, Goal, Step};
+use accord_engine::{CheckResult, Checks, CoverageRow, Goal, Step};
 use accord_formats::config::CONFIG_FILE;
 use accord_gate::{
-    CitedBy, Finding, FixedBy, Outcome, RequiredTest, Selection, Target, TestRun,
+    CitedBy, Coverage, Finding, FixedBy, Outcome, RequiredTest, Selection, Target, TestRun,
 };
 use accord_project::judge::gate::{self, Range};
 use accord_project::{ErrorKind, Result};
@@ -93,7 +93,7 @@ fn check_spec(step: &Context<'_>) -> Result<Checks> {
         report.acceptance_coverage.iter().filter(|row| Some(&row.spec) == slug).collect();
     Ok(Checks {
         results: proved.test_runs.iter().map(result).collect(),
-        coverage: own.iter().map(|row| serde_json::json!(row)).collect(),
+        coverage: own.iter().copied().map(stored_row).collect(),
         is_incomplete: own.is_empty()
             || own.iter().any(|row| row.is_open() && !later.contains(&row.id)),
         focus: focus.clone(),
@@ -101,4 +101,22 @@ fn check_spec(step: &Context<'_>) -> Result<Checks> {
         unproven: citations::unproven(step, &own, &proved.report.required_tests)?,
         open_items: Vec::new(),
     })
+}
+
+/// The gate's row as a run stores it. The pattern names every field, so that a new one is not
+/// forgotten here.
+fn stored_row(row: &Coverage) -> CoverageRow {
+    let Coverage { spec, id, requirement, status, covered, evidence, phase, landed, superseded_by, evidence_problem: _ } = row;
+    CoverageRow {
+        spec: spec.clone(),
+        id: *id,
+        requirement: requirement.clone(),
+        status: *status,
+        covered: *covered,
+        evidence: evidence.iter().map(ToString::to_string).collect(),
+        phase: *phase,
+        landed: Some(*landed),
+        superseded_by: Some(superseded_by.clone()),
+        unknown_fields: serde_json::Map::new(),
+    }
 }
