@@ -22,7 +22,7 @@ impl State {
                 Some(Event::Decided(state.check_decision(decision)?))
             }
             Command::Resume { by } => {
-                state.choices().contains(&Choice::Continue).then(|| go_on(by))
+                state.choices().contains(&Choice::Continue).then(|| continue_event(by))
             }
             Command::Redo { step, note } => {
                 let redoable = state.redoable();
@@ -92,7 +92,7 @@ impl State {
         Ok(Decision::new(Choice::Answer, option.unwrap_or(text), by))
     }
 
-    /// Triage leads on to the builder, so it must not be a way past a spec that has no approval.
+    /// False before the build step, or triage would start the builder on an unapproved spec.
     fn has_code_to_review(&self) -> bool {
         let progress = &self.progress;
         progress.step >= Step::Build
@@ -104,19 +104,19 @@ impl State {
             && (!self.has_ended() || self.status() == Status::Success)
     }
 
-    /// Asking again gives no event while an attempt's outcome is unknown, so that stays visible.
+    /// Gives no event after an interrupted push, so that the run still asks before it pushes again.
     fn request_pr(&self, by: String) -> Result<Option<Event>, Refusal> {
         self.check_deliverable()?;
-        let is_open = self.delivery.opens_pr && self.status() == Status::Success;
-        Ok(if self.has_ended() && !is_open {
+        let has_pull_request = self.delivery.opens_pr && self.status() == Status::Success;
+        Ok(if self.has_ended() && !has_pull_request {
             Some(Event::PrRequested)
         } else {
-            matches!(self.progress.wait, Some(Wait::StepFailed { .. })).then(|| go_on(by))
+            matches!(self.progress.wait, Some(Wait::StepFailed { .. })).then(|| continue_event(by))
         })
     }
 }
 
-fn go_on(by: String) -> Event {
+fn continue_event(by: String) -> Event {
     Event::Decided(Decision::new(Choice::Continue, "", Decider::Person(by)))
 }
 

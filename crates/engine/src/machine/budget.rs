@@ -82,11 +82,11 @@ impl Budget {
     }
 
     /// Gives the run `more` on top of what it has used, and each step `more` on top of its limit.
-    /// If `more` names no limit, the `first` budget is granted again.
-    pub(crate) fn raise(&mut self, more: Limits, first: &delivery::Budget) {
-        let or_first = |first| if more == Limits::default() { first } else { more };
-        self.run_limits = raised(self.run_limits, self.spent().usage, or_first(first.run));
-        self.step_limits = raised(self.step_limits, Usage::default(), or_first(first.step));
+    /// If `more` names no limit, the `initial` budget is granted again.
+    pub(crate) fn raise(&mut self, more: Limits, initial: &delivery::Budget) {
+        let more_or = |initial| if more == Limits::default() { initial } else { more };
+        self.run_limits = raised(self.run_limits, self.spent().usage, more_or(initial.run));
+        self.step_limits = raised(self.step_limits, Usage::default(), more_or(initial.step));
     }
 }
 

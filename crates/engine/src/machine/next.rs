@@ -36,7 +36,7 @@ pub enum Action {
 pub enum Watched {
     /// The stored decisions on the submitted spec: [`Event::SpecDecided`].
     SpecDecision,
-    /// Whether a spec that needs no approval lacks one. It is then approved automatically.
+    /// Whether the spec still waits for review. The settings then let the run approve it.
     UnapprovedSpec,
     /// The documents that the run was started from: [`Event::SourcesChanged`].
     Sources,

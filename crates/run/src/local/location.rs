@@ -39,16 +39,16 @@ impl Location {
         let state = project.state_dir();
         let here = project.top().ok()?;
         let common = state.parent()?;
-        let is_ours = |folder: &Path| {
+        let is_in_repository = |folder: &Path| {
             let git_dir = git_dir_of(folder).and_then(|git_dir| git_dir.canonicalize().ok());
             git_dir.is_some_and(|it| it == common || it.starts_with(common.join("worktrees")))
         };
-        let has_checkout = is_ours(&self.checkout);
-        if has_checkout && (is_ours(&self.worktree) || git_dir_of(&self.worktree).is_none()) {
+        let has_checkout = is_in_repository(&self.checkout);
+        if has_checkout && (is_in_repository(&self.worktree) || git_dir_of(&self.worktree).is_none()) {
             return None;
         }
         // The command may have been given in the run's own worktree, which is no user's checkout.
-        let main = common.parent().filter(|main| is_ours(main));
+        let main = common.parent().filter(|main| is_in_repository(main));
         let is_inside = here.file_name() == self.worktree.file_name();
         let checkout =
             if has_checkout { &self.checkout } else { main.filter(|_| is_inside).unwrap_or(here) };
@@ -56,10 +56,10 @@ impl Location {
         let left = normalized(&self.worktree);
         let taken = rebased(&self.worktree, &self.checkout, checkout);
         let fresh = default_worktrees_folder(project, main.unwrap_or(checkout)).join(run.as_str());
-        let is_cut_off = |folder: &Path| git_dir_of(folder).is_some_and(|it| !it.exists());
+        let has_broken_link = |folder: &Path| git_dir_of(folder).is_some_and(|it| !it.exists());
         let places = [&left, &taken, &fresh];
         let found =
-            places.iter().find(|it| is_ours(it)).or(places.iter().find(|it| is_cut_off(it)));
+            places.iter().find(|it| is_in_repository(it)).or(places.iter().find(|it| has_broken_link(it)));
         let worktree = match found {
             Some(found) => found,
             None if git_dir_of(&taken).is_none() => &taken,
@@ -76,8 +76,7 @@ impl Location {
     }
 
     /// Does what `git worktree repair` does, which in a copy would also take the original's other
-    /// worktrees.
-    /// If a link cannot be written, the next git command in the worktree says what is wrong.
+    /// worktrees. If a link cannot be written, the next git command in the worktree says what is wrong.
     fn repair_links(&self, common: &Path, known_as: [&Path; 2]) -> Option<()> {
         let old_link = known_as.into_iter().find_map(git_dir_of);
         let name = old_link.as_deref().unwrap_or(&self.worktree).file_name()?;

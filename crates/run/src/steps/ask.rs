@@ -61,7 +61,7 @@ impl Context<'_> {
         let task_files = self.ignored_task_files()?;
         let ending =
             versions::keep_during(self.tree, input.step, call.report, || agent::call(&call));
-        // This comes first even after Ctrl-C, or the next attempt would start from changed files.
+        // Restore even if the call failed, or the next attempt would start from changed files.
         let has_restored = self.restore_task_files(role, task_files)?;
         let ending = ending?;
         let has_undone = self.clean_up_after(role)? || has_restored;

@@ -77,7 +77,7 @@ fn check_spec(step: &Context<'_>) -> Result<Checks> {
             outcome => format!("it {outcome}\n{}", run.output),
         },
     };
-    // Nobody asks for a weaker spec or setting in a run, so the builder is told to undo those too.
+    // This includes a weakened spec or setting, which the builder is to undo.
     let is_for_agent =
         |finding: &&Finding| finding.is_error() && finding.code.fixed_by() != FixedBy::Person;
     let mut refusals = red::weakened_tests(step, &proved.report.required_tests)?;

@@ -43,16 +43,16 @@ pub(super) fn unproven(
         return Ok(Vec::new());
     };
     let by_person = agreed_citations(step, &path, approved)?;
-    let is_run = |row: &Coverage| {
+    let has_test = |row: &Coverage| {
         required_tests.iter().any(|required| required.cited_by.is_criterion(&path, row.id))
     };
-    let is_agents =
+    let is_cited_by_agent =
         |row: &Coverage| row.evidence.iter().any(|it| !by_person.contains(&(row.id, it.clone())));
     let line = |row: &&Coverage| {
         let cited: Vec<String> = row.evidence.iter().map(Evidence::to_string).collect();
         format!("no test or check shows {}; an agent cited only {}", row.id, cited.join(", "))
     };
-    Ok(rows.iter().filter(|row| row.covered && !is_run(row) && is_agents(row)).map(line).collect())
+    Ok(rows.iter().filter(|row| row.covered && !has_test(row) && is_cited_by_agent(row)).map(line).collect())
 }
 
 /// The citations at `commit`, with those that a person has added or removed since.

@@ -45,7 +45,7 @@ struct Check<'a> {
 impl Check<'_> {
     fn run_on(&self, files: &[String]) -> Result<CheckResult> {
         let check = self.check;
-        let passed = goal_file::passes_files(self.check, self.goal);
+        let file_use = goal_file::passes_files(self.check, self.goal);
         let command = Some(goal_file::command(check, self.goal, files));
         let result = CheckResult {
             name: check.name.clone(),
@@ -58,7 +58,7 @@ impl Check<'_> {
             millis: 0,
             output: String::new(),
         };
-        if passed == Some(Passed::AsText)
+        if file_use == Some(Passed::AsText)
             && let Some(name) = files.iter().find(|name| !is_plain(name))
         {
             let output = format!(
@@ -67,7 +67,7 @@ impl Check<'_> {
             );
             return Ok(CheckResult { output, ..result });
         }
-        let mut runs = self.in_batches(if passed.is_some() { files } else { &[] }, passed)?;
+        let mut runs = self.in_batches(if file_use.is_some() { files } else { &[] }, file_use)?;
         let millis = runs.iter().map(ProcessOutput::millis).sum();
         let has_passed = runs.iter().all(|ran| ran.exit_code() == Some(0));
         runs.retain(|ran| has_passed || ran.exit_code() != Some(0));
@@ -87,9 +87,9 @@ impl Check<'_> {
 
     /// Runs the command on `files`, in as few batches as the system allows, since a check may
     /// look at the files together.
-    fn in_batches(&self, files: &[String], passed: Option<Passed>) -> Result<Vec<ProcessOutput>> {
-        let is_bare = passed == Some(Passed::AsArguments);
-        let limit = if is_bare { MAX_ARGUMENT_BYTES } else { MAX_SCRIPT_BYTES };
+    fn in_batches(&self, files: &[String], file_use: Option<Passed>) -> Result<Vec<ProcessOutput>> {
+        let as_arguments = file_use == Some(Passed::AsArguments);
+        let limit = if as_arguments { MAX_ARGUMENT_BYTES } else { MAX_SCRIPT_BYTES };
         let mut runs = Vec::new();
         let mut waiting = vec![files];
         let began = Instant::now();

@@ -72,7 +72,8 @@ pub(super) fn gather(project: &Project, bundle: &FeatureDocuments) -> Result<Vec
     Ok(parts)
 }
 
-/// The files that git does not ignore, and all around the tasks, which Datarim ignores by default.
+/// The files that git does not ignore, plus the ignored ones in the folder above the tasks.
+/// Datarim projects ignore that folder by default.
 fn files(checkout: Checkout<'_>, layout: &Layout) -> Result<BTreeSet<RepoPath>> {
     let mut found = checkout.unignored_files()?;
     for tasks in layout.task_folders() {

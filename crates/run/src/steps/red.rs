@@ -113,7 +113,7 @@ pub(super) fn weakened_tests(
         let (path, criterion) = parse_key(name);
         let now = required.and_then(|required| digest(&required.target, &step.read(&path)?));
         // A person may change a test, or set its criterion aside. Their version is then kept.
-        let is_theirs = by_hand
+        let is_persons_version = by_hand
             .get(path.as_str())
             .and_then(|commit| step.text_at(commit, &path))
             .is_some_and(|theirs| {
@@ -123,7 +123,7 @@ pub(super) fn weakened_tests(
                 )
             });
         let row = criterion.and_then(|id| spec.as_ref()?.parsed.criterion(id));
-        if now.as_ref() != Some(was) && !is_theirs && !row.is_some_and(is_set_aside) {
+        if now.as_ref() != Some(was) && !is_persons_version && !row.is_some_and(is_set_aside) {
             lines.push(format!(
                 "the test {name} was changed, skipped, removed or is no longer cited; restore it \
                  from `git show {written}:{path}`, and cite it"

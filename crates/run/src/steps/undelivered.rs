@@ -9,7 +9,7 @@ use accord_project::Result;
 use super::context::Context;
 use crate::worktree::ignored::{self, Ignored};
 
-/// The name under which the difference fails, and by which a person can skip it.
+/// The name of the check that fails if the work needs ignored files. A person can skip it.
 const CHECK: &str = "ignored-files";
 
 /// Runs `checks` without the ignored files that only the worktree has. If they fail, a second run

@@ -72,7 +72,7 @@ impl Worktree<'_> {
         if !by_step.is_empty() && !step.writes() {
             let what = format!("what the interrupted {step} step left");
             let text = self.undo("HEAD", &by_step, &what)?;
-            // A submodule's folder stays, and would be found again and again.
+            // Undoing cannot remove a submodule's folder. An event for it would repeat forever.
             if git.changed_since("HEAD")?.is_empty() {
                 return Ok(Some(Event::Activity { text }));
             }

@@ -9,9 +9,9 @@ impl State {
     pub(super) fn add_checkpoint(&mut self) {
         let step = self.progress.step;
         let iteration = self.progress.iteration;
-        let goes_on =
+        let is_same_pass =
             |last: &Checkpoint| !last.is_over && last.step == step && last.iteration == iteration;
-        if step.role().is_some() && self.checkpoints.list.last().is_some_and(goes_on) {
+        if step.role().is_some() && self.checkpoints.list.last().is_some_and(is_same_pass) {
             return;
         }
         let work = &self.work;

@@ -37,7 +37,7 @@ pub(super) fn advance(
         Error::failed(format!("{id} is applied only in part"), help).because(error)
     };
     let before = checkout.tree_with(head, superseded, None)?;
-    let prepare = |from, to| Switch::prepare(checkout, journal.folder.join("applying"), from, to);
+    let prepare = |from, to| TreeChange::prepare(checkout, journal.folder.join("applying"), from, to);
     let staged = checkout.stage_from(&before, superseded).map_err(Error::from);
     staged
         .and_then(|()| prepare(&before, commit))
@@ -47,15 +47,15 @@ pub(super) fn advance(
 
     let moved = checkout.move_branch(branch, head, commit, &format!("apply {id}"));
     moved.map_err(Error::from).map_err(|error| {
-        match prepare(commit, &before).and_then(Switch::carry_out) {
+        match prepare(commit, &before).and_then(TreeChange::carry_out) {
             Ok(()) => unchanged(error),
             Err(_) => half_done(error),
         }
     })
 }
 
-/// A change of the checkout from one tree to another, to which git has no objection.
-struct Switch<'a> {
+/// A change of the checkout from one tree to another, which has passed git's dry run.
+struct TreeChange<'a> {
     checkout: Checkout<'a>,
     from: &'a str,
     to: &'a str,
@@ -64,7 +64,7 @@ struct Switch<'a> {
     folder: PathBuf,
 }
 
-impl<'a> Switch<'a> {
+impl<'a> TreeChange<'a> {
     /// Takes nearly all the disk space that is needed, and changes nothing.
     fn prepare(
         checkout: Checkout<'a>,
@@ -85,11 +85,11 @@ impl<'a> Switch<'a> {
         {
             ready.clear();
         }
-        let switch = Self { checkout, from, to, ready, folder };
-        switch.clear();
-        checkout.export(to, &switch.ready, &switch.folder)?;
+        let change = Self { checkout, from, to, ready, folder };
+        change.clear();
+        checkout.export(to, &change.ready, &change.folder)?;
         checkout.check_switch_trees(from, to)?;
-        Ok(switch)
+        Ok(change)
     }
 
     fn carry_out(self) -> Result<()> {
@@ -116,7 +116,7 @@ impl<'a> Switch<'a> {
     }
 }
 
-impl Drop for Switch<'_> {
+impl Drop for TreeChange<'_> {
     fn drop(&mut self) {
         self.clear();
     }

@@ -62,7 +62,7 @@ pub(super) fn combine(
     };
     let mut in_the_way = checkout.changed_between(head, &commit)?;
     in_the_way.retain(|path| uncommitted.contains(path) && !superseded.contains(path));
-    // An attempt that was cut off has left some as they are to be.
+    // An interrupted `apply` may have written some of them already. Those are not in the way.
     let differing =
         checkout.changed_between(&checkout.tree_with(head, &in_the_way, None)?, &commit)?;
     superseded.extend(in_the_way.extract_if(.., |path| !differing.contains(path)));
