@@ -45,7 +45,7 @@ impl Successors {
     }
 
     /// Whether every criterion that `wish` links to is superseded. `specs` are those of its task.
-    pub(crate) fn replace_all_links(&self, wish: &Wish, specs: &[&RepoPath]) -> bool {
+    pub(crate) fn are_all_links_superseded(&self, wish: &Wish, specs: &[&RepoPath]) -> bool {
         let is_superseded =
             |id: &CriterionId| specs.iter().any(|spec| self.successor_of(spec, *id).is_some());
         !wish.links.is_empty() && wish.links.iter().all(is_superseded)

@@ -25,8 +25,8 @@ pub(super) fn fits_scope(path: &RepoPath, test: &Definition, cited: &str) -> boo
 
 /// Resolves `name` among the definitions of the file at `path`.
 pub(super) fn resolve_test(path: &RepoPath, all: &Catalog, name: &str) -> Resolution {
-    let answering = all.cited_as(name).into_iter().map(|at| &all[at]);
-    let mut matches: Vec<_> = answering.filter(|test| fits_scope(path, test, name)).collect();
+    let named = all.cited_as(name).into_iter().map(|at| &all[at]);
+    let mut matches: Vec<_> = named.filter(|test| fits_scope(path, test, name)).collect();
     if matches.is_empty() {
         matches.extend(all.reported_as(name).into_iter().map(|at| &all[at]));
     }

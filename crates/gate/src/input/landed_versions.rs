@@ -74,7 +74,7 @@ impl LandedVersions<Spec> {
     }
 
     /// Whether a landed version already supersedes the criterion `name`.
-    pub(crate) fn supersede(&self, now: &Document<Spec>, name: &CriterionRef) -> bool {
+    pub(crate) fn already_supersedes(&self, now: &Document<Spec>, name: &CriterionRef) -> bool {
         self.versions(now).any(|old| old.supersedes.contains(name))
     }
 

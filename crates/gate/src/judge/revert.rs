@@ -44,7 +44,10 @@ fn is_excused(input: &GateInput<'_>, finding: &Finding) -> Result<bool, ReadErro
         OnRevert::Warn => is_scoped,
         OnRevert::Block => false,
         OnRevert::BlockIfUntouched => {
-            is_scoped && content_digest(change.base, path)? != content_digest(input.head, path)?
+            // The base lacks a document that git ignores, but no revert has touched that.
+            is_scoped
+                && !input.head.is_ignored(path)
+                && content_digest(change.base, path)? != content_digest(input.head, path)?
         }
     })
 }

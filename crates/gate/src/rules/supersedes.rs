@@ -54,7 +54,9 @@ pub(super) fn judge_new_supersedes(
 ) -> Result<Vec<Finding>, ReadError> {
     let slug = document.slug();
     let mut findings = Vec::new();
-    for name in document.parsed.supersedes.iter().filter(|it| !landed.supersede(document, it)) {
+    for name in
+        document.parsed.supersedes.iter().filter(|it| !landed.already_supersedes(document, it))
+    {
         let place = document.place(&document.parsed.supersedes_span);
         let is_own = is_criterion_of(name, &document.path);
         findings.push(match find_criterion(head, index, name)?.filter(|_| !is_own) {
@@ -115,7 +117,7 @@ fn misnamed_criteria(
 fn has_landed_successor(context: &Context<'_>, name: &CriterionRef) -> Result<bool, ReadError> {
     for summary in context.index.iter().filter(|spec| spec.supersedes.contains(name)) {
         if let Some(spec) = Document::<Spec>::read(context.input.head, &summary.path)?
-            && context.landed_specs.find(&spec)?.supersede(&spec, name)
+            && context.landed_specs.find(&spec)?.already_supersedes(&spec, name)
         {
             return Ok(true);
         }

@@ -106,11 +106,8 @@ fn lowercase_words(name: &str) -> Vec<String> {
 fn leading_names(text: &str) -> impl Iterator<Item = &str> {
     let bare =
         text.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
-    let mut lowercase_words = bare.filter(|word| !word.is_empty());
-    lowercase_words
-        .next()
-        .into_iter()
-        .chain(lowercase_words.take_while(|word| word.parse::<TaskId>().is_ok()))
+    let mut words = bare.filter(|word| !word.is_empty());
+    words.next().into_iter().chain(words.take_while(|word| word.parse::<TaskId>().is_ok()))
 }
 
 /// The branches in a merge's subject, as git and the forges write it.

@@ -54,3 +54,11 @@ fn a_revert_may_not_break_a_spec_that_it_leaves_alone() {
     with_its_spec.passes_with(&["test-failed", "incomplete-scope", "reverted"]);
     with_its_spec.all().refuses(&["test-failed", "incomplete-scope"]);
 }
+
+#[test]
+fn a_revert_may_not_break_a_spec_that_git_ignores() {
+    let repo = finished().ignore(SPEC).on_branch("account-lockout").reverts(1).proving();
+    let judged = repo.ran(EVIDENCE, Run::failed()).gate();
+    assert_eq!(judged.codes(), ["test-failed", "incomplete-scope", "reverted"]);
+    assert_eq!(judged.verdict(), "BLOCKED");
+}

@@ -104,11 +104,11 @@ impl<'a> Names<'a, '_> {
             let why = format!("its file is built, but the binary has no test `{name}`; {HINT}");
             return Err((Outcome::CompiledOut, why));
         }
-        match self.namesake(cited) {
-            Some(namesake) => {
-                let namesake =
-                    namesake.strip_prefix(&self.unit.workspace).unwrap_or(&namesake).display();
-                Err((Outcome::Ambiguous, format!("{namesake} defines `{name}` too: rename one")))
+        match self.file_with_same_test(cited) {
+            Some(other_file) => {
+                let other_file =
+                    other_file.strip_prefix(&self.unit.workspace).unwrap_or(&other_file).display();
+                Err((Outcome::Ambiguous, format!("{other_file} defines `{name}` too: rename one")))
             }
             None => Ok(found),
         }
@@ -127,16 +127,16 @@ impl<'a> Names<'a, '_> {
     }
 
     /// Another file of the binary that gives a test the same name, under some `cfg`.
-    fn namesake(&mut self, cited: &CitedTest<'_>) -> Option<PathBuf> {
+    fn file_with_same_test(&mut self, cited: &CitedTest<'_>) -> Option<PathBuf> {
         (0..cited.path.len()).find_map(|depth| {
             let (module, rest) = cited.path.split_at(depth);
             let mut files = self.modules.get(module)?.clone().into_iter();
-            let namesake = files.find(|file| {
+            let other_file = files.find(|file| {
                 **file != cited.file
                     && self.binary.sources.contains(*file)
                     && self.defines(file, rest)
             });
-            namesake.cloned()
+            other_file.cloned()
         })
     }
 

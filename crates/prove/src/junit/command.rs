@@ -30,7 +30,7 @@ pub(super) struct CommandRun {
     pub(super) exit_code: Option<i32>,
     pub(super) millis: u64,
     pub(super) output: String,
-    /// The command was reason which files to run.
+    /// Whether the command has `{files}`, and so runs only the files that it is given.
     pub(super) picks_files: bool,
     pub(super) report: Result<Report, NoReport>,
 }

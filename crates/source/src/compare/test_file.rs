@@ -130,10 +130,8 @@ impl TestBody {
         test
     }
 
-    /// How many of its assertions `successors` lack, if they neither assert nor call anything in
-    /// their place. `known` are the tests that stood beside it before.
     /// How many of this test's assertions its `successors` lack. It is 0 if they assert or call
-    /// anything new in their place. `known` are the other tests that the file had before.
+    /// anything new in their place. `known` are the tests that were cited with it before.
     pub fn lost_assertions(&self, successors: &[&Self], known: &[&Self]) -> usize {
         let earlier = || known.iter().chain([&self]);
         let asserted: HashSet<&u64> = earlier().flat_map(|test| &test.assertions).collect();

@@ -56,7 +56,7 @@ impl LandedChecker<'_> {
         let spec_paths = Vec::from_iter(specs.iter().map(|spec| &spec.path));
         for wish in &file.parsed.wishes {
             let Some(old) = landed.met(&file, wish).next() else { continue };
-            if successors.replace_all_links(wish, &spec_paths) {
+            if successors.are_all_links_superseded(wish, &spec_paths) {
                 continue;
             }
             let mut evidence = wish.proof.clone();

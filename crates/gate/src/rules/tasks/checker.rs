@@ -28,7 +28,7 @@ impl<'a> WishChecker<'a> {
     pub(super) fn is_wanted(&self, wish: &Wish) -> bool {
         let paths = Vec::from_iter(self.specs.iter().map(|spec| &spec.summary.path));
         !matches!(wish.status, WishStatus::NotApplicable | WishStatus::Deleted)
-            && !self.lookup.successors.replace_all_links(wish, &paths)
+            && !self.lookup.successors.are_all_links_superseded(wish, &paths)
     }
 
     /// Whether the protected branch has the wish as met.

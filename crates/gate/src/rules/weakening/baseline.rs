@@ -6,7 +6,7 @@ use accord_formats::contract::Contract;
 use accord_formats::decision::{Decision, DecisionKind};
 use accord_formats::spec::Spec;
 
-/// When an earlier version was the one that counted. It is shown after "as it was".
+/// When an earlier version was the one that counted. Messages show it as a phrase.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum When {
     Landed,

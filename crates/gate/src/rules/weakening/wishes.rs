@@ -81,7 +81,7 @@ impl WeakeningChecker<'_> {
             let has_new_status = before.iter().all(|old| old.status != wish.status);
             let was_proven = has_new_status
                 && before.iter().any(|old| old.status == WishStatus::Met && old.has_own_proof())
-                && !self.context.successors.replace_all_links(wish, &specs);
+                && !self.context.successors.are_all_links_superseded(wish, &specs);
             let past = Past { has_failed, has_new_status, was_proven };
             if let Some(finding) =
                 judge_status(self.input.policy, wish, &file, &past, !specs.is_empty())
@@ -173,7 +173,7 @@ impl WeakeningChecker<'_> {
     }
 }
 
-/// The wishes of `path` in `files`. None if that file is absent, or the same as `now`.
+/// The wishes of `path` in `files`. Empty if that file is absent, or the same as `now`.
 fn wishes_if_different(
     files: &dyn Snapshot,
     path: &RepoPath,

@@ -120,10 +120,11 @@ pub fn with_tests_of(old: &[u8], new: &[u8]) -> Vec<u8> {
             if item.is_for_tests {
                 edits.push((old.bytes(&item.whole), Vec::new()));
             } else if let Some((body, end)) = old.body(&item).filter(|_| depth < MAX_DEPTH) {
-                let namesake = new_items.iter().find(|other| other.module == item.module);
-                let namesake =
-                    namesake.and_then(|namesake| new.body(namesake)).map_or(0..0, |(body, _)| body);
-                pending.push((body, end, namesake, depth + 1));
+                let same_module = new_items.iter().find(|other| other.module == item.module);
+                let same_module = same_module
+                    .and_then(|same_module| new.body(same_module))
+                    .map_or(0..0, |(body, _)| body);
+                pending.push((body, end, same_module, depth + 1));
             }
         }
         let tests = new_items.iter().filter(|item| item.is_for_tests);
