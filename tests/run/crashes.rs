@@ -152,3 +152,23 @@ fn a_missing_git_identity_is_found_before_any_agent_starts() {
     repo.accord("run --spec goal.yaml").exits(2).says("git config --global user.name");
     assert!(!repo.sibling("notes").exists("calls"));
 }
+
+#[test]
+fn the_log_has_the_cost_of_an_attempt_that_no_other_follows() {
+    let arms = r#"builder-*) echo five >lock.txt; echo '{"cost_usd": 2}' ;;"#;
+    let repo = scripted(arms, "[budget.run]\ncost_usd = 1.0");
+    repo.driven("run --spec goal.yaml").stops("waiting", 3);
+    let whole = repo.read(JOURNAL);
+    let report = whole.find("usage_reported").unwrap();
+    repo.write(JOURNAL, &whole[..=report + whole[report..].find('\n').unwrap()]);
+    let costs = || -> Vec<_> {
+        let log = repo.driven("log goal-1").json();
+        let entries = log["trace"].as_array().unwrap().iter();
+        let paid = entries.filter(|entry| entry["by_agent"] == true);
+        paid.map(|entry| format!("{} {}", entry["step"], entry["usage"]["cost_usd"])).collect()
+    };
+    assert_eq!(costs(), [r#""build" 2.0"#]);
+    repo.driven("decide goal-1 finish-incomplete");
+    assert_eq!(repo.driven("log goal-1").json()["status"], "incomplete_scope");
+    assert_eq!(costs(), [r#""build" 2.0"#]);
+}

@@ -19,3 +19,23 @@ fn a_landed_check_that_the_builder_breaks_goes_back_to_it() {
     assert!(repo.noted("builder-2").contains("cart/AC-001"));
     assert!(repo.noted("calls").ends_with("builder-2\nreviewer-2\n"));
 }
+
+/// Stands in for pytest. The one test passes if its file has the number in `cart.txt`.
+const RUNNER: &str = r#"grep -qf cart.txt test_cart.py || failure='<failure message="assert"/>'
+echo "<testsuite><testcase classname='test_cart' name='test_holds'>$failure</testcase></testsuite>" >"$1"
+"#;
+
+#[test]
+fn the_reviewer_is_told_of_a_landed_test_that_the_builder_rewrote() {
+    let builds = "builder-*) echo five >lock.txt
+                  printf 'def test_holds():\\n    assert size() == 8\\n' >test_cart.py ;;";
+    let repo = scripted(builds, "[proof]\ncommand = 'sh runner.sh {junit} {files}'");
+    repo.write("wiki/specs/cart.md", CART.replace("check:cart", "test_cart.py::test_holds"))
+        .write("test_cart.py", "def test_holds():\n    assert size() == 9\n")
+        .write("cart.txt", "8\n")
+        .write("runner.sh", RUNNER)
+        .commit("Land a test that fails");
+    repo.approved_feature().driven("run account-lockout").stops("awaiting_approval", 3);
+    let prompt = repo.noted("reviewer-1");
+    assert!(prompt.contains("See that this edit keeps the behaviour"), "{prompt}");
+}

@@ -5,6 +5,7 @@ mod architect;
 mod backends;
 mod citations;
 mod contract;
+mod coverage;
 mod crashes;
 mod fresh_clones;
 mod goal_file;

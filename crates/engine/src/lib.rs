@@ -21,7 +21,7 @@ pub use machine::{
     State, StepInput, Watched, Work,
 };
 pub use types::{
-    CheckResult, Checks, Choice, CoverageRow, Decider, Decision, EditConflict, Edited, Event, Goal, GoalCheck,
-    GoalFile, Outcome, Question, Remark, Review, RunId, Settings, SpecDecision, Spent, Start,
-    Status, Step, StepError, StepOutput, Switch, Usage, Wait,
+    CheckResult, Checks, Choice, CoverageRow, Decider, Decision, EditConflict, Edited, Event, Goal,
+    GoalCheck, GoalFile, Outcome, Question, Remark, Review, RunId, Settings, SpecDecision, Spent,
+    Start, Status, Step, StepError, StepOutput, Switch, Usage, Wait,
 };

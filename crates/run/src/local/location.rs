@@ -44,7 +44,9 @@ impl Location {
             git_dir.is_some_and(|it| it == common || it.starts_with(common.join("worktrees")))
         };
         let has_checkout = is_in_repository(&self.checkout);
-        if has_checkout && (is_in_repository(&self.worktree) || git_dir_of(&self.worktree).is_none()) {
+        if has_checkout
+            && (is_in_repository(&self.worktree) || git_dir_of(&self.worktree).is_none())
+        {
             return None;
         }
         // The command may have been given in the run's own worktree, which is no user's checkout.
@@ -58,8 +60,10 @@ impl Location {
         let fresh = default_worktrees_folder(project, main.unwrap_or(checkout)).join(run.as_str());
         let has_broken_link = |folder: &Path| git_dir_of(folder).is_some_and(|it| !it.exists());
         let places = [&left, &taken, &fresh];
-        let found =
-            places.iter().find(|it| is_in_repository(it)).or(places.iter().find(|it| has_broken_link(it)));
+        let found = places
+            .iter()
+            .find(|it| is_in_repository(it))
+            .or(places.iter().find(|it| has_broken_link(it)));
         let worktree = match found {
             Some(found) => found,
             None if git_dir_of(&taken).is_none() => &taken,

@@ -106,7 +106,18 @@ fn check_spec(step: &Context<'_>) -> Result<Checks> {
 /// The gate's row as a run stores it. The pattern names every field, so that a new one is not
 /// forgotten here.
 fn stored_row(row: &Coverage) -> CoverageRow {
-    let Coverage { spec, id, requirement, status, covered, evidence, phase, landed, superseded_by, evidence_problem: _ } = row;
+    let Coverage {
+        spec,
+        id,
+        requirement,
+        status,
+        covered,
+        evidence,
+        phase,
+        landed,
+        superseded_by,
+        evidence_problem: _,
+    } = row;
     CoverageRow {
         spec: spec.clone(),
         id: *id,

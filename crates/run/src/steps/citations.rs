@@ -52,7 +52,11 @@ pub(super) fn unproven(
         let cited: Vec<String> = row.evidence.iter().map(Evidence::to_string).collect();
         format!("no test or check shows {}; an agent cited only {}", row.id, cited.join(", "))
     };
-    Ok(rows.iter().filter(|row| row.covered && !has_test(row) && is_cited_by_agent(row)).map(line).collect())
+    Ok(rows
+        .iter()
+        .filter(|row| row.covered && !has_test(row) && is_cited_by_agent(row))
+        .map(line)
+        .collect())
 }
 
 /// The citations at `commit`, with those that a person has added or removed since.

@@ -63,7 +63,8 @@ impl State {
             }
             Event::PrRequested => {
                 self.delivery.opens_pr = true;
-                let ended_while_publishing = self.has_ended() && self.progress.step == Step::Publish;
+                let ended_while_publishing =
+                    self.has_ended() && self.progress.step == Step::Publish;
                 if self.status() == Status::Success || ended_while_publishing {
                     self.go_to(Step::Publish);
                 }

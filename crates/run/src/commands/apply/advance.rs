@@ -37,7 +37,8 @@ pub(super) fn advance(
         Error::failed(format!("{id} is applied only in part"), help).because(error)
     };
     let before = checkout.tree_with(head, superseded, None)?;
-    let prepare = |from, to| TreeChange::prepare(checkout, journal.folder.join("applying"), from, to);
+    let prepare =
+        |from, to| TreeChange::prepare(checkout, journal.folder.join("applying"), from, to);
     let staged = checkout.stage_from(&before, superseded).map_err(Error::from);
     staged
         .and_then(|()| prepare(&before, commit))
