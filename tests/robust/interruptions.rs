@@ -83,7 +83,9 @@ impl FaultInjector {
                     continue;
                 }
                 if !fault.is_empty() {
-                    run.exits(2).says("No space left");
+                    // An import of several plans goes on after one fails, and exits with 1.
+                    let code = if line == "import plans --no-task" { 1 } else { 2 };
+                    run.exits(code).says("No space left");
                 }
                 self.run(line, "", 0).0.ok();
                 assert_finished(&case, &files(&self.repo), &after);

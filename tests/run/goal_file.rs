@@ -97,9 +97,9 @@ fn instructions_and_tools_reach_their_agents_and_an_optional_check_may_fail() {
 }
 
 #[test]
-fn the_readme_s_loop_runs_as_written() {
-    let readme = include_str!("../../README.md").replace("\r\n", "\n");
-    let section = readme.split_once("## Drive an agent").unwrap().1;
+fn the_manual_s_loop_runs_as_written() {
+    let page = include_str!("../../docs/goal-files.md").replace("\r\n", "\n");
+    let section = page.split_once("## Try it without a model").unwrap().1;
     let script = section.split_once("```sh\n").unwrap().1.split_once("```").unwrap().0;
     let folder = Sandbox::empty();
     folder.sh(script).ok().says("[iteration 2/5] Builder").says("awaiting_approval");

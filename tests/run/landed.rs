@@ -29,7 +29,10 @@ echo "<testsuite><testcase classname='test_cart' name='test_holds'>$failure</tes
 fn the_reviewer_is_told_of_a_landed_test_that_the_builder_rewrote() {
     let builds = "builder-*) echo five >lock.txt
                   printf 'def test_holds():\\n    assert size() == 8\\n' >test_cart.py ;;";
-    let repo = scripted(builds, "[proof]\ncommand = 'sh runner.sh {junit} {files}'");
+    let repo = scripted(
+        builds,
+        "[gate]\nrequire_proof = true\n[proof]\ncommand = 'sh runner.sh {junit} {files}'",
+    );
     repo.write("wiki/specs/cart.md", CART.replace("check:cart", "test_cart.py::test_holds"))
         .write("test_cart.py", "def test_holds():\n    assert size() == 9\n")
         .write("cart.txt", "8\n")
