@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    agents, allow, expect, explain, gate, hook, hooks, import, init, new, prove, retire, review,
-    runs, spec, status,
+    agents, allow, confine, expect, explain, gate, hook, hooks, import, init, new, prove, retire,
+    review, runs, spec, status,
 };
 use crate::output::Format;
 
@@ -174,4 +174,7 @@ Examples:
     /// What the installed hooks call
     #[command(hide = true)]
     Hook(hook::Args),
+    /// What accord starts inside a sandbox
+    #[command(hide = true)]
+    Confine(confine::Args),
 }

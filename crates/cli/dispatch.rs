@@ -8,8 +8,8 @@ use clap::{ArgMatches, ColorChoice, CommandFactory, FromArgMatches};
 
 use crate::args::{Cli, Command};
 use crate::commands::{
-    agents, allow, doctor, expect, explain, gate, hook, hooks, import, init, manual, new, prove,
-    retire, review, runs, spec, status,
+    agents, allow, confine, doctor, expect, explain, gate, hook, hooks, import, init, manual, new,
+    prove, retire, review, runs, spec, status,
 };
 #[cfg(feature = "serve")]
 use crate::commands::{mcp, ui};
@@ -84,6 +84,7 @@ fn run(command: Command, matches: &ArgMatches, context: &Context) -> Result<Exit
         Command::Mcp(_) => Ok(mcp::run(context)),
         Command::Explain(args) => explain::run(&args, context),
         Command::Hook(args) => hook::run(&args, context),
+        Command::Confine(args) => Ok(confine::run(args, context)),
         Command::Doctor => doctor::run(context),
         Command::Completions { shell } => Ok(manual::completions(&Cli::command(), shell, context)),
         Command::Man { pages } => manual::man(Cli::command(), pages.as_deref(), context),

@@ -3,6 +3,7 @@
 
 pub(crate) mod agents;
 pub(crate) mod allow;
+pub(crate) mod confine;
 pub(crate) mod doctor;
 pub(crate) mod expect;
 pub(crate) mod explain;

@@ -33,7 +33,8 @@ fn run_within(
     label: &str,
     timeout: Duration,
 ) -> Result<(TestRun, String), Interrupted> {
-    let ran = process::run(process::shell(line, job.root), label, timeout, job.progress)?;
+    let command = job.sandbox.confine(process::shell(line, job.root));
+    let ran = process::run(command, label, timeout, job.progress)?;
     let outcome = match ran.ending {
         ProcessEnd::Exited(Some(0)) => Outcome::Passed,
         // The shell's codes for a program that it cannot find or start.

@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use accord_formats::config::Config;
 
+use crate::sandbox::Sandbox;
+
 /// Where tests and checks are run, and under which settings.
 #[derive(Clone, Copy)]
 pub struct Job<'a> {
@@ -16,6 +18,8 @@ pub struct Job<'a> {
     pub junit: Option<&'a Path>,
     /// Where cargo builds, if not where it would by itself.
     pub target_dir: Option<&'a Path>,
+    /// What confines each build, test and check.
+    pub sandbox: &'a Sandbox,
     /// Takes a line at each step, and now and then during a long one.
     pub progress: &'a dyn Fn(&str),
 }

@@ -11,6 +11,7 @@ mod job;
 mod junit;
 pub mod process;
 mod results;
+pub mod sandbox;
 
 use accord_gate::{Outcome, Target};
 

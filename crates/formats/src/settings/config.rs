@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::delivery::{Agent, Budget, Delivery, Human};
+use super::sandbox::SandboxSettings;
 use super::signature::Approver;
 use crate::expectations::Labels;
 use crate::{Globs, InvalidValue, Problem, RepoPath, TaskId, Text};
@@ -47,6 +48,8 @@ pub struct Config {
     pub approvers: Vec<Approver>,
     /// Which coding agent `accord run` uses, and how.
     pub agent: Agent,
+    /// What confines the agents and checks of a run.
+    pub sandbox: SandboxSettings,
     /// When a run stops to wait for a person.
     pub human: Human,
     /// How much a run may spend.

@@ -3,4 +3,5 @@
 pub mod command;
 pub mod config;
 pub mod delivery;
+pub mod sandbox;
 pub mod signature;

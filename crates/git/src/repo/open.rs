@@ -111,7 +111,7 @@ impl Repo {
     }
 
     /// The git directory that all work trees share.
-    pub(crate) fn common_dir(&self) -> &Path {
+    pub fn common_dir(&self) -> &Path {
         &self.common_dir
     }
 

@@ -105,11 +105,11 @@ impl Proved {
 
 /// Runs what `request` selects, saves a receipt, and updates statuses and wishes.
 pub fn prove(project: &Project, request: &Request<'_>) -> Result<Proved> {
-    run(project, request, &|_, _| true, &[])
+    run(project, request, &|_, _| true, &[], false)
 }
 
 /// As [`prove`], for an agent's run. It adds the landed evidence that the gate will ask for, and
-/// runs only what `is_wanted`. A criterion that cites anything else keeps its status.
+/// runs only what `is_wanted`, in the sandbox. A criterion that cites anything else keeps its status.
 pub fn prove_matching(
     project: &Project,
     request: &Request<'_>,
@@ -118,7 +118,7 @@ pub fn prove_matching(
     let report = GateRequest::for_work_tree(project)?.judge()?.report;
     let ReportData { mut required_tests, replaced_tests: replaced, .. } = report.into_data();
     required_tests.retain(|required| required.claimed_by == ClaimedBy::Landed);
-    run(project, request, is_wanted, &[required_tests, replaced].concat())
+    run(project, request, is_wanted, &[required_tests, replaced].concat(), true)
 }
 
 fn run(
@@ -126,6 +126,7 @@ fn run(
     request: &Request<'_>,
     is_wanted: &dyn Fn(&Target, &Config) -> bool,
     more: &[RequiredTest],
+    is_confined: bool,
 ) -> Result<Proved> {
     let repo = &project.repo;
     let root = project.top()?;
@@ -151,7 +152,8 @@ fn run(
     let progress = request.progress;
     let tested = Tested::WorkTree(root, before);
     let base = judged.landed_at;
-    let run = RunContext { repo, report, tested, base, junit: junit.as_deref(), progress };
+    let junit = junit.as_deref();
+    let run = RunContext { repo, report, tested, base, junit, is_confined, progress };
     let mut results = evidence::run(&run, &required_tests)?;
     if request.red {
         red::run(&run, &head, &mut results.test_runs)?;

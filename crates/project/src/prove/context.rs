@@ -30,6 +30,8 @@ pub(super) struct RunContext<'a> {
     pub(super) base: Option<Oid>,
     /// A report to read in place of running `proof.command`.
     pub(super) junit: Option<&'a Path>,
+    /// Whether all evidence is run in the sandbox, as it is for an agent's run.
+    pub(super) is_confined: bool,
     pub(super) progress: &'a dyn Fn(&str),
 }
 
@@ -63,6 +65,11 @@ impl<'a> RunContext<'a> {
         Ok(self.scratch(base, &what)?.run(&self.report.policy, None, &[], targets)?.test_runs)
     }
 
+    /// `runner`, in the sandbox if all evidence is run there.
+    pub(super) fn confine(&self, runner: ScratchRunner<'a>) -> Result<ScratchRunner<'a>> {
+        if self.is_confined { runner.confined(self.repo, &self.report.policy) } else { Ok(runner) }
+    }
+
     /// The tested content as a commit.
     pub(super) fn commit(&self) -> Result<Oid> {
         Ok(match self.tested {
@@ -78,7 +85,7 @@ impl<'a> RunContext<'a> {
     /// A checkout of `commit` with the work tree's ignored files. `what` describes it in the
     /// progress line.
     pub(super) fn scratch(&self, commit: Oid, what: &str) -> Result<ScratchRunner<'a>> {
-        let runner = ScratchRunner::of(self.repo, commit, what, self.progress)?;
+        let runner = self.confine(ScratchRunner::of(self.repo, commit, what, self.progress)?)?;
         // Without `.env` or generated data, the tests would fail there on any code.
         runner.copy_ignored(self.repo, &|_| true)?;
         Ok(runner)

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use accord_gate::{ClaimedBy, Outcome, RequiredTest, Rerun, Target, TestRun};
 use accord_prove::Job;
+use accord_prove::sandbox::Sandbox;
 use accord_source::is_run_by_cargo;
 
 use super::commands::{self, CommandResults};
@@ -14,6 +15,7 @@ use super::scratch::ScratchRunner;
 use super::suites::{self, stable_words};
 use super::{old_tests, unrun};
 use crate::Result;
+use crate::workspace::sandbox;
 
 /// The needs of landed work, by their target.
 type Landed<'n> = BTreeMap<&'n Target, Vec<&'n RequiredTest>>;
@@ -76,11 +78,15 @@ fn run_on_tested(
     match run.tested {
         _ if targets.is_empty() => Ok(CommandResults::default()),
         Tested::Commit(commit) => {
-            let runner = ScratchRunner::at(run.repo, commit, progress)?;
+            let runner = run.confine(ScratchRunner::at(run.repo, commit, progress)?)?;
             with_retry(run, |targets| runner.run(policy, junit, &[], targets), targets, landed)
         }
         Tested::WorkTree(root, _) => {
-            let job = Job { root, policy, junit, target_dir: None, progress };
+            let sandbox = &match run.is_confined {
+                true => sandbox::for_checkout(run.repo, &policy.sandbox, root)?,
+                false => Sandbox::OFF,
+            };
+            let job = Job { root, policy, junit, target_dir: None, sandbox, progress };
             with_retry(run, |targets| commands::run(&job, "", targets), targets, landed)
         }
     }

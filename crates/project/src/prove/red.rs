@@ -42,7 +42,7 @@ pub(super) fn run(
         }
     }
     for (base, targets) in by_base {
-        let runner = ScratchRunner::at(repo, base, progress)?;
+        let runner = run.confine(ScratchRunner::at(repo, base, progress)?)?;
         let targets = Vec::from_iter(targets);
         let cited: Vec<&RepoPath> = targets.iter().filter_map(Target::file).collect();
         let mut overlay = Overlay::new(repo, &Files::of_commit(repo, base)?, head, &cited)?;

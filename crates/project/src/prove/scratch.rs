@@ -10,8 +10,10 @@ use accord_gate::Target;
 use accord_git::{Oid, Repo, Scratch, ScratchLock};
 use accord_prove::Job;
 use accord_prove::process::SignalGuard;
+use accord_prove::sandbox::Sandbox;
 
 use super::commands::{self, CommandResults};
+use crate::workspace::sandbox;
 use crate::{Error, Result};
 
 const MAX_COPIED_FILES: usize = 10_000;
@@ -29,6 +31,7 @@ fn is_built(folder: &Path) -> bool {
 pub(super) struct ScratchRunner<'a> {
     pub(super) checkout: Scratch<'a>,
     pub(super) progress: &'a dyn Fn(&str),
+    sandbox: Sandbox,
     /// Dropped after the checkout, so that Ctrl-C cannot cut its removal short.
     _signals: SignalGuard,
 }
@@ -50,13 +53,26 @@ impl<'a> ScratchRunner<'a> {
             ScratchLock::take(repo, &|| progress("waiting for another run's scratch checkout"))?;
         let _signals = SignalGuard::new();
         progress(&format!("a scratch checkout of {what}"));
-        let runner = Self { checkout: lock.check_out(commit)?, progress, _signals };
+        let runner =
+            Self { checkout: lock.check_out(commit)?, progress, sandbox: Sandbox::OFF, _signals };
         // Installing a Python package for development writes into it: `_version.py`, extensions.
         let root = runner.checkout.root();
         let is_in_package =
             |path: &RepoPath| root.join(path.parent().as_str()).join("__init__.py").exists();
         runner.copy_ignored(repo, &is_in_package)?;
         Ok(runner)
+    }
+
+    /// Runs all that follows in the sandbox that `policy` asks for, where there is one.
+    pub(super) fn confined(mut self, repo: &Repo, policy: &Config) -> Result<Self> {
+        self.sandbox = sandbox::for_checkout(repo, &policy.sandbox, self.checkout.root())?;
+        Ok(self)
+    }
+
+    /// The folder for cargo to build in, and the sandbox in which it can.
+    pub(super) fn build_place(&self) -> Result<(PathBuf, Sandbox)> {
+        let cache = self.checkout.build_cache()?;
+        Ok((cache.clone(), self.sandbox.clone().with_writable([cache])))
     }
 
     /// Copies the work tree's ignored files that are `is_wanted`, up to the limits. A file that
@@ -109,8 +125,9 @@ impl<'a> ScratchRunner<'a> {
         let all = own.chain(exports.iter().map(|export| (*export).to_owned()));
         let prelude: String = all.map(|assignment| format!("export {assignment}; ")).collect();
         let root = self.checkout.root();
-        let cache = self.checkout.build_cache()?;
-        let job = Job { root, policy, junit, target_dir: Some(&cache), progress: self.progress };
+        let (cache, sandbox) = &self.build_place()?;
+        let job =
+            Job { root, policy, junit, target_dir: Some(cache), sandbox, progress: self.progress };
         commands::run(&job, &prelude, targets)
     }
 }

@@ -73,7 +73,7 @@ fn run_then_judge<'r>(
         };
         let base = judged.landed_at;
         let junit = junit.as_deref();
-        let run = RunContext { repo, report, tested, base, junit, progress };
+        let run = RunContext { repo, report, tested, base, junit, is_confined: false, progress };
         results = evidence::run(&run, &required_tests)?;
         if report.policy.proof.red == Strictness::Block {
             red::run(&run, &head, &mut results.test_runs)?;

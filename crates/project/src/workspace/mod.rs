@@ -12,5 +12,6 @@ pub(crate) mod policy;
 pub(crate) mod program;
 pub(crate) mod project;
 pub(crate) mod runners;
+pub(crate) mod sandbox;
 pub(crate) mod task_id;
 pub(crate) mod templates;

@@ -11,6 +11,7 @@ use super::libtest::{self, Verdict};
 use crate::job::Job;
 use crate::process::{self, Interrupted, ProcessEnd, ProcessOutput, SignalGuard};
 use crate::results::{from_process, not_run};
+use crate::sandbox::Sandbox;
 
 /// A binary with the names of its tests, or else the one result that all its tests get.
 type Listed<'a> = Result<(&'a Binary, Vec<String>), TestRun>;
@@ -21,17 +22,21 @@ pub(super) fn list_all<'a>(
     binaries: &'a [Result<Binary, TestRun>],
 ) -> Result<Vec<Listed<'a>>, Interrupted> {
     let _guard = SignalGuard::new();
-    let timeout = job.timeout();
+    let (timeout, sandbox) = (job.timeout(), job.sandbox);
     parallel::one_by_one(&Vec::from_iter(binaries), |binary| match binary {
-        Ok(binary) => list(binary, timeout),
+        Ok(binary) => list(binary, sandbox, timeout),
         Err(test_run) => Ok(Err(test_run.clone())),
     })
 }
 
-fn list(binary: &Binary, timeout: Duration) -> Result<Listed<'_>, Interrupted> {
+fn list<'a>(
+    binary: &'a Binary,
+    sandbox: &Sandbox,
+    timeout: Duration,
+) -> Result<Listed<'a>, Interrupted> {
     let mut command = binary.launch.command();
     command.args(["--list", "--format", "terse"]);
-    let ran = process::capture(command, timeout)?;
+    let ran = process::capture(sandbox.confine(command), timeout)?;
     if ran.exit_code() == Some(0) {
         return Ok(Ok((binary, libtest::listed(&ran.stdout).map(str::to_owned).collect())));
     }
@@ -121,7 +126,7 @@ fn run_batch(
         Some(name) if names.len() == 1 => format!("{} -- --exact {name}", binary.command_line),
         _ => format!("{} tests of {}", names.len(), binary.command_line),
     };
-    let ran = process::run(command, &label, job.timeout(), job.progress)?;
+    let ran = process::run(job.sandbox.confine(command), &label, job.timeout(), job.progress)?;
     Ok(std::fs::read_to_string(log.path()).map(|log| (ran, log)))
 }
 

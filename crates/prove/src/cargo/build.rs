@@ -42,7 +42,7 @@ pub(super) fn build(
         cargo.args(["test", "-vv", "--no-fail-fast", "--message-format=json", "--color=never"]);
         cargo.args(&options.cargo).args(target_dir(job)).arg("--").args(NO_OP_ARGUMENTS);
         cargo.current_dir(&first.workspace);
-        let ran = process::run(cargo, &label, job.timeout(), job.progress)?;
+        let ran = process::run(job.sandbox.confine(cargo), &label, job.timeout(), job.progress)?;
         Ok((BuildOutput::read(&ran), ran))
     };
     let (mut built, mut ran) = compile()?;

@@ -200,7 +200,7 @@ impl<'a> Locator<'a> {
         let mut cargo = Command::new("cargo");
         cargo.args(["metadata", "--no-deps", "--format-version", "1", "--color", "never"]);
         cargo.current_dir(manifest.parent().unwrap_or(self.job.root));
-        let ran = process::capture(cargo, self.job.timeout())?;
+        let ran = process::capture(self.job.sandbox.confine(cargo), self.job.timeout())?;
         let Ok(Metadata { packages, workspace_root, .. }) = MetadataCommand::parse(&ran.stdout)
         else {
             return Ok(Some(from_process(&ran, Outcome::Broken, "cargo metadata", &ran.stderr)));

@@ -9,6 +9,7 @@
 
 use std::cell::LazyCell;
 use std::fs::{File, Metadata};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -57,8 +58,10 @@ pub(super) fn write_stamps(artifacts: &[Artifact], root: &Path) {
     let stamps = local_artifacts(artifacts, root)
         .filter_map(|(_, output, built)| stamp(output, built, root));
     for (file, text) in stamps {
-        // Without its stamp an artifact is only built once more.
-        let _ = std::fs::write(file, text);
+        // Without its stamp an artifact is only built once more. A confined build may have left a
+        // link in its place, which is not followed.
+        let _ = std::fs::remove_file(&file);
+        let _ = File::create_new(file).and_then(|mut file| file.write_all(text.as_bytes()));
     }
 }
 

@@ -60,7 +60,7 @@ impl CommandRun {
         files: &[&RepoPath],
     ) -> Result<Self, Interrupted> {
         let report_path = match &job.policy.proof.junit {
-            _ if line.contains(JUNIT) => ReportPath::temporary(),
+            _ if line.contains(JUNIT) => ReportPath::temporary(job),
             Some(name) => ReportPath::configured(job, name)?,
             None => Err(ReportPathError::NotConfigured),
         };
@@ -77,14 +77,16 @@ impl CommandRun {
         let path = quoted(&report_path.path().to_string_lossy());
         let filled = pieces(line, JUNIT).into_iter().map(|piece| pieces(piece, FILES).join(&files));
         let mut filled = filled.collect::<Vec<_>>().join(&path);
-        let script =
-            match (filled.len() > MAX_ARGUMENT_BYTES).then(|| write_script(&filled)).transpose() {
-                Ok(script) => script,
-                Err(error) => {
-                    let why = format!("no temporary file for the command: {error}");
-                    return Ok(Self::without_process(line.into(), Err(broken(why))));
-                }
-            };
+        let script = match (filled.len() > MAX_ARGUMENT_BYTES)
+            .then(|| write_script(job, &filled))
+            .transpose()
+        {
+            Ok(script) => script,
+            Err(error) => {
+                let why = format!("no temporary file for the command: {error}");
+                return Ok(Self::without_process(line.into(), Err(broken(why))));
+            }
+        };
         if let Some(script) = &script {
             filled = format!(". {}", quoted(&script.path().to_string_lossy()));
         }
@@ -93,7 +95,7 @@ impl CommandRun {
         let variables = runners.flat_map(|runners| runners.environment).copied();
         command.envs(variables.filter(|(name, _)| std::env::var_os(name).is_none()));
         let ran = process::run_with_undo(
-            command,
+            job.sandbox.confine(command),
             &shown,
             job.timeout(),
             job.progress,
@@ -111,8 +113,8 @@ impl CommandRun {
     }
 }
 
-fn write_script(script: &str) -> std::io::Result<tempfile::NamedTempFile> {
-    let mut file = tempfile::NamedTempFile::new()?;
+fn write_script(job: &Job<'_>, script: &str) -> std::io::Result<tempfile::NamedTempFile> {
+    let mut file = tempfile::NamedTempFile::new_in(job.sandbox.temporary_folder())?;
     file.write_all(script.as_bytes()).map(|()| file)
 }
 

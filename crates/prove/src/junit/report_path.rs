@@ -51,8 +51,10 @@ pub(super) struct Configured {
 }
 
 impl ReportPath {
-    pub(super) fn temporary() -> Result<Self, ReportPathError> {
-        let folder = tempfile::Builder::new().prefix("accord-junit").tempdir();
+    pub(super) fn temporary(job: &Job<'_>) -> Result<Self, ReportPathError> {
+        let folder = tempfile::Builder::new()
+            .prefix("accord-junit")
+            .tempdir_in(job.sandbox.temporary_folder());
         folder.map(Self::Temporary).map_err(ReportPathError::NoTemporaryFolder)
     }
 

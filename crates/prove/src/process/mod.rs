@@ -2,11 +2,14 @@
 //! exit, at its deadline, on Ctrl-C, or when accord itself dies.
 
 mod output;
+mod prepared;
 mod signals;
 mod supervise;
 mod watchdog;
 
 pub use output::{ProcessEnd, ProcessOutput};
+pub use prepared::Prepared;
+pub(crate) use prepared::Wrapped;
 pub use signals::{Interrupted, SignalGuard};
 pub(crate) use supervise::{capture, run_with_undo};
 pub use supervise::{run, shell, supervise, watch};

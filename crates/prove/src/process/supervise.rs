@@ -11,6 +11,7 @@ use accord_formats::shortened;
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
 use super::output::{ProcessEnd, ProcessOutput};
+use super::prepared::{Prepared, Wrapped, restore};
 use super::signals::{Interrupted, SignalGuard, is_interrupted};
 use super::watchdog::{Undo, Watchdog};
 
@@ -30,7 +31,7 @@ pub fn shell(line: &str, folder: &Path) -> Command {
 
 /// Runs `command` with no input, and tells `progress` that it has begun and that it still runs.
 pub fn run(
-    command: Command,
+    command: impl Into<Prepared>,
     label: &str,
     timeout: Duration,
     progress: &dyn Fn(&str),
@@ -40,7 +41,7 @@ pub fn run(
 
 /// As [`run`]. If accord is killed meanwhile, `undo` is done once the command has been ended.
 pub(crate) fn run_with_undo(
-    command: Command,
+    command: impl Into<Prepared>,
     label: &str,
     timeout: Duration,
     progress: &dyn Fn(&str),
@@ -58,13 +59,16 @@ pub(crate) fn run_with_undo(
 }
 
 /// Runs `command` with no input and no line of progress.
-pub(crate) fn capture(command: Command, timeout: Duration) -> Result<ProcessOutput, Interrupted> {
+pub(crate) fn capture(
+    command: impl Into<Prepared>,
+    timeout: Duration,
+) -> Result<ProcessOutput, Interrupted> {
     watch(command, b"", timeout, &mut |_, _| {})
 }
 
 /// Runs `command`, and now and then gives `tick` the time so far and the new bytes of its stdout.
 pub fn watch(
-    command: Command,
+    command: impl Into<Prepared>,
     input: &[u8],
     timeout: Duration,
     tick: &mut dyn FnMut(Duration, &[u8]),
@@ -77,7 +81,7 @@ pub fn watch(
 
 /// As [`watch`], and `tick` can stop the command.
 pub fn supervise(
-    command: Command,
+    command: impl Into<Prepared>,
     input: &[u8],
     timeout: Duration,
     tick: &mut dyn FnMut(Duration, &[u8]) -> ControlFlow<()>,
@@ -86,14 +90,15 @@ pub fn supervise(
 }
 
 fn supervise_with_undo(
-    command: Command,
+    command: impl Into<Prepared>,
     input: &[u8],
     timeout: Duration,
     undo: Option<Undo<'_>>,
     tick: &mut dyn FnMut(Duration, &[u8]) -> ControlFlow<()>,
 ) -> Result<ProcessOutput, Interrupted> {
-    let program = command.get_program().display().to_string();
-    log::debug!("starting {}", describe(&command));
+    let Prepared { asked, wrapped } = command.into();
+    let program = asked.get_program().display().to_string();
+    log::debug!("starting {}", describe(&asked));
     let guard = SignalGuard::new();
     let start = Instant::now();
     let not_started = |stderr| ProcessOutput {
@@ -102,11 +107,27 @@ fn supervise_with_undo(
         stderr,
         took: start.elapsed(),
     };
-    let ran = match Running::start(command, input, undo) {
+    let run = |command| match Running::start(command, input, undo) {
         Ok(running) => running
             .finish(start, timeout, tick)
             .unwrap_or_else(|error| not_started(format!("cannot wait for {program}: {error}"))),
         Err(error) => not_started(format!("cannot start {program}: {error}")),
+    };
+    let ran = match wrapped {
+        None => run(asked),
+        Some(Err(error)) => not_started(format!("cannot confine {program}: {error}")),
+        Some(Ok(Wrapped { command, marker, restored })) => {
+            log::debug!("confined as {}", describe(&command));
+            let ran = run(command);
+            match restored.map(|(path, content)| (restore(&path, &content), path)) {
+                Some((Err(error), path)) => {
+                    not_started(format!("cannot put back {}: {error}", path.display()))
+                }
+                // The exit code is the sandbox's, and must not pass for a failed test.
+                _ if ran.exit_code().is_some() && marker.exists() => not_started(ran.stderr),
+                _ => ran,
+            }
+        }
     };
     drop(guard);
     log::debug!("{program} {} after {} ms", ran.ending, ran.millis());

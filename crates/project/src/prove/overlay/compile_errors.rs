@@ -21,13 +21,15 @@ pub(super) fn find(
 ) -> Result<BTreeMap<RepoPath, Vec<usize>>> {
     let root = runner.checkout.root();
     let args = policy.proof.cargo_args.iter().take_while(|arg| *arg != "--");
+    let (cache, sandbox) = runner.build_place()?;
     let mut command = Command::new("cargo");
     command
         .args(["build", "--tests", "--keep-going", "--message-format=json"])
         .args(args.filter(|arg| !["--no-fail-fast", "--tests"].contains(&arg.as_str())))
-        .env("CARGO_TARGET_DIR", runner.checkout.build_cache()?)
+        .env("CARGO_TARGET_DIR", cache)
         .current_dir(root.join(package.as_str()));
     let timeout = Duration::from_secs(policy.proof.timeout.get().into());
+    let command = sandbox.confine(command);
     let ran =
         process::run(command, "a build to see which tests compile", timeout, runner.progress)?;
     let mut offsets: BTreeMap<RepoPath, Vec<usize>> = BTreeMap::new();
