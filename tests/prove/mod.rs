@@ -12,4 +12,5 @@ mod receipts;
 mod red;
 mod rust;
 mod scripts;
+mod strength;
 mod wishes;

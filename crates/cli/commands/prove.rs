@@ -36,6 +36,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Result<Exit> {
         name: args.name.as_deref(),
         all: args.all,
         red: args.red,
+        tries_wrong_versions: true,
         junit: args.junit.as_deref(),
         progress: &|step| context.out.eprint(status_line("Running", step).trim_end()),
     };

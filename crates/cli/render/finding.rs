@@ -18,6 +18,12 @@ pub(crate) fn describe_findings<'a>(all: impl IntoIterator<Item = &'a Finding>) 
         };
         let title = level.primary_title(sanitize(&finding.message)).id(finding.code.as_str());
         let mut group = add_place(Group::with_title(title), Some(&finding.place));
+        if let Some(diff) = &finding.diff {
+            let lines =
+                Vec::from_iter(diff.lines().map(|line| sanitize(line.replace('\t', "    "))));
+            group = group
+                .element(Level::NOTE.message(format!("the wrong version:\n{}", lines.join("\n"))));
+        }
         if let Some(effect) = all.next_if(|next| next.follows) {
             group = group.element(
                 Level::NOTE.message(sanitize(format_args!("{} [{}]", effect.message, effect.code))),

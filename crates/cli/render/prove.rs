@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use accord_formats::spec::Strength;
 use accord_gate::{ClaimedBy, OldTest, Outcome, RequiredTest, Rerun, Target, TestRun};
 use accord_project::prove::Proved;
 use accord_project::results::{citing_names, needs_by_target};
@@ -81,6 +82,16 @@ pub(crate) fn describe_proved(proved: &Proved) -> String {
             OldTest::DoesNotLoad | OldTest::FailedBefore => warning_line("Warning", line),
         };
     }
+    let blocks = proved.has_weak_test();
+    for (check, target, result) in proved.strengths() {
+        let line = format!("{}: {target} {result}", check.cited_by);
+        text += &match result.strength() {
+            Strength::Noticed | Strength::Exempt => status_line("Noticed", line),
+            Strength::Unnoticed if blocks => failure_line("Weak", line),
+            Strength::Unnoticed | Strength::Unknown => warning_line("Warning", line),
+        };
+        text.extend(result.missed().map(|version| quote_output(&version.shown())));
+    }
     text.extend(proved.problems().iter().map(|problem| failure_line("Unproven", problem)));
     for change in &proved.changes {
         text += &status_line("Set", format_args!("{} {} to {}", change.spec, change.id, change.to));
@@ -127,7 +138,14 @@ fn summarize(proved: &Proved) -> String {
     let broken = old_tests.filter(|it| it.is_refused()).count();
     let passed = passed + kept;
     let total = proved.test_runs.len() + kept + broken;
-    let step = if proved.has_never_red() {
+    let mut weak = proved.strengths();
+    weak.retain(|(.., result)| result.strength() == Strength::Unnoticed && proved.has_weak_test());
+    let for_weak = weak.first().map(|(.., result)| {
+        format!("{}, then run this again; for other ways: accord explain weak-test", result.help())
+    });
+    let step = if let Some(step) = &for_weak {
+        step
+    } else if proved.has_never_red() {
         "make each test that is not red check what the change adds, or tag its scenario `@guard`"
     } else if proved.has_passed() {
         "see whether it may merge: accord gate"
@@ -142,6 +160,12 @@ fn summarize(proved: &Proved) -> String {
     let wishes = count(proved.wishes.len(), "wish", "wishes");
     let tallies = [
         (!proved.test_runs.is_empty()).then(|| format!("{passed} of {total} passed.\n")),
+        (!weak.is_empty()).then(|| {
+            format!(
+                "{} would pass on wrong code too.\n",
+                count(weak.len(), "criterion", "criteria")
+            )
+        }),
         (!proved.wishes.is_empty()).then(|| format!("{met} of {wishes} met.\n")),
     ];
     tallies.into_iter().flatten().collect::<String>() + &next_step(step)

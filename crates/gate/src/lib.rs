@@ -39,8 +39,9 @@ pub use documents::{
     content_digest, find_criterion, read_summary, read_text,
 };
 pub use evidence::{
-    CitedBy, ClaimedBy, LandedScope, NotRun, OldTest, OldVersion, Outcome, Proof, RequiredTest,
-    Rerun, Target, TestInputs, TestRun, TestRuns, project_test_command, read_or_empty,
+    CitedBy, ClaimedBy, LandedScope, NotRun, Obstacle, OldTest, OldVersion, Outcome, Proof,
+    RequiredTest, Rerun, StrengthCheck, Target, TestInputs, TestRun, TestRuns, TestStrength, Tried,
+    WrongVersion, project_test_command, read_or_empty,
 };
 pub use findings::{
     Code, Excerpt, Finding, FindingSubject, FixedBy, Place, Remedy, Severity, Topic,

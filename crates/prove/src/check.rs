@@ -34,7 +34,7 @@ fn run_within(
     timeout: Duration,
 ) -> Result<(TestRun, String), Interrupted> {
     let command = job.sandbox.confine(process::shell(line, job.root));
-    let ran = process::run(command, label, timeout, job.progress)?;
+    let ran = process::run(command, label, job.limited(timeout), job.progress)?;
     let outcome = match ran.ending {
         ProcessEnd::Exited(Some(0)) => Outcome::Passed,
         // The shell's codes for a program that it cannot find or start.

@@ -18,6 +18,8 @@ pub struct Job<'a> {
     pub junit: Option<&'a Path>,
     /// Where cargo builds, if not where it would by itself.
     pub target_dir: Option<&'a Path>,
+    /// Cuts off tests and checks sooner than the settings would. Builds keep their time.
+    pub time_limit: Option<Duration>,
     /// What confines each build, test and check.
     pub sandbox: &'a Sandbox,
     /// Takes a line at each step, and now and then during a long one.
@@ -25,6 +27,11 @@ pub struct Job<'a> {
 }
 
 impl Job<'_> {
+    /// How long a test or check may take for which the settings allow `timeout`.
+    pub(crate) fn limited(&self, timeout: Duration) -> Duration {
+        self.time_limit.map_or(timeout, |limit| limit.min(timeout))
+    }
+
     /// How long one command may take.
     pub(crate) fn timeout(&self) -> Duration {
         Duration::from_secs(self.policy.proof.timeout.get().into())

@@ -18,6 +18,7 @@ pub(crate) fn not_run(outcome: Outcome, why: impl Into<String>) -> TestRun {
         output: why.into(),
         passed_before: None,
         rerun: None,
+        strength: None,
         millis: 0,
     }
 }

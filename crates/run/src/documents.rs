@@ -102,8 +102,10 @@ pub(crate) fn with_frontmatter(text: Text, fields: &[(&str, Option<String>)]) ->
 }
 
 /// A finding as one line, for an agent or the journal.
-pub(crate) fn describe_finding(Finding { place, message, help, .. }: &Finding) -> String {
-    format!("{}:{}: {message}; {help}", place.path, place.line)
+pub(crate) fn describe_finding(Finding { place, message, help, diff, .. }: &Finding) -> String {
+    let diff =
+        String::from_iter(diff.iter().flat_map(|it| it.lines()).map(|it| format!("\n    {it}")));
+    format!("{}:{}: {message}; {help}{diff}", place.path, place.line)
 }
 
 /// An error's message, and a line for each of its findings.

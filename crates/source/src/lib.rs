@@ -15,11 +15,13 @@ mod languages;
 mod lexer;
 mod limits;
 mod path;
+mod wrong;
 
 pub use comments::{can_have_comments, comments};
 pub use compare::{TestBody, TestFile, test_body, tests_with_bodies};
 pub use descriptor::{
-    Checkout, Execution, Language, ProjectTestCommand, Read, Transplant, report, runner, stub,
+    Checkout, Execution, Language, ProjectTestCommand, Read, Transplant, WrongCode, report, runner,
+    stub,
 };
 pub use digest::Digest;
 pub use finder::{Catalog, Definition, Scope, TestState};
@@ -30,3 +32,4 @@ pub use languages::{
 pub use lexer::{Region, RegionKind, line_end, without_bom};
 pub use limits::MAX_SOURCE_BYTES;
 pub use path::RepoPath;
+pub use wrong::{Applied, ChangedFile, TestSource, Version, VersionKind, WrongVersions};

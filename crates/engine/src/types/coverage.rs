@@ -1,6 +1,6 @@
 //! Whether each criterion of a run's spec is covered.
 
-use accord_formats::spec::{CriterionStatus, Phase};
+use accord_formats::spec::{CriterionStatus, Phase, Strength};
 use accord_formats::{CriterionId, Slug};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -29,12 +29,17 @@ pub struct CoverageRow {
     /// The spec that replaces it, or null. Absent in an older run.
     #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "present")]
     pub superseded_by: Option<Option<Slug>>,
+    /// Whether its evidence notices a wrong version of the change, or null. Absent in an older run.
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "present")]
+    pub strength: Option<Option<Strength>>,
     /// Fields that a later release has written. They are passed on unchanged.
     #[serde(flatten)]
     pub unknown_fields: serde_json::Map<String, serde_json::Value>,
 }
 
 /// Reads a field that is present as `Some`, even if it is null.
-fn present<'de, D: Deserializer<'de>>(field: D) -> Result<Option<Option<Slug>>, D::Error> {
+fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    field: D,
+) -> Result<Option<Option<T>>, D::Error> {
     Option::deserialize(field).map(Some)
 }

@@ -155,6 +155,20 @@ pub enum Strictness {
     Block,
 }
 
+/// Whether the tests of new criteria must notice a wrong version of the change.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum StrengthRule {
+    /// Try no wrong version.
+    Off,
+    /// Print a warning if they notice none.
+    Warn,
+    /// Refuse the change if they notice none.
+    Block,
+}
+
 /// The folders that hold accord's documents. Their subfolders count too.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -278,6 +292,8 @@ pub struct Proof {
     /// What to do about a new criterion whose test passes without the change too, or has not been
     /// tried without it.
     pub red: Strictness,
+    /// What to do about a new criterion whose evidence notices no wrong version of the change.
+    pub strength: StrengthRule,
 }
 
 impl Default for Proof {
@@ -289,6 +305,7 @@ impl Default for Proof {
             junit: None,
             cargo_args: Vec::new(),
             red: Strictness::Warn,
+            strength: StrengthRule::Block,
         }
     }
 }

@@ -34,6 +34,20 @@ keywords! {
     }
 }
 
+/// Whether the evidence of a new criterion notices a wrong version of the change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Strength {
+    /// It failed on one.
+    Noticed,
+    /// It failed on none.
+    Unnoticed,
+    /// None could be tried.
+    Unknown,
+    /// It need not: its scenario is tagged `@guard`, or a person has accepted it.
+    Exempt,
+}
+
 /// The number of the merge that delivers a criterion, when a spec is delivered in several.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,

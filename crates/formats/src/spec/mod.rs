@@ -15,7 +15,7 @@ mod provenance;
 mod sections;
 
 pub use compare::CriterionMatch;
-pub use criteria::{Criterion, CriterionStatus, Phase};
+pub use criteria::{Criterion, CriterionStatus, Phase, Strength};
 pub use document::Spec;
 pub use evidence::{Evidence, parse_evidence};
 pub use gherkin::Scenario;

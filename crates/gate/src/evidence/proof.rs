@@ -1,8 +1,9 @@
 //! Where the gate gets test results from.
 
-use accord_formats::RepoPath;
+use accord_formats::{Digest, RepoPath};
 
 use super::required_test::RequiredTest;
+use super::strength::TestStrength;
 use super::test_run::TestRun;
 use crate::documents::ReadError;
 
@@ -21,6 +22,16 @@ pub enum Proof<'a> {
 pub trait TestRuns: Sync {
     /// The result for the judged content, or why there is none.
     fn result_of(&self, required: &RequiredTest) -> Result<Result<TestRun, NotRun>, ReadError>;
+
+    /// Whether it notices a wrong version, if that was tried for the criterion with this digest.
+    fn strength_of(
+        &self,
+        required: &RequiredTest,
+        criterion: &Digest,
+    ) -> Result<Option<TestStrength>, ReadError> {
+        let strength = self.result_of(required)?.ok().and_then(|run| run.strength);
+        Ok(strength.filter(|strength| strength.criteria.contains(criterion)))
+    }
 
     /// How much landed evidence these results can answer for.
     fn landed_scope(&self) -> Result<LandedScope, ReadError>;

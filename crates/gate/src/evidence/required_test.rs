@@ -8,7 +8,7 @@ use accord_formats::spec::Evidence;
 use accord_formats::{CriterionId, Digest, RepoPath, WishId};
 
 use super::test_run::{Outcome, Target, TestRun};
-use crate::findings::FindingSubject;
+use crate::findings::{FindingSubject, Place};
 
 /// A test or check that a criterion or wish relies on.
 #[derive(Clone, Debug)]
@@ -38,6 +38,21 @@ impl RequiredTest {
         let is_within = |budget: &Budget| budget.measure(&run.output).is_ok_and(|it| it.is_within);
         run.outcome == Outcome::Passed && self.budget.as_ref().is_none_or(is_within)
     }
+}
+
+/// A criterion whose evidence must notice a wrong version of the change.
+#[derive(Debug)]
+pub struct StrengthCheck {
+    /// The criterion.
+    pub cited_by: CitedBy,
+    /// Its Evidence cell.
+    pub(crate) place: Place,
+    /// The digest of its wording.
+    pub criterion: Digest,
+    /// Its tests and checks. It is enough that one of them notices.
+    pub tests: Vec<Target>,
+    /// If it has landed, and only cites other evidence now: the code from before it was built.
+    pub base_sha: Option<String>,
 }
 
 /// Who says that a test or check passes.

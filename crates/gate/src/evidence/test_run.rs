@@ -6,8 +6,12 @@ use accord_formats::RepoPath;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::strength::TestStrength;
+
 /// A test or check that can be run.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Target {
     /// A test, as its file defines it.
@@ -106,6 +110,9 @@ pub struct TestRun {
     /// What a second run has shown, for landed evidence that failed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rerun: Option<Rerun>,
+    /// Whether it notices a wrong version of the change, if that was tried.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub strength: Option<TestStrength>,
 }
 
 impl TestRun {

@@ -431,6 +431,30 @@ codes! {
      change. With `proof.red = \"block\"` this is an error. If the criterion guards behaviour \
      that was there before, tag its scenario `@guard`."
 
+    WeakTest "weak-test", severity: Error, topic: TestResult,
+    fixed_by: Author, remedy: Edit, on_revert: Warn, in_spec_check: Show,
+    "The evidence of a new criterion passes, and would pass on wrong code too. accord tried it on \
+     wrong versions of the change, such as one whose functions do nothing, and it failed on none. \
+     Make the test call the real code and assert what the criterion says. If the criterion says \
+     that behaviour stays as it is, tag its scenario `@guard`. A person can overrule the finding \
+     with `accord spec accept`."
+
+    StrengthUnknown "strength-unknown", severity: Warning, topic: TestResult,
+    fixed_by: Author, remedy: Edit, on_revert: Warn, in_spec_check: Show,
+    "accord could not tell whether the evidence of a new criterion would notice wrong code. No \
+     wrong version could be built, or the test does not pass in a scratch checkout even on the \
+     real code. Whoever reviews the change should read the test."
+
+    WrongVersionMissed "wrong-version-missed", severity: Note, topic: TestResult,
+    fixed_by: Author, remedy: Edit, on_revert: Hide, in_spec_check: Hide,
+    "All the cited tests pass on one wrong version of the change, though they notice another. This \
+     blocks nothing, and is shown to the reviewer."
+
+    TestShared "test-shared", severity: Note, topic: TestResult,
+    fixed_by: Author, remedy: Edit, on_revert: Hide, in_spec_check: Hide, rule: for_reviewer,
+    "The only test of a new criterion also stands for another criterion, and may check just one of \
+     them. This blocks nothing, and is shown to the reviewer."
+
     AlreadyFailing "already-failing", severity: Warning, topic: TestResult,
     fixed_by: Author, remedy: Edit, on_revert: Warn, in_spec_check: Show,
     "The evidence of a landed criterion or wish fails, and fails on the base too. The change is \

@@ -28,6 +28,9 @@ pub struct Finding {
     pub message: String,
     /// The command or edit that fixes it.
     pub help: String,
+    /// A few lines of a diff that show it, such as the wrong version that a test missed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<String>,
     /// What it is about, within the file at `place`.
     #[serde(skip)]
     pub subject: FindingSubject,
@@ -113,6 +116,7 @@ impl Finding {
             place,
             message: message.into(),
             help: help.into(),
+            diff: None,
             subject: FindingSubject::File,
             evidence: None,
             follows: false,
@@ -151,6 +155,10 @@ impl Finding {
 
     pub(crate) fn about_review_item(self, id: &ItemId) -> Self {
         self.with_subject(FindingSubject::ReviewItem(id.clone()))
+    }
+
+    pub(crate) fn with_diff(self, diff: Option<String>) -> Self {
+        Self { diff, ..self }
     }
 
     pub(crate) fn with_evidence(self, evidence: &Evidence) -> Self {

@@ -60,7 +60,7 @@ pub(super) fn judge_documents_in_scope<'a>(
 
 fn judge_specs(checker: &SpecChecker<'_>, paths: &[RepoPath]) -> Result<Vec<SpecPart>, ReadError> {
     let parts = parallel::each(paths, |path| {
-        let mut part = ReportData::new(checker.input.policy);
+        let mut part = ReportData::new(checker.input.policy, checker.input.layout);
         let spec = checker.judge(path, &mut part)?;
         Ok::<_, ReadError>(spec.map(|spec| (spec, part)))
     })?;
@@ -94,7 +94,7 @@ fn judge_tasks(
     let specs = SpecLookup::new(specs, successors, &report.required_tests);
     let parts = parallel::in_batches(&Vec::from_iter(&scope.tasks), |tasks| {
         let mut has_open = false;
-        let mut part = ReportData::new(input.policy);
+        let mut part = ReportData::new(input.policy, input.layout);
         for task in tasks {
             let was_open = judge_task(input, resolver, task, &specs, &mut part)?;
             has_open |= was_open && !scope.unrelated_tasks.contains(*task);

@@ -11,7 +11,8 @@ use serde::Serialize;
 
 use super::spec_report::{Coverage, SpecReport};
 use super::task_report::TaskReport;
-use crate::evidence::{RequiredTest, Target};
+use crate::documents::Layout;
+use crate::evidence::{RequiredTest, StrengthCheck, Target};
 use crate::findings::{Finding, Place};
 use crate::records::ReviewItemStatus;
 
@@ -97,6 +98,14 @@ pub struct ReportData {
     pub reviews: Vec<ReviewItemStatus>,
     /// What the rules have to say, errors first.
     pub findings: Vec<Finding>,
+    /// A few remarks on the tests that block nothing, for whoever reviews the change.
+    pub for_reviewer: Vec<Finding>,
+    /// Where the documents are.
+    #[serde(skip)]
+    pub layout: Layout,
+    /// The criteria whose evidence must notice a wrong version of the change.
+    #[serde(skip)]
+    pub strength_checks: Vec<StrengthCheck>,
     /// The settings that the change was judged by. Only their checks may be run.
     #[serde(skip)]
     pub policy: Config,
@@ -150,7 +159,7 @@ pub struct ChangedScript {
 }
 
 impl ReportData {
-    pub(crate) fn new(policy: &Config) -> Self {
+    pub(crate) fn new(policy: &Config, layout: &Layout) -> Self {
         Self {
             mode: policy.gate.mode,
             checked: Checked::default(),
@@ -159,6 +168,9 @@ impl ReportData {
             acceptance_coverage: Vec::new(),
             reviews: Vec::new(),
             findings: Vec::new(),
+            for_reviewer: Vec::new(),
+            layout: layout.clone(),
+            strength_checks: Vec::new(),
             policy: policy.clone(),
             required_tests: Vec::new(),
             replaced_tests: Vec::new(),
@@ -186,6 +198,8 @@ impl ReportData {
         self.reviews.extend(part.reviews);
         self.findings.extend(part.findings);
         self.required_tests.extend(part.required_tests);
+        self.for_reviewer.extend(part.for_reviewer);
+        self.strength_checks.extend(part.strength_checks);
         self.allowable.extend(part.allowable);
     }
 

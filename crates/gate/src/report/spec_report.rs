@@ -1,6 +1,6 @@
 //! What the report says of each spec and criterion.
 
-use accord_formats::spec::{Criterion, CriterionStatus, Evidence, Phase};
+use accord_formats::spec::{Criterion, CriterionStatus, Evidence, Phase, Strength};
 use accord_formats::{CriterionId, RepoPath, Slug, TaskId};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -66,6 +66,9 @@ pub struct Coverage {
     pub landed: bool,
     /// The spec that replaces it. It is then neither covered nor due.
     pub superseded_by: Option<Slug>,
+    /// Whether its evidence notices a wrong version of the change. Null if that has not been tried,
+    /// as for a criterion that has landed.
+    pub strength: Option<Strength>,
     /// Why no test result could cover it. Continues "AC-001 …".
     #[serde(skip)]
     pub evidence_problem: Option<String>,
@@ -84,6 +87,7 @@ impl Coverage {
             phase: criterion.phase,
             landed: false,
             superseded_by: None,
+            strength: None,
             evidence_problem: None,
         }
     }

@@ -28,6 +28,7 @@ mod review;
 mod scope;
 mod scripts;
 mod signatures;
+mod strength;
 mod superseding;
 mod support;
 mod test_results;

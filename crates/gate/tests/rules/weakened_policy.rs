@@ -23,6 +23,7 @@ fn each_setting_may_be_tightened_and_not_loosened() {
         ("gate.markers", "'block'", "'warn'"),
         ("review.exclude", "[]", "['src']"),
         ("proof.ignore", "[]", "['src']"),
+        ("proof.strength", "'block'", "'warn'"),
         ("proof.red", "'block'", "'warn'"),
         ("approval.max_reworks", "1", "2"),
     ] {

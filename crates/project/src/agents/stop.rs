@@ -240,12 +240,13 @@ fn reply_to(project: &Project, stop: &Stop, session: &mut Session, limit: u32) -
 /// The findings as a list for the agent, cut off at [`MAX_LIST_BYTES`].
 fn format_findings(findings: &[Finding]) -> String {
     let mut list = String::new();
-    for (shown, Finding { code, place, message, help, .. }) in findings.iter().enumerate() {
+    for (shown, Finding { code, place, message, help, diff, .. }) in findings.iter().enumerate() {
         let line = |text: &str| shortened(&one_line(text), 500);
         let path = line(place.path.as_str());
         let message = line(message);
         let help = line(help);
-        let entry = format!("- {path}:{} [{code}] {message}\n  help: {help}\n", place.line);
+        let mut entry = format!("- {path}:{} [{code}] {message}\n  help: {help}\n", place.line);
+        entry.extend(diff.iter().flat_map(|it| it.lines()).map(|it| format!("    {it}\n")));
         if list.len() + entry.len() > MAX_LIST_BYTES {
             return list
                 + &format!("- and {} more; `accord gate` lists all\n", findings.len() - shown);

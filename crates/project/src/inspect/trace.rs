@@ -30,6 +30,8 @@ pub struct Trace {
     pub unlinked: Vec<TracedWish>,
     /// What the gate has against the spec and its task.
     pub findings: Vec<Finding>,
+    /// A few remarks on its tests that block nothing.
+    pub for_reviewer: Vec<Finding>,
 }
 
 /// A criterion, with what leads to it and what proves it.
@@ -183,7 +185,7 @@ pub fn trace_spec(project: &Project, name: &str) -> Result<Trace> {
         }
         let is_unlinked = |wish: &&Wish| wish.links.iter().all(|id| spec.criterion(*id).is_none());
         let unlinked = wishes.iter().filter(is_unlinked).map(TracedWish::from).collect();
-        Ok(Trace { verdict, rows, unlinked, findings: report.findings })
+        Ok(Trace { verdict, rows, unlinked, findings: report.findings, for_reviewer: report.for_reviewer })
     })
 }
 

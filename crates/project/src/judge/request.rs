@@ -47,6 +47,8 @@ pub struct GateResult {
     pub head: Option<Oid>,
     /// The commit that tells what has landed: the base, or else the protected branch's tip.
     pub(crate) landed_at: Option<Oid>,
+    /// Other states of the protected branch, such as a local one that is ahead.
+    pub(crate) landed: Vec<Oid>,
     /// The name of what the head was compared with. With no `base`, their histories do not meet.
     pub against: Option<String>,
     /// Whether there is no `base` and the clone is shallow, which may be why.
@@ -126,13 +128,14 @@ impl<'r> GateRequest<'r> {
         let base = self.base.commit;
         let head = self.head.commit;
         let against = self.base.name.clone();
+        let landed = self.base.landed.clone();
         let landed_at = base.or(self.policy.tip);
         let report = self.with_input(|input| {
             Ok(accord_gate::judge(&GateInput { proof: proof.unwrap_or(input.proof), ..*input })?)
         })?;
         log::debug!("verdict: {:?}, with {} findings", report.verdict(), report.findings.len());
         let is_shallow = base.is_none() && repo.is_shallow();
-        Ok(GateResult { report, base, head, landed_at, against, is_shallow })
+        Ok(GateResult { report, base, head, landed_at, landed, against, is_shallow })
     }
 
     fn log(&self) {

@@ -7,7 +7,7 @@ use accord_formats::config::{Config, Strictness};
 use accord_formats::{Digest, RepoPath, TaskId};
 use accord_gate::{
     ClaimedBy, OldTest, Outcome, Report, ReportData, RequiredTest, Rerun, Selection, Snapshot,
-    Target, TestRun,
+    StrengthCheck, Target, TestRun, Tried,
 };
 use accord_git::Files;
 use accord_parallel as parallel;
@@ -17,8 +17,9 @@ use super::context::{RunContext, Tested};
 use super::results::Results;
 use super::statuses::{self, StatusChange};
 use super::wishes::{self, ProvenWish};
-use super::{evidence, red};
+use super::{evidence, red, strength};
 use crate::judge::range::checked_out_protected;
+use crate::judge::receipts;
 use crate::judge::request::GateRequest;
 use crate::workspace::lookup;
 use crate::{Project, Result};
@@ -31,6 +32,8 @@ pub struct Request<'a> {
     pub all: bool,
     /// Also run the tests of new criteria against the code at `base_sha`.
     pub red: bool,
+    /// Whether to run the evidence of new criteria on wrong versions of the change too.
+    pub tries_wrong_versions: bool,
     /// A report to read instead of running `proof.command`.
     pub junit: Option<&'a Path>,
     /// Is told each step before it starts.
@@ -78,6 +81,16 @@ impl Proved {
         self.test_runs.values().any(|test_run| test_run.passed_before == Some(true))
     }
 
+    /// Each criterion that was tried on wrong versions, with the result that counts for it.
+    pub fn strengths(&self) -> Vec<(&StrengthCheck, &Target, Tried)> {
+        statuses::strengths(&self.report, &self.test_runs)
+    }
+
+    /// Whether the evidence of a new criterion noticed no wrong version, and the settings refuse that.
+    pub fn has_weak_test(&self) -> bool {
+        !statuses::too_weak(&self.report, &self.test_runs).is_empty()
+    }
+
     /// Whether the result for `required` holds the work up.
     pub fn blocks(&self, required: &RequiredTest) -> bool {
         self.test_runs.get(&required.target).is_some_and(|test_run| match required.claimed_by {
@@ -98,6 +111,7 @@ impl Proved {
         let has_failure = self.wishes.iter().any(|wish| wish.status.is_failing())
             || self.report.required_tests.iter().any(|required| self.blocks(required))
             || self.old.values().any(|test_run| OldTest::from_run(test_run).is_refused())
+            || self.has_weak_test()
             || (self.report.policy.proof.red == Strictness::Block && self.has_never_red());
         !self.is_empty() && !has_failure && self.edited.is_none() && self.problems().is_empty()
     }
@@ -157,6 +171,10 @@ fn run(
     let mut results = evidence::run(&run, &required_tests)?;
     if request.red {
         red::run(&run, &head, &mut results.test_runs)?;
+    }
+    if request.tries_wrong_versions && !report.strength_checks.is_empty() {
+        let known = receipts::known_strengths(project, report, before)?;
+        strength::run(&run, &judged.landed, &|test| known.get(test).cloned(), &mut results)?;
     }
     let has_run = !results.test_runs.is_empty() || !results.old.is_empty();
     let edited = if has_run { run.save_receipt(project, &results)? } else { None };

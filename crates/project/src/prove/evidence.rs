@@ -86,7 +86,8 @@ fn run_on_tested(
                 true => sandbox::for_checkout(run.repo, &policy.sandbox, root)?,
                 false => Sandbox::OFF,
             };
-            let job = Job { root, policy, junit, target_dir: None, sandbox, progress };
+            let job =
+                Job { root, policy, junit, target_dir: None, time_limit: None, sandbox, progress };
             with_retry(run, |targets| commands::run(&job, "", targets), targets, landed)
         }
     }

@@ -10,6 +10,7 @@ mod red;
 mod results;
 mod scratch;
 mod statuses;
+mod strength;
 mod suites;
 mod unrun;
 mod verdict;

@@ -107,7 +107,7 @@ pub(super) fn run(
 }
 
 /// Whether a test failed because something that it uses is gone, and not on an assertion.
-fn misses_a_name(test_run: &TestRun) -> bool {
+pub(super) fn misses_a_name(test_run: &TestRun) -> bool {
     // A function that now returns `None` has changed its behaviour, and the source that a runner
     // quotes is no part of the error.
     let mut lines = test_run.output.lines().filter(|line| !line.contains("NoneType"));

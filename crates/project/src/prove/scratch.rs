@@ -1,8 +1,10 @@
 //! Running evidence in a scratch checkout.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use accord_formats::RepoPath;
 use accord_formats::config::Config;
@@ -19,18 +21,29 @@ use crate::{Error, Result};
 const MAX_COPIED_FILES: usize = 10_000;
 const MAX_COPIED_BYTES: u64 = 256 << 20;
 
-/// Whether an ignored folder holds caches, another checkout or build output. Output built from the
-/// work tree must not stand in for another commit's.
-fn is_built(folder: &Path) -> bool {
-    let names = ["dist", "build", "out", "target", "coverage", "__pycache__", "node_modules"];
-    names.iter().any(|name| folder.ends_with(name))
+/// Whether an ignored folder holds caches, installed packages or another checkout.
+fn is_cache(folder: &Path) -> bool {
+    ["coverage", "__pycache__", "node_modules"].iter().any(|name| folder.ends_with(name))
         || ["CACHEDIR.TAG", "pyvenv.cfg", ".git"].iter().any(|mark| folder.join(mark).exists())
+}
+
+/// Whether an ignored folder holds build output, which must not stand in for that of other code.
+fn is_built(folder: &Path) -> bool {
+    ["dist", "build", "out", "target"].iter().any(|name| folder.ends_with(name))
 }
 
 /// A temporary checkout in which tests can be run. It is removed when this is dropped.
 pub(super) struct ScratchRunner<'a> {
     pub(super) checkout: Scratch<'a>,
     pub(super) progress: &'a dyn Fn(&str),
+    /// More shell assignments for the commands that follow.
+    pub(super) exports: Vec<String>,
+    /// Cuts off the tests that follow sooner than the settings would.
+    pub(super) time_limit: Option<Duration>,
+    /// Whether each command gets a line of progress.
+    pub(super) shows_commands: bool,
+    /// Whether the work tree has ignored files, other than caches, that were not copied.
+    pub(super) lacks_files: Cell<bool>,
     sandbox: Sandbox,
     /// Dropped after the checkout, so that Ctrl-C cannot cut its removal short.
     _signals: SignalGuard,
@@ -53,8 +66,16 @@ impl<'a> ScratchRunner<'a> {
             ScratchLock::take(repo, &|| progress("waiting for another run's scratch checkout"))?;
         let _signals = SignalGuard::new();
         progress(&format!("a scratch checkout of {what}"));
-        let runner =
-            Self { checkout: lock.check_out(commit)?, progress, sandbox: Sandbox::OFF, _signals };
+        let runner = Self {
+            checkout: lock.check_out(commit)?,
+            progress,
+            exports: Vec::new(),
+            time_limit: None,
+            shows_commands: true,
+            lacks_files: Cell::new(false),
+            sandbox: Sandbox::OFF,
+            _signals,
+        };
         // Installing a Python package for development writes into it: `_version.py`, extensions.
         let root = runner.checkout.root();
         let is_in_package =
@@ -103,11 +124,16 @@ impl<'a> ScratchRunner<'a> {
             files_left -= 1;
             if theirs.is_file() && found.len() <= bytes_left {
                 bytes_left = bytes_left.saturating_sub(fs::copy(theirs, ours).unwrap_or(0));
+            } else if found.is_dir() && is_cache(&theirs) {
+                continue;
             } else if found.is_dir() && !is_built(&theirs) && fs::create_dir(ours).is_ok() {
                 let entries = fs::read_dir(theirs).into_iter().flatten().flatten();
                 waiting.extend(entries.map(|entry| path.join(entry.file_name())));
+            } else {
+                self.lacks_files.set(true);
             }
         }
+        self.lacks_files.set(self.lacks_files.get() || files_left == 0);
         Ok(())
     }
 
@@ -122,12 +148,26 @@ impl<'a> ScratchRunner<'a> {
     ) -> Result<CommandResults> {
         let own = self.checkout.environment().into_iter();
         let own = own.map(|(name, value)| format!("{name}='{}'", value.replace('\'', r"'\''")));
-        let all = own.chain(exports.iter().map(|export| (*export).to_owned()));
+        let all = own
+            .chain(exports.iter().map(|export| (*export).to_owned()))
+            .chain(self.exports.clone());
         let prelude: String = all.map(|assignment| format!("export {assignment}; ")).collect();
         let root = self.checkout.root();
         let (cache, sandbox) = &self.build_place()?;
-        let job =
-            Job { root, policy, junit, target_dir: Some(cache), sandbox, progress: self.progress };
+        let progress = if self.shows_commands {
+            self.progress
+        } else {
+            &|line: &str| log::debug!("running {line}")
+        };
+        let job = Job {
+            root,
+            policy,
+            junit,
+            target_dir: Some(cache),
+            sandbox,
+            time_limit: self.time_limit,
+            progress,
+        };
         commands::run(&job, &prelude, targets)
     }
 }

@@ -2,9 +2,12 @@
 
 use std::collections::HashMap;
 
-use accord_formats::spec::{Criterion, CriterionStatus, Spec, edit};
+use accord_formats::config::StrengthRule;
+use accord_formats::spec::{Criterion, CriterionStatus, Spec, Strength, edit};
 use accord_formats::{CriterionId, RepoPath, Slug};
-use accord_gate::{CitedBy, Coverage, Document, Outcome, Report, Target};
+use accord_gate::{
+    CitedBy, Coverage, Document, Outcome, Report, StrengthCheck, Target, TestStrength, Tried,
+};
 use accord_prove::TestResults;
 use serde::Serialize;
 
@@ -44,6 +47,29 @@ fn new_status(
     }
 }
 
+/// Each criterion that was tried on wrong versions, with the result that counts for it.
+pub(super) fn strengths<'r>(
+    report: &'r Report,
+    test_runs: &TestResults,
+) -> Vec<(&'r StrengthCheck, &'r Target, Tried)> {
+    let deciding = |check: &'r StrengthCheck| {
+        let all = check
+            .tests
+            .iter()
+            .map(|test| (test, test_runs.get(test).and_then(|it| it.strength.clone())));
+        TestStrength::deciding(all.collect()).map(|(test, strength)| (check, test, strength.result))
+    };
+    report.strength_checks.iter().filter_map(deciding).collect()
+}
+
+/// The criteria that do not count, because their evidence noticed no wrong version.
+pub(super) fn too_weak<'r>(report: &'r Report, test_runs: &TestResults) -> Vec<&'r CitedBy> {
+    let blocks = report.policy.proof.strength == StrengthRule::Block;
+    let mut all = strengths(report, test_runs);
+    all.retain(|(.., result)| blocks && result.strength() == Strength::Unnoticed);
+    all.into_iter().map(|(check, ..)| &check.cited_by).collect()
+}
+
 /// Rewrites the cells. A spec that `has_landed` is never marked down.
 pub(super) fn update(
     project: &Project,
@@ -66,12 +92,15 @@ pub(super) fn update(
             cited.entry((spec, *id)).or_default().push(&required.target);
         }
     }
+    let too_weak = too_weak(report, test_runs);
     for spec in &report.specs {
         let Some(rows) = rows.get(&spec.spec) else { continue };
         let old = Document::<Spec>::read(&editor.disk, &spec.path)?;
         let Some(old) = old.filter(|old| !old.is_malformed()) else { continue };
         let mut edits: Vec<(&Criterion, CriterionStatus)> = Vec::new();
-        for judged in rows {
+        let is_weak =
+            |row: &Coverage| too_weak.iter().any(|it| it.is_criterion(&spec.path, row.id));
+        for judged in rows.iter().filter(|row| !is_weak(row)) {
             // The results say nothing of a row that was edited while the tests ran.
             let row = old.parsed.criterion(judged.id).filter(|row| {
                 (row.status, &row.evidence, &row.requirement)

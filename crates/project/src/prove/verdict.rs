@@ -8,7 +8,7 @@ use accord_prove::TestResults;
 
 use super::context::{RunContext, Tested};
 use super::results::{FreshResults, Results};
-use super::{evidence, red};
+use super::{evidence, red, strength};
 use crate::judge::ci;
 use crate::judge::range::Range;
 use crate::judge::request::GateRequest;
@@ -78,6 +78,8 @@ fn run_then_judge<'r>(
         if report.policy.proof.red == Strictness::Block {
             red::run(&run, &head, &mut results.test_runs)?;
         }
+        // No earlier result is trusted here, since a receipt can be forged.
+        strength::run(&run, &judged.landed, &|_| None, &mut results)?;
         // The receipt is for `status` and the hooks. This verdict does not depend on it.
         if let Err(error) = run.save_receipt(project, &results) {
             log::debug!("no receipt is saved: {error}");

@@ -3,7 +3,10 @@
 use std::collections::BTreeMap;
 
 use accord_formats::RepoPath;
-use accord_gate::{ClaimedBy, OldTest, Outcome, ReportData, RequiredTest, Rerun, Target, TestRun};
+use accord_formats::spec::Strength;
+use accord_gate::{
+    ClaimedBy, OldTest, Outcome, ReportData, RequiredTest, Rerun, Target, TestRun, WrongVersion,
+};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -17,6 +20,8 @@ pub struct ProveOutput<'a> {
     results: Vec<TestOutput<'a>>,
     /// The merged tests that the change edits or drops, run as they were before it.
     old_tests: Vec<OldTestOutput<'a>>,
+    /// The criteria whose evidence was tried on wrong versions of the change.
+    strength: Vec<StrengthOutput>,
     /// What could not be run, and why.
     flaws: Vec<String>,
     /// The criteria whose status was changed.
@@ -34,7 +39,16 @@ impl<'a> From<&'a Proved> for ProveOutput<'a> {
             result: OldTest::from_run(run),
             output: &run.output,
         });
+        let strength =
+            proved.strengths().into_iter().map(|(check, target, result)| StrengthOutput {
+                criterion: check.cited_by.full_name(),
+                target: target.to_string(),
+                strength: result.strength(),
+                message: result.to_string(),
+                missed: result.missed().cloned(),
+            });
         Self {
+            strength: strength.collect(),
             passed: proved.has_passed(),
             results: TestOutput::list(&proved.report, &proved.test_runs),
             old_tests: old_tests.collect(),
@@ -81,6 +95,20 @@ impl<'a> TestOutput<'a> {
         };
         runs.iter().map(output).collect()
     }
+}
+
+/// What the wrong versions showed about one criterion.
+#[derive(Serialize, JsonSchema)]
+struct StrengthOutput {
+    /// `SPEC/AC-001`.
+    criterion: String,
+    /// The test or check whose result counts.
+    target: String,
+    strength: Strength,
+    /// What that test does, in words.
+    message: String,
+    /// A wrong version that it passed on, if it noticed none.
+    missed: Option<WrongVersion>,
 }
 
 /// A merged test, run in its old form against the new code.

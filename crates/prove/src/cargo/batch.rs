@@ -126,7 +126,12 @@ fn run_batch(
         Some(name) if names.len() == 1 => format!("{} -- --exact {name}", binary.command_line),
         _ => format!("{} tests of {}", names.len(), binary.command_line),
     };
-    let ran = process::run(job.sandbox.confine(command), &label, job.timeout(), job.progress)?;
+    let ran = process::run(
+        job.sandbox.confine(command),
+        &label,
+        job.limited(job.timeout()),
+        job.progress,
+    )?;
     Ok(std::fs::read_to_string(log.path()).map(|log| (ran, log)))
 }
 

@@ -97,7 +97,7 @@ impl CommandRun {
         let ran = process::run_with_undo(
             job.sandbox.confine(command),
             &shown,
-            job.timeout(),
+            job.limited(job.timeout()),
             job.progress,
             report_path.undo(),
         )?;

@@ -116,6 +116,7 @@ fn stored_row(row: &Coverage) -> CoverageRow {
         phase,
         landed,
         superseded_by,
+        strength,
         evidence_problem: _,
     } = row;
     CoverageRow {
@@ -128,6 +129,7 @@ fn stored_row(row: &Coverage) -> CoverageRow {
         phase: *phase,
         landed: Some(*landed),
         superseded_by: Some(superseded_by.clone()),
+        strength: Some(*strength),
         unknown_fields: serde_json::Map::new(),
     }
 }

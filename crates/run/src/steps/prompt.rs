@@ -28,6 +28,8 @@ pub(super) enum Subject<'a> {
         diff: &'a str,
         touched_tests: &'a [String],
         replaced_tests: &'a [String],
+        /// What the gate doubts about the new tests, without refusing them.
+        test_remarks: &'a [String],
         focus: Option<&'a ExtraReviewer>,
     },
     Triage {

@@ -22,6 +22,7 @@ impl Context<'_> {
             name,
             all: false,
             red,
+            tries_wrong_versions: self.input.step == Step::Checks,
             junit: None,
             progress: self.environment.report,
         };

@@ -2,7 +2,7 @@
 
 use accord_engine::{Outcome, Review};
 use accord_formats::{RepoPath, shortened};
-use accord_gate::{Code, Selection};
+use accord_gate::{Code, Finding, Selection};
 use accord_project::Result;
 use accord_project::judge::gate::{self, Range};
 
@@ -10,6 +10,7 @@ use super::context::Context;
 use super::prompt::Subject;
 use super::red;
 use crate::agent::{Answer, Verdict, routing};
+use crate::documents::describe_finding;
 
 /// Past this many characters of the diff, a reviewer reads the files themselves.
 const MAX_DIFF: usize = 100_000;
@@ -17,9 +18,10 @@ const MAX_DIFF: usize = 100_000;
 pub(super) fn review(step: &Context<'_>) -> Result<Outcome> {
     let diff = &diff(step)?;
     let touched_tests = &red::touched_test_files(step)?;
-    let replaced_tests = &replaced_tests(step)?;
+    let (replaced_tests, test_remarks) = &remarks_on_tests(step)?;
     let extra_reviewers = routing::extra_reviewers(&step.routing()?);
-    let subject = |focus| Subject::Review { diff, touched_tests, replaced_tests, focus };
+    let subject =
+        |focus| Subject::Review { diff, touched_tests, replaced_tests, test_remarks, focus };
     let reviewed = |answer| Ok(Outcome::Reviewed(review_in(&answer)));
     let mut outcome = step.ask(subject(None), reviewed)?;
     for reviewer in &extra_reviewers {
@@ -46,17 +48,21 @@ fn review_in(answer: &Answer) -> Review {
     Review { approved: answer.verdict == Some(Verdict::Approved), reason }
 }
 
-/// A line for each edit to a landed test that only a reviewer can judge. The gate is asked here,
-/// because the stored result of the checks has only the gate's errors.
-fn replaced_tests(step: &Context<'_>) -> Result<Vec<String>> {
+/// What only a reviewer can judge: a line for each edit to a landed test, and one for each doubt
+/// about a new test. The gate is asked here, because the stored result of the checks has only the
+/// gate's errors.
+fn remarks_on_tests(step: &Context<'_>) -> Result<(Vec<String>, Vec<String>)> {
     let start = &step.input.start;
     if start.goal.spec().is_none() {
-        return Ok(Vec::new());
+        return Ok(Default::default());
     }
     let range = Range { base: Some(&start.base), head: None };
     let report = gate::judge(&step.project, &range, Selection::InScope)?.report;
     let replaced = report.findings.iter().filter(|finding| finding.code == Code::TestReplaced);
-    Ok(replaced.map(|finding| finding.message.clone()).collect())
+    let is_doubt =
+        |it: &&Finding| !it.is_error() && matches!(it.code, Code::WeakTest | Code::StrengthUnknown);
+    let doubts = report.findings.iter().filter(is_doubt).chain(&report.for_reviewer);
+    Ok((replaced.map(|it| it.message.clone()).collect(), doubts.map(describe_finding).collect()))
 }
 
 /// The change without accord's own documents: a reviewer is shown the spec, and not the PRD.

@@ -5,4 +5,5 @@ mod surroundings;
 mod test_file;
 
 pub use bodies::{test_body, tests_with_bodies};
+pub(crate) use test_file::starts_assertion;
 pub use test_file::{TestBody, TestFile};

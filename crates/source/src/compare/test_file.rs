@@ -175,7 +175,8 @@ fn depths(tokens: &Tokens<'_>, body: Range<usize>) -> Vec<u8> {
     depths
 }
 
-fn starts_assertion(tokens: &Tokens<'_>, at: usize) -> bool {
+/// Whether the token at `at` starts an assertion, in the form of some language or library.
+pub(crate) fn starts_assertion(tokens: &Tokens<'_>, at: usize) -> bool {
     let Some(word) = tokens.word(at) else { return false };
     let is_method = tokens.is_before(at, 1, ".");
     let calls_method = || {

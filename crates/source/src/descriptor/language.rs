@@ -2,9 +2,11 @@
 
 use super::report::ReportNaming;
 use super::runner::Runners;
+use super::source_file::SourceFile;
 use super::stub::Stub;
+use super::wrong_code::WrongCode;
 use crate::finder::Found;
-use crate::lexer::{Syntax, Tokens};
+use crate::lexer::Syntax;
 use crate::path::RepoPath;
 
 /// All that accord knows about one programming language. [`Language::of`] gives that of a file.
@@ -29,6 +31,8 @@ pub struct Language {
     pub execution: Execution,
     /// How the tests of one commit are run on the code of another.
     pub transplant: Transplant,
+    /// How its code is made wrong, to see whether a test notices.
+    pub wrong_code: WrongCode,
     /// What `spec stubs` writes; `None` if it writes nothing in this language.
     pub stub: Option<Stub>,
 }
@@ -40,13 +44,6 @@ pub(crate) struct FileKind {
     /// The programs that a `#!` line can name, without their version.
     pub(crate) interpreters: &'static [&'static str],
     pub(crate) syntax: Syntax,
-}
-
-/// A file whose tests are to be found.
-pub(crate) struct SourceFile<'a> {
-    pub(crate) path: &'a RepoPath,
-    pub(crate) bytes: &'a [u8],
-    pub(crate) tokens: &'a Tokens<'a>,
 }
 
 /// How the tests of a language are run.

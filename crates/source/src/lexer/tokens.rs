@@ -214,6 +214,20 @@ impl<'a> Tokens<'a> {
         self.outermost(range).find(|&at| self.is(at, code))
     }
 
+    /// The parts of `range` between its outermost `mark`s, but for empty ones.
+    pub(crate) fn split(&self, range: Range<usize>, mark: &str) -> Vec<Range<usize>> {
+        let marks = self.outermost(range.clone()).filter(|&at| self.is(at, mark));
+        let ends = Vec::from_iter(marks.chain([range.end]));
+        let starts = [range.start].into_iter().chain(ends.iter().map(|end| end + 1));
+        starts.zip(&ends).map(|(start, end)| start..*end).filter(|it| !it.is_empty()).collect()
+    }
+
+    /// Whether no blank comes before the token at `index`.
+    pub(crate) fn touches_previous(&self, index: usize) -> bool {
+        let before = self.packed.get(index).and_then(|it| (it.start as usize).checked_sub(1));
+        before.is_some_and(|at| !self.source[at].is_ascii_whitespace())
+    }
+
     /// The bytes that `range` covers, counted from the start of `source`. That is the text that
     /// was given to [`Tokens::new`], which may start with a byte order mark.
     pub(crate) fn byte_range(&self, source: &[u8], range: &Range<usize>) -> Range<usize> {

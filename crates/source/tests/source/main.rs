@@ -6,6 +6,7 @@ mod definitions;
 mod languages;
 mod properties;
 mod transplant;
+mod wrong;
 
 use accord_source::RepoPath;
 use proptest::test_runner::{Config, RngSeed};

@@ -7,7 +7,7 @@ use proptest::sample::select;
 use crate::{path, seeded};
 
 /// Pieces of code, divided by `§`.
-const CODE: &str = "#[test]§fn x§mod m§def test_x§class A§func TestX§it§it.each§t.Run§(§)§{§}§[§]§${§`§\"§'§'''§r#\"§\\§/§/*§*/§//§#§\n§ §:§;§,§.§=>§!§@§é";
+const CODE: &str = "#[test]§fn x§mod m§def test_x§class A§func TestX§it§it.each§t.Run§(§)§{§}§[§]§${§`§\"§'§'''§r#\"§\\§/§/*§*/§//§#§\n§ §:§;§,§.§=>§!§@§é§def f()§lambda§if §func§fn f()§->§impl§struct A§enum A§Self§<§>§|§=§class§type A§return §yield§1§\n  ";
 
 fn code() -> impl Strategy<Value = String> {
     let piece = prop_oneof![
@@ -27,6 +27,16 @@ proptest! {
                 for test in definitions(&path(file), &input).unwrap() {
                     prop_assert!(test.is_cited_as(&test.name));
                 }
+            }
+        }
+    }
+
+    #[test]
+    fn any_change_has_wrong_versions_that_differ_from_it(old in code(), new in prop::collection::vec(code(), 4)) {
+        let new = new.join(" ");
+        for file in ["a.rs", "a.py", "a.js", "a.tsx", "a.go", "a.txt"] {
+            for (what, wrong) in crate::wrong::versions(file, old.as_bytes(), new.as_bytes()) {
+                prop_assert!(wrong != new || what.contains("other letters"), "{}", what);
             }
         }
     }

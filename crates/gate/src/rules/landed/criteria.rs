@@ -98,14 +98,24 @@ impl LandedChecker<'_> {
         if recheck.is_in_scope || (!is_checked && findings.is_empty()) {
             return Ok(());
         }
+        let mut strength = None;
         if is_relinked && resolves {
             findings.extend(checker.judge_evidence(&newly_cited, &mut self.report.required_tests)?);
+            let result_is = ResultIs::optional_if(findings.iter().any(Finding::is_error));
+            let weak;
+            (strength, weak) = checker.judge_strength(result_is, self.report)?;
+            findings.extend(weak);
         }
         let covered = resolves && !findings.iter().any(Finding::is_error);
         self.report.findings.extend(findings);
         self.report.checked.rechecked += 1;
         let coverage = Coverage::new(&document.slug(), criterion);
-        self.report.acceptance_coverage.push(Coverage { covered, landed: true, ..coverage });
+        self.report.acceptance_coverage.push(Coverage {
+            covered,
+            landed: true,
+            strength,
+            ..coverage
+        });
         Ok(())
     }
 }

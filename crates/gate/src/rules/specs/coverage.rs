@@ -15,6 +15,7 @@ use crate::findings::{Code, Finding, Place};
 use crate::input::{FormerNames, GateInput, LandedSpecs};
 use crate::records::SpecState;
 use crate::report::{Coverage, ReportData, SpecReport};
+use crate::rules::shared::ResultIs;
 
 /// What the other rules need to know of a judged spec.
 pub(crate) struct JudgedSpec {
@@ -164,9 +165,21 @@ impl SpecChecker<'_> {
         } else if schedule.may_wait(criterion) {
             report.required_tests.extend(checker.runnable_evidence()?);
             coverage.evidence_problem = checker.evidence_problem()?;
+            (coverage.strength, _) = checker.judge_strength(ResultIs::Optional, report)?;
             CriterionState::Later
         } else {
-            let findings = checker.judge(&mut report.required_tests)?;
+            let mut findings = checker.judge(&mut report.required_tests)?;
+            let is_open = findings.iter().any(Finding::is_error);
+            let (strength, weak) =
+                checker.judge_strength(ResultIs::optional_if(is_open), report)?;
+            coverage.strength = strength;
+            if let Some(weak) = weak {
+                // `prove` leaves a criterion open if its test is weak, so that is the cause.
+                if let [open] = &mut findings[..] {
+                    open.follows = weak.is_error() && open.code == Code::IncompleteScope;
+                }
+                findings.insert(0, weak);
+            }
             coverage.covered = !findings.iter().any(Finding::is_error);
             if !findings.is_empty() {
                 coverage.evidence_problem = checker.evidence_problem()?;

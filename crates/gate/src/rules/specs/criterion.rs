@@ -199,10 +199,13 @@ impl CriterionChecker<'_> {
     }
 
     pub(crate) fn cited_by(&self) -> CitedBy {
-        let id = self.criterion.id;
-        let is_guard = self.document.parsed.scenarios_of(id).any(|scenario| scenario.is_guard);
-        let is_new = self.is_new && !is_guard;
-        CitedBy::Criterion { spec: self.document.path.clone(), id, is_new }
+        let is_new = self.is_new && !self.is_guard();
+        CitedBy::Criterion { spec: self.document.path.clone(), id: self.criterion.id, is_new }
+    }
+
+    /// Whether it says that behaviour stays as it is.
+    pub(super) fn is_guard(&self) -> bool {
+        self.document.parsed.scenarios_of(self.criterion.id).any(|scenario| scenario.is_guard)
     }
 
     pub(crate) fn required_test(&self, target: Target, claimed_by: ClaimedBy) -> RequiredTest {
@@ -214,7 +217,7 @@ impl CriterionChecker<'_> {
         format!("accord spec set {slug} {} implemented --evidence PATH::TEST", self.criterion.id)
     }
 
-    fn help_to_accept(&self) -> String {
+    pub(super) fn help_to_accept(&self) -> String {
         let slug = self.document.slug();
         let id = self.criterion.id;
         format!("have a person check it and run: accord spec accept {slug} {id} --reason \"…\"")

@@ -6,6 +6,7 @@ mod criterion;
 mod imported;
 mod prd;
 mod schedule;
+mod strength;
 
 pub(crate) use approval::help_to_approve;
 pub(crate) use coverage::{CriterionState, JudgedSpec, SpecChecker};

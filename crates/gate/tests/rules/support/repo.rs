@@ -11,8 +11,8 @@ use accord_formats::{Digest, RepoPath};
 use accord_gate::{
     Change, ClaimedBy, Code, Commit, CommitChanges, Content, Document, FileKind, FindingSubject,
     GateInput, History, LandedScope, Layout, NotRun, Outcome, Proof, ReadError, Report,
-    RequiredTest, Rerun, Revert, RevertedCommit, Selection, Snapshot, TestRun, TestRuns, Topic,
-    content_digest, judge,
+    RequiredTest, Rerun, Revert, RevertedCommit, Selection, Snapshot, TestRun, TestRuns,
+    TestStrength, Topic, Tried, WrongVersion, content_digest, judge,
 };
 use serde_json::{Value, json};
 
@@ -348,7 +348,7 @@ impl Judged {
     #[track_caller]
     fn finds(self, codes: &[&str], is_blocked: bool) -> Self {
         let test = Location::caller().file();
-        for finding in &self.report.findings {
+        for finding in self.report.findings.iter().chain(&self.report.for_reviewer) {
             println!("{FINDING_PREFIX}{}", json!({ "test": test, "finding": finding }));
         }
         let mut found = self.codes();
@@ -490,6 +490,18 @@ impl Run {
         Self(self.0.map(|run| TestRun { passed_before: Some(passed), ..run }))
     }
 
+    /// What the wrong versions showed. Unless this is called, it noticed one.
+    pub(crate) fn tried(self, result: Option<Tried>) -> Self {
+        Self(self.0.map(|run| TestRun { strength: result.map(strength_of), ..run }))
+    }
+
+    /// It noticed one wrong version, and passed on `survivor`.
+    pub(crate) fn beside(self, survivor: WrongVersion) -> Self {
+        let strength =
+            TestStrength { survivor: Some(survivor), ..strength_of(Tried::Noticed(None)) };
+        Self(self.0.map(|run| TestRun { strength: Some(strength), ..run }))
+    }
+
     pub(crate) fn on_retry(self) -> Self {
         self.rerun(Rerun::PassesOnRetry)
     }
@@ -513,10 +525,15 @@ impl Run {
             exit_code: None,
             output: output.into(),
             passed_before: None,
+            strength: Some(strength_of(Tried::Noticed(None))),
             millis: 0,
             rerun: None,
         }))
     }
+}
+
+fn strength_of(result: Tried) -> TestStrength {
+    TestStrength { old_code: String::new(), criteria: Vec::new(), result, survivor: None }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -540,6 +557,14 @@ impl TestRuns for Runs {
         let is_old = matches!(test.claimed_by, ClaimedBy::Replaced(_));
         let runs = if is_old { &self.old } else { &self.current };
         Ok(runs.get(&test.target.to_string()).map_or(Err(NotRun::Never), |run| run.0.clone()))
+    }
+
+    fn strength_of(
+        &self,
+        test: &RequiredTest,
+        _: &Digest,
+    ) -> Result<Option<TestStrength>, ReadError> {
+        Ok(self.result_of(test)?.ok().and_then(|run| run.strength))
     }
 
     fn landed_scope(&self) -> Result<LandedScope, ReadError> {

@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
-use accord_formats::RepoPath;
 use accord_formats::expectations::{Expectations, WishStatus};
 use accord_formats::spec::{CriterionStatus, Spec};
 use accord_formats::task::TaskFile;
+use accord_formats::{Digest, RepoPath};
 use accord_gate::{
     CitedBy, ClaimedBy, Document, LandedScope, NotRun, ReadError, RequiredTest, TestInputs,
-    TestRun, TestRuns,
+    TestRun, TestRuns, TestStrength,
 };
 use accord_git::{Files, Oid, Repo};
 use accord_parallel::lock;
@@ -22,6 +22,9 @@ use crate::{Error, Result};
 
 /// A receipt's index in the list, and the commit that it is compared with; `None` for the head.
 type ValidityKey = (usize, Option<Oid>);
+
+/// Which results of a test will do.
+type IsWanted<'a> = &'a dyn Fn(&TestRun) -> bool;
 
 /// The stored receipts, as they apply to one head.
 pub(crate) struct Receipts<'a> {
@@ -118,10 +121,12 @@ impl<'a> Receipts<'a> {
         receipts: impl Iterator<Item = (usize, &'s Receipt)>,
         source: Option<&MergedCommit>,
         required: &RequiredTest,
+        is_wanted: IsWanted<'_>,
     ) -> Result<Result<TestRun, NotRun>> {
         let mut stale: Option<RepoPath> = None;
         for (index, receipt) in receipts {
-            let Some(test_run) = receipt.result_of(self.inputs.policy, required) else { continue };
+            let result = receipt.result_of(self.inputs.policy, required);
+            let Some(test_run) = result.filter(|it| is_wanted(it)) else { continue };
             match self.validity((index, receipt), source.map(|source| source.commit))? {
                 Validity::Valid(mut others) => {
                     others.extend(source.into_iter().flat_map(|it| it.edited_since.clone()));
@@ -145,9 +150,13 @@ impl<'a> Receipts<'a> {
     }
 
     /// The result for `required`: from a receipt for the head, or else for a commit that it merges.
-    fn find(&self, required: &RequiredTest) -> Result<Result<TestRun, NotRun>> {
+    fn find(
+        &self,
+        required: &RequiredTest,
+        is_wanted: IsWanted<'_>,
+    ) -> Result<Result<TestRun, NotRun>> {
         let _lock = lock(&self.search_lock);
-        let at_head = match self.newest_result(self.stored(|_| true), None, required)? {
+        let at_head = match self.newest_result(self.stored(|_| true), None, required, is_wanted)? {
             Err(NotRun::Stale(path)) => path,
             settled => return Ok(settled),
         };
@@ -159,7 +168,8 @@ impl<'a> Receipts<'a> {
         let mut differing = None;
         let is_own = matches!(required.claimed_by, ClaimedBy::Open | ClaimedBy::New);
         for source in merged.all.iter().take_while(|source| is_own || !source.has_siblings) {
-            let found = self.newest_result(own.iter().copied(), Some(source), required)?;
+            let found =
+                self.newest_result(own.iter().copied(), Some(source), required, is_wanted)?;
             // Work that landed later may cite the same check, and has to run it for itself.
             let counts = || {
                 Ok::<_, Error>(
@@ -213,7 +223,7 @@ impl<'a> Receipts<'a> {
 
 impl TestRuns for Receipts<'_> {
     fn result_of(&self, required: &RequiredTest) -> Result<Result<TestRun, NotRun>, ReadError> {
-        let found = self.find(required)?;
+        let found = self.find(required, &|_| true)?;
         match &found {
             Ok(_) => {}
             Err(NotRun::Never) => {
@@ -224,6 +234,17 @@ impl TestRuns for Receipts<'_> {
             }
         }
         Ok(found)
+    }
+
+    /// A later run of the same test, for other work, does not hide what was found for this criterion.
+    fn strength_of(
+        &self,
+        required: &RequiredTest,
+        criterion: &Digest,
+    ) -> Result<Option<TestStrength>, ReadError> {
+        let is_for_it =
+            |run: &TestRun| run.strength.as_ref().is_some_and(|it| it.criteria.contains(criterion));
+        Ok(self.find(required, &is_for_it)?.ok().and_then(|run| run.strength))
     }
 
     fn landed_scope(&self) -> Result<LandedScope, ReadError> {

@@ -9,4 +9,4 @@ mod store;
 pub(super) use lookup::Receipts;
 pub(super) use merges::Ancestry;
 pub(crate) use merges::remember_merge;
-pub(crate) use receipt::{FinishedRun, save};
+pub(crate) use receipt::{FinishedRun, known_strengths, save};

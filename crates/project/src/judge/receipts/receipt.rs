@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 
 use accord_formats::config::Config;
 use accord_formats::{Digest, RepoPath};
-use accord_gate::{ClaimedBy, Layout, RequiredTest, Snapshot, Target, TestInputs, TestRun};
+use accord_gate::{
+    ClaimedBy, Layout, Report, RequiredTest, Snapshot, Target, TestInputs, TestRun, TestStrength,
+};
 use accord_git::{Files, Oid, Repo};
 use accord_prove::TestResults;
 use serde::{Deserialize, Serialize};
@@ -133,10 +135,14 @@ pub(crate) fn save(project: &Project, run: &FinishedRun<'_>) -> Result<Option<Re
         .collect();
     // The output of a pass is kept too: the gate holds it against a wish's budget.
     let entry = |target: &Target, test_run: &TestRun| {
-        // A run without `--red` keeps what an earlier one with it found.
-        let known = |old: &&Receipt| old.entry(target)?.result_under(policy)?.passed_before;
-        let passed_before = test_run.passed_before.or_else(|| same_content.iter().find_map(known));
-        let test_run = TestRun { passed_before, ..test_run.clone() };
+        // A run without `--red` or wrong versions keeps what an earlier one with them found.
+        let earlier =
+            || same_content.iter().filter_map(|old| old.entry(target)?.result_under(policy));
+        let passed_before =
+            test_run.passed_before.or_else(|| earlier().find_map(|it| it.passed_before));
+        let strength =
+            test_run.strength.clone().or_else(|| earlier().find_map(|it| it.strength.clone()));
+        let test_run = TestRun { passed_before, strength, ..test_run.clone() };
         Entry { target: target.clone(), recipe: settings_digest(policy, target), test_run }
     };
     receipt.results.extend(run.results.iter().map(|(target, test_run)| entry(target, test_run)));
@@ -158,6 +164,34 @@ pub(crate) fn save(project: &Project, run: &FinishedRun<'_>) -> Result<Option<Re
     }
     store::drop_old(&files(repo));
     Ok(receipt.edited)
+}
+
+/// What recent runs on `content`, a tree object, found out about the strength of the tests that
+/// `report` wants tried.
+pub(crate) fn known_strengths(
+    project: &Project,
+    report: &Report,
+    content: Oid,
+) -> Result<BTreeMap<Target, TestStrength>> {
+    let mut known = BTreeMap::new();
+    let Some(content) = Files::of_loose_tree(&project.repo, content) else { return Ok(known) };
+    let inputs = TestInputs::new(&report.policy, &report.layout, &content);
+    for receipt in
+        files(&project.repo).iter().take(RECENT).filter_map(|it| store::read::<Receipt>(it))
+    {
+        let Validity::Valid(others) = receipt.validity(&project.repo, &inputs, &content) else {
+            continue;
+        };
+        for test in report.strength_checks.iter().flat_map(|check| &check.tests) {
+            let result = receipt.entry(test).and_then(|it| it.result_under(&report.policy));
+            if let Some(strength) = result.and_then(|it| it.strength.as_ref())
+                && inputs.first_dependency(test, &others)?.is_none()
+            {
+                known.entry(test.clone()).or_insert_with(|| strength.clone());
+            }
+        }
+    }
+    Ok(known)
 }
 
 impl Entry {

@@ -1,6 +1,6 @@
 //! Where the tests of a Cargo package do not compile.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
 use std::time::Duration;
 
@@ -13,8 +13,18 @@ use cargo_metadata::diagnostic::{DiagnosticLevel, DiagnosticSpan};
 use crate::Result;
 use crate::prove::scratch::ScratchRunner;
 
+/// The folders of the packages that `files` belong to.
+pub(in crate::prove) fn packages_of<'f>(
+    runner: &ScratchRunner<'_>,
+    files: impl Iterator<Item = &'f RepoPath>,
+) -> BTreeSet<RepoPath> {
+    let root = runner.checkout.root();
+    let is_package = |folder: &RepoPath| root.join(folder.as_str()).join("Cargo.toml").is_file();
+    files.filter_map(|file| file.ancestors().find(is_package)).collect()
+}
+
 /// Builds the tests of `package`, and gives the byte offsets of the compiler's errors in each file.
-pub(super) fn find(
+pub(in crate::prove) fn find(
     runner: &ScratchRunner<'_>,
     policy: &Config,
     package: &RepoPath,
@@ -31,7 +41,7 @@ pub(super) fn find(
     let timeout = Duration::from_secs(policy.proof.timeout.get().into());
     let command = sandbox.confine(command);
     let ran =
-        process::run(command, "a build to see which tests compile", timeout, runner.progress)?;
+        process::run(command, "a build to see what does not compile", timeout, runner.progress)?;
     let mut offsets: BTreeMap<RepoPath, Vec<usize>> = BTreeMap::new();
     for message in Message::parse_stream(ran.stdout.as_bytes()).flatten() {
         let Message::CompilerMessage(diagnostic) = message else { continue };

@@ -1,9 +1,9 @@
 //! Runs the tests and test helpers of one commit on the code of another.
 
-mod compile_errors;
+pub(super) mod compile_errors;
 mod manifest;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use accord_formats::config::Config;
 use accord_formats::{Globs, RepoPath};
@@ -53,8 +53,7 @@ impl Overlay {
         head: &Files<'_>,
         cited: &[&RepoPath],
     ) -> Result<Self> {
-        let of_languages = LANGUAGES.iter().flat_map(|it| it.transplant.test_paths).copied();
-        let test_paths = Globs::from_valid(TEST_PATHS.split_whitespace().chain(of_languages));
+        let test_paths = test_paths();
         let mut files = BTreeMap::new();
         for path in head.changed_from(base)? {
             let is_test_file = is_test_file(head, &path, &test_paths, cited)?;
@@ -119,6 +118,11 @@ impl Overlay {
             differs
         });
         self
+    }
+
+    /// The files that it writes or removes.
+    pub(super) fn paths(&self) -> impl Iterator<Item = &RepoPath> {
+        self.0.keys()
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -198,12 +202,7 @@ impl Overlay {
         policy: &Config,
         targets: &[Target],
     ) -> Result<bool> {
-        let root = runner.checkout.root();
-        let package_of = |file: &RepoPath| {
-            file.ancestors().find(|at| root.join(at.as_str()).join("Cargo.toml").is_file())
-        };
-        let packages: BTreeSet<RepoPath> =
-            targets.iter().filter_map(Target::file).filter_map(package_of).collect();
+        let packages = compile_errors::packages_of(runner, targets.iter().filter_map(Target::file));
         let mut has_dropped = false;
         for package in &packages {
             while self
@@ -238,8 +237,14 @@ impl Overlay {
     }
 }
 
+/// The folders and files that belong to tests.
+pub(super) fn test_paths() -> Globs {
+    let of_languages = LANGUAGES.iter().flat_map(|it| it.transplant.test_paths).copied();
+    Globs::from_valid(TEST_PATHS.split_whitespace().chain(of_languages))
+}
+
 /// Whether all of the file is test code.
-fn is_test_file(
+pub(super) fn is_test_file(
     files: &Files<'_>,
     path: &RepoPath,
     test_paths: &Globs,
@@ -264,7 +269,8 @@ fn transplant_of(path: &RepoPath) -> Option<&'static Transplant> {
     Language::of(path).map(|language| &language.transplant)
 }
 
-fn bytes(files: &Files<'_>, path: &RepoPath) -> Result<Option<Vec<u8>>> {
+/// The content of a file. `None` also for a link, or for one that is too large to read.
+pub(super) fn bytes(files: &Files<'_>, path: &RepoPath) -> Result<Option<Vec<u8>>> {
     Ok(match files.read(path, MAX_SOURCE_BYTES)? {
         Some(Content::Bytes(bytes)) => Some(bytes),
         _ => None,

@@ -140,6 +140,13 @@ fn lacks_proof(GateResult { report, .. }: &GateResult) -> bool {
 /// Runs the tests again. Receipts are local, and can be gone by the time of delivery.
 fn prove_again(project: &Project, tree: Worktree<'_>) -> Result<()> {
     let name = tree.start.goal.spec().map(|slug| slug.as_str());
-    let request = prove::Request { name, all: false, red: false, junit: None, progress: &|_| {} };
+    let request = prove::Request {
+        name,
+        all: false,
+        red: false,
+        tries_wrong_versions: true,
+        junit: None,
+        progress: &|_| {},
+    };
     prove::prove_matching(&project.open_checkout(tree.git.top())?, &request, &|_, _| true).map(drop)
 }

@@ -3,6 +3,7 @@
 mod finder;
 mod report;
 mod runner;
+mod wrong_code;
 
 use crate::descriptor::{Execution, FileKind, Language, Transplant};
 
@@ -23,5 +24,6 @@ pub(super) static GO: Language = Language {
         reports_build_errors_as_failures: true,
         ..Transplant::PLAIN
     },
+    wrong_code: wrong_code::WRONG_CODE,
     stub: None,
 };

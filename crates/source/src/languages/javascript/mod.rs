@@ -7,6 +7,7 @@ mod report;
 mod runner;
 mod stub;
 mod titles;
+mod wrong_code;
 
 pub(crate) use finder::TYPESCRIPT;
 
@@ -45,5 +46,6 @@ pub(super) static JAVASCRIPT: Language = Language {
         lenient_imports_on_retry: Some(imports::with_lenient_imports),
         ..Transplant::PLAIN
     },
+    wrong_code: wrong_code::WRONG_CODE,
     stub: Some(stub::STUB),
 };

@@ -29,9 +29,9 @@ const HOLLOW: HollowRules = HollowRules {
 };
 
 /// A logical line: one statement, or the head of a block.
-struct Line {
-    indent: usize,
-    tokens: Range<usize>,
+pub(super) struct Line {
+    pub(super) indent: usize,
+    pub(super) tokens: Range<usize>,
 }
 
 /// A class or function whose body has not ended yet.
@@ -174,7 +174,7 @@ fn always_skips(code: &str) -> bool {
 }
 
 /// The lines from the token `start` on.
-fn logical_lines(tokens: &Tokens<'_>, mut start: usize) -> impl Iterator<Item = Line> {
+pub(super) fn logical_lines(tokens: &Tokens<'_>, mut start: usize) -> impl Iterator<Item = Line> {
     std::iter::from_fn(move || {
         let indent = tokens.get(start)?.indent.unwrap_or(0);
         let end = tokens.all().end;

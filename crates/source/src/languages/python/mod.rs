@@ -5,6 +5,7 @@ mod imports;
 mod report;
 mod runner;
 mod stub;
+mod wrong_code;
 
 use crate::descriptor::{Execution, FileKind, Language, Transplant};
 
@@ -28,5 +29,6 @@ pub(super) static PYTHON: Language = Language {
         lenient_imports: Some(imports::with_lenient_imports),
         ..Transplant::PLAIN
     },
+    wrong_code: wrong_code::WRONG_CODE,
     stub: Some(stub::STUB),
 };

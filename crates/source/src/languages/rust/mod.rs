@@ -3,6 +3,8 @@
 mod finder;
 mod modules;
 mod test_code;
+mod values;
+mod wrong_code;
 
 pub use modules::{Declaration, declarations};
 pub use test_code::{is_in_test_module, with_tests_of, without_tests_at};
@@ -22,6 +24,7 @@ pub static RUST: Language = Language {
     inline_test_code: test_code::inline_test_code,
     execution: Execution::Cargo,
     transplant: Transplant { is_built_together: true, ..Transplant::PLAIN },
+    wrong_code: wrong_code::WRONG_CODE,
     stub: Some(Stub {
         name: "rust",
         template_name: "stub-rust.rs",

@@ -148,6 +148,23 @@ pub(super) fn inline_test_code(path: &RepoPath, source: &[u8]) -> Option<Vec<u8>
     (!path.parts().any(|part| part == "tests")).then(|| with_tests_of(b"", source))
 }
 
+/// The tokens of the items that are there only in a test build.
+pub(super) fn test_items(source: &[u8]) -> Vec<Range<usize>> {
+    let file = File::new(source);
+    let mut found = Vec::new();
+    let mut pending = vec![(file.tokens.all(), 0)];
+    while let Some((range, depth)) = pending.pop() {
+        for item in file.items(range) {
+            if item.is_for_tests {
+                found.push(item.whole);
+            } else if depth < MAX_DEPTH {
+                pending.extend(file.body(&item).map(|(body, _)| (body, depth + 1)));
+            }
+        }
+    }
+    found
+}
+
 /// The names in a Rust file's `#[cfg(test)] mod name;`.
 fn test_modules(source: &[u8]) -> Vec<String> {
     let file = File::new(source);
