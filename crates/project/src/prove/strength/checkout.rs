@@ -139,8 +139,10 @@ impl<'a> Checkout<'a> {
         self.count += 1;
         (self.run.progress)(&format!("wrong version {}: the old code", self.count));
         for path in self.product {
-            // That a new file is there at all is not what a check should rest on.
-            let emptied = Language::of(path).is_none().then(Vec::new);
+            // That a new file is there at all is not what a test should rest on. An empty file can
+            // break a build, though.
+            let is_built = Language::of(path).is_some_and(|it| it.transplant.is_built_together);
+            let emptied = (!is_built).then(Vec::new);
             match bytes(self.old, path)? {
                 Some(content) => self.put(path, Some(&content), self.old)?,
                 None if !self.old.has(path)? && self.can_restore(path)? => {
