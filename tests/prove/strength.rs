@@ -87,6 +87,7 @@ fn checked_by(command: &str, settings: &str) -> Sandbox {
 #[test]
 fn a_check_that_only_sees_that_a_file_exists_is_refused_by_the_hooks_too() {
     let work = checked_by("test -f lock.txt", "");
+    work.accord("hooks install").ok();
     work.edit("wiki/specs/lock.md", "implemented", "in-progress");
     work.accord("prove").exits(1).says("Weak AC-001").says("-ok");
     assert_eq!(statuses(&work, "lock"), ["in-progress"]);
@@ -165,7 +166,7 @@ fn an_interrupt_during_a_wrong_version_leaves_no_checkout() {
     let work = checked_by("grep ok lock.txt || sleep 600", "");
     let script = "accord prove 2>../said & until grep -q 'wrong version 1' ../said; do sleep 0.1; done; \
                   kill -TERM $!; wait $!";
-    work.sh(script).fails();
+    work.sh(script).exits(2);
     assert_eq!(work.git("worktree list").ok().stdout.lines().count(), 1);
     assert_eq!(work.read("lock.txt"), "ok\n");
     work.gate("").refuses("proof-missing");

@@ -91,10 +91,8 @@ fn other_evidence_for_a_landed_criterion_must_be_strong_unless_it_is_the_same_te
 #[test]
 fn a_survivor_and_a_shared_test_go_to_the_reviewer_and_block_nothing() {
     let one = with_settings("").ran(EVIDENCE, Run::passed());
-    one.passes().has("/forReviewer", Value::Array(Vec::new()));
+    one.passes().remarks(&[]);
     let both =
         one.spec(&[("implemented", EVIDENCE); 2]).ran(EVIDENCE, Run::passed().beside(emptied()));
-    both.passes()
-        .has("/forReviewer/0/code", "wrong-version-missed")
-        .has("/forReviewer/1/code", "test-shared");
+    both.passes().remarks(&["wrong-version-missed", "test-shared"]);
 }

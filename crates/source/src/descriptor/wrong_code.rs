@@ -30,6 +30,7 @@ pub struct WrongCode {
 /// The old body stays in place below an early return. That way its imports and variables are still
 /// used, and a generator is still a generator.
 pub(crate) struct Function {
+    /// Empty if it has none.
     pub(crate) name: String,
     /// Its tokens, from its name to the end of its body.
     pub(crate) tokens: Range<usize>,

@@ -152,7 +152,10 @@ impl WrongVersions {
                 Vec::from_iter(hunks(old.bytes, code.file.bytes).into_iter().map(|it| it.new));
             self.add_flips(index, &code, &lines, &is_changed, named_by_tests);
             for (function, _) in code.functions.into_iter().zip(is_changed).filter(|(_, is)| *is) {
-                let subject = format!("`{}` ", function.name);
+                let subject = match function.name.as_str() {
+                    "" => "an unnamed function ".to_owned(),
+                    name => format!("`{name}` "),
+                };
                 let harmless = self.add_edit(index, &subject, function.harmless, None);
                 let other = Some(function.other).filter(|other| !other.is_empty());
                 let other = other.map(|other| self.add_edit(index, &subject, other, None));

@@ -348,7 +348,7 @@ impl Judged {
     #[track_caller]
     fn finds(self, codes: &[&str], is_blocked: bool) -> Self {
         let test = Location::caller().file();
-        for finding in self.report.findings.iter().chain(&self.report.for_reviewer) {
+        for finding in &self.report.findings {
             println!("{FINDING_PREFIX}{}", json!({ "test": test, "finding": finding }));
         }
         let mut found = self.codes();
@@ -358,6 +358,19 @@ impl Judged {
         assert_eq!(found, wanted, "{}", self.text());
         assert_eq!(self.verdict() == "BLOCKED", is_blocked, "{}", self.text());
         self
+    }
+
+    /// Asserts the codes of the remarks for the reviewer.
+    #[track_caller]
+    pub(crate) fn remarks(self, codes: &[&str]) {
+        let test = Location::caller().file();
+        for finding in &self.report.for_reviewer {
+            println!("{FINDING_PREFIX}{}", json!({ "test": test, "finding": finding }));
+        }
+        assert_eq!(
+            Vec::from_iter(self.report.for_reviewer.iter().map(|it| it.code.as_str())),
+            codes
+        );
     }
 
     /// Asserts that some finding has `words` in its place, its message or its help.

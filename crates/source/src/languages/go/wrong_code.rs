@@ -71,7 +71,7 @@ fn function(file: &SourceFile<'_>, keyword: usize) -> Option<Function> {
     let has_other = values.iter().any(|(harmless, other)| harmless != other);
     let other = has_other.then(|| returning(values.iter().map(|it| it.1.as_str()).collect()));
     Some(Function {
-        name: tokens.word(name_at).unwrap_or_else(|| "func".into()),
+        name: tokens.word(name_at).unwrap_or_default(),
         tokens: keyword..tokens.after(open),
         harmless: returning(values.iter().map(|it| it.0.as_str()).collect()),
         other: other.unwrap_or_default(),

@@ -232,11 +232,12 @@ impl Finder<'_> {
             if let Some(name) = name.filter(|name| name != "async" && name != "function") {
                 return (at, name);
             }
-            if angles == 0 && tokens.get(at).is_some_and(|it| it.is_any(&[";", "{", "}", ","])) {
+            if angles == 0 && tokens.get(at).is_some_and(|it| it.is_any(&[";", "{", "}", ",", "("]))
+            {
                 break;
             }
         }
-        (head, "function".into())
+        (head, String::new())
     }
 
     /// `value`, written so that a type checker takes it for any type.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::finder::{Line, logical_lines};
 use crate::descriptor::{Function, Rewrite, SourceFile, Splice, WrongCode};
-use crate::lexer::{TokenKind, Tokens};
+use crate::lexer::Tokens;
 
 pub(super) const WRONG_CODE: WrongCode = WrongCode {
     functions,
@@ -82,7 +82,7 @@ fn function(file: &SourceFile<'_>, def: &Block) -> Option<Function> {
     let name = tokens.word(def.keyword + 1)?;
     let mut lines = logical_lines(tokens, def.colon + 1).map(|line| line.tokens);
     let is_docstring = |line: &Range<usize>| {
-        line.len() <= 2 && tokens.get(line.end - 1).is_some_and(|it| it.kind == TokenKind::Literal)
+        ["\"\"", "r\"\"", "u\"\""].contains(&tokens.code(line.clone()).as_str())
     };
     // A program may read its docstrings, as for `--help`, so they stay first.
     let first = lines.find(|line| !is_docstring(line)).filter(|line| line.start < def.end)?;
@@ -154,7 +154,7 @@ fn lambda(file: &SourceFile<'_>, keyword: usize) -> Option<Function> {
     };
     let name = keyword.checked_sub(2).and_then(|at| tokens.word(at).or(tokens.literal(at)));
     Some(Function {
-        name: name.unwrap_or_else(|| "lambda".into()),
+        name: name.unwrap_or_default(),
         tokens: keyword..end.unwrap_or(tokens.all().end),
         harmless: returning("None"),
         other: returning("True"),

@@ -128,7 +128,7 @@ impl Finder<'_> {
             .rev()
             .find(|at| is_item(at) && !tokens.is_before(*at, 1, "'"));
         Some(Function {
-            name: item.and_then(|at| tokens.word(at + 1)).unwrap_or_else(|| "closure".into()),
+            name: item.and_then(|at| tokens.word(at + 1)).unwrap_or_default(),
             tokens: start..end,
             harmless: ["Default::default()"].iter().map(returning).collect(),
             other: ["true", "1"].iter().map(returning).collect(),
