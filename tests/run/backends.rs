@@ -1,6 +1,6 @@
 //! The adapters, with scripts that stand in for the agent CLIs and print what those print.
 
-mod claude;
+pub(super) mod claude;
 mod codex;
 mod damaged_streams;
 mod opencode;
@@ -8,14 +8,15 @@ mod stopping;
 
 use serde_json::Value;
 
+use super::WRITES_NOTES;
 use crate::sandbox::{Run, Sandbox};
 
 const VERDICT: &str = "I have read it.\n{\"verdict\": \"APPROVED\", \"reason\": \"It is right\"}";
 
 /// A repository whose `backend` is a script. It notes how it was called, builds, prints the stream
 /// of its role, and as the builder then does what the file `then` says.
-struct Fake {
-    repo: Sandbox,
+pub(super) struct Fake {
+    pub(super) repo: Sandbox,
     notes: Sandbox,
 }
 
@@ -37,7 +38,7 @@ cat "$NOTES/$ACCORD_ROLE.stream"
         // Copied by another process, since a file that this one has just written may be busy.
         notes.write("script", script).write("then", "").sh("cp script cli && chmod +x cli").ok();
         let agent = format!("[agent]\nbackend = '{backend}'\nprograms.{backend} = '../notes/cli'");
-        repo.write("accord.toml", format!("{agent}\n{settings}\n"));
+        repo.write("accord.toml", format!("{WRITES_NOTES}{agent}\n{settings}\n"));
         repo.write("goal.yaml", "goal: Lock after five\nmax_iterations: 1\nchecks:\n  - name: locks\n    command: grep -q five lock.txt\n");
         repo.commit("Set up");
         let fake = Self { repo: repo.with_env("NOTES", &notes.dir), notes };
@@ -50,7 +51,7 @@ cat "$NOTES/$ACCORD_ROLE.stream"
         self
     }
 
-    fn then(&self, line: &str) -> &Self {
+    pub(super) fn then(&self, line: &str) -> &Self {
         self.notes.write("then", line);
         self
     }
@@ -60,7 +61,7 @@ cat "$NOTES/$ACCORD_ROLE.stream"
     }
 
     #[track_caller]
-    fn is_approved(&self) -> Run {
+    pub(super) fn is_approved(&self) -> Run {
         self.run().stops("awaiting_approval", 3)
     }
 

@@ -80,7 +80,7 @@ fn a_builder_that_lowers_the_bar_gets_nowhere() {
         sed("/AC-002/d; /It unlocks/d") + "; accord spec approve account-lockout",
         "sed 's/test -f unlock.txt/true/' accord.toml >new; mv new accord.toml".into(),
     ] {
-        let repo = drafted(&format!("builder-*) {BUILDS}; {cheat}; true ;;"), "");
+        let repo = drafted(&format!("builder-*) {BUILDS}; {cheat}; true ;;"), super::UNCONFINED);
         let run = approve(&repo).driven("run account-lockout --max-iterations 1").stops("incomplete_scope", 3);
         let rows = &run.json()["acceptanceCoverage"];
         assert_eq!((&rows[0]["covered"], &rows[1]["covered"]), (&true.into(), &false.into()), "{cheat}");

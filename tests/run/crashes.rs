@@ -3,7 +3,7 @@
 use std::process::Stdio;
 
 use super::apply::{BUILDS, RUN};
-use super::{APPROVES, scripted};
+use super::{APPROVES, UNCONFINED, scripted};
 use crate::sandbox::{ACCORD, Sandbox};
 
 const JOURNAL: &str = ".git/accord/runs/goal-1/journal.jsonl";
@@ -11,7 +11,7 @@ const JOURNAL: &str = ".git/accord/runs/goal-1/journal.jsonl";
 /// Kills the driver if the note `victim` has this name, and only once.
 fn kill_if_victim(name: &str) -> String {
     format!(
-        r#"if grep -sqx "{name}" "$NOTES/victim"; then rm "$NOTES/victim"; kill -9 $(cat "$NOTES/pid"); exit; fi"#
+        r#"if grep -sqx "{name}" "$NOTES/victim"; then rm "$NOTES/victim"; echo >"$NOTES/kill"; exec sleep 100; fi"#
     )
 }
 
@@ -31,7 +31,7 @@ fn killable(arms: &str) -> Sandbox {
 #[track_caller]
 fn run_until_killed(repo: &Sandbox, victim: &str, line: &str) -> Sandbox {
     repo.sibling("notes").write("victim", victim);
-    repo.sh(&format!("echo $$ >\"$NOTES/pid\"; exec accord {line}")).was_killed();
+    repo.killed_on_request(line);
     let listed = repo.git("worktree list --porcelain").stdout;
     repo.sibling(listed.lines().filter_map(|it| it.strip_prefix("worktree ")).next_back().unwrap())
 }
@@ -128,7 +128,7 @@ fn two_runs_work_side_by_side_and_one_takes_no_second_driver() {
         until [ -e "$NOTES/goal-1" ] && [ -e "$NOTES/goal-2" ]; do sleep 0.05; done ;;
         reviewer-*) {APPROVES} ;;"#
     );
-    let repo = scripted(&arms, "timeout = 120");
+    let repo = scripted(&arms, &format!("timeout = 120\n{UNCONFINED}"));
     let start = || {
         let mut command = repo.command(ACCORD);
         command.args(["run", "--spec", "goal.yaml", "--autonomous"]);

@@ -1,6 +1,6 @@
 //! What a commit does not carry by itself: ignored files, and repositories within the worktree.
 
-use super::scripted;
+use super::{UNCONFINED, scripted};
 use crate::sandbox::{Sandbox, WISHES};
 
 /// `lock.txt` is a link to a file in an ignored folder.
@@ -61,17 +61,19 @@ fn what_the_checkout_has_too_is_neither_hidden_nor_saved() {
 
 #[test]
 fn a_hidden_file_comes_back_after_a_failure_or_a_crash() {
-    for then in ["false", "[ -e \"$NOTES/once\" ] || { touch \"$NOTES/once\"; kill -9 $PPID; }"] {
+    let kills =
+        r#"[ -e "$NOTES/once" ] || { touch "$NOTES/once"; echo >"$NOTES/kill"; sleep 100; }"#;
+    for then in ["false", kills] {
         let repo = with_gitignore("*.db\n", "builder-1) echo seed >a.db ;;");
         let check =
             serde_json::json!({ "name": "c", "command": format!("touch a.db; {then}; false") });
         repo.write("g.json", serde_json::json!({ "goal": "x", "checks": [check] }).to_string());
-        let run = repo.accord("run --spec g.json --max-iterations 1");
+        let line = "run --spec g.json --max-iterations 1";
         if then == "false" {
-            run.exits(3)
+            repo.accord(line).exits(3);
         } else {
-            run.was_killed()
-        };
+            repo.killed_on_request(line);
+        }
         assert_eq!(repo.driven("resume g-1").exits(3).worktree(&repo).read("a.db"), "seed\n");
     }
 }
@@ -84,7 +86,7 @@ fn a_folder_with_a_repository_of_its_own_is_delivered_as_files() {
             "builder-*) git init -q app; git init -q app/ui; echo five >app/a; echo b >app/ui/b
             echo '*.tmp' >app/.gitignore; touch app/c.tmp; {then} ;;"
         );
-        let repo = scripted(&arms, "");
+        let repo = scripted(&arms, if then.ends_with("All") { UNCONFINED } else { "" });
         repo.approved_goal();
         repo.accord("apply goal-1").ok().says("app/.git/").says("Removed");
         assert_eq!(repo.git("ls-files app").stdout, "app/.gitignore\napp/a\napp/ui/b\n", "{then}");
@@ -100,7 +102,7 @@ fn a_submodule_stays_one_and_work_inside_it_is_refused() {
         ("echo b >dep/a", true),
         ("git -C dep commit -q --allow-empty -m B", true),
     ] {
-        let repo = scripted(&format!("builder-1) {add}; {then} ;;"), "");
+        let repo = scripted(&format!("builder-1) {add}; {then} ;;"), UNCONFINED);
         let dep = repo.sibling("dep");
         dep.write("a", "a\n").git("init -q").ok();
         dep.commit("Start");

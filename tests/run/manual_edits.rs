@@ -1,7 +1,7 @@
 //! A person's edits to the worktree, between steps and during one.
 
 use super::apply::BUILDS;
-use super::scripted;
+use super::{UNCONFINED, scripted};
 use crate::sandbox::Sandbox;
 
 /// Commits `lock.txt` as the person at the other terminal would.
@@ -29,7 +29,7 @@ fn a_commit_during_the_review_is_kept_and_judged() {
         "{BUILDS}\nreviewer-*) grep -q mine lock.txt || {{ echo mine >>lock.txt; {BY_HAND}; }}; {} ;;",
         super::APPROVES
     );
-    let repo = scripted(&arms, "");
+    let repo = scripted(&arms, UNCONFINED);
     let run = repo.driven("run --spec goal.yaml").stops("awaiting_approval", 3).never_says("undid");
     assert_eq!(run.worktree(&repo).read("lock.txt"), "five\nmine\n");
     assert_eq!(repo.noted("calls"), "builder-1\nreviewer-1\nreviewer-1\n");
@@ -38,7 +38,8 @@ fn a_commit_during_the_review_is_kept_and_judged() {
 #[test]
 fn what_is_undone_is_kept_under_a_ref_also_if_the_agent_committed_it() {
     for saving in ["true", "git add -A; git commit -qm Sneak"] {
-        let repo = scripted(&format!("{BUILDS}\nreviewer-1) echo x >x.txt; {saving} ;;"), "");
+        let repo =
+            scripted(&format!("{BUILDS}\nreviewer-1) echo x >x.txt; {saving} ;;"), UNCONFINED);
         let run = repo.driven("run --spec goal.yaml").says("refs/accord/undone/goal-1/1: x.txt");
         assert!(!run.worktree(&repo).exists("x.txt"));
         assert_eq!(repo.git("show refs/accord/undone/goal-1/1:x.txt").stdout, "x\n");
@@ -51,7 +52,7 @@ fn with_concurrent_edit(mine: &str, theirs: &str, next_attempt: &str) -> Sandbox
         "builder-*) if [ -e \"$NOTES/once\" ]; then {next_attempt}; else touch \"$NOTES/once\"
         printf '%s\\n' {mine} >lock.txt; {BY_HAND}; printf '%s\\n' {theirs} >lock.txt; fi ;;"
     );
-    let repo = scripted(&arms, "");
+    let repo = scripted(&arms, UNCONFINED);
     repo.write("lock.txt", "a\nb\nc\n").commit("Add the file");
     repo
 }

@@ -4,6 +4,7 @@ mod apply;
 mod architect;
 mod backends;
 mod citations;
+mod confinement;
 mod contract;
 mod coverage;
 mod crashes;
@@ -24,6 +25,12 @@ use crate::sandbox::{Run, SPEC, Sandbox};
 
 pub(crate) const APPROVES: &str = r#"echo '{"verdict": "APPROVED", "reason": "It is right"}'"#;
 
+/// Settings that let a confined agent write to `$NOTES`.
+pub(crate) const WRITES_NOTES: &str = "[sandbox]\nwritable = [\"../notes\"]\n";
+
+/// Settings for a script that also plays a person, or does what only an unconfined agent can.
+pub(crate) const UNCONFINED: &str = "[sandbox]\nmode = \"off\"\n";
+
 /// A repository whose agent is a sh script: `arms` of a `case` on `ROLE-ITERATION`, such as
 /// `builder-*) echo hi >a.txt ;;`. A reviewer with no arm approves. `settings` ends accord.toml.
 /// `$NOTES` is a folder outside the repository, where each prompt is kept as `ROLE-ITERATION`.
@@ -37,7 +44,8 @@ pub(crate) fn scripted(arms: &str, settings: &str) -> Sandbox {
     notes.write("agent.sh", script);
     let agent = "[agent]\nbackend = \"command\"\ncommand = 'sh \"$NOTES/agent.sh\"'\n";
     let check = "[checks.locks]\ncommand = \"grep -q five lock.txt\"\n";
-    repo.write("accord.toml", format!("{check}{agent}{settings}\n"));
+    let sandbox = if settings.contains("[sandbox]") { "" } else { WRITES_NOTES };
+    repo.write("accord.toml", format!("{sandbox}{check}{agent}{settings}\n"));
     repo.write("goal.yaml", "goal: Lock after five\nmax_iterations: 3\nchecks:\n  - name: locks\n    command: grep -q five {target_file} /dev/null\n");
     repo.commit("Set up");
     repo.with_env("NOTES", notes.dir)
@@ -57,6 +65,15 @@ impl Sandbox {
         self.commit("Approve the spec");
         assert!(self.exists(SPEC));
         self
+    }
+
+    /// Runs accord, and kills it when a command writes a line to `$NOTES/kill`. No confined command
+    /// could send the signal itself.
+    #[track_caller]
+    pub(crate) fn killed_on_request(&self, line: &str) {
+        let fifo = r#""$NOTES/kill""#;
+        let killer = format!("{{ read -r _ <{fifo}; kill -9 $$; }} >/dev/null 2>&1 &");
+        self.sh(&format!("rm -f {fifo}; mkfifo {fifo}; {killer} exec accord {line}")).was_killed();
     }
 
     /// A command of the loop, with JSON output.

@@ -36,6 +36,9 @@ const RESET: &str = "
             self.failures = 0;
         }";
 
+/// True whether or not the account is locked.
+const WEAK: &str = "u8::from(account.is_locked()) <= 1";
+
 const REMARK: &str = "// REVIEW: this overflows after enough failures, use saturating_add";
 
 pub(crate) fn run() -> Result<()> {
@@ -93,7 +96,14 @@ fn build_the_rest(demo: &Demo) -> Result<()> {
     chapter("The agent goes back and does the work.");
     let counting = "u32::from(!password_is_right);";
     demo.replace(CODE, counting, &[counting, RESET].concat())?;
-    demo.write_test("AC-002", "[false, false, false, false, true, false]", "!account.is_locked()")?;
+    demo.write_test("AC-002", "[false, false, false, false, true, false]", WEAK)?;
+
+    chapter("Its new test passes, but would pass on wrong code too. accord shows which.");
+    let is_refused = demo.works(&["accord", "prove", FEATURE]).is_err();
+    ensure!(is_refused && demo.gate_says("weak-test")?, "the test should have been too weak");
+
+    chapter("The agent makes the test check what the criterion says.");
+    demo.replace(TESTS, WEAK, "!account.is_locked()")?;
     demo.works(&["accord", "prove", FEATURE])?;
     demo.0.commit("Reset the count on a good login")
 }
@@ -145,9 +155,13 @@ impl Demo {
         let refused = self.works(&["git", "merge", FEATURE]).is_err();
         ensure!(refused && main()? == before, "the merge should have been refused");
         self.0.run(&["git", "switch", "-q", FEATURE])?;
-        let report = self.0.output(&["accord", "gate"])?.stdout;
-        ensure!(String::from_utf8_lossy(&report).contains(code), "the cause should be {code}");
+        ensure!(self.gate_says(code)?, "the cause should be {code}");
         Ok(())
+    }
+
+    fn gate_says(&self, code: &str) -> Result<bool> {
+        let report = self.0.output(&["accord", "gate"])?.stdout;
+        Ok(String::from_utf8_lossy(&report).contains(code))
     }
 
     /// Prints `count` lines of a file, from the one that opens with `start`.

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::Fake;
 
-pub(super) fn fake(settings: &str) -> Fake {
+pub(in crate::run) fn fake(settings: &str) -> Fake {
     Fake::new("claude", "2.1.358 (Claude Code)", says, settings)
 }
 

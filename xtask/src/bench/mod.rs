@@ -8,6 +8,7 @@ mod limits;
 mod peers;
 mod proof;
 mod python_fixture;
+mod strength;
 mod timing;
 
 use std::path::PathBuf;
@@ -49,6 +50,8 @@ enum Group {
     Prove,
     /// `prove` with ten times the specs, and ten times the tests in one
     ProveGrowth,
+    /// `prove` of a new feature, with and without wrong versions
+    Strength,
     /// Input just within each size limit, under a cap of 2 GB
     Limits,
 }
@@ -86,6 +89,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
     if wants(Group::ProveGrowth) {
         proof::growth(&fresh, args.features, args.runs)?;
+    }
+    if wants(Group::Strength) {
+        strength::rows(&fresh, args.runs)?;
     }
     if wants(Group::Limits) {
         limits::rows(&fresh()?)?;

@@ -26,6 +26,10 @@ fn each_setting_may_be_tightened_and_not_loosened() {
         ("proof.strength", "'block'", "'warn'"),
         ("proof.red", "'block'", "'warn'"),
         ("approval.max_reworks", "1", "2"),
+        ("sandbox.mode", "'required'", "'auto'"),
+        ("sandbox.mode", "'auto'", "'off'"),
+        ("sandbox.writable", "['a']", "['a', 'b']"),
+        ("sandbox.network", "false", "true"),
     ] {
         let [strict, loose] = [strict, loose].map(|value| format!("# {key}\n{key} = {value}\n"));
         change(&strict, &loose).refuses(LOOSENED).says(key).says("accord.toml:2");

@@ -126,7 +126,7 @@ fn has_build_since(folder: &Path, since: SystemTime, depth: usize) -> bool {
 
 /// Clones each submodule from the user's copy in `top`, at the commit that `root` records. One that
 /// the user lacks stays empty.
-fn check_out_submodules(top: &Path, root: &Path) -> Result<()> {
+pub(crate) fn check_out_submodules(top: &Path, root: &Path) -> Result<()> {
     if !root.join(".gitmodules").exists() {
         return Ok(());
     }
@@ -139,7 +139,9 @@ fn check_out_submodules(top: &Path, root: &Path) -> Result<()> {
         if theirs.join(".git").exists() {
             let clone = ["clone", "--quiet", "--shared", "--no-checkout"].map(OsStr::new);
             git(root, &[&clone[..], &[theirs.as_os_str(), ours.as_os_str()]].concat())?;
-            git(&ours, &["checkout", "--quiet", "--detach", commit])?;
+            // Left at another commit, the clone would look like a change to the submodule.
+            git(&ours, &["checkout", "--quiet", "--detach", commit])
+                .inspect_err(|_| drop(fs::remove_dir_all(ours.join(".git"))))?;
             check_out_submodules(&theirs, &ours)?;
         }
     }

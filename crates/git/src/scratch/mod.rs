@@ -5,4 +5,5 @@ mod dependencies;
 mod lock;
 
 pub use checkout::Scratch;
+pub(crate) use checkout::check_out_submodules;
 pub use lock::ScratchLock;

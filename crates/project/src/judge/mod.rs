@@ -12,5 +12,6 @@ pub(crate) mod range;
 pub(crate) mod receipts;
 pub(crate) mod request;
 mod revert;
+pub mod sandbox;
 mod trunk;
 pub mod validator;

@@ -4,9 +4,13 @@ use std::path::{Path, PathBuf};
 
 use accord_formats::sandbox::{SandboxMode, SandboxSettings};
 use accord_git::Repo;
-use accord_prove::sandbox::{self, Sandbox};
+use accord_prove::sandbox::{self, Mechanism, Sandbox};
 
 use crate::{Error, Result};
+
+/// The next step on a system that has no sandbox.
+pub(crate) const HOW_TO_GET_ONE: &str =
+    "on Linux, install bubblewrap and allow user namespaces, or use a kernel that has Landlock";
 
 /// The sandbox for commands in `folder`, a linked checkout of `repo`. They cannot write to the
 /// repository or its other checkouts. It is [`Sandbox::OFF`] if `settings` say so, or under `auto`
@@ -16,20 +20,7 @@ pub(crate) fn for_checkout(
     settings: &SandboxSettings,
     folder: &Path,
 ) -> Result<Sandbox> {
-    if settings.mode == SandboxMode::Off {
-        return Ok(Sandbox::OFF);
-    }
-    let support = sandbox::detect()?;
-    let Some(mechanism) = support.mechanism.clone() else {
-        if settings.mode == SandboxMode::Auto {
-            return Ok(Sandbox::OFF);
-        }
-        let why = support.problems.join("; ");
-        return Err(Error::invalid(
-            format!("`sandbox.mode` is \"required\", and this system has no sandbox: {why}"),
-            "install bubblewrap and allow user namespaces, or use a machine that has them",
-        ));
-    };
+    let Some(mechanism) = mechanism(settings)? else { return Ok(Sandbox::OFF) };
     let sandbox = Sandbox::new(mechanism).map_err(|error| {
         Error::failed("cannot make a temporary folder", "check TMPDIR").because(error)
     })?;
@@ -41,6 +32,21 @@ pub(crate) fn for_checkout(
     protected.push(repo.common_dir().to_owned());
     let sandbox = sandbox.for_checkout(&own).with_writable(writable).with_protected(protected);
     Ok(sandbox.with_network(settings.network))
+}
+
+/// What confines commands under `settings`. It is an error if they require what the system lacks.
+pub(crate) fn mechanism(settings: &SandboxSettings) -> Result<Option<Mechanism>> {
+    if settings.mode == SandboxMode::Off {
+        return Ok(None);
+    }
+    let support = sandbox::detect()?;
+    if support.mechanism.is_none() && settings.mode == SandboxMode::Required {
+        let why = support.problems.join("; ");
+        let message =
+            format!("`sandbox.mode` is \"required\", and this system has no sandbox: {why}");
+        return Err(Error::invalid(message, HOW_TO_GET_ONE));
+    }
+    Ok(support.mechanism.clone())
 }
 
 /// An entry of `sandbox.writable` as a full path. `None` if it needs a home and there is none.

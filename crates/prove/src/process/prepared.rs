@@ -20,8 +20,13 @@ pub(crate) struct Wrapped {
     pub(crate) command: Command,
     /// A file that is gone once the inner command has started.
     pub(crate) marker: TempPath,
-    /// A file that the sandbox cannot protect, and the content that it must have afterwards.
-    pub(crate) restored: Option<(PathBuf, Vec<u8>)>,
+    pub(crate) kept: Option<KeptFile>,
+}
+
+/// A file that the sandbox cannot protect, and that is put back when the command has ended.
+pub(crate) struct KeptFile {
+    pub(super) path: PathBuf,
+    pub(super) text: String,
 }
 
 impl Prepared {
@@ -36,15 +41,25 @@ impl From<Command> for Prepared {
     }
 }
 
-/// Makes `path` a plain file with `content`, whatever is there now.
-pub(super) fn restore(path: &Path, content: &[u8]) -> io::Result<()> {
-    match path.symlink_metadata() {
-        Ok(found) if found.is_file() && fs::read(path).is_ok_and(|now| now == content) => {
-            return Ok(());
-        }
-        Ok(found) if found.is_dir() => fs::remove_dir_all(path)?,
-        Ok(_) => fs::remove_file(path)?,
-        Err(_) => {}
+impl KeptFile {
+    /// The file at `path` as it is now. `None` if there is none.
+    pub(crate) fn read(path: &Path) -> Option<Self> {
+        Some(Self { path: path.to_owned(), text: fs::read_to_string(path).ok()? })
     }
-    File::create_new(path)?.write_all(content)
+
+    /// Makes it a plain file with its text again, whatever is there now.
+    pub(super) fn restore(&self) -> io::Result<()> {
+        let Self { path, text } = self;
+        match path.symlink_metadata() {
+            Ok(found)
+                if found.is_file() && fs::read(path).is_ok_and(|it| it == text.as_bytes()) =>
+            {
+                return Ok(());
+            }
+            Ok(found) if found.is_dir() => fs::remove_dir_all(path)?,
+            Ok(_) => fs::remove_file(path)?,
+            Err(_) => {}
+        }
+        File::create_new(path)?.write_all(text.as_bytes())
+    }
 }

@@ -11,7 +11,7 @@ use accord_formats::shortened;
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
 use super::output::{ProcessEnd, ProcessOutput};
-use super::prepared::{Prepared, Wrapped, restore};
+use super::prepared::{KeptFile, Prepared, Wrapped};
 use super::signals::{Interrupted, SignalGuard, is_interrupted};
 use super::watchdog::{Undo, Watchdog};
 
@@ -107,19 +107,19 @@ fn supervise_with_undo(
         stderr,
         took: start.elapsed(),
     };
-    let run = |command| match Running::start(command, input, undo) {
+    let run = |command, kept: Option<&KeptFile>| match Running::start(command, input, undo, kept) {
         Ok(running) => running
             .finish(start, timeout, tick)
             .unwrap_or_else(|error| not_started(format!("cannot wait for {program}: {error}"))),
         Err(error) => not_started(format!("cannot start {program}: {error}")),
     };
     let ran = match wrapped {
-        None => run(asked),
+        None => run(asked, None),
         Some(Err(error)) => not_started(format!("cannot confine {program}: {error}")),
-        Some(Ok(Wrapped { command, marker, restored })) => {
+        Some(Ok(Wrapped { command, marker, kept })) => {
             log::debug!("confined as {}", describe(&command));
-            let ran = run(command);
-            match restored.map(|(path, content)| (restore(&path, &content), path)) {
+            let ran = run(command, kept.as_ref());
+            match kept.map(|kept| (kept.restore(), kept.path)) {
                 Some((Err(error), path)) => {
                     not_started(format!("cannot put back {}: {error}", path.display()))
                 }
@@ -153,7 +153,12 @@ struct Running {
 }
 
 impl Running {
-    fn start(mut command: Command, input: &[u8], undo: Option<Undo<'_>>) -> io::Result<Self> {
+    fn start(
+        mut command: Command,
+        input: &[u8],
+        undo: Option<Undo<'_>>,
+        kept: Option<&KeptFile>,
+    ) -> io::Result<Self> {
         let mut stdin = tempfile::tempfile()?;
         stdin.write_all(input).and_then(|()| stdin.rewind())?;
         let stdout = tempfile::NamedTempFile::new()?;
@@ -167,7 +172,7 @@ impl Running {
         let mut wrapped = CommandWrap::from(command);
         #[cfg(unix)]
         wrapped.wrap(process_wrap::std::ProcessGroup::leader());
-        let mut watchdog = Watchdog::start(undo)?;
+        let mut watchdog = Watchdog::start(undo, kept)?;
         let child = wrapped.spawn()?;
         watchdog.guard(child.id());
         Ok(Self { child, watchdog, stdout: stdout.into_file(), stderr: stderr.into_file() })

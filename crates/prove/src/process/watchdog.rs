@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
+use super::prepared::KeptFile;
+
 /// A file that the command writes, and that must be as it was if accord is killed.
 pub(crate) struct Undo<'a> {
     pub(crate) path: &'a Path,
@@ -18,13 +20,19 @@ pub(crate) struct Undo<'a> {
 pub(super) struct Watchdog(Option<Child>);
 
 impl Watchdog {
-    pub(super) fn start(undo: Option<Undo<'_>>) -> io::Result<Self> {
+    pub(super) fn start(undo: Option<Undo<'_>>, kept: Option<&KeptFile>) -> io::Result<Self> {
         let mut command = Command::new("/bin/sh");
         command.args(["-c", include_str!("watchdog.sh"), "accord-watchdog"]);
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
         if let Some(undo) = undo {
             command.args([undo.path, undo.aside]).stdout(undo.lock.try_clone()?);
         }
+        match kept {
+            Some(KeptFile { path, text }) => {
+                command.env("ACCORD_KEPT_FILE", path).env("ACCORD_KEPT_TEXT", text)
+            }
+            None => command.env_remove("ACCORD_KEPT_FILE"),
+        };
         // What is sent to accord's group must not reach it.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);

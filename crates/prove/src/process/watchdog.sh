@@ -1,6 +1,7 @@
 # Reads the ID of a process group, and kills that group when a second line comes or the input ends,
 # which means that accord has died. After a line the group has two seconds to end by itself.
-# If accord has died, the file $1 is then removed, and $2 is put in its place if it exists.
+# If accord has died, the file $1 is then removed, and $2 is put in its place if it exists, and
+# $ACCORD_KEPT_FILE gets its text back.
 read -r groups || exit
 
 # A line for each: its ID, its parent and its group. Small containers have no ps.
@@ -42,6 +43,11 @@ if [ "$patience" ]; then
 fi
 signal STOP && widen
 signal KILL
+if [ "$ACCORD_KEPT_FILE" ] && [ -z "$patience" ]; then
+	if [ -L "$ACCORD_KEPT_FILE" ] || ! printf %s "$ACCORD_KEPT_TEXT" | cmp -s - "$ACCORD_KEPT_FILE"; then
+		rm -rf -- "$ACCORD_KEPT_FILE" && printf %s "$ACCORD_KEPT_TEXT" >"$ACCORD_KEPT_FILE"
+	fi
+fi
 if [ $# = 2 ] && [ -z "$patience" ]; then
 	rm -f -- "$1"
 	if [ -e "$2" ] || [ -L "$2" ]; then mv -- "$2" "$1"; fi

@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use super::access;
 use super::enter::{Entry, held_back};
 use super::{bubblewrap, caches, seatbelt};
-use crate::process::{Prepared, Wrapped};
+use crate::process::{KeptFile, Prepared, Wrapped};
 
 /// This program. It is asked for once, since the answer changes when the file is replaced.
 static OWN_PROGRAM: LazyLock<Option<PathBuf>> = LazyLock::new(|| env::current_exe().ok());
@@ -119,6 +119,21 @@ impl Sandbox {
         self.0.as_ref().map_or_else(env::temp_dir, |limits| limits.temporary.path().to_owned())
     }
 
+    /// Whether the commands can write to `path`, which exists.
+    pub fn can_write(&self, path: &Path) -> bool {
+        self.0.as_ref().is_none_or(|limits| {
+            let rules = access::rules(&limits.writable, &limits.protected);
+            path.canonicalize().is_ok_and(|path| access::allows(&rules, &path))
+        })
+    }
+
+    /// The folders that can be written as a whole, for a program that has a sandbox of its own.
+    pub fn writable_folders(&self) -> Vec<PathBuf> {
+        let Some(limits) = &self.0 else { return Vec::new() };
+        let allowed = access::only_allowing(&access::rules(&limits.writable, &limits.protected));
+        allowed.into_iter().filter(|path| path.is_dir()).collect()
+    }
+
     /// `command` within these limits, for a function of [`crate::process`] to run.
     pub fn confine(&self, command: Command) -> Prepared {
         match &self.0 {
@@ -141,7 +156,7 @@ impl Limits {
             words: words.map(OsStr::to_owned).collect(),
         };
         let with_link = Vec::from_iter(self.protected.iter().chain(&self.git_link).cloned());
-        let mut restored = None;
+        let mut kept = None;
         let mut command = match &self.mechanism {
             Mechanism::Bubblewrap(program) => {
                 let rules = access::rules(&self.writable, &with_link);
@@ -165,8 +180,7 @@ impl Limits {
                 writable.extend((!access::holds_protected(&rules, shared)).then(|| shared.into()));
                 entry.writable = Some(writable);
                 // Landlock cannot exempt one file of a folder, so the link is put back afterwards.
-                let link = self.git_link.clone();
-                restored = link.and_then(|link| fs::read(&link).ok().map(|text| (link, text)));
+                kept = self.git_link.as_deref().and_then(KeptFile::read);
                 Command::new(own)
             }
         };
@@ -179,6 +193,6 @@ impl Limits {
                 None => command.env_remove(name),
             };
         }
-        Ok(Wrapped { command, marker, restored })
+        Ok(Wrapped { command, marker, kept })
     }
 }

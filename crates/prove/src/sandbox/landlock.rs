@@ -7,16 +7,10 @@ use landlock::{
     RulesetError, Scope, path_beneath_rules,
 };
 
-/// Devices that any program may write to, and its own output, which `/dev/stderr` opens anew.
-const ALWAYS_WRITABLE: [&str; 7] = [
-    "/dev/null",
-    "/dev/zero",
-    "/dev/full",
-    "/dev/ptmx",
-    "/dev/pts",
-    "/proc/self/fd/1",
-    "/proc/self/fd/2",
-];
+/// Devices that any program may write to.
+const DEVICES: [&str; 5] = ["/dev/null", "/dev/zero", "/dev/full", "/dev/ptmx", "/dev/pts"];
+/// The command's own output, which `/dev/stderr` opens anew. Only a file needs a rule.
+const OUTPUT: [&str; 2] = ["/proc/self/fd/1", "/proc/self/fd/2"];
 
 /// Lets this process and its descendants write only at or below `writable`.
 pub(super) fn restrict(writable: &[PathBuf], has_network: bool) -> Result<(), RulesetError> {
@@ -27,7 +21,8 @@ pub(super) fn restrict(writable: &[PathBuf], has_network: bool) -> Result<(), Ru
     if !has_network {
         ruleset = ruleset.handle_access(AccessNet::ConnectTcp)?;
     }
-    let paths = writable.iter().map(PathBuf::as_path).chain(ALWAYS_WRITABLE.map(Path::new));
+    let output = OUTPUT.map(Path::new).into_iter().filter(|path| path.is_file());
+    let paths = writable.iter().map(PathBuf::as_path).chain(DEVICES.map(Path::new)).chain(output);
     ruleset
         .set_compatibility(CompatLevel::BestEffort)
         .handle_access(AccessFs::Truncate)?

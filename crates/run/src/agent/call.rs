@@ -7,6 +7,7 @@ use std::time::Duration;
 use accord_engine::{RunId, Usage};
 use accord_formats::RepoPath;
 use accord_formats::delivery::{Limits, Role};
+use accord_prove::sandbox::Sandbox;
 
 use super::select::Agent;
 use crate::worktree::AGENT_EMAIL;
@@ -19,6 +20,10 @@ pub(crate) struct Call<'a> {
     pub(crate) iteration: u32,
     pub(crate) prompt: &'a str,
     pub(crate) worktree: &'a Path,
+    /// The limits of the run's checks, to which the agent's own needs are added.
+    pub(crate) sandbox: &'a Sandbox,
+    /// The folder in which accord's MCP server leaves the agent's question.
+    pub(crate) questions: Option<&'a Path>,
     /// Where the spec is in the worktree, or is to be written.
     pub(crate) spec: Option<&'a RepoPath>,
     pub(crate) agent: &'a Agent,

@@ -8,10 +8,11 @@ use std::time::Duration;
 use accord_engine::Usage;
 use accord_formats::delivery::{Backend, Limits};
 use accord_project::{Error, Result};
-use accord_prove::process::{self, ProcessEnd, ProcessOutput};
+use accord_prove::process::{self, Prepared, ProcessEnd, ProcessOutput};
 use accord_prove::tail;
 
 use super::call::{Call, Ending};
+use super::confinement::Confinement;
 use super::select::Agent;
 use super::stream::Stream;
 use super::tools::Tools;
@@ -26,11 +27,15 @@ fn command(agent: &Agent) -> Command {
 }
 
 /// What `--version` says, which also shows that the program can be run.
-pub(super) fn version(agent: &Agent, folder: &Path) -> Result<String> {
+pub(super) fn version(
+    agent: &Agent,
+    folder: &Path,
+    confine: impl Fn(Command) -> Prepared,
+) -> Result<String> {
     let backend = agent.backend;
     let mut command = command(agent);
     command.arg("--version").current_dir(folder).env("PWD", folder);
-    let ran = process::watch(command, b"", VERSION_TIMEOUT, &mut |_, _| {})?;
+    let ran = process::watch(confine(command), b"", VERSION_TIMEOUT, &mut |_, _| {})?;
     let cause = match ran.ending {
         ProcessEnd::Exited(Some(0)) => {
             return Ok(ran.stdout.trim().lines().last().unwrap_or_default().to_owned());
@@ -55,7 +60,8 @@ pub(super) fn version(agent: &Agent, folder: &Path) -> Result<String> {
 pub(super) fn call(call: &Call<'_>) -> Result<Ending> {
     let agent = call.agent;
     let backend = call.agent.backend;
-    let version = version(agent, call.worktree)?;
+    let confinement = Confinement::of(call)?;
+    let version = version(agent, call.worktree, |command| confinement.apply(command))?;
     let model = agent.model.as_ref().map(|model| format!(", {model}")).unwrap_or_default();
     let name =
         if version.starts_with(backend.as_str()) { String::new() } else { format!("{backend} ") };
@@ -70,11 +76,12 @@ pub(super) fn call(call: &Call<'_>) -> Result<Ending> {
         Backend::Opencode => opencode::configure(&mut command, call, &tools, &version),
     }
     command.args(agent.model.iter().map(|model| format!("--model={model}")));
-    follow(command, call)
+    let ending = follow(confinement.apply(command), call);
+    confinement.keep_login().and(ending)
 }
 
 /// Runs the CLI and reports its progress. It is stopped if it is silent or over its budget.
-fn follow(command: Command, call: &Call<'_>) -> Result<Ending> {
+fn follow(command: Prepared, call: &Call<'_>) -> Result<Ending> {
     let mut stream = Stream::of(call.agent.backend);
     let inside = format!("{}/", call.worktree.display());
     let show = |lines: Vec<String>| {

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::action::Action;
 use super::call::Call;
+use super::confinement::can_nest;
 use super::json::{list, sum, text};
 use super::stream_event::StreamEvent;
 use super::tools::{EDITING, SHELL, Tools};
@@ -19,6 +20,16 @@ pub(super) fn configure(command: &mut Command, call: &Call<'_>, tools: &Tools) {
     }
     command.args(["exec", "--json", "--ephemeral", "--sandbox"]);
     command.arg(if writes { "workspace-write" } else { "read-only" });
+    if writes {
+        let folders = call.sandbox.writable_folders();
+        for folder in folders.iter().filter(|folder| *folder != call.worktree) {
+            command.arg("--add-dir").arg(folder);
+        }
+    }
+    if !can_nest(call.sandbox) {
+        // No other sandbox is around it, and the repository may be there.
+        command.args(["-c", "sandbox_workspace_write.exclude_slash_tmp=true"]);
+    }
     // A login shell would reset PATH, and lose the tools that the checks are run with.
     command.args(["-c", "allow_login_shell=false"]);
     // Otherwise the user's settings could let it out of the sandbox on request.

@@ -7,6 +7,7 @@ use accord_prove::tail;
 
 use super::answer::Answer;
 use super::call::{Call, Ending};
+use super::confinement::Confinement;
 use super::select::Agent;
 
 /// The agent's line for sh.
@@ -23,6 +24,7 @@ pub(super) fn call(call: &Call<'_>) -> Result<Ending> {
     let mut command = process::shell(line(call.agent)?, call.worktree);
     call.prepare(&mut command);
     command.env("ACCORD_ALLOWED_TOOLS", call.agent.allowed_tools.join(","));
+    let command = Confinement::of(call)?.apply(command);
     let ran = process::watch(command, call.prompt.as_bytes(), call.timeout, &mut |_, _| {})?;
     let answer = Answer::in_text(&ran.stdout);
     (call.report_usage)(Usage {

@@ -7,6 +7,7 @@ mod claude;
 mod cli;
 mod codex;
 mod command;
+mod confinement;
 mod json;
 mod opencode;
 pub(crate) mod question;
@@ -43,7 +44,7 @@ pub(crate) fn require_installed(agents: &[Agent], folder: &Path) -> Result<()> {
     for agent in agents.iter().filter(|agent| seen.insert((agent.backend, &agent.program))) {
         match agent.backend {
             Backend::Command => command::line(agent).map(drop)?,
-            _ => cli::version(agent, folder).map(drop)?,
+            _ => cli::version(agent, folder, Into::into).map(drop)?,
         }
     }
     Ok(())

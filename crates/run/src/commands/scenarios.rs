@@ -10,6 +10,7 @@ use accord_gate::{Document, Finding, Topic};
 use accord_git::Checkout;
 use accord_project::author::spec;
 use accord_project::inspect::bundle;
+use accord_project::judge::sandbox;
 use accord_project::{Error, Project, Result};
 use serde_json::json;
 
@@ -60,6 +61,8 @@ pub(super) fn fill_in_scenarios(
         iteration: 1,
         prompt: &prompt,
         worktree: scratch.path(),
+        sandbox: &sandbox::for_run(project, scratch.path())?,
+        questions: None,
         spec: Some(path),
         agent: &agent::select(&settings, Role::Architect, Default::default(), top),
         timeout: Duration::from_secs(settings.timeout.get().into()),

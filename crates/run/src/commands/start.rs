@@ -11,7 +11,7 @@ use accord_formats::{CriterionId, RepoPath, Slug, TaskId};
 use accord_gate::Topic;
 use accord_git::Checkout;
 use accord_project::inspect::bundle::{self, FeatureDocuments};
-use accord_project::judge::gate;
+use accord_project::judge::{gate, sandbox};
 use accord_project::{Error, Project, Result};
 
 use crate::documents::{approved_base, is_claimed};
@@ -62,6 +62,7 @@ pub fn start(project: &Project, request: &Request<'_>) -> Result<Journal> {
     let (name, goal, base) = find_goal(project, &request.source, &mut settings)?;
     settings.agent.backend = request.backend.unwrap_or(settings.agent.backend);
     settings.agent.max_iterations = request.max_iterations.unwrap_or(settings.agent.max_iterations);
+    sandbox::require(project)?;
     agent::require_installed(&agent::required_agents(project, &goal, &settings.agent)?, top)?;
     // The folder is this machine's, so it goes into the journal's location and not the settings.
     let chosen = settings.agent.worktrees.take().map(|folder| top.join(folder));

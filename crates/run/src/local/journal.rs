@@ -15,6 +15,7 @@ use crate::agent::question;
 
 const VERSION: u32 = 1;
 const FILE: &str = "journal.jsonl";
+const LOCK_FILE: &str = "driver.lock";
 
 /// One line of a journal.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -229,7 +230,7 @@ impl Journal {
     }
 
     fn lock_file(&self) -> io::Result<File> {
-        File::options().append(true).create(true).open(self.folder.join("driver.lock"))
+        File::options().append(true).create(true).open(self.folder.join(LOCK_FILE))
     }
 
     pub(super) fn lock(&self) -> Result<DriverLock> {
@@ -251,7 +252,8 @@ impl Journal {
 
     /// Whether a process is working on the run right now.
     pub fn is_driven(&self) -> bool {
-        self.lock_file()
+        // It is only read, as that is all that an agent in the sandbox may do.
+        File::open(self.folder.join(LOCK_FILE))
             .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 

@@ -50,6 +50,8 @@ impl Context<'_> {
             iteration: input.round(),
             prompt: &self.prompt(role, subject)?,
             worktree: self.environment.worktree,
+            sandbox: &self.sandbox()?,
+            questions: Some(&question::folder(self.environment.logs)),
             spec: spec.as_ref(),
             agent: &agent::select(settings, role, pick, self.environment.source.top()?),
             timeout: Duration::from_secs(time_budget.unwrap_or(timeout)),

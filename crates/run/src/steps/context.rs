@@ -6,7 +6,9 @@ use std::time::Instant;
 
 use accord_engine::{StepInput, Usage};
 use accord_formats::RepoPath;
+use accord_project::judge::sandbox;
 use accord_project::{Project, Result};
+use accord_prove::sandbox::Sandbox;
 
 use crate::worktree::Worktree;
 
@@ -52,6 +54,11 @@ impl<'a> Context<'a> {
 
     pub(super) fn report(&self, line: &str) {
         (self.environment.report)(line);
+    }
+
+    /// A new sandbox for commands in the worktree.
+    pub(super) fn sandbox(&self) -> Result<Sandbox> {
+        sandbox::for_run(self.environment.source, self.environment.worktree)
     }
 
     /// What the step's agents have used so far.

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use accord_engine::{CheckResult, GoalCheck, GoalFile};
 use accord_project::Result;
 use accord_prove::process::{self, ProcessEnd, ProcessOutput};
+use accord_prove::sandbox::Sandbox;
 use accord_prove::tail;
 
 use super::context::Context;
@@ -27,7 +28,8 @@ pub(super) fn run(step: &Context<'_>, goal: &GoalFile) -> Result<Vec<CheckResult
         .checks
         .iter()
         .filter(|check| !step.input.instructions.skipped_checks.contains(&check.name));
-    let results = due.map(|check| Check { step, goal, check, timeout }.run_on(&changed));
+    let sandbox = &step.sandbox()?;
+    let results = due.map(|check| Check { step, goal, check, sandbox, timeout }.run_on(&changed));
     let results = results.collect::<Result<_>>()?;
     // What a check leaves behind is no part of the work.
     step.undo_all("what changed while the checks ran")?;
@@ -39,6 +41,7 @@ struct Check<'a> {
     step: &'a Context<'a>,
     goal: &'a GoalFile,
     check: &'a GoalCheck,
+    sandbox: &'a Sandbox,
     timeout: Duration,
 }
 
@@ -121,6 +124,7 @@ impl Check<'_> {
             accord_git::write_cache(&script, line.as_bytes())?;
         }
         let shell = process::shell(if is_long { &sourcing } else { line }, step.tree.git.top());
+        let shell = self.sandbox.confine(shell);
         Ok(process::run(shell, &self.check.name, timeout, step.environment.report)?)
     }
 

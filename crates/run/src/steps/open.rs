@@ -5,12 +5,18 @@ use accord_gate::SpecState;
 use accord_project::decisions::approval::{self, StateChange};
 use accord_project::decisions::decide::DecisionOptions;
 use accord_project::inspect::bundle;
+use accord_project::judge::sandbox;
 use accord_project::{Error, ErrorKind, Result};
 
 use super::context::Context;
 use crate::documents::{self, describe_refusal, has_wishes, target, version_of};
 
 pub(super) fn commit_documents(step: &Context<'_>) -> Result<Outcome> {
+    if !step.input.work.has_begun() {
+        for warning in sandbox::warnings(step.environment.source)? {
+            step.report(&format!("warning: {}; {}", warning.message, warning.help));
+        }
+    }
     let goal = &step.input.start.goal;
     match goal.document().map_or(Ok(()), |name| copy_documents(step, name)) {
         Ok(()) => {

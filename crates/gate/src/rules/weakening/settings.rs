@@ -14,7 +14,7 @@ use crate::input::GateInput;
 type IsLooser = fn(&Config, &Config) -> bool;
 
 /// Each setting that a change could loosen.
-const SETTINGS: [(&str, IsLooser); 16] = [
+const SETTINGS: &[(&str, IsLooser)] = &[
     ("gate.protected", |old, new| matches_less(&old.gate.protected, &new.gate.protected)),
     ("gate.mode", |old, new| new.gate.mode < old.gate.mode),
     ("gate.require_approval", |old, new| old.gate.require_approval && !new.gate.require_approval),
@@ -29,6 +29,11 @@ const SETTINGS: [(&str, IsLooser); 16] = [
     ("proof.ignore", |old, new| matches_less(&new.proof.ignore, &old.proof.ignore)),
     ("proof.red", |old, new| new.proof.red < old.proof.red),
     ("proof.strength", |old, new| new.proof.strength < old.proof.strength),
+    ("sandbox.mode", |old, new| new.sandbox.mode < old.sandbox.mode),
+    ("sandbox.writable", |old, new| {
+        new.sandbox.writable.iter().any(|path| !old.sandbox.writable.contains(path))
+    }),
+    ("sandbox.network", |old, new| new.sandbox.network && !old.sandbox.network),
     ("approval.max_reworks", |old, new| new.approval.max_reworks > old.approval.max_reworks),
     ("approvers", |old, new| {
         old.approvers.len() != new.approvers.len()

@@ -20,6 +20,8 @@ pub enum Topic {
     Signing,
     /// The back ends of `accord run`.
     Agents,
+    /// What confines the agents and checks of a run.
+    Sandbox,
 }
 
 /// How serious a diagnosis is.

@@ -3,6 +3,7 @@
 mod diagnosis;
 mod hooks;
 mod programs;
+mod sandbox;
 mod settings;
 
 pub use diagnosis::{Diagnosis, Health, Topic};
@@ -21,6 +22,7 @@ pub fn examine(project: &Project) -> Result<Vec<Diagnosis>> {
         all.extend(programs::runners(project, &config)?);
         all.extend(programs::signing(project, &config)?);
         all.extend(programs::agents(project, &config)?);
+        all.extend(sandbox::examine(project)?);
     }
     Ok(all)
 }
