@@ -55,7 +55,7 @@ impl WeakeningChecker<'_> {
         let before = [&on_base, written_policy];
         let content = content_digest(head, &path)?.unwrap_or_default();
         let text = read_text(head, &path)?.and_then(Result::ok).unwrap_or_default();
-        for (key, is_looser) in SETTINGS {
+        for &(key, is_looser) in SETTINGS {
             if before.iter().all(|old| is_looser(old, proposed)) {
                 let verb = if matches!(key, "paths" | "approvers") { "edits" } else { "loosens" };
                 let message = format!("the change {verb} `{key}`");
