@@ -185,6 +185,15 @@ fn it_asks_for_proof_and_runs_nothing() {
 }
 
 #[test]
+fn a_weak_test_sends_the_agent_back_with_the_version_that_it_missed() {
+    let repo = unfinished("[gate]\nrequire_proof = true\n[checks.locks]\ncommand = \"true\"\n");
+    repo.accord("spec set account-lockout AC-001 implemented --evidence check:locks").ok();
+    repo.write("lock.txt", "five\n").accord("prove").exits(1);
+    let reason = block_reason(&next_turn(&repo)).to_owned();
+    assert!(reason.contains("[weak-test]") && reason.contains("-five"), "{reason}");
+}
+
+#[test]
 fn no_failure_sends_the_agent_back() {
     let repo = unfinished("");
     for arguments in ["", "copilot", "claude --limit many", "claude --wat"] {

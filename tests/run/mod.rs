@@ -20,6 +20,7 @@ mod review_comments;
 mod rework;
 mod rounds;
 mod steering;
+mod strength;
 
 use crate::sandbox::{Run, SPEC, Sandbox};
 

@@ -54,7 +54,7 @@ Example:
 Example:
   accord spec waive account-lockout AC-003 --reason \"Support unlocks by hand\"")]
     Waive(criterion::Waive),
-    /// Accept a criterion as met, though no test or check proves it
+    /// Accept a criterion as met, though no test or check proves it, or its test is weak
     #[command(after_help = "\
 Example:
   accord spec accept account-lockout AC-002 --reason \"Seen on the staging site\"")]
