@@ -45,10 +45,11 @@ fn with_landed_specs_and(more: &str) -> Sandbox {
     let pytest = "# command = \"pytest --junitxml={junit} {files}\"";
     work.edit("accord.toml", pytest, "command = 'sh runner.sh {junit} {files}'");
     work.write("accord.toml", work.read("accord.toml") + more).write("runner.sh", RUNNER);
-    work.write(CODE, "def limit(): return 5\ndef wait(): return 60\ndef size(): return 9\n");
     work.commit("Set up");
+    work.write(CODE, "def limit(): return 5\ndef wait(): return 60\n");
     let lock = "def test_locks():\n    assert limit() == 5\n    assert wait() == 60\n";
     land(&work, "lock", (LOCK_TESTS, lock), "test_locks");
+    work.write(CODE, work.read(CODE) + "def size(): return 9\n");
     land(
         &work,
         "cart",

@@ -1,6 +1,8 @@
 //! What `accord prove` runs, prints and writes into Status cells.
 
-use super::fixture::{prove, requiring_proof, results, spec_path, start, statuses, write_spec};
+use super::fixture::{
+    prove, requiring_any_pass, requiring_proof, results, spec_path, start, statuses, write_spec,
+};
 use crate::sandbox::{SPEC, Sandbox};
 
 #[test]
@@ -80,7 +82,7 @@ fn rows_of_later_phases_are_tried() {
 #[test]
 fn documents_can_be_edited_during_the_run() {
     // This would wait for ever if the run held the lock on documents.
-    let work = requiring_proof(
+    let work = requiring_any_pass(
         "[checks.edit]\ncommand = 'accord spec set lock AC-002 blocked --evidence check:mail'\ntimeout = 60\n",
     );
     start(&work, "lock", "lock");

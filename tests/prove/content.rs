@@ -1,6 +1,6 @@
 //! A receipt holds for exactly the content that was tested.
 
-use super::fixture::{prove, requiring_proof, start, write_spec};
+use super::fixture::{prove, requiring_any_pass, requiring_proof, start, write_spec};
 use crate::sandbox::Sandbox;
 
 fn gate_on_commit(work: &Sandbox) -> crate::sandbox::Run {
@@ -25,7 +25,7 @@ fn an_edit_that_git_was_told_to_overlook_does_not_count_for_the_commit() {
 #[test]
 fn what_a_submodule_has_not_committed_does_not_count() {
     for dirt in ["echo ok >lib/lock.txt", "echo ok >lib/new.txt", "rm lib/other.txt"] {
-        let work = requiring_proof("[checks.lib]\ncommand = 'echo built >lib/out.o'\n");
+        let work = requiring_any_pass("[checks.lib]\ncommand = 'echo built >lib/out.o'\n");
         let lib = work.sibling("lib");
         lib.git("init -q").ok();
         lib.write("lock.txt", "no\n").write("other.txt", "1\n").commit("Start");
@@ -76,7 +76,7 @@ fn a_file_that_a_check_or_its_script_names_does() {
         ("cat CHANGELOG.md", "CHANGELOG.md"),
         ("sh check.sh", "prompts/a.md"),
     ] {
-        let work = requiring_proof(&format!("[checks.text]\ncommand = '{command}'\n"));
+        let work = requiring_any_pass(&format!("[checks.text]\ncommand = '{command}'\n"));
         work.write("prompts/a.md", "A\n").write("CHANGELOG.md", "1\n");
         work.write("check.sh", "# See docs/guide.md\ncat \"prompts/a.md\"\n").commit("Add texts");
         start(&work, "lock", "text");
@@ -111,7 +111,7 @@ fn so_does_one_that_a_cited_test_or_the_code_names() {
 
 #[test]
 fn a_named_file_that_is_edited_after_the_merge_stops_the_push() {
-    let work = requiring_proof("[checks.text]\ncommand = 'grep -q polite prompt.md'\n");
+    let work = requiring_any_pass("[checks.text]\ncommand = 'grep -q polite prompt.md'\n");
     work.write("prompt.md", "Be polite.\n").commit("Add the prompt");
     work.sibling("origin.git").git("init -q --bare").ok();
     work.sh("git remote add origin ../origin.git && git push -qu origin main").ok();

@@ -16,6 +16,11 @@ pub(super) fn requiring_proof(more: &str) -> Sandbox {
     work
 }
 
+/// As [`requiring_proof`], for checks that stand for any command and do not test the change.
+pub(super) fn requiring_any_pass(more: &str) -> Sandbox {
+    requiring_proof(&format!("{more}[proof]\nstrength = 'off'\n"))
+}
+
 pub(super) fn spec_path(slug: &str) -> String {
     format!("wiki/specs/{slug}.md")
 }

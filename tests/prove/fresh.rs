@@ -8,7 +8,10 @@ pub(super) const MANIFEST: &str =
 /// A finished feature whose criterion cites a check that runs `command`. TMPDIR is `../tmp`.
 fn checked_by(command: &str) -> Sandbox {
     let repo = Sandbox::repo();
-    repo.write("accord.toml", format!("[checks.lock]\ncommand = '''{command}'''\n"));
+    repo.write(
+        "accord.toml",
+        format!("[proof]\nstrength = 'off'\n[checks.lock]\ncommand = '''{command}'''\n"),
+    );
     repo.write(".gitignore", "node_modules\n.venv\n").commit("Add a check");
     repo.start_feature("lockout").finish_feature();
     repo.edit(SPEC, "tests/lockout.rs::locks_on_fifth", "check:lock");

@@ -9,7 +9,10 @@ const FAILURE: &str = "<failure message='expected 5'/>";
 
 fn project(proof: &str, files: &[(&str, &str)], cited: &[&str]) -> Sandbox {
     let repo = Sandbox::repo();
-    repo.write("accord.toml", format!("[gate]\nrequire_proof = true\n[proof]\n{proof}\n"));
+    repo.write(
+        "accord.toml",
+        format!("[gate]\nrequire_proof = true\n[proof]\nstrength = 'off'\n{proof}\n"),
+    );
     for (path, content) in files {
         repo.write(path, content);
     }

@@ -25,6 +25,7 @@ fn project(files: &[(&str, &str)], programs: &[(&str, &str)]) -> Sandbox {
     }
     work.accord("init").ok();
     work.edit("accord.toml", "require_approval = true", "require_approval = false")
+        .edit("accord.toml", "strength = \"block\"", "strength = \"off\"")
         .commit("Set up");
     assert!(work.read("accord.toml").contains("require_proof = true"));
     work.git("switch -qc lock").ok();

@@ -1,6 +1,8 @@
 //! Which content a receipt holds for.
 
-use super::fixture::{prove, proven, requiring_proof, spec_path, start, statuses, write_spec};
+use super::fixture::{
+    prove, proven, requiring_any_pass, requiring_proof, spec_path, start, statuses, write_spec,
+};
 
 #[test]
 fn code_makes_it_stale_and_documents_do_not() {
@@ -52,7 +54,7 @@ fn it_outlasts_rewritten_history_with_the_same_content() {
 
 #[test]
 fn runs_add_up_and_the_latest_counts() {
-    let work = requiring_proof("[checks.flaky]\ncommand = 'test ! -e ../down'\n");
+    let work = requiring_any_pass("[checks.flaky]\ncommand = 'test ! -e ../down'\n");
     start(&work, "lock", "lock");
     write_spec(&work, "other", &[("implemented", "check:flaky")]);
     prove(&work, "lock").ok();
@@ -115,8 +117,9 @@ fn old_receipts_are_dropped() {
 
 #[test]
 fn what_a_run_leaves_behind_does_not_make_it_stale() {
-    let work =
-        requiring_proof("[checks.messy]\ncommand = 'echo run >> log.txt; echo run >> yarn.lock'\n");
+    let work = requiring_any_pass(
+        "[checks.messy]\ncommand = 'echo run >> log.txt; echo run >> yarn.lock'\n",
+    );
     start(&work, "lock", "messy");
     work.write("yarn.lock", "old\n").commit("Finish");
     for _ in 0..2 {

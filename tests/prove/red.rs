@@ -55,7 +55,7 @@ fn outer_idle() { assert_eq!(name(), common::NAME); }
 fn rust_tests_that_do_not_compile_hide_none_that_pass() {
     let repo = Sandbox::repo();
     repo.write("Cargo.toml", MANIFEST).write("src/lib.rs", OLD).write(".gitignore", "target\n");
-    repo.write("accord.toml", "[proof]\nred = \"block\"\n");
+    repo.write("accord.toml", "[proof]\nstrength = 'off'\nred = \"block\"\n");
     repo.sh("cargo generate-lockfile").ok();
     repo.commit("Add a package");
     let tests = ["unit_limit", "unit_new", "unit_idle", "outer_new", "outer_idle"];
@@ -91,7 +91,7 @@ echo '</testsuite></testsuites>'; } > "$1"
 #[test]
 fn a_test_that_passed_before_is_a_warning_and_the_base_is_never_guessed() {
     let repo = Sandbox::repo();
-    repo.write("accord.toml", "[proof]\ncommand = \"sh run.sh {junit}\"\n");
+    repo.write("accord.toml", "[proof]\nstrength = 'off'\ncommand = \"sh run.sh {junit}\"\n");
     repo.write("run.sh", RUNNER).write("old.js", "").commit("Add a runner");
     cite(&repo, &["tests/idle.test.js::idle", "tests/locks.test.js::locks"]);
     for (name, module) in [("idle", "old.js"), ("locks", "new.js")] {

@@ -15,7 +15,8 @@ fn manifest(name: &str, rest: &str) -> String {
 fn repo(proof: &str) -> Sandbox {
     let repo = Sandbox::repo();
     repo.write(".gitignore", "target/\nCargo.lock\n");
-    repo.write("accord.toml", format!("[proof]\n{proof}\n")).commit("Set the policy");
+    repo.write("accord.toml", format!("[proof]\nstrength = 'off'\n{proof}\n"))
+        .commit("Set the policy");
     repo
 }
 

@@ -12,7 +12,10 @@ command = "echo \"in $PWD and $HOME/x\"; echo '<!-- *a* · met → met'; test -f
 /// A branch whose task has the one wish `no-guessing`, and no spec unless it is kept.
 fn feature(require_proof: bool, keeps_spec: bool) -> Sandbox {
     let repo = Sandbox::repo();
-    repo.write("accord.toml", format!("[gate]\nrequire_proof = {require_proof}\n{CHECKS}"));
+    repo.write(
+        "accord.toml",
+        format!("[gate]\nrequire_proof = {require_proof}\n[proof]\nstrength = 'off'\n{CHECKS}"),
+    );
     repo.commit("Add the checks");
     repo.git("switch -q -c lockout").ok();
     repo.accord("new 'Account lockout' --task AUTH-0001 --wish 'No guessing' --criterion 'Five failed logins lock the account.'").ok();
