@@ -45,7 +45,10 @@ pub(crate) fn dispatch(args: &[OsString]) -> Exit {
             | Command::Agents(agents::Command::Stop { .. })
     );
     let out = Output::new(cli.format, cli.color);
-    logging::init(cli.verbose, out.is_read_by_runner());
+    // What `confine` prints would be taken for the output of the command that it starts.
+    if !matches!(cli.command, Command::Confine(_)) {
+        logging::init(cli.verbose, out.is_read_by_runner());
+    }
     log::debug!("accord {}, in {}", env!("CARGO_PKG_VERSION"), cli.folder.display());
     let context = Context::new(cli.folder, out, !is_quiet);
     let exit = run(cli.command, &matches, &context);

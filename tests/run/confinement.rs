@@ -243,6 +243,20 @@ fn an_agent_can_ask_and_its_stop_hook_answers() {
 }
 
 #[test]
+fn an_agent_can_make_claims_and_ask_the_gate_but_not_prove() {
+    let arms = r#"builder-*) echo five >lock.txt; exec 2>"$NOTES/said"
+        accord spec set account-lockout AC-001 implemented >&2 && accord status >&2 &&
+            accord expect set AUTH-0001 no-guessing met --reason 'It locks' >&2 || exit
+        accord gate --format json >"$NOTES/gate"; accord prove; true ;;"#;
+    for kind in Kind::all() {
+        let repo = kind.on(&scripted(arms, "[gate]\nrequire_proof = true"));
+        repo.approved_feature().driven("run account-lockout").stops("awaiting_approval", 3);
+        assert!(repo.noted("gate").contains("BLOCKED"), "{}", repo.noted("gate"));
+        assert!(repo.noted("said").contains("proved after your turn"), "{}", repo.noted("said"));
+    }
+}
+
+#[test]
 fn claude_code_keeps_a_renewed_login_and_no_change_to_its_settings() {
     let meddles = r#"cd "$CLAUDE_CONFIG_DIR"
         cat settings.json .claude.json skills/one .credentials.json >"$NOTES/seen"

@@ -40,6 +40,8 @@ pub(crate) struct GitOptions<'a> {
     pub(crate) settings: &'a [&'a str],
     /// An index file to use in place of the checkout's own.
     pub(crate) index: Option<&'a Path>,
+    /// A folder to use in place of the repository's own for objects.
+    pub(crate) objects: Option<&'a Path>,
     /// Standard input.
     pub(crate) input: &'a str,
     /// Whether exit code 1 means "no" or "none", and is no failure.
@@ -74,6 +76,7 @@ pub(crate) fn git_in<S: AsRef<OsStr>>(
     }
     let command = (CHECKOUT_VARIABLES.iter().fold(command, Cmd::env_remove))
         .envs(options.index.map(|index| ("GIT_INDEX_FILE", index)))
+        .envs(options.objects.map(|objects| ("GIT_OBJECT_DIRECTORY", objects)))
         .args(options.settings.iter().flat_map(|setting| ["-c", setting]));
     let output = run(command, folder, args)?;
     if !(output.status.success() || (options.may_say_no && output.status.code() == Some(1))) {

@@ -20,9 +20,24 @@ impl Repo {
     /// user's index is left alone. A commit has only a submodule's ID, so each uncommitted file of
     /// the submodule `lib` gets an entry below `lib (uncommitted)/`. The tree then differs from
     /// that of every commit.
+    ///
+    /// Where the repository is read-only, the tree can be read only through this value.
     pub fn write_work_tree(&self) -> Result<Oid> {
         let top = self.work_tree().unwrap_or(self.git_dir());
-        self.written_id(&Checkout { top, git_dir: self.git_dir() }.write_tree()?)
+        let checkout = Checkout { top, git_dir: self.git_dir(), objects: None };
+        self.written_id(&match checkout.write_tree() {
+            Err(_) if self.objects.is_read_only() => {
+                let objects = (self.objects.temporary_folder())
+                    .map_err(|error| Error::io("write to", &std::env::temp_dir(), error))?;
+                Checkout { objects: Some(&objects), ..checkout }.write_tree()?
+            }
+            written => written?,
+        })
+    }
+
+    /// Whether git's folder cannot be written, as in a sandbox.
+    pub fn is_read_only(&self) -> bool {
+        self.objects.is_read_only()
     }
 
     /// Writes the index as a tree: the one that a commit made now would have.
@@ -79,12 +94,15 @@ impl Repo {
 struct Checkout<'a> {
     top: &'a Path,
     git_dir: &'a Path,
+    /// Where new objects go, if not into the repository.
+    objects: Option<&'a Path>,
 }
 
 impl Checkout<'_> {
     fn git(&self, options: GitOptions<'_>, args: &[&str]) -> Result<String> {
         let own = ["--git-dir".as_ref(), self.git_dir.as_os_str(), "--work-tree=.".as_ref()];
         let args = Vec::from_iter(own.into_iter().chain(args.iter().map(OsStr::new)));
+        let options = GitOptions { objects: self.objects, ..options };
         git_in(self.top, GitOptions { with_hooks: true, settings: &SETTINGS, ..options }, &args)
     }
 
@@ -138,7 +156,7 @@ fn uncommitted_in(top: &Path, name: &str) -> Result<String> {
         return Ok(String::new());
     }
     let git_dir = git_in(top, GitOptions::default(), &["rev-parse", "--absolute-git-dir"])?;
-    let own = Checkout { top, git_dir: Path::new(&git_dir) };
+    let own = Checkout { top, git_dir: Path::new(&git_dir), objects: None };
     let tree = own.write_tree()?;
     let diff = ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", "HEAD", &tree];
     let entry = |pair: &[&str]| {

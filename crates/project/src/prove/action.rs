@@ -22,7 +22,7 @@ use crate::judge::range::checked_out_protected;
 use crate::judge::receipts;
 use crate::judge::request::GateRequest;
 use crate::workspace::lookup;
-use crate::{Project, Result};
+use crate::{Error, Project, Result};
 
 /// What to prove, and how.
 pub struct Request<'a> {
@@ -144,6 +144,13 @@ fn run(
 ) -> Result<Proved> {
     let repo = &project.repo;
     let root = project.top()?;
+    if repo.is_read_only() {
+        return Err(Error::refused(
+            "`prove` keeps its results in git's folder, which is read-only here, as in a sandbox",
+            "run the tests with their own command. In `accord run`, they are proved after your \
+             turn; otherwise run `accord prove` outside the sandbox",
+        ));
+    }
     let selection = match request.name {
         Some(name) => select_by_name(project, name)?,
         None if request.all => Selection::All,
