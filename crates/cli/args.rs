@@ -62,7 +62,8 @@ pub(crate) enum Command {
     #[command(after_help = "\
 Examples:
   accord init
-  accord init --xtask --strict")]
+  accord init --xtask --strict
+  accord init --approver ~/.ssh/id_ed25519.pub")]
     Init(init::Args),
     /// Start a feature: create the files that say what is asked for
     New(new::Args),

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use accord_project::{Project, Result};
+use accord_project::{Caller, Project, Result};
 
 use crate::assets::ASSETS;
+use crate::confirm;
 use crate::output::Output;
 
 /// The global options, as a command uses them.
@@ -13,18 +14,20 @@ pub(crate) struct Context {
     /// The value of `-C`.
     pub(crate) folder: PathBuf,
     pub(crate) out: Output,
+    pub(crate) caller: Caller,
     /// Whether opening the project should warn if the hooks are off. It warns only once.
     warns_about_hooks: AtomicBool,
 }
 
 impl Context {
     pub(crate) fn new(folder: PathBuf, out: Output, warns_about_hooks: bool) -> Self {
-        Self { folder, out, warns_about_hooks: warns_about_hooks.into() }
+        let caller = Caller::command(confirm::at_terminal);
+        Self { folder, out, caller, warns_about_hooks: warns_about_hooks.into() }
     }
 
     /// Opens the repository that contains the folder.
     pub(crate) fn project(&self) -> Result<Project> {
-        let project = Project::open(&self.folder, &ASSETS)?;
+        let project = Project::open(&self.folder, &ASSETS)?.called_by(self.caller.clone());
         if self.warns_about_hooks.swap(false, Ordering::Relaxed) {
             self.out.warn(accord_project::hooks::notice(&project).as_slice());
         }

@@ -18,6 +18,7 @@
 mod args;
 mod assets;
 mod commands;
+mod confirm;
 mod context;
 mod dispatch;
 mod help;

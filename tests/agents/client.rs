@@ -21,11 +21,21 @@ impl Client {
         Self::start(repo.command(ACCORD).arg("mcp"))
     }
 
+    /// A client that can show forms to a person.
+    pub(super) fn with_forms(repo: &Sandbox) -> Self {
+        let hello = HELLO.replace(r#""capabilities":{}"#, r#""capabilities":{"elicitation":{}}"#);
+        Self::greeting(repo.command(ACCORD).arg("mcp"), &hello)
+    }
+
     pub(super) fn start(command: &mut Command) -> Self {
+        Self::greeting(command, HELLO)
+    }
+
+    fn greeting(command: &mut Command, hello: &str) -> Self {
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let replies = BufReader::new(server.stdout.take().unwrap());
         let mut client = Self { server, replies, last_id: 0 };
-        client.send(HELLO);
+        client.send(hello);
         assert_eq!(client.reply()["result"]["serverInfo"]["name"], "accord");
         client
     }
@@ -34,21 +44,44 @@ impl Client {
         writeln!(self.server.stdin.as_ref().unwrap(), "{line}").unwrap();
     }
 
-    /// Reads the next line of stdout, which must be the reply to the last request.
-    fn reply(&mut self) -> Value {
+    fn receive(&mut self) -> Value {
         let mut line = String::new();
         self.replies.read_line(&mut line).unwrap();
-        let reply: Value = serde_json::from_str(&line).unwrap_or_else(|_| panic!("{line:?}"));
+        serde_json::from_str(&line).unwrap_or_else(|_| panic!("{line:?}"))
+    }
+
+    /// Reads the next line of stdout, which must be the reply to the last request.
+    fn reply(&mut self) -> Value {
+        let reply = self.receive();
         assert_eq!((&reply["jsonrpc"], &reply["id"]), (&json!("2.0"), &json!(self.last_id)));
         reply
     }
 
-    pub(super) fn request(&mut self, method: &str, params: Value) -> Value {
+    fn send_request(&mut self, method: &str, params: Value) {
         self.last_id += 1;
         let request =
             json!({ "jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params });
         self.send(&request.to_string());
+    }
+
+    pub(super) fn request(&mut self, method: &str, params: Value) -> Value {
+        self.send_request(method, params);
         self.reply()
+    }
+
+    /// Calls a tool that shows a form. `answer` gets the form's message, and gives the reply to it.
+    pub(super) fn elicited(
+        &mut self,
+        tool: &str,
+        arguments: Value,
+        answer: impl FnOnce(&str) -> Value,
+    ) -> Value {
+        self.send_request("tools/call", json!({ "name": tool, "arguments": arguments }));
+        let form = self.receive();
+        assert_eq!(form["method"], "elicitation/create", "{form:#}");
+        let result = answer(form["params"]["message"].as_str().unwrap());
+        self.send(&json!({ "jsonrpc": "2.0", "id": form["id"], "result": result }).to_string());
+        self.reply()["result"]["structuredContent"].clone()
     }
 
     #[track_caller]

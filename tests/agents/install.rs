@@ -221,3 +221,43 @@ fn the_registered_hook_works_with_accord_on_path_or_in_the_git_hooks() {
     repo.accord("hooks install").ok();
     assert_eq!(bare.sh(&command).ok().json()["decision"], "block");
 }
+
+#[test]
+fn each_agent_is_denied_the_decisions_and_keeps_its_own_rules() {
+    let repo = Sandbox::repo();
+    let theirs = "{\n  \"permissions\": {\n    \"deny\": [\n      \"Read(.env)\"\n    ]\n  }\n}\n";
+    repo.write(SETTINGS, theirs).commit("Settings");
+    repo.accord("agents install claude codex cursor").ok().says("the deny rules");
+    let denies = |path, rule: &str| {
+        repo.settings(path)["permissions"]["deny"].as_array().unwrap().contains(&json!(rule))
+    };
+    for rule in ["Read(.env)", "Bash(accord spec approve *)", "Edit(/.accord/decisions/**/*)"] {
+        assert!(denies(SETTINGS, rule), "{rule}");
+    }
+    for rule in ["Shell(accord:allow *)", "Write(.git/accord/**)"] {
+        assert!(denies(".cursor/cli.json", rule), "{rule}");
+    }
+    assert_eq!(repo.settings(".cursor/cli.json")["permissions"]["allow"], json!([]));
+    assert!(repo.read(".codex/rules/accord.rules").contains(r#"["spec", "approve"],"#));
+
+    // A rule for a command that does not exist would deny nothing.
+    for rule in repo.settings(SETTINGS)["permissions"]["deny"].as_array().unwrap() {
+        if let Some(line) = rule.as_str().unwrap().strip_prefix("Bash(accord ") {
+            repo.accord(&line.replace("*)", "--help")).ok();
+        }
+    }
+    repo.sh("rm .git/accord/agent-settings.json && accord agents uninstall").ok();
+    assert_eq!(repo.changes(), "");
+    assert!(!repo.exists(".codex"));
+}
+
+#[test]
+fn an_install_from_before_the_deny_rules_gains_them_and_goes_whole() {
+    let repo = Sandbox::repo();
+    let hook = json!({ "hooks": [{ "command": "accord agents stop claude" }] });
+    repo.write(SETTINGS, json!({ "model": "m", "hooks": { "Stop": [hook] } }).to_string());
+    repo.accord("agents install").ok();
+    assert!(repo.read(SETTINGS).contains("Bash(accord retire *)"));
+    repo.accord("agents uninstall").ok();
+    assert_eq!(repo.settings(SETTINGS), json!({ "model": "m" }));
+}

@@ -1,6 +1,8 @@
 //! `mcp`, `agents install` and the Stop hook.
 
 #[cfg(feature = "serve")]
+mod approval;
+#[cfg(feature = "serve")]
 mod client;
 mod install;
 #[cfg(feature = "serve")]

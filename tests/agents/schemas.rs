@@ -12,7 +12,7 @@ const BODY: &str = "# Spec: Cart\n\n## Acceptance Contract\n\n| ID | Requirement
 #[test]
 fn results_and_refusals_match_the_declared_schema() {
     let repo = Sandbox::repo();
-    repo.start_feature("feature");
+    repo.start_feature("feature").accord("spec approve account-lockout").ok();
     // The client fails on any line of stdout that is no reply, so this also shows that logs stay
     // out of it.
     let mut client =
@@ -25,6 +25,7 @@ fn results_and_refusals_match_the_declared_schema() {
         "list_reviews": {},
         "create_spec": { "body": BODY, "base_sha": repo.rev("main") },
         "submit_spec": { "spec": "cart" },
+        "request_approval": { "spec": "account-lockout" },
         "set_criterion": { "spec": "cart", "criterion": "AC-001", "status": "implemented" },
         "set_wish": { "task": "AUTH-0001", "wish": "no-guessing", "status": "missed", "reason": "No" },
         "ask_question": { "question": "How long?" },
@@ -41,6 +42,7 @@ fn results_and_refusals_match_the_declared_schema() {
         assert!(check(&json!({ "schema": 1 })).is_some(), "{name}");
     }
     client.call("ask_question", json!({ "question": "How often?" }));
+    repo.as_agent().accord("agents answer 2 Never").exits(1).says("only a person may");
     let answer = repo.accord("agents answer 2 Twice --format json").ok().json();
     repo.assert_matches_schema("agents-answer", &answer);
 }

@@ -56,6 +56,7 @@ fn tools_that_say_they_only_read_change_nothing() {
         [
             "create_spec",
             "submit_spec",
+            "request_approval",
             "set_criterion",
             "set_wish",
             "ask_question",

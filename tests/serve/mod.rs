@@ -2,6 +2,7 @@
 
 mod web;
 mod web_guards;
+mod web_people;
 mod web_runs;
 mod web_schemas;
 mod web_specs;

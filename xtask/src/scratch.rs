@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
+use accord_project::AGENT_VARIABLES;
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
@@ -56,6 +57,10 @@ impl Scratch {
             {
                 command.env_remove(key);
             }
+        }
+        // The scratch project's decisions are scripted, even if an agent runs this.
+        for name in AGENT_VARIABLES {
+            command.env_remove(name);
         }
         command.args(args).current_dir(self.folder()).stdin(Stdio::null());
         command.env("GIT_CONFIG_GLOBAL", self.beside("gitconfig")).env("GIT_CONFIG_NOSYSTEM", "1");

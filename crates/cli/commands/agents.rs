@@ -18,7 +18,7 @@ use crate::render::{next_step, status_line};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
-    /// Add accord's MCP server and Stop hook to an agent's settings in this project
+    /// Add accord's MCP server, Stop hook and deny rules to an agent's settings in this project
     #[command(after_help = "\
 Examples:
   accord agents install                     for each agent that has files in the repository

@@ -1,9 +1,11 @@
 //! `init`: sets accord up in a repository.
 
+use std::path::PathBuf;
+
 use accord_formats::expectations::Labels;
 use accord_project::Result;
 use accord_project::results::InitOutput;
-use accord_project::setup::init::{Initialized, Options, XtaskSetup, init};
+use accord_project::setup::init::{Initialized, ListedApprover, Options, XtaskSetup, init};
 
 use crate::context::Context;
 use crate::output::Exit;
@@ -20,10 +22,19 @@ pub(crate) struct Args {
     /// Refuse changes to the source folders that come with no spec or task
     #[arg(long)]
     strict: bool,
+    /// Count only signed decisions, and list you as one who may sign, with this SSH key [default:
+    /// git's user.signingkey]
+    #[arg(long, value_name = "KEY")]
+    approver: Option<Option<PathBuf>>,
 }
 
 pub(crate) fn run(args: &Args, context: &Context) -> Result<Exit> {
-    let options = Options { xtask: args.xtask, hooks: !args.no_hooks, strict: args.strict };
+    let options = Options {
+        xtask: args.xtask,
+        hooks: !args.no_hooks,
+        strict: args.strict,
+        approver: args.approver.clone(),
+    };
     let result = init(&context.project()?, &options)?;
     context.out.warn(&result.warnings);
     context.out.print_result(&InitOutput::from(&result), || describe(&result));
@@ -70,6 +81,7 @@ fn describe(result: &Initialized) -> String {
             );
         }
     }
+    text.extend(result.approver.iter().map(describe_approver));
     match &result.xtask {
         XtaskSetup::NoCargo => {}
         XtaskSetup::Alias | XtaskSetup::Crate => {
@@ -93,4 +105,15 @@ fn describe(result: &Initialized) -> String {
         );
     }
     text + &next_step("accord new \"Your feature\" --criterion \"Something that a test can show\"")
+}
+
+fn describe_approver(ListedApprover { name, key, .. }: &ListedApprover) -> String {
+    let how = match key {
+        Some(key) => {
+            format!("pass `--key {}`, or set git's `user.signingkey` to it", key.display())
+        }
+        None => "accord uses git's `user.signingkey`".to_owned(),
+    };
+    status_line("Approver", format_args!("{name}; a decision counts only if an approver signs it"))
+        + &status_line("Signing", how)
 }

@@ -6,8 +6,8 @@ use crate::output::Exit;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-An MCP client starts this and speaks to it on stdin and stdout. No tool approves, waives or
-overrides.
+An MCP client starts this and speaks to it on stdin and stdout. No tool lets the agent
+approve, waive or override.
 
 Examples:
   accord agents install claude   register it with an agent

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use accord_project::results::Versioned;
-use accord_project::{Error, Result};
+use accord_project::{Error, Result, Warning};
 use accord_serve::web::{Options, Server};
 
 use crate::assets::{ASSETS, PAGES};
@@ -16,7 +16,8 @@ Examples:
   accord ui                             open the link that it prints
   accord ui --port 4870 --format json   one line with the link, for a program
 
-It listens on 127.0.0.1 only. Whoever has the link decides in your name.")]
+It listens on 127.0.0.1 only. Whoever has the link decides in your name.
+A page that a coding agent started records no decisions.")]
 pub(crate) struct Args {
     /// The port to listen on; 0 picks a free one
     #[arg(long, value_name = "N", default_value = "0")]
@@ -37,8 +38,19 @@ pub(crate) fn run(Args { port, key }: Args, context: &Context) -> Result<Exit> {
     };
     let folder = context.folder.clone();
     let key = key.map(resolve).transpose()?;
-    let server = Server::bind(Options { folder, assets: &ASSETS, pages: PAGES, port, key })?;
+    let caller = context.caller.page();
+    let warning = caller.agent_variable().map(|variable| {
+        Warning::new(
+            format!(
+                "a coding agent started this page ({variable} is set), so it records no decisions"
+            ),
+            "the person who decides runs `accord ui` in a terminal of their own",
+        )
+    });
+    let server =
+        Server::bind(Options { folder, assets: &ASSETS, pages: PAGES, port, key, caller })?;
     let out = &context.out;
+    out.warn(warning.as_slice());
     let link = server.link();
     // One line, since a program reads it while the server goes on.
     let line = if out.is_json() {

@@ -37,9 +37,7 @@ fn short_id(id: &str) -> String {
 }
 
 fn describe_superseded(overview: &Overview) -> String {
-    let lines = overview.superseded.iter().map(|old| {
-        format!("{}: {}", old.criterion, old.requirement.as_deref().unwrap_or("no spec has it"))
-    });
+    let lines = overview.superseded.iter().map(ToString::to_string);
     section("Supersedes", &Vec::from_iter(lines))
 }
 
@@ -52,13 +50,7 @@ fn describe_contract(overview @ Overview { contract, .. }: &Overview) -> String 
             criteria += &format!("    {}\n", sanitize_line(scenario).dimmed());
         }
     }
-    let wishes = contract.wishes.iter().map(|wish| {
-        let parts =
-            [Some(&wish.title), wish.wish.as_ref(), wish.criterion.as_ref(), wish.budget.as_ref()];
-        let mut parts: Vec<&str> = parts.into_iter().flatten().map(String::as_str).collect();
-        parts.dedup();
-        format!("{}: {}", wish.id, parts.join(" / "))
-    });
+    let wishes = contract.wishes.iter().map(ToString::to_string);
     format!("{}\n{criteria}\n", "Criteria".bold())
         + &describe_superseded(overview)
         + &section("Non-goals", &contract.non_goals)
@@ -194,7 +186,7 @@ fn entry_row(entry: &Entry) -> Vec<String> {
     vec![
         entry.when.strftime("%Y-%m-%d %H:%M UTC").to_string(),
         format!("{}{about}{caveat}", entry.kind),
-        sanitize(&entry.who),
+        sanitize(&entry.who) + &entry.via.map(|via| format!(" ({via})")).unwrap_or_default(),
         sanitize_line(&entry.why),
     ]
 }

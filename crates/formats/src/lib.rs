@@ -26,5 +26,6 @@ pub use records::{contract, decision, record};
 pub use settings::{command, config, delivery, sandbox, signature};
 pub use text::{
     DecodeError, InvalidValue, MAX_DOCUMENT_BYTES, Problem, ProblemKind, Span, Splice, Text,
-    YamlError, leading_date, one_line, parse_yaml, shortened, unformatted, wording, yaml_string,
+    YamlError, leading_date, one_line, parse_yaml, revealed, shortened, unformatted, wording,
+    yaml_string,
 };

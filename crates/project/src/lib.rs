@@ -33,5 +33,6 @@ pub use accord_git::Oid;
 pub use accord_git::hooks::Scripts;
 pub use accord_prove::sandbox::{Entry as SandboxEntry, enter as enter_sandbox};
 pub use judge::request::GateResult;
+pub use workspace::caller::{AGENT_VARIABLES, Caller, Confirm};
 pub use workspace::error::{Error, ErrorKind, Result, Warning};
 pub use workspace::project::{Assets, Project};

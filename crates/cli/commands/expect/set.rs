@@ -59,7 +59,9 @@ pub(super) fn set(args: &SetArgs, context: &Context) -> Result<()> {
     let SetArgs { task, wish, status, reason, phase, stage } = args;
     let change =
         StatusChange { status: *status, reason, phase: phase.as_deref(), stage: stage.as_deref() };
-    let (before, edited) = expect::set(&context.project()?, task, wish, &change)?;
+    let project = context.project()?;
+    let (before, edited) = expect::set(&project, task, wish, &change)?;
+    context.out.warn(&expect::dropped_warnings(&project, &edited));
     context.out.warn(&expect::old_override_warnings(&edited, before));
     context.out.print_result(&WishesOutput::from(&edited), || {
         status_line(

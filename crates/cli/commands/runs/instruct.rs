@@ -91,10 +91,11 @@ pub(crate) fn redo(args: &RedoArgs, context: &Context) -> Result<Exit> {
 }
 
 pub(crate) fn note(args: &NoteArgs, context: &Context) -> Result<Exit> {
-    let journal = Journal::find(&context.project()?, &args.run)?;
+    let project = context.project()?;
+    let journal = Journal::find(&project, &args.run)?;
     let mut events = Vec::new();
     if !args.text.is_empty() {
-        events.extend(accord_run::add_note(&journal, &args.text.join(" "))?);
+        events.extend(accord_run::add_note(&project, &journal, &args.text.join(" "))?);
     }
     let switches = [
         (Switch::AskOnFailure, args.ask_on_failure),
@@ -102,7 +103,7 @@ pub(crate) fn note(args: &NoteArgs, context: &Context) -> Result<Exit> {
     ];
     for (switch, on) in switches {
         if let Some(on) = on {
-            events.extend(accord_run::set_switch(&journal, switch, on)?);
+            events.extend(accord_run::set_switch(&project, &journal, switch, on)?);
         }
     }
     let line = |event: &Event| status_line("Recorded", accord_run::describe(event).1);

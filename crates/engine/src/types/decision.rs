@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use accord_formats::decision::Via;
 use accord_formats::delivery::Limits;
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +15,9 @@ pub struct Decision {
     pub comment: String,
     /// Who chose it.
     pub by: Decider,
+    /// How a person's choice came about. Some stored runs lack this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub via: Option<Via>,
     /// For an approval of the code, the commit that closes its review items, if it had any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub commit: Option<String>,
@@ -22,7 +26,7 @@ pub struct Decision {
 impl Decision {
     /// A decision that comes with no commit.
     pub fn new(choice: Choice, comment: &str, by: Decider) -> Self {
-        Self { choice, comment: comment.to_owned(), by, commit: None }
+        Self { choice, comment: comment.to_owned(), by, via: None, commit: None }
     }
 }
 

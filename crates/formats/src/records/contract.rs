@@ -4,6 +4,7 @@
 //! evidence. Stored approvals refer to the digests made here, so their values must never change.
 
 use std::collections::{BTreeSet, HashSet};
+use std::fmt;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -182,6 +183,18 @@ impl WishTerms {
         let lacks = old.lacks.as_ref().and(self.lacks.clone());
         let budget = old.budget.as_ref().and(self.budget.clone());
         Self { contains, lacks, budget, ..self.clone() }.digest() == old.digest()
+    }
+}
+
+/// The wish's ID and all that it asks for, to show to a person.
+impl fmt::Display for WishTerms {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let words = [&self.wish, &self.criterion, &self.budget].into_iter().flatten();
+        let mut parts: Vec<String> = [&self.title].into_iter().chain(words).cloned().collect();
+        parts.dedup();
+        parts.extend(self.contains.iter().map(|text| format!("contains: {text}")));
+        parts.extend(self.lacks.iter().map(|text| format!("lacks: {text}")));
+        write!(f, "{}: {}", self.id, parts.join(" / "))
     }
 }
 

@@ -2,6 +2,8 @@
 //!
 //! Each decision has a file of its own, so that branches merge without conflicts.
 
+use std::fmt;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -32,9 +34,36 @@ pub struct Decision {
     pub when: jiff::Timestamp,
     /// The reason that the person gave.
     pub why: String,
+    /// How it came about. Some stored decisions lack this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub via: Option<Via>,
     /// An SSH signature of the rest of the record.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub signature: Option<String>,
+}
+
+/// How a decision came about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Via {
+    /// By a command in a terminal.
+    Terminal,
+    /// By a command with no terminal, and no sign of a coding agent.
+    Script,
+    /// By a command that had an agent's variable, and was confirmed at the terminal.
+    Confirmed,
+    /// On the web page.
+    Page,
+    /// By a person's answer to a form in their MCP client.
+    Mcp,
+    /// By a coding agent, which can only submit or rebase a spec.
+    Agent,
+}
+
+impl fmt::Display for Via {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
 }
 
 /// What a decision is about.
@@ -128,6 +157,11 @@ impl Subject {
 }
 
 impl DecisionKind {
+    /// Whether only a person may decide this. With `[[approvers]]`, one of them must sign it.
+    pub fn takes_person(&self) -> bool {
+        !matches!(self, Self::Submit { .. } | Self::Rebase { .. })
+    }
+
     /// The contract that was submitted, approved or rebased.
     pub fn contract(&self) -> Option<&Contract> {
         match self {

@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use ssh_key::{PublicKey, SshSig};
+use ssh_key::{PrivateKey, PublicKey, SshSig};
 
 /// The SSH signature namespace. It keeps a signature made for accord from counting anywhere else,
 /// and the other way round.
@@ -17,6 +17,26 @@ pub struct Approver {
     /// The approver's SSH public key: the line of a `.pub` file.
     #[schemars(with = "String")]
     key: Key,
+}
+
+impl Approver {
+    /// The owner of a key, given as the text of its public or private file. A private key's
+    /// passphrase is not needed. `None` if `text` is no OpenSSH key.
+    pub fn from_key(name: &str, text: &str) -> Option<Self> {
+        let private = || PrivateKey::from_openssh(text).map(|key| key.public_key().clone());
+        let public = PublicKey::from_openssh(text.trim()).or_else(|_| private()).ok()?;
+        Some(Self { name: name.to_owned(), key: Key(public.key_data().clone()) })
+    }
+
+    /// Whether `other` has the same key.
+    pub fn has_key_of(&self, other: &Self) -> bool {
+        self.key == other.key
+    }
+
+    /// The public key, as `accord.toml` spells it.
+    pub fn key_line(&self) -> String {
+        PublicKey::from(self.key.0.clone()).to_openssh().unwrap_or_default()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]

@@ -9,6 +9,20 @@ pub fn one_line(text: &str) -> String {
     as_one_line(text).into_owned()
 }
 
+/// Shows as `⟨U+202E⟩` the characters that would make code or a criterion look other than it is.
+pub fn revealed(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if reorders || (c.is_control() && !c.is_ascii_whitespace()) {
+            shown += &format!("⟨U+{:04X}⟩", u32::from(c));
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}
+
 /// Like [`one_line`], but does not copy a text that needs no change.
 pub(crate) fn as_one_line(text: &str) -> Cow<'_, str> {
     // Every cell and line of every document comes through here, and most need no work.

@@ -387,8 +387,8 @@ codes! {
     WishReset "wish-reset", severity: Error, topic: Weakening,
     fixed_by: Either, remedy: Override, on_revert: Warn, in_spec_check: Show,
     "A wish that was failing, or that had landed as met with a proof of its own, was moved to \
-     `pending`, `n-a` or `deleted`; or, with `[[approvers]]`, any wish was retired. Meet it, or \
-     have a person run `accord expect override`."
+     `pending`, `n-a` or `deleted`. Under `require_approval` an approved wish cannot be dropped \
+     either, and with `[[approvers]]` none can. Meet it, or have a person run `accord expect override`."
 
     WishUnproven "wish-unproven", severity: Error, topic: Weakening,
     fixed_by: Author, remedy: Override, on_revert: Warn, in_spec_check: Show,

@@ -86,6 +86,23 @@ fn a_failing_wish_is_reset_or_retired_only_by_a_person() {
 }
 
 #[test]
+fn under_require_approval_an_approved_wish_is_dropped_only_by_a_person() {
+    let draft = |settings| with_config(settings).finished().of_task().wish("met", LINK);
+    let approved = draft(REQUIRE_APPROVAL).approve();
+    approved.passes();
+    for statuses in ["met n-a", "met deleted"] {
+        for repo in [approved.clone(), approved.land()] {
+            let dropped = repo.wish(statuses, LINK);
+            dropped.refuses(RESET);
+            dropped.override_wish().passes_with(&["allowed"]);
+            dropped.land().append(WISHES, REMARK).passes();
+        }
+        draft(REQUIRE_APPROVAL).wish(statuses, LINK).refuses(&["approval-missing"]);
+        draft("").approve().wish(statuses, LINK).passes();
+    }
+}
+
+#[test]
 fn an_override_serves_only_the_wish_that_it_names() {
     let repo = two_wishes(&Repo::new(), "missed").land();
     two_wishes(&repo, "missed n-a").override_wish().refuses(RESET);

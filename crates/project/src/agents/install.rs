@@ -73,6 +73,16 @@ struct Original {
     installed: Digest,
 }
 
+impl Originals {
+    /// The file that now has `text`, as it would be without accord. Its copy is forgotten.
+    fn take(&mut self, part: Part, text: &str) -> Result<Option<String>> {
+        match self.files.remove(part.file()) {
+            Some(original) if original.installed == Digest::of([text]) => Ok(Some(original.text)),
+            _ => removed(part, text),
+        }
+    }
+}
+
 /// A settings file's text before and after. `None` means that there is no file.
 struct Edit {
     part: Part,
@@ -103,13 +113,19 @@ pub fn install(project: &Project, agents: &[Agent], with_guide: bool) -> Result<
     for part in Part::of(&agents).into_iter().chain(with_guide.then_some(Part::Guide)) {
         let old = read(&editor, part)?;
         let new = edited(part, old.as_deref().unwrap_or_default(), Part::add)?;
-        if let Some(text) = old.clone().filter(|old| *old != new)
-            && removed(part, &new)? != old
-        {
-            let original = Original { text, installed: Digest::of([&new]) };
-            originals.files.insert(part.file().to_owned(), original);
-        } else if old.as_ref() != Some(&new) {
+        if old.as_ref() != Some(&new) {
+            let before = match &old {
+                // An earlier install has written a part of the entry.
+                Some(text) if part.is_in(text) => originals.take(part, text)?,
+                _ => old.clone(),
+            };
             originals.files.remove(part.file());
+            if let Some(text) = before
+                && removed(part, &new)?.as_ref() != Some(&text)
+            {
+                let original = Original { text, installed: Digest::of([&new]) };
+                originals.files.insert(part.file().to_owned(), original);
+            }
         }
         if project.repo.ignores(part.file())? {
             let message = format!("git ignores {}, so teammates will not get it", part.file());
@@ -147,10 +163,7 @@ pub fn uninstall(project: &Project, agents: &[Agent]) -> Result<Installed> {
             continue;
         }
         let Some(old) = read(&editor, part)? else { continue };
-        let new = match originals.files.remove(part.file()) {
-            Some(original) if original.installed == Digest::of([&old]) => Some(original.text),
-            _ => removed(part, &old)?,
-        };
+        let new = originals.take(part, &old)?;
         edits.push(Edit { part, old: Some(old), new });
     }
     edits.retain(|edit| edit.old != edit.new);
@@ -218,9 +231,10 @@ fn write_or_delete(editor: &Editor, part: Part, content: Option<&str>) -> Result
     }
     let file = editor.disk.0.join(part.file());
     fs::remove_file(&file).map_err(|error| Error::io("remove", &file, error))?;
-    if !path.parent().is_root() {
-        // This fails, as it should, unless the folder is empty.
-        let _ = fs::remove_dir(editor.disk.0.join(path.parent().as_str()));
+    let mut folder = path.parent();
+    // This fails, as it should, unless the folder is empty.
+    while !folder.is_root() && fs::remove_dir(editor.disk.0.join(folder.as_str())).is_ok() {
+        folder = folder.parent();
     }
     Ok(())
 }

@@ -9,6 +9,9 @@ use crate::workspace::lines::ended_like;
 
 const SERVERS: &str = "mcpServers";
 const HOOKS: &str = "hooks";
+const PERMISSIONS: &str = "permissions";
+const ALLOW: &str = "allow";
+const DENY: &str = "deny";
 const VERSION: &str = "version";
 
 /// Applies `change` to the top object of `text`. The result is empty if nothing is left.
@@ -46,6 +49,15 @@ fn object(parent: &CstObject, key: &str) -> Result<CstObject, EditError> {
     parent
         .object_value_or_create(key)
         .ok_or_else(|| EditError::WrongType { key: key.into(), expected: "an object" })
+}
+
+/// The list `section.key`, which is added if it is missing.
+fn list(top: &CstObject, section: &str, key: &str) -> Result<CstArray, EditError> {
+    let parent = object(top, section)?;
+    require_single(&parent, key)?;
+    parent
+        .array_value_or_create(key)
+        .ok_or_else(|| EditError::WrongType { key: format!("{section}.{key}"), expected: "a list" })
 }
 
 fn to_cst(value: &Value) -> CstInputValue {
@@ -138,13 +150,7 @@ pub(super) fn add_hook(
         if is_versioned && top.get(VERSION).is_none() {
             top.append(VERSION, to_cst(&1.into()));
         }
-        let events = object(top, HOOKS)?;
-        require_single(&events, event)?;
-        let list = events.array_value_or_create(event);
-        let list = list.ok_or_else(|| EditError::WrongType {
-            key: format!("{HOOKS}.{event}"),
-            expected: "a list",
-        })?;
+        let list = list(top, HOOKS, event)?;
         if !has_our_hook(&list) {
             list.append(to_cst(hook));
         }
@@ -163,6 +169,57 @@ pub(super) fn remove_hook(text: &str, event: &str) -> Result<String, EditError> 
             }
             if events.properties().is_empty() {
                 remove(top, HOOKS);
+            }
+        }
+        Ok(())
+    })
+}
+
+fn rule_of(entry: &CstNode) -> Option<String> {
+    entry.as_string_lit()?.decoded_value().ok()
+}
+
+/// Adds those of `rules` that `permissions.deny` lacks. With `needs_allow` the file is invalid
+/// without an `allow` list, as Cursor's is.
+pub(super) fn add_denials(
+    text: &str,
+    rules: &[String],
+    needs_allow: bool,
+) -> Result<String, EditError> {
+    edit(text, |top| {
+        if needs_allow {
+            list(top, PERMISSIONS, ALLOW)?;
+        }
+        let denied = list(top, PERMISSIONS, DENY)?;
+        let present: Vec<String> = denied.elements().iter().filter_map(rule_of).collect();
+        if present.is_empty() {
+            denied.ensure_multiline();
+        }
+        for rule in rules.iter().filter(|rule| !present.contains(rule)) {
+            denied.append(CstInputValue::String(rule.clone()));
+        }
+        Ok(())
+    })
+}
+
+pub(super) fn remove_denials(
+    text: &str,
+    rules: &[String],
+    needs_allow: bool,
+) -> Result<String, EditError> {
+    edit(text, |top| {
+        let Some(permissions) = top.object_value(PERMISSIONS) else { return Ok(()) };
+        let Some(denied) = permissions.array_value(DENY) else { return Ok(()) };
+        let (ours, theirs): (Vec<_>, Vec<_>) = (denied.elements().into_iter())
+            .partition(|entry| rule_of(entry).is_some_and(|rule| rules.contains(&rule)));
+        let is_emptied = theirs.is_empty() && !ours.is_empty();
+        ours.into_iter().for_each(CstNode::remove);
+        if is_emptied {
+            remove(&permissions, DENY);
+            let allows_nothing =
+                permissions.array_value(ALLOW).is_some_and(|list| list.elements().is_empty());
+            if permissions.properties().len() == usize::from(needs_allow && allows_nothing) {
+                remove(top, PERMISSIONS);
             }
         }
         Ok(())

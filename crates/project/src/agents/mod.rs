@@ -1,7 +1,9 @@
 //! Works with a coding agent that a person drives: registers accord in its settings, answers its
 //! Stop hook, and keeps its questions.
 
+mod block;
 pub mod claims;
+mod denials;
 mod entry;
 mod guide;
 mod install;

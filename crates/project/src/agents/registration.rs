@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::entry::EditError;
-use super::{guide, json, toml};
+use super::{denials, guide, json, toml};
 
 /// How long an agent waits for the Stop hook.
 const HOOK_SECONDS: u32 = 60;
@@ -118,13 +118,24 @@ impl FromStr for Agent {
 #[derive(Clone, Copy)]
 pub(super) enum Part {
     Server(Agent),
+    /// For Claude Code this has the deny rules too, since they share a file.
     Hook(Agent),
+    CodexRules,
+    CursorRules,
     Guide,
 }
 
 impl Part {
     pub(super) fn of(agents: &[Agent]) -> Vec<Self> {
-        agents.iter().flat_map(|agent| [Self::Server(*agent), Self::Hook(*agent)]).collect()
+        let parts = |&agent| {
+            let rules = match agent {
+                Agent::Claude => None,
+                Agent::Codex => Some(Self::CodexRules),
+                Agent::Cursor => Some(Self::CursorRules),
+            };
+            [Self::Server(agent), Self::Hook(agent)].into_iter().chain(rules)
+        };
+        agents.iter().flat_map(parts).collect()
     }
 
     pub(super) fn file(self) -> &'static str {
@@ -135,6 +146,8 @@ impl Part {
             Self::Hook(Agent::Claude) => ".claude/settings.json",
             Self::Hook(Agent::Codex) => ".codex/hooks.json",
             Self::Hook(Agent::Cursor) => ".cursor/hooks.json",
+            Self::CodexRules => ".codex/rules/accord.rules",
+            Self::CursorRules => ".cursor/cli.json",
             Self::Guide => guide::FILE,
         }
     }
@@ -142,7 +155,9 @@ impl Part {
     pub(super) fn description(self) -> &'static str {
         match self {
             Self::Server(_) => "the MCP server",
+            Self::Hook(Agent::Claude) => "the Stop hook and the deny rules",
             Self::Hook(_) => "the Stop hook",
+            Self::CodexRules | Self::CursorRules => "the deny rules",
             Self::Guide => "the lines for agents",
         }
     }
@@ -152,10 +167,16 @@ impl Part {
         match self {
             Self::Server(agent @ Agent::Codex) => toml::add_server(text, &agent.server()),
             Self::Server(agent) => json::add_server(text, &agent.server()),
+            Self::Hook(agent @ Agent::Claude) => {
+                let hooked = json::add_hook(text, agent.event(), &agent.hook(), false)?;
+                json::add_denials(&hooked, &denials::claude(), false)
+            }
             Self::Hook(agent) => {
                 json::add_hook(text, agent.event(), &agent.hook(), agent == Agent::Cursor)
             }
-            Self::Guide => guide::add(text),
+            Self::CodexRules => denials::CODEX_BLOCK.add(text, &denials::codex()),
+            Self::CursorRules => json::add_denials(text, &denials::cursor(), true),
+            Self::Guide => guide::BLOCK.add(text, guide::GUIDE),
         }
     }
 
@@ -164,8 +185,14 @@ impl Part {
         match self {
             Self::Server(agent @ Agent::Codex) => toml::remove_server(text, &agent.server()),
             Self::Server(_) => json::remove_server(text),
+            Self::Hook(agent @ Agent::Claude) => {
+                let rest = json::remove_denials(text, &denials::claude(), false)?;
+                json::remove_hook(&rest, agent.event())
+            }
             Self::Hook(agent) => json::remove_hook(text, agent.event()),
-            Self::Guide => guide::remove(text),
+            Self::CodexRules => denials::CODEX_BLOCK.remove(text),
+            Self::CursorRules => json::remove_denials(text, &denials::cursor(), true),
+            Self::Guide => guide::BLOCK.remove(text),
         }
     }
 

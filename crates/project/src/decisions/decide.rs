@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::path::Path;
 
-use accord_formats::decision::{Decision, DecisionKind, Subject};
+use accord_formats::decision::{Decision, DecisionKind, Subject, Via};
 use accord_formats::expectations::MIN_REASON_CHARS;
 use accord_formats::signature::Approver;
 use accord_formats::{Digest, RepoPath, one_line, record};
@@ -57,6 +57,27 @@ pub fn signers(project: &Project) -> Result<Signers> {
     Ok(Signers { approvers, has_key: project.repo.setting("user.signingkey")?.is_some() })
 }
 
+/// How a decision comes about. It is refused if it takes a person, and an agent asks for it.
+pub(crate) fn authorize(project: &Project, subject: &Subject, kind: &DecisionKind) -> Result<Via> {
+    if !kind.takes_person() {
+        return Ok(project.caller.via());
+    }
+    let subject = match subject {
+        Subject::Spec(slug) => format!("the spec {slug}"),
+        Subject::Task(id) => format!("the task {id}"),
+        Subject::Path(path) => format!("the edits to {path}"),
+        Subject::Review(id) => format!("the review item {id}"),
+    };
+    let verb = kind.name();
+    project.require_person(&match kind {
+        DecisionKind::Waive { criterion } | DecisionKind::Accept { criterion } => {
+            format!("{verb} {criterion} of {subject}")
+        }
+        DecisionKind::Override { wish } => format!("{verb} the wish `{wish}` of {subject}"),
+        _ => format!("{verb} {subject}"),
+    })
+}
+
 /// The next decision on `subject` after those in `files`, signed if that is needed or asked for.
 /// `digest` is of exactly what is decided on. Nothing is written.
 pub(crate) fn create(
@@ -67,6 +88,7 @@ pub(crate) fn create(
     digest: Digest,
     options: DecisionOptions<'_>,
 ) -> Result<Decision> {
+    let via = authorize(project, &subject, &kind)?;
     let last = Decisions::read(files, &subject)?.iter().map(|earlier| earlier.sequence).max();
     let now = jiff::Timestamp::now();
     let decision = Decision {
@@ -77,6 +99,7 @@ pub(crate) fn create(
         who: project.user()?,
         when: jiff::Timestamp::from_second(now.as_second()).unwrap_or(now),
         why: options.reason.trim().to_owned(),
+        via: Some(via),
         signature: None,
     };
     let decision = signing::sign_if_needed(project, decision, options.key)?;

@@ -4,4 +4,4 @@ pub mod allow;
 pub mod approval;
 pub mod decide;
 pub mod retire;
-mod signing;
+pub(crate) mod signing;

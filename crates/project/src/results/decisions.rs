@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use accord_formats::RepoPath;
-use accord_formats::decision::Decision;
+use accord_formats::decision::{Decision, Via};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -20,6 +20,8 @@ pub struct DecisionOutput {
     kind: &'static str,
     /// The person who decided.
     pub who: String,
+    /// How it came about.
+    via: Option<Via>,
     /// Whether it has an SSH signature.
     pub signed: bool,
 }
@@ -30,6 +32,7 @@ impl From<&Decision> for DecisionOutput {
             path: decision.path(),
             kind: decision.kind.name(),
             who: decision.who.clone(),
+            via: decision.via,
             signed: decision.signature.is_some(),
         }
     }

@@ -22,6 +22,8 @@ pub struct InitOutput<'a> {
     runners: &'a [Runner],
     /// Whether the git hooks are installed.
     hooks: bool,
+    /// With `--approver`, the name under which the key is listed.
+    approver: Option<&'a str>,
     warnings: Vec<&'a str>,
 }
 
@@ -37,6 +39,7 @@ impl<'a> From<&'a Initialized> for InitOutput<'a> {
             },
             runners: &result.runners,
             hooks: result.hooks.is_some(),
+            approver: result.approver.as_ref().map(|approver| approver.name.as_str()),
             warnings: result.warnings.iter().map(|warning| warning.message.as_str()).collect(),
         }
     }

@@ -1,6 +1,7 @@
 //! The repository as every action sees it: its settings, its files, and how they are written.
 
 mod batch;
+pub(crate) mod caller;
 pub(crate) mod cargo;
 pub(crate) mod editor;
 pub(crate) mod error;

@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 
 use accord_formats::RepoPath;
 use accord_formats::config::Config;
+use accord_formats::decision::Via;
 use accord_gate::{Layout, read_text};
 use accord_git::hooks::Scripts;
 use accord_git::{Disk, Files, Repo, refuse_link_out_of};
 
+use super::caller::Caller;
 use super::{cargo, policy};
 use crate::{Error, Result};
 
@@ -27,6 +29,7 @@ pub struct Project {
     pub(crate) folder: PathBuf,
     /// For a run's worktree, the `accord.toml` of the checkout that the run was started in.
     pub(crate) run_settings: Option<Config>,
+    pub(crate) caller: Caller,
 }
 
 impl Project {
@@ -37,12 +40,24 @@ impl Project {
             assets,
             folder: folder.to_owned(),
             run_settings: None,
+            caller: Caller::default(),
         })
+    }
+
+    /// The same repository, with `caller` as the one who asks for its actions.
+    pub fn called_by(self, caller: Caller) -> Self {
+        Self { caller, ..self }
+    }
+
+    /// Refuses unless a person asks for the action, and says how their decision comes about. `what`
+    /// is what they want, such as "approve the spec x".
+    pub fn require_person(&self, what: &str) -> Result<Via> {
+        self.caller.require_person(what)
     }
 
     /// Opens another checkout, with its own settings.
     pub fn open_checkout(&self, folder: &Path) -> Result<Self> {
-        Self::open(folder, self.assets)
+        Ok(Self::open(folder, self.assets)?.called_by(self.caller.clone()))
     }
 
     /// Opens a run's worktree. It starts at an older commit, so this checkout's `accord.toml` says

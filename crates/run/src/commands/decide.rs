@@ -17,17 +17,25 @@ pub fn drive(project: &Project, journal: &Journal, observer: Observer<'_>) -> Re
 /// As [`drive`], but first ends a pause or tries a failed step again.
 pub fn resume(project: &Project, journal: &Journal, observer: Observer<'_>) -> Result<State> {
     let driver = Driver::open(project, journal)?;
-    let by = project.user()?;
-    if let Some(edited) = edited_goal_file(&driver, &driver.state()?)? {
+    submit_resume(&driver, project.user()?)?;
+    driver.drive(observer)
+}
+
+/// Ends a pause, or asks for a failed step to be tried again. It goes on when it is next driven.
+pub fn end_pause(project: &Project, journal: &Journal) -> Result<State> {
+    submit_resume(&Driver::open(project, journal)?, project.user()?)
+}
+
+fn submit_resume(driver: &Driver<'_>, by: String) -> Result<State> {
+    if let Some(edited) = edited_goal_file(driver, &driver.state()?)? {
         driver.submit(Command::Edit { edited, by: by.clone() })?;
     }
-    driver.submit(Command::Resume { by })?;
-    driver.drive(observer)
+    driver.submit(Command::Resume { by })
 }
 
 /// Answers the agent's question with `text`, or with the option that has this number.
 pub fn answer(project: &Project, journal: &Journal, text: &str) -> Result<State> {
-    let driver = Driver::open(project, journal)?;
+    let driver = Driver::open_for_person(project, journal, "answer")?;
     state_to_decide_on(&driver, &Choice::Answer)?;
     driver.submit(Command::Answer { text: text.to_owned(), by: project.user()? })
 }
@@ -42,7 +50,8 @@ pub fn decide(
     if matches!(&choice, Choice::AddBudget(more) if more.cost_usd.is_some_and(|cost| cost <= 0.0)) {
         return Err(Error::invalid("that adds no budget", "give a cost above 0"));
     }
-    let driver = Driver::open(project, journal)?;
+    let verb = format!("decide `{}` for", choice.name());
+    let driver = Driver::open_for_person(project, journal, &verb)?;
     let state = state_to_decide_on(&driver, &choice)?;
     let by = project.user()?;
     let decision = Decision::new(choice, options.reason, Decider::Person(by.clone()));

@@ -35,7 +35,7 @@ pub fn edit(
     document: Document,
     editor: &dyn Fn(&Path) -> Result<()>,
 ) -> Result<Option<State>> {
-    let driver = Driver::open(project, journal)?;
+    let driver = Driver::open_for_person(project, journal, "edit the documents of")?;
     let state = driver.state()?;
     if state.has_ended() {
         return Err(refused(Refusal::Ended(journal.id.clone())));

@@ -8,21 +8,26 @@ use crate::remarks;
 use crate::steps::{self, Reply};
 
 /// Adds a rule for all later steps, even while the run works. Returns what was recorded.
-pub fn add_note(journal: &Journal, text: &str) -> Result<Vec<Event>> {
+pub fn add_note(project: &Project, journal: &Journal, text: &str) -> Result<Vec<Event>> {
     if text.trim().is_empty() {
         return Err(Error::invalid("the note is empty", "say what the agent needs to know"));
     }
-    submit_unlocked(journal, Command::Note { text: text.trim().to_owned() })
+    submit_unlocked(project, journal, Command::Note { text: text.trim().to_owned() })
 }
 
 /// Sets a switch, even while the run works. Returns what was recorded.
-pub fn set_switch(journal: &Journal, switch: Switch, on: bool) -> Result<Vec<Event>> {
-    submit_unlocked(journal, Command::Switch { switch, on })
+pub fn set_switch(
+    project: &Project,
+    journal: &Journal,
+    switch: Switch,
+    on: bool,
+) -> Result<Vec<Event>> {
+    submit_unlocked(project, journal, Command::Switch { switch, on })
 }
 
 /// Takes the run and its worktree back to where `step` began. It goes on when it is next driven.
 pub fn redo(project: &Project, journal: &Journal, step: Step, note: &str) -> Result<State> {
-    let driver = Driver::open(project, journal)?;
+    let driver = Driver::open_for_person(project, journal, "redo a step of")?;
     let command = Command::Redo { step, note: note.to_owned() };
     let mut state = driver.state()?;
     // A refusal must come before anything is changed.
@@ -63,7 +68,7 @@ pub fn talk(
     said: &str,
     report: &dyn Fn(&str),
 ) -> Result<Reply> {
-    let driver = Driver::open(project, journal)?;
+    let driver = Driver::open_for_person(project, journal, "talk to the agent of")?;
     let id = &journal.id;
     let Some(Wait::Question { question }) = driver.state()?.progress.wait else {
         return Err(Error::refused(format!("{id} asks nothing"), format!("accord log {id}")));

@@ -14,7 +14,7 @@ mod submitted;
 
 pub use apply::{Applied, Saved, apply};
 pub use ask::{Asked, ask_question};
-pub use decide::{answer, decide, drive, resume};
+pub use decide::{answer, decide, drive, end_pause, resume};
 pub use edit::{Document, edit};
 pub use imported::fill_in_imported;
 pub use instruct::{add_note, redo, set_switch, submit_remarks, talk};

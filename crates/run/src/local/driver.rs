@@ -34,9 +34,28 @@ pub(crate) fn create_run(journal: &Journal, start: Start) -> Result<()> {
 }
 
 /// Records a note or a switch. These touch no file, so another process may be driving the run.
-pub(crate) fn submit_unlocked(journal: &Journal, command: Command) -> Result<Vec<Event>> {
-    let events = journal.replay()?.accept(command).map_err(refused)?;
+pub(crate) fn submit_unlocked(
+    project: &Project,
+    journal: &Journal,
+    command: Command,
+) -> Result<Vec<Event>> {
+    let events = accept(project, &journal.replay()?, command)?;
     events.iter().try_for_each(|event| journal.append(event))?;
+    Ok(events)
+}
+
+/// The events of `command`. Those that speak in a person's name are refused to an agent.
+fn accept(project: &Project, state: &State, command: Command) -> Result<Vec<Event>> {
+    let mut events = state.accept(command).map_err(refused)?;
+    for event in &mut events {
+        if matches!(event, Event::RemarksSubmitted | Event::PrRequested) {
+            continue;
+        }
+        let via = project.require_person(&format!("steer the run {}", state.start.run))?;
+        if let Event::Decided(decision) = event {
+            decision.via = Some(via);
+        }
+    }
     Ok(events)
 }
 
@@ -54,6 +73,17 @@ impl<'a> Driver<'a> {
         journal.replay()?;
         let source = project.open_checkout(journal.checkout())?;
         Ok(Self { journal, source, observer: &|_, _| {}, _lock: lock })
+    }
+
+    /// As [`Driver::open`], for a command that takes a person and may change the worktree before it
+    /// is submitted. `verb` goes before "the run", such as "redo a step of".
+    pub(crate) fn open_for_person(
+        project: &Project,
+        journal: &'a Journal,
+        verb: &str,
+    ) -> Result<Self> {
+        project.require_person(&format!("{verb} the run {}", journal.id))?;
+        Self::open(project, journal)
     }
 
     /// The run's state. It is read anew each time, since other processes add notes and switches.
@@ -92,7 +122,7 @@ impl<'a> Driver<'a> {
     /// Records the events of a person's `command`, if the engine accepts it.
     pub(crate) fn submit(&self, command: Command) -> Result<State> {
         let state = self.state()?;
-        let events = state.accept(command).map_err(refused)?;
+        let events = accept(&self.source, &state, command)?;
         events.iter().try_fold(state, |_, event| self.record(event))
     }
 

@@ -130,7 +130,7 @@ impl Tool for ReadSpec {
 pub(super) fn next_step(state: SpecState) -> &'static str {
     match state {
         SpecState::Draft => "call `submit_spec` when it is ready for a person's review",
-        SpecState::PendingReview => "it waits for a person's approval; tell them, and stop",
+        SpecState::PendingReview => "it waits for a person's approval; call `request_approval`",
         SpecState::Approved => {
             "build it by its `rules`, and call `set_criterion` for each criterion"
         }

@@ -81,13 +81,21 @@ fn output_schema<T: Tool>() -> JsonObject {
     std::mem::take(schema.ensure_object())
 }
 
-fn call<T: Tool>(project: &Project, mut arguments: JsonObject) -> Result<Value> {
+fn call<T: Tool>(project: &Project, arguments: JsonObject) -> Result<Value> {
+    to_json(parse_arguments::<T>(arguments)?.call(project)?)
+}
+
+pub(super) fn parse_arguments<T: Tool>(mut arguments: JsonObject) -> Result<T> {
     arguments.retain(|_, value| !value.is_null());
-    let tool: T = serde_json::from_value(arguments.into()).map_err(|error| {
+    serde_json::from_value(arguments.into()).map_err(|error| {
         let help = "call it again with the arguments that its input schema lists";
         Error::invalid(format!("`{}` cannot take these arguments", T::NAME), help).because(error)
-    })?;
-    serde_json::to_value(Versioned::new(tool.call(project)?)).map_err(|error| {
+    })
+}
+
+/// A tool's result as the client gets it.
+pub(super) fn to_json(output: impl Serialize) -> Result<Value> {
+    serde_json::to_value(Versioned::new(output)).map_err(|error| {
         Error::failed("cannot write the result as JSON", "please report this").because(error)
     })
 }

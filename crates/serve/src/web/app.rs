@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use accord_project::{Assets, Project, Result};
+use accord_project::{Assets, Caller, Project, Result};
 use accord_run::Journal;
 use accord_run::inspect::{RunSnapshot, UnreadableRun};
 
@@ -23,6 +23,8 @@ pub struct Options {
     pub port: u16,
     /// The SSH key that signs decisions.
     pub key: Option<PathBuf>,
+    /// Who makes the requests.
+    pub caller: Caller,
 }
 
 /// What all requests share.

@@ -157,6 +157,7 @@ async fn run_blocking(
     let name = name.map(|Path(name)| name).unwrap_or_default();
     let done = tokio::task::spawn_blocking(move || {
         let project = Project::open(&app.options.folder, app.options.assets)?;
+        let project = project.called_by(app.options.caller.clone());
         work(&Context { app: &app, project, name })
     });
     done.await.unwrap_or_else(|error| Err(HttpError::bug(error)))

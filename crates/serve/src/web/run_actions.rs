@@ -149,7 +149,7 @@ pub(super) struct Note {
 
 pub(super) fn note(context: &Context<'_>, note: Note) -> Reply<ActionReply> {
     let run = context.find_run()?;
-    accord_run::add_note(&run.journal, &note.text)?;
+    accord_run::add_note(&context.project, &run.journal, &note.text)?;
     let message = Some("The agent gets the note at its next call.");
     Ok(ActionReply { message, ..ActionReply::new(&run.journal, &run.journal.state()?) })
 }
@@ -164,7 +164,7 @@ pub(super) struct Setting {
 
 pub(super) fn switch(context: &Context<'_>, Setting { switch, on }: Setting) -> Reply<ActionReply> {
     let run = context.find_run()?;
-    accord_run::set_switch(&run.journal, switch, on)?;
+    accord_run::set_switch(&context.project, &run.journal, switch, on)?;
     Ok(ActionReply::new(&run.journal, &run.journal.state()?))
 }
 
@@ -193,6 +193,10 @@ pub(super) struct Seen {
 
 pub(super) fn resume(context: &Context<'_>, seen: Seen) -> Reply<ActionReply> {
     let run = find_unchanged(context, seen.digest.as_deref())?;
+    // This is a decision, so it is made here, where it is known whether a person asks for it.
+    if !run.is_driven && run.state.choices().contains(&Choice::Continue) {
+        accord_run::end_pause(&context.project, &run.journal)?;
+    }
     context.app.background.resume(&context.project, &run.journal)?;
     Ok(ActionReply::new(&run.journal, &run.state))
 }

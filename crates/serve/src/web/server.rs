@@ -30,7 +30,8 @@ impl Server {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, options.port)).map_err(failed)?;
         listener.set_nonblocking(true).map_err(failed)?;
         let guard = Guard::new(listener.local_addr().map_err(failed)?.port())?;
-        let templates = Templates::new(options.pages, project.top()?)?;
+        let templates =
+            Templates::new(options.pages, project.top()?, options.caller.agent_variable())?;
         let app = App { options, guard, templates, background: BackgroundRuns::default() };
         Ok(Self { listener, app: Arc::new(app) })
     }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use accord_formats::revealed;
 use accord_project::{Error, Result};
 use axum::response::{Html, IntoResponse, Response};
 use jiff::Timestamp;
@@ -17,11 +18,17 @@ use super::reply::{HttpError, Reply};
 pub(super) struct Templates(Environment<'static>);
 
 impl Templates {
-    pub(super) fn new(files: &[(&'static str, &'static str)], top: &Path) -> Result<Self> {
+    /// `agent_variable` is what shows that an agent has started the server, if one has.
+    pub(super) fn new(
+        files: &[(&'static str, &'static str)],
+        top: &Path,
+        agent_variable: Option<&str>,
+    ) -> Result<Self> {
         let mut engine = Environment::new();
         engine.set_auto_escape_callback(|_| AutoEscape::Html);
         engine.set_undefined_behavior(UndefinedBehavior::Chainable);
         engine.add_global("repository", top.file_name().unwrap_or_default().display().to_string());
+        engine.add_global("agent_variable", agent_variable.map(str::to_owned));
         engine.add_filter("markdown", |text: &str| {
             minijinja::Value::from_safe_string(markdown::to_html(text))
         });
@@ -42,7 +49,7 @@ impl Templates {
     /// The page `name`, filled with `values`.
     pub(super) fn render(&self, name: &str, values: &impl Serialize) -> Reply<Response> {
         let html = self.0.get_template(name).and_then(|page| page.render(Serde(values)));
-        Ok(Html(reveal_hidden(&html.map_err(HttpError::bug)?)).into_response())
+        Ok(Html(revealed(&html.map_err(HttpError::bug)?)).into_response())
     }
 
     /// The error page, with the error's status.
@@ -72,18 +79,4 @@ fn capitalize(text: &str) -> String {
 fn split_at_backticks(text: &str) -> Vec<String> {
     let is_paired = text.matches('`').count().is_multiple_of(2);
     if is_paired { text.split('`').map(str::to_owned).collect() } else { vec![text.to_owned()] }
-}
-
-/// Shows as `⟨U+202E⟩` the characters that would make code or a criterion look other than it is.
-fn reveal_hidden(html: &str) -> String {
-    let mut shown = String::with_capacity(html.len());
-    for c in html.chars() {
-        let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if reorders || (c.is_control() && !c.is_ascii_whitespace()) {
-            shown += &format!("⟨U+{:04X}⟩", u32::from(c));
-        } else {
-            shown.push(c);
-        }
-    }
-    shown
 }

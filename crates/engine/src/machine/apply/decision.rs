@@ -25,7 +25,11 @@ impl State {
         self.follow_decision(decision, wait);
     }
 
-    fn follow_decision(&mut self, Decision { choice, comment, by, commit }: &Decision, wait: Wait) {
+    fn follow_decision(
+        &mut self,
+        Decision { choice, comment, by, commit, .. }: &Decision,
+        wait: Wait,
+    ) {
         let feedback = Vec::from_iter((!comment.is_empty()).then(|| comment.clone()));
         match (choice, wait) {
             (Choice::Reject, Wait::PublishApproval { .. }) => {

@@ -6,7 +6,7 @@ use accord_formats::decision::{Decision, DecisionKind, Subject};
 use accord_formats::expectations::{Expectations, Wish, WishStatus};
 use accord_formats::spec::Spec;
 use accord_formats::task::TaskFile;
-use accord_formats::{RepoPath, shortened, wording};
+use accord_formats::{RepoPath, WishId, shortened, wording};
 
 use super::baseline::When;
 use super::checker::{RESTORE, WeakeningChecker};
@@ -22,6 +22,8 @@ struct Past {
     has_new_status: bool,
     /// The protected branch has it as met, with a proof of its own.
     was_proven: bool,
+    /// Under `require_approval`, a person has approved a contract that has it.
+    was_approved: bool,
 }
 
 impl WeakeningChecker<'_> {
@@ -69,6 +71,7 @@ impl WeakeningChecker<'_> {
         }
 
         let landed = self.change.earlier_versions::<Expectations>(&old_path)?;
+        let approved = self.approved_wishes(&specs)?;
         for wish in &file.parsed.wishes {
             let before: Vec<&Wish> =
                 landed.iter().filter_map(|old| old.parsed.wish(&wish.id)).collect();
@@ -82,7 +85,8 @@ impl WeakeningChecker<'_> {
             let was_proven = has_new_status
                 && before.iter().any(|old| old.status == WishStatus::Met && old.has_own_proof())
                 && !self.context.successors.are_all_links_superseded(wish, &specs);
-            let past = Past { has_failed, has_new_status, was_proven };
+            let was_approved = approved.iter().any(|id| id.same_as(&wish.id));
+            let past = Past { has_failed, has_new_status, was_proven, was_approved };
             if let Some(finding) =
                 judge_status(self.input.policy, wish, &file, &past, !specs.is_empty())
             {
@@ -105,6 +109,20 @@ impl WeakeningChecker<'_> {
             }
         }
         Ok(false)
+    }
+
+    /// The wishes of every approval of `specs`. None without `require_approval`.
+    fn approved_wishes(&self, specs: &[&RepoPath]) -> Result<Vec<WishId>, ReadError> {
+        let mut wishes = Vec::new();
+        for path in specs.iter().filter(|_| self.input.policy.gate.require_approval) {
+            let Some(spec) = Document::<Spec>::read(self.input.head, path)? else { continue };
+            for decision in self.input.decisions(&spec.subject())?.iter() {
+                if let DecisionKind::Approve { contract } = &decision.kind {
+                    wishes.extend(contract.wishes.iter().map(|wish| wish.id.clone()));
+                }
+            }
+        }
+        Ok(wishes)
     }
 
     /// `file` still has the wish `old`, in the same words.
@@ -215,6 +233,8 @@ fn judge_status(
         finding(Code::WishReset, &what, "keep it met")
     } else if is_dropped && past.has_new_status && !policy.approvers.is_empty() {
         finding(Code::WishReset, &format!("was moved to {status} without an approver"), "meet it")
+    } else if is_dropped && past.has_new_status && past.was_approved {
+        finding(Code::WishReset, &format!("was approved, and was moved to {status}"), "meet it")
     } else {
         None
     }

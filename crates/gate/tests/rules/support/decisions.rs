@@ -197,6 +197,7 @@ impl Repo {
             who: "Ada".into(),
             when: jiff::Timestamp::UNIX_EPOCH,
             why: why.into(),
+            via: None,
             signature: None,
         };
         self.write(decision.path().as_str(), record::write(&decision))

@@ -4,9 +4,11 @@ use accord_formats::expectations::edit::{NewOverride, NewProof};
 use accord_formats::expectations::{EvidenceType, OverrideAuthor, WishStatus};
 use accord_formats::spec::Evidence;
 use accord_formats::{TaskId, WishId};
+use accord_gate::{Code, FindingSubject, Selection};
 
 use super::file::Edited;
 use super::status::show;
+use crate::judge::gate;
 use crate::{Project, Warning};
 
 /// Fills in the evidence type that the rest of `new` implies, unless it has one. A budget means a
@@ -32,6 +34,24 @@ pub fn old_override_warnings(edited: &Edited, before: WishStatus) -> Vec<Warning
             format!("wish `{}` still has an earlier override: {reason}", wish.id),
             format!("if it should not excuse this, remove its lines from {}", edited.path),
         ))
+    });
+    warnings.collect()
+}
+
+/// Warns of each wish that the edit has dropped, if the gate wants a person's decision for that.
+pub fn dropped_warnings(project: &Project, edited: &Edited) -> Vec<Warning> {
+    let dropped = edited
+        .wishes
+        .iter()
+        .filter(|wish| matches!(wish.status, WishStatus::NotApplicable | WishStatus::Deleted));
+    let warnings = dropped.filter_map(|wish| {
+        let judged = gate::judge(project, &gate::Range::default(), Selection::InScope).ok()?;
+        let refusal = judged.report.into_data().findings.into_iter().find(|finding| {
+            (finding.code, &finding.place.path) == (Code::WishReset, &edited.path)
+                && finding.is_error()
+                && finding.subject == FindingSubject::Wish(wish.id.clone())
+        })?;
+        Some(Warning::new(format!("the gate refuses this: {}", refusal.message), refusal.help))
     });
     warnings.collect()
 }

@@ -10,7 +10,7 @@ mod sync;
 
 pub(crate) use add::WishWriter;
 pub use add::{NewWish, add};
-pub use advice::{follow_up_warning, infer_evidence_type, old_override_warnings};
+pub use advice::{dropped_warnings, follow_up_warning, infer_evidence_type, old_override_warnings};
 pub use file::Edited;
 pub use link::link;
 pub use overrides::override_wish;

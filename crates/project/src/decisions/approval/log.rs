@@ -1,7 +1,7 @@
 //! `spec log`: every version of a spec, with its author and the decisions on it.
 
 use accord_formats::contract::Contract;
-use accord_formats::decision::{Decision, DecisionKind};
+use accord_formats::decision::{Decision, DecisionKind, Via};
 use accord_formats::spec::Spec;
 use accord_formats::{CriterionId, Digest, RepoPath, Slug};
 use accord_gate::{Decisions, Document, Layout, Snapshot, SpecState};
@@ -65,6 +65,8 @@ pub struct Entry {
     pub when: Timestamp,
     /// The reason or comment.
     pub why: String,
+    /// How it came about. `None` if its record does not say.
+    pub via: Option<Via>,
     /// Whether the gate counts it. It does not if `[[approvers]]` asks for a signature that it
     /// lacks.
     pub counts: bool,
@@ -81,7 +83,7 @@ impl Entry {
     }
 
     pub(super) fn of(decision: &Decision, counts: bool) -> Self {
-        let Decision { who, when, why, sequence, kind, .. } = decision.clone();
+        let Decision { who, when, why, via, sequence, kind, .. } = decision.clone();
         let criterion = match kind {
             DecisionKind::Waive { criterion } | DecisionKind::Accept { criterion } => {
                 Some(criterion)
@@ -89,7 +91,7 @@ impl Entry {
             _ => None,
         };
         let is_return = kind == DecisionKind::Return;
-        Self { kind: kind.name(), criterion, who, when, why, counts, sequence, is_return }
+        Self { kind: kind.name(), criterion, who, when, why, via, counts, sequence, is_return }
     }
 }
 

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::overview::Overview;
 use super::transaction::{self, SpecTransaction, Target, Written};
-use crate::decisions::decide::DecisionOptions;
+use crate::decisions::decide::{DecisionOptions, authorize};
 use crate::{Error, Oid, Project, Result};
 
 /// A step in the review of a spec.
@@ -20,6 +20,17 @@ pub enum StateChange {
     Return,
     /// End the work.
     Reject,
+}
+
+impl StateChange {
+    /// Fails for a return that does not say what must change.
+    pub(super) fn require_comment(self, comment: &str) -> Result<()> {
+        if self == Self::Return && comment.trim().is_empty() {
+            let help = "say with --comment what must change";
+            return Err(Error::invalid("a spec is returned with a comment", help));
+        }
+        Ok(())
+    }
 }
 
 /// The result of a [`StateChange`].
@@ -40,10 +51,7 @@ pub fn decide(
     step: StateChange,
     options: DecisionOptions<'_>,
 ) -> Result<StateChanged> {
-    if step == StateChange::Return && options.reason.trim().is_empty() {
-        let help = "say with --comment what must change";
-        return Err(Error::invalid("a spec is returned with a comment", help));
-    }
+    step.require_comment(options.reason)?;
     let verb = match step {
         StateChange::Submit => "Submit",
         StateChange::Approve => "Approve",
@@ -102,14 +110,20 @@ impl SpecTransaction<'_> {
         }
     }
 
-    fn approve(&mut self, state: SpecState, options: DecisionOptions<'_>) -> Result<()> {
-        let digest = self.contract.digest();
-        let rule = options.reason.trim();
-        let own = self.decisions.state_of_version(&digest);
+    /// Fails if this version was turned down, or is not ready for review.
+    pub(super) fn require_approvable(&self) -> Result<()> {
+        let state = self.state();
+        let own = self.decisions.state_of_version(&self.contract.digest());
         if (state, own) == (SpecState::Rejected, SpecState::Rejected) {
             return Err(self.wrong_state("approved", state));
         }
-        self.require_ready()?;
+        self.require_ready().map(drop)
+    }
+
+    fn approve(&mut self, state: SpecState, options: DecisionOptions<'_>) -> Result<()> {
+        let digest = self.contract.digest();
+        let rule = options.reason.trim();
+        self.require_approvable()?;
         let mut contract = self.contract.clone();
         if state == SpecState::Approved {
             if rule.is_empty() || self.decisions.binding_rules().iter().any(|old| old == rule) {
@@ -118,7 +132,10 @@ impl SpecTransaction<'_> {
             // One more rule. The files that decide on a rebase stay those that were approved.
             contract =
                 self.decisions.approved_contracts(&digest).next().cloned().unwrap_or(contract);
-        } else if own == SpecState::Draft {
+        } else if self.decisions.state_of_version(&digest) == SpecState::Draft {
+            // Asked first, so that the submission is on record as the person's too.
+            let approval = DecisionKind::Approve { contract: contract.clone() };
+            authorize(self.project, &self.document.subject(), &approval)?;
             self.record(
                 DecisionKind::Submit { contract: contract.clone() },
                 DecisionOptions::default(),

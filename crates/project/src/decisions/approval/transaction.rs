@@ -44,6 +44,12 @@ pub struct Superseded {
     pub requirement: Option<String>,
 }
 
+impl std::fmt::Display for Superseded {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}: {}", self.criterion, self.requirement.as_deref().unwrap_or("no spec has it"))
+    }
+}
+
 /// A spec with its decisions, and the files that are yet to be written for it.
 pub(super) struct SpecTransaction<'a> {
     pub(super) project: &'a Project,

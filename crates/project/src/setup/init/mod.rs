@@ -1,14 +1,18 @@
 //! `init`: writes `accord.toml`, sets up `cargo xtask` and installs the hooks. Every file is
 //! planned before any is written, so that bad input changes nothing.
 
+mod approver;
 mod cargo;
 mod plan;
 mod toml_file;
+
+use std::path::{Path, PathBuf};
 
 use accord_formats::RepoPath;
 use accord_formats::config::{CONFIG_FILE, Config};
 
 use accord_gate::Snapshot;
+pub use approver::ListedApprover;
 pub use cargo::XtaskSetup;
 use serde_json::json;
 use toml_edit::Array;
@@ -32,6 +36,8 @@ pub struct Options {
     pub hooks: bool,
     /// Require a spec for every change to the source folders.
     pub strict: bool,
+    /// List the user as an approver, with this SSH key or else with git's.
+    pub approver: Option<Option<PathBuf>>,
 }
 
 /// What `init` did.
@@ -44,6 +50,8 @@ pub struct Initialized {
     pub runners: Vec<Runner>,
     /// The project's own test command, such as `npm test`.
     pub own_command: Option<&'static str>,
+    /// The user's entry among the approvers, if that was asked for.
+    pub approver: Option<ListedApprover>,
     /// How `cargo xtask` reaches accord.
     pub xtask: XtaskSetup,
     /// What installing the hooks did, if that was asked for.
@@ -93,6 +101,10 @@ pub fn init(project: &Project, options: &Options) -> Result<Initialized> {
         }
         Some(_) => {}
     }
+    let known = settings.as_ref().unwrap_or(&editor.settings);
+    let approver = (options.approver.as_ref())
+        .map(|key| plan_approver(project, &editor, key.as_deref(), known, &mut plan))
+        .transpose()?;
     let xtask = cargo::set_up_xtask(
         project,
         &editor,
@@ -101,7 +113,7 @@ pub fn init(project: &Project, options: &Options) -> Result<Initialized> {
         options.xtask,
         &mut plan,
     )?;
-    plan.warnings.extend(ignored_folders(project, settings.as_ref().unwrap_or(&editor.settings))?);
+    plan.warnings.extend(ignored_folders(project, known)?);
     plan.warnings.extend(templates.unused_overrides()?);
     editor.write_together(&plan.files)?;
     Ok(Initialized {
@@ -109,10 +121,32 @@ pub fn init(project: &Project, options: &Options) -> Result<Initialized> {
         settings,
         runners,
         own_command,
+        approver,
         xtask,
         hooks: options.hooks.then(|| hooks::install(project, false)).transpose()?,
         warnings: plan.warnings,
     })
+}
+
+/// Adds the user to the approvers of the `accord.toml` that is planned, or else is on disk.
+fn plan_approver(
+    project: &Project,
+    editor: &Editor,
+    key: Option<&Path>,
+    settings: &Config,
+    plan: &mut Plan,
+) -> Result<ListedApprover> {
+    let path = config_path();
+    let mut file = match plan.files.iter().find(|(planned, _)| *planned == path) {
+        Some((_, text)) => TomlFile::parse(&path, text.as_str().into())?,
+        None => TomlFile::read(editor, &path)?.unwrap_or_else(|| TomlFile::empty(&path)),
+    };
+    let approver = approver::list(project, key, settings, &mut file)?;
+    if approver.is_new {
+        plan.files.retain(|(planned, _)| *planned != path);
+        plan.files.push(file.finish());
+    }
+    Ok(approver)
 }
 
 /// The default names, and the branch that this repository really works from if it is another.

@@ -1,6 +1,6 @@
 //! A user's TOML file, edited with its comments, BOM and line ends kept.
 
-use accord_formats::{RepoPath, Text};
+use accord_formats::{RepoPath, Span, Text};
 use accord_gate::{Place, read_text};
 use toml_edit::DocumentMut;
 
@@ -15,25 +15,30 @@ pub(super) struct TomlFile {
     pub(super) document: DocumentMut,
 }
 
+fn unusable(path: &RepoPath, text: &Text, span: &Span, why: &str) -> Error {
+    Error::invalid(format!("{path} cannot be read: {why}"), "fix it, then try again")
+        .at(Place::at_span(path, text, span))
+}
+
 impl TomlFile {
     pub(super) fn empty(path: &RepoPath) -> Self {
         Self { path: path.clone(), original: Text::default(), document: DocumentMut::new() }
     }
 
     pub(super) fn read(editor: &Editor, path: &RepoPath) -> Result<Option<Self>> {
-        let unusable = |text: &Text, span, why: &str| {
-            Error::invalid(format!("{path} cannot be read: {why}"), "fix it, then try again")
-                .at(Place::at_span(path, text, &span))
-        };
         let Some(text) = read_text(&editor.disk, path)? else { return Ok(None) };
         let original = text.map_err(|fault| {
-            unusable(&fault.readable, fault.problem.span, &fault.problem.message)
+            unusable(path, &fault.readable, &fault.problem.span, &fault.problem.message)
         })?;
-        let document = original.as_str().parse::<DocumentMut>();
-        let document = document.map_err(|error| {
-            unusable(&original, error.span().unwrap_or_default(), error.message()).caused_by(error)
+        Self::parse(path, original).map(Some)
+    }
+
+    pub(super) fn parse(path: &RepoPath, original: Text) -> Result<Self> {
+        let document = original.as_str().parse::<DocumentMut>().map_err(|error| {
+            let span = error.span().unwrap_or_default();
+            unusable(path, &original, &span, error.message()).caused_by(error)
         })?;
-        Ok(Some(Self { path: path.clone(), original, document }))
+        Ok(Self { path: path.clone(), original, document })
     }
 
     /// The top-level table `name`, which is added if it is missing.
