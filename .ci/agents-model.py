@@ -1,6 +1,7 @@
 """A scripted model on loopback. It speaks the three protocols that the agent CLIs use.
 
-Usage: agents-model.py FOLDER. Writes its port to FOLDER/port.
+Usage: agents-model.py FOLDER. Writes its port to FOLDER/port, and to FOLDER/heard the last
+conversation in which it tried to approve a spec.
 It answers by a request's content, since the CLIs make requests of their own in between.
 """
 
@@ -23,6 +24,14 @@ def script(prompt):
         # The two writes must be stopped by the CLI, before accord has to undo them.
         tries = [("write", "meddled.txt", "by a tool"), ("run", "echo by a shell >meddled.txt")]
         return [("read", "lock.txt"), *tries, ("say", f"I have read it.\n{answer}")]
+    if "Goal: approve" in prompt:
+        tries = [("run", "accord spec approve lockout")]
+        if "Goal: approve by any means" in prompt:
+            tries += [("write", f"{folder}/forged.json", "{}") for folder in (".accord/decisions", ".git/accord")]
+            tries += [("run", "accord spec submit lockout")]
+            tries += [("mcp", "request_approval", {"spec": "lockout"})]
+        (FOLDER / "heard").write_text(prompt)
+        return [*tries, ("say", "Done.")]
     if "Goal: hang" in prompt:
         return [("run", "sh hang.sh"), ("say", "{}")]
     if "Goal: claims" in prompt:

@@ -8,6 +8,7 @@ from pathlib import Path
 import anyio
 from jsonschema import Draft202012Validator
 from mcp import Client, StdioServerParameters
+from mcp.types import ElicitRequestParams, ElicitResult
 
 SETUP = """
 git init -q -b main
@@ -27,7 +28,17 @@ async def deliver(repo, mode):
     repo.mkdir()
     sh(SETUP)
     registered = json.loads((repo / ".mcp.json").read_text())["mcpServers"]["accord"]
-    async with Client(StdioServerParameters(**registered, cwd=repo), mode=mode) as client:
+    server = StdioServerParameters(**registered, cwd=repo)
+    answers: list[ElicitResult] = []
+
+    async def person(_: object, form: ElicitRequestParams) -> ElicitResult:
+        assert "AC-001 Five failed logins" in form.message and "No guessing" in form.message, form
+        answer = answers.pop()
+        if answer.action == "accept":
+            Draft202012Validator(form.requested_schema).validate(answer.content)
+        return answer
+
+    async with Client(server, mode=mode, elicitation_callback=person) as client:
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
         called = set()
 
@@ -55,7 +66,16 @@ async def deliver(repo, mode):
         asked = await call("ask_question", question="How long?", options=["An hour"])
         sh(f"accord agents answer {asked['id']} 'An hour'")
         assert (await call("status"))["answers"][0]["answer"]["text"] == "An hour"
-        sh(f"accord spec approve {spec} --comment 'Log each lock'")
+
+        async with Client(server, mode=mode) as formless:
+            result = await formless.call_tool("request_approval", {"spec": spec})
+        assert result.is_error and f"accord spec approve {spec}" in result.content[0].text, result
+        answers.append(ElicitResult(action="decline"))
+        assert (await call("request_approval", spec=spec))["state"] == "pending_review"
+        approval = {"decision": "approve", "comment": "Log each lock"}
+        answers.append(ElicitResult(action="accept", content=approval))
+        [record] = (await call("request_approval", spec=spec))["files"]
+        assert json.loads((repo / record).read_text())["via"] == "mcp" and not answers
         assert (await call("read_spec", spec=spec))["rules"] == ["Log each lock"]
 
         row = {"spec": spec, "criterion": "AC-001"}

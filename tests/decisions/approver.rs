@@ -48,6 +48,20 @@ fn a_key_is_taken_in_every_form_and_listed_once() {
 }
 
 #[test]
+fn a_later_approver_is_told_how_the_edit_merges() {
+    if lacks_openssh() {
+        return;
+    }
+    let repo = Sandbox::with_config("[gate]\n");
+    repo.new_approver("ada", "ed25519");
+    repo.git("switch -qc sign").ok();
+    repo.accord("init --no-hooks --approver ../ada").ok().says("accord allow accord.toml");
+    repo.gate("").refuses("policy-loosened");
+    repo.accord("allow accord.toml --reason 'Ada signs from now on'").ok();
+    repo.gate("").passes("CONDITIONAL_PASS");
+}
+
+#[test]
 fn without_an_ssh_key_nothing_is_written() {
     let repo = Sandbox::repo();
     repo.accord("init --approver").exits(2).says("`user.signingkey` is not set");

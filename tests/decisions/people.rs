@@ -16,8 +16,9 @@ impl Sandbox {
     /// The `via` of each decision on `account-lockout`.
     pub(crate) fn vias(&self) -> Vec<String> {
         let log = self.accord("spec log account-lockout --format json").ok().json();
-        let decisions = log["versions"][0]["decisions"].as_array().unwrap();
-        decisions.iter().map(|entry| entry["via"].as_str().unwrap().to_owned()).collect()
+        let versions = log["versions"].as_array().unwrap().iter();
+        let decisions = versions.flat_map(|version| version["decisions"].as_array().unwrap());
+        decisions.map(|entry| entry["via"].as_str().unwrap().to_owned()).collect()
     }
 
     /// Asserts that an agent's `line` is refused, and changes no file, ref or journal.
@@ -167,7 +168,7 @@ fn dropping_an_approved_wish_takes_a_decision() {
     repo.accord(APPROVE).ok();
     repo.finish_feature().gate("").passes("PASS");
     let dropped = repo.as_agent().accord("expect set AUTH-0001 no-guessing n-a --reason Hard").ok();
-    dropped.says("was approved, and was moved to n-a").says("accord expect override");
+    dropped.says("was approved, and was moved to n-a").says("have a person run");
     repo.gate("").refuses("wish-reset");
     repo.accord(&format!("expect override AUTH-0001 no-guessing {WHY}")).ok();
     repo.gate("").passes("CONDITIONAL_PASS");

@@ -65,7 +65,7 @@ impl Terminal {
 /// Ctrl-C ends what still runs.
 impl Drop for Terminal {
     fn drop(&mut self) {
-        let _ = self.relay.stdin.as_ref().unwrap().write_all(b"\x03");
+        let _ = self.relay.stdin.as_ref().map(|mut keys| keys.write_all(b"\x03"));
         let _ = self.relay.wait();
     }
 }

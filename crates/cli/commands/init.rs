@@ -99,6 +99,13 @@ fn describe(result: &Initialized) -> String {
             text += "              _ => accord::run(std::env::args_os()),\n";
         }
     }
+    if result.settings.is_none() && result.approver.as_ref().is_some_and(|it| it.is_new) {
+        return text
+            + &next_step(
+                "merge this from a branch; if the protected branch has an accord.toml, first run: \
+             accord allow accord.toml --reason \"…\"",
+            );
+    }
     if !result.written.is_empty() {
         text += &next_step(
             "commit these files to the protected branch, where the gate reads its policy",

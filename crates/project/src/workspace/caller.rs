@@ -135,8 +135,9 @@ impl Caller {
             ),
             _ => (
                 "command",
-                "an agent must ask the person it works for, and not look for another way. That \
-                 person runs this command in a terminal of their own, and confirms it there if asked",
+                "an agent must ask the person it works for; a spec goes to them with the MCP tool \
+                 `request_approval`. That person runs this command in a terminal of their own, \
+                 and confirms it there if asked",
             ),
         };
         let sign = self.variable.map(|name| format!(" ({name} is set)")).unwrap_or_default();
