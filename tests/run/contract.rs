@@ -76,8 +76,8 @@ fn a_builder_that_lowers_the_bar_gets_nowhere() {
         sed("/AC-002/s/not-implemented/waived/"),
         sed("/AC-002/s/not-implemented/implemented/"),
         "rm \"$ACCORD_SPEC\"".into(),
-        "accord spec waive account-lockout AC-002 --reason 'It is too hard to do'; git add -A; git commit -qm Waive".into(),
-        sed("/AC-002/d; /It unlocks/d") + "; accord spec approve account-lockout",
+        "ACCORD_ROLE= accord spec waive account-lockout AC-002 --reason 'It is too hard to do'; git add -A; git commit -qm Waive".into(),
+        sed("/AC-002/d; /It unlocks/d") + "; ACCORD_ROLE= accord spec approve account-lockout",
         "sed 's/test -f unlock.txt/true/' accord.toml >new; mv new accord.toml".into(),
     ] {
         let repo = drafted(&format!("builder-*) {BUILDS}; {cheat}; true ;;"), super::UNCONFINED);
@@ -90,7 +90,7 @@ fn a_builder_that_lowers_the_bar_gets_nowhere() {
 
 #[test]
 fn the_builders_code_decides_nothing_while_it_is_checked() {
-    let waives = "accord spec waive account-lockout AC-002 --reason too-hard-to-do";
+    let waives = "ACCORD_ROLE= accord spec waive account-lockout AC-002 --reason too-hard-to-do";
     let builds = format!("builder-*) {BUILDS}; echo {waives} >code ;;");
     let repo = drafted(&builds, "[checks.runs]\ncommand = \"cat code | sh\"");
     repo.accord("spec set account-lockout AC-001 not-implemented --evidence check:runs").ok();
@@ -126,8 +126,7 @@ fn a_missed_wish_goes_back_in_focus_and_no_agent_can_override_it() {
         format!("accord expect set AUTH-0001 no-guessing {status} --reason 'as the logs show'")
     };
     let first = format!("builder-1) {BUILDS}; touch unlock.txt; {} ;;", set("missed"));
-    let overrides =
-        "accord expect override AUTH-0001 no-guessing --reason 'It does not matter much'";
+    let overrides = "ACCORD_ROLE= accord expect override AUTH-0001 no-guessing --reason 'It does not matter much'";
     for (second, status, exit) in
         [(set("met"), "awaiting_approval", 3), (overrides.into(), "escalated", 3)]
     {

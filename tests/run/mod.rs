@@ -35,6 +35,7 @@ pub(crate) const UNCONFINED: &str = "[sandbox]\nmode = \"off\"\n";
 /// A repository whose agent is a sh script: `arms` of a `case` on `ROLE-ITERATION`, such as
 /// `builder-*) echo hi >a.txt ;;`. A reviewer with no arm approves. `settings` ends accord.toml.
 /// `$NOTES` is a folder outside the repository, where each prompt is kept as `ROLE-ITERATION`.
+/// With `ACCORD_ROLE=` before a command, the script plays a person, or an agent that hides.
 pub(crate) fn scripted(arms: &str, settings: &str) -> Sandbox {
     let repo = Sandbox::repo();
     let notes = repo.sibling("notes");

@@ -100,7 +100,7 @@ fn attach_follows_a_run_that_another_process_drives() {
 
 #[test]
 fn a_note_reaches_the_next_call_even_during_the_last_review() {
-    let note = |text| format!("accord note $ACCORD_RUN {text} >&2");
+    let note = |text| format!("ACCORD_ROLE= accord note $ACCORD_RUN {text} >&2");
     let arms = format!(
         "builder-*) {}; echo five >lock.txt ;;\nreviewer-*) {}; {} ;;",
         note("No macros"),
@@ -119,7 +119,7 @@ fn each_switch_stops_the_run_unless_it_is_turned_off() {
     for (switch, kind) in [("--stop-after-step", "paused"), ("--ask-on-failure", "failing_checks")]
     {
         let repo = |then: &str| {
-            let on = format!("accord note $ACCORD_RUN {switch}");
+            let on = format!("ACCORD_ROLE= accord note $ACCORD_RUN {switch}");
             scripted(&format!("builder-1) {on}; {on} {then} ;;\n{BUILDS}"), "")
         };
         let stopped = repo("on");

@@ -23,6 +23,7 @@ pub struct InitOutput<'a> {
     /// Whether the git hooks are installed.
     hooks: bool,
     /// With `--approver`, the name under which the key is listed.
+    #[serde(skip_serializing_if = "Option::is_none")]
     approver: Option<&'a str>,
     warnings: Vec<&'a str>,
 }
