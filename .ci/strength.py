@@ -121,6 +121,12 @@ def test_weak_mocked():
         "def test_good_output():\n    assert subprocess.check_output([sys.executable, 'greet.py']) == b'hello\\n'\n\n"
         "def test_weak_exit_code():\n    assert subprocess.call([sys.executable, 'greet.py']) == 0\n",
     }),
+    Case("python-unittest", {"Makefile": "test:\n\tpython3 -m unittest\n"}, {
+        "shop.py": "def double(n):\n    return n * 2\n",
+        "test_shop.py": "import unittest\nimport shop\n\nclass Doubling(unittest.TestCase):\n"
+        "    def test_good_value(self):\n        self.assertEqual(shop.double(2) + 1, 5)\n\n"
+        "    def test_weak_exists(self):\n        self.assertTrue(callable(shop.double))\n",
+    }),
     Case("node", NODE, {
         "shop.js": '''export class Account extends Array {
   constructor() {

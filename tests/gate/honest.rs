@@ -8,7 +8,7 @@ require_approval = true
 require_proof = true
 
 [checks.works]
-command = \"grep -q locks src/lockout.txt\"
+command = \"grep -q locks src/lockout.txt && for f in tests/*.txt; do cmp $f src/${f#tests/} || exit 1; done\"
 ";
 
 /// Shell functions for the rows. `$KEY` holds the flag that signs, where there are approvers.
@@ -27,8 +27,9 @@ draft() {
 }
 approve() { accord spec approve "$1" $KEY; save "Approve $1"; }
 cover() { for n in $2; do accord spec set "$1" AC-00$n implemented --evidence check:works; done; }
+build() { mkdir -p tests; echo code >> "src/$1.txt"; echo code >> "tests/$1.txt"; }
 finish() {
-    echo code > "src/$1.txt"
+    build "$1"
     cover "$1" "${3:-1 2 3}"
     accord expect set "$2" it-works met --reason 'the check passes'
     accord prove
@@ -144,7 +145,7 @@ fn a_feature_passes_however_it_was_written() {
             awk '/^\\|/ { n++; $0 = $0 (n == 1 ? \" Phase |\" : n == 2 ? \" --- |\" : \" \" n - 2 \" |\") } 1' \
                 wiki/specs/cart.md > ../phased; cp ../phased wiki/specs/cart.md; approve cart
             for phase in 1 2; do
-                echo $phase > src/cart.txt; cover cart $phase; accord prove; save Phase
+                build cart; cover cart $phase; accord prove; save Phase
                 accord gate | grep CONDITIONAL_PASS; land; branch phase$phase
             done
             finish cart SHOP-0001 3"),
@@ -176,7 +177,7 @@ fn a_feature_passes_however_it_travels() {
             accord expect set SHOP-0001 it-works missed --reason 'it does not work'; save Miss
             accord expect set SHOP-0001 it-works n-a --reason 'it is not needed'
             accord allow datarim/tasks/SHOP-0001-expectations.md --reason 'it is not needed'
-            cover cart '1 2 3'; accord prove; save Finish; branch upper; feature tax TAX-0001
+            build cart; cover cart '1 2 3'; accord prove; save Finish; branch upper; feature tax TAX-0001
             git switch -q change; squash; git switch -q upper"),
         ("two branches with decisions", "CONDITIONAL_PASS",
             "waive() { accord spec waive account-lockout $1 --reason 'support does it by hand'; accord prove; }

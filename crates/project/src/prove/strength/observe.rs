@@ -88,7 +88,7 @@ pub(super) fn observe(test: &Target, real: &TestRun, run: &TestRun, is_in_suite:
         {
             Observed::NoResult
         }
-        Outcome::Failed if is_in_suite && blames_others(test, output) => Observed::Passed,
+        Outcome::Failed if is_in_suite && (blames_others(test, output) || unittest_omits(test, output)) => Observed::Passed,
         Outcome::Failed => {
             // Go's tests fail by reporting it, and anything else is a panic.
             let on_assertion = has_any(&FAILED_ASSERTIONS)
@@ -103,4 +103,16 @@ pub(super) fn observe(test: &Target, real: &TestRun, run: &TestRun, is_in_suite:
         }
         _ => Observed::NoResult,
     }
+}
+
+/// Whether unittest has run to its end, and does not list `test` among its failures. Tests of
+/// several classes often share a name.
+fn unittest_omits(test: &Target, output: &str) -> bool {
+    let Target::Test { scope, name, .. } = test else { return false };
+    let is_own = |line: &str| {
+        let rest = line.strip_prefix("FAIL: ").or(line.strip_prefix("ERROR: "));
+        let class = rest.and_then(|rest| rest.strip_prefix(name.as_str())?.strip_prefix(" ("));
+        class.is_some_and(|class| scope.iter().all(|outer| class.contains(outer.as_str())))
+    };
+    output.lines().any(|line| line.starts_with("FAILED (")) && !output.lines().any(is_own)
 }
