@@ -7,7 +7,7 @@ use serde_json::json;
 use super::apply::BUILDS;
 use super::backends::claude;
 use super::{WRITES_NOTES, scripted};
-use crate::sandbox::{ACCORD, Sandbox};
+use crate::sandbox::{ACCORD, Run, Sandbox};
 
 const GOAL: &str = "run --spec goal.yaml";
 
@@ -67,8 +67,8 @@ fn with_bwrap(repo: &Sandbox, script: &str) -> Sandbox {
     repo.with_env("PATH", format!("{}:{path}", bin.dir.display()))
 }
 
-/// A line that starts accord where no sandbox can be had: Landlock allows only 16 layers.
-fn without_any(repo: &Sandbox, line: &str) -> crate::sandbox::Run {
+/// Runs accord where no sandbox can be had: Landlock allows only 16 layers.
+fn without_any(repo: &Sandbox, line: &str) -> Run {
     let layer =
         r#"$(touch "$NOTES/$n") "$ACCORD" confine --marker "$NOTES/$n" --landlock --write / --"#;
     let layers: String = (0..16).map(|n| layer.replace("$n", &n.to_string()) + " ").collect();
@@ -166,10 +166,8 @@ fn the_worktree_stays_linked_to_its_repository_even_if_accord_is_killed() {
         let repo = kind.on(&scripted(&arms, ""));
         repo.killed_on_request(GOAL);
         let link = "~/.local/state/accord/worktrees/*/goal-1/.git";
-        repo.sh(&format!(
-            "for _ in $(seq 600); do test -s {link} -a -f {link} && exit; sleep 0.1; done; false"
-        ))
-        .ok();
+        let waits = format!("grep -qs ^gitdir {link} && exit; sleep 0.1");
+        repo.sh(&format!("for _ in $(seq 600); do {waits}; done; false")).ok();
         let worktree = repo.driven("resume goal-1").stops("awaiting_approval", 3).worktree(&repo);
         assert!(worktree.read(".git").starts_with("gitdir: "));
         assert_eq!(repo.git("show accord/goal-1:lock.txt").stdout, "five\n");

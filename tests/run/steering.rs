@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
-use super::scripted;
+use super::{UNCONFINED, scripted};
 use crate::sandbox::{ACCORD, SPEC, Sandbox};
 
 const RUN: &str = "run --spec goal.yaml";
@@ -107,7 +107,7 @@ fn a_note_reaches_the_next_call_even_during_the_last_review() {
         note("No globals"),
         super::APPROVES
     );
-    let repo = scripted(&arms, "");
+    let repo = scripted(&arms, UNCONFINED);
     repo.driven(RUN).stops("awaiting_approval", 3);
     let prompt = repo.noted("reviewer-1");
     assert!(prompt.contains("No macros") && prompt.contains("No globals"));
@@ -120,7 +120,7 @@ fn each_switch_stops_the_run_unless_it_is_turned_off() {
     {
         let repo = |then: &str| {
             let on = format!("ACCORD_ROLE= accord note $ACCORD_RUN {switch}");
-            scripted(&format!("builder-1) {on}; {on} {then} ;;\n{BUILDS}"), "")
+            scripted(&format!("builder-1) {on}; {on} {then} ;;\n{BUILDS}"), UNCONFINED)
         };
         let stopped = repo("on");
         assert_eq!(stopped.driven(RUN).stops("waiting", 3).json()["waiting_for"]["kind"], kind);

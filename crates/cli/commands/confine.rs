@@ -27,11 +27,11 @@ pub(crate) struct Args {
     words: Vec<OsString>,
 }
 
-/// Returns only if the command could not be started. The accord that asked for it passes the cause on.
+/// Returns only if the command could not be started. The calling accord passes the cause on.
 pub(crate) fn run(args: Args, context: &Context) -> Exit {
     let Args { marker, landlock, write, offline, words } = args;
     let writable = landlock.then_some(write);
     let error = enter_sandbox(&SandboxEntry { marker, writable, has_network: !offline, words });
-    context.out.eprint(&error.to_string());
+    context.out.eprint(error.to_string());
     Exit::Error
 }

@@ -104,12 +104,9 @@ fn what_a_killed_attempt_had_used_still_counts() {
     let fake = fake("");
     fake.prints("builder", &[json!({ "type": "step_start" }), finish("tool-calls", 2.0)]).then(
         r#"until grep -q usage_reported "$(git rev-parse --git-common-dir)"/accord/runs/*/journal.jsonl
-        do sleep 0.05; done; kill -9 $(cat "$NOTES/pid")"#,
+        do sleep 0.05; done; echo >"$NOTES/kill"; sleep 100"#,
     );
-    assert_eq!(
-        fake.repo.sh("echo $$ >\"$NOTES/pid\"; exec accord run --spec goal.yaml").code,
-        None
-    );
+    fake.repo.killed_on_request("run --spec goal.yaml");
     assert_eq!(fake.repo.driven("runs").json()["runs"][0]["cost_usd"], 2.0);
 
     fake.prints("builder", &says("Done.\n{}")).then("");

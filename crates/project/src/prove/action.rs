@@ -123,7 +123,8 @@ pub fn prove(project: &Project, request: &Request<'_>) -> Result<Proved> {
 }
 
 /// As [`prove`], for an agent's run. It adds the landed evidence that the gate will ask for, and
-/// runs only what `is_wanted`, in the sandbox. A criterion that cites anything else keeps its status.
+/// runs only what `is_wanted`, in the sandbox. A criterion that cites anything else keeps its
+/// status.
 pub fn prove_matching(
     project: &Project,
     request: &Request<'_>,

@@ -104,7 +104,7 @@ impl Confinement {
         vec![variable("CODEX_HOME").unwrap_or_else(|| home.join(".codex"))]
     }
 
-    /// opencode keeps its settings apart. Its cache has plugins and programs, so runs have their own.
+    /// opencode keeps its settings apart. Its cache has programs, so runs have their own.
     fn for_opencode(&mut self, home: &Path) -> io::Result<Vec<PathBuf>> {
         let base = |name, usual| variable(name).unwrap_or_else(|| home.join(usual));
         // It does not start unless this is there.
