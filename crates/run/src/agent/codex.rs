@@ -26,7 +26,7 @@ pub(super) fn configure(command: &mut Command, call: &Call<'_>, tools: &Tools) {
             command.arg("--add-dir").arg(folder);
         }
     }
-    if !can_nest(call.sandbox) {
+    if writes && !can_nest(call.sandbox) {
         // No other sandbox is around it, and the repository may be there.
         command.args(["-c", "sandbox_workspace_write.exclude_slash_tmp=true"]);
     }
