@@ -1,6 +1,7 @@
 //! What an agent may write beside its worktree: its own state, but not its settings, from which
 //! the user's later sessions would run whatever it had put there.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
@@ -19,6 +20,10 @@ const CLAUDE_LOGIN: &str = ".credentials.json";
 const CLAUDE_RECORDS: &str = "backups cache debug file-history history.jsonl ide logs paste-cache \
                               plans projects session-env sessions shell-snapshots statsig tasks \
                               teams telemetry tmp todos";
+
+/// What opencode installs beside its settings.
+const OPENCODE_IGNORES: &str =
+    "node_modules\npackage.json\npackage-lock.json\nbun.lock\n.gitignore\n";
 
 /// The limits of one call.
 pub(super) struct Confinement {
@@ -107,8 +112,15 @@ impl Confinement {
     /// opencode keeps its settings apart. Its cache has programs, so runs have their own.
     fn for_opencode(&mut self, home: &Path) -> io::Result<Vec<PathBuf>> {
         let base = |name, usual| variable(name).unwrap_or_else(|| home.join(usual));
-        // It does not start unless this is there.
-        fs::create_dir_all(base("XDG_CONFIG_HOME", ".config").join("opencode"))?;
+        // It does not start unless it has this folder, and a `.gitignore` in each that has settings.
+        let settings = base("XDG_CONFIG_HOME", ".config").join("opencode");
+        fs::create_dir_all(&settings)?;
+        let folders = [settings, home.join(".opencode")].into_iter();
+        for folder in folders.chain(variable("OPENCODE_CONFIG_DIR")) {
+            // It fails if the file is there already, or the folder is not.
+            let _ = fs::File::create_new(folder.join(".gitignore"))
+                .and_then(|mut file| file.write_all(OPENCODE_IGNORES.as_bytes()));
+        }
         let caches = base("XDG_CACHE_HOME", ".cache");
         let cache = caches.join("accord/opencode");
         let copy = self.new_substitute("XDG_CACHE_HOME")?;
