@@ -17,6 +17,7 @@ fn documents_settings_and_signed_decisions_pass_on_their_receipt() {
     let repo = version_1();
     let run = repo.gate("").passes("CONDITIONAL_PASS");
     assert_eq!(run.codes("note"), ["overridden", "allowed", "allowed", "waived"]);
+    assert!(run.codes("warning").contains(&"strength-unknown".to_owned()));
     repo.accord("doctor").says("accord.toml").never_says("accord.toml:");
     repo.sh("rm -r .git/accord/receipts").ok();
     repo.gate("").exits(1).says("check:lock");

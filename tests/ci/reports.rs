@@ -220,7 +220,9 @@ fn a_fingerprint_outlasts_moved_lines_and_other_output() {
 
 #[test]
 fn one_run_gives_several_reports() {
-    let repo = Sandbox::with_config("[proof]\nstrength = 'off'\n[checks.once]\ncommand = 'echo ran >> ../runs'\n");
+    let repo = Sandbox::with_config(
+        "[proof]\nstrength = 'off'\n[checks.once]\ncommand = 'echo ran >> ../runs'\n",
+    );
     repo.start_feature("work")
         .accord("spec set account-lockout AC-001 implemented --evidence check:once")
         .ok();

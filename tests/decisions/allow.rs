@@ -69,7 +69,9 @@ fn it_works_for_deleted_files() {
 const CHECK: &str = "[checks.smoke]\ncommand = \"sh smoke.sh\"\n";
 
 fn cite_new_check(repo: &Sandbox) {
-    repo.start_feature("work").write("accord.toml", CHECK).write("smoke.sh", "echo ran > ../ran; grep -q open door.txt\n");
+    repo.start_feature("work")
+        .write("accord.toml", CHECK)
+        .write("smoke.sh", "echo ran > ../ran; grep -q open door.txt\n");
     repo.write("door.txt", "open\n");
     repo.accord("spec set account-lockout AC-001 implemented --evidence check:smoke").ok();
 }

@@ -151,7 +151,7 @@ fn editing_wishes() {
 #[test]
 fn editing_a_spec() {
     let repo = feature();
-    repo.sh("git switch -q main && printf '[checks.lock]\\ncommand = \"true\"\\n' >accord.toml")
+    repo.sh("git switch -q main && printf '[proof]\\nstrength = \"off\"\\n[checks.lock]\\ncommand = \"true\"\\n' >accord.toml")
         .ok();
     repo.commit("Add a check");
     repo.sh("git switch -q work && git merge -q main").ok();
@@ -301,7 +301,8 @@ fn what_a_killed_command_left_stays_once_a_person_has_taken_it_up() {
 
 #[test]
 fn a_run_goes_on_after_a_fault_in_its_journal_or_prompts() {
-    let repo = crate::run::scripted("builder-*) echo five >lock.txt ;;", "");
+    // The steps are counted from the run's first write, which would be the sandbox's.
+    let repo = crate::run::scripted("builder-*) echo five >lock.txt ;;", crate::run::UNCONFINED);
     let faults = FaultInjector::new(&repo);
     let line = "run --spec goal.yaml --backend command";
     assert!(faults.run(line, "", 1).1);

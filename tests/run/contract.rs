@@ -268,11 +268,11 @@ fn tests_that_pass_at_once_or_are_hollow_never_reach_the_builder() {
 
 #[test]
 fn a_test_that_a_person_has_changed_is_not_taken_for_weakened() {
-    let repo = cargo_project(TEST, "");
+    let repo = cargo_project(TEST, &format!("builder-*) {} ;;", MENDS.replace('5', "8")));
     let work = repo
         .driven("run account-lockout --max-iterations 1")
         .stops("incomplete_scope", 3)
         .worktree(&repo);
-    work.edit("tests/lockout.rs", "(5)", "(9)");
+    work.edit("tests/lockout.rs", "(5)", "(8)");
     repo.driven("resume account-lockout-1").stops("awaiting_approval", 3);
 }

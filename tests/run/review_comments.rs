@@ -100,7 +100,10 @@ fn a_triage_that_is_redone_classifies_the_same_remarks_anew() {
 
 #[test]
 fn an_automatic_approval_strips_a_marker_but_closes_nothing() {
-    let repo = scripted("builder-*) ACCORD_ROLE= accord note $ACCORD_RUN --stop-after-step ;;", UNCONFINED);
+    let repo = scripted(
+        "builder-*) ACCORD_ROLE= accord note $ACCORD_RUN --stop-after-step ;;",
+        UNCONFINED,
+    );
     let paused = repo.driven("run --spec goal.yaml --autonomous").stops("waiting", 3);
     paused.worktree(&repo).write("a.rs", "// REVIEW(fix): unsure\n// five\n");
     repo.driven("resume goal-1").stops("success", 0);

@@ -30,7 +30,7 @@ pub trait TestRuns: Sync {
         criterion: &Digest,
     ) -> Result<Option<TestStrength>, ReadError> {
         let strength = self.result_of(required)?.ok().and_then(|run| run.strength);
-        Ok(strength.filter(|strength| strength.criteria.contains(criterion)))
+        Ok(strength.filter(|strength| strength.is_for(criterion)))
     }
 
     /// How much landed evidence these results can answer for.

@@ -49,6 +49,8 @@ pub enum Obstacle {
     FailsInScratch,
     /// The `base_sha` of its landed spec is not in this clone.
     NoOldCode,
+    /// It was proven by a release that tried no wrong versions.
+    EarlierRelease,
 }
 
 /// A wrong version, as it is shown to a person.
@@ -105,6 +107,7 @@ impl Tried {
                  writes to"
             }
             Self::Unknown(Obstacle::NoOldCode) => "fetch the whole history: git fetch --unshallow",
+            Self::Unknown(Obstacle::EarlierRelease) => "run it again: accord prove",
         }
     }
 }
@@ -125,6 +128,9 @@ impl fmt::Display for Tried {
             Self::Unknown(Obstacle::FailsInScratch) => {
                 "could not be tried on wrong versions: it does not pass in a scratch checkout"
             }
+            Self::Unknown(Obstacle::EarlierRelease) => {
+                "was proven by an earlier accord, which tried no wrong versions"
+            }
             Self::Unknown(Obstacle::NoOldCode) => {
                 "could not be tried on wrong versions: the spec's `base_sha` is not a commit here"
             }
@@ -133,6 +139,11 @@ impl fmt::Display for Tried {
 }
 
 impl TestStrength {
+    /// Whether it counts for the criterion with this digest.
+    pub fn is_for(&self, criterion: &Digest) -> bool {
+        self.criteria.contains(criterion) || self.result == Tried::Unknown(Obstacle::EarlierRelease)
+    }
+
     /// The result that counts for a criterion, among those of all that it cites. `None` while it
     /// could still turn out well.
     pub fn deciding<T>(all: Vec<(T, Option<Self>)>) -> Option<(T, Self)> {

@@ -37,11 +37,15 @@ impl TestSource {
         let wrong_code = &Language::of(path)?.wrong_code;
         let (tokens, found) = parse(path, bytes)?;
         let tokens = &tokens;
-        let mut tests = found.into_iter().filter(|it| !it.body.is_empty());
-        let body =
-            tests.find(|it| it.definition.scope == scope && it.definition.name == name)?.body;
+        let mut tests = found.iter().filter(|it| !it.body.is_empty());
+        let body = tests
+            .find(|it| it.definition.scope == scope && it.definition.name == name)?
+            .body
+            .clone();
         let mut helpers = (wrong_code.functions)(&SourceFile { path, bytes, tokens }, &[]);
-        helpers.retain(|helper| !is_product(&helper.name));
+        // A function within another test is out of reach, whatever its name.
+        let is_in_test = |at| found.iter().any(|it| it.is_test() && it.body.contains(&at));
+        helpers.retain(|helper| !is_product(&helper.name) && !is_in_test(helper.tokens.start));
         let mut test = Self { names: HashSet::new(), asserts: expects_panic(tokens, &body) };
         let mut pending = vec![body];
         while let Some(range) = pending.pop() {

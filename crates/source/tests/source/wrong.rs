@@ -129,7 +129,9 @@ fn comments_and_tests_are_no_change_to_the_code() {
 #[test]
 fn a_test_asserts_if_it_or_a_helper_does() {
     let asserts = |body: &str| {
-        let source = format!("def helper():\n    assert f()\ndef test_a():\n    {body}\n");
+        let source = format!(
+            "def test_b():\n    def f():\n        assert g()\ndef helper():\n    assert f()\ndef test_a():\n    {body}\n"
+        );
         let is_product = |name: &str| name == "check_word";
         TestSource::read(&path("test_a.py"), source.as_bytes(), (&[], "test_a"), &is_product)
             .unwrap()

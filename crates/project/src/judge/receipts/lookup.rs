@@ -86,7 +86,7 @@ impl<'a> Receipts<'a> {
     fn stored(&self, is_wanted: fn(&Path) -> bool) -> impl Iterator<Item = (usize, &Receipt)> {
         let wanted = self.files().iter().enumerate().filter(move |(_, (file, _))| is_wanted(file));
         wanted.filter_map(|(index, (file, it))| {
-            Some((index, it.get_or_init(|| store::read(file)).as_ref()?))
+            Some((index, it.get_or_init(|| store::read(file).map(Receipt::migrated)).as_ref()?))
         })
     }
 
@@ -243,7 +243,7 @@ impl TestRuns for Receipts<'_> {
         criterion: &Digest,
     ) -> Result<Option<TestStrength>, ReadError> {
         let is_for_it =
-            |run: &TestRun| run.strength.as_ref().is_some_and(|it| it.criteria.contains(criterion));
+            |run: &TestRun| run.strength.as_ref().is_some_and(|it| it.is_for(criterion));
         Ok(self.find(required, &is_for_it)?.ok().and_then(|run| run.strength))
     }
 

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use accord_formats::config::Config;
 use accord_formats::{Digest, RepoPath};
 use accord_gate::{
-    ClaimedBy, Layout, Report, RequiredTest, Snapshot, Target, TestInputs, TestRun, TestStrength,
+    ClaimedBy, Layout, Obstacle, Report, RequiredTest, Snapshot, Target, TestInputs, TestRun,
+    TestStrength, Tried,
 };
 use accord_git::{Files, Oid, Repo};
 use accord_prove::TestResults;
@@ -38,6 +39,9 @@ pub(super) struct Receipt {
     /// Of the base's version of edited tests, each with that version's digest.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     old: Vec<(Digest, Entry)>,
+    /// False in a receipt of the first release, which tried no wrong versions.
+    #[serde(default)]
+    has_strength: bool,
 }
 
 /// The result of one test or check.
@@ -119,6 +123,7 @@ pub(crate) fn save(project: &Project, run: &FinishedRun<'_>) -> Result<Option<Re
         edited: None,
         results: Vec::new(),
         old: Vec::new(),
+        has_strength: true,
     };
     let (before, after) = receipt.trees(repo).ok_or_else(|| {
         Error::failed("git pruned the record of the work tree during the run", "run it again")
@@ -202,6 +207,19 @@ impl Entry {
 }
 
 impl Receipt {
+    /// Work that the first release has proven may still merge, with a warning that it was not tried.
+    pub(super) fn migrated(mut self) -> Self {
+        for entry in self.results.iter_mut().filter(|_| !self.has_strength) {
+            entry.test_run.strength = Some(TestStrength {
+                old_code: String::new(),
+                criteria: Vec::new(),
+                result: Tried::Unknown(Obstacle::EarlierRelease),
+                survivor: None,
+            });
+        }
+        self
+    }
+
     /// The result that `required` asks for, if it was run the way that `policy` would run it.
     pub(super) fn result_of(&self, policy: &Config, required: &RequiredTest) -> Option<&TestRun> {
         match &required.claimed_by {

@@ -142,7 +142,8 @@ impl<'a> Checkout<'a> {
             // That a new file is there at all is not what a test should rest on. An empty file can
             // break a build, though.
             let is_built = Language::of(path).is_some_and(|it| it.transplant.is_built_together);
-            let emptied = (!is_built).then(Vec::new);
+            let is_empty = bytes(self.new, path)?.is_none_or(|content| content.is_empty());
+            let emptied = (!is_built && !is_empty).then(Vec::new);
             match bytes(self.old, path)? {
                 Some(content) => self.put(path, Some(&content), self.old)?,
                 None if !self.old.has(path)? && self.can_restore(path)? => {

@@ -88,7 +88,11 @@ pub(super) fn observe(test: &Target, real: &TestRun, run: &TestRun, is_in_suite:
         {
             Observed::NoResult
         }
-        Outcome::Failed if is_in_suite && (blames_others(test, output) || unittest_omits(test, output)) => Observed::Passed,
+        Outcome::Failed
+            if is_in_suite && (blames_others(test, output) || unittest_omits(test, output)) =>
+        {
+            Observed::Passed
+        }
         Outcome::Failed => {
             // Go's tests fail by reporting it, and anything else is a panic.
             let on_assertion = has_any(&FAILED_ASSERTIONS)
