@@ -13,7 +13,7 @@ fn rows_keep_their_fields_and_their_order() {
 
     let path = format!(".git/accord/runs/{RUN}/journal.jsonl");
     let journal = repo.read(&path);
-    let last_fields = r#","landed":false,"superseded_by":null"#;
+    let last_fields = r#","landed":false,"superseded_by":null,"strength":null"#;
     assert!(rows.contains(last_fields), "{rows}");
     for stored in ["", r#","landed":true,"superseded_by":"other","z":1,"a":[null]"#] {
         repo.write(&path, journal.replace(last_fields, stored));

@@ -8,19 +8,23 @@ const SETTINGS: &str = "[gate]\nrequire_proof = true\n[checks.own]\ncommand = 's
 fn a_check_that_misses_every_wrong_version_goes_back_to_the_builder() {
     let builds = "builder-1) echo 'lock five' >lock.txt; echo lock >tests/expected ;;
                   builder-*) echo 'lock five' >tests/expected ;;";
-    let repo = scripted(builds, SETTINGS);
-    repo.write("tests/lock.sh", "grep -qf tests/expected lock.txt\n");
-    repo.write("tests/expected", "lock five\n")
-        .write("lock.txt", "lock never\n")
-        .commit("Add a check");
-    repo.approved_feature()
-        .accord("spec set account-lockout AC-001 in-progress --evidence check:own")
-        .ok();
-    repo.commit("Cite it");
-    repo.driven("run account-lockout").stops("awaiting_approval", 3);
-    let prompt = repo.noted("builder-2");
-    assert!(prompt.contains("still passes when") && prompt.contains("+lock never"), "{prompt}");
-    assert!(repo.noted("calls").ends_with("builder-2\nreviewer-2\n"));
+    for (settings, shown) in
+        [(SETTINGS, "+lock never"), (&SETTINGS.replace("true", "false"), "lock.txt:1")]
+    {
+        let repo = scripted(builds, settings);
+        repo.write("tests/lock.sh", "grep -qf tests/expected lock.txt\n");
+        repo.write("tests/expected", "lock five\n")
+            .write("lock.txt", "lock never\n")
+            .commit("Add a check");
+        repo.approved_feature()
+            .accord("spec set account-lockout AC-001 in-progress --evidence check:own")
+            .ok();
+        repo.commit("Cite it");
+        repo.driven("run account-lockout").stops("awaiting_approval", 3);
+        let prompt = repo.noted("builder-2");
+        assert!(prompt.contains("still passes when") && prompt.contains(shown), "{prompt}");
+        assert!(repo.noted("calls").ends_with("builder-2\nreviewer-2\n"));
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use accord_engine::{CheckResult, Checks, CoverageRow, Goal, Step};
 use accord_formats::config::CONFIG_FILE;
+use accord_formats::spec::Strength;
 use accord_gate::{
     CitedBy, Coverage, Finding, FixedBy, Outcome, RequiredTest, Selection, Target, TestRun,
 };
@@ -87,6 +88,14 @@ fn check_spec(step: &Context<'_>) -> Result<Checks> {
             "{path} changed while the tests ran, so no result counts; tests must leave it alone"
         )
     }));
+    // Without `require_proof` the gate reads no results, and would only say that a row is open.
+    if proved.has_weak_test() && !report.policy.gate.require_proof {
+        let weak =
+            proved.strengths().into_iter().filter(|it| it.2.strength() == Strength::Unnoticed);
+        refusals.extend(weak.map(|(check, test, result)| {
+            format!("{} cites `{test}`, which {result}; {}", check.cited_by, result.help())
+        }));
+    }
     refusals.extend(report.findings.iter().filter(is_for_agent).map(describe_finding));
     let slug = step.input.start.goal.spec();
     let own: Vec<_> =

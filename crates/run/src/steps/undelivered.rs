@@ -34,7 +34,10 @@ pub(super) fn without_ignored(
     }
     step.report("checking again with those files");
     let mut with = checks()?;
-    if with.is_green() {
+    // Work that lies only in those files is no change to git, so its tests count as weak even here.
+    let passes_now =
+        |check: &CheckResult| with.results.iter().any(|it| it.name == check.name && it.passed);
+    if with.is_green() || without.failing().any(passes_now) {
         let causes = without.failing().map(|check| format!("\n{}: {}", check.name, check.output));
         with.results.push(CheckResult {
             name: CHECK.into(),

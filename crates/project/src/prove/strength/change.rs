@@ -3,7 +3,7 @@
 use accord_formats::RepoPath;
 use accord_formats::command::scripts_of;
 use accord_formats::config::{CONFIG_FILE, Config};
-use accord_gate::Target;
+use accord_gate::{Target, TestInputs};
 use accord_git::Files;
 use accord_source::{ChangedFile, is_run_by_cargo};
 
@@ -39,13 +39,17 @@ impl ProductChange {
             Vec::from_iter(cited.filter(|path| has_test_word(path) && !is_run_by_cargo(path)));
         let scripts = test_scripts(policy);
         let test_paths = test_paths();
+        let inputs = TestInputs::new(policy, &run.report.layout, new);
         let cited_test_files = cited.iter().copied().cloned().collect();
         let mut change = Self { edited: Vec::new(), others: Vec::new(), cited_test_files };
         for path in new.changed_from(old)? {
-            let is_accords = run.report.layout.is_document(&path)
+            // No test depends on accord's documents, nor on a changelog that none of them names.
+            let mut is_input = false;
+            for test in tests {
+                is_input |= inputs.first_dependency(test, std::slice::from_ref(&path))?.is_some();
+            }
+            if !is_input
                 || path.as_str() == CONFIG_FILE
-                || path == policy.review.rules;
-            if is_accords
                 || scripts.contains(&path)
                 || is_test_file(new, &path, &test_paths, &cited)?
             {
