@@ -74,6 +74,14 @@ fn an_archived_source_is_still_followed() {
 }
 
 #[test]
+fn a_source_in_the_folder_of_prds_is_followed() {
+    const BESIDE: &str = "wiki/plans/shelf.plan.md";
+    let repo = from_cursor().rename(PLAN, BESIDE).edit(PRD, PLAN, BESIDE).land();
+    repo.edit(BESIDE, "pending", "completed").passes();
+    repo.edit(BESIDE, "a week", "a day").refuses(STALE);
+}
+
+#[test]
 fn another_plan_may_take_the_name_of_an_archived_one() {
     let other = PLAN_TEXT.replace("Keep a book for a week", "Charge fines");
     from_cursor().land().rename(PLAN, ARCHIVED_PLAN).write(PLAN, &other).all().passes();

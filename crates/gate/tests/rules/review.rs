@@ -92,6 +92,14 @@ fn markers_of_the_base_never_block_but_a_copy_does() {
 }
 
 #[test]
+fn a_marker_that_landed_after_the_change_started_is_not_its_own() {
+    let repo = marked().main_moves_on(|main| main.write(FILE, FIX));
+    repo.append(FILE, "fn b() {}\n").passes();
+    repo.commit("Pick it").write(FILE, CLEAN).passes();
+    repo.append(FILE, FIX).refuses(MARKER);
+}
+
+#[test]
 fn an_item_that_records_a_marker_of_the_base_is_a_warning() {
     let repo = marked().land().record_item(FILE, FIX);
     repo.passes_with(OPEN);

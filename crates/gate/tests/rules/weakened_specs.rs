@@ -146,6 +146,13 @@ fn a_criterion_dropped_from_a_draft_is_a_warning() {
 }
 
 #[test]
+fn only_a_finding_about_the_removal_replaces_the_warning_of_a_dropped_criterion() {
+    let draft = two_criteria().commit("Draft it");
+    draft.spec(&[("blocked", "")]).refuses(&["incomplete-scope", "criterion-dropped"]);
+    draft.submit().finished().allow(SPEC).passes_with(&["allowed"]);
+}
+
+#[test]
 fn a_draft_that_has_landed_by_a_squash_is_not_judged_again() {
     let branch = two_criteria().commit("Draft it").finished().commit("Drop one");
     branch.main_moves_on(|main| main.finished()).passes();

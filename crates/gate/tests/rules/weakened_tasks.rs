@@ -59,6 +59,16 @@ fn a_tasks_files_go_only_when_it_is_retired_but_may_move() {
 }
 
 #[test]
+fn a_faithful_copy_of_a_task_does_not_hide_an_edit_to_the_original() {
+    const ARCHIVED: &str = "datarim/tasks/archive/AUTH-0001-expectations.md";
+    let text = wishes(&[("met", "")]);
+    for (original, copy) in [(WISHES, ARCHIVED), (ARCHIVED, WISHES)] {
+        let repo = Repo::new().write(original, &text).land().write(copy, &text);
+        repo.edit(original, "Wish 1", "Less").refuses(REWORDED);
+    }
+}
+
+#[test]
 fn history_is_only_added_to() {
     let repo = Repo::new().wish("pending met", "").land();
     repo.wish("pending met met", "").passes();
