@@ -171,3 +171,11 @@ fn an_interrupt_during_a_wrong_version_leaves_no_checkout() {
     assert_eq!(work.read("lock.txt"), "ok\n");
     work.gate("").refuses("proof-missing");
 }
+
+#[test]
+fn a_change_that_cannot_be_undone_is_not_called_weak() {
+    let work = requiring_proof("[checks.own]\ncommand = 'grep 1 current'\n");
+    start(&work, "lock", "own");
+    work.sh("rm lock.txt && ln -s shared.txt current").ok();
+    work.accord("prove").ok().says("could not be tried");
+}

@@ -29,7 +29,7 @@ pub trait TestRuns: Sync {
         required: &RequiredTest,
         criterion: &Digest,
     ) -> Result<Option<TestStrength>, ReadError> {
-        let strength = self.result_of(required)?.ok().and_then(|run| run.strength);
+        let strength = self.result_of(required)?.ok().and_then(|run| run.strength).map(|it| *it);
         Ok(strength.filter(|strength| strength.is_for(criterion)))
     }
 

@@ -112,7 +112,7 @@ pub struct TestRun {
     pub rerun: Option<Rerun>,
     /// Whether it notices a wrong version of the change, if that was tried.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub strength: Option<TestStrength>,
+    pub strength: Option<Box<TestStrength>>,
 }
 
 impl TestRun {

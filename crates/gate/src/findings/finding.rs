@@ -30,7 +30,7 @@ pub struct Finding {
     pub help: String,
     /// A few lines of a diff that show it, such as the wrong version that a test missed.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub diff: Option<String>,
+    pub diff: Option<Box<str>>,
     /// What it is about, within the file at `place`.
     #[serde(skip)]
     pub subject: FindingSubject,
@@ -158,7 +158,7 @@ impl Finding {
     }
 
     pub(crate) fn with_diff(self, diff: Option<String>) -> Self {
-        Self { diff, ..self }
+        Self { diff: diff.map(Into::into), ..self }
     }
 
     pub(crate) fn with_evidence(self, evidence: &Evidence) -> Self {

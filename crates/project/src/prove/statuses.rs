@@ -56,7 +56,7 @@ pub(super) fn strengths<'r>(
         let all = check
             .tests
             .iter()
-            .map(|test| (test, test_runs.get(test).and_then(|it| it.strength.clone())));
+            .map(|test| (test, test_runs.get(test).and_then(|it| it.strength.as_deref().cloned())));
         TestStrength::deciding(all.collect()).map(|(test, strength)| (check, test, strength.result))
     };
     report.strength_checks.iter().filter_map(deciding).collect()

@@ -511,8 +511,8 @@ impl Run {
     /// It noticed one wrong version, and passed on `survivor`.
     pub(crate) fn beside(self, survivor: WrongVersion) -> Self {
         let strength =
-            TestStrength { survivor: Some(survivor), ..strength_of(Tried::Noticed(None)) };
-        Self(self.0.map(|run| TestRun { strength: Some(strength), ..run }))
+            TestStrength { survivor: Some(survivor), ..*strength_of(Tried::Noticed(None)) };
+        Self(self.0.map(|run| TestRun { strength: Some(Box::new(strength)), ..run }))
     }
 
     pub(crate) fn on_retry(self) -> Self {
@@ -545,8 +545,8 @@ impl Run {
     }
 }
 
-fn strength_of(result: Tried) -> TestStrength {
-    TestStrength { old_code: String::new(), criteria: Vec::new(), result, survivor: None }
+fn strength_of(result: Tried) -> Box<TestStrength> {
+    Box::new(TestStrength { old_code: String::new(), criteria: Vec::new(), result, survivor: None })
 }
 
 #[derive(Clone, Copy, Default)]
@@ -577,7 +577,7 @@ impl TestRuns for Runs {
         test: &RequiredTest,
         _: &Digest,
     ) -> Result<Option<TestStrength>, ReadError> {
-        Ok(self.result_of(test)?.ok().and_then(|run| run.strength))
+        Ok(self.result_of(test)?.ok().and_then(|run| run.strength).map(|it| *it))
     }
 
     fn landed_scope(&self) -> Result<LandedScope, ReadError> {

@@ -244,7 +244,7 @@ impl TestRuns for Receipts<'_> {
     ) -> Result<Option<TestStrength>, ReadError> {
         let is_for_it =
             |run: &TestRun| run.strength.as_ref().is_some_and(|it| it.is_for(criterion));
-        Ok(self.find(required, &is_for_it)?.ok().and_then(|run| run.strength))
+        Ok(self.find(required, &is_for_it)?.ok().and_then(|run| run.strength).map(|it| *it))
     }
 
     fn landed_scope(&self) -> Result<LandedScope, ReadError> {

@@ -189,7 +189,7 @@ pub(crate) fn known_strengths(
         };
         for test in report.strength_checks.iter().flat_map(|check| &check.tests) {
             let result = receipt.entry(test).and_then(|it| it.result_under(&report.policy));
-            if let Some(strength) = result.and_then(|it| it.strength.as_ref())
+            if let Some(strength) = result.and_then(|it| it.strength.as_deref())
                 && inputs.first_dependency(test, &others)?.is_none()
             {
                 known.entry(test.clone()).or_insert_with(|| strength.clone());
@@ -210,12 +210,12 @@ impl Receipt {
     /// Work that the first release has proven may still merge, with a warning that it was not tried.
     pub(super) fn migrated(mut self) -> Self {
         for entry in self.results.iter_mut().filter(|_| !self.has_strength) {
-            entry.test_run.strength = Some(TestStrength {
+            entry.test_run.strength = Some(Box::new(TestStrength {
                 old_code: String::new(),
                 criteria: Vec::new(),
                 result: Tried::Unknown(Obstacle::EarlierRelease),
                 survivor: None,
-            });
+            }));
         }
         self
     }

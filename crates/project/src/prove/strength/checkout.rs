@@ -138,7 +138,12 @@ impl<'a> Checkout<'a> {
     pub(super) fn run_old_code(&mut self, targets: &[Target]) -> Result<Observations> {
         self.count += 1;
         (self.run.progress)(&format!("wrong version {}: the old code", self.count));
+        let mut is_whole = true;
         for path in self.product {
+            if !is_plain(self.old, path)? || !is_plain(self.new, path)? {
+                is_whole = false;
+                continue;
+            }
             // That a new file is there at all is not what a test should rest on. An empty file can
             // break a build, though.
             let is_built = Language::of(path).is_some_and(|it| it.transplant.is_built_together);
@@ -146,10 +151,7 @@ impl<'a> Checkout<'a> {
             let emptied = (!is_built && !is_empty).then(Vec::new);
             match bytes(self.old, path)? {
                 Some(content) => self.put(path, Some(&content), self.old)?,
-                None if !self.old.has(path)? && self.can_restore(path)? => {
-                    self.put(path, emptied.as_deref(), self.new)?
-                }
-                None => {}
+                None => self.put(path, emptied.as_deref(), self.new)?,
             }
         }
         let cited = Vec::from_iter(self.cited_test_files);
@@ -157,12 +159,10 @@ impl<'a> Checkout<'a> {
         self.runner.exports = selection(targets);
         let results = overlay.run(&self.runner, &self.policy, targets)?;
         self.restore(self.product.iter().chain(overlay.paths()))?;
-        Ok(self.observe(&results))
-    }
-
-    /// A link, or a file that is too large to read, cannot be written back.
-    fn can_restore(&self, path: &RepoPath) -> Result<bool> {
-        Ok(bytes(self.new, path)?.is_some() || !self.new.has(path)?)
+        let mut observed = self.observe(&results);
+        // A test may have passed because of the part that is still new.
+        observed.retain(|_, it| is_whole || *it != Observed::Passed);
+        Ok(observed)
     }
 
     /// Runs `targets`. One test's crash can end a whole process, so those that it kept from running
@@ -208,12 +208,17 @@ impl<'a> Checkout<'a> {
 
     fn restore<'p>(&self, paths: impl Iterator<Item = &'p RepoPath>) -> Result<()> {
         for path in BTreeSet::from_iter(paths) {
-            if self.can_restore(path)? {
+            if is_plain(self.new, path)? {
                 self.put(path, bytes(self.new, path)?.as_deref(), self.new)?;
             }
         }
         Ok(())
     }
+}
+
+/// Whether `path` can be written as `files` have it. A link, a submodule or a huge file cannot.
+fn is_plain(files: &Files<'_>, path: &RepoPath) -> Result<bool> {
+    Ok(bytes(files, path)?.is_some() || !files.has(path)?)
 }
 
 fn limit_for(millis: u64) -> Duration {

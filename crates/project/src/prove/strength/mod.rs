@@ -79,7 +79,7 @@ fn record(
         strength.criteria.extend(test_run.strength.take().into_iter().flat_map(|it| it.criteria));
         strength.criteria.sort_by(|a, b| a.as_str().cmp(b.as_str()));
         strength.criteria.dedup();
-        test_run.strength = Some(strength);
+        test_run.strength = Some(Box::new(strength));
     }
 }
 

@@ -69,7 +69,11 @@ fn functions(file: &SourceFile<'_>, _: &[SourceFile<'_>]) -> Vec<Function> {
     let mut found = Vec::from_iter(defs.iter().filter_map(|def| function(file, def)));
     // A lambda within a function is a part of that function.
     let mut done = 0;
-    for around in defs.iter().map(|def| def.start..def.end).chain([tokens.all().end..usize::MAX]) {
+    for around in defs
+        .iter()
+        .map(|def| def.start..def.end)
+        .chain(std::iter::once(tokens.all().end..usize::MAX))
+    {
         let lambdas = (done..around.start).filter(|&at| tokens.is(at, "lambda"));
         found.extend(lambdas.filter_map(|at| lambda(file, at)));
         done = done.max(around.end);
