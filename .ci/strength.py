@@ -85,6 +85,11 @@ def test_good_lambda():
 def test_weak_asserts_nothing():
     shop.is_locked(failed(5))
 
+def test_weak_trivial():
+    account = shop.Account()
+    shop.is_locked(account)
+    assert account
+
 def test_weak_exists():
     assert hasattr(shop, "is_locked")
 

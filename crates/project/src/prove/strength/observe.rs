@@ -39,8 +39,16 @@ const FAILED_ASSERTIONS: [&str; 9] = [
 ];
 
 /// What a program says when it is handed the nothing that an emptied function returns.
-const MISSING_VALUES: [&str; 6] =
-    ["NoneType", "of undefined", "of null", "nil pointer", "`None` value", "index out of"];
+const MISSING_VALUES: [&str; 8] = [
+    "object has no attribute",
+    "'bool' object",
+    "NoneType",
+    "of undefined",
+    "of null",
+    "nil pointer",
+    "`None` value",
+    "index out of",
+];
 
 /// What a program says when it lacks a file, a right or a connection.
 const MISSING_RESOURCES: [&str; 9] = [
@@ -61,6 +69,8 @@ pub(super) enum Observed {
     Passed,
     Failed {
         on_assertion: bool,
+        /// Whether it crashed on a value that an emptied function did not make.
+        lacks_a_value: bool,
         /// Whether something that it uses is gone.
         misses_a_name: bool,
         /// Whether only the code can be the cause, and not something that the checkout lacks.
@@ -101,6 +111,7 @@ pub(super) fn observe(test: &Target, real: &TestRun, run: &TestRun, is_in_suite:
             let lacks_something = MISSING_RESOURCES.iter().any(|sign| lowercase.contains(sign));
             Observed::Failed {
                 on_assertion,
+                lacks_a_value: !on_assertion && has_any(&MISSING_VALUES),
                 misses_a_name: misses_a_name(run),
                 is_due_to_code: (on_assertion || has_any(&MISSING_VALUES)) && !lacks_something,
             }

@@ -53,6 +53,9 @@ impl CitedTest<'_> {
                     self.so_far = Tried::AssertsNothing;
                 }
             }
+            // It has passed with all functions emptied, so this is real code that misses its input.
+            Observed::Failed { lacks_a_value: true, .. }
+                if kind == VersionKind::Emptied && self.so_far.missed().is_some() => {}
             // It reaches a function of which no wrong version could be made.
             Observed::Failed { .. } if kind == VersionKind::Panics => {
                 self.so_far = Tried::Unknown(Obstacle::NoVersionRan);
