@@ -25,6 +25,10 @@ VITEST = {
 }
 GO = {"go.mod": "module shop\n\ngo 1.19\n"}
 OLD_PYTHON_TEST = "import shop\n\ndef test_weak_old():\n    assert shop.login('right')\n"
+OLD_GO_TEST = (
+    'package shop\n\nimport "testing"\n\n'
+    "func Test_weak_old(t *testing.T) {\n\tif Price() != 5 {\n\t\tt.Fatal(Price())\n\t}\n}\n"
+)
 
 CASES = [
     Case("python-new-code", PYTHON | {"shop.py": ""}, {
@@ -178,6 +182,14 @@ it('test_weak_mocked', () => {
   expect(notify).toHaveBeenCalled()
 })
 '''}),
+    Case("go-edited-code", GO | {
+        "shop.go": "package shop\n\nfunc Price() int { return 5 }\n",
+        "shop_test.go": OLD_GO_TEST,
+    }, {
+        "shop.go": "package shop\n\nvar Discount = 0\n\nfunc Price() int { return 5 - Discount }\n",
+        "shop_test.go": OLD_GO_TEST + "\nfunc Test_good_discount(t *testing.T) {\n\tDiscount = 1\n"
+        "\tif Price() != 4 {\n\t\tt.Fatal(Price())\n\t}\n}\n",
+    }),
     Case("go", GO, {
         "shop.go": '''package shop
 

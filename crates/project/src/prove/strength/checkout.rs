@@ -134,8 +134,13 @@ impl<'a> Checkout<'a> {
         Ok(errors)
     }
 
-    /// Runs `targets` on the old code, which gets the tests of the change.
-    pub(super) fn run_old_code(&mut self, targets: &[Target]) -> Result<Observations> {
+    /// Runs `targets` on the old code, which gets the tests of the change. If `targets`
+    /// `are_old`, and those new tests keep them from building, they are run without them.
+    pub(super) fn run_old_code(
+        &mut self,
+        targets: &[Target],
+        are_old: bool,
+    ) -> Result<Observations> {
         self.count += 1;
         (self.run.progress)(&format!("wrong version {}: the old code", self.count));
         let mut is_whole = true;
@@ -158,8 +163,17 @@ impl<'a> Checkout<'a> {
         let mut overlay = Overlay::new(self.run.repo, self.old, self.new, &cited)?;
         self.runner.exports = selection(targets);
         let results = overlay.run(&self.runner, &self.policy, targets)?;
-        self.restore(self.product.iter().chain(overlay.paths()))?;
         let mut observed = self.observe(&results);
+        let unbuilt = observed.iter().filter(|(_, it)| are_old && **it == Observed::NoResult);
+        let unbuilt = Vec::from_iter(unbuilt.map(|(test, _)| test.clone()));
+        if !unbuilt.is_empty() {
+            for path in overlay.paths() {
+                self.put(path, bytes(self.old, path)?.as_deref(), self.old)?;
+            }
+            let results = self.run_tests(&unbuilt)?;
+            observed.extend(self.observe(&results));
+        }
+        self.restore(self.product.iter().chain(overlay.paths()))?;
         // A test may have passed because of the part that is still new.
         observed.retain(|_, it| is_whole || *it != Observed::Passed);
         Ok(observed)

@@ -172,7 +172,7 @@ impl Search<'_> {
         }
         let targets = Vec::from_iter(open.iter().map(|&at| self.tests[at].target.clone()));
         let (shown, observed) = match version.kind {
-            VersionKind::OldCode => (None, self.checkout.run_old_code(&targets)?),
+            VersionKind::OldCode => (None, self.checkout.run_old_code(&targets, is_old)?),
             _ => match self.checkout.run_version(&mut self.versions, version, &targets)? {
                 Some((shown, observed)) => (Some(shown), observed),
                 None => return Ok(Observations::new()),
