@@ -28,7 +28,7 @@ pub(super) fn flips_at(code: &Code<'_>, at: usize) -> Vec<(Flipped, Rewrite)> {
     let bytes = file.token_bytes(at);
     let replaced = |flipped, bytes: Range<usize>, new: &str| {
         let effect =
-            format!("`{}` is `{new}`", String::from_utf8_lossy(&file.bytes[bytes.clone()]));
+            format!("`{}` becomes `{new}`", String::from_utf8_lossy(&file.bytes[bytes.clone()]));
         (flipped, Rewrite { effect, splices: vec![Splice { bytes, text: new.into() }] })
     };
     if let Some(condition) = (wrong_code.condition)(file.tokens, at).filter(|it| !it.is_empty()) {

@@ -224,12 +224,12 @@ impl WrongVersions {
     pub fn in_order(&self) -> Vec<Version> {
         let functions = || self.functions.iter();
         let version = |kind, edits: Vec<usize>| Version { kind, edits };
+        // A version is described by its first edit, which must differ from that of the one before.
+        let others = functions().filter_map(|it| it.other);
+        let without_other = functions().filter(|it| it.other.is_none()).map(|it| it.harmless);
         let mut all = vec![
             version(VersionKind::Emptied, functions().map(|it| it.harmless).collect()),
-            version(
-                VersionKind::Emptied,
-                functions().map(|it| it.other.unwrap_or(it.harmless)).collect(),
-            ),
+            version(VersionKind::Emptied, others.chain(without_other).collect()),
             version(VersionKind::OldCode, Vec::new()),
         ];
         let singles = functions().flat_map(|it| [it.harmless].into_iter().chain(it.other));
