@@ -88,8 +88,8 @@ fn each_command_is_in_exactly_one_group() {
 #[test]
 #[cfg(feature = "serve")]
 fn each_command_has_a_schema() {
-    // These speak another program's protocol.
-    const EXEMPT: [&str; 3] = ["agents-stop", "hook", "mcp"];
+    // These speak another program's protocol, or become that program.
+    const EXEMPT: [&str; 4] = ["agents-stop", "confine", "hook", "mcp"];
     for command in Cli::command().get_subcommands() {
         let name = command.get_name();
         let children = command.get_subcommands().map(|it| format!("{name}-{}", it.get_name()));
