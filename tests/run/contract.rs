@@ -139,7 +139,7 @@ fn a_missed_wish_goes_back_in_focus_and_no_agent_can_override_it() {
 #[test]
 fn checks_and_folders_that_only_the_users_checkout_has_are_used() {
     let repo = scripted(&format!("builder-*) {BUILDS} ;;"), "");
-    let own = "[paths]\nspecs = \"specs\"\n[checks.slow]\ncommand = \"sleep 0.2\"\n";
+    let own = "[paths]\nspecs = \"specs\"\n[checks.slow]\ncommand = \"sleep 0.2; grep -q five lock.txt\"\n";
     repo.edit("accord.toml", "grep -q five lock.txt", "false");
     repo.write("accord.toml", repo.read("accord.toml") + own).accord(NEW).ok();
     repo.accord("spec set account-lockout AC-001 not-implemented --evidence check:locks").ok();
