@@ -190,7 +190,7 @@ it('test_weak_mocked', () => {
         "shop_test.go": OLD_GO_TEST + "\nfunc Test_good_discount(t *testing.T) {\n\tDiscount = 1\n"
         "\tif Price() != 4 {\n\t\tt.Fatal(Price())\n\t}\n}\n",
     }),
-    Case("go", GO, {
+    Case("go-new-code", GO, {
         "shop.go": '''package shop
 
 import "fmt"
