@@ -57,7 +57,7 @@ fn check(input: &[u8]) {
     }
 
     let tests = source::definitions(&path, code);
-    assert!(tests.iter().flatten().all(|test| test.answers_to(&test.name)));
+    assert!(tests.iter().flatten().all(|test| test.is_cited_as(&test.name)));
     source::tests_with_bodies(&path, code);
     if !code.contains(&b'\r') {
         let crlf = lines.join(&b"\r\n"[..]);

@@ -38,7 +38,7 @@ fn check(input: &[u8]) {
     assert_placed(&text, spans(&file.problems).chain(file.wishes.iter().map(|wish| &wish.id_span)));
     assert_placed(&text, spans(&task::Description::parse(&text).problems));
     task::listed_tasks(&text);
-    let _ = budget::Budget::within(&words(&text));
+    let _ = budget::Budget::find_in(&words(&text));
     assert_eq!(wishes_meaning(text.as_str()), wishes_meaning(from_windows(&text).as_str()));
     if !file.is_malformed() {
         edits_read_back(&text, &file);

@@ -2,7 +2,7 @@
 #![no_main]
 
 use accord_formats::plan::bundle::{self, Folder, Part};
-use accord_formats::plan::{Places, cursor};
+use accord_formats::plan::{ImportPaths, cursor};
 use accord_formats::prd::Prd;
 use accord_formats::spec::{Spec, generate};
 use accord_formats::{CriterionId, RepoPath, Text};
@@ -43,7 +43,7 @@ fn check(input: &[u8]) {
     let exists = &|path: &RepoPath| path.as_str().starts_with("src");
     let from = Some(path("plans"));
     let to = path("wiki/prd");
-    let places = Places { top: "/home/a/shop", home: Some("/home/a"), from, to, exists };
+    let places = ImportPaths { top: "/home/a/shop", home: Some("/home/a"), from, to, exists };
 
     let mut plan = cursor::read(&text);
     assert_eq!(plan, cursor::read(&from_windows(&text)));
