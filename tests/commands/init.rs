@@ -88,7 +88,7 @@ fn proof_is_required_and_a_known_runner_is_written_down() {
         (
             &[("pytest.ini", ""), ("web/package.json", vitest)],
             json!(["pytest", "vitest"]),
-            "--junitxml={junit}.1\n(cd web && ",
+            "in its own package, with pytest, vitest.\n# command = ",
         ),
         (&[("package.json", "{")], json!([]), "# command = "),
         (&[("examples/a/package.json", vitest)], json!([]), "# command = "),

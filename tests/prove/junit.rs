@@ -409,3 +409,35 @@ fn after_a_power_cut_the_next_run_puts_it_back() {
     assert_eq!(repo.read("out.xml"), "earlier");
     assert_eq!(repo.read(".git/accord/report/replaced"), "made since");
 }
+
+#[test]
+fn reports_may_be_a_folder_or_a_glob_and_an_earlier_one_never_counts() {
+    let write = |to: &str| {
+        format!("mkdir -p {to}/a; cp old.xml {to}/a/T.xml; echo \"<summary/>\" > {to}/other.xml")
+    };
+    for (command, junit, wanted) in [
+        (write("{junit}"), "unused", "passed"),
+        (write("{junit}.2"), "unused", "passed"),
+        (write("{junit}.cache"), "unused", "broken"),
+        (write("new"), "new", "passed"),
+        (write("out"), "out", "passed"),
+        (write("new"), "n*/**/*.xml", "passed"),
+        ("cp old.xml out/stale.xml".into(), "out/", "passed"),
+        ("true".into(), "out", "broken"),
+        ("true".into(), "*.xml", "broken"),
+    ] {
+        let repo = one_test(&format!("command = '{command}'\njunit = '{junit}'"));
+        let stale = suite("pytest", &[case("test_a", "test_locks", FAILURE)]);
+        repo.write(".git/info/exclude", "stale.xml\n").write("out/stale.xml", stale);
+        repo.sh("touch -t 200001010000 out/stale.xml").ok();
+        assert_eq!(outcome(&prove(&repo, ""), "test_locks"), wanted, "{command} {junit}");
+        assert_eq!(repo.git("status --porcelain -uall -- '*.xml'").ok().stdout, "", "{junit}");
+        assert!(repo.exists("out/stale.xml") && repo.exists("old.xml"));
+    }
+    let repo = one_test("");
+    repo.write("out [1]/a/T.xml", passing()).write("out [1]/b.xml", "<testsuite/>");
+    repo.accord("prove lockout --junit 'out [1]'").ok();
+    repo.gate("--prove --junit 'out [1]/*/T*.xml'").passes("PASS");
+    repo.gate("--prove --junit 'out [1]/*.xml'").refuses("test-not-run");
+    repo.gate("--prove --junit 'none/*.xml'").exits(2).says("nor a folder");
+}

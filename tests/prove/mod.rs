@@ -8,6 +8,7 @@ mod fresh;
 mod junit;
 mod merges;
 mod own_command;
+mod packages;
 mod receipts;
 mod red;
 mod rust;

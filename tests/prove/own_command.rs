@@ -10,7 +10,7 @@ const TEST: &str = "test('locks on the fifth', t => { t.is(limit(), 5) })\n";
 const SUITE: &str = "! grep -q 'accord breaks' lock.test.js && grep -q 5 lock.js";
 
 /// After `init`, on a branch. Each of `programs` is a script that stands in for a real one.
-fn project(files: &[(&str, &str)], programs: &[(&str, &str)]) -> Sandbox {
+pub(super) fn project(files: &[(&str, &str)], programs: &[(&str, &str)]) -> Sandbox {
     let work = Sandbox::repo();
     let bin = work.sibling("bin");
     for (name, script) in programs {

@@ -17,6 +17,7 @@ use accord_gate::{Outcome, Target};
 
 pub use check::run_line;
 pub use job::Job;
+pub use junit::{report_files, run_package};
 pub use process::Interrupted;
 use results::not_run;
 pub use results::{TestResults, tail};

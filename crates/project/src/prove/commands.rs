@@ -11,7 +11,8 @@ use accord_prove::{Job, TestResults};
 use accord_source::{Language, is_run_by_cargo};
 
 use super::suites;
-use crate::workspace::{program, runners};
+use crate::workspace::program;
+use crate::workspace::runners::{self, Package};
 use crate::{Project, Result};
 
 /// Variables for a whole test command: no watch mode, and no cached bytecode, which can miss a
@@ -29,8 +30,8 @@ pub(super) struct CommandResults {
 /// Which command runs each test that `proof.command` does not.
 #[derive(Default)]
 struct Plan<'t> {
-    /// A command for the runners that were detected, in place of `proof.command`.
-    found: Option<String>,
+    /// The tests of each package whose runner is known.
+    packages: Vec<(Package, Vec<&'t Target>)>,
     /// The tests of each command that must pass as a whole, by that command and its folder.
     suites: BTreeMap<(&'static str, RepoPath), Vec<&'t Target>>,
     /// The tests that no command runs.
@@ -45,12 +46,18 @@ impl<'t> Plan<'t> {
             return Ok(Self::default());
         }
         let files = Vec::from_iter(BTreeSet::from_iter(tests.iter().map(|(_, file)| *file)));
-        let found = runners::find(disk, &files)?;
+        let packages = runners::packages_of(disk, &files)?;
+        let is_covered = |file: &RepoPath| packages.iter().any(|it| it.cited.contains(file));
         let mut suite_of = BTreeMap::new();
-        for file in files.into_iter().filter(|file| !found.covers(file)) {
+        for file in files.into_iter().filter(|file| !is_covered(file)) {
             suite_of.insert(file, suite(disk, file)?);
         }
-        let mut plan = Self { found: found.command, ..Self::default() };
+        let mut plan = Self::default();
+        for package in packages {
+            let own = tests.iter().filter(|(_, file)| package.cited.contains(file));
+            let own = own.map(|(target, _)| *target).collect();
+            plan.packages.push((package, own));
+        }
         for (target, file) in tests {
             match suite_of.get(file) {
                 Some(Some(suite)) => plan.suites.entry(suite.clone()).or_default().push(target),
@@ -79,8 +86,11 @@ fn suite(disk: &Disk, file: &RepoPath) -> Result<Option<(&'static str, RepoPath)
 pub fn has_command(project: &Project, policy: &Config, test: &Target) -> Result<bool> {
     let disk = Disk(project.top()?.to_owned());
     let plan = Plan::of(&disk, policy, std::slice::from_ref(test))?;
-    let is_installed = plan.found.is_none_or(|line| program::missing(&disk.0, &line).is_none());
-    Ok(plan.left.is_empty() && is_installed)
+    let is_installed = |folder: &RepoPath, line: &str| {
+        program::missing(&disk.0.join(folder.as_str()), line).is_none()
+    };
+    let mut found = plan.packages.iter().map(|(package, _)| package);
+    Ok(plan.left.is_empty() && found.all(|it| is_installed(&it.folder, &it.command.line)))
 }
 
 /// Runs `targets`. `prelude` is shell text that goes before each command, and is not shown.
@@ -92,24 +102,23 @@ pub(super) fn run(job: &Job<'_>, prelude: &str, targets: &[Target]) -> Result<Co
     let without_prelude =
         |line: &str| if prelude.is_empty() { line.into() } else { line.replace(prelude, "") };
     let progress = |line: &str| (job.progress)(&without_prelude(line));
-    let run = |mut policy: Config, targets: &[Target]| -> Result<TestResults> {
-        let checks = policy.checks.values_mut().map(|check| &mut check.command);
-        checks.chain(&mut policy.proof.command).for_each(|line| line.insert_str(0, prelude));
-        let mut test_runs =
-            accord_prove::run(&Job { policy: &policy, progress: &progress, ..*job }, targets)?;
-        test_runs
-            .values_mut()
-            .for_each(|test_run| test_run.command = without_prelude(&test_run.command));
-        Ok(test_runs)
-    };
-    let by_suite: BTreeSet<Target> = plan.suites.values().flatten().copied().cloned().collect();
-    let left: BTreeSet<Target> = plan.left.into_iter().cloned().collect();
-    let is_usual = |target: &&Target| !by_suite.contains(target) && !left.contains(target);
     let mut policy = job.policy.clone();
-    policy.proof.command = policy.proof.command.or(plan.found);
-    let mut test_runs = run(policy, &Vec::from_iter(targets.iter().filter(is_usual).cloned()))?;
-    if !left.is_empty() {
-        test_runs.extend(run(job.policy.clone(), &Vec::from_iter(left))?);
+    let checks = policy.checks.values_mut().map(|check| &mut check.command);
+    checks.chain(&mut policy.proof.command).for_each(|line| line.insert_str(0, prelude));
+    let with_prelude = &Job { policy: &policy, progress: &progress, ..*job };
+
+    let by_suite: BTreeSet<Target> = plan.suites.values().flatten().copied().cloned().collect();
+    let in_packages =
+        BTreeSet::from_iter(plan.packages.iter().flat_map(|(_, tests)| tests).copied());
+    let is_usual = |target: &&Target| !by_suite.contains(target) && !in_packages.contains(target);
+    let usual = Vec::from_iter(targets.iter().filter(is_usual).cloned());
+    let mut test_runs = accord_prove::run(with_prelude, &usual)?;
+    for (Package { folder, mut command, .. }, tests) in plan.packages {
+        command.line.insert_str(0, prelude);
+        test_runs.extend(accord_prove::run_package(with_prelude, &folder, &command, &tests)?);
+    }
+    for test_run in test_runs.values_mut() {
+        test_run.command = without_prelude(&test_run.command);
     }
     for ((command, folder), tests) in plan.suites {
         let label =

@@ -48,8 +48,9 @@ fn run_then_judge<'r>(
 ) -> Result<(GateResult, TestResults)> {
     let repo = &project.repo;
     let junit = junit.map(|path| project.folder.join(path));
-    if let Some(path) = junit.as_ref().filter(|path| !path.is_file()) {
-        let message = format!("--junit {} is not a file", path.display());
+    if let Some(path) = junit.as_ref().filter(|path| accord_prove::report_files(path).is_empty()) {
+        let message =
+            format!("--junit {} is not a file, nor a folder or glob with reports", path.display());
         return Err(Error::not_found(
             message,
             "run the tests first, and name the report they wrote",

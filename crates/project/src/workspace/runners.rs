@@ -1,5 +1,7 @@
 //! Finds out how a project runs its tests, by asking each language about each likely folder.
 
+use std::collections::BTreeSet;
+
 use accord_gate::{Snapshot, read_or_empty};
 use accord_git::Disk;
 use accord_source::runner::{Runner, RunnerCommand, RunnerSearch};
@@ -8,8 +10,8 @@ use accord_source::{Checkout, LANGUAGES, Language, ProjectTestCommand, RepoPath}
 use crate::Result;
 use crate::workspace::program;
 
-/// How far below the root a package is looked for.
-const MAX_DEPTH: usize = 2;
+/// How far below the root a package is looked for, if no cited file leads to it.
+const MAX_DEPTH: usize = 4;
 /// Folders whose packages are not the project's own.
 const NOT_PACKAGES: [&str; 6] =
     ["node_modules", "vendor", "examples", "fixtures", "testdata", "third_party"];
@@ -17,54 +19,84 @@ const NOT_PACKAGES: [&str; 6] =
 /// The test runners of a project.
 pub(crate) struct FoundRunners {
     pub(crate) runners: Vec<Runner>,
-    /// A value for `proof.command` that starts them all. Cargo needs none.
-    pub(crate) command: Option<String>,
-    packages: Vec<Package>,
+    pub(crate) packages: Vec<Package>,
 }
 
 impl FoundRunners {
-    /// Whether `command` runs the tests of this file.
-    pub(crate) fn covers(&self, test: &RepoPath) -> bool {
-        self.packages.iter().any(|package| package.runs(test))
+    /// A value for `proof.command`, if the project is one package. Cargo needs none.
+    pub(crate) fn setting(&self) -> Option<String> {
+        match &self.packages[..] {
+            [only] if only.folder.is_root() => Some(only.command.setting()),
+            _ => None,
+        }
     }
 }
 
 /// A folder, with the command that runs its tests in one language.
-struct Package {
-    folder: RepoPath,
-    language: &'static Language,
-    command: RunnerCommand,
+pub(crate) struct Package {
+    pub(crate) folder: RepoPath,
+    pub(crate) command: RunnerCommand,
+    /// The cited files that it runs.
+    pub(crate) cited: BTreeSet<RepoPath>,
 }
 
-impl Package {
-    fn runs(&self, test: &RepoPath) -> bool {
-        test.is_within(&self.folder) && Language::of(test) == Some(self.language)
-    }
+/// All of the project's packages and runners.
+pub(crate) fn find(disk: &Disk) -> Result<FoundRunners> {
+    with_search(disk, &[], |search| {
+        let files = search.checkout.files;
+        let folders = likely_folders(files);
+        let packages = LANGUAGES.iter().flat_map(|it| packages_in(it, &folders, search));
+        let packages = Vec::from_iter(packages);
+        let has_cargo = files.iter().any(|path| path.file_name() == "Cargo.toml");
+        let mut runners = Vec::from_iter(has_cargo.then_some(Runner::CARGO));
+        for package in &packages {
+            if !runners.contains(&package.command.runner) {
+                runners.push(package.command.runner);
+            }
+        }
+        FoundRunners { runners, packages }
+    })
 }
 
-/// The project's runners. If any files are `cited` as holding tests, only their runners are found.
-pub(crate) fn find(disk: &Disk, cited: &[&RepoPath]) -> Result<FoundRunners> {
+/// The packages that run the test files `cited`. A file with no known runner is in none.
+pub(crate) fn packages_of(disk: &Disk, cited: &[&RepoPath]) -> Result<Vec<Package>> {
+    with_search(disk, cited, |search| {
+        let mut packages: Vec<Package> = Vec::new();
+        for files in
+            cited.chunk_by(|a, b| a.parent() == b.parent() && a.extension() == b.extension())
+        {
+            let runners = Language::of(files[0]).and_then(Language::runners);
+            let found = runners.and_then(|runners| runners.package_of(search, files[0]));
+            let Some((folder, command)) = found else { continue };
+            let cited = files.iter().copied().cloned();
+            let is_same =
+                |it: &&mut Package| it.folder == folder && it.command.line == command.line;
+            match packages.iter_mut().find(is_same) {
+                Some(package) => package.cited.extend(cited),
+                None => packages.push(Package { folder, command, cited: cited.collect() }),
+            }
+        }
+        packages
+    })
+}
+
+fn with_search<T>(
+    disk: &Disk,
+    cited: &[&RepoPath],
+    ask: impl FnOnce(&RunnerSearch<'_>) -> T,
+) -> Result<T> {
+    let around_cited = BTreeSet::from_iter(cited.iter().flat_map(|file| file.parent().upwards()));
     let mut files = disk.list(&RepoPath::default())?;
-    files.retain(|path| !path.parts().any(|part| NOT_PACKAGES.contains(&part)));
+    files.retain(|path| {
+        !path.parts().any(|part| NOT_PACKAGES.contains(&part))
+            || around_cited.contains(&path.parent())
+    });
     files.sort();
-    let search = RunnerSearch {
+    Ok(ask(&RunnerSearch {
         checkout: Checkout { files: &files, read: &|path| read_or_empty(disk, path) },
         cited,
         is_installed: &|name| program::exists(&disk.0, name),
-    };
-    let folders = likely_folders(&files);
-    let mut packages: Vec<Package> =
-        LANGUAGES.iter().flat_map(|language| packages_in(language, &folders, &search)).collect();
-    packages.retain(|package| cited.is_empty() || cited.iter().any(|test| package.runs(test)));
-
-    let has_cargo = files.iter().any(|path| path.file_name() == "Cargo.toml");
-    let mut runners = Vec::from_iter(has_cargo.then_some(Runner::CARGO));
-    for package in &packages {
-        if !runners.contains(&package.command.runner) {
-            runners.push(package.command.runner);
-        }
-    }
-    Ok(FoundRunners { runners, command: joined_command(&packages), packages })
+    }))
 }
 
 /// The project's own test command at its root, such as `npm test`.
@@ -73,52 +105,27 @@ pub(crate) fn project_command(disk: &Disk) -> Option<&'static str> {
 }
 
 /// The folders that may be packages, each before those inside it.
-fn likely_folders(files: &[RepoPath]) -> Vec<RepoPath> {
-    let mut folders: Vec<RepoPath> = files.iter().map(RepoPath::parent).collect();
-    // The name goes into a shell line as it is.
-    let is_plain = |c: char| c.is_alphanumeric() || "/_-.".contains(c);
-    folders.retain(|folder| {
-        folder.parts().count() <= MAX_DEPTH
-            && folder.as_str().chars().all(is_plain)
-            && !folder.as_str().starts_with(['.', '-'])
-    });
-    folders.push(RepoPath::default());
-    folders.sort();
-    folders.dedup();
+fn likely_folders(files: &[RepoPath]) -> BTreeSet<RepoPath> {
+    let folders = files.iter().map(RepoPath::parent).chain([RepoPath::default()]);
     folders
+        .filter(|folder| folder.parts().count() <= MAX_DEPTH && !folder.as_str().starts_with('.'))
+        .collect()
 }
 
 fn packages_in(
-    language: &'static Language,
-    folders: &[RepoPath],
+    language: &Language,
+    folders: &BTreeSet<RepoPath>,
     search: &RunnerSearch<'_>,
 ) -> Vec<Package> {
     let mut packages: Vec<Package> = Vec::new();
     let Some(runners) = language.runners() else { return packages };
     for folder in folders {
         let is_nested = packages.iter().any(|outer| folder.is_within(&outer.folder));
-        if !(is_nested && runners.covers_nested_packages)
+        if (!is_nested || (runners.stands_alone)(search, folder))
             && let Some(command) = (runners.find)(search, folder)
         {
-            packages.push(Package { folder: folder.clone(), language, command });
+            packages.push(Package { folder: folder.clone(), command, cited: BTreeSet::new() });
         }
     }
     packages
-}
-
-/// One shell script for all `packages`. Where there are several, each writes a report of its own.
-fn joined_command(packages: &[Package]) -> Option<String> {
-    match packages {
-        [] => None,
-        [Package { folder, command, .. }] if folder.is_root() => {
-            Some([&command.line, command.file_arguments].concat())
-        }
-        several => {
-            let line = |(Package { folder, command, .. }, number): (&Package, usize)| {
-                let line = command.line.replace("{junit}", &format!("{{junit}}.{number}"));
-                if folder.is_root() { line } else { format!("(cd {folder} && {line})") }
-            };
-            Some(Vec::from_iter(several.iter().zip(1..).map(line)).join("\n"))
-        }
-    }
 }

@@ -1,5 +1,6 @@
 //! Runs `proof.command`, and gets a report that is known to be from this run.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::Write;
 use std::path::Path;
@@ -9,12 +10,14 @@ use accord_gate::Outcome;
 use accord_source::LANGUAGES;
 
 use super::report::Report;
+use super::report_files::report_files;
 use super::report_path::{ReportPath, ReportPathError};
 use crate::job::Job;
 use crate::process::{self, Interrupted, ProcessEnd, SignalGuard};
 
 const JUNIT: &str = "{junit}";
 const FILES: &str = "{files}";
+const PACKAGES: &str = "{packages}";
 /// Linux takes 128 KiB in one argument, so `sh` reads a longer command from a file.
 const MAX_ARGUMENT_BYTES: usize = 100_000;
 /// More files than this are counted in the line of progress, and not named.
@@ -23,60 +26,112 @@ const MAX_SHOWN_FILES: usize = 10;
 /// The outcome that every test gets for want of a report, and why.
 pub(super) type NoReport = (Outcome, String);
 
+/// A command that writes a report, and the folder that it runs in.
+#[derive(Clone, Default)]
+pub(super) struct TestCommand {
+    pub(super) folder: RepoPath,
+    /// A line for the shell, with its placeholders.
+    pub(super) line: String,
+    /// The arguments after it that select tests. They are text, whatever they hold.
+    pub(super) selection: Vec<String>,
+    /// The end of the line, with more placeholders.
+    pub(super) file_arguments: &'static str,
+}
+
+impl TestCommand {
+    /// Whether it runs only the files that it is given.
+    pub(super) fn picks_files(&self) -> bool {
+        self.has(FILES)
+    }
+
+    fn has(&self, placeholder: &str) -> bool {
+        self.line.contains(placeholder) || self.file_arguments.contains(placeholder)
+    }
+
+    /// The line that runs `files`, or with none all tests. `more` are further placeholders with
+    /// their values, and come first.
+    fn filled(&self, files: &[&RepoPath], more: &[(&str, &str)]) -> String {
+        let inside = |path: &RepoPath| {
+            Vec::from_iter(path.parts().skip(self.folder.parts().count())).join("/")
+        };
+        let packages = files.iter().map(|file| quoted(&format!("./{}", inside(&file.parent()))));
+        let packages = match files {
+            [] => "./...".to_owned(),
+            _ => Vec::from_iter(BTreeSet::from_iter(packages)).join(" "),
+        };
+        let files = Vec::from_iter(files.iter().map(|file| argument(&inside(file)))).join(" ");
+        let values = [more, &[(FILES, &files), (PACKAGES, &packages)]].concat();
+        let selection = self.selection.iter().map(|word| format!(" {}", quoted(word)));
+        let selection: String = selection.collect();
+        [fill(&self.line, &values), selection, fill(self.file_arguments, &values)].concat()
+    }
+
+    /// The line as it is shown to a person.
+    fn shown(&self, files: &[&RepoPath]) -> String {
+        let count = format!("({} files)", files.len());
+        let counted = [(FILES, count.as_str()), (PACKAGES, count.as_str())];
+        let line = self.filled(files, if files.len() > MAX_SHOWN_FILES { &counted } else { &[] });
+        match self.folder.is_root() {
+            true => line,
+            false => format!("cd {} && {line}", argument(self.folder.as_str())),
+        }
+    }
+}
+
 /// One run of the test command, with its report.
 pub(super) struct CommandRun {
-    /// The command, with its placeholders.
-    line: String,
+    command: TestCommand,
     pub(super) exit_code: Option<i32>,
     pub(super) millis: u64,
     pub(super) output: String,
-    /// Whether the command has `{files}`, and so runs only the files that it is given.
-    pub(super) picks_files: bool,
     pub(super) report: Result<Report, NoReport>,
 }
 
 impl CommandRun {
-    fn without_process(line: String, report: Result<Report, NoReport>) -> Self {
-        Self { line, exit_code: None, millis: 0, output: String::new(), picks_files: false, report }
+    fn without_process(command: &TestCommand, report: Result<Report, NoReport>) -> Self {
+        Self { command: command.clone(), exit_code: None, millis: 0, output: String::new(), report }
     }
 
-    /// Stands for the run that wrote the report at `path`, which the user gave.
+    /// Stands for the run that wrote the reports at `path`, which the user gave.
     pub(super) fn given(path: &Path) -> Self {
-        Self::without_process(
-            format!("--junit {}", path.display()),
-            Report::read(&[path.into()]).map_err(broken),
-        )
+        let mut files = report_files(path);
+        if files.is_empty() {
+            // Reading it gives the reason.
+            files.push(path.into());
+        }
+        let line = format!("--junit {}", path.display());
+        let command = TestCommand { line, ..TestCommand::default() };
+        Self::without_process(&command, Report::read(&files).map_err(broken))
+    }
+
+    /// Whether it ran only the files that it was given.
+    pub(super) fn picks_files(&self) -> bool {
+        self.command.picks_files()
     }
 
     /// The command that runs the tests of `file`. Each result keeps one, so it names no others.
-    pub(super) fn command_for(&self, file: &RepoPath) -> String {
-        pieces(&self.line, FILES).join(&argument(file))
+    pub(super) fn command_for(&self, file: Option<&RepoPath>) -> String {
+        self.command.shown(file.as_slice())
     }
 
-    /// Runs `line` for the tests in `files`.
+    /// Runs `test_command` for the tests in `files`, or with none for all.
     pub(super) fn start(
         job: &Job<'_>,
-        line: &str,
+        test_command: &TestCommand,
         files: &[&RepoPath],
     ) -> Result<Self, Interrupted> {
         let report_path = match &job.policy.proof.junit {
-            _ if line.contains(JUNIT) => ReportPath::temporary(job),
+            _ if test_command.has(JUNIT) => ReportPath::temporary(job),
             Some(name) => ReportPath::configured(job, name)?,
             None => Err(ReportPathError::NotConfigured),
         };
         let _guard = SignalGuard::new();
         let report_path = match report_path {
             Ok(report_path) => report_path,
-            Err(why) => return Ok(Self::without_process(line.into(), Err(broken(why)))),
+            Err(why) => return Ok(Self::without_process(test_command, Err(broken(why)))),
         };
-        let count = files.len();
-        let files = files.iter().map(|path| argument(path)).collect::<Vec<_>>().join(" ");
-        let shown = if count > MAX_SHOWN_FILES { &format!("({count} files)") } else { &files };
-        let shown = pieces(line, FILES).join(shown);
-        // Piece by piece, so that a placeholder in a file's name stays text.
         let path = quoted(&report_path.path().to_string_lossy());
-        let filled = pieces(line, JUNIT).into_iter().map(|piece| pieces(piece, FILES).join(&files));
-        let mut filled = filled.collect::<Vec<_>>().join(&path);
+        let mut filled = test_command.filled(files, &[(JUNIT, &path)]);
         let script = match (filled.len() > MAX_ARGUMENT_BYTES)
             .then(|| write_script(job, &filled))
             .transpose()
@@ -84,11 +139,15 @@ impl CommandRun {
             Ok(script) => script,
             Err(error) => {
                 let why = format!("no temporary file for the command: {error}");
-                return Ok(Self::without_process(line.into(), Err(broken(why))));
+                return Ok(Self::without_process(test_command, Err(broken(why))));
             }
         };
         if let Some(script) = &script {
             filled = format!(". {}", quoted(&script.path().to_string_lossy()));
+        }
+        if !test_command.folder.is_root() {
+            let folder = quoted(&format!("./{}", test_command.folder));
+            filled = format!("cd {folder} || exit; {filled}");
         }
         let mut command = process::shell(&filled, job.root);
         let runners = LANGUAGES.iter().filter_map(|language| language.runners());
@@ -96,18 +155,18 @@ impl CommandRun {
         command.envs(variables.filter(|(name, _)| std::env::var_os(name).is_none()));
         let ran = process::run_with_undo(
             job.sandbox.confine(command),
-            &shown,
+            &test_command.shown(files),
             job.limited(job.timeout()),
             job.progress,
             report_path.undo(),
         )?;
         let report = report_of(&report_path, ran.ending);
         Ok(Self {
-            line: line.into(),
+            command: test_command.clone(),
             exit_code: ran.exit_code(),
             millis: ran.millis(),
             output: ran.output(),
-            picks_files: line.contains(FILES),
+
             report,
         })
     }
@@ -138,6 +197,13 @@ pub(super) fn broken(why: impl Display) -> NoReport {
     (Outcome::Broken, why.to_string())
 }
 
+/// `line` with a value for each placeholder. It goes piece by piece, so that a placeholder in a
+/// value stays text.
+fn fill(line: &str, values: &[(&str, &str)]) -> String {
+    let [(placeholder, value), others @ ..] = values else { return line.to_owned() };
+    Vec::from_iter(pieces(line, placeholder).into_iter().map(|it| fill(it, others))).join(value)
+}
+
 /// `line` cut at each `placeholder`, and at quotes around it, since its value brings its own.
 fn pieces<'a>(line: &'a str, placeholder: &str) -> Vec<&'a str> {
     let mut pieces: Vec<&str> = line.split(placeholder).collect();
@@ -155,8 +221,8 @@ fn pieces<'a>(line: &'a str, placeholder: &str) -> Vec<&'a str> {
 }
 
 /// `path` as one word for the shell, which no runner takes for a flag.
-fn argument(path: &RepoPath) -> String {
-    let looks_like_a_flag = path.as_str().starts_with(['-', '@']);
+fn argument(path: &str) -> String {
+    let looks_like_a_flag = path.starts_with(['-', '@']);
     quoted(&format!("{}{path}", if looks_like_a_flag { "./" } else { "" }))
 }
 

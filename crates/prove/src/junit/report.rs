@@ -51,6 +51,20 @@ pub(super) struct Summary {
     pub(super) hides_failure: bool,
 }
 
+/// Whether `xml` is another kind of document, as runners leave beside their reports.
+fn has_other_root(xml: &str) -> bool {
+    let mut reader = Reader::from_str(xml);
+    loop {
+        match reader.read_event() {
+            Ok(Event::Start(root) | Event::Empty(root)) => {
+                return !root.local_name().as_ref().starts_with(b"testsuite");
+            }
+            Ok(Event::Eof) | Err(_) => return false,
+            Ok(_) => {}
+        }
+    }
+}
+
 /// A JUnit report, as the text of each of its files.
 pub(super) struct Report(Vec<String>);
 
@@ -61,7 +75,20 @@ impl Report {
             Ok(None) => Err(ReportError::TooLarge),
             Err(cause) => Err(ReportError::Unreadable { path: path.clone(), cause }),
         };
-        paths.iter().map(text).collect::<Result<_, _>>().map(Self)
+        let mut texts = Vec::new();
+        let mut bytes = 0;
+        for path in paths {
+            let text = text(path)?;
+            bytes += text.len() as u64;
+            if bytes > MAX_BYTES {
+                return Err(ReportError::TooLarge);
+            }
+            texts.push(text);
+        }
+        if !texts.iter().all(|xml| has_other_root(xml)) {
+            texts.retain(|xml| !has_other_root(xml));
+        }
+        Ok(Self(texts))
     }
 
     pub(super) fn is_from_node(&self) -> bool {

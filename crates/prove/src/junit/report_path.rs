@@ -1,12 +1,15 @@
 //! Where `proof.command` writes its report.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::SystemTime;
 
 use accord_formats::RepoPath;
 
+use super::report_files::report_files;
 use crate::job::Job;
 use crate::process::{self, Interrupted, Undo};
 
@@ -32,20 +35,22 @@ pub(super) enum ReportPathError {
     },
 }
 
-/// The place of a report. Nothing is there when the command starts, and dropping this removes what
-/// it wrote.
+/// The place of a report. Nothing that is there when the command starts counts, and dropping this
+/// removes the reports that it added.
 pub(super) enum ReportPath {
     /// A new folder, for a command that has `{junit}`.
     Temporary(tempfile::TempDir),
     Configured(Configured),
 }
 
-/// The file that `proof.junit` names. What was there is kept in git's folder meanwhile, where it
-/// survives a kill.
+/// The file, folder or glob that `proof.junit` names. A single file that was there is kept in git's
+/// folder meanwhile, where it survives a kill.
 pub(super) struct Configured {
     path: PathBuf,
     /// Where the earlier file is kept, if there was one.
     aside: PathBuf,
+    /// The reports that a folder or glob had before, each with when it was written.
+    earlier: BTreeMap<PathBuf, Option<SystemTime>>,
     /// Held during the run, since two runs that shared the file would read each other's reports.
     lock: File,
 }
@@ -89,22 +94,30 @@ impl ReportPath {
     }
 
     /// The files that the command wrote. Several runners can share a command by writing to
-    /// `{junit}.1`, `{junit}.2` and so on.
+    /// `{junit}.1`, `{junit}.2` and so on, and each of these may be a folder.
     pub(super) fn written(&self) -> Vec<PathBuf> {
         let mut paths: Vec<PathBuf> = match self {
             Self::Temporary(folder) => {
                 let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-                entries.map(|entry| entry.path()).collect()
+                // Other folders, such as `{junit}.cache`, only keep a runner's litter out of the way.
+                let holds_reports = |path: &PathBuf| {
+                    let ending = path.extension().and_then(|it| it.to_str()).unwrap_or_default();
+                    path.is_file() || ending == "xml" || ending.parse::<u32>().is_ok()
+                };
+                let paths = entries.map(|entry| entry.path()).filter(holds_reports);
+                paths.flat_map(|path| report_files(&path)).collect()
             }
-            Self::Configured(configured) => vec![configured.path.clone()],
+            Self::Configured(Configured { path, earlier, .. }) => {
+                let is_new = |file: &PathBuf| earlier.get(file) != Some(&modified(file));
+                report_files(path).into_iter().filter(is_new).collect()
+            }
         };
-        paths.retain(|path| path.is_file());
         paths.sort();
         paths
     }
 
     pub(super) fn undo(&self) -> Option<Undo<'_>> {
-        let Self::Configured(Configured { path, aside, lock }) = self else { return None };
+        let Self::Configured(Configured { path, aside, lock, .. }) = self else { return None };
         Some(Undo { path, aside, lock })
     }
 }
@@ -124,14 +137,12 @@ impl Configured {
             let note = fs::read_to_string(&note).unwrap_or_default();
             recover(job, &aside, note.strip_prefix("1 ").unwrap_or(name))?;
         }
-        if path.is_dir() {
-            return Err(ErrorKind::IsADirectory.into());
-        }
-        if exists(&path) {
+        if exists(&path) && !path.is_dir() {
             fs::write(&note, format!("1 {name}"))?;
             move_file(&path, &aside)?;
         }
-        Ok(Self { path, aside, lock })
+        let earlier = report_files(&path).into_iter().map(|file| (file.clone(), modified(&file)));
+        Ok(Self { earlier: earlier.collect(), path, aside, lock })
     }
 }
 
@@ -139,7 +150,11 @@ impl Drop for Configured {
     fn drop(&mut self) {
         // A report left in the work tree would be part of the next change. If the earlier file
         // cannot go back now, the next run puts it back.
-        let _ = fs::remove_file(&self.path);
+        let added =
+            report_files(&self.path).into_iter().filter(|it| !self.earlier.contains_key(it));
+        for file in added.chain([self.path.clone()]) {
+            let _ = fs::remove_file(file);
+        }
         if exists(&self.aside) {
             let _ = move_file(&self.aside, &self.path);
         }
@@ -156,6 +171,10 @@ fn recover(job: &Job<'_>, aside: &Path, name: &str) -> io::Result<()> {
         (job.progress)(&format!("putting back {name}; what was there is {}", kept.display()));
     }
     move_file(aside, &path)
+}
+
+fn modified(file: &Path) -> Option<SystemTime> {
+    file.metadata().and_then(|it| it.modified()).ok()
 }
 
 /// Whether anything is at `path`, even a broken link.

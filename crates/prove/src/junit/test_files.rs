@@ -49,8 +49,8 @@ struct Package {
 }
 
 impl<'a> TestFiles<'a> {
-    /// Lists the files below `root`, but for installed packages and what git ignores.
-    pub(super) fn new(root: &'a Path, cited: &[&RepoPath]) -> Self {
+    /// Lists the files in `folder` of `root`, but for installed packages and what git ignores.
+    pub(super) fn new(root: &'a Path, folder: &RepoPath, cited: &[&RepoPath]) -> Self {
         let names: HashSet<&str> = cited.iter().map(|path| path.file_name()).collect();
         let languages: HashSet<&str> =
             cited.iter().filter_map(|path| Some(Language::of(path)?.name)).collect();
@@ -62,8 +62,10 @@ impl<'a> TestFiles<'a> {
         };
         let mut walk = ignore::WalkBuilder::new(root);
         walk.require_git(false).parents(false).ignore(false);
-        walk.filter_entry(|entry| {
-            !["node_modules", "site-packages"].iter().any(|name| entry.file_name() == *name)
+        let top = root.join(folder.as_str());
+        walk.filter_entry(move |entry| {
+            (entry.path().starts_with(&top) || top.starts_with(entry.path()))
+                && !["node_modules", "site-packages"].iter().any(|name| entry.file_name() == *name)
         });
         let paths = walk
             .build()

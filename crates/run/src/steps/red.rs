@@ -34,9 +34,10 @@ pub(super) fn require_failing_tests(step: &Context<'_>) -> Result<Outcome> {
             continue;
         };
         let run = proved.test_runs.get(target);
-        if let Some(run) =
-            run.filter(|_| !is_run_by_cargo(path) && !step.can_run(target, &proved.report.policy))
-        {
+        // 126 and 127 are the shell's codes for a program that it cannot find or start.
+        let lacks_runner = run.is_some_and(|run| matches!(run.exit_code, Some(126 | 127)))
+            || !step.can_run(target, &proved.report.policy);
+        if let Some(run) = run.filter(|_| !is_run_by_cargo(path) && lacks_runner) {
             return Ok(Outcome::Failed {
                 reason: format!("{target} cannot be run: {}", run.output),
             });

@@ -41,8 +41,22 @@ pub struct RunnerCommand {
     pub runner: Runner,
     /// A line for the shell, which writes a report to `{junit}`.
     pub line: String,
-    /// What is added to the line to run only the `{files}` that are cited.
+    /// What is added to the line to run only the cited `{files}`, or their `{packages}`.
     pub file_arguments: &'static str,
+    /// Gives the arguments, for between those two, that run only some tests.
+    pub select: Select,
+}
+
+/// Gives the arguments that make a runner leave out all but some tests, each given as its scopes
+/// and its name. They may let more tests run, but must let every case of these run. `None` runs the
+/// whole files.
+pub type Select = fn(&[Vec<&str>]) -> Option<Vec<String>>;
+
+impl RunnerCommand {
+    /// The command as a value of `proof.command`.
+    pub fn setting(&self) -> String {
+        [&self.line, self.file_arguments].concat()
+    }
 }
 
 /// The project in which a runner is looked for.
@@ -59,8 +73,8 @@ pub struct RunnerSearch<'a> {
 pub struct Runners {
     /// Finds the runner of the package in a folder.
     pub find: fn(&RunnerSearch<'_>, &RepoPath) -> Option<RunnerCommand>,
-    /// Whether a runner also runs the packages that lie below its own.
-    pub covers_nested_packages: bool,
+    /// Whether the package in a folder is run by itself even where one around it has a runner.
+    pub stands_alone: fn(&RunnerSearch<'_>, &RepoPath) -> bool,
     /// Variables that are set for `proof.command`, unless the user has set them.
     pub environment: &'static [(&'static str, &'static str)],
     /// The toolchain's own way to run a package's tests without a report.
@@ -85,13 +99,31 @@ impl Runners {
     /// Finds no runner, and falls back on `make test`.
     pub(crate) const MAKE_ONLY: Self = Self {
         find: |_, _| None,
-        covers_nested_packages: true,
+        stands_alone: |_, _| false,
         environment: &[],
         toolchain: None,
         scripts: &[ScriptKind::MAKE],
         runner_files: &[],
         mentions_runner: |_, _| false,
     };
+
+    /// The folder whose runner runs the test file `file`, and its command: the nearest package that
+    /// stands alone, or else the outermost. `None` if that package has no known runner.
+    pub fn package_of(
+        &self,
+        search: &RunnerSearch<'_>,
+        file: &RepoPath,
+    ) -> Option<(RepoPath, RunnerCommand)> {
+        let mut outermost = None;
+        for folder in file.parent().upwards() {
+            let found = (self.find)(search, &folder).map(|command| (folder.clone(), command));
+            outermost = found.or(outermost);
+            if (self.stands_alone)(search, &folder) {
+                break;
+            }
+        }
+        outermost
+    }
 
     /// The project's own test command that is nearest to `folder`, in it or above it. `None` if
     /// there is none, or if the signs of a known runner are as near.

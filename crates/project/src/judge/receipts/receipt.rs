@@ -113,13 +113,14 @@ pub(crate) struct FinishedRun<'a> {
 pub(crate) fn save(project: &Project, run: &FinishedRun<'_>) -> Result<Option<RepoPath>> {
     let repo = &project.repo;
     let FinishedRun { policy, before, after, .. } = *run;
-    let given = run.junit.and_then(|path| project.path_of(path));
+    let given = run.junit.map(accord_prove::report_files).unwrap_or_default();
+    let given = given.iter().filter_map(|path| project.path_of(path));
     let configured = policy.proof.junit.as_deref().and_then(RepoPath::parse);
     let mut receipt = Receipt {
         before: before.to_string(),
         after: after.to_string(),
         // Each run writes the runner's reports anew.
-        made: given.into_iter().chain(configured).collect(),
+        made: given.chain(configured).collect(),
         edited: None,
         results: Vec::new(),
         old: Vec::new(),

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use accord_formats::RepoPath;
 use accord_formats::config::Config;
 use accord_formats::delivery::{Agent, Backend};
 use accord_git::Disk;
 
 use super::diagnosis::{Diagnosis, Health, Topic};
 use crate::workspace::program::{exists, missing};
-use crate::workspace::runners;
+use crate::workspace::runners::{self, Package};
 use crate::{Project, Result};
 
 /// Checks the programs that run tests and checks.
@@ -17,24 +18,35 @@ pub(super) fn runners(project: &Project, config: &Config) -> Result<Vec<Diagnosi
     let cargo = top.join("Cargo.toml").exists().then(|| ("cargo test".to_owned(), "cargo"));
     let disk = Disk(top.to_owned());
     let own = runners::project_command(&disk);
-    let found = runners::find(&disk, &[])?.command;
-    let other = match (&config.proof.command, &found) {
-        (Some(line), _) => Some(("`proof.command`".to_owned(), line.as_str())),
-        (None, Some(line)) => Some(("the test runner".to_owned(), line.as_str())),
-        (None, None) => own.map(|line| (format!("`{line}`"), line)),
+    let packages = runners::find(&disk)?.packages;
+    let root = RepoPath::default();
+    let of_package = |Package { folder, command, .. }: &Package| match folder.is_root() {
+        true => "the test runner".to_owned(),
+        false => format!("{} in {folder}", command.runner.name()),
+    };
+    let others: Vec<(String, &str, &RepoPath)> = match &config.proof.command {
+        Some(line) => vec![("`proof.command`".to_owned(), line, &root)],
+        None if packages.is_empty() => {
+            Vec::from_iter(own.map(|line| (format!("`{line}`"), line, &root)))
+        }
+        None => packages.iter().map(|it| (of_package(it), &*it.command.line, &it.folder)).collect(),
     };
     let checks =
-        config.checks.iter().map(|(name, check)| (format!("check:{name}"), &*check.command));
-    let all: Vec<(String, &str)> = cargo.into_iter().chain(other).chain(checks).collect();
+        config.checks.iter().map(|(name, check)| (format!("check:{name}"), &*check.command, &root));
+    let cargo = cargo.map(|(name, command)| (name, command, &root));
+    let all = Vec::from_iter(cargo.into_iter().chain(others).chain(checks));
     if all.is_empty() {
         let message = "accord knows no way to run this project's tests";
         let fix =
             "set `proof.command` to one that writes JUnit XML to {junit}, or add a `[checks.NAME]`";
         return Ok(vec![Topic::Tests.problem(Health::Warning, message, fix)]);
     }
-    let lacks_packages = top.join("package.json").exists() && !top.join("node_modules").exists();
-    let check = |(name, command): &(String, &str)| {
-        let (what, fix) = match missing(top, command) {
+    let lacks_packages = |folder: &RepoPath| {
+        let has = |folder: RepoPath, name| top.join(folder.join(name).as_str()).exists();
+        has(folder.clone(), "package.json") && !folder.upwards().any(|it| has(it, "node_modules"))
+    };
+    let check = |(name, command, folder): &(String, &str, &RepoPath)| {
+        let (what, fix) = match missing(&top.join(folder.as_str()), command) {
             Some(program) if program.contains('/') => (
                 format!("{program}, which is not an executable file"),
                 format!("add it, or run `chmod +x {program}`"),
@@ -43,14 +55,14 @@ pub(super) fn runners(project: &Project, config: &Config) -> Result<Vec<Diagnosi
                 format!("`{program}`, which is not on PATH"),
                 format!("install {program}, or activate the environment that has it"),
             ),
-            None if lacks_packages && command.contains("npx ") => {
+            None if lacks_packages(folder) && command.contains("npx ") => {
                 ("packages that are not installed".into(), "run `npm install`".into())
             }
             None => return None,
         };
         Some(Topic::Tests.problem(Health::Error, format!("{name} needs {what}"), fix))
     };
-    let names: Vec<&str> = all.iter().map(|(name, _)| name.as_str()).collect();
+    let names: Vec<&str> = all.iter().map(|(name, ..)| name.as_str()).collect();
     let summary = format!("found what {} needs", names.join(", "));
     Ok(Topic::Tests.problems_or_ok(all.iter().filter_map(check).collect(), summary))
 }

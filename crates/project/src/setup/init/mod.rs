@@ -6,6 +6,7 @@ mod cargo;
 mod plan;
 mod toml_file;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use accord_formats::RepoPath;
@@ -76,12 +77,13 @@ pub fn init(project: &Project, options: &Options) -> Result<Initialized> {
     let mut own_command = None;
     match TomlFile::read(&editor, &config_path())? {
         None => {
-            let found = runners::find(&editor.disk, &[])?;
+            let found = runners::find(&editor.disk)?;
             let values = json!({
                 "protected": protected_names(project)?.to_string(),
                 "require_spec": sources.to_string(),
                 "require_proof": "true",
-                "proof_command": found.command.map(|line| toml_edit::Value::from(line).to_string()),
+                "proof_command": found.setting().map(|line| toml_edit::Value::from(line).to_string()),
+                "package_runners": package_runners(&found),
             });
             runners = found.runners;
             if workspace.is_some() && !runners.contains(&Runner::CARGO) {
@@ -126,6 +128,12 @@ pub fn init(project: &Project, options: &Options) -> Result<Initialized> {
         hooks: options.hooks.then(|| hooks::install(project, false)).transpose()?,
         warnings: plan.warnings,
     })
+}
+
+/// The names of the runners that packages have, as a list in a sentence.
+fn package_runners(found: &runners::FoundRunners) -> String {
+    let names = found.packages.iter().map(|package| package.command.runner.name());
+    Vec::from_iter(BTreeSet::from_iter(names)).join(", ")
 }
 
 /// Adds the user to the approvers of the `accord.toml` that is planned, or else is on disk.

@@ -21,6 +21,7 @@ const MANIFESTS: [&str; 9] = [
 
 pub(super) const RUNNERS: Runners = Runners {
     find,
+    stands_alone,
     // No `__pycache__` is left in the work tree.
     environment: &[("PYTHONDONTWRITEBYTECODE", "1")],
     runner_files: &["pytest.ini", "pytest.toml", "conftest.py"],
@@ -31,6 +32,27 @@ pub(super) const RUNNERS: Runners = Runners {
 fn mentions_pytest(folder: &RepoPath, read: Read<'_>) -> bool {
     let mut names = MANIFESTS.iter().chain(ScriptKind::MAKE.files);
     names.any(|name| read(&folder.join(name)).contains("pytest"))
+}
+
+/// A project of its own stands alone, unless it leaves pytest to one around it, as the member of a
+/// workspace may. A `requirements.txt` or `pytest.ini` among the tests makes no project.
+fn stands_alone(search: &RunnerSearch<'_>, folder: &RepoPath) -> bool {
+    let checkout = search.checkout;
+    let has_any =
+        |folder: &RepoPath, names: &[&str]| names.iter().any(|it| checkout.has(folder, it));
+    let names_pytest = |folder: &RepoPath| {
+        has_any(folder, RUNNERS.runner_files) || mentions_pytest(folder, checkout.read)
+    };
+    has_any(folder, &["pyproject.toml", "setup.py", "Pipfile"])
+        && (names_pytest(folder)
+            || has_any(folder, &["uv.lock", "poetry.lock"])
+            || !folder.upwards().any(|outer| names_pytest(&outer)))
+}
+
+/// `-k` takes every test that has one of the names in its own, and so every case of each.
+fn select(tests: &[Vec<&str>]) -> Option<Vec<String>> {
+    let names = tests.iter().map(|titles| titles.last().copied());
+    Some(vec!["-k".into(), names.collect::<Option<Vec<_>>>()?.join(" or ")])
 }
 
 /// Whether pytest collects a file of this name by default.
@@ -50,7 +72,14 @@ fn find(search: &RunnerSearch<'_>, folder: &RepoPath) -> Option<RunnerCommand> {
     if !settings.contains("pytest") && !has_own_settings && !has_tests(search, folder, is_package) {
         return None;
     }
-    let program = if checkout.has(folder, "uv.lock") {
+    // The members of a uv workspace share the lockfile at its top.
+    let is_uv_workspace = |top: RepoPath| {
+        checkout.has(&top, "uv.lock")
+            && checkout.text(&top, "pyproject.toml").contains("tool.uv.workspace")
+    };
+    let program = if folder.upwards().any(is_uv_workspace) {
+        "uv run --frozen --all-packages pytest"
+    } else if checkout.has(folder, "uv.lock") {
         "uv run --frozen pytest"
     } else if checkout.has(folder, "poetry.lock") {
         "poetry run pytest"
@@ -59,12 +88,23 @@ fn find(search: &RunnerSearch<'_>, folder: &RepoPath) -> Option<RunnerCommand> {
         "PYTHONPATH=.${PYTHONPATH:+:$PYTHONPATH} pytest"
     };
     // A coverage threshold cannot be met by the cited tests alone.
-    let coverage = if settings.contains("--cov") { " --no-cov" } else { "" };
+    let has_coverage = |outer: RepoPath| {
+        MANIFESTS.iter().any(|name| checkout.text(&outer, name).contains("--cov"))
+    };
+    // pytest takes the nearest settings.
+    let has_settings = |outer: &RepoPath| {
+        let marks = ["[tool.pytest", "[tool:pytest", "[pytest]"];
+        let has_mark = |text: String| marks.iter().any(|mark| text.contains(mark));
+        MANIFESTS.iter().any(|name| has_mark(checkout.text(outer, name)))
+    };
+    let nearest = folder.upwards().find(has_settings).unwrap_or_else(|| folder.clone());
+    let coverage = if has_coverage(nearest) { " --no-cov" } else { "" };
     let flags = "--continue-on-collection-errors -o cache_dir={junit}.cache --junitxml={junit}";
     Some(RunnerCommand {
         runner: Runner::new("pytest"),
         line: format!("{program} -q{coverage} {flags}"),
         file_arguments: " {files}",
+        select,
     })
 }
 
