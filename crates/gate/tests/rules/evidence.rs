@@ -35,7 +35,7 @@ fn a_file_counts_if_it_shows_work() {
         .write("tests/stub.rs", HOLLOW_TEST)
         .write("tests/helped.rs", format!("fn helper() {{ run() }}\n{HOLLOW_TEST}"))
         .write("tests/helpers.rs", "fn helper() { run() }")
-        .write("tests/a.rb", "def test_a; end\n")
+        .write("tests/a.lua", "def test_a; end\n")
         .write("tests/mixed.rs", format!("#[test] fn later() {{}}\n{REAL_TEST}"))
         .write("src/lock.rs", format!("pub fn lock() {{ run() }}\n{HOLLOW_TEST}"))
         .judges_evidence(&[
@@ -45,8 +45,8 @@ fn a_file_counts_if_it_shows_work() {
             ("tests/mixed.rs", COVERED),
             ("tests/helpers.rs", COVERED),
             ("src/lock.rs", COVERED),
-            ("tests/a.rb", COVERED),
-            ("tests/a.rb::test_a", INVALID),
+            ("tests/a.lua", COVERED),
+            ("tests/a.lua::test_a", INVALID),
             ("tests/stub.rs", "test-hollow"),
             ("tests/helped.rs", "test-hollow"),
             ("empty.txt", INVALID),

@@ -3,7 +3,8 @@
 use super::markup::{Markdown, Markup};
 use super::syntaxes::*;
 use crate::descriptor::Language;
-use crate::languages::LANGUAGES;
+use crate::languages::jvm::KOTLIN_SYNTAX;
+use crate::languages::{LANGUAGES, cpp, csharp, ruby};
 use crate::lexer::Syntax;
 use crate::path::RepoPath;
 
@@ -21,10 +22,10 @@ impl FileType {
         let name = path.file_name().to_ascii_lowercase();
         let first = name.split('.').next()?;
         let extension = path.extension().to_ascii_lowercase();
-        by_name(&name)
-            .or_else(|| Language::with_syntax_of(path).map(|(_, syntax)| syntax))
-            .map(Self::Code)
-            .or_else(|| by_extension(&extension))
+        by_name(&name).map(Self::Code)
+// Before the languages, since a PHP file has HTML around its code.
+.or_else(|| by_extension(&extension))
+.or_else(|| Language::with_syntax_of(path).map(|(_, syntax)| Self::Code(syntax)))
             // `Dockerfile.dev`, `Makefile.am`
             .or_else(|| by_family(first).map(Self::Code))
     }
@@ -42,9 +43,9 @@ impl FileType {
             Some(match program {
                 "sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" | "bats" => &SHELL,
                 "fish" => &FISH,
-                "ruby" => &RUBY,
+                
                 "perl" => &PERL,
-                "php" => &PHP,
+                
                 "lua" | "luajit" => &LUA,
                 "pwsh" => &POWERSHELL,
                 "Rscript" => &R,
@@ -61,7 +62,7 @@ impl FileType {
 fn by_name(name: &str) -> Option<&'static Syntax> {
     Some(match name {
         "cmakelists.txt" => &CMAKE,
-        "gemfile" | "rakefile" | "podfile" | "vagrantfile" | "brewfile" | "fastfile" => &RUBY,
+        "gemfile" | "rakefile" | "podfile" | "vagrantfile" | "brewfile" | "fastfile" => &ruby::SYNTAX,
         "build.bazel" | "module.bazel" | "tiltfile" | "sconstruct" | "meson.build" => &STARLARK,
         ".bashrc" | ".zshrc" | ".profile" | ".bash_profile" | ".envrc" | "pkgbuild" => &SHELL,
         ".gitignore" | ".dockerignore" | ".gitattributes" | "codeowners" => &LINES,
@@ -94,12 +95,12 @@ fn by_extension(extension: &str) -> Option<FileType> {
         "xml" | "svg" | "xsd" | "xsl" | "xslt" | "xaml" | "plist" | "csproj" | "props" => {
             return Some(FileType::Markup(Markup::Xml));
         }
-        "c" | "h" | "cc" | "cpp" | "cxx" | "hh" | "hpp" | "hxx" | "cu" | "mm" | "ino" => &C,
+        "c" | "cu" | "mm" | "ino" => &cpp::SYNTAX,
         "m" => &OBJECTIVE_C_OR_MATLAB,
-        "java" => &JAVA,
-        "cs" | "csx" => &CSHARP,
+        
+        "csx" => &csharp::SYNTAX,
         "fs" | "fsi" | "fsx" => &FSHARP,
-        "kt" | "kts" => &KOTLIN,
+        "kts" => &KOTLIN_SYNTAX,
         "scala" | "sbt" | "sc" => &SCALA,
         "groovy" | "gradle" => &GROOVY,
         "swift" => &SWIFT,
@@ -119,7 +120,7 @@ fn by_extension(extension: &str) -> Option<FileType> {
         "cmake" => &CMAKE,
         "bzl" | "bazel" | "star" | "pyx" | "gd" => &STARLARK,
         "ps1" | "psm1" | "psd1" => &POWERSHELL,
-        "rb" | "rake" | "gemspec" | "ru" => &RUBY,
+        "rake" | "gemspec" | "ru" => &ruby::SYNTAX,
         "pl" | "pm" | "t" => &PERL,
         "ex" | "exs" => &ELIXIR,
         "erl" | "hrl" => &ERLANG,

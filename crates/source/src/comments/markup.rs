@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
-use super::syntaxes::{CSS, PHP, SCSS};
+use super::syntaxes::{CSS, SCSS};
+use crate::languages::php;
 use crate::languages::javascript::TYPESCRIPT;
 use crate::lexer::{Region, RegionKind, Syntax, find, lex};
 
@@ -58,7 +59,7 @@ impl Page<'_> {
         let source = self.source;
         match (self.markup, source[at]) {
             (Markup::Php, b'<') if has(source, at, "<?") && !has(source, at, "<?xml") => {
-                Some(lex(source, at + 2, &PHP, self.regions))
+                Some(lex(source, at + 2, &php::SYNTAX, self.regions))
             }
             (Markup::Svelte, b'{') => {
                 let mut depth = 0usize;

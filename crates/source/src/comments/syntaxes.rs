@@ -1,6 +1,8 @@
 //! The comments and strings of the languages that have no descriptor. accord finds review markers
 //! in them, but no tests.
 
+use crate::languages::csharp;
+use crate::languages::jvm::KOTLIN_SYNTAX;
 use crate::lexer::Quirk::*;
 use crate::lexer::{Quote, Syntax};
 
@@ -13,37 +15,10 @@ pub(super) const STARLARK: Syntax = Syntax {
     ..Syntax::HASH
 };
 
-pub(super) const C: Syntax =
-    Syntax { quotes: &[Quote::DOUBLE], quirks: &[Characters, CppRawStrings], ..Syntax::C_LIKE };
-
-pub(super) const JAVA: Syntax =
-    Syntax { quotes: &[Quote::TRIPLE_DOUBLE, Quote::DOUBLE, Quote::SINGLE], ..Syntax::C_LIKE };
-
-pub(super) const CSHARP: Syntax = Syntax {
-    quotes: &[
-        Quote::verbatim("\"\"\"\""),
-        Quote::verbatim("$\"\"\"").until("\"\"\""),
-        Quote::verbatim("\"\"\""),
-        Quote::verbatim("@$\"").until("\""),
-        Quote::verbatim("$@\"").until("\""),
-        Quote::verbatim("@\"").until("\""),
-        Quote::new("$\"").until("\"").with_code(&["{"]),
-        Quote::DOUBLE,
-    ],
-    quirks: &[Characters],
-    ..Syntax::C_LIKE
-};
-
-pub(super) const FSHARP: Syntax = Syntax { block_comments: &[("(*", "*)")], ..CSHARP };
-
-pub(super) const KOTLIN: Syntax = Syntax {
-    quotes: &[Quote::TRIPLE_DOUBLE.raw(), Quote::DOUBLE.with_code(DOLLAR_BRACE)],
-    quirks: &[Characters, NestedComments],
-    ..Syntax::C_LIKE
-};
+pub(super) const FSHARP: Syntax = Syntax { block_comments: &[("(*", "*)")], ..csharp::SYNTAX };
 
 pub(super) const SCALA: Syntax =
-    Syntax { quotes: &[Quote::TRIPLE_DOUBLE.raw(), Quote::DOUBLE], ..KOTLIN };
+    Syntax { quotes: &[Quote::TRIPLE_DOUBLE.raw(), Quote::DOUBLE], ..KOTLIN_SYNTAX };
 
 pub(super) const GROOVY: Syntax = Syntax {
     quotes: &[
@@ -76,13 +51,6 @@ pub(super) const DART: Syntax = Syntax {
 pub(super) const ZIG: Syntax = Syntax {
     block_comments: &[],
     quotes: &[Quote::DOUBLE, Quote::SINGLE, Quote::verbatim("\\\\").until("\n")],
-    ..Syntax::C_LIKE
-};
-
-pub(super) const PHP: Syntax = Syntax {
-    line_comments: &["//", "#"],
-    quotes: &[Quote::LONG_DOUBLE.with_code(&["{"]), Quote::LONG_SINGLE, Quote::multiline("`")],
-    quirks: &[Php, SpacedHeredocs],
     ..Syntax::C_LIKE
 };
 
@@ -135,13 +103,6 @@ pub(super) const POWERSHELL: Syntax = Syntax {
         Quote::verbatim("'"),
     ],
     quirks: &[CommentsStartWords],
-    ..Syntax::HASH
-};
-
-pub(super) const RUBY: Syntax = Syntax {
-    block_comments: &[("=begin", "=end")],
-    quotes: &[Quote::LONG_DOUBLE.with_code(HASH_BRACE), Quote::LONG_SINGLE, Quote::new("`")],
-    quirks: &[Regexes, Heredocs, PercentQuotes, DollarNames, QuestionCharacters, Pod],
     ..Syntax::HASH
 };
 

@@ -60,7 +60,8 @@ impl Surroundings {
                 continue;
             }
             let is_in_block = lists == 0 && open.last().is_none_or(|mark| *mark == b"{");
-            let starts_line = token.indent.is_some() && is_in_block;
+            // A brace on a line of its own belongs to the head above it.
+            let starts_line = token.indent.is_some() && is_in_block && !token.is("{");
             let follows_end = tokens.is_before(at, 1, ";") || (token.is("}") && is_in_block);
             // An import may gain a name, so each of its words stands alone.
             if (starts_line && !is_decorator) || is_import || follows_end {
@@ -70,8 +71,9 @@ impl Surroundings {
                 ));
             }
             if starts_line && (open.is_empty() || !is_import) {
-                is_import = token.is_any(&["import", "from", "use"]);
-                is_decorator = token.is_any(&["@", "#"]);
+                is_import = token.is_any(&["import", "from", "use", "using", "require", "require_relative"])
+ || (token.is("#") && tokens.is(at + 1, "include"));
+is_decorator = token.is_any(&["@", "#", "["]) && !is_import;
             }
             if token.is_any(&["(", "[", "{"]) {
                 open.push(token.text);
@@ -79,7 +81,7 @@ impl Surroundings {
             } else if token.is_any(&[")", "]", "}"]) && open.pop() == Some(b"[") {
                 lists = lists.saturating_sub(1);
             }
-            statement.has_name |= token.kind != TokenKind::Mark;
+            statement.has_name |= token.kind != TokenKind::Mark && !token.is("end");
             statement.is_harmless |=
                 is_import || suites.contains(token.text) && opens_suite(tokens, at);
             // A test does the same under another name.
@@ -134,7 +136,7 @@ impl Surroundings {
 
 /// Whether the name at `at` is that of a class, module or function being defined, or a title.
 fn opens_suite(tokens: &Tokens<'_>, at: usize) -> bool {
-    ["class", "mod", "func"].iter().any(|word| tokens.is_before(at, 1, word))
+    ["class", "mod", "func", "describe", "context"].iter().any(|word| tokens.is_before(at, 1, word))
         || (tokens.literal(at).is_some() && tokens.is_before(at, 1, "(") && tokens.is(at + 1, ","))
 }
 

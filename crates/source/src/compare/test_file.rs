@@ -190,7 +190,9 @@ pub(crate) fn starts_assertion(tokens: &Tokens<'_>, at: usize) -> bool {
         "raises" | "warns" | "should" => is_method,
         // The test's own object in Go, ava and tap, and testify's.
         "t" | "require" => !is_method && calls_method(),
-        _ => word.split('_').any(|part| part.starts_with("assert")),
+        "Assert" | "Should" | "REQUIRE" | "CHECK" | "is_expected" => true,
+        _ => word.split('_').any(|part| part.starts_with("assert"))
+            || ["EXPECT_", "ASSERT_", "REQUIRE_", "CHECK_", "refute", "must_", "wont_"].iter().any(|it| word.starts_with(it)),
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::scope::Scope;
 
 /// What a citation may have between a scope and what is in it.
-pub(crate) const SEPARATORS: [&str; 6] = ["::", " > ", " › ", ".", "/", " "];
+pub(crate) const SEPARATORS: [&str; 9] = ["::", " > ", " › ", ".", "/", " ", "#", "$", "\\"];
 
 /// A function or test case that a file defines.
 #[derive(Clone, Debug, PartialEq, Eq)]

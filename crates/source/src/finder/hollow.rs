@@ -174,7 +174,7 @@ fn ends_a_stub(tokens: &Tokens<'_>, statement: Range<usize>) -> bool {
     let says_so = |token: Token<'_>| {
         token.kind == TokenKind::Literal && token.text.ends_with(b"has no test yet")
     };
-    tokens.get(statement.start).is_some_and(|first| first.is_any(&["raise", "throw"]))
+    tokens.get(statement.start).is_some_and(|first| first.is_any(&["raise", "throw", "panic", "FAIL"]))
         && tokens.iter(statement).take(MAX_IDLE_TOKENS).any(says_so)
 }
 
@@ -190,8 +190,18 @@ fn swallows_failures(tokens: &Tokens<'_>, statements: &[Range<usize>], at: usize
     let is_empty_catch = tokens.is(catch, "catch")
         && catch < statement.end
         && tokens.outermost(catch..statement.end).count() <= 3
-        && tokens.is(statement.end - 2, "{");
+        && tokens.is(statement.end - 2, "{")
+&& catches_assertions(tokens, catch + 1);
     is_silent(at) || (opens(at, "try") && (is_silent(at + 1) || is_empty_catch))
+}
+
+/// Whether the `catch` that goes on at `at` takes a failed assertion too. With a narrower type,
+/// `try { f(); fail(); } catch (Refused e) {}` is an honest test.
+fn catches_assertions(tokens: &Tokens<'_>, at: usize) -> bool {
+    let caught = if tokens.is(at, "(") { tokens.inside(at) } else { 0..0 };
+    let mut all = tokens.iter(caught.clone());
+    let has_type = all.any(|it| it.is_any(&[".", "&"]) || it.text.first().is_some_and(u8::is_ascii_uppercase));
+    !has_type || tokens.iter(caught).any(|it| it.is_any(&["Throwable", "AssertionError"]))
 }
 
 /// Whether `statement` is `if false { … }` with no `else`.
@@ -207,7 +217,9 @@ fn never_runs(tokens: &Tokens<'_>, statement: Range<usize>) -> bool {
 
 /// The `x` of `let x = …`, `x = …` or `x := …`.
 fn declared_name<'a>(statement: &[Token<'a>]) -> Option<&'a [u8]> {
-    let at = statement.iter().position(|token| !token.is_any(&["let", "mut", "const", "var"]))?;
+    const KEYWORDS: &[&str] =
+        &["let", "mut", "const", "var", "val", "final", "auto", "int", "bool", "boolean"];
+    let at = statement.iter().position(|token| !token.is_any(KEYWORDS))?;
     let name = statement.get(at).filter(|name| name.kind == TokenKind::Word)?;
     let assigns = statement.get(at + 1)?.is_any(&["=", ":"]) && !statement.get(at + 2)?.is("=");
     // `x = x` reads something from outside the test.
@@ -253,7 +265,14 @@ fn computes(statement: &[Token<'_>], at: usize) -> bool {
         && (!follows(1, &["."]) || follows(2, &["self", "this"]));
     // Jest's `expect` is nothing without a matcher after it.
     let bare_expect = at == 0 && token.is("expect") && !statement.iter().any(|token| token.is("."));
-    token.is_any(&["+", "-", "*", "/", "%", "<", ">", "&", "|", "^", "~"])
+    // PHP's `$this->` is no arithmetic.
+    let is_arrow = (token.is("-") && follows(1, &["$this"]) && statement.get(at + 1).is_some_and(|it| it.is(">")))
+        || (token.is(">") && follows(2, &["$this"]));
+    // Kotlin and PHP put the value of `$name` into a string.
+    let has_variable = token.kind == TokenKind::Literal
+        && token.text.windows(2).any(|pair| pair[0] == b'$' && pair[1].is_ascii_alphabetic());
+    (token.is_any(&["+", "-", "*", "/", "%", "<", ">", "&", "|", "^", "~"]) && !is_arrow)
+        || has_variable
         || (token.is("[") && follows(1, &["]", ")"]))
         || (called && (token.is_any(&HELPER_NAMES) || bare_expect))
 }

@@ -1,9 +1,16 @@
 //! The languages whose tests accord can find and run: one module each, and one table of them all.
 
+mod braces;
+pub(crate) mod cpp;
+pub(crate) mod csharp;
 mod go;
 pub(crate) mod javascript;
+pub(crate) mod jvm;
+pub(crate) mod php;
 mod python;
+pub(crate) mod ruby;
 pub mod rust;
+mod titles;
 
 use crate::descriptor::{Execution, Language, ProjectTestCommand, Read, ScriptKind, SourceFile};
 use crate::finder::{Definition, Found};
@@ -12,11 +19,10 @@ use crate::path::RepoPath;
 
 /// Every language, in the order in which their runners are started and their names are listed.
 pub static LANGUAGES: &[&Language] =
-    &[&rust::RUST, &python::PYTHON, &javascript::JAVASCRIPT, &go::GO];
+    &[&rust::RUST, &python::PYTHON, &javascript::JAVASCRIPT, &go::GO, &jvm::JAVA, &jvm::KOTLIN, &php::PHP, &ruby::RUBY, &cpp::CPP, &csharp::CSHARP];
 
-/// The extensions of common programming languages that may have no descriptor.
-const OTHER_CODE: [&str; 11] =
-    ["java", "kt", "scala", "cs", "c", "cc", "cpp", "rb", "php", "swift", "ex"];
+/// The extensions of common programming languages that have no descriptor.
+const OTHER_CODE: [&str; 4] = ["scala", "c", "swift", "ex"];
 
 impl Language {
     /// The language of a file, by its extension. An unknown extension is no language.

@@ -347,7 +347,7 @@ fn a_citation_may_name_the_scopes() {
     for cited in ["", "ax", "c::x", "ab::x"] {
         assert_eq!(state("a.rs", source, cited), None, "{cited}");
     }
-    assert_eq!(definitions(&path("a.rb"), b""), None);
+    assert_eq!(definitions(&path("a.lua"), b""), None);
 }
 
 #[test]

@@ -1,0 +1,67 @@
+//! The reports of RSpec, which joins all descriptions into a name, and those of minitest.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+
+use crate::descriptor::report::{Case, Fit, Location, ReportNaming, Test};
+use crate::finder::fits_template;
+use crate::languages::titles::one_line;
+use crate::path::RepoPath;
+
+pub(super) struct Naming;
+
+impl ReportNaming for Naming {
+    fn fit(&self, case: &Case<'_>, test: Test<'_>) -> Option<Fit> {
+        let titles = test.titles();
+        let name = one_line(case.name);
+        // In Ruby, `describe Lock` within `module Shop` is `Shop::Lock`.
+        let in_modules = name.match_indices("::").map(|(at, _)| &name[at + 2..]);
+        let in_modules = in_modules.take_while(|rest| !name[..name.len() - rest.len()].contains(' '));
+        let whole = titles.join(" ");
+        let as_rspec = [name.as_str()].into_iter().chain(in_modules).filter_map(|it| fit(&whole, it));
+        as_rspec.max().or_else(|| fit_minitest(case.class, &name, &titles))
+    }
+
+    fn locations(&self, case: &Case<'_>, visit: &mut dyn FnMut(Location<'_>)) {
+        case.file.into_iter().for_each(|file| visit(Location::File(file)));
+    }
+
+    fn is_whole_file(&self, _: &Case<'_>, _: &RepoPath) -> bool {
+        false
+    }
+
+    fn is_lookalike(&self, file: &RepoPath, cited_names: &HashSet<&str>) -> bool {
+        cited_names.contains(file.file_name())
+    }
+
+    /// minitest joins the words of a title with underscores, so none is sure to be in a case.
+    fn fixed_text<'a>(&self, _: &'a str) -> Cow<'a, str> {
+        "".into()
+    }
+}
+
+fn fit(title: &str, reported: &str) -> Option<Fit> {
+    if title == reported {
+        return Some(Fit::Exact);
+    }
+    fits_template(title, reported).then_some(Fit::Filled(title.len()))
+}
+
+/// A spec's `it "locks"` is the method `test_0001_locks`, and `test "it locks"` is `test_it_locks`.
+/// The class of a spec is its descriptions, joined by `::`.
+fn fit_minitest(class: &str, method: &str, titles: &[&str]) -> Option<Fit> {
+    let (title, scopes) = titles.split_last()?;
+    let rest = method.strip_prefix("test_").or(method.strip_prefix("test: "))?;
+    let numbered = rest.split_once('_').filter(|(number, _)| number.parse::<u32>().is_ok());
+    let fits = [
+        fit(title, method),
+        fit(title, rest),
+        fit(&title.replace(' ', "_"), rest),
+        numbered.and_then(|(_, rest)| fit(title, rest)),
+    ];
+    let best = fits.into_iter().flatten().max()?;
+    let (class, scope) = (one_line(class), scopes.join("::"));
+    let is_own = fit(&scope, &class).is_some() || class.ends_with(&format!("::{scope}"));
+    // Any other class has it from a module or a parent, since the case names the defining file.
+    Some(if is_own { best } else { Fit::Method })
+}
