@@ -14,9 +14,9 @@ use super::overlay::{self, Overlay};
 use super::suites;
 use crate::Result;
 
-/// What Python, JavaScript and Go say at run time where a compiler would have refused the test: a
+/// What programs say at run time where a compiler would have refused the test: a
 /// name is gone, or a function takes other arguments.
-const MISSING_NAMES: [&str; 17] = [
+const MISSING_NAMES: &[&str] = &[
     "NameError: name '",
     "ImportError: cannot import name",
     "ModuleNotFoundError: No module named",
@@ -34,6 +34,15 @@ const MISSING_NAMES: [&str; 17] = [
     "does not provide an export named",
     ": undefined: ",
     "[build failed]",
+    "uninitialized constant",
+    "undefined method",
+    "undefined local variable or method",
+    "wrong number of arguments",
+    "unknown keyword",
+    "Call to undefined",
+    "Undefined constant",
+    "Error: Class \"",
+    "Too few arguments to",
 ];
 
 const FAILED_ASSERTIONS: [&str; 3] = ["AssertionError", "Difference (", "expect(received)"];
@@ -110,7 +119,10 @@ pub(super) fn run(
 pub(super) fn misses_a_name(test_run: &TestRun) -> bool {
     // A function that now returns `None` has changed its behaviour, and the source that a runner
     // quotes is no part of the error.
-    let mut lines = test_run.output.lines().filter(|line| !line.contains("NoneType"));
+    let mut lines = test_run
+        .output
+        .lines()
+        .filter(|line| !line.contains("NoneType") && !line.contains("for nil"));
     let is_error = |line: &str| {
         !line.contains("AssertionError") && MISSING_NAMES.iter().any(|sign| line.contains(sign))
     };

@@ -27,9 +27,34 @@ fn is_cache(folder: &Path) -> bool {
         || ["CACHEDIR.TAG", "pyvenv.cfg", ".git"].iter().any(|mark| folder.join(mark).exists())
 }
 
+/// Whether `path` is in a folder of packages that Composer or Bundler has installed. They are
+/// copied whole, since Composer's autoloader finds the project's code from its own real path.
+fn is_installed(path: &Path) -> bool {
+    let is_vendor = |folder: &Path| {
+        folder.ends_with("vendor")
+            && ["autoload.php", "bundle"].iter().any(|name| folder.join(name).exists())
+    };
+    path.ancestors().any(is_vendor)
+}
+
 /// Whether an ignored folder holds build output, which must not stand in for that of other code.
 fn is_built(folder: &Path) -> bool {
-    ["dist", "build", "out", "target"].iter().any(|name| folder.ends_with(name))
+    let has_project = || {
+        let beside =
+            fs::read_dir(folder.parent().unwrap_or(folder)).into_iter().flatten().flatten();
+        beside.into_iter().any(|entry| entry.file_name().to_string_lossy().ends_with(".csproj"))
+    };
+    let is_named = |names: &[&str]| names.iter().any(|name| folder.ends_with(name));
+    // An installed package may have a `dist` or `build` of its own.
+    (is_named(&["dist", "build", "out", "target", ".gradle"]) && !is_installed(folder))
+        || (is_named(&["bin", "obj"]) && has_project())
+        || folder.join("CMakeCache.txt").exists()
+}
+
+/// Composer links programs, and the project's other packages, by relative paths.
+fn copy_link(from: &Path, to: &Path) {
+    #[cfg(unix)]
+    let _ = fs::read_link(from).and_then(|target| std::os::unix::fs::symlink(target, to));
 }
 
 /// A temporary checkout in which tests can be run. It is removed when this is dropped.
@@ -80,7 +105,10 @@ impl<'a> ScratchRunner<'a> {
         let root = runner.checkout.root();
         let is_in_package =
             |path: &RepoPath| root.join(path.parent().as_str()).join("__init__.py").exists();
-        runner.copy_ignored(repo, &is_in_package)?;
+        let is_vendor = |path: &RepoPath| {
+            repo.work_tree().is_some_and(|top| is_installed(&top.join(path.as_str())))
+        };
+        runner.copy_ignored(repo, &|path| is_in_package(path) || is_vendor(path))?;
         Ok(runner)
     }
 
@@ -121,10 +149,14 @@ impl<'a> ScratchRunner<'a> {
             if !ours.parent().is_some_and(is_real) || ours.symlink_metadata().is_ok() {
                 continue;
             }
-            files_left -= 1;
-            if theirs.is_file() && found.len() <= bytes_left {
+            files_left -= usize::from(!is_installed(&theirs));
+            if found.is_symlink() && is_installed(&theirs) {
+                copy_link(&theirs, &ours);
+            } else if theirs.is_file() && is_installed(&theirs) {
+                let _ = fs::copy(theirs, ours);
+            } else if theirs.is_file() && found.len() <= bytes_left {
                 bytes_left = bytes_left.saturating_sub(fs::copy(theirs, ours).unwrap_or(0));
-            } else if found.is_dir() && is_cache(&theirs) {
+            } else if found.is_dir() && is_cache(&theirs) && !is_installed(&theirs) {
                 continue;
             } else if found.is_dir() && !is_built(&theirs) && fs::create_dir(ours).is_ok() {
                 let entries = fs::read_dir(theirs).into_iter().flatten().flatten();

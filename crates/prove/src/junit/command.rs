@@ -36,6 +36,8 @@ pub(super) struct TestCommand {
     pub(super) selection: Vec<String>,
     /// The end of the line, with more placeholders.
     pub(super) file_arguments: &'static str,
+    /// A glob for the reports in its folder, which takes the place of `proof.junit`.
+    pub(super) reports: Option<&'static str>,
 }
 
 impl TestCommand {
@@ -120,7 +122,8 @@ impl CommandRun {
         test_command: &TestCommand,
         files: &[&RepoPath],
     ) -> Result<Self, Interrupted> {
-        let report_path = match &job.policy.proof.junit {
+        let own = test_command.reports.map(|glob| test_command.folder.join(glob).to_string());
+        let report_path = match own.as_ref().or(job.policy.proof.junit.as_ref()) {
             _ if test_command.has(JUNIT) => ReportPath::temporary(job),
             Some(name) => ReportPath::configured(job, name)?,
             None => Err(ReportPathError::NotConfigured),

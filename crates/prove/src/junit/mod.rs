@@ -89,6 +89,7 @@ pub fn run_package(
         line: runner.line.clone(),
         selection: Vec::new(),
         file_arguments: runner.file_arguments,
+        reports: runner.runner.reports(),
     };
     let cited = by_file(tests.iter().copied());
     let titles = Vec::from_iter(cited.values().flatten().map(|(_, test)| test.titles()));

@@ -16,10 +16,11 @@ enum Base {
 }
 
 const CARGO_HOME: Base = Base::Variable("CARGO_HOME", ".cargo");
+const GRADLE_HOME: Base = Base::Variable("GRADLE_USER_HOME", ".gradle");
 const DATA: Base = Base::Variable("XDG_DATA_HOME", ".local/share");
 
 /// Each toolchain's program, and its caches.
-const CACHES: [(&str, Base, &[&str]); 19] = [
+const CACHES: [(&str, Base, &[&str]); 20] = [
     ("cargo", CARGO_HOME, &["registry", "git"]),
     ("sccache", Base::Cache, &["sccache"]),
     ("ccache", Base::Cache, &["ccache"]),
@@ -36,7 +37,12 @@ const CACHES: [(&str, Base, &[&str]); 19] = [
     ("pnpm", DATA, &["pnpm/store"]),
     ("bun", Base::Home, &[".bun/install/cache"]),
     ("deno", Base::Cache, &["deno"]),
-    ("mvn", Base::Home, &[".m2/repository"]),
+    ("java", Base::Home, &[".m2/repository", ".m2/wrapper"]),
+    (
+        "java",
+        GRADLE_HOME,
+        &["caches", "daemon", "native", "notifications", "workers", "wrapper", ".tmp"],
+    ),
     ("dotnet", Base::Home, &[".nuget/packages"]),
     ("composer", Base::Cache, &["composer"]),
 ];

@@ -22,10 +22,11 @@ impl FileType {
         let name = path.file_name().to_ascii_lowercase();
         let first = name.split('.').next()?;
         let extension = path.extension().to_ascii_lowercase();
-        by_name(&name).map(Self::Code)
-// Before the languages, since a PHP file has HTML around its code.
-.or_else(|| by_extension(&extension))
-.or_else(|| Language::with_syntax_of(path).map(|(_, syntax)| Self::Code(syntax)))
+        by_name(&name)
+            .map(Self::Code)
+            // Before the languages, since a PHP file has HTML around its code.
+            .or_else(|| by_extension(&extension))
+            .or_else(|| Language::with_syntax_of(path).map(|(_, syntax)| Self::Code(syntax)))
             // `Dockerfile.dev`, `Makefile.am`
             .or_else(|| by_family(first).map(Self::Code))
     }
@@ -43,9 +44,9 @@ impl FileType {
             Some(match program {
                 "sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" | "bats" => &SHELL,
                 "fish" => &FISH,
-                
+
                 "perl" => &PERL,
-                
+
                 "lua" | "luajit" => &LUA,
                 "pwsh" => &POWERSHELL,
                 "Rscript" => &R,
@@ -62,7 +63,9 @@ impl FileType {
 fn by_name(name: &str) -> Option<&'static Syntax> {
     Some(match name {
         "cmakelists.txt" => &CMAKE,
-        "gemfile" | "rakefile" | "podfile" | "vagrantfile" | "brewfile" | "fastfile" => &ruby::SYNTAX,
+        "gemfile" | "rakefile" | "podfile" | "vagrantfile" | "brewfile" | "fastfile" => {
+            &ruby::SYNTAX
+        }
         "build.bazel" | "module.bazel" | "tiltfile" | "sconstruct" | "meson.build" => &STARLARK,
         ".bashrc" | ".zshrc" | ".profile" | ".bash_profile" | ".envrc" | "pkgbuild" => &SHELL,
         ".gitignore" | ".dockerignore" | ".gitattributes" | "codeowners" => &LINES,
@@ -97,7 +100,7 @@ fn by_extension(extension: &str) -> Option<FileType> {
         }
         "c" | "cu" | "mm" | "ino" => &cpp::SYNTAX,
         "m" => &OBJECTIVE_C_OR_MATLAB,
-        
+
         "csx" => &csharp::SYNTAX,
         "fs" | "fsi" | "fsx" => &FSHARP,
         "kts" => &KOTLIN_SYNTAX,

@@ -5,8 +5,8 @@ use std::ops::Range;
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
 use super::syntaxes::{CSS, SCSS};
-use crate::languages::php;
 use crate::languages::javascript::TYPESCRIPT;
+use crate::languages::php;
 use crate::lexer::{Region, RegionKind, Syntax, find, lex};
 
 /// A kind of file that is made of tags.

@@ -71,9 +71,15 @@ impl Surroundings {
                 ));
             }
             if starts_line && (open.is_empty() || !is_import) {
-                is_import = token.is_any(&["import", "from", "use", "using", "require", "require_relative"])
- || (token.is("#") && tokens.is(at + 1, "include"));
-is_decorator = token.is_any(&["@", "#", "["]) && !is_import;
+                is_import = token.is_any(&[
+                    "import",
+                    "from",
+                    "use",
+                    "using",
+                    "require",
+                    "require_relative",
+                ]) || (token.is("#") && tokens.is(at + 1, "include"));
+                is_decorator = token.is_any(&["@", "#", "["]) && !is_import;
             }
             if token.is_any(&["(", "[", "{"]) {
                 open.push(token.text);

@@ -191,8 +191,12 @@ pub(crate) fn starts_assertion(tokens: &Tokens<'_>, at: usize) -> bool {
         // The test's own object in Go, ava and tap, and testify's.
         "t" | "require" => !is_method && calls_method(),
         "Assert" | "Should" | "REQUIRE" | "CHECK" | "is_expected" => true,
-        _ => word.split('_').any(|part| part.starts_with("assert"))
-            || ["EXPECT_", "ASSERT_", "REQUIRE_", "CHECK_", "refute", "must_", "wont_"].iter().any(|it| word.starts_with(it)),
+        _ => {
+            word.split('_').any(|part| part.starts_with("assert"))
+                || ["EXPECT_", "ASSERT_", "REQUIRE_", "CHECK_", "refute", "must_", "wont_"]
+                    .iter()
+                    .any(|it| word.starts_with(it))
+        }
     }
 }
 

@@ -66,6 +66,8 @@ type Rewrite = fn(&[u8]) -> Vec<u8>;
 pub struct Transplant {
     /// Globs for the files that belong to the tests, besides the folders that all languages use.
     pub test_paths: &'static [&'static str],
+    /// The files that list what is built, and so must know of a new test file.
+    pub build_files: &'static [&'static str],
     /// Whether test files are compiled together, so that none can be swapped alone.
     pub is_built_together: bool,
     /// Whether a report can show code that does not build as tests that failed.
@@ -82,6 +84,7 @@ impl Transplant {
     /// For test files that stand alone and are copied as they are.
     pub(crate) const PLAIN: Self = Self {
         test_paths: &[],
+        build_files: &[],
         is_built_together: false,
         reports_build_errors_as_failures: false,
         keep_going: None,

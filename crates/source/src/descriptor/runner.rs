@@ -15,6 +15,8 @@ pub struct Runner {
     id: &'static str,
     #[serde(skip)]
     name: &'static str,
+    #[serde(skip)]
+    reports: Option<&'static str>,
 }
 
 impl Runner {
@@ -22,11 +24,20 @@ impl Runner {
     pub const CARGO: Self = Self::new("cargo").shown_as("cargo test");
 
     pub(crate) const fn new(id: &'static str) -> Self {
-        Self { id, name: id }
+        Self { id, name: id, reports: None }
     }
 
     pub(crate) const fn shown_as(self, name: &'static str) -> Self {
         Self { name, ..self }
+    }
+
+    pub(crate) const fn writing_to(self, reports: &'static str) -> Self {
+        Self { reports: Some(reports), ..self }
+    }
+
+    /// A glob for its reports, if it cannot be told to write them to `{junit}`.
+    pub fn reports(self) -> Option<&'static str> {
+        self.reports
     }
 
     /// Its name in messages.

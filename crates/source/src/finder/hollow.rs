@@ -174,7 +174,9 @@ fn ends_a_stub(tokens: &Tokens<'_>, statement: Range<usize>) -> bool {
     let says_so = |token: Token<'_>| {
         token.kind == TokenKind::Literal && token.text.ends_with(b"has no test yet")
     };
-    tokens.get(statement.start).is_some_and(|first| first.is_any(&["raise", "throw", "panic", "FAIL"]))
+    tokens
+        .get(statement.start)
+        .is_some_and(|first| first.is_any(&["raise", "throw", "panic", "FAIL"]))
         && tokens.iter(statement).take(MAX_IDLE_TOKENS).any(says_so)
 }
 
@@ -191,7 +193,7 @@ fn swallows_failures(tokens: &Tokens<'_>, statements: &[Range<usize>], at: usize
         && catch < statement.end
         && tokens.outermost(catch..statement.end).count() <= 3
         && tokens.is(statement.end - 2, "{")
-&& catches_assertions(tokens, catch + 1);
+        && catches_assertions(tokens, catch + 1);
     is_silent(at) || (opens(at, "try") && (is_silent(at + 1) || is_empty_catch))
 }
 
@@ -200,7 +202,8 @@ fn swallows_failures(tokens: &Tokens<'_>, statements: &[Range<usize>], at: usize
 fn catches_assertions(tokens: &Tokens<'_>, at: usize) -> bool {
     let caught = if tokens.is(at, "(") { tokens.inside(at) } else { 0..0 };
     let mut all = tokens.iter(caught.clone());
-    let has_type = all.any(|it| it.is_any(&[".", "&"]) || it.text.first().is_some_and(u8::is_ascii_uppercase));
+    let has_type =
+        all.any(|it| it.is_any(&[".", "&"]) || it.text.first().is_some_and(u8::is_ascii_uppercase));
     !has_type || tokens.iter(caught).any(|it| it.is_any(&["Throwable", "AssertionError"]))
 }
 
@@ -266,7 +269,9 @@ fn computes(statement: &[Token<'_>], at: usize) -> bool {
     // Jest's `expect` is nothing without a matcher after it.
     let bare_expect = at == 0 && token.is("expect") && !statement.iter().any(|token| token.is("."));
     // PHP's `$this->` is no arithmetic.
-    let is_arrow = (token.is("-") && follows(1, &["$this"]) && statement.get(at + 1).is_some_and(|it| it.is(">")))
+    let is_arrow = (token.is("-")
+        && follows(1, &["$this"])
+        && statement.get(at + 1).is_some_and(|it| it.is(">")))
         || (token.is(">") && follows(2, &["$this"]));
     // Kotlin and PHP put the value of `$name` into a string.
     let has_variable = token.kind == TokenKind::Literal

@@ -1,6 +1,7 @@
 //! The languages whose tests accord can find and run: one module each, and one table of them all.
 
 mod braces;
+mod build_folders;
 pub(crate) mod cpp;
 pub(crate) mod csharp;
 mod go;
@@ -18,8 +19,18 @@ use crate::lexer::{Syntax, Tokens};
 use crate::path::RepoPath;
 
 /// Every language, in the order in which their runners are started and their names are listed.
-pub static LANGUAGES: &[&Language] =
-    &[&rust::RUST, &python::PYTHON, &javascript::JAVASCRIPT, &go::GO, &jvm::JAVA, &jvm::KOTLIN, &php::PHP, &ruby::RUBY, &cpp::CPP, &csharp::CSHARP];
+pub static LANGUAGES: &[&Language] = &[
+    &rust::RUST,
+    &python::PYTHON,
+    &javascript::JAVASCRIPT,
+    &go::GO,
+    &jvm::JAVA,
+    &jvm::KOTLIN,
+    &php::PHP,
+    &ruby::RUBY,
+    &cpp::CPP,
+    &csharp::CSHARP,
+];
 
 /// The extensions of common programming languages that have no descriptor.
 const OTHER_CODE: [&str; 4] = ["scala", "c", "swift", "ex"];

@@ -34,7 +34,11 @@ pub(super) fn flips_at(code: &Code<'_>, at: usize) -> Vec<(Flipped, Rewrite)> {
     if let Some(condition) = (wrong_code.condition)(file.tokens, at).filter(|it| !it.is_empty()) {
         // The tokens around it are marks or keywords, so no quote of a literal is cut off.
         let start = file.token_bytes(condition.start - 1).end;
-        let end = file.token_bytes(condition.end).start;
+        let end = match file.tokens.literal(condition.end - 1) {
+            Some(_) => file.token_bytes(condition.end).start,
+            // A comment may follow.
+            None => file.token_bytes(condition.end - 1).end,
+        };
         let written = file.bytes.get(start..end).unwrap_or_default();
         let splices = vec![
             Splice::insert(end - written.trim_ascii_start().len(), wrong_code.negation),

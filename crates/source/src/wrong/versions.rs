@@ -26,7 +26,8 @@ pub enum VersionKind {
     OldCode,
     /// A condition, comparison or constant is flipped, or a hunk is undone.
     SmallEdit,
-    /// The functions for which no value could be made panic. A test that passes never calls them.
+    /// The functions for which no value could be made panic, and the others are emptied. A test that
+    /// passes depends on none of them.
     Panics,
 }
 
@@ -239,7 +240,8 @@ impl WrongVersions {
         let flips = self.flips.iter().map(|&(.., edit)| edit).take(MAX_FLIPS);
         let small = flips.chain(self.undone_hunks.iter().copied().take(MAX_HUNKS));
         all.extend(small.map(|edit| version(VersionKind::SmallEdit, vec![edit])));
-        all.push(version(VersionKind::Panics, functions().filter_map(|it| it.panic).collect()));
+        let panics = functions().filter_map(|it| it.panic);
+all.push(version(VersionKind::Panics, panics.chain(functions().map(|it| it.harmless)).collect()));
         all
     }
 
@@ -256,6 +258,9 @@ impl WrongVersions {
     pub fn apply(&self, version: &Version) -> Option<Applied> {
         let in_use = self.in_use(version);
         let &(_, first, rewrite) = in_use.first()?;
+if version.kind == VersionKind::Panics && first.instead_of.is_none() {
+return None;
+}
         let file = &self.files[first.file];
         let start = rewrite.splices.first()?.bytes.start;
         let line = line_number(&file.new, start);

@@ -76,6 +76,13 @@ fn each_language_finds_only_its_own_runner() {
         ("package.json", r#"{"devDependencies": {"vitest": "3"}}"#, "vitest"),
         ("package.json", r#"{"scripts": {"test": "node --test"}}"#, "node --test"),
         ("go.mod", "module shop", "gotestsum"),
+        ("pom.xml", "<project/>", "maven"),
+        ("build.gradle.kts", "", "gradle"),
+        ("composer.json", r#"{"require-dev": {"phpunit/phpunit": "11"}}"#, "phpunit"),
+        ("Gemfile", "gem 'rspec-rails'", "rspec"),
+        ("Gemfile", "gem 'minitest'", "minitest"),
+        ("CMakeLists.txt", "project(a)\nfind_package(GTest)", "ctest"),
+        ("A.csproj", "<PackageReference Include='JunitXml.TestLogger'/>", "dotnet test"),
     ] {
         let files = [(file, text)];
         let search = RunnerSearch {

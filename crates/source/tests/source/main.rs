@@ -3,8 +3,10 @@
 
 mod assertions;
 mod definitions;
+mod finders;
 mod languages;
 mod properties;
+mod reports;
 mod transplant;
 mod wrong;
 

@@ -142,3 +142,37 @@ fn a_test_asserts_if_it_or_a_helper_does() {
     );
     assert!(!["f().g", "check_word('a')", "print(expected)"].into_iter().any(asserts));
 }
+
+#[test]
+fn methods_in_braces_return_a_value_of_their_type() {
+    empties(
+        "A.java",
+        "class A { A() { f(); } @Override public <T> List<T> a(T t) throws E {« if (true) { return new java.util.ArrayList<>(); } » return g(t); }\n int[] b() {« if (true) { return null; } » return c; } abstract long c(); }",
+    );
+    empties(
+        "A.kt",
+        "fun <T> List<T>.a(): Int? {« if (true) { return null; } » return 1 }\nfun b() =« if (true) false else» c >= 3\nfun c(): Lock = Lock()\nfun d() = e()",
+    );
+    empties(
+        "A.cs",
+        "class A { bool B =>« \"\".Length == 0 ? false :» c; async Task<int> C() {« if (\"\".Length == 0) { return 0; } » return await d; } bool D(out int e) { return f(out e); } }",
+    );
+    empties(
+        "a.php",
+        "<?php function a(): ?Lock {« if (true) { return null; } » return b(); } class A { function b(): static {« if (true) { return $this; } » c(); } function c(): Lock { return d(); } }",
+    );
+    empties(
+        "a.cc",
+        "#include <a>\nnamespace n { A::A() : a{1}, b(2) { f(); }\ntemplate <class T = int> std::vector<T> A::b() const {« if (true) { return {}; } » return c; }\nconst B &c() { return d; }\nbool operator<(A a, A b) {« if (true) { return false; } » return e; }\nauto d() -> int {« if (true) { return 0; } » return 1; } }",
+    );
+}
+
+#[test]
+fn ruby_methods_return_at_once() {
+    empties(
+        "a.rb",
+        "def self.locked?(a)\n«  return false if true;\n»  a if b\nend\ndef c =« true ? nil :» d\ndef e; end\n",
+    );
+    let all = versions("a.rb", b"", b"def a\n  b unless c == 'd'\nend\n");
+    assert!(all.iter().any(|(_, code)| code.contains("unless !(c == 'd')\n")), "{all:?}");
+}

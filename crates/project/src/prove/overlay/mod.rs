@@ -56,7 +56,8 @@ impl Overlay {
         let test_paths = test_paths();
         let mut files = BTreeMap::new();
         for path in head.changed_from(base)? {
-            let is_test_file = is_test_file(head, &path, &test_paths, cited)?;
+            let is_test_file = is_test_file(head, &path, &test_paths, cited)?
+                || builds_new_test(base, head, &path, cited)?;
             let is_cargo_file =
                 is_run_by_cargo(&path) || ["Cargo.toml", "Cargo.lock"].contains(&path.file_name());
             if !is_test_file && !is_cargo_file {
@@ -257,6 +258,25 @@ pub(super) fn is_test_file(
     let above = path.parts().take_while(|part| *part != "src").collect::<Vec<_>>();
     Ok(test_paths.matches_path(&RepoPath::listed(above.join("/")))
         || rust::is_in_test_module(path, |file| bytes(files, file))?)
+}
+
+/// Whether `path` is a build's file that names one of the `cited` files, which `base` lacks.
+fn builds_new_test(
+    base: &Files<'_>,
+    head: &Files<'_>,
+    path: &RepoPath,
+    cited: &[&RepoPath],
+) -> Result<bool> {
+    for test in cited {
+        if transplant_of(test).is_some_and(|it| it.build_files.contains(&path.file_name()))
+            && !base.has(test)?
+            && bytes(head, path)?
+                .is_some_and(|it| String::from_utf8_lossy(&it).contains(test.stem()))
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 fn has_tests(path: &RepoPath, content: Option<&[u8]>) -> bool {

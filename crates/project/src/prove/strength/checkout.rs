@@ -9,6 +9,7 @@ use accord_gate::{Outcome, Snapshot, Target, TestRun, WrongVersion};
 use accord_git::{Files, Oid};
 use accord_source::{Applied, LANGUAGES, Language, Version, WrongVersions, is_run_by_cargo};
 
+use super::compiler_output;
 use super::observe::{Observed, observe};
 use super::test::CitedTest;
 use crate::Result;
@@ -104,10 +105,8 @@ impl<'a> Checkout<'a> {
                 self.put(path, Some(content), self.new)?;
             }
             let results = self.run_tests(targets)?;
-            let edits_rust =
-                Vec::from_iter(files.iter().map(|(path, _)| path).filter(|it| is_run_by_cargo(it)));
-            let is_rewritten =
-                versions.avoid(version, &self.compile_errors(&results, &edits_rust)?);
+
+            let is_rewritten = versions.avoid(version, &self.compile_errors(&results, &files)?);
             self.restore(files.iter().map(|(path, _)| path))?;
             if !is_rewritten {
                 return Ok(Some((WrongVersion { what, path, line, diff }, self.observe(&results))));
@@ -120,14 +119,19 @@ impl<'a> Checkout<'a> {
     fn compile_errors(
         &self,
         results: &CommandResults,
-        files: &[&RepoPath],
+        files: &[(RepoPath, Vec<u8>)],
     ) -> Result<BTreeMap<RepoPath, Vec<usize>>> {
         let is_unbuilt = |run: &TestRun| {
             run.outcome == Outcome::Broken || run.output.contains("could not compile")
         };
         let mut errors = BTreeMap::new();
+        let outputs = results.test_runs.values().filter(|run| run.outcome != Outcome::Passed);
+        for output in BTreeSet::from_iter(outputs.map(|run| &run.output)) {
+            errors.extend(compiler_output::errors(output, files));
+        }
         if results.test_runs.values().any(is_unbuilt) {
-            for package in compile_errors::packages_of(&self.runner, files.iter().copied()) {
+            let rust = files.iter().map(|(path, _)| path).filter(|it| is_run_by_cargo(it));
+            for package in compile_errors::packages_of(&self.runner, rust) {
                 errors.extend(compile_errors::find(&self.runner, &self.policy, &package)?);
             }
         }

@@ -2,6 +2,7 @@
 
 mod change;
 mod checkout;
+mod compiler_output;
 mod observe;
 mod search;
 mod test;

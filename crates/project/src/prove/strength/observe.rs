@@ -2,11 +2,12 @@
 
 use accord_gate::{Outcome, Target, TestRun};
 
+use super::compiler_output;
 use crate::prove::old_tests::misses_a_name;
 use crate::prove::suites::{blames_others, mentions};
 
 /// What compilers, loaders and linters say when they refuse the code before any test runs.
-const NOT_BUILT: [&str; 16] = [
+const NOT_BUILT: &[&str] = &[
     "[build failed]",
     "[setup failed]",
     "error: could not compile",
@@ -21,12 +22,13 @@ const NOT_BUILT: [&str; 16] = [
     "Compilation failed",
     "cannot find symbol",
     "undefined reference to",
+    "Parse error",
     "command not found",
     ": not found",
 ];
 
 /// What the common runners and libraries say when an assertion fails.
-const FAILED_ASSERTIONS: [&str; 9] = [
+const FAILED_ASSERTIONS: &[&str] = &[
     "AssertionError",
     "assertion failed",
     "assertion `left",
@@ -36,10 +38,19 @@ const FAILED_ASSERTIONS: [&str; 9] = [
     "expect(received)",
     "ERR_ASSERTION",
     "E       assert ",
+    "AssertionFailedError",
+    "ComparisonFailure",
+    "Failed asserting that",
+    "ExpectationNotMetError",
+    "Minitest::Assertion",
+    "Expected equality of",
+    "Value of: ",
+    "with expansion:",
+    "Assert.",
 ];
 
 /// What a program says when it is handed the nothing that an emptied function returns.
-const MISSING_VALUES: [&str; 8] = [
+const MISSING_VALUES: &[&str] = &[
     "object has no attribute",
     "'bool' object",
     "NoneType",
@@ -48,6 +59,10 @@ const MISSING_VALUES: [&str; 8] = [
     "nil pointer",
     "`None` value",
     "index out of",
+    "NullPointerException",
+    "NullReferenceException",
+    "for nil",
+    "on null",
 ];
 
 /// What a program says when it lacks a file, a right or a connection.
@@ -94,7 +109,7 @@ pub(super) fn observe(test: &Target, real: &TestRun, run: &TestRun, is_in_suite:
         Outcome::Failed
             if was_not_reached
                 || output.contains(NOT_BUILT[0])
-                || (is_opaque && has_any(&NOT_BUILT)) =>
+                || (is_opaque && (has_any(NOT_BUILT) || compiler_output::has_errors(output))) =>
         {
             Observed::NoResult
         }
@@ -105,15 +120,15 @@ pub(super) fn observe(test: &Target, real: &TestRun, run: &TestRun, is_in_suite:
         }
         Outcome::Failed => {
             // Go's tests fail by reporting it, and anything else is a panic.
-            let on_assertion = has_any(&FAILED_ASSERTIONS)
+            let on_assertion = has_any(FAILED_ASSERTIONS)
                 || (output.contains("--- FAIL") && !output.contains("panic: "));
             let lowercase = output.to_lowercase();
             let lacks_something = MISSING_RESOURCES.iter().any(|sign| lowercase.contains(sign));
             Observed::Failed {
                 on_assertion,
-                lacks_a_value: !on_assertion && has_any(&MISSING_VALUES),
+                lacks_a_value: !on_assertion && has_any(MISSING_VALUES),
                 misses_a_name: misses_a_name(run),
-                is_due_to_code: (on_assertion || has_any(&MISSING_VALUES)) && !lacks_something,
+                is_due_to_code: (on_assertion || has_any(MISSING_VALUES)) && !lacks_something,
             }
         }
         _ => Observed::NoResult,

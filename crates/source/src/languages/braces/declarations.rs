@@ -187,8 +187,9 @@ impl Reader<'_> {
     fn ends_in_name(&self, head: &Head) -> bool {
         let last = head.words.last().and_then(|&at| self.tokens.get(at));
         // Kotlin's names can be in backticks.
-        last.is_some_and(|it| it.kind != TokenKind::Mark && !NOT_NAMES.split(' ').any(|no| it.is(no)))
-            && self.dialect.function_word.is_none_or(|word| head.has_word(self.tokens, &[word]))
+        last.is_some_and(|it| {
+            it.kind != TokenKind::Mark && !NOT_NAMES.split(' ').any(|no| it.is(no))
+        }) && self.dialect.function_word.is_none_or(|word| head.has_word(self.tokens, &[word]))
     }
 
     /// A namespace without braces lasts to the end of the file.

@@ -26,7 +26,8 @@ pub(crate) fn tests_of_classes(
     for method in &outline.methods {
         method.class.into_iter().for_each(|class| methods[class].push(method));
     }
-    let by_name: HashMap<&str, usize> = classes.iter().map(|it| it.name.as_str()).zip(0..).collect();
+    let by_name: HashMap<&str, usize> =
+        classes.iter().map(|it| it.name.as_str()).zip(0..).collect();
     let base_of = |class: &usize| {
         let mut bases = classes[*class].bases.iter().filter_map(|it| by_name.get(it.as_str()));
         bases.find(|base| *base != class).copied()

@@ -19,7 +19,8 @@ pub(crate) const WRONG_CODE: WrongCode = WrongCode {
 
 fn condition(tokens: &Tokens<'_>, at: usize) -> Option<Range<usize>> {
     let is_if = tokens.is(at, "if") || tokens.is(at, "elseif");
-    (is_if && tokens.is(at + 1, "(") && !tokens.is_before(at, 1, "#")).then(|| tokens.inside(at + 1))
+    (is_if && tokens.is(at + 1, "(") && !tokens.is_before(at, 1, "#"))
+        .then(|| tokens.inside(at + 1))
 }
 
 /// What a method can return in place of its own result.

@@ -2,12 +2,13 @@
 
 mod finder;
 mod report;
+mod runner;
 mod wrong_code;
 
 pub(crate) use finder::SYNTAX;
 
 use super::braces;
-use crate::descriptor::runner::Runners;
+
 use crate::descriptor::{Execution, FileKind, Language, Transplant, WrongCode};
 
 pub(super) static CPP: Language = Language {
@@ -24,12 +25,13 @@ pub(super) static CPP: Language = Language {
     is_title: |name| name.contains(' '),
     has_indented_blocks: false,
     inline_test_code: |_, _| None,
-    execution: Execution::Command { runners: Runners::MAKE_ONLY, naming: &report::Naming },
+    execution: Execution::Command { runners: runner::RUNNERS, naming: &report::Naming },
     transplant: Transplant {
         test_paths: &[
             "*{_test,_tests,_unittest,-test,Test,Tests}.{cc,cpp,cxx,h,hpp}",
             "test_*.{cc,cpp,cxx}",
         ],
+        build_files: &[runner::MANIFEST],
         is_built_together: true,
         ..Transplant::PLAIN
     },

@@ -19,7 +19,11 @@ impl ReportNaming for Naming {
                 let rest = title.strip_prefix(name)?;
                 // A section follows a slash, and the type of a template a dash.
                 let is_part = rest.starts_with('/') || rest.starts_with(" - ");
-                if rest.is_empty() { Some(Fit::Exact) } else { is_part.then_some(Fit::Filled(name.len())) }
+                if rest.is_empty() {
+                    Some(Fit::Exact)
+                } else {
+                    is_part.then_some(Fit::Filled(name.len()))
+                }
             }
         }
     }

@@ -10,7 +10,8 @@ const DIALECT: Dialect = Dialect {
     function_word: None,
 };
 
-const NUMBERS: [&str; 8] = ["int", "long", "short", "unsigned", "float", "double", "size_t", "char"];
+const NUMBERS: [&str; 8] =
+    ["int", "long", "short", "unsigned", "float", "double", "size_t", "char"];
 const THROWN: &str = "1";
 
 pub(super) fn functions(file: &SourceFile<'_>, _: &[SourceFile<'_>]) -> Vec<Function> {

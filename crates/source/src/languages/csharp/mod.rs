@@ -1,12 +1,13 @@
 //! C#, tested with xUnit, NUnit or MSTest through `dotnet test`.
 
 mod finder;
+mod runner;
 mod wrong_code;
 
 pub(crate) use finder::SYNTAX;
 
 use super::braces::{self, ClassNaming};
-use crate::descriptor::runner::Runners;
+
 use crate::descriptor::{Execution, FileKind, Language, Transplant, WrongCode};
 
 pub(super) static CSHARP: Language = Language {
@@ -18,7 +19,7 @@ pub(super) static CSHARP: Language = Language {
     is_title: |_| false,
     has_indented_blocks: false,
     inline_test_code: |_, _| None,
-    execution: Execution::Command { runners: Runners::MAKE_ONLY, naming: &ClassNaming },
+    execution: Execution::Command { runners: runner::RUNNERS, naming: &ClassNaming },
     transplant: Transplant {
         test_paths: &["*.Tests", "*.Test", "*.UnitTests", "*.IntegrationTests", "*Tests.cs"],
         is_built_together: true,

@@ -11,8 +11,10 @@ const ALWAYS: &str = "\"\".Length == 0";
 /// A constructor is left alone, since it must set the fields.
 pub(super) fn functions(file: &SourceFile<'_>, _: &[SourceFile<'_>]) -> Vec<Function> {
     let Outline { classes, methods } = Outline::read(file.tokens, &DIALECT);
-    let methods = methods.iter().filter(|it| it.class.is_some_and(|at| classes[at].name != it.name));
-    let function = |method| emptied(method, values(file.tokens, method)?, &|it| skip(file, method, it));
+    let methods =
+        methods.iter().filter(|it| it.class.is_some_and(|at| classes[at].name != it.name));
+    let function =
+        |method| emptied(method, values(file.tokens, method)?, &|it| skip(file, method, it));
     methods.filter_map(function).collect()
 }
 

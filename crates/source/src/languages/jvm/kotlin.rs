@@ -26,8 +26,18 @@ pub(super) const HOLLOW: HollowRules = HollowRules {
     idle_words: IDLE_WORDS,
 };
 
-const KEYWORDS: &[&str] =
-    &["fun", "val", "var", "class", "interface", "object", "init", "package", "import", "typealias"];
+const KEYWORDS: &[&str] = &[
+    "fun",
+    "val",
+    "var",
+    "class",
+    "interface",
+    "object",
+    "init",
+    "package",
+    "import",
+    "typealias",
+];
 const MODIFIERS: &str = "@ public private protected internal open abstract final override inner \
                          data enum sealed value annotation companion suspend inline operator infix \
                          tailrec external lateinit const expect actual";

@@ -3,9 +3,10 @@
 mod finder;
 mod java;
 mod kotlin;
+mod runner;
 
 use super::braces::{self, ClassNaming};
-use crate::descriptor::runner::Runners;
+
 use crate::descriptor::{Execution, FileKind, Language, Transplant, WrongCode};
 
 pub(super) static JAVA: Language = Language {
@@ -22,6 +23,7 @@ pub(super) static KOTLIN: Language = Language {
     find: |file| finder::find(file, &kotlin::DIALECT, &kotlin::HOLLOW),
     // A name in backticks can have spaces.
     is_title: |name| name.contains(' '),
+    execution: Execution::Command { runners: runner::KOTLIN_RUNNERS, naming: &ClassNaming },
     wrong_code: WrongCode { functions: kotlin::functions, ..braces::WRONG_CODE },
     ..JVM
 };
@@ -38,7 +40,7 @@ const JVM: Language = Language {
     is_title: |_| false,
     has_indented_blocks: false,
     inline_test_code: |_, _| None,
-    execution: Execution::Command { runners: Runners::MAKE_ONLY, naming: &ClassNaming },
+    execution: Execution::Command { runners: runner::JAVA_RUNNERS, naming: &ClassNaming },
     transplant: Transplant {
         test_paths: &["**/src/*Test", "**/src/testFixtures", "*Test.java", "*Test.kt"],
         is_built_together: true,

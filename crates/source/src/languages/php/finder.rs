@@ -55,7 +55,8 @@ pub(super) fn find(file: &SourceFile<'_>) -> Vec<Found> {
                 || method.head.annotation(&["Test"]).is_some()
                 || has_test_tag(file, &method));
         let body = method.body.tokens();
-        let state = if is_test { HOLLOW.state_of(tokens, body.clone()) } else { TestState::NotATest };
+        let state =
+            if is_test { HOLLOW.state_of(tokens, body.clone()) } else { TestState::NotATest };
         Some(Found::new(class.scope.clone(), method.name, state, body))
     });
     found.collect()
@@ -67,5 +68,6 @@ fn has_test_tag(file: &SourceFile<'_>, method: &Method) -> bool {
     let before = file.bytes.get(start..file.token_bytes(method.name_at).start).unwrap_or_default();
     let before = String::from_utf8_lossy(before);
     let comment = before.rsplit_once("/**").and_then(|(_, rest)| rest.split_once("*/"));
-    comment.is_some_and(|(text, _)| text.split([' ', '\t', '\r', '\n', '*']).any(|it| it == "@test"))
+    comment
+        .is_some_and(|(text, _)| text.split([' ', '\t', '\r', '\n', '*']).any(|it| it == "@test"))
 }

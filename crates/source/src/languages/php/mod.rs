@@ -2,11 +2,11 @@
 
 mod finder;
 mod report;
+mod runner;
 mod wrong_code;
 
 pub(crate) use finder::SYNTAX;
 
-use crate::descriptor::runner::Runners;
 use crate::descriptor::{Execution, FileKind, Language, Transplant};
 
 pub(super) static PHP: Language = Language {
@@ -18,7 +18,7 @@ pub(super) static PHP: Language = Language {
     is_title: |_| false,
     has_indented_blocks: false,
     inline_test_code: |_, _| None,
-    execution: Execution::Command { runners: Runners::MAKE_ONLY, naming: &report::Naming },
+    execution: Execution::Command { runners: runner::RUNNERS, naming: &report::Naming },
     transplant: Transplant {
         test_paths: &["*Test.php", "**/Tests/**/*.php", "phpunit.xml*", "phpunit.dist.xml"],
         ..Transplant::PLAIN

@@ -117,7 +117,9 @@ fn end_of_signature(tokens: &Tokens<'_>, def: usize) -> usize {
     // `locked?`, `name=` and `<=>` are several tokens.
     let is_in_name = |at: &usize| {
         tokens.touches_previous(*at)
-            && tokens.get(*at).is_some_and(|it| it.kind == TokenKind::Mark && !it.is_any(&["(", ";"]))
+            && tokens
+                .get(*at)
+                .is_some_and(|it| it.kind == TokenKind::Mark && !it.is_any(&["(", ";"]))
     };
     let after = name + 1 + (name + 1..name + 4).take_while(is_in_name).count();
     match tokens.get(after).filter(|token| token.indent.is_none()) {

@@ -104,7 +104,8 @@ pub(super) fn find(file: &SourceFile<'_>) -> Vec<Found> {
                 };
                 let around_constant = call.is_constant.then_some(scope);
                 let end = call.block.map_or(at, |block| block.end);
-                group = Some(Group { end, scope: inner, around_constant, is_skipped, is_class: false });
+                group =
+                    Some(Group { end, scope: inner, around_constant, is_skipped, is_class: false });
             } else if outer.is_some() && !title.is_empty() {
                 let body = call.block.clone().unwrap_or_default();
                 let is_skipped = is_skipped || call.block.is_none();
@@ -138,8 +139,10 @@ fn state_of(tokens: &Tokens<'_>, body: &Range<usize>) -> TestState {
     let margin = tokens.get(body.start).and_then(|first| first.indent);
     let skips = |at: usize| {
         let is_condition = |at| tokens.get(at).is_some_and(|it| it.is_any(&["if", "unless"]));
-        tokens.get(at).is_some_and(|it| it.is_any(&["skip", "pending", "omit"]) && {
-            at == body.start || (it.indent.is_some() && it.indent == margin)
+        tokens.get(at).is_some_and(|it| {
+            it.is_any(&["skip", "pending", "omit"]) && {
+                at == body.start || (it.indent.is_some() && it.indent == margin)
+            }
         }) && is_call(tokens, at)
             && !tokens.outermost(at..end_of_line(tokens, at).min(body.end)).any(is_condition)
     };
@@ -150,7 +153,9 @@ fn state_of(tokens: &Tokens<'_>, body: &Range<usize>) -> TestState {
 fn is_call(tokens: &Tokens<'_>, at: usize) -> bool {
     let is_operator = |next: usize| {
         tokens.get(next).is_some_and(|it| {
-            it.kind == TokenKind::Mark && it.indent.is_none() && !it.is_any(&["(", "{", "}", ":", ";"])
+            it.kind == TokenKind::Mark
+                && it.indent.is_none()
+                && !it.is_any(&["(", "{", "}", ":", ";"])
         })
     };
     !is_operator(at + 1)
@@ -174,7 +179,8 @@ impl Call {
         let line = at + 1..end_of_line(tokens, at);
         let opens = |&open: &usize| {
             let follows_name = open == tokens.after(at + usize::from(has_parentheses));
-            (tokens.is(open, "do") && blocks.end(open).is_some()) || (tokens.is(open, "{") && follows_name)
+            (tokens.is(open, "do") && blocks.end(open).is_some())
+                || (tokens.is(open, "{") && follows_name)
         };
         let open = tokens.outermost(line.clone()).find(opens);
         let arguments = match has_parentheses {
@@ -188,20 +194,25 @@ impl Call {
         });
         let arguments = split_arguments(file, arguments);
         let is_constant = |argument: &Range<usize>| {
-            end_of_constant(tokens, argument.start) == argument.end && is_class_name(tokens, argument)
+            end_of_constant(tokens, argument.start) == argument.end
+                && is_class_name(tokens, argument)
         };
         let first = arguments.first();
         let mut title = first.map(|it| title_of(file, it.clone())).unwrap_or_default();
         // `describe Lock, "when new"`
         let second = arguments.get(1).filter(|it| tokens.literal(it.start).is_some());
-        if let Some(more) = second.filter(|_| GROUPS.contains(&name)).map(|it| title_of(file, it.clone())) {
+        if let Some(more) =
+            second.filter(|_| GROUPS.contains(&name)).map(|it| title_of(file, it.clone()))
+        {
             let joins = first.is_some_and(is_constant) && more.starts_with(['#', '.', ':']);
             title = [title, more].join(if joins { "" } else { " " });
         }
         let is_flag = |argument: &Range<usize>| {
             let code = tokens.code(argument.clone()).replace("=>", ":");
-            let (key, value) = code.trim_start_matches(':').split_once(':').unwrap_or((&code, "true"));
-            ["skip", "pending"].contains(&key.trim_start_matches(':')) && ["true", "\"\""].contains(&value)
+            let (key, value) =
+                code.trim_start_matches(':').split_once(':').unwrap_or((&code, "true"));
+            ["skip", "pending"].contains(&key.trim_start_matches(':'))
+                && ["true", "\"\""].contains(&value)
         };
         let is_titled = first.is_some_and(|it| tokens.literal(it.start).is_some());
         (block.is_some() || is_titled).then(|| Self {

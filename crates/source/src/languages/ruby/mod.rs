@@ -3,11 +3,11 @@
 mod blocks;
 mod finder;
 mod report;
+mod runner;
 mod wrong_code;
 
 pub(crate) use finder::SYNTAX;
 
-use crate::descriptor::runner::Runners;
 use crate::descriptor::{Execution, FileKind, Language, Transplant};
 
 pub(super) static RUBY: Language = Language {
@@ -19,7 +19,7 @@ pub(super) static RUBY: Language = Language {
     is_title: |name| name.contains(' '),
     has_indented_blocks: false,
     inline_test_code: |_, _| None,
-    execution: Execution::Command { runners: Runners::MAKE_ONLY, naming: &report::Naming },
+    execution: Execution::Command { runners: runner::RUNNERS, naming: &report::Naming },
     transplant: Transplant {
         test_paths: &["*_spec.rb", "*_test.rb", "**/spec/**/*.rb", ".rspec"],
         ..Transplant::PLAIN

@@ -16,9 +16,11 @@ impl ReportNaming for Naming {
         let name = one_line(case.name);
         // In Ruby, `describe Lock` within `module Shop` is `Shop::Lock`.
         let in_modules = name.match_indices("::").map(|(at, _)| &name[at + 2..]);
-        let in_modules = in_modules.take_while(|rest| !name[..name.len() - rest.len()].contains(' '));
+        let in_modules =
+            in_modules.take_while(|rest| !name[..name.len() - rest.len()].contains(' '));
         let whole = titles.join(" ");
-        let as_rspec = [name.as_str()].into_iter().chain(in_modules).filter_map(|it| fit(&whole, it));
+        let as_rspec =
+            [name.as_str()].into_iter().chain(in_modules).filter_map(|it| fit(&whole, it));
         as_rspec.max().or_else(|| fit_minitest(case.class, &name, &titles))
     }
 
@@ -60,7 +62,9 @@ fn fit_minitest(class: &str, method: &str, titles: &[&str]) -> Option<Fit> {
         numbered.and_then(|(_, rest)| fit(title, rest)),
     ];
     let best = fits.into_iter().flatten().max()?;
-    let (class, scope) = (one_line(class), scopes.join("::"));
+    // The finder has joined `Lock` and `#fail`, as RSpec does.
+    let class = one_line(class).replace("::#", "#").replace("::.", ".");
+    let scope = scopes.join("::").replace("::#", "#").replace("::.", ".");
     let is_own = fit(&scope, &class).is_some() || class.ends_with(&format!("::{scope}"));
     // Any other class has it from a module or a parent, since the case names the defining file.
     Some(if is_own { best } else { Fit::Method })

@@ -11,7 +11,9 @@ pub(super) const WRONG_CODE: WrongCode = WrongCode {
     functions,
     condition,
     is_assertion: |tokens, at| {
-        tokens.word(at).is_some_and(|it| ["refute", "wont_", "flunk"].iter().any(|s| it.starts_with(s)))
+        tokens
+            .word(at)
+            .is_some_and(|it| ["refute", "wont_", "flunk"].iter().any(|s| it.starts_with(s)))
             || tokens.is(at, "is_expected")
     },
     ..braces::WRONG_CODE
@@ -25,7 +27,9 @@ fn functions(file: &SourceFile<'_>, _: &[SourceFile<'_>]) -> Vec<Function> {
         let end = blocks.end(def);
         let returning = |value: &str| {
             let splice = match end {
-                Some(_) => file.statement_after(body.start - 1, &format!("return {value} if true;")),
+                Some(_) => {
+                    file.statement_after(body.start - 1, &format!("return {value} if true;"))
+                }
                 None => {
                     let at = file.token_bytes(body.start - 1).end;
                     Splice::insert(at, format!(" true ? {value} :"))
