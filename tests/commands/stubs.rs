@@ -84,6 +84,18 @@ fn a_stub_is_refused_until_it_is_filled_in() {
         ("src/lib.rs", RUST, "todo!", "shop::lock"),
         ("shop.py", "tests/test_account_lockout.py", "raise NotImplementedError", "assert lock"),
         ("shop.ts", "tests/account-lockout.test.ts", "throw new Error", "lock"),
+        ("shop/lock.go", "shop/account_lockout_test.go", "t.Fatal", "lock"),
+        (
+            "src/main/java/a/A.java",
+            "src/test/java/a/AccountLockoutTest.java",
+            "throw new AssertionError",
+            "lock",
+        ),
+        ("A.kt", "src/test/kotlin/AccountLockoutTest.kt", "throw AssertionError", "lock"),
+        ("A.cs", "AccountLockoutTests.cs", "throw new System.NotImplementedException", "Lock"),
+        ("a.php", "tests/AccountLockoutTest.php", "throw new \\LogicException", "lock"),
+        ("a.rb", "spec/account_lockout_spec.rb", "raise", "lock"),
+        ("a.cpp", "tests/account_lockout_test.cpp", "FAIL()", "lock()"),
     ] {
         let repo = cargo_project("");
         repo.git("switch -q -c work").ok();
@@ -161,7 +173,7 @@ fn a_test_target_with_the_specs_name_takes_the_stubs_if_it_would_run_them() {
 #[test]
 fn a_spec_about_another_language_asks_for_the_flag() {
     let repo = cargo_project("");
-    repo.write(SPEC, plain_spec(&["lock.go"])).accord(STUBS).exits(2).says("--lang");
+    repo.write(SPEC, plain_spec(&["lock.swift"])).accord(STUBS).exits(2).says("--lang");
     assert_stub_path(&repo, "--lang rust", RUST);
 }
 
@@ -221,7 +233,7 @@ fn what_cannot_be_stubbed_changes_nothing() {
     repo.commit("Set up");
     for (flags, code, message) in [
         ("", 2, "`--lang rust` or `--lang vitest`"),
-        ("--lang go", 2, "rust, pytest and vitest"),
+        ("--lang swift", 2, "the languages are rust, pytest,"),
         ("--lang rust --out a.py", 2, "no file for rust tests"),
         ("--out ../a.rs", 2, "not a file inside the repository"),
         ("--out .git/a.rs", 2, "not a file inside the repository"),
@@ -232,5 +244,54 @@ fn what_cannot_be_stubbed_changes_nothing() {
     ] {
         repo.accord(&format!("{STUBS} {flags}")).exits(code).says(message);
         assert_eq!(repo.git("status --porcelain").ok().stdout, "", "{flags}");
+    }
+}
+
+#[test]
+fn the_manifest_says_which_runner_and_library_the_stubs_are_for() {
+    let jest = ("package.json", r#"{"devDependencies": {"jest": "29"}}"#);
+    let own_template = "test('{{ tests[0].name }}', () => { throw 'has no test yet' })\n";
+    type Case<'a> = (&'a [(&'a str, &'a str)], &'a str, &'a str);
+    let cases: [Case<'_>; 8] = [
+        (&[jest], "jest", "\n\ntest("),
+        (&[jest, (".accord/templates/stub-vitest.ts", own_template)], "vitest", "test('"),
+        (&[("pom.xml", "<artifactId>junit</artifactId>")], "java", "import org.junit.Test;"),
+        (&[("build.gradle.kts", "kotlin(\"jvm\") kotlin(\"test\")")], "kotlin", "kotlin.test.Test"),
+        (&[("Gemfile", "gem 'rails'"), ("test/test_helper.rb", "")], "minitest", "\"test_helper\""),
+        (&[("CMakeLists.txt", "find_package(Catch2)")], "catch2", "TEST_CASE("),
+        (
+            &[("A/A.csproj", ""), ("A.sln", ""), ("A.Tests/A.Tests.csproj", "NUnit")],
+            "csharp",
+            "namespace A.Tests;",
+        ),
+        (&[("go.mod", ""), ("a.go", "// A shop.\npackage shop\n")], "go", "package shop\n"),
+    ];
+    for (files, language, text) in cases {
+        let repo = Sandbox::repo();
+        for (file, content) in files {
+            repo.write(file, content);
+        }
+        repo.write(SPEC, plain_spec(&[]));
+        let stubbed = repo.accord(&format!("{STUBS} --dry-run --format json")).ok().json();
+        assert_eq!(stubbed["language"], language);
+        assert!(stubbed["code"].as_str().unwrap().contains(text), "{stubbed}");
+    }
+}
+
+#[test]
+fn stubs_go_inside_the_class_of_an_existing_file() {
+    let repo = Sandbox::repo();
+    let (head, end) =
+        ("\u{feff}import org.junit.*;\r\nclass LockTest {\r\n", "}\r\nclass Helper {}\r\n");
+    repo.write("LockTest.java", [head, end].concat());
+    for _ in 0..2 {
+        repo.write(SPEC, plain_spec(&["LockTest.java"])).accord(STUBS).ok();
+        let code = repo.read("LockTest.java");
+        let added = code.strip_prefix(head).unwrap().strip_suffix(end).unwrap();
+        assert!(
+            added.starts_with("\r\n    @Test\r\n    public void ac_001_locks() {\r\n"),
+            "{added:?}"
+        );
+        assert_eq!(added.matches("@Test").count(), 1);
     }
 }

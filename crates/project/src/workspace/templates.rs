@@ -37,13 +37,13 @@ impl<'a> Templates<'a> {
         engine.add_filter("inline", |text: &str| escape(text));
         engine.add_filter("block", |text: &str| escape_block(text));
         engine.add_filter("fenced", |text: &str| fenced(text, "text"));
-        let stubs = LANGUAGES.iter().flat_map(|language| &language.stub);
+        let stubs = LANGUAGES.iter().flat_map(|language| language.stubs);
         let stubs = stubs.map(|stub| (stub.template_name, stub.template));
         let built_in = project.assets.templates.iter().copied().chain(stubs).collect();
         Self { built_in, disk, engine }
     }
 
-    fn override_path(name: &str) -> RepoPath {
+    pub(crate) fn override_path(name: &str) -> RepoPath {
         RepoPath::listed(OVERRIDES).join(name)
     }
 

@@ -33,8 +33,8 @@ pub struct Language {
     pub transplant: Transplant,
     /// How its code is made wrong, to see whether a test notices.
     pub wrong_code: WrongCode,
-    /// What `spec stubs` writes; `None` if it writes nothing in this language.
-    pub stub: Option<Stub>,
+    /// What `spec stubs` writes, for each runner that needs its own. The usual one comes first.
+    pub stubs: &'static [Stub],
 }
 
 /// Files of a language that share one syntax.

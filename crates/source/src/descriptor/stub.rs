@@ -20,8 +20,11 @@ pub struct Stub {
     pub(crate) extensions: &'static [&'static str],
     /// The usual ones among them, as a message lists them.
     pub usual_endings: &'static str,
-    /// The files that make a folder a package.
-    pub manifests: &'static [&'static str],
+    /// The files that make a folder a package. `*.x` stands for any with that extension.
+    pub(crate) manifests: &'static [&'static str],
+    /// Words by which a manifest shows that this kind is in use, and not another with the same
+    /// manifests. In lower case.
+    pub signs: &'static [&'static str],
     /// What the runner wants a test's name to start with.
     pub name_prefix: &'static str,
     /// Whether a file is named and placed as the runner's test files are.
@@ -48,6 +51,33 @@ pub struct Conventions {
     pub new_file: fn(&StubSite<'_>) -> RepoPath,
     /// What may keep the stubs from running.
     pub obstacle: fn(&StubSite<'_>) -> Option<Obstacle>,
+    /// What the stubs have around them in the file with this path and text.
+    pub frame: fn(&StubSite<'_>, &RepoPath, &str) -> Frame,
+}
+
+impl Conventions {
+    /// For packages that go by their folder's name, and stubs that stand alone.
+    pub(crate) const fn with(new_file: fn(&StubSite<'_>) -> RepoPath) -> Self {
+        Self {
+            package_name: |_, _| None,
+            new_file,
+            obstacle: |_| None,
+            frame: |_, _, _| Frame::default(),
+        }
+    }
+}
+
+/// What a template needs to know of the code around the stubs. What does not apply is empty.
+#[derive(Default)]
+pub struct Frame {
+    /// The package or namespace of a new file.
+    pub package: String,
+    /// The class or suite that holds the stubs.
+    pub class: String,
+    /// The test library, or the helper that loads it.
+    pub library: &'static str,
+    /// The offset before which the stubs go, if that is not the end of the file.
+    pub before: Option<usize>,
 }
 
 /// The package that is to get stubs.
@@ -62,8 +92,36 @@ pub struct StubSite<'a> {
     pub tests: &'a [&'a RepoPath],
     /// One of its source files that the spec names.
     pub source: Option<&'a RepoPath>,
+    /// The test file that the request or the spec names, if any.
+    pub file: Option<&'a RepoPath>,
     /// The spec's slug, with underscores between its words.
     pub stem: &'a str,
+}
+
+impl StubSite<'_> {
+    /// The spec's slug as the name of a class, such as `AccountLockout`.
+    pub(crate) fn class_name(&self) -> String {
+        let capital = |word: &str| {
+            let mut letters = word.chars();
+            String::from_iter(
+                letters.next().into_iter().flat_map(char::to_uppercase).chain(letters),
+            )
+        };
+        let name = String::from_iter(self.stem.split('_').map(capital));
+        if name.starts_with(char::is_alphabetic) { name } else { format!("Spec{name}") }
+    }
+
+    /// What follows `keyword` on the line that it starts, in a file beside `file` of the same kind.
+    pub(crate) fn declared_beside(&self, file: &RepoPath, keyword: &str) -> Option<String> {
+        let is_beside =
+            |it: &&RepoPath| it.parent() == file.parent() && it.extension() == file.extension();
+        self.checkout.files.iter().filter(is_beside).find_map(|other| {
+            let text = (self.checkout.read)(other);
+            let mut lines = text.trim_start_matches('\u{feff}').lines();
+            let rest = lines.find_map(|line| line.strip_prefix(keyword)?.strip_prefix(' '))?;
+            Some(rest.trim().split([' ', ';', '{']).next()?.to_owned())
+        })
+    }
 }
 
 /// Something in a project's settings that may keep stubs from running.
@@ -78,6 +136,19 @@ impl Stub {
     /// Whether stubs can be written to a file of this name.
     pub fn fits(&self, path: &RepoPath) -> bool {
         self.extensions.contains(&path.extension())
+    }
+
+    /// Whether this file makes its folder a package.
+    pub fn is_manifest(&self, path: &RepoPath) -> bool {
+        self.manifests.iter().any(|name| match name.strip_prefix("*.") {
+            Some(extension) => path.extension() == extension,
+            None => path.file_name() == *name,
+        })
+    }
+
+    /// Whether the same files make a package for both, so that only `signs` tell them apart.
+    pub fn is_rival_of(&self, other: &Self) -> bool {
+        self.manifests == other.manifests
     }
 
     /// Whether `path` is one file, and no glob, of the kind that holds such tests.

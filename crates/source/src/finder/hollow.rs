@@ -174,9 +174,7 @@ fn ends_a_stub(tokens: &Tokens<'_>, statement: Range<usize>) -> bool {
     let says_so = |token: Token<'_>| {
         token.kind == TokenKind::Literal && token.text.ends_with(b"has no test yet")
     };
-    tokens
-        .get(statement.start)
-        .is_some_and(|first| first.is_any(&["raise", "throw", "panic", "FAIL"]))
+    tokens.get(statement.start).is_some_and(|first| first.is_any(&["raise", "throw", "t", "FAIL"]))
         && tokens.iter(statement).take(MAX_IDLE_TOKENS).any(says_so)
 }
 

@@ -78,7 +78,7 @@ pub fn is_run_by_cargo(path: &RepoPath) -> bool {
 
 /// Whether this is program code in a language for which `spec stubs` writes nothing.
 pub fn is_code_without_stubs(path: &RepoPath) -> bool {
-    Language::of(path).map_or(OTHER_CODE.contains(&path.extension()), |it| it.stub.is_none())
+    Language::of(path).map_or(OTHER_CODE.contains(&path.extension()), |it| it.stubs.is_empty())
 }
 
 /// A quick look at whether the file can define a test, which spares parsing most files.

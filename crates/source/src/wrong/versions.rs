@@ -241,7 +241,10 @@ impl WrongVersions {
         let small = flips.chain(self.undone_hunks.iter().copied().take(MAX_HUNKS));
         all.extend(small.map(|edit| version(VersionKind::SmallEdit, vec![edit])));
         let panics = functions().filter_map(|it| it.panic);
-all.push(version(VersionKind::Panics, panics.chain(functions().map(|it| it.harmless)).collect()));
+        all.push(version(
+            VersionKind::Panics,
+            panics.chain(functions().map(|it| it.harmless)).collect(),
+        ));
         all
     }
 
@@ -258,9 +261,9 @@ all.push(version(VersionKind::Panics, panics.chain(functions().map(|it| it.harml
     pub fn apply(&self, version: &Version) -> Option<Applied> {
         let in_use = self.in_use(version);
         let &(_, first, rewrite) = in_use.first()?;
-if version.kind == VersionKind::Panics && first.instead_of.is_none() {
-return None;
-}
+        if version.kind == VersionKind::Panics && first.instead_of.is_none() {
+            return None;
+        }
         let file = &self.files[first.file];
         let start = rewrite.splices.first()?.bytes.start;
         let line = line_number(&file.new, start);

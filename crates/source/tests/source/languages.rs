@@ -48,8 +48,9 @@ fn no_two_languages_share_a_name() {
 
 #[test]
 fn a_stub_goes_in_a_file_of_its_own_language() {
-    for language in LANGUAGES {
-        let Some(stub) = &language.stub else { continue };
+    for (language, stub) in
+        LANGUAGES.iter().flat_map(|&it| it.stubs.iter().map(move |stub| (it, stub)))
+    {
         let file = path(stub.template_name);
         assert!(stub.fits(&file) && Language::of(&file) == Some(language), "{file}");
     }

@@ -31,7 +31,9 @@ pub(super) fn destination(
     };
     let tests = context.files.iter().filter(|path| kind.stub.is_test_file(path)).filter(is_own);
     let mut named = context.named.iter().filter(is_own);
+    let file = package::named_file(&packages, package, kind, context);
     let site = StubSite {
+        file: file.as_ref(),
         checkout,
         is_readable: &|path| context.read(path).is_ok(),
         folder: &package.folder,
@@ -39,15 +41,15 @@ pub(super) fn destination(
         source: named.find(|path| kind.stub.fits(path) && !path.as_str().contains(['*', '{'])),
         stem: &context.stem,
     };
-    let path = package::named_file(&packages, package, kind, context)
-        .unwrap_or_else(|| (conventions.new_file)(&site));
+    let path = file.clone().unwrap_or_else(|| (conventions.new_file)(&site));
     let warning = (conventions.obstacle)(&site).map(|it| Warning::new(it.message, it.help));
-    Ok(Destination { path, registration: None, warnings: Vec::from_iter(warning) })
+    let old = context.read(&path)?.unwrap_or_default();
+    let frame = (conventions.frame)(&site, &path, old.as_str());
+    Ok(Destination { path, frame, registration: None, warnings: Vec::from_iter(warning) })
 }
 
 fn package_folders(kind: StubKind, context: &Context<'_>) -> Vec<RepoPath> {
-    let manifests =
-        context.files.iter().filter(|path| kind.stub.manifests.contains(&path.file_name()));
+    let manifests = context.files.iter().filter(|path| kind.stub.is_manifest(path));
     let mut folders: Vec<RepoPath> = manifests.map(RepoPath::parent).collect();
     folders.sort();
     folders.dedup();

@@ -18,7 +18,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use context::Context;
-use destination::appended;
+use destination::inserted;
 pub use kind::StubKind;
 use writer::Writer;
 pub use writer::WrittenStub;
@@ -57,7 +57,7 @@ pub struct Stubbed {
     pub stubs: Vec<WrittenStub>,
     /// The criteria that cite something already, or are waived.
     pub skipped: Vec<CriterionId>,
-    /// What is added to the end of the test file.
+    /// What is added to the test file.
     pub code: String,
     /// The file that was edited so that cargo builds the tests.
     pub registered_in: Option<RepoPath>,
@@ -115,9 +115,10 @@ pub fn stubs(project: &Project, request: &Request<'_>) -> Result<Stubbed> {
         stub: kind.stub,
         file,
         old: &old,
+        frame: &destination.frame,
     };
     (result.stubs, result.code) = writer.compose(&spec, &open)?;
-    let new = appended(&old, &result.code);
+    let new = inserted(&old, destination.frame.before, &result.code);
     writer.check(&new, &result.stubs)?;
 
     let cited = |id| -> Vec<Evidence> {

@@ -6,12 +6,15 @@ use accord_formats::{CriterionId, Slug, one_line};
 const COMMENT_WIDTH: usize = 72;
 
 /// Comments that test runners and compilers obey, wherever in a line they stand.
-const DIRECTIVES: [(&str, &str); 5] = [
+const DIRECTIVES: [(&str, &str); 7] = [
     ("@vitest-", "@ vitest-"),
     ("@jest-", "@ jest-"),
     ("@module-tag", "@ module-tag"),
     ("@ts-", "@ ts-"),
     ("sourceMappingURL=", "sourceMappingURL ="),
+    // Java reads this escape even in a comment, and PHP ends its code at the other.
+    ("\\u", "\\ u"),
+    ("?>", "? >"),
 ];
 
 /// The words of `text` in ASCII, joined by underscores.
@@ -53,5 +56,7 @@ pub(super) fn comment_lines(step: &str) -> Vec<String> {
             None => lines.push(word.to_owned()),
         }
     }
+    // In C++, a backslash would make the next line a part of the comment.
+    lines.iter_mut().filter(|line| line.ends_with('\\')).for_each(|line| line.push_str(" ."));
     lines
 }

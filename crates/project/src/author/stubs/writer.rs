@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use accord_formats::spec::{Criterion, Spec};
 use accord_formats::{CriterionId, RepoPath, Text};
 use accord_gate::Document;
-use accord_source::stub::Stub;
+use accord_source::stub::{Frame, Stub};
 use accord_source::{TestState, definitions};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -38,6 +38,7 @@ pub(super) struct Writer<'a> {
     pub(super) stub: &'a Stub,
     pub(super) file: &'a RepoPath,
     pub(super) old: &'a Text,
+    pub(super) frame: &'a Frame,
 }
 
 impl Writer<'_> {
@@ -58,6 +59,9 @@ impl Writer<'_> {
             let values = json!({
                 "spec": words::comment(spec.path.as_str()),
                 "tests": tests,
+                "package": self.frame.package,
+                "class": self.frame.class,
+                "library": self.frame.library,
                 "is_new": is_new,
                 "needs_import": imports,
                 "function": function.unwrap_or("test"),

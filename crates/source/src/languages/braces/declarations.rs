@@ -51,6 +51,8 @@ pub(crate) struct Class {
     pub(crate) bases: Vec<String>,
     /// An index into [`Outline::classes`].
     pub(crate) outer: Option<usize>,
+    /// The index of its closing brace.
+    pub(super) close: Option<usize>,
 }
 
 /// A method or function that has a body.
@@ -217,7 +219,8 @@ impl Reader<'_> {
         let scope = place.scope.inner(&name);
         let class = Some(self.outline.classes.len());
         let inside = Place { scope: scope.clone(), class, depth: place.depth };
-        self.outline.classes.push(Class { head, name, scope, bases, outer: place.class });
+        let close = open.map(|open| tokens.inside(open).end);
+        self.outline.classes.push(Class { head, name, scope, bases, outer: place.class, close });
         self.members(tokens.inside(open?), inside);
         Some(())
     }

@@ -4,6 +4,7 @@ mod annotations;
 mod declarations;
 mod finder;
 mod report;
+mod stub;
 mod wrong_code;
 
 pub(super) use annotations::Annotation;
@@ -12,4 +13,5 @@ pub(super) use declarations::{
 };
 pub(super) use finder::tests_of_classes;
 pub(super) use report::ClassNaming;
+pub(super) use stub::class_frame;
 pub(super) use wrong_code::{Exit, Values, WRONG_CODE, emptied, type_name};

@@ -3,6 +3,7 @@
 mod finder;
 mod report;
 mod runner;
+mod stub;
 mod wrong_code;
 
 pub(crate) use finder::SYNTAX;
@@ -36,5 +37,5 @@ pub(super) static CPP: Language = Language {
         ..Transplant::PLAIN
     },
     wrong_code: WrongCode { functions: wrong_code::functions, ..braces::WRONG_CODE },
-    stub: None,
+    stubs: &[stub::GOOGLE_TEST, stub::CATCH2],
 };

@@ -2,6 +2,7 @@
 
 mod finder;
 mod runner;
+mod stub;
 mod wrong_code;
 
 pub(crate) use finder::SYNTAX;
@@ -26,5 +27,5 @@ pub(super) static CSHARP: Language = Language {
         ..Transplant::PLAIN
     },
     wrong_code: WrongCode { functions: wrong_code::functions, ..braces::WRONG_CODE },
-    stub: None,
+    stubs: &[stub::STUB],
 };

@@ -3,6 +3,7 @@
 mod finder;
 mod report;
 mod runner;
+mod stub;
 mod wrong_code;
 
 use crate::descriptor::{Execution, FileKind, Language, Transplant};
@@ -25,5 +26,5 @@ pub(super) static GO: Language = Language {
         ..Transplant::PLAIN
     },
     wrong_code: wrong_code::WRONG_CODE,
-    stub: None,
+    stubs: &[stub::STUB],
 };

@@ -47,5 +47,5 @@ pub(super) static JAVASCRIPT: Language = Language {
         ..Transplant::PLAIN
     },
     wrong_code: wrong_code::WRONG_CODE,
-    stub: Some(stub::STUB),
+    stubs: &[stub::VITEST, stub::JEST],
 };

@@ -1,4 +1,4 @@
-//! Vitest stubs, which go with the package's other tests and are named as those are.
+//! Vitest and Jest stubs, which go with the package's other tests and are named as those are.
 
 use serde_json::Value;
 
@@ -8,7 +8,7 @@ use crate::descriptor::stub::{
 };
 use crate::path::RepoPath;
 
-pub(super) const STUB: Stub = Stub {
+pub(super) const VITEST: Stub = Stub {
     name: "vitest",
     template_name: "stub-vitest.ts",
     template: include_str!("stub-vitest.ts.jinja"),
@@ -16,10 +16,25 @@ pub(super) const STUB: Stub = Stub {
     extensions: &["js", "jsx", "mjs", "ts", "tsx", "mts"],
     usual_endings: ".ts or .js",
     manifests: &["package.json"],
+    signs: &["vitest"],
     name_prefix: "",
     is_named_as_test,
     imported_test_function,
-    placement: Placement::Conventional(Conventions { package_name, new_file, obstacle }),
+    placement: Placement::Conventional(Conventions {
+        package_name,
+        obstacle,
+        ..Conventions::with(new_file)
+    }),
+};
+
+pub(super) const JEST: Stub = Stub {
+    name: "jest",
+    template_name: "stub-jest.ts",
+    template: include_str!("stub-jest.ts.jinja"),
+    extensions: &["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"],
+    signs: &["\"jest\"", "react-scripts"],
+    placement: Placement::Conventional(Conventions { package_name, ..Conventions::with(new_file) }),
+    ..VITEST
 };
 
 fn is_named_as_test(path: &RepoPath) -> bool {

@@ -4,6 +4,7 @@ mod finder;
 mod java;
 mod kotlin;
 mod runner;
+mod stub;
 
 use super::braces::{self, ClassNaming};
 
@@ -14,6 +15,7 @@ pub(super) static JAVA: Language = Language {
     files: &[FileKind { extensions: &["java"], interpreters: &[], syntax: java::SYNTAX }],
     find: |file| finder::find(file, &java::DIALECT, &java::HOLLOW),
     wrong_code: WrongCode { functions: java::functions, ..braces::WRONG_CODE },
+    stubs: &[stub::JAVA],
     ..JVM
 };
 
@@ -25,6 +27,7 @@ pub(super) static KOTLIN: Language = Language {
     is_title: |name| name.contains(' '),
     execution: Execution::Command { runners: runner::KOTLIN_RUNNERS, naming: &ClassNaming },
     wrong_code: WrongCode { functions: kotlin::functions, ..braces::WRONG_CODE },
+    stubs: &[stub::KOTLIN],
     ..JVM
 };
 
@@ -47,5 +50,5 @@ const JVM: Language = Language {
         ..Transplant::PLAIN
     },
     wrong_code: braces::WRONG_CODE,
-    stub: None,
+    stubs: &[],
 };

@@ -3,6 +3,7 @@
 mod finder;
 mod report;
 mod runner;
+mod stub;
 mod wrong_code;
 
 pub(crate) use finder::SYNTAX;
@@ -24,5 +25,5 @@ pub(super) static PHP: Language = Language {
         ..Transplant::PLAIN
     },
     wrong_code: wrong_code::WRONG_CODE,
-    stub: None,
+    stubs: &[stub::STUB],
 };

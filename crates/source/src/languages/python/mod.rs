@@ -30,5 +30,5 @@ pub(super) static PYTHON: Language = Language {
         ..Transplant::PLAIN
     },
     wrong_code: wrong_code::WRONG_CODE,
-    stub: Some(stub::STUB),
+    stubs: &[stub::STUB],
 };

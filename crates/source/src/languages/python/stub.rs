@@ -16,10 +16,15 @@ pub(super) const STUB: Stub = Stub {
     extensions: &["py"],
     usual_endings: ".py",
     manifests: &["pyproject.toml", "pytest.ini", "setup.cfg", "setup.py", "tox.ini"],
+    signs: &[],
     name_prefix: "test_",
     is_named_as_test,
     imported_test_function: |_| None,
-    placement: Placement::Conventional(Conventions { package_name, new_file, obstacle }),
+    placement: Placement::Conventional(Conventions {
+        package_name,
+        obstacle,
+        ..Conventions::with(new_file)
+    }),
 };
 
 fn package_name(checkout: Checkout<'_>, folder: &RepoPath) -> Option<String> {

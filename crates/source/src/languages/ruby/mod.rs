@@ -4,6 +4,7 @@ mod blocks;
 mod finder;
 mod report;
 mod runner;
+mod stub;
 mod wrong_code;
 
 pub(crate) use finder::SYNTAX;
@@ -25,5 +26,5 @@ pub(super) static RUBY: Language = Language {
         ..Transplant::PLAIN
     },
     wrong_code: wrong_code::WRONG_CODE,
-    stub: None,
+    stubs: &[stub::RSPEC, stub::MINITEST],
 };

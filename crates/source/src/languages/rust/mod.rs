@@ -25,16 +25,17 @@ pub static RUST: Language = Language {
     execution: Execution::Cargo,
     transplant: Transplant { is_built_together: true, ..Transplant::PLAIN },
     wrong_code: wrong_code::WRONG_CODE,
-    stub: Some(Stub {
+    stubs: &[Stub {
         name: "rust",
         template_name: "stub-rust.rs",
         template: include_str!("stub-rust.rs.jinja"),
         extensions: &["rs"],
         usual_endings: ".rs",
         manifests: &["Cargo.toml"],
+        signs: &[],
         name_prefix: "",
         is_named_as_test: |path| path.parent().file_name() == "tests",
         imported_test_function: |_| None,
         placement: Placement::Cargo,
-    }),
+    }],
 };
