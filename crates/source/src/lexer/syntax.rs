@@ -107,6 +107,8 @@ pub(crate) enum Quirk {
     Pod,
     /// Block scalars, and quotes that count only where a value starts.
     Yaml,
+    /// Both sides of an `#else` may open, or close, the same bracket.
+    Preprocessor,
     /// `?>` ends the code, and `#[` starts an attribute.
     Php,
 }

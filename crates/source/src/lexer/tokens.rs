@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::region::RegionKind;
 use super::scan::lex;
-use super::syntax::Syntax;
+use super::syntax::{Quirk, Syntax};
 use super::text::{closer, is_word, without_bom};
 
 /// What a [`Token`] is.
@@ -72,6 +72,9 @@ struct Reader<'a> {
     open: Vec<u32>,
     /// Where the line starts, until it has a token.
     line_start: Option<usize>,
+    /// For each `#if` that is open, the brackets that were open at the end of its first branch.
+    /// `None` in a language without a preprocessor.
+    branches: Option<Vec<Option<Vec<u32>>>>,
 }
 
 impl Reader<'_> {
@@ -90,9 +93,27 @@ impl Reader<'_> {
             } else if byte == b'\n' {
                 self.line_start = Some(at);
             } else if !byte.is_ascii_whitespace() {
+                if byte == b'#' && self.line_start.is_some() {
+                    self.directive(&source[at..stretch.end]);
+                }
                 self.push(TokenKind::Mark, start, start..at);
                 self.pair(byte);
             }
+        }
+    }
+
+    /// Follows `#if`, so that only its first branch pairs brackets with the code around it.
+    fn directive(&mut self, rest: &[u8]) {
+        let Some(branches) = &mut self.branches else { return };
+        let word = rest.trim_ascii_start();
+        if word.starts_with(b"if") {
+            branches.push(None);
+        } else if let Some(first) = branches.last_mut().filter(|_| word.starts_with(b"el")) {
+            first.get_or_insert(std::mem::take(&mut self.open));
+        } else if word.starts_with(b"endif")
+            && let Some(Some(first)) = branches.pop()
+        {
+            self.open = first;
         }
     }
 
@@ -129,8 +150,12 @@ impl<'a> Tokens<'a> {
         // Far past the limit on source files. Every offset and index now fits 32 bits.
         let source = source.get(..u32::MAX as usize).unwrap_or(source);
         let packed = Vec::with_capacity((source.len() / 4).min(1024));
-        let mut reader =
-            Reader { tokens: Self { source, packed }, open: Vec::new(), line_start: Some(0) };
+        let mut reader = Reader {
+            tokens: Self { source, packed },
+            open: Vec::new(),
+            line_start: Some(0),
+            branches: syntax.has(Quirk::Preprocessor).then(Vec::new),
+        };
         let mut done = 0;
         lex(source, 0, syntax, &mut |region| {
             reader.code(done..region.span.start);

@@ -62,7 +62,7 @@ class LockTest(val n: Int = 1) : Base() {
     fun `locks after three`() {
         f("${g("}")}")
     }
-    @Test fun waits() = runTest { }
+    @[Test JsName("a")] fun waits() = runTest { }
     @Test fun short() =
         assertTrue(f())
     @Ignore @Test fun off() { f() }
@@ -85,6 +85,18 @@ namespace A.B;
 public sealed class LockTests(Db db) : IClassFixture<Db> where T : class
 {
     public int N { get; set; } = 1;
+    int[] all =
+#if NEW
+        [1,
+#else
+        Make(1,
+#endif
+        2
+#if NEW
+        ];
+#else
+        );
+#endif
     #region Don't
     [Fact] public async Task Locks() { await F(@"\"); }
     #endregion
@@ -159,7 +171,7 @@ fn rspec_examples_have_the_descriptions_of_their_groups() {
     context "when off", :skip do
       specify "inside" do f end
     end
-    it "is last" do f end
+    it "is l\x61\163\u0074" do f end
   end
 end"##;
     let expected = "Runs Lock#fail > isn't open
@@ -180,7 +192,7 @@ fn minitest_has_methods_and_blocks() {
   def name=(value)
     @name = value
   end
-  def test_locks; f; end
+  def test_locks!; f; end
   class << self
     def helper a, b
     end
@@ -190,7 +202,7 @@ fn minitest_has_methods_and_blocks() {
   end
 end
 def test_outside = f";
-    let expected = "Runs Shop > LockTest > test_locks\nRuns Shop > LockTest > it opens";
+    let expected = "Runs Shop > LockTest > test_locks!\nRuns Shop > LockTest > it opens";
     finds("lock_test.rb", source, expected);
 }
 

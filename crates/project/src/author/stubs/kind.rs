@@ -53,7 +53,7 @@ impl JsonSchema for StubKind {
 }
 
 impl StubKind {
-    fn all() -> impl Iterator<Item = Self> {
+    fn all() -> impl Iterator<Item = Self> + Clone {
         LANGUAGES.iter().flat_map(|language| language.stubs.iter().map(move |stub| Self { stub }))
     }
 

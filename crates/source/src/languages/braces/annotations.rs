@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use crate::lexer::Tokens;
 
+/// How many annotations are read from one pair of brackets.
+const MAX_LISTED: usize = 32;
+
 /// An annotation or attribute.
 pub(crate) struct Annotation {
     /// Without its package, and without the `Attribute` that C# lets people leave out.
@@ -14,6 +17,12 @@ pub(crate) struct Annotation {
 impl Annotation {
     /// Adds those that the token at `at` opens to `all`, and gives the index after them.
     pub(super) fn read(tokens: &Tokens<'_>, at: usize, all: &mut Vec<Self>) -> Option<usize> {
+        if tokens.is(at, "@") && tokens.is(at + 1, "[") {
+            // Kotlin's `@[A B(…)]`
+            let names = tokens.outermost(tokens.inside(at + 1));
+            all.extend(names.filter_map(|at| Some(Self::named_at(tokens, at)?.0)).take(MAX_LISTED));
+            return Some(tokens.after(at + 1));
+        }
         if tokens.is(at, "@") {
             let (annotation, end) = Self::named_at(tokens, at + 1)?;
             all.push(annotation);

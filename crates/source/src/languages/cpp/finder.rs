@@ -8,9 +8,11 @@ use crate::languages::braces::end_of_directive;
 use crate::languages::titles::unescaped;
 use crate::lexer::{Quirk, Quote, Syntax, Tokens};
 
+pub(super) const EXTENSIONS: &[&str] = &["cc", "cpp", "cxx", "h", "hh", "hpp", "hxx"];
+
 pub(crate) const SYNTAX: Syntax = Syntax {
     quotes: &[Quote::DOUBLE],
-    quirks: &[Quirk::Characters, Quirk::CppRawStrings],
+    quirks: &[Quirk::Characters, Quirk::CppRawStrings, Quirk::Preprocessor],
     ..Syntax::C_LIKE
 };
 

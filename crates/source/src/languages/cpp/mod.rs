@@ -14,11 +14,7 @@ use crate::descriptor::{Execution, FileKind, Language, Transplant, WrongCode};
 
 pub(super) static CPP: Language = Language {
     name: "C++",
-    files: &[FileKind {
-        extensions: &["cc", "cpp", "cxx", "h", "hh", "hpp", "hxx"],
-        interpreters: &[],
-        syntax: SYNTAX,
-    }],
+    files: &[FileKind { extensions: finder::EXTENSIONS, interpreters: &[], syntax: SYNTAX }],
     find: finder::find,
     test_marks: &["TEST", "SCENARIO"],
     focus_marks: &[],

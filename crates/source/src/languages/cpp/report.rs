@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::CPP;
+use super::finder::EXTENSIONS;
 use crate::descriptor::report::{Case, Fit, Location, ReportNaming, Test};
 use crate::languages::titles::one_line;
 use crate::path::RepoPath;
@@ -38,7 +38,7 @@ impl ReportNaming for Naming {
 
     /// Two test programs can have a test of the same name.
     fn is_lookalike(&self, file: &RepoPath, _: &HashSet<&str>) -> bool {
-        CPP.syntax_for(file.extension()).is_some() && file.as_str().to_lowercase().contains("test")
+        EXTENSIONS.contains(&file.extension()) && file.as_str().to_lowercase().contains("test")
     }
 
     fn may_omit_file(&self) -> bool {

@@ -16,7 +16,13 @@ const THROWN: &str = "1";
 
 pub(super) fn functions(file: &SourceFile<'_>, _: &[SourceFile<'_>]) -> Vec<Function> {
     let Outline { classes, methods } = Outline::read(file.tokens, &DIALECT);
-    let methods = methods.iter().filter(|it| it.class.is_none_or(|at| classes[at].name != it.name));
+    // In `class EXPORTED Lock`, the name comes second.
+    let is_constructor = |method: &Method| {
+        method.class.is_some_and(|at| {
+            classes[at].name == method.name || classes[at].bases.first() == Some(&method.name)
+        })
+    };
+    let methods = methods.iter().filter(|method| !is_constructor(method));
     let functions = methods.filter_map(|method| {
         let skip = |exit: &Exit<'_>| exit.before_block(file, &method.body);
         let values = values(&return_type(file.tokens, method)?);
@@ -44,7 +50,7 @@ fn return_type(tokens: &Tokens<'_>, method: &Method) -> Option<String> {
     let after_arrow = arrow.map(|at| at + 2..method.tail.end).unwrap_or_default();
     let all = words.iter().copied().chain(after_arrow).filter_map(|at| tokens.get(at));
     let last = all.rev().find(|it| !it.is_any(&["const", "override", "final"]))?;
-    (!last.is_any(&["~", ":"])).then(|| last.string())
+    (!last.is_any(&["~", ":", "explicit", "inline", "constexpr"])).then(|| last.string())
 }
 
 fn values(of: &str) -> Values {

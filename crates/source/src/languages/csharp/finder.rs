@@ -18,7 +18,7 @@ pub(crate) const SYNTAX: Syntax = Syntax {
         Quote::new("$\"").until("\"").with_code(&["{"]),
         Quote::DOUBLE,
     ],
-    quirks: &[Quirk::Characters],
+    quirks: &[Quirk::Characters, Quirk::Preprocessor],
     ..Syntax::C_LIKE
 };
 

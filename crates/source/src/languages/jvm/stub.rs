@@ -44,7 +44,12 @@ const LIBRARIES: [(&str, &[&str]); 3] = [
 ];
 
 fn imports_test(line: &str) -> bool {
-    let name = line.trim().trim_end_matches(';').strip_prefix("import ").unwrap_or_default();
+    let name = line
+        .trim_start_matches('\u{feff}')
+        .trim()
+        .trim_end_matches(';')
+        .strip_prefix("import ")
+        .unwrap_or_default();
     let package = name.strip_suffix(".Test").or(name.strip_suffix(".*"));
     LIBRARIES.iter().any(|(library, _)| package == Some(library))
 }

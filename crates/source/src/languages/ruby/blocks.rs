@@ -57,7 +57,7 @@ impl<'a> Blocks<'a> {
         if !tokens.is(at, "def") || !is_keyword(tokens, at) {
             return None;
         }
-        let name = tokens.get(name_at(tokens, at))?.string();
+        let name = tokens.code(name_at(tokens, at)..end_of_name(tokens, at));
         let start = end_of_signature(tokens, at);
         if tokens.is(start, "=") {
             return Some((name, start + 1..end_of_line(tokens, start + 1)));
@@ -111,8 +111,7 @@ fn name_at(tokens: &Tokens<'_>, def: usize) -> usize {
     if tokens.is(def + 2, ".") { def + 3 } else { def + 1 }
 }
 
-/// The index after the name and the parameters of the `def` at `def`.
-fn end_of_signature(tokens: &Tokens<'_>, def: usize) -> usize {
+fn end_of_name(tokens: &Tokens<'_>, def: usize) -> usize {
     let name = name_at(tokens, def);
     // `locked?`, `name=` and `<=>` are several tokens.
     let is_in_name = |at: &usize| {
@@ -121,7 +120,12 @@ fn end_of_signature(tokens: &Tokens<'_>, def: usize) -> usize {
                 .get(*at)
                 .is_some_and(|it| it.kind == TokenKind::Mark && !it.is_any(&["(", ";"]))
     };
-    let after = name + 1 + (name + 1..name + 4).take_while(is_in_name).count();
+    name + 1 + (name + 1..name + 4).take_while(is_in_name).count()
+}
+
+/// The index after the name and the parameters of the `def` at `def`.
+fn end_of_signature(tokens: &Tokens<'_>, def: usize) -> usize {
+    let after = end_of_name(tokens, def);
     match tokens.get(after).filter(|token| token.indent.is_none()) {
         Some(token) if token.is("(") => tokens.after(after),
         Some(token) if !token.is_any(&["=", ";"]) => end_of_line(tokens, after),

@@ -73,7 +73,7 @@ pub(super) fn find(file: &SourceFile<'_>) -> Vec<Found> {
         if let Some((name, body)) = blocks.method(at) {
             let is_test = outer.is_some_and(|it| it.is_class)
                 && name.starts_with("test_")
-                && tokens.is(at + 1, &name);
+                && !tokens.is(at + 2, ".");
             let state = if is_test { state_of(tokens, &body) } else { TestState::NotATest };
             next = next.max(body.end);
             found.push(Found::new(scope(), name, state, body));
@@ -86,7 +86,7 @@ pub(super) fn find(file: &SourceFile<'_>) -> Vec<Found> {
             // RSpec puts no space between a class and its `#method`.
             let joins = ["#", ".", "::"].iter().any(|mark| call.title.starts_with(mark));
             let (scope, title) = match outer.and_then(|it| it.around_constant.clone()) {
-                Some(around) if joins => {
+                Some(around) if joins && !EXAMPLES.contains(&call.name) => {
                     (around, format!("{}{}", scope().outwards().next().unwrap_or(""), call.title))
                 }
                 // A module around a group is no part of its name.

@@ -18,7 +18,14 @@ impl ReportNaming for Naming {
         let in_modules = name.match_indices("::").map(|(at, _)| &name[at + 2..]);
         let in_modules =
             in_modules.take_while(|rest| !name[..name.len() - rest.len()].contains(' '));
-        let whole = titles.join(" ");
+        let mut whole = titles.join(" ");
+        // RSpec puts no space between a class and its `#method`.
+        if let [class, own] = titles[..]
+            && own.starts_with(['#', '.', ':'])
+            && !name.contains(&format!(" {own}"))
+        {
+            whole = [class, own].concat();
+        }
         let as_rspec =
             [name.as_str()].into_iter().chain(in_modules).filter_map(|it| fit(&whole, it));
         as_rspec.max().or_else(|| fit_minitest(case.class, &name, &titles))
@@ -62,10 +69,11 @@ fn fit_minitest(class: &str, method: &str, titles: &[&str]) -> Option<Fit> {
         numbered.and_then(|(_, rest)| fit(title, rest)),
     ];
     let best = fits.into_iter().flatten().max()?;
-    // The finder has joined `Lock` and `#fail`, as RSpec does.
-    let class = one_line(class).replace("::#", "#").replace("::.", ".");
-    let scope = scopes.join("::").replace("::#", "#").replace("::.", ".");
-    let is_own = fit(&scope, &class).is_some() || class.ends_with(&format!("::{scope}"));
+    // The finder has joined some descriptions as RSpec does, with a space or with nothing.
+    let squeezed = |text: &str| one_line(text).replace("::", "").replace(' ', "");
+    let scope = squeezed(&scopes.concat());
+    let mut in_modules = class.match_indices("::").map(|(at, _)| &class[at..]).chain([class]);
+    let is_own = in_modules.any(|class| fit(&scope, &squeezed(class)).is_some());
     // Any other class has it from a module or a parent, since the case names the defining file.
     Some(if is_own { best } else { Fit::Method })
 }

@@ -37,13 +37,14 @@ fn functions(file: &SourceFile<'_>, _: &[SourceFile<'_>]) -> Vec<Function> {
             };
             vec![Rewrite::returning(value, vec![splice])]
         };
-        let is_predicate = (def + 2..body.start.min(def + 5)).any(|at| tokens.is(at, "?"));
+        let is_predicate = name.ends_with('?');
         Some(Function {
             tokens: def..end.map_or(body.end, |end| end + 1),
             harmless: returning(if is_predicate { "false" } else { "nil" }),
             other: if name == "initialize" { Vec::new() } else { returning("true") },
             panic: None,
-            name,
+            // As the words of a test have it.
+            name: name.trim_end_matches(['?', '!']).to_owned(),
         })
     };
     tokens.all().filter_map(function).collect()
