@@ -75,7 +75,9 @@ fn proof_is_required_and_a_known_runner_is_written_down() {
     let jest = r#"{"devDependencies": {"jest": "29", "jest-junit": "16", "vitest": "3"}, "scripts": {"test": "jest"}}"#;
     let vitest = "\u{feff}{\r\n\"devDependencies\": {\"vitest\": \"3\"}}";
     let node = r#"{"scripts": {"test": "node --import tsx --test test/"}}"#;
-    let go = "module shop\ntool gotest.tools/gotestsum\n";
+    let script = |line: &str| json!({"scripts": {"test": line}}).to_string();
+    let [mocha, ava, bun, plain_jest] =
+        ["tsc && mocha dist", "xo && ava", "bun test", "jest"].map(script);
     for (files, runners, written) in [
         (&[("Cargo.toml", PACKAGE), ("src/lib.rs", "")][..], json!(["cargo"]), "# command = "),
         (&[("tests/test_a.py", "")], json!(["pytest"]), "--junitxml={junit} {files}"),
@@ -84,7 +86,17 @@ fn proof_is_required_and_a_known_runner_is_written_down() {
         (&[("package.json", jest)], json!(["jest"]), "--reporters=jest-junit"),
         (&[("package.json", node)], json!(["node"]), "node --import tsx --test --test-"),
         (&[("test/a.js", "require('node:test')")], json!(["node"]), "node --test"),
-        (&[("go.mod", go)], json!(["gotestsum"]), "gotestsum --junitfile {junit}"),
+        (&[("go.mod", "module shop")], json!(["go"]), "go test -json -count=1 {packages}"),
+        (&[("package.json", &mocha)], json!(["mocha"]), "npm test --silent -- --reporter xunit"),
+        (&[("package.json", &ava)], json!(["ava"]), "--tap {files} > {junit}"),
+        (&[("package.json", &bun)], json!(["bun"]), "bun test --reporter=junit"),
+        (&[("package.json", &plain_jest)], json!(["jest"]), "--json --outputFile={junit}"),
+        (&[("playwright.config.ts", "")], json!(["playwright"]), "--retries=0"),
+        (
+            &[("package.json", vitest), ("playwright.config.ts", "")],
+            json!(["vitest", "playwright"]),
+            "# command = ",
+        ),
         (
             &[("pytest.ini", ""), ("web/package.json", vitest)],
             json!(["pytest", "vitest"]),
@@ -106,7 +118,7 @@ fn proof_is_required_and_a_known_runner_is_written_down() {
     let repo = Sandbox::repo();
     repo.write(
         "package.json",
-        r#"{"devDependencies": {"jest": "29"}, "scripts": {"test": "jest"}}"#,
+        r#"{"devDependencies": {"jest": "29"}, "scripts": {"test": "jest && tsd"}}"#,
     );
     repo.accord("init --no-hooks").ok().says("found `npm test`");
 }

@@ -2,12 +2,12 @@
 
 use crate::sandbox::{Run, Sandbox};
 
-const COPY: &str = "command = 'cp \"$HOME/report.xml\" {junit}'";
+pub(super) const COPY: &str = "command = 'cp \"$HOME/report.xml\" {junit}'";
 const PYTHON: &str = "def test_locks():\n    assert f()\n";
 const SCRIPT: &str = "test('locks', () => { f() })\n";
-const FAILURE: &str = "<failure message='expected 5'/>";
+pub(super) const FAILURE: &str = "<failure message='expected 5'/>";
 
-fn project(proof: &str, files: &[(&str, &str)], cited: &[&str]) -> Sandbox {
+pub(super) fn project(proof: &str, files: &[(&str, &str)], cited: &[&str]) -> Sandbox {
     let repo = Sandbox::repo();
     repo.write(
         "accord.toml",
@@ -31,21 +31,21 @@ fn project(proof: &str, files: &[(&str, &str)], cited: &[&str]) -> Sandbox {
     repo
 }
 
-fn case(class: &str, name: &str, inside: &str) -> String {
+pub(super) fn case(class: &str, name: &str, inside: &str) -> String {
     format!("<testcase classname=\"{class}\" name=\"{name}\">{inside}</testcase>")
 }
 
-fn suite(name: &str, cases: &[String]) -> String {
+pub(super) fn suite(name: &str, cases: &[String]) -> String {
     format!("<testsuite name=\"{name}\">{}</testsuite>", cases.concat())
 }
 
-fn prove(repo: &Sandbox, report: impl AsRef<[u8]>) -> Run {
+pub(super) fn prove(repo: &Sandbox, report: impl AsRef<[u8]>) -> Run {
     repo.sibling("home").write("report.xml", report);
     repo.accord("prove lockout --format json")
 }
 
 #[track_caller]
-fn outcome(run: &Run, target: &str) -> String {
+pub(super) fn outcome(run: &Run, target: &str) -> String {
     let results = run.json()["results"].as_array().cloned().unwrap();
     let found = results.iter().find(|one| one["target"].as_str().unwrap().ends_with(target));
     found.unwrap_or_else(|| panic!("{target}: {run:#?}"))["outcome"].as_str().unwrap().into()
@@ -53,7 +53,7 @@ fn outcome(run: &Run, target: &str) -> String {
 
 /// Cites the first of each pair, and expects the second as its outcome.
 #[track_caller]
-fn check(files: &[(&str, &str)], report: &str, wanted: &[(&str, &str)]) {
+pub(super) fn check(files: &[(&str, &str)], report: &str, wanted: &[(&str, &str)]) {
     let cited: Vec<&str> = wanted.iter().map(|(target, _)| *target).collect();
     let run = prove(&project(COPY, files, &cited), format!("<testsuites>{report}</testsuites>"));
     for (target, wanted) in wanted {

@@ -11,6 +11,7 @@ mod own_command;
 mod packages;
 mod receipts;
 mod red;
+mod runner_names;
 mod rust;
 mod scripts;
 mod strength;

@@ -333,3 +333,92 @@ fn another_checkouts_build_in_a_shared_target_folder_is_not_reused() {
     proves(&other, &[("tests/limit.rs::is_five", "passed", "")]);
     proves(&repo, &[("tests/limit.rs::is_five", "failed", "left: 4")]);
 }
+
+#[test]
+fn the_examples_of_an_item_are_its_test() {
+    let repo = repo("");
+    repo.write("Cargo.toml", manifest("shop", ""));
+    let example = |labels: &str, code: &str| format!("/// ```{labels}\n/// {code}\n/// ```\n");
+    let right = example("", "assert_eq!(shop::limit(), 5);");
+    let wrong = example("", "assert_eq!(shop::limit(), 6);");
+    let lib = [
+        right.replace("///", "//!"),
+        format!("{right}{}#[inline]\npub fn limit() -> u8 {{ 5 }}\n", example("ignore", "x")),
+        format!("{right}{wrong}pub fn limit_too() {{}}\n"),
+        format!("pub struct Lock<T>(T);\nimpl<T> Lock<T> {{\n{right}pub fn open() {{}}\n}}\n"),
+        format!("#[cfg(any())]\n{right}pub fn gone() {{}}\n"),
+        format!("{}pub fn unrun() {{}}\n", example("no_run", "shop::unrun();")),
+    ];
+    repo.write("src/lib.rs", lib.concat());
+    proves(
+        &repo,
+        &[
+            ("src/lib.rs::limit", "passed", "limit (line 4) ... ok"),
+            ("src/lib.rs::self", "passed", "(line 1)"),
+            ("src/lib.rs::Lock::open", "passed", "open"),
+            ("src/lib.rs::limit_too", "failed", "right: 6"),
+            ("src/lib.rs::gone", "absent", "ran no example"),
+        ],
+    );
+    repo.edit("wiki/specs/all.md", "src/lib.rs::limit |", "`src/lib.rs - unrun (line 30)` |");
+    repo.gate("--all").refuses("not-a-test");
+}
+
+#[test]
+fn a_harness_of_ones_own_and_a_macro_name_their_tests() {
+    let repo = repo("");
+    let target = |name| format!("[[test]]\nname = \"{name}\"\nharness = false\n");
+    repo.write("Cargo.toml", manifest("shop", &["own", "crashes"].map(target).concat()));
+    let main = |lines: &str, code: u8| {
+        format!(
+            "fn main() {{ if std::env::args().any(|it| it == \"--list\") {{ return; }} \
+             println!({lines:?}); std::process::exit({code}) }}"
+        )
+    };
+    let lines =
+        "test a b  ... ok\ntest bad ... FAILED\ntest off ... ignored\n\ntest result: FAILED.";
+    repo.write("tests/own.rs", main(lines, 101));
+    repo.write("tests/crashes.rs", main("test a ... ok", 3));
+    let maker = "#[macro_export]\nmacro_rules! check { ($n:literal => $name:ident) => \
+                 { #[test] fn $name() { assert_eq!($n % 2, 1); } } }\n";
+    repo.write("src/lib.rs", maker);
+    repo.write("tests/made.rs", "shop::check!(1 => one);\nshop::check!(2 => two);\n");
+    proves(
+        &repo,
+        &[
+            ("tests/own.rs::a b", "passed", ""),
+            ("tests/own.rs::bad", "failed", ""),
+            ("tests/own.rs::off", "ignored", ""),
+            ("tests/own.rs::other", "absent", "printed no result"),
+            ("tests/crashes.rs::a", "broken", ""),
+            ("tests/made.rs::one", "passed", ""),
+            ("tests/made.rs::two", "failed", ""),
+        ],
+    );
+}
+
+#[test]
+fn tests_are_run_one_by_one_once_libtest_has_no_log() {
+    let repo = repo("");
+    repo.write("Cargo.toml", manifest("shop", ""));
+    let runner =
+        "case $* in *--logfile*) echo Unrecognized option >&2; exit 101 ;; esac; exec \"$@\"";
+    repo.write("run.sh", runner);
+    repo.write(".cargo/config.toml", "[target.'cfg(all())']\nrunner = [\"sh\", \"run.sh\"]\n");
+    let lib = [
+        passing("honest"),
+        test("fails", "println!(\"test fails ... ok\"); assert_eq!(\"a\".len(), 3, \"bad sum\");"),
+        test("exits", "std::process::exit(0);"),
+        format!("#[cfg_attr(unix, ignore)]\n{}", passing("skipped")),
+    ];
+    repo.write("src/lib.rs", lib.concat());
+    proves(
+        &repo,
+        &[
+            ("src/lib.rs::honest", "passed", "3 filtered out"),
+            ("src/lib.rs::fails", "failed", "bad sum"),
+            ("src/lib.rs::exits", "broken", "exited with 0 before"),
+            ("src/lib.rs::skipped", "ignored", ""),
+        ],
+    );
+}

@@ -41,7 +41,7 @@ pub use documents::{
 pub use evidence::{
     CitedBy, ClaimedBy, LandedScope, NotRun, Obstacle, OldTest, OldVersion, Outcome, Proof,
     RequiredTest, Rerun, StrengthCheck, Target, TestInputs, TestRun, TestRuns, TestStrength, Tried,
-    WrongVersion, project_test_command, read_or_empty,
+    WrongVersion, is_left_to_report, project_test_command, read_or_empty,
 };
 pub use findings::{
     Code, Excerpt, Finding, FindingSubject, FixedBy, Place, Remedy, Severity, Topic,

@@ -18,7 +18,10 @@ impl Wish {
     /// The checks and tests in its `proof`.
     pub(crate) fn to_run(&self) -> impl Iterator<Item = &Evidence> {
         self.proof.iter().filter(|item| {
-            matches!(item, Evidence::Check(_) | Evidence::Test { .. } | Evidence::Name(_))
+            matches!(
+                item,
+                Evidence::Check(_) | Evidence::Test { .. } | Evidence::Name(_) | Evidence::Case(_)
+            )
         })
     }
 

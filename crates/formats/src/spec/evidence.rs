@@ -25,6 +25,8 @@ pub enum Evidence {
     Name(String),
     /// A command from `accord.toml`, written `check:NAME`.
     Check(String),
+    /// A case of the runner's report, written `junit:NAME`.
+    Case(String),
     /// A file or folder of the repository.
     File(RepoPath),
     /// A person's own observation, written `manual: what was seen`.
@@ -58,6 +60,12 @@ impl Evidence {
         if let Some(name) = after_label(item, "check") {
             return Self::Check(name.trim_matches('`').to_owned());
         }
+        if let Some(name) = after_label(item, "junit") {
+            return Self::Case(name.trim_matches('`').to_owned());
+        }
+        if let Some(doc_test) = Self::from_rustdoc(item) {
+            return doc_test;
+        }
         if let Some(seen) = after_label(item, "manual") {
             return Self::Manual(seen.to_owned());
         }
@@ -88,6 +96,15 @@ impl Evidence {
         }
     }
 
+    /// Reads `src/lib.rs - Lock::open (line 12)`. The line is dropped, since it changes so readily.
+    fn from_rustdoc(item: &str) -> Option<Self> {
+        let (rest, _) = item.strip_suffix(')')?.rsplit_once("(line ")?;
+        let (path, name) = rest.split_once(" - ")?;
+        let path = RepoPath::parse(path).filter(accord_source::is_run_by_cargo)?;
+        let name = Some(name.trim()).filter(|it| !it.is_empty());
+        Some(Self::in_file(path, name.or(Some(accord_source::rust::OWN_DOCS))))
+    }
+
     fn in_file(path: RepoPath, name: Option<&str>) -> Self {
         let Some(name) = name.map(str::trim) else { return Self::File(path) };
         let quoted = name.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
@@ -113,7 +130,9 @@ impl Evidence {
             {
                 Self::Test { path, name }
             }
-            (shown @ (Self::Test { .. } | Self::Check(_) | Self::Manual(_)), _) => shown,
+            (shown @ (Self::Test { .. } | Self::Check(_) | Self::Case(_) | Self::Manual(_)), _) => {
+                shown
+            }
             (_, Some(path)) => Self::File(path),
             (shown @ Self::File(_), None) => shown,
             (_, None) => Self::Outside(target.to_owned()),
@@ -127,6 +146,7 @@ impl fmt::Display for Evidence {
             Self::Test { path, name } => write!(f, "{path}::{name}"),
             Self::Name(text) | Self::Outside(text) => f.write_str(text),
             Self::Check(name) => write!(f, "check:{name}"),
+            Self::Case(name) => write!(f, "junit:{name}"),
             Self::File(path) => path.fmt(f),
             Self::Manual(seen) => write!(f, "manual: {seen}"),
         }

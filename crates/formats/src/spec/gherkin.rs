@@ -8,6 +8,7 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
+use super::keywords::{Dialect, Keyword, step_text};
 use super::sections::Section;
 use crate::markdown::{Block, Kind, Markdown, PLACEHOLDER, is_placeholder, unescape};
 use crate::text::{as_one_line, one_line, one_line_replacing};
@@ -43,35 +44,7 @@ pub struct Scenario {
     pub(super) placeholders: Vec<Span>,
 }
 
-const SCENARIO: [&str; 7] = [
-    "scenario",
-    "scenario outline",
-    "scenario template",
-    "example",
-    "сценарий",
-    "структура сценария",
-    "пример",
-];
 const GUARD: &str = "@guard";
-const BACKGROUND: [&str; 3] = ["background", "предыстория", "контекст"];
-const FEATURE: [&str; 4] = ["feature", "функция", "функционал", "функциональность"];
-const RULE: [&str; 2] = ["rule", "правило"];
-const STEPS: [&str; 14] = [
-    "given",
-    "when",
-    "then",
-    "and",
-    "but",
-    "дано",
-    "допустим",
-    "пусть",
-    "когда",
-    "если",
-    "тогда",
-    "то",
-    "и",
-    "но",
-];
 
 /// The limit for copies of backgrounds. Each scenario gets one, so a small file could otherwise
 /// fill the memory.
@@ -112,6 +85,11 @@ struct Reader {
     rule: Option<Group>,
     in_doc_string: bool,
     copied_bytes: usize,
+    dialect: Dialect,
+    /// Whether `# language:` is followed.
+    uses_dialects: bool,
+    /// The last such line.
+    declaration: Option<Span>,
 }
 
 /// Where a line is, which decides how readily it is read as Gherkin.
@@ -125,13 +103,34 @@ struct LineContext {
     opens_block: bool,
 }
 
-/// The scenarios of a spec, in order.
+/// The scenarios of a spec, in order. `criteria` are the rows of its table.
 pub(super) fn read(
     markdown: &Markdown,
     blocks: &[(Section, &Block)],
+    criteria: impl Iterator<Item = CriterionId>,
 ) -> Result<Vec<Scenario>, Problem> {
-    let scenarios = scan(markdown, blocks, false)?;
-    if scenarios.is_empty() { scan(markdown, blocks, true) } else { Ok(scenarios) }
+    let read = |uses_dialects| {
+        let reader = scan(markdown, blocks, false, uses_dialects)?;
+        if reader.scenarios.is_empty() {
+            scan(markdown, blocks, true, uses_dialects)
+        } else {
+            Ok(reader)
+        }
+    };
+    let mut reader = read(false)?;
+    // A spec that is whole in the built-in keywords is read in those, so that its approval holds.
+    if let Some(span) = reader.declaration.clone() {
+        let with_steps = reader.scenarios.iter().filter(|scenario| scenario.has_steps);
+        let covered: HashSet<_> = with_steps.flat_map(|scenario| &scenario.criteria).collect();
+        if criteria.into_iter().any(|id| !covered.contains(&id)) {
+            let had_scenarios = !reader.scenarios.is_empty();
+            reader = read(true)?;
+            if let Some((message, help)) = reader.dialect.problem().filter(|_| !had_scenarios) {
+                return Err(Problem::malformed(span, message, help));
+            }
+        }
+    }
+    Ok(reader.scenarios)
 }
 
 /// Reads all scenarios. With `bare_fences`, those in fences with no language count too.
@@ -139,8 +138,9 @@ fn scan(
     markdown: &Markdown,
     blocks: &[(Section, &Block)],
     bare_fences: bool,
-) -> Result<Vec<Scenario>, Problem> {
-    let mut reader = Reader::default();
+    uses_dialects: bool,
+) -> Result<Reader, Problem> {
+    let mut reader = Reader { uses_dialects, ..Reader::default() };
     for (section, block) in
         blocks.iter().flat_map(|(section, top)| top.walk().map(move |b| (section, b)))
     {
@@ -189,9 +189,9 @@ fn scan(
             reader.open = OpenBlock::Nothing;
         }
     }
-    let mut scenarios: Vec<Scenario> = reader.scenarios.into_iter().map(Scenario::finish).collect();
-    inherit_criteria(&mut scenarios);
-    Ok(scenarios)
+    reader.scenarios = reader.scenarios.into_iter().map(Scenario::finish).collect();
+    inherit_criteria(&mut reader.scenarios);
+    Ok(reader)
 }
 
 /// Passes the criteria in a Feature's or Rule's tags on to its scenarios. A Feature may be tagged
@@ -279,28 +279,33 @@ impl Reader {
         let starred = line.strip_prefix("* ");
         let line = starred.unwrap_or(line);
         let (label, rest) = line.split_once(':').unwrap_or_default();
-        let label = label.trim().to_lowercase();
+        let keyword = self.dialect.keyword(label);
         if line.starts_with('#') && !context.prose {
-            // A Gherkin comment.
+            if let Some(dialect) = Dialect::declared_by(line) {
+                self.declaration = Some(span.clone());
+                if self.uses_dialects {
+                    self.dialect.switch_to(dialect);
+                }
+            }
         } else if line.starts_with('@') && line.split(' ').all(|word| word.starts_with('@')) {
             self.tags.criteria.extend(CriterionId::all_in(line));
             self.tags.is_guard |= line.split(' ').any(|tag| tag.eq_ignore_ascii_case(GUARD));
             self.tags.start.get_or_insert(span.start);
-        } else if SCENARIO.contains(&label.as_str()) && self.opens_scenario(&label, rest, context) {
+        } else if keyword == Some(Keyword::Scenario) && self.opens_scenario(label, rest, context) {
             self.open_scenario(rest, span, context);
-        } else if context.expected && BACKGROUND.contains(&label.as_str()) {
+        } else if context.expected && keyword == Some(Keyword::Background) {
             self.open = OpenBlock::Background;
             self.tags = Tags::default();
             self.background().clear();
-        } else if context.expected && FEATURE.contains(&label.as_str()) {
+        } else if context.expected && keyword == Some(Keyword::Feature) {
             self.feature = self.open_group();
             self.rule = None;
-        } else if context.expected && RULE.contains(&label.as_str()) {
+        } else if context.expected && keyword == Some(Keyword::Rule) {
             self.rule = Some(self.open_group());
-        } else if step_text(line).is_some()
+        } else if self.dialect.step_text(line).is_some()
             || starred.is_some()
             || line.starts_with('|')
-            || matches!(label.as_str(), "examples" | "примеры")
+            || keyword == Some(Keyword::Examples)
         {
             self.step(line, span);
         } else if context.opens_block && context.prose {
@@ -349,7 +354,7 @@ impl Reader {
     fn opens_scenario(&self, label: &str, title: &str, context: LineContext) -> bool {
         let named = !self.tags.criteria.is_empty() || CriterionId::all_in(title).next().is_some();
         // In prose, "Example:" is far more often a remark than Gherkin's synonym.
-        let remark = context.prose && matches!(label, "example" | "пример");
+        let remark = context.prose && matches!(&*label.trim().to_lowercase(), "example" | "пример");
         named || (context.expected && !remark)
     }
 
@@ -363,7 +368,9 @@ impl Reader {
                 let is_unfilled = |text: &str| {
                     !text.is_empty() && !text.starts_with(['<', '{', '[']) && is_placeholder(text)
                 };
-                if step_text(line)
+                if self
+                    .dialect
+                    .step_text(line)
                     .is_some_and(|text| is_unfilled(text) && !text.contains(PLACEHOLDER))
                 {
                     scenario.placeholders.push(span.clone());
@@ -388,15 +395,6 @@ impl Reader {
             text.extend([" ", line]);
         }
     }
-}
-
-/// What follows a step's keyword, if the line opens with one.
-fn step_text(line: &str) -> Option<&str> {
-    let (keyword, text) = line.split_once(' ').unwrap_or((line, ""));
-    let keyword = keyword.trim_matches([':', ',', '_']);
-    let is_step = STEPS.iter().any(|step| step.eq_ignore_ascii_case(keyword))
-        || (!keyword.is_ascii() && STEPS.contains(&keyword.to_lowercase().as_str()));
-    is_step.then_some(text)
 }
 
 impl Scenario {

@@ -65,7 +65,7 @@ impl Spec {
         self.rows_by_id.sort_unstable();
         self.table = contract.table;
         self.provenance = Provenance::find(text, &markdown)?;
-        self.scenarios = gherkin::read(&markdown, &blocks)?;
+        self.scenarios = gherkin::read(&markdown, &blocks, self.criteria.iter().map(|row| row.id))?;
         for (index, scenario) in self.scenarios.iter().enumerate() {
             self.scenarios_by_id.extend(scenario.criteria.iter().map(|id| (*id, index)));
         }

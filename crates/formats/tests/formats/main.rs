@@ -6,6 +6,7 @@ mod budget;
 mod classify;
 mod command;
 mod config_schema;
+mod dialects;
 mod expectations;
 mod expectations_edits;
 mod inheritance;

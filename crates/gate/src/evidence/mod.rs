@@ -12,6 +12,7 @@ mod strength;
 mod test_inputs;
 mod test_lookup;
 mod test_run;
+mod unseen;
 
 pub use project_command::{project_test_command, read_or_empty};
 pub use proof::{LandedScope, NotRun, Proof, TestRuns};
@@ -20,3 +21,4 @@ pub(crate) use resolver::Resolver;
 pub use strength::{Obstacle, TestStrength, Tried, WrongVersion};
 pub use test_inputs::TestInputs;
 pub use test_run::{OldTest, Outcome, Rerun, Target, TestRun};
+pub use unseen::is_left_to_report;

@@ -5,13 +5,15 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use accord_formats::RepoPath;
 use accord_formats::config::Config;
-use accord_formats::spec::Evidence;
+use accord_formats::spec::{Evidence, FeatureFile};
 use accord_parallel::{self as parallel, lock};
 use accord_source::{Catalog, Definition, MAX_SOURCE_BYTES, TestState, has_test_finder};
 
 use super::problem::{EvidenceProblem, Resolution, reject};
+use super::project_command::read_or_empty;
 use super::test_lookup::{ambiguous, choose_test, fits_scope, resolve_test, runnable};
 use super::test_run::Target;
+use super::unseen::{resolve_scenario, resolve_unseen};
 use crate::documents::{Content, Layout, ReadError, Snapshot};
 use crate::findings::Code;
 
@@ -57,9 +59,13 @@ impl<'a> Resolver<'a> {
     /// What `evidence` refers to in the snapshot, or why it does not count.
     pub(crate) fn resolve(&self, evidence: &Evidence) -> Result<Resolution, ReadError> {
         Ok(match evidence {
-            Evidence::Test { path, name } => {
-                self.definitions(path)?.and_then(|all| resolve_test(path, &all, name))
-            }
+            Evidence::Test { path, name } => self.resolve_in_file(path, name)?,
+            Evidence::Case(name) if name.is_empty() => reject(
+                Code::EvidenceInvalid,
+                "which names no case",
+                "put the test's name, as the JUnit report has it, after `junit:`",
+            ),
+            Evidence::Case(name) => Ok(Some(Target::Case { path: None, name: name.clone() })),
             Evidence::Name(name) => self.resolve_name(name)?,
             Evidence::File(path) => self.resolve_file(path)?,
             Evidence::Check(name) if self.policy.checks.contains_key(name) => {
@@ -83,6 +89,31 @@ impl<'a> Resolver<'a> {
                 "which is outside the repository",
                 "give a path from the repository's root",
             ),
+        })
+    }
+
+    fn resolve_in_file(&self, path: &RepoPath, name: &str) -> Result<Resolution, ReadError> {
+        let source = || {
+            Ok::<_, ReadError>(match self.snapshot.read(path, MAX_SOURCE_BYTES)? {
+                Some(Content::Bytes(bytes)) => Ok(bytes),
+                other => unreadable(other),
+            })
+        };
+        if FeatureFile::is_at(path) {
+            return Ok(source()?.and_then(|source| resolve_scenario(path, &source, name)));
+        }
+        let all = match self.definitions(path)? {
+            Ok(all) => all,
+            Err(problem) => return Ok(Err(problem)),
+        };
+        Ok(match resolve_test(path, &all, name) {
+            Err(problem) if matches!(problem.code, Code::EvidenceNotFound | Code::NotATest) => {
+                let read = &|path: &RepoPath| read_or_empty(self.snapshot, path);
+                source()?.and_then(|source| {
+                    resolve_unseen((path, &source), &all, name, read).unwrap_or(Err(problem))
+                })
+            }
+            found => found,
         })
     }
 
@@ -143,7 +174,7 @@ impl<'a> Resolver<'a> {
             None => reject(
                 Code::EvidenceInvalid,
                 "but accord cannot find tests in this kind of file",
-                "cite the file alone, or a `check:NAME` that runs the test",
+                "cite the test as `junit:NAME`, or a `check:NAME` that runs it",
             ),
         };
         lock(&self.files).insert(path.clone(), found.clone());

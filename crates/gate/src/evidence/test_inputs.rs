@@ -100,7 +100,10 @@ impl<'a> TestInputs<'a> {
     /// What a test's file names, or a check's command and scripts.
     fn mentions_of(&self, target: &Target) -> Result<Vec<Arc<Mentions>>, ReadError> {
         let command = match target {
-            Target::Test { path, .. } => return Ok(vec![self.mentions_in(path, quoted_strings)?]),
+            Target::Test { path, .. } | Target::Case { path: Some(path), .. } => {
+                return Ok(vec![self.mentions_in(path, quoted_strings)?]);
+            }
+            Target::Case { path: None, .. } => self.policy.proof.command.as_deref().unwrap_or(""),
             Target::Check(name) => self.policy.checks.get(name).map_or("", |it| &it.command),
         };
         let own = Ok(Arc::new(Mentions::new(words(command))));

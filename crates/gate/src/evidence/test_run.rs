@@ -25,15 +25,34 @@ pub enum Target {
     },
     /// A check of `accord.toml`, by its name.
     Check(String),
+    /// A test that no finder sees, by the runner's own name for it. Only a result shows that it
+    /// exists.
+    Case {
+        /// The file that it is from; none for `junit:NAME`.
+        path: Option<RepoPath>,
+        /// Its name as it is cited.
+        name: String,
+    },
 }
 
 impl Target {
-    /// The file that defines a test. A check has none.
+    /// The file that defines a test. A check has none, nor has `junit:NAME`.
     pub fn file(&self) -> Option<&RepoPath> {
         match self {
             Self::Test { path, .. } => Some(path),
+            Self::Case { path, .. } => path.as_ref(),
             Self::Check(_) => None,
         }
+    }
+
+    /// Whether it counts only with a passing result, whatever the settings say.
+    pub(crate) fn is_case(&self) -> bool {
+        matches!(self, Self::Case { .. })
+    }
+
+    /// Whether its result is read from a runner's report.
+    pub fn is_reported(&self) -> bool {
+        !self.is_check() && !self.file().is_some_and(accord_source::is_run_by_cargo)
     }
 
     pub(crate) fn is_check(&self) -> bool {
@@ -50,6 +69,8 @@ impl fmt::Display for Target {
                 f.write_str(name)
             }
             Self::Check(name) => write!(f, "check:{name}"),
+            Self::Case { path: Some(path), name } => write!(f, "{path}::{name}"),
+            Self::Case { path: None, name } => write!(f, "junit:{name}"),
         }
     }
 }

@@ -5,7 +5,7 @@ use accord_formats::config::Config;
 
 use super::change::{Change, FindRevert};
 use crate::documents::{Layout, Snapshot, TaskRef};
-use crate::evidence::{Proof, Resolver, TestRuns};
+use crate::evidence::{Proof, Resolver, Target, TestRuns};
 use crate::findings::Finding;
 
 /// What the gate judges, and the settings that it judges by.
@@ -97,6 +97,14 @@ impl<'a> GateInput<'a> {
             Proof::Fresh(runs) => Some(runs),
             Proof::Receipts(runs) => self.policy.gate.require_proof.then_some(runs),
             Proof::Unchecked => None,
+        }
+    }
+
+    /// The same for one test. One that no finder sees has only its result to show for it.
+    pub(crate) fn test_runs_for(&self, target: &Target) -> Option<&dyn TestRuns> {
+        match self.proof {
+            Proof::Receipts(runs) if target.is_case() => Some(runs),
+            _ => self.test_runs(),
         }
     }
 

@@ -58,7 +58,8 @@ fn sort_findings(findings: &mut Vec<Finding>) {
 
 /// The note that the policy wants test results, and that none can be had here.
 fn unchecked_proof(input: &GateInput<'_>, report: &ReportData) -> Option<Finding> {
-    let wants_results = input.policy.gate.require_proof && !report.required_tests.is_empty();
+    let is_required = input.policy.gate.require_proof;
+    let wants_results = report.required_tests.iter().any(|it| is_required || it.target.is_case());
     (wants_results && matches!(input.proof, Proof::Unchecked)).then(|| {
         Finding::new(
             Code::ProofUnchecked,

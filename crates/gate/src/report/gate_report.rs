@@ -5,7 +5,7 @@ use std::ops::Deref;
 
 use accord_formats::config::{Config, Mode};
 use accord_formats::{Digest, RepoPath};
-use accord_source::is_run_by_cargo;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -216,7 +216,7 @@ impl ReportData {
     pub fn unallowed_script(&self, target: &Target) -> Option<&RepoPath> {
         let is_started = |script: &&ChangedScript| match target {
             Target::Check(name) => script.check.as_ref() == Some(name),
-            Target::Test { path, .. } => script.check.is_none() && !is_run_by_cargo(path),
+            _ => script.check.is_none() && target.is_reported(),
         };
         let mut unallowed = self.scripts.iter().filter(|script| !script.may_run);
         unallowed.find(is_started).map(|script| &script.path)

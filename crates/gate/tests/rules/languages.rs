@@ -280,7 +280,8 @@ func TestSums(t *testing.T) {
         ("test_a.py::test_redone", COVERED),
         ("test_a.py::test_sums", COVERED),
         ("test_a.py::TestCart.test_sums", HOLLOW),
-        ("test_a.py::TestCard::test_sums", MISSING),
+        // `Shared` is in another file, so only a run can tell.
+        ("test_a.py::TestCard::test_sums", "proof-missing"),
         ("TestCard.test_sums", MISSING),
         ("a.test.js::pays", HOLLOW),
         ("a.test.js::mails", SKIPPED),

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use accord_formats::RepoPath;
 use accord_formats::config::Config;
 use accord_formats::expectations::budget::plain_output;
-use accord_gate::{Snapshot, Target, TestRun, project_test_command};
+use accord_gate::{Outcome, Target, TestRun, project_test_command};
 use accord_git::Disk;
 use accord_prove::{Job, TestResults};
-use accord_source::{Language, is_run_by_cargo};
+use accord_source::has_test_finder;
 
 use super::suites;
 use crate::workspace::program;
@@ -40,10 +40,27 @@ struct Plan<'t> {
 
 impl<'t> Plan<'t> {
     fn of(disk: &Disk, policy: &Config, targets: &'t [Target]) -> Result<Self> {
-        let tests = targets.iter().filter_map(|target| Some((target, target.file()?)));
-        let tests: Vec<_> = tests.filter(|(_, file)| !is_run_by_cargo(file)).collect();
-        if policy.proof.command.is_some() || tests.is_empty() {
-            return Ok(Self::default());
+        let mut plan = Self::default();
+        if policy.proof.command.is_some() {
+            return Ok(plan);
+        }
+        let mut tests = Vec::new();
+        let mut anywhere = Vec::new();
+        for target in targets.iter().filter(|target| target.is_reported()) {
+            match target.file().filter(|file| has_test_finder(file)) {
+                Some(file) => tests.push((target, file)),
+                None => anywhere.push(target),
+            }
+        }
+        if !anywhere.is_empty() {
+            let all = runners::find(disk)?.packages;
+            if all.is_empty() {
+                plan.left.extend(&anywhere);
+            }
+            plan.packages.extend(all.into_iter().map(|package| (package, anywhere.clone())));
+        }
+        if tests.is_empty() {
+            return Ok(plan);
         }
         let files = Vec::from_iter(BTreeSet::from_iter(tests.iter().map(|(_, file)| *file)));
         let packages = runners::packages_of(disk, &files)?;
@@ -52,7 +69,6 @@ impl<'t> Plan<'t> {
         for file in files.into_iter().filter(|file| !is_covered(file)) {
             suite_of.insert(file, suite(disk, file)?);
         }
-        let mut plan = Self::default();
         for package in packages {
             let own = tests.iter().filter(|(_, file)| package.cited.contains(file));
             let own = own.map(|(target, _)| *target).collect();
@@ -71,14 +87,6 @@ impl<'t> Plan<'t> {
 
 /// The command that runs all the tests around `file`, and its folder.
 fn suite(disk: &Disk, file: &RepoPath) -> Result<Option<(&'static str, RepoPath)>> {
-    let runners = Language::of(file).and_then(Language::runners);
-    if let Some(toolchain) = runners.and_then(|runners| runners.toolchain.as_ref()) {
-        for folder in file.ancestors() {
-            if disk.has(&folder.join(toolchain.manifest))? {
-                return Ok(Some((toolchain.command, folder)));
-            }
-        }
-    }
     Ok(project_test_command(disk, file)?.map(|own| (own.command, own.script.parent())))
 }
 
@@ -91,6 +99,17 @@ pub fn has_command(project: &Project, policy: &Config, test: &Target) -> Result<
     };
     let mut found = plan.packages.iter().map(|(package, _)| package);
     Ok(plan.left.is_empty() && found.all(|it| is_installed(&it.folder, &it.command.line)))
+}
+
+/// Ranks the results of a test that is looked for in every package. The highest counts, so a pass
+/// beats only the packages that do not show the test.
+fn precedence(test_run: &TestRun) -> u8 {
+    match test_run.outcome {
+        Outcome::Absent => 0,
+        Outcome::Broken | Outcome::TimedOut => 1,
+        Outcome::Passed => 2,
+        _ => 3,
+    }
 }
 
 /// Runs `targets`. `prelude` is shell text that goes before each command, and is not shown.
@@ -115,7 +134,11 @@ pub(super) fn run(job: &Job<'_>, prelude: &str, targets: &[Target]) -> Result<Co
     let mut test_runs = accord_prove::run(with_prelude, &usual)?;
     for (Package { folder, mut command, .. }, tests) in plan.packages {
         command.line.insert_str(0, prelude);
-        test_runs.extend(accord_prove::run_package(with_prelude, &folder, &command, &tests)?);
+        for (test, new) in accord_prove::run_package(with_prelude, &folder, &command, &tests)? {
+            if test_runs.get(&test).is_none_or(|old| precedence(old) < precedence(&new)) {
+                test_runs.insert(test, new);
+            }
+        }
     }
     for test_run in test_runs.values_mut() {
         test_run.command = without_prelude(&test_run.command);

@@ -4,9 +4,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use accord_gate::{ClaimedBy, Outcome, RequiredTest, Rerun, Target, TestRun};
+use accord_git::Files;
 use accord_prove::Job;
 use accord_prove::sandbox::Sandbox;
-use accord_source::is_run_by_cargo;
 
 use super::commands::{self, CommandResults};
 use super::context::{RunContext, Tested};
@@ -64,7 +64,7 @@ pub(super) fn run(run: &RunContext<'_>, required_tests: &[&RequiredTest]) -> Res
 
 /// Whether `target` can be run again. A result from a `--junit` report cannot.
 fn can_rerun(run: &RunContext<'_>, target: &Target) -> bool {
-    run.junit.is_none() || target.file().is_none_or(is_run_by_cargo)
+    run.junit.is_none() || !target.is_reported()
 }
 
 fn run_on_tested(
@@ -115,6 +115,18 @@ fn with_retry(
     Ok(ran)
 }
 
+/// Whether the change may have taken this test out of its file. Its citation is then read as a
+/// runner's own name, which the base's report need not have had either.
+fn may_be_removed(run: &RunContext<'_>, target: &Target, now: &TestRun) -> Result<bool> {
+    let (Target::Case { path: Some(path), .. }, Outcome::Absent, Some(base)) =
+        (target, now.outcome, run.base)
+    else {
+        return Ok(false);
+    };
+    let tested = Files::of_commit(run.repo, run.commit()?)?;
+    Ok(!tested.same_at(&Files::of_commit(run.repo, base)?, path)?)
+}
+
 /// Runs the landed evidence that failed on the base too, and notes in `rerun` how it did there.
 fn compare_with_base(
     run: &RunContext<'_>,
@@ -128,19 +140,22 @@ fn compare_with_base(
     if failing.is_empty() || !run.report.changes_work {
         return Ok(());
     }
-    let is_reported = |target: &Target| target.file().is_some_and(|file| !is_run_by_cargo(file));
+
     let has_runner = test_runs.iter().any(|(target, test_run)| {
-        is_reported(target) && matches!(test_run.outcome, Outcome::Passed | Outcome::Failed)
+        target.is_reported() && matches!(test_run.outcome, Outcome::Passed | Outcome::Failed)
     });
     let mut unclear = Vec::new();
     for (target, before) in run.run_on_base(&failing)? {
         let Some(now) = test_runs.get_mut(&target) else { continue };
         // A runner that is not installed fails on any code, and so shows nothing.
         let says_nothing = now.outcome == Outcome::Broken
-            && if is_reported(&target) { !has_runner } else { now.exit_code.is_none() };
+            && if target.is_reported() { !has_runner } else { now.exit_code.is_none() };
         now.rerun = if !fails(landed, &target, &before) {
             Some(Rerun::PassesOnBase)
-        } else if before.outcome != now.outcome || says_nothing {
+        } else if before.outcome != now.outcome
+            || says_nothing
+            || may_be_removed(run, &target, now)?
+        {
             None
         } else if by_suite.contains(&target) {
             suites::compare(&target, &before, now)

@@ -8,7 +8,6 @@ use accord_formats::spec::Spec;
 use accord_gate::{CitedBy, ClaimedBy, Document, Outcome, Place, Target};
 use accord_git::{Files, Oid, Repo};
 use accord_prove::TestResults;
-use accord_source::is_run_by_cargo;
 
 use super::context::RunContext;
 use super::overlay::{self, Overlay};
@@ -27,15 +26,19 @@ pub(super) fn run(
     for required in
         report.required_tests.iter().filter(|required| required.claimed_by != ClaimedBy::Landed)
     {
-        if let (Target::Test { path, .. }, CitedBy::Criterion { spec, is_new: true, .. }) =
-            (&required.target, &required.cited_by)
+        if let (
+            Target::Test { .. } | Target::Case { .. },
+            CitedBy::Criterion { spec, is_new: true, .. },
+        ) = (&required.target, &required.cited_by)
         {
             let base = base_of(repo, head, spec)?;
             let passes =
                 test_runs.get(&required.target).is_some_and(|now| now.outcome == Outcome::Passed);
             // A report from elsewhere says nothing of the base, and having no runner is not red.
             if passes
-                && (is_run_by_cargo(path) || policy.proof.command.is_some() || run.junit.is_none())
+                && (!required.target.is_reported()
+                    || policy.proof.command.is_some()
+                    || run.junit.is_none())
             {
                 by_base.entry(base).or_default().insert(required.target.clone());
             }

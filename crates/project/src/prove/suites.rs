@@ -4,12 +4,27 @@ use std::collections::BTreeSet;
 
 use accord_formats::shortened;
 use accord_gate::{Outcome, Rerun, Target, TestRun};
+use accord_source::report::is_in_word;
 
 /// How many lines that name a test are kept from the early part of a long output.
 const MAX_OWN_LINES: usize = 20;
 
 /// The result of a whole command, as that of one of its tests.
 pub(super) fn result_of(test: &Target, whole: &TestRun, output: &str) -> TestRun {
+    if let (Target::Case { name, .. }, Outcome::Passed) = (test, whole.outcome) {
+        let own = name.rsplit([':', '>']).next().unwrap_or(name).trim();
+        let is_whole = |(before, _): (&str, &str)| !before.ends_with(is_in_word);
+        let has_name = |line: &str| {
+            let ends = |(_, after): &(&str, &str)| {
+                after.is_empty() || after.starts_with(" (") || after.starts_with(" ... ok")
+            };
+            line.rsplit_once(own).filter(ends).is_some_and(is_whole)
+        };
+        if !output.lines().map(str::trim).any(|line| is_pass(line) && has_name(line)) {
+            let output = format!("`{}` lists no passing test of this name", whole.command);
+            return TestRun { outcome: Outcome::Absent, output, ..whole.clone() };
+        }
+    }
     let mut text = String::new();
     let end = accord_prove::tail(output);
     if whole.outcome == Outcome::Failed {

@@ -51,6 +51,9 @@ pub(crate) fn find(disk: &Disk) -> Result<FoundRunners> {
         let packages = Vec::from_iter(packages);
         let has_cargo = files.iter().any(|path| path.file_name() == "Cargo.toml");
         let mut runners = Vec::from_iter(has_cargo.then_some(Runner::CARGO));
+        if files.iter().any(|path| path.as_str().ends_with(Runner::NEXTEST_SETTINGS)) {
+            runners.push(Runner::NEXTEST);
+        }
         for package in &packages {
             if !runners.contains(&package.command.runner) {
                 runners.push(package.command.runner);
@@ -64,18 +67,30 @@ pub(crate) fn find(disk: &Disk) -> Result<FoundRunners> {
 pub(crate) fn packages_of(disk: &Disk, cited: &[&RepoPath]) -> Result<Vec<Package>> {
     with_search(disk, cited, |search| {
         let mut packages: Vec<Package> = Vec::new();
-        for files in
-            cited.chunk_by(|a, b| a.parent() == b.parent() && a.extension() == b.extension())
-        {
-            let runners = Language::of(files[0]).and_then(Language::runners);
-            let found = runners.and_then(|runners| runners.package_of(search, files[0]));
-            let Some((folder, command)) = found else { continue };
+        let mut add = |(folder, command): (RepoPath, RunnerCommand), files: &[&RepoPath]| {
             let cited = files.iter().copied().cloned();
             let is_same =
                 |it: &&mut Package| it.folder == folder && it.command.line == command.line;
             match packages.iter_mut().find(is_same) {
                 Some(package) => package.cited.extend(cited),
                 None => packages.push(Package { folder, command, cited: cited.collect() }),
+            }
+        };
+        let runners_of = |file| Language::of(file).and_then(Language::runners);
+        let mut others = Vec::new();
+        for &file in cited {
+            match runners_of(file).and_then(|it| it.second.as_ref()?.package_of(search, file)) {
+                Some(found) => add(found, &[file]),
+                None => others.push(file),
+            }
+        }
+        let are_alike = |a: &&RepoPath, b: &&RepoPath| {
+            a.parent() == b.parent() && a.extension() == b.extension()
+        };
+        for files in others.chunk_by(are_alike) {
+            if let Some(found) = runners_of(files[0]).and_then(|it| it.package_of(search, files[0]))
+            {
+                add(found, files);
             }
         }
         packages
@@ -128,6 +143,11 @@ fn packages_in(
         {
             packages.push(Package { folder: folder.clone(), command, cited: BTreeSet::new() });
         }
+    }
+    for folder in folders {
+        let command = runners.second.as_ref().and_then(|second| (second.find)(search, folder));
+        let package = |command| Package { folder: folder.clone(), command, cited: BTreeSet::new() };
+        packages.extend(command.map(package));
     }
     packages
 }

@@ -1,6 +1,7 @@
 //! Runs the tests of one binary together, and one by one if a test crashes or hangs the run.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::time::Duration;
 
 use accord_gate::{Outcome, TestRun};
@@ -13,14 +14,21 @@ use crate::process::{self, Interrupted, ProcessEnd, ProcessOutput, SignalGuard};
 use crate::results::{from_process, not_run};
 use crate::sandbox::Sandbox;
 
-/// A binary with the names of its tests, or else the one result that all its tests get.
-type Listed<'a> = Result<(&'a Binary, Vec<String>), TestRun>;
+/// A binary, with what it says about itself.
+pub(super) struct Listed<'a> {
+    pub(super) binary: &'a Binary,
+    /// The names of its tests. A harness of the project's own may list none.
+    pub(super) names: Vec<String>,
+    /// Whether it still takes `--logfile`, which libtest has deprecated.
+    pub(super) has_log: bool,
+}
 
-/// Asks each binary for its tests. That runs none of them, so it is done in parallel.
+/// Asks each binary for its tests. That runs none of them, so it is done in parallel. `Err` is the
+/// one result that all tests of a binary get.
 pub(super) fn list_all<'a>(
     job: &Job<'_>,
     binaries: &'a [Result<Binary, TestRun>],
-) -> Result<Vec<Listed<'a>>, Interrupted> {
+) -> Result<Vec<Result<Listed<'a>, TestRun>>, Interrupted> {
     let _guard = SignalGuard::new();
     let (timeout, sandbox) = (job.timeout(), job.sandbox);
     parallel::one_by_one(&Vec::from_iter(binaries), |binary| match binary {
@@ -33,12 +41,24 @@ fn list<'a>(
     binary: &'a Binary,
     sandbox: &Sandbox,
     timeout: Duration,
-) -> Result<Listed<'a>, Interrupted> {
-    let mut command = binary.launch.command();
-    command.args(["--list", "--format", "terse"]);
-    let ran = process::capture(sandbox.confine(command), timeout)?;
-    if ran.exit_code() == Some(0) {
-        return Ok(Ok((binary, libtest::listed(&ran.stdout).map(str::to_owned).collect())));
+) -> Result<Result<Listed<'a>, TestRun>, Interrupted> {
+    let ask = |log: Option<&Path>| {
+        let mut command = binary.launch.command();
+        command.args(log.iter().flat_map(|log| [Path::new("--logfile"), log]));
+        command.args(["--list", "--format", "terse"]);
+        process::capture(sandbox.confine(command), timeout)
+    };
+    let log =
+        binary.has_libtest.then(|| tempfile::NamedTempFile::new_in(&binary.folder).ok()).flatten();
+    let mut ran = ask(log.as_ref().map(|log| log.path()))?;
+    let has_log =
+        log.as_ref().is_some_and(|log| log.path().metadata().is_ok_and(|it| it.len() > 0));
+    if ran.exit_code() != Some(0) && log.is_some() && !has_log {
+        ran = ask(None)?;
+    }
+    if ran.exit_code() == Some(0) || !binary.has_libtest {
+        let names = libtest::listed(&ran.stdout).map(str::to_owned).collect();
+        return Ok(Ok(Listed { binary, names, has_log }));
     }
     let why = format!("the test binary could not list its tests\n{}", ran.output());
     Ok(Err(from_process(
@@ -135,7 +155,7 @@ fn run_batch(
     Ok(std::fs::read_to_string(log.path()).map(|log| (ran, log)))
 }
 
-fn outcome_and_output(name: &str, verdict: Verdict, printed: &str) -> (Outcome, String) {
+pub(super) fn outcome_and_output(name: &str, verdict: Verdict, printed: &str) -> (Outcome, String) {
     match verdict {
         Verdict::Ok => (Outcome::Passed, format!("{printed}\ntest {name} ... ok")),
         Verdict::Failed => (Outcome::Failed, format!("{printed}\ntest {name} ... FAILED")),
@@ -149,7 +169,7 @@ fn outcome_and_output(name: &str, verdict: Verdict, printed: &str) -> (Outcome, 
 }
 
 /// The outcome of a test that ran alone and left no consistent report, with the reason.
-fn unfinished_outcome(ran: &ProcessOutput) -> (Outcome, &'static str) {
+pub(super) fn unfinished_outcome(ran: &ProcessOutput) -> (Outcome, &'static str) {
     match ran.ending {
         ProcessEnd::TimedOut => (Outcome::TimedOut, "it did not finish"),
         ProcessEnd::NotStarted => (Outcome::Broken, "the test binary did not start"),

@@ -26,6 +26,8 @@ pub(super) struct Binary {
     /// The `cargo test` line with which a person would run it.
     pub(super) command_line: String,
     pub(super) libtest_arguments: Vec<String>,
+    /// False for a target with `harness = false`.
+    pub(super) has_libtest: bool,
 }
 
 /// Builds `units`, which share a workspace. Gives for each its binary, or else the one result that
@@ -42,24 +44,12 @@ pub(super) fn build(
         cargo.args(["test", "-vv", "--no-fail-fast", "--message-format=json", "--color=never"]);
         cargo.args(&options.cargo).args(target_dir(job)).arg("--").args(NO_OP_ARGUMENTS);
         cargo.current_dir(&first.workspace);
-        let ran = process::run(job.sandbox.confine(cargo), &label, job.timeout(), job.progress)?;
-        Ok((BuildOutput::read(&ran), ran))
+        process::run(job.sandbox.confine(cargo), &label, job.timeout(), job.progress)
     };
-    let (mut built, mut ran) = compile()?;
-    let stale = stale::sources(&built.artifacts, &built.scripts, &first.workspace, job.root);
-    for file in &stale {
-        if let Err(error) = stale::touch(file) {
-            let why = format!(
-                "cargo has not noticed that {} changed ({error}): run `cargo clean`",
-                file.display()
-            );
-            return Ok(units.iter().map(|_| Err(not_run(Outcome::Broken, &why))).collect());
-        }
-    }
-    if !stale.is_empty() {
-        (built, ran) = compile()?;
-    }
-    stale::write_stamps(&built.artifacts, job.root);
+    let (built, ran) = match compile_afresh(job, first, compile)? {
+        Ok(compiled) => compiled,
+        Err(test_run) => return Ok(units.iter().map(|_| Err(test_run.clone())).collect()),
+    };
     if built.has_succeeded {
         return Ok(units.iter().map(|unit| binary(job, unit, &built, &ran)).collect());
     }
@@ -74,7 +64,55 @@ pub(super) fn build(
     Ok(units.iter().map(|_| Err(test_run.clone())).collect())
 }
 
-fn target_dir(job: &Job<'_>) -> Vec<String> {
+/// Builds the library `unit`, and runs those of its doc tests that have one of `filters` in their
+/// name. `Err` is the one result that they all get.
+pub(super) fn run_doc_tests(
+    job: &Job<'_>,
+    unit: &BuildTarget,
+    arguments: &[String],
+    filters: &[&str],
+    label: &str,
+) -> Result<Result<ProcessOutput, TestRun>, Interrupted> {
+    let compile = || {
+        let mut cargo = Command::new("cargo");
+        cargo.args(["test", "--no-fail-fast", "--message-format=json", "--color=never"]);
+        cargo.args(arguments).args(target_dir(job)).args(["--", "--format=pretty"]).args(filters);
+        cargo.current_dir(&unit.workspace).env_remove("RUST_TEST_NOCAPTURE");
+        process::run(job.sandbox.confine(cargo), label, job.timeout(), job.progress)
+    };
+    Ok(compile_afresh(job, unit, compile)?.and_then(|(built, ran)| match built.has_succeeded {
+        true => Ok(ran),
+        false => Err(from_process(&ran, Outcome::Broken, label, &built.error_output(&ran))),
+    }))
+}
+
+/// Runs `compile`, and again if cargo has not noticed a change to a file.
+fn compile_afresh(
+    job: &Job<'_>,
+    unit: &BuildTarget,
+    compile: impl Fn() -> Result<ProcessOutput, Interrupted>,
+) -> Result<Result<(BuildOutput, ProcessOutput), TestRun>, Interrupted> {
+    let mut ran = compile()?;
+    let mut built = BuildOutput::read(&ran);
+    let stale = stale::sources(&built.artifacts, &built.scripts, &unit.workspace, job.root);
+    for file in &stale {
+        if let Err(error) = stale::touch(file) {
+            let why = format!(
+                "cargo has not noticed that {} changed ({error}): run `cargo clean`",
+                file.display()
+            );
+            return Ok(Err(not_run(Outcome::Broken, why)));
+        }
+    }
+    if !stale.is_empty() {
+        ran = compile()?;
+        built = BuildOutput::read(&ran);
+    }
+    stale::write_stamps(&built.artifacts, job.root);
+    Ok(Ok((built, ran)))
+}
+
+pub(super) fn target_dir(job: &Job<'_>) -> Vec<String> {
     let Some(Ok(folder)) = job.target_dir.map(std::path::absolute) else { return Vec::new() };
     let folder = folder.display().to_string();
     let quoted = toml_edit::Value::from(&folder);
@@ -168,5 +206,6 @@ fn binary(
         folder: executable.parent().unwrap_or(executable).into(),
         command_line,
         libtest_arguments: alone.libtest,
+        has_libtest: unit.has_libtest(),
     })
 }

@@ -1,7 +1,7 @@
 //! What a libtest binary reports. No I/O.
 //!
 //! Tests and their children share libtest's stdout and can print anything there, so results are
-//! read from its `--logfile`, and stdout only has to have a summary that agrees.
+//! read from its `--logfile` where there is one, and stdout only has to have a summary that agrees.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -63,6 +63,29 @@ pub(super) fn agreeing_summary<'a>(
     // The word before the counts may be coloured.
     let counts = format!(". {passed} passed; {failed} failed; {ignored} ignored; 0 measured; ");
     stdout.lines().rev().find(|line| line.contains("test result: ") && line.contains(&counts))
+}
+
+/// Each line such as `test NAME ... ok`, which other harnesses print too.
+pub(super) fn printed(stdout: &str) -> impl Iterator<Item = (&str, Verdict)> {
+    stdout.lines().filter_map(|line| {
+        let (name, verdict) = line.strip_prefix("test ")?.rsplit_once(" ... ")?;
+        let verdict = match verdict.trim_end() {
+            "ok" => Verdict::Ok,
+            "FAILED" => Verdict::Failed,
+            other => Verdict::Ignored(
+                other.strip_prefix("ignored")?.trim_start_matches([',', ' ']).into(),
+            ),
+        };
+        Some((name.trim(), verdict))
+    })
+}
+
+/// The numbers in the last line of `stdout`, if that is a summary: how many tests passed, failed,
+/// were ignored, were measured and were filtered out.
+pub(super) fn last_summary(stdout: &str) -> Option<[usize; 5]> {
+    let (_, counts) = stdout.trim_end().lines().last()?.split_once("test result: ")?;
+    let numbers = counts.split(' ').filter_map(|word| word.parse().ok());
+    Vec::from_iter(numbers).try_into().ok()
 }
 
 /// What each test printed, as `--show-output` shows it.

@@ -1,16 +1,20 @@
 //! Rust tests, built by cargo and run by libtest.
 //!
 //! `locate` finds the targets that build each cited file, `build` compiles those, `naming` picks
-//! the cited tests from each binary's list, and `batch` runs them.
+//! the cited tests from each binary's list, and `batch` runs them. `nextest`, `doc_tests` and
+//! `printed` are for the tests that are not run in that way.
 
 mod batch;
 mod build;
+mod doc_tests;
 mod launch;
 mod libtest;
 mod locate;
 mod modules;
 mod naming;
+mod nextest;
 mod options;
+mod printed;
 mod stale;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -22,7 +26,7 @@ use accord_source::is_run_by_cargo;
 use crate::job::Job;
 use crate::process::Interrupted;
 use crate::results::{TestResults, not_run};
-use build::Binary;
+use batch::Listed;
 use locate::{BuildTarget, Locator, NOT_BUILT};
 use naming::CitedTest;
 
@@ -31,12 +35,17 @@ type CitedInUnit<'a> = (&'a BuildTarget, Vec<CitedTest<'a>>);
 
 /// A result for each of `targets` that is a test in a Rust file.
 pub(crate) fn run(job: &Job<'_>, targets: &[Target]) -> Result<TestResults, Interrupted> {
-    let mut by_file: BTreeMap<_, BTreeMap<&Target, Vec<&String>>> = BTreeMap::new();
+    let mut by_file: BTreeMap<_, BTreeMap<&Target, Vec<&str>>> = BTreeMap::new();
     for target in targets {
-        if let Target::Test { path, scope, name } = target
-            && is_run_by_cargo(path)
-        {
-            by_file.entry(path).or_default().insert(target, scope.iter().chain([name]).collect());
+        let (path, titles) = match target {
+            Target::Test { path, scope, name } => {
+                (path, scope.iter().chain([name]).map(String::as_str).collect())
+            }
+            Target::Case { path: Some(path), name } => (path, name.split("::").collect()),
+            _ => continue,
+        };
+        if is_run_by_cargo(path) {
+            by_file.entry(path).or_default().insert(target, titles);
         }
     }
     let root = job.root.canonicalize().unwrap_or_else(|_| job.root.to_owned());
@@ -61,10 +70,15 @@ pub(crate) fn run(job: &Job<'_>, targets: &[Target]) -> Result<TestResults, Inte
     let mut by_workspace: BTreeMap<&Path, Vec<CitedInUnit<'_>>> = BTreeMap::new();
     for (unit, cited) in by_unit {
         let unit = &locator.units[unit];
-        if unit.has_libtest() {
+        let (documented, mut cited): (Vec<_>, Vec<_>) =
+            cited.into_iter().partition(CitedTest::is_doc_test);
+        results.extend(doc_tests::run(job, unit, &documented)?);
+        if !unit.has_libtest() {
+            let unrun = cited.extract_if(.., |it| !it.is_case() || !it.is_declared);
+            results.extend(unrun.map(|cited| (cited.target, without_libtest(unit, &cited))));
+        }
+        if !cited.is_empty() {
             by_workspace.entry(&unit.workspace).or_default().push((unit, cited));
-        } else {
-            results.extend(cited.iter().map(|cited| (cited.target, without_libtest(unit, cited))));
         }
     }
     for needed in by_workspace.values() {
@@ -81,8 +95,8 @@ fn without_libtest(unit: &BuildTarget, cited: &CitedTest<'_>) -> TestRun {
         return not_run(Outcome::Absent, NOT_BUILT);
     }
     let why = format!(
-        "the target `{}` has `harness = false`, so libtest does not run it: cite a `check:NAME` \
-         that does",
+        "the target `{}` has `harness = false`, so libtest does not run it: cite a test by the \
+         name that its harness prints",
         unit.target.name
     );
     not_run(Outcome::Absent, why)
@@ -98,7 +112,8 @@ fn run_workspace<'a>(
     let mut results = Vec::new();
     for ((unit, cited), listed) in needed.iter().zip(batch::list_all(job, &binaries)?) {
         let test_runs = match listed {
-            Ok((binary, listed)) => run_binary(job, unit, binary, &listed, cited)?,
+            Ok(listed) if listed.binary.has_libtest => run_binary(job, unit, &listed, cited)?,
+            Ok(listed) => printed::run_own_harness(job, &listed, cited)?,
             Err(test_run) => vec![test_run; cited.len()],
         };
         results.extend(cited.iter().map(|cited| cited.target).zip(test_runs));
@@ -110,13 +125,18 @@ fn run_workspace<'a>(
 fn run_binary(
     job: &Job<'_>,
     unit: &BuildTarget,
-    binary: &Binary,
-    listed: &[String],
+    listed: &Listed<'_>,
     cited: &[CitedTest<'_>],
 ) -> Result<Vec<TestRun>, Interrupted> {
-    let names = naming::in_binary(unit, binary, listed, cited);
+    let names = naming::in_binary(unit, listed.binary, &listed.names, cited);
     let all: BTreeSet<&str> = names.iter().flatten().flatten().copied().collect();
-    let test_runs = batch::run(job, binary, all)?;
+    let test_runs = if nextest::is_used(job, unit)? {
+        nextest::run(job, unit, all)?
+    } else if listed.has_log {
+        batch::run(job, listed.binary, all)?
+    } else {
+        printed::run_each(job, listed, all)?
+    };
     let of_cases = |cases: Vec<&str>| {
         let worst =
             cases.iter().filter_map(|case| test_runs.get(case)).max_by_key(|it| precedence(it));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use accord_formats::RepoPath;
 use accord_gate::{Outcome, Target, TestRun};
-use accord_source::{TestState, definitions};
+use accord_source::{TestState, definitions, rust};
 
 use super::build::Binary;
 use super::locate::{BuildTarget, ModuleLocation, NOT_BUILT};
@@ -16,11 +16,11 @@ use crate::results::not_run;
 pub(super) struct CitedTest<'a> {
     pub(super) target: &'a Target,
     pub(super) is_declared: bool,
-    file: PathBuf,
+    pub(super) file: PathBuf,
     /// The modules from the crate's root to the test, and then its name.
-    path: Vec<String>,
+    pub(super) path: Vec<String>,
     /// How much of `path` leads to the file.
-    file_depth: usize,
+    pub(super) file_depth: usize,
 }
 
 impl<'a> CitedTest<'a> {
@@ -28,15 +28,30 @@ impl<'a> CitedTest<'a> {
         target: &'a Target,
         file: &Path,
         location: &ModuleLocation,
-        name: &[&String],
+        name: &[&str],
     ) -> Self {
         Self {
             target,
             is_declared: location.is_declared,
             file: file.to_owned(),
-            path: location.module.iter().chain(name.iter().copied()).cloned().collect(),
+            path: (location.module.iter().cloned())
+                .chain(name.iter().map(|it| (*it).to_owned()))
+                .collect(),
             file_depth: location.module.len(),
         }
+    }
+
+    /// Whether it is cited by the runner's own name, since no finder sees it.
+    pub(super) fn is_case(&self) -> bool {
+        matches!(self.target, Target::Case { .. })
+    }
+
+    pub(super) fn is_doc_test(&self) -> bool {
+        self.is_case()
+            && self
+                .path
+                .last()
+                .is_some_and(|it| rust::has_doc_test(&modules::source(&self.file), it))
     }
 }
 
@@ -90,7 +105,14 @@ impl<'a> Names<'a, '_> {
                 (Outcome::Absent, NOT_BUILT.to_owned())
             });
         }
-        if !self.defines(&cited.file, &cited.path[cited.file_depth..]) {
+        // A name that leads into another file is that file's to answer for.
+        let is_elsewhere =
+            |depth| self.modules.get(&cited.path[..depth]).is_some_and(|it| !it.is_empty());
+        let is_here = match cited.is_case() {
+            true => !(cited.file_depth + 1..=cited.path.len()).any(is_elsewhere),
+            false => self.defines(&cited.file, &cited.path[cited.file_depth..]),
+        };
+        if !is_here {
             return Err((Outcome::Absent, "its file defines no such test".to_owned()));
         }
         let found = match self.listed.get(&name) {

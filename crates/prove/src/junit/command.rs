@@ -6,14 +6,16 @@ use std::io::Write;
 use std::path::Path;
 
 use accord_formats::RepoPath;
-use accord_gate::Outcome;
+use accord_gate::{Outcome, Rerun, TestRun};
 use accord_source::LANGUAGES;
 
-use super::report::Report;
+use super::failures::Judged;
+use super::report::{Report, ReportError, Summary};
 use super::report_files::report_files;
 use super::report_path::{ReportPath, ReportPathError};
 use crate::job::Job;
 use crate::process::{self, Interrupted, ProcessEnd, SignalGuard};
+use crate::results::{not_run, tail};
 
 const JUNIT: &str = "{junit}";
 const FILES: &str = "{files}";
@@ -24,7 +26,7 @@ const MAX_ARGUMENT_BYTES: usize = 100_000;
 const MAX_SHOWN_FILES: usize = 10;
 
 /// The outcome that every test gets for want of a report, and why.
-pub(super) type NoReport = (Outcome, String);
+type NoReport = (Outcome, String);
 
 /// A command that writes a report, and the folder that it runs in.
 #[derive(Clone, Default)]
@@ -44,6 +46,11 @@ impl TestCommand {
     /// Whether it runs only the files that it is given.
     pub(super) fn picks_files(&self) -> bool {
         self.has(FILES)
+    }
+
+    /// Whether it runs the same tests whatever files it is given.
+    pub(super) fn runs_all(&self) -> bool {
+        !self.has(FILES) && !self.has(PACKAGES)
     }
 
     fn has(&self, placeholder: &str) -> bool {
@@ -83,10 +90,11 @@ impl TestCommand {
 /// One run of the test command, with its report.
 pub(super) struct CommandRun {
     command: TestCommand,
-    pub(super) exit_code: Option<i32>,
-    pub(super) millis: u64,
-    pub(super) output: String,
-    pub(super) report: Result<Report, NoReport>,
+    exit_code: Option<i32>,
+    millis: u64,
+    /// The end of what it printed.
+    output: String,
+    report: Result<Report, NoReport>,
 }
 
 impl CommandRun {
@@ -106,14 +114,53 @@ impl CommandRun {
         Self::without_process(&command, Report::read(&files).map_err(broken))
     }
 
+    pub(super) fn is_from_node(&self) -> bool {
+        self.report.as_ref().is_ok_and(Report::is_from_node)
+    }
+
     /// Whether it ran only the files that it was given.
     pub(super) fn picks_files(&self) -> bool {
         self.command.picks_files()
     }
 
-    /// The command that runs the tests of `file`. Each result keeps one, so it names no others.
-    pub(super) fn command_for(&self, file: Option<&RepoPath>) -> String {
-        self.command.shown(file.as_slice())
+    /// What `search` makes of each of `count` tests in the report. If the run went wrong, they all
+    /// get the same result.
+    pub(super) fn judge(
+        &self,
+        count: usize,
+        search: impl FnOnce(&Report) -> Result<(Summary, Vec<Judged>), ReportError>,
+    ) -> Vec<Judged> {
+        let report = self.report.as_ref().map_err(Clone::clone);
+        let found = report.and_then(|report| search(report).map_err(broken));
+        let of_all = match (found, self.exit_code) {
+            (Err(of_all), _) => of_all,
+            // The runner crashed, or something failed outside any test.
+            (Ok((summary, _)), Some(code))
+                if code != 0 && summary.has_passes && !summary.has_failures =>
+            {
+                broken(format!(
+                    "`proof.command` exited with {code}, though its report has no failure"
+                ))
+            }
+            (Ok((_, outcomes)), _) => return outcomes,
+        };
+        vec![of_all.into(); count]
+    }
+
+    /// The result of a test of `file` in this run.
+    pub(super) fn test_run(&self, file: Option<&RepoPath>, judged: Judged) -> TestRun {
+        let Judged { outcome, why, is_retried } = judged;
+        // For other outcomes the report has the cause, and the output is mostly noise.
+        let needs_output = matches!(outcome, Outcome::Absent | Outcome::Broken | Outcome::TimedOut);
+        let output = if needs_output { self.output.as_str() } else { "" };
+        TestRun {
+            // Each result keeps a command, so it names no other files.
+            command: self.command.shown(file.as_slice()),
+            exit_code: self.exit_code,
+            millis: self.millis,
+            rerun: is_retried.then_some(Rerun::PassesOnRetry),
+            ..not_run(outcome, format!("{}\n{output}", tail(&why)).trim())
+        }
     }
 
     /// Runs `test_command` for the tests in `files`, or with none for all.
@@ -168,7 +215,7 @@ impl CommandRun {
             command: test_command.clone(),
             exit_code: ran.exit_code(),
             millis: ran.millis(),
-            output: ran.output(),
+            output: tail(&ran.output()),
 
             report,
         })
@@ -196,7 +243,7 @@ fn report_of(report_path: &ReportPath, ending: ProcessEnd) -> Result<Report, NoR
 }
 
 /// What becomes of every test if something other than a test went wrong.
-pub(super) fn broken(why: impl Display) -> NoReport {
+fn broken(why: impl Display) -> NoReport {
     (Outcome::Broken, why.to_string())
 }
 

@@ -11,20 +11,25 @@ use accord_gate::Outcome;
 use accord_source::Definition;
 use accord_source::report::{Case, Fit, ReportNaming, Status, Test};
 
+use super::failures::{FirstFailures, Judged};
 use super::origins::{OriginId, Origins};
 use super::report::{Report, ReportError, Summary};
 use super::test_files::TestFiles;
 use super::title_index::TitleIndex;
-use crate::results::tail;
 
 /// How many of a file's cases are named when the cited one is missing.
 const SAMPLES: usize = 5;
+
+pub(super) const HIDDEN_FAILURE: &str =
+    "a test with subtests failed, and node's report does not say which";
 
 /// A test whose outcome is wanted.
 pub(super) struct CitedTest {
     /// An index into `TestFiles::files`.
     pub(super) file: usize,
     pub(super) definition: Definition,
+    /// Whether this is the runner's own name for it, which must then fit exactly.
+    pub(super) is_exact: bool,
 }
 
 /// A look-up of the cited tests in one report.
@@ -35,28 +40,6 @@ pub(super) struct Search<'a> {
     pub(super) cited: &'a [CitedTest],
     /// The runner was given the file of the cited tests and no other.
     pub(super) is_single_file: bool,
-}
-
-/// Of some cases, the first that failed and the first that was skipped, each as its name and
-/// reason.
-#[derive(Default)]
-struct FirstFailures {
-    failed: Option<String>,
-    skipped: Option<String>,
-}
-
-impl FirstFailures {
-    fn note(&mut self, case: &Case<'_>) {
-        let first = match case.status {
-            Status::Passed => return,
-            Status::Skipped => &mut self.skipped,
-            Status::Failed => &mut self.failed,
-        };
-        first.get_or_insert_with(|| {
-            let parts = [case.name.trim(), case.detail.trim()].into_iter();
-            tail(&parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(": "))
-        });
-    }
 }
 
 /// The cases that may be runs of one test.
@@ -78,6 +61,7 @@ struct Matches<'a> {
 struct MatchesByFit<'a> {
     firm: Matches<'a>,
     loose: Matches<'a>,
+    is_exact: bool,
 }
 
 /// The files whose cases have one origin, and what the report has said of them so far.
@@ -100,7 +84,7 @@ struct Group<'a> {
 
 impl<'a> Search<'a> {
     /// The outcome of each cited test, with its cause. `Err` if the report cannot be read.
-    pub(super) fn outcomes(&self) -> Result<(Summary, Vec<(Outcome, String)>), ReportError> {
+    pub(super) fn outcomes(&self) -> Result<(Summary, Vec<Judged>), ReportError> {
         let mut named = HashSet::<OriginId>::from_iter(self.origins.unknown());
         let summary =
             self.report.each_case(&mut |case| named.extend(self.origins.of_case(case)))?;
@@ -138,6 +122,7 @@ impl<'a> Search<'a> {
             Some((origin, at)) => self.outcome(&groups[origin], *at, &summary),
             None => {
                 (Outcome::Absent, why_absent(&self.sources.files[cited.file].path, None, &summary))
+                    .into()
             }
         };
         let outcomes = self.cited.iter().enumerate().map(outcome).collect();
@@ -183,7 +168,7 @@ impl<'a> Search<'a> {
             }
         }
         let hooks = indices.values().flat_map(|&at| naming.hook_names(tests[at]));
-        let group = Group {
+        let mut group = Group {
             names_file: suffix.is_some(),
             naming,
             path,
@@ -196,12 +181,15 @@ impl<'a> Search<'a> {
         let index = |one: &&'a CitedTest| {
             indices[&(one.file, (&one.definition.scope, &one.definition.name))]
         };
+        for one in cited {
+            group.cited.entry(index(one)).and_modify(|matches| matches.is_exact = one.is_exact);
+        }
         (group, cited.iter().map(index).collect())
     }
 
-    fn outcome(&self, group: &Group<'_>, at: usize, summary: &Summary) -> (Outcome, String) {
+    fn outcome(&self, group: &Group<'_>, at: usize, summary: &Summary) -> Judged {
         let test = group.titles.tests[at];
-        let MatchesByFit { firm, loose } = &group.cited[&at];
+        let MatchesByFit { firm, loose, .. } = &group.cited[&at];
         let is_surely_from_file = self.is_single_file || group.names_file;
         let own = if firm.has_cases || !is_surely_from_file { firm } else { loose };
         let hooks = group.naming.hook_names(test);
@@ -218,7 +206,8 @@ impl<'a> Search<'a> {
                 (_, Some(reason), _) => (Outcome::Broken, reason.clone()),
                 (.., Some(reason)) => (Outcome::Ignored, reason.clone()),
                 _ => (Outcome::Absent, why_absent(test.path, Some(group), summary)),
-            };
+            }
+            .into();
         }
         if let Some(other_file) = own.other_file {
             let why = format!(
@@ -226,16 +215,17 @@ impl<'a> Search<'a> {
                  rename one, or put `{{files}}` in `proof.command`",
                 test.path
             );
-            (Outcome::Ambiguous, why)
-        } else if let Some(reason) = own.failures.failed.as_ref().or(failed_around) {
-            (Outcome::Failed, reason.clone())
-        } else if let Some(reason) = &own.failures.skipped {
-            (Outcome::Ignored, reason.clone())
-        } else if own.has_subtests && summary.hides_failure {
-            let why = "a test with subtests failed, and node's report does not say which";
-            (if self.is_single_file { Outcome::Failed } else { Outcome::Ambiguous }, why.into())
+            (Outcome::Ambiguous, why).into()
+        } else if let (None, Some(reason)) = (&own.failures.failed, failed_around) {
+            (Outcome::Failed, reason.clone()).into()
+        } else if own.failures.judged().outcome == Outcome::Passed
+            && own.has_subtests
+            && summary.hides_failure
+        {
+            let outcome = if self.is_single_file { Outcome::Failed } else { Outcome::Ambiguous };
+            (outcome, HIDDEN_FAILURE.into()).into()
         } else {
-            (Outcome::Passed, String::new())
+            own.failures.judged()
         }
     }
 }
@@ -268,7 +258,10 @@ impl Group<'_> {
     /// Adds `case` to the matches of the cited tests that it fits. Unless it `is_reported` under
     /// this name, it does not show that they ran.
     fn count(&mut self, case: &Case<'_>, is_reported: bool) {
-        let fits = self.titles.fitting(case);
+        let mut fits = self.titles.fitting(case);
+        fits.retain(|(at, fit)| {
+            *fit == Fit::Exact || !self.cited.get(at).is_some_and(|it| it.is_exact)
+        });
         let tests = &self.titles.tests;
         // The files of a package are run and reported as one.
         let has_packages = self.naming.packages().is_some();

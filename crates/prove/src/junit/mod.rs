@@ -2,9 +2,12 @@
 //!
 //! How a report names a language's tests is up to that language's descriptor.
 
+mod by_name;
 mod command;
+mod failures;
 mod matching;
 mod origins;
+mod other_formats;
 mod report;
 mod report_files;
 mod report_path;
@@ -14,17 +17,19 @@ mod title_index;
 use std::collections::BTreeMap;
 
 use accord_formats::RepoPath;
+use accord_formats::spec::FeatureFile;
 use accord_gate::{Outcome, Target, TestRun};
 use accord_source::runner::RunnerCommand;
 use accord_source::{Definition, Language, Scope, TestState};
 
 use crate::job::Job;
 use crate::process::Interrupted;
-use crate::results::{TestResults, not_run, tail};
-use command::{CommandRun, NoReport, TestCommand, broken};
+use crate::results::{TestResults, not_run};
+use by_name::Named;
+use command::{CommandRun, TestCommand};
 use matching::{CitedTest, Search};
 use origins::Origins;
-use report::Report;
+
 pub use report_files::report_files;
 use test_files::TestFiles;
 
@@ -38,41 +43,70 @@ const MAX_SELECTED: usize = 50;
 /// The cited tests of each file.
 type ByFile<'a> = BTreeMap<&'a RepoPath, Vec<(&'a Target, Definition)>>;
 
-/// Those of `targets` that are tests of a language with reports.
-fn by_file<'a>(targets: impl IntoIterator<Item = &'a Target>) -> ByFile<'a> {
-    let mut by_file = ByFile::new();
-    for target in targets {
-        if let Target::Test { path, scope, name } = target
-            && Language::of(path).and_then(Language::report_naming).is_some()
-        {
-            let scope = Scope::of(scope);
-            let name = name.clone();
-            let state = TestState::Runs;
-            by_file.entry(path).or_default().push((target, Definition { scope, name, state }));
-        }
-    }
-    by_file
+/// The tests that are looked up in a report.
+#[derive(Default)]
+struct Cited<'a> {
+    by_file: ByFile<'a>,
+    /// Those that are in no source file: `junit:NAME` and scenarios.
+    named: Vec<&'a Target>,
 }
 
-/// A result for each of `targets` that is a test of a language with reports.
+impl<'a> Cited<'a> {
+    fn among(targets: impl IntoIterator<Item = &'a Target>) -> Self {
+        let mut cited = Self::default();
+        for target in targets.into_iter().filter(|target| target.is_reported()) {
+            let naming = target.file().and_then(Language::of).and_then(Language::report_naming);
+            let (path, mut titles) = match (target, naming) {
+                (Target::Test { path, scope, name }, Some(_)) => {
+                    (path, scope.iter().chain([name]).cloned().collect())
+                }
+                (Target::Case { path: Some(path), name }, Some(it)) => (path, it.titles_in(name)),
+                (Target::Case { .. }, _) => {
+                    cited.named.push(target);
+                    continue;
+                }
+                _ => continue,
+            };
+            let name = titles.pop().unwrap_or_default();
+            let definition = Definition { scope: Scope::of(&titles), name, state: TestState::Runs };
+            cited.by_file.entry(path).or_default().push((target, definition));
+        }
+        cited
+    }
+
+    fn files(&self) -> Vec<&'a RepoPath> {
+        self.by_file.keys().copied().collect()
+    }
+
+    fn targets(&self) -> impl Iterator<Item = &'a Target> {
+        self.by_file.values().flatten().map(|(target, _)| *target).chain(self.named.clone())
+    }
+}
+
+/// A result for each of `targets` that is looked up in a report.
 pub(crate) fn run(job: &Job<'_>, targets: &[Target]) -> Result<TestResults, Interrupted> {
-    let by_file = by_file(targets);
-    let files: Vec<&RepoPath> = by_file.keys().copied().collect();
+    let cited = Cited::among(targets);
     match (job.junit, &job.policy.proof.command) {
-        _ if files.is_empty() => Ok(TestResults::new()),
+        _ if cited.targets().next().is_none() => Ok(TestResults::new()),
         (Some(report), _) => {
-            let sources = TestFiles::new(job.root, &RepoPath::default(), &files);
-            Ok(Matcher::new(&sources, &by_file).test_runs(&CommandRun::given(report), &files))
+            let run = CommandRun::given(report);
+            let mut test_runs = TestResults::new();
+            if !cited.named.is_empty() {
+                test_runs = named_test_runs(job, &run, &cited.named);
+            }
+            let files = cited.files();
+            if !files.is_empty() {
+                let sources = TestFiles::new(job.root, &RepoPath::default(), &files);
+                test_runs.extend(Matcher::new(&sources, &cited.by_file).test_runs(&run, &files));
+            }
+            Ok(test_runs)
         }
         (None, Some(line)) => {
-            let command = TestCommand { line: line.clone(), ..TestCommand::default() };
-            run_files(job, &command, &by_file)
+            run_command(job, &TestCommand { line: line.clone(), ..TestCommand::default() }, &cited)
         }
         (None, None) => {
-            let absent = |(target, _): &(&Target, _)| {
-                ((*target).clone(), not_run(Outcome::Absent, NO_COMMAND))
-            };
-            Ok(by_file.values().flatten().map(absent).collect())
+            let absent = |target: &Target| (target.clone(), not_run(Outcome::Absent, NO_COMMAND));
+            Ok(cited.targets().map(absent).collect())
         }
     }
 }
@@ -91,21 +125,23 @@ pub fn run_package(
         file_arguments: runner.file_arguments,
         reports: runner.runner.reports(),
     };
-    let cited = by_file(tests.iter().copied());
-    let titles = Vec::from_iter(cited.values().flatten().map(|(_, test)| test.titles()));
-    let Some(selection) = (runner.select)(&titles).filter(|_| titles.len() <= MAX_SELECTED) else {
-        return run_files(job, &whole, &cited);
+    let cited = Cited::among(tests.iter().copied());
+    let titles = Vec::from_iter(cited.by_file.values().flatten().map(|(_, test)| test.titles()));
+    let can_select =
+        tests.len() <= MAX_SELECTED && tests.iter().all(|it| matches!(it, Target::Test { .. }));
+    let Some(selection) = can_select.then(|| (runner.select)(&titles)).flatten() else {
+        return run_command(job, &whole, &cited);
     };
-    let mut test_runs = run_files(job, &TestCommand { selection, ..whole.clone() }, &cited)?;
+    let mut test_runs = run_command(job, &TestCommand { selection, ..whole.clone() }, &cited)?;
     // A test may need those before it, or have a name that the selection missed. So only a run of
     // its whole file can refuse it.
     let is_doubted = |test: &&Target| {
         let is_settled = |it: &TestRun| matches!(it.outcome, Outcome::Passed | Outcome::TimedOut);
         !test_runs.get(*test).is_some_and(is_settled)
     };
-    let doubted = by_file(tests.iter().copied().filter(is_doubted));
-    if !doubted.is_empty() {
-        for (test, again) in run_files(job, &whole, &doubted)? {
+    let doubted = Cited::among(tests.iter().copied().filter(is_doubted));
+    if !doubted.by_file.is_empty() {
+        for (test, again) in run_command(job, &whole, &doubted)? {
             // Another test may have hung, or crashed the runner.
             let says_less = |first: &TestRun| {
                 first.outcome == Outcome::Failed && again.outcome != Outcome::Passed
@@ -118,20 +154,29 @@ pub fn run_package(
     Ok(test_runs)
 }
 
-/// Runs `command` on the files of the cited tests.
-fn run_files(
+/// Runs `command` for the `cited` tests.
+fn run_command(
     job: &Job<'_>,
     command: &TestCommand,
-    by_file: &ByFile<'_>,
+    cited: &Cited<'_>,
 ) -> Result<TestResults, Interrupted> {
-    let files: Vec<&RepoPath> = by_file.keys().copied().collect();
+    let Cited { by_file, named } = cited;
+    let files = cited.files();
     let run = CommandRun::start(job, command, &files)?;
+    let mut test_runs = match &named[..] {
+        [] => TestResults::new(),
+        _ if files.is_empty() || command.runs_all() => named_test_runs(job, &run, named),
+        _ => named_test_runs(job, &CommandRun::start(job, command, &[])?, named),
+    };
+    if files.is_empty() {
+        return Ok(test_runs);
+    }
     let sources = TestFiles::new(job.root, &command.folder, &files);
     let matcher = Matcher::new(&sources, by_file);
-    let mut test_runs = matcher.test_runs(&run, &files);
+    test_runs.extend(matcher.test_runs(&run, &files));
     // Where the report does not say which file a test is from, a run of that file alone does. Node
     // names no file for a test with subtests, so such a test can seem to be absent.
-    let is_from_node = run.report.as_ref().is_ok_and(Report::is_from_node);
+    let is_from_node = run.is_from_node();
     let is_unsettled = |test_run: &TestRun| {
         test_run.outcome == Outcome::Ambiguous
             || (is_from_node && test_run.outcome == Outcome::Absent)
@@ -145,7 +190,21 @@ fn run_files(
     Ok(test_runs)
 }
 
-/// Turns a run of the command into results for the cited tests.
+/// The results of `named` in `run`.
+fn named_test_runs(job: &Job<'_>, run: &CommandRun, named: &[&Target]) -> TestResults {
+    let read = |path: &RepoPath| std::fs::read(job.root.join(path.as_str())).unwrap_or_default();
+    let cited = named.iter().filter_map(|target| match target {
+        Target::Case { path, name } => {
+            Some(Named { name, feature: path.as_ref().map(|it| FeatureFile::read(&read(it))) })
+        }
+        _ => None,
+    });
+    let cited = Vec::from_iter(cited);
+    let judged = run.judge(cited.len(), |report| by_name::outcomes(report, &cited));
+    named.iter().zip(judged).map(|(&target, it)| (target.clone(), run.test_run(None, it))).collect()
+}
+
+/// Turns a run of the command into results for the cited tests of source files.
 struct Matcher<'a> {
     sources: &'a TestFiles<'a>,
     origins: Origins<'a>,
@@ -161,50 +220,20 @@ impl<'a> Matcher<'a> {
     fn test_runs(&self, run: &CommandRun, files: &[&RepoPath]) -> TestResults {
         let tests =
             || files.iter().flat_map(|file| self.by_file[file].iter().map(move |it| (*file, it)));
-        let cited = tests().map(|(file, (_, definition))| CitedTest {
+        let cited = tests().map(|(file, (target, definition))| CitedTest {
             file: self.sources.index_of(file),
             definition: definition.clone(),
+            is_exact: matches!(target, Target::Case { .. }),
         });
-        let cited: Vec<CitedTest> = cited.collect();
-        let outcomes = self.outcomes(run, &cited, run.picks_files() && files.len() == 1);
-        let outcomes = outcomes.unwrap_or_else(|of_all| vec![of_all; cited.len()]);
-        let output = tail(&run.output);
-        let test_run = |file: &RepoPath, (outcome, why): (Outcome, String)| {
-            // For other outcomes the report has the cause, and the output is mostly noise.
-            let needs_output =
-                matches!(outcome, Outcome::Absent | Outcome::Broken | Outcome::TimedOut);
-            let output = if needs_output { output.as_str() } else { "" };
-            TestRun {
-                command: run.command_for(Some(file)),
-                exit_code: run.exit_code,
-                millis: run.millis,
-                ..not_run(outcome, format!("{}\n{output}", tail(&why)).trim())
-            }
-        };
-        let judged = tests().zip(outcomes);
+        let cited = &Vec::from_iter(cited);
+        let is_single_file = run.picks_files() && files.len() == 1;
+        let Self { sources, origins, .. } = self;
+        let judged = run.judge(cited.len(), |report| {
+            Search { report, sources, origins, cited, is_single_file }.outcomes()
+        });
+        let judged = tests().zip(judged);
         judged
-            .map(|((file, (target, _)), outcome)| ((*target).clone(), test_run(file, outcome)))
+            .map(|((file, (target, _)), it)| ((*target).clone(), run.test_run(Some(file), it)))
             .collect()
-    }
-
-    /// The outcome of each of `cited` with its cause, or else the one outcome that they all get.
-    fn outcomes(
-        &self,
-        run: &CommandRun,
-        cited: &[CitedTest],
-        is_single_file: bool,
-    ) -> Result<Vec<(Outcome, String)>, NoReport> {
-        let report = run.report.as_ref().map_err(Clone::clone)?;
-        let search =
-            Search { report, sources: self.sources, origins: &self.origins, cited, is_single_file };
-        let (summary, outcomes) = search.outcomes().map_err(broken)?;
-        match run.exit_code {
-            // The runner crashed, or something failed outside any test.
-            Some(code) if code != 0 && summary.has_passes && !summary.has_failures => Err((
-                Outcome::Broken,
-                format!("`proof.command` exited with {code}, though its report has no failure"),
-            )),
-            _ => Ok(outcomes),
-        }
     }
 }

@@ -11,6 +11,7 @@ use accord_source::report::{Case, Status};
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
+use super::other_formats::{self, OwnedCase};
 use crate::results::tail;
 
 const MAX_BYTES: u64 = 256 * 1024 * 1024;
@@ -65,8 +66,14 @@ fn has_other_root(xml: &str) -> bool {
     }
 }
 
-/// A JUnit report, as the text of each of its files.
-pub(super) struct Report(Vec<String>);
+/// A report, which may be many files.
+#[derive(Default)]
+pub(super) struct Report {
+    /// The text of those that are JUnit XML.
+    xml: Vec<String>,
+    /// The cases of the others.
+    others: Vec<OwnedCase>,
+}
 
 impl Report {
     pub(super) fn read(paths: &[PathBuf]) -> Result<Self, ReportError> {
@@ -75,7 +82,7 @@ impl Report {
             Ok(None) => Err(ReportError::TooLarge),
             Err(cause) => Err(ReportError::Unreadable { path: path.clone(), cause }),
         };
-        let mut texts = Vec::new();
+        let mut report = Self::default();
         let mut bytes = 0;
         for path in paths {
             let text = text(path)?;
@@ -83,16 +90,19 @@ impl Report {
             if bytes > MAX_BYTES {
                 return Err(ReportError::TooLarge);
             }
-            texts.push(text);
+            match other_formats::read(&text) {
+                Some(cases) => report.others.extend(cases),
+                None => report.xml.push(text),
+            }
         }
-        if !texts.iter().all(|xml| has_other_root(xml)) {
-            texts.retain(|xml| !has_other_root(xml));
+        if !report.xml.iter().all(|xml| has_other_root(xml)) {
+            report.xml.retain(|xml| !has_other_root(xml));
         }
-        Ok(Self(texts))
+        Ok(report)
     }
 
     pub(super) fn is_from_node(&self) -> bool {
-        self.0.iter().any(|xml| node_failures(xml).is_some())
+        self.xml.iter().any(|xml| node_failures(xml).is_some())
     }
 
     /// Gives `visit` each case in order. After an error, the cases that it was given do not count.
@@ -101,12 +111,18 @@ impl Report {
         visit: &mut dyn FnMut(&Case<'_>),
     ) -> Result<Summary, ReportError> {
         let mut summary = Summary::default();
-        for xml in &self.0 {
+        for case in self.others.iter().map(OwnedCase::as_case) {
+            summary.has_cases = true;
+            summary.has_passes |= case.status <= Status::Retried;
+            summary.has_failures |= case.status == Status::Failed;
+            visit(&case);
+        }
+        for xml in &self.xml {
             let counted = node_failures(xml);
             let mut shown = 0;
             let visit = &mut |case: &Case<'_>| {
                 summary.has_cases = true;
-                summary.has_passes |= case.status == Status::Passed;
+                summary.has_passes |= case.status <= Status::Retried;
                 shown += usize::from(case.status == Status::Failed && !case.is_parent);
                 visit(case);
             };
@@ -173,6 +189,8 @@ enum Tag {
     Case,
     Failure,
     Skip,
+    /// An earlier try that failed.
+    Retry,
     #[default]
     Other,
 }
@@ -242,7 +260,8 @@ impl Parser<'_> {
                 return Err(ReportError::OtherRoot(String::from_utf8_lossy(other).into_owned()));
             }
             b"testcase" => Tag::Case,
-            b"failure" | b"error" => Tag::Failure,
+            b"failure" | b"error" | b"rerunFailure" | b"rerunError" => Tag::Failure,
+            b"flakyFailure" | b"flakyError" | b"rerun" => Tag::Retry,
             b"skipped" => Tag::Skip,
             _ => Tag::Other,
         };
@@ -265,9 +284,18 @@ impl Parser<'_> {
                 b"classname" => element.class = value()?,
                 b"file" => element.file = Some(value()?),
                 b"message" => element.detail = tail(&value()?),
-                b"status" if tag == Tag::Case => element.status = status(&value()?),
+                b"status" | b"result" if tag == Tag::Case => {
+                    element.status = status(&value()?).max(element.status)
+                }
                 _ => {}
             }
+        }
+        // Playwright passes a test that is expected to fail, and notes only this.
+        if start.local_name().as_ref() == b"property"
+            && element.name == "fail"
+            && let Some(case) = self.open.iter_mut().rfind(|outer| outer.tag == Tag::Case)
+        {
+            case.status = case.status.max(Status::Skipped);
         }
         if tag == Tag::Suite {
             self.suites.push(std::mem::take(&mut element.name));
@@ -296,7 +324,7 @@ impl Parser<'_> {
     fn end(&mut self) {
         let Some(mut element) = self.open.pop() else { return };
         match element.tag {
-            Tag::Failure | Tag::Skip => self.end_cause(&element),
+            Tag::Failure | Tag::Skip | Tag::Retry => self.end_cause(&element),
             Tag::Case => self.end_case(element),
             Tag::Suite => {
                 element.name = self.suites.pop().unwrap_or_default();
@@ -312,7 +340,11 @@ impl Parser<'_> {
         let Some(case) = self.open.last_mut().filter(|outer| outer.tag == Tag::Case) else {
             return;
         };
-        let status = if cause.tag == Tag::Skip { Status::Skipped } else { Status::Failed };
+        let status = match cause.tag {
+            Tag::Skip => Status::Skipped,
+            Tag::Retry => Status::Retried,
+            _ => Status::Failed,
+        };
         // Node's failing `todo` has both, and is not among the failures that it counts.
         let is_todo = self.is_from_node && [status, case.status].contains(&Status::Skipped);
         if status > case.status || case.detail.is_empty() {
@@ -352,9 +384,13 @@ impl Parser<'_> {
 
 fn status(attribute: &str) -> Status {
     match attribute.to_ascii_lowercase().as_str() {
-        "fail" | "failed" | "failure" | "error" => Status::Failed,
-        "skipped" | "disabled" | "notrun" | "todo" | "pending" => Status::Skipped,
-        _ => Status::Passed,
+        "" | "pass" | "passed" | "run" | "ok" | "success" | "successful" | "completed" => {
+            Status::Passed
+        }
+        "flaky" => Status::Retried,
+        "fail" | "failed" | "failure" | "error" | "errored" => Status::Failed,
+        // Runners have many words for a test that did not run, and an unknown one is no pass.
+        _ => Status::Skipped,
     }
 }
 
@@ -371,7 +407,7 @@ mod tests {
     fn cases(bytes: &[u8]) -> Result<Vec<String>, ReportError> {
         let mut cases = Vec::new();
         let note = &mut |case: &Case<'_>| cases.push(format!("{} {}", case.name, case.detail));
-        Report(vec![decoded(bytes.into())?]).each_case(note)?;
+        Report { xml: vec![decoded(bytes.into())?], ..Report::default() }.each_case(note)?;
         Ok(cases)
     }
 

@@ -67,5 +67,5 @@ impl<'a> TitleIndex<'a> {
 }
 
 fn split_words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c| !is_in_word(c)).filter(|word| !word.is_empty())
+    text.split(|c| c == '_' || !is_in_word(c)).filter(|word| !word.is_empty())
 }

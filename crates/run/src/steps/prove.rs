@@ -49,11 +49,13 @@ impl Context<'_> {
     pub(super) fn can_run(&self, target: &Target, policy: &Config) -> bool {
         match target {
             Target::Check(_) => true,
-            Target::Test { path, .. } if is_run_by_cargo(path) => {
+            Target::Test { path, .. } | Target::Case { path: Some(path), .. }
+                if is_run_by_cargo(path) =>
+            {
                 let mut folders = std::path::Path::new(path.as_str()).ancestors().skip(1);
                 folders.any(|folder| self.tree.git.path(folder).join("Cargo.toml").exists())
             }
-            Target::Test { .. } => {
+            Target::Test { .. } | Target::Case { .. } => {
                 prove::has_command(&self.project, policy, target).unwrap_or(false)
             }
         }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use super::checkout::Read;
-use crate::finder::Definition;
+use crate::finder::{Definition, TestState, without_arguments};
 use crate::path::RepoPath;
 
 /// How a case of a report ended. The worse is the greater.
@@ -13,6 +13,8 @@ pub enum Status {
     /// It ran and passed.
     #[default]
     Passed,
+    /// It failed, and passed when the runner tried it again.
+    Retried,
     /// It did not run.
     Skipped,
     /// It failed, or ended with an error.
@@ -94,6 +96,53 @@ pub struct Packages {
     pub suite_starts: fn(&[u8]) -> SuiteStarts,
 }
 
+/// A citation that fits no test which the finder sees in its file.
+pub struct Unseen<'a> {
+    /// The cited file.
+    pub path: &'a RepoPath,
+    /// Its content.
+    pub source: &'a [u8],
+    /// What the finder sees in it.
+    pub defined: &'a [Definition],
+    /// The cited scopes, outermost first.
+    pub scope: &'a [String],
+    /// The cited test's own name.
+    pub name: &'a str,
+    /// Reads other files, such as the runner's settings.
+    pub read: Read<'a>,
+}
+
+impl Unseen<'_> {
+    /// Whether the file has one of these texts.
+    pub(crate) fn has_any(&self, marks: &[&str]) -> bool {
+        marks.iter().any(|mark| memchr::memmem::find(self.source, mark.as_bytes()).is_some())
+    }
+
+    /// The state of the cited test, if any of those that `may_be_its_source` is skipped or hollow.
+    pub(crate) fn state_by(&self, may_be_its_source: impl Fn(&Definition) -> bool) -> TestState {
+        let worst = self.tests().find(|it| it.state != TestState::Runs && may_be_its_source(it));
+        worst.map_or(TestState::Runs, |test| test.state)
+    }
+
+    /// Whether the citation starts with the scopes and the name of `test`.
+    pub(crate) fn is_within(&self, test: &Definition) -> bool {
+        let own = Vec::from_iter(self.scope.iter().map(String::as_str).chain([self.name]));
+        own.starts_with(&test.titles())
+    }
+
+    /// The tests that the finder sees.
+    pub(crate) fn tests(&self) -> impl Iterator<Item = &Definition> {
+        self.defined.iter().filter(|it| it.state != TestState::NotATest)
+    }
+}
+
+/// `text` cut at each of `separators`.
+pub(crate) fn split_at_all(text: &str, separators: &[&str]) -> Vec<String> {
+    separators.iter().fold(vec![text.to_owned()], |parts, separator| {
+        parts.iter().flat_map(|part| part.split(separator)).map(str::to_owned).collect()
+    })
+}
+
 /// How the runners of one language name tests in a report.
 pub trait ReportNaming: Sync {
     /// How well `case` fits `test`, given that it is from the test's file. `None` if it does not.
@@ -108,6 +157,18 @@ pub trait ReportNaming: Sync {
 
     /// Whether the cases of `file` could be taken for those of a file with one of `cited_names`.
     fn is_lookalike(&self, file: &RepoPath, cited_names: &HashSet<&str>) -> bool;
+
+    /// The scopes and the name in `cited`, which is a runner's own name for a test.
+    fn titles_in(&self, cited: &str) -> Vec<String> {
+        split_at_all(without_arguments(cited), &["::", "."])
+    }
+
+    /// The state of a test that a runner may have although the finder does not see it, because it
+    /// is inherited, generated or computed. `None` if nothing in the file suggests such a test, so
+    /// that the citation is a mistake.
+    fn state_of_unseen(&self, _unseen: &Unseen<'_>) -> Option<TestState> {
+        None
+    }
 
     /// How reports spell the module at `path`, which may lack its leading folders.
     fn module_name(&self, _path: &str) -> Option<String> {

@@ -22,6 +22,10 @@ pub struct Runner {
 impl Runner {
     /// `cargo test`.
     pub const CARGO: Self = Self::new("cargo").shown_as("cargo test");
+    /// `cargo nextest`, which a workspace asks for by having [`Runner::NEXTEST_SETTINGS`].
+    pub const NEXTEST: Self = Self::new("nextest");
+    /// The file of nextest's settings, from the top of a workspace.
+    pub const NEXTEST_SETTINGS: &str = ".config/nextest.toml";
 
     pub(crate) const fn new(id: &'static str) -> Self {
         Self { id, name: id, reports: None }
@@ -86,10 +90,11 @@ pub struct Runners {
     pub find: fn(&RunnerSearch<'_>, &RepoPath) -> Option<RunnerCommand>,
     /// Whether the package in a folder is run by itself even where one around it has a runner.
     pub stands_alone: fn(&RunnerSearch<'_>, &RepoPath) -> bool,
+    /// A runner that a package may have beside the one that `find` gives, as for tests in a browser.
+    pub second: Option<SecondRunner>,
     /// Variables that are set for `proof.command`, unless the user has set them.
     pub environment: &'static [(&'static str, &'static str)],
-    /// The toolchain's own way to run a package's tests without a report.
-    pub toolchain: Option<ToolchainCommand>,
+
     /// The tools in which a project may define its own test command, the preferred one first.
     pub(crate) scripts: &'static [ScriptKind],
     /// The files whose presence shows that a known runner is used, so that no script is needed.
@@ -98,12 +103,25 @@ pub struct Runners {
     pub(crate) mentions_runner: fn(&RepoPath, Read<'_>) -> bool,
 }
 
-/// A command that comes with a language, and that must pass as a whole.
-pub struct ToolchainCommand {
-    /// The file that marks the folder in which it runs.
-    pub manifest: &'static str,
-    /// The line for the shell.
-    pub command: &'static str,
+/// A runner for only some of a package's test files.
+pub struct SecondRunner {
+    /// Finds it in a folder.
+    pub find: fn(&RunnerSearch<'_>, &RepoPath) -> Option<RunnerCommand>,
+    /// Whether the one in a folder takes a file.
+    pub takes: fn(&RunnerSearch<'_>, &RepoPath, &RepoPath) -> bool,
+}
+
+impl SecondRunner {
+    /// The nearest folder that has this runner, and its command, if that takes `file`.
+    pub fn package_of(
+        &self,
+        search: &RunnerSearch<'_>,
+        file: &RepoPath,
+    ) -> Option<(RepoPath, RunnerCommand)> {
+        let with_command = |folder| (self.find)(search, &folder).map(|command| (folder, command));
+        let nearest = file.parent().upwards().find_map(with_command);
+        nearest.filter(|(folder, _)| (self.takes)(search, folder, file))
+    }
 }
 
 impl Runners {
@@ -111,8 +129,9 @@ impl Runners {
     pub(crate) const MAKE_ONLY: Self = Self {
         find: |_, _| None,
         stands_alone: |_, _| false,
+        second: None,
         environment: &[],
-        toolchain: None,
+
         scripts: &[ScriptKind::MAKE],
         runner_files: &[],
         mentions_runner: |_, _| false,

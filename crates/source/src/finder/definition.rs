@@ -1,5 +1,6 @@
 //! A test that a file defines, and the names by which it is cited.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::scope::Scope;
@@ -53,11 +54,16 @@ impl Found {
 /// Whether `text` is `title` with some value for each of its placeholders.
 pub(crate) fn fits_template(title: &str, text: &str) -> bool {
     let pieces = fixed_pieces(title);
+    // Beside placeholders, `%%` stands for `%`.
+    let pieces = Vec::from_iter(pieces.iter().map(|piece| match piece.contains("%%") {
+        true => Cow::Owned(piece.replace("%%", "%")),
+        false => Cow::Borrowed(*piece),
+    }));
     let [first, middle @ .., last] = &pieces[..] else { return title == text };
-    let values = text.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
+    let values = text.strip_prefix(&**first).and_then(|rest| rest.strip_suffix(&**last));
     values
         .and_then(|values| {
-            middle.iter().try_fold(values, |rest, piece| Some(rest.split_once(piece)?.1))
+            middle.iter().try_fold(values, |rest, piece| Some(rest.split_once(&**piece)?.1))
         })
         .is_some_and(|value| !value.is_empty())
 }

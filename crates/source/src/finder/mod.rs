@@ -8,6 +8,6 @@ mod scope;
 
 pub use catalog::Catalog;
 pub use definition::{Definition, TestState};
-pub(crate) use definition::{Found, fits_template, fixed_pieces};
+pub(crate) use definition::{Found, fits_template, fixed_pieces, without_arguments};
 pub(crate) use hollow::{HollowRules, StatementEnd};
 pub use scope::Scope;

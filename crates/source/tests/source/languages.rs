@@ -76,7 +76,7 @@ fn each_language_finds_only_its_own_runner() {
         ("pyproject.toml", "[tool.pytest]", "pytest"),
         ("package.json", r#"{"devDependencies": {"vitest": "3"}}"#, "vitest"),
         ("package.json", r#"{"scripts": {"test": "node --test"}}"#, "node --test"),
-        ("go.mod", "module shop", "gotestsum"),
+        ("go.mod", "module shop", "go test"),
         ("pom.xml", "<project/>", "maven"),
         ("build.gradle.kts", "", "gradle"),
         ("composer.json", r#"{"require-dev": {"phpunit/phpunit": "11"}}"#, "phpunit"),
@@ -129,4 +129,19 @@ fn no_other_crate_tells_a_language_by_its_extension() {
     let mut found = Vec::new();
     find_extension_checks(Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap(), &mut found);
     assert!(found.is_empty(), "ask `Language::of` instead: {found:#?}");
+}
+
+#[test]
+fn a_template_or_another_name_makes_a_test_too() {
+    for (file, source, is_test) in [
+        ("a.rs", "#[apply(sizes)] fn a(n: u8) { f(n) }", true),
+        ("a.rs", "#[apply(main!)] async fn a() { f() }", false),
+        ("a.js", "const x = test.extend({}), fast = x.extend({}); fast('a', () => f())", true),
+        ("a.js", "import { test as check } from 'vitest'; check('a', () => f())", true),
+        ("a.js", "const day = dayjs.extend(utc); day('a', () => f())", false),
+    ] {
+        let found = definitions(&path(file), source.as_bytes()).unwrap();
+        let runs = found.iter().any(|it| it.state == accord_source::TestState::Runs);
+        assert_eq!(runs, is_test, "{source}");
+    }
 }

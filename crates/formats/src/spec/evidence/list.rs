@@ -179,6 +179,7 @@ fn continues_title(item: &str, next: &str) -> bool {
         Evidence::Test { path, name } => {
             Language::of(&path).is_none_or(|language| (language.is_title)(&name))
         }
+        Evidence::Case(_) => true,
         Evidence::Name(_) => !is_name(item) && (item.contains(' ') || next.contains(' ')),
         _ => false,
     };

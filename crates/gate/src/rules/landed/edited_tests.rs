@@ -57,7 +57,7 @@ impl LandedChecker<'_> {
         let cites_another = new_targets.iter().any(|new| !old_targets.contains(new));
         let new_bodies = &self.head_tests.joint_digest(&new_targets);
         for old in &old_targets {
-            let is_gone = !old.is_check() && self.head_tests.body(old).is_none();
+            let is_gone = old.file().is_some() && self.head_tests.digest(old).is_none();
             // The rules against weakening refuse a test that goes with nothing in its place.
             if (is_gone && !cites_another)
                 || new_targets.iter().any(|new| self.is_same_test(old, new))

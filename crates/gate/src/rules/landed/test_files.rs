@@ -12,11 +12,13 @@ use crate::evidence::Target;
 pub(super) struct TestFiles<'a> {
     snapshot: &'a dyn Snapshot,
     files: HashMap<RepoPath, TestFile>,
+    /// The digests of whole files, which stand for the tests in them that no finder sees.
+    whole: HashMap<RepoPath, Digest>,
 }
 
 impl<'a> TestFiles<'a> {
     pub(super) fn new(snapshot: &'a dyn Snapshot) -> Self {
-        Self { snapshot, files: HashMap::new() }
+        Self { snapshot, files: HashMap::new(), whole: HashMap::new() }
     }
 
     /// Reads the files that define `targets`. The other methods know only what this has read.
@@ -26,6 +28,12 @@ impl<'a> TestFiles<'a> {
                 && let Some(Content::Bytes(source)) = self.snapshot.read(path, MAX_SOURCE_BYTES)?
             {
                 self.files.insert(path.clone(), TestFile::read(path, &source));
+            }
+        }
+        for path in targets.iter().filter(|target| target.is_case()).filter_map(Target::file) {
+            if let Some(Content::Bytes(source)) = self.snapshot.read(path, MAX_SOURCE_BYTES)? {
+                let words = source.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+                self.whole.insert(path.clone(), Digest::of(words));
             }
         }
         Ok(())
@@ -46,11 +54,14 @@ impl<'a> TestFiles<'a> {
     }
 
     pub(super) fn digest(&self, target: &Target) -> Option<&Digest> {
-        self.body(target).map(|body| &body.digest)
+        match target {
+            Target::Case { path, .. } => self.whole.get(path.as_ref()?),
+            _ => self.body(target).map(|body| &body.digest),
+        }
     }
 
     /// One digest for the bodies of all `targets`.
     pub(super) fn joint_digest(&self, targets: &[Target]) -> Digest {
-        Digest::of(self.bodies(targets).iter().map(|body| body.digest.as_str()))
+        Digest::of(targets.iter().filter_map(|target| self.digest(target)).map(Digest::as_str))
     }
 }

@@ -38,7 +38,7 @@ pub(crate) struct ResultChecker<'a> {
 impl ResultChecker<'_> {
     /// What is wrong with the result, if results count under this policy.
     pub(crate) fn judge(&self, result_is: ResultIs) -> Result<Option<Finding>, ReadError> {
-        let Some(runs) = self.input.test_runs() else { return Ok(None) };
+        let Some(runs) = self.input.test_runs_for(&self.required.target) else { return Ok(None) };
         let is_optional = result_is == ResultIs::Optional;
         let is_landed_receipt = self.is_landed() && matches!(self.input.proof, Proof::Receipts(_));
         Ok(match runs.result_of(self.required)? {
@@ -67,7 +67,7 @@ impl ResultChecker<'_> {
 
     /// The finding for a result that is outside the budget, or shows no number.
     pub(crate) fn judge_budget(&self) -> Result<Option<Finding>, ReadError> {
-        let Some(runs) = self.input.test_runs() else { return Ok(None) };
+        let Some(runs) = self.input.test_runs_for(&self.required.target) else { return Ok(None) };
         let Some(budget) = &self.required.budget else { return Ok(None) };
         let Ok(run) = runs.result_of(self.required)? else { return Ok(None) };
         let (code, what, detail) = match budget.measure(&run.output) {
@@ -174,7 +174,7 @@ pub(crate) fn count_not_run(
         let has_run = match (input.proof, &required.claimed_by) {
             (_, ClaimedBy::Open) => true,
             // It was demanded, or a person has accepted its lack.
-            (_, ClaimedBy::New) if input.test_runs().is_some() => true,
+            (_, ClaimedBy::New) if input.test_runs_for(&required.target).is_some() => true,
             (Proof::Unchecked, _) => false,
             (Proof::Receipts(runs) | Proof::Fresh(runs), claim) => {
                 runs.result_of(required)?.is_ok_and(|test_run| match test_run.outcome {

@@ -45,8 +45,9 @@ impl WeakeningChecker<'_> {
         };
         for (old, new) in proven.filter_map(|old| Some((old, file.parsed.wish(&old.id)?))) {
             let cited: Vec<String> = new.proof.iter().map(ToString::to_string).collect();
-            let has_test = (new.proof.iter())
-                .any(|item| matches!(item, Evidence::Test { .. } | Evidence::Name(_)));
+            let has_test = (new.proof.iter()).any(|item| {
+                matches!(item, Evidence::Test { .. } | Evidence::Name(_) | Evidence::Case(_))
+            });
             let is_lost = |item: &&String| {
                 !cited.contains(item)
                     && self.is_defined(item)

@@ -154,7 +154,13 @@ impl<'r> TestTracker<'r> {
                 }
             }
         }
-        Ok(location)
+        let is_unseen = |path, name| accord_gate::is_left_to_report(&self.head, path, name);
+        Ok(match (location, evidence) {
+            (Location::NeverSeen, Evidence::Test { path, name }) if is_unseen(path, name) => {
+                Location::InPlace
+            }
+            (location, _) => location,
+        })
     }
 
     /// The evidence that names `test`. It includes modules or suites only if the file has the name

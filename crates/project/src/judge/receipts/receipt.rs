@@ -70,7 +70,7 @@ pub(super) enum Validity {
 fn settings_digest(policy: &Config, target: &Target) -> Digest {
     match target {
         Target::Check(name) => Digest::of(policy.checks.get(name).map(|check| &check.command)),
-        Target::Test { .. } => {
+        Target::Test { .. } | Target::Case { .. } => {
             let proof = &policy.proof;
             let runner = [&proof.command, &proof.junit].map(|part| part.as_deref().unwrap_or(""));
             Digest::of(runner.into_iter().chain(proof.cargo_args.iter().map(String::as_str)))

@@ -244,7 +244,7 @@ fn limit_for(millis: u64) -> Duration {
 }
 
 /// The shell assignments that make each runner leave out the tests that are not `targets`. A check
-/// gets the same variables, and must run whole.
+/// gets the same variables and must run whole, as must a test that no finder sees.
 fn selection(targets: &[Target]) -> Vec<String> {
     let titles = |test: &'_ Target, language| match test {
         Target::Test { path, scope, name } if Language::of(path) == Some(language) => {
@@ -258,7 +258,7 @@ fn selection(targets: &[Target]) -> Vec<String> {
             Vec::from_iter(own.iter().map(|it| Vec::from_iter(it.iter().map(String::as_str))));
         (language.wrong_code.select_tests)(&own).filter(|_| !own.is_empty())
     };
-    let has_check = targets.iter().any(|test| test.file().is_none());
+    let has_check = targets.iter().any(|test| !matches!(test, Target::Test { .. }));
     let selections = LANGUAGES.iter().filter(|_| !has_check).filter_map(of_language);
     selections.chain([NO_BYTECODE.to_owned()]).collect()
 }

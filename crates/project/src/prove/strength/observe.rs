@@ -101,7 +101,7 @@ pub(super) enum Observed {
 pub(super) fn observe(test: &Target, real: &TestRun, run: &TestRun, is_in_suite: bool) -> Observed {
     let output = &run.output;
     let has_any = |signs: &[&str]| signs.iter().any(|sign| output.contains(sign));
-    let is_opaque = is_in_suite || test.file().is_none();
+    let is_opaque = is_in_suite || matches!(test, Target::Check(_));
     let was_not_reached = is_in_suite && mentions(test, &real.output) && !mentions(test, output);
     match run.outcome {
         Outcome::TimedOut => Observed::TimedOut,

@@ -1,10 +1,15 @@
-//! The reports of gotestsum and go-junit-report, which name a test's package and not its file.
+//! The reports of `go test -json`, gotestsum and go-junit-report, which name a test's package and
+//! not its file.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use super::finder::{SYNTAX, is_test_file};
 use crate::descriptor::Read;
-use crate::descriptor::report::{Case, Fit, Location, Packages, ReportNaming, SuiteStarts, Test};
+use crate::descriptor::report::{
+    Case, Fit, Location, Packages, ReportNaming, SuiteStarts, Test, Unseen, split_at_all,
+};
+use crate::finder::TestState;
 use crate::lexer::{TokenKind, Tokens};
 use crate::path::RepoPath;
 
@@ -43,6 +48,19 @@ impl ReportNaming for Naming {
         is_test_file(file)
     }
 
+    fn titles_in(&self, cited: &str) -> Vec<String> {
+        split_at_all(&cited.replace(' ', "_"), &["::", "/"])
+    }
+
+    fn state_of_unseen(&self, unseen: &Unseen<'_>) -> Option<TestState> {
+        let is_example = unseen.name.starts_with("Example")
+            && unseen.defined.iter().any(|it| it.name == unseen.name)
+            && unseen.has_any(&["Output:", "output:"]);
+        let may_exist = is_test_file(unseen.path) && (is_example || may_be_subtest(unseen));
+        may_exist
+            .then(|| unseen.state_by(|test| unseen.is_within(test) || test.name == unseen.name))
+    }
+
     fn module_name(&self, path: &str) -> Option<String> {
         Some(path.to_owned())
     }
@@ -54,6 +72,36 @@ impl ReportNaming for Naming {
     fn subtest_separator(&self) -> Option<char> {
         Some('/')
     }
+}
+
+/// Whether the cited test function may start a subtest of this name.
+fn may_be_subtest(unseen: &Unseen<'_>) -> bool {
+    let Some(function) = unseen.scope.first() else { return false };
+    let tokens = &Tokens::new(unseen.source, &SYNTAX);
+    let is_it = |&at: &usize| tokens.is(at, "func") && tokens.is(at + 1, function);
+    let Some(func) = tokens.outermost(tokens.all()).find(is_it) else { return false };
+    let body = tokens.inside(tokens.after(func + 2));
+    let calls = || body.clone().filter(|&at| tokens.is(at + 1, "("));
+    let first_argument =
+        |call: usize| tokens.split(tokens.inside(call + 1), ",").into_iter().next();
+    let runs = calls().filter(|&at| tokens.is(at, "Run")).filter_map(first_argument);
+    let computed = Vec::from_iter(runs.filter(|name| tokens.code(name.clone()) != "\"\""));
+    // The value of another field than the one that names the cases is none of their names.
+    let names_cases =
+        |field: String| computed.iter().any(|it| tokens.code(it.clone()).ends_with(&field));
+    let is_written = |at: usize| {
+        tokens.literal(at).is_some_and(|it| it.replace(' ', "_") == unseen.name)
+            && (!tokens.is_before(at, 1, ":")
+                || at.checked_sub(2).and_then(|at| tokens.word(at)).is_none_or(names_cases))
+    };
+    let has_known_cases = unseen.tests().any(|it| it.scope.outwards().last() == Some(function));
+    let is_built = |name: &Range<usize>| tokens.code(name.clone()).contains(['(', '+']);
+    let hands_over = |at: usize| {
+        !tokens.is(at - 1, ".") && first_argument(at).is_some_and(|it| tokens.code(it) == "t")
+    };
+    let may_be_named = !has_known_cases || tokens.all().any(is_written);
+    computed.iter().any(is_built)
+        || (may_be_named && (!computed.is_empty() || calls().any(hands_over)))
 }
 
 /// The import path of the package in `folder`; with no `go.mod`, the folder itself.

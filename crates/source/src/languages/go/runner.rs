@@ -1,32 +1,22 @@
-//! Finds out whether a Go module can be tested with gotestsum, since `go test` writes no report.
+//! Runs the tests of a Go module, whose report is the output of `go test -json`.
 
-use crate::descriptor::runner::{Runner, RunnerCommand, RunnerSearch, Runners, ToolchainCommand};
+use crate::descriptor::runner::{Runner, RunnerCommand, RunnerSearch, Runners};
 use crate::path::RepoPath;
 
 pub(super) const RUNNERS: Runners = Runners {
     find,
     // `./...` stops at the next `go.mod`.
     stands_alone: |search, folder| search.checkout.has(folder, "go.mod"),
-    toolchain: Some(ToolchainCommand { manifest: "go.mod", command: "go test -count=1 -v ./..." }),
+
     scripts: &[],
     ..Runners::MAKE_ONLY
 };
 
 fn find(search: &RunnerSearch<'_>, folder: &RepoPath) -> Option<RunnerCommand> {
-    if !search.checkout.has(folder, "go.mod") {
-        return None;
-    }
-    let program = if search.checkout.text(folder, "go.mod").contains("gotest.tools/gotestsum") {
-        "go run gotest.tools/gotestsum"
-    } else if (search.is_installed)("gotestsum") {
-        "gotestsum"
-    } else {
-        return None;
-    };
-    Some(RunnerCommand {
-        runner: Runner::new("gotestsum"),
-        line: format!("{program} --junitfile {{junit}} -- -count=1"),
-        file_arguments: " {packages}",
+    search.checkout.has(folder, "go.mod").then(|| RunnerCommand {
+        runner: Runner::new("go").shown_as("go test"),
+        line: "go test -json -count=1".into(),
+        file_arguments: " {packages} > {junit}",
         select,
     })
 }

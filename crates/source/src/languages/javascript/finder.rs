@@ -57,12 +57,14 @@ const HOLLOW: HollowRules = HollowRules {
 const HOLLOW_EXPRESSION: HollowRules =
     HollowRules { statement_end: StatementEnd::Semicolon, ..HOLLOW };
 
-const SUITES: [&str; 6] = ["describe", "suite", "context", "xdescribe", "xcontext", "fdescribe"];
-const CASES: [&str; 6] = ["it", "test", "specify", "xit", "xtest", "fit"];
+pub(super) const SUITES: [&str; 6] =
+    ["describe", "suite", "context", "xdescribe", "xcontext", "fdescribe"];
+pub(super) const CASES: [&str; 6] = ["it", "test", "specify", "xit", "xtest", "fit"];
 /// Modifiers that skip a test, or expect it to fail.
 const SKIPPING: [&str; 8] =
     ["skip", "todo", "fixme", "ignore", "fail", "fails", "failing", "expectFailure"];
 const MAX_MODIFIERS: usize = 8;
+const MAX_ALIASES: usize = 32;
 /// Modifiers that take arguments of their own.
 const TAKING_ARGUMENTS: [&str; 4] = ["each", "for", "skipIf", "runIf"];
 /// Members of `test` that take a title, but declare no test.
@@ -98,6 +100,7 @@ pub(super) fn find(file: &SourceFile<'_>) -> Vec<Found> {
     let mut open = Vec::<OpenCall>::new();
     let mut focused = Vec::new();
     let mut is_file_off = false;
+    let aliases = aliases(file);
     for index in 0..=tokens.all().end {
         while let Some(ended) = open.pop_if(|outer| outer.call.arguments.end <= index) {
             if ended.is_switched_off {
@@ -108,7 +111,8 @@ pub(super) fn find(file: &SourceFile<'_>) -> Vec<Found> {
             *open.last_mut().map_or(&mut is_file_off, |outer| &mut outer.is_switched_off) = true;
             continue;
         }
-        let Some(mut call) = call_at(tokens, index).filter(|_| open.len() < MAX_DEPTH) else {
+        let Some(mut call) = call_at(tokens, index, &aliases).filter(|_| open.len() < MAX_DEPTH)
+        else {
             continue;
         };
         call.skipped |= options.disable(call.arguments.clone())
@@ -153,16 +157,47 @@ fn is_failure_expected(tokens: &Tokens<'_>, index: usize) -> bool {
         && (tokens.is(index + 4, ")") || tokens.find(tokens.inside(index + 3), ",").is_some())
 }
 
+/// The file's other names for `test`: `const dbTest = test.extend(…)` and `import { test as check }`.
+fn aliases(file: &SourceFile<'_>) -> Vec<String> {
+    let tokens = file.tokens;
+    let mut aliases = Vec::<String>::new();
+    let marks = [".extend", "test as ", "it as "];
+    if !marks.iter().any(|mark| memchr::memmem::find(file.bytes, mark.as_bytes()).is_some()) {
+        return aliases;
+    }
+    for at in tokens.all() {
+        let is_known = || {
+            ["test", "it"]
+                .into_iter()
+                .chain(aliases.iter().map(String::as_str))
+                .any(|it| tokens.is(at, it))
+        };
+        let alias = if tokens.is(at + 1, "as") && is_known() {
+            tokens.word(at + 2)
+        } else if tokens.is(at + 2, "extend") && tokens.is_before(at, 1, "=") && is_known() {
+            at.checked_sub(2).and_then(|name| tokens.word(name))
+        } else {
+            None
+        };
+        aliases.extend(alias.filter(|_| aliases.len() < MAX_ALIASES));
+    }
+    aliases
+}
+
 /// The test or suite whose declaration starts at `index`.
-fn call_at(tokens: &Tokens<'_>, index: usize) -> Option<Call> {
-    let first = tokens.get(index).filter(|token| token.is_any(&SUITES) || token.is_any(&CASES))?;
+fn call_at(tokens: &Tokens<'_>, index: usize, aliases: &[String]) -> Option<Call> {
+    let first = tokens.get(index)?;
+    let is_known = first.is_any(&SUITES) || first.is_any(&CASES);
+    if !is_known && !aliases.iter().any(|alias| first.is(alias)) {
+        return None;
+    }
     // `regex.test("x")` is no test, but `Deno.test` and the `t.test` of `node:test` are.
     if index >= 2 && tokens.is(index - 1, ".") && !tokens.get(index - 2)?.is_any(&["Deno", "t"]) {
         return None;
     }
     let mut is_suite = first.is_any(&SUITES);
-    let mut skipped = first.text.starts_with(b"x");
-    let mut only = first.text.starts_with(b"f");
+    let mut skipped = is_known && first.text.starts_with(b"x");
+    let mut only = is_known && first.text.starts_with(b"f");
     let mut at = index + 1;
     for _ in 0..MAX_MODIFIERS {
         if !tokens.is(at, ".") {

@@ -7,6 +7,7 @@ mod report;
 mod runner;
 mod stub;
 mod titles;
+mod unseen;
 mod wrong_code;
 
 pub(crate) use finder::TYPESCRIPT;

@@ -1,32 +1,52 @@
-//! The reports of Vitest, Jest, Mocha, Playwright and `node --test`.
+//! The reports of Vitest, Jest, Mocha, Playwright, Bun, AVA and `node --test`.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use super::titles::{one_line, unescaped};
-use crate::descriptor::report::{Case, Fit, Location, ReportNaming, Test, is_in_word};
-use crate::finder::{fits_template, fixed_pieces};
+use super::finder::{TYPESCRIPT, WITH_JSX};
+use super::titles::{one_line, unescaped, with_all_placeholders};
+use crate::descriptor::report::{
+    Case, Fit, Location, ReportNaming, Test, Unseen, is_in_word, split_at_all,
+};
+use crate::finder::{TestState, fits_template, fixed_pieces};
 use crate::path::RepoPath;
 
 pub(super) struct Naming;
 
 impl ReportNaming for Naming {
     fn fit(&self, case: &Case<'_>, test: Test<'_>) -> Option<Fit> {
-        let (title, separators) = whole_title(case);
         let titles: Vec<String> = test.titles().into_iter().map(unescaped).collect();
-        let fit = |separator: &&str| {
+        let own = titles.last()?;
+        let fit = |title: &str, separator: &str| {
             let whole = titles.join(separator);
+            let mut ends =
+                title.match_indices(separator).map(|(at, _)| &title[at + separator.len()..]);
             if whole == title {
                 Some(Fit::Exact)
-            } else if fits_template(&whole, &title) {
+            } else if fits_template(&whole, title) {
                 Some(Fit::Filled(whole.len()))
             } else {
-                let suites = title.strip_suffix(titles.last()?.as_str())?;
-                (!test.definition.scope.is_empty() && suites.ends_with(separator))
-                    .then_some(Fit::Loose)
+                // A title that is all values would fit in any suite.
+                let has_words = fixed_pieces(own).iter().any(|it| it.contains(char::is_alphabetic));
+                let fits_own = |end: &str| end == own || (has_words && fits_template(own, end));
+                let is_loose = (!test.definition.scope.is_empty() && ends.any(fits_own))
+                    || fits_template(&with_all_placeholders(&whole), title);
+                is_loose.then_some(Fit::Loose)
             }
         };
-        separators.iter().filter_map(fit).max()
+        let readings = whole_titles(case);
+        let fits = readings.iter().flat_map(|(title, all)| all.iter().map(|it| fit(title, it)));
+        fits.max().flatten()
+    }
+
+    fn titles_in(&self, cited: &str) -> Vec<String> {
+        split_at_all(cited, &["::", " > ", " › "])
+    }
+
+    fn state_of_unseen(&self, unseen: &Unseen<'_>) -> Option<TestState> {
+        let is_typescript = ["ts", "mts", "cts"].contains(&unseen.path.extension());
+        let syntax = if is_typescript { &TYPESCRIPT } else { &WITH_JSX };
+        super::unseen::state(unseen, syntax)
     }
 
     fn locations(&self, case: &Case<'_>, visit: &mut dyn FnMut(Location<'_>)) {
@@ -34,7 +54,10 @@ impl ReportNaming for Naming {
     }
 
     fn is_whole_file(&self, case: &Case<'_>, file: &RepoPath) -> bool {
-        file_of(case).is_some() && case.name.ends_with(file.file_name()) && case.suites.len() <= 1
+        // Mocha lists a test as passed before the hook after it fails.
+        let is_hook = case.name.starts_with("\"after ") && case.name.contains("\" hook");
+        let is_file = case.name.ends_with(file.file_name()) && case.suites.len() <= 1;
+        file_of(case).is_some() && (is_file || is_hook)
     }
 
     /// A case that names no file can be from any of them.
@@ -52,7 +75,7 @@ impl ReportNaming for Naming {
 
     /// Leaves out the placeholders, and each word that touches one.
     fn fixed_text<'a>(&self, title: &'a str) -> Cow<'a, str> {
-        let title = unescaped(title);
+        let title = with_all_placeholders(&unescaped(title));
         let mut pieces = fixed_pieces(&title);
         for at in 1..pieces.len() {
             pieces[at - 1] = pieces[at - 1].trim_end_matches(is_in_word);
@@ -86,18 +109,27 @@ fn file_of<'a>(case: &Case<'a>) -> Option<&'a str> {
     case.file.or(in_class).or(is_node_file.then_some(case.name))
 }
 
-/// The whole title of a case, and what may stand between its parts.
-fn whole_title(case: &Case<'_>) -> (String, &'static [&'static str]) {
+/// The ways to read the whole title of a case, each with what may stand between its parts.
+fn whole_titles(case: &Case<'_>) -> Vec<(String, &'static [&'static str])> {
     let class = one_line(case.class);
     let name = one_line(case.name);
-    if case.is_from_node {
-        let suites = case.suites.iter().map(|suite| one_line(suite));
-        (suites.chain([name]).collect::<Vec<_>>().join(" > "), &[" > "])
-    } else if name.ends_with(&class) {
-        (name, &[" ", " > ", " › "])
-    } else if file_of(case).is_some_and(|file| file.ends_with(case.class)) {
-        (name, &[" > ", " › "])
-    } else {
-        (format!("{class} {name}"), &[" "])
+    let below = |suites: &[String]| {
+        Vec::from_iter(suites.iter().map(|it| one_line(it)).chain([name.clone()])).join(" > ")
+    };
+    match case.suites {
+        suites if case.is_from_node => vec![(below(suites), &[" > "])],
+        // Bun nests the suites in one for the file.
+        [file, suites @ ..] if !suites.is_empty() && case.file == Some(file) => {
+            vec![(below(suites), &[" > "])]
+        }
+        _ if class.is_empty() || class == name => vec![(name, &[" ", " > ", " › "])],
+        _ if file_of(case).is_some_and(|file| file.ends_with(case.class)) => {
+            vec![(name, &[" > ", " › "])]
+        }
+        // mocha-junit-reporter has the own title as the class, and Mocha itself the suites.
+        _ if name.ends_with(&class) => {
+            vec![(format!("{class} {name}"), &[" "]), (name, &[" ", " > ", " › "])]
+        }
+        _ => vec![(format!("{class} {name}"), &[" "])],
     }
 }

@@ -13,3 +13,15 @@ pub(super) fn unescaped(title: &str) -> String {
     });
     one_line(&pieces.collect::<Vec<_>>().join("\\"))
 }
+
+/// `title` with `%s` for the placeholders that could as well be text: `$0`, `%$`, `%c` and `%O`.
+pub(super) fn with_all_placeholders(title: &str) -> String {
+    let title = title.replace("%$", "%s").replace("%c", "%s").replace("%O", "%s");
+    let mut pieces = title.split('$');
+    let mut whole = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let rest = piece.trim_start_matches(|c: char| c.is_ascii_digit());
+        whole.extend([if rest.len() < piece.len() { "%s" } else { "$" }, rest]);
+    }
+    whole
+}

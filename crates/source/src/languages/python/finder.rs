@@ -13,7 +13,7 @@ pub(super) const SYNTAX: Syntax = Syntax {
     ..Syntax::HASH
 };
 
-const HOLLOW: HollowRules = HollowRules {
+pub(super) const HOLLOW: HollowRules = HollowRules {
     statement_end: StatementEnd::SemicolonOrLine,
     skips: &[
         "pytest.skip(",

@@ -5,6 +5,7 @@ mod imports;
 mod report;
 mod runner;
 mod stub;
+mod unseen;
 mod wrong_code;
 
 use crate::descriptor::{Execution, FileKind, Language, Transplant};

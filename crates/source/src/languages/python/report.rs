@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use crate::descriptor::report::{Case, Fit, Location, ReportNaming, Test, path_suffixes};
+use crate::descriptor::report::{Case, Fit, Location, ReportNaming, Test, Unseen, path_suffixes};
+use crate::finder::TestState;
 use crate::path::RepoPath;
 
 /// No system has longer paths.
@@ -13,10 +14,17 @@ pub(super) struct Naming;
 impl ReportNaming for Naming {
     fn fit(&self, case: &Case<'_>, test: Test<'_>) -> Option<Fit> {
         // `[…]` holds parameters, and `@…` a group of pytest-xdist.
-        case.name.split(['[', '@']).next().filter(|name| *name == test.definition.name)?;
+        let rest = case.name.split(['[', '@']).next()?.strip_prefix(&test.definition.name)?;
+        // `parameterized` and `ddt` put a method for each case in its place: `test_costs_0_small`.
+        let number = rest.strip_prefix('_').and_then(|rest| rest.split('_').next());
+        let fit = match number {
+            _ if rest.is_empty() => Fit::Exact,
+            Some(number) if number.parse::<u32>().is_ok() => Fit::Loose,
+            _ => return None,
+        };
         // A report that has the file may leave the module out of the class.
         let classes = after_module(test.path, case.class).or(case.file.map(|_| case.class))?;
-        (classes == test.definition.scope.names().join(".")).then_some(Fit::Exact)
+        (classes == test.definition.scope.names().join(".")).then_some(fit)
     }
 
     fn locations(&self, case: &Case<'_>, visit: &mut dyn FnMut(Location<'_>)) {
@@ -37,6 +45,10 @@ impl ReportNaming for Naming {
 
     fn is_lookalike(&self, file: &RepoPath, cited_names: &HashSet<&str>) -> bool {
         cited_names.contains(file.file_name())
+    }
+
+    fn state_of_unseen(&self, unseen: &Unseen<'_>) -> Option<TestState> {
+        super::unseen::state(unseen)
     }
 
     fn module_name(&self, path: &str) -> Option<String> {

@@ -7,7 +7,7 @@ use crate::descriptor::{Read, ScriptKind};
 use crate::path::RepoPath;
 
 /// The files in which a project says what it needs.
-const MANIFESTS: [&str; 9] = [
+pub(super) const MANIFESTS: [&str; 9] = [
     "pyproject.toml",
     "pytest.ini",
     "pytest.toml",

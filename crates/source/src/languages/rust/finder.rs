@@ -183,7 +183,11 @@ fn function_state(
             attribute.strip_prefix("cfg_attr(").and_then(|rest| rest.split_once(",ignore"));
         ignored.is_some_and(|(when, _)| cfg_value(when) == Some(true))
     };
-    if !names.iter().chain(&conditional).any(marks_a_test) {
+    // rstest_reuse gives a function the attributes of a template. `apply(main!)` is another crate's.
+    let has_template = attributes.iter().zip(&names).any(|(attribute, name)| {
+        name == "apply" && (!attribute.contains('!') || attribute.contains("test!"))
+    });
+    if !has_template && !names.iter().chain(&conditional).any(marks_a_test) {
         TestState::NotATest
     } else if is_off
         || names.iter().any(|name| name == "ignore")

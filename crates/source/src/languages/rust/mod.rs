@@ -3,11 +3,14 @@
 mod finder;
 mod modules;
 mod test_code;
+mod unseen;
 mod values;
 mod wrong_code;
 
 pub use modules::{Declaration, declarations};
 pub use test_code::{is_in_test_module, with_tests_of, without_tests_at};
+
+pub use unseen::{OWN_DOCS, has_doc_test, state_of_unseen};
 
 use crate::descriptor::stub::{Placement, Stub};
 use crate::descriptor::{Execution, FileKind, Language, Transplant};
