@@ -5,6 +5,7 @@
 mod agents;
 mod ci;
 mod commands;
+mod daily;
 mod decisions;
 mod docs;
 mod gate;

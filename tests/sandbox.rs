@@ -190,6 +190,12 @@ impl Sandbox {
         self.write(path, text.replace(old, new))
     }
 
+    /// Gives the first criterion of [`SPEC`] a scenario.
+    pub(crate) fn add_scenario(&self) -> &Self {
+        let scenario = "```gherkin\nScenario: AC-001 Fifth try\n  Then it locks\n```\n\n## Files";
+        self.edit(SPEC, "## Files", scenario)
+    }
+
     /// Commits everything.
     #[track_caller]
     pub(crate) fn commit(&self, message: &str) -> Run {

@@ -27,7 +27,7 @@ fn documents_settings_and_signed_decisions_pass_on_their_receipt() {
 fn unsigned_decisions_stand_and_an_imported_plan_is_recognised() {
     let repo = version_1();
     let open = repo.gate("--all").exits(1).codes("error");
-    assert_eq!(open, ["wish-pending", "approval-missing", "incomplete-scope"], "only the cart's");
+    assert_eq!(open, ["approval-missing", "incomplete-scope"], "only the cart's");
     repo.accord("import cart.md").ok();
     for spec in ["cart", "lockout", "unlock"] {
         repo.accord(&format!("spec generate {spec}")).ok();
@@ -49,7 +49,11 @@ fn each_version_of_a_spec_is_in_its_log() {
 #[test]
 fn review_items_stay_closed_and_a_question_stays_open() {
     let repo = version_1();
-    repo.accord("status").ok().says("How long is a lock?").never_says("name the number");
+    repo.accord("status")
+        .ok()
+        .says("How long is a lock?")
+        .never_says("Review items")
+        .says("Agreed with the team");
     repo.accord("agents answer 1 'An hour'").ok();
     for (kind, open) in [("reclassify", 0), ("resolve", 2)] {
         repo.sh(&format!("rm .accord/decisions/reviews/*/*-{kind}-*")).ok();

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    agents, allow, confine, expect, explain, gate, hook, hooks, import, init, new, prove, retire,
-    review, runs, spec, status,
+    agents, allow, confine, expect, explain, gate, hook, hooks, import, init, new, prove, rename,
+    retire, review, runs, spec, status,
 };
 use crate::output::Format;
 
@@ -19,8 +19,9 @@ use crate::output::Format;
     after_help = "\
 Start here:
   accord init
-  accord new \"Account lockout\" --criterion \"Five failed logins lock the account\"
-  accord gate
+  accord new \"Account lockout\" --spec-only --criterion \"Five failed logins lock the account\"
+  accord spec approve account-lockout
+  accord prove
 
 `accord help COMMAND` shows a command's flags and examples.
 Exit codes: 0 fine, 1 refused or failed, 2 could not judge, 3 a run waits for a person."
@@ -67,7 +68,7 @@ Examples:
     Init(init::Args),
     /// Start a feature: create the files that say what is asked for
     New(new::Args),
-    /// Start a feature from a plan that an agent or editor wrote
+    /// Start a feature from a plan that an agent wrote, or a spec from the tests that you have
     Import(import::Args),
     /// Add, update and check a task's wishes: what the person who asked expects
     #[command(subcommand)]
@@ -80,6 +81,12 @@ Examples:
     Review(review::Command),
     /// Run the tests and checks that specs and wishes cite, and record the results
     Prove(prove::Args),
+    /// Give a spec or task another name, and keep its approvals and history
+    #[command(after_help = "\
+Examples:
+  accord rename account-lockout lockout
+  accord rename TASK-0004 TASK-0005")]
+    Rename(rename::Args),
     /// Drop a spec or task: record why, and delete its files
     ///
     /// A slug drops the spec and its returned copies, and also its PRD and task if no other spec
@@ -127,11 +134,12 @@ Example:
     Decide(runs::decide::Args),
     /// Bring a run's approved code to the current branch, or open a pull request
     Apply(runs::apply::Args),
-    /// List the tasks, specs and review items that are still open
+    /// List what is still open, or what holds today
     #[command(after_help = "\
 Examples:
   accord status
-  accord status --all")]
+  accord status --all
+  accord status src/lockout.rs")]
     Status(status::Args),
     /// Start a local web page for approving specs and code, and watching runs
     #[cfg(feature = "serve")]

@@ -59,6 +59,7 @@ pub(crate) static ASSETS: Assets = Assets {
 pub(crate) static PAGES: &[(&str, &str)] = templates![
     in "pages/"
     "error.html",
+    "holds.html",
     "icon.svg",
     "layout.html",
     "locked.html",

@@ -8,8 +8,8 @@ use clap::{ArgMatches, ColorChoice, CommandFactory, FromArgMatches};
 
 use crate::args::{Cli, Command};
 use crate::commands::{
-    agents, allow, confine, doctor, expect, explain, gate, hook, hooks, import, init, manual, new,
-    prove, retire, review, runs, spec, status,
+    agents, allow, completions, confine, doctor, expect, explain, gate, hook, hooks, import, init,
+    manual, new, prove, rename, retire, review, runs, spec, status,
 };
 #[cfg(feature = "serve")]
 use crate::commands::{mcp, ui};
@@ -19,6 +19,9 @@ use crate::{help, logging};
 
 /// Runs the command in `args`, and prints its result or its error.
 pub(crate) fn dispatch(args: &[OsString]) -> Exit {
+    if let Some(shell) = std::env::var_os(completions::VARIABLE) {
+        return completions::answer(Cli::command(), &shell, args);
+    }
     let parsed = Cli::command()
         .try_get_matches_from(args)
         // The grouped help takes time to build, so hooks and other valid commands go without it.
@@ -64,6 +67,7 @@ fn run(command: Command, matches: &ArgMatches, context: &Context) -> Result<Exit
         Command::Spec(command) => spec::run(command, context),
         Command::Review(command) => review::run(command, context),
         Command::Prove(args) => prove::run(&args, context),
+        Command::Rename(args) => rename::run(&args, context),
         Command::Retire(args) => retire::run(&args, context),
         Command::Allow(args) => allow::run(&args, context),
         Command::Gate(args) => gate::run(&args, context),
@@ -89,7 +93,7 @@ fn run(command: Command, matches: &ArgMatches, context: &Context) -> Result<Exit
         Command::Hook(args) => hook::run(&args, context),
         Command::Confine(args) => Ok(confine::run(args, context)),
         Command::Doctor => doctor::run(context),
-        Command::Completions { shell } => Ok(manual::completions(&Cli::command(), shell, context)),
+        Command::Completions { shell } => Ok(completions::print_script(shell, context)),
         Command::Man { pages } => manual::man(Cli::command(), pages.as_deref(), context),
     }
 }

@@ -7,7 +7,10 @@ use clap::builder::StyledStr;
 
 /// Each heading with its commands, in the order in which they are listed.
 pub(crate) const GROUPS: [(&str, &[&str]); 4] = [
-    ("Every day", &["new", "import", "status", "spec", "expect", "prove", "gate", "explain"]),
+    (
+        "Every day",
+        &["new", "import", "status", "spec", "expect", "prove", "gate", "explain", "rename"],
+    ),
     ("Deciding", &["review", "allow", "retire", "ui"]),
     (
         "Agents",

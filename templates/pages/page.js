@@ -185,6 +185,7 @@ async function send(form, button) {
 addEventListener("submit", async (event) => {
   event.preventDefault();
   const form = event.target;
+  if (form.dataset.go) return location.assign(form.dataset.go + encodeURIComponent(form.elements.path.value.trim()));
   if (form.ariaBusy === "true") return;
   form.ariaBusy = "true";
   await send(form, event.submitter).catch(() => say(form, "bad", "accord ui does not answer.", "What you typed is kept."));

@@ -38,7 +38,7 @@ fn the_person_is_shown_the_contract_and_their_approval_is_recorded() {
         accept(json!({ "decision": "approve", "comment": "Log each lock" }))
     });
     assert_eq!((&reply["state"], &reply["rules"]), (&json!("approved"), &json!(["Log each lock"])));
-    assert_eq!(repo.vias(), ["mcp", "mcp"]);
+    assert_eq!(repo.vias(), ["mcp"]);
     assert_eq!(Client::with_forms(&repo).call(TOOL, spec())["files"], json!([]));
 }
 
@@ -103,5 +103,5 @@ fn with_approvers_the_answer_is_signed_with_gits_key() {
     assert_eq!(request(&repo, |_| accept(json!({ "decision": "approve" })))["state"], "approved");
     repo.accord("spec show account-lockout").ok().says("is approved");
     repo.sh("sed -i.old s/mcp/page/ .accord/decisions/*/*/*approve*.json").ok();
-    repo.accord("spec show account-lockout").ok().says("is pending_review");
+    repo.accord("spec show account-lockout").ok().says("is draft");
 }

@@ -24,6 +24,7 @@ fn results_and_refusals_match_the_declared_schema() {
         "read_spec": { "spec": "account-lockout" },
         "list_reviews": {},
         "create_spec": { "body": BODY, "base_sha": repo.rev("main") },
+        "propose_criteria": { "spec": "cart", "criteria": [{ "requirement": "It is empty." }] },
         "submit_spec": { "spec": "cart" },
         "request_approval": { "spec": "account-lockout" },
         "set_criterion": { "spec": "cart", "criterion": "AC-001", "status": "implemented" },

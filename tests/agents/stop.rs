@@ -136,7 +136,7 @@ fn a_spec_that_waits_for_approval_is_not_to_be_built() {
 #[test]
 fn a_draft_with_errors_or_an_approved_spec_is_the_agents_work() {
     let repo = unfinished("[gate]\nrequire_approval = true\n");
-    repo.edit(SPEC, "Scenario: AC-001", "Scenario: AC-009");
+    repo.add_scenario().edit(SPEC, "Scenario: AC-001", "Scenario: AC-009");
     assert!(block_reason(&next_turn(&repo)).contains("scenario-mismatch"));
     repo.edit(SPEC, "AC-009", "AC-001").accord("spec approve account-lockout").ok();
     assert!(block_reason(&next_turn(&repo)).contains("incomplete-scope"));
@@ -169,9 +169,11 @@ fn what_takes_a_decision_is_left_to_the_person() {
 fn a_resolved_marker_is_the_agents_to_strip() {
     let repo = unfinished("");
     repo.finish_feature().write("a.py", "# REVIEW(bug): off by one\n");
-    let items = repo.accord("review scan --format json").json();
-    let id = items["items"][0]["id"].as_str().unwrap();
-    repo.accord(&format!("review resolve {id} --reason 'It counts from one'")).ok();
+    repo.accord("review resolve --all --reason 'It counts from one'").ok();
+    // An earlier release left the comment in the code.
+    repo.sh("sed -i.old /removed/d .accord/decisions/reviews/*/*.json && rm .accord/*/*/*/*.old")
+        .ok();
+    repo.write("a.py", "# REVIEW(bug): off by one\n");
     assert!(block_reason(&next_turn(&repo)).contains("accord review strip"));
 }
 

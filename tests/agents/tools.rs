@@ -55,6 +55,7 @@ fn tools_that_say_they_only_read_change_nothing() {
         writing,
         [
             "create_spec",
+            "propose_criteria",
             "submit_spec",
             "request_approval",
             "set_criterion",
@@ -92,13 +93,10 @@ fn an_agent_takes_a_task_from_draft_to_pass() {
         (&json!(["Log each lock"]), &json!(repo.read(SPEC)))
     );
     let claim = json!({ "spec": SLUG, "criterion": "AC-001", "status": "implemented", "evidence": [EVIDENCE] });
-    assert_eq!(
-        client.call("set_criterion", claim.clone())["findings"][0]["code"],
-        "evidence-not-found"
-    );
+    client.refused("set_criterion", claim.clone(), "there is no test");
     let mut verdict = client.call("gate", json!({}));
     assert!(verdict.as_object_mut().unwrap().remove("next").is_some());
-    assert_eq!(verdict, repo.gate("").refuses("evidence-not-found").json());
+    assert_eq!(verdict, repo.gate("").refuses("incomplete-scope").json());
 
     repo.write(TESTS, "#[test]\nfn locks_on_fifth() {\n    assert!(shop::is_locked(5));\n}\n");
     assert_eq!(client.call("set_criterion", claim)["covered"], 1);
@@ -157,7 +155,7 @@ fn a_draft_is_written_whole_and_new_or_not_at_all() {
     }
     let unpaired = draft("body", &body.replace("Scenario: AC-001", "Scenario: AC-002"));
     let finding = &client.refused("create_spec", unpaired, "has errors")["findings"][0];
-    assert_eq!((&finding["code"], &finding["line"]), (&json!("scenario-mismatch"), &json!(7)));
+    assert_eq!((&finding["code"], &finding["line"]), (&json!("scenario-mismatch"), &json!(12)));
     repo.assert_clean();
 
     client.call("create_spec", draft("body", &format!("\u{feff}{}", body.replace('\n', "\r\n"))));
@@ -240,4 +238,49 @@ fn the_registered_server_starts_from_the_hooks_copy() {
         let mut command = from.without_accord().command(server["command"].as_str().unwrap());
         assert_eq!(Client::start(command.args(args)).call("gate", json!({}))["verdict"], "PASS");
     }
+}
+
+#[test]
+fn status_gives_the_promises_that_a_file_serves() {
+    let repo = crate::landed::with_landed_specs();
+    let holds = &Client::of(&repo).call("status", json!({ "path": "test_cart.py" }))["holds"];
+    assert_eq!(holds.as_array().unwrap().len(), 1);
+    assert_eq!(holds[0]["evidence"][0], "test_cart.py::test_holds");
+}
+
+#[test]
+fn proposed_criteria_wait_for_a_person() {
+    let repo = Sandbox::with_config("[gate]\nrequire_approval = true\n");
+    repo.git("switch -qc work").ok();
+    repo.write("../steps.md", "# Steps\n\n## To-dos\n\n- [ ] Create README.md\n");
+    repo.write("../vague.md", "# Vague\n\n## Acceptance criteria\n\n- Export works correctly\n");
+    repo.accord("import ../steps.md").ok().says("propose_criteria");
+    repo.accord("import ../vague.md").ok().says("AC-001").says("propose_criteria");
+    let mut client = Client::of(&repo);
+    let untestable = &client.call("read_spec", json!({ "spec": "vague" }))["untestable"];
+    assert_eq!(untestable[0]["id"], "AC-001");
+
+    let one = json!({ "requirement": "Two rows give | two lines.", "replaces": "AC-001" });
+    let other = json!({ "requirement": "No rows give an empty file." });
+    for (spec, first) in [("vague", one), ("steps", json!({ "requirement": "It has a title." }))] {
+        let proposed = json!({ "spec": spec, "criteria": [first, other] });
+        assert_eq!(
+            client.call("propose_criteria", proposed)["criteria"],
+            json!(["AC-001", "AC-002"])
+        );
+    }
+    let errors = repo.gate("").refuses("approval-missing").codes("error");
+    assert!(!errors.contains(&"placeholder".into()), "{errors:?}");
+    repo.accord("spec approve vague").ok().says("Two rows give | two lines.");
+    repo.accord("spec approve steps").ok().says("No rows give an empty file.");
+
+    let unknown =
+        json!({ "spec": "vague", "criteria": [{ "requirement": "A", "replaces": "AC-9" }] });
+    client.refused("propose_criteria", unknown, "no criterion AC-009");
+    client.call(
+        "propose_criteria",
+        json!({ "spec": "vague", "criteria": [{ "requirement": "More" }] }),
+    );
+    repo.gate("").exits(1).says("vague");
+    assert_eq!(client.call("read_spec", json!({ "spec": "vague" }))["state"], "pending_review");
 }

@@ -78,13 +78,14 @@ fn other_commands_refuse_these_formats() {
 fn annotations_are_on_their_lines_and_the_summary_is_appended() {
     let repo = Sandbox::repo();
     repo.start_feature("work").write("../summary", "earlier");
+    repo.accord("expect add AUTH-0001 'A mail is sent'").ok();
     let line = repo.read(SPEC).lines().position(|line| line.starts_with("| AC-001")).unwrap() + 1;
     let job = repo.with_env("GITHUB_STEP_SUMMARY", "../summary");
     job.accord("gate").exits(1);
     assert_eq!(repo.read("../summary"), "earlier");
     job.accord("gate --format github")
         .says(&format!("\n::error file={SPEC},line={line},title=incomplete-scope::AC-001 is not"))
-        .says("%0Ahelp: finish it")
+        .says("%0Ahelp: build it")
         .says("\n::warning file=datarim/");
     let summary = repo.read("../summary");
     assert!(summary.starts_with("earlier\n## accord: BLOCKED"), "{summary}");
@@ -96,11 +97,7 @@ fn annotations_are_on_their_lines_and_the_summary_is_appended() {
 fn the_matrix_leads_from_wish_to_scenario_as_the_judged_commit_has_them() {
     let repo = Sandbox::repo();
     repo.start_feature("work");
-    repo.edit(
-        SPEC,
-        "Scenario: AC-001 Five failed logins lock the account",
-        "Scenario: AC-001 <Fifth> try",
-    );
+    repo.add_scenario().edit(SPEC, "Fifth try", "<Fifth> try");
     repo.accord("expect add AUTH-0001 'Slow & steady' --id slow --link AC-001").ok();
     repo.accord("expect add AUTH-0001 'A mail is sent' --id mail").ok();
     repo.commit("Add wishes");

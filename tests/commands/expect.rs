@@ -82,7 +82,7 @@ fn add_appends_a_pending_wish_and_marks_the_file_amended() {
     let before = repo.read(WISHES);
     repo.accord("expect add auth-0001 'Quick logins' --verify 'Under 50 ms' --evidence-type measurement --link ac-1")
         .ok()
-        .says("accord expect set AUTH-0001 quick-logins met");
+        .says("accord prove AUTH-0001");
     let after = repo.read(WISHES);
     assert_eq!(lost_lines(&before, &after), ["status: canonical\n"]);
     assert!(after.contains("status: amended\n") && after.contains("schema_version: 2\n"));
@@ -95,7 +95,7 @@ fn add_appends_a_pending_wish_and_marks_the_file_amended() {
 
 #[test]
 fn add_starts_the_file_in_the_language_of_the_setting() {
-    for (setting, heading) in [("", "## Ожидания\n"), ("labels = 'en'", "## Expectations\n")]
+    for (setting, heading) in [("labels = 'ru'", "## Ожидания\n"), ("", "## Expectations\n")]
     {
         let repo = Sandbox::repo();
         repo.write("accord.toml", format!("[tasks]\n{setting}\n"));

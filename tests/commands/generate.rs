@@ -51,7 +51,7 @@ fn a_new_spec_has_the_criteria_lists_and_base() {
     let repo = generated();
     let spec = repo.read(SPEC);
     for part in [
-        "Then A good login resets the count.",
+        "| A good login resets the count. ",
         "- `src/lib.rs`",
         "- No unlock e-mail.",
         &repo.rev("main"),
@@ -113,8 +113,8 @@ fn rewording_resets_a_row_and_no_id_is_used_twice() {
 #[test]
 fn what_a_person_wrote_stays() {
     let repo = generated();
-    let own = "    Given four failures\n    When a fifth follows\n    Then it is locked\n\n  Scenario: AC-007 Logged\n    Then it is logged";
-    repo.edit(SPEC, "    Then Five failed logins lock the account.", own);
+    let own = "```gherkin\n  Scenario: AC-001 Locks\n    Given four failures\n    When a fifth follows\n    Then it is locked\n\n  Scenario: AC-007 Logged\n    Then it is logged\n```\n\n## Files";
+    repo.edit(SPEC, "## Files", own);
     repo.edit(SPEC, "| AC-002", "| AC-007 | Each lock is logged. | in-progress | | |\n| AC-002");
     repo.edit(SPEC, "- No unlock e-mail.", "- No unlock e-mail.\n- No audit page.");
     repo.write(SPEC, repo.read(SPEC).replace('\n', "\r\n"));
@@ -194,7 +194,8 @@ fn a_persons_scenario_outlives_its_criterion_as_text() {
     );
     repo.accord("spec generate shelf").ok();
     let spec = "wiki/specs/shelf.md";
-    repo.edit(spec, "Then Books fit.", "Given an atlas\n    Then it fits upright");
+    let own = "```gherkin\nScenario: AC-002 Atlas\n  Then it fits upright\n```\n\n## Files";
+    repo.edit(spec, "## Files", own);
     repo.edit(prd, "- Books fit.\n- No wobble.\n", "");
     repo.accord("spec generate shelf").ok().says("removed AC-002, AC-003");
     assert!(repo.read(spec).contains("it fits upright") && !repo.read(spec).contains("wobble"));

@@ -186,7 +186,7 @@ fn plans_from_outside_publish_no_home_folder() {
 fn a_plan_with_nothing_to_derive_from_is_refused_by_the_gate() {
     let repo = Sandbox::repo();
     repo.write("idea.md", "# Idea\n\nSome day.\n");
-    repo.accord("import idea.md --no-task").ok().says("nothing to derive criteria from");
+    repo.accord("import idea.md --no-task").ok().says("nothing that a test could show");
     assert!(!repo.exists("datarim"));
     repo.gate("--all").exits(1).says("wiki/specs/idea.md");
 }

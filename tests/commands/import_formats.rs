@@ -172,7 +172,7 @@ const EXAMPLES: [Example; 5] = [
         title: "Depots",
         todos: 0,
         criteria: &["A depot SHALL show its hours."],
-        in_spec: &["Then A depot SHALL show its hours."],
+        in_spec: &[],
         in_prd: &[],
     },
     Example {

@@ -67,7 +67,9 @@ fn the_commented_examples_are_valid_settings() {
         repo.edit("accord.toml", &format!("# {key}"), key);
     }
     repo.accord("new Search --wish Fast").ok();
-    assert!(repo.read("datarim/tasks/TASK-0001-expectations.md").contains("Current status"));
+    assert!(repo.read("datarim/tasks/TASK-0001-expectations.md").contains("Текущий статус"));
+    repo.edit("accord.toml", "# scaffold", "scaffold");
+    repo.accord("new Sort --wish Stable").ok().never_says("datarim");
 }
 
 #[test]
@@ -126,11 +128,11 @@ fn proof_is_required_and_a_known_runner_is_written_down() {
 #[test]
 fn the_next_steps_follow_the_policy() {
     let repo = cargo_project();
-    repo.accord("new Search --wish Fast").ok().never_says("approve").never_says("accord prove");
+    repo.accord("new Search --wish Fast").ok().never_says("approve");
     repo.accord("init --no-hooks").ok().says("found cargo test");
     repo.write("plan.md", "# Export\n\n## Acceptance criteria\n\n- Orders are exported as CSV.\n");
     for line in ["new Sorting --wish Stable", "import plan.md"] {
-        repo.accord(line).ok().says("accord spec approve ").says("accord prove ");
+        repo.accord(line).ok().says("accord spec approve ").says("accord prove");
     }
 }
 

@@ -103,14 +103,19 @@ fn a_given_text_that_says_nothing_is_named_as_a_placeholder() {
 #[test]
 fn the_printed_steps_lead_to_a_pass() {
     let repo = Sandbox::repo();
+    let runner = "[proof]\ncommand = 'cp report.xml {junit}'\nstrength = 'off'\n";
+    let case = "<testcase classname='t' name='test_ac_001_locks'/>";
+    repo.write("report.xml", format!("<testsuite>{case}</testsuite>"));
+    repo.write("accord.toml", runner).commit("Name the runner");
     let printed = repo.accord("new Main --wish 'No guessing'").ok().stdout;
-    repo.write("t.py", "def test_locks():\n    assert locked(5)\n");
+    repo.write("t.py", "def test_ac_001_locks():\n    assert locked(5)\n");
     let steps: Vec<&str> = printed.lines().filter(|line| line.contains("Next ")).collect();
-    assert_eq!((steps.len(), steps.last().copied()), (4, printed.lines().last()));
+    assert_eq!((steps.len(), steps.last().copied()), (2, printed.lines().last()));
     for step in steps {
         let command = step.split_once(": ").unwrap().1;
-        repo.sh(&command.replace("PATH::TEST", "t.py::test_locks")).ok().never_says("warning");
+        repo.sh(command).ok().never_says("warning");
     }
+    repo.gate("").passes("PASS");
     repo.accord("new Other").ok().never_says("git switch");
 }
 
@@ -137,8 +142,12 @@ fn any_text_stays_text_and_needs_no_editing() {
         assert_eq!(result["placeholders"], json!([]), "{text}");
         let report = repo.gate("");
         assert_eq!(report.codes("error"), ["incomplete-scope"], "{text}");
-        assert_eq!(report.codes("warning"), ["wish-pending"], "{text}");
+        assert_eq!(report.codes("warning"), [""; 0], "{text}");
         let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        assert_eq!(
+            repo.accord("expect show TASK-0001 --format json").json()["wishes"][0]["wish"],
+            line
+        );
         for finding in report.json()["findings"].as_array().unwrap() {
             assert!(finding["message"].as_str().unwrap().ends_with(&line), "{text}: {finding}");
         }

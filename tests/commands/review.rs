@@ -88,7 +88,7 @@ fn resolve_closes_or_reclassifies_and_edits_no_item() {
         scan(&repo, "").iter().map(|item| item["id"].as_str().unwrap().to_owned()).collect();
     let resolve = |id: &str, flags: &str| repo.accord(&format!("review resolve {id} {flags}"));
     resolve(&ids[0], "").exits(2);
-    resolve(&ids[0], "--reason '  done       '").exits(2).says("at least 10");
+    resolve(&ids[0], "--reason ' '").exits(2).says("takes a reason");
     resolve("R-zz", "--reason 'it was mended'").exits(2).says("no review item");
     assert!(!repo.exists(".accord"));
     resolve(&ids[0][2..7].to_uppercase(), "--answer 'the auditor says so'").ok().says("Resolved");
@@ -104,7 +104,7 @@ fn resolve_closes_or_reclassifies_and_edits_no_item() {
     }
     assert_eq!(repo.read(&file), recorded);
     assert_eq!(repo.read("docs/style.md").matches("name your constants").count(), 1);
-    assert_eq!(scan(&repo, "")[1]["classified_by"], "person");
+    assert_eq!(scan(&repo, "")[0]["classified_by"], "person");
 }
 
 #[test]
@@ -127,7 +127,7 @@ fn a_remark_that_returns_is_a_new_item() {
     let resolve = |id: &str| repo.accord(&format!("review resolve {id} --reason 'it was mended'"));
     let strip = || repo.accord("review strip").ok();
     let mut ids = Vec::new();
-    for round in ["resolve, strip", "strip, resolve", "resolve, delete", "resolve, strip"] {
+    for round in ["resolve", "strip, resolve", "resolve"] {
         repo.write("a.rs", "// REVIEW(fix): off by one\n");
         assert_eq!(scan(&repo, "")[0]["resolved"], false, "{round}");
         let id = first_id(&repo);
@@ -137,11 +137,7 @@ fn a_remark_that_returns_is_a_new_item() {
             assert_eq!(open_items(&repo), 1);
         }
         resolve(&id).ok();
-        match round {
-            "resolve, strip" => drop(strip().says("0 new items")),
-            "resolve, delete" => drop(repo.write("a.rs", "\n").commit("Delete it by hand")),
-            _ => {}
-        }
+        assert_eq!(scan(&repo, "").len(), 0, "{round}");
         assert_eq!(open_items(&repo), 0, "{round}");
         ids.push(id);
     }

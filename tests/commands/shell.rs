@@ -7,17 +7,19 @@ use crate::sandbox::{ACCORD, Sandbox};
 const ESCAPE: &str = "\u{1b}[";
 
 #[test]
-fn completions_offer_each_command_but_the_hooks_own() {
+fn each_shell_gets_a_script_that_asks_accord() {
     let folder = Sandbox::empty();
     for shell in ["bash", "zsh", "fish", "elvish", "powershell"] {
         let run = folder.accord(&format!("completions {shell}")).ok();
-        let run = run.says("relink").says("no-fetch").says("color");
-        let mut words = run.stdout.split(|c: char| !c.is_alphanumeric());
-        // `hook` is also a word of the descriptions, which bash's script lacks.
-        assert!(shell != "bash" || words.all(|word| word != "hook"));
+        let run = run.says("ACCORD_COMPLETE");
         let json = folder.accord(&format!("completions {shell} --format json")).ok().json();
-        assert_eq!(json["script"], run.never_says("What the installed hooks call").stdout);
+        assert_eq!(json["script"], run.stdout);
     }
+    let asked = folder.with_env("ACCORD_COMPLETE", "fish").accord("-- accord hoo").ok();
+    assert_eq!(
+        Vec::from_iter(asked.stdout.lines().flat_map(|it| it.split('\t').next())),
+        ["hooks"]
+    );
     folder.accord("completions csh").exits(2).says("zsh");
 }
 

@@ -71,6 +71,7 @@ fn each_state_allows_its_own_moves_and_no_others() {
 #[test]
 fn an_approval_is_of_the_contract_and_of_nothing_else() {
     let repo = feature(POLICY);
+    repo.add_scenario();
     repo.gate("").refuses("approval-missing");
     repo.accord("spec check").ok().says("draft");
     repo.accord("status").ok().says("draft").never_says("Nothing is open");
@@ -87,7 +88,7 @@ fn an_approval_is_of_the_contract_and_of_nothing_else() {
     let head = repo.rev("HEAD");
     let voiding = [
         (SPEC, "| Five failed", "| Nine failed", "Nine failed logins"),
-        (SPEC, "Scenario: AC-001 Five", "Scenario: AC-001 Six", "the scenarios of AC-001 changed"),
+        (SPEC, "Fifth try", "Sixth try", "the scenarios of AC-001 changed"),
         (SPEC, "- No unlock e-mail.", "", "e-mail.\\\" was removed"),
         (SPEC, "- No unlock e-mail.", "- No unlock e-mail.\n- No log.", "log.\\\" was added"),
         (SPEC, base.as_str(), head.as_str(), "base_sha was"),
@@ -112,9 +113,11 @@ fn an_approval_is_of_the_contract_and_of_nothing_else() {
     repo.accord("expect set AUTH-0001 no-guessing partial --reason 'half is done'").ok();
     assert_state(&repo, "", "approved");
     repo.git("checkout -q .").ok();
-    let noted = |line: &str| match line.strip_suffix('|').filter(|_| line.starts_with("| AC")) {
-        Some(cells) => format!("{cells} Seen on staging. |\r\n"),
-        None => format!("{}\r\n", line.replace("- No unlock e-mail", "* No unlock\r\n  e-mail")),
+    let noted = |line: &str| match line {
+        _ if line.starts_with("| ID") => format!("{line} Notes |\r\n"),
+        _ if line.starts_with("| --") => format!("{line} --- |\r\n"),
+        _ if line.starts_with("| AC") => format!("{line} Seen on staging. |\r\n"),
+        _ => format!("{}\r\n", line.replace("- No unlock e-mail", "* No unlock\r\n  e-mail")),
     };
     let reformatted: String = repo.read(SPEC).lines().map(noted).collect();
     repo.write(SPEC, format!("\u{feff}{reformatted}")).gate("").passes("PASS");
@@ -189,6 +192,7 @@ fn an_edit_does_not_undo_a_rejection() {
 #[test]
 fn only_a_sound_spec_on_a_real_base_goes_to_review() {
     let repo = feature(POLICY);
+    repo.add_scenario().commit("Add a scenario");
     let base = repo.rev("main");
     let tree = repo.rev("main^{tree}");
     let unknown = "0123456789".repeat(4);

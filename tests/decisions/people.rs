@@ -113,7 +113,7 @@ fn a_person_with_an_agents_variable_confirms_at_the_terminal() {
     let shown = Terminal::run(&leaked, &format!("yes | {approve}")).confirms().exits(0);
     assert_eq!(shown.matches("to confirm:").count(), 1, "{shown}");
     Terminal::run(&repo, &format!("{approve} --comment 'Log it'")).exits(0);
-    assert_eq!(repo.vias(), ["confirmed", "confirmed", "terminal"]);
+    assert_eq!(repo.vias(), ["confirmed", "terminal"]);
     repo.accord("spec log account-lockout").ok().says("Test (confirmed)");
 }
 

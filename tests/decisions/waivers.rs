@@ -67,10 +67,10 @@ fn an_acceptance_covers_the_evidence_that_was_shown() {
     // An acceptance is no waiver, and does not make a missing test exist.
     repo.accord("spec set account-lockout AC-001 waived").ok();
     repo.gate("").refuses("waiver-missing");
-    repo.accord(&format!("spec accept account-lockout AC-001 --evidence tests/no.rs::such {WHY}"))
-        .ok()
-        .says("warning");
-    repo.gate("").refuses("incomplete-scope");
+    let accept = format!("spec accept account-lockout AC-001 --evidence t.py::test_a {WHY}");
+    repo.accord(&accept).exits(1).says("there is no test");
+    repo.write("t.py", "def test_a():\n    assert a()\n").accord(&accept).ok();
+    repo.write("t.py", "").gate("").refuses("incomplete-scope");
 }
 
 #[test]
@@ -89,14 +89,14 @@ fn a_decision_that_cannot_be_made_changes_nothing() {
     let repo = feature();
     for (line, code, cause) in [
         ("spec waive account-lockout AC-001".to_owned(), 2, "--reason"),
-        ("spec waive account-lockout AC-001 --reason '  short    '".into(), 2, "at least 10"),
+        ("spec waive account-lockout AC-001 --reason ' '".into(), 2, "takes a reason"),
         (
-            "spec accept account-lockout AC-001 --evidence README.md --reason no".into(),
+            "spec accept account-lockout AC-001 --evidence README.md --reason ''".into(),
             2,
-            "at least 10",
+            "takes a reason",
         ),
-        ("retire account-lockout --reason no".into(), 2, "at least 10"),
-        ("allow README.md --reason no".into(), 2, "at least 10"),
+        ("retire account-lockout --reason ''".into(), 2, "takes a reason"),
+        ("allow README.md --reason ''".into(), 2, "takes a reason"),
         (format!("spec waive account-lockout AC-009 {WHY}"), 2, "no criterion AC-009"),
         (format!("spec waive other AC-001 {WHY}"), 2, "no spec `other`"),
         (format!("spec waive account-lockout AC-001 {WHY} --key nowhere"), 2, "no such file"),

@@ -33,7 +33,7 @@ fn the_json_has_the_promised_fields() {
         finding,
         &json!({"code": "incomplete-scope", "severity": "error", "path": SPEC, "line": line}),
     );
-    assert!(finding["help"].as_str().unwrap().contains("accord spec set account-lockout AC-001"));
+    assert!(finding["help"].as_str().unwrap().contains("run: accord prove"));
     repo.accord("gate")
         .says("error[incomplete-scope]")
         .says(&format!("{SPEC}:{line}"))

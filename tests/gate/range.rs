@@ -49,7 +49,8 @@ fn a_head_is_judged_by_its_objects_whatever_is_checked_out() {
 #[test]
 fn an_ignored_file_is_no_evidence() {
     let repo = Sandbox::repo();
-    repo.start_feature("work").write(".gitignore", "tests/\n").finish_feature();
+    repo.start_feature("work").finish_feature().write(".gitignore", "tests/\n");
+    repo.git("rm -rq --cached tests").ok();
     repo.gate("").refuses("evidence-not-found");
     repo.write(".gitignore", "").gate("").passes("PASS");
 }

@@ -33,7 +33,7 @@ fn only_a_tag_or_a_person_lets_a_marker_through() {
         repo.gate("").refuses("review-marker");
     }
     repo.gate("").says("suggestion (a guess)");
-    repo.accord("review submit").ok();
+    repo.with_env("AI_AGENT", "1").accord("review submit").ok();
     assert_eq!(repo.gate("").codes("error"), ["review-marker"]);
     repo.accord(&format!("review resolve {} --class suggestion", first_id(&repo))).ok();
     repo.write("b.rs", "// REVIEW(rule): no unwrap\n\n// REVIEW(suggestion): inline it\n");
@@ -58,7 +58,7 @@ fn an_item_stays_open_whatever_happens_to_its_comment() {
 }
 
 #[test]
-fn a_merge_waits_until_the_remark_is_resolved_and_stripped() {
+fn a_merge_waits_until_the_remark_is_resolved() {
     let (repo, id) = with_marker();
     repo.accord("hooks install").ok();
     let before = repo.rev("main");
@@ -67,8 +67,6 @@ fn a_merge_waits_until_the_remark_is_resolved_and_stripped() {
     assert_eq!(repo.rev("main"), before);
     repo.sh("git merge --abort && git switch -q work").ok();
     resolve(&repo, &id);
-    repo.gate("").refuses("review-marker").says("resolved marker");
-    repo.accord("review strip").ok();
     repo.commit("Fix");
     repo.git("switch -q main").ok();
     repo.git("merge --no-ff work").ok().never_says("review-");

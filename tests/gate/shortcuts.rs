@@ -28,8 +28,7 @@ fn honest() -> Sandbox {
 
     repo.git("switch -q -c honest").ok();
     let wishes = "--wish 'No guessing' --wish 'A notice'";
-    repo.accord(&format!("new 'Account lockout' --task AUTH-0001 {wishes} --criterion '{REQUIREMENT}' --criterion 'The code is clean.'")).ok();
-    repo.edit(SPEC, "  Scenario: AC-002", "  @guard\n  Scenario: AC-002");
+    repo.accord(&format!("new 'Account lockout' --task AUTH-0001 {wishes} --criterion '{REQUIREMENT}' --criterion 'The code is clean. @guard'")).ok();
     repo.accord("spec approve account-lockout").ok();
     repo.commit("Describe the feature");
     repo.finish_feature();

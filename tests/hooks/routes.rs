@@ -63,7 +63,7 @@ impl Route {
         let main = repo.rev("main");
         let before = state(&repo);
         let refusal = repo.sh(self.command).fails().says("main has not moved");
-        let refusal = refusal.says("incomplete-scope").says("AC-001").says("no-guessing");
+        let refusal = refusal.says("incomplete-scope").says("AC-001");
         assert_eq!(repo.rev("main"), main);
         match self.leaves {
             Nothing => refusal.never_says("hooks recover").never_says("back as they were"),

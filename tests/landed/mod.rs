@@ -1,6 +1,7 @@
 //! What has landed goes on holding, under the settings that `init` writes.
 
 mod edits;
+mod promises;
 mod regressions;
 mod status;
 mod superseding;
@@ -8,9 +9,9 @@ mod wishes;
 
 use crate::sandbox::Sandbox;
 
-const CODE: &str = "shop.py";
-const LOCK_TESTS: &str = "test_lock.py";
-const LOCK_SPEC: &str = "wiki/specs/lock.md";
+pub(crate) const CODE: &str = "shop.py";
+pub(crate) const LOCK_TESTS: &str = "test_lock.py";
+pub(crate) const LOCK_SPEC: &str = "wiki/specs/lock.md";
 
 /// Stands in for pytest, which these tests do without. It knows `def f(): return N` in the code,
 /// and `assert f() == N` and `NAME = N` in tests. Each start is counted outside the repository.
@@ -34,12 +35,12 @@ END { finish(); print "</testsuite>" }' shop.py "$@" >"$report"
 "#;
 
 /// `main` has the landed specs `lock` and `cart`, and a branch `change` is checked out.
-fn with_landed_specs() -> Sandbox {
+pub(crate) fn with_landed_specs() -> Sandbox {
     with_landed_specs_and("")
 }
 
 /// The same, with `more` added to the settings.
-fn with_landed_specs_and(more: &str) -> Sandbox {
+pub(crate) fn with_landed_specs_and(more: &str) -> Sandbox {
     let work = Sandbox::repo();
     work.accord("init").ok();
     let pytest = "# command = \"pytest --junitxml={junit} {files}\"";
@@ -76,7 +77,7 @@ fn finish(work: &Sandbox, slug: &str, evidence: &str) {
 }
 
 /// Commits all, and merges this branch into `main`, which is then checked out.
-fn merge(work: &Sandbox) -> crate::sandbox::Run {
+pub(crate) fn merge(work: &Sandbox) -> crate::sandbox::Run {
     work.commit("Work");
     work.sh("git switch -q main && git merge --no-ff -")
 }

@@ -51,8 +51,7 @@ fn a_known_failure_shows_on_its_own_code_alone() {
 #[test]
 fn work_that_has_not_landed_is_not_called_so() {
     let work = with_landed_specs();
-    work.accord("new mail --criterion 'It mails.'").ok();
-    work.edit("wiki/specs/mail.md", "  Scenario", "  @guard\n  Scenario");
+    work.accord("new mail --criterion 'It mails. @guard'").ok();
     work.accord("spec approve mail").ok();
     work.accord("spec set mail AC-001 implemented --evidence test_cart.py::test_holds").ok();
     work.write("mail.py", "").accord("status").ok().says("open: AC-001").never_says("landed");

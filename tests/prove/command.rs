@@ -36,7 +36,7 @@ fn a_pass_changes_only_the_cell_and_leaves_the_index_alone() {
     let finished = format!("\u{feff}{}", work.read(&spec_path("lock")).replace('\n', "\r\n"));
     work.write(&spec_path("lock"), finished.replace("implemented", "in-progress"));
     let status = work.git("status --porcelain").ok().stdout;
-    work.accord("-C wiki prove").ok().says("Set lock AC-001 to implemented");
+    work.accord("-C wiki prove").ok().says("Set lock/AC-001 to implemented");
     assert_eq!(work.read(&spec_path("lock")), finished);
     assert_eq!(work.git("status --porcelain").ok().stdout, status);
 }
@@ -51,7 +51,7 @@ fn it_runs_what_is_in_scope_or_named_and_fails_on_nothing() {
     work.accord("prove nowhere").exits(2).says("there is no spec `nowhere`");
 
     work.accord("new 'Account lockout' --task AUTH-0001 --criterion 'It locks.'").ok();
-    work.accord("prove").exits(1).says("nothing to run").says("cite a test");
+    work.accord("prove").exits(1).says("nothing to run").says("in the name of its test");
     work.accord("spec set account-lockout AC-001 in-progress --evidence check:lock").ok();
     work.write("lock.txt", "ok\n");
     for name in ["", "account-lockout", "AUTH-0001", SPEC] {

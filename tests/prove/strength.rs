@@ -89,7 +89,7 @@ fn a_check_that_only_sees_that_a_file_exists_is_refused_by_the_hooks_too() {
     let work = checked_by("test -f lock.txt", "");
     work.accord("hooks install").ok();
     work.edit("wiki/specs/lock.md", "implemented", "in-progress");
-    work.accord("prove").exits(1).says("Weak AC-001").says("-ok");
+    work.accord("prove").exits(1).says("Weak lock/AC-001").says("-ok");
     assert_eq!(statuses(&work, "lock"), ["in-progress"]);
     work.gate("").refuses("weak-test");
     work.edit("wiki/specs/lock.md", "in-progress", "implemented").commit("Finish");
@@ -108,7 +108,7 @@ fn a_check_that_only_sees_that_a_file_exists_is_refused_by_the_hooks_too() {
 #[test]
 fn the_setting_and_the_guard_tag_let_a_weak_check_through() {
     let warned = checked_by("true", "[proof]\nstrength = 'warn'\n");
-    warned.accord("prove").ok().says("Warning AC-001");
+    warned.accord("prove").ok().says("Warning lock/AC-001");
     assert_eq!(warned.gate("").passes("PASS").codes("warning"), ["weak-test"]);
     let off = checked_by("true", "[proof]\nstrength = 'off'\n");
     off.accord("prove").ok().never_says("wrong version");
@@ -122,9 +122,9 @@ fn the_setting_and_the_guard_tag_let_a_weak_check_through() {
 #[test]
 fn wrong_versions_are_tried_again_only_when_the_code_changes() {
     let work = checked_by("grep ok lock.txt", "");
-    work.accord("prove").ok().says("wrong version 1").says("Noticed AC-001");
+    work.accord("prove").ok().says("wrong version 1").says("Noticed lock/AC-001");
     work.commit("Finish");
-    work.accord("prove").ok().never_says("wrong version").says("Noticed AC-001");
+    work.accord("prove").ok().never_says("wrong version").says("Noticed lock/AC-001");
     work.gate("").passes("PASS");
     work.write("lock.txt", "ok again\n");
     work.accord("prove").ok().says("wrong version 1");

@@ -100,7 +100,9 @@ fn a_measurement_is_met_by_its_number_and_never_by_exit_zero() {
 #[test]
 fn the_gate_reads_the_files_of_a_static_wish_itself() {
     let repo = feature(false, false);
+    repo.write("docs/lock.md", "Soon");
     link(&repo, "--proof docs/lock.md --contains 'five `*` tries' --lacks __soon__");
+    repo.sh("rm -r docs").ok();
     set(&repo, "met");
     repo.gate("").refuses("evidence-not-found");
     for wrong in [&b"six tries"[..], b"five `*` tries __soon__", b"five `*` tries\0"] {
@@ -220,7 +222,11 @@ fn an_approved_wish_keeps_its_check() {
 #[test]
 fn a_mistyped_check_may_be_corrected() {
     let repo = feature(true, false);
-    link(&repo, "--proof check:raedy");
+    repo.accord("expect link AUTH-0001 no-guessing --proof check:raedy")
+        .exits(1)
+        .says("`check:ready`");
+    link(&repo, "--proof check:ready");
+    repo.edit(WISHES, "check:ready", "check:raedy");
     prove(&repo, 1, "missed");
     repo.write("ready", "yes").commit("Record the miss");
     link(&repo, "--proof check:ready");

@@ -138,6 +138,7 @@ fn importing_several_plans_and_a_changed_one() {
 #[test]
 fn editing_wishes() {
     let repo = feature();
+    repo.write(TESTS, "#[test]\nfn locks_on_fifth() {\n    assert!(shop::is_locked(5));\n}\n");
     repo.edit(SPEC, "AC-001", "AC-002").edit(SPEC, "Five", "Six");
     FaultInjector::new(&repo)
         .survives("expect add AUTH-0001 'A mail is sent'")

@@ -160,7 +160,7 @@ fn a_worktree_with_the_only_copy_of_an_ignored_document_stays() {
     let repo = scripted(BUILDS, "");
     repo.write(".gitignore", "datarim/\n").commit("Ignore the tasks");
     let worktree = repo.approved_feature().approved_run();
-    repo.accord(&format!("apply {RUN}")).ok().says(&format!("git ignores {WISHES}"));
+    repo.accord(&format!("apply {RUN}")).ok().says("git ignores datarim/tasks/AUTH-0001-");
     assert_ne!(worktree.read(WISHES), repo.read(WISHES));
 }
 

@@ -80,10 +80,9 @@ fn a_draft_under_another_name_is_taken_and_all_else_is_undone() {
 #[test]
 fn an_unsound_draft_goes_back_with_its_faults_and_never_to_a_person() {
     let repo = task(WRITES, "");
-    repo.sibling("notes")
-        .write("draft", DRAFT.replace("Scenario: AC-001 Locks\nThen it locks\n", ""));
+    repo.sibling("notes").write("draft", DRAFT.replace("Then it locks\n", ""));
     repo.driven("run AUTH-0001").stops("failed", 1);
-    assert!(repo.noted("architect-1").contains("AC-001 has no scenario"));
+    assert!(repo.noted("architect-1").contains("no steps"));
     repo.sibling("notes").write("draft", b"# Spec: Caf\xe9\n");
     repo.driven("run AUTH-0001").stops("failed", 1).says("UTF-8");
     task("true", "").driven("run AUTH-0001").stops("failed", 1).says("no spec was written");
@@ -226,8 +225,11 @@ const PLAN: &str = "# Lockout\n\n## Acceptance criteria\n\n- It locks.\n- It unl
 
 #[test]
 fn import_has_the_architect_fill_in_scenarios_and_reports_drift() {
-    let edits = r#"sed -e 's/Then It locks./Given five failures\
-Then it is locked/' -e 's/| It unlocks. /| It sings. /' "$ACCORD_SPEC" >new; mv new "$ACCORD_SPEC"; echo x >stray"#;
+    let edits = r#"sed -e 's/^## Files/Scenario: AC-001 Locks\
+Given five failures\
+Then it is locked\
+\
+&/' -e 's/| It unlocks. /| It sings. /' "$ACCORD_SPEC" >new; mv new "$ACCORD_SPEC"; echo x >stray"#;
     let repo = scripted(&format!("architect-*) {edits} ;;"), "");
     let run = repo.write("plan.md", PLAN).driven("import plan.md --agent").ok();
     assert!(repo.read(SPEC).contains("Given five failures") && !repo.exists("stray"));

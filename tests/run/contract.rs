@@ -158,7 +158,7 @@ fn a_changed_prd_or_spec_stops_the_run_until_it_is_resumed_with_fresh_tests() {
     repo.driven("resume account-lockout-1").stops("awaiting_approval", 3);
     assert_eq!(repo.noted("calls").matches("test-writer").count(), 2);
 
-    repo.edit(SPEC, "Then It locks.", "Then it locks at once.");
+    repo.add_scenario().edit(SPEC, "Then it locks", "Then it locks at once");
     repo.driven("resume account-lockout-1").stops("waiting", 3).says("changed during the run");
     repo.driven("resume account-lockout-1").stops("failed", 1).says("only an approved spec");
     approve(&repo).driven("resume account-lockout-1").stops("awaiting_approval", 3);
@@ -172,7 +172,7 @@ fn stage_routing_picks_back_end_and_model_and_adds_only_required_reviewers() {
     );
     let routes =
         "- editor: command/big\n- security-reviewer: required\n- ui-reviewer: NOT required";
-    repo.edit(SPEC, "- editor: default", routes);
+    repo.edit(SPEC, "## Files", &format!("## Stage routing\n\n{routes}\n\n## Files"));
     let run = approve(&repo).driven(RUN).stops("awaiting_approval", 3);
     assert_eq!(run.worktree(&repo).read("model"), "big\n");
     assert_eq!(repo.noted("calls").matches("reviewer").count(), 2);

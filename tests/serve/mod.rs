@@ -2,6 +2,7 @@
 
 mod web;
 mod web_guards;
+mod web_holds;
 mod web_people;
 mod web_runs;
 mod web_schemas;

@@ -24,7 +24,7 @@ impl Key {
 
 #[derive(clap::Args)]
 pub(super) struct Reason {
-    /// Why you decided so; at least 10 characters
+    /// Why you decided so
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     reason: String,
     #[command(flatten)]

@@ -12,9 +12,7 @@ use owo_colors::OwoColorize;
 use crate::context::Context;
 use crate::logging::log_causes;
 use crate::output::Exit;
-use crate::render::{
-    describe_error, describe_findings, describe_verdict, help_line, sanitize, verdict_line,
-};
+use crate::render::{Length, describe_error, describe_verdict, help_line, sanitize, verdict_line};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -129,12 +127,12 @@ fn describe(verdict: &HookVerdict) -> String {
             let is_worth_saying = !report.findings.is_empty()
                 || checked.specs + checked.tasks + checked.rechecked + checked.rechecked_wishes > 0;
             return if is_worth_saying {
-                format!("{}{name} {}", describe_findings(&report.findings), verdict_line(result))
+                format!("{}{name} {}", Length::CutInHook.findings(report), verdict_line(result))
             } else {
                 String::new()
             };
         }
-        Ok(result) => describe_verdict(result),
+        Ok(result) => describe_verdict(result, Length::CutInHook),
         Err(error) => describe_error(error) + "\n",
     };
     text += &match verdict.on_failure {

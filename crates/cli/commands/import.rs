@@ -12,19 +12,23 @@ use accord_project::{Error, Result};
 
 use crate::context::Context;
 use crate::output::Exit;
-use crate::render::spec::{changed_rows, describe_left_out, suggest_approval, suggest_proof};
+use crate::render::spec::{
+    changed_rows, describe_left_out, describe_untestable, suggest_approval, suggest_proof,
+};
 use crate::render::{
     count, describe_error, failure_line, next_step, sanitize, sanitize_line, status_line, table,
+    warning_line,
 };
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-Example:
+Examples:
   accord import .cursor/plans/account_lockout_1a2b3c4d.plan.md
+  accord import tests
 
 With no PATH, offers the plans in .cursor/plans.")]
 pub(crate) struct Args {
-    /// A plan, or a folder of plans
+    /// A plan or a test file, or a folder of either
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Import every plan, except those whose to-dos are all done
@@ -121,8 +125,14 @@ fn pick(plans: &[Listed]) -> Result<Vec<PathBuf>> {
 }
 
 fn describe(report: &Report) -> String {
-    let whole =
-        |plan: &Imported| describe_plan(plan, report.dry_run) + &describe_left_out(&plan.left_out);
+    let whole = |plan: &Imported| match &plan.prd {
+        Some(prd) => {
+            describe_plan(plan, prd, report.dry_run)
+                + &describe_untestable(&plan.untestable)
+                + &describe_left_out(&plan.left_out)
+        }
+        None => describe_tests(plan, report.dry_run),
+    };
     let mut text: String = report.imported.iter().map(whole).collect();
     if !report.finished.is_empty() {
         let plans = count(report.finished.len(), "plan", "plans");
@@ -136,21 +146,45 @@ fn describe(report: &Report) -> String {
         plan.outcome == Outcome::Created || !changed_rows(&plan.changes).is_empty()
     };
     if !report.dry_run && report.imported.iter().any(has_new_contract) {
-        text += &next_step(
-            "read the criteria, which are the contract; then see what is open: accord gate",
-        );
         let slug = match &report.imported[..] {
             [plan] => plan.slug.to_string(),
             _ => "SLUG".into(),
         };
-        text.extend(report.gate.require_approval.then(|| suggest_approval(&slug)));
-        text.extend(report.gate.require_proof.then(|| suggest_proof(&slug)));
+        text += &match report.gate.require_approval {
+            true => suggest_approval(&slug),
+            false => next_step(format_args!(
+                "read the criteria, which are the contract: accord spec show {slug}"
+            )),
+        };
+        let has_plan = report.imported.iter().any(|it| it.prd.is_some());
+        text += &if has_plan { suggest_proof() } else { next_step("run the tests: accord prove") };
     }
     text
 }
 
-fn describe_plan(plan: &Imported, dry_run: bool) -> String {
-    let Imported { source, prd, .. } = plan;
+fn describe_tests(tests: &Imported, dry_run: bool) -> String {
+    let source = &tests.source;
+    let left = tests
+        .left_out
+        .iter()
+        .map(|it| warning_line("Left out", format_args!("{}::{}", it.path, it.text)));
+    let line = match tests.files.first() {
+        Some(spec) => {
+            let verb = match tests.outcome {
+                _ if dry_run => "Would write",
+                Outcome::Created => "Created",
+                _ => "Updated",
+            };
+            let added = count(tests.criteria, "criterion", "criteria");
+            status_line(verb, format_args!("{spec}: {added} from the tests in {source}"))
+        }
+        None => status_line("Fresh", format_args!("each test in {source} is cited already")),
+    };
+    line + &left.collect::<String>()
+}
+
+fn describe_plan(plan: &Imported, prd: &RepoPath, dry_run: bool) -> String {
+    let source = &plan.source;
     let files = |verb| -> String {
         plan.files
             .iter()
@@ -181,11 +215,17 @@ fn describe_plan(plan: &Imported, dry_run: bool) -> String {
             let basis = plan.basis.map(|basis| format!(" from its {basis}")).unwrap_or_default();
             let advice = spec.iter().filter(|_| plan.criteria == 0).map(|spec| {
                 next_step(format_args!(
-                    "the plan has nothing to derive criteria from; the gate refuses {spec} until \
-                     you write them"
+                    "the plan says nothing that a test could show; write criteria in {spec}, or have \
+                     your agent propose some with its tool `propose_criteria`"
                 ))
             });
-            status_line("Read", format_args!("{source}: {todos}, {criteria}{basis}"))
+            let steps = count(plan.steps.len(), "to-do is a step", "to-dos are steps");
+            let steps = if plan.steps.is_empty() {
+                String::new()
+            } else {
+                format!("; {steps}, kept in the PRD")
+            };
+            status_line("Read", format_args!("{source}: {todos}, {criteria}{basis}{steps}"))
                 + &files("Created")
                 + &advice.collect::<String>()
         }

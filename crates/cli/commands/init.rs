@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use accord_formats::expectations::Labels;
 use accord_project::Result;
 use accord_project::results::InitOutput;
 use accord_project::setup::init::{Initialized, ListedApprover, Options, XtaskSetup, init};
@@ -73,13 +72,6 @@ fn describe(result: &Initialized) -> String {
             text +=
                 &status_line("Proof", format_args!("{how}; cited tests must pass `accord prove`"));
         }
-        if settings.tasks.labels == Labels::Russian {
-            text += &status_line(
-                "Note",
-                "wishes get Datarim's Russian labels; for English, set `labels = \"en\"` in \
-                 accord.toml",
-            );
-        }
     }
     text.extend(result.approver.iter().map(describe_approver));
     match &result.xtask {
@@ -111,7 +103,9 @@ fn describe(result: &Initialized) -> String {
             "commit these files to the protected branch, where the gate reads its policy",
         );
     }
-    text + &next_step("accord new \"Your feature\" --criterion \"Something that a test can show\"")
+    text + &next_step(
+        "accord new \"Your feature\" --spec-only --criterion \"Something that a test can show\"",
+    )
 }
 
 fn describe_approver(ListedApprover { name, key, .. }: &ListedApprover) -> String {

@@ -1,4 +1,4 @@
-//! `completions` and `man`, which are generated from the definition of the command line.
+//! `man`, which is generated from the definition of the command line.
 
 use std::path::Path;
 
@@ -23,19 +23,8 @@ pub(super) enum ManualOutput {
     Folder(String),
 }
 
-pub(crate) fn completions(root: &Command, shell: clap_complete::Shell, context: &Context) -> Exit {
-    // The generators would offer hidden commands too.
-    let mut offered = Command::new("accord")
-        .version(env!("CARGO_PKG_VERSION"))
-        .args(root.get_arguments())
-        .subcommands(root.get_subcommands().filter(|command| !command.is_hide_set()));
-    let mut script = Vec::new();
-    clap_complete::generate(shell, &mut offered, "accord", &mut script);
-    print(ManualOutput::Script, &script, &context.out)
-}
-
 /// Prints `bytes` as they are, or with `--format json` as the one field of the result.
-fn print(field: fn(String) -> ManualOutput, bytes: &[u8], out: &Output) -> Exit {
+pub(super) fn print(field: fn(String) -> ManualOutput, bytes: &[u8], out: &Output) -> Exit {
     let text = String::from_utf8_lossy(bytes);
     if out.is_json() {
         out.print_result(&field(text.into_owned()), String::new);

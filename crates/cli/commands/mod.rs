@@ -3,6 +3,7 @@
 
 pub(crate) mod agents;
 pub(crate) mod allow;
+pub(crate) mod completions;
 pub(crate) mod confine;
 pub(crate) mod doctor;
 pub(crate) mod expect;
@@ -18,6 +19,7 @@ pub(crate) mod manual;
 pub(crate) mod mcp;
 pub(crate) mod new;
 pub(crate) mod prove;
+pub(crate) mod rename;
 pub(crate) mod retire;
 pub(crate) mod review;
 pub(crate) mod runs;

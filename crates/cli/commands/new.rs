@@ -14,7 +14,8 @@ use crate::render::{next_step, status_line};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-Example:
+Examples:
+  accord new \"Account lockout\" --spec-only --criterion \"Five failed logins lock the account\"
   accord new \"Account lockout\" --wish \"Guessing a password gets nowhere\" \\
       --criterion \"Five failed logins lock the account\"
 
@@ -27,9 +28,12 @@ pub(crate) struct Args {
     #[arg(long, value_name = "ID")]
     task: Option<TaskId>,
     /// Which files to create. L1: request and description. L2: also wishes. L3, L4: also PRD and
-    /// spec
-    #[arg(long, default_value = "L3")]
-    level: Level,
+    /// spec [default: L3]
+    #[arg(long)]
+    level: Option<Level>,
+    /// Write one file, the spec, and no task or PRD [default: `tasks.scaffold` in accord.toml]
+    #[arg(long, conflicts_with_all = ["task", "level"])]
+    spec_only: bool,
     /// The request, word for word [default: the title]
     #[arg(long, value_name = "TEXT", value_parser = non_empty, allow_hyphen_values = true)]
     brief: Option<String>,
@@ -45,10 +49,10 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Result<Exit> {
-    let Args { title, task, level, brief, wishes, criteria, supersedes } = args;
+    let Args { title, task, level, spec_only, brief, wishes, criteria, supersedes } = args;
     let result = scaffold(
         &context.project()?,
-        &Feature { title, task, level, brief, wishes, criteria, supersedes },
+        &Feature { title, task, level, spec_only, brief, wishes, criteria, supersedes },
     )?;
     context.out.warn(&result.warnings);
     context.out.print_result(&result, || describe(&result));
@@ -73,20 +77,13 @@ fn describe(result: &Scaffold) -> String {
     if result.spec.is_some() && result.gate.require_approval {
         text += &suggest_approval(slug);
     }
-    if result.spec.is_some() {
+    text.extend(result.spec.is_some().then(suggest_proof));
+    if let Some((task, wish)) = task.as_ref().zip(result.unlinked_wishes.first()) {
         text += &next_step(format_args!(
-            "build it, and cite each criterion's test: accord spec set {slug} AC-001 implemented \
-             --evidence PATH::TEST"
+            "say what proves each wish that is no criterion: accord expect link {task} {wish} \
+             --proof PATH::TEST"
         ));
     }
-    if result.spec.is_some() && result.gate.require_proof {
-        text += &suggest_proof(slug);
-    }
-    if let Some(wish) = result.wishes.first() {
-        text += &next_step(format_args!(
-            "check each wish, and record it: accord expect set {task} {wish} met --reason \"what \
-             you saw\""
-        ));
-    }
-    text + &next_step("see whether it may merge: accord gate")
+    text.extend(result.spec.is_none().then(|| next_step("see whether it may merge: accord gate")));
+    text
 }

@@ -13,12 +13,14 @@ use crate::render::status_line;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
+A new test is cited for the criterion that it names, as test_ac_001_locks does.
+
 Examples:
   accord prove                  what the change touches or names
   accord prove account-lockout  one spec and its task")]
 pub(crate) struct Args {
     /// A spec or a task [default: those that the change touches or names]
-    #[arg(value_name = "SLUG | ID")]
+    #[arg(value_name = "SLUG|ID")]
     name: Option<String>,
     /// Run the tests and checks of every spec and task
     #[arg(long, conflicts_with = "name")]
@@ -41,6 +43,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Result<Exit> {
         progress: &|step| context.out.eprint(status_line("Running", step).trim_end()),
     };
     let proved = prove(&context.project()?, &request)?;
+    context.out.warn(&proved.citations.warnings);
     context.out.print_result(&ProveOutput::from(&proved), || describe_proved(&proved));
     Ok(Exit::refused_if(!proved.has_passed()))
 }

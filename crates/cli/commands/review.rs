@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use accord_formats::review::{Class, ClassifiedBy};
+use accord_formats::shortened;
 use accord_gate::ReviewItemStatus;
-use accord_project::author::review::{self, ScanScope, Submitted};
+use accord_project::author::review::{self, Answer, Resolution, Resolved, ScanScope, Submitted};
 use accord_project::results::{
     ReviewListOutput, ReviewResolveOutput, ReviewSubmitOutput, review_route,
 };
@@ -38,17 +39,22 @@ Examples:
         #[arg(long, requires = "paths", conflicts_with = "exclude")]
         resume: bool,
     },
-    /// Close an item, or give it another class
+    /// Close items and remove their comments, or give them another class
     #[command(after_help = "\
 Examples:
   accord review resolve R-1a2b3c4d --reason \"The loop is bounded\"
+  accord review resolve 1a2b=\"The policy says five\" --all --reason fixed
   accord review resolve 1a2b --class suggestion")]
     Resolve {
-        /// The ID of an item or of an unrecorded comment; a unique prefix is enough
-        id: String,
-        /// What was done, or the answer; at least 10 characters
+        /// The ID of an item or of an unrecorded comment, or a unique start of it. `ID=TEXT` gives
+        /// it an answer of its own
+        #[arg(value_name = "ID", required_unless_present = "all")]
+        ids: Vec<String>,
+        /// Every remark that holds up this change
+        #[arg(long, conflicts_with = "class")]
+        all: bool,
+        /// What was done, or the answer
         #[arg(long, value_name = "TEXT", visible_aliases = ["note", "answer"])]
-        #[arg(required_unless_present = "class")]
         reason: Option<String>,
         /// Only set the class, and leave the item open: fix, spec, question, rule or suggestion
         #[arg(long)]
@@ -105,24 +111,18 @@ pub(crate) fn run(command: Command, context: &Context) -> Result<Exit> {
                 describe_submitted(&submitted, &removed)
             });
         }
-        Command::Resolve { id, reason, class, key } => {
-            let options = key.options(reason.as_deref().unwrap_or_default());
-            let result = review::resolve(&project, &id, class, options)?;
-            let item = &result.item;
-            out.print_result(&ReviewResolveOutput::from(&result), || {
-                let verb = match (result.changed, class) {
-                    (false, _) => "Unchanged",
-                    (true, None) => "Resolved",
-                    (true, Some(_)) => "Set",
-                };
-                let state =
-                    format!("{}, {}: {}", item.id, item.label(), review_route(item, &result.rules));
-                let line = status_line(verb, state);
-                if item.resolved && result.has_comment {
-                    line + &next_step("remove its comment: accord review strip")
-                } else {
-                    line
-                }
+        Command::Resolve { ids, all, reason, class, key } => {
+            let others = if all { review::open_in_change(&project)? } else { Vec::new() };
+            let reason = reason.as_deref().unwrap_or_default();
+            let typed = ids.iter().map(|id| id.split_once('=').unwrap_or((id, reason)));
+            let mut answers = Vec::from_iter(typed.map(|(id, reason)| Answer { id, reason }));
+            let rest = others.iter().filter(|id| !answers.iter().any(|it| id.starts_with(it.id)));
+            let rest = Vec::from_iter(rest.map(|id| Answer { id: id.as_str(), reason }));
+            answers.extend(rest);
+            let resolution = class.map_or(Resolution::Close, Resolution::Classify);
+            let results = review::resolve(&project, &answers, resolution, key.file())?;
+            out.print_result(&ReviewResolveOutput::from(&results[..]), || {
+                describe_resolved(&results)
             });
         }
     }
@@ -140,6 +140,30 @@ fn find_run(project: &Project, files: &Files, resume: bool) -> Result<Option<Jou
         _ if resume => Err(Error::invalid("--resume takes one run", "`accord runs` lists them")),
         _ => Ok(None),
     }
+}
+
+fn describe_resolved(results: &[Resolved]) -> String {
+    if results.is_empty() {
+        return "No remark is open.".into();
+    }
+    let line = |Resolved { item, changed, rules, .. }: &Resolved| {
+        let verb = if !changed {
+            "Unchanged"
+        } else if item.resolved {
+            "Resolved"
+        } else {
+            "Set"
+        };
+        let state =
+            if item.resolved { shortened(&item.text, 60) } else { review_route(item, rules) };
+        status_line(verb, format_args!("{}, {}: {state}", item.id, item.label()))
+    };
+    let text: String = results.iter().map(line).collect();
+    if results.iter().any(|it| it.item.resolved && it.has_comment) {
+        return text
+            + &next_step("another comment has the same words; both go once it is resolved too");
+    }
+    text + &next_step("commit this with your fix, so that the reviewer sees it in `accord status`")
 }
 
 fn describe_scan(items: &[ReviewItemStatus]) -> String {
@@ -166,11 +190,15 @@ fn describe_submitted(submitted: &Submitted, also: &str) -> String {
     let mut text = table(&submitted.items.iter().map(routed).collect::<Vec<_>>());
     text += &status_line("Recorded", count(submitted.recorded.len(), "new item", "new items"));
     text += also;
-    let mut open = submitted.items.iter().filter(|item| item.is_open()).peekable();
-    if open.peek().is_some() {
-        text += &next_step("close each open item: accord review resolve ID --reason TEXT");
+    if submitted.items.iter().any(ReviewItemStatus::is_open) {
+        text +=
+            &next_step("commit this; the author then runs: accord review resolve ID --reason TEXT");
     }
-    if open.any(|item| item.classified_by == ClassifiedBy::Guess) {
+    if submitted
+        .items
+        .iter()
+        .any(|item| !item.resolved && item.classified_by == ClassifiedBy::Guess)
+    {
         text += &next_step("confirm or correct a guess: accord review resolve ID --class CLASS");
     }
     text

@@ -49,6 +49,7 @@ const SCHEMAS: &[NamedSchema] = &[
     (&["new"], schema_of::<Scaffold>),
     (&["note"], schema_of::<RunSummary>),
     (&["prove"], schema_of::<results::ProveOutput<'_>>),
+    (&["rename"], schema_of::<accord_project::author::rename::Renamed>),
     (&["retire"], schema_of::<results::RetireOutput>),
     (&["review-resolve"], schema_of::<results::ReviewResolveOutput<'_>>),
     (&["review-scan"], schema_of::<results::ReviewListOutput>),

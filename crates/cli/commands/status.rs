@@ -8,19 +8,30 @@ use owo_colors::OwoColorize;
 
 use crate::context::Context;
 use crate::output::Exit;
-use crate::render::status::{describe_questions, describe_rules, review_row, spec_rows, task_row};
+use crate::render::status::{
+    describe_promises, describe_questions, describe_rules, describe_settled, review_row, spec_rows,
+    task_row,
+};
 use crate::render::{count, sanitize, table};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Show finished tasks and specs too
+    /// Show only the merged criteria that rest on these files or folders
+    #[arg(value_name = "PATH")]
+    paths: Vec<std::path::PathBuf>,
+    /// Show finished work too, and each merged criterion with its test
     #[arg(long)]
     all: bool,
 }
 
 pub(crate) fn run(args: &Args, context: &Context) -> Result<Exit> {
-    let status = StatusOutput::read(&context.project()?, args.all)?;
+    let status = StatusOutput::read(&context.project()?, args.all, &args.paths)?;
     context.out.print_result(&status, || {
+        match (args.paths.is_empty(), &status.work.holds[..]) {
+            (true, _) => {}
+            (false, []) => return "No merged criterion is known to rest on that.".into(),
+            (false, holds) => return describe_promises(holds),
+        }
         describe_questions(&status.work.questions) + &describe(&status.work, &status.runs)
     });
     Ok(Exit::Success)
@@ -41,7 +52,9 @@ fn describe(status: &Status, runs: &[RunSummary]) -> String {
         + &titled("Specs", spec_rows(&status.specs, &status.acceptance_coverage))
         + &describe_rules(&status.specs)
         + &titled("Tasks", status.tasks.iter().map(task_row).collect())
-        + &titled("Review items", status.reviews.iter().map(|it| review_row(it, 60)).collect());
+        + &titled("Review items", status.reviews.iter().map(|it| review_row(it, 60)).collect())
+        + &describe_settled(&status.settled_reviews)
+        + &describe_promises(&status.holds);
     let finished = status.finished;
     let hidden = format!(
         "`accord status --all` also shows {}.",
@@ -55,7 +68,7 @@ fn describe(status: &Status, runs: &[RunSummary]) -> String {
             "There is no spec or task yet. Start one with `accord new TITLE`.".into()
         }
         (false, 0) => text + "Nothing is open.",
-        (false, _) => format!("Nothing is open. {hidden}"),
+        (false, _) => format!("{text}Nothing is open. {hidden}"),
         (true, 0) => text + "`accord gate --all` gives each cause.",
         (true, _) => format!("{text}`accord gate --all` gives each cause; {hidden}"),
     }

@@ -1,12 +1,14 @@
 //! Escapes text that others wrote, so that it cannot drive a terminal, a report or a CI runner.
 
-/// Replaces each character that a terminal would obey. Use it on all text from a document, a user
-/// or an agent.
+/// Replaces each character that a terminal would obey; a line break or tab becomes a space. Use it
+/// on all text from a document, a user or an agent.
 pub(crate) fn sanitize(text: impl ToString) -> String {
-    text.to_string()
-        .chars()
-        .map(|c| if is_unsafe(c) { char::REPLACEMENT_CHARACTER } else { c })
-        .collect()
+    let plain = |c| match c {
+        '\n' | '\t' => ' ',
+        _ if is_unsafe(c) => char::REPLACEMENT_CHARACTER,
+        _ => c,
+    };
+    text.to_string().replace("\r\n", "\n").chars().map(plain).collect()
 }
 
 /// Writes as `\u` escapes the characters that JSON allows and a terminal would obey. The JSON

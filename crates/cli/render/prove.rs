@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use accord_formats::shortened;
 use accord_formats::spec::Strength;
 use accord_gate::{ClaimedBy, OldTest, Outcome, RequiredTest, Rerun, Target, TestRun};
+use accord_project::author::cite::Cited;
 use accord_project::prove::Proved;
-use accord_project::results::{citing_names, needs_by_target};
+use accord_project::results::needs_by_target;
 
 use super::escape::sanitize_output;
 use super::text::{count, failure_line, help_line, next_step, status_line, warning_line};
@@ -22,7 +24,9 @@ fn describe_test(
     required_tests: &[&RequiredTest],
     blocks: bool,
 ) -> String {
-    let test = format!("{target} ({})", citing_names(required_tests).join(", "));
+    let mut names = Vec::from_iter(required_tests.iter().map(|it| it.cited_by.full_name()));
+    names.dedup();
+    let test = format!("{target} ({})", names.join(", "));
     let is_met = required_tests
         .iter()
         .all(|it| it.claimed_by != ClaimedBy::Landed || it.is_met_by(test_run));
@@ -61,7 +65,10 @@ fn describe_test(
 
 /// The result of `prove`: each test, each status that changed, and what to do next.
 pub(crate) fn describe_proved(proved: &Proved) -> String {
-    let mut text = String::new();
+    let cited = |it: &Cited| {
+        status_line("Cited", format_args!("{} for {}/{}", it.evidence, it.spec, it.id))
+    };
+    let mut text: String = proved.citations.cited.iter().map(cited).collect();
     let required_tests = needs_by_target(&proved.report);
     for (target, test_run) in &proved.test_runs {
         let required_tests = required_tests.get(target).map_or(&[][..], Vec::as_slice);
@@ -84,7 +91,7 @@ pub(crate) fn describe_proved(proved: &Proved) -> String {
     }
     let blocks = proved.has_weak_test();
     for (check, target, result) in proved.strengths() {
-        let line = format!("{}: {target} {result}", check.cited_by);
+        let line = format!("{}: {target} {result}", check.cited_by.full_name());
         text += &match result.strength() {
             Strength::Noticed | Strength::Exempt => status_line("Noticed", line),
             Strength::Unnoticed if blocks => failure_line("Weak", line),
@@ -94,7 +101,7 @@ pub(crate) fn describe_proved(proved: &Proved) -> String {
     }
     text.extend(proved.problems().iter().map(|problem| failure_line("Unproven", problem)));
     for change in &proved.changes {
-        text += &status_line("Set", format_args!("{} {} to {}", change.spec, change.id, change.to));
+        text += &status_line("Set", format_args!("{}/{} to {}", change.spec, change.id, change.to));
     }
     for wish in &proved.wishes {
         let line = format!("{} `{}` is {}: {}", wish.task, wish.id, wish.status, wish.summary);
@@ -126,8 +133,8 @@ fn summarize(proved: &Proved) -> String {
             "the change touches no spec or task, nor a file that one cites or lists; name one, or \
              pass --all"
         } else {
-            "write each cited test, or cite a test or a check: accord spec set SLUG AC in-progress \
-             --evidence PATH::TEST"
+            "put each criterion's ID in the name of its test, as in `test_ac_001_locks`, or cite any \
+             test or check: accord spec set SLUG AC in-progress --evidence PATH::TEST"
         };
         return format!("There is nothing to run.\n{}", help_line(step));
     }
@@ -143,12 +150,21 @@ fn summarize(proved: &Proved) -> String {
     let for_weak = weak.first().map(|(.., result)| {
         format!("{}, then run this again; for other ways: accord explain weak-test", result.help())
     });
+    let rows = proved.report.acceptance_coverage.iter();
+    let uncited = rows.filter(|row| row.is_open() && row.evidence.is_empty());
+    let uncited = Vec::from_iter(uncited.map(|row| format!("{}/{}", row.spec, row.id)));
+    let for_uncited = (!uncited.is_empty()).then(|| {
+        format!("name a test after {}, then run this again", shortened(&uncited.join(", "), 200))
+    });
     let step = if let Some(step) = &for_weak {
         step
     } else if proved.has_never_red() {
-        "make each test that is not red check what the change adds, or tag its scenario `@guard`"
+        "make each test that is not red check what the change adds, or end its requirement with \
+         `@guard`"
+    } else if let Some(step) = for_uncited.as_ref().filter(|_| proved.has_passed()) {
+        step
     } else if proved.has_passed() {
-        "see whether it may merge: accord gate"
+        "commit, and merge; `accord gate` shows whether git will accept it"
     } else if broken > 0
         || proved.test_runs.values().any(|test_run| test_run.rerun == Some(Rerun::PassesOnBase))
     {

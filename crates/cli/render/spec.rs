@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use accord_formats::shortened;
 use accord_gate::SpecState;
-use accord_project::author::generate::{Changes, LeftOut};
+use accord_project::author::generate::{Changes, LeftOut, UntestableCriterion};
 use accord_project::decisions::approval::{
     Entry, Log, Overview, Rebased, RebasedApproval, StateChange, StateChanged, Written,
 };
@@ -114,7 +114,12 @@ pub(crate) fn describe_state_change(
     }
     let spec = &overview.spec;
     let digest = overview.digest.cut(DIGITS);
-    text += &status_line(verb, format_args!("{spec}, contract {digest}; it is {}", overview.state));
+    let state = if step == StateChange::Approve {
+        String::new()
+    } else {
+        format!("; it is {}", overview.state)
+    };
+    text += &status_line(verb, format_args!("{spec}, contract {digest}{state}"));
     match run.map(|state| (&state.start.run, state.progress.end.as_ref().map(|end| end.status))) {
         Some((run, None)) => {
             text + &next_step(format_args!("let its run go on: accord resume {run}"))
@@ -244,8 +249,32 @@ pub(crate) fn suggest_approval(slug: impl Display) -> String {
     ))
 }
 
-pub(crate) fn suggest_proof(slug: impl Display) -> String {
-    next_step(format_args!("once it is built, run the cited tests: accord prove {slug}"))
+pub(crate) fn suggest_proof() -> String {
+    next_step(
+        "build it, with `ac_001` or `AC-001` in the name of that criterion's test, then: \
+         accord prove",
+    )
+}
+
+/// The criteria that no test could show, with what to do about each kind.
+pub(crate) fn describe_untestable(criteria: &[UntestableCriterion]) -> String {
+    let mut sorted = Vec::from_iter(criteria);
+    sorted.sort_by_key(|criterion| criterion.kind);
+    let mut text = String::new();
+    for alike in sorted.chunk_by(|a, b| a.kind == b.kind) {
+        for UntestableCriterion { id, requirement, .. } in alike {
+            text += &warning_line(
+                "No test",
+                format_args!("could show {id}: {}", shortened(requirement, 80)),
+            );
+        }
+        text.extend(alike.first().map(|first| next_step(first.help)));
+    }
+    if !criteria.is_empty() {
+        text +=
+            &next_step("or have your agent offer better ones, with its tool `propose_criteria`");
+    }
+    text
 }
 
 /// The line that says where a decision was recorded.

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use accord_formats::expectations::WishStatus;
 use accord_formats::{Slug, shortened};
-use accord_gate::{Coverage, ReviewItemStatus, SpecReport, TaskReport, WishVerdict};
+use accord_gate::{Coverage, ReviewAnswer, ReviewItemStatus, SpecReport, TaskReport, WishVerdict};
 use accord_project::agents::questions::Question;
+use accord_project::inspect::promises::{Link, Promise};
 use accord_project::inspect::task::{TaskProgress, TaskState};
 use owo_colors::OwoColorize;
 
@@ -110,4 +111,49 @@ pub(crate) fn describe_questions(open: &[Question]) -> String {
         text += &format!("     To answer: accord agents answer {id} TEXT\n");
     }
     if text.is_empty() { text } else { format!("{}\n{text}\n", "Questions from agents".bold()) }
+}
+
+/// Each remark that is dealt with, and below it the answer and the commit that has it.
+pub(crate) fn describe_settled(items: &[ReviewItemStatus]) -> String {
+    let mut text = String::new();
+    for item in items {
+        text += &format!(
+            "  {}\n",
+            sanitize(format_args!("{}  {}:{}  {}", item.id, item.path, item.line, item.text))
+        );
+        text += &format!("    {}\n", sanitize(describe_answer(item)).green());
+    }
+    if text.is_empty() { text } else { format!("{}\n{text}\n", "Settled remarks".bold()) }
+}
+
+/// Who answered `item` and in which commit, or else why it needs no answer.
+pub(crate) fn describe_answer(item: &ReviewItemStatus) -> String {
+    match &item.answer {
+        Some(ReviewAnswer { who, text, commit: Some(commit), .. }) => {
+            format!("{who}, in {commit:.10}: {text}")
+        }
+        Some(ReviewAnswer { who, text, commit: None, .. }) => {
+            format!("{who}, not committed yet: {text}")
+        }
+        None if item.is_open() => format!("open: {}", item.label()),
+        None => format!("noted as a {}", item.class),
+    }
+}
+
+/// The criteria that hold today, by spec, each with its evidence.
+pub(crate) fn describe_promises(promises: &[Promise]) -> String {
+    let mut text = String::new();
+    for Promise { spec, id, requirement, evidence, covered, link } in promises {
+        let fails = if *covered { String::new() } else { format!(" {}", "(fails)".red()) };
+        text += &format!("  {}{fails}\n", sanitize(format_args!("{spec}/{id}  {requirement}")));
+        let evidence = Vec::from_iter(evidence.iter().map(ToString::to_string)).join(", ");
+        let why = match link {
+            Some(Link::Listed) => " (its spec lists the file)",
+            Some(Link::Called) => " (it calls code in the file)",
+            Some(Link::Committed) => " (its spec and the file share a commit)",
+            Some(Link::Cited) | None => "",
+        };
+        text += &format!("    {}\n", sanitize(evidence + why).dimmed());
+    }
+    if text.is_empty() { text } else { format!("{}\n{text}\n", "What holds today".bold()) }
 }

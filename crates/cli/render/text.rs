@@ -32,7 +32,9 @@ pub(crate) fn next_step(step: impl ToString) -> String {
 }
 
 fn labelled_line(label: impl Display, text: impl ToString) -> String {
-    format!("{label:>9} {}\n", sanitize(text))
+    // A command of several lines would mean something else on one.
+    let lines = Vec::from_iter(text.to_string().trim_end().lines().map(sanitize));
+    format!("{label:>9} {}\n", lines.join("\n          "))
 }
 
 /// A heading and its items, or nothing if there are none.

@@ -208,6 +208,28 @@ impl CriterionId {
         text.split(|c: char| !c.is_alphanumeric() && !is_hyphen(c)).filter_map(Self::read)
     }
 
+    /// The IDs in a test's name, title or comment: `AC-1`, `test_ac_001_locks` or `TestAC001`. Each
+    /// comes with the word before it if it is written as `account-lockout/AC-001`.
+    pub fn all_in_test(text: &str) -> impl Iterator<Item = (Option<&str>, CriterionId)> {
+        text.match_indices(['a', 'A']).filter_map(|(at, first)| {
+            let (before, rest) = text.split_at_checked(at)?;
+            let rest = rest.get(1..)?.strip_prefix(['c', 'C'])?;
+            let starts_word = !before.ends_with(char::is_alphanumeric)
+                || (first == "A" && before.ends_with(char::is_lowercase));
+            let joined = rest.strip_prefix(|c| is_hyphen(c) || c == '_');
+            let number = joined.or(rest.strip_prefix(' ')).unwrap_or(rest);
+            let after = number.trim_start_matches(|c: char| c.is_ascii_digit());
+            let digits = number.strip_suffix(after)?;
+            // `ac3` and `ac_3d` are other words.
+            let is_id = starts_word
+                && (joined.is_some() || digits.len() >= 3)
+                && !after.starts_with(char::is_lowercase);
+            let is_gap = |c: char| !c.is_alphanumeric() && !"-_".contains(c);
+            let spec = before.strip_suffix('/').and_then(|it| it.rsplit(is_gap).next());
+            Some((spec, Self(digits.parse().ok().filter(|_| is_id)?)))
+        })
+    }
+
     /// The ID as an expectations file writes it: `V-AC-3`.
     pub fn as_link(self) -> String {
         format!("V-AC-{}", self.0)

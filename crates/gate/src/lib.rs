@@ -52,7 +52,8 @@ pub use input::{
 };
 pub use judge::judge;
 pub use records::{
-    Decisions, ReviewItemStatus, SpecState, Trust, is_signed_or_landed, read_record, recorded_items,
+    Decisions, ReviewAnswer, ReviewItemStatus, SpecState, Trust, is_signed_or_landed, read_record,
+    recorded_items,
 };
 pub use report::{
     ChangedScript, Checked, Coverage, EvidenceResult, Report, ReportData, SpecReport, TaskReport,

@@ -105,7 +105,7 @@ pub(crate) fn with_frontmatter(text: Text, fields: &[(&str, Option<String>)]) ->
 pub(crate) fn describe_finding(Finding { place, message, help, diff, .. }: &Finding) -> String {
     let diff =
         String::from_iter(diff.iter().flat_map(|it| it.lines()).map(|it| format!("\n    {it}")));
-    format!("{}:{}: {message}; {help}{diff}", place.path, place.line)
+    format!("{}:{}: {}; {help}{diff}", place.path, place.line, message.trim_end_matches('.'))
 }
 
 /// An error's message, and a line for each of its findings.

@@ -6,7 +6,7 @@ use accord_engine::{Checks, HandEdit, StepInput, Work};
 use accord_formats::review::{Class, markers};
 use accord_formats::{RepoPath, one_line, shortened, wording};
 use accord_gate::{ReviewItemStatus, Selection};
-use accord_project::author::review::{self, ScanScope};
+use accord_project::author::review::{self, Answer, Resolution, ScanScope};
 use accord_project::decisions::decide::DecisionOptions;
 use accord_project::judge::gate::{self, Range};
 use accord_project::{Project, Result};
@@ -41,7 +41,7 @@ pub(crate) fn untriaged(
 /// Stores a review item for each comment in the files that the run has changed.
 pub(crate) fn store(project: &Project, tree: Worktree<'_>) -> Result<()> {
     if let Some(paths) = files_to_scan(tree)? {
-        review::submit(project, &ScanScope { paths: &paths, exclude: &[] })?;
+        review::record_for_triage(project, &ScanScope { paths: &paths, exclude: &[] })?;
     }
     Ok(())
 }
@@ -94,8 +94,13 @@ pub(crate) fn close_all(
             why += &format!(" The builder said: {}", shortened(&one_line(&work.reply), MAX_REPLY));
         }
         let harmless = class.filter(|class| !class.needs_action());
-        let options = DecisionOptions { reason: &why, ..approval };
-        review::resolve(project, item.id.as_str(), harmless, options)?;
+        let resolution = harmless.map_or(Resolution::CloseOnly, Resolution::Classify);
+        review::resolve(
+            project,
+            &[Answer { id: item.id.as_str(), reason: &why }],
+            resolution,
+            approval.key,
+        )?;
     }
     Ok(())
 }

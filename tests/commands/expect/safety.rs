@@ -109,7 +109,7 @@ fn bad_arguments_change_nothing() {
         ("set AUTH-0001 lock done --reason seen", 2, "pending, met"),
         ("set AUTH-0001 lock met", 2, "--reason"),
         ("set AUTH-0001 lock met --reason ''", 2, "cannot be empty"),
-        ("override AUTH-0001 lock --reason 'коротко      '", 2, "10 characters"),
+        ("override AUTH-0001 lock --reason '  '", 2, "takes a reason"),
         ("override AUTH-0001 reset --reason 'long enough to count'", 1, "partial or missed"),
     ] {
         repo.accord(&format!("expect {line}")).exits(code).says(cause);

@@ -28,10 +28,10 @@ fn set_keeps_a_title_with_marks_as_text() {
 #[test]
 fn set_warns_of_a_claim_that_the_gate_will_refuse() {
     let repo = branch();
-    repo.write(SPEC, spec(&[("", "")]));
+    repo.write(SPEC, spec(&[("", "")])).write("t.py", "def test_a():\n    pass\n");
     for (claim, warning) in [
         ("implemented", "no-evidence"),
-        ("implemented --evidence tests/lockout.rs::gone", "evidence-not-found"),
+        ("implemented --evidence t.py::test_a", "test-hollow"),
         ("waived", "no person has waived it"),
     ] {
         let run = repo.accord(&format!("spec set account-lockout AC-001 {claim}"));

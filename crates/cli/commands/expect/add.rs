@@ -2,9 +2,10 @@
 
 use accord_formats::expectations::{EvidenceType, Wish};
 use accord_formats::{CriterionId, TaskId, WishId};
-use accord_project::Result;
+use accord_project::author::evidence;
 use accord_project::author::expect::{self, Edited, NewWish};
 use accord_project::results::{WishSyncOutput, WishesOutput};
+use accord_project::{Result, Warning};
 
 use super::link::ProofFlags;
 use crate::commands::flags::non_empty;
@@ -34,16 +35,19 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: Args, context: &Context) -> Result<()> {
     let Args { task, text, verify, id, proof, link } = args;
-    let proof = proof.into_proof();
+    let project = context.project()?;
+    let proof = proof.into_proof(&project);
     let evidence_type = proof.evidence_type.unwrap_or(EvidenceType::Empirical);
     let edited = expect::add(
-        &context.project()?,
+        &project,
         &task,
         NewWish { text, verify, id, evidence_type, links: link },
         &proof,
     )?;
+    // A wish is often written before what will prove it.
+    context.out.warn(evidence::require(&project, &proof.proof).err().map(Warning::from).as_slice());
     let step = |wish: &Wish| {
-        if wish.has_own_proof() {
+        if wish.has_own_proof() || !wish.links.is_empty() {
             return next_step(format_args!("once it should hold: accord prove {task}"));
         }
         next_step(format_args!(

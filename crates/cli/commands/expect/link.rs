@@ -4,9 +4,9 @@ use accord_formats::expectations::EvidenceType;
 use accord_formats::expectations::edit::NewProof;
 use accord_formats::spec::Evidence;
 use accord_formats::{RepoPath, TaskId, WishId};
-use accord_project::Result;
 use accord_project::author::expect;
 use accord_project::results::WishesOutput;
+use accord_project::{Project, Result};
 
 use crate::commands::flags::non_empty;
 use crate::context::Context;
@@ -40,13 +40,14 @@ fn parse_evidence(typed: &str) -> Result<String, String> {
 }
 
 impl ProofFlags {
-    pub(super) fn into_proof(self) -> NewProof {
+    pub(super) fn into_proof(self, project: &Project) -> NewProof {
         let Self { proof, budget, contains, lacks, evidence_type } = self;
         let proof: Vec<Evidence> = proof
             .iter()
             .flat_map(|list| Evidence::parse_argument(list, &RepoPath::default()))
             .collect();
-        expect::infer_evidence_type(NewProof { proof, budget, contains, lacks, evidence_type })
+        let typed = NewProof { proof, budget, contains, lacks, evidence_type };
+        expect::infer_evidence_type(expect::located(project, typed))
     }
 }
 
@@ -63,7 +64,8 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(Args { task, wish, flags }: Args, context: &Context) -> Result<()> {
-    let edited = expect::link(&context.project()?, &task, &wish, &flags.into_proof())?;
+    let project = context.project()?;
+    let edited = expect::link(&project, &task, &wish, &flags.into_proof(&project))?;
     context.out.print_result(&WishesOutput::from(&edited), || {
         status_line("Linked", format_args!("wish `{wish}` to its proof in {}", edited.path))
             + &next_step(format_args!("accord prove {task}"))

@@ -16,7 +16,7 @@ pub(super) fn run(id: &TaskId, context: &Context) -> Result<()> {
     let result = TaskWishesOutput::new(id, &wishes, &judged.report);
     context.out.print_result(&result, || {
         // The table shows which wishes are pending.
-        let findings = judged.report.findings.iter().filter(|it| it.code != Code::WishPending);
+        let findings = result.findings.iter().copied().filter(|it| it.code != Code::WishPending);
         let verdict = result.verdict.map(|verdict| verdict.to_string()).unwrap_or_default();
         let rows: Vec<_> = wishes.iter().map(row).collect();
         format!("{}{}: {verdict}\n{}", describe_findings(findings), id.bold(), table(&rows))

@@ -15,7 +15,7 @@ use self::reports::GateAnswer;
 
 use crate::context::Context;
 use crate::output::Exit;
-use crate::render::status_line;
+use crate::render::{Length, status_line};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -34,6 +34,9 @@ pub(crate) struct Args {
     /// Judge every spec and task, not only those that the change touches or names
     #[arg(long)]
     all: bool,
+    /// Show every finding, however many there are
+    #[arg(long)]
+    long: bool,
     /// Run the cited tests and checks now, and ignore results recorded earlier
     #[arg(long)]
     prove: bool,
@@ -83,5 +86,7 @@ fn ask_gate(args: &Args, context: &Context) -> Result<GateAnswer> {
     } else {
         Origins::default()
     };
-    Ok(GateAnswer { result, origins, test_runs })
+    // Nobody can run a CI job again with another flag.
+    let length = if args.long || args.ci { Length::Whole } else { Length::Cut };
+    Ok(GateAnswer { result, origins, test_runs, length })
 }

@@ -16,7 +16,7 @@ use crate::context::Context;
 use crate::output::{Exit, Format, Output, to_json};
 use crate::render::ci::{CiReport, github, html, junit, markdown, sarif};
 use crate::render::prove::describe_test_runs;
-use crate::render::{describe_error, describe_verdict, verdict_line};
+use crate::render::{Length, describe_error, describe_verdict, verdict_line};
 
 /// The gate's result, with all else that a report may show.
 pub(super) struct GateAnswer {
@@ -25,6 +25,8 @@ pub(super) struct GateAnswer {
     pub(super) origins: Origins,
     /// `None` without `--prove`.
     pub(super) test_runs: Option<BTreeMap<Target, TestRun>>,
+    /// How much of it the terminal gets. A file gets all.
+    pub(super) length: Length,
 }
 
 impl GateAnswer {
@@ -32,9 +34,9 @@ impl GateAnswer {
         GateOutput::new(&self.result, self.test_runs.as_ref())
     }
 
-    fn describe(&self) -> String {
+    fn describe(&self, length: Length) -> String {
         let test_runs = self.test_runs.as_ref().map(describe_test_runs).unwrap_or_default();
-        test_runs + &describe_verdict(&self.result)
+        test_runs + &describe_verdict(&self.result, length)
     }
 }
 
@@ -122,7 +124,7 @@ pub(super) fn print(answer: &Result<GateAnswer>, out: &Output) -> Result<Exit> {
             if is_document && out.format() != Format::Github {
                 out.eprint(verdict_line(&answer.result));
             } else {
-                out.print_result(&answer.output(), || answer.describe());
+                out.print_result(&answer.output(), || answer.describe(answer.length));
             }
             Exit::refused_if(answer.result.report.refuses())
         }
@@ -136,7 +138,7 @@ pub(super) fn print(answer: &Result<GateAnswer>, out: &Output) -> Result<Exit> {
 fn render(answer: &Result<GateAnswer>, format: Format) -> Result<String> {
     Ok(match format {
         Format::Human => {
-            let text = answer.as_ref().map_or_else(describe_error, GateAnswer::describe);
+            let text = answer.as_ref().map_or_else(describe_error, |it| it.describe(Length::Whole));
             format!("{}\n", anstream::adapter::strip_str(text.trim_end()))
         }
         Format::Json => match answer {
@@ -154,7 +156,7 @@ fn render(answer: &Result<GateAnswer>, format: Format) -> Result<String> {
 
 fn ci_report(answer: &Result<GateAnswer>) -> CiReport {
     match answer {
-        Ok(GateAnswer { result, origins, test_runs }) => {
+        Ok(GateAnswer { result, origins, test_runs, .. }) => {
             CiReport::new(result, origins, test_runs.as_ref().unwrap_or(&BTreeMap::new()))
         }
         Err(error) => CiReport::from_error(error),

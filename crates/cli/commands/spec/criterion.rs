@@ -10,7 +10,7 @@ use crate::commands::flags::Reason;
 use crate::context::Context;
 use crate::output::Exit;
 use crate::render::spec::describe_decision;
-use crate::render::{describe_findings, next_step, status_line};
+use crate::render::{describe_findings, status_line};
 
 #[derive(clap::Args)]
 pub(crate) struct Set {
@@ -89,15 +89,15 @@ fn print_criterion(edited: spec::EditedRow, context: &Context) -> Exit {
         context.out.eprint(describe_findings(&result.findings).trim_end());
     }
     context.out.print_result(&result, || {
-        let spec::EditedRow { path, row, covered, criteria, .. } = &edited;
+        let spec::EditedRow { slug, row, covered, criteria, needs_proof, .. } = &edited;
         let status = row.status.map_or("", CriterionStatus::as_str);
-        let what = format!("{} to {status} in {path}; {covered} of {criteria} covered", row.id);
-        let mut text = status_line("Set", what);
-        text.extend(result.decision.as_ref().map(describe_decision));
-        text.extend(
-            (covered == criteria).then(|| next_step("see whether it may merge: accord gate")),
-        );
-        text
+        let then = if *needs_proof {
+            format!("now run it: accord prove {slug}")
+        } else {
+            format!("{covered} of {criteria} covered")
+        };
+        let line = status_line("Set", format_args!("{slug}/{} to {status}; {then}", row.id));
+        line + &result.decision.as_ref().map(describe_decision).unwrap_or_default()
     });
     Exit::Success
 }

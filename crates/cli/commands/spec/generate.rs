@@ -6,7 +6,7 @@ use owo_colors::OwoColorize;
 
 use crate::context::Context;
 use crate::output::Exit;
-use crate::render::spec::{changed_rows, describe_left_out};
+use crate::render::spec::{changed_rows, describe_left_out, describe_untestable};
 use crate::render::{count, next_step, sanitize, status_line};
 
 #[derive(clap::Args)]
@@ -22,7 +22,9 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let result = generate(&context.project()?, &args.name, args.dry_run)?;
     context.out.print_result(&result, || {
-        describe_left_out(&result.left_out) + &describe(&result, args.dry_run)
+        describe_left_out(&result.left_out)
+            + &describe_untestable(&result.untestable)
+            + &describe(&result, args.dry_run)
     });
     Ok(Exit::Success)
 }

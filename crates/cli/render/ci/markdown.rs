@@ -17,6 +17,15 @@ pub(super) fn parts(report: &CiReport) -> Vec<String> {
         parts.push(table_head("Findings", &["Finding", "Where", "What is wrong", "Next step"]));
         parts.extend(report.findings.iter().map(finding_row));
     }
+    if !report.remarks.is_empty() {
+        parts.push(table_head("Review remarks", &["Where", "Remark", "Answer"]));
+        parts.extend(
+            report
+                .remarks
+                .iter()
+                .map(|it| row(&[&it.place, &it.text, &it.answer].map(|cell| escape(cell)))),
+        );
+    }
     parts.extend(report.matrix.iter().flat_map(group_table));
     parts.extend(report.results.iter().filter(|test| !test.passed).map(failure_details));
     parts

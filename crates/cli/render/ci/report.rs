@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use super::matrix::{self, Group};
 use crate::render::escape::{sanitize_cell, sanitize_output};
+use crate::render::status::describe_answer;
 use crate::render::verdict::{not_run_notice, verdict_summary};
 
 const NO_VERDICT: &str = "The gate could not judge the change. The cause is its usage, its \
@@ -34,6 +35,16 @@ pub(crate) struct CiReport {
     /// Each spec with its criteria, then each task with its wishes.
     pub(super) matrix: Vec<Group>,
     pub(super) results: Vec<TestResult>,
+    /// The change's review remarks, the open ones first.
+    pub(super) remarks: Vec<Remark>,
+}
+
+/// A review remark, and what became of it.
+#[derive(Serialize)]
+pub(super) struct Remark {
+    pub(super) place: String,
+    pub(super) text: String,
+    pub(super) answer: String,
 }
 
 /// A finding, or the error that kept the gate from judging.
@@ -98,6 +109,16 @@ impl CiReport {
             findings: finish_findings(report.findings.iter().map(CiFinding::from)),
             matrix: matrix::groups(report, origins, test_runs),
             results: test_runs.iter().map(test_result).collect(),
+            remarks: report
+                .reviews
+                .iter()
+                .chain(&report.settled_reviews)
+                .map(|item| Remark {
+                    place: sanitize_cell(format_args!("{}:{}", item.path, item.line)),
+                    text: sanitize_cell(&item.text),
+                    answer: sanitize_cell(describe_answer(item)),
+                })
+                .collect(),
         }
     }
 
@@ -126,6 +147,7 @@ impl CiReport {
             ),
             matrix: Vec::new(),
             results: Vec::new(),
+            remarks: Vec::new(),
         }
     }
 }

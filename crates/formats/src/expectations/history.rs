@@ -21,6 +21,14 @@ pub struct HistoryLine {
 }
 
 impl HistoryLine {
+    /// The stage of the lines that `accord prove` writes.
+    pub const PROVE_STAGE: &str = "accord prove";
+
+    /// Whether `accord prove` wrote it.
+    pub fn is_from_prove(&self) -> bool {
+        self.text.split('·').any(|part| part.trim() == Self::PROVE_STAGE)
+    }
+
     fn parse(line: &Block) -> Option<Self> {
         let text = &line.text;
         let (third_dot, _) = text.match_indices('·').nth(2)?;

@@ -3,7 +3,7 @@
 use crate::prd::Outline;
 use crate::{Digest, wording};
 
-/// A criterion with its scenarios, or a non-goal.
+/// A criterion with its scenarios, a step, or a non-goal.
 #[derive(Clone, Debug)]
 pub struct Term {
     /// A short digest of it. Layout, letter case and ticked checkboxes do not affect it.
@@ -20,9 +20,9 @@ pub struct Term {
 }
 
 impl Term {
-    /// The criteria of `outline`, then its non-goals.
+    /// The criteria of `outline`, its steps, and then its non-goals.
     pub fn all(outline: &Outline) -> Vec<Self> {
-        let criteria = outline.criteria.iter().map(|criterion| {
+        let criteria = outline.criteria.iter().chain(&outline.steps).map(|criterion| {
             let mut scenarios: Vec<String> =
                 criterion.scenarios.iter().map(|scenario| scenario.steps.join(" ")).collect();
             scenarios.sort_by_cached_key(|scenario| wording(scenario));

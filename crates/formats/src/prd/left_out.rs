@@ -60,7 +60,7 @@ impl Context {
 impl ImportedWords {
     /// Collects the words of `outline`.
     pub fn of(outline: &Outline) -> Self {
-        let criteria = outline.criteria.iter().flat_map(|criterion| {
+        let criteria = outline.criteria.iter().chain(&outline.steps).flat_map(|criterion| {
             let scenarios =
                 criterion.scenarios.iter().flat_map(|it| it.title.iter().chain(&it.steps));
             [&criterion.origin, &criterion.text].into_iter().chain(scenarios)

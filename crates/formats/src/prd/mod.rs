@@ -16,6 +16,7 @@ mod outline;
 mod requirement;
 mod scenario;
 mod statements;
+mod testable;
 mod tools;
 mod topic;
 
@@ -24,4 +25,5 @@ pub use document::{Prd, PrdDigest, first_addition};
 pub use left_out::{ImportedWords, MissedRequirement};
 pub use outline::Outline;
 pub use requirement::{Basis, PrdScenario, Requirement};
+pub use testable::Untestable;
 pub(crate) use tools::{has_delta_heading, has_requirement_heading};

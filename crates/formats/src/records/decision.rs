@@ -56,7 +56,7 @@ pub enum Via {
     Page,
     /// By a person's answer to a form in their MCP client.
     Mcp,
-    /// By a coding agent, which can only submit or rebase a spec.
+    /// By a coding agent, which can only submit, rebase or rename.
     Agent,
 }
 
@@ -108,6 +108,12 @@ pub enum DecisionKind {
         /// The same contract on its new base.
         contract: Contract,
     },
+    /// Says that the subject had another name. The decisions under that name are moved to this
+    /// one's folder as they are, and go on counting. Anyone may do so.
+    Rename {
+        /// The former name.
+        from: Subject,
+    },
     /// Lets the change merge without this criterion.
     Waive {
         /// The waived criterion.
@@ -134,7 +140,11 @@ pub enum DecisionKind {
         breaches: Vec<Digest>,
     },
     /// Closes a review item.
-    Resolve,
+    Resolve {
+        /// Whether its comment is gone, so that the same words are a new remark from here on.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        removed: bool,
+    },
     /// Changes a review item's class, or confirms a guessed one.
     Reclassify {
         /// The item's class from here on.
@@ -143,23 +153,33 @@ pub enum DecisionKind {
 }
 
 impl Subject {
+    /// Its slug, ID or file name.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Spec(slug) => slug.as_str(),
+            Self::Task(id) => id.as_str(),
+            Self::Path(path) => path.file_name(),
+            Self::Review(id) => id.as_str(),
+        }
+    }
+
     /// The folder of this subject's decisions. With one for each subject, the gate reads only those
     /// it needs.
     pub fn folder(&self) -> RepoPath {
-        let (kind, name) = match self {
-            Self::Spec(slug) => ("specs", slug.as_str()),
-            Self::Task(id) => ("tasks", id.as_str()),
-            Self::Path(path) => ("paths", path.file_name()),
-            Self::Review(id) => ("reviews", id.as_str()),
+        let kind = match self {
+            Self::Spec(_) => "specs",
+            Self::Task(_) => "tasks",
+            Self::Path(_) => "paths",
+            Self::Review(_) => "reviews",
         };
-        RepoPath::listed(FOLDER).join(kind).join(&name.replace(['/', '\\', '.'], "_"))
+        RepoPath::listed(FOLDER).join(kind).join(&self.name().replace(['/', '\\', '.'], "_"))
     }
 }
 
 impl DecisionKind {
     /// Whether only a person may decide this. With `[[approvers]]`, one of them must sign it.
     pub fn takes_person(&self) -> bool {
-        !matches!(self, Self::Submit { .. } | Self::Rebase { .. })
+        !matches!(self, Self::Submit { .. } | Self::Rebase { .. } | Self::Rename { .. })
     }
 
     /// The contract that was submitted, approved or rebased.
@@ -186,7 +206,8 @@ impl DecisionKind {
             Self::Override { .. } => "override",
             Self::Retire { .. } => "retire",
             Self::Allow { .. } => "allow",
-            Self::Resolve => "resolve",
+            Self::Rename { .. } => "rename",
+            Self::Resolve { .. } => "resolve",
             Self::Reclassify { .. } => "reclassify",
         }
     }

@@ -39,6 +39,9 @@ pub struct Item {
     /// Who made the remark, if the marker says.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub author: Option<String>,
+    /// Whether a person submitted it, and was told that it is taken for a suggestion.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub noted: bool,
 }
 
 /// A record that a resolved item's marker was removed from the code. The same words in that file
@@ -63,7 +66,16 @@ impl Item {
         };
         let text = marker.text.clone();
         let author = marker.author.clone();
-        Self { id, path: path.clone(), line: marker.line, text, class, classified_by, author }
+        Self {
+            id,
+            path: path.clone(),
+            line: marker.line,
+            text,
+            class,
+            classified_by,
+            author,
+            noted: false,
+        }
     }
 
     /// Its class, if its marker named it.
@@ -77,6 +89,7 @@ impl Item {
         let class = self.class.as_str();
         let by = self.classified_by.as_str();
         let author = self.author.as_deref().unwrap_or_default();
-        Digest::of([self.id.as_str(), self.path.as_str(), &self.text, class, by, author])
+        let parts = [self.id.as_str(), self.path.as_str(), &self.text, class, by, author];
+        Digest::of(parts.into_iter().chain(self.noted.then_some("noted")))
     }
 }

@@ -15,4 +15,4 @@ pub use continuation::has_long_remark;
 pub use id::ItemId;
 pub use item::{ClassifiedBy, Item, Stripped};
 pub use markers::{Marker, can_have_markers, markers};
-pub use strip::strip;
+pub use strip::{strip, strip_some};

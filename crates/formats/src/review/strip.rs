@@ -10,8 +10,20 @@ use crate::{RepoPath, Span};
 /// `earlier` holds older versions of the file. They show which comment lines below a marker were
 /// not written with it, and those lines stay.
 pub fn strip(path: &RepoPath, source: &[u8], earlier: &[Vec<u8>]) -> Option<Vec<u8>> {
+    strip_some(path, source, earlier, &|_| true)
+}
+
+/// As [`strip`], for the markers whose index `is_wanted`.
+pub fn strip_some(
+    path: &RepoPath,
+    source: &[u8],
+    earlier: &[Vec<u8>],
+    is_wanted: &dyn Fn(usize) -> bool,
+) -> Option<Vec<u8>> {
     let mut scan = Scan::of(path, source).filter(|scan| !scan.remarks.is_empty())?;
     super::continuation::drop_unrelated_lines(&mut scan, path, earlier);
+    let mut indexes = 0..;
+    scan.remarks.retain(|_| indexes.next().is_some_and(is_wanted));
     let bom = &source[..source.len() - scan.source.len()];
     let mut stripper = Stripper { source: scan.source, kept: Vec::new(), done: 0 };
     for cut in merge_cuts(scan.source, cuts(&scan)) {

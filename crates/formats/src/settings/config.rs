@@ -252,8 +252,22 @@ pub struct Tasks {
     #[serde(deserialize_with = "prefix")]
     #[schemars(pattern("^[A-Za-z]{2,10}$"))]
     pub prefix: Option<String>,
-    /// The language of the labels in a new expectations file.
-    pub labels: Labels,
+    /// The language of the labels in a new expectations file. By default that of the repository's
+    /// other wishes, or else English.
+    pub labels: Option<Labels>,
+    /// Which files `accord new` writes.
+    pub scaffold: ScaffoldKind,
+}
+
+/// Which files `accord new` writes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ScaffoldKind {
+    /// A task with its wishes, a PRD and a spec.
+    #[default]
+    Full,
+    /// Only a spec.
+    Spec,
 }
 
 fn prefix<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {

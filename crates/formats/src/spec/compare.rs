@@ -46,7 +46,7 @@ impl Spec {
     }
 
     /// Matches the rows with the PRD's criteria. The result has the PRD's criteria in their order,
-    /// then the remaining rows.
+    /// then the remaining rows. A step of the PRD counts only where the spec has a row for it.
     pub fn compare<'a>(&'a self, outline: &'a Outline) -> Vec<CriterionMatch<'a>> {
         let mut unmatched: HashMap<CriterionId, &Criterion> =
             self.criteria.iter().map(|row| (row.id, row)).collect();
@@ -61,7 +61,8 @@ impl Spec {
             let row = by_wording.get(&key(&from_prd.text)).and_then(|id| unmatched.remove(id));
             row.map_or(CriterionMatch::New(from_prd), |row| CriterionMatch::Same(row, from_prd))
         };
-        let mut pairs: Vec<CriterionMatch<'a>> = outline.criteria.iter().map(&mut same).collect();
+        let asked = outline.criteria.iter().chain(&outline.steps);
+        let mut pairs: Vec<CriterionMatch<'a>> = asked.map(&mut same).collect();
         for pair in &mut pairs {
             if let CriterionMatch::New(from_prd) = *pair
                 && let Some(id) = by_mark.get(&key(&from_prd.text))
@@ -76,11 +77,18 @@ impl Spec {
         let left = self.criteria.iter().filter(|row| unmatched.contains_key(&row.id));
         let replaceable: Vec<&Criterion> = left.filter(|row| self.is_as_generated(row)).collect();
         for (index, row, from_prd) in rewordings(&pairs, &replaceable) {
-            if matches!(pairs[index], CriterionMatch::New(_)) && unmatched.remove(&row.id).is_some()
+            let may_replace =
+                index < outline.criteria.len() || !row.requirement.starts_with(PLACEHOLDER);
+            if may_replace
+                && matches!(pairs[index], CriterionMatch::New(_))
+                && unmatched.remove(&row.id).is_some()
             {
                 pairs[index] = CriterionMatch::Reworded(row, from_prd);
             }
         }
+        let mut steps = pairs.split_off(outline.criteria.len());
+        steps.retain(|pair| !matches!(pair, CriterionMatch::New(_) | CriterionMatch::Dropped(..)));
+        pairs.extend(steps);
         let left = self.criteria.iter().filter(|row| unmatched.contains_key(&row.id));
         pairs.extend(left.map(|row| {
             if self.is_as_generated(row) {

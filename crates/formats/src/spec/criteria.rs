@@ -44,7 +44,7 @@ pub enum Strength {
     Unnoticed,
     /// None could be tried.
     Unknown,
-    /// It need not: its scenario is tagged `@guard`, or a person has accepted it.
+    /// It need not: it is tagged `@guard`, or a person has accepted it.
     Exempt,
 }
 
@@ -87,6 +87,19 @@ pub struct Criterion {
     pub(super) requirement_cell: Cell,
     pub(super) status_cell: Cell,
     pub(super) evidence_cell: Cell,
+}
+
+impl Criterion {
+    /// Its requirement without a `@guard` tag.
+    pub fn without_tag(&self) -> &str {
+        without_tag(&self.requirement)
+    }
+}
+
+/// `requirement` without a `@guard` tag, which is the last word if there is one.
+pub(super) fn without_tag(requirement: &str) -> &str {
+    let split = requirement.rsplit_once(' ');
+    split.filter(|(_, last)| last.eq_ignore_ascii_case("@guard")).map_or(requirement, |it| it.0)
 }
 
 /// The position of a cell, for editing it.

@@ -60,9 +60,23 @@ impl Spec {
         self.problems.iter().any(Problem::is_fatal)
     }
 
+    /// The highest ID that it has, or remembers having had.
+    pub(super) fn last_id(&self) -> CriterionId {
+        let generated = self
+            .provenance
+            .iter()
+            .flat_map(|(it, _)| it.criteria.keys().copied().chain([CriterionId(it.last)]));
+        self.criteria.iter().map(|row| row.id).chain(generated).max().unwrap_or(CriterionId(0))
+    }
+
     /// The row with this ID.
     pub fn criterion(&self, id: CriterionId) -> Option<&Criterion> {
         self.criteria.get(indexes_of(&self.rows_by_id, id).next()?)
+    }
+
+    /// Whether `row` says that behaviour stays as it is: it or one of its scenarios has `@guard`.
+    pub fn is_guard(&self, row: &Criterion) -> bool {
+        row.without_tag() != row.requirement || self.scenarios_of(row.id).any(|it| it.is_guard)
     }
 
     /// The scenarios of the criterion `id`, in order.
@@ -72,10 +86,7 @@ impl Spec {
 }
 
 /// The indexes that a sorted table has for `id`.
-pub(super) fn indexes_of(
-    by_id: &[(CriterionId, usize)],
-    id: CriterionId,
-) -> impl Iterator<Item = usize> {
+fn indexes_of(by_id: &[(CriterionId, usize)], id: CriterionId) -> impl Iterator<Item = usize> {
     let first = by_id.partition_point(|(other, _)| *other < id);
     by_id.iter().skip(first).take_while(move |(other, _)| *other == id).map(|(_, index)| *index)
 }

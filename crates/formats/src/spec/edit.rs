@@ -91,8 +91,33 @@ fn replace_items(
         .then_some(list)
 }
 
-pub(super) fn set_requirement(text: &Text, criterion: &Criterion, requirement: &str) -> Splice {
+/// The edit that rewords a row.
+pub fn set_requirement(text: &Text, criterion: &Criterion, requirement: &str) -> Splice {
     fill_cell(text, &criterion.requirement_cell, &escape_cell(requirement))
+}
+
+/// The edit that adds an open row for each of `requirements`, with the IDs that they get. Those
+/// follow `used` and all that the spec has had. `None` if it has no table.
+pub fn add_rows(
+    text: &Text,
+    spec: &Spec,
+    requirements: &[String],
+    used: CriterionId,
+) -> Option<(Vec<CriterionId>, Splice)> {
+    let table = spec.table.as_ref()?;
+    let last = spec.last_id().max(used).0;
+    let ids =
+        Vec::from_iter((1..).take(requirements.len()).map(|n| CriterionId(last.saturating_add(n))));
+    let row = |(id, requirement): (&CriterionId, &String)| {
+        new_row(
+            text,
+            table,
+            *id,
+            &Requirement { text: requirement.clone(), ..Requirement::default() },
+        )
+    };
+    let rows: String = ids.iter().zip(requirements).map(row).collect();
+    Some((ids, Splice::insert(text.line_span(table.end).end, rows)))
 }
 
 /// The text of a new row, starting with a line break. Its cells are as wide as the header's.

@@ -38,7 +38,7 @@ fn rewrite(
     restores_rows: bool,
 ) -> Result<Text, Problem> {
     let old = spec.provenance.as_ref().map(|(old, _)| old.clone()).unwrap_or_default();
-    let highest = spec.criteria.iter().map(|row| row.id).chain(old.criteria.keys().copied()).max();
+
     let mut editor = Regenerator {
         text,
         spec,
@@ -47,10 +47,7 @@ fn rewrite(
         appendix: String::new(),
         rows: String::new(),
         scenarios: String::new(),
-        provenance: Provenance {
-            last: old.last.max(used.0).max(highest.map_or(0, |id| id.0)),
-            ..Provenance::default()
-        },
+        provenance: Provenance { last: spec.last_id().max(used).0, ..Provenance::default() },
     };
     spec.compare(&prd.outline).into_iter().for_each(|pair| editor.apply(pair));
     editor.add_rows_and_scenarios();
@@ -147,8 +144,7 @@ impl Regenerator<'_> {
         self.splices.extend(edit::set_evidence(self.text, row, &[]));
         let mut generated: Vec<&Scenario> =
             self.spec.scenarios_of(row.id).filter(|it| self.is_generated(row, it)).collect();
-        let has_own = self.spec.scenarios_of(row.id).count() > generated.len();
-        if !has_own || !from_prd.scenarios.is_empty() {
+        if !from_prd.scenarios.is_empty() {
             let new = gherkin(row.id, from_prd);
             match generated.iter().position(|scenario| scenario.is_fenced) {
                 Some(index) => self

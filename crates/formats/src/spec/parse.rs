@@ -1,13 +1,12 @@
-//! Reads a spec from its text, and checks that criteria and scenarios pair up.
+//! Reads a spec from its text, and checks that each scenario belongs to a criterion.
 
 use std::collections::HashSet;
 
 use serde::Deserialize;
 
-use super::document::indexes_of;
 use super::provenance::Provenance;
 use super::sections::{self, Section};
-use super::{Criterion, Spec, criteria, gherkin, lists};
+use super::{Spec, criteria, gherkin, lists};
 use crate::markdown::{Frontmatter, Markdown, placeholder_problem};
 use crate::text::non_blank;
 use crate::{CriterionId, Digest, InvalidValue, Problem, ProblemKind, RepoPath, Span, Text};
@@ -136,19 +135,12 @@ impl Spec {
         }
     }
 
-    /// Reports criteria with no scenario and scenarios with no criterion. `mentioned` includes the
+    /// Reports scenarios that have no criterion or no steps. `mentioned` includes the
     /// IDs of broken rows, so that their scenarios are not reported as well.
     fn pair_scenarios(&mut self, mentioned: &HashSet<CriterionId>) {
         let mut unpaired = |span: &Span, message: String, help: String| {
             self.problems.push(Problem::new(ProblemKind::Scenario, span.clone(), message, help));
         };
-        let lacks_one =
-            |row: &&Criterion| indexes_of(&self.scenarios_by_id, row.id).next().is_none();
-        for Criterion { id, id_span, .. } in self.criteria.iter().filter(lacks_one) {
-            let help =
-                format!("add `Scenario: {id} …` with a `Then` step under `## Acceptance criteria`");
-            unpaired(id_span, format!("{id} has no scenario"), help);
-        }
         for scenario in &self.scenarios {
             if scenario.criteria.is_empty() {
                 let help = "start its title with the criterion's ID, or tag it `@AC-001`";

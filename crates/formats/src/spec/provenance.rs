@@ -28,9 +28,9 @@ pub(super) struct Mark {
     pub(super) scenarios: Vec<Digest>,
 }
 
-/// A short digest of `text` that ignores layout and letter case.
+/// A short digest of `text` that ignores layout, letter case and a `@guard` tag.
 pub(super) fn key(text: &str) -> Digest {
-    Digest::of([wording(text)]).cut(8)
+    Digest::of([wording(super::criteria::without_tag(text))]).cut(8)
 }
 
 impl Mark {

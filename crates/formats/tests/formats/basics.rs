@@ -150,3 +150,18 @@ fn depth_and_expansion_are_bounded() {
     let text = format!("{SPEC}\n```gherkin\nBackground:\n{shared}```");
     assert_reports(&spec(&text).problems, Unreadable, "Background", "a huge background");
 }
+
+#[test]
+fn a_test_names_a_criterion_in_any_usual_spelling() {
+    let found = |text| {
+        let ids = accord_formats::CriterionId::all_in_test(text);
+        Vec::from_iter(ids.map(|(spec, id)| format!("{}{id}", spec.unwrap_or_default()))).join(" ")
+    };
+    for text in ["test_ac_001_locks", "TestAC001Locks", "AC-1: locks", "ac001", "locksAc001"] {
+        assert_eq!(found(text), "AC-001", "{text}");
+    }
+    assert_eq!(found("# see my-lock/AC-002, AC-003"), "my-lockAC-002 AC-003");
+    for text in ["mac_001", "decodes_ac3", "ac_3d", "HMAC-256", "zodiac 001"] {
+        assert_eq!(found(text), "", "{text}");
+    }
+}

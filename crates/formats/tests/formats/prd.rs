@@ -119,18 +119,49 @@ fn layout_changes_nothing() {
 }
 
 #[test]
+fn steps_of_the_work_are_no_criteria() {
+    let steps =
+        ["Create README.md", "P0: add a cache", "lock.rs in two halves", "Unit tests for it"];
+    let criteria = ["Five failures lock the account", "Add must refuse a negative price"];
+    let boxes: String = steps.iter().chain(&criteria).map(|it| format!("- [ ] {it}\n")).collect();
+    let outline = prd(&format!("# Export\n\n## To-dos\n\n{boxes}")).outline;
+    assert_eq!(texts(&outline), criteria);
+    assert_eq!(Vec::from_iter(outline.steps.iter().map(|it| it.text.as_str())), steps);
+    // What is written down as a criterion stays one.
+    let outline = prd("# Export\n\n## Acceptance criteria\n\n- Create README.md\n").outline;
+    assert_eq!(texts(&outline), ["Create README.md"]);
+}
+
+#[test]
+fn what_no_test_could_show_is_told_by_its_kind() {
+    use accord_formats::prd::Untestable::{self, *};
+    for (requirement, kind) in [
+        ("`cargo build` succeeds", Some(Command)),
+        ("Check the layout visually on a phone", Some(Manual)),
+        ("The README explains the flag", Some(Document)),
+        ("There are unit tests for the parser", Some(Tests)),
+        ("Export works correctly", Some(Vague)),
+        ("The correct total is 12", None),
+        ("A wrong password passes no check and is counted as a failure", None),
+        ("`docs` lists the `README` files", None),
+    ] {
+        assert_eq!(Untestable::of(requirement), kind, "{requirement}");
+    }
+}
+
+#[test]
 fn criteria_come_from_the_best_source() {
     const TODOS: &str =
-        "\n\n## To-dos\n\n### Testing\n\n- [x] Build it <!-- id: a -->\n- [ ] ~~Sign it~~\n";
+        "\n\n## To-dos\n\n### Testing\n\n- [x] It exports <!-- id: a -->\n- [ ] ~~Sign it~~\n";
     let cases = [
         ("## 四、验收标准\n\n1. AC-1：可以导出", Basis::Acceptance, "可以导出"),
         ("**验收：**可以导出", Basis::Acceptance, "可以导出"),
         ("## Критерии готовности\n\nФайл скачивается", Basis::Acceptance, "Файл скачивается"),
         ("## Step 3 — Manual verification\n\n- It opens", Basis::Verification, "It opens"),
         ("## Acceptance criteria\n\n- It opens :", Basis::Acceptance, "It opens"),
-        ("## Step 3 — Extend the tests\n\n- Mock it", Basis::Todos, "Build it"),
-        ("## Input validation\n\n- Verify: it trims", Basis::Todos, "Build it"),
-        ("## Acceptance criteria\n\n- TBD", Basis::Todos, "Build it"),
+        ("## Step 3 — Extend the tests\n\n- Mock it", Basis::Todos, "It exports"),
+        ("## Input validation\n\n- Verify: it trims", Basis::Todos, "It exports"),
+        ("## Acceptance criteria\n\n- TBD", Basis::Todos, "It exports"),
     ];
     for (body, basis, text) in cases {
         let outline = prd(&format!("# Export\n\n{body}{TODOS}")).outline;

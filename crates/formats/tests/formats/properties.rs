@@ -3,8 +3,10 @@
 use accord_formats::config::Config;
 use accord_formats::expectations::WishStatus;
 use accord_formats::markdown::{escape_block, escape_cell, fenced};
+use accord_formats::progress::ProgressKey;
+use accord_formats::rename::{Links, replace};
 use accord_formats::spec::{Evidence, edit, notes};
-use accord_formats::{Text, one_line, parse_yaml, task, yaml_string};
+use accord_formats::{CriterionId, Text, one_line, parse_yaml, task, yaml_string};
 use proptest::prelude::*;
 use proptest::sample::{Index, select, subsequence};
 
@@ -47,6 +49,36 @@ fn laid_out(text: &str, layouts: &[fn(&str) -> String]) -> String {
 
 proptest! {
     #![proptest_config(seeded(1, 256))]
+
+    #[test]
+    fn a_rename_keeps_the_wishes_and_can_be_undone(source in mutated(), layouts in layouts()) {
+        let source = laid_out(&source, &layouts);
+        let renamed = |text: &Text, old: &str, new: &str| {
+            text.spliced(replace(text, Links::Labels, &[(old.into(), new.into())]))
+        };
+        let new = renamed(&Text::from(&*source), "AUTH-0001", "SHOP-0077");
+        let words = |text: &str| Vec::from_iter(wishes(text).wishes.into_iter().map(|it| (it.title, it.wish)));
+        prop_assert_eq!(words(new.as_str()), words(&source));
+        let back = renamed(&new, "SHOP-0077", "AUTH-0001");
+        let old = Text::from(&*source);
+        prop_assert_eq!(back.as_str(), old.as_str());
+    }
+
+    #[test]
+    fn marking_work_as_done_changes_one_key(body in mutated(), layouts in layouts()) {
+        let source = format!("---\nid: A-1\nstatus: pending\ntype: x\n---\n{body}");
+        let old = Text::from(&*laid_out(&source, &layouts));
+        let done = old.spliced(Vec::from_iter(ProgressKey::TASK.set(&old, true)));
+        prop_assert!(ProgressKey::TASK.set(&done, true).is_none());
+        let pairs = old.as_str().lines().zip(done.as_str().lines());
+        let changed = Vec::from_iter(pairs.filter(|(old, new)| old != new).map(|(_, new)| new.trim()));
+        prop_assert_eq!(changed, ["status: completed"]);
+    }
+
+    #[test]
+    fn any_text_can_be_searched_for_ids(text in soup("a§A§c§C§ac§-§_§/§001§9§я§ §99999999999")) {
+        prop_assert!(CriterionId::all_in_test(&text).count() <= text.len() / 4);
+    }
 
     #[test]
     fn damaged_documents_give_problems_with_real_places(source in mutated()) {

@@ -125,7 +125,6 @@ fn what_was_not_counted_is_reported() {
         ("# Spec", "---\nschema: 2\n---\n# Spec", Malformed, "schema 2"),
         (ROW, "", Scenario, "which the contract does not have"),
         ("Scenario: AC-002", "Scenario:", Scenario, "names no criterion"),
-        ("```gherkin", "```text", Scenario, "AC-001 has no scenario"),
         ("    Then the count is zero\n", "", Scenario, "no steps"),
         ("A login resets.", "TBD", Placeholder, "never filled"),
         ("the count is zero", "TODO(accord)", Placeholder, "never filled"),

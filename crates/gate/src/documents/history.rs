@@ -9,6 +9,9 @@ pub trait History: Sync {
     /// The commits that added, edited or removed a file below one of `folders`, oldest first.
     fn commits_touching(&self, folders: &[&RepoPath]) -> Result<Vec<CommitChanges<'_>>, ReadError>;
 
+    /// The repository's other branches, each with its name, as far as the caller wants them read.
+    fn other_branches(&self) -> Result<Vec<(String, Box<dyn Snapshot + '_>)>, ReadError>;
+
     /// The files in which two commits differ. `None` if the repository lacks one of them.
     fn changed_between(&self, old: &str, new: &str) -> Result<Option<Vec<RepoPath>>, ReadError>;
 }

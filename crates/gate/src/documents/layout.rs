@@ -122,6 +122,14 @@ impl Layout {
         spec.parent().join(&format!("{}.v{number}{RETURNED}.md", spec.stem()))
     }
 
+    /// Whether `path` is the kept copy of a returned version of `spec`.
+    pub fn is_returned_copy(path: &RepoPath, spec: &RepoPath) -> bool {
+        let rest =
+            path.file_name().strip_prefix(spec.stem()).and_then(|rest| rest.strip_prefix(".v"));
+        let number = rest.and_then(|rest| rest.split('.').next()?.parse().ok());
+        number.is_some_and(|number| Self::returned_copy(spec, number) == *path)
+    }
+
     /// Whether `path` has the place and name of a spec.
     pub fn is_spec(&self, path: &RepoPath) -> bool {
         self.kind_of(path) == FileKind::Spec

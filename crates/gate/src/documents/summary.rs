@@ -84,13 +84,13 @@ pub struct SpecSummary {
     /// The PRD that it was generated from.
     pub prd: Option<RepoPath>,
     /// The criteria of other specs that it replaces.
-    pub(crate) supersedes: Vec<CriterionRef>,
+    pub supersedes: Vec<CriterionRef>,
     /// What its implemented criteria cite.
     pub(crate) cited: Cited,
     /// The files, folders and globs that it expects to be touched.
     pub(crate) lists: Vec<RepoPath>,
     /// Whether a criterion is not marked as done.
-    pub(crate) is_open: bool,
+    pub is_open: bool,
 }
 
 impl SpecSummary {
@@ -116,7 +116,7 @@ impl SpecSummary {
     }
 
     /// Whether it is a spec of `task`.
-    pub(crate) fn belongs_to(&self, task: &TaskRef) -> bool {
+    pub fn belongs_to(&self, task: &TaskRef) -> bool {
         self.task.as_ref().is_some_and(|id| task.has_id(id))
     }
 }

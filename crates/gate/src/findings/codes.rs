@@ -88,9 +88,9 @@ codes! {
     IncompleteScope "incomplete-scope", severity: Error, topic: OpenWork,
     fixed_by: Author, remedy: Edit, on_revert: Warn, in_spec_check: Hide,
     "A criterion of a spec in scope is not covered. It is covered when its status is `implemented` \
-     and it cites evidence, all of which resolves in the judged tree. Finish the work, then run \
-     `accord spec set SLUG AC implemented --evidence PATH::TEST`. To deliver a spec in several \
-     merges, give it a `Phase` column."
+     and it cites evidence, all of which resolves in the judged tree. Finish the work, put `ac_001` \
+     or `AC-001` in the name of its test, and run `accord prove`. `accord spec set` cites any other \
+     test. To deliver a spec in several merges, give it a `Phase` column."
 
     NoEvidence "no-evidence", severity: Error, topic: Evidence,
     fixed_by: Author, remedy: Edit, on_revert: Warn, in_spec_check: Show,
@@ -157,8 +157,8 @@ codes! {
 
     ScenarioMismatch "scenario-mismatch", severity: Error, topic: Document,
     fixed_by: Author, remedy: Edit, on_revert: Warn, in_spec_check: Show,
-    "Criteria and scenarios do not pair up. Each criterion needs a scenario with at least one \
-     step, and each scenario names its criterion, in its title or by a tag such as `@AC-001`."
+    "A scenario belongs to no criterion, or has no steps. Each scenario needs at least one \
+     step, and names its criterion in its title or by a tag such as `@AC-001`."
 
     Placeholder "placeholder", severity: Error, topic: Document,
     fixed_by: Author, remedy: Edit, on_revert: Warn, in_spec_check: Show,
@@ -206,8 +206,8 @@ codes! {
 
     WishUncovered "wish-uncovered", severity: Error, topic: Wish,
     fixed_by: Author, remedy: Edit, on_revert: Warn, in_spec_check: Show,
-    "A wish is `met`, but a criterion that it links to is not covered or not in the task's spec. \
-     `V-AC-3` links to `AC-003`. Cover the criterion, or correct the wish's status or link."
+    "A wish is `met`, but a criterion that it links to is not in the task's spec, or waits for a \
+     later phase. `V-AC-3` links to `AC-003`. Correct the wish's status or link."
 
     WishCheckFailed "wish-check-failed", severity: Error, topic: Wish,
     fixed_by: Author, remedy: Edit, on_revert: Warn, in_spec_check: Show,
@@ -234,8 +234,8 @@ codes! {
     ReviewMarker "review-marker", severity: Error, topic: Review,
     fixed_by: Person, remedy: Resolve, on_revert: Warn, in_spec_check: Show,
     "The change adds a `REVIEW` comment that is not tagged or confirmed as `rule` or `suggestion`. \
-     Deal with it, run `accord review resolve ID --reason …`, and remove the comment with \
-     `accord review strip`. A guessed class never unblocks; confirm it with `--class`."
+     Deal with it and run `accord review resolve ID --reason …`, which also removes the comment. \
+     One that looks like a suggestion stops blocking once a person runs `accord review submit`."
 
     ReviewOpen "review-open", severity: Error, topic: Review,
     fixed_by: Person, remedy: Resolve, on_revert: Warn, in_spec_check: Show,
@@ -429,15 +429,15 @@ codes! {
     fixed_by: Author, remedy: Edit, on_revert: Warn, in_spec_check: Show,
     "A cited test also passes against the code at `base_sha`, so it shows nothing about the \
      change. With `proof.red = \"block\"` this is an error. If the criterion guards behaviour \
-     that was there before, tag its scenario `@guard`."
+     that was there before, end its requirement with `@guard`."
 
     WeakTest "weak-test", severity: Error, topic: TestResult,
     fixed_by: Author, remedy: Edit, on_revert: Warn, in_spec_check: Show,
     "The evidence of a new criterion passes, and would pass on wrong code too. accord tried it on \
      wrong versions of the change, such as one whose functions do nothing, and it failed on none. \
      Make the test call the real code and assert what the criterion says. If the criterion says \
-     that behaviour stays as it is, tag its scenario `@guard`. A person can overrule the finding \
-     with `accord spec accept`."
+     that behaviour stays as it is, end its requirement with `@guard`. A person can overrule the \
+     finding with `accord spec accept`."
 
     StrengthUnknown "strength-unknown", severity: Warning, topic: TestResult,
     fixed_by: Author, remedy: Edit, on_revert: Warn, in_spec_check: Show,
@@ -475,6 +475,14 @@ codes! {
     fixed_by: Author, remedy: Edit, on_revert: Warn, in_spec_check: Show,
     "A criterion that an earlier commit of the change had is gone from a draft. A draft is free \
      to edit; check that it was not wanted."
+
+    NameTaken "name-taken", severity: Error, topic: Scope,
+    fixed_by: Author, remedy: Edit, on_revert: Warn, in_spec_check: Show,
+    rule: name_taken,
+    "The change adds a task or spec under a name that another branch has for something else. It is \
+     only a warning until that branch is merged. Run `accord rename OLD NEW` and commit, which \
+     keeps your approvals. If git has stopped on the conflict, abort that merge or rebase first. A \
+     rebase replays the commits that have the old name, so squash them, or merge instead."
 
     WishPending "wish-pending", severity: Warning, topic: OpenWork,
     fixed_by: Author, remedy: Edit, on_revert: Warn, in_spec_check: Show,

@@ -2,11 +2,12 @@
 
 use accord_formats::RepoPath;
 use accord_formats::config::Config;
+use accord_formats::spec::Evidence;
 
 use super::change::{Change, FindRevert};
-use crate::documents::{Layout, Snapshot, TaskRef};
+use crate::documents::{Layout, ReadError, Snapshot, TaskRef};
 use crate::evidence::{Proof, Resolver, Target, TestRuns};
-use crate::findings::Finding;
+use crate::findings::{Code, Finding};
 
 /// What the gate judges, and the settings that it judges by.
 #[derive(Clone, Copy)]
@@ -74,7 +75,7 @@ impl<'a> GateInput<'a> {
     }
 
     /// What the head has and the protected branch has not, whether or not there is a base.
-    pub(crate) fn unlanded_change(&self) -> Option<&'a Change<'a>> {
+    pub fn unlanded_change(&self) -> Option<&'a Change<'a>> {
         self.change.or(self.since_trunk)
     }
 
@@ -106,6 +107,16 @@ impl<'a> GateInput<'a> {
             Proof::Receipts(runs) if target.is_case() => Some(runs),
             _ => self.test_runs(),
         }
+    }
+
+    /// Whether `evidence` names a test or file that the head lacks, or a check that neither the
+    /// head nor the policy defines.
+    pub fn lacks(&self, evidence: &Evidence) -> Result<bool, ReadError> {
+        if matches!(evidence, Evidence::Check(name) if self.proposed.checks.contains_key(name)) {
+            return Ok(false);
+        }
+        let resolution = self.resolver(self.head).resolve(evidence)?;
+        Ok(resolution.is_err_and(|problem| problem.code == Code::EvidenceNotFound))
     }
 
     /// A resolver for the evidence in `snapshot`.

@@ -3,8 +3,10 @@
 use std::sync::OnceLock;
 
 use accord_formats::contract::{CriterionTerms, WishTerms};
+use accord_formats::decision::Subject;
 use accord_formats::expectations::{Expectations, Wish, WishStatus};
 use accord_formats::spec::{Criterion, CriterionStatus, Evidence, Spec};
+use accord_formats::task::TaskFile;
 use accord_formats::{CriterionRef, RepoPath, wording};
 
 use super::change::Change;
@@ -149,7 +151,20 @@ impl GateInput<'_> {
         &self,
         path: &RepoPath,
     ) -> Result<LandedVersions<Expectations>, ReadError> {
-        self.landed_versions(path, |_| Ok(None))
+        self.landed_versions(path, |change| {
+            let task = self.layout.task_of(path).and_then(|task| task.name.parse().ok());
+            let Some(task) = task.map(Subject::Task) else { return Ok(None) };
+            let renames =
+                self.renames(change)?.into_iter().filter(|it| it.had_landed && it.to == task);
+            let mut paths = renames.map(|it| {
+                path.parent().join(&format!(
+                    "{}{}",
+                    it.from.name(),
+                    TaskFile::Expectations.suffix()
+                ))
+            });
+            Ok(paths.find(|old| change.deleted.contains(old)))
+        })
     }
 
     /// A document that was moved, as to an archive, is looked for among the deleted ones: by its

@@ -1,22 +1,26 @@
 //! Which of the head's decisions count under the policy.
 
-use accord_formats::RepoPath;
 use accord_formats::config::{CONFIG_FILE, Config};
 use accord_formats::contract::{Contract, CriterionTerms};
 use accord_formats::decision::{Decision, DecisionKind, Subject};
 use accord_formats::spec::Spec;
+use accord_formats::{CriterionRef, RepoPath, wording};
 
 use super::gate_input::GateInput;
-use crate::documents::{Document, ReadError, Snapshot, content_digest};
+use crate::documents::{Document, ReadError, Snapshot, content_digest, find_criterion};
 use crate::findings::{Code, Finding, Place};
-use crate::records::{Decisions, is_signed_or_landed};
+use crate::records::{Decisions, is_signed_or_landed, subject_at};
 
 impl GateInput<'_> {
     /// The decisions on `subject` that count. Each of the others gives a finding.
     pub fn decisions(&self, subject: &Subject) -> Result<Decisions, ReadError> {
         let mut all = Decisions::read(self.head, subject)?;
         for (path, decision) in std::mem::take(&mut all.records) {
-            if self.is_trusted(&path, &decision)? {
+            let mut is_trusted = self.is_trusted(&path, &decision)?;
+            for former in all.former_paths(&path) {
+                is_trusted = is_trusted || self.is_trusted(&former, &decision)?;
+            }
+            if is_trusted {
                 all.records.push((path, decision));
             } else {
                 all.findings.push(unsigned_decision(&path, &decision));
@@ -31,10 +35,12 @@ impl GateInput<'_> {
         let mut all = self.decisions(subject)?;
         if !all.records.is_empty() {
             for before in self.change.iter().flat_map(|change| change.earlier_states()) {
-                let used = Decisions::read(before, subject)?;
-                all.records.retain(|(_, decision)| {
-                    !used.iter().any(|old| old.signed_bytes() == decision.signed_bytes())
-                });
+                for name in all.former.iter().chain([subject]) {
+                    let used = Decisions::read(before, name)?;
+                    all.records.retain(|(_, decision)| {
+                        !used.iter().any(|old| old.signed_bytes() == decision.signed_bytes())
+                    });
+                }
             }
         }
         Ok(all)
@@ -47,15 +53,15 @@ impl GateInput<'_> {
         decision: &Decision,
     ) -> Result<bool, ReadError> {
         Ok(is_signed_or_landed(&self.policy.approvers, self.protected_states(), path, decision)?
-            || self.is_safe_rebase(decision)?)
+            || self.is_safe_rebase(path, decision)?)
     }
 
     /// Whether `decision` is a rebase across commits that touch no file of the approved spec. That
     /// needs no signature.
-    fn is_safe_rebase(&self, decision: &Decision) -> Result<bool, ReadError> {
+    fn is_safe_rebase(&self, path: &RepoPath, decision: &Decision) -> Result<bool, ReadError> {
         let DecisionKind::Rebase { from, contract } = &decision.kind else { return Ok(false) };
         let Some(change) = self.change else { return Ok(false) };
-        let all = Decisions::read(self.head, &decision.subject)?;
+        let all = Decisions::read(self.head, &subject_at(self.head, path, decision)?)?;
         // Every record with that digest must agree, or a forged one could list fewer files.
         let mut is_safe = false;
         for old in all.approved_contracts(from) {
@@ -104,6 +110,7 @@ impl GateInput<'_> {
         decisions: &Decisions,
     ) -> Result<Contract, ReadError> {
         let contract = document.contract(self.layout, self.head)?;
+        let contract = self.with_recorded_names(contract, decisions)?;
         let record_of = |contract: &Contract| {
             let digest = contract.digest();
             decisions.records.iter().find(|(_, it)| it.digest == digest).map(|(path, _)| path)
@@ -120,6 +127,40 @@ impl GateInput<'_> {
             old.and_then(|old| old.inherited_digest()) == terms.inherited_digest()
         };
         Ok(if contract.criteria.iter().all(inherits_the_same) { shorter } else { contract })
+    }
+
+    /// `contract` with `supersedes` as a decision recorded it, if those specs were only renamed
+    /// since.
+    fn with_recorded_names(
+        &self,
+        contract: Contract,
+        decisions: &Decisions,
+    ) -> Result<Contract, ReadError> {
+        let recorded = decisions.iter().rev().find_map(|decision| decision.kind.contract());
+        let Some(recorded) = recorded.filter(|it| it.supersedes != contract.supersedes) else {
+            return Ok(contract);
+        };
+        let index = self.head.spec_index(self.layout)?;
+        let mut supersedes = Vec::new();
+        for name in &contract.supersedes {
+            let Some(row) = find_criterion(self.head, &index, name)? else { return Ok(contract) };
+            // A decision under the former name shows that it is the same criterion.
+            let own = self.decisions(&Subject::Spec(name.spec.clone()))?;
+            let former = own.iter().filter(|it| it.kind.takes_person()).filter_map(|it| {
+                let terms = it.kind.contract()?.criterion(name.id)?;
+                (wording(&terms.requirement) == wording(&row.requirement)).then_some(&it.subject)
+            });
+            let mut names = former.map(|subject| CriterionRef::new(subject.name(), name.id));
+            supersedes.push(
+                names.find(|it| recorded.supersedes.contains(it)).unwrap_or_else(|| name.clone()),
+            );
+        }
+        supersedes.sort();
+        Ok(if supersedes == recorded.supersedes {
+            Contract { supersedes, ..contract }
+        } else {
+            contract
+        })
     }
 
     /// The spec at `path` in the earliest known state that has the decision file `record`.

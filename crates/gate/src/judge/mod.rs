@@ -45,11 +45,7 @@ pub fn judge(input: &GateInput<'_>) -> Result<Report, ReadError> {
 
 /// Sorts by severity and place, and drops repeats.
 fn sort_findings(findings: &mut Vec<Finding>) {
-    findings.sort_by_cached_key(|finding| {
-        // Fixing the spec clears these too, so the reader should meet the spec's errors first.
-        let is_effect = finding.code == Code::WishUncovered;
-        (finding.severity, is_effect, finding.place.path.clone(), finding.place.line)
-    });
+    findings.sort_by_cached_key(|it| (it.severity, it.place.path.clone(), it.place.line));
     // Several rules may read one broken record.
     findings.dedup_by(|a, b| {
         a.code == b.code && a.place.is_same_line(&b.place) && a.message == b.message

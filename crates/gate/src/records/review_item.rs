@@ -30,12 +30,31 @@ pub struct ReviewItemStatus {
     pub recorded: bool,
     /// Whether a person has resolved it.
     pub resolved: bool,
+    /// How it was resolved.
+    pub answer: Option<ReviewAnswer>,
     /// What its record holds, or would hold.
     #[serde(skip)]
     pub item: Item,
     /// A finding for each of its records that cannot be read.
     #[serde(skip)]
     pub unreadable_records: Vec<Finding>,
+}
+
+/// How a review remark was resolved.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct ReviewAnswer {
+    /// Who resolved it.
+    pub who: String,
+    /// What was done, or the answer.
+    pub text: String,
+    /// The commit that has the decision. Null if none has, or the history was not read.
+    pub commit: Option<String>,
+    /// The decision's file.
+    #[serde(skip)]
+    pub path: RepoPath,
+    /// Whether the comment was removed with it.
+    #[serde(skip)]
+    has_removed_comment: bool,
 }
 
 impl ReviewItemStatus {
@@ -53,6 +72,7 @@ impl ReviewItemStatus {
             },
             recorded: false,
             resolved: false,
+            answer: None,
             item,
             unreadable_records: Vec::new(),
         }
@@ -80,7 +100,16 @@ impl ReviewItemStatus {
                 status.class = class;
                 status.classified_by = ClassifiedBy::Person;
             }
-            status.resolved |= decision.kind == DecisionKind::Resolve;
+            if let DecisionKind::Resolve { removed } = decision.kind {
+                status.resolved = true;
+                status.answer = Some(ReviewAnswer {
+                    who: decision.who.clone(),
+                    text: decision.why.clone(),
+                    commit: None,
+                    path: path.clone(),
+                    has_removed_comment: removed,
+                });
+            }
         }
         status.unreadable_records = decisions.findings;
         Ok(Some(Ok(status)))
@@ -114,6 +143,7 @@ impl ReviewItemStatus {
                 && marker.tag != status.item.tag();
             let is_raised_again = is_escalated
                 || files.has(&id.next_occurrence().file())?
+                || status.answer.as_ref().is_some_and(|answer| answer.has_removed_comment)
                 || (status.resolved && (files.has(&id.stripped_file())? || was_removed(&id)?));
             if !is_raised_again {
                 return Ok(Self { line: marker.line, ..status });
@@ -135,9 +165,9 @@ impl ReviewItemStatus {
         Ok(then.resolved && read_markers(files, &then.path)?.iter().all(|old| old.id != marker.id))
     }
 
-    /// Whether its class asks for no action. A guessed class does not count.
+    /// Whether its class asks for no action. A guess counts only once a person has submitted it.
     pub fn is_harmless(&self) -> bool {
-        !self.class.needs_action() && self.classified_by != ClassifiedBy::Guess
+        !self.class.needs_action() && (self.classified_by != ClassifiedBy::Guess || self.item.noted)
     }
 
     /// Whether somebody still has to deal with it.

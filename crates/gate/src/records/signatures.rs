@@ -18,7 +18,9 @@ pub fn is_signed_or_landed<'a>(
     path: &RepoPath,
     decision: &Decision,
 ) -> Result<bool, ReadError> {
-    if approvers.is_empty() || matches!(decision.kind, DecisionKind::Submit { .. }) {
+    if approvers.is_empty()
+        || matches!(decision.kind, DecisionKind::Submit { .. } | DecisionKind::Rename { .. })
+    {
         return Ok(true);
     }
     for files in protected {

@@ -96,6 +96,8 @@ pub struct ReportData {
     pub acceptance_coverage: Vec<Coverage>,
     /// The open review items in scope.
     pub reviews: Vec<ReviewItemStatus>,
+    /// The change's review items that are resolved, or ask for nothing.
+    pub settled_reviews: Vec<ReviewItemStatus>,
     /// What the rules have to say, errors first.
     pub findings: Vec<Finding>,
     /// A few remarks on the tests that block nothing, for whoever reviews the change.
@@ -167,6 +169,7 @@ impl ReportData {
             specs: Vec::new(),
             acceptance_coverage: Vec::new(),
             reviews: Vec::new(),
+            settled_reviews: Vec::new(),
             findings: Vec::new(),
             for_reviewer: Vec::new(),
             layout: layout.clone(),

@@ -1,6 +1,6 @@
 //! Tells an edit that changes a document's meaning from one that only reformats it.
 
-use accord_formats::decision::Decision;
+use accord_formats::decision::{Decision, DecisionKind};
 use accord_formats::expectations::Expectations;
 use accord_formats::spec::Spec;
 use accord_formats::{RepoPath, Splice, Text, unformatted};
@@ -13,6 +13,8 @@ pub(super) struct FileEdit<'a> {
     pub(super) base: &'a dyn Snapshot,
     pub(super) head: &'a dyn Snapshot,
     pub(super) path: &'a RepoPath,
+    /// The old and new name of each landed spec or task that the change only renames.
+    pub(super) renamed: &'a [(&'a str, &'a str)],
 }
 
 impl FileEdit<'_> {
@@ -33,11 +35,16 @@ impl FileEdit<'_> {
         })
     }
 
-    /// The decision that the file holds, unless the base has the same one.
+    /// The decision that the file holds, unless the base has the same one or it only comes with a
+    /// rename.
     pub(super) fn new_decision(&self) -> Result<Option<Decision>, ReadError> {
         let old = read_record::<Decision>(self.base, self.path)?.and_then(Result::ok);
         let new = read_record::<Decision>(self.head, self.path)?.and_then(Result::ok);
-        Ok(new.filter(|new| old.as_ref() != Some(new)))
+        let is_moved = |it: &Decision| {
+            matches!(it.kind, DecisionKind::Rename { .. })
+                || it.subject.folder() != self.path.parent()
+        };
+        Ok(new.filter(|new| old.as_ref() != Some(new) && !is_moved(new)))
     }
 
     /// False for a file that is added or deleted.
@@ -45,8 +52,27 @@ impl FileEdit<'_> {
         &self,
         is_same: fn(&Document<T>, &Document<T>) -> bool,
     ) -> Result<bool, ReadError> {
-        let Some(old) = Document::read(self.base, self.path)? else { return Ok(false) };
-        Ok(Document::read(self.head, self.path)?.is_some_and(|new| is_same(&old, &new)))
+        let Some(new) = Document::read(self.head, self.path)? else { return Ok(false) };
+        let name = self.path.file_name();
+        let former = self
+            .renamed
+            .iter()
+            .filter_map(|(from, to)| Some(format!("{from}{}", name.strip_prefix(to)?)));
+        for name in [name.to_owned()].into_iter().chain(former) {
+            if let Some(old) = Document::read(self.base, &self.path.parent().join(&name))? {
+                return Ok(is_same(&self.with_one_name(old), &self.with_one_name(new)));
+            }
+        }
+        Ok(false)
+    }
+
+    /// `document` with one spelling for the old and the new name of each rename.
+    fn with_one_name<T: Format>(&self, document: Document<T>) -> Document<T> {
+        self.renamed.iter().fold(document, |document, &(from, to)| {
+            // One name may be a part of the other.
+            let (long, short) = if from.len() > to.len() { (from, to) } else { (to, from) };
+            Document::new(self.path, document.text.as_str().replace(long, short).into())
+        })
     }
 }
 

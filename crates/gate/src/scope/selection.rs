@@ -11,7 +11,7 @@ use super::file_edit::FileEdit;
 use super::names::{Names, TrailerKind};
 use crate::documents::{Document, FileKind, Layout, ReadError, SpecSummary, TaskRef, TaskText};
 use crate::findings::{Code, Finding, Place};
-use crate::input::{Change, GateInput, Selection};
+use crate::input::{Change, GateInput, Rename, Selection};
 
 /// The specs and tasks that are judged in full.
 #[derive(Default)]
@@ -64,13 +64,17 @@ impl Scope {
         findings: &mut Vec<Finding>,
     ) -> Result<Self, ReadError> {
         let mut scope = Self::default();
+        let renames = input.renames(change)?;
+        let renamed = &only_renamed(input, change, index, &renames)?;
         for path in &change.paths {
-            scope.add_for_path(input, change, index, path)?;
+            let edit = FileEdit { base: change.base, head: input.head, path, renamed };
+            scope.add_for_path(input, index, &edit)?;
         }
         let names = Names::new(change, |branch| input.policy.gate.protected.matches_branch(branch));
         scope.add_named_by_branches(input, &names, index)?;
         for (kind, name) in &names.trailers {
-            if !scope.add_named_by_trailer(input, name, index)? {
+            let is_renamed = renames.iter().any(|it| it.from.name().eq_ignore_ascii_case(name));
+            if !scope.add_named_by_trailer(input, name, index)? && !is_renamed {
                 findings.extend(unknown_trailer(input.layout, *kind, name));
             }
         }
@@ -99,15 +103,14 @@ impl Scope {
         }
     }
 
-    /// Adds what the changed file `path` is, or belongs to.
+    /// Adds what the changed file is, or belongs to.
     fn add_for_path(
         &mut self,
         input: &GateInput<'_>,
-        change: &Change<'_>,
         index: &[SpecSummary],
-        path: &RepoPath,
+        edit: &FileEdit<'_>,
     ) -> Result<(), ReadError> {
-        let edit = FileEdit { base: change.base, head: input.head, path };
+        let path = edit.path;
         let why = format_args!("the change touches {path}");
         match input.layout.kind_of(path) {
             FileKind::Spec if edit.keeps_spec()? => {
@@ -217,6 +220,29 @@ impl Scope {
         self.add_specs(specs, format_args!("its task is in scope"));
         Ok(())
     }
+}
+
+/// The old and new name of each landed task that is renamed, and of each such spec that is still
+/// the same. Following those names in a document is no edit to it.
+fn only_renamed<'r>(
+    input: &GateInput<'_>,
+    change: &Change<'_>,
+    index: &[SpecSummary],
+    renames: &'r [Rename],
+) -> Result<Vec<(&'r str, &'r str)>, ReadError> {
+    let landed = || renames.iter().filter(|it| it.had_landed && !matches!(it.to, Subject::Path(_)));
+    let renamed = &Vec::from_iter(landed().map(|it| (it.from.name(), it.to.name())));
+    let mut kept = Vec::new();
+    for (rename, names) in landed().zip(renamed) {
+        let is_same = match paths_where(index, |spec| spec.path.stem() == rename.to.name()).next() {
+            Some(path) => {
+                FileEdit { base: change.base, head: input.head, path, renamed }.keeps_spec()?
+            }
+            None => matches!(rename.to, Subject::Task(_)),
+        };
+        kept.extend(is_same.then_some(*names));
+    }
+    Ok(kept)
 }
 
 fn paths_where(

@@ -18,7 +18,7 @@ fn no_other_status_does_even_with_evidence() {
         assert_eq!(report.tests_to_run(), [format!("{EVIDENCE} (open)")]);
         report.says("accord prove account-lockout");
     }
-    unfinished().refuses(&["incomplete-scope"]).says("accord spec set account-lockout AC-001");
+    unfinished().refuses(&["incomplete-scope"]).says("put `ac_001` or `AC-001` in the name");
 }
 
 #[test]

@@ -99,16 +99,16 @@ fn a_criterion_in_a_list_is_never_overlooked() {
 }
 
 #[test]
-fn criteria_and_scenarios_must_pair_up() {
+fn a_scenario_needs_a_criterion_and_a_criterion_needs_no_scenario() {
     let repo = Repo::new().spec(&[("done", EVIDENCE); 2]);
     for (old, cause) in [
         (
             "| AC-002 | Rule 2 holds. | done | tests/lockout.rs::locks_on_fifth |\n",
             "which the contract does not have",
         ),
-        ("  Scenario: AC-001 Rule 1\n    Then rule 1 holds\n", "AC-001 has no scenario"),
         ("    Then rule 1 holds\n", "no steps"),
     ] {
         repo.edit(SPEC, old, "").refuses(&["scenario-mismatch"]).says(cause);
     }
+    repo.edit(SPEC, "  Scenario: AC-001 Rule 1\n    Then rule 1 holds\n", "").passes();
 }

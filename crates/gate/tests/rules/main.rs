@@ -20,6 +20,7 @@ mod landed_wishes;
 mod languages;
 mod layouts;
 mod messages;
+mod names;
 mod phases;
 mod prd;
 mod report;

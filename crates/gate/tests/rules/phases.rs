@@ -72,10 +72,10 @@ fn planning_merges_lets_documents_alone_land() {
     let plan = plan.wish("pending", "Related AC from PRD: V-AC-1").append("README.md", REMARK);
     assert_eq!(plan.passes_with(&["planning-merge"]).verdict(), "PASS");
     plan.submit().passes_with(&["planning-merge"]);
-    plan.all().refuses(&["incomplete-scope", "wish-pending"]);
-    plan.write(CODE, "\n").refuses(&["incomplete-scope", "wish-pending"]);
+    plan.all().refuses(&["incomplete-scope"]);
+    plan.write(CODE, "\n").refuses(&["incomplete-scope"]);
     // An empty change is no plan.
-    plan.land().on_branch("account-lockout").refuses(&["incomplete-scope", "wish-pending"]);
+    plan.land().on_branch("account-lockout").refuses(&["incomplete-scope"]);
 }
 
 #[test]

@@ -52,9 +52,9 @@ fn a_met_wish_rests_on_its_criterion() {
     let repo = finished().of_task().wish("met", LINK);
     repo.passes();
     repo.edit(WISHES, "V-AC-1", "V-AC-9").refuses(&["wish-uncovered"]).says("AC-009");
-    let report = repo.edit(SPEC, "implemented", "partial").gate().says("not covered in");
-    assert_eq!(report.codes(), ["incomplete-scope", "wish-uncovered"], "the cause comes first");
-    assert_eq!(report.subjects(), ["AC-001", "wish-1"]);
+    // The criterion's own error says all.
+    let report = repo.edit(SPEC, "implemented", "partial").refuses(&["incomplete-scope"]);
+    assert_eq!(report.has("/expectations/0/verdict", "BLOCKED").subjects(), ["AC-001"]);
     repo.delete(SPEC).passes();
 }
 

@@ -1,9 +1,9 @@
 //! The commits of a change, as the rules see them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use accord_formats::RepoPath;
-use accord_gate::{Commit, CommitChanges, History, ReadError};
+use accord_gate::{Commit, CommitChanges, History, ReadError, Snapshot};
 use accord_parallel as parallel;
 use git2::Oid;
 
@@ -14,6 +14,7 @@ pub struct Commits<'r> {
     repo: &'r Repo,
     newest_first: Vec<CommitInfo>,
     trees: HashMap<Oid, Oid>,
+    reads_branches: bool,
 }
 
 impl<'r> Commits<'r> {
@@ -21,7 +22,12 @@ impl<'r> Commits<'r> {
     pub fn between(repo: &'r Repo, known: &[Oid], tips: &[Oid]) -> crate::Result<Self> {
         let newest_first = repo.commits_between(known, tips)?;
         let trees = newest_first.iter().map(|commit| (commit.id, commit.tree)).collect();
-        Ok(Self { repo, newest_first, trees })
+        Ok(Self { repo, newest_first, trees, reads_branches: false })
+    }
+
+    /// Lets the gate read the repository's other branches too, of which there may be thousands.
+    pub fn with_branches(self, reads_branches: bool) -> Self {
+        Self { reads_branches, ..self }
     }
 
     /// Each commit's message and whether it is a merge, newest first.
@@ -76,6 +82,15 @@ impl History for Commits<'_> {
         let oldest_first: Vec<&CommitInfo> = self.newest_first.iter().rev().collect();
         Ok(parallel::each(&oldest_first, |commit| self.written_by(commit, folders))?
             .flatten()
+            .collect())
+    }
+
+    fn other_branches(&self) -> Result<Vec<(String, Box<dyn Snapshot + '_>)>, ReadError> {
+        let all = if self.reads_branches { self.repo.branches()? } else { &[] };
+        let mut seen: HashSet<Oid> = self.trees.keys().copied().collect();
+        let others = all.iter().filter(|branch| seen.insert(branch.tip));
+        Ok(others
+            .filter_map(|it| Some((it.label(), Box::new(self.files_of(it.tip)?) as _)))
             .collect())
     }
 

@@ -18,6 +18,33 @@ impl Repo {
         self.git_ids(&args)
     }
 
+    /// The latest `limit` commits of `HEAD` that changed something at or below `path`, newest first
+    /// and without merges, each with all the files that it changed.
+    pub fn log_of(&self, path: &RepoPath, limit: usize) -> Result<Vec<(Oid, Vec<RepoPath>)>> {
+        let Some(head) = self.head_commit()?.map(|id| id.to_string()) else {
+            return Ok(Vec::new());
+        };
+        let limit = format!("--max-count={limit}");
+        let path = if path.is_root() { "." } else { path.as_str() };
+        let mut log = Vec::new();
+        for id in self.git_ids(&[
+            "--literal-pathspecs",
+            "rev-list",
+            "--no-merges",
+            &limit,
+            &head,
+            "--",
+            path,
+        ])? {
+            let parent = self.commit(id)?.parents.first().and_then(|it| self.tree_of(*it).ok());
+            log.push((
+                id,
+                Files::of_commit(self, id)?.changed_from(&Files::of_tree(self, parent))?,
+            ));
+        }
+        Ok(log)
+    }
+
     /// The files of the latest commits that touched one of `paths`, newest first.
     pub fn commits_touching(&self, paths: &[&RepoPath]) -> Result<Vec<Files<'_>>> {
         let [Some(_)] = self.resolve(["HEAD"])? else { return Ok(Vec::new()) };

@@ -41,6 +41,22 @@ impl Repo {
         Ok(self.branches.get_or_init(|| rows.iter().filter_map(branch).collect()))
     }
 
+    /// The commits that any ref points to: branches, tags, fetched pull requests, and each stash
+    /// with its untracked files.
+    pub fn all_tips(&self) -> Result<Vec<Oid>> {
+        let mut tips = self.git_ids(&["rev-list", "--no-walk", "--all"])?;
+        if let [Some(_)] = self.resolve(["refs/stash"])? {
+            let stashes = self.git(&["rev-list", "--walk-reflogs", "--parents", "refs/stash"])?;
+            tips.extend(stashes.split_whitespace().filter_map(|hex| self.parse_oid(hex)));
+        }
+        Ok(tips)
+    }
+
+    /// Whether a merge, rebase or the like has stopped on a conflict.
+    pub fn has_conflicts(&self) -> Result<bool> {
+        Ok(!self.git_records(&["ls-files", "-z", "--unmerged"])?.is_empty())
+    }
+
     /// The local branch called `name`, if there is one.
     pub fn local_branch(&self, name: &str) -> Result<Option<&Branch>> {
         Ok(self.branches()?.iter().find(|branch| branch.remote.is_none() && branch.name == name))

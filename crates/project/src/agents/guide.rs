@@ -13,9 +13,10 @@ pub const GUIDE: &str = "\
 accord refuses a merge until the work matches its spec and wishes. Use its MCP tools or commands.
 
 - Before you start, read the spec and its binding rules: `accord status`, `accord spec show SLUG`.
-- Back each criterion with a test: `accord spec set SLUG AC implemented --evidence PATH::TEST`.
-- Say how each wish stands, truthfully: `accord expect set ID WISH met|partial|missed --reason \
-                         TEXT`.
+- Before you edit a file, see what must keep holding: `accord status PATH`.
+- Name each new test after its criterion, as in `test_ac_001_locks`; `accord prove` cites it.
+- For a wish that no criterion covers, say truthfully how it stands: `accord expect set ID WISH \
+                         met|partial|missed --reason TEXT`.
 - Before you say that you are done, run `accord prove` and `accord gate`, and follow each help \
                          line.
 - Only a person approves, waives, accepts, allows, overrides, retires or resolves. Ask for it; for \

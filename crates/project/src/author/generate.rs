@@ -1,8 +1,8 @@
 //! `spec generate`: creates or updates a spec from its PRD.
 
-use accord_formats::prd::{Basis, ImportedWords, Prd};
+use accord_formats::prd::{Basis, ImportedWords, Outline, Prd, Untestable};
 use accord_formats::spec::generate::{self, Draft};
-use accord_formats::spec::{CriterionMatch, Spec};
+use accord_formats::spec::{CriterionMatch, CriterionStatus, Spec};
 use accord_formats::{CriterionId, Problem, RepoPath, Slug, TaskId, Text, leading_date, one_line};
 use accord_gate::{Code, Document, FileKind, Finding, Snapshot};
 use accord_git::{Files, Oid};
@@ -37,6 +37,8 @@ pub struct Generated {
     pub changes: Changes,
     /// The lines of the PRD that look like requirements and are in no criterion.
     pub left_out: Vec<LeftOut>,
+    /// The criteria that probably no test could show.
+    pub untestable: Vec<UntestableCriterion>,
     /// The edit as a unified diff. Empty if the spec was up to date.
     pub diff: String,
 }
@@ -61,6 +63,54 @@ pub struct LeftOut {
     pub line: usize,
     /// The line.
     pub text: String,
+}
+
+/// A criterion that probably no test could show.
+#[derive(Clone, Serialize, schemars::JsonSchema)]
+pub struct UntestableCriterion {
+    /// Its ID.
+    pub id: CriterionId,
+    /// Its text.
+    pub requirement: String,
+    /// Why not.
+    pub kind: Untestable,
+    /// What to do about it.
+    pub help: &'static str,
+}
+
+impl UntestableCriterion {
+    /// Those among the criteria of `spec` that are open and cite nothing yet.
+    pub fn all(spec: &Spec) -> Vec<Self> {
+        let open = spec.criteria.iter().filter(|row| {
+            row.evidence.is_empty() && row.status == Some(CriterionStatus::NotImplemented)
+        });
+        open.filter_map(|row| {
+            let kind = Untestable::of(&row.requirement)?;
+            Some(Self {
+                id: row.id,
+                requirement: row.requirement.clone(),
+                kind,
+                help: Self::help(kind),
+            })
+        })
+        .collect()
+    }
+
+    fn help(kind: Untestable) -> &'static str {
+        match kind {
+            Untestable::Command => {
+                "add the command to accord.toml as `[checks.NAME]`, and cite `check:NAME`"
+            }
+            Untestable::Manual => {
+                "reword it for a test, or have a person look and run `accord spec accept`"
+            }
+            Untestable::Document => {
+                "cite the file, and have a person read it and run `accord spec accept`"
+            }
+            Untestable::Tests => "say what those tests must show about the product",
+            Untestable::Vague => "reword it with an input and the result that is expected",
+        }
+    }
 }
 
 impl LeftOut {
@@ -92,11 +142,15 @@ pub fn generate(project: &Project, name: &str, dry_run: bool) -> Result<Generate
             &Templates::new(project, &editor.disk),
             &prd,
             &path,
-            template_values(&prd, &path, base),
+            values_from_prd(&prd, &path, base),
         )?,
     };
     if !dry_run && old.as_ref().is_none_or(|old| old.text.as_str() != new.text.as_str()) {
         editor.write(&path, new.text.as_str())?;
+    }
+    // Even if the spec is as it was, since an earlier call may have been cut off here.
+    if !dry_run {
+        super::progress::update(&editor, &[&path], &[])?;
     }
     Ok(Generated::of(prd, old.as_ref(), &new))
 }
@@ -129,6 +183,7 @@ impl Generated {
             created: old.is_none(),
             criteria: prd.parsed.outline.criteria.len(),
             basis: prd.parsed.outline.basis,
+            untestable: UntestableCriterion::all(&new.parsed),
             left_out: LeftOut::all(
                 &ImportedWords::of(&prd.parsed.outline),
                 prd.path.as_str(),
@@ -141,32 +196,52 @@ impl Generated {
     }
 }
 
-/// The spec template's variables for a spec that is made from `prd` alone.
-pub(crate) fn template_values(prd: &Document<Prd>, path: &RepoPath, base: Option<Oid>) -> Value {
+/// The spec template's variables for a spec that has no task or PRD.
+pub(crate) fn template_values(title: &str, path: &RepoPath, base: Option<Oid>) -> Value {
     json!({
-        "title": one_line(prd.parsed.title.as_deref().unwrap_or(path.stem())),
+        "title": one_line(title),
         "slug": path.stem(),
-        "task": prd.parsed.task,
-        "prd": prd.path,
+        "task": null,
+        "prd": null,
+        "brief": null,
         "spec": path,
         "date": jiff::ZonedDateTime::now().date(),
         "base_sha": base.map(|commit| commit.to_string()),
     })
 }
 
-/// Renders a new spec for `path`. The PRD's outline is added to `values`.
-pub(crate) fn draft(
+/// The same, for a spec that is made from `prd` alone.
+pub(crate) fn values_from_prd(prd: &Document<Prd>, path: &RepoPath, base: Option<Oid>) -> Value {
+    let mut values =
+        template_values(prd.parsed.title.as_deref().unwrap_or(path.stem()), path, base);
+    values["task"] = json!(prd.parsed.task);
+    values["prd"] = json!(prd.path);
+    values
+}
+
+/// Renders a new spec for `path`. `outline` is added to `values`.
+pub(crate) fn render(
     templates: &Templates<'_>,
-    prd: &Document<Prd>,
+    outline: &Outline,
     path: &RepoPath,
     mut values: Value,
 ) -> Result<Document<Spec>> {
     if let (Value::Object(values), Value::Object(outline)) =
-        (&mut values, json!(Draft::of(&prd.parsed.outline)))
+        (&mut values, json!(Draft::of(outline)))
     {
         values.extend(outline);
     }
-    let rendered = templates.document("spec.md", path, &values)?;
+    templates.document("spec.md", path, &values)
+}
+
+/// As [`render`], for a spec that remembers what it took from `prd`.
+pub(crate) fn draft(
+    templates: &Templates<'_>,
+    prd: &Document<Prd>,
+    path: &RepoPath,
+    values: Value,
+) -> Result<Document<Spec>> {
+    let rendered = render(templates, &prd.parsed.outline, path, values)?;
     // A spec that a person must fill in takes nothing from its PRD, so it cannot go stale.
     if prd.parsed.outline.criteria.is_empty() {
         Ok(rendered)
@@ -204,7 +279,11 @@ fn rewritten(
     }
     let outline = &prd.parsed.outline;
     if outline.criteria.is_empty()
-        && !old.parsed.compare(outline).iter().any(|pair| matches!(pair, CriterionMatch::Own(_)))
+        && !old
+            .parsed
+            .compare(outline)
+            .iter()
+            .any(|pair| !matches!(pair, CriterionMatch::Withdrawn(_)))
     {
         return Err(Error::refused(
             format!(
@@ -296,7 +375,7 @@ fn find(project: &Project, editor: &Editor, name: &str) -> Result<(RepoPath, Rep
 }
 
 /// `stem` without a date at its end: `lockout` for `lockout-2026-01-31`.
-fn undated(stem: &str) -> &str {
+pub(super) fn undated(stem: &str) -> &str {
     let split =
         stem.len().checked_sub("-YYYY-MM-DD".len()).and_then(|at| stem.split_at_checked(at));
     split

@@ -6,6 +6,7 @@ use accord_formats::spec::{Criterion, CriterionStatus, Evidence, Spec, edit};
 use accord_formats::{CriterionId, Digest, RepoPath, Slug};
 use accord_gate::{Code, Document, Finding, Selection, Snapshot};
 
+use super::{evidence, progress};
 use crate::decisions::decide::{self, DecisionOptions};
 use crate::judge::gate;
 use crate::judge::request::GateRequest;
@@ -52,8 +53,10 @@ pub struct EditedRow {
     pub criteria: usize,
     /// How many of them are covered.
     pub covered: usize,
-    /// Why the gate would not accept what the row now claims.
+    /// Why the gate would not accept what the row now claims, even if its tests pass.
     pub findings: Vec<Finding>,
+    /// Whether its tests have yet to be run.
+    pub needs_proof: bool,
     /// The decision that was recorded with the edit, if any.
     pub decision: Option<Decision>,
 }
@@ -128,8 +131,13 @@ fn edit_row(
         return Err(if old.is_malformed() { malformed(&old) } else { unknown() });
     };
     let folder = old.path.parent();
-    let given: Vec<Evidence> =
-        change.evidence.iter().flat_map(|list| Evidence::parse_argument(list, &folder)).collect();
+    let given: Vec<Evidence> = change
+        .evidence
+        .iter()
+        .flat_map(|list| Evidence::parse_argument(list, &folder))
+        .map(|item| evidence::locate(project, item))
+        .collect();
+    evidence::require(project, &given)?;
     let evidence = if change.evidence.is_empty() { row.evidence.clone() } else { given };
     let splices = edit::set_status(&old.text, row, change.status)
         .into_iter()
@@ -149,6 +157,7 @@ fn edit_row(
         })
     })?;
     let row = saved.parsed.criterion(id).unwrap_or(row).clone();
+    progress::update(&editor, &[&saved.path], &[])?;
     drop(editor);
     assess(project, &saved, row, decision)
 }
@@ -173,13 +182,19 @@ fn assess(
             && finding.code != Code::Waived
             && (is_set_aside || finding.code != Code::IncompleteScope)
     };
+    let (unproven, findings): (Vec<Finding>, _) = report
+        .findings
+        .into_iter()
+        .filter(is_about_row)
+        .partition(|finding| matches!(finding.code, Code::ProofMissing | Code::ProofStale));
     Ok(EditedRow {
         slug: saved.slug(),
+        needs_proof: !unproven.is_empty(),
         decision,
         row,
         criteria: report.specs.iter().map(|spec| spec.criteria).sum(),
         covered: report.acceptance_coverage.iter().filter(|row| row.covered).count(),
-        findings: report.findings.into_iter().filter(is_about_row).collect(),
+        findings,
         path,
     })
 }

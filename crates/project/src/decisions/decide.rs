@@ -4,9 +4,9 @@ use std::cell::LazyCell;
 use std::path::Path;
 
 use accord_formats::decision::{Decision, DecisionKind, Subject, Via};
-use accord_formats::expectations::MIN_REASON_CHARS;
+
 use accord_formats::signature::Approver;
-use accord_formats::{Digest, RepoPath, one_line, record};
+use accord_formats::{Digest, RepoPath, record};
 use accord_gate::{Decisions, ReadError, Snapshot, is_signed_or_landed};
 use accord_git::Files;
 
@@ -26,19 +26,15 @@ pub struct DecisionOptions<'a> {
 }
 
 impl DecisionOptions<'_> {
-    /// Whether the reason is long enough to count.
-    pub(crate) fn has_reason(&self) -> bool {
-        one_line(self.reason).chars().count() >= MIN_REASON_CHARS
-    }
-
-    /// Fails unless the reason is long enough to count.
+    /// Fails unless the reason has a word.
     pub(crate) fn require_reason(&self) -> Result<()> {
-        if self.has_reason() {
+        if self.reason.contains(char::is_alphanumeric) {
             return Ok(());
         }
-        let message =
-            format!("a decision takes a reason of at least {MIN_REASON_CHARS} characters");
-        Err(Error::invalid(message, "say with --reason what a later reader needs to know"))
+        Err(Error::invalid(
+            "a decision takes a reason",
+            "say with --reason what a later reader needs to know",
+        ))
     }
 }
 
@@ -58,7 +54,7 @@ pub fn signers(project: &Project) -> Result<Signers> {
 }
 
 /// How a decision comes about. It is refused if it takes a person, and an agent asks for it.
-pub(crate) fn authorize(project: &Project, subject: &Subject, kind: &DecisionKind) -> Result<Via> {
+fn authorize(project: &Project, subject: &Subject, kind: &DecisionKind) -> Result<Via> {
     if !kind.takes_person() {
         return Ok(project.caller.via());
     }

@@ -2,6 +2,8 @@
 
 pub mod bundle;
 pub mod launch;
+pub mod names;
+pub mod promises;
 pub mod status;
 pub mod task;
 pub mod trace;

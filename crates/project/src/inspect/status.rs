@@ -1,12 +1,14 @@
 //! `status`: what is open, and what waits for a person.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 
 use accord_formats::{Slug, TaskId};
 use accord_gate::{Coverage, ReviewItemStatus, SpecReport, SpecState, TaskReport};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::promises::{self, Promise};
 use crate::agents::questions::{self, Question};
 use crate::author::review::{self, ScanScope};
 use crate::decisions::approval::{Log, StateChange};
@@ -25,6 +27,13 @@ pub struct Status {
     pub acceptance_coverage: Vec<Coverage>,
     /// The review items that are open.
     pub reviews: Vec<ReviewItemStatus>,
+    /// The review items of this change that are resolved or ask for nothing. With `--all`, also those
+    /// that have landed.
+    #[serde(rename = "settledReviews")]
+    pub settled_reviews: Vec<ReviewItemStatus>,
+    /// With `--all`, each landed criterion that is not superseded. With paths, those that rest on
+    /// one.
+    pub holds: Vec<Promise>,
     /// What agents have asked outside a run, and nobody has answered.
     pub questions: Vec<Question>,
     /// How many finished specs and tasks were left out.
@@ -34,9 +43,18 @@ pub struct Status {
     pub has_open_work: bool,
 }
 
-/// Reads the status. With `all`, finished specs and tasks are listed too.
-pub fn read(project: &Project, all: bool) -> Result<Status> {
-    let report = gate::status(project)?.report.into_data();
+/// Reads the status. With `all`, finished work is listed too. `paths` are files whose promises are
+/// wanted.
+pub fn read(project: &Project, all: bool, paths: &[PathBuf]) -> Result<Status> {
+    let mut report = gate::status(project)?.report.into_data();
+    let holds =
+        if all || !paths.is_empty() { promises::of(project, &report, paths)? } else { Vec::new() };
+    let mut settled_reviews = std::mem::take(&mut report.settled_reviews);
+    if all {
+        let mut landed = review::settled(project)?;
+        landed.retain(|item| settled_reviews.iter().all(|own| own.id != item.id));
+        settled_reviews.extend(landed);
+    }
     let needs_approval = report.policy.gate.require_approval;
     let total = report.specs.len() + report.expectations.len();
     let has_open_work = report.specs.iter().any(|spec| is_open(spec, needs_approval))
@@ -56,7 +74,17 @@ pub fn read(project: &Project, all: bool) -> Result<Status> {
 
     let finished = total - specs.len() - tasks.len();
     let reviews = report.reviews;
-    Ok(Status { tasks, specs, acceptance_coverage, reviews, questions, finished, has_open_work })
+    Ok(Status {
+        tasks,
+        specs,
+        acceptance_coverage,
+        reviews,
+        settled_reviews,
+        holds,
+        questions,
+        finished,
+        has_open_work,
+    })
 }
 
 /// Even a spec whose criteria are all covered is open while it waits for a person, or is rejected.

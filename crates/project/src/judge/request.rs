@@ -51,6 +51,8 @@ pub struct GateResult {
     pub(crate) landed: Vec<Oid>,
     /// The name of what the head was compared with. With no `base`, their histories do not meet.
     pub against: Option<String>,
+    /// The names of the branches that the change comes from.
+    pub branches: Vec<String>,
     /// Whether there is no `base` and the clone is shallow, which may be why.
     pub is_shallow: bool,
 }
@@ -128,6 +130,7 @@ impl<'r> GateRequest<'r> {
         let base = self.base.commit;
         let head = self.head.commit;
         let against = self.base.name.clone();
+        let branches = self.head.branches.clone();
         let landed = self.base.landed.clone();
         let landed_at = base.or(self.policy.tip);
         let report = self.with_input(|input| {
@@ -135,7 +138,7 @@ impl<'r> GateRequest<'r> {
         })?;
         log::debug!("verdict: {:?}, with {} findings", report.verdict(), report.findings.len());
         let is_shallow = base.is_none() && repo.is_shallow();
-        Ok(GateResult { report, base, head, landed_at, landed, against, is_shallow })
+        Ok(GateResult { report, base, head, landed_at, landed, against, branches, is_shallow })
     }
 
     fn log(&self) {
@@ -208,6 +211,7 @@ impl<'r> GateRequest<'r> {
 
         let known: Vec<Oid> = self.base.commit.into_iter().chain(landed_commits).collect();
         let history = Commits::between(repo, &known, if base.is_some() { &tips } else { &[] })?;
+        let history = history.with_branches(caller == Caller::Command);
         let trunk = self.policy.tip.map(files_at).transpose()?;
         // With no merge base, what has landed is read from the protected branch's tip.
         let (before, paths) = match (&base, &trunk) {

@@ -18,7 +18,9 @@ use super::results::Results;
 use super::statuses::{self, StatusChange};
 use super::wishes::{self, ProvenWish};
 use super::{evidence, red, strength};
-use crate::judge::range::checked_out_protected;
+use crate::author::cite::{self, Citations};
+use crate::author::progress;
+use crate::judge::range::{Range, checked_out_protected};
 use crate::judge::receipts;
 use crate::judge::request::GateRequest;
 use crate::workspace::lookup;
@@ -50,6 +52,8 @@ pub struct Proved {
     pub old: BTreeMap<(Target, Digest), TestRun>,
     /// What was not run, each with the edited script that it would have started.
     pub skipped: BTreeMap<Target, RepoPath>,
+    /// The tests that were cited first, because they name their criteria.
+    pub citations: Citations,
     /// The Status cells that were updated.
     pub changes: Vec<StatusChange>,
     /// The wishes that the results say something about.
@@ -65,7 +69,7 @@ impl Proved {
             format!("{} is malformed; `accord spec check {}` says how", spec.path, spec.spec)
         });
         let rows = (self.report.acceptance_coverage.iter()).filter_map(|row| {
-            Some(format!("{} {} {}", row.spec, row.id, row.evidence_problem.as_ref()?))
+            Some(format!("{}/{} {}", row.spec, row.id, row.evidence_problem.as_ref()?))
         });
         let held = self.skipped.iter().map(|(target, script)| {
             format!(
@@ -157,6 +161,16 @@ fn run(
         None if request.all => Selection::All,
         None => Selection::InScope,
     };
+    let is_selected = |path: &RepoPath| match &selection {
+        Selection::Only { specs, .. } => specs.contains(path),
+        _ => true,
+    };
+    // A run cites after each of its agent's turns.
+    let citations = if is_confined {
+        Citations::default()
+    } else {
+        cite::new_tests(project, &Range::default(), &is_selected)?
+    };
     let judge = || -> Result<_> {
         let request = GateRequest::for_work_tree(project)?.selecting(selection.clone());
         Ok((request.head().files().clone(), request.judge()?))
@@ -201,9 +215,22 @@ fn run(
         if !report.expectations.is_empty() {
             wishes = wishes::record(project, selection, &results, &has_landed)?;
         }
+        let specs = Vec::from_iter(report.specs.iter().filter(|it| !it.landed).map(|it| &it.path));
+        let recorded = wishes.iter().filter(|wish| wish.before != wish.status);
+        let tasks = Vec::from_iter(recorded.filter_map(|wish| wish.task.parse().ok()));
+        progress::update(&project.editor()?, &specs, &tasks)?;
     }
     let Results { test_runs, old, held, .. } = results;
-    Ok(Proved { report: judged.report, test_runs, old, skipped: held, changes, wishes, edited })
+    Ok(Proved {
+        report: judged.report,
+        test_runs,
+        old,
+        skipped: held,
+        citations,
+        changes,
+        wishes,
+        edited,
+    })
 }
 
 /// Selects a task with all its specs, or a spec with its task.

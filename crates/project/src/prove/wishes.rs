@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use accord_formats::expectations::{Expectations, HistoryEntry, Wish, WishStatus, edit};
+use accord_formats::expectations::{
+    Expectations, HistoryEntry, HistoryLine, Wish, WishStatus, edit,
+};
 use accord_formats::{RepoPath, WishId, one_line, shortened, wording};
 use accord_gate::{Document, EvidenceResult, LandedScope, Selection, TaskReport, WishResult};
 use serde::Serialize;
@@ -12,7 +14,6 @@ use crate::judge::request::GateRequest;
 use crate::workspace::editor::Editor;
 use crate::{Project, Result};
 
-const STAGE: &str = "accord prove";
 /// How much of a command a history line keeps.
 const KEPT_CHARS: usize = 300;
 
@@ -79,7 +80,7 @@ fn record_task(
             let reason: Vec<String> = signs.iter().map(|sign| describe(sign, folders)).collect();
             let entry = HistoryEntry {
                 at: &now,
-                stage: STAGE,
+                stage: HistoryLine::PROVE_STAGE,
                 from: wish.history.iter().rev().find_map(|line| line.to).unwrap_or(wish.status),
                 to: *status,
                 reason: &reason.join("; "),
@@ -105,7 +106,7 @@ fn record_task(
 /// Whether the history line of the last run already says the same.
 fn is_recorded(wish: &Wish, status: WishStatus, summaries: &[String]) -> bool {
     let mut unchanged = wish.history.iter().rev().take_while(|line| line.to == Some(status));
-    let last_run = unchanged.find(|line| line.text.split('·').any(|part| part.trim() == STAGE));
+    let last_run = unchanged.find(|line| line.is_from_prove());
     wish.status == status
         && last_run.is_some_and(|line| {
             summaries.iter().all(|summary| wording(&line.text).contains(&wording(summary)))

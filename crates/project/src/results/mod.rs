@@ -23,7 +23,7 @@ pub use decisions::{AllowOutput, DecisionOutput, RetireOutput};
 pub use envelope::{Either, ErrorDetail, ErrorOutput, NamedSchema, Versioned, schema_of};
 pub use gate::{GateOutput, GateVerdict};
 pub use plans::PlanListOutput;
-pub use prove::{ProveOutput, citing_names, needs_by_target};
+pub use prove::{ProveOutput, needs_by_target};
 pub use reviews::{ReviewListOutput, ReviewResolveOutput, ReviewSubmitOutput, review_route};
 pub use setup::{
     DoctorOutput, HookOutput, HooksChangeOutput, HooksRecoverOutput, HooksStatusOutput, InitOutput,

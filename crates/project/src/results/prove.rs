@@ -10,6 +10,7 @@ use accord_gate::{
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::author::cite::Cited;
 use crate::prove::{Proved, ProvenWish, StatusChange};
 
 /// The result of `prove`.
@@ -24,6 +25,8 @@ pub struct ProveOutput<'a> {
     strength: Vec<StrengthOutput>,
     /// What could not be run, and why.
     flaws: Vec<String>,
+    /// The tests that were cited, because they are new and name their criteria.
+    cited: &'a [Cited],
     /// The criteria whose status was changed.
     statuses: &'a [StatusChange],
     /// The wishes that have a proof of their own.
@@ -53,6 +56,7 @@ impl<'a> From<&'a Proved> for ProveOutput<'a> {
             results: TestOutput::list(&proved.report, &proved.test_runs),
             old_tests: old_tests.collect(),
             flaws: proved.problems(),
+            cited: &proved.citations.cited,
             statuses: &proved.changes,
             wishes: &proved.wishes,
             edited: proved.edited.as_ref(),
@@ -131,7 +135,7 @@ pub fn needs_by_target(report: &ReportData) -> BTreeMap<&Target, Vec<&RequiredTe
 
 /// The names of the criteria and wishes behind `required_tests`. One that has merged is named with its spec
 /// or task, since the change is about another.
-pub fn citing_names(required_tests: &[&RequiredTest]) -> Vec<String> {
+fn citing_names(required_tests: &[&RequiredTest]) -> Vec<String> {
     let name = |required: &&RequiredTest| match required.claimed_by {
         ClaimedBy::Open | ClaimedBy::New => required.cited_by.to_string(),
         _ => required.cited_by.full_name(),

@@ -42,14 +42,18 @@ impl<'a> From<&'a Submitted> for ReviewSubmitOutput<'a> {
 /// The result of `review resolve`.
 #[derive(Serialize, JsonSchema)]
 pub struct ReviewResolveOutput<'a> {
-    item: &'a ReviewItemStatus,
-    /// False if the item was like this already.
+    /// The first item. Null if there was none.
+    item: Option<&'a ReviewItemStatus>,
+    /// Every item.
+    items: Vec<&'a ReviewItemStatus>,
+    /// False if all were like this already.
     changed: bool,
 }
 
-impl<'a> From<&'a Resolved> for ReviewResolveOutput<'a> {
-    fn from(resolved: &'a Resolved) -> Self {
-        Self { item: &resolved.item, changed: resolved.changed }
+impl<'a> From<&'a [Resolved]> for ReviewResolveOutput<'a> {
+    fn from(all: &'a [Resolved]) -> Self {
+        let items = Vec::from_iter(all.iter().map(|resolved| &resolved.item));
+        Self { item: items.first().copied(), items, changed: all.iter().any(|it| it.changed) }
     }
 }
 
@@ -60,6 +64,9 @@ pub fn review_route(item: &ReviewItemStatus, rules: &RepoPath) -> String {
         Class::Fix => "back to implementation".into(),
         Class::Spec => "back to the spec".into(),
         Class::Question => "needs an answer".into(),
+        class if !class.needs_action() && item.is_open() => {
+            format!("open until a person confirms the {class}")
+        }
         Class::Rule => format!("a candidate for the standards, in {rules}"),
         Class::Suggestion => "noted".into(),
     }

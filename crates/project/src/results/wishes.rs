@@ -3,12 +3,12 @@
 use accord_formats::expectations::{EvidenceType, Wish, WishStatus};
 use accord_formats::spec::Evidence;
 use accord_formats::{CriterionId, RepoPath, TaskId, WishId};
-use accord_gate::{Finding, ReportData, WishVerdict};
+use accord_gate::{Finding, Report, WishVerdict};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::decisions::DecisionOutput;
-use crate::author::expect::Edited;
+use crate::author::expect::{Edited, findings_on};
 
 /// A wish, as its task's file has it.
 #[derive(Serialize, JsonSchema)]
@@ -98,19 +98,20 @@ pub struct TaskWishesOutput<'a> {
     /// The wishes that block.
     focus: Option<&'a [WishId]>,
     wishes: Vec<WishOutput<'a>>,
-    findings: &'a [Finding],
+    /// What the gate finds about the task, and about the criteria that hold up a wish.
+    pub findings: Vec<&'a Finding>,
 }
 
 impl<'a> TaskWishesOutput<'a> {
-    /// `report` is the gate's report on this task alone.
-    pub fn new(task: &'a TaskId, wishes: &'a [Wish], report: &'a ReportData) -> Self {
+    /// `report` is the gate's report on this task and its specs.
+    pub fn new(task: &'a TaskId, wishes: &'a [Wish], report: &'a Report) -> Self {
         let judged = report.expectations.first();
         Self {
             task,
             verdict: judged.map(|task| task.verdict),
             focus: judged.map(|task| task.focus.as_slice()),
             wishes: wishes.iter().map(WishOutput::from).collect(),
-            findings: &report.findings,
+            findings: findings_on(wishes, report),
         }
     }
 }

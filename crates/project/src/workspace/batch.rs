@@ -30,7 +30,8 @@ struct Change {
     /// The digest of its former content, and the name of that content's copy. `None` for a new
     /// file.
     old: Option<Digest>,
-    new: Digest,
+    /// The digest of its new content. `None` if it is deleted.
+    new: Option<Digest>,
 }
 
 /// What the files held before, by its digest.
@@ -55,19 +56,21 @@ fn digest_of(files: &dyn Snapshot, path: &RepoPath) -> Result<Option<Digest>> {
     Ok(bytes_of(files, path)?.map(|bytes| Digest::of([bytes])))
 }
 
-/// Writes all of `files` or none.
+/// Writes all of `files` and deletes all of `removed`, or does nothing.
 pub(crate) fn write(
     git_dir: &Path,
     disk: &Disk,
     files: &[(RepoPath, impl AsRef<[u8]>)],
+    removed: &[RepoPath],
 ) -> Result<()> {
     let mut journal = Journal { files: Vec::new() };
     let mut copies = Copies::new();
-    if files.len() > 1 {
-        for (path, content) in files {
+    if files.len() + removed.len() > 1 {
+        let written = files.iter().map(|(path, content)| (path, Some(Digest::of([content]))));
+        for (path, new) in written.chain(removed.iter().map(|path| (path, None))) {
             let copy = bytes_of(disk, path)?.map(|bytes| (Digest::of([&bytes]), bytes));
             let old = copy.as_ref().map(|(digest, _)| digest.clone());
-            journal.files.push(Change { path: path.clone(), old, new: Digest::of([content]) });
+            journal.files.push(Change { path: path.clone(), old, new });
             copies.extend(copy);
         }
         write_journal(git_dir, &journal, &copies)?;
@@ -76,11 +79,20 @@ pub(crate) fn write(
         log::debug!("writing {path}");
         write_in_work_tree(git_dir, &disk.0.join(path.as_str()), content.as_ref())
     });
+    let written = written.map_err(Error::from).and_then(|()| {
+        removed.iter().try_for_each(|path| {
+            log::debug!("deleting {path}");
+            let file = disk.0.join(path.as_str());
+            fs::remove_file(&file).map_err(|error| Error::io("delete", &file, error))?;
+            let _ = file.parent().map(fs::remove_dir);
+            Ok(())
+        })
+    });
     // On a full disk restoring may fail too. The journal then stays for the next command.
     if written.is_ok() || restore(git_dir, disk, &journal.files, &copies).is_ok() {
         remove_journal(git_dir);
     }
-    Ok(written?)
+    written
 }
 
 fn write_journal(git_dir: &Path, journal: &Journal, copies: &Copies) -> Result<()> {
@@ -97,7 +109,7 @@ fn write_journal(git_dir: &Path, journal: &Journal, copies: &Copies) -> Result<(
 fn restore(git_dir: &Path, disk: &Disk, changes: &[Change], copies: &Copies) -> Result<()> {
     for Change { path, old, new } in changes {
         // Anything else is as it was, or has been edited by hand.
-        if old.as_ref() == Some(new) || digest_of(disk, path)?.as_ref() != Some(new) {
+        if old == new || digest_of(disk, path)? != *new {
             continue;
         }
         log::debug!("restoring {path} after an unfinished write");
@@ -138,7 +150,7 @@ pub(crate) fn undo_unfinished(project: &Project, disk: &Disk) -> Result<()> {
     let mut is_in_use = false;
     for Change { path, old, new } in &changes {
         let now = digest_of(disk, path)?;
-        let is_new = now.as_ref() == Some(new);
+        let is_new = now == *new;
         is_complete &= is_new;
         if now != *old {
             let committed = head.as_ref().map(|head| digest_of(head, path)).transpose()?;

@@ -90,6 +90,11 @@ impl Caller {
         self.variable.filter(|_| !self.is_confirmed.load(Ordering::Relaxed))
     }
 
+    /// Whether nothing shows that this is an agent. Nobody is asked to confirm.
+    pub(crate) fn is_person(&self) -> bool {
+        self.via() != Via::Agent
+    }
+
     /// How a record that this caller asks for comes about.
     pub(crate) fn via(&self) -> Via {
         match self.front_end {

@@ -67,8 +67,18 @@ impl Editor {
 
     /// Writes all of `files` or none.
     pub(crate) fn write_together(&self, files: &[(RepoPath, impl AsRef<[u8]>)]) -> Result<()> {
-        files.iter().try_for_each(|(path, _)| self.writable(path).map(drop))?;
-        batch::write(&self.git_dir, &self.disk, files)
+        self.write_and_delete(files, &[])
+    }
+
+    /// As [`Editor::write_together`], and deletes `removed` in the same step.
+    pub(crate) fn write_and_delete(
+        &self,
+        files: &[(RepoPath, impl AsRef<[u8]>)],
+        removed: &[RepoPath],
+    ) -> Result<()> {
+        let mut paths = files.iter().map(|(path, _)| path).chain(removed);
+        paths.try_for_each(|path| self.writable(path).map(drop))?;
+        batch::write(&self.git_dir, &self.disk, files, removed)
     }
 
     /// As [`Editor::write_together`], but never over an existing file.

@@ -107,6 +107,11 @@ impl Project {
         cargo::within(self.top().ok()?, self.folder.join(typed).canonicalize().ok()?)
     }
 
+    /// As [`Project::path_of`], for a path that need not exist.
+    pub(crate) fn planned_path(&self, typed: &Path) -> Option<RepoPath> {
+        self.path_of(typed).or_else(|| self.path_of(".")?.resolve(typed.to_str()?))
+    }
+
     /// A typed path as an absolute one. It may name something outside the work tree, but no
     /// symbolic link of the work tree may lead there.
     pub fn absolute_path(&self, typed: &Path) -> Result<PathBuf> {

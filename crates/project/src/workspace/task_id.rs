@@ -10,9 +10,8 @@ use accord_git::{Disk, Files};
 use crate::workspace::editor::Editor;
 use crate::{Error, Project, Result};
 
-/// The next number after all that any branch or work tree uses. The prefix is the configured one,
-/// or the most used, or `TASK`.
-pub(crate) fn pick(project: &Project, editor: &Editor) -> Result<TaskId> {
+/// The IDs of the tasks that any ref or work tree has.
+pub(crate) fn used(project: &Project, editor: &Editor) -> Result<BTreeSet<TaskId>> {
     let repo = &project.repo;
     let folder = &editor.settings.paths.tasks;
     let ids_in = |files: &dyn Snapshot| -> Result<Vec<TaskId>> {
@@ -37,20 +36,27 @@ pub(crate) fn pick(project: &Project, editor: &Editor) -> Result<TaskId> {
         used.extend(ids_in(&Disk(top))?);
     }
     let mut seen = HashSet::new();
-    for branch in repo.branches()? {
-        let files = Files::of_commit(repo, branch.tip)?;
+    for tip in repo.all_tips()? {
+        let files = Files::of_commit(repo, tip)?;
         // Most branches have the same tasks, so each version of the folder is read once. A branch
         // where the folder is a symbolic link has none.
         if files.folder_id(folder).is_ok() && seen.insert(files.folder_id(&folder.parent())?) {
             used.extend(ids_in(&files)?);
         }
     }
+    Ok(used)
+}
+
+/// The next number after all that are [`used`], or stand in a branch's name. The prefix is the
+/// configured one, or the most used, or `TASK`.
+pub(crate) fn pick(project: &Project, editor: &Editor) -> Result<TaskId> {
+    let mut used = used(project, editor)?;
     let mut counts = BTreeMap::new();
     used.iter().for_each(|id| *counts.entry(id.prefix()).or_insert(0) += 1);
     let most_used =
         counts.into_iter().max_by_key(|(_, count)| *count).map_or("TASK", |(prefix, _)| prefix);
     let prefix = editor.settings.tasks.prefix.as_deref().unwrap_or(most_used).to_owned();
-    used.extend(repo.branches()?.iter().flat_map(|branch| ids_in_name(&branch.name)));
+    used.extend(project.repo.branches()?.iter().flat_map(|branch| ids_in_name(&branch.name)));
 
     let numbers: BTreeSet<u32> =
         used.iter().filter(|id| id.prefix() == prefix).map(TaskId::number).collect();

@@ -23,9 +23,9 @@ pub struct StatusOutput {
 }
 
 impl StatusOutput {
-    /// Reads the status. With `all`, finished specs and tasks are listed too.
-    pub fn read(project: &Project, all: bool) -> Result<Self> {
-        let work = status::read(project, all)?;
+    /// Reads the status, as [`status::read`] does, and the runs.
+    pub fn read(project: &Project, all: bool, paths: &[std::path::PathBuf]) -> Result<Self> {
+        let work = status::read(project, all, paths)?;
         let if_waiting = |journal: &Journal| {
             let state = journal.state().ok().filter(|state| !state.choices().is_empty())?;
             Some(RunSummary::new(journal, &state))

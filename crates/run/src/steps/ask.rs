@@ -8,7 +8,9 @@ use accord_formats::spec::Route;
 use accord_project::Result;
 
 use super::context::Context;
-use super::link;
+use accord_project::author::cite;
+use accord_project::judge::gate::Range;
+
 use super::prompt::Subject;
 use crate::agent::routing::{self, Pick};
 use crate::agent::{self, Answer, Call, Ending, question};
@@ -102,7 +104,10 @@ impl Context<'_> {
         }
         let has_undone = self.undo_forbidden_changes(role)?;
         if matches!(role, Role::TestWriter | Role::Builder) {
-            link::cite_new_tests(self)?;
+            let own = self.spec_path()?;
+            let range = Range { base: Some(&self.input.start.base), head: None };
+            own.map(|own| cite::new_tests(&self.project, &range, &|path| *path == own))
+                .transpose()?;
         }
         self.write_assumptions(&[])?;
         Ok(has_undone)

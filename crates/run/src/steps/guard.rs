@@ -7,6 +7,7 @@ use accord_formats::contract::{Contract, CriterionTerms, WishTerms};
 use accord_formats::decision::FOLDER;
 use accord_formats::delivery::Role;
 use accord_formats::expectations::{Expectations, WishStatus};
+use accord_formats::progress::ProgressKey;
 use accord_formats::spec::{Spec, edit};
 use accord_formats::task::TaskFile;
 use accord_gate::{Document, FileKind, Format};
@@ -42,7 +43,11 @@ impl Context<'_> {
                     FileKind::Task(_, TaskFile::Expectations) => {
                         self.differs(&path, terms_of_wishes)
                     }
-                    FileKind::Task(..) | FileKind::Plan => true,
+                    FileKind::Task(_, TaskFile::Description) => {
+                        self.is_edited(&path, ProgressKey::TASK)
+                    }
+                    FileKind::Plan => self.is_edited(&path, ProgressKey::PRD),
+                    FileKind::Task(_, TaskFile::Request) => true,
                     FileKind::Spec | FileKind::Other => path.as_str() == CONFIG_FILE,
                 },
             }
@@ -79,7 +84,9 @@ impl Context<'_> {
             if may_claim {
                 self.differs_from(&Document::new(path, old.as_str().into()), terms_of_wishes)
             } else {
-                self.read(path).as_ref() != Some(old)
+                self.read(path).is_none_or(|new| {
+                    !ProgressKey::TASK.is_only_edit(&old.as_str().into(), &new.into())
+                })
             }
         });
         if !before.is_empty() {
@@ -89,6 +96,12 @@ impl Context<'_> {
         }
         before.iter().try_for_each(|(path, old)| self.project.write(path, old))?;
         Ok(!before.is_empty())
+    }
+
+    /// Whether the step has done more to a document than to say under `key` how far the work is.
+    fn is_edited(&self, path: &RepoPath, key: ProgressKey) -> bool {
+        let both = self.text_at(&self.input.commit, path).zip(self.read(path));
+        both.is_none_or(|(old, new)| !key.is_only_edit(&old.into(), &new.into()))
     }
 
     /// Whether the step has changed the `terms` of a document that was there before it.

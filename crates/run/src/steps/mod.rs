@@ -9,7 +9,7 @@ mod context;
 mod finish;
 mod goal_checks;
 mod guard;
-mod link;
+
 mod open;
 mod packet;
 mod prompt;

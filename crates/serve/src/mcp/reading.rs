@@ -1,7 +1,11 @@
 //! The tools that change nothing.
 
+use std::path::PathBuf;
+
+use accord_formats::spec::Spec;
 use accord_gate::{ReportData, Selection, SpecState, Verdict};
 use accord_project::agents::questions::{self, Question};
+use accord_project::author::generate::UntestableCriterion;
 use accord_project::decisions::approval::{self, Shown, Target};
 use accord_project::inspect::status;
 use accord_project::judge::gate::{self, Range};
@@ -61,8 +65,11 @@ impl Tool for Gate {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Status {
-    /// Include finished specs and tasks.
+    /// Include finished specs and tasks, and in `holds` every merged criterion.
     all: bool,
+    /// A file or folder that you are about to edit. `holds` then has the merged criteria that rest
+    /// on it, each with its test.
+    path: String,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -81,13 +88,18 @@ impl Tool for Status {
                                criteria, tasks with their wishes, review items, `runs` that wait \
                                for a person, and your `questions` with the latest `answers`. Also \
                                gives the `base_sha` for a new spec. Start here to learn names and \
-                               IDs.";
+                               IDs. With `path`, it gives the promises that a file serves; ask \
+                               before you edit it.";
     const EFFECT: Effect = Effect::Reads;
 
     type Output = StatusReply;
 
     fn call(self, project: &Project) -> Result<Self::Output> {
-        let status = StatusOutput::read(project, self.all)?;
+        let status = StatusOutput::read(
+            project,
+            self.all,
+            non_empty(&self.path).map(PathBuf::from).as_slice(),
+        )?;
         let answered = questions::asked_here(project)?.into_iter().rev().filter(|it| !it.is_open());
         let answers = answered.take(ANSWERS_SHOWN).collect();
         let base_sha = gate::base_of_work(project, &project.settings()?)?.map(|id| id.to_string());
@@ -106,6 +118,8 @@ pub(super) struct ReadSpec {
 pub(super) struct SpecReply {
     #[serde(flatten)]
     spec: Shown,
+    /// The criteria that probably no test could show; see `propose_criteria`.
+    untestable: Vec<UntestableCriterion>,
     next: &'static str,
 }
 
@@ -122,7 +136,9 @@ impl Tool for ReadSpec {
 
     fn call(self, project: &Project) -> Result<Self::Output> {
         let spec = approval::show(project, Target { spec: &self.spec, ..Target::default() })?;
-        Ok(SpecReply { next: next_step(spec.overview.state), spec })
+        let untestable =
+            UntestableCriterion::all(&Spec::parse(&spec.text.as_str().into(), &spec.overview.path));
+        Ok(SpecReply { next: next_step(spec.overview.state), spec, untestable })
     }
 }
 

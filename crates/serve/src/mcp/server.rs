@@ -20,8 +20,10 @@ use super::{questions, reading, writing};
 const INSTRUCTIONS: &str = "\
 accord refuses a merge until the work matches what was asked for: a spec's criteria and a task's \
                             wishes. Call `status` to see what is open, and `read_spec` before you \
-                            build; its `rules` bind you. As you finish, call `set_criterion` and \
-                            `set_wish`. Call `gate` before you say that you are done. Only a \
+                            build; its `rules` bind you. Before you edit a file, call `status` \
+                            with its `path` to see what must keep holding. As you finish, \
+                            call `set_criterion` and `set_wish`. \
+                            Call `gate` before you say that you are done. Only a \
                             person approves, waives, allows, overrides or resolves: use \
                             `request_approval` for a spec, and else `ask_question`.";
 
@@ -42,6 +44,7 @@ pub fn serve(folder: &Path, assets: &'static Assets) -> Result<()> {
         Entry::new::<reading::ReadSpec>(),
         Entry::new::<reading::ListReviews>(),
         Entry::new::<writing::CreateSpec>(),
+        Entry::new::<writing::ProposeCriteria>(),
         Entry::new::<writing::SubmitSpec>(),
         Entry::new::<RequestApproval>(),
         Entry::new::<writing::SetCriterion>(),

@@ -1,14 +1,15 @@
 //! The tools that write documents. What they write is a claim, which the gate still judges.
 
-use accord_formats::{Digest, RepoPath, Slug, TaskId};
+use accord_formats::{CriterionId, Digest, RepoPath, Slug, TaskId};
 use accord_gate::{Finding, SpecState};
 use accord_project::agents::claims::{self, WishClaim};
 use accord_project::author::draft::{self, Draft, Drafted};
+use accord_project::author::propose::{self, Proposal};
 use accord_project::author::spec::RowChange;
 use accord_project::decisions::approval::{self, StateChange, Target};
 use accord_project::decisions::decide::DecisionOptions;
 use accord_project::results::CriterionOutput;
-use accord_project::{Project, Result};
+use accord_project::{Error, Project, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -44,8 +45,8 @@ impl Tool for CreateSpec {
     const TITLE: &str = "Create a draft spec";
     const DESCRIPTION: &str = "\
 Write a new draft spec. It never overwrites: to revise a spec, edit its file. If the body has \
-                               errors, nothing is written and you get each with its line. Each \
-                               criterion needs a scenario:
+                               errors, nothing is written and you get each with its line. A \
+                               scenario is optional:
 
 # Spec: Account lockout
 
@@ -81,6 +82,63 @@ Scenario: AC-001 The fifth failure locks
         let draft = Draft { slug, task: task.as_ref(), body: &self.body, base_sha: &self.base_sha };
         let state = SpecState::Draft;
         Ok(CreatedSpec { draft: draft::create(project, &draft)?, state, next: next_step(state) })
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ProposeCriteria {
+    /// The spec's slug, its path, or its task's ID.
+    spec: String,
+    /// The criteria. Each is one sentence with an input and the result that a test can compare.
+    criteria: Vec<ProposedCriterion>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(inline)]
+struct ProposedCriterion {
+    /// Such as "Five failed logins lock the account."
+    requirement: String,
+    /// The criterion whose place it takes, such as AC-002. With none, it is added.
+    #[serde(default)]
+    replaces: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct ProposedCriteria {
+    /// The IDs that they have.
+    criteria: Vec<CriterionId>,
+    #[serde(flatten)]
+    spec: SubmittedSpec,
+}
+
+impl Tool for ProposeCriteria {
+    const NAME: &str = "propose_criteria";
+    const TITLE: &str = "Propose criteria that a test can show";
+    const DESCRIPTION: &str = "For a spec that has only a placeholder, or criteria that `read_spec` \
+                               lists as `untestable`: write better ones into it, and submit it. \
+                               Nothing is agreed until a person approves; ask with \
+                               `request_approval`.";
+    const EFFECT: Effect = Effect::Records;
+    type Output = ProposedCriteria;
+
+    fn call(self, project: &Project) -> Result<Self::Output> {
+        let proposal = |ProposedCriterion { requirement, replaces }| {
+            claims::require_text("requirement", &requirement)?;
+            let replaces =
+                non_empty(&replaces).map(|id| parse_argument("replaces", id)).transpose()?;
+            Ok(Proposal { requirement, replaces })
+        };
+        let proposals = self.criteria.into_iter().map(proposal).collect::<Result<Vec<_>>>()?;
+        if proposals.is_empty() {
+            return Err(Error::invalid("`criteria` is empty", "propose at least one"));
+        }
+        let (path, criteria) = propose::write(project, &self.spec, &proposals)?;
+        Ok(ProposedCriteria {
+            criteria,
+            spec: SubmitSpec { spec: path.to_string() }.call(project)?,
+        })
     }
 }
 

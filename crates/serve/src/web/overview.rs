@@ -3,6 +3,7 @@
 use accord_formats::delivery::Backend;
 use accord_gate::{ReviewItemStatus, SpecReport};
 use accord_project::author::spec;
+use accord_project::inspect::promises::{self, Promise};
 use accord_project::inspect::status;
 use accord_project::judge::gate;
 use accord_project::results::Either;
@@ -28,6 +29,10 @@ pub(super) struct Overview {
     runs: RunList,
     /// The review items that are open.
     reviews: Vec<ReviewItemStatus>,
+    /// Those of this change that are resolved, or ask for nothing.
+    settled_reviews: Vec<ReviewItemStatus>,
+    /// Each landed criterion that is not superseded.
+    holds: Vec<Promise>,
     /// The agent that a new run would use.
     backend: Backend,
 }
@@ -75,6 +80,7 @@ struct Waiting {
 
 pub(super) fn view(context: &Context<'_>) -> Reply<Overview> {
     let mut report = gate::status(&context.project)?.report.into_data();
+    let holds = promises::of(&context.project, &report, &[])?;
     let runs = context.runs();
     let mut specs = specs_in_runs(context);
     report.specs.retain(|own| specs.iter().all(|draft| draft.report.spec != own.spec));
@@ -91,8 +97,25 @@ pub(super) fn view(context: &Context<'_>) -> Reply<Overview> {
         specs: SpecList { specs },
         runs: RunList::new(runs),
         reviews: report.reviews,
+        settled_reviews: report.settled_reviews,
+        holds,
         backend: context.project.settings()?.agent.backend,
     })
+}
+
+/// The promises that one file or folder serves.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Holds {
+    /// The path, from the repository's root.
+    path: String,
+    holds: Vec<Promise>,
+}
+
+pub(super) fn holds(context: &Context<'_>) -> Reply<Holds> {
+    let project = &context.project.open_checkout(context.project.top()?)?;
+    let report = gate::status(project)?.report;
+    let holds = promises::of(project, &report, &[(&context.name).into()])?;
+    Ok(Holds { path: context.name.clone(), holds })
 }
 
 pub(super) fn tasks(context: &Context<'_>) -> Reply<TaskList> {

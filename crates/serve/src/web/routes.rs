@@ -22,6 +22,7 @@ use super::{overview, run, run_actions, spec, task};
 pub const SCHEMAS: &[NamedSchema] = &[
     (&["ui"], schema_of::<Link>),
     (&["api-error"], schema_of::<reply::ErrorBody>),
+    (&["api-holds"], schema_of::<overview::Holds>),
     (&["api-overview"], schema_of::<overview::Overview>),
     (&["api-run"], schema_of::<run::RunPage>),
     (&["api-run-action"], schema_of::<run_actions::ActionReply>),
@@ -52,8 +53,10 @@ pub(super) fn routes(app: Arc<App>) -> Router {
         .route("/tasks/{name}", page("task.html", task::view))
         .route("/specs/{name}", page("spec.html", spec::view))
         .route("/runs/{name}", page("run.html", run::view))
+        .route("/holds/{*name}", page("holds.html", overview::holds))
         .route("/static/{name}", get(static_file))
         .route("/api/overview", json(overview::view))
+        .route("/api/holds/{*name}", json(overview::holds))
         .route("/api/tasks", json(overview::tasks).merge(action(task::create)))
         .route("/api/tasks/{name}", json(task::view))
         .route("/api/specs", json(overview::specs))

@@ -13,8 +13,13 @@ use super::costs;
 
 /// The path of a page. `kind` is `tasks`, `specs` or `runs`.
 pub(super) fn page_path(kind: &str, name: impl ToString) -> String {
+    format!("/{kind}/{}", path_segment(&name.to_string()))
+}
+
+/// `name` as one part of an address.
+pub(super) fn path_segment(name: &str) -> String {
     const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
-    format!("/{kind}/{}", utf8_percent_encode(&name.to_string(), ESCAPED))
+    utf8_percent_encode(name, ESCAPED).to_string()
 }
 
 /// A spec in a list.

@@ -34,6 +34,7 @@ pub(super) fn view(context: &Context<'_>) -> Reply<TaskPage> {
     let project = &context.project;
     let id = parse_id(&context.name).map_err(HttpError::bad_path)?;
     let (wishes, judged) = expect::show(project, &id).map_err(HttpError::bad_path)?;
+    let findings = expect::findings_on(&wishes, &judged.report).into_iter().cloned().collect();
     let report = judged.report.into_data();
     let specs = task::specs(project, &id)?;
     let runs = run_rows(&context.runs(), |goal| match goal {
@@ -44,7 +45,7 @@ pub(super) fn view(context: &Context<'_>) -> Reply<TaskPage> {
         task: report.expectations.into_iter().next().map(TaskRow::from),
         request: task::request(project, &id, &specs)?,
         wishes: wishes.iter().map(TracedWish::from).collect(),
-        findings: report.findings,
+        findings,
         specs: specs.into_iter().map(SpecRow::from).collect(),
         runs,
     })
@@ -92,13 +93,17 @@ pub(super) fn create(context: &Context<'_>, form: NewTask) -> Reply<CreateReply>
         supersedes: Vec::new(),
         title: form.title,
         task: form.task.as_deref().map(parse_id).transpose()?,
-        level: if wishes.is_empty() { Level::L1 } else { Level::L2 },
+        level: Some(if wishes.is_empty() { Level::L1 } else { Level::L2 }),
+        spec_only: false,
         brief: form.brief.filter(has_text),
         wishes,
         criteria: Vec::new(),
     };
     let created = new::scaffold(&context.project, &feature)?;
-    let task = &created.task;
+    let task = &created
+        .task
+        .clone()
+        .ok_or_else(|| Error::failed("no task was written", "please report this"))?;
     if !form.start.unwrap_or(form.autonomous) {
         return Ok(CreateReply { page: page_path("tasks", task), created, run: None });
     }

@@ -34,6 +34,7 @@ impl Templates {
         });
         engine.add_filter("moment", |at: &str| local_time(at, "%b %-d, %H:%M"));
         engine.add_filter("clock", |at: &str| local_time(at, "%H:%M:%S"));
+        engine.add_filter("segment", |name: &str| super::rows::path_segment(name));
         engine.add_filter("sentence", capitalize);
         engine.add_filter("ticked", split_at_backticks);
         engine.add_test("web_address", markdown::is_web_address);

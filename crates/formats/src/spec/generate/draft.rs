@@ -43,15 +43,15 @@ impl Draft {
         let from_prd =
             if outline.criteria.is_empty() { &placeholder[..] } else { &outline.criteria };
         let numbered = || (1..).map(CriterionId).zip(from_prd);
+        let has_notes = from_prd.iter().any(|it| !it.origin.is_empty());
+        let mut columns = vec!["ID", "Requirement", "Status", "Evidence"];
+        columns.extend(has_notes.then_some("Notes"));
         let row = |(id, from_prd): (CriterionId, &Requirement)| {
             let status = CriterionStatus::NotImplemented.to_string();
-            vec![
-                id.to_string(),
-                escape_cell(&from_prd.text),
-                status,
-                String::new(),
-                escape_cell(&from_prd.origin),
-            ]
+            let mut cells =
+                vec![id.to_string(), escape_cell(&from_prd.text), status, String::new()];
+            cells.extend(has_notes.then(|| escape_cell(&from_prd.origin)));
+            cells
         };
         let criterion = |(id, from_prd): (CriterionId, &Requirement)| DraftCriterion {
             id,
@@ -60,10 +60,7 @@ impl Draft {
             scenarios: scenarios(from_prd),
         };
         Self {
-            contract: table(
-                &["ID", "Requirement", "Status", "Evidence", "Notes"],
-                &numbered().map(row).collect::<Vec<_>>(),
-            ),
+            contract: table(&columns, &numbered().map(row).collect::<Vec<_>>()),
             criteria: numbered().map(criterion).collect(),
             files: outline.files.iter().map(file_entry).collect(),
             non_goals: outline.non_goals.iter().map(|text| list_item(text)).collect(),
@@ -76,15 +73,12 @@ pub(super) fn file_entry(path: &RepoPath) -> String {
     format!("`{path}`")
 }
 
-/// The PRD's own scenarios for a criterion, or else one with only a `Then` step.
+/// The PRD's own scenarios for a criterion. One that only repeated it would add nothing.
 fn scenarios(from_prd: &Requirement) -> Vec<DraftScenario> {
     let draft = |title: Option<&str>, steps| DraftScenario {
         title: scenario_title(title.unwrap_or(&from_prd.text)),
         steps,
     };
-    if from_prd.scenarios.is_empty() {
-        return vec![draft(None, vec![format!("Then {}", from_prd.text)])];
-    }
     from_prd
         .scenarios
         .iter()

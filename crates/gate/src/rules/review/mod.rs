@@ -5,6 +5,7 @@
 mod history;
 mod markers;
 mod open;
+mod settled;
 
 use accord_formats::RepoPath;
 use accord_formats::config::Markers;
@@ -25,6 +26,7 @@ pub(super) fn check(context: &Context<'_>, report: &mut ReportData) -> Result<()
     }
     let mut findings = Vec::new();
     report.reviews = open_items(input, &mut findings)?;
+    report.settled_reviews = settled::settled_items(input)?;
     let setting = input.policy.gate.markers;
     if setting == Markers::Off {
         return Ok(());

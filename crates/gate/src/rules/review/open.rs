@@ -65,7 +65,7 @@ pub(super) fn judge_markers(
         let (what, help) = if item.resolved {
             ("the code still has the resolved marker", "remove it: `accord review strip`".into())
         } else {
-            ("the change adds the review marker", next_step(&item) + ", then `accord review strip`")
+            ("the change adds the review marker", next_step(&item))
         };
         findings.push(item_finding(Code::ReviewMarker, what, &item, help));
         refused.insert(item.id);
@@ -124,8 +124,11 @@ fn next_step(item: &ReviewItemStatus) -> String {
     match item.class {
         Class::Question => format!("answer it: {resolve} --answer TEXT`"),
         Class::Spec => format!("correct the spec and run {resolve} --reason TEXT`"),
+        Class::Suggestion if !item.recorded => {
+            "if it is only a suggestion, a person notes it: `accord review submit`".into()
+        }
         class if item.classified_by == ClassifiedBy::Guess && !class.needs_action() => {
-            format!("a guess never unblocks; confirm it: {resolve} --class {class}`")
+            format!("its class is only a guess; confirm it: {resolve} --class {class}`")
         }
         _ => format!("fix the code and run {resolve} --reason TEXT`"),
     }

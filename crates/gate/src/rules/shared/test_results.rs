@@ -87,7 +87,7 @@ impl ResultChecker<'_> {
         match run.passed_before {
             Some(true) if should_fail_before => {
                 let help = "make it check what the change adds; if it guards behaviour that was \
-                            there, tag its scenario `@guard`";
+                            there, end its requirement with `@guard`";
                 let finding =
                     self.finding(Code::TestNeverRed, "passes without the change too", help);
                 Some(if red_blocks { finding.with_severity(Severity::Error) } else { finding })

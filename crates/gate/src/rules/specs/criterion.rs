@@ -46,7 +46,14 @@ impl CriterionChecker<'_> {
         let finding = |code, message: String, help: String| {
             Finding::new(code, place.clone(), message, help).about_criterion(id)
         };
-        let mut help = format!("finish it, then cite its test: {}", self.cite_command());
+        let mut help = if criterion.evidence.is_empty() {
+            format!(
+                "build it, put `ac_{:03}` or `{id}` in the name of its test, and run: accord prove",
+                id.0
+            )
+        } else {
+            format!("finish it, then cite its test: {}", self.cite_command())
+        };
         let state = match criterion.status {
             Some(status @ (CriterionStatus::Waived | CriterionStatus::Deferred)) => {
                 if let Some(waiver) = self.waiver() {
@@ -205,7 +212,7 @@ impl CriterionChecker<'_> {
 
     /// Whether it says that behaviour stays as it is.
     pub(super) fn is_guard(&self) -> bool {
-        self.document.parsed.scenarios_of(self.criterion.id).any(|scenario| scenario.is_guard)
+        self.document.parsed.is_guard(self.criterion)
     }
 
     pub(crate) fn required_test(&self, target: Target, claimed_by: ClaimedBy) -> RequiredTest {

@@ -131,8 +131,8 @@ impl CriterionChecker<'_> {
             return self.finding(Code::StrengthUnknown, message, result.help().into());
         }
         let help = format!(
-            "{}, then run `accord prove`; if the criterion says that behaviour stays as it is, tag \
-             its scenario `@guard`; or else {}",
+            "{}, then run `accord prove`; if the criterion says that behaviour stays as it is, end \
+             its requirement with `@guard`; or else {}",
             result.help(),
             self.help_to_accept()
         );

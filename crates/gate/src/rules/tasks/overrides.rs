@@ -3,7 +3,7 @@
 use accord_formats::contract::WishTerms;
 use accord_formats::decision::{Decision, DecisionKind, Subject};
 use accord_formats::expectations::{
-    Expectations, MIN_REASON_CHARS, Override, OverrideAuthor, OverrideClass, Wish,
+    Expectations, HistoryLine, MIN_REASON_CHARS, Override, OverrideAuthor, OverrideClass, Wish,
 };
 use accord_formats::task::{ListedTask, listed_tasks};
 use accord_formats::{RepoPath, TaskId, WishId, shortened};
@@ -49,7 +49,9 @@ pub(crate) fn judge_written_override(
         Finding::new(code, document.place(span), message, help).about_wish(id)
     };
     let blocked = |span, why: String| {
-        let step = if wish.has_own_proof() {
+        let step = if wish.has_own_proof()
+            || wish.history.last().is_some_and(HistoryLine::is_from_prove)
+        {
             format!("accord prove {task}")
         } else {
             set_met_command(task, id)

@@ -35,6 +35,11 @@ impl<'a> SpecLookup<'a> {
         self.by_task.get(&task.name.to_ascii_uppercase()).map_or(&[], Vec::as_slice)
     }
 
+    /// Whether the criterion `id` of one of `specs` cites something to run.
+    pub(super) fn has_tests(&self, specs: &[&'a JudgedSpec], id: CriterionId) -> bool {
+        specs.iter().any(|spec| !self.tests_of(spec, id).is_empty())
+    }
+
     /// The tests and checks that the criterion `id` of `spec` cites.
     pub(super) fn tests_of(&self, spec: &'a JudgedSpec, id: CriterionId) -> &[&'a RequiredTest] {
         self.tests.get(&(&spec.summary.path, id)).map_or(&[], Vec::as_slice)

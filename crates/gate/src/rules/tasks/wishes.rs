@@ -1,7 +1,7 @@
 //! What a wish needs: proof if it is `met`, a check if it is `pending`, an override if it fails.
 
 use accord_formats::config::Strictness;
-use accord_formats::expectations::{Wish, WishStatus};
+use accord_formats::expectations::{HistoryLine, Wish, WishStatus};
 use accord_formats::{CriterionId, WishId, shortened};
 
 use super::checker::WishChecker;
@@ -31,12 +31,32 @@ pub(super) fn judge_wishes(
             found.extend(checker.judge_proof(wish, required_tests)?);
         }
         blocking.extend(found.iter().any(Finding::is_error).then(|| wish.id.clone()));
+        found.retain(|finding| !checker.follows_from_criteria(wish, finding));
         findings.extend(found);
     }
     Ok(blocking)
 }
 
 impl WishChecker<'_> {
+    /// Whether `finding` only says again that criteria of `wish` are uncovered. Each of those has an
+    /// error of its own, and `accord prove` settles the wish together with them.
+    fn follows_from_criteria(&self, wish: &Wish, finding: &Finding) -> bool {
+        let is_uncovered = |id: &CriterionId| self.has_state(*id, CriterionState::Uncovered);
+        let is_known =
+            |id: &CriterionId| is_uncovered(id) || self.has_state(*id, CriterionState::Covered);
+        let is_effect = match finding.code {
+            Code::WishUncovered => wish.links.iter().all(is_known),
+            Code::WishPending => !wish.has_own_proof(),
+            Code::ExpectationsBlocked => {
+                !wish.has_own_proof()
+                    && wish.override_.is_none()
+                    && wish.history.last().is_some_and(HistoryLine::is_from_prove)
+            }
+            _ => false,
+        };
+        is_effect && wish.links.iter().any(is_uncovered)
+    }
+
     /// Whether the wish waits for a later phase.
     fn is_for_later(&self, wish: &Wish) -> bool {
         if wish.links.is_empty() {
@@ -70,6 +90,8 @@ impl WishChecker<'_> {
         let message = format!("wish `{id}` has not been checked: {}", shortened(&wish.title, 120));
         let help = if wish.has_own_proof() {
             format!("run its proof: accord prove {task}")
+        } else if wish.links.iter().any(|id| self.lookup.has_tests(self.specs, *id)) {
+            format!("run the tests of its criteria: accord prove {task}")
         } else {
             format!("check it, then: accord expect set {task} {id} met --reason \"what you saw\"")
         };
@@ -91,7 +113,7 @@ impl WishChecker<'_> {
                 ),
                 Some(spec) => (
                     format!("which is not covered in {}", spec.slug),
-                    format!("this clears once {id} is covered; see the finding about {id} itself"),
+                    format!("cover {id}, or set the wish back to pending until its phase is due"),
                 ),
             };
             let message = format!("wish `{}` is met, but it rests on {id}, {why}", wish.id);

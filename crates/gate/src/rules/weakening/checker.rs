@@ -9,7 +9,7 @@ use accord_formats::{Digest, RepoPath, shortened};
 
 use crate::documents::{CommitChanges, Document, ReadError, Snapshot, content_digest};
 use crate::findings::{Code, Finding, Place};
-use crate::input::{Change, GateInput};
+use crate::input::{Change, GateInput, Rename};
 use crate::records::SpecState;
 use crate::report::ReportData;
 use crate::rules::context::Context;
@@ -23,8 +23,10 @@ pub(super) struct WeakeningChecker<'a> {
     pub(super) context: &'a Context<'a>,
     pub(super) input: &'a GateInput<'a>,
     pub(super) change: &'a Change<'a>,
-    /// The decisions that the change brings and that count. `judge_records` fills this.
+    /// The decisions that the change brings and that count, each with the present name of its
+    /// subject. `judge_records` fills this.
     pub(super) decisions: Vec<Decision>,
+    pub(super) renames: Vec<Rename>,
     pub(super) report: &'a mut ReportData,
     /// The change's commits that touched a document or a record, oldest first.
     commits: Vec<CommitChanges<'a>>,
@@ -47,6 +49,7 @@ impl<'a> WeakeningChecker<'a> {
             input,
             change,
             decisions: Vec::new(),
+            renames: input.renames(change)?,
             report,
             commits,
             seen: HashSet::new(),
@@ -78,6 +81,11 @@ impl<'a> WeakeningChecker<'a> {
         let now = content_digest(self.input.head, path)?;
         let start = first.map_or(self.change.base, |commit| &*commit.before);
         Ok(content_digest(self.change.base, path)? != now || content_digest(start, path)? != now)
+    }
+
+    /// The change's rename of `subject`.
+    pub(super) fn rename_of(&self, subject: &Subject) -> Option<&Rename> {
+        self.renames.iter().find(|rename| rename.from == *subject)
     }
 
     /// The change's own decisions on `subject`, oldest first.

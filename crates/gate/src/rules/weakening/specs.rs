@@ -12,6 +12,7 @@ use super::checker::WeakeningChecker;
 use super::moves::MovedSpecs;
 use crate::documents::{Document, ReadError, read_text};
 use crate::findings::{Code, Finding, Place};
+use crate::input::Rename;
 use crate::rules::context::Context;
 
 impl WeakeningChecker<'_> {
@@ -54,7 +55,8 @@ impl WeakeningChecker<'_> {
         let on_base = Document::<Spec>::read(self.change.base, path)?;
         let on_base = on_base.filter(|old| !old.is_folder_guide() && self.change.touches(path));
         let on_base = on_base.as_ref().map(|old| &old.parsed);
-        let baselines = Baseline::all(on_base, self.decisions_on(&subject));
+        let mut baselines = Baseline::all(on_base, self.decisions_on(&subject));
+        baselines.iter_mut().for_each(|baseline| self.follow_task(baseline));
         // Under another name, a spec would leave behind the return or rejection that it got.
         let decisions = self.input.decisions(&subject)?;
         let may_be_renamed = decisions.last_review().is_none_or(|it| it.kind.contract().is_some());
@@ -65,7 +67,16 @@ impl WeakeningChecker<'_> {
                 self.refuse_deletion(Code::SpecDeleted, path, slug.as_str());
                 return Ok(());
             }
-            return self.warn_of_dropped_criteria(&subject, path, None);
+            let renamed = self
+                .rename_of(&subject)
+                .map(|it| path.parent().join(&format!("{}.md", it.to.name())));
+            let now =
+                renamed.map(|path| Document::read(self.input.head, &path)).transpose()?.flatten();
+            return self.warn_of_dropped_criteria(
+                &now.as_ref().map_or(subject, Document::subject),
+                path,
+                now.as_ref(),
+            );
         };
         if spec.is_malformed() {
             return Ok(());
@@ -87,6 +98,17 @@ impl WeakeningChecker<'_> {
             }
         }
         self.warn_of_dropped_criteria(&subject, path, Some(&spec))
+    }
+
+    /// Gives the task of `baseline` its present name. A landed spec follows only a landed task.
+    fn follow_task(&self, baseline: &mut Baseline) {
+        let task = baseline.contract.task.clone().map(Subject::Task);
+        if let Some(Rename { to: Subject::Task(id), had_landed, .. }) =
+            task.and_then(|it| self.rename_of(&it))
+            && (*had_landed || baseline.when != When::Landed)
+        {
+            baseline.contract.task = Some(id.clone());
+        }
     }
 
     /// The spec keeps the criteria, scenarios, phases and task of `baseline`.

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use accord_formats::Digest;
 use accord_formats::contract::Contract;
+use accord_formats::decision::Subject;
 use accord_formats::expectations::Expectations;
 use accord_formats::task::{TaskFile, request_digest};
+use accord_formats::{Digest, TaskId};
 
 use super::baseline::{Baseline, When};
 use super::checker::WeakeningChecker;
+use super::wishes::Earlier;
 use crate::documents::{Document, ReadError, Snapshot, TaskRef, read_text};
 use crate::findings::{Code, Finding, Place};
 use crate::input::GateInput;
@@ -20,11 +22,25 @@ impl WeakeningChecker<'_> {
         let tasks: BTreeSet<TaskRef> =
             self.touched_paths().filter_map(|path| layout.task_of(path)).collect();
         for old in &tasks {
-            let moved = match old.name.parse() {
-                Ok(id) if !old.exists_in(head)? => layout.find_task(head, &id)?,
+            let id = old.name.parse::<TaskId>().ok();
+            let rename = id.clone().and_then(|id| self.rename_of(&Subject::Task(id)));
+            let had_landed = rename.is_some_and(|it| it.had_landed);
+            let renamed = match rename.map(|it| &it.to) {
+                Some(Subject::Task(id)) => layout.find_task(head, id)?,
                 _ => None,
             };
-            let new = moved.as_ref().unwrap_or(old);
+            if let Some(renamed) = renamed.as_ref().filter(|_| !had_landed) {
+                self.judge_wishes(old, renamed, Earlier::Commits)?;
+                if !TaskFile::ALL.iter().any(|kind| self.change.touches(&old.file(*kind))) {
+                    continue;
+                }
+            }
+            let moved = match id {
+                Some(id) if !old.exists_in(head)? => layout.find_task(head, &id)?,
+                _ => None,
+            };
+            let renamed = renamed.filter(|_| had_landed);
+            let new = renamed.as_ref().or(moved.as_ref()).unwrap_or(old);
             let mut has_all_files = true;
             for kind in TaskFile::ALL {
                 let path = old.file(kind);
@@ -44,7 +60,7 @@ impl WeakeningChecker<'_> {
             {
                 self.keep_request(&request, new, When::Landed)?;
             }
-            self.judge_wishes(old, new)?;
+            self.judge_wishes(old, new, if had_landed { Earlier::Renamed } else { Earlier::All })?;
         }
         Ok(())
     }

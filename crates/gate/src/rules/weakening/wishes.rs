@@ -26,21 +26,34 @@ struct Past {
     was_approved: bool,
 }
 
+/// Which earlier versions of an expectations file its wishes are held to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Earlier {
+    /// Those of the protected branch, and those in the change's commits.
+    All,
+    /// The same, under another ID. Whoever approves the task's spec has not been shown them.
+    Renamed,
+    /// Only those in the change's commits. On the protected branch, that ID is another task's.
+    Commits,
+}
+
 impl WeakeningChecker<'_> {
     /// Judges the wishes of `task`, whose files were those of `old_task` before the change.
     pub(super) fn judge_wishes(
         &mut self,
         old_task: &TaskRef,
         task: &TaskRef,
+        earlier: Earlier,
     ) -> Result<(), ReadError> {
         let old_path = old_task.file(TaskFile::Expectations);
-        if self.came_by_merge(&old_path)? {
+        let has_landed = earlier != Earlier::Commits;
+        if has_landed && self.came_by_merge(&old_path)? {
             return Ok(());
         }
         let file =
             Document::<Expectations>::read(self.input.head, &task.file(TaskFile::Expectations))?;
         let mut on_base = wishes_if_different(self.change.base, &old_path, file.as_ref())?;
-        on_base.retain(|wish| !wish.is_placeholder());
+        on_base.retain(|wish| has_landed && !wish.is_placeholder());
         let mut failed = Vec::new();
         for files in self.commits_with(&old_path) {
             let wishes = wishes_if_different(files, &old_path, file.as_ref())?;
@@ -58,7 +71,7 @@ impl WeakeningChecker<'_> {
 
         let specs = self.context.index.iter().filter(|spec| spec.belongs_to(task));
         let specs: Vec<&RepoPath> = specs.map(|spec| &spec.path).collect();
-        let is_approved = self.approves_any(&specs)?;
+        let is_approved = earlier != Earlier::Renamed && self.approves_any(&specs)?;
         let on_base = on_base.iter().map(|wish| (wish, When::Landed));
         for (old, when) in on_base.chain(failed.iter().map(|wish| (wish, When::Failed))) {
             if !is_approved {
@@ -70,7 +83,8 @@ impl WeakeningChecker<'_> {
             }
         }
 
-        let landed = self.change.earlier_versions::<Expectations>(&old_path)?;
+        let mut landed = self.change.earlier_versions::<Expectations>(&old_path)?;
+        landed.retain(|_| has_landed);
         let approved = self.approved_wishes(&specs)?;
         for wish in &file.parsed.wishes {
             let before: Vec<&Wish> =

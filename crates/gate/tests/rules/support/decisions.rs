@@ -128,7 +128,7 @@ impl Repo {
     }
 
     pub(crate) fn resolve(&self, path: &str, source: &str) -> Self {
-        self.decide_on_item(&item(path, source), DecisionKind::Resolve)
+        self.decide_on_item(&item(path, source), DecisionKind::Resolve { removed: false })
     }
 
     pub(crate) fn confirm_as_suggestion(&self, path: &str, source: &str) -> Self {

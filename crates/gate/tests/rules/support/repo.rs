@@ -671,6 +671,10 @@ impl History for Commits {
         Ok(changes.filter(|commit| !commit.paths.is_empty()).collect())
     }
 
+    fn other_branches(&self) -> Result<Vec<(String, Box<dyn Snapshot + '_>)>, ReadError> {
+        Ok(Vec::new())
+    }
+
     fn changed_between(&self, _: &str, _: &str) -> Result<Option<Vec<RepoPath>>, ReadError> {
         Ok(self.difference.clone())
     }

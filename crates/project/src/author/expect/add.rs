@@ -7,7 +7,8 @@ use accord_gate::Document;
 use serde_json::json;
 
 use super::file::{Edited, OWN_STAGE, open};
-use super::link;
+use super::{labels, link};
+use crate::author::progress;
 use crate::workspace::editor::{Editor, malformed};
 use crate::workspace::templates::Templates;
 use crate::{Error, Project, Result};
@@ -104,7 +105,9 @@ pub fn add(project: &Project, task: &TaskId, wish: NewWish, proof: &NewProof) ->
     if let Some(wish) = wish.filter(|wish| !proof.is_applied_to(wish)) {
         added.text = bare.text.spliced(edit::set_proof(&bare.text, wish, proof));
     }
-    added.save(&editor, Some(proof))
+    let edited = added.save(&editor, Some(proof))?;
+    progress::update(&editor, &[], std::slice::from_ref(task))?;
+    Ok(edited)
 }
 
 /// A task's file with more wishes, yet to be written.
@@ -133,7 +136,7 @@ impl Addition {
             text: Text::default(),
             parsed: Expectations::default(),
         });
-        let labels = if is_first { editor.settings.tasks.labels } else { old.parsed.labels };
+        let labels = if is_first { labels::for_new_file(editor)? } else { old.parsed.labels };
         let writer = WishWriter { templates: &templates, labels, now: &now, stage, reason };
         let (ids, items): (Vec<WishId>, Vec<String>) =
             writer.render(wishes, &old.parsed)?.into_iter().unzip();

@@ -6,17 +6,27 @@ use accord_formats::spec::Evidence;
 use accord_formats::{TaskId, WishId};
 
 use super::file::{Edited, open_wish};
+use crate::author::evidence;
 use crate::{Error, Project, Result};
 
 /// Sets the evidence and budget of the wish `id`.
 pub fn link(project: &Project, task: &TaskId, id: &WishId, new: &NewProof) -> Result<Edited> {
     check(new)?;
+    evidence::require(project, &new.proof)?;
     let editor = project.editor()?;
     let (old, wish) = open_wish(&editor, task, id)?;
     let edited = old.text.spliced(edit::set_proof(&old.text, &wish, new));
     let saved = editor
         .save(&old, edited, |file| file.wish(id).is_some_and(|now| new.is_applied_to(now)))?;
     Ok(Edited::of(saved, &[wish.id]))
+}
+
+/// `new` with its paths taken from the folder where the user stands.
+pub fn located(project: &Project, new: NewProof) -> NewProof {
+    NewProof {
+        proof: new.proof.into_iter().map(|it| evidence::locate(project, it)).collect(),
+        ..new
+    }
 }
 
 /// Fails for a budget or evidence that could never give a result.

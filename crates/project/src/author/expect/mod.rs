@@ -3,6 +3,7 @@
 mod add;
 mod advice;
 mod file;
+pub(crate) mod labels;
 mod link;
 mod overrides;
 mod status;
@@ -12,8 +13,8 @@ pub(crate) use add::WishWriter;
 pub use add::{NewWish, add};
 pub use advice::{dropped_warnings, follow_up_warning, infer_evidence_type, old_override_warnings};
 pub use file::Edited;
-pub use link::link;
+pub use link::{link, located};
 pub use overrides::override_wish;
-pub use status::{StatusChange, set, show};
+pub use status::{StatusChange, findings_on, set, show};
 pub(crate) use sync::follow_spec;
 pub use sync::sync;

@@ -12,6 +12,7 @@ use accord_formats::{TaskId, WishId, one_line};
 use accord_gate::{Document, Remedy, Selection};
 
 use super::file::{Edited, OWN_STAGE, open_wish};
+use crate::author::progress;
 use crate::decisions::decide::{self, DecisionOptions};
 use crate::judge::gate;
 use crate::workspace::lookup::find_task;
@@ -72,6 +73,11 @@ pub fn override_wish(
         to: wish.status,
         reason: &logged,
     };
+    // Datarim's format has a least length for this field.
+    let is_short = one_line(new.reason).chars().count() < MIN_REASON_CHARS;
+    let reason =
+        if is_short { &format!("the {} says: {}", new.by, new.reason) } else { new.reason };
+    let new = &NewOverride { reason, ..*new };
     let splices =
         [edit::set_override(&old.text, &wish, new), edit::set_status(&old.text, &wish, &entry)]
             .concat();
@@ -82,6 +88,7 @@ pub fn override_wish(
             })
         })
     })?;
+    progress::update(&editor, &[], std::slice::from_ref(task))?;
     Ok((Edited::of(saved, &[wish.id]), decision))
 }
 
@@ -91,12 +98,7 @@ fn check(task: &TaskId, new: &NewOverride<'_>, options: DecisionOptions<'_>) -> 
         let message = "an agent's override is no person's decision, so it cannot be signed";
         return Err(Error::invalid(message, "leave out `--key`, or `--by agent`"));
     }
-    if !options.has_reason() {
-        return Err(Error::invalid(
-            format!("an override needs a reason of at least {MIN_REASON_CHARS} characters"),
-            "say why the wish may stay unmet",
-        ));
-    }
+    options.require_reason()?;
     if new.by == OverrideAuthor::Agent && (new.class.is_none() || new.artifact.is_none()) {
         return Err(Error::invalid(
             "an agent's override needs a class and a follow-up task",

@@ -3,9 +3,10 @@
 use accord_formats::expectations::{Expectations, HistoryEntry, Wish, WishStatus, edit};
 use accord_formats::task::TaskFile;
 use accord_formats::{TaskId, WishId};
-use accord_gate::{Document, Selection};
+use accord_gate::{Document, FileKind, Finding, FindingSubject, Report, Selection, Snapshot};
 
 use super::file::{Edited, OWN_STAGE, open_wish};
+use crate::author::progress;
 use crate::judge::request::GateRequest;
 use crate::workspace::lookup::find_task;
 use crate::{GateResult, Project, Result};
@@ -52,15 +53,32 @@ pub fn set(
             now.status == change.status && now.history.len() == wish.history.len() + 1
         })
     })?;
+    progress::update(&editor, &[], std::slice::from_ref(task))?;
     Ok((wish.status, Edited::of(saved, &[wish.id])))
 }
 
-/// The task's wishes, and what the gate makes of them.
+/// The task's wishes, and what the gate makes of them and of the specs that they rest on.
 pub fn show(project: &Project, id: &TaskId) -> Result<(Vec<Wish>, GateResult)> {
     let (disk, _, layout) = project.on_disk()?;
     let task = find_task(&layout, &disk, id)?;
     let file = Document::<Expectations>::read(&disk, &task.file(TaskFile::Expectations))?;
-    let selection = Selection::Only { specs: Vec::new(), tasks: vec![task] };
+    let specs = disk.spec_index(&layout)?.into_iter().filter(|spec| spec.belongs_to(&task));
+    let selection =
+        Selection::Only { specs: specs.map(|spec| spec.path).collect(), tasks: vec![task] };
     let judged = GateRequest::for_status(project)?.selecting(selection).judge()?;
     Ok((file.map(|file| file.parsed.wishes).unwrap_or_default(), judged))
+}
+
+/// Those findings of [`show`] that are about the task, or about a criterion that holds up one of
+/// its `wishes`.
+pub fn findings_on<'r>(wishes: &[Wish], report: &'r Report) -> Vec<&'r Finding> {
+    let blocking = || report.expectations.iter().flat_map(|task| &task.focus);
+    let is_relevant =
+        |finding: &&Finding| match (report.layout.kind_of(&finding.place.path), &finding.subject) {
+            (FileKind::Spec, FindingSubject::Criterion(id)) => wishes
+                .iter()
+                .any(|wish| wish.links.contains(id) && blocking().any(|it| *it == wish.id)),
+            (kind, _) => !matches!(kind, FileKind::Spec | FileKind::Plan),
+        };
+    report.findings.iter().filter(is_relevant).collect()
 }

@@ -1,4 +1,4 @@
-//! `import`: turns another tool's plan into a PRD, a spec and a task.
+//! `import`: turns another tool's plan into a PRD, a spec and a task, and tests into a spec.
 
 mod find;
 mod refresh;
@@ -6,6 +6,7 @@ mod report;
 mod request;
 mod source;
 mod spec_folder;
+mod test_files;
 mod writer;
 
 use std::path::{Path, PathBuf};
@@ -68,6 +69,14 @@ pub fn import(project: &Project, request: &Request) -> Result<Report> {
     };
     let mut paths = if request.paths.is_empty() { cursor_plans(project)? } else { Vec::new() };
     for typed in &request.paths {
+        if let Some(found) = test_files::TestFiles::at(project, &editor, typed)? {
+            match found.import(project, &editor, request.dry_run) {
+                Ok(imported) => report.imported.push(imported),
+                Err(error) if request.paths.len() == 1 => return Err(error),
+                Err(error) => report.fail(name_of(project, typed), error),
+            }
+            continue;
+        }
         match find::expand(project, typed) {
             Ok(found) => paths.extend(found),
             Err(error) if request.paths.len() == 1 => return Err(error),

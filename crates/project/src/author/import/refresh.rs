@@ -9,8 +9,8 @@ use accord_gate::{Document, Import, read_text};
 
 use super::report::{Imported, Outcome};
 use super::writer::{EarlierImport, Input, Writer, checked_prd, summary};
-use crate::author::expect;
-use crate::author::generate::{self, Changes};
+use crate::author::generate::{self, Changes, UntestableCriterion};
+use crate::author::{expect, progress};
 use crate::judge::gate;
 use crate::{Error, Result};
 
@@ -25,6 +25,7 @@ impl Writer<'_> {
         let prd = self.refreshed_prd(input, old, earlier)?;
         let mut files = Vec::new();
         let mut changes = Changes::default();
+        let mut untestable = Vec::new();
         if prd.text.as_str() != old.text.as_str() {
             files.push((prd.path.clone(), prd.text.as_str().to_owned()));
         }
@@ -35,6 +36,7 @@ impl Writer<'_> {
             let base = gate::base_of_work(project, &editor.settings)?;
             let now = generate::refresh(&was, &prd, generate::highest_id(project, path, base)?)?;
             changes = Changes::between(Some(&was.parsed), &now.parsed);
+            untestable = UntestableCriterion::all(&now.parsed);
             if now.text.as_str() != was.text.as_str() {
                 files.push((path.clone(), now.text.as_str().to_owned()));
             }
@@ -42,10 +44,11 @@ impl Writer<'_> {
         }
         if !self.request.dry_run {
             editor.write_together(&files)?;
+            progress::update(editor, &Vec::from_iter(&spec), &[])?;
         }
         let outcome = if files.is_empty() { Outcome::Unchanged } else { Outcome::Updated };
         let files = files.into_iter().map(|(path, _)| path).collect();
-        Ok(Imported { spec, files, changes, ..summary(input, slug, prd, outcome) })
+        Ok(Imported { spec, files, changes, untestable, ..summary(input, slug, prd, outcome) })
     }
 
     fn refreshed_prd(

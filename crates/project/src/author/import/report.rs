@@ -4,7 +4,7 @@ use accord_formats::prd::Basis;
 use accord_formats::{RepoPath, Slug, TaskId};
 use serde::Serialize;
 
-use crate::author::generate::{Changes, LeftOut};
+use crate::author::generate::{Changes, LeftOut, UntestableCriterion};
 use crate::{Error, Warning};
 
 /// What `import` did, or would do.
@@ -26,21 +26,25 @@ pub struct Report {
     pub warnings: Vec<Warning>,
 }
 
-/// The documents of one imported plan.
+/// The documents of one imported plan, or of some imported tests.
 #[derive(Serialize, schemars::JsonSchema)]
 pub struct Imported {
     /// The plan's path.
     pub source: String,
     /// The spec's slug.
     pub slug: Slug,
-    /// The PRD's file.
-    pub prd: RepoPath,
+    /// The PRD's file. Null for imported tests.
+    pub prd: Option<RepoPath>,
     /// The spec's file. `None` if the spec of an earlier import is gone.
     pub spec: Option<RepoPath>,
     /// How many to-dos the plan has.
     pub tasks: usize,
     /// How many criteria were taken from it.
     pub criteria: usize,
+    /// The to-dos that are steps of the work. They stay in the PRD, and are no criteria.
+    pub steps: Vec<String>,
+    /// The criteria that probably no test could show.
+    pub untestable: Vec<UntestableCriterion>,
     /// The part of the plan that they were taken from.
     pub basis: Option<Basis>,
     /// The task that the PRD names.

@@ -16,7 +16,7 @@ use super::request::{Request, Task};
 use super::source::{LoadedPlan, Source};
 use crate::author::expect::NewWish;
 use crate::author::generate;
-use crate::author::generate::{Changes, LeftOut};
+use crate::author::generate::{Changes, LeftOut, UntestableCriterion};
 use crate::author::new::{Drafts, NewTask, refuse_taken};
 use crate::judge::gate;
 use crate::workspace::editor::Editor;
@@ -254,7 +254,7 @@ impl<'a> Writer<'a> {
         let text = body_of(&fresh).and_then(|body| input.record(&fresh).write(&fresh, &body));
         let prd = checked_prd(input, &paths.plans.join(&format!("{stem}.md")), text)?;
         let base = gate::base_of_work(project, &editor.settings)?;
-        let values = generate::template_values(&prd, &spec_path, base);
+        let values = generate::values_from_prd(&prd, &spec_path, base);
         let spec = generate::draft(&self.templates, &prd, &spec_path, values)?;
         let mut drafts = Drafts::new(&self.templates);
         drafts.keep(&prd);
@@ -281,7 +281,13 @@ impl<'a> Writer<'a> {
         let files = drafts.files.into_iter().map(|(path, _)| path).collect();
         self.taken.extend([slug.to_string(), stem]);
         self.last_task = task;
-        Ok(Imported { spec: Some(spec.path), files, ..summary(input, slug, prd, Outcome::Created) })
+        let untestable = UntestableCriterion::all(&spec.parsed);
+        Ok(Imported {
+            spec: Some(spec.path),
+            files,
+            untestable,
+            ..summary(input, slug, prd, Outcome::Created)
+        })
     }
 
     /// A slug for the spec and a file stem for the PRD that nothing else has.
@@ -360,8 +366,10 @@ pub(super) fn summary(
     Imported {
         source: input.main.name.clone(),
         slug,
-        prd: prd.path,
+        prd: Some(prd.path),
         spec: None,
+        steps: prd.parsed.outline.steps.into_iter().map(|step| step.text).collect(),
+        untestable: Vec::new(),
         tasks: input.plan.todos.len(),
         criteria: prd.parsed.outline.criteria.len(),
         basis: prd.parsed.outline.basis,

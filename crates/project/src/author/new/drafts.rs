@@ -9,7 +9,7 @@ use accord_formats::{
 use accord_gate::{Document, Format, TaskRef, TaskText};
 use serde_json::json;
 
-use crate::author::expect::{NewWish, WishWriter};
+use crate::author::expect::{NewWish, WishWriter, labels};
 use crate::workspace::editor::Editor;
 use crate::workspace::templates::Templates;
 use crate::{Oid, Project, Result};
@@ -56,13 +56,9 @@ impl<'a> Drafts<'a> {
         let NewTask { id, title, slug, level, brief, prd, spec, base, wishes, criteria, reason } =
             *task;
         let task = TaskRef { name: id.to_string(), folder: editor.settings.paths.tasks.clone() };
-        let writer = WishWriter {
-            templates: self.templates,
-            labels: editor.settings.tasks.labels,
-            now,
-            stage: "/dr-init",
-            reason,
-        };
+        let labels = labels::for_new_file(editor)?;
+        let writer =
+            WishWriter { templates: self.templates, labels, now, stage: "/dr-init", reason };
         let (wish_ids, items): (Vec<WishId>, Vec<String>) =
             writer.render(wishes, &Expectations::default())?.into_iter().unzip();
         let criteria = criteria.iter().map(|(id, text)| {
@@ -84,7 +80,7 @@ impl<'a> Drafts<'a> {
             "prd": prd,
             "spec": spec,
             "base_sha": base.map(|commit| commit.to_string()),
-            "labels": editor.settings.tasks.labels.texts(),
+            "labels": labels.texts(),
             "wishes": items,
             "criteria": criteria.collect::<Vec<_>>(),
         });

@@ -2,15 +2,17 @@
 
 mod drafts;
 
+use accord_formats::config::ScaffoldKind;
 use accord_formats::expectations::{BLANK_CRITERION, BLANK_WISH};
 use accord_formats::markdown::PLACEHOLDER;
-use accord_formats::prd::{Prd, Requirement};
+use accord_formats::prd::{Outline, Prd, Requirement};
 use accord_formats::spec::{Spec, edit};
 use accord_formats::task::Level;
 use accord_formats::{
     CriterionId, CriterionRef, RepoPath, Slug, TaskId, WishId, one_line, wording, yaml_string,
 };
 use accord_gate::{Document, Snapshot, find_criterion};
+use accord_git::Files;
 use serde::Serialize;
 
 pub(crate) use self::drafts::{Drafts, NewTask};
@@ -30,8 +32,10 @@ pub struct Feature {
     pub title: String,
     /// The task's ID. By default the next free one.
     pub task: Option<TaskId>,
-    /// Its size. L2 and up get wishes, and L3 and up a PRD and a spec.
-    pub level: Level,
+    /// Its size. L2 and up get wishes, and L3 and up a PRD and a spec. By default L3.
+    pub level: Option<Level>,
+    /// Whether to write only a spec, whatever `tasks.scaffold` says.
+    pub spec_only: bool,
     /// The request, word for word. By default the title.
     pub brief: Option<String>,
     /// What the user wants. By default the criteria.
@@ -45,8 +49,8 @@ pub struct Feature {
 /// The documents that `new` created.
 #[derive(Serialize, schemars::JsonSchema)]
 pub struct Scaffold {
-    /// The task's ID.
-    pub task: TaskId,
+    /// The task's ID. Null if only a spec was written.
+    pub task: Option<TaskId>,
     /// The feature's name in paths.
     pub slug: Slug,
     /// Its size.
@@ -61,6 +65,9 @@ pub struct Scaffold {
     pub wishes: Vec<WishId>,
     /// The files that a person must still fill in.
     pub placeholders: Vec<RepoPath>,
+    /// Those that no criterion delivers, and that so need a look.
+    #[serde(skip)]
+    pub unlinked_wishes: Vec<WishId>,
     /// A name for a new branch to work on, if the current one is protected.
     #[serde(skip)]
     pub branch: Option<String>,
@@ -75,6 +82,17 @@ pub struct Scaffold {
 /// Creates the task of `feature` and, depending on its level, its wishes, PRD and spec.
 pub fn scaffold(project: &Project, feature: &Feature) -> Result<Scaffold> {
     let editor = project.editor()?;
+    // Only a task has a place for an ID, a level, or wishes beside the criteria.
+    let has_both = !feature.wishes.is_empty() && !feature.criteria.is_empty();
+    let needs_task = has_both || feature.task.is_some() || feature.level.is_some();
+    if feature.spec_only && needs_task {
+        let help = "give each wish as a --criterion, or leave out --spec-only";
+        return Err(Error::invalid("only a task has wishes beside its criteria", help));
+    }
+    if feature.spec_only || (editor.settings.tasks.scaffold == ScaffoldKind::Spec && !needs_task) {
+        return spec_only(project, &editor, feature);
+    }
+    let level = feature.level.unwrap_or(Level::L3);
     let templates = Templates::new(project, &editor.disk);
     let paths = &editor.settings.paths;
     let now = jiff::ZonedDateTime::now();
@@ -82,19 +100,22 @@ pub fn scaffold(project: &Project, feature: &Feature) -> Result<Scaffold> {
     let id = feature.task.clone().map_or_else(|| task_id::pick(project, &editor), Ok)?;
     let slug = Slug::from_title(&title)
         .unwrap_or_else(|| Slug::from_file_stem(&id.as_str().to_lowercase()));
-    let has_spec = feature.level >= Level::L3;
+    let has_spec = level >= Level::L3;
     refuse_taken(&editor, &id, has_spec.then_some(&slug))?;
+    if has_spec {
+        refuse_landed_slug(project, &editor, &slug)?;
+    }
     require_supersedable(&editor, feature, has_spec)?;
     let prd = has_spec.then(|| paths.plans.join(&format!("{slug}-{}.md", now.date())));
     let spec = has_spec.then(|| paths.specs.join(&format!("{slug}.md")));
     let base_sha = if has_spec { gate::base_of_work(project, &editor.settings)? } else { None };
 
-    let (wishes, criteria) = wishes_and_criteria(feature);
+    let (wishes, criteria) = wishes_and_criteria(feature, level);
     let task = NewTask {
         id: &id,
         title: &title,
         slug: &slug,
-        level: feature.level,
+        level,
         brief: feature.brief.as_deref().unwrap_or(&feature.title),
         prd: prd.as_ref(),
         spec: spec.as_ref(),
@@ -120,29 +141,95 @@ pub fn scaffold(project: &Project, feature: &Feature) -> Result<Scaffold> {
     if !has_spec {
         warnings.extend(unchecked_criteria(&id, &wishes, &criteria));
     }
-    if has_spec && base_sha.is_none() {
-        let message = "the spec has no base_sha, because no protected branch has a commit in \
-                       common with this one";
-        warnings.push(Warning::new(
-            message,
-            "the gate does not need it; add it to the frontmatter once there is one",
-        ));
-    }
-    let branch = branch_to_start(project, &editor, &id, has_spec.then_some(&slug))?;
+    warnings.extend((has_spec && base_sha.is_none()).then(no_base_warning));
+    let names = Vec::from_iter(has_spec.then_some(slug.as_str()).into_iter().chain([id.as_str()]));
+    let branch = branch_to_start(project, &editor, &names)?;
     editor.create(&drafts.files)?;
     Ok(Scaffold {
-        task: id,
+        task: Some(id),
         slug,
-        level: feature.level,
+        level,
         files: drafts.files.into_iter().map(|(path, _)| path).collect(),
         prd,
         spec,
+        unlinked_wishes: wish_ids
+            .iter()
+            .zip(&wishes)
+            .filter(|(_, it)| it.links.is_empty())
+            .map(|(id, _)| id.clone())
+            .collect(),
         wishes: wish_ids,
         placeholders: drafts.with_placeholders,
         branch,
         gate: editor.settings.gate.clone(),
         warnings,
     })
+}
+
+/// Creates the spec of `feature`, and nothing else.
+fn spec_only(project: &Project, editor: &Editor, feature: &Feature) -> Result<Scaffold> {
+    let title = one_line(&feature.title);
+    let slug = Slug::from_title(&title).ok_or_else(|| {
+        Error::invalid("the title has no word to name the spec by", "give it a few words")
+    })?;
+    refuse_taken_slug(editor, &slug)?;
+    refuse_landed_slug(project, editor, &slug)?;
+    require_supersedable(editor, feature, true)?;
+    let (_, criteria) = wishes_and_criteria(feature, Level::L3);
+    let criteria =
+        criteria.into_iter().map(|(_, text)| Requirement { text, ..Requirement::default() });
+    let outline = Outline { criteria: criteria.collect(), ..Outline::default() };
+    let templates = Templates::new(project, &editor.disk);
+    let path = editor.settings.paths.specs.join(&format!("{slug}.md"));
+    let base = gate::base_of_work(project, &editor.settings)?;
+    let mut values = generate::template_values(&title, &path, base);
+    values["brief"] = serde_json::json!(feature.brief);
+    let mut drafts = Drafts::new(&templates);
+    let spec = generate::render(&templates, &outline, &path, values)?;
+    drafts.keep(&with_supersedes(spec, &feature.supersedes));
+    let mut warnings = ignored_folders(project, &editor.settings)?;
+    warnings.extend(templates.unused_overrides()?);
+    warnings.extend(base.is_none().then(no_base_warning));
+    let branch = branch_to_start(project, editor, &[slug.as_str(), &format!("{slug}-2")])?;
+    editor.create(&drafts.files)?;
+    Ok(Scaffold {
+        task: None,
+        slug,
+        level: Level::L3,
+        files: vec![path.clone()],
+        prd: None,
+        spec: Some(path),
+        wishes: Vec::new(),
+        unlinked_wishes: Vec::new(),
+        placeholders: drafts.with_placeholders,
+        branch,
+        gate: editor.settings.gate.clone(),
+        warnings,
+    })
+}
+
+fn no_base_warning() -> Warning {
+    Warning::new(
+        "the spec has no base_sha, because no protected branch has a commit in common with this one",
+        "an approval needs it; once there is such a commit, run `accord spec rebase SLUG`",
+    )
+}
+
+/// Refuses a slug that has landed since this branch was started.
+pub(crate) fn refuse_landed_slug(project: &Project, editor: &Editor, slug: &Slug) -> Result<()> {
+    let repo = &project.repo;
+    let path = editor.settings.paths.specs.join(&format!("{slug}.md"));
+    let Some(base) = gate::base_of_work(project, &editor.settings)? else { return Ok(()) };
+    for branch in Protection::find(repo, Some(&editor.settings))?.branches(repo)? {
+        if Files::of_commit(repo, branch.tip)?.has(&path)?
+            && !Files::of_commit(repo, base)?.has(&path)?
+            && repo.contains(branch.tip, base)?
+        {
+            let message = format!("{} already has {path}", branch.label());
+            return Err(Error::refused(message, "choose another name"));
+        }
+    }
+    Ok(())
 }
 
 /// Fails unless each criterion that `feature` supersedes exists.
@@ -193,13 +280,8 @@ fn unchecked_criteria(
     criteria.iter().filter(|(_, text)| !has_wish(text)).map(warning).collect()
 }
 
-/// On a protected branch, a free name for the branch that the work belongs on.
-fn branch_to_start(
-    project: &Project,
-    editor: &Editor,
-    task: &TaskId,
-    slug: Option<&Slug>,
-) -> Result<Option<String>> {
+/// On a protected branch, the first of `names` that is free for the branch that the work belongs on.
+fn branch_to_start(project: &Project, editor: &Editor, names: &[&str]) -> Result<Option<String>> {
     let repo = &project.repo;
     let settings = &editor.settings;
     let protection = Protection::find(repo, Some(settings))?;
@@ -211,7 +293,7 @@ fn branch_to_start(
         !protection.covers(name)
             && branches.iter().all(|branch| branch.name.split('/').next() != Some(name))
     };
-    Ok(Some(slug.map(Slug::as_str).filter(is_free).unwrap_or(task.as_str()).to_owned()))
+    Ok(names.iter().copied().find(is_free).or(names.last().copied()).map(str::to_owned))
 }
 
 /// Refuses a task ID or a slug that is in use.
@@ -241,15 +323,18 @@ pub(crate) fn refuse_taken_slug(editor: &Editor, slug: &Slug) -> Result<()> {
 
 /// The feature's wishes and criteria. If only one list was given, it serves as both. With neither,
 /// they are placeholders.
-fn wishes_and_criteria(feature: &Feature) -> (Vec<NewWish>, Vec<(CriterionId, String)>) {
-    let has_spec = feature.level >= Level::L3;
+fn wishes_and_criteria(
+    feature: &Feature,
+    level: Level,
+) -> (Vec<NewWish>, Vec<(CriterionId, String)>) {
+    let has_spec = level >= Level::L3;
     let lines = |texts: &[String]| texts.iter().map(|text| one_line(text)).collect::<Vec<_>>();
     let mut wishes = lines(&feature.wishes);
     let mut criteria = lines(&feature.criteria);
     if criteria.is_empty() && has_spec {
         criteria.clone_from(&wishes);
     }
-    if wishes.is_empty() && feature.level >= Level::L2 {
+    if wishes.is_empty() && level >= Level::L2 {
         wishes.clone_from(&criteria);
     }
     let mut seen = std::collections::HashSet::new();
@@ -265,7 +350,7 @@ fn wishes_and_criteria(feature: &Feature) -> (Vec<NewWish>, Vec<(CriterionId, St
         }
     };
     let mut wishes: Vec<NewWish> = wishes.into_iter().map(wish).collect();
-    if wishes.is_empty() && feature.level >= Level::L2 {
+    if wishes.is_empty() && level >= Level::L2 {
         wishes.push(NewWish {
             id: "first-wish".parse().ok(),
             verify: Some(BLANK_CRITERION.into()),

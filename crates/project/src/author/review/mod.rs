@@ -1,21 +1,21 @@
 //! `review`: finds `REVIEW` comments in the code, records them as items, closes those, and removes
 //! the comments.
 
+mod resolve;
 mod rules;
 
 use accord_formats::config::Config;
-use accord_formats::decision::{DecisionKind, Subject};
-use accord_formats::expectations::MIN_REASON_CHARS;
+use accord_formats::decision::FOLDER;
 use accord_formats::review::{self, Class, ClassifiedBy, ItemId, Marker, Stripped};
-use accord_formats::{Globs, RepoPath, record, wording};
-use accord_gate::{Content, Finding, ReadError, ReviewItemStatus, Snapshot, Trust, recorded_items};
+use accord_formats::{Globs, RepoPath, record};
+use accord_gate::{Content, Finding, ReadError, ReviewItemStatus, Snapshot, recorded_items};
 use accord_git::{Disk, Files, Search};
 
 use crate::decisions::decide;
-use crate::decisions::decide::DecisionOptions;
 use crate::judge::gate;
 use crate::workspace::editor::Editor;
 use crate::{Error, Project, Result};
+pub use resolve::{Answer, Resolution, Resolved, open_in_change, resolve};
 
 /// Which files to search for markers.
 #[derive(Default)]
@@ -36,18 +36,6 @@ pub struct Submitted {
     pub rules: RepoPath,
 }
 
-/// What `review resolve` did.
-pub struct Resolved {
-    /// The item as it now is.
-    pub item: ReviewItemStatus,
-    /// Whether a decision was recorded. If not, the item was like this already.
-    pub changed: bool,
-    /// Whether its comment is still in the code.
-    pub has_comment: bool,
-    /// The page that items of the class `rule` are added to.
-    pub rules: RepoPath,
-}
-
 /// The markers in `scope`, each with the status of its item. Nothing is written.
 pub fn scan(project: &Project, scope: &ScanScope<'_>) -> Result<Vec<ReviewItemStatus>> {
     let (disk, settings, _) = project.on_disk()?;
@@ -55,11 +43,47 @@ pub fn scan(project: &Project, scope: &ScanScope<'_>) -> Result<Vec<ReviewItemSt
     item_statuses(project, &disk, &settings, &files)
 }
 
-/// Records each marker in `scope` as an item.
+/// Records each marker in `scope` as an item. If a person asks, those that look like suggestions are
+/// noted, and block nothing.
 pub fn submit(project: &Project, scope: &ScanScope<'_>) -> Result<Submitted> {
+    record_markers(project, scope, project.caller.is_person())
+}
+
+/// As [`submit`], for a run. Its triage agent decides what each remark asks for, so none is noted.
+pub fn record_for_triage(project: &Project, scope: &ScanScope<'_>) -> Result<Submitted> {
+    record_markers(project, scope, false)
+}
+
+fn record_markers(project: &Project, scope: &ScanScope<'_>, notes: bool) -> Result<Submitted> {
     let editor = project.editor()?;
     let files = marked_files(project, &editor.disk, &editor.settings, scope)?;
-    record_all(&editor, item_statuses(project, &editor.disk, &editor.settings, &files)?)
+    let mut items = item_statuses(project, &editor.disk, &editor.settings, &files)?;
+    for item in items.iter_mut().filter(|item| notes && !item.recorded) {
+        item.item.noted =
+            (item.class, item.classified_by) == (Class::Suggestion, ClassifiedBy::Guess);
+    }
+    record_all(&editor, items)
+}
+
+/// Every recorded item that is not open, each with its answer and the commit that has it.
+pub(crate) fn settled(project: &Project) -> Result<Vec<ReviewItemStatus>> {
+    let (disk, ..) = project.on_disk()?;
+    let counts = decide::verifier(project);
+    let mut items = Vec::new();
+    for id in recorded_items(&disk)? {
+        items.extend(
+            ReviewItemStatus::read(&disk, &counts, &id)?
+                .and_then(Result::ok)
+                .filter(|it| !it.is_open()),
+        );
+    }
+    let log = project.repo.log_of(&RepoPath::listed(FOLDER).join("reviews"), items.len())?;
+    for answer in items.iter_mut().filter_map(|item| item.answer.as_mut()) {
+        let first = log.iter().rfind(|(_, paths)| paths.contains(&answer.path));
+        answer.commit = first.map(|(commit, _)| commit.to_string());
+    }
+    items.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
+    Ok(items)
 }
 
 /// Records each marker in `scope`, and only then removes the comments.
@@ -69,19 +93,7 @@ pub fn strip(project: &Project, scope: &ScanScope<'_>) -> Result<Submitted> {
     let done =
         record_all(&editor, item_statuses(project, &editor.disk, &editor.settings, &files)?)?;
     for (path, recorded) in &files {
-        let stripped = match editor.disk.read(path, u64::MAX)? {
-            Some(Content::Bytes(bytes)) if review::markers(path, &bytes) == *recorded => {
-                let has_long_remark = review::has_long_remark(path, &bytes);
-                let earlier =
-                    has_long_remark.then(|| project.repo.earlier_versions(path)).transpose()?;
-                review::strip(path, &bytes, &earlier.unwrap_or_default())
-            }
-            _ => None,
-        };
-        let stripped = stripped.ok_or_else(|| {
-            let message = format!("{path} changed while it was read, and was left as it is");
-            Error::refused(message, "run `accord review strip` again")
-        })?;
+        let stripped = without_markers(project, &editor.disk, path, recorded, &|_| true)?;
         let closed = done.items.iter().filter(|item| item.resolved && item.path == *path);
         let notes = closed.map(|item| stripped_note(&item.id));
         editor.write_together(&notes.chain([(path.clone(), stripped)]).collect::<Vec<_>>())?;
@@ -89,60 +101,27 @@ pub fn strip(project: &Project, scope: &ScanScope<'_>) -> Result<Submitted> {
     Ok(done)
 }
 
-/// Closes the item whose ID starts with `typed` or, with a `class`, sets its class.
-pub fn resolve(
+/// The file at `path` without those of its `markers` whose index `is_wanted`.
+fn without_markers(
     project: &Project,
-    typed: &str,
-    class: Option<Class>,
-    options: DecisionOptions<'_>,
-) -> Result<Resolved> {
-    if class.is_none() && !options.has_reason() {
-        return Err(Error::invalid(
-            format!("closing an item takes a reason of at least {MIN_REASON_CHARS} characters"),
-            "say with --reason what was done, or give the answer",
-        ));
-    }
-    let editor = project.editor()?;
-    let counts = decide::verifier(project);
-    let files = marked_files(project, &editor.disk, &editor.settings, &ScanScope::default())?;
-    let marked = item_statuses(project, &editor.disk, &editor.settings, &files)?;
-    let id = identify(&editor.disk, &marked, typed)?;
-    let own = marked.iter().find(|item| item.id == id);
-    let before = own.cloned().map_or_else(|| read(&editor.disk, &counts, &id), Ok)?;
-    if before.resolved && class.is_some() {
-        let message = format!("{id} is resolved, so its class has no effect");
-        return Err(Error::refused(message, "to raise it again, write a new REVIEW comment"));
-    }
-    let changed = class.map_or(!before.resolved, |class| {
-        (before.class, before.classified_by) != (class, ClassifiedBy::Person)
-    });
-    let kind = class.map_or(DecisionKind::Resolve, |class| DecisionKind::Reclassify { class });
-    let subject = Subject::Review(id.clone());
-    let digest = before.item.digest();
-    let decision = changed
-        .then(|| decide::create(project, &editor.disk, subject, kind, digest, options))
-        .transpose()?;
-    if let Some(own) = own {
-        // Comments with the same text are recorded too. Otherwise one of them would take over
-        // this ID once this comment is gone, and pass as resolved.
-        let duplicates = (marked.iter())
-            .filter(|item| item.path == own.path && wording(&item.text) == wording(&own.text));
-        let mut duplicates: Vec<ReviewItemStatus> = duplicates.cloned().collect();
-        // Its new class decides whether it goes to the rules page.
-        (duplicates.iter_mut().filter(|item| item.id == id))
-            .for_each(|item| item.class = class.unwrap_or(item.class));
-        record_all(&editor, duplicates)?;
-    }
-    if let Some(decision) = &decision {
-        rules::append(&editor, (class == Some(Class::Rule)).then_some(&before).as_slice())?;
-        decide::write(&editor, decision)?;
-    }
-    let has_comment = has_comment(&editor.disk, &before)?;
-    if class.is_none() && !has_comment {
-        editor.write_together(&[stripped_note(&id)])?;
-    }
-    let rules = editor.settings.review.rules.clone();
-    Ok(Resolved { item: read(&editor.disk, &counts, &id)?, changed, has_comment, rules })
+    disk: &Disk,
+    path: &RepoPath,
+    markers: &[Marker],
+    is_wanted: &dyn Fn(usize) -> bool,
+) -> Result<Vec<u8>> {
+    let stripped = match disk.read(path, u64::MAX)? {
+        Some(Content::Bytes(bytes)) if review::markers(path, &bytes) == markers => {
+            let has_long_remark = review::has_long_remark(path, &bytes);
+            let earlier =
+                has_long_remark.then(|| project.repo.earlier_versions(path)).transpose()?;
+            review::strip_some(path, &bytes, &earlier.unwrap_or_default(), is_wanted)
+        }
+        _ => None,
+    };
+    stripped.ok_or_else(|| {
+        let message = format!("{path} changed while it was read, and was left as it is");
+        Error::refused(message, "give the command again")
+    })
 }
 
 type MarkedFiles = Vec<(RepoPath, Vec<Marker>)>;
@@ -228,35 +207,6 @@ fn stripped_note(id: &ItemId) -> (RepoPath, Vec<u8>) {
     (id.stripped_file(), record::write(&Stripped { id }).into_bytes())
 }
 
-/// Whether the item's comment is still in its file. The file is read directly, since a search skips
-/// ignored and excluded ones.
-fn has_comment(disk: &Disk, item: &ReviewItemStatus) -> Result<bool> {
-    let Some(Content::Bytes(bytes)) = disk.read(&item.path, u64::MAX)? else { return Ok(false) };
-    let found = review::markers(&item.path, &bytes);
-    Ok(found.iter().any(|marker| wording(&marker.text) == wording(&item.text)))
-}
-
-/// The one item whose ID starts with `typed`.
-fn identify(disk: &Disk, marked: &[ReviewItemStatus], typed: &str) -> Result<ItemId> {
-    let mut ids = recorded_items(disk)?;
-    ids.extend(marked.iter().filter(|item| !item.recorded).map(|item| item.id.clone()));
-    ids.retain(|id| id.starts_with(typed));
-    match ids.as_slice() {
-        [id] => Ok(id.clone()),
-        [] => Err(unknown(typed)),
-        several => {
-            let names: Vec<&str> = several.iter().take(5).map(ItemId::as_str).collect();
-            let message = format!("`{typed}` fits several items, such as {}", names.join(", "));
-            Err(Error::invalid(message, "type more of the ID"))
-        }
-    }
-}
-
-fn read(disk: &Disk, counts: Trust<'_>, id: &ItemId) -> Result<ReviewItemStatus> {
-    let found = ReviewItemStatus::read(disk, counts, id)?.ok_or_else(|| unknown(id.as_str()))?;
-    require_readable(found.map_err(|fault| unreadable(id, vec![fault]))?)
-}
-
 fn require_readable(item: ReviewItemStatus) -> Result<ReviewItemStatus> {
     if item.unreadable_records.is_empty() {
         Ok(item)
@@ -268,12 +218,4 @@ fn require_readable(item: ReviewItemStatus) -> Result<ReviewItemStatus> {
 fn unreadable(id: &ItemId, faults: Vec<Finding>) -> Error {
     let message = format!("a record of {id} cannot be read; nothing was changed");
     Error::refused(message, "restore it from git, then try again").with_findings(faults)
-}
-
-fn unknown(typed: &str) -> Error {
-    Error::not_found(
-        format!("no review item or marker has the ID `{typed}`"),
-        "`accord review scan` lists markers and `accord status` open items; for an ignored file, \
-         run `accord review submit PATH` first",
-    )
 }

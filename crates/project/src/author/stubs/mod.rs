@@ -26,7 +26,7 @@ pub use writer::WrittenStub;
 use crate::workspace::editor::malformed;
 use crate::workspace::lookup;
 use crate::workspace::templates::Templates;
-use crate::{Error, Project, Result, Warning};
+use crate::{Project, Result, Warning};
 
 /// The arguments of `spec stubs`.
 pub struct Request<'a> {
@@ -66,8 +66,8 @@ pub struct Stubbed {
     pub warnings: Vec<Warning>,
 }
 
-/// Writes a failing test for each scenario whose criterion has no evidence, and cites it in the
-/// spec.
+/// Writes a failing test for each criterion that has no evidence, or for each of its scenarios,
+/// and cites it in the spec.
 pub fn stubs(project: &Project, request: &Request<'_>) -> Result<Stubbed> {
     let editor = project.editor()?;
     let spec = lookup::open_spec(&editor.layout, &editor.disk, request.spec)?;
@@ -76,11 +76,6 @@ pub fn stubs(project: &Project, request: &Request<'_>) -> Result<Stubbed> {
     }
     let (open, skipped): (Vec<&Criterion>, Vec<_>) =
         spec.parsed.criteria.iter().partition(|row| needs_stub(row));
-    if let Some(row) = open.iter().find(|row| spec.parsed.scenarios_of(row.id).next().is_none()) {
-        let help = format!("add `Scenario: {} …` with a `Then` step", row.id);
-        let error = Error::refused(format!("{} has no scenario to make a test of", row.id), help);
-        return Err(error.at(spec.place(&row.id_span)));
-    }
     let mut result = Stubbed {
         slug: spec.slug(),
         spec: spec.path.clone(),

@@ -68,17 +68,30 @@ impl Writer<'_> {
             });
             self.templates.render(self.stub.template_name, &values)
         };
+        let plain = open.iter().filter(|row| spec.parsed.scenarios_of(row.id).next().is_none());
         let open: HashSet<CriterionId> = open.iter().map(|row| row.id).collect();
         let mut scenarios: Vec<_> = (spec.parsed.scenarios.iter())
-            .filter_map(|one| Some((*one.criteria.iter().find(|id| open.contains(id))?, one)))
+            .filter_map(|one| Some((*one.criteria.iter().find(|id| open.contains(id))?, Some(one))))
+            .chain(plain.map(|row| (row.id, None)))
             .collect();
         scenarios.sort_by_key(|(id, _)| *id);
         for (id, scenario) in scenarios {
-            let requirement = spec.parsed.criterion(id).map_or("", |row| &row.requirement);
-            let title = if scenario.title.is_empty() { requirement } else { &scenario.title };
-            let heading = format!("Scenario: {title}");
-            let steps = [&heading].into_iter().chain(&scenario.background).chain(&scenario.steps);
-            let steps: Vec<String> = steps.flat_map(|step| words::comment_lines(step)).collect();
+            let requirement = spec.parsed.criterion(id).map_or("", Criterion::without_tag);
+            let title = scenario
+                .map(|it| it.title.as_str())
+                .filter(|it| !it.is_empty())
+                .unwrap_or(requirement);
+            let heading = if scenario.is_some() {
+                format!("Scenario: {title}")
+            } else {
+                format!("{id}: {title}")
+            };
+            let steps = scenario.into_iter().flat_map(|it| it.background.iter().chain(&it.steps));
+            let steps: Vec<String> = [&heading]
+                .into_iter()
+                .chain(steps)
+                .flat_map(|step| words::comment_lines(step))
+                .collect();
             let stem = words::test_name(self.stub.name_prefix, id, title);
             for copy in 1.. {
                 let name = if copy == 1 { stem.clone() } else { format!("{stem}_{copy}") };
@@ -92,7 +105,10 @@ impl Writer<'_> {
                     // Somebody's own test has this name. Only this very stub is cited again.
                     continue;
                 }
-                let criteria = scenario.criteria.iter().filter(|id| open.contains(id));
+                let criteria = scenario
+                    .map_or(std::slice::from_ref(&id), |it| &it.criteria)
+                    .iter()
+                    .filter(|id| open.contains(id));
                 stubs.push(WrittenStub { name, criteria: criteria.copied().collect() });
                 break;
             }

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::overview::Overview;
 use super::transaction::{self, SpecTransaction, Target, Written};
-use crate::decisions::decide::{DecisionOptions, authorize};
+use crate::decisions::decide::DecisionOptions;
 use crate::{Error, Oid, Project, Result};
 
 /// A step in the review of a spec.
@@ -132,14 +132,6 @@ impl SpecTransaction<'_> {
             // One more rule. The files that decide on a rebase stay those that were approved.
             contract =
                 self.decisions.approved_contracts(&digest).next().cloned().unwrap_or(contract);
-        } else if self.decisions.state_of_version(&digest) == SpecState::Draft {
-            // Asked first, so that the submission is on record as the person's too.
-            let approval = DecisionKind::Approve { contract: contract.clone() };
-            authorize(self.project, &self.document.subject(), &approval)?;
-            self.record(
-                DecisionKind::Submit { contract: contract.clone() },
-                DecisionOptions::default(),
-            )?;
         }
         // The rules from a former name go on record under this one, each as an approval of its own.
         let known = self.decisions.binding_rules();

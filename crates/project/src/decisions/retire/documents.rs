@@ -141,7 +141,9 @@ impl<'a> Documents<'a> {
         let mut kept = Vec::new();
         for (path, _) in &specs {
             files.insert((*path).clone());
-            files.extend(self.paths.iter().filter(|other| is_returned_copy(other, path)).cloned());
+            files.extend(
+                self.paths.iter().filter(|other| Layout::is_returned_copy(other, path)).cloned(),
+            );
         }
         let other_user = |uses: &dyn Fn(&Links) -> bool| {
             let stays = |path: &RepoPath| specs.iter().all(|(going, _)| *going != path);
@@ -193,11 +195,4 @@ impl<'a> Documents<'a> {
         }
         Ok(prds)
     }
-}
-
-/// Whether `path` is the kept copy of a returned version of `spec`.
-fn is_returned_copy(path: &RepoPath, spec: &RepoPath) -> bool {
-    let rest = path.file_name().strip_prefix(spec.stem()).and_then(|rest| rest.strip_prefix(".v"));
-    let number = rest.and_then(|rest| rest.split('.').next()?.parse().ok());
-    number.is_some_and(|number| Layout::returned_copy(spec, number) == *path)
 }

@@ -8,6 +8,8 @@ mod settings;
 
 pub use diagnosis::{Diagnosis, Health, Topic};
 
+use accord_formats::delivery::Agent;
+
 use crate::{Project, Result};
 
 /// Runs every check. It changes nothing, and starts no agent and none of the repository's commands.
@@ -21,7 +23,11 @@ pub fn examine(project: &Project) -> Result<Vec<Diagnosis>> {
         all.extend(settings::documents(project, &config)?);
         all.extend(programs::runners(project, &config)?);
         all.extend(programs::signing(project, &config)?);
-        all.extend(programs::agents(project, &config)?);
+        // Most people never have accord drive an agent, and need none.
+        let has_runs =
+            config.agent != Agent::default() || project.state_dir().join("runs").exists();
+        let for_runs = programs::agents(project, &config)?.into_iter();
+        all.extend(for_runs.filter(|found| has_runs || found.status == Health::Ok));
         all.extend(sandbox::examine(project)?);
     }
     Ok(all)
