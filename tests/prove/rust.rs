@@ -375,8 +375,7 @@ fn a_harness_of_ones_own_and_a_macro_name_their_tests() {
              println!({lines:?}); std::process::exit({code}) }}"
         )
     };
-    let lines =
-        "test a b  ... ok\ntest bad ... FAILED\ntest off ... ignored\n\ntest result: FAILED.";
+    let lines = "test a b  ... ok\ntest [slow] bad ... FAILED\ntest off ... ignored\n\ntest result: FAILED.";
     repo.write("tests/own.rs", main(lines, 101));
     repo.write("tests/crashes.rs", main("test a ... ok", 3));
     let maker = "#[macro_export]\nmacro_rules! check { ($n:literal => $name:ident) => \

@@ -83,7 +83,9 @@ impl Linker<'_> {
         if self.is_node {
             return name == ".bin" || name.starts_with('@');
         }
-        !parent.ends_with("site-packages") && !["include", "share"].contains(&name)
+        // uv takes a package whose record is a link for missing, and would install it through the links.
+        let is_record = name.ends_with(".dist-info");
+        is_record || (!parent.ends_with("site-packages") && !["include", "share"].contains(&name))
     }
 
     /// A launcher or `.pth` file, with the scratch in place of the user's checkout.

@@ -48,7 +48,7 @@ pub(super) fn run_own_harness(
         let alone;
         // One that lists its tests as libtest does takes libtest's filters too.
         let (ran, label) = match &mut whole {
-            _ if listed.names.contains(&name) => {
+            _ if listed.names.iter().any(|it| without_kind(it) == name) => {
                 alone = start(job, listed, &["--exact", &name])?;
                 &alone
             }
@@ -57,7 +57,9 @@ pub(super) fn run_own_harness(
         };
         let stdout = plain_output(&ran.stdout);
         let verdicts = Vec::from_iter(libtest::printed(&stdout));
-        let own = || verdicts.iter().filter(|(printed, _)| *printed == name).map(|(_, it)| it);
+        let own = || {
+            verdicts.iter().filter(|(printed, _)| without_kind(printed) == name).map(|(_, it)| it)
+        };
         let has_failure = verdicts.iter().any(|(_, verdict)| *verdict == Verdict::Failed);
         let has_ended =
             stdout.contains("test result: ") && (ran.exit_code() == Some(0) || has_failure);
@@ -70,6 +72,12 @@ pub(super) fn run_own_harness(
         });
     }
     Ok(test_runs)
+}
+
+/// `name` without the `[kind]` that libtest-mimic may put before it.
+fn without_kind(name: &str) -> &str {
+    let rest = name.strip_prefix('[').and_then(|rest| rest.split_once("] "));
+    rest.map_or(name, |(_, name)| name.trim_start())
 }
 
 /// Runs the binary. Gives its output, and the command with which a person would do so.

@@ -140,11 +140,9 @@ fn find(search: &RunnerSearch<'_>, folder: &RepoPath) -> Option<RunnerCommand> {
     } else if is_node || folder.is_root() && !uses("jest") && imports_node_test() {
         let flags = "--test --test-reporter=junit --test-reporter-destination={junit}";
         let line = format!("node{} {flags}", loader_flags(&words));
-        // A subtest runs only if its parent does, so the outermost title is selected.
-        command(Runner::new("node").shown_as("node --test"), line, " {files}", |tests| {
-            let outermost = tests.iter().map(|titles| titles.iter().copied().take(1).collect());
-            select_by_title("--test-name-pattern", &Vec::from_iter(outermost))
-        })
+        // A subtest runs only if its parent does, and so gets its result from the whole file.
+        let select: Select = |tests| select_by_title("--test-name-pattern", tests);
+        command(Runner::new("node").shown_as("node --test"), line, " {files}", select)
     } else {
         None
     }
