@@ -6,6 +6,7 @@ mod content;
 mod fixture;
 mod fresh;
 mod junit;
+mod languages;
 mod merges;
 mod own_command;
 mod packages;

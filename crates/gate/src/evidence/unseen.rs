@@ -62,6 +62,9 @@ pub(super) fn resolve_scenario(path: &RepoPath, source: &[u8], cited: &str) -> R
 }
 
 fn case(path: &RepoPath, name: &str, state: TestState) -> Resolution {
-    runnable(path, &Definition { scope: Scope::default(), name: name.to_owned(), state })?;
+    runnable(
+        path,
+        &Definition { scope: Scope::default(), name: name.to_owned(), state, display_name: None },
+    )?;
     Ok(Some(Target::Case { path: Some(path.clone()), name: name.to_owned() }))
 }

@@ -26,7 +26,7 @@ impl FoundRunners {
     /// A value for `proof.command`, if the project is one package. Cargo needs none.
     pub(crate) fn setting(&self) -> Option<String> {
         match &self.packages[..] {
-            [only] if only.folder.is_root() && only.command.runner.reports().is_none() => {
+            [only] if only.folder.is_root() && !only.command.runner.needs_selection() => {
                 Some(only.command.setting())
             }
             _ => None,

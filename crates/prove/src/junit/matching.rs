@@ -156,7 +156,14 @@ impl<'a> Search<'a> {
         let mut indices = HashMap::new();
         for file in files {
             let mut seen = HashSet::new();
-            let own = by_file.get(&file).into_iter().flatten().map(|one| (*one, true));
+            // The source may know another name for a cited test.
+            let displayed = self.sources.tests(file).iter().filter(|it| it.display_name.is_some());
+            let displayed =
+                HashMap::<_, _>::from_iter(displayed.map(|it| ((&it.scope, &it.name), it)));
+            let own = by_file.get(&file).into_iter().flatten();
+            let own = own.map(|&one| {
+                (displayed.get(&(&one.scope, &one.name)).copied().unwrap_or(one), true)
+            });
             let defined = self.sources.tests(file).iter().map(|one| (one, false));
             for (definition, is_cited) in own.chain(defined) {
                 let name = (&definition.scope, &definition.name);
@@ -242,7 +249,10 @@ impl Group<'_> {
         if self.naming.is_whole_file(case, self.path) {
             self.whole.note(case);
         }
-        if let Some(hooks) = self.hooks.get_mut(case.name).filter(|_| self.naming.may_be_hook(case))
+        if let Some(hooks) = self
+            .hooks
+            .get_mut(&*self.naming.hook_name(case))
+            .filter(|_| self.naming.may_be_hook(case))
         {
             hooks.note(case);
         }

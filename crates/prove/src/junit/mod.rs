@@ -13,6 +13,7 @@ mod report_files;
 mod report_path;
 mod test_files;
 mod title_index;
+mod trx;
 
 use std::collections::BTreeMap;
 
@@ -68,7 +69,12 @@ impl<'a> Cited<'a> {
                 _ => continue,
             };
             let name = titles.pop().unwrap_or_default();
-            let definition = Definition { scope: Scope::of(&titles), name, state: TestState::Runs };
+            let definition = Definition {
+                scope: Scope::of(&titles),
+                name,
+                state: TestState::Runs,
+                display_name: None,
+            };
             cited.by_file.entry(path).or_default().push((target, definition));
         }
         cited

@@ -1,5 +1,5 @@
-//! The reports of runners that write no JUnit XML by themselves: `go test -json`, `jest --json` and
-//! the TAP of AVA.
+//! The reports of runners that write no JUnit XML by themselves: `go test -json`, `jest --json`, the
+//! TAP of AVA and the TRX of .NET.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,6 +7,7 @@ use accord_formats::expectations::budget::plain_output;
 use accord_source::report::{Case, Status};
 use serde::Deserialize;
 
+use super::trx;
 use crate::results::tail;
 
 /// A case as JUnit XML would have it.
@@ -44,7 +45,14 @@ impl OwnedCase {
 pub(super) fn read(text: &str) -> Option<Vec<OwnedCase>> {
     let text = text.trim_start_matches('\u{feff}').trim_start();
     if text.starts_with('<') {
-        return None;
+        let case = |trx::Run { class, method: name, status, message }| OwnedCase {
+            class,
+            name,
+            file: None,
+            status,
+            detail: tail(&message),
+        };
+        return Some(trx::read(text)?.into_iter().map(case).collect());
     }
     from_jest(text).or_else(|| from_tap(text)).or_else(|| from_go(text))
 }

@@ -95,7 +95,7 @@ impl Report {
                 None => report.xml.push(text),
             }
         }
-        if !report.xml.iter().all(|xml| has_other_root(xml)) {
+        if !report.others.is_empty() || !report.xml.iter().all(|xml| has_other_root(xml)) {
             report.xml.retain(|xml| !has_other_root(xml));
         }
         Ok(report)

@@ -11,10 +11,10 @@ pub fn report_files(path: &Path) -> Vec<PathBuf> {
     // What exists is meant as it is spelled, even with a `[` in its name.
     let Some(top) = path.ancestors().find(|folder| folder.is_dir()) else { return Vec::new() };
     let mut found = match path.strip_prefix(top).ok().and_then(Path::to_str) {
-        Some("") => below(top, "**/*.xml"),
+        Some("") => reports_in(top),
         Some(pattern) => {
             let reports = |path: PathBuf| match path.is_dir() {
-                true => below(&path, "**/*.xml"),
+                true => reports_in(&path),
                 false => vec![path],
             };
             below(top, pattern.trim_end_matches('/')).into_iter().flat_map(reports).collect()
@@ -25,6 +25,10 @@ pub fn report_files(path: &Path) -> Vec<PathBuf> {
     found.sort();
     found.dedup();
     found
+}
+
+fn reports_in(folder: &Path) -> Vec<PathBuf> {
+    [below(folder, "**/*.xml"), below(folder, "**/*.trx")].concat()
 }
 
 fn below(folder: &Path, pattern: &str) -> Vec<PathBuf> {

@@ -200,6 +200,11 @@ pub trait ReportNaming: Sync {
         Vec::new()
     }
 
+    /// What those names are compared with.
+    fn hook_name<'a>(&self, case: &Case<'a>) -> Cow<'a, str> {
+        case.name.into()
+    }
+
     /// Whether `case` can be one of those.
     fn may_be_hook(&self, _case: &Case<'_>) -> bool {
         false

@@ -17,6 +17,8 @@ pub struct Runner {
     name: &'static str,
     #[serde(skip)]
     reports: Option<&'static str>,
+    #[serde(skip)]
+    needs_selection: bool,
 }
 
 impl Runner {
@@ -28,7 +30,7 @@ impl Runner {
     pub const NEXTEST_SETTINGS: &str = ".config/nextest.toml";
 
     pub(crate) const fn new(id: &'static str) -> Self {
-        Self { id, name: id, reports: None }
+        Self { id, name: id, reports: None, needs_selection: false }
     }
 
     pub(crate) const fn shown_as(self, name: &'static str) -> Self {
@@ -37,6 +39,15 @@ impl Runner {
 
     pub(crate) const fn writing_to(self, reports: &'static str) -> Self {
         Self { reports: Some(reports), ..self }
+    }
+
+    pub(crate) const fn selecting(self) -> Self {
+        Self { needs_selection: true, ..self }
+    }
+
+    /// Whether it takes no test files, so that as a fixed `proof.command` it would run every test.
+    pub fn needs_selection(self) -> bool {
+        self.needs_selection
     }
 
     /// A glob for its reports, if it cannot be told to write them to `{junit}`.

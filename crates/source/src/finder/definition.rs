@@ -18,6 +18,8 @@ pub struct Definition {
     pub name: String,
     /// Whether it counts as a test.
     pub state: TestState,
+    /// What some reports have in place of its name, such as JUnit's `@DisplayName`.
+    pub display_name: Option<String>,
 }
 
 /// Whether a definition counts as a test, as far as its source shows.
@@ -47,7 +49,7 @@ impl Found {
     }
 
     pub(crate) fn new(scope: Scope, name: String, state: TestState, body: Range<usize>) -> Self {
-        Self { definition: Definition { scope, name, state }, body }
+        Self { definition: Definition { scope, name, state, display_name: None }, body }
     }
 }
 

@@ -68,12 +68,19 @@ class LockTest(val n: Int = 1) : Base() {
     @Ignore @Test fun off() { f() }
     @Nested inner class Later { @Test fun again() { TODO() } }
     companion object { fun helper() = 1 }
+    class Made
+    @Inject
+    constructor(a: Int) { @Test fun inside() { f() } }
+    @Test fun last() { f() }
 }"#;
     let expected = "Runs a > LockTest > locks after three
         Hollow a > LockTest > waits
         Runs a > LockTest > short
+
         Skipped a > LockTest > off
-        Hollow a > LockTest > Later > again";
+        Runs a > LockTest > last
+        Hollow a > LockTest > Later > again
+        Runs a > LockTest > Made > inside";
     finds("LockTest.kt", source, expected);
 }
 
@@ -340,4 +347,12 @@ fn another_test_leaves_the_surroundings_as_they_are_and_a_helper_does_not() {
         assert!(with(test).keeps_surroundings_of(&with("")), "{file}");
         assert!(!with(helper).keeps_surroundings_of(&with("")), "{file}");
     }
+}
+
+#[test]
+fn data_in_a_go_table_and_methods_of_a_variable_in_a_script_are_no_tests() {
+    let go = "func TestA(t *testing.T) {\n rows := []row{{title: \"a\", vars: m{\"v\": \"w\"}}}\n\
+              for _, it := range rows { t.Run(it.title, func(t *testing.T) { f(it) }) }\n}";
+    finds("a_test.go", go, "Runs TestA > a\nRuns TestA");
+    finds("a.js", "it('a', () => { const test = get(); test.set('Accept', 'b') })", "Runs a");
 }

@@ -83,7 +83,7 @@ fn each_language_finds_only_its_own_runner() {
         ("Gemfile", "gem 'rspec-rails'", "rspec"),
         ("Gemfile", "gem 'minitest'", "minitest"),
         ("CMakeLists.txt", "project(a)\nfind_package(GTest)", "ctest"),
-        ("A.csproj", "<PackageReference Include='JunitXml.TestLogger'/>", "dotnet test"),
+        ("A.csproj", "<PackageReference Include='xunit'/>", "dotnet test"),
     ] {
         let files = [(file, text)];
         let search = RunnerSearch {

@@ -155,7 +155,7 @@ fn methods_in_braces_return_a_value_of_their_type() {
     );
     empties(
         "A.cs",
-        "class A { bool B =>« \"\".Length == 0 ? false :» c; async Task<int> C() {« if (\"\".Length == 0) { return 0; } » return await d; } bool D(out int e) { return f(out e); } }",
+        "class A { bool B =>« \"\".Length == 0 ? false :» c; async Task<int> C() {« if (\"\".Length == 0) { return 0; } » return await d; } bool D(out int e) { return f(out e); } void I<T>.E() {« if (\"\".Length == 0) { return; } » IEnumerable F() { yield break; } } }",
     );
     empties(
         "a.php",

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::declarations::{Method, Outline};
 use crate::finder::{Found, TestState};
+use crate::languages::titles::unescaped;
 use crate::lexer::Tokens;
 use crate::limits::MAX_DEPTH;
 
@@ -46,7 +47,9 @@ pub(crate) fn tests_of_classes(
             }
             for method in methods[owner].iter().filter(|it| !overridden.contains(&it.name)) {
                 let (state, body) = judge(method, index);
-                found.push(Found::new(class.scope.clone(), method.name.clone(), state, body));
+                let mut test = Found::new(class.scope.clone(), method.name.clone(), state, body);
+                test.definition.display_name = display_name(tokens, method);
+                found.push(test);
             }
             overridden.extend(methods[owner].iter().map(|method| &method.name));
         }
@@ -56,4 +59,12 @@ pub(crate) fn tests_of_classes(
     let tests: HashSet<_> = found.iter().filter(|it| it.is_test()).map(key).collect();
     found.retain(|it| it.is_test() || !tests.contains(&key(it)));
     found
+}
+
+/// The text of `@DisplayName("…")`, or of `[Fact(DisplayName = "…")]`.
+fn display_name(tokens: &Tokens<'_>, method: &Method) -> Option<String> {
+    let own = method.head.annotation(&["DisplayName"]).map(|it| it.arguments.start);
+    let mut all = method.head.annotations.iter();
+    let at = own.or_else(|| all.find_map(|it| it.argument(tokens, "DisplayName")))?;
+    Some(unescaped(&tokens.literal(at)?)).filter(|text| !text.is_empty())
 }

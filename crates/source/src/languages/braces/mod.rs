@@ -14,4 +14,4 @@ pub(super) use declarations::{
 pub(super) use finder::tests_of_classes;
 pub(super) use report::ClassNaming;
 pub(super) use stub::class_frame;
-pub(super) use wrong_code::{Exit, Values, WRONG_CODE, emptied, type_name};
+pub(super) use wrong_code::{Exit, Values, WRONG_CODE, emptied, return_type};

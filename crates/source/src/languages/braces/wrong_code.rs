@@ -40,9 +40,19 @@ impl Values {
     }
 }
 
-/// The name of the type that a method has before its own, or the mark with which that type ends.
-pub(crate) fn type_name(tokens: &Tokens<'_>, method: &Method) -> Option<String> {
-    Some(tokens.get(*method.head.words.last()?)?.string())
+/// The name of the type that a method has before its own, or the mark with which that type ends;
+/// and the tokens of that type's arguments.
+pub(crate) fn return_type(tokens: &Tokens<'_>, method: &Method) -> Option<(String, Range<usize>)> {
+    let (mut words, mut end) = (&method.head.words[..], method.name_at);
+    // C#'s `void IDisposable.Dispose()`
+    while let [rest @ .., interface, dot] = words
+        && tokens.is(*dot, ".")
+    {
+        (words, end) = (rest, *interface);
+    }
+    let last = *words.last()?;
+    let arguments = if tokens.is(last + 1, "<") { last + 2..end - 1 } else { 0..0 };
+    Some((tokens.get(last)?.string(), arguments))
 }
 
 /// `method` with the edits that make it end with `values`. `skip` gives the edits that put one of

@@ -20,7 +20,10 @@ pub(super) static CSHARP: Language = Language {
     is_title: |_| false,
     has_indented_blocks: false,
     inline_test_code: |_, _| None,
-    execution: Execution::Command { runners: runner::RUNNERS, naming: &ClassNaming },
+    execution: Execution::Command {
+        runners: runner::RUNNERS,
+        naming: &ClassNaming { inherits: &[" : ", " :\n", " :\r"] },
+    },
     transplant: Transplant {
         test_paths: &["*.Tests", "*.Test", "*.UnitTests", "*.IntegrationTests", "*Tests.cs"],
         is_built_together: true,

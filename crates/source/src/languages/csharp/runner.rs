@@ -1,4 +1,4 @@
-//! Finds out whether `dotnet test` can report on the tests of a solution or project.
+//! Finds out whether `dotnet test` runs the tests of a solution or project.
 
 use crate::descriptor::runner::{Runner, RunnerCommand, RunnerSearch, Runners};
 use crate::languages::build_folders::{ignoring, unignored};
@@ -24,14 +24,17 @@ fn find(search: &RunnerSearch<'_>, folder: &RepoPath) -> Option<RunnerCommand> {
         _ => is_project(file) && file.is_within(folder),
     };
     let mut settings = checkout.files.iter().filter(is_setting);
-    settings.find(|file| (checkout.read)(file).to_lowercase().contains("junitxml.testlogger"))?;
+    settings.find(|file| {
+        let text = (checkout.read)(file).to_lowercase();
+        ["xunit", "nunit", "mstest"].iter().any(|library| text.contains(library))
+    })?;
     let built = ignoring(&unignored(checkout, folder, is_project, &["bin", "obj"]));
     let target = target.file_name().replace('\'', r"'\''");
     Some(RunnerCommand {
-        runner: Runner::new("dotnet").shown_as("dotnet test"),
+        runner: Runner::new("dotnet").shown_as("dotnet test").selecting(),
         line: format!(
             "{built}dotnet test './{target}' --disable-build-servers \
-             --logger junit\\;LogFilePath={{junit}}/{{assembly}}.{{framework}}.xml"
+             --logger trx --results-directory {{junit}}"
         ),
         file_arguments: "",
         select: |tests| {

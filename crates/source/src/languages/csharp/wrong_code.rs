@@ -2,7 +2,7 @@
 
 use super::finder::DIALECT;
 use crate::descriptor::{Function, SourceFile, Splice};
-use crate::languages::braces::{Body, Exit, Method, Outline, Values, emptied, type_name};
+use crate::languages::braces::{Body, Exit, Method, Outline, Values, emptied, return_type};
 use crate::lexer::Tokens;
 
 /// True, but not for the compiler, whose warning of unreachable code many projects make an error.
@@ -13,15 +13,14 @@ pub(super) fn functions(file: &SourceFile<'_>, _: &[SourceFile<'_>]) -> Vec<Func
     let Outline { classes, methods } = Outline::read(file.tokens, &DIALECT);
     let methods =
         methods.iter().filter(|it| it.class.is_some_and(|at| classes[at].name != it.name));
-    let function =
-        |method| emptied(method, values(file.tokens, method)?, &|it| skip(file, method, it));
+    let function = |method| emptied(method, values(file, method)?, &|it| skip(file, method, it));
     methods.filter_map(function).collect()
 }
 
 fn skip(file: &SourceFile<'_>, method: &Method, exit: &Exit<'_>) -> Vec<Splice> {
     let body = method.body.tokens();
-    let is_iterator = file.tokens.iter(body.clone()).any(|token| token.is("yield"));
-    let statement = if is_iterator { "yield break".into() } else { exit.statement() };
+    let statement =
+        if is_iterator(file.tokens, method) { "yield break".into() } else { exit.statement() };
     let statement = format!("if ({ALWAYS}) {{ {statement}; }}");
     let start = file.token_bytes(body.start - 1).end;
     match (&method.body, exit) {
@@ -35,18 +34,22 @@ fn skip(file: &SourceFile<'_>, method: &Method, exit: &Exit<'_>) -> Vec<Splice> 
     }
 }
 
-fn values(tokens: &Tokens<'_>, method: &Method) -> Option<Values> {
-    let name = type_name(tokens, method)?;
+/// A `yield` in any other method is that of a function within it.
+fn is_iterator(tokens: &Tokens<'_>, method: &Method) -> bool {
+    return_type(tokens, method).is_some_and(|(name, _)| name.contains("Enumera"))
+        && tokens.iter(method.body.tokens()).any(|token| token.is("yield"))
+}
+
+fn values(file: &SourceFile<'_>, method: &Method) -> Option<Values> {
+    let tokens = file.tokens;
+    let (name, arguments) = return_type(tokens, method)?;
     let is_async = method.head.has_word(tokens, &["async"]);
     let is_task = name == "Task" || name == "ValueTask";
-    // What `Task<…>` encloses.
-    let argument = Some(*method.head.words.last()? + 1..method.name_at)
-        .filter(|it| it.len() > 2)
-        .map(|it| tokens.code(it.start + 1..it.end - 1));
+    let argument = Some(file.text_of(arguments)).filter(|it| !it.is_empty());
     let has_out = tokens.iter(method.parameters.clone()).any(|token| token.is("out"));
-    let is_iterator = tokens.iter(method.body.tokens()).any(|token| token.is("yield"));
+
     Some(match (name.as_str(), argument) {
-        _ if is_iterator => Values::Nothing,
+        _ if is_iterator(tokens, method) => Values::Nothing,
         _ if has_out || method.head.has_word(tokens, &["ref"]) => {
             Values::Throws("new System.Exception()")
         }

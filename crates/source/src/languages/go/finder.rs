@@ -99,10 +99,12 @@ fn table_cases(
     let Some(run) = block.clone().find(is_run) else { return Vec::new() };
     let state = state_of_run(tokens, run, state);
     let field = tokens.word(run + 4).filter(|_| tokens.is(run + 3, "."));
+    let is_field =
+        |at: usize| tokens.is(at - 1, ":") && field.is_some() && tokens.word(at - 2) == field;
+    // Where rows name that field, their other strings are data.
+    let is_keyed = (block.start..run).any(is_field);
     let names_a_case = |&at: &usize| {
-        tokens.is(at - 1, "{")
-            || tokens.is(at + 1, ":")
-            || (tokens.is(at - 1, ":") && field.is_some() && tokens.word(at - 2) == field)
+        is_field(at) || (!is_keyed && (tokens.is(at - 1, "{") || tokens.is(at + 1, ":")))
     };
     (block.start..run)
         .filter(names_a_case)

@@ -115,6 +115,11 @@ pub(super) fn find(file: &SourceFile<'_>) -> Vec<Found> {
         else {
             continue;
         };
+        // Within a test, `test.set("Accept", …)` is a method of some variable.
+        let is_in_test = open.last().is_some_and(|outer| !outer.call.is_suite);
+        if is_in_test && tokens.is(index + 1, ".") && !call.skipped && !call.only {
+            continue;
+        }
         call.skipped |= options.disable(call.arguments.clone())
             || open.last().is_some_and(|outer| outer.call.skipped);
         call.only |= open.last().is_some_and(|outer| outer.call.only);

@@ -3,7 +3,7 @@
 use super::finder::{IDLE_WORDS, SKIPS};
 use crate::descriptor::{Function, SourceFile};
 use crate::finder::{HollowRules, StatementEnd};
-use crate::languages::braces::{Dialect, Outline, Values, by_semicolons, emptied, type_name};
+use crate::languages::braces::{Dialect, Outline, Values, by_semicolons, emptied, return_type};
 use crate::lexer::{Quote, Syntax};
 
 pub(super) const SYNTAX: Syntax =
@@ -29,7 +29,7 @@ pub(super) fn functions(file: &SourceFile<'_>, _: &[SourceFile<'_>]) -> Vec<Func
     let Outline { classes, methods } = Outline::read(file.tokens, &DIALECT);
     let methods = methods.iter().filter(|it| it.class.is_none_or(|at| classes[at].name != it.name));
     let functions = methods.filter_map(|method| {
-        let values = values(&type_name(file.tokens, method)?);
+        let values = values(&return_type(file.tokens, method)?.0);
         emptied(method, values, &|exit| exit.before_block(file, &method.body))
     });
     functions.collect()

@@ -56,6 +56,14 @@ fn split(tokens: &Tokens<'_>, range: Range<usize>) -> Vec<Range<usize>> {
             all.push(start..at);
             (start, has_keyword) = (at, false);
         }
+        // `class A @Inject constructor(…) {` may be spread over lines.
+        let is_bare_class = |it: &mut Range<usize>| {
+            tokens.find(it.clone(), "class").is_some() && tokens.find(it.clone(), "{").is_none()
+        };
+        if token.is("constructor") && !has_keyword {
+            start = all.pop_if(is_bare_class).map_or(start, |class| class.start);
+            has_keyword = true;
+        }
         // The entries of an enum end with a semicolon.
         has_keyword |= is_keyword || token.is(";");
     }

@@ -25,7 +25,10 @@ pub(super) static KOTLIN: Language = Language {
     find: |file| finder::find(file, &kotlin::DIALECT, &kotlin::HOLLOW),
     // A name in backticks can have spaces.
     is_title: |name| name.contains(' '),
-    execution: Execution::Command { runners: runner::KOTLIN_RUNNERS, naming: &ClassNaming },
+    execution: Execution::Command {
+        runners: runner::KOTLIN_RUNNERS,
+        naming: &ClassNaming { inherits: &[" : ", " :\n", " :\r"] },
+    },
     wrong_code: WrongCode { functions: kotlin::functions, ..braces::WRONG_CODE },
     stubs: &[stub::KOTLIN],
     ..JVM
@@ -43,7 +46,10 @@ const JVM: Language = Language {
     is_title: |_| false,
     has_indented_blocks: false,
     inline_test_code: |_, _| None,
-    execution: Execution::Command { runners: runner::JAVA_RUNNERS, naming: &ClassNaming },
+    execution: Execution::Command {
+        runners: runner::JAVA_RUNNERS,
+        naming: &ClassNaming { inherits: &["extends ", "implements "] },
+    },
     transplant: Transplant {
         test_paths: &["**/src/*Test", "**/src/testFixtures", "*Test.java", "*Test.kt"],
         is_built_together: true,

@@ -11,6 +11,7 @@ pub(super) const JAVA_RUNNERS: Runners = Runners {
         find(search, folder).filter(|_| has(search, "java") || !has(search, "kt"))
     },
     stands_alone: |search, folder| SETTINGS.iter().any(|name| search.checkout.has(folder, name)),
+    environment: &[("ACCORD_GRADLE_REPORT", include_str!("report.gradle"))],
     runner_files: &["pom.xml", "build.gradle", "build.gradle.kts"],
     ..Runners::MAKE_ONLY
 };
@@ -22,9 +23,9 @@ pub(super) const KOTLIN_RUNNERS: Runners = Runners {
 
 const SETTINGS: [&str; 2] = ["settings.gradle", "settings.gradle.kts"];
 
-/// Gradle reports a test by its display name, which for a parameterised one is only `[1] value`.
-const NAMED_CASES: &str = "JAVA_TOOL_OPTIONS=\"$JAVA_TOOL_OPTIONS \
-                           -Djunit.jupiter.params.displayname.default={displayName}[{index}]\"";
+/// Writes `report.gradle` to the folder that is to get the reports.
+const GRADLE_SCRIPT: &str =
+    "mkdir {junit} && printf %s \"$ACCORD_GRADLE_REPORT\" >{junit}/init.gradle";
 
 fn has(search: &RunnerSearch<'_>, extension: &str) -> bool {
     search.checkout.files.iter().any(|file| file.extension() == extension)
@@ -43,7 +44,9 @@ fn find(search: &RunnerSearch<'_>, folder: &RepoPath) -> Option<RunnerCommand> {
         let built = unignored(checkout, folder, |it| it.file_name() == "pom.xml", &["target"]);
         let program = if has("mvnw") { "./mvnw" } else { "mvn" };
         return Some(RunnerCommand {
-            runner: Runner::new("maven").writing_to("**/target/surefire-reports/TEST-*.xml"),
+            runner: Runner::new("maven")
+                .selecting()
+                .writing_to("**/target/surefire-reports/TEST-*.xml"),
             // Without the flag, a failure in one module keeps those after it from being tested.
             line: format!("{}{program} -B test -Dmaven.test.failure.ignore", ignoring(&built)),
             file_arguments: "",
@@ -59,16 +62,15 @@ fn find(search: &RunnerSearch<'_>, folder: &RepoPath) -> Option<RunnerCommand> {
     }
     let built = ignoring(&unignored(checkout, folder, is_gradle_file, &["build", ".gradle"]));
     let program = if has("gradlew") { "./gradlew" } else { "gradle" };
-    // A project in which the filter matches no test would fail the build.
-    let has_modules = SETTINGS.iter().any(|name| checkout.text(folder, name).contains("include"));
+
     Some(RunnerCommand {
-        runner: Runner::new("gradle").writing_to("**/build/test-results/**/TEST-*.xml"),
-        // Tests that are up to date, or cached, write no new report.
+        runner: Runner::new("gradle").selecting(),
         line: format!(
-            "{built}{NAMED_CASES} {program} --no-daemon --no-build-cache --continue cleanTest test"
+            "{built}{GRADLE_SCRIPT} && {program} --no-daemon --continue \
+             -Dorg.gradle.configuration-cache=false --init-script {{junit}}/init.gradle test"
         ),
         file_arguments: "",
-        select: if has_modules { |_| None } else { select_in_gradle },
+        select: select_in_gradle,
     })
 }
 

@@ -39,7 +39,7 @@ fn find(search: &RunnerSearch<'_>, folder: &RepoPath) -> Option<RunnerCommand> {
         installed
     };
     Some(RunnerCommand {
-        runner: Runner::new("phpunit"),
+        runner: Runner::new("phpunit").selecting(),
         line: format!("{program} --do-not-cache-result --log-junit {{junit}}"),
         // Before version 10, PHPUnit runs only the first file that it is given.
         file_arguments: if has_settings { "" } else { " tests" },

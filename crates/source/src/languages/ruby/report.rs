@@ -3,10 +3,24 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use crate::descriptor::report::{Case, Fit, Location, ReportNaming, Test};
-use crate::finder::fits_template;
+use crate::descriptor::report::{Case, Fit, Location, ReportNaming, Test, Unseen};
+use crate::finder::{Definition, TestState, fits_template};
 use crate::languages::titles::one_line;
 use crate::path::RepoPath;
+
+/// What makes tests whose names the source does not spell out.
+const GENERATORS: &[&str] = &[
+    "it {",
+    "it do",
+    "its(",
+    "its :",
+    "specify {",
+    "specify do",
+    "it_behaves_like",
+    "it_should_behave_like",
+    "include_examples",
+    "define_method",
+];
 
 pub(super) struct Naming;
 
@@ -41,6 +55,26 @@ impl ReportNaming for Naming {
 
     fn is_lookalike(&self, file: &RepoPath, cited_names: &HashSet<&str>) -> bool {
         cited_names.contains(file.file_name())
+    }
+
+    /// `LockTest#test_locks` for minitest, and the whole description for RSpec.
+    fn titles_in(&self, cited: &str) -> Vec<String> {
+        match cited.split_once("#test_") {
+            Some((class, name)) => vec![class.to_owned(), format!("test_{name}")],
+            None => vec![one_line(&cited.replace(" > ", " "))],
+        }
+    }
+
+    fn state_of_unseen(&self, unseen: &Unseen<'_>) -> Option<TestState> {
+        let is_computed = |title: &&str| title.contains("%s");
+        let has_computed = unseen.tests().any(|test| test.titles().iter().any(is_computed));
+        let is_reported = |test: &Definition| {
+            !unseen.scope.is_empty()
+                && fit_minitest(&unseen.scope.concat(), unseen.name, &test.titles()).is_some()
+        };
+        // A test that the finder sees keeps its state under minitest's name for it.
+        let seen = unseen.tests().find(|test| is_reported(test)).map(|test| test.state);
+        seen.or((has_computed || unseen.has_any(GENERATORS)).then_some(TestState::Runs))
     }
 
     /// minitest joins the words of a title with underscores, so none is sure to be in a case.
