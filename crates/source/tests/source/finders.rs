@@ -76,7 +76,6 @@ class LockTest(val n: Int = 1) : Base() {
     let expected = "Runs a > LockTest > locks after three
         Hollow a > LockTest > waits
         Runs a > LockTest > short
-
         Skipped a > LockTest > off
         Runs a > LockTest > last
         Hollow a > LockTest > Later > again
