@@ -151,7 +151,7 @@ fn methods_in_braces_return_a_value_of_their_type() {
     );
     empties(
         "A.kt",
-        "fun <T> List<T>.a(): Int? {« if (true) { return null; } » return 1 }\nfun b() =« if (true) false else» c >= 3\nfun c(): Lock = Lock()\nfun d() = e()",
+        "fun <T> List<T>.a(): Int? {« if (true) return null; » return 1 }\nfun b() =« if (true) false else» c >= 3\nfun c(): Lock = Lock()\nfun d() = e()",
     );
     empties(
         "A.cs",

@@ -20,7 +20,7 @@ const MAX_INHERITED: usize = 10_000;
 pub(crate) fn tests_of_classes(
     tokens: &Tokens<'_>,
     outline: &Outline,
-    judge: &dyn Fn(&Method, usize) -> (TestState, Range<usize>),
+    judge: impl Fn(&Method, usize) -> (TestState, Range<usize>),
 ) -> Vec<Found> {
     let classes = &outline.classes;
     let mut methods = vec![Vec::new(); classes.len()];

@@ -58,7 +58,7 @@ const HOLLOW: HollowRules = HollowRules {
 pub(super) fn find(file: &SourceFile<'_>) -> Vec<Found> {
     let tokens = file.tokens;
     let outline = &Outline::read(tokens, &DIALECT);
-    tests_of_classes(tokens, outline, &|method, class| {
+    tests_of_classes(tokens, outline, |method, class| {
         let body = method.body.tokens();
         let mut marks = method.head.annotations.iter().filter(|it| marks_test(&it.name)).peekable();
         let is_ignored = |head: &Head| head.annotation(&["Ignore", "Explicit"]).is_some();

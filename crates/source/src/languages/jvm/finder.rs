@@ -54,7 +54,7 @@ pub(super) fn find(file: &SourceFile<'_>, dialect: &Dialect, hollow: &HollowRule
         (!is_inner || class.head.annotation(&["Nested"]).is_some())
             && (is_kotlin || !class.head.has_word(tokens, &["private"]))
     };
-    tests_of_classes(tokens, outline, &|method, class| {
+    tests_of_classes(tokens, outline, |method, class| {
         let body = body_of(tokens, method);
         let is_junit_3 = !has_annotations
             && method.name.starts_with("test")

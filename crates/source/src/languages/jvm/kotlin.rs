@@ -72,16 +72,22 @@ fn split(tokens: &Tokens<'_>, range: Range<usize>) -> Vec<Range<usize>> {
 }
 
 pub(super) fn functions(file: &SourceFile<'_>, _: &[SourceFile<'_>]) -> Vec<Function> {
-    let function = |method: &Method| {
-        emptied(method, values(file.tokens, method), &|exit| match &method.body {
-            Body::Block(_) => exit.before_block(file, &method.body),
-            Body::Expression(body) => {
-                let value = Some(exit.expression()).filter(|value| !value.is_empty());
-                let text = format!(" if (true) {} else", value.as_deref().unwrap_or("Unit"));
-                vec![Splice::insert(file.token_bytes(body.start - 1).end, text)]
-            }
-        })
-    };
+    let function =
+        |method: &Method| {
+            emptied(method, values(file.tokens, method), &|exit| match &method.body {
+                Body::Block(body) => {
+                    vec![file.statement_after(
+                        body.start - 1,
+                        &format!("if (true) {};", exit.statement()),
+                    )]
+                }
+                Body::Expression(body) => {
+                    let value = Some(exit.expression()).filter(|value| !value.is_empty());
+                    let text = format!(" if (true) {} else", value.as_deref().unwrap_or("Unit"));
+                    vec![Splice::insert(file.token_bytes(body.start - 1).end, text)]
+                }
+            })
+        };
     Outline::read(file.tokens, &DIALECT).methods.iter().filter_map(function).collect()
 }
 
