@@ -14,7 +14,14 @@ pub struct Checkout<'a> {
     pub read: Read<'a>,
 }
 
-impl Checkout<'_> {
+impl<'a> Checkout<'a> {
+    /// The files below `folder`, at any depth.
+    pub(crate) fn below(&self, folder: &RepoPath) -> &'a [RepoPath] {
+        let start = folder.join("");
+        let rest = &self.files[self.files.partition_point(|file| *file < start)..];
+        &rest[..rest.partition_point(|file| file.as_str().starts_with(start.as_str()))]
+    }
+
     /// Whether `folder` has a file called `name`.
     pub fn has(&self, folder: &RepoPath, name: &str) -> bool {
         self.files.binary_search(&folder.join(name)).is_ok()

@@ -38,13 +38,13 @@ pub(super) fn unignored(
             })
         })
     };
-    let manifests = checkout.files.iter().filter(|it| is_manifest(it) && it.is_within(package));
+    let manifests = checkout.below(package).iter().filter(|it| is_manifest(it));
     let mut folders = Vec::new();
     for module in manifests.map(RepoPath::parent) {
         for name in names.iter().filter(|name| !is_ignored(&module, name)) {
             let folder = module.join(name);
             // A folder that has files of the project is not only the build's.
-            let is_in_use = checkout.files.iter().any(|file| file.is_within(&folder));
+            let is_in_use = !checkout.below(&folder).is_empty();
             folders.extend(folder.name_within(package).filter(|_| !is_in_use).map(String::from));
         }
     }

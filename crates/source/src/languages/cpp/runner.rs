@@ -16,8 +16,7 @@ fn find(search: &RunnerSearch<'_>, folder: &RepoPath) -> Option<RunnerCommand> {
     if !checkout.has(folder, MANIFEST) || !text(&folder.join(MANIFEST)).contains("project") {
         return None;
     }
-    let lists =
-        checkout.files.iter().filter(|it| it.file_name() == MANIFEST && it.is_within(folder));
+    let lists = checkout.below(folder).iter().filter(|it| it.file_name() == MANIFEST);
     let all = String::from_iter(lists.map(text));
     // GoogleTest writes a report of its own. The tests of Catch2 must each be known to CTest.
     ["gtest", "_discover_tests", "parseandaddcatchtests"].iter().find(|it| all.contains(*it))?;

@@ -14,7 +14,7 @@ fn find(search: &RunnerSearch<'_>, folder: &RepoPath) -> Option<RunnerCommand> {
     let checkout = search.checkout;
     let here = |extensions: &[&str]| {
         checkout
-            .files
+            .below(folder)
             .iter()
             .find(|it| extensions.contains(&it.extension()) && it.parent() == *folder)
     };

@@ -18,16 +18,18 @@ const SAMPLES: usize = 5;
 /// The files in which the package in `folder` names its gems, and the start of its tests.
 fn signs(checkout: Checkout<'_>, folder: &RepoPath) -> String {
     let is_manifest = |file: &&RepoPath| {
-        file.parent() == *folder && (file.file_name() == "Gemfile" || file.extension() == "gemspec")
+        (file.file_name() == "Gemfile" || file.extension() == "gemspec") && file.parent() == *folder
     };
     let in_folder = |name: &str| {
-        let tests = folder.join(name);
-        let all =
-            checkout.files.iter().filter(move |it| it.is_within(&tests) && it.extension() == "rb");
+        let all = checkout.below(&folder.join(name)).iter().filter(|it| it.extension() == "rb");
         all.clone().filter(|it| it.stem().ends_with("helper")).chain(all).take(SAMPLES)
     };
-    let files =
-        checkout.files.iter().filter(is_manifest).chain(in_folder("spec")).chain(in_folder("test"));
+    let files = checkout
+        .below(folder)
+        .iter()
+        .filter(is_manifest)
+        .chain(in_folder("spec"))
+        .chain(in_folder("test"));
     String::from_iter(files.map(checkout.read)).to_lowercase()
 }
 
