@@ -50,6 +50,7 @@ fn evidence_is_taken_from_here_and_must_exist() {
     }
     set("../src/lob.rs").exits(1).says("src/lib.rs");
     assert_eq!(work.read(SPEC), before);
+    work.accord("spec set account-lockout AC-001 not-implemented --evidence a.rs::later").ok();
 }
 
 #[test]

@@ -244,7 +244,9 @@ fn tests_are_linked_by_name_fail_first_and_may_not_be_weakened() {
     let repo = cargo_project(TEST, &arms.collect::<String>());
     let run = repo.driven("run account-lockout --max-iterations 6").stops("awaiting_approval", 3);
     assert_eq!(run.json()["iterations"], 6);
-    for round in 2..=6 {
+    // A citation that the builder takes out is put back, since the test names its criterion.
+    assert!(repo.noted("builder-6").contains("ac_001_locks"));
+    for round in 2..=5 {
         assert!(
             repo.noted(&format!("builder-{round}")).contains("or is no longer cited"),
             "{round}"

@@ -137,7 +137,10 @@ fn edit_row(
         .flat_map(|list| Evidence::parse_argument(list, &folder))
         .map(|item| evidence::locate(project, item))
         .collect();
-    evidence::require(project, &given)?;
+    // Before the work starts, a row may name the test that is to be written.
+    if change.status != CriterionStatus::NotImplemented {
+        evidence::require(project, &given)?;
+    }
     let evidence = if change.evidence.is_empty() { row.evidence.clone() } else { given };
     let splices = edit::set_status(&old.text, row, change.status)
         .into_iter()

@@ -6,11 +6,10 @@ use accord_engine::Outcome;
 use accord_formats::delivery::Role;
 use accord_formats::spec::Route;
 use accord_project::Result;
-
-use super::context::Context;
 use accord_project::author::cite;
 use accord_project::judge::gate::Range;
 
+use super::context::Context;
 use super::prompt::Subject;
 use crate::agent::routing::{self, Pick};
 use crate::agent::{self, Answer, Call, Ending, question};
