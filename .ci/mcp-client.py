@@ -59,7 +59,7 @@ async def deliver(repo, mode):
         body, base = description[description.index("# Spec") :], (await call("status"))["base_sha"]
         await call("create_spec", refused=True, body=body, base_sha="0" * 40)
         spec = (await call("create_spec", body=body, base_sha=base, task="AUTH-0001"))["spec"]
-        better = [{"requirement": "The fifth failure locks the account.", "replaces": "AC-001"}]
+        better = [{"requirement": "Five failed logins lock it for an hour.", "replaces": "AC-001"}]
         assert (await call("propose_criteria", spec=spec, criteria=better))["criteria"] == ["AC-001"]
         assert (await call("submit_spec", spec=spec))["state"] == "pending_review"
         assert (await call("gate"))["verdict"] == "BLOCKED"

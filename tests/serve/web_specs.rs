@@ -57,11 +57,11 @@ fn a_decision_on_a_contract_that_has_changed_is_refused() {
 #[test]
 fn the_matrix_leads_from_the_wish_to_the_result() {
     let repo = scripted("", "");
-    let ui = Ui::start(repo.approved_feature());
+    let ui = Ui::start(repo.approved_feature().add_scenario());
     let row = || ui.get(API).is(200).json()["trace"]["rows"][0].clone();
     let before = row();
     assert_eq!(before["wishes"][0]["id"], "no-guessing");
-    assert!(before["scenarios"][0]["title"].as_str().unwrap().contains("Five failed"));
+    assert!(before["scenarios"][0]["title"].as_str().unwrap().contains("Fifth try"));
     assert_eq!(before["results"][0]["target"], "check:locks");
     assert_eq!(
         (&before["results"][0]["outcome"], &before["covered"]),
