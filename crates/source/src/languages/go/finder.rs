@@ -1,5 +1,6 @@
 //! Finds Go tests, their named subtests, and the methods of suites.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use crate::descriptor::SourceFile;
@@ -103,8 +104,20 @@ fn table_cases(
         |at: usize| tokens.is(at - 1, ":") && field.is_some() && tokens.word(at - 2) == field;
     // Where rows name that field, their other strings are data.
     let is_keyed = (block.start..run).any(is_field);
+    // A table may still have some rows that name no field.
+    let has_field = |row: usize| tokens.outermost(tokens.inside(row)).any(is_field);
+    let opens = |&at: &usize| tokens.is(at, "{");
+    let mut plain_rows = HashSet::new();
+    for table in (block.start..run).filter(opens) {
+        let rows = || tokens.outermost(tokens.inside(table)).filter(opens);
+        if rows().any(has_field) {
+            plain_rows.extend(rows().filter(|&row| !has_field(row)));
+        }
+    }
     let names_a_case = |&at: &usize| {
-        is_field(at) || (!is_keyed && (tokens.is(at - 1, "{") || tokens.is(at + 1, ":")))
+        is_field(at)
+            || plain_rows.contains(&(at - 1))
+            || (!is_keyed && (tokens.is(at - 1, "{") || tokens.is(at + 1, ":")))
     };
     (block.start..run)
         .filter(names_a_case)
