@@ -145,12 +145,12 @@ pub fn generate(project: &Project, name: &str, dry_run: bool) -> Result<Generate
             values_from_prd(&prd, &path, base),
         )?,
     };
-    if !dry_run && old.as_ref().is_none_or(|old| old.text.as_str() != new.text.as_str()) {
-        editor.write(&path, new.text.as_str())?;
-    }
-    // Even if the spec is as it was, since an earlier call may have been cut off here.
+    let has_changed = old.as_ref().is_none_or(|old| old.text.as_str() != new.text.as_str());
     if !dry_run {
-        super::progress::update(&editor, &[&path], &[])?;
+        if has_changed {
+            editor.write(&path, new.text.as_str())?;
+        }
+        super::progress::follow(&editor, &path, has_changed)?;
     }
     Ok(Generated::of(prd, old.as_ref(), &new))
 }

@@ -48,6 +48,13 @@ pub(crate) fn update(editor: &Editor, specs: &[&RepoPath], tasks: &[TaskId]) -> 
     Ok(())
 }
 
+/// As [`update`], after the spec at `path` was generated again. An unchanged one that is open counts
+/// too, since the call that reopened it may have been cut off before this.
+pub(crate) fn follow(editor: &Editor, path: &RepoPath, has_changed: bool) -> Result<()> {
+    let is_open = read_summary::<SpecSummary>(&editor.disk, path)?.is_some_and(|spec| spec.is_open);
+    if has_changed || is_open { update(editor, &[path], &[]) } else { Ok(()) }
+}
+
 fn set(editor: &Editor, path: &RepoPath, key: ProgressKey, is_done: bool) -> Result<()> {
     let Some(Ok(old)) = read_text(&editor.disk, path)? else { return Ok(()) };
     let Some(splice) = key.set(&old, is_done) else { return Ok(()) };

@@ -44,7 +44,9 @@ impl Writer<'_> {
         }
         if !self.request.dry_run {
             editor.write_together(&files)?;
-            progress::update(editor, &Vec::from_iter(&spec), &[])?;
+            if let Some(spec) = &spec {
+                progress::follow(editor, spec, files.iter().any(|(path, _)| path == spec))?;
+            }
         }
         let outcome = if files.is_empty() { Outcome::Unchanged } else { Outcome::Updated };
         let files = files.into_iter().map(|(path, _)| path).collect();
