@@ -34,9 +34,9 @@ mod rules;
 mod scope;
 
 pub use documents::{
-    CommitChanges, Content, DecodedText, Document, FileKind, Format, History, Layout, PrdSummary,
-    ReadError, Snapshot, SpecSummary, Successors, Summary, TaskRef, TaskText, WishSummary,
-    content_digest, find_criterion, read_summary, read_text,
+    CommitChanges, Content, DecodedText, Document, FileKind, Format, History, Layout, NamedBranch,
+    PrdSummary, ReadError, Snapshot, SpecSummary, Successors, Summary, TaskRef, TaskText,
+    WishSummary, content_digest, find_criterion, read_summary, read_text,
 };
 pub use evidence::{
     CitedBy, ClaimedBy, LandedScope, NotRun, Obstacle, OldTest, OldVersion, Outcome, Proof,

@@ -10,11 +10,14 @@ pub trait History: Sync {
     fn commits_touching(&self, folders: &[&RepoPath]) -> Result<Vec<CommitChanges<'_>>, ReadError>;
 
     /// The repository's other branches, each with its name, as far as the caller wants them read.
-    fn other_branches(&self) -> Result<Vec<(String, Box<dyn Snapshot + '_>)>, ReadError>;
+    fn other_branches(&self) -> Result<Vec<NamedBranch<'_>>, ReadError>;
 
     /// The files in which two commits differ. `None` if the repository lacks one of them.
     fn changed_between(&self, old: &str, new: &str) -> Result<Option<Vec<RepoPath>>, ReadError>;
 }
+
+/// A branch's name, and its files.
+pub type NamedBranch<'a> = (String, Box<dyn Snapshot + 'a>);
 
 /// What one commit changed.
 pub struct CommitChanges<'a> {

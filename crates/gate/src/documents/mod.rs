@@ -13,7 +13,7 @@ mod summary;
 pub(crate) use criteria::{has_criterion, is_marked_done};
 pub(crate) use criteria_index::{CriteriaIndex, CriteriaSet};
 pub use document::{DecodedText, Document, Format, TaskText};
-pub use history::{CommitChanges, History};
+pub use history::{CommitChanges, History, NamedBranch};
 pub use layout::{FileKind, Layout, TaskRef};
 pub(crate) use lookup::{MAX_SCANNED_BYTES, read_markers};
 pub(crate) use snapshot::list_documents;

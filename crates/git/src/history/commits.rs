@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use accord_formats::RepoPath;
-use accord_gate::{Commit, CommitChanges, History, ReadError, Snapshot};
+use accord_gate::{Commit, CommitChanges, History, NamedBranch, ReadError};
 use accord_parallel as parallel;
 use git2::Oid;
 
@@ -85,7 +85,7 @@ impl History for Commits<'_> {
             .collect())
     }
 
-    fn other_branches(&self) -> Result<Vec<(String, Box<dyn Snapshot + '_>)>, ReadError> {
+    fn other_branches(&self) -> Result<Vec<NamedBranch<'_>>, ReadError> {
         let all = if self.reads_branches { self.repo.branches()? } else { &[] };
         let mut seen: HashSet<Oid> = self.trees.keys().copied().collect();
         let others = all.iter().filter(|branch| seen.insert(branch.tip));

@@ -671,7 +671,7 @@ impl History for Commits {
         Ok(changes.filter(|commit| !commit.paths.is_empty()).collect())
     }
 
-    fn other_branches(&self) -> Result<Vec<(String, Box<dyn Snapshot + '_>)>, ReadError> {
+    fn other_branches(&self) -> Result<Vec<accord_gate::NamedBranch<'_>>, ReadError> {
         Ok(Vec::new())
     }
 
