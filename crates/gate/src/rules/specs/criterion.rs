@@ -46,7 +46,10 @@ impl CriterionChecker<'_> {
         let finding = |code, message: String, help: String| {
             Finding::new(code, place.clone(), message, help).about_criterion(id)
         };
-        let mut help = if criterion.evidence.is_empty() {
+        // `prove` cites nothing for a row that is waived or deferred.
+        let is_set_aside =
+            matches!(criterion.status, Some(CriterionStatus::Waived | CriterionStatus::Deferred));
+        let mut help = if criterion.evidence.is_empty() && !is_set_aside {
             format!(
                 "build it, put `ac_{:03}` or `{id}` in the name of its test, and run: accord prove",
                 id.0
