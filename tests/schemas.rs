@@ -129,6 +129,7 @@ fn the_results_of_a_run() {
         "edit goal-1 plan",
         "decide goal-1 return --comment Again --no-resume",
         "runs",
+        "stop goal-1",
         "resume goal-1",
         "decide goal-1 approve",
         "apply goal-1",

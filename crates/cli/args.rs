@@ -115,6 +115,14 @@ Example:
         /// The run, as `accord runs` lists it
         run: String,
     },
+    /// Stop a run's agent or checks now, and pause the run
+    ///
+    /// What the step has written so far is kept. `accord resume` does the step again.
+    #[command(after_help = "Example:\n  accord stop account-lockout-1")]
+    Stop {
+        /// The run, as `accord runs` lists it
+        run: String,
+    },
     /// List the runs and their status
     #[command(after_help = "Examples:\n  accord runs\n  accord runs --format json")]
     Runs,

@@ -73,6 +73,7 @@ fn run(command: Command, matches: &ArgMatches, context: &Context) -> Result<Exit
         Command::Gate(args) => gate::run(&args, context),
         Command::Run(args) => runs::start::run(args, context),
         Command::Resume { run } => runs::drive::resume(&run, context),
+        Command::Stop { run } => runs::instruct::stop(&run, context),
         Command::Runs => runs::list::run(context),
         Command::Log(args) => runs::log::run(&args, context),
         Command::Answer(args) => runs::instruct::answer(&args, context),

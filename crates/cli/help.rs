@@ -15,8 +15,8 @@ pub(crate) const GROUPS: [(&str, &[&str]); 4] = [
     (
         "Agents",
         &[
-            "run", "runs", "log", "attach", "answer", "decide", "note", "edit", "redo", "resume",
-            "apply",
+            "run", "runs", "log", "attach", "answer", "decide", "note", "edit", "redo", "stop",
+            "resume", "apply",
         ],
     ),
     ("Set-up", &["init", "doctor", "hooks", "agents", "mcp", "completions", "man"]),

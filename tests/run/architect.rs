@@ -83,6 +83,7 @@ fn an_unsound_draft_goes_back_with_its_faults_and_never_to_a_person() {
     repo.sibling("notes").write("draft", DRAFT.replace("Then it locks\n", ""));
     repo.driven("run AUTH-0001").stops("failed", 1);
     assert!(repo.noted("architect-1").contains("no steps"));
+    repo.driven("decide auth-0001-1 reject").stops("failed", 1);
     repo.sibling("notes").write("draft", b"# Spec: Caf\xe9\n");
     repo.driven("run AUTH-0001").stops("failed", 1).says("UTF-8");
     task("true", "").driven("run AUTH-0001").stops("failed", 1).says("no spec was written");

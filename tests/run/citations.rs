@@ -48,6 +48,7 @@ fn a_criterion_that_rests_on_the_builders_file_is_pointed_out() {
     for (flags, exit) in [("", 3), ("--autonomous", 0)] {
         let run = repo.accord(&format!("{RUN} {flags}")).exits(exit);
         assert!(run.stdout.contains("shows AC-001; an agent cited only lock.txt"), "{run:#?}");
+        repo.accord("decide account-lockout-1 reject");
     }
 }
 
@@ -64,6 +65,7 @@ fn the_waiver_that_an_incomplete_run_offers_works_from_the_users_checkout() {
 fn commands_that_the_protected_branch_lacks_are_named_at_the_start() {
     let repo = drafted(&format!("builder-*) {UNLOCKS} ;;"), "");
     approve(&repo).accord(RUN).exits(3).never_says("accord allow");
+    repo.accord("decide account-lockout-1 reject").exits(1);
     let more =
         "[checks.lint]\ncommand = \"true\"\n[proof]\ncommand = \"true\"\njunit = \"out.xml\"\n";
     repo.write("accord.toml", repo.read("accord.toml") + more);
@@ -94,7 +96,7 @@ fn a_skipped_check_leaves_its_criterion_to_be_covered() {
     repo.accord("decide account-lockout-1 skip --check locks").exits(1).says("no failing check");
     repo.driven("decide account-lockout-1 skip --check unlocks").stops("awaiting_approval", 3);
     assert_eq!(repo.noted("calls"), "reviewer-1\nbuilder-2\nreviewer-2\n");
-    repo.accord("log account-lockout-1").says("skip check:unlocks");
+    repo.accord("log account-lockout-1").says("went on without check:unlocks");
 }
 
 #[test]

@@ -193,6 +193,7 @@ fn a_run_finishes_one_phase_and_the_next_needs_a_base_that_has_it() {
     assert_eq!(run.json()["acceptanceCoverage"][1]["covered"], false);
     assert!(repo.noted("test-writer-1").contains("later phase: AC-002"));
 
+    repo.accord("decide account-lockout-1 approve").ok();
     repo.git("clean -fdq").ok();
     repo.git("merge -q accord/account-lockout-1").ok();
     repo.accord(RUN).exits(1).says("accord spec rebase account-lockout");

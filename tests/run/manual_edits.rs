@@ -65,7 +65,9 @@ fn a_conflict_asks_mine_theirs_or_merge() {
         let repo = with_concurrent_edit("five1 b c", "a b five2", "false");
         repo.driven("run --spec goal.yaml").stops("waiting", 3).says("both changed lock.txt");
         repo.driven("resume goal-1").stops("waiting", 3);
-        let run = repo.driven(&format!("decide goal-1 {choice}")).stops("awaiting_approval", 3);
+        let run = repo.driven(&format!("decide goal-1 {choice} --comment 'Five it is'"));
+        let run = run.stops("awaiting_approval", 3);
+        assert!(repo.noted("reviewer-1").contains("Five it is"));
         assert_eq!(run.worktree(&repo).read("lock.txt"), expected);
         assert_eq!(repo.noted("calls"), "builder-1\nreviewer-1\n");
     }

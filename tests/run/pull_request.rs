@@ -146,3 +146,23 @@ fn a_request_from_another_fork_with_the_same_branch_is_not_reused() {
     repo.git("config url.../remote.pushInsteadOf https://git.invalid/me/shop").ok();
     repo.accord("run --spec goal.yaml --autonomous --deliver pr").ok().says(URL);
 }
+
+#[test]
+fn giving_up_on_a_failed_request_keeps_the_result_approved() {
+    let repo = with_remote(BUILDS, "", "rm created; exit 1");
+    repo.approved_goal();
+    repo.accord("apply goal-1 --pr").exits(1).says("Next accord apply goal-1");
+    repo.driven("decide goal-1 reject").stops("success", 0);
+    repo.accord("apply goal-1").ok();
+}
+
+#[test]
+fn edits_after_the_approval_stay_out_of_the_request_and_cost_nothing() {
+    let repo = with_remote(BUILDS, "", "");
+    let worktree = repo.approved_goal();
+    worktree.write("late.txt", "late\n");
+    repo.accord("apply goal-1 --pr").ok().says(URL).says("not delivered: late.txt");
+    assert_eq!(repo.noted("calls"), "builder-1\nreviewer-1\n");
+    repo.sibling("remote").git("show accord/goal-1:late.txt").fails();
+    assert!(worktree.exists("late.txt"));
+}

@@ -240,7 +240,9 @@ fn log_compares_with_the_last_run_of_the_same_spec() {
     for line in [RUN, "decide goal approve", "run --spec other.yaml", RUN] {
         repo.driven(line);
     }
-    assert!(repo.driven("log goal-1").ok().says("approve (").json()["previous"].is_null());
+    assert!(
+        repo.driven("log goal-1").ok().says("approved the code (").json()["previous"].is_null()
+    );
     assert_eq!(repo.driven("log").ok().json()["previous"]["run"], "goal-1");
     repo.accord("log goal-2").ok().says("APPROVED: It is right").says("goal-1  success");
     repo.accord("log nothing").exits(2).says("accord runs");

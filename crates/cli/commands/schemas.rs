@@ -47,7 +47,7 @@ const SCHEMAS: &[NamedSchema] = &[
     (&["log"], schema_of::<Either<inspect::LogOutput<'_>, inspect::RunListOutput>>),
     (&["man", "completions"], schema_of::<ManualOutput>),
     (&["new"], schema_of::<Scaffold>),
-    (&["note"], schema_of::<RunSummary>),
+    (&["note", "stop"], schema_of::<RunSummary>),
     (&["prove"], schema_of::<results::ProveOutput<'_>>),
     (&["rename"], schema_of::<accord_project::author::rename::Renamed>),
     (&["retire"], schema_of::<results::RetireOutput>),

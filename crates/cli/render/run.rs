@@ -30,10 +30,10 @@ pub(crate) fn cost(spent: Spent) -> String {
 
 fn describe_usage(usage: Usage) -> String {
     let tokens = usage.tokens.map_or("tokens unknown".into(), |tokens| format!("{tokens} tokens"));
-    format!("{tokens}, {}, {}", cost(Spent { usage, lacks_cost: false }), seconds(usage.millis))
+    format!("{tokens}, {}, {}", cost(Spent::of_call(usage)), seconds(usage.millis))
 }
 
-/// The lines for an event that has just happened. `state` is the state after it.
+/// The lines for an event that has just happened. `state` is the state before it.
 pub(crate) fn describe_event(event: &Event, state: &State) -> Vec<String> {
     describe_entry(
         &TimelineEntry::of(event, jiff::Timestamp::now(), state),
@@ -68,9 +68,12 @@ pub(crate) fn describe_stop(snapshot: &RunSnapshot) -> String {
     text.extend(state.instructions.assumptions.iter().map(|rule| sanitize_line(rule) + "\n"));
     text += &waiting::describe_waiting_spec(state);
     text += &waiting::describe_context(&snapshot.journal, state);
+    text += &describe_delivery(snapshot);
     text += &waiting::describe_choices(&snapshot.journal, state);
     match state.status() {
-        _ if state.awaits_delivery() => text += &next_step(format_args!("accord apply {run}")),
+        _ if state.awaits_delivery() || (state.rejects_only_pr() && !state.delivery.is_applied) => {
+            text += &next_step(format_args!("accord apply {run}"));
+        }
         Status::Running => text += &next_step(format_args!("accord resume {run}")),
         _ => {}
     }
@@ -81,6 +84,19 @@ pub(crate) fn describe_stop(snapshot: &RunSnapshot) -> String {
         cost(state.budget.spent()),
         seconds(state.budget.spent().usage.millis)
     )
+}
+
+/// What was delivered before the run was taken back, and what is not delivered.
+fn describe_delivery(snapshot: &RunSnapshot) -> String {
+    let delivery = &snapshot.state.delivery;
+    let earlier = delivery.applied_to.iter().filter(|_| !delivery.is_applied);
+    let mut lines =
+        Vec::from_iter(earlier.map(|branch| format!("An earlier result was applied to {branch}.")));
+    let edits = snapshot.edits_left_out().join(", ");
+    if !edits.is_empty() {
+        lines.push(format!("Edited after the approval, and so not delivered: {edits}"));
+    }
+    lines.iter().map(|line| sanitize_line(line) + "\n").collect()
 }
 
 /// The pull request that a run wants to open, for a person to approve.

@@ -64,7 +64,9 @@ pub(super) fn describe_context(journal: &Journal, state: &State) -> String {
             let diff = sanitize(format_args!("git diff {:.12} {}", start.base, start.branch));
             let title = "Approving closes these review items in your name";
             let closed = section(title.into(), &checks.open_items.join("\n"));
-            format!("{skipped}{unproven}{closed}{}\nRead it: {diff}\n", review())
+            let title = "Notes that no agent reads unless you return the code";
+            let unread = section(title.into(), &state.instructions.unread_notes.join("\n"));
+            format!("{skipped}{unproven}{closed}{unread}{}\nRead it: {diff}\n", review())
         }
         None if state.status() == Status::Success => unproven,
         _ => String::new(),

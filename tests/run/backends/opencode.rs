@@ -113,5 +113,5 @@ fn what_a_killed_attempt_had_used_still_counts() {
     let run = fake.repo.driven("resume goal-1").stops("awaiting_approval", 3).json();
     assert_eq!(run["cost_usd"], 3.5, "the killed builder, the builder and the reviewer");
     assert_eq!(run["cost_is_partial"], true);
-    fake.repo.accord("log goal-1").ok().says("an attempt was interrupted");
+    fake.repo.accord("log goal-1").ok().says("interrupted");
 }

@@ -1,5 +1,6 @@
 //! An agent that does not end by itself is ended, with all that it started.
 
+use std::process::Stdio;
 use std::time::Duration;
 
 use serde_json::json;
@@ -97,10 +98,44 @@ fn an_agent_dies_with_accord_and_the_run_goes_on() {
     let repo = scripted(&arm, "");
     leaves_nothing(&repo, || {
         let mut command = repo.command(crate::sandbox::ACCORD);
-        command.args(["run", "--spec", "goal.yaml"]).stderr(std::process::Stdio::null());
+        command.args(["run", "--spec", "goal.yaml"]).stderr(Stdio::null());
         let mut accord = command.spawn().unwrap();
         until(|| repo.sibling("notes").exists("hangs"));
         accord.kill().and_then(|()| accord.wait()).unwrap();
     });
     repo.driven("resume goal-1").stops("awaiting_approval", 3);
+}
+
+#[test]
+fn a_stop_ends_the_agent_or_the_check_and_pauses_the_run() {
+    let once = format!("[ -e \"$NOTES/hangs\" ] || {{ {HANGS}; }}");
+    for (builds, checks) in [(once.as_str(), ""), ("true", once.as_str())] {
+        let arms =
+            format!("builder-*) echo five >lock.txt; {builds}; echo '{{\"cost_usd\": 1}}' ;;");
+        let repo = scripted(&arms, "");
+        repo.sibling("notes").write("check.sh", checks);
+        repo.edit("goal.yaml", "grep -q", "sh \"$NOTES/check.sh\"; grep -q");
+        leaves_nothing(&repo, || {
+            let mut command = repo.command(crate::sandbox::ACCORD);
+            command.args(["run", "--spec", "goal.yaml", "--autonomous"]);
+            let mut accord = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+            until(|| repo.sibling("notes").exists("hangs"));
+            repo.as_agent().accord("stop goal-1").exits(1).says("only a person");
+            let run = repo.driven("stop goal-1").stops("waiting", 0);
+            assert_eq!(run.json()["waiting_for"]["kind"], "paused");
+            assert_eq!(run.json()["cost_is_partial"], checks.is_empty());
+            assert_eq!(run.worktree(&repo).read("lock.txt"), "five\n");
+            assert_eq!(accord.wait().unwrap().code(), Some(3));
+        });
+        repo.accord("log goal-1").says("stopped the run (Test)").never_says("interrupted");
+        repo.driven("resume goal-1").stops("success", 0).never_says("a person's edits");
+        repo.accord("stop goal-1").exits(1).says("has ended");
+    }
+}
+
+#[test]
+fn a_run_that_waits_has_nothing_to_stop() {
+    let repo = scripted("builder-*) echo five >lock.txt ;;", "");
+    repo.driven("run --spec goal.yaml").stops("awaiting_approval", 3);
+    repo.accord("stop goal-1").exits(1).says("is not at work");
 }

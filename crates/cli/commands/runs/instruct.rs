@@ -1,9 +1,9 @@
-//! `answer`, `note` and `redo`, which give a run instructions.
+//! `answer`, `note`, `stop` and `redo`, which give a run instructions.
 
-use accord_project::Result;
-use accord_run::Journal;
-use accord_run::engine::{Event, Step, Switch};
+use accord_project::{Result, Warning};
+use accord_run::engine::{Choice, Event, State, Step, Switch};
 use accord_run::inspect::RunSnapshot;
+use accord_run::{Journal, TimelineEntry};
 use clap::builder::BoolishValueParser;
 
 use super::drive::drive_if;
@@ -81,11 +81,12 @@ pub(crate) fn answer(args: &AnswerArgs, context: &Context) -> Result<Exit> {
 pub(crate) fn redo(args: &RedoArgs, context: &Context) -> Result<Exit> {
     let project = context.project()?;
     let journal = Journal::find(&project, &args.run)?;
-    accord_run::redo(&project, &journal, args.step, args.note.as_deref().unwrap_or_default())?;
+    let state =
+        accord_run::redo(&project, &journal, args.step, args.note.as_deref().unwrap_or_default())?;
     let entries = journal.entries()?;
     if let Some(entry) = entries.iter().rfind(|entry| matches!(entry.event, Event::Rewound { .. }))
     {
-        context.out.eprint(status_line("Rewound", accord_run::describe(&entry.event).1).trim_end());
+        context.out.eprint(status_line("Rewound", describe(&entry.event, &state)).trim_end());
     }
     drive_if(!args.no_resume, &journal, context)
 }
@@ -106,9 +107,26 @@ pub(crate) fn note(args: &NoteArgs, context: &Context) -> Result<Exit> {
             events.extend(accord_run::set_switch(&project, &journal, switch, on)?);
         }
     }
-    let line = |event: &Event| status_line("Recorded", accord_run::describe(event).1);
-    let text: String = events.iter().map(line).collect();
     let run = RunSnapshot::with_state(&journal, journal.state()?);
-    context.out.print_result(&run.summary(), || text);
+    if !args.text.is_empty() && !run.state.has_agent_ahead() {
+        let help = match run.state.choices().contains(&Choice::Return) {
+            true => run.state.command_for(&Choice::Return),
+            false => format!("accord redo {} build", journal.id),
+        };
+        context.out.warn(&[Warning::new(run.fate_of_note(), help)]);
+    }
+    let line = |event: &Event| status_line("Recorded", describe(event, &run.state));
+    context.out.print_result(&run.summary(), || events.iter().map(line).collect());
     Ok(Exit::Success)
+}
+
+pub(crate) fn stop(run: &str, context: &Context) -> Result<Exit> {
+    let project = context.project()?;
+    let journal = Journal::find(&project, run)?;
+    accord_run::stop(&project, &journal)?;
+    drive_if(false, &journal, context)
+}
+
+fn describe(event: &Event, state: &State) -> String {
+    TimelineEntry::of(event, jiff::Timestamp::now(), state).text
 }

@@ -1,8 +1,11 @@
 //! [`State::accept`]: checking a person's command against the state.
 
+use accord_formats::delivery::Limits;
+
 use super::command::{Command, Refusal};
+use super::next::Action;
 use super::state::State;
-use crate::types::{Choice, Decider, Decision, Event, Status, Step, Wait};
+use crate::types::{Choice, Decider, Decision, Event, Status, Step, Switch, Wait};
 
 impl State {
     /// The events that carry out `command`. The caller stores and applies them.
@@ -15,7 +18,7 @@ impl State {
                 if state.awaits_spec_decision() {
                     return Err(Refusal::SpecDecisionNotStored(run));
                 }
-                Some(Event::Decided(decision))
+                Some(state.decision_event(decision))
             }
             Command::Answer { text, by } => {
                 let decision = state.answer(&text, Decider::Person(by))?;
@@ -29,12 +32,22 @@ impl State {
                 if !redoable.contains(&step) {
                     return Err(Refusal::NothingToRedo { run, step, redoable });
                 }
-                Some(Event::Redo { step, note: note.trim().to_owned() })
+                let skipped = state.instructions.skipped_checks;
+                Some(Event::Redo { step, note: note.trim().to_owned(), skipped })
             }
             Command::SubmitRemarks if state.has_code_to_review() => Some(Event::RemarksSubmitted),
             Command::SubmitRemarks => return Err(Refusal::NoCodeToReview(run)),
             Command::RequestPr { by } => state.request_pr(by)?,
             _ if state.has_ended() => return Err(Refusal::Ended(run)),
+            Command::Talk { said } => Some(state.talk(said)?),
+            Command::Stop { .. } if self.progress.is_stopping => None,
+            Command::Stop { by } if self.is_at_work() => Some(Event::StopRequested { by }),
+            Command::Stop { .. } => return Err(Refusal::NotWorking(run)),
+            Command::Switch { switch: Switch::AskOnFailure, on: false }
+                if self.start.settings.always_asks() =>
+            {
+                return Err(Refusal::AlwaysAsks);
+            }
             Command::Note { text } => Some(Event::Note { text }),
             Command::Switch { switch, on } => Some(Event::Switched { switch, on }),
             Command::Edit { edited, by } => Some(Event::Edited { edited, by }),
@@ -59,18 +72,24 @@ impl State {
                 offered: offered.iter().map(|offer| offer.name().into()).collect(),
             });
         }
+        if let Choice::AddBudget(more) = choice {
+            self.check_budget(more)?;
+        }
         let comment = decision.comment.trim().to_owned();
         if choice.needs_comment() && comment.is_empty() {
             return Err(Refusal::NeedsComment(choice.name().into()));
         }
-        Ok(Decision { choice, comment, ..decision })
+        // These only supply what a step lacked, and do not say to go on.
+        let keeps_pause =
+            self.progress.is_to_pause() && matches!(choice, Choice::Answer | Choice::AddBudget(_));
+        Ok(Decision { choice, comment, keeps_pause, ..decision })
     }
 
     /// Refuses unless the state's commit is an approved result without `REVIEW:` comments.
     pub fn check_deliverable(&self) -> Result<(), Refusal> {
         let run = self.start.run.clone();
         let status = self.status();
-        if status == Status::Success || self.progress.step == Step::Publish {
+        if self.is_deliverable() {
             return Ok(());
         }
         let help = match self.choices().first() {
@@ -79,6 +98,33 @@ impl State {
             None => format!("accord resume {run}"),
         };
         Err(Refusal::NotApproved { run, status, help })
+    }
+
+    fn decision_event(&self, decision: Decision) -> Event {
+        if decision.choice == Choice::Reject && self.rejects_only_pr() {
+            return Event::PrDropped { by: decision.by.to_string(), comment: decision.comment };
+        }
+        Event::Decided(decision)
+    }
+
+    fn check_budget(&self, more: Limits) -> Result<(), Refusal> {
+        if more.cost_usd.is_some_and(|cost| !cost.is_finite() || cost <= 0.0) {
+            return Err(Refusal::NoAmount);
+        }
+        let lacking = self.budget.not_raised_by(more);
+        lacking.map_or(Ok(()), |(unit, what)| Err(Refusal::WrongUnit { unit, what }))
+    }
+
+    fn is_at_work(&self) -> bool {
+        (self.progress.is_started && self.progress.wait.is_none()) || self.next() != Action::Stop
+    }
+
+    fn talk(&self, said: String) -> Result<Event, Refusal> {
+        if !matches!(self.progress.wait, Some(Wait::Question { .. })) {
+            return Err(Refusal::NoQuestion(self.start.run.clone()));
+        }
+        let reached = self.budget.run_limit_reached();
+        reached.map_or(Ok(Event::TalkStarted { said }), |what| Err(Refusal::OutOfBudget(what)))
     }
 
     fn answer(&self, text: &str, by: Decider) -> Result<Decision, Refusal> {

@@ -3,7 +3,7 @@
 use accord_formats::delivery::Limits;
 
 use super::state::State;
-use crate::types::{Choice, Wait};
+use crate::types::{Choice, Step, Wait};
 
 impl State {
     /// What a person can answer now, the usual answer first.
@@ -47,10 +47,11 @@ impl State {
             (Choice::Approve, Some(Wait::PublishApproval { .. })) => {
                 "push, and open the pull request"
             }
+            (Choice::Approve, Some(Wait::CodeApproval)) => "accept it as it stands",
             (Choice::Approve, _) => "accept it as it stands; a --comment binds all later steps",
             (Choice::Return, _) => "send it back to the agent",
-            (Choice::Reject, Some(Wait::PublishApproval { .. })) => "keep the work on this machine",
-            (Choice::Reject, _) => "end the run, and deliver nothing",
+            (Choice::Reject, _) if self.rejects_only_pr() => "keep the work on this machine",
+            (Choice::Reject, _) => "end the run, and deliver nothing more",
             (Choice::Answer, _) => "give a rule, or an option's number",
             (Choice::Retry, _) => "back to the builder; add a --hint",
             (Choice::TestIsWrong, _) if has_spec => "have the test writer fix it",
@@ -68,6 +69,28 @@ impl State {
             (Choice::Continue, Some(Wait::StepFailed { .. })) => "try the step again",
             (Choice::Continue, _) => "go on",
         }
+    }
+
+    /// Whether an agent will read a comment that comes with the choice. Any comment is kept.
+    pub fn passes_comment_on(&self, choice: &Choice) -> bool {
+        match choice {
+            Choice::Reject | Choice::FinishIncomplete => false,
+            Choice::Approve => self.has_agent_ahead(),
+            Choice::Continue => {
+                self.has_agent_ahead()
+                    || matches!(self.progress.wait, Some(Wait::SourcesChanged { .. }))
+            }
+            _ => true,
+        }
+    }
+
+    /// Whether `Reject` gives up the pull request, and keeps the approved result.
+    pub fn rejects_only_pr(&self) -> bool {
+        self.progress.step == Step::Publish
+            && matches!(
+                self.progress.wait,
+                Some(Wait::PublishApproval { .. } | Wait::StepFailed { .. } | Wait::Paused)
+            )
     }
 
     /// The command line that makes the choice.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::types::{Decision, Edited, RunId, Status, Step, Switch};
+use crate::types::{Decision, Edited, RunId, Status, Step, Switch, Unit};
 
 /// Something that a person asks of a run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,6 +19,16 @@ pub enum Command {
     },
     /// Go on, if the run only waits to be told so. Otherwise nothing happens.
     Resume {
+        /// The person's name.
+        by: String,
+    },
+    /// Call the agent whose question is open, to reply to a person.
+    Talk {
+        /// What the person says.
+        said: String,
+    },
+    /// End the step that is running, and pause.
+    Stop {
         /// The person's name.
         by: String,
     },
@@ -79,6 +89,29 @@ pub enum Refusal {
         /// Whether it is over.
         has_ended: bool,
     },
+    /// There is no step to stop.
+    #[error("{0} is not at work, and waits for you")]
+    NotWorking(RunId),
+    /// There is no question to talk about.
+    #[error("{0} asks nothing")]
+    NoQuestion(RunId),
+    /// No agent may be called.
+    #[error("the budget is used up, so the agent cannot reply: the run took {0}")]
+    OutOfBudget(String),
+    /// An amount of budget is negative, zero or no number.
+    #[error("that adds no budget")]
+    NoAmount,
+    /// The added budget leaves a limit that is reached as it is.
+    #[error("that adds no {unit}, and those are used up: {what}")]
+    WrongUnit {
+        /// The limit's unit.
+        unit: Unit,
+        /// The limit, in words.
+        what: String,
+    },
+    /// The settings decide what the switch would.
+    #[error("this run always asks when checks fail, as `human.checks.ask` is \"always\"")]
+    AlwaysAsks,
     /// The run waits for another kind of answer.
     #[error("`{choice}` is no answer here: {reason}")]
     NotOffered {
@@ -135,7 +168,7 @@ pub enum Refusal {
 impl Refusal {
     /// Whether the command is wrong in itself, whatever state the run is in.
     pub fn is_malformed(&self) -> bool {
-        matches!(self, Self::NeedsComment(_) | Self::EmptyAnswer)
+        matches!(self, Self::NeedsComment(_) | Self::EmptyAnswer | Self::NoAmount)
     }
 
     /// What the person can do next.
@@ -143,9 +176,18 @@ impl Refusal {
         match self {
             Self::Ended(run) => format!("to take it up again: accord redo {run} STEP --note TEXT"),
             Self::NotWaiting { run, has_ended: false } => format!("accord resume {run}"),
-            Self::NotWaiting { run, .. } | Self::NoCodeToReview(run) => {
+            Self::NotWaiting { run, .. }
+            | Self::NoCodeToReview(run)
+            | Self::NotWorking(run)
+            | Self::NoQuestion(run) => {
                 format!("see where it stands: accord log {run}")
             }
+            Self::OutOfBudget(_) => "answer the question; the run then asks for more budget".into(),
+            Self::NoAmount => "give an amount above 0".into(),
+            Self::WrongUnit { unit, .. } => {
+                format!("add {unit} too, or give no amount to add as much again")
+            }
+            Self::AlwaysAsks => "change that setting in accord.toml for later runs".into(),
             Self::NotOffered { offered, .. } => format!("choose one of: {}", offered.join(", ")),
             Self::NotFailing { failing, .. } => format!("these fail: {}", failing.join(", ")),
             Self::NeedsComment(_) => "say with --comment what the agent needs to know".into(),

@@ -62,12 +62,18 @@ impl State {
         self.automatic_decision(&wait).map_or(Action::Stop, record)
     }
 
+    /// Whether a step that is running is to be ended now, with all that it has started. A driver
+    /// then applies [`Event::StepStopped`], unless the step has come to its own end first.
+    pub fn is_stopping(&self) -> bool {
+        self.progress.is_stopping || self.has_ended()
+    }
+
     /// What a driver is to look at before the next action, in this order.
     pub fn watched(&self) -> Vec<Watched> {
         let progress = &self.progress;
         let is_opening = progress.step == Step::Open;
         let is_reopening = is_opening && self.work.has_begun() && !progress.is_started;
-        if self.has_ended() {
+        if self.has_ended() || self.delivery.is_final {
             return Vec::new();
         }
         if is_reopening || self.hand_edits.conflict.is_some() {
@@ -106,7 +112,7 @@ impl State {
         };
         (conflict.map(|conflict| Wait::EditConflict { files: conflict.files.clone() }))
             .or_else(|| self.progress.wait.clone())
-            .or_else(|| self.progress.is_paused.then_some(Wait::Paused))
+            .or_else(|| self.progress.is_to_pause().then_some(Wait::Paused))
             .or_else(out_of_budget)
             .or_else(|| self.publish_risk().map(|why| Wait::PublishApproval { why: why.into() }))
     }

@@ -6,7 +6,8 @@ use accord_formats::Digest;
 use serde::{Deserialize, Serialize};
 
 use crate::types::{
-    Checks, Choice, Decider, EditConflict, Question, Remark, Review, Status, Step, Wait,
+    Checks, Choice, Decider, EditConflict, PartialReview, Question, Remark, Review, Status, Step,
+    Wait,
 };
 
 /// Where a run is in the loop.
@@ -26,10 +27,23 @@ pub struct Progress {
     pub max_iterations: u32,
     /// Whether the run is to stop before its next step, as a person asked.
     pub(crate) is_paused: bool,
+    /// Whether a person wants the running step ended, and no other started.
+    pub(crate) is_stopping: bool,
     /// How often in a row an agent has asked or given unusable work, with no person involved.
     pub(crate) retries: u32,
     /// How many attempts in a row have ended with an error.
     pub(crate) errors: u32,
+}
+
+impl Progress {
+    pub(crate) fn is_to_pause(&self) -> bool {
+        self.is_paused || self.is_stopping
+    }
+
+    pub(crate) fn end_pause(&mut self) {
+        self.is_paused = false;
+        self.is_stopping = false;
+    }
 }
 
 /// How a run ended.
@@ -58,6 +72,8 @@ pub struct Work {
     pub checks: Option<Checks>,
     /// The last review. `None` if it no longer holds.
     pub review: Option<Review>,
+    /// What the reviewers have said so far, while the review step has more of them to call.
+    pub partial_review: Option<PartialReview>,
     /// Why the work came back, for the step that it came back to.
     pub feedback: Vec<String>,
     /// The remarks that the work has yet to answer.
@@ -98,10 +114,10 @@ pub struct Instructions {
     pub asks_on_failure: bool,
     /// Whether the run pauses once the current step has ended.
     pub stops_after_step: bool,
+    /// The notes that have come since an agent was last called, so that none has read them.
+    pub unread_notes: Vec<String>,
     /// The first answer to each question, by [`Question::key`].
     pub(crate) answers: BTreeMap<String, String>,
-    /// Whether a note has come since the step started, so that its agent has not seen it.
-    pub(crate) has_unseen_note: bool,
     /// How often a person has returned the spec.
     pub(crate) spec_returns: u32,
     /// Why a person last turned the spec down. An approval clears it.
@@ -158,6 +174,10 @@ pub struct Delivery {
     pub pr_url: Option<String>,
     /// Whether the result is on one of the user's branches.
     pub is_applied: bool,
+    /// The branch that last got a result. That may be an earlier one, from before a redo.
+    pub applied_to: Option<String>,
+    /// Whether the run had ended when its pull request was asked for. Edits then stay out of it.
+    pub(crate) is_final: bool,
     /// Whether the run ends with a pull request.
     pub(crate) opens_pr: bool,
     /// Whether a person has approved the next attempt to publish.

@@ -45,6 +45,7 @@ impl State {
                 iteration: 0,
                 max_iterations: settings.agent.max_iterations.get(),
                 is_paused: false,
+                is_stopping: false,
                 retries: 0,
                 errors: 0,
             },
@@ -64,6 +65,11 @@ impl State {
         self.progress.is_started = false;
         self.progress.wait = None;
         self.progress.end = None;
+        self.work.partial_review = None;
+        if step != Step::Publish {
+            self.delivery.is_applied = false;
+            self.delivery.is_final = false;
+        }
     }
 
     /// Starts the builder's next round. If a person asks for one past the limit, the limit rises.

@@ -24,10 +24,30 @@ impl State {
         self.progress.end.is_some()
     }
 
-    /// Whether the result is approved, and neither applied nor in a pull request.
+    /// Whether the state's commit is an approved result, whatever became of its pull request.
+    pub fn is_deliverable(&self) -> bool {
+        self.status() == Status::Success || self.progress.step == Step::Publish
+    }
+
+    /// Whether the run has ended with a result that is neither applied nor in a pull request.
     pub fn awaits_delivery(&self) -> bool {
         let delivery = &self.delivery;
-        self.status() == Status::Success && !delivery.is_applied && delivery.pr_url.is_none()
+        self.has_ended()
+            && self.is_deliverable()
+            && !delivery.is_applied
+            && delivery.pr_url.is_none()
+    }
+
+    /// Whether an agent is still to be called, unless a person ends the run or sends it back.
+    pub fn has_agent_ahead(&self) -> bool {
+        !self.has_ended()
+            && self.progress.step < Step::Finish
+            && self.progress.wait != Some(Wait::CodeApproval)
+    }
+
+    /// Whether the run waits for a person whenever checks fail, by its switch or its settings.
+    pub fn asks_on_failure(&self) -> bool {
+        self.instructions.asks_on_failure || self.start.settings.always_asks()
     }
 
     /// Whether the run waits for a decision on its spec.

@@ -36,6 +36,10 @@ fn outcome(step: Step, flaw: u8) -> Outcome {
         (Step::Open, _) => Outcome::Opened { sources: Default::default() },
         (Step::Spec, _) => Outcome::Submitted { open_questions: Vec::new() },
         (Step::Red, _) => Outcome::Red { tests: Default::default() },
+        (Step::Review, 13) => Outcome::PartlyReviewed(PartialReview {
+            finished: 1,
+            review: Review { approved: true, reason: String::new() },
+        }),
         (Step::Review, _) => {
             Outcome::Reviewed(Review { approved: flaw > 3, reason: String::new() })
         }
@@ -50,7 +54,7 @@ fn finished(step: Step, outcome: Outcome) -> Event {
         tokens: Some(u64::MAX / 3),
         cost_usd: Some(1.0),
         millis: u64::MAX / 3,
-        read_web: false,
+        ..Usage::default()
     };
     Event::StepFinished { step, outcome, usage, commit: "c".into() }
 }
@@ -80,7 +84,7 @@ fn any_event() -> impl Strategy<Value = Event> {
     prop_oneof![
         step().prop_map(|step| Event::StepStarted { step }),
         (step(), step(), 0..9u8).prop_map(|(step, of, flaw)| finished(step, outcome(of, flaw))),
-        step().prop_map(|step| Event::Redo { step, note: "again".into() }),
+        step().prop_map(|step| Event::Redo { step, note: "again".into(), skipped: Vec::new() }),
         select(edits).prop_map(|edited| Event::Edited { edited, by: "Ann".into() }),
         select(choices).prop_map(decided),
         select(spec_decisions).prop_map(|decision| Event::SpecDecided {
@@ -90,6 +94,10 @@ fn any_event() -> impl Strategy<Value = Event> {
         }),
         select(vec![
             Event::PrRequested,
+            Event::PrDropped { by: "Ann".into(), comment: String::new() },
+            Event::StopRequested { by: "Ann".into() },
+            Event::StepStopped { usage: Usage::default() },
+            Event::TalkStarted { said: "why".into() },
             Event::Cancelled { by: "Ann".into(), comment: String::new() },
             Event::UsageReported { usage: Usage { cost_usd: Some(0.5), ..Usage::default() } },
             Event::AttemptFailed(StepError {

@@ -21,12 +21,22 @@ pub struct Decision {
     /// For an approval of the code, the commit that closes its review items, if it had any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub commit: Option<String>,
+    /// Whether a pause that a person has asked for is still to come afterwards.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub keeps_pause: bool,
 }
 
 impl Decision {
     /// A decision that comes with no commit.
     pub fn new(choice: Choice, comment: &str, by: Decider) -> Self {
-        Self { choice, comment: comment.to_owned(), by, via: None, commit: None }
+        Self {
+            choice,
+            comment: comment.to_owned(),
+            by,
+            via: None,
+            commit: None,
+            keeps_pause: false,
+        }
     }
 }
 

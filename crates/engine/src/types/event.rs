@@ -14,7 +14,7 @@ use super::usage::Usage;
 pub enum Event {
     /// The run was created. This is always its first event.
     Started(Box<Start>),
-    /// An attempt at a step has begun.
+    /// An attempt at a step has begun. If the step has an agent, so has one call of it.
     StepStarted {
         /// The step.
         step: Step,
@@ -42,6 +42,16 @@ pub enum Event {
     },
     /// An attempt has ended with an error in place of an outcome.
     AttemptFailed(StepError),
+    /// A person wants the run to stop at once, and then to pause.
+    StopRequested {
+        /// The person's name.
+        by: String,
+    },
+    /// An attempt was ended on request, with all that it had started.
+    StepStopped {
+        /// What it had used by then.
+        usage: Usage,
+    },
     /// A stored decision on the submitted spec was found.
     SpecDecided {
         /// What it says.
@@ -77,6 +87,11 @@ pub enum Event {
     },
     /// What the run waited for is decided.
     Decided(Decision),
+    /// The agent is called to reply to a person. [`Event::Talked`] ends that call.
+    TalkStarted {
+        /// What the person said.
+        said: String,
+    },
     /// A person and the agent have exchanged one message each about the open question.
     Talked {
         /// What the person said.
@@ -106,6 +121,9 @@ pub enum Event {
         step: Step,
         /// A rule for that step and all later ones.
         note: String,
+        /// The checks that a person has skipped, and that stay so.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        skipped: Vec<String>,
     },
     /// The files are back where the redone step began.
     Rewound {
@@ -132,6 +150,13 @@ pub enum Event {
     },
     /// A person has asked for a pull request.
     PrRequested,
+    /// A person has given up on a pull request that was not opened. The result stays approved.
+    PrDropped {
+        /// The person's name.
+        by: String,
+        /// Their reason.
+        comment: String,
+    },
     /// Decisions that people made after the approval were added to the result.
     LateDecisions {
         /// The approved commit plus those decisions.

@@ -72,7 +72,9 @@ pub enum Outcome {
     },
     /// The checks have run.
     Checked(Checks),
-    /// The reviewers have judged.
+    /// A reviewer has judged, and another is still to.
+    PartlyReviewed(PartialReview),
+    /// The last reviewer has judged. This has the judgement of all.
     Reviewed(Review),
     /// A person's comments are classified.
     Triaged {
@@ -109,6 +111,15 @@ impl Review {
     pub fn verdict(&self) -> &'static str {
         if self.approved { "APPROVED" } else { "REQUEST_CHANGES" }
     }
+}
+
+/// The judgement of those reviewers who have finished, while others have not.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PartialReview {
+    /// How many have finished.
+    pub finished: usize,
+    /// What they say together.
+    pub review: Review,
 }
 
 /// A person's `REVIEW:` comment, after triage.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use accord_formats::delivery::{Agent, Budget, Delivery, Human};
+use accord_formats::delivery::{Agent, Ask, Budget, Delivery, Human};
 use accord_formats::{Slug, TaskId};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -149,5 +149,10 @@ impl Settings {
     /// Whether a spec is built without a person's approval.
     pub fn approves_specs(&self) -> bool {
         self.autonomous || !self.human.spec
+    }
+
+    /// Whether failing checks always wait for a person, so that no switch changes it.
+    pub fn always_asks(&self) -> bool {
+        !self.autonomous && self.human.checks.ask == Ask::Always
     }
 }

@@ -1,5 +1,6 @@
 //! The cost, tokens and time that a run uses.
 
+use std::fmt;
 use std::ops::Add;
 use std::time::Duration;
 
@@ -19,6 +20,38 @@ pub struct Usage {
     pub millis: u64,
     /// Whether an agent read from the web, which makes a push need approval.
     pub read_web: bool,
+    /// Whether a call was cut off, so that it may have used more than this.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_partial: bool,
+}
+
+/// What a budget is counted in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Unit {
+    /// US dollars.
+    Dollars,
+    /// Input and output tokens together.
+    Tokens,
+    /// Seconds of work.
+    Seconds,
+}
+
+impl Unit {
+    /// Whether `amounts` has more than nothing of this unit.
+    pub(crate) fn is_in(self, amounts: Limits) -> bool {
+        match self {
+            Self::Dollars => amounts.cost_usd > Some(0.0),
+            Self::Tokens => amounts.tokens > Some(0),
+            Self::Seconds => amounts.seconds > Some(0),
+        }
+    }
+}
+
+impl fmt::Display for Unit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
 }
 
 impl Usage {
@@ -27,15 +60,23 @@ impl Usage {
         Self { millis: u64::try_from(time.as_millis()).unwrap_or(u64::MAX), ..self }
     }
 
-    /// The first of `limits` that is reached, in words such as `$5.10 of $5.00`.
-    pub(crate) fn reached(self, limits: Limits) -> Option<String> {
+    /// The same usage, of a call that did not reach its end.
+    pub fn cut_off(self) -> Self {
+        Self { is_partial: true, ..self }
+    }
+
+    /// Each of `limits` that is reached, with words such as `$5.10 of $5.00`.
+    pub(crate) fn reached(self, limits: Limits) -> impl Iterator<Item = (Unit, String)> {
         let cost = limits.cost_usd.zip(self.cost_usd).filter(|(limit, used)| used >= limit);
         let tokens = limits.tokens.zip(self.tokens).filter(|(limit, used)| used >= limit);
         let elapsed = self.millis / 1000;
         let seconds = limits.seconds.filter(|limit| elapsed >= *limit);
-        (cost.map(|(limit, used)| format!("${used:.2} of ${limit:.2}")))
-            .or(tokens.map(|(limit, used)| format!("{used} of {limit} tokens")))
-            .or(seconds.map(|limit| format!("{elapsed} of {limit} s")))
+        let reached = [
+            cost.map(|(limit, used)| (Unit::Dollars, format!("${used:.2} of ${limit:.2}"))),
+            tokens.map(|(limit, used)| (Unit::Tokens, format!("{used} of {limit} tokens"))),
+            seconds.map(|limit| (Unit::Seconds, format!("{elapsed} of {limit} s"))),
+        ];
+        reached.into_iter().flatten()
     }
 }
 
@@ -48,6 +89,7 @@ impl Add for Usage {
             cost_usd: self.cost_usd.into_iter().chain(other.cost_usd).reduce(f64::add),
             millis: self.millis.saturating_add(other.millis),
             read_web: self.read_web || other.read_web,
+            is_partial: self.is_partial || other.is_partial,
         }
     }
 }
@@ -62,9 +104,14 @@ pub struct Spent {
 }
 
 impl Spent {
+    /// What one call of an agent has used.
+    pub fn of_call(usage: Usage) -> Self {
+        Self { usage, lacks_cost: usage.cost_usd.is_none() || usage.is_partial }
+    }
+
     /// Counts one call of an agent.
     pub fn add_call(&mut self, usage: Usage) {
         self.usage = self.usage + usage;
-        self.lacks_cost |= usage.cost_usd.is_none();
+        self.lacks_cost |= Self::of_call(usage).lacks_cost;
     }
 }

@@ -5,7 +5,7 @@ use accord_formats::decision::FOLDER;
 use super::block::Block;
 
 /// The commands that take a person. accord refuses them under an agent in any case.
-const COMMANDS: [&str; 15] = [
+const COMMANDS: [&str; 16] = [
     "spec approve",
     "spec return",
     "spec reject",
@@ -20,6 +20,7 @@ const COMMANDS: [&str; 15] = [
     "answer",
     "note",
     "redo",
+    "stop",
     "edit",
 ];
 

@@ -10,7 +10,7 @@ mod watchdog;
 pub use output::{ProcessEnd, ProcessOutput};
 pub use prepared::Prepared;
 pub(crate) use prepared::{KeptFile, Wrapped};
-pub use signals::{Interrupted, SignalGuard};
+pub use signals::{Interrupted, Interruption, SignalGuard};
 pub(crate) use supervise::{capture, run_with_undo};
 pub use supervise::{run, shell, supervise, watch};
 pub(crate) use watchdog::Undo;

@@ -8,9 +8,28 @@ use std::sync::{Arc, LazyLock};
 #[error("interrupted; all that was started has been stopped")]
 pub struct Interrupted;
 
-/// Whether a signal has arrived while a [`SignalGuard`] lived.
+/// Whether a signal has arrived while a [`SignalGuard`] lived, or an [`Interruption`] lives.
 pub(super) fn is_interrupted() -> bool {
-    SIGNALS.arrived.load(Ordering::SeqCst)
+    SIGNALS.arrived.load(Ordering::SeqCst) || INTERRUPTIONS.load(Ordering::SeqCst) > 0
+}
+
+static INTERRUPTIONS: AtomicUsize = AtomicUsize::new(0);
+
+/// While one lives, every command that this process runs is ended as by Ctrl-C.
+pub struct Interruption(());
+
+impl Interruption {
+    /// Interrupts commands until the value is dropped.
+    pub fn begin() -> Self {
+        INTERRUPTIONS.fetch_add(1, Ordering::SeqCst);
+        Self(())
+    }
+}
+
+impl Drop for Interruption {
+    fn drop(&mut self) {
+        INTERRUPTIONS.fetch_sub(1, Ordering::SeqCst);
+    }
 }
 
 struct Signals {

@@ -108,7 +108,7 @@ fn result(line: &Value) -> Vec<StreamEvent> {
         tokens: models().filter_map(|model| sum(model, &counts)).reduce(u64::saturating_add),
         cost_usd: dollars(&line["total_cost_usd"]),
         read_web: models().any(|model| model["webSearchRequests"].as_u64() > Some(0)),
-        millis: 0,
+        ..Usage::default()
     };
     let mut events = vec![StreamEvent::Working, StreamEvent::UsedInAll(usage)];
     events.extend(list(&line["permission_denials"]).map(|denial| {

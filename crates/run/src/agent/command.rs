@@ -32,6 +32,7 @@ pub(super) fn call(call: &Call<'_>) -> Result<Ending> {
         tokens: answer.tokens,
         read_web: answer.read_web,
         millis: 0,
+        is_partial: ran.exit_code().is_none(),
     });
     Ok(match ran.ending {
         ProcessEnd::Exited(Some(0)) => Ending::Said(ran.stdout),

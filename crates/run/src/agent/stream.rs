@@ -102,9 +102,9 @@ impl Stream {
         None
     }
 
-    /// What the call has used so far.
+    /// What the call has used so far. Before the final event, more may be under way.
     pub fn usage(&self) -> Usage {
-        self.usage
+        if self.is_over() { self.usage } else { self.usage.cut_off() }
     }
 
     /// Whether the final event has come.

@@ -47,9 +47,6 @@ pub fn decide(
     choice: Choice,
     options: DecisionOptions<'_>,
 ) -> Result<State> {
-    if matches!(&choice, Choice::AddBudget(more) if more.cost_usd.is_some_and(|cost| cost <= 0.0)) {
-        return Err(Error::invalid("that adds no budget", "give a cost above 0"));
-    }
     let verb = format!("decide `{}` for", choice.name());
     let driver = Driver::open_for_person(project, journal, &verb)?;
     let state = state_to_decide_on(&driver, &choice)?;

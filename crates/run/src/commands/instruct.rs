@@ -1,8 +1,11 @@
-//! Steering a run without deciding what it waits for: notes, switches, redo, remarks and talk.
+//! Steering a run without deciding what it waits for: notes, switches, stop, redo, remarks and talk.
 
-use accord_engine::{Action, Command, Event, State, Step, Switch, Wait};
+use std::time::{Duration, Instant};
+
+use accord_engine::{Action, Command, Event, Refusal, State, Step, Switch, Wait};
 use accord_project::{Error, Project, Result};
 
+use super::live_run;
 use crate::local::{Driver, Journal, refused, submit_unlocked};
 use crate::remarks;
 use crate::steps::{self, Reply};
@@ -25,6 +28,26 @@ pub fn set_switch(
     submit_unlocked(project, journal, Command::Switch { switch, on })
 }
 
+/// Ends the step that is running, with all that it has started, and pauses the run. It returns once
+/// no process works on the run.
+pub fn stop(project: &Project, journal: &Journal) -> Result<State> {
+    const PATIENCE: Duration = Duration::from_secs(60);
+    submit_unlocked(project, journal, Command::Stop { by: project.user()? })?;
+    let asked = Instant::now();
+    // Someone may let the run go on before this has seen it rest.
+    while journal.is_driven() && journal.replay()?.is_stopping() {
+        if asked.elapsed() > PATIENCE {
+            let id = &journal.id;
+            return Err(Error::failed(
+                format!("{id} is told to stop, and its process has not done so yet"),
+                format!("see what it is doing: accord attach {id}"),
+            ));
+        }
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    journal.state()
+}
+
 /// Takes the run and its worktree back to where `step` began. It goes on when it is next driven.
 pub fn redo(project: &Project, journal: &Journal, step: Step, note: &str) -> Result<State> {
     let driver = Driver::open_for_person(project, journal, "redo a step of")?;
@@ -32,6 +55,7 @@ pub fn redo(project: &Project, journal: &Journal, step: Step, note: &str) -> Res
     let mut state = driver.state()?;
     // A refusal must come before anything is changed.
     state.accept(command.clone()).map_err(refused)?;
+    let _only = live_run::reserve_again(project, &state)?;
     driver.repair_worktree(&state)?;
     if state.awaits_spec_decision() {
         // A return may be stored that the run has not seen yet.
@@ -49,6 +73,7 @@ pub fn submit_remarks(project: &Project, journal: &Journal) -> Result<State> {
     let driver = Driver::open(project, journal)?;
     let state = driver.catch_up()?;
     state.accept(Command::SubmitRemarks).map_err(refused)?;
+    let _only = live_run::reserve_again(project, &state)?;
     let tree = driver.worktree(&state);
     if !journal.worktree().exists()
         || remarks::untriaged(&driver.worktree_project()?, tree, &state.work)?.is_empty()
@@ -69,12 +94,13 @@ pub fn talk(
     report: &dyn Fn(&str),
 ) -> Result<Reply> {
     let driver = Driver::open_for_person(project, journal, "talk to the agent of")?;
-    let id = &journal.id;
     let Some(Wait::Question { question }) = driver.state()?.progress.wait else {
-        return Err(Error::refused(format!("{id} asks nothing"), format!("accord log {id}")));
+        return Err(refused(Refusal::NoQuestion(journal.id.clone())));
     };
-    let input = driver.keep_hand_edits()?.step_input();
-    let reply = steps::talk(&input, driver.environment(report), &question, said)?;
+    driver.keep_hand_edits()?;
+    let input = driver.submit(Command::Talk { said: said.to_owned() })?.step_input();
+    let report_usage = |usage| driver.record_usage(usage);
+    let reply = steps::talk(&input, driver.environment(report, &report_usage), &question, said)?;
     let said = said.to_owned();
     driver.record(&Event::Talked { said, reply: reply.text.clone(), usage: reply.usage })?;
     Ok(reply)

@@ -14,6 +14,7 @@ use accord_project::inspect::bundle::{self, FeatureDocuments};
 use accord_project::judge::{gate, sandbox};
 use accord_project::{Error, Project, Result};
 
+use super::live_run;
 use crate::documents::{approved_base, is_claimed};
 use crate::local::{Journal, create_run, default_worktrees_folder};
 use crate::{agent, goal_file};
@@ -72,6 +73,7 @@ pub fn start(project: &Project, request: &Request<'_>) -> Result<Journal> {
         checkout.read_ref(&format!("refs/heads/{}", branch(id))).is_ok_and(|tip| tip.is_some())
     };
     let name = Slug::from_title(&name).map_or("run".into(), |slug| slug.to_string());
+    let _only = live_run::reserve(project, &goal, None)?;
     let journal = Journal::create(project, &name, &worktrees, &has_branch)?;
     let run = journal.id.clone();
     create_run(&journal, Start { branch: branch(&run), run, goal, settings, base })?;

@@ -1,11 +1,14 @@
 //! A run at one moment, and what follows from that for a person.
 
+use std::collections::BTreeSet;
+
 use accord_engine::{RunId, State, Status, Wait};
 use accord_formats::{Digest, Slug};
 use accord_project::{Error, Project, Result};
 
 use super::summary::{RunStatus, RunSummary};
 use crate::local::Journal;
+use crate::worktree::Worktree;
 
 /// A run's state, and whether a process was working on it when it was read.
 pub struct RunSnapshot {
@@ -126,6 +129,29 @@ impl RunSnapshot {
         let is_refused = reasons.is_empty() && !checks.refusals.is_empty();
         reasons.extend(is_refused.then(|| "the gate refuses it, as Checks shows".into()));
         reasons
+    }
+
+    /// The files that were edited in the worktree after the approval, which are not delivered.
+    pub fn edits_left_out(&self) -> Vec<String> {
+        let state = &self.state;
+        let tree = Worktree::new(self.journal.worktree(), &state.start, &state.commit);
+        if self.is_driven || !state.is_deliverable() || !tree.git.exists() {
+            return Vec::new();
+        }
+        let mut files = tree.git.uncommitted_files().unwrap_or_default();
+        files.extend(tree.git.changed_between(&state.commit, "HEAD").unwrap_or_default());
+        BTreeSet::from_iter(files).into_iter().filter(|path| !tree.is_record(path)).collect()
+    }
+
+    /// Whether and when an agent will read a note that is left now.
+    pub fn fate_of_note(&self) -> &'static str {
+        match &self.state.progress.wait {
+            _ if self.state.has_agent_ahead() => "The agent gets the note at its next call.",
+            Some(Wait::CodeApproval) => {
+                "No agent will read the note unless you return the code or redo a step."
+            }
+            _ => "No agent will read the note unless you redo a step.",
+        }
     }
 
     /// A digest of the commit and the question that a decision would be about.

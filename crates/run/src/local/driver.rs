@@ -2,13 +2,16 @@
 //!
 //! Every write to a journal is in this file.
 
-use accord_engine::{Action, Command, Event, Refusal, Start, State, Step};
+use std::cell::Cell;
+use std::time::Instant;
+
+use accord_engine::{Action, Command, Event, Refusal, Start, State, Step, StepOutput, Usage};
 use accord_formats::{one_line, shortened};
 use accord_project::{Error, Project, Result};
 
-use super::heartbeat::{self, Heartbeat};
 use super::journal::{DriverLock, Journal};
-use super::recovery;
+use super::stopping::StopWatcher;
+use super::{heartbeat, recovery};
 use crate::steps::{self, Environment};
 use crate::watch;
 use crate::worktree::{Worktree, conflicts};
@@ -16,7 +19,7 @@ use crate::worktree::{Worktree, conflicts};
 /// A longer line of activity is shortened.
 const MAX_ACTIVITY: usize = 300;
 
-/// A function that is told each event of a run, with the state that it led to.
+/// A function that is told each event of a run, with the state in which it happened.
 pub type Observer<'a> = &'a dyn Fn(&Event, &State);
 
 /// The one process that may change a run and its worktree, for as long as this lives.
@@ -33,7 +36,7 @@ pub(crate) fn create_run(journal: &Journal, start: Start) -> Result<()> {
     journal.append(&Event::Started(Box::new(start)))
 }
 
-/// Records a note or a switch. These touch no file, so another process may be driving the run.
+/// Records a note, a switch or a stop. These touch no file, so another process may be driving the run.
 pub(crate) fn submit_unlocked(
     project: &Project,
     journal: &Journal,
@@ -100,23 +103,33 @@ impl<'a> Driver<'a> {
         self.source.open_run_worktree(self.journal.worktree())
     }
 
-    /// Where a step of this run works. Its usage is not reported to anyone.
-    pub(crate) fn environment<'s>(&'s self, report: &'s dyn Fn(&str)) -> Environment<'s> {
+    /// Where a step of this run works.
+    pub(crate) fn environment<'s>(
+        &'s self,
+        report: &'s dyn Fn(&str),
+        report_usage: &'s dyn Fn(Usage),
+    ) -> Environment<'s> {
         Environment {
             source: &self.source,
             worktree: self.journal.worktree(),
             logs: &self.journal.folder,
             report,
-            report_usage: &|_| {},
+            report_usage,
         }
+    }
+
+    /// Records what a call has used so far. If the journal cannot take that, writing the call's end
+    /// reports it.
+    pub(crate) fn record_usage(&self, usage: Usage) {
+        let _ = self.journal.append(&Event::UsageReported { usage });
     }
 
     /// Adds `event` to the journal, and returns the state that it leads to.
     pub(crate) fn record(&self, event: &Event) -> Result<State> {
+        let before = self.state()?;
         self.journal.append(event)?;
-        let state = self.state()?;
-        (self.observer)(event, &state);
-        Ok(state)
+        (self.observer)(event, &before);
+        self.state()
     }
 
     /// Records the events of a person's `command`, if the engine accepts it.
@@ -174,9 +187,33 @@ impl<'a> Driver<'a> {
     /// An error goes to the person who started this process, and leaves the step unfinished.
     /// `accord resume` is then the retry.
     fn perform(&self, step: Step) -> Result<()> {
+        let mut watcher = StopWatcher::new(self.journal);
         let state = self.record(&Event::StepStarted { step })?;
-        let tree = self.worktree(&state);
-        let _heartbeat = Heartbeat::start(&self.journal.folder);
+        if state.is_stopping() {
+            return Ok(());
+        }
+        let began = Instant::now();
+        let used = Cell::new(Usage::default());
+        let report_usage = |usage| {
+            used.set(usage);
+            self.record_usage(usage);
+        };
+        let attempt = || self.attempt(&state, &report_usage);
+        let output = heartbeat::during(&self.journal.folder, || watcher.look(), attempt);
+        let event = match output {
+            Ok(output) => Event::finished(step, output),
+            Err(_) if watcher.has_interrupted() => {
+                Event::StepStopped { usage: used.get().with_duration(began.elapsed()) }
+            }
+            Err(error) => return Err(error),
+        };
+        self.record(&event).map(drop)
+    }
+
+    /// Does the step that `state` has started.
+    fn attempt(&self, state: &State, report_usage: &dyn Fn(Usage)) -> Result<StepOutput> {
+        let step = state.progress.step;
+        let tree = self.worktree(state);
         if step == Step::Open && !state.work.has_begun() {
             recovery::create(&self.source, tree)?;
         }
@@ -184,11 +221,9 @@ impl<'a> Driver<'a> {
         let report = |text: &str| {
             let event = Event::Activity { text: shortened(&one_line(text), MAX_ACTIVITY) };
             let _ = self.journal.append(&event);
-            (self.observer)(&event, &state);
+            (self.observer)(&event, state);
         };
-        let report_usage = &|usage| drop(self.journal.append(&Event::UsageReported { usage }));
-        let environment = Environment { report_usage, ..self.environment(&report) };
-        let output = steps::perform(&state.step_input(), environment)?;
+        let output = steps::perform(&state.step_input(), self.environment(&report, report_usage))?;
         // The worktree is shared, so a person may have committed in it meanwhile.
         if !matches!(step, Step::Open | Step::Publish) {
             let edit = tree.find_edits_during_step()?;
@@ -196,6 +231,6 @@ impl<'a> Driver<'a> {
                 self.record(&event)?;
             }
         }
-        self.record(&Event::finished(step, output)).map(drop)
+        Ok(output)
     }
 }

@@ -8,26 +8,27 @@ use std::time::{Duration, SystemTime};
 const FILE: &str = "pulse";
 const INTERVAL: Duration = Duration::from_millis(50);
 
-/// Keeps the file's time current until it is dropped.
-pub(super) struct Heartbeat {
-    _alive: mpsc::Sender<()>,
-}
-
-impl Heartbeat {
-    pub(super) fn start(folder: &Path) -> Self {
-        let file = folder.join(FILE);
-        let (alive, stopped) = mpsc::channel();
-        // If it cannot be written, whatever a crash leaves is taken for a person's edit, and kept.
-        let beat = move || drop(fs::write(&file, "."));
-        beat();
-        std::thread::spawn(move || {
-            while stopped.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
+/// Does `work`. Meanwhile another thread keeps the file's time current, and calls `on_beat`.
+pub(super) fn during<T>(
+    folder: &Path,
+    mut on_beat: impl FnMut() + Send,
+    work: impl FnOnce() -> T,
+) -> T {
+    // If it cannot be written, whatever a crash leaves is taken for a person's edit, and kept.
+    let beat = || drop(fs::write(folder.join(FILE), "."));
+    beat();
+    let done = std::thread::scope(|scope| {
+        let (_alive, ended) = mpsc::channel::<()>();
+        scope.spawn(move || {
+            while ended.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
                 beat();
+                on_beat();
             }
-            beat();
         });
-        Self { _alive: alive }
-    }
+        work()
+    });
+    beat();
+    done
 }
 
 /// When a step was last running.

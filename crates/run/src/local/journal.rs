@@ -65,6 +65,10 @@ fn drop_partial_line(file: &mut File) -> io::Result<()> {
     file.set_len(all.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end as u64 + 1))
 }
 
+fn whole_lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    bytes.split_inclusive(|byte| *byte == b'\n').filter(|line| line.ends_with(b"\n"))
+}
+
 /// `None` if a crash came before the run's start was written.
 fn first_line(journal: &Path) -> Option<Vec<u8>> {
     let mut line = Vec::new();
@@ -162,8 +166,6 @@ impl Journal {
     /// Every entry, the oldest first. A last line with no end was cut off, and is left out.
     pub fn entries(&self) -> Result<Vec<Entry>> {
         let bytes = fs::read(self.path()).map_err(|error| self.unusable(error))?;
-        let lines =
-            bytes.split_inclusive(|byte| *byte == b'\n').filter(|line| line.ends_with(b"\n"));
         let entry = |(line, number): (&[u8], usize)| {
             let damaged = |error| self.unusable(format!("line {number}: {error}")).caused_by(error);
             let value: serde_json::Value = serde_json::from_slice(line).map_err(damaged)?;
@@ -176,7 +178,23 @@ impl Journal {
             }
             serde_json::from_value(value).map_err(damaged)
         };
-        lines.zip(1..).map(entry).collect()
+        whole_lines(&bytes).zip(1..).map(entry).collect()
+    }
+
+    /// How many bytes the journal has.
+    pub(super) fn length(&self) -> u64 {
+        self.path().metadata().map_or(0, |file| file.len())
+    }
+
+    /// The events in the whole lines after byte `offset`, which is moved past them. It leaves out
+    /// what cannot be read, which [`Journal::entries`] reports.
+    pub(super) fn events_after(&self, offset: &mut u64) -> Vec<Event> {
+        let mut bytes = Vec::new();
+        let _ = File::open(self.path()).and_then(|mut file| {
+            file.seek(SeekFrom::Start(*offset)).and_then(|_| file.read_to_end(&mut bytes))
+        });
+        let lines = whole_lines(&bytes).inspect(|line| *offset += line.len() as u64);
+        lines.filter_map(|line| Some(serde_json::from_slice::<Entry>(line).ok()?.event)).collect()
     }
 
     /// The state before any of `entries` but the first.
@@ -246,7 +264,7 @@ impl Journal {
         let id = &self.id;
         Err(Error::refused(
             format!("another process is driving the run {id}"),
-            format!("follow it with `accord log {id}`, or steer it with `accord note {id} TEXT`"),
+            format!("follow it with `accord log {id}`, or stop it with `accord stop {id}`"),
         ))
     }
 

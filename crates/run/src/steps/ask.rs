@@ -44,7 +44,6 @@ impl Context<'_> {
         // The budget's limit counts only if it comes before the agent's own timeout.
         let time_budget = input.limits.seconds.filter(|seconds| *seconds <= timeout);
         let spec = self.spec_path()?;
-        let used_before = self.usage();
         let call = Call {
             run: &input.start.run,
             role,
@@ -59,7 +58,7 @@ impl Context<'_> {
             idle_timeout: Duration::from_secs(settings.idle_timeout.get().into()),
             budget: input.limits,
             report: self.environment.report,
-            report_usage: &|usage| self.set_usage(used_before + usage),
+            report_usage: &|usage| self.set_usage(usage),
         };
         let task_files = self.ignored_task_files()?;
         let ending =

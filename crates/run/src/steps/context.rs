@@ -61,7 +61,7 @@ impl<'a> Context<'a> {
         sandbox::for_run(self.environment.source, self.environment.worktree)
     }
 
-    /// What the step's agents have used so far.
+    /// What the step's agent has used so far.
     pub(super) fn usage(&self) -> Usage {
         self.used.get()
     }

@@ -1,6 +1,7 @@
 //! The review step: the reviewer, and any others that the spec asks for, judge the change.
 
-use accord_engine::{Outcome, Review};
+use accord_engine::{Outcome, PartialReview, Review};
+use accord_formats::delivery::Role;
 use accord_formats::{RepoPath, shortened};
 use accord_gate::{Code, Finding, Selection};
 use accord_project::Result;
@@ -15,28 +16,35 @@ use crate::documents::describe_finding;
 /// Past this many characters of the diff, a reviewer reads the files themselves.
 const MAX_DIFF: usize = 100_000;
 
+/// Calls the next reviewer. Each has a step of its own, so that none is paid twice.
 pub(super) fn review(step: &Context<'_>) -> Result<Outcome> {
+    let so_far = step.input.work.partial_review.as_ref();
+    let finished = so_far.map_or(0, |so_far| so_far.finished);
+    let routes = step.routing()?;
+    let extra_reviewers = routing::extra_reviewers(&routes);
+    let focus = finished.checked_sub(1).and_then(|index| extra_reviewers.get(index));
+    let pick = focus.map_or_else(|| routing::pick(&routes, Role::Reviewer), |it| it.pick.clone());
+    focus.inspect(|it| step.report(&format!("also reviewed by the {}", it.name)));
+
     let diff = &diff(step)?;
     let touched_tests = &red::touched_test_files(step)?;
     let (replaced_tests, test_remarks) = &remarks_on_tests(step)?;
-    let extra_reviewers = routing::extra_reviewers(&step.routing()?);
-    let subject =
-        |focus| Subject::Review { diff, touched_tests, replaced_tests, test_remarks, focus };
-    let reviewed = |answer| Ok(Outcome::Reviewed(review_in(&answer)));
-    let mut outcome = step.ask(subject(None), reviewed)?;
-    for reviewer in &extra_reviewers {
-        let Outcome::Reviewed(so_far) = &outcome else { break };
-        let name = &reviewer.name;
-        step.report(&format!("also reviewed by the {name}"));
-        outcome = match step.ask_agent(reviewer.pick.clone(), subject(Some(reviewer)), reviewed)? {
-            Outcome::Reviewed(own) => Outcome::Reviewed(Review {
-                approved: so_far.approved && own.approved,
-                reason: format!("{}\n{name}: {}", so_far.reason, own.reason),
-            }),
-            other => other,
+    let subject = Subject::Review { diff, touched_tests, replaced_tests, test_remarks, focus };
+    step.ask_agent(pick, subject, |answer| {
+        let own = review_in(&answer);
+        let review = match so_far.zip(focus) {
+            Some((PartialReview { review, .. }, reviewer)) => Review {
+                approved: review.approved && own.approved,
+                reason: format!("{}\n{}: {}", review.reason, reviewer.name, own.reason),
+            },
+            None => own,
         };
-    }
-    Ok(outcome)
+        Ok(if finished < extra_reviewers.len() {
+            Outcome::PartlyReviewed(PartialReview { finished: finished + 1, review })
+        } else {
+            Outcome::Reviewed(review)
+        })
+    })
 }
 
 fn review_in(answer: &Answer) -> Review {
@@ -73,5 +81,10 @@ fn diff(step: &Context<'_>) -> Result<String> {
     if start.goal.spec().is_some() {
         files.retain(|path| !layout.is_document(&RepoPath::listed(path.as_str())));
     }
-    Ok(shortened(&step.tree.git.staged_diff(&start.base, &files)?, MAX_DIFF))
+    let whole = step.tree.git.staged_diff(&start.base, &files)?;
+    let shown = shortened(&whole, MAX_DIFF);
+    if shown == whole {
+        return Ok(whole);
+    }
+    Ok(format!("{shown}\nThe diff is cut here. Read the changed files:\n{}", files.join("\n")))
 }

@@ -36,7 +36,7 @@ pub(super) fn items(entries: &[TimelineEntry], redoable: &[Step]) -> Vec<Timelin
                 step.activity.push(entry.text.clone());
             }
             (TimelineKind::Finished, Some(step)) => {
-                let spent = Spent { usage: entry.usage.unwrap_or_default(), lacks_cost: false };
+                let spent = Spent::of_call(entry.usage.unwrap_or_default());
                 step.cost = entry.by_agent.then(|| costs::in_words(spent));
                 step.result = Some(entry.text.clone());
                 step.went_well = entry.went_well;

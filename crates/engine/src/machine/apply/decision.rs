@@ -9,6 +9,7 @@ impl State {
         let choice = &decision.choice;
         if matches!(choice, Choice::Mine | Choice::Theirs | Choice::Merge) {
             self.hand_edits.resolution = self.hand_edits.conflict.as_ref().map(|_| choice.clone());
+            self.instructions.add_rule(&decision.comment);
             return;
         }
         let Some(wait) = self.pending_wait().filter(|_| !self.has_ended()) else { return };
@@ -19,7 +20,9 @@ impl State {
         if decision.by != Decider::Automatic {
             self.progress.retries = 0;
             self.progress.errors = 0;
-            self.progress.is_paused = false;
+            if !decision.keeps_pause {
+                self.progress.end_pause();
+            }
         }
         self.progress.wait = Some(wait.clone());
         self.follow_decision(decision, wait);
@@ -32,10 +35,7 @@ impl State {
     ) {
         let feedback = Vec::from_iter((!comment.is_empty()).then(|| comment.clone()));
         match (choice, wait) {
-            (Choice::Reject, Wait::PublishApproval { .. }) => {
-                self.delivery.opens_pr = false;
-                self.succeed();
-            }
+            (Choice::Reject, Wait::PublishApproval { .. }) => self.drop_pr(),
             (Choice::Reject, _) if *by == Decider::Automatic => {
                 let status = Some(self.status()).filter(|status| *status != Status::Waiting);
                 self.end_as(status.unwrap_or(Status::Failed), comment.clone());
@@ -82,7 +82,10 @@ impl State {
                 self.work.feedback = feedback;
                 self.go_to(if *choice == Choice::BackToSpec { Step::Spec } else { Step::Tests });
             }
-            (Choice::FixByHand, _) => self.check_again_after(Wait::Paused),
+            (Choice::FixByHand, _) => {
+                self.instructions.add_rule(comment);
+                self.check_again_after(Wait::Paused);
+            }
             (Choice::Skip(names), _) => {
                 self.instructions.skipped_checks.extend_from_slice(names);
                 self.instructions.add_rule(comment);
@@ -90,10 +93,12 @@ impl State {
                 self.go_to(Step::Review);
             }
             (Choice::AddBudget(more), _) => {
+                self.instructions.add_rule(comment);
                 self.budget.raise(*more, &self.start.settings.budget);
                 self.progress.wait = None;
             }
             (Choice::Continue, Wait::SourcesChanged { .. }) => {
+                self.instructions.add_rule(comment);
                 self.work.forget_verdicts();
                 self.work.tests.clear();
                 self.go_to(Step::Open);

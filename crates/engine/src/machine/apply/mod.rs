@@ -20,6 +20,12 @@ impl State {
                 self.finish_step(*step, outcome, *usage);
             }
             Event::AttemptFailed(error) => self.fail_attempt(error),
+            Event::StopRequested { .. } => self.progress.is_stopping = !self.has_ended(),
+            Event::StepStopped { usage } => {
+                // The step stays started, as after a crash, so what it has written is kept.
+                self.budget.finish_attempt(usage.cut_off(), self.progress.step.role().is_some());
+                self.instructions.stops_after_step = false;
+            }
             Event::SpecDecided { decision, who, comment } => {
                 self.apply_spec_decision(*decision, who, comment);
             }
@@ -36,19 +42,22 @@ impl State {
                 self.apply_resolution(commit, conflicts);
             }
             Event::Decided(decision) => self.apply_decision(decision),
+            Event::TalkStarted { .. } => self.budget.begin_attempt(true),
             Event::Talked { said, reply, usage } => {
                 self.instructions.conversation.push((said.clone(), reply.clone()));
-                self.budget.add(*usage, true);
+                self.budget.finish_attempt(*usage, true);
             }
             Event::Note { text } => {
-                self.instructions.has_unseen_note |= self.instructions.add_rule(text);
+                if self.instructions.add_rule(text) {
+                    self.instructions.unread_notes.push(text.clone());
+                }
             }
             Event::Switched { switch, on } => match switch {
                 Switch::AskOnFailure => self.instructions.asks_on_failure = *on,
                 Switch::StopAfterStep => self.instructions.stops_after_step = *on,
             },
             Event::RemarksSubmitted => self.go_to(Step::Triage),
-            Event::Redo { step, note } => self.apply_redo(*step, note),
+            Event::Redo { step, note, skipped } => self.apply_redo(*step, note, skipped),
             Event::Rewound { commit, kept, .. } => {
                 self.checkpoints.rewinds_from = None;
                 if !kept.is_empty() {
@@ -67,10 +76,22 @@ impl State {
                     self.has_ended() && self.progress.step == Step::Publish;
                 if self.status() == Status::Success || ended_while_publishing {
                     self.go_to(Step::Publish);
+                    self.progress.end_pause();
+                    self.delivery.is_final = true;
                 }
             }
+            Event::PrDropped { .. } if self.progress.step == Step::Publish => self.drop_pr(),
+            Event::PrDropped { .. } => {}
             Event::LateDecisions { commit } => self.commit.clone_from(commit),
-            Event::Applied { .. } => self.delivery.is_applied = true,
+            Event::Applied { branch, .. } => {
+                self.delivery.is_applied = true;
+                self.delivery.applied_to = Some(branch.clone());
+            }
         }
+    }
+
+    fn drop_pr(&mut self) {
+        self.delivery.opens_pr = false;
+        self.succeed();
     }
 }

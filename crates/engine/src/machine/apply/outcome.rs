@@ -9,10 +9,10 @@ use crate::types::{Checks, Goal, Outcome, Remark, Review, Step, StepError, Usage
 impl State {
     pub(super) fn start_step(&mut self, step: Step) {
         // Only the step that is due can start, so that none is ever left out.
-        if step != self.progress.step || self.progress.wait.is_some() || self.has_ended() {
+        if step != self.progress.step || self.progress.wait.is_some() || self.is_stopping() {
             return;
         }
-        self.budget.abandon_attempt(self.progress.is_started && step.role().is_some());
+        self.budget.begin_attempt(step.role().is_some());
         if !self.progress.is_started {
             self.work.started_at.insert(step, self.commit.clone());
         }
@@ -20,7 +20,11 @@ impl State {
         self.progress.is_started = true;
         self.delivery.may_publish = false;
         self.instructions.conversation.clear();
-        self.instructions.has_unseen_note = false;
+        if step.role().is_some() && !std::mem::take(&mut self.instructions.unread_notes).is_empty()
+        {
+            // Reviewers who have approved without the note are asked again.
+            self.work.partial_review.take_if(|so_far| so_far.review.approved);
+        }
     }
 
     /// The step stays started, as after a crash. It is tried again if that may help.
@@ -56,6 +60,9 @@ impl State {
         {
             let what = format!("the {step} step took {what}");
             self.progress.wait = Some(Wait::OutOfBudget { what });
+        }
+        if matches!(self.progress.wait, Some(Wait::OutOfBudget { .. })) {
+            self.budget.overrun = Some(usage);
         }
     }
 
@@ -127,6 +134,9 @@ impl State {
                 self.go_to(Step::Checks);
             }
             (Step::Checks, Outcome::Checked(checks)) => self.follow_checks(checks.clone()),
+            (Step::Review, Outcome::PartlyReviewed(so_far)) => {
+                self.work.partial_review = Some(so_far.clone());
+            }
             (Step::Review, Outcome::Reviewed(review)) => self.follow_review(review),
             (_, Outcome::Triaged { remarks }) => self.follow_triage(remarks),
             (Step::Tests, _) => self.go_to(Step::Red),
@@ -150,11 +160,10 @@ impl State {
         let is_stuck = checks.failing().any(|check| !check.started)
             || self.work.checks.as_ref().is_some_and(|last| checks.fails_as(last));
         let asks = match settings.human.checks.ask {
-            _ if self.instructions.asks_on_failure => true,
+            _ if self.asks_on_failure() => true,
             _ if settings.autonomous => false,
-            Ask::Always => true,
             Ask::Repeat => is_stuck && self.has_rounds_left(),
-            Ask::Exhausted => false,
+            Ask::Always | Ask::Exhausted => false,
         };
         self.go_to(Step::Review);
         if asks && checks.failing().next().is_some() {
@@ -165,9 +174,10 @@ impl State {
 
     fn follow_review(&mut self, review: &Review) {
         self.work.review = Some(review.clone());
+        self.work.partial_review = None;
         // A reviewer cannot approve work whose checks fail.
         let is_approved = review.approved && self.work.is_green();
-        if is_approved && self.instructions.has_unseen_note {
+        if is_approved && !self.instructions.unread_notes.is_empty() {
             self.go_to(Step::Review);
         } else if is_approved {
             self.work.remarks.clear();

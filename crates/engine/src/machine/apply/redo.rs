@@ -37,7 +37,7 @@ impl State {
     }
 
     /// Goes back to the step's last checkpoint. Instructions, usage and hand edits are kept.
-    pub(super) fn apply_redo(&mut self, step: Step, note: &str) {
+    pub(super) fn apply_redo(&mut self, step: Step, note: &str, skipped: &[String]) {
         let list = &mut self.checkpoints.list;
         let found = list.iter().rposition(|it| it.step == step && Step::REDOABLE.contains(&step));
         let Some(checkpoint) = found.and_then(|at| list.drain(at..).next()) else { return };
@@ -46,16 +46,16 @@ impl State {
         let from = std::mem::replace(&mut self.commit, checkpoint.commit);
         self.checkpoints.rewinds_from.get_or_insert(from);
         self.instructions.add_rule(note);
-        self.delivery.is_applied = false;
         self.progress.iteration = checkpoint.iteration;
         self.progress.retries = 0;
         self.progress.errors = 0;
-        self.progress.is_paused = false;
+        self.progress.end_pause();
 
         let work = &mut self.work;
         work.feedback = checkpoint.feedback;
         work.tests = checkpoint.tests;
         work.checks = checkpoint.checks;
+        work.checks.iter_mut().for_each(|checks| checks.skip(skipped));
         work.review = checkpoint.review;
         work.remarks = checkpoint.remarks;
         work.triaged = checkpoint.triaged;
