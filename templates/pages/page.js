@@ -24,6 +24,8 @@ async function unlock() {
   const response = localStorage.token && (await request(location.pathname).catch(() => null));
   if (!response || response.status === 401) {
     byId("locked").hidden = false;
+    showUnsent();
+    addEventListener("storage", ({ key }) => key === "token" && location.reload());
     return false;
   }
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
@@ -45,12 +47,84 @@ function noteDigest() {
   byId("stale").hidden = !digest || seen.get(subject) === digest;
 }
 
-const draftKey = (field) => `${location.pathname}#${field.id}`;
-const drafts = (scope) => scope.querySelectorAll("textarea[id], input[type=text][id]");
+// What is typed is stored until it is sent or discarded. A field that serves one decision after
+// another says in `data-about` which it is for now, so that a draft never moves on to the next.
+const DRAFTS = "[data-post] :is(textarea[id], input[type=text][id])";
+const draftPrefix = `draft ${location.pathname} `;
+const draftKey = (field) => `${draftPrefix}${field.id} ${field.dataset.about ?? ""}`;
+const drafts = (scope) => [...scope.querySelectorAll(DRAFTS)];
+const filledFrom = new WeakMap();
+// Another tab may store its own text for the same field, so this one also remembers what it typed.
+const typedHere = new Map();
+
+function storeDraft(key, text) {
+  if (text.trim()) {
+    typedHere.set(key, text);
+    localStorage.setItem(key, text);
+  } else {
+    typedHere.delete(key);
+    localStorage.removeItem(key);
+  }
+}
+
+const storedDraft = (key) => typedHere.get(key) ?? localStorage.getItem(key) ?? "";
+
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+// Shows each draft whose field has gone, such as after a decision that was made elsewhere.
+function showUnsent() {
+  const inFields = drafts(document).map(draftKey);
+  const keys = [...new Set([...typedHere.keys(), ...Object.keys(localStorage)])].sort();
+  const unsent = keys.filter((key) => key.startsWith(draftPrefix) && !inFields.includes(key));
+  const list = byId("unsent") ?? element("div", { id: "unsent", className: "stack" });
+  if (!list.isConnected) (document.querySelector(".notices") ?? byId("main")).prepend(list);
+  if (list.dataset.keys === JSON.stringify(unsent)) return;
+  list.dataset.keys = JSON.stringify(unsent);
+  const notice = (key) => {
+    const copy = element("button", { type: "button" }, "Copy");
+    copy.dataset.copy = "";
+    const discard = element("button", { type: "button", onclick: () => (storeDraft(key, ""), showUnsent()) }, "Discard");
+    const text = element("span", { className: "grow words" }, storedDraft(key));
+    const title = element("b", {}, "You typed this here, and it was not sent.");
+    return element("div", { className: "banner warn stack tight" }, title, element("div", { className: "line" }, text, copy, discard));
+  };
+  list.replaceChildren(...unsent.map(notice));
+}
+
+// A command to copy does what the form would, so it gets the comment that is typed there.
+function addCommentToCommands() {
+  for (const holder of document.querySelectorAll("[data-command]")) {
+    const { command } = holder.dataset;
+    const comment = holder.closest("form").elements.comment.value.trim();
+    const quoted = `'${comment.replaceAll("'", "'\\''")}'`;
+    const text = comment ? `${command.replace(/ --comment TEXT$/, "")} --comment=${quoted}` : command;
+    const code = holder.querySelector("code");
+    code.classList.add("words");
+    if (code.textContent !== text) code.textContent = text;
+  }
+}
+
+// What a refusal was about. It is taken off the screen once that has changed.
+const situation = () => JSON.stringify([byId("main").dataset.subject, byId("main").dataset.digest]);
+
+function hideRefusals(isOld = () => true) {
+  for (const box of document.querySelectorAll("[data-situation]")) box.hidden ||= isOld(box);
+}
 
 function settle() {
   noteDigest();
-  for (const field of drafts(document)) field.value ||= sessionStorage[draftKey(field)] ?? "";
+  for (const field of drafts(document)) {
+    const key = draftKey(field);
+    if (filledFrom.get(field) !== key) field.value = storedDraft(key) || (filledFrom.has(field) ? "" : field.value);
+    filledFrom.set(field, key);
+  }
+  showUnsent();
+  addCommentToCommands();
+  hideRefusals((box) => box.dataset.situation !== situation());
 }
 
 // Makes `node` like `fresh` in place, so that fields keep their text, focus and selection.
@@ -95,19 +169,28 @@ async function refresh() {
   const response = await request(location.pathname).catch(() => null);
   const text = await response?.text().catch(() => null);
   if (turn !== latest) return;
-  byId("offline").hidden = Boolean(text) && response.status !== 401;
-  if (!byId("offline").hidden) return;
+  byId("offline").hidden = Boolean(text);
+  byId("restarted").hidden = response?.status !== 401;
+  if (!text || response.status === 401) return;
   if (!response.headers.get("Content-Type")?.startsWith("text/html") || text === served) return;
   served = text;
   const fresh = new DOMParser().parseFromString(text, "text/html");
   document.title = fresh.title;
+  const hadFocus = byId("main").contains(document.activeElement);
   morph(byId("main"), fresh.getElementById("main"));
+  // The keyboard goes on from the content, and not from the top, when its control has gone.
+  if (hadFocus && document.activeElement === document.body) byId("main").focus({ preventScroll: true });
   settle();
 }
 
-async function poll() {
-  if (!document.hidden) await refresh();
-  setTimeout(poll, Number(byId("main").dataset.poll ?? 3000));
+let pollTimer;
+
+function schedulePoll(delay = Number(byId("main").dataset.poll ?? 3000)) {
+  clearTimeout(pollTimer);
+  pollTimer = setTimeout(async () => {
+    if (!document.hidden) await refresh();
+    schedulePoll();
+  }, delay);
 }
 
 // An answer is an option's number, a mark, or the person's own words.
@@ -134,6 +217,7 @@ function bodyOf(form, button) {
     else body[name] = value;
   }
   if (button?.name) body[button.name] = button.value;
+  if (button?.dataset.option) body.comment = `${button.dataset.option}\n${body.comment}`.trim();
   if (form.querySelector("[data-question]")) body.answers = answersOf(form);
   if ("decides" in form.dataset) body.digest = seen.get(byId("main").dataset.subject);
   return { ...body, ...JSON.parse(button?.dataset.send ?? "{}") };
@@ -141,8 +225,9 @@ function bodyOf(form, button) {
 
 function say(form, tone, message, ...details) {
   const box = form.querySelector("[role=alert]") ?? byId("said");
-  const part = (tag, text) => Object.assign(document.createElement(tag), { textContent: text });
-  box.replaceChildren(part("b", message), ...details.filter(Boolean).map((text) => part("p", text)));
+  box.replaceChildren(element("b", {}, message), ...details.filter(Boolean).map((text) => element("p", {}, text)));
+  if (tone === "good") delete box.dataset.situation;
+  else box.dataset.situation = situation();
   box.className = `banner words ${tone}`;
   box.hidden = false;
   box.scrollIntoView({ block: "nearest" });
@@ -150,7 +235,11 @@ function say(form, tone, message, ...details) {
 
 const sentence = (text) => text && text.replace(/^[a-z]+\b(?![-_.])/, (word) => word[0].toUpperCase() + word.slice(1));
 
+let saidTimer;
+
 async function send(form, button) {
+  const notices = document.querySelector(".notices");
+  hideRefusals();
   const body = bodyOf(form, button);
   const needed = button?.dataset.needs && form.elements[button.dataset.needs];
   if (needed && !needed.value.trim() && !Object.keys(body.answers ?? {}).length) {
@@ -158,27 +247,35 @@ async function send(form, button) {
     return needed.focus();
   }
   if (button?.dataset.confirm && !confirm(button.dataset.confirm)) return;
+  // An update may take the fields away, or give them to the next decision, before the reply comes.
+  const sent = drafts(form).map(draftKey);
   const headers = { "Content-Type": "application/json" };
-  const response = await request(form.dataset.post, { method: "POST", headers, body: JSON.stringify(body) });
-  const { error, findings = [], page, message, stays } = await response.json();
-  if (error) {
-    const causes = findings.map((finding) => `${finding.path}:${finding.line}: ${finding.message}`);
-    say(form, "bad", sentence(error.message), ...causes, sentence(error.help), error.command);
+  const response = await request(form.dataset.post, { method: "POST", headers, body: JSON.stringify(body) }).catch(() => null);
+  const { error, findings = [], page, message, stays } = response ? await response.json() : {};
+  clearTimeout(saidTimer);
+  if (!response || response.status === 401) {
     await refresh();
-    // The refusal may be the news that the form is no longer called for.
-    if (!form.isConnected) say(document.querySelector(".notices"), "bad", sentence(error.message));
-    return;
+    return say(form, "bad", "This was not sent.", "What you typed is kept.");
   }
-  for (const field of drafts(form)) sessionStorage.removeItem(draftKey(field));
-  for (const box of document.querySelectorAll("[role=alert]")) box.hidden = true;
+  if (error) {
+    await refresh();
+    const causes = findings.map((finding) => `${finding.path}:${finding.line}: ${finding.message}`);
+    // The refusal may be the news that the form is no longer called for.
+    return say(form.isConnected ? form : notices, "bad", sentence(error.message), ...causes, sentence(error.help), error.command);
+  }
+  for (const key of sent) storeDraft(key, "");
+  byId("said").hidden = true;
   form.reset();
   form.closest("details")?.removeAttribute("open");
   if (page && page !== location.pathname) return location.assign(page);
   if ("decides" in form.dataset) seen.clear();
   await refresh();
+  settle();
+  // What an action sets going is often over at once.
+  schedulePoll(300);
   if (message) {
-    say(document.querySelector(".notices"), "good", message);
-    if (!stays) setTimeout(() => (byId("said").hidden = true), 5000);
+    say(notices, "good", message);
+    if (!stays) saidTimer = setTimeout(() => (byId("said").hidden = true), 5000);
   }
 }
 
@@ -188,13 +285,20 @@ addEventListener("submit", async (event) => {
   if (form.dataset.go) return location.assign(form.dataset.go + encodeURIComponent(form.elements.path.value.trim()));
   if (form.ariaBusy === "true") return;
   form.ariaBusy = "true";
-  await send(form, event.submitter).catch(() => say(form, "bad", "accord ui does not answer.", "What you typed is kept."));
-  form.ariaBusy = null;
+  try {
+    await send(form, event.submitter);
+  } catch (error) {
+    say(form, "bad", "The page failed. Reload it to see what was done.", String(error), "What you typed is kept.");
+    throw error;
+  } finally {
+    form.ariaBusy = null;
+  }
 });
 
 addEventListener("input", ({ target }) => {
-  if (target.matches("textarea[id], input[type=text][id]")) sessionStorage[draftKey(target)] = target.value;
+  if (target.matches(DRAFTS)) storeDraft(draftKey(target), target.value);
   if (target.type === "text") target.closest("[data-question]")?.querySelector("[value=words]").click();
+  addCommentToCommands();
 });
 
 addEventListener("click", async ({ target }) => {
@@ -229,5 +333,5 @@ addEventListener("keydown", (event) => {
 addEventListener("DOMContentLoaded", async () => {
   if (isLocked && !(await unlock())) return;
   settle();
-  if ("poll" in byId("main").dataset) setTimeout(poll, 1000);
+  if ("poll" in byId("main").dataset) schedulePoll(1000);
 });

@@ -139,6 +139,8 @@ fn incomplete_scope_bars_approval_and_says_why() {
     assert_eq!(ui.settled(run)["waiting_for"]["kind"], "failing_checks");
     let page = ui.get(&format!("/runs/{run}")).says("<button disabled");
     page.says("the scope is incomplete; not covered: AC-001").says("The test is wrong");
+    let page = ui.get(&format!("/runs/{run}")).says(r#""failed" aria-current="step">Checks"#);
+    page.says(r#"role="switch" disabled aria-checked="true""#);
     let decision = format!("/api/runs/{run}/decision");
     ui.post(&decision, json!({ "choice": "approve" })).is(409);
     ui.post(&decision, json!({ "choice": "skip", "checks": [] })).is(400);
@@ -216,16 +218,24 @@ fn the_pages_key_signs_what_an_approval_of_code_closes() {
 }
 
 #[test]
-fn the_diff_names_renamed_and_binary_files_and_says_what_it_leaves_out() {
-    let builds = "builder-*) echo five >lock.txt; mv README.md 'read me.md'; printf '\\0' >a.bin
-        seq 1600 >long.txt ;;";
+fn the_diff_names_renamed_and_binary_files_and_links_to_what_it_leaves_out() {
+    let builds =
+        "builder-*) echo five >lock.txt; mv README.md 'read me.md'; printf '\\0hidden code' >a.bin
+        seq 1600 >long.txt; printf '%3000s the end\\n' x >wide.txt
+        mkdir b; printf '%2000000s\\nlast\\n' x >'b/#1.js' ;;";
     let (_repo, ui) = goal(builds, "");
     let diff = ui.settled("goal-1")["diff"].clone();
     let file = |path: &str| diff.as_array().unwrap().iter().find(|it| it["path"] == path).unwrap();
     assert_eq!(file("read me.md")["notes"], json!(["rename from README.md"]));
     assert_eq!(file("a.bin")["notes"], json!(["new", "binary"]));
     assert_eq!(file("long.txt")["added"], 1600);
-    ui.get("/runs/goal-1").says("101 more lines are not shown");
+    ui.get("/runs/goal-1").says("101 more lines are not shown").never_says("+1599<");
+    for (path, end) in [("long.txt", "+1599<"), ("a.bin", "hidden code"), ("b/#1.js", "+last<")] {
+        ui.get(file(path)["page"].as_str().unwrap()).is(200).says(end);
+    }
+    assert!(file("wide.txt")["lines"][1]["text"].as_str().unwrap().ends_with("x the end"));
+    assert_eq!(file("b/#1.js")["left_out"], 2);
+    ui.get("/diffs/goal-1/none.txt").is(404);
 }
 
 #[test]
@@ -264,4 +274,60 @@ fn try_it_comes_from_the_settings_or_is_marked_as_a_guess() {
     let given = "[try]\ncommand = 'make up'\nurl = 'javascript:up()'\n";
     repo.write("accord.toml", repo.read("accord.toml") + given);
     ui.get("/runs/goal-1").says("make up").never_says("a guess").never_says("href=\"javascript");
+}
+
+#[test]
+fn a_second_start_of_one_spec_is_refused_and_names_the_first() {
+    let repo = scripted(BUILDS, "");
+    let ui = Ui::start(repo.approved_feature());
+    let start = || ui.post("/api/runs", json!({ "name": "account-lockout" }));
+    start().is(200);
+    start().is(409).says("account-lockout-1");
+    ui.settled("account-lockout-1");
+}
+
+#[test]
+fn a_stop_right_after_a_decision_holds() {
+    let (_repo, ui) = goal(&format!("builder-2) sleep 100 ;;\n{BUILDS}"), "");
+    ui.post("/api/runs/goal-1/stop", json!({})).is(409);
+    decide(&ui, json!({ "choice": "return", "comment": "Again" })).is(200);
+    ui.post("/api/runs/goal-1/stop", json!({})).is(200);
+    assert_eq!(ui.settled("goal-1")["waiting_for"]["kind"], "paused");
+}
+
+#[test]
+fn a_killed_call_is_shown_as_interrupted_and_the_cost_as_a_lower_bound() {
+    let arms = r#"builder-*) echo five >lock.txt; echo '{"cost_usd": 2}' ;;
+        reviewer-*) echo >"$NOTES/kill"; exec sleep 100 ;;"#;
+    let repo = scripted(arms, "");
+    repo.killed_on_request("run --spec goal.yaml");
+    let ui = Ui::start(&repo);
+    let run = ui.settled("goal-1");
+    let last = run["timeline"].as_array().unwrap().last().unwrap();
+    assert_eq!([&last["text"], &last["result"]], ["Reviewer", "interrupted"]);
+    assert_eq!([&run["cost"], &run["costs"][0]["cost"]], ["≥ $2.00"; 2]);
+}
+
+#[test]
+fn a_note_on_finished_code_is_said_to_need_a_return() {
+    let (_repo, ui) = goal(BUILDS, "");
+    ui.get("/runs/goal-1").never_says("Notes that no agent reads");
+    let reply = ui.post("/api/runs/goal-1/note", json!({ "text": "Mind the logs" }));
+    reply.is(200).says("unless you return the code");
+    ui.get("/runs/goal-1").says("Notes that no agent reads");
+}
+
+#[test]
+fn the_page_says_what_is_delivered_where_and_what_is_left_out() {
+    let (repo, ui) = goal(BUILDS, "[human]\ncode = false");
+    repo.git("switch -qc work").ok();
+    let page = || ui.get("/runs/goal-1").is(200);
+    page().says("Approved the code (automatic)").says("Apply to work").never_says("not delivered");
+    repo.sibling(ui.settled("goal-1")["worktree"].as_str().unwrap()).write("late.txt", "");
+    page().says("Edited after the approval").says("late.txt");
+    ui.post("/api/runs/goal-1/apply", json!({})).is(200).says("which were not applied");
+
+    repo.accord("redo goal-1 review --no-resume").ok();
+    repo.sh("accord stop goal-1 && accord decide goal-1 reject").exits(1);
+    page().says("An earlier result was applied to <code>work").never_says("Nothing was delivered");
 }

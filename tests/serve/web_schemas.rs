@@ -25,6 +25,7 @@ fn each_reply_matches_its_schema() {
         ("api-tasks", "/api/tasks"),
         ("api-specs", "/api/specs"),
         ("api-runs", "/api/runs"),
+        ("api-run-diff", "/api/diffs/account-lockout-1/lock.txt"),
         ("api-task", "/api/tasks/AUTH-0001"),
         ("api-spec", "/api/specs/account-lockout"),
         ("api-error", "/api/specs/none"),

@@ -19,7 +19,7 @@ Examples:
 It listens on 127.0.0.1 only. Whoever has the link decides in your name.
 A page that a coding agent started records no decisions.")]
 pub(crate) struct Args {
-    /// The port to listen on; 0 picks a free one
+    /// The port to listen on; 0 picks a free one, if it can the same as last time
     #[arg(long, value_name = "N", default_value = "0")]
     port: u16,
     /// The SSH key to sign with [default: git's user.signingkey, where a signature is needed]

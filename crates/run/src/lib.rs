@@ -28,9 +28,9 @@ pub use accord_engine as engine;
 pub use agent::{Answer, Stream};
 pub use commands::{
     Applied, Asked, Document, Request, Resolution, Saved, Source, Submitted, add_note, answer,
-    apply, ask_question, commands_to_land, decide, decision_comment, diff, drive, edit, end_pause,
-    fill_in_imported, pull_request, redo, request_pr, resume, set_switch, start, stop,
-    submit_remarks, talk,
+    apply, ask_question, branch_to_apply_to, commands_to_land, decide, decision_comment, diff,
+    drive, edit, end_pause, fill_in_imported, pull_request, redo, request_pr, resume, set_switch,
+    start, stop, submit_remarks, talk,
 };
 pub use local::{Entry, Journal, Observer, TimelineEntry, TimelineKind, timeline};
 pub use publish::PullRequest;

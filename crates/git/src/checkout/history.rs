@@ -52,9 +52,11 @@ impl Checkout<'_> {
     }
 
     /// The unified diff between two commits, with renames found.
-    pub fn diff(self, from: &str, to: &str) -> Result<String> {
+    pub fn diff(self, from: &str, to: &str, binary_as_text: bool) -> Result<String> {
+        let mut args = vec!["diff-tree", "-p", "-M"];
+        args.extend(binary_as_text.then_some("--text").into_iter().chain([from, to]));
         let options = GitOptions { settings: &["core.quotePath=false"], ..GitOptions::default() };
-        let text = self.git_with(options, &["diff-tree", "-p", "-M", from, to])?;
+        let text = self.git_with(options, &args)?;
         Ok(if text.is_empty() { text } else { text + "\n" })
     }
 

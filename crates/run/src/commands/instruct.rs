@@ -32,10 +32,14 @@ pub fn set_switch(
 /// no process works on the run.
 pub fn stop(project: &Project, journal: &Journal) -> Result<State> {
     const PATIENCE: Duration = Duration::from_secs(60);
-    submit_unlocked(project, journal, Command::Stop { by: project.user()? })?;
+    let command = Command::Stop { by: project.user()? };
+    submit_unlocked(project, journal, command.clone())?;
     let asked = Instant::now();
-    // Someone may let the run go on before this has seen it rest.
-    while journal.is_driven() && journal.replay()?.is_stopping() {
+    while journal.is_driven() {
+        // A `resume` that was just starting may have taken the request for a pause to end.
+        if journal.replay()?.accept(command.clone()).is_ok_and(|events| !events.is_empty()) {
+            submit_unlocked(project, journal, command.clone())?;
+        }
         if asked.elapsed() > PATIENCE {
             let id = &journal.id;
             return Err(Error::failed(

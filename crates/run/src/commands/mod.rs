@@ -13,7 +13,7 @@ mod scenarios;
 mod start;
 mod submitted;
 
-pub use apply::{Applied, Saved, apply};
+pub use apply::{Applied, Saved, apply, branch_to_apply_to};
 pub use ask::{Asked, ask_question};
 pub use decide::{answer, decide, drive, end_pause, resume};
 pub use edit::{Document, edit};

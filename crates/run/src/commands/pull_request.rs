@@ -9,10 +9,10 @@ use crate::local::{Driver, Journal, refused};
 use crate::publish::PullRequest;
 
 /// The run's change up to its last finished step, as a unified diff.
-pub fn diff(journal: &Journal) -> Result<String> {
+pub fn diff(journal: &Journal, binary_as_text: bool) -> Result<String> {
     let state = journal.replay()?;
     // The journal is in the git directory, which outlives the worktree.
-    Ok(Checkout::new(&journal.folder).diff(&state.start.base, &state.commit)?)
+    Ok(Checkout::new(&journal.folder).diff(&state.start.base, &state.commit, binary_as_text)?)
 }
 
 /// The pull request that the run would open now. Nothing is sent.

@@ -84,6 +84,8 @@ pub struct ChoiceSummary {
     pub command: String,
     /// What it does, in a few words.
     effect: &'static str,
+    /// Whether an agent will read a comment that comes with it.
+    passes_comment_on: bool,
 }
 
 impl RunSummary {
@@ -93,6 +95,7 @@ impl RunSummary {
             choice: choice.name(),
             command: state.command_for(choice),
             effect: state.effect_of(choice),
+            passes_comment_on: state.passes_comment_on(choice),
         };
         let checks = state.work.checks.clone().unwrap_or_default();
         let usage = state.budget.spent().usage;

@@ -35,6 +35,14 @@ impl BackgroundRuns {
         self.running().contains_key(&journal.id) || journal.is_driven()
     }
 
+    /// Waits for a process that was just started to take the run over, or to end.
+    pub(super) fn wait_for_start(&self, journal: &Journal) {
+        let is_starting = || self.running().contains_key(&journal.id) && !journal.is_driven();
+        for _ in (0..600).take_while(|_| is_starting()) {
+            std::thread::sleep(Duration::from_millis(50));
+        }
+    }
+
     /// Resumes the run only if it has a step to do. Resuming a paused run would end its pause.
     pub(super) fn resume_if_ready(
         &self,

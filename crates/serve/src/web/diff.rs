@@ -1,19 +1,39 @@
-//! Splits a unified diff into files and numbered lines.
+//! A run's change as files and numbered lines, and the page that shows one file whole.
 
-use accord_formats::{RepoPath, shortened};
+use accord_formats::RepoPath;
 use accord_gate::Layout;
+use accord_project::Error;
+use accord_run::Journal;
+use accord_run::engine::RunId;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-/// A browser gets slow with more lines than this. The counts still cover all of them.
+use super::app::Context;
+use super::reply::{HttpError, Reply};
+use super::rows::{page_path, path_segment};
+
+/// How much of a change the run's page has. It is loaded again and again, and would get slow.
 const MAX_LINES: usize = 6000;
 const MAX_LINES_OF_A_FILE: usize = 1500;
-const MAX_LINE_CHARS: usize = 2000;
+const MAX_BYTES: usize = 1024 * 1024;
+
+/// All of a run's change to one file.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct DiffPage {
+    run: RunId,
+    run_page: String,
+    path: String,
+    /// Two entries if the file has become a link, or the other way round.
+    diff: Vec<FileDiff>,
+}
 
 /// The changes to one file.
 #[derive(Default, Serialize, JsonSchema)]
 pub(super) struct FileDiff {
     path: String,
+    /// The page that shows all its lines, even those of a binary file.
+    page: String,
+    is_binary: bool,
     /// Whether it is one of accord's documents, such as the spec. These are listed last.
     is_document: bool,
     /// What git says besides the lines: new, renamed, binary, another mode.
@@ -21,7 +41,7 @@ pub(super) struct FileDiff {
     added: usize,
     removed: usize,
     lines: Vec<DiffLine>,
-    /// How many lines are not shown because the diff is too long.
+    /// How many lines are only on `page`, because the diff is too long.
     left_out: usize,
 }
 
@@ -51,10 +71,61 @@ fn parse_path(both: &str) -> String {
     second.strip_prefix("b/").unwrap_or(both).to_owned()
 }
 
-/// The files of `diff`, with the code before the documents.
-pub(super) fn files(diff: &str, layout: &Layout) -> Vec<FileDiff> {
+/// The page `/diffs/RUN/PATH`.
+pub(super) fn view(context: &Context<'_>) -> Reply<DiffPage> {
+    let (run, path) = context.name.split_once('/').unwrap_or((&context.name, ""));
+    let journal = Journal::find(&context.project, run).map_err(HttpError::bad_path)?;
+    let read = |binary_as_text| -> Reply<Vec<FileDiff>> {
+        let mut files = read_files(context, &journal, binary_as_text)?;
+        files.retain(|file| file.path == path);
+        Ok(files)
+    };
+    let mut diff = read(false)?;
+    if diff.iter().any(|file| file.is_binary) {
+        diff = read(true)?;
+    }
+    let run = journal.id;
+    if diff.is_empty() {
+        let message = format!("{run} does not change `{path}`");
+        return Err(Error::not_found(message, "the run's page lists the files").into());
+    }
+    Ok(DiffPage { run_page: page_path("runs", &run), run, path: path.to_owned(), diff })
+}
+
+/// The run's change for its own page, with the code before the documents. No line is cut, but the
+/// last ones of a file may be left to that file's page.
+pub(super) fn preview(context: &Context<'_>, journal: &Journal) -> Reply<Vec<FileDiff>> {
+    let mut files = read_files(context, journal, false)?;
+    let (mut lines, mut bytes) = (MAX_LINES, MAX_BYTES);
+    for file in &mut files {
+        let fits = |line: &&DiffLine| {
+            bytes.checked_sub(line.text.len()).map(|left| bytes = left).is_some()
+        };
+        let shown = file.lines.iter().take(lines.min(MAX_LINES_OF_A_FILE)).take_while(fits).count();
+        file.left_out = file.lines.len() - shown;
+        file.lines.truncate(shown);
+        lines -= shown;
+    }
+    Ok(files)
+}
+
+fn read_files(
+    context: &Context<'_>,
+    journal: &Journal,
+    binary_as_text: bool,
+) -> Reply<Vec<FileDiff>> {
+    let layout = Layout::new([context.project.settings()?.paths]);
+    let mut files = parse(&accord_run::diff(journal, binary_as_text)?);
+    for file in &mut files {
+        file.is_document = layout.is_document(&RepoPath::listed(file.path.as_str()));
+        file.page = format!("{}/{}", page_path("diffs", &journal.id), path_segment(&file.path));
+    }
+    files.sort_by_key(|file| file.is_document);
+    Ok(files)
+}
+
+fn parse(diff: &str) -> Vec<FileDiff> {
     let mut files = Vec::<FileDiff>::new();
-    let mut shown = 0;
     // `None` until the file's first hunk.
     let mut next: Option<usize> = None;
     for line in diff.lines() {
@@ -83,17 +154,8 @@ pub(super) fn files(diff: &str, layout: &Layout) -> Vec<FileDiff> {
         file.removed += usize::from(kind == LineKind::Removed);
         let number = next.filter(|_| matches!(kind, LineKind::Added | LineKind::Kept));
         next = number.map(|number| number + 1).or(next);
-        if shown < MAX_LINES && file.lines.len() < MAX_LINES_OF_A_FILE {
-            file.lines.push(DiffLine { kind, number, text: shortened(line, MAX_LINE_CHARS) });
-            shown += 1;
-        } else {
-            file.left_out += 1;
-        }
+        file.lines.push(DiffLine { kind, number, text: line.to_owned() });
     }
-    for file in &mut files {
-        file.is_document = layout.is_document(&RepoPath::listed(file.path.as_str()));
-    }
-    files.sort_by_key(|file| file.is_document);
     files
 }
 
@@ -104,6 +166,7 @@ impl FileDiff {
         if let Some(path) = line.strip_prefix("rename to ") {
             path.trim_matches('"').clone_into(&mut self.path);
         } else if line.starts_with("Binary files ") {
+            self.is_binary = true;
             self.notes.push("binary".into());
         } else if !is_noise {
             self.notes.push(line.trim_end_matches(" file mode 100644").to_owned());

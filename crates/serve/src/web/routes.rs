@@ -16,7 +16,7 @@ use serde::de::DeserializeOwned;
 use super::app::{App, Context};
 use super::guard::{self, Link};
 use super::reply::{self, Body, HttpError, Reply};
-use super::{overview, run, run_actions, spec, task};
+use super::{diff, overview, run, run_actions, spec, task};
 
 /// The JSON Schemas of `accord ui` and of what its API returns.
 pub const SCHEMAS: &[NamedSchema] = &[
@@ -27,6 +27,7 @@ pub const SCHEMAS: &[NamedSchema] = &[
     (&["api-run"], schema_of::<run::RunPage>),
     (&["api-run-action"], schema_of::<run_actions::ActionReply>),
     (&["api-run-apply"], schema_of::<run_actions::ApplyReply>),
+    (&["api-run-diff"], schema_of::<diff::DiffPage>),
     (&["api-run-start"], schema_of::<run_actions::StartReply>),
     (&["api-runs"], schema_of::<overview::RunList>),
     (&["api-spec"], schema_of::<spec::SpecPage>),
@@ -53,6 +54,7 @@ pub(super) fn routes(app: Arc<App>) -> Router {
         .route("/tasks/{name}", page("task.html", task::view))
         .route("/specs/{name}", page("spec.html", spec::view))
         .route("/runs/{name}", page("run.html", run::view))
+        .route("/diffs/{*name}", page("run-diff.html", diff::view))
         .route("/holds/{*name}", page("holds.html", overview::holds))
         .route("/static/{name}", get(static_file))
         .route("/api/overview", json(overview::view))
@@ -68,10 +70,12 @@ pub(super) fn routes(app: Arc<App>) -> Router {
         .route("/api/runs/{name}/note", action(run_actions::note))
         .route("/api/runs/{name}/switch", action(run_actions::switch))
         .route("/api/runs/{name}/redo", action(run_actions::redo))
+        .route("/api/runs/{name}/stop", action(run_actions::stop))
         .route("/api/runs/{name}/resume", action(run_actions::resume))
         .route("/api/runs/{name}/review", action(run_actions::submit_review))
         .route("/api/runs/{name}/apply", action(run_actions::apply))
         .route("/api/runs/{name}/pr", action(run_actions::request_pr))
+        .route("/api/diffs/{*name}", json(diff::view))
         .fallback(unknown)
         .method_not_allowed_fallback(async || {
             let error = Error::invalid("this address takes another method", "GET reads, POST acts");

@@ -1,12 +1,12 @@
 //! A run's page.
 
 use accord_formats::Digest;
-use accord_gate::{Layout, ReviewItemStatus};
+use accord_gate::ReviewItemStatus;
 use accord_project::author::review::{self, ScanScope};
 use accord_project::inspect::launch::{self, Launch};
 use accord_project::results::ErrorDetail;
 use accord_run::PullRequest;
-use accord_run::engine::{Checks, Review, Status, Wait};
+use accord_run::engine::{Checks, Review, Wait};
 use accord_run::inspect::{RunStatus, RunSummary};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -38,19 +38,27 @@ pub(super) struct RunPage {
     digest: Digest,
     /// Whether a process works on it.
     is_driven: bool,
+    /// Whether that process has been told to stop.
+    is_stopping: bool,
     max_iterations: u32,
     autonomous: bool,
     /// Whether an agent has read from the web.
     read_web: bool,
     seconds: u64,
     switches: Switches,
+    /// Whether its settings hold the switch `ask-on-failure` on.
+    always_asks: bool,
     /// The answers, notes and comments that every later step must follow.
     rules: Vec<String>,
+    /// The notes among them that no agent has read yet.
+    unread_notes: Vec<String>,
     plan: String,
     /// The builder's last reply.
     reply: String,
     review: Option<Review>,
     checks: Option<Checks>,
+    /// Whether the last checks leave nothing in the way of an approval. Null if none hold.
+    checks_pass: Option<bool>,
     skipped_checks: Vec<String>,
     /// Why the code cannot be approved as it is.
     obstacles: Vec<String>,
@@ -58,6 +66,12 @@ pub(super) struct RunPage {
     reviews: Option<Vec<ReviewItemStatus>>,
     /// How to start the program, while the code waits for approval.
     try_it: Option<Launch>,
+    /// Null unless it has an approved result that can be applied now.
+    delivery: Option<Deliverable>,
+    /// The branch that last got a result of this run, which may be one from before a redo.
+    applied_to: Option<String>,
+    /// Whether `reject` gives up only the pull request.
+    rejects_only_pr: bool,
     /// The pull request that it would open.
     pull_request: Option<PullRequest>,
     /// The error with which its last background process ended.
@@ -69,6 +83,15 @@ pub(super) struct RunPage {
     /// Its latest commit.
     commit: String,
     diff: Vec<FileDiff>,
+}
+
+/// What applying a run's result would do.
+#[derive(Serialize, JsonSchema)]
+struct Deliverable {
+    /// The branch that is checked out, and would get the result.
+    branch: Option<String>,
+    /// The files that were edited in the worktree after the approval, and are not delivered.
+    edits_left_out: Vec<String>,
 }
 
 /// When a run stops for a person, besides its approvals.
@@ -95,8 +118,11 @@ pub(super) fn view(context: &Context<'_>) -> Reply<RunPage> {
         (!run.is_driven).then(|| project.open_run_worktree(journal.worktree()).ok()).flatten();
     let under_review = worktree.as_ref().filter(|_| wait == Some(&Wait::CodeApproval));
     let try_it = under_review.map(|work| launch::find(settings.try_it, work)).transpose()?;
-    let is_deliverable = state.status() == Status::Success && !run.is_driven;
-    let shows_pr = matches!(wait, Some(Wait::PublishApproval { .. })) || is_deliverable;
+    let is_deliverable = state.is_deliverable() && !run.is_driven;
+    let delivery = is_deliverable.then(|| Deliverable {
+        branch: accord_run::branch_to_apply_to(project, state).ok(),
+        edits_left_out: run.edits_left_out(),
+    });
 
     let RunRow { page, live_status, progress, .. } = RunRow::from(&run);
     let mut summary = RunSummary::new(journal, state);
@@ -111,29 +137,38 @@ pub(super) fn view(context: &Context<'_>) -> Reply<RunPage> {
         spec_page: start.goal.spec().map(|spec| page_path("specs", spec)),
         digest: run.digest(),
         is_driven: run.is_driven,
+        is_stopping: run.is_driven && state.is_stopping(),
         max_iterations: state.progress.max_iterations,
         autonomous: start.settings.autonomous,
         read_web: state.budget.spent().usage.read_web,
         seconds: state.budget.spent().usage.millis / 1000,
         switches: Switches {
-            ask_on_failure: state.instructions.asks_on_failure,
+            ask_on_failure: state.asks_on_failure(),
             stop_after_step: state.instructions.stops_after_step,
         },
+        always_asks: start.settings.always_asks(),
         rules: state.instructions.rules.clone(),
+        unread_notes: state.instructions.unread_notes.clone(),
         plan: state.work.plan.clone(),
         reply: state.work.reply.clone(),
         review: state.work.review.clone(),
         checks: state.work.checks.clone(),
+        checks_pass: state.work.checks.as_ref().map(Checks::is_green),
         skipped_checks: state.instructions.skipped_checks.clone(),
         obstacles: run.obstacles(),
         reviews: worktree.and_then(|work| review::scan(&work, &ScanScope::default()).ok()),
         try_it,
-        pull_request: shows_pr.then(|| accord_run::pull_request(project, journal).ok()).flatten(),
+        delivery,
+        applied_to: state.delivery.applied_to.clone(),
+        rejects_only_pr: state.rejects_only_pr(),
+        pull_request: is_deliverable
+            .then(|| accord_run::pull_request(project, journal).ok())
+            .flatten(),
         driver_error: background::last_error(project, &journal.id),
         costs: costs::by_iteration(&entries),
         timeline: timeline::items(&entries, &redoable),
         base: start.base.clone(),
         commit: state.commit.clone(),
-        diff: diff::files(&accord_run::diff(journal)?, &Layout::new([settings.paths])),
+        diff: diff::preview(context, journal)?,
     })
 }

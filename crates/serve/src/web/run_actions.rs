@@ -28,11 +28,14 @@ pub(super) struct ActionReply {
     /// What to tell the person.
     #[serde(skip_serializing_if = "Option::is_none")]
     message: Option<&'static str>,
+    /// Whether the message should stay on the screen, because it is a warning.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    stays: bool,
 }
 
 impl ActionReply {
     fn new(journal: &Journal, state: &State) -> Self {
-        Self { summary: RunSummary::new(journal, state), message: None }
+        Self { summary: RunSummary::new(journal, state), message: None, stays: false }
     }
 }
 
@@ -150,8 +153,24 @@ pub(super) struct Note {
 pub(super) fn note(context: &Context<'_>, note: Note) -> Reply<ActionReply> {
     let run = context.find_run()?;
     accord_run::add_note(&context.project, &run.journal, &note.text)?;
-    let message = Some("The agent gets the note at its next call.");
-    Ok(ActionReply { message, ..ActionReply::new(&run.journal, &run.journal.state()?) })
+    let run = context.read_run(run.journal)?;
+    let reply = ActionReply::new(&run.journal, &run.state);
+    Ok(ActionReply {
+        message: Some(run.fate_of_note()),
+        stays: !run.state.has_agent_ahead(),
+        ..reply
+    })
+}
+
+/// The body of an action that needs nothing.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Empty {}
+
+pub(super) fn stop(context: &Context<'_>, _: Empty) -> Reply<ActionReply> {
+    let journal = context.find_run()?.journal;
+    context.app.background.wait_for_start(&journal);
+    Ok(ActionReply::new(&journal, &accord_run::stop(&context.project, &journal)?))
 }
 
 /// The body that sets a switch.

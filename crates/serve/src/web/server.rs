@@ -1,5 +1,7 @@
 //! Opening the port, and serving until Ctrl-C.
 
+use std::fs;
+use std::io;
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::Arc;
 
@@ -17,6 +19,23 @@ pub struct Server {
     app: Arc<App>,
 }
 
+/// For port 0, the last one is taken again if it is free. A browser keeps what was typed by port, so
+/// it and the tabs that are open then outlive a restart.
+fn listen(project: &Project, port: u16) -> io::Result<TcpListener> {
+    let bind = |port: u16| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
+    if port != 0 {
+        return bind(port);
+    }
+    let folder = project.state_dir().join("ui");
+    let file = folder.join("port");
+    let last = fs::read_to_string(&file).ok().and_then(|text| text.parse().ok());
+    let listener = bind(last.unwrap_or(0)).or_else(|_| bind(0))?;
+    let taken = listener.local_addr()?.port().to_string();
+    // The page also works where git's folder is read-only.
+    let _ = fs::create_dir_all(folder).and_then(|()| fs::write(file, taken));
+    Ok(listener)
+}
+
 impl Server {
     /// Checks the repository and its settings, and opens the port on 127.0.0.1.
     pub fn bind(options: Options) -> Result<Self> {
@@ -27,7 +46,7 @@ impl Server {
             Error::failed(format!("cannot listen on 127.0.0.1:{}", options.port), help)
                 .because(error)
         };
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, options.port)).map_err(failed)?;
+        let listener = listen(&project, options.port).map_err(failed)?;
         listener.set_nonblocking(true).map_err(failed)?;
         let guard = Guard::new(listener.local_addr().map_err(failed)?.port())?;
         let templates =

@@ -49,7 +49,7 @@ pub fn apply(project: &Project, journal: &Journal) -> Result<Applied> {
     let state = driver.state()?.at_rest();
     state.check_deliverable().map_err(refused)?;
     let checkout = Checkout::new(project.top()?);
-    let branch = target_branch(checkout, &state)?;
+    let branch = branch_to_apply_to(project, &state)?;
     let head = checkout.head()?;
     let state = late_decisions::add_to_result(project, &driver, state)?;
     let tree = driver.worktree(&state);
@@ -79,7 +79,8 @@ pub fn apply(project: &Project, journal: &Journal) -> Result<Applied> {
 }
 
 /// The branch that is checked out, if it can take the result.
-fn target_branch(checkout: Checkout<'_>, state: &State) -> Result<String> {
+pub fn branch_to_apply_to(project: &Project, state: &State) -> Result<String> {
+    let checkout = Checkout::new(project.top()?);
     let id = &state.start.run;
     let nowhere = |place: &str| {
         Error::refused(
