@@ -1,48 +1,12 @@
-// The browser's half of .ci/page. It runs in the scratch repository.
+// One task from the form to applied code, for .ci/page. It runs in the scratch repository.
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import { createServer } from "node:http";
-import { createInterface } from "node:readline";
-import { chromium } from "playwright-core";
-
-const { CHROMIUM, HOME, SHOTS } = process.env;
-const server = spawn("accord", ["ui", "--format", "json"], { stdio: ["ignore", "pipe", "ignore"] });
-process.on("exit", () => server.kill());
-const [line] = await once(createInterface(server.stdout), "line");
-const link = new URL(JSON.parse(line).url);
-
-const args = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
-const browser = await chromium.launch({ executablePath: CHROMIUM, args });
-const context = await browser.newContext({ viewport: { width: 1280, height: 800 } });
-const page = await context.newPage();
-page.setDefaultTimeout(60_000);
-const faults = [];
-page.on("pageerror", (error) => faults.push(error.message));
-page.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
-page.on("request", (request) => new URL(request.url()).origin === link.origin || faults.push(request.url()));
+import { check, context, hold, link, look, page, server, shows } from "./page-browser.mjs";
 
 const press = (name) => page.getByRole("button", { name, exact: true }).click();
-const shows = (text) => page.getByText(text).locator("visible=true").first().waitFor();
-const hold = (on) => (on ? fs.writeFileSync(`${HOME}/hold`, "") : fs.rmSync(`${HOME}/hold`));
-
-// Each page must fit a phone's width.
-async function look(name) {
-  for (const [width, colorScheme] of [[390, "light"], [1280, "dark"], [1280, "light"]]) {
-    await page.setViewportSize({ width, height: 800 });
-    await page.emulateMedia({ colorScheme });
-    assert.ok((await page.evaluate(() => document.documentElement.scrollWidth)) <= width, `${name} overflows at ${width}`);
-    await page.evaluate(() => scrollTo(0, 0));
-    if (!SHOTS) continue;
-    // A picture is for readers, who have another home folder.
-    await page.evaluate((home) => {
-      const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
-      while (texts.nextNode()) texts.currentNode.data = texts.currentNode.data.replaceAll(home, "~");
-    }, HOME);
-    await page.screenshot({ path: `${SHOTS}/${name}-${width}-${colorScheme}.png`, fullPage: true });
-  }
-}
 
 // What a program on another port of the host gets from this browser.
 async function seenNextDoor() {
@@ -60,7 +24,7 @@ async function seenNextDoor() {
   return JSON.stringify(seen);
 }
 
-try {
+await check(async () => {
   await page.goto(link.origin);
   await shows("Open the link that");
   await page.goto(link.href);
@@ -152,7 +116,7 @@ try {
   await shows("Approved, and ready to deliver");
   await look("deliver");
   assert.ok(!fs.existsSync("src/lockout.js"));
-  await press("Apply");
+  await press("Apply to lockout");
   await shows("Applied to lockout.");
   assert.match(execFileSync("git", ["show", "HEAD:src/lockout.js"], { encoding: "utf8" }), /MAX_FAILURES/);
 
@@ -166,11 +130,4 @@ try {
   await shows("Nothing waits for you");
   server.kill();
   await shows("accord ui does not answer");
-  assert.deepEqual(faults, []);
-} catch (error) {
-  console.error(faults, await page.locator("body").innerText());
-  throw error;
-} finally {
-  fs.rmSync(`${HOME}/hold`, { force: true });
-  await browser.close();
-}
+});
