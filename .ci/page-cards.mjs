@@ -210,6 +210,16 @@ async function keepsADraftThroughARestart() {
   assert.ok(prompts(run).includes(COMMENT));
 }
 
+async function keepsADraftOnASpecThatIsDecidedElsewhere() {
+  accord("new", "Plain", "--criterion", "It is plain.");
+  accord("spec", "submit", "plain");
+  await page.goto(`${link.origin}/specs/plain`);
+  await comment.waitFor();
+  await type(COMMENT);
+  accord("spec", "approve", "plain");
+  await page.locator("#unsent").getByText(COMMENT).waitFor();
+}
+
 // With an approver and no key, the spec's page offers commands in place of buttons.
 async function putsTheCommentInACommand() {
   const sh = (line) => spawnSync("sh", ["-ec", line], { encoding: "utf8" }).stdout;
@@ -233,5 +243,6 @@ await check(async () => {
   await showsAllOfALongChange();
   for (const [number, card] of CARDS.entries()) await pressEach(card, number);
   await keepsADraftThroughARestart();
+  await keepsADraftOnASpecThatIsDecidedElsewhere();
   await putsTheCommentInACommand();
 });
