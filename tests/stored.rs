@@ -42,7 +42,7 @@ fn each_version_of_a_spec_is_in_its_log() {
         let log =
             repo.accord(&format!("spec log {spec}")).ok().says(&format!("{spec} is approved"));
         let log = log.says("Make it Five").says("escalated").says("Log each lock");
-        log.says("base_sha was").says("waive AC-002").says("accept AC-003");
+        log.says("base_sha: [-").says("waive AC-002").says("accept AC-003");
     }
 }
 

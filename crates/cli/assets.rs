@@ -58,12 +58,13 @@ pub(crate) static ASSETS: Assets = Assets {
 #[cfg(feature = "serve")]
 pub(crate) static PAGES: &[(&str, &str)] = templates![
     in "pages/"
+    "criteria.html",
     "error.html",
+    "filter.js",
     "holds.html",
     "icon.svg",
     "layout.html",
     "locked.html",
-    "matrix.html",
     "overview.html",
     "page.css",
     "page.js",
@@ -76,4 +77,5 @@ pub(crate) static PAGES: &[(&str, &str)] = templates![
     "run.html",
     "spec.html",
     "task.html",
+    "verdict.html",
 ];

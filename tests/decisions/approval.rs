@@ -41,10 +41,10 @@ fn each_state_allows_its_own_moves_and_no_others() {
     let moves = ["submit", "approve", "return", "reject"];
     // For each move: the state that it leads to, `=` if it is done already, or `!` and the next step.
     let table: [(&[&str], [&str; 4]); 5] = [
-        (&[], ["pending_review", "approved", "!spec submit", "!spec submit"]),
+        (&[], ["pending_review", "approved", "rejected", "rejected"]),
         (&["submit"], ["=", "approved", "rejected", "rejected"]),
         (&["approve"], ["!new draft", "=", "!new draft", "!accord retire"]),
-        (&["submit", "return"], ["!change its", "!change its", "=", "rejected"]),
+        (&["submit", "return"], ["!rework it", "!rework it", "=", "rejected"]),
         (&["submit", "reject"], ["!accord retire", "!accord retire", "!accord retire", "="]),
     ];
     let start = repo.rev("HEAD");
@@ -88,11 +88,11 @@ fn an_approval_is_of_the_contract_and_of_nothing_else() {
     let head = repo.rev("HEAD");
     let voiding = [
         (SPEC, "| Five failed", "| Nine failed", "Nine failed logins"),
-        (SPEC, "Fifth try", "Sixth try", "the scenarios of AC-001 changed"),
-        (SPEC, "- No unlock e-mail.", "", "e-mail.\\\" was removed"),
-        (SPEC, "- No unlock e-mail.", "- No unlock e-mail.\n- No log.", "log.\\\" was added"),
+        (SPEC, "Fifth try", "Sixth try", "a scenario of AC-001 was \\\"Fifth try"),
+        (SPEC, "- No unlock e-mail.", "", "was removed: \\\"No unlock"),
+        (SPEC, "- No unlock e-mail.", "- No unlock e-mail.\n- No log.", "was added: \\\"No log."),
         (SPEC, base.as_str(), head.as_str(), "base_sha was"),
-        (WISHES, "No guessing", "Some guessing", "`no-guessing` was reworded"),
+        (WISHES, "No guessing", "Some guessing", "Some guessing"),
     ];
     for (path, old, new, shown) in voiding {
         repo.edit(path, old, new).gate("").refuses("approval-stale").says(shown);
@@ -106,7 +106,7 @@ fn an_approval_is_of_the_contract_and_of_nothing_else() {
         _ => format!("{line}\n"),
     };
     repo.write(SPEC, repo.read(SPEC).lines().map(in_phases).collect::<String>());
-    repo.gate("").refuses("approval-stale").says("AC-001 moved to");
+    repo.gate("").refuses("approval-stale").says("the phase of AC-001 was added");
     repo.git("checkout -q .").ok();
 
     spec(&repo, "set", "AC-001 partial --evidence README.md").ok();
@@ -131,7 +131,7 @@ fn a_later_approval_shows_what_changed_and_ends_the_earlier_one() {
     let first = repo.read(SPEC);
     repo.edit(SPEC, "Five failed", "Three failed");
     let run = spec(&repo, "approve", "").ok().says("Changed since the approved version");
-    run.says("AC-001 was \"Five failed").says("Second rule.");
+    run.says("AC-001: [-Five-] {+Three+} failed").says("Second rule.");
     repo.gate("").passes("PASS");
     repo.write(SPEC, first).gate("").refuses("approval-stale");
 }
@@ -254,7 +254,7 @@ fn the_log_names_the_author_and_keeps_comments_as_text() {
     let comment = "- red \u{1b}[31m\nsecond line";
     repo.run("accord", &["spec", "approve", "account-lockout", "--comment", comment]).ok();
     let run = spec(&repo, "log", "--color always").ok().says("by Writer").says("second line");
-    run.says("\"No audit.\" was added").never_says("\u{1b}[31m");
+    run.says("a non-goal: {+No audit.+}").never_says("\u{1b}[31m");
 }
 
 #[test]

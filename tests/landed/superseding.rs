@@ -43,7 +43,7 @@ fn the_old_test_may_be_turned_around_and_cited_only_by_a_spec_that_supersedes() 
 
     work.edit(SPEC, "schema: 1\n", "schema: 1\nSupersedes:\n  - Lock/ac-1\n");
     let run =
-        work.gate("--prove").refuses("approval-stale").says("`supersedes: lock/AC-001` was added");
+        work.gate("--prove").refuses("approval-stale").says("a superseded criterion was added");
     assert_eq!(run.codes("error"), ["approval-stale"]);
     work.accord("spec approve strict").ok();
     work.gate("--prove").passes("PASS");

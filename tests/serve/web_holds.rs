@@ -7,7 +7,8 @@ use crate::landed::with_landed_specs;
 fn promises_are_listed_in_all_and_for_a_file() {
     let repo = with_landed_specs();
     let ui = Ui::start(&repo);
-    ui.get("/").is(200).says("What holds today").says("test_lock.py::test_locks");
+    ui.get("/").is(200).says("What holds today").says("All 2");
+    ui.get("/holds").is(200).says("test_lock.py::test_locks");
     ui.get("/holds/test_cart.py").is(200).says("The cart works.").never_says("The lock works.");
     ui.get("/api/holds/..%2Fhome").is(400).says("outside the repository");
 }

@@ -21,7 +21,6 @@ fn a_spec_is_returned_reworked_and_approved_on_the_terminals_record() {
     let repo = Sandbox::repo();
     let ui = Ui::start(repo.start_feature("work"));
     ui.get("/").is(200).says("Nothing waits for you");
-    decide(&ui, json!({ "status": "rejected" })).is(409).says("this version is a draft");
     decide(&ui, json!({ "status": "pending_review" })).is(200);
     assert_eq!(ui.get("/api/overview").json()["waiting"][0]["page"], "/specs/account-lockout");
     decide(&ui, json!({ "status": "returned" })).is(400).says("with a comment");

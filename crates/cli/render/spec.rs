@@ -6,7 +6,8 @@ use accord_formats::shortened;
 use accord_gate::SpecState;
 use accord_project::author::generate::{Changes, LeftOut, UntestableCriterion};
 use accord_project::decisions::approval::{
-    Entry, Log, Overview, Rebased, RebasedApproval, StateChange, StateChanged, Written,
+    Entry, Log, Overview, Rebased, RebasedApproval, StateChange, StateChanged, WordDiff, Words,
+    Written,
 };
 use accord_project::results::DecisionOutput;
 use accord_run::engine::{State, Status};
@@ -18,8 +19,9 @@ use super::text::{next_step, section, status_line, table, warning_line};
 /// How many digits of a digest or a commit's ID are shown. `--digest` accepts as few.
 const DIGITS: usize = 12;
 
-pub(super) fn colored_state(state: SpecState) -> String {
+pub(super) fn colored_state(state: SpecState, is_returned: bool) -> String {
     match state {
+        _ if is_returned => "returned".yellow().to_string(),
         SpecState::Draft => state.to_string(),
         SpecState::PendingReview => state.yellow().to_string(),
         SpecState::Approved => state.green().to_string(),
@@ -41,6 +43,10 @@ fn describe_superseded(overview: &Overview) -> String {
     section("Supersedes", &Vec::from_iter(lines))
 }
 
+fn describe_wishes(overview: &Overview) -> String {
+    section("Wishes", &Vec::from_iter(overview.contract.wishes.iter().map(ToString::to_string)))
+}
+
 fn describe_contract(overview @ Overview { contract, .. }: &Overview) -> String {
     let mut criteria = String::new();
     for terms in &contract.criteria {
@@ -50,18 +56,25 @@ fn describe_contract(overview @ Overview { contract, .. }: &Overview) -> String 
             criteria += &format!("    {}\n", sanitize_line(scenario).dimmed());
         }
     }
-    let wishes = contract.wishes.iter().map(ToString::to_string);
     format!("{}\n{criteria}\n", "Criteria".bold())
         + &describe_superseded(overview)
         + &section("Non-goals", &contract.non_goals)
-        + &section("Wishes", &wishes.collect::<Vec<_>>())
+        + &describe_wishes(overview)
         + &section("base_sha", contract.base_sha.as_slice())
 }
 
 fn describe_changes(overview: &Overview) -> String {
-    overview.changes.as_ref().map_or_else(String::new, |changes| {
-        section(&format!("Changed since the {} version", changes.since), &changes.list)
-    })
+    let Some(changes) = &overview.changes else { return String::new() };
+    let colored = |words: &Words| match words {
+        Words::Kept(_) => format!(" {}", sanitize(words)),
+        Words::Removed(_) => format!(" {}", sanitize(words).red()),
+        Words::Added(_) => format!(" {}", sanitize(words).green()),
+    };
+    let lines = changes.diff.iter().map(|WordDiff { what, words }| {
+        format!("  {}:{}\n", sanitize(what), words.iter().map(colored).collect::<String>())
+    });
+    let title = format!("Changed since the {} version", changes.since);
+    format!("{}\n{}\n", title.bold(), lines.collect::<String>())
 }
 
 fn describe_written(written: &Written) -> String {
@@ -88,7 +101,7 @@ pub(crate) fn describe_state_change(
     let StateChanged { overview, written } = changed;
     if written.files.is_empty() {
         let spec = sanitize(&overview.spec);
-        let state = colored_state(overview.state);
+        let state = colored_state(overview.state, overview.returned);
         return format!("{spec} is {state} already; nothing was written.");
     }
     let command = |step| spec_command(step, overview, branch);
@@ -114,7 +127,7 @@ pub(crate) fn describe_state_change(
     }
     let spec = &overview.spec;
     let digest = overview.digest.cut(DIGITS);
-    let state = if step == StateChange::Approve {
+    let state = if step == StateChange::Approve || overview.returned {
         String::new()
     } else {
         format!("; it is {}", overview.state)
@@ -169,9 +182,9 @@ pub(crate) fn describe_spec(overview: &Overview, text: &str) -> String {
     let objection = overview.objection.as_ref().map(|entry| entry_row(entry).join("  "));
     let lines = text.trim_start_matches('\u{feff}').lines();
     format!(
-        "{} is {}, contract {}\n\n{}{}{}{}{}",
+        "{} is {}, contract {}\n\n{}{}{}{}{}{}",
         sanitize(&overview.spec).bold(),
-        colored_state(overview.state),
+        colored_state(overview.state, overview.returned),
         overview.digest.cut(DIGITS),
         section("Binding rules", &overview.rules),
         section("Last decision", objection.as_slice()),
@@ -181,6 +194,7 @@ pub(crate) fn describe_spec(overview: &Overview, text: &str) -> String {
             describe_changes(overview)
         },
         describe_superseded(overview),
+        describe_wishes(overview),
         lines.map(|line| sanitize(line.replace('\t', "    ")) + "\n").collect::<String>()
     )
 }
@@ -198,7 +212,8 @@ fn entry_row(entry: &Entry) -> Vec<String> {
 
 /// The result of `spec log`.
 pub(crate) fn describe_log(log: &Log) -> String {
-    let mut text = format!("{} is {}\n\n", sanitize(&log.spec).bold(), colored_state(log.state));
+    let mut text =
+        format!("{} is {}\n\n", sanitize(&log.spec).bold(), colored_state(log.state, log.returned));
     for version in &log.versions {
         let name = version.number.map_or("Draft".into(), |number| format!("Version {number}"));
         let by = version.author.as_ref().map(|who| format!(" by {}", sanitize(who)));
@@ -209,7 +224,11 @@ pub(crate) fn describe_log(log: &Log) -> String {
             by.unwrap_or_default(),
             place.unwrap_or_default(),
             sanitize(version.digest.cut(DIGITS)),
-            colored_state(version.state),
+            colored_state(
+                version.state,
+                version.state == SpecState::Rejected
+                    && version.decisions.last().is_some_and(Entry::is_return)
+            ),
             if version.current { " (current)" } else { "" },
         );
         text.extend(version.changes.iter().map(|change| format!("  - {}\n", sanitize(change))));

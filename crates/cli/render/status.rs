@@ -52,7 +52,7 @@ fn spec_row(spec: &SpecReport, rows: &[&Coverage]) -> Vec<String> {
     vec![
         sanitize(&spec.spec),
         spec.task.as_ref().map(sanitize).unwrap_or_default(),
-        colored_state(spec.state),
+        colored_state(spec.state, spec.returned),
         progress_bar(spec.covered, spec.criteria),
         progress,
     ]
@@ -68,8 +68,10 @@ pub(crate) fn task_row(task: &TaskReport) -> Vec<String> {
             format!("{}: {}", task.verdict.red(), list(focus.collect()))
         }
         TaskState::Blocked if task.verdict != WishVerdict::Blocked => {
-            "has errors".red().to_string()
+            if task.refused { "has errors" } else { "its spec is unfinished" }.red().to_string()
         }
+        TaskState::NotStarted => "not started".into(),
+        TaskState::Pending if progress.wanted == 0 => "pending".into(),
         TaskState::Blocked | TaskState::Malformed => task.verdict.red().to_string(),
         TaskState::Pending => {
             let pending = task.wishes.iter().filter(|wish| wish.status == WishStatus::Pending);

@@ -1,7 +1,8 @@
-//! The pieces that terminal text is made of: labelled lines, tables and plurals.
+//! The pieces that terminal text is made of: labelled lines and tables.
 
 use std::fmt::Display;
 
+pub(crate) use accord_formats::count;
 use owo_colors::OwoColorize;
 
 use super::escape::{sanitize, sanitize_line};
@@ -45,11 +46,6 @@ pub(super) fn section(title: &str, items: &[String]) -> String {
 
 pub(crate) fn first_sentence(text: &str) -> &str {
     text.split_inclusive(". ").next().unwrap_or_default().trim_end()
-}
-
-/// The number with its noun: `1 wish`, `2 wishes`.
-pub(crate) fn count(number: usize, one: &str, many: &str) -> String {
-    format!("{number} {}", if number == 1 { one } else { many })
 }
 
 /// Lines up rows by padding each column to its widest cell. Cells may be coloured.

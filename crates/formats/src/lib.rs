@@ -24,10 +24,10 @@ mod text;
 pub use accord_source::{Digest, RepoPath};
 pub use globs::{Globs, InvalidGlob, entry_covers};
 pub use ids::{CriterionId, CriterionRef, Slug, TaskId, WishId};
-pub use records::{contract, decision, record};
+pub use records::{contract, decision, difference, record};
 pub use settings::{command, config, delivery, sandbox, signature};
 pub use text::{
     DecodeError, InvalidValue, MAX_DOCUMENT_BYTES, Problem, ProblemKind, Span, Splice, Text,
-    YamlError, leading_date, one_line, parse_yaml, revealed, shortened, unformatted, wording,
-    yaml_string,
+    YamlError, count, leading_date, one_line, parse_yaml, revealed, shortened, unformatted,
+    wording, yaml_string,
 };

@@ -57,5 +57,5 @@ pub use records::{
 };
 pub use report::{
     ChangedScript, Checked, Coverage, EvidenceResult, Report, ReportData, SpecReport, TaskReport,
-    Verdict, WishReport, WishResult, WishVerdict,
+    TaskWork, Verdict, WishReport, WishResult, WishVerdict,
 };

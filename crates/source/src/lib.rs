@@ -15,7 +15,7 @@ mod languages;
 mod lexer;
 mod limits;
 mod path;
-mod test_comments;
+mod test_text;
 mod wrong;
 
 pub use comments::{can_have_comments, comments};
@@ -33,5 +33,5 @@ pub use languages::{
 pub use lexer::{Region, RegionKind, line_end, without_bom};
 pub use limits::MAX_SOURCE_BYTES;
 pub use path::RepoPath;
-pub use test_comments::tests_with_comments;
+pub use test_text::{test_text, tests_with_comments};
 pub use wrong::{Applied, ChangedFile, TestSource, Version, VersionKind, WrongVersions};

@@ -16,10 +16,10 @@ fn a_decision_on_another_branch_leaves_the_checkout_alone() {
     let tip = repo.rev("lockout");
 
     spec(&repo, "submit", "--branch nowhere").exits(2).says("no branch `nowhere`");
-    spec(&repo, "return", "--branch lockout --comment No").exits(1).says("--branch lockout");
     spec(&repo, "submit", "--branch lockout").ok().says("Committed");
     spec(&repo, "submit", "--branch lockout").ok().says("nothing was written");
     spec(&repo, "return", "--branch lockout --comment 'Say more.'").ok();
+    spec(&repo, "submit", "--branch lockout").exits(1).says("--branch lockout");
     assert_eq!((checkout(), repo.rev("lockout~2")), (before, tip));
     assert_eq!(
         repo.git("show lockout:wiki/specs/account-lockout.v1.rejected.md").ok().stdout,

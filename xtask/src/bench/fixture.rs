@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use crate::scratch::Scratch;
 
 const CRITERIA: usize = 8;
+const TESTS: &str = "tests/AREA/feature_9999.rs";
 const FILES_PER_FEATURE: usize = 20;
 
 pub(super) fn build(scratch: &Scratch, features: usize) -> Result<()> {
@@ -47,8 +48,9 @@ fn model_feature(scratch: &Scratch) -> Result<Vec<(String, String)>> {
     ];
     new.extend(criteria.iter().map(String::as_str));
     let created: serde_json::Value = serde_json::from_str(&scratch.run(&new)?)?;
+    scratch.write(TESTS, tests())?;
     for n in 1..=CRITERIA {
-        let evidence = format!("tests/AREA/feature_9999.rs::case_{n}");
+        let evidence = format!("{TESTS}::case_{n}");
         scratch.run(&[
             "accord",
             "spec",
@@ -70,6 +72,7 @@ fn model_feature(scratch: &Scratch) -> Result<Vec<(String, String)>> {
         "--reason",
         "seen",
     ])?;
+    std::fs::remove_file(scratch.folder().join(TESTS))?;
     let mut files = Vec::new();
     for path in created["files"].as_array().into_iter().flatten().filter_map(|path| path.as_str()) {
         files.push((
@@ -79,6 +82,16 @@ fn model_feature(scratch: &Scratch) -> Result<Vec<(String, String)>> {
         std::fs::remove_file(scratch.folder().join(path))?;
     }
     Ok(files)
+}
+
+fn tests() -> String {
+    let test = |n| {
+        format!(
+            "#[test]\nfn case_{n}() {{\n    assert_eq!(shop::feature_9999::part_{n}({n}), \
+             {n});\n}}\n\n"
+        )
+    };
+    (1..=CRITERIA).map(test).collect()
 }
 
 fn write_feature(scratch: &Scratch, model: &[(String, String)], number: usize) -> Result<()> {
@@ -97,16 +110,7 @@ fn write_feature(scratch: &Scratch, model: &[(String, String)], number: usize) -
         let parts: Vec<String> = text.split(&old).map(own).collect();
         scratch.write(&own(path), parts.join(&new))?;
     }
-    let test = |n| {
-        format!(
-            "#[test]\nfn case_{n}() {{\n    assert_eq!(shop::feature_9999::part_{n}({n}), \
-             {n});\n}}\n\n"
-        )
-    };
-    scratch.write(
-        &own("tests/AREA/feature_9999.rs"),
-        own(&(1..=CRITERIA).map(test).collect::<String>()),
-    )?;
+    scratch.write(&own(TESTS), own(&tests()))?;
     for part in 0..FILES_PER_FEATURE - model.len() - 1 {
         let function = |n| {
             format!(

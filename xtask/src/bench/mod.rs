@@ -5,6 +5,7 @@ mod fixture;
 mod growth;
 mod hooks;
 mod limits;
+mod page;
 mod peers;
 mod proof;
 mod python_fixture;
@@ -46,6 +47,8 @@ enum Group {
     Growth,
     /// `gate --all` and `review scan` beside other tools
     Peers,
+    /// The web page
+    Page,
     /// `prove` beside `cargo test`
     Prove,
     /// `prove` with ten times the specs, and ten times the tests in one
@@ -63,7 +66,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         || Scratch::with(accord.clone()).map(|new| if args.keep { new.kept() } else { new });
     let wants = |group| args.groups.is_empty() || args.groups.contains(&group);
     let usual = fresh()?;
-    if [Group::Hooks, Group::Growth, Group::Peers].into_iter().any(wants) {
+    if [Group::Hooks, Group::Growth, Group::Peers, Group::Page].into_iter().any(wants) {
         fixture::build(&usual, args.features)?;
         let files = usual.run(&["git", "ls-files"])?.lines().count();
         print!("{} tasks, {0} specs of 8 criteria, {files} files; ", args.features);
@@ -83,6 +86,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         args.peers.openspec(&usual, [&fresh()?, &fresh()?], args.features, args.runs)?;
         args.peers.datarim(&usual, &fresh()?, args.runs)?;
         args.peers.ripgrep(&usual, args.runs)?;
+    }
+    if wants(Group::Page) {
+        page::rows(&usual, args.runs)?;
     }
     if wants(Group::Prove) {
         proof::rows(&fresh()?, args.runs)?;

@@ -126,7 +126,8 @@ impl<'a> Matrix<'a> {
         let id = row.id.to_string();
         let is_refused = self.refused.contains(&(&spec.path, row.id));
         let wishes = spec.task.iter().flat_map(|task| self.origins.wishes(task.as_str()));
-        let cleaned = |TracedScenario { title, steps }: &TracedScenario| TracedScenario {
+        let cleaned = |TracedScenario { title, steps, guard }: &TracedScenario| TracedScenario {
+            guard: *guard,
             title: sanitize_cell(if title.is_empty() { &id } else { title }),
             steps: steps.iter().map(sanitize_cell).collect(),
         };
@@ -135,7 +136,7 @@ impl<'a> Matrix<'a> {
             text: sanitize_cell(&row.requirement),
             links: wishes
                 .filter(|it| it.links.contains(&row.id))
-                .map(|it| sanitize_cell(&it.id))
+                .map(|it| sanitize_cell(&it.terms.id))
                 .collect(),
             scenarios: self.origins.scenarios(&spec.spec, row.id).iter().map(cleaned).collect(),
             status: match (&row.superseded_by, row.status) {
@@ -160,14 +161,14 @@ impl<'a> Matrix<'a> {
     }
 
     fn wish_row(&self, task: &'a TaskReport, wish: &'a WishReport) -> Row {
-        let wanted = self.origins.wishes(&task.task).iter().find(|it| it.id == wish.id);
+        let wanted = self.origins.wishes(&task.task).iter().find(|it| it.terms.id == wish.id);
         let targets = self.targets(&Citer::Wish(&task.task, &wish.id));
         let test_runs = self.test_runs_of(targets);
         let has_failed = test_runs.iter().any(|test_run| test_run.outcome != Outcome::Passed);
         let is_open = has_failed || wish.status == WishStatus::Pending || wish.status.is_failing();
         Row {
             id: sanitize_cell(&wish.id),
-            text: wanted.map(|it| sanitize_cell(&it.title)).unwrap_or_default(),
+            text: wanted.map(|it| sanitize_cell(&it.terms.title)).unwrap_or_default(),
             links: wanted.iter().flat_map(|it| &it.links).map(sanitize_cell).collect(),
             scenarios: Vec::new(),
             status: wish.status.to_string(),

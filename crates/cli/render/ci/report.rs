@@ -11,7 +11,6 @@ use serde::Serialize;
 use super::matrix::{self, Group};
 use crate::render::escape::{sanitize_cell, sanitize_output};
 use crate::render::status::describe_answer;
-use crate::render::verdict::{not_run_notice, verdict_summary};
 
 const NO_VERDICT: &str = "The gate could not judge the change. The cause is its usage, its \
                           settings or git, and the change must not merge until it is fixed.";
@@ -101,8 +100,8 @@ impl CiReport {
         Self {
             verdict: Some(report.verdict()),
             headline: report.verdict().to_string(),
-            summary: sanitize_cell(verdict_summary(result)),
-            not_run: not_run_notice(report),
+            summary: sanitize_cell(result.summary()),
+            not_run: result.not_run_notice(),
             fails: report.refuses(),
             base: result.base.map(|id| id.to_string()),
             head: result.head.map(|id| id.to_string()),

@@ -18,6 +18,8 @@ pub struct HistoryLine {
     pub text: String,
     /// The status that the line moved the wish to, if it says.
     pub to: Option<WishStatus>,
+    /// What follows `reason:`.
+    pub reason: String,
 }
 
 impl HistoryLine {
@@ -38,7 +40,8 @@ impl HistoryLine {
             let (_, to) = part.rsplit_once('→').or_else(|| part.rsplit_once("->"))?;
             to.split_whitespace().next()?.parse().ok()
         });
-        Some(Self { span: line.span.clone(), text: text.clone(), to })
+        let reason = text[reason + "reason:".len()..].trim().to_owned();
+        Some(Self { span: line.span.clone(), text: text.clone(), to, reason })
     }
 }
 

@@ -11,9 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::expectations::Wish;
 use crate::spec::{Criterion, Phase, Spec};
-use crate::{
-    CriterionId, CriterionRef, Digest, RepoPath, TaskId, WishId, entry_covers, shortened, wording,
-};
+use crate::{CriterionId, CriterionRef, Digest, RepoPath, TaskId, WishId, entry_covers, wording};
 
 /// What a spec and its task's wishes ask for, as an approval records it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -115,35 +113,10 @@ impl CriterionTerms {
             [self.id.to_string(), wording(&self.requirement), phase].into_iter().chain(scenarios),
         )
     }
-
-    fn change_since(&self, was: Option<&Self>) -> Option<String> {
-        let id = self.id;
-        let requirement = quoted(&self.requirement);
-        let Some(was) = was else { return Some(format!("{id} was added: {requirement}")) };
-        if wording(&was.requirement) != wording(&self.requirement) {
-            return Some(format!("{id} was {} and is {requirement}", quoted(&was.requirement)));
-        }
-        if was.phase != self.phase {
-            let phase = self.phase.map_or("no phase".into(), |phase| phase.to_string());
-            return Some(format!("{id} moved to {phase}"));
-        }
-        if was.inherited_digest() != self.inherited_digest() {
-            let now = quoted(&self.inherited.join(" "));
-            return Some(format!("what the scenarios of {id} inherit changed to {now}"));
-        }
-        (was.digest() != self.digest()).then(|| {
-            let new = self.scenarios_not_in(was).first().map(|text| format!(": {}", quoted(text)));
-            format!("the scenarios of {id} changed{}", new.unwrap_or_default())
-        })
-    }
-}
-
-fn quoted(text: &str) -> String {
-    format!("\"{}\"", shortened(text, 100))
 }
 
 /// A scenario in a form for comparing. A formatter may change its emphasis marks or pad its tables.
-fn scenario_wording(scenario: &str) -> String {
+pub(super) fn scenario_wording(scenario: &str) -> String {
     wording(&scenario.replace('_', "*").replace('|', " | "))
 }
 
@@ -261,43 +234,6 @@ impl Contract {
         let superseded = self.supersedes.iter().map(|old| Digest::of([old.to_string()]));
         let superseded = (!self.supersedes.is_empty()).then(|| set(superseded.collect()));
         Digest::of(parts.iter().chain(&superseded).map(Digest::as_str))
-    }
-
-    /// A phrase for each difference from `old`, to show to a person.
-    pub fn changes_since(&self, old: &Self) -> Vec<String> {
-        let mut changes: Vec<String> = self
-            .criteria
-            .iter()
-            .filter_map(|now| now.change_since(old.criterion(now.id)))
-            .collect();
-        let removed = old.criteria.iter().filter(|was| self.criterion(was.id).is_none());
-        changes.extend(
-            removed.map(|was| format!("{} was removed: {}", was.id, quoted(&was.requirement))),
-        );
-        for (these, others, verb) in [(self, old, "added"), (old, self, "removed")] {
-            let known: Vec<String> = others.non_goals.iter().map(|text| wording(text)).collect();
-            let non_goals = these.non_goals.iter().filter(|text| !known.contains(&wording(text)));
-            changes
-                .extend(non_goals.map(|text| format!("the non-goal {} was {verb}", quoted(text))));
-            let superseded = these.supersedes.iter().filter(|it| !others.supersedes.contains(it));
-            changes.extend(superseded.map(|old| format!("`supersedes: {old}` was {verb}")));
-            let wishes = these.wishes.iter().filter(|wish| others.wish(&wish.id).is_none());
-            changes.extend(wishes.map(|wish| format!("the wish `{}` was {verb}", wish.id)));
-        }
-        let reworded = self
-            .wishes
-            .iter()
-            .filter(|now| old.wish(&now.id).is_some_and(|was| was.digest() != now.digest()));
-        changes.extend(reworded.map(|wish| format!("the wish `{}` was reworded", wish.id)));
-        if self.base_sha != old.base_sha {
-            let short = |sha: &Option<String>| {
-                sha.as_ref().map_or("none".into(), |sha| sha.chars().take(10).collect::<String>())
-            };
-            let was = short(&old.base_sha);
-            let is = short(&self.base_sha);
-            changes.push(format!("base_sha was {was} and is {is}"));
-        }
-        changes
     }
 }
 

@@ -2,4 +2,5 @@
 
 pub mod contract;
 pub mod decision;
+pub mod difference;
 pub mod record;

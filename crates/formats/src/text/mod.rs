@@ -16,6 +16,6 @@ pub(crate) use normalize::{
     as_one_line, label_key, non_blank, one_line_replacing, replaced, split_at_mark,
     with_plain_margins,
 };
-pub use normalize::{one_line, revealed, shortened, unformatted, wording};
+pub use normalize::{count, one_line, revealed, shortened, unformatted, wording};
 pub use problem::{InvalidValue, Problem, ProblemKind, Span};
 pub use yaml::{YamlError, parse_yaml, yaml_string};

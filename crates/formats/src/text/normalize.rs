@@ -98,6 +98,11 @@ pub fn shortened(text: &str, limit: usize) -> String {
     format!("{}…", kept.trim_end())
 }
 
+/// The number with its noun: `1 wish`, `2 wishes`.
+pub fn count(number: usize, one: &str, many: &str) -> String {
+    format!("{number} {}", if number == 1 { one } else { many })
+}
+
 /// The letters and digits of a label in lower case, so that `**Wish ID:**` equals `wish_id`.
 pub(crate) fn label_key(label: &str) -> String {
     label.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()

@@ -52,6 +52,12 @@ impl Decisions {
         }
     }
 
+    /// Whether `state` is [`SpecState::Rejected`] because of a return, so that rework may follow.
+    pub fn is_return(&self, state: SpecState) -> bool {
+        state == SpecState::Rejected
+            && self.last_review().is_some_and(|last| last.kind == DecisionKind::Return)
+    }
+
     /// The state by the decisions on exactly this version.
     pub fn state_of_version(&self, version: &Digest) -> SpecState {
         self.state_before(self.records.len(), version)

@@ -20,6 +20,8 @@ pub struct SpecReport {
     pub task: Option<TaskId>,
     /// Whether it is approved.
     pub state: SpecState,
+    /// Whether it is `rejected` only in that a person has sent it back for rework.
+    pub returned: bool,
     /// The comments of its approvals, which bind all later work on it.
     pub rules: Vec<String>,
     /// How many criteria it has, without those that are superseded.

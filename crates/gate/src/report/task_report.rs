@@ -25,6 +25,20 @@ pub struct TaskReport {
     pub wishes: Vec<WishReport>,
     /// Whether the gate has an error for any of the task's files.
     pub refused: bool,
+    /// How far its specs are.
+    #[serde(skip)]
+    pub work: TaskWork,
+}
+
+/// How far the work on a task is, whatever its wishes say.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TaskWork {
+    /// It has no spec, and is not marked as closed.
+    NoSpec,
+    /// One of its specs has a criterion that is not covered.
+    Open,
+    /// Its specs are finished, or it has none and is marked as closed.
+    Done,
 }
 
 impl TaskReport {

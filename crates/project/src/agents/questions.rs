@@ -128,6 +128,9 @@ pub fn ask(project: &Project, text: &str, reading: &str, options: &[String]) -> 
 /// Records the user's answer to the question `id`, in place of any earlier one.
 pub fn answer(project: &Project, id: u32, text: &str) -> Result<Question> {
     project.require_person(&format!("answer question {id}"))?;
+    if text.trim().is_empty() {
+        return Err(Error::invalid("the answer is empty", "say what the agent needs to know"));
+    }
     let answer = Answer { who: project.user()?, text: text.trim().to_owned() };
     edit(project, |file| {
         let question = file.questions.iter_mut().find(|question| question.id == id);

@@ -122,7 +122,7 @@ impl Sorter<'_> {
     fn is_returned(&self, path: &RepoPath) -> Result<bool> {
         let shown =
             approval::show(self.project, Target { spec: path.as_str(), ..Target::default() })?;
-        Ok(shown.overview.objection.is_some_and(|objection| objection.is_return()))
+        Ok(shown.overview.returned)
     }
 
     /// Whether the marker's item is resolved, so that the agent only has to strip it.

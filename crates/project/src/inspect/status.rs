@@ -4,14 +4,16 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use accord_formats::{Slug, TaskId};
-use accord_gate::{Coverage, ReviewItemStatus, SpecReport, SpecState, TaskReport};
+use accord_gate::{
+    Code, Coverage, ReportData, ReviewItemStatus, SpecReport, SpecState, TaskReport,
+};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::branch::BranchVerdict;
 use super::promises::{self, Promise};
 use crate::agents::questions::{self, Question};
 use crate::author::review::{self, ScanScope};
-use crate::decisions::approval::{Log, StateChange};
 use crate::judge::gate;
 use crate::{Project, Result};
 
@@ -87,8 +89,24 @@ pub fn read(project: &Project, all: bool, paths: &[PathBuf]) -> Result<Status> {
     })
 }
 
+/// The verdict on the branch, and what the gate knows of every task and spec. The `reviews` include
+/// the comments that hold up the branch and have no record yet.
+pub fn with_verdict(project: &Project) -> Result<(BranchVerdict, ReportData)> {
+    let (branch, all) =
+        accord_parallel::both(|| BranchVerdict::read(project), || gate::status(project));
+    let (branch, mut all) = (branch?, all?.report.into_data());
+    let top = project.top()?;
+    let marked = branch.findings.iter().filter(|finding| finding.code == Code::ReviewMarker);
+    let paths = &Vec::from_iter(marked.map(|finding| top.join(finding.place.path.as_str())));
+    if !paths.is_empty() {
+        let comments = review::scan(project, &ScanScope { paths, exclude: &[] })?;
+        all.reviews.extend(comments.into_iter().filter(|item| !item.recorded && item.is_open()));
+    }
+    Ok((branch, all))
+}
+
 /// Even a spec whose criteria are all covered is open while it waits for a person, or is rejected.
-fn is_open(spec: &SpecReport, needs_approval: bool) -> bool {
+pub fn is_open(spec: &SpecReport, needs_approval: bool) -> bool {
     match spec.state {
         SpecState::Approved => spec.is_open(),
         SpecState::Draft if spec.landed => spec.is_open(),
@@ -108,20 +126,6 @@ pub fn wait_reason(spec: &SpecReport, needs_approval: bool) -> Option<&'static s
             Some("the spec is a draft, and its work cannot merge unapproved")
         }
         _ => None,
-    }
-}
-
-/// The decisions worth offering on the spec that has this log, the usual one first.
-pub fn offered_decisions(log: &Log) -> &'static [StateChange] {
-    use StateChange::{Approve, Reject, Return, Submit};
-    let current = log.versions.iter().find(|version| version.current).map(|it| it.state);
-    match log.state {
-        SpecState::Draft => &[Approve, Submit],
-        SpecState::PendingReview => &[Approve, Return, Reject],
-        SpecState::Escalated => &[Approve, Reject],
-        // It has been reworked since.
-        SpecState::Rejected if current == Some(SpecState::Draft) => &[Approve],
-        SpecState::Rejected | SpecState::Approved => &[],
     }
 }
 

@@ -3,12 +3,11 @@
 use accord_formats::TaskId;
 use accord_formats::expectations::WishStatus;
 use accord_formats::task::TaskFile;
-use accord_gate::{SpecReport, TaskReport, WishVerdict};
+use accord_gate::{SpecReport, TaskReport, TaskWork, WishVerdict};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::bundle;
-use crate::judge::gate;
 use crate::{Project, Result};
 
 /// How far a task's wishes are.
@@ -31,36 +30,45 @@ pub enum TaskState {
     Pass,
     /// Each unmet wish is overridden.
     ConditionalPass,
-    /// A wish blocks, or one of the task's files has an error.
+    /// A wish blocks, one of the task's files has an error, or the wishes are said to be met while
+    /// its spec is unfinished.
     Blocked,
     /// The expectations file cannot be understood.
     Malformed,
-    /// Nothing blocks, but some wishes have not been checked yet.
+    /// Nothing blocks, but some wishes or criteria have not been checked yet.
     #[serde(rename = "pending")]
     Pending,
+    /// It has neither wishes nor a spec.
+    #[serde(rename = "not_started")]
+    NotStarted,
+}
+
+impl TaskProgress {
+    /// The same, but never a pass if the task's work `blocks` the branch.
+    pub fn blocked_if(self, blocks: bool) -> Self {
+        let passes = matches!(self.state, TaskState::Pass | TaskState::ConditionalPass);
+        if passes && blocks { Self { state: TaskState::Blocked, ..self } } else { self }
+    }
 }
 
 impl From<&TaskReport> for TaskProgress {
     fn from(task: &TaskReport) -> Self {
         let count = |status| task.wishes.iter().filter(|wish| wish.status == status).count();
         let dropped = count(WishStatus::Deleted) + count(WishStatus::NotApplicable);
+        let wanted = task.wishes.len() - dropped;
         let state = match task.verdict {
             WishVerdict::Malformed => TaskState::Malformed,
             WishVerdict::Blocked => TaskState::Blocked,
             _ if task.refused => TaskState::Blocked,
             _ if task.is_open() => TaskState::Pending,
+            _ if task.work == TaskWork::Open && wanted > 0 => TaskState::Blocked,
+            _ if task.work == TaskWork::Open => TaskState::Pending,
+            _ if task.work == TaskWork::NoSpec && task.wishes.is_empty() => TaskState::NotStarted,
             WishVerdict::ConditionalPass => TaskState::ConditionalPass,
             WishVerdict::Pass => TaskState::Pass,
         };
-        Self { state, met: count(WishStatus::Met), wanted: task.wishes.len() - dropped }
+        Self { state, met: count(WishStatus::Met), wanted }
     }
-}
-
-/// The specs that name the task.
-pub fn specs(project: &Project, id: &TaskId) -> Result<Vec<SpecReport>> {
-    let mut specs = gate::status(project)?.report.into_data().specs;
-    specs.retain(|spec| spec.task.as_ref() == Some(id));
-    Ok(specs)
 }
 
 /// The text of the task's request file, if it has one. `specs` are the task's own.

@@ -13,5 +13,6 @@ pub(crate) mod receipts;
 pub(crate) mod request;
 mod revert;
 pub mod sandbox;
+mod summary;
 mod trunk;
 pub mod validator;

@@ -3,6 +3,7 @@
 //! `routes.rs` maps each address to a function. A page is that function's result rendered with a
 //! template from `templates/pages`, and the same result is the JSON at `/api`.
 
+mod answers;
 mod app;
 mod background;
 mod costs;
@@ -20,6 +21,7 @@ mod spec;
 mod task;
 mod templates;
 mod timeline;
+mod waiting;
 
 pub use app::Options;
 pub use guard::Link;

@@ -1,25 +1,31 @@
-//! The first page: what waits for a person, then every task, spec and run.
+//! The first page: the branch's verdict and what waits for a person, then every task, spec and run.
+
+use std::path::PathBuf;
 
 use accord_formats::delivery::Backend;
-use accord_gate::{ReviewItemStatus, SpecReport};
+use accord_gate::ReviewItemStatus;
+use accord_project::agents::questions;
 use accord_project::author::spec;
+use accord_project::inspect::branch::{Blockers, BranchVerdict};
 use accord_project::inspect::promises::{self, Promise};
 use accord_project::inspect::status;
 use accord_project::judge::gate;
 use accord_project::results::Either;
 use accord_run::Submitted;
 use accord_run::engine::RunId;
-use accord_run::inspect::{Attention, RunSnapshot, UnreadableRun};
+use accord_run::inspect::{RunSnapshot, UnreadableRun};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::app::Context;
 use super::reply::Reply;
-use super::rows::{RunRow, SpecRow, TaskRow, page_path, run_title};
+use super::rows::{RunRow, SpecRow, TaskRow, page_path};
+use super::waiting::{self, Waiting};
 
 /// Everything in the repository. In each list, what is open or latest comes first.
 #[derive(Serialize, JsonSchema)]
 pub(super) struct Overview {
+    branch: BranchVerdict,
     waiting: Vec<Waiting>,
     #[serde(flatten)]
     tasks: TaskList,
@@ -31,8 +37,8 @@ pub(super) struct Overview {
     reviews: Vec<ReviewItemStatus>,
     /// Those of this change that are resolved, or ask for nothing.
     settled_reviews: Vec<ReviewItemStatus>,
-    /// Each landed criterion that is not superseded.
-    holds: Vec<Promise>,
+    /// How many landed criteria are not superseded. `/api/holds` lists them.
+    promises: usize,
     /// The agent that a new run would use.
     backend: Backend,
 }
@@ -64,49 +70,39 @@ struct UnreadableRow {
     error: String,
 }
 
-/// A spec or a run that waits for a person.
-#[derive(Serialize, JsonSchema)]
-struct Waiting {
-    title: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    run: Option<RunId>,
-    /// Why it waits.
-    reason: Option<String>,
-    /// The label of its button.
-    action: &'static str,
-    /// Where the button leads.
-    page: String,
-}
-
 pub(super) fn view(context: &Context<'_>) -> Reply<Overview> {
-    let mut report = gate::status(&context.project)?.report.into_data();
-    let holds = promises::of(&context.project, &report, &[])?;
+    let project = &context.project;
+    let (branch, mut report) = status::with_verdict(project)?;
+    let promises = promises::of(project, &report, &[])?.len();
     let runs = context.runs();
-    let mut specs = specs_in_runs(context);
-    report.specs.retain(|own| specs.iter().all(|draft| draft.report.spec != own.spec));
-    report.specs.sort_by_key(|spec| !spec.is_open());
-    report.expectations.sort_by_key(|task| !task.is_open());
+    let blockers = branch.blockers();
 
-    let needs_approval = report.policy.gate.require_approval;
-    let waiting_specs = report.specs.iter().filter_map(|spec| waiting_spec(spec, needs_approval));
-    let waiting = runs.iter().flatten().filter_map(waiting_run).chain(waiting_specs).collect();
-    specs.extend(report.specs.into_iter().map(SpecRow::from));
+    let mut specs = specs_in_runs(context);
+    let mut own = SpecRow::list(std::mem::take(&mut report.specs), &blockers);
+    own.retain(|own| specs.iter().all(|draft| draft.report.spec != own.report.spec));
+    own.sort_by_key(|spec| (spec.finished, !spec.blocks));
+    let waiting = waiting::list(runs.iter().flatten(), &own, &questions::all(project)?, &report);
+    specs.extend(own);
+    let tasks = report.expectations.into_iter().map(|task| TaskRow::new(task, &blockers));
+    let mut tasks = Vec::from_iter(tasks);
+    tasks.sort_by_key(|task| (task.finished, !task.blocks));
     Ok(Overview {
         waiting,
-        tasks: TaskList { tasks: report.expectations.into_iter().map(TaskRow::from).collect() },
+        tasks: TaskList { tasks },
         specs: SpecList { specs },
         runs: RunList::new(runs),
         reviews: report.reviews,
         settled_reviews: report.settled_reviews,
-        holds,
-        backend: context.project.settings()?.agent.backend,
+        promises,
+        backend: project.settings()?.agent.backend,
+        branch,
     })
 }
 
-/// The promises that one file or folder serves.
+/// All promises, or those that one file or folder serves.
 #[derive(Serialize, JsonSchema)]
 pub(super) struct Holds {
-    /// The path, from the repository's root.
+    /// The path, from the repository's root. Empty for all promises.
     path: String,
     holds: Vec<Promise>,
 }
@@ -114,7 +110,8 @@ pub(super) struct Holds {
 pub(super) fn holds(context: &Context<'_>) -> Reply<Holds> {
     let project = &context.project.open_checkout(context.project.top()?)?;
     let report = gate::status(project)?.report;
-    let holds = promises::of(project, &report, &[(&context.name).into()])?;
+    let path = (!context.name.is_empty()).then(|| PathBuf::from(&context.name));
+    let holds = promises::of(project, &report, path.as_slice())?;
     Ok(Holds { path: context.name.clone(), holds })
 }
 
@@ -149,43 +146,9 @@ impl RunList {
 fn specs_in_runs(context: &Context<'_>) -> Vec<SpecRow> {
     let row = |draft: Submitted| {
         let report = spec::check(&draft.worktree, &[draft.spec.to_string()]).ok()?.report;
-        let mut row = SpecRow::from(report.into_data().specs.into_iter().next()?);
+        let mut row = SpecRow::list(report.into_data().specs, &Blockers::default()).pop()?;
         row.run = Some(draft.journal.id);
         Some(row)
     };
     Submitted::all(&context.project).into_iter().rev().filter_map(row).collect()
-}
-
-fn waiting_spec(spec: &SpecReport, needs_approval: bool) -> Option<Waiting> {
-    let reason = status::wait_reason(spec, needs_approval)?;
-    Some(Waiting {
-        title: spec.title.clone().unwrap_or_else(|| spec.spec.to_string()),
-        run: None,
-        reason: Some(reason.to_owned()),
-        action: "Review the spec",
-        page: page_path("specs", &spec.spec),
-    })
-}
-
-fn waiting_run(run: &RunSnapshot) -> Option<Waiting> {
-    let attention = run.attention()?;
-    let action = match attention {
-        Attention::ReviewSpec(_) => "Review the spec",
-        Attention::ReviewCode => "Review the code",
-        Attention::Answer => "Answer",
-        Attention::Decide => "Decide",
-        Attention::Resume => "Resume",
-        Attention::Deliver => "Deliver",
-    };
-    let reason = match attention {
-        Attention::Resume => Some("nothing is driving the run".into()),
-        Attention::Deliver => Some("the work is approved, and not yet on your branch".into()),
-        _ => run.state.reason(),
-    };
-    let page = match attention {
-        Attention::ReviewSpec(spec) => page_path("specs", spec),
-        _ => page_path("runs", &run.journal.id),
-    };
-    let title = run_title(&run.state);
-    Some(Waiting { title, run: Some(run.journal.id.clone()), reason, action, page })
 }

@@ -16,11 +16,12 @@ use serde::de::DeserializeOwned;
 use super::app::{App, Context};
 use super::guard::{self, Link};
 use super::reply::{self, Body, HttpError, Reply};
-use super::{diff, overview, run, run_actions, spec, task};
+use super::{answers, diff, overview, run, run_actions, spec, task};
 
 /// The JSON Schemas of `accord ui` and of what its API returns.
 pub const SCHEMAS: &[NamedSchema] = &[
     (&["ui"], schema_of::<Link>),
+    (&["api-answer"], schema_of::<answers::AnswerReply>),
     (&["api-error"], schema_of::<reply::ErrorBody>),
     (&["api-holds"], schema_of::<overview::Holds>),
     (&["api-overview"], schema_of::<overview::Overview>),
@@ -55,9 +56,13 @@ pub(super) fn routes(app: Arc<App>) -> Router {
         .route("/specs/{name}", page("spec.html", spec::view))
         .route("/runs/{name}", page("run.html", run::view))
         .route("/diffs/{*name}", page("run-diff.html", diff::view))
+        .route("/holds", page("holds.html", overview::holds))
         .route("/holds/{*name}", page("holds.html", overview::holds))
         .route("/static/{name}", get(static_file))
         .route("/api/overview", json(overview::view))
+        .route("/api/questions/{name}/answer", action(answers::to_question))
+        .route("/api/reviews/{name}/answer", action(answers::to_remark))
+        .route("/api/holds", json(overview::holds))
         .route("/api/holds/{*name}", json(overview::holds))
         .route("/api/tasks", json(overview::tasks).merge(action(task::create)))
         .route("/api/tasks/{name}", json(task::view))

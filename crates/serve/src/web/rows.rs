@@ -1,8 +1,12 @@
 //! A spec, a task or a run as one row of a list, with the link to its page.
 
+use std::collections::HashMap;
+
 use accord_formats::{one_line, shortened};
 use accord_gate::{SpecReport, TaskReport};
-use accord_project::inspect::task::TaskProgress;
+use accord_project::inspect::branch::Blockers;
+use accord_project::inspect::status;
+use accord_project::inspect::task::{TaskProgress, TaskState};
 use accord_run::engine::{Goal, RunId, State, Status};
 use accord_run::inspect::{RunSnapshot, RunStatus, UnreadableRun};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -27,15 +31,31 @@ pub(super) fn path_segment(name: &str) -> String {
 pub(super) struct SpecRow {
     #[serde(flatten)]
     pub(super) report: SpecReport,
-    page: String,
+    pub(super) page: String,
+    /// Whether it has an error that keeps the branch from being merged.
+    pub(super) blocks: bool,
+    /// Whether it has landed, and nothing is left to do.
+    pub(super) finished: bool,
     /// The run in whose worktree the spec waits for a decision.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) run: Option<RunId>,
 }
 
-impl From<SpecReport> for SpecRow {
-    fn from(report: SpecReport) -> Self {
-        Self { page: page_path("specs", &report.spec), report, run: None }
+impl SpecRow {
+    /// A row for each spec. Those that share a name are linked by their path.
+    pub(super) fn list(specs: Vec<SpecReport>, blockers: &Blockers<'_>) -> Vec<Self> {
+        let mut namesakes = HashMap::<String, usize>::new();
+        specs
+            .iter()
+            .for_each(|it| *namesakes.entry(it.spec.as_str().to_lowercase()).or_default() += 1);
+        let row = |report: SpecReport| {
+            let is_unique = namesakes.get(&report.spec.as_str().to_lowercase()) == Some(&1);
+            let name = if is_unique { report.spec.as_str() } else { report.path.as_str() };
+            let blocks = blockers.has_spec(&report);
+            let finished = !blocks && report.landed && !status::is_open(&report, false);
+            Self { page: page_path("specs", name), blocks, finished, run: None, report }
+        };
+        specs.into_iter().map(row).collect()
     }
 }
 
@@ -47,11 +67,18 @@ pub(super) struct TaskRow {
     page: String,
     #[serde(flatten)]
     progress: TaskProgress,
+    /// Whether it or one of its specs has an error that keeps the branch from being merged.
+    pub(super) blocks: bool,
+    /// Whether nothing is left to do.
+    pub(super) finished: bool,
 }
 
-impl From<TaskReport> for TaskRow {
-    fn from(report: TaskReport) -> Self {
-        Self { page: page_path("tasks", &report.task), progress: (&report).into(), report }
+impl TaskRow {
+    pub(super) fn new(report: TaskReport, blockers: &Blockers<'_>) -> Self {
+        let blocks = blockers.has_task(&report.task);
+        let progress = TaskProgress::from(&report).blocked_if(blocks);
+        let finished = matches!(progress.state, TaskState::Pass | TaskState::ConditionalPass);
+        Self { page: page_path("tasks", &report.task), progress, blocks, finished, report }
     }
 }
 

@@ -7,8 +7,9 @@ use accord_project::decisions::approval::{
     self, Shown, StateChange, StateChanged, Target, Version,
 };
 use accord_project::decisions::decide::{self, DecisionOptions};
+use accord_project::inspect::branch::BranchVerdict;
+use accord_project::inspect::bundle;
 use accord_project::inspect::trace::{self, Trace};
-use accord_project::inspect::{bundle, status};
 use accord_run::engine::{Question, RunId};
 use accord_run::inspect::SpecInRun;
 use accord_run::{Resolution, decision_comment};
@@ -25,6 +26,8 @@ pub(super) struct SpecPage {
     #[serde(flatten)]
     spec: Shown,
     page: String,
+    /// The verdict on the branch that it is on.
+    branch: BranchVerdict,
     trace: Trace,
     versions: Vec<Version>,
     /// The statuses that a person can give it now, the usual one first.
@@ -112,14 +115,16 @@ pub(super) fn view(context: &Context<'_>) -> Reply<SpecPage> {
     let slug = &spec.overview.spec;
 
     let takes_decisions = run.as_ref().is_none_or(|run| questions.is_some() && !run.is_driven);
-    let offered = if takes_decisions { status::offered_decisions(&log) } else { &[] };
+    let offered = if takes_decisions { spec.offered } else { &[] };
     let lacks_key =
         !signers.approvers.is_empty() && !signers.has_key && context.app.options.key.is_none();
     let digest = spec.overview.digest.as_str();
-    let commands = offered.iter().filter_map(|it| signing_command(*it, slug.as_str(), digest, ""));
+    let commands = offered.iter().filter_map(|it| signing_command(*it, &context.name, digest, ""));
+    let branch = BranchVerdict::read(project)?;
     Ok(SpecPage {
-        page: page_path("specs", slug),
-        trace: trace::trace_spec(project, target.spec)?,
+        page: page_path("specs", &context.name),
+        trace: trace::trace_spec(project, target.spec, &branch)?,
+        branch,
         versions: log.versions,
         moves: offered.iter().copied().map(NewStatus::from).collect(),
         is_awaited: questions.is_some(),

@@ -2,12 +2,11 @@
 
 use accord_formats::TaskId;
 use accord_formats::task::Level;
-use accord_gate::Finding;
 use accord_project::Error;
-use accord_project::author::expect;
 use accord_project::author::new::{self, Feature, Scaffold};
+use accord_project::inspect::branch::BranchVerdict;
 use accord_project::inspect::task;
-use accord_project::inspect::trace::TracedWish;
+use accord_project::inspect::trace::{self, Trace};
 use accord_run::engine::{Goal, RunId};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -23,8 +22,9 @@ pub(super) struct TaskPage {
     task: Option<TaskRow>,
     /// The text of its request file.
     request: Option<String>,
-    wishes: Vec<TracedWish>,
-    findings: Vec<Finding>,
+    branch: BranchVerdict,
+    #[serde(flatten)]
+    trace: Trace,
     specs: Vec<SpecRow>,
     /// The runs that work on it or on one of its specs, the latest first.
     runs: Vec<RunRow>,
@@ -33,21 +33,21 @@ pub(super) struct TaskPage {
 pub(super) fn view(context: &Context<'_>) -> Reply<TaskPage> {
     let project = &context.project;
     let id = parse_id(&context.name).map_err(HttpError::bad_path)?;
-    let (wishes, judged) = expect::show(project, &id).map_err(HttpError::bad_path)?;
-    let findings = expect::findings_on(&wishes, &judged.report).into_iter().cloned().collect();
-    let report = judged.report.into_data();
-    let specs = task::specs(project, &id)?;
+    let branch = BranchVerdict::read(project)?;
+    let mut trace = trace::trace_task(project, &id, &branch).map_err(HttpError::bad_path)?;
+    let specs = std::mem::take(&mut trace.specs);
     let runs = run_rows(&context.runs(), |goal| match goal {
         Goal::Task { task, .. } => *task == id,
         _ => specs.iter().any(|spec| Some(&spec.spec) == goal.spec()),
     });
+    let blockers = branch.blockers();
     Ok(TaskPage {
-        task: report.expectations.into_iter().next().map(TaskRow::from),
+        task: trace.task.take().map(|task| TaskRow::new(task, &blockers)),
         request: task::request(project, &id, &specs)?,
-        wishes: wishes.iter().map(TracedWish::from).collect(),
-        findings,
-        specs: specs.into_iter().map(SpecRow::from).collect(),
+        specs: SpecRow::list(specs, &blockers),
+        trace,
         runs,
+        branch,
     })
 }
 

@@ -7,6 +7,7 @@ mod finders;
 mod languages;
 mod properties;
 mod reports;
+mod test_text;
 mod transplant;
 mod wrong;
 

@@ -1,6 +1,6 @@
 //! What holds for any input, however broken.
 
-use accord_source::definitions;
+use accord_source::{definitions, test_text};
 use proptest::prelude::*;
 use proptest::sample::select;
 
@@ -26,6 +26,8 @@ proptest! {
             for input in [format!("{code}{more}").into_bytes(), [code.as_bytes(), &bytes].concat()] {
                 for test in definitions(&path(file), &input).unwrap() {
                     prop_assert!(test.is_cited_as(&test.name));
+                    let shown = test_text(&path(file), &input, &test.scope.to_vec(), &test.name);
+                    prop_assert!(shown.is_none_or(|(line, _)| line <= input.len()));
                 }
             }
         }

@@ -3,6 +3,7 @@
 
 use accord_formats::contract::Contract;
 use accord_formats::decision::DecisionKind;
+use accord_formats::difference::Difference;
 use accord_formats::spec::Spec;
 use accord_formats::{Slug, shortened};
 
@@ -98,7 +99,8 @@ fn missing_approval(
         _ => None,
     });
     if let Some(approved) = approved {
-        let changes = short_list(&contract.changes_since(approved));
+        let changes = contract.changes_since(approved);
+        let changes = short_list(&Vec::from_iter(changes.iter().map(Difference::summary)));
         let message = format!("{slug} has changed since it was approved: {changes}");
         let help = format!("undo the change, or {approve}");
         return Finding::new(Code::ApprovalStale, place, message, help);

@@ -123,6 +123,7 @@ impl SpecChecker<'_> {
             title: spec.title.clone(),
             task: spec.task.clone(),
             state,
+            returned: decisions.is_return(state),
             rules: self.former_names.binding_rules(input, &document, &decisions)?,
             criteria: states.len().saturating_sub(superseded),
             covered: covered.saturating_sub(superseded),

@@ -12,7 +12,8 @@ use crate::documents::{Document, ReadError, TaskRef, TaskText};
 use crate::evidence::{Proof, Resolver};
 use crate::findings::{Code, Finding};
 use crate::input::GateInput;
-use crate::report::{ReportData, TaskReport, WishReport, WishVerdict};
+use crate::report::{ReportData, TaskReport, TaskWork, WishReport, WishVerdict};
+use crate::rules::specs::{CriterionState, JudgedSpec};
 
 /// Adds `task` to `report`. Returns whether it is new, or was open before the change.
 pub(crate) fn judge_task(
@@ -57,6 +58,7 @@ pub(crate) fn judge_task(
     let wishes = expectations.as_ref().map_or(&[][..], |document| &document.parsed.wishes);
     report.checked.tasks += 1;
     report.checked.wishes += wishes.len();
+    let work = work_on(lookup.specs_of(task), description.as_ref());
     report.expectations.push(TaskReport {
         task: task.name.clone(),
         title: description.and_then(|description| description.parsed.title),
@@ -64,9 +66,21 @@ pub(crate) fn judge_task(
         focus,
         wishes: wish_reports,
         refused: findings.iter().any(Finding::is_error),
+        work,
     });
     report.findings.extend(findings);
     was_open(input, task, wishes)
+}
+
+fn work_on(specs: &[&JudgedSpec], description: Option<&Document<Description>>) -> TaskWork {
+    let mut criteria = specs.iter().flat_map(|spec| spec.criteria.values());
+    if criteria.any(|state| *state != CriterionState::Covered) {
+        TaskWork::Open
+    } else if specs.is_empty() && !description.is_some_and(|it| it.parsed.closed) {
+        TaskWork::NoSpec
+    } else {
+        TaskWork::Done
+    }
 }
 
 /// The finding for a task with no expectations file, if its level needs one.

@@ -10,6 +10,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::transaction::{self, SpecTransaction, Target};
+use super::word_diff::WordDiff;
 use crate::{Project, Result};
 
 /// The history of a spec.
@@ -19,6 +20,8 @@ pub struct Log {
     pub spec: Slug,
     /// The state of its current version.
     pub state: SpecState,
+    /// Whether it is `rejected` only in that a person has sent it back for rework.
+    pub returned: bool,
     /// Its versions, the oldest first.
     pub versions: Vec<Version>,
     /// The comments of its approvals, which bind the work.
@@ -41,7 +44,7 @@ pub struct Version {
     pub state: SpecState,
     /// Whether the spec is at this version now.
     pub current: bool,
-    /// A sentence for each difference from the version before.
+    /// A line for each difference from the version before, with `[-old-]` and `{+new+}` words.
     pub changes: Vec<String>,
     /// The file that keeps it, if it was returned.
     pub copy: Option<RepoPath>,
@@ -124,7 +127,8 @@ pub fn log(project: &Project, target: Target<'_>) -> Result<Log> {
         let mut before: Option<Contract> = None;
         for version in &mut versions {
             let pair = version.contract.as_ref().zip(before.as_ref());
-            version.changes = pair.map(|(new, old)| new.changes_since(old)).unwrap_or_default();
+            let changes = pair.into_iter().flat_map(|(new, old)| new.changes_since(old));
+            version.changes = changes.map(|change| WordDiff::from(change).to_string()).collect();
             before = version.contract.clone().or(before);
         }
         if let Some(current) = versions.iter_mut().rfind(|version| version.digest == digest) {
@@ -134,6 +138,7 @@ pub fn log(project: &Project, target: Target<'_>) -> Result<Log> {
         Ok(Log {
             spec: spec.document.slug(),
             state: spec.state(),
+            returned: spec.decisions.is_return(spec.state()),
             versions,
             rules: spec.binding_rules(),
         })

@@ -6,7 +6,9 @@ use accord_formats::{Digest, ProblemKind, RepoPath, Slug};
 use accord_gate::SpecState;
 use serde::Serialize;
 
+use super::changes::Changes;
 use super::log::Entry;
+use super::state_change::StateChange;
 use super::transaction::{self, SpecTransaction, Superseded, Target};
 use crate::workspace::editor::malformed;
 use crate::{Oid, Project, Result};
@@ -22,6 +24,8 @@ pub struct Overview {
     pub title: Option<String>,
     /// The state of its current version.
     pub state: SpecState,
+    /// Whether it is `rejected` only in that a person has sent it back for rework.
+    pub returned: bool,
     /// The digest of `contract`, which identifies this version.
     pub digest: Digest,
     /// What an approval covers.
@@ -40,33 +44,6 @@ pub struct Overview {
     pub changes: Option<Changes>,
 }
 
-/// How a spec differs from the last other version that a person decided on.
-#[derive(Debug, Serialize, schemars::JsonSchema)]
-pub struct Changes {
-    /// What was decided on that version.
-    pub since: ReviewOutcome,
-    /// A sentence for each difference.
-    pub list: Vec<String>,
-}
-
-/// What a person decided on a version of a spec.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum ReviewOutcome {
-    /// It may be built.
-    Approved,
-    /// It went back for rework, or was escalated.
-    Returned,
-    /// The work was ended.
-    Rejected,
-}
-
-impl std::fmt::Display for ReviewOutcome {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.serialize(f)
-    }
-}
-
 /// A spec's state and text.
 #[derive(Debug, Serialize, schemars::JsonSchema)]
 pub struct Shown {
@@ -75,6 +52,9 @@ pub struct Shown {
     pub overview: Overview,
     /// The whole Markdown file.
     pub text: String,
+    /// The decisions that a person can make on it now, the usual one first.
+    #[serde(skip)]
+    pub offered: &'static [StateChange],
 }
 
 /// Reads the spec that `target` names.
@@ -83,7 +63,8 @@ pub fn show(project: &Project, target: Target<'_>) -> Result<Shown> {
         if spec.document.parsed.problems.iter().any(|it| it.kind == ProblemKind::Unreadable) {
             return Err(malformed(&spec.document));
         }
-        Ok(Shown { overview: spec.overview(), text: spec.document.text.as_str().to_owned() })
+        let text = spec.document.text.as_str().to_owned();
+        Ok(Shown { overview: spec.overview()?, text, offered: spec.offered()? })
     })
 }
 
@@ -93,38 +74,25 @@ pub fn ready_base(project: &Project, target: Target<'_>) -> Result<Oid> {
 }
 
 impl SpecTransaction<'_> {
-    pub(super) fn overview(&self) -> Overview {
+    pub(super) fn overview(&self) -> Result<Overview> {
         let decisions = &self.decisions;
-        let digest = self.contract.digest();
-        let others = decisions.iter().rev().filter(|decision| decision.digest != digest);
-        let mut changes = others.filter_map(|decision| {
-            let since = match decision.kind {
-                DecisionKind::Approve { .. } | DecisionKind::Rebase { .. } => {
-                    ReviewOutcome::Approved
-                }
-                DecisionKind::Return | DecisionKind::Escalate => ReviewOutcome::Returned,
-                DecisionKind::Reject => ReviewOutcome::Rejected,
-                _ => return None,
-            };
-            let old = decisions.contract(&decision.digest)?;
-            Some(Changes { since, list: self.contract.changes_since(old) })
-        });
         let state = self.state();
         let objection = decisions.last_review().filter(|last| {
             state != SpecState::Approved && !matches!(last.kind, DecisionKind::Approve { .. })
         });
-        Overview {
+        Ok(Overview {
             spec: self.document.slug(),
             path: self.document.path.clone(),
             title: self.document.parsed.title.clone(),
             state,
+            returned: decisions.is_return(state),
             contract: self.contract.clone(),
             ignored: self.wishes.clone().filter(|path| self.input.head.is_ignored(path)),
             superseded: self.superseded.clone(),
             rules: self.binding_rules(),
             objection: objection.map(|last| Entry::of(last, true)),
-            changes: changes.next(),
-            digest: digest.clone(),
-        }
+            changes: self.changes()?,
+            digest: self.contract.digest(),
+        })
     }
 }

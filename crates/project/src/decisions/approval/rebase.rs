@@ -49,7 +49,7 @@ pub enum RebasedApproval {
 pub fn rebase(project: &Project, target: Target<'_>, onto: Option<&str>) -> Result<Rebased> {
     let ((approval, overview), written) = transaction::write(project, target, "Rebase", |spec| {
         let new = spec.new_base(onto)?;
-        Ok((spec.rebase(new)?, spec.overview()))
+        Ok((spec.rebase(new)?, spec.overview()?))
     })?;
     Ok(Rebased { overview, written, approval })
 }

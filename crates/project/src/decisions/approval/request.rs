@@ -4,7 +4,8 @@ use accord_formats::{Digest, one_line, revealed};
 use accord_gate::SpecState;
 
 use super::overview::Overview;
-use super::states::{StateChange, StateChanged, decide};
+use super::state_change::StateChange;
+use super::states::{StateChanged, decide};
 use super::transaction::{self, Target};
 use crate::decisions::decide::{self, DecisionOptions};
 use crate::{Error, Project, Result};
@@ -13,7 +14,7 @@ use crate::{Error, Project, Result};
 pub fn open_request(project: &Project, target: Target<'_>) -> Result<Overview> {
     let overview = transaction::read(project, target, |spec| {
         spec.require_approvable()?;
-        Ok(spec.overview())
+        spec.overview()
     })?;
     let signers = decide::signers(project)?;
     if overview.state != SpecState::Approved && !signers.approvers.is_empty() && !signers.has_key {
@@ -38,17 +39,7 @@ pub fn answer_request(
     comment: &str,
 ) -> Result<StateChanged> {
     let target = Target { spec, branch: None, digest: Some(shown.as_str()) };
-    step.require_comment(comment)?;
-    let mut submitted = Vec::new();
-    // Only a submitted spec can be returned or rejected.
-    if step != StateChange::Approve && open_request(project, target)?.state == SpecState::Draft {
-        let options = DecisionOptions::default();
-        submitted = decide(project, target, StateChange::Submit, options)?.written.files;
-    }
-    let mut changed =
-        decide(project, target, step, DecisionOptions { reason: comment, key: None })?;
-    changed.written.files.splice(..0, submitted);
-    Ok(changed)
+    decide(project, target, step, DecisionOptions { reason: comment, key: None })
 }
 
 impl Overview {

@@ -5,33 +5,10 @@ use accord_gate::{Layout, SpecState, read_text};
 use serde::Serialize;
 
 use super::overview::Overview;
+use super::state_change::StateChange;
 use super::transaction::{self, SpecTransaction, Target, Written};
 use crate::decisions::decide::DecisionOptions;
 use crate::{Error, Oid, Project, Result};
-
-/// A step in the review of a spec.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum StateChange {
-    /// Ask a person to review it.
-    Submit,
-    /// Let it be built.
-    Approve,
-    /// Send it back for rework.
-    Return,
-    /// End the work.
-    Reject,
-}
-
-impl StateChange {
-    /// Fails for a return that does not say what must change.
-    pub(super) fn require_comment(self, comment: &str) -> Result<()> {
-        if self == Self::Return && comment.trim().is_empty() {
-            let help = "say with --comment what must change";
-            return Err(Error::invalid("a spec is returned with a comment", help));
-        }
-        Ok(())
-    }
-}
 
 /// The result of a [`StateChange`].
 #[derive(Debug, Serialize, schemars::JsonSchema)]
@@ -66,7 +43,7 @@ pub fn decide(
             StateChange::Return => spec.send_back(state, options),
             StateChange::Reject => spec.reject(state, options),
         }?;
-        Ok(spec.overview())
+        spec.overview()
     })?;
     Ok(StateChanged { overview, written })
 }
@@ -99,23 +76,56 @@ impl SpecTransaction<'_> {
         }
     }
 
+    /// The decisions that a person can make now, the usual one first.
+    pub(super) fn offered(&self) -> Result<&'static [StateChange]> {
+        use StateChange::{Approve, Reject, Return, Submit};
+        Ok(match self.state() {
+            state if self.is_unsubmitted(state)? => &[Approve, Return, Reject, Submit],
+            SpecState::PendingReview => &[Approve, Return, Reject],
+            SpecState::Escalated => &[Approve, Reject],
+            SpecState::Rejected if !self.is_turned_down()? => &[Approve],
+            SpecState::Draft | SpecState::Rejected | SpecState::Approved => &[],
+        })
+    }
+
+    /// Whether it is a draft, or was returned and has been reworked without a change of contract.
+    fn is_unsubmitted(&self, state: SpecState) -> Result<bool> {
+        Ok(state == SpecState::Draft || (self.decisions.is_return(state) && self.is_reworked()?))
+    }
+
+    /// Whether a person has returned or rejected this very version.
+    fn is_turned_down(&self) -> Result<bool> {
+        let state = self.state();
+        let own = self.decisions.state_of_version(&self.contract.digest());
+        Ok([state, own] == [SpecState::Rejected; 2] && !self.is_unsubmitted(state)?)
+    }
+
     fn submit(&mut self, state: SpecState, options: DecisionOptions<'_>) -> Result<()> {
-        match state {
-            SpecState::Draft => {
-                self.require_ready()?;
-                self.record(DecisionKind::Submit { contract: self.contract.clone() }, options)
-            }
-            SpecState::PendingReview => self.require_ready().map(drop),
-            _ => Err(self.wrong_state("submitted", state)),
+        if state != SpecState::PendingReview && !self.is_unsubmitted(state)? {
+            return Err(self.wrong_state("submitted", state));
         }
+        self.require_ready()?;
+        self.record_version(state, options).map(drop)
+    }
+
+    /// Puts a version that was never submitted on record, so that a later one can be compared with
+    /// it. Returns the state afterwards.
+    fn record_version(
+        &mut self,
+        state: SpecState,
+        options: DecisionOptions<'_>,
+    ) -> Result<SpecState> {
+        if !self.is_unsubmitted(state)? {
+            return Ok(state);
+        }
+        self.record(DecisionKind::Submit { contract: self.contract.clone() }, options)?;
+        Ok(SpecState::PendingReview)
     }
 
     /// Fails if this version was turned down, or is not ready for review.
     pub(super) fn require_approvable(&self) -> Result<()> {
-        let state = self.state();
-        let own = self.decisions.state_of_version(&self.contract.digest());
-        if (state, own) == (SpecState::Rejected, SpecState::Rejected) {
-            return Err(self.wrong_state("approved", state));
+        if self.is_turned_down()? {
+            return Err(self.wrong_state("approved", SpecState::Rejected));
         }
         self.require_ready().map(drop)
     }
@@ -152,7 +162,7 @@ impl SpecTransaction<'_> {
             last.digest == digest
                 && matches!(last.kind, DecisionKind::Return | DecisionKind::Escalate)
         });
-        match state {
+        match self.record_version(state, DecisionOptions::default())? {
             SpecState::PendingReview => {}
             _ if is_done => return Ok(()),
             _ => return Err(self.wrong_state("returned", state)),
@@ -178,9 +188,10 @@ impl SpecTransaction<'_> {
     }
 
     fn reject(&mut self, state: SpecState, options: DecisionOptions<'_>) -> Result<()> {
+        let state = self.record_version(state, DecisionOptions::default())?;
         match state {
             _ if self.is_rejected() && state != SpecState::PendingReview => Ok(()),
-            SpecState::Draft | SpecState::Approved => Err(self.wrong_state("rejected", state)),
+            SpecState::Approved => Err(self.wrong_state("rejected", state)),
             _ => self.record(DecisionKind::Reject, options),
         }
     }
@@ -198,9 +209,6 @@ impl SpecTransaction<'_> {
         let approve = self.command("approve");
         let retire = format!("accord retire {slug} --reason TEXT");
         let (why, help) = match state {
-            SpecState::Draft | SpecState::PendingReview => {
-                ("this version is a draft", format!("put it up for review first: {submit}"))
-            }
             SpecState::Approved => (
                 "this version is approved",
                 format!("edit its contract, which makes a new draft, or drop the work: {retire}"),
@@ -215,10 +223,7 @@ impl SpecTransaction<'_> {
                     "drop it with `{retire}`; only a changed contract and `{approve}` reopen it"
                 ),
             ),
-            SpecState::Rejected => (
-                "this version was returned",
-                format!("change its criteria, scenarios, non-goals or wishes, then: {submit}"),
-            ),
+            _ => ("this version was returned", format!("rework it, then: {submit}")),
         };
         Error::refused(format!("{slug} cannot be {verb}: {why}"), help)
     }
