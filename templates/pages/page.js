@@ -257,15 +257,17 @@ async function send(form, button) {
     await refresh();
     return say(form, "bad", "This was not sent.", "What you typed is kept.");
   }
+  if (!error || error.created) {
+    for (const key of sent) storeDraft(key, "");
+    form.reset();
+  }
   if (error) {
     await refresh();
     const causes = findings.map((finding) => `${finding.path}:${finding.line}: ${finding.message}`);
     // The refusal may be the news that the form is no longer called for.
     return say(form.isConnected ? form : notices, "bad", sentence(error.message), ...causes, sentence(error.help), error.command);
   }
-  for (const key of sent) storeDraft(key, "");
   byId("said").hidden = true;
-  form.reset();
   form.closest("details")?.removeAttribute("open");
   if (page && page !== location.pathname) return location.assign(page);
   if ("decides" in form.dataset) seen.clear();

@@ -49,6 +49,8 @@ fn a_task_goes_from_the_form_through_a_return_to_applied_code() {
     ui.post(status, json!({ "status": "approved" })).is(200);
 
     assert_eq!(ui.settled(run)["status"], "awaiting_approval");
+    ui.get(&format!("/runs/{run}")).says("Scenario:").says("Its command");
+    assert_eq!(ui.settled(run)["traced"][0]["results"][0]["outcome"], "passed");
     ui.get("/specs/lockout").is(200).says("take 2").never_says("Your decision");
     ui.post(status, json!({ "status": "rejected" })).is(409);
     ui.post(&format!("/api/runs/{run}/apply"), json!({})).is(409);

@@ -1,5 +1,6 @@
 //! Reading JSON bodies, and replying with JSON. An error has the same shape as on the command line.
 
+use accord_formats::TaskId;
 use accord_project::results::{ErrorDetail, ErrorOutput, Versioned};
 use accord_project::{Error, ErrorKind};
 use axum::Json;
@@ -22,6 +23,8 @@ pub(super) struct HttpError {
     error: Box<Error>,
     /// A command that does in a terminal what the page could not.
     pub(super) command: Option<String>,
+    /// The task that was made before the request failed.
+    pub(super) created: Option<TaskId>,
 }
 
 /// The JSON of an [`HttpError`].
@@ -34,11 +37,14 @@ pub(super) struct DetailWithCommand {
     detail: ErrorDetail,
     /// A command that does in a terminal what the page could not.
     command: Option<String>,
+    /// The task that was made before the request failed. Sending it again would make another.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    created: Option<TaskId>,
 }
 
 impl HttpError {
     pub(super) fn new(status: StatusCode, error: Error) -> Self {
-        Self { status, error: Box::new(error), command: None }
+        Self { status, error: Box::new(error), command: None, created: None }
     }
 
     /// For an error in looking up what the path names, where a malformed or ambiguous name is a
@@ -57,7 +63,8 @@ impl HttpError {
 
     pub(super) fn body(&self) -> ErrorBody {
         let ErrorOutput { error: detail, findings } = ErrorOutput::from(&*self.error);
-        ErrorOutput { error: DetailWithCommand { detail, command: self.command.clone() }, findings }
+        let (command, created) = (self.command.clone(), self.created.clone());
+        ErrorOutput { error: DetailWithCommand { detail, command, created }, findings }
     }
 }
 

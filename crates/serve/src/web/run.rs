@@ -2,8 +2,11 @@
 
 use accord_formats::Digest;
 use accord_gate::ReviewItemStatus;
+use accord_project::Project;
 use accord_project::author::review::{self, ScanScope};
+use accord_project::inspect::branch::BranchVerdict;
 use accord_project::inspect::launch::{self, Launch};
+use accord_project::inspect::trace::{self, TraceRow};
 use accord_project::results::ErrorDetail;
 use accord_run::PullRequest;
 use accord_run::engine::{Checks, Review, Wait};
@@ -64,6 +67,8 @@ pub(super) struct RunPage {
     obstacles: Vec<String>,
     /// The REVIEW comments in its worktree. Null while an agent works there.
     reviews: Option<Vec<ReviewItemStatus>>,
+    /// The spec's criteria with their tests, while the code waits for approval.
+    traced: Vec<TraceRow>,
     /// How to start the program, while the code waits for approval.
     try_it: Option<Launch>,
     /// Null unless it has an approved result that can be applied now.
@@ -118,6 +123,7 @@ pub(super) fn view(context: &Context<'_>) -> Reply<RunPage> {
         (!run.is_driven).then(|| project.open_run_worktree(journal.worktree()).ok()).flatten();
     let under_review = worktree.as_ref().filter(|_| wait == Some(&Wait::CodeApproval));
     let try_it = under_review.map(|work| launch::find(settings.try_it, work)).transpose()?;
+    let traced = under_review.zip(start.goal.spec()).map(|(work, spec)| trace_criteria(work, spec));
     let is_deliverable = state.is_deliverable() && !run.is_driven;
     let delivery = is_deliverable.then(|| Deliverable {
         branch: accord_run::branch_to_apply_to(project, state).ok(),
@@ -157,6 +163,7 @@ pub(super) fn view(context: &Context<'_>) -> Reply<RunPage> {
         skipped_checks: state.instructions.skipped_checks.clone(),
         obstacles: run.obstacles(),
         reviews: worktree.and_then(|work| review::scan(&work, &ScanScope::default()).ok()),
+        traced: traced.unwrap_or_default(),
         try_it,
         delivery,
         applied_to: state.delivery.applied_to.clone(),
@@ -171,4 +178,11 @@ pub(super) fn view(context: &Context<'_>) -> Reply<RunPage> {
         commit: state.commit.clone(),
         diff: diff::preview(context, journal)?,
     })
+}
+
+/// Empty if an edit in the worktree has broken the spec. The page must still open, and an approval
+/// checks that edit.
+fn trace_criteria(worktree: &Project, spec: &str) -> Vec<TraceRow> {
+    let trace = BranchVerdict::read(worktree).and_then(|it| trace::trace_spec(worktree, spec, &it));
+    trace.map(|trace| trace.rows).unwrap_or_default()
 }

@@ -111,6 +111,8 @@ pub(super) fn create(context: &Context<'_>, form: NewTask) -> Reply<CreateReply>
         error
             .message
             .insert_str(0, &format!("the task {task} is made, but its run cannot start: "));
+        let mut error = HttpError::from(error);
+        error.created = Some(task.clone());
         error
     })?;
     Ok(CreateReply { created, page: page_path("runs", &run), run: Some(run) })
