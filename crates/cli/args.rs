@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    agents, allow, confine, expect, explain, gate, hook, hooks, import, init, new, prove, rename,
-    retire, review, runs, spec, status,
+    agents, allow, confine, expect, explain, gate, hook, hooks, import, init, job, new, prove,
+    rename, retire, review, runs, spec, status,
 };
 use crate::output::Format;
 
@@ -194,4 +194,30 @@ Examples:
     /// What accord starts inside a sandbox
     #[command(hide = true)]
     Confine(confine::Args),
+    /// What a worker starts to work on a run
+    #[command(hide = true)]
+    Job(job::Args),
+}
+
+impl Command {
+    /// Whether it shows or changes a run, which may have moved on elsewhere.
+    pub(crate) fn needs_runs(&self) -> bool {
+        match self {
+            Self::Spec(command) => matches!(command, spec::Command::Approval(_)),
+            Self::Review(command) => matches!(command, review::Command::Submit { .. }),
+            Self::Resume { .. }
+            | Self::Stop { .. }
+            | Self::Runs
+            | Self::Log(_)
+            | Self::Answer(_)
+            | Self::Attach(_)
+            | Self::Note(_)
+            | Self::Edit(_)
+            | Self::Redo(_)
+            | Self::Decide(_)
+            | Self::Apply(_)
+            | Self::Status(_) => true,
+            _ => false,
+        }
+    }
 }

@@ -34,6 +34,13 @@ impl Context {
         Ok(project)
     }
 
+    /// Brings the shared runs up to date. A repository that cannot be opened is left to the command.
+    pub(crate) fn fetch_runs(&self) {
+        if let Ok(project) = Project::open(&self.folder, &ASSETS) {
+            self.out.warn(&accord_run::fetch_runs(&project));
+        }
+    }
+
     /// A path from the command line, made absolute so that it also works from a run's worktree.
     pub(crate) fn absolute_path(&self, typed: &Path) -> PathBuf {
         let path = self.folder.join(typed);

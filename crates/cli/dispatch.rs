@@ -9,7 +9,7 @@ use clap::{ArgMatches, ColorChoice, CommandFactory, FromArgMatches};
 use crate::args::{Cli, Command};
 use crate::commands::{
     agents, allow, completions, confine, doctor, expect, explain, gate, hook, hooks, import, init,
-    manual, new, prove, rename, retire, review, runs, spec, status,
+    job, manual, new, prove, rename, retire, review, runs, spec, status,
 };
 #[cfg(feature = "serve")]
 use crate::commands::{mcp, ui};
@@ -54,6 +54,9 @@ pub(crate) fn dispatch(args: &[OsString]) -> Exit {
     }
     log::debug!("accord {}, in {}", env!("CARGO_PKG_VERSION"), cli.folder.display());
     let context = Context::new(cli.folder, out, !is_quiet);
+    if cli.command.needs_runs() {
+        context.fetch_runs();
+    }
     let exit = run(cli.command, &matches, &context);
     context.out.finish(exit.unwrap_or_else(|error| context.out.fail(&error)))
 }
@@ -93,6 +96,7 @@ fn run(command: Command, matches: &ArgMatches, context: &Context) -> Result<Exit
         Command::Explain(args) => explain::run(&args, context),
         Command::Hook(args) => hook::run(&args, context),
         Command::Confine(args) => Ok(confine::run(args, context)),
+        Command::Job(args) => job::run(&args, context),
         Command::Doctor => doctor::run(context),
         Command::Completions { shell } => Ok(completions::print_script(shell, context)),
         Command::Man { pages } => manual::man(Cli::command(), pages.as_deref(), context),

@@ -9,7 +9,6 @@ mod confinement;
 mod contract;
 mod coverage;
 mod crashes;
-mod fresh_clones;
 mod goal_file;
 mod happy_paths;
 mod ignored_files;
@@ -21,8 +20,11 @@ mod pull_request;
 mod review_comments;
 mod rework;
 mod rounds;
+mod scenarios;
 mod steering;
 mod strength;
+mod team;
+mod without_worker;
 
 use crate::sandbox::{Run, SPEC, Sandbox};
 
@@ -53,6 +55,11 @@ pub(crate) fn scripted(arms: &str, settings: &str) -> Sandbox {
     repo.write("goal.yaml", "goal: Lock after five\nmax_iterations: 3\nchecks:\n  - name: locks\n    command: grep -q five {target_file} /dev/null\n");
     repo.commit("Set up");
     repo.with_env("NOTES", notes.dir)
+}
+
+/// The team for [`scenarios`] on the local engine.
+fn team_with(arms: &str, settings: impl FnOnce(&Sandbox) -> String) -> team::Team {
+    team::Team::new(arms, settings)
 }
 
 impl Sandbox {

@@ -10,7 +10,10 @@ use crate::output::Exit;
 use crate::render::{count, help_line, sanitize, table};
 
 pub(crate) fn run(context: &Context) -> Result<Exit> {
-    let result = DoctorOutput::from(doctor::examine(&context.project()?)?);
+    let project = context.project()?;
+    let mut checks = doctor::examine(&project)?;
+    checks.extend(accord_run::examine_engine(&project));
+    let result = DoctorOutput::from(checks);
     context.out.print_result(&result, || describe(&result.checks));
     Ok(Exit::refused_if(!result.healthy))
 }

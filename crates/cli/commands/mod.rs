@@ -14,6 +14,7 @@ pub(crate) mod hook;
 pub(crate) mod hooks;
 pub(crate) mod import;
 pub(crate) mod init;
+pub(crate) mod job;
 pub(crate) mod manual;
 #[cfg(feature = "serve")]
 pub(crate) mod mcp;

@@ -11,9 +11,11 @@ use super::waiting;
 
 /// The line that names a new run and its worktree.
 pub(crate) fn describe_start(journal: &Journal) -> String {
-    status_line("Run", format_args!("{} in {}", journal.id, journal.worktree().display()))
-        .trim_end()
-        .to_owned()
+    let place = match journal.is_shared() {
+        true => "on Temporal; it goes on if you leave with Ctrl-C".into(),
+        false => format!("in {}", journal.worktree().display()),
+    };
+    status_line("Run", format_args!("{} {place}", journal.id)).trim_end().to_owned()
 }
 
 pub(crate) fn seconds(millis: u64) -> String {

@@ -16,7 +16,7 @@ mod recovery;
 mod repo;
 mod scratch;
 
-pub use checkout::{ChangeKind, Checkout, LogEntry, Merged};
+pub use checkout::{ChangeKind, Checkout, CloneOptions, LogEntry, Merged};
 pub(crate) use command::{GitOptions, git_in};
 pub use disk::{
     Disk, Search, create_folders, is_executable, is_read_only, move_file, refuse_link_out_of,

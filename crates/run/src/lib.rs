@@ -2,12 +2,12 @@
 //!
 //! From the bottom up:
 //!
-//! - `agent`, `goal_file`, `documents`, `worktree`, `remarks` and `publish` are the tools.
+//! - `agent`, `goal_file`, `documents`, `worktree`, `remarks`, `publish` and `trust` are the tools.
 //! - `steps` turns a `StepInput` into a `StepOutput` in any checkout, and `watch` finds what people
 //!   did between steps. Neither knows of a journal.
 //! - `local` drives a run on this machine, with a journal and one worktree for all steps.
-//! - [`remote`] does a step in a fresh checkout, for a driver that is somewhere else.
-//! - `commands` has what a person can do with a local run, and [`inspect`] what they can see of it.
+//! - `shared` has that driver work on a journal that is on a git remote, for runs on Temporal.
+//! - `commands` has what a person can do with a run, and [`inspect`] what they can see of it.
 //!
 //! Internal to `cargo-accord`: this API changes without notice.
 
@@ -19,12 +19,14 @@ pub mod inspect;
 mod local;
 mod publish;
 mod remarks;
-pub mod remote;
+mod shared;
 mod steps;
+mod trust;
 mod watch;
 mod worktree;
 
 pub use accord_engine as engine;
+pub use accord_prove::process::Interruption;
 pub use agent::{Answer, Stream};
 pub use commands::{
     Applied, Asked, Document, Request, Resolution, Saved, Source, Submitted, add_note, answer,
@@ -34,4 +36,7 @@ pub use commands::{
 };
 pub use local::{Entry, Journal, Observer, TimelineEntry, TimelineKind, timeline};
 pub use publish::PullRequest;
+pub use shared::{
+    Origin, describe_repository, do_job, examine_engine, fetch_runs, hand_over, pull,
+};
 pub use steps::Reply;

@@ -13,9 +13,11 @@ use crate::worktree::{Worktree, conflicts};
 /// The next event that brings `state` and its worktree into agreement. `None` once they agree.
 ///
 /// `source` has the documents that the run was started from. `died` is when the process of an
-/// unfinished step was last alive.
+/// unfinished step was last alive. `does_steps` is false in a person's clone of a shared run: its
+/// version of those documents does not count, and no step has left anything in its worktree.
 pub(crate) fn next_event(
     source: &Project,
+    does_steps: bool,
     tree: Worktree<'_>,
     state: &State,
     died: Option<SystemTime>,
@@ -30,8 +32,13 @@ pub(crate) fn next_event(
     let look = |watched| match watched {
         Watched::SpecDecision => spec_decision(source, tree, state),
         Watched::UnapprovedSpec => automatic_approval(source, tree),
-        Watched::Sources => changed_source(source, state),
-        Watched::HandEdits => hand_edit(tree, state, died),
+        Watched::Sources if does_steps => changed_source(source, state),
+        Watched::Sources => Ok(None),
+        Watched::HandEdits if does_steps => hand_edit(tree, state, died),
+        Watched::HandEdits if tree.git.exists() => {
+            tree.find_edits_between_steps(state.progress.step)
+        }
+        Watched::HandEdits => Ok(None),
     };
     state.watched().into_iter().find_map(|watched| look(watched).transpose()).transpose()
 }

@@ -31,6 +31,9 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args, context: &Context) -> Result<Exit> {
     let project = context.project()?;
     let journal = Journal::find(&project, &args.run)?;
+    if journal.is_shared() && journal.is_driven() {
+        accord_run::drive(&project, &journal, &progress(context))?;
+    }
     follow(&journal, context)?;
     loop {
         let state = journal.state()?;

@@ -22,11 +22,13 @@ pub(super) fn drive(journal: &Journal, context: &Context) -> Result<Exit> {
     Ok(print_stop(journal, state, context))
 }
 
-/// Drives the run if `resume` is set. Otherwise it only prints how far the run is.
+/// Drives the run if `resume` is set. Otherwise it prints how far the run is, without waiting for
+/// the workers of a shared one.
 pub(crate) fn drive_if(resume: bool, journal: &Journal, context: &Context) -> Result<Exit> {
     if resume {
         return drive(journal, context);
     }
+    accord_run::hand_over(&context.project()?, journal)?;
     let run = RunSnapshot::with_state(journal, journal.state()?);
     context.out.print_result(&run.summary(), || describe_stop(&run));
     Ok(Exit::Success)

@@ -42,6 +42,9 @@ pub(crate) fn run(args: &Args, context: &Context) -> Result<Exit> {
         DocumentName::Review => Document::Review,
     };
     let edited = accord_run::edit(&project, &journal, document, &open_editor)?;
+    if edited.is_some() {
+        accord_run::hand_over(&project, &journal)?;
+    }
     let summary = RunSnapshot::with_state(&journal, journal.state()?).summary();
     context.out.print_result(&EditOutput { summary, edited: edited.is_some() }, || match edited {
         Some(state) => {

@@ -40,6 +40,9 @@ pub(crate) struct Args {
     /// What to do with the result
     #[arg(long, value_name = "HOW")]
     deliver: Option<Deliver>,
+    /// Only start it: workers go on with a run on Temporal, and `accord resume` with a local one
+    #[arg(long)]
+    detach: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -81,5 +84,5 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit> {
              allowed: accord allow accord.toml --reason TEXT",
         )]);
     }
-    super::drive::drive(&journal, context)
+    super::drive::drive_if(!args.detach, &journal, context)
 }

@@ -101,18 +101,18 @@ impl Command {
 }
 
 pub(crate) fn run(command: &Command, context: &Context) -> Result<Exit> {
-    let project = context.project()?;
+    let own = context.project()?;
     let out = &context.out;
-    let (run, project) = match command.spec_in_run(&project)? {
-        Some(found) => (Some(found.journal.state()?), found.worktree),
-        None => (None, project),
-    };
+    let in_run = command.spec_in_run(&own)?;
+    let run = in_run.as_ref().map(|found| found.journal.state()).transpose()?;
+    let project = in_run.as_ref().map_or(&own, |found| &found.worktree);
     let decide = |step, args: &DecisionArgs| -> Result<()> {
         let target = Target { digest: args.digest.as_deref(), ..args.spec.target() };
         let why = args.comment.as_deref().unwrap_or_default();
         let key = args.key.as_deref().map(|key| context.absolute_path(key));
         let options = DecisionOptions { reason: why, key: key.as_deref() };
-        let changed = approval::decide(&project, target, step, options)?;
+        let changed = approval::decide(project, target, step, options)?;
+        in_run.iter().try_for_each(|found| accord_run::hand_over(&own, &found.journal))?;
         if let Some(path) = &changed.overview.ignored {
             let message = format!("git ignores {path}, so its wishes are no part of the contract");
             out.warn(&[Warning::new(
@@ -131,15 +131,15 @@ pub(crate) fn run(command: &Command, context: &Context) -> Result<Exit> {
         Command::Return(args) => decide(StateChange::Return, args)?,
         Command::Reject(args) => decide(StateChange::Reject, args)?,
         Command::Rebase { spec, onto } => {
-            let rebased = approval::rebase(&project, spec.target(), onto.as_deref())?;
+            let rebased = approval::rebase(project, spec.target(), onto.as_deref())?;
             out.print_result(&rebased, || describe_rebase(&rebased, spec.branch.as_deref()));
         }
         Command::Show(spec) => {
-            let shown = approval::show(&project, spec.target())?;
+            let shown = approval::show(project, spec.target())?;
             out.print_result(&shown, || describe_spec(&shown.overview, &shown.text));
         }
         Command::Log(spec) => {
-            let log = approval::log(&project, spec.target())?;
+            let log = approval::log(project, spec.target())?;
             out.print_result(&log, || describe_log(&log));
         }
     }

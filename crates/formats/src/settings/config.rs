@@ -11,7 +11,7 @@ use schemars::{JsonSchema, Schema, generate::SchemaSettings};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::delivery::{Agent, Budget, Delivery, Human};
+use super::delivery::{Agent, Budget, Delivery, Engine, Human};
 use super::sandbox::SandboxSettings;
 use super::signature::Approver;
 use crate::expectations::Labels;
@@ -56,6 +56,8 @@ pub struct Config {
     pub budget: Budget,
     /// How a finished run becomes a pull request.
     pub delivery: Delivery,
+    /// Where runs are kept, and who does their steps.
+    pub engine: Engine,
     /// How a person starts the work to try it out.
     #[serde(rename = "try")]
     pub try_it: TryIt,

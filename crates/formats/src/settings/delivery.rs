@@ -177,3 +177,49 @@ pub enum PrPolicy {
     /// Show it to a person before anything is pushed.
     Approve,
 }
+
+/// Where runs are kept, and who does their steps.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Engine {
+    /// Whether a run belongs to one clone, or to everyone who shares the remote.
+    pub kind: EngineKind,
+    /// With `temporal`: where the steps that call an agent are done.
+    pub dispatch: Dispatch,
+    /// With `temporal`: the git remote that carries the runs.
+    pub remote: String,
+    /// With `temporal`: the name of the task queue, and of the Nomad job. By default it is made
+    /// from the repository's first commit.
+    pub queue: Option<String>,
+}
+
+impl Default for Engine {
+    fn default() -> Self {
+        Self {
+            kind: EngineKind::Local,
+            dispatch: Dispatch::Worker,
+            remote: "origin".into(),
+            queue: None,
+        }
+    }
+}
+
+/// Who drives a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum EngineKind {
+    /// The command that you type, on your machine.
+    Local,
+    /// Temporal, with `accord-worker` to do the steps.
+    Temporal,
+}
+
+/// Where a step that calls an agent is done.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Dispatch {
+    /// On the worker's own machine.
+    Worker,
+    /// In a Nomad batch job.
+    Nomad,
+}

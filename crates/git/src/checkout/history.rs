@@ -70,6 +70,14 @@ impl Checkout<'_> {
         self.git(&["merge-base", one, other])
     }
 
+    /// The commit that the history of `HEAD` begins with. `None` in a shallow clone.
+    pub fn first_commit(self) -> Result<Option<String>> {
+        if self.git(&["rev-parse", "--is-shallow-repository"])? == "true" {
+            return Ok(None);
+        }
+        self.git(&["rev-list", "--first-parent", "--max-parents=0", "HEAD", "--"]).map(Some)
+    }
+
     /// The first-parent commits of `HEAD` that `commit` does not have, the oldest first.
     pub fn commits_since(self, commit: &str) -> Result<Vec<LogEntry>> {
         let range = format!("{commit}..HEAD");

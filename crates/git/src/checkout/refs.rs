@@ -36,6 +36,16 @@ impl Checkout<'_> {
         Ok(names.lines().map(str::to_owned).collect())
     }
 
+    /// Each ref in `folder`, by its name within it, with what it points to.
+    pub fn tips_in(self, folder: &str) -> Result<Vec<(String, String)>> {
+        let listed = self.git(&["for-each-ref", "--format=%(objectname) %(refname)", folder])?;
+        let tip = |line: &str| {
+            let (id, name) = line.split_once(' ')?;
+            Some((name.strip_prefix(folder)?.strip_prefix('/')?.to_owned(), id.to_owned()))
+        };
+        Ok(listed.lines().filter_map(tip).collect())
+    }
+
     /// Creates or moves a ref. With `HEAD` it moves the branch, and changes no file.
     pub fn set_ref(self, name: &str, commit: &str) -> Result<()> {
         self.git(&["update-ref", name, commit]).map(drop)

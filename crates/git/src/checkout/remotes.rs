@@ -12,28 +12,30 @@ impl Checkout<'_> {
         self.git_with(options, &["push", "-q", "--", remote, &refspec]).map(drop)
     }
 
-    /// Points all of the remote's `refs` to `commit`, or none of them. Each is given with the
-    /// commit that it must point to until then, or with `None` if it must not exist.
-    pub fn push_refs(
-        self,
-        remote: &str,
-        commit: &str,
-        refs: &[(&str, Option<&str>)],
-    ) -> Result<()> {
-        let lease = |(name, old): &(&str, Option<&str>)| {
-            format!("--force-with-lease={name}:{}", old.unwrap_or_default())
-        };
-        let mut args = Vec::from(["push", "-q", "--atomic"].map(String::from));
-        args.extend(refs.iter().map(lease));
-        args.extend(["--".to_owned(), remote.to_owned()]);
-        args.extend(refs.iter().map(|(name, _)| format!("{commit}:{name}")));
-        self.git(&args).map(drop)
+    /// Moves the remote's ref `name` from `old` to `new`. It fails if the ref is anywhere else.
+    /// With no `old`, the ref must not exist.
+    pub fn push_ref(self, remote: &str, name: &str, old: Option<&str>, new: &str) -> Result<()> {
+        let lease = format!("--force-with-lease={name}:{}", old.unwrap_or_default());
+        let only = ["--no-follow-tags", "--recurse-submodules=no"];
+        let refspec = format!("{new}:{name}");
+        self.git(&[&["push", "-q", &lease], &only[..], &["--", remote, &refspec]].concat())
+            .map(drop)
     }
 
-    /// Copies the remote's refs in `folder`, such as `refs/notes`, under the same names.
-    pub fn fetch_refs(self, remote: &str, folder: &str) -> Result<()> {
-        let refspec = format!("+{folder}/*:{folder}/*");
-        self.git(&["fetch", "-q", "--no-tags", "--", remote, &refspec]).map(drop)
+    /// Copies the remote's refs that match `pattern`, a full name or one with a `*`, under the same
+    /// names. Nothing else changes.
+    pub fn fetch_refs(self, remote: &str, pattern: &str) -> Result<()> {
+        let only =
+            ["--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--recurse-submodules=no"];
+        let refspec = format!("+{pattern}:{pattern}");
+        self.git(&[&["fetch", "-q"], &only[..], &["--", remote, &refspec]].concat()).map(drop)
+    }
+
+    /// What the remote's ref `name` points to. The folder need not be a repository.
+    pub fn remote_ref(self, remote: &str, name: &str) -> Result<Option<String>> {
+        let listed = self.git(&["ls-remote", "--", remote, name])?;
+        let mut refs = listed.lines().filter_map(|line| line.split_once('\t'));
+        Ok(refs.find(|(_, found)| *found == name).map(|(id, _)| id.to_owned()))
     }
 
     /// The URL that git uses for the named remote, after `insteadOf`. `None` for an unknown name.

@@ -18,6 +18,11 @@ pub struct Merged {
 }
 
 impl Checkout<'_> {
+    /// The tree that has no files.
+    pub fn empty_tree(self) -> Result<String> {
+        self.git(&["hash-object", "-t", "tree", "-w", "--stdin"])
+    }
+
     /// The tree of `start`, with `paths` as `source` has them, or else as they are on disk.
     pub fn tree_with(self, start: &str, paths: &[String], source: Option<&str>) -> Result<String> {
         self.with_index_of(start, |options| {

@@ -9,7 +9,7 @@ pub mod gate;
 mod ignored;
 mod index_cache;
 pub(crate) mod range;
-pub(crate) mod receipts;
+pub mod receipts;
 pub(crate) mod request;
 mod revert;
 pub mod sandbox;

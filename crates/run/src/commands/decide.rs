@@ -7,15 +7,24 @@ use accord_project::{Error, Project, Result};
 
 use crate::documents::target;
 use crate::local::{Driver, Journal, Observer, refused};
-use crate::{goal_file, remarks};
+use crate::{goal_file, remarks, shared};
 
-/// Does the run's steps until it ends or waits.
+/// Does the run's steps, or has the workers do them, until it ends or waits.
 pub fn drive(project: &Project, journal: &Journal, observer: Observer<'_>) -> Result<State> {
+    if journal.is_shared() {
+        return shared::follow(project, journal, observer);
+    }
     Driver::open(project, journal)?.drive(observer)
 }
 
 /// As [`drive`], but first ends a pause or tries a failed step again.
 pub fn resume(project: &Project, journal: &Journal, observer: Observer<'_>) -> Result<State> {
+    if journal.is_shared() {
+        if !journal.is_driven() {
+            end_pause(project, journal)?;
+        }
+        return drive(project, journal, observer);
+    }
     let driver = Driver::open(project, journal)?;
     submit_resume(&driver, project.user()?)?;
     driver.drive(observer)

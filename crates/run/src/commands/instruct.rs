@@ -7,8 +7,8 @@ use accord_project::{Error, Project, Result};
 
 use super::live_run;
 use crate::local::{Driver, Journal, refused, submit_unlocked};
-use crate::remarks;
 use crate::steps::{self, Reply};
+use crate::{remarks, shared};
 
 /// Adds a rule for all later steps, even while the run works. Returns what was recorded.
 pub fn add_note(project: &Project, journal: &Journal, text: &str) -> Result<Vec<Event>> {
@@ -47,7 +47,8 @@ pub fn stop(project: &Project, journal: &Journal) -> Result<State> {
                 format!("see what it is doing: accord attach {id}"),
             ));
         }
-        std::thread::sleep(Duration::from_millis(50));
+        std::thread::sleep(Duration::from_millis(if journal.is_shared() { 500 } else { 50 }));
+        shared::pull(journal)?;
     }
     journal.state()
 }
@@ -102,7 +103,7 @@ pub fn talk(
         return Err(refused(Refusal::NoQuestion(journal.id.clone())));
     };
     driver.keep_hand_edits()?;
-    let input = driver.submit(Command::Talk { said: said.to_owned() })?.step_input();
+    let input = driver.step_input(&driver.submit(Command::Talk { said: said.to_owned() })?)?;
     let report_usage = |usage| driver.record_usage(usage);
     let reply = steps::talk(&input, driver.environment(report, &report_usage), &question, said)?;
     let said = said.to_owned();

@@ -3,20 +3,16 @@
 use std::fs::File;
 
 use accord_engine::{Choice, Goal, RunId, State};
-use accord_git::create_folders;
 use accord_project::inspect::bundle;
 use accord_project::{Error, Project, Result};
 
-use crate::local::Journal;
+use crate::local::{Journal, lock_file};
 
 /// Refuses if `goal` has a live run besides `own`. No other run can start or be taken up again until
 /// the returned file is closed. A goal file may have many runs, since each can give it other values.
 pub(super) fn reserve(project: &Project, goal: &Goal, own: Option<&RunId>) -> Result<Option<File>> {
     let Some(name) = goal.document() else { return Ok(None) };
-    let path = project.state_dir().join("runs.lock");
-    let file = create_folders(&project.state_dir()).and_then(|()| File::create(&path));
-    let locked = file.and_then(|file| file.lock().map(|()| file));
-    let lock = locked.map_err(|error| Error::io("lock", &path, error))?;
+    let lock = lock_file(&project.state_dir().join("runs.lock"))?;
 
     let own_task = bundle::find(project, name).ok().and_then(|found| found.task);
     let is_same = |other: &Goal| {

@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use std::path::Path;
 
 use accord_engine::{Goal, RunId, Settings, Start};
-use accord_formats::delivery::Backend;
+use accord_formats::delivery::{Backend, EngineKind};
 use accord_formats::spec::{CriterionStatus, Spec};
 use accord_formats::{CriterionId, RepoPath, Slug, TaskId};
 use accord_gate::Topic;
@@ -16,8 +16,9 @@ use accord_project::{Error, Project, Result};
 
 use super::live_run;
 use crate::documents::{approved_base, is_claimed};
-use crate::local::{Journal, create_run, default_worktrees_folder};
-use crate::{agent, goal_file};
+use crate::local::{Journal, branch_of, create_run, worktrees_folder};
+use crate::shared::Sharing;
+use crate::{agent, goal_file, trust};
 
 /// What a run is started from.
 pub enum Source<'a> {
@@ -63,21 +64,34 @@ pub fn start(project: &Project, request: &Request<'_>) -> Result<Journal> {
     let (name, goal, base) = find_goal(project, &request.source, &mut settings)?;
     settings.agent.backend = request.backend.unwrap_or(settings.agent.backend);
     settings.agent.max_iterations = request.max_iterations.unwrap_or(settings.agent.max_iterations);
-    sandbox::require(project)?;
-    agent::require_installed(&agent::required_agents(project, &goal, &settings.agent)?, top)?;
     // The folder is this machine's, so it goes into the journal's location and not the settings.
-    let chosen = settings.agent.worktrees.take().map(|folder| top.join(folder));
-    let worktrees = chosen.unwrap_or_else(|| default_worktrees_folder(project, top));
-    let branch = |id: &RunId| format!("accord/{id}");
+    settings.agent.worktrees = None;
+    let worktrees = worktrees_folder(project)?;
+    let is_shared = config.engine.kind == EngineKind::Temporal;
+    if !is_shared {
+        sandbox::require(project)?;
+        agent::require_installed(&agent::required_agents(project, &goal, &settings.agent)?, top)?;
+    } else if let Some(command) = commands_to_land(project, &goal)?.first() {
+        return Err(trust::not_protected(command));
+    }
+
     let has_branch = |id: &RunId| {
-        checkout.read_ref(&format!("refs/heads/{}", branch(id))).is_ok_and(|tip| tip.is_some())
+        checkout.read_ref(&format!("refs/heads/{}", branch_of(id))).is_ok_and(|tip| tip.is_some())
     };
     let name = Slug::from_title(&name).map_or("run".into(), |slug| slug.to_string());
-    let _only = live_run::reserve(project, &goal, None)?;
-    let journal = Journal::create(project, &name, &worktrees, &has_branch)?;
-    let run = journal.id.clone();
-    create_run(&journal, Start { branch: branch(&run), run, goal, settings, base })?;
-    Ok(journal)
+    let sharing = is_shared.then(|| Sharing::prepare(project, &goal, &settings, &base));
+    let sharing = sharing.transpose()?;
+    loop {
+        let _only = live_run::reserve(project, &goal, None)?;
+        let journal = Journal::create(project, &name, &worktrees, &has_branch)?;
+        let run = journal.id.clone();
+        let (goal, settings, base) = (goal.clone(), settings.clone(), base.clone());
+        let start = Start { branch: branch_of(&run), run, goal, settings, base };
+        let Some(sharing) = &sharing else { return create_run(&journal, start).map(|()| journal) };
+        if let Some(journal) = sharing.publish(journal, start)? {
+            return Ok(journal);
+        }
+    }
 }
 
 /// What the run is named after, its goal, and the commit that it starts at.

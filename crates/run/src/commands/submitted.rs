@@ -50,6 +50,7 @@ impl Submitted {
             Wait::SpecEscalated => Vec::new(),
             _ => return None,
         };
+        journal.refresh_worktree(project);
         let worktree = project.open_run_worktree(journal.worktree()).ok()?;
         Some(Self { journal, spec: state.start.goal.spec()?.clone(), worktree, open_questions })
     }
@@ -75,6 +76,7 @@ pub(crate) fn run_with_spec(project: &Project, name: &str) -> Option<(Journal, P
             let is_drafted = matches!(start.goal, Goal::Task { .. });
             (is_drafted && names.iter().any(|known| known.eq_ignore_ascii_case(name)))
                 .then_some(())?;
+            journal.refresh_worktree(project);
             let worktree = project.open_run_worktree(journal.worktree()).ok()?;
             Some((journal, worktree))
         }),

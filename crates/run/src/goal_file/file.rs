@@ -96,8 +96,14 @@ pub(crate) fn reread(old: &GoalFile, path: &Path, top: &Path) -> Result<GoalFile
     Ok(GoalFile { path: relative(Path::new(&old.path), top), ..new })
 }
 
+/// The command of each check in the text of a goal file. There is none if it cannot be read.
+pub(crate) fn commands_in(text: &str) -> Vec<String> {
+    let checks = parse(text).ok().and_then(|file| file.checks);
+    checks.into_iter().flatten().map(|check| check.command).collect()
+}
+
 /// `path` from `top`, if it is inside it.
-fn relative(path: &Path, top: &Path) -> String {
+pub(crate) fn relative(path: &Path, top: &Path) -> String {
     path.strip_prefix(top).unwrap_or(path).display().to_string()
 }
 

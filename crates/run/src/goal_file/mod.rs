@@ -4,5 +4,5 @@ mod file;
 mod placeholders;
 mod shell;
 
-pub(crate) use file::{command, passes_files, read, reread};
+pub(crate) use file::{command, commands_in, passes_files, read, relative, reread};
 pub(crate) use placeholders::{Passed, quoted};

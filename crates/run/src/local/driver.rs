@@ -5,16 +5,19 @@
 use std::cell::Cell;
 use std::time::Instant;
 
-use accord_engine::{Action, Command, Event, Refusal, Start, State, Step, StepOutput, Usage};
+use accord_engine::{
+    Action, Command, Event, Refusal, Start, State, Step, StepInput, StepOutput, Usage,
+};
 use accord_formats::{one_line, shortened};
 use accord_project::{Error, Project, Result};
 
 use super::journal::{DriverLock, Journal};
+use super::refresh::refresh;
 use super::stopping::StopWatcher;
 use super::{heartbeat, recovery};
 use crate::steps::{self, Environment};
-use crate::watch;
 use crate::worktree::{Worktree, conflicts};
+use crate::{trust, watch};
 
 /// A longer line of activity is shortened.
 const MAX_ACTIVITY: usize = 300;
@@ -73,9 +76,20 @@ impl<'a> Driver<'a> {
     pub(crate) fn open(project: &Project, journal: &'a Journal) -> Result<Self> {
         let lock = journal.lock()?;
         // A damaged journal is reported as such, before its paths are used.
-        journal.replay()?;
+        let state = journal.replay()?;
         let source = project.open_checkout(journal.checkout())?;
-        Ok(Self { journal, source, observer: &|_, _| {}, _lock: lock })
+        let driver = Self { journal, source, observer: &|_, _| {}, _lock: lock };
+        if let Some(mirror) = journal.mirror.as_ref().filter(|mirror| !mirror.is_job) {
+            if journal.has_open_attempt()? {
+                let id = &journal.id;
+                return Err(Error::refused(
+                    format!("a worker is at work on the run {id}"),
+                    format!("follow it with `accord log {id}`, or stop it with `accord stop {id}`"),
+                ));
+            }
+            refresh(&driver.source, mirror, driver.worktree(&state), &state)?;
+        }
+        Ok(driver)
     }
 
     /// As [`Driver::open`], for a command that takes a person and may change the worktree before it
@@ -87,6 +101,11 @@ impl<'a> Driver<'a> {
     ) -> Result<Self> {
         project.require_person(&format!("{verb} the run {}", journal.id))?;
         Self::open(project, journal)
+    }
+
+    /// The same driver, telling `observer` each event.
+    pub(crate) fn observed_by(self, observer: Observer<'a>) -> Self {
+        Self { observer, ..self }
     }
 
     /// The run's state. It is read anew each time, since other processes add notes and switches.
@@ -101,6 +120,18 @@ impl<'a> Driver<'a> {
     /// The run's worktree as a project, for reading and writing its documents.
     pub(crate) fn worktree_project(&self) -> Result<Project> {
         self.source.open_run_worktree(self.journal.worktree())
+    }
+
+    /// What the step that is running or due is given.
+    pub(crate) fn step_input(&self, state: &State) -> Result<StepInput> {
+        let mut input = state.step_input();
+        if self.journal.is_shared() {
+            let settings = &mut input.start.settings;
+            settings.agent = trust::with_protected_commands(&self.source, settings.agent.clone())?;
+            // A job's clone has one remote, under the usual name.
+            settings.delivery.remote = None;
+        }
+        Ok(input)
     }
 
     /// Where a step of this run works.
@@ -161,8 +192,9 @@ impl<'a> Driver<'a> {
             self.repair_worktree(&state)?;
         }
         let died = heartbeat::last_beat(&self.journal.folder);
+        let does_steps = self.journal.mirror.as_ref().is_none_or(|mirror| mirror.is_job);
         while let Some(event) =
-            watch::next_event(&self.source, self.worktree(&state), &state, died)?
+            watch::next_event(&self.source, does_steps, self.worktree(&state), &state, died)?
         {
             state = self.record(&event)?;
         }
@@ -186,7 +218,7 @@ impl<'a> Driver<'a> {
 
     /// An error goes to the person who started this process, and leaves the step unfinished.
     /// `accord resume` is then the retry.
-    fn perform(&self, step: Step) -> Result<()> {
+    pub(crate) fn perform(&self, step: Step) -> Result<()> {
         let mut watcher = StopWatcher::new(self.journal);
         let state = self.record(&Event::StepStarted { step })?;
         if state.is_stopping() {
@@ -207,6 +239,7 @@ impl<'a> Driver<'a> {
             }
             Err(error) => return Err(error),
         };
+        self.journal.mirror.iter().try_for_each(|mirror| mirror.attach_receipts(&self.source))?;
         self.record(&event).map(drop)
     }
 
@@ -223,7 +256,8 @@ impl<'a> Driver<'a> {
             let _ = self.journal.append(&event);
             (self.observer)(&event, state);
         };
-        let output = steps::perform(&state.step_input(), self.environment(&report, report_usage))?;
+        let output =
+            steps::perform(&self.step_input(state)?, self.environment(&report, report_usage))?;
         // The worktree is shared, so a person may have committed in it meanwhile.
         if !matches!(step, Step::Open | Step::Publish) {
             let edit = tree.find_edits_during_step()?;

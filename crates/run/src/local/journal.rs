@@ -5,13 +5,16 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use accord_engine::{Event, Question, RunId, State};
+use accord_engine::{Action, Event, Question, RunId, State};
 use accord_git::{create_folders, sync_folder};
 use accord_project::{Error, Project, Result};
 use serde::{Deserialize, Serialize};
 
 use super::location::Location;
+use super::mirror::Mirror;
+use super::refresh::refresh;
 use crate::agent::question;
+use crate::worktree::Worktree;
 
 const VERSION: u32 = 1;
 const FILE: &str = "journal.jsonl";
@@ -40,6 +43,8 @@ pub struct Journal {
     pub(crate) folder: PathBuf,
     /// Empty if the first line is damaged, and then [`Journal::replay`] fails.
     location: Location,
+    /// Set if the run is shared, and this is a copy of the journal on the remote.
+    pub(crate) mirror: Option<Mirror>,
 }
 
 /// While this lives, no other process drives the run. The system frees it if its process dies.
@@ -98,7 +103,7 @@ impl Journal {
             match fs::create_dir(&folder) {
                 Ok(()) => {
                     let location = Location::new(project.top()?.to_owned(), worktree);
-                    return Ok(Self { id, folder, location });
+                    return Ok(Self { id, folder, location, mirror: None });
                 }
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
                 Err(error) => return Err(failed(error)),
@@ -107,18 +112,72 @@ impl Journal {
         Err(failed(io::ErrorKind::AlreadyExists.into()))
     }
 
+    /// Makes a new, empty journal a shared one, whose ref is to start from the commit `first`.
+    pub(crate) fn share(&mut self, remote: &str, first: &str) -> Result<Mirror> {
+        let mirror = Mirror::create(&self.id, self.path(), &self.location, remote, first)?;
+        Ok(self.mirror.insert(mirror).clone())
+    }
+
+    /// Makes or updates the copy of a shared run, whose ref was fetched and is at `tip`.
+    pub(crate) fn copy(
+        project: &Project,
+        id: RunId,
+        worktrees: &Path,
+        remote: &str,
+        tip: &str,
+    ) -> Result<Self> {
+        let journal = match Self::open(project, id.clone()) {
+            Some((_, journal)) => journal,
+            None => {
+                let folder = runs_folder(project).join(id.as_str());
+                create_folders(&folder).map_err(|error| Error::io("create", &folder, error))?;
+                let location =
+                    Location::new(project.top()?.to_owned(), worktrees.join(id.as_str()));
+                let mut journal = Self { id, folder, location, mirror: None };
+                journal.share(remote, "")?;
+                journal
+            }
+        };
+        journal.require_shared()?.take_fetched(tip)?;
+        Ok(journal)
+    }
+
+    /// Lets this process do the steps of a shared run.
+    pub(crate) fn take_for_job(&mut self) -> Result<Mirror> {
+        self.mirror.iter_mut().for_each(|mirror| mirror.is_job = true);
+        self.require_shared().cloned()
+    }
+
+    fn require_shared(&self) -> Result<&Mirror> {
+        self.mirror.as_ref().ok_or_else(|| {
+            Error::refused(
+                format!("the remote's run {} is hidden by a local one of that name", self.id),
+                format!("once that is delivered, move {} away", self.folder.display()),
+            )
+        })
+    }
+
+    /// Whether the run is on the remote, where workers do its steps.
+    pub fn is_shared(&self) -> bool {
+        self.mirror.is_some()
+    }
+
+    /// The run `id`, and when it was started. `None` if its start was never written.
+    fn open(project: &Project, id: RunId) -> Option<(Option<jiff::Timestamp>, Self)> {
+        let folder = runs_folder(project).join(id.as_str());
+        let first: Option<Entry> = serde_json::from_slice(&first_line(&folder.join(FILE))?).ok();
+        let started = first.as_ref().map(|entry| entry.at);
+        let recorded = first.and_then(|entry| entry.location);
+        let location = recorded.map(|it| it.follow_move(project, &id)).unwrap_or_default();
+        let mirror = Mirror::open(&id, folder.join(FILE), &location);
+        Some((started, Self { id, folder, location, mirror }))
+    }
+
     /// Every run, the oldest first.
     pub fn all(project: &Project) -> Vec<Self> {
         let folders = fs::read_dir(runs_folder(project)).into_iter().flatten().flatten();
         let open = |folder: fs::DirEntry| {
-            let id = RunId::new(folder.file_name().to_string_lossy());
-            let folder = folder.path();
-            let first: Option<Entry> =
-                serde_json::from_slice(&first_line(&folder.join(FILE))?).ok();
-            let started = first.as_ref().map(|entry| entry.at);
-            let recorded = first.and_then(|entry| entry.location);
-            let location = recorded.map(|it| it.follow_move(project, &id)).unwrap_or_default();
-            Some((started, Self { id, folder, location }))
+            Self::open(project, RunId::new(folder.file_name().to_string_lossy()))
         };
         let mut all: Vec<_> = folders.filter_map(open).collect();
         all.sort_by_key(|(started, _)| *started);
@@ -133,9 +192,38 @@ impl Journal {
             let parts = journal.id.as_str().rsplit_once('-');
             parts.is_some_and(|(goal, _)| goal.eq_ignore_ascii_case(name))
         };
-        all.iter().find(has_id).or(all.iter().rfind(has_goal)).cloned().ok_or_else(|| {
+        let found = all.iter().find(has_id).or(all.iter().rfind(has_goal)).ok_or_else(|| {
             Error::not_found(format!("there is no run `{name}`"), "`accord runs` lists them")
-        })
+        })?;
+        if found.is_shared() && !found.is_driven() {
+            found.refresh_worktree(project);
+        }
+        Ok(found.clone())
+    }
+
+    /// Brings a shared run's worktree up to date for a person to look at, unless the run is
+    /// delivered. If that fails, the next command on the run says why.
+    pub(crate) fn refresh_worktree(&self, project: &Project) {
+        let Some(mirror) = &self.mirror else { return };
+        let refreshed = self.replay().and_then(|state| {
+            let is_current = mirror.checked_out()?.as_ref() == Some(&state.commit);
+            if state.delivery.is_applied {
+                return Ok(());
+            }
+            if is_current && self.worktree().exists() {
+                return mirror.import_receipts(project);
+            }
+            let _lock = self.lock()?;
+            refresh(
+                project,
+                mirror,
+                Worktree::new(self.worktree(), &state.start, &state.commit),
+                &state,
+            )
+        });
+        if let Err(error) = refreshed {
+            log::debug!("the worktree of {} is not up to date: {error}", self.id);
+        }
     }
 
     /// The folder in which the run's agents work.
@@ -228,9 +316,12 @@ impl Journal {
             version: VERSION,
             at: jiff::Timestamp::now(),
             event: event.clone(),
-            location: is_first.then(|| self.location.clone()),
+            location: (is_first && !self.is_shared()).then(|| self.location.clone()),
         };
         let line = serde_json::to_string(&entry).map_err(|error| self.unusable(error))? + "\n";
+        if let Some(mirror) = &self.mirror {
+            return mirror.append(&line, event);
+        }
         let write = || {
             let mut file =
                 File::options().read(true).append(true).create(true).open(self.path())?;
@@ -268,8 +359,32 @@ impl Journal {
         ))
     }
 
-    /// Whether a process is working on the run right now.
+    /// Whether a step has begun, and nothing says yet how that attempt has ended.
+    pub(crate) fn has_open_attempt(&self) -> Result<bool> {
+        let entries = self.entries()?;
+        let mut state = self.first_state(&entries)?;
+        let mut is_open = false;
+        for Entry { event, .. } in &entries {
+            match event {
+                Event::StepStarted { .. } => is_open = !state.is_stopping(),
+                Event::StepFinished { .. }
+                | Event::StepStopped { .. }
+                | Event::AttemptFailed(_) => {
+                    is_open = false;
+                }
+                _ => {}
+            }
+            state.apply(event);
+        }
+        Ok(is_open)
+    }
+
+    /// Whether a process is working on the run right now, or a shared run is left to the workers.
     pub fn is_driven(&self) -> bool {
+        if self.is_shared() {
+            return self.has_open_attempt().unwrap_or(false)
+                || self.replay().is_ok_and(|state| state.next() != Action::Stop);
+        }
         // It is only read, as that is all that an agent in the sandbox may do.
         File::open(self.folder.join(LOCK_FILE))
             .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))

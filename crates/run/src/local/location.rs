@@ -10,7 +10,7 @@ use std::path::{Component, Path, PathBuf};
 use accord_engine::{Goal, RunId, Start};
 use accord_formats::Digest;
 use accord_git::write_atomically;
-use accord_project::Project;
+use accord_project::{Project, Result};
 use serde::{Deserialize, Serialize};
 
 /// Where a run's folders are.
@@ -117,9 +117,16 @@ impl Location {
     }
 }
 
+/// Where this clone keeps the worktrees of runs.
+pub(crate) fn worktrees_folder(project: &Project) -> Result<PathBuf> {
+    let top = project.top()?;
+    let chosen = project.settings()?.agent.worktrees.map(|folder| top.join(folder));
+    Ok(chosen.unwrap_or_else(|| default_worktrees_folder(project, top)))
+}
+
 /// Where worktrees go unless the settings say otherwise. It is outside the repository: cargo would
 /// take a folder inside for part of the user's workspace, and agents refuse to write below `.git`.
-pub(crate) fn default_worktrees_folder(project: &Project, top: &Path) -> PathBuf {
+fn default_worktrees_folder(project: &Project, top: &Path) -> PathBuf {
     let state =
         std::env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
     let state = state

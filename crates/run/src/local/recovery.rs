@@ -4,8 +4,9 @@ use std::fs::{self, File};
 
 use accord_engine::{State, Step};
 use accord_git::Checkout;
-use accord_project::{Error, Project, Result};
+use accord_project::{Project, Result};
 
+use super::lock::lock_file;
 use crate::worktree::{Worktree, ignored};
 
 /// Creates the worktree at the run's base. No step has worked in it, so an older one can go.
@@ -39,7 +40,5 @@ fn check_out(source: &Project, tree: Worktree<'_>, commit: &str) -> Result<()> {
 
 /// Git cannot add two worktrees at once.
 fn lock_worktrees(source: &Project) -> Result<File> {
-    let path = source.state_dir().join("worktrees.lock");
-    let locked = File::create(&path).and_then(|file| file.lock().map(|()| file));
-    locked.map_err(|error| Error::io("lock", &path, error))
+    lock_file(&source.state_dir().join("worktrees.lock"))
 }

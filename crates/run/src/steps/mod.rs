@@ -11,7 +11,7 @@ mod goal_checks;
 mod guard;
 
 mod open;
-mod packet;
+pub(crate) mod packet;
 mod prompt;
 mod prove;
 mod red;

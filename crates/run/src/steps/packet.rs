@@ -20,15 +20,15 @@ const TEXT_FILES: [&str; 7] = ["md", "markdown", "txt", "feature", "csv", "yaml"
 
 /// One file, or the task's history.
 #[derive(Serialize)]
-pub(super) struct PacketPart {
-    pub(super) name: String,
+pub(crate) struct PacketPart {
+    pub(crate) name: String,
     text: String,
     /// `None` for the history.
-    pub(super) version: Option<Digest>,
+    pub(crate) version: Option<Digest>,
 }
 
 /// The task's files and PRD, every text file with its ID in its name, its subtasks and history.
-pub(super) fn gather(project: &Project, bundle: &FeatureDocuments) -> Result<Vec<PacketPart>> {
+pub(crate) fn gather(project: &Project, bundle: &FeatureDocuments) -> Result<Vec<PacketPart>> {
     let checkout = Checkout::new(project.top()?);
     let layout = Layout::new([project.settings()?.paths]);
     let mut paths: Vec<RepoPath> = bundle.task_files.iter().chain(&bundle.prd).cloned().collect();
@@ -41,7 +41,7 @@ pub(super) fn gather(project: &Project, bundle: &FeatureDocuments) -> Result<Vec
                 let text = project.read(path).ok().flatten().unwrap_or_default();
                 parent_task(&text.into()).as_ref() == Some(id)
             };
-            TEXT_FILES.contains(&path.extension().to_lowercase().as_str())
+            is_text(path)
                 && !paths.contains(path)
                 && *path != bundle.spec_path
                 && !bundle.records.contains(path)
@@ -70,6 +70,11 @@ pub(super) fn gather(project: &Project, bundle: &FeatureDocuments) -> Result<Vec
         version: None,
     }));
     Ok(parts)
+}
+
+/// Whether `path` is a kind of file that can be part of a packet.
+pub(crate) fn is_text(path: &RepoPath) -> bool {
+    TEXT_FILES.contains(&path.extension().to_lowercase().as_str())
 }
 
 /// The files that git does not ignore, plus the ignored ones in the folder above the tasks.

@@ -53,8 +53,12 @@ impl BackgroundRuns {
         if state.next() == Action::Stop { Ok(()) } else { self.resume(project, journal) }
     }
 
-    /// Starts `accord resume` for the run, unless a process works on it already.
+    /// Starts `accord resume` for the run, unless a process works on it already. A shared run is
+    /// left to the workers.
     pub(super) fn resume(&self, project: &Project, journal: &Journal) -> Result<()> {
+        if journal.is_shared() {
+            return accord_run::hand_over(project, journal);
+        }
         // A process that has just reached a wait is about to exit, and would miss the decision.
         for _ in (0..40).take_while(|_| self.is_driven(journal)) {
             std::thread::sleep(Duration::from_millis(50));

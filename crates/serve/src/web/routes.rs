@@ -170,6 +170,9 @@ async fn run_blocking(
     let done = tokio::task::spawn_blocking(move || {
         let project = Project::open(&app.options.folder, app.options.assets)?;
         let project = project.called_by(app.options.caller.clone());
+        for warning in accord_run::fetch_runs(&project) {
+            log::warn!("{}", warning.message);
+        }
         work(&Context { app: &app, project, name })
     });
     done.await.unwrap_or_else(|error| Err(HttpError::bug(error)))

@@ -28,8 +28,8 @@ const BREAKS_LANDED: &str = "-breaks.json";
 #[derive(Deserialize, Serialize)]
 pub(super) struct Receipt {
     /// The work tree at the start and at the end of the run, as tree objects.
-    before: String,
-    after: String,
+    pub(super) before: String,
+    pub(super) after: String,
     /// The files that test runs have created, which a commit may lack.
     made: BTreeSet<RepoPath>,
     /// A source file that was edited during the run. The results are then valid for no content.
@@ -85,6 +85,15 @@ fn folder(repo: &Repo) -> PathBuf {
 /// Every receipt's file, the newest first.
 pub(super) fn files(repo: &Repo) -> Vec<PathBuf> {
     store::list(&folder(repo))
+}
+
+/// The file for a receipt that is newer than `all`. `mark` keeps it apart from another's.
+pub(super) fn next_file(repo: &Repo, all: &[PathBuf], mark: &str, breaks_landed: bool) -> PathBuf {
+    // Numbered, since a clock can be set back.
+    let number = |file: &PathBuf| file.file_name()?.to_str()?.split('-').next()?.parse().ok();
+    let last: u64 = all.iter().find_map(number).unwrap_or(0);
+    let ending = if breaks_landed { BREAKS_LANDED } else { ".json" };
+    folder(repo).join(format!("{:020}-{mark}{ending}", last.saturating_add(1)))
 }
 
 /// Whether the receipt in `file` has a failure of landed evidence.
@@ -157,12 +166,7 @@ pub(crate) fn save(project: &Project, run: &FinishedRun<'_>) -> Result<Option<Re
         old.map(|((target, version), test_run)| (version.clone(), entry(target, test_run))),
     );
 
-    // Numbered, since a clock can be set back.
-    let number = |file: &PathBuf| file.file_name()?.to_str()?.split('-').next()?.parse().ok();
-    let last: u64 = all.iter().find_map(number).unwrap_or(0);
-    let ending = if run.breaks_landed { BREAKS_LANDED } else { ".json" };
-    let name = format!("{:020}-{}{ending}", last.saturating_add(1), std::process::id());
-    let file = folder(repo).join(name);
+    let file = next_file(repo, &all, &std::process::id().to_string(), run.breaks_landed);
     log::debug!("writing the receipt {}", file.display());
     store::write(&file, &receipt)?;
     for (file, _) in recent.iter().filter(|(_, old)| receipt.replaces(old)) {
@@ -240,7 +244,7 @@ impl Receipt {
         self.old.get(index.ok()?).map(|(_, entry)| entry)
     }
 
-    fn trees<'r>(&self, repo: &'r Repo) -> Option<(Files<'r>, Files<'r>)> {
+    pub(super) fn trees<'r>(&self, repo: &'r Repo) -> Option<(Files<'r>, Files<'r>)> {
         let open = |hex: &str| Files::of_loose_tree(repo, repo.parse_oid(hex)?);
         open(&self.before).zip(open(&self.after))
     }

@@ -22,6 +22,8 @@ pub enum Topic {
     Agents,
     /// What confines the agents and checks of a run.
     Sandbox,
+    /// The remote, Temporal and the workers, for runs across machines.
+    Engine,
 }
 
 /// How serious a diagnosis is.
