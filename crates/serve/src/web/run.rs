@@ -123,7 +123,8 @@ pub(super) fn view(context: &Context<'_>) -> Reply<RunPage> {
         (!run.is_driven).then(|| project.open_run_worktree(journal.worktree()).ok()).flatten();
     let under_review = worktree.as_ref().filter(|_| wait == Some(&Wait::CodeApproval));
     let try_it = under_review.map(|work| launch::find(settings.try_it, work)).transpose()?;
-    let traced = under_review.zip(start.goal.spec()).map(|(work, spec)| trace_criteria(work, spec));
+    let traced =
+        under_review.zip(start.goal.spec()).map(|(work, spec)| trace_criteria(work, spec.as_str()));
     let is_deliverable = state.is_deliverable() && !run.is_driven;
     let delivery = is_deliverable.then(|| Deliverable {
         branch: accord_run::branch_to_apply_to(project, state).ok(),
