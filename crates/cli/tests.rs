@@ -89,7 +89,7 @@ fn each_command_is_in_exactly_one_group() {
 #[cfg(feature = "serve")]
 fn each_command_has_a_schema() {
     // These speak another program's protocol, or become that program.
-    const EXEMPT: [&str; 4] = ["agents-stop", "confine", "hook", "mcp"];
+    const EXEMPT: [&str; 5] = ["agents-stop", "confine", "hook", "job", "mcp"];
     for command in Cli::command().get_subcommands() {
         let name = command.get_name();
         let children = command.get_subcommands().map(|it| format!("{name}-{}", it.get_name()));
