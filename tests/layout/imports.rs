@@ -34,7 +34,7 @@ pub(super) struct Crate {
 }
 
 impl Crate {
-    /// Reads `lib.rs` and every module below it.
+    /// Reads `lib.rs`, or else `main.rs`, and every module below it.
     pub(super) fn read(read: ReadFile<'_>) -> Self {
         let mut this = Self { modules: BTreeMap::new() };
         this.add_file(&[], read);
@@ -53,6 +53,7 @@ impl Crate {
     fn add_file(&mut self, path: &[String], read: ReadFile<'_>) {
         let stem = if path.is_empty() { "lib".to_owned() } else { path.join("/") };
         let text = read(&format!("{stem}.rs")).or_else(|| read(&format!("{stem}/mod.rs")));
+        let text = text.or_else(|| read("main.rs").filter(|_| path.is_empty()));
         let text = text.unwrap_or_else(|| panic!("the module {stem} has no file"));
         self.add_module(path, path, &syn::parse_file(&text).unwrap().items, read);
     }
