@@ -162,13 +162,14 @@ function morph(node, fresh) {
 }
 
 let served;
-let latest = 0;
+let updates = Promise.resolve();
 
-async function refresh() {
-  const turn = ++latest;
+// One update runs at a time, so that whoever waits for one sees a page that was read after they asked.
+const refresh = () => (updates = updates.then(update, update));
+
+async function update() {
   const response = await request(location.pathname).catch(() => null);
   const text = await response?.text().catch(() => null);
-  if (turn !== latest) return;
   byId("offline").hidden = Boolean(text);
   byId("restarted").hidden = response?.status !== 401;
   if (!text || response.status === 401) return;
@@ -270,8 +271,8 @@ async function send(form, button) {
   byId("said").hidden = true;
   form.closest("details")?.removeAttribute("open");
   if (page && page !== location.pathname) return location.assign(page);
-  if ("decides" in form.dataset) seen.clear();
   await refresh();
+  if ("decides" in form.dataset) seen.clear();
   settle();
   // What an action sets going is often over at once.
   schedulePoll(300);
