@@ -274,7 +274,11 @@ impl WrongVersions {
         if first.subject.is_empty() {
             what += &format!(" at {}:{line}", file.path);
         } else if in_use.len() > 1 {
-            what += &format!(" (1 of {} emptied functions)", in_use.len());
+            // A test that fails may have noticed any of them.
+            what += &match in_use.len() - 1 {
+                1 => ", and 1 more function is emptied".to_owned(),
+                more => format!(", and {more} more functions are emptied"),
+            };
         }
         let written = self.written(version).into_iter();
         Some(Applied {
