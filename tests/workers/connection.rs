@@ -44,7 +44,7 @@ fn a_run_goes_over_tls_and_no_secret_is_stored_or_shown() {
     plain.write("temporal.toml", profile.replace("\"\n[", "\n["));
     ann.accord(GOAL).exits(2).says("temporal.toml").never_says(SECRET);
     plain.write("temporal.toml", &profile);
-    ann.accord(GOAL).exits(2).says("Temporal").never_says(SECRET);
+    ann.accord(GOAL).exits(2).says("Temporal").never_says(SECRET).never_says("tonic::");
     let (certificate, key) = (file("own.pem"), file("own.key"));
     let own = format!("client_cert_path = {certificate:?}\nclient_key_path = {key:?}\n");
     plain.write("temporal.toml", profile + &own);

@@ -45,7 +45,7 @@ fn a_decision_made_while_the_server_is_down_is_picked_up_without_a_signal() {
     cluster.server = None;
     team.bob.accord("runs").ok().says("auth-0001-1");
     team.bob.accord("spec approve lockout").exits(2).says("it is on record");
-    team.ann.accord(GOAL).exits(2).says("cannot reach Temporal");
+    team.ann.accord(GOAL).exits(2).says("cannot reach Temporal").never_says("tonic::");
 
     cluster.start_server();
     await_status(&team.ann, "auth-0001-1", "awaiting_approval");

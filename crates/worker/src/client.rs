@@ -1,10 +1,12 @@
 //! Connecting to Temporal, and what `accord` asks of it.
 
+use std::error::Error;
 use std::time::{Duration, SystemTime};
 
 use accord_job::Listeners;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use temporalio_client::envconfig::LoadClientConfigProfileOptions;
+use temporalio_client::errors::ClientConnectError;
 use temporalio_client::tonic::IntoRequest;
 use temporalio_client::{Client, ClientOptions, Connection, WorkflowStartOptions};
 use temporalio_common::data_converters::RawValue;
@@ -28,7 +30,20 @@ pub(crate) async fn connect() -> Result<Client> {
         )?;
     let failed = format!("cannot reach Temporal at {}", connection.target);
     let connected = tokio::time::timeout(CONNECT_TIMEOUT, Connection::connect(connection)).await;
-    Ok(Client::new(connected.context(failed.clone())?.context(failed)?, options)?)
+    let connected = connected.context(failed.clone())?.map_err(cause).context(failed)?;
+    Ok(Client::new(connected, options)?)
+}
+
+/// What went wrong, in words. The SDK's own message is a dump of its types.
+fn cause(error: ClientConnectError) -> anyhow::Error {
+    let error: anyhow::Error = match error {
+        ClientConnectError::SystemInfoCallError(status) if status.source().is_none() => {
+            anyhow!("{}: {}", status.code(), status.message())
+        }
+        ClientConnectError::SystemInfoCallError(status) => status.into(),
+        other => other.into(),
+    };
+    anyhow!("{}", error.root_cause())
 }
 
 /// Signals the run's workflow, which is started if it is not running.
