@@ -20,7 +20,9 @@ pub(crate) fn at_terminal(what: &str, variable: &str) -> bool {
 }
 
 fn ask(what: &str, variable: &str) -> io::Result<bool> {
-    let mut terminal = File::options().read(true).write(true).open("/dev/tty")?;
+    let [keyboard, screen] = accord_os::TERMINAL;
+    let mut reader = BufReader::new(File::open(keyboard)?);
+    let mut terminal = File::options().write(true).open(screen)?;
     // A new number each time, so that no answer can be sent ahead of the question.
     let number = (1000 + RandomState::new().hash_one(()) % 9000).to_string();
     write!(
@@ -31,7 +33,6 @@ fn ask(what: &str, variable: &str) -> io::Result<bool> {
          If you are that person, type {number} to confirm: ",
         sanitize_line(what)
     )?;
-    let mut reader = BufReader::new(terminal.try_clone()?);
     let (sender, receiver) = mpsc::channel();
     std::thread::Builder::new().spawn(move || {
         let mut line = String::new();

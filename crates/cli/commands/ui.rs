@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use accord_os::RealPath;
 use accord_project::results::Versioned;
 use accord_project::{Error, Result, Warning};
 use accord_serve::web::{Options, Server};
@@ -30,7 +31,7 @@ pub(crate) struct Args {
 pub(crate) fn run(Args { port, key }: Args, context: &Context) -> Result<Exit> {
     // Absolute, since a decision may be made in a run's worktree.
     let resolve = |key: PathBuf| {
-        context.folder.join(&key).canonicalize().map_err(|error| {
+        context.folder.join(&key).real_path().map_err(|error| {
             let message = format!("cannot sign with {}", key.display());
             Error::invalid(message, "give an SSH private key, or a public one that ssh-agent holds")
                 .because(error)

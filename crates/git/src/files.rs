@@ -5,9 +5,10 @@ use std::fs;
 
 use accord_formats::RepoPath;
 use accord_gate::{Content, ReadError, Snapshot};
+use accord_os::executable_bit;
 use git2::{ObjectType, Oid};
 
-use crate::disk::{is_executable, read_file};
+use crate::disk::read_file;
 use crate::repo::{Entry, Mode};
 use crate::{Error, Repo, Result};
 
@@ -159,8 +160,9 @@ impl<'r> Files<'r> {
 
     /// Whether the file at `path` has the executable bit.
     pub fn is_executable(&self, repo: &Repo, path: &RepoPath) -> Result<bool> {
-        Ok(match repo.work_tree().filter(|_| self.on_disk.contains_key(path)) {
-            Some(top) => is_executable(&top.join(path.as_str())),
+        let top = repo.work_tree().filter(|_| self.on_disk.contains_key(path));
+        Ok(match top.and_then(|top| executable_bit(&top.join(path.as_str()))) {
+            Some(bit) => bit,
             None => repo.entry(self.tree, path)?.is_some_and(|it| it.mode == Mode::Executable),
         })
     }

@@ -14,6 +14,7 @@ mod timing;
 
 use std::path::PathBuf;
 
+use accord_os::RealPath;
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
@@ -60,8 +61,7 @@ enum Group {
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let accord =
-        args.accord.as_ref().map_or_else(release_build, |path| Ok(path.canonicalize()?))?;
+    let accord = args.accord.as_ref().map_or_else(release_build, |path| Ok(path.real_path()?))?;
     let fresh =
         || Scratch::with(accord.clone()).map(|new| if args.keep { new.kept() } else { new });
     let wants = |group| args.groups.is_empty() || args.groups.contains(&group);

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
+use accord_os::RealPath;
 use anyhow::{Result, ensure};
 
 use super::timing::{medians, print_row, time, with_peak_memory};
@@ -96,7 +97,7 @@ impl Peers {
         let each = r#"for file in datarim/tasks/*-expectations.md; do
             file=${file##*/}; bash "$0" --verify "${file%-expectations.md}" || exit
         done"#;
-        let theirs = time(scratch.command(&["sh", "-c", each]).arg(validator.canonicalize()?))?;
+        let theirs = time(scratch.command(&["sh", "-c", each]).arg(validator.real_path()?))?;
         let [ours] = medians([scratch.command(&ALL)], runs.min(30), || Ok(()))?;
         print_row(&work, [ours, theirs], "Datarim's validator in a loop", "1/500");
         Ok(())

@@ -7,13 +7,14 @@ mod remarks;
 
 use std::path::Path;
 
+use accord_os::RealPath;
 use anyhow::{Context, Result, ensure};
 
 use cases::Tally;
 
 pub(crate) fn run(folder: &Path) -> Result<()> {
     let folder =
-        folder.canonicalize().with_context(|| format!("no corpus at {}", folder.display()))?;
+        folder.real_path().with_context(|| format!("no corpus at {}", folder.display()))?;
     let mut tally = Tally::default();
     expectations::run(&folder.join("expectations"), &mut tally)?;
     remarks::run(&folder.join("remarks"), &mut tally)?;

@@ -63,7 +63,7 @@ fn open_editor(file: &Path) -> Result<()> {
     let Some(editor) = named.into_iter().find(|editor| !editor.trim().is_empty()) else {
         return Err(Error::invalid("no editor is set", help));
     };
-    let mut command = std::process::Command::new("sh");
+    let mut command = accord_os::sh();
     command.args(["-c", &format!("{editor} \"$@\""), "editor"]).arg(file);
     match command.stdout(std::io::stderr()).status() {
         Ok(status) if status.success() => Ok(()),

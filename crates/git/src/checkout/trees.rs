@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use accord_os::executable_bit;
 use tempfile::TempDir;
 
 use super::command::{Checkout, nul_terminated};
 use crate::command::GitOptions;
-use crate::disk::{is_executable, write_cache};
+use crate::disk::write_cache;
 use crate::{Error, Result};
 
 /// The result of a three-way merge.
@@ -48,7 +49,7 @@ impl Checkout<'_> {
         let store = ["hash-object", "-w", "--no-filters", "--stdin-paths"];
         let blobs = self.git_with(GitOptions { input: &input, ..GitOptions::default() }, &store)?;
         let entry = |(blob, (path, _)): (&str, &(&str, &[u8]))| {
-            let mode = if is_executable(&self.path(path)) { 755 } else { 644 };
+            let mode = if executable_bit(&self.path(path)) == Some(true) { 755 } else { 644 };
             format!("100{mode} {blob}\t{path}\0")
         };
         let input: String = blobs.lines().zip(files).map(entry).collect();

@@ -5,7 +5,7 @@ mod search;
 mod write;
 
 pub(crate) use read::read_file;
-pub use read::{Disk, is_executable, refuse_link_out_of};
+pub use read::{Disk, refuse_link_out_of};
 pub use search::Search;
 pub use write::{
     create_folders, is_read_only, move_file, replace_in_work_tree, sync_folder, write_atomically,

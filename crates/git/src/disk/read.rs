@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use accord_formats::RepoPath;
 use accord_gate::{Content, ReadError, Snapshot};
+use accord_os::RealPath;
 
 use crate::{Error, Result};
 
@@ -85,9 +86,9 @@ pub(crate) fn read_file(root: &Path, path: &RepoPath, limit: u64) -> Result<Opti
 /// Fails if a symbolic link in the work tree `top` leads `path` out of it. A change can bring such
 /// a link, and whoever types the path does not see it.
 pub fn refuse_link_out_of(top: &Path, path: &Path) -> Result<()> {
-    let top = top.canonicalize().map_err(|error| Error::io("find", top, error))?;
+    let top = top.real_path().map_err(|error| Error::io("find", top, error))?;
     let is_inside = |path: &Path| {
-        path.canonicalize()
+        path.real_path()
             .is_ok_and(|real| real.starts_with(&top) && !real.starts_with(top.join(".git")))
     };
     let leads_out = |link: &&Path| {
@@ -101,14 +102,4 @@ pub fn refuse_link_out_of(top: &Path, path: &Path) -> Result<()> {
             "if you mean what it leads to, give that path",
         ))
     })
-}
-
-/// Whether the system would run the file at `path` as a program.
-pub fn is_executable(path: &Path) -> bool {
-    #[cfg(unix)]
-    return fs::metadata(path).is_ok_and(|found| {
-        std::os::unix::fs::PermissionsExt::mode(&found.permissions()) & 0o111 != 0
-    });
-    #[cfg(not(unix))]
-    return path.is_file();
 }

@@ -86,12 +86,9 @@ fn try_write(path: &Path, bytes: &[u8], options: Options<'_>) -> io::Result<bool
     let folder = folder_of(path);
     if is_cache { fs::create_dir_all(folder) } else { create_folders(folder) }?;
     let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(if is_executable {
-        0o777
-    } else {
-        0o666
-    }));
+    if let Some(permissions) = accord_os::permissions(if is_executable { 0o777 } else { 0o666 }) {
+        builder.permissions(permissions);
+    }
     let mut file = builder
         .prefix(".accord-")
         .suffix(".tmp")
@@ -116,7 +113,7 @@ fn try_write(path: &Path, bytes: &[u8], options: Options<'_>) -> io::Result<bool
 /// Renames a file, link or folder, and creates the folder that it goes to.
 pub fn move_file(from: &Path, to: &Path) -> io::Result<()> {
     if from.symlink_metadata()?.is_file() {
-        sync(&File::open(from)?)?;
+        sync(&accord_os::open_to_sync(from)?)?;
     }
     create_folders(folder_of(to))?;
     fs::rename(from, to)?;

@@ -114,7 +114,6 @@ pub(super) fn install(
 /// Links the other files of `folder` beside the moved hooks, which may use them. A failure is
 /// ignored, since most hooks use none.
 fn link_neighbours(folder: &Path, saved_folder: &Path) {
-    #[cfg(unix)]
     for entry in
         fs::read_dir(folder).into_iter().flatten().flatten().filter(|_| saved_folder.is_dir())
     {
@@ -123,7 +122,7 @@ fn link_neighbours(folder: &Path, saved_folder: &Path) {
             name.strip_prefix(hook.name()).is_some_and(|rest| SUFFIXES.contains(&rest))
         });
         if !is_slot && !name.ends_with(".sample") {
-            let _ = std::os::unix::fs::symlink(neighbour(folder, &name), saved_folder.join(&name));
+            let _ = accord_os::symlink(&neighbour(folder, &name), &saved_folder.join(&name));
         }
     }
 }

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use accord_os::RealPath;
+
 use super::managers::Manager;
 use super::paths::{active_folder, binary, entries, entry, usual_folder};
 use super::script::{
@@ -54,8 +56,8 @@ pub fn install(repo: &Repo, request: &Request<'_>) -> Result<Outcome> {
     let earlier = setting.as_ref().map_or(usual.clone(), |path| start.join(path));
     let husky = repo.work_tree().and_then(|top| husky::scripts_folder(top, &earlier));
     let is_linked_elsewhere = usual
-        .canonicalize()
-        .is_ok_and(|real| real.parent() != repo.common_dir().canonicalize().ok().as_deref());
+        .real_path()
+        .is_ok_and(|real| real.parent() != repo.common_dir().real_path().ok().as_deref());
     let folder = if setting.is_some()
         || husky.is_some()
         || is_linked_elsewhere

@@ -18,7 +18,7 @@ pub struct Outcome {
 impl Outcome {
     /// Writes a script unless it is there already.
     pub(super) fn write_script(&mut self, path: &Path, content: &[u8]) -> Result<()> {
-        if !crate::disk::is_executable(path) || fs::read(path).ok().as_deref() != Some(content) {
+        if !accord_os::is_executable(path) || fs::read(path).ok().as_deref() != Some(content) {
             write_executable(path, content)?;
             self.changed = true;
         }

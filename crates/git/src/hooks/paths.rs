@@ -13,7 +13,7 @@ pub fn binary(repo: &Repo) -> PathBuf {
 /// Whether that copy is there and can be run.
 pub fn has_binary(repo: &Repo) -> bool {
     let path = binary(repo);
-    crate::disk::is_executable(&path) && path.metadata().is_ok_and(|file| file.len() > 0)
+    accord_os::is_executable(&path) && path.metadata().is_ok_and(|file| file.len() > 0)
 }
 
 /// The folder of the entry scripts, which git's config and the hook managers call.

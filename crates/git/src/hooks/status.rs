@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use accord_os::RealPath;
+use accord_os::is_executable;
+
 use super::lefthook::Settings;
 use super::managers::{Manager, has_call};
 use super::paths::{active_folder, entries, entry, usual_folder};
 use super::script::{is_gate, is_ours, patterns_file};
 use super::{Hook, configured, husky};
-use crate::disk::is_executable;
 use crate::{Repo, Result};
 
 /// Whether git would run one of our hooks.
@@ -107,9 +109,10 @@ fn inspect(repo: &Repo, work_tree: Option<&Path>, folder: &Path, hook: Hook) -> 
         _ if !was_installed && !is_gate(&usual.join(hook.name())) => HookState::NotInstalled,
         Some(manager) => HookState::Displaced(format!("{} has taken its place", manager.name())),
         None if path.exists() => HookState::Displaced("another hook has taken its place".into()),
-        None if folder.canonicalize().ok() != usual.canonicalize().ok() => HookState::Displaced(
-            format!("core.hooksPath sends git to {}, which does not have it", folder.display()),
-        ),
+        None if folder.real_path().ok() != usual.real_path().ok() => HookState::Displaced(format!(
+            "core.hooksPath sends git to {}, which does not have it",
+            folder.display()
+        )),
         None => HookState::Displaced("its file is gone".into()),
     };
     if !matches!(state, HookState::Active(_)) && configured::runs(repo, work_tree, hook)? {

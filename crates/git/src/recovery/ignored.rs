@@ -156,9 +156,8 @@ fn is_same(one: &Path, other: &Path) -> bool {
 
 fn link(from: &Path, to: &Path) -> io::Result<()> {
     to.parent().map_or(Ok(()), fs::create_dir_all)?;
-    #[cfg(unix)]
     if let Ok(target) = fs::read_link(from) {
-        return std::os::unix::fs::symlink(target, to);
+        return accord_os::symlink(&target, to);
     }
     fs::hard_link(from, to).or_else(|_| fs::copy(from, to).map(drop))
 }

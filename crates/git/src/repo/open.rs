@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Output;
 use std::sync::{Mutex, OnceLock};
 
+use accord_os::RealPath;
 use accord_parallel::lock;
 use git2::{ObjectFormat, Oid};
 use xshell::Shell;
@@ -35,7 +36,7 @@ pub struct Repo {
 impl Repo {
     /// The repository that `folder` is in.
     pub fn discover(folder: &Path) -> Result<Self> {
-        let folder = folder.canonicalize().map_err(|error| Error::io("open", folder, error))?;
+        let folder = folder.real_path().map_err(|error| Error::io("open", folder, error))?;
         let shell = Shell::new().map_err(|error| Error::io("open", &folder, error))?;
         shell.change_dir(&folder);
         let query = [

@@ -9,6 +9,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
+use accord_os::RealPath;
+
 use super::lock::git;
 use crate::{Error, Repo, Result};
 
@@ -60,8 +62,8 @@ impl Linker<'_> {
                 continue;
             }
             if found.is_symlink() {
-                if let Ok(real) = from.canonicalize() {
-                    link(&moved(&real, self.top, self.root).unwrap_or(real), &to)?;
+                if let Ok(real) = from.real_path() {
+                    accord_os::symlink(&moved(&real, self.top, self.root).unwrap_or(real), &to)?;
                 }
             } else if found.is_dir() && self.holds_packages(theirs, &name) {
                 self.mirror(&from, &to)?;
@@ -72,7 +74,7 @@ impl Linker<'_> {
                 fs::write(&to, self.redirected(&text))?;
                 fs::set_permissions(&to, found.permissions())?;
             } else {
-                link(&from, &to)?;
+                accord_os::symlink(&from, &to)?;
             }
         }
         Ok(())
@@ -135,11 +137,4 @@ pub(super) fn environment(top: Option<&Path>, root: &Path) -> Vec<(&'static str,
         }
     }
     changed
-}
-
-fn link(target: &Path, at: &Path) -> io::Result<()> {
-    #[cfg(unix)]
-    return std::os::unix::fs::symlink(target, at);
-    #[cfg(not(unix))]
-    return Err(io::Error::other(format!("{at:?} cannot link to {target:?} on this system")));
 }

@@ -4,6 +4,8 @@ use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
+use accord_os::RealPath;
+
 use crate::{Error, GitOptions, Repo, Result};
 
 /// Starts the name of each scratch folder. No other folder is ever removed.
@@ -51,7 +53,7 @@ impl<'r> ScratchLock<'r> {
         let folders = [std::env::temp_dir(), "/tmp".into(), "/var/tmp".into()];
         folders
             .iter()
-            .filter_map(|folder| folder.canonicalize().ok())
+            .filter_map(|folder| folder.real_path().ok())
             .find(is_outside_workspace)
             .ok_or_else(|| {
                 let help = "set TMPDIR to a folder with no Cargo.toml above it";

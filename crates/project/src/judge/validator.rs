@@ -7,6 +7,7 @@ use accord_formats::{RepoPath, WishId};
 use accord_gate::datarim::{Root, Validation};
 use accord_gate::{Code, Finding, Severity, WishVerdict};
 use accord_git::{Disk, Repo};
+use accord_os::RealPath;
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -27,7 +28,7 @@ impl Validator {
     /// `folder`.
     pub fn open(folder: &Path, root: Option<&Path>) -> Result<Self> {
         let start = folder.join(root.unwrap_or(Path::new("")));
-        let start = start.canonicalize().ok().filter(|start| start.is_dir());
+        let start = start.real_path().ok().filter(|start| start.is_dir());
         let start = start.ok_or_else(|| {
             Error::not_found(
                 format!("no such folder: {}", root.unwrap_or(folder).display()),

@@ -10,6 +10,7 @@ use accord_formats::RepoPath;
 use accord_formats::config::Config;
 use accord_gate::Target;
 use accord_git::{Oid, Repo, Scratch, ScratchLock};
+use accord_os::RealPath;
 use accord_prove::Job;
 use accord_prove::process::SignalGuard;
 use accord_prove::sandbox::Sandbox;
@@ -53,8 +54,7 @@ fn is_built(folder: &Path) -> bool {
 
 /// Composer links programs, and the project's other packages, by relative paths.
 fn copy_link(from: &Path, to: &Path) {
-    #[cfg(unix)]
-    let _ = fs::read_link(from).and_then(|target| std::os::unix::fs::symlink(target, to));
+    let _ = fs::read_link(from).and_then(|target| accord_os::symlink(&target, to));
 }
 
 /// A temporary checkout in which tests can be run. It is removed when this is dropped.
@@ -133,9 +133,10 @@ impl<'a> ScratchRunner<'a> {
     ) -> Result<()> {
         let (Some(top), root) = (repo.work_tree(), self.checkout.root()) else { return Ok(()) };
         // They may hold secrets, and the temporary folder is open to all users.
-        #[cfg(unix)]
-        fs::set_permissions(root, std::os::unix::fs::PermissionsExt::from_mode(0o700))
-            .map_err(|error| Error::io("protect", root, error))?;
+        if let Some(private) = accord_os::permissions(0o700) {
+            fs::set_permissions(root, private)
+                .map_err(|error| Error::io("protect", root, error))?;
+        }
         let mut files_left = MAX_COPIED_FILES;
         let mut bytes_left = MAX_COPIED_BYTES;
         let wanted = repo.ignored_entries()?.into_iter().filter(is_wanted);
@@ -144,7 +145,7 @@ impl<'a> ScratchRunner<'a> {
         while let Some(path) = waiting.pop_front().filter(|_| files_left > 0) {
             let theirs = top.join(&path);
             let ours = root.join(&path);
-            let is_real = |folder: &Path| folder.canonicalize().is_ok_and(|real| real == folder);
+            let is_real = |folder: &Path| folder.real_path().is_ok_and(|real| real == folder);
             let Ok(found) = theirs.symlink_metadata() else { continue };
             if !ours.parent().is_some_and(is_real) || ours.symlink_metadata().is_ok() {
                 continue;

@@ -7,6 +7,7 @@ use accord_formats::expectations::{
 };
 use accord_formats::{RepoPath, WishId, one_line, shortened, wording};
 use accord_gate::{Document, EvidenceResult, LandedScope, Selection, TaskReport, WishResult};
+use accord_os::RealPath;
 use serde::Serialize;
 
 use super::results::{FreshResults, Results};
@@ -129,7 +130,7 @@ fn describe(sign: &EvidenceResult, folders: &[(String, &str)]) -> String {
 fn private_folders(top: &Path) -> Vec<(String, &'static str)> {
     let mut folders = Vec::new();
     for (folder, mark) in [(Some(top.to_owned()), "."), (std::env::home_dir(), "~")] {
-        let real = folder.as_ref().and_then(|folder| folder.canonicalize().ok());
+        let real = folder.as_ref().and_then(|folder| folder.real_path().ok());
         for folder in folder.into_iter().chain(real).filter(|folder| folder.parent().is_some()) {
             folders.push((folder.components().collect::<PathBuf>().display().to_string(), mark));
         }

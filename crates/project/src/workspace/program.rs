@@ -3,16 +3,12 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
-use xshell::{Shell, cmd};
-
 /// Whether `program`, a name or a path from `folder`, can be started. Checks, hooks and agents are
 /// started by `sh`, so this asks `sh`, and its built-in commands count too.
 pub(crate) fn exists(folder: &Path, program: impl AsRef<OsStr>) -> bool {
     let test = r#"case $1 in */*) [ -f "$1" ] && [ -x "$1" ] ;; *) command -v -- "$1" ;; esac"#;
-    Shell::new().is_ok_and(|shell| {
-        shell.change_dir(folder);
-        cmd!(shell, "sh -c {test} sh {program}").quiet().ignore_stderr().read().is_ok()
-    })
+    let asked = accord_os::sh().args(["-c", test, "sh"]).arg(program).current_dir(folder).output();
+    asked.is_ok_and(|answer| answer.status.success())
 }
 
 /// The programs that a shell command names literally. Those behind variables or a `cd` are skipped.

@@ -8,6 +8,7 @@ use accord_formats::decision::Via;
 use accord_gate::{Layout, read_text};
 use accord_git::hooks::Scripts;
 use accord_git::{Disk, Files, Repo, refuse_link_out_of};
+use accord_os::RealPath;
 
 use super::caller::Caller;
 use super::{cargo, policy};
@@ -104,7 +105,7 @@ impl Project {
 
     /// A typed path as a path from the top of the work tree. `None` if it is missing or outside.
     pub(crate) fn path_of(&self, typed: impl AsRef<Path>) -> Option<RepoPath> {
-        cargo::within(self.top().ok()?, self.folder.join(typed).canonicalize().ok()?)
+        cargo::within(self.top().ok()?, self.folder.join(typed).real_path().ok()?)
     }
 
     /// As [`Project::path_of`], for a path that need not exist.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use accord_formats::sandbox::{SandboxMode, SandboxSettings};
 use accord_git::Repo;
+use accord_os::RealPath;
 use accord_prove::sandbox::{self, Mechanism, Sandbox};
 
 use crate::{Error, Result};
@@ -27,8 +28,8 @@ pub(crate) fn for_checkout(
     let mut protected = repo.work_trees()?;
     let main = protected.first().map_or(repo.common_dir(), PathBuf::as_path);
     let writable = Vec::from_iter(settings.writable.iter().filter_map(|path| resolve(path, main)));
-    let own = folder.canonicalize().map_err(|error| Error::io("open", folder, error))?;
-    protected.retain(|other| other.canonicalize().is_ok_and(|other| other != own));
+    let own = folder.real_path().map_err(|error| Error::io("open", folder, error))?;
+    protected.retain(|other| other.real_path().is_ok_and(|other| other != own));
     protected.push(repo.common_dir().to_owned());
     let sandbox = sandbox.for_checkout(&own).with_writable(writable).with_protected(protected);
     Ok(sandbox.with_network(settings.network))

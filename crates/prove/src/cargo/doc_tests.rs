@@ -1,6 +1,7 @@
 //! Runs the examples in the comments of cited items, with `cargo test --doc`.
 
 use accord_gate::{Outcome, Target, TestRun};
+use accord_os::RealPath;
 use accord_source::rust::OWN_DOCS;
 
 use super::build;
@@ -77,7 +78,7 @@ fn is_example_of(name: &str, cited: &CitedTest<'_>, unit: &BuildTarget) -> bool 
         [only] if only == OWN_DOCS => item == cited.path[..cited.file_depth],
         _ => item.ends_with(&own),
     };
-    is_item && unit.workspace.join(file).canonicalize().is_ok_and(|file| file == cited.file)
+    is_item && unit.workspace.join(file).real_path().is_ok_and(|file| file == cited.file)
 }
 
 /// The parts of an item's path, without the parameters of its types.

@@ -55,7 +55,7 @@ impl Launch {
     }
 
     pub(super) fn command(&self) -> Command {
-        let mut command = Command::new(self.words.first().map_or("", String::as_str));
+        let mut command = accord_os::command(self.words.first().map_or("", String::as_str));
         command.args(self.words.iter().skip(1)).current_dir(&self.folder);
         let cargo = self.variables.iter().find(|(name, _)| name == "CARGO");
         command.envs(cargo.map(|(_, cargo)| from_rustup(Path::new(cargo))).unwrap_or_default());

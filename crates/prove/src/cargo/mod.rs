@@ -21,6 +21,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use accord_gate::{Outcome, Target, TestRun};
+use accord_os::RealPath;
 use accord_source::is_run_by_cargo;
 
 use crate::job::Job;
@@ -48,14 +49,14 @@ pub(crate) fn run(job: &Job<'_>, targets: &[Target]) -> Result<TestResults, Inte
             by_file.entry(path).or_default().insert(target, titles);
         }
     }
-    let root = job.root.canonicalize().unwrap_or_else(|_| job.root.to_owned());
+    let root = job.root.real_path().unwrap_or_else(|_| job.root.to_owned());
     let job = &Job { root: &root, ..*job };
     let mut locator = Locator::new(job);
     let mut by_unit: BTreeMap<usize, Vec<CitedTest<'_>>> = BTreeMap::new();
     let mut results: Vec<(&Target, TestRun)> = Vec::new();
     for (path, tests) in by_file {
         let file = root.join(path.as_str());
-        let file = file.canonicalize().unwrap_or(file);
+        let file = file.real_path().unwrap_or(file);
         match locator.locations(&file)? {
             Err(test_run) => results.extend(tests.keys().map(|target| (*target, test_run.clone()))),
             Ok(locations) => {

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use accord_os::RealPath;
 use accord_source::MAX_SOURCE_BYTES;
 use accord_source::rust::{Declaration, declarations};
 
@@ -42,7 +43,7 @@ pub(super) fn source(file: &Path) -> Vec<u8> {
 pub(super) fn compiled(dep_info: &str, workspace: &Path) -> impl Iterator<Item = PathBuf> {
     let rules = dep_info.lines().filter(|line| !line.starts_with("# "));
     let files = rules.filter_map(|line| line.strip_suffix(':'));
-    files.filter_map(|file| workspace.join(file.replace("\\ ", " ")).canonicalize().ok())
+    files.filter_map(|file| workspace.join(file.replace("\\ ", " ")).real_path().ok())
 }
 
 struct Walk {
@@ -62,7 +63,7 @@ impl Walk {
     /// Adds the module in `file` and all below it. `subfolder` holds the modules of a file that is
     /// neither a root nor a `mod.rs`.
     fn file(&mut self, file: &Path, path: &[String], subfolder: Option<&str>) {
-        let (Ok(real), Some(folder)) = (file.canonicalize(), file.parent()) else { return };
+        let (Ok(real), Some(folder)) = (file.real_path(), file.parent()) else { return };
         if self.open.contains(&real) || self.found.len() >= MAX_MODULES {
             return;
         }

@@ -13,6 +13,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use accord_os::RealPath;
 use cargo_metadata::{Artifact, BuildScript};
 
 use super::modules;
@@ -28,12 +29,13 @@ pub(super) fn sources(
     let in_checkout = LazyCell::new(|| backdated(root));
     let any_unnoticed = |built| in_checkout.iter().any(|file| file.is_unnoticed_by(built));
     for (artifact, output, built) in local_artifacts(artifacts, root).filter(|(it, ..)| it.fresh) {
-        let crate_root = || artifact.target.src_path.canonicalize();
+        let crate_root = || artifact.target.src_path.as_std_path().real_path();
         let inputs = inputs(artifact, workspace);
         if inputs.is_none() && any_unnoticed(built) {
             stale.extend(crate_root());
         }
-        let is_newer = |file: &PathBuf| file.metadata().is_ok_and(|it| changed(&it) > built);
+        let is_newer =
+            |file: &PathBuf| file.metadata().is_ok_and(|it| accord_os::arrival_time(&it) > built);
         let inputs = inputs.unwrap_or_else(|| module_files(artifact));
         stale.extend(inputs.into_iter().filter(is_newer));
         let runs = scripts.iter().filter(|script| script.package_id == artifact.package_id);
@@ -79,7 +81,7 @@ fn local_artifacts<'a>(
 /// The path and text of the stamp that says from which checkout `output` was built. `None` if
 /// `output` lies in the checkout itself.
 fn stamp(output: &Path, built: SystemTime, root: &Path) -> Option<(PathBuf, String)> {
-    let output = output.canonicalize().ok()?;
+    let output = output.real_path().ok()?;
     let name = output.file_name().filter(|_| !output.starts_with(root))?;
     let nanos = built.duration_since(SystemTime::UNIX_EPOCH).ok()?.as_nanos();
     let file = output.with_file_name(format!(".{}.accord", name.display()));
@@ -159,20 +161,7 @@ fn backdated(place: &Path) -> Vec<Backdated> {
     });
     let files = walk.build().flatten().filter_map(|entry| entry.path().metadata().ok());
     let dated = files.filter(Metadata::is_file).filter_map(|file| {
-        Some(Backdated { modified: file.modified().ok()?, arrived: changed(&file) })
+        Some(Backdated { modified: file.modified().ok()?, arrived: accord_os::arrival_time(&file) })
     });
     dated.filter(|file| file.modified < file.arrived).collect()
-}
-
-#[cfg(unix)]
-fn changed(metadata: &Metadata) -> SystemTime {
-    use std::os::unix::fs::MetadataExt;
-    let seconds = metadata.ctime().try_into();
-    let nanos = metadata.ctime_nsec().try_into();
-    SystemTime::UNIX_EPOCH + std::time::Duration::new(seconds.unwrap_or(0), nanos.unwrap_or(0))
-}
-
-#[cfg(not(unix))]
-fn changed(metadata: &Metadata) -> SystemTime {
-    metadata.created().unwrap_or(SystemTime::UNIX_EPOCH)
 }

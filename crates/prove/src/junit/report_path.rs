@@ -8,6 +8,7 @@ use std::process::Command;
 use std::time::SystemTime;
 
 use accord_formats::RepoPath;
+use accord_os::RealPath;
 
 use super::report_files::report_files;
 use crate::job::Job;
@@ -212,6 +213,5 @@ fn path_inside(root: &Path, name: &str) -> Result<PathBuf, ReportPathError> {
 }
 
 fn is_within(path: &Path, root: &Path) -> bool {
-    root.canonicalize()
-        .is_ok_and(|root| path.canonicalize().is_ok_and(|real| real.starts_with(root)))
+    root.real_path().is_ok_and(|root| path.real_path().is_ok_and(|real| real.starts_with(root)))
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use accord_os::RealPath;
 use accord_source::report::{ReportNaming, SuiteStarts};
 use accord_source::{Definition, Language, MAX_SOURCE_BYTES, RepoPath, TestState, definitions};
 
@@ -78,7 +79,7 @@ impl<'a> TestFiles<'a> {
         for file in files.iter().filter(|file| file.naming.packages().is_some()) {
             packages.entry(file.package_key()).or_default().files.push(file.path.clone());
         }
-        let real_root = root.canonicalize().unwrap_or_else(|_| root.into());
+        let real_root = root.real_path().unwrap_or_else(|_| root.into());
         Self { root, real_root, files, packages }
     }
 

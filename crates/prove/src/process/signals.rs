@@ -40,14 +40,9 @@ struct Signals {
 }
 
 static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
-    use signal_hook::consts;
     let signals =
         Signals { arrived: Arc::default(), is_idle: Arc::new(true.into()), guards: 0.into() };
-    #[cfg(unix)]
-    let ending = [consts::SIGINT, consts::SIGTERM, consts::SIGHUP];
-    #[cfg(not(unix))]
-    let ending = [consts::SIGINT, consts::SIGTERM];
-    for signal in ending {
+    for &signal in accord_os::ENDING_SIGNALS {
         let _ =
             signal_hook::flag::register_conditional_default(signal, Arc::clone(&signals.is_idle));
         let _ = signal_hook::flag::register(signal, Arc::clone(&signals.arrived));

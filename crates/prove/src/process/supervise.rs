@@ -8,7 +8,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use accord_formats::shortened;
-use process_wrap::std::{ChildWrapper, CommandWrap};
+use process_wrap::std::ChildWrapper;
 
 use super::output::{ProcessEnd, ProcessOutput};
 use super::prepared::{KeptFile, Prepared, Wrapped};
@@ -24,7 +24,7 @@ const HEARTBEAT: Duration = Duration::from_secs(10);
 
 /// A command that has `sh` run `line` in `folder`.
 pub fn shell(line: &str, folder: &Path) -> Command {
-    let mut command = Command::new("sh");
+    let mut command = accord_os::sh();
     command.arg("-c").arg(line).current_dir(folder);
     command
 }
@@ -169,11 +169,8 @@ impl Running {
         for variable in accord_formats::command::CHECKOUT_VARIABLES {
             command.env_remove(variable);
         }
-        let mut wrapped = CommandWrap::from(command);
-        #[cfg(unix)]
-        wrapped.wrap(process_wrap::std::ProcessGroup::leader());
         let mut watchdog = Watchdog::start(undo, kept)?;
-        let child = wrapped.spawn()?;
+        let child = accord_os::spawn_group(command)?;
         watchdog.guard(child.id());
         Ok(Self { child, watchdog, stdout: stdout.into_file(), stderr: stderr.into_file() })
     }

@@ -34,9 +34,8 @@ impl Watchdog {
             None => command.env_remove("ACCORD_KEPT_FILE"),
         };
         // What is sent to accord's group must not reach it.
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        cfg!(unix).then(|| command.spawn()).transpose().map(Self)
+        accord_os::detach(&mut command);
+        accord_os::HAS_PROCESS_GROUPS.then(|| command.spawn()).transpose().map(Self)
     }
 
     /// Tells it which process group to end.

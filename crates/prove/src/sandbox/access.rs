@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use accord_os::RealPath;
+
 /// What may be done at a path and below it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Right {
@@ -17,18 +19,18 @@ pub(super) type Rules = Vec<(PathBuf, Right)>;
 /// The rules for those of the paths that exist. The deepest path decides, and `protected` wins a
 /// tie.
 pub(super) fn rules(writable: &[PathBuf], protected: &[PathBuf]) -> Rules {
-    let real = Vec::from_iter(writable.iter().filter_map(|path| path.canonicalize().ok()));
+    let real = Vec::from_iter(writable.iter().filter_map(|path| path.real_path().ok()));
     // An earlier confined command could have made such a link, to gain whatever it leads to.
     let is_loose_link = |path: &Path| {
         let folder = path.parent().filter(|_| path.is_symlink());
-        let folder = folder.and_then(|folder| folder.canonicalize().ok());
+        let folder = folder.and_then(|folder| folder.real_path().ok());
         folder.is_some_and(|folder| real.iter().any(|open| folder.starts_with(open)))
     };
     let writable = writable.iter().filter(|path| !path.ancestors().any(is_loose_link));
     let all = (writable.map(|path| (path, Right::Write)))
         .chain(protected.iter().map(|path| (path, Right::Read)));
     let mut rules: Rules =
-        all.filter_map(|(path, right)| Some((path.canonicalize().ok()?, right))).collect();
+        all.filter_map(|(path, right)| Some((path.real_path().ok()?, right))).collect();
     // A folder sorts before all that is in it.
     rules.sort();
     rules.dedup();

@@ -5,6 +5,8 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use accord_os::RealPath;
+
 use super::access::{Right, Rules};
 
 /// Folders that programs write to whatever `TMPDIR` says. Each command gets empty ones.
@@ -28,7 +30,7 @@ pub(super) fn configure(
     bwrap.args((!has_network).then_some("--unshare-net"));
     bwrap.args(["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"]);
     let texts = texts_of(inner, own);
-    for folder in PRIVATE.iter().filter_map(|folder| Path::new(folder).canonicalize().ok()) {
+    for folder in PRIVATE.iter().filter_map(|folder| Path::new(folder).real_path().ok()) {
         bwrap.arg("--tmpfs").arg(&folder);
         for entry in named_entries(&folder, &texts) {
             bwrap.arg("--ro-bind-try").args([&entry, &entry]);
@@ -46,11 +48,11 @@ pub(super) fn configure(
 }
 
 fn is_root() -> bool {
-    #[cfg(unix)]
+    #[cfg(target_os = "linux")]
     return Path::new("/proc/self")
         .metadata()
         .is_ok_and(|own| std::os::unix::fs::MetadataExt::uid(&own) == 0);
-    #[cfg(not(unix))]
+    #[cfg(not(target_os = "linux"))]
     return false;
 }
 
@@ -60,7 +62,7 @@ fn texts_of(command: &Command, own: &Path) -> Vec<String> {
     let set = command.get_envs().filter_map(|(_, value)| value);
     let words = command.get_args().chain(set).chain([program, own.as_os_str()]);
     let folder = command.get_current_dir().unwrap_or(Path::new("."));
-    let real = [Path::new(program), folder].map(Path::canonicalize);
+    let real = [Path::new(program), folder].map(Path::real_path);
     (words.map(OsStr::to_owned))
         .chain(real.into_iter().flatten().map(OsString::from))
         .chain(std::env::vars_os().map(|(_, value)| value))

@@ -6,6 +6,7 @@ use std::process::Command;
 use std::sync::{Arc, LazyLock};
 use std::{env, fmt, fs, io};
 
+use accord_os::RealPath;
 use tempfile::TempDir;
 
 use super::access;
@@ -59,9 +60,10 @@ impl Sandbox {
     /// A sandbox in which only a new temporary folder can be written.
     pub fn new(mechanism: Mechanism) -> io::Result<Self> {
         let mut folder = tempfile::Builder::new();
-        #[cfg(unix)]
-        folder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        let temporary = folder.prefix("accord-").tempdir_in(env::temp_dir().canonicalize()?)?;
+        if let Some(private) = accord_os::permissions(0o700) {
+            folder.permissions(private);
+        }
+        let temporary = folder.prefix("accord-").tempdir_in(env::temp_dir().real_path()?)?;
         Ok(Self(Some(Limits {
             mechanism,
             writable: vec![temporary.path().to_owned()],
@@ -123,7 +125,7 @@ impl Sandbox {
     pub fn can_write(&self, path: &Path) -> bool {
         self.0.as_ref().is_none_or(|limits| {
             let rules = access::rules(&limits.writable, &limits.protected);
-            path.canonicalize().is_ok_and(|path| access::allows(&rules, &path))
+            path.real_path().is_ok_and(|path| access::allows(&rules, &path))
         })
     }
 

@@ -55,7 +55,7 @@ pub fn enter(entry: &Entry) -> io::Error {
     if let Err(error) = restrict(entry).and_then(|()| fs::remove_file(&entry.marker)) {
         return error;
     }
-    let error = become_command(command);
+    let error = accord_os::exec(&mut command);
     // Without the marker this counts as a failure of the command, which is the next best thing.
     let _ = File::create_new(&entry.marker);
     io::Error::new(error.kind(), format!("cannot start {}: {error}", program.display()))
@@ -80,11 +80,4 @@ fn restrict(entry: &Entry) -> io::Result<()> {
 #[cfg(not(target_os = "linux"))]
 fn restrict(entry: &Entry) -> io::Result<()> {
     entry.writable.as_ref().map_or(Ok(()), |_| Err(io::ErrorKind::Unsupported.into()))
-}
-
-fn become_command(mut command: Command) -> io::Error {
-    #[cfg(unix)]
-    return std::os::unix::process::CommandExt::exec(&mut command);
-    #[cfg(not(unix))]
-    return io::ErrorKind::Unsupported.into();
 }

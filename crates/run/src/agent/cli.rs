@@ -23,7 +23,7 @@ const EXIT_GRACE: Duration = Duration::from_secs(5);
 const VERSION_TIMEOUT: Duration = Duration::from_secs(120);
 
 fn command(agent: &Agent) -> Command {
-    Command::new(agent.program.as_deref().unwrap_or(agent.backend.as_str()))
+    accord_os::command(agent.program.as_deref().unwrap_or(agent.backend.as_str()))
 }
 
 /// What `--version` says, which also shows that the program can be run.

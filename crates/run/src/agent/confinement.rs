@@ -87,7 +87,7 @@ impl Confinement {
             if entry.is_file() && !entry.ends_with(CLAUDE_LOGIN) {
                 fs::copy(entry, own)?;
             } else {
-                link(entry, &own)?;
+                accord_os::symlink(entry, &own)?;
             }
         }
         self.login = Some(folder.join(CLAUDE_LOGIN)).filter(|login| login.is_file());
@@ -124,9 +124,9 @@ impl Confinement {
         let caches = base("XDG_CACHE_HOME", ".cache");
         let cache = caches.join("accord/opencode");
         let copy = self.new_substitute("XDG_CACHE_HOME")?;
-        link(&cache, &copy.join("opencode"))?;
+        accord_os::symlink(&cache, &copy.join("opencode"))?;
         for entry in entries(&caches).iter().filter(|entry| !entry.ends_with("opencode")) {
-            link(entry, &copy.join(entry.file_name().unwrap_or_default()))?;
+            accord_os::symlink(entry, &copy.join(entry.file_name().unwrap_or_default()))?;
         }
         let data = base("XDG_DATA_HOME", ".local/share").join("opencode");
         Ok(vec![copy, cache, data, base("XDG_STATE_HOME", ".local/state").join("opencode")])
@@ -166,11 +166,4 @@ fn variable(name: &str) -> Option<PathBuf> {
 
 fn entries(folder: &Path) -> Vec<PathBuf> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
-}
-
-fn link(target: &Path, at: &Path) -> io::Result<()> {
-    #[cfg(unix)]
-    return std::os::unix::fs::symlink(target, at);
-    #[cfg(not(unix))]
-    return Err(io::Error::other(format!("{at:?} cannot link to {target:?} on this system")));
 }

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use accord_engine::{GoalCheck, GoalFile, Settings};
 use accord_formats::{MAX_DOCUMENT_BYTES, Text, parse_yaml};
+use accord_os::RealPath;
 use accord_project::{Error, Result};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -78,7 +79,7 @@ pub(crate) fn read(
         None => {}
     }
     let plain = |text: &str| fill_text(text, &|name| variables.get(name).cloned());
-    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let path = path.real_path().unwrap_or_else(|_| path.to_owned());
     Ok(GoalFile {
         path: relative(&path, top),
         text: text.as_str().to_owned(),

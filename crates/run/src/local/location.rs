@@ -10,6 +10,7 @@ use std::path::{Component, Path, PathBuf};
 use accord_engine::{Goal, RunId, Start};
 use accord_formats::Digest;
 use accord_git::write_atomically;
+use accord_os::RealPath;
 use accord_project::{Project, Result};
 use serde::{Deserialize, Serialize};
 
@@ -40,7 +41,7 @@ impl Location {
         let here = project.top().ok()?;
         let common = state.parent()?;
         let is_in_repository = |folder: &Path| {
-            let git_dir = git_dir_of(folder).and_then(|git_dir| git_dir.canonicalize().ok());
+            let git_dir = git_dir_of(folder).and_then(|git_dir| git_dir.real_path().ok());
             git_dir.is_some_and(|it| it == common || it.starts_with(common.join("worktrees")))
         };
         let has_checkout = is_in_repository(&self.checkout);

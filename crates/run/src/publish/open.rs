@@ -1,6 +1,5 @@
 //! The publish step.
 
-use std::process::Command;
 use std::time::Duration;
 
 use accord_engine::{Outcome, StepInput};
@@ -24,7 +23,7 @@ pub(crate) fn publish(
     let request = PullRequest::draft(source, input)?;
     let top = source.top()?;
     let gh = |args: &[&str], stdin: &str| -> Result<ProcessOutput> {
-        let mut command = Command::new("gh");
+        let mut command = accord_os::command("gh");
         command.args(args).current_dir(top);
         command.args(request.repository.iter().flat_map(|name| ["--repo", name]));
         Ok(process::watch(command, stdin.as_bytes(), GH_TIMEOUT, &mut |_, _| {})?)

@@ -75,9 +75,8 @@ impl BackgroundRuns {
             let mut command = Command::new(std::env::current_exe()?);
             command.args(["resume", "--format", "json", "--", &run.to_string()]).current_dir(top);
             command.stdin(Stdio::null()).stdout(File::create(file)?).stderr(Stdio::null());
-            // In its own process group, it does not get the Ctrl-C that ends the server.
-            #[cfg(unix)]
-            std::os::unix::process::CommandExt::process_group(&mut command, 0);
+            // The run goes on after the Ctrl-C that ends the server.
+            accord_os::detach(&mut command);
             command.spawn()
         };
         let child = spawn().map_err(|error| {

@@ -11,6 +11,7 @@ mod writer;
 
 use std::path::{Path, PathBuf};
 
+use accord_os::RealPath;
 use serde::Serialize;
 
 use crate::workspace::ignored::ignored_folders;
@@ -84,9 +85,7 @@ pub fn import(project: &Project, request: &Request) -> Result<Report> {
         }
     }
     let mut seen = std::collections::HashSet::new();
-    paths.retain(|path| {
-        seen.insert(project.folder.join(path).canonicalize().unwrap_or(path.clone()))
-    });
+    paths.retain(|path| seen.insert(project.folder.join(path).real_path().unwrap_or(path.clone())));
     if paths.len() > 1 && matches!(request.task, Task::Named(_)) {
         return Err(Error::invalid(
             format!("`--task` names one task, and there are {} plans", paths.len()),

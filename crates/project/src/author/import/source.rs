@@ -7,6 +7,7 @@ use accord_formats::plan::Plan;
 use accord_formats::{DecodeError, Digest, MAX_DOCUMENT_BYTES, RepoPath, Text};
 use accord_gate::Snapshot;
 use accord_git::Disk;
+use accord_os::RealPath;
 
 use crate::{Error, Project, Result};
 
@@ -24,7 +25,7 @@ pub(super) struct LoadedPlan {
 /// The files below `folder` that are `is_wanted`, relative to it. Git's ignore rules do not apply,
 /// since plans are often ignored.
 pub(super) fn files_below(folder: &Path, is_wanted: fn(&RepoPath) -> bool) -> Result<Vec<PathBuf>> {
-    let Ok(folder) = folder.canonicalize() else { return Ok(Vec::new()) };
+    let Ok(folder) = folder.real_path() else { return Ok(Vec::new()) };
     let (Some(parent), Some(name)) = (folder.parent(), folder.file_name()) else {
         return Ok(Vec::new());
     };
@@ -44,12 +45,12 @@ pub(super) struct Source {
 
 impl Source {
     pub(super) fn find(project: &Project, typed: &Path) -> Result<Self> {
-        let full = project.absolute_path(typed)?.canonicalize().map_err(|error| {
+        let full = project.absolute_path(typed)?.real_path().map_err(|error| {
             let help = "check the path; `accord import` alone lists the plans";
             Error::not_found(format!("cannot read {}", typed.display()), help).because(error)
         })?;
         let path = project.path_of(typed);
-        let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+        let home = std::env::home_dir().and_then(|home| home.real_path().ok());
         let name = match (&path, home.as_ref().and_then(|home| full.strip_prefix(home).ok())) {
             (Some(path), _) => path.to_string(),
             (None, Some(rest)) => format!("~/{}", rest.to_string_lossy().replace('\\', "/")),

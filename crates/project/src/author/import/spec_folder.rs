@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use accord_formats::RepoPath;
 use accord_formats::plan::bundle::{self, Folder, Part};
 use accord_formats::plan::folder::{self, MAIN_FILES, SUPPORTING_FILES, is_one_of};
+use accord_os::RealPath;
 
 use super::source::{LoadedPlan, Source, files_below};
 use crate::{Error, Project, Result};
@@ -20,8 +21,8 @@ pub(super) struct SpecFolder {
 impl SpecFolder {
     /// The spec that `typed` is the folder of, or a file in.
     pub(super) fn around(project: &Project, typed: &Path) -> Result<Option<Self>> {
-        let Ok(full) = project.folder.join(typed).canonicalize() else { return Ok(None) };
-        let top = project.top()?.canonicalize().ok();
+        let Ok(full) = project.folder.join(typed).real_path() else { return Ok(None) };
+        let top = project.top()?.real_path().ok();
         let within = |folder: &&Path| folder.is_dir() && Some(*folder) != top.as_deref();
         let start = if full.is_dir() { &full } else { full.parent().unwrap_or(&full) };
         let folders = || start.ancestors().take_while(within);

@@ -65,11 +65,8 @@ fn check_binary(status: &Status, fix: &str) -> Diagnosis {
     }
 }
 
-/// Whether `copy` has the same bytes as the running program. `accord` and `cargo-accord` count as
-/// one build.
+/// Whether `copy` has the same bytes as the running program.
 fn is_this_build(copy: &Path) -> bool {
     let (Ok(own), Ok(copied)) = (std::env::current_exe(), fs::read(copy)) else { return false };
-    let twins = ["accord", "cargo-accord"]
-        .map(|name| own.with_file_name(name).with_extension(std::env::consts::EXE_EXTENSION));
-    [&own].into_iter().chain(&twins).any(|path| fs::read(path).is_ok_and(|bytes| bytes == copied))
+    fs::read(own).is_ok_and(|bytes| bytes == copied)
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use accord_formats::RepoPath;
 use accord_gate::Snapshot;
+use accord_os::RealPath;
 use cargo_metadata::Metadata;
 use serde_json::json;
 use toml_edit::{Array, InlineTable};
@@ -50,7 +51,7 @@ impl Workspace {
         is_needed: bool,
     ) -> Result<Option<Self>> {
         let top = project.top()?.to_owned();
-        let start = project.folder.canonicalize().unwrap_or_else(|_| top.clone());
+        let start = project.folder.real_path().unwrap_or_else(|_| top.clone());
         let nearest = start
             .ancestors()
             .filter_map(|folder| within(&top, folder))
