@@ -15,7 +15,9 @@ has_accord() {
 }
 
 judge() {
-	printf '%s' "$input" | "$accord" hook "$hook" -- "$@"
+	"$accord" hook "$hook" -- "$@" <<END
+${input%?}
+END
 }
 
 # The variable stops a stray copy of this file from calling itself without end.

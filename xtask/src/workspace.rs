@@ -6,3 +6,8 @@ use std::path::Path;
 pub(crate) fn root() -> &'static Path {
     Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
 }
+
+/// What cargo says of that checkout's own packages.
+pub(crate) fn metadata() -> anyhow::Result<cargo_metadata::Metadata> {
+    Ok(cargo_metadata::MetadataCommand::new().no_deps().current_dir(root()).exec()?)
+}

@@ -100,8 +100,17 @@ fn matches_self_or_folder(pattern: &Pattern, path: &RepoPath) -> bool {
 
 /// Whether an entry of a spec's file list (a file, a folder or a glob) covers `path`.
 pub fn entry_covers(entry: &RepoPath, path: &RepoPath) -> bool {
+    entry_covers_any(entry, std::slice::from_ref(path))
+}
+
+/// Whether it covers one of `paths`, which are sorted. Each push asks this of every spec's entries.
+pub fn entry_covers_any(entry: &RepoPath, paths: &[RepoPath]) -> bool {
+    let text = entry.as_str();
+    let from_entry = &paths[paths.partition_point(|path| path < entry)..];
+    let mut alike = from_entry.iter().take_while(|path| path.as_str().starts_with(text));
     // Tried as a plain path first: route folders such as `[id]` are not character classes.
-    path.is_within(entry)
-        || (entry.as_str().contains(['*', '?'])
-            && Pattern::new(entry.as_str()).is_ok_and(|glob| matches_self_or_folder(&glob, path)))
+    alike.any(|path| path.is_within(entry))
+        || (memchr::memchr2(b'*', b'?', text.as_bytes()).is_some()
+            && Pattern::new(text)
+                .is_ok_and(|glob| paths.iter().any(|path| matches_self_or_folder(&glob, path))))
 }

@@ -22,7 +22,7 @@ pub mod task;
 mod text;
 
 pub use accord_source::{Digest, RepoPath};
-pub use globs::{Globs, InvalidGlob, entry_covers};
+pub use globs::{Globs, InvalidGlob, entry_covers, entry_covers_any};
 pub use ids::{CriterionId, CriterionRef, Slug, TaskId, WishId};
 pub use records::{contract, decision, difference, record};
 pub use settings::{command, config, delivery, sandbox, signature};

@@ -1,6 +1,6 @@
 //! The files of a commit, the index or the work tree, as one kind of snapshot.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
 
 use accord_formats::RepoPath;
@@ -109,17 +109,17 @@ impl<'r> Files<'r> {
         while let Some((folder, id)) = pending.pop() {
             let Ok(listing) = fs::read_dir(folder) else { return Ok(true) };
             let tree = self.repo.tree(Some(id))?;
+            // The disk lists them in no order, and a bisection for each would take most of the time.
+            let places: HashMap<_, _> = (0..tree.len()).map(|at| (tree.key(at), at)).collect();
             for found in listing {
                 let Ok((found, kind)) = found.and_then(|it| it.file_type().map(|kind| (it, kind)))
                 else {
                     return Ok(true);
                 };
-                match tree.get(&found.file_name().to_string_lossy())? {
-                    Some(Entry { mode: Mode::Folder, id }) if kind.is_dir() => {
-                        pending.push((found.path(), id))
-                    }
-                    Some(entry) if entry.mode != Mode::Folder && !kind.is_dir() => {}
-                    _ => return Ok(true),
+                match places.get(&(found.file_name().as_encoded_bytes(), kind.is_dir())) {
+                    Some(&at) if kind.is_dir() => pending.push((found.path(), tree.entry(at)?.id)),
+                    Some(_) => {}
+                    None => return Ok(true),
                 }
             }
         }
@@ -142,20 +142,6 @@ impl<'r> Files<'r> {
         changed.sort();
         changed.dedup();
         Ok(changed)
-    }
-
-    /// The paths below `folder` in which the two tree objects differ, in order.
-    pub(crate) fn changed_within(&self, folder: &RepoPath, other: &Self) -> Result<Vec<RepoPath>> {
-        let id = |files: &Self| -> Result<Option<Oid>> {
-            let entry = self.repo.entry(files.tree, folder)?;
-            Ok(entry.filter(|entry| entry.mode == Mode::Folder).map(|entry| entry.id))
-        };
-        Ok(self
-            .repo
-            .diff(folder, id(other)?, id(self)?)?
-            .into_iter()
-            .map(|(path, _)| path)
-            .collect())
     }
 
     /// Whether the file at `path` has the executable bit.

@@ -33,7 +33,7 @@ impl RepoPath {
             match part {
                 "" | "." => {}
                 ".." => drop(parts.pop()?),
-                _ if part.eq_ignore_ascii_case(".git") => return None,
+                _ if is_git_folder(part) => return None,
                 _ => parts.push(part),
             }
         }
@@ -86,7 +86,8 @@ impl RepoPath {
 
     /// The last part of the path.
     pub fn file_name(&self) -> &str {
-        self.0.rsplit('/').next().unwrap_or_default()
+        let start = memchr::memrchr(b'/', self.0.as_bytes()).map_or(0, |slash| slash + 1);
+        self.0.get(start..).unwrap_or_default()
     }
 
     /// The file name up to its last dot.
@@ -124,6 +125,12 @@ impl RepoPath {
         let rest = self.0.strip_prefix(&folder.0);
         folder.is_root() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
     }
+}
+
+/// Whether some system takes `name` for `.git`. Windows drops dots at the end, and has short names.
+fn is_git_folder(name: &str) -> bool {
+    let name = name.trim_end_matches(['.', ' ']);
+    name.eq_ignore_ascii_case(".git") || name.eq_ignore_ascii_case("git~1")
 }
 
 impl TryFrom<String> for RepoPath {

@@ -48,8 +48,8 @@ pub(super) fn ten_times(
 ) -> Result<()> {
     fixture::build(large, features * 10)?;
     for (work, words, most, target) in [
-        ("`gate --head`", &scoped("feature")[..], 100, "2"),
-        ("the gated push", &PUSH, 100, "2"),
+        ("`gate --head`", &scoped("feature")[..], 100, "1.5"),
+        ("the gated push", &PUSH, 100, "1.5"),
         ("`gate` of the work tree", &["accord", "gate"], 20, "2"),
         ("`gate --all`", &["accord", "gate", "--all"], 5, "11"),
     ] {
@@ -57,5 +57,8 @@ pub(super) fn ten_times(
         let times = medians(commands, runs.min(most), || Ok(()))?;
         print_row(&format!("{work} at ten times the size"), times, "the usual size", target);
     }
+    let commands = [&["accord", "gate"], &["git", "status"]].map(|words| large.command(words));
+    let times = medians(commands, runs.min(20), || Ok(()))?;
+    print_row("`gate` of that work tree", times, "`git status` there", "1.5");
     Ok(())
 }

@@ -48,13 +48,65 @@ pub(super) fn pushes(scratch: &Scratch, runs: u16) -> Result<()> {
         ("`git push --dry-run` of a finished feature", "feature:main"),
         ("the same of a fix to a cited test", "hotfix:main"),
     ] {
-        print_row(work, medians(both(refspec), runs, || Ok(()))?, EMPTY, "3");
+        print_row(work, medians(both(refspec), runs, || Ok(()))?, EMPTY, "1.5");
     }
     let cache = scratch.folder().join(".git/accord/cache");
     let clear = || Ok(if cache.exists() { std::fs::remove_dir_all(&cache) } else { Ok(()) }?);
     let times = medians(both("feature:main"), runs.min(10), clear)?;
-    print_row("the first push in a clone, which builds the cache", times, EMPTY, "none");
+    print_row("the same as a clone's first push, if that must build the cache", times, EMPTY, "4");
+    // As in a new clone, the cache is then built for main, and the feature's documents are new.
+    let install = || {
+        clear()?;
+        scratch.run(&["git", "switch", "-q", "main"])?;
+        scratch.run(&["accord", "hooks", "install"])?;
+        scratch.run(&["git", "switch", "-q", "feature"]).map(drop)
+    };
+    let times = medians(both("feature:main"), runs.min(10), install)?;
+    print_row("a clone's first push after `hooks install`", times, EMPTY, "4");
     Ok(())
+}
+
+/// Times a gated push in a copy of `usual` with the settings that `accord init` writes, so that the
+/// gate also reads an approval and test results.
+pub(super) fn proven_push(usual: &Scratch, scratch: &Scratch, runs: u16) -> Result<()> {
+    let run = |line: &str| scratch.run(&["sh", "-c", line]).map(drop);
+    write_empty(scratch, "pre-push")?;
+    scratch.run(&["git", "clone", "-q", "-b", "main", &usual.folder().to_string_lossy(), "."])?;
+    run("git remote remove origin && rm accord.toml")?;
+    scratch.run(&["accord", "init", "--no-hooks"])?;
+    // It stands in for a test runner, and fails on any other code.
+    let runner = "true {files}; cmp -s shop.py ../shop.py || f='<failure/>'; \
+        echo \"<testsuite><testcase classname='test_shop' name='test_ac_001'>$f</testcase></testsuite>\" >{junit}";
+    let runner = runner.replace("../shop.py", &scratch.beside("shop.py").to_string_lossy());
+    let settings = format!("[proof]\ncommand = {runner:?}\n");
+    scratch.write("accord.toml", scratch.read("accord.toml")?.replace("[proof]\n", &settings))?;
+    scratch.commit("Set accord up")?;
+    run("git clone -q --bare . ../remote.git && git remote add -f origin ../remote.git")?;
+    scratch.run(&["accord", "hooks", "install"])?;
+    run("git switch -q -c prices")?;
+    scratch.run(&["accord", "new", "Prices", "--spec-only", "--criterion", "Each costs ten."])?;
+    scratch.run(&["accord", "spec", "approve", "prices"])?;
+    for path in ["shop.py", "../shop.py"] {
+        scratch.write(path, "def price(count):\n    return count * 10\n")?;
+    }
+    let test = "import shop\n\ndef test_ac_001():\n    assert shop.price(2) == 20\n";
+    scratch.write("test_shop.py", test)?;
+    scratch.run(&["accord", "prove"])?;
+    scratch.commit("Add prices")?;
+    let push = ["push", "--dry-run", "origin", "prices:main"];
+    let times =
+        medians([None, Some("empty-hooks")].map(|of| git(scratch, of, &push)), runs, || Ok(()))?;
+    print_row("the push of an approved and proven feature, as after `init`", times, EMPTY, "1.5");
+    Ok(())
+}
+
+/// Makes `../floor-hooks`, whose hook is a program with no library that exits at once. No hook can
+/// start sooner. Returns whether this system can build it.
+fn write_floor(scratch: &Scratch) -> Result<bool> {
+    let source = "#include <unistd.h>\nvoid _start(void) { _exit(0); }\n";
+    scratch.write("../floor-hooks/exit.c", source)?;
+    let build = "cd ../floor-hooks && cc -static -nostartfiles exit.c -o reference-transaction";
+    Ok(scratch.run(&["sh", "-c", build]).is_ok())
 }
 
 /// Times commands that move many refs, since git starts the `reference-transaction` hook for each.
@@ -86,6 +138,18 @@ pub(super) fn transactions(scratch: &Scratch, runs: u16) -> Result<()> {
             &format!("{work} ({} with no hook)", format_time(none)),
             [ours, empty],
             EMPTY,
+            "none",
+        );
+    }
+    let rebases = |hooks| [hooks, Some("none")].map(|of| git(scratch, of, &["rebase", "main"]));
+    let times = medians(rebases(None), runs.min(20), || run(reset))?;
+    print_row("that rebase", times, "no hook", "3");
+    if write_floor(scratch)? {
+        let times = medians(rebases(Some("floor-hooks")), runs.min(20), || run(reset))?;
+        print_row(
+            "the same with no accord, and a program that only exits",
+            times,
+            "no hook",
             "none",
         );
     }

@@ -5,6 +5,7 @@ mod fixture;
 mod growth;
 mod hooks;
 mod limits;
+mod managers;
 mod page;
 mod peers;
 mod proof;
@@ -38,6 +39,8 @@ pub(crate) struct Args {
     keep: bool,
     #[command(flatten)]
     peers: peers::Peers,
+    #[command(flatten)]
+    managers: managers::Managers,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -76,6 +79,8 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     println!("| Work | accord | Beside | Ratio | Target |\n| --- | --- | --- | --- | --- |");
     if wants(Group::Hooks) {
         hooks::pushes(&usual, args.runs)?;
+        args.managers.rows(&usual, args.runs)?;
+        hooks::proven_push(&usual, &fresh()?, args.runs)?;
         hooks::transactions(&fresh()?, args.runs)?;
     }
     if wants(Group::Growth) {
@@ -111,9 +116,5 @@ fn release_build() -> Result<PathBuf> {
     cmd!(shell, "cargo build --quiet --release --package cargo-accord --bin accord")
         .quiet()
         .run()?;
-    let metadata = cargo_metadata::MetadataCommand::new()
-        .no_deps()
-        .current_dir(crate::workspace::root())
-        .exec()?;
-    Ok(metadata.target_directory.join("release/accord").into())
+    Ok(crate::workspace::metadata()?.target_directory.join("release/accord").into())
 }

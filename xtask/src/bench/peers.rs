@@ -24,7 +24,7 @@ pub(super) struct Peers {
     rg: String,
 }
 
-fn absent(work: &str, flag: &str) -> Result<()> {
+pub(super) fn absent(work: &str, flag: &str) -> Result<()> {
     println!("| {work} | | not measured: name the peer with `--{flag} FILE` | | |");
     Ok(())
 }
@@ -82,7 +82,7 @@ impl Peers {
         );
         let commands = [ours.command(&ALL), usual.command(&ALL), validate()];
         let [specs, whole, peer] = medians(commands, runs.min(10), || Ok(()))?;
-        print_row(&work, [specs, peer], "`openspec validate --all`", "1/10, 64 MiB");
+        print_row(&work, [specs, peer], "`openspec validate --all`", "1/15, 32 MiB");
         let work = format!("the same with their tasks, PRDs and code, {}", peak_memory(usual)?);
         print_row(&work, [whole, peer], "the same", "none");
         Ok(())

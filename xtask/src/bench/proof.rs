@@ -32,7 +32,7 @@ pub(super) fn rows(scratch: &Scratch, runs: u16) -> Result<()> {
     let times = medians(commands(), runs.min(10), edit)?;
     print_row(&format!("{work}, after an edit"), times, "`cargo test`", "1.2");
     let times = medians(commands(), runs.min(30), || Ok(()))?;
-    print_row(&format!("{work}, already built"), times, "`cargo test`", "1.2");
+    print_row(&format!("{work}, already built"), times, "`cargo test`", "1.5");
     Ok(())
 }
 

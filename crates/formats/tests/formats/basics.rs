@@ -35,7 +35,19 @@ fn config_is_read_or_refused_with_its_line() {
 
 #[test]
 fn paths_stay_inside_the_repository() {
-    for typed in ["../a", "a/../..", "/a", "\\a", "~/a", "C:a", "./C:/a", "a/.GIT/config", "a\0"] {
+    for typed in [
+        "../a",
+        "a/../..",
+        "/a",
+        "\\a",
+        "~/a",
+        "C:a",
+        "./C:/a",
+        "a/.GIT/config",
+        ".git./a",
+        "GIT~1/a",
+        "a\0",
+    ] {
         assert_eq!(RepoPath::parse(typed), None, "{typed}");
     }
     assert_eq!(path("./a//b\\..\\c.MD").as_str(), "a/c.MD");
@@ -63,6 +75,11 @@ fn globs() {
     assert!(branches.matches_branch("release/1/2") && !branches.matches_branch("release/old"));
     assert!(entry_covers(&path("app/[id]"), &path("app/[id]/a.ts")));
     assert!(!entry_covers(&path("app/[id]"), &path("app/i")));
+    // `-` and `.` sort before `/`, so these lie between a folder and its files.
+    let sorted = ["a", "src-old/a.rs", "src.rs", "src/a.rs", "z/b.py"].map(path);
+    for (entry, covers) in [("src", true), ("sr", false), ("src/b.rs", false), ("*/*.py", true)] {
+        assert_eq!(accord_formats::entry_covers_any(&path(entry), &sorted), covers, "{entry}");
+    }
 }
 
 #[test]

@@ -82,7 +82,7 @@ impl Disk {
 
     fn path_of(&self, entry: &DirEntry) -> Option<RepoPath> {
         let path = entry.path().strip_prefix(&self.0).ok()?.to_string_lossy();
-        Some(RepoPath::listed(if cfg!(windows) { path.replace('\\', "/") } else { path.into() }))
+        Some(RepoPath::listed(path.replace(std::path::MAIN_SEPARATOR, "/")))
     }
 }
 

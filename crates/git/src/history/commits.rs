@@ -1,6 +1,7 @@
 //! The commits of a change, as the rules see them.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::OnceLock;
 
 use accord_formats::RepoPath;
 use accord_gate::{Commit, CommitChanges, History, NamedBranch, ReadError};
@@ -15,6 +16,15 @@ pub struct Commits<'r> {
     newest_first: Vec<CommitInfo>,
     trees: HashMap<Oid, Oid>,
     reads_branches: bool,
+    written: OnceLock<Result<Vec<Written<'r>>, ReadError>>,
+}
+
+/// What one commit changed in the whole repository.
+struct Written<'r> {
+    commit: Oid,
+    files: Files<'r>,
+    before: Files<'r>,
+    paths: Vec<RepoPath>,
 }
 
 impl<'r> Commits<'r> {
@@ -22,7 +32,7 @@ impl<'r> Commits<'r> {
     pub fn between(repo: &'r Repo, known: &[Oid], tips: &[Oid]) -> crate::Result<Self> {
         let newest_first = repo.commits_between(known, tips)?;
         let trees = newest_first.iter().map(|commit| (commit.id, commit.tree)).collect();
-        Ok(Self { repo, newest_first, trees, reads_branches: false })
+        Ok(Self { repo, newest_first, trees, reads_branches: false, written: OnceLock::new() })
     }
 
     /// Lets the gate read the repository's other branches too, of which there may be thousands.
@@ -45,44 +55,42 @@ impl<'r> Commits<'r> {
         Some(Files::of_tree(self.repo, Some(tree)))
     }
 
-    /// The files below `folders` in which `commit` differs from all of its parents. `None` if there
-    /// are none.
-    fn written_by(
-        &self,
-        commit: &CommitInfo,
-        folders: &[&RepoPath],
-    ) -> crate::Result<Option<CommitChanges<'r>>> {
+    /// The files in which `commit` differs from all of its parents, and the first of those parents.
+    fn written_by(&self, commit: &CommitInfo) -> crate::Result<Option<Written<'r>>> {
         let files = Files::of_tree(self.repo, Some(commit.tree));
-        let mut paths = None;
-        let mut before = None;
-        for parent in commit.parents.iter().filter_map(|parent| self.files_of(*parent)) {
-            let mut differing = Vec::new();
-            for folder in folders {
-                differing.extend(files.changed_within(folder, &parent)?);
-            }
-            differing.sort();
-            differing.dedup();
-            let paths = paths.get_or_insert_with(|| differing.clone());
+        let mut parents = commit.parents.iter().filter_map(|parent| self.files_of(*parent));
+        let Some(before) = parents.next() else { return Ok(None) };
+        let mut paths = files.changed_from(&before)?;
+        for parent in parents {
+            let differing = files.changed_from(&parent)?;
             paths.retain(|path| differing.binary_search(path).is_ok());
-            before.get_or_insert(parent);
         }
-        Ok(paths.filter(|paths| !paths.is_empty()).zip(before).map(|(paths, before)| {
-            CommitChanges {
-                commit: commit.id.to_string(),
-                files: Box::new(files),
-                before: Box::new(before),
-                paths,
-            }
-        }))
+        Ok(Some(Written { commit: commit.id, files, before, paths }))
+    }
+
+    /// What each commit wrote, oldest first. Several rules ask, so it is read once.
+    fn written(&self) -> Result<&[Written<'r>], ReadError> {
+        let read = || {
+            let oldest_first = Vec::from_iter(self.newest_first.iter().rev());
+            Ok(parallel::each(&oldest_first, |commit| self.written_by(commit))?.flatten().collect())
+        };
+        self.written.get_or_init(read).as_deref().map_err(ReadError::clone)
     }
 }
 
 impl History for Commits<'_> {
     fn commits_touching(&self, folders: &[&RepoPath]) -> Result<Vec<CommitChanges<'_>>, ReadError> {
-        let oldest_first: Vec<&CommitInfo> = self.newest_first.iter().rev().collect();
-        Ok(parallel::each(&oldest_first, |commit| self.written_by(commit, folders))?
-            .flatten()
-            .collect())
+        let is_below = |path: &&RepoPath| folders.iter().any(|it| path.name_within(it).is_some());
+        let touching = self.written()?.iter().filter_map(|written| {
+            let paths = Vec::from_iter(written.paths.iter().filter(is_below).cloned());
+            (!paths.is_empty()).then(|| CommitChanges {
+                commit: written.commit.to_string(),
+                files: Box::new(written.files.clone()),
+                before: Box::new(written.before.clone()),
+                paths,
+            })
+        });
+        Ok(touching.collect())
     }
 
     fn other_branches(&self) -> Result<Vec<NamedBranch<'_>>, ReadError> {

@@ -61,12 +61,12 @@ impl Tree {
         (at == tree.bytes.len() && sorted()).then_some(tree)
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.names.len()
     }
 
     /// What the entry is sorted by: its name, and whether it is a folder.
-    pub(super) fn key(&self, index: usize) -> (&[u8], bool) {
+    pub(crate) fn key(&self, index: usize) -> (&[u8], bool) {
         let (mode, name) = &self.names[index];
         (&self.bytes[name.clone()], *mode == Mode::Folder)
     }
@@ -77,7 +77,7 @@ impl Tree {
         (*mode, &self.bytes[name.end + 1..name.end + 1 + self.id_length])
     }
 
-    pub(super) fn entry(&self, index: usize) -> Result<Entry> {
+    pub(crate) fn entry(&self, index: usize) -> Result<Entry> {
         let (mode, id) = self.raw(index);
         Ok(Entry { mode, id: Oid::from_bytes(id)? })
     }

@@ -7,6 +7,7 @@ use xshell::{Shell, cmd};
 
 use super::notice::{self, decline_unless_installed};
 use super::session::skip_log;
+use crate::judge::index_cache;
 use crate::workspace::policy::{Policy, Protection};
 use crate::{Error, Project, Result, Warning};
 
@@ -19,6 +20,8 @@ pub fn install(project: &Project, on_server: bool) -> Result<Outcome> {
     let outcome = write_hooks(project, on_server, true)?;
     let repo = &project.repo;
     notice::clear_declined(repo)?;
+    // This only spares the first push some time. That push reports what is wrong.
+    let _ = index_cache::prepare(repo);
     let is_here = |one: &&HookStatus| match one.hook {
         Hook::PreReceive => on_server,
         _ => !on_server && one.work_tree.as_deref() == repo.work_tree(),

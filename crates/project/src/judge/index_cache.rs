@@ -15,6 +15,8 @@ use accord_gate::{
 use accord_git::{Files, Repo, write_cache};
 use accord_parallel::{self as parallel, lock};
 
+use crate::workspace::policy::read_config;
+
 /// Raise the number with any change to what a summary says of a document.
 const FORMAT: &str = concat!("accord spec index 3 ", env!("CARGO_PKG_VERSION"));
 /// The letter of the field that opens a document's record.
@@ -117,6 +119,16 @@ impl Snapshot for CachedFiles<'_> {
 /// The index of the specs that `files` has in git, without edits on disk.
 pub(crate) fn spec_index(repo: &Repo, files: &Files<'_>, layout: &Layout) -> SpecIndex {
     load_index(repo, files, layout, "cache/specs")
+}
+
+/// Builds the indexes that every hook reads, for the commit that is checked out.
+pub(crate) fn prepare(repo: &Repo) -> crate::Result<()> {
+    let Some(head) = repo.head_commit()? else { return Ok(()) };
+    let files = CachedFiles::new(repo, Files::of_commit(repo, head)?, None);
+    let layout = Layout::new([read_config(&files)?.unwrap_or_default().paths]);
+    files.spec_index(&layout)?;
+    files.wish_index(&layout)?;
+    Ok(())
 }
 
 /// The index in the cache file `name`. Only documents whose blob has changed are read again.

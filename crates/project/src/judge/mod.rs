@@ -7,7 +7,7 @@ pub(crate) mod change;
 pub mod ci;
 pub mod gate;
 mod ignored;
-mod index_cache;
+pub(crate) mod index_cache;
 pub(crate) mod range;
 pub mod receipts;
 pub(crate) mod request;

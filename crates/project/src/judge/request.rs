@@ -35,6 +35,8 @@ pub(crate) struct GateRequest<'r> {
     head: Head<'r>,
     base: Base,
     selection: Selection,
+    /// The work tree as a tree object, if the caller has had git write it already.
+    written: Option<Oid>,
 }
 
 /// The gate's report, and what was compared to make it.
@@ -66,12 +68,17 @@ impl<'r> GateRequest<'r> {
         head: Head<'r>,
         base: Base,
     ) -> Self {
-        Self { repo, caller, policy, head, base, selection: Selection::InScope }
+        Self { repo, caller, policy, head, base, selection: Selection::InScope, written: None }
     }
 
     /// Judges `selection` in place of what is in scope.
     pub(crate) fn selecting(self, selection: Selection) -> Self {
         Self { selection, ..self }
+    }
+
+    /// Compares receipts with `tree`, which [`Repo::write_work_tree`] has just given.
+    pub(crate) fn with_written_work_tree(self, tree: Oid) -> Self {
+        Self { written: Some(tree), ..self }
     }
 
     /// Fails if there is no merge base and `require_spec` needs one. The other rules can do without,
@@ -183,16 +190,14 @@ impl<'r> GateRequest<'r> {
         let mut base = self.base.commit.map(files_at).transpose()?;
         let landed = landed_commits.iter().copied().map(files_at).collect::<Result<Vec<_>, _>>()?;
         let is_scoped = base.is_some() && matches!(self.selection, Selection::InScope);
-        let (paths, (ignored, index)) = parallel::both(
-            || base.as_ref().map(|base| changed_paths(&files, base, &landed)).transpose(),
-            || {
-                let ignored = match caller {
-                    Caller::Server => Ok(Vec::new()),
-                    _ => ignored_documents(repo, &files, &layout, caller == Caller::Command),
-                };
-                (ignored, is_scoped.then(|| index_cache::spec_index(repo, &files, &layout)))
-            },
-        );
+        let index = || is_scoped.then(|| index_cache::spec_index(repo, &files, &layout));
+        let diff = || base.as_ref().map(|base| changed_paths(&files, base, &landed)).transpose();
+        let ignored = || ignored_documents(repo, &files, &layout, caller == Caller::Command);
+        let (paths, (ignored, index)) = parallel::both(diff, || match caller {
+            Caller::Server => (Ok(Vec::new()), index()),
+            Caller::LocalHook => (ignored(), index()),
+            Caller::Command => parallel::both(ignored, index),
+        });
         let paths = paths?.unwrap_or_default();
         let ignored = ignored?;
 
@@ -256,7 +261,10 @@ impl<'r> GateRequest<'r> {
             repo,
             TestInputs::new(trusted.as_ref().unwrap_or(policy), &layout, &head),
             Ancestry { is_commit, tips, known },
-            (is_commit || caller != Caller::Command).then(|| head.files.split().0),
+            match self.written {
+                Some(tree) => Files::of_loose_tree(repo, tree),
+                None => (is_commit || caller != Caller::Command).then(|| head.files.split().0),
+            },
         );
         let proof =
             if caller == Caller::Server { Proof::Unchecked } else { Proof::Receipts(&receipts) };

@@ -171,13 +171,12 @@ fn run(
     } else {
         cite::new_tests(project, &Range::default(), &is_selected)?
     };
-    let judge = || -> Result<_> {
-        let request = GateRequest::for_work_tree(project)?.selecting(selection.clone());
-        Ok((request.head().files().clone(), request.judge()?))
-    };
-    let (judged, before) = parallel::both(judge, || repo.write_work_tree());
+    let (asked, before) =
+        parallel::both(|| GateRequest::for_work_tree(project), || repo.write_work_tree());
     let before = before?;
-    let (head, judged) = judged?;
+    let asked = asked?.selecting(selection.clone()).with_written_work_tree(before);
+    let head = asked.head().files().clone();
+    let judged = asked.judge()?;
     let report = &judged.report;
     let policy = &judged.report.policy;
     let required_tests = report.required_tests.iter().chain(&report.replaced_tests).chain(more);

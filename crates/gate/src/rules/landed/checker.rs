@@ -1,7 +1,7 @@
 //! Which landed evidence a change concerns, and which of it needs a new result.
 
-use accord_formats::RepoPath;
 use accord_formats::spec::Evidence;
+use accord_formats::{RepoPath, entry_covers_any};
 use accord_source::{Definition, has_test_finder};
 
 use super::test_files::TestFiles;
@@ -111,7 +111,7 @@ impl<'a> LandedChecker<'a> {
     /// Whether the change touches a file that the spec cites or lists.
     pub(super) fn concerns(&self, spec: &SpecSummary) -> bool {
         self.touches_cited(&spec.cited)
-            || (!spec.lists.is_empty() && self.work.iter().any(|path| spec.lists_file(path)))
+            || spec.lists.iter().any(|entry| entry_covers_any(entry, &self.work))
     }
 
     /// What to check of the document at `path`. `None` if it need not even be read.
