@@ -28,6 +28,7 @@ pub(crate) static ASSETS: Assets = Assets {
         configured: hook!("configured"),
         redirect: hook!("redirect"),
         forward: hook!("forward"),
+        find: hook!("find"),
         managed: hook!("managed"),
     },
     templates: templates![

@@ -93,7 +93,8 @@ pub(super) fn add_call(
     } else {
         String::new()
     };
-    let call = writer.scripts.managed.replace("@HOOK@", hook.name());
+    let call = writer.scripts.managed.replace("@FIND@\n", writer.scripts.find);
+    let call = call.replace("@HOOK@", hook.name());
     let top = text.find('\n').filter(|_| text.starts_with("#!")).map_or(0, |end| end + 1);
     let lines = call_within(&text).unwrap_or(top..top);
     if text[lines.clone()].lines().eq(call.lines()) {

@@ -33,6 +33,8 @@ pub struct Scripts {
     pub redirect: &'static str,
     /// A script that only runs the user's own hook.
     pub forward: &'static str,
+    /// A function that finds an installed accord, for a clone that has no copy yet.
+    pub find: &'static str,
     /// The lines that go into a hook manager's script.
     pub managed: &'static str,
 }
@@ -70,7 +72,7 @@ impl ScriptWriter<'_> {
             Place::Entry => self.scripts.entry,
         };
         let patterns: Vec<String> =
-            filter_patterns(self.protected).map(|pattern| quoted(&pattern)).collect();
+            filter_patterns(self.protected).map(|pattern| quoted(&in_any_case(&pattern))).collect();
         let script = self.scripts.common.replace("@PLACE@", place).replace("@GATE@", gate);
         script.replace("@HOOK@", hook.name()).replace("@PROTECTED@", &patterns.join(" "))
             + LAST_LINE
@@ -85,6 +87,15 @@ impl ScriptWriter<'_> {
 /// One shell word that stands for exactly `text`.
 fn quoted(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
+}
+
+/// A pattern for sh's `case` that also matches in other letter case, as some disks do.
+fn in_any_case(pattern: &str) -> String {
+    let either = |c: char| match c.is_ascii_alphabetic() && !pattern.contains('[') {
+        true => format!("[{}{}]", c.to_ascii_lowercase(), c.to_ascii_uppercase()),
+        false => c.to_string(),
+    };
+    pattern.chars().map(either).collect()
 }
 
 /// The start of a hook, which is enough to tell whose it is. A hook may be a large program.

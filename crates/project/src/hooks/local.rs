@@ -126,7 +126,9 @@ pub(super) fn before_update(session: &mut Session<'_>, line: &str) -> Result<()>
         return Ok(());
     }
     let Some(name) = name.strip_prefix("refs/heads/") else { return Ok(()) };
-    let Some(target) = ProtectedBranch::find(repo, name)? else { return Ok(()) };
+    let Some(target) = ProtectedBranch::find(repo, name)? else {
+        return session.refuse_other_case(name, repo.parse_oid(new).filter(|id| !id.is_zero()));
+    };
     if let Some(other) = new.strip_prefix("ref:") {
         // A protected branch may become a symbolic ref, but only to another protected one.
         let is_alias = other

@@ -9,7 +9,7 @@ use accord_git::hooks::{self, Hook};
 use accord_git::{Oid, Repo};
 
 use super::verdict::{HookRun, HookVerdict, OnFailure};
-use crate::workspace::policy::Policy;
+use crate::workspace::policy::{Policy, is_protected};
 use crate::{Error, GateResult, Result};
 
 /// One call of a hook, and what it has decided so far.
@@ -62,6 +62,27 @@ impl Session<'_> {
             on_failure,
             recovery: None,
         })
+    }
+
+    /// Refuses to move `name` if that would move a protected branch unjudged. On a disk that ignores
+    /// letter case, git keeps `Main` in the file of `main`.
+    pub(super) fn refuse_other_case(&mut self, name: &str, new: Option<Oid>) -> Result<()> {
+        let repo = self.repo;
+        let mut local = repo.branches()?.iter().filter(|branch| branch.remote.is_none());
+        let same = local.find(|it| it.name != name && it.name.eq_ignore_ascii_case(name));
+        let Some(same) = same.filter(|_| new.is_some()) else { return Ok(()) };
+        let policy = Policy::at(repo, Some(same.tip))?;
+        if is_protected(repo, &same.name, &policy)?
+            && repo.bool_setting("core.ignoreCase")? == Some(true)
+            && !self.is_skipped(&same.name, new)?
+        {
+            let refusal = Error::refused(
+                format!("this disk ignores letter case, so {name} is the protected {}", same.name),
+                format!("spell it {0}, as in `git switch {0}`", same.name),
+            );
+            self.add_verdict(&same.name, Err(refusal), OnFailure::under(&policy));
+        }
+        Ok(())
     }
 
     /// Adds the branches that `tip` protects to the list that the hook scripts filter by. Errors
