@@ -14,6 +14,9 @@ inputs:
   junit:
     description: A JUnit report of an earlier step, read instead of running proof.command.
     default: ""
+  sha256:
+    description: The checksum that the released archive must have. By default, the one in the release.
+    default: ""
 
 outputs:
   reports:
@@ -25,11 +28,14 @@ runs:
   steps:
     - id: locate
       shell: bash
+      env:
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        INPUT_SHA256: ${{ inputs.sha256 }}
       run: sh "$GITHUB_ACTION_PATH/action/step.sh" locate
 
     - id: cached
       if: steps.locate.outputs.source != ''
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v6
       with:
         path: ${{ steps.locate.outputs.root }}
         key: accord-${{ runner.os }}-${{ runner.arch }}-${{ steps.locate.outputs.source }}
@@ -40,7 +46,7 @@ runs:
 
     # Before the gate, so that it is kept after a refusal and no test has touched it.
     - if: steps.locate.outputs.source != '' && steps.cached.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v6
       with:
         path: ${{ steps.locate.outputs.root }}
         key: accord-${{ runner.os }}-${{ runner.arch }}-${{ steps.locate.outputs.source }}

@@ -16,7 +16,7 @@ jobs:
   gate:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
 
       # Set up here what your tests need.
 
@@ -24,7 +24,7 @@ jobs:
       - uses: OWNER/accord@REVISION
         id: accord
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() && steps.accord.outputs.reports != '' }}
         with:
           name: accord-reports

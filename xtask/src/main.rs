@@ -3,6 +3,7 @@
 mod bench;
 mod corpus;
 mod demo;
+mod dist;
 mod scratch;
 mod workspace;
 
@@ -19,6 +20,8 @@ enum Task {
     Demo,
     /// Measure a release build
     Bench(bench::Args),
+    /// Build the wheel, the archive and the npm packages. It needs maturin and npm
+    Dist(dist::Args),
     /// Compare accord's answers with those that a corpus wants
     Corpus { folder: PathBuf },
     /// Check formatting, lint, and run the tests. It needs only Rust, a C compiler and git
@@ -35,6 +38,7 @@ fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::Demo => demo::run(),
         Task::Bench(args) => bench::run(&args),
+        Task::Dist(args) => dist::run(&args),
         Task::Corpus { folder } => corpus::run(&folder),
         Task::Check => check(),
         Task::Ci => ci(),
