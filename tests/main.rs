@@ -1,5 +1,7 @@
 //! The real binary against real git. One test program, so that it is linked once.
 
+// These tests are written in sh. On Windows, `.ci/packages` tries the binary.
+#![cfg(unix)]
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
 
 mod agents;

@@ -197,7 +197,6 @@ fn a_file_that_cannot_be_edited_stops_everything() {
     }
 }
 
-#[cfg(unix)]
 #[test]
 fn a_linked_folder_is_not_written_through() {
     let repo = Sandbox::repo();

@@ -58,22 +58,72 @@ fn inputs_are_never_shell_text() {
     assert!(!job.exists("ran"));
 }
 
-/// A release build takes minutes, so cargo is a script that notes its arguments.
-#[test]
-fn the_action_builds_once_for_each_source() {
+/// A job with no accord on PATH, and the action's source. A release build takes minutes, so cargo is
+/// a script that notes its arguments. curl is one that reads files.
+fn job_without_accord() -> (Sandbox, Sandbox) {
     let source = Sandbox::empty();
-    for file in ["Cargo.toml", "Cargo.lock", "crates/a.rs", "hooks/a.sh", "templates/a.md"] {
+    for file in ["Cargo.lock", "crates/a.rs", "hooks/a.sh", "templates/a.md"] {
         source.write(file, "1");
     }
+    source.write("Cargo.toml", "[workspace.package]\nversion = \"1.2.3\"\n");
     source.write("action/step.sh", include_str!("../../action/step.sh"));
     let tools = source.sibling("tools");
-    let temp = source.sibling("temp");
     let cargo = "#!/bin/sh\necho \"$*\" >> calls\ncd \"$RUNNER_TEMP\" && mkdir -p accord/bin && ln -s \"$ACCORD\" accord/bin/accord\n";
-    tools.write("cargo", cargo);
-    tools.sh("chmod +x cargo; for tool in sh git find sort tr xargs mkdir ln; do ln -s \"$(command -v $tool)\" .; done").ok();
+    let curl =
+        "#!/bin/sh\nshift 3\nif [ \"$1\" = -o ]; then cat \"$3\" >\"$2\"; else cat \"$1\"; fi\n";
+    tools.write("cargo", cargo).write("curl", curl);
+    let linked = "sh git find sort tr xargs mkdir ln sed cat tar gzip sha256sum shasum";
+    tools
+        .sh(&format!(
+            "chmod +x *; for tool in {linked}; do ln -s \"$(command -v $tool)\" . || :; done"
+        ))
+        .ok();
     let job = (source.sibling("job").with_env("PATH", &tools.dir))
         .with_env("GITHUB_ACTION_PATH", &source.dir)
+        .with_env("GITHUB_SERVER_URL", source.sibling("server").dir)
+        .with_env("ACTION_REPOSITORY", "team/accord")
+        .with_env("RUNNER_OS", "Linux")
+        .with_env("RUNNER_ARCH", "X64")
         .with_env("ACCORD", crate::sandbox::ACCORD);
+    (job, source)
+}
+
+#[test]
+fn the_action_takes_only_a_release_of_its_own_source_with_the_right_checksum() {
+    const ARCHIVE: &str = "accord-x86_64-unknown-linux-musl.tar.gz";
+    let (job, source) = job_without_accord();
+    let release = source.sibling("server/team/accord/releases/download/v1.2.3");
+    let id =
+        job.with_env("RUNNER_TEMP", "").sh("sh \"$GITHUB_ACTION_PATH/action/step.sh\" source").ok();
+    release.write("source.txt", id.stdout).write("accord-x/accord", "released");
+    release.sh(&format!("tar -czf {ARCHIVE} accord-x")).ok();
+    let sum = release.sh(&format!("sha256sum {ARCHIVE} || shasum -a 256 {ARCHIVE}")).ok().stdout;
+    let temp = source.sibling("temp");
+    let pinned = |sum: &str| job.with_env("INPUT_SHA256", sum);
+
+    step(&job, "locate").exits(2).says("checksum");
+    release.write(&format!("{ARCHIVE}.sha256"), "0".repeat(64));
+    step(&job, "locate").exits(2).says("checksum");
+    release.write(&format!("{ARCHIVE}.sha256"), &sum);
+    step(&pinned(&"0".repeat(64)), "locate").exits(2).says("checksum");
+    assert!(!temp.exists("accord/bin/accord") && !temp.exists("GITHUB_PATH"));
+
+    step(&pinned(&sum[..64].to_uppercase()), "locate").ok();
+    step(&job, "locate").ok();
+    assert_eq!(temp.read("accord/bin/accord"), "released");
+    assert!(temp.read("GITHUB_PATH").ends_with("/accord/bin\n"));
+    assert!(!temp.read("GITHUB_OUTPUT").contains("source="), "nothing is left to build");
+
+    source.write("crates/a.rs", "a later commit");
+    step(&pinned(&sum[..64]), "locate").exits(2).says("no release was found");
+    step(&job, "locate").ok();
+    assert!(temp.read("GITHUB_OUTPUT").contains("source="));
+}
+
+#[test]
+fn the_action_builds_once_for_each_source() {
+    let (job, source) = job_without_accord();
+    let temp = source.sibling("temp");
     let key = || {
         step(&job, "locate").ok();
         temp.read("GITHUB_OUTPUT").rsplit_once("source=").unwrap().1.to_owned()

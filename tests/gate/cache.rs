@@ -81,3 +81,13 @@ fn many_specs_are_reported_in_order_whichever_thread_reads_them() {
     assert_eq!(cold["checked"]["rechecked"], 100);
     assert_eq!(repo.gate("").json(), cold);
 }
+
+#[test]
+fn installing_the_hooks_builds_it_for_the_first_push() {
+    let repo = Sandbox::repo();
+    repo.start_feature("feature").finish_feature();
+    repo.sh("rm -rf .git/accord/cache").ok();
+    repo.accord("hooks install").ok();
+    let gate = repo.accord("-v gate --head feature").ok();
+    gate.says("cache/specs is up to date, with 1").says("cache/wishes is up to date, with 1");
+}

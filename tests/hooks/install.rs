@@ -1,11 +1,11 @@
 //! Installing beside other hooks. `.ci/hook-managers` does the same with the real managers.
-#![cfg(unix)]
 
 mod existing;
 mod hooks_path;
 mod managers;
 mod moved;
 mod notice;
+mod packages;
 mod upgrade;
 
 use std::collections::BTreeMap;

@@ -160,3 +160,27 @@ fn sparse_with_a_full_index() {
 fn sparse_with_a_sparse_index_in_a_partial_clone() {
     assert_gated(|| sparse(partial("--filter=blob:none"), "--sparse-index"));
 }
+
+#[test]
+fn a_protected_branch_does_not_move_under_another_letter_case_where_the_disk_ignores_that() {
+    let repo = Sandbox::gated();
+    repo.start_feature("feature");
+    let server = repo.sibling("server");
+    server.git("clone -q --bare ../work .").ok();
+    server.accord("hooks install --server").ok();
+    let same = "Main is the protected main";
+    for side in [&repo, &server] {
+        side.git("config core.ignoreCase true").ok();
+    }
+    repo.git("update-ref refs/heads/Main feature").fails().says(same);
+    repo.git("push ../server feature:Main").fails().says(same);
+    repo.git("update-ref refs/heads/Feature feature").ok();
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn elsewhere_that_is_another_branch() {
+    let repo = Sandbox::gated();
+    repo.start_feature("feature");
+    repo.git("branch Main feature").ok().never_says("accord");
+}

@@ -150,7 +150,6 @@ fn a_broken_file_is_named_and_left_alone() {
     }
 }
 
-#[cfg(unix)]
 #[test]
 fn a_link_is_not_written_through() {
     let repo = Sandbox::repo();

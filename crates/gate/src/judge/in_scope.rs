@@ -34,7 +34,7 @@ pub(super) fn judge_documents_in_scope<'a>(
     let mut parts = Vec::new();
     let index = if is_everything {
         let paths = list_documents::<SpecSummary>(input.head, input.layout)?;
-        parts = judge_specs(&checker, &paths)?;
+        parts = judge_specs(&checker, &paths, report)?;
         parts.iter().map(|(spec, _)| spec.summary.clone()).collect()
     } else {
         input.head.spec_index(input.layout)?
@@ -43,24 +43,25 @@ pub(super) fn judge_documents_in_scope<'a>(
     let checker = SpecChecker { successors: &successors, ..checker };
     let scope = Scope::find(input, &index, &mut report.findings)?;
     if is_everything {
-        judge_superseded_again(&checker, &mut parts)?;
+        judge_superseded_again(&checker, &mut parts, report)?;
     } else {
         report.findings.extend(judge_touched_imports(input, &index, &scope.specs)?);
-        parts = judge_specs(&checker, &Vec::from_iter(scope.specs.clone()))?;
+        parts = judge_specs(&checker, &Vec::from_iter(scope.specs.clone()), report)?;
     }
-    let mut specs = Vec::with_capacity(parts.len());
-    for (spec, part) in parts {
-        specs.push(spec);
-        report.append(part);
-    }
+    let (specs, parts): (Vec<_>, _) = parts.into_iter().unzip();
+    report.extend(parts);
     let has_open_task = judge_tasks(input, &resolver, &scope, &specs, &successors, report)?;
     let has_open_work = has_open_task || specs.iter().any(|spec| spec.was_open);
     Ok(Context { input, resolver, landed_specs, index, successors, scope, specs, has_open_work })
 }
 
-fn judge_specs(checker: &SpecChecker<'_>, paths: &[RepoPath]) -> Result<Vec<SpecPart>, ReadError> {
+fn judge_specs(
+    checker: &SpecChecker<'_>,
+    paths: &[RepoPath],
+    report: &ReportData,
+) -> Result<Vec<SpecPart>, ReadError> {
     let parts = parallel::each(paths, |path| {
-        let mut part = ReportData::new(checker.input.policy, checker.input.layout);
+        let mut part = report.part();
         let spec = checker.judge(path, &mut part)?;
         Ok::<_, ReadError>(spec.map(|spec| (spec, part)))
     })?;
@@ -71,12 +72,13 @@ fn judge_specs(checker: &SpecChecker<'_>, paths: &[RepoPath]) -> Result<Vec<Spec
 fn judge_superseded_again(
     checker: &SpecChecker<'_>,
     parts: &mut [SpecPart],
+    report: &ReportData,
 ) -> Result<(), ReadError> {
     let is_superseded =
         |(spec, _): &&mut SpecPart| checker.successors.in_spec(&spec.summary.path).is_some();
     let outdated: Vec<&mut SpecPart> = parts.iter_mut().filter(is_superseded).collect();
     let paths = Vec::from_iter(outdated.iter().map(|(spec, _)| spec.summary.path.clone()));
-    for (part, again) in outdated.into_iter().zip(judge_specs(checker, &paths)?) {
+    for (part, again) in outdated.into_iter().zip(judge_specs(checker, &paths, report)?) {
         *part = again;
     }
     Ok(())
@@ -94,7 +96,7 @@ fn judge_tasks(
     let specs = SpecLookup::new(specs, successors, &report.required_tests);
     let parts = parallel::in_batches(&Vec::from_iter(&scope.tasks), |tasks| {
         let mut has_open = false;
-        let mut part = ReportData::new(input.policy, input.layout);
+        let mut part = report.part();
         for task in tasks {
             let was_open = judge_task(input, resolver, task, &specs, &mut part)?;
             has_open |= was_open && !scope.unrelated_tasks.contains(*task);
@@ -102,8 +104,6 @@ fn judge_tasks(
         Ok::<_, ReadError>((has_open, part))
     })?;
     let has_open = parts.iter().any(|(has_open, _)| *has_open);
-    for (_, part) in parts {
-        report.append(part);
-    }
+    report.extend(parts.into_iter().map(|(_, part)| part).collect());
     Ok(has_open)
 }

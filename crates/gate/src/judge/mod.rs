@@ -23,7 +23,7 @@ use spec_check::adapt_to_spec_check;
 pub fn judge(input: &GateInput<'_>) -> Result<Report, ReadError> {
     let trusted = input.trusted_policy()?;
     let input = &GateInput { policy: trusted.as_ref().unwrap_or(input.policy), ..*input };
-    let mut report = ReportData::new(input.policy, input.layout);
+    let mut report = ReportData::new(input.policy.clone().into(), input.layout.clone().into());
     report.checked.files = input.change.map(|change| change.paths.len());
     let test_inputs = TestInputs::new(input.policy, input.layout, input.head);
     let mut changed = input.unlanded_change().into_iter().flat_map(|change| &change.paths);

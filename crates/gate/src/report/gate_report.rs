@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::Deref;
+use std::sync::Arc;
 
 use accord_formats::config::{Config, Mode};
 use accord_formats::{Digest, RepoPath};
@@ -104,13 +105,13 @@ pub struct ReportData {
     pub for_reviewer: Vec<Finding>,
     /// Where the documents are.
     #[serde(skip)]
-    pub layout: Layout,
+    pub layout: Arc<Layout>,
     /// The criteria whose evidence must notice a wrong version of the change.
     #[serde(skip)]
     pub strength_checks: Vec<StrengthCheck>,
     /// The settings that the change was judged by. Only their checks may be run.
     #[serde(skip)]
-    pub policy: Config,
+    pub policy: Arc<Config>,
     /// The tests and checks that the judged work cites.
     #[serde(skip)]
     pub required_tests: Vec<RequiredTest>,
@@ -161,7 +162,7 @@ pub struct ChangedScript {
 }
 
 impl ReportData {
-    pub(crate) fn new(policy: &Config, layout: &Layout) -> Self {
+    pub(crate) fn new(policy: Arc<Config>, layout: Arc<Layout>) -> Self {
         Self {
             mode: policy.gate.mode,
             checked: Checked::default(),
@@ -172,9 +173,9 @@ impl ReportData {
             settled_reviews: Vec::new(),
             findings: Vec::new(),
             for_reviewer: Vec::new(),
-            layout: layout.clone(),
+            layout,
             strength_checks: Vec::new(),
-            policy: policy.clone(),
+            policy,
             required_tests: Vec::new(),
             replaced_tests: Vec::new(),
             scripts: Vec::new(),
@@ -188,8 +189,21 @@ impl ReportData {
         self.findings.push(finding);
     }
 
-    /// Adds the report on some more specs or tasks of the same change.
-    pub(crate) fn append(&mut self, part: Self) {
+    /// An empty report, for some more specs or tasks of the same change.
+    pub(crate) fn part(&self) -> Self {
+        Self::new(Arc::clone(&self.policy), Arc::clone(&self.layout))
+    }
+
+    /// Adds such reports.
+    pub(crate) fn extend(&mut self, parts: Vec<Self>) {
+        // These have a row for each criterion, and growing them step by step would take megabytes.
+        let total = |count: fn(&Self) -> usize| parts.iter().map(count).sum();
+        self.acceptance_coverage.reserve(total(|part| part.acceptance_coverage.len()));
+        self.required_tests.reserve(total(|part| part.required_tests.len()));
+        parts.into_iter().for_each(|part| self.append(part));
+    }
+
+    fn append(&mut self, part: Self) {
         let Checked { tasks, wishes, specs, criteria, .. } = part.checked;
         self.checked.tasks += tasks;
         self.checked.wishes += wishes;
