@@ -7,7 +7,7 @@ previous=${0%/*}.pre-accord/$hook
 is_judged_elsewhere() { return 1; }
 @PLACE@
 state=$common/accord
-accord=$state/bin/accord
+accord=$state/bin/accord@EXE@
 input= new=
 
 has_accord() {

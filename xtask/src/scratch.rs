@@ -17,7 +17,12 @@ pub(crate) struct Scratch {
 impl Scratch {
     /// Uses this xtask as accord, since it forwards every command that is not its own.
     pub(crate) fn new() -> Result<Self> {
-        Self::with(std::env::current_exe()?)
+        let scratch = Self::with(std::env::current_exe()?)?;
+        // As in an installation, `cargo accord` works too.
+        let plugin = format!("bin/cargo-accord{}", std::env::consts::EXE_SUFFIX);
+        std::fs::create_dir(scratch.beside("bin"))?;
+        accord_os::link(&scratch.accord, &scratch.beside(&plugin))?;
+        Ok(scratch)
     }
 
     pub(crate) fn with(accord: PathBuf) -> Result<Self> {
@@ -68,6 +73,9 @@ impl Scratch {
             .env("GIT_CEILING_DIRECTORIES", self.root.path())
             .env("GIT_EDITOR", "true")
             .env("GIT_PAGER", "cat");
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        let folders = [self.beside("bin")].into_iter().chain(std::env::split_paths(&path));
+        command.env("PATH", std::env::join_paths(folders).unwrap_or(path.clone()));
         command.env("CARGO_TARGET_DIR", self.beside("target"));
         command
     }

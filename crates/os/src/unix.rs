@@ -36,6 +36,11 @@ pub fn symlink(target: &Path, at: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(target, at)
 }
 
+/// Makes the file or folder at the absolute path `target` appear at `at` too, for any user.
+pub fn link(target: &Path, at: &Path) -> io::Result<()> {
+    symlink(target, at)
+}
+
 /// Opens a file so that it can be synced to the disk.
 pub fn open_to_sync(path: &Path) -> io::Result<File> {
     File::open(path)

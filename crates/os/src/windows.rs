@@ -1,7 +1,7 @@
 //! Windows, with Git for Windows.
 
 use std::ffi::{OsStr, c_int};
-use std::fs::{File, Metadata, Permissions};
+use std::fs::{self, File, Metadata, Permissions};
 use std::io;
 use std::os::windows::fs::{symlink_dir, symlink_file};
 use std::os::windows::process::CommandExt;
@@ -41,6 +41,11 @@ pub fn symlink(target: &Path, at: &Path) -> io::Result<()> {
     } else {
         symlink_file(target, at)
     }
+}
+
+/// Makes the file or folder at the absolute path `target` appear at `at` too, for any user.
+pub fn link(target: &Path, at: &Path) -> io::Result<()> {
+    if target.is_dir() { junction::create(target, at) } else { fs::copy(target, at).map(drop) }
 }
 
 /// Opens a file so that it can be synced to the disk.

@@ -74,6 +74,7 @@ impl ScriptWriter<'_> {
         let patterns: Vec<String> =
             filter_patterns(self.protected).map(|pattern| quoted(&in_any_case(&pattern))).collect();
         let script = self.scripts.common.replace("@PLACE@", place).replace("@GATE@", gate);
+        let script = script.replace("@EXE@", std::env::consts::EXE_SUFFIX);
         script.replace("@HOOK@", hook.name()).replace("@PROTECTED@", &patterns.join(" "))
             + LAST_LINE
     }

@@ -63,7 +63,7 @@ impl Linker<'_> {
             }
             if found.is_symlink() {
                 if let Ok(real) = from.real_path() {
-                    accord_os::symlink(&moved(&real, self.top, self.root).unwrap_or(real), &to)?;
+                    accord_os::link(&moved(&real, self.top, self.root).unwrap_or(real), &to)?;
                 }
             } else if found.is_dir() && self.holds_packages(theirs, &name) {
                 self.mirror(&from, &to)?;
@@ -74,7 +74,7 @@ impl Linker<'_> {
                 fs::write(&to, self.redirected(&text))?;
                 fs::set_permissions(&to, found.permissions())?;
             } else {
-                accord_os::symlink(&from, &to)?;
+                accord_os::link(&from, &to)?;
             }
         }
         Ok(())

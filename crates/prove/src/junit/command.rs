@@ -20,8 +20,8 @@ use crate::results::{not_run, tail};
 const JUNIT: &str = "{junit}";
 const FILES: &str = "{files}";
 const PACKAGES: &str = "{packages}";
-/// Linux takes 128 KiB in one argument, so `sh` reads a longer command from a file.
-const MAX_ARGUMENT_BYTES: usize = 100_000;
+/// Windows takes 32 KiB in a command line, so `sh` reads a longer command from a file.
+const MAX_ARGUMENT_BYTES: usize = 30_000;
 /// More files than this are counted in the line of progress, and not named.
 const MAX_SHOWN_FILES: usize = 10;
 

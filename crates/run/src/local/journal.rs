@@ -70,6 +70,20 @@ fn drop_partial_line(file: &mut File) -> io::Result<()> {
     file.set_len(all.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end as u64 + 1))
 }
 
+/// Windows neither locks nor shortens a file that is opened for appending.
+fn open_to_lock(path: &Path) -> io::Result<File> {
+    File::options().read(true).write(true).create(true).truncate(false).open(path)
+}
+
+/// The bytes from `offset` on. It waits for a writer, whose lock on Windows keeps readers out.
+fn read_from(journal: &Path, offset: u64) -> io::Result<Vec<u8>> {
+    let mut file = File::open(journal)?;
+    file.lock_shared()?;
+    let mut bytes = Vec::new();
+    file.seek(SeekFrom::Start(offset))?;
+    file.read_to_end(&mut bytes).map(|_| bytes)
+}
+
 fn whole_lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
     bytes.split_inclusive(|byte| *byte == b'\n').filter(|line| line.ends_with(b"\n"))
 }
@@ -253,7 +267,7 @@ impl Journal {
 
     /// Every entry, the oldest first. A last line with no end was cut off, and is left out.
     pub fn entries(&self) -> Result<Vec<Entry>> {
-        let bytes = fs::read(self.path()).map_err(|error| self.unusable(error))?;
+        let bytes = read_from(&self.path(), 0).map_err(|error| self.unusable(error))?;
         let entry = |(line, number): (&[u8], usize)| {
             let damaged = |error| self.unusable(format!("line {number}: {error}")).caused_by(error);
             let value: serde_json::Value = serde_json::from_slice(line).map_err(damaged)?;
@@ -277,10 +291,7 @@ impl Journal {
     /// The events in the whole lines after byte `offset`, which is moved past them. It leaves out
     /// what cannot be read, which [`Journal::entries`] reports.
     pub(super) fn events_after(&self, offset: &mut u64) -> Vec<Event> {
-        let mut bytes = Vec::new();
-        let _ = File::open(self.path()).and_then(|mut file| {
-            file.seek(SeekFrom::Start(*offset)).and_then(|_| file.read_to_end(&mut bytes))
-        });
+        let bytes = read_from(&self.path(), *offset).unwrap_or_default();
         let lines = whole_lines(&bytes).inspect(|line| *offset += line.len() as u64);
         lines.filter_map(|line| Some(serde_json::from_slice::<Entry>(line).ok()?.event)).collect()
     }
@@ -323,10 +334,10 @@ impl Journal {
             return mirror.append(&line, event);
         }
         let write = || {
-            let mut file =
-                File::options().read(true).append(true).create(true).open(self.path())?;
+            let mut file = open_to_lock(&self.path())?;
             file.lock()?;
             drop_partial_line(&mut file)?;
+            file.seek(SeekFrom::End(0))?;
             file.write_all(line.as_bytes())?;
             file.sync_data()?;
             if is_first {
@@ -338,12 +349,9 @@ impl Journal {
         write().map_err(|error: io::Error| self.unusable(error))
     }
 
-    fn lock_file(&self) -> io::Result<File> {
-        File::options().append(true).create(true).open(self.folder.join(LOCK_FILE))
-    }
-
     pub(super) fn lock(&self) -> Result<DriverLock> {
-        let file = self.lock_file().map_err(|error| self.unusable(error))?;
+        let file =
+            open_to_lock(&self.folder.join(LOCK_FILE)).map_err(|error| self.unusable(error))?;
         // `is_driven` holds the lock for a moment too.
         for _ in 0..10 {
             match file.try_lock() {
