@@ -174,7 +174,11 @@ fn a_protected_branch_does_not_move_under_another_letter_case_where_the_disk_ign
     }
     repo.git("update-ref refs/heads/Main feature").fails().says(same);
     repo.git("push ../server feature:Main").fails().says(same);
+    repo.git("update-ref refs/heads/MASTER feature").fails().says("the protected master");
     repo.git("update-ref refs/heads/Feature feature").ok();
+    repo.git("switch -q -C Main main").ok();
+    repo.git("merge feature").fails().says(same).says("back as they were");
+    repo.assert_clean();
 }
 
 #[test]

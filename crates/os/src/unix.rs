@@ -18,6 +18,9 @@ pub const ENDING_SIGNALS: &[c_int] = &[SIGHUP, SIGINT, SIGTERM];
 /// Whether a shell script can end a command's descendants by their process group.
 pub const HAS_PROCESS_GROUPS: bool = true;
 
+/// Whether `:` parts the entries of a search path such as `PYTHONPATH`, as it does in sh.
+pub const JOINS_PATHS_WITH_COLON: bool = true;
+
 /// The controlling terminal: the file to read from, and the one to write to.
 pub const TERMINAL: [&str; 2] = ["/dev/tty"; 2];
 

@@ -19,6 +19,9 @@ pub const ENDING_SIGNALS: &[c_int] = &[SIGINT, SIGTERM];
 /// Whether a shell script can end a command's descendants by their process group.
 pub const HAS_PROCESS_GROUPS: bool = false;
 
+/// Whether `:` parts the entries of a search path such as `PYTHONPATH`, as it does in sh.
+pub const JOINS_PATHS_WITH_COLON: bool = false;
+
 /// The controlling terminal: the file to read from, and the one to write to.
 pub const TERMINAL: [&str; 2] = ["CONIN$", "CONOUT$"];
 

@@ -122,6 +122,10 @@ pub(super) fn environment(top: Option<&Path>, root: &Path) -> Vec<(&'static str,
         let mut new = Vec::new();
         // An editable install in an environment outside the repository names the user's checkout.
         if name == "PYTHONPATH" && is_python {
+            if !accord_os::JOINS_PATHS_WITH_COLON {
+                // The usual command puts `.:` in front, which then spoils only an empty entry.
+                new.extend(["", "."].map(PathBuf::from));
+            }
             let sources = root.join("src");
             let holds_packages = sources.is_dir() && !sources.join("__init__.py").exists();
             new.push(if holds_packages { sources } else { root.to_owned() });

@@ -127,7 +127,13 @@ pub(super) fn before_update(session: &mut Session<'_>, line: &str) -> Result<()>
     }
     let Some(name) = name.strip_prefix("refs/heads/") else { return Ok(()) };
     let Some(target) = ProtectedBranch::find(repo, name)? else {
-        return session.refuse_other_case(name, repo.parse_oid(new).filter(|id| !id.is_zero()));
+        if let Some(new) = repo.parse_oid(new).filter(|id| !id.is_zero())
+            && let Some(verdict) = session.refuse_other_case(name, new)?.filter(|it| it.refuses())
+        {
+            let operation = repo.operation(name, &repo.commit(new)?)?;
+            verdict.recovery = recover::after_refusal(repo, &operation, Some(new))?;
+        }
+        return Ok(());
     };
     if let Some(other) = new.strip_prefix("ref:") {
         // A protected branch may become a symbolic ref, but only to another protected one.

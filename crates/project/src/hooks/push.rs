@@ -75,8 +75,8 @@ fn judge_push(session: &mut Session<'_>, push: &Push<'_>) -> Result<()> {
     let at_tip = Policy::at(push.repo, push.known_old())?;
     if !is_protected(push.repo, push.branch, &at_tip)? && !push.is_protected_by_default(&at_tip)? {
         log::debug!("{} is not a protected branch", push.branch);
-        if push.remote.is_none() {
-            session.refuse_other_case(push.branch, push.new)?;
+        if let (None, Some(new)) = (push.remote, push.new) {
+            session.refuse_other_case(push.branch, new)?;
         }
         return Ok(());
     }

@@ -64,25 +64,31 @@ impl Session<'_> {
         })
     }
 
-    /// Refuses to move `name` if that would move a protected branch unjudged. On a disk that ignores
-    /// letter case, git keeps `Main` in the file of `main`.
-    pub(super) fn refuse_other_case(&mut self, name: &str, new: Option<Oid>) -> Result<()> {
+    /// Refuses to move the unprotected `name` to `new` if that would move a protected branch. On a
+    /// disk that ignores letter case, git keeps `Main` in the file of `main`.
+    pub(super) fn refuse_other_case(
+        &mut self,
+        name: &str,
+        new: Oid,
+    ) -> Result<Option<&mut HookVerdict>> {
         let repo = self.repo;
         let mut local = repo.branches()?.iter().filter(|branch| branch.remote.is_none());
-        let same = local.find(|it| it.name != name && it.name.eq_ignore_ascii_case(name));
-        let Some(same) = same.filter(|_| new.is_some()) else { return Ok(()) };
-        let policy = Policy::at(repo, Some(same.tip))?;
-        if is_protected(repo, &same.name, &policy)?
-            && repo.bool_setting("core.ignoreCase")? == Some(true)
-            && !self.is_skipped(&same.name, new)?
+        let known = local.find(|it| it.name != name && it.name.eq_ignore_ascii_case(name));
+        let same = known.map_or_else(|| name.to_ascii_lowercase(), |branch| branch.name.clone());
+        let policy = Policy::at(repo, known.map(|branch| branch.tip))?;
+        if same == name
+            || policy.tip == Some(new)
+            || !is_protected(repo, &same, &policy)?
+            || repo.bool_setting("core.ignoreCase")? != Some(true)
+            || self.is_skipped(&same, Some(new))?
         {
-            let refusal = Error::refused(
-                format!("this disk ignores letter case, so {name} is the protected {}", same.name),
-                format!("spell it {0}, as in `git switch {0}`", same.name),
-            );
-            self.add_verdict(&same.name, Err(refusal), OnFailure::under(&policy));
+            return Ok(None);
         }
-        Ok(())
+        let refusal = Error::refused(
+            format!("this disk ignores letter case, so {name} is the protected {same}"),
+            format!("spell it {same}, as in `git switch {same}`"),
+        );
+        Ok(Some(self.add_verdict(&same, Err(refusal), OnFailure::under(&policy))))
     }
 
     /// Adds the branches that `tip` protects to the list that the hook scripts filter by. Errors

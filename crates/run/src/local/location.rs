@@ -131,11 +131,12 @@ fn default_worktrees_folder(project: &Project, top: &Path) -> PathBuf {
     let state =
         std::env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
     let state = state
-        .or_else(|| Some(std::env::home_dir()?.join(".local/state")))
+        .or_else(|| Some(std::env::home_dir()?.join(".local").join("state")))
         .unwrap_or_else(std::env::temp_dir);
     let unique = Digest::of([project.state_dir().as_os_str().as_encoded_bytes()]).cut(8);
     state
-        .join("accord/worktrees")
+        .join("accord")
+        .join("worktrees")
         .join(format!("{}-{unique}", top.file_name().unwrap_or_default().display()))
 }
 
