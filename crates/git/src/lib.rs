@@ -19,7 +19,7 @@ mod scratch;
 pub use checkout::{ChangeKind, Checkout, CloneOptions, LogEntry, Merged};
 pub(crate) use command::{GitOptions, git_in};
 pub use disk::{
-    Disk, Search, create_folders, is_read_only, move_file, refuse_link_out_of,
+    Disk, Search, create_folders, have_same_bytes, is_read_only, move_file, refuse_link_out_of,
     replace_in_work_tree, sync_folder, write_atomically, write_cache, write_in_work_tree,
 };
 pub use error::{Error, Result};

@@ -68,7 +68,7 @@ fn the_hook_for_pre_commit_installs_once_unless_the_user_declines() {
     clone.run(hook, &[]).ok();
     clone.git(PUSH).ok();
     clone.git("config --unset accord.hooks").ok();
-    clone.run(hook, &[]).ok().says("installed");
+    clone.run(hook, &[]).ok().says("Installed the hooks");
     clone.git(PUSH).fails().says(REFUSAL);
     assert_eq!(clone.run(hook, &[]).ok().stdout, "");
 }

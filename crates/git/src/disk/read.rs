@@ -1,7 +1,7 @@
 //! Reading files below a folder, without following symbolic links.
 
-use std::fs;
-use std::io::ErrorKind;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use accord_formats::RepoPath;
@@ -102,4 +102,22 @@ pub fn refuse_link_out_of(top: &Path, path: &Path) -> Result<()> {
             "if you mean what it leads to, give that path",
         ))
     })
+}
+
+/// Whether two files, however large, can be read and have the same bytes.
+pub fn have_same_bytes(one: &Path, other: &Path) -> bool {
+    let compare = || -> io::Result<bool> {
+        let open = |path| File::open(path).map(|file| BufReader::with_capacity(1 << 16, file));
+        let (mut one, mut other) = (open(one)?, open(other)?);
+        loop {
+            let (ours, theirs) = (one.fill_buf()?, other.fill_buf()?);
+            let shared = ours.len().min(theirs.len());
+            if shared == 0 || ours[..shared] != theirs[..shared] {
+                return Ok(ours.is_empty() && theirs.is_empty());
+            }
+            one.consume(shared);
+            other.consume(shared);
+        }
+    };
+    compare().unwrap_or(false)
 }

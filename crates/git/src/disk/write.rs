@@ -40,6 +40,13 @@ pub(crate) fn write_executable(path: &Path, bytes: &[u8]) -> Result<()> {
     write(path, bytes, Options { is_executable: true, ..Options::default() }).map(drop)
 }
 
+/// As [`write_executable`], with the content of the file `from`, which is too large to hold.
+pub(crate) fn copy_executable(from: &Path, path: &Path) -> Result<()> {
+    let copy = |file: &mut File| io::copy(&mut File::open(from)?, file).map(drop);
+    let options = Options { is_executable: true, ..Options::default() };
+    try_write(path, &copy, options).map(drop).map_err(|error| Error::io("write", path, error))
+}
+
 /// As [`write_atomically`], for a file of a work tree. The temporary file lies in git's folder, so
 /// that one left by a killed process is never committed.
 pub fn write_in_work_tree(git_dir: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
@@ -72,16 +79,21 @@ pub fn is_read_only(error: &io::Error) -> bool {
 fn write(path: &Path, bytes: &[u8], options: Options<'_>) -> Result<bool> {
     let cannot_use_folder =
         |error: &io::Error| error.kind() == ErrorKind::CrossesDevices || is_read_only(error);
-    match try_write(path, bytes, options) {
+    let fill = &|file: &mut File| file.write_all(bytes);
+    match try_write(path, fill, options) {
         Err(error) if options.temporary_folder.is_some() && cannot_use_folder(&error) => {
-            try_write(path, bytes, Options { temporary_folder: None, ..options })
+            try_write(path, fill, Options { temporary_folder: None, ..options })
         }
         written => written,
     }
     .map_err(|error| Error::io("write", path, error))
 }
 
-fn try_write(path: &Path, bytes: &[u8], options: Options<'_>) -> io::Result<bool> {
+fn try_write(
+    path: &Path,
+    fill: &dyn Fn(&mut File) -> io::Result<()>,
+    options: Options<'_>,
+) -> io::Result<bool> {
     let Options { is_executable, is_cache, temporary_folder, expected } = options;
     let folder = folder_of(path);
     if is_cache { fs::create_dir_all(folder) } else { create_folders(folder) }?;
@@ -93,7 +105,7 @@ fn try_write(path: &Path, bytes: &[u8], options: Options<'_>) -> io::Result<bool
         .prefix(".accord-")
         .suffix(".tmp")
         .tempfile_in(temporary_folder.unwrap_or(folder))?;
-    file.as_file_mut().write_all(bytes)?;
+    fill(file.as_file_mut())?;
     if let (Ok(existing), false) = (fs::metadata(path), is_executable) {
         file.as_file().set_permissions(existing.permissions())?;
     }

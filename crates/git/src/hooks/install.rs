@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use accord_os::RealPath;
 
 use super::managers::Manager;
-use super::paths::{active_folder, binary, entries, entry, usual_folder};
+use super::paths::{active_folder, binary, entries, entry, has_binary, usual_folder};
 use super::script::{
     Place, ScriptWriter, Scripts, is_gate, is_ours, patterns_file, record_patterns,
 };
 use super::{Hook, Outcome, chain, configured, husky, lefthook, redirect, upgrade};
-use crate::{Error, Repo, Result};
+use crate::disk::{copy_executable, have_same_bytes};
+use crate::{Repo, Result};
 
 /// What to install.
 pub struct Request<'a> {
@@ -40,10 +41,10 @@ pub fn install(repo: &Repo, request: &Request<'_>) -> Result<Outcome> {
             || is_gate(&usual.join(hook.name()))
     };
     let hooks: Vec<Hook> = Hook::ALL.into_iter().filter(is_wanted).collect();
-    outcome.write_script(
-        &binary(repo),
-        &fs::read(program).map_err(|error| Error::io("read", program, error))?,
-    )?;
+    if !has_binary(repo) || !have_same_bytes(program, &binary(repo)) {
+        copy_executable(program, &binary(repo))?;
+        outcome.changed = true;
+    }
     record_patterns(repo, protected)?;
     upgrade::undo_first_format(repo, &mut outcome)?;
     for &hook in &hooks {

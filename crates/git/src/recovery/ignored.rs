@@ -147,11 +147,10 @@ fn in_the_way(top: &Path, path: &RepoPath) -> Option<RepoPath> {
 }
 
 fn is_same(one: &Path, other: &Path) -> bool {
-    let size = |path: &Path| path.symlink_metadata().map(|about| about.len()).ok();
     if one.is_symlink() || other.is_symlink() {
         return fs::read_link(one).ok() == fs::read_link(other).ok();
     }
-    size(one) == size(other) && fs::read(one).is_ok_and(|bytes| fs::read(other).ok() == Some(bytes))
+    crate::have_same_bytes(one, other)
 }
 
 fn link(from: &Path, to: &Path) -> io::Result<()> {

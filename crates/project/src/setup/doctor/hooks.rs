@@ -1,6 +1,5 @@
 //! Checks the hooks in each work tree, and their copy of accord.
 
-use std::fs;
 use std::path::Path;
 
 use xshell::{Shell, cmd};
@@ -67,6 +66,5 @@ fn check_binary(status: &Status, fix: &str) -> Diagnosis {
 
 /// Whether `copy` has the same bytes as the running program.
 fn is_this_build(copy: &Path) -> bool {
-    let (Ok(own), Ok(copied)) = (std::env::current_exe(), fs::read(copy)) else { return false };
-    fs::read(own).is_ok_and(|bytes| bytes == copied)
+    std::env::current_exe().is_ok_and(|own| accord_git::have_same_bytes(&own, copy))
 }
