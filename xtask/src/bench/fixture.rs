@@ -12,9 +12,10 @@ const FILES_PER_FEATURE: usize = 20;
 
 pub(super) fn build(scratch: &Scratch, features: usize) -> Result<()> {
     scratch.run(&["git", "init", "-q"])?;
+    // Datarim's validator reads only these labels.
+    scratch.write("accord.toml", "[tasks]\nlabels = \"ru\"\n")?;
     let model = model_feature(scratch)?;
     (0..features).try_for_each(|number| write_feature(scratch, &model, number))?;
-    scratch.write("accord.toml", "version = 1\n")?;
     scratch.commit("Start")?;
     scratch.run(&["git", "gc", "-q"])?;
     scratch.run(&["git", "clone", "-q", "--bare", ".", "../remote.git"])?;

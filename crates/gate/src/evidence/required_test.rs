@@ -20,7 +20,7 @@ pub struct RequiredTest {
     /// Who says that it passes.
     pub claimed_by: ClaimedBy,
     /// The limit for the number that it prints.
-    pub budget: Option<Budget>,
+    pub budget: Option<Box<Budget>>,
 }
 
 impl RequiredTest {
@@ -29,14 +29,14 @@ impl RequiredTest {
         // Beside a check that gives the number, a test only has to pass.
         let has_check = wish.proof.iter().any(|item| matches!(item, Evidence::Check(_)));
         let measures = target.is_check() || !has_check;
-        let budget = wish.stated_budget().and_then(Result::ok).filter(|_| measures);
+        let budget = wish.stated_budget().and_then(Result::ok).filter(|_| measures).map(Box::new);
         Self { target, cited_by: CitedBy::wish(task, wish), claimed_by, budget }
     }
 
     /// Whether `run` passed, and stayed within the budget.
     pub fn is_met_by(&self, run: &TestRun) -> bool {
         let is_within = |budget: &Budget| budget.measure(&run.output).is_ok_and(|it| it.is_within);
-        run.outcome == Outcome::Passed && self.budget.as_ref().is_none_or(is_within)
+        run.outcome == Outcome::Passed && self.budget.as_deref().is_none_or(is_within)
     }
 }
 
