@@ -5,10 +5,11 @@ accord_find() (
 		node_modules/.pnpm/@cargo-accord*/node_modules/@cargo-accord/*/bin/accord* \
 		*/.venv/bin/accord */node_modules/@cargo-accord/*/bin/accord*; do
 		# One that git tracks, or finds behind a link, may have come with the change.
-		if [ -x "$file" ] && [ -n "$(git ls-files --others -- ":(literal)$file")" ]; then
-			echo "./$file"
-			exit
-		fi
+		[ -x "$file" ] && [ -n "$(git ls-files --others -- ":(literal)$file")" ] || continue
+		# The packages for other systems may be installed too.
+		"./$file" --version >/dev/null 2>&1 || continue
+		echo "./$file"
+		exit
 	done
 	command -v accord
 )

@@ -39,6 +39,7 @@ fn the_committed_call_finds_it() {
     for place in PLACES {
         let clone = teammate();
         add_husky(&clone);
+        script(&clone, "node_modules/@cargo-accord/another-system/bin/accord", "exit 126");
         clone.git(PUSH).ok().says(NOT_GATED);
         install_package(&clone, place);
         clone.git(PUSH).fails().says(REFUSAL).says("installed its hooks");
@@ -50,11 +51,12 @@ fn a_program_that_a_change_brings_is_not_started() {
     let clone = teammate();
     add_husky(&clone);
     for folder in [".venv", "tools"] {
-        script(&clone, &format!("{folder}/bin/accord"), "echo started >&2");
+        script(&clone, &format!("{folder}/bin/accord"), "echo >started");
     }
     std::os::unix::fs::symlink("tools", clone.dir.join("venv")).unwrap();
     clone.commit("Bring a program");
-    clone.git(PUSH).ok().says(NOT_GATED).never_says("started");
+    clone.git(PUSH).ok().says(NOT_GATED);
+    assert!(!clone.exists("started"));
 }
 
 #[test]
