@@ -56,7 +56,7 @@ jobs:
           *-linux-gnu) set -- --zig --compatibility manylinux2014 ;;
           *-linux-musl) set -- --compatibility musllinux_1_2 ;;
           esac
-          cargo xtask dist --target "$TARGET" --out dist -- "$@"
+          cargo xtask dist --target "$TARGET" --all-systems --out dist -- "$@"
       - name: Install each package, and use it
         run: .ci/packages dist
       - uses: actions/upload-artifact@v7

@@ -164,7 +164,8 @@ Examples:
     /// Check this clone's set-up, and say how to fix it
     ///
     /// It looks at the config, the hooks in each work tree and their copy of accord, ignored
-    /// documents, test runners and agent CLIs. It changes nothing. Exit 1 if it finds an error.
+    /// documents, test runners, signing keys, agent CLIs, the sandbox and Temporal. It changes
+    /// nothing. Exit 1 if it finds an error.
     #[command(after_help = "Example:\n  accord doctor")]
     Doctor,
     /// Explain a code that the gate printed, or list all codes

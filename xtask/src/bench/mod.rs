@@ -45,7 +45,7 @@ pub(crate) struct Args {
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Group {
-    /// Pushes, commits, rebases and fetches with the hooks installed
+    /// Pushes, commits, rebases and fetches with the hooks installed, and pushes under hook managers
     Hooks,
     /// Ten times the size, and a long branch
     Growth,

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
 use xshell::{Shell, cmd};
 
-use system::System;
+use system::{SYSTEMS, System};
 
 const PROGRAMS: [&str; 2] = ["accord", "cargo-accord"];
 /// Every package has these beside its programs.
@@ -23,6 +23,9 @@ pub(crate) struct Args {
     /// Pack unoptimized programs, which build sooner
     #[arg(long)]
     debug: bool,
+    /// Have the npm launcher depend on every system's package. `npm ci` then needs all in a registry
+    #[arg(long)]
+    all_systems: bool,
     /// Where the packages go [default: dist in cargo's target folder]
     #[arg(long, value_name = "FOLDER")]
     out: Option<PathBuf>,
@@ -65,7 +68,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         out,
     };
     build.archive()?;
-    npm::pack(&build)?;
+    npm::pack(&build, if args.all_systems { SYSTEMS } else { std::slice::from_ref(system) })?;
     shell.read_dir(&build.out)?.iter().for_each(|file| println!("{}", file.display()));
     Ok(())
 }

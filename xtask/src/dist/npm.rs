@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use serde_json::{Map, Value, json};
 
 use super::Build;
-use super::system::{SYSTEMS, System};
+use super::system::System;
 
 /// `hooks/find.sh` looks for it too.
 const SCOPE: &str = "@cargo-accord";
@@ -21,8 +21,8 @@ fn name_of(system: &System) -> String {
     format!("{SCOPE}/{}-{}{libc}", system.os, system.cpu)
 }
 
-/// Packs the launcher and this system's package.
-pub(super) fn pack(build: &Build<'_>) -> Result<()> {
+/// Packs this system's package, and a launcher for `systems`.
+pub(super) fn pack(build: &Build<'_>, systems: &[System]) -> Result<()> {
     let system = build.system;
     let own = tempfile::tempdir()?;
     build.copy_program("accord", &own.path().join("bin"))?;
@@ -36,7 +36,7 @@ pub(super) fn pack(build: &Build<'_>) -> Result<()> {
     let launcher = tempfile::tempdir()?;
     build.shell.copy_file("npm/accord.js", launcher.path())?;
     let version = json!(build.package.version);
-    let systems = Map::from_iter(SYSTEMS.iter().map(|system| (name_of(system), version.clone())));
+    let systems = Map::from_iter(systems.iter().map(|system| (name_of(system), version.clone())));
     let fields = json!({
         "bin": { "accord": "accord.js" },
         "engines": { "node": ">=18" },

@@ -25,7 +25,7 @@ Examples:
   accord spec approve account-lockout --comment \"Log every lock\"
   accord spec approve account-lockout --branch lockout --key ~/.ssh/id_ed25519")]
     Approve(DecisionArgs),
-    /// Send a submitted spec back for rework, with a comment
+    /// Send a spec back for rework, with a comment
     ///
     /// The returned version is kept beside the spec. After `approval.max_reworks` reworks the next
     /// return escalates: a person takes over.
@@ -33,7 +33,7 @@ Examples:
 Example:
   accord spec return account-lockout --comment \"Three attempts, not five\"")]
     Return(DecisionArgs),
-    /// Reject a submitted spec, which ends the work on it
+    /// Reject a spec, which ends the work on it
     #[command(after_help = "\
 Example:
   accord spec reject account-lockout --comment \"The identity service does this\"")]
@@ -60,7 +60,7 @@ pub(crate) struct SpecArgs {
     /// The spec's slug, such as account-lockout
     #[arg(value_name = "SLUG")]
     spec: String,
-    /// Use the spec on this branch, without switching to it; a change is committed there
+    /// Use the spec on this branch, without switching to it; what the command writes is committed there
     #[arg(long, value_name = "B")]
     branch: Option<String>,
 }
