@@ -6,11 +6,15 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-#[cfg_attr(unix, path = "unix.rs")]
-#[cfg_attr(windows, path = "windows.rs")]
-mod system;
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
 
-pub use system::*;
+#[cfg(unix)]
+pub use unix::*;
+#[cfg(windows)]
+pub use windows::*;
 
 /// Whether git or a shell would run the file at `path`.
 pub fn is_executable(path: &Path) -> bool {
