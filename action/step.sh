@@ -40,7 +40,7 @@ download() {
 	release=$GITHUB_SERVER_URL/$ACTION_REPOSITORY/releases/download/v$version
 	[ "$(curl -fsL --retry 3 "$release/source.txt")" = "$1" ] || return 1
 
-	mkdir -p "$root/bin" && cd "$root" || fail "cannot write to $root"
+	{ mkdir -p "$root/bin" && cd "$root"; } || fail "cannot write to $root"
 	curl -fsSL --retry 3 -o "$archive" "$release/$archive" ||
 		fail "cannot download $release/$archive; run the job again"
 	wanted=${INPUT_SHA256:-$(curl -fsSL --retry 3 "$release/$archive.sha256")}
