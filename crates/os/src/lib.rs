@@ -1,5 +1,5 @@
-//! What differs between Unix and Windows. `unix.rs` and `windows.rs` have the same items, and no
-//! other crate asks which of the two it is built for.
+//! What differs between Unix and Windows. `unix.rs` and `windows.rs` have the same items, so that
+//! other crates need to ask for the system only where a sandbox is concerned.
 //!
 //! Internal to `cargo-accord`: this API changes without notice.
 

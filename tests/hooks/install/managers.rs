@@ -11,6 +11,18 @@ pub(super) fn add_husky(repo: &Sandbox) {
     repo.write(".husky/_/.gitignore", "*").git("config core.hooksPath .husky/_").ok();
 }
 
+/// A teammate's clone of a project whose husky scripts call accord. It has no hooks yet.
+pub(super) fn clone_with_committed_call() -> Sandbox {
+    let repo = with_origin();
+    add_husky(&repo);
+    repo.accord("hooks install").ok();
+    repo.commit("Call accord");
+    repo.git("push -q origin main feature").ok();
+    let clone = repo.sibling("clone");
+    clone.sh("git clone -q ../origin . && git branch -q feature origin/feature").ok();
+    clone
+}
+
 fn under_lefthook() -> Sandbox {
     let repo = Sandbox::repo().without_config_hooks();
     script(&repo, ".git/hooks/pre-push", "call_lefthook run pre-push");
@@ -69,13 +81,7 @@ fn a_husky_that_the_project_has_yet_to_set_up_displaces_nothing_and_runs() {
 
 #[test]
 fn the_committed_call_gates_another_clone_unless_its_user_declines() {
-    let repo = with_origin();
-    add_husky(&repo);
-    repo.accord("hooks install").ok();
-    repo.commit("Call accord");
-    repo.git("push -q origin main feature").ok();
-    let clone = repo.sibling("clone");
-    clone.sh("git clone -q ../origin . && git branch -q feature origin/feature").ok();
+    let clone = clone_with_committed_call();
     add_husky(&clone);
     clone.git("push -f --dry-run origin feature:main").ok().never_says("accord:");
     clone.git("config --global --unset accord.hooks").ok();

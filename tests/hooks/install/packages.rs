@@ -1,7 +1,7 @@
 //! A clone with no hooks yet, whose accord came as a package and is not on PATH, as in an editor.
 
-use super::managers::add_husky;
-use super::{REFUSAL, script, with_origin};
+use super::managers::{add_husky, clone_with_committed_call};
+use super::{REFUSAL, script};
 use crate::sandbox::{ACCORD, Sandbox};
 
 const PLACES: [&str; 5] = [
@@ -16,16 +16,10 @@ const PUSH: &str = "push -f --dry-run origin feature:main";
 
 /// The clone, with nothing on PATH but git and what its scripts need.
 fn teammate() -> Sandbox {
-    let repo = with_origin();
-    add_husky(&repo);
-    repo.accord("hooks install").ok();
-    repo.commit("Call accord");
-    repo.git("push -q origin main feature").ok();
-    let clone = repo.sibling("clone");
-    clone.sh("git clone -q ../origin . && git branch -q feature origin/feature").ok();
+    let clone = clone_with_committed_call();
     clone.git("config --global --unset accord.hooks").ok();
-    let tools = repo.sibling("tools");
-    tools.sh("for tool in sh git cat dirname chmod; do ln -s \"$(command -v $tool)\" .; done").ok();
+    let tools = clone.sibling("tools");
+    tools.sh("for tool in sh git cat dirname; do ln -s \"$(command -v $tool)\" .; done").ok();
     clone.with_env("PATH", &tools.dir)
 }
 

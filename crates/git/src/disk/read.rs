@@ -107,6 +107,9 @@ pub fn refuse_link_out_of(top: &Path, path: &Path) -> Result<()> {
 /// Whether two files, however large, can be read and have the same bytes.
 pub fn have_same_bytes(one: &Path, other: &Path) -> bool {
     let compare = || -> io::Result<bool> {
+        if one.metadata()?.len() != other.metadata()?.len() {
+            return Ok(false);
+        }
         let open = |path| File::open(path).map(|file| BufReader::with_capacity(1 << 16, file));
         let (mut one, mut other) = (open(one)?, open(other)?);
         loop {
